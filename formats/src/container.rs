@@ -1,0 +1,260 @@
+//! The outer layout of an archive: a header, a table of sections, then the sections themselves,
+//! each starting on a cache line.
+
+use std::fmt;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::FormatError;
+
+/// The version of the container that this build reads and writes.
+pub const FORMAT_VERSION: u32 = 1;
+/// Sections start on multiples of this many bytes, and so must the archive itself in memory.
+pub const ALIGNMENT: usize = 64;
+
+/// The line ending shows up a transfer that took the file for text.
+const MAGIC: [u8; 8] = *b"THRONG\r\n";
+/// A reader that does not know a section with this flag may skip it.
+const OPTIONAL: u32 = 1;
+
+/// A kind of section, at the version of it that this build reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SectionKind {
+    tag: [u8; 4],
+    version: u32,
+}
+
+impl SectionKind {
+    /// A [`Skeleton`](crate::skeleton::Skeleton).
+    pub const SKELETON: Self = Self { tag: *b"SKEL", version: 1 };
+    /// A list of [`Clip`](crate::clips::Clip)s.
+    pub const CLIPS: Self = Self { tag: *b"CLIP", version: 1 };
+    /// A list of [`Graph`](crate::graphs::Graph)s.
+    pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 1 };
+    /// The sorted names of events and sounds.
+    pub const NAMES: Self = Self { tag: *b"NAME", version: 1 };
+    /// The [`keys`](crate::keys) of every clip.
+    pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
+
+    const ALL: [Self; 5] = [Self::SKELETON, Self::CLIPS, Self::GRAPHS, Self::NAMES, Self::KEYS];
+}
+
+impl fmt::Display for SectionKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "section {}", self.tag.escape_ascii())
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: u32,
+    section_count: u32,
+    file_len: u64,
+    reserved: u32,
+    /// Of the fields above and the section table.
+    checksum: u32,
+}
+
+impl Header {
+    fn expected_checksum(&self, table: &[u8]) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&bytemuck::bytes_of(self)[..std::mem::offset_of!(Self, checksum)]);
+        hasher.update(table);
+        hasher.finalize()
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    tag: [u8; 4],
+    version: u32,
+    flags: u32,
+    checksum: u32,
+    offset: u64,
+    len: u64,
+}
+
+impl Entry {
+    fn kind(&self) -> SectionKind {
+        SectionKind { tag: self.tag, version: self.version }
+    }
+
+    fn range(&self) -> Range<usize> {
+        self.offset as usize..(self.offset + self.len) as usize
+    }
+}
+
+fn table_end(section_count: usize) -> usize {
+    section_count.saturating_mul(size_of::<Entry>()).saturating_add(size_of::<Header>())
+}
+
+/// Lays sections out as an archive.
+pub fn write(sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
+    let mut bytes = vec![0; table_end(sections.len())];
+    let mut entries = Vec::new();
+    for &(SectionKind { tag, version }, body) in sections {
+        bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+        entries.push(Entry {
+            tag,
+            version,
+            flags: 0,
+            checksum: crc32fast::hash(body),
+            offset: bytes.len() as u64,
+            len: body.len() as u64,
+        });
+        bytes.extend_from_slice(body);
+    }
+
+    let table: &[u8] = bytemuck::cast_slice(&entries);
+    let mut header = Header {
+        magic: MAGIC,
+        version: FORMAT_VERSION,
+        section_count: entries.len() as u32,
+        file_len: bytes.len() as u64,
+        reserved: 0,
+        checksum: 0,
+    };
+    header.checksum = header.expected_checksum(table);
+    bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+    bytes[size_of::<Header>()..table_end(entries.len())].copy_from_slice(table);
+    bytes
+}
+
+/// An archive whose header and section table are sound.
+pub struct Container<'a> {
+    bytes: &'a [u8],
+    entries: Vec<Entry>,
+    checksum: u32,
+}
+
+impl<'a> Container<'a> {
+    /// Reads the header and the table, and none of the sections.
+    pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let header = read_header(bytes).map_err(|cause| FormatError::new("header", cause))?;
+        let table = bytes
+            .get(size_of::<Header>()..table_end(header.section_count as usize))
+            .filter(|table| header.expected_checksum(table) == header.checksum)
+            .ok_or_else(|| FormatError::new("section table", "damaged: wrong checksum"))?;
+        let entries: Vec<Entry> =
+            table.chunks_exact(size_of::<Entry>()).map(bytemuck::pod_read_unaligned).collect();
+
+        let mut used = table_end(entries.len()) as u64;
+        for entry in &entries {
+            let fault = |cause: &str| Err(FormatError::new(entry.kind(), cause));
+            let end = entry.offset.saturating_add(entry.len);
+            if entry.offset != used.next_multiple_of(ALIGNMENT as u64) || end > header.file_len {
+                return fault("does not lie between the previous section and the end of the file");
+            }
+            if entry.flags & OPTIONAL == 0 && !SectionKind::ALL.contains(&entry.kind()) {
+                return fault("was written by a newer Throng: upgrade, or bake the archive again");
+            }
+            used = end;
+        }
+        Ok(Self { bytes, entries, checksum: header.checksum })
+    }
+
+    /// A number that changes whenever anything in the archive does.
+    pub fn fingerprint(&self) -> u32 {
+        self.checksum
+    }
+
+    /// Where a section lies in the archive. Touches none of its bytes.
+    pub fn locate(&self, kind: SectionKind) -> Result<Range<usize>, FormatError> {
+        Ok(self.entry(kind)?.range())
+    }
+
+    /// The bytes of a section, checked against their checksum.
+    pub fn checked(&self, kind: SectionKind) -> Result<&'a [u8], FormatError> {
+        self.checked_body(self.entry(kind)?)
+    }
+
+    /// Checks every byte of the archive: each section, and the padding around it.
+    pub fn verify(&self) -> Result<(), FormatError> {
+        let mut used = table_end(self.entries.len());
+        for entry in &self.entries {
+            if self.bytes[used..entry.range().start].iter().any(|&byte| byte != 0) {
+                return Err(FormatError::new(entry.kind(), "damaged: its padding is not zero"));
+            }
+            self.checked_body(entry)?;
+            used = entry.range().end;
+        }
+        Ok(())
+    }
+
+    fn entry(&self, kind: SectionKind) -> Result<&Entry, FormatError> {
+        let found = self.entries.iter().find(|entry| entry.kind() == kind);
+        found.ok_or_else(|| FormatError::new(kind, "missing"))
+    }
+
+    fn checked_body(&self, entry: &Entry) -> Result<&'a [u8], FormatError> {
+        let body = &self.bytes[entry.range()];
+        if crc32fast::hash(body) != entry.checksum {
+            return Err(FormatError::new(entry.kind(), "damaged: wrong checksum"));
+        }
+        Ok(body)
+    }
+}
+
+fn read_header(bytes: &[u8]) -> Result<Header, String> {
+    if !bytes.starts_with(&MAGIC) {
+        return Err("not a Throng archive (`throng bake` makes one from a model)".into());
+    }
+    let header: Header = bytes
+        .get(..size_of::<Header>())
+        .map(bytemuck::pod_read_unaligned)
+        .ok_or("the file is cut short")?;
+    if header.version != FORMAT_VERSION {
+        return Err(format!(
+            "the archive has format version {}, and this Throng reads version {FORMAT_VERSION}",
+            header.version
+        ));
+    }
+    if header.file_len != bytes.len() as u64 {
+        return Err(format!(
+            "the file has {} bytes but was written with {}",
+            bytes.len(),
+            header.file_len
+        ));
+    }
+    Ok(header)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FUTURE: SectionKind = SectionKind { tag: *b"NEXT", version: 1 };
+
+    fn with_flags_on_first_section(mut bytes: Vec<u8>, flags: u32) -> Vec<u8> {
+        let at = size_of::<Header>() + std::mem::offset_of!(Entry, flags);
+        bytes[at..at + 4].copy_from_slice(&flags.to_le_bytes());
+        let header = read_header(&bytes).unwrap();
+        let table = &bytes[size_of::<Header>()..table_end(header.section_count as usize)];
+        let checksum = header.expected_checksum(table);
+        bytes[size_of::<Header>() - 4..][..4].copy_from_slice(&checksum.to_le_bytes());
+        bytes
+    }
+
+    #[test]
+    fn an_unknown_section_is_skipped_only_if_optional() {
+        let bytes = write(&[(FUTURE, b"new"), (SectionKind::KEYS, b"keys")]);
+        let refusal = Container::read(&bytes).err().unwrap();
+        assert_eq!(refusal.place, "section NEXT");
+        assert!(refusal.cause.contains("newer"));
+
+        let bytes = with_flags_on_first_section(bytes, OPTIONAL);
+        let container = Container::read(&bytes).unwrap();
+        assert_eq!(container.checked(SectionKind::KEYS).unwrap(), b"keys");
+    }
+
+    #[test]
+    fn a_newer_format_version_is_named() {
+        let mut bytes = write(&[]);
+        bytes[std::mem::offset_of!(Header, version)] = 7;
+        assert!(Container::read(&bytes).err().unwrap().cause.contains("format version 7"));
+    }
+}

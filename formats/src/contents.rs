@@ -1,0 +1,80 @@
+use rkyv::api::high::{HighDeserializer, HighSerializer, HighValidator};
+use rkyv::bytecheck::CheckBytes;
+use rkyv::rancor::BoxedError;
+use rkyv::ser::allocator::ArenaHandle;
+use rkyv::util::AlignedVec;
+
+use crate::FormatError;
+use crate::clips::Clip;
+use crate::container::{self, Container, SectionKind};
+use crate::graphs::Graph;
+use crate::skeleton::Skeleton;
+
+/// Everything in an archive but its keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contents {
+    /// What the clips animate.
+    pub skeleton: Skeleton,
+    /// Sorted by name.
+    pub clips: Vec<Clip>,
+    /// Sorted by id.
+    pub graphs: Vec<Graph>,
+    /// The names of events and sounds, sorted.
+    pub names: Vec<String>,
+}
+
+impl Contents {
+    /// Makes an archive of these contents and the key section that their clips point into.
+    pub fn write(&self, keys: &[u8]) -> Result<Vec<u8>, FormatError> {
+        Ok(container::write(&[
+            (SectionKind::SKELETON, &serialize(SectionKind::SKELETON, &self.skeleton)?),
+            (SectionKind::CLIPS, &serialize(SectionKind::CLIPS, &self.clips)?),
+            (SectionKind::GRAPHS, &serialize(SectionKind::GRAPHS, &self.graphs)?),
+            (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
+            (SectionKind::KEYS, keys),
+        ]))
+    }
+
+    /// Reads the contents and checks every index in them, without touching the keys.
+    pub fn read(container: &Container<'_>) -> Result<Self, FormatError> {
+        let contents = Self {
+            skeleton: deserialize(container, SectionKind::SKELETON)?,
+            clips: deserialize(container, SectionKind::CLIPS)?,
+            graphs: deserialize(container, SectionKind::GRAPHS)?,
+            names: deserialize(container, SectionKind::NAMES)?,
+        };
+        contents.check(container.locate(SectionKind::KEYS)?.len())?;
+        Ok(contents)
+    }
+
+    fn check(&self, key_bytes: usize) -> Result<(), FormatError> {
+        self.skeleton.check().map_err(|cause| FormatError::new("skeleton", cause))?;
+        let quads = self.skeleton.quads();
+        for clip in &self.clips {
+            clip.check(quads, key_bytes, self.names.len())
+                .map_err(|cause| FormatError::new(format_args!("clip {:?}", clip.name), cause))?;
+        }
+        for graph in &self.graphs {
+            graph
+                .check(&self.clips, self.names.len())
+                .map_err(|cause| FormatError::new(format_args!("graph {:?}", graph.id), cause))?;
+        }
+        Ok(())
+    }
+}
+
+fn serialize<T>(kind: SectionKind, value: &T) -> Result<AlignedVec, FormatError>
+where
+    T: for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, BoxedError>>,
+{
+    rkyv::to_bytes(value).map_err(|cause| FormatError::new(kind, cause))
+}
+
+fn deserialize<T>(container: &Container<'_>, kind: SectionKind) -> Result<T, FormatError>
+where
+    T: rkyv::Archive,
+    T::Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>>
+        + rkyv::Deserialize<T, HighDeserializer<BoxedError>>,
+{
+    rkyv::from_bytes(container.checked(kind)?).map_err(|cause| FormatError::new(kind, cause))
+}

@@ -1,0 +1,178 @@
+//! The compressed keys of a clip, laid out to be sampled in place.
+//!
+//! A clip animates three *groups* of channels: joint rotations, joint scalars (translations and
+//! scales) and morph weights. Channels go in *quads* of four, the width of a 128-bit register, so
+//! one layout serves every vector width. A scalar quad is one *row* of four numbers, each a
+//! difference from rest. A rotation quad is four rows: x, y, z and w.
+//!
+//! In a given clip each quad is *at rest* (nothing is stored), *fixed* (its rows are stored once)
+//! or *keyed*. Every number of a keyed quad has its own range and its own width, from 0 to 24
+//! bits, and a *frame* is all those bits end to end. Rotations are normalised as they are decoded,
+//! so the bake is free to scale each key until one component is constant and takes no bits.
+//!
+//! Nothing here is checked when an archive is opened. A reader must stay in bounds whatever these
+//! bytes hold.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+/// Channels in a quad.
+pub const QUAD: usize = 4;
+/// Rows in a quad of each group: rotations, scalars and morph weights.
+pub const ROWS: [usize; 3] = [4, 1, 1];
+/// The most bits that one number may take in a frame.
+pub const MAX_WIDTH: u32 = 24;
+/// The bits of a row lie within this many bytes. The key section ends with as much padding, so
+/// that a whole window can always be loaded.
+pub const WINDOW: usize = 16;
+/// A clip's keys start on a multiple of this many bytes.
+pub const ALIGNMENT: usize = 8;
+
+/// One number for each channel of a quad.
+pub type Row = [f32; QUAD];
+
+/// How to decode one row of a keyed quad from a frame.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct KeyedRow {
+    /// The values when all bits are zero.
+    pub base: Row,
+    /// Where each number's bits are, and what they are worth.
+    pub fields: [Field; QUAD],
+    /// The byte of a frame at which this row's window starts.
+    pub window: u32,
+}
+
+/// One number's place in its row's window, and its scale.
+///
+/// | Bits | Name | Meaning |
+/// |-|-|-|
+/// | 0-3 | byte | Read a little-endian `u32` at this byte of the window, |
+/// | 4-6 | low | and keep its bits from this one |
+/// | 8-12 | high | up to but excluding this one, without shifting them. |
+/// | 16-31 | scale | Multiply by this, the upper half of an `f32`, and add the base. |
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Field(pub u32);
+
+impl Field {
+    /// The bits that hold `byte`.
+    pub const BYTE_MASK: u32 = 0xf;
+    /// Where `low` starts.
+    pub const LOW_SHIFT: u32 = 4;
+    /// The bits that hold `low`, once shifted down.
+    pub const LOW_MASK: u32 = 0x7;
+    /// Where `high` starts.
+    pub const HIGH_SHIFT: u32 = 8;
+    /// The bits that hold `high`, once shifted down.
+    pub const HIGH_MASK: u32 = 0x1f;
+    /// The bits that hold `scale`.
+    pub const SCALE_MASK: u32 = 0xffff_0000;
+
+    /// A number of `width` bits that starts `bit` bits into its window and grows by `step`, which
+    /// must come from [`storable_step`](Self::storable_step).
+    pub fn new(bit: u32, width: u32, step: f32) -> Self {
+        let (byte, low) = (bit / 8, bit % 8);
+        let scale = step / (1 << low) as f32;
+        let place = byte | low << Self::LOW_SHIFT | (low + width) << Self::HIGH_SHIFT;
+        Self(place | scale.to_bits() & Self::SCALE_MASK)
+    }
+
+    /// The smallest step of at least `step` that a field holds exactly.
+    pub fn storable_step(step: f32) -> f32 {
+        // Dividing by 2^low must not reach the subnormals, which are inexact and slow.
+        let bits = step.max(f32::MIN_POSITIVE * 256.0).to_bits();
+        f32::from_bits((bits + !Self::SCALE_MASK) & Self::SCALE_MASK)
+    }
+}
+
+/// How many quads of one group a clip stores.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize,
+)]
+pub struct GroupShape {
+    /// Those that hold still, away from rest.
+    pub fixed: u16,
+    /// Those that move.
+    pub keyed: u16,
+}
+
+impl GroupShape {
+    /// Fixed and keyed quads together.
+    pub fn stored(&self) -> usize {
+        usize::from(self.fixed) + usize::from(self.keyed)
+    }
+}
+
+/// The sizes of the parts of a clip's keys.
+#[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Shape {
+    /// At least one. The first is at time zero and, given two, the last at the clip's length.
+    pub frames: u32,
+    /// The size of one frame.
+    pub frame_bytes: u32,
+    /// Whether frame times are listed. If not, frames are evenly spaced.
+    pub timed_frames: bool,
+    /// Whether the root motion has a translation, a rotation and a scale.
+    pub root: [bool; 3],
+    /// Rotations, scalars and morph weights.
+    pub groups: [GroupShape; 3],
+}
+
+/// Where the parts of one group lie, in bytes from the start of a clip's keys.
+#[derive(Clone, Debug)]
+pub struct GroupLayout {
+    /// A `u16` for each of the skeleton's n quads, saying where to find it. Below n, it is that
+    /// quad at rest; from n on, it counts through the fixed quads and then the keyed ones.
+    pub sources: Range<usize>,
+    /// The [`Row`]s of the fixed quads. Rotations are unit quaternions.
+    pub fixed: Range<usize>,
+    /// The [`KeyedRow`]s of the keyed quads.
+    pub keyed: Range<usize>,
+}
+
+/// Where the parts of a clip's keys lie, in bytes from their start.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// If the frames are timed, an `i64` of time units for each. Two frames at the same time make
+    /// a jump, and the later one shows at that time.
+    pub times: Range<usize>,
+    /// Rotations, scalars and morph weights.
+    pub groups: [GroupLayout; 3],
+    /// The root motion's translation, rotation and scale, each as plain `f32`s for every frame:
+    /// three, four and three. They are relative to rest, in the character's frame.
+    pub root: [Range<usize>; 3],
+    /// The frames.
+    pub frames: Range<usize>,
+    /// The size of it all, with padding.
+    pub len: usize,
+}
+
+impl Shape {
+    /// Places the parts one after another, for a skeleton with so many quads in each group.
+    pub fn layout(&self, quads: [usize; 3]) -> Layout {
+        let frames = self.frames as usize;
+        let mut end = 0;
+        let mut take = |bytes: usize| {
+            let start = end;
+            end = (start + bytes).next_multiple_of(align_of::<f32>());
+            start..start + bytes
+        };
+
+        let times = take(usize::from(self.timed_frames) * frames * size_of::<i64>());
+        let groups = std::array::from_fn(|group| {
+            let GroupShape { fixed, keyed } = self.groups[group];
+            GroupLayout {
+                sources: take(quads[group] * size_of::<u16>()),
+                fixed: take(usize::from(fixed) * ROWS[group] * size_of::<Row>()),
+                keyed: take(usize::from(keyed) * ROWS[group] * size_of::<KeyedRow>()),
+            }
+        });
+        let root = [(0, 3), (1, 4), (2, 3)].map(|(part, numbers)| {
+            take(usize::from(self.root[part]) * frames * numbers * size_of::<f32>())
+        });
+        let frames = take(frames * self.frame_bytes as usize);
+        Layout { times, groups, root, len: frames.end.next_multiple_of(ALIGNMENT), frames }
+    }
+}

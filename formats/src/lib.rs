@@ -1,0 +1,24 @@
+//! What Throng stores, shared by the bake tool that writes it and the runtime that reads it.
+//!
+//! An archive is a [`container`] of sections. Four small ones describe the [`Contents`]; the
+//! fifth holds the compressed [`keys`], which are sampled where they lie.
+
+pub mod clips;
+pub mod container;
+mod contents;
+mod error;
+pub mod events;
+pub mod graphs;
+pub mod keys;
+pub mod limits;
+pub mod skeleton;
+#[cfg(feature = "source")]
+pub mod source;
+mod time;
+
+pub use contents::Contents;
+pub use error::FormatError;
+pub use time::Time;
+
+#[cfg(target_endian = "big")]
+compile_error!("archives are little-endian and are sampled in place");

@@ -1,0 +1,1 @@
+//! The JSON documents that people write and the bake tool reads.

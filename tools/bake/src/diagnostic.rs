@@ -1,0 +1,91 @@
+//! Messages about input: where the trouble is, and what it is.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The file it concerns, if it came from one.
+    pub file: Option<PathBuf>,
+    /// The place in that file, such as `animations[2].samplers[0]`. Empty for the whole file.
+    pub place: String,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { file: None, place: place.to_string(), cause: cause.to_string() }
+    }
+
+    /// Names the file, unless one is named already.
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        if !self.place.is_empty() {
+            write!(f, "{}: ", self.place)?;
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+/// Why an import or a bake failed: one problem or several, displayed a line each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    problems: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// The problems, in the order they were found.
+    pub fn problems(&self) -> &[Diagnostic] {
+        &self.problems
+    }
+
+    /// Fails if there is any problem.
+    pub(crate) fn check(problems: Vec<Diagnostic>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self { problems }) }
+    }
+
+    /// Names the file in each problem that has none.
+    pub fn in_file(self, file: &Path) -> Self {
+        Self { problems: self.problems.into_iter().map(|problem| problem.in_file(file)).collect() }
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(problem: Diagnostic) -> Self {
+        Self { problems: vec![problem] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.problems.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The cause to give for a name that is not among `known`, with the closest one that is.
+pub(crate) fn unknown_name<'a>(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(closest) => format!("there is no {kind} named {name:?}; the closest is {closest:?}"),
+        None => format!("there is no {kind} named {name:?}, nor any other"),
+    }
+}

@@ -1,0 +1,10 @@
+//! Turns source animation into Throng archives.
+
+mod diagnostic;
+pub mod model;
+mod text;
+
+pub use diagnostic::{Diagnostic, Error};
+pub use throng_formats::Time;
+pub use throng_formats::clips::LoopMode;
+pub use throng_formats::skeleton::{RootAxes, RootRotation};

@@ -1,0 +1,65 @@
+//! The source model: uncompressed, editable animation in `f64`. Importers make one, programs may
+//! build one by hand, and the bake's error is measured against it.
+
+mod clip;
+mod curve;
+mod pose;
+
+pub use clip::{Clip, Event, EventKind, Track};
+pub use curve::{Curve, Interpolation, Keyable, Tangents};
+pub use pose::{Pose, Transform};
+
+use glam::DAffine3;
+
+/// A rig and its clips.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    /// Parents come before their children.
+    pub joints: Vec<Joint>,
+    /// The ways that meshes are bound to the joints.
+    pub skins: Vec<Skin>,
+    /// The morph targets of each mesh that has any.
+    pub morph_sets: Vec<MorphSet>,
+    /// In any order.
+    pub clips: Vec<Clip>,
+}
+
+/// A skin joint or an animated node. Its model transform is parent × offset × local transform.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Joint {
+    /// Unique in the model.
+    pub name: String,
+    /// An earlier joint.
+    pub parent: Option<usize>,
+    /// The product of the still, non-joint nodes between the parent and this joint.
+    pub offset: DAffine3,
+    /// The local transform wherever a clip has no track for it.
+    pub rest: Transform,
+}
+
+impl Joint {
+    /// A joint that hangs directly from its parent.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, offset: DAffine3::IDENTITY, rest }
+    }
+}
+
+/// The joints that a mesh is bound to, in the order its vertices index them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skin {
+    /// Unique in the model.
+    pub name: String,
+    /// Indices into the model's joints.
+    pub joints: Vec<usize>,
+    /// One for each of `joints`.
+    pub inverse_binds: Vec<DAffine3>,
+}
+
+/// The morph targets of one mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MorphSet {
+    /// The name of the mesh's node, unique among the sets.
+    pub name: String,
+    /// The weight of each target wherever a clip has no track for it.
+    pub rest: Vec<f64>,
+}

@@ -1,0 +1,118 @@
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::{Clip, Curve, Keyable, Model, Track};
+use crate::Time;
+
+/// A joint's place relative to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Applied last.
+    pub translation: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// Applied first.
+    pub scale: DVec3,
+}
+
+impl Transform {
+    /// No change.
+    pub const IDENTITY: Self =
+        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// A move, and nothing else.
+    pub fn from_translation(translation: DVec3) -> Self {
+        Self { translation, ..Self::IDENTITY }
+    }
+
+    /// The same transform as a matrix.
+    pub fn to_affine(self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// The value of everything that a model animates, at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    /// The local transform of each joint.
+    pub joints: Vec<Transform>,
+    /// The weights of the morph sets, end to end.
+    pub morph_weights: Vec<f64>,
+}
+
+/// Which side of a jump to take, when sampling at its very time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Side {
+    Before,
+    After,
+}
+
+impl Model {
+    /// The pose that no clip has touched.
+    pub fn rest_pose(&self) -> Pose {
+        Pose {
+            joints: self.joints.iter().map(|joint| joint.rest).collect(),
+            morph_weights: self.morph_sets.iter().flat_map(|set| &set.rest).copied().collect(),
+        }
+    }
+
+    /// The pose of a clip at a time. Tracks whose target is not in the model do nothing.
+    pub fn sample(&self, clip: &Clip, time: Time) -> Pose {
+        self.sample_side(clip, time, Side::After)
+    }
+
+    pub(crate) fn sample_side(&self, clip: &Clip, time: Time, side: Side) -> Pose {
+        fn apply<T: Keyable>(target: Option<&mut T>, curve: &Curve<T>, time: Time, side: Side) {
+            let value = match side {
+                Side::Before => curve.sample_before(time),
+                Side::After => curve.sample(time),
+            };
+            if let (Some(target), Some(value)) = (target, value) {
+                *target = value;
+            }
+        }
+
+        let mut pose = self.rest_pose();
+        for track in &clip.tracks {
+            let joints = &mut pose.joints;
+            match track {
+                Track::Translation(joint, curve) => {
+                    apply(joints.get_mut(*joint).map(|j| &mut j.translation), curve, time, side);
+                }
+                Track::Rotation(joint, curve) => {
+                    apply(joints.get_mut(*joint).map(|j| &mut j.rotation), curve, time, side);
+                }
+                Track::Scale(joint, curve) => {
+                    apply(joints.get_mut(*joint).map(|j| &mut j.scale), curve, time, side);
+                }
+                Track::MorphWeight { set, target, curve } => {
+                    let channel = self.morph_channel(*set, *target);
+                    apply(channel.map(|at| &mut pose.morph_weights[at]), curve, time, side);
+                }
+            }
+        }
+        pose
+    }
+
+    /// Where a morph target's weight is in a pose.
+    pub(crate) fn morph_channel(&self, set: usize, target: usize) -> Option<usize> {
+        self.morph_sets.get(set)?.rest.get(target)?;
+        Some(self.morph_sets[..set].iter().map(|set| set.rest.len()).sum::<usize>() + target)
+    }
+
+    /// Each joint's transform in model space, given its local one.
+    pub fn model_space(&self, locals: &[Transform]) -> Vec<DAffine3> {
+        let mut placed: Vec<DAffine3> = Vec::with_capacity(locals.len());
+        for (joint, local) in self.joints.iter().zip(locals) {
+            let parent = joint.parent.and_then(|parent| placed.get(parent));
+            placed.push(joint.base(parent) * local.to_affine());
+        }
+        placed
+    }
+}
+
+impl super::Joint {
+    /// The space that this joint's local transform is in, given its parent's model transform.
+    pub(crate) fn base(&self, parent: Option<&DAffine3>) -> DAffine3 {
+        parent.map_or(self.offset, |parent| *parent * self.offset)
+    }
+}
