@@ -1,0 +1,42 @@
+//! Telling what a file is from its content, since extensions vary (`.GLB`, `.vrm`) or mislead.
+
+use crate::{Diagnostic, text};
+
+/// A format that can be imported.
+pub(super) enum Format {
+    Gltf,
+    Glb,
+}
+
+impl Format {
+    pub(super) fn recognise(bytes: &[u8]) -> Result<Self, Diagnostic> {
+        if bytes.starts_with(b"glTF") {
+            return Ok(Self::Glb);
+        }
+        let text = text::decode(bytes);
+        let start = text.trim_start();
+        if start.starts_with('{') {
+            return Ok(Self::Gltf);
+        }
+        let cause = if start.is_empty() {
+            "the file is empty"
+        } else if start.starts_with("Kaydara FBX Binary") || start.starts_with("; FBX") {
+            "this is an FBX file, which cannot be imported; export it as glTF 2"
+        } else if start.starts_with("HIERARCHY") {
+            "this is a BVH file, which cannot be imported; export it as glTF 2"
+        } else if is_lfs_pointer(bytes) {
+            LFS_POINTER
+        } else {
+            "this is neither glTF, which starts with `{`, nor GLB, which starts with `glTF`"
+        };
+        Err(Diagnostic::new("", cause))
+    }
+}
+
+pub(super) const LFS_POINTER: &str =
+    "this is a Git LFS pointer, not the file it stands for; run `git lfs pull`";
+
+/// Whether this is the stand-in that a clone without Git LFS has for a large file.
+pub(super) fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.")
+}

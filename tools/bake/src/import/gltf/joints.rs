@@ -1,0 +1,95 @@
+//! Picking the joints out of the nodes, and folding the nodes between them into offsets.
+
+use glam::DAffine3;
+use throng_formats::limits::MAX_JOINTS;
+
+use super::nodes::{self, FromNodes};
+use super::schema::{Document, Property};
+use super::transform::Local;
+use crate::Diagnostic;
+use crate::model::{Joint, Transform};
+
+/// What a node is to the rig.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Scenery,
+    StillJoint,
+    AnimatedJoint,
+}
+
+/// The space of a node's children: the nearest joint at or above it, and the way from there.
+#[derive(Clone, Copy, Default)]
+struct Anchor {
+    joint: Option<usize>,
+    offset: DAffine3,
+}
+
+/// The joints in the order of the skins and then of the nodes, except that an ancestor is pulled
+/// ahead of its first descendant.
+pub(super) fn read(document: &Document, names: &[String]) -> Result<FromNodes<Joint>, Diagnostic> {
+    let parents = nodes::parents(document)?;
+    let roles = roles(document)?;
+    let in_skins = document.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.0);
+    let animated = (0..roles.len()).filter(|&node| roles[node] == Role::AnimatedJoint);
+
+    let mut joints = FromNodes::new(document);
+    let mut anchors: Vec<Option<Anchor>> = vec![None; roles.len()];
+    for wanted in in_skins.chain(animated) {
+        let lineage = std::iter::successors(Some(wanted), |&node| parents[node]);
+        let unplaced: Vec<usize> = lineage.take_while(|&node| anchors[node].is_none()).collect();
+        for node in unplaced.into_iter().rev() {
+            let above = parents[node].and_then(|parent| anchors[parent]).unwrap_or_default();
+            let local = Local::of_node(&document.nodes[node], node)?;
+            anchors[node] = Some(if roles[node] == Role::Scenery {
+                Anchor { offset: above.offset * local.to_affine(), ..above }
+            } else {
+                let joint = make_joint(&names[node], roles[node], above, &local)
+                    .map_err(|cause| Diagnostic::new(format_args!("nodes[{node}]"), cause))?;
+                joints.push(node, joint);
+                Anchor { joint: joints.of_node[node], offset: DAffine3::IDENTITY }
+            });
+        }
+    }
+    Ok(joints)
+}
+
+fn roles(document: &Document) -> Result<Vec<Role>, Diagnostic> {
+    let mut roles = vec![Role::Scenery; document.nodes.len()];
+    for (index, skin) in document.skins.iter().enumerate() {
+        for (slot, node) in skin.joints.iter().enumerate() {
+            node.look_up(&roles, "node", format_args!("skins[{index}].joints[{slot}]"))?;
+            roles[node.0] = Role::StillJoint;
+        }
+    }
+    for (index, animation) in document.animations.iter().enumerate() {
+        for (slot, channel) in animation.channels.iter().enumerate() {
+            if let (Some(node), Property::Translation | Property::Rotation | Property::Scale) =
+                (channel.target.node, &channel.target.path)
+            {
+                let place = format_args!("animations[{index}].channels[{slot}].target.node");
+                node.look_up(&roles, "node", place)?;
+                roles[node.0] = Role::AnimatedJoint;
+            }
+        }
+    }
+    let count = roles.iter().filter(|&&role| role != Role::Scenery).count();
+    if count > MAX_JOINTS {
+        let cause = format!("{count} of them are joints; the limit is {MAX_JOINTS}");
+        return Err(Diagnostic::new("nodes", cause));
+    }
+    Ok(roles)
+}
+
+fn make_joint(name: &str, role: Role, above: Anchor, local: &Local) -> Result<Joint, &'static str> {
+    let (offset, rest) = match local.to_parts() {
+        Some(rest) => (above.offset, rest),
+        None if role == Role::StillJoint => (above.offset * local.to_affine(), Transform::IDENTITY),
+        None => {
+            return Err("is animated, but its matrix is no translation, rotation and scale");
+        }
+    };
+    if !offset.as_affine3a().is_finite() || !rest.to_affine().as_affine3a().is_finite() {
+        return Err("its transform, or that of the nodes above it, overflows a 32-bit float");
+    }
+    Ok(Joint { name: name.to_owned(), parent: above.joint, offset, rest })
+}

@@ -1,0 +1,58 @@
+//! glTF 2.0, as JSON or GLB. Only nodes, skins, morph weights and animations are read, so no
+//! fault or extension in a material, texture or vertex stream can stop an import.
+
+mod accessors;
+mod buffers;
+mod clips;
+mod glb;
+mod joints;
+mod morphs;
+mod nodes;
+mod sampler;
+mod schema;
+mod skins;
+mod transform;
+
+use std::path::Path;
+
+use self::accessors::Accessors;
+use self::buffers::Buffers;
+use self::schema::Document;
+use crate::model::Model;
+use crate::{Diagnostic, text};
+
+/// Reads a `.gltf` file, whose relative URIs start from `folder`.
+pub(super) fn read_json(
+    bytes: &[u8],
+    folder: &Path,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Model, Diagnostic> {
+    let document = Document::parse(&text::decode(bytes))?;
+    build_model(&document, Buffers::new(&document, folder, None), warnings)
+}
+
+/// Reads a `.glb` file, whose relative URIs start from `folder`.
+pub(super) fn read_glb(
+    bytes: &[u8],
+    folder: &Path,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Model, Diagnostic> {
+    let chunks = glb::split(bytes)?;
+    // The padding should be spaces, but some exporters pad both chunks with zeros.
+    let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
+    build_model(&document, Buffers::new(&document, folder, chunks.binary), warnings)
+}
+
+fn build_model(
+    document: &Document,
+    buffers: Buffers,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Model, Diagnostic> {
+    let mut accessors = Accessors::new(document, buffers);
+    let node_names = nodes::names(document, warnings);
+    let joints = joints::read(document, &node_names)?;
+    let morph_sets = morphs::read(document, &node_names, warnings)?;
+    let skins = skins::read(document, &joints, &mut accessors, warnings)?;
+    let clips = clips::read(document, &joints, &morph_sets, &mut accessors, warnings)?;
+    Ok(Model { joints: joints.items, skins, morph_sets: morph_sets.items, clips })
+}

@@ -1,0 +1,77 @@
+//! The names and the hierarchy of a document's nodes.
+
+use std::collections::HashMap;
+
+use super::schema::Document;
+use crate::Diagnostic;
+use crate::import::names;
+
+/// Things that only some nodes give rise to, such as joints.
+pub(super) struct FromNodes<T> {
+    pub items: Vec<T>,
+    /// For each node, the index of its item.
+    pub of_node: Vec<Option<usize>>,
+}
+
+impl<T> FromNodes<T> {
+    pub(super) fn new(document: &Document) -> Self {
+        Self { items: Vec::new(), of_node: vec![None; document.nodes.len()] }
+    }
+
+    pub(super) fn push(&mut self, node: usize, item: T) {
+        self.of_node[node] = Some(self.items.len());
+        self.items.push(item);
+    }
+}
+
+/// A unique name for each node. A shared name goes to none of its holders: a mesh and a bone are
+/// often namesakes, and nothing says which of them is meant.
+pub(super) fn names(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<String> {
+    let authored = || document.nodes.iter().map(|node| node.name.as_deref());
+    let mut holders: HashMap<&str, usize> = HashMap::new();
+    for name in authored().flatten() {
+        *holders.entry(name).or_default() += 1;
+    }
+    let mut names: Vec<String> = authored()
+        .enumerate()
+        .map(|(index, name)| names::or_index(name.filter(|name| holders[name] == 1), index))
+        .collect();
+    names::make_unique("node", &mut names, |index| format!("nodes[{index}]"), warnings);
+    names
+}
+
+/// The parent of each node. Fails unless the nodes form trees.
+pub(super) fn parents(document: &Document) -> Result<Vec<Option<usize>>, Diagnostic> {
+    let mut parents = vec![None; document.nodes.len()];
+    for (parent, node) in document.nodes.iter().enumerate() {
+        for (slot, child) in node.children.iter().enumerate() {
+            let place = format_args!("nodes[{parent}].children[{slot}]");
+            child.look_up(&document.nodes, "node", place)?;
+            if let Some(other) = parents[child.0].replace(parent)
+                && other != parent
+            {
+                let cause = format!("node {} is already a child of node {other}", child.0);
+                return Err(Diagnostic::new(place, cause));
+            }
+        }
+    }
+    match find_cycle(&parents) {
+        Some(node) => Err(Diagnostic::new(format_args!("nodes[{node}]"), "is its own ancestor")),
+        None => Ok(parents),
+    }
+}
+
+/// Climbs from each node until a root or an earlier climb's trail. Its own trail means a cycle.
+fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
+    let mut visited_from = vec![None; parents.len()];
+    for start in 0..parents.len() {
+        for node in std::iter::successors(Some(start), |&node| parents[node]) {
+            match visited_from[node] {
+                Some(climb) if climb == start => return Some(node),
+                Some(_) => break,
+                None => visited_from[node] = Some(start),
+            }
+        }
+    }
+    None
+}

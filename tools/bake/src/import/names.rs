@@ -1,0 +1,39 @@
+//! Giving everything a name of its own.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Diagnostic;
+
+/// The authored name, or `#index` for lack of one.
+pub(super) fn or_index(name: Option<&str>, index: usize) -> String {
+    name.filter(|name| !name.is_empty()).map_or_else(|| format!("#{index}"), str::to_owned)
+}
+
+/// Leaves each name to its first holder and numbers the others, with a warning at their `place`.
+pub(super) fn make_unique<'a>(
+    kind: &str,
+    names: impl IntoIterator<Item = &'a mut String>,
+    place: impl Fn(usize) -> String,
+    warnings: &mut Vec<Diagnostic>,
+) {
+    let names: Vec<&mut String> = names.into_iter().collect();
+    // Reserved up front, so that a made-up name never displaces an authored one further on.
+    let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
+    let mut last_number: HashMap<String, usize> = HashMap::new();
+    for (index, name) in names.into_iter().enumerate() {
+        let Some(number) = last_number.get_mut(name) else {
+            last_number.insert(name.clone(), 1);
+            continue;
+        };
+        let numbered = loop {
+            *number += 1;
+            let candidate = format!("{name}_{number}");
+            if taken.insert(candidate.clone()) {
+                break candidate;
+            }
+        };
+        let cause = format!("an earlier {kind} is named {name:?}, so this one is {numbered:?}");
+        warnings.push(Diagnostic::new(place(index), cause));
+        *name = numbered;
+    }
+}

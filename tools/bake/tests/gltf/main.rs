@@ -1,0 +1,3 @@
+//! Importing glTF and GLB, through the public API.
+
+mod corpus;
