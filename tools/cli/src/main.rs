@@ -1,3 +1,5 @@
 //! The `throng` command.
 
+mod demo;
+
 fn main() {}

@@ -1,0 +1,36 @@
+//! The built-in character: a humanoid and its clips, made without any files.
+//!
+//! It is animated on a control rig. Each action gives the `Controls` for
+//! a frame, `posing` turns those into joint transforms, and `recording` keys the result.
+
+mod attack;
+mod controls;
+mod gait;
+mod idle;
+mod jump;
+mod posing;
+mod recording;
+mod rig;
+mod shapes;
+
+use throng_bake::model::Model;
+
+/// The joint that carries the character's travel, to be baked as root motion.
+pub const ROOT_JOINT: &str = "root";
+
+/// The state machine `demo`, which takes a `speed` in m/s and the triggers `jump` and `attack`.
+pub const GRAPH: &str = include_str!("graph.json");
+
+/// A humanoid 1.75 m tall, with Y up and facing +Z, and its clips `Idle`, `Walk`, `Run`, `Jump`
+/// and `Attack`.
+pub fn model() -> Model {
+    let rig = rig::humanoid();
+    let clips = vec![
+        idle::clip(&rig),
+        gait::WALK.clip(&rig),
+        gait::RUN.clip(&rig),
+        jump::clip(&rig),
+        attack::clip(&rig),
+    ];
+    Model { clips, ..rig }
+}
