@@ -12,6 +12,8 @@ mod posing;
 mod recording;
 mod rig;
 mod shapes;
+#[cfg(test)]
+mod tests;
 
 use throng_bake::model::Model;
 
