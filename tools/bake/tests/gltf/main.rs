@@ -1,3 +1,11 @@
 //! Importing glTF and GLB, through the public API.
 
+mod accessors;
+mod clips;
 mod corpus;
+mod errors;
+mod files;
+mod fixture;
+mod merging;
+mod mutation;
+mod rig;
