@@ -146,7 +146,7 @@ pub(super) struct Target {
 }
 
 #[derive(Deserialize, PartialEq, Eq, Hash)]
-#[serde(field_identifier, rename_all = "lowercase")]
+#[serde(field_identifier, rename_all = "lowercase", expecting = "a property name")]
 pub(super) enum Property {
     Translation,
     Rotation,
