@@ -18,11 +18,8 @@ pub struct EventKey {
 pub enum Action {
     /// Call a method.
     Method,
-    /// Start a sound.
-    Audio {
-        /// Before the blend weight is applied.
-        volume: f32,
-    },
+    /// Start a sound, at this volume before the blend weight is applied.
+    Audio(f32),
 }
 
 pub(crate) fn check(keys: &[EventKey], end: i64, names: usize) -> Check {

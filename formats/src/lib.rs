@@ -14,10 +14,12 @@ pub mod limits;
 pub mod skeleton;
 #[cfg(feature = "source")]
 pub mod source;
+mod suggest;
 mod time;
 
 pub use contents::Contents;
 pub use error::FormatError;
+pub use suggest::unknown_name;
 pub use time::Time;
 
 #[cfg(target_endian = "big")]

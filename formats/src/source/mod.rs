@@ -1,1 +1,3 @@
 //! The JSON documents that people write and the bake tool reads.
+
+pub mod ordered;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
 
 use crate::Diagnostic;
 
@@ -21,7 +22,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub(crate) fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-        let at_root = error.path().iter().next().is_none();
+        let at_root = error.path().iter().all(|part| matches!(part, Segment::Unknown));
         let place = if at_root { String::new() } else { error.path().to_string() };
         Diagnostic::new(place, error.into_inner())
     })?;

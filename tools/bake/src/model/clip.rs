@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use glam::{DQuat, DVec3};
 
 use super::Curve;
@@ -28,6 +30,22 @@ impl Clip {
             tracks: Vec::new(),
             events: Vec::new(),
         }
+    }
+
+    /// Zero, the length, and the time of every key between them, in order and once each.
+    pub(crate) fn key_times(&self) -> Vec<Time> {
+        fn times<T>(curve: &Curve<T>) -> Vec<Time> {
+            curve.keys.iter().map(|key| key.0).collect()
+        }
+
+        let keys = self.tracks.iter().flat_map(|track| match track {
+            Track::Translation(_, curve) | Track::Scale(_, curve) => times(curve),
+            Track::Rotation(_, curve) => times(curve),
+            Track::MorphWeight { curve, .. } => times(curve),
+        });
+        let mut inside = BTreeSet::from([Time::ZERO, self.length]);
+        inside.extend(keys.filter(|time| (Time::ZERO..self.length).contains(time)));
+        inside.into_iter().collect()
     }
 }
 

@@ -1,12 +1,14 @@
 //! The source model: uncompressed, editable animation in `f64`. Importers make one, programs may
 //! build one by hand, and the bake's error is measured against it.
 
+mod check;
 mod clip;
 mod curve;
 mod pose;
 
 pub use clip::{Clip, Event, EventKind, Track};
 pub use curve::{Curve, Interpolation, Keyable, Tangents};
+pub(crate) use pose::Side;
 pub use pose::{Pose, Transform};
 
 use glam::DAffine3;

@@ -1,0 +1,147 @@
+//! Measures how closely an archive follows its source, given a way to sample it.
+
+use glam::DAffine3;
+
+use crate::model::{Clip, Model, Side, Transform};
+use crate::promise::{BETWEEN_KEYS, Promise};
+use crate::root_motion::find_root;
+use crate::{Error, RootAxes, Time};
+
+/// Each gap between source keys is tried at this many times or more. Being odd, it keeps clear of
+/// the halves and quarters that the bake itself checked.
+const TRIES_PER_GAP: i64 = 5;
+/// Wider gaps are tried this often.
+const TRY_INTERVAL: Time = Time::from_units(Time::UNITS_PER_SECOND / 121);
+
+/// What an archive gave for a clip at one moment, in the order of the source model.
+#[derive(Clone, Debug)]
+pub struct Sampled {
+    /// Each joint, in model space.
+    pub joints: Vec<DAffine3>,
+    /// The weights of the morph sets, end to end.
+    pub morph_weights: Vec<f64>,
+    /// The root motion since rest.
+    pub root: Transform,
+}
+
+/// The largest error of one kind, and where it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Worst {
+    /// In model units, or for a morph target in weight.
+    pub error: f64,
+    /// The most that the bake promised.
+    pub allowed: f64,
+    /// The clip's name. Empty if there is no error at all.
+    pub clip: String,
+    /// The name of the joint, or of the morph set.
+    pub part: String,
+    /// The time in the clip.
+    pub time: Time,
+}
+
+/// The largest errors of an archive.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// Of a joint's skin, at source keys.
+    pub at_keys: Worst,
+    /// Of a joint's skin, at any time tried.
+    pub anywhere: Worst,
+    /// Of a morph weight, at source keys.
+    pub weights_at_keys: Worst,
+    /// Of a morph weight, at any time tried.
+    pub weights_anywhere: Worst,
+}
+
+impl Accuracy {
+    /// Compares every clip of `model` with what `sample` gives for it, at each source key, just
+    /// before it, and several times between. `tolerance` and `root_motion` are the bake's.
+    ///
+    /// # Errors
+    /// If the model could not have been baked so, or `sample` fails.
+    pub fn measure<E: From<Error>>(
+        model: &Model,
+        tolerance: f64,
+        root_motion: Option<(&str, RootAxes)>,
+        mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
+    ) -> Result<Self, E> {
+        model.check()?;
+        let root = root_motion.map(|(joint, axes)| find_root(model, joint, axes)).transpose();
+        let root = root.map_err(Error::from)?;
+        let promise = Promise::new(model, tolerance, root);
+        let within = |allowed| Worst { allowed, ..Worst::default() };
+        let mut accuracy = Self {
+            at_keys: within(promise.tolerance()),
+            anywhere: within(promise.tolerance() * BETWEEN_KEYS),
+            weights_at_keys: within(tolerance),
+            weights_anywhere: within(tolerance * BETWEEN_KEYS),
+        };
+
+        for clip in &model.clips {
+            for (time, is_key) in times_to_try(clip) {
+                let (source, copy) = (promise.moment(clip, time, Side::After), sample(clip, time)?);
+                let root_error = root.map(|root| {
+                    let error = promise.root_gauge(source.root).error(&copy.root.to_affine());
+                    (error, &model.joints[root.joint as usize].name)
+                });
+                let gauges = promise.gauges(&source.pose);
+                let errors = gauges.iter().zip(&copy.joints).map(|(gauge, copy)| gauge.error(copy));
+                for (error, joint) in
+                    errors.zip(model.joints.iter().map(|joint| &joint.name)).chain(root_error)
+                {
+                    accuracy.anywhere.raise(error, clip, joint, time);
+                    if is_key {
+                        accuracy.at_keys.raise(error, clip, joint, time);
+                    }
+                }
+
+                let sets =
+                    model.morph_sets.iter().flat_map(|set| set.rest.iter().map(|_| &set.name));
+                let weights = source.pose.morph_weights.iter().zip(&copy.morph_weights);
+                for ((source, copy), set) in weights.zip(sets) {
+                    let error = if copy.is_nan() { f64::INFINITY } else { (source - copy).abs() };
+                    accuracy.weights_anywhere.raise(error, clip, set, time);
+                    if is_key {
+                        accuracy.weights_at_keys.raise(error, clip, set, time);
+                    }
+                }
+            }
+        }
+        Ok(accuracy)
+    }
+
+    /// The errors that break the promise.
+    pub fn misses(&self) -> impl Iterator<Item = &Worst> {
+        [&self.at_keys, &self.anywhere, &self.weights_at_keys, &self.weights_anywhere]
+            .into_iter()
+            .filter(|worst| worst.error > worst.allowed)
+    }
+}
+
+impl Worst {
+    fn raise(&mut self, error: f64, clip: &Clip, part: &str, time: Time) {
+        if error > self.error {
+            *self = Self {
+                error,
+                allowed: self.allowed,
+                clip: clip.name.clone(),
+                part: part.into(),
+                time,
+            };
+        }
+    }
+}
+
+/// Times of a clip, and whether each is a source key.
+fn times_to_try(clip: &Clip) -> Vec<(Time, bool)> {
+    let keys = clip.key_times();
+    let between = keys.windows(2).flat_map(|pair| {
+        let (start, gap) = (pair[0], (pair[1] - pair[0]).units());
+        let tries = TRIES_PER_GAP.max(gap / TRY_INTERVAL.units());
+        let inside = (1..tries).map(move |index| gap * index / tries);
+        // A jump that was smeared would show on the last unit before it.
+        inside.chain([gap - 1]).map(move |elapsed| (start + Time::from_units(elapsed), false))
+    });
+    keys.iter().map(|&key| (key, true)).chain(between).collect()
+}

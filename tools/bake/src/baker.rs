@@ -1,0 +1,207 @@
+//! The bake itself: a model and its graphs in, an archive out.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use atomic_write_file::AtomicWriteFile;
+use rayon::prelude::*;
+use throng_formats::events::Action;
+use throng_formats::skeleton::RootMotion;
+use throng_formats::{Contents, clips, keys};
+
+use crate::compress::{self, ChannelOrder, QuantizedClip};
+use crate::graph::{self, GraphSource};
+use crate::model::{Clip, EventKind, Model};
+use crate::names::Names;
+use crate::promise::{DEFAULT_TOLERANCE, Promise};
+use crate::root_motion::find_root;
+use crate::{Diagnostic, Error, RootAxes, skeleton};
+
+/// The settings of one bake.
+///
+/// ```
+/// use glam::DVec3;
+/// use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
+/// use throng_bake::{Baker, Time};
+///
+/// let mut slide = Clip::new("Slide", Time::from_secs(1));
+/// let keys = [(Time::ZERO, DVec3::ZERO), (slide.length, DVec3::X)];
+/// slide.tracks.push(Track::Translation(0, Curve::linear(keys)));
+/// let door = Joint::new("door", None, Transform::IDENTITY);
+/// let model = Model { joints: vec![door], clips: vec![slide], ..Model::default() };
+///
+/// let baked = Baker::new(&model).tolerance(0.001).bake()?;
+/// assert!(baked.warnings.is_empty());
+/// # Ok::<(), throng_bake::Error>(())
+/// ```
+pub struct Baker<'a> {
+    model: &'a Model,
+    graphs: Vec<GraphSource>,
+    tolerance: f64,
+    root_motion: Option<(String, RootAxes)>,
+    progress: &'a (dyn Fn(usize) + Sync),
+}
+
+/// A finished archive, still in memory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Baked {
+    /// The archive. The same inputs always give the same bytes.
+    pub bytes: Vec<u8>,
+    /// What the author should know about it.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Baker<'a> {
+    /// A bake with no graphs, no root motion and the [`DEFAULT_TOLERANCE`].
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            model,
+            graphs: Vec::new(),
+            tolerance: DEFAULT_TOLERANCE,
+            root_motion: None,
+            progress: &|_| {},
+        }
+    }
+
+    /// Adds a graph over the model's clips.
+    pub fn graph(mut self, graph: GraphSource) -> Self {
+        self.graphs.push(graph);
+        self
+    }
+
+    /// Sets how far, in metres, a point 3 cm from any joint may stray at a source key. Ten times
+    /// as much is allowed between keys. These lengths grow with a rig over 3 units across.
+    pub fn tolerance(mut self, metres: f64) -> Self {
+        self.tolerance = metres;
+        self
+    }
+
+    /// Takes these axes of a joint's movement out of the poses, as root motion.
+    pub fn root_motion(mut self, joint: impl Into<String>, axes: RootAxes) -> Self {
+        self.root_motion = Some((joint.into(), axes));
+        self
+    }
+
+    /// Has `report` called, on any thread, with the number of clips done as each one finishes.
+    pub fn on_progress(mut self, report: &'a (dyn Fn(usize) + Sync)) -> Self {
+        self.progress = report;
+        self
+    }
+
+    /// Bakes the clips in parallel, on the current rayon pool.
+    ///
+    /// # Errors
+    /// Every problem found in the model, the settings or the graphs.
+    pub fn bake(self) -> Result<Baked, Error> {
+        self.model.check()?;
+        let root_motion = self.checked_settings()?;
+        let mut clips: Vec<&Clip> = self.model.clips.iter().collect();
+        clips.sort_by_key(|clip| &clip.name);
+
+        let clip_events =
+            clips.iter().flat_map(|clip| &clip.events).map(|event| event.name.as_str());
+        let names =
+            Names::new(clip_events.chain(self.graphs.iter().flat_map(GraphSource::event_names)));
+        let mut warnings = Vec::new();
+        let graphs = graph::compile_all(&self.graphs, &clips, &names, &mut warnings)?;
+
+        let promise = Promise::new(self.model, self.tolerance, root_motion);
+        warnings.extend(growth_notice(&promise));
+        let mut quantized = self.quantize(&promise, &clips)?;
+        warnings.extend(quantized.iter_mut().filter_map(|clip| clip.warning.take()));
+
+        let order = ChannelOrder::new(self.model.joints.len(), &quantized);
+        let skeleton = skeleton::store(self.model, &order, root_motion, self.tolerance);
+        let mut keys = Vec::new();
+        let entries = clips.iter().zip(&quantized).map(|(clip, quantized)| {
+            let (shape, bytes) = compress::pack(quantized, &order, skeleton.quads());
+            let entry = directory_entry(clip, shape, keys.len(), &names);
+            keys.extend(bytes);
+            entry
+        });
+        let clips = entries.collect();
+        keys.extend([0; keys::WINDOW]);
+
+        let contents = Contents { skeleton, clips, graphs, names: names.0 };
+        let bytes =
+            contents.write(&keys).map_err(|error| Diagnostic::new(error.place, error.cause))?;
+        Ok(Baked { bytes, warnings })
+    }
+
+    fn checked_settings(&self) -> Result<Option<RootMotion>, Diagnostic> {
+        if !(self.tolerance.is_finite() && self.tolerance > 0.0) {
+            let cause = format!("{} is not a positive length", self.tolerance);
+            return Err(Diagnostic::new("tolerance", cause));
+        }
+        self.root_motion
+            .as_ref()
+            .map(|(joint, axes)| find_root(self.model, joint, *axes))
+            .transpose()
+    }
+
+    fn quantize(
+        &self,
+        promise: &Promise<'_>,
+        clips: &[&Clip],
+    ) -> Result<Vec<QuantizedClip>, Error> {
+        let done = AtomicUsize::new(0);
+        let results: Vec<_> = clips
+            .par_iter()
+            .with_max_len(1)
+            .map(|clip| compress::quantize(promise, clip))
+            .inspect(|_| (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1))
+            .collect();
+        Error::check(results.iter().filter_map(|result| result.as_ref().err()).cloned().collect())?;
+        Ok(results.into_iter().flatten().collect())
+    }
+}
+
+fn growth_notice(promise: &Promise<'_>) -> Option<Diagnostic> {
+    (promise.growth > 1.0).then(|| {
+        let (growth, tolerance) = (promise.growth, promise.tolerance());
+        let cause = format!(
+            "the rest pose is over 3 units across, so the tolerance grows {growth:.2} times, to \
+             {tolerance:.6} units"
+        );
+        Diagnostic::new("", cause)
+    })
+}
+
+fn directory_entry(clip: &Clip, shape: keys::Shape, offset: usize, names: &Names) -> clips::Clip {
+    let events = clip.events.iter().map(|event| {
+        let action = match event.kind {
+            EventKind::Method => Action::Method,
+            EventKind::Audio { volume } => Action::Audio(volume),
+        };
+        (event.time.units(), event.name.as_str(), action)
+    });
+    clips::Clip {
+        name: clip.name.clone(),
+        length: clip.length,
+        loop_mode: clip.loop_mode,
+        events: names.keys(events),
+        offset: offset as u64,
+        shape,
+    }
+}
+
+impl Baked {
+    /// Writes the archive beside `path` and renames it into place, so that an existing file
+    /// survives a failure, and a game that has it mapped is undisturbed.
+    ///
+    /// # Errors
+    /// Whatever the file system refuses.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let write = || {
+            let mut file = AtomicWriteFile::open(path)?;
+            file.write_all(&self.bytes)?;
+            file.commit()
+        };
+        write().map_err(|cause| {
+            Diagnostic::new("", format!("cannot be written: {cause}")).in_file(path).into()
+        })
+    }
+}

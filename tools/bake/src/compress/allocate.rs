@@ -1,0 +1,235 @@
+//! Gives each channel the bits that the promise needs.
+//!
+//! Every channel starts as coarse as it can be. Wherever a decoded joint is too far from the
+//! source, the channel above it that is most to blame gets another bit. That moves the errors of
+//! other frames, so the clip is gone over until a whole lap finds nothing to refine.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::channel::{Channel, Channels};
+use super::frames::Frame;
+use super::interpolate;
+use crate::Time;
+use crate::model::{Clip, Side, Transform};
+use crate::promise::{BETWEEN_KEYS, Gauge, Promise};
+
+/// The share of the tolerance that is not held back for rounding that the estimate misses.
+const USABLE_SHARE: f64 = 0.99;
+/// In a long chain, this share of the channels is refined at once; one at a time would be slow.
+const REFINED_AT_ONCE: usize = 32;
+
+/// A moment at which the decoded clip is compared with the source.
+struct Checkpoint {
+    at: Frame,
+    /// The frame at or before it, and how far it is towards the next.
+    frame: usize,
+    fraction: f64,
+    /// The error allowed there, in tolerances.
+    allowance: f64,
+}
+
+/// The furthest that the clip misses the promise.
+struct Miss {
+    /// In multiples of what was promised.
+    excess: f64,
+    what: String,
+    time: Time,
+}
+
+/// Refines `channels` until they keep the promise. If they cannot, says where.
+pub(super) fn allocate(
+    promise: &Promise<'_>,
+    clip: &Clip,
+    frames: &[Frame],
+    channels: &mut Channels,
+) -> Option<String> {
+    let at_frames = frames.iter().enumerate().map(|(frame, &at)| Checkpoint {
+        at,
+        frame,
+        fraction: 0.0,
+        allowance: 1.0,
+    });
+    let halfway = frames.windows(2).enumerate().filter_map(|(frame, pair)| {
+        let span = (pair[1].time - pair[0].time).units();
+        let at = Frame { time: pair[0].time + Time::from_units(span / 2), side: Side::After };
+        let fraction = (span / 2) as f64 / span as f64;
+        (span >= 2).then_some(Checkpoint { at, frame, fraction, allowance: BETWEEN_KEYS })
+    });
+    let checkpoints: Vec<_> = at_frames.chain(halfway).collect();
+
+    let mut allocator = Allocator::new(promise, clip, channels);
+    // Frames alone settle nearly every clip, and are the cheaper to check.
+    allocator.settle(&checkpoints[..frames.len()]);
+    if allocator.settle(&checkpoints[frames.len()..]) {
+        allocator.settle(&checkpoints);
+    }
+    allocator.worst_miss.map(|Miss { excess, what, time }| {
+        format!(
+            "32-bit floats cannot hold the tolerance: {what} may be off by {excess:.1} times as \
+             much at {time:?}"
+        )
+    })
+}
+
+struct Allocator<'a> {
+    promise: &'a Promise<'a>,
+    clip: &'a Clip,
+    channels: &'a mut Channels,
+    /// The decoded pose at the checkpoint in hand, in model space.
+    placed: Vec<DAffine3>,
+    worst_miss: Option<Miss>,
+}
+
+impl<'a> Allocator<'a> {
+    fn new(promise: &'a Promise<'a>, clip: &'a Clip, channels: &'a mut Channels) -> Self {
+        let placed = vec![DAffine3::IDENTITY; channels.joints.len()];
+        Self { promise, clip, channels, placed, worst_miss: None }
+    }
+
+    /// Goes round the checkpoints until none needs more bits. Returns whether any did.
+    fn settle(&mut self, checkpoints: &[Checkpoint]) -> bool {
+        let (mut refined, mut clean) = (false, 0);
+        for checkpoint in checkpoints.iter().cycle() {
+            if clean == checkpoints.len() {
+                break;
+            }
+            let moment = self.promise.moment(self.clip, checkpoint.at.time, checkpoint.at.side);
+            let gauges = self.promise.gauges(&moment.pose);
+            if self.fix_joints(checkpoint, &gauges) | self.fix_morphs(checkpoint) {
+                (refined, clean) = (true, 0);
+            }
+            clean += 1;
+        }
+        refined
+    }
+
+    /// Returns whether it refined anything.
+    fn fix_joints(&mut self, checkpoint: &Checkpoint, gauges: &[Gauge]) -> bool {
+        let promised = self.promise.tolerance() * checkpoint.allowance;
+        let rounding = self.rounding_errors(gauges);
+        let (mut refined, mut joint) = (false, 0);
+        while let Some(gauge) = gauges.get(joint) {
+            self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
+            let error = gauge.error(&self.placed[joint]);
+            // Once rounding is most of the error, more bits buy nothing.
+            let budget = (promised * USABLE_SHARE - rounding[joint]).max(rounding[joint] / 4.0);
+            if error > budget
+                && let Some(highest) = self.refine_above(joint, checkpoint, gauge)
+            {
+                (refined, joint) = (true, highest);
+                continue;
+            }
+            let excess = (error + rounding[joint]) / promised;
+            self.note(excess, checkpoint, |this| {
+                format!("joint {:?}", this.promise.model.joints[joint].name)
+            });
+            joint += 1;
+        }
+        refined
+    }
+
+    /// Weights are independent and linear, so frames are all there is to check.
+    fn fix_morphs(&mut self, checkpoint: &Checkpoint) -> bool {
+        let (frame, promised) = (checkpoint.frame, self.promise.weight_tolerance);
+        let (mut refined, mut excess) = (false, 0.0_f64);
+        for channel in &mut self.channels.morphs {
+            let rounding = f64::from(f32::EPSILON) * (1.0 + channel.exact(frame).abs());
+            let error = |channel: &Channel| {
+                (channel.decoded(frame) - channel.exact(frame)).abs() + rounding
+            };
+            while error(channel) > promised * USABLE_SHARE && channel.can_refine() {
+                channel.refine();
+                refined = true;
+            }
+            excess = excess.max(error(channel) / promised);
+        }
+        self.note(excess, checkpoint, |_| "a morph weight".into());
+        refined
+    }
+
+    fn note(&mut self, excess: f64, checkpoint: &Checkpoint, what: impl Fn(&Self) -> String) {
+        if excess > self.worst_miss.as_ref().map_or(1.0, |miss| miss.excess) {
+            self.worst_miss = Some(Miss { excess, what: what(self), time: checkpoint.at.time });
+        }
+    }
+
+    fn base(&self, joint: usize) -> DAffine3 {
+        let joint = &self.promise.model.joints[joint];
+        joint.base(joint.parent.map(|parent| &self.placed[parent]))
+    }
+
+    fn local(&self, joint: usize, checkpoint: &Checkpoint) -> Transform {
+        let rest = &self.promise.model.joints[joint].rest;
+        let decoded = |frame| self.channels.joints[joint].decoded(frame, rest);
+        if checkpoint.fraction == 0.0 {
+            return decoded(checkpoint.frame);
+        }
+        interpolate(decoded(checkpoint.frame), decoded(checkpoint.frame + 1), checkpoint.fraction)
+    }
+
+    /// What the runtime's `f32` arithmetic may add to each joint's error: a random walk with a
+    /// step for each ancestor, sized by the largest coordinate on the way.
+    fn rounding_errors(&self, gauges: &[Gauge]) -> Vec<f64> {
+        let mut chains: Vec<(f64, f64)> = Vec::with_capacity(gauges.len());
+        for (joint, gauge) in self.promise.model.joints.iter().zip(gauges) {
+            let (depth, reach) = joint.parent.map_or((1.0, 0.0), |parent| chains[parent]);
+            let own_reach = gauge.placed.translation.length() + self.promise.skin_distance();
+            chains.push((depth + 1.0, reach.max(own_reach)));
+        }
+        let unit = 1.5 * f64::from(f32::EPSILON);
+        chains.into_iter().map(|(depth, reach)| unit * depth.sqrt() * reach).collect()
+    }
+
+    /// Refines the channels most to blame for `joint`'s error, and returns the first joint that
+    /// this changes. `None` if nothing is left to refine.
+    fn refine_above(
+        &mut self,
+        joint: usize,
+        checkpoint: &Checkpoint,
+        gauge: &Gauge,
+    ) -> Option<usize> {
+        let joints = &self.promise.model.joints;
+        let mut suspects = Vec::new();
+        for ancestor in std::iter::successors(Some(joint), |&child| joints[child].parent) {
+            let levers = self.levers(ancestor, checkpoint.frame, gauge);
+            for (index, channel) in self.channels.joints[ancestor].iter().enumerate() {
+                let error =
+                    (channel.decoded(checkpoint.frame) - channel.exact(checkpoint.frame)).abs();
+                let blame = levers[index] * (channel.error_bound() + error);
+                if channel.can_refine() && blame > 0.0 {
+                    suspects.push((blame, ancestor, index));
+                }
+            }
+        }
+        suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
+        suspects.truncate(1 + suspects.len() / REFINED_AT_ONCE);
+        for &(_, ancestor, index) in &suspects {
+            self.channels.joints[ancestor].iter_mut().nth(index)?.refine();
+        }
+        suspects.iter().map(|&(_, ancestor, _)| ancestor).min()
+    }
+
+    /// How far the gauge's skin moves for a unit of error in each channel of `ancestor`.
+    fn levers(&self, ancestor: usize, frame: usize, gauge: &Gauge) -> [f64; 10] {
+        let channels = &self.channels.joints[ancestor];
+        let base = self.base(ancestor);
+        let local = channels.decoded(frame, &self.promise.model.joints[ancestor].rest);
+        let skin = self.promise.skin_distance();
+        let arm = gauge.placed.translation - base.transform_point3(local.translation);
+
+        let scaled = channels.scaled_rotation(frame);
+        let [x, y, z, w] = [0, 1, 2, 3].map(|component| {
+            let nudge = DQuat::from_vec4(glam::DVec4::AXES[component]);
+            let spin = 2.0 * (nudge * local.rotation.conjugate()).xyz() / scaled.length().max(0.1);
+            let axis = (base.matrix3 * spin).normalize_or_zero();
+            spin.length() * (axis.cross(arm).length() + skin)
+        });
+        let [tx, ty, tz] = DVec3::AXES.map(|axis| (base.matrix3 * axis).length());
+        let [sx, sy, sz] = [0, 1, 2].map(|axis| {
+            let along = base.matrix3 * (local.rotation * DVec3::AXES[axis]);
+            let stretched = along.normalize_or_zero().dot(arm).abs() + skin;
+            stretched / local.scale[axis].abs().max(1e-6)
+        });
+        [x, y, z, w, tx, ty, tz, sx, sy, sz]
+    }
+}

@@ -1,0 +1,116 @@
+//! Chooses the times at which a clip's channels are stored.
+
+use glam::DAffine3;
+use throng_formats::keys::MIN_FRAME_DOT;
+use throng_formats::limits::MAX_FRAMES;
+
+use super::interpolate;
+use crate::Time;
+use crate::model::{Clip, Side, Transform};
+use crate::promise::{BETWEEN_KEYS, Gauge, Moment, Promise};
+
+/// The share of the error allowed between keys that straight segments may spend on following a
+/// curve. The rest is for quantisation, and for peaks that fall between the times tried.
+const CURVE_SHARE: f64 = 0.3;
+/// Even spacing makes finding a frame one division, which is worth this many times the frames.
+const EVEN_SPACING_WORTH: f64 = 1.15;
+/// The most frames × (joints + morph targets) in a clip, which bounds a bake's time and memory.
+const MAX_SAMPLES: usize = 1 << 26;
+
+/// A time at which every channel is stored. A jump is two frames: before it, and after.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Frame {
+    pub(super) time: Time,
+    pub(super) side: Side,
+}
+
+/// Every source key, both sides of every jump, and as many more as it takes to follow the curves.
+pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
+    let rest = promise.model.rest_pose();
+    let limit = MAX_FRAMES.min(MAX_SAMPLES / (rest.joints.len() + rest.morph_weights.len()).max(1));
+    let too_many = || format!("it needs over {limit} frames, the limit for this rig: split it");
+
+    let keys = clip.key_times();
+    if keys.len() > limit {
+        return Err(too_many());
+    }
+    let mut frames = vec![Frame { time: Time::ZERO, side: Side::After }];
+    let mut start = (Time::ZERO, promise.moment(clip, Time::ZERO, Side::After));
+    for time in evenly_spaced(keys).into_iter().skip(1) {
+        // The ends of the segments still to fit, the nearest last.
+        let mut ends = vec![(time, promise.moment(clip, time, Side::Before))];
+        while let Some(end) = ends.pop() {
+            if follows_source(promise, clip, &start, &end) {
+                frames.push(Frame { time: end.0, side: Side::Before });
+                start = end;
+            } else {
+                let middle = Time::from_units(start.0.units().midpoint(end.0.units()));
+                ends.extend([end, (middle, promise.moment(clip, middle, Side::After))]);
+            }
+            if frames.len() >= limit {
+                return Err(too_many());
+            }
+        }
+        let after = promise.moment(clip, time, Side::After);
+        if after != start.1 {
+            frames.push(Frame { time, side: Side::After });
+            start.1 = after;
+        }
+    }
+    Ok(frames)
+}
+
+/// Fills the gaps in times that nearly cover a grid.
+fn evenly_spaced(times: Vec<Time>) -> Vec<Time> {
+    fn gcd(a: i64, b: i64) -> i64 {
+        if b == 0 { a } else { gcd(b, a % b) }
+    }
+
+    let interval = times.iter().map(|time| time.units()).fold(0, gcd).max(1);
+    let last = times.last().map_or(0, |length| length.units() / interval);
+    if (last + 1) as f64 > times.len() as f64 * EVEN_SPACING_WORTH {
+        return times;
+    }
+    (0..=last).map(|index| Time::from_units(index * interval)).collect()
+}
+
+/// Whether interpolating from `start` to `end` stays close enough to the source.
+fn follows_source(
+    promise: &Promise<'_>,
+    clip: &Clip,
+    (start, from): &(Time, Moment),
+    (end, to): &(Time, Moment),
+) -> bool {
+    let span = (*end - *start).units();
+    if span < 2 {
+        return true;
+    }
+    let joints = || from.pose.joints.iter().zip(&to.pose.joints);
+    let near = |(a, b): (&Transform, &Transform)| a.rotation.dot(b.rotation).abs() >= MIN_FRAME_DOT;
+    let share = BETWEEN_KEYS * CURVE_SHARE;
+    let close = |gauge: &Gauge, copy: &DAffine3| {
+        // Finer than f32 can tell would only add frames.
+        let resolution = gauge.placed.translation.length().max(1.0) * f64::from(f32::EPSILON);
+        gauge.error(copy) <= (promise.tolerance() * share).max(resolution)
+    };
+
+    joints().chain([(&from.root, &to.root)]).all(near)
+        && [2, 1, 3].into_iter().all(|quarter| {
+            let elapsed = span * quarter / 4;
+            let fraction = elapsed as f64 / span as f64;
+            let source = promise.moment(clip, *start + Time::from_units(elapsed), Side::After);
+
+            let locals: Vec<_> = joints().map(|(&a, &b)| interpolate(a, b, fraction)).collect();
+            let placed = promise.model.model_space(&locals);
+            let root = interpolate(from.root, to.root, fraction).to_affine();
+            let weights = from.pose.morph_weights.iter().zip(&to.pose.morph_weights);
+
+            promise.gauges(&source.pose).iter().zip(&placed).all(|(gauge, copy)| close(gauge, copy))
+                && close(&promise.root_gauge(source.root), &root)
+                && weights.zip(&source.pose.morph_weights).all(|((a, b), weight)| {
+                    let resolution = weight.abs().max(1.0) * f64::from(f32::EPSILON);
+                    (a + (b - a) * fraction - weight).abs()
+                        <= (promise.weight_tolerance * share).max(resolution)
+                })
+        })
+}

@@ -1,0 +1,56 @@
+//! Error-bounded compression of clips.
+//!
+//! Each clip is worked on alone: choose its [`frames`], sample them into [`channel`]s, and
+//! [`allocate`] bits until the measured error keeps the promise. Then all clips together decide
+//! the [`order`] of the channels, and each is [`pack`]ed in that order.
+
+mod allocate;
+mod channel;
+mod frames;
+mod order;
+mod pack;
+
+use throng_formats::keys::slerp;
+
+use self::channel::Channels;
+use self::frames::Frame;
+pub(crate) use self::order::ChannelOrder;
+pub(crate) use self::pack::pack;
+use crate::Diagnostic;
+use crate::model::{Clip, Transform};
+use crate::promise::Promise;
+
+/// A clip whose precision is settled, but not yet its layout.
+pub(crate) struct QuantizedClip {
+    frames: Vec<Frame>,
+    channels: Channels,
+    /// The root motion at each frame.
+    root: Vec<Transform>,
+    /// Says where the promise could not be kept.
+    pub(crate) warning: Option<Diagnostic>,
+}
+
+pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
+    let about_clip = |cause: String| Diagnostic::new(format!("clip {:?}", clip.name), cause);
+    let frames = frames::choose(promise, clip).map_err(about_clip)?;
+
+    let mut root = Vec::with_capacity(frames.len());
+    let poses = frames.iter().map(|frame| {
+        let moment = promise.moment(clip, frame.time, frame.side);
+        root.push(moment.root);
+        moment.pose
+    });
+    let mut channels = Channels::sample(promise, poses);
+    let warning = allocate::allocate(promise, clip, &frames, &mut channels).map(about_clip);
+    Ok(QuantizedClip { frames, channels, root, warning })
+}
+
+/// A transform between two frames, computed the way the runtime does it.
+fn interpolate(from: Transform, to: Transform, fraction: f64) -> Transform {
+    let end = if from.rotation.dot(to.rotation) < 0.0 { -to.rotation } else { to.rotation };
+    Transform {
+        translation: from.translation.lerp(to.translation, fraction),
+        rotation: slerp(from.rotation, end, fraction as f32),
+        scale: from.scale.lerp(to.scale, fraction),
+    }
+}

@@ -1,0 +1,204 @@
+//! Writes a quantized clip in the stored layout.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use glam::Vec4;
+use throng_formats::keys::{Field, GroupShape, KeyedRow, QUAD, Row, Shape};
+
+use super::channel::Channel;
+use super::order::Activity;
+use super::{ChannelOrder, QuantizedClip};
+use crate::model::Transform;
+
+/// The channels of one row. Lanes past the end of a group have none.
+type Lanes<'a> = [Option<&'a Channel>; QUAD];
+
+/// The shape of a clip's keys, and their bytes, for a skeleton with so many quads in each group.
+pub(crate) fn pack(
+    clip: &QuantizedClip,
+    order: &ChannelOrder,
+    quads: [usize; 3],
+) -> (Shape, Vec<u8>) {
+    let joints = &clip.channels.joints;
+    let rotations: Vec<_> =
+        order.rotations.iter().map(|&joint| joints[joint].rotation.each_ref()).collect();
+    let vectors = order.vectors.iter().flat_map(|vector| vector.channels(joints));
+    let scalars: Vec<_> = vectors.map(|channel| [channel]).collect();
+    let morphs: Vec<_> = clip.channels.morphs.iter().map(|channel| [channel]).collect();
+
+    let mut bits = FrameBits::default();
+    let groups = [
+        Group::new(&rotations, [0.0, 0.0, 0.0, 1.0], &mut bits).with_unit_rotations(),
+        Group::new(&scalars, [0.0], &mut bits),
+        Group::new(&morphs, [0.0], &mut bits),
+    ];
+
+    let root = RootTracks::new(&clip.root);
+    let frames = if bits.len == 0 && root.is_still() { &clip.frames[..1] } else { &clip.frames };
+    let times: Vec<i64> = frames.iter().map(|frame| frame.time.units()).collect();
+    let shape = Shape {
+        frames: frames.len() as u32,
+        frame_bytes: bits.len.div_ceil(8),
+        timed_frames: times.windows(2).any(|pair| pair[1] - pair[0] != times[1]),
+        root: root.used(),
+        groups: groups.each_ref().map(|group| group.shape),
+    };
+
+    let layout = shape.layout(quads);
+    let mut bytes = vec![0; layout.len];
+    fill(&mut bytes, layout.times, &times);
+    for (group, place) in groups.iter().zip(layout.groups) {
+        fill(&mut bytes, place.sources, &group.sources);
+        fill(&mut bytes, place.fixed, &group.fixed);
+        fill(&mut bytes, place.keyed, &group.keyed);
+    }
+    let [translations, rotations, scales] = layout.root;
+    fill(&mut bytes, translations, &root.translations);
+    fill(&mut bytes, rotations, &root.rotations);
+    fill(&mut bytes, scales, &root.scales);
+    let frame_bytes = shape.frame_bytes.max(1) as usize;
+    for (frame, out) in bytes[layout.frames].chunks_mut(frame_bytes).enumerate() {
+        bits.write(frame, out);
+    }
+    (shape, bytes)
+}
+
+/// Copies as much of `values` as the layout has room for, which may be none.
+fn fill<T: Pod>(bytes: &mut [u8], place: Range<usize>, values: &[T]) {
+    let len = place.len();
+    bytes[place].copy_from_slice(&bytemuck::cast_slice(values)[..len]);
+}
+
+/// One group's quads, sorted into those at rest, fixed and keyed.
+struct Group {
+    shape: GroupShape,
+    sources: Vec<u16>,
+    fixed: Vec<Row>,
+    keyed: Vec<KeyedRow>,
+}
+
+impl Group {
+    /// `filler` is the value of the lanes that pad the last quad.
+    fn new<'a, const ROWS: usize>(
+        members: &[[&'a Channel; ROWS]],
+        filler: [f32; ROWS],
+        bits: &mut FrameBits<'a>,
+    ) -> Self {
+        let quads: Vec<_> = members.chunks(QUAD).collect();
+        let mut group = Self {
+            shape: GroupShape::default(),
+            sources: (0..quads.len() as u16).collect(),
+            fixed: Vec::new(),
+            keyed: Vec::new(),
+        };
+        for wanted in [Activity::Fixed, Activity::Keyed] {
+            for (index, quad) in quads.iter().enumerate() {
+                if Activity::of(quad.iter().flatten().copied()) != wanted {
+                    continue;
+                }
+                group.sources[index] = (quads.len() + group.shape.stored()) as u16;
+                let rows = (0..ROWS).map(|row| {
+                    let lanes: Lanes<'a> = std::array::from_fn(|lane| Some(quad.get(lane)?[row]));
+                    (lanes, lanes.map(|lane| lane.map_or(filler[row], |channel| channel.base)))
+                });
+                if wanted == Activity::Fixed {
+                    group.fixed.extend(rows.map(|(_, base)| base));
+                    group.shape.fixed += 1;
+                } else {
+                    group.keyed.extend(rows.map(|(lanes, base)| bits.add_row(lanes, base)));
+                    group.shape.keyed += 1;
+                }
+            }
+        }
+        group
+    }
+
+    /// Only keyed rotations are normalised as they are decoded.
+    fn with_unit_rotations(mut self) -> Self {
+        for quad in self.fixed.as_chunks_mut::<4>().0 {
+            let rows = quad.map(Vec4::from);
+            let lengths = rows.iter().map(|&row| row * row).sum::<Vec4>().sqrt();
+            *quad = rows.map(|row| (row / lengths).into());
+        }
+        self
+    }
+}
+
+/// The channels that have bits in a frame, in the order of those bits.
+#[derive(Default)]
+struct FrameBits<'a> {
+    channels: Vec<&'a Channel>,
+    len: u32,
+}
+
+impl<'a> FrameBits<'a> {
+    fn add_row(&mut self, lanes: Lanes<'a>, base: Row) -> KeyedRow {
+        let window = self.len / 8;
+        let fields = lanes.map(|lane| match lane {
+            Some(channel) if channel.width > 0 => {
+                let field = Field::new(self.len - 8 * window, channel.width, channel.step);
+                self.channels.push(channel);
+                self.len += channel.width;
+                field
+            }
+            _ => Field(0),
+        });
+        KeyedRow { base, fields, window }
+    }
+
+    fn write(&self, frame: usize, out: &mut [u8]) {
+        let mut bit = 0;
+        for channel in &self.channels {
+            let word = channel.level(frame) << (bit % 8);
+            for (byte, part) in out[bit / 8..].iter_mut().zip(word.to_le_bytes()) {
+                *byte |= part;
+            }
+            bit += channel.width as usize;
+        }
+    }
+}
+
+/// Root motion is summed over a whole game, so it is stored in full.
+struct RootTracks {
+    translations: Vec<[f32; 3]>,
+    rotations: Vec<[f32; 4]>,
+    scales: Vec<[f32; 3]>,
+}
+
+impl RootTracks {
+    /// Less than this is what an exporter's rounding, or our own, makes of standing still.
+    const NOISE: f32 = 1e-6;
+
+    fn new(frames: &[Transform]) -> Self {
+        let mut previous = glam::DQuat::IDENTITY;
+        let rotations = frames.iter().map(|root| {
+            previous =
+                if previous.dot(root.rotation) < 0.0 { -root.rotation } else { root.rotation };
+            previous.as_quat().into()
+        });
+        Self {
+            translations: frames.iter().map(|root| root.translation.as_vec3().into()).collect(),
+            rotations: rotations.collect(),
+            scales: frames.iter().map(|root| root.scale.as_vec3().into()).collect(),
+        }
+    }
+
+    fn used(&self) -> [bool; 3] {
+        [
+            Self::strays(&self.translations, [0.0; 3]),
+            Self::strays(&self.rotations, [0.0, 0.0, 0.0, 1.0]),
+            Self::strays(&self.scales, [1.0; 3]),
+        ]
+    }
+
+    fn is_still(&self) -> bool {
+        !(Self::strays(&self.translations, self.translations[0])
+            || Self::strays(&self.rotations, self.rotations[0])
+            || Self::strays(&self.scales, self.scales[0]))
+    }
+
+    fn strays<const N: usize>(track: &[[f32; N]], from: [f32; N]) -> bool {
+        track.iter().any(|key| key.iter().zip(from).any(|(a, b)| (a - b).abs() > Self::NOISE))
+    }
+}

@@ -1,0 +1,156 @@
+//! The error promise: what an archive must reproduce, how closely, and how a miss is measured.
+
+use glam::{DAffine3, DMat3, DVec3};
+use throng_formats::skeleton::RootMotion;
+
+use crate::Time;
+use crate::model::{Clip, Model, Pose, Side, Transform};
+use crate::root_motion::RootExtractor;
+
+/// The error allowed at source keys unless the bake is told otherwise: 0.1 mm.
+pub const DEFAULT_TOLERANCE: f64 = 1e-4;
+/// Between source keys, this many times the tolerance is allowed.
+pub(crate) const BETWEEN_KEYS: f64 = 10.0;
+/// Error is measured at points this far from each joint, where its skin would be.
+const SKIN_DISTANCE: f64 = 0.03;
+/// Lengths grow in proportion for a rest pose that is wider than this.
+const LARGEST_ORDINARY_RIG: f64 = 3.0;
+/// Below this share of its usual size, a joint's skin is taken to shrink with it.
+const COLLAPSED: f64 = 1e-3;
+
+/// A source model, and how closely its bake must follow it.
+pub(crate) struct Promise<'a> {
+    pub(crate) model: &'a Model,
+    /// How many times larger than an ordinary rig this one is; at least one.
+    pub(crate) growth: f64,
+    /// The error allowed in a morph weight at source keys. Rig size has no bearing on it.
+    pub(crate) weight_tolerance: f64,
+    root: Option<RootExtractor<'a>>,
+    rest_scales: Vec<f64>,
+}
+
+/// What an archive should give for a clip at one moment.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Moment {
+    pub(crate) pose: Pose,
+    pub(crate) root: Transform,
+}
+
+impl<'a> Promise<'a> {
+    pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootMotion>) -> Self {
+        let rest = model.model_space(&model.rest_pose().joints);
+        let positions = || rest.iter().map(|joint| joint.translation);
+        let bounds = positions().reduce(DVec3::max).zip(positions().reduce(DVec3::min));
+        let across = bounds.map_or(0.0, |(high, low)| (high - low).max_element());
+        Self {
+            model,
+            growth: (across / LARGEST_ORDINARY_RIG).max(1.0),
+            weight_tolerance: tolerance,
+            root: root.map(|root| RootExtractor::new(model, root)),
+            rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
+        }
+    }
+
+    /// The displacement allowed at source keys, in model units.
+    pub(crate) fn tolerance(&self) -> f64 {
+        self.weight_tolerance * self.growth
+    }
+
+    pub(crate) fn skin_distance(&self) -> f64 {
+        SKIN_DISTANCE * self.growth
+    }
+
+    pub(crate) fn moment(&self, clip: &Clip, time: Time, side: Side) -> Moment {
+        let mut pose = self.model.sample_side(clip, time, side);
+        let root = self.root.as_ref().map_or(Transform::IDENTITY, |root| root.extract(&mut pose));
+        Moment { pose, root }
+    }
+
+    /// A gauge on each joint of a pose.
+    pub(crate) fn gauges(&self, pose: &Pose) -> Vec<Gauge> {
+        let placed = self.model.model_space(&pose.joints).into_iter().zip(&self.rest_scales);
+        placed.map(|(joint, &scale)| Gauge::new(joint, scale, self.skin_distance())).collect()
+    }
+
+    /// A gauge on root motion, as if it were one more joint.
+    pub(crate) fn root_gauge(&self, root: Transform) -> Gauge {
+        Gauge::new(root.to_affine(), 1.0, self.skin_distance())
+    }
+}
+
+fn largest_scale(matrix: DMat3) -> f64 {
+    (0..3).map(|axis| matrix.col(axis).length_squared()).fold(0.0, f64::max).sqrt()
+}
+
+/// Measures how far a copy of one joint moves the skin around it.
+pub(crate) struct Gauge {
+    /// Where the joint should be, in model space.
+    pub(crate) placed: DAffine3,
+    /// Takes a model-space direction to the point of the skin that lies that way, in joint space.
+    pub(crate) to_skin: DMat3,
+}
+
+impl Gauge {
+    fn new(placed: DAffine3, rest_scale: f64, skin_distance: f64) -> Self {
+        // A damped inverse: the true one for any ordinary joint, and bounded as a scale nears zero.
+        let matrix = placed.matrix3;
+        let damping = COLLAPSED * rest_scale.max(largest_scale(matrix));
+        let damped = matrix.transpose() * matrix + DMat3::IDENTITY * (damping * damping);
+        let inverse = damped.try_inverse().unwrap_or(DMat3::ZERO) * matrix.transpose();
+        Self { placed, to_skin: inverse * skin_distance }
+    }
+
+    /// A tight upper bound on the displacement of any point of the skin, in any direction.
+    /// Infinite if the copy is not finite.
+    pub(crate) fn error(&self, copy: &DAffine3) -> f64 {
+        // The point in direction u moves by d + Eu, and |d + Eu|² ≤ |d|² + 2|Eᵀd| + ‖E‖².
+        let d = copy.translation - self.placed.translation;
+        let e = (copy.matrix3 - self.placed.matrix3) * self.to_skin;
+        let turn =
+            DVec3::new(e.y_axis.z - e.z_axis.y, e.z_axis.x - e.x_axis.z, e.x_axis.y - e.y_axis.x);
+        let stretch = e + e.transpose();
+        let widest = (0..3).map(|axis| stretch.col(axis).abs().element_sum()).fold(0.0, f64::max);
+        let norm = (turn.length() + widest) / 2.0;
+        let error = (d.length_squared() + 2.0 * (e.transpose() * d).length() + norm * norm).sqrt();
+        if error.is_nan() { f64::INFINITY } else { error }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DQuat;
+
+    use super::*;
+
+    #[test]
+    fn the_gauge_bounds_every_point_of_the_skin_closely() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
+        for _ in 0..200 {
+            let joint = Transform {
+                translation: vector(),
+                rotation: DQuat::from_scaled_axis(vector() * 2.0),
+                scale: (vector() + 1.5) * 40.0,
+            };
+            let copy = Transform {
+                translation: joint.translation + vector() * 1e-4,
+                rotation: joint.rotation * DQuat::from_scaled_axis(vector() * 1e-3),
+                scale: joint.scale * (1.0 + vector() * 1e-3),
+            };
+            let (joint, copy) = (joint.to_affine(), copy.to_affine());
+            let worst = (0..2000)
+                .map(|_| joint.translation + vector().normalize() * SKIN_DISTANCE)
+                .map(|point| (copy * joint.inverse()).transform_point3(point).distance(point))
+                .fold(0.0, f64::max);
+            let bound = Gauge::new(joint, 1.0, SKIN_DISTANCE).error(&copy);
+            assert!(worst <= bound * 1.001 && bound <= worst * 1.5, "{worst} against {bound}");
+        }
+    }
+
+    #[test]
+    fn a_joint_scaled_to_nothing_is_measured_by_its_position() {
+        let at = |x| Transform { scale: DVec3::ZERO, ..Transform::from_translation(DVec3::X * x) };
+        let gauge = Gauge::new(at(1.0).to_affine(), 1.0, SKIN_DISTANCE);
+        assert_eq!(gauge.error(&at(1.5).to_affine()), 0.5);
+    }
+}

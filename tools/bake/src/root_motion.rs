@@ -1,0 +1,100 @@
+//! Moves a joint's travel out of the pose, so that the game can move the character instead.
+
+use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3};
+use throng_formats::skeleton::RootMotion;
+
+use crate::model::{Keyable, Model, Pose, Transform};
+use crate::{Diagnostic, RootAxes, RootRotation};
+use throng_formats::unknown_name;
+
+/// Looks up the joint that root motion is to come from.
+pub(crate) fn find_root(
+    model: &Model,
+    name: &str,
+    axes: RootAxes,
+) -> Result<RootMotion, Diagnostic> {
+    let joints = || model.joints.iter().map(|joint| joint.name.as_str());
+    match joints().position(|joint| joint == name) {
+        Some(joint) => Ok(RootMotion { joint: joint as u32, axes }),
+        None => Err(Diagnostic::new("root motion", unknown_name("joint", name, joints()))),
+    }
+}
+
+/// Splits poses into root motion and what is left.
+pub(crate) struct RootExtractor<'a> {
+    model: &'a Model,
+    joint: usize,
+    axes: RootAxes,
+    /// In model space, at rest.
+    position: DVec3,
+    orientation: DQuat,
+}
+
+impl<'a> RootExtractor<'a> {
+    pub(crate) fn new(model: &'a Model, root: RootMotion) -> Self {
+        let joint = root.joint as usize;
+        let rest = model.joints[joint].rest;
+        let base = base_of(model, joint, &model.rest_pose());
+        Self {
+            model,
+            joint,
+            axes: root.axes,
+            position: base.transform_point3(rest.translation),
+            orientation: orientation_of(base.matrix3) * rest.rotation,
+        }
+    }
+
+    /// Puts the joint back at rest on the extracted axes, and returns what that took away: its
+    /// change from rest in the character's frame.
+    pub(crate) fn extract(&self, pose: &mut Pose) -> Transform {
+        let base = base_of(self.model, self.joint, pose);
+        let frame = orientation_of(base.matrix3);
+        let rest = self.model.joints[self.joint].rest;
+        let local = &mut pose.joints[self.joint];
+
+        let turned = frame * local.rotation * self.orientation.conjugate();
+        let rotation = match self.axes.rotation {
+            RootRotation::None => DQuat::IDENTITY,
+            RootRotation::Yaw => DQuat::from_xyzw(0.0, turned.y, 0.0, turned.w).normalized(),
+            RootRotation::All => turned.normalized(),
+        };
+        local.rotation =
+            (frame.conjugate() * rotation.conjugate() * frame * local.rotation).normalized();
+
+        let moved = base.transform_point3(local.translation) - self.position;
+        let translation = DVec3::select(BVec3::from(self.axes.translation), moved, DVec3::ZERO);
+        let kept = self.position + rotation.conjugate() * (moved - translation);
+        // Under a parent scaled to nothing, every local translation is as good as any other.
+        let to_local = base.matrix3.try_inverse();
+        local.translation =
+            to_local.map_or(rest.translation, |to_local| to_local * (kept - base.translation));
+        let mut scale = DVec3::ONE;
+        if self.axes.scale && rest.scale.cmpne(DVec3::ZERO).all() {
+            scale += along_character_axes(self.orientation, local.scale / rest.scale - 1.0);
+            local.scale = rest.scale;
+        }
+        Transform { translation, rotation, scale }
+    }
+}
+
+/// The space that a joint's local transform is in.
+fn base_of(model: &Model, joint: usize, pose: &Pose) -> DAffine3 {
+    let ancestors = model.model_space(&pose.joints[..joint]);
+    let joint = &model.joints[joint];
+    joint.base(joint.parent.map(|parent| &ancestors[parent]))
+}
+
+/// The rotation in a matrix that may also scale, shear or mirror.
+fn orientation_of(matrix: DMat3) -> DQuat {
+    // Negating all three axes undoes a mirror, and turns other rotations about the same way.
+    let matrix = if matrix.determinant() < 0.0 { -matrix } else { matrix };
+    let x = matrix.x_axis.try_normalize();
+    let z = matrix.x_axis.cross(matrix.y_axis).try_normalize();
+    x.zip(z).map_or(DQuat::IDENTITY, |(x, z)| DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)))
+}
+
+/// Growth along a joint's own axes, shared out over the character's axes that they lie along.
+fn along_character_axes(orientation: DQuat, growth: DVec3) -> DVec3 {
+    let axes = DMat3::from_quat(orientation);
+    (0..3).map(|axis| axes.col(axis) * axes.col(axis) * growth[axis]).sum()
+}

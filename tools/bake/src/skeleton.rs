@@ -1,0 +1,48 @@
+//! The stored form of a model's rig.
+
+use glam::{DAffine3, DMat4};
+use throng_formats::skeleton::{Joint, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin};
+
+use crate::compress::ChannelOrder;
+use crate::model::Model;
+
+pub(crate) fn store(
+    model: &Model,
+    order: &ChannelOrder,
+    root_motion: Option<RootMotion>,
+    tolerance: f64,
+) -> Skeleton {
+    let joints = model.joints.iter().zip(order.by_joint(model.joints.len()));
+    let joints = joints.map(|(joint, channels)| Joint {
+        name: joint.name.clone(),
+        parent: joint.parent.map(|parent| parent as u32),
+        offset: (joint.offset != DAffine3::IDENTITY).then(|| rows(&joint.offset)),
+        translation: joint.rest.translation.as_vec3().into(),
+        rotation: joint.rest.rotation.normalize().as_quat().into(),
+        scale: joint.rest.scale.as_vec3().into(),
+        channels,
+    });
+    let skins = model.skins.iter().map(|skin| Skin {
+        name: skin.name.clone(),
+        joints: skin.joints.iter().map(|&joint| joint as u32).collect(),
+        inverse_binds: skin.inverse_binds.iter().map(rows).collect(),
+    });
+    let morph_sets = model.morph_sets.iter().map(|set| MorphSet {
+        name: set.name.clone(),
+        rest: set.rest.iter().map(|&weight| weight as f32).collect(),
+    });
+    Skeleton {
+        joints: joints.collect(),
+        skins: skins.collect(),
+        morph_sets: morph_sets.collect(),
+        rotation_channels: order.rotation_channels(),
+        scalar_channels: order.scalar_channels(),
+        root_motion,
+        tolerance,
+    }
+}
+
+fn rows(transform: &DAffine3) -> Matrix3x4 {
+    let rows = DMat4::from(*transform).transpose().to_cols_array();
+    std::array::from_fn(|index| rows[index] as f32)
+}
