@@ -1,1 +1,61 @@
 //! Skeletal animation for crowds.
+//!
+//! Bake clips and graphs into an [`Archive`] once. Then, each frame, a [`Crowd`] *decides* for
+//! every instance (states, events, root motion) and *poses* them into a buffer of yours.
+//!
+//! ```no_run
+//! use throng::{Archive, Crowd, Palette};
+//!
+//! let archive = Archive::open("hero.throng")?;
+//! let graph = archive.graph("hero")?;
+//! let speed = graph.parameter::<f32>("speed")?; // Names are resolved once.
+//! let footstep = archive.name("footstep")?;
+//! let palette = Palette::skin(&archive, 0)?;
+//!
+//! let mut crowd = Crowd::new(&graph);
+//! let people = crowd.spawn_many(10_000);
+//! let mut matrices = palette.buffer(crowd.slots());
+//! let mut steps = 0;
+//!
+//! // Each frame:
+//! crowd.column_mut(speed)?.fill(1.5);
+//! crowd.advance(1.0 / 60.0)?; // A server stops here.
+//! let travelled = crowd.root_motion()[people[0].slot()].translation;
+//! crowd.pose(&palette, &mut matrices)?;
+//! crowd.flush_events(|_crowd, event| steps += u32::from(event.name == footstep));
+//! # Ok::<(), throng::Error>(())
+//! ```
+
+mod archive;
+mod clock;
+mod crowd;
+mod error;
+mod events;
+mod graph;
+mod jobs;
+mod layers;
+mod plan;
+mod playhead;
+mod pose;
+mod profile;
+mod root_motion;
+mod simd;
+
+pub use archive::{
+    Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo,
+};
+pub use clock::IntoTime;
+pub use crowd::{Crowd, Instance, StepReport};
+pub use error::{Error, Result};
+pub use events::{Event, EventKind, EventOrigin};
+pub use glam;
+pub use graph::{Graph, Parameter, ParameterInfo, ParameterType, StateId};
+pub use jobs::Threads;
+pub use layers::Layer;
+pub use pose::{Palette, PoseBuffer};
+pub use root_motion::{RootMotion, RootPose, RootSpace};
+pub use simd::Backend;
+pub use throng_formats::Time;
+pub use throng_formats::clips::LoopMode;
+pub use throng_formats::graphs::ParameterKind;
+pub use throng_formats::skeleton::{Matrix3x4, RootAxes, RootRotation};

@@ -1,0 +1,207 @@
+//! Listing and finding what an archive holds.
+
+use std::ops::Range;
+
+use super::Archive;
+use crate::error::find;
+use crate::{Error, Graph, LoopMode, Result, RootAxes, Time};
+
+/// A clip of one archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClipId {
+    index: u32,
+    archive: u32,
+}
+
+impl ClipId {
+    /// Its place in [`Archive::clips`].
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// The name of an event or a sound in one archive, as a number that is quick to compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(pub(crate) u32);
+
+impl Name {
+    /// Its place in [`Archive::names`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Facts about a clip.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ClipInfo<'a> {
+    /// What layers and events know it by.
+    pub id: ClipId,
+    /// As authored.
+    pub name: &'a str,
+    /// May be zero.
+    pub length: Time,
+    /// How it plays unless told otherwise.
+    pub loop_mode: LoopMode,
+    /// How many frames are stored.
+    pub frames: usize,
+    /// Everything stored for it, padding included.
+    pub bytes: usize,
+}
+
+/// Facts about a joint.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct JointInfo<'a> {
+    /// Unique in the archive.
+    pub name: &'a str,
+    /// The index of an earlier joint.
+    pub parent: Option<usize>,
+}
+
+/// Facts about a skin.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SkinInfo<'a> {
+    /// Unique in the archive.
+    pub name: &'a str,
+    /// The indices of its joints, in the order of its palette.
+    pub joints: &'a [u32],
+}
+
+/// Facts about one mesh's morph targets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MorphSetInfo<'a> {
+    /// The name of the mesh's node.
+    pub name: &'a str,
+    /// Where its weights are among an instance's.
+    pub targets: Range<usize>,
+}
+
+/// What the bake was asked for.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BakeSettings<'a> {
+    /// The error allowed at source keys, in metres, for a rig of ordinary size.
+    pub tolerance: f64,
+    /// The joint that root motion was taken from, and which parts of its movement.
+    pub root_motion: Option<(&'a str, RootAxes)>,
+}
+
+impl Archive {
+    /// The joints, parents before their children.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = JointInfo<'_>> + Clone {
+        self.skeleton().joints.iter().map(|joint| JointInfo {
+            name: &joint.name,
+            parent: joint.parent.map(|parent| parent as usize),
+        })
+    }
+
+    /// The index of a joint.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn joint(&self, name: &str) -> Result<usize> {
+        find("joint", name, self.joints().map(|joint| joint.name))
+    }
+
+    /// The skins, in the order of the source.
+    pub fn skins(&self) -> impl ExactSizeIterator<Item = SkinInfo<'_>> {
+        self.skeleton().skins.iter().map(|skin| SkinInfo { name: &skin.name, joints: &skin.joints })
+    }
+
+    /// The meshes that have morph targets.
+    pub fn morph_sets(&self) -> impl Iterator<Item = MorphSetInfo<'_>> {
+        self.skeleton().morph_sets.iter().scan(0, |next, set| {
+            let targets = *next..*next + set.rest.len();
+            *next = targets.end;
+            Some(MorphSetInfo { name: &set.name, targets })
+        })
+    }
+
+    /// How many morph weights an instance has, over all meshes.
+    pub fn morph_targets(&self) -> usize {
+        self.skeleton().morph_channels()
+    }
+
+    /// The clips, sorted by name.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = ClipInfo<'_>> {
+        (0..self.contents().clips.len() as u32).map(|index| self.describe_clip(index))
+    }
+
+    /// Finds a clip.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn clip(&self, name: &str) -> Result<ClipId> {
+        let names = self.contents().clips.iter().map(|clip| clip.name.as_str());
+        Ok(self.clip_id(find("clip", name, names)? as u32))
+    }
+
+    /// Facts about a clip.
+    ///
+    /// # Errors
+    /// [`Error::Mismatch`] if it is another archive's.
+    pub fn clip_info(&self, clip: ClipId) -> Result<ClipInfo<'_>> {
+        Ok(self.describe_clip(self.clip_index(clip)?))
+    }
+
+    /// The graphs, sorted by id.
+    pub fn graphs(&self) -> impl ExactSizeIterator<Item = Graph> {
+        (0..self.contents().graphs.len()).map(|index| Graph::new(self.clone(), index))
+    }
+
+    /// Finds a graph.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest id.
+    pub fn graph(&self, id: &str) -> Result<Graph> {
+        let ids = self.contents().graphs.iter().map(|graph| graph.id.as_str());
+        Ok(Graph::new(self.clone(), find("graph", id, ids)?))
+    }
+
+    /// The names of all events and sounds, sorted. [`Name::index`] indexes them.
+    pub fn names(&self) -> &[String] {
+        &self.contents().names
+    }
+
+    /// Finds the name of an event or a sound.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn name(&self, name: &str) -> Result<Name> {
+        Ok(Name(find("event or sound", name, self.names().iter().map(String::as_str))? as u32))
+    }
+
+    /// What the bake was asked for.
+    pub fn bake_settings(&self) -> BakeSettings<'_> {
+        let skeleton = self.skeleton();
+        let joint_name = |joint: u32| skeleton.joints[joint as usize].name.as_str();
+        BakeSettings {
+            tolerance: skeleton.tolerance,
+            root_motion: skeleton.root_motion.map(|root| (joint_name(root.joint), root.axes)),
+        }
+    }
+
+    pub(crate) fn clip_id(&self, index: u32) -> ClipId {
+        ClipId { index, archive: self.fingerprint() }
+    }
+
+    pub(crate) fn clip_index(&self, clip: ClipId) -> Result<u32> {
+        let ours = clip.archive == self.fingerprint() && clip.index() < self.contents().clips.len();
+        if ours { Ok(clip.index) } else { Err(Error::Mismatch("the clip is another archive's")) }
+    }
+
+    fn describe_clip(&self, index: u32) -> ClipInfo<'_> {
+        let clip = self.stored_clip(index);
+        ClipInfo {
+            id: self.clip_id(index),
+            name: &clip.name,
+            length: clip.length,
+            loop_mode: clip.loop_mode,
+            frames: clip.shape.frames as usize,
+            bytes: clip.stored_bytes(self.skeleton().quads()),
+        }
+    }
+}

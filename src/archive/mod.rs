@@ -1,0 +1,127 @@
+//! Opening archives.
+
+mod info;
+mod keys;
+mod storage;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use throng_formats::clips::Clip;
+use throng_formats::container::{Container, SectionKind};
+use throng_formats::events::EventKey;
+use throng_formats::skeleton::Skeleton;
+use throng_formats::{Contents, FormatError};
+
+pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
+use self::keys::KeyIndex;
+pub(crate) use self::keys::{Cursor, Keys};
+use self::storage::Storage;
+use crate::plan::Track;
+use crate::{Error, Result};
+
+/// A baked skeleton with its clips and graphs. Clones are cheap, and share the memory.
+#[derive(Clone)]
+pub struct Archive(Arc<Opened>);
+
+struct Opened {
+    storage: Storage,
+    path: Option<PathBuf>,
+    fingerprint: u32,
+    contents: Contents,
+    key_indices: Vec<KeyIndex>,
+}
+
+impl Archive {
+    /// Maps a file and checks its structure. Keys are not read until they are sampled.
+    ///
+    /// While the archive is in use, replace the file only by renaming another over it, as the bake
+    /// does. Truncating a mapped file kills the process that reads it.
+    ///
+    /// # Errors
+    /// [`Error::Io`] or [`Error::BadArchive`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let storage = Storage::map(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        Self::new(storage, Some(path))
+    }
+
+    /// Opens a copy of an archive that is already in memory.
+    ///
+    /// # Errors
+    /// [`Error::BadArchive`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::new(Storage::copy(bytes), None)
+    }
+
+    /// Checks every byte against its checksum, keys included. Damaged keys that go unchecked give
+    /// wrong poses, and do no other harm.
+    ///
+    /// # Errors
+    /// [`Error::BadArchive`].
+    pub fn verify(&self) -> Result<()> {
+        Container::read(self.0.storage.bytes())
+            .and_then(|container| container.verify())
+            .map_err(|error| Error::bad_archive(self.0.path.clone(), error))
+    }
+
+    fn new(storage: Storage, path: Option<&Path>) -> Result<Self> {
+        let read = || -> Result<_, FormatError> {
+            let container = Container::read(storage.bytes())?;
+            Ok((
+                Contents::read(&container)?,
+                container.locate(SectionKind::KEYS)?,
+                container.fingerprint(),
+            ))
+        };
+        let path = path.map(PathBuf::from);
+        let (contents, keys, fingerprint) =
+            read().map_err(|error| Error::bad_archive(path.clone(), error))?;
+        let quads = contents.skeleton.quads();
+        let key_indices =
+            contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
+        Ok(Self(Arc::new(Opened { storage, path, fingerprint, contents, key_indices })))
+    }
+
+    /// Tells this archive's ids from another's.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        self.0.fingerprint
+    }
+
+    pub(crate) fn contents(&self) -> &Contents {
+        &self.0.contents
+    }
+
+    pub(crate) fn skeleton(&self) -> &Skeleton {
+        &self.0.contents.skeleton
+    }
+
+    pub(crate) fn stored_clip(&self, clip: u32) -> &Clip {
+        &self.0.contents.clips[clip as usize]
+    }
+
+    pub(crate) fn events(&self, track: Track) -> &[EventKey] {
+        match track {
+            Track::Clip(clip) => &self.stored_clip(clip).events,
+            Track::State(state) => {
+                &self.contents().graphs[state.graph()].states[state.index()].events
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn keys(&self, clip: u32) -> Keys<'_> {
+        self.0.key_indices[clip as usize].view(self.0.storage.bytes())
+    }
+}
+
+impl fmt::Debug for Archive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Archive")
+            .field("path", &self.0.path)
+            .field("joints", &self.joints().len())
+            .field("clips", &self.clips().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,212 @@
+//! A crowd: the instances, their columns, and the calls that a game makes each frame.
+
+mod control;
+mod delivery;
+mod posing;
+mod slots;
+mod step;
+
+use std::collections::VecDeque;
+use std::fmt;
+
+pub use self::slots::Instance;
+use self::slots::Slots;
+pub use self::step::StepReport;
+use crate::graph::{Columns, Machine, Machines};
+use crate::layers::Playing;
+use crate::plan::Samples;
+use crate::{
+    Archive, Backend, Error, Event, Graph, Result, RootMotion, RootPose, RootSpace, Threads, pose,
+    root_motion,
+};
+
+/// Any number of characters that share an archive and a way of being driven. Each has its own
+/// state, time and parameters, and behaves exactly as it would alone.
+///
+/// An instance keeps one *slot* for life, which is its index in every column and output. Once the
+/// crowd has reached its size and run a frame, a frame allocates nothing.
+pub struct Crowd {
+    archive: Archive,
+    slots: Slots,
+    control: Control,
+    samples: Samples,
+    root_motion: Vec<RootMotion>,
+    undelivered: VecDeque<Event>,
+    root_space: RootSpace,
+    backend: Backend,
+    threads: Threads,
+    step_scratch: Vec<step::Scratch>,
+    pose_scratch: Vec<pose::Scratch>,
+}
+
+/// What drives the instances, and its state for each slot.
+enum Control {
+    Graph { parameters: Columns, machines: Vec<Machine> },
+    Layers { capacity: usize, layers: Vec<Option<Playing>> },
+}
+
+impl Crowd {
+    /// An empty crowd whose instances are driven by a graph.
+    pub fn new(graph: &Graph) -> Self {
+        let parameters = Columns::new(graph);
+        let max_samples = Machines::new(&parameters).max_samples();
+        Self::empty(
+            graph.archive(),
+            Control::Graph { parameters, machines: Vec::new() },
+            max_samples,
+        )
+    }
+
+    /// An empty crowd whose instances each blend up to `max_layers` clips of the game's choosing.
+    /// See [`set_layers`](Self::set_layers).
+    pub fn with_layers(archive: &Archive, max_layers: u8) -> Self {
+        let capacity = usize::from(max_layers.max(1));
+        Self::empty(archive, Control::Layers { capacity, layers: Vec::new() }, capacity)
+    }
+
+    fn empty(archive: &Archive, control: Control, max_samples: usize) -> Self {
+        Self {
+            archive: archive.clone(),
+            slots: Slots::default(),
+            control,
+            samples: Samples::new(max_samples),
+            root_motion: Vec::new(),
+            undelivered: VecDeque::new(),
+            root_space: RootSpace::default(),
+            backend: Backend::fastest(),
+            threads: Threads::default(),
+            step_scratch: Vec::new(),
+            pose_scratch: Vec::new(),
+        }
+    }
+
+    /// The archive that it plays.
+    pub fn archive(&self) -> &Archive {
+        &self.archive
+    }
+
+    /// Adds an instance: in the graph's initial state with default parameters, or with no layers.
+    /// It can be posed at once.
+    pub fn spawn(&mut self) -> Instance {
+        let instance = self.slots.take();
+        let (slot, slots) = (instance.slot(), self.slots());
+        self.samples.resize(slots);
+        self.root_motion.resize(slots, RootMotion::NONE);
+        match &mut self.control {
+            Control::Graph { parameters, machines } => {
+                parameters.reset(slot);
+                let driver = Machines::new(parameters);
+                let start = driver.start(parameters.graph().stored().initial, 0.0);
+                machines.resize(slots, start);
+                machines[slot] = start;
+                driver.write_samples(slot, &mut machines[slot], self.samples.rewrite(slot));
+            }
+            Control::Layers { capacity, layers } => {
+                layers.resize(slots * *capacity, None);
+                layers[slot * *capacity..][..*capacity].fill(None);
+                self.samples.rewrite(slot);
+            }
+        }
+        instance
+    }
+
+    /// Adds so many instances.
+    pub fn spawn_many(&mut self, count: usize) -> Vec<Instance> {
+        (0..count).map(|_| self.spawn()).collect()
+    }
+
+    /// Removes an instance, along with its undelivered events.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`] if it is gone already.
+    pub fn despawn(&mut self, instance: Instance) -> Result<()> {
+        self.root_motion[self.slots.release(instance)?] = RootMotion::NONE;
+        Ok(())
+    }
+
+    /// Whether the instance is still here.
+    pub fn contains(&self, instance: Instance) -> bool {
+        self.slots.contains(instance)
+    }
+
+    /// The instances, in the order of their slots.
+    pub fn instances(&self) -> impl Iterator<Item = Instance> {
+        (0..self.slots())
+            .filter(|&slot| self.slots.live()[slot])
+            .map(|slot| self.slots.occupant(slot))
+    }
+
+    /// How many instances there are.
+    pub fn len(&self) -> usize {
+        self.slots.count()
+    }
+
+    /// Whether there are no instances.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The length of every column: the most instances there have been at once.
+    pub fn slots(&self) -> usize {
+        self.slots.live().len()
+    }
+
+    /// How each slot moved in the last step. Nothing moves unless the bake took root motion.
+    pub fn root_motion(&self) -> &[RootMotion] {
+        &self.root_motion
+    }
+
+    /// Where an instance's clips have the root now.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn root_pose(&self, instance: Instance) -> Result<RootPose> {
+        Ok(root_motion::at_samples(&self.archive, self.samples.of(self.slots.find(instance)?)))
+    }
+
+    /// Chooses the axes of root motion, from the next step.
+    pub fn set_root_space(&mut self, space: RootSpace) {
+        self.root_space = space;
+    }
+
+    /// The instruction set that poses are computed with.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// Chooses an instruction set other than the [fastest](Backend::fastest).
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if this processor lacks it.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        if !backend.is_supported() {
+            return Err(Error::Unsupported(backend));
+        }
+        self.backend = backend;
+        Ok(())
+    }
+
+    /// Chooses where the work is done.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// All that one instance keeps between steps, in bytes: its handle, state, parameters, samples
+    /// and root motion.
+    pub fn bytes_per_instance(&self) -> usize {
+        let control = match &self.control {
+            Control::Graph { parameters, .. } => size_of::<Machine>() + parameters.bytes_per_slot(),
+            Control::Layers { capacity, .. } => capacity * size_of::<Option<Playing>>(),
+        };
+        Slots::BYTES_PER_SLOT + control + self.samples.bytes_per_slot() + size_of::<RootMotion>()
+    }
+}
+
+impl fmt::Debug for Crowd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Crowd")
+            .field("len", &self.len())
+            .field("backend", &self.backend)
+            .finish_non_exhaustive()
+    }
+}

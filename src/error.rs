@@ -1,0 +1,92 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use throng_formats::FormatError;
+
+use crate::{Backend, Instance};
+
+/// The result of a call into Throng.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. A failed call changes nothing.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// An archive's file could not be opened.
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// The bytes are damaged, or are not an archive that this version reads.
+    BadArchive {
+        /// The file, if they came from one.
+        path: Option<PathBuf>,
+        /// The part at fault.
+        place: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// Nothing has the name or index asked for. The text suggests the closest name.
+    NotFound(String),
+    /// The instance has been despawned.
+    StaleInstance(Instance),
+    /// An id, a palette or a call is meant for another archive, graph or kind of crowd.
+    Mismatch(&'static str),
+    /// A number is not finite, or is out of range. The text says which.
+    BadValue(String),
+    /// An output buffer is too small.
+    ShortBuffer {
+        /// How many floats it must hold.
+        needed: usize,
+        /// How many it holds.
+        given: usize,
+    },
+    /// This processor cannot run the backend.
+    Unsupported(Backend),
+}
+
+impl Error {
+    pub(crate) fn bad_archive(
+        path: Option<PathBuf>,
+        FormatError { place, cause }: FormatError,
+    ) -> Self {
+        Self::BadArchive { path, place, cause }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Io { path, cause } => write!(f, "{}: cannot be read: {cause}", path.display()),
+            Self::BadArchive { path: Some(path), place, cause } => {
+                write!(f, "{}: {place}: {cause}", path.display())
+            }
+            Self::BadArchive { path: None, place, cause } => write!(f, "archive {place}: {cause}"),
+            Self::NotFound(text) | Self::BadValue(text) => f.write_str(text),
+            Self::StaleInstance(instance) => {
+                write!(f, "the instance that was in slot {} has been despawned", instance.slot())
+            }
+            Self::Mismatch(text) => f.write_str(text),
+            Self::ShortBuffer { needed, given } => {
+                write!(f, "the buffer holds {given} floats, and {needed} are needed")
+            }
+            Self::Unsupported(backend) => {
+                write!(f, "this processor cannot run the {backend} backend")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The index of the item called `name`.
+pub(crate) fn find<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    let found = known.clone().position(|other| other == name);
+    found.ok_or_else(|| Error::NotFound(throng_formats::unknown_name(kind, name, known)))
+}

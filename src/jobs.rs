@@ -1,0 +1,67 @@
+//! Splits a crowd's slots into jobs, and runs them without allocating.
+
+use std::ops::Range;
+
+/// Instances go through the stages of a step this many at a time, while their plan is in cache.
+pub(crate) const BATCH: usize = 64;
+/// A smaller job costs more to hand to another thread than to do.
+const MIN_JOB: usize = 2 * BATCH;
+/// Spare jobs let idle threads help one that was held up.
+const JOBS_PER_THREAD: usize = 4;
+/// Rayon's queues reallocate beyond 64 entries.
+const MAX_JOBS: usize = 60;
+
+/// Where a crowd does its work. The results are the same, bit for bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threads {
+    /// On the current rayon pool.
+    ///
+    /// Call from inside the pool (see `ThreadPool::install`) for a frame with no allocation and no
+    /// lock: to take work from an outside thread, rayon itself blocks and now and then allocates.
+    #[default]
+    Pool,
+    /// On the calling thread alone.
+    Caller,
+}
+
+/// A division of some slots into equal runs of whole batches.
+#[derive(Clone, Copy)]
+pub(crate) struct Jobs {
+    slots: usize,
+    /// Slots in each job but the last.
+    pub(crate) len: usize,
+}
+
+impl Jobs {
+    pub(crate) fn new(threads: Threads, slots: usize) -> Self {
+        let threads = match threads {
+            Threads::Pool => rayon::current_num_threads(),
+            Threads::Caller => 1,
+        };
+        let wanted = if threads == 1 { 1 } else { (threads * JOBS_PER_THREAD).min(MAX_JOBS) };
+        Self { slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
+    }
+
+    pub(crate) fn count(self) -> usize {
+        self.slots.div_ceil(self.len)
+    }
+
+    pub(crate) fn ranges(self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        (0..self.count()).map(move |job| job * self.len..self.slots.min((job + 1) * self.len))
+    }
+}
+
+/// Does `work` for each job: in parallel if there are several, else on this thread.
+pub(crate) fn run<J: Send>(
+    mut jobs: impl ExactSizeIterator<Item = J> + Send,
+    work: &(impl Fn(J) + Sync),
+) {
+    match (jobs.next(), jobs.len()) {
+        (None, _) => {}
+        (Some(job), 0) => work(job),
+        (Some(job), _) => {
+            rayon::join(|| run(jobs, work), || work(job));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Exact positions along a clip or a cycle, and the ground that a step covers.
+
+use crate::LoopMode;
+
+/// A rate of play in millionths, so that the decimals people type are exact.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rate(pub(crate) i64);
+
+impl Rate {
+    pub(crate) const ONE: i64 = 1_000_000;
+    const FASTEST: f64 = 1e6;
+
+    #[inline]
+    pub(crate) fn new(rate: f64) -> Self {
+        let millionths = rate.clamp(-Self::FASTEST, Self::FASTEST) * Self::ONE as f64;
+        Self((millionths + 0.5_f64.copysign(millionths)) as i64)
+    }
+}
+
+/// Something to play along: positions from zero to a length, and what happens at the ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Course {
+    pub(crate) length: i64,
+    pub(crate) mode: LoopMode,
+}
+
+/// A whole-number position, and the remainder that makes many short steps equal one long one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Playhead {
+    /// In ping-pong it runs on to twice the length, for the way back.
+    unfolded: i64,
+    carry: i64,
+}
+
+impl Playhead {
+    /// A position beyond the ends is clamped, or on a loop wrapped.
+    pub(crate) fn at(position: i64, course: Course) -> Self {
+        let unfolded = match course.mode {
+            _ if course.length == 0 || position == course.length => course.length,
+            LoopMode::None => position.clamp(0, course.length),
+            LoopMode::Linear => position.rem_euclid(course.length),
+            LoopMode::PingPong => position.rem_euclid(2 * course.length),
+        };
+        Self { unfolded, carry: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, course: Course) -> i64 {
+        self.unfolded.min(2 * course.length - self.unfolded)
+    }
+
+    /// Moves by `amount / divisor`, carrying what is left over.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, amount: i128, divisor: i64, course: Course) -> Travel {
+        let Course { length, mode } = course;
+        let from = self.position(course);
+        let distance = self.divide(amount, divisor);
+        let (start, end) = (self.unfolded, self.unfolded + distance);
+        let mut travel = Travel {
+            course,
+            from,
+            to: from,
+            wraps: 0,
+            backward: distance < 0,
+            distance: distance.abs(),
+        };
+        if distance == 0 || length == 0 {
+            return travel;
+        }
+
+        match mode {
+            LoopMode::None => self.unfolded = end.clamp(0, length),
+            LoopMode::Linear if (0..length).contains(&end) => self.unfolded = end,
+            LoopMode::Linear => {
+                self.unfolded = end.rem_euclid(length);
+                travel.wraps = end.div_euclid(length).unsigned_abs();
+            }
+            LoopMode::PingPong => {
+                // A turning point belongs to the lap that leaves it.
+                let lap = |unfolded: i64| (unfolded - i64::from(distance < 0)).div_euclid(length);
+                self.unfolded = end.rem_euclid(2 * length);
+                travel.wraps = lap(end).abs_diff(lap(start));
+                travel.backward ^= lap(start) % 2 != 0;
+            }
+        }
+        travel.to = self.position(course);
+        travel
+    }
+
+    #[inline(always)]
+    fn divide(&mut self, amount: i128, divisor: i64) -> i64 {
+        /// Far enough for any step, and near enough that adding a position cannot overflow.
+        const FARTHEST: i128 = 1 << 62;
+
+        // A carry from a larger divisor must not move the playhead by itself.
+        let total = amount + i128::from(self.carry.min(divisor - 1));
+        if (0..FARTHEST).contains(&total) {
+            self.carry = (total as u64 % divisor as u64) as i64;
+            return (total as u64 / divisor as u64) as i64;
+        }
+        self.carry = total.rem_euclid(divisor.into()) as i64;
+        total.div_euclid(divisor.into()).clamp(-FARTHEST, FARTHEST) as i64
+    }
+}
+
+/// The ground that a playhead covered in one step: one leg, and another after each wrap or turn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Travel {
+    pub(crate) course: Course,
+    pub(crate) from: i64,
+    pub(crate) to: i64,
+    pub(crate) wraps: u64,
+    /// The direction of the first leg.
+    pub(crate) backward: bool,
+    /// How far the whole step would have gone if no end had stopped it.
+    pub(crate) distance: i64,
+}
+
+/// A stretch of travel in one direction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leg {
+    pub(crate) from: i64,
+    pub(crate) to: i64,
+    pub(crate) backward: bool,
+    /// Whether the playhead jumped to `from`, rather than having arrived there before.
+    pub(crate) lands: bool,
+}
+
+impl Travel {
+    /// Leg `index`, from 0 to `wraps`. Those in the middle repeat in pairs.
+    #[inline]
+    pub(crate) fn leg(&self, index: u64) -> Leg {
+        let Course { length, mode } = self.course;
+        let backward = self.backward ^ (mode == LoopMode::PingPong && index % 2 == 1);
+        let (start, end) = if backward { (length, 0) } else { (0, length) };
+        Leg {
+            from: if index == 0 { self.from } else { start },
+            to: if index == self.wraps { self.to } else { end },
+            backward,
+            lands: index > 0 && mode == LoopMode::Linear,
+        }
+    }
+
+    /// Whether the playhead reached `position` during the step.
+    pub(crate) fn reaches(&self, position: i64) -> bool {
+        self.wraps > 1 || (0..=self.wraps).any(|index| self.leg(index).reaches(position))
+    }
+
+    /// The same travel over a course of another length.
+    #[inline]
+    pub(crate) fn stretched(&self, length: i64) -> Self {
+        let stretch = |position| stretch(position, self.course.length, length);
+        Self {
+            course: Course { length, mode: self.course.mode },
+            from: stretch(self.from),
+            to: stretch(self.to),
+            distance: stretch(self.distance),
+            ..*self
+        }
+    }
+}
+
+/// The nearest position that is as far along `new_length` as `position` is along `length`.
+#[inline]
+pub(crate) fn stretch(position: i64, length: i64, new_length: i64) -> i64 {
+    (position as f64 * (new_length as f64 / length as f64) + 0.5) as i64
+}
+
+impl Leg {
+    /// The positions reached, lowest first: the end always, and the start if it was landed on.
+    #[inline]
+    pub(crate) fn reached(&self) -> std::ops::RangeInclusive<i64> {
+        let skipped = i64::from(!self.lands);
+        if self.backward { self.to..=self.from - skipped } else { self.from + skipped..=self.to }
+    }
+
+    fn reaches(&self, position: i64) -> bool {
+        self.reached().contains(&position)
+    }
+}

@@ -1,0 +1,155 @@
+//! The pose pass: from the plan's samples to matrices in the caller's buffer.
+//!
+//! It works on as many instances at a time as a vector has lanes, and turns the lanes half-way:
+//!
+//! 1. [`decode`] and [`blend`] each instance with lanes across *joints*. A sample is then a few
+//!    contiguous loads, and needs no memory of the last frame.
+//! 2. Transpose, so that lanes run across *instances*.
+//! 3. Walk the [`hierarchy`]. A parent is a whole vector, so chains cost no shuffles.
+//! 4. Transpose back, and [`write`](mod@write) whole cache lines.
+
+mod blend;
+mod buffer;
+mod decode;
+mod hierarchy;
+mod palette;
+mod program;
+mod write;
+
+use std::ops::Range;
+
+use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
+use throng_formats::skeleton::Skeleton;
+
+use self::blend::GroupScratch;
+pub use self::buffer::PoseBuffer;
+pub use self::palette::Palette;
+use self::write::Writer;
+use crate::Archive;
+use crate::plan::Samples;
+use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output};
+
+/// The working memory of one job.
+pub(crate) struct Scratch {
+    rotations: GroupScratch<4>,
+    scalars: GroupScratch<1>,
+    morphs: GroupScratch<1>,
+    /// The model-space matrices that the hierarchy has in hand.
+    registers: Vec<[Line; 12]>,
+}
+
+impl Scratch {
+    pub(crate) fn new(skeleton: &Skeleton) -> Self {
+        Self {
+            rotations: GroupScratch::rotations(skeleton),
+            scalars: GroupScratch::differences(skeleton, SCALARS),
+            morphs: GroupScratch::differences(skeleton, MORPHS),
+            registers: Vec::new(),
+        }
+    }
+}
+
+/// The instances that one job poses.
+pub(crate) struct Subjects<'a> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) samples: &'a Samples,
+    /// For every slot of the crowd.
+    pub(crate) live: &'a [bool],
+    /// The job's output starts with the first of these.
+    pub(crate) slots: Range<usize>,
+}
+
+impl Subjects<'_> {
+    fn live_slots(&self) -> impl Iterator<Item = usize> {
+        self.slots.clone().filter(|&slot| self.live[slot])
+    }
+}
+
+/// Writes a palette of matrices for each subject.
+pub(crate) struct PoseJob<'a> {
+    pub(crate) subjects: Subjects<'a>,
+    pub(crate) palette: &'a Palette,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) out: Output<'a>,
+}
+
+impl Kernel for PoseJob<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self { subjects, palette, scratch, mut out } = self;
+        let program = palette.program();
+        if scratch.registers.len() < program.registers {
+            scratch.registers.resize(program.registers, [Line::ZERO; 12]);
+        }
+        let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
+        let mut rotations = scratch.rotations.lanes::<V>();
+        let mut scalars = scratch.scalars.lanes::<V>();
+
+        let mut slots = subjects.live_slots().peekable();
+        while slots.peek().is_some() {
+            let mut starts = [0; MAX_LANES];
+            let mut lanes = 0;
+            for slot in slots.by_ref().take(V::LANES) {
+                let samples = subjects.samples.of(slot);
+                for (index, sample) in samples.iter().enumerate() {
+                    let keys = subjects.archive.keys(sample.clip);
+                    let cursor = keys.seek(sample.time);
+                    rotations.decode(&keys, ROTATIONS, cursor);
+                    scalars.decode(&keys, SCALARS, cursor);
+                    scalars.blend(
+                        lanes,
+                        keys.group::<1>(SCALARS).sources,
+                        sample.weight,
+                        index == 0,
+                    );
+                    rotations.blend(
+                        lanes,
+                        keys.group::<4>(ROTATIONS).sources,
+                        sample.weight,
+                        index == 0,
+                    );
+                }
+                rotations.blend_rest(lanes, samples);
+                scalars.blend_rest(lanes, samples);
+                starts[lanes] = (slot - subjects.slots.start) * palette.stride();
+                lanes += 1;
+            }
+
+            let writer = Writer::new(&mut out, &starts[..lanes], palette.written_floats());
+            hierarchy::run(program, rotations.transpose(), scalars.transpose(), registers, writer);
+        }
+    }
+}
+
+/// Writes the morph weights of each subject.
+pub(crate) struct MorphJob<'a> {
+    pub(crate) subjects: Subjects<'a>,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) out: &'a mut [f32],
+}
+
+impl Kernel for MorphJob<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self { subjects, scratch, out } = self;
+        let skeleton = subjects.archive.skeleton();
+        let targets = skeleton.morph_channels();
+        let mut morphs = scratch.morphs.lanes::<V>();
+        for slot in subjects.live_slots() {
+            let samples = subjects.samples.of(slot);
+            for (index, sample) in samples.iter().enumerate() {
+                let keys = subjects.archive.keys(sample.clip);
+                morphs.decode(&keys, MORPHS, keys.seek(sample.time));
+                morphs.blend(0, keys.group::<1>(MORPHS).sources, sample.weight, index == 0);
+            }
+            morphs.blend_rest(0, samples);
+
+            let weights = &mut out[(slot - subjects.slots.start) * targets..][..targets];
+            let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
+            for ((weight, rest), difference) in weights.iter_mut().zip(rest).zip(morphs.blended(0))
+            {
+                *weight = rest + difference;
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Sixteen lanes, with AVX-512.
+//!
+//! [`Avx512`] is private, and only [`run`] hands it out, after checking the processor. That is the
+//! safety argument for every intrinsic here that touches no memory.
+
+use std::arch::x86_64::*;
+
+use bytemuck::{Pod, Zeroable, cast};
+use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
+
+use super::{FramePair, Kernel, Lanes, PerQuad, operators};
+
+pub(super) fn is_supported() -> bool {
+    is_x86_feature_detected!("avx512f")
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512dq")
+}
+
+pub(super) fn run(kernel: impl Kernel) {
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
+    fn with_features(kernel: impl Kernel) {
+        kernel.run::<Avx512>();
+    }
+
+    assert!(is_supported());
+    // SAFETY: the processor has just been checked.
+    unsafe { with_features(kernel) }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Avx512(__m512);
+
+operators!(Avx512: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+
+impl Avx512 {
+    /// Joins four 16-byte values of any type.
+    #[inline(always)]
+    fn join<T: Pod>([a, b, c, d]: PerQuad<&T>) -> __m512 {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let (low, high) =
+                (_mm256_set_m128(cast(*b), cast(*a)), _mm256_set_m128(cast(*d), cast(*c)));
+            _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high)
+        }
+    }
+}
+
+impl Lanes for Avx512 {
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe { _mm512_set1_ps(value) })
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe { _mm512_fmadd_ps(self.0, factor.0, addend.0) })
+    }
+
+    #[inline(always)]
+    fn mul_sub_from(self, factor: Self, minuend: Self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe { _mm512_fnmadd_ps(self.0, factor.0, minuend.0) })
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe { _mm512_sqrt_ps(self.0) })
+    }
+
+    #[inline(always)]
+    fn flip_sign(self, sign: Self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe { _mm512_xor_ps(self.0, _mm512_and_ps(sign.0, _mm512_set1_ps(-0.0))) })
+    }
+
+    #[inline(always)]
+    fn from_quads(quads: PerQuad<&Row>) -> Self {
+        Self(Self::join(quads))
+    }
+
+    #[inline(always)]
+    fn transpose_quads([Self(a), Self(b), Self(c), Self(d)]: [Self; QUAD]) -> [Self; QUAD] {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                Self(_mm512_shuffle_ps::<0x44>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_low, cd_low)),
+                Self(_mm512_shuffle_ps::<0x44>(ab_high, cd_high)),
+                Self(_mm512_shuffle_ps::<0xee>(ab_high, cd_high)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn unpack(rows: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2] {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let base = Self::join(rows.map(|row| &row.base));
+            let fields: __m512i = cast(Self::join(rows.map(|row| &row.fields)));
+            let scale = _mm512_and_si512(fields, _mm512_set1_epi32(Field::SCALE_MASK as i32));
+
+            // The shuffle ignores bits 4 to 6 of an index, which is where `low` is kept.
+            let first_bytes = _mm512_shuffle_epi8(fields, cast([super::FIRST_BYTES; 4]));
+            let word_bytes = _mm512_add_epi8(first_bytes, _mm512_set1_epi32(0x0302_0100));
+
+            let low = _mm512_srli_epi32::<{ Field::LOW_SHIFT }>(fields);
+            let low = _mm512_and_si512(low, _mm512_set1_epi32(Field::LOW_MASK as i32));
+            let high = _mm512_srli_epi32::<{ Field::HIGH_SHIFT }>(fields);
+            let high = _mm512_and_si512(high, _mm512_set1_epi32(Field::HIGH_MASK as i32));
+            let ones = _mm512_set1_epi32(-1);
+            let mask =
+                _mm512_xor_si512(_mm512_sllv_epi32(ones, low), _mm512_sllv_epi32(ones, high));
+
+            let mut keys = [Self::zeroed(); 2];
+            for (frame, key) in keys.iter_mut().enumerate() {
+                let windows = Self::join(rows.map(|row| frames.window(frame, row.window)));
+                let bits = _mm512_and_si512(_mm512_shuffle_epi8(cast(windows), word_bytes), mask);
+                *key = Self(_mm512_fmadd_ps(_mm512_cvtepi32_ps(bits), cast(scale), base));
+            }
+            keys
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut Self) {
+        // SAFETY: the caller vouches for `to`, and the processor was checked.
+        unsafe { _mm512_stream_ps(to.cast(), self.0) }
+    }
+}

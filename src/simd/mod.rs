@@ -1,0 +1,175 @@
+//! The instruction sets that kernels run on.
+//!
+//! A [`Kernel`] is written once, in safe code, over the [`Lanes`] trait. Each backend keeps its
+//! vector type private and hands it only to a kernel that it is running, so to hold such a vector
+//! is proof that the processor supports it. Everything a kernel calls is `#[inline(always)]`: code
+//! that is not inlined into the backend's entry point is compiled without its instructions.
+
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod memory;
+mod portable;
+
+use std::fmt;
+use std::ops::{Add, Div, Mul, Sub};
+
+use bytemuck::Pod;
+use throng_formats::keys::{KeyedRow, QUAD, Row};
+
+pub(crate) use self::memory::{FramePair, Line, Output};
+
+/// The lanes of the widest backend.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// One `T` for each quad of the widest vector. A narrower one looks at the first few.
+pub(crate) type PerQuad<T> = [T; MAX_LANES / QUAD];
+
+/// An instruction set for the pose pass. All give the same poses to within rounding, and each
+/// gives the same bits on any processor that has it. Nothing but poses depends on the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Four lanes, on anything: SSE2, NEON, WebAssembly or plain arithmetic.
+    Portable,
+    /// Eight lanes, on x86-64 with AVX2 and FMA.
+    Avx2,
+    /// Sixteen lanes, on x86-64 with AVX-512 F, BW and DQ.
+    Avx512,
+}
+
+impl Backend {
+    /// The backends that this processor can run, slowest first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        [Self::Portable, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|backend| backend.is_supported())
+    }
+
+    /// The fastest that this processor can run, which a new crowd uses.
+    pub fn fastest() -> Self {
+        Self::supported().last().unwrap_or(Self::Portable)
+    }
+
+    /// Whether this processor can run it.
+    pub fn is_supported(self) -> bool {
+        match self {
+            Self::Portable => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::is_supported(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::is_supported(),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => false,
+        }
+    }
+
+    pub(crate) fn run(self, kernel: impl Kernel) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => avx2::run(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => avx512::run(kernel),
+            _ => portable::run(kernel),
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        })
+    }
+}
+
+/// Work that can be done at any vector width.
+pub(crate) trait Kernel {
+    fn run<V: Lanes>(self);
+}
+
+/// A vector of `f32`s, made of one or more quads. No operation is an estimate.
+pub(crate) trait Lanes:
+    Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const LANES: usize = size_of::<Self>() / size_of::<f32>();
+    const QUADS: usize = Self::LANES / QUAD;
+
+    fn splat(value: f32) -> Self;
+
+    /// `self * factor + addend`, fused or not as the backend pleases.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+
+    /// `minuend - self * factor`, likewise.
+    fn mul_sub_from(self, factor: Self, minuend: Self) -> Self;
+
+    fn sqrt(self) -> Self;
+
+    /// Negates the lanes in which `sign` has its sign bit set.
+    fn flip_sign(self, sign: Self) -> Self;
+
+    fn from_quads(quads: PerQuad<&Row>) -> Self;
+
+    /// Transposes the 4×4 matrix that each quad of the four vectors makes.
+    fn transpose_quads(rows: [Self; QUAD]) -> [Self; QUAD];
+
+    /// Decodes one row for each quad, from each of two frames.
+    fn unpack(rows: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2];
+
+    /// Stores the vector without bringing `to` into the cache, if the backend can.
+    ///
+    /// # Safety
+    /// `to` must be writable and aligned for `Self`, and this thread must pass a store fence before
+    /// anything else touches it.
+    unsafe fn stream(self, to: *mut Self);
+
+    #[inline(always)]
+    fn quad(&self, index: usize) -> &Row {
+        &bytemuck::cast_slice(std::slice::from_ref(self))[index]
+    }
+}
+
+/// `item` of each quad's index.
+#[inline(always)]
+pub(crate) fn per_quad<V: Lanes, T>(item: impl Fn(usize) -> T) -> PerQuad<T> {
+    let last = V::QUADS - 1;
+    [item(0), item(last.min(1)), item(last.min(2)), item(last.min(3))]
+}
+
+/// Part of the transpose of a square matrix whose row `n` is `row(n)`: its rows from `4 * quad`.
+#[inline(always)]
+pub(crate) fn transposed<'a, V: Lanes>(row: impl Fn(usize) -> &'a V, quad: usize) -> [V; QUAD] {
+    let mut gathered = [V::zeroed(); QUAD];
+    for (offset, vector) in gathered.iter_mut().enumerate() {
+        *vector = V::from_quads(per_quad::<V, _>(|index| row(QUAD * index + offset).quad(quad)));
+    }
+    V::transpose_quads(gathered)
+}
+
+/// Implements the arithmetic operators of a backend's vector with its intrinsics.
+#[cfg(target_arch = "x86_64")]
+macro_rules! operators {
+    ($vector:ty: $($operator:ident $method:ident $intrinsic:ident),+) => {$(
+        impl std::ops::$operator for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: the vector's existence proves that the processor has the instruction.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    )+};
+}
+
+#[cfg(target_arch = "x86_64")]
+use operators;
+
+/// A byte shuffle that fills each lane of a quad with its own first byte.
+#[cfg(target_arch = "x86_64")]
+const FIRST_BYTES: [u32; QUAD] = [0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c];

@@ -1,0 +1,85 @@
+//! Four lanes through `wide`. Nothing is fused, so every processor gives the same bits.
+
+use throng_formats::keys::{Field, KeyedRow, QUAD, Row, WINDOW};
+use wide::{f32x4, i32x4, u32x4};
+
+use super::{FramePair, Kernel, Lanes, PerQuad};
+
+pub(super) fn run(kernel: impl Kernel) {
+    kernel.run::<f32x4>();
+}
+
+impl Lanes for f32x4 {
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        Self::splat(value)
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
+    }
+
+    #[inline(always)]
+    fn mul_sub_from(self, factor: Self, minuend: Self) -> Self {
+        minuend - self * factor
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self::sqrt(self)
+    }
+
+    #[inline(always)]
+    fn flip_sign(self, sign: Self) -> Self {
+        self ^ (sign & Self::splat(-0.0))
+    }
+
+    #[inline(always)]
+    fn from_quads(quads: PerQuad<&Row>) -> Self {
+        Self::from_array(*quads[0])
+    }
+
+    #[inline(always)]
+    fn transpose_quads(rows: [Self; QUAD]) -> [Self; QUAD] {
+        Self::transpose(rows)
+    }
+
+    #[inline(always)]
+    fn unpack([row, ..]: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2] {
+        let fields: u32x4 = bytemuck::cast(row.fields);
+        let low = power_of_two((fields >> Field::LOW_SHIFT) & u32x4::splat(Field::LOW_MASK));
+        let high = power_of_two((fields >> Field::HIGH_SHIFT) & u32x4::splat(Field::HIGH_MASK));
+        let scale: Self = bytemuck::cast(fields & u32x4::splat(Field::SCALE_MASK));
+
+        let decode = |frame| {
+            let window = frames.window(frame, row.window);
+            let words = row.fields.map(|field| {
+                let byte = ((field.0 & Field::BYTE_MASK) as usize).min(WINDOW - 4);
+                bytemuck::pod_read_unaligned(&window[byte..][..4])
+            });
+            Self::from_i32x4(i32x4::from_array(words) & (high - low)) * scale
+                + Self::from_array(row.base)
+        };
+        [decode(0), decode(1)]
+    }
+
+    #[inline(always)]
+    unsafe fn stream(self, to: *mut Self) {
+        // SAFETY: the caller vouches for `to`, and every x86-64 processor has SSE.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            std::arch::x86_64::_mm_stream_ps(to.cast(), bytemuck::cast(self));
+            #[cfg(not(target_arch = "x86_64"))]
+            to.write(self);
+        }
+    }
+}
+
+/// `1 << exponent` in each lane, by way of a float, because SSE2 shifts all lanes alike. It builds
+/// the negative power, since 2³¹ does not fit an `i32` and −2³¹ does.
+#[inline(always)]
+fn power_of_two(exponent: u32x4) -> i32x4 {
+    let negative: f32x4 = bytemuck::cast((exponent << 23_u32) + u32x4::splat((-1.0_f32).to_bits()));
+    -negative.fast_trunc_int()
+}
