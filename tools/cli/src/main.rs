@@ -1,5 +1,57 @@
-//! The `throng` command.
+//! The `throng` command. It exits with 1 for bad input or a failed check, and 2 for wrong usage.
 
-mod demo;
+mod commands;
 
-fn main() {}
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{bake, bench, inspect, run, sample, trace, verify};
+
+/// Bakes animation into archives, and runs crowds from them.
+#[derive(Parser)]
+#[command(name = "throng", version)]
+enum Command {
+    /// Compress models and compile graphs into an archive
+    Bake(bake::Args),
+    /// List what an archive holds
+    Inspect(inspect::Args),
+    /// Check an archive's checksums and, given its sources, its error
+    Verify(verify::Args),
+    /// Print one pose, computed by the crowd kernels
+    Sample(sample::Args),
+    /// Step one instance, and print what happens on each tick
+    Trace(trace::Args),
+    /// Run a whole crowd at 60 Hz; with no archive, of the built-in character
+    Run(run::Args),
+    /// Time the standard crowd
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    #[cfg(feature = "tracy")]
+    let _profiler = tracy_client::Client::start();
+
+    let out = &mut io::stdout().lock();
+    let outcome = match command {
+        Command::Bake(args) => bake::execute(args, out),
+        Command::Inspect(args) => inspect::execute(args, out),
+        Command::Verify(args) => verify::execute(args, out),
+        Command::Sample(args) => sample::execute(args, out),
+        Command::Trace(args) => trace::execute(args, out),
+        Command::Run(args) => run::execute(args, out),
+        Command::Bench(args) => bench::execute(args, out),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    // A reader that has seen enough, such as `head`, is no failure.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    for line in format!("{error:#}").lines() {
+        let _ = writeln!(io::stderr(), "error: {line}");
+    }
+    ExitCode::FAILURE
+}

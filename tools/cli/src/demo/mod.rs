@@ -15,7 +15,9 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 
+use throng::Archive;
 use throng_bake::model::Model;
+use throng_bake::{Baker, GraphSource, RootAxes};
 
 /// The joint that carries the character's travel, to be baked as root motion.
 pub const ROOT_JOINT: &str = "root";
@@ -35,4 +37,14 @@ pub fn model() -> Model {
         attack::clip(&rig),
     ];
     Model { clips, ..rig }
+}
+
+/// The character and its graph, baked like any other.
+///
+/// # Errors
+/// None, unless the character itself is at fault.
+pub fn archive() -> anyhow::Result<Archive> {
+    let model = model();
+    let baker = Baker::new(&model).graph(GraphSource::parse(GRAPH)?);
+    Ok(Archive::from_bytes(&baker.root_motion(ROOT_JOINT, RootAxes::ALL).bake()?.bytes)?)
 }

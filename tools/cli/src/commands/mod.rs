@@ -1,0 +1,42 @@
+//! One module for each command, and the few things that they share.
+
+pub mod bake;
+pub mod bench;
+pub mod inspect;
+pub mod run;
+pub mod sample;
+pub mod trace;
+pub mod verify;
+
+mod machine;
+mod poser;
+mod timing;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use throng_bake::Diagnostic;
+
+fn warn(warnings: &[Diagnostic]) {
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+}
+
+/// Names the archive in an error that arose from looking something up in it.
+fn in_file<T, E>(path: &Path, result: Result<T, E>) -> Result<T>
+where
+    Result<T, E>: Context<T, E>,
+{
+    result.with_context(|| path.display().to_string())
+}
+
+/// The number that an `f32` prints as, so that JSON shows 0.1 and not 0.10000000149011612.
+fn shortest(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
+}
+
+fn numbers(values: &[f32]) -> Vec<f64> {
+    values.iter().copied().map(shortest).collect()
+}

@@ -1,0 +1,42 @@
+//! Single poses, through the same kernels as a crowd's.
+
+use throng::{
+    Archive, Backend, ClipId, Crowd, Layer, LoopMode, Matrix3x4, Palette, Result, RootPose,
+    Threads, Time,
+};
+
+pub struct Poser {
+    crowd: Crowd,
+    palette: Palette,
+}
+
+pub struct Pose {
+    /// In model space.
+    pub joints: Vec<Matrix3x4>,
+    pub morph_weights: Vec<f32>,
+    pub root: RootPose,
+}
+
+impl Poser {
+    pub fn new(archive: &Archive, backend: Backend) -> Result<Self> {
+        let mut crowd = Crowd::with_layers(archive, 1);
+        crowd.set_backend(backend)?;
+        crowd.set_threads(Threads::Caller);
+        Ok(Self { crowd, palette: Palette::model_space(archive) })
+    }
+
+    /// A clip at a time, which is clamped; or the rest pose.
+    pub fn pose(&mut self, clip: Option<ClipId>, time: Time) -> Result<Pose> {
+        let layer = clip.map(|clip| Layer::new(clip).at(time).with_loop_mode(LoopMode::None));
+        let instance = self.crowd.spawn();
+        self.crowd.set_layers(instance, layer.as_slice())?;
+
+        let mut matrices = self.palette.buffer(1);
+        let mut morph_weights = vec![0.0; self.crowd.archive().morph_targets()];
+        self.crowd.pose(&self.palette, &mut matrices)?;
+        self.crowd.morph_weights(&mut morph_weights)?;
+        let root = self.crowd.root_pose(instance)?;
+        self.crowd.despawn(instance)?;
+        Ok(Pose { joints: self.palette.matrices(&matrices, 0).to_vec(), morph_weights, root })
+    }
+}

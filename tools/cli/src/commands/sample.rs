@@ -1,0 +1,58 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use throng::{Archive, Time};
+
+use super::machine::BackendChoice;
+use super::poser::Poser;
+use super::{in_file, numbers};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The archive
+    archive: PathBuf,
+    /// The clip [default: the rest pose]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The time, which is clamped to the clip
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = time, allow_negative_numbers = true)]
+    time: Time,
+    /// The instruction set
+    #[arg(long, value_enum, default_value_t)]
+    backend: BackendChoice,
+    /// Print JSON, with each joint's whole model-space matrix
+    #[arg(long)]
+    json: bool,
+}
+
+fn time(text: &str) -> Result<Time, &'static str> {
+    let seconds = text.parse().ok().map(|seconds: f64| seconds.clamp(-1e9, 1e9));
+    seconds.and_then(Time::from_secs_f64).ok_or("it must be a number of seconds")
+}
+
+pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
+    let archive = Archive::open(&args.archive)?;
+    let clip = in_file(&args.archive, args.clip.map(|name| archive.clip(&name)).transpose())?;
+    let pose = Poser::new(&archive, args.backend.into())?.pose(clip, args.time)?;
+    let joints = archive.joints().map(|joint| joint.name).zip(&pose.joints);
+    let morphs = archive.morph_sets().map(|set| (set.name, &pose.morph_weights[set.targets]));
+
+    if args.json {
+        let pose = json!({
+            "joints": Value::from_iter(joints.map(|(name, matrix)| (name, numbers(matrix)))),
+            "morphs": Value::from_iter(morphs.map(|(name, weights)| (name, numbers(weights)))),
+            "properties": {},
+        });
+        return Ok(writeln!(out, "{pose}")?);
+    }
+    writeln!(out, "{:>10} {:>10} {:>10}  joint, in model space", "x", "y", "z")?;
+    for (name, matrix) in joints {
+        writeln!(out, "{:>10.5} {:>10.5} {:>10.5}  {name}", matrix[3], matrix[7], matrix[11])?;
+    }
+    for (name, weights) in morphs {
+        writeln!(out, "morphs of {name}: {weights:.4?}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! What the `throng` command shares with the project's benchmarks, tests and examples.
+//! It is not a stable interface.
+
+pub mod demo;
+pub mod standard_crowd;
+pub mod wander;
