@@ -20,6 +20,8 @@ use glam::DQuat;
 
 /// Channels in a quad.
 pub const QUAD: usize = 4;
+/// Quads in the widest vector.
+pub const MAX_QUADS: usize = 4;
 /// The index of the group of joint rotations.
 pub const ROTATIONS: usize = 0;
 /// The index of the group of joint translations and scales.
@@ -155,7 +157,8 @@ pub struct Shape {
 #[derive(Clone, Debug)]
 pub struct GroupLayout {
     /// A `u16` for each of the skeleton's n quads, saying where to find it. Below n, it is that
-    /// quad at rest; from n on, it counts through the fixed quads and then the keyed ones.
+    /// quad at rest; from n on, it counts through the fixed quads and then the keyed ones. Zeros
+    /// pad the list to a multiple of [`MAX_QUADS`].
     pub sources: Range<usize>,
     /// The [`Row`]s of the fixed quads. Rotations are unit quaternions.
     pub fixed: Range<usize>,
@@ -195,7 +198,7 @@ impl Shape {
         let groups = std::array::from_fn(|group| {
             let GroupShape { fixed, keyed } = self.groups[group];
             GroupLayout {
-                sources: take(quads[group] * size_of::<u16>()),
+                sources: take(quads[group].next_multiple_of(MAX_QUADS) * size_of::<u16>()),
                 fixed: take(usize::from(fixed) * ROWS[group] * size_of::<Row>()),
                 keyed: take(usize::from(keyed) * ROWS[group] * size_of::<KeyedRow>()),
             }

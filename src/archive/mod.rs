@@ -16,7 +16,7 @@ use throng_formats::{Contents, FormatError};
 
 pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
 use self::keys::KeyIndex;
-pub(crate) use self::keys::{Cursor, Keys};
+pub(crate) use self::keys::{Group, Keys};
 use self::storage::Storage;
 use crate::plan::Track;
 use crate::{Error, Result};

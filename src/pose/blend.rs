@@ -1,12 +1,12 @@
 //! Blends one group of channels for a vector's worth of instances, then turns the lanes.
 
-use throng_formats::keys::{QUAD, ROTATIONS, Row};
+use throng_formats::keys::{MAX_QUADS, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
 
-use super::decode::{self, are_rotations, dot};
-use crate::archive::{Cursor, Keys};
+use super::decode::{self, Unpacked, are_rotations, dot};
+use crate::archive::Group;
 use crate::plan::Sample;
-use crate::simd::{Lanes, Line, MAX_LANES, per_quad, transposed};
+use crate::simd::{FramePair, Lanes, Line, MAX_LANES, per_quad, transposed};
 
 /// Weights that were normalised in `f32` fall short of one by less than this.
 const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
@@ -14,10 +14,13 @@ const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
 /// The working memory for one group, large enough for any backend.
 pub(super) struct GroupScratch<const ROWS: usize> {
     /// The group's quads at rest, then room for all that a clip can store. A clip's *sources*
-    /// index this, so blending needs no branch on whether a quad is at rest, fixed or keyed.
-    table: Vec<[Row; ROWS]>,
+    /// index this, so blending needs no branch on whether a quad is at rest, fixed or keyed. Its
+    /// length is a power of two, so that a mask keeps a damaged source in bounds.
+    table: Vec<Line>,
+    quads: usize,
     /// The sources of the rest pose: 0, 1, 2 and so on.
     rest_sources: Vec<u16>,
+    unpacked: Vec<Unpacked<Line, ROWS>>,
     blended: Vec<[Line; ROWS]>,
     transposed: Vec<[Line; ROWS]>,
 }
@@ -25,11 +28,15 @@ pub(super) struct GroupScratch<const ROWS: usize> {
 impl<const ROWS: usize> GroupScratch<ROWS> {
     fn new(mut rest: Vec<[Row; ROWS]>) -> Self {
         let quads = rest.len();
-        rest.resize(2 * quads + MAX_LANES / QUAD, [[0.0; QUAD]; ROWS]);
+        rest.resize((2 * quads + MAX_QUADS).next_power_of_two(), [[0.0; QUAD]; ROWS]);
+        let mut table = vec![Line::ZERO; rest.len() * ROWS * QUAD / Line::FLOATS];
+        bytemuck::cast_slice_mut(&mut table).copy_from_slice(&rest);
         let channels = vec![[Line::ZERO; ROWS]; (quads * QUAD).next_multiple_of(MAX_LANES)];
         Self {
-            table: rest,
-            rest_sources: (0..quads as u16).collect(),
+            table,
+            quads,
+            rest_sources: (0..quads.next_multiple_of(MAX_QUADS) as u16).collect(),
+            unpacked: vec![[[Line::ZERO; ROWS]; 2]; quads.div_ceil(MAX_QUADS)],
             blended: channels.clone(),
             transposed: channels,
         }
@@ -37,10 +44,12 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
 
     #[inline(always)]
     pub(super) fn lanes<V: Lanes>(&mut self) -> Blender<'_, V, ROWS> {
-        let channels = (self.rest_sources.len() * QUAD).next_multiple_of(V::LANES);
+        let channels = (self.quads * QUAD).next_multiple_of(V::LANES);
         Blender {
-            table: &mut self.table,
+            table: bytemuck::cast_slice_mut(&mut self.table),
+            quads: self.quads,
             rest_sources: &self.rest_sources,
+            unpacked: bytemuck::cast_slice_mut(&mut self.unpacked),
             blended: &mut bytemuck::cast_slice_mut(&mut self.blended)[..channels],
             transposed: &mut bytemuck::cast_slice_mut(&mut self.transposed)[..channels],
         }
@@ -73,81 +82,109 @@ impl GroupScratch<1> {
 /// A [`GroupScratch`] seen as one backend's vectors.
 pub(super) struct Blender<'a, V, const ROWS: usize> {
     table: &'a mut [[Row; ROWS]],
+    quads: usize,
     rest_sources: &'a [u16],
-    /// Square blocks, each of one vector of channels for every instance.
+    unpacked: &'a mut [Unpacked<V, ROWS>],
+    /// For each instance, its channels.
     blended: &'a mut [[V; ROWS]],
     /// For each channel, its value in every instance.
     transposed: &'a mut [[V; ROWS]],
 }
 
 impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
-    /// Puts the quads that a clip stores into the table.
+    /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
-    pub(super) fn decode(&mut self, keys: &Keys<'_>, group: usize, cursor: Cursor) {
-        let group = keys.group::<ROWS>(group);
-        let (fixed, keyed) = self.table[self.rest_sources.len()..].split_at_mut(group.fixed.len());
+    pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
+        let unpacked = &mut self.unpacked[..group.keyed.len().div_ceil(V::QUADS)];
+        let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
+        decode::unpack(group.keyed, frames, unpacked);
+        decode::interpolate(unpacked, fraction, keyed);
         fixed.copy_from_slice(group.fixed);
-        decode::keyed_quads::<V, ROWS>(group.keyed, keys.frames(cursor), cursor.fraction, keyed);
     }
 
     /// Adds the quads that `sources` picks from the table to the instance in `lane`, or if this is
-    /// its `first` sample starts from them. Rotations join the hemisphere of the sum so far.
+    /// its `first` sample starts from them.
     #[inline(always)]
     pub(super) fn blend(&mut self, lane: usize, sources: &[u16], weight: f32, first: bool) {
-        let (table, weight) = (&*self.table, V::splat(weight));
-        let Some(last) = table.len().checked_sub(1) else { return };
-        for (sources, block) in
-            sources.chunks(V::QUADS).zip(self.blended.chunks_exact_mut(V::LANES))
-        {
-            let source = |index: usize| usize::from(sources[index.min(sources.len() - 1)]);
-            let quads = per_quad::<V, _>(|index| &table[source(index).min(last)]);
+        if first {
+            self.accumulate::<true>(lane, sources, V::splat(weight));
+        } else {
+            self.accumulate::<false>(lane, sources, V::splat(weight));
+        }
+    }
+
+    #[inline(always)]
+    fn accumulate<const FIRST: bool>(&mut self, lane: usize, sources: &[u16], weight: V) {
+        let table = &*self.table;
+        let Some(mask) = table.len().checked_sub(1) else { return };
+        let vectors = self.blended.len() / V::LANES;
+        let sums = &mut self.blended[lane * vectors..][..vectors];
+        let mut sources = sources.chunks_exact(V::QUADS);
+        for sum in sums {
+            let Some(sources) = sources.next() else { break };
+            let quads = per_quad::<V, _>(
+                #[inline(always)]
+                |index| &table[usize::from(sources[index]) & mask],
+            );
             let mut sample = [V::zeroed(); ROWS];
             for row in 0..ROWS {
                 sample[row] = V::from_quads(per_quad::<V, _>(|index| &quads[index][row]));
             }
 
-            let sum = &mut block[lane % V::LANES];
-            if first {
-                for row in 0..ROWS {
-                    sum[row] = sample[row] * weight;
-                }
+            // A rotation joins the hemisphere of the sum so far.
+            let weight = if are_rotations(ROWS) && !FIRST {
+                weight.flip_sign(dot(sum, &sample))
             } else {
-                let weight =
-                    if are_rotations(ROWS) { weight.flip_sign(dot(sum, &sample)) } else { weight };
-                for row in 0..ROWS {
-                    sum[row] = sample[row].mul_add(weight, sum[row]);
-                }
+                weight
+            };
+            for row in 0..ROWS {
+                sum[row] = if FIRST {
+                    sample[row] * weight
+                } else {
+                    sample[row].mul_add(weight, sum[row])
+                };
             }
         }
     }
 
     /// Gives the rest pose whatever weight an instance's samples leave.
     #[inline(always)]
-    pub(super) fn blend_rest(&mut self, lane: usize, samples: &[Sample]) {
-        let left = 1.0 - samples.iter().map(|sample| sample.weight).sum::<f32>();
+    pub(super) fn blend_rest(&mut self, lane: usize, samples: &[Sample], total_weight: f32) {
+        let left = 1.0 - total_weight;
         // To a sum of differences from rest, rest adds nothing.
         if samples.is_empty() || are_rotations(ROWS) && left > NEGLIGIBLE_WEIGHT {
             self.blend(lane, self.rest_sources, left, samples.is_empty());
         }
     }
 
-    /// The blended channels of the instance in `lane`, row after row.
+    /// The blended channels of the instance in the first lane, row after row.
     #[inline(always)]
-    pub(super) fn blended(&self, lane: usize) -> impl Iterator<Item = &f32> {
-        let vectors = self.blended.iter().skip(lane).step_by(V::LANES);
-        vectors.flat_map(|rows| bytemuck::cast_slice::<V, f32>(rows))
+    pub(super) fn first_lane(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.blended[..self.blended.len() / V::LANES])
     }
 
-    /// Each channel, with lanes across instances.
+    /// Each channel, with lanes across instances. Rotations come out with a length of √2.
     #[inline(always)]
     pub(super) fn transpose(&mut self) -> &[[V; ROWS]] {
-        let blocks = self.blended.chunks_exact(V::LANES);
-        for (block, channels) in blocks.zip(self.transposed.chunks_exact_mut(V::LANES)) {
+        if are_rotations(ROWS) {
+            for rotation in self.blended.iter_mut() {
+                let factor = (V::splat(2.0) / dot(rotation, rotation)).sqrt();
+                for row in 0..ROWS {
+                    rotation[row] = rotation[row] * factor;
+                }
+            }
+        }
+        let vectors = self.blended.len() / V::LANES;
+        for (vector, channels) in self.transposed.chunks_exact_mut(V::LANES).enumerate() {
+            let mut block = [&self.blended[vector]; MAX_LANES];
+            for lane in 1..V::LANES {
+                block[lane] = &self.blended[lane * vectors + vector];
+            }
             for (quad, channels) in channels.as_chunks_mut::<QUAD>().0.iter_mut().enumerate() {
                 for row in 0..ROWS {
-                    let vectors = transposed(|lane| &block[lane][row], quad);
-                    for (channel, vector) in channels.iter_mut().zip(vectors) {
-                        channel[row] = vector;
+                    let turned = transposed(|lane| &block[lane][row], quad);
+                    for channel in 0..QUAD {
+                        channels[channel][row] = turned[channel];
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::Backend;
-use crate::simd::{Kernel, Lanes, Line, Output};
+use crate::simd::{Line, StreamFill};
 
 /// Floats that start on a cache line. Made by [`Palette::buffer`](crate::Palette::buffer), and used as a slice.
 #[derive(Clone, Debug)]
@@ -21,20 +21,7 @@ impl PoseBuffer {
     /// large crowd's pose can take, so benchmarks use it as their yardstick. They should not use
     /// zero, which some processors write twice as fast as real data.
     pub fn stream_fill(&mut self, value: f32) {
-        struct Fill<'a>(&'a mut [Line], f32);
-
-        impl Kernel for Fill<'_> {
-            #[inline(always)]
-            fn run<V: Lanes>(self) {
-                let lines = self.0.len();
-                let mut out = Output::new(bytemuck::cast_slice_mut(self.0), true);
-                for line in 0..lines {
-                    out.write_line(line * Line::FLOATS, &[V::splat(self.1); 4]);
-                }
-            }
-        }
-
-        Backend::fastest().run(Fill(&mut self.lines, value));
+        Backend::fastest().run(StreamFill { lines: &mut self.lines, value });
     }
 }
 

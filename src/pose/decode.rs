@@ -18,26 +18,40 @@ pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> 
     sum
 }
 
-/// `out` must have room for `keyed` rounded up to whole vectors.
+/// One vector of quads in two frames, before they are interpolated.
+pub(super) type Unpacked<V, const ROWS: usize> = [[V; ROWS]; 2];
+
+/// Decodes both frames. `out` must have room for `keyed` rounded up to whole vectors.
 #[inline(always)]
-pub(super) fn keyed_quads<V: Lanes, const ROWS: usize>(
+pub(super) fn unpack<V: Lanes, const ROWS: usize>(
     keyed: &[[KeyedRow; ROWS]],
     frames: FramePair<'_>,
+    out: &mut [Unpacked<V, ROWS>],
+) {
+    let Some(last) = keyed.len().checked_sub(1) else { return };
+    for (vector, [from, to]) in out.iter_mut().enumerate() {
+        // The last vector is filled out by decoding its last quad again.
+        let quads = per_quad::<V, _>(|index| &keyed[(vector * V::QUADS + index).min(last)]);
+        for row in 0..ROWS {
+            [from[row], to[row]] = V::unpack(per_quad::<V, _>(|index| &quads[index][row]), frames);
+        }
+    }
+}
+
+/// Interpolates unpacked keys. It is a loop of its own, short enough that the processor overlaps
+/// the square roots and divisions of several vectors.
+#[inline(always)]
+pub(super) fn interpolate<V: Lanes, const ROWS: usize>(
+    keys: &[Unpacked<V, ROWS>],
     fraction: f32,
     out: &mut [[Row; ROWS]],
 ) {
     let series = [slerp_series(1.0 - fraction), slerp_series(fraction)];
-    for (quads, out) in keyed.chunks(V::QUADS).zip(out.chunks_exact_mut(V::QUADS)) {
-        // The last vector is filled out by decoding its last quad again.
-        let quads = per_quad::<V, _>(|index| &quads[index.min(quads.len() - 1)]);
-        let (mut from, mut to) = ([V::zeroed(); ROWS], [V::zeroed(); ROWS]);
-        for row in 0..ROWS {
-            [from[row], to[row]] = V::unpack(per_quad::<V, _>(|index| &quads[index][row]), frames);
-        }
-
+    let out = &mut out[..keys.len() * V::QUADS];
+    for (vector, &[from, to]) in keys.iter().enumerate() {
         let between =
             if are_rotations(ROWS) { slerp(from, to, series) } else { lerp(from, to, fraction) };
-        for (index, quad) in out.iter_mut().enumerate() {
+        for (index, quad) in out[vector * V::QUADS..][..V::QUADS].iter_mut().enumerate() {
             for row in 0..ROWS {
                 quad[row] = *between[row].quad(index);
             }
@@ -67,7 +81,7 @@ fn slerp<V: Lanes, const ROWS: usize>(
     let one = V::splat(1.0);
     let (from_length, to_length) = (dot(&from, &from).sqrt(), dot(&to, &to).sqrt());
     let inverse_lengths = one / (from_length * to_length);
-    let x = dot(&from, &to) * inverse_lengths - one;
+    let x = dot(&from, &to).mul_add(inverse_lengths, V::splat(-1.0));
     let from_weight = polynomial(series[0], x) * (to_length * inverse_lengths);
     let to_weight = polynomial(series[1], x) * (from_length * inverse_lengths);
     for row in 0..ROWS {

@@ -2,7 +2,6 @@
 
 use throng_formats::skeleton::Matrix3x4;
 
-use super::decode::dot;
 use super::program::{Local, Moving, ORIGIN, Program, Step};
 use super::write::Writer;
 use crate::simd::Lanes;
@@ -12,14 +11,14 @@ pub(super) type Matrix<V> = [[V; 4]; 3];
 
 const IDENTITY: Matrix3x4 = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
-/// `rotations` are not yet normalised, and `scalars` are differences from rest.
+/// `rotations` have a length of √2, and `scalars` are differences from rest.
 #[inline(always)]
 pub(super) fn run<V: Lanes>(
     program: &Program,
     rotations: &[[V; 4]],
     scalars: &[[V; 1]],
     registers: &mut [Matrix<V>],
-    mut writer: Writer<'_, '_, V>,
+    mut writer: Writer<'_, V>,
 ) {
     registers[ORIGIN] = splat_matrix(&IDENTITY);
     for step in &program.steps {
@@ -30,19 +29,19 @@ pub(super) fn run<V: Lanes>(
                     Local::Moving(joint) => local_matrix(joint, rotations, scalars),
                 };
                 let (parent, into) = (*parent as usize, *into as usize);
-                // Row by row, which suits the registers of a processor and allows `into == parent`.
-                for row in 0..3 {
-                    registers[into][row] = row_times(&registers[parent][row], &local);
-                }
+                multiply(registers, parent, &local, into);
             }
             Step::Write { from, inverse_bind } => {
-                let (model, inverse_bind) =
-                    (&registers[*from as usize], splat_matrix(inverse_bind));
-                let matrix = writer.next_matrix();
-                for row in 0..3 {
-                    matrix[row] = row_times(&model[row], &inverse_bind);
+                let (model, matrix) = (&registers[*from as usize], writer.next_matrix());
+                for column in 0..4 {
+                    let [a, b, c] = splat::<V, 3>(&[0, 4, 8].map(|row| inverse_bind[row + column]));
+                    for row in 0..3 {
+                        let [x, y, z, w] = model[row];
+                        let first = if column == 3 { x.mul_add(a, w) } else { x * a };
+                        matrix[row][column] = z.mul_add(c, y.mul_add(b, first));
+                    }
                 }
-                writer.write_if_full();
+                writer.write_whole_line();
             }
         }
     }
@@ -63,15 +62,27 @@ fn splat_matrix<V: Lanes>(matrix: &Matrix3x4) -> Matrix<V> {
     bytemuck::cast(splat::<V, 12>(matrix))
 }
 
-/// One row of the product of two affine transforms.
+/// Sets one register to another times `local`. They may be the same: each number is read before
+/// it is replaced. The translation goes first, which frees three of the processor's registers.
 #[inline(always)]
-fn row_times<V: Lanes>(&[x, y, z, w]: &[V; 4], [a, b, c]: &Matrix<V>) -> [V; 4] {
-    [
-        z.mul_add(c[0], y.mul_add(b[0], x * a[0])),
-        z.mul_add(c[1], y.mul_add(b[1], x * a[1])),
-        z.mul_add(c[2], y.mul_add(b[2], x * a[2])),
-        z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w))),
-    ]
+fn multiply<V: Lanes>(
+    registers: &mut [Matrix<V>],
+    parent: usize,
+    [a, b, c]: &Matrix<V>,
+    into: usize,
+) {
+    assert!(parent < registers.len() && into < registers.len());
+    for row in 0..3 {
+        let [x, y, z, w] = registers[parent][row];
+        registers[into][row][3] = z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w)));
+    }
+    for row in 0..3 {
+        let [x, y, z, _] = registers[parent][row];
+        for column in 0..3 {
+            registers[into][row][column] =
+                z.mul_add(c[column], y.mul_add(b[column], x * a[column]));
+        }
+    }
 }
 
 #[inline(always)]
@@ -104,17 +115,15 @@ fn vector<V: Lanes>(rest: &[f32; 3], first_channel: Option<u32>, scalars: &[[V; 
     vector
 }
 
-/// The quaternion may have any length: dividing by its square here normalises it for free.
+/// With a quaternion of length √2, the usual factors of two are already there.
 #[inline(always)]
-fn rigid<V: Lanes>(rotation: [V; 4], [tx, ty, tz]: [V; 3]) -> Matrix<V> {
-    let [x, y, z, w] = rotation;
-    let (one, twice) = (V::splat(1.0), V::splat(2.0) / dot(&rotation, &rotation));
-    let (x2, y2, z2) = (x * twice, y * twice, z * twice);
-    let (xy, xz, yz) = (x * y2, x * z2, y * z2);
-    let (less_xx, less_yy) = (x.mul_sub_from(x2, one), y.mul_sub_from(y2, one));
+fn rigid<V: Lanes>([x, y, z, w]: [V; 4], [tx, ty, tz]: [V; 3]) -> Matrix<V> {
+    let one = V::splat(1.0);
+    let (xy, xz, yz) = (x * y, x * z, y * z);
+    let (less_xx, less_yy) = (x.mul_sub_from(x, one), y.mul_sub_from(y, one));
     [
-        [z.mul_sub_from(z2, less_yy), w.mul_sub_from(z2, xy), w.mul_add(y2, xz), tx],
-        [w.mul_add(z2, xy), z.mul_sub_from(z2, less_xx), w.mul_sub_from(x2, yz), ty],
-        [w.mul_sub_from(y2, xz), w.mul_add(x2, yz), y.mul_sub_from(y2, less_xx), tz],
+        [z.mul_sub_from(z, less_yy), w.mul_sub_from(z, xy), w.mul_add(y, xz), tx],
+        [w.mul_add(z, xy), z.mul_sub_from(z, less_xx), w.mul_sub_from(x, yz), ty],
+        [w.mul_sub_from(y, xz), w.mul_add(x, yz), y.mul_sub_from(y, less_xx), tz],
     ]
 }

@@ -91,31 +91,25 @@ impl Kernel for PoseJob<'_> {
             let mut lanes = 0;
             for slot in slots.by_ref().take(V::LANES) {
                 let samples = subjects.samples.of(slot);
+                let mut total_weight = 0.0;
                 for (index, sample) in samples.iter().enumerate() {
                     let keys = subjects.archive.keys(sample.clip);
                     let cursor = keys.seek(sample.time);
-                    rotations.decode(&keys, ROTATIONS, cursor);
-                    scalars.decode(&keys, SCALARS, cursor);
-                    scalars.blend(
-                        lanes,
-                        keys.group::<1>(SCALARS).sources,
-                        sample.weight,
-                        index == 0,
-                    );
-                    rotations.blend(
-                        lanes,
-                        keys.group::<4>(ROTATIONS).sources,
-                        sample.weight,
-                        index == 0,
-                    );
+                    let (frames, turns, moves) =
+                        (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
+                    rotations.decode(&turns, frames, cursor.fraction);
+                    scalars.decode(&moves, frames, cursor.fraction);
+                    rotations.blend(lanes, turns.sources, sample.weight, index == 0);
+                    scalars.blend(lanes, moves.sources, sample.weight, index == 0);
+                    total_weight += sample.weight;
                 }
-                rotations.blend_rest(lanes, samples);
-                scalars.blend_rest(lanes, samples);
+                rotations.blend_rest(lanes, samples, total_weight);
+                scalars.blend_rest(lanes, samples, total_weight);
                 starts[lanes] = (slot - subjects.slots.start) * palette.stride();
                 lanes += 1;
             }
 
-            let writer = Writer::new(&mut out, &starts[..lanes], palette.written_floats());
+            let writer = Writer::new(out.lanes(&starts[..lanes], palette.written_floats()));
             hierarchy::run(program, rotations.transpose(), scalars.transpose(), registers, writer);
         }
     }
@@ -139,14 +133,16 @@ impl Kernel for MorphJob<'_> {
             let samples = subjects.samples.of(slot);
             for (index, sample) in samples.iter().enumerate() {
                 let keys = subjects.archive.keys(sample.clip);
-                morphs.decode(&keys, MORPHS, keys.seek(sample.time));
-                morphs.blend(0, keys.group::<1>(MORPHS).sources, sample.weight, index == 0);
+                let (cursor, group) = (keys.seek(sample.time), keys.group(MORPHS));
+                morphs.decode(&group, keys.frames(cursor), cursor.fraction);
+                morphs.blend(0, group.sources, sample.weight, index == 0);
             }
-            morphs.blend_rest(0, samples);
+            morphs.blend_rest(0, samples, 0.0);
 
             let weights = &mut out[(slot - subjects.slots.start) * targets..][..targets];
             let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
-            for ((weight, rest), difference) in weights.iter_mut().zip(rest).zip(morphs.blended(0))
+            for ((weight, rest), difference) in
+                weights.iter_mut().zip(rest).zip(morphs.first_lane())
             {
                 *weight = rest + difference;
             }

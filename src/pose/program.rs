@@ -36,6 +36,7 @@ pub(super) enum Local {
 pub(super) struct Moving {
     pub(super) channels: JointChannels,
     pub(super) translation: [f32; 3],
+    /// Of length √2, as blended rotations are.
     pub(super) rotation: [f32; 4],
     /// `None` if it is one, and no clip changes it.
     pub(super) scale: Option<[f32; 3]>,
@@ -136,5 +137,6 @@ fn local_of(joint: &Joint) -> Local {
         return Local::Still(rows_of(rest.as_mat4()));
     }
     let scale = (channels.scale.is_some() || scale != [1.0; 3]).then_some(scale);
+    let rotation = rotation.map(|component| component * std::f32::consts::SQRT_2);
     Local::Moving(Moving { channels, translation, rotation, scale })
 }

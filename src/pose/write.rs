@@ -1,82 +1,55 @@
 //! Turns matrices with lanes across instances into each instance's own cache lines.
 
+use bytemuck::Zeroable;
 use throng_formats::keys::QUAD;
 
 use super::hierarchy::Matrix;
-use crate::simd::{Lanes, Line, Output, transposed};
+use crate::simd::{LaneOutputs, Lanes, Line, transposed};
 
 /// Four matrices of twelve floats fill three lines exactly.
 const MATRICES: usize = 4;
+const LINES: usize = 3;
 
-pub(super) struct Writer<'a, 'out, V> {
-    out: &'a mut Output<'out>,
-    /// Where the palette of the instance in each lane starts. Lanes past these are not in use.
-    starts: &'a [usize],
-    /// How many floats each instance is to get, and how many it has.
-    len: usize,
-    written: usize,
-    waiting: [Matrix<V>; MATRICES],
-    waiting_count: usize,
+/// Each line goes out as soon as it is whole: a steady trickle keeps memory busy, where a burst
+/// would hold up every store behind it.
+pub(super) struct Writer<'a, V> {
+    out: LaneOutputs<'a>,
+    ring: [Matrix<V>; MATRICES],
+    matrices: usize,
+    lines: usize,
 }
 
-impl<'a, 'out, V: Lanes> Writer<'a, 'out, V> {
+impl<'a, V: Lanes> Writer<'a, V> {
     #[inline(always)]
-    pub(super) fn new(out: &'a mut Output<'out>, starts: &'a [usize], len: usize) -> Self {
-        Self {
-            out,
-            starts,
-            len,
-            written: 0,
-            waiting: bytemuck::Zeroable::zeroed(),
-            waiting_count: 0,
-        }
+    pub(super) fn new(out: LaneOutputs<'a>) -> Self {
+        Self { out, ring: Zeroable::zeroed(), matrices: 0, lines: 0 }
     }
 
     /// The place to put the next matrix.
     #[inline(always)]
     pub(super) fn next_matrix(&mut self) -> &mut Matrix<V> {
-        self.waiting_count += 1;
-        &mut self.waiting[(self.waiting_count - 1) % MATRICES]
+        self.matrices += 1;
+        &mut self.ring[(self.matrices - 1) % MATRICES]
     }
 
+    /// Writes the line that the last matrix completed, if it did.
     #[inline(always)]
-    pub(super) fn write_if_full(&mut self) {
-        if self.waiting_count == MATRICES {
-            self.write_waiting();
+    pub(super) fn write_whole_line(&mut self) {
+        if self.matrices % MATRICES != 1 {
+            let floats = &self.ring.as_flattened().as_flattened().as_chunks().0[self.lines % LINES];
+            for quad in 0..V::QUADS {
+                self.out.write(quad, self.lines, &lines_of_quad(floats, quad));
+            }
+            self.lines += 1;
         }
     }
 
-    /// Writes the last matrices, and zeros for any padding.
+    /// Writes what is left, with zeros for any padding.
     #[inline(always)]
     pub(super) fn finish(mut self) {
-        self.waiting[self.waiting_count..].fill(bytemuck::Zeroable::zeroed());
-        self.write_waiting();
-    }
-
-    #[inline(always)]
-    fn write_waiting(&mut self) {
-        self.waiting_count = 0;
-        for floats in self.waiting.as_flattened().as_flattened().as_chunks::<{ Line::FLOATS }>().0 {
-            let len = (self.len - self.written).min(Line::FLOATS);
-            if len == 0 {
-                break;
-            }
-            for quad in 0..V::QUADS {
-                let lines = lines_of_quad(floats, quad);
-                for (lane, line) in lines.iter().enumerate() {
-                    let Some(start) = self.starts.get(quad * QUAD + lane) else { break };
-                    if len == Line::FLOATS {
-                        self.out.write_line(start + self.written, line);
-                    } else {
-                        let line = *line;
-                        self.out.write_floats(
-                            start + self.written,
-                            &bytemuck::cast_slice(&line)[..len],
-                        );
-                    }
-                }
-            }
-            self.written += len;
+        if !self.matrices.is_multiple_of(MATRICES) {
+            *self.next_matrix() = Zeroable::zeroed();
+            self.write_whole_line();
         }
     }
 }

@@ -18,15 +18,15 @@ use std::fmt;
 use std::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::Pod;
-use throng_formats::keys::{KeyedRow, QUAD, Row};
+use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
-pub(crate) use self::memory::{FramePair, Line, Output};
+pub(crate) use self::memory::{FramePair, LaneOutputs, Line, Output, StreamFill};
 
 /// The lanes of the widest backend.
-pub(crate) const MAX_LANES: usize = 16;
+pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;
 
 /// One `T` for each quad of the widest vector. A narrower one looks at the first few.
-pub(crate) type PerQuad<T> = [T; MAX_LANES / QUAD];
+pub(crate) type PerQuad<T> = [T; MAX_QUADS];
 
 /// An instruction set for the pose pass. All give the same poses to within rounding, and each
 /// gives the same bits on any processor that has it. Nothing but poses depends on the choice.

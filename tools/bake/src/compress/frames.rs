@@ -1,17 +1,18 @@
 //! Chooses the times at which a clip's channels are stored.
 
-use glam::DAffine3;
 use throng_formats::keys::MIN_FRAME_DOT;
 use throng_formats::limits::MAX_FRAMES;
 
 use super::interpolate;
 use crate::Time;
-use crate::model::{Clip, Side, Transform};
-use crate::promise::{BETWEEN_KEYS, Gauge, Moment, Promise};
+use crate::model::{Clip, Pose, Side, Transform};
+use crate::promise::{BETWEEN_KEYS, Moment, Promise};
 
 /// The share of the error allowed between keys that straight segments may spend on following a
 /// curve. The rest is for quantisation, and for peaks that fall between the times tried.
 const CURVE_SHARE: f64 = 0.3;
+/// A jump within this many tolerances is an exporter's rounding, and gets no frame of its own.
+const UNSEEN_JUMP: f64 = 0.5;
 /// Even spacing makes finding a frame one division, which is worth this many times the frames.
 const EVEN_SPACING_WORTH: f64 = 1.15;
 /// The most frames × (joints + morph targets) in a clip, which bounds a bake's time and memory.
@@ -24,6 +25,13 @@ pub(super) struct Frame {
     pub(super) side: Side,
 }
 
+impl Frame {
+    /// The frame that shows at `time`.
+    pub(super) fn at(time: Time) -> Self {
+        Self { time, side: Side::After }
+    }
+}
+
 /// Every source key, both sides of every jump, and as many more as it takes to follow the curves.
 pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
     let rest = promise.model.rest_pose();
@@ -34,26 +42,35 @@ pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, S
     if keys.len() > limit {
         return Err(too_many());
     }
-    let mut frames = vec![Frame { time: Time::ZERO, side: Side::After }];
+    let mut frames = vec![Frame::at(Time::ZERO)];
     let mut start = (Time::ZERO, promise.moment(clip, Time::ZERO, Side::After));
     for time in evenly_spaced(keys).into_iter().skip(1) {
+        let [before, after] =
+            [Side::Before, Side::After].map(|side| promise.moment(clip, time, side));
+        let jumps = before != after && !is_close(promise, &before, &after, UNSEEN_JUMP);
         // The ends of the segments still to fit, the nearest last.
-        let mut ends = vec![(time, promise.moment(clip, time, Side::Before))];
-        while let Some(end) = ends.pop() {
-            if follows_source(promise, clip, &start, &end) {
-                frames.push(Frame { time: end.0, side: Side::Before });
-                start = end;
+        let mut ends = vec![if jumps {
+            (Frame { time, side: Side::Before }, before)
+        } else {
+            (Frame::at(time), after.clone())
+        }];
+        while let Some((frame, moment)) = ends.pop() {
+            if follows_source(promise, clip, (start.0, &start.1), (frame.time, &moment)) {
+                frames.push(frame);
+                start = (frame.time, moment);
             } else {
-                let middle = Time::from_units(start.0.units().midpoint(end.0.units()));
-                ends.extend([end, (middle, promise.moment(clip, middle, Side::After))]);
+                let middle = Time::from_units(start.0.units().midpoint(frame.time.units()));
+                ends.extend([
+                    (frame, moment),
+                    (Frame::at(middle), promise.moment(clip, middle, Side::After)),
+                ]);
             }
             if frames.len() >= limit {
                 return Err(too_many());
             }
         }
-        let after = promise.moment(clip, time, Side::After);
-        if after != start.1 {
-            frames.push(Frame { time, side: Side::After });
+        if jumps {
+            frames.push(Frame::at(time));
             start.1 = after;
         }
     }
@@ -78,39 +95,43 @@ fn evenly_spaced(times: Vec<Time>) -> Vec<Time> {
 fn follows_source(
     promise: &Promise<'_>,
     clip: &Clip,
-    (start, from): &(Time, Moment),
-    (end, to): &(Time, Moment),
+    (start, from): (Time, &Moment),
+    (end, to): (Time, &Moment),
 ) -> bool {
-    let span = (*end - *start).units();
+    let span = (end - start).units();
     if span < 2 {
         return true;
     }
     let joints = || from.pose.joints.iter().zip(&to.pose.joints);
     let near = |(a, b): (&Transform, &Transform)| a.rotation.dot(b.rotation).abs() >= MIN_FRAME_DOT;
-    let share = BETWEEN_KEYS * CURVE_SHARE;
-    let close = |gauge: &Gauge, copy: &DAffine3| {
-        // Finer than f32 can tell would only add frames.
-        let resolution = gauge.placed.translation.length().max(1.0) * f64::from(f32::EPSILON);
-        gauge.error(copy) <= (promise.tolerance() * share).max(resolution)
-    };
-
     joints().chain([(&from.root, &to.root)]).all(near)
         && [2, 1, 3].into_iter().all(|quarter| {
             let elapsed = span * quarter / 4;
             let fraction = elapsed as f64 / span as f64;
-            let source = promise.moment(clip, *start + Time::from_units(elapsed), Side::After);
-
-            let locals: Vec<_> = joints().map(|(&a, &b)| interpolate(a, b, fraction)).collect();
-            let placed = promise.model.model_space(&locals);
-            let root = interpolate(from.root, to.root, fraction).to_affine();
             let weights = from.pose.morph_weights.iter().zip(&to.pose.morph_weights);
-
-            promise.gauges(&source.pose).iter().zip(&placed).all(|(gauge, copy)| close(gauge, copy))
-                && close(&promise.root_gauge(source.root), &root)
-                && weights.zip(&source.pose.morph_weights).all(|((a, b), weight)| {
-                    let resolution = weight.abs().max(1.0) * f64::from(f32::EPSILON);
-                    (a + (b - a) * fraction - weight).abs()
-                        <= (promise.weight_tolerance * share).max(resolution)
-                })
+            let pose = Pose {
+                joints: joints().map(|(&a, &b)| interpolate(a, b, fraction)).collect(),
+                morph_weights: weights.map(|(a, b)| a + (b - a) * fraction).collect(),
+            };
+            let copy = Moment { pose, root: interpolate(from.root, to.root, fraction) };
+            let source = promise.moment(clip, start + Time::from_units(elapsed), Side::After);
+            is_close(promise, &source, &copy, BETWEEN_KEYS * CURVE_SHARE)
         })
+}
+
+/// Whether `copy` is within so many tolerances of `source`, or as close as `f32` can tell.
+fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f64) -> bool {
+    let resolution = |magnitude: f64| magnitude.max(1.0) * f64::from(f32::EPSILON);
+    let gauges = promise.gauges(&source.pose).into_iter().chain([promise.root_gauge(source.root)]);
+    let placed =
+        promise.model.model_space(&copy.pose.joints).into_iter().chain([copy.root.to_affine()]);
+    let mut weights = source.pose.morph_weights.iter().zip(&copy.pose.morph_weights);
+
+    gauges.zip(placed).all(|(gauge, copy)| {
+        let allowed = promise.tolerance() * tolerances;
+        gauge.error(&copy) <= allowed.max(resolution(gauge.placed.translation.length()))
+    }) && weights.all(|(source, copy)| {
+        (copy - source).abs()
+            <= (promise.weight_tolerance * tolerances).max(resolution(source.abs()))
+    })
 }

@@ -5,17 +5,22 @@
 
 use std::cmp::Reverse;
 
+use throng_formats::keys::QUAD;
 use throng_formats::skeleton::JointChannels;
 
 use super::QuantizedClip;
 use super::channel::{self, Channel};
 
-/// What a clip has to store for some channels.
+const REGROUPING_ROUNDS: usize = 3;
+/// A part is only tried in quads this close to it in the sorted order.
+const REGROUPING_REACH: usize = 48;
+
+/// What a clip has to store for some channels. The numbers are rough costs, in size and in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Activity {
-    AtRest,
-    Fixed,
-    Keyed,
+    AtRest = 0,
+    Fixed = 1,
+    Keyed = 4,
 }
 
 impl Activity {
@@ -54,9 +59,12 @@ pub(crate) struct ChannelOrder {
 impl ChannelOrder {
     pub(crate) fn new(joints: usize, clips: &[QuantizedClip]) -> Self {
         let vectors = (0..joints).map(Vector::Translation).chain((0..joints).map(Vector::Scale));
+        let vectors = by_activity(vectors, clips, |joints, vector| vector.channels(joints));
+        let mut rotations = by_activity(0..joints, clips, |joints, joint| &joints[joint].rotation);
+        regroup(&mut rotations);
         Self {
-            rotations: by_activity(0..joints, clips, |joints, joint| &joints[joint].rotation),
-            vectors: by_activity(vectors, clips, |joints, vector| vector.channels(joints)),
+            rotations: rotations.into_iter().map(|(_, joint)| joint).collect(),
+            vectors: vectors.into_iter().map(|(_, vector)| vector).collect(),
         }
     }
 
@@ -84,12 +92,13 @@ impl ChannelOrder {
     }
 }
 
-/// The parts that ever leave rest, the busiest first and look-alikes side by side.
+/// The parts that ever leave rest, the busiest first and look-alikes side by side. Each comes with
+/// its activity in every clip.
 fn by_activity<P: Copy>(
     parts: impl Iterator<Item = P>,
     clips: &[QuantizedClip],
     channels: impl Fn(&[channel::JointChannels], P) -> &[Channel],
-) -> Vec<P> {
+) -> Vec<(Vec<Activity>, P)> {
     let pattern = |part| -> Vec<Activity> {
         clips.iter().map(|clip| Activity::of(channels(&clip.channels.joints, part))).collect()
     };
@@ -101,5 +110,26 @@ fn by_activity<P: Copy>(
         let keyed = pattern.iter().filter(|&&activity| activity == Activity::Keyed).count();
         Reverse((keyed, pattern.clone()))
     });
-    active.into_iter().map(|(_, part)| part).collect()
+    active
+}
+
+/// Swaps parts between nearby quads, wherever that leaves the clips with less to store.
+fn regroup<P>(parts: &mut [(Vec<Activity>, P)]) {
+    let cost = |parts: &[(Vec<Activity>, P)], member: usize| -> usize {
+        let quad = &parts[member / QUAD * QUAD..];
+        let quad = &quad[..QUAD.min(quad.len())];
+        let busiest = |clip| quad.iter().map(|(pattern, _)| pattern[clip] as usize).max();
+        (0..quad[0].0.len()).filter_map(busiest).sum()
+    };
+    for _ in 0..REGROUPING_ROUNDS {
+        for a in 0..parts.len() {
+            for b in (a + 1).next_multiple_of(QUAD)..parts.len().min(a + REGROUPING_REACH) {
+                let before = cost(parts, a) + cost(parts, b);
+                parts.swap(a, b);
+                if cost(parts, a) + cost(parts, b) >= before {
+                    parts.swap(a, b);
+                }
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::Vec4;
-use throng_formats::keys::{Field, GroupShape, KeyedRow, QUAD, Row, Shape};
+use throng_formats::keys::{Field, GroupShape, KeyedRow, MAX_QUADS, QUAD, Row, Shape};
 
 use super::channel::Channel;
 use super::order::Activity;
@@ -111,6 +111,7 @@ impl Group {
                 }
             }
         }
+        group.sources.resize(quads.len().next_multiple_of(MAX_QUADS), 0);
         group
     }
 
