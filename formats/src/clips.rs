@@ -65,7 +65,7 @@ impl Clip {
         )?;
         let frame_data = u64::from(shape.frames) * u64::from(shape.frame_bytes);
         let inside = frame_data <= key_bytes as u64 && {
-            let len = shape.layout(quads).len + keys::WINDOW;
+            let len = shape.layout(quads).len + keys::PADDING;
             self.offset.saturating_add(len as u64) <= key_bytes as u64
         };
         require(inside, "its keys lie outside the key section")?;

@@ -32,16 +32,18 @@ pub const MORPHS: usize = 2;
 pub const ROWS: [usize; 3] = [4, 1, 1];
 /// The most bits that one number may take in a frame.
 pub const MAX_WIDTH: u32 = 24;
-/// The bits of a row lie within this many bytes. The key section ends with as much padding, so
-/// that a whole window can always be loaded.
+/// The bits of a row lie within this many bytes.
 pub const WINDOW: usize = 16;
+/// The key section ends with this much padding, so that a window can be loaded wherever a
+/// [`KeyedQuad`] says it is.
+pub const PADDING: usize = 256 + WINDOW;
 /// A clip's keys start on a multiple of this many bytes.
 pub const ALIGNMENT: usize = 8;
 
 /// One number for each channel of a quad.
 pub type Row = [f32; QUAD];
 
-/// How to decode one row of a keyed quad from a frame.
+/// How to decode one row of a keyed quad from its window.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct KeyedRow {
@@ -49,8 +51,16 @@ pub struct KeyedRow {
     pub base: Row,
     /// Where each number's bits are, and what they are worth.
     pub fields: [Field; QUAD],
-    /// The byte of a frame at which this row's window starts.
-    pub window: u32,
+}
+
+/// Where a keyed quad's bits are in a frame.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct KeyedQuad {
+    /// The byte of its first bit.
+    pub start: u32,
+    /// For each row, how many bytes after that its window starts.
+    pub windows: [u8; 4],
 }
 
 /// One number's place in its row's window, and its scale.
@@ -58,9 +68,11 @@ pub struct KeyedRow {
 /// | Bits | Name | Meaning |
 /// |-|-|-|
 /// | 0-3 | byte | Read a little-endian `u32` at this byte of the window, |
-/// | 4-6 | low | and keep its bits from this one |
-/// | 8-12 | high | up to but excluding this one, without shifting them. |
-/// | 16-31 | scale | Multiply by this, the upper half of an `f32`, and add the base. |
+/// | 4-6 | low | and keep its bits from this one up, without shifting them: |
+/// | 27-31 | unused | 32 less this many. |
+/// | 8-23 | scale | Multiply by this, the upper half of an `f32`, and add the base. |
+///
+/// A number that takes no bits has a scale of zero.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Field(pub u32);
@@ -72,20 +84,25 @@ impl Field {
     pub const LOW_SHIFT: u32 = 4;
     /// The bits that hold `low`, once shifted down.
     pub const LOW_MASK: u32 = 0x7;
-    /// Where `high` starts.
-    pub const HIGH_SHIFT: u32 = 8;
-    /// The bits that hold `high`, once shifted down.
-    pub const HIGH_MASK: u32 = 0x1f;
-    /// The bits that hold `scale`.
+    /// Where `unused` starts.
+    pub const UNUSED_SHIFT: u32 = 27;
+    /// How far `scale` is shifted down from its place in an `f32`.
+    pub const SCALE_SHIFT: u32 = 8;
+    /// The bits of an `f32` that `scale` keeps.
     pub const SCALE_MASK: u32 = 0xffff_0000;
+    /// A number that is always its base.
+    pub const CONSTANT: Self = Self(31 << Self::UNUSED_SHIFT);
 
-    /// A number of `width` bits that starts `bit` bits into its window and grows by `step`, which
-    /// must come from [`storable_step`](Self::storable_step).
+    /// A number of `width` bits (one or more) that starts `bit` bits into its window and grows by
+    /// `step`, which must come from [`storable_step`](Self::storable_step).
     pub fn new(bit: u32, width: u32, step: f32) -> Self {
         let (byte, low) = (bit / 8, bit % 8);
-        let scale = step / (1 << low) as f32;
-        let place = byte | low << Self::LOW_SHIFT | (low + width) << Self::HIGH_SHIFT;
-        Self(place | scale.to_bits() & Self::SCALE_MASK)
+        let scale = (step / (1 << low) as f32).to_bits() & Self::SCALE_MASK;
+        Self(
+            byte | low << Self::LOW_SHIFT
+                | scale >> Self::SCALE_SHIFT
+                | (32 - width) << Self::UNUSED_SHIFT,
+        )
     }
 
     /// The smallest step of at least `step` that a field holds exactly.
@@ -163,6 +180,8 @@ pub struct GroupLayout {
     /// The [`Row`]s of the fixed quads. Rotations are unit quaternions.
     pub fixed: Range<usize>,
     /// The [`KeyedRow`]s of the keyed quads.
+    pub rows: Range<usize>,
+    /// The [`KeyedQuad`]s.
     pub keyed: Range<usize>,
 }
 
@@ -200,7 +219,8 @@ impl Shape {
             GroupLayout {
                 sources: take(quads[group].next_multiple_of(MAX_QUADS) * size_of::<u16>()),
                 fixed: take(usize::from(fixed) * ROWS[group] * size_of::<Row>()),
-                keyed: take(usize::from(keyed) * ROWS[group] * size_of::<KeyedRow>()),
+                rows: take(usize::from(keyed) * ROWS[group] * size_of::<KeyedRow>()),
+                keyed: take(usize::from(keyed) * size_of::<KeyedQuad>()),
             }
         });
         let root = [(0, 3), (1, 4), (2, 3)].map(|(part, numbers)| {

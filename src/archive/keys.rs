@@ -3,43 +3,77 @@
 //! The layout was checked when the archive was opened. The bytes were not, so nothing read from
 //! them is used as an index until it has been clamped.
 
-use std::ops::Range;
-
 use bytemuck::Pod;
 use throng_formats::clips::Clip;
-use throng_formats::keys::{KeyedRow, Layout, Row, WINDOW};
+use throng_formats::keys::{KeyedQuad, KeyedRow, PADDING, Row};
 
 use crate::Time;
 use crate::simd::FramePair;
 
-/// What is worked out once about a clip's keys.
+/// The unit that parts are aligned to, and measured in.
+type Word = u32;
+
+/// Where the parts of a clip's keys are, worked out once and kept in a form that is quick to check.
 pub(super) struct KeyIndex {
-    /// In the archive, with a window of whatever follows.
-    bytes: Range<usize>,
-    layout: Layout,
-    last_frame: usize,
-    frame_bytes: usize,
+    /// In words of the archive, with the padding that follows.
+    start: usize,
+    len: usize,
+    times: Part,
+    groups: [GroupIndex; 3],
+    root: [Part; 3],
+    /// In bytes of the clip.
+    first_frame: usize,
+    last_frame: u32,
+    frame_bytes: u32,
     /// Time units between evenly spaced frames.
     interval: u64,
 }
 
+/// An array among a clip's keys: the word it starts at, and how many items it has.
+#[derive(Clone, Copy)]
+struct Part {
+    start: u32,
+    count: u32,
+}
+
+/// A group's parts, which lie end to end.
+struct GroupIndex {
+    start: u32,
+    source_words: u16,
+    fixed: u16,
+    keyed: u16,
+}
+
 impl KeyIndex {
     pub(super) fn new(clip: &Clip, section_start: usize, quads: [usize; 3]) -> Self {
-        let layout = clip.shape.layout(quads);
-        let start = section_start + clip.offset as usize;
-        let last_frame = clip.shape.frames as usize - 1;
+        let (shape, layout) = (&clip.shape, clip.shape.layout(quads));
+        let words = |bytes: usize| bytes.div_ceil(size_of::<Word>());
+        let per_frame = |bytes: &std::ops::Range<usize>| Part {
+            start: words(bytes.start) as u32,
+            count: if bytes.is_empty() { 0 } else { shape.frames },
+        };
+        let last_frame = shape.frames - 1;
         Self {
-            bytes: start..start + layout.len + WINDOW,
-            layout,
+            start: words(section_start + clip.offset as usize),
+            len: words(layout.len + PADDING),
+            times: per_frame(&layout.times),
+            groups: std::array::from_fn(|group| GroupIndex {
+                start: words(layout.groups[group].sources.start) as u32,
+                source_words: words(layout.groups[group].sources.len()) as u16,
+                fixed: shape.groups[group].fixed,
+                keyed: shape.groups[group].keyed,
+            }),
+            root: layout.root.each_ref().map(per_frame),
+            first_frame: layout.frames.start,
             last_frame,
-            frame_bytes: clip.shape.frame_bytes as usize,
-            interval: (clip.length.units() as u64 / last_frame.max(1) as u64).max(1),
+            frame_bytes: shape.frame_bytes,
+            interval: (clip.length.units() as u64 / u64::from(last_frame.max(1))).max(1),
         }
     }
 
-    #[inline]
-    pub(super) fn view<'a>(&'a self, archive: &'a [u8]) -> Keys<'a> {
-        Keys { index: self, bytes: &archive[self.bytes.clone()] }
+    #[inline(always)]
+    pub(super) fn view<'a>(&'a self, archive: &'a [Word]) -> Keys<'a> {
+        Keys { index: self, words: &archive[self.start..][..self.len] }
     }
 }
 
@@ -47,7 +81,7 @@ impl KeyIndex {
 #[derive(Clone, Copy)]
 pub(crate) struct Keys<'a> {
     index: &'a KeyIndex,
-    bytes: &'a [u8],
+    words: &'a [Word],
 }
 
 /// A place between two neighbouring frames, or on the last.
@@ -61,7 +95,8 @@ pub(crate) struct Cursor {
 pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) sources: &'a [u16],
     pub(crate) fixed: &'a [[Row; ROWS]],
-    pub(crate) keyed: &'a [[KeyedRow; ROWS]],
+    pub(crate) rows: &'a [[KeyedRow; ROWS]],
+    pub(crate) keyed: &'a [KeyedQuad],
 }
 
 /// A clip's root motion at each frame. A part that stays at rest is empty.
@@ -75,37 +110,47 @@ impl<'a> Keys<'a> {
     /// `time` is within the clip.
     #[inline(always)]
     pub(crate) fn seek(&self, time: Time) -> Cursor {
-        let KeyIndex { last_frame, interval, .. } = *self.index;
-        let time = time.units();
-        let (frame, fraction) = if self.index.layout.times.is_empty() {
+        let KeyIndex { times, last_frame, interval, .. } = *self.index;
+        let (time, last_frame) = (time.units(), last_frame as usize);
+        let (frame, fraction) = if times.count == 0 {
             let (frame, into) = (time as u64 / interval, time as u64 % interval);
             (frame as usize, into as i64 as f32 / interval as i64 as f32)
         } else {
-            seek_timed(self.part(&self.index.layout.times), time)
+            seek_timed(self.part(times), time)
         };
         let frame = frame.min(last_frame);
         Cursor { frames: [frame, (frame + 1).min(last_frame)], fraction }
     }
 
     #[inline(always)]
-    pub(crate) fn frames(&self, cursor: Cursor) -> FramePair<'a> {
-        let KeyIndex { ref layout, frame_bytes, .. } = *self.index;
-        let frame = |index: usize| &self.bytes[layout.frames.start + index * frame_bytes..];
-        FramePair::new([frame(cursor.frames[0]), frame(cursor.frames[1])], frame_bytes)
+    pub(crate) fn frames(&self, Cursor { frames: [first, second], .. }: Cursor) -> FramePair<'a> {
+        let KeyIndex { first_frame, frame_bytes, .. } = *self.index;
+        let bytes: &[u8] = bytemuck::cast_slice(self.words);
+        FramePair::new(
+            &bytes[first_frame + first * frame_bytes as usize..],
+            frame_bytes,
+            first == second,
+        )
     }
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
-        let layout = &self.index.layout.groups[group];
+        let GroupIndex { start, source_words, fixed, keyed } = self.index.groups[group];
+        let [fixed, keyed] = [fixed, keyed].map(usize::from);
+        let len = usize::from(source_words)
+            + fixed * words_in::<[Row; ROWS]>()
+            + keyed * (words_in::<[KeyedRow; ROWS]>() + words_in::<KeyedQuad>());
+        let mut words = &self.words[start as usize..][..len];
         Group {
-            sources: self.part(&layout.sources),
-            fixed: self.part(&layout.fixed),
-            keyed: self.part(&layout.keyed),
+            sources: take::<[u16; 2]>(&mut words, source_words.into()).as_flattened(),
+            fixed: take(&mut words, fixed),
+            rows: take(&mut words, keyed),
+            keyed: take(&mut words, keyed),
         }
     }
 
     pub(crate) fn root(&self) -> RootKeys<'a> {
-        let [translations, rotations, scales] = &self.index.layout.root;
+        let [translations, rotations, scales] = self.index.root;
         RootKeys {
             translations: self.part(translations),
             rotations: self.part(rotations),
@@ -114,9 +159,21 @@ impl<'a> Keys<'a> {
     }
 
     #[inline(always)]
-    fn part<T: Pod>(&self, place: &Range<usize>) -> &'a [T] {
-        bytemuck::cast_slice(&self.bytes[place.clone()])
+    fn part<T: Pod>(&self, Part { start, count }: Part) -> &'a [T] {
+        take(&mut &self.words[start as usize..], count as usize)
     }
+}
+
+const fn words_in<T>() -> usize {
+    size_of::<T>() / size_of::<Word>()
+}
+
+/// Splits `count` items off the front of `words`.
+#[inline(always)]
+fn take<'a, T: Pod>(words: &mut &'a [Word], count: usize) -> &'a [T] {
+    let (items, rest) = words.split_at(count * words_in::<T>());
+    *words = rest;
+    &bytemuck::cast_slice(items)[..count]
 }
 
 /// The last frame at or before `time`, and the fraction of the way to the next.

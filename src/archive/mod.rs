@@ -112,7 +112,7 @@ impl Archive {
 
     #[inline(always)]
     pub(crate) fn keys(&self, clip: u32) -> Keys<'_> {
-        self.0.key_indices[clip as usize].view(self.0.storage.bytes())
+        self.0.key_indices[clip as usize].view(self.0.storage.words())
     }
 }
 

@@ -33,6 +33,13 @@ impl Storage {
         Self::Copied { lines, len: bytes.len() }
     }
 
+    /// All the whole words.
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[u32] {
+        let bytes = self.bytes();
+        bytemuck::cast_slice(&bytes[..bytes.len() & !3])
+    }
+
     /// Starts on a cache line.
     #[inline]
     pub(super) fn bytes(&self) -> &[u8] {

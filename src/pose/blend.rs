@@ -97,7 +97,7 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
     pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
         let unpacked = &mut self.unpacked[..group.keyed.len().div_ceil(V::QUADS)];
         let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
-        decode::unpack(group.keyed, frames, unpacked);
+        decode::unpack(group, frames, unpacked);
         decode::interpolate(unpacked, fraction, keyed);
         fixed.copy_from_slice(group.fixed);
     }
@@ -119,9 +119,8 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
         let Some(mask) = table.len().checked_sub(1) else { return };
         let vectors = self.blended.len() / V::LANES;
         let sums = &mut self.blended[lane * vectors..][..vectors];
-        let mut sources = sources.chunks_exact(V::QUADS);
-        for sum in sums {
-            let Some(sources) = sources.next() else { break };
+        let sources = &sources[..vectors * V::QUADS];
+        for (sum, sources) in std::iter::zip(sums, sources.chunks_exact(V::QUADS)) {
             let quads = per_quad::<V, _>(
                 #[inline(always)]
                 |index| &table[usize::from(sources[index]) & mask],

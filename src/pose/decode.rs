@@ -1,7 +1,8 @@
 //! Decodes a clip's keyed quads between two frames, a vector of them at a time.
 
-use throng_formats::keys::{KeyedRow, Row, slerp_series};
+use throng_formats::keys::{Row, slerp_series};
 
+use crate::archive::Group;
 use crate::simd::{FramePair, Lanes, per_quad};
 
 /// Quads of four rows are rotations, and any others are plain numbers.
@@ -21,19 +22,25 @@ pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> 
 /// One vector of quads in two frames, before they are interpolated.
 pub(super) type Unpacked<V, const ROWS: usize> = [[V; ROWS]; 2];
 
-/// Decodes both frames. `out` must have room for `keyed` rounded up to whole vectors.
+/// Decodes both frames. `out` must have room for the keyed quads rounded up to whole vectors.
 #[inline(always)]
 pub(super) fn unpack<V: Lanes, const ROWS: usize>(
-    keyed: &[[KeyedRow; ROWS]],
+    group: &Group<'_, ROWS>,
     frames: FramePair<'_>,
     out: &mut [Unpacked<V, ROWS>],
 ) {
-    let Some(last) = keyed.len().checked_sub(1) else { return };
+    let Some(last) = group.keyed.len().checked_sub(1) else { return };
+    let rows = &group.rows[..=last];
     for (vector, [from, to]) in out.iter_mut().enumerate() {
         // The last vector is filled out by decoding its last quad again.
-        let quads = per_quad::<V, _>(|index| &keyed[(vector * V::QUADS + index).min(last)]);
+        let indices = per_quad::<V, _>(|quad| (vector * V::QUADS + quad).min(last));
+        let quads = per_quad::<V, _>(
+            #[inline(always)]
+            |quad| (&rows[indices[quad]], frames.quad(&group.keyed[indices[quad]])),
+        );
         for row in 0..ROWS {
-            [from[row], to[row]] = V::unpack(per_quad::<V, _>(|index| &quads[index][row]), frames);
+            let windows = per_quad::<V, _>(|quad| quads[quad].1.row(row));
+            [from[row], to[row]] = V::unpack(per_quad::<V, _>(|quad| &quads[quad].0[row]), windows);
         }
     }
 }
@@ -47,11 +54,12 @@ pub(super) fn interpolate<V: Lanes, const ROWS: usize>(
     out: &mut [[Row; ROWS]],
 ) {
     let series = [slerp_series(1.0 - fraction), slerp_series(fraction)];
-    let out = &mut out[..keys.len() * V::QUADS];
-    for (vector, &[from, to]) in keys.iter().enumerate() {
+    let mut out = out.chunks_exact_mut(V::QUADS);
+    for &[from, to] in keys {
+        let Some(out) = out.next() else { break };
         let between =
             if are_rotations(ROWS) { slerp(from, to, series) } else { lerp(from, to, fraction) };
-        for (index, quad) in out[vector * V::QUADS..][..V::QUADS].iter_mut().enumerate() {
+        for (index, quad) in out.iter_mut().enumerate() {
             for row in 0..ROWS {
                 quad[row] = *between[row].quad(index);
             }

@@ -62,8 +62,7 @@ fn splat_matrix<V: Lanes>(matrix: &Matrix3x4) -> Matrix<V> {
     bytemuck::cast(splat::<V, 12>(matrix))
 }
 
-/// Sets one register to another times `local`. They may be the same: each number is read before
-/// it is replaced. The translation goes first, which frees three of the processor's registers.
+/// Sets one register to another times `local`. They may be the same, since it goes row by row.
 #[inline(always)]
 fn multiply<V: Lanes>(
     registers: &mut [Matrix<V>],
@@ -71,17 +70,14 @@ fn multiply<V: Lanes>(
     [a, b, c]: &Matrix<V>,
     into: usize,
 ) {
-    assert!(parent < registers.len() && into < registers.len());
     for row in 0..3 {
         let [x, y, z, w] = registers[parent][row];
-        registers[into][row][3] = z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w)));
-    }
-    for row in 0..3 {
-        let [x, y, z, _] = registers[parent][row];
-        for column in 0..3 {
-            registers[into][row][column] =
-                z.mul_add(c[column], y.mul_add(b[column], x * a[column]));
-        }
+        registers[into][row] = [
+            z.mul_add(c[0], y.mul_add(b[0], x * a[0])),
+            z.mul_add(c[1], y.mul_add(b[1], x * a[1])),
+            z.mul_add(c[2], y.mul_add(b[2], x * a[2])),
+            z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w))),
+        ];
     }
 }
 

@@ -18,6 +18,7 @@ mod write;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Skeleton;
 
@@ -85,6 +86,8 @@ impl Kernel for PoseJob<'_> {
         let mut rotations = scratch.rotations.lanes::<V>();
         let mut scalars = scratch.scalars.lanes::<V>();
 
+        let mut ring = Zeroable::zeroed();
+
         let mut slots = subjects.live_slots().peekable();
         while slots.peek().is_some() {
             let mut starts = [0; MAX_LANES];
@@ -109,7 +112,8 @@ impl Kernel for PoseJob<'_> {
                 lanes += 1;
             }
 
-            let writer = Writer::new(out.lanes(&starts[..lanes], palette.written_floats()));
+            let writer =
+                Writer::new(out.lanes(&starts[..lanes], palette.written_floats()), &mut ring);
             hierarchy::run(program, rotations.transpose(), scalars.transpose(), registers, writer);
         }
     }

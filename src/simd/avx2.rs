@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable, cast};
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
 
-use super::{FramePair, Kernel, Lanes, PerQuad, operators};
+use super::{Kernel, Lanes, PerQuad, Windows, operators};
 
 pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
@@ -92,12 +92,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn unpack([a, b, ..]: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2] {
+    fn unpack([a, b, ..]: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
         // SAFETY: the processor was checked.
         unsafe {
             let base = Self::join(&a.base, &b.base);
             let fields: __m256i = cast(Self::join(&a.fields, &b.fields));
-            let scale = _mm256_and_si256(fields, _mm256_set1_epi32(Field::SCALE_MASK as i32));
+            let scale = _mm256_shuffle_epi8(fields, cast([super::SCALE_BYTES; 2]));
 
             // The shuffle ignores bits 4 to 6 of an index, which is where `low` is kept.
             let first_bytes = _mm256_shuffle_epi8(fields, cast([super::FIRST_BYTES; 2]));
@@ -105,16 +105,12 @@ impl Lanes for Avx2 {
 
             let low = _mm256_srli_epi32::<{ Field::LOW_SHIFT as i32 }>(fields);
             let low = _mm256_and_si256(low, _mm256_set1_epi32(Field::LOW_MASK as i32));
-            let high = _mm256_srli_epi32::<{ Field::HIGH_SHIFT as i32 }>(fields);
-            let high = _mm256_and_si256(high, _mm256_set1_epi32(Field::HIGH_MASK as i32));
-            let ones = _mm256_set1_epi32(-1);
-            let mask =
-                _mm256_xor_si256(_mm256_sllv_epi32(ones, low), _mm256_sllv_epi32(ones, high));
+            let unused = _mm256_srli_epi32::<{ Field::UNUSED_SHIFT as i32 }>(fields);
+            let mask = _mm256_sllv_epi32(_mm256_srlv_epi32(_mm256_set1_epi32(-1), unused), low);
 
             let mut keys = [Self::zeroed(); 2];
             for (frame, key) in keys.iter_mut().enumerate() {
-                let windows =
-                    Self::join(frames.window(frame, a.window), frames.window(frame, b.window));
+                let windows = Self::join(windows[0][frame], windows[1][frame]);
                 let bits = _mm256_and_si256(_mm256_shuffle_epi8(cast(windows), word_bytes), mask);
                 *key = Self(_mm256_fmadd_ps(_mm256_cvtepi32_ps(bits), cast(scale), base));
             }

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable, cast};
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
 
-use super::{FramePair, Kernel, Lanes, PerQuad, operators};
+use super::{Kernel, Lanes, PerQuad, Windows, operators};
 
 pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx512f")
@@ -98,12 +98,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn unpack(rows: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2] {
+    fn unpack(rows: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
         // SAFETY: the processor was checked.
         unsafe {
             let base = Self::join(rows.map(|row| &row.base));
             let fields: __m512i = cast(Self::join(rows.map(|row| &row.fields)));
-            let scale = _mm512_and_si512(fields, _mm512_set1_epi32(Field::SCALE_MASK as i32));
+            let scale = _mm512_shuffle_epi8(fields, cast([super::SCALE_BYTES; 4]));
 
             // The shuffle ignores bits 4 to 6 of an index, which is where `low` is kept.
             let first_bytes = _mm512_shuffle_epi8(fields, cast([super::FIRST_BYTES; 4]));
@@ -111,15 +111,12 @@ impl Lanes for Avx512 {
 
             let low = _mm512_srli_epi32::<{ Field::LOW_SHIFT }>(fields);
             let low = _mm512_and_si512(low, _mm512_set1_epi32(Field::LOW_MASK as i32));
-            let high = _mm512_srli_epi32::<{ Field::HIGH_SHIFT }>(fields);
-            let high = _mm512_and_si512(high, _mm512_set1_epi32(Field::HIGH_MASK as i32));
-            let ones = _mm512_set1_epi32(-1);
-            let mask =
-                _mm512_xor_si512(_mm512_sllv_epi32(ones, low), _mm512_sllv_epi32(ones, high));
+            let unused = _mm512_srli_epi32::<{ Field::UNUSED_SHIFT }>(fields);
+            let mask = _mm512_sllv_epi32(_mm512_srlv_epi32(_mm512_set1_epi32(-1), unused), low);
 
             let mut keys = [Self::zeroed(); 2];
             for (frame, key) in keys.iter_mut().enumerate() {
-                let windows = Self::join(rows.map(|row| frames.window(frame, row.window)));
+                let windows = Self::join(windows.map(|pair| pair[frame]));
                 let bits = _mm512_and_si512(_mm512_shuffle_epi8(cast(windows), word_bytes), mask);
                 *key = Self(_mm512_fmadd_ps(_mm512_cvtepi32_ps(bits), cast(scale), base));
             }

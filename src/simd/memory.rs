@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::keys::{MAX_QUADS, QUAD, WINDOW};
+use throng_formats::keys::{KeyedQuad, PADDING, QUAD, WINDOW};
 
-use super::{Kernel, Lanes, MAX_LANES};
+use super::{Kernel, Lanes, MAX_LANES, transposed};
 
 /// A cache line of floats. A slice of these can be cast to any backend's vectors.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -17,30 +17,54 @@ impl Line {
     pub(crate) const ZERO: Self = Self([0.0; Self::FLOATS]);
 }
 
-/// Two frames of a clip, from which a whole window can be read at any offset.
+/// Two frames of a clip, from which a whole window can be read wherever a quad says.
 #[derive(Clone, Copy)]
 pub(crate) struct FramePair<'a> {
-    /// Each is `last_window + WINDOW` bytes long.
-    frames: [&'a [u8]; 2],
-    last_window: usize,
+    /// From the first frame to [`PADDING`] bytes after the end of the second.
+    bytes: &'a [u8],
+    /// Where the second starts.
+    second: usize,
+    frame_bytes: usize,
 }
 
 impl<'a> FramePair<'a> {
-    /// Each frame must be followed by a window's worth of other bytes.
+    /// `bytes` start with the first frame. The second follows it, unless they are the `same`.
     #[inline(always)]
-    pub(crate) fn new([first, second]: [&'a [u8]; 2], frame_bytes: usize) -> Self {
-        let len = frame_bytes.saturating_add(WINDOW);
-        Self { frames: [&first[..len], &second[..len]], last_window: frame_bytes }
+    pub(crate) fn new(bytes: &'a [u8], frame_bytes: u32, same: bool) -> Self {
+        let frame_bytes = u64::from(frame_bytes);
+        let second = if same { 0 } else { frame_bytes };
+        assert!(second + frame_bytes + PADDING as u64 <= bytes.len() as u64);
+        Self { bytes, second: second as usize, frame_bytes: frame_bytes as usize }
     }
 
-    /// A row's bytes in one of the frames. A damaged offset is clamped.
+    /// One quad's bits. A damaged start is clamped.
     #[inline(always)]
-    pub(super) fn window(&self, frame: usize, offset: u32) -> &'a [u8; WINDOW] {
-        let offset = (offset as usize).min(self.last_window);
-        // SAFETY: the frame is `last_window + WINDOW` bytes long, and bytes need no alignment.
-        unsafe { &*self.frames[frame].as_ptr().add(offset).cast() }
+    pub(crate) fn quad(&self, quad: &'a KeyedQuad) -> QuadBits<'a> {
+        let first = self.bytes.as_ptr().wrapping_add((quad.start as usize).min(self.frame_bytes));
+        QuadBits { starts: [first, first.wrapping_add(self.second)], windows: &quad.windows }
     }
 }
+
+/// The bits of one quad, in two frames.
+#[derive(Clone, Copy)]
+pub(crate) struct QuadBits<'a> {
+    /// Each points to [`PADDING`] bytes or more, borrowed for `'a`.
+    starts: [*const u8; 2],
+    windows: &'a [u8; 4],
+}
+
+impl<'a> QuadBits<'a> {
+    #[inline(always)]
+    pub(crate) fn row(&self, row: usize) -> Windows<'a> {
+        const { assert!(u8::MAX as usize + WINDOW <= PADDING) };
+        let ([first, second], offset) = (self.starts, usize::from(self.windows[row]));
+        // SAFETY: a window at any such offset ends within the padding. Bytes need no alignment.
+        unsafe { [&*first.add(offset).cast(), &*second.add(offset).cast()] }
+    }
+}
+
+/// The bits of one row, in two frames.
+pub(crate) type Windows<'a> = [&'a [u8; WINDOW]; 2];
 
 /// The caller's buffer, written once and never read.
 pub(crate) struct Output<'a> {
@@ -54,70 +78,99 @@ impl<'a> Output<'a> {
         Self { floats, streaming }
     }
 
-    /// Room for `len` floats at each of `starts`, which are in rising order and `len` or more apart.
+    /// Room for `len` floats at each of `starts`.
     #[inline(always)]
-    pub(crate) fn lanes(&mut self, starts: &[usize], len: usize) -> LaneOutputs<'_> {
-        let floats = self.floats.as_mut_ptr_range();
-        let mut lanes = LaneOutputs {
-            starts: [floats.start; MAX_LANES],
-            count: starts.len().min(MAX_LANES),
-            len,
-            streaming: self.streaming,
-            floats: PhantomData,
-        };
-        for (pointer, &start) in lanes.starts.iter_mut().zip(starts) {
+    pub(crate) fn lanes<V: Lanes>(&mut self, starts: &[usize], len: usize) -> LaneOutputs<'_, V> {
+        let (first, count) = (self.floats.as_mut_ptr(), starts.len().min(V::LANES));
+        let (mut pointers, mut streaming) = ([first; MAX_LANES], self.streaming);
+        for (pointer, &start) in pointers.iter_mut().zip(starts) {
             assert!(start.saturating_add(len) <= self.floats.len());
-            *pointer = floats.start.wrapping_add(start);
-            lanes.streaming &= pointer.cast::<Line>().is_aligned();
+            *pointer = first.wrapping_add(start);
+            streaming &= pointer.cast::<Line>().is_aligned();
         }
-        lanes
+        let whole_lines = if count == V::LANES { len / Line::FLOATS } else { 0 };
+        LaneOutputs {
+            pointers,
+            count,
+            len,
+            whole_lines,
+            streaming,
+            next_line: 0,
+            floats: PhantomData,
+        }
     }
 }
 
 /// A stretch of an [`Output`] for each lane in use, with its bounds checked once and for all.
-pub(crate) struct LaneOutputs<'a> {
+pub(crate) struct LaneOutputs<'a, V> {
     /// The first `count` each point to `len` floats, and to a cache line if `streaming`.
-    starts: [*mut f32; MAX_LANES],
+    pointers: [*mut f32; MAX_LANES],
     count: usize,
     len: usize,
+    /// Every lane of the vector has room for this many.
+    whole_lines: usize,
     streaming: bool,
-    floats: PhantomData<&'a mut [f32]>,
+    next_line: usize,
+    floats: PhantomData<&'a mut [V]>,
 }
 
-impl LaneOutputs<'_> {
-    /// Writes line number `line` of four neighbouring lanes, or as much of it as they have room
-    /// for. Each is made of the first few of its vectors. No line may be written twice.
+impl<V: Lanes> LaneOutputs<'_, V> {
+    /// Gives each lane its next line, or as much of it as there is room for. `floats` has lanes
+    /// across instances.
     #[inline(always)]
-    pub(crate) fn write<V: Lanes>(&mut self, quad: usize, line: usize, lines: &[[V; 4]; QUAD]) {
-        let at = line.saturating_mul(Line::FLOATS);
-        let room = self.len.saturating_sub(at);
-        let first = quad % MAX_QUADS * QUAD;
-        if self.streaming && room >= Line::FLOATS && first + QUAD <= self.count {
+    pub(crate) fn write_line(&mut self, floats: &[V; Line::FLOATS]) {
+        let at = self.next_line * Line::FLOATS;
+        if self.next_line >= self.whole_lines {
+            self.write_part(floats, at);
+        } else if self.streaming {
+            // SAFETY: every lane has room for the line, which is aligned. Nothing can read it until
+            // the `Output` is dropped, which fences.
+            self.for_each_vector(
+                floats,
+                at,
+                #[inline(always)]
+                |vector, to| unsafe { vector.stream(to) },
+            );
+        } else {
+            // SAFETY: every lane has room for the line.
+            self.for_each_vector(
+                floats,
+                at,
+                #[inline(always)]
+                |vector, to| unsafe { to.write_unaligned(vector) },
+            );
+        }
+        self.next_line += 1;
+    }
+
+    /// Transposes, and goes lane by lane so that each line is finished before the next is begun.
+    #[inline(always)]
+    fn for_each_vector(&self, floats: &[V; Line::FLOATS], at: usize, store: impl Fn(V, *mut V)) {
+        let parts = Line::FLOATS / V::LANES;
+        for quad in 0..V::QUADS {
+            let mut vectors = [[V::zeroed(); QUAD]; Line::FLOATS / QUAD];
+            for part in 0..parts {
+                vectors[part] = transposed(|row| &floats[part * V::LANES + row], quad);
+            }
             for lane in 0..QUAD {
-                for part in 0..Line::FLOATS / V::LANES {
-                    // SAFETY: the lane is in use and has room for this line, which is aligned.
-                    // Nothing can read it until the `Output` is dropped, which fences.
-                    unsafe {
-                        lines[lane][part]
-                            .stream(self.starts[first + lane].add(at).cast::<V>().add(part))
-                    };
+                let line = self.pointers[quad * QUAD + lane].wrapping_add(at).cast::<V>();
+                for part in 0..parts {
+                    store(vectors[part][lane], line.wrapping_add(part));
                 }
             }
-        } else if room > 0 {
-            for lane in (0..QUAD).take_while(|lane| first + lane < self.count) {
-                let vectors = lines[lane];
-                let floats: &[f32] = bytemuck::cast_slice(&vectors);
-                // SAFETY: the lane is in use and has `room` floats from `at`, and four vectors hold
-                // at least a line. A constant length compiles to plain stores.
+        }
+    }
+
+    /// For the end of a palette that is not whole lines, and for the last few instances.
+    #[inline(always)]
+    fn write_part(&self, floats: &[V; Line::FLOATS], at: usize) {
+        let floats: &[f32] = bytemuck::cast_slice(floats);
+        for lane in 0..self.count {
+            for index in 0..self.len.saturating_sub(at).min(Line::FLOATS) {
+                // SAFETY: the lane is in use, and `at + index` is below its length.
                 unsafe {
-                    let to = self.starts[first + lane].add(at);
-                    match room {
-                        Line::FLOATS.. => {
-                            to.copy_from_nonoverlapping(floats.as_ptr(), Line::FLOATS)
-                        }
-                        _ => to.copy_from_nonoverlapping(floats.as_ptr(), room),
-                    }
-                }
+                    self.pointers[lane].add(at + index).write(floats[index * V::LANES + lane])
+                };
             }
         }
     }

@@ -20,7 +20,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
-pub(crate) use self::memory::{FramePair, LaneOutputs, Line, Output, StreamFill};
+pub(crate) use self::memory::{FramePair, LaneOutputs, Line, Output, StreamFill, Windows};
 
 /// The lanes of the widest backend.
 pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;
@@ -119,7 +119,7 @@ pub(crate) trait Lanes:
     fn transpose_quads(rows: [Self; QUAD]) -> [Self; QUAD];
 
     /// Decodes one row for each quad, from each of two frames.
-    fn unpack(rows: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2];
+    fn unpack(rows: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2];
 
     /// Stores the vector without bringing `to` into the cache, if the backend can.
     ///
@@ -173,3 +173,7 @@ use operators;
 /// A byte shuffle that fills each lane of a quad with its own first byte.
 #[cfg(target_arch = "x86_64")]
 const FIRST_BYTES: [u32; QUAD] = [0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c];
+
+/// A byte shuffle that turns each field of a quad into its scale.
+#[cfg(target_arch = "x86_64")]
+const SCALE_BYTES: [u32; QUAD] = [0x0201_8080, 0x0605_8080, 0x0a09_8080, 0x0e0d_8080];

@@ -3,7 +3,7 @@
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row, WINDOW};
 use wide::{f32x4, i32x4, u32x4};
 
-use super::{FramePair, Kernel, Lanes, PerQuad};
+use super::{Kernel, Lanes, PerQuad, Windows};
 
 pub(super) fn run(kernel: impl Kernel) {
     kernel.run::<f32x4>();
@@ -46,22 +46,22 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
-    fn unpack([row, ..]: PerQuad<&KeyedRow>, frames: FramePair<'_>) -> [Self; 2] {
+    fn unpack([row, ..]: PerQuad<&KeyedRow>, [windows, ..]: PerQuad<Windows<'_>>) -> [Self; 2] {
         let fields: u32x4 = bytemuck::cast(row.fields);
-        let low = power_of_two((fields >> Field::LOW_SHIFT) & u32x4::splat(Field::LOW_MASK));
-        let high = power_of_two((fields >> Field::HIGH_SHIFT) & u32x4::splat(Field::HIGH_MASK));
-        let scale: Self = bytemuck::cast(fields & u32x4::splat(Field::SCALE_MASK));
+        let low = (fields >> Field::LOW_SHIFT) & u32x4::splat(Field::LOW_MASK);
+        let high = (low - (fields >> Field::UNUSED_SHIFT)) & u32x4::splat(31);
+        let mask = negative_power_of_two(low) - negative_power_of_two(high);
+        let scale: Self =
+            bytemuck::cast((fields << Field::SCALE_SHIFT) & u32x4::splat(Field::SCALE_MASK));
 
-        let decode = |frame| {
-            let window = frames.window(frame, row.window);
+        let decode = |window: &[u8; WINDOW]| {
             let words = row.fields.map(|field| {
                 let byte = ((field.0 & Field::BYTE_MASK) as usize).min(WINDOW - 4);
                 bytemuck::pod_read_unaligned(&window[byte..][..4])
             });
-            Self::from_i32x4(i32x4::from_array(words) & (high - low)) * scale
-                + Self::from_array(row.base)
+            Self::from_i32x4(i32x4::from_array(words) & mask) * scale + Self::from_array(row.base)
         };
-        [decode(0), decode(1)]
+        [decode(windows[0]), decode(windows[1])]
     }
 
     #[inline(always)]
@@ -76,10 +76,10 @@ impl Lanes for f32x4 {
     }
 }
 
-/// `1 << exponent` in each lane, by way of a float, because SSE2 shifts all lanes alike. It builds
-/// the negative power, since 2³¹ does not fit an `i32` and −2³¹ does.
+/// `-1 << exponent` in each lane, by way of a float, because SSE2 shifts all lanes alike. Unlike
+/// 2³¹, −2³¹ fits an `i32`.
 #[inline(always)]
-fn power_of_two(exponent: u32x4) -> i32x4 {
-    let negative: f32x4 = bytemuck::cast((exponent << 23_u32) + u32x4::splat((-1.0_f32).to_bits()));
-    -negative.fast_trunc_int()
+fn negative_power_of_two(exponent: u32x4) -> i32x4 {
+    let power: f32x4 = bytemuck::cast((exponent << 23_u32) + u32x4::splat((-1.0_f32).to_bits()));
+    power.fast_trunc_int()
 }

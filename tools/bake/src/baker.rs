@@ -113,7 +113,7 @@ impl<'a> Baker<'a> {
         warnings.extend(quantized.iter_mut().filter_map(|clip| clip.warning.take()));
 
         let order = ChannelOrder::new(self.model.joints.len(), &quantized);
-        let skeleton = skeleton::store(self.model, &order, root_motion, self.tolerance);
+        let skeleton = skeleton::store(&promise, &order, root_motion);
         let mut keys = Vec::new();
         let entries = clips.iter().zip(&quantized).map(|(clip, quantized)| {
             let (shape, bytes) = compress::pack(quantized, &order, skeleton.quads());
@@ -122,7 +122,7 @@ impl<'a> Baker<'a> {
             entry
         });
         let clips = entries.collect();
-        keys.extend([0; keys::WINDOW]);
+        keys.extend([0; keys::PADDING]);
 
         let contents = Contents { skeleton, clips, graphs, names: names.0 };
         let bytes =

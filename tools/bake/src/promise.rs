@@ -25,6 +25,8 @@ pub(crate) struct Promise<'a> {
     pub(crate) growth: f64,
     /// The error allowed in a morph weight at source keys. Rig size has no bearing on it.
     pub(crate) weight_tolerance: f64,
+    /// The rest pose as it is stored, which channels are differences from.
+    pub(crate) stored_rest: Pose,
     root: Option<RootExtractor<'a>>,
     rest_scales: Vec<f64>,
 }
@@ -46,6 +48,7 @@ impl<'a> Promise<'a> {
             model,
             growth: (across / LARGEST_ORDINARY_RIG).max(1.0),
             weight_tolerance: tolerance,
+            stored_rest: without_scale_noise(model.rest_pose()),
             root: root.map(|root| RootExtractor::new(model, root)),
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }
@@ -76,6 +79,14 @@ impl<'a> Promise<'a> {
     pub(crate) fn root_gauge(&self, root: Transform) -> Gauge {
         Gauge::new(root.to_affine(), 1.0, self.skin_distance())
     }
+}
+
+/// Exporters round a scale of one, and the runtime skips only a scale that is exactly one.
+fn without_scale_noise(mut pose: Pose) -> Pose {
+    for joint in pose.joints.iter_mut().filter(|joint| joint.scale.abs_diff_eq(DVec3::ONE, 2e-6)) {
+        joint.scale = DVec3::ONE;
+    }
+    pose
 }
 
 fn largest_scale(matrix: DMat3) -> f64 {

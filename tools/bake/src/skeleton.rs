@@ -4,22 +4,26 @@ use glam::{DAffine3, DMat4};
 use throng_formats::skeleton::{Joint, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin};
 
 use crate::compress::ChannelOrder;
-use crate::model::Model;
+use crate::promise::Promise;
 
 pub(crate) fn store(
-    model: &Model,
+    promise: &Promise<'_>,
     order: &ChannelOrder,
     root_motion: Option<RootMotion>,
-    tolerance: f64,
 ) -> Skeleton {
-    let joints = model.joints.iter().zip(order.by_joint(model.joints.len()));
-    let joints = joints.map(|(joint, channels)| Joint {
+    let model = promise.model;
+    let joints = model
+        .joints
+        .iter()
+        .zip(&promise.stored_rest.joints)
+        .zip(order.by_joint(model.joints.len()));
+    let joints = joints.map(|((joint, rest), channels)| Joint {
         name: joint.name.clone(),
         parent: joint.parent.map(|parent| parent as u32),
         offset: (joint.offset != DAffine3::IDENTITY).then(|| rows(&joint.offset)),
-        translation: joint.rest.translation.as_vec3().into(),
-        rotation: joint.rest.rotation.normalize().as_quat().into(),
-        scale: joint.rest.scale.as_vec3().into(),
+        translation: rest.translation.as_vec3().into(),
+        rotation: rest.rotation.normalize().as_quat().into(),
+        scale: rest.scale.as_vec3().into(),
         channels,
     });
     let skins = model.skins.iter().map(|skin| Skin {
@@ -38,7 +42,7 @@ pub(crate) fn store(
         rotation_channels: order.rotation_channels(),
         scalar_channels: order.scalar_channels(),
         root_motion,
-        tolerance,
+        tolerance: promise.weight_tolerance,
     }
 }
 

@@ -159,7 +159,7 @@ impl<'a> Allocator<'a> {
     }
 
     fn local(&self, joint: usize, checkpoint: &Checkpoint) -> Transform {
-        let rest = &self.promise.model.joints[joint].rest;
+        let rest = &self.promise.stored_rest.joints[joint];
         let decoded = |frame| self.channels.joints[joint].decoded(frame, rest);
         if checkpoint.fraction == 0.0 {
             return decoded(checkpoint.frame);
@@ -213,7 +213,7 @@ impl<'a> Allocator<'a> {
     fn levers(&self, ancestor: usize, frame: usize, gauge: &Gauge) -> [f64; 10] {
         let channels = &self.channels.joints[ancestor];
         let base = self.base(ancestor);
-        let local = channels.decoded(frame, &self.promise.model.joints[ancestor].rest);
+        let local = channels.decoded(frame, &self.promise.stored_rest.joints[ancestor]);
         let skin = self.promise.skin_distance();
         let arm = gauge.placed.translation - base.transform_point3(local.translation);
 

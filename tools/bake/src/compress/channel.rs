@@ -156,7 +156,7 @@ pub(super) struct Channels {
 impl Channels {
     /// Takes the pose of each frame apart. Every channel starts out as coarse as it can be.
     pub(super) fn sample(promise: &Promise<'_>, poses: impl Iterator<Item = Pose>) -> Self {
-        let rest = promise.model.rest_pose();
+        let rest = promise.stored_rest.clone();
         let mut joints = vec![(Series::new(), Series::new(), Series::new()); rest.joints.len()];
         let mut morphs = vec![Series::new(); rest.morph_weights.len()];
         for pose in poses {

@@ -34,7 +34,7 @@ impl Frame {
 
 /// Every source key, both sides of every jump, and as many more as it takes to follow the curves.
 pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
-    let rest = promise.model.rest_pose();
+    let rest = &promise.stored_rest;
     let limit = MAX_FRAMES.min(MAX_SAMPLES / (rest.joints.len() + rest.morph_weights.len()).max(1));
     let too_many = || format!("it needs over {limit} frames, the limit for this rig: split it");
 

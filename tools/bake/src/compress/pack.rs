@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::Vec4;
-use throng_formats::keys::{Field, GroupShape, KeyedRow, MAX_QUADS, QUAD, Row, Shape};
+use throng_formats::keys::{Field, GroupShape, KeyedQuad, KeyedRow, MAX_QUADS, QUAD, Row, Shape};
 
 use super::channel::Channel;
 use super::order::Activity;
@@ -51,6 +51,7 @@ pub(crate) fn pack(
     for (group, place) in groups.iter().zip(layout.groups) {
         fill(&mut bytes, place.sources, &group.sources);
         fill(&mut bytes, place.fixed, &group.fixed);
+        fill(&mut bytes, place.rows, &group.rows);
         fill(&mut bytes, place.keyed, &group.keyed);
     }
     let [translations, rotations, scales] = layout.root;
@@ -75,7 +76,8 @@ struct Group {
     shape: GroupShape,
     sources: Vec<u16>,
     fixed: Vec<Row>,
-    keyed: Vec<KeyedRow>,
+    rows: Vec<KeyedRow>,
+    keyed: Vec<KeyedQuad>,
 }
 
 impl Group {
@@ -90,6 +92,7 @@ impl Group {
             shape: GroupShape::default(),
             sources: (0..quads.len() as u16).collect(),
             fixed: Vec::new(),
+            rows: Vec::new(),
             keyed: Vec::new(),
         };
         for wanted in [Activity::Fixed, Activity::Keyed] {
@@ -106,7 +109,12 @@ impl Group {
                     group.fixed.extend(rows.map(|(_, base)| base));
                     group.shape.fixed += 1;
                 } else {
-                    group.keyed.extend(rows.map(|(lanes, base)| bits.add_row(lanes, base)));
+                    let mut place = KeyedQuad { start: bits.len / 8, windows: [0; 4] };
+                    for ((lanes, base), window) in rows.zip(&mut place.windows) {
+                        *window = (bits.len / 8 - place.start) as u8;
+                        group.rows.push(KeyedRow { base, fields: bits.add_row(lanes) });
+                    }
+                    group.keyed.push(place);
                     group.shape.keyed += 1;
                 }
             }
@@ -134,18 +142,18 @@ struct FrameBits<'a> {
 }
 
 impl<'a> FrameBits<'a> {
-    fn add_row(&mut self, lanes: Lanes<'a>, base: Row) -> KeyedRow {
+    /// The row's window starts at the byte that its first bit falls in.
+    fn add_row(&mut self, lanes: Lanes<'a>) -> [Field; QUAD] {
         let window = self.len / 8;
-        let fields = lanes.map(|lane| match lane {
+        lanes.map(|lane| match lane {
             Some(channel) if channel.width > 0 => {
                 let field = Field::new(self.len - 8 * window, channel.width, channel.step);
                 self.channels.push(channel);
                 self.len += channel.width;
                 field
             }
-            _ => Field(0),
-        });
-        KeyedRow { base, fields, window }
+            _ => Field::CONSTANT,
+        })
     }
 
     fn write(&self, frame: usize, out: &mut [u8]) {
