@@ -1,5 +1,7 @@
 //! Measures how closely an archive follows its source, given a way to sample it.
 
+use std::iter::repeat;
+
 use glam::DAffine3;
 
 use crate::model::{Clip, Model, Side, Transform};
@@ -13,7 +15,8 @@ const TRIES_PER_GAP: i64 = 5;
 /// Wider gaps are tried this often.
 const TRY_INTERVAL: Time = Time::from_units(Time::UNITS_PER_SECOND / 121);
 
-/// What an archive gave for a clip at one moment, in the order of the source model.
+/// What an archive gave for a clip at one moment, in the order of the source model. Whatever it
+/// lacks counts as an infinite error.
 #[derive(Clone, Debug)]
 pub struct Sampled {
     /// Each joint, in model space.
@@ -86,7 +89,8 @@ impl Accuracy {
                     (error, &model.joints[root.joint as usize].name)
                 });
                 let gauges = promise.gauges(&source.pose);
-                let errors = gauges.iter().zip(&copy.joints).map(|(gauge, copy)| gauge.error(copy));
+                let joints = copy.joints.iter().chain(repeat(&DAffine3::NAN));
+                let errors = gauges.iter().zip(joints).map(|(gauge, copy)| gauge.error(copy));
                 for (error, joint) in
                     errors.zip(model.joints.iter().map(|joint| &joint.name)).chain(root_error)
                 {
@@ -98,7 +102,8 @@ impl Accuracy {
 
                 let sets =
                     model.morph_sets.iter().flat_map(|set| set.rest.iter().map(|_| &set.name));
-                let weights = source.pose.morph_weights.iter().zip(&copy.morph_weights);
+                let weights = copy.morph_weights.iter().chain(repeat(&f64::NAN));
+                let weights = source.pose.morph_weights.iter().zip(weights);
                 for ((source, copy), set) in weights.zip(sets) {
                     let error = if copy.is_nan() { f64::INFINITY } else { (source - copy).abs() };
                     accuracy.weights_anywhere.raise(error, clip, set, time);
