@@ -11,6 +11,8 @@ use crate::{Diagnostic, Error, Time};
 /// Well inside `f32`, even when squared.
 const MAX_MAGNITUDE: f64 = 1e15;
 const OUT_OF_RANGE: &str = "has a number that is not finite, or is larger than 1e15";
+/// Far enough from the ends of `i64` that the gap between any two keys is exact.
+const MAX_KEY_UNITS: u64 = 1 << 61;
 
 type Check = Result<(), String>;
 
@@ -58,7 +60,18 @@ impl Model {
                 problems.push(Diagnostic::new("", format!("{count} {what}; the limit is {limit}")));
             }
         }
-        Error::check(problems)
+        Error::check(problems)?;
+        Ok(self.check_rest_pose()?)
+    }
+
+    /// Numbers that are each in range may still multiply out of it, down a chain.
+    fn check_rest_pose(&self) -> Result<(), Diagnostic> {
+        let placed = self.model_space(&self.rest_pose().joints);
+        let Some(index) = placed.iter().position(|joint| !matrix_in_range(joint)) else {
+            return Ok(());
+        };
+        let place = format!("joint {:?}", self.joints[index].name);
+        Err(Diagnostic::new(place, format!("at rest in model space, it {OUT_OF_RANGE}")))
     }
 
     fn check_skin(&self, skin: &Skin) -> Check {
@@ -120,6 +133,10 @@ fn check_joint(index: usize, joint: &Joint) -> Check {
 
 fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {
     require(curve.keys.is_sorted_by_key(|key| key.0), "has keys out of order")?;
+    require(
+        curve.keys.iter().all(|key| key.0.units().unsigned_abs() <= MAX_KEY_UNITS),
+        "has a key over 8,000 years from its start",
+    )?;
     require(curve.keys.iter().all(|key| in_range(key.1)), OUT_OF_RANGE)?;
     if let Interpolation::Cubic(tangents) = &curve.interpolation {
         require(tangents.len() == curve.keys.len(), "needs tangents for each key")?;
