@@ -16,7 +16,7 @@ const SKIN_DISTANCE: f64 = 0.03;
 /// Lengths grow in proportion for a rest pose that is wider than this.
 const LARGEST_ORDINARY_RIG: f64 = 3.0;
 /// Below this share of its usual size, a joint's skin is taken to shrink with it.
-const COLLAPSED: f64 = 1e-3;
+pub(crate) const COLLAPSED: f64 = 1e-3;
 
 /// A source model, and how closely its bake must follow it.
 pub(crate) struct Promise<'a> {
@@ -109,6 +109,11 @@ impl Gauge {
         let damped = matrix.transpose() * matrix + DMat3::IDENTITY * (damping * damping);
         let inverse = damped.try_inverse().unwrap_or(DMat3::ZERO) * matrix.transpose();
         Self { placed, to_skin: inverse * skin_distance }
+    }
+
+    /// Whether the joint's matrix is too large for `f32`, so that no archive can reproduce it.
+    pub(crate) fn overflows(&self) -> bool {
+        !self.placed.as_affine3a().is_finite()
     }
 
     /// A tight upper bound on the displacement of any point of the skin, in any direction.

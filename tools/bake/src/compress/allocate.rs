@@ -8,15 +8,20 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::channel::{Channel, Channels};
 use super::frames::Frame;
-use super::interpolate;
+use super::{interpolate, pinch};
 use crate::Time;
-use crate::model::{Clip, Side, Transform};
+use crate::model::{Clip, Transform};
 use crate::promise::{BETWEEN_KEYS, Gauge, Promise};
 
 /// The share of the tolerance that is not held back for rounding that the estimate misses.
 const USABLE_SHARE: f64 = 0.99;
 /// In a long chain, this share of the channels is refined at once; one at a time would be slow.
 const REFINED_AT_ONCE: usize = 32;
+/// The share of the error allowed between keys that may show where a scale nears zero. The true
+/// peak may lie between two of the moments checked.
+const PINCH_SHARE: f64 = 0.75;
+/// What one step of the runtime's `f32` arithmetic may add to a number, as a share of it.
+const ROUNDING: f64 = 1.5 * f32::EPSILON as f64;
 
 /// A moment at which the decoded clip is compared with the source.
 struct Checkpoint {
@@ -49,13 +54,8 @@ pub(super) fn allocate(
         fraction: 0.0,
         allowance: 1.0,
     });
-    let halfway = frames.windows(2).enumerate().filter_map(|(frame, pair)| {
-        let span = (pair[1].time - pair[0].time).units();
-        let at = Frame { time: pair[0].time + Time::from_units(span / 2), side: Side::After };
-        let fraction = (span / 2) as f64 / span as f64;
-        (span >= 2).then_some(Checkpoint { at, frame, fraction, allowance: BETWEEN_KEYS })
-    });
-    let checkpoints: Vec<_> = at_frames.chain(halfway).collect();
+    let between = (1..frames.len()).flat_map(|next| between(promise, frames, channels, next - 1));
+    let checkpoints: Vec<_> = at_frames.chain(between).collect();
 
     let mut allocator = Allocator::new(promise, clip, channels);
     // Frames alone settle nearly every clip, and are the cheaper to check.
@@ -64,10 +64,36 @@ pub(super) fn allocate(
         allocator.settle(&checkpoints);
     }
     allocator.worst_miss.map(|Miss { excess, what, time }| {
-        format!(
-            "32-bit floats cannot hold the tolerance: {what} may be off by {excess:.1} times as \
-             much at {time:?}"
-        )
+        let outcome = if excess.is_finite() {
+            format!("may be off by {excess:.1} times as much")
+        } else {
+            "is out of their range".into()
+        };
+        format!("32-bit floats cannot hold the tolerance: {what} {outcome} at {time:?}")
+    })
+}
+
+/// The checkpoints from one frame to the next: half-way, and wherever a scale nears zero.
+fn between(
+    promise: &Promise<'_>,
+    frames: &[Frame],
+    channels: &Channels,
+    frame: usize,
+) -> impl Iterator<Item = Checkpoint> + use<> {
+    let start = frames[frame].time;
+    let span = (frames[frame + 1].time - start).units();
+    let scales =
+        channels.joints.iter().zip(&promise.stored_rest.joints).map(|(channels, rest)| {
+            [frame, frame + 1].map(|frame| channels.exact_scale(frame, rest))
+        });
+    let pinches = pinch::times(promise.model, scales, span).into_iter();
+    let halfway = (span >= 2).then_some((span / 2, 1.0));
+    let moments = halfway.into_iter().chain(pinches.map(|elapsed| (elapsed, PINCH_SHARE)));
+    moments.map(move |(elapsed, share)| Checkpoint {
+        at: Frame::at(start + Time::from_units(elapsed)),
+        frame,
+        fraction: elapsed as f64 / span as f64,
+        allowance: BETWEEN_KEYS * share,
     })
 }
 
@@ -98,6 +124,7 @@ impl<'a> Allocator<'a> {
             if self.fix_joints(checkpoint, &gauges) | self.fix_morphs(checkpoint) {
                 (refined, clean) = (true, 0);
             }
+            self.check_root(checkpoint, moment.root);
             clean += 1;
         }
         refined
@@ -132,8 +159,9 @@ impl<'a> Allocator<'a> {
     fn fix_morphs(&mut self, checkpoint: &Checkpoint) -> bool {
         let (frame, promised) = (checkpoint.frame, self.promise.weight_tolerance);
         let (mut refined, mut excess) = (false, 0.0_f64);
-        for channel in &mut self.channels.morphs {
-            let rounding = f64::from(f32::EPSILON) * (1.0 + channel.exact(frame).abs());
+        let rest = self.promise.model.morph_sets.iter().flat_map(|set| &set.rest);
+        for (channel, rest) in self.channels.morphs.iter_mut().zip(rest) {
+            let rounding = ROUNDING * (rest.abs() + channel.exact(frame).abs()).max(1.0);
             let error = |channel: &Channel| {
                 (channel.decoded(frame) - channel.exact(frame)).abs() + rounding
             };
@@ -145,6 +173,13 @@ impl<'a> Allocator<'a> {
         }
         self.note(excess, checkpoint, |_| "a morph weight".into());
         refined
+    }
+
+    /// Root motion is stored in full, so only rounding can spoil it.
+    fn check_root(&mut self, checkpoint: &Checkpoint, root: Transform) {
+        let promised = self.promise.tolerance() * checkpoint.allowance;
+        let excess = ROUNDING * root.translation.length() / promised;
+        self.note(excess, checkpoint, |_| "the root motion".into());
     }
 
     fn note(&mut self, excess: f64, checkpoint: &Checkpoint, what: impl Fn(&Self) -> String) {
@@ -173,11 +208,15 @@ impl<'a> Allocator<'a> {
         let mut chains: Vec<(f64, f64)> = Vec::with_capacity(gauges.len());
         for (joint, gauge) in self.promise.model.joints.iter().zip(gauges) {
             let (depth, reach) = joint.parent.map_or((1.0, 0.0), |parent| chains[parent]);
-            let own_reach = gauge.placed.translation.length() + self.promise.skin_distance();
-            chains.push((depth + 1.0, reach.max(own_reach)));
+            // The way leads through the offset, and through rest, which keys are differences from.
+            let base = joint.base(joint.parent.map(|parent| &gauges[parent].placed));
+            let at_rest = base.transform_point3(joint.rest.translation);
+            let way = [base.translation, at_rest, gauge.placed.translation];
+            let farthest = way.map(DVec3::length).into_iter().fold(0.0, f64::max);
+            let own_reach = if gauge.overflows() { f64::INFINITY } else { farthest };
+            chains.push((depth + 1.0, reach.max(own_reach + self.promise.skin_distance())));
         }
-        let unit = 1.5 * f64::from(f32::EPSILON);
-        chains.into_iter().map(|(depth, reach)| unit * depth.sqrt() * reach).collect()
+        chains.into_iter().map(|(depth, reach)| ROUNDING * depth.sqrt() * reach).collect()
     }
 
     /// Refines the channels most to blame for `joint`'s error, and returns the first joint that
@@ -191,7 +230,7 @@ impl<'a> Allocator<'a> {
         let joints = &self.promise.model.joints;
         let mut suspects = Vec::new();
         for ancestor in std::iter::successors(Some(joint), |&child| joints[child].parent) {
-            let levers = self.levers(ancestor, checkpoint.frame, gauge);
+            let levers = self.levers(ancestor, checkpoint, gauge);
             for (index, channel) in self.channels.joints[ancestor].iter().enumerate() {
                 let error =
                     (channel.decoded(checkpoint.frame) - channel.exact(checkpoint.frame)).abs();
@@ -210,14 +249,14 @@ impl<'a> Allocator<'a> {
     }
 
     /// How far the gauge's skin moves for a unit of error in each channel of `ancestor`.
-    fn levers(&self, ancestor: usize, frame: usize, gauge: &Gauge) -> [f64; 10] {
+    fn levers(&self, ancestor: usize, checkpoint: &Checkpoint, gauge: &Gauge) -> [f64; 10] {
         let channels = &self.channels.joints[ancestor];
         let base = self.base(ancestor);
-        let local = channels.decoded(frame, &self.promise.stored_rest.joints[ancestor]);
+        let local = self.local(ancestor, checkpoint);
         let skin = self.promise.skin_distance();
         let arm = gauge.placed.translation - base.transform_point3(local.translation);
 
-        let scaled = channels.scaled_rotation(frame);
+        let scaled = channels.scaled_rotation(checkpoint.frame);
         let [x, y, z, w] = [0, 1, 2, 3].map(|component| {
             let nudge = DQuat::from_vec4(glam::DVec4::AXES[component]);
             let spin = 2.0 * (nudge * local.rotation.conjugate()).xyz() / scaled.length().max(0.1);

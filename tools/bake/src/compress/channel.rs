@@ -135,6 +135,11 @@ impl JointChannels {
         DQuat::from_array(self.rotation.each_ref().map(|channel| channel.decoded(frame)))
     }
 
+    /// The source's scale at a frame.
+    pub(super) fn exact_scale(&self, frame: usize, rest: &Transform) -> DVec3 {
+        rest.scale + DVec3::from(self.scale.each_ref().map(|axis| axis.exact(frame)))
+    }
+
     pub(super) fn decoded(&self, frame: usize, rest: &Transform) -> Transform {
         let vector =
             |xyz: &[Channel; 3]| DVec3::from(xyz.each_ref().map(|axis| axis.decoded(frame)));

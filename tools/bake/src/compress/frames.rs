@@ -3,7 +3,7 @@
 use throng_formats::keys::MIN_FRAME_DOT;
 use throng_formats::limits::MAX_FRAMES;
 
-use super::interpolate;
+use super::{interpolate, pinch};
 use crate::Time;
 use crate::model::{Clip, Pose, Side, Transform};
 use crate::promise::{BETWEEN_KEYS, Moment, Promise};
@@ -104,9 +104,10 @@ fn follows_source(
     }
     let joints = || from.pose.joints.iter().zip(&to.pose.joints);
     let near = |(a, b): (&Transform, &Transform)| a.rotation.dot(b.rotation).abs() >= MIN_FRAME_DOT;
+    let quarters = [2, 1, 3].map(|quarter| span * quarter / 4);
+    let pinches = pinch::times(promise.model, joints().map(|(a, b)| [a.scale, b.scale]), span);
     joints().chain([(&from.root, &to.root)]).all(near)
-        && [2, 1, 3].into_iter().all(|quarter| {
-            let elapsed = span * quarter / 4;
+        && quarters.into_iter().chain(pinches).all(|elapsed| {
             let fraction = elapsed as f64 / span as f64;
             let weights = from.pose.morph_weights.iter().zip(&to.pose.morph_weights);
             let pose = Pose {
@@ -130,6 +131,7 @@ fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f
     gauges.zip(placed).all(|(gauge, copy)| {
         let allowed = promise.tolerance() * tolerances;
         gauge.error(&copy) <= allowed.max(resolution(gauge.placed.translation.length()))
+            || gauge.overflows()
     }) && weights.all(|(source, copy)| {
         (copy - source).abs()
             <= (promise.weight_tolerance * tolerances).max(resolution(source.abs()))

@@ -9,6 +9,7 @@ mod channel;
 mod frames;
 mod order;
 mod pack;
+mod pinch;
 
 use throng_formats::keys::slerp;
 
