@@ -1,9 +1,29 @@
 //! Short ways from a model to its poses.
 
+use fastrand::Rng;
 use glam::{DAffine3, DMat4};
-use throng::{Archive, Backend, Crowd, Layer, Matrix3x4, Palette};
+use throng::{Archive, Backend, Crowd, Layer, Matrix3x4, Palette, RootAxes};
+use throng_bake::model::{Model, Transform};
+use throng_bake::{Accuracy, Baker, Diagnostic, Sampled};
+
+use crate::random::{self, Shape};
 
 pub const MAX_LAYERS: usize = 16;
+
+/// What tests fill a buffer with, to see which floats are written.
+pub const UNTOUCHED: f32 = -12_345.678;
+
+pub fn bake(model: &Model) -> Archive {
+    Archive::from_bytes(&Baker::new(model).bake().unwrap().bytes).unwrap()
+}
+
+/// A random rig of so many joints, and the layers of so many instances.
+pub fn scene(joints: usize, instances: usize) -> (Archive, Vec<Vec<Layer>>) {
+    let mut rng = Rng::with_seed(joints as u64);
+    let archive = bake(&random::model(&mut rng, Shape::Forest, joints));
+    let layers = random::crowd(&mut rng, &archive, instances, 5);
+    (archive, layers)
+}
 
 /// A crowd with an instance for each list of layers.
 pub fn crowd_of(archive: &Archive, backend: Backend, instances: &[Vec<Layer>]) -> Crowd {
@@ -32,6 +52,46 @@ pub fn morph_weights(crowd: &mut Crowd) -> Vec<Vec<f64>> {
     let of_slot =
         |slot: usize| out[slot * targets..][..targets].iter().map(|&w| w.into()).collect();
     (0..crowd.slots()).map(of_slot).collect()
+}
+
+pub fn bits(floats: &[f32]) -> Vec<u32> {
+    floats.iter().map(|float| float.to_bits()).collect()
+}
+
+/// Bakes a model. Returns the warnings, and what each backend makes of the archive.
+pub fn measure(
+    model: &Model,
+    tolerance: f64,
+    root_motion: Option<(&str, RootAxes)>,
+) -> (Vec<Diagnostic>, Vec<Accuracy>) {
+    let mut baker = Baker::new(model).tolerance(tolerance);
+    if let Some((joint, axes)) = root_motion {
+        baker = baker.root_motion(joint, axes);
+    }
+    let baked = baker.bake().unwrap();
+    let archive = Archive::from_bytes(&baked.bytes).unwrap();
+    let on_backend = |backend| {
+        Accuracy::measure(model, tolerance, root_motion, |clip, time| {
+            let layer = Layer::new(archive.clip(&clip.name).unwrap()).at(time);
+            Ok::<_, throng_bake::Error>(sampled(&mut crowd_of(&archive, backend, &[vec![layer]])))
+        })
+    };
+    (baked.warnings, Backend::supported().map(on_backend).map(Result::unwrap).collect())
+}
+
+/// All that the first instance shows.
+pub fn sampled(crowd: &mut Crowd) -> Sampled {
+    let root = crowd.root_pose(crowd.instances().next().unwrap()).unwrap();
+    let palette = Palette::model_space(crowd.archive());
+    Sampled {
+        joints: matrices(crowd, &palette).remove(0),
+        morph_weights: morph_weights(crowd).remove(0),
+        root: Transform {
+            translation: root.translation.as_dvec3(),
+            rotation: root.rotation.as_dquat(),
+            scale: root.scale.as_dvec3(),
+        },
+    }
 }
 
 fn affine(matrix: &Matrix3x4) -> DAffine3 {

@@ -1,6 +1,15 @@
 //! Poses, from the source model through the bake to the caller's buffer.
 
 mod agreement;
+mod awkward;
+mod baking;
+mod damage;
 mod harness;
+mod isolation;
+mod limb;
+mod output;
+mod playback;
+mod precision;
 mod random;
 mod reference;
+mod refusals;

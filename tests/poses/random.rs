@@ -199,7 +199,7 @@ impl Curves {
 /// Only a spline cares which of its two quaternions a key is given as.
 fn with_any_signs(mut curve: Curve<DQuat>, rng: &mut Rng) -> Curve<DQuat> {
     if !matches!(curve.interpolation, Interpolation::Cubic(_)) {
-        curve.keys.iter_mut().for_each(|key| key.1 = key.1 * signed(rng).signum());
+        curve.keys.iter_mut().for_each(|key| key.1 *= signed(rng).signum());
     }
     curve
 }
