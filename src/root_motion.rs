@@ -119,7 +119,7 @@ pub(crate) fn over_spans(archive: &Archive, spans: &[Span], space: RootSpace) ->
         .iter()
         .filter_map(|span| match span.track {
             Track::Clip(clip) if archive.stored_clip(clip).shape.root != [false; 3] => {
-                Some((over_travel(&archive.keys(clip), &span.travel, space), span.weight))
+                Some((over_travel(&archive.keys().of(clip), &span.travel, space), span.weight))
             }
             _ => None,
         })
@@ -139,7 +139,7 @@ pub(crate) fn over_spans(archive: &Archive, spans: &[Span], space: RootSpace) ->
 pub(crate) fn at_samples(archive: &Archive, samples: &[Sample]) -> RootPose {
     let changes = samples
         .iter()
-        .map(|sample| (from_rest(&archive.keys(sample.clip), sample.time), sample.weight));
+        .map(|sample| (from_rest(&archive.keys().of(sample.clip), sample.time), sample.weight));
     let Change { rotation, translation, scale } = Change::blend(changes);
     RootPose {
         rotation: rotation.as_quat(),

@@ -26,7 +26,8 @@ pub(super) struct KeyIndex {
     last_frame: u32,
     frame_bytes: u32,
     /// Time units between evenly spaced frames.
-    interval: u64,
+    interval: i64,
+    per_interval: f64,
 }
 
 /// An array among a clip's keys: the word it starts at, and how many items it has.
@@ -53,6 +54,7 @@ impl KeyIndex {
             count: if bytes.is_empty() { 0 } else { shape.frames },
         };
         let last_frame = shape.frames - 1;
+        let interval = (clip.length.units() / i64::from(last_frame.max(1))).max(1);
         Self {
             start: words(section_start + clip.offset as usize),
             len: words(layout.len + PADDING),
@@ -67,13 +69,24 @@ impl KeyIndex {
             first_frame: layout.frames.start,
             last_frame,
             frame_bytes: shape.frame_bytes,
-            interval: (clip.length.units() as u64 / u64::from(last_frame.max(1))).max(1),
+            interval,
+            per_interval: 1.0 / interval as f64,
         }
     }
+}
 
+/// The keys of every clip.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyStore<'a> {
+    pub(super) indices: &'a [KeyIndex],
+    pub(super) archive: &'a [Word],
+}
+
+impl<'a> KeyStore<'a> {
     #[inline(always)]
-    pub(super) fn view<'a>(&'a self, archive: &'a [Word]) -> Keys<'a> {
-        Keys { index: self, words: &archive[self.start..][..self.len] }
+    pub(crate) fn of(self, clip: u32) -> Keys<'a> {
+        let index = &self.indices[clip as usize];
+        Keys { index, words: &self.archive[index.start..][..index.len] }
     }
 }
 
@@ -110,11 +123,13 @@ impl<'a> Keys<'a> {
     /// `time` is within the clip.
     #[inline(always)]
     pub(crate) fn seek(&self, time: Time) -> Cursor {
-        let KeyIndex { times, last_frame, interval, .. } = *self.index;
+        let KeyIndex { times, last_frame, interval, per_interval, .. } = *self.index;
         let (time, last_frame) = (time.units(), last_frame as usize);
         let (frame, fraction) = if times.count == 0 {
-            let (frame, into) = (time as u64 / interval, time as u64 % interval);
-            (frame as usize, into as i64 as f32 / interval as i64 as f32)
+            // Half a unit keeps rounding from putting a frame's own time in the frame before.
+            let frame = ((time as f64 + 0.5) * per_interval) as u32;
+            let into = time.wrapping_sub(i64::from(frame).wrapping_mul(interval));
+            (frame as usize, (into as f64 * per_interval) as f32)
         } else {
             seek_timed(self.part(times), time)
         };

@@ -16,6 +16,7 @@ use throng_formats::{Contents, FormatError};
 
 pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
 use self::keys::KeyIndex;
+use self::keys::KeyStore;
 pub(crate) use self::keys::{Group, Keys};
 use self::storage::Storage;
 use crate::plan::Track;
@@ -110,9 +111,8 @@ impl Archive {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn keys(&self, clip: u32) -> Keys<'_> {
-        self.0.key_indices[clip as usize].view(self.0.storage.words())
+    pub(crate) fn keys(&self) -> KeyStore<'_> {
+        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words() }
     }
 }
 

@@ -3,7 +3,7 @@
 use throng_formats::keys::{MAX_QUADS, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
 
-use super::decode::{self, Unpacked, are_rotations, dot};
+use super::decode::{DecodeScratch, Decoder, are_rotations, dot};
 use crate::archive::Group;
 use crate::plan::Sample;
 use crate::simd::{FramePair, Lanes, Line, MAX_LANES, per_quad, transposed};
@@ -20,7 +20,7 @@ pub(super) struct GroupScratch<const ROWS: usize> {
     quads: usize,
     /// The sources of the rest pose: 0, 1, 2 and so on.
     rest_sources: Vec<u16>,
-    unpacked: Vec<Unpacked<Line, ROWS>>,
+    decode: DecodeScratch<ROWS>,
     blended: Vec<[Line; ROWS]>,
     transposed: Vec<[Line; ROWS]>,
 }
@@ -36,7 +36,7 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
             table,
             quads,
             rest_sources: (0..quads.next_multiple_of(MAX_QUADS) as u16).collect(),
-            unpacked: vec![[[Line::ZERO; ROWS]; 2]; quads.div_ceil(MAX_QUADS)],
+            decode: DecodeScratch::new(quads),
             blended: channels.clone(),
             transposed: channels,
         }
@@ -49,7 +49,7 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
             table: bytemuck::cast_slice_mut(&mut self.table),
             quads: self.quads,
             rest_sources: &self.rest_sources,
-            unpacked: bytemuck::cast_slice_mut(&mut self.unpacked),
+            decoder: self.decode.lanes(),
             blended: &mut bytemuck::cast_slice_mut(&mut self.blended)[..channels],
             transposed: &mut bytemuck::cast_slice_mut(&mut self.transposed)[..channels],
         }
@@ -84,7 +84,7 @@ pub(super) struct Blender<'a, V, const ROWS: usize> {
     table: &'a mut [[Row; ROWS]],
     quads: usize,
     rest_sources: &'a [u16],
-    unpacked: &'a mut [Unpacked<V, ROWS>],
+    decoder: Decoder<'a, V, ROWS>,
     /// For each instance, its channels.
     blended: &'a mut [[V; ROWS]],
     /// For each channel, its value in every instance.
@@ -95,11 +95,9 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
     /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
     pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
-        let unpacked = &mut self.unpacked[..group.keyed.len().div_ceil(V::QUADS)];
         let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
-        decode::unpack(group, frames, unpacked);
-        decode::interpolate(unpacked, fraction, keyed);
         fixed.copy_from_slice(group.fixed);
+        self.decoder.decode(group, frames, fraction, keyed);
     }
 
     /// Adds the quads that `sources` picks from the table to the instance in `lane`, or if this is

@@ -86,6 +86,7 @@ impl Kernel for PoseJob<'_> {
         let mut rotations = scratch.rotations.lanes::<V>();
         let mut scalars = scratch.scalars.lanes::<V>();
 
+        let store = subjects.archive.keys();
         let mut ring = Zeroable::zeroed();
 
         let mut slots = subjects.live_slots().peekable();
@@ -96,7 +97,7 @@ impl Kernel for PoseJob<'_> {
                 let samples = subjects.samples.of(slot);
                 let mut total_weight = 0.0;
                 for (index, sample) in samples.iter().enumerate() {
-                    let keys = subjects.archive.keys(sample.clip);
+                    let keys = store.of(sample.clip);
                     let cursor = keys.seek(sample.time);
                     let (frames, turns, moves) =
                         (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
@@ -131,12 +132,13 @@ impl Kernel for MorphJob<'_> {
     fn run<V: Lanes>(self) {
         let Self { subjects, scratch, out } = self;
         let skeleton = subjects.archive.skeleton();
+        let store = subjects.archive.keys();
         let targets = skeleton.morph_channels();
         let mut morphs = scratch.morphs.lanes::<V>();
         for slot in subjects.live_slots() {
             let samples = subjects.samples.of(slot);
             for (index, sample) in samples.iter().enumerate() {
-                let keys = subjects.archive.keys(sample.clip);
+                let keys = store.of(sample.clip);
                 let (cursor, group) = (keys.seek(sample.time), keys.group(MORPHS));
                 morphs.decode(&group, keys.frames(cursor), cursor.fraction);
                 morphs.blend(0, group.sources, sample.weight, index == 0);
