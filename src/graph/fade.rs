@@ -37,7 +37,8 @@ impl<T: Copy> CrossFade<T> {
     pub(super) fn fade_to(&mut self, next: T, duration: Time) {
         let mut outgoing = [(self.current, 0.0); MAX_FADING + 1];
         let mut count = 0;
-        for (source, weight) in self.weighted() {
+        // A source that is left before it has any weight has nothing to fade out.
+        for (source, weight) in self.weighted().filter(|&(_, weight)| weight > 0.0) {
             outgoing[count] = (*source, weight);
             count += 1;
         }

@@ -142,6 +142,13 @@ fn cycle(state: &State) -> Course {
     }
 }
 
+/// The weight for the events of a `share` of a state. A state has no weight only at an end of its
+/// fade, where the keys that it starts or ends on must still fire.
+#[inline]
+fn event_weight(state: f32, share: f32) -> f32 {
+    if state == 0.0 && share >= LEAST_WEIGHT { LEAST_WEIGHT } else { state * share }
+}
+
 impl Driver for Machines<'_> {
     type State = Machine;
 
@@ -167,17 +174,17 @@ impl Driver for Machines<'_> {
             let clips = self.clips(state, slot);
             let travel = self.advance(visit, clips, slot, dt);
             let first = std::mem::take(&mut visit.starting);
-            let event_weight = weight.max(LEAST_WEIGHT);
             // The current state comes last, so its step is the one that is kept.
             machine.last_step = Some(travel);
 
             if !state.events.is_empty() {
                 let track = Track::State(self.graph.state_id(visit.state));
+                let event_weight = event_weight(weight, 1.0);
                 plan.spans.push(Span { slot, track, travel, weight, event_weight, first });
             }
             for (clip, share) in clips.into_iter().filter(|&(_, share)| share > 0.0) {
                 let travel = travel.stretched(self.length(clip));
-                let (weight, event_weight) = (weight * share, event_weight * share);
+                let (weight, event_weight) = (weight * share, event_weight(weight, share));
                 plan.samples.push(clip, travel.to, weight);
                 if needs_span(self.archive, clip) {
                     plan.spans.push(Span {
