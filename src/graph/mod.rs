@@ -25,6 +25,7 @@ pub struct Graph {
 /// A state of one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId {
+    archive: u32,
     graph: u16,
     index: u16,
 }
@@ -73,11 +74,12 @@ impl Graph {
     }
 
     pub(crate) fn state_id(&self, index: u16) -> StateId {
-        StateId { graph: self.index as u16, index }
+        StateId { archive: self.archive.fingerprint(), graph: self.index as u16, index }
     }
 
     pub(crate) fn state_index(&self, state: StateId) -> Result<u16> {
-        let ours = state.graph() == self.index && state.index() < self.stored().states.len();
+        let ours =
+            state == self.state_id(state.index) && state.index() < self.stored().states.len();
         if ours { Ok(state.index) } else { Err(Error::Mismatch("the state is another graph's")) }
     }
 
