@@ -42,8 +42,16 @@ fn given(name: &Option<String>) -> Option<&str> {
     name.as_deref().filter(|name| !name.is_empty())
 }
 
+/// Rounds down, as playheads do, so that 2/3 is reached two thirds of the way through a cycle.
 fn phase_units(phase: f64) -> i64 {
-    (phase * PHASE_UNITS as f64).round() as i64
+    /// In phase units: more than the error in a decimal fraction, as an `f64`.
+    const SLACK: f64 = 1e-3;
+
+    // Editors keep phases as f32 and print them long: 0.10000000149 means 0.1.
+    let single = phase as f32;
+    let printed_long = (f64::from(single) - phase).abs() < 1e-11;
+    let meant = if printed_long { single.to_string().parse().unwrap_or(phase) } else { phase };
+    (meant * PHASE_UNITS as f64 + SLACK) as i64
 }
 
 struct Compiler<'a> {
@@ -112,25 +120,24 @@ impl Compiler<'_> {
     }
 
     fn points(&mut self, place: &str, state: &ordered::State) -> Vec<Point> {
-        match (given(&state.clip), state.blend.len()) {
+        let (clip, count) = (given(&state.clip), state.blend.len());
+        match (clip, count) {
             (None, 0) => self.report.problem(place, "it needs a \"clip\" or a \"blend\""),
             (Some(_), 1..) => self.report.problem(place, "it has both a \"clip\" and a \"blend\""),
-            (Some(name), 0) => {
-                let clip = self.find_clip(format!("{place}.clip"), name);
-                return Vec::from_iter(clip.map(|clip| Point { clip, at: 0.0 }));
-            }
-            (None, 2..) if given(&state.blend_param).is_none() => {
-                self.report.problem(place, "its blend needs a \"blend_param\"");
-            }
-            (None, count) => self.report.at_most(format!("{place}.blend"), count, MAX_POINTS),
+            _ => {}
         }
+        if count > 1 && given(&state.blend_param).is_none() {
+            self.report.problem(place, "its blend needs a \"blend_param\"");
+        }
+        self.report.at_most(format!("{place}.blend"), count, MAX_POINTS);
 
-        let mut points: Vec<Point> = Vec::new();
+        let clip = clip.and_then(|name| self.find_clip(format!("{place}.clip"), name));
+        let mut points = Vec::from_iter(clip.map(|clip| Point { clip, at: 0.0 }));
         for (index, point) in state.blend.iter().enumerate() {
             let place = format!("{place}.blend[{index}]");
             self.report.unknown_fields(&place, &point.unknown);
             let at = self.report.number(format!("{place}.at"), point.at);
-            if points.iter().any(|other| other.at == at) {
+            if state.blend[..index].iter().any(|other| other.at as f32 == at) {
                 self.report.problem(format!("{place}.at"), format!("another point is at {at} too"));
             }
             let Some(clip) = self.find_clip(format!("{place}.clip"), &point.clip) else { continue };
