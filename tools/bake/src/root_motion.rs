@@ -44,8 +44,8 @@ impl<'a> RootExtractor<'a> {
         }
     }
 
-    /// Puts the joint back at rest on the extracted axes, and returns what that took away: its
-    /// change from rest in the character's frame.
+    /// Puts the joint back at rest on the extracted axes, and returns what that took away: the
+    /// transform of the whole character that carries what is left back to where it was.
     pub(crate) fn extract(&self, pose: &mut Pose) -> Transform {
         let base = base_of(self.model, self.joint, pose);
         let frame = orientation_of(base.matrix3);
@@ -61,18 +61,22 @@ impl<'a> RootExtractor<'a> {
         local.rotation =
             (frame.conjugate() * rotation.conjugate() * frame * local.rotation).normalized();
 
-        let moved = base.transform_point3(local.translation) - self.position;
-        let translation = DVec3::select(BVec3::from(self.axes.translation), moved, DVec3::ZERO);
-        let kept = self.position + rotation.conjugate() * (moved - translation);
-        // Under a parent scaled to nothing, every local translation is as good as any other.
-        let to_local = base.matrix3.try_inverse();
-        local.translation =
-            to_local.map_or(rest.translation, |to_local| to_local * (kept - base.translation));
         let mut scale = DVec3::ONE;
         if self.axes.scale && rest.scale.cmpne(DVec3::ZERO).all() {
             scale += along_character_axes(self.orientation, local.scale / rest.scale - 1.0);
             local.scale = rest.scale;
         }
+
+        // The character turns and grows about its origin, which alone moves a joint resting off it.
+        let carried = rotation * (scale * self.position);
+        let moved = base.transform_point3(local.translation) - carried;
+        let translation = DVec3::select(BVec3::from(self.axes.translation), moved, DVec3::ZERO);
+        let left = rotation.conjugate() * (moved - translation) / scale;
+        let kept = self.position + DVec3::select(left.is_finite_mask(), left, DVec3::ZERO);
+        // Under a parent scaled to nothing, every local translation is as good as any other.
+        let to_local = base.matrix3.try_inverse();
+        local.translation =
+            to_local.map_or(rest.translation, |to_local| to_local * (kept - base.translation));
         Transform { translation, rotation, scale }
     }
 }
