@@ -1,0 +1,17 @@
+//! What a step decides: states, fades, events and root motion.
+
+mod blend_spaces;
+mod cast;
+mod delivery;
+mod determinism;
+mod events;
+mod extraction;
+mod fades;
+mod graph_errors;
+mod graph_files;
+mod instances;
+mod root_motion;
+mod state_events;
+mod support;
+mod time;
+mod transitions;
