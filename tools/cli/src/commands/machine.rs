@@ -8,6 +8,8 @@ use throng::Backend;
 
 /// Far more than fit in a frame, and few enough to refuse a typo before it takes all memory.
 pub const MAX_INSTANCES: i64 = 10_000_000;
+/// Likewise, before it takes all the threads that the system allows.
+pub const MAX_THREADS: i64 = 1024;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum BackendChoice {
@@ -33,7 +35,7 @@ impl From<BackendChoice> for Backend {
 #[derive(clap::Args)]
 pub struct Machine {
     /// Threads to work on [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
     pub threads: Option<u16>,
     /// The instruction set for poses
     #[arg(long, value_enum, default_value_t)]

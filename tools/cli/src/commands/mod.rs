@@ -10,6 +10,7 @@ pub mod verify;
 
 mod machine;
 mod poser;
+mod scenario;
 mod timing;
 
 use std::io::{self, Write};

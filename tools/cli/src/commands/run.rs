@@ -11,6 +11,7 @@ use throng_cli::wander::Wander;
 
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
+use super::scenario::Scenario;
 use super::timing::{Timings, mark_frame};
 
 #[derive(clap::Args)]
@@ -21,23 +22,46 @@ pub struct Args {
     /// The graph [default: the archive's only one]
     #[arg(long, value_name = "ID")]
     graph: Option<String>,
-    /// The size of the crowd
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(..=MAX_INSTANCES))]
-    instances: u32,
-    /// Frames to run, as fast as they go
-    #[arg(long, value_name = "N", default_value_t = 600)]
-    frames: u32,
+    /// JSON with any of instances, frames, threads, seed and no_pose. Flags win over it
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+    /// The size of the crowd [default: 10000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_INSTANCES))]
+    instances: Option<u32>,
+    /// Frames to run, as fast as they go [default: 600]
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
     #[command(flatten)]
     machine: Machine,
-    /// Seeds the phases and the parameters
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// Seeds the phases and the parameters [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
     /// Decide, but do not pose, as a server would
     #[arg(long)]
     no_pose: bool,
+    /// Pose, even if the scenario does not
+    #[arg(long, overrides_with = "no_pose")]
+    pose: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+impl Args {
+    /// Each setting comes from its flag, else from the scenario file, else from the defaults.
+    fn resolve(&self) -> Result<Scenario> {
+        let base = match &self.scenario {
+            Some(path) => in_file(path, Scenario::read(path))?,
+            None => Scenario::default(),
+        };
+        Ok(Scenario {
+            instances: self.instances.unwrap_or(base.instances),
+            frames: self.frames.unwrap_or(base.frames),
+            threads: self.machine.threads.or(base.threads),
+            seed: self.seed.unwrap_or(base.seed),
+            no_pose: self.no_pose || (base.no_pose && !self.pose),
+        })
+    }
 }
 
 /// What a run did, and how long it took.
@@ -53,10 +77,12 @@ struct Outcome {
     distance: f64,
     /// Of all states, events and root motion.
     hash: fnv::FnvHasher,
+    frames: u32,
     threads: usize,
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
+    let scenario = args.resolve()?;
     let archive = match &args.archive {
         Some(path) => Archive::open(path)?,
         None => demo::archive()?,
@@ -65,13 +91,14 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let graph = in_file(name, choose_graph(&archive, args.graph.as_deref()))?;
     let mut crowd = Crowd::new(&graph);
     crowd.set_backend(args.machine.backend.into())?;
-    crowd.spawn_many(args.instances as usize);
+    crowd.spawn_many(scenario.instances as usize);
 
-    let outcome = args.machine.install(|| simulate(&args, &graph, &mut crowd))?;
+    let machine = Machine { threads: scenario.threads, ..args.machine };
+    let outcome = machine.install(|| simulate(&scenario, &graph, &mut crowd))?;
     if args.json {
         Ok(writeln!(out, "{}", as_json(&outcome, &crowd))?)
     } else {
-        describe(&outcome, &crowd, &args, out)
+        describe(&outcome, &crowd, out)
     }
 }
 
@@ -89,22 +116,25 @@ fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph> {
         .ok_or_else(|| anyhow!("it has no graph: bake it with --graph, or use `throng bench`"))
 }
 
-fn simulate(args: &Args, graph: &Graph, crowd: &mut Crowd) -> Result<Outcome> {
+fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Outcome> {
     let archive = graph.archive();
-    let mut wander = Wander::new(graph, crowd, args.seed)?;
+    let mut wander = Wander::new(graph, crowd, scenario.seed)?;
     let palette = Palette::skin(archive, 0).unwrap_or_else(|_| Palette::model_space(archive));
-    let posed = if args.no_pose { 0 } else { crowd.slots() };
+    let posed = if scenario.no_pose { 0 } else { crowd.slots() };
     let (mut matrices, mut weights) =
         (palette.buffer(posed), vec![0.0; posed * archive.morph_targets()]);
 
-    let events = vec![0; archive.names().len()];
-    let mut outcome =
-        Outcome { events, threads: rayon::current_num_threads(), ..Outcome::default() };
+    let mut outcome = Outcome {
+        events: vec![0; archive.names().len()],
+        frames: scenario.frames,
+        threads: rayon::current_num_threads(),
+        ..Outcome::default()
+    };
     let mut delivered = Vec::new();
-    for _ in 0..args.frames {
+    for _ in 0..scenario.frames {
         wander.drive(crowd)?;
         outcome.transitions += outcome.advance.time(|| crowd.advance(Time::TICK))?.transitions;
-        if !args.no_pose {
+        if !scenario.no_pose {
             outcome.pose.time(|| {
                 crowd.pose(&palette, &mut matrices).and_then(|()| crowd.morph_weights(&mut weights))
             })?;
@@ -156,6 +186,8 @@ fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
         "backend": crowd.backend().to_string(),
         "threads": outcome.threads,
         "instances": crowd.len(),
+        "frames": outcome.frames,
+        "posed": !outcome.pose.is_empty(),
         "joints": crowd.archive().joints().len(),
         "events": outcome.events.iter().sum::<u64>(),
         "transitions": outcome.transitions,
@@ -168,14 +200,14 @@ fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
     })
 }
 
-fn describe(outcome: &Outcome, crowd: &Crowd, args: &Args, out: &mut impl Write) -> Result<()> {
+fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
     let (archive, instances) = (crowd.archive(), crowd.len().max(1) as f64);
-    let (joints, seconds) = (archive.joints().len(), f64::from(args.frames) / 60.0);
+    let (joints, seconds) = (archive.joints().len(), f64::from(outcome.frames) / 60.0);
     writeln!(
         out,
         "{} instances of {joints} joints, for {} frames ({seconds:.1} s of game time)",
         crowd.len(),
-        args.frames
+        outcome.frames
     )?;
     writeln!(
         out,

@@ -15,6 +15,10 @@ impl Timings {
         outcome
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nanoseconds.is_empty()
+    }
+
     /// In nanoseconds, from 0 for the fastest frame to 1 for the slowest. Zero if none ran.
     pub fn quantile(&self, share: f64) -> f64 {
         let mut sorted = self.nanoseconds.clone();
