@@ -1,0 +1,12 @@
+//! The commands, run through the real binary.
+
+mod bake;
+mod corpus;
+mod errors;
+mod fixture;
+mod harness;
+mod reports;
+mod run;
+mod scenarios;
+mod trace;
+mod verify;

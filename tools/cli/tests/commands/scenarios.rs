@@ -1,0 +1,90 @@
+//! A scenario file stands for `run`'s flags.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::fixture::baked;
+use crate::harness::Scratch;
+
+const SCENARIO: &str =
+    r#"{"instances": 7, "frames": 20, "threads": 3, "seed": 5, "no_pose": true}"#;
+
+/// The settings that a run used, as far as its report shows them. The hash stands for the seed.
+fn settings(scratch: &Scratch, flags: &str) -> Value {
+    let report = scratch.throng(&format!("run rig.throng --json {flags}")).json();
+    json!({
+        "instances": report["instances"],
+        "frames": report["frames"],
+        "threads": report["threads"],
+        "hash": report["hash"],
+        "posed": report["posed"],
+    })
+}
+
+#[test]
+fn each_field_does_what_its_flag_does() {
+    let scratch = baked();
+    scratch.write("scenario.json", SCENARIO);
+    let from_flags = settings(&scratch, "--instances 7 --frames 20 --threads 3 --seed 5 --no-pose");
+    assert_eq!(settings(&scratch, "--scenario scenario.json"), from_flags);
+    assert_eq!(
+        [&from_flags["instances"], &from_flags["frames"], &from_flags["threads"]],
+        [7, 20, 3]
+    );
+    assert_eq!(from_flags["posed"], false);
+}
+
+#[test]
+fn flags_win_on_either_side_of_it() {
+    let scratch = baked();
+    scratch.write("scenario.json", SCENARIO);
+    let flags = "--instances 9 --frames 10 --threads 1 --seed 0 --pose";
+    let expected = settings(&scratch, flags);
+    assert_eq!(expected["posed"], true);
+    assert_eq!(settings(&scratch, &format!("{flags} --scenario scenario.json")), expected);
+    assert_eq!(settings(&scratch, &format!("--scenario scenario.json {flags}")), expected);
+}
+
+#[test]
+fn missing_fields_keep_their_defaults() {
+    let scratch = baked();
+    // As Notepad saves it.
+    scratch.write("scenario.json", "\u{FEFF}{\r\n\"frames\": 2\r\n}\r\n");
+    assert_eq!(settings(&scratch, "--scenario scenario.json"), settings(&scratch, "--frames 2"));
+}
+
+#[test]
+fn a_bad_field_is_located_by_file_and_line() {
+    let scratch = Scratch::new();
+    for (field, cause) in [
+        ("\"instanses\": 5", "unknown field `instanses`"),
+        ("\"instances\": 99999999", "instances must be from 0 to 10000000"),
+        ("\"threads\": 0", "threads must be from 1 to 1024"),
+        ("\"no_pose\": \"yes\"", "expected a boolean"),
+        ("\"seed\": 2", "duplicate field `seed`"),
+    ] {
+        scratch.write("bad.json", format!("{{\n\"seed\": 1,\n{field},\n\"frames\": 1\n}}"));
+        scratch.throng("run --scenario bad.json").fails(&["bad.json: ", cause, "line 3"]);
+    }
+    scratch.throng("run --scenario missing.json").fails(&["missing.json: cannot be read"]);
+}
+
+#[test]
+fn every_profile_runs_and_is_documented() {
+    let scratch = baked();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../profiles");
+    let guide = fs::read_to_string(folder.join("README.md")).unwrap();
+    let mut scenarios = 0;
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        if name.ends_with(".json") {
+            let line = "run rig.throng --instances 1 --frames 1 --scenario";
+            scratch.throng_with(line, &[path.to_str().unwrap()]).succeeds();
+            assert!(guide.contains(name), "the guide leaves out {name}");
+            scenarios += 1;
+        }
+    }
+    assert!(scenarios > 0);
+}
