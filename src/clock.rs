@@ -27,14 +27,19 @@ impl IntoTime for Duration {
 
 impl IntoTime for f32 {
     fn into_time(self) -> Option<Time> {
-        Time::from_secs_f32(self)
+        Time::from_secs_f32(self).map(|time| keep_sign(time, self < 0.0))
     }
 }
 
 impl IntoTime for f64 {
     fn into_time(self) -> Option<Time> {
-        Time::from_secs_f64(self)
+        Time::from_secs_f64(self).map(|time| keep_sign(time, self < 0.0))
     }
+}
+
+/// A negative time must not round to zero, which is a valid step.
+fn keep_sign(time: Time, negative: bool) -> Time {
+    if negative { time.min(Time::from_units(-1)) } else { time }
 }
 
 pub(crate) fn checked_step(dt: impl IntoTime) -> Result<Time> {

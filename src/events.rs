@@ -56,8 +56,8 @@ pub enum EventOrigin {
 /// A key passed, with what it takes to put an instance's keys in order.
 #[derive(Clone, Copy)]
 struct Passed {
-    /// How far through the step, from 0 to 1.
-    when: f64,
+    /// The time unit of the step that it falls in, so that keys at one moment tie.
+    when: i64,
     span: u32,
     leg: u64,
     key: u32,
@@ -85,20 +85,22 @@ impl Collector {
         archive: &Archive,
         instance: impl Fn() -> Instance,
         spans: &[Span],
+        dt: Time,
     ) {
         for (span, index) in spans.iter().zip(0..) {
             let keys = archive.events(span.track);
             if !keys.is_empty() && span.event_weight >= LEAST_WEIGHT {
-                self.pass_keys(span, index, keys);
+                self.pass_keys(span, index, keys, dt);
             }
         }
         if self.passed.is_empty() {
             return;
         }
 
-        let rank = |passed: &Passed| (passed.when.to_bits(), passed.span, passed.leg, passed.key);
+        let rank = |passed: &Passed| (passed.when, passed.span, passed.leg, passed.key);
         self.passed.sort_unstable_by_key(rank);
-        self.dropped += self.passed.len().saturating_sub(MAX_PER_STEP) as u64;
+        let excess = self.passed.len().saturating_sub(MAX_PER_STEP);
+        self.dropped = self.dropped.saturating_add(excess as u64);
         for passed in self.passed.drain(..).take(MAX_PER_STEP) {
             let span = &spans[passed.span as usize];
             self.events.push(event(
@@ -111,10 +113,10 @@ impl Collector {
     }
 
     #[inline]
-    fn pass_keys(&mut self, span: &Span, index: u32, keys: &[EventKey]) {
+    fn pass_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], dt: Time) {
         let travel = &span.travel;
         let limit = self.passed.len() + MAX_PER_STEP;
-        let mut covered = 0.0;
+        let mut covered = travel.head_start;
         for number in 0..=travel.wraps {
             if self.passed.len() >= limit {
                 return self.drop_legs(span, number, keys);
@@ -123,7 +125,8 @@ impl Collector {
             leg.lands |= number == 0 && span.first;
             for key in reached_by(&leg, keys) {
                 let along = covered + keys[key].at.abs_diff(leg.from) as f64;
-                let when = along / travel.distance.max(1) as f64;
+                // Rounded up, but not by the error of the arithmetic. A zero step gives zero.
+                let when = (along / travel.distance * dt.units() as f64 + 0.999) as i64;
                 self.passed.push(Passed { when, span: index, leg: number, key: key as u32 });
             }
             covered += leg.to.abs_diff(leg.from) as f64;

@@ -62,7 +62,8 @@ impl Playhead {
             to: from,
             wraps: 0,
             backward: distance < 0,
-            distance: distance.abs(),
+            distance: distance.abs() as f64,
+            head_start: 0.0,
         };
         if distance == 0 || length == 0 {
             return travel;
@@ -113,7 +114,9 @@ pub(crate) struct Travel {
     /// The direction of the first leg.
     pub(crate) backward: bool,
     /// How far the whole step would have gone if no end had stopped it.
-    pub(crate) distance: i64,
+    pub(crate) distance: f64,
+    /// How far along the first leg rounding put `from`.
+    pub(crate) head_start: f64,
 }
 
 /// A stretch of travel in one direction.
@@ -150,11 +153,14 @@ impl Travel {
     #[inline]
     pub(crate) fn stretched(&self, length: i64) -> Self {
         let stretch = |position| stretch(position, self.course.length, length);
+        let scale = length as f64 / self.course.length as f64;
+        let rounding = stretch(self.from) as f64 - self.from as f64 * scale;
         Self {
             course: Course { length, mode: self.course.mode },
             from: stretch(self.from),
             to: stretch(self.to),
-            distance: stretch(self.distance),
+            distance: self.distance * scale,
+            head_start: if self.backward { -rounding } else { rounding },
             ..*self
         }
     }

@@ -186,7 +186,12 @@ impl Step<'_> {
 
     fn find_events(&self, scratch: &mut Scratch) {
         for spans in by_instance(&scratch.spans) {
-            scratch.collector.collect(self.archive, || self.slots.occupant(spans[0].slot), spans);
+            scratch.collector.collect(
+                self.archive,
+                || self.slots.occupant(spans[0].slot),
+                spans,
+                self.dt,
+            );
         }
     }
 }

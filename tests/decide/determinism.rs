@@ -166,7 +166,6 @@ fn layers_fire_the_same_events_however_time_is_cut() {
 }
 
 #[test]
-#[ignore = "rounding still decides the order of keys that a blend passes at one moment"]
 fn a_blend_fires_the_same_events_however_time_is_cut() {
     let archive = cast::archive();
     assert_cuts_change_nothing(|rng| {

@@ -164,3 +164,13 @@ fn each_instance_has_a_cap_of_its_own() {
     let report = actor.advance(3600.0);
     assert_eq!((report.events, report.dropped_events), (2 * CAP, 2 * (10_801 - CAP as u64)));
 }
+
+#[test]
+fn the_count_of_dropped_events_saturates() {
+    let flicker = |name| calling(name, 1.0 / 9e6, &[(0.0, "x"); 30]);
+    let clips = [flicker("a"), flicker("b")];
+    let mut actor = Actor::layered(clips, |layers| {
+        layers.map(|layer| layer.with_speed(1e6).with_loop_mode(LoopMode::Linear))
+    });
+    assert_eq!(actor.advance(86_400.0).dropped_events, u64::MAX);
+}

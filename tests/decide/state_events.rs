@@ -111,3 +111,15 @@ fn a_source_left_before_it_gained_weight_is_silent() {
         assert_eq!(actor.step(0.25), "b1 b2 a b1 b2", "after {dt}");
     }
 }
+
+#[test]
+fn keys_of_a_state_and_its_clip_at_one_moment_keep_their_order() {
+    for dt in [1.0 / 60.0, 0.013, 0.1, 0.3, 7.0] {
+        let states = json!([{"id": "a", "clip": "a", "events": [{"name": "state", "time": 0.5}]}]);
+        let clips = [calling("a", 0.7, &[(0.35, "clip")])];
+        let mut actor = Actor::in_graph(clips, &switchboard(states, 0.0));
+        (0..100).for_each(|_| _ = actor.advance(dt));
+        let heard = flush(&mut actor.crowd);
+        assert!(!heard.is_empty() && heard.chunks(2).all(|pair| names(pair) == "state clip"));
+    }
+}

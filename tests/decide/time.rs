@@ -82,7 +82,7 @@ fn a_step_of_an_hour_lands_exactly() {
 #[test]
 fn an_impossible_step_is_refused_and_changes_nothing() {
     let mut actor = walker();
-    for dt in [-0.001, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300] {
+    for dt in [-0.001, -1e-9, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300] {
         assert!(matches!(actor.crowd.advance(dt), Err(Error::BadValue(_))), "{dt}");
         assert!(matches!(actor.crowd.advance(dt as f32), Err(Error::BadValue(_))), "{dt}");
     }
