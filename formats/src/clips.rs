@@ -1,10 +1,14 @@
 //! The directory of clips: what is known of each without touching its keys.
 
-use crate::Time;
 use crate::error::{Check, require};
 use crate::events::{self, EventKey};
 use crate::keys::{self, Shape};
 use crate::limits::{MAX_CLIP_LENGTH, MAX_FRAMES};
+use crate::values::Bundle;
+use crate::{Contents, Time};
+
+/// The name of the clip whose keys are the rest values. In a library it supplies none.
+pub const RESET: &str = "RESET";
 
 /// What a playhead does at the ends of a clip.
 #[derive(
@@ -44,18 +48,77 @@ pub struct Clip {
     pub offset: u64,
     /// The sizes of the parts of its keys.
     pub shape: Shape,
+    /// Its value tracks.
+    pub values: Vec<Bundle>,
+    /// `None` if it has nothing to do with other clips.
+    pub links: Option<Box<Links>>,
+}
+
+/// How a player gets into a clip and out of it, and the clips that it plays on other instances.
+#[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Links {
+    /// The time to fade into it, unless one is given for the pair or in the request.
+    pub fade: Option<Time>,
+    /// The time to fade into it from particular clips.
+    pub fades_from: Vec<(u32, Time)>,
+    /// The clip that follows it when nothing is queued.
+    pub next: Option<u32>,
+    /// Its sub-animation tracks, at most one for a target.
+    pub children: Vec<ChildTrack>,
+}
+
+/// The clips that a clip plays on the instance attached at one target.
+#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct ChildTrack {
+    /// The target's path, as an index into the archive's names.
+    pub target: u32,
+    /// In rising order of time: the clip to play from then on, or `None` to stop.
+    pub keys: Vec<(Time, Option<u32>)>,
+}
+
+impl Links {
+    fn stored_bytes(&self) -> usize {
+        let child =
+            |track: &ChildTrack| size_of::<ArchivedChildTrack>() + size_of_val(&*track.keys);
+        size_of::<ArchivedLinks>()
+            + size_of_val(&*self.fades_from)
+            + self.children.iter().map(child).sum::<usize>()
+    }
+
+    fn check(&self, length: Time, contents: &Contents) -> Check {
+        let keys = || self.children.iter().flat_map(|track| &track.keys);
+        let played = keys().filter_map(|key| key.1);
+        let mut clips = self.fades_from.iter().map(|fade| fade.0).chain(self.next).chain(played);
+        require(
+            clips.all(|clip| (clip as usize) < contents.clips.len()),
+            "it names a clip that does not exist",
+        )?;
+        let mut fades = self.fades_from.iter().map(|fade| fade.1).chain(self.fade);
+        require(fades.all(|fade| fade >= Time::ZERO), "a fade is negative")?;
+        let sound = |track: &ChildTrack| {
+            (track.target as usize) < contents.names.len()
+                && track.keys.is_sorted_by(|a, b| a.0 < b.0)
+        };
+        require(
+            self.children.iter().all(sound)
+                && keys().all(|key| (Time::ZERO..=length).contains(&key.0)),
+            "a sub-animation track is damaged",
+        )
+    }
 }
 
 impl Clip {
-    /// Everything stored for this clip, in bytes: its entry, name, events and padded keys.
+    /// Everything stored for this clip, in bytes: its entry, name, events, values and padded keys.
     pub fn stored_bytes(&self, quads: [usize; 3]) -> usize {
         size_of::<ArchivedClip>()
             + self.name.len().next_multiple_of(align_of::<ArchivedClip>())
-            + self.events.len() * size_of::<events::ArchivedEventKey>()
+            + self.events.iter().map(EventKey::stored_bytes).sum::<usize>()
+            + self.values.iter().map(Bundle::stored_bytes).sum::<usize>()
+            + self.links.as_ref().map_or(0, |links| links.stored_bytes())
             + self.shape.layout(quads).len
     }
 
-    pub(crate) fn check(&self, quads: [usize; 3], key_bytes: usize, names: usize) -> Check {
+    pub(crate) fn check(&self, quads: [usize; 3], key_bytes: usize, contents: &Contents) -> Check {
         let shape = &self.shape;
         require((Time::ZERO..=MAX_CLIP_LENGTH).contains(&self.length), "impossible length")?;
         require((1..=MAX_FRAMES).contains(&(shape.frames as usize)), "impossible frame count")?;
@@ -70,6 +133,8 @@ impl Clip {
         };
         require(inside, "its keys lie outside the key section")?;
         require(self.offset.is_multiple_of(keys::ALIGNMENT as u64), "its keys are misaligned")?;
-        events::check(&self.events, self.length.units(), names)
+        self.values.iter().try_for_each(|bundle| bundle.check(&contents.properties, key_bytes))?;
+        self.links.iter().try_for_each(|links| links.check(self.length, contents))?;
+        events::check(&self.events, self.length.units(), contents.names.len())
     }
 }

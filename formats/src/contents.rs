@@ -9,6 +9,8 @@ use crate::clips::Clip;
 use crate::container::{self, Container, SectionKind};
 use crate::graphs::Graph;
 use crate::skeleton::Skeleton;
+use crate::values::Property;
+use crate::{events, path};
 
 /// Everything in an archive but its keys.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,7 +21,9 @@ pub struct Contents {
     pub clips: Vec<Clip>,
     /// Sorted by id.
     pub graphs: Vec<Graph>,
-    /// The names of events and sounds, sorted.
+    /// What value tracks drive.
+    pub properties: Vec<Property>,
+    /// The names of events, sounds, their targets and sprite frames, sorted.
     pub names: Vec<String>,
 }
 
@@ -30,6 +34,7 @@ impl Contents {
             (SectionKind::SKELETON, &serialize(SectionKind::SKELETON, &self.skeleton)?),
             (SectionKind::CLIPS, &serialize(SectionKind::CLIPS, &self.clips)?),
             (SectionKind::GRAPHS, &serialize(SectionKind::GRAPHS, &self.graphs)?),
+            (SectionKind::PROPERTIES, &serialize(SectionKind::PROPERTIES, &self.properties)?),
             (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
             (SectionKind::KEYS, keys),
         ]))
@@ -41,6 +46,7 @@ impl Contents {
             skeleton: deserialize(container, SectionKind::SKELETON)?,
             clips: deserialize(container, SectionKind::CLIPS)?,
             graphs: deserialize(container, SectionKind::GRAPHS)?,
+            properties: deserialize(container, SectionKind::PROPERTIES)?,
             names: deserialize(container, SectionKind::NAMES)?,
         };
         contents.check(container.locate(SectionKind::KEYS)?.len())?;
@@ -49,9 +55,18 @@ impl Contents {
 
     fn check(&self, key_bytes: usize) -> Result<(), FormatError> {
         self.skeleton.check().map_err(|cause| FormatError::new("skeleton", cause))?;
+        if ![events::FINISHED, path::ROOT]
+            .iter()
+            .all(|name| self.names.iter().any(|other| other == name))
+        {
+            return Err(FormatError::new(
+                SectionKind::NAMES,
+                "it lacks the names that every archive has",
+            ));
+        }
         let quads = self.skeleton.quads();
         for clip in &self.clips {
-            clip.check(quads, key_bytes, self.names.len())
+            clip.check(quads, key_bytes, self)
                 .map_err(|cause| FormatError::new(format_args!("clip {:?}", clip.name), cause))?;
         }
         for graph in &self.graphs {

@@ -1,7 +1,7 @@
 //! What Throng stores, shared by the bake tool that writes it and the runtime that reads it.
 //!
-//! An archive is a [`container`] of sections. Four small ones describe the [`Contents`]; the
-//! fifth holds the compressed [`keys`], which are sampled where they lie.
+//! An archive is a [`container`] of sections. Small ones describe the [`Contents`], and the
+//! last holds the compressed [`keys`], which are sampled where they lie.
 
 pub mod clips;
 pub mod container;
@@ -11,11 +11,13 @@ pub mod events;
 pub mod graphs;
 pub mod keys;
 pub mod limits;
+pub mod path;
 pub mod skeleton;
 #[cfg(feature = "source")]
 pub mod source;
 mod suggest;
 mod time;
+pub mod values;
 
 pub use contents::Contents;
 pub use error::FormatError;

@@ -1,0 +1,143 @@
+//! Value tracks: everything that a clip animates besides joints and morph weights.
+//!
+//! Whatever its keys, interpolation and easing, a track is stored as cubic polynomials end to end,
+//! four numbers wide. Tracks with similar key times form a *bundle* that shares its segments, so
+//! one search serves them all. Like other [`keys`](crate::keys), segments are not checked when an
+//! archive is opened.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Time;
+use crate::error::{Check, require};
+use crate::keys::{ALIGNMENT, Row};
+
+/// The type of a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub enum ValueKind {
+    /// One number.
+    Float,
+    /// Two numbers.
+    Vec2,
+    /// Three numbers.
+    Vec3,
+    /// Four numbers, such as a colour.
+    Vec4,
+    /// A unit quaternion.
+    Rotation,
+    /// Kept as 0 or 1, and true from 0.5.
+    Bool,
+    /// Kept as a number of at most 2²⁴, and rounded half away from zero.
+    Int,
+    /// Never blended. Kept as the index, or as −1 − n for the archive's name n.
+    SpriteFrame,
+}
+
+impl ValueKind {
+    /// How many numbers of a [`Row`] it uses. The others are zero.
+    pub fn components(self) -> usize {
+        match self {
+            Self::Float | Self::Bool | Self::Int | Self::SpriteFrame => 1,
+            Self::Vec2 => 2,
+            Self::Vec3 => 3,
+            Self::Vec4 | Self::Rotation => 4,
+        }
+    }
+
+    /// Whether a track may drive this component of it alone.
+    pub fn has_component(self, component: u8) -> bool {
+        matches!(self, Self::Vec2 | Self::Vec3 | Self::Vec4)
+            && usize::from(component) < self.components()
+    }
+}
+
+/// A property of a node that some clip has a track for. Sorted by node, then name.
+#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Property {
+    /// In the form that [`path::node`](crate::path::node) gives.
+    pub node: String,
+    /// Without any component.
+    pub name: String,
+    /// `None` if tracks only drive single components of it, so that only the game knows.
+    pub kind: Option<ValueKind>,
+    /// For each component, its first key in the global clip `RESET`.
+    pub reset: [Option<f32>; 4],
+    /// Whether every clip that drives it is named `RESET`, in whichever library.
+    pub only_reset: bool,
+}
+
+/// What one track of a bundle drives.
+#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct ValueTrack {
+    /// As its author wrote it.
+    pub path: String,
+    /// An index into the archive's properties.
+    pub property: u32,
+    /// If it drives one component, which. Its numbers are then in that lane, and the others zero.
+    pub component: Option<u8>,
+    /// If it is discrete, the time of its first key, before which it gives nothing.
+    pub discrete_from: Option<Time>,
+}
+
+/// Tracks that share their segments.
+///
+/// At `offset` in the key section lie its [`Segment`]s, and then for each segment a [`Cubic`] for
+/// each track.
+#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Bundle {
+    /// At least one. No component of a property is driven by two tracks of a clip.
+    pub tracks: Vec<ValueTrack>,
+    /// At least one.
+    pub segments: u32,
+    /// A multiple of [`ALIGNMENT`].
+    pub offset: u64,
+}
+
+/// A stretch of a clip, up to but excluding the start of the next. The first starts at zero, and
+/// the last takes in the clip's length.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Segment {
+    /// In time units.
+    pub start: i64,
+    /// The polynomials' variable is u = (time − start) × this.
+    pub per_unit: f64,
+}
+
+/// The coefficients of 1, u, u² and u³. A rotation is normalised after it is evaluated.
+pub type Cubic = [Row; 4];
+
+impl Bundle {
+    /// The size of its segments and polynomials.
+    pub fn key_bytes(&self) -> u64 {
+        let per_segment =
+            size_of::<Segment>() as u64 + self.tracks.len() as u64 * size_of::<Cubic>() as u64;
+        per_segment.saturating_mul(self.segments.into())
+    }
+
+    pub(crate) fn stored_bytes(&self) -> usize {
+        let track = |track: &ValueTrack| {
+            size_of::<ArchivedValueTrack>() + track.path.len().next_multiple_of(ALIGNMENT)
+        };
+        size_of::<ArchivedBundle>()
+            + self.tracks.iter().map(track).sum::<usize>()
+            + self.key_bytes() as usize
+    }
+
+    pub(crate) fn check(&self, properties: &[Property], key_bytes: usize) -> Check {
+        require(self.segments > 0 && !self.tracks.is_empty(), "a bundle of values is empty")?;
+        require(
+            self.offset.saturating_add(self.key_bytes()) <= key_bytes as u64
+                && self.offset.is_multiple_of(ALIGNMENT as u64),
+            "its values are misplaced",
+        )?;
+        let fits = |track: &ValueTrack| {
+            properties.get(track.property as usize).is_some_and(|property| match track.component {
+                Some(component) => {
+                    property.kind.unwrap_or(ValueKind::Vec4).has_component(component)
+                }
+                None => property.kind.is_some(),
+            })
+        };
+        require(self.tracks.iter().all(fits), "a track's property does not exist")
+    }
+}
