@@ -135,7 +135,7 @@ fn a_bad_track_is_refused() {
         assert_track_refused("years", morph(0, Curve::linear([(Time::from_units(units), 0.0)])));
     }
     assert_track_refused("zero", Track::Rotation(HIP, linear([(0, DQuat::IDENTITY * 0.0)])));
-    let interpolation = Interpolation::Cubic(vec![Tangents { incoming: 0.0, outgoing: 0.0 }]);
+    let interpolation = Interpolation::Spline(vec![Tangents { incoming: 0.0, outgoing: 0.0 }]);
     let short = Curve { interpolation, ..linear([(0, 0.0), (5, 1.0)]) };
     assert_track_refused("tangents", morph(0, short));
 }

@@ -23,7 +23,11 @@ pub fn limb(millis: i64, tracks: impl IntoIterator<Item = Track>) -> Model {
             Joint::new("foot", Some(KNEE), bone),
         ],
         skins: Vec::new(),
-        morph_sets: vec![MorphSet { name: "calf".into(), rest: vec![0.0, 0.25] }],
+        morph_sets: vec![MorphSet {
+            name: "calf".into(),
+            rest: vec![0.0, 0.25],
+            target_names: Vec::new(),
+        }],
         clips: vec![Clip { tracks, ..Clip::new(CLIP, Time::from_millis(millis)) }],
     }
 }
@@ -40,7 +44,7 @@ pub fn step<T>(keys: impl IntoIterator<Item = (i64, T)>) -> Curve<T> {
 /// Each key has one slope, on both sides.
 pub fn cubic<T: Copy, const N: usize>(keys: [(i64, T, T); N]) -> Curve<T> {
     let tangents = keys.map(|(_, _, slope)| Tangents { incoming: slope, outgoing: slope });
-    curve(keys.map(|(time, value, _)| (time, value)), Interpolation::Cubic(tangents.into()))
+    curve(keys.map(|(time, value, _)| (time, value)), Interpolation::Spline(tangents.into()))
 }
 
 pub fn morph(target: usize, curve: Curve<f64>) -> Track {
@@ -59,5 +63,5 @@ pub fn bend(degrees: f64) -> DQuat {
 
 fn curve<T>(keys: impl IntoIterator<Item = (i64, T)>, interpolation: Interpolation<T>) -> Curve<T> {
     let keys = keys.into_iter().map(|(millis, value)| (Time::from_millis(millis), value));
-    Curve { keys: keys.collect(), interpolation }
+    Curve::new(keys, interpolation)
 }

@@ -28,6 +28,7 @@ pub enum Shape {
 pub fn model(rng: &mut Rng, shape: Shape, joints: usize) -> Model {
     let (joints, traits) = rig(rng, shape, joints);
     let morph_sets = ["face", "hands"].map(|name| MorphSet {
+        target_names: Vec::new(),
         name: name.into(),
         rest: (0..rng.usize(1..20)).map(|_| rng.f64()).collect(),
     });
@@ -188,17 +189,17 @@ impl Curves {
             0 if !self.regular => Interpolation::Step,
             1 if !self.regular => {
                 let tangents = |_| Tangents { incoming: slope(rng), outgoing: slope(rng) };
-                Interpolation::Cubic(keys.iter().map(tangents).collect())
+                Interpolation::Spline(keys.iter().map(tangents).collect())
             }
             _ => Interpolation::Linear,
         };
-        Curve { keys, interpolation }
+        Curve::new(keys, interpolation)
     }
 }
 
 /// Only a spline cares which of its two quaternions a key is given as.
 fn with_any_signs(mut curve: Curve<DQuat>, rng: &mut Rng) -> Curve<DQuat> {
-    if !matches!(curve.interpolation, Interpolation::Cubic(_)) {
+    if !matches!(curve.interpolation, Interpolation::Spline(_)) {
         curve.keys.iter_mut().for_each(|key| key.1 *= signed(rng).signum());
     }
     curve

@@ -6,17 +6,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use atomic_write_file::AtomicWriteFile;
 use rayon::prelude::*;
-use throng_formats::events::Action;
 use throng_formats::skeleton::RootMotion;
 use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, QuantizedClip};
 use crate::graph::{self, GraphSource};
-use crate::model::{Clip, EventKind, Model};
+use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::promise::{DEFAULT_TOLERANCE, Promise};
 use crate::root_motion::find_root;
-use crate::{Diagnostic, Error, RootAxes, skeleton};
+use crate::{Diagnostic, Error, RootAxes, events, links, skeleton, values};
 
 /// The settings of one bake.
 ///
@@ -100,12 +99,10 @@ impl<'a> Baker<'a> {
         let mut clips: Vec<&Clip> = self.model.clips.iter().collect();
         clips.sort_by_key(|clip| &clip.name);
 
-        let clip_events =
-            clips.iter().flat_map(|clip| &clip.events).map(|event| event.name.as_str());
-        let names =
-            Names::new(clip_events.chain(self.graphs.iter().flat_map(GraphSource::event_names)));
+        let names = Names::new(&clips, &self.graphs);
         let mut warnings = Vec::new();
         let graphs = graph::compile_all(&self.graphs, &clips, &names, &mut warnings)?;
+        let values = values::bake(&clips, &names, &mut warnings)?;
 
         let promise = Promise::new(self.model, self.tolerance, root_motion);
         warnings.extend(growth_notice(&promise));
@@ -115,16 +112,31 @@ impl<'a> Baker<'a> {
         let order = ChannelOrder::new(self.model.joints.len(), &quantized);
         let skeleton = skeleton::store(&promise, &order, root_motion);
         let mut keys = Vec::new();
-        let entries = clips.iter().zip(&quantized).map(|(clip, quantized)| {
+        let mut entries = Vec::new();
+        for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
             let (shape, bytes) = compress::pack(quantized, &order, skeleton.quads());
-            let entry = directory_entry(clip, shape, keys.len(), &names);
+            let offset = keys.len() as u64;
             keys.extend(bytes);
-            entry
-        });
-        let clips = entries.collect();
+            entries.push(clips::Clip {
+                name: clip.name.clone(),
+                length: clip.length,
+                loop_mode: clip.loop_mode,
+                events: events::store(&clip.events, &names),
+                offset,
+                shape,
+                values: bundles.iter().map(|bundle| bundle.store(&mut keys)).collect(),
+                links: links::store(&clip.links, &clips, &names),
+            });
+        }
         keys.extend([0; keys::PADDING]);
 
-        let contents = Contents { skeleton, clips, graphs, names: names.0 };
+        let contents = Contents {
+            skeleton,
+            clips: entries,
+            graphs,
+            properties: values.properties,
+            names: names.0,
+        };
         let bytes =
             contents.write(&keys).map_err(|error| Diagnostic::new(error.place, error.cause))?;
         Ok(Baked { bytes, warnings })
@@ -167,24 +179,6 @@ fn growth_notice(promise: &Promise<'_>) -> Option<Diagnostic> {
         );
         Diagnostic::new("", cause)
     })
-}
-
-fn directory_entry(clip: &Clip, shape: keys::Shape, offset: usize, names: &Names) -> clips::Clip {
-    let events = clip.events.iter().map(|event| {
-        let action = match event.kind {
-            EventKind::Method => Action::Method,
-            EventKind::Audio { volume } => Action::Audio(volume),
-        };
-        (event.time.units(), event.name.as_str(), action)
-    });
-    clips::Clip {
-        name: clip.name.clone(),
-        length: clip.length,
-        loop_mode: clip.loop_mode,
-        events: names.keys(events),
-        offset: offset as u64,
-        shape,
-    }
 }
 
 impl Baked {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::model::Clip;
+
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,6 +20,10 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn new(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self { file: None, place: place.to_string(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn in_clip(clip: &Clip, cause: impl fmt::Display) -> Self {
+        Self::new(format_args!("clip {:?}", clip.name), cause)
     }
 
     /// Names the file, unless one is named already.

@@ -1,23 +1,57 @@
 //! Turns source animation into Throng archives.
 //!
-//! [`import`] reads files into a [`model::Model`], which a program may also build or edit itself.
-//! A [`Baker`] compresses its clips and compiles its graphs, and [`Accuracy`] measures the result.
+//! [`import`] reads files into a [`model::Model`], and a [`Builder`] makes one or adds to one. A
+//! [`Baker`] compresses its clips and compiles its graphs, and [`Accuracy`] measures the result.
+//!
+//! ```
+//! use glam::{Vec2, Vec4};
+//! use throng_bake::{Builder, Call, Ease, Family, Keys, LoopMode, Sprites};
+//!
+//! let mut clips = Builder::new();
+//! clips.reset().set("Sword:angle", 0.0).set(".:scale", Vec2::ONE);
+//! clips
+//!     .clip("idle")
+//!     .sprites("Body:frame", Sprites::even(0..8, 0.08))
+//!     .loop_mode(LoopMode::Linear);
+//! clips
+//!     .clip("combat/attack")
+//!     .length(0.4)
+//!     .track("Sword:angle", [(0.0, 0.0), (0.2, 90.0), (0.4, 0.0)])
+//!     .track(".:scale", Keys::cubic([(0.0, Vec2::ONE), (0.2, Vec2::new(1.2, 0.8)), (0.4, Vec2::ONE)]))
+//!     .span(0.1..0.2, "hitbox")
+//!     .sound(0.1, "swish")
+//!     .call(0.3, Call::new("footstep").arg("left"))
+//!     .next("idle");
+//!
+//! let red = Vec4::new(1.0, 0.0, 0.0, 1.0);
+//! let flash = Keys::linear([(0.0, red), (0.3, Vec4::ONE)]).ease(Ease::Out(Family::Quad));
+//! clips.clip("combat/hurt").length(0.3).track("Body:tint", flash).fade(0.1);
+//!
+//! let baked = clips.bake()?;
+//! assert!(baked.warnings.is_empty());
+//! # Ok::<(), throng_bake::Error>(())
+//! ```
 
 mod accuracy;
 mod baker;
+mod builder;
 mod compress;
 mod diagnostic;
+mod events;
 mod graph;
 mod import;
+mod links;
 pub mod model;
 mod names;
 mod promise;
 mod root_motion;
 mod skeleton;
 mod text;
+mod values;
 
 pub use accuracy::{Accuracy, Sampled, Worst};
 pub use baker::{Baked, Baker};
+pub use builder::{Audio, Builder, Call, ClipBuilder, Keys, Sprites};
 pub use diagnostic::{Diagnostic, Error};
 pub use graph::GraphSource;
 pub use import::{Imported, import};
@@ -25,3 +59,4 @@ pub use promise::DEFAULT_TOLERANCE;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::skeleton::{RootAxes, RootRotation};
+pub use throng_formats::source::ease::{Ease, Family};

@@ -32,7 +32,7 @@ pub(crate) struct QuantizedClip {
 }
 
 pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
-    let about_clip = |cause: String| Diagnostic::new(format!("clip {:?}", clip.name), cause);
+    let about_clip = |cause: String| Diagnostic::in_clip(clip, cause);
     let frames = frames::choose(promise, clip).map_err(about_clip)?;
 
     let mut root = Vec::with_capacity(frames.len());

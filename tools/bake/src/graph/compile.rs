@@ -1,6 +1,6 @@
 //! Compiles an ordered state machine: names become indices, and seconds become units.
 
-use throng_formats::events::{Action, EventKey};
+use throng_formats::events::EventKey;
 use throng_formats::graphs::{
     Comparison, Condition, Graph, PHASE_UNITS, Parameter, Point, State, Transition,
 };
@@ -9,9 +9,9 @@ use throng_formats::source::ordered::{self, Op};
 
 use super::parameters;
 use super::report::{MAX_NAME, Report};
-use crate::Time;
-use crate::model::Clip;
+use crate::model::{Clip, Event};
 use crate::names::Names;
+use crate::{Time, events};
 
 const MAX_POINTS: usize = 16;
 const MAX_EVENTS: usize = 32;
@@ -30,11 +30,11 @@ pub(super) fn compile(source: &ordered::Graph, clips: &[&Clip], names: &Names) -
     (graph, compiler.report)
 }
 
-/// What an event of a state does, and the name that goes with each part.
-pub(super) fn actions(event: &ordered::Event) -> impl Iterator<Item = (&str, Action)> {
-    let volume = event.volume.unwrap_or(1.0) as f32;
-    let sound = given(&event.sound).map(|sound| (sound, Action::Audio(volume)));
-    [(event.name.as_str(), Action::Method)].into_iter().chain(sound)
+/// The call that an event of a state makes, and its sound. Their time is in phase units.
+pub(super) fn events_of(event: &ordered::Event) -> impl Iterator<Item = Event> {
+    let (at, volume) = (Time::from_units(phase_units(event.time)), event.volume.unwrap_or(1.0));
+    let sound = given(&event.sound).map(|sound| Event::audio(at, sound, volume as f32));
+    [Event::method(at, &event.name)].into_iter().chain(sound)
 }
 
 /// Editors write an empty string for a name that is not set.
@@ -153,7 +153,7 @@ impl Compiler<'_> {
 
     fn events(&mut self, place: &str, events: &[ordered::Event]) -> Vec<EventKey> {
         self.report.at_most(format!("{place}.events"), events.len(), MAX_EVENTS);
-        let keys = events.iter().enumerate().flat_map(|(index, event)| {
+        for (index, event) in events.iter().enumerate() {
             let place = format!("{place}.events[{index}]");
             self.report.unknown_fields(&place, &event.unknown);
             if !(1..=MAX_NAME).contains(&event.name.chars().count()) {
@@ -163,11 +163,9 @@ impl Compiler<'_> {
                 );
             }
             self.report.within(format!("{place}.volume"), event.volume.unwrap_or(1.0), 0.0..=1e6);
-            let at =
-                phase_units(self.report.within(format!("{place}.time"), event.time, 0.0..=1.0));
-            actions(event).map(move |(name, action)| (at, name, action))
-        });
-        self.names.keys(keys)
+            self.report.within(format!("{place}.time"), event.time, 0.0..=1.0);
+        }
+        events::store(&Vec::from_iter(events.iter().flat_map(events_of)), self.names)
     }
 
     /// Also lists the transition among the exits of the states that it can leave.

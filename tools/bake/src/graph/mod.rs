@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use throng_formats::graphs::Graph;
 use throng_formats::source::ordered;
 
-use crate::model::Clip;
+use crate::model::{Clip, Event};
 use crate::names::Names;
 use crate::{Diagnostic, Error, text};
 
@@ -59,9 +59,9 @@ impl GraphSource {
         Ok(Self { document, file: None })
     }
 
-    pub(crate) fn event_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn events(&self) -> impl Iterator<Item = Event> {
         let events = self.document.states.iter().flat_map(|state| &state.events);
-        events.flat_map(compile::actions).map(|(name, _)| name)
+        events.flat_map(compile::events_of)
     }
 
     fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {

@@ -2,22 +2,26 @@ use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
 
-use super::Curve;
+use super::{Curve, Event, ValueTrack};
 use crate::{LoopMode, Time};
 
 /// One animation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clip {
-    /// Unique in the model.
+    /// Unique in the model. A clip in a library is called `library/clip`.
     pub name: String,
     /// The clip covers the times from zero to this. Keys outside only shape the curves inside.
     pub length: Time,
     /// How it plays unless told otherwise.
     pub loop_mode: LoopMode,
-    /// Of two tracks on one target, the later counts.
+    /// On joints and morph targets. Of two tracks on one target, the later counts.
     pub tracks: Vec<Track>,
-    /// In any order; those at the same time fire in the order given.
+    /// On anything else. Of two tracks on one component, the later counts.
+    pub values: Vec<ValueTrack>,
+    /// In any order; those at one time on one track fire in the order given.
     pub events: Vec<Event>,
+    /// Its fades, its successor and its sub-animations.
+    pub links: Links,
 }
 
 impl Clip {
@@ -28,24 +32,32 @@ impl Clip {
             length,
             loop_mode: LoopMode::None,
             tracks: Vec::new(),
+            values: Vec::new(),
             events: Vec::new(),
+            links: Links::default(),
         }
     }
 
-    /// Zero, the length, and the time of every key between them, in order and once each.
+    /// Zero, the length, and between them the keys of its joints and morph targets and the corners
+    /// of their eases, in order and once each.
     pub(crate) fn key_times(&self) -> Vec<Time> {
-        fn times<T>(curve: &Curve<T>) -> Vec<Time> {
-            curve.keys.iter().map(|key| key.0).collect()
-        }
+        self.divided_at(self.tracks.iter().flat_map(|track| match track {
+            Track::Translation(_, curve) | Track::Scale(_, curve) => curve.corners(),
+            Track::Rotation(_, curve) => curve.corners(),
+            Track::MorphWeight { curve, .. } => curve.corners(),
+        }))
+    }
 
-        let keys = self.tracks.iter().flat_map(|track| match track {
-            Track::Translation(_, curve) | Track::Scale(_, curve) => times(curve),
-            Track::Rotation(_, curve) => times(curve),
-            Track::MorphWeight { curve, .. } => times(curve),
-        });
+    /// Zero, the length, and those of `times` that lie between them, in order and once each.
+    pub(crate) fn divided_at(&self, times: impl Iterator<Item = Time>) -> Vec<Time> {
         let mut inside = BTreeSet::from([Time::ZERO, self.length]);
-        inside.extend(keys.filter(|time| (Time::ZERO..self.length).contains(time)));
+        inside.extend(times.filter(|time| (Time::ZERO..self.length).contains(time)));
         inside.into_iter().collect()
+    }
+
+    /// The value tracks that do something.
+    pub(crate) fn active_values(&self) -> impl Iterator<Item = &ValueTrack> {
+        self.values.iter().filter(|track| track.is_active())
     }
 }
 
@@ -69,37 +81,34 @@ pub enum Track {
     },
 }
 
-/// Something that happens at a moment of a clip.
+/// What a clip has to do with other clips, which it names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Links {
+    /// The time to fade into it, unless one is given for the pair or in the request.
+    pub fade: Option<Time>,
+    /// The time to fade into it from particular clips. Of two for one clip, the later counts.
+    pub fades_from: Vec<(String, Time)>,
+    /// The clip that follows it when nothing is queued.
+    pub next: Option<String>,
+    /// In any order. Of two for one target at one time, the later counts.
+    pub sub_animations: Vec<SubAnimation>,
+}
+
+/// A key that plays a clip on another instance, or stops it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Event {
+pub struct SubAnimation {
     /// From zero to the clip's length.
     pub time: Time,
-    /// The method to call, or the sound to start.
-    pub name: String,
-    /// Which of those it is.
-    pub kind: EventKind,
+    /// The path of the node at which that instance is attached.
+    pub target: String,
+    /// `None` stops it.
+    pub clip: Option<String>,
 }
 
-/// What an event asks of the game.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EventKind {
-    /// Call a method.
-    Method,
-    /// Start a sound.
-    Audio {
-        /// Before the blend weight is applied.
-        volume: f32,
-    },
-}
-
-impl Event {
-    /// A call of the method `name`.
-    pub fn method(time: Time, name: impl Into<String>) -> Self {
-        Self { time, name: name.into(), kind: EventKind::Method }
-    }
-
-    /// A start of the sound `name`.
-    pub fn audio(time: Time, name: impl Into<String>, volume: f32) -> Self {
-        Self { time, name: name.into(), kind: EventKind::Audio { volume } }
+impl Links {
+    /// Every mention of a clip.
+    pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let played = self.sub_animations.iter_mut().flat_map(|key| &mut key.clip);
+        self.fades_from.iter_mut().map(|fade| &mut fade.0).chain(&mut self.next).chain(played)
     }
 }

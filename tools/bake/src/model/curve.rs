@@ -1,8 +1,9 @@
-use std::ops::{Add, Mul};
+//! Keys, and editing them.
 
-use glam::{DQuat, DVec3};
+use glam::DVec4;
 
-use crate::Time;
+use super::Keyable;
+use crate::{Ease, Time};
 
 /// A value over time. Outside its keys the end values hold; without keys it does nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +12,11 @@ pub struct Curve<T> {
     pub keys: Vec<(Time, T)>,
     /// What happens between them.
     pub interpolation: Interpolation<T>,
+    /// Entry i paces the segment from key i to the next. Segments without an entry are linear.
+    pub eases: Vec<Ease>,
+    /// Whether, in a clip that loops linearly, the last key leads on to the first. A curve with a
+    /// key outside its clip never wraps.
+    pub wraps: bool,
 }
 
 /// How a curve gets from one key to the next.
@@ -20,9 +26,13 @@ pub enum Interpolation<T> {
     Step,
     /// At a steady rate; rotations take the shorter arc.
     Linear,
+    /// Smoothly, with each key's slope taken from its neighbours. It is level at an end or a jump.
+    Cubic,
     /// Along a Hermite spline, given tangents for every key. Rotations are splined by component
     /// as they stand, then normalised.
-    Cubic(Vec<Tangents<T>>),
+    Spline(Vec<Tangents<T>>),
+    /// Along Bézier curves in time and value, given handles for every key.
+    Bezier(Vec<Handles<T>>),
 }
 
 /// The slopes of a spline on either side of a key, per second.
@@ -34,90 +44,91 @@ pub struct Tangents<T> {
     pub outgoing: T,
 }
 
-/// A type that curves can interpolate.
-pub trait Keyable: Copy + PartialEq + Add<Output = Self> + Mul<f64, Output = Self> {
-    /// The value a `fraction` of the way to `end`.
-    fn interpolate(self, end: Self, fraction: f64) -> Self {
-        if self == end { self } else { self * (1.0 - fraction) + end * fraction }
-    }
-
-    /// The valid value that a weighted sum stands for.
-    fn normalized(self) -> Self {
-        self
-    }
-
-    /// Its distance from zero.
-    fn magnitude(self) -> f64;
+/// The control points on either side of a Bézier key, as offsets from it in seconds and in value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Handles<T> {
+    /// Before the key, so its time is not positive.
+    pub incoming: (f64, T),
+    /// After it, so its time is not negative.
+    pub outgoing: (f64, T),
 }
 
-impl Keyable for f64 {
-    fn magnitude(self) -> f64 {
-        self.abs()
-    }
-}
-
-impl Keyable for DVec3 {
-    fn magnitude(self) -> f64 {
-        self.length()
-    }
-}
-
-impl Keyable for DQuat {
-    fn interpolate(self, end: Self, fraction: f64) -> Self {
-        self.normalized().slerp(end.normalized(), fraction).normalize()
+impl<T> Curve<T> {
+    /// A curve that wraps, and has no eases.
+    pub fn new(keys: impl IntoIterator<Item = (Time, T)>, interpolation: Interpolation<T>) -> Self {
+        Self { keys: keys.into_iter().collect(), interpolation, eases: Vec::new(), wraps: true }
     }
 
-    fn normalized(self) -> Self {
-        // A spline between q and -q passes through zero, for an instant.
-        glam::DVec4::from(self).try_normalize().map_or(Self::IDENTITY, Self::from_vec4)
-    }
-
-    fn magnitude(self) -> f64 {
-        self.length()
-    }
-}
-
-impl<T: Keyable> Curve<T> {
     /// A curve that moves steadily from key to key.
     pub fn linear(keys: impl IntoIterator<Item = (Time, T)>) -> Self {
-        Self { keys: keys.into_iter().collect(), interpolation: Interpolation::Linear }
+        Self::new(keys, Interpolation::Linear)
     }
 
     /// A curve that holds each key until the next.
     pub fn step(keys: impl IntoIterator<Item = (Time, T)>) -> Self {
-        Self { keys: keys.into_iter().collect(), interpolation: Interpolation::Step }
+        Self::new(keys, Interpolation::Step)
     }
 
-    /// The value at `time`, unless there are no keys.
-    pub fn sample(&self, time: Time) -> Option<T> {
-        self.sample_segment(self.keys.partition_point(|key| key.0 <= time), time)
+    /// Eases the segment that starts at key `segment`.
+    ///
+    /// # Panics
+    /// If no key follows that one.
+    pub fn set_ease(&mut self, segment: usize, ease: Ease) {
+        assert!(segment < self.segments(), "the curve has no segment {segment}");
+        self.eases.resize(self.eases.len().max(segment + 1), Ease::Linear);
+        self.eases[segment] = ease;
     }
 
-    /// The value on arriving at `time`, before any jump there.
-    pub(crate) fn sample_before(&self, time: Time) -> Option<T> {
-        self.sample_segment(self.keys.partition_point(|key| key.0 < time), time)
-    }
-
-    /// The value at a time between key `next` and the one before it.
-    fn sample_segment(&self, next: usize, time: Time) -> Option<T> {
-        if next == 0 || next == self.keys.len() {
-            return Some(self.keys.get(next.saturating_sub(1))?.1.normalized());
+    /// Takes out a key, with its tangents or handles and the ease that starts at it.
+    ///
+    /// # Panics
+    /// If there is no such key.
+    pub fn remove(&mut self, index: usize) -> (Time, T) {
+        let key = self.keys.remove(index);
+        match &mut self.interpolation {
+            Interpolation::Spline(tangents) => remove_entry(tangents, index),
+            Interpolation::Bezier(handles) => remove_entry(handles, index),
+            Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => {}
         }
-        let ((start, from), (end, to)) = (self.keys[next - 1], self.keys[next]);
-        let u = (time - start).units() as f64 / (end - start).units() as f64;
-        Some(match &self.interpolation {
-            Interpolation::Step => from.normalized(),
-            Interpolation::Linear if u == 0.0 => from.normalized(),
-            Interpolation::Linear if u == 1.0 => to.normalized(),
-            Interpolation::Linear => from.interpolate(to, u),
-            Interpolation::Cubic(tangents) => {
-                let (v, seconds) = (1.0 - u, (end - start).as_secs_f64());
-                let sum = from * (v * v * (1.0 + 2.0 * u))
-                    + tangents.get(next - 1)?.outgoing * (v * v * u * seconds)
-                    + to * (u * u * (1.0 + 2.0 * v))
-                    + tangents.get(next)?.incoming * (-u * u * v * seconds);
-                sum.normalized()
+        remove_entry(&mut self.eases, index);
+        self.eases.truncate(self.segments());
+        key
+    }
+
+    pub(crate) fn segments(&self) -> usize {
+        self.keys.len().saturating_sub(1)
+    }
+}
+
+impl<T: Keyable> Curve<T> {
+    /// Sets the value at `time`, and returns the index of its key. If there was none at that time,
+    /// the new one has level tangents or no handles, and starts a segment with no ease.
+    pub fn insert(&mut self, time: Time, value: T) -> usize {
+        let index = self.keys.partition_point(|key| key.0 <= time);
+        if let Some(key) = self.keys[..index].last_mut().filter(|key| key.0 == time) {
+            key.1 = value;
+            return index - 1;
+        }
+        self.keys.insert(index, (time, value));
+        let zero = T::narrow(DVec4::ZERO);
+        match &mut self.interpolation {
+            Interpolation::Spline(tangents) if index <= tangents.len() => {
+                tangents.insert(index, Tangents { incoming: zero, outgoing: zero });
             }
-        })
+            Interpolation::Bezier(handles) if index <= handles.len() => {
+                handles.insert(index, Handles { incoming: (0.0, zero), outgoing: (0.0, zero) });
+            }
+            _ => {}
+        }
+        if index < self.eases.len() {
+            self.eases.insert(index, Ease::Linear);
+        }
+        index
+    }
+}
+
+fn remove_entry<T>(entries: &mut Vec<T>, index: usize) {
+    if index < entries.len() {
+        entries.remove(index);
     }
 }

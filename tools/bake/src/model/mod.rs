@@ -4,12 +4,22 @@
 mod check;
 mod clip;
 mod curve;
+mod event;
+mod keyable;
 mod pose;
+mod sampling;
+mod value;
 
-pub use clip::{Clip, Event, EventKind, Track};
-pub use curve::{Curve, Interpolation, Keyable, Tangents};
-pub(crate) use pose::Side;
+pub(crate) use check::{Part, Problem};
+pub use clip::{Clip, Links, SubAnimation, Track};
+pub use curve::{Curve, Handles, Interpolation, Tangents};
+pub use event::{Event, EventKind};
+pub use keyable::Keyable;
 pub use pose::{Pose, Transform};
+pub(crate) use sampling::Side;
+pub use throng_formats::events::{Argument, Sound};
+pub use throng_formats::values::ValueKind;
+pub use value::{Frame, Value, ValueCurve, ValueTrack};
 
 use glam::DAffine3;
 
@@ -64,4 +74,6 @@ pub struct MorphSet {
     pub name: String,
     /// The weight of each target wherever a clip has no track for it.
     pub rest: Vec<f64>,
+    /// The names of the targets, as far as the source gives them.
+    pub target_names: Vec<String>,
 }

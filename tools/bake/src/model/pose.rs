@@ -1,6 +1,6 @@
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::{Clip, Curve, Keyable, Model, Track};
+use super::{Clip, Curve, Keyable, Model, Side, Track};
 use crate::Time;
 
 /// A joint's place relative to its parent.
@@ -39,13 +39,6 @@ pub struct Pose {
     pub morph_weights: Vec<f64>,
 }
 
-/// Which side of a jump to take, when sampling at its very time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Side {
-    Before,
-    After,
-}
-
 impl Model {
     /// The pose that no clip has touched.
     pub fn rest_pose(&self) -> Pose {
@@ -61,36 +54,59 @@ impl Model {
     }
 
     pub(crate) fn sample_side(&self, clip: &Clip, time: Time, side: Side) -> Pose {
-        fn apply<T: Keyable>(target: Option<&mut T>, curve: &Curve<T>, time: Time, side: Side) {
-            let value = match side {
-                Side::Before => curve.sample_before(time),
-                Side::After => curve.sample(time),
-            };
-            if let (Some(target), Some(value)) = (target, value) {
-                *target = value;
-            }
-        }
-
         let mut pose = self.rest_pose();
         for track in &clip.tracks {
             let joints = &mut pose.joints;
             match track {
                 Track::Translation(joint, curve) => {
-                    apply(joints.get_mut(*joint).map(|j| &mut j.translation), curve, time, side);
+                    let target = joints.get_mut(*joint).map(|joint| &mut joint.translation);
+                    write(target, curve.sample_side(clip, time, side));
                 }
                 Track::Rotation(joint, curve) => {
-                    apply(joints.get_mut(*joint).map(|j| &mut j.rotation), curve, time, side);
+                    let target = joints.get_mut(*joint).map(|joint| &mut joint.rotation);
+                    write(target, curve.sample_side(clip, time, side));
                 }
                 Track::Scale(joint, curve) => {
-                    apply(joints.get_mut(*joint).map(|j| &mut j.scale), curve, time, side);
+                    let target = joints.get_mut(*joint).map(|joint| &mut joint.scale);
+                    write(target, curve.sample_side(clip, time, side));
                 }
                 Track::MorphWeight { set, target, curve } => {
                     let channel = self.morph_channel(*set, *target);
-                    apply(channel.map(|at| &mut pose.morph_weights[at]), curve, time, side);
+                    let target = channel.map(|channel| &mut pose.morph_weights[channel]);
+                    write(target, curve.sample_side(clip, time, side));
                 }
             }
         }
         pose
+    }
+
+    /// Makes a track's first key the rest value of what it drives.
+    pub(crate) fn rest_at_first_key(&mut self, track: &Track) {
+        fn first<T: Keyable>(curve: &Curve<T>) -> Option<T> {
+            curve.keys.first().map(|key| key.1.normalized())
+        }
+
+        match track {
+            Track::Translation(joint, curve) => {
+                write(
+                    self.joints.get_mut(*joint).map(|joint| &mut joint.rest.translation),
+                    first(curve),
+                );
+            }
+            Track::Rotation(joint, curve) => {
+                write(
+                    self.joints.get_mut(*joint).map(|joint| &mut joint.rest.rotation),
+                    first(curve),
+                );
+            }
+            Track::Scale(joint, curve) => {
+                write(self.joints.get_mut(*joint).map(|joint| &mut joint.rest.scale), first(curve))
+            }
+            Track::MorphWeight { set, target, curve } => {
+                let set = self.morph_sets.get_mut(*set);
+                write(set.and_then(|set| set.rest.get_mut(*target)), first(curve));
+            }
+        }
     }
 
     /// Where a morph target's weight is in a pose.
@@ -114,5 +130,11 @@ impl super::Joint {
     /// The space that this joint's local transform is in, given its parent's model transform.
     pub(crate) fn base(&self, parent: Option<&DAffine3>) -> DAffine3 {
         parent.map_or(self.offset, |parent| *parent * self.offset)
+    }
+}
+
+fn write<T>(target: Option<&mut T>, value: Option<T>) {
+    if let (Some(target), Some(value)) = (target, value) {
+        *target = value;
     }
 }

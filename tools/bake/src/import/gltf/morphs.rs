@@ -40,7 +40,9 @@ pub(super) fn read(
         if !rest.iter().all(|&weight| (weight as f32).is_finite()) {
             return Err(Diagnostic::new(place, "a morph weight overflows a 32-bit float"));
         }
-        sets.push(index, MorphSet { name: names[index].clone(), rest });
+        let given = mesh.extras["targetNames"].as_array().into_iter().flatten().take(targets);
+        let target_names = given.map_while(|name| name.as_str().map(str::to_owned)).collect();
+        sets.push(index, MorphSet { name: names[index].clone(), rest, target_names });
     }
     Ok(sets)
 }

@@ -99,15 +99,17 @@ impl Timeline {
             let times = self.times.iter().enumerate();
             times.map(|(key, &time)| (time, value(key * stride + first))).collect()
         };
-        match self.method {
-            Method::Step => Curve { keys: keys(1, 0), interpolation: Interpolation::Step },
-            Method::Linear => Curve { keys: keys(1, 0), interpolation: Interpolation::Linear },
+        let (keys, interpolation) = match self.method {
+            Method::Step => (keys(1, 0), Interpolation::Step),
+            Method::Linear => (keys(1, 0), Interpolation::Linear),
             Method::CubicSpline => {
                 let tangents = (0..self.times.len())
                     .map(|key| Tangents { incoming: value(3 * key), outgoing: value(3 * key + 2) });
-                Curve { keys: keys(3, 1), interpolation: Interpolation::Cubic(tangents.collect()) }
+                (keys(3, 1), Interpolation::Spline(tangents.collect()))
             }
-        }
+        };
+        // glTF holds the end keys, whether or not a game loops the clip.
+        Curve { keys, interpolation, eases: Vec::new(), wraps: false }
     }
 }
 

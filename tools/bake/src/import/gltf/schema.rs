@@ -108,6 +108,9 @@ pub(super) struct Mesh {
     #[serde(default)]
     pub primitives: Vec<Primitive>,
     pub weights: Option<Vec<f64>>,
+    /// By convention its `targetNames` name the morph targets, but it may hold anything.
+    #[serde(default)]
+    pub extras: Value,
 }
 
 #[derive(Deserialize)]

@@ -1,18 +1,41 @@
 //! What a model must satisfy before it is baked. Importers and programs alike are held to it.
 
+mod clip;
+mod curve;
+mod values;
+
 use std::collections::HashSet;
 
 use glam::DAffine3;
-use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_JOINTS, MAX_MORPH_TARGETS};
+use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
-use super::{Clip, Curve, EventKind, Interpolation, Joint, Keyable, Model, Skin, Track};
-use crate::{Diagnostic, Error, Time};
+use super::{Joint, Keyable, Model, Skin};
+use crate::{Diagnostic, Error};
 
 /// Well inside `f32`, even when squared.
 const MAX_MAGNITUDE: f64 = 1e15;
 const OUT_OF_RANGE: &str = "has a number that is not finite, or is larger than 1e15";
-/// Far enough from the ends of `i64` that the gap between any two keys is exact.
-const MAX_KEY_UNITS: u64 = 1 << 61;
+
+/// Something wrong with a model.
+pub(crate) struct Problem {
+    /// The index of the clip that it is in, if any, and where in it.
+    pub(crate) part: Option<(usize, Part)>,
+    pub(crate) diagnostic: Diagnostic,
+}
+
+/// A part of a clip, with its index in the list that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Name,
+    Length,
+    Track(usize),
+    Value(usize),
+    Event(usize),
+    Fade,
+    FadeFrom(usize),
+    Next,
+    SubAnimation(usize),
+}
 
 type Check = Result<(), String>;
 
@@ -30,6 +53,20 @@ fn matrix_in_range(matrix: &DAffine3) -> bool {
 
 impl Model {
     pub(crate) fn check(&self) -> Result<(), Error> {
+        Error::check(self.problems().into_iter().map(|problem| problem.diagnostic).collect())
+    }
+
+    pub(crate) fn problems(&self) -> Vec<Problem> {
+        let in_rig = self.rig_problems().into_iter();
+        let in_clips = clip::problems(self).into_iter().chain(values::problems(&self.clips));
+        let in_clips = in_clips.map(|(clip, part, cause)| Problem {
+            part: Some((clip, part)),
+            diagnostic: Diagnostic::in_clip(&self.clips[clip], cause),
+        });
+        in_rig.map(|diagnostic| Problem { part: None, diagnostic }).chain(in_clips).collect()
+    }
+
+    fn rig_problems(&self) -> Vec<Diagnostic> {
         let mut problems = Vec::new();
         let mut seen = HashSet::new();
         let mut report = |kind: &'static str, name: &str, check: Check| {
@@ -47,9 +84,6 @@ impl Model {
             let sane = set.rest.iter().copied().all(in_range);
             report("morph set", &set.name, require(sane, OUT_OF_RANGE));
         }
-        for clip in &self.clips {
-            report("clip", &clip.name, self.check_clip(clip));
-        }
 
         let targets = self.morph_sets.iter().map(|set| set.rest.len()).sum();
         for (what, count, limit) in [
@@ -60,8 +94,10 @@ impl Model {
                 problems.push(Diagnostic::new("", format!("{count} {what}; the limit is {limit}")));
             }
         }
-        Error::check(problems)?;
-        Ok(self.check_rest_pose()?)
+        if problems.is_empty() {
+            problems.extend(self.check_rest_pose().err());
+        }
+        problems
     }
 
     /// Numbers that are each in range may still multiply out of it, down a chain.
@@ -80,45 +116,6 @@ impl Model {
         require(skin.joints.iter().all(|&joint| joint < self.joints.len()), "a joint is missing")?;
         require(skin.inverse_binds.iter().all(matrix_in_range), OUT_OF_RANGE)
     }
-
-    fn check_clip(&self, clip: &Clip) -> Check {
-        if !(Time::ZERO..=MAX_CLIP_LENGTH).contains(&clip.length) {
-            return Err(format!("its length is {:?}, not 0 to {MAX_CLIP_LENGTH:?}", clip.length));
-        }
-        for (index, track) in clip.tracks.iter().enumerate() {
-            self.check_track(track).map_err(|cause| format!("track {index} {cause}"))?;
-        }
-        for event in &clip.events {
-            if !(Time::ZERO..=clip.length).contains(&event.time) {
-                return Err(format!("event {:?} at {:?} is outside it", event.name, event.time));
-            }
-            if let EventKind::Audio { volume } = event.kind
-                && !(volume.is_finite() && volume >= 0.0)
-            {
-                return Err(format!("sound {:?} has a volume of {volume}", event.name));
-            }
-        }
-        Ok(())
-    }
-
-    fn check_track(&self, track: &Track) -> Check {
-        let has_joint = |joint| require(joint < self.joints.len(), "drives a missing joint");
-        match track {
-            Track::Translation(joint, curve) | Track::Scale(joint, curve) => {
-                has_joint(*joint).and(check_curve(curve))
-            }
-            Track::Rotation(joint, curve) => {
-                let nonzero = curve.keys.iter().all(|key| key.1.magnitude() != 0.0);
-                has_joint(*joint)
-                    .and(check_curve(curve))
-                    .and(require(nonzero, "has a zero rotation"))
-            }
-            Track::MorphWeight { set, target, curve } => {
-                let exists = self.morph_channel(*set, *target).is_some();
-                require(exists, "drives a missing morph target").and(check_curve(curve))
-            }
-        }
-    }
 }
 
 fn check_joint(index: usize, joint: &Joint) -> Check {
@@ -129,21 +126,4 @@ fn check_joint(index: usize, joint: &Joint) -> Check {
         OUT_OF_RANGE,
     )?;
     require(rest.rotation.is_normalized(), "its rest rotation is not a unit quaternion")
-}
-
-fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {
-    require(curve.keys.is_sorted_by_key(|key| key.0), "has keys out of order")?;
-    require(
-        curve.keys.iter().all(|key| key.0.units().unsigned_abs() <= MAX_KEY_UNITS),
-        "has a key over 8,000 years from its start",
-    )?;
-    require(curve.keys.iter().all(|key| in_range(key.1)), OUT_OF_RANGE)?;
-    if let Interpolation::Cubic(tangents) = &curve.interpolation {
-        require(tangents.len() == curve.keys.len(), "needs tangents for each key")?;
-        require(
-            tangents.iter().all(|at| in_range(at.incoming) && in_range(at.outgoing)),
-            OUT_OF_RANGE,
-        )?;
-    }
-    Ok(())
 }

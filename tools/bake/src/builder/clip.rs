@@ -1,0 +1,227 @@
+//! The calls that fill one clip.
+
+use std::ops::Range;
+
+use throng_formats::clips::RESET;
+
+use super::{Audio, Builder, Call, Keys, Sprites, find, time};
+use crate::model::{Clip, Event, EventKind, Model, Part, SubAnimation, Track, Value, ValueKind};
+use crate::{Diagnostic, LoopMode, Time};
+
+const DEFAULT_LENGTH: Time = Time::from_secs(1);
+
+/// One clip of a [`Builder`]. Each call takes effect at once.
+#[derive(Debug)]
+pub struct ClipBuilder<'a> {
+    builder: &'a mut Builder,
+    /// `None` if the clip was not found, so that calls do nothing.
+    index: Option<usize>,
+    /// The end of its longest sprite sequence, for as long as it has not been given a length.
+    sprites_end: Option<Time>,
+}
+
+impl<'a> ClipBuilder<'a> {
+    pub(super) fn add(builder: &'a mut Builder, name: String) -> Self {
+        let index = builder.model.clips.len();
+        builder.model.clips.push(Clip::new(name, DEFAULT_LENGTH));
+        builder.note(index, Part::Name);
+        Self { builder, index: Some(index), sprites_end: Some(Time::ZERO) }
+    }
+
+    pub(super) fn edit(builder: &'a mut Builder, index: Option<usize>) -> Self {
+        Self { builder, index, sprites_end: None }
+    }
+
+    /// Sets how long it lasts. Keys stay where they are.
+    pub fn length(mut self, seconds: f64) -> Self {
+        self.sprites_end = None;
+        self.change("its length", |clip| {
+            clip.length = time(seconds)?;
+            Ok(Part::Length)
+        })
+    }
+
+    /// Sets what a playhead does at its ends.
+    pub fn loop_mode(self, mode: LoopMode) -> Self {
+        if let Some(index) = self.index {
+            self.builder.model.clips[index].loop_mode = mode;
+        }
+        self
+    }
+
+    /// Animates the property at `node/child:property`, or one component, as in `.:position:x`.
+    /// Plain pairs of time and value are interpolated linearly.
+    pub fn track(self, path: &str, keys: impl Into<Keys>) -> Self {
+        self.change(&format!("track {path:?}"), |clip| {
+            Ok(Part::Value(push(&mut clip.values, keys.into().into_value_track(path)?)))
+        })
+    }
+
+    /// Holds a property at one value.
+    pub fn set(self, path: &str, value: impl Into<Value>) -> Self {
+        self.track(path, [(0.0, value)])
+    }
+
+    /// Shows a sequence of sprite frames, from the start of the clip.
+    pub fn sprites(mut self, path: &str, sprites: Sprites) -> Self {
+        let (keys, end) = match sprites.into_keys() {
+            Ok(sequence) => sequence,
+            Err(cause) => return self.change(&format!("track {path:?}"), |_| Err(cause)),
+        };
+        if let Some(longest) = self.sprites_end.map(|longest| longest.max(end)) {
+            self = self.length(longest.as_secs_f64());
+            self.sprites_end = Some(longest);
+        }
+        self.track(path, keys)
+    }
+
+    /// Animates a joint's local translation, with vectors of three.
+    pub fn translation(self, joint: &str, keys: impl Into<Keys>) -> Self {
+        self.rig_track(&format!("the translation of {joint:?}"), keys.into(), |model, keys| {
+            Ok(Track::Translation(find_joint(model, joint)?, keys.into_curve(ValueKind::Vec3)?))
+        })
+    }
+
+    /// Animates a joint's local rotation, with quaternions.
+    pub fn rotation(self, joint: &str, keys: impl Into<Keys>) -> Self {
+        self.rig_track(&format!("the rotation of {joint:?}"), keys.into(), |model, keys| {
+            Ok(Track::Rotation(find_joint(model, joint)?, keys.into_curve(ValueKind::Rotation)?))
+        })
+    }
+
+    /// Animates a joint's local scale, with vectors of three.
+    pub fn scale(self, joint: &str, keys: impl Into<Keys>) -> Self {
+        self.rig_track(&format!("the scale of {joint:?}"), keys.into(), |model, keys| {
+            Ok(Track::Scale(find_joint(model, joint)?, keys.into_curve(ValueKind::Vec3)?))
+        })
+    }
+
+    /// Animates the weight of a mesh's morph target. `#0`, `#1` and so on name targets by index.
+    pub fn morph(self, mesh: &str, target: &str, keys: impl Into<Keys>) -> Self {
+        self.rig_track(&format!("the weight of {target:?}"), keys.into(), |model, keys| {
+            let (set, target) = find_morph_target(model, mesh, target)?;
+            Ok(Track::MorphWeight { set, target, curve: keys.into_curve(ValueKind::Float)? })
+        })
+    }
+
+    /// Calls a method as the playhead passes.
+    pub fn call(self, at: f64, call: impl Into<Call>) -> Self {
+        self.event(call.into().0, |event| Ok(Event { time: time(at)?, ..event }))
+    }
+
+    /// Opens a window, such as a hitbox's, whose end is delivered even if the clip is interrupted.
+    pub fn span(self, during: Range<f64>, call: impl Into<Call>) -> Self {
+        self.event(call.into().0, |event| {
+            let kind = EventKind::Span { end: time(during.end)? };
+            Ok(Event { time: time(during.start)?, kind, ..event })
+        })
+    }
+
+    /// Starts a sound as the playhead passes.
+    pub fn sound(self, at: f64, audio: impl Into<Audio>) -> Self {
+        let audio = audio.into();
+        let sound = audio.sound();
+        self.event(audio.call.0, |event| {
+            Ok(Event { time: time(at)?, kind: EventKind::Audio(sound?), ..event })
+        })
+    }
+
+    /// From this time on, plays `clip` on the instance attached at `target`.
+    pub fn play_on(self, at: f64, target: &str, clip: &str) -> Self {
+        self.sub_animation(at, target, Some(clip))
+    }
+
+    /// At this time, stops the instance attached at `target`.
+    pub fn stop_on(self, at: f64, target: &str) -> Self {
+        self.sub_animation(at, target, None)
+    }
+
+    /// Sets how long a player takes to fade into it.
+    pub fn fade(self, seconds: f64) -> Self {
+        self.change("its fade", |clip| {
+            clip.links.fade = Some(time(seconds)?);
+            Ok(Part::Fade)
+        })
+    }
+
+    /// Sets how long a player takes to fade into it from one particular clip.
+    pub fn fade_from(self, other: &str, seconds: f64) -> Self {
+        self.change(&format!("its fade from {other:?}"), |clip| {
+            Ok(Part::FadeFrom(push(&mut clip.links.fades_from, (other.into(), time(seconds)?))))
+        })
+    }
+
+    /// Names the clip that follows it when nothing is queued.
+    pub fn next(self, other: &str) -> Self {
+        self.change("its next clip", |clip| {
+            clip.links.next = Some(other.into());
+            Ok(Part::Next)
+        })
+    }
+
+    fn rig_track(
+        self,
+        subject: &str,
+        keys: Keys,
+        make: impl FnOnce(&Model, Keys) -> Result<Track, String>,
+    ) -> Self {
+        let Some(index) = self.index.filter(|_| keys.is_enabled()) else { return self };
+        let model = &mut self.builder.model;
+        let track = make(model, keys);
+        if let Ok(track) = &track
+            && model.clips[index].name == RESET
+        {
+            model.rest_at_first_key(track);
+        }
+        self.change(subject, |clip| Ok(Part::Track(push(&mut clip.tracks, track?))))
+    }
+
+    fn event(self, event: Event, place: impl FnOnce(Event) -> Result<Event, String>) -> Self {
+        self.change(&format!("event {:?}", event.name), |clip| {
+            Ok(Part::Event(push(&mut clip.events, place(event)?)))
+        })
+    }
+
+    fn sub_animation(self, at: f64, target: &str, played: Option<&str>) -> Self {
+        self.change(&format!("the sub-animation on {target:?}"), |clip| {
+            let key = SubAnimation {
+                time: time(at)?,
+                target: target.into(),
+                clip: played.map(Into::into),
+            };
+            Ok(Part::SubAnimation(push(&mut clip.links.sub_animations, key)))
+        })
+    }
+
+    /// Makes a change, which says what part it made or why it could not.
+    fn change(self, subject: &str, change: impl FnOnce(&mut Clip) -> Result<Part, String>) -> Self {
+        let Some(index) = self.index else { return self };
+        let clip = &mut self.builder.model.clips[index];
+        match change(clip).map_err(|cause| Diagnostic::in_clip(clip, format!("{subject}: {cause}")))
+        {
+            Ok(part) => self.builder.note(index, part),
+            Err(problem) => self.builder.report(problem),
+        }
+        self
+    }
+}
+
+/// Returns the item's index.
+fn push<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
+}
+
+fn find_joint(model: &Model, name: &str) -> Result<usize, String> {
+    find("joint", name, model.joints.iter().map(|joint| joint.name.as_str()))
+}
+
+fn find_morph_target(model: &Model, mesh: &str, target: &str) -> Result<(usize, usize), String> {
+    let sets = &model.morph_sets;
+    let set = find("mesh with morph targets", mesh, sets.iter().map(|set| set.name.as_str()))?;
+    let count = sets[set].rest.len();
+    let named = &sets[set].target_names[..count.min(sets[set].target_names.len())];
+    let numbered: Vec<_> = (0..count).map(|index| format!("#{index}")).collect();
+    let found = find("morph target", target, numbered.iter().chain(named).map(String::as_str))?;
+    Ok((set, found % count))
+}

@@ -1,0 +1,206 @@
+//! The keys of a track, before it is known what they are for.
+
+use std::collections::HashMap;
+
+use glam::DVec4;
+
+use super::time;
+use crate::Ease;
+use crate::model::{
+    Curve, Frame, Handles, Interpolation, Keyable, Value, ValueCurve, ValueKind, ValueTrack,
+};
+
+/// Pairs of seconds and [`Value`], and how to get from one to the next.
+///
+/// They may come in any order. Of two at one time, the later replaces the earlier.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Keys {
+    keys: Vec<(f64, Value)>,
+    between: Between,
+    /// For segments that `eases` does not reach.
+    ease: Option<Ease>,
+    eases: Vec<Ease>,
+    wraps: bool,
+    /// `None` leaves it to the type: only sprite frames are discrete.
+    discrete: Option<bool>,
+    enabled: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Between {
+    Nearest,
+    Linear,
+    Cubic,
+    /// The in and out handles of each key.
+    Bezier(Vec<[(f64, f64); 2]>),
+}
+
+impl Keys {
+    /// Moves steadily from key to key; rotations take the shorter arc.
+    pub fn linear(keys: impl IntoIterator<Item = (f64, impl Into<Value>)>) -> Self {
+        Self {
+            keys: keys.into_iter().map(|(seconds, value)| (seconds, value.into())).collect(),
+            between: Between::Linear,
+            ease: None,
+            eases: Vec::new(),
+            wraps: true,
+            discrete: None,
+            enabled: true,
+        }
+    }
+
+    /// Holds each key until the next.
+    pub fn nearest(keys: impl IntoIterator<Item = (f64, impl Into<Value>)>) -> Self {
+        Self { between: Between::Nearest, ..Self::linear(keys) }
+    }
+
+    /// Passes smoothly through the keys.
+    pub fn cubic(keys: impl IntoIterator<Item = (f64, impl Into<Value>)>) -> Self {
+        Self { between: Between::Cubic, ..Self::linear(keys) }
+    }
+
+    /// Follows Bézier curves. Each key is a time, a value, an in handle and an out handle; a handle
+    /// is an offset from its key, in time and in value.
+    pub fn bezier(keys: impl IntoIterator<Item = (f64, f64, (f64, f64), (f64, f64))>) -> Self {
+        let (keys, handles): (Vec<_>, _) = keys
+            .into_iter()
+            .map(|(seconds, value, incoming, outgoing)| ((seconds, value), [incoming, outgoing]))
+            .unzip();
+        Self { between: Between::Bezier(handles), ..Self::linear(keys) }
+    }
+
+    /// Frames of a sprite, by index or by name. They are [discrete](Self::discrete) by default.
+    pub fn frames(keys: impl IntoIterator<Item = (f64, impl Into<Frame>)>) -> Self {
+        Self::linear(keys.into_iter().map(|(seconds, frame)| (seconds, frame.into())))
+    }
+
+    /// Eases every segment that [`eases`](Self::eases) does not.
+    pub fn ease(self, ease: Ease) -> Self {
+        Self { ease: Some(ease), ..self }
+    }
+
+    /// Eases the first segments, one each.
+    pub fn eases(self, eases: impl IntoIterator<Item = Ease>) -> Self {
+        Self { eases: eases.into_iter().collect(), ..self }
+    }
+
+    /// Gives the latest key, and nothing before the first, instead of interpolating.
+    pub fn discrete(self) -> Self {
+        Self { discrete: Some(true), ..self }
+    }
+
+    /// Interpolates, as all but sprite frames do anyway.
+    pub fn continuous(self) -> Self {
+        Self { discrete: Some(false), ..self }
+    }
+
+    /// Holds the end keys in a linear loop, instead of leading from the last to the first.
+    pub fn unwrapped(self) -> Self {
+        Self { wraps: false, ..self }
+    }
+
+    /// Makes the track do nothing.
+    pub fn disabled(self) -> Self {
+        Self { enabled: false, ..self }
+    }
+
+    pub(super) fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+
+    pub(super) fn into_value_track(self, path: &str) -> Result<ValueTrack, String> {
+        let kind = self.keys.first().map_or(ValueKind::Float, |key| key.1.kind());
+        let mut names = Vec::new();
+        let curve = match kind {
+            ValueKind::Float => ValueCurve::Float(self.curve(kind, &mut names)?),
+            ValueKind::Vec2 => ValueCurve::Vec2(self.curve(kind, &mut names)?),
+            ValueKind::Vec3 => ValueCurve::Vec3(self.curve(kind, &mut names)?),
+            ValueKind::Vec4 => ValueCurve::Vec4(self.curve(kind, &mut names)?),
+            ValueKind::Rotation => ValueCurve::Rotation(self.curve(kind, &mut names)?),
+            ValueKind::Bool => ValueCurve::Bool(self.curve(kind, &mut names)?),
+            ValueKind::Int => ValueCurve::Int(self.curve(kind, &mut names)?),
+            ValueKind::SpriteFrame => {
+                ValueCurve::SpriteFrame { curve: self.curve(kind, &mut names)?, names }
+            }
+        };
+        let discrete = self.discrete.unwrap_or(kind == ValueKind::SpriteFrame);
+        Ok(ValueTrack { path: path.into(), curve, discrete, enabled: self.enabled })
+    }
+
+    /// A curve for a joint or a morph target.
+    pub(super) fn into_curve<T: Keyable>(self, kind: ValueKind) -> Result<Curve<T>, String> {
+        if self.discrete == Some(true) {
+            return Err("only a property can be discrete; use nearest interpolation".into());
+        }
+        self.curve(kind, &mut Vec::new())
+    }
+
+    /// Adds the names of its frames to `names`.
+    fn curve<T: Keyable>(
+        &self,
+        kind: ValueKind,
+        names: &mut Vec<String>,
+    ) -> Result<Curve<T>, String> {
+        let interpolation = match self.between {
+            Between::Nearest => Interpolation::Step,
+            Between::Linear => Interpolation::Linear,
+            Between::Cubic => Interpolation::Cubic,
+            Between::Bezier(_) => Interpolation::Bezier(Vec::new()),
+        };
+        let mut curve = Curve { wraps: self.wraps, ..Curve::new([], interpolation) };
+        let mut numbered = HashMap::new();
+        for (index, (seconds, value)) in self.keys.iter().enumerate() {
+            if value.kind() != kind {
+                return Err(format!("key {index} is of type {:?}, not {kind:?}", value.kind()));
+            }
+            let numbers = numbers(value, |name| {
+                *numbered.entry(name).or_insert_with(|| {
+                    names.push(name.to_owned());
+                    names.len() - 1
+                })
+            });
+            let placed = curve.insert(time(*seconds)?, T::narrow(numbers));
+            if let (Between::Bezier(given), Interpolation::Bezier(handles)) =
+                (&self.between, &mut curve.interpolation)
+            {
+                let [incoming, outgoing] =
+                    given[index].map(|(seconds, value)| (seconds, T::narrow(value.widen())));
+                handles[placed] = Handles { incoming, outgoing };
+            }
+        }
+
+        curve.eases.clone_from(&self.eases);
+        if let Some(ease) = &self.ease {
+            curve.eases.resize(curve.segments().max(self.eases.len()), ease.clone());
+        }
+        Ok(curve)
+    }
+}
+
+/// A value as a curve holds it.
+fn numbers<'a>(value: &'a Value, index_of_name: impl FnOnce(&'a str) -> usize) -> DVec4 {
+    match value {
+        Value::Float(number) => number.widen(),
+        Value::Vec2(vector) => vector.widen(),
+        Value::Vec3(vector) => vector.widen(),
+        Value::Vec4(vector) => *vector,
+        Value::Rotation(rotation) => rotation.widen(),
+        Value::Bool(flag) => f64::from(*flag).widen(),
+        Value::Int(number) => f64::from(*number).widen(),
+        Value::SpriteFrame(Frame::Index(index)) => f64::from(*index).widen(),
+        Value::SpriteFrame(Frame::Name(name)) => (-1.0 - index_of_name(name) as f64).widen(),
+    }
+}
+
+impl<V: Into<Value>, const N: usize> From<[(f64, V); N]> for Keys {
+    fn from(keys: [(f64, V); N]) -> Self {
+        Self::linear(keys)
+    }
+}
+
+impl<V: Into<Value>> From<Vec<(f64, V)>> for Keys {
+    fn from(keys: Vec<(f64, V)>) -> Self {
+        Self::linear(keys)
+    }
+}

@@ -1,0 +1,155 @@
+//! Making clips in code, with plain seconds and names.
+
+mod clip;
+mod events;
+mod keys;
+mod sprites;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use throng_formats::clips::RESET;
+use throng_formats::unknown_name;
+
+pub use self::clip::ClipBuilder;
+pub use self::events::{Audio, Call};
+pub use self::keys::Keys;
+pub use self::sprites::Sprites;
+use crate::model::{Clip, Model, Part, Problem};
+use crate::{Baked, Baker, Diagnostic, Error, Time};
+
+/// Makes clips, or adds to those of an imported model. The [crate's page](crate) has an example.
+///
+/// Times are in seconds. No call fails: mistakes are kept, and [`build`](Self::build) and
+/// [`bake`](Self::bake) report them all at once.
+///
+/// ```no_run
+/// use throng_bake::{Builder, LoopMode, import};
+///
+/// let mut clips = Builder::from(import(&["knight.glb"])?.model);
+/// clips.rename("Armature|Walk", "walk");
+/// clips.edit("walk").loop_mode(LoopMode::Linear).sound(0.25, "step").sound(0.75, "step");
+/// clips.clip("blink").length(0.2).morph("Face", "eyes_shut", [(0.0, 0.0), (0.1, 1.0), (0.2, 0.0)]);
+/// clips.bake()?.write("knight.throng")?;
+/// # Ok::<(), throng_bake::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Builder {
+    model: Model,
+    problems: Vec<Diagnostic>,
+    /// Where the calls now being made come from, if from a document.
+    origin: Option<Origin>,
+    /// Where each part of each clip came from, for mistakes that only the whole model shows.
+    origins: HashMap<(usize, Part), Origin>,
+}
+
+/// A place in a document.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) file: PathBuf,
+    pub(crate) place: String,
+}
+
+impl From<Model> for Builder {
+    fn from(model: Model) -> Self {
+        Self { model, ..Self::default() }
+    }
+}
+
+impl Builder {
+    /// No clips and no skeleton, as for sprites and props.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a clip that plays once. `library/clip` puts it in a library. Unless it is given a
+    /// length, it lasts as long as its longest sprite sequence, or else for a second.
+    pub fn clip(&mut self, name: impl Into<String>) -> ClipBuilder<'_> {
+        ClipBuilder::add(self, name.into())
+    }
+
+    /// Changes a clip that is already there.
+    pub fn edit(&mut self, name: &str) -> ClipBuilder<'_> {
+        let index = self.find_clip(name);
+        ClipBuilder::edit(self, index)
+    }
+
+    /// The global clip `RESET`, which is added if need be. Its first keys are the rest values of
+    /// properties, joints and morph targets.
+    pub fn reset(&mut self) -> ClipBuilder<'_> {
+        if self.model.clips.iter().any(|clip| clip.name == RESET) {
+            self.edit(RESET)
+        } else {
+            self.clip(RESET).length(0.0)
+        }
+    }
+
+    /// Renames a clip, and every link to it. This also moves clips between libraries.
+    pub fn rename(&mut self, from: &str, to: &str) -> &mut Self {
+        let Some(index) = self.find_clip(from) else { return self };
+        let links = self.model.clips.iter_mut().flat_map(|clip| clip.links.names_mut());
+        links.filter(|name| *name == from).for_each(|name| to.clone_into(name));
+        self.model.clips[index].name = to.to_owned();
+        self.note(index, Part::Name);
+        if to == RESET {
+            for track in self.model.clips[index].tracks.clone() {
+                self.model.rest_at_first_key(&track);
+            }
+        }
+        self
+    }
+
+    /// The model, for a [`Baker`] with graphs or settings of its own.
+    ///
+    /// # Errors
+    /// Every mistake in the calls, and every problem in the model that they made.
+    pub fn build(mut self) -> Result<Model, Error> {
+        for Problem { part, diagnostic } in self.model.problems() {
+            self.problems.push(locate(diagnostic, part.and_then(|part| self.origins.get(&part))));
+        }
+        Error::check(self.problems)?;
+        Ok(self.model)
+    }
+
+    /// Bakes the model in memory, with the default settings.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build) and [`Baker::bake`].
+    pub fn bake(self) -> Result<Baked, Error> {
+        Baker::new(&self.build()?).bake()
+    }
+
+    fn find_clip(&mut self, name: &str) -> Option<usize> {
+        let known = self.model.clips.iter().map(|clip: &Clip| clip.name.as_str());
+        find("clip", name, known).map_err(|cause| self.report(Diagnostic::new("", cause))).ok()
+    }
+
+    fn report(&mut self, problem: Diagnostic) {
+        self.problems.push(locate(problem, self.origin.as_ref()));
+    }
+
+    /// Remembers where this part of a clip came from.
+    fn note(&mut self, clip: usize, part: Part) {
+        self.origins.extend(self.origin.clone().map(|origin| ((clip, part), origin)));
+    }
+}
+
+fn locate(problem: Diagnostic, origin: Option<&Origin>) -> Diagnostic {
+    match origin {
+        Some(Origin { file, place }) => Diagnostic::new(place, problem).in_file(file),
+        None => problem,
+    }
+}
+
+/// The index of `name` among `known`.
+fn find<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, String> {
+    known.clone().position(|other| other == name).ok_or_else(|| unknown_name(kind, name, known))
+}
+
+fn time(seconds: f64) -> Result<Time, String> {
+    Time::from_secs_f64(seconds).ok_or_else(|| format!("{seconds:?} seconds is out of range"))
+}

@@ -1,0 +1,34 @@
+//! The stored form of a clip's links to other clips.
+
+use std::collections::BTreeMap;
+
+use throng_formats::clips::{self, ChildTrack};
+
+use crate::model::{Clip, Links};
+use crate::names::Names;
+
+/// `clips` are in the archive's order, and include every clip that `links` names.
+pub(crate) fn store(links: &Links, clips: &[&Clip], names: &Names) -> Option<Box<clips::Links>> {
+    if *links == Links::default() {
+        return None;
+    }
+    let index = |name: &String| clips.partition_point(|clip| clip.name < *name) as u32;
+
+    let mut fades_from = BTreeMap::new();
+    fades_from.extend(links.fades_from.iter().map(|(from, fade)| (index(from), *fade)));
+    let mut children: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for key in &links.sub_animations {
+        let track = children.entry(names.target(&key.target)).or_default();
+        track.insert(key.time, key.clip.as_ref().map(index));
+    }
+    let children = children
+        .into_iter()
+        .map(|(target, keys)| ChildTrack { target, keys: Vec::from_iter(keys) });
+
+    Some(Box::new(clips::Links {
+        fade: links.fade,
+        fades_from: Vec::from_iter(fades_from),
+        next: links.next.as_ref().map(index),
+        children: children.collect(),
+    }))
+}

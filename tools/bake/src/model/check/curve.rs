@@ -1,0 +1,70 @@
+//! What any curve must satisfy.
+
+use glam::DQuat;
+
+use super::{Check, OUT_OF_RANGE, in_range, require};
+use crate::Ease;
+use crate::model::{Curve, Handles, Interpolation, Keyable};
+
+/// Far enough from the ends of `i64` that the gap between any two keys is exact.
+const MAX_KEY_UNITS: u64 = 1 << 61;
+/// Keeps a spline that is eased far past its ends inside `f32`.
+const MAX_PROGRESS: f64 = 100.0;
+
+pub(super) fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {
+    require(curve.keys.is_sorted_by_key(|key| key.0), "has keys out of order")?;
+    require(
+        curve.keys.iter().all(|key| key.0.units().unsigned_abs() <= MAX_KEY_UNITS),
+        "has a key over 8,000 years from its start",
+    )?;
+    require(curve.keys.iter().all(|key| in_range(key.1)), OUT_OF_RANGE)?;
+    let (eases, segments) = (curve.eases.len(), curve.segments());
+    if eases > segments {
+        return Err(format!("has {eases} eases for the {segments} segments between its keys"));
+    }
+    curve.eases.iter().try_for_each(check_ease)?;
+
+    match &curve.interpolation {
+        Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => Ok(()),
+        Interpolation::Spline(tangents) => {
+            require(tangents.len() == curve.keys.len(), "needs tangents for each key")?;
+            let mut slopes = tangents.iter().flat_map(|at| [at.incoming, at.outgoing]);
+            require(slopes.all(in_range), OUT_OF_RANGE)
+        }
+        Interpolation::Bezier(handles) => {
+            require(handles.len() == curve.keys.len(), "needs handles for each key")?;
+            handles.iter().try_for_each(check_handles)
+        }
+    }
+}
+
+pub(super) fn check_rotations(curve: &Curve<DQuat>) -> Check {
+    require(curve.keys.iter().all(|key| key.1.magnitude() != 0.0), "has a zero rotation")
+}
+
+fn check_handles<T: Keyable>(&Handles { incoming, outgoing }: &Handles<T>) -> Check {
+    let sane = |(seconds, value): (f64, T)| in_range(seconds) && in_range(value);
+    require(sane(incoming) && sane(outgoing), OUT_OF_RANGE)?;
+    require(
+        incoming.0 <= 0.0 && outgoing.0 >= 0.0,
+        "has an in handle after its key, or an out handle before it",
+    )
+}
+
+fn check_ease(ease: &Ease) -> Check {
+    let points = match ease {
+        Ease::Bezier(numbers) => numbers.as_chunks().0,
+        Ease::Custom(points) => {
+            let sorted = points.is_sorted_by_key(|point| point[0]);
+            require(sorted, "has a custom ease whose points are out of order")?;
+            points
+        }
+        _ => return Ok(()),
+    };
+    require(
+        points
+            .iter()
+            .all(|[u, progress]| (0.0..=1.0).contains(u) && progress.abs() <= MAX_PROGRESS),
+        "has an ease with a time outside 0 to 1, or a progress outside -100 to 100",
+    )
+}

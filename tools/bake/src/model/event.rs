@@ -1,0 +1,53 @@
+use throng_formats::events::{Argument, Sound};
+use throng_formats::path::ROOT;
+
+use crate::Time;
+
+/// Something that happens at a moment of a clip.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// From zero to the clip's length.
+    pub time: Time,
+    /// The method to call, the span to open, or the sound to start.
+    pub name: String,
+    /// Which of those it is.
+    pub kind: EventKind,
+    /// The path of the node that it is for.
+    pub target: String,
+    /// Tells apart the tracks of one target, whose sounds are always apart from the rest. A seek
+    /// fires one call for each track, and events at one time fire from the lowest track up.
+    pub track: u32,
+    /// Of a call, or of both ends of a span.
+    pub arguments: Vec<Argument>,
+}
+
+/// What an event asks of the game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EventKind {
+    /// Call a method.
+    Method,
+    /// Open a window, such as a hitbox's, that is sure to be closed.
+    Span {
+        /// After its start, and within the clip.
+        end: Time,
+    },
+    /// Start a sound.
+    Audio(Sound),
+}
+
+impl Event {
+    /// An event for the instance itself, on track 0 and without arguments.
+    pub fn new(time: Time, name: impl Into<String>, kind: EventKind) -> Self {
+        Self { time, name: name.into(), kind, target: ROOT.into(), track: 0, arguments: Vec::new() }
+    }
+
+    /// A call of the method `name`.
+    pub fn method(time: Time, name: impl Into<String>) -> Self {
+        Self::new(time, name, EventKind::Method)
+    }
+
+    /// A start of the sound `name`.
+    pub fn audio(time: Time, name: impl Into<String>, volume: f32) -> Self {
+        Self::new(time, name, EventKind::Audio(Sound::new(volume)))
+    }
+}

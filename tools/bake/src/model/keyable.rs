@@ -1,0 +1,104 @@
+use std::ops::{Add, Mul, Sub};
+
+use glam::{DQuat, DVec2, DVec3, DVec4};
+
+/// A type that curves can interpolate.
+pub trait Keyable:
+    Copy + PartialEq + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self>
+{
+    /// Its components, and then zeros.
+    fn widen(self) -> DVec4;
+
+    /// The value with these first components.
+    fn narrow(components: DVec4) -> Self;
+
+    /// The value a `fraction` of the way to `end`.
+    fn interpolate(self, end: Self, fraction: f64) -> Self {
+        self + (end - self) * fraction
+    }
+
+    /// The valid value that a weighted sum stands for.
+    fn normalized(self) -> Self {
+        self
+    }
+
+    /// Of the ways to write this value, the one nearest to `other`.
+    fn aligned(self, _other: Self) -> Self {
+        self
+    }
+
+    /// Its distance from zero.
+    fn magnitude(self) -> f64 {
+        self.widen().length()
+    }
+}
+
+impl Keyable for f64 {
+    fn widen(self) -> DVec4 {
+        DVec4::new(self, 0.0, 0.0, 0.0)
+    }
+
+    fn narrow(components: DVec4) -> Self {
+        components.x
+    }
+}
+
+impl Keyable for DVec2 {
+    fn widen(self) -> DVec4 {
+        self.extend(0.0).extend(0.0)
+    }
+
+    fn narrow(components: DVec4) -> Self {
+        components.truncate().truncate()
+    }
+}
+
+impl Keyable for DVec3 {
+    fn widen(self) -> DVec4 {
+        self.extend(0.0)
+    }
+
+    fn narrow(components: DVec4) -> Self {
+        components.truncate()
+    }
+}
+
+impl Keyable for DVec4 {
+    fn widen(self) -> DVec4 {
+        self
+    }
+
+    fn narrow(components: DVec4) -> Self {
+        components
+    }
+}
+
+impl Keyable for DQuat {
+    fn widen(self) -> DVec4 {
+        self.into()
+    }
+
+    fn narrow(components: DVec4) -> Self {
+        Self::from_vec4(components)
+    }
+
+    /// Slerp. glam's calls the platform's sine, whose last bit differs between machines.
+    fn interpolate(self, end: Self, fraction: f64) -> Self {
+        let from = self.normalized();
+        let to = end.normalized().aligned(from);
+        let angle = 2.0 * libm::atan2((to - from).length(), (to + from).length());
+        if angle == 0.0 {
+            return from;
+        }
+        (from * libm::sin((1.0 - fraction) * angle) + to * libm::sin(fraction * angle)).normalized()
+    }
+
+    fn normalized(self) -> Self {
+        // A spline between q and -q passes through zero, for an instant.
+        self.widen().try_normalize().map_or(Self::IDENTITY, Self::narrow)
+    }
+
+    fn aligned(self, other: Self) -> Self {
+        if self.dot(other) < 0.0 { -self } else { self }
+    }
+}

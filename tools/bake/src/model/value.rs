@@ -1,0 +1,213 @@
+//! Tracks on the properties of a game's own objects.
+
+use glam::{DQuat, DVec2, DVec3, DVec4, Quat, Vec2, Vec3, Vec4};
+use throng_formats::values::ValueKind;
+
+use super::{Clip, Curve, Keyable};
+use crate::Time;
+
+/// A curve on a property, or on one component of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ValueTrack {
+    /// `node/child:property`, with `:x` or the like after it for a component.
+    pub path: String,
+    /// Its type is the property's, or a float for a component.
+    pub curve: ValueCurve,
+    /// Whether it gives its latest key, and nothing before the first, instead of interpolating.
+    pub discrete: bool,
+    /// A disabled track does nothing.
+    pub enabled: bool,
+}
+
+/// A curve of any type that a property can have.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ValueCurve {
+    /// One number.
+    Float(Curve<f64>),
+    /// Two numbers.
+    Vec2(Curve<DVec2>),
+    /// Three numbers.
+    Vec3(Curve<DVec3>),
+    /// Four numbers, such as a colour.
+    Vec4(Curve<DVec4>),
+    /// A quaternion.
+    Rotation(Curve<DQuat>),
+    /// Keys of 0 and 1. It is true from 0.5.
+    Bool(Curve<f64>),
+    /// Whole keys of at most 2²⁴. It is rounded half away from zero.
+    Int(Curve<f64>),
+    /// Frames of a sprite.
+    SpriteFrame {
+        /// Each key is a frame's index, or −1 − n for `names[n]`.
+        curve: Curve<f64>,
+        /// A curve that has any cannot interpolate.
+        names: Vec<String>,
+    },
+}
+
+/// Evaluates an expression with the curve inside a [`ValueCurve`], whatever its type.
+macro_rules! with_curve {
+    ($value_curve:expr, $curve:ident => $body:expr) => {
+        match $value_curve {
+            ValueCurve::Float($curve)
+            | ValueCurve::Bool($curve)
+            | ValueCurve::Int($curve)
+            | ValueCurve::SpriteFrame { curve: $curve, .. } => $body,
+            ValueCurve::Vec2($curve) => $body,
+            ValueCurve::Vec3($curve) => $body,
+            ValueCurve::Vec4($curve) => $body,
+            ValueCurve::Rotation($curve) => $body,
+        }
+    };
+}
+pub(super) use with_curve;
+
+/// The value of a property at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// One number.
+    Float(f64),
+    /// Two numbers.
+    Vec2(DVec2),
+    /// Three numbers.
+    Vec3(DVec3),
+    /// Four numbers, such as a colour.
+    Vec4(DVec4),
+    /// A quaternion.
+    Rotation(DQuat),
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i32),
+    /// A frame of a sprite.
+    SpriteFrame(Frame),
+}
+
+/// A frame of a sprite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Frame {
+    /// By its place in the sheet.
+    Index(u32),
+    /// By its name.
+    Name(String),
+}
+
+impl ValueTrack {
+    /// The value at a time in `clip`, if the track gives one then.
+    pub fn sample(&self, clip: &Clip, time: Time) -> Option<Value> {
+        if !self.enabled || self.discrete_from().is_some_and(|first| time < first) {
+            return None;
+        }
+        let numbers = self.numbers(clip, time)?;
+        // Rounding starts from an `f32`, as it does in play, so that a tie is not missed by a hair.
+        let whole = (numbers.x as f32).round();
+        Some(match &self.curve {
+            ValueCurve::Float(_) => Value::Float(numbers.x),
+            ValueCurve::Vec2(_) => Value::Vec2(Keyable::narrow(numbers)),
+            ValueCurve::Vec3(_) => Value::Vec3(Keyable::narrow(numbers)),
+            ValueCurve::Vec4(_) => Value::Vec4(numbers),
+            ValueCurve::Rotation(_) => Value::Rotation(Keyable::narrow(numbers)),
+            ValueCurve::Bool(_) => Value::Bool(whole >= 1.0),
+            ValueCurve::Int(_) => Value::Int(whole as i32),
+            ValueCurve::SpriteFrame { .. } => match self.curve.frame_name(numbers.x) {
+                Some(name) => name.into(),
+                None => Frame::Index(whole as u32).into(),
+            },
+        })
+    }
+
+    /// What an archive should hold for a time in `clip`, unless there are no keys.
+    pub(crate) fn numbers(&self, clip: &Clip, time: Time) -> Option<DVec4> {
+        let numbers = with_curve!(&self.curve, curve => if self.discrete {
+            let passed = curve.keys.partition_point(|key| key.0 <= time);
+            curve.keys.get(passed.saturating_sub(1))?.1.normalized().widen()
+        } else {
+            curve.sample_in(clip, time)?.widen()
+        });
+        // An index that overshot below zero would be taken for a name.
+        let indexed =
+            matches!(&self.curve, ValueCurve::SpriteFrame { names, .. } if names.is_empty());
+        Some(if indexed { numbers.max(DVec4::ZERO) } else { numbers })
+    }
+
+    pub(crate) fn discrete_from(&self) -> Option<Time> {
+        self.curve.keys().next().filter(|_| self.discrete).map(|key| key.0)
+    }
+
+    pub(crate) fn is_active(&self) -> bool {
+        self.enabled && self.curve.keys().len() > 0
+    }
+}
+
+impl ValueCurve {
+    /// The type of the property that it suits.
+    pub fn kind(&self) -> ValueKind {
+        match self {
+            Self::Float(_) => ValueKind::Float,
+            Self::Vec2(_) => ValueKind::Vec2,
+            Self::Vec3(_) => ValueKind::Vec3,
+            Self::Vec4(_) => ValueKind::Vec4,
+            Self::Rotation(_) => ValueKind::Rotation,
+            Self::Bool(_) => ValueKind::Bool,
+            Self::Int(_) => ValueKind::Int,
+            Self::SpriteFrame { .. } => ValueKind::SpriteFrame,
+        }
+    }
+
+    pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = (Time, DVec4)> {
+        (0..with_curve!(self, curve => curve.keys.len())).map(move |index| {
+            with_curve!(self, curve => (curve.keys[index].0, curve.keys[index].1.normalized().widen()))
+        })
+    }
+
+    pub(crate) fn corners(&self) -> Vec<Time> {
+        with_curve!(self, curve => curve.corners())
+    }
+
+    pub(crate) fn frame_names(&self) -> &[String] {
+        if let Self::SpriteFrame { names, .. } = self { names } else { &[] }
+    }
+
+    /// The name that a number on this curve stands for, if it stands for one.
+    pub(crate) fn frame_name(&self, number: f64) -> Option<&str> {
+        let name = self.frame_names().get((-1.0 - number) as usize);
+        name.filter(|_| number < 0.0).map(String::as_str)
+    }
+}
+
+impl Value {
+    /// Its type.
+    pub fn kind(&self) -> ValueKind {
+        match self {
+            Self::Float(_) => ValueKind::Float,
+            Self::Vec2(_) => ValueKind::Vec2,
+            Self::Vec3(_) => ValueKind::Vec3,
+            Self::Vec4(_) => ValueKind::Vec4,
+            Self::Rotation(_) => ValueKind::Rotation,
+            Self::Bool(_) => ValueKind::Bool,
+            Self::Int(_) => ValueKind::Int,
+            Self::SpriteFrame(_) => ValueKind::SpriteFrame,
+        }
+    }
+}
+
+macro_rules! convert {
+    ($target:ty: $($type:ty => $variant:ident),+) => {$(
+        impl From<$type> for $target {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+};
+}
+
+convert!(Frame: u32 => Index, &str => Name, String => Name);
+convert!(Value: f32 => Float, f64 => Float, bool => Bool, i32 => Int);
+convert!(Value: Vec2 => Vec2, DVec2 => Vec2, Vec3 => Vec3, DVec3 => Vec3, Vec4 => Vec4, DVec4 => Vec4);
+convert!(Value: DQuat => Rotation, Frame => SpriteFrame, &str => SpriteFrame);
+
+impl From<Quat> for Value {
+    fn from(rotation: Quat) -> Self {
+        Self::Rotation(rotation.as_dquat())
+    }
+}
