@@ -44,7 +44,7 @@ mod simd;
 pub use archive::{
     Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo,
 };
-pub use clock::IntoTime;
+pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
 pub use crowd::{Crowd, Instance, StepReport};
 pub use error::{Error, Result};
 pub use events::{Event, EventKind, EventOrigin};
