@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use throng_formats::FormatError;
 
-use crate::{Backend, Instance};
+use crate::{Backend, BindProblem, Instance};
 
 /// The result of a call into Throng.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,6 +30,8 @@ pub enum Error {
     },
     /// Nothing has the name or index asked for. The text suggests the closest name.
     NotFound(String),
+    /// Tracks name nodes, properties or sounds that the game did not declare, or as another type.
+    Bind(Vec<BindProblem>),
     /// The instance has been despawned.
     StaleInstance(Instance),
     /// An id, a palette or a call is meant for another archive, graph or kind of crowd.
@@ -67,6 +69,9 @@ impl fmt::Display for Error {
             Self::NotFound(text) | Self::BadValue(text) => f.write_str(text),
             Self::StaleInstance(instance) => {
                 write!(f, "the instance that was in slot {} has been despawned", instance.slot())
+            }
+            Self::Bind(problems) => {
+                f.write_str(&Vec::from_iter(problems.iter().map(BindProblem::to_string)).join("\n"))
             }
             Self::Mismatch(text) => f.write_str(text),
             Self::ShortBuffer { needed, given } => {

@@ -1,6 +1,7 @@
 //! Splits a crowd's slots into jobs, and runs them without allocating.
 
 use std::ops::Range;
+use std::slice::ChunksMut;
 
 /// Instances go through the stages of a step this many at a time, while their plan is in cache.
 pub(crate) const BATCH: usize = 64;
@@ -28,6 +29,7 @@ pub enum Threads {
 /// A division of some slots into equal runs of whole batches.
 #[derive(Clone, Copy)]
 pub(crate) struct Jobs {
+    first: usize,
     slots: usize,
     /// Slots in each job but the last.
     pub(crate) len: usize,
@@ -40,7 +42,12 @@ impl Jobs {
             Threads::Caller => 1,
         };
         let wanted = if threads == 1 { 1 } else { (threads * JOBS_PER_THREAD).min(MAX_JOBS) };
-        Self { slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
+        Self { first: 0, slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
+    }
+
+    /// One job, of one slot.
+    pub(crate) fn only(slot: usize) -> Self {
+        Self { first: slot, slots: 1, len: 1 }
     }
 
     pub(crate) fn count(self) -> usize {
@@ -48,8 +55,20 @@ impl Jobs {
     }
 
     pub(crate) fn ranges(self) -> impl ExactSizeIterator<Item = Range<usize>> {
-        (0..self.count()).map(move |job| job * self.len..self.slots.min((job + 1) * self.len))
+        let start = move |job: usize| self.first + self.slots.min(job * self.len);
+        (0..self.count()).map(move |job| start(job)..start(job + 1))
     }
+
+    /// Each job's part of a column that has so many items for a slot.
+    pub(crate) fn split<T>(self, column: &mut [T], per_slot: usize) -> ChunksMut<'_, T> {
+        column[self.first * per_slot..][..self.slots * per_slot].chunks_mut(self.len * per_slot)
+    }
+}
+
+/// Empties a list of borrows, and keeps its memory for borrows of another lifetime.
+pub(crate) fn recycle<T, U>(list: Vec<T>) -> Vec<U> {
+    // Collecting reuses the allocation when the two types have one layout.
+    list.into_iter().filter_map(|_| None).collect()
 }
 
 /// Does `work` for each job: in parallel if there are several, else on this thread.

@@ -1,7 +1,8 @@
 //! Direct layers: the game says which clips play, where, and how heavily.
 
-use crate::plan::{Driver, Plan, SampleList, Span, Track, needs_span};
-use crate::playhead::{Course, Playhead, Rate};
+use crate::plan::{Driver, Outcome, Plan, SampleList};
+use crate::playback::Playback;
+use crate::playhead::Rate;
 use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
 
 /// Far beyond any use, and small enough that the square of a sum of weights is finite.
@@ -55,14 +56,9 @@ impl Layer {
 
 /// A layer at play.
 #[derive(Clone, Copy)]
-pub(crate) struct Playing {
-    playhead: Playhead,
-    rate: Rate,
-    clip: u32,
+pub(crate) struct LayerState {
+    playback: Playback,
     weight: f32,
-    mode: LoopMode,
-    /// Whether it has yet to take its first step from the start of its clip.
-    starting: bool,
 }
 
 /// Drives instances that have up to `capacity` layers, each of which is one state.
@@ -74,7 +70,7 @@ pub(crate) struct Layers<'a> {
 impl Layers<'_> {
     /// Replaces an instance's layers. One that keeps its clip, time and loop mode plays on
     /// undisturbed, so that weights can be changed at every step.
-    pub(crate) fn set(&self, states: &mut [Option<Playing>], layers: &[Layer]) -> Result<()> {
+    pub(crate) fn set(&self, states: &mut [Option<LayerState>], layers: &[Layer]) -> Result<()> {
         if layers.len() > self.capacity {
             let cause = format!("{} layers, in a crowd made for {}", layers.len(), self.capacity);
             return Err(Error::BadValue(cause));
@@ -83,41 +79,39 @@ impl Layers<'_> {
 
         states[layers.len()..].fill(None);
         for (state, layer) in states.iter_mut().zip(layers) {
-            let clip = layer.clip.index() as u32;
-            let mode = layer.loop_mode.unwrap_or(self.archive.stored_clip(clip).loop_mode);
-            let (course, time) = (self.course(clip, mode), layer.time.units());
-            let (playhead, starting) = match *state {
-                Some(old)
-                    if (old.clip, old.mode) == (clip, mode)
-                        && old.playhead.position(course) == time =>
-                {
-                    (old.playhead, old.starting)
-                }
-                _ => (
-                    Playhead::at(time, course),
-                    time == if layer.speed < 0.0 { course.length } else { 0 },
-                ),
-            };
             let rate = Rate::new(layer.speed.into());
-            *state = Some(Playing { playhead, rate, clip, weight: layer.weight, mode, starting });
+            let mut playback = Playback::new(
+                self.archive,
+                layer.clip.index() as u32,
+                layer.loop_mode,
+                layer.time,
+                rate,
+            );
+            if let Some(LayerState { playback: old, .. }) = *state
+                && (old.clip, old.mode, old.time(self.archive))
+                    == (playback.clip, playback.mode, layer.time)
+            {
+                playback = old;
+                playback.rate = rate;
+            }
+            *state = Some(LayerState { playback, weight: layer.weight });
         }
         Ok(())
     }
 
-    pub(crate) fn get(&self, layer: &Playing) -> Layer {
+    pub(crate) fn get(&self, &LayerState { playback, weight }: &LayerState) -> Layer {
         Layer {
-            clip: self.archive.clip_id(layer.clip),
-            time: Time::from_units(layer.playhead.position(self.course(layer.clip, layer.mode))),
-            weight: layer.weight,
-            speed: (layer.rate.0 as f64 / Rate::ONE as f64) as f32,
-            loop_mode: Some(layer.mode),
+            clip: self.archive.clip_id(playback.clip),
+            time: playback.time(self.archive),
+            weight,
+            speed: (playback.rate.0 as f64 / Rate::ONE as f64) as f32,
+            loop_mode: Some(playback.mode),
         }
     }
 
-    pub(crate) fn write_samples(&self, states: &[Option<Playing>], mut samples: SampleList<'_>) {
-        for layer in states.iter().flatten() {
-            let time = layer.playhead.position(self.course(layer.clip, layer.mode));
-            samples.push(layer.clip, time, layer.weight);
+    pub(crate) fn write_samples(&self, states: &[Option<LayerState>], mut samples: SampleList<'_>) {
+        for LayerState { playback, weight } in states.iter().flatten() {
+            samples.push(playback.clip, playback.time(self.archive).units(), *weight);
         }
     }
 
@@ -131,32 +125,20 @@ impl Layers<'_> {
         }
         Ok(())
     }
-
-    #[inline]
-    fn course(&self, clip: u32, mode: LoopMode) -> Course {
-        Course { length: self.archive.stored_clip(clip).length.units(), mode }
-    }
 }
 
 impl Driver for Layers<'_> {
-    type State = Option<Playing>;
+    type State = Option<LayerState>;
 
     fn states_per_slot(&self) -> usize {
         self.capacity
     }
 
     #[inline]
-    fn step(&self, slot: usize, states: &mut [Self::State], dt: Time, mut plan: Plan<'_>) {
-        for layer in states.iter_mut().map_while(Option::as_mut) {
-            let Playing { clip, weight, rate, mode, .. } = *layer;
-            let amount = i128::from(dt.units()) * i128::from(rate.0);
-            let travel = layer.playhead.advance(amount, Rate::ONE, self.course(clip, mode));
-            let first = std::mem::take(&mut layer.starting);
-            plan.samples.push(clip, travel.to, weight);
-            if needs_span(self.archive, clip) {
-                let track = Track::Clip(clip);
-                plan.spans.push(Span { slot, track, travel, weight, event_weight: weight, first });
-            }
+    fn step(&self, states: &mut [Self::State], plan: &mut Plan<'_>) -> Outcome {
+        for LayerState { playback, weight } in states.iter_mut().map_while(Option::as_mut) {
+            playback.step(*weight, *weight, plan);
         }
+        Outcome::Stepped
     }
 }

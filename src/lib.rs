@@ -31,31 +31,42 @@ mod clock;
 mod crowd;
 mod error;
 mod events;
+mod fade;
 mod graph;
 mod jobs;
 mod layers;
 mod plan;
+mod playback;
+mod player;
 mod playhead;
 mod pose;
 mod profile;
 mod root_motion;
 mod simd;
+mod values;
 
 pub use archive::{
     Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo,
 };
 pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
-pub use crowd::{Crowd, Instance, StepReport};
+pub use crowd::{Crowd, Instance, StepReport, StepTime};
 pub use error::{Error, Result};
-pub use events::{Event, EventKind, EventOrigin};
+pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
 pub use glam;
 pub use graph::{Graph, Parameter, ParameterInfo, ParameterType, StateId};
 pub use jobs::Threads;
 pub use layers::Layer;
+pub use player::{Play, PlayerState, SeekMode};
 pub use pose::{Palette, PoseBuffer};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use simd::Backend;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
+pub use throng_formats::events::Argument;
 pub use throng_formats::graphs::ParameterKind;
 pub use throng_formats::skeleton::{Matrix3x4, RootAxes, RootRotation};
+pub use throng_formats::values::ValueKind;
+pub use values::{
+    BindProblem, BlendMode, Blending, DiscretePolicy, Property, PropertyInfo, SpriteFrame, Targets,
+    Value,
+};

@@ -1,8 +1,11 @@
 //! What a step decided. Drivers write the plan; poses, events and root motion read it, and know
 //! nothing of how it came about.
 
+use std::ops::{Range, RangeInclusive};
+
+use crate::jobs::Jobs;
 use crate::playhead::Travel;
-use crate::{Archive, StateId, Time};
+use crate::{Archive, SeekMode, StateId, Time};
 
 /// A clip's part in a pose. Its weight is above zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,10 +54,10 @@ impl Samples {
         )
     }
 
-    /// Runs of `len` slots, which can be written on different threads.
-    pub(crate) fn runs(&mut self, len: usize) -> impl ExactSizeIterator<Item = SampleRun<'_>> {
+    /// The slots of each job, which can be written on different threads.
+    pub(crate) fn runs(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = SampleRun<'_>> {
         let capacity = self.capacity;
-        let runs = self.samples.chunks_mut(len * capacity).zip(self.counts.chunks_mut(len));
+        let runs = jobs.split(&mut self.samples, capacity).zip(jobs.split(&mut self.counts, 1));
         runs.map(move |(samples, counts)| SampleRun { capacity, samples, counts })
     }
 }
@@ -67,6 +70,11 @@ pub(crate) struct SampleRun<'a> {
 }
 
 impl SampleRun<'_> {
+    #[inline]
+    pub(crate) fn of(&self, index: usize) -> &[Sample] {
+        &self.samples[index * self.capacity..][..usize::from(self.counts[index])]
+    }
+
     /// Empties the samples of the run's `index`th slot, to be written anew.
     #[inline]
     pub(crate) fn rewrite(&mut self, index: usize) -> SampleList<'_> {
@@ -102,7 +110,7 @@ impl<'a> SampleList<'a> {
 }
 
 /// What a span ran along.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Track {
     /// In time units.
     Clip(u32),
@@ -120,15 +128,36 @@ pub(crate) struct Span {
     pub(crate) weight: f32,
     /// As `weight`, but never quite zero at either end of a fade.
     pub(crate) event_weight: f32,
-    /// Whether this is its first step, which also fires the keys it starts on.
-    pub(crate) first: bool,
+    pub(crate) motion: Motion,
+    /// How long the instance's step was, in time units.
+    pub(crate) duration: f64,
+    /// Which of the instance's samples are its own.
+    samples: [u16; 2],
 }
 
-/// Whether a step along a clip can cause anything but a new pose.
-#[inline]
-pub(crate) fn needs_span(archive: &Archive, clip: u32) -> bool {
-    let clip = archive.stored_clip(clip);
-    !clip.events.is_empty() || clip.shape.root != [false; 3]
+/// How a playhead came to cover a span.
+#[derive(Clone, Copy)]
+pub(crate) enum Motion {
+    /// By playing. A clip's `first` step also fires the keys that it starts on.
+    Played { first: bool },
+    /// By a jump, which moves no root.
+    Sought(SeekMode),
+}
+
+impl Span {
+    #[inline]
+    pub(crate) fn samples(&self) -> Range<usize> {
+        self.samples[0].into()..self.samples[1].into()
+    }
+
+    /// Whether it carries on a stay between two keys. If it plays out of them, they end the stay.
+    pub(crate) fn stays_within(&self, keys: RangeInclusive<i64>) -> bool {
+        match self.motion {
+            Motion::Played { first } => !first && keys.contains(&self.travel.from),
+            Motion::Sought(SeekMode::Replay) => keys.contains(&self.travel.from),
+            Motion::Sought(_) => (*keys.start()..*keys.end()).contains(&self.travel.to),
+        }
+    }
 }
 
 /// Something that decides, for one instance at a time, what plays.
@@ -137,17 +166,131 @@ pub(crate) trait Driver: Sync {
     type State: Send;
 
     /// How many `State`s each slot has.
-    fn states_per_slot(&self) -> usize;
+    fn states_per_slot(&self) -> usize {
+        1
+    }
 
-    /// Moves the instance in `slot` on by `dt`, and writes its plan.
-    fn step(&self, slot: usize, states: &mut [Self::State], dt: Time, plan: Plan<'_>);
+    /// Whether an instance has nothing to do, and keeps the pose and the values that it has.
+    fn is_idle(&self, _states: &[Self::State]) -> bool {
+        false
+    }
+
+    /// Moves an instance on by the plan's `dt`, and writes the plan.
+    fn step(&self, states: &mut [Self::State], plan: &mut Plan<'_>) -> Outcome;
 }
 
-/// Where a driver writes the outcome of one instance's step.
+/// How an instance's step went.
+#[derive(Clone, Copy)]
+pub(crate) enum Outcome {
+    /// It did not take one.
+    Idle,
+    Stepped,
+    /// A player reached an end of its clip.
+    Finished {
+        clip: u32,
+        at: Time,
+    },
+}
+
+/// One instance's step, being written.
 pub(crate) struct Plan<'a> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) slot: usize,
+    /// In the instance's own time, which may run backwards.
+    pub(crate) dt: Time,
     pub(crate) samples: SampleList<'a>,
     pub(crate) spans: &'a mut Vec<Span>,
-    pub(crate) transitions: &'a mut Vec<Fired>,
+    pub(crate) notes: &'a mut Notes,
+}
+
+/// What a job leaves for the calling thread to act on.
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(crate) transitions: Vec<Fired>,
+    /// The spans that sub-animations follow.
+    pub(crate) leading: Vec<Span>,
+}
+
+impl Plan<'_> {
+    /// Adds a clip's sample, and its span if that can cause anything but a new pose.
+    #[inline(always)]
+    pub(crate) fn add_clip(
+        &mut self,
+        clip: u32,
+        travel: Travel,
+        motion: Motion,
+        weight: f32,
+        event_weight: f32,
+    ) {
+        let first_sample = *self.samples.count;
+        self.samples.push(clip, travel.to, weight);
+        let stored = self.archive.stored_clip(clip);
+        if !stored.events.is_empty() || stored.shape.root != [false; 3] || stored.links.is_some() {
+            self.add_span(
+                Track::Clip(clip),
+                travel,
+                motion,
+                [weight, event_weight],
+                [first_sample, *self.samples.count],
+            );
+        }
+    }
+
+    /// Adds the span of a state's own events, ahead of its so many `clips`.
+    #[inline]
+    pub(crate) fn add_state(
+        &mut self,
+        state: StateId,
+        travel: Travel,
+        motion: Motion,
+        weights: [f32; 2],
+        clips: u16,
+    ) {
+        let first_sample = *self.samples.count;
+        self.add_span(
+            Track::State(state),
+            travel,
+            motion,
+            weights,
+            [first_sample, first_sample + clips],
+        );
+    }
+
+    /// Has the sub-animations of `clip`, which was the last added, follow it.
+    #[inline]
+    pub(crate) fn lead_with(&mut self, clip: u32) {
+        if self
+            .archive
+            .stored_clip(clip)
+            .links
+            .as_ref()
+            .is_some_and(|links| !links.children.is_empty())
+        {
+            self.notes.leading.extend(self.spans.last());
+        }
+    }
+
+    #[inline(always)]
+    fn add_span(
+        &mut self,
+        track: Track,
+        travel: Travel,
+        motion: Motion,
+        [weight, event_weight]: [f32; 2],
+        samples: [u16; 2],
+    ) {
+        let (slot, duration) = (self.slot, self.dt.units().abs() as f64);
+        self.spans.push(Span {
+            slot,
+            track,
+            travel,
+            weight,
+            event_weight,
+            motion,
+            duration,
+            samples,
+        });
+    }
 }
 
 /// A transition that an instance took.

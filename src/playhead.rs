@@ -130,6 +130,28 @@ pub(crate) struct Leg {
 }
 
 impl Travel {
+    /// Straight from one position to another.
+    pub(crate) fn jump(course: Course, from: i64, to: i64) -> Self {
+        Self {
+            course,
+            from,
+            to,
+            wraps: 0,
+            backward: to < from,
+            distance: from.abs_diff(to) as f64,
+            head_start: 0.0,
+        }
+    }
+
+    /// Whether it has come to the end of a course that does not loop.
+    #[inline]
+    pub(crate) fn is_over(&self) -> bool {
+        let end = if self.backward { 0 } else { self.course.length };
+        self.course.mode == LoopMode::None
+            && self.to == end
+            && (self.distance > 0.0 || self.course.length == 0)
+    }
+
     /// Leg `index`, from 0 to `wraps`. Those in the middle repeat in pairs.
     #[inline]
     pub(crate) fn leg(&self, index: u64) -> Leg {

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use throng_formats::keys::slerp;
 
 use crate::archive::Keys;
-use crate::plan::{Sample, Span, Track};
+use crate::plan::{Motion, Sample, Span, Track};
 use crate::playhead::Travel;
 use crate::{Archive, Time};
 
@@ -56,6 +56,10 @@ pub enum RootSpace {
     /// The root's own, after it has turned. Clips that face different ways then blend correctly.
     #[default]
     Local,
+    /// As `Local`, except in a step that crosses the seam of a loop that turns. `Local` adds the
+    /// pieces on either side as they are, as Godot does; this turns the earlier by the later, so
+    /// that the path is the same at any step size.
+    LocalExact,
     /// The clip's, however the root has turned within it.
     Clip,
 }
@@ -72,22 +76,27 @@ impl Change {
     const NONE: Self =
         Self { rotation: DQuat::IDENTITY, translation: DVec3::ZERO, scale: DVec3::ZERO };
 
-    fn then(self, next: Self) -> Self {
+    fn then(self, next: Self, space: RootSpace) -> Self {
+        let earlier = if space == RootSpace::LocalExact {
+            next.rotation.conjugate() * self.translation
+        } else {
+            self.translation
+        };
         Self {
             rotation: self.rotation * next.rotation,
-            translation: self.translation + next.translation,
+            translation: earlier + next.translation,
             scale: self.scale + next.scale,
         }
     }
 
     /// By doubling, so that a step of hours takes no longer than any other.
-    fn repeated(mut self, mut times: u64) -> Self {
+    fn repeated(mut self, mut times: u64, space: RootSpace) -> Self {
         let mut total = Self::NONE;
         while times > 0 {
             if times % 2 == 1 {
-                total = total.then(self);
+                total = total.then(self, space);
             }
-            self = self.then(self);
+            self = self.then(self, space);
             self.rotation = self.rotation.normalize();
             times /= 2;
         }
@@ -112,27 +121,42 @@ impl Change {
     }
 }
 
-/// The blend of what one instance's spans covered.
+/// Adds the blend of what one instance's spans covered to the `motion` that it has so far.
 #[inline]
-pub(crate) fn over_spans(archive: &Archive, spans: &[Span], space: RootSpace) -> RootMotion {
-    let mut changes = spans
-        .iter()
-        .filter_map(|span| match span.track {
-            Track::Clip(clip) if archive.stored_clip(clip).shape.root != [false; 3] => {
-                Some((over_travel(&archive.keys().of(clip), &span.travel, space), span.weight))
-            }
-            _ => None,
-        })
-        .peekable();
+pub(crate) fn add_spans(
+    motion: &mut RootMotion,
+    archive: &Archive,
+    spans: &[Span],
+    space: RootSpace,
+) {
+    let changes = spans.iter().filter_map(|span| match (span.track, span.motion) {
+        (Track::Clip(clip), Motion::Played { .. })
+            if archive.stored_clip(clip).shape.root != [false; 3] =>
+        {
+            Some((over_travel(&archive.keys().of(clip), &span.travel, space), span.weight))
+        }
+        _ => None,
+    });
+    let mut changes = changes.peekable();
     if changes.peek().is_none() {
-        return RootMotion::NONE;
+        return;
     }
-    let Change { rotation, translation, scale } = Change::blend(changes);
-    RootMotion {
+    let mut change = Change::blend(changes);
+    if *motion != RootMotion::NONE {
+        let RootMotion { rotation, translation, scale } = *motion;
+        let so_far = Change {
+            rotation: rotation.as_dquat(),
+            translation: translation.as_dvec3(),
+            scale: scale.as_dvec3(),
+        };
+        change = so_far.then(change, space);
+    }
+    let Change { rotation, translation, scale } = change;
+    *motion = RootMotion {
         rotation: rotation.as_quat(),
         translation: translation.as_vec3(),
         scale: scale.as_vec3(),
-    }
+    };
 }
 
 /// The blend of where one instance's samples have the root.
@@ -160,7 +184,7 @@ fn over_travel(keys: &Keys<'_>, travel: &Travel, space: RootSpace) -> Change {
         Change {
             rotation: from.rotation.conjugate() * to.rotation,
             translation: match space {
-                RootSpace::Local => to.rotation.conjugate() * moved,
+                RootSpace::Local | RootSpace::LocalExact => to.rotation.conjugate() * moved,
                 RootSpace::Clip => moved,
             },
             scale: to.scale - from.scale,
@@ -168,11 +192,13 @@ fn over_travel(keys: &Keys<'_>, travel: &Travel, space: RootSpace) -> Change {
     };
     match travel.wraps {
         0 => leg(0),
-        1 => leg(0).then(leg(1)),
+        1 => leg(0).then(leg(1), space),
         wraps => {
             let (whole, odd) = (wraps - 1, leg(1));
-            let middle = odd.then(leg(2)).repeated(whole / 2).then(odd.repeated(whole % 2));
-            leg(0).then(middle).then(leg(wraps))
+            let pairs = odd.then(leg(2), space).repeated(whole / 2, space);
+            [pairs, odd.repeated(whole % 2, space), leg(wraps)]
+                .into_iter()
+                .fold(leg(0), |total, next| total.then(next, space))
         }
     }
 }

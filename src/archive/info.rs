@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use glam::{Quat, Vec3};
+
 use super::Archive;
 use crate::error::find;
 use crate::{Error, Graph, LoopMode, Result, RootAxes, Time};
@@ -20,7 +22,7 @@ impl ClipId {
     }
 }
 
-/// The name of an event or a sound in one archive, as a number that is quick to compare.
+/// The name of an event, a sound, a target or a sprite frame in one archive, as a number that is quick to compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub(crate) u32);
 
@@ -57,6 +59,12 @@ pub struct JointInfo<'a> {
     pub name: &'a str,
     /// The index of an earlier joint.
     pub parent: Option<usize>,
+    /// Its local translation at rest.
+    pub translation: Vec3,
+    /// Its local rotation at rest.
+    pub rotation: Quat,
+    /// Its local scale at rest.
+    pub scale: Vec3,
 }
 
 /// Facts about a skin.
@@ -95,6 +103,9 @@ impl Archive {
         self.skeleton().joints.iter().map(|joint| JointInfo {
             name: &joint.name,
             parent: joint.parent.map(|parent| parent as usize),
+            translation: joint.translation.into(),
+            rotation: Quat::from_array(joint.rotation),
+            scale: joint.scale.into(),
         })
     }
 
@@ -147,6 +158,13 @@ impl Archive {
         Ok(self.describe_clip(self.clip_index(clip)?))
     }
 
+    /// The path of each value track of each clip, as its author wrote it. A path may come more than
+    /// once.
+    pub fn track_paths(&self) -> impl Iterator<Item = &str> {
+        let bundles = self.contents().clips.iter().flat_map(|clip| &clip.values);
+        bundles.flat_map(|bundle| &bundle.tracks).map(|track| track.path.as_str())
+    }
+
     /// The graphs, sorted by id.
     pub fn graphs(&self) -> impl ExactSizeIterator<Item = Graph> {
         (0..self.contents().graphs.len()).map(|index| Graph::new(self.clone(), index))
@@ -161,17 +179,19 @@ impl Archive {
         Ok(Graph::new(self.clone(), find("graph", id, ids)?))
     }
 
-    /// The names of all events and sounds, sorted. [`Name::index`] indexes them.
+    /// The names of all events, sounds, targets and sprite frames, sorted. [`Name::index`] indexes them.
     pub fn names(&self) -> &[String] {
         &self.contents().names
     }
 
-    /// Finds the name of an event or a sound.
+    /// Finds one of the [`names`](Self::names).
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn name(&self, name: &str) -> Result<Name> {
-        Ok(Name(find("event or sound", name, self.names().iter().map(String::as_str))? as u32))
+        Ok(Name(
+            find("event, sound or target", name, self.names().iter().map(String::as_str))? as u32
+        ))
     }
 
     /// What the bake was asked for.

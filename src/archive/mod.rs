@@ -5,6 +5,7 @@ mod keys;
 mod storage;
 
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ struct Opened {
     path: Option<PathBuf>,
     fingerprint: u32,
     contents: Contents,
+    keys: Range<usize>,
     key_indices: Vec<KeyIndex>,
 }
 
@@ -82,7 +84,7 @@ impl Archive {
         let quads = contents.skeleton.quads();
         let key_indices =
             contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
-        Ok(Self(Arc::new(Opened { storage, path, fingerprint, contents, key_indices })))
+        Ok(Self(Arc::new(Opened { storage, path, fingerprint, contents, keys, key_indices })))
     }
 
     /// Tells this archive's ids from another's.
@@ -98,17 +100,27 @@ impl Archive {
         &self.0.contents.skeleton
     }
 
+    #[inline]
     pub(crate) fn stored_clip(&self, clip: u32) -> &Clip {
         &self.0.contents.clips[clip as usize]
     }
 
+    /// None, if the track is another archive's.
+    #[inline]
     pub(crate) fn events(&self, track: Track) -> &[EventKey] {
-        match track {
-            Track::Clip(clip) => &self.stored_clip(clip).events,
+        let contents = self.contents();
+        let keys = match track {
+            Track::Clip(clip) => contents.clips.get(clip as usize).map(|clip| &clip.events),
             Track::State(state) => {
-                &self.contents().graphs[state.graph()].states[state.index()].events
+                let graph = contents.graphs.get(state.graph());
+                graph.and_then(|graph| graph.states.get(state.index())).map(|state| &state.events)
             }
-        }
+        };
+        keys.map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn key_section(&self) -> &[u8] {
+        &self.0.storage.bytes()[self.0.keys.clone()]
     }
 
     pub(crate) fn keys(&self) -> KeyStore<'_> {

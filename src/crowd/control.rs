@@ -5,8 +5,8 @@ use crate::graph::Machines;
 use crate::layers::Layers;
 use crate::{Error, Instance, Layer, Parameter, ParameterType, Result, StateId};
 
-const NO_GRAPH: Error = Error::Mismatch("the crowd has layers, not a graph");
-const NO_LAYERS: Error = Error::Mismatch("the crowd has a graph, not layers");
+const NO_GRAPH: Error = Error::Mismatch("the crowd has no graph");
+const NO_LAYERS: Error = Error::Mismatch("the crowd has no layers");
 
 impl Crowd {
     /// A parameter's value in every slot. A trigger reads true until a transition spends it.
@@ -104,7 +104,7 @@ impl Crowd {
     /// An instance's layers, where the last step left them.
     ///
     /// # Errors
-    /// [`Error::StaleInstance`], or [`Error::Mismatch`] if the crowd has a graph.
+    /// [`Error::StaleInstance`], or [`Error::Mismatch`] without layers.
     pub fn layers(&self, instance: Instance) -> Result<impl Iterator<Item = Layer>> {
         let &Control::Layers { capacity, ref layers } = &self.control else {
             return Err(NO_LAYERS);

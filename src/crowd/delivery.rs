@@ -2,37 +2,75 @@
 
 use super::{Crowd, StepReport};
 use crate::profile::zone;
-use crate::{Event, IntoTime, Result};
+use crate::{Event, EventSettings, Result, StepTime};
+
+/// Marks a crowd as delivering until it is dropped, which a handler's panic also does.
+struct Delivery<'a> {
+    crowd: &'a mut Crowd,
+    was_delivering: bool,
+}
+
+impl Drop for Delivery<'_> {
+    fn drop(&mut self) {
+        self.crowd.delivering = self.was_delivering;
+    }
+}
 
 impl Crowd {
-    /// Delivers the waiting events, by step, then slot, then time within the step.
+    /// Delivers the waiting events: by step, then slot, then time within the step.
     ///
-    /// The handler may do anything to the crowd. Parameters that it sets apply from the next step,
-    /// and an instance that it despawns gets no more events. If it panics, the rest still wait.
+    /// The handler may do anything to the crowd. Its requests apply from the next step, and an
+    /// instance that it despawns gets no more events but the ends of its spans and voices. If it
+    /// panics, the rest still wait.
     pub fn flush_events(&mut self, mut handler: impl FnMut(&mut Self, Event)) {
         zone!("flush events");
-        // Counted first, so that a handler that advances the crowd cannot keep this going for ever.
-        for _ in 0..self.undelivered.len() {
-            if let Some(event) = self.undelivered.pop_front()
-                && self.contains(event.instance)
-            {
-                handler(self, event);
-            }
+        let delivery =
+            Delivery { was_delivering: std::mem::replace(&mut self.delivering, true), crowd: self };
+        // Fixed first, so that a handler that advances the crowd cannot keep this going for ever.
+        let end = delivery.crowd.events.queue.next_number();
+        while let Some(event) = delivery.crowd.next_event(end) {
+            handler(delivery.crowd, event);
         }
     }
 
+    /// Delivers the waiting events as a slice, in the same order.
+    pub fn take_events(&mut self) -> &[Event] {
+        zone!("take events");
+        self.taken.clear();
+        self.taken.reserve(self.event_room().max(self.events.queue.len()));
+        while let Some(event) = self.next_event(u64::MAX) {
+            self.taken.push(event);
+        }
+        &self.taken
+    }
+
     /// [`advance`](Self::advance) with immediate events: the handler has had them all by the time
-    /// this returns, and sees the root motion and poses of this step.
+    /// this returns, and sees the values, root motion and poses of this step.
     ///
     /// # Errors
     /// As `advance`.
     pub fn advance_with(
         &mut self,
-        dt: impl IntoTime,
+        dt: impl StepTime,
         handler: impl FnMut(&mut Self, Event),
     ) -> Result<StepReport> {
         let report = self.advance(dt)?;
         self.flush_events(handler);
         Ok(report)
+    }
+
+    /// Which keys fire and how many voices play, to read or to change from the next step.
+    pub fn event_settings_mut(&mut self) -> &mut EventSettings {
+        &mut self.events.settings
+    }
+
+    /// How well each slot can be heard, such as its attenuation by distance. It starts as one, and
+    /// only ranks voices for the [budget](EventSettings::voice_budget).
+    pub fn audibility_mut(&mut self) -> &mut [f32] {
+        &mut self.events.audibility
+    }
+
+    fn next_event(&mut self, end: u64) -> Option<Event> {
+        self.events.queue.pop_before(end, |instance| self.slots.contains(instance))
     }
 }

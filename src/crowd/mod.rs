@@ -1,23 +1,34 @@
 //! A crowd: the instances, their columns, and the calls that a game makes each frame.
 
+mod batch;
+mod children;
 mod control;
 mod delivery;
+mod pace;
+mod playing;
 mod posing;
+mod properties;
 mod slots;
 mod step;
 
-use std::collections::VecDeque;
 use std::fmt;
 
+use self::pace::Pace;
+pub use self::pace::StepTime;
+use self::playing::Playing;
 pub use self::slots::Instance;
 use self::slots::Slots;
+use self::step::StepMemory;
 pub use self::step::StepReport;
+use crate::events::EventStage;
 use crate::graph::{Columns, Machine, Machines};
-use crate::layers::Playing;
+use crate::layers::LayerState;
 use crate::plan::Samples;
+use crate::player::{self, Player};
+use crate::values::Values;
 use crate::{
-    Archive, Backend, Error, Event, Graph, Result, RootMotion, RootPose, RootSpace, Threads, pose,
-    root_motion,
+    Archive, Backend, BlendMode, Blending, DiscretePolicy, Error, Event, Graph, Result, RootMotion,
+    RootPose, RootSpace, Threads, pose, root_motion,
 };
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
@@ -29,20 +40,29 @@ pub struct Crowd {
     archive: Archive,
     slots: Slots,
     control: Control,
+    paces: Vec<Pace>,
     samples: Samples,
+    values: Values,
     root_motion: Vec<RootMotion>,
-    undelivered: VecDeque<Event>,
+    events: EventStage,
+    /// Whether it can have any events at all.
+    can_fire: bool,
+    /// Whether a handler is running.
+    delivering: bool,
+    /// The events last handed out as a slice.
+    taken: Vec<Event>,
     root_space: RootSpace,
     backend: Backend,
     threads: Threads,
-    step_scratch: Vec<step::Scratch>,
+    memory: StepMemory,
     pose_scratch: Vec<pose::Scratch>,
 }
 
 /// What drives the instances, and its state for each slot.
 enum Control {
     Graph { parameters: Columns, machines: Vec<Machine> },
-    Layers { capacity: usize, layers: Vec<Option<Playing>> },
+    Layers { capacity: usize, layers: Vec<Option<LayerState>> },
+    Player(Playing),
 }
 
 impl Crowd {
@@ -64,18 +84,48 @@ impl Crowd {
         Self::empty(archive, Control::Layers { capacity, layers: Vec::new() }, capacity)
     }
 
+    /// An empty crowd whose instances each [`play`](Self::play) one clip at a time, with fades and
+    /// a queue.
+    pub fn with_player(archive: &Archive) -> Self {
+        Self::empty(archive, Control::Player(Playing::new(archive)), player::MAX_SAMPLES)
+    }
+
     fn empty(archive: &Archive, control: Control, max_samples: usize) -> Self {
+        let clips_fire = archive.contents().clips.iter().any(|clip| !clip.events.is_empty());
+        let deterministic =
+            Blending { mode: BlendMode::Deterministic, discrete: DiscretePolicy::ForceContinuous };
+        let (blending, can_fire) = match &control {
+            Control::Graph { parameters, .. } => (
+                deterministic,
+                clips_fire
+                    || parameters
+                        .graph()
+                        .stored()
+                        .states
+                        .iter()
+                        .any(|state| !state.events.is_empty()),
+            ),
+            Control::Layers { .. } => (deterministic, clips_fire),
+            Control::Player(_) => {
+                (Blending { mode: BlendMode::Hold, discrete: DiscretePolicy::Recessive }, true)
+            }
+        };
         Self {
             archive: archive.clone(),
             slots: Slots::default(),
             control,
             samples: Samples::new(max_samples),
             root_motion: Vec::new(),
-            undelivered: VecDeque::new(),
+            paces: Vec::new(),
+            values: Values::of_archive(archive, blending),
+            events: EventStage::new(archive),
+            can_fire,
+            delivering: false,
+            taken: Vec::new(),
             root_space: RootSpace::default(),
             backend: Backend::fastest(),
             threads: Threads::default(),
-            step_scratch: Vec::new(),
+            memory: StepMemory::default(),
             pose_scratch: Vec::new(),
         }
     }
@@ -85,13 +135,17 @@ impl Crowd {
         &self.archive
     }
 
-    /// Adds an instance: in the graph's initial state with default parameters, or with no layers.
+    /// Adds an instance: in the graph's initial state with default parameters, or playing nothing.
     /// It can be posed at once.
     pub fn spawn(&mut self) -> Instance {
         let instance = self.slots.take();
         let (slot, slots) = (instance.slot(), self.slots());
         self.samples.resize(slots);
         self.root_motion.resize(slots, RootMotion::NONE);
+        self.paces.resize(slots, Pace::NORMAL);
+        self.paces[slot] = Pace::NORMAL;
+        self.values.reset(slot);
+        self.events.spawn(slot, slots);
         match &mut self.control {
             Control::Graph { parameters, machines } => {
                 parameters.reset(slot);
@@ -106,6 +160,11 @@ impl Crowd {
                 layers[slot * *capacity..][..*capacity].fill(None);
                 self.samples.rewrite(slot);
             }
+            Control::Player(Playing { players, .. }) => {
+                players.resize(slots, Player::new());
+                players[slot] = Player::new();
+                self.samples.rewrite(slot);
+            }
         }
         instance
     }
@@ -115,12 +174,16 @@ impl Crowd {
         (0..count).map(|_| self.spawn()).collect()
     }
 
-    /// Removes an instance, along with its undelivered events.
+    /// Removes an instance. Its undelivered events are dropped, but every span and voice whose
+    /// beginning was delivered still gets its end.
     ///
     /// # Errors
     /// [`Error::StaleInstance`] if it is gone already.
     pub fn despawn(&mut self, instance: Instance) -> Result<()> {
-        self.root_motion[self.slots.release(instance)?] = RootMotion::NONE;
+        let slot = self.slots.release(instance)?;
+        self.root_motion[slot] = RootMotion::NONE;
+        self.events.release_all(slot);
+        self.orphan(slot);
         Ok(())
     }
 
@@ -191,14 +254,17 @@ impl Crowd {
         self.threads = threads;
     }
 
-    /// All that one instance keeps between steps, in bytes: its handle, state, parameters, samples
-    /// and root motion.
+    /// All that one instance keeps between steps, in bytes: its handle, state, parameters, samples,
+    /// values and root motion.
     pub fn bytes_per_instance(&self) -> usize {
         let control = match &self.control {
             Control::Graph { parameters, .. } => size_of::<Machine>() + parameters.bytes_per_slot(),
-            Control::Layers { capacity, .. } => capacity * size_of::<Option<Playing>>(),
+            Control::Layers { capacity, .. } => capacity * size_of::<Option<LayerState>>(),
+            Control::Player(_) => size_of::<Player>(),
         };
-        Slots::BYTES_PER_SLOT + control + self.samples.bytes_per_slot() + size_of::<RootMotion>()
+        let outputs =
+            self.samples.bytes_per_slot() + self.values.bytes_per_slot() + size_of::<RootMotion>();
+        Slots::BYTES_PER_SLOT + size_of::<Pace>() + EventStage::BYTES_PER_SLOT + control + outputs
     }
 }
 

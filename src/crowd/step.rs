@@ -1,201 +1,283 @@
-//! One step of a whole crowd: decide, then root motion, then events, a batch at a time.
+//! One step of a whole crowd: share it among jobs, then gather what they found.
 
-use std::ops::Range;
-
+use super::batch::{Job, Scratch, Stages};
+use super::pace::{GroupTimes, Pace};
 use super::slots::Slots;
 use super::{Control, Crowd};
-use crate::clock::checked_step;
-use crate::events::Collector;
+use crate::events::{Cue, EventStage};
 use crate::graph::Machines;
-use crate::jobs::{self, BATCH, Jobs};
+use crate::jobs::{self, BATCH, Jobs, recycle};
 use crate::layers::Layers;
-use crate::plan::{Driver, Fired, Plan, SampleRun, Samples, Span};
+use crate::plan::{Driver, Fired, Motion, Samples, Span};
+use crate::player::{Follow, Player, Players};
 use crate::profile::zone;
-use crate::{Archive, IntoTime, Result, RootMotion, RootSpace, Time, root_motion};
+use crate::values::{self, Values};
+use crate::{Archive, Result, RootMotion, RootSpace, StepTime};
 
 /// The room kept for each instance's events in one step. A step that fires more allocates, once.
 const EVENTS_PER_INSTANCE: usize = 4;
 
-/// What happened in a step.
+/// What happened in a step, and in any requests since the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StepReport {
     /// How many transitions fired.
     pub transitions: usize,
-    /// How many events fired.
+    /// How many events were queued.
     pub events: usize,
-    /// How many more would have, but for the limit of 1,024 for one instance in one step.
+    /// How many more would have been, but for the [queue's limit](crate::EventSettings::queue_limit)
+    /// or that of 1,024 keys for one instance in one step. A loop that a sub-animation could not
+    /// follow, being before the last 64 of the step, counts as one.
     pub dropped_events: u64,
+    /// How many sounds did not start, for want of polyphony or of room in the voice budget.
+    pub refused_voices: usize,
 }
 
-/// The working memory of one job.
+/// What a crowd keeps so that a step need not allocate.
 #[derive(Default)]
-pub(super) struct Scratch {
-    /// Of the batch in hand.
-    spans: Vec<Span>,
-    transitions: Vec<Fired>,
-    collector: Collector,
+pub(super) struct StepMemory {
+    times: GroupTimes,
+    jobs: Vec<Scratch>,
+    /// Empty between steps.
+    outputs: Vec<values::Output<'static>>,
+    /// The spans whose children have yet to follow.
+    leading: Vec<Span>,
+    /// Each with its place in the order they were found.
+    cues: Vec<(Cue, usize)>,
+    dropped: u64,
+}
+
+/// All of a crowd that a step works on, but for the state of its driver.
+struct Columns<'a> {
+    archive: &'a Archive,
+    slots: &'a Slots,
+    root_space: RootSpace,
+    events: &'a EventStage,
+    paces: &'a mut [Pace],
+    samples: &'a mut Samples,
+    values: &'a mut Values,
+    root_motion: &'a mut [RootMotion],
+    memory: &'a mut StepMemory,
 }
 
 impl Crowd {
-    /// Moves every instance on by `dt`: transitions, playheads and fades, then root motion, then
-    /// events. The events wait for [`flush_events`](Self::flush_events). Poses are a separate pass,
-    /// and whether it runs changes nothing here.
+    /// Moves every active instance on: requests and transitions, playheads and fades, values, root
+    /// motion, and then events, which wait to be [flushed](Self::flush_events). A step of zero does
+    /// all that without moving time. Poses are a separate pass, and whether it runs changes nothing.
     ///
     /// # Errors
     /// [`Error::BadValue`](crate::Error::BadValue) if `dt` is negative, not finite or over a day,
     /// or if a parameter is not finite.
-    pub fn advance(&mut self, dt: impl IntoTime) -> Result<StepReport> {
+    pub fn advance(&mut self, dt: impl StepTime) -> Result<StepReport> {
         zone!("advance");
-        let dt = checked_step(dt)?;
+        dt.into_times(&mut self.memory.times)?;
+        if let Control::Graph { parameters, .. } = &self.control {
+            parameters.check(self.slots.live())?;
+        }
         let jobs = Jobs::new(self.threads, self.slots());
         self.reserve_for_step(jobs);
+        self.apply_requests();
+        self.mark_led_children();
+        self.events.age_voices(|slot| self.memory.times.of(&self.paces[slot]));
 
-        let step =
-            Step { archive: &self.archive, slots: &self.slots, dt, root_space: self.root_space };
-        let outputs = Outputs {
-            samples: &mut self.samples,
-            root_motion: &mut self.root_motion,
-            scratch: &mut self.step_scratch,
-        };
-        match &mut self.control {
+        let (control, columns) = self.columns();
+        let archive = columns.archive;
+        match control {
             Control::Graph { parameters, machines } => {
-                parameters.check(self.slots.live())?;
-                step.run(&Machines::new(parameters), machines, outputs, jobs);
+                columns.step(&Machines::new(parameters), machines, jobs, true)
             }
             Control::Layers { capacity, layers } => {
-                step.run(
-                    &Layers { archive: &self.archive, capacity: *capacity },
-                    layers,
-                    outputs,
+                columns.step(&Layers { archive, capacity: *capacity }, layers, jobs, true)
+            }
+            Control::Player(playing) => {
+                columns.step(
+                    &Players { archive, default_fade: playing.default_fade },
+                    &mut playing.players,
                     jobs,
+                    true,
                 );
             }
         }
-        Ok(self.gather_jobs())
+
+        let transitions = self.spend_triggers();
+        self.finish_step();
+        let report = self.events.report();
+        let dropped_events =
+            report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
+        Ok(StepReport { transitions, dropped_events, ..report })
+    }
+
+    /// Steps one player between the crowd's steps, with its children and its events.
+    pub(super) fn step_alone(&mut self, slot: usize, driver: &impl Driver<State = Player>) {
+        self.step_player(slot, driver);
+        self.finish_step();
+    }
+
+    /// Steps a child, and then its own children. Returns how many of their loops were skipped.
+    pub(super) fn step_child(&mut self, archive: &Archive, child: usize, follow: &Follow) -> u64 {
+        if let Motion::Sought(mode) = follow.motion {
+            self.events.release_for_seek(child, mode);
+        }
+        let waiting = self.memory.leading.len();
+        self.step_player(child, follow);
+        let own = (self.memory.leading.len() > waiting).then(|| self.memory.leading.pop());
+        own.flatten().map_or(0, |span| self.lead_children(archive, &span))
+    }
+
+    /// Ends a slot's spans and voices, after any that the step in hand has yet to begin.
+    pub(super) fn release_after_cues(&mut self, slot: usize) {
+        if self.memory.cues.is_empty() {
+            self.events.release_all(slot);
+        } else {
+            self.memory.cues.push((Cue::release_all(slot), self.memory.cues.len()));
+        }
+    }
+
+    /// How many events there is room for without allocating.
+    pub(super) fn event_room(&self) -> usize {
+        if self.can_fire { self.slots() * EVENTS_PER_INSTANCE } else { 0 }
+    }
+
+    fn step_player(&mut self, slot: usize, driver: &impl Driver<State = Player>) {
+        if let (Control::Player(playing), columns) = self.columns() {
+            columns.step(driver, &mut playing.players, Jobs::only(slot), false);
+        }
+    }
+
+    fn columns(&mut self) -> (&mut Control, Columns<'_>) {
+        let Self {
+            archive,
+            slots,
+            control,
+            paces,
+            samples,
+            values,
+            root_motion,
+            events,
+            root_space,
+            memory,
+            ..
+        } = self;
+        (
+            control,
+            Columns {
+                archive,
+                slots,
+                root_space: *root_space,
+                events,
+                paces,
+                samples,
+                values,
+                root_motion,
+                memory,
+            },
+        )
     }
 
     fn reserve_for_step(&mut self, jobs: Jobs) {
-        let has_events = !self.archive.names().is_empty();
-        let events = if has_events { EVENTS_PER_INSTANCE } else { 0 };
-        self.step_scratch.resize_with(self.step_scratch.len().max(jobs.count()), Scratch::default);
-        for scratch in &mut self.step_scratch[..jobs.count()] {
+        let (room, slots) = (self.event_room(), self.slots());
+        let leaders = if self.playing().is_ok_and(|playing| !playing.children.is_empty()) {
+            slots
+        } else {
+            0
+        };
+        let memory = &mut self.memory;
+        memory.jobs.resize_with(memory.jobs.len().max(jobs.count()), Scratch::default);
+        for scratch in &mut memory.jobs[..jobs.count()] {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * self.samples.capacity());
-            scratch.transitions.reserve(jobs.len);
-            scratch.collector.reserve(jobs.len * events);
+            scratch.notes.transitions.reserve(jobs.len);
+            scratch.notes.leading.reserve(leaders.min(jobs.len));
+            scratch.finder.reserve(room.min(jobs.len * EVENTS_PER_INSTANCE));
         }
-        self.undelivered.reserve((self.slots() * events).saturating_sub(self.undelivered.len()));
+        memory.leading.reserve(leaders);
+        memory.cues.reserve(room);
+        self.events.reserve(room);
+        self.reserve_requests();
     }
 
-    /// Joins the jobs' results in slot order, so that the number of jobs does not show.
-    fn gather_jobs(&mut self) -> StepReport {
-        let mut report = StepReport::default();
-        for Scratch { transitions, collector, .. } in &mut self.step_scratch {
-            report.transitions += transitions.len();
-            report.events += collector.events.len();
-            report.dropped_events =
-                report.dropped_events.saturating_add(std::mem::take(&mut collector.dropped));
-            self.undelivered.extend(collector.events.drain(..));
-            for Fired { slot, transition } in transitions.drain(..) {
-                if let Control::Graph { parameters, .. } = &mut self.control {
-                    parameters.spend_triggers(transition, slot as usize);
-                }
+    /// Returns how many transitions fired.
+    fn spend_triggers(&mut self) -> usize {
+        let Control::Graph { parameters, .. } = &mut self.control else { return 0 };
+        let fired =
+            self.memory.jobs.iter_mut().flat_map(|scratch| scratch.notes.transitions.drain(..));
+        fired
+            .map(|Fired { slot, transition }| parameters.spend_triggers(transition, slot as usize))
+            .count()
+    }
+
+    /// Has the children follow, and turns the cues into events in slot order.
+    fn finish_step(&mut self) {
+        if !self.memory.leading.is_empty() {
+            let archive = self.archive.clone();
+            // The deepest go first: a parent that takes one of them over has the last word.
+            if let Control::Player(playing) = &self.control {
+                self.memory
+                    .leading
+                    .sort_unstable_by_key(|span| (playing.children.depth(span.slot), span.slot));
             }
+            while let Some(span) = self.memory.leading.pop() {
+                let skipped = self.lead_children(&archive, &span);
+                self.memory.dropped = self.memory.dropped.saturating_add(skipped);
+            }
+            self.memory.cues.sort_unstable_by_key(|(cue, found)| (cue.slot, *found));
         }
-        report
+        for (cue, _) in self.memory.cues.drain(..) {
+            self.events.act_on(self.slots.occupant(cue.slot as usize), cue);
+        }
+        self.events.keep_voice_budget();
     }
 }
 
-/// What all the jobs of a step read.
-struct Step<'a> {
-    archive: &'a Archive,
-    slots: &'a Slots,
-    dt: Time,
-    root_space: RootSpace,
-}
+impl Columns<'_> {
+    /// Runs the jobs, and joins what they found in slot order, so that their number does not show.
+    fn step<D: Driver>(self, driver: &D, states: &mut [D::State], jobs: Jobs, on_the_clock: bool) {
+        let Self {
+            archive,
+            slots,
+            root_space,
+            events,
+            paces,
+            samples,
+            values,
+            root_motion,
+            memory,
+        } = self;
+        memory.jobs.resize_with(memory.jobs.len().max(jobs.count()), Scratch::default);
+        let mut outputs = recycle(std::mem::take(&mut memory.outputs));
+        let stages = Stages {
+            archive,
+            live: slots.live(),
+            times: on_the_clock.then_some(&memory.times),
+            rules: values.split(jobs, &mut outputs),
+            root_space,
+            settings: &events.settings,
+            held: &events.held,
+        };
 
-/// What the jobs of a step divide between them.
-struct Outputs<'a> {
-    samples: &'a mut Samples,
-    root_motion: &'a mut [RootMotion],
-    scratch: &'a mut [Scratch],
-}
-
-/// One job's share of the columns, which start at the first of its slots.
-struct Job<'a, S> {
-    slots: Range<usize>,
-    states: &'a mut [S],
-    samples: SampleRun<'a>,
-    root_motion: &'a mut [RootMotion],
-    scratch: &'a mut Scratch,
-}
-
-impl Step<'_> {
-    fn run<D: Driver>(
-        &self,
-        driver: &D,
-        states: &mut [D::State],
-        outputs: Outputs<'_>,
-        jobs: Jobs,
-    ) {
-        let states = states.chunks_mut(jobs.len * driver.states_per_slot());
-        let columns = outputs.samples.runs(jobs.len).zip(outputs.root_motion.chunks_mut(jobs.len));
-        let shares = jobs.ranges().zip(states).zip(columns).zip(outputs.scratch).map(
-            |(((slots, states), (samples, root_motion)), scratch)| Job {
-                slots,
-                states,
-                samples,
-                root_motion,
-                scratch,
-            },
-        );
+        let properties = archive.contents().properties.len();
+        let mut unshared = outputs.as_mut_slice();
+        let shares = jobs
+            .ranges()
+            .zip(jobs.split(states, driver.states_per_slot()))
+            .zip(jobs.split(paces, 1));
+        let shares =
+            shares.zip(samples.runs(jobs)).zip(jobs.split(root_motion, 1)).zip(&mut memory.jobs);
+        let shares = shares.map(|(((((slots, states), paces), samples), root_motion), scratch)| {
+            let values = unshared.split_off_mut(..properties).unwrap_or_default();
+            Job { slots, states, paces, samples, values, root_motion, scratch }
+        });
         jobs::run(shares, &|mut job| {
             zone!("advance job");
-            for first in job.slots.clone().step_by(BATCH) {
-                let batch = first..job.slots.end.min(first + BATCH);
-                self.decide(driver, &mut job, batch.clone());
-                self.move_roots(&mut job, batch);
-                self.find_events(job.scratch);
-                job.scratch.spans.clear();
-            }
+            stages.run(driver, &mut job);
         });
-    }
+        memory.outputs = recycle(outputs);
 
-    fn decide<D: Driver>(&self, driver: &D, job: &mut Job<'_, D::State>, batch: Range<usize>) {
-        let per_slot = driver.states_per_slot();
-        for slot in batch.filter(|&slot| self.slots.live()[slot]) {
-            let index = slot - job.slots.start;
-            let Scratch { spans, transitions, .. } = &mut *job.scratch;
-            let plan = Plan { samples: job.samples.rewrite(index), spans, transitions };
-            driver.step(slot, &mut job.states[index * per_slot..][..per_slot], self.dt, plan);
+        for Scratch { notes, finder, .. } in &mut memory.jobs[..jobs.count()] {
+            let found = memory.cues.len()..;
+            memory.cues.extend(finder.cues.drain(..).zip(found));
+            memory.leading.append(&mut notes.leading);
+            memory.dropped = memory.dropped.saturating_add(std::mem::take(&mut finder.dropped));
         }
     }
-
-    fn move_roots<S>(&self, job: &mut Job<'_, S>, batch: Range<usize>) {
-        if self.archive.skeleton().root_motion.is_none() {
-            return;
-        }
-        let first = job.slots.start;
-        job.root_motion[batch.start - first..batch.end - first].fill(RootMotion::NONE);
-        for spans in by_instance(&job.scratch.spans) {
-            job.root_motion[spans[0].slot - first] =
-                root_motion::over_spans(self.archive, spans, self.root_space);
-        }
-    }
-
-    fn find_events(&self, scratch: &mut Scratch) {
-        for spans in by_instance(&scratch.spans) {
-            scratch.collector.collect(
-                self.archive,
-                || self.slots.occupant(spans[0].slot),
-                spans,
-                self.dt,
-            );
-        }
-    }
-}
-
-fn by_instance(spans: &[Span]) -> impl Iterator<Item = &[Span]> {
-    spans.chunk_by(|a, b| a.slot == b.slot)
 }

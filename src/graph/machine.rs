@@ -3,10 +3,9 @@
 use throng_formats::graphs::{self, PHASE_UNITS, State, Transition};
 
 use super::blend_space::neighbours;
-use super::fade::{CrossFade, MAX_FADING};
 use super::{Columns, Graph};
-use crate::events::LEAST_WEIGHT;
-use crate::plan::{Driver, Fired, Plan, SampleList, Span, Track, needs_span};
+use crate::fade::{CrossFade, MAX_FADING, event_weight};
+use crate::plan::{Driver, Fired, Motion, Outcome, Plan, SampleList};
 use crate::playhead::{Course, Playhead, Rate, Travel, stretch};
 use crate::{Archive, LoopMode, Time};
 
@@ -142,28 +141,17 @@ fn cycle(state: &State) -> Course {
     }
 }
 
-/// The weight for the events of a `share` of a state. A state has no weight only at an end of its
-/// fade, where the keys that it starts or ends on must still fire.
-#[inline]
-fn event_weight(state: f32, share: f32) -> f32 {
-    if state == 0.0 && share >= LEAST_WEIGHT { LEAST_WEIGHT } else { state * share }
-}
-
 impl Driver for Machines<'_> {
     type State = Machine;
 
-    fn states_per_slot(&self) -> usize {
-        1
-    }
-
     #[inline]
-    fn step(&self, slot: usize, states: &mut [Machine], dt: Time, mut plan: Plan<'_>) {
-        let machine = &mut states[0];
+    fn step(&self, states: &mut [Machine], plan: &mut Plan<'_>) -> Outcome {
+        let (machine, slot, dt) = (&mut states[0], plan.slot, plan.dt);
         for &exit in &self.state(&machine.states.current).exits {
             let transition = &self.stored.transitions[usize::from(exit)];
             if self.qualifies(transition, slot, machine) {
                 machine.states.fade_to(self.visit(transition.to, 0), transition.duration);
-                plan.transitions.push(Fired { slot: slot as u32, transition: exit });
+                plan.notes.transitions.push(Fired { slot: slot as u32, transition: exit });
                 break;
             }
         }
@@ -173,31 +161,23 @@ impl Driver for Machines<'_> {
             let state = self.state(visit);
             let clips = self.clips(state, slot);
             let travel = self.advance(visit, clips, slot, dt);
-            let first = std::mem::take(&mut visit.starting);
+            let motion = Motion::Played { first: std::mem::take(&mut visit.starting) };
             // The current state comes last, so its step is the one that is kept.
             machine.last_step = Some(travel);
 
+            let clips = clips.into_iter().filter(|&(_, share)| share > 0.0);
             if !state.events.is_empty() {
-                let track = Track::State(self.graph.state_id(visit.state));
-                let event_weight = event_weight(weight, 1.0);
-                plan.spans.push(Span { slot, track, travel, weight, event_weight, first });
+                let (state, weights) =
+                    (self.graph.state_id(visit.state), [weight, event_weight(weight, 1.0)]);
+                let samples = if weight > 0.0 { clips.clone().count() as u16 } else { 0 };
+                plan.add_state(state, travel, motion, weights, samples);
             }
-            for (clip, share) in clips.into_iter().filter(|&(_, share)| share > 0.0) {
+            for (clip, share) in clips {
                 let travel = travel.stretched(self.length(clip));
-                let (weight, event_weight) = (weight * share, event_weight(weight, share));
-                plan.samples.push(clip, travel.to, weight);
-                if needs_span(self.archive, clip) {
-                    plan.spans.push(Span {
-                        slot,
-                        track: Track::Clip(clip),
-                        travel,
-                        weight,
-                        event_weight,
-                        first,
-                    });
-                }
+                plan.add_clip(clip, travel, motion, weight * share, event_weight(weight, share));
             }
         }
         machine.states.settle();
+        Outcome::Stepped
     }
 }

@@ -1,7 +1,6 @@
 //! Graphs: shared, baked logic that decides what each instance plays.
 
 mod blend_space;
-mod fade;
 mod machine;
 mod parameters;
 

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 
 use throng_formats::graphs::{self, Comparison, Condition, ParameterKind};
 
-use self::private::{Column, Sealed};
 use super::Graph;
 use crate::error::find;
-use crate::{Error, Result};
+use crate::values::column::{Column, Numbers, Stored};
+use crate::{Error, Result, Value, ValueKind};
 
 /// A parameter of one graph: `f32` for a float, `bool` for a bool or a trigger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,43 +19,10 @@ pub struct Parameter<T> {
 }
 
 /// The type of a parameter's values: `f32` or `bool`.
-pub trait ParameterType: private::Sealed {}
+pub trait ParameterType: Value + Into<f32> {}
 
 impl ParameterType for f32 {}
 impl ParameterType for bool {}
-
-mod private {
-    pub enum Column {
-        Floats(Vec<f32>),
-        Bools(Vec<bool>),
-    }
-
-    pub trait Sealed: Copy + Into<f32> {
-        const IS_FLOAT: bool;
-
-        fn values(column: &Column) -> Option<&[Self]>;
-        fn values_mut(column: &mut Column) -> Option<&mut [Self]>;
-    }
-
-    macro_rules! column_of {
-        ($type:ty, $variant:ident, $is_float:literal) => {
-            impl Sealed for $type {
-                const IS_FLOAT: bool = $is_float;
-
-                fn values(column: &Column) -> Option<&[Self]> {
-                    if let Column::$variant(values) = column { Some(values) } else { None }
-                }
-
-                fn values_mut(column: &mut Column) -> Option<&mut [Self]> {
-                    if let Column::$variant(values) = column { Some(values) } else { None }
-                }
-            }
-        };
-    }
-
-    column_of!(f32, Floats, true);
-    column_of!(bool, Bools, false);
-}
 
 /// Facts about a parameter.
 #[derive(Clone, Debug)]
@@ -89,7 +56,7 @@ impl Graph {
     pub fn parameter<T: ParameterType>(&self, name: &str) -> Result<Parameter<T>> {
         let index = find("parameter", name, self.parameters().map(|parameter| parameter.name))?;
         let kind = self.stored().parameters[index].kind;
-        if T::IS_FLOAT != (kind == ParameterKind::Float) {
+        if T::KIND != value_kind(kind) {
             let asked = std::any::type_name::<T>();
             return Err(Error::NotFound(format!(
                 "the parameter {name:?} is a {kind:?}, not {asked}"
@@ -97,6 +64,10 @@ impl Graph {
         }
         Ok(Parameter { index: index as u16, graph: self.fingerprint(), value: PhantomData })
     }
+}
+
+fn value_kind(kind: ParameterKind) -> ValueKind {
+    if kind == ParameterKind::Float { ValueKind::Float } else { ValueKind::Bool }
 }
 
 /// The value of each parameter in each slot.
@@ -109,10 +80,7 @@ const FOREIGN: Error = Error::Mismatch("the parameter is another graph's");
 
 impl Columns {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let column = |parameter: &graphs::Parameter| match parameter.kind {
-            ParameterKind::Float => Column::Floats(Vec::new()),
-            ParameterKind::Bool | ParameterKind::Trigger => Column::Bools(Vec::new()),
-        };
+        let column = |parameter: &graphs::Parameter| Column::new(value_kind(parameter.kind));
         Self {
             graph: graph.clone(),
             columns: graph.stored().parameters.iter().map(column).collect(),
@@ -124,25 +92,21 @@ impl Columns {
     }
 
     pub(crate) fn bytes_per_slot(&self) -> usize {
-        let bytes = |column: &Column| match column {
-            Column::Floats(_) => size_of::<f32>(),
-            Column::Bools(_) => size_of::<bool>(),
-        };
-        self.columns.iter().map(bytes).sum()
+        self.columns.iter().map(Column::bytes_per_slot).sum()
     }
 
     /// Gives a slot the defaults. It may be one past the last.
     pub(crate) fn reset(&mut self, slot: usize) {
-        fn put<T: Copy>(values: &mut Vec<T>, slot: usize, value: T) {
-            values.resize(values.len().max(slot + 1), value);
-            values[slot] = value;
-        }
-
         for (column, parameter) in self.columns.iter_mut().zip(&self.graph.stored().parameters) {
-            match column {
-                Column::Floats(values) => put(values, slot, parameter.default),
-                Column::Bools(values) => put(values, slot, parameter.default != 0.0),
-            }
+            let is_float = parameter.kind == ParameterKind::Float;
+            column.put(
+                slot,
+                if is_float {
+                    parameter.default.to_row()
+                } else {
+                    (parameter.default != 0.0).to_row()
+                },
+            );
         }
     }
 
@@ -151,7 +115,7 @@ impl Columns {
         self.columns
             .get(usize::from(parameter.index))
             .filter(|_| ours)
-            .and_then(T::values)
+            .and_then(T::of)
             .ok_or(FOREIGN)
     }
 
@@ -163,7 +127,7 @@ impl Columns {
         self.columns
             .get_mut(usize::from(parameter.index))
             .filter(|_| ours)
-            .and_then(T::values_mut)
+            .and_then(T::of_mut)
             .ok_or(FOREIGN)
     }
 
@@ -172,7 +136,7 @@ impl Columns {
         // Without an early exit, the usual case vectorises.
         let finite =
             |values: &[f32]| values.iter().fold(true, |all, value| all & value.is_finite());
-        if self.columns.iter().filter_map(f32::values).all(finite) {
+        if self.columns.iter().filter_map(f32::of).all(finite) {
             return Ok(());
         }
         (0..live.len()).filter(|&slot| live[slot]).try_for_each(|slot| self.check_slot(slot))
@@ -194,8 +158,9 @@ impl Columns {
     #[inline]
     pub(super) fn number(&self, parameter: u16, slot: usize) -> f32 {
         match &self.columns[usize::from(parameter)] {
-            Column::Floats(values) => values[slot],
-            Column::Bools(values) => values[slot].into(),
+            Column::Float(values) => values[slot],
+            Column::Bool(values) => values[slot].into(),
+            _ => 0.0,
         }
     }
 
@@ -217,7 +182,7 @@ impl Columns {
         let graph = self.graph.stored();
         for condition in &graph.transitions[usize::from(transition)].conditions {
             let index = usize::from(condition.parameter);
-            if let (ParameterKind::Trigger, Column::Bools(values)) =
+            if let (ParameterKind::Trigger, Column::Bool(values)) =
                 (graph.parameters[index].kind, &mut self.columns[index])
             {
                 values[slot] = false;

@@ -36,7 +36,11 @@ pub fn archive() -> Archive {
     let lengths = [("idle", 1900), ("walk", 1100), ("run", 700), ("jump", 830), ("roll", 610)];
     let model = Model {
         joints: (0..JOINTS).map(joint).collect(),
-        morph_sets: vec![MorphSet { name: "face".into(), rest: vec![0.0; 2] }],
+        morph_sets: vec![MorphSet {
+            target_names: Vec::new(),
+            name: "face".into(),
+            rest: vec![0.0; 2],
+        }],
         clips: lengths.map(|(name, millis)| clip(name, millis)).into(),
         ..Model::default()
     };

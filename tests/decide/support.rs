@@ -102,7 +102,7 @@ fn hear(crowd: &Crowd, event: throng::Event) -> Heard {
     Heard {
         instance: event.instance,
         name: crowd.archive().names()[event.name.index()].clone(),
-        gain: if let EventKind::Audio { gain, .. } = event.kind { Some(gain) } else { None },
+        gain: if let EventKind::AudioStart { gain, .. } = event.kind { Some(gain) } else { None },
         origin: event.origin,
         weight: event.weight,
     }

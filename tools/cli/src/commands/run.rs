@@ -90,6 +90,8 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let name = args.archive.as_deref().unwrap_or(Path::new("the built-in character"));
     let graph = in_file(name, choose_graph(&archive, args.graph.as_deref()))?;
     let mut crowd = Crowd::new(&graph);
+    // The built-in walk and run each have footsteps, and a blend of them should not have both.
+    crowd.event_settings_mut().dominant = args.archive.is_none();
     crowd.set_backend(args.machine.backend.into())?;
     crowd.spawn_many(scenario.instances as usize);
 
@@ -166,7 +168,8 @@ impl Outcome {
         }
         for event in events {
             self.events[event.name.index()] += 1;
-            let gain = if let EventKind::Audio { gain } = event.kind { gain } else { -1.0 };
+            let gain =
+                if let EventKind::AudioStart { gain, .. } = event.kind { gain } else { -1.0 };
             for word in [
                 event.instance.slot() as u32,
                 event.name.index() as u32,
@@ -228,7 +231,9 @@ fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()
 
     writeln!(out, "\ntransitions: {}", outcome.transitions)?;
     writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
-    for (name, count) in archive.names().iter().zip(&outcome.events) {
+    for (name, count) in
+        archive.names().iter().zip(&outcome.events).filter(|&(_, &count)| count > 0)
+    {
         writeln!(out, "  {name}: {count}")?;
     }
     writeln!(

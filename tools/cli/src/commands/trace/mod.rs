@@ -1,13 +1,15 @@
+mod row;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, value_parser};
-use serde_json::{Value, json};
-use throng::{Archive, Crowd, Event, EventKind, Graph, Instance, Layer, Threads, Time};
+use throng::{Archive, Crowd, Graph, Instance, Threads, Time};
 
-use super::{in_file, numbers, shortest};
+use self::row::Row;
+use super::in_file;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("driver").args(["clip", "graph"]).required(true))]
@@ -76,7 +78,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let graph =
         in_file(&args.archive, args.graph.as_ref().map(|id| archive.graph(id)).transpose())?;
-    let mut crowd = graph.as_ref().map_or_else(|| Crowd::with_layers(&archive, 1), Crowd::new);
+    let mut crowd = graph.as_ref().map_or_else(|| Crowd::with_player(&archive), Crowd::new);
     crowd.set_threads(Threads::Caller);
     let apply = |setting: &Setting, crowd: &mut Crowd, instance| {
         let applied = graph.iter().try_for_each(|graph| setting.apply(graph, crowd, instance));
@@ -93,7 +95,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
 
     let instance = crowd.spawn();
     if let Some(name) = &args.clip {
-        crowd.set_layers(instance, &[Layer::new(in_file(&args.archive, archive.clip(name))?)])?;
+        crowd.play(instance, in_file(&args.archive, archive.clip(name))?)?;
     }
     // Measured from the start, so that a rate that does not divide the time unit never drifts.
     let end_of =
@@ -110,72 +112,10 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         };
         let row = Row { tick, state, events, crowd: &crowd, instance };
         if args.json {
-            writeln!(out, "{}", row.as_json())?
+            writeln!(out, "{}", row.as_json()?)?
         } else {
-            writeln!(out, "{}", row.describe())?
+            writeln!(out, "{}", row.describe()?)?
         }
     }
     Ok(())
-}
-
-/// What one tick did.
-struct Row<'a> {
-    tick: u32,
-    state: Option<&'a str>,
-    events: Vec<Event>,
-    crowd: &'a Crowd,
-    instance: Instance,
-}
-
-impl Row<'_> {
-    fn name(&self, event: &Event) -> &str {
-        &self.crowd.archive().names()[event.name.index()]
-    }
-
-    fn as_json(&self) -> Value {
-        let events = self.events.iter().map(|event| {
-            let (name, weight) = (self.name(event), shortest(event.weight));
-            match event.kind {
-                EventKind::Audio { gain } => {
-                    json!({ "kind": "audio", "name": name, "weight": weight, "gain": shortest(gain) })
-                }
-                _ => json!({ "kind": "method", "name": name, "weight": weight }),
-            }
-        });
-        let motion = self.crowd.root_motion()[self.instance.slot()];
-        json!({
-            "tick": self.tick,
-            "state": self.state,
-            "phase": self.crowd.phase(self.instance).ok(),
-            "values": {},
-            "events": Value::from_iter(events),
-            "root_motion": {
-                "translation": numbers(&motion.translation.to_array()),
-                "rotation": numbers(&motion.rotation.to_array()),
-                "scale": numbers(&motion.scale.to_array()),
-            },
-        })
-    }
-
-    fn describe(&self) -> String {
-        let mut parts = vec![format!("{:>5}", self.tick)];
-        if let (Some(state), Ok(phase)) = (self.state, self.crowd.phase(self.instance)) {
-            parts.push(format!("{state} {phase:.3}"));
-        }
-        let motion = self.crowd.root_motion()[self.instance.slot()];
-        if motion.translation != glam::Vec3::ZERO {
-            parts.push(format!("moved {:.4}", motion.translation));
-        }
-        if motion.rotation != glam::Quat::IDENTITY {
-            parts.push(format!(
-                "turned {:.2}°",
-                motion.rotation.to_scaled_axis().length().to_degrees()
-            ));
-        }
-        parts.extend(self.events.iter().map(|event| match event.kind {
-            EventKind::Audio { gain } => format!("sound {} at {gain:.2}", self.name(event)),
-            _ => format!("{}()", self.name(event)),
-        }));
-        parts.join("  ")
-    }
 }

@@ -1,0 +1,137 @@
+//! The stages of a step, run a batch at a time: decide, values, root motion, then cues for events.
+
+use std::ops::Range;
+
+use super::pace::{GroupTimes, Pace};
+use crate::events::{CueFinder, HeldLists};
+use crate::jobs::BATCH;
+use crate::plan::{Driver, Notes, Outcome, Plan, SampleRun, Span};
+use crate::values::{self, Mixer, Rules};
+use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
+
+/// The working memory of one job.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Of the batch in hand.
+    pub(super) spans: Vec<Span>,
+    pub(super) notes: Notes,
+    pub(super) finder: CueFinder,
+    mixer: Mixer,
+}
+
+/// What all the jobs of a step read.
+pub(super) struct Stages<'a> {
+    pub(super) archive: &'a Archive,
+    pub(super) live: &'a [bool],
+    /// `None` for an instance that is stepped by itself, which takes no time from its clock and
+    /// adds to the root motion that it has.
+    pub(super) times: Option<&'a GroupTimes>,
+    pub(super) rules: Rules<'a>,
+    pub(super) root_space: RootSpace,
+    pub(super) settings: &'a EventSettings,
+    pub(super) held: &'a HeldLists,
+}
+
+/// One job's share of the columns, which start at the first of its slots.
+pub(super) struct Job<'a, 'columns, S> {
+    pub(super) slots: Range<usize>,
+    pub(super) states: &'a mut [S],
+    pub(super) paces: &'a mut [Pace],
+    pub(super) samples: SampleRun<'a>,
+    pub(super) values: &'a mut [values::Output<'columns>],
+    pub(super) root_motion: &'a mut [RootMotion],
+    pub(super) scratch: &'a mut Scratch,
+}
+
+impl Stages<'_> {
+    pub(super) fn run<D: Driver>(&self, driver: &D, job: &mut Job<'_, '_, D::State>) {
+        let mut outcomes = [Outcome::Idle; BATCH];
+        for first in (0..job.slots.len()).step_by(BATCH) {
+            let batch = first..job.slots.len().min(first + BATCH);
+            let outcomes = &mut outcomes[..batch.len()];
+            self.decide(driver, job, first, outcomes);
+            self.mix_values(job, batch.clone(), outcomes);
+            self.move_roots(job, batch);
+            self.find_cues(job, first, outcomes);
+            job.scratch.spans.clear();
+        }
+    }
+
+    fn decide<D: Driver>(
+        &self,
+        driver: &D,
+        job: &mut Job<'_, '_, D::State>,
+        first: usize,
+        outcomes: &mut [Outcome],
+    ) {
+        let per_slot = driver.states_per_slot();
+        let Scratch { spans, notes, .. } = &mut *job.scratch;
+        for (index, outcome) in (first..).zip(outcomes) {
+            let (slot, pace) = (job.slots.start + index, &mut job.paces[index]);
+            let states = &mut job.states[index * per_slot..][..per_slot];
+            let dt = match self.times {
+                Some(_)
+                    if !self.live[slot] || !pace.active || pace.led || driver.is_idle(states) =>
+                {
+                    *outcome = Outcome::Idle;
+                    continue;
+                }
+                Some(times) => pace.step(times),
+                None => Time::ZERO,
+            };
+            let samples = job.samples.rewrite(index);
+            *outcome = driver
+                .step(states, &mut Plan { archive: self.archive, slot, dt, samples, spans, notes });
+        }
+    }
+
+    fn mix_values<S>(&self, job: &mut Job<'_, '_, S>, batch: Range<usize>, outcomes: &[Outcome]) {
+        if !job.values.is_empty() {
+            let stepped = outcomes
+                .iter()
+                .enumerate()
+                .filter(|(_, outcome)| !matches!(outcome, Outcome::Idle));
+            let samples =
+                stepped.map(|(instance, _)| (instance, job.samples.of(batch.start + instance)));
+            job.scratch.mixer.mix(self.rules, samples, outcomes, job.values, batch.clone());
+        }
+    }
+
+    fn move_roots<S>(&self, job: &mut Job<'_, '_, S>, batch: Range<usize>) {
+        if self.archive.skeleton().root_motion.is_none() {
+            return;
+        }
+        if self.times.is_some() {
+            job.root_motion[batch].fill(RootMotion::NONE);
+        }
+        for spans in job.scratch.spans.chunk_by(|a, b| a.slot == b.slot) {
+            let motion = &mut job.root_motion[spans[0].slot - job.slots.start];
+            root_motion::add_spans(motion, self.archive, spans, self.root_space);
+        }
+    }
+
+    fn find_cues<S>(&self, job: &mut Job<'_, '_, S>, first: usize, outcomes: &[Outcome]) {
+        let Scratch { spans, finder, .. } = &mut *job.scratch;
+        let (mut spans, anything_held) = (spans.as_slice(), !self.held.is_empty());
+        for (index, outcome) in (first..).zip(outcomes) {
+            let slot = job.slots.start + index;
+            let own;
+            (own, spans) =
+                spans.split_at(spans.iter().take_while(|span| span.slot == slot).count());
+            if anything_held && self.held.holds_any(slot) {
+                finder.review(
+                    self.archive,
+                    self.held,
+                    slot,
+                    (!matches!(outcome, Outcome::Idle)).then_some(own),
+                );
+            }
+            if !own.is_empty() {
+                finder.find_keys(self.archive, self.settings, own, job.samples.of(index));
+            }
+            if let Outcome::Finished { clip, at } = *outcome {
+                finder.finish(slot, clip, at);
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Instances that other instances drive, through sub-animation tracks.
+//!
+//! A child is stepped after its parent, on the calling thread, once for each key of the parent's
+//! track that ruled during the step.
+
+use std::collections::BTreeMap;
+
+use throng_formats::clips::ChildTrack;
+
+use super::{Control, Crowd};
+use crate::plan::{Motion, Span, Track};
+use crate::player::{Follow, stretches};
+use crate::playhead::Leg;
+use crate::{Archive, Error, Instance, Name, Result};
+
+/// The most generations from a parent down to its furthest descendant.
+const MAX_DEPTH: usize = 16;
+/// A child follows at most this many of its parent's loops in a step: the last ones.
+const MAX_LEGS: u64 = 64;
+
+/// Who is attached to whom, by slot.
+#[derive(Default)]
+pub(super) struct Children {
+    by_target: BTreeMap<(usize, u32), usize>,
+    parents: BTreeMap<usize, (usize, u32)>,
+}
+
+impl Children {
+    pub(super) fn is_empty(&self) -> bool {
+        self.parents.is_empty()
+    }
+
+    fn of(&self, parent: usize) -> impl Iterator<Item = usize> {
+        self.by_target.range((parent, 0)..=(parent, u32::MAX)).map(|(_, &child)| child)
+    }
+
+    fn lineage(&self, slot: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(slot), |slot| Some(self.parents.get(slot)?.0))
+    }
+
+    /// One for an instance with no parent.
+    pub(super) fn depth(&self, slot: usize) -> usize {
+        self.lineage(slot).count()
+    }
+
+    fn generations_below(&self, slot: usize) -> usize {
+        self.of(slot).map(|child| 1 + self.generations_below(child)).max().unwrap_or(0)
+    }
+
+    fn detach(&mut self, child: usize) {
+        if let Some(place) = self.parents.remove(&child) {
+            self.by_target.remove(&place);
+        }
+    }
+}
+
+fn tracks_of(archive: &Archive, clip: u32) -> &[ChildTrack] {
+    archive.stored_clip(clip).links.as_ref().map_or(&[], |links| &links.children)
+}
+
+impl Crowd {
+    /// Makes `child` the instance that `parent`'s sub-animation tracks for `target` play clips on.
+    /// Both are players of this crowd. It replaces the child's parent, and the target's child.
+    ///
+    /// While a key rules, the child is at the parent's time less the key's. Otherwise it plays by
+    /// itself.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], [`Error::Mismatch`], or [`Error::BadValue`] if it would make a
+    /// cycle or a chain of over 16 generations.
+    pub fn attach(&mut self, parent: Instance, target: Name, child: Instance) -> Result<()> {
+        let (parent, child) = (self.slots.find(parent)?, self.slots.find(child)?);
+        let children = &self.playing()?.children;
+        if children.lineage(parent).any(|ancestor| ancestor == child) {
+            return Err(Error::BadValue("an instance cannot be attached beneath itself".into()));
+        }
+        if children.depth(parent) + children.generations_below(child) > MAX_DEPTH {
+            return Err(Error::BadValue(format!(
+                "instances are attached at most {MAX_DEPTH} deep"
+            )));
+        }
+        let replaced = children.by_target.get(&(parent, target.0)).copied();
+        replaced.into_iter().chain([child]).for_each(|slot| self.detach_slot(slot));
+        let children = &mut self.playing_mut()?.children;
+        children.by_target.insert((parent, target.0), child);
+        children.parents.insert(child, (parent, target.0));
+        Ok(())
+    }
+
+    /// Frees an instance from its parent, if it has one. It plays on by itself.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn detach(&mut self, child: Instance) -> Result<()> {
+        self.detach_slot(self.slots.find(child)?);
+        Ok(())
+    }
+
+    fn detach_slot(&mut self, child: usize) {
+        self.paces[child].led = false;
+        if let Ok(playing) = self.playing_mut() {
+            playing.children.detach(child);
+        }
+    }
+
+    /// Cuts a slot's ties with its parent and its children.
+    pub(super) fn orphan(&mut self, slot: usize) {
+        self.detach_slot(slot);
+        while let Some(child) =
+            self.playing().ok().and_then(|playing| playing.children.of(slot).next())
+        {
+            self.detach_slot(child);
+        }
+    }
+
+    /// Marks the children that a key rules as the step begins, so that their clocks leave them be.
+    pub(super) fn mark_led_children(&mut self) {
+        let Control::Player(playing) = &self.control else { return };
+        for (&(parent, target), &child) in &playing.children.by_target {
+            self.paces[child].led = playing.players[parent].underway().is_some_and(|current| {
+                let track = tracks_of(&self.archive, current.clip)
+                    .iter()
+                    .find(|track| track.target == target);
+                let time = current.time(&self.archive);
+                track.and_then(|track| track.keys.iter().rfind(|key| key.0 <= time)?.1).is_some()
+            });
+        }
+    }
+
+    /// Takes the children of a span's instance along with it. Returns how many loops were skipped.
+    pub(super) fn lead_children(&mut self, archive: &Archive, span: &Span) -> u64 {
+        let Track::Clip(clip) = span.track else { return 0 };
+        let mut skipped = 0;
+        for track in tracks_of(archive, clip) {
+            let child = self
+                .playing()
+                .ok()
+                .and_then(|playing| playing.children.by_target.get(&(span.slot, track.target)));
+            let Some(&child) = child.filter(|&&child| self.paces[child].active) else { continue };
+            let first = span.travel.wraps.saturating_sub(MAX_LEGS);
+            skipped += first;
+            for number in first..=span.travel.wraps {
+                let leg = span.travel.leg(number);
+                let leg = match span.motion {
+                    Motion::Played { first } => {
+                        Leg { lands: leg.lands || first && number == 0, ..leg }
+                    }
+                    Motion::Sought(_) => Leg { from: leg.to, backward: false, lands: true, ..leg },
+                };
+                for stretch in stretches(track, leg) {
+                    match stretch.clip {
+                        Some(clip) => {
+                            skipped += self.step_child(
+                                archive,
+                                child,
+                                &Follow { clip, stretch, motion: span.motion },
+                            )
+                        }
+                        None if stretch.entered => self.stop_with_children(child),
+                        None => {}
+                    }
+                }
+            }
+        }
+        if self.playing().is_ok_and(|playing| playing.players[span.slot].underway().is_none()) {
+            self.stop_children(span.slot);
+        }
+        skipped
+    }
+
+    pub(super) fn stop_with_children(&mut self, slot: usize) {
+        self.stop_children(slot);
+        if let Ok(playing) = self.playing_mut() {
+            playing.players[slot].stop();
+        }
+        self.release_after_cues(slot);
+    }
+
+    /// Stops the children that the slot's clip has set going.
+    fn stop_children(&mut self, slot: usize) {
+        let archive = self.archive.clone();
+        let Some(&current) =
+            self.playing().ok().and_then(|playing| playing.players[slot].current())
+        else {
+            return;
+        };
+        for track in tracks_of(&archive, current.clip) {
+            let Ok(playing) = self.playing() else { return };
+            let Some(&child) = playing.children.by_target.get(&(slot, track.target)) else {
+                continue;
+            };
+            let clip = playing.players[child].underway().map(|playback| playback.clip);
+            if clip.is_some() && track.keys.iter().any(|key| key.1 == clip) {
+                self.stop_with_children(child);
+            }
+        }
+    }
+}

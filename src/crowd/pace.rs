@@ -1,0 +1,116 @@
+//! How much of a step each instance gets: its group's clock, times its own scale.
+
+use super::Crowd;
+use crate::clock::checked_step;
+use crate::playhead::Rate;
+use crate::{Error, Instance, IntoTime, Result, Time};
+
+/// How far a step goes: one length of time for everyone, or a list with one for each
+/// [group](Crowd::set_group). A group that is past the end of the list stands still.
+pub trait StepTime {
+    #[doc(hidden)]
+    fn into_times(self, times: &mut GroupTimes) -> Result<()>;
+}
+
+/// The length of the step in hand for each group.
+#[derive(Clone, Default)]
+pub struct GroupTimes {
+    listed: Vec<Time>,
+    others: Time,
+}
+
+impl GroupTimes {
+    #[inline]
+    pub(super) fn of(&self, pace: &Pace) -> Time {
+        self.listed.get(usize::from(pace.group)).copied().unwrap_or(self.others)
+    }
+}
+
+impl<T: IntoTime> StepTime for T {
+    fn into_times(self, times: &mut GroupTimes) -> Result<()> {
+        times.listed.clear();
+        times.others = checked_step(self)?;
+        Ok(())
+    }
+}
+
+impl<T: IntoTime> StepTime for &[T] {
+    fn into_times(self, times: &mut GroupTimes) -> Result<()> {
+        Time::ZERO.into_times(times)?;
+        self.iter().try_for_each(|&dt| checked_step(dt).map(|dt| times.listed.push(dt)))
+    }
+}
+
+impl<T: IntoTime, const N: usize> StepTime for [T; N] {
+    fn into_times(self, times: &mut GroupTimes) -> Result<()> {
+        self.as_slice().into_times(times)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    scale: Rate,
+    /// In millionths of a time unit.
+    carry: u32,
+    group: u16,
+    pub(super) active: bool,
+    /// Whether a parent moves it in this step, rather than its clock.
+    pub(super) led: bool,
+}
+
+impl Pace {
+    pub(super) const NORMAL: Self =
+        Self { scale: Rate(Rate::ONE), carry: 0, group: 0, active: true, led: false };
+
+    pub(super) fn is_reversed(&self) -> bool {
+        self.scale.0 < 0
+    }
+
+    /// The instance's own time for this step, which may be negative.
+    #[inline]
+    pub(super) fn step(&mut self, times: &GroupTimes) -> Time {
+        let dt = times.of(self);
+        if self.scale.0 == Rate::ONE {
+            return dt;
+        }
+        let total = i128::from(dt.units()) * i128::from(self.scale.0) + i128::from(self.carry);
+        let whole = total.div_euclid(Rate::ONE.into());
+        self.carry = (total - whole * i128::from(Rate::ONE)) as u32;
+        Time::from_units(whole as i64)
+    }
+}
+
+impl Crowd {
+    /// Puts an instance in a group, whose entry in the list given to [`advance`](Self::advance) it
+    /// then follows. Instances start in group 0.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn set_group(&mut self, instance: Instance, group: u16) -> Result<()> {
+        self.paces[self.slots.find(instance)?].group = group;
+        Ok(())
+    }
+
+    /// Sets how fast an instance's own time runs, to six decimal places. It scales fades as well as
+    /// clips, and a negative scale runs its clips backwards.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::BadValue`] if it is not finite.
+    pub fn set_time_scale(&mut self, instance: Instance, scale: f32) -> Result<()> {
+        let slot = self.slots.find(instance)?;
+        if !scale.is_finite() {
+            return Err(Error::BadValue(format!("a time scale cannot be {scale}")));
+        }
+        self.paces[slot].scale = Rate::new(scale.into());
+        Ok(())
+    }
+
+    /// Has steps skip an instance, or take it up again. While skipped it keeps its pose and values.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn set_active(&mut self, instance: Instance, active: bool) -> Result<()> {
+        self.paces[self.slots.find(instance)?].active = active;
+        Ok(())
+    }
+}

@@ -1,0 +1,271 @@
+//! Finds what one instance's step means for its events. This is the part that runs in parallel.
+
+use std::ops::Range;
+
+use throng_formats::events::{Action, EventKey};
+
+use super::held::{Held, HeldLists, Place};
+use crate::plan::{Motion, Sample, Span, Track};
+use crate::playhead::Leg;
+use crate::{Archive, EventSettings, SeekMode, Time};
+
+/// The weight that either end of a fade counts as, and the least at which keys fire by default.
+pub(crate) const LEAST_WEIGHT: f32 = 0.000_01;
+/// The most keys that one instance fires in one step. A step of hours would otherwise fill memory.
+const MAX_PER_STEP: usize = 1024;
+/// A smaller change of gain is not worth a command.
+const LEAST_GAIN_CHANGE: f32 = 0.000_05;
+
+/// Something for the stage to act on.
+#[derive(Clone, Copy)]
+pub(crate) struct Cue {
+    pub(crate) slot: u32,
+    pub(super) weight: f32,
+    pub(super) what: What,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum What {
+    /// A key fires. A sound starts `late` into itself.
+    Fire { track: Track, key: u32, late: Time },
+    /// The playhead has left a span, which is named by the key at its earlier end.
+    Leave { track: Track, key: u32 },
+    /// What is held with this id has a new weight.
+    Reweigh { place: Place, id: u64 },
+    /// What is held with this id is over.
+    Release { place: Place, id: u64 },
+    /// All that is held is over.
+    ReleaseAll,
+    /// A player has reached an end of its clip.
+    Finish { clip: u32, at: Time },
+}
+
+impl Cue {
+    pub(crate) fn release_all(slot: usize) -> Self {
+        Self { slot: slot as u32, weight: 0.0, what: What::ReleaseAll }
+    }
+}
+
+/// A key passed, ordered as it is to fire.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Passed {
+    /// The time unit of the step that it falls in, so that keys at one moment tie.
+    when: i64,
+    span: u32,
+    leg: u64,
+    track: u32,
+    /// A span that ends where the next begins ends first.
+    stays: bool,
+    key: u32,
+}
+
+/// One job's cues, and its room to sort them.
+#[derive(Default)]
+pub(crate) struct CueFinder {
+    pub(crate) cues: Vec<Cue>,
+    pub(crate) dropped: u64,
+    passed: Vec<Passed>,
+}
+
+impl CueFinder {
+    /// Makes room for so many cues in a step, and for any ordinary step of one instance.
+    pub(crate) fn reserve(&mut self, cues: usize) {
+        self.cues.reserve(cues);
+        self.passed.reserve(MAX_PER_STEP / 4);
+    }
+
+    /// Ends whatever an instance holds that its step no longer bears out, and follows the weights
+    /// of its voices. Without `spans` it is paused or skipped, and only its voices run out.
+    pub(crate) fn review(
+        &mut self,
+        archive: &Archive,
+        lists: &HeldLists,
+        slot: usize,
+        spans: Option<&[Span]>,
+    ) {
+        for (index, (place, held)) in lists.of(slot).enumerate() {
+            let mut cue = |weight, what| self.cues.push(Cue { slot: slot as u32, weight, what });
+            let (id, keys) = (held.id, archive.events(held.track));
+            let playing = spans.map(|spans| spans.iter().filter(|span| span.track == held.track));
+            let key = &keys[held.key as usize];
+
+            let over = match (key.action, held.voice, playing) {
+                (_, Some(voice), _) if voice.left.is_none_or(|left| left <= Time::ZERO) => true,
+                (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
+                    let weight: f32 = playing.map(|span| span.weight).sum();
+                    let silent = weight <= 0.0;
+                    if !silent && (sound.volume * weight - voice.gain).abs() >= LEAST_GAIN_CHANGE {
+                        cue(weight, What::Reweigh { place, id });
+                    }
+                    silent
+                }
+                (Action::SpanStart(end), _, Some(playing)) => {
+                    // A clip that fades into itself is inside the span once for each playhead.
+                    let inside =
+                        playing.filter(|span| span.stays_within(key.at..=keys[end as usize].at));
+                    let twin = |(_, other): &(Place, &Held)| {
+                        (other.track, other.key) == (held.track, held.key)
+                    };
+                    inside.count() <= lists.of(slot).skip(index + 1).filter(twin).count()
+                }
+                _ => false,
+            };
+            if over {
+                cue(held.weight, What::Release { place, id });
+            }
+        }
+    }
+
+    /// Adds the keys that an instance's spans passed: by time within the step, input, then track.
+    #[inline]
+    pub(crate) fn find_keys(
+        &mut self,
+        archive: &Archive,
+        settings: &EventSettings,
+        spans: &[Span],
+        samples: &[Sample],
+    ) {
+        let heaviest = settings.dominant.then(|| heaviest(samples));
+        for (span, index) in spans.iter().zip(0..) {
+            let keys = archive.events(span.track);
+            let fires = !settings.muted
+                && span.event_weight >= settings.threshold
+                && heaviest.is_none_or(|heaviest| span.samples().contains(&heaviest));
+            match span.motion {
+                _ if keys.is_empty() => {}
+                Motion::Played { first } => self.pass_keys(span, index, keys, first, fires),
+                Motion::Sought(mode) if fires => self.seek_keys(span, index, keys, mode),
+                Motion::Sought(_) => {}
+            }
+        }
+        if !self.passed.is_empty() {
+            self.cue_passed(archive, spans);
+        }
+    }
+
+    pub(crate) fn finish(&mut self, slot: usize, clip: u32, at: Time) {
+        self.cues.push(Cue { slot: slot as u32, weight: 1.0, what: What::Finish { clip, at } });
+    }
+
+    /// A span that is open ends even if its clip no longer `fires`.
+    #[inline]
+    fn pass_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], first: bool, fires: bool) {
+        let travel = &span.travel;
+        let limit = self.passed.len() + MAX_PER_STEP;
+        let mut covered = travel.head_start;
+        // Once it has been round twice, a clip that does not fire has nothing left open.
+        for number in 0..=if fires { travel.wraps } else { travel.wraps.min(2) } {
+            if self.passed.len() >= limit {
+                return self.drop_legs(span, number, keys);
+            }
+            let mut leg = travel.leg(number);
+            leg.lands |= number == 0 && first;
+            let turns = number > 0 && !leg.lands;
+            for key in reached_by(&Leg { lands: leg.lands | turns, ..leg }, keys) {
+                let EventKey { at, track, action, .. } = keys[key];
+                let stays = !leaves(action, leg.backward);
+                // A key at a turning point fires once, but a span that ends there is entered again.
+                let again = turns && at == leg.from;
+                if if again { fires && leaves(action, !leg.backward) } else { fires || !stays } {
+                    let along = covered + at.abs_diff(leg.from) as f64;
+                    // Rounded up, but not by the error of the arithmetic. A zero step gives zero.
+                    let when = (along / travel.distance * span.duration + 0.999) as i64;
+                    self.passed.push(Passed {
+                        when,
+                        span: index,
+                        leg: number,
+                        track,
+                        stays,
+                        key: key as u32,
+                    });
+                }
+            }
+            covered += leg.to.abs_diff(leg.from) as f64;
+        }
+    }
+
+    /// Counts the keys from leg `first` on, without visiting each leg.
+    #[cold]
+    fn drop_legs(&mut self, span: &Span, first: u64, keys: &[EventKey]) {
+        let count = |number| reached_by(&span.travel.leg(number), keys).len() as u64;
+        let whole = span.travel.wraps - first;
+        let counts = [(first, whole.div_ceil(2)), (first + 1, whole / 2), (span.travel.wraps, 1)];
+        for (leg, times) in counts {
+            self.dropped = self.dropped.saturating_add(count(leg).saturating_mul(times));
+        }
+    }
+
+    /// The keys that a seek fires. The sounds that cover its target start part-way.
+    #[cold]
+    fn seek_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], mode: SeekMode) {
+        let is_sound = |key: u32| matches!(keys[key as usize].action, Action::Audio(_));
+        let start = self.passed.len();
+        if mode == SeekMode::Replay {
+            self.pass_keys(span, index, keys, false, true);
+            let mut position = 0..;
+            self.passed.retain(|passed| position.next() < Some(start) || !is_sound(passed.key));
+        }
+        let reached = &keys[..keys.partition_point(|key| key.at <= span.travel.to)];
+        let replayed = self.passed.len();
+        for (key, &EventKey { track, action, .. }) in reached.iter().enumerate().rev() {
+            let wanted = if is_sound(key as u32) {
+                mode != SeekMode::Silent
+            } else {
+                mode == SeekMode::LastKey
+            };
+            if wanted && self.passed[replayed..].iter().all(|later| later.track != track) {
+                let (when, stays) = (i64::MAX, !leaves(action, false));
+                self.passed.push(Passed {
+                    when,
+                    span: index,
+                    leg: 1,
+                    track,
+                    stays,
+                    key: key as u32,
+                });
+            }
+        }
+    }
+
+    fn cue_passed(&mut self, archive: &Archive, spans: &[Span]) {
+        self.passed.sort_unstable();
+        self.dropped =
+            self.dropped.saturating_add(self.passed.len().saturating_sub(MAX_PER_STEP) as u64);
+        for Passed { span, stays, key, .. } in self.passed.drain(..).take(MAX_PER_STEP) {
+            let Span { slot, track, event_weight: weight, motion, travel, .. } =
+                spans[span as usize];
+            let EventKey { at, action, .. } = archive.events(track)[key as usize];
+            let what = match (action, motion) {
+                (Action::SpanEnd(start), _) if !stays => What::Leave { track, key: start },
+                _ if !stays => What::Leave { track, key },
+                (Action::Audio(_), Motion::Sought(_)) => {
+                    What::Fire { track, key, late: Time::from_units(travel.to - at) }
+                }
+                _ => What::Fire { track, key, late: Time::ZERO },
+            };
+            self.cues.push(Cue { slot: slot as u32, weight, what });
+        }
+    }
+}
+
+/// Whether passing a key this way leaves a span.
+#[inline]
+fn leaves(action: Action, backward: bool) -> bool {
+    matches!((action, backward), (Action::SpanEnd(_), false) | (Action::SpanStart(_), true))
+}
+
+/// The first of the heaviest.
+fn heaviest(samples: &[Sample]) -> usize {
+    let heavier = |best: usize, next: usize| {
+        if samples[next].weight > samples[best].weight { next } else { best }
+    };
+    (0..samples.len()).fold(0, heavier)
+}
+
+#[inline]
+fn reached_by(leg: &Leg, keys: &[EventKey]) -> Range<usize> {
+    let reached = leg.reached();
+    let first = keys.partition_point(|key| key.at < *reached.start());
+    // Nearly every step passes no key, or one.
+    first..first + keys[first..].iter().take_while(|key| key.at <= *reached.end()).count()
+}

@@ -1,0 +1,139 @@
+//! The event stage.
+//!
+//! Jobs find the [`cues`] in each instance's spans. The calling thread then takes them in slot
+//! order through the [`stage`], which keeps track of what is [`held`] open and fills the [`queue`].
+
+mod cues;
+mod handlers;
+mod held;
+mod queue;
+mod stage;
+
+pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT};
+pub use self::handlers::Handlers;
+pub(crate) use self::held::HeldLists;
+pub(crate) use self::stage::{Declaration, EventStage};
+use crate::plan::Track;
+use crate::{Archive, Argument, ClipId, Instance, Name, StateId, Time};
+
+/// Something that the game should do for an instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Who it happened to. The end of a span or a voice may come after the instance is despawned.
+    pub instance: Instance,
+    /// What to do.
+    pub kind: EventKind,
+    /// The method, the span or the sound; `finished` for the end of a clip.
+    pub name: Name,
+    /// The path of the node that it is for, such as `.` or `Feet/Left`.
+    pub target: Name,
+    /// Where its key is.
+    pub origin: EventOrigin,
+    /// The blend weight of its clip or state.
+    pub weight: f32,
+    /// For its arguments.
+    key: Option<(Track, u32)>,
+}
+
+/// What an event asks of the game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// Call a method.
+    Method,
+    /// A span, such as a hitbox's window, has begun. Once this is delivered, so is its end.
+    SpanBegin,
+    /// A span is over: it was played through or interrupted, or its instance was despawned.
+    SpanEnd,
+    /// Start a sound.
+    AudioStart {
+        /// What later commands will call it.
+        voice: Voice,
+        /// The key's volume times the blend weight.
+        gain: f32,
+        /// How far into the sound to start.
+        offset: Time,
+        /// How long to play, if the game [declared](crate::Targets::sound) the sound's length.
+        /// Without one, no other command for this voice follows.
+        duration: Option<Time>,
+    },
+    /// Change a voice's gain.
+    AudioGain {
+        /// From its start.
+        voice: Voice,
+        /// The key's volume times the blend weight.
+        gain: f32,
+    },
+    /// End a voice: it has run its length, or was cut off.
+    AudioStop {
+        /// From its start.
+        voice: Voice,
+    },
+    /// A player has reached the end of a clip that does not loop.
+    Finished,
+}
+
+/// One playing of a sound. A crowd never uses the same one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Voice(u64);
+
+impl Voice {
+    /// As a number, for a mixer that takes one.
+    pub fn id(self) -> u64 {
+        self.0
+    }
+}
+
+/// Where an event's key is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EventOrigin {
+    /// At a time of a clip.
+    Clip(ClipId, Time),
+    /// At a phase, from 0 to 1, of a state.
+    State(StateId, f32),
+}
+
+impl Event {
+    /// The arguments of a call or a span, which are kept in the crowd's archive.
+    pub fn arguments<'a>(&self, archive: &'a Archive) -> &'a [Argument] {
+        let key = self.key.and_then(|(track, key)| archive.events(track).get(key as usize));
+        key.map_or(&[], |key| &key.arguments)
+    }
+}
+
+/// Which keys fire, and how many events and voices a crowd may have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EventSettings {
+    /// Keys that are passed at a lower weight are lost. Either end of a fade counts as 0.00001,
+    /// which is the default.
+    pub threshold: f32,
+    /// Whether only the heaviest clip of a blend fires (the first, on a tie), so that a walk and a
+    /// run blended together give one set of footsteps. Off by default.
+    pub dominant: bool,
+    /// Whether no key fires at all, as in a preview. Off by default.
+    pub muted: bool,
+    /// The most events that may wait to be delivered: 1,048,576 by default. Further ones are
+    /// dropped and counted, except for the ends of spans and voices.
+    pub queue_limit: usize,
+    /// The most voices that one target of one instance plays at once: 32 by default.
+    pub polyphony: usize,
+    /// The most voices in the whole crowd. It keeps those whose gain times their instance's
+    /// [audibility](crate::Crowd::audibility_mut) is highest. No limit by default.
+    pub voice_budget: Option<usize>,
+}
+
+impl Default for EventSettings {
+    fn default() -> Self {
+        Self {
+            threshold: LEAST_WEIGHT,
+            dominant: false,
+            muted: false,
+            queue_limit: 1 << 20,
+            polyphony: 32,
+            voice_budget: None,
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Turns cues into events, on the calling thread: it pairs each beginning with its end, and keeps
+//! the limits on events and voices.
+
+use throng_formats::events::{Action, EventKey, FINISHED, Sound};
+use throng_formats::graphs::PHASE_UNITS;
+use throng_formats::path::ROOT;
+
+use super::cues::{Cue, What};
+use super::held::{Held, HeldLists, Place, Sounding};
+use super::queue::Queue;
+use super::{Event, EventKind, EventOrigin, EventSettings, Voice};
+use crate::plan::Track;
+use crate::{Archive, Instance, Name, SeekMode, StepReport, Time};
+
+/// What the game declared by one of the archive's names.
+#[derive(Clone, Copy)]
+pub(crate) struct Declaration {
+    pub(crate) is_node: bool,
+    pub(crate) sound_length: Option<Time>,
+}
+
+pub(crate) struct EventStage {
+    archive: Archive,
+    pub(crate) settings: EventSettings,
+    pub(crate) queue: Queue,
+    pub(crate) held: HeldLists,
+    /// For each slot.
+    pub(crate) audibility: Vec<f32>,
+    /// For each name, once the crowd is bound: what the game declared by it.
+    declared: Option<Vec<Declaration>>,
+    /// Since the last report.
+    tally: StepReport,
+    /// The first event that the voice budget has yet to judge.
+    unjudged: u64,
+    ranking: Vec<(f32, u64, Place)>,
+    finished: Name,
+    root: Name,
+}
+
+impl EventStage {
+    pub(crate) const BYTES_PER_SLOT: usize = HeldLists::BYTES_PER_SLOT + size_of::<f32>();
+
+    pub(crate) fn new(archive: &Archive) -> Self {
+        // Opening the archive checked that it has these.
+        let [finished, root] = [FINISHED, ROOT].map(|name| archive.name(name).unwrap_or(Name(0)));
+        Self {
+            archive: archive.clone(),
+            settings: EventSettings::default(),
+            queue: Queue::default(),
+            held: HeldLists::default(),
+            audibility: Vec::new(),
+            declared: None,
+            tally: StepReport::default(),
+            unjudged: 0,
+            ranking: Vec::new(),
+            finished,
+            root,
+        }
+    }
+
+    /// From now on, keys for nodes and sounds that were not declared are skipped.
+    pub(crate) fn bind(&mut self, declared: Vec<Declaration>) {
+        self.declared = Some(declared);
+    }
+
+    /// Readies a slot, out of so many `slots`, for a new instance.
+    pub(crate) fn spawn(&mut self, slot: usize, slots: usize) {
+        self.held.resize(slots);
+        self.audibility.resize(slots, 1.0);
+        self.audibility[slot] = 1.0;
+    }
+
+    pub(crate) fn reserve(&mut self, events: usize) {
+        self.queue.reserve(events);
+        self.held.reserve(events);
+        if self.settings.voice_budget.is_some() {
+            self.ranking.reserve(events);
+        }
+    }
+
+    /// Counts time off the voices. They play at the pace of their clock, whatever their clip does.
+    pub(crate) fn age_voices(&mut self, elapsed: impl Fn(usize) -> Time) {
+        if self.held.is_empty() {
+            return;
+        }
+        for (_, held) in self.held.all_mut() {
+            if let Some(Sounding { left: Some(left), .. }) = &mut held.voice {
+                *left = *left - elapsed(held.instance.slot());
+            }
+        }
+    }
+
+    pub(crate) fn act_on(&mut self, instance: Instance, Cue { weight, what, .. }: Cue) {
+        match what {
+            What::Fire { track, key, late } => self.fire(
+                Held { instance, track, key, id: self.queue.next_number(), weight, voice: None },
+                late,
+            ),
+            What::Leave { track, key } => {
+                let open = self
+                    .held
+                    .of(instance.slot())
+                    .find(|(_, held)| (held.track, held.key) == (track, key));
+                if let Some((place, _)) = open {
+                    self.release(place, Some(weight));
+                }
+            }
+            What::Reweigh { place, id } if self.still_holds(place, id) => {
+                self.reweigh(place, weight)
+            }
+            What::Release { place, id } if self.still_holds(place, id) => self.release(place, None),
+            What::Reweigh { .. } | What::Release { .. } => {}
+            What::ReleaseAll => self.release_all(instance.slot()),
+            What::Finish { clip, at } => {
+                self.release_all(instance.slot());
+                let origin = EventOrigin::Clip(self.archive.clip_id(clip), at);
+                let (kind, name, target) = (EventKind::Finished, self.finished, self.root);
+                self.offer(Event { instance, kind, name, target, origin, weight, key: None }, None);
+            }
+        }
+    }
+
+    /// Ends all of a slot's spans and voices.
+    pub(crate) fn release_all(&mut self, slot: usize) {
+        self.release_where(slot, |_| true);
+    }
+
+    /// Ends what a seek is about to start again, if it still applies.
+    pub(crate) fn release_for_seek(&mut self, slot: usize, mode: SeekMode) {
+        self.release_where(slot, |held| held.voice.is_some() || mode == SeekMode::LastKey);
+    }
+
+    /// Ends a slot's spans, and cancels its calls that are still waiting.
+    pub(crate) fn cancel_calls(&mut self, slot: usize) {
+        self.release_where(slot, |held| held.voice.is_none());
+        self.queue.cancel_calls(slot, self.audibility.len());
+    }
+
+    /// Keeps the loudest voices that the budget allows, the older on a tie.
+    pub(crate) fn keep_voice_budget(&mut self) {
+        let unjudged = self.unjudged;
+        if let Some(budget) = self.settings.voice_budget {
+            let mut ranking = std::mem::take(&mut self.ranking);
+            ranking.extend(self.held.all_mut().filter_map(|(place, held)| {
+                let loudness = held.voice?.gain * self.audibility[held.instance.slot()];
+                // `max` turns NaN into silence.
+                Some((loudness.max(0.0), held.id, place))
+            }));
+            if ranking.len() > budget {
+                ranking
+                    .select_nth_unstable_by(budget, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+                ranking[budget..].sort_unstable_by_key(|&(_, id, _)| id);
+                for &(_, id, place) in &ranking[budget..] {
+                    if id < unjudged {
+                        self.release(place, None);
+                    } else {
+                        self.held.remove(place);
+                        self.queue.withdraw(id);
+                        self.tally.events -= 1;
+                        self.tally.refused_voices += 1;
+                    }
+                }
+            }
+            ranking.clear();
+            self.ranking = ranking;
+        }
+        self.unjudged = self.queue.next_number();
+    }
+
+    /// What has happened since the last report.
+    pub(crate) fn report(&mut self) -> StepReport {
+        std::mem::take(&mut self.tally)
+    }
+
+    fn fire(&mut self, mut held: Held, late: Time) {
+        let EventKey { action, target, name, .. } = *self.key(&held);
+        let declared = |name: u32| Some(self.declared.as_ref()?[name as usize]);
+        let length = declared(name).map(|sound| sound.sound_length);
+        match action {
+            _ if declared(target).is_some_and(|target| !target.is_node) => {}
+            Action::Audio(_) if length == Some(None) => {}
+            Action::Method => {
+                self.offer(self.event(&held, held.key, EventKind::Method), None);
+            }
+            Action::SpanStart(_) | Action::SpanEnd(_) => {
+                if self.offer(self.event(&held, held.key, EventKind::SpanBegin), None) {
+                    if let Action::SpanEnd(start) = action {
+                        held.key = start;
+                    }
+                    self.held.push(held);
+                }
+            }
+            Action::Audio(sound) => self.start_voice(held, sound, length.flatten(), late),
+        }
+    }
+
+    fn start_voice(&mut self, held: Held, sound: Sound, length: Option<Time>, late: Time) {
+        let offset = sound.start_offset + late;
+        let duration = length.map(|length| length - offset - sound.end_offset);
+        // Without a length there is no telling whether a sound still covers a later time.
+        if duration.map_or(late > Time::ZERO, |duration| duration <= Time::ZERO) {
+            return;
+        }
+        let others = self.held.of(held.instance.slot()).filter(|(_, other)| {
+            other.voice.is_some() && self.key(other).target == self.key(&held).target
+        });
+        if others.count() >= self.settings.polyphony {
+            self.tally.refused_voices += 1;
+            return;
+        }
+
+        let gain = sound.volume * if sound.blended { held.weight } else { 1.0 };
+        let kind = EventKind::AudioStart { voice: Voice(held.id), gain, offset, duration };
+        if self.offer(self.event(&held, held.key, kind), None)
+            && (duration.is_some() || self.settings.voice_budget.is_some())
+        {
+            self.held.push(Held { voice: Some(Sounding { gain, left: duration }), ..held });
+        }
+    }
+
+    fn reweigh(&mut self, place: Place, weight: f32) {
+        let Some(&mut old) = self.held.get_mut(place) else { return };
+        let (Action::Audio(sound), Some(voice)) = (self.key(&old).action, old.voice) else {
+            return;
+        };
+        let gain = sound.volume * weight;
+        let held = Held { weight, voice: Some(Sounding { gain, ..voice }), ..old };
+        if self.offer(
+            self.event(&held, held.key, EventKind::AudioGain { voice: Voice(held.id), gain }),
+            Some(held.id),
+        ) && let Some(entry) = self.held.get_mut(place)
+        {
+            *entry = held;
+        }
+    }
+
+    fn release_where(&mut self, slot: usize, condition: impl Fn(&Held) -> bool) {
+        let next = |lists: &HeldLists| {
+            lists.of(slot).find(|(_, held)| condition(held)).map(|(place, _)| place)
+        };
+        while let Some(place) = next(&self.held) {
+            self.release(place, None);
+        }
+    }
+
+    /// An end is queued whatever the limit.
+    fn release(&mut self, place: Place, weight: Option<f32>) {
+        let Some(mut held) = self.held.remove(place) else { return };
+        held.weight = weight.unwrap_or(held.weight);
+        let event = match (self.key(&held).action, held.voice) {
+            (Action::SpanStart(end), _) => self.event(&held, end, EventKind::SpanEnd),
+            (_, Some(Sounding { left: Some(_), .. })) => {
+                self.event(&held, held.key, EventKind::AudioStop { voice: Voice(held.id) })
+            }
+            _ => return,
+        };
+        self.queue.push(event, Some(held.id));
+        self.tally.events += 1;
+    }
+
+    /// Queues an event if there is room.
+    fn offer(&mut self, event: Event, follows: Option<u64>) -> bool {
+        let room = self.queue.len() < self.settings.queue_limit;
+        if room {
+            self.queue.push(event, follows);
+        }
+        self.tally.events += usize::from(room);
+        self.tally.dropped_events += u64::from(!room);
+        room
+    }
+
+    /// An instance that is stepped twice in a row may have the same thing cued twice.
+    fn still_holds(&mut self, place: Place, id: u64) -> bool {
+        self.held.get_mut(place).is_some_and(|held| held.id == id)
+    }
+
+    fn key(&self, held: &Held) -> &EventKey {
+        &self.archive.events(held.track)[held.key as usize]
+    }
+
+    fn event(
+        &self,
+        &Held { instance, track, weight, .. }: &Held,
+        index: u32,
+        kind: EventKind,
+    ) -> Event {
+        let key = &self.archive.events(track)[index as usize];
+        let origin = match track {
+            Track::Clip(clip) => {
+                EventOrigin::Clip(self.archive.clip_id(clip), Time::from_units(key.at))
+            }
+            Track::State(state) => {
+                EventOrigin::State(state, (key.at as f64 / PHASE_UNITS as f64) as f32)
+            }
+        };
+        Event {
+            instance,
+            kind,
+            name: Name(key.name),
+            target: Name(key.target),
+            origin,
+            weight,
+            key: Some((track, index)),
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The player: one clip at a time, with cross-fades and a queue.
+
+mod follow;
+mod request;
+
+pub(crate) use self::follow::{Follow, stretches};
+pub use self::request::{Play, PlayerState, SeekMode};
+use crate::fade::{CrossFade, MAX_FADING, event_weight};
+use crate::plan::{Driver, Motion, Outcome, Plan};
+use crate::playback::Playback;
+use crate::playhead::{Rate, Travel};
+use crate::{Archive, LoopMode, Time};
+
+/// The most clips that can wait their turn.
+pub(crate) const MAX_QUEUED: usize = 8;
+/// The most clips that a player blends.
+pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
+
+/// One instance's player. What every step reads comes first, to share a cache line.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Player {
+    status: Status,
+    queued: u8,
+    clips: CrossFade<Playback>,
+    queue: [u32; MAX_QUEUED],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    /// It has never played.
+    Empty,
+    Playing,
+    Paused,
+    /// It holds the end of its clip.
+    Finished,
+    /// It reads as rewound, but keeps the pose that it had, to fade from.
+    Stopped,
+}
+
+impl Player {
+    pub(crate) fn new() -> Self {
+        Self {
+            status: Status::Empty,
+            queued: 0,
+            clips: CrossFade::new(Playback::default()),
+            queue: [0; MAX_QUEUED],
+        }
+    }
+
+    pub(crate) fn queued(&self) -> usize {
+        self.queued.into()
+    }
+
+    /// The clip that it is part-way through, playing or paused.
+    pub(crate) fn underway(&self) -> Option<&Playback> {
+        matches!(self.status, Status::Playing | Status::Paused).then_some(&self.clips.current)
+    }
+
+    /// The clip that it last played.
+    pub(crate) fn current(&self) -> Option<&Playback> {
+        (self.status != Status::Empty).then_some(&self.clips.current)
+    }
+
+    pub(crate) fn describe(&self, archive: &Archive) -> PlayerState {
+        let moved = self.current().filter(|_| self.status != Status::Stopped);
+        PlayerState {
+            clip: self.current().map(|current| archive.clip_id(current.clip)),
+            time: moved.map_or(Time::ZERO, |current| current.time(archive)),
+            playing: self.status == Status::Playing
+                || self.status == Status::Finished && self.queued > 0,
+            queued: self.queued(),
+        }
+    }
+
+    pub(crate) fn pause(&mut self) {
+        if self.status == Status::Playing {
+            self.status = Status::Paused;
+        }
+    }
+
+    pub(crate) fn resume(&mut self) {
+        if self.status == Status::Paused {
+            self.status = Status::Playing;
+        }
+    }
+
+    pub(crate) fn stop(&mut self) {
+        if self.status != Status::Empty {
+            (self.status, self.queued) = (Status::Stopped, 0);
+            self.clips.weighted().for_each(|(playback, _)| playback.rate = Rate(0));
+        }
+    }
+}
+
+/// Drives the instances of a crowd of players.
+#[derive(Clone, Copy)]
+pub(crate) struct Players<'a> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) default_fade: Time,
+}
+
+impl Players<'_> {
+    /// `reversed` says that the instance's own time runs backwards.
+    pub(crate) fn play(&self, player: &mut Player, play: &Play, reversed: bool) {
+        let (clip, rate) = (play.clip.index() as u32, Rate::new(play.speed.into()));
+        if player.underway().is_some_and(|current| current.clip == clip) {
+            player.clips.current.rate = rate;
+            player.resume();
+        } else {
+            player.queued = 0;
+            self.start(player, clip, play.loop_mode, rate, play.fade, reversed);
+        }
+    }
+
+    /// There must be room in the queue.
+    pub(crate) fn queue(&self, player: &mut Player, clip: u32, reversed: bool) {
+        if player.underway().is_none() && player.queued == 0 {
+            self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
+        } else if let Some(place) = player.queue.get_mut(usize::from(player.queued)) {
+            *place = clip;
+            player.queued += 1;
+        }
+    }
+
+    fn start(
+        &self,
+        player: &mut Player,
+        clip: u32,
+        mode: Option<LoopMode>,
+        rate: Rate,
+        fade: Option<Time>,
+        reversed: bool,
+    ) {
+        let stored = self.archive.stored_clip(clip);
+        let time = if (rate.0 < 0) != reversed { stored.length } else { Time::ZERO };
+        let mut next = Playback::new(self.archive, clip, mode, time, rate);
+        next.starting = true;
+        let fade = player.current().map_or(Time::ZERO, |from| {
+            let links = stored.links.as_deref();
+            let of_pair = || Some(links?.fades_from.iter().find(|pair| pair.0 == from.clip)?.1);
+            fade.or_else(of_pair).or_else(|| links?.fade).unwrap_or(self.default_fade)
+        });
+        player.clips.fade_to(next, fade);
+        player.status = Status::Playing;
+    }
+
+    #[cold]
+    fn start_queued(&self, player: &mut Player, reversed: bool) {
+        let clip = player.queue[0];
+        player.queue.rotate_left(1);
+        player.queued -= 1;
+        self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
+    }
+
+    #[cold]
+    fn finish(&self, player: &mut Player, at: i64) -> Outcome {
+        let clip = player.clips.current.clip;
+        player.status = Status::Finished;
+        player.clips.current.rate = Rate(0);
+        let next = self.archive.stored_clip(clip).links.as_ref().and_then(|links| links.next);
+        if let (Some(next), 0) = (next, player.queued) {
+            (player.queue[0], player.queued) = (next, 1);
+        }
+        Outcome::Finished { clip, at: Time::from_units(at) }
+    }
+}
+
+impl Driver for Players<'_> {
+    type State = Player;
+
+    #[inline]
+    fn is_idle(&self, states: &[Player]) -> bool {
+        let player = &states[0];
+        match player.status {
+            Status::Playing => false,
+            // A fade that outlasts its clip runs on, so that the pose does not jump.
+            Status::Finished => player.queued == 0 && !player.clips.is_fading(),
+            Status::Empty | Status::Paused | Status::Stopped => true,
+        }
+    }
+
+    #[inline]
+    fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
+        let player = &mut states[0];
+        if player.status == Status::Finished && player.queued > 0 {
+            self.start_queued(player, plan.dt < Time::ZERO);
+        }
+        let weight = step_fading(&mut player.clips, plan);
+        let current = &mut player.clips.current;
+        let travel = current.step(weight, event_weight(weight, 1.0), plan);
+        plan.lead_with(current.clip);
+        if travel.is_over() && player.status == Status::Playing {
+            return self.finish(player, travel.to);
+        }
+        Outcome::Stepped
+    }
+}
+
+/// Steps the fade and the clips that are fading out. Returns the weight of the current one.
+#[inline(always)]
+fn step_fading(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
+    if !clips.is_fading() {
+        return 1.0;
+    }
+    clips.advance(plan.dt);
+    for (playback, weight) in clips.outgoing() {
+        playback.step(weight, event_weight(weight, 1.0), plan);
+    }
+    let weight = clips.incoming();
+    clips.settle();
+    weight
+}
+
+/// A step in which a player jumps to a time of its clip.
+pub(crate) struct Seek {
+    pub(crate) time: Time,
+    pub(crate) mode: SeekMode,
+}
+
+impl Driver for Seek {
+    type State = Player;
+
+    fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
+        let (player, archive) = (&mut states[0], plan.archive);
+        let from = player.describe(archive).time;
+        let old = player.clips.current;
+        let course = old.course(archive);
+        let to = self.time.clamp(Time::ZERO, Time::from_units(course.length));
+        let rate = if player.underway().is_some() { old.rate } else { Rate(Rate::ONE) };
+        let mut sought = Playback::new(archive, old.clip, Some(old.mode), to, rate);
+        sought.starting = false;
+
+        if player.status == Status::Stopped {
+            player.clips = CrossFade::new(sought);
+        }
+        player.clips.current = sought;
+        let last = if rate.0 < 0 { 0 } else { course.length };
+        player.status = match player.status {
+            _ if old.mode == LoopMode::None && to.units() == last => Status::Finished,
+            Status::Playing => Status::Playing,
+            _ => Status::Paused,
+        };
+
+        let weight = step_fading(&mut player.clips, plan);
+        let travel = Travel::jump(course, from.units(), to.units());
+        // The keys that it replays are ordered as if it had played there.
+        plan.dt = to - from;
+        plan.add_clip(
+            old.clip,
+            travel,
+            Motion::Sought(self.mode),
+            weight,
+            event_weight(weight, 1.0),
+        );
+        plan.lead_with(old.clip);
+        Outcome::Stepped
+    }
+}

@@ -1,0 +1,273 @@
+//! Values: everything that clips animate besides the skeleton, read back as columns.
+
+pub(crate) mod column;
+mod curves;
+mod mix;
+mod targets;
+
+use std::marker::PhantomData;
+
+use throng_formats::keys::Row;
+use throng_formats::path::PropertyPath;
+use throng_formats::values::{self, ValueKind};
+use wide::f32x4;
+
+use self::column::Column;
+pub use self::column::{SpriteFrame, Value};
+pub(crate) use self::mix::{Mixer, Output, Rules};
+pub use self::targets::{BindProblem, Targets};
+use self::targets::{Declared, DeclaredProperty};
+use crate::error::find;
+use crate::events::Declaration;
+use crate::jobs::Jobs;
+use crate::{Archive, Error, Graph, Result};
+
+/// A property of the instances of one crowd, with values of type `T`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Property<T> {
+    index: u32,
+    archive: u32,
+    value: PhantomData<T>,
+}
+
+/// Facts about a property.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PropertyInfo<'a> {
+    /// As `node:property`.
+    pub path: &'a str,
+    /// Its type.
+    pub kind: ValueKind,
+}
+
+/// How a crowd blends values. Joints and morph weights always blend deterministically.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blending {
+    /// What becomes of the weight of clips that do not key a property.
+    pub mode: BlendMode,
+    /// How discrete tracks take part.
+    pub discrete: DiscretePolicy,
+}
+
+/// What becomes of the weight of clips that do not key a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlendMode {
+    /// It goes to the rest value, so the result never depends on what played before. The default
+    /// for graphs and layers.
+    Deterministic,
+    /// It is shared among the clips that do key the property, and if there are none the property
+    /// keeps its value. The default for players.
+    Hold,
+}
+
+/// How discrete tracks take part in a blend. Where they do not blend, the heaviest wins, and the
+/// later on a tie. Sprite frames never blend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiscretePolicy {
+    /// They blend as numbers. The default for graphs and layers.
+    ForceContinuous,
+    /// They give way to any continuous track. The default for players.
+    Recessive,
+    /// They win over continuous tracks.
+    Dominant,
+}
+
+/// How one property is blended.
+#[derive(Clone, Copy)]
+struct Channel {
+    rest: f32x4,
+    /// A mask of the components that some bound track drives.
+    driven: f32x4,
+    kind: ValueKind,
+    only_reset: bool,
+}
+
+/// One property's values.
+struct Bound {
+    /// `None` if binding left it out.
+    path: Option<String>,
+    initial: Row,
+    values: Column,
+    written: Vec<bool>,
+}
+
+/// A crowd's properties: the archive's, in its order, and then any others that the game declared.
+pub(crate) struct Values {
+    archive: Archive,
+    pub(crate) blending: Blending,
+    channels: Vec<Channel>,
+    bound: Vec<Bound>,
+}
+
+impl Values {
+    /// Every property that the archive has a track for, as the type that its tracks have.
+    pub(crate) fn of_archive(archive: &Archive, blending: Blending) -> Self {
+        Self::new(archive, blending, None)
+    }
+
+    /// What binding to `targets` gives: values with no slots yet, the problems, and what each of
+    /// the archive's names stands for.
+    pub(crate) fn bound_to(
+        &self,
+        targets: &Targets,
+        graph: Option<&Graph>,
+    ) -> Result<(Self, Vec<BindProblem>, Vec<Declaration>)> {
+        let declared = targets.declared()?;
+        let problems = declared.problems(&self.archive, graph);
+        if !(problems.is_empty() || targets.lenient) {
+            return Err(Error::Bind(problems));
+        }
+        let declaration = |name: &String| Declaration {
+            is_node: declared.has_node(name),
+            sound_length: targets.sound_length(name),
+        };
+        let names = self.archive.names().iter().map(declaration).collect();
+        Ok((Self::new(&self.archive, self.blending, Some(&declared)), problems, names))
+    }
+
+    fn new(archive: &Archive, blending: Blending, declared: Option<&Declared<'_>>) -> Self {
+        let mut values =
+            Self { archive: archive.clone(), blending, channels: Vec::new(), bound: Vec::new() };
+        let keyed = &archive.contents().properties;
+        for property in keyed {
+            let target =
+                declared.and_then(|declared| declared.property(&property.node, &property.name));
+            values.add(Some(property), target, declared.is_none() || target.is_some());
+        }
+        for target in declared.iter().flat_map(|declared| declared.properties.iter().rev()) {
+            let path = format!("{}:{}", target.node, target.name);
+            if values.properties().all(|property| property.path != path) {
+                values.add(None, Some(target), true);
+            }
+        }
+        for track in archive
+            .contents()
+            .clips
+            .iter()
+            .flat_map(|clip| &clip.values)
+            .flat_map(|bundle| &bundle.tracks)
+        {
+            if declared.is_none_or(|declared| declared.track_fault(archive, track).is_none()) {
+                values.channels[track.property as usize].driven |= mix::lanes(track.component);
+            }
+        }
+        values
+    }
+
+    fn add(
+        &mut self,
+        keyed: Option<&values::Property>,
+        target: Option<&DeclaredProperty<'_>>,
+        listed: bool,
+    ) {
+        let names = target
+            .map(|target| (&target.node, target.name))
+            .or(keyed.map(|keyed| (&keyed.node, keyed.name.as_str())));
+        let kind =
+            target.map(|target| target.kind).or_else(|| keyed?.kind).unwrap_or(ValueKind::Vec4);
+        let identity = match names {
+            _ if kind == ValueKind::Rotation => [0.0, 0.0, 0.0, 1.0],
+            Some((_, "scale")) => [1.0; 4],
+            _ => [0.0; 4],
+        };
+        let unkeyed = target.map_or(identity, |target| target.value);
+        let keyed = keyed.filter(|keyed| keyed.kind.is_none_or(|keyed| keyed == kind));
+        let rest: Row = std::array::from_fn(|lane| {
+            keyed.and_then(|keyed| keyed.reset[lane]).unwrap_or(unkeyed[lane])
+        });
+
+        let only_reset = keyed.is_some_and(|keyed| keyed.only_reset);
+        self.channels.push(Channel { rest: rest.into(), driven: f32x4::ZERO, kind, only_reset });
+        self.bound.push(Bound {
+            path: names.filter(|_| listed).map(|(node, name)| format!("{node}:{name}")),
+            initial: target.map_or(rest, |target| target.value),
+            values: Column::new(kind),
+            written: Vec::new(),
+        });
+    }
+
+    /// Gives a slot its initial values. It may be one past the last.
+    pub(crate) fn reset(&mut self, slot: usize) {
+        for Bound { initial, values, written, .. } in &mut self.bound {
+            values.put(slot, *initial);
+            written.resize(written.len().max(slot + 1), false);
+            written[slot] = false;
+        }
+    }
+
+    pub(crate) fn bytes_per_slot(&self) -> usize {
+        self.bound.iter().map(|bound| bound.values.bytes_per_slot() + size_of::<bool>()).sum()
+    }
+
+    pub(crate) fn properties(&self) -> impl Iterator<Item = PropertyInfo<'_>> + Clone {
+        let all = self.bound.iter().zip(&self.channels);
+        all.filter_map(|(bound, channel)| {
+            Some(PropertyInfo { path: bound.path.as_deref()?, kind: channel.kind })
+        })
+    }
+
+    pub(crate) fn find<T: Value>(&self, text: &str) -> Result<Property<T>> {
+        let parsed = PropertyPath::parse(text).filter(|path| path.component.is_none());
+        let path = parsed
+            .map_or_else(|| text.to_owned(), |path| format!("{}:{}", path.node, path.property));
+        find("property", &path, self.properties().map(|property| property.path))?;
+        let index =
+            self.bound.iter().take_while(|bound| bound.path.as_ref() != Some(&path)).count();
+        curves::check_kind::<T>(text, self.channels[index].kind)?;
+        Ok(Property {
+            index: index as u32,
+            archive: self.archive.fingerprint(),
+            value: PhantomData,
+        })
+    }
+
+    pub(crate) fn column<T: Value>(&self, property: Property<T>) -> Result<&[T]> {
+        T::of(&self.bound[self.index(property)?].values).ok_or(FOREIGN)
+    }
+
+    pub(crate) fn column_mut<T: Value>(&mut self, property: Property<T>) -> Result<&mut [T]> {
+        let index = self.index(property)?;
+        T::of_mut(&mut self.bound[index].values).ok_or(FOREIGN)
+    }
+
+    pub(crate) fn written<T: Value>(&self, property: Property<T>) -> Result<&[bool]> {
+        Ok(&self.bound[self.index(property)?].written)
+    }
+
+    pub(crate) fn rest<T: Value>(&self, property: Property<T>) -> Result<T> {
+        Ok(T::from_row(self.channels[self.index(property)?].rest.into()))
+    }
+
+    fn index<T: Value>(&self, Property { index, archive, .. }: Property<T>) -> Result<usize> {
+        let channel = self.channels.get(index as usize).filter(|channel| channel.kind == T::KIND);
+        if channel.is_some() && archive == self.archive.fingerprint() {
+            Ok(index as usize)
+        } else {
+            Err(FOREIGN)
+        }
+    }
+
+    /// Divides the columns that tracks can write among jobs. `outputs` gets those of the first job,
+    /// then those of the second, and so on.
+    pub(crate) fn split<'a>(&'a mut self, jobs: Jobs, outputs: &mut Vec<Output<'a>>) -> Rules<'a> {
+        let keyed = self.archive.contents().properties.len();
+        outputs.resize_with(jobs.count() * keyed, || Output {
+            values: column::Run::Bool(&mut []),
+            written: &mut [],
+        });
+        for (property, Bound { values, written, .. }) in self.bound[..keyed].iter_mut().enumerate()
+        {
+            let mut shares =
+                outputs.iter_mut().skip(property).step_by(keyed).zip(jobs.split(written, 1));
+            values.for_each_run(jobs, |values| {
+                if let Some((output, written)) = shares.next() {
+                    *output = Output { values, written };
+                }
+            });
+        }
+        Rules { archive: &self.archive, channels: &self.channels[..keyed], blending: self.blending }
+    }
+}
+
+const FOREIGN: Error =
+    Error::Mismatch("the property is another crowd's, or from before the last bind");

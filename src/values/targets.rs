@@ -1,0 +1,206 @@
+//! What the game has for tracks to drive, and checking an archive against it.
+
+use std::fmt;
+
+use throng_formats::events::{Action, EventKey};
+use throng_formats::keys::Row;
+use throng_formats::path::{self, PropertyPath, ROOT};
+use throng_formats::unknown_name;
+use throng_formats::values::{ValueKind, ValueTrack};
+
+use super::Value;
+use crate::{Archive, Error, Graph, Result, Time};
+
+/// The nodes, properties and sounds that each instance of a crowd has, for
+/// [`Crowd::bind`](crate::Crowd::bind).
+///
+/// A path is `node/child:property`, from the instance's root, `.`. It is case-sensitive.
+///
+/// ```
+/// # use throng::{Targets, Time, glam::Vec2};
+/// let targets = Targets::new()
+///     .value("Sword:rotation", 0.0)
+///     .value(".:scale", Vec2::ONE)
+///     .node("Feet")
+///     .sound("step", Time::from_millis(300));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Targets {
+    values: Vec<(String, ValueKind, Row)>,
+    nodes: Vec<String>,
+    sounds: Vec<(String, Time)>,
+    pub(super) lenient: bool,
+}
+
+impl Targets {
+    /// Nothing but the root node.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Declares a property, and with it its node. New instances start with `value`, which is also
+    /// the rest value unless the clip `RESET` has a key for it.
+    pub fn value<T: Value>(mut self, path: impl Into<String>, value: T) -> Self {
+        self.values.push((path.into(), T::KIND, value.to_row()));
+        self
+    }
+
+    /// Declares a node that only takes calls, sounds or sub-animations. A path above the root,
+    /// such as `..`, reaches nothing unless it is declared.
+    pub fn node(mut self, path: &str) -> Self {
+        self.nodes.push(path::node(path));
+        self
+    }
+
+    /// Declares a sound. Its length lets the crowd follow each voice's gain, and stop it.
+    pub fn sound(mut self, name: impl Into<String>, length: Time) -> Self {
+        self.sounds.push((name.into(), length));
+        self
+    }
+
+    /// Makes binding skip the tracks that it has problems with, rather than fail.
+    pub fn lenient(mut self) -> Self {
+        self.lenient = true;
+        self
+    }
+
+    pub(crate) fn sound_length(&self, name: &str) -> Option<Time> {
+        self.sounds.iter().rfind(|sound| sound.0 == name).map(|sound| sound.1)
+    }
+
+    pub(super) fn declared(&self) -> Result<Declared<'_>> {
+        let properties =
+            self.values.iter().map(|(text, kind, value)| match PropertyPath::parse(text) {
+                Some(PropertyPath { node, property: name, component: None })
+                    if value.iter().all(|number| number.is_finite()) =>
+                {
+                    Ok(DeclaredProperty { node, name, kind: *kind, value: *value })
+                }
+                Some(PropertyPath { component: None, .. }) => {
+                    Err(Error::BadValue(format!("the value of {text:?} is not finite")))
+                }
+                _ => Err(Error::BadValue(format!(
+                    "{text:?} is not a whole property, such as \"Sword:position\""
+                ))),
+            });
+        Ok(Declared { targets: self, properties: properties.collect::<Result<_>>()? })
+    }
+}
+
+/// A track or a key that has nothing to drive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BindProblem {
+    /// The name of its clip, or of its graph and state.
+    pub clip: String,
+    /// Its path, or the name of its sound.
+    pub path: String,
+    /// What is wrong, with the closest valid name.
+    pub cause: String,
+}
+
+impl fmt::Display for BindProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}, track {:?}: {}", self.clip, self.path, self.cause)
+    }
+}
+
+/// Targets whose paths have been parsed.
+pub(super) struct Declared<'a> {
+    targets: &'a Targets,
+    pub(super) properties: Vec<DeclaredProperty<'a>>,
+}
+
+pub(super) struct DeclaredProperty<'a> {
+    pub(super) node: String,
+    pub(super) name: &'a str,
+    pub(super) kind: ValueKind,
+    pub(super) value: Row,
+}
+
+impl Declared<'_> {
+    /// The last declaration counts.
+    pub(super) fn property(&self, node: &str, name: &str) -> Option<&DeclaredProperty<'_>> {
+        self.properties.iter().rfind(|property| property.node == node && property.name == name)
+    }
+
+    /// Every problem in the archive's clips, and in the states of the graph if there is one.
+    pub(super) fn problems(&self, archive: &Archive, graph: Option<&Graph>) -> Vec<BindProblem> {
+        let mut problems = Vec::new();
+        let mut report = |clip: &str, path: &str, cause: Option<String>| {
+            let problem =
+                cause.map(|cause| BindProblem { clip: clip.into(), path: path.into(), cause });
+            problems.extend(problem.filter(|problem| !problems.contains(problem)));
+        };
+        let name = |index: u32| archive.names()[index as usize].as_str();
+        let check_keys =
+            |clip: &str, keys: &[EventKey], report: &mut dyn FnMut(&str, &str, Option<String>)| {
+                for key in keys {
+                    report(clip, name(key.target), self.node_fault(name(key.target)));
+                    if let Action::Audio(_) = key.action {
+                        report(clip, name(key.name), self.sound_fault(name(key.name)));
+                    }
+                }
+            };
+
+        for clip in &archive.contents().clips {
+            for track in clip.values.iter().flat_map(|bundle| &bundle.tracks) {
+                report(&clip.name, &track.path, self.track_fault(archive, track));
+            }
+            check_keys(&clip.name, &clip.events, &mut report);
+            for child in clip.links.iter().flat_map(|links| &links.children) {
+                report(&clip.name, name(child.target), self.node_fault(name(child.target)));
+            }
+        }
+        if let Some(graph) = graph {
+            for state in &graph.stored().states {
+                check_keys(&format!("{}/{}", graph.id(), state.id), &state.events, &mut report);
+            }
+        }
+        problems
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &str> {
+        let declared =
+            self.properties.iter().map(|property| &property.node).chain(&self.targets.nodes);
+        declared.map(String::as_str).chain([ROOT])
+    }
+
+    pub(super) fn has_node(&self, node: &str) -> bool {
+        self.nodes().any(|other| other == node)
+    }
+
+    fn node_fault(&self, node: &str) -> Option<String> {
+        if self.has_node(node) {
+            None
+        } else if node.starts_with("..") || node.starts_with('/') {
+            Some(format!("{node:?} is outside the instance, and was not declared"))
+        } else {
+            Some(unknown_name("node", node, self.nodes()))
+        }
+    }
+
+    fn sound_fault(&self, sound: &str) -> Option<String> {
+        let sounds = self.targets.sounds.iter().map(|sound| sound.0.as_str());
+        self.targets.sound_length(sound).is_none().then(|| unknown_name("sound", sound, sounds))
+    }
+
+    pub(super) fn track_fault(&self, archive: &Archive, track: &ValueTrack) -> Option<String> {
+        let keyed = &archive.contents().properties[track.property as usize];
+        let Some(DeclaredProperty { kind, .. }) = self.property(&keyed.node, &keyed.name) else {
+            let siblings = self.properties.iter().filter(|property| property.node == keyed.node);
+            let unknown =
+                || unknown_name("property", &keyed.name, siblings.map(|property| property.name));
+            return Some(self.node_fault(&keyed.node).unwrap_or_else(unknown));
+        };
+        match (keyed.kind, track.component) {
+            (Some(keyed), _) if keyed != *kind => {
+                Some(format!("it is keyed as a {keyed:?}, and the property is a {kind:?}"))
+            }
+            (_, Some(component)) if !kind.has_component(component) => {
+                Some(format!("a {kind:?} has no such component"))
+            }
+            _ => None,
+        }
+    }
+}

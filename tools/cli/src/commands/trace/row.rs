@@ -1,0 +1,155 @@
+//! What one tick of a trace did, for scripts and for people.
+
+use glam::{Quat, Vec2, Vec3, Vec4};
+use serde_json::{Map, Value, json};
+use throng::{Argument, Crowd, Event, EventKind, Instance, Name, Result, SpriteFrame, ValueKind};
+use throng_formats::path::PropertyPath;
+
+use crate::commands::{numbers, shortest};
+
+pub struct Row<'a> {
+    pub tick: u32,
+    pub state: Option<&'a str>,
+    pub events: Vec<Event>,
+    pub crowd: &'a Crowd,
+    pub instance: Instance,
+}
+
+impl Row<'_> {
+    pub fn as_json(&self) -> Result<Value> {
+        let motion = self.crowd.root_motion()[self.instance.slot()];
+        Ok(json!({
+            "tick": self.tick,
+            "state": self.state,
+            "phase": self.crowd.phase(self.instance).ok(),
+            "time": self.crowd.player(self.instance).ok().map(|player| player.time.as_secs_f64()),
+            "values": self.values()?,
+            "events": Value::from_iter(self.events.iter().map(|event| self.event(event))),
+            "root_motion": {
+                "translation": numbers(&motion.translation.to_array()),
+                "rotation": numbers(&motion.rotation.to_array()),
+                "scale": numbers(&motion.scale.to_array()),
+            },
+        }))
+    }
+
+    pub fn describe(&self) -> Result<String> {
+        let mut parts = vec![format!("{:>5}", self.tick)];
+        if let (Some(state), Ok(phase)) = (self.state, self.crowd.phase(self.instance)) {
+            parts.push(format!("{state} {phase:.3}"));
+        }
+        parts.extend(
+            self.crowd
+                .player(self.instance)
+                .map(|player| format!("{:.3} s", player.time.as_secs_f64())),
+        );
+        parts.extend(self.values()?.iter().map(|(path, value)| format!("{path} = {value}")));
+        let motion = self.crowd.root_motion()[self.instance.slot()];
+        if motion.translation != Vec3::ZERO {
+            parts.push(format!("moved {:.4}", motion.translation));
+        }
+        if motion.rotation != Quat::IDENTITY {
+            parts.push(format!(
+                "turned {:.2}°",
+                motion.rotation.to_scaled_axis().length().to_degrees()
+            ));
+        }
+        parts.extend(self.events.iter().map(|event| match event.kind {
+            EventKind::AudioStart { gain, .. } => {
+                format!("sound {} at {gain:.2}", self.text(event.name))
+            }
+            EventKind::Finished => "finished".into(),
+            EventKind::SpanEnd => format!("end of {}", self.text(event.name)),
+            _ => {
+                let arguments =
+                    Vec::from_iter(self.arguments(event).map(|argument| argument.to_string()));
+                format!("{}({})", self.text(event.name), arguments.join(", "))
+            }
+        }));
+        Ok(parts.join("  "))
+    }
+
+    fn text(&self, name: Name) -> &str {
+        self.crowd.archive().names().get(name.index()).map_or("", String::as_str)
+    }
+
+    fn event(&self, event: &Event) -> Value {
+        let (kind, details) = match event.kind {
+            EventKind::AudioStart { gain, offset, .. } => (
+                "audio",
+                vec![("gain", json!(shortest(gain))), ("offset", json!(offset.as_secs_f64()))],
+            ),
+            EventKind::Finished => ("finished", Vec::new()),
+            other => {
+                let kind = match other {
+                    EventKind::SpanBegin => "span_begin",
+                    EventKind::SpanEnd => "span_end",
+                    _ => "method",
+                };
+                (kind, vec![("arguments", self.arguments(event).collect())])
+            }
+        };
+        let (name, target) = (self.text(event.name), self.text(event.target));
+        let common = [
+            ("kind", json!(kind)),
+            ("name", json!(name)),
+            ("target", json!(target)),
+            ("weight", json!(shortest(event.weight))),
+        ];
+        common.into_iter().chain(details).collect()
+    }
+
+    fn arguments(&self, event: &Event) -> impl Iterator<Item = Value> {
+        event.arguments(self.crowd.archive()).iter().map(|argument| match argument {
+            Argument::Bool(value) => json!(value),
+            Argument::Int(value) => json!(value),
+            Argument::Float(value) => json!(value),
+            Argument::Vec2(value) => json!(numbers(value)),
+            Argument::Vec3(value) => json!(numbers(value)),
+            Argument::Vec4(value) => json!(numbers(value)),
+            Argument::Text(value) => json!(value),
+            _ => Value::Null,
+        })
+    }
+
+    /// Every track's value, by its path as written.
+    fn values(&self) -> Result<Map<String, Value>> {
+        let mut values = Map::new();
+        for written in self.crowd.archive().track_paths() {
+            let Some(PropertyPath { node, property, component }) = PropertyPath::parse(written)
+            else {
+                continue;
+            };
+            let path = format!("{node}:{property}");
+            let Some(info) = self.crowd.properties().find(|info| info.path == path) else {
+                continue;
+            };
+            let whole = self.property(&path, info.kind)?;
+            values.insert(
+                written.into(),
+                component.map(|index| whole[usize::from(index)].clone()).unwrap_or(whole),
+            );
+        }
+        Ok(values)
+    }
+
+    fn property(&self, path: &str, kind: ValueKind) -> Result<Value> {
+        Ok(match kind {
+            ValueKind::Float => json!(shortest(self.read(path)?)),
+            ValueKind::Vec2 => json!(numbers(self.read::<Vec2>(path)?.as_ref())),
+            ValueKind::Vec3 => json!(numbers(self.read::<Vec3>(path)?.as_ref())),
+            ValueKind::Vec4 => json!(numbers(self.read::<Vec4>(path)?.as_ref())),
+            ValueKind::Rotation => json!(numbers(self.read::<Quat>(path)?.as_ref())),
+            ValueKind::Bool => json!(self.read::<bool>(path)?),
+            ValueKind::Int => json!(self.read::<i32>(path)?),
+            ValueKind::SpriteFrame => match self.read(path)? {
+                SpriteFrame::Index(index) => json!(index),
+                SpriteFrame::Named(name) => json!(self.text(name)),
+            },
+        })
+    }
+
+    fn read<T: throng::Value>(&self, path: &str) -> Result<T> {
+        Ok(self.crowd.values(self.crowd.property(path)?)?[self.instance.slot()])
+    }
+}
