@@ -2,6 +2,8 @@
 //!
 //! It runs the built-in character, unless `THRONG_ARCHIVE` names a baked archive.
 
+mod props;
+
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -39,6 +41,10 @@ fn main() {
     for graph in archive.graphs() {
         advance(&mut group, &graph);
     }
+
+    let mut props = props::crowd();
+    group.throughput(Throughput::Elements(props::INSTANCES as u64));
+    group.bench_function("100,000 props", |bencher| bencher.iter(|| props::frame(&mut props)));
 
     group.finish();
     criterion.final_summary();
