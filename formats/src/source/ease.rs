@@ -16,6 +16,7 @@ const BOUNCES: [[f64; 3]; 4] =
 
 /// Turns the share of a segment's time that has passed into the share of the way that is covered.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Ease {
     /// At a steady pace.
@@ -37,6 +38,7 @@ pub enum Ease {
 
 /// The shape of an ease, described here as it eases in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
     /// u².

@@ -1,4 +1,5 @@
 //! The JSON documents that people write and the bake tool reads.
 
+pub mod clips;
 pub mod ease;
 pub mod ordered;

@@ -13,11 +13,13 @@
 //!     .clip("idle")
 //!     .sprites("Body:frame", Sprites::even(0..8, 0.08))
 //!     .loop_mode(LoopMode::Linear);
+//!
+//! let squash = [(0.0, Vec2::ONE), (0.2, Vec2::new(1.2, 0.8)), (0.4, Vec2::ONE)];
 //! clips
 //!     .clip("combat/attack")
 //!     .length(0.4)
 //!     .track("Sword:angle", [(0.0, 0.0), (0.2, 90.0), (0.4, 0.0)])
-//!     .track(".:scale", Keys::cubic([(0.0, Vec2::ONE), (0.2, Vec2::new(1.2, 0.8)), (0.4, Vec2::ONE)]))
+//!     .track(".:scale", Keys::cubic(squash))
 //!     .span(0.1..0.2, "hitbox")
 //!     .sound(0.1, "swish")
 //!     .call(0.3, Call::new("footstep").arg("left"))

@@ -1,10 +1,11 @@
 //! The calls that fill one clip.
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use throng_formats::clips::RESET;
 
-use super::{Audio, Builder, Call, Keys, Sprites, find, time};
+use super::{Audio, Builder, Call, Keys, Origin, Sprites, find, time};
 use crate::model::{Clip, Event, EventKind, Model, Part, SubAnimation, Track, Value, ValueKind};
 use crate::{Diagnostic, LoopMode, Time};
 
@@ -66,7 +67,7 @@ impl<'a> ClipBuilder<'a> {
     pub fn sprites(mut self, path: &str, sprites: Sprites) -> Self {
         let (keys, end) = match sprites.into_keys() {
             Ok(sequence) => sequence,
-            Err(cause) => return self.change(&format!("track {path:?}"), |_| Err(cause)),
+            Err(cause) => return self.refuse(format_args!("track {path:?}: {cause}")),
         };
         if let Some(longest) = self.sprites_end.map(|longest| longest.max(end)) {
             self = self.length(longest.as_secs_f64());
@@ -159,6 +160,20 @@ impl<'a> ClipBuilder<'a> {
         })
     }
 
+    /// Blames this place for mistakes in the calls that follow.
+    pub(crate) fn at(self, origin: Origin) -> Self {
+        self.builder.at(origin);
+        self
+    }
+
+    /// Reports a mistake that kept a call from being made.
+    pub(crate) fn refuse(self, cause: impl Display) -> Self {
+        if let Some(index) = self.index {
+            self.builder.report(Diagnostic::in_clip(&self.builder.model.clips[index], cause));
+        }
+        self
+    }
+
     fn rig_track(
         self,
         subject: &str,
@@ -196,11 +211,9 @@ impl<'a> ClipBuilder<'a> {
     /// Makes a change, which says what part it made or why it could not.
     fn change(self, subject: &str, change: impl FnOnce(&mut Clip) -> Result<Part, String>) -> Self {
         let Some(index) = self.index else { return self };
-        let clip = &mut self.builder.model.clips[index];
-        match change(clip).map_err(|cause| Diagnostic::in_clip(clip, format!("{subject}: {cause}")))
-        {
+        match change(&mut self.builder.model.clips[index]) {
             Ok(part) => self.builder.note(index, part),
-            Err(problem) => self.builder.report(problem),
+            Err(cause) => return self.refuse(format_args!("{subject}: {cause}")),
         }
         self
     }

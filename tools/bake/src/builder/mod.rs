@@ -15,7 +15,7 @@ pub use self::clip::ClipBuilder;
 pub use self::events::{Audio, Call};
 pub use self::keys::Keys;
 pub use self::sprites::Sprites;
-use crate::model::{Clip, Model, Part, Problem};
+use crate::model::{Model, Part, Problem};
 use crate::{Baked, Baker, Diagnostic, Error, Time};
 
 /// Makes clips, or adds to those of an imported model. The [crate's page](crate) has an example.
@@ -29,7 +29,7 @@ use crate::{Baked, Baker, Diagnostic, Error, Time};
 /// let mut clips = Builder::from(import(&["knight.glb"])?.model);
 /// clips.rename("Armature|Walk", "walk");
 /// clips.edit("walk").loop_mode(LoopMode::Linear).sound(0.25, "step").sound(0.75, "step");
-/// clips.clip("blink").length(0.2).morph("Face", "eyes_shut", [(0.0, 0.0), (0.1, 1.0), (0.2, 0.0)]);
+/// clips.clip("blink").length(0.2).morph("Face", "blink", [(0.0, 0.0), (0.1, 1.0), (0.2, 0.0)]);
 /// clips.bake()?.write("knight.throng")?;
 /// # Ok::<(), throng_bake::Error>(())
 /// ```
@@ -119,8 +119,14 @@ impl Builder {
         Baker::new(&self.build()?).bake()
     }
 
+    /// Blames this place for mistakes in the calls that follow.
+    pub(crate) fn at(&mut self, origin: Origin) -> &mut Self {
+        self.origin = Some(origin);
+        self
+    }
+
     fn find_clip(&mut self, name: &str) -> Option<usize> {
-        let known = self.model.clips.iter().map(|clip: &Clip| clip.name.as_str());
+        let known = self.model.clips.iter().map(|clip| clip.name.as_str());
         find("clip", name, known).map_err(|cause| self.report(Diagnostic::new("", cause))).ok()
     }
 

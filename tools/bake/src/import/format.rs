@@ -1,11 +1,15 @@
 //! Telling what a file is from its content, since extensions vary (`.GLB`, `.vrm`) or mislead.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use crate::{Diagnostic, text};
 
 /// A format that can be imported.
 pub(super) enum Format {
     Gltf,
     Glb,
+    Clips,
 }
 
 impl Format {
@@ -16,7 +20,7 @@ impl Format {
         let text = text::decode(bytes);
         let start = text.trim_start();
         if start.starts_with('{') {
-            return Ok(Self::Gltf);
+            return Ok(if is_clip_document(&text) { Self::Clips } else { Self::Gltf });
         }
         let cause = if start.is_empty() {
             "the file is empty"
@@ -27,10 +31,23 @@ impl Format {
         } else if is_lfs_pointer(bytes) {
             LFS_POINTER
         } else {
-            "this is neither glTF, which starts with `{`, nor GLB, which starts with `glTF`"
+            "this is neither glTF nor a clip document, which start with `{`, nor GLB, which starts \
+             with `glTF`"
         };
         Err(Diagnostic::new("", cause))
     }
+}
+
+/// It is told by what it lacks, so that one whose only field is misspelt still gets a suggestion.
+/// Broken JSON gets the same message from either reader.
+fn is_clip_document(json: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Outline {
+        asset: Option<IgnoredAny>,
+        nodes: Option<IgnoredAny>,
+    }
+
+    matches!(serde_json::from_str(json), Ok(Outline { asset: None, nodes: None }))
 }
 
 pub(super) const LFS_POINTER: &str =

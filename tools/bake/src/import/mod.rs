@@ -1,5 +1,6 @@
 //! Reading source files into a [`Model`].
 
+mod clips;
 mod format;
 mod gltf;
 mod merge;
@@ -7,25 +8,29 @@ mod names;
 
 use std::path::Path;
 
+use throng_formats::source::clips::Document;
+
 use self::format::Format;
 use crate::model::Model;
-use crate::{Diagnostic, Error, text};
+use crate::{Builder, Diagnostic, Error, text};
 
 /// What [`import`] read.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Imported {
-    /// The rig of the first file, with the clips of all of them.
+    /// The rig of the first model, with the clips of all of them.
     pub model: Model,
     /// Whatever was skipped, renamed or looks wrong.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Reads glTF 2 files, as JSON or GLB, into one model. A file's content decides its format.
+/// Reads glTF 2 files, as JSON or GLB, and [clip documents](throng_formats::source::clips) into one
+/// model. A file's content decides its format.
 ///
-/// The first file gives the rig: its joints are every skin joint and every node with a
-/// translation, rotation or scale channel. Later files add their clips, matched to that rig by
-/// the names of joints and morph sets.
+/// The first glTF file gives the rig: its joints are every skin joint and every node with a
+/// translation, rotation or scale channel. Later ones add their clips, matched to that rig by
+/// the names of joints and morph sets. Then the clip documents are applied, in order. They need
+/// no rig unless they key its joints.
 ///
 /// A node with no name, or one that another node shares, is called `#` and its index, and so is
 /// an unnamed clip or skin. If names still clash, the first keeps it and the others get `_2`,
@@ -37,26 +42,40 @@ pub struct Imported {
 /// malformed or over a limit. Beside those in [`throng_formats::limits`], a file may decode to
 /// 2²⁵ numbers plus four for each byte of the buffers that its skins and animations use.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
+    let first = paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
     let mut rig: Option<Model> = None;
-    let mut warnings = Vec::new();
+    let (mut documents, mut warnings) = (Vec::new(), Vec::new());
     for path in paths.iter().map(AsRef::as_ref) {
         let mut found = Vec::new();
-        let model = read_model(path, &mut found).map_err(|problem| problem.in_file(path))?;
-        match &mut rig {
-            Some(rig) => merge::add_clips(rig, model, &mut found),
-            None => rig = Some(model),
+        match (read(path, &mut found).map_err(|problem| problem.in_file(path))?, &mut rig) {
+            (Source::Model(model), Some(rig)) => merge::add_clips(rig, model, &mut found),
+            (Source::Model(model), None) => rig = Some(model),
+            (Source::Clips(document), _) => documents.push((document, path)),
         }
         warnings.extend(found.into_iter().map(|warning| warning.in_file(path)));
     }
-    let model = rig.ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
+
+    let mut model = rig.unwrap_or_default();
+    if !documents.is_empty() {
+        let mut builder = Builder::from(model);
+        documents.iter().for_each(|(document, path)| clips::apply(document, path, &mut builder));
+        model = builder.build().map_err(|error| error.in_file(first.as_ref()))?;
+    }
     Ok(Imported { model, warnings })
 }
 
-fn read_model(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Model, Diagnostic> {
+/// What one file holds.
+enum Source {
+    Model(Model),
+    Clips(Document),
+}
+
+fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Source, Diagnostic> {
     let bytes = text::read_file(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     match Format::recognise(&bytes)? {
-        Format::Gltf => gltf::read_json(&bytes, folder, warnings),
-        Format::Glb => gltf::read_glb(&bytes, folder, warnings),
+        Format::Gltf => gltf::read_json(&bytes, folder, warnings).map(Source::Model),
+        Format::Glb => gltf::read_glb(&bytes, folder, warnings).map(Source::Model),
+        Format::Clips => clips::parse(&bytes).map(Source::Clips),
     }
 }

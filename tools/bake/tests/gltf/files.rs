@@ -120,7 +120,9 @@ fn other_formats_are_named() {
         ("\u{feff}HIERARCHY\r\nROOT Hips", "this is a BVH file"),
         ("version https://git-lfs.github.com/spec/v1\n", "this is a Git LFS pointer"),
         ("PK\x03\x04", "this is neither glTF"),
-        (r#"{"name": "package"}"#, "asset.version: is missing"),
+        (r#"{"nodes": []}"#, "asset.version: is missing"),
+        (r#"{"name": "package"}"#, "name: there is no field named"),
+        ("{}", "this is not glTF, and as a clip document it is empty"),
         (r#"{"nodes": {"a": {}}, "asset": {"version": "1.0"}}"#, "asset.version: this is glTF 1.0"),
         (
             r#"{"asset": {"version": "2.1", "minVersion": "2.1"}}"#,

@@ -1,0 +1,317 @@
+//! A clip document: new clips, and changes to those of a model. Times are in seconds.
+//!
+//! These comments are also the descriptions in `schemas/clips.schema.json`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::ease::Ease;
+
+/// Clips for Throng to bake. Renames are made first, then clips are added, then edits are made.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "Throng clips"))]
+#[serde(deny_unknown_fields, expecting = "a clip document")]
+pub struct Document {
+    /// Where an editor finds the schema. The bake ignores it.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    /// New names for clips that are already there, in order.
+    #[serde(default)]
+    pub rename: Vec<Rename>,
+    /// New clips.
+    #[serde(default)]
+    pub clips: Vec<Clip>,
+    /// Changes and additions to clips that are already there.
+    #[serde(default)]
+    pub edit: Vec<Clip>,
+}
+
+/// A new name for a clip.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a rename object")]
+pub struct Rename {
+    /// Its name so far.
+    pub from: String,
+    /// Its name from now on.
+    pub to: String,
+}
+
+/// One animation. An edit leaves alone whatever it does not mention.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a clip object")]
+pub struct Clip {
+    /// `library/clip` is in a library. The first keys of `RESET` are the rest values.
+    pub name: String,
+    /// Defaults to that of its longest sprite sequence, or else to 1; for `RESET`, to 0.
+    pub length: Option<f64>,
+    /// Defaults to `none`.
+    #[serde(rename = "loop")]
+    pub loop_mode: Option<LoopMode>,
+    /// Curves on properties, joints and morph targets.
+    #[serde(default)]
+    pub tracks: Vec<Track>,
+    /// Sequences of sprite frames.
+    #[serde(default)]
+    pub sprites: Vec<Sprites>,
+    /// Method calls.
+    #[serde(default)]
+    pub calls: Vec<Call>,
+    /// Windows, such as a hitbox's, that are sure to be closed.
+    #[serde(default)]
+    pub spans: Vec<Span>,
+    /// Sounds to start.
+    #[serde(default)]
+    pub sounds: Vec<Sound>,
+    /// Clips to play on other instances.
+    #[serde(default)]
+    pub sub_animations: Vec<SubAnimation>,
+    /// How long a player takes to fade into it.
+    pub fade: Option<f64>,
+    /// The same, coming from particular clips.
+    #[serde(default)]
+    pub fades_from: BTreeMap<String, f64>,
+    /// The clip that follows it when nothing is queued.
+    pub next: Option<String>,
+}
+
+/// What a playhead does at the ends of a clip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum LoopMode {
+    /// It stops.
+    None,
+    /// It carries on from the other end.
+    Linear,
+    /// It turns round.
+    PingPong,
+}
+
+/// A curve. It has one of `path`, `translation`, `rotation`, `scale` and `morph`, and either `keys`
+/// or `bezier`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a track object")]
+pub struct Track {
+    /// The property that it drives: `node/child:property`, or one component, as in `.:position:x`.
+    pub path: Option<String>,
+    /// The joint whose translation it drives.
+    pub translation: Option<String>,
+    /// The joint whose rotation it drives.
+    pub rotation: Option<String>,
+    /// The joint whose scale it drives.
+    pub scale: Option<String>,
+    /// The mesh and the morph target whose weight it drives.
+    pub morph: Option<(String, String)>,
+    /// Needed for ints, sprite frames and rotations of properties. Otherwise the keys show it.
+    #[serde(rename = "type")]
+    pub kind: Option<Kind>,
+    /// Pairs of time and value, in any order.
+    pub keys: Option<Vec<(f64, Value)>>,
+    /// Float keys with handles.
+    pub bezier: Option<Vec<BezierKey>>,
+    /// Between `keys`. Defaults to `linear`.
+    pub interpolation: Option<Interpolation>,
+    /// For every segment that `eases` does not reach.
+    pub ease: Option<Ease>,
+    /// For the first segments, one each.
+    #[serde(default)]
+    pub eases: Vec<Ease>,
+    /// Whether it gives its latest key instead of interpolating. By default only sprite frames do.
+    pub discrete: Option<bool>,
+    /// Whether, in a linear loop, the last key leads on to the first. Defaults to true.
+    pub wrap: Option<bool>,
+    /// A disabled track does nothing. Defaults to true.
+    pub enabled: Option<bool>,
+}
+
+/// The type of a track's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// A number.
+    Float,
+    /// Two numbers.
+    Vec2,
+    /// Three numbers.
+    Vec3,
+    /// Four numbers, such as a colour.
+    Vec4,
+    /// A quaternion: x, y, z and w.
+    Rotation,
+    /// True or false.
+    Bool,
+    /// A whole number of at most 2²⁴.
+    Int,
+    /// A frame's index or its name.
+    SpriteFrame,
+}
+
+/// The value of a key, or an argument of a call.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a number, a list of 2 to 4 numbers, true, false or text")]
+pub enum Value {
+    /// True or false.
+    Bool(bool),
+    /// A number written without a point.
+    Int(i64),
+    /// Any other number.
+    Float(f64),
+    /// Two numbers.
+    Vec2([f64; 2]),
+    /// Three numbers.
+    Vec3([f64; 3]),
+    /// Four numbers.
+    Vec4([f64; 4]),
+    /// In a key, the name of a sprite frame.
+    Text(String),
+}
+
+/// A key of a Bézier curve. Its handles are offsets from it, in time and in value.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a Bézier key object")]
+pub struct BezierKey {
+    /// When it is.
+    pub time: f64,
+    /// The value then.
+    pub value: f64,
+    /// The handle before it.
+    #[serde(default, rename = "in")]
+    pub incoming: (f64, f64),
+    /// The handle after it.
+    #[serde(default, rename = "out")]
+    pub outgoing: (f64, f64),
+}
+
+/// How a track gets from one key to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Interpolation {
+    /// Each key holds until the next.
+    Nearest,
+    /// At a steady rate.
+    Linear,
+    /// Smoothly.
+    Cubic,
+}
+
+/// Frames that show one after another. It has `range` or `frames`, and `interval` or `intervals`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a sprite sequence object")]
+pub struct Sprites {
+    /// The property that it drives.
+    pub path: String,
+    /// The indices of the first frame and the last.
+    pub range: Option<(u32, u32)>,
+    /// The index or the name of each frame.
+    pub frames: Option<Vec<Value>>,
+    /// How long every frame shows.
+    pub interval: Option<f64>,
+    /// How long each frame shows.
+    pub intervals: Option<Vec<f64>>,
+}
+
+/// A method call.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a call object")]
+pub struct Call {
+    /// When it fires.
+    pub time: f64,
+    /// The method.
+    pub name: String,
+    /// The path of the node that it is for. Defaults to the instance itself.
+    #[serde(default)]
+    pub target: String,
+    /// Its arguments.
+    #[serde(default)]
+    pub args: Vec<Value>,
+    /// Which of its target's tracks it is on. A seek fires one call for each.
+    #[serde(default)]
+    pub track: u32,
+}
+
+/// A window of time, whose end is delivered even if the clip is interrupted.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a span object")]
+pub struct Span {
+    /// When it opens.
+    pub start: f64,
+    /// When it closes.
+    pub end: f64,
+    /// What the game knows it by.
+    pub name: String,
+    /// The path of the node that it is for. Defaults to the instance itself.
+    #[serde(default)]
+    pub target: String,
+    /// The arguments of both ends.
+    #[serde(default)]
+    pub args: Vec<Value>,
+    /// Which of its target's tracks it is on.
+    #[serde(default)]
+    pub track: u32,
+}
+
+/// A sound to start.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a sound object")]
+pub struct Sound {
+    /// When it starts.
+    pub time: f64,
+    /// What the game knows it by.
+    pub name: String,
+    /// The path of the node that it comes from. Defaults to the instance itself.
+    #[serde(default)]
+    pub target: String,
+    /// Its gain at full weight. Defaults to 1.
+    pub volume: Option<f32>,
+    /// How much of its beginning is left out.
+    #[serde(default)]
+    pub start_offset: f64,
+    /// How much of its end is left out.
+    #[serde(default)]
+    pub end_offset: f64,
+    /// Whether its gain follows the blend weight. Defaults to true.
+    pub blended: Option<bool>,
+    /// Which of its target's sound tracks it is on.
+    #[serde(default)]
+    pub track: u32,
+}
+
+/// A key that plays a clip on another instance, or stops it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a sub-animation object")]
+pub struct SubAnimation {
+    /// When it does.
+    pub time: f64,
+    /// The path of the node at which that instance is attached.
+    pub target: String,
+    /// The clip to play. Without one, the instance stops.
+    pub clip: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_published_schema_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/schemas/clips.schema.json");
+        let current = schemars::schema_for!(super::Document).to_value();
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            std::fs::write(path, format!("{current:#}\n")).unwrap();
+        }
+        let published: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        assert!(published == current, "{path} is stale: run this test with UPDATE_SCHEMAS=1");
+    }
+}

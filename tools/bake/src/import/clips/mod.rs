@@ -1,0 +1,118 @@
+//! Clip documents, which are turned into the calls that a program would make on a [`Builder`].
+
+mod parse;
+mod tracks;
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3, DVec4};
+use throng_formats::clips::RESET;
+use throng_formats::source::clips::{self as source, Document, Value};
+
+pub(super) use self::parse::parse;
+use crate::builder::Origin;
+use crate::model::Argument;
+use crate::{Audio, Builder, Call, ClipBuilder, LoopMode};
+
+pub(super) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
+    let origin = |place: String| Origin { file: file.to_owned(), place };
+    for (index, rename) in document.rename.iter().enumerate() {
+        builder.at(origin(format!("rename[{index}]"))).rename(&rename.from, &rename.to);
+    }
+    for (list, clips) in [("clips", &document.clips), ("edit", &document.edit)] {
+        for (index, source) in clips.iter().enumerate() {
+            let origin = |field: &str| origin(format!("{list}[{index}].{field}"));
+            let builder = builder.at(origin("name"));
+            let clip = match source.name.as_str() {
+                name if list == "edit" => builder.edit(name),
+                RESET => builder.reset(),
+                name => builder.clip(name),
+            };
+            let clip = add_tracks(clip, source, origin);
+            add_links(add_events(clip, source, origin), source, origin);
+        }
+    }
+}
+
+fn add_tracks<'a>(
+    mut clip: ClipBuilder<'a>,
+    source: &source::Clip,
+    origin: impl Fn(&str) -> Origin,
+) -> ClipBuilder<'a> {
+    if let Some(length) = source.length {
+        clip = clip.at(origin("length")).length(length);
+    }
+    if let Some(mode) = source.loop_mode {
+        clip = clip.loop_mode(match mode {
+            source::LoopMode::None => LoopMode::None,
+            source::LoopMode::Linear => LoopMode::Linear,
+            source::LoopMode::PingPong => LoopMode::PingPong,
+        });
+    }
+    for (index, track) in source.tracks.iter().enumerate() {
+        clip = tracks::add_track(clip.at(origin(&format!("tracks[{index}]"))), track);
+    }
+    for (index, sprites) in source.sprites.iter().enumerate() {
+        clip = tracks::add_sprites(clip.at(origin(&format!("sprites[{index}]"))), sprites);
+    }
+    clip
+}
+
+fn add_events<'a>(
+    mut clip: ClipBuilder<'a>,
+    source: &source::Clip,
+    origin: impl Fn(&str) -> Origin,
+) -> ClipBuilder<'a> {
+    let call = |name: &str, target: &str, track, arguments: &[Value]| {
+        arguments.iter().map(argument).fold(Call::new(name).on(target).track(track), Call::arg)
+    };
+    for (index, key) in source.calls.iter().enumerate() {
+        let call = call(&key.name, &key.target, key.track, &key.args);
+        clip = clip.at(origin(&format!("calls[{index}]"))).call(key.time, call);
+    }
+    for (index, key) in source.spans.iter().enumerate() {
+        let call = call(&key.name, &key.target, key.track, &key.args);
+        clip = clip.at(origin(&format!("spans[{index}]"))).span(key.start..key.end, call);
+    }
+    for (index, key) in source.sounds.iter().enumerate() {
+        let audio = Audio::new(&key.name)
+            .on(&key.target)
+            .track(key.track)
+            .volume(key.volume.unwrap_or(1.0))
+            .offsets(key.start_offset, key.end_offset);
+        let audio = if key.blended == Some(false) { audio.unblended() } else { audio };
+        clip = clip.at(origin(&format!("sounds[{index}]"))).sound(key.time, audio);
+    }
+    clip
+}
+
+fn add_links(mut clip: ClipBuilder<'_>, source: &source::Clip, origin: impl Fn(&str) -> Origin) {
+    for (index, key) in source.sub_animations.iter().enumerate() {
+        clip = clip.at(origin(&format!("sub_animations[{index}]")));
+        clip = match &key.clip {
+            Some(played) => clip.play_on(key.time, &key.target, played),
+            None => clip.stop_on(key.time, &key.target),
+        };
+    }
+    if let Some(fade) = source.fade {
+        clip = clip.at(origin("fade")).fade(fade);
+    }
+    for (other, fade) in &source.fades_from {
+        clip = clip.at(origin(&format!("fades_from.{other}"))).fade_from(other, *fade);
+    }
+    if let Some(next) = &source.next {
+        clip.at(origin("next")).next(next);
+    }
+}
+
+fn argument(value: &Value) -> Argument {
+    match *value {
+        Value::Bool(flag) => flag.into(),
+        Value::Int(number) => number.into(),
+        Value::Float(number) => number.into(),
+        Value::Vec2(numbers) => DVec2::from(numbers).as_vec2().into(),
+        Value::Vec3(numbers) => DVec3::from(numbers).as_vec3().into(),
+        Value::Vec4(numbers) => DVec4::from(numbers).as_vec4().into(),
+        Value::Text(ref text) => text.as_str().into(),
+    }
+}
