@@ -17,6 +17,8 @@ const NOISE: f64 = 1e-11;
 const NODES: [f64; 4] = [0.0, 0.25, 0.75, 1.0];
 /// A piece is tried at this many even steps, and next to its ends, where some eases jump.
 const PROBES: i64 = 16;
+/// Terms that are this many times larger than their sum lose too much to rounding in `f32`.
+const MAX_CANCELLATION: f64 = 6.0;
 /// Bounds a bake's time and memory.
 const MAX_PIECES: usize = 1 << 20;
 
@@ -27,6 +29,8 @@ pub(super) struct Piece {
     pub(super) span: Range<i64>,
     /// Of 1, u, u² and u³.
     coefficients: [DVec4; 4],
+    /// The largest that each component is at any node.
+    magnitude: DVec4,
 }
 
 /// Pieces from the first of `corners` up to and including the last. They are exact at each corner.
@@ -41,7 +45,7 @@ pub(super) fn fit(corners: &[Time], source: impl Fn(Time) -> DVec4) -> Result<Ve
         let mut spans = Vec::from([Range { start, end }]);
         while let Some(span) = spans.pop() {
             let piece = Piece::through(span.clone(), source);
-            if !piece.follows(source) {
+            if !(piece.suits_f32() && piece.follows(source)) {
                 let middle = span.start.midpoint(span.end);
                 spans.extend([middle..span.end, span.start..middle]);
             } else if let Some(last) = pieces.last_mut().filter(|last| last.is_held_by(&piece)) {
@@ -59,14 +63,14 @@ pub(super) fn fit(corners: &[Time], source: impl Fn(Time) -> DVec4) -> Result<Ve
 impl Piece {
     /// The polynomial that meets `source` at the nodes, or at every unit of a very short span.
     fn through(span: Range<i64>, source: impl Fn(i64) -> DVec4) -> Self {
-        let mut piece = Self { span: span.clone(), coefficients: [DVec4::ZERO; 4] };
+        let mut piece =
+            Self { span: span.clone(), coefficients: [DVec4::ZERO; 4], magnitude: DVec4::ZERO };
         let last = (span.end - 1 - span.start) as f64;
         let mut times = NODES.map(|node| span.start + (node * last).round() as i64).to_vec();
         times.dedup();
 
         // Newton's form: each node adds a multiple of a polynomial that is zero at those before.
         let mut basis = [1.0, 0.0, 0.0, 0.0];
-        let mut magnitude = DVec4::ZERO;
         for time in times {
             let (u, value) = (piece.u(time), source(time));
             let height = basis.iter().rfold(0.0, |sum, term| sum * u + term);
@@ -76,11 +80,11 @@ impl Piece {
             }
             let [a, b, c, d] = basis;
             basis = [-u * a, a - u * b, b - u * c, c - u * d];
-            magnitude = magnitude.max(value.abs());
+            piece.magnitude = piece.magnitude.max(value.abs());
         }
 
         for coefficient in &mut piece.coefficients[1..] {
-            let is_noise = coefficient.abs().cmple(magnitude * NOISE);
+            let is_noise = coefficient.abs().cmple(piece.magnitude * NOISE);
             *coefficient = DVec4::select(is_noise, DVec4::ZERO, *coefficient);
         }
         piece
@@ -96,6 +100,12 @@ impl Piece {
             let allowed = (value.abs() * f64::from(f32::EPSILON)).max(DVec4::splat(TOLERANCE));
             (self.at(first + elapsed) - value).abs().cmple(allowed).all()
         })
+    }
+
+    fn suits_f32(&self) -> bool {
+        let terms: DVec4 = self.coefficients.iter().map(|coefficient| coefficient.abs()).sum();
+        let harmless = DVec4::splat(TOLERANCE / f64::from(f32::EPSILON));
+        terms.cmple((self.magnitude * MAX_CANCELLATION).max(harmless)).all()
     }
 
     /// Whether both are the same constant.
