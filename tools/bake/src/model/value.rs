@@ -156,7 +156,10 @@ impl ValueCurve {
 
     pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = (Time, DVec4)> {
         (0..with_curve!(self, curve => curve.keys.len())).map(move |index| {
-            with_curve!(self, curve => (curve.keys[index].0, curve.keys[index].1.normalized().widen()))
+            with_curve!(self, curve => {
+                let (time, value) = curve.keys[index];
+                (time, value.normalized().widen())
+            })
         })
     }
 
@@ -203,7 +206,8 @@ macro_rules! convert {
 
 convert!(Frame: u32 => Index, &str => Name, String => Name);
 convert!(Value: f32 => Float, f64 => Float, bool => Bool, i32 => Int);
-convert!(Value: Vec2 => Vec2, DVec2 => Vec2, Vec3 => Vec3, DVec3 => Vec3, Vec4 => Vec4, DVec4 => Vec4);
+convert!(Value: Vec2 => Vec2, Vec3 => Vec3, Vec4 => Vec4);
+convert!(Value: DVec2 => Vec2, DVec3 => Vec3, DVec4 => Vec4);
 convert!(Value: DQuat => Rotation, Frame => SpriteFrame, &str => SpriteFrame);
 
 impl From<Quat> for Value {

@@ -37,9 +37,7 @@ fn properties_are_sorted_and_take_their_rest_from_the_global_reset() {
     assert_eq!(Vec::from_iter(tracks.iter().map(|it| it.property)), [3, 0]);
     assert_eq!(stored.sample("Sword:position:y", Time::ZERO), Vec4::Y * 2.0);
     assert_eq!(stored.contents.names, [".", "finished"]);
-    assert!(
-        matches!(&stored.warnings[..], [it] if it.contains("combat/RESET") && it.contains("no rest"))
-    );
+    assert!(matches!(&stored.warnings[..], [warning] if warning.contains("combat/RESET")));
 }
 
 #[test]

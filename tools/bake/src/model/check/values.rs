@@ -31,7 +31,7 @@ pub(super) fn problems(clips: &[Clip]) -> Vec<(usize, Part, String)> {
             }
             (Some(component), Some((whole, clip))) if !whole.has_component(component) => {
                 Err(format!(
-                    "drives a component that the property lacks: it has {whole:?} keys in clip {:?}",
+                    "drives a component its property lacks: it has {whole:?} keys in clip {:?}",
                     clip.name
                 ))
             }
@@ -58,10 +58,10 @@ pub(super) fn problems(clips: &[Clip]) -> Vec<(usize, Part, String)> {
 }
 
 fn parse(path: &str) -> Result<PropertyPath<'_>, String> {
-    PropertyPath::parse(path).filter(|path| !path.property.split(':').any(str::is_empty)).ok_or_else(|| {
-        "has a malformed path: write node:property or node:property:x, with . for the instance itself"
-            .to_owned()
-    })
+    const MALFORMED: &str = "has a malformed path: write node:property or node:property:x, with . \
+                             for the instance itself";
+    let has_no_gap = |path: &PropertyPath<'_>| !path.property.split(':').any(str::is_empty);
+    PropertyPath::parse(path).filter(has_no_gap).ok_or_else(|| MALFORMED.to_owned())
 }
 
 fn check_keys(track: &ValueTrack) -> Check {
