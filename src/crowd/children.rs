@@ -11,7 +11,7 @@ use super::{Control, Crowd};
 use crate::plan::{Motion, Span, Track};
 use crate::player::{Follow, stretches};
 use crate::playhead::Leg;
-use crate::{Archive, Error, Instance, Name, Result};
+use crate::{Archive, Error, Instance, Name, Result, SeekMode};
 
 /// The most generations from a parent down to its furthest descendant.
 const MAX_DEPTH: usize = 16;
@@ -145,25 +145,48 @@ impl Crowd {
                     Motion::Played { first } => {
                         Leg { lands: leg.lands || first && number == 0, ..leg }
                     }
+                    Motion::Sought(SeekMode::Replay) => leg,
                     Motion::Sought(_) => Leg { from: leg.to, backward: false, lands: true, ..leg },
                 };
-                for stretch in stretches(track, leg) {
-                    match stretch.clip {
-                        Some(clip) => {
-                            skipped += self.step_child(
-                                archive,
-                                child,
-                                &Follow { clip, stretch, motion: span.motion },
-                            )
-                        }
-                        None if stretch.entered => self.stop_with_children(child),
-                        None => {}
-                    }
-                }
+                skipped += self.lead_child(archive, track, child, leg, span.motion);
             }
         }
         if self.playing().is_ok_and(|playing| playing.players[span.slot].underway().is_none()) {
             self.stop_children(span.slot);
+        }
+        skipped
+    }
+
+    /// Takes a child through one leg of its parent's step. Returns how many loops were skipped.
+    fn lead_child(
+        &mut self,
+        archive: &Archive,
+        track: &ChildTrack,
+        child: usize,
+        leg: Leg,
+        motion: Motion,
+    ) -> u64 {
+        let passes_keys =
+            matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay));
+        let (mut skipped, mut ruled) = (0, false);
+        for stretch in stretches(track, leg) {
+            ruled = true;
+            match stretch.clip {
+                Some(clip) => {
+                    // What an earlier stretch of this step began is not yet held, to be reviewed.
+                    if stretch.entered && passes_keys {
+                        self.release_after_cues(child);
+                    }
+                    skipped += self.step_child(archive, child, &Follow { clip, stretch, motion });
+                }
+                None if stretch.entered => self.stop_with_children(child),
+                None => {}
+            }
+        }
+        // Taken back to before the first key, the child has not been started.
+        let too_early = track.keys.first().is_some_and(|key| leg.to < key.0.units());
+        if too_early && (ruled || matches!(motion, Motion::Sought(_))) {
+            self.stop_if_started_by(track, child);
         }
         skipped
     }
@@ -189,10 +212,15 @@ impl Crowd {
             let Some(&child) = playing.children.by_target.get(&(slot, track.target)) else {
                 continue;
             };
-            let clip = playing.players[child].underway().map(|playback| playback.clip);
-            if clip.is_some() && track.keys.iter().any(|key| key.1 == clip) {
-                self.stop_with_children(child);
-            }
+            self.stop_if_started_by(track, child);
+        }
+    }
+
+    fn stop_if_started_by(&mut self, track: &ChildTrack, child: usize) {
+        let Ok(playing) = self.playing() else { return };
+        let clip = playing.players[child].underway().map(|playback| playback.clip);
+        if clip.is_some() && track.keys.iter().any(|key| key.1 == clip) {
+            self.stop_with_children(child);
         }
     }
 }

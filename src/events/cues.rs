@@ -92,8 +92,10 @@ impl CueFinder {
             let over = match (key.action, held.voice, playing) {
                 (_, Some(voice), _) if voice.left.is_none_or(|left| left <= Time::ZERO) => true,
                 (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
-                    let weight: f32 = playing.map(|span| span.weight).sum();
-                    let silent = weight <= 0.0;
+                    let weight: f32 = playing.clone().map(|span| span.weight).sum();
+                    // A clip whose fade has yet to start has no weight, but will have.
+                    let silent =
+                        playing.clone().all(|span| span.event_weight <= 0.0 || fades_out(span));
                     if !silent && (sound.volume * weight - voice.gain).abs() >= LEAST_GAIN_CHANGE {
                         cue(weight, What::Reweigh { place, id });
                     }
@@ -101,8 +103,10 @@ impl CueFinder {
                 }
                 (Action::SpanStart(end), _, Some(playing)) => {
                     // A clip that fades into itself is inside the span once for each playhead.
-                    let inside =
-                        playing.filter(|span| span.stays_within(key.at..=keys[end as usize].at));
+                    let end = keys[end as usize].at;
+                    let inside = playing.filter(|span| {
+                        span.stays_within(key.at..=end) && !backs_out(span, key.at, end)
+                    });
                     let twin = |(_, other): &(Place, &Held)| {
                         (other.track, other.key) == (held.track, held.key)
                     };
@@ -135,11 +139,15 @@ impl CueFinder {
                 _ if keys.is_empty() => {}
                 Motion::Played { first } => self.pass_keys(span, index, keys, first, fires),
                 Motion::Sought(mode) if fires => self.seek_keys(span, index, keys, mode),
+                Motion::Sought(SeekMode::Replay) => self.pass_keys(span, index, keys, false, false),
                 Motion::Sought(_) => {}
             }
         }
         if !self.passed.is_empty() {
             self.cue_passed(archive, spans);
+        }
+        for span in spans.iter().filter(|span| fades_out(span)) {
+            self.leave_all(span, archive.events(span.track));
         }
     }
 
@@ -184,6 +192,16 @@ impl CueFinder {
         }
     }
 
+    /// Ends the spans that a playhead is within. The next step would, but there may not be one.
+    #[cold]
+    fn leave_all(&mut self, span: &Span, keys: &[EventKey]) {
+        let Span { slot, track, event_weight: weight, travel, .. } = *span;
+        let backward = travel.leg(travel.wraps).backward;
+        for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, travel.to, backward)) {
+            self.cues.push(Cue { slot: slot as u32, weight, what: What::Leave { track, key } });
+        }
+    }
+
     /// Counts the keys from leg `first` on, without visiting each leg.
     #[cold]
     fn drop_legs(&mut self, span: &Span, first: u64, keys: &[EventKey]) {
@@ -195,7 +213,7 @@ impl CueFinder {
         }
     }
 
-    /// The keys that a seek fires. The sounds that cover its target start part-way.
+    /// The keys that a seek fires. The spans and sounds that cover its target start part-way.
     #[cold]
     fn seek_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], mode: SeekMode) {
         let is_sound = |key: u32| matches!(keys[key as usize].action, Action::Audio(_));
@@ -208,13 +226,19 @@ impl CueFinder {
         let reached = &keys[..keys.partition_point(|key| key.at <= span.travel.to)];
         let replayed = self.passed.len();
         for (key, &EventKey { track, action, .. }) in reached.iter().enumerate().rev() {
-            let wanted = if is_sound(key as u32) {
-                mode != SeekMode::Silent
-            } else {
-                mode == SeekMode::LastKey
+            let hides = |later: &Passed| {
+                later.track == track
+                    && !matches!(keys[later.key as usize].action, Action::SpanStart(_))
             };
-            if wanted && self.passed[replayed..].iter().all(|later| later.track != track) {
-                let (when, stays) = (i64::MAX, !leaves(action, false));
+            let is_last = !self.passed[replayed..].iter().any(hides);
+            let wanted = match action {
+                Action::Audio(_) => mode != SeekMode::Silent && is_last,
+                _ if mode != SeekMode::LastKey => false,
+                Action::Method => is_last,
+                _ => covers(keys, key as u32, span.travel.to, false),
+            };
+            if wanted {
+                let (when, stays) = (i64::MAX, true);
                 self.passed.push(Passed {
                     when,
                     span: index,
@@ -252,6 +276,30 @@ impl CueFinder {
 #[inline]
 fn leaves(action: Action, backward: bool) -> bool {
     matches!((action, backward), (Action::SpanEnd(_), false) | (Action::SpanStart(_), true))
+}
+
+/// Whether `key` starts a span that a playhead is within, having come to `position` this way.
+fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool) -> bool {
+    let EventKey { at, action: Action::SpanStart(end), .. } = keys[key as usize] else {
+        return false;
+    };
+    (at..keys[end as usize].at).contains(&(position - i64::from(backward)))
+}
+
+/// Whether a playhead sets off outwards from an end of a span, and so does not pass that key.
+fn backs_out(Span { travel, motion, .. }: &Span, start: i64, end: i64) -> bool {
+    matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay))
+        && travel.distance > 0.0
+        && travel.from == if travel.backward { start } else { end }
+}
+
+/// Whether this is the step that ends a source's fade. At the other end no time has passed.
+#[inline]
+fn fades_out(span: &Span) -> bool {
+    span.weight == 0.0
+        && span.event_weight > 0.0
+        && span.duration > 0.0
+        && matches!(span.motion, Motion::Played { .. })
 }
 
 /// The first of the heaviest.

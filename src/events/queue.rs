@@ -26,7 +26,8 @@ struct Waiting {
 }
 
 impl Queue {
-    pub(super) fn reserve(&mut self, total: usize) {
+    pub(super) fn reserve(&mut self, total: usize, slots: usize) {
+        self.reset_at.reserve(slots.saturating_sub(self.reset_at.len()));
         self.waiting.reserve(total.saturating_sub(self.waiting.len()));
         self.dropped.reserve(total.saturating_sub(self.dropped.len()));
     }

@@ -71,7 +71,7 @@ impl EventStage {
     }
 
     pub(crate) fn reserve(&mut self, events: usize) {
-        self.queue.reserve(events);
+        self.queue.reserve(events, self.audibility.len());
         self.held.reserve(events);
         if self.settings.voice_budget.is_some() {
             self.ranking.reserve(events);

@@ -7,8 +7,8 @@ use super::{Player, Status};
 use crate::fade::CrossFade;
 use crate::plan::{Driver, Motion, Outcome, Plan};
 use crate::playback::Playback;
-use crate::playhead::{Leg, Rate, Travel};
-use crate::{LoopMode, Time};
+use crate::playhead::{Leg, Playhead, Rate};
+use crate::{LoopMode, SeekMode, Time};
 
 /// A part of the parent's step in which one key of a sub-animation track rules.
 #[derive(Clone, Copy)]
@@ -18,6 +18,7 @@ pub(crate) struct Stretch {
     /// In time since the key.
     from: Time,
     to: Time,
+    backward: bool,
     /// Whether the parent came into it by passing the key, or by a jump.
     pub(crate) entered: bool,
 }
@@ -36,7 +37,8 @@ pub(crate) fn stretches(track: &ChildTrack, leg: Leg) -> impl Iterator<Item = St
         let start = low.max(at) - at;
         let end = keys.get(index + 1).map_or(high, |next| high.min(next.0)) - at;
         let (from, to) = if leg.backward { (end, start) } else { (start, end) };
-        Stretch { clip, from, to, entered: leg.lands || nth > 0 || !leg.backward && at > low }
+        let entered = leg.lands || nth > 0 || !leg.backward && at > low;
+        Stretch { clip, from, to, backward: leg.backward, entered }
     })
 }
 
@@ -53,33 +55,36 @@ impl Driver for Follow {
 
     fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
         let (clip, archive) = (self.clip, plan.archive);
-        let Stretch { mut from, mut to, entered, .. } = self.stretch;
+        let Stretch { mut from, mut to, backward, entered, .. } = self.stretch;
         let (length, mode) =
             (archive.stored_clip(clip).length, archive.stored_clip(clip).loop_mode);
         let ends = mode == LoopMode::None && to >= length;
         let finishes = ends && (from < length || entered && from == Time::ZERO);
+        let mut starting = entered;
         if mode == LoopMode::None {
+            // Coming back from beyond its end, the clip starts when the parent gets there.
+            starting = if from > length { to <= length } else { entered };
             (from, to) = (from.min(length), to.min(length));
         }
         // On a loop, exactly one length in is the start of the second lap.
-        let lapped = mode == LoopMode::Linear && from == length;
-        let mut playback = Playback::new(
-            archive,
-            clip,
-            None,
-            if lapped { Time::ZERO } else { from },
-            Rate(Rate::ONE),
-        );
-        playback.starting = entered && from == Time::ZERO;
+        let lap = |time| if mode == LoopMode::Linear && time == length { Time::ZERO } else { time };
+        let mut playback = Playback::new(archive, clip, None, lap(to), Rate(Rate::ONE));
+        playback.starting = false;
 
-        if let Motion::Sought(_) = self.motion {
-            let travel = Travel::jump(playback.course(archive), 0, playback.time(archive).units());
-            playback.starting = false;
-            plan.add_clip(clip, travel, self.motion, 1.0, 1.0);
-        } else {
-            plan.dt = to - from;
-            playback.step(1.0, 1.0, plan);
-        }
+        plan.dt = to - from;
+        let (course, distance) = (playback.course(archive), plan.dt.units().into());
+        let mut travel = Playhead::at(lap(from).units(), course).advance(distance, 1, course);
+        travel.backward |= backward && from == to;
+        let motion = match self.motion {
+            Motion::Played { .. } => Motion::Played { first: starting },
+            Motion::Sought(SeekMode::Replay) if starting => {
+                // From just before, so as to cross the keys that it starts on.
+                travel.from += if travel.backward { 1 } else { -1 };
+                self.motion
+            }
+            Motion::Sought(_) => self.motion,
+        };
+        plan.add_clip(clip, travel, motion, 1.0, 1.0);
         plan.lead_with(clip);
 
         let status = if ends { Status::Finished } else { Status::Playing };
