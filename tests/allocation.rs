@@ -9,7 +9,11 @@ use std::sync::Barrier;
 
 use rayon::ThreadPoolBuilder;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
-use throng::{Archive, Crowd, Instance, Layer, Palette, RootMotion, Threads, Time};
+use throng::{
+    Archive, Clock, Crowd, EventKind, Handlers, Instance, Intervals, Layer, LoopMode, Oscillators,
+    Pacing, Palette, RootMotion, SeekMode, Targets, Threads, Time,
+};
+use throng_bake::Builder;
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -78,6 +82,76 @@ fn assert_layers_are_steady(archive: &Archive, threads: Threads) {
     });
 }
 
+fn props() -> Archive {
+    let mut clips = Builder::new();
+    clips.reset().set("Sword:angle", 0.0);
+    let swing = clips.clip("swing").length(0.4).track("Sword:angle", [(0.0, 0.0), (0.4, 90.0)]);
+    swing.span(0.1..0.3, "hitbox").sound(0.2, "swish").play_on(0.05, "Trail", "glow").fade(0.1);
+    let rest = clips.clip("rest").length(0.3).set("Sword:angle", 10.0);
+    rest.sound(0.0, "swish").call(0.25, "ready").fade(0.1);
+    clips.clip("glow").length(0.2).loop_mode(LoopMode::Linear).span(0.0..0.1, "spark");
+    Archive::from_bytes(&clips.bake().unwrap().bytes).unwrap()
+}
+
+fn assert_players_are_steady(archive: &Archive, threads: Threads) {
+    let mut crowd = Crowd::with_player(archive);
+    crowd.set_threads(threads);
+    let targets = Targets::new().value("Sword:angle", 0.0).node("Trail");
+    crowd.bind(&targets.sound("swish", Time::from_millis(300))).unwrap();
+    crowd.event_settings_mut().voice_budget = Some(32);
+    let angle = crowd.property::<f32>("Sword:angle").unwrap();
+    let [swing, rest] = ["swing", "rest"].map(|name| archive.clip(name).unwrap());
+    let [trail, spark] = ["Trail", "spark"].map(|name| archive.name(name).unwrap());
+
+    let (mut clock, mut blinks, mut waves) =
+        (Clock::new(), Intervals::default(), Oscillators::default());
+    clock.set_clock_speed(1.5).unwrap();
+    let knights = crowd.spawn_many(INSTANCES);
+    for &knight in &knights {
+        let child = crowd.spawn();
+        crowd.attach(knight, trail, child).unwrap();
+        crowd.set_group(knight, knight.slot() as u16 % 2).unwrap();
+        crowd.play(knight, swing).unwrap();
+        blinks.push(0.7 + knight.slot() as f64 / 500.0).unwrap();
+        waves.push(1.0, 0.5, 0.5 + knight.slot() as f32 / 100.0).unwrap();
+    }
+    let mut handlers = Handlers::<usize>::new(archive);
+    for (name, clip) in [("finished", rest), ("ready", swing)] {
+        let play = move |requests: &mut usize, crowd: &mut Crowd, event: throng::Event| {
+            *requests += 1;
+            crowd.play(event.instance, clip).unwrap();
+        };
+        handlers.on(name, play).unwrap();
+    }
+
+    let (mut requests, mut refused, mut sparks, mut gains) = (0, 0, 0, 0);
+    let mut frame = |number: usize| {
+        let step = clock.advance(Time::TICK).unwrap();
+        blinks.advance(&step);
+        waves.advance(&step);
+        crowd.audibility_mut()[..INSTANCES].copy_from_slice(waves.values());
+        for (&knight, _) in knights.iter().zip(blinks.firings()).filter(|(_, count)| **count > 0) {
+            crowd.reset(knight).unwrap();
+            crowd.play(knight, swing).unwrap();
+            crowd.seek(knight, Time::from_millis(220), SeekMode::LastKey).unwrap();
+        }
+        let times = [Pacing::Engine, Pacing::Scaled].map(|pacing| step.amount(pacing));
+        refused += crowd.advance(times).unwrap().refused_voices;
+        if number.is_multiple_of(4) {
+            for event in crowd.take_events() {
+                sparks += usize::from(event.name == spark);
+                gains += usize::from(matches!(event.kind, EventKind::AudioGain { .. }));
+            }
+        }
+        crowd.flush_events(|crowd, event| handlers.dispatch(&mut requests, crowd, event));
+    };
+
+    frame(0);
+    assert_eq!(counted(|| (1..FRAMES).for_each(frame)), Stats::default(), "on {threads:?}");
+    assert!(requests > INSTANCES && refused > INSTANCES && sparks > INSTANCES && gains > 0);
+    assert!(crowd.values(angle).unwrap().iter().any(|&angle| angle > 10.0));
+}
+
 /// One test, because the counter would see any other that ran beside it.
 #[test]
 fn steady_frames_allocate_nothing() {
@@ -97,4 +171,7 @@ fn steady_frames_allocate_nothing() {
         assert_steady(&archive, Threads::Caller);
         pool.install(|| assert_steady(&archive, Threads::Pool));
     }
+    let props = pool.install(props);
+    assert_players_are_steady(&props, Threads::Caller);
+    pool.install(|| assert_players_are_steady(&props, Threads::Pool));
 }

@@ -1,0 +1,10 @@
+//! Events through the public API: calls, spans, voices and sub-animations, mostly under a player.
+
+mod audio;
+mod calls;
+mod children;
+mod cutting;
+mod delivery;
+mod spans;
+mod storm;
+mod support;
