@@ -19,7 +19,11 @@ pub fn crowd() -> Crowd {
             .loop_mode(LoopMode::Linear)
             .track(".:position", Keys::cubic(path.map(|(phase, key)| (phase * length, key))))
             .track(".:angle", angle.map(|(phase, key)| (phase * length, key)))
-            .track(".:tint", Keys::linear(tint.map(|(phase, key)| (phase * length, key))).ease(Ease::InOut(Family::Quad)))
+            .track(
+                ".:tint",
+                Keys::linear(tint.map(|(phase, key)| (phase * length, key)))
+                    .ease(Ease::InOut(Family::Quad)),
+            )
             .sprites("Body:frame", Sprites::even(0..8, length / 8.0))
             .call(0.25 * length, Call::new("puff").arg(1))
             .sound(0.75 * length, "creak");
@@ -33,7 +37,9 @@ pub fn crowd() -> Crowd {
     for instance in crowd.spawn_many(INSTANCES) {
         let clip = clips[rng.usize(..clips.len())];
         crowd.play(instance, clip.id).unwrap();
-        crowd.seek(instance, Time::from_units(rng.i64(0..clip.length.units())), SeekMode::Silent).unwrap();
+        crowd
+            .seek(instance, Time::from_units(rng.i64(0..clip.length.units())), SeekMode::Silent)
+            .unwrap();
     }
     crowd
 }

@@ -198,6 +198,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) slot: usize,
     /// In the instance's own time, which may run backwards.
     pub(crate) dt: Time,
+    /// Whether it has a span open or a voice playing.
+    pub(crate) holding: bool,
     pub(crate) samples: SampleList<'a>,
     pub(crate) spans: &'a mut Vec<Span>,
     pub(crate) notes: &'a mut Notes,
@@ -225,7 +227,7 @@ impl Plan<'_> {
         let first_sample = *self.samples.count;
         self.samples.push(clip, travel.to, weight);
         let stored = self.archive.stored_clip(clip);
-        if !stored.events.is_empty() || stored.shape.root != [false; 3] || stored.links.is_some() {
+        if !stored.events.is_empty() || stored.has_root_motion() || stored.has_children() {
             self.add_span(
                 Track::Clip(clip),
                 travel,
@@ -259,13 +261,7 @@ impl Plan<'_> {
     /// Has the sub-animations of `clip`, which was the last added, follow it.
     #[inline]
     pub(crate) fn lead_with(&mut self, clip: u32) {
-        if self
-            .archive
-            .stored_clip(clip)
-            .links
-            .as_ref()
-            .is_some_and(|links| !links.children.is_empty())
-        {
+        if self.archive.stored_clip(clip).has_children() {
             self.notes.leading.extend(self.spans.last());
         }
     }

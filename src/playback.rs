@@ -7,6 +7,9 @@ use crate::{Archive, LoopMode, Time};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Playback {
     playhead: Playhead,
+    /// Playing forwards changes nothing but the pose and values until this position. Zero if that
+    /// is not known, or never so.
+    horizon: i64,
     pub(crate) rate: Rate,
     pub(crate) clip: u32,
     pub(crate) mode: LoopMode,
@@ -28,7 +31,7 @@ impl Playback {
         let mode = mode.unwrap_or(stored.loop_mode);
         let playhead = Playhead::at(time.units(), Course { length: stored.length.units(), mode });
         let starting = time == if rate.0 < 0 { stored.length } else { Time::ZERO };
-        Self { playhead, rate, clip, mode, starting }
+        Self { playhead, horizon: 0, rate, clip, mode, starting }
     }
 
     #[inline]
@@ -40,15 +43,39 @@ impl Playback {
         Time::from_units(self.playhead.position(self.course(archive)))
     }
 
-    /// Moves on by the plan's step, and adds itself to it.
+    /// Moves on by the plan's step, and adds itself to it. Returns the ground that it covered,
+    /// unless there was nothing on it: no key, no end and no root motion.
     #[inline(always)]
-    pub(crate) fn step(&mut self, weight: f32, event_weight: f32, plan: &mut Plan<'_>) -> Travel {
+    pub(crate) fn step(
+        &mut self,
+        weight: f32,
+        event_weight: f32,
+        plan: &mut Plan<'_>,
+    ) -> Option<Travel> {
+        // What an instance holds open is checked against its spans.
+        if !plan.holding
+            && let Some(time) = self.playhead.glide(plan.dt, self.rate, self.horizon)
+        {
+            plan.samples.push(self.clip, time, weight);
+            return None;
+        }
+        Some(self.travel(weight, event_weight, plan))
+    }
+
+    #[inline(never)]
+    fn travel(&mut self, weight: f32, event_weight: f32, plan: &mut Plan<'_>) -> Travel {
         let amount = i128::from(plan.dt.units()) * i128::from(self.rate.0);
         let mut travel = self.playhead.advance(amount, Rate::ONE, self.course(plan.archive));
         // Even a step too short to move has a direction, which says whether it enters a span.
         travel.backward |= travel.distance == 0.0 && self.rate.0 < 0;
         let motion = Motion::Played { first: std::mem::take(&mut self.starting) };
         plan.add_clip(self.clip, travel, motion, weight, event_weight);
+
+        let clip = plan.archive.stored_clip(self.clip);
+        let next_key = clip.events.get(clip.events.partition_point(|key| key.at <= travel.to));
+        let always_matters = clip.has_root_motion() || clip.has_children();
+        self.horizon =
+            if always_matters { 0 } else { next_key.map_or(clip.length.units(), |key| key.at) };
         travel
     }
 }

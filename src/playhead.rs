@@ -1,6 +1,6 @@
 //! Exact positions along a clip or a cycle, and the ground that a step covers.
 
-use crate::LoopMode;
+use crate::{LoopMode, Time};
 
 /// A rate of play in millionths, so that the decimals people type are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +47,18 @@ impl Playhead {
     #[inline]
     pub(crate) fn position(&self, course: Course) -> i64 {
         self.unfolded.min(2 * course.length - self.unfolded)
+    }
+
+    /// Plays on for `dt` and returns the new position, if that is forwards and short of `horizon`.
+    /// It ends where [`advance`](Self::advance) would, with less to work out.
+    #[inline(always)]
+    pub(crate) fn glide(&mut self, dt: Time, rate: Rate, horizon: i64) -> Option<i64> {
+        let total = u64::try_from(dt.units().checked_mul(rate.0)?).ok()? + self.carry as u64;
+        let end = self.unfolded + (total / Rate::ONE as u64) as i64;
+        (end < horizon).then(|| {
+            *self = Self { unfolded: end, carry: (total % Rate::ONE as u64) as i64 };
+            end
+        })
     }
 
     /// Moves by `amount / divisor`, carrying what is left over.

@@ -131,7 +131,7 @@ pub(crate) fn add_spans(
 ) {
     let changes = spans.iter().filter_map(|span| match (span.track, span.motion) {
         (Track::Clip(clip), Motion::Played { .. })
-            if archive.stored_clip(clip).shape.root != [false; 3] =>
+            if archive.stored_clip(clip).has_root_motion() =>
         {
             Some((over_travel(&archive.keys().of(clip), &span.travel, space), span.weight))
         }

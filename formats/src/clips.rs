@@ -108,6 +108,18 @@ impl Links {
 }
 
 impl Clip {
+    /// Whether playing it moves the root.
+    #[inline]
+    pub fn has_root_motion(&self) -> bool {
+        self.shape.root != [false; 3]
+    }
+
+    /// Whether it has sub-animation tracks.
+    #[inline]
+    pub fn has_children(&self) -> bool {
+        self.links.as_ref().is_some_and(|links| !links.children.is_empty())
+    }
+
     /// Everything stored for this clip, in bytes: its entry, name, events, values and padded keys.
     pub fn stored_bytes(&self, quads: [usize; 3]) -> usize {
         size_of::<ArchivedClip>()

@@ -57,6 +57,7 @@ impl Stages<'_> {
         }
     }
 
+    #[inline(never)]
     fn decide<D: Driver>(
         &self,
         driver: &D,
@@ -64,36 +65,34 @@ impl Stages<'_> {
         first: usize,
         outcomes: &mut [Outcome],
     ) {
-        let per_slot = driver.states_per_slot();
+        let (per_slot, count, first_slot) =
+            (driver.states_per_slot(), outcomes.len(), job.slots.start + first);
         let Scratch { spans, notes, .. } = &mut *job.scratch;
-        for (index, outcome) in (first..).zip(outcomes) {
-            let (slot, pace) = (job.slots.start + index, &mut job.paces[index]);
-            let states = &mut job.states[index * per_slot..][..per_slot];
+        let (live, paces) = (&self.live[first_slot..][..count], &mut job.paces[first..][..count]);
+        let all_states = &mut job.states[first * per_slot..][..count * per_slot];
+        let anything_held = !self.held.is_empty();
+        for index in 0..count {
+            let (slot, pace) = (first_slot + index, &mut paces[index]);
+            let states = &mut all_states[index * per_slot..][..per_slot];
             let dt = match self.times {
-                Some(_)
-                    if !self.live[slot] || !pace.active || pace.led || driver.is_idle(states) =>
-                {
-                    *outcome = Outcome::Idle;
+                Some(_) if !live[index] || !pace.active || pace.led || driver.is_idle(states) => {
+                    outcomes[index] = Outcome::Idle;
                     continue;
                 }
                 Some(times) => pace.step(times),
                 None => Time::ZERO,
             };
-            let samples = job.samples.rewrite(index);
-            *outcome = driver
-                .step(states, &mut Plan { archive: self.archive, slot, dt, samples, spans, notes });
+            let (archive, samples) = (self.archive, job.samples.rewrite(first + index));
+            let holding = anything_held && self.held.holds_any(slot);
+            outcomes[index] = driver
+                .step(states, &mut Plan { archive, slot, dt, holding, samples, spans, notes });
         }
     }
 
+    #[inline(never)]
     fn mix_values<S>(&self, job: &mut Job<'_, '_, S>, batch: Range<usize>, outcomes: &[Outcome]) {
         if !job.values.is_empty() {
-            let stepped = outcomes
-                .iter()
-                .enumerate()
-                .filter(|(_, outcome)| !matches!(outcome, Outcome::Idle));
-            let samples =
-                stepped.map(|(instance, _)| (instance, job.samples.of(batch.start + instance)));
-            job.scratch.mixer.mix(self.rules, samples, outcomes, job.values, batch.clone());
+            job.scratch.mixer.mix(self.rules, &job.samples, outcomes, job.values, batch);
         }
     }
 
@@ -110,11 +109,16 @@ impl Stages<'_> {
         }
     }
 
+    #[inline(never)]
     fn find_cues<S>(&self, job: &mut Job<'_, '_, S>, first: usize, outcomes: &[Outcome]) {
         let Scratch { spans, finder, .. } = &mut *job.scratch;
         let (mut spans, anything_held) = (spans.as_slice(), !self.held.is_empty());
         for (index, outcome) in (first..).zip(outcomes) {
             let slot = job.slots.start + index;
+            let has_spans = spans.first().is_some_and(|span| span.slot == slot);
+            if !(has_spans || anything_held || matches!(outcome, Outcome::Finished { .. })) {
+                continue;
+            }
             let own;
             (own, spans) =
                 spans.split_at(spans.iter().take_while(|span| span.slot == slot).count());
@@ -126,7 +130,7 @@ impl Stages<'_> {
                     (!matches!(outcome, Outcome::Idle)).then_some(own),
                 );
             }
-            if !own.is_empty() {
+            if has_spans {
                 finder.find_keys(self.archive, self.settings, own, job.samples.of(index));
             }
             if let Outcome::Finished { clip, at } = *outcome {

@@ -18,7 +18,7 @@ pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
 
 /// One instance's player. What every step reads comes first, to share a cache line.
 #[derive(Clone, Copy)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Player {
     status: Status,
     queued: u8,
@@ -188,7 +188,9 @@ impl Driver for Players<'_> {
         }
         let weight = step_fading(&mut player.clips, plan);
         let current = &mut player.clips.current;
-        let travel = current.step(weight, event_weight(weight, 1.0), plan);
+        let Some(travel) = current.step(weight, event_weight(weight, 1.0), plan) else {
+            return Outcome::Stepped;
+        };
         plan.lead_with(current.clip);
         if travel.is_over() && player.status == Status::Playing {
             return self.finish(player, travel.to);
@@ -200,9 +202,11 @@ impl Driver for Players<'_> {
 /// Steps the fade and the clips that are fading out. Returns the weight of the current one.
 #[inline(always)]
 fn step_fading(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
-    if !clips.is_fading() {
-        return 1.0;
-    }
+    if clips.is_fading() { step_outgoing(clips, plan) } else { 1.0 }
+}
+
+#[inline(never)]
+fn step_outgoing(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
     clips.advance(plan.dt);
     for (playback, weight) in clips.outgoing() {
         playback.step(weight, event_weight(weight, 1.0), plan);

@@ -139,7 +139,7 @@ numbers! {
     // In f64 the half is added exactly, which rounds as `round` does without calling it.
     i32: |[x, ..]| (f64::from(x) + 0.5_f64.copysign(x.into())) as i32, |value| (value as f32).to_row();
     SpriteFrame:
-        |[x, ..]| if x < 0.0 { Self::Named(Name((-1.0 - x) as u32)) } else { Self::Index(x as u32) },
+        |[x, ..]| if x < 0.0 { Self::Named(Name((-1.0 - x) as u32)) } else { Self::Index((x + 0.5) as u32) },
         |value| match value {
             Self::Index(index) => (index as f32).to_row(),
             Self::Named(name) => (-1.0 - name.0 as f32).to_row(),

@@ -1,37 +1,40 @@
 //! Evaluates value tracks where they lie in the archive.
 
 use throng_formats::keys::Row;
-use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
+use throng_formats::values::{Cubic, Segment, ValueKind};
 use wide::f32x4;
 
 use super::{Value, column::Stored};
 use crate::{Archive, ClipId, Error, Result, Time};
 
-/// The value of each track of a bundle at a time, unless it is discrete and has yet to begin.
+/// The polynomials of a bundle's tracks at a time, and the value of their variable there.
 #[inline(always)]
-pub(super) fn evaluate<'a>(
+pub(super) fn seek<'a>(
     keys: &'a [u8],
-    bundle: &'a Bundle,
+    offset: usize,
+    segments: usize,
+    tracks: usize,
     time: Time,
-) -> impl Iterator<Item = (&'a ValueTrack, f32x4)> {
-    let (tracks, count) = (bundle.tracks.len(), bundle.segments as usize);
-    let (segments, cubics) = keys[bundle.offset as usize..].split_at(count * size_of::<Segment>());
-    let segments: &[Segment] = bytemuck::cast_slice(segments);
-    let index = segments.partition_point(|segment| segment.start <= time.units()).saturating_sub(1);
-    let Segment { start, per_unit } = segments[index];
-    let u = f32x4::splat((time.units().wrapping_sub(start) as f64 * per_unit) as f32);
+) -> (&'a [CubicBytes], f32x4) {
+    let (segments, cubics) = keys[offset..].split_at(segments * size_of::<Segment>());
+    let segments = segments.as_chunks::<{ size_of::<Segment>() }>().0;
+    let segment = |index: usize| -> Segment { bytemuck::cast(segments[index]) };
+    // The last that starts by `time`. The first starts at zero, so it need not be looked at.
+    let later = |bytes: &[u8; size_of::<Segment>()]| {
+        bytemuck::cast::<_, Segment>(*bytes).start <= time.units()
+    };
+    let index = segments[1..].partition_point(later);
+    let Segment { start, per_unit } = segment(index);
+    let u = (time.units().wrapping_sub(start) as f64 * per_unit) as f32;
+    (&cubics.as_chunks().0[index * tracks..][..tracks], f32x4::splat(u))
+}
 
-    let bytes = tracks * size_of::<Cubic>();
-    let cubics = cubics[index * bytes..][..bytes].as_chunks::<{ size_of::<Cubic>() }>().0;
-    let begun = bundle
-        .tracks
-        .iter()
-        .zip(cubics)
-        .filter(move |(track, _)| track.discrete_from.is_none_or(|from| from <= time));
-    begun.map(move |(track, cubic)| {
-        let [c0, c1, c2, c3]: [f32x4; 4] = bytemuck::cast(*cubic);
-        (track, ((c3 * u + c2) * u + c1) * u + c0)
-    })
+type CubicBytes = [u8; size_of::<Cubic>()];
+
+#[inline(always)]
+pub(super) fn evaluate(cubic: &CubicBytes, u: f32x4) -> f32x4 {
+    let [c0, c1, c2, c3]: [f32x4; 4] = bytemuck::cast(*cubic);
+    ((c3 * u + c2) * u + c1) * u + c0
 }
 
 /// Summed in a fixed order, so that every processor gives the same bits.
@@ -56,22 +59,28 @@ impl Archive {
     pub fn sample<T: Value>(&self, clip: ClipId, path: &str, time: Time) -> Result<Option<T>> {
         let clip = self.stored_clip(self.clip_index(clip)?);
         let tracks = || {
-            clip.values
-                .iter()
-                .flat_map(|bundle| bundle.tracks.iter().map(move |track| (bundle, track)))
+            clip.values.iter().flat_map(|bundle| {
+                bundle.tracks.iter().enumerate().map(move |track| (bundle, track))
+            })
         };
         let index =
-            crate::error::find("track", path, tracks().map(|(_, track)| track.path.as_str()))?;
-        let Some((bundle, track)) = tracks().nth(index) else { return Ok(None) };
+            crate::error::find("track", path, tracks().map(|(_, (_, track))| track.path.as_str()))?;
+        let Some((bundle, (index, track))) = tracks().nth(index) else { return Ok(None) };
 
         let whole = self.contents().properties[track.property as usize]
             .kind
             .filter(|_| track.component.is_none());
         check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
         let time = time.clamp(Time::ZERO, clip.length);
-        let value = evaluate(self.key_section(), bundle, time)
-            .find(|(other, _)| std::ptr::eq(*other, track));
-        Ok(value.map(|(_, value)| {
+        let (cubics, u) = seek(
+            self.key_section(),
+            bundle.offset as usize,
+            bundle.segments as usize,
+            bundle.tracks.len(),
+            time,
+        );
+        Ok(track.discrete_from.is_none_or(|from| from <= time).then(|| {
+            let value = evaluate(&cubics[index], u);
             let mut row: Row =
                 if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();
             row.rotate_left(track.component.unwrap_or(0).into());

@@ -5,15 +5,15 @@
 
 use std::ops::Range;
 
-use throng_formats::values::ValueKind;
+use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::column::{Run, Value, Writer};
-use super::curves::{dot, evaluate, normalized};
+use super::curves::{dot, evaluate, normalized, seek};
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
-use crate::Archive;
 use crate::jobs::BATCH;
-use crate::plan::{Outcome, Sample};
+use crate::plan::{Outcome, Sample, SampleRun};
+use crate::{Archive, Time};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
 #[derive(Clone, Copy, Default)]
@@ -47,33 +47,94 @@ pub(crate) struct Output<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Rules<'a> {
     pub(super) archive: &'a Archive,
+    /// For each clip.
+    pub(super) bundles: &'a [Vec<BoundBundle>],
     /// One for each of the archive's properties.
     pub(super) channels: &'a [Channel],
     pub(super) blending: Blending,
 }
 
+/// A bundle, with all that summing its tracks needs in one place.
+pub(super) struct BoundBundle {
+    offset: usize,
+    segments: usize,
+    tracks: Vec<BoundTrack>,
+}
+
+struct BoundTrack {
+    /// A mask of those that it drives.
+    lanes: f32x4,
+    /// Before this it gives nothing.
+    from: Time,
+    property: u32,
+    is_rotation: bool,
+    blends: Blends,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Blends {
+    Never,
+    /// If discrete tracks are forced to.
+    IfForced,
+    Always,
+}
+
+impl BoundBundle {
+    pub(super) fn new(bundle: &Bundle, channels: &[Channel]) -> Self {
+        let bind = |track: &ValueTrack| {
+            let kind = channels[track.property as usize].kind;
+            BoundTrack {
+                lanes: lanes(track.component),
+                from: track.discrete_from.unwrap_or(Time::ZERO),
+                property: track.property,
+                is_rotation: kind == ValueKind::Rotation,
+                blends: match (kind, track.discrete_from) {
+                    (ValueKind::SpriteFrame, _) => Blends::Never,
+                    (_, Some(_)) => Blends::IfForced,
+                    (_, None) => Blends::Always,
+                },
+            }
+        };
+        Self {
+            offset: bundle.offset as usize,
+            segments: bundle.segments as usize,
+            tracks: bundle.tracks.iter().map(bind).collect(),
+        }
+    }
+}
+
 impl Mixer {
-    /// `samples` gives those of the batch's instances that stepped. `batch` is where they are in
-    /// `outputs`, which has an entry for each of the archive's properties.
-    pub(crate) fn mix<'a>(
+    /// `batch` is where the instances are in `samples`, and in `outputs`, which has an entry for each
+    /// of the archive's properties.
+    pub(crate) fn mix(
         &mut self,
         rules: Rules<'_>,
-        samples: impl Iterator<Item = (usize, &'a [Sample])>,
+        samples: &SampleRun<'_>,
         outcomes: &[Outcome],
         outputs: &mut [Output<'_>],
         batch: Range<usize>,
     ) {
-        let zeros = [Weighted::default(); BATCH];
-        self.sums.resize_with(rules.channels.len(), || Sums {
-            blended: zeros,
-            picked: zeros,
-            any_blended: false,
-            any_picked: false,
+        self.sums.resize_with(rules.channels.len(), || {
+            let zeros = [Weighted::default(); BATCH];
+            Sums { blended: zeros, picked: zeros, any_blended: false, any_picked: false }
         });
         let keys = rules.archive.key_section();
-        for (instance, samples) in samples {
-            for sample in samples {
-                self.add(rules, keys, instance % BATCH, sample);
+        let forced = rules.blending.discrete == DiscretePolicy::ForceContinuous;
+        let least_to_blend = if forced { Blends::IfForced } else { Blends::Always };
+        for (instance, outcome) in outcomes.iter().enumerate() {
+            if !matches!(outcome, Outcome::Idle) {
+                for sample in samples.of(batch.start + instance) {
+                    for bundle in &rules.bundles[sample.clip as usize] {
+                        add(
+                            &mut self.sums,
+                            instance % BATCH,
+                            keys,
+                            bundle,
+                            *sample,
+                            least_to_blend,
+                        );
+                    }
+                }
             }
         }
 
@@ -102,37 +163,40 @@ impl Mixer {
             }
         }
     }
+}
 
-    #[inline(always)]
-    fn add(&mut self, rules: Rules<'_>, keys: &[u8], instance: usize, sample: &Sample) {
-        let sums = &mut self.sums[..rules.channels.len()];
-        let blends_discrete = rules.blending.discrete == DiscretePolicy::ForceContinuous;
-        for bundle in &rules.archive.stored_clip(sample.clip).values {
-            for (track, mut value) in evaluate(keys, bundle, sample.time) {
-                let (kind, sums) = (
-                    rules.channels[track.property as usize].kind,
-                    &mut sums[track.property as usize],
-                );
-                let weight = f32x4::splat(sample.weight) & lanes(track.component);
-                if kind == ValueKind::SpriteFrame
-                    || track.discrete_from.is_some() && !blends_discrete
-                {
-                    let picked = &mut sums.picked[instance];
-                    let wins = weight.simd_ge(picked.weight) & lanes(track.component);
-                    *picked = Weighted {
-                        value: wins.select(value, picked.value),
-                        weight: wins.select(weight, picked.weight),
-                    };
-                    sums.any_picked = true;
-                    continue;
-                }
-                let sum = &mut sums.blended[instance];
-                if kind == ValueKind::Rotation {
-                    value = towards(sum.value, normalized(value));
-                }
-                *sum = Weighted { value: sum.value + value * weight, weight: sum.weight + weight };
-                sums.any_blended = true;
+/// Adds one sample of a bundle's tracks to an instance's sums.
+#[inline(always)]
+fn add(
+    all_sums: &mut [Sums],
+    instance: usize,
+    keys: &[u8],
+    bundle: &BoundBundle,
+    sample: Sample,
+    least_to_blend: Blends,
+) {
+    let (cubics, u) = seek(keys, bundle.offset, bundle.segments, bundle.tracks.len(), sample.time);
+    let full_weight = f32x4::splat(sample.weight);
+    for (track, cubic) in
+        bundle.tracks.iter().zip(cubics).filter(|(track, _)| track.from <= sample.time)
+    {
+        let (mut value, weight) = (evaluate(cubic, u), full_weight & track.lanes);
+        let sums = &mut all_sums[track.property as usize];
+        if track.blends >= least_to_blend {
+            let sum = &mut sums.blended[instance];
+            if track.is_rotation {
+                value = towards(sum.value, normalized(value));
             }
+            *sum = Weighted { value: sum.value + value * weight, weight: sum.weight + weight };
+            sums.any_blended = true;
+        } else {
+            let picked = &mut sums.picked[instance];
+            let wins = weight.simd_ge(picked.weight) & track.lanes;
+            *picked = Weighted {
+                value: wins.select(value, picked.value),
+                weight: wins.select(weight, picked.weight),
+            };
+            sums.any_picked = true;
         }
     }
 }

@@ -14,6 +14,7 @@ use wide::f32x4;
 
 use self::column::Column;
 pub use self::column::{SpriteFrame, Value};
+use self::mix::BoundBundle;
 pub(crate) use self::mix::{Mixer, Output, Rules};
 pub use self::targets::{BindProblem, Targets};
 use self::targets::{Declared, DeclaredProperty};
@@ -97,6 +98,8 @@ pub(crate) struct Values {
     pub(crate) blending: Blending,
     channels: Vec<Channel>,
     bound: Vec<Bound>,
+    /// For each clip.
+    bundles: Vec<Vec<BoundBundle>>,
 }
 
 impl Values {
@@ -126,8 +129,13 @@ impl Values {
     }
 
     fn new(archive: &Archive, blending: Blending, declared: Option<&Declared<'_>>) -> Self {
-        let mut values =
-            Self { archive: archive.clone(), blending, channels: Vec::new(), bound: Vec::new() };
+        let mut values = Self {
+            archive: archive.clone(),
+            blending,
+            channels: Vec::new(),
+            bound: Vec::new(),
+            bundles: Vec::new(),
+        };
         let keyed = &archive.contents().properties;
         for property in keyed {
             let target =
@@ -151,6 +159,13 @@ impl Values {
                 values.channels[track.property as usize].driven |= mix::lanes(track.component);
             }
         }
+        let bind = |bundle| BoundBundle::new(bundle, &values.channels);
+        values.bundles = archive
+            .contents()
+            .clips
+            .iter()
+            .map(|clip| clip.values.iter().map(bind).collect())
+            .collect();
         values
     }
 
@@ -265,7 +280,12 @@ impl Values {
                 }
             });
         }
-        Rules { archive: &self.archive, channels: &self.channels[..keyed], blending: self.blending }
+        Rules {
+            archive: &self.archive,
+            bundles: &self.bundles,
+            channels: &self.channels[..keyed],
+            blending: self.blending,
+        }
     }
 }
 

@@ -33,10 +33,11 @@ const GRAPH: &str = r#"{
     "initial": "move"
 }"#;
 
-const SECTIONS: [SectionKind; 5] = [
+const SECTIONS: [SectionKind; 6] = [
     SectionKind::SKELETON,
     SectionKind::CLIPS,
     SectionKind::GRAPHS,
+    SectionKind::PROPERTIES,
     SectionKind::NAMES,
     SectionKind::KEYS,
 ];

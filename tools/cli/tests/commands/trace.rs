@@ -16,7 +16,9 @@ fn each_tick_is_a_line_with_its_share_of_the_travel() {
         assert_eq!(tick["tick"], number);
         assert_eq!(tick.get("state"), Some(&json!(null)));
         assert_eq!(tick["values"], json!({}));
-        assert_eq!(tick["events"], json!([]));
+        let finished =
+            json!({ "kind": "finished", "name": "finished", "target": ".", "weight": 1.0 });
+        assert_eq!(tick["events"], if number == 4 { json!([finished]) } else { json!([]) });
         assert_close(&numbers(&tick["root_motion"]["translation"]), &[0.0, 0.0, 0.5], 1e-3);
         assert_eq!(numbers(&tick["root_motion"]["rotation"]), [0.0, 0.0, 0.0, 1.0]);
     }
