@@ -60,7 +60,8 @@ impl<T: Copy> CrossFade<T> {
         }
     }
 
-    /// Moves the fade on, whichever way time runs. The outgoing sources stay for the step that ends it, at no weight.
+    /// Moves the fade on, whichever way time runs. The outgoing sources stay for the step that ends
+    /// it, at no weight.
     #[inline]
     pub(crate) fn advance(&mut self, dt: Time) {
         if self.count > 0 {

@@ -43,6 +43,11 @@ impl Playback {
         Time::from_units(self.playhead.position(self.course(archive)))
     }
 
+    /// Holds it where it is, with no keys left to fire.
+    pub(crate) fn freeze(&mut self) {
+        (self.rate, self.starting) = (Rate(0), false);
+    }
+
     /// Moves on by the plan's step, and adds itself to it. Returns the ground that it covered,
     /// unless there was nothing on it: no key, no end and no root motion.
     #[inline(always)]

@@ -13,7 +13,8 @@ impl Crowd {
     ///
     /// # Errors
     /// [`Error::Bind`](crate::Error::Bind) with every problem, or
-    /// [`Error::BadValue`](crate::Error::BadValue) if a declared path or value is malformed.
+    /// [`Error::BadValue`](crate::Error::BadValue) if a declared path, value or length is
+    /// malformed.
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
         let graph = match &self.control {
             Control::Graph { parameters, .. } => Some(parameters.graph()),

@@ -21,6 +21,10 @@ pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
 #[repr(C, align(64))]
 pub(crate) struct Player {
     status: Status,
+    /// Apart from the status, since a finished clip may still have a fade or a successor to hold.
+    paused: bool,
+    /// Whether its clip has just finished, and names one to follow if none is queued.
+    linked: bool,
     queued: u8,
     clips: CrossFade<Playback>,
     queue: [u32; MAX_QUEUED],
@@ -30,8 +34,8 @@ pub(crate) struct Player {
 enum Status {
     /// It has never played.
     Empty,
+    /// It is part-way through its clip.
     Playing,
-    Paused,
     /// It holds the end of its clip.
     Finished,
     /// It reads as rewound, but keeps the pose that it had, to fade from.
@@ -42,6 +46,8 @@ impl Player {
     pub(crate) fn new() -> Self {
         Self {
             status: Status::Empty,
+            paused: false,
+            linked: false,
             queued: 0,
             clips: CrossFade::new(Playback::default()),
             queue: [0; MAX_QUEUED],
@@ -54,7 +60,7 @@ impl Player {
 
     /// The clip that it is part-way through, playing or paused.
     pub(crate) fn underway(&self) -> Option<&Playback> {
-        matches!(self.status, Status::Playing | Status::Paused).then_some(&self.clips.current)
+        (self.status == Status::Playing).then_some(&self.clips.current)
     }
 
     /// The clip that it last played.
@@ -67,29 +73,34 @@ impl Player {
         PlayerState {
             clip: self.current().map(|current| archive.clip_id(current.clip)),
             time: moved.map_or(Time::ZERO, |current| current.time(archive)),
-            playing: self.status == Status::Playing
-                || self.status == Status::Finished && self.queued > 0,
+            playing: self.is_playing(),
             queued: self.queued(),
         }
     }
 
     pub(crate) fn pause(&mut self) {
-        if self.status == Status::Playing {
-            self.status = Status::Paused;
-        }
+        self.paused = true;
     }
 
     pub(crate) fn resume(&mut self) {
-        if self.status == Status::Paused {
-            self.status = Status::Playing;
-        }
+        self.paused = false;
     }
 
     pub(crate) fn stop(&mut self) {
         if self.status != Status::Empty {
-            (self.status, self.queued) = (Status::Stopped, 0);
-            self.clips.weighted().for_each(|(playback, _)| playback.rate = Rate(0));
+            (self.status, self.linked, self.queued) = (Status::Stopped, false, 0);
+            self.clips.weighted().for_each(|(playback, _)| playback.freeze());
         }
+    }
+
+    #[inline]
+    fn is_playing(&self) -> bool {
+        !self.paused && (self.status == Status::Playing || self.is_between_clips())
+    }
+
+    #[inline]
+    fn is_between_clips(&self) -> bool {
+        self.status == Status::Finished && (self.queued > 0 || self.linked)
     }
 }
 
@@ -142,26 +153,31 @@ impl Players<'_> {
             fade.or_else(of_pair).or_else(|| links?.fade).unwrap_or(self.default_fade)
         });
         player.clips.fade_to(next, fade);
-        player.status = Status::Playing;
+        (player.status, player.paused, player.linked) = (Status::Playing, false, false);
     }
 
     #[cold]
-    fn start_queued(&self, player: &mut Player, reversed: bool) {
-        let clip = player.queue[0];
-        player.queue.rotate_left(1);
-        player.queued -= 1;
-        self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
+    fn start_successor(&self, player: &mut Player, reversed: bool) {
+        let mut successor = self.clip_after(player.clips.current.clip);
+        if player.queued > 0 {
+            successor = Some(player.queue[0]);
+            player.queue.rotate_left(1);
+            player.queued -= 1;
+        }
+        if let Some(clip) = successor {
+            self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
+        }
+    }
+
+    fn clip_after(&self, clip: u32) -> Option<u32> {
+        self.archive.stored_clip(clip).links.as_ref()?.next
     }
 
     #[cold]
     fn finish(&self, player: &mut Player, at: i64) -> Outcome {
         let clip = player.clips.current.clip;
-        player.status = Status::Finished;
-        player.clips.current.rate = Rate(0);
-        let next = self.archive.stored_clip(clip).links.as_ref().and_then(|links| links.next);
-        if let (Some(next), 0) = (next, player.queued) {
-            (player.queue[0], player.queued) = (next, 1);
-        }
+        (player.status, player.linked) = (Status::Finished, self.clip_after(clip).is_some());
+        player.clips.current.freeze();
         Outcome::Finished { clip, at: Time::from_units(at) }
     }
 }
@@ -172,19 +188,16 @@ impl Driver for Players<'_> {
     #[inline]
     fn is_idle(&self, states: &[Player]) -> bool {
         let player = &states[0];
-        match player.status {
-            Status::Playing => false,
-            // A fade that outlasts its clip runs on, so that the pose does not jump.
-            Status::Finished => player.queued == 0 && !player.clips.is_fading(),
-            Status::Empty | Status::Paused | Status::Stopped => true,
-        }
+        // A fade that outlasts its clip runs on, so that the pose does not jump.
+        let fades_on = || player.status == Status::Finished && player.clips.is_fading();
+        player.paused || !(player.is_playing() || fades_on())
     }
 
     #[inline]
     fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
         let player = &mut states[0];
-        if player.status == Status::Finished && player.queued > 0 {
-            self.start_queued(player, plan.dt < Time::ZERO);
+        if player.is_between_clips() {
+            self.start_successor(player, plan.dt < Time::ZERO);
         }
         let weight = step_fading(&mut player.clips, plan);
         let current = &mut player.clips.current;
@@ -220,6 +233,8 @@ fn step_outgoing(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
 pub(crate) struct Seek {
     pub(crate) time: Time,
     pub(crate) mode: SeekMode,
+    /// Whether the instance's own time runs backwards.
+    pub(crate) reversed: bool,
 }
 
 impl Driver for Seek {
@@ -239,12 +254,14 @@ impl Driver for Seek {
             player.clips = CrossFade::new(sought);
         }
         player.clips.current = sought;
-        let last = if rate.0 < 0 { 0 } else { course.length };
-        player.status = match player.status {
-            _ if old.mode == LoopMode::None && to.units() == last => Status::Finished,
-            Status::Playing => Status::Playing,
-            _ => Status::Paused,
-        };
+        let last = if (rate.0 < 0) != self.reversed { 0 } else { course.length };
+        if old.mode == LoopMode::None && to.units() == last {
+            player.status = Status::Finished;
+            player.clips.current.freeze();
+        } else {
+            (player.paused, player.status) = (!player.is_playing(), Status::Playing);
+        }
+        player.linked = false;
 
         let weight = step_fading(&mut player.clips, plan);
         let travel = Travel::jump(course, from.units(), to.units());

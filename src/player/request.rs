@@ -73,6 +73,6 @@ pub struct PlayerState {
     pub time: Time,
     /// Whether the next step will move it.
     pub playing: bool,
-    /// How many clips are waiting.
+    /// How many clips are in its queue.
     pub queued: usize,
 }

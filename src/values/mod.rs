@@ -5,6 +5,7 @@ mod curves;
 mod mix;
 mod targets;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
 use throng_formats::keys::Row;
@@ -27,7 +28,7 @@ use crate::{Archive, Error, Graph, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Property<T> {
     index: u32,
-    archive: u32,
+    tag: u32,
     value: PhantomData<T>,
 }
 
@@ -87,6 +88,8 @@ struct Channel {
 struct Bound {
     /// `None` if binding left it out.
     path: Option<String>,
+    /// A hash of the archive and the path, since a bind can give an index to another property.
+    tag: u32,
     initial: Row,
     values: Column,
     written: Vec<bool>,
@@ -142,10 +145,12 @@ impl Values {
                 declared.and_then(|declared| declared.property(&property.node, &property.name));
             values.add(Some(property), target, declared.is_none() || target.is_some());
         }
-        for target in declared.iter().flat_map(|declared| declared.properties.iter().rev()) {
-            let path = format!("{}:{}", target.node, target.name);
-            if values.properties().all(|property| property.path != path) {
-                values.add(None, Some(target), true);
+        if let Some(declared) = declared {
+            for DeclaredProperty { node, name, .. } in &declared.properties {
+                let path = format!("{node}:{name}");
+                if values.properties().all(|property| property.path != path) {
+                    values.add(None, declared.property(node, name), true);
+                }
             }
         }
         for track in archive
@@ -188,13 +193,18 @@ impl Values {
         let unkeyed = target.map_or(identity, |target| target.value);
         let keyed = keyed.filter(|keyed| keyed.kind.is_none_or(|keyed| keyed == kind));
         let rest: Row = std::array::from_fn(|lane| {
-            keyed.and_then(|keyed| keyed.reset[lane]).unwrap_or(unkeyed[lane])
+            let fits = keyed.filter(|keyed| keyed.kind.is_some() || kind.has_component(lane as u8));
+            fits.and_then(|keyed| keyed.reset[lane]).unwrap_or(unkeyed[lane])
         });
 
         let only_reset = keyed.is_some_and(|keyed| keyed.only_reset);
         self.channels.push(Channel { rest: rest.into(), driven: f32x4::ZERO, kind, only_reset });
+        let path = names.filter(|_| listed).map(|(node, name)| format!("{node}:{name}"));
+        let mut hasher = DefaultHasher::new();
+        (self.archive.fingerprint(), &path).hash(&mut hasher);
         self.bound.push(Bound {
-            path: names.filter(|_| listed).map(|(node, name)| format!("{node}:{name}")),
+            path,
+            tag: hasher.finish() as u32,
             initial: target.map_or(rest, |target| target.value),
             values: Column::new(kind),
             written: Vec::new(),
@@ -229,11 +239,7 @@ impl Values {
         let index =
             self.bound.iter().take_while(|bound| bound.path.as_ref() != Some(&path)).count();
         curves::check_kind::<T>(text, self.channels[index].kind)?;
-        Ok(Property {
-            index: index as u32,
-            archive: self.archive.fingerprint(),
-            value: PhantomData,
-        })
+        Ok(Property { index: index as u32, tag: self.bound[index].tag, value: PhantomData })
     }
 
     pub(crate) fn column<T: Value>(&self, property: Property<T>) -> Result<&[T]> {
@@ -253,9 +259,9 @@ impl Values {
         Ok(T::from_row(self.channels[self.index(property)?].rest.into()))
     }
 
-    fn index<T: Value>(&self, Property { index, archive, .. }: Property<T>) -> Result<usize> {
+    fn index<T: Value>(&self, Property { index, tag, .. }: Property<T>) -> Result<usize> {
         let channel = self.channels.get(index as usize).filter(|channel| channel.kind == T::KIND);
-        if channel.is_some() && archive == self.archive.fingerprint() {
+        if channel.is_some() && tag == self.bound[index as usize].tag {
             Ok(index as usize)
         } else {
             Err(FOREIGN)

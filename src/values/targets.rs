@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use glam::Quat;
 use throng_formats::events::{Action, EventKey};
 use throng_formats::keys::Row;
 use throng_formats::path::{self, PropertyPath, ROOT};
@@ -69,21 +70,38 @@ impl Targets {
     }
 
     pub(super) fn declared(&self) -> Result<Declared<'_>> {
-        let properties =
-            self.values.iter().map(|(text, kind, value)| match PropertyPath::parse(text) {
-                Some(PropertyPath { node, property: name, component: None })
-                    if value.iter().all(|number| number.is_finite()) =>
-                {
-                    Ok(DeclaredProperty { node, name, kind: *kind, value: *value })
-                }
-                Some(PropertyPath { component: None, .. }) => {
-                    Err(Error::BadValue(format!("the value of {text:?} is not finite")))
-                }
-                _ => Err(Error::BadValue(format!(
-                    "{text:?} is not a whole property, such as \"Sword:position\""
-                ))),
-            });
+        if let Some((name, length)) = self.sounds.iter().find(|sound| sound.1 < Time::ZERO) {
+            return Err(Error::BadValue(format!("the sound {name:?} cannot last {length:?}")));
+        }
+        let properties = self.values.iter().map(|&(ref text, kind, value)| {
+            let Some(PropertyPath { node, property: name, component: None }) =
+                PropertyPath::parse(text)
+            else {
+                let cause = format!("{text:?} is not a whole property, such as \"Sword:position\"");
+                return Err(Error::BadValue(cause));
+            };
+            match value_fault(kind, value) {
+                Some(fault) => Err(Error::BadValue(format!("the value of {text:?} {fault}"))),
+                None => Ok(DeclaredProperty { node, name, kind, value }),
+            }
+        });
         Ok(Declared { targets: self, properties: properties.collect::<Result<_>>()? })
+    }
+}
+
+fn value_fault(kind: ValueKind, value: Row) -> Option<&'static str> {
+    /// Values blend as `f32`, which from here on skips whole numbers.
+    const INEXACT: f32 = (1 << 24) as f32;
+
+    match kind {
+        _ if !value.iter().all(|number| number.is_finite()) => Some("is not finite"),
+        ValueKind::Rotation if !Quat::from_array(value).is_normalized() => {
+            Some("is not a unit quaternion")
+        }
+        ValueKind::Int | ValueKind::SpriteFrame if value[0].abs() >= INEXACT => {
+            Some("is too large: whole numbers must be below 16,777,216")
+        }
+        _ => None,
     }
 }
 

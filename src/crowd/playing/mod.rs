@@ -1,7 +1,10 @@
 //! Steering the instances of a crowd of players.
 
+mod backlog;
+
 use throng_formats::clips::RESET;
 
+use self::backlog::Backlog;
 use super::children::Children;
 use super::{Control, Crowd};
 use crate::player::{MAX_QUEUED, Player, Players, Seek};
@@ -17,18 +20,17 @@ pub(super) struct Playing {
     /// The global clip `RESET`.
     reset: Option<ClipId>,
     /// Those made by event handlers, which wait for the next step.
-    deferred: Vec<(Instance, Request)>,
+    deferred: Backlog<(Instance, Request)>,
 }
 
 impl Playing {
     pub(super) fn new(archive: &crate::Archive) -> Self {
-        let (players, deferred) = (Vec::new(), Vec::new());
         Self {
-            players,
+            players: Vec::new(),
             default_fade: Time::ZERO,
             children: Children::default(),
             reset: archive.clip(RESET).ok(),
-            deferred,
+            deferred: Backlog::new(),
         }
     }
 }
@@ -45,7 +47,8 @@ enum Request {
 }
 
 /// Each of these is for a crowd made by [`with_player`](Self::with_player). Made from an event
-/// handler, a request is checked at once and applies from the next step.
+/// handler, a request is checked at once and applies from the next step, or ahead of one that
+/// the game makes of the same instance before then.
 ///
 /// They all fail with [`Error::StaleInstance`], or with [`Error::Mismatch`] for another kind of
 /// crowd or another archive's clip.
@@ -72,18 +75,22 @@ impl Crowd {
     /// Also [`Error::BadValue`] if eight are waiting already.
     pub fn queue(&mut self, instance: Instance, clip: ClipId) -> Result<()> {
         self.archive.clip_index(clip)?;
-        let waiting = self.player(instance)?.queued;
-        let deferred =
-            self.playing()?.deferred.iter().filter(|(other, request)| {
-                *other == instance && matches!(request, Request::Queue(_))
-            });
-        if waiting + deferred.count() >= MAX_QUEUED {
+        let mut waiting = self.player(instance)?.queued;
+        let deferred = self.playing()?.deferred.of(instance.slot());
+        for (_, request) in deferred.filter(|(other, _)| *other == instance) {
+            match request {
+                Request::Queue(_) => waiting += 1,
+                Request::Stop | Request::Reset(_) => waiting = 0,
+                _ => {}
+            }
+        }
+        if waiting >= MAX_QUEUED {
             return Err(Error::BadValue(format!("a player's queue holds {MAX_QUEUED} clips")));
         }
         self.request(instance, Request::Queue(clip))
     }
 
-    /// Holds the clip, and any fade, where they are.
+    /// Holds the clip, any fade and the queue where they are.
     ///
     /// # Errors
     /// As above.
@@ -155,32 +162,36 @@ impl Crowd {
     }
 
     fn request(&mut self, instance: Instance, request: Request) -> Result<()> {
-        self.slots.find(instance)?;
-        self.playing_mut()?.deferred.push((instance, request));
+        let slot = self.slots.find(instance)?;
+        self.playing_mut()?.deferred.push(slot, (instance, request));
         if !self.delivering {
-            self.apply_requests();
+            self.apply_each(|deferred| deferred.pop(slot));
         }
         Ok(())
     }
 
     pub(super) fn reserve_requests(&mut self) {
         let slots = self.slots();
-        if let Ok(Playing { deferred, .. }) = self.playing_mut() {
-            deferred.reserve(slots.saturating_sub(deferred.len()));
+        if let Ok(playing) = self.playing_mut() {
+            playing.deferred.reserve(slots);
         }
     }
 
     /// Applies the requests that are waiting, in the order they were made.
     pub(super) fn apply_requests(&mut self) {
-        let Ok(playing) = self.playing_mut() else { return };
-        let mut requests = std::mem::take(&mut playing.deferred);
-        for (instance, request) in requests.drain(..) {
+        self.apply_each(Backlog::pop_oldest);
+    }
+
+    fn apply_each(
+        &mut self,
+        next: impl Fn(&mut Backlog<(Instance, Request)>) -> Option<(Instance, Request)>,
+    ) {
+        while let Ok(playing) = self.playing_mut()
+            && let Some((instance, request)) = next(&mut playing.deferred)
+        {
             if self.contains(instance) {
                 self.apply(instance.slot(), request);
             }
-        }
-        if let Ok(playing) = self.playing_mut() {
-            playing.deferred = requests;
         }
     }
 
@@ -205,7 +216,7 @@ impl Crowd {
             Request::Seek(..) if player.current().is_none() => {}
             Request::Seek(time, mode) => {
                 self.events.release_for_seek(slot, mode);
-                self.step_alone(slot, &Seek { time, mode });
+                self.step_alone(slot, &Seek { time, mode, reversed });
                 if self.playing().is_ok_and(|playing| playing.players[slot].underway().is_none()) {
                     self.events.release_all(slot);
                 }
