@@ -47,6 +47,13 @@ pub(super) struct StepMemory {
     dropped: u64,
 }
 
+impl StepMemory {
+    fn scratch_for(&mut self, jobs: Jobs) -> &mut [Scratch] {
+        self.jobs.resize_with(self.jobs.len().max(jobs.count()), Scratch::default);
+        &mut self.jobs[..jobs.count()]
+    }
+}
+
 /// All of a crowd that a step works on, but for the state of its driver.
 struct Columns<'a> {
     archive: &'a Archive,
@@ -182,8 +189,7 @@ impl Crowd {
             0
         };
         let memory = &mut self.memory;
-        memory.jobs.resize_with(memory.jobs.len().max(jobs.count()), Scratch::default);
-        for scratch in &mut memory.jobs[..jobs.count()] {
+        for scratch in memory.scratch_for(jobs) {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * self.samples.capacity());
             scratch.notes.transitions.reserve(jobs.len);
@@ -243,7 +249,7 @@ impl Columns<'_> {
             root_motion,
             memory,
         } = self;
-        memory.jobs.resize_with(memory.jobs.len().max(jobs.count()), Scratch::default);
+        memory.scratch_for(jobs);
         let mut outputs = recycle(std::mem::take(&mut memory.outputs));
         let stages = Stages {
             archive,

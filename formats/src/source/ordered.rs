@@ -12,8 +12,7 @@ pub struct Graph {
     /// What the game asks for it by.
     pub id: String,
     /// For people.
-    #[serde(default)]
-    pub name: String,
+    pub name: Option<String>,
     /// An editor's own reference to the clips; the bake uses those it is given.
     pub library_asset_id: Option<u64>,
     /// `speed`, `grounded` and `vertical_speed` exist without being listed.

@@ -5,7 +5,7 @@ use std::iter::repeat;
 use glam::DAffine3;
 
 use crate::model::{Clip, Model, Side, Transform};
-use crate::promise::{BETWEEN_KEYS, Promise};
+use crate::promise::{BETWEEN_KEYS, Promise, check_tolerance};
 use crate::root_motion::find_root;
 use crate::{Error, RootAxes, Time};
 
@@ -70,6 +70,7 @@ impl Accuracy {
         mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
     ) -> Result<Self, E> {
         model.check()?;
+        check_tolerance(tolerance).map_err(Error::from)?;
         let root = root_motion.map(|(joint, axes)| find_root(model, joint, axes)).transpose();
         let root = root.map_err(Error::from)?;
         let promise = Promise::new(model, tolerance, root);

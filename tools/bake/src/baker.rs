@@ -13,7 +13,7 @@ use crate::compress::{self, ChannelOrder, QuantizedClip};
 use crate::graph::{self, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
-use crate::promise::{DEFAULT_TOLERANCE, Promise};
+use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
 use crate::{Diagnostic, Error, RootAxes, events, links, skeleton, values};
 
@@ -143,10 +143,7 @@ impl<'a> Baker<'a> {
     }
 
     fn checked_settings(&self) -> Result<Option<RootMotion>, Diagnostic> {
-        if !(self.tolerance.is_finite() && self.tolerance > 0.0) {
-            let cause = format!("{} is not a positive length", self.tolerance);
-            return Err(Diagnostic::new("tolerance", cause));
-        }
+        check_tolerance(self.tolerance)?;
         self.root_motion
             .as_ref()
             .map(|(joint, axes)| find_root(self.model, joint, *axes))

@@ -3,9 +3,9 @@
 use glam::{DAffine3, DMat3, DVec3};
 use throng_formats::skeleton::RootMotion;
 
-use crate::Time;
 use crate::model::{Clip, Model, Pose, Side, Transform};
 use crate::root_motion::RootExtractor;
+use crate::{Diagnostic, Time};
 
 /// The error allowed at source keys unless the bake is told otherwise: 0.1 mm.
 pub const DEFAULT_TOLERANCE: f64 = 1e-4;
@@ -17,6 +17,15 @@ const SKIN_DISTANCE: f64 = 0.03;
 const LARGEST_ORDINARY_RIG: f64 = 3.0;
 /// Below this share of its usual size, a joint's skin is taken to shrink with it.
 pub(crate) const COLLAPSED: f64 = 1e-3;
+
+pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Diagnostic> {
+    let valid = tolerance.is_finite() && tolerance > 0.0;
+    if valid {
+        Ok(())
+    } else {
+        Err(Diagnostic::new("tolerance", format!("{tolerance} is not a positive length")))
+    }
+}
 
 /// A source model, and how closely its bake must follow it.
 pub(crate) struct Promise<'a> {

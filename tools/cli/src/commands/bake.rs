@@ -14,7 +14,8 @@ const QUICK: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// glTF or GLB files. The first gives the rig; the others add clips, matched by joint name
+    /// glTF or GLB models, and JSON clip documents. The first model gives the rig; the others add
+    /// clips, matched by joint name
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The archive to write. An existing file is replaced only if the bake succeeds

@@ -12,6 +12,7 @@ mod machine;
 mod poser;
 mod scenario;
 mod timing;
+mod values;
 
 use std::io::{self, Write};
 use std::path::Path;

@@ -1,9 +1,12 @@
 //! Single poses, through the same kernels as a crowd's.
 
+use serde_json::{Map, Value};
 use throng::{
     Archive, Backend, ClipId, Crowd, Layer, LoopMode, Matrix3x4, Palette, Result, RootPose,
     Threads, Time,
 };
+
+use super::values;
 
 pub struct Poser {
     crowd: Crowd,
@@ -15,6 +18,8 @@ pub struct Pose {
     pub joints: Vec<Matrix3x4>,
     pub morph_weights: Vec<f32>,
     pub root: RootPose,
+    /// By track path.
+    pub values: Map<String, Value>,
 }
 
 impl Poser {
@@ -30,13 +35,20 @@ impl Poser {
         let layer = clip.map(|clip| Layer::new(clip).at(time).with_loop_mode(LoopMode::None));
         let instance = self.crowd.spawn();
         self.crowd.set_layers(instance, layer.as_slice())?;
+        self.crowd.advance_with(Time::ZERO, |_, _| {})?;
 
         let mut matrices = self.palette.buffer(1);
         let mut morph_weights = vec![0.0; self.crowd.archive().morph_targets()];
         self.crowd.pose(&self.palette, &mut matrices)?;
         self.crowd.morph_weights(&mut morph_weights)?;
         let root = self.crowd.root_pose(instance)?;
+        let values = values::by_track(&self.crowd, instance)?;
         self.crowd.despawn(instance)?;
-        Ok(Pose { joints: self.palette.matrices(&matrices, 0).to_vec(), morph_weights, root })
+        Ok(Pose {
+            joints: self.palette.matrices(&matrices, 0).to_vec(),
+            morph_weights,
+            root,
+            values,
+        })
     }
 }

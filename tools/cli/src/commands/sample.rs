@@ -43,7 +43,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         let pose = json!({
             "joints": Value::from_iter(joints.map(|(name, matrix)| (name, numbers(matrix)))),
             "morphs": Value::from_iter(morphs.map(|(name, weights)| (name, numbers(weights)))),
-            "properties": {},
+            "properties": pose.values,
         });
         return Ok(writeln!(out, "{pose}")?);
     }
@@ -53,6 +53,9 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     }
     for (name, weights) in morphs {
         writeln!(out, "morphs of {name}: {weights:.4?}")?;
+    }
+    for (path, value) in &pose.values {
+        writeln!(out, "{path} = {value}")?;
     }
     Ok(())
 }

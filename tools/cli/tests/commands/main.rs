@@ -2,6 +2,7 @@
 
 mod bake;
 mod corpus;
+mod documents;
 mod errors;
 mod fixture;
 mod harness;

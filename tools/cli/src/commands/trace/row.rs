@@ -1,11 +1,10 @@
 //! What one tick of a trace did, for scripts and for people.
 
-use glam::{Quat, Vec2, Vec3, Vec4};
-use serde_json::{Map, Value, json};
-use throng::{Argument, Crowd, Event, EventKind, Instance, Name, Result, SpriteFrame, ValueKind};
-use throng_formats::path::PropertyPath;
+use glam::{Quat, Vec3};
+use serde_json::{Value, json};
+use throng::{Argument, Crowd, Event, EventKind, Instance, Name, Result};
 
-use crate::commands::{numbers, shortest};
+use crate::commands::{numbers, shortest, values};
 
 pub struct Row<'a> {
     pub tick: u32,
@@ -23,7 +22,7 @@ impl Row<'_> {
             "state": self.state,
             "phase": self.crowd.phase(self.instance).ok(),
             "time": self.crowd.player(self.instance).ok().map(|player| player.time.as_secs_f64()),
-            "values": self.values()?,
+            "values": values::by_track(self.crowd, self.instance)?,
             "events": Value::from_iter(self.events.iter().map(|event| self.event(event))),
             "root_motion": {
                 "translation": numbers(&motion.translation.to_array()),
@@ -43,7 +42,11 @@ impl Row<'_> {
                 .player(self.instance)
                 .map(|player| format!("{:.3} s", player.time.as_secs_f64())),
         );
-        parts.extend(self.values()?.iter().map(|(path, value)| format!("{path} = {value}")));
+        parts.extend(
+            values::by_track(self.crowd, self.instance)?
+                .iter()
+                .map(|(path, value)| format!("{path} = {value}")),
+        );
         let motion = self.crowd.root_motion()[self.instance.slot()];
         if motion.translation != Vec3::ZERO {
             parts.push(format!("moved {:.4}", motion.translation));
@@ -110,46 +113,5 @@ impl Row<'_> {
             Argument::Text(value) => json!(value),
             _ => Value::Null,
         })
-    }
-
-    /// Every track's value, by its path as written.
-    fn values(&self) -> Result<Map<String, Value>> {
-        let mut values = Map::new();
-        for written in self.crowd.archive().track_paths() {
-            let Some(PropertyPath { node, property, component }) = PropertyPath::parse(written)
-            else {
-                continue;
-            };
-            let path = format!("{node}:{property}");
-            let Some(info) = self.crowd.properties().find(|info| info.path == path) else {
-                continue;
-            };
-            let whole = self.property(&path, info.kind)?;
-            values.insert(
-                written.into(),
-                component.map(|index| whole[usize::from(index)].clone()).unwrap_or(whole),
-            );
-        }
-        Ok(values)
-    }
-
-    fn property(&self, path: &str, kind: ValueKind) -> Result<Value> {
-        Ok(match kind {
-            ValueKind::Float => json!(shortest(self.read(path)?)),
-            ValueKind::Vec2 => json!(numbers(self.read::<Vec2>(path)?.as_ref())),
-            ValueKind::Vec3 => json!(numbers(self.read::<Vec3>(path)?.as_ref())),
-            ValueKind::Vec4 => json!(numbers(self.read::<Vec4>(path)?.as_ref())),
-            ValueKind::Rotation => json!(numbers(self.read::<Quat>(path)?.as_ref())),
-            ValueKind::Bool => json!(self.read::<bool>(path)?),
-            ValueKind::Int => json!(self.read::<i32>(path)?),
-            ValueKind::SpriteFrame => match self.read(path)? {
-                SpriteFrame::Index(index) => json!(index),
-                SpriteFrame::Named(name) => json!(self.text(name)),
-            },
-        })
-    }
-
-    fn read<T: throng::Value>(&self, path: &str) -> Result<T> {
-        Ok(self.crowd.values(self.crowd.property(path)?)?[self.instance.slot()])
     }
 }
