@@ -180,16 +180,13 @@ pub(crate) trait Driver: Sync {
 }
 
 /// How an instance's step went.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outcome {
     /// It did not take one.
     Idle,
     Stepped,
     /// A player reached an end of its clip.
-    Finished {
-        clip: u32,
-        at: Time,
-    },
+    Finished,
 }
 
 /// One instance's step, being written.
@@ -198,6 +195,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) slot: usize,
     /// In the instance's own time, which may run backwards.
     pub(crate) dt: Time,
+    /// Whether that time runs backwards, even if this step takes none.
+    pub(crate) reversed: bool,
     /// Whether it has a span open or a voice playing.
     pub(crate) holding: bool,
     pub(crate) samples: SampleList<'a>,
@@ -205,12 +204,14 @@ pub(crate) struct Plan<'a> {
     pub(crate) notes: &'a mut Notes,
 }
 
-/// What a job leaves for the calling thread to act on.
+/// What drivers leave for later stages to act on.
 #[derive(Default)]
 pub(crate) struct Notes {
     pub(crate) transitions: Vec<Fired>,
     /// The spans that sub-animations follow.
     pub(crate) leading: Vec<Span>,
+    /// For each instance of the batch that finished, the clip and the end of it.
+    pub(crate) finishes: Vec<(u32, Time)>,
 }
 
 impl Plan<'_> {
@@ -256,6 +257,11 @@ impl Plan<'_> {
             weights,
             [first_sample, first_sample + clips],
         );
+    }
+
+    pub(crate) fn finish(&mut self, clip: u32, at: Time) -> Outcome {
+        self.notes.finishes.push((clip, at));
+        Outcome::Finished
     }
 
     /// Has the sub-animations of `clip`, which was the last added, follow it.

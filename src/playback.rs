@@ -72,7 +72,7 @@ impl Playback {
         let amount = i128::from(plan.dt.units()) * i128::from(self.rate.0);
         let mut travel = self.playhead.advance(amount, Rate::ONE, self.course(plan.archive));
         // Even a step too short to move has a direction, which says whether it enters a span.
-        travel.backward |= travel.distance == 0.0 && self.rate.0 < 0;
+        travel.backward |= travel.distance == 0.0 && (self.rate.0 < 0) != plan.reversed;
         let motion = Motion::Played { first: std::mem::take(&mut self.starting) };
         plan.add_clip(self.clip, travel, motion, weight, event_weight);
 

@@ -84,8 +84,19 @@ impl Stages<'_> {
             };
             let (archive, samples) = (self.archive, job.samples.rewrite(first + index));
             let holding = anything_held && self.held.holds_any(slot);
-            outcomes[index] = driver
-                .step(states, &mut Plan { archive, slot, dt, holding, samples, spans, notes });
+            outcomes[index] = driver.step(
+                states,
+                &mut Plan {
+                    archive,
+                    slot,
+                    dt,
+                    reversed: pace.is_reversed(),
+                    holding,
+                    samples,
+                    spans,
+                    notes,
+                },
+            );
         }
     }
 
@@ -111,12 +122,13 @@ impl Stages<'_> {
 
     #[inline(never)]
     fn find_cues<S>(&self, job: &mut Job<'_, '_, S>, first: usize, outcomes: &[Outcome]) {
-        let Scratch { spans, finder, .. } = &mut *job.scratch;
+        let Scratch { spans, notes, finder, .. } = &mut *job.scratch;
+        let mut finishes = notes.finishes.drain(..);
         let (mut spans, anything_held) = (spans.as_slice(), !self.held.is_empty());
         for (index, outcome) in (first..).zip(outcomes) {
             let slot = job.slots.start + index;
             let has_spans = spans.first().is_some_and(|span| span.slot == slot);
-            if !(has_spans || anything_held || matches!(outcome, Outcome::Finished { .. })) {
+            if !(has_spans || anything_held || *outcome == Outcome::Finished) {
                 continue;
             }
             let own;
@@ -127,13 +139,15 @@ impl Stages<'_> {
                     self.archive,
                     self.held,
                     slot,
-                    (!matches!(outcome, Outcome::Idle)).then_some(own),
+                    (*outcome != Outcome::Idle).then_some(own),
                 );
             }
             if has_spans {
                 finder.find_keys(self.archive, self.settings, own, job.samples.of(index));
             }
-            if let Outcome::Finished { clip, at } = *outcome {
+            if *outcome == Outcome::Finished
+                && let Some((clip, at)) = finishes.next()
+            {
                 finder.finish(slot, clip, at);
             }
         }

@@ -193,6 +193,7 @@ impl Crowd {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * self.samples.capacity());
             scratch.notes.transitions.reserve(jobs.len);
+            scratch.notes.finishes.reserve(BATCH);
             scratch.notes.leading.reserve(leaders.min(jobs.len));
             scratch.finder.reserve(room.min(jobs.len * EVENTS_PER_INSTANCE));
         }

@@ -71,7 +71,7 @@ impl Driver for Follow {
         let mut playback = Playback::new(archive, clip, None, lap(to), Rate(Rate::ONE));
         playback.starting = false;
 
-        plan.dt = to - from;
+        (plan.dt, plan.reversed) = (to - from, false);
         let (course, distance) = (playback.course(archive), plan.dt.units().into());
         let mut travel = Playhead::at(lap(from).units(), course).advance(distance, 1, course);
         travel.backward |= backward && from == to;
@@ -90,6 +90,6 @@ impl Driver for Follow {
         let status = if ends { Status::Finished } else { Status::Playing };
         states[0] = Player { status, clips: CrossFade::new(playback), ..Player::new() };
         let played = matches!(self.motion, Motion::Played { .. });
-        if finishes && played { Outcome::Finished { clip, at: length } } else { Outcome::Stepped }
+        if finishes && played { plan.finish(clip, length) } else { Outcome::Stepped }
     }
 }

@@ -174,11 +174,11 @@ impl Players<'_> {
     }
 
     #[cold]
-    fn finish(&self, player: &mut Player, at: i64) -> Outcome {
+    fn finish(&self, player: &mut Player, at: i64, plan: &mut Plan<'_>) -> Outcome {
         let clip = player.clips.current.clip;
         (player.status, player.linked) = (Status::Finished, self.clip_after(clip).is_some());
         player.clips.current.freeze();
-        Outcome::Finished { clip, at: Time::from_units(at) }
+        plan.finish(clip, Time::from_units(at))
     }
 }
 
@@ -197,7 +197,7 @@ impl Driver for Players<'_> {
     fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
         let player = &mut states[0];
         if player.is_between_clips() {
-            self.start_successor(player, plan.dt < Time::ZERO);
+            self.start_successor(player, plan.reversed);
         }
         let weight = step_fading(&mut player.clips, plan);
         let current = &mut player.clips.current;
@@ -206,7 +206,7 @@ impl Driver for Players<'_> {
         };
         plan.lead_with(current.clip);
         if travel.is_over() && player.status == Status::Playing {
-            return self.finish(player, travel.to);
+            return self.finish(player, travel.to, plan);
         }
         Outcome::Stepped
     }
@@ -233,8 +233,6 @@ fn step_outgoing(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
 pub(crate) struct Seek {
     pub(crate) time: Time,
     pub(crate) mode: SeekMode,
-    /// Whether the instance's own time runs backwards.
-    pub(crate) reversed: bool,
 }
 
 impl Driver for Seek {
@@ -254,7 +252,7 @@ impl Driver for Seek {
             player.clips = CrossFade::new(sought);
         }
         player.clips.current = sought;
-        let last = if (rate.0 < 0) != self.reversed { 0 } else { course.length };
+        let last = if (rate.0 < 0) != plan.reversed { 0 } else { course.length };
         if old.mode == LoopMode::None && to.units() == last {
             player.status = Status::Finished;
             player.clips.current.freeze();

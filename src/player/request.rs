@@ -54,7 +54,8 @@ impl From<ClipId> for Play {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SeekMode {
-    /// On each track, the last key at or before the target. Sounds start part-way.
+    /// On each track, the last key at or before the target. Sounds that cover the target start
+    /// part-way, and spans that cover it begin.
     #[default]
     LastKey,
     /// None.

@@ -7,26 +7,41 @@ use wide::f32x4;
 use super::{Value, column::Stored};
 use crate::{Archive, ClipId, Error, Result, Time};
 
-/// The polynomials of a bundle's tracks at a time, and the value of their variable there.
-#[inline(always)]
-pub(super) fn seek<'a>(
-    keys: &'a [u8],
+/// Where a time is among a bundle's segments.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// Of the segment's polynomials, in the key section.
     offset: usize,
-    segments: usize,
-    tracks: usize,
-    time: Time,
-) -> (&'a [CubicBytes], f32x4) {
-    let (segments, cubics) = keys[offset..].split_at(segments * size_of::<Segment>());
-    let segments = segments.as_chunks::<{ size_of::<Segment>() }>().0;
-    let segment = |index: usize| -> Segment { bytemuck::cast(segments[index]) };
-    // The last that starts by `time`. The first starts at zero, so it need not be looked at.
-    let later = |bytes: &[u8; size_of::<Segment>()]| {
-        bytemuck::cast::<_, Segment>(*bytes).start <= time.units()
-    };
-    let index = segments[1..].partition_point(later);
-    let Segment { start, per_unit } = segment(index);
-    let u = (time.units().wrapping_sub(start) as f64 * per_unit) as f32;
-    (&cubics.as_chunks().0[index * tracks..][..tracks], f32x4::splat(u))
+    /// Their variable.
+    pub(super) u: f32,
+}
+
+impl Place {
+    /// `offset` and `segments` are the bundle's, which has so many `tracks`.
+    #[inline(always)]
+    pub(super) fn find(
+        keys: &[u8],
+        offset: usize,
+        segments: usize,
+        tracks: usize,
+        time: Time,
+    ) -> Self {
+        let list = &keys[offset..].as_chunks::<{ size_of::<Segment>() }>().0[..segments];
+        let read = |bytes: &[u8; size_of::<Segment>()]| -> Segment { bytemuck::cast(*bytes) };
+        // The first starts at zero, so it need not be looked at.
+        let index = list[1..].partition_point(|segment| read(segment).start <= time.units());
+        let Segment { start, per_unit } = read(&list[index]);
+        Self {
+            offset: offset + size_of_val(list) + index * tracks * size_of::<Cubic>(),
+            u: (time.units().wrapping_sub(start) as f64 * per_unit) as f32,
+        }
+    }
+
+    /// The polynomial of each of the bundle's tracks, and then whatever follows them.
+    #[inline(always)]
+    pub(super) fn cubics(self, keys: &[u8]) -> &[CubicBytes] {
+        keys[self.offset..].as_chunks().0
+    }
 }
 
 type CubicBytes = [u8; size_of::<Cubic>()];
@@ -72,15 +87,11 @@ impl Archive {
             .filter(|_| track.component.is_none());
         check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
         let time = time.clamp(Time::ZERO, clip.length);
-        let (cubics, u) = seek(
-            self.key_section(),
-            bundle.offset as usize,
-            bundle.segments as usize,
-            bundle.tracks.len(),
-            time,
-        );
+        let (keys, tracks) = (self.key_section(), bundle.tracks.len());
+        let place =
+            Place::find(keys, bundle.offset as usize, bundle.segments as usize, tracks, time);
         Ok(track.discrete_from.is_none_or(|from| from <= time).then(|| {
-            let value = evaluate(&cubics[index], u);
+            let value = evaluate(&place.cubics(keys)[index], f32x4::splat(place.u));
             let mut row: Row =
                 if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();
             row.rotate_left(track.component.unwrap_or(0).into());

@@ -5,18 +5,19 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::column::{Run, Value, Writer};
-use super::curves::{dot, evaluate, normalized, seek};
+use super::curves::{Place, dot, evaluate, normalized};
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
 use crate::jobs::BATCH;
 use crate::plan::{Outcome, Sample, SampleRun};
 use crate::{Archive, Time};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 struct Weighted {
     value: f32x4,
     weight: f32x4,
@@ -103,6 +104,19 @@ impl BoundBundle {
     }
 }
 
+/// How many bundles are searched before any of them is summed.
+const ROUND: usize = 32;
+
+/// A sample of a bundle, with its segment found.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    instance: usize,
+    time: Time,
+    weight: f32,
+    tracks: &'a [BoundTrack],
+    place: Place,
+}
+
 impl Mixer {
     /// `batch` is where the instances are in `samples`, and in `outputs`, which has an entry for each
     /// of the archive's properties.
@@ -115,28 +129,35 @@ impl Mixer {
         batch: Range<usize>,
     ) {
         self.sums.resize_with(rules.channels.len(), || {
-            let zeros = [Weighted::default(); BATCH];
+            let zeros = [Weighted::zeroed(); BATCH];
             Sums { blended: zeros, picked: zeros, any_blended: false, any_picked: false }
         });
         let keys = rules.archive.key_section();
         let forced = rules.blending.discrete == DiscretePolicy::ForceContinuous;
         let least_to_blend = if forced { Blends::IfForced } else { Blends::Always };
-        for (instance, outcome) in outcomes.iter().enumerate() {
-            if !matches!(outcome, Outcome::Idle) {
-                for sample in samples.of(batch.start + instance) {
-                    for bundle in &rules.bundles[sample.clip as usize] {
-                        add(
-                            &mut self.sums,
-                            instance % BATCH,
-                            keys,
-                            bundle,
-                            *sample,
-                            least_to_blend,
-                        );
+        // Searching is one long wait after another. Done several at a time, the waits overlap.
+        let mut found: [Option<Found<'_>>; ROUND] = [None; ROUND];
+        let mut count = 0;
+        let mut add_all = |found: &[Option<Found<'_>>]| {
+            found
+                .iter()
+                .flatten()
+                .for_each(|found| add(&mut self.sums, keys, found, least_to_blend));
+        };
+        for instance in (0..outcomes.len()).filter(|&instance| outcomes[instance] != Outcome::Idle)
+        {
+            for &Sample { time, clip, weight } in samples.of(batch.start + instance) {
+                for BoundBundle { offset, segments, tracks } in &rules.bundles[clip as usize] {
+                    let place = Place::find(keys, *offset, *segments, tracks.len(), time);
+                    found[count % ROUND] = Some(Found { instance, time, weight, tracks, place });
+                    count = (count + 1) % ROUND;
+                    if count == 0 {
+                        add_all(&found);
                     }
                 }
             }
         }
+        add_all(&found[..count]);
 
         for ((channel, sums), output) in rules.channels.iter().zip(&mut self.sums).zip(outputs) {
             let written = &mut output.written[batch.clone()];
@@ -156,10 +177,10 @@ impl Mixer {
                 written.fill(false);
             }
             if std::mem::take(&mut sums.any_blended) {
-                sums.blended[..batch.len()].fill(Weighted::default());
+                bytemuck::fill_zeroes(&mut sums.blended[..batch.len()]);
             }
             if std::mem::take(&mut sums.any_picked) {
-                sums.picked[..batch.len()].fill(Weighted::default());
+                bytemuck::fill_zeroes(&mut sums.picked[..batch.len()]);
             }
         }
     }
@@ -167,19 +188,11 @@ impl Mixer {
 
 /// Adds one sample of a bundle's tracks to an instance's sums.
 #[inline(always)]
-fn add(
-    all_sums: &mut [Sums],
-    instance: usize,
-    keys: &[u8],
-    bundle: &BoundBundle,
-    sample: Sample,
-    least_to_blend: Blends,
-) {
-    let (cubics, u) = seek(keys, bundle.offset, bundle.segments, bundle.tracks.len(), sample.time);
-    let full_weight = f32x4::splat(sample.weight);
-    for (track, cubic) in
-        bundle.tracks.iter().zip(cubics).filter(|(track, _)| track.from <= sample.time)
-    {
+fn add(all_sums: &mut [Sums], keys: &[u8], found: &Found<'_>, least_to_blend: Blends) {
+    let (instance, u, full_weight) =
+        (found.instance % BATCH, f32x4::splat(found.place.u), f32x4::splat(found.weight));
+    let tracks = found.tracks.iter().zip(found.place.cubics(keys));
+    for (track, cubic) in tracks.filter(|(track, _)| track.from <= found.time) {
         let (mut value, weight) = (evaluate(cubic, u), full_weight & track.lanes);
         let sums = &mut all_sums[track.property as usize];
         if track.blends >= least_to_blend {
@@ -268,7 +281,7 @@ impl Resolve<'_> {
                 let returns_to_rest = match outcome {
                     Outcome::Idle => false,
                     Outcome::Stepped => !only_reset,
-                    Outcome::Finished { .. } => true,
+                    Outcome::Finished => true,
                 };
                 (sum.value + rest, if returns_to_rest { lanes(None) } else { keyed })
             }

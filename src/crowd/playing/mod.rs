@@ -216,7 +216,7 @@ impl Crowd {
             Request::Seek(..) if player.current().is_none() => {}
             Request::Seek(time, mode) => {
                 self.events.release_for_seek(slot, mode);
-                self.step_alone(slot, &Seek { time, mode, reversed });
+                self.step_alone(slot, &Seek { time, mode });
                 if self.playing().is_ok_and(|playing| playing.players[slot].underway().is_none()) {
                     self.events.release_all(slot);
                 }
