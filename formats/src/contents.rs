@@ -91,5 +91,8 @@ where
     T::Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>>
         + rkyv::Deserialize<T, HighDeserializer<BoxedError>>,
 {
-    rkyv::from_bytes(container.checked(kind)?).map_err(|cause| FormatError::new(kind, cause))
+    // A copy, so that what rkyv has validated cannot change under it if the file is mapped.
+    let mut bytes = AlignedVec::<16>::new();
+    bytes.extend_from_slice(container.checked(kind)?);
+    rkyv::from_bytes(&bytes).map_err(|cause| FormatError::new(kind, cause))
 }

@@ -34,8 +34,9 @@ impl Time {
     /// One step at 60 Hz.
     pub const TICK: Self = Self(Self::UNITS_PER_SECOND / 60);
 
-    /// Every common frame rate has its frames on multiples of this many units.
-    const FRAME_GRID: f64 = 500.0;
+    /// Frames at the rates above lie on multiples of the finer of these, in units. Late in a long
+    /// clip an `f32` is near several of those, and the coarser, 1/1200 s, is the likelier.
+    const FRAME_GRIDS: [f64; 2] = [7500.0, 500.0];
     /// Conversions from floats stop well short of `i64`, so that sums of times cannot overflow.
     const LARGEST_CONVERTED: f64 = (1_i64 << 60) as f64;
 
@@ -72,8 +73,9 @@ impl Time {
         let units_per_second = Self::UNITS_PER_SECOND as f64;
         let exact = f64::from(seconds) * units_per_second;
         let ulp = f64::from(seconds.abs().next_up() - seconds.abs()) * units_per_second;
-        let on_grid = (exact / Self::FRAME_GRID).round() * Self::FRAME_GRID;
-        Some(if (on_grid - exact).abs() <= 2.0 * ulp { Self(on_grid as i64) } else { nearest })
+        let on_grids = Self::FRAME_GRIDS.map(|grid| (exact / grid).round() * grid);
+        let frame = on_grids.into_iter().find(|frame| (frame - exact).abs() <= 2.0 * ulp);
+        Some(frame.map_or(nearest, |frame| Self(frame as i64)))
     }
 
     /// This time in units.
@@ -143,6 +145,14 @@ mod tests {
         assert_eq!(Time::from_secs_f32(8.1).unwrap().units(), 72_900_000);
         assert_eq!(Time::from_secs_f32(5.0 / 24.0).unwrap().units(), 1_875_000);
         assert_eq!(Time::from_secs_f32(0.012_345).unwrap().units(), 111_105);
+    }
+
+    #[test]
+    fn frames_late_in_a_long_clip_are_still_exact() {
+        for frame in (0..30 * 3600).step_by(7) {
+            let time = Time::from_secs_f32((frame as f64 / 30.0) as f32);
+            assert_eq!(time, Some(Time::TICK * 2 * frame));
+        }
     }
 
     #[test]

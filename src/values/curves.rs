@@ -1,46 +1,62 @@
 //! Evaluates value tracks where they lie in the archive.
 
 use throng_formats::keys::Row;
-use throng_formats::values::{Cubic, Segment, ValueKind};
+use throng_formats::values::{Bundle, Cubic, Segment, ValueKind};
 use wide::f32x4;
 
 use super::{Value, column::Stored};
 use crate::{Archive, ClipId, Error, Result, Time};
 
-/// Where a time is among a bundle's segments.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    /// Of the segment's polynomials, in the key section.
+/// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
+pub(super) struct SegmentIndex {
+    segments: Vec<Segment>,
+    /// For each equal stretch of the clip, the segment that it starts in.
+    buckets: Vec<u32>,
+    /// A bucket is two to this power of time units long.
+    shift: u32,
+    /// Where the polynomials are in the key section, and how many a segment has.
     offset: usize,
-    /// Their variable.
-    pub(super) u: f32,
+    tracks: usize,
 }
 
-impl Place {
-    /// `offset` and `segments` are the bundle's, which has so many `tracks`.
-    #[inline(always)]
-    pub(super) fn find(
-        keys: &[u8],
-        offset: usize,
-        segments: usize,
-        tracks: usize,
-        time: Time,
-    ) -> Self {
-        let list = &keys[offset..].as_chunks::<{ size_of::<Segment>() }>().0[..segments];
-        let read = |bytes: &[u8; size_of::<Segment>()]| -> Segment { bytemuck::cast(*bytes) };
-        // The first starts at zero, so it need not be looked at.
-        let index = list[1..].partition_point(|segment| read(segment).start <= time.units());
-        let Segment { start, per_unit } = read(&list[index]);
+impl SegmentIndex {
+    /// With at least this many buckets for each segment, few have a second start in them.
+    const BUCKETS_PER_SEGMENT: u64 = 4;
+    /// Ends the list, so that every segment has a next.
+    const END: Segment = Segment { start: i64::MAX, per_unit: 0.0 };
+
+    pub(super) fn new(keys: &[u8], bundle: &Bundle, length: Time) -> Self {
+        let (start, count) = (bundle.offset as usize, bundle.segments as usize);
+        let stored: &[Segment] =
+            bytemuck::cast_slice(&keys[start..][..count * size_of::<Segment>()]);
+        let length = length.units() as u64;
+        let shift = (length / (count as u64 * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
+        let bucket = |bucket: u64| {
+            stored[1..].partition_point(|next| next.start <= (bucket << shift) as i64) as u32
+        };
         Self {
-            offset: offset + size_of_val(list) + index * tracks * size_of::<Cubic>(),
-            u: (time.units().wrapping_sub(start) as f64 * per_unit) as f32,
+            segments: stored.iter().copied().chain([Self::END]).collect(),
+            buckets: (0..=length >> shift).map(bucket).collect(),
+            shift,
+            offset: start + size_of_val(stored),
+            tracks: bundle.tracks.len(),
         }
     }
 
-    /// The polynomial of each of the bundle's tracks, and then whatever follows them.
+    /// At a time within the clip: the polynomial of each track (and whatever follows them), and
+    /// the value of their variable.
     #[inline(always)]
-    pub(super) fn cubics(self, keys: &[u8]) -> &[CubicBytes] {
-        keys[self.offset..].as_chunks().0
+    pub(super) fn find<'a>(&self, keys: &'a [u8], time: Time) -> (&'a [CubicBytes], f32x4) {
+        let time = time.units();
+        let mut index = self.buckets[(time >> self.shift) as usize] as usize;
+        // One step is common, so it is taken without a branch.
+        index += usize::from(self.segments[index + 1].start <= time);
+        while self.segments[index + 1].start <= time {
+            index += 1;
+        }
+        let Segment { start, per_unit } = self.segments[index];
+        let cubics = keys[self.offset + index * self.tracks * size_of::<Cubic>()..].as_chunks().0;
+        (cubics, f32x4::splat((time.wrapping_sub(start) as f64 * per_unit) as f32))
     }
 }
 
@@ -87,11 +103,10 @@ impl Archive {
             .filter(|_| track.component.is_none());
         check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
         let time = time.clamp(Time::ZERO, clip.length);
-        let (keys, tracks) = (self.key_section(), bundle.tracks.len());
-        let place =
-            Place::find(keys, bundle.offset as usize, bundle.segments as usize, tracks, time);
+        let keys = self.key_section();
+        let (cubics, u) = SegmentIndex::new(keys, bundle, clip.length).find(keys, time);
         Ok(track.discrete_from.is_none_or(|from| from <= time).then(|| {
-            let value = evaluate(&place.cubics(keys)[index], f32x4::splat(place.u));
+            let value = evaluate(&cubics[index], u);
             let mut row: Row =
                 if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();
             row.rotate_left(track.component.unwrap_or(0).into());

@@ -10,7 +10,7 @@ use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::column::{Run, Value, Writer};
-use super::curves::{Place, dot, evaluate, normalized};
+use super::curves::{SegmentIndex, dot, evaluate, normalized};
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
 use crate::jobs::BATCH;
 use crate::plan::{Outcome, Sample, SampleRun};
@@ -57,8 +57,7 @@ pub(crate) struct Rules<'a> {
 
 /// A bundle, with all that summing its tracks needs in one place.
 pub(super) struct BoundBundle {
-    offset: usize,
-    segments: usize,
+    segments: SegmentIndex,
     tracks: Vec<BoundTrack>,
 }
 
@@ -81,7 +80,7 @@ enum Blends {
 }
 
 impl BoundBundle {
-    pub(super) fn new(bundle: &Bundle, channels: &[Channel]) -> Self {
+    pub(super) fn new(bundle: &Bundle, segments: SegmentIndex, channels: &[Channel]) -> Self {
         let bind = |track: &ValueTrack| {
             let kind = channels[track.property as usize].kind;
             BoundTrack {
@@ -96,25 +95,8 @@ impl BoundBundle {
                 },
             }
         };
-        Self {
-            offset: bundle.offset as usize,
-            segments: bundle.segments as usize,
-            tracks: bundle.tracks.iter().map(bind).collect(),
-        }
+        Self { segments, tracks: bundle.tracks.iter().map(bind).collect() }
     }
-}
-
-/// How many bundles are searched before any of them is summed.
-const ROUND: usize = 32;
-
-/// A sample of a bundle, with its segment found.
-#[derive(Clone, Copy)]
-struct Found<'a> {
-    instance: usize,
-    time: Time,
-    weight: f32,
-    tracks: &'a [BoundTrack],
-    place: Place,
 }
 
 impl Mixer {
@@ -135,29 +117,14 @@ impl Mixer {
         let keys = rules.archive.key_section();
         let forced = rules.blending.discrete == DiscretePolicy::ForceContinuous;
         let least_to_blend = if forced { Blends::IfForced } else { Blends::Always };
-        // Searching is one long wait after another. Done several at a time, the waits overlap.
-        let mut found: [Option<Found<'_>>; ROUND] = [None; ROUND];
-        let mut count = 0;
-        let mut add_all = |found: &[Option<Found<'_>>]| {
-            found
-                .iter()
-                .flatten()
-                .for_each(|found| add(&mut self.sums, keys, found, least_to_blend));
-        };
         for instance in (0..outcomes.len()).filter(|&instance| outcomes[instance] != Outcome::Idle)
         {
-            for &Sample { time, clip, weight } in samples.of(batch.start + instance) {
-                for BoundBundle { offset, segments, tracks } in &rules.bundles[clip as usize] {
-                    let place = Place::find(keys, *offset, *segments, tracks.len(), time);
-                    found[count % ROUND] = Some(Found { instance, time, weight, tracks, place });
-                    count = (count + 1) % ROUND;
-                    if count == 0 {
-                        add_all(&found);
-                    }
+            for sample in samples.of(batch.start + instance) {
+                for bundle in &rules.bundles[sample.clip as usize] {
+                    add(&mut self.sums, instance % BATCH, keys, bundle, *sample, least_to_blend);
                 }
             }
         }
-        add_all(&found[..count]);
 
         for ((channel, sums), output) in rules.channels.iter().zip(&mut self.sums).zip(outputs) {
             let written = &mut output.written[batch.clone()];
@@ -188,11 +155,19 @@ impl Mixer {
 
 /// Adds one sample of a bundle's tracks to an instance's sums.
 #[inline(always)]
-fn add(all_sums: &mut [Sums], keys: &[u8], found: &Found<'_>, least_to_blend: Blends) {
-    let (instance, u, full_weight) =
-        (found.instance % BATCH, f32x4::splat(found.place.u), f32x4::splat(found.weight));
-    let tracks = found.tracks.iter().zip(found.place.cubics(keys));
-    for (track, cubic) in tracks.filter(|(track, _)| track.from <= found.time) {
+fn add(
+    all_sums: &mut [Sums],
+    instance: usize,
+    keys: &[u8],
+    bundle: &BoundBundle,
+    sample: Sample,
+    least_to_blend: Blends,
+) {
+    let ((cubics, u), full_weight) =
+        (bundle.segments.find(keys, sample.time), f32x4::splat(sample.weight));
+    for (track, cubic) in
+        bundle.tracks.iter().zip(cubics).filter(|(track, _)| track.from <= sample.time)
+    {
         let (mut value, weight) = (evaluate(cubic, u), full_weight & track.lanes);
         let sums = &mut all_sums[track.property as usize];
         if track.blends >= least_to_blend {

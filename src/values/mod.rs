@@ -15,6 +15,7 @@ use wide::f32x4;
 
 use self::column::Column;
 pub use self::column::{SpriteFrame, Value};
+use self::curves::SegmentIndex;
 use self::mix::BoundBundle;
 pub(crate) use self::mix::{Mixer, Output, Rules};
 pub use self::targets::{BindProblem, Targets};
@@ -164,13 +165,14 @@ impl Values {
                 values.channels[track.property as usize].driven |= mix::lanes(track.component);
             }
         }
-        let bind = |bundle| BoundBundle::new(bundle, &values.channels);
-        values.bundles = archive
-            .contents()
-            .clips
-            .iter()
-            .map(|clip| clip.values.iter().map(bind).collect())
-            .collect();
+        let bundles = archive.contents().clips.iter().map(|clip| {
+            let index = |bundle| SegmentIndex::new(archive.key_section(), bundle, clip.length);
+            clip.values
+                .iter()
+                .map(|bundle| BoundBundle::new(bundle, index(bundle), &values.channels))
+                .collect()
+        });
+        values.bundles = bundles.collect();
         values
     }
 

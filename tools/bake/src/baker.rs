@@ -107,7 +107,7 @@ impl<'a> Baker<'a> {
         let promise = Promise::new(self.model, self.tolerance, root_motion);
         warnings.extend(growth_notice(&promise));
         let mut quantized = self.quantize(&promise, &clips)?;
-        warnings.extend(quantized.iter_mut().filter_map(|clip| clip.warning.take()));
+        warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
         let order = ChannelOrder::new(self.model.joints.len(), &quantized);
         let skeleton = skeleton::store(&promise, &order, root_motion);
@@ -187,7 +187,12 @@ impl Baked {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let write = || {
-            let mut file = AtomicWriteFile::open(path)?;
+            // Renaming over a link would replace the link, and leave the file that it names stale.
+            let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            if target.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+                return Err(std::io::Error::other("something other than a file is there"));
+            }
+            let mut file = AtomicWriteFile::open(target)?;
             file.write_all(&self.bytes)?;
             file.commit()
         };

@@ -78,6 +78,23 @@ impl<'a> Promise<'a> {
         Moment { pose, root }
     }
 
+    /// Says so if root motion and the pose that is left do not make up the source at this time.
+    /// A turn under an uneven scale is a shear, which root motion cannot carry.
+    pub(crate) fn root_distortion(&self, clip: &Clip, time: Time) -> Option<String> {
+        let joint = self.root.as_ref()?.joint;
+        let place = |pose: &Pose| self.model.model_space(&pose.joints[..=joint])[joint];
+        let Moment { pose, root } = self.moment(clip, time, Side::After);
+        let source = place(&self.model.sample(clip, time));
+        let gauge = Gauge::new(source, self.rest_scales[joint], self.skin_distance());
+        (gauge.error(&(root.to_affine() * place(&pose))) > self.tolerance()).then(|| {
+            let name = &self.model.joints[joint].name;
+            format!(
+                "at {time:?}, root motion and the pose do not make up the source, because {name:?} \
+                 turns or grows under an uneven scale: apply that scale to the model, or take fewer axes"
+            )
+        })
+    }
+
     /// A gauge on each joint of a pose.
     pub(crate) fn gauges(&self, pose: &Pose) -> Vec<Gauge> {
         let placed = self.model.model_space(&pose.joints).into_iter().zip(&self.rest_scales);

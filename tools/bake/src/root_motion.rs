@@ -23,7 +23,7 @@ pub(crate) fn find_root(
 /// Splits poses into root motion and what is left.
 pub(crate) struct RootExtractor<'a> {
     model: &'a Model,
-    joint: usize,
+    pub(crate) joint: usize,
     axes: RootAxes,
     /// In model space, at rest.
     position: DVec3,

@@ -28,7 +28,7 @@ pub(crate) struct QuantizedClip {
     /// The root motion at each frame.
     root: Vec<Transform>,
     /// Says where the promise could not be kept.
-    pub(crate) warning: Option<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
@@ -42,8 +42,10 @@ pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedCl
         moment.pose
     });
     let mut channels = Channels::sample(promise, poses);
-    let warning = allocate::allocate(promise, clip, &frames, &mut channels).map(about_clip);
-    Ok(QuantizedClip { frames, channels, root, warning })
+    let miss = allocate::allocate(promise, clip, &frames, &mut channels);
+    let distortion = frames.iter().find_map(|frame| promise.root_distortion(clip, frame.time));
+    let warnings = miss.into_iter().chain(distortion).map(about_clip).collect();
+    Ok(QuantizedClip { frames, channels, root, warnings })
 }
 
 /// A transform between two frames, computed the way the runtime does it.

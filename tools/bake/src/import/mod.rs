@@ -6,7 +6,7 @@ mod gltf;
 mod merge;
 mod names;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
 
@@ -20,6 +20,8 @@ use crate::{Builder, Diagnostic, Error, text};
 pub struct Imported {
     /// The rig of the first model, with the clips of all of them.
     pub model: Model,
+    /// The files given, and the buffer files that they name.
+    pub files: Vec<PathBuf>,
     /// Whatever was skipped, renamed or looks wrong.
     pub warnings: Vec<Diagnostic>,
 }
@@ -44,10 +46,13 @@ pub struct Imported {
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
     let first = paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
     let mut rig: Option<Model> = None;
-    let (mut documents, mut warnings) = (Vec::new(), Vec::new());
+    let (mut documents, mut files, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths.iter().map(AsRef::as_ref) {
         let mut found = Vec::new();
-        match (read(path, &mut found).map_err(|problem| problem.in_file(path))?, &mut rig) {
+        match (
+            read(path, &mut files, &mut found).map_err(|problem| problem.in_file(path))?,
+            &mut rig,
+        ) {
             (Source::Model(model), Some(rig)) => merge::add_clips(rig, model, &mut found),
             (Source::Model(model), None) => rig = Some(model),
             (Source::Clips(document), _) => documents.push((document, path)),
@@ -61,7 +66,7 @@ pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
         documents.iter().for_each(|(document, path)| clips::apply(document, path, &mut builder));
         model = builder.build().map_err(|error| error.in_file(first.as_ref()))?;
     }
-    Ok(Imported { model, warnings })
+    Ok(Imported { model, files, warnings })
 }
 
 /// What one file holds.
@@ -70,12 +75,17 @@ enum Source {
     Clips(Document),
 }
 
-fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Source, Diagnostic> {
+fn read(
+    path: &Path,
+    files: &mut Vec<PathBuf>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Source, Diagnostic> {
     let bytes = text::read_file(path)?;
+    files.push(path.to_owned());
     let folder = path.parent().unwrap_or(Path::new(""));
     match Format::recognise(&bytes)? {
-        Format::Gltf => gltf::read_json(&bytes, folder, warnings).map(Source::Model),
-        Format::Glb => gltf::read_glb(&bytes, folder, warnings).map(Source::Model),
+        Format::Gltf => gltf::read_json(&bytes, folder, files, warnings).map(Source::Model),
+        Format::Glb => gltf::read_glb(&bytes, folder, files, warnings).map(Source::Model),
         Format::Clips => clips::parse(&bytes).map(Source::Clips),
     }
 }

@@ -68,19 +68,18 @@ fn root_axes(axes: &[Axis]) -> RootAxes {
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
+    let started = Instant::now();
+    let imported = throng_bake::import(&args.inputs)?;
+    warn(&imported.warnings);
     if let Ok(output) = args.output.canonicalize() {
         let mut sources =
-            args.inputs.iter().chain(&args.graphs).flat_map(|source| source.canonicalize());
+            imported.files.iter().chain(&args.graphs).flat_map(|source| source.canonicalize());
         ensure!(
             sources.all(|source| source != output),
             "{}: the output is also an input",
             args.output.display()
         );
     }
-
-    let started = Instant::now();
-    let imported = throng_bake::import(&args.inputs)?;
-    warn(&imported.warnings);
     let model = &imported.model;
 
     let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} clips, {eta} left")?;

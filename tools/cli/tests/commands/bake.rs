@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::fixture::{BAKE, baked, graph, sources};
-use crate::harness::assert_mentions;
+use crate::harness::{Scratch, assert_mentions};
 
 #[test]
 fn an_ordinary_file_needs_no_flags() {
@@ -73,4 +73,31 @@ fn a_source_is_never_overwritten() {
 fn an_output_that_cannot_be_written_is_named() {
     let finished = sources().throng("bake rig.gltf -o nowhere/rig.throng");
     finished.fails(&["nowhere/rig.throng: cannot be written"]);
+}
+
+#[test]
+fn a_buffer_of_an_input_is_not_overwritten() {
+    let scratch = Scratch::new();
+    let buffers = r#"[{"uri": "mesh%20data.bin", "byteLength": 4}]"#;
+    scratch
+        .write("model.gltf", format!(r#"{{"asset": {{"version": "2.0"}}, "buffers": {buffers}}}"#));
+    scratch.write("mesh data.bin", "mesh");
+    scratch.throng_with("bake model.gltf -o", &["mesh data.bin"]).fails(&["also an input"]);
+    assert_eq!(scratch.read("mesh data.bin"), b"mesh");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_is_a_link_stays_one_and_a_folder_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("clips.json", r#"{"clips": [{"name": "idle"}]}"#);
+    scratch.write("real.throng", "old");
+    std::os::unix::fs::symlink("real.throng", scratch.path("link.throng")).unwrap();
+    scratch.throng("bake clips.json -o link.throng").succeeds();
+    assert!(scratch.path("link.throng").is_symlink());
+    scratch.throng("verify real.throng").succeeds();
+
+    fs::create_dir(scratch.path("folder")).unwrap();
+    scratch.throng("bake clips.json -o folder").fails(&["folder", "other than a file"]);
+    assert_eq!(fs::read_dir(scratch.path(".")).unwrap().count(), 4);
 }

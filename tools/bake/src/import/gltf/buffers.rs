@@ -100,6 +100,19 @@ impl<'a> Buffers<'a> {
         })
     }
 
+    /// The files that buffers name, whether or not they are needed.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let uris = self.document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+        let is_data =
+            |uri: &str| uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
+        uris.filter(move |uri| !is_data(uri)).map(|uri| self.path_of(uri))
+    }
+
+    fn path_of(&self, uri: &str) -> PathBuf {
+        // Some Windows exporters write their own separator.
+        self.folder.join(percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"))
+    }
+
     fn load_once(&mut self, buffer: usize) -> Result<BlobIndex, Diagnostic> {
         if !self.by_buffer.contains_key(&buffer) {
             let place = format_args!("buffers[{buffer}].uri");
@@ -123,9 +136,7 @@ impl<'a> Buffers<'a> {
                 Err(format!("{uri:?} is neither a relative path nor a data URI"))
             }
             _ => {
-                // Some Windows exporters write their own separator.
-                let relative = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-                let path = self.folder.join(relative);
+                let path = self.path_of(uri);
                 self.load_file(&path)
                     .map_err(|cause| format!("{} cannot be read: {cause}", path.display()))
             }

@@ -13,7 +13,7 @@ mod schema;
 mod skins;
 mod transform;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::accessors::Accessors;
 use self::buffers::Buffers;
@@ -25,29 +25,33 @@ use crate::{Diagnostic, text};
 pub(super) fn read_json(
     bytes: &[u8],
     folder: &Path,
+    files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Diagnostic> {
     let document = Document::parse(&text::decode(bytes))?;
-    build_model(&document, Buffers::new(&document, folder, None), warnings)
+    build_model(&document, Buffers::new(&document, folder, None), files, warnings)
 }
 
 /// Reads a `.glb` file, whose relative URIs start from `folder`.
 pub(super) fn read_glb(
     bytes: &[u8],
     folder: &Path,
+    files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Diagnostic> {
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
     let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
-    build_model(&document, Buffers::new(&document, folder, chunks.binary), warnings)
+    build_model(&document, Buffers::new(&document, folder, chunks.binary), files, warnings)
 }
 
 fn build_model(
     document: &Document,
     buffers: Buffers,
+    files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Diagnostic> {
+    files.extend(buffers.files());
     let mut accessors = Accessors::new(document, buffers);
     let node_names = nodes::names(document, warnings);
     let joints = joints::read(document, &node_names)?;
