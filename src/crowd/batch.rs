@@ -70,18 +70,22 @@ impl Stages<'_> {
         let Scratch { spans, notes, .. } = &mut *job.scratch;
         let (live, paces) = (&self.live[first_slot..][..count], &mut job.paces[first..][..count]);
         let all_states = &mut job.states[first * per_slot..][..count * per_slot];
+        // A loop of its own, so that the batch's states are all fetched from memory at once.
+        for index in 0..count {
+            let (pace, idle) =
+                (&paces[index], driver.is_idle(&all_states[index * per_slot..][..per_slot]));
+            let skipped = self.times.is_some() & (idle | !live[index] | !pace.active | pace.led);
+            outcomes[index] = if skipped { Outcome::Idle } else { Outcome::Stepped };
+        }
+
         let anything_held = !self.held.is_empty();
         for index in 0..count {
+            if outcomes[index] == Outcome::Idle {
+                continue;
+            }
             let (slot, pace) = (first_slot + index, &mut paces[index]);
             let states = &mut all_states[index * per_slot..][..per_slot];
-            let dt = match self.times {
-                Some(_) if !live[index] || !pace.active || pace.led || driver.is_idle(states) => {
-                    outcomes[index] = Outcome::Idle;
-                    continue;
-                }
-                Some(times) => pace.step(times),
-                None => Time::ZERO,
-            };
+            let dt = self.times.map_or(Time::ZERO, |times| pace.step(times));
             let (archive, samples) = (self.archive, job.samples.rewrite(first + index));
             let holding = anything_held && self.held.holds_any(slot);
             outcomes[index] = driver.step(

@@ -65,7 +65,8 @@ type CubicBytes = [u8; size_of::<Cubic>()];
 #[inline(always)]
 pub(super) fn evaluate(cubic: &CubicBytes, u: f32x4) -> f32x4 {
     let [c0, c1, c2, c3]: [f32x4; 4] = bytemuck::cast(*cubic);
-    ((c3 * u + c2) * u + c1) * u + c0
+    // In two halves, which is a shorter wait than Horner's rule.
+    (c3 * u + c2) * (u * u) + (c1 * u + c0)
 }
 
 /// Summed in a fixed order, so that every processor gives the same bits.
