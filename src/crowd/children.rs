@@ -151,7 +151,7 @@ impl Crowd {
                 skipped += self.lead_child(archive, track, child, leg, span.motion);
             }
         }
-        if self.playing().is_ok_and(|playing| playing.players[span.slot].underway().is_none()) {
+        if !self.is_underway(span.slot) {
             self.stop_children(span.slot);
         }
         skipped

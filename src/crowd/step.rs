@@ -127,6 +127,7 @@ impl Crowd {
         }
         let waiting = self.memory.leading.len();
         self.step_player(child, follow);
+        self.release_if_stopped(child);
         let own = (self.memory.leading.len() > waiting).then(|| self.memory.leading.pop());
         own.flatten().map_or(0, |span| self.lead_children(archive, &span))
     }
@@ -137,6 +138,13 @@ impl Crowd {
             self.events.release_all(slot);
         } else {
             self.memory.cues.push((Cue::release_all(slot), self.memory.cues.len()));
+        }
+    }
+
+    /// A seek to the end of a clip stops its player without the event that would end what it holds.
+    pub(super) fn release_if_stopped(&mut self, slot: usize) {
+        if !self.is_underway(slot) {
+            self.release_after_cues(slot);
         }
     }
 

@@ -96,7 +96,9 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
     #[inline(always)]
     pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
         let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
-        fixed.copy_from_slice(group.fixed);
+        if !fixed.is_empty() {
+            fixed.copy_from_slice(group.fixed);
+        }
         self.decoder.decode(group, frames, fraction, keyed);
     }
 

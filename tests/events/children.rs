@@ -1,6 +1,6 @@
 //! Sub-animation: instances that follow a parent's clip.
 
-use throng::{Error, Instance, LoopMode, SeekMode, Time};
+use throng::{Error, EventKind, Instance, LoopMode, SeekMode, Targets, Time};
 use throng_bake::Builder;
 
 use crate::support::{Actor, secs};
@@ -142,4 +142,17 @@ fn a_chain_follows_within_one_step_and_cannot_be_closed() {
             Err(Error::BadValue(_))
         ));
     }
+}
+
+#[test]
+fn a_child_that_a_seek_takes_to_its_end_holds_nothing() {
+    let (mut actor, child) = family(|clips| {
+        clips.clip("a").length(3.0).play_on(0.0, "Prop", "b");
+        clips.clip("b").length(0.5).sound(0.1, "hum");
+    });
+    actor.crowd.bind(&Targets::new().node("Prop").sound("hum", secs(2.0))).unwrap();
+    actor.crowd.seek(actor.instance, secs(1.0), SeekMode::Replay).unwrap();
+    let kinds = Vec::from_iter(actor.crowd.take_events().iter().map(|event| event.kind));
+    assert!(matches!(kinds[..], [EventKind::AudioStart { .. }, EventKind::AudioStop { .. }]));
+    assert_eq!(time(&actor, child), None);
 }

@@ -76,6 +76,8 @@ fn storm(archive: &Archive, seed: u64, instances: usize, steps: usize) -> Vec<Ev
             _ => {}
         }
     }
+    // A request that is still waiting could set a child going after it has been stopped.
+    crowd.advance(Time::ZERO).unwrap();
     Vec::from_iter(crowd.instances()).into_iter().for_each(|who| crowd.stop(who).unwrap());
     heard.extend(crowd.take_events());
     heard

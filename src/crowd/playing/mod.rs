@@ -161,6 +161,11 @@ impl Crowd {
         if let Control::Player(playing) = &mut self.control { Ok(playing) } else { Err(NO_PLAYER) }
     }
 
+    /// Whether a slot's player is part-way through a clip.
+    pub(super) fn is_underway(&self, slot: usize) -> bool {
+        self.playing().is_ok_and(|playing| playing.players[slot].underway().is_some())
+    }
+
     fn request(&mut self, instance: Instance, request: Request) -> Result<()> {
         let slot = self.slots.find(instance)?;
         self.playing_mut()?.deferred.push(slot, (instance, request));
@@ -217,9 +222,7 @@ impl Crowd {
             Request::Seek(time, mode) => {
                 self.events.release_for_seek(slot, mode);
                 self.step_alone(slot, &Seek { time, mode });
-                if self.playing().is_ok_and(|playing| playing.players[slot].underway().is_none()) {
-                    self.events.release_all(slot);
-                }
+                self.release_if_stopped(slot);
             }
             Request::Reset(reset) => {
                 player.stop();

@@ -158,7 +158,11 @@ pub fn import_files(count: usize, files: &[(&str, &[u8])]) -> Result<Imported, E
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    import(&paths[..count])
+    let mut imported = import(&paths[..count])?;
+    assert!(paths[..count].iter().all(|path| imported.files.contains(path)));
+    // The folder is a new one each time, so its paths would make equal imports differ.
+    imported.files.clear();
+    Ok(imported)
 }
 
 pub fn import_bytes(bytes: &[u8]) -> Result<Imported, Error> {
