@@ -146,6 +146,9 @@ pub struct GroupShape {
     pub fixed: u16,
     /// Those that move.
     pub keyed: u16,
+    /// The keyed quads that have bits in their last row, which come first. Most rotations are
+    /// divided by w, and their last row need not be decoded.
+    pub full: u16,
 }
 
 impl GroupShape {
@@ -215,7 +218,7 @@ impl Shape {
 
         let times = take(usize::from(self.timed_frames) * frames * size_of::<i64>());
         let groups = std::array::from_fn(|group| {
-            let GroupShape { fixed, keyed } = self.groups[group];
+            let GroupShape { fixed, keyed, .. } = self.groups[group];
             GroupLayout {
                 sources: take(quads[group].next_multiple_of(MAX_QUADS) * size_of::<u16>()),
                 fixed: take(usize::from(fixed) * ROWS[group] * size_of::<Row>()),

@@ -43,6 +43,7 @@ struct GroupIndex {
     source_words: u16,
     fixed: u16,
     keyed: u16,
+    full: u16,
 }
 
 impl KeyIndex {
@@ -64,6 +65,7 @@ impl KeyIndex {
                 source_words: words(layout.groups[group].sources.len()) as u16,
                 fixed: shape.groups[group].fixed,
                 keyed: shape.groups[group].keyed,
+                full: shape.groups[group].full,
             }),
             root: layout.root.each_ref().map(per_frame),
             first_frame: layout.frames.start,
@@ -110,6 +112,8 @@ pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) fixed: &'a [[Row; ROWS]],
     pub(crate) rows: &'a [[KeyedRow; ROWS]],
     pub(crate) keyed: &'a [KeyedQuad],
+    /// From this keyed quad on, the last row is constant.
+    pub(crate) full: usize,
 }
 
 /// A clip's root motion at each frame. A part that stays at rest is empty.
@@ -150,7 +154,7 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
-        let GroupIndex { start, source_words, fixed, keyed } = self.index.groups[group];
+        let GroupIndex { start, source_words, fixed, keyed, full } = self.index.groups[group];
         let [fixed, keyed] = [fixed, keyed].map(usize::from);
         let len = usize::from(source_words)
             + fixed * words_in::<[Row; ROWS]>()
@@ -161,6 +165,7 @@ impl<'a> Keys<'a> {
             fixed: take(&mut words, fixed),
             rows: take(&mut words, keyed),
             keyed: take(&mut words, keyed),
+            full: full.into(),
         }
     }
 

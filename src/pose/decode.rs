@@ -77,6 +77,11 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
             );
             let (mut from, mut to) = ([V::zeroed(); ROWS], [V::zeroed(); ROWS]);
             for row in 0..ROWS {
+                if are_rotations(ROWS) && row == ROWS - 1 && vector * V::QUADS >= group.full {
+                    from[row] = V::from_quads(per_quad::<V, _>(|quad| &quads[quad].0[row].base));
+                    to[row] = from[row];
+                    break;
+                }
                 let windows = per_quad::<V, _>(|quad| quads[quad].1.row(row));
                 [from[row], to[row]] =
                     V::unpack(per_quad::<V, _>(|quad| &quads[quad].0[row]), windows);

@@ -206,7 +206,9 @@ fn rotation_channels(series: &Series<DQuat>, rest: DQuat, noise: f64) -> [Channe
         previous
     });
     let steady = keys.iter().map(|&key| key * keys[0].signum()).fold(DVec4::INFINITY, DVec4::min);
-    let divisor = (steady.max_element() >= MIN_DIVISOR).then(|| steady.max_position());
+    // The runtime is quicker when it is w.
+    let divisor =
+        [3, steady.max_position()].into_iter().find(|&component| steady[component] >= MIN_DIVISOR);
     let scaled = |key: DVec4| key / divisor.map_or(1.0, |component| key[component].abs());
 
     [0, 1, 2, 3].map(|component| {

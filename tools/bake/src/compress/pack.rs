@@ -95,9 +95,14 @@ impl Group {
             rows: Vec::new(),
             keyed: Vec::new(),
         };
-        for wanted in [Activity::Fixed, Activity::Keyed] {
+        for (wanted, full) in
+            [(Activity::Fixed, false), (Activity::Keyed, true), (Activity::Keyed, false)]
+        {
             for (index, quad) in quads.iter().enumerate() {
-                if Activity::of(quad.iter().flatten().copied()) != wanted {
+                let last_row = Activity::of(quad.iter().map(|member| member[ROWS - 1]));
+                if Activity::of(quad.iter().flatten().copied()) != wanted
+                    || (last_row == Activity::Keyed) != full
+                {
                     continue;
                 }
                 group.sources[index] = (quads.len() + group.shape.stored()) as u16;
@@ -116,6 +121,7 @@ impl Group {
                     }
                     group.keyed.push(place);
                     group.shape.keyed += 1;
+                    group.shape.full += u16::from(full);
                 }
             }
         }
