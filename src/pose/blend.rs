@@ -162,12 +162,12 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
         bytemuck::cast_slice(&self.blended[..self.blended.len() / V::LANES])
     }
 
-    /// Each channel, with lanes across instances. Rotations come out with a length of √2.
+    /// Each channel, with lanes across instances. Rotations are scaled to `length_squared`.
     #[inline(always)]
-    pub(super) fn transpose(&mut self) -> &[[V; ROWS]] {
+    pub(super) fn transpose(&mut self, length_squared: f32) -> &[[V; ROWS]] {
         if are_rotations(ROWS) {
             for rotation in self.blended.iter_mut() {
-                let factor = (V::splat(2.0) / dot(rotation, rotation)).sqrt();
+                let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
                 for row in 0..ROWS {
                     rotation[row] = rotation[row] * factor;
                 }

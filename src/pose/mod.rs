@@ -8,12 +8,14 @@
 //! 3. Walk the [`hierarchy`]. A parent is a whole vector, so chains cost no shuffles.
 //! 4. Transpose back, and [`write`](mod@write) whole cache lines.
 
+mod affine;
 mod blend;
 mod buffer;
 mod decode;
 mod hierarchy;
 mod palette;
 mod program;
+mod rigid;
 mod write;
 
 use std::ops::Range;
@@ -25,6 +27,7 @@ use throng_formats::skeleton::Skeleton;
 use self::blend::GroupScratch;
 pub use self::buffer::PoseBuffer;
 pub use self::palette::Palette;
+use self::program::Steps;
 use self::write::Writer;
 use crate::Archive;
 use crate::plan::Samples;
@@ -115,7 +118,14 @@ impl Kernel for PoseJob<'_> {
 
             let writer =
                 Writer::new(out.lanes(&starts[..lanes], palette.written_floats()), &mut ring);
-            hierarchy::run(program, rotations.transpose(), scalars.transpose(), registers, writer);
+            match &program.steps {
+                Steps::Rigid(steps) => {
+                    hierarchy::run(steps, &mut rotations, &mut scalars, registers, writer)
+                }
+                Steps::Affine(steps) => {
+                    hierarchy::run(steps, &mut rotations, &mut scalars, registers, writer)
+                }
+            }
         }
     }
 }

@@ -7,27 +7,38 @@
 use glam::{DMat4, DQuat, Mat4};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4, Skeleton};
 
+use super::rigid::Rigid;
+
 /// The register that holds the identity, as the parent of the roots.
 pub(super) const ORIGIN: usize = 0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Program {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Steps,
     pub(super) registers: usize,
 }
 
+/// In the cheapest kind of transform that holds every joint and inverse bind.
 #[derive(Clone, Debug)]
-pub(super) enum Step {
-    /// Sets register `into` to register `parent` times a local transform.
-    Place { parent: u32, into: u32, local: Local },
-    /// Writes the palette's next matrix: register `from` times an inverse bind.
-    Write { from: u32, inverse_bind: Matrix3x4 },
+pub(super) enum Steps {
+    Rigid(Vec<Step<Rigid>>),
+    Affine(Vec<Step<Matrix3x4>>),
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Local {
+pub(super) struct Step<T> {
+    pub(super) parent: u32,
+    pub(super) into: u32,
+    /// If there is one, register `into` is set to register `parent` times this.
+    pub(super) local: Option<Local<T>>,
+    /// If there is one, the palette's next matrix is then register `into` times this.
+    pub(super) inverse_bind: Option<T>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Local<T> {
     /// The same in every clip.
-    Still(Matrix3x4),
+    Still(T),
     /// Blended where it has channels, and at rest elsewhere.
     Moving(Moving),
 }
@@ -36,7 +47,6 @@ pub(super) enum Local {
 pub(super) struct Moving {
     pub(super) channels: JointChannels,
     pub(super) translation: [f32; 3],
-    /// Of length √2, as blended rotations are.
     pub(super) rotation: [f32; 4],
     /// `None` if it is one, and no clip changes it.
     pub(super) scale: Option<[f32; 3]>,
@@ -53,16 +63,69 @@ impl Program {
         let mut builder = Builder::new(&skeleton.joints, entries);
         for &(joint, inverse_bind) in entries {
             let from = builder.place_with_ancestors(joint);
-            builder.program.steps.push(Step::Write { from, inverse_bind });
+            let inverse_bind = Some(inverse_bind);
+            match builder
+                .steps
+                .last_mut()
+                .filter(|last| last.into == from && last.inverse_bind.is_none())
+            {
+                Some(last) => last.inverse_bind = inverse_bind,
+                None => {
+                    builder.steps.push(Step { parent: from, into: from, local: None, inverse_bind })
+                }
+            }
             builder.release(joint);
         }
-        builder.program
+        let rigid = builder
+            .steps
+            .iter()
+            .map(Step::as_rigid)
+            .collect::<Option<_>>()
+            .filter(|_| is_rigid(skeleton));
+        Self {
+            steps: rigid.map_or(Steps::Affine(builder.steps), Steps::Rigid),
+            registers: builder.register_count,
+        }
     }
+}
+
+impl Step<Matrix3x4> {
+    fn as_rigid(&self) -> Option<Step<Rigid>> {
+        let local = match &self.local {
+            None => None,
+            Some(local) => Some(local.as_rigid()?),
+        };
+        let inverse_bind = match &self.inverse_bind {
+            None => None,
+            Some(matrix) => Some(Rigid::of_inverse_bind(matrix)?),
+        };
+        Some(Step { parent: self.parent, into: self.into, local, inverse_bind })
+    }
+}
+
+impl Local<Matrix3x4> {
+    fn as_rigid(&self) -> Option<Local<Rigid>> {
+        match self {
+            Self::Still(matrix) => Rigid::of_local(matrix).map(Local::Still),
+            Self::Moving(joint) => joint.scale.is_none().then(|| Local::Moving(joint.clone())),
+        }
+    }
+}
+
+/// It is asked of the whole skeleton, so that a joint has the same bits in any list of joints.
+fn is_rigid(skeleton: &Skeleton) -> bool {
+    let mut depths: Vec<usize> = Vec::with_capacity(skeleton.joints.len());
+    skeleton.joints.iter().all(|joint| {
+        let depth = 1 + joint.parent.map_or(0, |parent| depths[parent as usize]);
+        depths.push(depth);
+        depth <= Rigid::MAX_DEPTH && locals_of(joint).all(|local| local.as_rigid().is_some())
+    })
 }
 
 struct Builder<'a> {
     joints: &'a [Joint],
-    program: Program,
+    steps: Vec<Step<Matrix3x4>>,
+    register_count: usize,
     /// For each joint, how many children and palette entries have yet to read it.
     readers: Vec<u32>,
     registers: Vec<Option<u32>>,
@@ -78,8 +141,15 @@ impl<'a> Builder<'a> {
                 readers[parent as usize] += u32::from(readers[index] > 0);
             }
         }
-        let program = Program { steps: Vec::new(), registers: ORIGIN + 1 };
-        Self { joints, program, readers, registers: vec![None; joints.len()], free: Vec::new() }
+
+        Self {
+            joints,
+            steps: Vec::new(),
+            register_count: ORIGIN + 1,
+            readers,
+            registers: vec![None; joints.len()],
+            free: Vec::new(),
+        }
     }
 
     fn parent(&self, joint: usize) -> Option<usize> {
@@ -105,14 +175,14 @@ impl<'a> Builder<'a> {
             self.release(parent);
         }
         let into = self.free.pop().unwrap_or_else(|| {
-            self.program.registers += 1;
-            self.program.registers as u32 - 1
+            self.register_count += 1;
+            self.register_count as u32 - 1
         });
         self.registers[index] = Some(into);
 
         let joint = &self.joints[index];
-        for local in joint.offset.map(Local::Still).into_iter().chain([local_of(joint)]) {
-            self.program.steps.push(Step::Place { parent, into, local });
+        for local in locals_of(joint) {
+            self.steps.push(Step { parent, into, local: Some(local), inverse_bind: None });
             parent = into;
         }
     }
@@ -125,7 +195,12 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn local_of(joint: &Joint) -> Local {
+/// What lies between a joint's parent and it.
+fn locals_of(joint: &Joint) -> impl Iterator<Item = Local<Matrix3x4>> {
+    joint.offset.map(Local::Still).into_iter().chain([local_of(joint)])
+}
+
+fn local_of(joint: &Joint) -> Local<Matrix3x4> {
     let Joint { channels, translation, rotation, scale, .. } = *joint;
     if channels == JointChannels::default() {
         // In f64, which glam works out alike on every processor.
@@ -137,6 +212,6 @@ fn local_of(joint: &Joint) -> Local {
         return Local::Still(rows_of(rest.as_mat4()));
     }
     let scale = (channels.scale.is_some() || scale != [1.0; 3]).then_some(scale);
-    let rotation = rotation.map(|component| component * std::f32::consts::SQRT_2);
+
     Local::Moving(Moving { channels, translation, rotation, scale })
 }

@@ -56,6 +56,19 @@ fn a_rig_with_many_roots_agrees() {
 }
 
 #[test]
+fn rigs_with_nothing_scaled_agree() {
+    let shallow = [(Shape::Chain, 1), (Shape::Forest, 6), (Shape::Chain, 32), (Shape::Bush, 53)];
+    for (shape, joints) in shallow.into_iter().chain([(Shape::Chain, 1000)]) {
+        let trial = Trial::of(shape, joints, random::without_scale);
+        // All but the long chain take a path of their own, which scaled rigs never do.
+        for (palette, _) in trial.palettes() {
+            assert_eq!(format!("{palette:?}").contains("Rigid"), joints < 1000, "{}", trial.name);
+        }
+        trial.check_everything();
+    }
+}
+
+#[test]
 fn crowds_of_every_size_agree() {
     let mut trial = Trial::new(Shape::Bush, 11);
     for instances in [0, 1, 17, 1001] {
@@ -109,9 +122,13 @@ impl Expected {
 
 impl Trial {
     fn new(shape: Shape, joints: usize) -> Self {
+        Self::of(shape, joints, |model| model)
+    }
+
+    fn of(shape: Shape, joints: usize, edit: fn(Model) -> Model) -> Self {
         let name = format!("{shape:?} of {joints}");
         let mut rng = Rng::with_seed(3 * joints as u64 + shape as u64);
-        let model = random::model(&mut rng, shape, joints);
+        let model = edit(random::model(&mut rng, shape, joints));
         let growth = (width_at_rest(&model) / ORDINARY_RIG).max(1.0);
         let baked = Baker::new(&model).bake().unwrap();
         let notices = usize::from(growth > 1.0);
@@ -179,7 +196,15 @@ impl Trial {
         let mut crowd = crowd_of(&self.unparented, Backend::Portable, &[vec![alone]]);
         let locals = matrices(&mut crowd, &Palette::model_space(&self.unparented)).remove(0);
         let joints = locals.iter().zip(&source.joints);
-        let joints = joints.map(|(local, source)| decompose(local, source.scale.signum()));
+        let joints = joints.map(|(local, source)| {
+            let stored = decompose(local, source.scale.signum());
+            // A scale of one is not stored. Reading it back would only add rounding to every link.
+            if source.scale == DVec3::ONE {
+                Transform { scale: DVec3::ONE, ..stored }
+            } else {
+                stored
+            }
+        });
         let stored = Pose { joints: joints.collect(), ..source.clone() };
 
         let [wanted, got] =

@@ -216,3 +216,22 @@ fn vector(rng: &mut Rng) -> DVec3 {
 fn rotation(rng: &mut Rng) -> DQuat {
     DQuat::from_axis_angle(vector(rng).normalize(), signed(rng) * 2.0 * PI)
 }
+
+/// The same model with every scale, shear and mirror taken out.
+pub fn without_scale(mut model: Model) -> Model {
+    let rigid = |matrix: &mut DAffine3| {
+        let x = matrix.matrix3.x_axis.normalize();
+        let z = x.cross(matrix.matrix3.y_axis).normalize();
+        matrix.matrix3 = glam::DMat3::from_cols(x, z.cross(x), z);
+        matrix.translation = matrix.translation.clamp_length_max(1.0);
+    };
+    for joint in &mut model.joints {
+        joint.rest.scale = DVec3::ONE;
+        rigid(&mut joint.offset);
+    }
+    model.skins.iter_mut().flat_map(|skin| &mut skin.inverse_binds).for_each(rigid);
+    for clip in &mut model.clips {
+        clip.tracks.retain(|track| !matches!(track, Track::Scale(..)));
+    }
+    model
+}

@@ -1,0 +1,121 @@
+//! The hierarchy of a rig in which nothing is scaled, with one instance in each lane.
+//!
+//! Such a joint is a rotation and a position: seven numbers where a matrix has twelve, and only
+//! what is written has to become a matrix.
+
+use glam::{DAffine3, DMat3, DMat4, DQuat};
+use throng_formats::skeleton::Matrix3x4;
+
+use super::hierarchy::{Matrix, Placement, rotation_matrix, splat, vector};
+use super::program::Moving;
+use crate::simd::Lanes;
+
+/// A matrix is taken for a rotation if it is this close to one, which exporters' rounding is.
+const ROUNDING: f64 = 4e-6;
+
+/// A rotation and then a translation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rigid {
+    rotation: [f32; 4],
+    translation: [f32; 3],
+}
+
+/// The rotation of a matrix, if it has no scale, shear or mirror.
+fn rotation_of(matrix: &Matrix3x4) -> Option<(DQuat, DAffine3)> {
+    let rows = std::array::from_fn(|index| {
+        matrix.get(index).map_or(f64::from(index == 15), |&number| number.into())
+    });
+    let affine = DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose());
+    let rotation = DQuat::from_mat3(&affine.matrix3).normalize();
+    DMat3::from_quat(rotation).abs_diff_eq(affine.matrix3, ROUNDING).then_some((rotation, affine))
+}
+
+impl Rigid {
+    /// Down a longer chain, quaternions would round more than the bake allows for.
+    pub(super) const MAX_DEPTH: usize = 32;
+
+    pub(super) fn of_local(matrix: &Matrix3x4) -> Option<Self> {
+        let (rotation, affine) = rotation_of(matrix)?;
+        Some(Self {
+            rotation: rotation.as_quat().into(),
+            translation: affine.translation.as_vec3().into(),
+        })
+    }
+
+    /// In the form that [`Placement::bind`] wants: the rotation has a length of √2, and the
+    /// translation comes first, which keeps the joint's own position exact.
+    pub(super) fn of_inverse_bind(matrix: &Matrix3x4) -> Option<Self> {
+        let (rotation, affine) = rotation_of(matrix)?;
+        let translation = affine.matrix3.inverse() * affine.translation;
+        Some(Self {
+            rotation: (rotation * std::f64::consts::SQRT_2).as_quat().into(),
+            translation: translation.as_vec3().into(),
+        })
+    }
+}
+
+/// A unit quaternion, then a position.
+type Placed<V> = [V; 7];
+
+impl Placement for Rigid {
+    const ROTATION_LENGTH_SQUARED: f32 = 1.0;
+
+    type Register<V: Lanes> = Placed<V>;
+
+    #[inline(always)]
+    fn identity<V: Lanes>() -> Placed<V> {
+        splat(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0])
+    }
+
+    #[inline(always)]
+    fn still<V: Lanes>(&self) -> Placed<V> {
+        let ([x, y, z, w], [tx, ty, tz]) = (self.rotation, self.translation);
+        splat(&[x, y, z, w, tx, ty, tz])
+    }
+
+    #[inline(always)]
+    fn moving<V: Lanes>(joint: &Moving, [x, y, z, w]: [V; 4], scalars: &[[V; 1]]) -> Placed<V> {
+        let [tx, ty, tz] = vector(&joint.translation, joint.channels.translation, scalars);
+        [x, y, z, w, tx, ty, tz]
+    }
+
+    #[inline(always)]
+    fn place<V: Lanes>(registers: &mut [Placed<V>], parent: usize, local: &Placed<V>, into: usize) {
+        let ([px, py, pz, pw, ox, oy, oz], [lx, ly, lz, lw, tx, ty, tz]) =
+            (registers[parent], *local);
+        let [x, y, z, w] = product([px, py, pz, pw], [lx, ly, lz, lw]);
+
+        // A vector t turned by the quaternion (p, w) is t + 2p × (p × t + wt).
+        let (ux, uy, uz) = (
+            pz.mul_sub_from(ty, py.mul_add(tz, pw * tx)),
+            px.mul_sub_from(tz, pz.mul_add(tx, pw * ty)),
+            py.mul_sub_from(tx, px.mul_add(ty, pw * tz)),
+        );
+        let (ux, uy, uz) = (ux + ux, uy + uy, uz + uz);
+        let position = [
+            ox + pz.mul_sub_from(uy, py.mul_add(uz, tx)),
+            oy + px.mul_sub_from(uz, pz.mul_add(ux, ty)),
+            oz + py.mul_sub_from(ux, px.mul_add(uy, tz)),
+        ];
+        registers[into] = [x, y, z, w, position[0], position[1], position[2]];
+    }
+
+    #[inline(always)]
+    fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &Placed<V>, out: &mut Matrix<V>) {
+        *out = rotation_matrix(product([x, y, z, w], splat(&self.rotation)), [px, py, pz]);
+        let [tx, ty, tz] = splat::<V, 3>(&self.translation);
+        for row in out {
+            row[3] = row[2].mul_add(tz, row[1].mul_add(ty, row[0].mul_add(tx, row[3])));
+        }
+    }
+}
+
+#[inline(always)]
+fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
+    [
+        az.mul_sub_from(by, ay.mul_add(bz, ax.mul_add(bw, aw * bx))),
+        ax.mul_sub_from(bz, az.mul_add(bx, ay.mul_add(bw, aw * by))),
+        ay.mul_sub_from(bx, ax.mul_add(by, az.mul_add(bw, aw * bz))),
+        az.mul_sub_from(bz, ay.mul_sub_from(by, ax.mul_sub_from(bx, aw * bw))),
+    ]
+}
