@@ -1,5 +1,7 @@
 //! Cross-fades that can be interrupted at any moment, in bounded memory.
 
+use std::borrow::BorrowMut;
+
 use crate::Time;
 use crate::events::LEAST_WEIGHT;
 
@@ -10,30 +12,40 @@ pub(crate) const MAX_FADING: usize = 4;
 ///
 /// The current source has weight f = elapsed / duration. The others share 1 − f in the proportions
 /// that they had when it began.
+///
+/// `Rest` may be a box, for a crowd that seldom fades: its steps then pass over far less memory.
 #[derive(Clone, Copy)]
-#[repr(C)]
-pub(crate) struct CrossFade<T> {
-    /// First, with the current source: a step without a fade reads nothing else.
-    count: u8,
+pub(crate) struct CrossFade<T, Rest = Outgoing<T>> {
     pub(crate) current: T,
+    count: u8,
+    rest: Rest,
+}
+
+/// The part of a [`CrossFade`] that is only read during a fade.
+#[derive(Clone, Copy)]
+pub(crate) struct Outgoing<T> {
     elapsed: Time,
     duration: Time,
     shares: [f32; MAX_FADING],
     /// Oldest first.
-    fading: [T; MAX_FADING],
+    sources: [T; MAX_FADING],
 }
 
-impl<T: Copy> CrossFade<T> {
+impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Rest> {
     pub(crate) fn new(current: T) -> Self {
         let (elapsed, duration) = (Time::ZERO, Time::ZERO);
-        Self {
-            current,
-            fading: [current; MAX_FADING],
-            shares: [0.0; MAX_FADING],
-            count: 0,
+        let rest = Outgoing {
             elapsed,
             duration,
-        }
+            shares: [0.0; MAX_FADING],
+            sources: [current; MAX_FADING],
+        };
+        Self { current, count: 0, rest: rest.into() }
+    }
+
+    /// Goes to `next` with nothing fading.
+    pub(crate) fn cut_to(&mut self, next: T) {
+        (self.current, self.count) = (next, 0);
     }
 
     /// Starts to fade everything out and `next` in. A duration of zero cuts.
@@ -51,11 +63,15 @@ impl<T: Copy> CrossFade<T> {
             count = MAX_FADING;
         }
 
-        *self = Self { duration, ..Self::new(next) };
+        self.cut_to(next);
         if duration > Time::ZERO {
             let total: f32 = outgoing[..count].iter().map(|(_, weight)| weight).sum();
-            self.fading = std::array::from_fn(|index| outgoing[index].0);
-            self.shares = std::array::from_fn(|index| outgoing[index].1 / total);
+            *self.rest.borrow_mut() = Outgoing {
+                elapsed: Time::ZERO,
+                duration,
+                shares: std::array::from_fn(|index| outgoing[index].1 / total),
+                sources: std::array::from_fn(|index| outgoing[index].0),
+            };
             self.count = count as u8;
         }
     }
@@ -65,14 +81,16 @@ impl<T: Copy> CrossFade<T> {
     #[inline]
     pub(crate) fn advance(&mut self, dt: Time) {
         if self.count > 0 {
-            self.elapsed = (self.elapsed + dt.max(Time::ZERO - dt)).min(self.duration);
+            let rest = self.rest.borrow_mut();
+            rest.elapsed = (rest.elapsed + dt.max(Time::ZERO - dt)).min(rest.duration);
         }
     }
 
     /// Lets go of the outgoing sources if the fade is over.
     #[inline]
     pub(crate) fn settle(&mut self) {
-        if self.elapsed == self.duration {
+        let rest = self.rest.borrow();
+        if self.is_fading() && rest.elapsed == rest.duration {
             self.count = 0;
         }
     }
@@ -86,7 +104,8 @@ impl<T: Copy> CrossFade<T> {
     #[inline]
     pub(crate) fn incoming(&self) -> f32 {
         if self.is_fading() {
-            (self.elapsed.units() as f64 / self.duration.units() as f64) as f32
+            let rest = self.rest.borrow();
+            (rest.elapsed.units() as f64 / rest.duration.units() as f64) as f32
         } else {
             1.0
         }
@@ -103,7 +122,8 @@ impl<T: Copy> CrossFade<T> {
     #[inline]
     pub(crate) fn weighted(&mut self) -> impl Iterator<Item = (&mut T, f32)> {
         let incoming = self.incoming();
-        let fading = self.fading.iter_mut().zip(&self.shares).take(self.count.into());
+        let Outgoing { sources, shares, .. } = self.rest.borrow_mut();
+        let fading = sources.iter_mut().zip(&*shares).take(self.count.into());
         fading
             .map(move |(source, share)| (source, share * (1.0 - incoming)))
             .chain([(&mut self.current, incoming)])

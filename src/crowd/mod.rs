@@ -161,8 +161,8 @@ impl Crowd {
                 self.samples.rewrite(slot);
             }
             Control::Player(Playing { players, .. }) => {
-                players.resize(slots, Player::new());
-                players[slot] = Player::new();
+                players.resize_with(slots, Player::new);
+                players[slot].clear();
                 self.samples.rewrite(slot);
             }
         }
@@ -260,7 +260,7 @@ impl Crowd {
         let control = match &self.control {
             Control::Graph { parameters, .. } => size_of::<Machine>() + parameters.bytes_per_slot(),
             Control::Layers { capacity, .. } => capacity * size_of::<Option<LayerState>>(),
-            Control::Player(_) => size_of::<Player>(),
+            Control::Player(_) => Player::BYTES,
         };
         let outputs =
             self.samples.bytes_per_slot() + self.values.bytes_per_slot() + size_of::<RootMotion>();

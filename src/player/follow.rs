@@ -4,7 +4,6 @@
 use throng_formats::clips::ChildTrack;
 
 use super::{Player, Status};
-use crate::fade::CrossFade;
 use crate::plan::{Driver, Motion, Outcome, Plan};
 use crate::playback::Playback;
 use crate::playhead::{Leg, Playhead, Rate};
@@ -88,7 +87,10 @@ impl Driver for Follow {
         plan.lead_with(clip);
 
         let status = if ends { Status::Finished } else { Status::Playing };
-        states[0] = Player { status, clips: CrossFade::new(playback), ..Player::new() };
+        let player = &mut states[0];
+        player.clear();
+        player.status = status;
+        player.clips.cut_to(playback);
         let played = matches!(self.motion, Motion::Played { .. });
         if finishes && played { plan.finish(clip, length) } else { Outcome::Stepped }
     }

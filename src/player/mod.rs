@@ -5,7 +5,7 @@ mod request;
 
 pub(crate) use self::follow::{Follow, stretches};
 pub use self::request::{Play, PlayerState, SeekMode};
-use crate::fade::{CrossFade, MAX_FADING, event_weight};
+use crate::fade::{CrossFade, MAX_FADING, Outgoing, event_weight};
 use crate::plan::{Driver, Motion, Outcome, Plan};
 use crate::playback::Playback;
 use crate::playhead::{Rate, Travel};
@@ -16,9 +16,10 @@ pub(crate) const MAX_QUEUED: usize = 8;
 /// The most clips that a player blends.
 pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
 
-/// One instance's player. What every step reads comes first, to share a cache line.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
+/// Players seldom fade, so what a fade needs is kept out of the way.
+type Clips = CrossFade<Playback, Box<Outgoing<Playback>>>;
+
+/// One instance's player.
 pub(crate) struct Player {
     status: Status,
     /// Apart from the status, since a finished clip may still have a fade or a successor to hold.
@@ -26,7 +27,7 @@ pub(crate) struct Player {
     /// Whether its clip has just finished, and names one to follow if none is queued.
     linked: bool,
     queued: u8,
-    clips: CrossFade<Playback>,
+    clips: Clips,
     queue: [u32; MAX_QUEUED],
 }
 
@@ -43,6 +44,8 @@ enum Status {
 }
 
 impl Player {
+    pub(crate) const BYTES: usize = size_of::<Self>() + size_of::<Outgoing<Playback>>();
+
     pub(crate) fn new() -> Self {
         Self {
             status: Status::Empty,
@@ -52,6 +55,12 @@ impl Player {
             clips: CrossFade::new(Playback::default()),
             queue: [0; MAX_QUEUED],
         }
+    }
+
+    /// Makes it as new, without allocating.
+    pub(crate) fn clear(&mut self) {
+        (self.status, self.paused, self.linked, self.queued) = (Status::Empty, false, false, 0);
+        self.clips.cut_to(Playback::default());
     }
 
     pub(crate) fn queued(&self) -> usize {
@@ -214,12 +223,12 @@ impl Driver for Players<'_> {
 
 /// Steps the fade and the clips that are fading out. Returns the weight of the current one.
 #[inline(always)]
-fn step_fading(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
+fn step_fading(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
     if clips.is_fading() { step_outgoing(clips, plan) } else { 1.0 }
 }
 
 #[inline(never)]
-fn step_outgoing(clips: &mut CrossFade<Playback>, plan: &mut Plan<'_>) -> f32 {
+fn step_outgoing(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
     clips.advance(plan.dt);
     for (playback, weight) in clips.outgoing() {
         playback.step(weight, event_weight(weight, 1.0), plan);
@@ -249,7 +258,7 @@ impl Driver for Seek {
         sought.starting = false;
 
         if player.status == Status::Stopped {
-            player.clips = CrossFade::new(sought);
+            player.clips.cut_to(sought);
         }
         player.clips.current = sought;
         let last = if (rate.0 < 0) != plan.reversed { 0 } else { course.length };
