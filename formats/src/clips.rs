@@ -54,7 +54,8 @@ pub struct Clip {
     pub links: Option<Box<Links>>,
 }
 
-/// How a player gets into a clip and out of it, and the clips that it plays on other instances.
+/// What a clip has to do with others: how a player gets into it and out of it, the clips that it
+/// plays on other instances, and what it is measured from as an additive.
 #[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Links {
     /// The time to fade into it, unless one is given for the pair or in the request.
@@ -65,6 +66,8 @@ pub struct Links {
     pub next: Option<u32>,
     /// Its sub-animation tracks, at most one for a target.
     pub children: Vec<ChildTrack>,
+    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+    pub reference: Option<(u32, Time)>,
 }
 
 /// The clips that a clip plays on the instance attached at one target.
@@ -93,6 +96,11 @@ impl Links {
             clips.all(|clip| (clip as usize) < contents.clips.len()),
             "it names a clip that does not exist",
         )?;
+        let inside = |&(clip, time): &(u32, Time)| {
+            let clip = contents.clips.get(clip as usize);
+            clip.is_some_and(|clip| (Time::ZERO..=clip.length).contains(&time))
+        };
+        require(self.reference.iter().all(inside), "its reference pose does not exist")?;
         let mut fades = self.fades_from.iter().map(|fade| fade.1).chain(self.fade);
         require(fades.all(|fade| fade >= Time::ZERO), "a fade is negative")?;
         let sound = |track: &ChildTrack| {
@@ -118,6 +126,12 @@ impl Clip {
     #[inline]
     pub fn has_children(&self) -> bool {
         self.links.as_ref().is_some_and(|links| !links.children.is_empty())
+    }
+
+    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+    #[inline]
+    pub fn reference(&self) -> Option<(u32, Time)> {
+        self.links.as_ref()?.reference
     }
 
     /// Everything stored for this clip, in bytes: its entry, name, events, values and padded keys.

@@ -32,6 +32,8 @@ impl SectionKind {
     pub const CLIPS: Self = Self { tag: *b"CLIP", version: 1 };
     /// A list of [`Graph`](crate::graphs::Graph)s.
     pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 1 };
+    /// The [`Filters`](crate::filters::Filters).
+    pub const FILTERS: Self = Self { tag: *b"FILT", version: 1 };
     /// A list of [`Property`](crate::values::Property)s.
     pub const PROPERTIES: Self = Self { tag: *b"PROP", version: 1 };
     /// The sorted names that events and sprite frames refer to.
@@ -39,8 +41,15 @@ impl SectionKind {
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
-    const ALL: [Self; 6] =
-        [Self::SKELETON, Self::CLIPS, Self::GRAPHS, Self::PROPERTIES, Self::NAMES, Self::KEYS];
+    const ALL: [Self; 7] = [
+        Self::SKELETON,
+        Self::CLIPS,
+        Self::GRAPHS,
+        Self::FILTERS,
+        Self::PROPERTIES,
+        Self::NAMES,
+        Self::KEYS,
+    ];
 }
 
 impl fmt::Display for SectionKind {

@@ -7,6 +7,7 @@ use rkyv::util::AlignedVec;
 use crate::FormatError;
 use crate::clips::Clip;
 use crate::container::{self, Container, SectionKind};
+use crate::filters::Filters;
 use crate::graphs::Graph;
 use crate::skeleton::Skeleton;
 use crate::values::Property;
@@ -21,6 +22,8 @@ pub struct Contents {
     pub clips: Vec<Clip>,
     /// Sorted by id.
     pub graphs: Vec<Graph>,
+    /// What the graphs' overlays are confined to.
+    pub filters: Filters,
     /// What value tracks drive.
     pub properties: Vec<Property>,
     /// The names of events, sounds, their targets and sprite frames, sorted.
@@ -34,6 +37,7 @@ impl Contents {
             (SectionKind::SKELETON, &serialize(SectionKind::SKELETON, &self.skeleton)?),
             (SectionKind::CLIPS, &serialize(SectionKind::CLIPS, &self.clips)?),
             (SectionKind::GRAPHS, &serialize(SectionKind::GRAPHS, &self.graphs)?),
+            (SectionKind::FILTERS, &serialize(SectionKind::FILTERS, &self.filters)?),
             (SectionKind::PROPERTIES, &serialize(SectionKind::PROPERTIES, &self.properties)?),
             (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
             (SectionKind::KEYS, keys),
@@ -46,6 +50,7 @@ impl Contents {
             skeleton: deserialize(container, SectionKind::SKELETON)?,
             clips: deserialize(container, SectionKind::CLIPS)?,
             graphs: deserialize(container, SectionKind::GRAPHS)?,
+            filters: deserialize(container, SectionKind::FILTERS)?,
             properties: deserialize(container, SectionKind::PROPERTIES)?,
             names: deserialize(container, SectionKind::NAMES)?,
         };
@@ -69,9 +74,10 @@ impl Contents {
             clip.check(quads, key_bytes, self)
                 .map_err(|cause| FormatError::new(format_args!("clip {:?}", clip.name), cause))?;
         }
+        self.filters.check(self).map_err(|cause| FormatError::new(SectionKind::FILTERS, cause))?;
         for graph in &self.graphs {
             graph
-                .check(&self.clips, self.names.len())
+                .check(self)
                 .map_err(|cause| FormatError::new(format_args!("graph {:?}", graph.id), cause))?;
         }
         Ok(())

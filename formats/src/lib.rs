@@ -3,11 +3,21 @@
 //! An archive is a [`container`] of sections. Small ones describe the [`Contents`], and the
 //! last holds the compressed [`keys`], which are sampled where they lie.
 
+/// Declares types that are stored through rkyv.
+macro_rules! stored {
+    ($($type:item)+) => {$(
+        #[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+        $type
+    )+};
+}
+
 pub mod clips;
 pub mod container;
 mod contents;
+pub mod ease;
 mod error;
 pub mod events;
+pub mod filters;
 pub mod graphs;
 pub mod keys;
 pub mod limits;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::ease::Ease;
+use crate::ease::Ease;
 
 /// Clips for Throng to bake. Renames are made first, then clips are added, then edits are made.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -1,5 +1,4 @@
 //! The JSON documents that people write and the bake tool reads.
 
 pub mod clips;
-pub mod ease;
 pub mod ordered;

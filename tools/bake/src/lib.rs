@@ -61,4 +61,4 @@ pub use promise::DEFAULT_TOLERANCE;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::skeleton::{RootAxes, RootRotation};
-pub use throng_formats::source::ease::{Ease, Family};
+pub use throng_formats::ease::{Ease, Family};

@@ -1,7 +1,7 @@
 //! The value of a curve at any time.
 
 use glam::DVec4;
-use throng_formats::source::ease::bezier_weights;
+use throng_formats::ease::bezier_weights;
 
 use super::{Clip, Curve, Interpolation, Keyable};
 use crate::{Ease, LoopMode, Time};

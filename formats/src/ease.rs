@@ -2,8 +2,6 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use serde::Deserialize;
-
 /// How far a `Back` ease pulls back: by a tenth of the way.
 const OVERSHOOT: f64 = 1.70158;
 /// Brings each half of an in-out `Back` ease to a tenth of the whole way, too.
@@ -15,9 +13,13 @@ const BOUNCES: [[f64; 3]; 4] =
     [[1.0, 0.0, 0.0], [2.0, 1.5, 0.75], [2.5, 2.25, 0.9375], [BOUNCE_SPAN, 2.625, 0.984375]];
 
 /// Turns the share of a segment's time that has passed into the share of the way that is covered.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[cfg_attr(
+    feature = "source",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
 pub enum Ease {
     /// At a steady pace.
     #[default]
@@ -37,9 +39,13 @@ pub enum Ease {
 }
 
 /// The shape of an ease, described here as it eases in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[cfg_attr(
+    feature = "source",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
 pub enum Family {
     /// u².
     Quad,
