@@ -31,7 +31,7 @@ pub mod values;
 
 pub use contents::Contents;
 pub use error::FormatError;
-pub use suggest::unknown_name;
+pub use suggest::{close_name, unknown_name};
 pub use time::Time;
 
 #[cfg(target_endian = "big")]

@@ -42,6 +42,7 @@ stored! {
     }
 
     /// One state of a machine.
+    #[derive(Default)]
     pub struct State {
         /// Its machine's path, and then its name, with `/` between. Unique in the graph.
         pub path: String,

@@ -21,6 +21,7 @@ pub const PHASE_UNITS: i64 = 1_000_000_000_000;
 
 stored! {
     /// A tree of nodes, and what a game steers it by. Graphs are sorted by id.
+    #[derive(Default)]
     pub struct Graph {
         /// Unique in the archive.
         pub id: String,

@@ -1,4 +1,36 @@
 //! The JSON documents that people write and the bake tool reads.
 
 pub mod clips;
-pub mod ordered;
+pub mod graph;
+
+#[cfg(test)]
+mod tests {
+    use schemars::{JsonSchema, schema_for};
+
+    use super::{clips, graph};
+
+    /// A graph, or an object with one as its `value`.
+    #[derive(JsonSchema)]
+    #[schemars(untagged, title = "Throng graph")]
+    #[expect(dead_code, reason = "it only describes a file")]
+    enum GraphFile {
+        Bare(graph::Graph),
+        Wrapped { value: graph::Graph },
+    }
+
+    #[test]
+    fn the_published_schemas_are_current() {
+        for (name, schema) in
+            [("clips", schema_for!(clips::Document)), ("graph", schema_for!(GraphFile))]
+        {
+            let path = format!("{}/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
+            let current = schema.to_value();
+            if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+                std::fs::write(&path, format!("{current:#}\n")).unwrap();
+            }
+            let published: serde_json::Value =
+                serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+            assert!(published == current, "{path} is stale: run this test with UPDATE_SCHEMAS=1");
+        }
+    }
+}

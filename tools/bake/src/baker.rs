@@ -10,7 +10,7 @@ use throng_formats::skeleton::RootMotion;
 use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, QuantizedClip};
-use crate::graph::{self, GraphSource};
+use crate::graph::{self, Assets, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
@@ -101,8 +101,14 @@ impl<'a> Baker<'a> {
 
         let names = Names::new(&clips, &self.graphs);
         let mut warnings = Vec::new();
-        let graphs = graph::compile_all(&self.graphs, &clips, &names, &mut warnings)?;
         let values = values::bake(&clips, &names, &mut warnings)?;
+        let assets = Assets {
+            model: Some(self.model),
+            clips: &clips,
+            names: &names,
+            properties: &values.properties,
+        };
+        let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
 
         let promise = Promise::new(self.model, self.tolerance, root_motion);
         warnings.extend(growth_notice(&promise));
@@ -134,6 +140,7 @@ impl<'a> Baker<'a> {
             skeleton,
             clips: entries,
             graphs,
+            filters,
             properties: values.properties,
             names: names.0,
         };

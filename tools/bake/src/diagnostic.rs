@@ -11,15 +11,26 @@ use crate::model::Clip;
 pub struct Diagnostic {
     /// The file it concerns, if it came from one.
     pub file: Option<PathBuf>,
+    /// Where in the text that place is, for a graph that was parsed.
+    pub position: Option<Position>,
     /// The place in that file, such as `animations[2].samplers[0]`. Empty for the whole file.
     pub place: String,
     /// What is wrong.
     pub cause: String,
 }
 
+/// A place in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+}
+
 impl Diagnostic {
     pub(crate) fn new(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { file: None, place: place.to_string(), cause: cause.to_string() }
+        Self { file: None, position: None, place: place.to_string(), cause: cause.to_string() }
     }
 
     pub(crate) fn in_clip(clip: &Clip, cause: impl fmt::Display) -> Self {
@@ -35,8 +46,10 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
-            write!(f, "{}: ", file.display())?;
+        match (self.file.as_deref().map(Path::display), self.position) {
+            (Some(file), Some(Position { line, column })) => write!(f, "{file}:{line}:{column}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
         }
         if !self.place.is_empty() {
             write!(f, "{}: ", self.place)?;

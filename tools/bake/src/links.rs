@@ -30,5 +30,6 @@ pub(crate) fn store(links: &Links, clips: &[&Clip], names: &Names) -> Option<Box
         fades_from: Vec::from_iter(fades_from),
         next: links.next.as_ref().map(index),
         children: children.collect(),
+        reference: links.reference.as_ref().map(|(clip, time)| (index(clip), *time)),
     }))
 }

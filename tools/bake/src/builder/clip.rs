@@ -6,7 +6,9 @@ use std::ops::Range;
 use throng_formats::clips::RESET;
 
 use super::{Audio, Builder, Call, Keys, Origin, Sprites, find, time};
-use crate::model::{Clip, Event, EventKind, Model, Part, SubAnimation, Track, Value, ValueKind};
+use crate::model::{
+    Clip, Event, EventKind, Marker, Model, Part, SubAnimation, Track, Value, ValueKind,
+};
 use crate::{Diagnostic, LoopMode, Time};
 
 const DEFAULT_LENGTH: Time = Time::from_secs(1);
@@ -157,6 +159,22 @@ impl<'a> ClipBuilder<'a> {
         self.change("its next clip", |clip| {
             clip.links.next = Some(other.into());
             Ok(Part::Next)
+        })
+    }
+
+    /// Marks a moment of its cycle, such as a footfall. A graph can keep clips in step by passing
+    /// their markers of the same name together.
+    pub fn marker(self, at: f64, name: &str) -> Self {
+        self.change(&format!("marker {name:?}"), |clip| {
+            Ok(Part::Marker(push(&mut clip.markers, Marker { time: time(at)?, name: name.into() })))
+        })
+    }
+
+    /// Has it add, as an additive, its difference from this pose rather than from the rest pose.
+    pub fn additive_reference(self, posed: &str, at: f64) -> Self {
+        self.change("its reference pose", |clip| {
+            clip.links.reference = Some((posed.into(), time(at)?));
+            Ok(Part::Reference)
         })
     }
 

@@ -3,81 +3,125 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use throng_formats::source::ordered::Unknown;
+use throng_formats::ease::Ease;
+use throng_formats::limits::MAX_FADE;
+use throng_formats::{close_name, unknown_name};
 
-use crate::Diagnostic;
-use throng_formats::unknown_name;
+use super::place::Place;
+use crate::Time;
+use crate::model::check_ease;
 
 /// The most characters in an id or an event's name.
 pub(super) const MAX_NAME: usize = 64;
+/// The furthest that anything on a plane lies from its axes, so that areas stay inside an `f32`.
+const MAX_COORDINATE: f64 = 1e9;
 
-#[derive(Default)]
+/// One problem or warning.
+#[derive(Clone, Debug)]
+pub(super) struct Note {
+    pub(super) place: Place,
+    /// The place whose line is given, if it is further in.
+    pub(super) focus: Option<Place>,
+    pub(super) cause: String,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Report {
-    pub(super) problems: Vec<Diagnostic>,
-    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) problems: Vec<Note>,
+    pub(super) warnings: Vec<Note>,
 }
 
 impl Report {
-    pub(super) fn problem(&mut self, place: impl Display, cause: impl Display) {
-        self.problems.push(Diagnostic::new(place, cause));
+    pub(super) fn problem(&mut self, place: &Place, cause: impl Display) {
+        self.problems.push(Note { place: place.clone(), focus: None, cause: cause.to_string() });
     }
 
-    pub(super) fn warning(&mut self, place: impl Display, cause: impl Display) {
-        self.warnings.push(Diagnostic::new(place, cause));
+    pub(super) fn warning(&mut self, place: &Place, cause: impl Display) {
+        self.warnings.push(Note { place: place.clone(), focus: None, cause: cause.to_string() });
     }
 
-    pub(super) fn unknown_fields(&mut self, place: &str, unknown: &Unknown) {
-        for field in unknown.keys() {
-            self.warning(place, format!("the field {field:?} has no effect"));
-        }
+    pub(super) fn unknown_field<'a>(
+        &mut self,
+        object: &Place,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) {
+        let hint = close_name(name, known).map(|close| format!("; the closest is {close:?}"));
+        let cause = format!("the field {name:?} has no effect{}", hint.unwrap_or_default());
+        self.warnings.push(Note { place: object.clone(), focus: Some(object.field(name)), cause });
     }
 
-    pub(super) fn id(&mut self, place: impl Display, id: &str) {
+    /// The value, or else its error becomes a problem.
+    pub(super) fn ok<T>(&mut self, place: &Place, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|cause| self.problem(place, cause)).ok()
+    }
+
+    pub(super) fn id(&mut self, place: &Place, id: &str) {
         let allowed = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
         if !(1..=MAX_NAME).contains(&id.chars().count()) || !id.chars().all(allowed) {
             self.problem(place, format!("{id:?} is not 1 to {MAX_NAME} letters, digits, - or _"));
         }
     }
 
-    pub(super) fn at_most(&mut self, place: impl Display, count: usize, limit: usize) {
+    /// Checks a name that becomes a part of paths.
+    pub(super) fn name(&mut self, place: &Place, name: &str) {
+        if name.is_empty() {
+            self.problem(place, "it is empty");
+        } else if name.contains('/') {
+            self.problem(place, format!("{name:?} has a /, which separates the parts of a path"));
+        }
+    }
+
+    /// Whether `count` is within the limit.
+    pub(super) fn at_most(&mut self, place: &Place, count: usize, limit: usize) -> bool {
         if count > limit {
             self.problem(place, format!("there are {count}, and the limit is {limit}"));
         }
+        count <= limit
     }
 
     /// `value`, or if it is outside `range` a stand-in that lets checking go on.
-    pub(super) fn within(
-        &mut self,
-        place: impl Display,
-        value: f64,
-        range: RangeInclusive<f64>,
-    ) -> f64 {
-        if !range.contains(&value) {
-            self.problem(
-                place,
-                format!("{value:?} is outside {:?} to {:?}", range.start(), range.end()),
-            );
+    pub(super) fn within(&mut self, place: &Place, value: f64, range: RangeInclusive<f64>) -> f64 {
+        let (low, high) = range.into_inner();
+        if !(low..=high).contains(&value) {
+            self.problem(place, format!("{value:?} is outside {low:?} to {high:?}"));
         }
-        value.clamp(*range.start(), *range.end())
+        value.max(low).min(high)
     }
 
     /// A number for the runtime to compare with its parameters.
-    pub(super) fn number(&mut self, place: impl Display, value: f64) -> f32 {
+    pub(super) fn number(&mut self, place: &Place, value: f64) -> f32 {
         self.within(place, value, -1e30..=1e30) as f32
+    }
+
+    pub(super) fn point(&mut self, place: &Place, point: [f64; 2]) -> [f64; 2] {
+        point.map(|number| self.within(place, number, -MAX_COORDINATE..=MAX_COORDINATE))
+    }
+
+    pub(super) fn time(&mut self, place: &Place, seconds: f64, longest: Time) -> Time {
+        let seconds = self.within(place, seconds, 0.0..=longest.as_secs_f64());
+        // Editors keep times as f32 and print them long: 0.10000000149 means 0.1.
+        Time::from_secs_f32(seconds as f32).unwrap_or_default().min(longest)
+    }
+
+    pub(super) fn fade(&mut self, place: &Place, seconds: f64) -> Time {
+        self.time(place, seconds, MAX_FADE)
+    }
+
+    pub(super) fn curve(&mut self, place: &Place, curve: &Ease) -> Ease {
+        self.ok(place, check_ease(curve).map_err(|cause| format!("it {cause}")));
+        curve.clone()
     }
 
     /// The index of `name` among `known`.
     pub(super) fn find<'a>(
         &mut self,
-        place: impl Display,
+        place: &Place,
         kind: &str,
         name: &str,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<usize> {
         let found = known.clone().position(|other| other == name);
-        if found.is_none() {
-            self.problem(place, unknown_name(kind, name, known));
-        }
-        found
+        self.ok(place, found.ok_or_else(|| unknown_name(kind, name, known)))
     }
 }

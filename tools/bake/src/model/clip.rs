@@ -20,7 +20,9 @@ pub struct Clip {
     pub values: Vec<ValueTrack>,
     /// In any order; those at one time on one track fire in the order given.
     pub events: Vec<Event>,
-    /// Its fades, its successor and its sub-animations.
+    /// In any order, and no two at one time.
+    pub markers: Vec<Marker>,
+    /// Its fades, its successor, its sub-animations and its reference pose.
     pub links: Links,
 }
 
@@ -34,6 +36,7 @@ impl Clip {
             tracks: Vec::new(),
             values: Vec::new(),
             events: Vec::new(),
+            markers: Vec::new(),
             links: Links::default(),
         }
     }
@@ -81,6 +84,15 @@ pub enum Track {
     },
 }
 
+/// A moment of a clip's cycle, such as a footfall, by which a graph keeps it in step with others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    /// From zero up to, but not at, the clip's length.
+    pub time: Time,
+    /// The same in every clip that has this moment.
+    pub name: String,
+}
+
 /// What a clip has to do with other clips, which it names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Links {
@@ -92,6 +104,8 @@ pub struct Links {
     pub next: Option<String>,
     /// In any order. Of two for one target at one time, the later counts.
     pub sub_animations: Vec<SubAnimation>,
+    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+    pub reference: Option<(String, Time)>,
 }
 
 /// A key that plays a clip on another instance, or stops it.
@@ -109,6 +123,7 @@ impl Links {
     /// Every mention of a clip.
     pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let played = self.sub_animations.iter_mut().flat_map(|key| &mut key.clip);
-        self.fades_from.iter_mut().map(|fade| &mut fade.0).chain(&mut self.next).chain(played)
+        let timed = self.fades_from.iter_mut().chain(&mut self.reference);
+        timed.map(|(clip, _)| clip).chain(&mut self.next).chain(played)
     }
 }

@@ -10,8 +10,8 @@ mod pose;
 mod sampling;
 mod value;
 
-pub(crate) use check::{Part, Problem};
-pub use clip::{Clip, Links, SubAnimation, Track};
+pub(crate) use check::{Part, Problem, check_ease};
+pub use clip::{Clip, Links, Marker, SubAnimation, Track};
 pub use curve::{Curve, Handles, Interpolation, Tangents};
 pub use event::{Event, EventKind};
 pub use keyable::Keyable;

@@ -142,6 +142,7 @@ fn links_become_indices_and_follow_a_rename() {
         fades_from: vec![(2, secs(0.1))],
         next: Some(2),
         children: vec![ChildTrack { target: 1, keys }],
+        reference: None,
     };
     assert_eq!(stored.name(1), "Pet");
     assert_eq!(stored.clip("b").links.as_deref(), Some(&links));

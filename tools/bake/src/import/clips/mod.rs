@@ -12,7 +12,7 @@ use throng_formats::source::clips::{self as source, Document, Value};
 pub(super) use self::parse::parse;
 use crate::builder::Origin;
 use crate::model::Argument;
-use crate::{Audio, Builder, Call, ClipBuilder, LoopMode};
+use crate::{Audio, Builder, Call, ClipBuilder};
 
 pub(super) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     let origin = |place: String| Origin { file: file.to_owned(), place };
@@ -43,11 +43,7 @@ fn add_tracks<'a>(
         clip = clip.at(origin("length")).length(length);
     }
     if let Some(mode) = source.loop_mode {
-        clip = clip.loop_mode(match mode {
-            source::LoopMode::None => LoopMode::None,
-            source::LoopMode::Linear => LoopMode::Linear,
-            source::LoopMode::PingPong => LoopMode::PingPong,
-        });
+        clip = clip.loop_mode(mode.into());
     }
     for (index, track) in source.tracks.iter().enumerate() {
         clip = tracks::add_track(clip.at(origin(&format!("tracks[{index}]"))), track);
@@ -83,6 +79,9 @@ fn add_events<'a>(
         let audio = if key.blended == Some(false) { audio.unblended() } else { audio };
         clip = clip.at(origin(&format!("sounds[{index}]"))).sound(key.time, audio);
     }
+    for (index, marker) in source.markers.iter().enumerate() {
+        clip = clip.at(origin(&format!("markers[{index}]"))).marker(marker.time, &marker.name);
+    }
     clip
 }
 
@@ -99,6 +98,9 @@ fn add_links(mut clip: ClipBuilder<'_>, source: &source::Clip, origin: impl Fn(&
     }
     for (other, fade) in &source.fades_from {
         clip = clip.at(origin(&format!("fades_from.{other}"))).fade_from(other, *fade);
+    }
+    if let Some(pose) = &source.additive_reference {
+        clip = clip.at(origin("additive_reference")).additive_reference(&pose.clip, pose.time);
     }
     if let Some(next) = &source.next {
         clip.at(origin("next")).next(next);

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use throng_formats::limits::MAX_CLIP_LENGTH;
+use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_STRIDES};
 use throng_formats::unknown_name;
 
 use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
 use crate::Time;
-use crate::model::{Argument, Clip, Event, EventKind, Model, Track};
+use crate::model::{Argument, Clip, Event, EventKind, Marker, Model, Track};
 
 /// Each problem's clip, part and cause.
 pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
@@ -35,8 +35,18 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
             let subject = format_args!("event {:?}", event.name);
             report(Part::Event(index), subject, check_event(clip, event));
         }
+        for (index, marker) in clip.markers.iter().enumerate() {
+            let subject = format_args!("marker {:?}", marker.name);
+            report(Part::Marker(index), subject, check_marker(clip, index));
+        }
 
         let links = &clip.links;
+        if let Some((name, time)) = &links.reference {
+            let posed = model.clips.iter().find(|clip| clip.name == *name);
+            let inside = posed.map_or(Ok(()), |posed| check_inside(posed, *time));
+            report(Part::Reference, format_args!("its reference pose:"), exists(name));
+            report(Part::Reference, format_args!("its reference pose in {name:?}"), inside);
+        }
         report(Part::Fade, format_args!("its fade"), links.fade.map_or(Ok(()), check_duration));
         for (index, (from, fade)) in links.fades_from.iter().enumerate() {
             let part = Part::FadeFrom(index);
@@ -91,6 +101,21 @@ fn check_event(clip: &Clip, event: &Event) -> Check {
             offsets.map_err(|cause| format!("has an offset that {cause}"))
         }
     }
+}
+
+fn check_marker(clip: &Clip, index: usize) -> Check {
+    let Marker { time, name } = &clip.markers[index];
+    if index >= MAX_STRIDES {
+        return require(index > MAX_STRIDES, &format!("is past the limit of {MAX_STRIDES}"));
+    }
+    require(!name.is_empty(), "needs a name")?;
+    check_inside(clip, *time)?;
+    require(
+        *time < clip.length,
+        "is at the clip's end, which in a loop is its start: put it at 0",
+    )?;
+    let earlier = &clip.markers[..index];
+    require(earlier.iter().all(|other| other.time != *time), "is at the same time as another")
 }
 
 fn is_finite(argument: &Argument) -> bool {

@@ -51,7 +51,7 @@ fn check_handles<T: Keyable>(&Handles { incoming, outgoing }: &Handles<T>) -> Ch
     )
 }
 
-fn check_ease(ease: &Ease) -> Check {
+pub(crate) fn check_ease(ease: &Ease) -> Check {
     let points = match ease {
         Ease::Bezier(numbers) => numbers.as_chunks().0,
         Ease::Custom(points) => {

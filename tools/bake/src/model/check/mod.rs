@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use glam::DAffine3;
 use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
+pub(crate) use self::curve::check_ease;
 use super::{Joint, Keyable, Model, Skin};
 use crate::{Diagnostic, Error};
 
@@ -35,6 +36,8 @@ pub(crate) enum Part {
     FadeFrom(usize),
     Next,
     SubAnimation(usize),
+    Marker(usize),
+    Reference,
 }
 
 type Check = Result<(), String>;

@@ -1,0 +1,169 @@
+//! Routed state machines, and the node that switches between its inputs.
+
+use super::Node;
+use crate::ease::Ease;
+
+/// The state that a routed machine begins in.
+pub const START: &str = "Start";
+/// The state in which it holds its last pose, and is complete.
+pub const END: &str = "End";
+
+document! {
+    /// A state machine that a game can travel in. It also has the states `Start` and `End`.
+    #[derive(Default)]
+    pub struct Machine {
+        /// How it behaves inside another node.
+        #[serde(default)]
+        pub kind: MachineKind,
+        /// Whether a travel to the current state restarts it.
+        #[serde(default)]
+        pub allow_self_transitions: bool,
+        /// At least one.
+        pub states: Vec<State>,
+        /// Where `Start` is, for the cost of routes.
+        pub start_position: Option<[f64; 2]>,
+        /// Where `End` is.
+        pub end_position: Option<[f64; 2]>,
+        /// Short for an `auto` transition from `Start` to this state, before all the others.
+        pub initial: Option<String>,
+        /// The ways between its states.
+        #[serde(default)]
+        pub transitions: Vec<Transition>,
+    }
+
+    /// How a machine behaves inside another node.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum MachineKind {
+        /// A restart takes it back to `Start`.
+        #[default]
+        Root,
+        /// A restart begins its current state again. A state with no way out also completes it.
+        Nested,
+        /// It is a state of another machine, which steers it through its `Start` and its `End`.
+        Grouped,
+    }
+
+    /// A state of a routed machine.
+    #[derive(Default)]
+    pub struct State {
+        /// Unique in the machine.
+        pub name: String,
+        /// What it plays.
+        pub node: Node,
+        /// A transition costs its priority times the distance between its states, or times 1.
+        pub position: Option<[f64; 2]>,
+    }
+
+    /// A way from one state of a routed machine to another.
+    #[derive(Default)]
+    pub struct Transition {
+        /// A state, or `Start`.
+        pub from: String,
+        /// A state, or `End`.
+        pub to: String,
+        /// What may take it.
+        #[serde(default)]
+        pub advance: Advance,
+        /// When it begins.
+        #[serde(default)]
+        pub switch: SwitchMode,
+        /// How long the fade takes.
+        #[serde(default)]
+        pub xfade: f64,
+        /// The weight of the destination through the fade.
+        #[serde(default)]
+        pub curve: Ease,
+        /// Whether the destination restarts, rather than resumes. Defaults to true.
+        pub reset: Option<bool>,
+        /// The lowest is preferred. Defaults to 1.
+        pub priority: Option<u64>,
+        /// A declared bool or trigger that must be set. Any other name makes the bool
+        /// `conditions/<name>`.
+        pub condition: Option<String>,
+        /// Must be true as well, as in `speed > 0.1 and not crouching`.
+        pub expression: Option<String>,
+        /// Whether, for `at_end`, the end of a loop's cycle counts.
+        #[serde(default)]
+        pub break_loop_at_end: bool,
+        /// Starts the destination in step with the source, and keeps it so through the fade.
+        pub sync: Option<SyncBy>,
+        /// Whether it plays only the destination, and eases the jump in the pose away over `xfade`.
+        #[serde(default)]
+        pub inertial: bool,
+    }
+
+    /// What may take a transition.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Advance {
+        /// Nothing.
+        Disabled,
+        /// A travel.
+        #[default]
+        Enabled,
+        /// A travel, or the machine itself while the condition and the expression hold.
+        Auto,
+    }
+
+    /// When a transition begins.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SwitchMode {
+        /// At once.
+        #[default]
+        Immediate,
+        /// At once, with the destination at the source's time in seconds.
+        Sync,
+        /// When no more of the source is left than the fade takes.
+        AtEnd,
+    }
+
+    /// What clips that are in step have in common.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SyncBy {
+        /// How far through their cycles they are.
+        Phase,
+        /// How far between the same two sync markers they are.
+        Markers,
+    }
+
+    /// Named inputs, of which the node's `transition_request` picks one.
+    #[derive(Default)]
+    pub struct Switch {
+        /// At least one.
+        pub inputs: Vec<SwitchInput>,
+        /// The input to begin with. Defaults to the first.
+        pub initial: Option<String>,
+        /// How long a fade takes.
+        #[serde(default)]
+        pub xfade: f64,
+        /// The weight of the new input through a fade.
+        #[serde(default)]
+        pub curve: Ease,
+        /// Whether it plays only the new input, and eases the jump in the pose away over `xfade`.
+        #[serde(default)]
+        pub inertial: bool,
+        /// Whether a request for the current input restarts it.
+        #[serde(default)]
+        pub allow_self_transitions: bool,
+    }
+
+    /// An input of a transition node.
+    #[derive(Default)]
+    pub struct SwitchInput {
+        /// What it is requested by.
+        pub name: String,
+        /// What it plays.
+        pub node: Node,
+        /// Whether it restarts when it is picked, rather than resumes. Defaults to true.
+        pub reset: Option<bool>,
+        /// Whether the next input follows when it ends. The first follows the last.
+        #[serde(default)]
+        pub auto_advance: bool,
+        /// Whether, for that, the end of a loop's cycle counts.
+        #[serde(default)]
+        pub break_loop_at_end: bool,
+    }
+}

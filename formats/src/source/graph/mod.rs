@@ -1,0 +1,165 @@
+//! A graph document: a tree of nodes, or an ordered state machine. Times are in seconds.
+//!
+//! These comments are also the descriptions in `schemas/graph.schema.json`.
+
+/// Declares parts of a graph document.
+macro_rules! document {
+    ($($type:item)+) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        $type
+    )+};
+}
+
+mod machines;
+mod nodes;
+mod ordered;
+mod spaces;
+
+use std::collections::BTreeMap;
+
+pub use self::machines::*;
+pub use self::nodes::*;
+pub use self::ordered::*;
+pub use self::spaces::*;
+
+/// The JSON schema of a graph file.
+pub const SCHEMA: &str = include_str!("../../../schemas/graph.schema.json");
+
+document! {
+    /// A whole graph. It has either a `root`, or the `states` of an ordered machine.
+    pub struct Graph {
+        /// Where an editor finds the schema. The bake ignores it.
+        #[serde(rename = "$schema")]
+        pub schema: Option<String>,
+        /// What the game asks for it by: 1 to 64 letters, digits, `-` or `_`.
+        pub id: String,
+        /// For people.
+        pub name: Option<String>,
+        /// An editor's own reference to the clips; the bake uses those it is given.
+        pub library_asset_id: Option<u64>,
+        /// `speed`, `grounded` and `vertical_speed` can be used without being listed.
+        #[serde(default)]
+        pub parameters: Vec<Parameter>,
+        /// Filters that nodes, montages and the game can name.
+        #[serde(default)]
+        pub filters: BTreeMap<String, Filter>,
+        /// Clips that the game can play over the graph by name.
+        #[serde(default)]
+        pub montages: Vec<Montage>,
+        /// What it plays.
+        #[serde(flatten)]
+        pub body: Body,
+    }
+
+    /// What a graph plays.
+    #[serde(untagged)]
+    pub enum Body {
+        /// Any node.
+        Root {
+            /// The node whose pose is the graph's.
+            root: Node,
+        },
+        /// An ordered machine, with its fields among the graph's own.
+        Ordered(OrderedMachine),
+    }
+
+    /// An input of the graph, with one value for each instance.
+    pub struct Parameter {
+        /// Unique in the graph.
+        pub name: String,
+        /// Its type.
+        pub kind: ParameterKind,
+        /// A new instance's value. Defaults to zero.
+        pub default: Option<Value>,
+    }
+
+    /// The type of a parameter.
+    #[derive(Copy, Eq)]
+    pub enum ParameterKind {
+        /// A number.
+        Float,
+        /// Two numbers, which can also be read as `name.x` and `name.y`.
+        Vec2,
+        /// 0 or 1.
+        Bool,
+        /// Stays set until a transition that tests it fires.
+        Trigger,
+    }
+
+    /// The value of a parameter.
+    #[derive(Copy)]
+    #[serde(untagged)]
+    pub enum Value {
+        /// A number.
+        Number(f64),
+        /// The same as 1 or 0.
+        Bool(bool),
+        /// Of a `Vec2`.
+        Pair([f64; 2]),
+    }
+
+    /// The tracks that an overlay may affect, and how much. The rest belong to its base.
+    #[derive(Default)]
+    pub struct Filter {
+        /// Joints, each with all those beneath it. The deepest that covers a joint counts.
+        #[serde(default)]
+        pub subtrees: Weights,
+        /// Single joints. These win over subtrees.
+        #[serde(default)]
+        pub joints: Weights,
+        /// Properties or their components, meshes with morph targets, and the targets of events.
+        #[serde(default)]
+        pub tracks: Weights,
+        /// Whether all of the overlay's events fire, and all of the base's too.
+        #[serde(default)]
+        pub events: bool,
+    }
+
+    /// Names, with weights from 0 to 1.
+    #[serde(untagged)]
+    pub enum Weights {
+        /// Each has the weight 1.
+        Full(Vec<String>),
+        /// Each has its own.
+        Each(BTreeMap<String, f64>),
+    }
+
+    /// A filter, where one is used.
+    #[serde(untagged)]
+    pub enum FilterRef {
+        /// One of the graph's `filters`.
+        Name(String),
+        /// One that is written in place.
+        Inline(Filter),
+    }
+
+    /// A clip to play over the whole graph, and how.
+    #[derive(Default)]
+    pub struct Montage {
+        /// What the game asks for it by.
+        pub id: String,
+        /// The clip's name.
+        pub clip: String,
+        /// The time that it takes to come in. Defaults to 0.2.
+        pub blend_in: Option<f64>,
+        /// The time that it takes to go. Defaults to 0.2.
+        pub blend_out: Option<f64>,
+        /// The rate of play, from 0 to 10. Defaults to 1.
+        pub speed: Option<f64>,
+        /// Whether it repeats until it is stopped.
+        #[serde(default)]
+        pub looping: bool,
+        /// Whether it adds to the graph's pose, rather than replacing it.
+        #[serde(default)]
+        pub additive: bool,
+        /// What it is confined to.
+        pub filter: Option<FilterRef>,
+    }
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self::Full(Vec::new())
+    }
+}

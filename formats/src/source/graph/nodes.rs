@@ -1,0 +1,234 @@
+//! The nodes of a blend tree.
+
+use std::collections::BTreeMap;
+
+use super::{BlendSpace1d, BlendSpace2d, FilterRef, Machine, OrderedMachine, Switch};
+use crate::ease::Ease;
+use crate::source::clips::LoopMode;
+
+document! {
+    /// Something that gives a pose.
+    #[serde(untagged)]
+    pub enum Node {
+        /// A node of the tree that it is in, if that has one of this name, or else a clip.
+        Name(String),
+        /// A node that is written in place.
+        Inline(Box<InlineNode>),
+    }
+
+    /// A node that is written in place.
+    pub struct InlineNode {
+        /// As an input of another node, its part of the path. Defaults to the input's field.
+        pub name: Option<String>,
+        /// What it does.
+        #[serde(flatten)]
+        pub kind: NodeKind,
+    }
+
+    /// What a node does.
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum NodeKind {
+        /// Plays a clip.
+        Clip(Clip),
+        /// Names nodes, so that they can refer to one another.
+        Tree(Tree),
+        /// Blends nodes by their places along a line.
+        #[serde(rename = "blend_space_1d")]
+        BlendSpace1d(BlendSpace1d),
+        /// Blends nodes by their places on a plane.
+        #[serde(rename = "blend_space_2d")]
+        BlendSpace2d(BlendSpace2d),
+        /// Blends from its base at 0 to its input at 1.
+        Blend2(Mix2),
+        /// Adds its input to its base.
+        Add2(Mix2),
+        /// Takes its input from its base.
+        Sub2(Mix2),
+        /// Blends from one input at −1, through its base, to another at 1.
+        Blend3(Mix3),
+        /// Adds one input to its base below 0, and another above.
+        Add3(Mix3),
+        /// Plays one input over another on request.
+        OneShot(OneShot),
+        /// Fades to whichever input is requested.
+        #[serde(rename = "transition")]
+        Switch(Switch),
+        /// Changes the rate of its input's time.
+        TimeScale(TimeScale),
+        /// Has its input jump on request.
+        TimeSeek(TimeSeek),
+        /// A state machine that a game can travel in.
+        Machine(Machine),
+        /// A state machine that tries its transitions in order.
+        Ordered(OrderedMachine),
+    }
+
+    /// A number that a node reads at every step.
+    #[serde(untagged)]
+    pub enum Operand {
+        /// Always the same.
+        Constant(f64),
+        /// A parameter's name, with `.x` or `.y` after it for a part of a `Vec2`.
+        Parameter(String),
+    }
+
+    /// One clip, with its own playhead.
+    #[derive(Default)]
+    pub struct Clip {
+        /// The clip's name.
+        pub clip: String,
+        /// Defaults to the clip's own.
+        #[serde(rename = "loop")]
+        pub loop_mode: Option<LoopMode>,
+        /// Whether it plays from its end to its start.
+        #[serde(default)]
+        pub backward: bool,
+    }
+
+    /// Named nodes, of which each feeds at most one other.
+    #[derive(Default)]
+    pub struct Tree {
+        /// A plain name here is always a clip's.
+        pub nodes: BTreeMap<String, Node>,
+        /// The node whose pose is the tree's.
+        pub output: String,
+    }
+
+    /// Two inputs, weighted by an amount.
+    #[derive(Default)]
+    pub struct Mix2 {
+        /// What plays alone at 0.
+        pub base: Node,
+        /// The overlay.
+        pub input: Node,
+        /// Without one, the node makes a parameter: `blend_amount`, `add_amount` or `sub_amount`.
+        pub amount: Option<Operand>,
+        /// The first value of that parameter. Defaults to 0.
+        pub default: Option<f64>,
+        /// What the overlay is confined to.
+        pub filter: Option<FilterRef>,
+        /// Whether inputs with no weight play on.
+        #[serde(default)]
+        pub sync: bool,
+    }
+
+    /// Three inputs, weighted by an amount from −1 to 1.
+    #[derive(Default)]
+    pub struct Mix3 {
+        /// The overlay below 0.
+        pub negative: Node,
+        /// What plays alone at 0.
+        pub base: Node,
+        /// The overlay above 0.
+        pub positive: Node,
+        /// Without one, the node makes a parameter: `blend_amount` or `add_amount`.
+        pub amount: Option<Operand>,
+        /// The first value of that parameter. Defaults to 0.
+        pub default: Option<f64>,
+        /// What the overlays are confined to.
+        pub filter: Option<FilterRef>,
+        /// Whether inputs with no weight play on.
+        #[serde(default)]
+        pub sync: bool,
+    }
+
+    /// An input that plays over another when its `request` is `fire`, until it ends or the request
+    /// is `abort` or `fade_out`.
+    #[derive(Default)]
+    pub struct OneShot {
+        /// What plays meanwhile.
+        pub base: Node,
+        /// What plays when it is fired.
+        pub shot: Node,
+        /// The time that the shot takes to come in.
+        #[serde(default)]
+        pub fade_in: f64,
+        /// The time that it takes to go.
+        #[serde(default)]
+        pub fade_out: f64,
+        /// How it comes in.
+        #[serde(default)]
+        pub fade_in_curve: Ease,
+        /// How it goes.
+        #[serde(default)]
+        pub fade_out_curve: Ease,
+        /// Whether it adds to the base, rather than replacing it.
+        #[serde(default)]
+        pub additive: bool,
+        /// Whether a shot that loops ends with its first cycle.
+        #[serde(default)]
+        pub break_loop_at_end: bool,
+        /// If it fires again by itself, when.
+        pub auto_restart: Option<AutoRestart>,
+        /// What the shot is confined to.
+        pub filter: Option<FilterRef>,
+        /// Whether the base plays on while it has no weight.
+        #[serde(default)]
+        pub sync: bool,
+    }
+
+    /// How long a one-shot waits, after it ends, to fire again.
+    #[derive(Copy, Default)]
+    pub struct AutoRestart {
+        /// At least this. Defaults to 1.
+        pub delay: Option<f64>,
+        /// And at random up to this much more.
+        #[serde(default)]
+        pub random_delay: f64,
+    }
+
+    /// An input whose time passes at another rate.
+    #[derive(Default)]
+    pub struct TimeScale {
+        /// What it plays.
+        pub input: Node,
+        /// 0 freezes, and below that it reverses. Without one, the node makes the parameter `scale`.
+        pub scale: Option<Operand>,
+        /// The first value of that parameter. Defaults to 1.
+        pub default: Option<f64>,
+    }
+
+    /// An input that jumps to the time in its `seek_request`, whenever that is 0 or more.
+    #[derive(Default)]
+    pub struct TimeSeek {
+        /// What it plays.
+        pub input: Node,
+    }
+}
+
+/// An input that is not connected, which the bake refuses.
+impl Default for Node {
+    fn default() -> Self {
+        Self::Name(String::new())
+    }
+}
+
+impl Node {
+    /// What it does, unless it is only a name.
+    pub fn kind(&self) -> Option<&NodeKind> {
+        match self {
+            Self::Name(_) => None,
+            Self::Inline(node) => Some(&node.kind),
+        }
+    }
+}
+
+impl NodeKind {
+    /// The nodes that are written in it.
+    pub fn children(&self) -> Vec<&Node> {
+        match self {
+            Self::Clip(_) | Self::Ordered(_) => Vec::new(),
+            Self::Tree(tree) => tree.nodes.values().collect(),
+            Self::BlendSpace1d(space) => space.points.iter().map(|point| &point.node).collect(),
+            Self::BlendSpace2d(space) => space.points.iter().map(|point| &point.node).collect(),
+            Self::Blend2(mix) | Self::Add2(mix) | Self::Sub2(mix) => vec![&mix.base, &mix.input],
+            Self::Blend3(mix) | Self::Add3(mix) => vec![&mix.negative, &mix.base, &mix.positive],
+            Self::OneShot(shot) => vec![&shot.base, &shot.shot],
+            Self::Switch(switch) => switch.inputs.iter().map(|input| &input.node).collect(),
+            Self::TimeScale(TimeScale { input, .. }) | Self::TimeSeek(TimeSeek { input }) => {
+                vec![input]
+            }
+            Self::Machine(machine) => machine.states.iter().map(|state| &state.node).collect(),
+        }
+    }
+}

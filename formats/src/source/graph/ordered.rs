@@ -1,0 +1,120 @@
+//! Ordered state machines.
+
+use super::{SyncBy, Value};
+use crate::ease::Ease;
+
+document! {
+    /// A state machine in which, each step, the first transition in the list that qualifies fires.
+    #[derive(Default)]
+    pub struct OrderedMachine {
+        /// At least one.
+        pub states: Vec<OrderedState>,
+        /// In the order they are tried.
+        #[serde(default)]
+        pub transitions: Vec<OrderedTransition>,
+        /// The id of the state to start in. Empty means the first.
+        #[serde(default)]
+        pub initial: String,
+    }
+
+    /// One clip, or a line of clips blended in cyclic sync.
+    #[derive(Default)]
+    pub struct OrderedState {
+        /// Unique in the machine.
+        pub id: String,
+        /// The clip, unless it is a blend.
+        pub clip: Option<String>,
+        /// The points of the blend, in any order.
+        #[serde(default)]
+        pub blend: Vec<BlendPoint>,
+        /// The parameter that gives the position among the points.
+        pub blend_param: Option<String>,
+        /// What the clips of the blend have in common. Defaults to `phase`.
+        pub sync: Option<SyncBy>,
+        /// Whether it starts again at its end. Defaults to true.
+        pub looping: Option<bool>,
+        /// The rate of play, from 0 to 10. Defaults to 1.
+        pub speed: Option<f64>,
+        /// A parameter that multiplies the rate.
+        pub speed_param: Option<String>,
+        /// Fired once for the state, however many clips it blends.
+        #[serde(default)]
+        pub events: Vec<StateEvent>,
+    }
+
+    /// A clip's place in a blend.
+    pub struct BlendPoint {
+        /// The clip's name.
+        pub clip: String,
+        /// The position at which it plays alone.
+        pub at: f64,
+    }
+
+    /// A method call at a phase of a state, with a sound if it names one.
+    #[derive(Default)]
+    pub struct StateEvent {
+        /// The method.
+        pub name: String,
+        /// The phase, from 0 to 1.
+        pub time: f64,
+        /// The sound.
+        pub sound: Option<String>,
+        /// Of the sound. Defaults to 1.
+        pub volume: Option<f64>,
+    }
+
+    /// A cross-fade between states, which another can interrupt.
+    #[derive(Default)]
+    pub struct OrderedTransition {
+        /// A state's id, or `*` (the default) for every state but `to`.
+        pub from: Option<String>,
+        /// A state's id.
+        pub to: String,
+        /// All must hold.
+        #[serde(default)]
+        pub conditions: Vec<Condition>,
+        /// From 0 to 10. Defaults to 0.2.
+        pub duration: Option<f64>,
+        /// The phase, from 0 to 1, that the source must have reached.
+        pub exit_time: Option<f64>,
+        /// The weight of the destination through the fade.
+        #[serde(default)]
+        pub curve: Ease,
+        /// Starts the destination in step with the source, and keeps it so through the fade.
+        pub sync: Option<SyncBy>,
+        /// Whether it plays only the destination, and eases the jump in the pose away.
+        #[serde(default)]
+        pub inertial: bool,
+    }
+
+    /// A test of one parameter.
+    pub struct Condition {
+        /// The parameter's name.
+        pub param: String,
+        /// The test.
+        pub op: Op,
+        /// What the parameter is compared with. Defaults to 0.
+        pub value: Option<Value>,
+    }
+
+    /// How a condition tests its parameter.
+    #[derive(Copy, Eq)]
+    pub enum Op {
+        /// It is above the value.
+        Greater,
+        /// It is below the value.
+        Less,
+        /// It is at least the value.
+        GreaterOrEqual,
+        /// It is at most the value.
+        LessOrEqual,
+        /// It is the value.
+        Equal,
+        /// It is not the value.
+        NotEqual,
+        /// It is not zero.
+        True,
+        /// It is zero.
+        False,
+    }
+}

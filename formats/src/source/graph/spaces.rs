@@ -1,0 +1,98 @@
+//! Blend spaces.
+
+use super::{Node, Operand};
+
+document! {
+    /// Nodes along a line. The two either side of the position share the weight.
+    #[derive(Default)]
+    pub struct BlendSpace1d {
+        /// Without one, the node makes the parameter `blend_position`.
+        pub position: Option<Operand>,
+        /// The first value of that parameter. Defaults to 0.
+        pub default: Option<f64>,
+        /// From 1 to 64, in any order.
+        pub points: Vec<Point<f64>>,
+        /// Which points have weight, and how they keep time.
+        #[serde(flatten)]
+        pub playback: Playback,
+    }
+
+    /// Nodes on a plane. The corners of the triangle around the position share the weight.
+    #[derive(Default)]
+    pub struct BlendSpace2d {
+        /// Without one, the node makes the parameter `blend_position`.
+        pub position: Option<Position>,
+        /// The first value of that parameter. Defaults to the origin.
+        pub default: Option<[f64; 2]>,
+        /// From 1 to 64, in any order.
+        pub points: Vec<Point<[f64; 2]>>,
+        /// Indices into the points. Defaults to their Delaunay triangulation.
+        #[serde(default)]
+        pub triangles: Vec<[usize; 3]>,
+        /// Which points have weight, and how they keep time.
+        #[serde(flatten)]
+        pub playback: Playback,
+    }
+
+    /// Where a blend is on a plane.
+    #[serde(untagged)]
+    pub enum Position {
+        /// The name of a `Vec2` parameter.
+        Parameter(String),
+        /// Its x and its y.
+        Axes([Operand; 2]),
+    }
+
+    /// A node's place in a blend space.
+    pub struct Point<At> {
+        /// The position at which it plays alone.
+        pub at: At,
+        /// What it plays.
+        pub node: Node,
+        /// Its part of the path. Defaults to its index.
+        pub name: Option<String>,
+    }
+
+    /// Which points of a blend space have weight, and how they keep time.
+    #[derive(Copy, Default)]
+    pub struct Playback {
+        /// Which points have weight.
+        #[serde(default)]
+        pub mode: BlendMode,
+        /// How they keep time.
+        #[serde(default)]
+        pub sync: SpaceSync,
+        /// How long a cycle takes, under `cyclic_constant`.
+        pub cycle_length: Option<f64>,
+    }
+
+    /// Which points of a blend space have weight.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum BlendMode {
+        /// Those around the position.
+        #[default]
+        Interpolated,
+        /// The nearest.
+        Discrete,
+        /// The nearest, which takes its time from the one before.
+        DiscreteCarry,
+    }
+
+    /// How the points of a blend space keep time.
+    #[derive(Copy, Eq, Default)]
+    #[serde(rename_all = "snake_case")]
+    pub enum SpaceSync {
+        /// Only those with weight play.
+        #[default]
+        None,
+        /// All play, each at its own pace.
+        Independent,
+        /// They are clips that share a phase. A cycle takes the weighted mean of their lengths.
+        CyclicMutable,
+        /// They are clips that share a phase. A cycle takes `cycle_length`.
+        CyclicConstant,
+        /// They are looping clips that pass the same sync marker at the same moment.
+        Markers,
+    }
+}

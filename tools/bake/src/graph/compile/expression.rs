@@ -1,0 +1,201 @@
+//! Parses a transition's expression into postfix order.
+
+use throng_formats::graphs::{Comparison, Operand, Token};
+use throng_formats::limits::MAX_EXPRESSION_DEPTH;
+
+use super::parameters::Parameters;
+
+/// The most characters in an expression.
+const MAX_LENGTH: usize = 1024;
+/// Those that start with another come before it.
+const SYMBOLS: [&str; 15] =
+    ["<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "(", ")"];
+
+/// How tightly an operator holds its operands.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Loosest,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+}
+
+/// The tokens, or every unknown name up to the first mistake in the grammar, and that mistake.
+pub(super) fn parse(text: &str, parameters: &mut Parameters) -> Result<Vec<Token>, Vec<String>> {
+    let length = text.chars().count();
+    if length > MAX_LENGTH {
+        return Err(vec![format!("it has {length} characters, and the limit is {MAX_LENGTH}")]);
+    }
+    let mut parser = Parser {
+        text,
+        rest: text.trim_start(),
+        parameters,
+        tokens: Vec::new(),
+        problems: Vec::new(),
+    };
+    let outcome = parser.whole();
+    parser.problems.extend(outcome.err());
+    if parser.problems.is_empty() { Ok(parser.tokens) } else { Err(parser.problems) }
+}
+
+/// Fails if evaluating `tokens` takes more room than the runtime has.
+pub(super) fn check_depth(tokens: &[Token]) -> Result<(), String> {
+    let mut in_hand = 0;
+    tokens.iter().try_for_each(|token| {
+        in_hand = in_hand - token.operands() + 1;
+        if in_hand > MAX_EXPRESSION_DEPTH { Err(too_deep()) } else { Ok(()) }
+    })
+}
+
+fn too_deep() -> String {
+    format!("the expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    /// What is left of the text, from its next word.
+    rest: &'a str,
+    parameters: &'a mut Parameters,
+    tokens: Vec<Token>,
+    problems: Vec<String>,
+}
+
+impl<'a> Parser<'a> {
+    fn whole(&mut self) -> Result<(), String> {
+        self.expression(Binding::Loosest, 0)?;
+        match self.peek() {
+            "" => check_depth(&self.tokens),
+            "=" => Err(self.expected("`==`")),
+            _ => Err(self.expected("an operator")),
+        }
+    }
+
+    /// Reads up to the next operator that holds no tighter than `outer`.
+    fn expression(&mut self, outer: Binding, depth: usize) -> Result<(), String> {
+        self.operand(depth)?;
+        let mut previous = Binding::Loosest;
+        while let Some((token, binding)) = binary(self.peek()).filter(|found| found.1 > outer) {
+            if [previous, binding] == [Binding::Comparison; 2] {
+                return Err(self.expected("`and` between two comparisons"));
+            }
+            self.take();
+            self.expression(binding, depth)?;
+            self.tokens.push(token);
+            previous = binding;
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<(), String> {
+        let inner = |parser: &mut Self, binding| {
+            parser.take();
+            if depth == MAX_EXPRESSION_DEPTH {
+                Err(too_deep())
+            } else {
+                parser.expression(binding, depth + 1)
+            }
+        };
+        match self.peek() {
+            "(" => {
+                inner(self, Binding::Loosest)?;
+                if self.peek() != ")" {
+                    return Err(self.expected("an operator or `)`"));
+                }
+                self.take();
+            }
+            "not" | "!" => {
+                inner(self, Binding::Not)?;
+                self.tokens.push(Token::Not);
+            }
+            "+" => inner(self, Binding::Sign)?,
+            "-" => {
+                inner(self, Binding::Sign)?;
+                match self.tokens.last_mut() {
+                    Some(Token::Push(Operand::Constant(number))) => *number = -*number,
+                    _ => self.tokens.push(Token::Negate),
+                }
+            }
+            word => {
+                let operand = self.value(word)?;
+                self.tokens.push(Token::Push(operand));
+                self.take();
+            }
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, word: &str) -> Result<Operand, String> {
+        if let Ok(flag) = word.parse::<bool>() {
+            return Ok(Operand::Constant(flag.into()));
+        }
+        if is_numeric(word) {
+            let number = word.parse().ok().filter(|number: &f32| number.abs() <= 1e30);
+            return number
+                .map(Operand::Constant)
+                .ok_or_else(|| self.expected("a number up to 1e30"));
+        }
+        if !word.starts_with(is_in_word) || binary(word).is_some() {
+            return Err(self.expected("a number, a parameter or `(`"));
+        }
+        let found = self.parameters.number(word).map_err(|unknown| self.problems.push(unknown));
+        Ok(found.map_or(Operand::Constant(0.0), |(index, axis)| Operand::Parameter(index, axis)))
+    }
+
+    /// The next symbol, name or number, or else the next character. Empty at the end.
+    fn peek(&self) -> &'a str {
+        let rest = self.rest;
+        if let Some(symbol) = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol)) {
+            return symbol;
+        }
+        let signs_exponent = |at: usize, c| {
+            is_numeric(rest) && matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E'])
+        };
+        let ends = |&(at, c): &(usize, char)| {
+            at > 0 && !(rest.starts_with(is_in_word) && (is_in_word(c) || signs_exponent(at, c)))
+        };
+        &rest[..rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)]
+    }
+
+    fn take(&mut self) {
+        self.rest = self.rest[self.peek().len()..].trim_start();
+    }
+
+    fn expected(&self, what: &str) -> String {
+        let column = self.text.chars().count() - self.rest.chars().count() + 1;
+        match self.peek() {
+            "" => format!("expected {what}, but the expression ends"),
+            found => format!("expected {what}, found `{found}` at character {column}"),
+        }
+    }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '.')
+}
+
+fn is_numeric(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_digit() || first == '.')
+}
+
+fn binary(word: &str) -> Option<(Token, Binding)> {
+    let compare = |comparison| (Token::Compare(comparison), Binding::Comparison);
+    Some(match word {
+        "or" | "||" => (Token::Or, Binding::Or),
+        "and" | "&&" => (Token::And, Binding::And),
+        "<" => compare(Comparison::Less),
+        "<=" => compare(Comparison::LessOrEqual),
+        "==" => compare(Comparison::Equal),
+        "!=" => compare(Comparison::NotEqual),
+        ">=" => compare(Comparison::GreaterOrEqual),
+        ">" => compare(Comparison::Greater),
+        "+" => (Token::Add, Binding::Sum),
+        "-" => (Token::Subtract, Binding::Sum),
+        "*" => (Token::Multiply, Binding::Product),
+        "/" => (Token::Divide, Binding::Product),
+        _ => return None,
+    })
+}

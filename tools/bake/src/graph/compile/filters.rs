@@ -1,0 +1,170 @@
+//! Finds the tracks that a filter names.
+
+use std::collections::BTreeSet;
+
+use throng_formats::path::{self, PropertyPath};
+use throng_formats::source::graph::{Filter, FilterRef, Weights};
+use throng_formats::unknown_name;
+
+use super::classes::{Effect, PerTrack};
+use super::{Assets, Compiler};
+use crate::graph::place::Place;
+use crate::model::Model;
+
+/// The overlay has no say.
+const UNLISTED: Effect = [0.0; 2];
+/// The overlay has its say, and so does the base.
+const SHARED: Effect = [1.0, 0.0];
+
+/// A name in a filter.
+struct Listed<'a> {
+    place: Place,
+    name: &'a str,
+    effect: Effect,
+}
+
+impl Compiler<'_> {
+    pub(super) fn named_filters(&mut self) {
+        for (name, filter) in &self.source.filters {
+            let index = self.add_filter(filter, &Place::default().field("filters").field(name));
+            self.graph.filters.push((name.clone(), index.unwrap_or(0)));
+        }
+    }
+
+    pub(super) fn filter(&mut self, filter: &Option<FilterRef>, place: &Place) -> Option<u16> {
+        match filter.as_ref()? {
+            FilterRef::Inline(filter) => self.add_filter(filter, place),
+            FilterRef::Name(name) => {
+                let known = self.source.filters.keys().map(String::as_str);
+                Some(self.graph.filters[self.report.find(place, "filter", name, known)?].1)
+            }
+        }
+    }
+
+    fn add_filter(&mut self, filter: &Filter, place: &Place) -> Option<u16> {
+        let subtrees = self.listed(&filter.subtrees, &place.field("subtrees"));
+        let joints = self.listed(&filter.joints, &place.field("joints"));
+        let mut tracks = self.listed(&filter.tracks, &place.field("tracks"));
+        let model = self.assets.model?;
+
+        let mut effects = PerTrack {
+            joints: self.joint_effects(model, &subtrees, &joints),
+            morphs: vec![UNLISTED; model.morph_sets.iter().map(|set| set.rest.len()).sum()],
+            properties: vec![[UNLISTED; 4]; self.assets.properties.len()],
+            targets: vec![UNLISTED; self.assets.names.0.len()],
+        };
+        // A component wins over its whole property.
+        tracks.sort_by_key(|it| {
+            PropertyPath::parse(it.name).is_some_and(|it| it.component.is_some())
+        });
+        for Listed { place, name, effect } in tracks {
+            let found = match PropertyPath::parse(name) {
+                Some(property) => set_property(&mut effects, &property, effect, self.assets),
+                None => set_node(&mut effects, name, effect, model, self.assets),
+            };
+            self.report.ok(&place, found);
+        }
+        if filter.events {
+            effects.targets.fill(SHARED);
+        }
+        self.report.ok(place, self.classes.add(&effects))
+    }
+
+    fn listed<'w>(&mut self, weights: &'w Weights, place: &Place) -> Vec<Listed<'w>> {
+        let mut listed = |place: Place, name: &'w String, weight| {
+            // Adding zero turns −0 into the 0 that unlisted tracks have.
+            let weight = self.report.within(&place, weight, 0.0..=1.0) as f32 + 0.0;
+            Listed { place, name, effect: [weight; 2] }
+        };
+        match weights {
+            Weights::Full(names) => names
+                .iter()
+                .enumerate()
+                .map(|(at, name)| listed(place.index(at), name, 1.0))
+                .collect(),
+            Weights::Each(names) => names
+                .iter()
+                .map(|(name, weight)| listed(place.field(name), name, *weight))
+                .collect(),
+        }
+    }
+
+    fn joint_effects(
+        &mut self,
+        model: &Model,
+        subtrees: &[Listed<'_>],
+        joints: &[Listed<'_>],
+    ) -> Vec<Effect> {
+        let [subtrees, joints] = [subtrees, joints].map(|list| {
+            let mut effects = vec![None; model.joints.len()];
+            for Listed { place, name, effect } in list {
+                let known = model.joints.iter().map(|joint| joint.name.as_str());
+                if let Some(joint) = self.report.find(place, "joint", name, known) {
+                    effects[joint] = Some(*effect);
+                }
+            }
+            effects
+        });
+        let mut inherited: Vec<Effect> = Vec::new();
+        for (joint, own) in model.joints.iter().zip(subtrees) {
+            inherited
+                .push(own.or(joint.parent.map(|parent| inherited[parent])).unwrap_or(UNLISTED));
+        }
+        joints.into_iter().zip(inherited).map(|(own, inherited)| own.unwrap_or(inherited)).collect()
+    }
+}
+
+fn set_property(
+    effects: &mut PerTrack<Effect>,
+    path: &PropertyPath<'_>,
+    effect: Effect,
+    assets: Assets<'_>,
+) -> Result<(), String> {
+    let whole = format!("{}:{}", path.node, path.property);
+    let known =
+        Vec::from_iter(assets.properties.iter().map(|it| format!("{}:{}", it.node, it.name)));
+    let Some(index) = known.iter().position(|other| *other == whole) else {
+        return Err(unknown_name("animated property", &whole, known.iter().map(String::as_str)));
+    };
+    match (path.component, assets.properties[index].kind) {
+        (Some(lane), Some(kind)) if !kind.has_component(lane) => {
+            return Err(format!("{whole:?} is a {kind:?}, which has no such component"));
+        }
+        (Some(lane), _) => effects.properties[index][usize::from(lane)] = effect,
+        (None, _) => effects.properties[index] = [effect; 4],
+    }
+    Ok(())
+}
+
+/// A node's morph targets, and the events that are for it.
+fn set_node(
+    effects: &mut PerTrack<Effect>,
+    name: &str,
+    effect: Effect,
+    model: &Model,
+    assets: Assets<'_>,
+) -> Result<(), String> {
+    let targets = event_targets(model);
+    let is_target = targets.contains(&path::node(name));
+    if is_target {
+        effects.targets[assets.names.target(name) as usize] = effect;
+    }
+    if let Some(set) = model.morph_sets.iter().position(|set| set.name == name) {
+        let channels = (0..).map_while(|target| model.morph_channel(set, target));
+        channels.for_each(|channel| effects.morphs[channel] = effect);
+    } else if !is_target && model.joints.iter().any(|joint| joint.name == name) {
+        return Err(format!("{name:?} is a joint: list it under \"joints\" or \"subtrees\""));
+    } else if !is_target {
+        let known = targets.iter().chain(model.morph_sets.iter().map(|set| &set.name));
+        return Err(unknown_name("mesh or target of events", name, known.map(String::as_str)));
+    }
+    Ok(())
+}
+
+fn event_targets(model: &Model) -> BTreeSet<String> {
+    let targets = model.clips.iter().flat_map(|clip| {
+        let children = clip.links.sub_animations.iter().map(|key| &*key.target);
+        clip.events.iter().map(|event| &*event.target).chain(children)
+    });
+    targets.chain([path::ROOT]).map(path::node).collect()
+}

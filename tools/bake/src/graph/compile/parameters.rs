@@ -1,0 +1,266 @@
+//! A graph's parameters: those it declares, those that are built in, and those that nodes make.
+
+use std::collections::HashMap;
+
+use throng_formats::graphs::{Operand, Parameter, ParameterKind};
+use throng_formats::source::graph::{self as source, Value};
+use throng_formats::unknown_name;
+
+use super::{Compiler, Site};
+use crate::graph::place::Place;
+use crate::graph::report::Report;
+
+/// What a character controller feeds any graph.
+const BUILT_IN: [(&str, ParameterKind, f32); 3] = [
+    ("speed", ParameterKind::Float, 0.0),
+    ("grounded", ParameterKind::Bool, 1.0),
+    ("vertical_speed", ParameterKind::Float, 0.0),
+];
+
+#[derive(Default)]
+pub(super) struct Parameters {
+    list: Vec<Parameter>,
+    indices: HashMap<String, usize>,
+    /// How many at the start of the list the source declares.
+    declared: usize,
+}
+
+impl Parameters {
+    pub(super) fn declare(sources: &[source::Parameter], report: &mut Report) -> Self {
+        let mut parameters = Self::default();
+        for (index, source::Parameter { name, kind, default }) in sources.iter().enumerate() {
+            let place = Place::default().item("parameters", index);
+            if name.is_empty() {
+                report.problem(&place.field("name"), "it is empty");
+            } else if parameters.indices.contains_key(name) {
+                report.problem(&place.field("name"), format!("{name:?} is declared twice"));
+            }
+            let kind = match kind {
+                source::ParameterKind::Float => ParameterKind::Float,
+                source::ParameterKind::Vec2 => ParameterKind::Vec2,
+                source::ParameterKind::Bool => ParameterKind::Bool,
+                source::ParameterKind::Trigger => ParameterKind::Trigger,
+            };
+            let place = place.field("default");
+            let default = match kind {
+                ParameterKind::Vec2 => pair(*default, &place, report),
+                _ => [scalar(*default, &place, report), 0.0],
+            };
+            parameters.add(parameter(name, kind, default));
+        }
+        Self { declared: parameters.list.len(), ..parameters }
+    }
+
+    pub(super) fn into_list(self) -> Vec<Parameter> {
+        self.list
+    }
+
+    pub(super) fn add_built_ins(&mut self) {
+        for (name, kind, default) in BUILT_IN {
+            self.add(parameter(name, kind, [default, 0.0]));
+        }
+    }
+
+    /// A declared or built-in parameter that is one number, or a part of a `Vec2`.
+    pub(super) fn number(&mut self, name: &str) -> Result<(u16, u8), String> {
+        if let Some((whole, axis @ ("x" | "y"))) = name.rsplit_once('.')
+            && self.declared(name).is_none()
+        {
+            return Ok((self.vec2(whole)?, u8::from(axis == "y")));
+        }
+        match self.find(name)? {
+            (_, ParameterKind::Vec2) => {
+                Err(format!("{name:?} is a Vec2: use {name}.x or {name}.y"))
+            }
+            (index, _) => Ok((index, 0)),
+        }
+    }
+
+    /// A declared or built-in parameter that is not a `Vec2`.
+    pub(super) fn plain(&mut self, name: &str) -> Result<u16, String> {
+        match self.find(name)? {
+            (_, ParameterKind::Vec2) => {
+                Err(format!("{name:?} is a Vec2, which cannot be tested here"))
+            }
+            (index, _) => Ok(index),
+        }
+    }
+
+    pub(super) fn vec2(&mut self, name: &str) -> Result<u16, String> {
+        match self.find(name)? {
+            (index, ParameterKind::Vec2) => Ok(index),
+            (_, kind) => Err(format!("{name:?} is a {kind:?}, not a Vec2")),
+        }
+    }
+
+    fn declared(&self, name: &str) -> Option<(u16, ParameterKind)> {
+        let index = *self.indices.get(name).filter(|index| **index < self.declared)?;
+        Some((index as u16, self.list[index].kind))
+    }
+
+    fn find(&mut self, name: &str) -> Result<(u16, ParameterKind), String> {
+        if let Some(found) = self.declared(name) {
+            return Ok(found);
+        }
+        if let Some(&(_, kind, default)) = BUILT_IN.iter().find(|built_in| built_in.0 == name) {
+            return Ok((self.add(parameter(name, kind, [default, 0.0])) as u16, kind));
+        }
+        let declared = self.list[..self.declared].iter().map(|other| other.name.as_str());
+        Err(unknown_name("parameter", name, declared.chain(BUILT_IN.map(|built_in| built_in.0))))
+    }
+
+    /// The index of the parameter of this name, which is added unless it is there.
+    fn add(&mut self, parameter: Parameter) -> usize {
+        *self.indices.entry(parameter.name.clone()).or_insert_with(|| {
+            self.list.push(parameter);
+            self.list.len() - 1
+        })
+    }
+}
+
+fn parameter(name: &str, kind: ParameterKind, default: [f32; 2]) -> Parameter {
+    let range = default.map(|number| [number; 2]);
+    Parameter { name: name.into(), kind, default, range, choices: Vec::new() }
+}
+
+pub(super) fn scalar(value: Option<Value>, place: &Place, report: &mut Report) -> f32 {
+    match value.unwrap_or(Value::Number(0.0)) {
+        Value::Number(number) => report.number(place, number),
+        Value::Bool(flag) => flag.into(),
+        Value::Pair(_) => {
+            report.problem(place, "expected a number, true or false");
+            0.0
+        }
+    }
+}
+
+fn pair(value: Option<Value>, place: &Place, report: &mut Report) -> [f32; 2] {
+    let Value::Pair(pair) = value.unwrap_or(Value::Pair([0.0; 2])) else {
+        report.problem(place, "expected a list of 2, since this is a Vec2");
+        return [0.0; 2];
+    };
+    pair.map(|number| report.number(place, number))
+}
+
+/// The parameter that a node makes if it is given no operand.
+pub(super) struct Own {
+    parameter: Parameter,
+    has_default: bool,
+}
+
+impl Compiler<'_> {
+    pub(super) fn own_float(
+        &mut self,
+        name: &str,
+        default: Option<f64>,
+        usual: f64,
+        site: &Site,
+    ) -> Own {
+        let first = self.report.number(&site.field("default"), default.unwrap_or(usual));
+        let parameter = own(name, ParameterKind::Float, [first, 0.0], site);
+        Own { parameter, has_default: default.is_some() }
+    }
+
+    /// The operand that is given in a node's `field`, or else the node's own parameter.
+    pub(super) fn operand_or(
+        &mut self,
+        given: &Option<source::Operand>,
+        own: Own,
+        field: &str,
+        site: &Site,
+    ) -> Option<Operand> {
+        let Some(operand) = given else {
+            return Some(Operand::Parameter(self.adopt(own.parameter, site)?, 0));
+        };
+        self.warn_of_default(own.has_default, field, site);
+        self.operand(operand, &site.field(field))
+    }
+
+    pub(super) fn operand(&mut self, operand: &source::Operand, place: &Place) -> Option<Operand> {
+        match operand {
+            source::Operand::Constant(it) => {
+                Some(Operand::Constant(self.report.number(place, *it)))
+            }
+            source::Operand::Parameter(name) => self.number(name, place),
+        }
+    }
+
+    pub(super) fn number(&mut self, name: &str, place: &Place) -> Option<Operand> {
+        let (index, axis) = self.report.ok(place, self.parameters.number(name))?;
+        Some(Operand::Parameter(index, axis))
+    }
+
+    pub(super) fn position(
+        &mut self,
+        space: &source::BlendSpace2d,
+        site: &Site,
+    ) -> Option<[Operand; 2]> {
+        let place = site.field("position");
+        self.warn_of_default(space.position.is_some() && space.default.is_some(), "position", site);
+        let index = match &space.position {
+            Some(source::Position::Axes(axes)) => {
+                let [x, y] = [0, 1].map(|axis| self.operand(&axes[axis], &place.index(axis)));
+                return Some([x?, y?]);
+            }
+            Some(source::Position::Parameter(name)) => {
+                self.report.ok(&place, self.parameters.vec2(name))
+            }
+            None => {
+                let default =
+                    pair(space.default.map(Value::Pair), &site.field("default"), &mut self.report);
+                self.adopt(own("blend_position", ParameterKind::Vec2, default, site), site)
+            }
+        }?;
+        Some([0, 1].map(|axis| Operand::Parameter(index, axis)))
+    }
+
+    pub(super) fn own_request<'c>(
+        &mut self,
+        name: &str,
+        choices: impl IntoIterator<Item = &'c str>,
+        site: &Site,
+    ) -> Option<u16> {
+        let choices = choices.into_iter().map(str::to_owned).collect();
+        self.adopt(Parameter { choices, ..own(name, ParameterKind::Request, [0.0; 2], site) }, site)
+    }
+
+    pub(super) fn own_seek(&mut self, name: &str, site: &Site) -> Option<u16> {
+        self.adopt(own(name, ParameterKind::Seek, [-1.0, 0.0], site), site)
+    }
+
+    /// What a routed transition's `condition` tests. `site` has the path of its machine.
+    pub(super) fn condition(&mut self, name: &str, site: &Site) -> Option<u16> {
+        match self.parameters.declared(name) {
+            Some((index, ParameterKind::Bool | ParameterKind::Trigger)) => Some(index),
+            Some((_, kind)) => {
+                let cause = format!("{name:?} is a {kind:?}: test it in an \"expression\"");
+                self.report.problem(&site.place, cause);
+                None
+            }
+            None => self.adopt(
+                own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], site),
+                site,
+            ),
+        }
+    }
+
+    /// Adds a node's own parameter. A declaration of the same name and kind takes its place.
+    fn adopt(&mut self, parameter: Parameter, site: &Site) -> Option<u16> {
+        let kind = parameter.kind;
+        let index = self.parameters.add(parameter);
+        let Parameter { name, kind: found, .. } = &self.parameters.list[index];
+        let clash = || format!("this makes {name:?} a {kind:?}, but it is already a {found:?}");
+        self.report.ok(&site.place, (*found == kind).then_some(index as u16).ok_or_else(clash))
+    }
+
+    fn warn_of_default(&mut self, is_unused: bool, field: &str, site: &Site) {
+        if is_unused {
+            self.report
+                .warning(&site.field("default"), format!("it has no effect beside {field:?}"));
+        }
+    }
+}
+
+fn own(name: &str, kind: ParameterKind, default: [f32; 2], site: &Site) -> Parameter {
+    parameter(&format!("parameters/{}", site.path_to(name)), kind, default)
+}

@@ -1,0 +1,42 @@
+//! The cheapest route between every two states of a routed machine.
+
+use pathfinding::directed::dijkstra::dijkstra_all;
+use throng_formats::limits::MAX_ROUTED_STATES;
+
+/// A transition that a travel can take, between states that are counted from the machine's first.
+#[derive(Clone, Copy)]
+pub(super) struct Road {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    pub(super) cost: u128,
+    pub(super) transition: u16,
+}
+
+impl Road {
+    /// Orders routes by their cost, and then by their number of hops.
+    fn length(&self) -> u128 {
+        self.cost * MAX_ROUTED_STATES as u128 * 2 + 1
+    }
+}
+
+/// For each state and each destination, the first transition on the way. Of routes that are as good
+/// as each other, it is the one that starts with the earlier of `roads`.
+pub(super) fn first_hops(states: usize, roads: &[Road]) -> Vec<Vec<Option<u16>>> {
+    let mut arriving = vec![Vec::new(); states];
+    roads.iter().for_each(|road| arriving[road.to].push((road.from, road.length())));
+
+    let mut hops = vec![vec![None; states]; states];
+    for goal in 0..states {
+        let mut left = vec![None; states];
+        for (state, (_, length)) in dijkstra_all(&goal, |&to| arriving[to].iter().copied()) {
+            left[state] = Some(length);
+        }
+        left[goal] = Some(0);
+        for road in roads {
+            if left[road.to].is_some_and(|rest| left[road.from] == Some(road.length() + rest)) {
+                hops[road.from][goal].get_or_insert(road.transition);
+            }
+        }
+    }
+    hops
+}

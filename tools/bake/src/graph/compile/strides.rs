@@ -1,0 +1,103 @@
+//! Lines up the sync markers of clips that play in step.
+
+use throng_formats::graphs::Strides;
+use throng_formats::limits::MAX_STRIDES;
+
+use super::Compiler;
+use crate::graph::place::Place;
+use crate::model::{Clip, Marker};
+use crate::{LoopMode, Time};
+
+/// A clip's markers, from the earliest that starts their pattern.
+struct Gait<'a> {
+    /// The shortest run of names that repeats, turned to come first in the alphabet, so that clips
+    /// which start on different feet have the same.
+    pattern: Vec<&'a str>,
+    /// As in [`Strides::times`].
+    times: Vec<Time>,
+}
+
+impl<'a> Gait<'a> {
+    /// `None` if it has no markers.
+    fn of(clip: &'a Clip) -> Option<Self> {
+        let mut markers: Vec<&Marker> = clip.markers.iter().collect();
+        markers.sort_by_key(|marker| marker.time);
+        let names: Vec<&str> = markers.iter().map(|marker| marker.name.as_str()).collect();
+        let count = names.len();
+        let repeats = |&beats: &usize| {
+            count.is_multiple_of(beats) && names[beats..] == names[..count - beats]
+        };
+        let beats = (1..=count).find(repeats)?;
+        let twice = names[..beats].repeat(2);
+        let first = (0..beats).min_by_key(|&first| &twice[first..first + beats])?;
+
+        let time =
+            |index: usize| markers[index % count].time + clip.length * (index / count) as i64;
+        Some(Self {
+            pattern: twice[first..first + beats].to_vec(),
+            times: (first..=first + count).map(time).collect(),
+        })
+    }
+}
+
+impl Compiler<'_> {
+    /// The markers of a clip that plays alone, if it has any and loops.
+    pub(super) fn own_strides(&mut self, clip: u32, loop_mode: LoopMode) -> Option<Strides> {
+        let clip = self.clip_at(clip).filter(|_| loop_mode == LoopMode::Linear)?;
+        let Gait { pattern, times } = Gait::of(clip)?;
+        Some(self.strides(&pattern, times.len() - 1, vec![times]))
+    }
+
+    /// The markers of clips that are asked, at `place`, to blend by them.
+    pub(super) fn shared_strides(
+        &mut self,
+        clips: &[(u32, LoopMode)],
+        place: &Place,
+    ) -> Option<Strides> {
+        let looped = clips.iter().map(|&(clip, mode)| Some((self.clip_at(clip)?, mode)));
+        let (clips, modes): (Vec<&Clip>, Vec<_>) = looped.collect::<Option<_>>()?;
+        for (clip, _) in clips.iter().zip(modes).filter(|(_, mode)| *mode != LoopMode::Linear) {
+            self.report.problem(place, format!("{:?} must loop to sync by markers", clip.name));
+        }
+        let Some((leader, Gait { pattern, .. })) =
+            clips.iter().find_map(|clip| Some((clip, Gait::of(clip)?)))
+        else {
+            self.report.problem(place, "none of its clips has sync markers");
+            return None;
+        };
+
+        let times = clips.iter().map(|clip| match Gait::of(clip) {
+            Some(gait) if gait.pattern == pattern => Ok(gait.times),
+            Some(gait) => Err(format!(
+                "the markers of {:?} repeat {:?}, but those of {:?} repeat {pattern:?}",
+                clip.name, gait.pattern, leader.name
+            )),
+            None => evenly_spaced(clip, pattern.len()),
+        });
+        let times: Vec<_> = times.filter_map(|times| self.report.ok(place, times)).collect();
+        let total = times.iter().try_fold(1, |total, times| {
+            Some(num_integer::lcm(total, times.len() - 1)).filter(|total| *total <= MAX_STRIDES)
+        });
+        let refusal =
+            || format!("its clips take more than {MAX_STRIDES} markers to come round together");
+        let total = self.report.ok(place, total.ok_or_else(refusal))?;
+        Some(self.strides(&pattern, total, times))
+    }
+
+    fn strides(&mut self, pattern: &[&str], total: usize, times: Vec<Vec<Time>>) -> Strides {
+        let index = self.patterns.iter().position(|other| other == pattern).unwrap_or_else(|| {
+            self.patterns.push(pattern.iter().map(|&name| name.into()).collect());
+            self.patterns.len() - 1
+        });
+        Strides { pattern: index as u16, beats: pattern.len() as u16, total: total as u16, times }
+    }
+}
+
+/// One round of a pattern, for a clip that has no markers, such as an idle.
+fn evenly_spaced(clip: &Clip, beats: usize) -> Result<Vec<Time>, String> {
+    let (length, beats) = (clip.length.units(), beats as i64);
+    if length < beats {
+        return Err(format!("{:?} is too short to hold {beats} markers", clip.name));
+    }
+    Ok((0..=beats).map(|beat| Time::from_units(length * beat / beats)).collect())
+}

@@ -1,0 +1,69 @@
+//! The line and column of every part of a JSON text.
+
+use std::collections::HashMap;
+
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::Ranged;
+
+use super::place::Place;
+use super::report::Report;
+use crate::Position;
+
+#[derive(Debug, Default)]
+pub(super) struct Positions(HashMap<Place, Position>);
+
+impl Positions {
+    /// `json` is known to be valid. Reports fields that are given twice, which parsing hides.
+    pub(super) fn new(json: &str, report: &mut Report) -> Self {
+        let position = Position { line: 1, column: 1 };
+        let mut scan = Scan { json, offset: 0, position, found: Self::default(), report };
+        let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
+        if let Some(root) = parsed.ok().and_then(|parsed| parsed.value) {
+            scan.visit(Place::default(), root.start(), &root);
+        }
+        scan.found
+    }
+
+    /// Where `place` is or, if the text leaves it out, the part that would hold it.
+    pub(super) fn of(&self, place: &Place) -> Option<Position> {
+        place.outwards().find_map(|place| self.0.get(&place).copied())
+    }
+}
+
+/// One pass through the text, from its start to its end.
+struct Scan<'a> {
+    json: &'a str,
+    offset: usize,
+    position: Position,
+    found: Positions,
+    report: &'a mut Report,
+}
+
+impl Scan<'_> {
+    fn visit(&mut self, place: Place, start: usize, value: &Value<'_>) {
+        self.advance_to(start);
+        if self.found.0.insert(place.clone(), self.position).is_some() {
+            return self.report.problem(&place, "it is given twice");
+        }
+        match value {
+            Value::Object(object) => object.properties.iter().for_each(|field| {
+                self.visit(place.field(field.name.as_str()), field.start(), &field.value);
+            }),
+            Value::Array(array) => array.elements.iter().enumerate().for_each(|(index, item)| {
+                self.visit(place.index(index), item.start(), item);
+            }),
+            _ => {}
+        }
+    }
+
+    fn advance_to(&mut self, offset: usize) {
+        for character in self.json[self.offset..offset].chars() {
+            let Position { line, column } = self.position;
+            self.position = match character {
+                '\n' => Position { line: line + 1, column: 1 },
+                _ => Position { line, column: column + 1 },
+            };
+        }
+        self.offset = offset;
+    }
+}

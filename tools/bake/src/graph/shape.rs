@@ -1,0 +1,208 @@
+//! Holds JSON to the published schema. Serde alone would stop at the first mistake, and inside a
+//! node could not say where it is.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value};
+use throng_formats::source::graph::SCHEMA;
+use throng_formats::unknown_name;
+
+use super::place::Place;
+use super::report::Report;
+
+type Schema = &'static Value;
+
+/// The field that says what kind of node an object is.
+const TAG: &str = "type";
+
+static PUBLISHED: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_str(SCHEMA).expect("a test keeps the schema current"));
+
+/// Reports everything that keeps `graph` from being read, and warns of fields that have no effect.
+pub(super) fn check(graph: &Value, place: &Place, report: &mut Report) {
+    check_value(&PUBLISHED["$defs"]["Graph"], graph, place, report);
+}
+
+/// Takes out of a sound graph every field that says only what leaving it out would.
+pub(super) fn drop_defaults(graph: &mut Value) {
+    drop_defaults_in(&PUBLISHED["$defs"]["Graph"], graph);
+}
+
+fn check_value(schema: Schema, value: &Value, place: &Place, report: &mut Report) {
+    let shape = match choose(schema, value, place) {
+        Ok(shape) => shape,
+        Err((place, cause)) => return report.problem(&place, cause),
+    };
+    match (value, shape.get("items")) {
+        (Value::Object(object), _) => check_object(&shape, object, place, report),
+        (Value::Array(items), Some(schema)) => {
+            for (index, item) in items.iter().enumerate() {
+                check_value(schema, item, &place.index(index), report);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_object(shape: &Shape, object: &Map<String, Value>, place: &Place, report: &mut Report) {
+    for (name, value) in object {
+        match shape.field(name) {
+            Some(Value::Bool(false)) => report.problem(&place.field(name), "it does not belong"),
+            Some(schema) => check_value(schema, value, &place.field(name), report),
+            None => report.unknown_field(place, name, shape.field_names()),
+        }
+    }
+    for name in shape.required().filter(|name| !object.contains_key(*name)) {
+        let is_input = shape.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
+        let meaning = if is_input { ": that input is not connected" } else { "" };
+        report.problem(place, format!("missing field `{name}`{meaning}"));
+    }
+}
+
+fn drop_defaults_in(schema: Schema, value: &mut Value) {
+    let Ok(shape) = choose(schema, value, &Place::default()) else { return };
+    match (value, shape.get("items")) {
+        (Value::Object(object), _) => object.retain(|name, value| {
+            let Some(field) = shape.field(name) else { return true };
+            let says_something = *value != field["default"];
+            drop_defaults_in(field, value);
+            says_something
+        }),
+        (Value::Array(items), Some(schema)) => {
+            items.iter_mut().for_each(|item| drop_defaults_in(schema, item));
+        }
+        _ => {}
+    }
+}
+
+/// The one of a schema's shapes that `value` is meant to have.
+fn choose(schema: Schema, value: &Value, place: &Place) -> Result<Shape, (Place, String)> {
+    let (mut shapes, others): (Vec<_>, Vec<_>) =
+        Shape::all(schema).into_iter().partition(|shape| shape.admits(value));
+    if shapes.is_empty() {
+        return Err((place.clone(), expectation(&others, value)));
+    }
+    if shapes[0].tag().is_some() {
+        let Some(Value::String(tag)) = value.get(TAG) else {
+            let types = listed(shapes.iter().filter_map(Shape::tag));
+            return Err((place.clone(), format!("a node needs a `{TAG}`: {types}")));
+        };
+        let found = shapes.iter().position(|shape| shape.tag() == Some(tag));
+        let unknown = || unknown_name("node type", tag, shapes.iter().filter_map(Shape::tag));
+        let found = found.ok_or_else(|| (place.field(TAG), unknown()))?;
+        return Ok(shapes.swap_remove(found));
+    }
+    let given = |shape: &Shape| shape.required().filter(|name| value.get(name).is_some()).count();
+    let most = shapes.iter().map(given).max();
+    shapes.retain(|shape| Some(given(shape)) == most);
+    let complete = shapes.iter().position(|shape| given(shape) == shape.required().count());
+    Ok(shapes.swap_remove(complete.unwrap_or(shapes.len() - 1)))
+}
+
+fn expectation(shapes: &[Shape], found: &Value) -> String {
+    let words = || shapes.iter().filter_map(Shape::word);
+    if let Value::String(word) = found
+        && words().next().is_some()
+    {
+        return format!("{} (expected {})", unknown_name("option", word, words()), listed(words()));
+    }
+    let mut expected: Vec<String> = shapes.iter().filter_map(Shape::describe).collect();
+    expected.dedup();
+    let found = match found {
+        Value::Array(items) => format!("a list of {}", items.len()),
+        Value::Object(_) => "an object".into(),
+        plain => plain.to_string(),
+    };
+    format!("expected {}, found {found}", expected.join(" or "))
+}
+
+fn listed<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(words.map(|word| format!("`{word}`"))).join(", ")
+}
+
+/// One of the forms that a value may take: schemas that all apply to it.
+#[derive(Clone)]
+struct Shape(Vec<Schema>);
+
+impl Shape {
+    /// Follows a schema's references and alternatives.
+    fn all(schema: Schema) -> Vec<Self> {
+        let target = schema["$ref"].as_str().and_then(|to| PUBLISHED.pointer(&to[1..]));
+        let choices = ["anyOf", "oneOf"].iter().filter_map(|key| schema[key].as_array()).flatten();
+        let inner: Vec<Self> = target.into_iter().chain(choices).flat_map(Self::all).collect();
+        if inner.is_empty() {
+            return vec![Self(vec![schema])];
+        }
+        inner.into_iter().map(|shape| Self([&[schema], &*shape.0].concat())).collect()
+    }
+
+    fn each(&self, keyword: &str) -> impl Iterator<Item = Schema> {
+        self.0.iter().filter_map(move |schema| schema.get(keyword))
+    }
+
+    fn get(&self, keyword: &str) -> Option<Schema> {
+        self.each(keyword).next()
+    }
+
+    fn types(&self) -> impl Iterator<Item = &'static str> {
+        let types = self.get("type").into_iter().flat_map(|types| match types {
+            Value::Array(several) => several,
+            one => std::slice::from_ref(one),
+        });
+        types.filter_map(Value::as_str)
+    }
+
+    /// The string that it is, if it is always the same.
+    fn word(&self) -> Option<&'static str> {
+        self.get("const")?.as_str()
+    }
+
+    fn tag(&self) -> Option<&'static str> {
+        self.field(TAG)?["const"].as_str()
+    }
+
+    /// How long a list it is, if that is fixed.
+    fn count(&self) -> Option<u64> {
+        self.get("maxItems")?.as_u64()
+    }
+
+    fn field(&self, name: &str) -> Option<Schema> {
+        let named = self.each("properties").find_map(|fields| fields.get(name));
+        named.or(self.get("additionalProperties"))
+    }
+
+    fn field_names(&self) -> impl Iterator<Item = &'static str> {
+        self.each("properties").filter_map(Value::as_object).flat_map(Map::keys).map(String::as_str)
+    }
+
+    fn required(&self) -> impl Iterator<Item = &'static str> {
+        self.each("required").filter_map(Value::as_array).flatten().filter_map(Value::as_str)
+    }
+
+    /// Whether `value` is this sort of thing, whatever is inside it.
+    fn admits(&self, value: &Value) -> bool {
+        self.types().any(|expected| match (expected, value) {
+            ("string", Value::String(text)) => self.word().is_none_or(|word| word == text),
+            ("array", Value::Array(items)) => self.count().is_none_or(|n| n == items.len() as u64),
+            ("integer", number) => number.is_u64(),
+            ("number", Value::Number(_))
+            | ("boolean", Value::Bool(_))
+            | ("object", Value::Object(_))
+            | ("null", Value::Null) => true,
+            _ => false,
+        })
+    }
+
+    fn describe(&self) -> Option<String> {
+        Some(match (self.types().next()?, self.word(), self.count()) {
+            ("null", ..) => return None,
+            (_, Some(word), _) => format!("`{word}`"),
+            ("array", _, Some(count)) => format!("a list of {count}"),
+            ("array", ..) => "a list".into(),
+            ("boolean", ..) => "true or false".into(),
+            ("integer", ..) => "a whole number from 0".into(),
+            ("object", ..) => "an object".into(),
+            (other, ..) => format!("a {other}"),
+        })
+    }
+}
