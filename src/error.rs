@@ -38,6 +38,13 @@ pub enum Error {
     Mismatch(&'static str),
     /// A number is not finite, or is out of range. The text says which.
     BadValue(String),
+    /// No transitions lead from one state to the other.
+    NoRoute {
+        /// The path of the state that the travel would leave.
+        from: String,
+        /// The path of the state asked for.
+        to: String,
+    },
     /// An output buffer is too small.
     ShortBuffer {
         /// How many floats it must hold.
@@ -74,6 +81,7 @@ impl fmt::Display for Error {
                 f.write_str(&Vec::from_iter(problems.iter().map(BindProblem::to_string)).join("\n"))
             }
             Self::Mismatch(text) => f.write_str(text),
+            Self::NoRoute { from, to } => write!(f, "there is no route from {from:?} to {to:?}"),
             Self::ShortBuffer { needed, given } => {
                 write!(f, "the buffer holds {given} floats, and {needed} are needed")
             }

@@ -1,29 +1,49 @@
 //! Cross-fades that can be interrupted at any moment, in bounded memory.
 
-use std::borrow::BorrowMut;
+use throng_formats::limits::MAX_FADING;
 
 use crate::Time;
 use crate::events::LEAST_WEIGHT;
 
-/// The most sources that fade out at once. One more pushes out the lightest.
-pub(crate) const MAX_FADING: usize = 4;
+/// What fades out when a fade that has reached `incoming` is interrupted. `shares` are those of the
+/// sources that were fading out already.
+///
+/// Returns the indices of the sources that are kept, oldest first, with the one that was fading in
+/// as [`MAX_FADING`]; and their new shares. If there are too many, the lightest goes.
+pub(crate) fn interrupt(
+    shares: [f32; MAX_FADING],
+    incoming: f32,
+) -> (impl Iterator<Item = usize>, [f32; MAX_FADING]) {
+    let mut weights: [f32; MAX_FADING + 1] = std::array::from_fn(|index| {
+        shares.get(index).map_or(incoming, |share| share * (1.0 - incoming))
+    });
+    // Where there is room, this finds one that has no weight as it is.
+    let lightest = (0..weights.len()).min_by(|&a, &b| weights[a].total_cmp(&weights[b]));
+    weights[lightest.unwrap_or(0)] = 0.0;
+
+    let (kept, total) = (
+        (0..weights.len()).filter(move |&index| weights[index] > 0.0),
+        weights.iter().sum::<f32>(),
+    );
+    let mut shares = [0.0; MAX_FADING];
+    std::iter::zip(&mut shares, kept.clone())
+        .for_each(|(share, index)| *share = weights[index] / total);
+    (kept, shares)
+}
 
 /// The source that is playing, and those that are still fading out beneath it.
 ///
 /// The current source has weight f = elapsed / duration. The others share 1 − f in the proportions
 /// that they had when it began.
-///
-/// `Rest` may be a box, for a crowd that seldom fades: its steps then pass over far less memory.
-#[derive(Clone, Copy)]
-pub(crate) struct CrossFade<T, Rest = Outgoing<T>> {
+pub(crate) struct CrossFade<T> {
     pub(crate) current: T,
     count: u8,
-    rest: Rest,
+    /// Out of line, so that a crowd that seldom fades passes over far less memory.
+    rest: Box<Outgoing<T>>,
 }
 
 /// The part of a [`CrossFade`] that is only read during a fade.
-#[derive(Clone, Copy)]
-pub(crate) struct Outgoing<T> {
+struct Outgoing<T> {
     elapsed: Time,
     duration: Time,
     shares: [f32; MAX_FADING],
@@ -31,7 +51,9 @@ pub(crate) struct Outgoing<T> {
     sources: [T; MAX_FADING],
 }
 
-impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Rest> {
+impl<T: Copy> CrossFade<T> {
+    pub(crate) const BYTES_OUT_OF_LINE: usize = size_of::<Outgoing<T>>();
+
     pub(crate) fn new(current: T) -> Self {
         let (elapsed, duration) = (Time::ZERO, Time::ZERO);
         let rest = Outgoing {
@@ -50,29 +72,15 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
 
     /// Starts to fade everything out and `next` in. A duration of zero cuts.
     pub(crate) fn fade_to(&mut self, next: T, duration: Time) {
-        let mut outgoing = [(self.current, 0.0); MAX_FADING + 1];
-        let mut count = 0;
-        // A source that is left before it has any weight has nothing to fade out.
-        for (source, weight) in self.weighted().filter(|&(_, weight)| weight > 0.0) {
-            outgoing[count] = (*source, weight);
-            count += 1;
-        }
-        if count > MAX_FADING {
-            let lightest = (0..count).min_by(|&a, &b| outgoing[a].1.total_cmp(&outgoing[b].1));
-            outgoing[lightest.unwrap_or(0)..].rotate_left(1);
-            count = MAX_FADING;
-        }
-
+        let (kept, shares) = interrupt(self.rest.shares, self.incoming());
+        let (old, mut sources) = (self.rest.sources, [self.current; MAX_FADING]);
         self.cut_to(next);
         if duration > Time::ZERO {
-            let total: f32 = outgoing[..count].iter().map(|(_, weight)| weight).sum();
-            *self.rest.borrow_mut() = Outgoing {
-                elapsed: Time::ZERO,
-                duration,
-                shares: std::array::from_fn(|index| outgoing[index].1 / total),
-                sources: std::array::from_fn(|index| outgoing[index].0),
-            };
-            self.count = count as u8;
+            for (source, index) in std::iter::zip(&mut sources, kept) {
+                *source = old.get(index).copied().unwrap_or(*source);
+                self.count += 1;
+            }
+            *self.rest = Outgoing { elapsed: Time::ZERO, duration, shares, sources };
         }
     }
 
@@ -81,7 +89,7 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
     #[inline]
     pub(crate) fn advance(&mut self, dt: Time) {
         if self.count > 0 {
-            let rest = self.rest.borrow_mut();
+            let rest = &mut *self.rest;
             rest.elapsed = (rest.elapsed + dt.max(Time::ZERO - dt)).min(rest.duration);
         }
     }
@@ -89,7 +97,7 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
     /// Lets go of the outgoing sources if the fade is over.
     #[inline]
     pub(crate) fn settle(&mut self) {
-        let rest = self.rest.borrow();
+        let rest = &self.rest;
         if self.is_fading() && rest.elapsed == rest.duration {
             self.count = 0;
         }
@@ -104,7 +112,7 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
     #[inline]
     pub(crate) fn incoming(&self) -> f32 {
         if self.is_fading() {
-            let rest = self.rest.borrow();
+            let rest = &self.rest;
             (rest.elapsed.units() as f64 / rest.duration.units() as f64) as f32
         } else {
             1.0
@@ -122,7 +130,7 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
     #[inline]
     pub(crate) fn weighted(&mut self) -> impl Iterator<Item = (&mut T, f32)> {
         let incoming = self.incoming();
-        let Outgoing { sources, shares, .. } = self.rest.borrow_mut();
+        let Outgoing { sources, shares, .. } = &mut *self.rest;
         let fading = sources.iter_mut().zip(&*shares).take(self.count.into());
         fading
             .map(move |(source, share)| (source, share * (1.0 - incoming)))
@@ -130,9 +138,9 @@ impl<T: Copy, Rest: BorrowMut<Outgoing<T>> + From<Outgoing<T>>> CrossFade<T, Res
     }
 }
 
-/// The weight for the events of a `share` of a source. A source has no weight only at an end of its
-/// fade, where the keys that it starts or ends on must still fire.
+/// The weight for a source's events. It has no weight only at an end of its fade, where the keys
+/// that it starts or ends on must still fire.
 #[inline]
-pub(crate) fn event_weight(source: f32, share: f32) -> f32 {
-    if source == 0.0 && share >= LEAST_WEIGHT { LEAST_WEIGHT } else { source * share }
+pub(crate) fn event_weight(weight: f32) -> f32 {
+    if weight == 0.0 { LEAST_WEIGHT } else { weight }
 }

@@ -50,6 +50,16 @@ impl Jobs {
         Self { first: slot, slots: 1, len: 1 }
     }
 
+    /// One job, of the batch that a slot is in, out of so many `slots`.
+    pub(crate) fn around(slot: usize, slots: usize) -> Self {
+        let first = slot / BATCH * BATCH;
+        Self { first, slots: (slots - first).min(BATCH), len: BATCH }
+    }
+
+    pub(crate) fn first(self) -> usize {
+        self.first
+    }
+
     pub(crate) fn count(self) -> usize {
         self.slots.div_ceil(self.len)
     }

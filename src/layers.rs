@@ -1,12 +1,9 @@
 //! Direct layers: the game says which clips play, where, and how heavily.
 
-use crate::plan::{Driver, Outcome, Plan, SampleList};
+use crate::plan::{Driver, MAX_WEIGHT, Outcome, Plan, SampleList};
 use crate::playback::Playback;
 use crate::playhead::Rate;
 use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
-
-/// Far beyond any use, and small enough that the square of a sum of weights is finite.
-const MAX_WEIGHT: f32 = 1e6;
 
 /// One clip's part in the pose of an instance of a [layered crowd](crate::Crowd::with_layers).
 ///
@@ -104,14 +101,14 @@ impl Layers<'_> {
             clip: self.archive.clip_id(playback.clip),
             time: playback.time(self.archive),
             weight,
-            speed: (playback.rate.0 as f64 / Rate::ONE as f64) as f32,
+            speed: playback.rate.factor() as f32,
             loop_mode: Some(playback.mode),
         }
     }
 
     pub(crate) fn write_samples(&self, states: &[Option<LayerState>], mut samples: SampleList<'_>) {
         for LayerState { playback, weight } in states.iter().flatten() {
-            samples.push(playback.clip, playback.time(self.archive).units(), *weight);
+            playback.show(self.archive, *weight, &mut samples);
         }
     }
 

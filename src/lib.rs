@@ -53,7 +53,10 @@ pub use crowd::{Crowd, Instance, StepReport, StepTime};
 pub use error::{Error, Result};
 pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
 pub use glam;
-pub use graph::{Graph, Parameter, ParameterInfo, ParameterType, StateId};
+pub use graph::{
+    Cause, Filter, Fired, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType, StateId,
+    StateInfo,
+};
 pub use jobs::Threads;
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};

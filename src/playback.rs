@@ -1,6 +1,6 @@
 //! One clip being played, as a layer or by a player.
 
-use crate::plan::{Motion, Plan};
+use crate::plan::{Motion, Plan, SampleList};
 use crate::playhead::{Course, Playhead, Rate, Travel};
 use crate::{Archive, LoopMode, Time};
 
@@ -32,6 +32,25 @@ impl Playback {
         let playhead = Playhead::at(time.units(), Course { length: stored.length.units(), mode });
         let starting = time == if rate.0 < 0 { stored.length } else { Time::ZERO };
         Self { playhead, horizon: 0, rate, clip, mode, starting }
+    }
+
+    /// A clip at the end that it starts from. `reversed` says that the instance's own time runs
+    /// backwards.
+    pub(crate) fn starting(
+        archive: &Archive,
+        clip: u32,
+        mode: Option<LoopMode>,
+        rate: Rate,
+        reversed: bool,
+    ) -> Self {
+        let time =
+            if (rate.0 < 0) != reversed { archive.stored_clip(clip).length } else { Time::ZERO };
+        Self { starting: true, ..Self::new(archive, clip, mode, time, rate) }
+    }
+
+    /// Adds its sample without moving it.
+    pub(crate) fn show(&self, archive: &Archive, weight: f32, samples: &mut SampleList<'_>) {
+        samples.push(self.clip, self.time(archive).units(), weight);
     }
 
     #[inline]

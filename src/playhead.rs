@@ -2,12 +2,17 @@
 
 use crate::{LoopMode, Time};
 
+/// Far enough for any step, and near enough that adding a position cannot overflow.
+pub(crate) const FARTHEST: i128 = 1 << 61;
+
 /// A rate of play in millionths, so that the decimals people type are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rate(pub(crate) i64);
 
 impl Rate {
     pub(crate) const ONE: i64 = 1_000_000;
+    /// The most units that a scaled step can have.
+    pub(crate) const LONGEST: i64 = FARTHEST as i64;
     const FASTEST: f64 = 1e6;
 
     #[inline]
@@ -15,6 +20,29 @@ impl Rate {
         let millionths = rate.clamp(-Self::FASTEST, Self::FASTEST) * Self::ONE as f64;
         Self((millionths + 0.5_f64.copysign(millionths)) as i64)
     }
+
+    pub(crate) fn factor(self) -> f64 {
+        self.0 as f64 / Self::ONE as f64
+    }
+
+    /// A step at this rate. `carry` keeps what is left over, in millionths of a unit.
+    #[inline]
+    pub(crate) fn scale(self, dt: Time, carry: &mut i64) -> Time {
+        Time::from_units(divide(i128::from(dt.units()) * i128::from(self.0), Self::ONE, carry))
+    }
+}
+
+/// The whole part of `amount / divisor`, with the remainders of this and earlier calls carried.
+#[inline(always)]
+fn divide(amount: i128, divisor: i64, carry: &mut i64) -> i64 {
+    // A carry from a larger divisor must not move anything by itself.
+    let total = amount + i128::from((*carry).min(divisor - 1));
+    if (0..FARTHEST).contains(&total) {
+        *carry = (total as u64 % divisor as u64) as i64;
+        return (total as u64 / divisor as u64) as i64;
+    }
+    *carry = total.rem_euclid(divisor.into()) as i64;
+    total.div_euclid(divisor.into()).clamp(-FARTHEST, FARTHEST) as i64
 }
 
 /// Something to play along: positions from zero to a length, and what happens at the ends.
@@ -28,8 +56,8 @@ pub(crate) struct Course {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Playhead {
     /// In ping-pong it runs on to twice the length, for the way back.
-    unfolded: i64,
-    carry: i64,
+    pub(crate) unfolded: i64,
+    pub(crate) carry: i64,
 }
 
 impl Playhead {
@@ -49,6 +77,11 @@ impl Playhead {
         self.unfolded.min(2 * course.length - self.unfolded)
     }
 
+    /// Whether it is on the way back of a ping-pong.
+    pub(crate) fn is_returning(&self, course: Course) -> bool {
+        course.mode == LoopMode::PingPong && self.unfolded >= course.length
+    }
+
     /// Plays on for `dt` and returns the new position, if that is forwards and short of `horizon`.
     /// It ends where [`advance`](Self::advance) would, with less to work out.
     #[inline(always)]
@@ -66,7 +99,7 @@ impl Playhead {
     pub(crate) fn advance(&mut self, amount: i128, divisor: i64, course: Course) -> Travel {
         let Course { length, mode } = course;
         let from = self.position(course);
-        let distance = self.divide(amount, divisor);
+        let distance = divide(amount, divisor, &mut self.carry);
         let (start, end) = (self.unfolded, self.unfolded + distance);
         let mut travel = Travel {
             course,
@@ -98,21 +131,6 @@ impl Playhead {
         }
         travel.to = self.position(course);
         travel
-    }
-
-    #[inline(always)]
-    fn divide(&mut self, amount: i128, divisor: i64) -> i64 {
-        /// Far enough for any step, and near enough that adding a position cannot overflow.
-        const FARTHEST: i128 = 1 << 62;
-
-        // A carry from a larger divisor must not move the playhead by itself.
-        let total = amount + i128::from(self.carry.min(divisor - 1));
-        if (0..FARTHEST).contains(&total) {
-            self.carry = (total as u64 % divisor as u64) as i64;
-            return (total as u64 / divisor as u64) as i64;
-        }
-        self.carry = total.rem_euclid(divisor.into()) as i64;
-        total.div_euclid(divisor.into()).clamp(-FARTHEST, FARTHEST) as i64
     }
 }
 
@@ -181,6 +199,12 @@ impl Travel {
     /// Whether the playhead reached `position` during the step.
     pub(crate) fn reaches(&self, position: i64) -> bool {
         self.wraps > 1 || (0..=self.wraps).any(|index| self.leg(index).reaches(position))
+    }
+
+    /// The same travel, with positions counted from the other end.
+    pub(crate) fn mirrored(&self) -> Self {
+        let length = self.course.length;
+        Self { from: length - self.from, to: length - self.to, backward: !self.backward, ..*self }
     }
 
     /// The same travel over a course of another length.

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use throng_formats::keys::slerp;
 
 use crate::archive::Keys;
-use crate::plan::{Motion, Sample, Span, Track};
+use crate::plan::{Layering, Masks, Motion, SampleView, Span, Track};
 use crate::playhead::Travel;
 use crate::{Archive, Time};
 
@@ -102,22 +102,58 @@ impl Change {
         }
         total
     }
+}
 
-    /// A weighted sum, in which any weight short of one stands still.
-    fn blend(changes: impl Iterator<Item = (Self, f32)>) -> Self {
-        let mut sum = Self { rotation: DQuat::IDENTITY * 0.0, ..Self::NONE };
-        let add = |sum: DQuat, rotation: DQuat, weight: f64| {
-            sum + rotation * if sum.dot(rotation) < 0.0 { -weight } else { weight }
-        };
-        let mut left = 1.0;
-        for (change, weight) in changes {
-            let weight = f64::from(weight);
-            sum.rotation = add(sum.rotation, change.rotation, weight);
-            sum.translation += change.translation * weight;
-            sum.scale += change.scale * weight;
-            left -= weight;
+/// A weighted sum of changes, in which any weight short of one stands still. The rotations of
+/// additive changes follow it, one by one.
+struct Blend<'a> {
+    archive: &'a Archive,
+    masks: &'a Masks,
+    sum: Change,
+    total: f64,
+    added: DQuat,
+}
+
+impl<'a> Blend<'a> {
+    #[inline]
+    fn new(archive: &'a Archive, masks: &'a Masks) -> Self {
+        let sum = Change { rotation: DQuat::IDENTITY * 0.0, ..Change::NONE };
+        Self { archive, masks, sum, total: 0.0, added: DQuat::IDENTITY }
+    }
+
+    #[inline]
+    fn join(&mut self, change: Change, weight: f32, layering: Layering) {
+        let (classes, root) =
+            (&self.archive.contents().filters.joints, self.archive.skeleton().root_motion);
+        let factor =
+            root.map_or(1.0, |root| self.masks.factor(layering.mask, classes, root.joint as usize));
+        let weight = f64::from(weight * factor);
+        self.sum.translation += change.translation * weight;
+        self.sum.scale += change.scale * weight;
+        if layering.adds() {
+            let turn = change.rotation * 1.0_f64.copysign(change.rotation.w);
+            let part = (turn.xyz() * weight).extend(1.0 + (turn.w - 1.0) * weight.abs());
+            self.added = (self.added * DQuat::from_vec4(part)).normalize();
+        } else {
+            self.turn(change.rotation, weight);
         }
-        Self { rotation: add(sum.rotation, DQuat::IDENTITY, left.max(0.0)).normalize(), ..sum }
+    }
+
+    #[inline]
+    fn turn(&mut self, rotation: DQuat, weight: f64) {
+        let is_opposite = (self.sum.rotation.dot(rotation) < 0.0) != (self.total < 0.0);
+        self.sum.rotation =
+            self.sum.rotation + rotation * if is_opposite { -weight } else { weight };
+        self.total += weight;
+    }
+
+    #[inline]
+    fn finish(mut self) -> Change {
+        self.turn(DQuat::IDENTITY, (1.0 - self.total).max(0.0));
+        let turn = self.sum.rotation * self.added;
+        // Most steps only move the root.
+        let rotation = if turn.xyz() == DVec3::ZERO { DQuat::IDENTITY } else { turn.normalize() };
+        Change { rotation, ..self.sum }
     }
 }
 
@@ -127,21 +163,23 @@ pub(crate) fn add_spans(
     motion: &mut RootMotion,
     archive: &Archive,
     spans: &[Span],
+    masks: &Masks,
     space: RootSpace,
 ) {
-    let changes = spans.iter().filter_map(|span| match (span.track, span.motion) {
-        (Track::Clip(clip), Motion::Played { .. })
-            if archive.stored_clip(clip).has_root_motion() =>
+    let mut blend = None;
+    for span in spans {
+        if let (Track::Clip(clip), Motion::Played { .. }) = (span.track, span.motion)
+            && archive.stored_clip(clip).has_root_motion()
         {
-            Some((over_travel(&archive.keys().of(clip), &span.travel, space), span.weight))
+            let change = over_travel(&archive.keys().of(clip), &span.travel, space);
+            blend.get_or_insert_with(|| Blend::new(archive, masks)).join(
+                change,
+                span.weight,
+                span.layering,
+            );
         }
-        _ => None,
-    });
-    let mut changes = changes.peekable();
-    if changes.peek().is_none() {
-        return;
     }
-    let mut change = Change::blend(changes);
+    let Some(mut change) = blend.map(Blend::finish) else { return };
     if *motion != RootMotion::NONE {
         let RootMotion { rotation, translation, scale } = *motion;
         let so_far = Change {
@@ -160,11 +198,16 @@ pub(crate) fn add_spans(
 }
 
 /// The blend of where one instance's samples have the root.
-pub(crate) fn at_samples(archive: &Archive, samples: &[Sample]) -> RootPose {
-    let changes = samples
-        .iter()
-        .map(|sample| (from_rest(&archive.keys().of(sample.clip), sample.time), sample.weight));
-    let Change { rotation, translation, scale } = Change::blend(changes);
+pub(crate) fn at_samples(archive: &Archive, samples: &SampleView<'_>, index: usize) -> RootPose {
+    let mut blend = Blend::new(archive, samples.masks);
+    for (sample, layering) in samples.layered(index) {
+        blend.join(
+            from_rest(&archive.keys().of(sample.clip), sample.time),
+            sample.weight,
+            layering,
+        );
+    }
+    let Change { rotation, translation, scale } = blend.finish();
     RootPose {
         rotation: rotation.as_quat(),
         translation: translation.as_vec3(),

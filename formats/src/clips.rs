@@ -33,6 +33,11 @@ pub enum LoopMode {
     PingPong,
 }
 
+impl LoopMode {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 3] = [Self::None, Self::Linear, Self::PingPong];
+}
+
 /// One clip's entry in the directory. Entries are sorted by name.
 #[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Clip {
@@ -126,6 +131,12 @@ impl Clip {
     #[inline]
     pub fn has_children(&self) -> bool {
         self.links.as_ref().is_some_and(|links| !links.children.is_empty())
+    }
+
+    /// Whether playing it can cause anything but a new pose and new values.
+    #[inline]
+    pub fn has_consequences(&self) -> bool {
+        !self.events.is_empty() || self.has_root_motion() || self.has_children()
     }
 
     /// The clip and the time of the pose that it adds its difference from, if not the rest pose.

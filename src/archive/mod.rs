@@ -12,14 +12,15 @@ use std::sync::Arc;
 use throng_formats::clips::Clip;
 use throng_formats::container::{Container, SectionKind};
 use throng_formats::events::EventKey;
+use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
 pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
 use self::keys::KeyIndex;
-use self::keys::KeyStore;
-pub(crate) use self::keys::{Group, Keys};
+pub(crate) use self::keys::{Group, KeyStore, Keys};
 use self::storage::Storage;
+use crate::graph::Program;
 use crate::plan::Track;
 use crate::{Error, Result};
 
@@ -34,6 +35,8 @@ struct Opened {
     contents: Contents,
     keys: Range<usize>,
     key_indices: Vec<KeyIndex>,
+    /// One for each graph.
+    programs: Vec<Program>,
 }
 
 impl Archive {
@@ -84,7 +87,16 @@ impl Archive {
         let quads = contents.skeleton.quads();
         let key_indices =
             contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
-        Ok(Self(Arc::new(Opened { storage, path, fingerprint, contents, keys, key_indices })))
+        let programs = Program::all_of(&contents);
+        Ok(Self(Arc::new(Opened {
+            storage,
+            path,
+            fingerprint,
+            contents,
+            keys,
+            key_indices,
+            programs,
+        })))
     }
 
     /// Tells this archive's ids from another's.
@@ -103,6 +115,15 @@ impl Archive {
     #[inline]
     pub(crate) fn stored_clip(&self, clip: u32) -> &Clip {
         &self.0.contents.clips[clip as usize]
+    }
+
+    pub(crate) fn program(&self, graph: u16) -> &Program {
+        &self.0.programs[usize::from(graph)]
+    }
+
+    #[inline]
+    pub(crate) fn filter(&self, filter: Option<u16>) -> Option<&Filter> {
+        self.contents().filters.filters.get(usize::from(filter?))
     }
 
     /// None, if the track is another archive's.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pace::{GroupTimes, Pace};
 use crate::events::{CueFinder, HeldLists};
 use crate::jobs::BATCH;
-use crate::plan::{Driver, Notes, Outcome, Plan, SampleRun, Span};
+use crate::plan::{BatchPlan, Decider, Notes, Outcome, Span, Step};
 use crate::values::{self, Mixer, Rules};
 use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
 
@@ -33,23 +33,33 @@ pub(super) struct Stages<'a> {
 }
 
 /// One job's share of the columns, which start at the first of its slots.
-pub(super) struct Job<'a, 'columns, S> {
+pub(super) struct Job<'a, 'columns, D> {
     pub(super) slots: Range<usize>,
-    pub(super) states: &'a mut [S],
+    pub(super) decider: D,
     pub(super) paces: &'a mut [Pace],
-    pub(super) samples: SampleRun<'a>,
     pub(super) values: &'a mut [values::Output<'columns>],
     pub(super) root_motion: &'a mut [RootMotion],
     pub(super) scratch: &'a mut Scratch,
 }
 
 impl Stages<'_> {
-    pub(super) fn run<D: Driver>(&self, driver: &D, job: &mut Job<'_, '_, D::State>) {
-        let mut outcomes = [Outcome::Idle; BATCH];
+    pub(super) fn run(&self, job: &mut Job<'_, '_, impl Decider>) {
+        let (mut outcomes, mut steps) = ([Outcome::Idle; BATCH], [Step::NONE; BATCH]);
         for first in (0..job.slots.len()).step_by(BATCH) {
             let batch = first..job.slots.len().min(first + BATCH);
             let outcomes = &mut outcomes[..batch.len()];
-            self.decide(driver, job, first, outcomes);
+            self.set_out(job, first, outcomes, &mut steps);
+            let (Scratch { spans, notes, .. }, first_slot) =
+                (&mut *job.scratch, job.slots.start + first);
+            job.decider.decide(&mut BatchPlan {
+                archive: self.archive,
+                first,
+                first_slot,
+                steps: &steps,
+                outcomes,
+                spans,
+                notes,
+            });
             self.mix_values(job, batch.clone(), outcomes);
             self.move_roots(job, batch);
             self.find_cues(job, first, outcomes);
@@ -57,80 +67,67 @@ impl Stages<'_> {
         }
     }
 
+    /// Works out who takes a step, and how long a one. Being a loop of its own, this also has the
+    /// batch's states all fetched from memory at once.
     #[inline(never)]
-    fn decide<D: Driver>(
+    fn set_out(
         &self,
-        driver: &D,
-        job: &mut Job<'_, '_, D::State>,
+        job: &mut Job<'_, '_, impl Decider>,
         first: usize,
         outcomes: &mut [Outcome],
+        steps: &mut [Step; BATCH],
     ) {
-        let (per_slot, count, first_slot) =
-            (driver.states_per_slot(), outcomes.len(), job.slots.start + first);
-        let Scratch { spans, notes, .. } = &mut *job.scratch;
+        let (count, first_slot) = (outcomes.len().min(BATCH), job.slots.start + first);
         let (live, paces) = (&self.live[first_slot..][..count], &mut job.paces[first..][..count]);
-        let all_states = &mut job.states[first * per_slot..][..count * per_slot];
-        // A loop of its own, so that the batch's states are all fetched from memory at once.
-        for index in 0..count {
-            let (pace, idle) =
-                (&paces[index], driver.is_idle(&all_states[index * per_slot..][..per_slot]));
-            let skipped = self.times.is_some() & (idle | !live[index] | !pace.active | pace.led);
-            outcomes[index] = if skipped { Outcome::Idle } else { Outcome::Stepped };
-        }
-
         let anything_held = !self.held.is_empty();
-        for index in 0..count {
-            if outcomes[index] == Outcome::Idle {
-                continue;
-            }
-            let (slot, pace) = (first_slot + index, &mut paces[index]);
-            let states = &mut all_states[index * per_slot..][..per_slot];
-            let dt = self.times.map_or(Time::ZERO, |times| pace.step(times));
-            let (archive, samples) = (self.archive, job.samples.rewrite(first + index));
-            let holding = anything_held && self.held.holds_any(slot);
-            outcomes[index] = driver.step(
-                states,
-                &mut Plan {
-                    archive,
-                    slot,
-                    dt,
-                    reversed: pace.is_reversed(),
-                    holding,
-                    samples,
-                    spans,
-                    notes,
-                },
-            );
+        for lane in 0..count {
+            let (pace, idle) = (&mut paces[lane], job.decider.is_idle(first + lane));
+            let skipped = self.times.is_some() & (idle | !live[lane] | !pace.active | pace.led);
+            outcomes[lane] = if skipped { Outcome::Idle } else { Outcome::Stepped };
+            steps[lane] = Step {
+                dt: self.times.filter(|_| !skipped).map_or(Time::ZERO, |times| pace.step(times)),
+                reversed: pace.is_reversed(),
+                holding: anything_held && self.held.holds_any(first_slot + lane),
+            };
         }
     }
 
     #[inline(never)]
-    fn mix_values<S>(&self, job: &mut Job<'_, '_, S>, batch: Range<usize>, outcomes: &[Outcome]) {
+    fn mix_values(
+        &self,
+        job: &mut Job<'_, '_, impl Decider>,
+        batch: Range<usize>,
+        outcomes: &[Outcome],
+    ) {
         if !job.values.is_empty() {
-            job.scratch.mixer.mix(self.rules, &job.samples, outcomes, job.values, batch);
+            let samples = job.decider.samples(batch.start);
+            job.scratch.mixer.mix(self.rules, &samples, outcomes, job.values, batch);
         }
     }
 
-    fn move_roots<S>(&self, job: &mut Job<'_, '_, S>, batch: Range<usize>) {
+    #[inline(never)]
+    fn move_roots(&self, job: &mut Job<'_, '_, impl Decider>, batch: Range<usize>) {
         if self.archive.skeleton().root_motion.is_none() {
             return;
         }
+        let masks = job.decider.samples(batch.start).masks;
         if self.times.is_some() {
             job.root_motion[batch].fill(RootMotion::NONE);
         }
         for spans in job.scratch.spans.chunk_by(|a, b| a.slot == b.slot) {
             let motion = &mut job.root_motion[spans[0].slot - job.slots.start];
-            root_motion::add_spans(motion, self.archive, spans, self.root_space);
+            root_motion::add_spans(motion, self.archive, spans, masks, self.root_space);
         }
     }
 
     #[inline(never)]
-    fn find_cues<S>(&self, job: &mut Job<'_, '_, S>, first: usize, outcomes: &[Outcome]) {
+    fn find_cues(&self, job: &mut Job<'_, '_, impl Decider>, first: usize, outcomes: &[Outcome]) {
         let Scratch { spans, notes, finder, .. } = &mut *job.scratch;
+        let samples = job.decider.samples(first);
         let mut finishes = notes.finishes.drain(..);
         let (mut spans, anything_held) = (spans.as_slice(), !self.held.is_empty());
-        for (index, outcome) in (first..).zip(outcomes) {
-            let slot = job.slots.start + index;
+        for (lane, outcome) in outcomes.iter().enumerate() {
+            let slot = job.slots.start + first + lane;
             let has_spans = spans.first().is_some_and(|span| span.slot == slot);
             if !(has_spans || anything_held || *outcome == Outcome::Finished) {
                 continue;
@@ -144,10 +141,11 @@ impl Stages<'_> {
                     self.held,
                     slot,
                     (*outcome != Outcome::Idle).then_some(own),
+                    samples.masks,
                 );
             }
             if has_spans {
-                finder.find_keys(self.archive, self.settings, own, job.samples.of(index));
+                finder.find_keys(self.archive, self.settings, own, &samples, lane);
             }
             if *outcome == Outcome::Finished
                 && let Some((clip, at)) = finishes.next()

@@ -1,14 +1,16 @@
 //! A crowd: the instances, their columns, and the calls that a game makes each frame.
 
 mod batch;
+mod casting;
 mod children;
-mod control;
 mod delivery;
+mod layered;
 mod pace;
 mod playing;
 mod posing;
 mod properties;
 mod slots;
+mod steering;
 mod step;
 
 use std::fmt;
@@ -21,14 +23,15 @@ use self::slots::Slots;
 use self::step::StepMemory;
 pub use self::step::StepReport;
 use crate::events::EventStage;
-use crate::graph::{Columns, Machine, Machines};
+use crate::graph::Cast;
 use crate::layers::LayerState;
 use crate::plan::Samples;
-use crate::player::{self, Player};
+use crate::player::Player;
+use crate::pose::Inertia;
 use crate::values::Values;
 use crate::{
-    Archive, Backend, BlendMode, Blending, DiscretePolicy, Error, Event, Graph, Result, RootMotion,
-    RootPose, RootSpace, Threads, pose, root_motion,
+    Archive, Backend, BlendMode, Blending, DiscretePolicy, Error, Event, Fired, Graph, Result,
+    RootMotion, RootSpace, Threads, pose,
 };
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
@@ -41,7 +44,6 @@ pub struct Crowd {
     slots: Slots,
     control: Control,
     paces: Vec<Pace>,
-    samples: Samples,
     values: Values,
     root_motion: Vec<RootMotion>,
     events: EventStage,
@@ -51,6 +53,9 @@ pub struct Crowd {
     delivering: bool,
     /// The events last handed out as a slice.
     taken: Vec<Event>,
+    /// In the last step.
+    fired: Vec<Fired>,
+    inertia: Inertia,
     root_space: RootSpace,
     backend: Backend,
     threads: Threads,
@@ -60,52 +65,57 @@ pub struct Crowd {
 
 /// What drives the instances, and its state for each slot.
 enum Control {
-    Graph { parameters: Columns, machines: Vec<Machine> },
-    Layers { capacity: usize, layers: Vec<Option<LayerState>> },
+    Graphs(Cast),
+    Layers { capacity: usize, layers: Vec<Option<LayerState>>, samples: Samples },
     Player(Playing),
+}
+
+impl Control {
+    /// The most clips that an instance can blend.
+    fn max_samples(&self) -> usize {
+        match self {
+            Self::Graphs(cast) => cast.max_clips(),
+            Self::Layers { samples, .. } | Self::Player(Playing { samples, .. }) => {
+                samples.capacity()
+            }
+        }
+    }
 }
 
 impl Crowd {
     /// An empty crowd whose instances are driven by a graph.
     pub fn new(graph: &Graph) -> Self {
-        let parameters = Columns::new(graph);
-        let max_samples = Machines::new(&parameters).max_samples();
-        Self::empty(
-            graph.archive(),
-            Control::Graph { parameters, machines: Vec::new() },
-            max_samples,
-        )
+        let mut crowd = Self::empty(graph.archive(), Control::Graphs(Cast::new(graph)));
+        crowd.provide_for(graph);
+        crowd
     }
 
     /// An empty crowd whose instances each blend up to `max_layers` clips of the game's choosing.
     /// See [`set_layers`](Self::set_layers).
     pub fn with_layers(archive: &Archive, max_layers: u8) -> Self {
         let capacity = usize::from(max_layers.max(1));
-        Self::empty(archive, Control::Layers { capacity, layers: Vec::new() }, capacity)
+        Self::empty(
+            archive,
+            Control::Layers {
+                capacity,
+                layers: Vec::new(),
+                samples: Samples::new(capacity, false),
+            },
+        )
     }
 
     /// An empty crowd whose instances each [`play`](Self::play) one clip at a time, with fades and
     /// a queue.
     pub fn with_player(archive: &Archive) -> Self {
-        Self::empty(archive, Control::Player(Playing::new(archive)), player::MAX_SAMPLES)
+        Self::empty(archive, Control::Player(Playing::new(archive)))
     }
 
-    fn empty(archive: &Archive, control: Control, max_samples: usize) -> Self {
+    fn empty(archive: &Archive, control: Control) -> Self {
         let clips_fire = archive.contents().clips.iter().any(|clip| !clip.events.is_empty());
         let deterministic =
             Blending { mode: BlendMode::Deterministic, discrete: DiscretePolicy::ForceContinuous };
         let (blending, can_fire) = match &control {
-            Control::Graph { parameters, .. } => (
-                deterministic,
-                clips_fire
-                    || parameters
-                        .graph()
-                        .stored()
-                        .states
-                        .iter()
-                        .any(|state| !state.events.is_empty()),
-            ),
-            Control::Layers { .. } => (deterministic, clips_fire),
+            Control::Graphs(_) | Control::Layers { .. } => (deterministic, clips_fire),
             Control::Player(_) => {
                 (Blending { mode: BlendMode::Hold, discrete: DiscretePolicy::Recessive }, true)
             }
@@ -114,7 +124,6 @@ impl Crowd {
             archive: archive.clone(),
             slots: Slots::default(),
             control,
-            samples: Samples::new(max_samples),
             root_motion: Vec::new(),
             paces: Vec::new(),
             values: Values::of_archive(archive, blending),
@@ -122,6 +131,8 @@ impl Crowd {
             can_fire,
             delivering: false,
             taken: Vec::new(),
+            fired: Vec::new(),
+            inertia: Inertia::default(),
             root_space: RootSpace::default(),
             backend: Backend::fastest(),
             threads: Threads::default(),
@@ -140,32 +151,30 @@ impl Crowd {
     pub fn spawn(&mut self) -> Instance {
         let instance = self.slots.take();
         let (slot, slots) = (instance.slot(), self.slots());
-        self.samples.resize(slots);
         self.root_motion.resize(slots, RootMotion::NONE);
         self.paces.resize(slots, Pace::NORMAL);
         self.paces[slot] = Pace::NORMAL;
         self.values.reset(slot);
         self.events.spawn(slot, slots);
-        match &mut self.control {
-            Control::Graph { parameters, machines } => {
-                parameters.reset(slot);
-                let driver = Machines::new(parameters);
-                let start = driver.start(parameters.graph().stored().initial, 0.0);
-                machines.resize(slots, start);
-                machines[slot] = start;
-                driver.write_samples(slot, &mut machines[slot], self.samples.rewrite(slot));
+        self.inertia.spawn(slot, slots);
+        let samples = match &mut self.control {
+            Control::Graphs(cast) => {
+                cast.spawn(instance);
+                return instance;
             }
-            Control::Layers { capacity, layers } => {
+            Control::Layers { capacity, layers, samples } => {
                 layers.resize(slots * *capacity, None);
                 layers[slot * *capacity..][..*capacity].fill(None);
-                self.samples.rewrite(slot);
+                samples
             }
-            Control::Player(Playing { players, .. }) => {
+            Control::Player(Playing { players, samples, .. }) => {
                 players.resize_with(slots, Player::new);
                 players[slot].clear();
-                self.samples.rewrite(slot);
+                samples
             }
-        }
+        };
+        samples.resize(slots);
+        samples.rewrite(slot);
         instance
     }
 
@@ -219,14 +228,6 @@ impl Crowd {
         &self.root_motion
     }
 
-    /// Where an instance's clips have the root now.
-    ///
-    /// # Errors
-    /// [`Error::StaleInstance`].
-    pub fn root_pose(&self, instance: Instance) -> Result<RootPose> {
-        Ok(root_motion::at_samples(&self.archive, self.samples.of(self.slots.find(instance)?)))
-    }
-
     /// Chooses the axes of root motion, from the next step.
     pub fn set_root_space(&mut self, space: RootSpace) {
         self.root_space = space;
@@ -245,7 +246,9 @@ impl Crowd {
         if !backend.is_supported() {
             return Err(Error::Unsupported(backend));
         }
-        self.backend = backend;
+        if std::mem::replace(&mut self.backend, backend) != backend {
+            self.inertia.forget();
+        }
         Ok(())
     }
 
@@ -255,15 +258,16 @@ impl Crowd {
     }
 
     /// All that one instance keeps between steps, in bytes: its handle, state, parameters, samples,
-    /// values and root motion.
+    /// values and root motion. The poses that inertialized transitions remember are not counted.
     pub fn bytes_per_instance(&self) -> usize {
         let control = match &self.control {
-            Control::Graph { parameters, .. } => size_of::<Machine>() + parameters.bytes_per_slot(),
-            Control::Layers { capacity, .. } => capacity * size_of::<Option<LayerState>>(),
-            Control::Player(_) => Player::BYTES,
+            Control::Graphs(cast) => cast.bytes_per_slot(),
+            Control::Layers { capacity, samples, .. } => {
+                capacity * size_of::<Option<LayerState>>() + samples.bytes_per_slot()
+            }
+            Control::Player(playing) => Player::BYTES + playing.samples.bytes_per_slot(),
         };
-        let outputs =
-            self.samples.bytes_per_slot() + self.values.bytes_per_slot() + size_of::<RootMotion>();
+        let outputs = self.values.bytes_per_slot() + size_of::<RootMotion>();
         Slots::BYTES_PER_SLOT + size_of::<Pace>() + EventStage::BYTES_PER_SLOT + control + outputs
     }
 }

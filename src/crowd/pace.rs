@@ -66,6 +66,12 @@ impl Pace {
         self.scale.0 < 0
     }
 
+    /// How much of its own time passes in this step, whichever way, to within a unit.
+    pub(super) fn elapsed(&self, times: &GroupTimes) -> Time {
+        let dt = if self.active { times.of(self) } else { Time::ZERO };
+        Rate(self.scale.0.abs()).scale(dt, &mut 0)
+    }
+
     /// The instance's own time for this step, which may be negative.
     #[inline]
     pub(super) fn step(&mut self, times: &GroupTimes) -> Time {
@@ -73,10 +79,10 @@ impl Pace {
         if self.scale.0 == Rate::ONE {
             return dt;
         }
-        let total = i128::from(dt.units()) * i128::from(self.scale.0) + i128::from(self.carry);
-        let whole = total.div_euclid(Rate::ONE.into());
-        self.carry = (total - whole * i128::from(Rate::ONE)) as u32;
-        Time::from_units(whole as i64)
+        let mut carry = self.carry.into();
+        let scaled = self.scale.scale(dt, &mut carry);
+        self.carry = carry as u32;
+        scaled
     }
 }
 

@@ -1,13 +1,16 @@
 //! Sharing the pose pass among jobs.
 
-use std::ops::Range;
+use rayon::iter::Either;
 
-use super::Crowd;
-use crate::jobs::{self, Jobs};
+use super::playing::Playing;
+use super::{Control, Crowd};
+use crate::graph::Troupe;
+use crate::jobs::{self, BATCH, Jobs};
+use crate::plan::{SampleView, Samples};
 use crate::pose::{MorphJob, PoseJob, Scratch, Subjects};
 use crate::profile::zone;
 use crate::simd::Output;
-use crate::{Backend, Error, Palette, Result};
+use crate::{Backend, Error, Instance, Palette, Result, RootPose, root_motion};
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
 const STREAMING_BYTES: usize = 1 << 20;
@@ -54,13 +57,29 @@ impl Crowd {
         })
     }
 
+    /// Where an instance's clips have the root now.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn root_pose(&mut self, instance: Instance) -> Result<RootPose> {
+        let slot = self.slots.find(instance)?;
+        let (jobs, lane, mut wanted) =
+            (Jobs::around(slot, self.slots()), slot % BATCH, [false; BATCH]);
+        wanted[lane] = true;
+        let Some(mut source) = self.control.sources(jobs).next() else {
+            return Err(Error::StaleInstance(instance));
+        };
+        let samples = source.batch(0, jobs.first(), &wanted[..=lane]);
+        Ok(root_motion::at_samples(&self.archive, &samples, lane))
+    }
+
     /// Gives each job its part of an output that has `len` floats for a slot, `stride` apart.
     fn write_slots(
         &mut self,
         out: &mut [f32],
         stride: usize,
         len: usize,
-        work: impl Fn(Backend, Subjects<'_>, &mut Scratch, &mut [f32]) + Sync,
+        work: impl Fn(Backend, Subjects<'_, '_>, &mut Scratch, &mut [f32]) + Sync,
     ) -> Result<()> {
         let Some(last) = self.slots().checked_sub(1).filter(|_| len > 0) else { return Ok(()) };
         let needed = last.saturating_mul(stride).saturating_add(len);
@@ -69,19 +88,59 @@ impl Crowd {
         }
 
         let jobs = Jobs::new(self.threads, self.slots());
-        let Self { archive, samples, slots, backend, pose_scratch, .. } = self;
+        let Self { archive, control, slots, backend, inertia, pose_scratch, .. } = self;
         pose_scratch
-            .resize_with(pose_scratch.len().max(jobs.count()), || Scratch::new(archive.skeleton()));
-        let shares =
-            jobs.ranges().zip(pose_scratch).zip(out.chunks_mut(jobs.len.saturating_mul(stride)));
-        jobs::run(shares, &|((job_slots, scratch), out): ((Range<usize>, _), _)| {
-            work(
-                *backend,
-                Subjects { archive, samples, live: slots.live(), slots: job_slots },
-                scratch,
-                out,
-            );
+            .resize_with(pose_scratch.len().max(jobs.count()), || Scratch::new(archive.contents()));
+        let shares = jobs.ranges().zip(control.sources(jobs)).zip(inertia.runs(jobs));
+        let shares = shares.zip(pose_scratch).zip(out.chunks_mut(jobs.len.saturating_mul(stride)));
+        jobs::run(shares, &|((((job, mut source), mut memories), scratch), out)| {
+            let (first_slot, at_once) = (job.start, source.at_once(job.len()));
+            let parts = slots.live()[job]
+                .chunks(at_once)
+                .zip(out.chunks_mut(at_once.saturating_mul(stride)));
+            for ((live, out), first) in parts.zip((0..).step_by(at_once)) {
+                let samples = source.batch(first, first_slot + first, live);
+                work(
+                    *backend,
+                    Subjects { archive, samples, live, memories: &mut memories, first },
+                    scratch,
+                    out,
+                );
+            }
         });
         Ok(())
+    }
+}
+
+/// Where one job gets the samples of the last step from.
+enum Source<'a> {
+    Kept(&'a Samples),
+    /// Graphs write theirs again, a batch at a time.
+    Graphs(Troupe<'a>),
+}
+
+impl Source<'_> {
+    /// How many of so many instances it can give at a time.
+    fn at_once(&self, instances: usize) -> usize {
+        if matches!(self, Self::Kept(_)) { instances } else { BATCH }
+    }
+
+    /// As [`Troupe::show`].
+    fn batch(&mut self, first: usize, first_slot: usize, wanted: &[bool]) -> SampleView<'_> {
+        match self {
+            Self::Kept(samples) => samples.view(first_slot),
+            Self::Graphs(troupe) => troupe.show(first, first_slot, wanted),
+        }
+    }
+}
+
+impl Control {
+    fn sources(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = Source<'_>> + Send {
+        match self {
+            Self::Graphs(cast) => Either::Left(cast.troupes(jobs).map(Source::Graphs)),
+            Self::Layers { samples, .. } | Self::Player(Playing { samples, .. }) => {
+                Either::Right(jobs.ranges().map(|_| Source::Kept(samples)))
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Binding a crowd to the game's targets, and reading the values of its properties.
 
-use super::{Control, Crowd};
+use super::Crowd;
 use crate::{BindProblem, Blending, Property, PropertyInfo, Result, Targets, Value};
 
 impl Crowd {
@@ -16,11 +16,8 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if a declared path, value or length is
     /// malformed.
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
-        let graph = match &self.control {
-            Control::Graph { parameters, .. } => Some(parameters.graph()),
-            _ => None,
-        };
-        let (values, problems, names) = self.values.bound_to(targets, graph)?;
+        let graphs = self.cast().map_or(&[][..], |cast| cast.graphs());
+        let (values, problems, names) = self.values.bound_to(targets, graphs)?;
         self.values = values;
         (0..self.slots()).for_each(|slot| self.values.reset(slot));
         self.events.bind(names);

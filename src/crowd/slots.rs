@@ -14,6 +14,10 @@ impl Instance {
     pub fn slot(self) -> usize {
         self.slot as usize
     }
+
+    pub(crate) fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
 }
 
 #[derive(Default)]

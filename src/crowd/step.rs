@@ -2,27 +2,32 @@
 
 use super::batch::{Job, Scratch, Stages};
 use super::pace::{GroupTimes, Pace};
+use super::playing::Playing;
 use super::slots::Slots;
 use super::{Control, Crowd};
 use crate::events::{Cue, EventStage};
-use crate::graph::Machines;
+use crate::graph::Hop;
 use crate::jobs::{self, BATCH, Jobs, recycle};
 use crate::layers::Layers;
-use crate::plan::{Driver, Fired, Motion, Samples, Span};
+use crate::plan::{Decider, Driver, Motion, Span};
 use crate::player::{Follow, Player, Players};
 use crate::profile::zone;
 use crate::values::{self, Values};
-use crate::{Archive, Result, RootMotion, RootSpace, StepTime};
+use crate::{Archive, Cause, Fired, Result, RootMotion, RootSpace, StateId, StepTime, Time};
 
 /// The room kept for each instance's events in one step. A step that fires more allocates, once.
 const EVENTS_PER_INSTANCE: usize = 4;
+/// Likewise for its changes of state.
+const HOPS_PER_INSTANCE: usize = 2;
 
 /// What happened in a step, and in any requests since the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StepReport {
-    /// How many transitions fired.
+    /// How many [changes of state](Crowd::transitions) there were.
     pub transitions: usize,
+    /// How many machines [stalled](Cause::Stalled), which is a fault in their graph.
+    pub stalled: usize,
     /// How many events were queued.
     pub events: usize,
     /// How many more would have been, but for the [queue's limit](crate::EventSettings::queue_limit)
@@ -61,7 +66,6 @@ struct Columns<'a> {
     root_space: RootSpace,
     events: &'a EventStage,
     paces: &'a mut [Pace],
-    samples: &'a mut Samples,
     values: &'a mut Values,
     root_motion: &'a mut [RootMotion],
     memory: &'a mut StepMemory,
@@ -78,40 +82,38 @@ impl Crowd {
     pub fn advance(&mut self, dt: impl StepTime) -> Result<StepReport> {
         zone!("advance");
         dt.into_times(&mut self.memory.times)?;
-        if let Control::Graph { parameters, .. } = &self.control {
-            parameters.check(self.slots.live())?;
+        if let Control::Graphs(cast) = &self.control {
+            cast.parameters.check(self.slots.live())?;
         }
         let jobs = Jobs::new(self.threads, self.slots());
         self.reserve_for_step(jobs);
         self.apply_requests();
         self.mark_led_children();
         self.events.age_voices(|slot| self.memory.times.of(&self.paces[slot]));
+        self.inertia.age(|slot| self.paces[slot].elapsed(&self.memory.times));
 
         let (control, columns) = self.columns();
         let archive = columns.archive;
         match control {
-            Control::Graph { parameters, machines } => {
-                columns.step(&Machines::new(parameters), machines, jobs, true)
+            Control::Graphs(cast) => columns.step(cast.troupes(jobs), jobs, true),
+            Control::Layers { capacity, layers, samples } => {
+                let driver = Layers { archive, capacity: *capacity };
+                columns.step(driver.deciders(layers, samples, jobs), jobs, true);
             }
-            Control::Layers { capacity, layers } => {
-                columns.step(&Layers { archive, capacity: *capacity }, layers, jobs, true)
-            }
-            Control::Player(playing) => {
-                columns.step(
-                    &Players { archive, default_fade: playing.default_fade },
-                    &mut playing.players,
-                    jobs,
-                    true,
-                );
+            Control::Player(Playing { players, samples, default_fade, .. }) => {
+                let driver = Players { archive, default_fade: *default_fade };
+                columns.step(driver.deciders(players, samples, jobs), jobs, true);
             }
         }
 
-        let transitions = self.spend_triggers();
+        self.gather_hops();
+        let stalled = self.fired.iter().filter(|fired| fired.cause == Cause::Stalled).count();
+        let transitions = self.fired.len() - stalled;
         self.finish_step();
         let report = self.events.report();
         let dropped_events =
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
-        Ok(StepReport { transitions, dropped_events, ..report })
+        Ok(StepReport { transitions, stalled, dropped_events, ..report })
     }
 
     /// Steps one player between the crowd's steps, with its children and its events.
@@ -154,8 +156,9 @@ impl Crowd {
     }
 
     fn step_player(&mut self, slot: usize, driver: &impl Driver<State = Player>) {
-        if let (Control::Player(playing), columns) = self.columns() {
-            columns.step(driver, &mut playing.players, Jobs::only(slot), false);
+        if let (Control::Player(Playing { players, samples, .. }), columns) = self.columns() {
+            let jobs = Jobs::only(slot);
+            columns.step(driver.deciders(players, samples, jobs), jobs, false);
         }
     }
 
@@ -165,7 +168,6 @@ impl Crowd {
             slots,
             control,
             paces,
-            samples,
             values,
             root_motion,
             events,
@@ -181,7 +183,6 @@ impl Crowd {
                 root_space: *root_space,
                 events,
                 paces,
-                samples,
                 values,
                 root_motion,
                 memory,
@@ -196,29 +197,57 @@ impl Crowd {
         } else {
             0
         };
-        let memory = &mut self.memory;
+        let (clips, memory) = (self.control.max_samples(), &mut self.memory);
+        let hops = if matches!(self.control, Control::Graphs(_)) { HOPS_PER_INSTANCE } else { 0 };
         for scratch in memory.scratch_for(jobs) {
             // Each sample has a span, and each state one more.
-            scratch.spans.reserve(2 * BATCH * self.samples.capacity());
-            scratch.notes.transitions.reserve(jobs.len);
+            scratch.spans.reserve(2 * BATCH * clips);
+            scratch.notes.hops.reserve(hops * jobs.len);
+            scratch.notes.spent.reserve(hops * jobs.len);
             scratch.notes.finishes.reserve(BATCH);
             scratch.notes.leading.reserve(leaders.min(jobs.len));
             scratch.finder.reserve(room.min(jobs.len * EVENTS_PER_INSTANCE));
         }
+        self.fired.clear();
+        self.fired.reserve(hops * slots);
         memory.leading.reserve(leaders);
         memory.cues.reserve(room);
         self.events.reserve(room);
         self.reserve_requests();
     }
 
-    /// Returns how many transitions fired.
-    fn spend_triggers(&mut self) -> usize {
-        let Control::Graph { parameters, .. } = &mut self.control else { return 0 };
-        let fired =
-            self.memory.jobs.iter_mut().flat_map(|scratch| scratch.notes.transitions.drain(..));
-        fired
-            .map(|Fired { slot, transition }| parameters.spend_triggers(transition, slot as usize))
-            .count()
+    /// Clears the triggers and requests that were used, and lists the changes of state.
+    fn gather_hops(&mut self) {
+        let Control::Graphs(cast) = &mut self.control else { return };
+        for Scratch { notes, .. } in &mut self.memory.jobs {
+            notes
+                .spent
+                .drain(..)
+                .for_each(|(slot, column)| cast.parameters.spend(column, slot as usize));
+            notes.hops.sort_unstable_by_key(|hop| (hop.slot, hop.number));
+            for Hop { slot, graph, from, to, transition, cause, .. } in notes.hops.drain(..) {
+                let (slot, transition) = (slot as usize, transition.map(usize::from));
+                let [from, to] = [from, to].map(|state| StateId::new(&self.archive, graph, state));
+                self.fired.push(Fired {
+                    instance: self.slots.occupant(slot),
+                    from,
+                    to,
+                    transition,
+                    cause,
+                });
+
+                let transitions = &self.archive.contents().graphs[usize::from(graph)].transitions;
+                match transition
+                    .map(|index| &transitions[index])
+                    .filter(|taken| taken.duration > Time::ZERO)
+                {
+                    _ if cause == Cause::Stalled => {}
+                    Some(taken) if taken.inertial => self.inertia.note_catch(slot, taken.duration),
+                    Some(_) => {}
+                    None => self.inertia.note_cut(slot),
+                }
+            }
+        }
     }
 
     /// Has the children follow, and turns the cues into events in slot order.
@@ -246,18 +275,13 @@ impl Crowd {
 
 impl Columns<'_> {
     /// Runs the jobs, and joins what they found in slot order, so that their number does not show.
-    fn step<D: Driver>(self, driver: &D, states: &mut [D::State], jobs: Jobs, on_the_clock: bool) {
-        let Self {
-            archive,
-            slots,
-            root_space,
-            events,
-            paces,
-            samples,
-            values,
-            root_motion,
-            memory,
-        } = self;
+    fn step(
+        self,
+        deciders: impl ExactSizeIterator<Item = impl Decider> + Send,
+        jobs: Jobs,
+        on_the_clock: bool,
+    ) {
+        let Self { archive, slots, root_space, events, paces, values, root_motion, memory } = self;
         memory.scratch_for(jobs);
         let mut outputs = recycle(std::mem::take(&mut memory.outputs));
         let stages = Stages {
@@ -272,19 +296,15 @@ impl Columns<'_> {
 
         let properties = archive.contents().properties.len();
         let mut unshared = outputs.as_mut_slice();
-        let shares = jobs
-            .ranges()
-            .zip(jobs.split(states, driver.states_per_slot()))
-            .zip(jobs.split(paces, 1));
-        let shares =
-            shares.zip(samples.runs(jobs)).zip(jobs.split(root_motion, 1)).zip(&mut memory.jobs);
-        let shares = shares.map(|(((((slots, states), paces), samples), root_motion), scratch)| {
+        let shares = jobs.ranges().zip(deciders).zip(jobs.split(paces, 1));
+        let shares = shares.zip(jobs.split(root_motion, 1)).zip(&mut memory.jobs);
+        let shares = shares.map(|((((slots, decider), paces), root_motion), scratch)| {
             let values = unshared.split_off_mut(..properties).unwrap_or_default();
-            Job { slots, states, paces, samples, values, root_motion, scratch }
+            Job { slots, decider, paces, values, root_motion, scratch }
         });
         jobs::run(shares, &|mut job| {
             zone!("advance job");
-            stages.run(driver, &mut job);
+            stages.run(&mut job);
         });
         memory.outputs = recycle(outputs);
 

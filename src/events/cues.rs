@@ -5,7 +5,7 @@ use std::ops::Range;
 use throng_formats::events::{Action, EventKey};
 
 use super::held::{Held, HeldLists, Place};
-use crate::plan::{Motion, Sample, Span, Track};
+use crate::plan::{Masks, Motion, SampleView, Span, Track};
 use crate::playhead::Leg;
 use crate::{Archive, EventSettings, SeekMode, Time};
 
@@ -82,6 +82,7 @@ impl CueFinder {
         lists: &HeldLists,
         slot: usize,
         spans: Option<&[Span]>,
+        masks: &Masks,
     ) {
         for (index, (place, held)) in lists.of(slot).enumerate() {
             let mut cue = |weight, what| self.cues.push(Cue { slot: slot as u32, weight, what });
@@ -91,8 +92,16 @@ impl CueFinder {
 
             let over = match (key.action, held.voice, playing) {
                 (_, Some(voice), _) if voice.left.is_none_or(|left| left <= Time::ZERO) => true,
+                // A seek starts again whatever covers its target.
+                (_, Some(_), Some(playing))
+                    if playing.clone().any(|span| matches!(span.motion, Motion::Sought(_))) =>
+                {
+                    true
+                }
                 (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
-                    let weight: f32 = playing.clone().map(|span| span.weight).sum();
+                    let weight =
+                        |span: &Span| span.weight.abs() * factor(archive, masks, span, key);
+                    let weight: f32 = playing.clone().map(weight).sum();
                     // A clip whose fade has yet to start has no weight, but will have.
                     let silent =
                         playing.clone().all(|span| span.event_weight <= 0.0 || fades_out(span));
@@ -127,24 +136,28 @@ impl CueFinder {
         archive: &Archive,
         settings: &EventSettings,
         spans: &[Span],
-        samples: &[Sample],
+        samples: &SampleView<'_>,
+        lane: usize,
     ) {
-        let heaviest = settings.dominant.then(|| heaviest(samples));
         for (span, index) in spans.iter().zip(0..) {
             let keys = archive.events(span.track);
-            let fires = !settings.muted
-                && span.event_weight >= settings.threshold
-                && heaviest.is_none_or(|heaviest| span.samples().contains(&heaviest));
+            if keys.is_empty() {
+                continue;
+            }
+            let is_heard =
+                !settings.muted && (!settings.dominant || is_dominant(span, samples, lane));
+            let fires = |key: &EventKey| {
+                is_heard
+                    && span.event_weight * factor(archive, samples.masks, span, key)
+                        >= settings.threshold
+            };
             match span.motion {
-                _ if keys.is_empty() => {}
                 Motion::Played { first } => self.pass_keys(span, index, keys, first, fires),
-                Motion::Sought(mode) if fires => self.seek_keys(span, index, keys, mode),
-                Motion::Sought(SeekMode::Replay) => self.pass_keys(span, index, keys, false, false),
-                Motion::Sought(_) => {}
+                Motion::Sought(mode) => self.seek_keys(span, index, keys, mode, fires),
             }
         }
         if !self.passed.is_empty() {
-            self.cue_passed(archive, spans);
+            self.cue_passed(archive, spans, samples.masks);
         }
         for span in spans.iter().filter(|span| fades_out(span)) {
             self.leave_all(span, archive.events(span.track));
@@ -157,12 +170,20 @@ impl CueFinder {
 
     /// A span that is open ends even if its clip no longer `fires`.
     #[inline]
-    fn pass_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], first: bool, fires: bool) {
+    fn pass_keys(
+        &mut self,
+        span: &Span,
+        index: u32,
+        keys: &[EventKey],
+        first: bool,
+        fires: impl Fn(&EventKey) -> bool,
+    ) {
         let travel = &span.travel;
         let limit = self.passed.len() + MAX_PER_STEP;
         let mut covered = travel.head_start;
         // Once it has been round twice, a clip that does not fire has nothing left open.
-        for number in 0..=if fires { travel.wraps } else { travel.wraps.min(2) } {
+        let goes_on = travel.wraps <= 2 || keys.iter().any(&fires);
+        for number in 0..=if goes_on { travel.wraps } else { 2 } {
             if self.passed.len() >= limit {
                 return self.drop_legs(span, number, keys);
             }
@@ -171,7 +192,7 @@ impl CueFinder {
             let turns = number > 0 && !leg.lands;
             for key in reached_by(&Leg { lands: leg.lands | turns, ..leg }, keys) {
                 let EventKey { at, track, action, .. } = keys[key];
-                let stays = !leaves(action, leg.backward);
+                let (stays, fires) = (!leaves(action, leg.backward), fires(&keys[key]));
                 // A key at a turning point fires once, but a span that ends there is entered again.
                 let again = turns && at == leg.from;
                 if if again { fires && leaves(action, !leg.backward) } else { fires || !stays } {
@@ -215,11 +236,18 @@ impl CueFinder {
 
     /// The keys that a seek fires. The spans and sounds that cover its target start part-way.
     #[cold]
-    fn seek_keys(&mut self, span: &Span, index: u32, keys: &[EventKey], mode: SeekMode) {
+    fn seek_keys(
+        &mut self,
+        span: &Span,
+        index: u32,
+        keys: &[EventKey],
+        mode: SeekMode,
+        fires: impl Fn(&EventKey) -> bool,
+    ) {
         let is_sound = |key: u32| matches!(keys[key as usize].action, Action::Audio(_));
         let start = self.passed.len();
         if mode == SeekMode::Replay {
-            self.pass_keys(span, index, keys, false, true);
+            self.pass_keys(span, index, keys, false, &fires);
             let mut position = 0..;
             self.passed.retain(|passed| position.next() < Some(start) || !is_sound(passed.key));
         }
@@ -237,7 +265,7 @@ impl CueFinder {
                 Action::Method => is_last,
                 _ => covers(keys, key as u32, span.travel.to, false),
             };
-            if wanted {
+            if wanted && fires(&keys[key]) {
                 let (when, stays) = (i64::MAX, true);
                 self.passed.push(Passed {
                     when,
@@ -251,14 +279,15 @@ impl CueFinder {
         }
     }
 
-    fn cue_passed(&mut self, archive: &Archive, spans: &[Span]) {
+    fn cue_passed(&mut self, archive: &Archive, spans: &[Span], masks: &Masks) {
         self.passed.sort_unstable();
         self.dropped =
             self.dropped.saturating_add(self.passed.len().saturating_sub(MAX_PER_STEP) as u64);
         for Passed { span, stays, key, .. } in self.passed.drain(..).take(MAX_PER_STEP) {
-            let Span { slot, track, event_weight: weight, motion, travel, .. } =
-                spans[span as usize];
-            let EventKey { at, action, .. } = archive.events(track)[key as usize];
+            let span = &spans[span as usize];
+            let Span { slot, track, event_weight, motion, travel, .. } = *span;
+            let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
+            let weight = event_weight * factor(archive, masks, span, stored);
             let what = match (action, motion) {
                 (Action::SpanEnd(start), _) if !stays => What::Leave { track, key: start },
                 _ if !stays => What::Leave { track, key },
@@ -302,12 +331,19 @@ fn fades_out(span: &Span) -> bool {
         && matches!(span.motion, Motion::Played { .. })
 }
 
-/// The first of the heaviest.
-fn heaviest(samples: &[Sample]) -> usize {
-    let heavier = |best: usize, next: usize| {
-        if samples[next].weight > samples[best].weight { next } else { best }
-    };
-    (0..samples.len()).fold(0, heavier)
+/// What a span's mask leaves of its weight for a key.
+#[inline]
+fn factor(archive: &Archive, masks: &Masks, span: &Span, key: &EventKey) -> f32 {
+    masks.factor(span.layering.mask, &archive.contents().filters.targets, key.target as usize).abs()
+}
+
+/// Whether a span has the first of the heaviest samples of its blend.
+fn is_dominant(span: &Span, samples: &SampleView<'_>, lane: usize) -> bool {
+    let blend =
+        samples.layered(lane).enumerate().filter(|(_, (_, layering))| *layering == span.layering);
+    let weights = blend.map(|(index, (sample, _))| (index, sample.weight.abs()));
+    let heaviest = weights.reduce(|best, next| if next.1 > best.1 { next } else { best });
+    span.samples().contains(&heaviest.map_or(0, |(index, _)| index))
 }
 
 #[inline]

@@ -1,48 +1,62 @@
 //! Graphs: shared, baked logic that decides what each instance plays.
+//!
+//! Every dialect is baked into one list of nodes, which a [`program`] lays out in a few words of
+//! [`memory`] for each instance. A step takes a batch of instances through two stages:
+//!
+//! 1. The [`runner`] works down from the roots, one kind of node at a time over the whole batch.
+//!    A node takes its decisions and hands its inputs their weight and their time. Inputs that
+//!    have neither are never visited, so the size of a graph costs nothing.
+//! 2. What is left is the [`leaves`] that play. They advance, and write the plan.
+//!
+//! Samples are not kept. A node remembers what it weighed its inputs by, so the pose pass has the
+//! same two stages write them again, with every decision and playhead held.
 
-mod blend_space;
-mod machine;
+mod blends;
+mod cast;
+mod fades;
+mod guards;
+mod ids;
+mod leaves;
+mod machines;
+mod memory;
+mod montages;
+mod one_shots;
 mod parameters;
+mod placing;
+mod program;
+mod routes;
+mod runner;
+mod spaces;
+mod strides;
+mod tasks;
+mod timing;
 
 use std::fmt;
 
 use throng_formats::graphs;
 
-pub(crate) use self::machine::{Machine, Machines};
-pub(crate) use self::parameters::Columns;
+pub(crate) use self::cast::{Cast, Role};
+pub use self::ids::{Filter, NodeId, StateId, StateInfo};
+pub(crate) use self::machines::Hop;
+pub use self::machines::{Cause, Fired};
+pub use self::montages::Montage;
 pub use self::parameters::{Parameter, ParameterInfo, ParameterType};
-use crate::error::find;
-use crate::{Archive, Error, Result};
+pub(crate) use self::placing::Target;
+pub(crate) use self::program::Program;
+pub(crate) use self::routes::Order;
+pub(crate) use self::runner::Troupe;
+use crate::Archive;
 
 /// One of an archive's graphs. Clones are cheap, and keep the archive open.
 #[derive(Clone)]
 pub struct Graph {
     archive: Archive,
-    index: usize,
-}
-
-/// A state of one graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StateId {
-    archive: u32,
-    graph: u16,
     index: u16,
-}
-
-impl StateId {
-    /// Its place in [`Graph::states`].
-    pub fn index(self) -> usize {
-        self.index.into()
-    }
-
-    pub(crate) fn graph(self) -> usize {
-        self.graph.into()
-    }
 }
 
 impl Graph {
     pub(crate) fn new(archive: Archive, index: usize) -> Self {
-        Self { archive, index }
+        Self { archive, index: index as u16 }
     }
 
     /// The archive that it belongs to.
@@ -55,36 +69,24 @@ impl Graph {
         &self.stored().id
     }
 
-    /// The ids of its states, in the order of its source.
-    pub fn states(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.stored().states.iter().map(|state| state.id.as_str())
-    }
-
-    /// Finds a state.
-    ///
-    /// # Errors
-    /// [`Error::NotFound`], with the closest id.
-    pub fn state(&self, id: &str) -> Result<StateId> {
-        Ok(self.state_id(find("state", id, self.states())? as u16))
+    /// For people: where the source has the transition that [fired](Fired::transition), and what
+    /// it waits for.
+    pub fn transition(&self, index: usize) -> Option<&str> {
+        Some(&self.stored().transitions.get(index)?.description)
     }
 
     pub(crate) fn stored(&self) -> &graphs::Graph {
-        &self.archive.contents().graphs[self.index]
+        &self.archive.contents().graphs[usize::from(self.index)]
     }
 
-    pub(crate) fn state_id(&self, index: u16) -> StateId {
-        StateId { archive: self.archive.fingerprint(), graph: self.index as u16, index }
+    pub(crate) fn program(&self) -> &Program {
+        self.archive.program(self.index)
     }
+}
 
-    pub(crate) fn state_index(&self, state: StateId) -> Result<u16> {
-        let ours =
-            state == self.state_id(state.index) && state.index() < self.stored().states.len();
-        if ours { Ok(state.index) } else { Err(Error::Mismatch("the state is another graph's")) }
-    }
-
-    /// Tells this graph's parameters from another's.
-    fn fingerprint(&self) -> u32 {
-        self.archive.fingerprint().wrapping_add(self.index as u32)
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        (self.archive.fingerprint(), self.index) == (other.archive.fingerprint(), other.index)
     }
 }
 

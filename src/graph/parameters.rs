@@ -3,26 +3,31 @@
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use throng_formats::graphs::{self, Comparison, Condition, ParameterKind};
+use glam::Vec2;
+use throng_formats::graphs::{self, Condition, ParameterKind};
 
 use super::Graph;
 use crate::error::find;
-use crate::values::column::{Column, Numbers, Stored};
+use crate::jobs::BATCH;
+use crate::values::column::Column;
 use crate::{Error, Result, Value, ValueKind};
 
-/// A parameter of one graph: `f32` for a float, `bool` for a bool or a trigger.
+/// A parameter. Graphs of one archive that have a parameter of the same name and type share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter<T> {
-    index: u16,
-    graph: u32,
+    number: u32,
+    archive: u32,
     value: PhantomData<T>,
 }
 
-/// The type of a parameter's values: `f32` or `bool`.
-pub trait ParameterType: Value + Into<f32> {}
+/// The type of a parameter's values: `f32` for a float or a seek, `Vec2`, `bool` for a bool or a
+/// trigger, and `i32` for a request.
+pub trait ParameterType: Value {}
 
 impl ParameterType for f32 {}
+impl ParameterType for Vec2 {}
 impl ParameterType for bool {}
+impl ParameterType for i32 {}
 
 /// Facts about a parameter.
 #[derive(Clone, Debug)]
@@ -32,29 +37,36 @@ pub struct ParameterInfo<'a> {
     pub name: &'a str,
     /// Its type.
     pub kind: ParameterKind,
-    /// A new instance's value. For a bool or a trigger, anything but zero is true.
-    pub default: f32,
-    /// The values of a float that the graph tells apart. Nothing is clamped to it.
-    pub range: RangeInclusive<f32>,
+    /// A new instance's value. Only a `Vec2` uses the second number, and for a bool or a trigger
+    /// anything but zero is true.
+    pub default: [f32; 2],
+    /// For each number, the values that the graph tells apart. Nothing is clamped to them.
+    pub range: [RangeInclusive<f32>; 2],
+    /// For a request, what 1, 2, 3 and so on ask for.
+    pub choices: &'a [String],
 }
 
 impl Graph {
-    /// Its parameters: those declared, then those that every graph has.
+    /// Its parameters.
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = ParameterInfo<'_>> + Clone {
-        self.stored().parameters.iter().map(|parameter| ParameterInfo {
-            name: &parameter.name,
-            kind: parameter.kind,
-            default: parameter.default,
-            range: parameter.range[0]..=parameter.range[1],
-        })
+        self.stored().parameters.iter().map(describe)
     }
 
-    /// Finds a parameter: a float as `f32`, a bool or a trigger as `bool`.
+    /// Facts about a parameter, which is found as by [`parameter`](Self::parameter).
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn parameter_info(&self, name: &str) -> Result<ParameterInfo<'_>> {
+        Ok(describe(&self.stored().parameters[self.find_parameter(name)?]))
+    }
+
+    /// Finds a parameter. The `parameters/` or `parameters/conditions/` that a path starts with
+    /// may be left out.
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest name or the right type.
     pub fn parameter<T: ParameterType>(&self, name: &str) -> Result<Parameter<T>> {
-        let index = find("parameter", name, self.parameters().map(|parameter| parameter.name))?;
+        let index = self.find_parameter(name)?;
         let kind = self.stored().parameters[index].kind;
         if T::KIND != value_kind(kind) {
             let asked = std::any::type_name::<T>();
@@ -62,91 +74,153 @@ impl Graph {
                 "the parameter {name:?} is a {kind:?}, not {asked}"
             )));
         }
-        Ok(Parameter { index: index as u16, graph: self.fingerprint(), value: PhantomData })
+        let (number, archive) = (self.program().parameters[index], self.archive.fingerprint());
+        Ok(Parameter { number, archive, value: PhantomData })
+    }
+
+    /// The value of a request that asks for one of its choices: `fire`, `abort` or `fade_out` of
+    /// a one-shot, or the name of a transition node's input.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn choice(&self, request: &str, choice: &str) -> Result<i32> {
+        let choices = self.parameter_info(request)?.choices;
+        Ok(1 + find("choice", choice, choices.iter().map(String::as_str))? as i32)
+    }
+
+    fn find_parameter(&self, name: &str) -> Result<usize> {
+        fn bare(name: &str) -> &str {
+            let name = name.strip_prefix("parameters/").unwrap_or(name);
+            name.strip_prefix("conditions/").unwrap_or(name)
+        }
+        let mut names = self.parameters().map(|parameter| parameter.name);
+        find("parameter", name, names.clone())
+            .or_else(|error| names.position(|other| bare(other) == bare(name)).ok_or(error))
+    }
+}
+
+fn describe(parameter: &graphs::Parameter) -> ParameterInfo<'_> {
+    ParameterInfo {
+        name: &parameter.name,
+        kind: parameter.kind,
+        default: parameter.default,
+        range: parameter.range.map(|[low, high]| low..=high),
+        choices: &parameter.choices,
     }
 }
 
 fn value_kind(kind: ParameterKind) -> ValueKind {
-    if kind == ParameterKind::Float { ValueKind::Float } else { ValueKind::Bool }
+    match kind {
+        ParameterKind::Vec2 => ValueKind::Vec2,
+        ParameterKind::Bool | ParameterKind::Trigger => ValueKind::Bool,
+        ParameterKind::Request => ValueKind::Int,
+        _ => ValueKind::Float,
+    }
 }
 
-/// The value of each parameter in each slot.
+fn initial(parameter: &graphs::Parameter) -> [f32; 4] {
+    let [x, y] = parameter.default;
+    let is_bool = value_kind(parameter.kind) == ValueKind::Bool;
+    [if is_bool { (x != 0.0).into() } else { x }, y, 0.0, 0.0]
+}
+
+/// The value of each parameter of a crowd's graphs, in each slot.
 pub(crate) struct Columns {
-    graph: Graph,
-    columns: Vec<Column>,
+    archive: u32,
+    /// By the parameters' numbers. Those that no graph of the crowd has stay empty.
+    values: Vec<Column>,
+    /// Those that some graph has, each as the first of them declares it.
+    declared: Vec<(u32, graphs::Parameter)>,
 }
 
 const FOREIGN: Error = Error::Mismatch("the parameter is another graph's");
 
 impl Columns {
-    pub(crate) fn new(graph: &Graph) -> Self {
-        let column = |parameter: &graphs::Parameter| Column::new(value_kind(parameter.kind));
-        Self {
-            graph: graph.clone(),
-            columns: graph.stored().parameters.iter().map(column).collect(),
+    pub(super) fn new(graph: &Graph) -> Self {
+        Self { archive: graph.archive.fingerprint(), values: Vec::new(), declared: Vec::new() }
+    }
+
+    /// Adds the columns that a graph needs, with so many slots.
+    pub(super) fn add(&mut self, graph: &Graph, slots: usize) {
+        for (number, parameter) in numbered(graph) {
+            let Err(place) = self.place_of(number) else { continue };
+            self.declared.insert(place, (number, parameter.clone()));
+            let len = self.values.len().max(number as usize + 1);
+            self.values.resize(len, Column::new(ValueKind::Float));
+            let column = &mut self.values[number as usize];
+            *column = Column::new(value_kind(parameter.kind));
+            (0..slots).for_each(|slot| column.put(slot, initial(parameter)));
         }
     }
 
-    pub(crate) fn graph(&self) -> &Graph {
-        &self.graph
+    pub(super) fn bytes_per_slot(&self) -> usize {
+        self.declared.iter().map(|&(number, _)| self.values[number as usize].bytes_per_slot()).sum()
     }
 
-    pub(crate) fn bytes_per_slot(&self) -> usize {
-        self.columns.iter().map(Column::bytes_per_slot).sum()
+    /// Gives a slot, which may be one past the last, every default.
+    pub(super) fn reset(&mut self, slot: usize) {
+        for (number, parameter) in &self.declared {
+            self.values[*number as usize].put(slot, initial(parameter));
+        }
     }
 
-    /// Gives a slot the defaults. It may be one past the last.
-    pub(crate) fn reset(&mut self, slot: usize) {
-        for (column, parameter) in self.columns.iter_mut().zip(&self.graph.stored().parameters) {
-            let is_float = parameter.kind == ParameterKind::Float;
-            column.put(
-                slot,
-                if is_float {
-                    parameter.default.to_row()
-                } else {
-                    (parameter.default != 0.0).to_row()
-                },
-            );
+    /// Gives a slot a graph's defaults, except for the parameters that it had under its `old` one.
+    pub(super) fn hand_over(&mut self, slot: usize, old: Option<&Graph>, new: &Graph) {
+        let kept = |number| old.is_some_and(|old| old.program().parameters.contains(&number));
+        for (number, parameter) in numbered(new).filter(|&(number, _)| !kept(number)) {
+            self.values[number as usize].put(slot, initial(parameter));
         }
     }
 
     pub(crate) fn get<T: ParameterType>(&self, parameter: Parameter<T>) -> Result<&[T]> {
-        let ours = parameter.graph == self.graph.fingerprint();
-        self.columns
-            .get(usize::from(parameter.index))
-            .filter(|_| ours)
-            .and_then(T::of)
-            .ok_or(FOREIGN)
+        self.declaration(parameter)?;
+        T::of(&self.values[parameter.number as usize]).ok_or(FOREIGN)
     }
 
     pub(crate) fn get_mut<T: ParameterType>(
         &mut self,
         parameter: Parameter<T>,
     ) -> Result<&mut [T]> {
-        let ours = parameter.graph == self.graph.fingerprint();
-        self.columns
-            .get_mut(usize::from(parameter.index))
-            .filter(|_| ours)
-            .and_then(T::of_mut)
-            .ok_or(FOREIGN)
+        self.declaration(parameter)?;
+        T::of_mut(&mut self.values[parameter.number as usize]).ok_or(FOREIGN)
     }
 
-    /// Fails if a live slot has a float that is not finite.
-    pub(crate) fn check(&self, live: &[bool]) -> Result<()> {
-        // Without an early exit, the usual case vectorises.
-        let finite =
-            |values: &[f32]| values.iter().fold(true, |all, value| all & value.is_finite());
-        if self.columns.iter().filter_map(f32::of).all(finite) {
-            return Ok(());
+    pub(crate) fn set<T: ParameterType>(
+        &mut self,
+        parameter: Parameter<T>,
+        slot: usize,
+        value: T,
+    ) -> Result<()> {
+        let (declared, [x, y, ..]) = (self.declaration(parameter)?, value.to_row());
+        let is_choice = (0.0..=declared.choices.len() as f32).contains(&x);
+        let unfit = [x, y].into_iter().find(|number| !number.is_finite());
+        if let Some(number) = unfit.or((T::KIND == ValueKind::Int && !is_choice).then_some(x)) {
+            return Err(Error::BadValue(format!(
+                "the parameter {:?} cannot be {number}",
+                declared.name
+            )));
         }
-        (0..live.len()).filter(|&slot| live[slot]).try_for_each(|slot| self.check_slot(slot))
+        self.get_mut(parameter)?[slot] = value;
+        Ok(())
     }
 
-    /// Fails if this slot has a float that is not finite.
-    pub(crate) fn check_slot(&self, slot: usize) -> Result<()> {
-        for (parameter, index) in self.graph.parameters().zip(0..=u16::MAX) {
-            let (name, value) = (parameter.name, self.number(index, slot));
-            if !value.is_finite() {
+    /// Fails if a live slot has a number that is not finite.
+    pub(crate) fn check(&self, live: &[bool]) -> Result<()> {
+        for (number, parameter) in &self.declared {
+            let (numbers, per_slot): (&[f32], _) = match &self.values[*number as usize] {
+                Column::Float(values) => (values, 1),
+                Column::Vec2(values) => (bytemuck::cast_slice(values), 2),
+                _ => continue,
+            };
+            // Without an early exit, the usual case vectorises.
+            if numbers.iter().fold(true, |all, number| all & number.is_finite()) {
+                continue;
+            }
+            let mut all =
+                numbers.iter().enumerate().map(|(index, value)| (index / per_slot, value));
+            if let Some((slot, value)) = all.find(|&(slot, value)| live[slot] && !value.is_finite())
+            {
+                let name = &parameter.name;
                 return Err(Error::BadValue(format!(
                     "the parameter {name:?} is {value} in slot {slot}"
                 )));
@@ -155,38 +229,80 @@ impl Columns {
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn number(&self, parameter: u16, slot: usize) -> f32 {
-        match &self.columns[usize::from(parameter)] {
+    /// Clears a trigger, a request or a seek.
+    pub(crate) fn spend(&mut self, number: u32, slot: usize) {
+        match &mut self.values[number as usize] {
+            Column::Bool(triggers) => triggers[slot] = false,
+            Column::Int(requests) => requests[slot] = 0,
+            Column::Float(seeks) => seeks[slot] = -1.0,
+            _ => {}
+        }
+    }
+
+    pub(super) fn inputs(&self) -> Inputs<'_> {
+        Inputs(&self.values)
+    }
+
+    fn place_of(&self, number: u32) -> Result<usize, usize> {
+        self.declared.binary_search_by_key(&number, |declared| declared.0)
+    }
+
+    fn declaration<T>(&self, parameter: Parameter<T>) -> Result<&graphs::Parameter> {
+        let place =
+            self.place_of(parameter.number).ok().filter(|_| parameter.archive == self.archive);
+        place.map(|place| &self.declared[place].1).ok_or(FOREIGN)
+    }
+}
+
+fn numbered(graph: &Graph) -> impl Iterator<Item = (u32, &graphs::Parameter)> {
+    graph.program().parameters.iter().copied().zip(&graph.stored().parameters)
+}
+
+/// The columns, as a step reads them.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs<'a>(&'a [Column]);
+
+impl Inputs<'_> {
+    #[inline(always)]
+    pub(super) fn number(self, column: u32, component: u8, slot: usize) -> f32 {
+        match &self.0[column as usize] {
             Column::Float(values) => values[slot],
             Column::Bool(values) => values[slot].into(),
+            Column::Int(values) => values[slot] as f32,
+            Column::Vec2(values) => values[slot].to_array()[usize::from(component % 2)],
             _ => 0.0,
         }
     }
 
+    /// A bit for each slot of the batch that starts at `first`, set if the condition holds there.
     #[inline]
-    pub(super) fn holds(&self, condition: &Condition, slot: usize) -> bool {
-        let (left, right) = (self.number(condition.parameter, slot), condition.value);
-        match condition.comparison {
-            Comparison::Less => left < right,
-            Comparison::LessOrEqual => left <= right,
-            Comparison::Equal => left == right,
-            Comparison::NotEqual => left != right,
-            Comparison::GreaterOrEqual => left >= right,
-            Comparison::Greater => left > right,
-        }
-    }
-
-    /// Clears the triggers that a transition tested.
-    pub(crate) fn spend_triggers(&mut self, transition: u16, slot: usize) {
-        let graph = self.graph.stored();
-        for condition in &graph.transitions[usize::from(transition)].conditions {
-            let index = usize::from(condition.parameter);
-            if let (ParameterKind::Trigger, Column::Bool(values)) =
-                (graph.parameters[index].kind, &mut self.columns[index])
-            {
-                values[slot] = false;
+    pub(super) fn lanes_meeting(self, column: u32, condition: &Condition, first: usize) -> u64 {
+        let holds = |number: f32| condition.comparison.holds(number, condition.value);
+        match &self.0[column as usize] {
+            Column::Bool(values) => {
+                let set = bits(&values[first..], |value| value);
+                (if holds(1.0) { set } else { 0 }) | if holds(0.0) { !set } else { 0 }
             }
+            Column::Float(values) => bits(&values[first..], holds),
+            Column::Int(values) => bits(&values[first..], |value| holds(value as f32)),
+            _ => u64::MAX,
         }
     }
+}
+
+/// A bit for each of the first values, a batch of them at most.
+#[inline(always)]
+fn bits<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> u64 {
+    let mut bytes = [0_i8; BATCH];
+    let mut fill = |values: &[T]| {
+        std::iter::zip(&mut bytes, values)
+            .for_each(|(byte, &value)| *byte = -i8::from(test(value)));
+    };
+    // Given a length that is known, the loop is unrolled into vector instructions.
+    match values.first_chunk::<BATCH>() {
+        Some(whole) => fill(whole),
+        None => fill(values),
+    }
+    let vectors: [wide::i8x16; BATCH / 16] = bytemuck::cast(bytes);
+    vectors.iter().rev().fold(0, |bits, vector| bits << 16 | u64::from(vector.to_bitmask()))
 }

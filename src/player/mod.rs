@@ -3,9 +3,11 @@
 mod follow;
 mod request;
 
+use throng_formats::limits::MAX_FADING;
+
 pub(crate) use self::follow::{Follow, stretches};
 pub use self::request::{Play, PlayerState, SeekMode};
-use crate::fade::{CrossFade, MAX_FADING, Outgoing, event_weight};
+use crate::fade::{CrossFade, event_weight};
 use crate::plan::{Driver, Motion, Outcome, Plan};
 use crate::playback::Playback;
 use crate::playhead::{Rate, Travel};
@@ -16,8 +18,7 @@ pub(crate) const MAX_QUEUED: usize = 8;
 /// The most clips that a player blends.
 pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
 
-/// Players seldom fade, so what a fade needs is kept out of the way.
-type Clips = CrossFade<Playback, Box<Outgoing<Playback>>>;
+type Clips = CrossFade<Playback>;
 
 /// One instance's player.
 pub(crate) struct Player {
@@ -44,7 +45,7 @@ enum Status {
 }
 
 impl Player {
-    pub(crate) const BYTES: usize = size_of::<Self>() + size_of::<Outgoing<Playback>>();
+    pub(crate) const BYTES: usize = size_of::<Self>() + Clips::BYTES_OUT_OF_LINE;
 
     pub(crate) fn new() -> Self {
         Self {
@@ -153,9 +154,7 @@ impl Players<'_> {
         reversed: bool,
     ) {
         let stored = self.archive.stored_clip(clip);
-        let time = if (rate.0 < 0) != reversed { stored.length } else { Time::ZERO };
-        let mut next = Playback::new(self.archive, clip, mode, time, rate);
-        next.starting = true;
+        let next = Playback::starting(self.archive, clip, mode, rate, reversed);
         let fade = player.current().map_or(Time::ZERO, |from| {
             let links = stored.links.as_deref();
             let of_pair = || Some(links?.fades_from.iter().find(|pair| pair.0 == from.clip)?.1);
@@ -210,7 +209,7 @@ impl Driver for Players<'_> {
         }
         let weight = step_fading(&mut player.clips, plan);
         let current = &mut player.clips.current;
-        let Some(travel) = current.step(weight, event_weight(weight, 1.0), plan) else {
+        let Some(travel) = current.step(weight, event_weight(weight), plan) else {
             return Outcome::Stepped;
         };
         plan.lead_with(current.clip);
@@ -231,7 +230,7 @@ fn step_fading(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
 fn step_outgoing(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
     clips.advance(plan.dt);
     for (playback, weight) in clips.outgoing() {
-        playback.step(weight, event_weight(weight, 1.0), plan);
+        playback.step(weight, event_weight(weight), plan);
     }
     let weight = clips.incoming();
     clips.settle();
@@ -274,13 +273,7 @@ impl Driver for Seek {
         let travel = Travel::jump(course, from.units(), to.units());
         // The keys that it replays are ordered as if it had played there.
         plan.dt = to - from;
-        plan.add_clip(
-            old.clip,
-            travel,
-            Motion::Sought(self.mode),
-            weight,
-            event_weight(weight, 1.0),
-        );
+        plan.add_clip(old.clip, travel, Motion::Sought(self.mode), weight, event_weight(weight));
         plan.lead_with(old.clip);
         Outcome::Stepped
     }

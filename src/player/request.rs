@@ -1,6 +1,6 @@
 //! What a game asks of a player, and what it can learn from one.
 
-use crate::{ClipId, LoopMode, Time};
+use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
 
 /// A request to [`play`](crate::Crowd::play) a clip. A plain [`ClipId`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,14 @@ impl Play {
     /// Sets [`loop_mode`](Self::loop_mode).
     pub fn with_loop_mode(self, loop_mode: LoopMode) -> Self {
         Self { loop_mode: Some(loop_mode), ..self }
+    }
+
+    /// Returns the clip's index, if it is this archive's and the speed is possible.
+    pub(crate) fn check(&self, archive: &Archive) -> Result<u32> {
+        if !self.speed.is_finite() {
+            return Err(Error::BadValue(format!("a clip's speed cannot be {}", self.speed)));
+        }
+        archive.clip_index(self.clip)
     }
 }
 

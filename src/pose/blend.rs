@@ -91,7 +91,7 @@ pub(super) struct Blender<'a, V, const ROWS: usize> {
     transposed: &'a mut [[V; ROWS]],
 }
 
-impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
+impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
     pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
@@ -115,12 +115,45 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
 
     #[inline(always)]
     fn accumulate<const FIRST: bool>(&mut self, lane: usize, sources: &[u16], weight: V) {
+        self.for_each(
+            lane,
+            sources,
+            #[inline(always)]
+            |_, sum, sample| {
+                // A rotation joins the hemisphere of the sum so far.
+                let weight = if are_rotations(ROWS) && !FIRST {
+                    weight.flip_sign(dot(sum, &sample))
+                } else {
+                    weight
+                };
+                for row in 0..ROWS {
+                    sum[row] = if FIRST {
+                        sample[row] * weight
+                    } else {
+                        sample[row].mul_add(weight, sum[row])
+                    };
+                }
+            },
+        );
+    }
+
+    /// Hands `each` the index of every vector of channels, its sum for the instance in `lane`, and
+    /// the quads that `sources` picks for it from the table.
+    #[inline(always)]
+    pub(super) fn for_each(
+        &mut self,
+        lane: usize,
+        sources: &[u16],
+        mut each: impl FnMut(usize, &mut [V; ROWS], [V; ROWS]),
+    ) {
         let table = &*self.table;
         let Some(mask) = table.len().checked_sub(1) else { return };
         let vectors = self.blended.len() / V::LANES;
         let sums = &mut self.blended[lane * vectors..][..vectors];
         let sources = &sources[..vectors * V::QUADS];
-        for (sum, sources) in std::iter::zip(sums, sources.chunks_exact(V::QUADS)) {
+        for (vector, (sum, sources)) in
+            std::iter::zip(sums, sources.chunks_exact(V::QUADS)).enumerate()
+        {
             let quads = per_quad::<V, _>(
                 #[inline(always)]
                 |index| &table[usize::from(sources[index]) & mask],
@@ -129,21 +162,21 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
             for row in 0..ROWS {
                 sample[row] = V::from_quads(per_quad::<V, _>(|index| &quads[index][row]));
             }
-
-            // A rotation joins the hemisphere of the sum so far.
-            let weight = if are_rotations(ROWS) && !FIRST {
-                weight.flip_sign(dot(sum, &sample))
-            } else {
-                weight
-            };
-            for row in 0..ROWS {
-                sum[row] = if FIRST {
-                    sample[row] * weight
-                } else {
-                    sample[row].mul_add(weight, sum[row])
-                };
-            }
+            each(vector, sum, sample);
         }
+    }
+
+    /// What picks the rest pose from the table.
+    #[inline(always)]
+    pub(super) fn rest_sources(&self) -> &'a [u16] {
+        self.rest_sources
+    }
+
+    /// The blended channels of the instance in a lane.
+    #[inline(always)]
+    pub(super) fn sums(&mut self, lane: usize) -> &mut [[V; ROWS]] {
+        let vectors = self.blended.len() / V::LANES;
+        &mut self.blended[lane * vectors..][..vectors]
     }
 
     /// Gives the rest pose whatever weight an instance's samples leave.
@@ -154,12 +187,6 @@ impl<V: Lanes, const ROWS: usize> Blender<'_, V, ROWS> {
         if samples.is_empty() || are_rotations(ROWS) && left > NEGLIGIBLE_WEIGHT {
             self.blend(lane, self.rest_sources, left, samples.is_empty());
         }
-    }
-
-    /// The blended channels of the instance in the first lane, row after row.
-    #[inline(always)]
-    pub(super) fn first_lane(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.blended[..self.blended.len() / V::LANES])
     }
 
     /// Each channel, with lanes across instances. Rotations are scaled to `length_squared`.

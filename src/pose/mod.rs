@@ -3,7 +3,8 @@
 //! It works on as many instances at a time as a vector has lanes, and turns the lanes half-way:
 //!
 //! 1. [`decode`] and [`blend`] each instance with lanes across *joints*. A sample is then a few
-//!    contiguous loads, and needs no memory of the last frame.
+//!    contiguous loads, and needs no memory of the last frame. Masked and additive [`layers`], and
+//!    [`inertia`], come in here for the instances that have them.
 //! 2. Transpose, so that lanes run across *instances*.
 //! 3. Walk the [`hierarchy`]. A parent is a whole vector, so chains cost no shuffles.
 //! 4. Transpose back, and [`write`](mod@write) whole cache lines.
@@ -13,24 +14,26 @@ mod blend;
 mod buffer;
 mod decode;
 mod hierarchy;
+mod inertia;
+mod layers;
 mod palette;
 mod program;
 mod rigid;
 mod write;
 
-use std::ops::Range;
-
 use bytemuck::Zeroable;
+use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
-use throng_formats::skeleton::Skeleton;
 
 use self::blend::GroupScratch;
 pub use self::buffer::PoseBuffer;
+pub(crate) use self::inertia::{Inertia, Memories};
+use self::layers::LayerScratch;
 pub use self::palette::Palette;
 use self::program::Steps;
 use self::write::Writer;
 use crate::Archive;
-use crate::plan::Samples;
+use crate::plan::SampleView;
 use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output};
 
 /// The working memory of one job.
@@ -38,46 +41,52 @@ pub(crate) struct Scratch {
     rotations: GroupScratch<4>,
     scalars: GroupScratch<1>,
     morphs: GroupScratch<1>,
+    layers: (LayerScratch<4>, LayerScratch<1>, LayerScratch<1>),
     /// The model-space matrices that the hierarchy has in hand.
     registers: Vec<[Line; 12]>,
 }
 
 impl Scratch {
-    pub(crate) fn new(skeleton: &Skeleton) -> Self {
+    pub(crate) fn new(contents: &Contents) -> Self {
+        let skeleton = &contents.skeleton;
         Self {
             rotations: GroupScratch::rotations(skeleton),
             scalars: GroupScratch::differences(skeleton, SCALARS),
             morphs: GroupScratch::differences(skeleton, MORPHS),
+            layers: (
+                LayerScratch::new(contents, ROTATIONS),
+                LayerScratch::new(contents, SCALARS),
+                LayerScratch::new(contents, MORPHS),
+            ),
             registers: Vec::new(),
         }
     }
 }
 
-/// The instances that one job poses.
-pub(crate) struct Subjects<'a> {
+/// Some neighbouring instances to pose. Their samples and their output start with the first.
+pub(crate) struct Subjects<'a, 'job> {
     pub(crate) archive: &'a Archive,
-    pub(crate) samples: &'a Samples,
-    /// For every slot of the crowd.
+    pub(crate) samples: SampleView<'a>,
+    /// One for each of them.
     pub(crate) live: &'a [bool],
-    /// The job's output starts with the first of these.
-    pub(crate) slots: Range<usize>,
+    /// Those of the whole job, and where the first is among them.
+    pub(crate) memories: &'a mut Memories<'job>,
+    pub(crate) first: usize,
 }
 
-impl Subjects<'_> {
-    fn live_slots(&self) -> impl Iterator<Item = usize> {
-        self.slots.clone().filter(|&slot| self.live[slot])
-    }
+fn indices_of(live: &[bool]) -> impl Iterator<Item = usize> {
+    (0..live.len()).filter(|&index| live[index])
 }
 
 /// Writes a palette of matrices for each subject.
-pub(crate) struct PoseJob<'a> {
-    pub(crate) subjects: Subjects<'a>,
+pub(crate) struct PoseJob<'a, 'job> {
+    pub(crate) subjects: Subjects<'a, 'job>,
     pub(crate) palette: &'a Palette,
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) out: Output<'a>,
 }
 
-impl Kernel for PoseJob<'_> {
+impl Kernel for PoseJob<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { subjects, palette, scratch, mut out } = self;
@@ -92,27 +101,41 @@ impl Kernel for PoseJob<'_> {
         let store = subjects.archive.keys();
         let mut ring = Zeroable::zeroed();
 
-        let mut slots = subjects.live_slots().peekable();
+        let mut slots = indices_of(subjects.live).peekable();
         while slots.peek().is_some() {
             let mut starts = [0; MAX_LANES];
             let mut lanes = 0;
             for slot in slots.by_ref().take(V::LANES) {
-                let samples = subjects.samples.of(slot);
-                let mut total_weight = 0.0;
-                for (index, sample) in samples.iter().enumerate() {
-                    let keys = store.of(sample.clip);
-                    let cursor = keys.seek(sample.time);
-                    let (frames, turns, moves) =
-                        (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
-                    rotations.decode(&turns, frames, cursor.fraction);
-                    scalars.decode(&moves, frames, cursor.fraction);
-                    rotations.blend(lanes, turns.sources, sample.weight, index == 0);
-                    scalars.blend(lanes, moves.sources, sample.weight, index == 0);
-                    total_weight += sample.weight;
+                if subjects.samples.is_plain(slot) {
+                    let samples = subjects.samples.of(slot);
+                    let mut total_weight = 0.0;
+                    for (index, sample) in samples.iter().enumerate() {
+                        let keys = store.of(sample.clip);
+                        let cursor = keys.seek(sample.time);
+                        let (frames, turns, moves) =
+                            (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
+                        rotations.decode(&turns, frames, cursor.fraction);
+                        scalars.decode(&moves, frames, cursor.fraction);
+                        rotations.blend(lanes, turns.sources, sample.weight, index == 0);
+                        scalars.blend(lanes, moves.sources, sample.weight, index == 0);
+                        total_weight += sample.weight;
+                    }
+                    rotations.blend_rest(lanes, samples, total_weight);
+                    scalars.blend_rest(lanes, samples, total_weight);
+                } else {
+                    let layered = (&subjects.samples, slot);
+                    scratch.layers.0.blend(&mut rotations, lanes, subjects.archive, layered);
+                    scratch.layers.1.blend(&mut scalars, lanes, subjects.archive, layered);
                 }
-                rotations.blend_rest(lanes, samples, total_weight);
-                scalars.blend_rest(lanes, samples, total_weight);
-                starts[lanes] = (slot - subjects.slots.start) * palette.stride();
+                if !subjects.memories.is_empty() {
+                    subjects.memories.smooth(
+                        subjects.first + slot,
+                        ROTATIONS,
+                        rotations.sums(lanes),
+                    );
+                    subjects.memories.smooth(subjects.first + slot, SCALARS, scalars.sums(lanes));
+                }
+                starts[lanes] = slot * palette.stride();
                 lanes += 1;
             }
 
@@ -131,34 +154,29 @@ impl Kernel for PoseJob<'_> {
 }
 
 /// Writes the morph weights of each subject.
-pub(crate) struct MorphJob<'a> {
-    pub(crate) subjects: Subjects<'a>,
+pub(crate) struct MorphJob<'a, 'job> {
+    pub(crate) subjects: Subjects<'a, 'job>,
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) out: &'a mut [f32],
 }
 
-impl Kernel for MorphJob<'_> {
+impl Kernel for MorphJob<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { subjects, scratch, out } = self;
         let skeleton = subjects.archive.skeleton();
-        let store = subjects.archive.keys();
         let targets = skeleton.morph_channels();
         let mut morphs = scratch.morphs.lanes::<V>();
-        for slot in subjects.live_slots() {
-            let samples = subjects.samples.of(slot);
-            for (index, sample) in samples.iter().enumerate() {
-                let keys = store.of(sample.clip);
-                let (cursor, group) = (keys.seek(sample.time), keys.group(MORPHS));
-                morphs.decode(&group, keys.frames(cursor), cursor.fraction);
-                morphs.blend(0, group.sources, sample.weight, index == 0);
+        for slot in indices_of(subjects.live) {
+            scratch.layers.2.blend(&mut morphs, 0, subjects.archive, (&subjects.samples, slot));
+            if !subjects.memories.is_empty() {
+                subjects.memories.smooth(subjects.first + slot, MORPHS, morphs.sums(0));
             }
-            morphs.blend_rest(0, samples, 0.0);
 
-            let weights = &mut out[(slot - subjects.slots.start) * targets..][..targets];
+            let weights = &mut out[slot * targets..][..targets];
             let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
             for ((weight, rest), difference) in
-                weights.iter_mut().zip(rest).zip(morphs.first_lane())
+                weights.iter_mut().zip(rest).zip(bytemuck::cast_slice::<_, f32>(morphs.sums(0)))
             {
                 *weight = rest + difference;
             }

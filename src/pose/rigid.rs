@@ -111,7 +111,7 @@ impl Placement for Rigid {
 }
 
 #[inline(always)]
-fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
+pub(super) fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
     [
         az.mul_sub_from(by, ay.mul_add(bz, ax.mul_add(bw, aw * bx))),
         ax.mul_sub_from(bz, az.mul_add(bx, ay.mul_add(bw, aw * by))),

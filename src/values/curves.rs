@@ -1,7 +1,7 @@
 //! Evaluates value tracks where they lie in the archive.
 
 use throng_formats::keys::Row;
-use throng_formats::values::{Bundle, Cubic, Segment, ValueKind};
+use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::{Value, column::Stored};
@@ -26,11 +26,9 @@ impl SegmentIndex {
     const END: Segment = Segment { start: i64::MAX, per_unit: 0.0 };
 
     pub(super) fn new(keys: &[u8], bundle: &Bundle, length: Time) -> Self {
-        let (start, count) = (bundle.offset as usize, bundle.segments as usize);
-        let stored: &[Segment] =
-            bytemuck::cast_slice(&keys[start..][..count * size_of::<Segment>()]);
+        let (stored, count) = (segments_of(keys, bundle), bundle.segments);
         let length = length.units() as u64;
-        let shift = (length / (count as u64 * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
+        let shift = (length / (u64::from(count) * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
         let bucket = |bucket: u64| {
             stored[1..].partition_point(|next| next.start <= (bucket << shift) as i64) as u32
         };
@@ -38,7 +36,7 @@ impl SegmentIndex {
             segments: stored.iter().copied().chain([Self::END]).collect(),
             buckets: (0..=length >> shift).map(bucket).collect(),
             shift,
-            offset: start + size_of_val(stored),
+            offset: bundle.offset as usize + size_of_val(stored),
             tracks: bundle.tracks.len(),
         }
     }
@@ -54,10 +52,35 @@ impl SegmentIndex {
         while self.segments[index + 1].start <= time {
             index += 1;
         }
-        let Segment { start, per_unit } = self.segments[index];
-        let cubics = keys[self.offset + index * self.tracks * size_of::<Cubic>()..].as_chunks().0;
-        (cubics, f32x4::splat((time.wrapping_sub(start) as f64 * per_unit) as f32))
+        within(
+            &keys[self.offset + index * self.tracks * size_of::<Cubic>()..],
+            self.segments[index],
+            time,
+        )
     }
+}
+
+fn segments_of<'a>(keys: &'a [u8], bundle: &Bundle) -> &'a [Segment] {
+    bytemuck::cast_slice(
+        &keys[bundle.offset as usize..][..bundle.segments as usize * size_of::<Segment>()],
+    )
+}
+
+#[inline(always)]
+fn within(
+    cubics: &[u8],
+    Segment { start, per_unit }: Segment,
+    time: i64,
+) -> (&[CubicBytes], f32x4) {
+    (cubics.as_chunks().0, f32x4::splat((time.wrapping_sub(start) as f64 * per_unit) as f32))
+}
+
+/// As [`SegmentIndex::find`], by a search.
+fn find_once<'a>(keys: &'a [u8], bundle: &Bundle, time: Time) -> (&'a [CubicBytes], f32x4) {
+    let segments = segments_of(keys, bundle);
+    let index = segments[1..].partition_point(|next| next.start <= time.units());
+    let cubics = size_of_val(segments) + index * bundle.tracks.len() * size_of::<Cubic>();
+    within(&keys[bundle.offset as usize + cubics..], segments[index], time.units())
 }
 
 type CubicBytes = [u8; size_of::<Cubic>()];
@@ -79,6 +102,24 @@ pub(super) fn dot(a: f32x4, b: f32x4) -> f32 {
 #[inline]
 pub(super) fn normalized(rotation: f32x4) -> f32x4 {
     rotation / f32x4::splat(dot(rotation, rotation).sqrt())
+}
+
+pub(super) const IDENTITY: f32x4 = f32x4::from_array([0.0, 0.0, 0.0, 1.0]);
+
+/// Of two quaternions. In `f64`, which glam works out alike on every processor.
+pub(super) fn product(a: f32x4, b: f32x4) -> f32x4 {
+    let [a, b] = [a, b].map(|rotation| glam::DQuat::from_array(rotation.to_array().map(f64::from)));
+    (a * b).as_quat().to_array().into()
+}
+
+/// What each of a clip's tracks gives at a time, unless it gives nothing yet.
+pub(super) fn values_at(archive: &Archive, clip: u32, time: Time) -> Vec<(&ValueTrack, f32x4)> {
+    let (clip, keys) = (archive.stored_clip(clip), archive.key_section());
+    let all = clip.values.iter().flat_map(|bundle| {
+        let (cubics, u) = find_once(keys, bundle, time);
+        bundle.tracks.iter().zip(cubics).map(move |(track, cubic)| (track, evaluate(cubic, u)))
+    });
+    all.filter(|(track, _)| track.discrete_from.is_none_or(|from| from <= time)).collect()
 }
 
 impl Archive {
@@ -105,7 +146,7 @@ impl Archive {
         check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
         let time = time.clamp(Time::ZERO, clip.length);
         let keys = self.key_section();
-        let (cubics, u) = SegmentIndex::new(keys, bundle, clip.length).find(keys, time);
+        let (cubics, u) = find_once(keys, bundle, time);
         Ok(track.discrete_from.is_none_or(|from| from <= time).then(|| {
             let value = evaluate(&cubics[index], u);
             let mut row: Row =

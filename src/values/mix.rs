@@ -10,10 +10,10 @@ use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::column::{Run, Value, Writer};
-use super::curves::{SegmentIndex, dot, evaluate, normalized};
+use super::curves::{IDENTITY, SegmentIndex, dot, evaluate, normalized, product};
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
 use crate::jobs::BATCH;
-use crate::plan::{Outcome, Sample, SampleRun};
+use crate::plan::{Layering, Outcome, Sample, SampleView};
 use crate::{Archive, Time};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
@@ -28,6 +28,9 @@ struct Weighted {
 struct Sums {
     blended: [Weighted; BATCH],
     picked: [Weighted; BATCH],
+    /// What additive samples do to the result: a difference, or a rotation.
+    added: [Weighted; BATCH],
+    any_added: bool,
     any_blended: bool,
     any_picked: bool,
 }
@@ -64,6 +67,8 @@ pub(super) struct BoundBundle {
 struct BoundTrack {
     /// A mask of those that it drives.
     lanes: f32x4,
+    /// What it is measured from when it adds.
+    reference: f32x4,
     /// Before this it gives nothing.
     from: Time,
     property: u32,
@@ -80,11 +85,21 @@ enum Blends {
 }
 
 impl BoundBundle {
-    pub(super) fn new(bundle: &Bundle, segments: SegmentIndex, channels: &[Channel]) -> Self {
+    /// `reference` is what the tracks of the clip's reference pose give.
+    pub(super) fn new(
+        bundle: &Bundle,
+        segments: SegmentIndex,
+        channels: &[Channel],
+        reference: &[(&ValueTrack, f32x4)],
+    ) -> Self {
         let bind = |track: &ValueTrack| {
-            let kind = channels[track.property as usize].kind;
+            let Channel { kind, rest, .. } = channels[track.property as usize];
+            let posed = reference.iter().filter(|(other, _)| other.property == track.property);
+            let reference = posed
+                .fold(rest, |so_far, (other, value)| lanes(other.component).select(*value, so_far));
             BoundTrack {
                 lanes: lanes(track.component),
+                reference,
                 from: track.discrete_from.unwrap_or(Time::ZERO),
                 property: track.property,
                 is_rotation: kind == ValueKind::Rotation,
@@ -100,35 +115,60 @@ impl BoundBundle {
 }
 
 impl Mixer {
-    /// `batch` is where the instances are in `samples`, and in `outputs`, which has an entry for each
-    /// of the archive's properties.
+    /// `batch` is where the instances are in `outputs`, which has an entry for each of the
+    /// archive's properties.
     pub(crate) fn mix(
         &mut self,
         rules: Rules<'_>,
-        samples: &SampleRun<'_>,
+        samples: &SampleView<'_>,
         outcomes: &[Outcome],
         outputs: &mut [Output<'_>],
         batch: Range<usize>,
     ) {
         self.sums.resize_with(rules.channels.len(), || {
             let zeros = [Weighted::zeroed(); BATCH];
-            Sums { blended: zeros, picked: zeros, any_blended: false, any_picked: false }
+            Sums {
+                blended: zeros,
+                picked: zeros,
+                added: zeros,
+                any_added: false,
+                any_blended: false,
+                any_picked: false,
+            }
         });
         let keys = rules.archive.key_section();
         let forced = rules.blending.discrete == DiscretePolicy::ForceContinuous;
         let least_to_blend = if forced { Blends::IfForced } else { Blends::Always };
         for instance in (0..outcomes.len()).filter(|&instance| outcomes[instance] != Outcome::Idle)
         {
-            for sample in samples.of(batch.start + instance) {
-                for bundle in &rules.bundles[sample.clip as usize] {
-                    add(&mut self.sums, instance % BATCH, keys, bundle, *sample, least_to_blend);
-                }
+            if !samples.is_plain(instance) {
+                add_layered(&mut self.sums, rules, samples, instance % BATCH, least_to_blend);
+                continue;
+            }
+            for sample in samples.of(instance) {
+                let weight = f32x4::splat(sample.weight);
+                for_each_track(
+                    rules,
+                    keys,
+                    *sample,
+                    #[inline(always)]
+                    |track, value| {
+                        let sums = &mut self.sums[track.property as usize];
+                        sums.join(
+                            instance % BATCH,
+                            track,
+                            value,
+                            weight & track.lanes,
+                            least_to_blend,
+                        );
+                    },
+                );
             }
         }
 
         for ((channel, sums), output) in rules.channels.iter().zip(&mut self.sums).zip(outputs) {
             let written = &mut output.written[batch.clone()];
-            let touched = sums.any_blended || sums.any_picked;
+            let touched = sums.any_blended || sums.any_picked || sums.any_added;
             if channel.driven.any() && (touched || rules.blending.mode == BlendMode::Deterministic)
             {
                 let (blending, first) = (rules.blending, batch.start);
@@ -146,6 +186,9 @@ impl Mixer {
             if std::mem::take(&mut sums.any_blended) {
                 bytemuck::fill_zeroes(&mut sums.blended[..batch.len()]);
             }
+            if std::mem::take(&mut sums.any_added) {
+                bytemuck::fill_zeroes(&mut sums.added[..batch.len()]);
+            }
             if std::mem::take(&mut sums.any_picked) {
                 bytemuck::fill_zeroes(&mut sums.picked[..batch.len()]);
             }
@@ -153,39 +196,92 @@ impl Mixer {
     }
 }
 
-/// Adds one sample of a bundle's tracks to an instance's sums.
+/// Hands `each` the value of every track that has one at a sample.
 #[inline(always)]
-fn add(
-    all_sums: &mut [Sums],
-    instance: usize,
+fn for_each_track(
+    rules: Rules<'_>,
     keys: &[u8],
-    bundle: &BoundBundle,
     sample: Sample,
+    mut each: impl FnMut(&BoundTrack, f32x4),
+) {
+    for bundle in &rules.bundles[sample.clip as usize] {
+        let (cubics, u) = bundle.segments.find(keys, sample.time);
+        for (track, cubic) in bundle.tracks.iter().zip(cubics) {
+            if track.from <= sample.time {
+                each(track, evaluate(cubic, u));
+            }
+        }
+    }
+}
+
+/// Sums an instance that has masked, additive or negative samples.
+#[inline(never)]
+fn add_layered(
+    all_sums: &mut [Sums],
+    rules: Rules<'_>,
+    samples: &SampleView<'_>,
+    instance: usize,
     least_to_blend: Blends,
 ) {
-    let ((cubics, u), full_weight) =
-        (bundle.segments.find(keys, sample.time), f32x4::splat(sample.weight));
-    for (track, cubic) in
-        bundle.tracks.iter().zip(cubics).filter(|(track, _)| track.from <= sample.time)
-    {
-        let (mut value, weight) = (evaluate(cubic, u), full_weight & track.lanes);
-        let sums = &mut all_sums[track.property as usize];
+    let classes = &rules.archive.contents().filters.properties;
+    for (sample, layering @ Layering { mask, .. }) in samples.layered(instance) {
+        for_each_track(rules, rules.archive.key_section(), sample, |track, value| {
+            let (property, mut weight) =
+                (track.property as usize, f32x4::splat(sample.weight) & track.lanes);
+            if let Some(mask) = samples.masks.of(mask) {
+                weight *= f32x4::from(classes[property].map(|class| mask[usize::from(class)]));
+            }
+            if layering.adds() && track.blends >= least_to_blend {
+                all_sums[property].add(instance, track, value, weight);
+            } else {
+                all_sums[property].join(instance, track, value, weight, least_to_blend);
+            }
+        });
+    }
+}
+
+impl Sums {
+    #[inline(always)]
+    fn join(
+        &mut self,
+        instance: usize,
+        track: &BoundTrack,
+        mut value: f32x4,
+        weight: f32x4,
+        least_to_blend: Blends,
+    ) {
         if track.blends >= least_to_blend {
-            let sum = &mut sums.blended[instance];
+            let sum = &mut self.blended[instance];
             if track.is_rotation {
-                value = towards(sum.value, normalized(value));
+                value = towards(sum.value.flipsign(sum.weight), normalized(value));
             }
             *sum = Weighted { value: sum.value + value * weight, weight: sum.weight + weight };
-            sums.any_blended = true;
+            self.any_blended = true;
         } else {
-            let picked = &mut sums.picked[instance];
+            let picked = &mut self.picked[instance];
             let wins = weight.simd_ge(picked.weight) & track.lanes;
             *picked = Weighted {
                 value: wins.select(value, picked.value),
                 weight: wins.select(weight, picked.weight),
             };
-            sums.any_picked = true;
+            self.any_picked = true;
         }
+    }
+
+    fn add(&mut self, instance: usize, track: &BoundTrack, value: f32x4, weight: f32x4) {
+        let added = &mut self.added[instance];
+        if track.is_rotation {
+            let inverse = track.reference * f32x4::from([-1.0, -1.0, -1.0, 1.0]);
+            let difference = towards(IDENTITY, normalized(product(inverse, value)));
+            let [x, y, z, _] = (difference * weight).to_array();
+            let part = [x, y, z, (IDENTITY + (difference - IDENTITY) * weight.abs()).to_array()[3]];
+            let so_far = added.weight.simd_gt(f32x4::ZERO).select(added.value, IDENTITY);
+            added.value = normalized(product(so_far, part.into()));
+        } else {
+            added.value += (value - track.reference) * weight;
+        }
+        added.weight += weight.abs();
+        self.any_added = true;
     }
 }
 
@@ -249,7 +345,7 @@ impl Resolve<'_> {
             BlendMode::Deterministic => {
                 let left = f32x4::ONE - sum.weight;
                 let rest = if is_rotation {
-                    towards(sum.value, rest) * left.max(f32x4::ZERO)
+                    towards(sum.value.flipsign(sum.weight), rest) * left.max(f32x4::ZERO)
                 } else {
                     rest * left
                 };
@@ -262,6 +358,12 @@ impl Resolve<'_> {
             }
         };
 
+        if self.sums.any_added {
+            let added = self.sums.added[instance];
+            let (adds, base) = (added.weight.simd_gt(f32x4::ZERO), lanes.select(value, rest));
+            let result = if is_rotation { product(base, added.value) } else { base + added.value };
+            (value, lanes) = (adds.select(result, value), lanes | adds);
+        }
         if self.sums.any_picked {
             let picked = self.sums.picked[instance];
             let has_pick = picked.weight.simd_gt(f32x4::ZERO);

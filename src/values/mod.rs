@@ -117,10 +117,10 @@ impl Values {
     pub(crate) fn bound_to(
         &self,
         targets: &Targets,
-        graph: Option<&Graph>,
+        graphs: &[Graph],
     ) -> Result<(Self, Vec<BindProblem>, Vec<Declaration>)> {
         let declared = targets.declared()?;
-        let problems = declared.problems(&self.archive, graph);
+        let problems = declared.problems(&self.archive, graphs);
         if !(problems.is_empty() || targets.lenient) {
             return Err(Error::Bind(problems));
         }
@@ -167,9 +167,12 @@ impl Values {
         }
         let bundles = archive.contents().clips.iter().map(|clip| {
             let index = |bundle| SegmentIndex::new(archive.key_section(), bundle, clip.length);
+            let reference =
+                clip.reference().map(|(clip, time)| curves::values_at(archive, clip, time));
+            let reference = reference.as_deref().unwrap_or_default();
             clip.values
                 .iter()
-                .map(|bundle| BoundBundle::new(bundle, index(bundle), &values.channels))
+                .map(|bundle| BoundBundle::new(bundle, index(bundle), &values.channels, reference))
                 .collect()
         });
         values.bundles = bundles.collect();

@@ -142,8 +142,8 @@ impl Declared<'_> {
         self.properties.iter().rfind(|property| property.node == node && property.name == name)
     }
 
-    /// Every problem in the archive's clips, and in the states of the graph if there is one.
-    pub(super) fn problems(&self, archive: &Archive, graph: Option<&Graph>) -> Vec<BindProblem> {
+    /// Every problem in the archive's clips, and in the states of these graphs.
+    pub(super) fn problems(&self, archive: &Archive, graphs: &[Graph]) -> Vec<BindProblem> {
         let mut problems = Vec::new();
         let mut report = |clip: &str, path: &str, cause: Option<String>| {
             let problem =
@@ -170,9 +170,9 @@ impl Declared<'_> {
                 report(&clip.name, name(child.target), self.node_fault(name(child.target)));
             }
         }
-        if let Some(graph) = graph {
+        for graph in graphs {
             for state in &graph.stored().states {
-                check_keys(&format!("{}/{}", graph.id(), state.id), &state.events, &mut report);
+                check_keys(&format!("{}/{}", graph.id(), state.path), &state.events, &mut report);
             }
         }
         problems

@@ -80,7 +80,7 @@ fn weights_sum_to_one_however_often_fades_are_interrupted() {
 fn starting_a_state_ends_any_fade() {
     let mut actor = fading_over(1.0);
     go(&mut actor, "b", 0.5);
-    actor.crowd.start(actor.instance, actor.graph().state("c").unwrap(), 0.25).unwrap();
+    actor.crowd.place(actor.instance, actor.graph().state("c").unwrap(), 0.25).unwrap();
     actor.assert_weights(&[("a", 0.0), ("b", 0.0), ("c", 1.0)]);
     assert_near(actor.time("c"), 0.5);
 }

@@ -20,7 +20,7 @@ fn a_stale_handle_is_refused_even_once_its_slot_is_reused() {
         let errors = [
             crowd.despawn(stale).err(),
             crowd.set(stale, graph.parameter("speed").unwrap(), 1.0).err(),
-            crowd.start(stale, graph.state("jump").unwrap(), 0.0).err(),
+            crowd.place(stale, graph.state("jump").unwrap(), 0.0).err(),
             crowd.state(stale).err(),
             crowd.phase(stale).err(),
             crowd.root_pose(stale).err(),
@@ -156,6 +156,6 @@ fn ids_from_another_graph_or_archive_are_refused() {
     for (foreign, state) in [(archive.graph("second").unwrap(), "a"), (busy().graph(), "move")] {
         let (speed, state) = (foreign.parameter("speed").unwrap(), foreign.state(state).unwrap());
         assert!(matches!(crowd.set(instance, speed, 1.0), Err(Error::Mismatch(_))));
-        assert!(matches!(crowd.start(instance, state, 0.0), Err(Error::Mismatch(_))));
+        assert!(matches!(crowd.place(instance, state, 0.0), Err(Error::Mismatch(_))));
     }
 }

@@ -130,7 +130,7 @@ fn jumps_and_restarts_add_no_motion() {
 
     let states = json!([{"id": "a", "clip": "a"}, {"id": "again", "clip": "a"}]);
     let mut actor = Actor::in_graph([slide("a", 2.0)], &switchboard(states, 0.0));
-    actor.crowd.start(actor.instance, actor.graph().state("a").unwrap(), 0.5).unwrap();
+    actor.crowd.place(actor.instance, actor.graph().state("a").unwrap(), 0.5).unwrap();
     assert_at(over(&mut actor, 0.1).translation, [0.2, 0.0, 0.0]);
     actor.set("again", true);
     assert_at(over(&mut actor, 0.1).translation, [0.2, 0.0, 0.0]);

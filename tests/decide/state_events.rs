@@ -94,7 +94,7 @@ fn a_fade_that_starts_on_a_zero_step_fires_the_starting_keys() {
 fn a_source_fires_on_the_step_that_ends_its_fade_and_never_after() {
     for (state, expected) in [("a", "a"), ("b", "b1 b2")] {
         let mut actor = clip_and_blend(0.1);
-        actor.crowd.start(actor.instance, actor.graph().state(state).unwrap(), 0.1).unwrap();
+        actor.crowd.place(actor.instance, actor.graph().state(state).unwrap(), 0.1).unwrap();
         actor.set("c", true);
         assert_eq!([0.05, 0.05, 1.0].map(|dt| actor.step(dt)), ["c", expected, "c c"]);
     }

@@ -7,7 +7,8 @@ use throng_formats::clips::RESET;
 use self::backlog::Backlog;
 use super::children::Children;
 use super::{Control, Crowd};
-use crate::player::{MAX_QUEUED, Player, Players, Seek};
+use crate::plan::Samples;
+use crate::player::{MAX_QUEUED, MAX_SAMPLES, Player, Players, Seek};
 use crate::{ClipId, Error, Instance, Play, PlayerState, Result, SeekMode, Time};
 
 const NO_PLAYER: Error = Error::Mismatch("the crowd's instances are not players");
@@ -15,6 +16,7 @@ const NO_PLAYER: Error = Error::Mismatch("the crowd's instances are not players"
 /// What a crowd of players keeps.
 pub(super) struct Playing {
     pub(super) players: Vec<Player>,
+    pub(super) samples: Samples,
     pub(super) default_fade: Time,
     pub(super) children: Children,
     /// The global clip `RESET`.
@@ -27,6 +29,7 @@ impl Playing {
     pub(super) fn new(archive: &crate::Archive) -> Self {
         Self {
             players: Vec::new(),
+            samples: Samples::new(MAX_SAMPLES, false),
             default_fade: Time::ZERO,
             children: Children::default(),
             reset: archive.clip(RESET).ok(),
@@ -61,10 +64,7 @@ impl Crowd {
     /// Also [`Error::BadValue`] for a speed that is not finite, or a negative fade.
     pub fn play(&mut self, instance: Instance, play: impl Into<Play>) -> Result<()> {
         let play = play.into();
-        self.archive.clip_index(play.clip)?;
-        if !play.speed.is_finite() {
-            return Err(Error::BadValue(format!("a clip's speed cannot be {}", play.speed)));
-        }
+        play.check(&self.archive)?;
         play.fade.map_or(Ok(()), check_fade)?;
         self.request(instance, Request::Play(play))
     }

@@ -3,7 +3,10 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use throng::{Crowd, Graph, Parameter, ParameterKind, Result};
+use glam::Vec2;
+use throng::{
+    Crowd, Error, Graph, Instance, Parameter, ParameterInfo, ParameterKind, Result, StateId,
+};
 
 /// Frames from one change of a bool, one firing of a trigger or one turn of a float to the next.
 const WAIT: RangeInclusive<u16> = 120..=480;
@@ -12,6 +15,10 @@ const WAIT: RangeInclusive<u16> = 120..=480;
 pub struct Wander {
     rng: Rng,
     inputs: Vec<Input>,
+    /// The states of routed machines.
+    destinations: Vec<StateId>,
+    /// If there are any, each instance and the frames until it next travels.
+    travellers: Vec<(Instance, u16)>,
 }
 
 struct Input {
@@ -21,14 +28,33 @@ struct Input {
 }
 
 enum InputKind {
-    /// Heads steadily for a goal in the range, and then for another.
-    Float {
-        parameter: Parameter<f32>,
-        range: RangeInclusive<f32>,
-        goals: Vec<f32>,
-    },
+    Float(Parameter<f32>, Drift),
+    Vec2(Parameter<Vec2>, [Drift; 2]),
     Bool(Parameter<bool>),
     Trigger(Parameter<bool>),
+    /// With how many choices it has.
+    Request(Parameter<i32>, i32),
+    Seek(Parameter<f32>),
+}
+
+/// A number that heads steadily for a goal in its range, and then for another.
+struct Drift {
+    range: RangeInclusive<f32>,
+    /// For each slot.
+    goals: Vec<f32>,
+}
+
+impl Drift {
+    fn new(range: RangeInclusive<f32>, slots: usize, rng: &mut Rng) -> Self {
+        Self { goals: (0..slots).map(|_| anywhere(rng, &range)).collect(), range }
+    }
+
+    fn step(&mut self, slot: usize, value: &mut f32, wait: u16, rng: &mut Rng) {
+        *value += (self.goals[slot] - *value) / f32::from(wait);
+        if wait == 1 {
+            self.goals[slot] = anywhere(rng, &self.range);
+        }
+    }
 }
 
 fn anywhere(rng: &mut Rng, range: &RangeInclusive<f32>) -> f32 {
@@ -43,27 +69,53 @@ impl Wander {
     pub fn new(graph: &Graph, crowd: &mut Crowd, seed: u64) -> Result<Self> {
         let mut rng = Rng::with_seed(seed);
         let mut inputs = Vec::new();
-        for info in graph.parameters() {
-            let kind = match info.kind {
+        let slots = crowd.slots();
+        for ParameterInfo { name, kind, range: [x, y], choices, .. } in graph.parameters() {
+            let kind = match kind {
                 ParameterKind::Float => {
-                    let (parameter, range) = (graph.parameter(info.name)?, info.range);
-                    crowd.column_mut(parameter)?.fill_with(|| anywhere(&mut rng, &range));
-                    let goals = (0..crowd.slots()).map(|_| anywhere(&mut rng, &range)).collect();
-                    InputKind::Float { parameter, range, goals }
+                    let parameter = graph.parameter(name)?;
+                    crowd.column_mut(parameter)?.fill_with(|| anywhere(&mut rng, &x));
+                    InputKind::Float(parameter, Drift::new(x, slots, &mut rng))
                 }
-                ParameterKind::Bool => InputKind::Bool(graph.parameter(info.name)?),
-                ParameterKind::Trigger => InputKind::Trigger(graph.parameter(info.name)?),
+                ParameterKind::Vec2 => {
+                    let parameter = graph.parameter(name)?;
+                    let point = || Vec2::new(anywhere(&mut rng, &x), anywhere(&mut rng, &y));
+                    crowd.column_mut(parameter)?.fill_with(point);
+                    InputKind::Vec2(
+                        parameter,
+                        [x, y].map(|range| Drift::new(range, slots, &mut rng)),
+                    )
+                }
+                ParameterKind::Bool => InputKind::Bool(graph.parameter(name)?),
+                ParameterKind::Trigger => InputKind::Trigger(graph.parameter(name)?),
+                ParameterKind::Request => {
+                    InputKind::Request(graph.parameter(name)?, choices.len() as i32)
+                }
+                ParameterKind::Seek => InputKind::Seek(graph.parameter(name)?),
+                _ => continue,
             };
-            let waits = (0..crowd.slots()).map(|_| rng.u16(1..=*WAIT.end())).collect();
-            inputs.push(Input { kind, waits });
+            inputs.push(Input { kind, waits: first_waits(slots, &mut rng) });
         }
-        for instance in crowd.instances().collect::<Vec<_>>() {
-            crowd.start(instance, crowd.state(instance)?, rng.f64())?;
+
+        let instances: Vec<_> = crowd.instances().collect();
+        for &instance in &instances {
+            crowd.set_phase(instance, rng.f64())?;
+            crowd.set_seed(instance, rng.u64(..))?;
         }
-        Ok(Self { rng, inputs })
+        let mut destinations = Vec::new();
+        for path in graph.states() {
+            let state = graph.state(path)?;
+            let info = graph.state_info(state)?;
+            if info.routed && !["Start", "End"].contains(&info.name) {
+                destinations.push(state);
+            }
+        }
+        let travellers = instances.into_iter().filter(|_| !destinations.is_empty());
+        let travellers = travellers.map(|instance| (instance, rng.u16(1..=*WAIT.end()))).collect();
+        Ok(Self { rng, inputs, destinations, travellers })
     }
 
-    /// Sets the parameters for the next frame.
+    /// Sets the parameters for the next frame, and sends some instances to other states.
     ///
     /// # Errors
     /// If it is not the crowd that this was made for.
@@ -71,29 +123,68 @@ impl Wander {
         let rng = &mut self.rng;
         for Input { kind, waits } in &mut self.inputs {
             match kind {
-                InputKind::Float { parameter, range, goals } => {
-                    for ((value, goal), wait) in
-                        crowd.column_mut(*parameter)?.iter_mut().zip(goals).zip(waits)
+                InputKind::Float(parameter, drift) => {
+                    for (slot, (value, wait)) in
+                        crowd.column_mut(*parameter)?.iter_mut().zip(waits).enumerate()
                     {
-                        *value += (*goal - *value) / f32::from(*wait);
-                        if count_down(wait, rng) {
-                            *goal = anywhere(rng, range);
-                        }
+                        drift.step(slot, value, *wait, rng);
+                        count_down(wait, rng);
+                    }
+                }
+                InputKind::Vec2(parameter, [x, y]) => {
+                    for (slot, (value, wait)) in
+                        crowd.column_mut(*parameter)?.iter_mut().zip(waits).enumerate()
+                    {
+                        x.step(slot, &mut value.x, *wait, rng);
+                        y.step(slot, &mut value.y, *wait, rng);
+                        count_down(wait, rng);
                     }
                 }
                 InputKind::Bool(parameter) => {
-                    for (value, wait) in crowd.column_mut(*parameter)?.iter_mut().zip(waits) {
-                        *value ^= count_down(wait, rng);
-                    }
+                    now_and_then(crowd.column_mut(*parameter)?, waits, rng, |was, _| !was)
                 }
                 InputKind::Trigger(parameter) => {
-                    for (value, wait) in crowd.column_mut(*parameter)?.iter_mut().zip(waits) {
-                        *value |= count_down(wait, rng);
-                    }
+                    now_and_then(crowd.column_mut(*parameter)?, waits, rng, |_, _| true)
+                }
+                InputKind::Request(parameter, choices) => {
+                    now_and_then(crowd.column_mut(*parameter)?, waits, rng, |_, rng| {
+                        rng.i32(1..=(*choices).max(1))
+                    });
+                }
+                InputKind::Seek(parameter) => {
+                    now_and_then(crowd.column_mut(*parameter)?, waits, rng, |_, rng| rng.f32())
+                }
+            }
+        }
+        for (instance, wait) in &mut self.travellers {
+            if count_down(wait, rng) {
+                match crowd
+                    .travel(*instance, self.destinations[rng.usize(..self.destinations.len())])
+                {
+                    Err(Error::NoRoute { .. }) => {}
+                    result => result?,
                 }
             }
         }
         Ok(())
+    }
+}
+
+fn first_waits(slots: usize, rng: &mut Rng) -> Vec<u16> {
+    (0..slots).map(|_| rng.u16(1..=*WAIT.end())).collect()
+}
+
+/// Changes each value whose wait is over.
+fn now_and_then<T: Copy>(
+    values: &mut [T],
+    waits: &mut [u16],
+    rng: &mut Rng,
+    change: impl Fn(T, &mut Rng) -> T,
+) {
+    for (value, wait) in values.iter_mut().zip(waits) {
+        if count_down(wait, rng) {
+            *value = change(*value, rng);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use serde_json::{Value, json};
-use throng::{Archive, Crowd, Event, EventKind, Graph, Palette, Time};
+use throng::{Archive, Crowd, Event, EventKind, Graph, NodeId, Palette, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
@@ -132,6 +132,7 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Out
         threads: rayon::current_num_threads(),
         ..Outcome::default()
     };
+    let machines: Vec<_> = graph.machines().map(|(_, machine)| machine).collect();
     let mut delivered = Vec::new();
     for _ in 0..scenario.frames {
         wander.drive(crowd)?;
@@ -142,16 +143,23 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Out
             })?;
         }
         outcome.flush.time(|| crowd.flush_events(|_, event| delivered.push(event)));
-        outcome.record(crowd, delivered.drain(..))?;
+        outcome.record(crowd, &machines, delivered.drain(..))?;
         mark_frame();
     }
     Ok(outcome)
 }
 
 impl Outcome {
-    fn record(&mut self, crowd: &Crowd, events: impl Iterator<Item = Event>) -> Result<()> {
+    fn record(
+        &mut self,
+        crowd: &Crowd,
+        machines: &[NodeId],
+        events: impl Iterator<Item = Event>,
+    ) -> Result<()> {
         for (instance, motion) in crowd.instances().zip(crowd.root_motion()) {
-            self.hash.write_u32(crowd.state(instance)?.index() as u32);
+            for &machine in machines {
+                self.hash.write_u32(crowd.state_in(instance, machine)?.index() as u32);
+            }
             self.hash.write_u64(crowd.phase(instance)?.to_bits());
             if *motion != throng::RootMotion::NONE {
                 let parts = [

@@ -1,0 +1,190 @@
+//! All that a crowd keeps for the instances that graphs drive.
+
+use super::Graph;
+use super::memory::{Actor, ActorMut, Memory, Words};
+use super::montages::{MAX_MONTAGES, Stack};
+use super::parameters::Columns;
+use super::runner::{Room, Runner, Troupe};
+use crate::Instance;
+use crate::jobs::{BATCH, Jobs};
+use crate::playback::Playback;
+
+/// What drives one instance.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    /// One of the cast's graphs.
+    Graph(usize),
+    /// No graph, and one clip.
+    Clip(Playback),
+}
+
+impl Role {
+    pub(super) fn graph(&self) -> Option<usize> {
+        if let Self::Graph(graph) = *self { Some(graph) } else { None }
+    }
+}
+
+/// The columns for roles and montages stay empty until the first instance needs one.
+pub(crate) struct Cast {
+    /// Instances are spawned into the first.
+    graphs: Vec<Graph>,
+    pub(crate) parameters: Columns,
+    memory: Memory,
+    roles: Vec<Role>,
+    montages: Vec<Stack>,
+    runners: Vec<Runner>,
+    room: Room,
+    slots: usize,
+}
+
+impl Cast {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let mut cast = Self {
+            graphs: Vec::new(),
+            parameters: Columns::new(graph),
+            memory: Memory::new(),
+            roles: Vec::new(),
+            montages: Vec::new(),
+            runners: Vec::new(),
+            room: Room::default(),
+            slots: 0,
+        };
+        cast.add(graph);
+        cast
+    }
+
+    pub(crate) fn graphs(&self) -> &[Graph] {
+        &self.graphs
+    }
+
+    /// The most clips that an instance can play at once.
+    pub(crate) fn max_clips(&self) -> usize {
+        self.room.clips
+    }
+
+    pub(crate) fn bytes_per_slot(&self) -> usize {
+        let optional = size_of_val(&*self.roles) + size_of_val(&*self.montages);
+        self.memory.per_slot * size_of::<u64>()
+            + self.parameters.bytes_per_slot()
+            + optional / self.slots.max(1)
+    }
+
+    /// Makes room for a graph of the same archive, and returns its place among the cast's.
+    pub(crate) fn add(&mut self, graph: &Graph) -> usize {
+        self.graphs.iter().position(|other| other == graph).unwrap_or_else(|| {
+            self.graphs.push(graph.clone());
+            self.parameters.add(graph, self.slots);
+            self.memory.widen(graph.program().words());
+            self.make_room();
+            self.graphs.len() - 1
+        })
+    }
+
+    /// Readies a slot, which may be one past the last.
+    pub(crate) fn spawn(&mut self, instance: Instance) {
+        let slot = instance.slot();
+        self.slots = self.slots.max(slot + 1);
+        if !self.roles.is_empty() {
+            self.roles.resize(self.slots, Role::Graph(0));
+            self.roles[slot] = Role::Graph(0);
+        }
+        if !self.montages.is_empty() {
+            *self.montages_mut(slot) = Stack::default();
+        }
+        self.parameters.reset(slot);
+        self.begin(instance);
+    }
+
+    /// The instance begins its new role afresh, but keeps its montages and any parameters that
+    /// both graphs have.
+    pub(crate) fn recast(&mut self, instance: Instance, role: Role) {
+        let slot = instance.slot();
+        if let Role::Graph(new) = role {
+            let old = self.role(slot).graph().map(|old| &self.graphs[old]);
+            self.parameters.hand_over(slot, old, &self.graphs[new]);
+        }
+        self.roles.resize(self.slots, Role::Graph(0));
+        self.roles[slot] = role;
+        self.begin(instance);
+    }
+
+    pub(crate) fn role(&self, slot: usize) -> Role {
+        self.roles.get(slot).copied().unwrap_or(Role::Graph(0))
+    }
+
+    pub(crate) fn graph_of(&self, slot: usize) -> Option<&Graph> {
+        self.graphs.get(self.role(slot).graph()?)
+    }
+
+    pub(crate) fn actor(&self, slot: usize) -> Option<Actor<'_, &[Words]>> {
+        let words = &self.memory.words[self.memory.batch_of(slot)];
+        Some(Actor::new(self.graph_of(slot)?, self.parameters.inputs(), words, slot))
+    }
+
+    pub(crate) fn actor_mut(&mut self, slot: usize) -> Option<ActorMut<'_>> {
+        let (graph, batch) = (self.role(slot).graph()?, self.memory.batch_of(slot));
+        Some(Actor::new(
+            &self.graphs[graph],
+            self.parameters.inputs(),
+            &mut self.memory.words[batch],
+            slot,
+        ))
+    }
+
+    pub(crate) fn montages(&self, slot: usize) -> Option<&Stack> {
+        self.montages.get(slot)
+    }
+
+    pub(crate) fn montages_mut(&mut self, slot: usize) -> &mut Stack {
+        let is_first = self.montages.is_empty();
+        self.montages.resize(self.slots, Stack::default());
+        if is_first {
+            self.make_room();
+        }
+        &mut self.montages[slot]
+    }
+
+    /// Each job's share. The jobs start on the boundary of a batch.
+    pub(crate) fn troupes(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = Troupe<'_>> {
+        let Self { graphs, parameters, memory, roles, montages, runners, room, .. } = self;
+        runners.resize_with(runners.len().max(jobs.count()), || {
+            Runner::new(graphs[0].archive(), *room)
+        });
+        let (graphs, inputs, words_per_slot) =
+            (graphs.as_slice(), parameters.inputs(), memory.per_slot);
+        let first = jobs.first();
+        let mut words = &mut memory.words[first / BATCH * words_per_slot..];
+        let mut roles = roles.get_mut(first..).unwrap_or_default();
+        let mut montages = montages.get_mut(first..).unwrap_or_default();
+        jobs.ranges().zip(runners).map(move |(slots, runner)| Troupe {
+            graphs,
+            inputs,
+            words_per_slot,
+            words: words
+                .split_off_mut(..slots.len().div_ceil(BATCH) * words_per_slot)
+                .unwrap_or_default(),
+            roles: roles.split_off_mut(..slots.len()).unwrap_or_default(),
+            montages: montages.split_off_mut(..slots.len()).unwrap_or_default(),
+            runner,
+        })
+    }
+
+    fn begin(&mut self, instance: Instance) {
+        self.memory.clear(instance.slot());
+        if let Some(mut actor) = self.actor_mut(instance.slot()) {
+            actor.seed(instance.to_bits());
+        }
+    }
+
+    fn make_room(&mut self) {
+        let most = |need: fn(&Graph) -> usize| self.graphs.iter().map(need).max().unwrap_or(0);
+        let montages = if self.montages.is_empty() { 0 } else { MAX_MONTAGES };
+        self.room = Room {
+            clips: most(|graph| graph.program().max_clips).max(1) + montages,
+            masks: most(|graph| graph.program().max_masks) + montages,
+            exit_lists: most(|graph| graph.stored().states.len() + graph.stored().nodes.len()),
+            layered: montages > 0 || self.graphs.iter().any(|graph| graph.program().layered),
+        };
+        self.runners.clear();
+    }
+}

@@ -1,0 +1,239 @@
+//! State machines: choosing a transition, and entering its state.
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::graphs::{Entry, Machine, Op, Operand, Transition, Wait};
+
+use super::memory::{Actor, ActorMut, Batch, Maybe, Site};
+use super::placing::Target;
+use super::runner::Work;
+use super::tasks::{Flags, Task};
+use crate::{Instance, StateId, Time};
+
+/// A change of state in the last step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fired {
+    /// Whose it was.
+    pub instance: Instance,
+    /// The state that it left.
+    pub from: StateId,
+    /// The state that it entered, or if it [stalled](Cause::Stalled) would have.
+    pub to: StateId,
+    /// The [transition](crate::Graph::transition) that it took, unless it jumped.
+    pub transition: Option<usize>,
+    /// Why.
+    pub cause: Cause,
+}
+
+/// Why a machine changed state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The transition's conditions held, and anything that it waits for had come.
+    Auto,
+    /// It is on the route of a [`travel`](crate::Crowd::travel).
+    Travel,
+    /// [`next`](crate::Crowd::next) cut its wait short.
+    Next,
+    /// The game asked to [`start`](crate::Crowd::start) there.
+    Start,
+    /// There was no route, and the game had [allowed](crate::Crowd::travel_or_teleport) a jump.
+    Teleport,
+    /// It did not: transitions with no fade led back to a state that this step had been in. Or,
+    /// if there is no transition, a travel found no route by the time its machine read it.
+    Stalled,
+}
+
+/// A [`Fired`], as a job notes it.
+#[derive(Clone, Copy)]
+pub(crate) struct Hop {
+    pub(crate) slot: u32,
+    pub(crate) graph: u16,
+    pub(crate) from: u16,
+    pub(crate) to: u16,
+    pub(crate) transition: Option<u16>,
+    pub(crate) cause: Cause,
+    /// Its place among its job's hops.
+    pub(crate) number: u32,
+}
+
+/// A machine's first word.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Header {
+    /// Its exclusive or with the initial state, so that zero is that.
+    state: u16,
+    /// The transition that is fading in, until the step after its fade ends.
+    pub(super) fade: Maybe,
+    pub(super) elapsed: u32,
+}
+
+impl Header {
+    pub(super) fn new(machine: &Machine, state: u16, fade: Option<u16>) -> Self {
+        Self { state: state ^ machine.initial, fade: Maybe::new(fade), elapsed: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn state(self, machine: &Machine) -> u16 {
+        self.state ^ machine.initial
+    }
+}
+
+impl<'a, W: Batch> Actor<'a, W> {
+    pub(super) fn machine(&self, node: u16) -> Option<&'a Machine> {
+        if let Op::Machine(machine) = self.op(node) { Some(machine) } else { None }
+    }
+
+    /// The state that a machine is in, or is fading into.
+    pub(crate) fn current_state(&self, node: u16) -> Option<u16> {
+        Some(self.load::<Header>(self.site_of(node).at).state(self.machine(node)?))
+    }
+
+    /// Where a state plays. The current `visit` is 0, and those fading out count from 1.
+    #[inline(always)]
+    pub(super) fn visit(&self, machine: Site, state: u16, visit: u32) -> Option<Site> {
+        let (node, place) = (self.state(state).node?, self.place(machine.node));
+        let offset = self.place(node).offset.unwrap_or(place.own_words + visit * place.visit_words);
+        Some(Site { node, at: machine.at + offset })
+    }
+
+    /// The visit that a machine shows. At `Start` that is the one it is bound to go to, if it is
+    /// bound to, and at `End` the one that it came from.
+    #[inline(always)]
+    pub(super) fn shown(&self, machine: &Machine, site: Site) -> Option<Site> {
+        let state = self.load::<Header>(site.at).state(machine);
+        self.visit(site, state, 0)
+            .or_else(|| self.visit(site, self.stand_in(machine, site, state)?, 0))
+    }
+
+    /// Whether a transition's source has got as far as it waits for.
+    #[inline(always)]
+    pub(super) fn is_ready(
+        &self,
+        transition: &Transition,
+        source: Option<Site>,
+        task: &Task,
+    ) -> bool {
+        match (transition.wait, source) {
+            (Wait::Nothing, _) | (_, None) => true,
+            (Wait::Phase(phase), Some(source)) => self.has_reached(source, phase),
+            (Wait::End { break_loop }, Some(source)) => {
+                let remaining = self.timing(source).remaining(task.is(Flags::REVERSED), break_loop);
+                remaining.is_some_and(|remaining| remaining <= transition.fade().units())
+            }
+        }
+    }
+
+    /// The first transition that leaves `state` unprompted now. If `forced`, none waits.
+    #[inline(always)]
+    pub(super) fn first_exit(
+        &self,
+        machine: &Machine,
+        task: &Task,
+        state: u16,
+        forced: bool,
+        work: &mut Work<'_>,
+    ) -> Option<u16> {
+        let mut first_of = |list: usize, exits: &[u16], to_itself: bool| {
+            if exits.is_empty() || !work.alerts.may_leave(self, list, exits) {
+                return None;
+            }
+            exits.iter().copied().find(|&exit| {
+                let transition = self.transition(exit);
+                (to_itself || transition.to != state)
+                    && self.meets(transition)
+                    && (forced || self.is_ready(transition, self.visit(task.site, state, 0), task))
+            })
+        };
+        let shared_list = self.graph.states.len() + usize::from(task.site.node);
+        let shared = first_of(shared_list, &machine.any_exits, machine.self_transitions);
+        let own = first_of(state.into(), &self.state(state).exits, true);
+        shared.into_iter().chain(own).min()
+    }
+
+    pub(super) fn log(
+        &self,
+        [from, to]: [u16; 2],
+        transition: Option<u16>,
+        cause: Cause,
+        work: &mut Work<'_>,
+    ) {
+        let (slot, graph, number) =
+            (self.slot as u32, self.graph_index, work.notes.hops.len() as u32);
+        work.notes.hops.push(Hop { slot, graph, from, to, transition, cause, number });
+    }
+}
+
+impl ActorMut<'_> {
+    #[inline(always)]
+    pub(super) fn run_machine(&mut self, machine: &Machine, mut task: Task, work: &mut Work<'_>) {
+        if !task.is(Flags::HELD) {
+            let header = self.settle(task.site);
+            if let Some(routing) = &machine.routing {
+                let held = self.steer(machine, routing, &task, work);
+                task = task.flagged(Flags::HELD, held);
+            } else {
+                self.take_first_exit(machine, &task, header.state(machine), work);
+            }
+        }
+        self.share_among_visits(machine, task, work);
+    }
+
+    #[inline(always)]
+    fn take_first_exit(&mut self, machine: &Machine, task: &Task, state: u16, work: &mut Work<'_>) {
+        if let Some(exit) = self.first_exit(machine, task, state, false, work) {
+            self.spend_triggers(self.transition(exit), work);
+            self.take(machine, task.site, exit, Cause::Auto, work);
+        }
+        if let Some(request) = machine.request
+            && self.number(Operand::Parameter(request, 0)) != 0.0
+        {
+            self.spend(request, work);
+        }
+    }
+
+    /// Begins a transition.
+    #[inline(never)]
+    pub(super) fn take(
+        &mut self,
+        machine: &Machine,
+        site: Site,
+        index: u16,
+        cause: Cause,
+        work: &mut Work<'_>,
+    ) {
+        let (transition, from) =
+            (self.transition(index), self.load::<Header>(site.at).state(machine));
+        self.log([from, transition.to], Some(index), cause, work);
+        let source = self.visit(site, from, 0);
+        let fade = (source.is_some() && transition.fade() > Time::ZERO).then_some(index);
+        let Some(destination) = self.visit(site, transition.to, 0) else {
+            if transition.to == machine.initial {
+                return self.cut_to(machine, site, transition.to);
+            }
+            return self.store(site.at, Header::new(machine, transition.to, fade));
+        };
+
+        let target = source.and_then(|source| self.target_of(transition.entry, source));
+        if fade.is_some() {
+            self.fade_out_all(machine, site);
+        }
+        self.store(site.at, Header::new(machine, transition.to, fade));
+        if transition.entry == Entry::Resume {
+            self.put(destination, Target::AsItWas);
+        } else {
+            self.restart(destination);
+        }
+        if let Some(target) = target {
+            self.put(destination, target);
+        }
+    }
+
+    /// Puts a machine at the beginning of a state, with nothing fading.
+    pub(super) fn cut_to(&mut self, machine: &Machine, site: Site, state: u16) {
+        self.store(site.at, Header::new(machine, state, None));
+        if let Some(shown) = self.shown(machine, site) {
+            self.restart(shown);
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Takes a batch of instances through their graphs.
+
+use throng_formats::graphs::Op;
+
+use super::Graph;
+use super::cast::Role;
+use super::guards::Alerts;
+use super::leaves::duration_of;
+use super::memory::{Actor, ActorMut, Words};
+use super::montages::Stack;
+use super::parameters::Inputs;
+use super::program::Kind;
+use super::tasks::{Flags, Task, Tasks};
+use crate::Archive;
+use crate::jobs::BATCH;
+use crate::plan::{
+    BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Step,
+};
+
+/// The working memory of one job.
+pub(crate) struct Runner {
+    tasks: Tasks,
+    /// The tasks of the kind in hand.
+    waiting: Vec<u32>,
+    alerts: Alerts,
+    masks: Masks,
+    samples: Samples,
+}
+
+/// What a runner must have room for, for each instance.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Room {
+    pub(super) clips: usize,
+    pub(super) masks: usize,
+    pub(super) exit_lists: usize,
+    pub(super) layered: bool,
+}
+
+impl Runner {
+    pub(super) fn new(archive: &Archive, room: Room) -> Self {
+        let mut runner = Self {
+            tasks: Tasks::default(),
+            waiting: Vec::with_capacity(BATCH * room.clips),
+            alerts: Alerts::default(),
+            masks: Masks::new(&archive.contents().filters, BATCH * room.masks),
+            samples: Samples::new(room.clips, room.layered),
+        };
+        runner.tasks.reserve(room.clips);
+        runner.alerts.reserve(room.exit_lists);
+        runner.samples.resize(BATCH);
+        runner
+    }
+}
+
+/// What nodes write to, besides their own memory.
+pub(super) struct Work<'a> {
+    pub(super) tasks: &'a mut Tasks,
+    pub(super) alerts: &'a mut Alerts,
+    pub(super) masks: &'a mut Masks,
+    pub(super) notes: &'a mut Notes,
+}
+
+/// One job's share of a crowd that graphs drive.
+pub(crate) struct Troupe<'a> {
+    pub(super) graphs: &'a [Graph],
+    pub(super) inputs: Inputs<'a>,
+    pub(super) words_per_slot: usize,
+    pub(super) words: &'a mut [Words],
+    /// Empty if all are in the first graph.
+    pub(super) roles: &'a mut [Role],
+    /// Empty if none has ever played one.
+    pub(super) montages: &'a mut [Stack],
+    pub(super) runner: &'a mut Runner,
+}
+
+impl Troupe<'_> {
+    /// The samples that the last step gave the `wanted` instances of a batch. It starts at the
+    /// job's `first` instance, which is in `first_slot`.
+    pub(crate) fn show(
+        &mut self,
+        first: usize,
+        first_slot: usize,
+        wanted: &[bool],
+    ) -> SampleView<'_> {
+        let mut outcomes = [Outcome::Idle; BATCH];
+        for (outcome, _) in outcomes.iter_mut().zip(wanted).filter(|(_, wanted)| **wanted) {
+            *outcome = Outcome::Stepped;
+        }
+        let mut batch = BatchPlan {
+            archive: &self.graphs[0].archive,
+            first,
+            first_slot,
+            steps: &[Step::NONE; BATCH],
+            outcomes: &mut outcomes[..wanted.len()],
+            spans: &mut Vec::new(),
+            notes: &mut Notes::default(),
+        };
+        self.run(&mut batch, true);
+        self.samples(first)
+    }
+
+    fn run(&mut self, batch: &mut BatchPlan<'_>, held: bool) {
+        self.runner.tasks.clear();
+        self.runner.masks.clear();
+        for graph in 0..self.graphs.len() {
+            let lanes = self.lanes_in(Some(graph), batch);
+            if lanes != 0 {
+                self.run_graph(graph, lanes, batch, held);
+            }
+        }
+        for lane in each(self.lanes_in(None, batch)) {
+            self.run_lone_clip(lane, batch, held);
+        }
+    }
+
+    /// A bit for each instance of the batch that takes this step under a graph, or under none.
+    fn lanes_in(&self, graph: Option<usize>, batch: &BatchPlan<'_>) -> u64 {
+        let stepping = batch.outcomes.iter().rev().map(|outcome| *outcome != Outcome::Idle);
+        let stepping = stepping.fold(0, |lanes, steps| lanes << 1 | u64::from(steps));
+        if self.roles.is_empty() {
+            return if graph == Some(0) { stepping } else { 0 };
+        }
+        let has_it = |&lane: &usize| self.roles[batch.first + lane].graph() == graph;
+        each(stepping).filter(has_it).fold(0, |lanes, lane| lanes | 1 << lane)
+    }
+
+    fn run_graph(&mut self, graph: usize, lanes: u64, batch: &mut BatchPlan<'_>, held: bool) {
+        let Runner { tasks, waiting, alerts, masks, samples } = &mut *self.runner;
+        let words =
+            &mut self.words[batch.first / BATCH * self.words_per_slot..][..self.words_per_slot];
+        let mut actor = Actor::new(&self.graphs[graph], self.inputs, words, batch.first_slot);
+        let montages = self.montages.get_mut(batch.first..).unwrap_or_default();
+
+        let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
+        for lane in each(lanes) {
+            let step = batch.steps[lane];
+            let mut task =
+                Task::root(root, lane, step.dt, flags.with(Flags::REVERSED, step.reversed));
+            (task.weight, task.layering.mask) =
+                beneath(montages.get_mut(lane), actor.archive, step, held, masks);
+            tasks.open(lane as u32);
+            tasks.push(&actor, task);
+        }
+        alerts.forget();
+        run_nodes(&mut actor, waiting, &mut Work { tasks, alerts, masks, notes: batch.notes });
+
+        for lane in each(lanes) {
+            actor.turn_to(lane);
+            let mut plan = batch.plan(lane, samples.rewrite(lane));
+            let dt = plan.dt;
+            for task in tasks.leaves(lane) {
+                (plan.dt, plan.samples.layering) = (duration_of(task, dt), task.layering);
+                actor.play(task, &mut plan);
+            }
+            plan.dt = dt;
+            play_over(montages.get_mut(lane), held, masks, &mut plan);
+        }
+    }
+
+    fn run_lone_clip(&mut self, lane: usize, batch: &mut BatchPlan<'_>, held: bool) {
+        let Runner { masks, samples, .. } = &mut *self.runner;
+        let Role::Clip(playback) = &mut self.roles[batch.first + lane] else { return };
+        let mut montages = self.montages.get_mut(batch.first + lane);
+        let (weight, mask) =
+            beneath(montages.as_deref_mut(), batch.archive, batch.steps[lane], held, masks);
+        let mut plan = batch.plan(lane, samples.rewrite(lane));
+        plan.samples.layering = Layering { mask, ..Layering::PLAIN };
+        if held {
+            playback.show(plan.archive, weight, &mut plan.samples);
+        } else {
+            playback.step(weight, weight, &mut plan);
+        }
+        play_over(montages, held, masks, &mut plan);
+    }
+}
+
+impl Decider for Troupe<'_> {
+    fn decide(&mut self, batch: &mut BatchPlan<'_>) {
+        self.run(batch, false);
+    }
+
+    fn samples(&self, _first: usize) -> SampleView<'_> {
+        self.runner.samples.view(0).with_masks(&self.runner.masks)
+    }
+}
+
+/// Runs every task that waits for one kind of node, then the next kind, until only leaves are left.
+#[inline(never)]
+fn run_nodes(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
+    while !work.tasks.are_done() {
+        run_kind(Kind::Machine, actor, waiting, work, |actor, op, task, work| {
+            if let Op::Machine(machine) = op {
+                actor.run_machine(machine, task, work);
+            }
+        });
+        run_kind(Kind::OneShot, actor, waiting, work, |actor, op, task, work| {
+            if let Op::OneShot(shot) = op {
+                actor.run_one_shot(shot, task, work);
+            }
+        });
+        run_kind(Kind::Mix, actor, waiting, work, |actor, op, task, work| {
+            if let Op::Mix(mix) = op {
+                actor.run_mix(mix, task, work);
+            }
+        });
+        run_kind(Kind::Space, actor, waiting, work, |actor, op, task, work| {
+            if let Op::Space(space) = op {
+                actor.run_space(space, task, work);
+            }
+        });
+        run_kind(Kind::Time, actor, waiting, work, |actor, op, task, work| match *op {
+            Op::TimeScale { input, scale } => actor.run_time_scale(input, scale, task, work),
+            Op::TimeSeek { input, request } => actor.run_time_seek(input, request, task, work),
+            _ => {}
+        });
+    }
+}
+
+#[inline(always)]
+fn run_kind<'a>(
+    kind: Kind,
+    actor: &mut ActorMut<'a>,
+    waiting: &mut Vec<u32>,
+    work: &mut Work<'_>,
+    run: impl Fn(&mut ActorMut<'a>, &Op, Task, &mut Work<'_>),
+) {
+    work.tasks.take_queue(kind, waiting);
+    for &index in waiting.iter() {
+        let task = work.tasks.open(index);
+        actor.turn_to(task.lane.into());
+        run(actor, actor.op(task.site.node), task, work);
+    }
+    waiting.clear();
+}
+
+/// The weight and the mask that an instance's montages leave for its graph.
+#[inline(always)]
+fn beneath(
+    montages: Option<&mut Stack>,
+    archive: &Archive,
+    step: Step,
+    held: bool,
+    masks: &mut Masks,
+) -> (f32, Mask) {
+    let Some(montages) = montages.filter(|montages| !montages.is_empty()) else {
+        return (1.0, Mask::NONE);
+    };
+    if !held {
+        montages.weigh(archive, step.dt, step.reversed);
+    }
+    montages.left_over(archive, masks)
+}
+
+#[inline(always)]
+fn play_over(montages: Option<&mut Stack>, held: bool, masks: &mut Masks, plan: &mut Plan<'_>) {
+    if let Some(montages) = montages.filter(|montages| !montages.is_empty()) {
+        montages.play_all(held, masks, plan);
+    }
+}
+
+/// The lanes whose bits are set, in rising order.
+#[inline(always)]
+fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % BATCH);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}

@@ -1,0 +1,206 @@
+//! The nodes that the instances of a batch have yet to go through.
+//!
+//! Each instance has a list of tasks, which starts as its root. A node that runs replaces its task
+//! with its inputs', so in whatever order nodes run, the list ends as the leaves in tree order.
+
+use throng_formats::filters::Filter;
+
+use super::memory::{Actor, Batch, Site};
+use super::program::Kind;
+use crate::Time;
+use crate::events::LEAST_WEIGHT;
+use crate::jobs::BATCH;
+use crate::plan::{Layering, MAX_WEIGHT, Masks};
+
+/// A node to run for one instance, and what the nodes above have given it.
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    pub(super) site: Site,
+    pub(super) dt: Time,
+    /// Leaving out any fade that is at an [end](Flags::FADED).
+    pub(super) weight: f32,
+    pub(super) layering: Layering,
+    pub(super) flags: Flags,
+    pub(super) lane: u8,
+    next: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flags(u8);
+
+impl Flags {
+    /// It takes no decision and no time, and only shows what it showed.
+    pub(super) const HELD: Self = Self(1);
+    /// Its time runs backwards, even if this step takes none.
+    pub(super) const REVERSED: Self = Self(2);
+    /// Its playheads have just jumped.
+    pub(super) const SOUGHT: Self = Self(4);
+    /// A fade gives it no weight, but the keys that it starts or ends on must fire.
+    pub(super) const FADED: Self = Self(8);
+    /// It turned out to have nothing to play.
+    const EMPTY: Self = Self(16);
+
+    #[inline(always)]
+    pub(super) fn with(self, flag: Self, on: bool) -> Self {
+        Self(self.0 & !flag.0 | if on { flag.0 } else { 0 })
+    }
+}
+
+const END: u32 = u32::MAX;
+
+impl Task {
+    const NONE: Self = Self {
+        site: Site { node: 0, at: 0 },
+        dt: Time::ZERO,
+        weight: 1.0,
+        layering: Layering::PLAIN,
+        flags: Flags::EMPTY,
+        lane: 0,
+        next: END,
+    };
+
+    #[inline(always)]
+    pub(super) fn root(site: Site, lane: usize, dt: Time, flags: Flags) -> Self {
+        Self { site, dt, flags, lane: lane as u8, ..Self::NONE }
+    }
+
+    #[inline(always)]
+    pub(super) fn is(&self, flag: Flags) -> bool {
+        self.flags.0 & flag.0 != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn flagged(self, flag: Flags, on: bool) -> Self {
+        Self { flags: self.flags.with(flag, on), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, site: Site) -> Self {
+        Self { site, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn times(self, factor: f32) -> Self {
+        Self { weight: (self.weight * factor).clamp(-MAX_WEIGHT, MAX_WEIGHT), ..self }
+    }
+
+    /// As [`times`](Self::times), for a fade that may be at the end where it has no weight.
+    #[inline(always)]
+    pub(super) fn fading(self, factor: f32, at_end: bool) -> Self {
+        if at_end { self.flagged(Flags::FADED, true) } else { self.times(factor) }
+    }
+
+    /// The weight of a `share` of it in the pose, and for events.
+    #[inline(always)]
+    pub(super) fn weights(&self, share: f32) -> [f32; 2] {
+        let weight = self.weight * share;
+        if self.is(Flags::FADED) {
+            [0.0, weight.abs().min(LEAST_WEIGHT)]
+        } else {
+            [weight, weight.abs()]
+        }
+    }
+
+    /// What is left of it beneath an overlay of this weight. `None` if nothing is, in any class.
+    #[inline]
+    pub(super) fn beneath(
+        self,
+        overlay: f32,
+        filter: Option<&Filter>,
+        masks: &mut Masks,
+    ) -> Option<Self> {
+        let Some(filter) = filter.filter(|_| overlay != 0.0) else {
+            return (overlay != 1.0).then(|| self.times(1.0 - overlay));
+        };
+        let left = filter.base.iter().map(|taken| 1.0 - overlay * taken);
+        left.clone().any(|left| left != 0.0).then(|| {
+            let mask = masks.product(self.layering.mask, left);
+            Self { layering: Layering { mask, ..self.layering }, ..self }
+        })
+    }
+
+    /// Itself as an overlay, confined to the archive's `filter`, and added if `additive`.
+    #[inline]
+    pub(super) fn overlaid(
+        mut self,
+        filter: Option<u16>,
+        additive: bool,
+        masks: &mut Masks,
+    ) -> Self {
+        if let Some(filter) = filter {
+            self.layering.mask = masks.filtered(self.layering.mask, filter);
+        }
+        if additive {
+            self.layering.additive = self.site.node;
+        }
+        self
+    }
+}
+
+/// The lists of a batch.
+#[derive(Default)]
+pub(super) struct Tasks {
+    /// Each lane's list starts at its own index.
+    all: Vec<Task>,
+    /// For each kind of node but leaves, the tasks that wait to run.
+    queues: [Vec<u32>; Kind::Leaf as usize],
+    /// The task that is being replaced, or else the last of what has replaced it.
+    cursor: u32,
+    replaced: bool,
+}
+
+impl Tasks {
+    pub(super) fn reserve(&mut self, per_instance: usize) {
+        self.all.clear();
+        self.all.reserve(BATCH * per_instance);
+        self.queues.iter_mut().for_each(|queue| queue.reserve(BATCH * per_instance));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.all.clear();
+        self.all.resize(BATCH, Task::NONE);
+    }
+
+    /// Starts to replace a task by those that are [`push`](Self::push)ed next.
+    #[inline(always)]
+    pub(super) fn open(&mut self, index: u32) -> Task {
+        (self.cursor, self.replaced) = (index, false);
+        let task = &mut self.all[index as usize];
+        let opened = *task;
+        task.flags = Flags::EMPTY;
+        opened
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, actor: &Actor<'_, impl Batch>, task: Task) {
+        let new = self.all.len() as u32;
+        let last = &mut self.all[self.cursor as usize];
+        let task = Task { next: last.next, ..task };
+        if std::mem::replace(&mut self.replaced, true) {
+            (last.next, self.cursor) = (new, new);
+            self.all.push(task);
+        } else {
+            *last = task;
+        }
+        if let Some(queue) = self.queues.get_mut(actor.place(task.site.node).kind as usize) {
+            queue.push(self.cursor);
+        }
+    }
+
+    /// Swaps the tasks that wait for one kind of node with the empty list `waiting`.
+    pub(super) fn take_queue(&mut self, kind: Kind, waiting: &mut Vec<u32>) {
+        std::mem::swap(&mut self.queues[kind as usize], waiting);
+    }
+
+    pub(super) fn are_done(&self) -> bool {
+        self.queues.iter().all(Vec::is_empty)
+    }
+
+    /// An instance's leaves, once all else has run.
+    #[inline(always)]
+    pub(super) fn leaves(&self, lane: usize) -> impl Iterator<Item = &Task> {
+        let list =
+            std::iter::successors(self.all.get(lane), |task| self.all.get(task.next as usize));
+        list.filter(|task| !task.is(Flags::EMPTY))
+    }
+}

@@ -1,0 +1,196 @@
+//! Blends an instance whose samples are masked or additive, with a weight for each channel.
+
+use throng_formats::Contents;
+use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
+
+use super::blend::Blender;
+use super::decode::{are_rotations, dot};
+use super::rigid::product;
+use crate::archive::KeyStore;
+use crate::plan::{Sample, SampleView};
+use crate::simd::{Lanes, Line, MAX_LANES};
+use crate::{Archive, Time};
+
+/// The rest pose always has this much weight, so that no sum of rotations is nothing.
+const LEAST_REST: f32 = 1e-12;
+
+/// The working memory for one group, large enough for any backend.
+pub(super) struct LayerScratch<const ROWS: usize> {
+    group: usize,
+    /// Of each channel.
+    classes: Vec<u16>,
+    /// Of the sample in hand, and of all so far.
+    weights: Vec<Line>,
+    totals: Vec<Line>,
+    /// What an additive sample is measured from.
+    reference: Vec<[Line; ROWS]>,
+}
+
+impl<const ROWS: usize> LayerScratch<ROWS> {
+    pub(super) fn new(Contents { skeleton, filters, .. }: &Contents, group: usize) -> Self {
+        let lines = (skeleton.quads()[group] * 4).div_ceil(MAX_LANES);
+        let mut classes = vec![0; lines * MAX_LANES];
+        for (joint, &class) in skeleton.joints.iter().zip(&filters.joints) {
+            let (firsts, width) = match group {
+                ROTATIONS => ([joint.channels.rotation, None], 1),
+                SCALARS => ([joint.channels.translation, joint.channels.scale], 3),
+                _ => break,
+            };
+            firsts
+                .into_iter()
+                .flatten()
+                .for_each(|first| classes[first as usize..][..width].fill(class));
+        }
+        if group == MORPHS {
+            classes[..filters.morphs.len()].copy_from_slice(&filters.morphs);
+        }
+        let (weights, reference) = (vec![Line::ZERO; lines], vec![[Line::ZERO; ROWS]; lines]);
+        Self { group, classes, totals: weights.clone(), weights, reference }
+    }
+
+    /// Sets the blender's `lane` to the blend of the view's `index`th instance.
+    #[inline(always)]
+    pub(super) fn blend<V: Lanes>(
+        &mut self,
+        blender: &mut Blender<'_, V, ROWS>,
+        lane: usize,
+        archive: &Archive,
+        (samples, index): (&SampleView<'_>, usize),
+    ) {
+        let store = archive.keys();
+        blender.sums(lane).fill([V::zeroed(); ROWS]);
+        self.totals.fill(Line::ZERO);
+        for adding in [false, true] {
+            for (sample, layering) in samples.layered(index) {
+                if layering.adds() == adding {
+                    self.weigh::<V>(sample.weight, samples.masks.of(layering.mask));
+                    self.join(
+                        blender,
+                        lane,
+                        store,
+                        sample,
+                        adding.then(|| archive.stored_clip(sample.clip).reference()),
+                    );
+                }
+            }
+            if are_rotations(ROWS) && !adding {
+                self.fill_with_rest(blender, lane);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn weigh<V: Lanes>(&mut self, weight: f32, mask: Option<&[f32]>) {
+        let Some(mask) = mask else {
+            return bytemuck::cast_slice_mut(&mut self.weights).fill(V::splat(weight));
+        };
+        for (out, &class) in
+            std::iter::zip(bytemuck::cast_slice_mut(&mut self.weights), &self.classes)
+        {
+            *out = weight * mask[usize::from(class)];
+        }
+    }
+
+    /// `additive` holds the clip and the time that it is measured from, if not the rest pose.
+    #[inline(always)]
+    fn join<V: Lanes>(
+        &mut self,
+        blender: &mut Blender<'_, V, ROWS>,
+        lane: usize,
+        store: KeyStore<'_>,
+        sample: Sample,
+        additive: Option<Option<(u32, Time)>>,
+    ) {
+        let weights: &[V] = bytemuck::cast_slice(&self.weights);
+        let totals: &mut [V] = bytemuck::cast_slice_mut(&mut self.totals);
+        let reference: &mut [[V; ROWS]] = bytemuck::cast_slice_mut(&mut self.reference);
+        // One loop for both poses, so that the decoder is inlined once.
+        for is_sample in [false, true] {
+            let pose = if is_sample { Some(Some((sample.clip, sample.time))) } else { additive };
+            let sources = match pose {
+                None => continue,
+                Some(None) => blender.rest_sources(),
+                Some(Some((clip, time))) => {
+                    let keys = store.of(clip);
+                    let (cursor, group) = (keys.seek(time), keys.group(self.group));
+                    blender.decode(&group, keys.frames(cursor), cursor.fraction);
+                    group.sources
+                }
+            };
+            blender.for_each(
+                lane,
+                sources,
+                #[inline(always)]
+                |vector, sum, pose| match (is_sample, additive) {
+                    (false, _) => reference[vector] = pose,
+                    (true, Some(_)) => add(sum, &pose, &reference[vector], weights[vector]),
+                    (true, None) => accumulate(sum, &mut totals[vector], &pose, weights[vector]),
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn fill_with_rest<V: Lanes>(&mut self, blender: &mut Blender<'_, V, ROWS>, lane: usize) {
+        let totals: &mut [V] = bytemuck::cast_slice_mut(&mut self.totals);
+        blender.for_each(
+            lane,
+            blender.rest_sources(),
+            #[inline(always)]
+            |vector, sum, rest| {
+                let left = V::splat(1.0) - totals[vector];
+                let weight =
+                    (left + left.flip_sign(left)).mul_add(V::splat(0.5), V::splat(LEAST_REST));
+                accumulate(sum, &mut totals[vector], &rest, weight);
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn accumulate<V: Lanes, const ROWS: usize>(
+    sum: &mut [V; ROWS],
+    total: &mut V,
+    pose: &[V; ROWS],
+    mut weight: V,
+) {
+    if are_rotations(ROWS) {
+        // A rotation joins the hemisphere of those so far, which a negative weight has turned round.
+        let hemisphere = dot(sum, pose).flip_sign(*total);
+        *total = *total + weight;
+        weight = weight.flip_sign(hemisphere);
+    }
+    for row in 0..ROWS {
+        sum[row] = pose[row].mul_add(weight, sum[row]);
+    }
+}
+
+/// Adds so much of the difference of `pose` from `reference`.
+#[inline(always)]
+fn add<V: Lanes, const ROWS: usize>(
+    sum: &mut [V; ROWS],
+    pose: &[V; ROWS],
+    reference: &[V; ROWS],
+    weight: V,
+) {
+    let ([sx, sy, sz, sw], &[px, py, pz, pw], &[rx, ry, rz, rw]) =
+        (&mut sum[..], &pose[..], &reference[..])
+    else {
+        return sum[0] = (pose[0] - reference[0]).mul_add(weight, sum[0]);
+    };
+    let one = V::splat(1.0);
+    // The inverse of the reference, negated, which is the same rotation.
+    let [x, y, z, w] = product([rx, ry, rz, V::zeroed() - rw], [px, py, pz, pw]);
+    let (along, amount) = (weight.flip_sign(w), weight.flip_sign(weight));
+    let part = [x * along, y * along, z * along, (w.flip_sign(w) - one).mul_add(amount, one)];
+    [*sx, *sy, *sz, *sw] = normalized(product([*sx, *sy, *sz, *sw], part));
+}
+
+#[inline(always)]
+pub(super) fn normalized<V: Lanes, const ROWS: usize>(mut rotation: [V; ROWS]) -> [V; ROWS] {
+    let factor = V::splat(1.0) / dot(&rotation, &rotation).sqrt();
+    for row in 0..ROWS {
+        rotation[row] = rotation[row] * factor;
+    }
+    rotation
+}
