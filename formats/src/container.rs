@@ -14,7 +14,7 @@ pub const FORMAT_VERSION: u32 = 1;
 pub const ALIGNMENT: usize = 64;
 
 /// The line ending shows up a transfer that took the file for text.
-const MAGIC: [u8; 8] = *b"THRONG\r\n";
+pub const MAGIC: [u8; 8] = *b"THRONG\r\n";
 /// A reader that does not know a section with this flag may skip it.
 const OPTIONAL: u32 = 1;
 

@@ -1,10 +1,8 @@
 //! The bake itself: a model and its graphs in, an archive out.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use atomic_write_file::AtomicWriteFile;
 use rayon::prelude::*;
 use throng_formats::skeleton::RootMotion;
 use throng_formats::{Contents, clips, keys};
@@ -15,7 +13,7 @@ use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
-use crate::{Diagnostic, Error, RootAxes, events, links, skeleton, values};
+use crate::{Diagnostic, Error, RootAxes, events, links, skeleton, text, values};
 
 /// The settings of one bake.
 ///
@@ -65,8 +63,8 @@ impl<'a> Baker<'a> {
     }
 
     /// Adds a graph over the model's clips.
-    pub fn graph(mut self, graph: GraphSource) -> Self {
-        self.graphs.push(graph);
+    pub fn graph(mut self, graph: impl Into<GraphSource>) -> Self {
+        self.graphs.push(graph.into());
         self
     }
 
@@ -96,8 +94,7 @@ impl<'a> Baker<'a> {
     pub fn bake(self) -> Result<Baked, Error> {
         self.model.check()?;
         let root_motion = self.checked_settings()?;
-        let mut clips: Vec<&Clip> = self.model.clips.iter().collect();
-        clips.sort_by_key(|clip| &clip.name);
+        let clips = self.model.sorted_clips();
 
         let names = Names::new(&clips, &self.graphs);
         let mut warnings = Vec::new();
@@ -192,19 +189,6 @@ impl Baked {
     /// # Errors
     /// Whatever the file system refuses.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let write = || {
-            // Renaming over a link would replace the link, and leave the file that it names stale.
-            let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-            if target.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-                return Err(std::io::Error::other("something other than a file is there"));
-            }
-            let mut file = AtomicWriteFile::open(target)?;
-            file.write_all(&self.bytes)?;
-            file.commit()
-        };
-        write().map_err(|cause| {
-            Diagnostic::new("", format!("cannot be written: {cause}")).in_file(path).into()
-        })
+        Ok(text::write_files(&[(path, &self.bytes)])?)
     }
 }

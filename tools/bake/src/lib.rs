@@ -1,7 +1,7 @@
 //! Turns source animation into Throng archives.
 //!
 //! [`import`] reads files into a [`model::Model`], and a [`Builder`] makes one or adds to one. A
-//! [`Baker`] compresses its clips and compiles its graphs, and [`Accuracy`] measures the result.
+//! [`Baker`] compresses its clips and compiles its [`graph`]s, and [`Accuracy`] measures the result.
 //!
 //! ```
 //! use glam::{Vec2, Vec4};

@@ -1,8 +1,10 @@
-//! Reading files, and the JSON in them.
+//! Reading and writing files, and the JSON in them.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
 
@@ -11,6 +13,41 @@ use crate::Diagnostic;
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     std::fs::read(path)
         .map_err(|cause| Diagnostic::new("", format!("cannot be read: {cause}")).in_file(path))
+}
+
+/// The text of a file that may be written back, and so must lose nothing in decoding.
+pub(crate) fn read_exactly(path: &Path) -> Result<String, Diagnostic> {
+    match encoding_rs::UTF_8.decode(&read_file(path)?) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Diagnostic::new("", "this is not UTF-8: save it as that").in_file(path)),
+    }
+}
+
+/// Writes each file beside its path, and only when all are written renames them into place.
+pub(crate) fn write_files(
+    files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+) -> Result<(), Diagnostic> {
+    let refusal =
+        |path, cause| Diagnostic::new("", format!("cannot be written: {cause}")).in_file(path);
+    let mut staged = Vec::new();
+    for (path, bytes) in files {
+        let path = path.as_ref();
+        staged.push((path, stage(path, bytes.as_ref()).map_err(|cause| refusal(path, cause))?));
+    }
+    staged
+        .into_iter()
+        .try_for_each(|(path, file)| file.commit().map_err(|cause| refusal(path, cause)))
+}
+
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
+    // Renaming over a link would replace the link, and leave the file that it names stale.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if target.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("something other than a file is there"));
+    }
+    let mut file = AtomicWriteFile::open(target)?;
+    file.write_all(bytes)?;
+    Ok(file)
 }
 
 /// UTF-8, or whatever a byte-order mark says.

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{bake, bench, inspect, run, sample, trace, verify};
+use crate::commands::{bake, bench, graph, inspect, run, sample, trace, verify};
 
 /// Bakes animation into archives, and runs crowds from them.
 #[derive(Parser)]
@@ -15,6 +15,9 @@ use crate::commands::{bake, bench, inspect, run, sample, trace, verify};
 enum Command {
     /// Compress models and compile graphs into an archive
     Bake(bake::Args),
+    /// List, edit and draw the source files of graphs
+    #[command(subcommand)]
+    Graph(graph::Command),
     /// List what an archive holds
     Inspect(inspect::Args),
     /// Check an archive's checksums and, given its sources, its error
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let out = &mut io::stdout().lock();
     let outcome = match command {
         Command::Bake(args) => bake::execute(args, out),
+        Command::Graph(command) => graph::execute(command, out),
         Command::Inspect(args) => inspect::execute(args, out),
         Command::Verify(args) => verify::execute(args, out),
         Command::Sample(args) => sample::execute(args, out),

@@ -11,9 +11,11 @@ macro_rules! document {
     )+};
 }
 
+mod construct;
 mod machines;
 mod nodes;
 mod ordered;
+mod setters;
 mod spaces;
 
 use std::collections::BTreeMap;

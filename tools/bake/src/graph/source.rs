@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::place::Place;
 use super::positions::Positions;
 use super::report::{Note, Report};
-use super::{Graph, compile, shape};
-use crate::model::Event;
-use crate::{Diagnostic, Error, text};
+use super::{Assets, Graph, compile, dot, shape};
+use crate::model::{Event, Model};
+use crate::names::Names;
+use crate::{Diagnostic, Error, text, values};
 
 /// The field that an editor may wrap a graph in.
-const WRAPPER: &str = "value";
+pub(super) const WRAPPER: &str = "value";
 
 /// A graph that was read from JSON or made from a [`Graph`]. Its names are checked when it is baked.
 ///
@@ -91,6 +92,28 @@ impl GraphSource {
         format!("{json:#}\n")
     }
 
+    /// A drawing of it in Graphviz's DOT language.
+    pub fn to_dot(&self) -> String {
+        dot::draw(&self.graph)
+    }
+
+    /// The warnings that a bake would give, without the time that one takes. With no model, every
+    /// clip, joint and track that it names is taken to exist.
+    ///
+    /// # Errors
+    /// Every problem in the model or the graph.
+    pub fn check(&self, model: Option<&Model>) -> Result<Vec<Diagnostic>, Error> {
+        model.map_or(Ok(()), Model::check)?;
+        let (graphs, clips) =
+            (std::slice::from_ref(self), model.map_or(Vec::new(), Model::sorted_clips));
+        let names = Names::new(&clips, graphs);
+        let properties = values::gather(&clips, &names);
+        let assets = Assets { model, clips: &clips, names: &names, properties: &properties };
+        let mut warnings = Vec::new();
+        compile::compile_all(graphs, assets, &mut warnings)?;
+        Ok(warnings)
+    }
+
     pub(crate) fn events(&self) -> Vec<Event> {
         compile::state_events(&self.graph)
     }
@@ -130,7 +153,7 @@ impl PartialEq for GraphSource {
     }
 }
 
-fn is_wrapped(document: &Value) -> bool {
+pub(super) fn is_wrapped(document: &Value) -> bool {
     let has = |field| document.get(field).is_some();
     has(WRAPPER) && !has("states") && !has("root")
 }

@@ -36,6 +36,15 @@ pub struct Model {
     pub clips: Vec<Clip>,
 }
 
+impl Model {
+    /// Its clips in an archive's order.
+    pub(crate) fn sorted_clips(&self) -> Vec<&Clip> {
+        let mut clips: Vec<&Clip> = self.clips.iter().collect();
+        clips.sort_by_key(|clip| &clip.name);
+        clips
+    }
+}
+
 /// A skin joint or an animated node. Its model transform is parent × offset × local transform.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Joint {

@@ -7,6 +7,7 @@ mod bundle;
 mod fit;
 mod properties;
 
+pub(crate) use self::properties::gather;
 use std::collections::HashMap;
 
 use glam::DVec4;

@@ -47,7 +47,7 @@ impl<'a> Driven<'a> {
 }
 
 /// Sorted by node, then name.
-pub(super) fn gather(clips: &[&Clip], names: &Names) -> Vec<Property> {
+pub(crate) fn gather(clips: &[&Clip], names: &Names) -> Vec<Property> {
     let mut properties = BTreeMap::new();
     for clip in clips {
         for driven in clip.active_values().map(Driven::new) {

@@ -3,7 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use throng::{Archive, LoopMode};
+use throng::{Archive, Graph, LoopMode, ParameterInfo, ParameterKind};
+
+use super::{numbers, shortest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,6 +50,7 @@ fn as_json(archive: &Archive) -> Value {
         "morphs": Value::from_iter(morphs),
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
+        "graph_contents": Value::from_iter(archive.graphs().map(|graph| (graph.id().to_owned(), graph_as_json(&graph)))),
         "tolerance": settings.tolerance,
         "root_motion": settings.root_motion.map(|(joint, _)| joint),
     })
@@ -86,13 +89,51 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
         )?;
     }
 
-    for graph in archive.graphs() {
-        let parameters = graph
-            .parameters()
-            .map(|parameter| format!("{} ({:?})", parameter.name, parameter.kind));
-        writeln!(out, "\ngraph {}", graph.id())?;
-        writeln!(out, "  states: {}", Vec::from_iter(graph.states()).join(", "))?;
-        writeln!(out, "  parameters: {}", Vec::from_iter(parameters).join(", "))?;
+    archive.graphs().try_for_each(|graph| describe_graph(&graph, out))
+}
+
+fn graph_as_json(graph: &Graph) -> Value {
+    let parameters = graph.parameters().map(|parameter| {
+        json!({
+            "name": parameter.name,
+            "kind": format!("{:?}", parameter.kind),
+            "default": default_of(&parameter),
+            "choices": parameter.choices,
+        })
+    });
+    json!({
+        "parameters": Value::from_iter(parameters),
+        "machines": Value::from_iter(graph.machines().map(|(path, _)| path)),
+        "states": Value::from_iter(graph.states()),
+        "montages": Value::from_iter(graph.montages().map(|(id, _)| id)),
+    })
+}
+
+/// As `trace --set` takes it.
+fn default_of(parameter: &ParameterInfo<'_>) -> Value {
+    let first = parameter.default[0];
+    match parameter.kind {
+        ParameterKind::Vec2 => json!(numbers(&parameter.default)),
+        ParameterKind::Bool | ParameterKind::Trigger => json!(first != 0.0),
+        ParameterKind::Request => json!(first as i32),
+        _ => json!(shortest(first)),
+    }
+}
+
+fn describe_graph(graph: &Graph, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "\ngraph {}", graph.id())?;
+    let montages = Vec::from_iter(graph.montages().map(|(id, _)| id));
+    for (title, names) in [("states", Vec::from_iter(graph.states())), ("montages", montages)] {
+        if !names.is_empty() {
+            writeln!(out, "  {title}: {}", names.join(", "))?;
+        }
+    }
+    for parameter in graph.parameters() {
+        let ParameterInfo { name, kind, choices, .. } = parameter;
+        match choices {
+            [] => writeln!(out, "  {name} ({kind:?}) = {}", default_of(&parameter))?,
+            _ => writeln!(out, "  {name} ({kind:?}): {}", choices.join(", "))?,
+        }
     }
     Ok(())
 }

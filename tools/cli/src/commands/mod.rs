@@ -2,6 +2,7 @@
 
 pub mod bake;
 pub mod bench;
+pub mod graph;
 pub mod inspect;
 pub mod run;
 pub mod sample;

@@ -38,7 +38,7 @@ fn warnings_go_to_standard_error() {
     graph["states"][0]["colour"] = json!("red");
     scratch.write("graph.json", graph.to_string());
     let finished = scratch.throng(BAKE).succeeds();
-    assert_mentions(&finished.stderr, &["warning: graph.json: states[0]", "\"colour\""]);
+    assert_mentions(&finished.stderr, &["warning: graph.json:1:", ": states[0]", "\"colour\""]);
     assert!(!finished.stdout.contains("colour"), "{}", finished.stdout);
 }
 

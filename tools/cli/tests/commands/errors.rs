@@ -15,7 +15,7 @@ const READERS: [&str; 6] =
 #[test]
 fn help_and_version_are_results() {
     let scratch = Scratch::new();
-    let commands = ["bake", "inspect", "verify", "sample", "trace", "run", "bench"];
+    let commands = ["bake", "graph", "inspect", "verify", "sample", "trace", "run", "bench"];
     assert_mentions(&scratch.throng("--help").text(), &commands);
     assert_mentions(&scratch.throng("--version").text(), &[env!("CARGO_PKG_VERSION")]);
 }
@@ -35,6 +35,9 @@ fn wrong_usage_names_the_argument() {
         ("trace in --ticks 1", "--clip"),
         ("trace in --ticks 1 --clip Walk --graph walker", "--graph"),
         ("trace in --ticks 1 --graph walker --set greet=true", "TICK:NAME=VALUE"),
+        ("trace in --ticks 1 --graph walker --travel 0:walk", "from 1"),
+        ("trace in --ticks 1 --clip Walk --travel 1:walk", "--travel"),
+        ("graph upsert folder", "PATCH"),
         ("run --threads 0", "--threads"),
         ("run --instances 99999999", "--instances"),
         ("bench in --layers 0", "--layers"),
@@ -96,7 +99,7 @@ fn bake_explains_an_unreadable_model() {
 fn a_malformed_graph_is_located_by_line() {
     let scratch = sources();
     scratch.write("graph.json", "{\n\"id\": \"walker\",\n\"states\": [{ \"id\": 7 }]\n}");
-    scratch.throng(BAKE).fails(&["graph.json: states[0].id", "expected a string", "line 3"]);
+    scratch.throng(BAKE).fails(&["graph.json:3:14: states[0].id: expected a string"]);
 }
 
 #[test]
@@ -107,9 +110,10 @@ fn all_the_wrong_names_in_a_graph_are_reported_at_once() {
     graph["transitions"][1]["to"] = json!("wall");
     scratch.write("graph.json", graph.to_string());
     scratch.throng(BAKE).fails(&[
-        "error: graph.json: states[1].clip: there is no clip named \"Wove\"",
-        "error: graph.json: transitions[0].conditions[0].param: there is no parameter named",
-        "error: graph.json: transitions[1].to: there is no state named \"wall\"",
+        "error: graph.json:1:",
+        ": states[1].clip: there is no clip named \"Wove\"",
+        ": transitions[0].conditions[0].param: there is no parameter named",
+        ": transitions[1].to: there is no state named \"wall\"",
     ]);
 }
 

@@ -8,8 +8,9 @@ use throng_formats::source::graph::{
     Advance, END, Machine, MachineKind, Node, NodeKind, START, Transition,
 };
 
+use super::Site;
 use super::states::StateNames;
-use super::{Site, given};
+use crate::graph::given;
 use crate::graph::place::Place;
 use crate::graph::report::Report;
 

@@ -5,7 +5,6 @@
 //! it makes is fit for use only if nothing was reported.
 
 mod classes;
-mod describe;
 mod expression;
 mod filters;
 mod groups;
@@ -32,7 +31,7 @@ use throng_formats::source::graph::{self as source, Body};
 use throng_formats::values::Property;
 
 use self::classes::Classes;
-pub(super) use self::ordered::state_events;
+pub(super) use self::ordered::{DEFAULT_FADE_SECONDS, state_events};
 use self::parameters::Parameters;
 use super::GraphSource;
 use super::place::Place;
@@ -42,7 +41,7 @@ use crate::names::Names;
 use crate::{Diagnostic, Error, LoopMode, Time};
 
 /// The most graphs in one archive.
-const MAX_GRAPHS: usize = 128;
+pub(super) const MAX_GRAPHS: usize = 128;
 
 /// What graphs refer to.
 #[derive(Clone, Copy)]
@@ -209,9 +208,4 @@ impl<'a> Compiler<'a> {
                 .problem(place, format!("{name:?} has no length, so it cannot share a cycle"));
         }
     }
-}
-
-/// Editors write an empty string for a name that is not set.
-fn given(name: &Option<String>) -> Option<&str> {
-    name.as_deref().filter(|name| !name.is_empty())
 }

@@ -12,13 +12,14 @@ use throng_formats::source::graph::{
 };
 
 use super::states::{self, StateNames};
-use super::{Compiler, Site, describe, given, parameters, spaces};
+use super::{Compiler, Site, parameters, spaces};
 use crate::graph::place::Place;
 use crate::graph::report::MAX_NAME;
+use crate::graph::{describe, given};
 use crate::model::Event;
 use crate::{LoopMode, Time, events};
 
-pub(super) const DEFAULT_FADE_SECONDS: f64 = 0.2;
+pub(in crate::graph) const DEFAULT_FADE_SECONDS: f64 = 0.2;
 pub(super) const SPEEDS: RangeInclusive<f64> = 0.0..=10.0;
 const MAX_FADE: Time = Time::from_secs(10);
 const MAX_POINTS: usize = 16;

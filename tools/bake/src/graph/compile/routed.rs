@@ -10,8 +10,9 @@ use throng_formats::source::graph::{self as source, Advance, END, MachineKind, S
 
 use super::groups::{Flattened, Leg, Stop};
 use super::routes::{self, Road};
-use super::{Compiler, Site, describe, expression, given, states};
+use super::{Compiler, Site, expression, states};
 use crate::Time;
+use crate::graph::{describe, given};
 
 /// A stored transition, and the declared ones that it stands for.
 struct Way<'l> {

@@ -4,7 +4,8 @@ use throng_formats::graphs::{Comparison, Condition, Machine, Op, Transition, Wai
 use throng_formats::source::graph::Switch;
 
 use super::states::{self, StateNames};
-use super::{Compiler, Site, describe, given};
+use super::{Compiler, Site};
+use crate::graph::{describe, given};
 
 impl<'a> Compiler<'a> {
     pub(super) fn switch(&mut self, switch: &'a Switch, site: &Site) -> Option<Op> {

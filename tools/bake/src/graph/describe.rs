@@ -21,13 +21,13 @@ pub(super) fn ending(state: &str) -> String {
 }
 
 /// All that an ordered machine's transition waits for.
-pub(in crate::graph) fn needs_of_ordered(transition: &OrderedTransition) -> Vec<String> {
+pub(super) fn needs_of_ordered(transition: &OrderedTransition) -> Vec<String> {
     let phase = transition.exit_time.map(|phase| format!("phase >= {}", phase as f32));
     transition.conditions.iter().map(condition).chain(phase).collect()
 }
 
 /// All that a routed machine's transition waits for, when it is not travelled.
-pub(in crate::graph) fn needs_of_routed(transition: &Transition) -> Vec<String> {
+pub(super) fn needs_of_routed(transition: &Transition) -> Vec<String> {
     let condition = given(&transition.condition).map(str::to_owned);
     let expression = given(&transition.expression).map(|text| format!("({})", text.trim()));
     let end = (transition.switch == SwitchMode::AtEnd).then(|| ending(&transition.from));

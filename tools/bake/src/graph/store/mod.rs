@@ -1,0 +1,273 @@
+//! A folder of graph files, and edits to it that are made whole or not at all.
+
+mod edit;
+mod patch;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use throng_formats::unknown_name;
+
+use self::patch::Patch;
+use super::GraphSource;
+use super::compile::MAX_GRAPHS;
+use super::source::{WRAPPER, is_wrapped};
+use crate::model::Model;
+use crate::{Diagnostic, Error, text};
+
+/// The graphs in a folder's JSON files, or in one file.
+///
+/// A graph's *users* are the folder's other JSON files that have its id, or its file's name, in a
+/// field called `graph` or `graphs`, at any depth.
+///
+/// ```
+/// use throng_bake::graph::GraphStore;
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// let mut store = GraphStore::open(&folder)?;
+/// store.upsert(r#"{"id": "door", "root": "Swing"}"#, None)?;
+/// store.upsert(r#"{"id": "gate", "rename_from": "door", "name": "Gate"}"#, None)?;
+/// assert_eq!(store.get("gate")?.name.as_deref(), Some("Gate"));
+/// # Ok::<(), throng_bake::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct GraphStore {
+    path: PathBuf,
+    /// Sorted by id.
+    graphs: Vec<StoredGraph>,
+    /// The JSON files that are not graphs, and their text.
+    others: Vec<(PathBuf, String)>,
+}
+
+/// One graph of a [`GraphStore`]. It may have mistakes, so that an edit can mend them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StoredGraph {
+    /// Unique in the store.
+    pub id: String,
+    /// For people.
+    pub name: Option<String>,
+    /// Where it is kept.
+    pub file: PathBuf,
+    /// All of that file.
+    pub text: String,
+    /// The files that name it.
+    pub users: Vec<PathBuf>,
+    is_wrapped: bool,
+}
+
+/// What [`GraphStore::upsert`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Upserted {
+    /// The graph's, from now on.
+    pub id: String,
+    /// Whether the store had no such graph.
+    pub created: bool,
+    /// The graph's file, and then those of the users that followed a rename.
+    pub files: Vec<PathBuf>,
+    /// What the bake would warn of.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl GraphStore {
+    /// Reads a folder or a file. A `.json` file that is not there yet is an empty store.
+    ///
+    /// # Errors
+    /// If a file cannot be read or is not JSON, or two graphs have one id. Such a file might be
+    /// the graph or the user that an edit is about.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut store = Self { path: path.to_owned(), graphs: Vec::new(), others: Vec::new() };
+        let read =
+            |file: PathBuf| store.read(&file).map_err(|problem| problem.in_file(&file)).err();
+        Error::check(json_files(path)?.into_iter().filter_map(read).collect())?;
+        if !path.is_dir() && !store.others.is_empty() {
+            return Err(store
+                .refusal("this is not a graph, which has an \"id\" and a \"root\" or \"states\""));
+        }
+        store.graphs.sort_by(|a, b| a.id.cmp(&b.id));
+        for (user, text) in &store.others {
+            let names = edit::mentions(text).map_err(|problem| problem.in_file(user))?;
+            let used =
+                store.graphs.iter_mut().filter(|graph| names.iter().any(|it| graph.answers_to(it)));
+            used.for_each(|graph| graph.users.push(user.clone()));
+        }
+        Ok(store)
+    }
+
+    /// Its graphs, by id.
+    pub fn graphs(&self) -> &[StoredGraph] {
+        &self.graphs
+    }
+
+    /// The graph with this id.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn get(&self, id: &str) -> Result<&StoredGraph, Error> {
+        let known = self.graphs.iter().map(|graph| graph.id.as_str());
+        self.find(id).ok_or_else(|| self.refusal(unknown_name("graph", id, known)))
+    }
+
+    /// Merges a JSON object into the graph that has its `id`, or else adds it as a new graph.
+    ///
+    /// Objects merge field by field, null takes a field out, and a list replaces the one that was
+    /// there. The rest of the file stays as it was written. With `rename_from`, it is that graph
+    /// which changes and takes the new id, in its users too; its file keeps its name.
+    ///
+    /// # Errors
+    /// Whatever the bake would refuse in the result; no file is then changed. Clips, joints and
+    /// tracks are only checked against a `model`.
+    pub fn upsert(&mut self, patch: &str, model: Option<&Model>) -> Result<Upserted, Error> {
+        let patch = Patch::parse(patch)?;
+        let old = self.target(&patch)?;
+        let (file, before, is_wrapped) = match old {
+            Some(old) => (old.file.clone(), old.text.as_str(), old.is_wrapped),
+            None => (self.new_file(&patch.id)?, "{\n}\n", patch.is_wrapped),
+        };
+        let after = edit::merge(before, is_wrapped.then_some(WRAPPER), &patch.fields)?;
+        let checked = GraphSource::parse(&after).and_then(|it| it.in_file(&file).check(model));
+        let warnings = checked.map_err(|error| error.in_file(&file))?;
+
+        let mut writes = vec![(file, after)];
+        if let Some(old) = old {
+            for (user, text) in &self.others {
+                let renamed = edit::rename_mentions(text, &old.id, &patch.id)?;
+                writes.extend(
+                    (old.id != patch.id && renamed != *text).then(|| (user.clone(), renamed)),
+                );
+            }
+        }
+        let created = old.is_none();
+        text::write_files(&writes)?;
+        *self = Self::open(&self.path)?;
+        let files = writes.into_iter().map(|(file, _)| file).collect();
+        Ok(Upserted { id: patch.id, created, files, warnings })
+    }
+
+    /// Deletes a graph's file.
+    ///
+    /// # Errors
+    /// If there is no such graph, or it has users.
+    pub fn remove(&mut self, id: &str) -> Result<(), Error> {
+        let StoredGraph { file, users, .. } = self.get(id)?;
+        let in_use = |user: &PathBuf| {
+            Diagnostic::new("", format!("it uses the graph {id:?}, which cannot be removed"))
+                .in_file(user)
+        };
+        Error::check(users.iter().map(in_use).collect())?;
+        fs::remove_file(file).map_err(|cause| {
+            Diagnostic::new("", format!("cannot be removed: {cause}")).in_file(file)
+        })?;
+        self.graphs.retain(|graph| graph.id != id);
+        Ok(())
+    }
+
+    fn read(&mut self, file: &Path) -> Result<(), Diagnostic> {
+        let text = text::read_exactly(file)?;
+        let document: Value = text::parse_json(&text)?;
+        let is_wrapped = is_wrapped(&document);
+        let graph = if is_wrapped { &document[WRAPPER] } else { &document };
+        let plays = graph.get("root").or(graph.get("states")).is_some();
+        let Some(id) = graph["id"].as_str().filter(|_| plays) else {
+            self.others.push((file.to_owned(), text));
+            return Ok(());
+        };
+        if let Some(other) = self.find(id) {
+            return Err(Diagnostic::new(
+                "id",
+                format!("{} is called {id:?} too", other.file.display()),
+            ));
+        }
+        let (id, name) = (id.to_owned(), graph["name"].as_str().map(str::to_owned));
+        self.graphs.push(StoredGraph {
+            id,
+            name,
+            file: file.to_owned(),
+            text,
+            users: Vec::new(),
+            is_wrapped,
+        });
+        Ok(())
+    }
+
+    fn find(&self, id: &str) -> Option<&StoredGraph> {
+        self.graphs.iter().find(|graph| graph.id == id)
+    }
+
+    /// The graph that a patch changes, unless it adds one.
+    fn target(&self, Patch { id, rename_from, .. }: &Patch) -> Result<Option<&StoredGraph>, Error> {
+        match (rename_from, self.find(id)) {
+            (Some(old), Some(_)) if old != id => {
+                Err(self.refusal(format!("another graph is called {id:?} too")))
+            }
+            (Some(old), _) => self.get(old).map(Some),
+            (None, found) => Ok(found),
+        }
+    }
+
+    /// Nothing is written there until the id has been found sound, and so fit for a file's name.
+    fn new_file(&self, id: &str) -> Result<PathBuf, Error> {
+        match (self.path.is_dir(), &self.graphs[..]) {
+            (false, []) => return Ok(self.path.clone()),
+            (false, [only, ..]) => {
+                let cause = format!(
+                    "its one graph is {:?}; to call that {id:?}, give \"rename_from\"",
+                    only.id
+                );
+                return Err(self.refusal(cause));
+            }
+            (true, all) if all.len() >= MAX_GRAPHS => {
+                return Err(self.refusal(format!("a store holds at most {MAX_GRAPHS} graphs")));
+            }
+            (true, _) => {}
+        }
+        let (mut file, mut copies) = (self.path.join(format!("{id}.json")), 1);
+        while file.symlink_metadata().is_ok() {
+            copies += 1;
+            file = self.path.join(format!("{id}-{copies}.json"));
+        }
+        Ok(file)
+    }
+
+    fn refusal(&self, cause: impl std::fmt::Display) -> Error {
+        Diagnostic::new("", cause).in_file(&self.path).into()
+    }
+}
+
+impl StoredGraph {
+    /// Parses it.
+    ///
+    /// # Errors
+    /// As for [`GraphSource::parse`].
+    pub fn source(&self) -> Result<GraphSource, Error> {
+        let source = GraphSource::parse(&self.text).map_err(|error| error.in_file(&self.file))?;
+        Ok(source.in_file(&self.file))
+    }
+
+    fn answers_to(&self, name: &str) -> bool {
+        name == self.id
+            || self.file.ends_with(name.trim_start_matches("./")) && is_json(name.as_ref())
+    }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// In order of name. Hidden files are left out, since editors and systems keep their own there.
+fn json_files(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    if !path.is_dir() {
+        return Ok(Vec::from_iter((path.exists() || !is_json(path)).then(|| path.to_owned())));
+    }
+    let listed = fs::read_dir(path).and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
+    let mut files: Vec<PathBuf> = listed
+        .map_err(|cause| Diagnostic::new("", format!("cannot be read: {cause}")).in_file(path))?;
+    let is_hidden =
+        |file: &Path| file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+    files.retain(|file| is_json(file) && file.is_file() && !is_hidden(file));
+    files.sort();
+    Ok(files)
+}

@@ -1,0 +1,154 @@
+//! What a trace does to its instance, and on which ticks.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::Vec2;
+use throng::{Crowd, Graph, Instance, Montage, ParameterKind, ParameterType, StateId};
+
+#[derive(clap::Args)]
+#[group(conflicts_with = "clip")]
+pub struct Script {
+    /// Set a parameter just before a tick: to a number, true or false, [x,y], or a request's choice
+    #[arg(long = "set", value_name = "TICK:NAME=VALUE")]
+    settings: Vec<Timed<Setting>>,
+    /// Jump to a state of a routed machine just before a tick
+    #[arg(long = "start", value_name = "TICK:STATE")]
+    starts: Vec<Timed<String>>,
+    /// Travel to a state of a routed machine just before a tick
+    #[arg(long = "travel", value_name = "TICK:STATE")]
+    travels: Vec<Timed<String>>,
+    /// Play one of the graph's montages, or any clip, just before a tick
+    #[arg(long = "montage", value_name = "TICK:NAME")]
+    montages: Vec<Timed<String>>,
+}
+
+#[derive(Clone)]
+struct Timed<T> {
+    tick: u32,
+    what: T,
+}
+
+#[derive(Clone)]
+struct Setting {
+    name: String,
+    value: String,
+}
+
+type Action = Box<dyn Fn(&mut Crowd, Instance) -> throng::Result<()>>;
+
+/// One flag, with its names looked up.
+pub struct Cue {
+    pub tick: u32,
+    flag: String,
+    action: Action,
+}
+
+impl<T: FromStr<Err: ToString>> FromStr for Timed<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (tick, rest) = text.split_once(':').ok_or("it must start with a tick, as in 1:")?;
+        let tick = tick.parse().ok().filter(|&tick| tick > 0);
+        Ok(Self {
+            tick: tick.ok_or("ticks are whole numbers from 1")?,
+            what: rest.parse().map_err(|cause: T::Err| cause.to_string())?,
+        })
+    }
+}
+
+impl FromStr for Setting {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, value) =
+            text.rsplit_once('=').ok_or("it must have a value, as in 1:speed=2.5")?;
+        Ok(Self { name: name.into(), value: value.into() })
+    }
+}
+
+impl Script {
+    /// In the order that those of one tick apply. All that can be refused before the first tick is.
+    pub fn cues(&self, graph: &Graph) -> Result<Vec<Cue>> {
+        let settings = self
+            .settings
+            .iter()
+            .map(|Timed { tick, what }| Cue::new("set", *tick, &what.name, setting(graph, what)));
+        let orders = [
+            ("start", &self.starts, Crowd::start as Order),
+            ("travel", &self.travels, Crowd::travel),
+        ];
+        let orders = orders.into_iter().flat_map(|(flag, states, give)| {
+            states
+                .iter()
+                .map(move |it| Cue::new(flag, it.tick, &it.what, order(graph, &it.what, give)))
+        });
+        let montages = self
+            .montages
+            .iter()
+            .map(|it| Cue::new("montage", it.tick, &it.what, montage(graph, &it.what)));
+        settings.chain(orders).chain(montages).collect()
+    }
+}
+
+impl Cue {
+    fn new(flag: &str, tick: u32, name: &str, action: Result<Action>) -> Result<Self> {
+        let flag = format!("--{flag} {tick}:{name}");
+        Ok(Self { tick, action: action.context(flag.clone())?, flag })
+    }
+
+    pub fn apply(&self, crowd: &mut Crowd, instance: Instance) -> Result<()> {
+        (self.action)(crowd, instance).with_context(|| self.flag.clone())
+    }
+}
+
+fn setting(graph: &Graph, Setting { name, value }: &Setting) -> Result<Action> {
+    let (info, text) = (graph.parameter_info(name)?, value.as_str());
+    let refusal = |expected| format!("it is {expected}, and cannot be {text}");
+    let number = text.parse::<f32>().or_else(|_| text.parse::<bool>().map(f32::from)).ok();
+    match info.kind {
+        ParameterKind::Bool | ParameterKind::Trigger => match number {
+            Some(number @ (0.0 | 1.0)) => set(graph, name, number == 1.0),
+            _ => bail!(refusal("true or false")),
+        },
+        ParameterKind::Vec2 => {
+            let pair = serde_json::from_str(text).map(Vec2::from_array).ok();
+            set(graph, name, pair.filter(|it| it.is_finite()).with_context(|| refusal("[x,y]"))?)
+        }
+        ParameterKind::Request => {
+            let numbered =
+                text.parse().ok().filter(|it| (0..=info.choices.len() as i32).contains(it));
+            set(graph, name, graph.choice(name, text).or_else(|unknown| numbered.ok_or(unknown))?)
+        }
+        _ => set(
+            graph,
+            name,
+            number.filter(|it| it.is_finite()).with_context(|| refusal("a number"))?,
+        ),
+    }
+}
+
+fn set<T: ParameterType + 'static>(graph: &Graph, name: &str, value: T) -> Result<Action> {
+    let parameter = graph.parameter(name)?;
+    Ok(Box::new(move |crowd, instance| crowd.set(instance, parameter, value)))
+}
+
+type Order = fn(&mut Crowd, Instance, StateId) -> throng::Result<()>;
+
+fn order(graph: &Graph, path: &str, give: Order) -> Result<Action> {
+    let state = graph.state(path)?;
+    ensure!(
+        graph.state_info(state)?.routed,
+        "its machine follows parameters, not orders: use --set"
+    );
+    Ok(Box::new(move |crowd, instance| give(crowd, instance, state)))
+}
+
+fn montage(graph: &Graph, name: &str) -> Result<Action> {
+    let montage = match (graph.montage(name), graph.archive().clip(name)) {
+        (Ok(montage), _) => montage,
+        (_, Ok(clip)) => Montage::new(clip),
+        (Err(no_montage), Err(no_clip)) => bail!("{no_montage}; and {no_clip}"),
+    };
+    Ok(Box::new(move |crowd, instance| crowd.play_montage(instance, montage)))
+}
