@@ -75,6 +75,11 @@ impl Error {
         if problems.is_empty() { Ok(()) } else { Err(Self { problems }) }
     }
 
+    pub(crate) fn without_positions(mut self) -> Self {
+        self.problems.iter_mut().for_each(|problem| problem.position = None);
+        self
+    }
+
     /// Names the file in each problem that has none.
     pub fn in_file(self, file: &Path) -> Self {
         Self { problems: self.problems.into_iter().map(|problem| problem.in_file(file)).collect() }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 use throng_formats::source::graph::SCHEMA;
-use throng_formats::unknown_name;
+use throng_formats::{close_name, unknown_name};
 
 use super::place::Place;
 use super::report::Report;
@@ -55,7 +55,10 @@ fn check_object(shape: &Shape, object: &Map<String, Value>, place: &Place, repor
     for name in shape.required().filter(|name| !object.contains_key(*name)) {
         let is_input = shape.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
         let meaning = if is_input { ": that input is not connected" } else { "" };
-        report.problem(place, format!("missing field `{name}`{meaning}"));
+        let unknown = object.keys().map(String::as_str).filter(|key| shape.field(key).is_none());
+        let slip = close_name(name, unknown).map(|slip| format!("; is {slip:?} meant to be it?"));
+        report
+            .problem(place, format!("missing field `{name}`{meaning}{}", slip.unwrap_or_default()));
     }
 }
 

@@ -75,3 +75,17 @@ pub fn state<'a>(graph: &'a Graph, path: &str) -> &'a State {
 pub fn op<'a>(graph: &'a Graph, path: &str) -> &'a Op {
     &graph.nodes.iter().find(|node| node.path == path).unwrap().op
 }
+
+/// A routed machine that starts in the first of these states, which all play `Idle`.
+pub fn machine(states: &str, transitions: Value) -> Value {
+    let states =
+        Vec::from_iter(states.split(' ').map(|name| json!({"name": name, "node": "Idle"})));
+    json!({"type": "machine", "initial": states[0]["name"], "states": states, "transitions": transitions})
+}
+
+/// Asserts that each line starts as the one expected of it does.
+#[track_caller]
+pub fn assert_lines(found: &[String], expected: &[&str]) {
+    let alike = found.iter().zip(expected).all(|(line, start)| line.starts_with(start));
+    assert!(alike && found.len() == expected.len(), "{found:#?} is not {expected:#?}");
+}

@@ -66,7 +66,8 @@ pub(super) fn inputs(kind: &NodeKind) -> Vec<(String, &Node)> {
 }
 
 pub(super) fn ordered_state(state: &OrderedState) -> Vec<String> {
-    let mut lines = vec![state.id.clone(), state.clip.clone().unwrap_or_default()];
+    let mut lines = vec![state.id.clone()];
+    lines.extend(given(&state.clip).map(|clip| format!("plays {clip}")));
     lines.extend(given(&state.blend_param).map(|name| format!("by {name}:")));
     lines.extend(state.blend.iter().map(|point| format!("{} at {}", point.clip, point.at as f32)));
     lines.push(flag(state.looping == Some(false), "once"));

@@ -126,7 +126,9 @@ impl<'a> Drawing<'a> {
                 Node::Name(clip) if !in_tree(clip) && clip == name => {
                     self.canvas.shape(&[name], STATE)
                 }
-                Node::Name(clip) if !in_tree(clip) => self.canvas.shape(&[name, clip], STATE),
+                Node::Name(clip) if !in_tree(clip) => {
+                    self.canvas.shape(&[name, &format!("plays {clip}")], STATE)
+                }
                 _ => {
                     let state = self.canvas.shape(&[name], STATE);
                     self.feed(state, node, String::new());

@@ -129,7 +129,8 @@ impl GraphStore {
         };
         let after = edit::merge(before, is_wrapped.then_some(WRAPPER), &patch.fields)?;
         let checked = GraphSource::parse(&after).and_then(|it| it.in_file(&file).check(model));
-        let warnings = checked.map_err(|error| error.in_file(&file))?;
+        // A refused text is never written, so its lines would mean nothing to the author.
+        let warnings = checked.map_err(|error| error.without_positions().in_file(&file))?;
 
         let mut writes = vec![(file, after)];
         if let Some(old) = old {
