@@ -1,30 +1,30 @@
 //! Time per instance on one thread, beside the time it takes just to write the poses.
 //!
-//! It runs the built-in character, unless `THRONG_ARCHIVE` names a baked archive.
+//! It runs the built-in character, unless `THRONG_MODEL` names a model's file.
 
+mod graphs;
 mod props;
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
-use throng::{Archive, Backend, Crowd, Graph, Threads, Time};
+use throng::{Archive, Backend, Graph, Threads};
+use throng_bake::Baker;
 use throng_cli::demo;
 use throng_cli::standard_crowd::StandardCrowd;
-use throng_cli::wander::Wander;
 
 const INSTANCES: usize = 10_000;
-/// Long enough for a graph's instances to spread over its states.
-const SETTLING_FRAMES: usize = 600;
 
 type Group<'a> = BenchmarkGroup<'a, WallTime>;
 
 fn main() {
-    let archive = match std::env::var_os("THRONG_ARCHIVE") {
-        Some(path) => Archive::open(path).unwrap_or_else(|error| panic!("{error}")),
-        None => demo::archive().unwrap(),
+    let model = match std::env::var_os("THRONG_MODEL") {
+        Some(path) => throng_bake::import(&[path]).unwrap_or_else(|error| panic!("{error}")).model,
+        None => demo::model(),
     };
+    let archive = Archive::from_bytes(&Baker::new(&model).bake().unwrap().bytes).unwrap();
 
     let mut criterion = Criterion::default().configure_from_args();
     let mut group = criterion.benchmark_group("crowd");
@@ -38,7 +38,7 @@ fn main() {
         frames(&mut group, &mut two_layers, 2, backend);
     }
     frames(&mut group, &mut standard_crowd(&archive, 4), 4, Backend::fastest());
-    for graph in archive.graphs() {
+    for graph in graphs::heroes(&model).graphs().chain(demo::soldier().unwrap().graphs()) {
         advance(&mut group, &graph);
     }
 
@@ -63,25 +63,10 @@ fn frames(group: &mut Group<'_>, standard: &mut StandardCrowd, layers: u8, backe
     });
 }
 
-/// Times the step alone: setting parameters and handling events are the game's costs.
 fn advance(group: &mut Group<'_>, graph: &Graph) {
-    let mut crowd = Crowd::new(graph);
-    crowd.set_threads(Threads::Caller);
-    crowd.spawn_many(INSTANCES);
-    let mut wander = Wander::new(graph, &mut crowd, 0).unwrap();
-
-    let mut step = || {
-        wander.drive(&mut crowd).unwrap();
-        let start = Instant::now();
-        crowd.advance(Time::TICK).unwrap();
-        let elapsed = start.elapsed();
-        crowd.flush_events(|_, _| {});
-        elapsed
-    };
-    for _ in 0..SETTLING_FRAMES {
-        step();
-    }
+    let mut stepper = graphs::Stepper::new(graph, INSTANCES);
+    println!("{} keeps {} bytes an instance", graph.id(), stepper.crowd.bytes_per_instance());
     group.bench_function(format!("advance/{}", graph.id()), |bencher| {
-        bencher.iter_custom(|steps| (0..steps).map(|_| step()).sum::<Duration>());
+        bencher.iter_custom(|steps| (0..steps).map(|_| stepper.step()).sum::<Duration>());
     });
 }

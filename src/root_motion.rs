@@ -142,8 +142,7 @@ impl<'a> Blend<'a> {
     #[inline]
     fn turn(&mut self, rotation: DQuat, weight: f64) {
         let is_opposite = (self.sum.rotation.dot(rotation) < 0.0) != (self.total < 0.0);
-        self.sum.rotation =
-            self.sum.rotation + rotation * if is_opposite { -weight } else { weight };
+        self.sum.rotation += rotation * if is_opposite { -weight } else { weight };
         self.total += weight;
     }
 

@@ -19,10 +19,10 @@ use super::timing::{Timings, mark_frame};
 pub struct Args {
     /// The archive [default: the built-in character]
     archive: Option<PathBuf>,
-    /// The graph [default: the archive's only one]
+    /// The graph [default: the archive's only one]. The built-in character has demo and soldier
     #[arg(long, value_name = "ID")]
     graph: Option<String>,
-    /// JSON with any of instances, frames, threads, seed and no_pose. Flags win over it
+    /// JSON with any of graph, instances, frames, threads, seed and no_pose. Flags win over it
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
     /// The size of the crowd [default: 10000]
@@ -55,6 +55,7 @@ impl Args {
             None => Scenario::default(),
         };
         Ok(Scenario {
+            graph: self.graph.clone().or(base.graph),
             instances: self.instances.unwrap_or(base.instances),
             frames: self.frames.unwrap_or(base.frames),
             threads: self.machine.threads.or(base.threads),
@@ -85,10 +86,11 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let scenario = args.resolve()?;
     let archive = match &args.archive {
         Some(path) => Archive::open(path)?,
+        None if scenario.graph.as_deref() == Some("soldier") => demo::soldier()?,
         None => demo::archive()?,
     };
     let name = args.archive.as_deref().unwrap_or(Path::new("the built-in character"));
-    let graph = in_file(name, choose_graph(&archive, args.graph.as_deref()))?;
+    let graph = in_file(name, choose_graph(&archive, scenario.graph.as_deref()))?;
     let mut crowd = Crowd::new(&graph);
     // The built-in walk and run each have footsteps, and a blend of them should not have both.
     crowd.event_settings_mut().dominant = args.archive.is_none();

@@ -13,6 +13,8 @@ use super::machine::{MAX_INSTANCES, MAX_THREADS};
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scenario object")]
 pub struct Scenario {
+    /// None means the archive's only one.
+    pub graph: Option<String>,
     #[serde(deserialize_with = "instances")]
     pub instances: u32,
     pub frames: u32,
@@ -25,7 +27,7 @@ pub struct Scenario {
 
 impl Default for Scenario {
     fn default() -> Self {
-        Self { instances: 10_000, frames: 600, threads: None, seed: 0, no_pose: false }
+        Self { graph: None, instances: 10_000, frames: 600, threads: None, seed: 0, no_pose: false }
     }
 }
 

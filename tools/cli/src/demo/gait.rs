@@ -5,7 +5,7 @@
 
 use glam::dvec3;
 use throng_bake::LoopMode;
-use throng_bake::model::{Clip, Event, Model};
+use throng_bake::model::{Clip, Event, Marker, Model};
 
 use super::controls::{Arm, Controls, Facing, Foot};
 use super::recording::{FRAME, FRAMES_PER_SECOND, record};
@@ -149,15 +149,34 @@ impl Gait {
     /// One stride, with its footsteps. They belong to the clip rather than to the graph's state
     /// so that they fade with its weight, and a standing character makes none.
     pub fn clip(&self, rig: &Model) -> Clip {
-        let frames = self.frames as f64;
-        let footsteps = STRIKES.into_iter().flat_map(|strike| {
-            let time = FRAME * (strike * frames) as i64;
+        self.varied(rig, "", |progress| self.controls(progress))
+    }
+
+    /// The same stride in reverse. Its feet come down where they left the ground.
+    pub fn backwards(&self, rig: &Model) -> Clip {
+        // Each foot's lift-off is then where its heel strike was.
+        let start = STRIKES[0] + STRIKES[0] + self.foot_lift[0].0;
+        self.varied(rig, "Back", |progress| {
+            let mut controls = self.controls(start - progress);
+            controls.travel -= start * self.stride();
+            controls.feet.iter_mut().for_each(|foot| foot.ahead -= start * self.stride());
+            controls
+        })
+    }
+
+    /// A stride with other `controls` for each part of the way through it.
+    pub fn varied(&self, rig: &Model, suffix: &str, controls: impl Fn(f64) -> Controls) -> Clip {
+        let (frames, name) = (self.frames as f64, format!("{}{suffix}", self.name));
+        let strikes = STRIKES.map(|strike| FRAME * (strike * frames) as i64);
+        let markers = strikes.into_iter().zip(["left", "right"]);
+        let footsteps = strikes.into_iter().flat_map(|time| {
             [Event::method(time, "footstep"), Event::audio(time, "step", self.step_volume)]
         });
         Clip {
             loop_mode: LoopMode::Linear,
             events: footsteps.collect(),
-            ..record(rig, self.name, self.frames, |frame| self.controls(frame / frames))
+            markers: markers.map(|(time, name)| Marker { time, name: name.into() }).collect(),
+            ..record(rig, &name, self.frames, |frame| controls(frame / frames))
         }
     }
 
@@ -165,7 +184,7 @@ impl Gait {
         self.speed * self.frames as f64 / FRAMES_PER_SECOND
     }
 
-    fn controls(&self, progress: f64) -> Controls {
+    pub fn controls(&self, progress: f64) -> Controls {
         let phase = progress - STRIKES[0];
         let (roll, yaw) = (self.hips_roll.at(phase), self.chest_yaw.at(phase));
         // The back gives a little each time a leg takes the weight.

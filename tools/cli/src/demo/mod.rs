@@ -12,6 +12,7 @@ mod posing;
 mod recording;
 mod rig;
 mod shapes;
+mod soldier;
 #[cfg(test)]
 mod tests;
 
@@ -44,7 +45,23 @@ pub fn model() -> Model {
 /// # Errors
 /// None, unless the character itself is at fault.
 pub fn archive() -> anyhow::Result<Archive> {
-    let model = model();
-    let baker = Baker::new(&model).graph(GraphSource::parse(GRAPH)?);
+    bake(&model(), [GraphSource::parse(GRAPH)?])
+}
+
+/// The character with more clips, and the graph `soldier`: locomotion in two dimensions synced by
+/// markers, a masked upper body, an additive aim and two one-shots.
+///
+/// # Errors
+/// None, unless the character itself is at fault.
+pub fn soldier() -> anyhow::Result<Archive> {
+    bake(&soldier::equipped(), [GraphSource::parse(include_str!("soldier.json"))?])
+}
+
+/// Bakes graphs over a model whose [`ROOT_JOINT`] carries its travel.
+///
+/// # Errors
+/// If the graphs do not fit the model, or it has no such joint.
+pub fn bake(model: &Model, graphs: impl IntoIterator<Item = GraphSource>) -> anyhow::Result<Archive> {
+    let baker = graphs.into_iter().fold(Baker::new(model), Baker::graph);
     Ok(Archive::from_bytes(&baker.root_motion(ROOT_JOINT, RootAxes::ALL).bake()?.bytes)?)
 }
