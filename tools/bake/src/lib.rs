@@ -56,7 +56,7 @@ pub use baker::{Baked, Baker};
 pub use builder::{Audio, Builder, Call, ClipBuilder, Keys, Sprites};
 pub use diagnostic::{Diagnostic, Error};
 pub use graph::GraphSource;
-pub use import::{Imported, import};
+pub use import::{ImportOptions, Imported, import, import_with};
 pub use promise::DEFAULT_TOLERANCE;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;

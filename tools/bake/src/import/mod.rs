@@ -5,12 +5,14 @@ mod format;
 mod gltf;
 mod merge;
 mod names;
+mod options;
 
 use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
 
 use self::format::Format;
+pub use self::options::ImportOptions;
 use crate::model::Model;
 use crate::{Builder, Diagnostic, Error, text};
 
@@ -44,6 +46,19 @@ pub struct Imported {
 /// malformed or over a limit. Beside those in [`throng_formats::limits`], a file may decode to
 /// 2²⁵ numbers plus four for each byte of the buffers that its skins and animations use.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
+    import_with(paths, ImportOptions::default())
+}
+
+/// [`import`], into a space of the caller's choice.
+///
+/// # Errors
+///
+/// As for [`import`], and if the scale is not a number above zero.
+pub fn import_with(paths: &[impl AsRef<Path>], options: ImportOptions) -> Result<Imported, Error> {
+    if let Some(scale) = options.scale.filter(|scale| !(scale.is_finite() && *scale > 0.0)) {
+        let cause = format!("the scale is {scale}, but it must be a number above zero");
+        return Err(Diagnostic::new("", cause).into());
+    }
     let first = paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
     let mut rig: Option<Model> = None;
     let (mut documents, mut files, mut warnings) = (Vec::new(), Vec::new(), Vec::new());

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use throng_bake::{Baker, DEFAULT_TOLERANCE, GraphSource, RootAxes, RootRotation};
 
+use super::space::{SpaceArgs, positive};
 use super::warn;
 
 /// A bake that is over sooner shows no progress bar.
@@ -33,9 +34,8 @@ pub struct Args {
     /// Take only these parts of it, such as x,z,yaw for a hip [default: all]
     #[arg(long, value_name = "AXES", value_delimiter = ',', requires = "root_motion")]
     root_axes: Vec<Axis>,
-    /// Keep the file's axes and units. glTF is in metres with Y up, and is never changed
-    #[arg(long)]
-    keep_space: bool,
+    #[command(flatten)]
+    space: SpaceArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -46,11 +46,6 @@ enum Axis {
     Yaw,
     Rotation,
     Scale,
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    let length = text.parse().ok().filter(|length: &f64| length.is_finite() && *length > 0.0);
-    length.ok_or("it must be a number above zero")
 }
 
 fn root_axes(axes: &[Axis]) -> RootAxes {
@@ -69,7 +64,7 @@ fn root_axes(axes: &[Axis]) -> RootAxes {
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let started = Instant::now();
-    let imported = throng_bake::import(&args.inputs)?;
+    let imported = throng_bake::import_with(&args.inputs, args.space.into())?;
     warn(&imported.warnings);
     if let Ok(output) = args.output.canonicalize() {
         let mut sources =

@@ -11,6 +11,7 @@ pub mod verify;
 mod machine;
 mod poser;
 mod scenario;
+mod space;
 mod timing;
 mod values;
 

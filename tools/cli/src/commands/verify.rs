@@ -11,6 +11,7 @@ use throng_cli::standard_crowd::to_mat4;
 
 use super::machine::BackendChoice;
 use super::poser::Poser;
+use super::space::SpaceArgs;
 use super::{in_file, warn};
 
 #[derive(clap::Args)]
@@ -20,6 +21,8 @@ pub struct Args {
     /// The files that it was baked from, in the same order
     #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
+    #[command(flatten)]
+    space: SpaceArgs,
     /// The instruction set to measure
     #[arg(long, value_enum, default_value_t)]
     backend: BackendChoice,
@@ -37,7 +40,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         return Ok(writeln!(out, "{report}")?);
     }
 
-    let imported = throng_bake::import(&args.sources)?;
+    let imported = throng_bake::import_with(&args.sources, args.space.into())?;
     warn(&imported.warnings);
     let poser = Poser::new(&archive, args.backend.into())?;
     let accuracy = in_file(&args.archive, measure(&archive, &imported.model, poser))?;

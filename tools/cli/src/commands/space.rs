@@ -1,0 +1,26 @@
+//! The flags that choose the axes and units of imported files.
+
+use throng_bake::ImportOptions;
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct SpaceArgs {
+    /// Keep the axes and units of FBX and BVH files. glTF is in metres with Y up, and is never
+    /// changed
+    #[arg(long)]
+    keep_space: bool,
+    /// The length of one unit of an FBX or BVH file, such as 0.01 for centimetres [default: what an
+    /// FBX file states; 1 for BVH]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    scale: Option<f64>,
+}
+
+impl From<SpaceArgs> for ImportOptions {
+    fn from(SpaceArgs { keep_space, scale }: SpaceArgs) -> Self {
+        Self { keep_space, scale }
+    }
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    let length = text.parse().ok().filter(|length: &f64| length.is_finite() && *length > 0.0);
+    length.ok_or("it must be a number above zero")
+}
