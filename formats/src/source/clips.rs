@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::ease::Ease;
 
-/// Clips for Throng to bake. Renames are made first, then clips are added, then edits are made.
+/// Clips for Throng to bake. Renames are made first, then edits, then clips are added, then removed.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "Throng clips"))]
 #[serde(deny_unknown_fields, expecting = "a clip document")]
@@ -25,6 +25,9 @@ pub struct Document {
     /// Changes and additions to clips that are already there.
     #[serde(default)]
     pub edit: Vec<Clip>,
+    /// Clips to leave out. In their names, `*` stands for any text and `?` for any one character.
+    #[serde(default)]
+    pub remove: Vec<String>,
 }
 
 /// A new name for a clip.
@@ -45,6 +48,13 @@ pub struct Rename {
 pub struct Clip {
     /// `library/clip` is in a library. The first keys of `RESET` are the rest values.
     pub name: String,
+    /// A clip that this new one starts as a copy of.
+    pub from: Option<String>,
+    /// The part to keep. Every other time here is counted from the start of that part.
+    pub trim: Option<Trim>,
+    /// Whether left and right are swapped, before anything here is added.
+    #[serde(default)]
+    pub mirror: bool,
     /// Defaults to that of its longest sprite sequence, or else to 1; for `RESET`, to 0.
     pub length: Option<f64>,
     /// Defaults to `none`.
@@ -75,6 +85,19 @@ pub struct Clip {
     pub fades_from: BTreeMap<String, f64>,
     /// The clip that follows it when nothing is queued.
     pub next: Option<String>,
+}
+
+/// A part of a clip.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with a `start` or an `end`")]
+pub struct Trim {
+    /// Defaults to the clip's start.
+    pub start: Option<f64>,
+    /// Defaults to the clip's end.
+    pub end: Option<f64>,
+    /// If given, `start` and `end` are frames at this rate, counted from 0.
+    pub fps: Option<f64>,
 }
 
 /// What a playhead does at the ends of a clip.
@@ -305,13 +328,18 @@ pub struct SubAnimation {
 mod tests {
     #[test]
     fn the_published_schema_is_current() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/schemas/clips.schema.json");
-        let current = schemars::schema_for!(super::Document).to_value();
-        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            std::fs::write(path, format!("{current:#}\n")).unwrap();
+        for (name, schema) in [
+            ("clips", schemars::schema_for!(super::Document)),
+            ("manifest", schemars::schema_for!(crate::source::manifest::Manifest)),
+        ] {
+            let path = &format!("{}/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
+            let current = schema.to_value();
+            if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+                std::fs::write(path, format!("{current:#}\n")).unwrap();
+            }
+            let published: serde_json::Value =
+                serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+            assert!(published == current, "{path} is stale: run this test with UPDATE_SCHEMAS=1");
         }
-        let published: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-        assert!(published == current, "{path} is stale: run this test with UPDATE_SCHEMAS=1");
     }
 }

@@ -2,4 +2,5 @@
 
 pub mod clips;
 pub mod ease;
+pub mod manifest;
 pub mod ordered;

@@ -27,13 +27,13 @@ pub struct Sampled {
     pub root: Transform,
 }
 
-/// The largest error of one kind, and where it is.
+/// The largest error of one kind, or of those that break the promise if any do, and where it is.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Worst {
     /// In model units, or for a morph target in weight.
     pub error: f64,
-    /// The most that the bake promised.
+    /// The most that the bake promised there.
     pub allowed: f64,
     /// The clip's name. Empty if there is no error at all.
     pub clip: String,
@@ -83,22 +83,28 @@ impl Accuracy {
         };
 
         for clip in &model.clips {
+            let promise = promise.for_clip(clip);
             for (time, is_key) in times_to_try(clip) {
                 let (source, copy) = (promise.moment(clip, time, Side::After), sample(clip, time)?);
+                let record = |[at_keys, anywhere]: [&mut Worst; 2], error, allowed: f64, part| {
+                    anywhere.raise(error, allowed * BETWEEN_KEYS, clip, part, time);
+                    if is_key {
+                        at_keys.raise(error, allowed, clip, part, time);
+                    }
+                };
+
                 let root_error = root.map(|root| {
                     let error = promise.root_gauge(source.root).error(&copy.root.to_affine());
-                    (error, &model.joints[root.joint as usize].name)
+                    (root.joint as usize, error, promise.tolerance())
                 });
-                let gauges = promise.gauges(&source.pose);
                 let joints = copy.joints.iter().chain(repeat(&DAffine3::NAN));
-                let errors = gauges.iter().zip(joints).map(|(gauge, copy)| gauge.error(copy));
-                for (error, joint) in
-                    errors.zip(model.joints.iter().map(|joint| &joint.name)).chain(root_error)
-                {
-                    accuracy.anywhere.raise(error, clip, joint, time);
-                    if is_key {
-                        accuracy.at_keys.raise(error, clip, joint, time);
-                    }
+                let gauges = promise.gauges(&source.pose).into_iter().zip(joints).enumerate();
+                let errors = gauges.map(|(joint, (gauge, copy))| {
+                    (joint, gauge.error(copy), promise.joint_tolerance(joint))
+                });
+                for (joint, error, allowed) in errors.chain(root_error) {
+                    let worst = [&mut accuracy.at_keys, &mut accuracy.anywhere];
+                    record(worst, error, allowed, &model.joints[joint].name);
                 }
 
                 let sets =
@@ -107,10 +113,8 @@ impl Accuracy {
                 let weights = source.pose.morph_weights.iter().zip(weights);
                 for ((source, copy), set) in weights.zip(sets) {
                     let error = if copy.is_nan() { f64::INFINITY } else { (source - copy).abs() };
-                    accuracy.weights_anywhere.raise(error, clip, set, time);
-                    if is_key {
-                        accuracy.weights_at_keys.raise(error, clip, set, time);
-                    }
+                    let worst = [&mut accuracy.weights_at_keys, &mut accuracy.weights_anywhere];
+                    record(worst, error, promise.weight_tolerance, set);
                 }
             }
         }
@@ -126,15 +130,10 @@ impl Accuracy {
 }
 
 impl Worst {
-    fn raise(&mut self, error: f64, clip: &Clip, part: &str, time: Time) {
-        if error > self.error {
-            *self = Self {
-                error,
-                allowed: self.allowed,
-                clip: clip.name.clone(),
-                part: part.into(),
-                time,
-            };
+    /// Where tolerances differ, an error that breaks its promise outranks a larger one that does not.
+    fn raise(&mut self, error: f64, allowed: f64, clip: &Clip, part: &str, time: Time) {
+        if (error > allowed, error) > (self.error > self.allowed, self.error) {
+            *self = Self { error, allowed, clip: clip.name.clone(), part: part.into(), time };
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
-use crate::{Diagnostic, Error, RootAxes, events, links, skeleton, values};
+use crate::{Diagnostic, Error, RootAxes, events, links, seam, skeleton, values};
 
 /// The settings of one bake.
 ///
@@ -39,6 +39,7 @@ pub struct Baker<'a> {
     graphs: Vec<GraphSource>,
     tolerance: f64,
     root_motion: Option<(String, RootAxes)>,
+    warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
 }
 
@@ -60,6 +61,7 @@ impl<'a> Baker<'a> {
             graphs: Vec::new(),
             tolerance: DEFAULT_TOLERANCE,
             root_motion: None,
+            warns_of_seams: false,
             progress: &|_| {},
         }
     }
@@ -80,6 +82,12 @@ impl<'a> Baker<'a> {
     /// Takes these axes of a joint's movement out of the poses, as root motion.
     pub fn root_motion(mut self, joint: impl Into<String>, axes: RootAxes) -> Self {
         self.root_motion = Some((joint.into(), axes));
+        self
+    }
+
+    /// Warns of each looping clip whose pose jumps visibly from its end to its start.
+    pub fn warn_of_seams(mut self) -> Self {
+        self.warns_of_seams = true;
         self
     }
 
@@ -106,6 +114,9 @@ impl<'a> Baker<'a> {
 
         let promise = Promise::new(self.model, self.tolerance, root_motion);
         warnings.extend(growth_notice(&promise));
+        if self.warns_of_seams {
+            warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&promise, clip)));
+        }
         let mut quantized = self.quantize(&promise, &clips)?;
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 

@@ -49,6 +49,7 @@ impl fmt::Display for Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     problems: Vec<Diagnostic>,
+    files: Vec<PathBuf>,
 }
 
 impl Error {
@@ -57,20 +58,43 @@ impl Error {
         &self.problems
     }
 
+    /// The files that a failed import had read or looked for. A change to any of them may mend it.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     /// Fails if there is any problem.
     pub(crate) fn check(problems: Vec<Diagnostic>) -> Result<(), Self> {
-        if problems.is_empty() { Ok(()) } else { Err(Self { problems }) }
+        if problems.is_empty() { Ok(()) } else { Err(Self { problems, files: Vec::new() }) }
+    }
+
+    /// Takes every step, and fails with the problems of all that did.
+    pub(crate) fn check_all(steps: impl Iterator<Item = Result<(), Self>>) -> Result<(), Self> {
+        Self::check(steps.filter_map(Result::err).flat_map(|error| error.problems).collect())
     }
 
     /// Names the file in each problem that has none.
     pub fn in_file(self, file: &Path) -> Self {
-        Self { problems: self.problems.into_iter().map(|problem| problem.in_file(file)).collect() }
+        self.map(|problem| problem.in_file(file))
+    }
+
+    /// Blames a place in a document for each problem.
+    pub(crate) fn under(self, place: &str) -> Self {
+        self.map(|problem| Diagnostic::new(place, problem))
+    }
+
+    pub(crate) fn after_reading(self, files: Vec<PathBuf>) -> Self {
+        Self { files, ..self }
+    }
+
+    pub(crate) fn map(self, change: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
+        Self { problems: self.problems.into_iter().map(change).collect(), ..self }
     }
 }
 
 impl From<Diagnostic> for Error {
     fn from(problem: Diagnostic) -> Self {
-        Self { problems: vec![problem] }
+        Self { problems: vec![problem], files: Vec::new() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The error promise: what an archive must reproduce, how closely, and how a miss is measured.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DMat3, DVec3};
 use throng_formats::skeleton::RootMotion;
 
@@ -28,12 +30,15 @@ pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Diagnostic> {
 }
 
 /// A source model, and how closely its bake must follow it.
+#[derive(Clone)]
 pub(crate) struct Promise<'a> {
     pub(crate) model: &'a Model,
     /// How many times larger than an ordinary rig this one is; at least one.
     pub(crate) growth: f64,
     /// The error allowed in a morph weight at source keys. Rig size has no bearing on it.
     pub(crate) weight_tolerance: f64,
+    /// The joints that have a tolerance of their own, before any growth.
+    joint_tolerances: BTreeMap<usize, f64>,
     /// The rest pose as it is stored, which channels are differences from.
     pub(crate) stored_rest: Pose,
     root: Option<RootExtractor<'a>>,
@@ -50,22 +55,39 @@ pub(crate) struct Moment {
 impl<'a> Promise<'a> {
     pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootMotion>) -> Self {
         let rest = model.model_space(&model.rest_pose().joints);
-        let positions = || rest.iter().map(|joint| joint.translation);
-        let bounds = positions().reduce(DVec3::max).zip(positions().reduce(DVec3::min));
-        let across = bounds.map_or(0.0, |(high, low)| (high - low).max_element());
         Self {
             model,
-            growth: (across / LARGEST_ORDINARY_RIG).max(1.0),
+            growth: (model.rest_size() / LARGEST_ORDINARY_RIG).max(1.0),
             weight_tolerance: tolerance,
+            joint_tolerances: BTreeMap::new(),
             stored_rest: without_scale_noise(model.rest_pose()),
             root: root.map(|root| RootExtractor::new(model, root)),
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }
     }
 
+    /// The promise with the tolerances that one clip asks for.
+    pub(crate) fn for_clip(&self, clip: &Clip) -> Self {
+        Self {
+            weight_tolerance: clip.tolerances.clip.unwrap_or(self.weight_tolerance),
+            joint_tolerances: clip.tolerances.joints.clone(),
+            ..self.clone()
+        }
+    }
+
     /// The displacement allowed at source keys, in model units.
     pub(crate) fn tolerance(&self) -> f64 {
         self.weight_tolerance * self.growth
+    }
+
+    /// The same for one joint, which may have its own.
+    pub(crate) fn joint_tolerance(&self, joint: usize) -> f64 {
+        self.joint_tolerances.get(&joint).unwrap_or(&self.weight_tolerance) * self.growth
+    }
+
+    /// The least tolerance of any joint or weight, before any growth.
+    pub(crate) fn tightest(&self) -> f64 {
+        self.joint_tolerances.values().copied().fold(self.weight_tolerance, f64::min)
     }
 
     pub(crate) fn skin_distance(&self) -> f64 {

@@ -3,9 +3,8 @@
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3};
 use throng_formats::skeleton::RootMotion;
 
-use crate::model::{Keyable, Model, Pose, Transform};
+use crate::model::{Keyable, Model, Pose, Transform, orientation_of};
 use crate::{Diagnostic, RootAxes, RootRotation};
-use throng_formats::unknown_name;
 
 /// Looks up the joint that root motion is to come from.
 pub(crate) fn find_root(
@@ -13,14 +12,12 @@ pub(crate) fn find_root(
     name: &str,
     axes: RootAxes,
 ) -> Result<RootMotion, Diagnostic> {
-    let joints = || model.joints.iter().map(|joint| joint.name.as_str());
-    match joints().position(|joint| joint == name) {
-        Some(joint) => Ok(RootMotion { joint: joint as u32, axes }),
-        None => Err(Diagnostic::new("root motion", unknown_name("joint", name, joints()))),
-    }
+    let joint = model.find_joint(name).map_err(|cause| Diagnostic::new("root motion", cause))?;
+    Ok(RootMotion { joint: joint as u32, axes })
 }
 
 /// Splits poses into root motion and what is left.
+#[derive(Clone)]
 pub(crate) struct RootExtractor<'a> {
     model: &'a Model,
     pub(crate) joint: usize,
@@ -86,15 +83,6 @@ fn base_of(model: &Model, joint: usize, pose: &Pose) -> DAffine3 {
     let ancestors = model.model_space(&pose.joints[..joint]);
     let joint = &model.joints[joint];
     joint.base(joint.parent.map(|parent| &ancestors[parent]))
-}
-
-/// The rotation in a matrix that may also scale, shear or mirror.
-fn orientation_of(matrix: DMat3) -> DQuat {
-    // Negating all three axes undoes a mirror, and turns other rotations about the same way.
-    let matrix = if matrix.determinant() < 0.0 { -matrix } else { matrix };
-    let x = matrix.x_axis.try_normalize();
-    let z = matrix.x_axis.cross(matrix.y_axis).try_normalize();
-    x.zip(z).map_or(DQuat::IDENTITY, |(x, z)| DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)))
 }
 
 /// Growth along a joint's own axes, shared out over the character's axes that they lie along.

@@ -2,12 +2,12 @@
 
 mod commands;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::commands::{bake, bench, inspect, run, sample, trace, verify};
+use crate::commands::{bake, bench, completions, inspect, run, sample, trace, verify};
 
 /// Bakes animation into archives, and runs crowds from them.
 #[derive(Parser)]
@@ -27,6 +27,8 @@ enum Command {
     Run(run::Args),
     /// Time the standard crowd
     Bench(bench::Args),
+    /// Print a script that completes this command in a shell
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Command::Trace(args) => trace::execute(args, out),
         Command::Run(args) => run::execute(args, out),
         Command::Bench(args) => bench::execute(args, out),
+        Command::Completions(args) => completions::execute(args, Command::command(), out),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // A reader that has seen enough, such as `head`, is no failure.
@@ -50,8 +53,6 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    for line in format!("{error:#}").lines() {
-        let _ = writeln!(io::stderr(), "error: {line}");
-    }
+    commands::report(&error);
     ExitCode::FAILURE
 }

@@ -79,21 +79,21 @@ impl<'a> ClipBuilder<'a> {
     /// Animates a joint's local translation, with vectors of three.
     pub fn translation(self, joint: &str, keys: impl Into<Keys>) -> Self {
         self.rig_track(&format!("the translation of {joint:?}"), keys.into(), |model, keys| {
-            Ok(Track::Translation(find_joint(model, joint)?, keys.into_curve(ValueKind::Vec3)?))
+            Ok(Track::Translation(model.find_joint(joint)?, keys.into_curve(ValueKind::Vec3)?))
         })
     }
 
     /// Animates a joint's local rotation, with quaternions.
     pub fn rotation(self, joint: &str, keys: impl Into<Keys>) -> Self {
         self.rig_track(&format!("the rotation of {joint:?}"), keys.into(), |model, keys| {
-            Ok(Track::Rotation(find_joint(model, joint)?, keys.into_curve(ValueKind::Rotation)?))
+            Ok(Track::Rotation(model.find_joint(joint)?, keys.into_curve(ValueKind::Rotation)?))
         })
     }
 
     /// Animates a joint's local scale, with vectors of three.
     pub fn scale(self, joint: &str, keys: impl Into<Keys>) -> Self {
         self.rig_track(&format!("the scale of {joint:?}"), keys.into(), |model, keys| {
-            Ok(Track::Scale(find_joint(model, joint)?, keys.into_curve(ValueKind::Vec3)?))
+            Ok(Track::Scale(model.find_joint(joint)?, keys.into_curve(ValueKind::Vec3)?))
         })
     }
 
@@ -174,6 +174,21 @@ impl<'a> ClipBuilder<'a> {
         self
     }
 
+    /// Puts another clip in its place, made from it and the model.
+    pub(super) fn replace(
+        mut self,
+        subject: &str,
+        make: impl FnOnce(&Model, &Clip) -> Result<Clip, String>,
+    ) -> Self {
+        let Some(index) = self.index else { return self };
+        let made = make(&self.builder.model, &self.builder.model.clips[index]);
+        self.sprites_end = None;
+        self.change(subject, |clip| {
+            *clip = made?;
+            Ok(Part::Length)
+        })
+    }
+
     fn rig_track(
         self,
         subject: &str,
@@ -223,10 +238,6 @@ impl<'a> ClipBuilder<'a> {
 fn push<T>(list: &mut Vec<T>, item: T) -> usize {
     list.push(item);
     list.len() - 1
-}
-
-fn find_joint(model: &Model, name: &str) -> Result<usize, String> {
-    find("joint", name, model.joints.iter().map(|joint| joint.name.as_str()))
 }
 
 fn find_morph_target(model: &Model, mesh: &str, target: &str) -> Result<(usize, usize), String> {

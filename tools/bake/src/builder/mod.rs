@@ -3,6 +3,7 @@
 mod clip;
 mod events;
 mod keys;
+mod reshape;
 mod sprites;
 
 use std::collections::HashMap;
@@ -156,6 +157,6 @@ fn find<'a>(
     known.clone().position(|other| other == name).ok_or_else(|| unknown_name(kind, name, known))
 }
 
-fn time(seconds: f64) -> Result<Time, String> {
+pub(crate) fn time(seconds: f64) -> Result<Time, String> {
     Time::from_secs_f64(seconds).ok_or_else(|| format!("{seconds:?} seconds is out of range"))
 }

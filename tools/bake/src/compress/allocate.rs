@@ -132,10 +132,10 @@ impl<'a> Allocator<'a> {
 
     /// Returns whether it refined anything.
     fn fix_joints(&mut self, checkpoint: &Checkpoint, gauges: &[Gauge]) -> bool {
-        let promised = self.promise.tolerance() * checkpoint.allowance;
         let rounding = self.rounding_errors(gauges);
         let (mut refined, mut joint) = (false, 0);
         while let Some(gauge) = gauges.get(joint) {
+            let promised = self.promise.joint_tolerance(joint) * checkpoint.allowance;
             self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
             let error = gauge.error(&self.placed[joint]);
             // Once rounding is most of the error, more bits buy nothing.

@@ -176,7 +176,7 @@ impl Channels {
                 .for_each(|(series, weight)| series.push(weight));
         }
 
-        let noise = promise.weight_tolerance * NOISE_SHARE;
+        let noise = promise.tightest() * NOISE_SHARE;
         let difference = |values| Channel::new(values, 0.0, noise, Levels::FromLowest);
         let vector = |series: Series<DVec3>, rest: DVec3| {
             [0, 1, 2].map(|axis| difference(series.map(|value| value[axis] - rest[axis])))

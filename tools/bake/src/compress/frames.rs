@@ -128,8 +128,8 @@ fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f
         promise.model.model_space(&copy.pose.joints).into_iter().chain([copy.root.to_affine()]);
     let mut weights = source.pose.morph_weights.iter().zip(&copy.pose.morph_weights);
 
-    gauges.zip(placed).all(|(gauge, copy)| {
-        let allowed = promise.tolerance() * tolerances;
+    gauges.zip(placed).enumerate().all(|(joint, (gauge, copy))| {
+        let allowed = promise.joint_tolerance(joint) * tolerances;
         gauge.error(&copy) <= allowed.max(resolution(gauge.placed.translation.length()))
             || gauge.overflows()
     }) && weights.all(|(source, copy)| {

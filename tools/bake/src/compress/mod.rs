@@ -32,6 +32,7 @@ pub(crate) struct QuantizedClip {
 }
 
 pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
+    let promise = &promise.for_clip(clip);
     let about_clip = |cause: String| Diagnostic::in_clip(clip, cause);
     let frames = frames::choose(promise, clip).map_err(about_clip)?;
 

@@ -1,6 +1,7 @@
 //! Telling what a file is from its content, since extensions vary (`.GLB`, `.vrm`) or mislead.
 
-use serde::Deserialize;
+use std::collections::HashMap;
+
 use serde::de::IgnoredAny;
 
 use crate::{Diagnostic, text};
@@ -10,6 +11,7 @@ pub(super) enum Format {
     Gltf,
     Glb,
     Clips,
+    Manifest,
 }
 
 impl Format {
@@ -20,7 +22,7 @@ impl Format {
         let text = text::decode(bytes);
         let start = text.trim_start();
         if start.starts_with('{') {
-            return Ok(if is_clip_document(&text) { Self::Clips } else { Self::Gltf });
+            return Ok(Self::of_json(&text));
         }
         let cause = if start.is_empty() {
             "the file is empty"
@@ -36,18 +38,24 @@ impl Format {
         };
         Err(Diagnostic::new("", cause))
     }
-}
 
-/// It is told by what it lacks, so that one whose only field is misspelt still gets a suggestion.
-/// Broken JSON gets the same message from either reader.
-fn is_clip_document(json: &str) -> bool {
-    #[derive(Deserialize)]
-    struct Outline {
-        asset: Option<IgnoredAny>,
-        nodes: Option<IgnoredAny>,
+    /// A clip document is told by what it lacks, so that one whose only field is misspelt still
+    /// gets a suggestion. Broken JSON gets the same message from any reader.
+    fn of_json(json: &str) -> Self {
+        const OF_GLTF: &[&str] = &["asset", "nodes"];
+        const OF_MANIFEST: &[&str] =
+            &["sources", "source", "graphs", "joints", "root_motion", "tolerance", "tolerances"];
+
+        let Ok(fields) = serde_json::from_str::<HashMap<String, IgnoredAny>>(json) else {
+            return Self::Gltf;
+        };
+        let has_any = |names: &[&str]| names.iter().any(|&name| fields.contains_key(name));
+        match (has_any(OF_GLTF), has_any(OF_MANIFEST)) {
+            (true, _) => Self::Gltf,
+            (false, true) => Self::Manifest,
+            (false, false) => Self::Clips,
+        }
     }
-
-    matches!(serde_json::from_str(json), Ok(Outline { asset: None, nodes: None }))
 }
 
 pub(super) const LFS_POINTER: &str =

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::names;
 use crate::Diagnostic;
-use crate::model::{Model, Track};
+use crate::model::{Model, MorphSet, Track};
 
 pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<Diagnostic>) {
     if source.clips.is_empty() {
@@ -20,10 +20,20 @@ pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<D
                 redirect(joint, joints[*joint], &mut lost_joints)
             }
             Track::MorphWeight { set, target, .. } => {
-                let matched = sets[*set].filter(|&set| *target < rig.morph_sets[set].rest.len());
+                let matched = sets[*set].filter(|&ours| {
+                    let found =
+                        match_target(&source.morph_sets[*set], *target, &rig.morph_sets[ours]);
+                    found.map(|found| *target = found).is_some()
+                });
                 redirect(set, matched, &mut lost_sets)
             }
         });
+    }
+    if joints.iter().all(Option::is_none) && lost_joints.len() > 1 {
+        let cause = "none of its joints is in the first file, so their tracks are skipped; a \
+                     manifest can `retarget` them";
+        warnings.push(Diagnostic::new("", cause));
+        lost_joints.clear();
     }
     for joint in lost_joints {
         let place = format!("joint {:?}", source.joints[joint].name);
@@ -46,6 +56,18 @@ pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<D
 fn match_by_name<T>(items: &[T], others: &[T], name: fn(&T) -> &String) -> Vec<Option<usize>> {
     let indices: HashMap<&String, usize> = others.iter().map(name).zip(0..).collect();
     items.iter().map(|item| indices.get(name(item)).copied()).collect()
+}
+
+/// By name if both meshes name their targets, since exporters do not keep them in order.
+fn match_target(theirs: &MorphSet, target: usize, ours: &MorphSet) -> Option<usize> {
+    let found = match theirs.target_names.get(target) {
+        Some(name) if ours.target_names.get(target).is_some_and(|same| same == name) => target,
+        Some(name) if !ours.target_names.is_empty() => {
+            ours.target_names.iter().position(|other| other == name)?
+        }
+        _ => target,
+    };
+    (found < ours.rest.len()).then_some(found)
 }
 
 /// Points `index` at its match and returns true, or else records it as lost.

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
 
-use super::{Curve, Event, ValueTrack};
+use super::{Curve, Event, Tolerances, ValueTrack};
 use crate::{LoopMode, Time};
 
 /// One animation.
@@ -12,8 +12,12 @@ pub struct Clip {
     pub name: String,
     /// The clip covers the times from zero to this. Keys outside only shape the curves inside.
     pub length: Time,
+    /// Whether it was cut from a longer clip, so that keys past its end are no mistake.
+    pub trimmed: bool,
     /// How it plays unless told otherwise.
     pub loop_mode: LoopMode,
+    /// How closely it is baked, where that differs from the other clips.
+    pub tolerances: Tolerances,
     /// On joints and morph targets. Of two tracks on one target, the later counts.
     pub tracks: Vec<Track>,
     /// On anything else. Of two tracks on one component, the later counts.
@@ -30,7 +34,9 @@ impl Clip {
         Self {
             name: name.into(),
             length,
+            trimmed: false,
             loop_mode: LoopMode::None,
+            tolerances: Tolerances::default(),
             tracks: Vec::new(),
             values: Vec::new(),
             events: Vec::new(),
@@ -92,6 +98,18 @@ pub struct Links {
     pub next: Option<String>,
     /// In any order. Of two for one target at one time, the later counts.
     pub sub_animations: Vec<SubAnimation>,
+}
+
+impl Track {
+    /// The index of the joint that it drives, if it drives one.
+    pub(crate) fn joint_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::Translation(joint, _) | Self::Rotation(joint, _) | Self::Scale(joint, _) => {
+                Some(joint)
+            }
+            Self::MorphWeight { .. } => None,
+        }
+    }
 }
 
 /// A key that plays a clip on another instance, or stops it.

@@ -125,6 +125,21 @@ impl<T: Keyable> Curve<T> {
         }
         index
     }
+
+    /// Passes every value through a `linear` map, and then adds `offset`.
+    pub(crate) fn transform(&mut self, linear: impl Fn(T) -> T, offset: T) {
+        self.keys.iter_mut().for_each(|key| key.1 = linear(key.1) + offset);
+        let differences: Vec<[&mut T; 2]> = match &mut self.interpolation {
+            Interpolation::Spline(tangents) => {
+                tangents.iter_mut().map(|at| [&mut at.incoming, &mut at.outgoing]).collect()
+            }
+            Interpolation::Bezier(handles) => {
+                handles.iter_mut().map(|at| [&mut at.incoming.1, &mut at.outgoing.1]).collect()
+            }
+            Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => Vec::new(),
+        };
+        differences.into_iter().flatten().for_each(|value| *value = linear(*value));
+    }
 }
 
 fn remove_entry<T>(entries: &mut Vec<T>, index: usize) {

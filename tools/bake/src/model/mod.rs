@@ -5,9 +5,11 @@ mod check;
 mod clip;
 mod curve;
 mod event;
+mod hierarchy;
 mod keyable;
 mod pose;
 mod sampling;
+mod tolerances;
 mod value;
 
 pub(crate) use check::{Part, Problem};
@@ -15,10 +17,13 @@ pub use clip::{Clip, Links, SubAnimation, Track};
 pub use curve::{Curve, Handles, Interpolation, Tangents};
 pub use event::{Event, EventKind};
 pub use keyable::Keyable;
+pub(crate) use pose::orientation_of;
 pub use pose::{Pose, Transform};
 pub(crate) use sampling::Side;
 pub use throng_formats::events::{Argument, Sound};
 pub use throng_formats::values::ValueKind;
+pub use tolerances::Tolerances;
+pub(crate) use value::with_curve;
 pub use value::{Frame, Value, ValueCurve, ValueTrack};
 
 use glam::DAffine3;

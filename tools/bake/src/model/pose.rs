@@ -1,4 +1,4 @@
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::{Clip, Curve, Keyable, Model, Side, Track};
 use crate::Time;
@@ -131,6 +131,15 @@ impl super::Joint {
     pub(crate) fn base(&self, parent: Option<&DAffine3>) -> DAffine3 {
         parent.map_or(self.offset, |parent| *parent * self.offset)
     }
+}
+
+/// The rotation in a matrix that may also scale, shear or mirror.
+pub(crate) fn orientation_of(matrix: DMat3) -> DQuat {
+    // Negating all three axes undoes a mirror, and turns other rotations about the same way.
+    let matrix = if matrix.determinant() < 0.0 { -matrix } else { matrix };
+    let x = matrix.x_axis.try_normalize();
+    let z = matrix.x_axis.cross(matrix.y_axis).try_normalize();
+    x.zip(z).map_or(DQuat::IDENTITY, |(x, z)| DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)))
 }
 
 fn write<T>(target: Option<&mut T>, value: Option<T>) {

@@ -3,7 +3,7 @@
 use glam::DVec4;
 use throng_formats::source::ease::bezier_weights;
 
-use super::{Clip, Curve, Interpolation, Keyable};
+use super::{Clip, Curve, Interpolation, Keyable, Tangents};
 use crate::{Ease, LoopMode, Time};
 
 /// Which side of a jump to take, when sampling at its very time.
@@ -25,10 +25,50 @@ impl<T: Keyable> Curve<T> {
     }
 
     pub(crate) fn sample_side(&self, clip: &Clip, time: Time, side: Side) -> Option<T> {
+        Repeated { curve: self, period: self.period_in(clip) }.sample(time, side)
+    }
+
+    /// The clip's length, if the curve wraps across its seam.
+    fn period_in(&self, clip: &Clip) -> Option<Time> {
         let (first, last) = (self.keys.first()?.0, self.keys.last()?.0);
         let inside = Time::ZERO <= first && first < last && last <= clip.length;
-        let wraps = self.wraps && inside && clip.loop_mode == LoopMode::Linear;
-        Repeated { curve: self, period: wraps.then_some(clip.length) }.sample(time, side)
+        (self.wraps && inside && clip.loop_mode == LoopMode::Linear).then_some(clip.length)
+    }
+
+    /// A curve that does not wrap, and yet has the values that this one has in `clip`.
+    pub(crate) fn unwrapped(&self, clip: &Clip) -> Self {
+        let Some(period) = self.period_in(clip) else {
+            return Self { wraps: false, ..self.clone() };
+        };
+        let repeated = Repeated { curve: self, period: Some(period) };
+        // The neighbouring cycles lend a key each, unless the clip has its own at that end.
+        let count = self.keys.len() as isize;
+        let first = if self.keys[0].0 > Time::ZERO { -1 } else { 0 };
+        let last = if self.keys[self.segments()].0 < period { count } else { count - 1 };
+        let mut keys: Vec<_> =
+            (first..=last).filter_map(|position| repeated.key(position)).collect();
+
+        let interpolation = match &self.interpolation {
+            // Its slopes depend on keys further round the loop, so they are written out.
+            Interpolation::Cubic => {
+                let mut previous = keys[0].value;
+                let tangents = keys.iter_mut().zip(first..).map(|(key, position)| {
+                    key.value = key.value.normalized().aligned(previous);
+                    previous = key.value;
+                    let slope = repeated.slope(position, key.value);
+                    Tangents { incoming: slope, outgoing: slope }
+                });
+                Interpolation::Spline(tangents.collect())
+            }
+            Interpolation::Spline(tangents) => Interpolation::Spline(entries_of(&keys, tangents)),
+            Interpolation::Bezier(handles) => Interpolation::Bezier(entries_of(&keys, handles)),
+            plain @ (Interpolation::Step | Interpolation::Linear) => plain.clone(),
+        };
+        let starts = keys[..keys.len() - 1].iter();
+        let eases = starts.map(|key| self.eases.get(key.index).cloned().unwrap_or(Ease::Linear));
+        let (eases, keys) =
+            (eases.collect(), keys.iter().map(|key| (key.time, key.value)).collect());
+        Self { keys, interpolation, eases, wraps: false }
     }
 
     /// The times at which it may jump or turn a corner, in any order.
@@ -138,6 +178,11 @@ impl<T: Keyable> Repeated<'_, T> {
         let rise = far.value.normalized().aligned(start) - start;
         (seconds != 0.0).then(|| (seconds.abs(), rise * seconds.recip()))
     }
+}
+
+/// For each of `keys`, its entry in a list that goes with the curve's own keys.
+fn entries_of<T, E: Copy>(keys: &[Key<T>], entries: &[E]) -> Vec<E> {
+    keys.iter().filter_map(|key| entries.get(key.index).copied()).collect()
 }
 
 /// The slopes are per whole segment.

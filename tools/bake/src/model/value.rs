@@ -60,7 +60,7 @@ macro_rules! with_curve {
         }
     };
 }
-pub(super) use with_curve;
+pub(crate) use with_curve;
 
 /// The value of a property at one moment.
 #[derive(Clone, Debug, PartialEq)]

@@ -86,7 +86,8 @@ fn fit_tracks(
             let kept = driven.lanes.clone().filter(|lane| owner(lane) == index);
             components = kept.map(|lane| Some(lane as u8)).collect();
         }
-        if let Some((time, _)) = track.curve.keys().find(|key| key.0 > clip.length) {
+        if let Some((time, _)) = track.curve.keys().find(|key| key.0 > clip.length && !clip.trimmed)
+        {
             let end = clip.length;
             warnings
                 .push(format!("track {path:?} has a key at {time:?}, after the end at {end:?}"));

@@ -45,10 +45,18 @@ pub struct Machine {
 impl Machine {
     /// Runs `work` inside a pool of the chosen size, where a frame needs no lock or allocation.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or_else(cores, usize::from))
-            .thread_name(|index| format!("throng worker {index}"));
-        pool.build().context("cannot start the threads")?.install(work)
+        in_pool(self.threads, work)
     }
+}
+
+/// Runs `work` on so many threads, or else on one for each core.
+pub fn in_pool<T: Send>(
+    threads: Option<u16>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or_else(cores, usize::from))
+        .thread_name(|index| format!("throng worker {index}"));
+    pool.build().context("cannot start the threads")?.install(work)
 }

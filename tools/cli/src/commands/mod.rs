@@ -2,6 +2,7 @@
 
 pub mod bake;
 pub mod bench;
+pub mod completions;
 pub mod inspect;
 pub mod run;
 pub mod sample;
@@ -20,6 +21,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use throng_bake::Diagnostic;
+
+/// Prints an error, which may be several problems.
+pub fn report(error: &anyhow::Error) {
+    for line in format!("{error:#}").lines() {
+        let _ = writeln!(io::stderr(), "error: {line}");
+    }
+}
 
 fn warn(warnings: &[Diagnostic]) {
     for warning in warnings {

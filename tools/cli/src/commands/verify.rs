@@ -18,7 +18,7 @@ use super::{in_file, warn};
 pub struct Args {
     /// The archive
     archive: PathBuf,
-    /// The files that it was baked from, in the same order
+    /// The manifest that it was baked from, or the files in the same order
     #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     #[command(flatten)]

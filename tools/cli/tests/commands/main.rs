@@ -1,11 +1,13 @@
 //! The commands, run through the real binary.
 
 mod bake;
+mod builds;
 mod corpus;
 mod documents;
 mod errors;
 mod fixture;
 mod harness;
+mod manifest;
 mod reports;
 mod run;
 mod scenarios;

@@ -3,13 +3,14 @@
 mod parse;
 mod tracks;
 
+use std::ops::Bound;
 use std::path::Path;
 
 use glam::{DVec2, DVec3, DVec4};
 use throng_formats::clips::RESET;
 use throng_formats::source::clips::{self as source, Document, Value};
 
-pub(super) use self::parse::parse;
+pub(super) use self::parse::{parse, with_suggestion};
 use crate::builder::Origin;
 use crate::model::Argument;
 use crate::{Audio, Builder, Call, ClipBuilder, LoopMode};
@@ -19,19 +20,46 @@ pub(super) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     for (index, rename) in document.rename.iter().enumerate() {
         builder.at(origin(format!("rename[{index}]"))).rename(&rename.from, &rename.to);
     }
-    for (list, clips) in [("clips", &document.clips), ("edit", &document.edit)] {
-        for (index, source) in clips.iter().enumerate() {
-            let origin = |field: &str| origin(format!("{list}[{index}].{field}"));
-            let builder = builder.at(origin("name"));
-            let clip = match source.name.as_str() {
-                name if list == "edit" => builder.edit(name),
-                RESET => builder.reset(),
-                name => builder.clip(name),
-            };
-            let clip = add_tracks(clip, source, origin);
-            add_links(add_events(clip, source, origin), source, origin);
-        }
+    // A copy is of the clip as edited, so only the edits of new clips wait until they are there.
+    let is_new = |name: &str| document.clips.iter().any(|clip| clip.name == name);
+    let edits = document.edit.iter().enumerate().map(|(index, clip)| ("edit", index, clip));
+    let (late, early): (Vec<_>, Vec<_>) = edits.partition(|(.., clip)| is_new(&clip.name));
+    let added = document.clips.iter().enumerate().map(|(index, clip)| ("clips", index, clip));
+    for (list, index, source) in early.into_iter().chain(added).chain(late) {
+        let origin = |field: &str| origin(format!("{list}[{index}].{field}"));
+        let builder = builder.at(origin(if source.from.is_some() { "from" } else { "name" }));
+        let clip = match (source.name.as_str(), &source.from) {
+            (name, None) if list == "edit" => builder.edit(name),
+            (name, Some(_)) if list == "edit" => {
+                builder.edit(name).refuse("only a new clip can be a copy: move this to `clips`")
+            }
+            (name, Some(original)) => builder.copy(original, name),
+            (RESET, None) => builder.reset(),
+            (name, None) => builder.clip(name),
+        };
+        let clip = add_tracks(reshape(clip, source, origin), source, origin);
+        add_links(add_events(clip, source, origin), source, origin);
     }
+    for (index, name) in document.remove.iter().enumerate() {
+        builder.at(origin(format!("remove[{index}]"))).remove(name);
+    }
+}
+
+fn reshape<'a>(
+    mut clip: ClipBuilder<'a>,
+    source: &source::Clip,
+    origin: impl Fn(&str) -> Origin,
+) -> ClipBuilder<'a> {
+    if let Some(source::Trim { start, end, fps }) = source.trim {
+        let rate = fps.unwrap_or(1.0);
+        let seconds =
+            |time: Option<f64>| time.map_or(Bound::Unbounded, |time| Bound::Included(time / rate));
+        clip = match rate > 0.0 {
+            true => clip.at(origin("trim")).trim((seconds(start), seconds(end))),
+            false => clip.at(origin("trim.fps")).refuse(format_args!("{rate} is not a frame rate")),
+        };
+    }
+    if source.mirror { clip.at(origin("mirror")).mirror() } else { clip }
 }
 
 fn add_tracks<'a>(

@@ -6,13 +6,17 @@ use throng_formats::unknown_name;
 use crate::{Diagnostic, text};
 
 pub(in crate::import) fn parse(bytes: &[u8]) -> Result<Document, Diagnostic> {
-    let document: Document = text::parse_json(&text::decode(bytes)).map_err(|problem| {
-        Diagnostic { cause: suggest(&problem.cause).unwrap_or(problem.cause), ..problem }
-    })?;
-    if document.rename.is_empty() && document.clips.is_empty() && document.edit.is_empty() {
+    let document: Document = text::parse_json(&text::decode(bytes)).map_err(with_suggestion)?;
+    if [document.rename.len(), document.clips.len(), document.edit.len(), document.remove.len()]
+        == [0; 4]
+    {
         return Err(Diagnostic::new("", "this is not glTF, and as a clip document it is empty"));
     }
     Ok(document)
+}
+
+pub(in crate::import) fn with_suggestion(problem: Diagnostic) -> Diagnostic {
+    Diagnostic { cause: suggest(&problem.cause).unwrap_or(problem.cause), ..problem }
 }
 
 /// Serde gives the words that it would have accepted only in its message, between backticks.

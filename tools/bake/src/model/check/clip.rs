@@ -9,6 +9,7 @@ use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
 use crate::Time;
 use crate::model::{Argument, Clip, Event, EventKind, Model, Track};
+use crate::promise::check_tolerance;
 
 /// Each problem's clip, part and cause.
 pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
@@ -28,6 +29,12 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
         let unique = require(seen.insert(&clip.name), "is used twice");
         report(Part::Name, format_args!("the name"), unique);
         report(Part::Length, format_args!("its length"), check_duration(clip.length));
+        let positive = clip.tolerances.lengths().all(|length| check_tolerance(length).is_ok());
+        report(
+            Part::Name,
+            format_args!("a tolerance"),
+            require(positive, "is not a positive length"),
+        );
         for (index, track) in clip.tracks.iter().enumerate() {
             report(Part::Track(index), format_args!("track {index}"), check_track(model, track));
         }

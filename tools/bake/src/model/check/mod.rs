@@ -66,7 +66,7 @@ impl Model {
         in_rig.map(|diagnostic| Problem { part: None, diagnostic }).chain(in_clips).collect()
     }
 
-    fn rig_problems(&self) -> Vec<Diagnostic> {
+    pub(crate) fn rig_problems(&self) -> Vec<Diagnostic> {
         let mut problems = Vec::new();
         let mut seen = HashSet::new();
         let mut report = |kind: &'static str, name: &str, check: Check| {

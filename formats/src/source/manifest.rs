@@ -1,0 +1,162 @@
+//! A manifest: everything that goes into one archive. Times are in seconds.
+//!
+//! These comments are also the descriptions in `schemas/manifest.schema.json`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::clips::{Clip, Document, Rename};
+use crate::skeleton::{RootAxes, RootRotation};
+
+/// The sources and settings of one Throng archive. Paths start from this file's folder. In lists of
+/// names, `*` stands for any text and `?` for any one character.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "Throng manifest"))]
+#[serde(deny_unknown_fields, expecting = "a manifest")]
+pub struct Manifest {
+    /// Where an editor finds the schema. The bake ignores it.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    /// Models and clip documents. The first model gives the rig, and the others add clips.
+    pub sources: Vec<Source>,
+    /// New names for clips of the sources, in order.
+    #[serde(default)]
+    pub rename: Vec<Rename>,
+    /// Changes and additions to clips.
+    #[serde(default)]
+    pub edit: Vec<Clip>,
+    /// New clips, which may start as a part or a mirror image of another.
+    #[serde(default)]
+    pub clips: Vec<Clip>,
+    /// Clips to leave out, such as a take that has been split.
+    #[serde(default)]
+    pub remove: Vec<String>,
+    /// Which joints the archive has.
+    #[serde(default)]
+    pub joints: Joints,
+    /// Movement to take out of the poses, for the game to apply.
+    pub root_motion: Option<RootMotion>,
+    /// How far skin may stray at source keys, in metres. Defaults to 0.0001.
+    pub tolerance: Option<f64>,
+    /// Other tolerances for some clips or joints. Of two that cover one, the later counts.
+    #[serde(default)]
+    pub tolerances: Vec<Tolerance>,
+    /// The paths of graphs over the clips.
+    #[serde(default)]
+    pub graphs: Vec<String>,
+}
+
+impl Manifest {
+    /// The part of it that is a clip document.
+    pub fn document(&self) -> Document {
+        let Self { rename, clips, edit, remove, .. } = self.clone();
+        Document { schema: None, rename, clips, edit, remove }
+    }
+}
+
+/// One file to import.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"a source, such as {"file": "hero.glb"}"#)]
+pub struct Source {
+    /// Its path.
+    pub file: String,
+    /// The clips to take from it. Defaults to all.
+    pub only: Option<Vec<String>>,
+    /// A name for the one clip that is taken.
+    pub name: Option<String>,
+    /// A library for the clips that are taken, which are then called `library/clip`.
+    pub library: Option<String>,
+    /// The length of one unit of an FBX or BVH file, such as 0.01 for centimetres.
+    pub scale: Option<f64>,
+    /// Whether an FBX or BVH file keeps its own axes and units.
+    pub keep_space: Option<bool>,
+    /// Converts its clips from its own rig to the first model's. `{}` suits most humanoids.
+    pub retarget: Option<Retarget>,
+}
+
+/// How clips move onto a rig with other names, proportions or rest pose.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a retarget object, such as {}")]
+pub struct Retarget {
+    /// For joints of the rig, the source's joint to follow, or null to stay at rest. The others are
+    /// paired as parts of a humanoid, or else by name.
+    #[serde(default)]
+    pub joints: BTreeMap<String, Option<String>>,
+    /// A time in the file's first clip at which it stands upright, if its rest pose does not.
+    pub neutral_time: Option<f64>,
+}
+
+/// Changes to the set of joints.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with `keep` or `remove`")]
+pub struct Joints {
+    /// Nodes that are joints even if no skin or clip uses them, and whatever `remove` says.
+    #[serde(default)]
+    pub keep: Vec<String>,
+    /// Joints to leave out, with all below them.
+    #[serde(default)]
+    pub remove: Vec<String>,
+}
+
+/// The joint whose movement becomes root motion, in every clip.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = r#"a root motion object, such as {"joint": "root"}"#)]
+pub struct RootMotion {
+    /// Its name.
+    pub joint: String,
+    /// The parts to take, such as x, z and yaw for a hip. Defaults to all.
+    pub axes: Option<Vec<Axis>>,
+}
+
+/// A part of a joint's movement, in the character's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Axis {
+    /// Travel along X.
+    X,
+    /// Travel along Y, which is up.
+    Y,
+    /// Travel along Z.
+    Z,
+    /// The turn about Y.
+    Yaw,
+    /// All turning.
+    Rotation,
+    /// Change of size.
+    Scale,
+}
+
+impl From<&[Axis]> for RootAxes {
+    fn from(axes: &[Axis]) -> Self {
+        let has = |axis| axes.contains(&axis);
+        let rotation = match (has(Axis::Rotation), has(Axis::Yaw)) {
+            (true, _) => RootRotation::All,
+            (false, true) => RootRotation::Yaw,
+            (false, false) => RootRotation::None,
+        };
+        Self {
+            translation: [Axis::X, Axis::Y, Axis::Z].map(has),
+            rotation,
+            scale: has(Axis::Scale),
+        }
+    }
+}
+
+/// A tolerance for some clips, some joints, or some joints in some clips.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a tolerance object")]
+pub struct Tolerance {
+    /// The clips that it is for. Defaults to all.
+    pub clips: Option<Vec<String>>,
+    /// The joints that it is for, with all below them. Defaults to all, and to morph weights too.
+    pub joints: Option<Vec<String>>,
+    /// In metres.
+    pub tolerance: f64,
+}

@@ -1,0 +1,10 @@
+//! Changes to whole clips and rigs, made before they are baked.
+
+mod mirror;
+mod prune;
+mod symmetry;
+mod trim;
+
+pub(crate) use mirror::mirror;
+pub(crate) use prune::prune;
+pub(crate) use trim::trim;

@@ -1,0 +1,97 @@
+//! Putting together what several files hold.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use throng_formats::source::clips::Document;
+
+use super::{ImportOptions, Imported, Source, clips, manifest, merge};
+use crate::model::Model;
+use crate::{Builder, Diagnostic, Error};
+
+/// An import under way.
+#[derive(Default)]
+pub(super) struct Assembly {
+    /// The first model, with the clips of all so far.
+    pub(super) rig: Option<Model>,
+    documents: Vec<(Document, PathBuf)>,
+    pub(super) imported: Imported,
+}
+
+impl Assembly {
+    pub(super) fn run(paths: &[&Path], options: ImportOptions) -> Result<Imported, Error> {
+        let mut assembly = Self::default();
+        let outcome = assembly.add_all(paths, options);
+        let mut seen = HashSet::new();
+        assembly.imported.files.retain(|file| seen.insert(file.clone()));
+        match outcome {
+            Ok(()) => Ok(assembly.imported),
+            Err(error) => Err(error.after_reading(assembly.imported.files)),
+        }
+    }
+
+    fn add_all(&mut self, paths: &[&Path], options: ImportOptions) -> Result<(), Error> {
+        let first =
+            paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
+        for path in paths {
+            match self.read(path, options)? {
+                Source::Model(model) => self.add_model(model, path),
+                Source::Clips(document) => self.add_document(document, path),
+                Source::Manifest(text) if paths.len() == 1 => {
+                    return manifest::carry_out(&text, path, options, self);
+                }
+                Source::Manifest(_) => {
+                    let cause =
+                        "a manifest must be the only input: list the others in its `sources`";
+                    return Err(Diagnostic::new("", cause).in_file(path).into());
+                }
+            }
+        }
+        self.build().map_err(|error| error.in_file(first))
+    }
+
+    pub(super) fn read(
+        &mut self,
+        path: &Path,
+        options: ImportOptions,
+    ) -> Result<Source, Diagnostic> {
+        options.check()?;
+        let mut warnings = Vec::new();
+        self.imported.files.push(path.to_owned());
+        let source = super::read(path, &mut self.imported.files, &mut warnings);
+        self.warn(warnings, path);
+        source.map_err(|problem| problem.in_file(path))
+    }
+
+    pub(super) fn add_model(&mut self, model: Model, path: &Path) {
+        let mut warnings = Vec::new();
+        match &mut self.rig {
+            Some(rig) => merge::add_clips(rig, model, &mut warnings),
+            None => self.rig = Some(model),
+        }
+        self.warn(warnings, path);
+    }
+
+    pub(super) fn add_document(&mut self, document: Document, path: &Path) {
+        self.documents.push((document, path.to_owned()));
+    }
+
+    pub(super) fn warn(&mut self, warnings: Vec<Diagnostic>, path: &Path) {
+        self.imported.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(path)));
+    }
+
+    /// Applies the documents to the models, which gives the imported model.
+    pub(super) fn build(&mut self) -> Result<(), Error> {
+        let model = self.rig.take().unwrap_or_default();
+        self.imported.model = if self.documents.is_empty() {
+            model
+        } else {
+            let mut builder = Builder::from(model);
+            for (document, path) in &self.documents {
+                clips::apply(document, path, &mut builder);
+            }
+            builder.build()?
+        };
+        Ok(())
+    }
+}

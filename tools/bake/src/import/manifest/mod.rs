@@ -1,0 +1,86 @@
+//! Carrying out a manifest: its sources, then its clips, then its settings.
+
+mod settings;
+mod sources;
+
+use std::path::{Path, PathBuf};
+
+use throng_formats::source::manifest::Manifest;
+use throng_formats::unknown_name;
+
+use super::ImportOptions;
+use super::assembly::Assembly;
+use crate::{Diagnostic, Error, GraphSource, pattern, text};
+
+pub(super) fn carry_out(
+    json: &str,
+    path: &Path,
+    options: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<(), Error> {
+    fill(json, path, options, assembly).map_err(|error| error.in_file(path))
+}
+
+fn fill(
+    json: &str,
+    path: &Path,
+    options: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<(), Error> {
+    let manifest: Manifest = text::parse_json(json).map_err(super::clips::with_suggestion)?;
+    if manifest.sources.is_empty() {
+        return Err(Diagnostic::new("sources", "it is empty, so there is nothing to bake").into());
+    }
+    let added = manifest.sources.iter().enumerate().map(|(index, source)| {
+        sources::add(source, &format!("sources[{index}]"), path, options, assembly)
+    });
+    Error::check_all(added)?;
+    assembly.add_document(manifest.document(), path);
+    assembly.build()?;
+
+    let imported = &mut assembly.imported;
+    settings::apply(&manifest, imported)?;
+    Error::check_all(manifest.graphs.iter().enumerate().map(|(index, file)| {
+        let file = beside(path, file);
+        imported.files.push(file.clone());
+        require_file(&file, &format!("graphs[{index}]"))?;
+        imported.graphs.push(GraphSource::read(file)?);
+        Ok(())
+    }))
+}
+
+/// A path from a manifest, which may have been written on Windows.
+fn beside(manifest: &Path, file: &str) -> PathBuf {
+    manifest.parent().unwrap_or(Path::new("")).join(file.replace('\\', "/"))
+}
+
+/// A missing file is the manifest's mistake, so it is reported there, with the likeliest meaning.
+fn require_file(path: &Path, place: &str) -> Result<(), Diagnostic> {
+    if !matches!(path.try_exists(), Ok(false)) {
+        return Ok(());
+    }
+    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut neighbours: Vec<String> =
+        entries.map(|entry| path.with_file_name(entry.file_name()).display().to_string()).collect();
+    neighbours.sort();
+    let name = path.display().to_string();
+    Err(Diagnostic::new(place, unknown_name("file", &name, neighbours.iter().map(String::as_str))))
+}
+
+/// Whether each of `names` fits any of the `patterns` listed at `place`.
+fn selection<'a>(
+    kind: &str,
+    patterns: &[String],
+    place: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Vec<bool>, Error> {
+    let mut selected = vec![false; names.clone().count()];
+    Error::check_all(patterns.iter().enumerate().map(|(index, pattern)| {
+        let found = pattern::select(kind, pattern, names.clone());
+        let found = found.map_err(|cause| Diagnostic::new(format!("{place}[{index}]"), cause))?;
+        found.into_iter().for_each(|index| selected[index] = true);
+        Ok(())
+    }))?;
+    Ok(selected)
+}

@@ -1,0 +1,71 @@
+//! What a manifest says of the finished model: its joints, its root motion and its tolerances.
+
+use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
+
+use super::selection;
+use crate::model::{Model, Tolerances};
+use crate::promise::check_tolerance;
+use crate::{Diagnostic, Error, Imported, RootAxes, edit};
+
+pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), Error> {
+    let model = &mut imported.model;
+    remove_joints(&manifest.joints, model)?;
+    let rules = manifest.tolerances.iter().enumerate();
+    Error::check_all(
+        rules.map(|(index, rule)| tolerate(rule, &format!("tolerances[{index}]"), model)),
+    )?;
+    manifest.tolerance.map(check_tolerance).transpose()?;
+    imported.tolerance = manifest.tolerance;
+    imported.root_motion =
+        manifest.root_motion.as_ref().map(|root| root_motion(root, model)).transpose()?;
+    Ok(())
+}
+
+fn joint_names(model: &Model) -> impl Iterator<Item = &str> + Clone {
+    model.joints.iter().map(|joint| joint.name.as_str())
+}
+
+/// Whether each joint fits one of the patterns, or hangs from one that does.
+fn branches(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
+    let mut selected = selection("joint", patterns, place, joint_names(model))?;
+    for (index, joint) in model.joints.iter().enumerate() {
+        selected[index] |= joint.parent.is_some_and(|parent| selected[parent]);
+    }
+    Ok(selected)
+}
+
+fn remove_joints(joints: &Joints, model: &mut Model) -> Result<(), Error> {
+    let kept = selection("joint", &joints.keep, "joints.keep", joint_names(model))?;
+    let removed = branches(&joints.remove, "joints.remove", model)?;
+    let wanted = kept.into_iter().zip(removed).map(|(kept, removed)| kept || !removed);
+    edit::prune(model, wanted.collect())
+        .map_err(|cause| Diagnostic::new("joints.remove", cause).into())
+}
+
+fn tolerate(rule: &Tolerance, place: &str, model: &mut Model) -> Result<(), Error> {
+    let metres = rule.tolerance;
+    check_tolerance(metres)
+        .map_err(|problem| Diagnostic::new(format!("{place}.tolerance"), problem.cause))?;
+    let (all, names) = (["*".to_owned()], model.clips.iter().map(|clip| clip.name.as_str()));
+    let clips =
+        selection("clip", rule.clips.as_deref().unwrap_or(&all), &format!("{place}.clips"), names)?;
+    let joints =
+        rule.joints.as_ref().map(|joints| branches(joints, &format!("{place}.joints"), model));
+    let joints = joints.transpose()?;
+
+    for (clip, _) in model.clips.iter_mut().zip(clips).filter(|&(_, selected)| selected) {
+        match &joints {
+            Some(joints) => {
+                let selected = (0..joints.len()).filter(|&joint| joints[joint]);
+                clip.tolerances.joints.extend(selected.map(|joint| (joint, metres)));
+            }
+            None => clip.tolerances = Tolerances { clip: Some(metres), ..Tolerances::default() },
+        }
+    }
+    Ok(())
+}
+
+fn root_motion(root: &RootMotion, model: &Model) -> Result<(String, RootAxes), Diagnostic> {
+    model.find_joint(&root.joint).map_err(|cause| Diagnostic::new("root_motion.joint", cause))?;
+    Ok((root.joint.clone(), root.axes.as_deref().map_or(RootAxes::ALL, RootAxes::from)))
+}

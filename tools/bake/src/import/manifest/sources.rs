@@ -1,0 +1,97 @@
+//! Reading one source of a manifest, and choosing, naming and retargeting its clips.
+
+use std::path::Path;
+
+use throng_formats::source::manifest as entry;
+
+use super::{beside, require_file, selection};
+use crate::import::assembly::Assembly;
+use crate::import::{ImportOptions, Source};
+use crate::model::Model;
+use crate::{Diagnostic, Error, Retarget, Retargeted, builder};
+
+/// `place` is where the source is listed, and `defaults` are for what it does not say.
+pub(super) fn add(
+    source: &entry::Source,
+    place: &str,
+    manifest: &Path,
+    defaults: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<(), Error> {
+    let refuse = |field: &str, cause: &str| Diagnostic::new(format!("{place}.{field}"), cause);
+    let path = beside(manifest, &source.file);
+    // Noted even if it is missing, for whoever is waiting to try again.
+    assembly.imported.files.push(path.clone());
+    require_file(&path, &format!("{place}.file"))?;
+    let options = ImportOptions {
+        keep_space: source.keep_space.unwrap_or(defaults.keep_space),
+        scale: source.scale.or(defaults.scale),
+    };
+    options.check().map_err(|problem| refuse("scale", &problem.cause))?;
+
+    let mut model = match assembly.read(&path, options)? {
+        Source::Model(model) => model,
+        Source::Clips(document) => {
+            if *source != (entry::Source { file: source.file.clone(), ..Default::default() }) {
+                return Err(refuse("file", "it is a clip document, which takes no settings").into());
+            }
+            assembly.add_document(document, &path);
+            return Ok(());
+        }
+        Source::Manifest(_) => return Err(refuse("file", "a manifest cannot be a source").into()),
+    };
+
+    let names = model.clips.iter().map(|clip| clip.name.as_str());
+    let only =
+        source.only.as_ref().map(|only| selection("clip", only, &format!("{place}.only"), names));
+    let taken = only.transpose()?;
+    if let Some(settings) = &source.retarget {
+        let no_rig = || refuse("retarget", "there is no rig to retarget to: list that first");
+        let rig = assembly.rig.as_ref().ok_or_else(no_rig)?;
+        let retargeted = retarget(settings, &model, rig);
+        let retargeted = retargeted.map_err(|error| error.under(&format!("{place}.retarget")))?;
+        assembly.warn(retargeted.warnings, &path);
+        model = retargeted.model;
+    }
+    if let Some(mut taken) = taken.map(Vec::into_iter) {
+        model.clips.retain(|_| taken.next() == Some(true));
+    }
+    name_clips(source, &mut model).map_err(|cause| refuse("name", &cause))?;
+    assembly.add_model(model, &path);
+    Ok(())
+}
+
+fn retarget(settings: &entry::Retarget, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
+    let mut retarget = Retarget::new();
+    for (joint, leader) in &settings.joints {
+        retarget = match leader {
+            Some(leader) => retarget.follow(joint, leader),
+            None => retarget.ignore(joint),
+        };
+    }
+    if let Some(seconds) = settings.neutral_time {
+        let time = builder::time(seconds).map_err(|cause| Diagnostic::new("", cause))?;
+        retarget = retarget.neutral_at(time);
+    }
+    retarget.apply(source, rig)
+}
+
+fn name_clips(source: &entry::Source, model: &mut Model) -> Result<(), String> {
+    let old_names: Vec<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
+    if source.name.is_some() && old_names.len() != 1 {
+        return Err(format!(
+            "it names one clip, but the file gives {old_names:?}: choose with `only`"
+        ));
+    }
+    for clip in &mut model.clips {
+        let mentions = clip.links.names_mut().chain([&mut clip.name]);
+        for mention in mentions.filter(|mention| old_names.contains(mention)) {
+            let name = source.name.as_ref().unwrap_or(mention);
+            *mention = match &source.library {
+                Some(library) => format!("{library}/{name}"),
+                None => name.clone(),
+            };
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! Finding one's way about a rig.
+
+use glam::DVec3;
+use throng_formats::unknown_name;
+
+use super::Model;
+
+impl Model {
+    /// The index of the joint with this name, or what to tell whoever asked for it.
+    pub(crate) fn find_joint(&self, name: &str) -> Result<usize, String> {
+        let names = || self.joints.iter().map(|joint| joint.name.as_str());
+        names().position(|other| other == name).ok_or_else(|| unknown_name("joint", name, names()))
+    }
+
+    /// A joint's parent, that one's parent, and so on.
+    pub(crate) fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.joints[joint].parent, |&joint| self.joints[joint].parent)
+    }
+
+    pub(crate) fn is_below(&self, joint: usize, ancestor: usize) -> bool {
+        self.ancestors(joint).any(|other| other == ancestor)
+    }
+
+    /// The longest side of the box round the resting joints.
+    pub(crate) fn rest_size(&self) -> f64 {
+        let rest = self.model_space(&self.rest_pose().joints);
+        let positions = || rest.iter().map(|joint| joint.translation);
+        let bounds = positions().reduce(DVec3::max).zip(positions().reduce(DVec3::min));
+        bounds.map_or(0.0, |(high, low)| (high - low).max_element())
+    }
+}

@@ -1,0 +1,64 @@
+//! Bending the resting rig into the source's rest pose, such as from an A into a T.
+//!
+//! Only limbs are aimed. Where two spines, clavicles or feet differ at rest, that is how the
+//! characters are built, and copying it would make the rig stoop, shrug or stand on its heels.
+
+use glam::DQuat;
+
+use super::humanoid::{MIDDLE_FINGER, Part};
+use super::pairing::Pairing;
+use super::posture::Posture;
+use super::space::Space;
+use crate::model::{Keyable, Model};
+
+/// For each joint of the rig, the turn in model space that takes it from its rest to the source's.
+pub(super) fn swings(
+    rig: &Model,
+    pairing: &Pairing,
+    space: &Space,
+    [theirs, ours]: &[Posture; 2],
+) -> Vec<DQuat> {
+    let mut followers = vec![Vec::new(); rig.joints.len()];
+    for pair in pairing.pairs() {
+        if let Some(ancestor) = pairing.led_ancestor(rig, pair.0) {
+            followers[ancestor].push(pair);
+        }
+    }
+
+    let mut swings: Vec<DQuat> = Vec::with_capacity(rig.joints.len());
+    for (joint, parent) in rig.joints.iter().map(|joint| joint.parent).enumerate() {
+        let inherited = parent.map_or(DQuat::IDENTITY, |parent| swings[parent]);
+        let only_follower =
+            followers[joint].first().copied().filter(|_| followers[joint].len() == 1);
+        let aimed_at = |tip: Option<(usize, usize)>| {
+            let (tip, their_tip) = tip?;
+            let from = (inherited * ours.between(joint, tip)).try_normalize()?;
+            let to = (space.turn * theirs.between(pairing.leaders[joint]?, their_tip))
+                .try_normalize()?;
+            Some(DQuat::from_rotation_arc(from, to) * inherited)
+        };
+        let swing = match pairing.parts[joint] {
+            Some(Part::Hips) => Some(space.heading),
+            Some(Part::UpperArm(half)) => aimed_at(pairing.pair_of(Part::LowerArm(half))),
+            Some(Part::LowerArm(half)) => aimed_at(pairing.pair_of(Part::Hand(half))),
+            Some(Part::Hand(half)) => aimed_at(pairing.pair_of(Part::Finger(half, MIDDLE_FINGER))),
+            Some(Part::UpperLeg(half)) => aimed_at(pairing.pair_of(Part::LowerLeg(half))),
+            Some(Part::LowerLeg(half)) => aimed_at(pairing.pair_of(Part::Foot(half))),
+            Some(Part::Finger(..)) => aimed_at(only_follower),
+            // A foot rolls outwards with a splayed leg, but stays level under a bent knee.
+            Some(Part::Foot(_)) => {
+                let leg = space.heading.conjugate() * inherited;
+                let roll = leg.xyz().project_onto(space.forward).extend(leg.w);
+                Some(space.heading * DQuat::from_vec4(roll).normalized())
+            }
+            Some(_) => None,
+            // Any other chain is a limb or a tail, once it has branched off from something.
+            None => {
+                let branched = rig.ancestors(joint).any(|ancestor| followers[ancestor].len() > 1);
+                aimed_at(only_follower.filter(|_| branched))
+            }
+        };
+        swings.push(swing.unwrap_or(inherited));
+    }
+    swings
+}

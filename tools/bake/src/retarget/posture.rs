@@ -1,0 +1,36 @@
+//! A pose, as seen in model space.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use crate::model::{Model, Transform, orientation_of};
+
+pub(super) struct Posture {
+    pub(super) locals: Vec<Transform>,
+    /// The space that each local transform is in.
+    pub(super) bases: Vec<DAffine3>,
+}
+
+impl Posture {
+    pub(super) fn new(model: &Model, locals: Vec<Transform>) -> Self {
+        let placed = model.model_space(&locals);
+        let joints = model.joints.iter();
+        let bases = joints.map(|joint| joint.base(joint.parent.map(|parent| &placed[parent])));
+        Self { bases: bases.collect(), locals }
+    }
+
+    pub(super) fn position(&self, joint: usize) -> DVec3 {
+        self.bases[joint].transform_point3(self.locals[joint].translation)
+    }
+
+    pub(super) fn orientation(&self, joint: usize) -> DQuat {
+        orientation_of(self.bases[joint].matrix3) * self.locals[joint].rotation
+    }
+
+    pub(super) fn between(&self, from: usize, to: usize) -> DVec3 {
+        self.position(to) - self.position(from)
+    }
+
+    pub(super) fn midpoint(&self, [a, b]: [usize; 2]) -> DVec3 {
+        self.position(a).midpoint(self.position(b))
+    }
+}

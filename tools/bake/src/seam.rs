@@ -1,0 +1,42 @@
+//! Finding the jump that a clip makes when it loops.
+
+use crate::model::{Clip, Side};
+use crate::promise::Promise;
+use crate::{Diagnostic, LoopMode, Time};
+
+/// A jump of the skin shows from this many metres, on a rig of ordinary size.
+const VISIBLE_JUMP: f64 = 0.005;
+/// So does a jump of this much in a morph weight.
+const VISIBLE_WEIGHT: f64 = 0.05;
+
+/// Says so if a clip loops and, root motion apart, ends visibly far from where it starts.
+pub(crate) fn visible_seam(promise: &Promise<'_>, clip: &Clip) -> Option<Diagnostic> {
+    let jump = (clip.loop_mode == LoopMode::Linear).then(|| largest_jump(promise, clip))??;
+    Some(Diagnostic::in_clip(clip, format!("its loop has a visible seam: {jump}")))
+}
+
+fn largest_jump(promise: &Promise<'_>, clip: &Clip) -> Option<String> {
+    let model = promise.model;
+    let [start, end] =
+        [Time::ZERO, clip.length].map(|time| promise.moment(clip, time, Side::After).pose);
+
+    let placed = promise.gauges(&start).into_iter().zip(model.model_space(&end.joints));
+    let jumps = placed.map(|(gauge, at_end)| gauge.error(&at_end)).zip(&model.joints);
+    if let Some((jump, joint)) =
+        largest(jumps).filter(|jump| jump.0 > VISIBLE_JUMP * promise.growth)
+    {
+        return Some(format!(
+            "{:?} jumps {jump:.3} units. Trim it to a whole cycle, and take any travel as root motion",
+            joint.name
+        ));
+    }
+
+    let sets = model.morph_sets.iter().flat_map(|set| set.rest.iter().map(|_| &set.name));
+    let jumps = start.morph_weights.iter().zip(&end.morph_weights).map(|(a, b)| (a - b).abs());
+    let (jump, set) = largest(jumps.zip(sets)).filter(|jump| jump.0 > VISIBLE_WEIGHT)?;
+    Some(format!("a morph weight of {set:?} jumps by {jump:.2}"))
+}
+
+fn largest<T>(jumps: impl Iterator<Item = (f64, T)>) -> Option<(f64, T)> {
+    jumps.max_by(|a, b| a.0.total_cmp(&b.0))
+}

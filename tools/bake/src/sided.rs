@@ -1,0 +1,62 @@
+//! Reading left and right out of names, however a rig spells them.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+
+/// One half of a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Half {
+    Left,
+    Right,
+}
+
+/// A name without its namespace, case and punctuation, and with its side set apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SidedName {
+    pub(crate) side: Option<Half>,
+    pub(crate) words: Vec<String>,
+}
+
+impl SidedName {
+    /// `mixamorig:LeftUpLeg`, `up_leg.L` and `lUpLeg` all give the left `up` `leg`.
+    pub(crate) fn new(name: &str) -> Self {
+        let (mut side, mut words) = (None, Vec::new());
+        for word in without_namespace(name).to_snake_case().split('_') {
+            let (found, rest) = split_side(word).filter(|_| side.is_none()).unzip();
+            side = side.or(found);
+            words
+                .extend(Some(rest.unwrap_or(word)).filter(|word| !word.is_empty()).map(Into::into));
+        }
+        Self { side, words }
+    }
+}
+
+fn split_side(word: &str) -> Option<(Half, &str)> {
+    match word {
+        "l" => Some((Half::Left, "")),
+        "r" => Some((Half::Right, "")),
+        _ => (word.strip_prefix("left").map(|rest| (Half::Left, rest)))
+            .or(word.strip_prefix("right").map(|rest| (Half::Right, rest))),
+    }
+}
+
+pub(crate) fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
+}
+
+/// The indices of each left name and its right one, in order of the left. A name that could pair
+/// with several pairs with none.
+pub(crate) fn pairs<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<[usize; 2]> {
+    let mut by_stem: HashMap<String, [Vec<usize>; 2]> = HashMap::new();
+    for (index, name) in names.into_iter().enumerate() {
+        if let SidedName { side: Some(side), words } = SidedName::new(name) {
+            by_stem.entry(words.concat()).or_default()[side as usize].push(index);
+        }
+    }
+    let unambiguous =
+        by_stem.into_values().filter(|sides| sides.iter().all(|side| side.len() == 1));
+    let mut pairs: Vec<_> = unambiguous.map(|sides| sides.map(|side| side[0])).collect();
+    pairs.sort_unstable();
+    pairs
+}

@@ -1,0 +1,87 @@
+//! Renaming, trimming, splitting, looping and mirroring through a manifest.
+
+use glam::DVec3;
+use serde_json::json;
+use throng_bake::LoopMode;
+
+use crate::figure::{ACTOR, HAND, assert_near, assert_same, at, clip, posed, times};
+use crate::folder::{Folder, ROUNDING, assert_mentions};
+
+#[test]
+fn a_renamed_clip_has_the_same_poses() {
+    let model = Folder::new().model(json!({"rename": [{"from": "dance", "to": "jig"}]}));
+    assert_same(
+        &posed(&model, "jig", at(0.8)),
+        &posed(&ACTOR.dancing(), "dance", at(0.8)),
+        ROUNDING,
+    );
+}
+
+#[test]
+fn a_take_is_split_by_seconds_or_by_frames_and_then_removed() {
+    let model = Folder::new().model(json!({
+        "clips": [
+            {"name": "first", "from": "dance", "trim": {"end": 0.8}},
+            {"name": "second", "from": "dance", "trim": {"start": 24, "end": 51, "fps": 30}},
+        ],
+        "remove": ["dance"],
+    }));
+    assert_eq!(model.clips.len(), 2);
+    for (name, start, length) in [("first", 0.0, 0.8), ("second", 0.8, 0.9)] {
+        assert_eq!(clip(&model, name).length, at(length));
+        for time in times(at(length)) {
+            let expected = posed(&ACTOR.dancing(), "dance", time + at(start));
+            assert_same(&posed(&model, name, time), &expected, ROUNDING);
+        }
+    }
+}
+
+#[test]
+fn a_copy_is_of_the_clip_as_edited() {
+    let model = Folder::new().model(json!({
+        "clips": [{"name": "other way", "from": "dance", "mirror": true}],
+        "edit": [
+            {"name": "dance", "trim": {"start": 1}, "calls": [{"time": 0.25, "name": "clap"}]},
+            {"name": "other way", "loop": "ping_pong"},
+        ],
+    }));
+    let copy = clip(&model, "other way");
+    assert_eq!(
+        (copy.length, copy.events[0].time, copy.loop_mode),
+        (at(1.0), at(0.25), LoopMode::PingPong)
+    );
+    let left = posed(&ACTOR.dancing(), "dance", at(1.3))[ACTOR.limb(0, HAND)].translation;
+    let right = posed(&model, "other way", at(0.3))[ACTOR.limb(1, HAND)].translation;
+    assert_near(right, left.reflect(DVec3::X), ROUNDING);
+}
+
+#[test]
+fn in_a_loop_the_last_key_leads_back_to_the_first() {
+    let hips = |mode| {
+        let tracks = json!([{"translation": "Hips", "keys": [[0, [0, 1, 0]], [1, [0, 1, 3]]]}]);
+        let model = Folder::new()
+            .model(json!({"edit": [{"name": "dance", "loop": mode, "tracks": tracks}]}));
+        posed(&model, "dance", at(1.5))[0].translation.z
+    };
+    assert_eq!([hips("none"), hips("linear")], [3.0, 1.5]);
+}
+
+#[test]
+fn a_visible_seam_is_warned_of_unless_it_is_root_motion() {
+    let folder = Folder::new();
+    let warnings = |mode: &str, hips_end: [f64; 3], axes: &[&str]| {
+        let tracks = json!([{"translation": "Hips", "keys": [[0, [0, 1, 0]], [1, hips_end]]}]);
+        let imported = folder.try_import(json!({
+            "clips": [{"name": "walk", "loop": mode, "tracks": tracks}],
+            "root_motion": {"joint": "Hips", "axes": axes},
+        }));
+        folder.messages(&imported.unwrap().baker().bake().unwrap().warnings)
+    };
+    assert_mentions(
+        &warnings("linear", [0.0, 1.0, 2.0], &[]),
+        &["\"walk\"", "visible seam", "2.000"],
+    );
+    assert_mentions(&warnings("linear", [0.0, 1.02, 2.0], &["z"]), &["visible seam", "0.020"]);
+    assert_eq!(warnings("linear", [0.0, 1.002, 2.0], &["z"]), "");
+    assert_eq!(warnings("ping_pong", [0.0, 1.0, 2.0], &[]), "");
+}

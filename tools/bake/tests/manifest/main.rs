@@ -1,0 +1,13 @@
+//! Manifests, and what each of their operations does to a pose.
+
+mod clips;
+mod corpus;
+mod errors;
+mod figure;
+mod folder;
+mod mirror;
+mod namings;
+mod retarget;
+mod settings;
+mod sources;
+mod trim;

@@ -1,0 +1,32 @@
+//! The list of what an archive was made from, in the syntax that make and ninja share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+/// The archive depends on every source. Each of those also gets an empty rule, so that make goes
+/// on when one has been deleted along with its mention.
+pub fn render(archive: &Path, sources: &[PathBuf]) -> Result<String> {
+    let sources: Vec<String> = sources.iter().map(|path| escape(path)).collect::<Result<_>>()?;
+    let needed: String = sources.iter().map(|source| format!(" \\\n  {source}")).collect();
+    let empty_rules: String = sources.iter().map(|source| format!("{source}:\n")).collect();
+    Ok(format!("{}:{needed}\n{empty_rules}", escape(archive)?))
+}
+
+fn escape(path: &Path) -> Result<String> {
+    let text = path.to_str().with_context(|| format!("{path:?} is not UTF-8"))?;
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            std::path::MAIN_SEPARATOR => escaped.push('/'),
+            ' ' | '#' | ':' => escaped.extend(['\\', character]),
+            '$' => escaped.push_str("$$"),
+            // Make would read these as syntax, and ninja has no way to escape them.
+            ';' | '|' | '=' | '\\' | '\0'..='\x1f' => {
+                bail!("{path:?} has a {character:?}, which a depfile cannot hold")
+            }
+            _ => escaped.push(character),
+        }
+    }
+    Ok(escaped)
+}

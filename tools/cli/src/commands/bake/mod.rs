@@ -1,0 +1,151 @@
+mod depfile;
+mod watch;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressStyle};
+use throng_bake::{Baked, GraphSource, Imported, RootAxes};
+use throng_formats::source::manifest::Axis;
+
+use self::watch::Watch;
+use super::machine::{MAX_THREADS, in_pool};
+use super::space::{SpaceArgs, positive};
+use super::{report, warn};
+
+/// A bake that is over sooner shows no progress bar.
+const QUICK: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A manifest; or models and JSON clip documents. The first model gives the rig; the others add
+    /// clips, matched by joint name
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The archive to write. An existing file is replaced only if the bake succeeds
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// A state machine in JSON; may be repeated
+    #[arg(long = "graph", value_name = "FILE")]
+    graphs: Vec<PathBuf>,
+    /// How far skin may stray at source keys, in metres; ten times as far between them [default:
+    /// the manifest's, or 0.0001]
+    #[arg(long, value_name = "METRES", value_parser = positive)]
+    tolerance: Option<f64>,
+    /// Take this joint's movement out of the poses, as root motion
+    #[arg(long, value_name = "JOINT")]
+    root_motion: Option<String>,
+    /// Take only these parts of it, such as x,z,yaw for a hip [default: all]
+    #[arg(long, value_name = "AXES", value_delimiter = ',', requires = "root_motion", value_parser = axis())]
+    root_axes: Option<Vec<Axis>>,
+    #[command(flatten)]
+    space: SpaceArgs,
+    /// Also write the list of every file read, for make or ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// Bake again whenever a file that was read changes, until interrupted
+    #[arg(long)]
+    watch: bool,
+    /// Threads to work on, which never changes the archive [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+}
+
+fn axis() -> impl TypedValueParser<Value = Axis> {
+    PossibleValuesParser::new(["x", "y", "z", "yaw", "rotation", "scale"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
+    loop {
+        let started = SystemTime::now();
+        let mut files = Vec::new();
+        match in_pool(args.threads, || bake(&args, &mut files)) {
+            Ok(summary) => writeln!(out, "{summary}")?,
+            Err(error) if args.watch => report(&error),
+            Err(error) => return Err(error),
+        }
+        if !args.watch {
+            return Ok(());
+        }
+        let count = files.len();
+        let watch = Watch::new(files, started);
+        let _ = writeln!(io::stderr(), "watching {count} files");
+        watch.wait();
+    }
+}
+
+/// Bakes once, and returns a summary. Even if it fails, `files` gets those that it depended on.
+fn bake(args: &Args, files: &mut Vec<PathBuf>) -> Result<String> {
+    let started = Instant::now();
+    let imported = throng_bake::import_with(&args.inputs, args.space.into());
+    let read = imported.as_ref().map_or_else(|error| error.files(), |imported| &imported.files);
+    files.extend(read.iter().chain(&args.graphs).cloned());
+    let imported = with_flags(imported?, args)?;
+    warn(&imported.warnings);
+
+    for written in [&args.output].into_iter().chain(&args.depfile) {
+        let overwrites = files.iter().any(|source| same_file(source, written));
+        ensure!(!overwrites, "{}: the output is also an input", written.display());
+    }
+    let baked =
+        with_progress(&imported, started).map_err(|error| error.in_file(&args.inputs[0]))?;
+    warn(&baked.warnings);
+
+    // First, so that a failure never leaves an archive that looks up to date.
+    if let Some(path) = &args.depfile {
+        let name = || format!("{}: cannot be written", path.display());
+        ensure!(
+            !same_file(path, &args.output),
+            "{}: the depfile is also the archive",
+            path.display()
+        );
+        fs::write(path, depfile::render(&args.output, files).with_context(name)?)
+            .with_context(name)?;
+    }
+    baked.write(&args.output)?;
+    Ok(format!(
+        "{}: {} joints, {} clips, {} graphs; {} bytes in {:.2} s",
+        args.output.display(),
+        imported.model.joints.len(),
+        imported.model.clips.len(),
+        imported.graphs.len(),
+        baked.bytes.len(),
+        started.elapsed().as_secs_f64(),
+    ))
+}
+
+/// Flags add to a manifest's graphs, and replace its settings.
+fn with_flags(mut imported: Imported, args: &Args) -> Result<Imported> {
+    for graph in &args.graphs {
+        imported.graphs.push(GraphSource::read(graph)?);
+    }
+    imported.tolerance = args.tolerance.or(imported.tolerance);
+    if let Some(joint) = &args.root_motion {
+        let axes = args.root_axes.as_deref().map_or(RootAxes::ALL, RootAxes::from);
+        imported.root_motion = Some((joint.clone(), axes));
+    }
+    Ok(imported)
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+fn with_progress(imported: &Imported, started: Instant) -> Result<Baked, throng_bake::Error> {
+    let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} clips, {eta} left");
+    let bar = ProgressBar::new(imported.model.clips.len() as u64)
+        .with_style(style.expect("the template is valid"));
+    let progress = |done: usize| {
+        if started.elapsed() > QUICK {
+            bar.set_position(done as u64);
+        }
+    };
+    let baked = imported.baker().on_progress(&progress).bake();
+    bar.finish_and_clear();
+    baked
+}

@@ -1,0 +1,122 @@
+//! Manifests, from `bake` to the poses that the archive gives.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use serde_json::{Value, json};
+
+use crate::fixture::sources;
+use crate::harness::{Scratch, assert_close, assert_mentions, items, number, numbers};
+
+/// Bakes `hero.throng` from a manifest over `rig.gltf`.
+#[track_caller]
+fn bake(scratch: &Scratch, mut manifest: Value) {
+    manifest["sources"] = json!([{"file": "rig.gltf"}]);
+    scratch.write("hero.json", format!("{manifest:#}"));
+    scratch.throng("bake hero.json -o hero.throng").text();
+}
+
+/// A clip in which the arm trembles, so that its size depends on the tolerance.
+fn tremble(name: &str) -> Value {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let keys =
+        (0..=120).map(|key| json!([f64::from(key) / 120.0, [rng.f64(), rng.f64(), rng.f64()]]));
+    json!({"name": name, "tracks": [{"translation": "arm", "keys": Vec::from_iter(keys)}]})
+}
+
+#[test]
+fn a_manifest_gives_the_same_archive_as_flags_and_verifies() {
+    let scratch = sources();
+    bake(
+        &scratch,
+        json!({"graphs": ["graph.json"], "root_motion": {"joint": "root"}, "tolerance": 0.002}),
+    );
+    scratch
+        .throng(
+            "bake rig.gltf --graph graph.json --root-motion root --tolerance 0.002 -o flags.throng",
+        )
+        .text();
+    assert_eq!(scratch.read("hero.throng"), scratch.read("flags.throng"));
+    assert_eq!(scratch.throng("verify hero.throng hero.json --json").json()["ok"], true);
+
+    scratch.throng("bake hero.json --tolerance 0.5 --root-motion arm -o hero.throng").text();
+    let contents = scratch.throng("inspect hero.throng --json").json();
+    assert_eq!([&contents["tolerance"], &contents["root_motion"]], [&json!(0.5), &json!("arm")]);
+}
+
+#[test]
+fn ground_travel_and_yaw_leave_the_pose_and_the_bob_stays() {
+    let scratch = sources();
+    let tracks = json!([
+        {"translation": "root", "keys": [[0, [0, 0, 0]], [1, [3, 0.25, 4]]]},
+        {"rotation": "root", "keys": [[0, [0, 0, 0, 1]], [1, [0, FRAC_1_SQRT_2, 0, FRAC_1_SQRT_2]]]},
+    ]);
+    let root_motion = json!({"joint": "root", "axes": ["x", "z", "yaw"]});
+    bake(
+        &scratch,
+        json!({"clips": [{"name": "veer", "tracks": tracks}], "root_motion": root_motion}),
+    );
+
+    let pose = scratch.throng("sample hero.throng --clip veer --time 1 --json").json();
+    assert_close(
+        &numbers(&pose["joints"]["root"]),
+        &[1., 0., 0., 0., 0., 1., 0., 0.25, 0., 0., 1., 0.],
+        1e-4,
+    );
+    let ticks = scratch.throng("trace hero.throng --clip veer --ticks 61 --json").json_lines();
+    let total = |part: &str, measure: fn(&[f64]) -> f64| -> f64 {
+        ticks.iter().map(|tick| measure(&numbers(&tick["root_motion"][part]))).sum()
+    };
+    let distance = total("translation", |step| step[0].hypot(step[2]));
+    let degrees = total("rotation", |turn| 2.0 * turn[1].asin().to_degrees());
+    assert_close(&[distance, degrees], &[5.0, 90.0], 1e-2);
+}
+
+#[test]
+fn a_clip_or_a_joint_is_held_to_its_own_tolerance() {
+    let scratch = sources();
+    let with = |tolerance: f64, rules: Value| {
+        bake(
+            &scratch,
+            json!({"clips": [tremble("a"), tremble("b")], "remove": ["W*"], "tolerance": tolerance, "tolerances": rules}),
+        );
+        let report = scratch.throng("verify hero.throng hero.json --json").json();
+        let contents = scratch.throng("inspect hero.throng --json").json();
+        let sizes =
+            Vec::from_iter(items(&contents["clips"]).iter().map(|clip| number(&clip["bytes"])));
+        (number(&report["max_error_at_keys"]), sizes)
+    };
+    let (fine_error, fine) = with(1e-4, json!([]));
+    let (coarse_error, coarse) = with(0.05, json!([]));
+    assert!(fine_error <= 1e-4 && coarse_error > 1e-3 && coarse[1] < fine[1]);
+
+    assert_eq!(
+        with(1e-4, json!([{"clips": ["b"], "tolerance": 0.05}])),
+        (coarse_error, vec![fine[0], coarse[1]])
+    );
+    assert_eq!(with(0.05, json!([{"joints": ["arm"], "tolerance": 1e-4}])), (fine_error, fine));
+}
+
+#[test]
+fn verify_finds_a_small_miss_beside_a_larger_error_that_is_allowed() {
+    let scratch = sources();
+    let manifest = |of_a: f64| json!({"clips": [tremble("a"), tremble("b")], "tolerance": 0.05, "tolerances": [{"clips": ["a"], "tolerance": of_a}]});
+    bake(&scratch, manifest(1e-3));
+    let coarser = scratch.read("hero.throng");
+    bake(&scratch, manifest(1e-5));
+    scratch.write("hero.throng", coarser);
+    let finished = scratch.throng("verify hero.throng hero.json");
+    assert_eq!(finished.status, Some(1));
+    assert_mentions(&finished.stderr, &["of 1.00e-5 allowed", "in \"a\""]);
+}
+
+#[test]
+fn a_skin_that_lost_a_joint_still_bakes_and_verifies() {
+    let scratch = sources();
+    bake(&scratch, json!({"joints": {"remove": ["arm"]}}));
+    let contents = scratch.throng("inspect hero.throng --json").json();
+    assert_eq!(
+        [&contents["joints"], &contents["skins"][0]["joints"]],
+        [&json!(["root"]), &json!([0, 0])]
+    );
+    scratch.throng("verify hero.throng hero.json").text();
+}
