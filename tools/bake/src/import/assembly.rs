@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
 
-use super::{ImportOptions, Imported, Source, clips, manifest, merge};
+use super::{Humanoid, ImportOptions, Imported, Source, clips, manifest, merge};
 use crate::model::Model;
 use crate::{Builder, Diagnostic, Error};
 
@@ -25,7 +25,12 @@ impl Assembly {
         let mut seen = HashSet::new();
         assembly.imported.files.retain(|file| seen.insert(file.clone()));
         match outcome {
-            Ok(()) => Ok(assembly.imported),
+            Ok(()) => {
+                // A buffer that was not needed may be absent, and a build that depended on it would
+                // never be up to date.
+                assembly.imported.files.retain(|file| file.exists());
+                Ok(assembly.imported)
+            }
             Err(error) => Err(error.after_reading(assembly.imported.files)),
         }
     }
@@ -35,7 +40,7 @@ impl Assembly {
             paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
         for path in paths {
             match self.read(path, options)? {
-                Source::Model(model) => self.add_model(model, path),
+                Source::Model { model, humanoid } => self.add_model(model, humanoid, path),
                 Source::Clips(document) => self.add_document(document, path),
                 Source::Manifest(text) if paths.len() == 1 => {
                     return manifest::carry_out(&text, path, options, self);
@@ -58,16 +63,16 @@ impl Assembly {
         options.check()?;
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
-        let source = super::read(path, &mut self.imported.files, &mut warnings);
+        let source = super::read(path, options, &mut self.imported.files, &mut warnings);
         self.warn(warnings, path);
         source.map_err(|problem| problem.in_file(path))
     }
 
-    pub(super) fn add_model(&mut self, model: Model, path: &Path) {
+    pub(super) fn add_model(&mut self, model: Model, humanoid: Humanoid, path: &Path) {
         let mut warnings = Vec::new();
         match &mut self.rig {
             Some(rig) => merge::add_clips(rig, model, &mut warnings),
-            None => self.rig = Some(model),
+            None => (self.rig, self.imported.humanoid) = (Some(model), humanoid),
         }
         self.warn(warnings, path);
     }

@@ -4,12 +4,15 @@ use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
 
+use super::{bvh, fbx};
 use crate::{Diagnostic, text};
 
 /// A format that can be imported.
 pub(super) enum Format {
     Gltf,
     Glb,
+    Fbx,
+    Bvh,
     Clips,
     Manifest,
 }
@@ -19,22 +22,26 @@ impl Format {
         if bytes.starts_with(b"glTF") {
             return Ok(Self::Glb);
         }
+        if fbx::is_binary(bytes) {
+            return Ok(Self::Fbx);
+        }
         let text = text::decode(bytes);
+        if fbx::is_ascii(&text) {
+            return Ok(Self::Fbx);
+        }
+        if bvh::is_bvh(&text) {
+            return Ok(Self::Bvh);
+        }
         let start = text.trim_start();
         if start.starts_with('{') {
             return Ok(Self::of_json(&text));
         }
         let cause = if start.is_empty() {
             "the file is empty"
-        } else if start.starts_with("Kaydara FBX Binary") || start.starts_with("; FBX") {
-            "this is an FBX file, which cannot be imported; export it as glTF 2"
-        } else if start.starts_with("HIERARCHY") {
-            "this is a BVH file, which cannot be imported; export it as glTF 2"
         } else if is_lfs_pointer(bytes) {
             LFS_POINTER
         } else {
-            "this is neither glTF nor a clip document, which start with `{`, nor GLB, which starts \
-             with `glTF`"
+            "this is not glTF, GLB, FBX, BVH, a clip document or a manifest"
         };
         Err(Diagnostic::new("", cause))
     }

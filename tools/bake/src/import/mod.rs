@@ -1,14 +1,18 @@
 //! Reading source files into a [`Model`].
 
 mod assembly;
+mod bvh;
 mod clips;
+mod fbx;
 mod format;
 mod gltf;
 mod manifest;
 mod merge;
 mod names;
 mod options;
+mod tree;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
@@ -25,6 +29,9 @@ use crate::{Baker, DEFAULT_TOLERANCE, Diagnostic, Error, GraphSource, RootAxes, 
 pub struct Imported {
     /// The rig of the first model, with the clips of all of them.
     pub model: Model,
+    /// If the first model is a VRM avatar or animation, the name of the joint for each human bone,
+    /// by its name in VRM 1.0, such as `leftUpperArm`.
+    pub humanoid: BTreeMap<String, String>,
     /// The graphs that a manifest lists.
     pub graphs: Vec<GraphSource>,
     /// The tolerance that a manifest sets.
@@ -49,25 +56,24 @@ impl Imported {
     }
 }
 
-/// Reads glTF 2 files, as JSON or GLB, and [clip documents](throng_formats::source::clips) into one
-/// model. A file's content decides its format.
+/// Reads glTF 2, FBX and BVH files and [clip documents](throng_formats::source::clips) into one
+/// model, in metres with Y up. A file's content decides its format.
 ///
-/// The first glTF file gives the rig: its joints are every skin joint and every node with a
-/// translation, rotation or scale channel. Later ones add their clips, matched to that rig by
+/// The first model gives the rig. Later ones add their clips, matched to that rig by
 /// the names of joints and morph sets. Then the clip documents are applied, in order. They need
 /// no rig unless they key its joints.
 ///
 /// A [manifest](throng_formats::source::manifest) lists such files, and must be the only path.
 ///
-/// A node with no name, or one that another node shares, is called `#` and its index, and so is
-/// an unnamed clip or skin. If names still clash, the first keeps it and the others get `_2`,
-/// `_3` and so on, with a warning.
+/// Whatever has no name is called `#` and its index, and so is a glTF node whose name another
+/// shares. If names still clash, the first keeps it and the others get `_2`, `_3` and so on, with
+/// a warning.
 ///
 /// # Errors
 ///
 /// Fails, naming the file, the place and the cause, if there is no file or one is unreadable,
-/// malformed or over a limit. Beside those in [`throng_formats::limits`], a file may decode to
-/// 2²⁵ numbers plus four for each byte of the buffers that its skins and animations use.
+/// malformed or over a limit. Beside those in [`throng_formats::limits`], there is one on what a
+/// file may expand to, which grows with its size.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
     import_with(paths, ImportOptions::default())
 }
@@ -81,24 +87,39 @@ pub fn import_with(paths: &[impl AsRef<Path>], options: ImportOptions) -> Result
     Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options)
 }
 
+/// As in [`Imported::humanoid`].
+type Humanoid = BTreeMap<String, String>;
+
 /// What one file holds.
 enum Source {
-    Model(Model),
+    Model {
+        model: Model,
+        humanoid: Humanoid,
+    },
     Clips(Document),
     /// Its text.
     Manifest(String),
 }
 
+impl From<Model> for Source {
+    fn from(model: Model) -> Self {
+        Self::Model { model, humanoid: BTreeMap::new() }
+    }
+}
+
 fn read(
     path: &Path,
+    options: ImportOptions,
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     let bytes = text::read_file(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     match Format::recognise(&bytes)? {
-        Format::Gltf => gltf::read_json(&bytes, folder, files, warnings).map(Source::Model),
-        Format::Glb => gltf::read_glb(&bytes, folder, files, warnings).map(Source::Model),
+        Format::Gltf => gltf::read_json(&bytes, folder, files, warnings),
+        Format::Glb => gltf::read_glb(&bytes, folder, files, warnings),
+        Format::Fbx => fbx::read(&bytes, options, warnings).map(Source::from),
+        Format::Bvh => bvh::read(&bytes, options, warnings).map(Source::from),
         Format::Clips => clips::parse(&bytes).map(Source::Clips),
         Format::Manifest => Ok(Source::Manifest(text::decode(&bytes).into())),
     }

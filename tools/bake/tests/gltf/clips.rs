@@ -120,12 +120,8 @@ fn a_channel_without_a_node_is_ignored() {
 
 #[test]
 fn channels_that_cannot_be_represented_are_skipped_but_keep_their_length() {
-    let pointer = json!({"KHR_animation_pointer": {"pointer": "/materials/0/alphaCutoff"}});
     for (target, reason) in [
-        (
-            json!({"path": "pointer", "extensions": pointer}),
-            "KHR_animation_pointer is not supported",
-        ),
+        (json!({"path": "pointer"}), "it has no pointer"),
         (json!({"path": "colour", "node": 0}), r#"its path "colour" is unknown"#),
         (json!({"path": "weights", "node": 0}), "node 0 has no morph targets"),
     ] {

@@ -89,37 +89,31 @@ fn what_animation_does_not_need_never_matters() {
         .with("/meshes", json!([{"primitives": [{"attributes": {"POSITION": 99}}]}]))
         .with("/nodes/0/mesh", json!(0));
     let buffer = file.push("buffers", json!({"uri": "absent.bin", "byteLength": 1000}));
-    let extensions = json!({"EXT_meshopt_compression": {}});
+    let extensions = json!({"EXT_meshopt_compression": {
+        "buffer": buffer, "byteLength": 4, "byteStride": 4, "count": 2, "mode": "ATTRIBUTES",
+    }});
     file.push("bufferViews", json!({"buffer": buffer, "byteLength": 8, "extensions": extensions}));
     file.push("nodes", json!({"name": "prop", "rotation": [0, 0, 0, 0]}));
     assert_eq!(file.model(), Gltf::slide().model());
 }
 
 #[test]
-fn meshopt_data_is_refused_unless_there_is_a_plain_copy() {
-    for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
-        let mut file = Gltf::slide().with("/bufferViews/1/extensions", json!({name: {}}));
-        assert_eq!(file.model(), Gltf::slide().model());
-
-        let refusal = format!(
-            "bufferViews[1]: is encoded with {name}, which is not supported; \
-             export the file without it"
-        );
-        assert_eq!(file.clone().with("/extensionsRequired", json!([name])).error(), refusal);
-        let placeholder = file.push("buffers", json!({"byteLength": 32}));
-        assert_eq!(file.with("/bufferViews/1/buffer", placeholder.into()).error(), refusal);
-    }
+fn a_view_in_an_unknown_encoding_is_refused_unless_there_is_a_plain_copy() {
+    let file = Gltf::slide().with("/bufferViews/1/extensions", json!({"ACME_zip": {}}));
+    assert_eq!(file.model(), Gltf::slide().model());
+    assert_eq!(
+        file.with("/extensionsRequired", json!(["ACME_zip"])).error(),
+        "bufferViews[1]: is encoded with ACME_zip, which is not supported; \
+         export the file without it"
+    );
 }
 
 #[test]
 fn other_formats_are_named() {
     for (content, cause) in [
         ("", "the file is empty"),
-        ("Kaydara FBX Binary  \0\x1a\0", "this is an FBX file"),
-        ("; FBX 7.5.0 project file", "this is an FBX file"),
-        ("\u{feff}HIERARCHY\r\nROOT Hips", "this is a BVH file"),
         ("version https://git-lfs.github.com/spec/v1\n", "this is a Git LFS pointer"),
-        ("PK\x03\x04", "this is neither glTF"),
+        ("PK\x03\x04", "this is not glTF, GLB, FBX"),
         (r#"{"nodes": []}"#, "asset.version: is missing"),
         (r#"{"name": "package"}"#, "name: there is no field named"),
         ("{}", "this is not glTF, and as a clip document it is empty"),
@@ -177,4 +171,15 @@ fn an_absent_file_or_none_at_all_is_an_error() {
     let error = import(&[folder.path().join("absent.glb")]).unwrap_err();
     assert!(messages(error.problems(), "absent.glb")[0].starts_with("cannot be read: "));
     assert_eq!(import(&[""; 0]).unwrap_err().to_string(), "there are no files to import");
+}
+
+#[test]
+fn the_files_read_include_buffers_but_not_absent_ones_that_are_not_needed() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["a.gltf", "keys.bin"].map(|name| folder.path().join(name));
+    let mut file = Gltf::slide().with("/buffers/0/uri", "keys.bin".into());
+    file.push("buffers", json!({"uri": "meshes.bin", "byteLength": 4}));
+    std::fs::write(&paths[0], file.json.to_string()).unwrap();
+    std::fs::write(&paths[1], file.buffer).unwrap();
+    assert_eq!(throng_bake::import(&paths[..1]).unwrap().files, paths);
 }

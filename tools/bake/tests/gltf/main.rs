@@ -2,8 +2,8 @@
 
 mod accessors;
 mod clips;
-mod corpus;
 mod errors;
+mod extensions;
 mod files;
 mod fixture;
 mod merging;

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use glam::Mat4;
 use serde_json::{Value, json};
 
+use crate::extensions::compressed_slide;
 use crate::fixture::{Gltf, U8, import_bytes};
 
 const ROUNDS: usize = 1500;
@@ -85,7 +86,11 @@ fn changed_json_values() {
 
 #[test]
 fn changed_bytes() {
-    let originals = [specimen().to_glb(), specimen().embedded().to_string().into()];
+    let originals = [
+        specimen().to_glb(),
+        specimen().embedded().to_string().into(),
+        compressed_slide("KHR_meshopt_compression").to_glb(),
+    ];
     survives(|rng| {
         let mut bytes = rng.choice(&originals).unwrap().clone();
         for _ in 0..rng.usize(1..=2) {

@@ -32,18 +32,24 @@ fn time(text: &str) -> Result<Time, &'static str> {
     seconds.and_then(Time::from_secs_f64).ok_or("it must be a number of seconds")
 }
 
+/// A property that came from a glTF animation pointer goes by that pointer.
+fn shown_as(path: &str) -> &str {
+    path.strip_prefix(".:").filter(|property| property.starts_with('/')).unwrap_or(path)
+}
+
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let clip = in_file(&args.archive, args.clip.map(|name| archive.clip(&name)).transpose())?;
     let pose = Poser::new(&archive, args.backend.into())?.pose(clip, args.time)?;
     let joints = archive.joints().map(|joint| joint.name).zip(&pose.joints);
     let morphs = archive.morph_sets().map(|set| (set.name, &pose.morph_weights[set.targets]));
+    let values = pose.values.iter().map(|(path, value)| (shown_as(path), value.clone()));
 
     if args.json {
         let pose = json!({
             "joints": Value::from_iter(joints.map(|(name, matrix)| (name, numbers(matrix)))),
             "morphs": Value::from_iter(morphs.map(|(name, weights)| (name, numbers(weights)))),
-            "properties": pose.values,
+            "properties": Value::from_iter(values),
         });
         return Ok(writeln!(out, "{pose}")?);
     }
@@ -54,7 +60,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     for (name, weights) in morphs {
         writeln!(out, "morphs of {name}: {weights:.4?}")?;
     }
-    for (path, value) in &pose.values {
+    for (path, value) in values {
         writeln!(out, "{path} = {value}")?;
     }
     Ok(())

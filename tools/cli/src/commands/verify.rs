@@ -6,7 +6,7 @@ use glam::DAffine3;
 use serde_json::{Value, json};
 use throng::Archive;
 use throng_bake::model::{Model, Transform};
-use throng_bake::{Accuracy, Sampled, Worst};
+use throng_bake::{Accuracy, ImportOptions, Sampled, Worst};
 use throng_cli::standard_crowd::to_mat4;
 
 use super::machine::BackendChoice;
@@ -40,10 +40,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         return Ok(writeln!(out, "{report}")?);
     }
 
-    let imported = throng_bake::import_with(&args.sources, args.space.into())?;
-    warn(&imported.warnings);
-    let poser = Poser::new(&archive, args.backend.into())?;
-    let accuracy = in_file(&args.archive, measure(&archive, &imported.model, poser))?;
+    let accuracy = measure_as_baked(&archive, &args)?;
     if args.json {
         writeln!(out, "{}", as_json(&accuracy))?;
     } else {
@@ -56,9 +53,32 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         }
     }
     if let Some(miss) = accuracy.misses().next() {
-        bail!("{}: it strays from its source: {}", args.archive.display(), describe(miss));
+        bail!(
+            "{}: it strays from its source, or was baked with another --scale: {}",
+            args.archive.display(),
+            describe(miss)
+        );
     }
     Ok(())
+}
+
+/// An archive does not record whether it was baked with `--keep-space`. So if it misses its sources
+/// in metres with Y up, it is measured in their own space too, and the closer result counts.
+fn measure_as_baked(archive: &Archive, args: &Args) -> Result<Accuracy> {
+    let against = |model: &Model| {
+        let poser = Poser::new(archive, args.backend.into())?;
+        in_file(&args.archive, measure(archive, model, poser))
+    };
+    let options = ImportOptions::from(args.space);
+    let imported = throng_bake::import_with(&args.sources, options)?;
+    warn(&imported.warnings);
+    let accuracy = against(&imported.model)?;
+    if options.keep_space || accuracy.misses().next().is_none() {
+        return Ok(accuracy);
+    }
+    let kept = ImportOptions { keep_space: true, ..options };
+    let in_own_space = against(&throng_bake::import_with(&args.sources, kept)?.model)?;
+    Ok(if in_own_space.anywhere.error < accuracy.anywhere.error { in_own_space } else { accuracy })
 }
 
 fn measure(archive: &Archive, model: &Model, mut poser: Poser) -> Result<Accuracy> {

@@ -13,8 +13,8 @@ use crate::harness::{Scratch, assert_close, items, number, total_translation};
 const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
 const UAL: &str = "gltf/AnimationLibrary_Godot_Standard.gltf";
 const KNIGHT: &str = "gltf/Knight.glb";
-/// These need EXT_meshopt_compression and KHR_animation_pointer.
-const NOT_PLAIN: [&str; 2] = ["gltf/Knight_meshopt.glb", "gltf/AnimatedColorsCube.glb"];
+/// FBX joints that are not bones, and so have no expected values.
+const NOT_BONES: [&str; 3] = ["Bip01 Footsteps", "joint2 (unscaled)", "joint3 (unscaled)"];
 
 // The promise, restated so that the baker is not its own judge.
 const AT_KEYS: f64 = 1e-4;
@@ -41,8 +41,12 @@ struct Sample {
 #[derive(Deserialize)]
 struct Pose {
     joints: BTreeMap<String, [f64; 12]>,
-    morphs: BTreeMap<String, Vec<f64>>,
+    morphs: Numbers,
+    #[serde(default)]
+    properties: Numbers,
 }
+
+type Numbers = BTreeMap<String, Vec<f64>>;
 
 fn source_path(source: &str) -> String {
     format!("{SHARED}/corpus/{source}")
@@ -85,7 +89,8 @@ fn skin_error(found: DAffine3, expected: DAffine3, reach: f64) -> f64 {
 }
 
 fn assert_matches(found: &Pose, expected: &Pose, growth: f64, context: &str) {
-    assert!(found.joints.keys().eq(expected.joints.keys()), "{context}: the joints differ");
+    let listed = found.joints.keys().filter(|name| !NOT_BONES.contains(&name.as_str()));
+    assert!(listed.eq(expected.joints.keys()), "{context}: the joints differ");
     for (name, joint) in &expected.joints {
         let (joint, reach) = (affine(joint), SKIN_DISTANCE * growth);
         let error = skin_error(affine(&found.joints[name]), joint, reach);
@@ -93,16 +98,20 @@ fn assert_matches(found: &Pose, expected: &Pose, growth: f64, context: &str) {
         assert!(error <= allowed, "{context}: {name} is off by {error}, of {allowed} allowed");
     }
 
-    assert!(found.morphs.keys().eq(expected.morphs.keys()), "{context}: the morph sets differ");
-    for (name, weights) in &expected.morphs {
-        let found = &found.morphs[name];
-        let close = found.iter().zip(weights).all(|(a, b)| (a - b).abs() <= AT_ANY_TIME);
-        assert!(close && found.len() == weights.len(), "{context}: {found:?} is not {weights:?}");
+    assert_numbers_match(&found.morphs, &expected.morphs, context);
+    assert_numbers_match(&found.properties, &expected.properties, context);
+}
+
+fn assert_numbers_match(found: &Numbers, expected: &Numbers, context: &str) {
+    assert!(found.keys().eq(expected.keys()), "{context}: {found:?} is not {expected:?}");
+    for (found, expected) in found.values().zip(expected.values()) {
+        let close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= AT_ANY_TIME);
+        assert!(close && found.len() == expected.len(), "{context}: {found:?} is not {expected:?}");
     }
 }
 
 fn check_file(Expected { source, samples }: &Expected) {
-    let scratch = bake(source, &[]);
+    let scratch = bake(source, &["--keep-space"]);
     let growth = growth(&sample(&scratch, &[]));
 
     let verified = scratch.throng_with("verify baked.throng --json", &[&source_path(source)]);
@@ -122,17 +131,15 @@ fn check_file(Expected { source, samples }: &Expected) {
 
 #[test]
 #[ignore = "reads the corpus"]
-fn every_plain_file_keeps_the_promise_on_every_backend() {
+fn every_file_keeps_the_promise_on_every_backend() {
     let mut checked = 0;
     for entry in fs::read_dir(source_path("expected")).unwrap() {
         let expected: Expected =
             serde_json::from_slice(&fs::read(entry.unwrap().path()).unwrap()).unwrap();
-        if expected.source.starts_with("gltf/") && !NOT_PLAIN.contains(&&*expected.source) {
-            check_file(&expected);
-            checked += 1;
-        }
+        check_file(&expected);
+        checked += 1;
     }
-    assert!(checked >= 49, "only {checked} files were found");
+    assert!(checked >= 63, "only {checked} files were found");
 }
 
 #[test]

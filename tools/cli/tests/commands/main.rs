@@ -7,6 +7,7 @@ mod documents;
 mod errors;
 mod fixture;
 mod harness;
+mod importing;
 mod manifest;
 mod reports;
 mod run;

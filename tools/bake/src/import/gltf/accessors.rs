@@ -34,9 +34,11 @@ impl<'a> Accessors<'a> {
         if found != needed {
             return Err(misuse(format!("has type {found}, but {needed} is needed")));
         }
-        let full_scale = component.full_scale(accessor.normalized).ok_or_else(|| {
-            misuse("must hold floats, or bytes or shorts marked as normalized".to_owned())
-        })?;
+        let full_scale = component.full_scale().filter(|_| accessor.normalized);
+        let takes_integers = self.document.extensions_used.contains("KHR_animation_pointer");
+        if component != Component::F32 && full_scale.is_none() && !takes_integers {
+            return Err(misuse("must hold floats, or bytes or shorts marked as normalized".into()));
+        }
 
         let mut elements = self.read_dense::<N>(accessor, component, &place, used_at)?;
         if let Some(sparse) = &accessor.sparse {
@@ -45,12 +47,17 @@ impl<'a> Accessors<'a> {
         if let Some(at) = elements.as_flattened().iter().position(|number| !number.is_finite()) {
             return Err(misuse(format!("has a number that is not finite in element {}", at / N)));
         }
-        if component != Component::F32 {
+        if let Some(full_scale) = full_scale {
             for number in elements.as_flattened_mut() {
                 *number = (*number / full_scale).max(-1.0);
             }
         }
         Ok(elements)
+    }
+
+    /// The `type` of the accessor whose index was found at `used_at`.
+    pub(super) fn type_of(&self, index: Whole, used_at: &str) -> Result<&'a str, Diagnostic> {
+        Ok(&index.look_up(&self.document.accessors, "accessor", used_at)?.element_type)
     }
 
     /// Takes from the budget, before memory for that many numbers is allocated.
@@ -149,6 +156,7 @@ impl<'a> Accessors<'a> {
 const fn element_type(numbers: usize) -> &'static str {
     match numbers {
         1 => "SCALAR",
+        2 => "VEC2",
         3 => "VEC3",
         4 => "VEC4",
         16 => "MAT4",
@@ -198,15 +206,14 @@ impl Component {
         }
     }
 
-    /// The stored value that stands for 1, unless the type holds only whole numbers.
-    fn full_scale(self, normalized: bool) -> Option<f64> {
+    /// The stored value that stands for 1 in a normalised accessor, if the type can be in one.
+    fn full_scale(self) -> Option<f64> {
         match self {
-            Self::F32 => Some(1.0),
-            Self::I8 if normalized => Some(i8::MAX.into()),
-            Self::U8 if normalized => Some(u8::MAX.into()),
-            Self::I16 if normalized => Some(i16::MAX.into()),
-            Self::U16 if normalized => Some(u16::MAX.into()),
-            _ => None,
+            Self::I8 => Some(i8::MAX.into()),
+            Self::U8 => Some(u8::MAX.into()),
+            Self::I16 => Some(i16::MAX.into()),
+            Self::U16 => Some(u16::MAX.into()),
+            Self::U32 | Self::F32 => None,
         }
     }
 

@@ -11,7 +11,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use super::schema::{BufferView, Document, Whole};
+use super::meshopt::Compressed;
+use super::schema::{Document, Slice, Whole};
 use crate::Diagnostic;
 use crate::import::format::{LFS_POINTER, is_lfs_pointer};
 
@@ -19,6 +20,10 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+
+// A view may claim any size, and many views may share their compressed bytes.
+const BASE_EXPANSION: usize = 1 << 26;
+const EXPANSION_PER_BYTE: usize = 64;
 
 /// An index into [`Buffers::blobs`].
 type BlobIndex = usize;
@@ -33,6 +38,9 @@ pub(super) struct Buffers<'a> {
     by_buffer: HashMap<usize, Result<BlobIndex, Diagnostic>>,
     /// Holds one copy of a file, however many buffers name it.
     by_file: HashMap<PathBuf, BlobIndex>,
+    /// The bytes of each compressed view that has been asked for.
+    expanded: HashMap<usize, Vec<u8>>,
+    expanded_bytes: usize,
 }
 
 pub(super) struct View<'a> {
@@ -47,8 +55,17 @@ impl<'a> Buffers<'a> {
         folder: &'a Path,
         glb_chunk: Option<&'a [u8]>,
     ) -> Self {
-        let (by_buffer, by_file) = Default::default();
-        Self { document, folder, glb_chunk, blobs: Vec::new(), loaded_bytes: 0, by_buffer, by_file }
+        Self {
+            document,
+            folder,
+            glb_chunk,
+            blobs: Vec::new(),
+            loaded_bytes: 0,
+            by_buffer: HashMap::new(),
+            by_file: HashMap::new(),
+            expanded: HashMap::new(),
+            expanded_bytes: 0,
+        }
     }
 
     pub(super) fn loaded_bytes(&self) -> usize {
@@ -63,41 +80,62 @@ impl<'a> Buffers<'a> {
     ) -> Result<View<'_>, Diagnostic> {
         let view = index.look_up(&self.document.buffer_views, "buffer view", place)?;
         let place = format_args!("bufferViews[{}]", index.0);
-        let buffer = view.buffer.look_up(
-            &self.document.buffers,
-            "buffer",
-            format_args!("{place}.buffer"),
-        )?;
-
-        let blob = self.load_once(view.buffer.0);
-        if let Some(extension) = self.missing_decoder(view, blob.is_ok()) {
+        let required = |name: &&String| self.document.extensions_required.contains(*name);
+        if let Some(extension) = view.extensions.others.keys().find(required) {
             let cause = format!("is encoded with {extension}, which is not supported");
             return Err(Diagnostic::new(place, cause + "; export the file without it"));
         }
-
-        let blob = &self.blobs[blob?];
-        let size = buffer.byte_length.0;
-        let bytes = blob.get(..size).ok_or_else(|| {
-            let cause = format!("is {size}, but the data has only {} bytes", blob.len());
-            Diagnostic::new(format_args!("buffers[{}].byteLength", view.buffer.0), cause)
-        })?;
-        let start = view.byte_offset.0;
-        let end = start.saturating_add(view.byte_length.0);
-        let bytes = bytes.get(start..end).ok_or_else(|| {
-            Diagnostic::new(place, format!("ends at byte {end} of a buffer of {size}"))
-        })?;
+        let bytes = match &view.extensions.meshopt {
+            Some(compressed) => self.expand_once(index.0, compressed, place)?,
+            None => self.slice(view.slice(), place)?,
+        };
         // glTF 1 wrote zero for packed elements, and some converters still do.
         let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0);
         Ok(View { bytes, stride })
     }
 
-    /// The extension that a view cannot be read without. Where meshopt is optional, the view's
-    /// own buffer holds a plain copy of the data.
-    fn missing_decoder(&self, view: &'a BufferView, buffer_loads: bool) -> Option<&'a String> {
-        view.extensions.keys().find(|&name| {
-            self.document.extensions_required.contains(name)
-                || (name.ends_with("_meshopt_compression") && !buffer_loads)
+    fn slice(&mut self, slice: Slice, place: impl Display) -> Result<&[u8], Diagnostic> {
+        let buffers = &self.document.buffers;
+        let buffer = slice.buffer.look_up(buffers, "buffer", format_args!("{place}.buffer"))?;
+        let blob = self.load_once(slice.buffer.0)?;
+        let (blob, size) = (&self.blobs[blob], buffer.byte_length.0);
+        let bytes = blob.get(..size).ok_or_else(|| {
+            let cause = format!("is {size}, but the data has only {} bytes", blob.len());
+            Diagnostic::new(format_args!("buffers[{}].byteLength", slice.buffer.0), cause)
+        })?;
+        let start = slice.byte_offset.0;
+        let end = start.saturating_add(slice.byte_length.0);
+        bytes.get(start..end).ok_or_else(|| {
+            Diagnostic::new(place, format!("ends at byte {end} of a buffer of {size}"))
         })
+    }
+
+    fn expand_once(
+        &mut self,
+        view: usize,
+        compressed: &Compressed,
+        place: impl Display,
+    ) -> Result<&[u8], Diagnostic> {
+        if !self.expanded.contains_key(&view) {
+            // Loading the buffer is what earns the room to expand it.
+            self.slice(compressed.slice, &place)?;
+            let earned = self.loaded_bytes.saturating_mul(EXPANSION_PER_BYTE);
+            let total = self.expanded_bytes.saturating_add(compressed.expanded_size());
+            if total > BASE_EXPANSION.saturating_add(earned) {
+                let cause = format!(
+                    "the file expands to too many bytes: the limit is {BASE_EXPANSION} \
+                     plus {EXPANSION_PER_BYTE} for each byte of its buffers"
+                );
+                return Err(Diagnostic::new(place, cause));
+            }
+            let bytes =
+                compressed.expand(self.slice(compressed.slice, &place)?).map_err(|cause| {
+                    Diagnostic::new(&place, format!("its meshopt data cannot be decoded: {cause}"))
+                })?;
+            self.expanded_bytes = total;
+            self.expanded.insert(view, bytes);
+        }
+        Ok(&self.expanded[&view])
     }
 
     /// The files that buffers name, whether or not they are needed.

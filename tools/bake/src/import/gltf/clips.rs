@@ -1,12 +1,17 @@
 //! A clip for each animation, and tracks for its channels.
 
 use std::collections::HashSet;
+use std::ops::Range;
+
+use glam::DVec3;
 
 use super::accessors::Accessors;
-use super::nodes::FromNodes;
+use super::properties;
 use super::sampler::Timeline;
-use super::schema::{Animation, Channel, Document, Property, Target};
+use super::schema::{Animation, Channel, Document, Whole};
+use super::target::{Part, Target};
 use crate::import::names;
+use crate::import::tree::FromNodes;
 use crate::model::{Clip, Joint, MorphSet, Track};
 use crate::{Diagnostic, Time};
 
@@ -28,19 +33,18 @@ pub(super) fn read(
 }
 
 /// What in the model a channel drives.
-enum Driven {
-    Translation(usize),
-    Rotation(usize),
-    Scale(usize),
-    MorphSet(usize),
+enum Driven<'a> {
+    Joint(usize, Part),
+    /// Some of the targets of a morph set.
+    Weights(usize, Range<usize>),
+    Property(&'a str),
 }
 
 /// What becomes of a channel.
-enum Binding {
-    Drives(Driven),
+enum Binding<'a> {
+    Drives(Driven<'a>),
     /// Its target cannot be represented, for this reason.
     Skipped(String),
-    /// It has no target, and glTF says to ignore it.
     Ignored,
 }
 
@@ -77,11 +81,10 @@ impl ClipReader<'_> {
                         warn("is skipped: its sampler has no keys");
                         continue;
                     }
-                    let Target { node, path } = &channel.target;
-                    if !targets.insert((node.map(|node| node.0), path)) {
+                    if !targets.insert(&channel.target) {
                         warn("overrides an earlier channel with the same target");
                     }
-                    self.add_tracks(driven, &timeline, accessors, &mut clip.tracks)?;
+                    add_tracks(driven, &timeline, accessors, &mut clip, &mut warn)?;
                     timeline.times
                 }
             };
@@ -98,28 +101,36 @@ impl ClipReader<'_> {
         Ok(clip)
     }
 
-    fn bind(&self, target: &Target, place: &str) -> Result<Binding, Diagnostic> {
-        let joint = |node: usize| self.joints.of_node[node].expect("animated nodes are joints");
-        Ok(match (&target.path, target.node) {
-            (Property::Pointer, _) => {
-                Binding::Skipped("KHR_animation_pointer is not supported".to_owned())
+    fn bind<'a>(&self, target: &'a Target, place: &str) -> Result<Binding<'a>, Diagnostic> {
+        Ok(match *target {
+            Target::Transform(node, part) => {
+                let joint = self.joints.of_node[node.0].expect("animated nodes are joints");
+                Binding::Drives(Driven::Joint(joint, part))
             }
-            (Property::Unknown(path), _) => {
-                Binding::Skipped(format!("its path {path:?} is unknown"))
-            }
-            (_, None) => Binding::Ignored,
-            (Property::Translation, Some(node)) => {
-                Binding::Drives(Driven::Translation(joint(node.0)))
-            }
-            (Property::Rotation, Some(node)) => Binding::Drives(Driven::Rotation(joint(node.0))),
-            (Property::Scale, Some(node)) => Binding::Drives(Driven::Scale(joint(node.0))),
-            (Property::Weights, Some(node)) => {
-                let place = format_args!("{place}.target.node");
-                match *node.look_up(&self.morph_sets.of_node, "node", place)? {
-                    Some(set) => Binding::Drives(Driven::MorphSet(set)),
-                    None => Binding::Skipped(format!("node {} has no morph targets", node.0)),
-                }
-            }
+            Target::Weights(node) => self.bind_weights(node, None, place)?,
+            Target::Weight(node, target) => self.bind_weights(node, Some(target), place)?,
+            Target::Property(ref pointer) => Binding::Drives(Driven::Property(pointer)),
+            Target::Unusable(ref reason) => Binding::Skipped(reason.clone()),
+            Target::Nothing => Binding::Ignored,
+        })
+    }
+
+    /// To one of a node's morph targets, or to all.
+    fn bind_weights(
+        &self,
+        node: Whole,
+        only: Option<usize>,
+        place: &str,
+    ) -> Result<Binding<'static>, Diagnostic> {
+        let place = format_args!("{place}.target.node");
+        let Some(set) = *node.look_up(&self.morph_sets.of_node, "node", place)? else {
+            return Ok(Binding::Skipped(format!("node {} has no morph targets", node.0)));
+        };
+        let all = 0..self.morph_sets.items[set].rest.len();
+        Ok(match only {
+            None => Binding::Drives(Driven::Weights(set, all)),
+            Some(one) if all.contains(&one) => Binding::Drives(Driven::Weights(set, one..one + 1)),
+            Some(one) => Binding::Skipped(format!("node {} has no morph target {one}", node.0)),
         })
     }
 
@@ -135,29 +146,33 @@ impl ClipReader<'_> {
         let place = format!("animations[{}].samplers[{}]", self.index, channel.sampler.0);
         Timeline::read(sampler, &place, accessors)
     }
+}
 
-    fn add_tracks(
-        &self,
-        driven: Driven,
-        timeline: &Timeline,
-        accessors: &mut Accessors,
-        tracks: &mut Vec<Track>,
-    ) -> Result<(), Diagnostic> {
-        match driven {
-            Driven::Translation(joint) => {
-                tracks.push(Track::Translation(joint, timeline.vectors(accessors)?));
+fn add_tracks(
+    driven: Driven,
+    timeline: &Timeline,
+    accessors: &mut Accessors,
+    clip: &mut Clip,
+    mut warn: impl FnMut(&str),
+) -> Result<(), Diagnostic> {
+    match driven {
+        Driven::Joint(joint, part) => clip.tracks.push(match part {
+            Part::Translation => {
+                Track::Translation(joint, timeline.curve_of(accessors, DVec3::from_array)?)
             }
-            Driven::Rotation(joint) => {
-                tracks.push(Track::Rotation(joint, timeline.rotations(accessors)?));
-            }
-            Driven::Scale(joint) => tracks.push(Track::Scale(joint, timeline.vectors(accessors)?)),
-            Driven::MorphSet(set) => {
-                let curves = timeline.weights(accessors, self.morph_sets.items[set].rest.len())?;
-                for (target, curve) in curves.into_iter().enumerate() {
-                    tracks.push(Track::MorphWeight { set, target, curve });
-                }
+            Part::Rotation => Track::Rotation(joint, timeline.rotations(accessors)?),
+            Part::Scale => Track::Scale(joint, timeline.curve_of(accessors, DVec3::from_array)?),
+        }),
+        Driven::Weights(set, targets) => {
+            let curves = timeline.weights(accessors, targets.len())?;
+            for (target, curve) in targets.zip(curves) {
+                clip.tracks.push(Track::MorphWeight { set, target, curve });
             }
         }
-        Ok(())
+        Driven::Property(pointer) => match properties::read(pointer, timeline, accessors)? {
+            Some(track) => clip.values.push(track),
+            None => warn("is skipped: its values are not numbers or vectors"),
+        },
     }
+    Ok(())
 }

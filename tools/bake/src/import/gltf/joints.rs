@@ -1,12 +1,13 @@
-//! Picking the joints out of the nodes, and folding the nodes between them into offsets.
+//! Which nodes are joints.
 
-use glam::DAffine3;
 use throng_formats::limits::MAX_JOINTS;
 
-use super::nodes::{self, FromNodes};
-use super::schema::{Document, Property};
+use super::nodes;
+use super::schema::Document;
+use super::target::Target;
 use super::transform::Local;
 use crate::Diagnostic;
+use crate::import::tree::{self, Anchor, FromNodes, Placed};
 use crate::model::{Joint, Transform};
 
 /// What a node is to the rig.
@@ -17,13 +18,6 @@ enum Role {
     AnimatedJoint,
 }
 
-/// The space of a node's children: the nearest joint at or above it, and the way from there.
-#[derive(Clone, Copy, Default)]
-struct Anchor {
-    joint: Option<usize>,
-    offset: DAffine3,
-}
-
 /// The joints in the order of the skins and then of the nodes, except that an ancestor is pulled
 /// ahead of its first descendant.
 pub(super) fn read(document: &Document, names: &[String]) -> Result<FromNodes<Joint>, Diagnostic> {
@@ -32,25 +26,15 @@ pub(super) fn read(document: &Document, names: &[String]) -> Result<FromNodes<Jo
     let in_skins = document.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.0);
     let animated = (0..roles.len()).filter(|&node| roles[node] == Role::AnimatedJoint);
 
-    let mut joints = FromNodes::new(document);
-    let mut anchors: Vec<Option<Anchor>> = vec![None; roles.len()];
-    for wanted in in_skins.chain(animated) {
-        let lineage = std::iter::successors(Some(wanted), |&node| parents[node]);
-        let unplaced: Vec<usize> = lineage.take_while(|&node| anchors[node].is_none()).collect();
-        for node in unplaced.into_iter().rev() {
-            let above = parents[node].and_then(|parent| anchors[parent]).unwrap_or_default();
-            let local = Local::of_node(&document.nodes[node], node)?;
-            anchors[node] = Some(if roles[node] == Role::Scenery {
-                Anchor { offset: above.offset * local.to_affine(), ..above }
-            } else {
-                let joint = make_joint(&names[node], roles[node], above, &local)
-                    .map_err(|cause| Diagnostic::new(format_args!("nodes[{node}]"), cause))?;
-                joints.push(node, joint);
-                Anchor { joint: joints.of_node[node], offset: DAffine3::IDENTITY }
-            });
+    tree::fold(&parents, in_skins.chain(animated), |node, above| {
+        let local = Local::of_node(&document.nodes[node], node)?;
+        if roles[node] == Role::Scenery {
+            return Ok(Placed::Scenery(local.to_affine()));
         }
-    }
-    Ok(joints)
+        make_joint(&names[node], roles[node], above, &local)
+            .map(Placed::Joint)
+            .map_err(|cause| Diagnostic::new(format_args!("nodes[{node}]"), cause))
+    })
 }
 
 fn roles(document: &Document) -> Result<Vec<Role>, Diagnostic> {
@@ -63,9 +47,7 @@ fn roles(document: &Document) -> Result<Vec<Role>, Diagnostic> {
     }
     for (index, animation) in document.animations.iter().enumerate() {
         for (slot, channel) in animation.channels.iter().enumerate() {
-            if let (Some(node), Property::Translation | Property::Rotation | Property::Scale) =
-                (channel.target.node, &channel.target.path)
-            {
+            if let Target::Transform(node, _) = channel.target {
                 let place = format_args!("animations[{index}].channels[{slot}].target.node");
                 node.look_up(&roles, "node", place)?;
                 roles[node.0] = Role::AnimatedJoint;

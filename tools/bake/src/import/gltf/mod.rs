@@ -5,12 +5,16 @@ mod accessors;
 mod buffers;
 mod clips;
 mod glb;
+mod humanoid;
 mod joints;
+mod meshopt;
 mod morphs;
 mod nodes;
+mod properties;
 mod sampler;
 mod schema;
 mod skins;
+mod target;
 mod transform;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +22,7 @@ use std::path::{Path, PathBuf};
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::schema::Document;
+use super::Source;
 use crate::model::Model;
 use crate::{Diagnostic, text};
 
@@ -27,7 +32,7 @@ pub(super) fn read_json(
     folder: &Path,
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Model, Diagnostic> {
+) -> Result<Source, Diagnostic> {
     let document = Document::parse(&text::decode(bytes))?;
     build_model(&document, Buffers::new(&document, folder, None), files, warnings)
 }
@@ -38,7 +43,7 @@ pub(super) fn read_glb(
     folder: &Path,
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Model, Diagnostic> {
+) -> Result<Source, Diagnostic> {
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
     let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
@@ -50,7 +55,7 @@ fn build_model(
     buffers: Buffers,
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Model, Diagnostic> {
+) -> Result<Source, Diagnostic> {
     files.extend(buffers.files());
     let mut accessors = Accessors::new(document, buffers);
     let node_names = nodes::names(document, warnings);
@@ -58,5 +63,7 @@ fn build_model(
     let morph_sets = morphs::read(document, &node_names, warnings)?;
     let skins = skins::read(document, &joints, &mut accessors, warnings)?;
     let clips = clips::read(document, &joints, &morph_sets, &mut accessors, warnings)?;
-    Ok(Model { joints: joints.items, skins, morph_sets: morph_sets.items, clips })
+    let humanoid = humanoid::read(document, &joints);
+    let model = Model { joints: joints.items, skins, morph_sets: morph_sets.items, clips };
+    Ok(Source::Model { model, humanoid })
 }

@@ -2,9 +2,9 @@
 
 use throng_formats::limits::MAX_MORPH_TARGETS;
 
-use super::nodes::FromNodes;
 use super::schema::{Document, Mesh};
 use crate::Diagnostic;
+use crate::import::tree::FromNodes;
 use crate::model::MorphSet;
 
 pub(super) fn read(
@@ -13,7 +13,7 @@ pub(super) fn read(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<FromNodes<MorphSet>, Diagnostic> {
     let meshes: Vec<_> = document.meshes.iter().map(|mesh| (mesh, target_count(mesh))).collect();
-    let mut sets = FromNodes::new(document);
+    let mut sets = FromNodes::new(document.nodes.len());
     let mut total = 0;
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh else { continue };

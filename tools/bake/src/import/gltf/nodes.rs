@@ -6,24 +6,6 @@ use super::schema::Document;
 use crate::Diagnostic;
 use crate::import::names;
 
-/// Things that only some nodes give rise to, such as joints.
-pub(super) struct FromNodes<T> {
-    pub items: Vec<T>,
-    /// For each node, the index of its item.
-    pub of_node: Vec<Option<usize>>,
-}
-
-impl<T> FromNodes<T> {
-    pub(super) fn new(document: &Document) -> Self {
-        Self { items: Vec::new(), of_node: vec![None; document.nodes.len()] }
-    }
-
-    pub(super) fn push(&mut self, node: usize, item: T) {
-        self.of_node[node] = Some(self.items.len());
-        self.items.push(item);
-    }
-}
-
 /// A unique name for each node. A shared name goes to none of its holders: a mesh and a bone are
 /// often namesakes, and nothing says which of them is meant.
 pub(super) fn names(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<String> {

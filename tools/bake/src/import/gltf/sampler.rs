@@ -1,6 +1,6 @@
 //! Turning an animation sampler into curves.
 
-use glam::{DQuat, DVec3};
+use glam::DQuat;
 
 use super::accessors::Accessors;
 use super::schema::{Sampler, Whole};
@@ -47,14 +47,22 @@ impl Timeline {
         Ok(Self { times, method, output: sampler.output, output_place: format!("{place}.output") })
     }
 
-    pub(super) fn vectors(&self, accessors: &mut Accessors) -> Result<Curve<DVec3>, Diagnostic> {
-        let values = self.read_output::<3>(accessors, 1)?;
-        Ok(self.curve(|at| values[at].into()))
+    pub(super) fn output_type<'a>(&self, accessors: &Accessors<'a>) -> Result<&'a str, Diagnostic> {
+        accessors.type_of(self.output, &self.output_place)
+    }
+
+    /// The curve whose values `convert` makes from the output's elements.
+    pub(super) fn curve_of<T, const N: usize>(
+        &self,
+        accessors: &mut Accessors,
+        convert: fn([f64; N]) -> T,
+    ) -> Result<Curve<T>, Diagnostic> {
+        let values = self.read_output(accessors, 1)?;
+        Ok(self.curve(|at| convert(values[at])))
     }
 
     pub(super) fn rotations(&self, accessors: &mut Accessors) -> Result<Curve<DQuat>, Diagnostic> {
-        let values = self.read_output::<4>(accessors, 1)?;
-        let mut curve = self.curve(|at| DQuat::from_array(values[at]));
+        let mut curve = self.curve_of(accessors, DQuat::from_array)?;
         for (index, (_, key)) in curve.keys.iter_mut().enumerate() {
             let unit = unit_quaternion(key.to_array()).ok_or_else(|| {
                 Diagnostic::new(&self.output_place, format!("key {index} {NO_ROTATION}"))

@@ -7,12 +7,16 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::meshopt::Compressed;
+use super::target::Target;
 use crate::{Diagnostic, text};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
+    pub extensions_used: BTreeSet<String>,
     pub extensions_required: BTreeSet<String>,
+    pub extensions: Value,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
     pub skins: Vec<Skin>,
@@ -57,7 +61,7 @@ impl Header {
 }
 
 /// An index, count or size. glTF allows `100` to be written as `100.0` or `1e2`.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "serde_json::Number")]
 pub(super) struct Whole(pub usize);
 
@@ -86,9 +90,6 @@ impl Whole {
         })
     }
 }
-
-/// The names of the extensions on an object.
-pub(super) type Extensions = BTreeMap<String, IgnoredAny>;
 
 #[derive(Deserialize)]
 pub(super) struct Node {
@@ -143,23 +144,6 @@ pub(super) struct Channel {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Target {
-    pub node: Option<Whole>,
-    pub path: Property,
-}
-
-#[derive(Deserialize, PartialEq, Eq, Hash)]
-#[serde(field_identifier, rename_all = "lowercase", expecting = "a property name")]
-pub(super) enum Property {
-    Translation,
-    Rotation,
-    Scale,
-    Weights,
-    Pointer,
-    Unknown(String),
-}
-
-#[derive(Deserialize)]
 pub(super) struct Sampler {
     pub input: Whole,
     pub output: Whole,
@@ -208,13 +192,37 @@ pub(super) struct SparseValues {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct BufferView {
+    buffer: Whole,
+    #[serde(default)]
+    byte_offset: Whole,
+    byte_length: Whole,
+    pub byte_stride: Option<Whole>,
+    #[serde(default)]
+    pub extensions: ViewExtensions,
+}
+
+impl BufferView {
+    pub(super) fn slice(&self) -> Slice {
+        Slice { buffer: self.buffer, byte_offset: self.byte_offset, byte_length: self.byte_length }
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+    pub meshopt: Option<Compressed>,
+    #[serde(flatten)]
+    pub others: BTreeMap<String, IgnoredAny>,
+}
+
+/// Some of the bytes of a buffer.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Slice {
     pub buffer: Whole,
     #[serde(default)]
     pub byte_offset: Whole,
     pub byte_length: Whole,
-    pub byte_stride: Option<Whole>,
-    #[serde(default)]
-    pub extensions: Extensions,
 }
 
 #[derive(Deserialize)]

@@ -3,11 +3,11 @@
 use glam::DAffine3;
 
 use super::accessors::Accessors;
-use super::nodes::FromNodes;
 use super::schema::{Document, Whole};
 use super::transform::{NOT_AFFINE, affine};
 use crate::Diagnostic;
 use crate::import::names;
+use crate::import::tree::FromNodes;
 use crate::model::{Joint, Skin};
 
 pub(super) fn read(

@@ -29,8 +29,8 @@ pub(super) fn add(
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
-    let mut model = match assembly.read(&path, options)? {
-        Source::Model(model) => model,
+    let (mut model, humanoid) = match assembly.read(&path, options)? {
+        Source::Model { model, humanoid } => (model, humanoid),
         Source::Clips(document) => {
             if *source != (entry::Source { file: source.file.clone(), ..Default::default() }) {
                 return Err(refuse("file", "it is a clip document, which takes no settings").into());
@@ -57,7 +57,7 @@ pub(super) fn add(
         model.clips.retain(|_| taken.next() == Some(true));
     }
     name_clips(source, &mut model).map_err(|cause| refuse("name", &cause))?;
-    assembly.add_model(model, &path);
+    assembly.add_model(model, humanoid, &path);
     Ok(())
 }
 

@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 
 use glam::DMat4;
 use serde::Deserialize;
-use throng_bake::model::Model;
-use throng_bake::{Time, import};
+use throng_bake::model::{Joint, Model};
+use throng_bake::{ImportOptions, Time, import_with};
 
-const MESHOPT: &str = "gltf/Knight_meshopt.glb";
+/// FBX joints that are not bones, and so have no expected values.
+const NOT_BONES: [&str; 3] = ["Bip01 Footsteps", "joint2 (unscaled)", "joint3 (unscaled)"];
 /// The expected values have six digits, and come from 32-bit arithmetic.
 const TOLERANCE: f64 = 2e-5;
+/// Decoders may round a meshopt quaternion's 16-bit components either way, and three.js's differs
+/// from ours in a few. One step in a component moves a matrix by twice as much.
+const MESHOPT_ROUNDING: f64 = 2.0 / 32767.0;
 
 #[derive(Deserialize)]
 struct Expected {
@@ -32,51 +36,47 @@ fn corpus() -> PathBuf {
 }
 
 #[track_caller]
-fn assert_matches(found: &[f64], expected: &[f64], context: &str) {
+fn assert_matches(found: &[f64], expected: &[f64], tolerance: f64, context: &str) {
     let size = expected.iter().fold(1.0, |size, number| number.abs().max(size));
-    let close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= TOLERANCE * size);
+    let close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance * size);
     assert!(close && found.len() == expected.len(), "{context}: {found:?} is not {expected:?}");
 }
 
 fn check_sample(model: &Model, sample: &Sample, source: &str) {
     let context = format!("{source}, {:?} at {} s", sample.clip, sample.time);
+    let tolerance = TOLERANCE + if source.contains("meshopt") { MESHOPT_ROUNDING } else { 0.0 };
     let pose = sample.clip.as_ref().map_or(model.rest_pose(), |name| {
         let clip = model.clips.iter().find(|clip| &clip.name == name).expect(&context);
         model.sample(clip, Time::from_secs_f64(sample.time).unwrap())
     });
 
-    let names: BTreeSet<_> = model.joints.iter().map(|joint| &joint.name).collect();
+    let is_listed = |joint: &Joint| !NOT_BONES.contains(&&*joint.name);
+    let names: BTreeSet<_> =
+        model.joints.iter().filter(|joint| is_listed(joint)).map(|joint| &joint.name).collect();
     assert_eq!(names, sample.joints.keys().collect(), "{context}");
-    for (joint, placed) in model.joints.iter().zip(model.model_space(&pose.joints)) {
+    let placed = model.joints.iter().zip(model.model_space(&pose.joints));
+    for (joint, placed) in placed.filter(|(joint, _)| is_listed(joint)) {
         let rows = DMat4::from(placed).transpose().to_cols_array();
         let context = format!("{context}, {}", joint.name);
-        assert_matches(&rows[..12], &sample.joints[&joint.name], &context);
+        assert_matches(&rows[..12], &sample.joints[&joint.name], tolerance, &context);
     }
 
     assert_eq!(model.morph_sets.len(), sample.morphs.len(), "{context}");
     let expected = model.morph_sets.iter().flat_map(|set| sample.morphs[&set.name].clone());
-    assert_matches(&pose.morph_weights, &expected.collect::<Vec<_>>(), &context);
+    assert_matches(&pose.morph_weights, &expected.collect::<Vec<_>>(), TOLERANCE, &context);
 }
 
 #[test]
 #[ignore = "reads the corpus"]
-fn every_plain_file_gives_the_expected_poses() {
+fn every_file_gives_the_expected_poses() {
     let mut checked = 0;
     for entry in fs::read_dir(corpus().join("expected")).unwrap() {
         let Expected { source, samples } =
             serde_json::from_slice(&fs::read(entry.unwrap().path()).unwrap()).unwrap();
-        if source.starts_with("gltf/") && source != MESHOPT {
-            let model = import(&[corpus().join(&source)]).unwrap().model;
-            samples.iter().for_each(|sample| check_sample(&model, sample, &source));
-            checked += 1;
-        }
+        let options = ImportOptions { keep_space: true, ..ImportOptions::default() };
+        let model = import_with(&[corpus().join(&source)], options).unwrap().model;
+        samples.iter().for_each(|sample| check_sample(&model, sample, &source));
+        checked += 1;
     }
-    assert!(checked >= 50, "only {checked} files were found");
-}
-
-#[test]
-#[ignore = "reads the corpus"]
-fn the_meshopt_file_is_refused_by_name() {
-    let error = import(&[corpus().join(MESHOPT)]).unwrap_err().to_string();
-    assert!(error.contains("is encoded with EXT_meshopt_compression"), "{error}");
+    assert!(checked >= 63, "only {checked} files were found");
 }

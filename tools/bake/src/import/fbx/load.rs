@@ -1,0 +1,93 @@
+//! Parsing a file with `ufbx`, and saying where that failed.
+
+use ufbx::{
+    AllocatorOpts, ErrorType, LoadOpts, ProgressCb, ProgressResult, SceneRoot, WarningType,
+};
+
+use super::ending;
+use crate::{Diagnostic, text};
+
+// Arrays are compressed, so the file's size does not bound memory by itself.
+const BASE_MEMORY: usize = 64 << 20;
+const MEMORY_PER_BYTE: usize = 256;
+
+const CUT_SHORT: &str = "the file is cut short, or a section of it never ends";
+
+pub(in crate::import) fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"Kaydara FBX Binary")
+}
+
+pub(in crate::import) fn is_ascii(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.find(|line| line.starts_with("; FBX") || !line.starts_with(';'));
+    first.is_some_and(|line| line.starts_with("; FBX") || line.starts_with("FBXHeaderExtension"))
+}
+
+pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<SceneRoot, Diagnostic> {
+    let text = (!is_binary(bytes)).then(|| text::decode(bytes));
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
+    let is_cut = text.as_deref().map_or_else(|| ending::binary_is_cut(bytes), ending::ascii_is_cut);
+    let scene = match ufbx::load_memory(bytes, options(bytes)) {
+        Ok(scene) if !is_cut => scene,
+        Ok(_) => return Err(Diagnostic::new(place(bytes, bytes.len()), CUT_SHORT)),
+        Err(error) => {
+            let reached = progress_before_failure(bytes);
+            let cause = if is_cut { CUT_SHORT.to_owned() } else { cause(&error) };
+            return Err(Diagnostic::new(place(bytes, reached), cause));
+        }
+    };
+    for kind in [WarningType::UnsupportedVersion, WarningType::DuplicateObjectId] {
+        let found = scene.metadata.warnings.iter().find(|warning| warning.type_ == kind);
+        warnings.extend(found.map(|warning| Diagnostic::new("", &warning.description)));
+    }
+    Ok(scene)
+}
+
+fn options<'a>(bytes: &[u8]) -> LoadOpts<'a> {
+    let memory_limit = BASE_MEMORY.saturating_add(bytes.len().saturating_mul(MEMORY_PER_BYTE));
+    let allocator = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
+    LoadOpts {
+        file_format: ufbx::FileFormat::Fbx,
+        ignore_geometry: true,
+        ignore_embedded: true,
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        ..LoadOpts::default()
+    }
+}
+
+/// `ufbx` gives no position with an error, but it does report progress. So a file that has failed
+/// is read again, slowly, to see how far it gets.
+fn progress_before_failure(bytes: &[u8]) -> usize {
+    let mut reached = 0;
+    let mut follow = |progress: &ufbx::Progress| {
+        reached = progress.bytes_read as usize;
+        ProgressResult::Continue
+    };
+    let progress_cb = ProgressCb::Mut(&mut follow);
+    _ = ufbx::load_memory(
+        bytes,
+        LoadOpts { progress_cb, progress_interval_hint: 1, ..options(bytes) },
+    );
+    reached
+}
+
+fn place(bytes: &[u8], reached: usize) -> String {
+    if is_binary(bytes) {
+        return format!("near byte {reached}");
+    }
+    let line_ends = bytes.iter().take(reached).filter(|&&byte| byte == b'\n');
+    format!("near line {}", line_ends.count() + 1)
+}
+
+fn cause(error: &ufbx::Error) -> String {
+    match error.type_ {
+        // This description says nothing more.
+        _ if error.description == "Failed to load" => "this is not valid FBX".to_owned(),
+        ErrorType::MemoryLimit => format!(
+            "the file needs too much memory: \
+             the limit is {BASE_MEMORY} bytes plus {MEMORY_PER_BYTE} for each of its own"
+        ),
+        _ => format!("this is not valid FBX: {}", error.description),
+    }
+}
