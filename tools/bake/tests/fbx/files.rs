@@ -11,6 +11,7 @@ fn every_way_of_saving_a_scene_gives_the_same_model() {
     for (form, bytes) in [
         ("binary", character().binary()),
         ("CRLF", text.replace('\n', "\r\n").into()),
+        ("CR", text.replace('\n', "\r").into()),
         ("byte-order mark", format!("\u{feff}{text}").into()),
         ("blank lines", format!("\n{}", text.replace('\n', "\t\n\n")).into()),
         ("no comment", text.split_once('\n').unwrap().1.into()),

@@ -1,5 +1,7 @@
 //! Parsing a file with `ufbx`, and saying where that failed.
 
+use std::borrow::Cow;
+
 use ufbx::{
     AllocatorOpts, ErrorType, LoadOpts, ProgressCb, ProgressResult, SceneRoot, WarningType,
 };
@@ -24,7 +26,7 @@ pub(in crate::import) fn is_ascii(text: &str) -> bool {
 }
 
 pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<SceneRoot, Diagnostic> {
-    let text = (!is_binary(bytes)).then(|| text::decode(bytes));
+    let text = (!is_binary(bytes)).then(|| decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     let is_cut = text.as_deref().map_or_else(|| ending::binary_is_cut(bytes), ending::ascii_is_cut);
     let scene = match ufbx::load_memory(bytes, options(bytes)) {
@@ -41,6 +43,12 @@ pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<Scen
         warnings.extend(found.map(|warning| Diagnostic::new("", &warning.description)));
     }
     Ok(scene)
+}
+
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let text = text::decode(bytes);
+    // To `ufbx` only a line feed ends a comment.
+    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
 fn options<'a>(bytes: &[u8]) -> LoadOpts<'a> {
