@@ -31,7 +31,8 @@ pub fn heroes(model: &Model) -> Archive {
         }
     }
     let hero: Value = serde_json::from_str(&text).unwrap();
-    let graphs = [multiplied(&hero, 50), hero].map(|graph| GraphSource::parse(&graph.to_string()).unwrap());
+    let graphs =
+        [multiplied(&hero, 50), hero].map(|graph| GraphSource::parse(&graph.to_string()).unwrap());
     demo::bake(model, graphs).unwrap()
 }
 
@@ -39,14 +40,16 @@ pub fn heroes(model: &Model) -> Archive {
 /// to the first state leads on to the next copy's.
 fn multiplied(graph: &Value, copies: usize) -> Value {
     let list = |field: &str| graph[field].as_array().unwrap();
-    let named = |id: &Value, copy: usize| json!(format!("{}-{}", id.as_str().unwrap(), copy % copies));
+    let named =
+        |id: &Value, copy: usize| json!(format!("{}-{}", id.as_str().unwrap(), copy % copies));
     let (mut states, mut transitions) = (Vec::new(), Vec::new());
     for copy in 0..copies {
         for state in list("states") {
             let id = &state["id"];
             states.push(state.clone());
             states.last_mut().unwrap()["id"] = named(id, copy);
-            let leaves = |exit: &&Value| exit["from"] == *id || exit["from"] == "*" && exit["to"] != *id;
+            let leaves =
+                |exit: &&Value| exit["from"] == *id || exit["from"] == "*" && exit["to"] != *id;
             for mut exit in list("transitions").iter().filter(leaves).cloned() {
                 exit["to"] = named(&exit["to"], copy + usize::from(exit["to"] == graph["initial"]));
                 exit["from"] = named(id, copy);

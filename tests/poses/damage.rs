@@ -11,6 +11,7 @@ use throng_bake::model::{Event, Track};
 use throng_bake::{Baker, GraphSource};
 use throng_formats::Contents;
 use throng_formats::container::{self, Container, SectionKind};
+use throng_formats::graphs::{Cycle, Layout, Machine, Op, Wait};
 
 use crate::harness::{crowd_of, matrices, morph_weights};
 use crate::limb::{CLIP, HIP, bend, limb, linear};
@@ -113,7 +114,8 @@ fn play(archive: Archive) {
         for seconds in [0.0, 0.05, 0.33, 0.4, 50.0] {
             crowd.advance(seconds).unwrap();
             crowd.flush_events(|_, event| assert!(event.name.index() < archive.names().len()));
-            crowd.root_pose(crowd.instances().next().unwrap()).unwrap();
+            let first = crowd.instances().next().unwrap();
+            crowd.root_pose(first).unwrap();
             for backend in Backend::supported() {
                 crowd.set_backend(backend).unwrap();
                 palettes.iter().for_each(|palette| drop(matrices(crowd, palette)));
@@ -214,10 +216,12 @@ fn every_index_is_checked_on_opening() {
         |it| it.clips[0].length = Time::from_units(-1),
         |it| it.clips.truncate(2),
         |it| it.names.clear(),
-        |it| it.graphs[0].initial = 2,
+        |it| machine(it).initial = 2,
         |it| it.graphs[0].parameters.clear(),
         |it| it.graphs[0].transitions.clear(),
-        |it| it.graphs[0].states[0].points.clear(),
+        |it| cycle(it).clips.clear(),
+        |it| it.graphs[0].transitions[0].duration = Time::from_units(i64::MAX),
+        |it| it.graphs[0].transitions[1].wait = Wait::Phase(i64::MIN),
     ];
     let bytes = specimen();
     for (index, edit) in edits.iter().enumerate() {
@@ -238,10 +242,11 @@ fn contents_that_are_strange_but_in_bounds_play() {
         |it| it.skeleton.root_motion = None,
         |it| it.skeleton.joints[1].channels = it.skeleton.joints[0].channels,
         |it| it.skeleton.joints.iter_mut().for_each(|joint| joint.rotation = [0.0; 4]),
-        |it| it.graphs[0].states[0].speed = f32::MAX,
-        |it| it.graphs[0].states[0].points[0].at = f32::MIN,
-        |it| it.graphs[0].transitions[0].duration = Time::from_units(i64::MAX),
-        |it| it.graphs[0].transitions[1].exit_phase = Some(i64::MIN),
+        |it| cycle(it).speed = f32::MAX,
+        |it| {
+            let Layout::Line { points, .. } = &mut cycle(it).layout else { panic!("not a line") };
+            points[0].0 = f32::MIN;
+        },
     ];
     let bytes = specimen();
     for (index, edit) in edits.iter().enumerate() {
@@ -271,4 +276,15 @@ fn baking_over_a_mapped_file_leaves_the_open_archive_intact() {
     old.verify().unwrap();
     assert_eq!(last_pose(&old), before);
     assert_ne!(last_pose(&new), before);
+}
+
+fn machine(contents: &mut Contents) -> &mut Machine {
+    let Op::Machine(machine) = &mut contents.graphs[0].nodes[0].op else { panic!("not a machine") };
+    machine
+}
+
+/// That of the first state.
+fn cycle(contents: &mut Contents) -> &mut Cycle {
+    let Op::Cycle(cycle) = &mut contents.graphs[0].nodes[1].op else { panic!("not a cycle") };
+    cycle
 }

@@ -81,7 +81,8 @@ pub fn measure(
 
 /// All that the first instance shows.
 pub fn sampled(crowd: &mut Crowd) -> Sampled {
-    let root = crowd.root_pose(crowd.instances().next().unwrap()).unwrap();
+    let first = crowd.instances().next().unwrap();
+    let root = crowd.root_pose(first).unwrap();
     let palette = Palette::model_space(crowd.archive());
     Sampled {
         joints: matrices(crowd, &palette).remove(0),

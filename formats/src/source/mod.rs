@@ -2,12 +2,13 @@
 
 pub mod clips;
 pub mod graph;
+pub mod manifest;
 
 #[cfg(test)]
 mod tests {
     use schemars::{JsonSchema, schema_for};
 
-    use super::{clips, graph};
+    use super::{clips, graph, manifest};
 
     /// A graph, or an object with one as its `value`.
     #[derive(JsonSchema)]
@@ -20,9 +21,11 @@ mod tests {
 
     #[test]
     fn the_published_schemas_are_current() {
-        for (name, schema) in
-            [("clips", schema_for!(clips::Document)), ("graph", schema_for!(GraphFile))]
-        {
+        for (name, schema) in [
+            ("clips", schema_for!(clips::Document)),
+            ("graph", schema_for!(GraphFile)),
+            ("manifest", schema_for!(manifest::Manifest)),
+        ] {
             let path = format!("{}/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
             let current = schema.to_value();
             if std::env::var_os("UPDATE_SCHEMAS").is_some() {

@@ -1,15 +1,20 @@
 //! Telling what a file is from its content, since extensions vary (`.GLB`, `.vrm`) or mislead.
 
-use serde::Deserialize;
+use std::collections::HashMap;
+
 use serde::de::IgnoredAny;
 
+use super::{bvh, fbx};
 use crate::{Diagnostic, text};
 
 /// A format that can be imported.
 pub(super) enum Format {
     Gltf,
     Glb,
+    Fbx,
+    Bvh,
     Clips,
+    Manifest,
 }
 
 impl Format {
@@ -17,37 +22,47 @@ impl Format {
         if bytes.starts_with(b"glTF") {
             return Ok(Self::Glb);
         }
+        if fbx::is_binary(bytes) {
+            return Ok(Self::Fbx);
+        }
         let text = text::decode(bytes);
+        if fbx::is_ascii(&text) {
+            return Ok(Self::Fbx);
+        }
+        if bvh::is_bvh(&text) {
+            return Ok(Self::Bvh);
+        }
         let start = text.trim_start();
         if start.starts_with('{') {
-            return Ok(if is_clip_document(&text) { Self::Clips } else { Self::Gltf });
+            return Ok(Self::of_json(&text));
         }
         let cause = if start.is_empty() {
             "the file is empty"
-        } else if start.starts_with("Kaydara FBX Binary") || start.starts_with("; FBX") {
-            "this is an FBX file, which cannot be imported; export it as glTF 2"
-        } else if start.starts_with("HIERARCHY") {
-            "this is a BVH file, which cannot be imported; export it as glTF 2"
         } else if is_lfs_pointer(bytes) {
             LFS_POINTER
         } else {
-            "this is neither glTF nor a clip document, which start with `{`, nor GLB, which starts \
-             with `glTF`"
+            "this is not glTF, GLB, FBX, BVH, a clip document or a manifest"
         };
         Err(Diagnostic::new("", cause))
     }
-}
 
-/// It is told by what it lacks, so that one whose only field is misspelt still gets a suggestion.
-/// Broken JSON gets the same message from either reader.
-fn is_clip_document(json: &str) -> bool {
-    #[derive(Deserialize)]
-    struct Outline {
-        asset: Option<IgnoredAny>,
-        nodes: Option<IgnoredAny>,
+    /// A clip document is told by what it lacks, so that one whose only field is misspelt still
+    /// gets a suggestion. Broken JSON gets the same message from any reader.
+    fn of_json(json: &str) -> Self {
+        const OF_GLTF: &[&str] = &["asset", "nodes"];
+        const OF_MANIFEST: &[&str] =
+            &["sources", "source", "graphs", "joints", "root_motion", "tolerance", "tolerances"];
+
+        let Ok(fields) = serde_json::from_str::<HashMap<String, IgnoredAny>>(json) else {
+            return Self::Gltf;
+        };
+        let has_any = |names: &[&str]| names.iter().any(|&name| fields.contains_key(name));
+        match (has_any(OF_GLTF), has_any(OF_MANIFEST)) {
+            (true, _) => Self::Gltf,
+            (false, true) => Self::Manifest,
+            (false, false) => Self::Clips,
+        }
     }
-
-    matches!(serde_json::from_str(json), Ok(Outline { asset: None, nodes: None }))
 }
 
 pub(super) const LFS_POINTER: &str =

@@ -2,6 +2,7 @@
 
 pub mod bake;
 pub mod bench;
+pub mod completions;
 pub mod graph;
 pub mod inspect;
 pub mod run;
@@ -12,6 +13,7 @@ pub mod verify;
 mod machine;
 mod poser;
 mod scenario;
+mod space;
 mod timing;
 mod values;
 
@@ -20,6 +22,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use throng_bake::Diagnostic;
+
+/// Prints an error, which may be several problems.
+pub fn report(error: &anyhow::Error) {
+    for line in format!("{error:#}").lines() {
+        let _ = writeln!(io::stderr(), "error: {line}");
+    }
+}
 
 fn warn(warnings: &[Diagnostic]) {
     for warning in warnings {

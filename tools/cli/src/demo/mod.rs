@@ -61,7 +61,10 @@ pub fn soldier() -> anyhow::Result<Archive> {
 ///
 /// # Errors
 /// If the graphs do not fit the model, or it has no such joint.
-pub fn bake(model: &Model, graphs: impl IntoIterator<Item = GraphSource>) -> anyhow::Result<Archive> {
+pub fn bake(
+    model: &Model,
+    graphs: impl IntoIterator<Item = GraphSource>,
+) -> anyhow::Result<Archive> {
     let baker = graphs.into_iter().fold(Baker::new(model), Baker::graph);
     Ok(Archive::from_bytes(&baker.root_motion(ROOT_JOINT, RootAxes::ALL).bake()?.bytes)?)
 }

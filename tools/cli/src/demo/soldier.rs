@@ -15,8 +15,13 @@ use super::{ROOT_JOINT, model};
 /// Degrees to the left of where the chest faces.
 const HEADINGS: [(&str, f64); 2] = [("Left", 60.0), ("Right", -60.0)];
 /// How far an aim pose turns the chest: its pitch and its yaw.
-const AIMS: [(&str, f64, f64); 5] =
-    [("Ahead", 0.0, 0.0), ("Up", -30.0, 0.0), ("Down", 30.0, 0.0), ("Left", 0.0, 45.0), ("Right", 0.0, -45.0)];
+const AIMS: [(&str, f64, f64); 5] = [
+    ("Ahead", 0.0, 0.0),
+    ("Up", -30.0, 0.0),
+    ("Down", 30.0, 0.0),
+    ("Left", 0.0, 45.0),
+    ("Right", 0.0, -45.0),
+];
 
 /// The plain character, and the clips that the graph `soldier` needs besides.
 pub fn equipped() -> Model {
@@ -26,7 +31,9 @@ pub fn equipped() -> Model {
         clips.extend([&WALK, &RUN].map(|gait| oblique(&model, gait, side, heading)));
     }
     clips.extend(AIMS.map(|(name, pitch, yaw)| {
-        additive(record(&model, &format!("Aim{name}"), 0, |_| aiming(Facing { pitch, yaw, roll: 0.0 })))
+        additive(record(&model, &format!("Aim{name}"), 0, |_| {
+            aiming(Facing { pitch, yaw, roll: 0.0 })
+        }))
     }));
     model.clips.extend(clips);
     model
@@ -61,7 +68,13 @@ fn guard(rig: &Model) -> Clip {
     const FRAMES: i64 = 48;
     let clip = record(rig, "Guard", FRAMES, |frame| {
         let breath = wave(frame / FRAMES as f64, 0.3);
-        let arm = |swing: f64| Arm { swing: swing + 2.0 * breath, spread: 12.0, twist: 25.0, elbow: 115.0, grip: 1.0 };
+        let arm = |swing: f64| Arm {
+            swing: swing + 2.0 * breath,
+            spread: 12.0,
+            twist: 25.0,
+            elbow: 115.0,
+            grip: 1.0,
+        };
         Controls { arms: [40.0, 25.0].map(arm), ..aiming(Facing::pitched(4.0 - breath)) }
     });
     Clip { loop_mode: LoopMode::Linear, ..clip }

@@ -1,12 +1,15 @@
 //! The commands, run through the real binary.
 
 mod bake;
+mod builds;
 mod corpus;
 mod documents;
 mod errors;
 mod fixture;
 mod graph;
 mod harness;
+mod importing;
+mod manifest;
 mod reports;
 mod run;
 mod scenarios;
