@@ -45,18 +45,20 @@ fn check_value(schema: Schema, value: &Value, place: &Place, report: &mut Report
 }
 
 fn check_object(shape: &Shape, object: &Map<String, Value>, place: &Place, report: &mut Report) {
+    let unknown = object.keys().map(String::as_str).filter(|name| shape.field(name).is_none());
+    unknown.clone().for_each(|name| report.unknown_field(place, name, shape.field_names()));
     for (name, value) in object {
         match shape.field(name) {
             Some(Value::Bool(false)) => report.problem(&place.field(name), "it does not belong"),
             Some(schema) => check_value(schema, value, &place.field(name), report),
-            None => report.unknown_field(place, name, shape.field_names()),
+            None => {}
         }
     }
     for name in shape.required().filter(|name| !object.contains_key(*name)) {
         let is_input = shape.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
         let meaning = if is_input { ": that input is not connected" } else { "" };
-        let unknown = object.keys().map(String::as_str).filter(|key| shape.field(key).is_none());
-        let slip = close_name(name, unknown).map(|slip| format!("; is {slip:?} meant to be it?"));
+        let slip =
+            close_name(name, unknown.clone()).map(|slip| format!("; is {slip:?} meant to be it?"));
         report
             .problem(place, format!("missing field `{name}`{meaning}{}", slip.unwrap_or_default()));
     }

@@ -178,3 +178,21 @@ fn every_wrong_state_and_transition_is_reported() {
         ],
     );
 }
+
+#[test]
+fn a_condition_that_only_looks_like_another_parameter_draws_a_warning() {
+    let tested = |condition, expression| {
+        warnings(machine(
+            "A B",
+            json!([{"from": "A", "to": "B", "condition": condition, "expression": expression}]),
+        ))
+    };
+    let slip =
+        r#"root.transitions[0].condition: this makes "parameters/conditions/goo"; is "go" meant?"#;
+    assert_eq!(tested("goo", ""), [slip]);
+    assert_lines(
+        &tested("grounded", "grounded"),
+        &[r#"parameters: "parameters/conditions/grounded" is not the built-in"#],
+    );
+    assert_eq!(tested("grounded", "go"), [""; 0]);
+}

@@ -50,7 +50,8 @@ fn a_flipped_bit_is_found_wherever_it_is() {
         let mut damaged = whole.clone();
         damaged[index] ^= 1 << (index % 8);
         scratch.write("damaged.throng", damaged);
-        let place = if index < 24 { "header" } else { "section" };
+        // The count of sections is vouched for by the table's checksum.
+        let place = if matches!(index, ..12 | 16..24) { "header" } else { "section" };
         scratch.throng("verify damaged.throng").fails(&[&format!("damaged.throng: {place}")]);
     }
 }

@@ -157,7 +157,7 @@ impl<'a> Compiler<'a> {
     fn finish(self) -> (Graph, Report) {
         let Self { mut graph, mut report, parameters, nodes, .. } = self;
         let top = Place::default();
-        graph.parameters = parameters.into_list();
+        graph.parameters = parameters.into_list(&mut report);
         for (what, count) in [
             ("nodes", nodes.len()),
             ("parameters", graph.parameters.len()),

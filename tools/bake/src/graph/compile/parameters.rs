@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use throng_formats::graphs::{Operand, Parameter, ParameterKind};
 use throng_formats::source::graph::{self as source, Value};
-use throng_formats::unknown_name;
+use throng_formats::{close_name, unknown_name};
 
 use super::{Compiler, Site};
 use crate::graph::place::Place;
@@ -51,7 +51,19 @@ impl Parameters {
         Self { declared: parameters.list.len(), ..parameters }
     }
 
-    pub(super) fn into_list(self) -> Vec<Parameter> {
+    pub(super) fn into_list(self, report: &mut Report) -> Vec<Parameter> {
+        // A condition only tests a parameter that is declared, so a built-in one can get a twin.
+        for twin in &self.list[self.declared..] {
+            if let Some((_, name)) = twin.name.rsplit_once("/conditions/")
+                && self.indices.get(name).is_some_and(|index| *index >= self.declared)
+            {
+                let cause = format!(
+                    "{:?} is not the built-in {name:?}: declare that to make them one",
+                    twin.name
+                );
+                report.warning(&Place::default().field("parameters"), cause);
+            }
+        }
         self.list
     }
 
@@ -96,6 +108,12 @@ impl Parameters {
     fn declared(&self, name: &str) -> Option<(u16, ParameterKind)> {
         let index = *self.indices.get(name).filter(|index| **index < self.declared)?;
         Some((index as u16, self.list[index].kind))
+    }
+
+    fn declared_flags(&self) -> impl Iterator<Item = &str> {
+        let is_flag =
+            |it: &&Parameter| matches!(it.kind, ParameterKind::Bool | ParameterKind::Trigger);
+        self.list[..self.declared].iter().filter(is_flag).map(|it| it.name.as_str())
     }
 
     fn find(&mut self, name: &str) -> Result<(u16, ParameterKind), String> {
@@ -237,10 +255,14 @@ impl Compiler<'_> {
                 self.report.problem(&site.place, cause);
                 None
             }
-            None => self.adopt(
-                own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], site),
-                site,
-            ),
+            None => {
+                let made = own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], site);
+                if let Some(meant) = close_name(name, self.parameters.declared_flags()) {
+                    let cause = format!("this makes {:?}; is {meant:?} meant?", made.name);
+                    self.report.warning(&site.place, cause);
+                }
+                self.adopt(made, site)
+            }
         }
     }
 
