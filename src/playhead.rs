@@ -182,6 +182,16 @@ impl Travel {
             && (self.distance > 0.0 || self.course.length == 0)
     }
 
+    /// Whether it came to the end of a loop, or to a turn. Backwards, a loop wraps when it leaves
+    /// its start, but it is arriving there that completes the cycle.
+    #[inline(always)]
+    pub(crate) fn meets_seam(&self) -> bool {
+        if self.backward && self.course.mode == LoopMode::Linear {
+            return self.wraps + u64::from(self.to == 0) > u64::from(self.from == 0);
+        }
+        self.wraps > 0
+    }
+
     /// Leg `index`, from 0 to `wraps`. Those in the middle repeat in pairs.
     #[inline]
     pub(crate) fn leg(&self, index: u64) -> Leg {

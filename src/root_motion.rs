@@ -1,13 +1,13 @@
 //! The root motion stage: how far each instance's spans carried it.
 //!
-//! The arithmetic is in `f64`, which glam does without SIMD or platform functions, so that every
+//! Rotations are in `f64`, which glam does without SIMD or platform functions, so that every
 //! processor gives the same bits.
 
-use glam::{DQuat, DVec3, Quat, Vec3};
+use glam::{DQuat, DVec3, Quat, Vec3, Vec3A};
 use throng_formats::keys::slerp;
 
-use crate::archive::Keys;
-use crate::plan::{Layering, Masks, Motion, SampleView, Span, Track};
+use crate::archive::{Cursor, Keys};
+use crate::plan::{Layering, Masks, Motion, SampleView, Slide, Span, Track};
 use crate::playhead::Travel;
 use crate::{Archive, Time};
 
@@ -169,6 +169,7 @@ pub(crate) fn add_spans(
     for span in spans {
         if let (Track::Clip(clip), Motion::Played { .. }) = (span.track, span.motion)
             && archive.stored_clip(clip).has_root_motion()
+            && !span.travel.is_slide_of(archive.stored_clip(clip))
         {
             let change = over_travel(&archive.keys().of(clip), &span.travel, space);
             blend.get_or_insert_with(|| Blend::new(archive, masks)).join(
@@ -194,6 +195,35 @@ pub(crate) fn add_spans(
         translation: translation.as_vec3(),
         scale: scale.as_vec3(),
     };
+}
+
+/// Adds each slide to the `motions` of a run of slots that starts at `first_slot`.
+#[inline(never)]
+pub(crate) fn add_slides(
+    motions: &mut [RootMotion],
+    first_slot: usize,
+    archive: &Archive,
+    slides: &[Slide],
+    masks: &Masks,
+) {
+    let (store, classes) = (archive.keys(), &archive.contents().filters.joints);
+    let root = archive.skeleton().root_motion.map_or(0, |root| root.joint as usize);
+    for &Slide { slot, clip, times: [from, to], weight, mask } in slides {
+        let keys = store.of(clip);
+        let (from, to) = (slid_to(&keys, from), slid_to(&keys, to));
+        let moved =
+            ((to.0 - from.0) + (to.1 - from.1)) * (weight * masks.factor(mask, classes, root));
+        motions[slot as usize - first_slot].translation += Vec3::from(moved);
+    }
+}
+
+/// A key, and the way from it to the root at a time. Kept apart, they lose nothing far from rest.
+#[inline(always)]
+fn slid_to(keys: &Keys<'_>, time: i64) -> (Vec3A, Vec3A) {
+    let (Cursor { frames, fraction }, track) =
+        (keys.seek(Time::from_units(time)), keys.root_translations());
+    let (key, next) = (Vec3A::from(track[frames[0]]), Vec3A::from(track[frames[1]]));
+    (key, (next - key) * fraction)
 }
 
 /// The blend of where one instance's samples have the root.

@@ -127,6 +127,12 @@ impl Clip {
         self.shape.root != [false; 3]
     }
 
+    /// Whether it moves the root, but neither turns nor scales it.
+    #[inline]
+    pub fn only_slides(&self) -> bool {
+        self.shape.root == [true, false, false]
+    }
+
     /// Whether it has sub-animation tracks.
     #[inline]
     pub fn has_children(&self) -> bool {

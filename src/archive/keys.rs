@@ -169,6 +169,11 @@ impl<'a> Keys<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn root_translations(&self) -> &'a [[f32; 3]] {
+        self.part(self.index.root[0])
+    }
+
     pub(crate) fn root(&self) -> RootKeys<'a> {
         let [translations, rotations, scales] = self.index.root;
         RootKeys {

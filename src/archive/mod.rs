@@ -18,7 +18,7 @@ use throng_formats::{Contents, FormatError};
 
 pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
 use self::keys::KeyIndex;
-pub(crate) use self::keys::{Group, KeyStore, Keys};
+pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
 use self::storage::Storage;
 use crate::graph::Program;
 use crate::plan::Track;

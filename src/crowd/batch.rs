@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::pace::{GroupTimes, Pace};
 use crate::events::{CueFinder, HeldLists};
-use crate::jobs::BATCH;
-use crate::plan::{BatchPlan, Decider, Notes, Outcome, Span, Step};
+use crate::jobs::{BATCH, bits, each};
+use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
 use crate::values::{self, Mixer, Rules};
 use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
 
@@ -14,6 +14,7 @@ use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
 pub(super) struct Scratch {
     /// Of the batch in hand.
     pub(super) spans: Vec<Span>,
+    pub(super) slides: Vec<Slide>,
     pub(super) notes: Notes,
     pub(super) finder: CueFinder,
     mixer: Mixer,
@@ -49,7 +50,7 @@ impl Stages<'_> {
             let batch = first..job.slots.len().min(first + BATCH);
             let outcomes = &mut outcomes[..batch.len()];
             self.set_out(job, first, outcomes, &mut steps);
-            let (Scratch { spans, notes, .. }, first_slot) =
+            let (Scratch { slides, spans, notes, .. }, first_slot) =
                 (&mut *job.scratch, job.slots.start + first);
             job.decider.decide(&mut BatchPlan {
                 archive: self.archive,
@@ -57,6 +58,8 @@ impl Stages<'_> {
                 first_slot,
                 steps: &steps,
                 outcomes,
+                wants_samples: !job.values.is_empty(),
+                slides,
                 spans,
                 notes,
             });
@@ -64,6 +67,7 @@ impl Stages<'_> {
             self.move_roots(job, batch);
             self.find_cues(job, first, outcomes);
             job.scratch.spans.clear();
+            job.scratch.slides.clear();
         }
     }
 
@@ -118,6 +122,13 @@ impl Stages<'_> {
             let motion = &mut job.root_motion[spans[0].slot - job.slots.start];
             root_motion::add_spans(motion, self.archive, spans, masks, self.root_space);
         }
+        root_motion::add_slides(
+            job.root_motion,
+            job.slots.start,
+            self.archive,
+            &job.scratch.slides,
+            masks,
+        );
     }
 
     #[inline(never)]
@@ -126,16 +137,17 @@ impl Stages<'_> {
         let samples = job.decider.samples(first);
         let mut finishes = notes.finishes.drain(..);
         let (mut spans, anything_held) = (spans.as_slice(), !self.held.is_empty());
-        for (lane, outcome) in outcomes.iter().enumerate() {
-            let slot = job.slots.start + first + lane;
-            let has_spans = spans.first().is_some_and(|span| span.slot == slot);
-            if !(has_spans || anything_held || *outcome == Outcome::Finished) {
-                continue;
-            }
+        let first_slot = job.slots.start + first;
+        let finished = bits(outcomes, |&outcome| outcome == Outcome::Finished);
+        let held = if anything_held { self.held.holding(first_slot) } else { 0 };
+        let with_spans = spans.iter().fold(0, |lanes, span| lanes | 1 << (span.slot - first_slot));
+        for lane in each((finished | held | with_spans) & u64::MAX >> (BATCH - outcomes.len())) {
+            let (slot, outcome, has_spans) =
+                (first_slot + lane, &outcomes[lane], with_spans >> lane & 1 != 0);
             let own;
             (own, spans) =
                 spans.split_at(spans.iter().take_while(|span| span.slot == slot).count());
-            if anything_held && self.held.holds_any(slot) {
+            if held >> lane & 1 != 0 {
                 finder.review(
                     self.archive,
                     self.held,

@@ -202,6 +202,7 @@ impl Crowd {
         for scratch in memory.scratch_for(jobs) {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * clips);
+            scratch.slides.reserve(BATCH * clips);
             scratch.notes.hops.reserve(hops * jobs.len);
             scratch.notes.spent.reserve(hops * jobs.len);
             scratch.notes.finishes.reserve(BATCH);

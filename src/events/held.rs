@@ -60,6 +60,11 @@ impl HeldLists {
         self.firsts[slot] != NOWHERE
     }
 
+    /// A bit for each slot of a batch that holds anything.
+    pub(crate) fn holding(&self, first_slot: usize) -> u64 {
+        crate::jobs::bits(&self.firsts[first_slot..], |&first| first != NOWHERE)
+    }
+
     pub(super) fn of(&self, slot: usize) -> impl Iterator<Item = (Place, &Held)> + Clone {
         let entry = |place: Place| Some((place, self.pool.get(place as usize)?));
         let entries =

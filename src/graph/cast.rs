@@ -182,7 +182,7 @@ impl Cast {
         self.room = Room {
             clips: most(|graph| graph.program().max_clips).max(1) + montages,
             masks: most(|graph| graph.program().max_masks) + montages,
-            exit_lists: most(|graph| graph.stored().states.len() + graph.stored().nodes.len()),
+            alerts: most(|graph| graph.program().watchlist.len()),
             layered: montages > 0 || self.graphs.iter().any(|graph| graph.program().layered),
         };
         self.runners.clear();

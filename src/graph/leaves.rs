@@ -11,6 +11,9 @@ use crate::playhead::{Course, Playhead, Rate, Travel, stretch};
 use crate::{LoopMode, SeekMode, StateId, Time};
 
 pub(super) const HEAD_WORDS: u32 = 2;
+/// These share a word with the playhead's carry, which is less than the longest clip.
+pub(super) const HORIZON_BITS: u32 = 20;
+const NOTE_BITS: u32 = 5;
 
 /// A playhead, and what its last step was like.
 #[derive(Clone, Copy)]
@@ -21,6 +24,10 @@ pub(super) struct Head {
     pub(super) backward: bool,
     /// Up to two, which is enough to have passed everything.
     pub(super) wraps: u8,
+    /// Whether it came to the end of a loop, or to a turn.
+    pub(super) met_seam: bool,
+    /// It can [glide](super::glides) while the upper bits of its position are less than this.
+    pub(super) horizon: u32,
 }
 
 impl Head {
@@ -32,6 +39,7 @@ impl Head {
         let first = !self.begun;
         (self.begun, self.backward, self.wraps) =
             (true, travel.backward, travel.wraps.min(2) as u8);
+        self.met_seam = travel.meets_seam();
         if task.is(Flags::SOUGHT) {
             Motion::Sought(SeekMode::LastKey)
         } else {
@@ -45,7 +53,9 @@ impl<'a, W: Batch> Actor<'a, W> {
     pub(super) fn head(&self, at: u32) -> Head {
         let [unfolded, packed]: [i64; 2] = self.load(at);
         Head {
-            playhead: Playhead { unfolded, carry: packed >> 4 },
+            playhead: Playhead { unfolded, carry: packed >> (HORIZON_BITS + NOTE_BITS) },
+            horizon: (packed >> NOTE_BITS) as u32 & ((1 << HORIZON_BITS) - 1),
+            met_seam: packed & 16 != 0,
             begun: packed & 8 != 0,
             backward: packed & 4 != 0,
             wraps: packed as u8 & 3,
@@ -99,9 +109,22 @@ impl<'a, W: Batch> Actor<'a, W> {
 impl ActorMut<'_> {
     #[inline(always)]
     pub(super) fn store_head(&mut self, at: u32, head: Head) {
-        let Head { playhead: Playhead { unfolded, carry }, begun, backward, wraps } = head;
-        let notes = i64::from(begun) << 3 | i64::from(backward) << 2 | i64::from(wraps);
-        self.store(at, [unfolded, carry << 4 | notes]);
+        let Head {
+            playhead: Playhead { unfolded, carry },
+            begun,
+            backward,
+            wraps,
+            met_seam,
+            horizon,
+        } = head;
+        let notes = i64::from(met_seam) << 4
+            | i64::from(begun) << 3
+            | i64::from(backward) << 2
+            | i64::from(wraps);
+        self.store(
+            at,
+            [unfolded, (carry << HORIZON_BITS | i64::from(horizon)) << NOTE_BITS | notes],
+        );
     }
 
     #[inline(always)]
@@ -127,19 +150,25 @@ impl ActorMut<'_> {
         }
         let mut travel = head.playhead.advance(task.dt.units().into(), 1, course);
         let motion = head.went(&mut travel, task, false);
+        head.horizon = self.place(task.site.node).glide.horizon(self.clip_horizon(node, travel.to));
         self.store_head(task.site.at, head);
         let travel = if node.backward { travel.mirrored() } else { travel };
         plan.add_clip(node.clip, travel, motion, weight, event_weight);
     }
 
     #[inline(always)]
-    fn play_cycle(&mut self, cycle: &Cycle, task: &Task, plan: &mut Plan<'_>) {
-        let (site, place) = (task.site, self.place(task.site.node));
-        let mut position = self.position(&cycle.layout);
-        if !matches!(cycle.layout, Layout::Single) {
-            position = self.latch(site.at + place.heads_words(), position, task.is(Flags::HELD));
+    pub(super) fn weigh_cycle(&mut self, cycle: &Cycle, task: &Task) -> Weights {
+        if matches!(cycle.layout, Layout::Single) {
+            return Weights::only(0);
         }
-        let weights = weights(&cycle.layout, position, cycle.discrete);
+        let at = task.site.at + self.place(task.site.node).heads_words();
+        let position = self.latch(at, self.position(&cycle.layout), task.is(Flags::HELD));
+        weights(&cycle.layout, position, cycle.discrete)
+    }
+
+    #[inline(always)]
+    fn play_cycle(&mut self, cycle: &Cycle, task: &Task, plan: &mut Plan<'_>) {
+        let (place, weights) = (self.place(task.site.node), self.weigh_cycle(cycle, task));
         if task.is(Flags::HELD) {
             return self.show_cycle(cycle, task, weights, plan);
         }
@@ -208,8 +237,9 @@ impl ActorMut<'_> {
             (None, period) => head.playhead.advance(amount, period, course),
         };
         let motion = head.went(&mut travel, task, rate.0 < 0);
-        self.store_head(at, head);
         let place = self.place(task.site.node);
+        head.horizon = place.glide.horizon(self.cycle_horizon(cycle, task.site, travel.to));
+        self.store_head(at, head);
         if place.watched {
             self.store(task.site.at + place.own_words - 1, travel.from);
         }

@@ -1,7 +1,7 @@
 //! State machines: choosing a transition, and entering its state.
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::graphs::{Entry, Machine, Op, Operand, Transition, Wait};
+use throng_formats::graphs::{Entry, Machine, Op, Transition, Wait};
 
 use super::memory::{Actor, ActorMut, Batch, Maybe, Site};
 use super::placing::Target;
@@ -33,7 +33,7 @@ pub enum Cause {
     Auto,
     /// It is on the route of a [`travel`](crate::Crowd::travel).
     Travel,
-    /// [`next`](crate::Crowd::next) cut its wait short.
+    /// [`next`](crate::Crowd::next) forced it, whether or not it had anything to wait for.
     Next,
     /// The game asked to [`start`](crate::Crowd::start) there.
     Start,
@@ -80,6 +80,7 @@ impl Header {
 }
 
 impl<'a, W: Batch> Actor<'a, W> {
+    #[inline(always)]
     pub(super) fn machine(&self, node: u16) -> Option<&'a Machine> {
         if let Op::Machine(machine) = self.op(node) { Some(machine) } else { None }
     }
@@ -134,10 +135,10 @@ impl<'a, W: Batch> Actor<'a, W> {
         forced: bool,
         work: &mut Work<'_>,
     ) -> Option<u16> {
-        let mut first_of = |list: usize, exits: &[u16], to_itself: bool| {
-            if exits.is_empty() || !work.alerts.may_leave(self, list, exits) {
-                return None;
-            }
+        if !(forced || self.may_leave(task, state, work.alerts)) {
+            return None;
+        }
+        let first_of = |exits: &[u16], to_itself: bool| {
             exits.iter().copied().find(|&exit| {
                 let transition = self.transition(exit);
                 (to_itself || transition.to != state)
@@ -145,9 +146,8 @@ impl<'a, W: Batch> Actor<'a, W> {
                     && (forced || self.is_ready(transition, self.visit(task.site, state, 0), task))
             })
         };
-        let shared_list = self.graph.states.len() + usize::from(task.site.node);
-        let shared = first_of(shared_list, &machine.any_exits, machine.self_transitions);
-        let own = first_of(state.into(), &self.state(state).exits, true);
+        let shared = first_of(&machine.any_exits, machine.self_transitions);
+        let own = first_of(&self.state(state).exits, true);
         shared.into_iter().chain(own).min()
     }
 
@@ -165,7 +165,7 @@ impl<'a, W: Batch> Actor<'a, W> {
 }
 
 impl ActorMut<'_> {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn run_machine(&mut self, machine: &Machine, mut task: Task, work: &mut Work<'_>) {
         if !task.is(Flags::HELD) {
             let header = self.settle(task.site);
@@ -186,7 +186,7 @@ impl ActorMut<'_> {
             self.take(machine, task.site, exit, Cause::Auto, work);
         }
         if let Some(request) = machine.request
-            && self.number(Operand::Parameter(request, 0)) != 0.0
+            && self.is_set(request)
         {
             self.spend(request, work);
         }

@@ -50,6 +50,7 @@ impl Memory {
 
 /// One use of a node by an instance.
 #[derive(Clone, Copy)]
+#[repr(C, packed(2))]
 pub(crate) struct Site {
     pub(super) node: u16,
     /// The first word of its block.

@@ -8,12 +8,17 @@
 //!    have neither are never visited, so the size of a graph costs nothing.
 //! 2. What is left is the [`leaves`] that play. They advance, and write the plan.
 //!
+//! In most steps a machine has no transition due, which [`alerts`] finds out for a whole batch at
+//! once, and a leaf passes no key, so that it [`glides`]. Only the rest go the long way.
+//!
 //! Samples are not kept. A node remembers what it weighed its inputs by, so the pose pass has the
 //! same two stages write them again, with every decision and playhead held.
 
+mod alerts;
 mod blends;
 mod cast;
 mod fades;
+mod glides;
 mod guards;
 mod ids;
 mod leaves;

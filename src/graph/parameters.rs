@@ -8,7 +8,7 @@ use throng_formats::graphs::{self, Condition, ParameterKind};
 
 use super::Graph;
 use crate::error::find;
-use crate::jobs::BATCH;
+use crate::jobs::bits;
 use crate::values::column::Column;
 use crate::{Error, Result, Value, ValueKind};
 
@@ -280,29 +280,12 @@ impl Inputs<'_> {
         let holds = |number: f32| condition.comparison.holds(number, condition.value);
         match &self.0[column as usize] {
             Column::Bool(values) => {
-                let set = bits(&values[first..], |value| value);
+                let set = bits(&values[first..], |&value| value);
                 (if holds(1.0) { set } else { 0 }) | if holds(0.0) { !set } else { 0 }
             }
-            Column::Float(values) => bits(&values[first..], holds),
-            Column::Int(values) => bits(&values[first..], |value| holds(value as f32)),
+            Column::Float(values) => bits(&values[first..], |&value| holds(value)),
+            Column::Int(values) => bits(&values[first..], |&value| holds(value as f32)),
             _ => u64::MAX,
         }
     }
-}
-
-/// A bit for each of the first values, a batch of them at most.
-#[inline(always)]
-fn bits<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> u64 {
-    let mut bytes = [0_i8; BATCH];
-    let mut fill = |values: &[T]| {
-        std::iter::zip(&mut bytes, values)
-            .for_each(|(byte, &value)| *byte = -i8::from(test(value)));
-    };
-    // Given a length that is known, the loop is unrolled into vector instructions.
-    match values.first_chunk::<BATCH>() {
-        Some(whole) => fill(whole),
-        None => fill(values),
-    }
-    let vectors: [wide::i8x16; BATCH / 16] = bytemuck::cast(bytes);
-    vectors.iter().rev().fold(0, |bits, vector| bits << 16 | u64::from(vector.to_bitmask()))
 }

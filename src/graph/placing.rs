@@ -141,7 +141,8 @@ impl ActorMut<'_> {
     }
 
     fn put_head(&mut self, at: u32, position: Option<i64>, course: Course) {
-        let mut head = Head { backward: false, wraps: 0, ..self.head(at) };
+        let mut head =
+            Head { backward: false, wraps: 0, met_seam: false, horizon: 0, ..self.head(at) };
         if let Some(position) = position {
             (head.playhead, head.begun) = (Playhead::at(position, course), position != 0);
         }

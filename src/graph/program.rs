@@ -12,6 +12,8 @@ use throng_formats::Contents;
 use throng_formats::graphs::{self, Cycle, Entry, Layout, Machine, Op, Operand, Wait};
 use throng_formats::limits::MAX_DEPTH;
 
+use super::alerts::Watchlist;
+use super::glides::Glide;
 use super::{fades, leaves, one_shots, routes};
 
 /// What the runtime works out about a graph when its archive is opened.
@@ -20,6 +22,7 @@ pub(crate) struct Program {
     pub(super) places: Vec<Place>,
     /// For each state, the node of its machine.
     pub(super) machines: Vec<u16>,
+    pub(super) watchlist: Watchlist,
     pub(crate) first_machine: Option<u16>,
     /// For each parameter, its number in the archive. Graphs that have a parameter of the same
     /// name and type share it.
@@ -46,8 +49,17 @@ pub(super) enum Kind {
     Mix,
     Space,
     Time,
+    /// A leaf whose pace never changes. Those that slide the root are kept apart from the others,
+    /// which spares the processor a branch that it could not predict.
+    Steady,
+    Sliding,
+    /// Any other leaf.
     #[default]
-    Leaf,
+    Cycle,
+}
+
+impl Kind {
+    pub(super) const COUNT: usize = Self::Cycle as usize + 1;
 }
 
 /// Where a node is, and what its neighbours need to know of it.
@@ -70,6 +82,9 @@ pub(super) struct Place {
     pub(super) watched: bool,
     /// For a cycle, whether it is a state that has events.
     pub(super) eventful: bool,
+    /// For a cycle, whether any of its clips has root motion.
+    pub(super) moves_root: bool,
+    pub(super) glide: Glide,
 }
 
 impl Program {
@@ -81,12 +96,12 @@ impl Program {
                 let likeness = (&parameter.name, parameter.kind, &parameter.choices);
                 *numbers.entry(likeness).or_insert(next)
             });
-            Self::new(graph, parameters.collect())
+            Self::new(graph, contents, parameters.collect())
         });
         programs.collect()
     }
 
-    fn new(graph: &graphs::Graph, parameters: Vec<u32>) -> Self {
+    fn new(graph: &graphs::Graph, contents: &Contents, parameters: Vec<u32>) -> Self {
         let ops = || graph.nodes.iter().map(|node| &node.op);
         let random = ops().any(|op| {
             matches!(op, Op::OneShot(shot) if shot.auto_restart.is_some_and(|wait| wait.extra.units() > 0))
@@ -105,6 +120,7 @@ impl Program {
         let mut program = Self {
             places: vec![Place::default(); graph.nodes.len()],
             machines: vec![0; graph.states.len()],
+            watchlist: Watchlist::default(),
             first_machine: ops().position(|op| matches!(op, Op::Machine(_))).map(|at| at as u16),
             parameters,
             random,
@@ -115,8 +131,11 @@ impl Program {
             inertial: graph.transitions.iter().any(|transition| transition.inertial),
         };
         let has_home = program.describe_states(graph);
-        (0..graph.nodes.len()).rev().for_each(|node| program.lay_out(graph, node, &has_home));
+        (0..graph.nodes.len())
+            .rev()
+            .for_each(|node| program.lay_out(graph, contents, node, &has_home));
         program.find_addresses(graph);
+        program.watchlist = Watchlist::new(graph, contents, &program.places, &program.machines);
         program
     }
 
@@ -167,14 +186,28 @@ impl Program {
     }
 
     /// Its inputs have been laid out already.
-    fn lay_out(&mut self, graph: &graphs::Graph, node: usize, has_home: &[bool]) {
+    fn lay_out(
+        &mut self,
+        graph: &graphs::Graph,
+        contents: &Contents,
+        node: usize,
+        has_home: &[bool],
+    ) {
         let (op, mut place) = (&graph.nodes[node].op, self.places[node]);
         let remembers = |layout: &Layout| u32::from(*layout != Layout::Single);
+        place.glide = Glide::new(op, contents);
+        let leaf = match place.glide {
+            Glide { slide: Some(_), .. } => Kind::Sliding,
+            Glide { pace: Some(_), .. } => Kind::Steady,
+            _ => Kind::Cycle,
+        };
         (place.kind, place.own_words) = match op {
-            Op::Clip(_) => (Kind::Leaf, leaves::HEAD_WORDS),
+            Op::Clip(_) => (leaf, leaves::HEAD_WORDS),
             Op::Cycle(Cycle { clips, layout, .. }) => {
+                place.moves_root =
+                    clips.iter().any(|clip| contents.clips[clip.0 as usize].has_root_motion());
                 place.mixed = clips.iter().any(|clip| clip.1 != clips[0].1);
-                (Kind::Leaf, place.heads_words() + remembers(layout) + u32::from(place.watched))
+                (leaf, place.heads_words() + remembers(layout) + u32::from(place.watched))
             }
             Op::Space(_) => (Kind::Space, 2),
             Op::Mix(mix) => (Kind::Mix, u32::from(matches!(mix.amount, Operand::Parameter(..)))),

@@ -61,6 +61,13 @@ impl<W: Batch> Actor<'_, W> {
         }
     }
 
+    /// Whether a machine has orders to read or a route to follow, or is halted.
+    #[inline]
+    pub(super) fn is_steered(&self, site: Site) -> bool {
+        let route = Route { last: Maybe::NONE, ..self.load(site.at + ROUTE) };
+        bytemuck::cast::<_, u64>(route) | self.load::<u64>(site.at + ORDERS) != 0
+    }
+
     pub(super) fn is_halted(&self, site: Site) -> bool {
         self.load::<Route>(site.at + ROUTE).halted != 0
     }
@@ -199,13 +206,11 @@ impl ActorMut<'_> {
             let from = if current == routing.end { machine.initial } else { current };
             let stays = current == to && (!machine.self_transitions || orders.in_passing != 0);
             let hop = self.first_hop(machine, from, to).filter(|_| !stays);
-            *route = Route {
-                goal: Maybe::new(hop.and(Some(to))),
-                hop: Maybe::new(hop),
-                halted: 0,
-                forced: 0,
-                ..*route
-            };
+            // A travel that fails leaves the machine on its old route, or halted.
+            if hop.is_some() || stays {
+                let (goal, hop) = (Maybe::new(hop.and(Some(to))), Maybe::new(hop));
+                *route = Route { goal, hop, last: route.last, ..Route::zeroed() };
+            }
             match hop {
                 Some(_) if from != current => self.cut_to(machine, site, from),
                 None if stays => {}

@@ -3,8 +3,8 @@
 use throng_formats::graphs::Op;
 
 use super::Graph;
+use super::alerts::Alerts;
 use super::cast::Role;
-use super::guards::Alerts;
 use super::leaves::duration_of;
 use super::memory::{Actor, ActorMut, Words};
 use super::montages::Stack;
@@ -12,9 +12,10 @@ use super::parameters::Inputs;
 use super::program::Kind;
 use super::tasks::{Flags, Task, Tasks};
 use crate::Archive;
-use crate::jobs::BATCH;
+use crate::jobs::{BATCH, bits, each};
 use crate::plan::{
-    BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Step,
+    BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Slide,
+    Step,
 };
 
 /// The working memory of one job.
@@ -32,7 +33,7 @@ pub(crate) struct Runner {
 pub(super) struct Room {
     pub(super) clips: usize,
     pub(super) masks: usize,
-    pub(super) exit_lists: usize,
+    pub(super) alerts: usize,
     pub(super) layered: bool,
 }
 
@@ -41,12 +42,11 @@ impl Runner {
         let mut runner = Self {
             tasks: Tasks::default(),
             waiting: Vec::with_capacity(BATCH * room.clips),
-            alerts: Alerts::default(),
+            alerts: Alerts::new(room.alerts),
             masks: Masks::new(&archive.contents().filters, BATCH * room.masks),
             samples: Samples::new(room.clips, room.layered),
         };
         runner.tasks.reserve(room.clips);
-        runner.alerts.reserve(room.exit_lists);
         runner.samples.resize(BATCH);
         runner
     }
@@ -92,6 +92,8 @@ impl Troupe<'_> {
             first_slot,
             steps: &[Step::NONE; BATCH],
             outcomes: &mut outcomes[..wanted.len()],
+            wants_samples: true,
+            slides: &mut Vec::new(),
             spans: &mut Vec::new(),
             notes: &mut Notes::default(),
         };
@@ -100,28 +102,26 @@ impl Troupe<'_> {
     }
 
     fn run(&mut self, batch: &mut BatchPlan<'_>, held: bool) {
-        self.runner.tasks.clear();
         self.runner.masks.clear();
+        let stepping = bits(batch.outcomes, |&outcome| outcome != Outcome::Idle);
         for graph in 0..self.graphs.len() {
-            let lanes = self.lanes_in(Some(graph), batch);
+            let lanes = stepping & self.lanes_in(Some(graph), batch.first);
             if lanes != 0 {
                 self.run_graph(graph, lanes, batch, held);
             }
         }
-        for lane in each(self.lanes_in(None, batch)) {
+        for lane in each(stepping & self.lanes_in(None, batch.first)) {
             self.run_lone_clip(lane, batch, held);
         }
     }
 
-    /// A bit for each instance of the batch that takes this step under a graph, or under none.
-    fn lanes_in(&self, graph: Option<usize>, batch: &BatchPlan<'_>) -> u64 {
-        let stepping = batch.outcomes.iter().rev().map(|outcome| *outcome != Outcome::Idle);
-        let stepping = stepping.fold(0, |lanes, steps| lanes << 1 | u64::from(steps));
-        if self.roles.is_empty() {
-            return if graph == Some(0) { stepping } else { 0 };
+    /// A bit for each instance of a batch that is under a graph, or under none.
+    fn lanes_in(&self, graph: Option<usize>, first: usize) -> u64 {
+        match &*self.roles {
+            [] if graph == Some(0) => u64::MAX,
+            [] => 0,
+            roles => bits(&roles[first..], |role| role.graph() == graph),
         }
-        let has_it = |&lane: &usize| self.roles[batch.first + lane].graph() == graph;
-        each(stepping).filter(has_it).fold(0, |lanes, lane| lanes | 1 << lane)
     }
 
     fn run_graph(&mut self, graph: usize, lanes: u64, batch: &mut BatchPlan<'_>, held: bool) {
@@ -131,20 +131,19 @@ impl Troupe<'_> {
         let mut actor = Actor::new(&self.graphs[graph], self.inputs, words, batch.first_slot);
         let montages = self.montages.get_mut(batch.first..).unwrap_or_default();
 
-        let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
-        for lane in each(lanes) {
-            let step = batch.steps[lane];
-            let mut task =
-                Task::root(root, lane, step.dt, flags.with(Flags::REVERSED, step.reversed));
-            (task.weight, task.layering.mask) =
-                beneath(montages.get_mut(lane), actor.archive, step, held, masks);
-            tasks.open(lane as u32);
-            tasks.push(&actor, task);
+        let overlaid = lanes & bits(montages, |stack| !stack.is_empty());
+
+        tasks.begin(&actor, batch.steps, lanes, held);
+        for lane in each(overlaid) {
+            let root = tasks.get_mut(lane as u32);
+            (root.weight, root.layering.mask) =
+                beneath(montages.get_mut(lane), actor.archive, batch.steps[lane], held, masks);
         }
         alerts.forget();
         run_nodes(&mut actor, waiting, &mut Work { tasks, alerts, masks, notes: batch.notes });
+        let eventful = glide_leaves(&mut actor, waiting, tasks, held, batch.slides);
 
-        for lane in each(lanes) {
+        for lane in each(if batch.wants_samples { lanes } else { eventful | overlaid }) {
             actor.turn_to(lane);
             let mut plan = batch.plan(lane, samples.rewrite(lane));
             let dt = plan.dt;
@@ -187,12 +186,8 @@ impl Decider for Troupe<'_> {
 /// Runs every task that waits for one kind of node, then the next kind, until only leaves are left.
 #[inline(never)]
 fn run_nodes(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
-    while !work.tasks.are_done() {
-        run_kind(Kind::Machine, actor, waiting, work, |actor, op, task, work| {
-            if let Op::Machine(machine) = op {
-                actor.run_machine(machine, task, work);
-            }
-        });
+    while !work.tasks.are_all_leaves() {
+        run_machines(actor, waiting, work);
         run_kind(Kind::OneShot, actor, waiting, work, |actor, op, task, work| {
             if let Op::OneShot(shot) = op {
                 actor.run_one_shot(shot, task, work);
@@ -216,6 +211,55 @@ fn run_nodes(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'
     }
 }
 
+#[inline(never)]
+fn run_machines(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
+    work.tasks.take_queue(Kind::Machine, waiting);
+    waiting.retain(
+        #[inline(always)]
+        |&index| {
+            let task = work.tasks.get_mut(index);
+            actor.turn_to(task.lane.into());
+            let visit = actor.undisturbed(task, work.alerts);
+            visit.map(|visit| work.tasks.pass_on(actor, index, visit)).is_none()
+        },
+    );
+    run_each(actor, waiting, work, |actor, op, task, work| {
+        if let Op::Machine(machine) = op {
+            actor.run_machine(machine, task, work);
+        }
+    });
+}
+
+/// Steps the leaves that can glide, and holds them. Returns the lanes that have other leaves.
+#[inline(never)]
+fn glide_leaves(
+    actor: &mut ActorMut<'_>,
+    waiting: &mut Vec<u32>,
+    tasks: &mut Tasks,
+    held: bool,
+    slides: &mut Vec<Slide>,
+) -> u64 {
+    let mut eventful = 0;
+    for kind in [Kind::Steady, Kind::Sliding, Kind::Cycle] {
+        tasks.take_queue(kind, waiting);
+        for &index in if held { &[][..] } else { &waiting[..] } {
+            let task = tasks.get_mut(index);
+            actor.turn_to(task.lane.into());
+            let glided = if kind == Kind::Cycle {
+                matches!(actor.op(task.site.node), Op::Cycle(cycle) if actor.glide_cycle(cycle, task, slides))
+            } else {
+                actor.glide_steadily(task, slides)
+            };
+            match glided {
+                true => task.flags = task.flags.with(Flags::HELD, true),
+                false => eventful |= 1 << task.lane,
+            }
+        }
+        waiting.clear();
+    }
+    eventful
+}
+
 #[inline(always)]
 fn run_kind<'a>(
     kind: Kind,
@@ -225,6 +269,16 @@ fn run_kind<'a>(
     run: impl Fn(&mut ActorMut<'a>, &Op, Task, &mut Work<'_>),
 ) {
     work.tasks.take_queue(kind, waiting);
+    run_each(actor, waiting, work, run);
+}
+
+#[inline(always)]
+fn run_each<'a>(
+    actor: &mut ActorMut<'a>,
+    waiting: &mut Vec<u32>,
+    work: &mut Work<'_>,
+    run: impl Fn(&mut ActorMut<'a>, &Op, Task, &mut Work<'_>),
+) {
     for &index in waiting.iter() {
         let task = work.tasks.open(index);
         actor.turn_to(task.lane.into());
@@ -256,14 +310,4 @@ fn play_over(montages: Option<&mut Stack>, held: bool, masks: &mut Masks, plan: 
     if let Some(montages) = montages.filter(|montages| !montages.is_empty()) {
         montages.play_all(held, masks, plan);
     }
-}
-
-/// The lanes whose bits are set, in rising order.
-#[inline(always)]
-fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % BATCH);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
 }

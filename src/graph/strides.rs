@@ -20,8 +20,13 @@ pub(super) struct Gait<'a> {
     pub(super) weights: Weights,
 }
 
-impl Gait<'_> {
+impl<'a> Gait<'a> {
+    pub(super) fn alone(strides: &'a Strides, input: usize) -> Self {
+        Self { strides, weights: Weights::only(input as u16) }
+    }
+
     /// How long a stride takes: the weighted mean of the time that each clip gives it.
+    #[inline]
     pub(super) fn duration(&self, stride: i64) -> i64 {
         self.weights.mean(|input| {
             let times = &self.strides.times[input];
@@ -89,17 +94,18 @@ fn length(times: &[Time]) -> i64 {
 }
 
 /// A clip's time at a position, counting every loop that it has made.
-fn unwrapped(times: &[Time], position: i128) -> i128 {
-    let (stride, count) = (position.div_euclid(STRIDE), times.len() as i128 - 1);
-    let index = stride.rem_euclid(count) as usize;
-    let (into, duration) = (position.rem_euclid(STRIDE) as i64, times[index + 1] - times[index]);
-    let time = times[index].units() + stretch(into, PHASE_UNITS, duration.units());
-    stride.div_euclid(count) * i128::from(length(times)) + i128::from(time)
+#[inline]
+fn unwrapped(times: &[Time], position: i64) -> i64 {
+    let (stride, count) = ((position / PHASE_UNITS) as u32, times.len() as u32 - 1);
+    let (start, end) = (times[(stride % count) as usize], times[(stride % count) as usize + 1]);
+    let time = start.units() + stretch(position % PHASE_UNITS, PHASE_UNITS, (end - start).units());
+    i64::from(stride / count) * length(times) + time
 }
 
 /// A clip's time at a position.
+#[inline]
 pub(super) fn time_at(times: &[Time], position: i64) -> i64 {
-    unwrapped(times, position.into()) as i64 % length(times)
+    unwrapped(times, position) % length(times)
 }
 
 /// The first position at which a clip is at this time.
@@ -112,10 +118,11 @@ pub(super) fn position_at(times: &[Time], time: i64) -> i64 {
 
 /// The ground that a clip covers, while the position covers `shared`.
 pub(super) fn travel_of(times: &[Time], shared: &Travel) -> Travel {
-    let laps = i128::from(shared.wraps) * i128::from(shared.course.length);
-    let from = unwrapped(times, shared.from.into());
-    let to = unwrapped(times, i128::from(shared.to) + if shared.backward { -laps } else { laps });
+    let laps = i128::from(shared.wraps)
+        * i128::from(unwrapped(times, shared.course.length) - times[0].units());
+    let [from, to] = [shared.from, shared.to].map(|position| unwrapped(times, position));
+    let distance = i128::from(to - from) + if shared.backward { -laps } else { laps };
     let course = Course { length: length(times), mode: LoopMode::Linear };
-    let travel = Playhead::at(from as i64 % course.length, course).advance(to - from, 1, course);
+    let travel = Playhead::at(from % course.length, course).advance(distance, 1, course);
     Travel { backward: shared.backward, ..travel }
 }

@@ -9,8 +9,8 @@ use super::memory::{Actor, Batch, Site};
 use super::program::Kind;
 use crate::Time;
 use crate::events::LEAST_WEIGHT;
-use crate::jobs::BATCH;
-use crate::plan::{Layering, MAX_WEIGHT, Masks};
+use crate::jobs::{BATCH, each};
+use crate::plan::{Layering, MAX_WEIGHT, Masks, Step};
 
 /// A node to run for one instance, and what the nodes above have given it.
 #[derive(Clone, Copy)]
@@ -39,6 +39,10 @@ impl Flags {
     pub(super) const FADED: Self = Self(8);
     /// It turned out to have nothing to play.
     const EMPTY: Self = Self(16);
+    /// Its instance has a span open or a voice playing, which every step must bear out.
+    pub(super) const HOLDING: Self = Self(32);
+    /// Any of those that keep a leaf from gliding.
+    pub(super) const NO_GLIDE: Self = Self(Self::HELD.0 | Self::REVERSED.0 | Self::HOLDING.0);
 
     #[inline(always)]
     pub(super) fn with(self, flag: Self, on: bool) -> Self {
@@ -49,19 +53,18 @@ impl Flags {
 const END: u32 = u32::MAX;
 
 impl Task {
-    const NONE: Self = Self {
-        site: Site { node: 0, at: 0 },
-        dt: Time::ZERO,
-        weight: 1.0,
-        layering: Layering::PLAIN,
-        flags: Flags::EMPTY,
-        lane: 0,
-        next: END,
-    };
-
     #[inline(always)]
-    pub(super) fn root(site: Site, lane: usize, dt: Time, flags: Flags) -> Self {
-        Self { site, dt, flags, lane: lane as u8, ..Self::NONE }
+    fn root(site: Site, lane: usize, step: Step, flags: Flags) -> Self {
+        let flags = flags.with(Flags::REVERSED, step.reversed).with(Flags::HOLDING, step.holding);
+        Self {
+            site,
+            dt: step.dt,
+            weight: 1.0,
+            layering: Layering::PLAIN,
+            flags,
+            lane: lane as u8,
+            next: END,
+        }
     }
 
     #[inline(always)]
@@ -142,8 +145,8 @@ impl Task {
 pub(super) struct Tasks {
     /// Each lane's list starts at its own index.
     all: Vec<Task>,
-    /// For each kind of node but leaves, the tasks that wait to run.
-    queues: [Vec<u32>; Kind::Leaf as usize],
+    /// For each kind of node, the tasks that wait to run.
+    queues: [Vec<u32>; Kind::COUNT],
     /// The task that is being replaced, or else the last of what has replaced it.
     cursor: u32,
     replaced: bool,
@@ -156,9 +159,35 @@ impl Tasks {
         self.queues.iter_mut().for_each(|queue| queue.reserve(BATCH * per_instance));
     }
 
-    pub(super) fn clear(&mut self) {
+    /// Starts each lane's list with the root, and has those of `lanes` wait to run.
+    #[inline]
+    pub(super) fn begin(
+        &mut self,
+        actor: &Actor<'_, impl Batch>,
+        steps: &[Step; BATCH],
+        lanes: u64,
+        held: bool,
+    ) {
+        let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
         self.all.clear();
-        self.all.resize(BATCH, Task::NONE);
+        self.all.extend((0..BATCH).map(|lane| Task::root(root, lane, steps[lane], flags)));
+        let queue = &mut self.queues[actor.place(0).kind as usize];
+        match lanes {
+            u64::MAX => queue.extend(0..BATCH as u32),
+            _ => queue.extend(each(lanes).map(|lane| lane as u32)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self, index: u32) -> &mut Task {
+        &mut self.all[index as usize]
+    }
+
+    /// Hands a task on, as it is, to the one input of its node.
+    #[inline(always)]
+    pub(super) fn pass_on(&mut self, actor: &Actor<'_, impl Batch>, index: u32, input: Site) {
+        self.all[index as usize].site = input;
+        self.queues[actor.place(input.node).kind as usize].push(index);
     }
 
     /// Starts to replace a task by those that are [`push`](Self::push)ed next.
@@ -182,9 +211,7 @@ impl Tasks {
         } else {
             *last = task;
         }
-        if let Some(queue) = self.queues.get_mut(actor.place(task.site.node).kind as usize) {
-            queue.push(self.cursor);
-        }
+        self.queues[actor.place(task.site.node).kind as usize].push(self.cursor);
     }
 
     /// Swaps the tasks that wait for one kind of node with the empty list `waiting`.
@@ -192,8 +219,8 @@ impl Tasks {
         std::mem::swap(&mut self.queues[kind as usize], waiting);
     }
 
-    pub(super) fn are_done(&self) -> bool {
-        self.queues.iter().all(Vec::is_empty)
+    pub(super) fn are_all_leaves(&self) -> bool {
+        self.queues[..Kind::Steady as usize].iter().all(Vec::is_empty)
     }
 
     /// An instance's leaves, once all else has run.

@@ -6,7 +6,7 @@ use super::blends::overlays;
 use super::machines::Header;
 use super::memory::{Actor, Batch, Site};
 use super::placing::Target;
-use super::spaces::{Weights, weights};
+use super::spaces::weights;
 use super::strides::{Gait, position_at};
 use crate::playhead::Rate;
 use crate::{LoopMode, Time};
@@ -23,7 +23,7 @@ pub(super) struct Timing<'a> {
     mode: LoopMode,
     /// Whether a ping-pong is on its way back.
     returning: bool,
-    /// Whether its last step passed a seam.
+    /// Whether its last step came to a seam.
     wrapped: bool,
     ending: Ending,
     /// Its markers, its position among them, and the rate at which they are played.
@@ -62,6 +62,8 @@ impl Timing<'_> {
                 // Backwards from the very start of a loop, its whole cycle lies ahead.
                 Some(if loops && self.time == 0 { self.length } else { self.time })
             }
+            // And so it does for a ping-pong that sets off either way from its turn.
+            _ if self.mode == LoopMode::PingPong && self.time == self.length => Some(self.length),
             _ => Some(self.length - self.time),
         }
     }
@@ -106,14 +108,10 @@ impl<'a, W: Batch> Actor<'a, W> {
                     rate: 1.0,
                     mode: course.mode,
                     returning: head.playhead.is_returning(course),
-                    wrapped: head.wraps > 0,
+                    wrapped: head.met_seam,
                     ending: Ending::WithItsClip,
                     gait: node.strides.as_ref().map(|strides| {
-                        (
-                            Gait { strides, weights: Weights::only(0) },
-                            position_at(&strides.times[0], time),
-                            1.0,
-                        )
+                        (Gait::alone(strides, 0), position_at(&strides.times[0], time), 1.0)
                     }),
                 }
             }
@@ -126,8 +124,7 @@ impl<'a, W: Batch> Actor<'a, W> {
                 let gait = cycle.strides.as_ref().map(|strides| Gait { strides, weights });
                 let pace = match gait {
                     Some(gait) => {
-                        let alone =
-                            Gait { weights: Weights::only(weights.heaviest() as u16), ..gait };
+                        let alone = Gait::alone(gait.strides, weights.heaviest());
                         alone.duration(position / PHASE_UNITS) as f64
                             / gait.duration(position / PHASE_UNITS) as f64
                     }
@@ -140,7 +137,7 @@ impl<'a, W: Batch> Actor<'a, W> {
                     rate: pace,
                     mode,
                     returning: head.playhead.is_returning(course),
-                    wrapped: head.wraps > 0,
+                    wrapped: head.met_seam,
                     ending: Ending::WithItsClip,
                     gait: gait.map(|gait| (gait, position, 1.0)),
                 };

@@ -1,6 +1,6 @@
 //! The things that write plans: for a batch at a time, or for one instance at a time.
 
-use super::{Notes, Plan, SampleList, SampleRun, SampleView, Samples, Span};
+use super::{Notes, Plan, SampleList, SampleRun, SampleView, Samples, Slide, Span};
 use crate::jobs::Jobs;
 use crate::{Archive, Time};
 
@@ -48,6 +48,9 @@ pub(crate) struct BatchPlan<'a> {
     pub(crate) first_slot: usize,
     pub(crate) steps: &'a [Step; crate::jobs::BATCH],
     pub(crate) outcomes: &'a mut [Outcome],
+    /// Whether all its samples will be read, or only those of instances that have spans.
+    pub(crate) wants_samples: bool,
+    pub(crate) slides: &'a mut Vec<Slide>,
     pub(crate) spans: &'a mut Vec<Span>,
     pub(crate) notes: &'a mut Notes,
 }
@@ -63,6 +66,7 @@ impl BatchPlan<'_> {
             reversed,
             holding,
             samples,
+            slides: self.slides,
             spans: self.spans,
             notes: self.notes,
         }

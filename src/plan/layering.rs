@@ -6,6 +6,7 @@ use super::MAX_WEIGHT;
 
 /// Samples that agree in this are one blend, of which the heaviest is dominant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed(2))]
 pub(crate) struct Layering {
     pub(crate) mask: Mask,
     /// Zero if it blends. Otherwise it adds, and this tells one additive input from another.

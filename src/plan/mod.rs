@@ -7,6 +7,7 @@ mod samples;
 
 use std::ops::{Range, RangeInclusive};
 
+use throng_formats::clips::Clip;
 use throng_formats::events::EventKey;
 
 pub(crate) use self::deciding::{BatchPlan, Decider, Driver, Outcome, Step};
@@ -44,6 +45,25 @@ pub(crate) struct Span {
     pub(crate) duration: f64,
     /// Which of the instance's samples are its own.
     samples: [u16; 2],
+}
+
+/// The usual kind of root motion: from one time of a clip to another, with no seam between and no
+/// turn. It needs no span, and can be added up in any order.
+#[derive(Clone, Copy)]
+pub(crate) struct Slide {
+    pub(crate) slot: u32,
+    pub(crate) clip: u32,
+    pub(crate) times: [i64; 2],
+    pub(crate) weight: f32,
+    pub(crate) mask: Mask,
+}
+
+impl Travel {
+    /// Whether its root motion is left to a [`Slide`].
+    #[inline]
+    pub(crate) fn is_slide_of(&self, clip: &Clip) -> bool {
+        self.wraps == 0 && clip.only_slides()
+    }
 }
 
 /// How a playhead came to cover a span.
@@ -84,6 +104,7 @@ pub(crate) struct Plan<'a> {
     /// Whether it has a span open or a voice playing.
     pub(crate) holding: bool,
     pub(crate) samples: SampleList<'a>,
+    pub(crate) slides: &'a mut Vec<Slide>,
     pub(crate) spans: &'a mut Vec<Span>,
     pub(crate) notes: &'a mut Notes,
 }
@@ -114,7 +135,13 @@ impl Plan<'_> {
         let first_sample = self.samples.len();
         self.samples.push(clip, travel.to, weight);
         let stored = self.archive.stored_clip(clip);
-        if stored.has_root_motion()
+        let moves_root = stored.has_root_motion() && matches!(motion, Motion::Played { .. });
+        let slides = moves_root && travel.is_slide_of(stored);
+        if slides {
+            let (slot, mask) = (self.slot as u32, self.samples.layering.mask);
+            self.slides.push(Slide { slot, clip, times: [travel.from, travel.to], weight, mask });
+        }
+        if moves_root != slides
             || stored.has_children()
             || self.may_cue(&stored.events, &travel, motion)
         {
