@@ -150,12 +150,17 @@ fn ids_from_another_graph_or_archive_are_refused() {
     let first = switchboard(json!([{"id": "a", "clip": "a"}]), 0.0);
     let mut second = first.clone();
     second["id"] = json!("second");
+    second["parameters"].as_array_mut().unwrap().push(json!({"name": "own", "kind": "Float"}));
     let archive = open(baker(&rig([clip("a", 1.0)])).graph(source(&first)).graph(source(&second)));
     let Actor { mut crowd, instance } = Actor::new(Crowd::new(&archive.graph("graph").unwrap()));
 
-    for (foreign, state) in [(archive.graph("second").unwrap(), "a"), (busy().graph(), "move")] {
-        let (speed, state) = (foreign.parameter("speed").unwrap(), foreign.state(state).unwrap());
-        assert!(matches!(crowd.set(instance, speed, 1.0), Err(Error::Mismatch(_))));
+    let (sibling, stranger) = (archive.graph("second").unwrap(), busy().graph());
+    for state in [sibling.state("a").unwrap(), stranger.state("move").unwrap()] {
         assert!(matches!(crowd.place(instance, state, 0.0), Err(Error::Mismatch(_))));
     }
+    for parameter in [sibling.parameter("own").unwrap(), stranger.parameter("speed").unwrap()] {
+        assert!(matches!(crowd.set(instance, parameter, 1.0), Err(Error::Mismatch(_))));
+    }
+    // Graphs of one archive share what they have in common.
+    crowd.set(instance, sibling.parameter("speed").unwrap(), 1.0).unwrap();
 }
