@@ -1,7 +1,9 @@
 //! A steady frame allocates nothing, on any thread.
 
-#[path = "decide/cast.rs"]
+#[path = "common/cast.rs"]
 mod cast;
+#[path = "common/everything.rs"]
+mod everything;
 
 use std::alloc::System;
 use std::hint::black_box;
@@ -67,6 +69,20 @@ fn assert_a_graph_is_steady(archive: &Archive, threads: Threads) {
         // A flurry of interrupted fades, and then calm.
         crowd.set(instance, jump, matches!(beat % 120, 0 | 4 | 8)).unwrap();
         crowd.set(instance, roll, matches!(beat % 120, 2 | 6 | 10)).unwrap();
+    });
+    assert!(transitions > 6 * INSTANCES);
+}
+
+fn assert_every_node_is_steady(archive: &Archive, threads: Threads) {
+    let graph = archive.graph("everything").unwrap();
+    let (controls, wave) = (everything::Controls::of(&graph), graph.montage("wave").unwrap());
+    let transitions = assert_steady(Crowd::new(&graph), threads, |crowd, instance, beat| {
+        // A crowd makes room for montages when it plays its first.
+        if beat == 0 {
+            crowd.play_montage(instance, wave).unwrap();
+        }
+        let seed = (beat * INSTANCES + instance.slot()) as u64;
+        assert_eq!(controls.stir(crowd, instance, seed, &[-1.0, 0.2, 0.4, 0.7, 1.5]), 0);
     });
     assert!(transitions > 6 * INSTANCES);
 }
@@ -171,6 +187,9 @@ fn steady_frames_allocate_nothing() {
         assert_steady(&archive, Threads::Caller);
         pool.install(|| assert_steady(&archive, Threads::Pool));
     }
+    let everything = Archive::from_bytes(&pool.install(everything::bytes)).unwrap();
+    assert_every_node_is_steady(&everything, Threads::Caller);
+    pool.install(|| assert_every_node_is_steady(&everything, Threads::Pool));
     let props = pool.install(props);
     assert_players_are_steady(&props, Threads::Caller);
     pool.install(|| assert_players_are_steady(&props, Threads::Pool));

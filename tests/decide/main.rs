@@ -1,6 +1,7 @@
 //! What a step decides: states, fades, events and root motion.
 
 mod blend_spaces;
+#[path = "../common/cast.rs"]
 mod cast;
 mod delivery;
 mod determinism;
@@ -12,6 +13,7 @@ mod graph_files;
 mod instances;
 mod root_motion;
 mod state_events;
+#[path = "../common/support.rs"]
 mod support;
 mod time;
 mod transitions;

@@ -28,13 +28,22 @@ const GRAPH: &str = r#"{
 }"#;
 
 /// Its graph is called `busy`.
+#[allow(dead_code, reason = "some test targets want only the model")]
 pub fn archive() -> Archive {
+    let model = model();
+    let baker = Baker::new(&model)
+        .graph(GraphSource::parse(GRAPH).unwrap())
+        .root_motion("joint0", RootAxes::ALL);
+    Archive::from_bytes(&baker.bake().unwrap().bytes).unwrap()
+}
+
+pub fn model() -> Model {
     let joint = |index: usize| {
         let rest = Transform::from_translation(DVec3::Y * 0.2 * index.min(1) as f64);
         Joint::new(format!("joint{index}"), index.checked_sub(1), rest)
     };
     let lengths = [("idle", 1900), ("walk", 1100), ("run", 700), ("jump", 830), ("roll", 610)];
-    let model = Model {
+    Model {
         joints: (0..JOINTS).map(joint).collect(),
         morph_sets: vec![MorphSet {
             target_names: Vec::new(),
@@ -43,11 +52,7 @@ pub fn archive() -> Archive {
         }],
         clips: lengths.map(|(name, millis)| clip(name, millis)).into(),
         ..Model::default()
-    };
-    let baker = Baker::new(&model)
-        .graph(GraphSource::parse(GRAPH).unwrap())
-        .root_motion("joint0", RootAxes::ALL);
-    Archive::from_bytes(&baker.bake().unwrap().bytes).unwrap()
+    }
 }
 
 fn clip(name: &str, millis: i64) -> Clip {

@@ -1,5 +1,7 @@
 //! Small rigs whose poses show what a step decided, and short ways to drive them.
 
+#![allow(dead_code, reason = "each test target uses a part of it")]
+
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};

@@ -1,0 +1,134 @@
+//! Extreme parameters, extreme steps and damaged archives.
+
+use std::panic::catch_unwind;
+
+use fastrand::Rng;
+use serde_json::json;
+use throng::{Archive, Backend, Crowd, Error, Graph, Palette, Time};
+use throng_formats::container::{self, Container, SectionKind};
+
+use crate::everything::{self, Controls};
+use crate::shorthand::clips;
+use crate::support::{Actor, assert_near, switchboard};
+
+const ORDINARY: [f32; 6] = [-1.0, 0.0, 0.3, 0.6, 1.0, 2.0];
+const EXTREME: [f32; 9] =
+    [f32::MAX, f32::MIN, 1e20, -1e9, 3e3, f32::MIN_POSITIVE, 1e-45, -0.0, 1.0];
+
+/// Stirs a crowd through these steps. Returns whether every number that came out was finite.
+fn stays_finite(graph: &Graph, seed: u64, numbers: &[f32], steps: &[Time]) -> bool {
+    let (mut crowd, controls, mut rng) =
+        (Crowd::new(graph), Controls::of(graph), Rng::with_seed(seed));
+    crowd.set_backend(rng.choice(Vec::from_iter(Backend::supported())).unwrap()).unwrap();
+    crowd.event_settings_mut().queue_limit = 64;
+    let (instances, archive) = (crowd.spawn_many(4), graph.archive());
+    let palette = Palette::model_space(archive);
+    let (mut matrices, mut morphs) = (palette.buffer(4), vec![0.0; 4 * archive.morph_targets()]);
+    let mut is_finite = true;
+    for &dt in steps {
+        for &instance in instances.iter().cycle().take(16) {
+            controls.stir(&mut crowd, instance, rng.u64(..), numbers);
+        }
+        if let Err(error) = crowd.advance(dt) {
+            // Damage can make a parameter's default something that no game could set.
+            assert!(matches!(error, Error::BadValue(_)), "{error}");
+            return false;
+        }
+        crowd.pose(&palette, &mut matrices).unwrap();
+        crowd.morph_weights(&mut morphs).unwrap();
+        crowd.flush_events(|_, event| is_finite &= event.weight.is_finite());
+        is_finite &= matrices.iter().chain(&morphs).all(|number| number.is_finite());
+        for &instance in &instances {
+            let (motion, root) =
+                (crowd.root_motion()[instance.slot()], crowd.root_pose(instance).unwrap());
+            is_finite &= motion.translation.is_finite() && motion.rotation.is_finite();
+            is_finite &= root.translation.is_finite() && root.rotation.is_finite();
+            is_finite &= crowd.phase(instance).is_ok_and(|phase| (0.0..=1.0).contains(&phase));
+        }
+    }
+    is_finite
+}
+
+#[test]
+fn extreme_parameters_and_steps_give_finite_results() {
+    let archive = Archive::from_bytes(&everything::bytes()).unwrap();
+    let graph = archive.graphs().next().unwrap();
+    let lengths = [Time::ZERO, Time::from_units(1), Time::TICK, Time::TICK, Time::from_secs(3600)];
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let steps = [(); 50].map(|()| rng.choice(lengths).unwrap());
+        let numbers: &[f32] = if seed % 4 == 0 { &ORDINARY } else { &EXTREME };
+        assert!(stays_finite(&graph, seed, numbers, &steps), "seed {seed}");
+    }
+}
+
+#[test]
+fn fades_interrupted_on_every_tick_keep_whole_weights_in_the_same_memory() {
+    let names = ["a", "b", "c", "d", "e", "f", "g"];
+    let graph = switchboard(json!(names.map(|id| json!({"id": id, "clip": id}))), 5.0);
+    let mut actor = Actor::in_graph(clips(&names.join(" "), 1.0), &graph);
+    let bytes = actor.crowd.bytes_per_instance();
+    for state in names.iter().cycle().skip(1).take(500) {
+        actor.set(state, true);
+        assert_eq!(actor.advance(Time::TICK).transitions, 1);
+        let weights = names.map(|name| actor.weight(name));
+        assert_near(weights.iter().sum::<f64>(), 1.0);
+        assert!(weights.iter().filter(|&&weight| weight != 0.0).count() <= 5);
+    }
+    assert_eq!(actor.crowd.bytes_per_instance(), bytes);
+}
+
+/// The same archive with a few bytes of one section overwritten, and every checksum right.
+fn damaged(bytes: &[u8], kind: SectionKind, rng: &mut Rng) -> Vec<u8> {
+    let container = Container::read(bytes).unwrap();
+    let mut body = container.checked(kind).unwrap().to_vec();
+    for _ in 0..rng.usize(1..=2) {
+        let at = rng.usize(..body.len() - 3);
+        match rng.u8(..4) {
+            0 => body[at] ^= 1 << rng.u8(..8),
+            1 => body[at & !1] = rng.u8(..40),
+            2 => body[at & !1] = body[at & !1].wrapping_add(rng.choice([1, 255]).unwrap()),
+            _ => {
+                let words =
+                    [0, 0xffff, 1 << 31, u32::MAX, f32::MAX.to_bits(), f32::INFINITY.to_bits()];
+                body[at & !3..][..4].copy_from_slice(&rng.choice(words).unwrap().to_le_bytes());
+            }
+        }
+    }
+    let body_of = |each| if each == kind { &body[..] } else { container.checked(each).unwrap() };
+    container::write(&SECTIONS.map(|each| (each, body_of(each))))
+}
+
+const SECTIONS: [SectionKind; 7] = [
+    SectionKind::SKELETON,
+    SectionKind::CLIPS,
+    SectionKind::GRAPHS,
+    SectionKind::FILTERS,
+    SectionKind::PROPERTIES,
+    SectionKind::NAMES,
+    SectionKind::KEYS,
+];
+
+#[test]
+fn damaged_graphs_and_filters_are_refused_or_play_without_a_panic() {
+    let bytes = everything::bytes();
+    let steps = [0, 16, 100, 16, 300, 16, 16, 900, 50, 16, 20_000, 16].map(Time::from_millis);
+    for (kind, tries) in [(SectionKind::GRAPHS, 2000), (SectionKind::FILTERS, 200)] {
+        let opens = |&seed: &u64| {
+            let bytes = damaged(&bytes, kind, &mut Rng::with_seed(seed));
+            let play = |archive: Archive| {
+                archive
+                    .graphs()
+                    .for_each(|graph| _ = stays_finite(&graph, seed, &ORDINARY, &steps));
+            };
+            match catch_unwind(|| Archive::from_bytes(&bytes).map(play)) {
+                Ok(Ok(())) => true,
+                Ok(Err(Error::BadArchive { .. })) => false,
+                Ok(Err(other)) => panic!("{kind}, seed {seed}: {other}"),
+                Err(_) => panic!("{kind}, seed {seed} caused a panic"),
+            }
+        };
+        let opened = (0..tries).filter(opens).count() as u64;
+        assert!((tries / 20..tries).contains(&opened), "{kind}: {opened} opened");
+    }
+}

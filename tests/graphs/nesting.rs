@@ -1,0 +1,110 @@
+//! Start, End, and machines within machines.
+
+use serde_json::{Value, json};
+use throng::Time;
+
+use crate::shorthand::{clips, holding, machine, playing, with};
+use crate::support::{Actor, assert_near, calling};
+
+/// Idle, and a machine of this kind called Combat, of Draw and Slash.
+fn combat(kind: &str, inner: Value, outer: Value) -> Value {
+    let mut root = machine("Idle Combat", outer);
+    root["states"][1]["node"] = with(machine("Draw Slash", inner), json!({"kind": kind}));
+    root
+}
+
+fn in_combat(kind: &str, inner: Value, leave: Value) -> Actor {
+    let outer = json!([{"from": "Idle", "to": "Combat"}, with(json!({"from": "Combat", "to": "Idle"}), leave)]);
+    let mut actor = playing(clips("Idle Draw Slash", 0.5), combat(kind, inner, outer));
+    actor.advance(0.1);
+    actor
+}
+
+fn draw_to_slash() -> Value {
+    json!({"from": "Draw", "to": "Slash"})
+}
+
+#[test]
+fn a_machine_begins_at_start_and_has_no_pose_until_it_leaves() {
+    let way_in =
+        json!([{"from": "Start", "to": "A", "advance": "auto", "condition": "flag", "xfade": 1}]);
+    let root =
+        json!({"type": "machine", "states": [{"name": "A", "node": "A"}], "transitions": way_in});
+    let mut actor = playing(clips("A", 1.0), root);
+    actor.assert_course("A", 0.1, &[0.0]);
+    assert_eq!(actor.state(), "Start");
+    actor.set("flag", true);
+    actor.assert_course("A", 0.1, &[1.0]);
+}
+
+#[test]
+fn end_holds_the_last_pose_and_fires_nothing() {
+    let root =
+        machine("A", json!([{"from": "A", "to": "End", "advance": "auto", "condition": "go"}]));
+    let mut actor = playing([calling("A", 1.0, &[(0.5, "late")])], root);
+    actor.advance(0.3);
+    actor.set("go", true);
+    assert_eq!(actor.log(3, 0.3), [""; 0]);
+    assert_eq!((actor.state().as_str(), actor.is_active("")), ("End", false));
+    assert_near(actor.weight("A"), 1.0);
+    assert_near(actor.time("A"), 0.3);
+}
+
+#[test]
+fn any_machine_completes_at_end_and_a_nested_one_also_in_a_dead_end() {
+    let finish = json!({"from": "Slash", "to": "End", "advance": "auto", "switch": "at_end"});
+    for (kind, inner, ticks) in [
+        ("root", json!([draw_to_slash(), finish]), Some(32)),
+        ("root", json!([draw_to_slash()]), None),
+        ("nested", json!([draw_to_slash()]), Some(31)),
+    ] {
+        let mut actor = in_combat(kind, inner, json!({"advance": "auto", "switch": "at_end"}));
+        actor.travel("Combat/Slash");
+        assert_eq!(actor.ticks_until("Idle"), ticks, "{kind}");
+    }
+}
+
+#[test]
+fn on_reentry_a_root_machine_starts_over_and_a_nested_one_restarts_its_state() {
+    for (kind, clip) in [("root", "Draw"), ("nested", "Slash")] {
+        let mut actor = in_combat(kind, json!([draw_to_slash()]), json!({}));
+        for state in ["Combat/Slash", "Idle", "Combat"] {
+            actor.travel(state);
+            actor.advance(0.2);
+        }
+        assert_near(actor.weight(clip), 1.0);
+        assert_near(actor.time(clip), 0.2);
+    }
+}
+
+#[test]
+fn a_travel_into_a_group_and_out_goes_through_its_start_and_end() {
+    let mut actor =
+        in_combat("grouped", json!([draw_to_slash(), {"from": "Slash", "to": "End"}]), json!({}));
+    actor.travel("Combat/Slash");
+    assert_eq!(actor.hops(0.1), "Combat/Draw Combat/Slash");
+    actor.start("Combat/Draw");
+    actor.travel("Idle");
+    assert_eq!(actor.hops(0.1), "Combat/Draw Combat/Slash Idle");
+}
+
+#[test]
+fn fades_into_and_out_of_an_inner_machine_never_dip_towards_rest() {
+    let finish = json!({"from": "Slash", "to": "End", "advance": "auto", "xfade": 0.1});
+    for kind in ["root", "nested", "grouped"] {
+        let inner = json!([{"from": "Draw", "to": "Slash", "xfade": 0.1}, finish]);
+        let outer = json!([{"from": "Idle", "to": "Combat", "xfade": 0.2}, {"from": "Combat", "to": "Idle", "xfade": 0.2}]);
+        let names = ["Idle", "Draw", "Slash"];
+        let mut actor = playing(names.map(|name| holding(name, 1.0)), combat(kind, inner, outer))
+            .resting_at(0.0);
+        for state in ["Idle", "Combat", "Combat/Slash", "Idle", "Combat", "Idle"] {
+            actor.travel(state);
+            for _ in 0..30 {
+                actor.advance(Time::TICK);
+                assert_near(names.map(|name| actor.weight(name)).iter().sum::<f64>(), 1.0);
+                assert_near(actor.value("Box:x"), 1.0);
+            }
+        }
+        assert_near(actor.weight("Idle"), 1.0);
+    }
+}
