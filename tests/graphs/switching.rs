@@ -80,6 +80,16 @@ fn a_loop_has_no_end_unless_it_is_broken_and_then_one_just_passed_counts() {
 }
 
 #[test]
+fn a_broken_loop_lasts_one_cycle_whichever_way_it_is_played() {
+    for (mode, scale) in [("linear", 1), ("linear", -1), ("ping_pong", 1), ("ping_pong", -1)] {
+        let mut root = at_end(json!({"break_loop_at_end": true}));
+        let input = json!({"type": "clip", "clip": "A", "loop": mode});
+        root["states"][0]["node"] = json!({"type": "time_scale", "scale": scale, "input": input});
+        assert_eq!(from_a_loop(root).ticks_until("B"), Some(31), "{mode} at {scale}");
+    }
+}
+
+#[test]
 fn no_transition_begins_during_a_fade() {
     let ways = json!([{"from": "A", "to": "B", "xfade": 0.2}, {"from": "B", "to": "C", "advance": "auto"}]);
     let mut actor = playing(clips("A B C", 1.0), machine("A B C", ways));
