@@ -1,7 +1,7 @@
 //! Start, End, and machines within machines.
 
 use serde_json::{Value, json};
-use throng::Time;
+use throng::{Cause, Time};
 
 use crate::shorthand::{clips, holding, machine, playing, with};
 use crate::support::{Actor, assert_near, calling};
@@ -107,4 +107,24 @@ fn fades_into_and_out_of_an_inner_machine_never_dip_towards_rest() {
         }
         assert_near(actor.weight("Idle"), 1.0);
     }
+}
+
+#[test]
+fn a_travel_that_has_no_route_by_the_time_it_is_read_changes_nothing() {
+    let outer =
+        json!([{"from": "Idle", "to": "Combat", "reset": false}, {"from": "Combat", "to": "Idle"}]);
+    let mut actor = playing(clips("Idle Draw Slash", 0.5), combat("root", json!([]), outer));
+    actor.start("Combat/Slash");
+    actor.advance(0.1);
+    actor.crowd.halt(actor.instance, actor.graph().node("Combat").unwrap()).unwrap();
+    actor.advance(0.1);
+    actor.travel("Idle");
+    actor.advance(0.1);
+
+    // There is a route from Start, but the machine is resumed in Slash.
+    actor.travel("Combat/Draw");
+    assert_eq!(actor.advance(0.1).stalled, 1);
+    assert_eq!(actor.crowd.transitions().last().unwrap().cause, Cause::Stalled);
+    assert!(!actor.is_active("Combat"));
+    assert_near(actor.time("Slash"), 0.1);
 }
