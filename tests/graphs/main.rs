@@ -3,16 +3,20 @@
 mod abuse;
 #[path = "../common/cast.rs"]
 mod cast;
+mod differential;
 #[path = "../common/everything.rs"]
 mod everything;
 mod figure;
+mod generator;
 mod inertia;
 mod layering;
 mod markers;
 mod montages;
+mod naive;
 mod nesting;
 mod nodes;
 mod one_shots;
+mod repertoire;
 mod routes;
 mod shorthand;
 mod spaces;
