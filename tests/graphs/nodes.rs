@@ -228,3 +228,15 @@ fn parameters_and_playback_go_by_their_paths_and_belong_to_the_instance() {
     let misspelt = graph.parameter::<f32>("parameters/Move/blend_positon");
     assert!(matches!(misspelt, Err(Error::NotFound(text)) if text.contains("blend_position")));
 }
+
+#[test]
+fn a_masked_overlay_does_not_compete_to_be_the_dominant_clip() {
+    let gait = json!({"type": "blend2", "base": "walk", "input": "run", "amount": 0.6});
+    let filter = json!({"joints": ["wave"], "events": true});
+    let root =
+        json!({"type": "blend2", "base": gait, "input": "wave", "amount": 1, "filter": filter});
+    let clips = ["walk", "run", "wave"].map(|name| calling(name, 1.0, &[(0.1, name)]));
+    let mut actor = playing(clips, root);
+    actor.crowd.event_settings_mut().dominant = true;
+    assert_eq!(actor.step(0.2), "run wave");
+}

@@ -186,7 +186,7 @@ fn a_faulty_expression_is_refused_by_the_bake() {
     let model = rig(clips("A B C D", 1.0));
     for expression in ["a >", "(a > 1", "health > 0", "a > 1 b", "a $ b"] {
         let graph = document(ways("AB", json!({"advance": "auto", "expression": expression})));
-        let error = baker(&model).graph(source(&graph)).bake().err().expect(expression);
+        let error = baker(&model).graph(source(&graph)).bake().expect_err(expression);
         assert!(error.to_string().contains("expression"), "{error}");
     }
 }

@@ -38,7 +38,7 @@ fn run_time_after_a_switch(options: Value) -> f64 {
 
 fn refusal(clips: impl IntoIterator<Item = throng_bake::model::Clip>, root: Value) -> String {
     let baked = baker(&rig(clips)).graph(source(&document(root))).bake();
-    baked.err().expect("it should be refused").to_string()
+    baked.expect_err("it should be refused").to_string()
 }
 
 #[test]

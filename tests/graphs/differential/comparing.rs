@@ -43,7 +43,8 @@ impl<'a> Observed<'a> {
 
     /// Steps the interpreter and compares, unless the step was too close to call.
     pub fn check(&self, twin: &mut Twin, knobs: &[(String, Knob)], dt: Time) -> Outcome {
-        let played = if twin.is_active { twin.naive.step(dt.units()) } else { Vec::new() };
+        let played =
+            if twin.is_active { twin.naive.step(dt.units(), twin.time_scale) } else { Vec::new() };
         let moments = Vec::from_iter(played.iter().flat_map(|each| &each.calls).map(|call| call.0));
         for (index, moment) in moments.iter().enumerate().filter(|(_, moment)| **moment != 0.0) {
             let in_units = |moment: &f64| moment * dt.units() as f64;

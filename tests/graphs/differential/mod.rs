@@ -40,6 +40,7 @@ struct Twin {
     instance: Instance,
     naive: Interpreter,
     is_active: bool,
+    time_scale: f64,
     /// What has been done to it, to tell when it disagrees.
     history: Vec<String>,
 }
@@ -87,6 +88,7 @@ fn run(graph: &Graph, seed: u64, tally: &mut Tally) -> Result<(), String> {
         instance: crowd.spawn(),
         naive: fresh.clone(),
         is_active: true,
+        time_scale: 1.0,
         history: Vec::new(),
     };
     // Now and then there are several batches, and most slots between the twins are vacant.

@@ -26,6 +26,11 @@ impl Twin {
             self.naive.context.reach("an instance rests", true);
             crowd.set_active(self.instance, self.is_active).unwrap();
         }
+        if rng.u8(..if self.time_scale == 1.0 { 60 } else { 15 }) == 0 {
+            self.time_scale = rng.choice([1.0, 1.0, 1.0, 2.0, 0.5, -1.0, -1.0]).unwrap();
+            self.history.push(format!("time_scale={}", self.time_scale));
+            crowd.set_time_scale(self.instance, self.time_scale as f32).unwrap();
+        }
         while rng.u8(..6) == 0 {
             self.give_order(crowd, graph, rng)?;
         }

@@ -215,7 +215,9 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    pub fn step(&mut self, dt: i64) -> Vec<Played> {
+    pub fn step(&mut self, dt: i64, scale: f64) -> Vec<Played> {
+        self.context.is_reversed = scale < 0.0;
+        let dt = (dt as f64 * scale) as i64;
         let played = self.root.step(&mut self.context, dt);
         self.context.parameters.extend(self.context.spent.drain(..));
         played
