@@ -60,7 +60,12 @@ impl<'a> Observed<'a> {
         self.check_requests(twin, knobs)?;
         let slot = twin.instance.slot();
         if twin.is_active {
-            self.check_pose(slot, &played)?;
+            self.check_pose(slot, &played).map_err(|fault| {
+                let parts = played.iter().filter_map(|each| {
+                    Some((each.clip?, each.time as f64 / SECOND, each.weights[0]))
+                });
+                format!("{fault}, from the clips, times and weights {:?}", Vec::from_iter(parts))
+            })?;
             self.check_values(slot, &played)?;
         }
         let moved = |clip, each: &Played| repertoire::speed(clip) * each.travelled / SECOND;
