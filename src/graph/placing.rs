@@ -132,7 +132,8 @@ impl ActorMut<'_> {
             let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
             Some(match &cycle.strides {
                 Some(strides) => position_at(&strides.times[heaviest], time),
-                None => (i128::from(time) * i128::from(PHASE_UNITS) / i128::from(length)) as i64,
+                // Rounded up, so that playing the rest of the clip reaches its end.
+                None => (time as u128 * PHASE_UNITS as u128).div_ceil(length as u128) as i64,
             })
         } else {
             target.among(cycle.strides.as_ref()).or(target.along(course))

@@ -240,3 +240,12 @@ fn a_masked_overlay_does_not_compete_to_be_the_dominant_clip() {
     actor.crowd.event_settings_mut().dominant = true;
     assert_eq!(actor.step(0.2), "run wave");
 }
+
+#[test]
+fn after_a_seek_a_cycle_comes_round_on_the_very_step_that_a_clip_would() {
+    let state = json!({"id": "walk", "clip": "walk", "events": [{"name": "round", "time": 1}]});
+    let root = json!({"type": "time_seek", "input": {"type": "ordered", "states": [state]}});
+    let mut actor = playing([clip("walk", 0.3)], root);
+    actor.set("seek_request", 0.25);
+    assert_eq!(actor.log(3, 0.05), ["2:round"]);
+}
