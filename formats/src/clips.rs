@@ -166,7 +166,11 @@ impl Clip {
         require((Time::ZERO..=MAX_CLIP_LENGTH).contains(&self.length), "impossible length")?;
         require((1..=MAX_FRAMES).contains(&(shape.frames as usize)), "impossible frame count")?;
         require(
-            shape.groups.iter().zip(quads).all(|(group, all)| group.stored() <= all),
+            shape
+                .groups
+                .iter()
+                .zip(quads)
+                .all(|(group, all)| group.stored() <= all && group.full <= group.keyed),
             "it stores more channels than the skeleton has",
         )?;
         let frame_data = u64::from(shape.frames) * u64::from(shape.frame_bytes);

@@ -8,7 +8,10 @@
 //! In a given clip each quad is *at rest* (nothing is stored), *fixed* (its rows are stored once)
 //! or *keyed*. Every number of a keyed quad has its own range and its own width, from 0 to 24
 //! bits, and a *frame* is all those bits end to end. Rotations are normalised as they are decoded,
-//! so the bake is free to scale each key until one component is constant and takes no bits.
+//! so the bake is free to scale each key until one component is constant and takes no bits. That
+//! is nearly always w, and a w of one is not stored at all.
+//!
+//! Keyed quads are described in *pairs*, so that eight lanes get what they need with plain loads.
 //!
 //! Nothing here is checked when an archive is opened. A reader must stay in bounds whatever these
 //! bytes hold.
@@ -20,6 +23,8 @@ use glam::DQuat;
 
 /// Channels in a quad.
 pub const QUAD: usize = 4;
+/// Quads in a pair.
+pub const PAIR: usize = 2;
 /// Quads in the widest vector.
 pub const MAX_QUADS: usize = 4;
 /// The index of the group of joint rotations.
@@ -30,37 +35,40 @@ pub const SCALARS: usize = 1;
 pub const MORPHS: usize = 2;
 /// Rows in a quad of each group: rotations, scalars and morph weights.
 pub const ROWS: [usize; 3] = [4, 1, 1];
+/// Of those, the rows that every keyed pair stores.
+pub const COMMON_ROWS: [usize; 3] = [3, 1, 1];
 /// The most bits that one number may take in a frame.
 pub const MAX_WIDTH: u32 = 24;
 /// The bits of a row lie within this many bytes.
 pub const WINDOW: usize = 16;
 /// The key section ends with this much padding, so that a window can be loaded wherever a
-/// [`KeyedQuad`] says it is.
+/// [`KeyedPair`] says it is.
 pub const PADDING: usize = 256 + WINDOW;
-/// A clip's keys start on a multiple of this many bytes.
-pub const ALIGNMENT: usize = 8;
+/// A clip's keys start on a multiple of this many bytes, so that no load of a pair is split
+/// between cache lines.
+pub const ALIGNMENT: usize = 32;
 
 /// One number for each channel of a quad.
 pub type Row = [f32; QUAD];
 
-/// How to decode one row of a keyed quad from its window.
+/// How to decode one row of a pair of keyed quads from their windows.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct KeyedRow {
     /// The values when all bits are zero.
-    pub base: Row,
+    pub base: [Row; PAIR],
     /// Where each number's bits are, and what they are worth.
-    pub fields: [Field; QUAD],
+    pub fields: [[Field; QUAD]; PAIR],
 }
 
-/// Where a keyed quad's bits are in a frame.
+/// Where the bits of a pair of keyed quads are in a frame.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct KeyedQuad {
+pub struct KeyedPair {
     /// The byte of its first bit.
     pub start: u32,
-    /// For each row, how many bytes after that its window starts.
-    pub windows: [u8; 4],
+    /// For each row of each quad, how many bytes after that its window starts.
+    pub windows: [[u8; 4]; PAIR],
 }
 
 /// One number's place in its row's window, and its scale.
@@ -146,8 +154,8 @@ pub struct GroupShape {
     pub fixed: u16,
     /// Those that move.
     pub keyed: u16,
-    /// The keyed quads that have bits in their last row, which come first. Most rotations are
-    /// divided by w, and their last row need not be decoded.
+    /// The keyed rotations whose last row is stored, which come first. That of the others is all
+    /// ones.
     pub full: u16,
 }
 
@@ -155,6 +163,11 @@ impl GroupShape {
     /// Fixed and keyed quads together.
     pub fn stored(&self) -> usize {
         usize::from(self.fixed) + usize::from(self.keyed)
+    }
+
+    /// How many pairs the keyed quads make, and how many of those have their last row stored.
+    pub fn pairs(&self) -> [usize; 2] {
+        [self.keyed, self.full].map(|quads| usize::from(quads).div_ceil(PAIR))
     }
 }
 
@@ -176,16 +189,18 @@ pub struct Shape {
 /// Where the parts of one group lie, in bytes from the start of a clip's keys.
 #[derive(Clone, Debug)]
 pub struct GroupLayout {
+    /// For each pair of keyed quads, its [`COMMON_ROWS`] as [`KeyedRow`]s.
+    pub rows: Range<usize>,
+    /// The last row of each pair that has a full quad.
+    pub last_rows: Range<usize>,
+    /// The [`Row`]s of the fixed quads. Rotations are unit quaternions.
+    pub fixed: Range<usize>,
+    /// The [`KeyedPair`]s.
+    pub keyed: Range<usize>,
     /// A `u16` for each of the skeleton's n quads, saying where to find it. Below n, it is that
     /// quad at rest; from n on, it counts through the fixed quads and then the keyed ones. Zeros
     /// pad the list to a multiple of [`MAX_QUADS`].
     pub sources: Range<usize>,
-    /// The [`Row`]s of the fixed quads. Rotations are unit quaternions.
-    pub fixed: Range<usize>,
-    /// The [`KeyedRow`]s of the keyed quads.
-    pub rows: Range<usize>,
-    /// The [`KeyedQuad`]s.
-    pub keyed: Range<usize>,
 }
 
 /// Where the parts of a clip's keys lie, in bytes from their start.
@@ -216,14 +231,20 @@ impl Shape {
             start..start + bytes
         };
 
+        // The widest parts come first, which keeps them aligned without padding.
+        let rows: [_; 3] = std::array::from_fn(|group| {
+            let [pairs, full] = self.groups[group].pairs();
+            [pairs * COMMON_ROWS[group], full].map(|rows| take(rows * size_of::<KeyedRow>()))
+        });
         let times = take(usize::from(self.timed_frames) * frames * size_of::<i64>());
         let groups = std::array::from_fn(|group| {
-            let GroupShape { fixed, keyed, .. } = self.groups[group];
+            let (shape, [rows, last_rows]) = (self.groups[group], rows[group].clone());
             GroupLayout {
+                rows,
+                last_rows,
+                fixed: take(usize::from(shape.fixed) * ROWS[group] * size_of::<Row>()),
+                keyed: take(shape.pairs()[0] * size_of::<KeyedPair>()),
                 sources: take(quads[group].next_multiple_of(MAX_QUADS) * size_of::<u16>()),
-                fixed: take(usize::from(fixed) * ROWS[group] * size_of::<Row>()),
-                rows: take(usize::from(keyed) * ROWS[group] * size_of::<KeyedRow>()),
-                keyed: take(usize::from(keyed) * size_of::<KeyedQuad>()),
             }
         });
         let root = [(0, 3), (1, 4), (2, 3)].map(|(part, numbers)| {

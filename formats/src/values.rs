@@ -9,7 +9,10 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::Time;
 use crate::error::{Check, require};
-use crate::keys::{ALIGNMENT, Row};
+use crate::keys::Row;
+
+/// A bundle starts on a multiple of this many bytes.
+pub const ALIGNMENT: usize = align_of::<Segment>();
 
 /// The type of a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]

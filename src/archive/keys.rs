@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 use throng_formats::clips::Clip;
-use throng_formats::keys::{KeyedQuad, KeyedRow, PADDING, Row};
+use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
 use crate::Time;
 use crate::simd::FramePair;
@@ -37,13 +37,16 @@ struct Part {
     count: u32,
 }
 
-/// A group's parts, which lie end to end.
+/// A group's parts, which lie end to end in two runs.
 struct GroupIndex {
-    start: u32,
+    /// Where the common rows start, and then the last rows.
+    rows: u32,
+    /// Where the fixed quads start, then the keyed pairs and the sources.
+    fixed_start: u32,
     source_words: u16,
     fixed: u16,
-    keyed: u16,
-    full: u16,
+    pairs: u16,
+    full_pairs: u16,
 }
 
 impl KeyIndex {
@@ -61,11 +64,12 @@ impl KeyIndex {
             len: words(layout.len + PADDING),
             times: per_frame(&layout.times),
             groups: std::array::from_fn(|group| GroupIndex {
-                start: words(layout.groups[group].sources.start) as u32,
+                rows: words(layout.groups[group].rows.start) as u32,
+                fixed_start: words(layout.groups[group].fixed.start) as u32,
                 source_words: words(layout.groups[group].sources.len()) as u16,
                 fixed: shape.groups[group].fixed,
-                keyed: shape.groups[group].keyed,
-                full: shape.groups[group].full,
+                pairs: shape.groups[group].pairs()[0] as u16,
+                full_pairs: shape.groups[group].pairs()[1] as u16,
             }),
             root: layout.root.each_ref().map(per_frame),
             first_frame: layout.frames.start,
@@ -110,10 +114,11 @@ pub(crate) struct Cursor {
 pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) sources: &'a [u16],
     pub(crate) fixed: &'a [[Row; ROWS]],
-    pub(crate) rows: &'a [[KeyedRow; ROWS]],
-    pub(crate) keyed: &'a [KeyedQuad],
-    /// From this keyed quad on, the last row is constant.
-    pub(crate) full: usize,
+    pub(crate) keyed: &'a [KeyedPair],
+    /// The common rows of each pair in turn.
+    pub(crate) rows: &'a [KeyedRow],
+    /// For the first few pairs. The last row of the others is all ones.
+    pub(crate) last_rows: &'a [KeyedRow],
 }
 
 /// A clip's root motion at each frame. A part that stays at rest is empty.
@@ -154,18 +159,22 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
-        let GroupIndex { start, source_words, fixed, keyed, full } = self.index.groups[group];
-        let [fixed, keyed] = [fixed, keyed].map(usize::from);
-        let len = usize::from(source_words)
-            + fixed * words_in::<[Row; ROWS]>()
-            + keyed * (words_in::<[KeyedRow; ROWS]>() + words_in::<KeyedQuad>());
-        let mut words = &self.words[start as usize..][..len];
+        let GroupIndex { rows, fixed_start, source_words, fixed, pairs, full_pairs } =
+            self.index.groups[group];
+        let [fixed, pairs, full_pairs] = [fixed, pairs, full_pairs].map(usize::from);
+        let common = pairs * COMMON_ROWS[group];
+        let rows: &[KeyedRow] =
+            self.part(Part { start: rows, count: (common + full_pairs) as u32 });
+        let len = fixed * words_in::<[Row; ROWS]>()
+            + pairs * words_in::<KeyedPair>()
+            + usize::from(source_words);
+        let mut words = &self.words[fixed_start as usize..fixed_start as usize + len];
         Group {
-            sources: take::<[u16; 2]>(&mut words, source_words.into()).as_flattened(),
             fixed: take(&mut words, fixed),
-            rows: take(&mut words, keyed),
-            keyed: take(&mut words, keyed),
-            full: full.into(),
+            keyed: take(&mut words, pairs),
+            sources: take::<[u16; 2]>(&mut words, source_words.into()).as_flattened(),
+            rows: &rows[..common],
+            last_rows: &rows[common..],
         }
     }
 
@@ -185,7 +194,8 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     fn part<T: Pod>(&self, Part { start, count }: Part) -> &'a [T] {
-        take(&mut &self.words[start as usize..], count as usize)
+        let (start, count) = (start as usize, count as usize);
+        take(&mut &self.words[start..start + count * words_in::<T>()], count)
     }
 }
 

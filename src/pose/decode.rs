@@ -3,7 +3,7 @@
 //! Unpacking and interpolating are separate loops. Together they would be one chain, too long for
 //! the processor to overlap one vector's square roots and division with the next one's work.
 
-use throng_formats::keys::{MAX_QUADS, Row, slerp_series};
+use throng_formats::keys::{Field, KeyedRow, MAX_QUADS, PAIR, QUAD, Row};
 
 use crate::archive::Group;
 use crate::simd::{FramePair, Lanes, Line, per_quad};
@@ -62,51 +62,59 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         out: &mut [[Row; ROWS]],
     ) {
         let Some(last) = group.keyed.len().checked_sub(1) else { return };
-        let vectors = last / V::QUADS + 1;
+        let common = if are_rotations(ROWS) { ROWS - 1 } else { ROWS };
+        let rows = &group.rows[..(last + 1) * common];
+        let vectors = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
         let (keys, measures) = (&mut self.keys[..vectors], &mut self.measures[..vectors]);
+        let out = &mut out[..vectors * V::QUADS];
 
-        let rows = &group.rows[..=last];
-        for vector in 0..vectors {
-            // The last vector is filled out by decoding its last quad again.
-            let quads = per_quad::<V, _>(
-                #[inline(always)]
-                |quad| {
-                    let index = (vector * V::QUADS + quad).min(last);
-                    (&rows[index], frames.quad(&group.keyed[index]))
-                },
-            );
-            let (mut from, mut to) = ([V::zeroed(); ROWS], [V::zeroed(); ROWS]);
+        for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
+            // The last vector is filled out by decoding its last pair again.
+            let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
+            let pairs = [first, (first + (V::QUADS - 1) / PAIR).min(last)];
+            let bits = [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
+            let tables =
+                [&rows[pairs[0] * common..][..common], &rows[pairs[1] * common..][..common]];
+            let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
             for row in 0..ROWS {
-                if are_rotations(ROWS) && row == ROWS - 1 && vector * V::QUADS >= group.full {
-                    from[row] = V::from_quads(per_quad::<V, _>(|quad| &quads[quad].0[row].base));
-                    to[row] = from[row];
-                    break;
-                }
-                let windows = per_quad::<V, _>(|quad| quads[quad].1.row(row));
-                [from[row], to[row]] =
-                    V::unpack(per_quad::<V, _>(|quad| &quads[quad].0[row]), windows);
+                let described = match group.last_rows.get(first) {
+                    _ if row < common => [&tables[0][row], &tables[1][row]],
+                    Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&ONES)],
+                    None => break,
+                };
+                let windows = per_quad::<V, _>(
+                    #[inline(always)]
+                    |quad| bits[quad / PAIR].row((half + quad) % PAIR, row),
+                );
+                [from[row], to[row]] = V::unpack(described, half, windows);
             }
-            keys[vector] = [from, to];
             if are_rotations(ROWS) {
+                keys[vector] = [from, to];
                 measures[vector] =
                     [dot(&from, &from).sqrt(), dot(&to, &to).sqrt(), dot(&from, &to)];
+            } else {
+                scatter(lerp([from, to], fraction), out);
             }
         }
 
-        let series = [slerp_series(1.0 - fraction), slerp_series(fraction)];
-        let mut out = out.chunks_exact_mut(V::QUADS);
-        for vector in 0..vectors {
-            let Some(quads) = out.next() else { break };
-            let between = if are_rotations(ROWS) {
-                slerp(keys[vector], measures[vector], series)
-            } else {
-                lerp(keys[vector], fraction)
-            };
-            for (index, quad) in quads.iter_mut().enumerate() {
-                for row in 0..ROWS {
-                    quad[row] = *between[row].quad(index);
-                }
+        if are_rotations(ROWS) {
+            let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
+            for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
+                scatter(slerp(keys[vector], measures[vector], series), out);
             }
+        }
+    }
+}
+
+/// The last row of a pair that does not store one.
+const ONES: KeyedRow =
+    KeyedRow { base: [[1.0; QUAD]; PAIR], fields: [[Field::CONSTANT; QUAD]; PAIR] };
+
+#[inline(always)]
+fn scatter<V: Lanes, const ROWS: usize>(rows: [V; ROWS], quads: &mut [[Row; ROWS]]) {
+    for (index, quad) in quads.iter_mut().enumerate() {
+        for row in 0..ROWS {
+            quad[row] = *rows[row].quad(index);
         }
     }
 }
@@ -119,12 +127,20 @@ fn lerp<V: Lanes, const ROWS: usize>([mut from, to]: [[V; ROWS]; 2], fraction: f
     from
 }
 
+/// [`slerp_series`](throng_formats::keys::slerp_series), in every lane.
+#[inline(always)]
+fn series<V: Lanes>(t: V) -> [V; 3] {
+    let squared = t * t;
+    let linear = t * squared.mul_add(V::splat(1.0 / 3.0), V::splat(-1.0 / 3.0));
+    [t, linear, linear * squared.mul_add(V::splat(0.1), V::splat(-0.4))]
+}
+
 /// The unit quaternion between two keys of any length. Normalising them folds into their weights.
 #[inline(always)]
 fn slerp<V: Lanes, const ROWS: usize>(
     [mut from, to]: [[V; ROWS]; 2],
     [from_length, to_length, product]: [V; 3],
-    series: [[f32; 3]; 2],
+    series: [[V; 3]; 2],
 ) -> [V; ROWS] {
     let inverse_lengths = V::splat(1.0) / (from_length * to_length);
     let x = product.mul_add(inverse_lengths, V::splat(-1.0));
@@ -137,6 +153,6 @@ fn slerp<V: Lanes, const ROWS: usize>(
 }
 
 #[inline(always)]
-fn polynomial<V: Lanes>([c0, c1, c2]: [f32; 3], x: V) -> V {
-    V::splat(c2).mul_add(x, V::splat(c1)).mul_add(x, V::splat(c0))
+fn polynomial<V: Lanes>([c0, c1, c2]: [V; 3], x: V) -> V {
+    c2.mul_add(x, c1).mul_add(x, c0)
 }

@@ -92,11 +92,10 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn unpack([a, b, ..]: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
+    fn unpack([pair, _]: [&KeyedRow; 2], _half: usize, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
         // SAFETY: the processor was checked.
         unsafe {
-            let base = Self::join(&a.base, &b.base);
-            let fields: __m256i = cast(Self::join(&a.fields, &b.fields));
+            let (base, fields): (__m256, __m256i) = (cast(pair.base), cast(pair.fields));
             let scale = _mm256_shuffle_epi8(fields, cast([super::SCALE_BYTES; 2]));
 
             // The shuffle ignores bits 4 to 6 of an index, which is where `low` is kept.

@@ -38,11 +38,15 @@ impl Avx512 {
     #[inline(always)]
     fn join<T: Pod>([a, b, c, d]: PerQuad<&T>) -> __m512 {
         // SAFETY: the processor was checked.
-        unsafe {
-            let (low, high) =
-                (_mm256_set_m128(cast(*b), cast(*a)), _mm256_set_m128(cast(*d), cast(*c)));
-            _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high)
-        }
+        let (low, high) =
+            unsafe { (_mm256_set_m128(cast(*b), cast(*a)), _mm256_set_m128(cast(*d), cast(*c))) };
+        Self::join_halves(low, high)
+    }
+
+    #[inline(always)]
+    fn join_halves(low: __m256, high: __m256) -> __m512 {
+        // SAFETY: the processor was checked.
+        unsafe { _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high) }
     }
 }
 
@@ -98,11 +102,11 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn unpack(rows: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
+    fn unpack([a, b]: [&KeyedRow; 2], _half: usize, windows: PerQuad<Windows<'_>>) -> [Self; 2] {
         // SAFETY: the processor was checked.
         unsafe {
-            let base = Self::join(rows.map(|row| &row.base));
-            let fields: __m512i = cast(Self::join(rows.map(|row| &row.fields)));
+            let base = Self::join_halves(cast(a.base), cast(b.base));
+            let fields: __m512i = cast(Self::join_halves(cast(a.fields), cast(b.fields)));
             let scale = _mm512_shuffle_epi8(fields, cast([super::SCALE_BYTES; 4]));
 
             // The shuffle ignores bits 4 to 6 of an index, which is where `low` is kept.
@@ -116,7 +120,12 @@ impl Lanes for Avx512 {
 
             let mut keys = [Self::zeroed(); 2];
             for (frame, key) in keys.iter_mut().enumerate() {
-                let windows = Self::join(windows.map(|pair| pair[frame]));
+                let windows = Self::join([
+                    windows[0][frame],
+                    windows[1][frame],
+                    windows[2][frame],
+                    windows[3][frame],
+                ]);
                 let bits = _mm512_and_si512(_mm512_shuffle_epi8(cast(windows), word_bytes), mask);
                 *key = Self(_mm512_fmadd_ps(_mm512_cvtepi32_ps(bits), cast(scale), base));
             }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::keys::{KeyedQuad, PADDING, QUAD, WINDOW};
+use throng_formats::keys::{KeyedPair, PADDING, PAIR, QUAD, WINDOW};
 
 use super::{Kernel, Lanes, MAX_LANES, transposed};
 
@@ -37,27 +37,27 @@ impl<'a> FramePair<'a> {
         Self { bytes, second: second as usize, frame_bytes: frame_bytes as usize }
     }
 
-    /// One quad's bits. A damaged start is clamped.
+    /// The bits of one pair of quads. A damaged start is clamped.
     #[inline(always)]
-    pub(crate) fn quad(&self, quad: &'a KeyedQuad) -> QuadBits<'a> {
-        let first = self.bytes.as_ptr().wrapping_add((quad.start as usize).min(self.frame_bytes));
-        QuadBits { starts: [first, first.wrapping_add(self.second)], windows: &quad.windows }
+    pub(crate) fn pair(&self, pair: &'a KeyedPair) -> PairBits<'a> {
+        let first = self.bytes.as_ptr().wrapping_add((pair.start as usize).min(self.frame_bytes));
+        PairBits { starts: [first, first.wrapping_add(self.second)], windows: &pair.windows }
     }
 }
 
-/// The bits of one quad, in two frames.
+/// The bits of a pair of quads, in two frames.
 #[derive(Clone, Copy)]
-pub(crate) struct QuadBits<'a> {
+pub(crate) struct PairBits<'a> {
     /// Each points to [`PADDING`] bytes or more, borrowed for `'a`.
     starts: [*const u8; 2],
-    windows: &'a [u8; 4],
+    windows: &'a [[u8; 4]; PAIR],
 }
 
-impl<'a> QuadBits<'a> {
+impl<'a> PairBits<'a> {
     #[inline(always)]
-    pub(crate) fn row(&self, row: usize) -> Windows<'a> {
+    pub(crate) fn row(&self, quad: usize, row: usize) -> Windows<'a> {
         const { assert!(u8::MAX as usize + WINDOW <= PADDING) };
-        let ([first, second], offset) = (self.starts, usize::from(self.windows[row]));
+        let ([first, second], offset) = (self.starts, usize::from(self.windows[quad][row]));
         // SAFETY: a window at any such offset ends within the padding. Bytes need no alignment.
         unsafe { [&*first.add(offset).cast(), &*second.add(offset).cast()] }
     }

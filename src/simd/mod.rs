@@ -118,8 +118,9 @@ pub(crate) trait Lanes:
     /// Transposes the 4×4 matrix that each quad of the four vectors makes.
     fn transpose_quads(rows: [Self; QUAD]) -> [Self; QUAD];
 
-    /// Decodes one row for each quad, from each of two frames.
-    fn unpack(rows: PerQuad<&KeyedRow>, windows: PerQuad<Windows<'_>>) -> [Self; 2];
+    /// Decodes one row for each quad, from each of two frames. A vector of one quad takes it from
+    /// this `half` of the first pair, and one of two quads does not look at the second pair.
+    fn unpack(pairs: [&KeyedRow; 2], half: usize, windows: PerQuad<Windows<'_>>) -> [Self; 2];
 
     /// Stores the vector without bringing `to` into the cache, if the backend can.
     ///

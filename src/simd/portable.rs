@@ -46,8 +46,12 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
-    fn unpack([row, ..]: PerQuad<&KeyedRow>, [windows, ..]: PerQuad<Windows<'_>>) -> [Self; 2] {
-        let fields: u32x4 = bytemuck::cast(row.fields);
+    fn unpack(
+        [pair, _]: [&KeyedRow; 2],
+        half: usize,
+        [windows, ..]: PerQuad<Windows<'_>>,
+    ) -> [Self; 2] {
+        let fields: u32x4 = bytemuck::cast(pair.fields[half]);
         let low = (fields >> Field::LOW_SHIFT) & u32x4::splat(Field::LOW_MASK);
         let high = (low - (fields >> Field::UNUSED_SHIFT)) & u32x4::splat(31);
         let mask = negative_power_of_two(low) - negative_power_of_two(high);
@@ -55,11 +59,12 @@ impl Lanes for f32x4 {
             bytemuck::cast((fields << Field::SCALE_SHIFT) & u32x4::splat(Field::SCALE_MASK));
 
         let decode = |window: &[u8; WINDOW]| {
-            let words = row.fields.map(|field| {
+            let words = pair.fields[half].map(|field| {
                 let byte = ((field.0 & Field::BYTE_MASK) as usize).min(WINDOW - 4);
                 bytemuck::pod_read_unaligned(&window[byte..][..4])
             });
-            Self::from_i32x4(i32x4::from_array(words) & mask) * scale + Self::from_array(row.base)
+            Self::from_i32x4(i32x4::from_array(words) & mask) * scale
+                + Self::from_array(pair.base[half])
         };
         [decode(windows[0]), decode(windows[1])]
     }

@@ -129,6 +129,7 @@ impl<'a> Baker<'a> {
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
             let (shape, bytes) = compress::pack(quantized, &order, skeleton.quads());
+            keys.resize(keys.len().next_multiple_of(keys::ALIGNMENT), 0);
             let offset = keys.len() as u64;
             keys.extend(bytes);
             entries.push(clips::Clip {

@@ -209,7 +209,7 @@ fn rotation_channels(series: &Series<DQuat>, rest: DQuat, noise: f64) -> [Channe
     // The runtime is quicker when it is w.
     let divisor =
         [3, steady.max_position()].into_iter().find(|&component| steady[component] >= MIN_DIVISOR);
-    let scaled = |key: DVec4| key / divisor.map_or(1.0, |component| key[component].abs());
+    let scaled = |key: DVec4| key / divisor.map_or(1.0, |component| key[component]);
 
     [0, 1, 2, 3].map(|component| {
         let values = keys.iter().map(|&key| scaled(key)[component]).collect();

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::Vec4;
-use throng_formats::keys::{Field, GroupShape, KeyedQuad, KeyedRow, MAX_QUADS, QUAD, Row, Shape};
+use throng_formats::keys::{
+    Field, GroupShape, KeyedPair, KeyedRow, MAX_QUADS, PAIR, QUAD, Row, Shape,
+};
 
 use super::channel::Channel;
 use super::order::Activity;
@@ -13,6 +15,13 @@ use crate::model::Transform;
 
 /// The channels of one row. Lanes past the end of a group have none.
 type Lanes<'a> = [Option<&'a Channel>; QUAD];
+
+/// The last row of a rotation.
+const W: usize = 3;
+
+fn rows_of<'a, const ROWS: usize>(quad: &[[&'a Channel; ROWS]]) -> [Lanes<'a>; ROWS] {
+    std::array::from_fn(|row| std::array::from_fn(|lane| Some(quad.get(lane)?[row])))
+}
 
 /// The shape of a clip's keys, and their bytes, for a skeleton with so many quads in each group.
 pub(crate) fn pack(
@@ -52,6 +61,7 @@ pub(crate) fn pack(
         fill(&mut bytes, place.sources, &group.sources);
         fill(&mut bytes, place.fixed, &group.fixed);
         fill(&mut bytes, place.rows, &group.rows);
+        fill(&mut bytes, place.last_rows, &group.last_rows);
         fill(&mut bytes, place.keyed, &group.keyed);
     }
     let [translations, rotations, scales] = layout.root;
@@ -77,7 +87,8 @@ struct Group {
     sources: Vec<u16>,
     fixed: Vec<Row>,
     rows: Vec<KeyedRow>,
-    keyed: Vec<KeyedQuad>,
+    last_rows: Vec<KeyedRow>,
+    keyed: Vec<KeyedPair>,
 }
 
 impl Group {
@@ -87,45 +98,58 @@ impl Group {
         filler: [f32; ROWS],
         bits: &mut FrameBits<'a>,
     ) -> Self {
-        let quads: Vec<_> = members.chunks(QUAD).collect();
+        let quads: Vec<[Lanes<'a>; ROWS]> = members.chunks(QUAD).map(rows_of).collect();
+        let base = |lanes: &Lanes<'_>, row: usize| {
+            lanes.map(|lane| lane.map_or(filler[row], |channel| channel.base))
+        };
+        let with = |wanted: Activity| -> Vec<usize> {
+            let activity =
+                |quad: usize| Activity::of(quads[quad].iter().flatten().flatten().copied());
+            (0..quads.len()).filter(|&quad| activity(quad) == wanted).collect()
+        };
+        let is_full = |quad: &usize| {
+            let mut last_row = quads[*quad].get(W).into_iter().flatten().flatten();
+            last_row.any(|channel| channel.width > 0 || channel.base != 1.0)
+        };
+        let (fixed, mut keyed) = (with(Activity::Fixed), with(Activity::Keyed));
+        keyed.sort_by_key(|quad| !is_full(quad));
+
+        let full = keyed.iter().copied().filter(is_full).count();
         let mut group = Self {
-            shape: GroupShape::default(),
+            shape: GroupShape {
+                fixed: fixed.len() as u16,
+                keyed: keyed.len() as u16,
+                full: full as u16,
+            },
             sources: (0..quads.len() as u16).collect(),
-            fixed: Vec::new(),
+            fixed: fixed
+                .iter()
+                .flat_map(|&quad| (0..ROWS).map(move |row| (quad, row)))
+                .map(|(quad, row)| base(&quads[quad][row], row))
+                .collect(),
             rows: Vec::new(),
+            last_rows: Vec::new(),
             keyed: Vec::new(),
         };
-        for (wanted, full) in
-            [(Activity::Fixed, false), (Activity::Keyed, true), (Activity::Keyed, false)]
-        {
-            for (index, quad) in quads.iter().enumerate() {
-                let last_row = Activity::of(quad.iter().map(|member| member[ROWS - 1]));
-                if Activity::of(quad.iter().flatten().copied()) != wanted
-                    || (last_row == Activity::Keyed) != full
-                {
-                    continue;
-                }
-                group.sources[index] = (quads.len() + group.shape.stored()) as u16;
-                let rows = (0..ROWS).map(|row| {
-                    let lanes: Lanes<'a> = std::array::from_fn(|lane| Some(quad.get(lane)?[row]));
-                    (lanes, lanes.map(|lane| lane.map_or(filler[row], |channel| channel.base)))
-                });
-                if wanted == Activity::Fixed {
-                    group.fixed.extend(rows.map(|(_, base)| base));
-                    group.shape.fixed += 1;
-                } else {
-                    let mut place = KeyedQuad { start: bits.len / 8, windows: [0; 4] };
-                    for ((lanes, base), window) in rows.zip(&mut place.windows) {
-                        *window = (bits.len / 8 - place.start) as u8;
-                        group.rows.push(KeyedRow { base, fields: bits.add_row(lanes) });
-                    }
-                    group.keyed.push(place);
-                    group.shape.keyed += 1;
-                    group.shape.full += u16::from(full);
-                }
-            }
+        for (place, &quad) in fixed.iter().chain(&keyed).enumerate() {
+            group.sources[quad] = (quads.len() + place) as u16;
         }
         group.sources.resize(quads.len().next_multiple_of(MAX_QUADS), 0);
+
+        for pair in keyed.chunks(PAIR) {
+            let mut place = KeyedPair { start: bits.len / 8, windows: [[0; 4]; PAIR] };
+            for row in 0..ROWS {
+                let lanes = [0, 1]
+                    .map(|half| pair.get(half).map_or([None; QUAD], |&quad| quads[quad][row]));
+                let fields = [0, 1].map(|half| {
+                    place.windows[half][row] = (bits.len / 8 - place.start) as u8;
+                    bits.add_row(lanes[half])
+                });
+                let rows = if row == W { &mut group.last_rows } else { &mut group.rows };
+                rows.push(KeyedRow { base: lanes.map(|lanes| base(&lanes, row)), fields });
+            }
+            group.keyed.push(place);
+        }
         group
     }
 
