@@ -36,7 +36,7 @@ fn leg_length(model: &Model, limbs: &[Vec<usize>; 2]) -> f64 {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
+#[ignore = "reads the corpus"]
 fn captures_keep_their_limb_directions_and_scaled_speed_on_the_53_joint_rig() {
     let rig = read(LIBRARY);
     let captures = [
@@ -97,12 +97,12 @@ fn captures_keep_their_limb_directions_and_scaled_speed_on_the_53_joint_rig() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
+#[ignore = "reads the corpus"]
 fn real_rigs_mirror_and_mirror_back() {
     for (file, name, sides) in [
         (LIBRARY, "Sword_Attack_RM", ["DEF-f_index.03.L", "DEF-f_index.03.R"]),
         ("gltf/Knight.glb", "Dodge_Left", ["hand.l", "hand.r"]),
-        ("gltf/mannequiny.glb", "run", ["ball.l", "ball.r"]),
+        ("gltf/mannequiny.glb", "run_root.001", ["ball.l", "ball.r"]),
         ("gltf/Fox.glb", "Run", ["b_LeftHand_011", "b_RightHand_08"]),
     ] {
         let model = with_mirrors(read(file), name);
