@@ -3,6 +3,11 @@
 use throng_formats::unknown_name;
 use wildmatch::WildMatch;
 
+/// Whether a name fits any of the patterns.
+pub(crate) fn fits_any(patterns: &[String], name: &str) -> bool {
+    patterns.iter().any(|pattern| WildMatch::new(pattern).matches(name))
+}
+
 /// The indices of the names that fit. A pattern that fits none is taken for a mistake.
 pub(crate) fn select<'a>(
     kind: &str,

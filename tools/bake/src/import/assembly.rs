@@ -14,6 +14,8 @@ use crate::{Builder, Diagnostic, Error};
 pub(super) struct Assembly {
     /// The first model, with the clips of all so far.
     pub(super) rig: Option<Model>,
+    /// Patterns for the nodes that are to be joints even if nothing uses them.
+    pub(super) kept: Vec<String>,
     documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
@@ -63,7 +65,8 @@ impl Assembly {
         options.check()?;
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
-        let source = super::read(path, options, &mut self.imported.files, &mut warnings);
+        let source =
+            super::read(path, options, &self.kept, &mut self.imported.files, &mut warnings);
         self.warn(warnings, path);
         source.map_err(|problem| problem.in_file(path))
     }

@@ -110,15 +110,16 @@ impl From<Model> for Source {
 fn read(
     path: &Path,
     options: ImportOptions,
+    kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     let bytes = text::read_file(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     match Format::recognise(&bytes)? {
-        Format::Gltf => gltf::read_json(&bytes, folder, files, warnings),
-        Format::Glb => gltf::read_glb(&bytes, folder, files, warnings),
-        Format::Fbx => fbx::read(&bytes, options, warnings).map(Source::from),
+        Format::Gltf => gltf::read_json(&bytes, folder, kept, files, warnings),
+        Format::Glb => gltf::read_glb(&bytes, folder, kept, files, warnings),
+        Format::Fbx => fbx::read(&bytes, options, kept, warnings).map(Source::from),
         Format::Bvh => bvh::read(&bytes, options, warnings).map(Source::from),
         Format::Clips => clips::parse(&bytes).map(Source::Clips),
         Format::Manifest => Ok(Source::Manifest(text::decode(&bytes).into())),

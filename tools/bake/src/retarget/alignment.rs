@@ -46,10 +46,12 @@ pub(super) fn swings(
             Some(Part::LowerLeg(half)) => aimed_at(pairing.pair_of(Part::Foot(half))),
             Some(Part::Finger(..)) => aimed_at(only_follower),
             // A foot rolls outwards with a splayed leg, but stays level under a bent knee.
-            Some(Part::Foot(_)) => {
+            Some(Part::Foot(half)) => {
                 let leg = space.heading.conjugate() * inherited;
                 let roll = leg.xyz().project_onto(space.forward).extend(leg.w);
-                Some(space.heading * DQuat::from_vec4(roll).normalized())
+                let levelling = space.stance.levelling[half as usize];
+                let pitch = space.turn * levelling * space.turn.conjugate();
+                Some(space.heading * DQuat::from_vec4(roll).normalized() * pitch)
             }
             Some(_) => None,
             // Any other chain is a limb or a tail, once it has branched off from something.

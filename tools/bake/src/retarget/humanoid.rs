@@ -1,5 +1,7 @@
 //! Recognising the parts of a humanoid, by their names and by where they hang.
 
+use std::collections::BTreeMap;
+
 use crate::model::Model;
 use crate::sided::{Half, SidedName};
 
@@ -74,8 +76,17 @@ const FINGERS: [&[&str]; 5] = [
 const FINGER_JOINTS: usize = 3;
 
 /// The part that each joint is, if any. A rig without two upper legs has none.
-pub(super) fn recognise(model: &Model) -> Vec<Option<Part>> {
-    let mut body = Body::new(model);
+///
+/// If the file has `declared` its bones' joints, the bones' names are read in place of the joints'.
+pub(super) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> Vec<Option<Part>> {
+    let names = model.joints.iter().map(|joint| {
+        match declared.iter().find(|entry| *entry.1 == joint.name) {
+            Some((bone, _)) => bone,
+            None if declared.is_empty() => &joint.name,
+            None => "",
+        }
+    });
+    let mut body = Body::new(model, &Vec::from_iter(names.map(SidedName::new)));
     for half in HALVES {
         for (part, names) in SIDED {
             body.assign(body.find(Some(half), names), part(half));
@@ -96,8 +107,7 @@ struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    fn new(model: &'a Model) -> Self {
-        let names: Vec<_> = model.joints.iter().map(|joint| SidedName::new(&joint.name)).collect();
+    fn new(model: &'a Model, names: &[SidedName]) -> Self {
         // Whatever comes before the name of the hips is this rig's own tag, as in `Hero_Hips`.
         let central = names.iter().filter(|name| name.side.is_none());
         let hips = central

@@ -5,16 +5,19 @@
 
 mod alignment;
 mod humanoid;
+mod legs;
 mod pairing;
 mod posture;
 mod resample;
 mod space;
 mod transfer;
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
-use self::humanoid::Part;
+use self::humanoid::{Part, recognise};
 use self::pairing::Pairing;
 use self::transfer::Transfer;
 use crate::model::{Model, Track, Transform};
@@ -39,6 +42,8 @@ const SCALE_NOISE: f64 = 1e-3;
 pub struct Retarget {
     chosen: Vec<(String, Option<String>)>,
     neutral_time: Option<Time>,
+    /// The source's, and the rig's.
+    humanoids: [BTreeMap<String, String>; 2],
 }
 
 /// What [`Retarget::apply`] made.
@@ -73,6 +78,17 @@ impl Retarget {
         self
     }
 
+    /// Says which joints are which human bones, as [`Imported::humanoid`](crate::Imported::humanoid)
+    /// does for a VRM file. Where a table is empty, the joints' own names are read.
+    pub fn humanoids(
+        mut self,
+        source: &BTreeMap<String, String>,
+        rig: &BTreeMap<String, String>,
+    ) -> Self {
+        self.humanoids = [source.clone(), rig.clone()];
+        self
+    }
+
     /// Uses this moment of the source's first clip in place of a rest pose that does not stand
     /// upright.
     pub fn neutral_at(mut self, time: Time) -> Self {
@@ -87,7 +103,8 @@ impl Retarget {
     pub fn apply(&self, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
         source.check()?;
         Error::check(rig.rig_problems())?;
-        let pairing = Pairing::new(source, rig, &self.chosen_indices(source, rig)?);
+        let parts = [recognise(source, &self.humanoids[0]), recognise(rig, &self.humanoids[1])];
+        let pairing = Pairing::new(source, rig, parts, &self.chosen_indices(source, rig)?);
         if pairing.pairs().next().is_none() {
             let cause = "no joint matches one of the rig's, by name or as part of a humanoid: say \
                          which follows which";

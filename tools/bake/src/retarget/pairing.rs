@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::humanoid::{Part, recognise};
+use super::humanoid::Part;
 use crate::model::Model;
 use crate::sided::without_namespace;
 
@@ -16,8 +16,12 @@ pub(super) struct Pairing {
 
 impl Pairing {
     /// Pairs joints as `chosen`, else by their part of the body, else by name.
-    pub(super) fn new(source: &Model, rig: &Model, chosen: &[(usize, Option<usize>)]) -> Self {
-        let (source_parts, mut parts) = (recognise(source), recognise(rig));
+    pub(super) fn new(
+        source: &Model,
+        rig: &Model,
+        [source_parts, mut parts]: [Vec<Option<Part>>; 2],
+        chosen: &[(usize, Option<usize>)],
+    ) -> Self {
         let names = source.joints.iter().map(|joint| without_namespace(&joint.name));
         let by_name: HashMap<&str, usize> = names.zip(0..).collect();
 

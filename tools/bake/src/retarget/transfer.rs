@@ -62,7 +62,7 @@ impl<'a> Transfer<'a> {
                 Some(Part::Root) => Travel::From(theirs.position(leader)),
                 Some(_) if on_body => Travel::None,
                 // Such as a foot that hangs from the root, for an IK solver to reach.
-                Some(_) => Travel::From(theirs.position(leader) + space.lift),
+                Some(_) => Travel::From(theirs.position(leader) + space.stance.lift),
                 None if pairing.led_ancestor(rig, joint).is_some() => Travel::Slide,
                 None => Travel::From(theirs.position(leader)),
             };
@@ -122,7 +122,8 @@ impl<'a> Transfer<'a> {
             }
             Travel::Hips => {
                 let [their_legs, our_legs] = space.legs.as_ref()?;
-                let stride = their_legs.pivot(source) - (their_legs.footing(theirs) + space.lift);
+                let stride =
+                    their_legs.pivot(source) - (their_legs.footing(theirs) + space.stance.lift);
                 let turned = orientation * ours.orientation(joint).conjugate();
                 let from_pivot = turned * (ours.position(joint) - our_legs.pivot(ours));
                 our_legs.footing(ours) + space.carry(stride) + from_pivot

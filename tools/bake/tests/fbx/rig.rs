@@ -150,3 +150,17 @@ fn without_bones_every_animated_node_is_a_joint() {
     file.curve(camera, "Lcl Rotation/Y", LINEAR, &[(0, 0.), (1, 1.)]);
     assert_eq!(joint_names(&model(file.ascii(), METRES)), ["camera"]);
 }
+
+#[test]
+fn a_manifest_keeps_a_node_that_nothing_uses() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), Fbx::default());
+    let hand = file.bone("hand", ROOT, &[at([100., 0., 0.])]);
+    file.node("socket", hand, &[at([0., 10., 0.])]);
+    assert_eq!(joint_names(&model(file.ascii(), METRES)), ["hand"]);
+
+    let manifest = r#"{"sources": [{"file": "rig.fbx"}], "joints": {"keep": ["socket"]}}"#;
+    std::fs::write(folder.path().join("rig.fbx"), file.ascii()).unwrap();
+    std::fs::write(folder.path().join("rig.json"), manifest).unwrap();
+    let kept = throng_bake::import(&[folder.path().join("rig.json")]).unwrap().model;
+    assert_at(&kept, "socket", 0.0, [1., 0.1, 0.]);
+}

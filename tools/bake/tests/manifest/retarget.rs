@@ -68,14 +68,22 @@ fn a_clip_comes_back_unchanged_from_its_own_rig() {
 }
 
 #[test]
-fn a_capture_that_rests_with_its_hips_at_the_origin_stands_on_the_floor() {
+fn a_capture_that_rests_with_its_hips_at_the_origin_stands_flat_on_the_floor() {
     let mut capture = ACTOR.model();
     let standing = std::mem::take(&mut capture.joints[0].rest.translation);
+    // Its left foot is flat when it points further down than at rest.
+    let foot = ACTOR.limb(0, FOOT);
+    let sideways = capture.model_space(&capture.rest_pose().joints)[foot]
+        .inverse()
+        .transform_vector3(DVec3::X);
+    let flat = capture.joints[foot].rest.rotation * DQuat::from_axis_angle(sideways, 0.4);
     let mut clips = Builder::from(capture);
-    clips.clip("stand").translation("Hips", [(0.0, standing)]);
+    clips.clip("stand").translation("Hips", [(0.0, standing)]).rotation("LeftFoot", [(0.0, flat)]);
+
     let model = retargeted(Retarget::new(), &clips.build().unwrap(), &DWARF.model());
-    let ankle = posed(&model, "stand", Time::ZERO)[DWARF.limb(0, FOOT)].translation;
-    assert_near(ankle, DVec3::new(0.1, ANKLE_HEIGHT, 0.0), 1e-9);
+    let legs = DWARF.limb(0, THIGH)..DWARF.limb(1, 0);
+    let rest = model.model_space(&model.rest_pose().joints);
+    assert_same(&posed(&model, "stand", Time::ZERO)[legs.clone()], &rest[legs], 1e-9);
 }
 
 #[test]

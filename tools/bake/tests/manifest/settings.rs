@@ -1,9 +1,9 @@
 //! Choosing joints. The effects of tolerances and root motion are tested with the commands, which
 //! can pose an archive.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use serde_json::json;
-use throng_bake::model::Model;
+use throng_bake::model::{Joint, Model, Transform};
 
 use crate::figure::{ACTOR, HAND, UPPER_ARM, assert_same, at, joint, posed};
 use crate::folder::{Folder, ROUNDING};
@@ -24,6 +24,19 @@ fn what_was_bound_to_a_removed_joint_follows_its_parent_and_nothing_else_changes
     let rigid = expected[upper_arm];
     expected[upper_arm..=hand].fill(rigid);
     assert_same(&skin(&model), &expected, ROUNDING);
+}
+
+#[test]
+fn a_socket_that_nothing_uses_becomes_a_joint_and_follows_its_hand() {
+    let (folder, mut armed, hand) = (Folder::new(), ACTOR.dancing(), ACTOR.limb(1, HAND));
+    let grip = Transform::from_translation(DVec3::new(0.1, 0.2, 0.3));
+    armed.joints.push(Joint::new("socket_sword", Some(hand), grip));
+    folder.export("actor", &armed);
+    assert_eq!(folder.model(json!({})).joints.len(), armed.joints.len() - 1);
+
+    let model = folder.model(json!({"joints": {"keep": ["socket_*"]}}));
+    let pose = posed(&model, "dance", at(0.7));
+    assert_same(&[pose[joint(&model, "socket_sword")]], &[pose[hand] * grip.to_affine()], ROUNDING);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Many files into one model.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use throng_bake::import;
 use throng_bake::model::{Model, Track};
 
 use crate::figure::{
-    ACTOR, DWARF, HAND, UPPER_ARM, assert_near, assert_same, at, direction, posed,
+    ACTOR, DWARF, Figure, HAND, UPPER_ARM, assert_near, assert_same, at, direction, posed,
 };
 use crate::folder::{Folder, ROUNDING, assert_mentions};
 
@@ -64,6 +64,47 @@ fn a_source_is_retargeted_with_its_joint_map() {
             .any(|track| matches!(track, Track::Rotation(joint, _) if *joint == hand))
     };
     assert_eq!([0, 1].map(|side| moves(DWARF.limb(side, HAND))), [false, true]);
+}
+
+#[test]
+fn a_vrm_avatar_says_which_bone_is_which_whatever_they_are_called() {
+    let (folder, mut avatar) = (Folder::new(), DWARF.model());
+    avatar.joints.iter_mut().zip(0..).for_each(|(joint, index)| joint.name = format!("骨{index}"));
+    folder.export("avatar", &avatar);
+    let limbs = "%Shoulder %UpperArm %LowerArm %Hand %UpperLeg %LowerLeg %Foot %Toes";
+    let bones =
+        Figure { trunk: "hips spine chest neck head", limbs, sides: ["left", "right"], ..DWARF };
+    let bones = bones
+        .model()
+        .joints
+        .into_iter()
+        .zip(0..)
+        .map(|(bone, node)| (bone.name, json!({"node": node})));
+    let mut file: Value =
+        serde_json::from_slice(&std::fs::read(folder.path("avatar.gltf")).unwrap()).unwrap();
+    file["extensions"] = json!({"VRMC_vrm": {"humanoid": {"humanBones": Value::from_iter(bones)}}});
+    folder.write("avatar.gltf", file.to_string());
+
+    let [declared, named] = ["avatar.gltf", "dwarf.gltf"].map(|rig| {
+        folder.model(json!({"sources": [{"file": rig}, {"file": "actor.gltf", "retarget": {}}]}))
+    });
+    assert_eq!(declared.clips, named.clips);
+}
+
+#[test]
+fn a_source_has_its_own_scale() {
+    let folder = Folder::new();
+    let hierarchy =
+        "HIERARCHY ROOT Hips { OFFSET 0 0 0 CHANNELS 1 Yposition End Site { OFFSET 0 1 0 } }";
+    folder.write("hop.bvh", format!("{hierarchy}\nMOTION\nFrames: 1\nFrame Time: 0.1\n200\n"));
+    let model = folder.model(json!({"sources": [
+        {"file": "hop.bvh", "name": "metres", "scale": 0.01},
+        {"file": "hop.bvh", "name": "raw", "keep_space": true},
+    ]}));
+    assert_eq!(
+        ["metres", "raw"].map(|name| posed(&model, name, at(0.0))[0].translation.y),
+        [2.0, 200.0]
+    );
 }
 
 #[test]

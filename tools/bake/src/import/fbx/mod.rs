@@ -26,11 +26,12 @@ use crate::model::{Model, Transform};
 pub(super) fn read(
     bytes: &[u8],
     options: ImportOptions,
+    kept: &[String],
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Model, Diagnostic> {
     let scene = load::scene(bytes, warnings)?;
     let space = Space::new(&scene.settings, options, warnings)?;
-    let selection = Selection::new(&scene, warnings)?;
+    let selection = Selection::new(&scene, kept, warnings)?;
     let morphs = Morphs::new(&scene, warnings)?;
     let takes = takes::sample(&scene, &selection, &morphs, bytes.len())?;
     let rig = Rig::new(&selection, &takes, space, warnings)?;

@@ -7,7 +7,7 @@ use ufbx::{InheritMode, Node, Scene};
 
 use super::timeline::curves;
 use super::{index_of, name_of};
-use crate::Diagnostic;
+use crate::{Diagnostic, pattern};
 
 /// The properties that make up a node's local transform.
 const TRANSFORM: [&str; 9] = [
@@ -40,13 +40,14 @@ pub(super) struct Member<'a> {
 impl<'a> Selection<'a> {
     pub(super) fn new(
         scene: &'a Scene,
+        kept: &[String],
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let nodes = depth_first(scene);
         let in_skins: Vec<&Node> = (scene.skin_deformers.iter().flat_map(|skin| &skin.clusters))
             .filter_map(|cluster| cluster.bone_node.as_deref())
             .collect();
-        let joints = joints(&nodes, &in_skins, scene, warnings);
+        let joints = joints(&nodes, &in_skins, kept, scene, warnings);
         if joints.len() > MAX_JOINTS {
             let cause = format!("{} nodes are joints; the limit is {MAX_JOINTS}", joints.len());
             return Err(Diagnostic::new("", cause));
@@ -79,10 +80,11 @@ pub(super) fn moves_node(property: &ufbx::AnimProp) -> bool {
 
 /// The bones, and the animated nodes that carry a bone or a rigid mesh or that hang from a bone.
 /// Other animated nodes are a character's control rig, markers and cameras, unless there are no
-/// bones and so no character.
+/// bones and so no character. Nodes that fit a `kept` pattern are joints whatever they are.
 fn joints(
     nodes: &[&Node],
     in_skins: &[&Node],
+    kept: &[String],
     scene: &Scene,
     warnings: &mut Vec<Diagnostic>,
 ) -> HashSet<usize> {
@@ -97,6 +99,8 @@ fn joints(
     let animated = keyed(scene, |_| true);
     let mut joints = bones.clone();
     joints.extend(animated.into_iter().filter(|&node| belongs(node)));
+    let kept = nodes.iter().filter(|node| pattern::fits_any(kept, &node.element.name));
+    joints.extend(kept.map(|node| index_of(node)));
 
     let moving = keyed(scene, |curve| curve.min_value != curve.max_value);
     let is_skipped = |node| moving.contains(&node) && !joints.contains(&node);

@@ -6,9 +6,9 @@ use super::nodes;
 use super::schema::Document;
 use super::target::Target;
 use super::transform::Local;
-use crate::Diagnostic;
 use crate::import::tree::{self, Anchor, FromNodes, Placed};
 use crate::model::{Joint, Transform};
+use crate::{Diagnostic, pattern};
 
 /// What a node is to the rig.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,14 +19,25 @@ enum Role {
 }
 
 /// The joints in the order of the skins and then of the nodes, except that an ancestor is pulled
-/// ahead of its first descendant.
-pub(super) fn read(document: &Document, names: &[String]) -> Result<FromNodes<Joint>, Diagnostic> {
+/// ahead of its first descendant. Nodes that fit a `kept` pattern are joints too.
+pub(super) fn read(
+    document: &Document,
+    names: &[String],
+    kept: &[String],
+) -> Result<FromNodes<Joint>, Diagnostic> {
     let parents = nodes::parents(document)?;
-    let roles = roles(document)?;
+    let mut roles = roles(document)?;
+    let kept =
+        Vec::from_iter((0..names.len()).filter(|&node| pattern::fits_any(kept, &names[node])));
+    for &node in &kept {
+        if roles[node] == Role::Scenery {
+            roles[node] = Role::StillJoint;
+        }
+    }
     let in_skins = document.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.0);
     let animated = (0..roles.len()).filter(|&node| roles[node] == Role::AnimatedJoint);
 
-    tree::fold(&parents, in_skins.chain(animated), |node, above| {
+    tree::fold(&parents, in_skins.chain(animated).chain(kept), |node, above| {
         let local = Local::of_node(&document.nodes[node], node)?;
         if roles[node] == Role::Scenery {
             return Ok(Placed::Scenery(local.to_affine()));

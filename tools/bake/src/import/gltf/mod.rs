@@ -30,36 +30,39 @@ use crate::{Diagnostic, text};
 pub(super) fn read_json(
     bytes: &[u8],
     folder: &Path,
+    kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     let document = Document::parse(&text::decode(bytes))?;
-    build_model(&document, Buffers::new(&document, folder, None), files, warnings)
+    build_model(&document, Buffers::new(&document, folder, None), kept, files, warnings)
 }
 
 /// Reads a `.glb` file, whose relative URIs start from `folder`.
 pub(super) fn read_glb(
     bytes: &[u8],
     folder: &Path,
+    kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
     let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
-    build_model(&document, Buffers::new(&document, folder, chunks.binary), files, warnings)
+    build_model(&document, Buffers::new(&document, folder, chunks.binary), kept, files, warnings)
 }
 
 fn build_model(
     document: &Document,
     buffers: Buffers,
+    kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     files.extend(buffers.files());
     let mut accessors = Accessors::new(document, buffers);
     let node_names = nodes::names(document, warnings);
-    let joints = joints::read(document, &node_names)?;
+    let joints = joints::read(document, &node_names, kept)?;
     let morph_sets = morphs::read(document, &node_names, warnings)?;
     let skins = skins::read(document, &joints, &mut accessors, warnings)?;
     let clips = clips::read(document, &joints, &morph_sets, &mut accessors, warnings)?;

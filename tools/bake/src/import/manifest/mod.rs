@@ -31,6 +31,7 @@ fn fill(
     if manifest.sources.is_empty() {
         return Err(Diagnostic::new("sources", "it is empty, so there is nothing to bake").into());
     }
+    assembly.kept.clone_from(&manifest.joints.keep);
     let added = manifest.sources.iter().enumerate().map(|(index, source)| {
         sources::add(source, &format!("sources[{index}]"), path, options, assembly)
     });

@@ -8,7 +8,7 @@ use super::{beside, require_file, selection};
 use crate::import::assembly::Assembly;
 use crate::import::{ImportOptions, Source};
 use crate::model::Model;
-use crate::{Diagnostic, Error, Retarget, Retargeted, builder};
+use crate::{Diagnostic, Error, Retarget, builder};
 
 /// `place` is where the source is listed, and `defaults` are for what it does not say.
 pub(super) fn add(
@@ -25,7 +25,8 @@ pub(super) fn add(
     require_file(&path, &format!("{place}.file"))?;
     let options = ImportOptions {
         keep_space: source.keep_space.unwrap_or(defaults.keep_space),
-        scale: source.scale.or(defaults.scale),
+        // Retargeting measures the source for itself, so any unit will do.
+        scale: source.scale.or(defaults.scale).or(source.retarget.as_ref().map(|_| 1.0)),
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
@@ -48,7 +49,9 @@ pub(super) fn add(
     if let Some(settings) = &source.retarget {
         let no_rig = || refuse("retarget", "there is no rig to retarget to: list that first");
         let rig = assembly.rig.as_ref().ok_or_else(no_rig)?;
-        let retargeted = retarget(settings, &model, rig);
+        let retargeted = retarget(settings).and_then(|retarget| {
+            retarget.humanoids(&humanoid, &assembly.imported.humanoid).apply(&model, rig)
+        });
         let retargeted = retargeted.map_err(|error| error.under(&format!("{place}.retarget")))?;
         assembly.warn(retargeted.warnings, &path);
         model = retargeted.model;
@@ -61,7 +64,7 @@ pub(super) fn add(
     Ok(())
 }
 
-fn retarget(settings: &entry::Retarget, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
+fn retarget(settings: &entry::Retarget) -> Result<Retarget, Error> {
     let mut retarget = Retarget::new();
     for (joint, leader) in &settings.joints {
         retarget = match leader {
@@ -73,7 +76,7 @@ fn retarget(settings: &entry::Retarget, source: &Model, rig: &Model) -> Result<R
         let time = builder::time(seconds).map_err(|cause| Diagnostic::new("", cause))?;
         retarget = retarget.neutral_at(time);
     }
-    retarget.apply(source, rig)
+    Ok(retarget)
 }
 
 fn name_clips(source: &entry::Source, model: &mut Model) -> Result<(), String> {
