@@ -85,7 +85,9 @@ pub struct Retarget {
     /// paired as parts of a humanoid, or else by name.
     #[serde(default)]
     pub joints: BTreeMap<String, Option<String>>,
-    /// A time in the file's first clip at which it stands upright, if its rest pose does not.
+    /// The path of a model with the same skeleton that stands upright, if this one does not.
+    pub neutral_file: Option<String>,
+    /// A time at which it stands upright, in the first clip of `neutral_file` or else of this file.
     pub neutral_time: Option<f64>,
 }
 

@@ -16,6 +16,15 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
     if let Some(problem) = model.rig_problems().first() {
         return Err(problem.to_string());
     }
+    let (mut clip, neutral) = (clip.clone(), model.neutral_rig());
+    clip.change_rest(model, &neutral);
+    reflect_tracks(&neutral, &mut clip.tracks)?;
+    clip.change_rest(&neutral, model);
+    swap_sided_names(&mut clip);
+    Ok(clip)
+}
+
+fn reflect_tracks(model: &Model, tracks: &mut [Track]) -> Result<(), String> {
     let Symmetry { across, partners } = Symmetry::of(model)?;
     let placed = model.model_space(&model.rest_pose().joints);
     let frame = |joint: usize| {
@@ -29,8 +38,7 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
         Some(Reflection { from: frame(from), to: frame(partner), across })
     };
 
-    let mut mirrored = clip.clone();
-    for track in &mut mirrored.tracks {
+    for track in tracks {
         match track {
             Track::Translation(joint, curve) => {
                 cross_over(joint).into_iter().for_each(|mirror| mirror.translation(curve));
@@ -48,8 +56,7 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
             }
         }
     }
-    swap_sided_names(&mut mirrored);
-    Ok(mirrored)
+    Ok(())
 }
 
 /// A joint at rest.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::Model;
+use crate::model::{Balance, Model};
 use crate::sided;
 
 /// Joints whose names say nothing are a pair if they rest this near to each other's reflections,
@@ -25,18 +25,17 @@ impl Symmetry {
         let rest: Vec<DVec3> = rest.iter().map(|joint| joint.translation).collect();
         let size = model.rest_size();
         let named = sided::pairs(model.joints.iter().map(|joint| joint.name.as_str()));
-        let spread: DVec3 = named.iter().map(|&[a, b]| (rest[a] - rest[b]).abs()).sum();
-        let across = DVec3::AXES[spread.max_position()];
+        let Balance { across, worst } = model.balance(&model.rest_pose().joints);
+        if let Some((_, pair)) = worst.filter(|worst| worst.0 > LOPSIDED) {
+            let [left, right] = pair.map(|joint| &model.joints[joint].name);
+            return Err(format!(
+                "{left:?} and {right:?} do not rest opposite each other: export the rig in a \
+                 symmetrical pose, facing along an axis"
+            ));
+        }
 
         let mut partners = vec![None; rest.len()];
         for &[left, right] in &named {
-            if (rest[left] - rest[right]).reject_from(across).length() > LOPSIDED * size {
-                let [left, right] = [left, right].map(|joint| &model.joints[joint].name);
-                return Err(format!(
-                    "{left:?} and {right:?} do not rest opposite each other: export the rig in a \
-                     symmetrical pose, facing along an axis"
-                ));
-            }
             (partners[left], partners[right]) = (Some(right), Some(left));
         }
 

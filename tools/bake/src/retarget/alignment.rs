@@ -3,7 +3,7 @@
 //! Only limbs are aimed. Where two spines, clavicles or feet differ at rest, that is how the
 //! characters are built, and copying it would make the rig stoop, shrug or stand on its heels.
 
-use glam::DQuat;
+use glam::{DQuat, DVec3};
 
 use super::humanoid::{MIDDLE_FINGER, Part};
 use super::pairing::Pairing;
@@ -13,6 +13,7 @@ use crate::model::{Keyable, Model};
 
 /// For each joint of the rig, the turn in model space that takes it from its rest to the source's.
 pub(super) fn swings(
+    source: &Model,
     rig: &Model,
     pairing: &Pairing,
     space: &Space,
@@ -30,17 +31,24 @@ pub(super) fn swings(
         let inherited = parent.map_or(DQuat::IDENTITY, |parent| swings[parent]);
         let only_follower =
             followers[joint].first().copied().filter(|_| followers[joint].len() == 1);
-        let aimed_at = |tip: Option<(usize, usize)>| {
-            let (tip, their_tip) = tip?;
-            let from = (inherited * ours.between(joint, tip)).try_normalize()?;
-            let to = (space.turn * theirs.between(pairing.leaders[joint]?, their_tip))
-                .try_normalize()?;
+        let leader = pairing.leaders[joint];
+        let aimed = |our_bone: DVec3, their_bone: DVec3| {
+            let from = (inherited * our_bone).try_normalize()?;
+            let to = (space.turn * their_bone).try_normalize()?;
             Some(DQuat::from_rotation_arc(from, to) * inherited)
         };
+        let aimed_at = |tip: Option<(usize, usize)>| {
+            let (tip, their_tip) = tip?;
+            aimed(ours.between(joint, tip), theirs.between(leader?, their_tip))
+        };
+        // For a rig with no wrist, whose fingers hang from the forearm.
+        let aimed_at_children = || aimed(ours.reach(rig, joint), theirs.reach(source, leader?));
         let swing = match pairing.parts[joint] {
             Some(Part::Hips) => Some(space.heading),
             Some(Part::UpperArm(half)) => aimed_at(pairing.pair_of(Part::LowerArm(half))),
-            Some(Part::LowerArm(half)) => aimed_at(pairing.pair_of(Part::Hand(half))),
+            Some(Part::LowerArm(half)) => {
+                aimed_at(pairing.pair_of(Part::Hand(half))).or_else(aimed_at_children)
+            }
             Some(Part::Hand(half)) => aimed_at(pairing.pair_of(Part::Finger(half, MIDDLE_FINGER))),
             Some(Part::UpperLeg(half)) => aimed_at(pairing.pair_of(Part::LowerLeg(half))),
             Some(Part::LowerLeg(half)) => aimed_at(pairing.pair_of(Part::Foot(half))),

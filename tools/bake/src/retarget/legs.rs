@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::posture::Posture;
-use crate::model::Model;
+use crate::model::{Model, nearest_axis};
 
 /// An ankle within this share of the leg's length from a floor may be standing on it.
 const STANDING: f64 = 0.3;
@@ -101,8 +101,4 @@ impl Legs {
         frames.sort_by(|a, b| a.1.total_cmp(&b.1));
         Some((height, frames[frames.len() / 2].1))
     }
-}
-
-fn nearest_axis(direction: DVec3) -> DVec3 {
-    DVec3::AXES[direction.abs().max_position()] * direction.signum()
 }

@@ -4,6 +4,7 @@
 //! [`alignment`] makes up for their rest poses, and [`transfer`] then converts any pose.
 
 mod alignment;
+mod doubts;
 mod humanoid;
 mod legs;
 mod pairing;
@@ -12,19 +13,15 @@ mod resample;
 mod space;
 mod transfer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use glam::DVec3;
 use rayon::prelude::*;
 
-use self::humanoid::{Part, recognise};
+use self::humanoid::recognise;
 use self::pairing::Pairing;
 use self::transfer::Transfer;
-use crate::model::{Model, Track, Transform};
+use crate::model::{Model, Transform};
 use crate::{Diagnostic, Error, Time};
-
-/// A scale within this share of its rest is an exporter's rounding.
-const SCALE_NOISE: f64 = 1e-3;
 
 /// The settings for moving one model's clips onto another's rig.
 ///
@@ -41,6 +38,7 @@ const SCALE_NOISE: f64 = 1e-3;
 #[derive(Clone, Debug, Default)]
 pub struct Retarget {
     chosen: Vec<(String, Option<String>)>,
+    neutral_model: Option<Model>,
     neutral_time: Option<Time>,
     /// The source's, and the rig's.
     humanoids: [BTreeMap<String, String>; 2],
@@ -89,8 +87,14 @@ impl Retarget {
         self
     }
 
-    /// Uses this moment of the source's first clip in place of a rest pose that does not stand
-    /// upright.
+    /// Takes the source's upright pose from another export of its skeleton, such as a T-pose.
+    pub fn neutral_from(mut self, skeleton: Model) -> Self {
+        self.neutral_model = Some(skeleton);
+        self
+    }
+
+    /// Takes it from this moment of the first clip: of that export if there is one, or else of the
+    /// source.
     pub fn neutral_at(mut self, time: Time) -> Self {
         self.neutral_time = Some(time);
         self
@@ -104,25 +108,33 @@ impl Retarget {
         source.check()?;
         Error::check(rig.rig_problems())?;
         let parts = [recognise(source, &self.humanoids[0]), recognise(rig, &self.humanoids[1])];
-        let pairing = Pairing::new(source, rig, parts, &self.chosen_indices(source, rig)?);
+        let chosen = self.chosen_indices(source, rig)?;
+        let pairing = Pairing::new(source, rig, parts, &chosen);
         if pairing.pairs().next().is_none() {
             let cause = "no joint matches one of the rig's, by name or as part of a humanoid: say \
                          which follows which";
             return Err(Diagnostic::new("", cause).into());
         }
 
-        let transfer = Transfer::new(source, self.neutral_pose(source)?, rig, &pairing);
-        let clips = source.clips.par_iter();
+        let (neutral, neutral_rig) = (self.neutral_pose(source)?, rig.neutral_rig());
+        let warnings = [
+            doubts::unled_parts(rig, &pairing, &chosen),
+            doubts::posed_source(source, &neutral),
+            doubts::lost_scale(source),
+        ];
+        let transfer = Transfer::new(source, neutral, &neutral_rig, &pairing);
+        let clips = source.clips.par_iter().map(|clip| {
+            let mut clip = resample::resample(source, clip, &pairing, &transfer);
+            clip.change_rest(&neutral_rig, rig);
+            clip
+        });
         let model = Model {
             joints: rig.joints.clone(),
             skins: rig.skins.clone(),
             morph_sets: source.morph_sets.clone(),
-            clips: clips
-                .map(|clip| resample::resample(source, clip, &pairing, &transfer))
-                .collect(),
+            clips: clips.collect(),
         };
-        let warnings =
-            self.unled_parts(rig, &pairing).into_iter().chain(lost_scale(source)).collect();
+        let warnings = warnings.into_iter().flatten().collect();
         Ok(Retargeted { model, leaders: pairing.leaders, scale: transfer.space.scale, warnings })
     }
 
@@ -144,55 +156,33 @@ impl Retarget {
         Error::check(problems).map(|()| chosen)
     }
 
-    fn neutral_pose(&self, source: &Model) -> Result<Vec<Transform>, Diagnostic> {
-        let Some(time) = self.neutral_time else { return Ok(source.rest_pose().joints) };
-        let clip = source.clips.first().filter(|clip| (Time::ZERO..=clip.length).contains(&time));
-        let outside = || {
-            Diagnostic::new(
-                "the neutral pose",
-                format!("{time:?} is outside the source's first clip"),
-            )
+    /// The source's local transforms when it stands upright.
+    fn neutral_pose(&self, source: &Model) -> Result<Vec<Transform>, Error> {
+        let refuse = |cause: String| Diagnostic::new("the neutral pose", cause);
+        let giver = self.neutral_model.as_ref().unwrap_or(source);
+        Error::check(giver.rig_problems())?;
+        let given = match self.neutral_time {
+            None => giver.neutral_rig().rest_pose(),
+            Some(time) => {
+                let clip =
+                    giver.clips.first().filter(|clip| (Time::ZERO..=clip.length).contains(&time));
+                giver.sample(
+                    clip.ok_or_else(|| refuse(format!("{time:?} is outside the first clip")))?,
+                    time,
+                )
+            }
         };
-        Ok(source.sample(clip.ok_or_else(outside)?, time).joints)
+        let names = giver.joints.iter().map(|joint| &joint.name);
+        let given: HashMap<_, _> = names.zip(given.joints).collect();
+        if self.neutral_model.is_some()
+            && !source.joints.iter().any(|joint| given.contains_key(&joint.name))
+        {
+            return Err(refuse("it has none of the source's joints".into()).into());
+        }
+        Ok(source
+            .joints
+            .iter()
+            .map(|joint| *given.get(&joint.name).unwrap_or(&joint.rest))
+            .collect())
     }
-
-    /// A body can do without fingers or clavicles, but a stiff limb is a mistake.
-    fn unled_parts(&self, rig: &Model, pairing: &Pairing) -> Option<Diagnostic> {
-        use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
-        let joints = rig.joints.iter().zip(&pairing.parts).zip(&pairing.leaders);
-        let unled: Vec<&String> = joints
-            .filter(|&((_, part), leader)| {
-                let main = matches!(
-                    part,
-                    Some(
-                        Hips | Head
-                            | UpperArm(_)
-                            | LowerArm(_)
-                            | UpperLeg(_)
-                            | LowerLeg(_)
-                            | Foot(_)
-                    )
-                );
-                main && leader.is_none()
-            })
-            .map(|((joint, _), _)| &joint.name)
-            .filter(|&name| self.chosen.iter().all(|(chosen, _)| chosen != name))
-            .collect();
-        let cause = format!("nothing in the source was found for {unled:?}, which stay at rest");
-        (!unled.is_empty()).then(|| Diagnostic::new("", cause))
-    }
-}
-
-fn lost_scale(source: &Model) -> Option<Diagnostic> {
-    let differs = |key: DVec3, rest: DVec3| key.distance(rest) > SCALE_NOISE * rest.length();
-    source.clips.iter().find_map(|clip| {
-        clip.tracks.iter().find_map(|track| {
-            let Track::Scale(joint, curve) = track else { return None };
-            let joint = &source.joints[*joint];
-            curve.keys.iter().any(|key| differs(key.1, joint.rest.scale)).then(|| {
-                let cause = format!("it scales {:?}, and scale is not retargeted", joint.name);
-                Diagnostic::in_clip(clip, cause)
-            })
-        })
-    })
 }

@@ -30,6 +30,13 @@ impl Posture {
         self.position(to) - self.position(from)
     }
 
+    /// The general direction of a joint's children.
+    pub(super) fn reach(&self, model: &Model, joint: usize) -> DVec3 {
+        let children =
+            (0..model.joints.len()).filter(|&child| model.joints[child].parent == Some(joint));
+        children.map(|child| self.between(joint, child)).sum()
+    }
+
     pub(super) fn midpoint(&self, [a, b]: [usize; 2]) -> DVec3 {
         self.position(a).midpoint(self.position(b))
     }

@@ -51,7 +51,7 @@ impl<'a> Transfer<'a> {
     ) -> Self {
         let rests = [Posture::new(source, neutral), Posture::new(rig, rig.rest_pose().joints)];
         let space = Space::new(source, rig, pairing, &rests);
-        let swings = alignment::swings(rig, pairing, &space, &rests);
+        let swings = alignment::swings(source, rig, pairing, &space, &rests);
         let [theirs, ours] = &rests;
         let hips = pairing.pair_of(Part::Hips).map(|(hips, _)| hips);
 

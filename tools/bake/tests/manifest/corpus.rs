@@ -103,6 +103,7 @@ fn real_rigs_mirror_and_mirror_back() {
         (LIBRARY, "Sword_Attack_RM", ["DEF-f_index.03.L", "DEF-f_index.03.R"]),
         ("gltf/Knight.glb", "Dodge_Left", ["hand.l", "hand.r"]),
         ("gltf/mannequiny.glb", "run_root.001", ["ball.l", "ball.r"]),
+        ("fbx/maya_kenney_character_7700_binary.fbx", "Take 001", ["LeftToes", "RightToes"]),
         ("gltf/Fox.glb", "Run", ["b_LeftHand_011", "b_RightHand_08"]),
     ] {
         let model = with_mirrors(read(file), name);

@@ -80,6 +80,15 @@ fn settings_that_cannot_apply_are_refused() {
         &["sources[0].name", "gives []"],
     );
     assert_refused(source(json!("actor.gltf")), &["sources[0]", r#"{"file": "hero.glb"}"#]);
+    for (file, cause) in
+        [("notes.json", "not a model"), ("dwarf.gltf", "none of the source's joints")]
+    {
+        let posed = json!({"file": "actor.gltf", "retarget": {"neutral_file": file}});
+        assert_refused(
+            json!({"sources": [{"file": "dwarf.gltf"}, posed]}),
+            &["sources[1].retarget", cause],
+        );
+    }
     assert_refused(json!({"sources": []}), &["sources", "nothing to bake"]);
     assert_refused(
         json!({"edit": [{"name": "dance", "from": "dance"}]}),

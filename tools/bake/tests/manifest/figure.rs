@@ -129,6 +129,13 @@ impl Figure {
     }
 }
 
+/// Has a model rest as it is in the middle of its first clip, which keys every rotation.
+pub fn in_mid_stride(mut model: Model) -> Model {
+    let pose = model.sample(&model.clips[0], at(1.0)).joints;
+    model.joints.iter_mut().zip(pose).for_each(|(joint, local)| joint.rest = local);
+    model
+}
+
 fn random_turn(rng: &mut fastrand::Rng, reach: f64) -> DQuat {
     DQuat::from_scaled_axis((DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0) * reach)
 }

@@ -5,7 +5,7 @@ use throng_bake::model::{Argument, Joint, Model, MorphSet, Transform};
 use throng_bake::{Builder, Call, LoopMode};
 
 use crate::figure::{
-    ACTOR, DWARF, Figure, HAND, THIGH, assert_same, at, clip, joint, posed, times,
+    ACTOR, DWARF, Figure, HAND, THIGH, assert_same, at, clip, in_mid_stride, joint, posed, times,
 };
 use crate::folder::assert_mentions;
 use crate::trim::every_curve;
@@ -130,15 +130,16 @@ fn morph_targets_and_events_change_sides() {
 }
 
 #[test]
-fn a_rig_that_rests_in_mid_stride_is_refused() {
-    let mut model = ACTOR.dancing();
-    let thigh = ACTOR.limb(0, THIGH);
-    model.joints[thigh].rest = model.sample(&model.clips[0], at(0.0)).joints[thigh];
-    model.joints[thigh].rest.rotation *= DQuat::from_rotation_x(1.0);
+fn a_rig_that_rests_in_mid_stride_is_mirrored_about_its_bind_pose_or_else_refused() {
+    let mut model = in_mid_stride(ACTOR.dancing());
+    model.clips[0].tracks.remove(ACTOR.limb(0, THIGH));
+    assert_reflected(&ACTOR, &with_mirrors(model.clone(), "dance"), "dance", DVec3::X);
+
+    model.skins.clear();
     let mut clips = Builder::from(model);
     clips.edit("dance").mirror();
     assert_mentions(
         &clips.build().unwrap_err().to_string(),
-        &["cannot be mirrored", "\"LeftLeg\"", "symmetrical pose"],
+        &["cannot be mirrored", "\"Left", "symmetrical pose"],
     );
 }

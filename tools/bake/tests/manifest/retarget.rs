@@ -6,7 +6,7 @@ use throng_bake::{Builder, Retarget, Time};
 
 use crate::figure::{
     ACTOR, ANKLE_HEIGHT, DWARF, FOOT, Figure, HAND, LONG_BONES, THIGH, assert_near, assert_same,
-    at, direction, joint, posed, times,
+    at, direction, in_mid_stride, joint, posed, times,
 };
 use crate::folder::assert_mentions;
 
@@ -100,6 +100,41 @@ fn a_moment_of_the_clip_can_stand_in_for_a_crumpled_rest_pose() {
         &source,
         &DWARF.model(),
     ));
+}
+
+#[test]
+fn rigs_that_rest_in_mid_stride_are_compared_as_their_skins_were_bound() {
+    let (mut source, mut rig) = (in_mid_stride(ACTOR.dancing()), in_mid_stride(DWARF.dancing()));
+    let mesh_axes =
+        DAffine3::from_rotation_x(90_f64.to_radians()) * DAffine3::from_scale(DVec3::splat(0.01));
+    rig.skins[0].inverse_binds.iter_mut().for_each(|bind| *bind *= mesh_axes);
+    let expected =
+        posed(&retargeted(Retarget::new(), &ACTOR.dancing(), &DWARF.model()), "dance", at(0.3));
+    assert_same(
+        &posed(&retargeted(Retarget::new(), &source, &rig), "dance", at(0.3)),
+        &expected,
+        1e-9,
+    );
+
+    source.skins.clear();
+    assert_mentions(
+        &Retarget::new().apply(&source, &rig).unwrap().warnings[0].cause,
+        &["give a neutral pose"],
+    );
+    let with_t_pose = retargeted(Retarget::new().neutral_from(ACTOR.model()), &source, &rig);
+    assert_same(&posed(&with_t_pose, "dance", at(0.3)), &expected, 1e-9);
+}
+
+#[test]
+fn a_forearm_without_a_hand_is_still_aimed() {
+    let mut rig = Figure {
+        limbs: "clavicle_% upperarm_% lowerarm_% claw_% thigh_% calf_% foot_% ball_%",
+        ..DWARF
+    }
+    .model();
+    rig.joints[DWARF.limb(0, HAND)].rest.translation = DVec3::new(0.1, 0.1, 0.1);
+    rig.skins.clear();
+    assert_dwarf_dances(&retargeted(Retarget::new(), &ACTOR.dancing(), &rig));
 }
 
 #[test]

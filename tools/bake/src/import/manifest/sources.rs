@@ -20,9 +20,6 @@ pub(super) fn add(
 ) -> Result<(), Error> {
     let refuse = |field: &str, cause: &str| Diagnostic::new(format!("{place}.{field}"), cause);
     let path = beside(manifest, &source.file);
-    // Noted even if it is missing, for whoever is waiting to try again.
-    assembly.imported.files.push(path.clone());
-    require_file(&path, &format!("{place}.file"))?;
     let options = ImportOptions {
         keep_space: source.keep_space.unwrap_or(defaults.keep_space),
         // Retargeting measures the source for itself, so any unit will do.
@@ -30,7 +27,7 @@ pub(super) fn add(
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
-    let (mut model, humanoid) = match assembly.read(&path, options)? {
+    let (mut model, humanoid) = match read(&path, &format!("{place}.file"), options, assembly)? {
         Source::Model { model, humanoid } => (model, humanoid),
         Source::Clips(document) => {
             if *source != (entry::Source { file: source.file.clone(), ..Default::default() }) {
@@ -47,12 +44,20 @@ pub(super) fn add(
         source.only.as_ref().map(|only| selection("clip", only, &format!("{place}.only"), names));
     let taken = only.transpose()?;
     if let Some(settings) = &source.retarget {
+        let place = format!("{place}.retarget");
+        let mut retarget = retarget(settings).map_err(|error| error.under(&place))?;
+        if let Some(file) = &settings.neutral_file {
+            let (path, place) = (beside(manifest, file), format!("{place}.neutral_file"));
+            let Source::Model { model, .. } = read(&path, &place, options, assembly)? else {
+                return Err(Diagnostic::new(place, "it is not a model").into());
+            };
+            retarget = retarget.neutral_from(model);
+        }
         let no_rig = || refuse("retarget", "there is no rig to retarget to: list that first");
         let rig = assembly.rig.as_ref().ok_or_else(no_rig)?;
-        let retargeted = retarget(settings).and_then(|retarget| {
-            retarget.humanoids(&humanoid, &assembly.imported.humanoid).apply(&model, rig)
-        });
-        let retargeted = retargeted.map_err(|error| error.under(&format!("{place}.retarget")))?;
+        let retargeted =
+            retarget.humanoids(&humanoid, &assembly.imported.humanoid).apply(&model, rig);
+        let retargeted = retargeted.map_err(|error| error.under(&place))?;
         assembly.warn(retargeted.warnings, &path);
         model = retargeted.model;
     }
@@ -62,6 +67,18 @@ pub(super) fn add(
     name_clips(source, &mut model).map_err(|cause| refuse("name", &cause))?;
     assembly.add_model(model, humanoid, &path);
     Ok(())
+}
+
+fn read(
+    path: &Path,
+    place: &str,
+    options: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<Source, Diagnostic> {
+    // Noted even if it is missing, for whoever is waiting to try again.
+    assembly.imported.files.push(path.to_owned());
+    require_file(path, place)?;
+    assembly.read(path, options)
 }
 
 fn retarget(settings: &entry::Retarget) -> Result<Retarget, Error> {

@@ -1,0 +1,60 @@
+//! What an author should hear about a retargeting that could go ahead.
+
+use glam::DVec3;
+
+use super::humanoid::Part;
+use super::pairing::Pairing;
+use crate::Diagnostic;
+use crate::model::{Model, Track, Transform};
+
+/// A scale within this share of its rest is an exporter's rounding.
+const SCALE_NOISE: f64 = 1e-3;
+/// Sides that are out of line by this share of the rig's size are posed, and not just unequal.
+const POSED: f64 = 0.05;
+
+/// A body can do without fingers or clavicles, but a stiff limb that was not `chosen` is a mistake.
+pub(super) fn unled_parts(
+    rig: &Model,
+    pairing: &Pairing,
+    chosen: &[(usize, Option<usize>)],
+) -> Option<Diagnostic> {
+    use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
+    let is_main = |part| {
+        matches!(
+            part,
+            Hips | Head | UpperArm(_) | LowerArm(_) | UpperLeg(_) | LowerLeg(_) | Foot(_)
+        )
+    };
+    let unled = (0..rig.joints.len())
+        .filter(|&joint| {
+            pairing.parts[joint].is_some_and(is_main) && pairing.leaders[joint].is_none()
+        })
+        .filter(|&joint| !chosen.contains(&(joint, None)));
+    let names = Vec::from_iter(unled.map(|joint| &rig.joints[joint].name));
+    let cause = format!("nothing in the source was found for {names:?}, which stay at rest");
+    (!names.is_empty()).then(|| Diagnostic::new("", cause))
+}
+
+pub(super) fn posed_source(source: &Model, neutral: &[Transform]) -> Option<Diagnostic> {
+    let (_, pair) = source.balance(neutral).worst.filter(|worst| worst.0 > POSED)?;
+    let [left, right] = pair.map(|joint| &source.joints[joint].name);
+    let cause = format!(
+        "{left:?} and {right:?} do not rest opposite each other, so the spine and feet may be \
+         retargeted askew: give a neutral pose, from a file or a time"
+    );
+    Some(Diagnostic::new("", cause))
+}
+
+pub(super) fn lost_scale(source: &Model) -> Option<Diagnostic> {
+    let differs = |key: DVec3, rest: DVec3| key.distance(rest) > SCALE_NOISE * rest.length();
+    source.clips.iter().find_map(|clip| {
+        clip.tracks.iter().find_map(|track| {
+            let Track::Scale(joint, curve) = track else { return None };
+            let joint = &source.joints[*joint];
+            curve.keys.iter().any(|key| differs(key.1, joint.rest.scale)).then(|| {
+                let cause = format!("it scales {:?}, and scale is not retargeted", joint.name);
+                Diagnostic::in_clip(clip, cause)
+            })
+        })
+    })
+}
