@@ -11,7 +11,7 @@ use crate::model::Clip;
 pub struct Diagnostic {
     /// The file it concerns, if it came from one.
     pub file: Option<PathBuf>,
-    /// Where in the text that place is, for a graph that was parsed.
+    /// Where in the text that place is, for a graph or a manifest.
     pub position: Option<Position>,
     /// The place in that file, such as `animations[2].samplers[0]`. Empty for the whole file.
     pub place: String,

@@ -43,6 +43,7 @@ mod edit;
 mod events;
 pub mod graph;
 mod import;
+mod json;
 mod links;
 pub mod model;
 mod names;

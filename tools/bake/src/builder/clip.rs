@@ -16,9 +16,11 @@ const DEFAULT_LENGTH: Time = Time::from_secs(1);
 /// One clip of a [`Builder`]. Each call takes effect at once.
 #[derive(Debug)]
 pub struct ClipBuilder<'a> {
-    builder: &'a mut Builder,
+    pub(super) builder: &'a mut Builder,
     /// `None` if the clip was not found, so that calls do nothing.
-    index: Option<usize>,
+    pub(super) index: Option<usize>,
+    /// Whether it has only just been added, so that others can only mean it as it will end up.
+    pub(super) is_new: bool,
     /// The end of its longest sprite sequence, for as long as it has not been given a length.
     sprites_end: Option<Time>,
 }
@@ -28,11 +30,11 @@ impl<'a> ClipBuilder<'a> {
         let index = builder.model.clips.len();
         builder.model.clips.push(Clip::new(name, DEFAULT_LENGTH));
         builder.note(index, Part::Name);
-        Self { builder, index: Some(index), sprites_end: Some(Time::ZERO) }
+        Self { builder, index: Some(index), is_new: true, sprites_end: Some(Time::ZERO) }
     }
 
     pub(super) fn edit(builder: &'a mut Builder, index: Option<usize>) -> Self {
-        Self { builder, index, sprites_end: None }
+        Self { builder, index, is_new: false, sprites_end: None }
     }
 
     /// Sets how long it lasts. Keys stay where they are.
@@ -172,6 +174,7 @@ impl<'a> ClipBuilder<'a> {
 
     /// Has it add, as an additive, its difference from this pose rather than from the rest pose.
     pub fn additive_reference(self, posed: &str, at: f64) -> Self {
+        self.builder.unmirrored_references.retain(|&clip, _| Some(clip) != self.index);
         self.change("its reference pose", |clip| {
             clip.links.reference = Some((posed.into(), time(at)?));
             Ok(Part::Reference)

@@ -6,7 +6,7 @@ mod keys;
 mod reshape;
 mod sprites;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use throng_formats::clips::RESET;
@@ -42,6 +42,8 @@ pub struct Builder {
     origin: Option<Origin>,
     /// Where each part of each clip came from, for mistakes that only the whole model shows.
     origins: HashMap<(usize, Part), Origin>,
+    /// The complaint about each mirrored clip that has yet to be given a mirrored reference pose.
+    unmirrored_references: BTreeMap<usize, Diagnostic>,
 }
 
 /// A place in a document.
@@ -108,6 +110,7 @@ impl Builder {
         for Problem { part, diagnostic } in self.model.problems() {
             self.problems.push(locate(diagnostic, part.and_then(|part| self.origins.get(&part))));
         }
+        self.problems.extend(self.unmirrored_references.into_values());
         Error::check(self.problems)?;
         Ok(self.model)
     }

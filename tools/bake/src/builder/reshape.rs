@@ -1,8 +1,9 @@
 //! The calls that copy, cut, mirror and remove whole clips.
 
+use std::mem::take;
 use std::ops::{Bound, RangeBounds};
 
-use super::{Builder, ClipBuilder, time};
+use super::{Builder, ClipBuilder, locate, time};
 use crate::model::{Clip, Part};
 use crate::{Diagnostic, Time, edit, pattern};
 
@@ -15,10 +16,16 @@ impl Builder {
             self.clip(name);
             return ClipBuilder::edit(self, None);
         };
-        let index = self.model.clips.len();
-        self.model.clips.push(Clip { name, ..self.model.clips[original].clone() });
+        let (index, mut copy) = (self.model.clips.len(), self.model.clips[original].clone());
+        if let Some((posed, _)) = copy.links.reference.as_mut().filter(|pose| pose.0 == copy.name) {
+            posed.clone_from(&name);
+        }
+        self.model.clips.push(Clip { name, ..copy });
         self.note(index, Part::Name);
-        ClipBuilder::edit(self, Some(index))
+        self.note(index, Part::Reference);
+        let mut clip = ClipBuilder::edit(self, Some(index));
+        clip.is_new = true;
+        clip
     }
 
     /// Takes out the clips with this name, in which `*` is any text and `?` any one character.
@@ -30,33 +37,55 @@ impl Builder {
         for &index in removed.iter().rev() {
             self.model.clips.remove(index);
         }
-        let origins = self.origins.drain().filter_map(|((clip, part), origin)| {
-            let removed_before = removed.binary_search(&clip).err()?;
-            Some(((clip - removed_before, part), origin))
-        });
-        self.origins = origins.collect();
+        let moved = |clip: usize| Some(clip - removed.binary_search(&clip).err()?);
+        self.origins = (take(&mut self.origins).into_iter())
+            .filter_map(|((clip, part), origin)| Some(((moved(clip)?, part), origin)))
+            .collect();
+        self.unmirrored_references = (take(&mut self.unmirrored_references).into_iter())
+            .filter_map(|(clip, problem)| Some((moved(clip)?, problem)))
+            .collect();
         self
     }
 }
 
 impl ClipBuilder<'_> {
-    /// Keeps only this part of it, which then starts at zero. Events move with it. One that is on
-    /// the cut at its end is left to the part that follows.
+    /// Keeps only this part of it, which then starts at zero. Events, markers and reference poses
+    /// move with it. Whatever is on the cut at its end is left to the part that follows.
     pub fn trim(self, seconds: impl RangeBounds<f64>) -> Self {
-        self.replace("its trim", |_, clip| {
-            let or = |bound: Bound<&f64>, open: Time| match bound {
-                Bound::Included(&seconds) | Bound::Excluded(&seconds) => time(seconds),
-                Bound::Unbounded => Ok(open),
-            };
-            edit::trim(
-                clip,
-                or(seconds.start_bound(), Time::ZERO)?..or(seconds.end_bound(), clip.length)?,
-            )
-        })
+        let or = |bound: Bound<&f64>, open: Time| match bound {
+            Bound::Included(&seconds) | Bound::Excluded(&seconds) => time(seconds),
+            Bound::Unbounded => Ok(open),
+        };
+        let mut cut = Time::ZERO;
+        let this = self.replace("its trim", |_, clip| {
+            let start = or(seconds.start_bound(), Time::ZERO)?;
+            edit::trim(clip, start..or(seconds.end_bound(), clip.length)?).inspect(|_| cut = start)
+        });
+
+        let Some(index) = this.index else { return this };
+        let clips = &mut this.builder.model.clips;
+        let name = clips[index].name.clone();
+        let users = if this.is_new { &mut clips[index..=index] } else { clips };
+        let references = users.iter_mut().flat_map(|clip| &mut clip.links.reference);
+        references.filter(|pose| pose.0 == name).for_each(|pose| pose.1 = pose.1 - cut);
+        this
     }
 
-    /// Swaps left and right: in its joints, its morph targets and the names of its events.
+    /// Swaps left and right: in its joints, its morph targets and the names of its events and
+    /// markers. If its [reference pose](Self::additive_reference) is in another clip, that has not
+    /// been mirrored, and so must be given again.
     pub fn mirror(self) -> Self {
-        self.replace("it cannot be mirrored", edit::mirror)
+        let this = self.replace("it cannot be mirrored", edit::mirror);
+        let Some(index) = this.index else { return this };
+        let clip = &this.builder.model.clips[index];
+        if let Some((posed, _)) = clip.links.reference.as_ref().filter(|pose| pose.0 != clip.name) {
+            let cause = format!(
+                "it is mirrored, but its reference pose in {posed:?} is not: give it an additive \
+                 reference in a mirrored or symmetrical clip"
+            );
+            let problem = locate(Diagnostic::in_clip(clip, cause), this.builder.origin.as_ref());
+            this.builder.unmirrored_references.insert(index, problem);
+        }
+        this
     }
 }

@@ -110,7 +110,7 @@ impl Reflection {
 /// The left footstep now falls when the right one did. A name whose opposite is not in the clip
 /// stays, since the game may know no such name.
 fn swap_sided_names(clip: &mut Clip) {
-    let mut mentions: Vec<&mut String> = Vec::new();
+    let mut mentions = Vec::from_iter(clip.markers.iter_mut().map(|marker| &mut marker.name));
     for event in &mut clip.events {
         mentions.extend([&mut event.name, &mut event.target]);
         mentions.extend(event.arguments.iter_mut().filter_map(|argument| match argument {

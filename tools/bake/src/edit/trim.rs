@@ -48,6 +48,7 @@ pub(crate) fn trim(clip: &Clip, Range { start, end }: Range<Time>) -> Result<Cli
         }
         EventKind::Method | EventKind::Audio(_) => keep(&mut event.time),
     });
+    part.markers.retain_mut(|marker| keep(&mut marker.time));
     part.links.sub_animations.retain_mut(|key| keep(&mut key.time));
     Ok(part)
 }

@@ -43,8 +43,6 @@
 mod compile;
 mod describe;
 mod dot;
-mod place;
-mod positions;
 mod report;
 mod shape;
 mod source;

@@ -7,8 +7,8 @@ use throng_formats::ease::Ease;
 use throng_formats::limits::MAX_FADE;
 use throng_formats::{close_name, unknown_name};
 
-use super::place::Place;
 use crate::Time;
+use crate::json::Place;
 use crate::model::check_ease;
 
 /// The most characters in an id or an event's name.

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use throng_formats::source::graph::SCHEMA;
 use throng_formats::{close_name, unknown_name};
 
-use super::place::Place;
 use super::report::Report;
+use crate::json::Place;
 
 type Schema = &'static Value;
 

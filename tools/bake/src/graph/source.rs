@@ -6,10 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::place::Place;
-use super::positions::Positions;
 use super::report::{Note, Report};
 use super::{Assets, Graph, compile, dot, shape};
+use crate::json::{Place, Positions};
 use crate::model::{Event, Model};
 use crate::names::Names;
 use crate::{Diagnostic, Error, text, values};
@@ -55,7 +54,7 @@ impl GraphSource {
     pub fn parse(json: &str) -> Result<Self, Error> {
         let mut report = Report::default();
         let document: Value = text::parse_json(json)?;
-        let positions = Positions::new(json, &mut report);
+        let positions = Positions::new(json, &mut |place, cause| report.problem(place, cause));
         let (graph, root) = match is_wrapped(&document) {
             true => (&document[WRAPPER], Place::default().field(WRAPPER)),
             false => (&document, Place::default()),

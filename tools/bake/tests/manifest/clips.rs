@@ -85,3 +85,59 @@ fn a_visible_seam_is_warned_of_unless_it_is_root_motion() {
     assert_eq!(warnings("linear", [0.0, 1.002, 2.0], &["z"]), "");
     assert_eq!(warnings("ping_pong", [0.0, 1.0, 2.0], &[]), "");
 }
+
+#[test]
+fn markers_move_with_a_cut_and_change_sides_in_a_mirror() {
+    let steps = [(0.0, "left"), (0.5, "right"), (1.0, "left"), (1.5, "right")];
+    let model = Folder::new().model(json!({
+        "edit": [{"name": "dance", "markers": steps.map(|(time, name)| json!({"time": time, "name": name}))}],
+        "clips": [{"name": "cycle", "from": "dance", "trim": {"start": 0.5, "end": 1.5}, "mirror": true}],
+    }));
+    let markers =
+        clip(&model, "cycle").markers.iter().map(|marker| (marker.time, marker.name.as_str()));
+    assert_eq!(Vec::from_iter(markers), [(at(0.0), "left"), (at(0.5), "right")]);
+}
+
+#[test]
+fn a_reference_stays_on_its_pose_through_renames_cuts_and_mirrors() {
+    let folder = Folder::new();
+    let pose = json!({"clip": "dance", "time": 1.25});
+    let earlier = json!({
+        "edit": [{"name": "dance", "additive_reference": pose}],
+        "clips": [{"name": "lean", "additive_reference": pose}],
+    });
+    folder.write("earlier.json", earlier.to_string());
+    let model = folder.model(json!({
+        "sources": [{"file": "actor.gltf"}, {"file": "earlier.json"}],
+        "rename": [{"from": "dance", "to": "jig"}],
+        "edit": [{"name": "jig", "trim": {"start": 0.5}}],
+        "clips": [
+            {"name": "ahead", "additive_reference": {"clip": "part", "time": 0.5}},
+            {"name": "part", "from": "jig", "trim": {"start": 0.25}},
+            {"name": "mirrored", "from": "part", "mirror": true},
+        ],
+    }));
+    let hand = |name, side| {
+        let (posed_by, time) = clip(&model, name).links.reference.as_ref().unwrap();
+        posed(&model, posed_by, *time)[ACTOR.limb(side, HAND)].translation
+    };
+    let expected = posed(&ACTOR.dancing(), "dance", at(1.25))[ACTOR.limb(0, HAND)].translation;
+    for name in ["jig", "lean", "ahead", "part"] {
+        assert_near(hand(name, 0), expected, ROUNDING);
+    }
+    assert_near(hand("mirrored", 1), expected.reflect(DVec3::X), ROUNDING);
+}
+
+#[test]
+fn a_mirrored_additive_must_be_given_a_reference_that_is_in_another_clip_again() {
+    let folder = Folder::new();
+    let mut manifest = json!({"clips": [
+        {"name": "lean", "additive_reference": {"clip": "dance"}},
+        {"name": "other way", "from": "lean", "mirror": true},
+        {"name": "other dance", "from": "dance", "mirror": true},
+    ]});
+    let error = folder.try_import(manifest.clone()).unwrap_err();
+    assert_mentions(&error.to_string(), &["clips[1].mirror", "reference pose in \"dance\" is not"]);
+    manifest["clips"][1]["additive_reference"] = json!({"clip": "other dance"});
+    folder.model(manifest);
+}

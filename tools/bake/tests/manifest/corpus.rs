@@ -4,9 +4,9 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 use throng_bake::model::Model;
-use throng_bake::{Retarget, import};
+use throng_bake::{Retarget, Time, import};
 
-use crate::figure::{assert_same, direction, joint, posed, times};
+use crate::figure::{assert_same, clip, direction, joint, posed, times};
 use crate::mirror::with_mirrors;
 
 const LIBRARY: &str = "gltf/AnimationLibrary_Godot_Standard.gltf";
@@ -35,64 +35,61 @@ fn leg_length(model: &Model, limbs: &[Vec<usize>; 2]) -> f64 {
         / 2.0
 }
 
+/// At 1,701 times, so that most fall between frames.
+fn poses(model: &Model) -> Vec<Vec<DAffine3>> {
+    let clip = &model.clips[0];
+    let times = (0..=1700).map(|step| Time::from_units(clip.length.units() * step / 1700));
+    times.map(|time| posed(model, &clip.name, time)).collect()
+}
+
+/// Those of the upper arms, forearms, thighs and shins, in every pose.
+fn directions(poses: &[Vec<DAffine3>], limbs: &[Vec<usize>; 2]) -> Vec<DVec3> {
+    let bones = limbs.iter().flat_map(|side| [0, 1, 3, 4].map(|bone| (side[bone], side[bone + 1])));
+    bones.flat_map(|(from, to)| poses.iter().map(move |pose| direction(pose, from, to))).collect()
+}
+
+/// The furthest that the hips get over the ground. Some captures open with a T-pose, which is skipped.
+fn travel(poses: &[Vec<DAffine3>], hips: usize) -> DVec3 {
+    let path = Vec::from_iter(poses[20..].iter().map(|pose| pose[hips].translation.with_y(0.0)));
+    let steps = path.iter().map(|place| place - path[0]);
+    steps.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap()
+}
+
+fn median_of_lower(poses: &[Vec<DAffine3>], [left, right]: [usize; 2]) -> f64 {
+    let lower = poses.iter().map(|pose| pose[left].translation.y.min(pose[right].translation.y));
+    let mut heights = Vec::from_iter(lower);
+    heights.sort_by(f64::total_cmp);
+    heights[heights.len() / 2]
+}
+
 #[test]
 #[ignore = "reads the corpus"]
 fn captures_keep_their_limb_directions_and_scaled_speed_on_the_53_joint_rig() {
     let rig = read(LIBRARY);
-    let captures = [
+    for (name, naming) in [
         ("02_01", CMU),
         ("12_01", CMU),
         ("02_01_blender", CMU),
         ("01_01", CMU),
         ("10_03", DAZ),
         ("131_03", BIOVISION),
-    ];
-    for (name, naming) in captures {
+    ] {
         let source = read(&format!("bvh/{name}.bvh"));
         let moved = Retarget::new().apply(&source, &rig).unwrap();
         assert_eq!(moved.warnings, []);
-        let (clip, theirs, ours) = (&source.clips[0], limbs(&source, naming), limbs(&rig, RIGIFY));
-        // Five times as many as there are frames in the shortest, so most fall between frames.
-        let times =
-            (0..=1700).map(|step| throng_bake::Time::from_units(clip.length.units() * step / 1700));
-        let poses = Vec::from_iter(
-            times.map(|time| [&source, &moved.model].map(|model| posed(model, &clip.name, time))),
-        );
+        let (theirs, ours) = (limbs(&source, naming), limbs(&rig, RIGIFY));
+        let (before, after) = (poses(&source), poses(&moved.model));
 
-        let mut worst_angle = 0.0_f64;
-        for ([before, after], (theirs, ours)) in
-            poses.iter().flat_map(|pose| theirs.iter().zip(&ours).map(move |side| (pose, side)))
-        {
-            for bone in [0, 1, 3, 4] {
-                let angle = direction(before, theirs[bone], theirs[bone + 1])
-                    .angle_between(direction(after, ours[bone], ours[bone + 1]));
-                worst_angle = worst_angle.max(angle.to_degrees());
-            }
-        }
-        let travel = |side: usize| -> DVec3 {
-            let hips = |pose: &[Vec<DAffine3>; 2]| {
-                pose[side][[0, joint(&rig, "DEF-hips")][side]].translation.with_y(0.0)
-            };
-            let far = poses.iter().map(|pose| hips(pose) - hips(&poses[20]));
-            far.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap()
-        };
-        let expected = travel(0) * leg_length(&rig, &ours) / leg_length(&source, &theirs);
-        let drift = travel(1).distance(expected) / expected.length();
-        let toes = ["DEF-toe.L", "DEF-toe.R"].map(|name| joint(&rig, name));
-        let mut heights = Vec::from_iter(
-            poses
-                .iter()
-                .map(|[_, pose]| pose[toes[0]].translation.y.min(pose[toes[1]].translation.y)),
-        );
-        heights.sort_by(f64::total_cmp);
-        let planted = heights[heights.len() / 2];
+        let pairs = directions(&before, &theirs).into_iter().zip(directions(&after, &ours));
+        let angle = pairs.map(|(a, b)| a.angle_between(b).to_degrees()).fold(0.0, f64::max);
+        let expected = travel(&before, 0) * leg_length(&rig, &ours) / leg_length(&source, &theirs);
+        let found = travel(&after, joint(&rig, "DEF-hips"));
+        let (metres, percent) =
+            (found.length(), 100.0 * found.distance(expected) / expected.length());
+        let toe = median_of_lower(&after, ["DEF-toe.L", "DEF-toe.R"].map(|name| joint(&rig, name)));
 
-        println!(
-            "{name}: {worst_angle:.3} degrees; {:.2} m, off by {:.2}%; lower toe at {planted:.3} m",
-            travel(1).length(),
-            drift * 100.0
-        );
-        assert!(worst_angle < 5.0 && drift < 0.02 && (0.0..0.08).contains(&planted), "{name}");
+        println!("{name}: {angle:.3}°; {metres:.2} m, off by {percent:.2}%; toe at {toe:.3} m");
+        assert!(angle < 5.0 && percent < 2.0 && (0.0..0.08).contains(&toe), "{name}");
     }
 }
 
@@ -109,7 +106,7 @@ fn real_rigs_mirror_and_mirror_back() {
         let model = with_mirrors(read(file), name);
         let [left, right] = sides.map(|name| joint(&model, name));
         let size = height(&model);
-        for time in times(crate::figure::clip(&model, name).length) {
+        for time in times(clip(&model, name).length) {
             let [original, once, twice] =
                 [name, "once", "twice"].map(|name| posed(&model, name, time));
             assert_same(&twice, &original, 1e-6 * size);

@@ -125,6 +125,23 @@ fn every_broken_source_is_reported_in_its_own_file_and_listed() {
 }
 
 #[test]
+fn a_mistake_has_its_line_and_column() {
+    let folder = Folder::new();
+    let refusal = |text: &str| {
+        folder.write("hero.json", text);
+        folder.messages(import(&[folder.path("hero.json")]).unwrap_err().problems())
+    };
+    let misspelt =
+        "{\"sources\": [{\"file\": \"actor.gltf\"}],\r\n  \"remove\": [\"dance\", \"jig\"]}";
+    assert_mentions(&refusal(misspelt), &["hero.json:2:23: remove[1]: there is no clip"]);
+    let repeated = r#"{"sources": [{"file": "a", "retarget": {"joints": {"x": "y", "x": "z"}}}]}"#;
+    assert_eq!(
+        refusal(repeated),
+        "hero.json:1:62: sources[0].retarget.joints.x: it is given twice"
+    );
+}
+
+#[test]
 fn a_manifest_is_the_only_input() {
     let folder = Folder::new();
     folder.model(json!({}));

@@ -1,7 +1,7 @@
 //! What retargeting keeps: the directions of limbs, the travel in proportion, and the floor.
 
 use glam::{DAffine3, DQuat, DVec3};
-use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
+use throng_bake::model::{Clip, Curve, Event, Joint, Model, Track, Transform};
 use throng_bake::{Builder, Retarget, Time};
 
 use crate::figure::{
@@ -199,7 +199,7 @@ fn a_jump_stays_a_jump_events_are_kept_and_scale_is_warned_of() {
         .tracks
         .push(Track::Translation(0, Curve::step([(at(0.0), rest), (at(0.5), rest + DVec3::Z)])));
     blink.tracks.push(Track::Scale(hand, Curve::linear([(at(0.0), DVec3::splat(2.0))])));
-    blink.events.push(throng_bake::model::Event::method(at(0.5), "puff"));
+    blink.events.push(Event::method(at(0.5), "puff"));
     source.clips.push(blink);
 
     let moved = Retarget::new().apply(&source, &DWARF.model()).unwrap();

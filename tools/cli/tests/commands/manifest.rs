@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use serde_json::{Value, json};
+use throng::{Archive, Crowd, Palette, Time};
 
 use crate::fixture::sources;
 use crate::harness::{Scratch, assert_close, assert_mentions, items, number, numbers};
@@ -107,6 +108,29 @@ fn verify_finds_a_small_miss_beside_a_larger_error_that_is_allowed() {
     let finished = scratch.throng("verify hero.throng hero.json");
     assert_eq!(finished.status, Some(1));
     assert_mentions(&finished.stderr, &["of 1.00e-5 allowed", "in \"a\""]);
+}
+
+#[test]
+fn an_additive_adds_its_difference_from_its_reference() {
+    let scratch = sources();
+    let root = json!({"type": "add2", "base": "Wave", "input": "slide", "amount": 1});
+    scratch.write("graph.json", json!({"id": "added", "root": root}).to_string());
+    let arm_x = |reference: Value| {
+        let tracks = json!([{"translation": "arm", "keys": [[0, [3, 1, 0]], [1, [5, 1, 0]]]}]);
+        let slide = json!({"name": "slide", "tracks": tracks, "additive_reference": reference});
+        bake(&scratch, json!({"clips": [slide], "graphs": ["graph.json"]}));
+
+        let archive = Archive::open(scratch.path("hero.throng")).unwrap();
+        let (mut crowd, palette) =
+            (Crowd::new(&archive.graph("added").unwrap()), Palette::model_space(&archive));
+        let mut matrices = palette.buffer(1);
+        crowd.spawn();
+        crowd.advance(Time::ZERO).unwrap();
+        crowd.pose(&palette, &mut matrices).unwrap();
+        palette.matrices(&matrices, 0)[1][3]
+    };
+    let found = [json!(null), json!({"clip": "slide", "time": 0.5})].map(arm_x);
+    assert_close(&found.map(f64::from), &[3.0, -1.0], 1e-3);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use throng_formats::unknown_name;
 
 use super::classes::{Effect, PerTrack};
 use super::{Assets, Compiler};
-use crate::graph::place::Place;
+use crate::json::Place;
 use crate::model::Model;
 
 /// The overlay has no say.

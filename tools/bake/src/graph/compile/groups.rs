@@ -11,8 +11,8 @@ use throng_formats::source::graph::{
 use super::Site;
 use super::states::StateNames;
 use crate::graph::given;
-use crate::graph::place::Place;
 use crate::graph::report::Report;
+use crate::json::Place;
 
 /// The parts of a unit of distance that the cost of a route tells apart.
 const COST_RESOLUTION: f64 = 1e6;

@@ -5,7 +5,7 @@ use throng_formats::source::graph as source;
 
 use super::Compiler;
 use super::ordered::{DEFAULT_FADE_SECONDS, SPEEDS};
-use crate::graph::place::Place;
+use crate::json::Place;
 
 const MAX_MONTAGES: usize = 64;
 

@@ -6,7 +6,7 @@ use throng_formats::source::graph::{self as source, Mix2, Mix3, Node, NodeKind};
 
 use super::{Compiler, Site};
 use crate::LoopMode;
-use crate::graph::place::Place;
+use crate::json::Place;
 
 /// What the two- and three-input mixes have in common.
 struct MixSource<'a> {

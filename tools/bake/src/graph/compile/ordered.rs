@@ -13,9 +13,9 @@ use throng_formats::source::graph::{
 
 use super::states::{self, StateNames};
 use super::{Compiler, Site, parameters, spaces};
-use crate::graph::place::Place;
 use crate::graph::report::MAX_NAME;
 use crate::graph::{describe, given};
+use crate::json::Place;
 use crate::model::Event;
 use crate::{LoopMode, Time, events};
 

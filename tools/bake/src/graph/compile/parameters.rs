@@ -7,8 +7,8 @@ use throng_formats::source::graph::{self as source, Value};
 use throng_formats::{close_name, unknown_name};
 
 use super::{Compiler, Site};
-use crate::graph::place::Place;
 use crate::graph::report::Report;
+use crate::json::Place;
 
 /// What a character controller feeds any graph.
 const BUILT_IN: [(&str, ParameterKind, f32); 3] = [

@@ -10,7 +10,7 @@ use throng_formats::source::graph::{
 };
 
 use super::{Compiler, Site, plane};
-use crate::graph::place::Place;
+use crate::json::Place;
 use crate::{LoopMode, Time};
 
 /// Inputs along a line, in the order given.

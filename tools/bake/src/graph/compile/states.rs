@@ -9,8 +9,8 @@ use throng_formats::source::graph::SyncBy;
 use throng_formats::unknown_name;
 
 use super::{Compiler, Site};
-use crate::graph::place::Place;
 use crate::graph::report::Report;
+use crate::json::Place;
 
 /// The names of a machine's states, and what each stands for.
 pub(super) struct StateNames<'a, T> {

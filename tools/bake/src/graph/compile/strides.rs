@@ -4,7 +4,7 @@ use throng_formats::graphs::Strides;
 use throng_formats::limits::MAX_STRIDES;
 
 use super::Compiler;
-use crate::graph::place::Place;
+use crate::json::Place;
 use crate::model::{Clip, Marker};
 use crate::{LoopMode, Time};
 

@@ -6,7 +6,7 @@ use throng_formats::source::graph::{Clip, Node, Tree};
 use throng_formats::unknown_name;
 
 use super::{Compiler, Site};
-use crate::graph::place::Place;
+use crate::json::Place;
 
 /// A tree that is being compiled.
 pub(super) struct Scope<'a> {

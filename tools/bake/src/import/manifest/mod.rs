@@ -10,6 +10,8 @@ use throng_formats::unknown_name;
 
 use super::ImportOptions;
 use super::assembly::Assembly;
+use super::clips::with_suggestion;
+use crate::json::Positions;
 use crate::{Diagnostic, Error, GraphSource, pattern, text};
 
 pub(super) fn carry_out(
@@ -18,16 +20,28 @@ pub(super) fn carry_out(
     options: ImportOptions,
     assembly: &mut Assembly,
 ) -> Result<(), Error> {
-    fill(json, path, options, assembly).map_err(|error| error.in_file(path))
+    let manifest =
+        text::parse_json(json).map_err(|problem| with_suggestion(problem).in_file(path))?;
+    let mut repeated = Vec::new();
+    let positions =
+        Positions::new(json, &mut |place, cause| repeated.push(Diagnostic::new(place, cause)));
+    let outcome = Error::check(repeated).and_then(|()| fill(&manifest, path, options, assembly));
+    outcome.map_err(|error| {
+        error.in_file(path).map(|mut problem| {
+            if problem.file.as_deref() == Some(path) {
+                problem.position = positions.of(&problem.place.clone().into());
+            }
+            problem
+        })
+    })
 }
 
 fn fill(
-    json: &str,
+    manifest: &Manifest,
     path: &Path,
     options: ImportOptions,
     assembly: &mut Assembly,
 ) -> Result<(), Error> {
-    let manifest: Manifest = text::parse_json(json).map_err(super::clips::with_suggestion)?;
     if manifest.sources.is_empty() {
         return Err(Diagnostic::new("sources", "it is empty, so there is nothing to bake").into());
     }
@@ -40,7 +54,7 @@ fn fill(
     assembly.build()?;
 
     let imported = &mut assembly.imported;
-    settings::apply(&manifest, imported)?;
+    settings::apply(manifest, imported)?;
     Error::check_all(manifest.graphs.iter().enumerate().map(|(index, file)| {
         let file = beside(path, file);
         imported.files.push(file.clone());

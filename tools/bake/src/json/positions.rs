@@ -6,15 +6,14 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 
 use super::place::Place;
-use super::report::Report;
 use crate::Position;
 
 #[derive(Debug, Default)]
-pub(super) struct Positions(HashMap<Place, Position>);
+pub(crate) struct Positions(HashMap<Place, Position>);
 
 impl Positions {
     /// `json` is known to be valid. Reports fields that are given twice, which parsing hides.
-    pub(super) fn new(json: &str, report: &mut Report) -> Self {
+    pub(crate) fn new(json: &str, report: &mut dyn FnMut(&Place, &str)) -> Self {
         let position = Position { line: 1, column: 1 };
         let mut scan = Scan { json, offset: 0, position, found: Self::default(), report };
         let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
@@ -25,7 +24,7 @@ impl Positions {
     }
 
     /// Where `place` is or, if the text leaves it out, the part that would hold it.
-    pub(super) fn of(&self, place: &Place) -> Option<Position> {
+    pub(crate) fn of(&self, place: &Place) -> Option<Position> {
         place.outwards().find_map(|place| self.0.get(&place).copied())
     }
 }
@@ -36,14 +35,14 @@ struct Scan<'a> {
     offset: usize,
     position: Position,
     found: Positions,
-    report: &'a mut Report,
+    report: &'a mut dyn FnMut(&Place, &str),
 }
 
 impl Scan<'_> {
     fn visit(&mut self, place: Place, start: usize, value: &Value<'_>) {
         self.advance_to(start);
         if self.found.0.insert(place.clone(), self.position).is_some() {
-            return self.report.problem(&place, "it is given twice");
+            return (self.report)(&place, "it is given twice");
         }
         match value {
             Value::Object(object) => object.properties.iter().for_each(|field| {

@@ -4,10 +4,10 @@ use std::fmt;
 
 /// Such as `root.nodes["Upper body"].points[2]`. The document's own is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Place(String);
+pub(crate) struct Place(String);
 
 impl Place {
-    pub(super) fn field(&self, name: &str) -> Self {
+    pub(crate) fn field(&self, name: &str) -> Self {
         let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         Self(match (is_word, self.is_root()) {
             (true, true) => name.into(),
@@ -16,29 +16,35 @@ impl Place {
         })
     }
 
-    pub(super) fn index(&self, index: usize) -> Self {
+    pub(crate) fn index(&self, index: usize) -> Self {
         Self(format!("{self}[{index}]"))
     }
 
     /// An item of the list in a field.
-    pub(super) fn item(&self, field: &str, index: usize) -> Self {
+    pub(crate) fn item(&self, field: &str, index: usize) -> Self {
         self.field(field).index(index)
     }
 
     /// The place that `inner` means, in a document that lies here.
-    pub(super) fn join(&self, inner: &Self) -> Self {
+    pub(crate) fn join(&self, inner: &Self) -> Self {
         let joins_words = !self.is_root() && !inner.is_root() && !inner.0.starts_with('[');
         Self(format!("{self}{}{inner}", if joins_words { "." } else { "" }))
     }
 
     /// Itself, and then the places around it, from the inside out.
-    pub(super) fn outwards(&self) -> impl Iterator<Item = Self> {
+    pub(crate) fn outwards(&self) -> impl Iterator<Item = Self> {
         let ends = self.0.rmatch_indices(['.', '[']).map(|(end, _)| end);
         [self.0.len()].into_iter().chain(ends).chain([0]).map(|end| Self(self.0[..end].into()))
     }
 
-    pub(super) fn is_root(&self) -> bool {
+    pub(crate) fn is_root(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+impl From<String> for Place {
+    fn from(written: String) -> Self {
+        Self(written)
     }
 }
 
