@@ -8,6 +8,8 @@ use crate::{Time, sided};
 
 /// A pose that is out of line by less than this share of the rig's size is as even as any.
 const EVEN: f64 = 0.01;
+/// A pose may raise or lower the trunk by this share of the rig's size.
+const BOB: f64 = 0.2;
 
 /// How a pose's left and right joints lie, going by their names.
 pub(crate) struct Balance {
@@ -54,15 +56,7 @@ impl Model {
         for (&joint, inverse) in skin.joints.iter().zip(&skin.inverse_binds) {
             binds[joint] = Some(inverse.inverse()).filter(DAffine3::is_finite);
         }
-        // The mesh has its own axes and unit. Its top joint shows them, give or take a lean.
-        let mut locals = self.rest_pose().joints;
-        let mut at_rest = self.model_space(&locals).into_iter().zip(&binds);
-        let leaning =
-            at_rest.find_map(|(rest, bind)| Some(rest.matrix3 * (*bind)?.matrix3.inverse()))?;
-        let [x, y, z] =
-            [0, 1, 2].map(|axis| nearest_axis(leaning.col(axis)) * leaning.col(axis).length());
-        let from_mesh = DAffine3::from_mat3(DMat3::from_cols(x, y, z));
-
+        let (from_mesh, mut locals) = (self.mesh_placement(&binds)?, self.rest_pose().joints);
         let mut placed: Vec<DAffine3> = Vec::with_capacity(locals.len());
         for ((joint, local), bind) in self.joints.iter().zip(&mut locals).zip(binds) {
             let base = joint.base(joint.parent.map(|parent| &placed[parent]));
@@ -74,6 +68,27 @@ impl Model {
             placed.push(base * local.to_affine());
         }
         placed.iter().all(DAffine3::is_finite).then_some(locals)
+    }
+
+    /// A mesh has its own axes, unit and origin. The bound joint that carries the most others shows
+    /// them, give or take the lean and the bob of whatever pose it rests in.
+    fn mesh_placement(&self, binds: &[Option<DAffine3>]) -> Option<DAffine3> {
+        let bound = || binds.iter().enumerate().filter_map(|(joint, bind)| Some((joint, (*bind)?)));
+        let mut carried = vec![0; binds.len()];
+        bound().flat_map(|(joint, _)| self.ancestors(joint)).for_each(|above| carried[above] += 1);
+        let (trunk, bind) = bound().max_by_key(|&(joint, _)| carried[joint])?;
+
+        let rest = self.model_space(&self.rest_pose().joints)[trunk];
+        let leaning = rest.matrix3 * bind.matrix3.inverse();
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| nearest_axis(leaning.col(axis)) * leaning.col(axis).length());
+        let upright = DMat3::from_cols(x, y, z);
+        let shift = rest.translation - upright * bind.translation;
+        let shares_origin = shift.y.abs() <= BOB * self.rest_size();
+        Some(DAffine3::from_mat3_translation(
+            upright,
+            if shares_origin { DVec3::ZERO } else { shift },
+        ))
     }
 }
 

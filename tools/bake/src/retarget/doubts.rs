@@ -12,19 +12,28 @@ const SCALE_NOISE: f64 = 1e-3;
 /// Sides that are out of line by this share of the rig's size are posed, and not just unequal.
 const POSED: f64 = 0.05;
 
-/// A body can do without fingers or clavicles, but a stiff limb that was not `chosen` is a mistake.
+/// A body can do without fingers or clavicles, but not these.
+fn is_main(part: Part) -> bool {
+    use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
+    matches!(part, Hips | Head | UpperArm(_) | LowerArm(_) | UpperLeg(_) | LowerLeg(_) | Foot(_))
+}
+
+/// The main parts of the source that the rig seems to lack, most likely for having other names.
+pub(super) fn unfollowed_parts(source: &Model, pairing: &Pairing) -> Option<Diagnostic> {
+    let joints = source.joints.iter().zip(&pairing.source_parts);
+    let lost =
+        joints.filter(|(_, part)| part.is_some_and(is_main) && !pairing.parts.contains(part));
+    let names = Vec::from_iter(lost.map(|(joint, _)| &joint.name));
+    let cause = format!("nothing in the rig was found to follow {names:?}");
+    (!names.is_empty()).then(|| Diagnostic::new("", cause))
+}
+
+/// The main parts of the rig that stay stiff, unless they were `chosen` to.
 pub(super) fn unled_parts(
     rig: &Model,
     pairing: &Pairing,
     chosen: &[(usize, Option<usize>)],
 ) -> Option<Diagnostic> {
-    use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
-    let is_main = |part| {
-        matches!(
-            part,
-            Hips | Head | UpperArm(_) | LowerArm(_) | UpperLeg(_) | LowerLeg(_) | Foot(_)
-        )
-    };
     let unled = (0..rig.joints.len())
         .filter(|&joint| {
             pairing.parts[joint].is_some_and(is_main) && pairing.leaders[joint].is_none()

@@ -119,6 +119,7 @@ impl Retarget {
         let (neutral, neutral_rig) = (self.neutral_pose(source)?, rig.neutral_rig());
         let warnings = [
             doubts::unled_parts(rig, &pairing, &chosen),
+            doubts::unfollowed_parts(source, &pairing),
             doubts::posed_source(source, &neutral),
             doubts::lost_scale(source),
         ];

@@ -6,12 +6,13 @@ use super::humanoid::Part;
 use crate::model::Model;
 use crate::sided::without_namespace;
 
-/// Both lists have an entry for each joint of the rig.
 pub(super) struct Pairing {
-    /// The source's joint that it follows.
+    /// For each joint of the rig, the source's joint that it follows.
     pub(super) leaders: Vec<Option<usize>>,
-    /// The part of the body that it, or else its leader, is.
+    /// For each joint of the rig, the part of the body that it, or else its leader, is.
     pub(super) parts: Vec<Option<Part>>,
+    /// The same for each joint of the source.
+    pub(super) source_parts: Vec<Option<Part>>,
 }
 
 impl Pairing {
@@ -39,7 +40,7 @@ impl Pairing {
         for (part, leader) in parts.iter_mut().zip(&leaders) {
             *part = part.or(leader.and_then(|leader| source_parts[leader]));
         }
-        Self { leaders, parts }
+        Self { leaders, parts, source_parts }
     }
 
     /// Each joint of the rig that follows one of the source, and that one.

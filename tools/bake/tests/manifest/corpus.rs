@@ -10,6 +10,8 @@ use crate::figure::{assert_same, clip, direction, joint, posed, times};
 use crate::mirror::with_mirrors;
 
 const LIBRARY: &str = "gltf/AnimationLibrary_Godot_Standard.gltf";
+/// It rests in the middle of a run.
+const KENNEY: &str = "fbx/maya_kenney_character_7700_binary.fbx";
 
 /// Upper arm, forearm, hand, thigh, shin and foot, with `%` for the side; and the two sides.
 type Limbs = (&'static str, [&'static str; 2]);
@@ -100,7 +102,7 @@ fn real_rigs_mirror_and_mirror_back() {
         (LIBRARY, "Sword_Attack_RM", ["DEF-f_index.03.L", "DEF-f_index.03.R"]),
         ("gltf/Knight.glb", "Dodge_Left", ["hand.l", "hand.r"]),
         ("gltf/mannequiny.glb", "run_root.001", ["ball.l", "ball.r"]),
-        ("fbx/maya_kenney_character_7700_binary.fbx", "Take 001", ["LeftToes", "RightToes"]),
+        (KENNEY, "Take 001", ["LeftToes", "RightToes"]),
         ("gltf/Fox.glb", "Run", ["b_LeftHand_011", "b_RightHand_08"]),
     ] {
         let model = with_mirrors(read(file), name);
@@ -124,4 +126,38 @@ fn height(model: &Model) -> f64 {
         .iter()
         .map(|joint| joint.translation.y)
         .fold(0.0, f64::max)
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn rigs_that_rest_in_a_pose_walk_upright_on_the_floor() {
+    let mut library = read(LIBRARY);
+    library.clips.retain(|clip| clip.name == "Walk_Loop");
+    // The robot's meshes share its joints' names, which leaves those with numbers.
+    let robot = [
+        ("#3", "foot.L"),
+        ("#67", "foot.R"),
+        ("#57", "shin.L"),
+        ("#62", "shin.R"),
+        ("#12", "head"),
+    ];
+    for (file, map, head, feet) in [
+        (KENNEY, &[][..], "Head", ["LeftToes", "RightToes"]),
+        ("gltf/RobotExpressive.glb", &robot, "#12", ["#3", "#67"]),
+    ] {
+        let settings = map.iter().fold(Retarget::new(), |settings, (ours, theirs)| {
+            settings.follow(*ours, format!("DEF-{theirs}"))
+        });
+        let moved = settings.apply(&library, &read(file)).unwrap();
+        assert_eq!(moved.warnings, []);
+        let (model, poses) = (&moved.model, poses(&moved.model));
+        let head = joint(model, head);
+        let standing = model.model_space(&model.rest_pose().joints)[head].translation.y;
+        let floor = median_of_lower(&poses, feet.map(|name| joint(model, name)));
+        assert!(floor.abs() < 0.03 * standing, "{file}: {floor}");
+        assert!(
+            poses.iter().all(|pose| (pose[head].translation.y / standing - 1.0).abs() < 0.1),
+            "{file}"
+        );
+    }
 }

@@ -126,6 +126,14 @@ fn rigs_that_rest_in_mid_stride_are_compared_as_their_skins_were_bound() {
 }
 
 #[test]
+fn a_limb_that_the_rig_seems_to_lack_is_warned_of() {
+    let mut rig = DWARF.model();
+    rig.joints[DWARF.limb(1, FOOT)].name = "peg".into();
+    let warnings = Retarget::new().apply(&ACTOR.dancing(), &rig).unwrap().warnings;
+    assert_eq!(warnings[0].cause, r#"nothing in the rig was found to follow ["RightFoot"]"#);
+}
+
+#[test]
 fn a_forearm_without_a_hand_is_still_aimed() {
     let mut rig = Figure {
         limbs: "clavicle_% upperarm_% lowerarm_% claw_% thigh_% calf_% foot_% ball_%",
