@@ -2,22 +2,27 @@
 
 use std::collections::HashMap;
 
-use super::humanoid::{Part, recognise};
+use super::humanoid::Part;
 use crate::model::Model;
 use crate::sided::without_namespace;
 
-/// Both lists have an entry for each joint of the rig.
 pub(super) struct Pairing {
-    /// The source's joint that it follows.
+    /// For each joint of the rig, the source's joint that it follows.
     pub(super) leaders: Vec<Option<usize>>,
-    /// The part of the body that it, or else its leader, is.
+    /// For each joint of the rig, the part of the body that it, or else its leader, is.
     pub(super) parts: Vec<Option<Part>>,
+    /// The same for each joint of the source.
+    pub(super) source_parts: Vec<Option<Part>>,
 }
 
 impl Pairing {
     /// Pairs joints as `chosen`, else by their part of the body, else by name.
-    pub(super) fn new(source: &Model, rig: &Model, chosen: &[(usize, Option<usize>)]) -> Self {
-        let (source_parts, mut parts) = (recognise(source), recognise(rig));
+    pub(super) fn new(
+        source: &Model,
+        rig: &Model,
+        [source_parts, mut parts]: [Vec<Option<Part>>; 2],
+        chosen: &[(usize, Option<usize>)],
+    ) -> Self {
         let names = source.joints.iter().map(|joint| without_namespace(&joint.name));
         let by_name: HashMap<&str, usize> = names.zip(0..).collect();
 
@@ -35,7 +40,7 @@ impl Pairing {
         for (part, leader) in parts.iter_mut().zip(&leaders) {
             *part = part.or(leader.and_then(|leader| source_parts[leader]));
         }
-        Self { leaders, parts }
+        Self { leaders, parts, source_parts }
     }
 
     /// Each joint of the rig that follows one of the source, and that one.

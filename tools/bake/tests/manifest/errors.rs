@@ -80,6 +80,15 @@ fn settings_that_cannot_apply_are_refused() {
         &["sources[0].name", "gives []"],
     );
     assert_refused(source(json!("actor.gltf")), &["sources[0]", r#"{"file": "hero.glb"}"#]);
+    for (file, cause) in
+        [("notes.json", "not a model"), ("dwarf.gltf", "none of the source's joints")]
+    {
+        let posed = json!({"file": "actor.gltf", "retarget": {"neutral_file": file}});
+        assert_refused(
+            json!({"sources": [{"file": "dwarf.gltf"}, posed]}),
+            &["sources[1].retarget", cause],
+        );
+    }
     assert_refused(json!({"sources": []}), &["sources", "nothing to bake"]);
     assert_refused(
         json!({"edit": [{"name": "dance", "from": "dance"}]}),
@@ -112,6 +121,23 @@ fn every_broken_source_is_reported_in_its_own_file_and_listed() {
     assert_eq!(
         error.files(),
         ["hero.json", "empty.glb", "absent.glb"].map(|name| folder.path(name))
+    );
+}
+
+#[test]
+fn a_mistake_has_its_line_and_column() {
+    let folder = Folder::new();
+    let refusal = |text: &str| {
+        folder.write("hero.json", text);
+        folder.messages(import(&[folder.path("hero.json")]).unwrap_err().problems())
+    };
+    let misspelt =
+        "{\"sources\": [{\"file\": \"actor.gltf\"}],\r\n  \"remove\": [\"dance\", \"jig\"]}";
+    assert_mentions(&refusal(misspelt), &["hero.json:2:23: remove[1]: there is no clip"]);
+    let repeated = r#"{"sources": [{"file": "a", "retarget": {"joints": {"x": "y", "x": "z"}}}]}"#;
+    assert_eq!(
+        refusal(repeated),
+        "hero.json:1:62: sources[0].retarget.joints.x: it is given twice"
     );
 }
 

@@ -1,12 +1,12 @@
 //! What retargeting keeps: the directions of limbs, the travel in proportion, and the floor.
 
 use glam::{DAffine3, DQuat, DVec3};
-use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
+use throng_bake::model::{Clip, Curve, Event, Joint, Model, Track, Transform};
 use throng_bake::{Builder, Retarget, Time};
 
 use crate::figure::{
     ACTOR, ANKLE_HEIGHT, DWARF, FOOT, Figure, HAND, LONG_BONES, THIGH, assert_near, assert_same,
-    at, direction, joint, posed, times,
+    at, direction, in_mid_stride, joint, posed, times,
 };
 use crate::folder::assert_mentions;
 
@@ -68,14 +68,22 @@ fn a_clip_comes_back_unchanged_from_its_own_rig() {
 }
 
 #[test]
-fn a_capture_that_rests_with_its_hips_at_the_origin_stands_on_the_floor() {
+fn a_capture_that_rests_with_its_hips_at_the_origin_stands_flat_on_the_floor() {
     let mut capture = ACTOR.model();
     let standing = std::mem::take(&mut capture.joints[0].rest.translation);
+    // Its left foot is flat when it points further down than at rest.
+    let foot = ACTOR.limb(0, FOOT);
+    let sideways = capture.model_space(&capture.rest_pose().joints)[foot]
+        .inverse()
+        .transform_vector3(DVec3::X);
+    let flat = capture.joints[foot].rest.rotation * DQuat::from_axis_angle(sideways, 0.4);
     let mut clips = Builder::from(capture);
-    clips.clip("stand").translation("Hips", [(0.0, standing)]);
+    clips.clip("stand").translation("Hips", [(0.0, standing)]).rotation("LeftFoot", [(0.0, flat)]);
+
     let model = retargeted(Retarget::new(), &clips.build().unwrap(), &DWARF.model());
-    let ankle = posed(&model, "stand", Time::ZERO)[DWARF.limb(0, FOOT)].translation;
-    assert_near(ankle, DVec3::new(0.1, ANKLE_HEIGHT, 0.0), 1e-9);
+    let legs = DWARF.limb(0, THIGH)..DWARF.limb(1, 0);
+    let rest = model.model_space(&model.rest_pose().joints);
+    assert_same(&posed(&model, "stand", Time::ZERO)[legs.clone()], &rest[legs], 1e-9);
 }
 
 #[test]
@@ -92,6 +100,49 @@ fn a_moment_of_the_clip_can_stand_in_for_a_crumpled_rest_pose() {
         &source,
         &DWARF.model(),
     ));
+}
+
+#[test]
+fn rigs_that_rest_in_mid_stride_are_compared_as_their_skins_were_bound() {
+    let (mut source, mut rig) = (in_mid_stride(ACTOR.dancing()), in_mid_stride(DWARF.dancing()));
+    let mesh_axes =
+        DAffine3::from_rotation_x(90_f64.to_radians()) * DAffine3::from_scale(DVec3::splat(0.01));
+    rig.skins[0].inverse_binds.iter_mut().for_each(|bind| *bind *= mesh_axes);
+    let expected =
+        posed(&retargeted(Retarget::new(), &ACTOR.dancing(), &DWARF.model()), "dance", at(0.3));
+    assert_same(
+        &posed(&retargeted(Retarget::new(), &source, &rig), "dance", at(0.3)),
+        &expected,
+        1e-9,
+    );
+
+    source.skins.clear();
+    assert_mentions(
+        &Retarget::new().apply(&source, &rig).unwrap().warnings[0].cause,
+        &["give a neutral pose"],
+    );
+    let with_t_pose = retargeted(Retarget::new().neutral_from(ACTOR.model()), &source, &rig);
+    assert_same(&posed(&with_t_pose, "dance", at(0.3)), &expected, 1e-9);
+}
+
+#[test]
+fn a_limb_that_the_rig_seems_to_lack_is_warned_of() {
+    let mut rig = DWARF.model();
+    rig.joints[DWARF.limb(1, FOOT)].name = "peg".into();
+    let warnings = Retarget::new().apply(&ACTOR.dancing(), &rig).unwrap().warnings;
+    assert_eq!(warnings[0].cause, r#"nothing in the rig was found to follow ["RightFoot"]"#);
+}
+
+#[test]
+fn a_forearm_without_a_hand_is_still_aimed() {
+    let mut rig = Figure {
+        limbs: "clavicle_% upperarm_% lowerarm_% claw_% thigh_% calf_% foot_% ball_%",
+        ..DWARF
+    }
+    .model();
+    rig.joints[DWARF.limb(0, HAND)].rest.translation = DVec3::new(0.1, 0.1, 0.1);
+    rig.skins.clear();
+    assert_dwarf_dances(&retargeted(Retarget::new(), &ACTOR.dancing(), &rig));
 }
 
 #[test]
@@ -156,7 +207,7 @@ fn a_jump_stays_a_jump_events_are_kept_and_scale_is_warned_of() {
         .tracks
         .push(Track::Translation(0, Curve::step([(at(0.0), rest), (at(0.5), rest + DVec3::Z)])));
     blink.tracks.push(Track::Scale(hand, Curve::linear([(at(0.0), DVec3::splat(2.0))])));
-    blink.events.push(throng_bake::model::Event::method(at(0.5), "puff"));
+    blink.events.push(Event::method(at(0.5), "puff"));
     source.clips.push(blink);
 
     let moved = Retarget::new().apply(&source, &DWARF.model()).unwrap();

@@ -8,7 +8,7 @@ use super::{beside, require_file, selection};
 use crate::import::assembly::Assembly;
 use crate::import::{ImportOptions, Source};
 use crate::model::Model;
-use crate::{Diagnostic, Error, Retarget, Retargeted, builder};
+use crate::{Diagnostic, Error, Retarget, builder};
 
 /// `place` is where the source is listed, and `defaults` are for what it does not say.
 pub(super) fn add(
@@ -20,16 +20,14 @@ pub(super) fn add(
 ) -> Result<(), Error> {
     let refuse = |field: &str, cause: &str| Diagnostic::new(format!("{place}.{field}"), cause);
     let path = beside(manifest, &source.file);
-    // Noted even if it is missing, for whoever is waiting to try again.
-    assembly.imported.files.push(path.clone());
-    require_file(&path, &format!("{place}.file"))?;
     let options = ImportOptions {
         keep_space: source.keep_space.unwrap_or(defaults.keep_space),
-        scale: source.scale.or(defaults.scale),
+        // Retargeting measures the source for itself, so any unit will do.
+        scale: source.scale.or(defaults.scale).or(source.retarget.as_ref().map(|_| 1.0)),
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
-    let (mut model, humanoid) = match assembly.read(&path, options)? {
+    let (mut model, humanoid) = match read(&path, &format!("{place}.file"), options, assembly)? {
         Source::Model { model, humanoid } => (model, humanoid),
         Source::Clips(document) => {
             if *source != (entry::Source { file: source.file.clone(), ..Default::default() }) {
@@ -46,10 +44,20 @@ pub(super) fn add(
         source.only.as_ref().map(|only| selection("clip", only, &format!("{place}.only"), names));
     let taken = only.transpose()?;
     if let Some(settings) = &source.retarget {
+        let place = format!("{place}.retarget");
+        let mut retarget = retarget(settings).map_err(|error| error.under(&place))?;
+        if let Some(file) = &settings.neutral_file {
+            let (path, place) = (beside(manifest, file), format!("{place}.neutral_file"));
+            let Source::Model { model, .. } = read(&path, &place, options, assembly)? else {
+                return Err(Diagnostic::new(place, "it is not a model").into());
+            };
+            retarget = retarget.neutral_from(model);
+        }
         let no_rig = || refuse("retarget", "there is no rig to retarget to: list that first");
         let rig = assembly.rig.as_ref().ok_or_else(no_rig)?;
-        let retargeted = retarget(settings, &model, rig);
-        let retargeted = retargeted.map_err(|error| error.under(&format!("{place}.retarget")))?;
+        let retargeted =
+            retarget.humanoids(&humanoid, &assembly.imported.humanoid).apply(&model, rig);
+        let retargeted = retargeted.map_err(|error| error.under(&place))?;
         assembly.warn(retargeted.warnings, &path);
         model = retargeted.model;
     }
@@ -61,7 +69,19 @@ pub(super) fn add(
     Ok(())
 }
 
-fn retarget(settings: &entry::Retarget, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
+fn read(
+    path: &Path,
+    place: &str,
+    options: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<Source, Diagnostic> {
+    // Noted even if it is missing, for whoever is waiting to try again.
+    assembly.imported.files.push(path.to_owned());
+    require_file(path, place)?;
+    assembly.read(path, options)
+}
+
+fn retarget(settings: &entry::Retarget) -> Result<Retarget, Error> {
     let mut retarget = Retarget::new();
     for (joint, leader) in &settings.joints {
         retarget = match leader {
@@ -73,7 +93,7 @@ fn retarget(settings: &entry::Retarget, source: &Model, rig: &Model) -> Result<R
         let time = builder::time(seconds).map_err(|cause| Diagnostic::new("", cause))?;
         retarget = retarget.neutral_at(time);
     }
-    retarget.apply(source, rig)
+    Ok(retarget)
 }
 
 fn name_clips(source: &entry::Source, model: &mut Model) -> Result<(), String> {

@@ -1,0 +1,69 @@
+//! What an author should hear about a retargeting that could go ahead.
+
+use glam::DVec3;
+
+use super::humanoid::Part;
+use super::pairing::Pairing;
+use crate::Diagnostic;
+use crate::model::{Model, Track, Transform};
+
+/// A scale within this share of its rest is an exporter's rounding.
+const SCALE_NOISE: f64 = 1e-3;
+/// Sides that are out of line by this share of the rig's size are posed, and not just unequal.
+const POSED: f64 = 0.05;
+
+/// A body can do without fingers or clavicles, but not these.
+fn is_main(part: Part) -> bool {
+    use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
+    matches!(part, Hips | Head | UpperArm(_) | LowerArm(_) | UpperLeg(_) | LowerLeg(_) | Foot(_))
+}
+
+/// The main parts of the source that the rig seems to lack, most likely for having other names.
+pub(super) fn unfollowed_parts(source: &Model, pairing: &Pairing) -> Option<Diagnostic> {
+    let joints = source.joints.iter().zip(&pairing.source_parts);
+    let lost =
+        joints.filter(|(_, part)| part.is_some_and(is_main) && !pairing.parts.contains(part));
+    let names = Vec::from_iter(lost.map(|(joint, _)| &joint.name));
+    let cause = format!("nothing in the rig was found to follow {names:?}");
+    (!names.is_empty()).then(|| Diagnostic::new("", cause))
+}
+
+/// The main parts of the rig that stay stiff, unless they were `chosen` to.
+pub(super) fn unled_parts(
+    rig: &Model,
+    pairing: &Pairing,
+    chosen: &[(usize, Option<usize>)],
+) -> Option<Diagnostic> {
+    let unled = (0..rig.joints.len())
+        .filter(|&joint| {
+            pairing.parts[joint].is_some_and(is_main) && pairing.leaders[joint].is_none()
+        })
+        .filter(|&joint| !chosen.contains(&(joint, None)));
+    let names = Vec::from_iter(unled.map(|joint| &rig.joints[joint].name));
+    let cause = format!("nothing in the source was found for {names:?}, which stay at rest");
+    (!names.is_empty()).then(|| Diagnostic::new("", cause))
+}
+
+pub(super) fn posed_source(source: &Model, neutral: &[Transform]) -> Option<Diagnostic> {
+    let (_, pair) = source.balance(neutral).worst.filter(|worst| worst.0 > POSED)?;
+    let [left, right] = pair.map(|joint| &source.joints[joint].name);
+    let cause = format!(
+        "{left:?} and {right:?} do not rest opposite each other, so the spine and feet may be \
+         retargeted askew: give a neutral pose, from a file or a time"
+    );
+    Some(Diagnostic::new("", cause))
+}
+
+pub(super) fn lost_scale(source: &Model) -> Option<Diagnostic> {
+    let differs = |key: DVec3, rest: DVec3| key.distance(rest) > SCALE_NOISE * rest.length();
+    source.clips.iter().find_map(|clip| {
+        clip.tracks.iter().find_map(|track| {
+            let Track::Scale(joint, curve) = track else { return None };
+            let joint = &source.joints[*joint];
+            curve.keys.iter().any(|key| differs(key.1, joint.rest.scale)).then(|| {
+                let cause = format!("it scales {:?}, and scale is not retargeted", joint.name);
+                Diagnostic::in_clip(clip, cause)
+            })
+        })
+    })
+}
