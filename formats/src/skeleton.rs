@@ -27,6 +27,8 @@ pub struct Skeleton {
 }
 
 /// One joint. Its model transform is parent × offset × translation × rotation × scale.
+///
+/// These and its keys are in axes of the bake's choosing, which at rest are mostly the model's.
 #[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Joint {
     /// Unique in the skeleton.
@@ -41,6 +43,12 @@ pub struct Joint {
     pub rotation: [f32; 4],
     /// At rest.
     pub scale: [f32; 3],
+    /// The quaternion that its model transform in the source was multiplied by, on the right.
+    pub turn: [f64; 4],
+    /// At rest, in the source's axes.
+    pub source_translation: [f32; 3],
+    /// At rest, in the source's axes.
+    pub source_rotation: [f32; 4],
     /// Where clips keep this joint.
     pub channels: JointChannels,
 }

@@ -103,8 +103,8 @@ impl Archive {
         self.skeleton().joints.iter().map(|joint| JointInfo {
             name: &joint.name,
             parent: joint.parent.map(|parent| parent as usize),
-            translation: joint.translation.into(),
-            rotation: Quat::from_array(joint.rotation),
+            translation: joint.source_translation.into(),
+            rotation: Quat::from_array(joint.source_rotation),
             scale: joint.scale.into(),
         })
     }

@@ -27,6 +27,7 @@ impl Placement for Matrix3x4 {
     fn moving<V: Lanes>(joint: &Moving, rotation: [V; 4], scalars: &[[V; 1]]) -> Matrix<V> {
         let mut matrix = rotation_matrix(
             rotation,
+            [rotation[0], rotation[1], rotation[2]],
             vector(&joint.translation, joint.channels.translation, scalars),
         );
         if let Some(rest) = &joint.scale {
@@ -56,6 +57,11 @@ impl Placement for Matrix3x4 {
                 z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w))),
             ];
         }
+    }
+
+    #[inline(always)]
+    fn matrix<V: Lanes>(model: &Matrix<V>) -> Matrix<V> {
+        *model
     }
 
     #[inline(always)]

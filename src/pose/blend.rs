@@ -192,14 +192,6 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// Each channel, with lanes across instances. Rotations are scaled to `length_squared`.
     #[inline(always)]
     pub(super) fn transpose(&mut self, length_squared: f32) -> &[[V; ROWS]] {
-        if are_rotations(ROWS) {
-            for rotation in self.blended.iter_mut() {
-                let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
-                for row in 0..ROWS {
-                    rotation[row] = rotation[row] * factor;
-                }
-            }
-        }
         let vectors = self.blended.len() / V::LANES;
         for (vector, channels) in self.transposed.chunks_exact_mut(V::LANES).enumerate() {
             let mut block = [&self.blended[vector]; MAX_LANES];
@@ -211,6 +203,14 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
                     let turned = transposed(|lane| &block[lane][row], quad);
                     for channel in 0..QUAD {
                         channels[channel][row] = turned[channel];
+                    }
+                }
+                if are_rotations(ROWS) {
+                    for rotation in channels {
+                        let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
+                        for row in 0..ROWS {
+                            rotation[row] = rotation[row] * factor;
+                        }
                     }
                 }
             }

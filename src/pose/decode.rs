@@ -71,7 +71,7 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
             // The last vector is filled out by decoding its last pair again.
             let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
-            let pairs = [first, (first + (V::QUADS - 1) / PAIR).min(last)];
+            let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
             let bits = [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
             let tables =
                 [&rows[pairs[0] * common..][..common], &rows[pairs[1] * common..][..common]];

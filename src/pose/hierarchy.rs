@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::blend::Blender;
-use super::program::{Local, Moving, ORIGIN, Step};
+use super::program::{InverseBind, Local, Moving, ORIGIN, Step};
 use super::write::Writer;
 use crate::simd::Lanes;
 
@@ -33,6 +33,8 @@ pub(super) trait Placement {
         local: &Self::Register<V>,
         into: usize,
     );
+
+    fn matrix<V: Lanes>(model: &Self::Register<V>) -> Matrix<V>;
 
     /// Sets `out` to `model` times this inverse bind.
     fn bind<V: Lanes>(&self, model: &Self::Register<V>, out: &mut Matrix<V>);
@@ -70,7 +72,14 @@ pub(super) fn run<V: Lanes, P: Placement>(
             P::place(registers, *parent as usize, &local, into);
         }
         if let Some(inverse_bind) = inverse_bind {
-            inverse_bind.bind(&registers[into], writer.next_matrix());
+            let (model, out) = (&registers[into], writer.next_matrix());
+            match inverse_bind {
+                InverseBind::Translation(by) => {
+                    *out = P::matrix(model);
+                    shift(out, by);
+                }
+                InverseBind::Any(inverse_bind) => inverse_bind.bind(model, out),
+            }
             writer.write_whole_line();
         }
     }
@@ -101,15 +110,29 @@ pub(super) fn vector<V: Lanes>(
     vector
 }
 
-/// With a quaternion of length √2, the usual factors of two are already there.
+/// Multiplies a matrix by a translation.
 #[inline(always)]
-pub(super) fn rotation_matrix<V: Lanes>([x, y, z, w]: [V; 4], [tx, ty, tz]: [V; 3]) -> Matrix<V> {
-    let one = V::splat(1.0);
-    let (xy, xz, yz) = (x * y, x * z, y * z);
-    let (less_xx, less_yy) = (x.mul_sub_from(x, one), y.mul_sub_from(y, one));
+pub(super) fn shift<V: Lanes>(matrix: &mut Matrix<V>, by: &[f32; 3]) {
+    let [x, y, z] = splat::<V, 3>(by);
+    for row in matrix {
+        row[3] = row[2].mul_add(z, row[1].mul_add(y, row[0].mul_add(x, row[3])));
+    }
+}
+
+/// Given a unit quaternion, `doubled` is twice its x, y and z. Given one of length √2, the factors
+/// of two are already there, and it is those as they are.
+#[inline(always)]
+pub(super) fn rotation_matrix<V: Lanes>(
+    [x, y, z, w]: [V; 4],
+    doubled: [V; 3],
+    [tx, ty, tz]: [V; 3],
+) -> Matrix<V> {
+    let (one, [x2, y2, z2]) = (V::splat(1.0), doubled);
+    let (xy, xz, yz) = (x * y2, x * z2, y * z2);
+    let (less_xx, less_yy) = (x.mul_sub_from(x2, one), y.mul_sub_from(y2, one));
     [
-        [z.mul_sub_from(z, less_yy), w.mul_sub_from(z, xy), w.mul_add(y, xz), tx],
-        [w.mul_add(z, xy), z.mul_sub_from(z, less_xx), w.mul_sub_from(x, yz), ty],
-        [w.mul_sub_from(y, xz), w.mul_add(x, yz), y.mul_sub_from(y, less_xx), tz],
+        [z.mul_sub_from(z2, less_yy), w.mul_sub_from(z2, xy), w.mul_add(y2, xz), tx],
+        [w.mul_add(z2, xy), z.mul_sub_from(z2, less_xx), w.mul_sub_from(x2, yz), ty],
+        [w.mul_sub_from(y2, xz), w.mul_add(x2, yz), y.mul_sub_from(y2, less_xx), tz],
     ]
 }

@@ -4,7 +4,7 @@
 //! writing overlaps with arithmetic. A joint's matrix lives in a *register* that is reused once
 //! its children are placed; a humanoid needs about five, which keeps them in the nearest cache.
 
-use glam::{DMat4, DQuat, Mat4};
+use glam::{DAffine3, DMat3, DMat4, DQuat, Mat4};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4, Skeleton};
 
 use super::rigid::Rigid;
@@ -32,7 +32,31 @@ pub(super) struct Step<T> {
     /// If there is one, register `into` is set to register `parent` times this.
     pub(super) local: Option<Local<T>>,
     /// If there is one, the palette's next matrix is then register `into` times this.
-    pub(super) inverse_bind: Option<T>,
+    pub(super) inverse_bind: Option<InverseBind<T>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum InverseBind<T> {
+    /// The usual kind: the skin was bound in the rest pose, where the joint has the model's axes.
+    Translation([f32; 3]),
+    Any(T),
+}
+
+impl InverseBind<Matrix3x4> {
+    /// Exporters leave this much between an inverse bind and the rest pose that it was taken from.
+    const ROUNDING: f64 = 1e-5;
+
+    /// From one that is in the source's axes.
+    fn new(joint: &Joint, matrix: &Matrix3x4) -> Self {
+        let stored =
+            DAffine3::from_quat(DQuat::from_array(joint.turn).conjugate()) * affine_of(matrix);
+        if stored.matrix3.abs_diff_eq(DMat3::IDENTITY, Self::ROUNDING) {
+            // This keeps the joint's own position exact.
+            Self::Translation((stored.matrix3.inverse() * stored.translation).as_vec3().into())
+        } else {
+            Self::Any(rows_of(DMat4::from(stored).as_mat4()))
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -57,13 +81,20 @@ pub(super) fn rows_of(matrix: Mat4) -> Matrix3x4 {
     std::array::from_fn(|index| rows[index])
 }
 
+pub(super) fn affine_of(matrix: &Matrix3x4) -> DAffine3 {
+    let rows = std::array::from_fn(|index| {
+        matrix.get(index).map_or(f64::from(index == 15), |&number| number.into())
+    });
+    DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())
+}
+
 impl Program {
     /// Every joint of `entries` is in the skeleton.
     pub(super) fn new(skeleton: &Skeleton, entries: &[(usize, Matrix3x4)]) -> Self {
         let mut builder = Builder::new(&skeleton.joints, entries);
         for &(joint, inverse_bind) in entries {
             let from = builder.place_with_ancestors(joint);
-            let inverse_bind = Some(inverse_bind);
+            let inverse_bind = Some(InverseBind::new(&skeleton.joints[joint], &inverse_bind));
             match builder
                 .steps
                 .last_mut()
@@ -97,7 +128,10 @@ impl Step<Matrix3x4> {
         };
         let inverse_bind = match &self.inverse_bind {
             None => None,
-            Some(matrix) => Some(Rigid::of_inverse_bind(matrix)?),
+            Some(InverseBind::Translation(by)) => Some(InverseBind::Translation(*by)),
+            Some(InverseBind::Any(matrix)) => {
+                Some(InverseBind::Any(Rigid::of_inverse_bind(matrix)?))
+            }
         };
         Some(Step { parent: self.parent, into: self.into, local, inverse_bind })
     }

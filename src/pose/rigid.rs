@@ -3,11 +3,11 @@
 //! Such a joint is a rotation and a position: seven numbers where a matrix has twelve, and only
 //! what is written has to become a matrix.
 
-use glam::{DAffine3, DMat3, DMat4, DQuat};
+use glam::{DAffine3, DMat3, DQuat};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::hierarchy::{Matrix, Placement, rotation_matrix, splat, vector};
-use super::program::Moving;
+use super::hierarchy::{Matrix, Placement, rotation_matrix, shift, splat, vector};
+use super::program::{Moving, affine_of};
 use crate::simd::Lanes;
 
 /// A matrix is taken for a rotation if it is this close to one, which exporters' rounding is.
@@ -22,10 +22,7 @@ pub(super) struct Rigid {
 
 /// The rotation of a matrix, if it has no scale, shear or mirror.
 fn rotation_of(matrix: &Matrix3x4) -> Option<(DQuat, DAffine3)> {
-    let rows = std::array::from_fn(|index| {
-        matrix.get(index).map_or(f64::from(index == 15), |&number| number.into())
-    });
-    let affine = DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose());
+    let affine = affine_of(matrix);
     let rotation = DQuat::from_mat3(&affine.matrix3).normalize();
     DMat3::from_quat(rotation).abs_diff_eq(affine.matrix3, ROUNDING).then_some((rotation, affine))
 }
@@ -102,11 +99,14 @@ impl Placement for Rigid {
 
     #[inline(always)]
     fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &Placed<V>, out: &mut Matrix<V>) {
-        *out = rotation_matrix(product([x, y, z, w], splat(&self.rotation)), [px, py, pz]);
-        let [tx, ty, tz] = splat::<V, 3>(&self.translation);
-        for row in out {
-            row[3] = row[2].mul_add(tz, row[1].mul_add(ty, row[0].mul_add(tx, row[3])));
-        }
+        let rotation @ [x, y, z, _] = product([x, y, z, w], splat(&self.rotation));
+        *out = rotation_matrix(rotation, [x, y, z], [px, py, pz]);
+        shift(out, &self.translation);
+    }
+
+    #[inline(always)]
+    fn matrix<V: Lanes>(&[x, y, z, w, px, py, pz]: &Placed<V>) -> Matrix<V> {
+        rotation_matrix([x, y, z, w], [x + x, y + y, z + z], [px, py, pz])
     }
 }
 

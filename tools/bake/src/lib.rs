@@ -35,6 +35,7 @@
 //! ```
 
 mod accuracy;
+mod axes;
 mod baker;
 mod builder;
 mod compress;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DVec3};
 use throng_formats::skeleton::RootMotion;
 
+use crate::axes::Axes;
 use crate::model::{Clip, Model, Pose, Side, Transform};
 use crate::root_motion::RootExtractor;
 use crate::{Diagnostic, Time};
@@ -39,8 +40,10 @@ pub(crate) struct Promise<'a> {
     pub(crate) weight_tolerance: f64,
     /// The joints that have a tolerance of their own, before any growth.
     joint_tolerances: BTreeMap<usize, f64>,
-    /// The rest pose as it is stored, which channels are differences from.
+    /// The rest pose, in the source's axes, that channels are differences from.
     pub(crate) stored_rest: Pose,
+    /// For each joint.
+    pub(crate) axes: Vec<Axes>,
     root: Option<RootExtractor<'a>>,
     rest_scales: Vec<f64>,
 }
@@ -55,12 +58,14 @@ pub(crate) struct Moment {
 impl<'a> Promise<'a> {
     pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootMotion>) -> Self {
         let rest = model.model_space(&model.rest_pose().joints);
+        let stored_rest = without_scale_noise(model.rest_pose());
         Self {
             model,
             growth: (model.rest_size() / LARGEST_ORDINARY_RIG).max(1.0),
             weight_tolerance: tolerance,
             joint_tolerances: BTreeMap::new(),
-            stored_rest: without_scale_noise(model.rest_pose()),
+            axes: Axes::of_model(model, &stored_rest),
+            stored_rest,
             root: root.map(|root| RootExtractor::new(model, root)),
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }

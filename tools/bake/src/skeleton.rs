@@ -12,18 +12,17 @@ pub(crate) fn store(
     root_motion: Option<RootMotion>,
 ) -> Skeleton {
     let model = promise.model;
-    let joints = model
-        .joints
-        .iter()
-        .zip(&promise.stored_rest.joints)
-        .zip(order.by_joint(model.joints.len()));
-    let joints = joints.map(|((joint, rest), channels)| Joint {
+    let joints = model.joints.iter().zip(&promise.axes).zip(order.by_joint(model.joints.len()));
+    let joints = joints.map(|((joint, axes), channels)| Joint {
         name: joint.name.clone(),
         parent: joint.parent.map(|parent| parent as u32),
-        offset: (joint.offset != DAffine3::IDENTITY).then(|| rows(&joint.offset)),
-        translation: rest.translation.as_vec3().into(),
-        rotation: rest.rotation.normalize().as_quat().into(),
-        scale: rest.scale.as_vec3().into(),
+        offset: (axes.offset != DAffine3::IDENTITY).then(|| rows(&axes.offset)),
+        translation: axes.rest.translation.as_vec3().into(),
+        rotation: axes.rest.rotation.as_quat().into(),
+        scale: axes.rest.scale.as_vec3().into(),
+        turn: axes.turn.into(),
+        source_translation: joint.rest.translation.as_vec3().into(),
+        source_rotation: joint.rest.rotation.normalize().as_quat().into(),
         channels,
     });
     let skins = model.skins.iter().map(|skin| Skin {

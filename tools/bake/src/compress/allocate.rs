@@ -101,7 +101,7 @@ struct Allocator<'a> {
     promise: &'a Promise<'a>,
     clip: &'a Clip,
     channels: &'a mut Channels,
-    /// The decoded pose at the checkpoint in hand, in model space.
+    /// The decoded pose at the checkpoint in hand, in model space and the stored axes.
     placed: Vec<DAffine3>,
     worst_miss: Option<Miss>,
 }
@@ -137,7 +137,7 @@ impl<'a> Allocator<'a> {
         while let Some(gauge) = gauges.get(joint) {
             let promised = self.promise.joint_tolerance(joint) * checkpoint.allowance;
             self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
-            let error = gauge.error(&self.placed[joint]);
+            let error = gauge.error(&self.promise.axes[joint].restore(self.placed[joint]));
             // Once rounding is most of the error, more bits buy nothing.
             let budget = (promised * USABLE_SHARE - rounding[joint]).max(rounding[joint] / 4.0);
             if error > budget
@@ -189,12 +189,14 @@ impl<'a> Allocator<'a> {
     }
 
     fn base(&self, joint: usize) -> DAffine3 {
-        let joint = &self.promise.model.joints[joint];
-        joint.base(joint.parent.map(|parent| &self.placed[parent]))
+        let offset = self.promise.axes[joint].offset;
+        self.promise.model.joints[joint]
+            .parent
+            .map_or(offset, |parent| self.placed[parent] * offset)
     }
 
     fn local(&self, joint: usize, checkpoint: &Checkpoint) -> Transform {
-        let rest = &self.promise.stored_rest.joints[joint];
+        let rest = &self.promise.axes[joint].rest;
         let decoded = |frame| self.channels.joints[joint].decoded(frame, rest);
         if checkpoint.fraction == 0.0 {
             return decoded(checkpoint.frame);

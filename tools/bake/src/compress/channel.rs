@@ -161,11 +161,12 @@ pub(super) struct Channels {
 impl Channels {
     /// Takes the pose of each frame apart. Every channel starts out as coarse as it can be.
     pub(super) fn sample(promise: &Promise<'_>, poses: impl Iterator<Item = Pose>) -> Self {
-        let rest = promise.stored_rest.clone();
+        let (rest, axes) = (promise.stored_rest.clone(), &promise.axes);
         let mut joints = vec![(Series::new(), Series::new(), Series::new()); rest.joints.len()];
         let mut morphs = vec![Series::new(); rest.morph_weights.len()];
         for pose in poses {
-            for ((rotations, translations, scales), local) in joints.iter_mut().zip(pose.joints) {
+            let locals = axes.iter().zip(pose.joints).map(|(axes, local)| axes.store(local));
+            for ((rotations, translations, scales), local) in joints.iter_mut().zip(locals) {
                 rotations.push(local.rotation);
                 translations.push(local.translation);
                 scales.push(local.scale);
@@ -181,11 +182,14 @@ impl Channels {
         let vector = |series: Series<DVec3>, rest: DVec3| {
             [0, 1, 2].map(|axis| difference(series.map(|value| value[axis] - rest[axis])))
         };
-        let joints = joints.into_iter().zip(rest.joints).map(|(series, rest)| JointChannels {
-            rotation: rotation_channels(&series.0, rest.rotation, noise),
-            translation: vector(series.1, rest.translation),
-            scale: vector(series.2, rest.scale),
-        });
+        let joints =
+            joints.into_iter().zip(axes.iter().map(|axes| axes.rest)).map(|(series, rest)| {
+                JointChannels {
+                    rotation: rotation_channels(&series.0, rest.rotation, noise),
+                    translation: vector(series.1, rest.translation),
+                    scale: vector(series.2, rest.scale),
+                }
+            });
         let morphs = morphs.iter().zip(rest.morph_weights);
         Self {
             joints: joints.collect(),
