@@ -42,21 +42,18 @@ impl Placement for Matrix3x4 {
     }
 
     #[inline(always)]
-    fn place<V: Lanes>(
-        registers: &mut [Matrix<V>],
-        parent: usize,
-        [a, b, c]: &Matrix<V>,
-        into: usize,
-    ) {
-        for row in 0..3 {
-            let [x, y, z, w] = registers[parent][row];
-            registers[into][row] = [
+    fn place<V: Lanes>(parent: &Matrix<V>, [a, b, c]: &Matrix<V>) -> Matrix<V> {
+        let mut placed = *parent;
+        for row in &mut placed {
+            let [x, y, z, w] = *row;
+            *row = [
                 z.mul_add(c[0], y.mul_add(b[0], x * a[0])),
                 z.mul_add(c[1], y.mul_add(b[1], x * a[1])),
                 z.mul_add(c[2], y.mul_add(b[2], x * a[2])),
                 z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w))),
             ];
         }
+        placed
     }
 
     #[inline(always)]
@@ -65,7 +62,8 @@ impl Placement for Matrix3x4 {
     }
 
     #[inline(always)]
-    fn bind<V: Lanes>(&self, model: &Matrix<V>, out: &mut Matrix<V>) {
+    fn bind<V: Lanes>(&self, model: &Matrix<V>) -> Matrix<V> {
+        let mut out = *model;
         for column in 0..4 {
             let [a, b, c] = splat::<V, 3>(&[self[column], self[4 + column], self[8 + column]]);
             for row in 0..3 {
@@ -74,5 +72,6 @@ impl Placement for Matrix3x4 {
                 out[row][column] = z.mul_add(c, y.mul_add(b, first));
             }
         }
+        out
     }
 }

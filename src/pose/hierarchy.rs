@@ -26,18 +26,13 @@ pub(super) trait Placement {
     /// `scalars` are differences from rest.
     fn moving<V: Lanes>(joint: &Moving, rotation: [V; 4], scalars: &[[V; 1]]) -> Self::Register<V>;
 
-    /// Sets one register to another, or the same one, times `local`.
-    fn place<V: Lanes>(
-        registers: &mut [Self::Register<V>],
-        parent: usize,
-        local: &Self::Register<V>,
-        into: usize,
-    );
+    /// `parent` times `local`.
+    fn place<V: Lanes>(parent: &Self::Register<V>, local: &Self::Register<V>) -> Self::Register<V>;
 
     fn matrix<V: Lanes>(model: &Self::Register<V>) -> Matrix<V>;
 
-    /// Sets `out` to `model` times this inverse bind.
-    fn bind<V: Lanes>(&self, model: &Self::Register<V>, out: &mut Matrix<V>);
+    /// `model` times this inverse bind.
+    fn bind<V: Lanes>(&self, model: &Self::Register<V>) -> Matrix<V>;
 }
 
 #[inline(always)]
@@ -55,7 +50,7 @@ pub(super) fn run<V: Lanes, P: Placement>(
     let registers: &mut [P::Register<V>] = bytemuck::cast_slice_mut(&mut memory[..whole]);
     registers[ORIGIN] = P::identity();
     for Step { parent, into, local, inverse_bind } in steps {
-        let into = *into as usize;
+        let mut model = registers[*parent as usize];
         if let Some(local) = local {
             let local = match local {
                 Local::Still(transform) => transform.still(),
@@ -69,17 +64,14 @@ pub(super) fn run<V: Lanes, P: Placement>(
                     P::moving(joint, rotation, scalars)
                 }
             };
-            P::place(registers, *parent as usize, &local, into);
+            model = P::place(&model, &local);
+            registers[*into as usize] = model;
         }
         if let Some(inverse_bind) = inverse_bind {
-            let (model, out) = (&registers[into], writer.next_matrix());
-            match inverse_bind {
-                InverseBind::Translation(by) => {
-                    *out = P::matrix(model);
-                    shift(out, by);
-                }
-                InverseBind::Any(inverse_bind) => inverse_bind.bind(model, out),
-            }
+            *writer.next_matrix() = match inverse_bind {
+                InverseBind::Translation(by) => shifted(P::matrix(&model), by),
+                InverseBind::Any(inverse_bind) => inverse_bind.bind(&model),
+            };
             writer.write_whole_line();
         }
     }
@@ -110,13 +102,14 @@ pub(super) fn vector<V: Lanes>(
     vector
 }
 
-/// Multiplies a matrix by a translation.
+/// A matrix times a translation.
 #[inline(always)]
-pub(super) fn shift<V: Lanes>(matrix: &mut Matrix<V>, by: &[f32; 3]) {
+pub(super) fn shifted<V: Lanes>(mut matrix: Matrix<V>, by: &[f32; 3]) -> Matrix<V> {
     let [x, y, z] = splat::<V, 3>(by);
-    for row in matrix {
+    for row in &mut matrix {
         row[3] = row[2].mul_add(z, row[1].mul_add(y, row[0].mul_add(x, row[3])));
     }
+    matrix
 }
 
 /// Given a unit quaternion, `doubled` is twice its x, y and z. Given one of length √2, the factors

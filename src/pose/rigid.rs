@@ -6,7 +6,7 @@
 use glam::{DAffine3, DMat3, DQuat};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::hierarchy::{Matrix, Placement, rotation_matrix, shift, splat, vector};
+use super::hierarchy::{Matrix, Placement, rotation_matrix, shifted, splat, vector};
 use super::program::{Moving, affine_of};
 use crate::simd::Lanes;
 
@@ -77,9 +77,8 @@ impl Placement for Rigid {
     }
 
     #[inline(always)]
-    fn place<V: Lanes>(registers: &mut [Placed<V>], parent: usize, local: &Placed<V>, into: usize) {
-        let ([px, py, pz, pw, ox, oy, oz], [lx, ly, lz, lw, tx, ty, tz]) =
-            (registers[parent], *local);
+    fn place<V: Lanes>(parent: &Placed<V>, local: &Placed<V>) -> Placed<V> {
+        let ([px, py, pz, pw, ox, oy, oz], [lx, ly, lz, lw, tx, ty, tz]) = (*parent, *local);
         let [x, y, z, w] = product([px, py, pz, pw], [lx, ly, lz, lw]);
 
         // A vector t turned by the quaternion (p, w) is t + 2p × (p × t + wt).
@@ -94,14 +93,13 @@ impl Placement for Rigid {
             oy + px.mul_sub_from(uz, pz.mul_add(ux, ty)),
             oz + py.mul_sub_from(ux, px.mul_add(uy, tz)),
         ];
-        registers[into] = [x, y, z, w, position[0], position[1], position[2]];
+        [x, y, z, w, position[0], position[1], position[2]]
     }
 
     #[inline(always)]
-    fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &Placed<V>, out: &mut Matrix<V>) {
+    fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &Placed<V>) -> Matrix<V> {
         let rotation @ [x, y, z, _] = product([x, y, z, w], splat(&self.rotation));
-        *out = rotation_matrix(rotation, [x, y, z], [px, py, pz]);
-        shift(out, &self.translation);
+        shifted(rotation_matrix(rotation, [x, y, z], [px, py, pz]), &self.translation)
     }
 
     #[inline(always)]
