@@ -38,16 +38,19 @@ impl SectionKind {
     pub const PROPERTIES: Self = Self { tag: *b"PROP", version: 1 };
     /// The sorted names that events and sprite frames refer to.
     pub const NAMES: Self = Self { tag: *b"NAME", version: 1 };
+    /// The [`Setup`](crate::setup::Setup).
+    pub const SETUP: Self = Self { tag: *b"SETP", version: 1 };
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::SKELETON,
         Self::CLIPS,
         Self::GRAPHS,
         Self::FILTERS,
         Self::PROPERTIES,
         Self::NAMES,
+        Self::SETUP,
         Self::KEYS,
     ];
 }

@@ -9,6 +9,7 @@ use crate::clips::Clip;
 use crate::container::{self, Container, SectionKind};
 use crate::filters::Filters;
 use crate::graphs::Graph;
+use crate::setup::Setup;
 use crate::skeleton::Skeleton;
 use crate::values::Property;
 use crate::{events, path};
@@ -28,6 +29,8 @@ pub struct Contents {
     pub properties: Vec<Property>,
     /// The names of events, sounds, their targets and sprite frames, sorted.
     pub names: Vec<String>,
+    /// What a new crowd starts with.
+    pub setup: Setup,
 }
 
 impl Contents {
@@ -40,6 +43,7 @@ impl Contents {
             (SectionKind::FILTERS, &serialize(SectionKind::FILTERS, &self.filters)?),
             (SectionKind::PROPERTIES, &serialize(SectionKind::PROPERTIES, &self.properties)?),
             (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
+            (SectionKind::SETUP, &serialize(SectionKind::SETUP, &self.setup)?),
             (SectionKind::KEYS, keys),
         ]))
     }
@@ -53,6 +57,7 @@ impl Contents {
             filters: deserialize(container, SectionKind::FILTERS)?,
             properties: deserialize(container, SectionKind::PROPERTIES)?,
             names: deserialize(container, SectionKind::NAMES)?,
+            setup: deserialize(container, SectionKind::SETUP)?,
         };
         contents.check(container.locate(SectionKind::KEYS)?.len())?;
         Ok(contents)
@@ -69,6 +74,7 @@ impl Contents {
                 "it lacks the names that every archive has",
             ));
         }
+        self.setup.check().map_err(|cause| FormatError::new(SectionKind::SETUP, cause))?;
         let quads = self.skeleton.quads();
         for clip in &self.clips {
             clip.check(quads, key_bytes, self)

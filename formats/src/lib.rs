@@ -22,6 +22,7 @@ pub mod graphs;
 pub mod keys;
 pub mod limits;
 pub mod path;
+pub mod setup;
 pub mod skeleton;
 #[cfg(feature = "source")]
 pub mod source;

@@ -15,6 +15,8 @@ mod step;
 
 use std::fmt;
 
+use throng_formats::setup::Preset;
+
 use self::pace::Pace;
 pub use self::pace::StepTime;
 use self::playing::Playing;
@@ -30,8 +32,7 @@ use crate::player::Player;
 use crate::pose::Inertia;
 use crate::values::Values;
 use crate::{
-    Archive, Backend, BlendMode, Blending, DiscretePolicy, Error, Event, Fired, Graph, Result,
-    RootMotion, RootSpace, Threads, pose,
+    Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads, pose,
 };
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
@@ -44,6 +45,8 @@ pub struct Crowd {
     slots: Slots,
     control: Control,
     paces: Vec<Pace>,
+    /// Of a new instance.
+    first_pace: Pace,
     values: Values,
     root_motion: Vec<RootMotion>,
     events: EventStage,
@@ -85,7 +88,9 @@ impl Control {
 impl Crowd {
     /// An empty crowd whose instances are driven by a graph.
     pub fn new(graph: &Graph) -> Self {
-        let mut crowd = Self::empty(graph.archive(), Control::Graphs(Cast::new(graph)));
+        let presets = &graph.archive().contents().setup.graphs;
+        let preset = presets.get(graph.id()).copied().unwrap_or(Preset::GRAPH);
+        let mut crowd = Self::empty(graph.archive(), Control::Graphs(Cast::new(graph)), preset);
         crowd.provide_for(graph);
         crowd
     }
@@ -101,39 +106,35 @@ impl Crowd {
                 layers: Vec::new(),
                 samples: Samples::new(capacity, false),
             },
+            Preset::GRAPH,
         )
     }
 
     /// An empty crowd whose instances each [`play`](Self::play) one clip at a time, with fades and
     /// a queue.
     pub fn with_player(archive: &Archive) -> Self {
-        Self::empty(archive, Control::Player(Playing::new(archive)))
+        let preset = archive.contents().setup.player.unwrap_or(Preset::PLAYER);
+        Self::empty(archive, Control::Player(Playing::new(archive, preset.fade)), preset)
     }
 
-    fn empty(archive: &Archive, control: Control) -> Self {
+    fn empty(archive: &Archive, control: Control, preset: Preset) -> Self {
         let clips_fire = archive.contents().clips.iter().any(|clip| !clip.events.is_empty());
-        let deterministic =
-            Blending { mode: BlendMode::Deterministic, discrete: DiscretePolicy::ForceContinuous };
-        let (blending, can_fire) = match &control {
-            Control::Graphs(_) | Control::Layers { .. } => (deterministic, clips_fire),
-            Control::Player(_) => {
-                (Blending { mode: BlendMode::Hold, discrete: DiscretePolicy::Recessive }, true)
-            }
-        };
+        let can_fire = clips_fire || matches!(control, Control::Player(_));
         Self {
             archive: archive.clone(),
             slots: Slots::default(),
             control,
             root_motion: Vec::new(),
             paces: Vec::new(),
-            values: Values::of_archive(archive, blending),
+            first_pace: Pace::new(preset.time_scale),
+            values: Values::of_archive(archive, preset.blending),
             events: EventStage::new(archive),
             can_fire,
             delivering: false,
             taken: Vec::new(),
             fired: Vec::new(),
             inertia: Inertia::default(),
-            root_space: RootSpace::default(),
+            root_space: if preset.local_root_motion { RootSpace::Local } else { RootSpace::Clip },
             backend: Backend::fastest(),
             threads: Threads::default(),
             memory: StepMemory::default(),
@@ -152,8 +153,8 @@ impl Crowd {
         let instance = self.slots.take();
         let (slot, slots) = (instance.slot(), self.slots());
         self.root_motion.resize(slots, RootMotion::NONE);
-        self.paces.resize(slots, Pace::NORMAL);
-        self.paces[slot] = Pace::NORMAL;
+        self.paces.resize(slots, self.first_pace);
+        self.paces[slot] = self.first_pace;
         self.values.reset(slot);
         self.events.spawn(slot, slots);
         self.inertia.spawn(slot, slots);

@@ -59,8 +59,9 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub(super) const NORMAL: Self =
-        Self { scale: Rate(Rate::ONE), carry: 0, group: 0, active: true, led: false };
+    pub(super) fn new(scale: f32) -> Self {
+        Self { scale: Rate::new(scale.into()), carry: 0, group: 0, active: true, led: false }
+    }
 
     pub(super) fn is_reversed(&self) -> bool {
         self.scale.0 < 0

@@ -10,6 +10,7 @@ use std::marker::PhantomData;
 
 use throng_formats::keys::Row;
 use throng_formats::path::PropertyPath;
+pub use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 use throng_formats::values::{self, ValueKind};
 use wide::f32x4;
 
@@ -41,38 +42,6 @@ pub struct PropertyInfo<'a> {
     pub path: &'a str,
     /// Its type.
     pub kind: ValueKind,
-}
-
-/// How a crowd blends values. Joints and morph weights always blend deterministically.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Blending {
-    /// What becomes of the weight of clips that do not key a property.
-    pub mode: BlendMode,
-    /// How discrete tracks take part.
-    pub discrete: DiscretePolicy,
-}
-
-/// What becomes of the weight of clips that do not key a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BlendMode {
-    /// It goes to the rest value, so the result never depends on what played before. The default
-    /// for graphs and layers.
-    Deterministic,
-    /// It is shared among the clips that do key the property, and if there are none the property
-    /// keeps its value. The default for players.
-    Hold,
-}
-
-/// How discrete tracks take part in a blend. Where they do not blend, the heaviest wins, and the
-/// later on a tie. Sprite frames never blend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DiscretePolicy {
-    /// They blend as numbers. The default for graphs and layers.
-    ForceContinuous,
-    /// They give way to any continuous track. The default for players.
-    Recessive,
-    /// They win over continuous tracks.
-    Dominant,
 }
 
 /// How one property is blended.
@@ -195,7 +164,10 @@ impl Values {
             Some((_, "scale")) => [1.0; 4],
             _ => [0.0; 4],
         };
-        let unkeyed = target.map_or(identity, |target| target.value);
+        let path = names.map(|(node, name)| format!("{node}:{name}"));
+        let saved = path.as_ref().and_then(|path| self.archive.contents().setup.values.get(path));
+        let given = target.map(|target| target.value).or(saved.copied());
+        let unkeyed = given.unwrap_or(identity);
         let keyed = keyed.filter(|keyed| keyed.kind.is_none_or(|keyed| keyed == kind));
         let rest: Row = std::array::from_fn(|lane| {
             let fits = keyed.filter(|keyed| keyed.kind.is_some() || kind.has_component(lane as u8));
@@ -204,13 +176,13 @@ impl Values {
 
         let only_reset = keyed.is_some_and(|keyed| keyed.only_reset);
         self.channels.push(Channel { rest: rest.into(), driven: f32x4::ZERO, kind, only_reset });
-        let path = names.filter(|_| listed).map(|(node, name)| format!("{node}:{name}"));
+        let path = path.filter(|_| listed);
         let mut hasher = DefaultHasher::new();
         (self.archive.fingerprint(), &path).hash(&mut hasher);
         self.bound.push(Bound {
             path,
             tag: hasher.finish() as u32,
-            initial: target.map_or(rest, |target| target.value),
+            initial: given.unwrap_or(rest),
             values: Column::new(kind),
             written: Vec::new(),
         });

@@ -34,12 +34,13 @@ const GRAPH: &str = r#"{
     "initial": "move"
 }"#;
 
-const SECTIONS: [SectionKind; 6] = [
+const SECTIONS: [SectionKind; 7] = [
     SectionKind::SKELETON,
     SectionKind::CLIPS,
     SectionKind::GRAPHS,
     SectionKind::PROPERTIES,
     SectionKind::NAMES,
+    SectionKind::SETUP,
     SectionKind::KEYS,
 ];
 

@@ -26,11 +26,11 @@ pub(super) struct Playing {
 }
 
 impl Playing {
-    pub(super) fn new(archive: &crate::Archive) -> Self {
+    pub(super) fn new(archive: &crate::Archive, default_fade: Time) -> Self {
         Self {
             players: Vec::new(),
             samples: Samples::new(MAX_SAMPLES, false),
-            default_fade: Time::ZERO,
+            default_fade,
             children: Children::default(),
             reset: archive.clip(RESET).ok(),
             deferred: Backlog::new(),
@@ -141,7 +141,7 @@ impl Crowd {
         Ok(self.playing()?.players[self.slots.find(instance)?].describe(&self.archive))
     }
 
-    /// Sets the fade for clips that name none. It starts as zero.
+    /// Sets the fade for clips that name none. It starts as zero, or as a baked scene had it.
     ///
     /// # Errors
     /// [`Error::Mismatch`], or [`Error::BadValue`] if it is negative.

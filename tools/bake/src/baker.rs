@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use throng_formats::setup::Setup;
 use throng_formats::skeleton::RootMotion;
 use throng_formats::{Contents, clips, keys};
 
@@ -37,6 +38,7 @@ pub struct Baker<'a> {
     graphs: Vec<GraphSource>,
     tolerance: f64,
     root_motion: Option<(String, RootAxes)>,
+    setup: Setup,
     warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
 }
@@ -59,6 +61,7 @@ impl<'a> Baker<'a> {
             graphs: Vec::new(),
             tolerance: DEFAULT_TOLERANCE,
             root_motion: None,
+            setup: Setup::default(),
             warns_of_seams: false,
             progress: &|_| {},
         }
@@ -80,6 +83,12 @@ impl<'a> Baker<'a> {
     /// Takes these axes of a joint's movement out of the poses, as root motion.
     pub fn root_motion(mut self, joint: impl Into<String>, axes: RootAxes) -> Self {
         self.root_motion = Some((joint.into(), axes));
+        self
+    }
+
+    /// Stores what a new crowd starts with.
+    pub(crate) fn setup(mut self, setup: Setup) -> Self {
+        self.setup = setup;
         self
     }
 
@@ -151,6 +160,7 @@ impl<'a> Baker<'a> {
             filters,
             properties: values.properties,
             names: names.0,
+            setup: self.setup,
         };
         let bytes =
             contents.write(&keys).map_err(|error| Diagnostic::new(error.place, error.cause))?;

@@ -15,6 +15,7 @@ mod tree;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use throng_formats::setup::Setup;
 use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
@@ -38,6 +39,8 @@ pub struct Imported {
     pub tolerance: Option<f64>,
     /// The joint and the axes that a manifest takes root motion from.
     pub root_motion: Option<(String, RootAxes)>,
+    /// The settings and values that Godot scenes were saved with.
+    pub setup: Setup,
     /// The files given, and those that they name, once each.
     pub files: Vec<PathBuf>,
     /// Whatever was skipped, renamed or looks wrong.
@@ -49,6 +52,7 @@ impl Imported {
     pub fn baker(&self) -> Baker<'_> {
         let baker = Baker::new(&self.model).tolerance(self.tolerance.unwrap_or(DEFAULT_TOLERANCE));
         let baker = self.graphs.iter().cloned().fold(baker.warn_of_seams(), Baker::graph);
+        let baker = baker.setup(self.setup.clone());
         match &self.root_motion {
             Some((joint, axes)) => baker.root_motion(joint, *axes),
             None => baker,
