@@ -36,6 +36,9 @@ pub enum Ease {
     Bezier([f64; 4]),
     /// Straight lines from (0, 0) through these points of (time, progress) to (1, 1).
     Custom(Vec<[f64; 2]>),
+    /// As Godot's `ease`: in by this power above 1, out by its inverse from 0 to 1, and in and out
+    /// below 0.
+    Power(f64),
 }
 
 /// The shape of an ease, described here as it eases in.
@@ -92,6 +95,13 @@ impl Ease {
                 let [u1, to] = points.get(next).unwrap_or(&[1.0; 2]);
                 from + (to - from) * (u - u0) / (u1 - u0)
             }
+            &Self::Power(power) => match power {
+                1.0.. => libm::pow(u, power),
+                0.0 => 0.0,
+                0.0.. => 1.0 - libm::pow(1.0 - u, power.recip()),
+                _ if u < 0.5 => libm::pow(2.0 * u, -power) / 2.0,
+                _ => 1.0 - libm::pow(2.0 - 2.0 * u, -power) / 2.0,
+            },
         }
     }
 
@@ -105,6 +115,7 @@ impl Ease {
                 family.corners().flat_map(|u| [u / 2.0, 1.0 - u / 2.0]).chain([0.5]).collect()
             }
             Self::Custom(points) => points.iter().map(|point| point[0]).collect(),
+            Self::Power(power) => Vec::from_iter((*power < 0.0).then_some(0.5)),
         }
     }
 }

@@ -59,6 +59,7 @@ pub(crate) fn check_ease(ease: &Ease) -> Check {
             require(sorted, "has a custom ease whose points are out of order")?;
             points
         }
+        Ease::Power(power) => return require(in_range(*power), OUT_OF_RANGE),
         _ => return Ok(()),
     };
     require(
