@@ -2,9 +2,11 @@
 
 mod mirror;
 mod prune;
+mod retime;
 mod symmetry;
 mod trim;
 
+pub(crate) use self::retime::{Window, retime};
 pub(crate) use mirror::mirror;
 pub(crate) use prune::prune;
 pub(crate) use trim::trim;

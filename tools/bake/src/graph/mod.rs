@@ -51,7 +51,8 @@ mod store;
 pub use throng_formats::source::clips::LoopMode;
 pub use throng_formats::source::graph::*;
 
-pub(crate) use self::compile::{Assets, compile_all};
+pub(crate) use self::compile::{Assets, compile_all, is_expression};
+pub(crate) use self::report::MAX_NAME;
 pub use self::source::GraphSource;
 pub use self::store::{GraphStore, StoredGraph, Upserted};
 

@@ -12,7 +12,7 @@ use crate::json::Place;
 use crate::model::check_ease;
 
 /// The most characters in an id or an event's name.
-pub(super) const MAX_NAME: usize = 64;
+pub(crate) const MAX_NAME: usize = 64;
 /// The furthest that anything on a plane lies from its axes, so that areas stay inside an `f32`.
 const MAX_COORDINATE: f64 = 1e9;
 

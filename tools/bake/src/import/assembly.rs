@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
 
-use super::{Humanoid, ImportOptions, Imported, Source, clips, manifest, merge};
+use super::{Humanoid, ImportOptions, Imported, Source, clips, godot, manifest, merge};
 use crate::model::Model;
 use crate::{Builder, Diagnostic, Error};
 
@@ -16,6 +16,7 @@ pub(super) struct Assembly {
     pub(super) rig: Option<Model>,
     /// Patterns for the nodes that are to be joints even if nothing uses them.
     pub(super) kept: Vec<String>,
+    pub(super) scenes: Vec<godot::File>,
     documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
@@ -43,6 +44,7 @@ impl Assembly {
         for path in paths {
             match self.read(path, options)? {
                 Source::Model { model, humanoid } => self.add_model(model, humanoid, path),
+                Source::Godot(scene) => self.scenes.push(scene),
                 Source::Clips(document) => self.add_document(document, path),
                 Source::Manifest(text) if paths.len() == 1 => {
                     return manifest::carry_out(&text, path, options, self);
@@ -88,8 +90,9 @@ impl Assembly {
         self.imported.warnings.extend(warnings.into_iter().map(|warning| warning.in_file(path)));
     }
 
-    /// Applies the documents to the models, which gives the imported model.
+    /// Applies the scenes and the documents to the models, which gives the imported model.
     pub(super) fn build(&mut self) -> Result<(), Error> {
+        godot::add_all(std::mem::take(&mut self.scenes), self)?;
         let model = self.rig.take().unwrap_or_default();
         self.imported.model = if self.documents.is_empty() {
             model

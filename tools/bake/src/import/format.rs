@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
 
-use super::{bvh, fbx};
+use super::{bvh, fbx, godot};
 use crate::{Diagnostic, text};
 
 /// A format that can be imported.
@@ -13,6 +13,7 @@ pub(super) enum Format {
     Glb,
     Fbx,
     Bvh,
+    Godot,
     Clips,
     Manifest,
 }
@@ -25,7 +26,13 @@ impl Format {
         if fbx::is_binary(bytes) {
             return Ok(Self::Fbx);
         }
+        if godot::is_binary(bytes) {
+            return Err(Diagnostic::new("", godot::BINARY));
+        }
         let text = text::decode(bytes);
+        if godot::is_text(&text) {
+            return Ok(Self::Godot);
+        }
         if fbx::is_ascii(&text) {
             return Ok(Self::Fbx);
         }
@@ -41,7 +48,7 @@ impl Format {
         } else if is_lfs_pointer(bytes) {
             LFS_POINTER
         } else {
-            "this is not glTF, GLB, FBX, BVH, a clip document or a manifest"
+            "this is not glTF, GLB, FBX, BVH, a Godot scene, a clip document or a manifest"
         };
         Err(Diagnostic::new("", cause))
     }

@@ -6,6 +6,7 @@ mod clips;
 mod fbx;
 mod format;
 mod gltf;
+mod godot;
 mod manifest;
 mod merge;
 mod names;
@@ -33,11 +34,11 @@ pub struct Imported {
     /// If the first model is a VRM avatar or animation, the name of the joint for each human bone,
     /// by its name in VRM 1.0, such as `leftUpperArm`.
     pub humanoid: BTreeMap<String, String>,
-    /// The graphs that a manifest lists.
+    /// The graphs of Godot scenes, and those that a manifest lists.
     pub graphs: Vec<GraphSource>,
     /// The tolerance that a manifest sets.
     pub tolerance: Option<f64>,
-    /// The joint and the axes that a manifest takes root motion from.
+    /// The joint and the axes that a manifest or a Godot scene takes root motion from.
     pub root_motion: Option<(String, RootAxes)>,
     /// The settings and values that Godot scenes were saved with.
     pub setup: Setup,
@@ -60,12 +61,12 @@ impl Imported {
     }
 }
 
-/// Reads glTF 2, FBX and BVH files and [clip documents](throng_formats::source::clips) into one
-/// model, in metres with Y up. A file's content decides its format.
+/// Reads glTF 2, FBX, BVH and Godot 4 text files and [clip documents](throng_formats::source::clips)
+/// into one model, in metres with Y up. A file's content decides its format.
 ///
 /// The first model gives the rig. Later ones add their clips, matched to that rig by
-/// the names of joints and morph sets. Then the clip documents are applied, in order. They need
-/// no rig unless they key its joints.
+/// the names of joints and morph sets. Then Godot's files and the clip documents are applied, in
+/// order. They need no rig unless they key its joints.
 ///
 /// A [manifest](throng_formats::source::manifest) lists such files, and must be the only path.
 ///
@@ -100,6 +101,7 @@ enum Source {
         model: Model,
         humanoid: Humanoid,
     },
+    Godot(godot::File),
     Clips(Document),
     /// Its text.
     Manifest(String),
@@ -125,6 +127,7 @@ fn read(
         Format::Glb => gltf::read_glb(&bytes, folder, kept, files, warnings),
         Format::Fbx => fbx::read(&bytes, options, kept, warnings).map(Source::from),
         Format::Bvh => bvh::read(&bytes, options, warnings).map(Source::from),
+        Format::Godot => godot::File::parse(&bytes, path, options).map(Source::Godot),
         Format::Clips => clips::parse(&bytes).map(Source::Clips),
         Format::Manifest => Ok(Source::Manifest(text::decode(&bytes).into())),
     }

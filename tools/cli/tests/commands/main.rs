@@ -6,6 +6,7 @@ mod corpus;
 mod documents;
 mod errors;
 mod fixture;
+mod godot;
 mod graph;
 mod harness;
 mod importing;

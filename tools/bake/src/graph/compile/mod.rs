@@ -82,6 +82,11 @@ pub(crate) fn compile_all(
     Ok((graphs, classes.into_filters()))
 }
 
+/// Whether `text` is an expression that a graph with these parameters can evaluate.
+pub(crate) fn is_expression(text: &str, parameters: &[source::Parameter]) -> bool {
+    expression::parse(text, &mut Parameters::declare(parameters, &mut Report::default())).is_ok()
+}
+
 /// Where a node is: in its document, and as the game names it.
 #[derive(Clone, Default)]
 struct Site {

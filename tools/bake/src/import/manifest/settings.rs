@@ -16,8 +16,9 @@ pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), 
     )?;
     manifest.tolerance.map(check_tolerance).transpose()?;
     imported.tolerance = manifest.tolerance;
-    imported.root_motion =
-        manifest.root_motion.as_ref().map(|root| root_motion(root, model)).transpose()?;
+    if let Some(root) = &manifest.root_motion {
+        imported.root_motion = Some(root_motion(root, model)?);
+    }
     Ok(())
 }
 

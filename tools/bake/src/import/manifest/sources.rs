@@ -36,6 +36,17 @@ pub(super) fn add(
             assembly.add_document(document, &path);
             return Ok(());
         }
+        Source::Godot(mut scene) => {
+            let (file, library) = (source.file.clone(), source.library.clone());
+            if *source != (entry::Source { file, library, ..Default::default() }) {
+                return Err(
+                    refuse("file", "it is Godot's, and takes no setting but `library`").into()
+                );
+            }
+            scene.library = source.library.clone();
+            assembly.scenes.push(scene);
+            return Ok(());
+        }
         Source::Manifest(_) => return Err(refuse("file", "a manifest cannot be a source").into()),
     };
 

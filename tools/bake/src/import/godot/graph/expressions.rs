@@ -1,0 +1,81 @@
+//! Advance expressions. In Godot they read a script; here, what they read becomes parameters.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Converter;
+use crate::Diagnostic;
+use crate::graph::{Parameter, ParameterKind, is_expression};
+use crate::import::godot::models::list;
+use crate::import::godot::text::Value;
+
+const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
+/// A name beside one of these is a number, and any other is a bool.
+const ARITHMETIC: [char; 7] = ['<', '>', '=', '+', '-', '*', '/'];
+
+impl Converter<'_, '_> {
+    /// One that cannot be evaluated becomes a bool, which is named after its `transition`.
+    pub(super) fn expression(
+        &mut self,
+        written: Value<'_>,
+        transition: &str,
+    ) -> Result<Option<String>, Diagnostic> {
+        // A call without arguments, such as `is_on_floor()`, is as good as a variable.
+        let mut text = written.text()?.trim().replace("()", "");
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let mut parameters = variables(&text);
+        if !is_expression(&text, &parameters) {
+            text = transition.replace(|character| !is_in_name(character) || character == '.', "_");
+            if !text.starts_with(starts_name) {
+                text.insert(0, '_');
+            }
+            parameters = variables(&text);
+            self.import.warn(written.fault(format!(
+                "only Godot can evaluate {:?}: have the game set the bool {text:?} in its place",
+                written.text()?
+            )));
+        } else if !parameters.is_empty() {
+            let names = BTreeSet::from_iter(parameters.iter().map(|it| it.name.clone()));
+            let cause = format!("there is no script to read: have the game set {}", list(&names));
+            self.import.warn(written.fault(cause));
+        }
+        for parameter in parameters {
+            let kind = parameter.kind;
+            let declared = self.parameters.entry(parameter.name.clone()).or_insert(parameter);
+            if kind == ParameterKind::Float {
+                declared.kind = kind;
+            }
+        }
+        Ok(Some(text))
+    }
+}
+
+fn starts_name(character: char) -> bool {
+    character.is_alphabetic() || character == '_'
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_' || character == '.'
+}
+
+fn variables(text: &str) -> Vec<Parameter> {
+    let (mut are_numbers, mut rest) = (BTreeMap::new(), text);
+    while let Some(start) = rest.find(is_in_name) {
+        let (before, from_word) = rest.split_at(start);
+        let (word, after) =
+            from_word.split_at(from_word.find(|it| !is_in_name(it)).unwrap_or(from_word.len()));
+        if word.starts_with(starts_name) && !KEYWORDS.contains(&word) {
+            let before = before.trim_end_matches(|it: char| it.is_whitespace() || it == '(');
+            let next = after.trim_start_matches(|it: char| it.is_whitespace() || ")!".contains(it));
+            *are_numbers.entry(word).or_default() |=
+                before.ends_with(ARITHMETIC) || next.starts_with(ARITHMETIC);
+        }
+        rest = after;
+    }
+    let parameter = |(name, is_number): (&str, bool)| {
+        let kind = if is_number { ParameterKind::Float } else { ParameterKind::Bool };
+        Parameter { name: name.into(), kind, default: None }
+    };
+    are_numbers.into_iter().map(parameter).collect()
+}

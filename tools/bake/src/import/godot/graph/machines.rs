@@ -1,0 +1,104 @@
+//! State machines.
+
+use super::Converter;
+use super::curves::Direction;
+use crate::Diagnostic;
+use crate::graph::{
+    self, Advance, END, Machine, MachineKind, Parameter, ParameterKind, START, State, SwitchMode,
+    Transition,
+};
+use crate::import::godot::text::{Object, Value};
+
+/// Where Godot has `Start` and `End` until they are moved. The cost of a route depends on them.
+const START_POSITION: [f64; 2] = [200.0, 100.0];
+const END_POSITION: [f64; 2] = [900.0, 100.0];
+
+impl Converter<'_, '_> {
+    pub(super) fn machine(&mut self, object: &Object, path: &str) -> Result<Machine, Diagnostic> {
+        use MachineKind::{Grouped, Nested, Root};
+
+        let cause = "Start and End do not fade from or to the rest pose";
+        self.warn_if_set(object.get("reset_ends"), cause)?;
+        let position = |state: &str, default| {
+            object.get(&format!("states/{state}/position")).map_or(Ok(default), Value::numbers)
+        };
+        let mut states = Vec::new();
+        for (property, value) in object.under("states/") {
+            if let Some(name) =
+                property.strip_suffix("/node").filter(|name| ![START, END].contains(name))
+            {
+                let node = self.held_node(value, &format!("{path}{name}/"))?;
+                states.push(State {
+                    name: name.into(),
+                    node,
+                    position: Some(position(name, [0.0; 2])?),
+                });
+            }
+        }
+        let mut transitions = Vec::new();
+        for [from, to, held] in object.get("transitions").map_or(Ok(Vec::new()), Value::rows)? {
+            if let Some(transition) = self.import.needed_resource(held)? {
+                transitions.push(self.transition(from.text()?, to.text()?, &transition, path)?);
+            }
+        }
+        Ok(Machine {
+            kind: object.choice_or("state_machine_type", &[Root, Nested, Grouped], Root)?,
+            allow_self_transitions: object.flag_or("allow_transition_to_self", false)?,
+            states,
+            start_position: Some(position(START, START_POSITION)?),
+            end_position: Some(position(END, END_POSITION)?),
+            initial: None,
+            transitions,
+        })
+    }
+
+    fn transition(
+        &mut self,
+        from: &str,
+        to: &str,
+        object: &Object,
+        path: &str,
+    ) -> Result<Transition, Diagnostic> {
+        use Advance::{Auto, Disabled, Enabled};
+        use SwitchMode::{AtEnd, Immediate, Sync};
+
+        self.count(object)?;
+        let advance = object.choice_or("advance_mode", &[Disabled, Enabled, Auto], Enabled)?;
+        let priority = object.get("priority").map(|value| {
+            u64::try_from(value.integer()?).map_err(|_| value.fault("it is negative"))
+        });
+        let expression = match object.get("advance_expression") {
+            Some(written) if advance == Auto => {
+                self.expression(written, &format!("{path}{from}_to_{to}"))?
+            }
+            _ => None,
+        };
+        Ok(Transition {
+            from: from.into(),
+            to: to.into(),
+            advance,
+            switch: object.choice_or("switch_mode", &[Immediate, Sync, AtEnd], Immediate)?,
+            xfade: object.number_or("xfade_time", 0.0)?,
+            curve: self.curve(object.get("xfade_curve"), Direction::Forward)?,
+            reset: Some(object.flag_or("reset", true)?),
+            priority: priority.transpose()?,
+            condition: self.condition(object.text_or("advance_condition", "")?, path)?,
+            expression,
+            break_loop_at_end: object.flag_or("break_loop_at_end", false)?,
+            sync: None,
+            inertial: false,
+        })
+    }
+
+    /// A transition makes its own parameter, but one that starts true has to be declared.
+    fn condition(&mut self, name: &str, path: &str) -> Result<Option<String>, Diagnostic> {
+        let own = format!("conditions/{name}");
+        if self.saved(path, &own).map_or(Ok(false), Value::flag)? {
+            let (name, default) =
+                (format!("parameters/{path}{own}"), Some(graph::Value::Bool(true)));
+            self.parameters
+                .insert(name.clone(), Parameter { name, kind: ParameterKind::Bool, default });
+        }
+        Ok((!name.is_empty()).then(|| name.into()))
+    }
+}

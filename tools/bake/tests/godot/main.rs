@@ -1,0 +1,8 @@
+//! Importing Godot's scenes and resources.
+
+mod clips;
+mod files;
+mod graphs;
+mod rig;
+mod support;
+mod syntax;

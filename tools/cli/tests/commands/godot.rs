@@ -1,0 +1,181 @@
+//! Godot's scenes, baked and then traced.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::harness::{Finished, Scratch, assert_mentions, items};
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/godot-cases");
+const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/corpus");
+const TOLERANCE: f64 = 0.001;
+
+#[derive(Deserialize)]
+struct Case {
+    input: String,
+    args: Vec<String>,
+    expect: Vec<Value>,
+}
+
+/// Whether `found` has all that `expected` has.
+fn agrees(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (Value::Number(_), Value::Number(_)) => {
+            found.as_f64().zip(expected.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE)
+        }
+        (Value::Array(found), Value::Array(expected)) => {
+            found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| agrees(a, b))
+        }
+        (_, Value::Object(fields)) => fields.iter().all(|(name, it)| agrees(&found[name], it)),
+        _ => found == expected,
+    }
+}
+
+fn first_disagreement(case: &Case) -> Option<String> {
+    let scratch = Scratch::new();
+    scratch.throng_with("bake -o case.throng", &[&format!("{CASES}/{}", case.input)]).succeeds();
+    let args = Vec::from_iter(case.args.iter().map(String::as_str));
+    let ticks = scratch.throng_with("trace case.throng --json", &args).json_lines();
+    case.expect.iter().find_map(|expected| {
+        let mut found = ticks[expected["tick"].as_u64().unwrap() as usize - 1].clone();
+        let calls = items(&found["events"]).iter().filter(|event| event["kind"] == "method");
+        found["events"] = calls.map(|call| call["name"].clone()).collect();
+        (!agrees(&found, expected)).then(|| format!("{}:\n{found}\nis not\n{expected}", case.input))
+    })
+}
+
+#[test]
+fn traces_match_those_recorded_from_godot() {
+    let files = fs::read_dir(CASES).unwrap().map(|entry| entry.unwrap().path());
+    let files = files.filter(|path| path.extension().is_some_and(|it| it == "json"));
+    let read = |path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let cases: Vec<Case> = files.map(read).collect();
+    assert_eq!(cases.len(), 22);
+    let disagreements = Vec::from_iter(cases.iter().filter_map(first_disagreement));
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n\n"));
+}
+
+/// `Box:a` is 10 in the clip `on`, and `off` does not key it. The node saves it as 2.
+fn baked_scene(player: &str, tree: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let scene = format!(
+        r#"[gd_scene format=3]
+[sub_resource type="Animation" id="on"]
+tracks/0/type = "value"
+tracks/0/path = NodePath("Box:a")
+tracks/0/keys = {{"times": PackedFloat32Array(0), "update": 0, "values": [10.0]}}
+[sub_resource type="Animation" id="off"]
+[sub_resource type="AnimationLibrary" id="all"]
+_data = {{"on": SubResource("on"), "off": SubResource("off")}}
+[sub_resource type="AnimationNodeAnimation" id="0"]
+animation = &"off"
+[sub_resource type="AnimationNodeAnimation" id="1"]
+animation = &"on"
+[sub_resource type="AnimationNodeBlendSpace1D" id="space"]
+blend_point_0/node = SubResource("0")
+blend_point_1/node = SubResource("1")
+blend_point_1/pos = 1.0
+[node name="Root" type="Node"]
+[node name="Box" type="Node" parent="."]
+a = 2.0
+[node name="Player" type="AnimationPlayer" parent="."]
+libraries/ = SubResource("all")
+{player}
+[node name="Tree" type="AnimationTree" parent="."]
+tree_root = SubResource("space")
+anim_player = NodePath("../Player")
+parameters/blend_position = 0.25
+{tree}"#
+    );
+    scratch.write("scene.tscn", scene);
+    scratch.throng("bake scene.tscn -o scene.throng").text();
+    scratch
+}
+
+#[test]
+fn a_tree_blends_as_it_was_saved_about_the_values_of_its_nodes() {
+    for (setting, expected) in [("", 4.0), ("deterministic = false", 10.0)] {
+        let tick =
+            baked_scene("", setting).throng("trace scene.throng --graph Tree --ticks 1 --json");
+        assert_eq!(tick.json()["values"]["Box:a"], expected);
+    }
+}
+
+#[test]
+fn a_player_has_its_saved_speed_and_fade() {
+    let scratch = baked_scene(
+        "speed_scale = 2.0\nplayback_default_blend_time = 0.4\ndeterministic = true",
+        "",
+    );
+    let archive = throng::Archive::open(scratch.path("scene.throng")).unwrap();
+    let mut crowd = throng::Crowd::with_player(&archive);
+    let instance = crowd.spawn();
+    for clip in ["off", "on"] {
+        crowd.play(instance, archive.clip(clip).unwrap()).unwrap();
+        crowd.advance(throng::Time::from_millis(100)).unwrap();
+    }
+    assert_eq!(crowd.values::<f32>(crowd.property("Box:a").unwrap()).unwrap(), [6.0]);
+}
+
+fn bake_corpus(scratch: &Scratch, files: &[&str]) -> Finished {
+    let paths = Vec::from_iter(files.iter().map(|file| format!("{CORPUS}/{file}")));
+    scratch.throng_with("bake -o out.throng", &Vec::from_iter(paths.iter().map(String::as_str)))
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn each_public_scene_bakes_or_names_what_it_needs() {
+    let needs: [(&str, &[&str]); 7] = [
+        ("character_blend_tree.tres", &["Godot Custom Animations/simple_blink", "ground_impact"]),
+        ("coin.tscn", &[]),
+        ("gobot_skin.tscn", &["model/gobot.glb", "custom_animations/custom_lib.res"]),
+        ("large_world_coordinates.tscn", &[]),
+        ("platformer_player.tscn", &["res://player/player.glb"]),
+        ("simple_blink.tres", &[]),
+        ("tps_player.tscn", &["res://player/model/player.glb"]),
+    ];
+    assert_eq!(fs::read_dir(Path::new(CORPUS).join("tres")).unwrap().count(), needs.len());
+    for (file, needs) in needs {
+        let baked = bake_corpus(&Scratch::new(), &[&format!("tres/{file}")]);
+        match needs {
+            [] => drop(baked.succeeds()),
+            _ => baked.fails(needs),
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn the_platformer_scene_runs_over_its_model() {
+    let (scene, model) = ("tres/platformer_player.tscn", "gltf/platformer_player.glb");
+    let scratch = Scratch::new();
+    bake_corpus(&scratch, &[model, scene]).succeeds();
+    let model_first = scratch.read("out.throng");
+    let baked = bake_corpus(&scratch, &[scene, model]).succeeds();
+    assert_mentions(&baked.stderr, &["player.glb.import"]);
+    assert!(scratch.read("out.throng") == model_first);
+    assert_eq!(
+        scratch.throng("inspect out.throng --json").json()["graphs"],
+        json!(["AnimationTree"])
+    );
+    scratch.throng("run out.throng --instances 50 --frames 60 --json").succeeds();
+
+    let archive = throng::Archive::open(scratch.path("out.throng")).unwrap();
+    let graph = archive.graph("AnimationTree").unwrap();
+    let mut crowd = throng::Crowd::new(&graph);
+    let [_, shooter] = [crowd.spawn(), crowd.spawn()];
+    crowd.set(shooter, graph.parameter("parameters/gun/blend_amount").unwrap(), 1.0).unwrap();
+    crowd.advance(throng::Time::from_millis(200)).unwrap();
+    let palette = throng::Palette::model_space(&archive);
+    let mut matrices = palette.buffer(2);
+    crowd.pose(&palette, &mut matrices).unwrap();
+    let is_moved_by_the_gun = |joint| {
+        let [idle, shooting] =
+            [0, 1].map(|slot| palette.matrices(&matrices, slot)[archive.joint(joint).unwrap()]);
+        idle.iter().zip(shooting).any(|(a, b)| (a - b).abs() > 0.01)
+    };
+    assert!(is_moved_by_the_gun("r-forearm"));
+    assert!(!is_moved_by_the_gun("l-LEGCONTROL"), "the filter leaves it out");
+}
