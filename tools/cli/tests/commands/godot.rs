@@ -165,17 +165,28 @@ fn the_platformer_scene_runs_over_its_model() {
     let archive = throng::Archive::open(scratch.path("out.throng")).unwrap();
     let graph = archive.graph("AnimationTree").unwrap();
     let mut crowd = throng::Crowd::new(&graph);
-    let [_, shooter] = [crowd.spawn(), crowd.spawn()];
-    crowd.set(shooter, graph.parameter("parameters/gun/blend_amount").unwrap(), 1.0).unwrap();
+    let [runner, shooter] = [crowd.spawn(), crowd.spawn()];
+    for (instance, node) in [(runner, "run"), (shooter, "run"), (shooter, "gun")] {
+        let amount = graph.parameter(&format!("parameters/{node}/blend_amount")).unwrap();
+        crowd.set(instance, amount, 1.0).unwrap();
+    }
     crowd.advance(throng::Time::from_millis(200)).unwrap();
     let palette = throng::Palette::model_space(&archive);
     let mut matrices = palette.buffer(2);
     crowd.pose(&palette, &mut matrices).unwrap();
-    let is_moved_by_the_gun = |joint| {
-        let [idle, shooting] =
-            [0, 1].map(|slot| palette.matrices(&matrices, slot)[archive.joint(joint).unwrap()]);
-        idle.iter().zip(shooting).any(|(a, b)| (a - b).abs() > 0.01)
+    let change_in_distance = |joints: [&str; 2]| {
+        let [running, shooting] = [0, 1].map(|slot| {
+            let [from, to] = joints.map(|joint| {
+                let matrix = palette.matrices(&matrices, slot)[archive.joint(joint).unwrap()];
+                glam::Vec3::new(matrix[3], matrix[7], matrix[11])
+            });
+            from.distance(to)
+        });
+        (running - shooting).abs()
     };
-    assert!(is_moved_by_the_gun("r-forearm"));
-    assert!(!is_moved_by_the_gun("l-LEGCONTROL"), "the filter leaves it out");
+    assert!(change_in_distance(["r-forearm", "l-forearm"]) > 0.01);
+    assert!(
+        change_in_distance(["r-foot", "l-foot"]) < 0.001,
+        "the gun's filter leaves out the legs"
+    );
 }
