@@ -34,10 +34,11 @@ const GRAPH: &str = r#"{
     "initial": "move"
 }"#;
 
-const SECTIONS: [SectionKind; 7] = [
+const SECTIONS: [SectionKind; 8] = [
     SectionKind::SKELETON,
     SectionKind::CLIPS,
     SectionKind::GRAPHS,
+    SectionKind::FILTERS,
     SectionKind::PROPERTIES,
     SectionKind::NAMES,
     SectionKind::SETUP,
