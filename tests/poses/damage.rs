@@ -34,12 +34,14 @@ const GRAPH: &str = r#"{
     "initial": "move"
 }"#;
 
-const SECTIONS: [SectionKind; 6] = [
+const SECTIONS: [SectionKind; 8] = [
     SectionKind::SKELETON,
     SectionKind::CLIPS,
     SectionKind::GRAPHS,
+    SectionKind::FILTERS,
     SectionKind::PROPERTIES,
     SectionKind::NAMES,
+    SectionKind::SETUP,
     SectionKind::KEYS,
 ];
 
