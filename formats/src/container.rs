@@ -43,7 +43,8 @@ impl SectionKind {
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
-    const ALL: [Self; 8] = [
+    /// Every kind that an archive has.
+    pub const ALL: [Self; 8] = [
         Self::SKELETON,
         Self::CLIPS,
         Self::GRAPHS,

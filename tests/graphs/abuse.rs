@@ -96,18 +96,8 @@ fn damaged(bytes: &[u8], kind: SectionKind, rng: &mut Rng) -> Vec<u8> {
         }
     }
     let body_of = |each| if each == kind { &body[..] } else { container.checked(each).unwrap() };
-    container::write(&SECTIONS.map(|each| (each, body_of(each))))
+    container::write(&SectionKind::ALL.map(|each| (each, body_of(each))))
 }
-
-const SECTIONS: [SectionKind; 7] = [
-    SectionKind::SKELETON,
-    SectionKind::CLIPS,
-    SectionKind::GRAPHS,
-    SectionKind::FILTERS,
-    SectionKind::PROPERTIES,
-    SectionKind::NAMES,
-    SectionKind::KEYS,
-];
 
 #[test]
 fn damaged_graphs_and_filters_are_refused_or_play_without_a_panic() {

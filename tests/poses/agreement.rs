@@ -100,6 +100,8 @@ struct Trial {
     archive: Archive,
     /// The same keys with every joint a root, so that its poses show local transforms.
     unparented: Archive,
+    /// For each joint, from the axes that those are in to the source's.
+    outer_axes: Vec<DAffine3>,
     /// How many times the promise's lengths grow for this rig.
     growth: f64,
 }
@@ -134,7 +136,8 @@ impl Trial {
         let notices = usize::from(growth > 1.0);
         assert_eq!(baked.warnings.len(), notices, "{name}: {:#?}", baked.warnings);
         let archive = Archive::from_bytes(&baked.bytes).unwrap();
-        Self { name, rng, model, archive, unparented: unparented(&baked.bytes), growth }
+        let (unparented, outer_axes) = unparented(&baked.bytes, &model);
+        Self { name, rng, model, archive, unparented, outer_axes, growth }
     }
 
     fn check_everything(mut self) {
@@ -195,9 +198,13 @@ impl Trial {
         let alone = Layer::new(self.unparented.clip(&clip.name).unwrap()).at(layer.time);
         let mut crowd = crowd_of(&self.unparented, Backend::Portable, &[vec![alone]]);
         let locals = matrices(&mut crowd, &Palette::model_space(&self.unparented)).remove(0);
-        let joints = locals.iter().zip(&source.joints);
+        let joints = locals
+            .iter()
+            .zip(&self.outer_axes)
+            .map(|(local, outer)| outer * local)
+            .zip(&source.joints);
         let joints = joints.map(|(local, source)| {
-            let stored = decompose(local, source.scale.signum());
+            let stored = decompose(&local, source.scale.signum());
             // A scale of one is not stored. Reading it back would only add rounding to every link.
             if source.scale == DVec3::ONE {
                 Transform { scale: DVec3::ONE, ..stored }
@@ -290,14 +297,18 @@ fn key_times(clip: &Clip) -> Vec<Time> {
     times
 }
 
-fn unparented(bytes: &[u8]) -> Archive {
+fn unparented(bytes: &[u8], model: &Model) -> (Archive, Vec<DAffine3>) {
     let container = Container::read(bytes).unwrap();
     let mut contents = Contents::read(&container).unwrap();
-    for joint in &mut contents.skeleton.joints {
+    let mut outer_axes = Vec::new();
+    for (joint, source) in contents.skeleton.joints.iter_mut().zip(&model.joints) {
+        let stored = DQuat::from_array(joint.rotation.map(f64::from));
+        let outer = source.rest.rotation * DQuat::from_array(joint.turn) * stored.conjugate();
+        outer_axes.push(DAffine3::from_quat(outer.normalize()));
         (joint.parent, joint.offset) = (None, None);
     }
     let keys = container.checked(SectionKind::KEYS).unwrap();
-    Archive::from_bytes(&contents.write(keys).unwrap()).unwrap()
+    (Archive::from_bytes(&contents.write(keys).unwrap()).unwrap(), outer_axes)
 }
 
 /// A matrix does not say which of its axes are mirrored, so `signs` must.

@@ -234,13 +234,18 @@ fn every_index_is_checked_on_opening() {
 #[test]
 fn contents_that_are_strange_but_in_bounds_play() {
     let edits: &[fn(&mut Contents)] = &[
-        |it| it.clips.iter_mut().for_each(|clip| (clip.length, clip.events) = (Time::ZERO, vec![])),
+        |it| {
+            it.clips.iter_mut().for_each(|clip| (clip.length, clip.events) = (Time::ZERO, vec![]));
+            // Clips with no length cannot share a cycle.
+            cycle(it).clips.truncate(1);
+            cycle(it).layout = Layout::Single;
+        },
         |it| (it.clips[0].length, it.clips[0].events) = (Time::from_units(1), vec![]),
         |it| it.clips.iter_mut().for_each(|clip| clip.shape.frames = 1),
         |it| it.clips.iter_mut().for_each(|clip| clip.shape.frame_bytes = 0),
         |it| it.clips.iter_mut().for_each(|clip| clip.shape.groups = Default::default()),
         |it| it.clips[0].shape.timed_frames ^= true,
-        |it| it.clips[0].offset += 8,
+        |it| it.clips[0].offset += 32,
         |it| it.skeleton.root_motion = None,
         |it| it.skeleton.joints[1].channels = it.skeleton.joints[0].channels,
         |it| it.skeleton.joints.iter_mut().for_each(|joint| joint.rotation = [0.0; 4]),
