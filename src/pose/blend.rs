@@ -6,7 +6,7 @@ use throng_formats::skeleton::Skeleton;
 use super::decode::{DecodeScratch, Decoder, are_rotations, dot};
 use crate::archive::Group;
 use crate::plan::Sample;
-use crate::simd::{FramePair, Lanes, Line, MAX_LANES, per_quad, transposed};
+use crate::simd::{FramePair, Lanes, Line, MAX_LANES, per_quad};
 
 /// Weights that were normalised in `f32` fall short of one by less than this.
 const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
@@ -158,11 +158,7 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
                 #[inline(always)]
                 |index| &table[usize::from(sources[index]) & mask],
             );
-            let mut sample = [V::zeroed(); ROWS];
-            for row in 0..ROWS {
-                sample[row] = V::from_quads(per_quad::<V, _>(|index| &quads[index][row]));
-            }
-            each(vector, sum, sample);
+            each(vector, sum, V::gather(quads));
         }
     }
 
@@ -198,19 +194,19 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
             for lane in 1..V::LANES {
                 block[lane] = &self.blended[lane * vectors + vector];
             }
-            for (quad, channels) in channels.as_chunks_mut::<QUAD>().0.iter_mut().enumerate() {
-                for row in 0..ROWS {
-                    let turned = transposed(|lane| &block[lane][row], quad);
-                    for channel in 0..QUAD {
-                        channels[channel][row] = turned[channel];
+            for row in 0..ROWS {
+                let turned = V::transposed(|lane| &block[lane][row]);
+                for quad in 0..V::QUADS {
+                    for (channel, values) in turned(quad).into_iter().enumerate() {
+                        channels[quad * QUAD + channel][row] = values;
                     }
                 }
-                if are_rotations(ROWS) {
-                    for rotation in channels {
-                        let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
-                        for row in 0..ROWS {
-                            rotation[row] = rotation[row] * factor;
-                        }
+            }
+            if are_rotations(ROWS) {
+                for rotation in channels {
+                    let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
+                    for row in 0..ROWS {
+                        rotation[row] = rotation[row] * factor;
                     }
                 }
             }

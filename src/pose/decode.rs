@@ -93,14 +93,14 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
                 measures[vector] =
                     [dot(&from, &from).sqrt(), dot(&to, &to).sqrt(), dot(&from, &to)];
             } else {
-                scatter(lerp([from, to], fraction), out);
+                V::scatter(lerp([from, to], fraction), out);
             }
         }
 
         if are_rotations(ROWS) {
             let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
             for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
-                scatter(slerp(keys[vector], measures[vector], series), out);
+                V::scatter(slerp(keys[vector], measures[vector], series), out);
             }
         }
     }
@@ -109,15 +109,6 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
 /// The last row of a pair that does not store one.
 const ONES: KeyedRow =
     KeyedRow { base: [[1.0; QUAD]; PAIR], fields: [[Field::CONSTANT; QUAD]; PAIR] };
-
-#[inline(always)]
-fn scatter<V: Lanes, const ROWS: usize>(rows: [V; ROWS], quads: &mut [[Row; ROWS]]) {
-    for (index, quad) in quads.iter_mut().enumerate() {
-        for row in 0..ROWS {
-            quad[row] = *rows[row].quad(index);
-        }
-    }
-}
 
 #[inline(always)]
 fn lerp<V: Lanes, const ROWS: usize>([mut from, to]: [[V; ROWS]; 2], fraction: f32) -> [V; ROWS] {

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use bytemuck::{Pod, Zeroable, cast};
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
 
-use super::{Kernel, Lanes, PerQuad, Windows, operators};
+use super::{Kernel, Lanes, PerQuad, Windows, join_rows, operators, split_rows};
 
 pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx512f")
@@ -48,6 +48,25 @@ impl Avx512 {
         // SAFETY: the processor was checked.
         unsafe { _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high) }
     }
+
+    /// Transposes the 4×4 matrix whose elements are the quads of four vectors. It takes a quarter
+    /// of the loads that joining each vector from its quads would.
+    #[inline(always)]
+    fn swap_quads([Self(a), Self(b), Self(c), Self(d)]: [Self; 4]) -> [Self; 4] {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let (ab_low, ab_high) =
+                (_mm512_shuffle_f32x4::<0x44>(a, b), _mm512_shuffle_f32x4::<0xee>(a, b));
+            let (cd_low, cd_high) =
+                (_mm512_shuffle_f32x4::<0x44>(c, d), _mm512_shuffle_f32x4::<0xee>(c, d));
+            [
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_low, cd_low)),
+                Self(_mm512_shuffle_f32x4::<0xdd>(ab_low, cd_low)),
+                Self(_mm512_shuffle_f32x4::<0x88>(ab_high, cd_high)),
+                Self(_mm512_shuffle_f32x4::<0xdd>(ab_high, cd_high)),
+            ]
+        }
+    }
 }
 
 impl Lanes for Avx512 {
@@ -84,6 +103,43 @@ impl Lanes for Avx512 {
     #[inline(always)]
     fn from_quads(quads: PerQuad<&Row>) -> Self {
         Self(Self::join(quads))
+    }
+
+    #[inline(always)]
+    fn gather<const ROWS: usize>(quads: PerQuad<&[Row; ROWS]>) -> [Self; ROWS] {
+        if ROWS != QUAD {
+            return join_rows(quads);
+        }
+        let mut whole = [Self::zeroed(); 4];
+        for (vector, quad) in whole.iter_mut().zip(quads) {
+            *vector = bytemuck::pod_read_unaligned(bytemuck::bytes_of(quad));
+        }
+        let mut rows = [Self::zeroed(); ROWS];
+        rows.copy_from_slice(&Self::swap_quads(whole));
+        rows
+    }
+
+    #[inline(always)]
+    fn scatter<const ROWS: usize>(rows: [Self; ROWS], quads: &mut [[Row; ROWS]]) {
+        let [a, b, c, d] = rows[..] else { return split_rows(rows, quads) };
+        let swapped: [Row; 16] = cast(Self::swap_quads([a, b, c, d]));
+        quads.as_flattened_mut().copy_from_slice(&swapped);
+    }
+
+    #[inline(always)]
+    fn transposed<'a>(row: impl Fn(usize) -> &'a Self) -> impl Fn(usize) -> [Self; QUAD] {
+        let mut swapped = [[Self::zeroed(); 4]; QUAD];
+        for (offset, quads) in swapped.iter_mut().enumerate() {
+            *quads = Self::swap_quads([
+                *row(offset),
+                *row(4 + offset),
+                *row(8 + offset),
+                *row(12 + offset),
+            ]);
+        }
+        let [a, b, c, d] = swapped;
+        #[inline(always)]
+        move |quad| Self::transpose_quads([a[quad], b[quad], c[quad], d[quad]])
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::keys::{KeyedPair, PADDING, PAIR, QUAD, WINDOW};
 
-use super::{Kernel, Lanes, MAX_LANES, transposed};
+use super::{Kernel, Lanes, MAX_LANES};
 
 /// A cache line of floats. A slice of these can be cast to any backend's vectors.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -147,10 +147,12 @@ impl<V: Lanes> LaneOutputs<'_, V> {
     #[inline(always)]
     fn for_each_vector(&self, floats: &[V; Line::FLOATS], at: usize, store: impl Fn(V, *mut V)) {
         let parts = Line::FLOATS / V::LANES;
+        let first = V::transposed(|row| &floats[row]);
         for quad in 0..V::QUADS {
             let mut vectors = [[V::zeroed(); QUAD]; Line::FLOATS / QUAD];
-            for part in 0..parts {
-                vectors[part] = transposed(|row| &floats[part * V::LANES + row], quad);
+            vectors[0] = first(quad);
+            for part in 1..parts {
+                vectors[part] = V::transposed(|row| &floats[part * V::LANES + row])(quad);
             }
             for lane in 0..QUAD {
                 let line = self.pointers[quad * QUAD + lane].wrapping_add(at).cast::<V>();

@@ -129,6 +129,34 @@ pub(crate) trait Lanes:
     /// anything else touches it.
     unsafe fn stream(self, to: *mut Self);
 
+    /// Each row of some quads, as a vector.
+    #[inline(always)]
+    fn gather<const ROWS: usize>(quads: PerQuad<&[Row; ROWS]>) -> [Self; ROWS] {
+        join_rows(quads)
+    }
+
+    /// The reverse of [`gather`](Self::gather), into as many neighbouring quads as a vector has.
+    #[inline(always)]
+    fn scatter<const ROWS: usize>(rows: [Self; ROWS], quads: &mut [[Row; ROWS]]) {
+        split_rows(rows, quads);
+    }
+
+    /// Takes a square matrix whose row `n` is `row(n)`. What it returns takes a quad's index, and
+    /// gives those four rows of the transpose.
+    #[inline(always)]
+    fn transposed<'a>(row: impl Fn(usize) -> &'a Self) -> impl Fn(usize) -> [Self; QUAD] {
+        #[inline(always)]
+        move |quad| {
+            let mut gathered = [Self::zeroed(); QUAD];
+            for (offset, vector) in gathered.iter_mut().enumerate() {
+                *vector = Self::from_quads(per_quad::<Self, _>(|index| {
+                    row(QUAD * index + offset).quad(quad)
+                }));
+            }
+            Self::transpose_quads(gathered)
+        }
+    }
+
     #[inline(always)]
     fn quad(&self, index: usize) -> &Row {
         &bytemuck::cast_slice(std::slice::from_ref(self))[index]
@@ -142,14 +170,22 @@ pub(crate) fn per_quad<V: Lanes, T>(item: impl Fn(usize) -> T) -> PerQuad<T> {
     [item(0), item(last.min(1)), item(last.min(2)), item(last.min(3))]
 }
 
-/// Part of the transpose of a square matrix whose row `n` is `row(n)`: its rows from `4 * quad`.
 #[inline(always)]
-pub(crate) fn transposed<'a, V: Lanes>(row: impl Fn(usize) -> &'a V, quad: usize) -> [V; QUAD] {
-    let mut gathered = [V::zeroed(); QUAD];
-    for (offset, vector) in gathered.iter_mut().enumerate() {
-        *vector = V::from_quads(per_quad::<V, _>(|index| row(QUAD * index + offset).quad(quad)));
+fn join_rows<V: Lanes, const ROWS: usize>(quads: PerQuad<&[Row; ROWS]>) -> [V; ROWS] {
+    let mut rows = [V::zeroed(); ROWS];
+    for row in 0..ROWS {
+        rows[row] = V::from_quads(per_quad::<V, _>(|index| &quads[index][row]));
     }
-    V::transpose_quads(gathered)
+    rows
+}
+
+#[inline(always)]
+fn split_rows<V: Lanes, const ROWS: usize>(rows: [V; ROWS], quads: &mut [[Row; ROWS]]) {
+    for (index, quad) in quads.iter_mut().enumerate() {
+        for row in 0..ROWS {
+            quad[row] = *rows[row].quad(index);
+        }
+    }
 }
 
 /// Implements the arithmetic operators of a backend's vector with its intrinsics.
