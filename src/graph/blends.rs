@@ -4,9 +4,9 @@ use throng_formats::graphs::{Choice, Mix, MixKind, Operand, Space};
 
 use super::memory::{ActorMut, Maybe};
 use super::placing::Target;
-use super::runner::Work;
 use super::spaces::weights;
 use super::tasks::{Flags, Task};
+use super::waves::Work;
 use crate::Time;
 use crate::plan::MAX_WEIGHT;
 use crate::playhead::Rate;

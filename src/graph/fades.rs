@@ -7,8 +7,8 @@ use throng_formats::limits::MAX_FADING;
 
 use super::machines::Header;
 use super::memory::{Actor, ActorMut, Batch, Maybe, Site, words_of};
-use super::runner::Work;
 use super::tasks::{Flags, Task};
+use super::waves::Work;
 use crate::Time;
 use crate::fade::interrupt;
 

@@ -4,7 +4,7 @@ use throng_formats::graphs::{Operand, ParameterKind, Token, Transition};
 use throng_formats::limits::MAX_EXPRESSION_DEPTH;
 
 use super::memory::{Actor, Batch};
-use super::runner::Work;
+use super::waves::Work;
 
 impl<W: Batch> Actor<'_, W> {
     #[inline(always)]

@@ -5,8 +5,8 @@ use throng_formats::graphs::{Entry, Machine, Op, Transition, Wait};
 
 use super::memory::{Actor, ActorMut, Batch, Maybe, Site};
 use super::placing::Target;
-use super::runner::Work;
 use super::tasks::{Flags, Task};
+use super::waves::Work;
 use crate::{Instance, StateId, Time};
 
 /// A change of state in the last step.

@@ -3,7 +3,7 @@
 //! Every dialect is baked into one list of nodes, which a [`program`] lays out in a few words of
 //! [`memory`] for each instance. A step takes a batch of instances through two stages:
 //!
-//! 1. The [`runner`] works down from the roots, one kind of node at a time over the whole batch.
+//! 1. The [`runner`] works down from the roots in [`waves`], one kind of node at a time over the whole batch.
 //!    A node takes its decisions and hands its inputs their weight and their time. Inputs that
 //!    have neither are never visited, so the size of a graph costs nothing.
 //! 2. What is left is the [`leaves`] that play. They advance, and write the plan.
@@ -35,6 +35,7 @@ mod spaces;
 mod strides;
 mod tasks;
 mod timing;
+mod waves;
 
 use std::fmt;
 

@@ -1,12 +1,12 @@
 //! One-shots: an input that plays over another when it is fired.
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::graphs::{AutoRestart, Envelope, OneShot, Operand};
+use throng_formats::graphs::{AutoRestart, Envelope, OneShot, Op, Operand};
 
 use super::fades::progress;
 use super::memory::{Actor, ActorMut, Batch, Site, words_of};
-use super::runner::Work;
 use super::tasks::{Flags, Task};
+use super::waves::Work;
 use crate::Time;
 
 pub(super) const WORDS: u32 = words_of::<Shot>();
@@ -54,6 +54,14 @@ impl<W: Batch> Actor<'_, W> {
     pub(super) fn shot_is_active(&self, node: &OneShot, site: Site) -> bool {
         let shot: Shot = self.load(site.at);
         shot.is_playing() && !self.is_over(node, site, &shot)
+    }
+
+    /// Its base, if a one-shot is off and has nothing to do but hand its task on.
+    #[inline(always)]
+    pub(super) fn idle_shot(&self, site: Site) -> Option<Site> {
+        let Op::OneShot(node) = self.op(site.node) else { return None };
+        let is_idle = self.load::<Shot>(site.at).stage == Stage::OFF && !self.is_set(node.request);
+        is_idle.then(|| self.input(site, node.base))
     }
 
     pub(super) fn shot_weight(&self, site: Site) -> f32 {

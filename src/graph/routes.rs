@@ -5,8 +5,8 @@ use throng_formats::graphs::{Machine, Routing};
 
 use super::machines::{Cause, Header};
 use super::memory::{Actor, ActorMut, Batch, Maybe, Site, words_of};
-use super::runner::Work;
 use super::tasks::Task;
+use super::waves::Work;
 use crate::{Error, Result};
 
 /// These follow a machine's header.

@@ -1,21 +1,18 @@
 //! Takes a batch of instances through their graphs.
 
-use throng_formats::graphs::Op;
-
 use super::Graph;
 use super::alerts::Alerts;
 use super::cast::Role;
 use super::leaves::duration_of;
-use super::memory::{Actor, ActorMut, Words};
+use super::memory::{Actor, Words};
 use super::montages::Stack;
 use super::parameters::Inputs;
-use super::program::Kind;
-use super::tasks::{Flags, Task, Tasks};
+use super::tasks::Tasks;
+use super::waves::{Work, glide_leaves, run_nodes};
 use crate::Archive;
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{
-    BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Slide,
-    Step,
+    BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Step,
 };
 
 /// The working memory of one job.
@@ -50,14 +47,6 @@ impl Runner {
         runner.samples.resize(BATCH);
         runner
     }
-}
-
-/// What nodes write to, besides their own memory.
-pub(super) struct Work<'a> {
-    pub(super) tasks: &'a mut Tasks,
-    pub(super) alerts: &'a mut Alerts,
-    pub(super) masks: &'a mut Masks,
-    pub(super) notes: &'a mut Notes,
 }
 
 /// One job's share of a crowd that graphs drive.
@@ -181,110 +170,6 @@ impl Decider for Troupe<'_> {
     fn samples(&self, _first: usize) -> SampleView<'_> {
         self.runner.samples.view(0).with_masks(&self.runner.masks)
     }
-}
-
-/// Runs every task that waits for one kind of node, then the next kind, until only leaves are left.
-#[inline(never)]
-fn run_nodes(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
-    while !work.tasks.are_all_leaves() {
-        run_machines(actor, waiting, work);
-        run_kind(Kind::OneShot, actor, waiting, work, |actor, op, task, work| {
-            if let Op::OneShot(shot) = op {
-                actor.run_one_shot(shot, task, work);
-            }
-        });
-        run_kind(Kind::Mix, actor, waiting, work, |actor, op, task, work| {
-            if let Op::Mix(mix) = op {
-                actor.run_mix(mix, task, work);
-            }
-        });
-        run_kind(Kind::Space, actor, waiting, work, |actor, op, task, work| {
-            if let Op::Space(space) = op {
-                actor.run_space(space, task, work);
-            }
-        });
-        run_kind(Kind::Time, actor, waiting, work, |actor, op, task, work| match *op {
-            Op::TimeScale { input, scale } => actor.run_time_scale(input, scale, task, work),
-            Op::TimeSeek { input, request } => actor.run_time_seek(input, request, task, work),
-            _ => {}
-        });
-    }
-}
-
-#[inline(never)]
-fn run_machines(actor: &mut ActorMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
-    work.tasks.take_queue(Kind::Machine, waiting);
-    waiting.retain(
-        #[inline(always)]
-        |&index| {
-            let task = work.tasks.get_mut(index);
-            actor.turn_to(task.lane.into());
-            let visit = actor.undisturbed(task, work.alerts);
-            visit.map(|visit| work.tasks.pass_on(actor, index, visit)).is_none()
-        },
-    );
-    run_each(actor, waiting, work, |actor, op, task, work| {
-        if let Op::Machine(machine) = op {
-            actor.run_machine(machine, task, work);
-        }
-    });
-}
-
-/// Steps the leaves that can glide, and holds them. Returns the lanes that have other leaves.
-#[inline(never)]
-fn glide_leaves(
-    actor: &mut ActorMut<'_>,
-    waiting: &mut Vec<u32>,
-    tasks: &mut Tasks,
-    held: bool,
-    slides: &mut Vec<Slide>,
-) -> u64 {
-    let mut eventful = 0;
-    for kind in [Kind::Steady, Kind::Sliding, Kind::Cycle] {
-        tasks.take_queue(kind, waiting);
-        for &index in if held { &[][..] } else { &waiting[..] } {
-            let task = tasks.get_mut(index);
-            actor.turn_to(task.lane.into());
-            let glided = if kind == Kind::Cycle {
-                matches!(actor.op(task.site.node), Op::Cycle(cycle) if actor.glide_cycle(cycle, task, slides))
-            } else {
-                actor.glide_steadily(task, slides)
-            };
-            match glided {
-                true => task.flags = task.flags.with(Flags::HELD, true),
-                false => eventful |= 1 << task.lane,
-            }
-        }
-        waiting.clear();
-    }
-    eventful
-}
-
-#[inline(always)]
-fn run_kind<'a>(
-    kind: Kind,
-    actor: &mut ActorMut<'a>,
-    waiting: &mut Vec<u32>,
-    work: &mut Work<'_>,
-    run: impl Fn(&mut ActorMut<'a>, &Op, Task, &mut Work<'_>),
-) {
-    work.tasks.take_queue(kind, waiting);
-    run_each(actor, waiting, work, run);
-}
-
-#[inline(always)]
-fn run_each<'a>(
-    actor: &mut ActorMut<'a>,
-    waiting: &mut Vec<u32>,
-    work: &mut Work<'_>,
-    run: impl Fn(&mut ActorMut<'a>, &Op, Task, &mut Work<'_>),
-) {
-    for &index in waiting.iter() {
-        let task = work.tasks.open(index);
-        actor.turn_to(task.lane.into());
-        run(actor, actor.op(task.site.node), task, work);
-    }
-    waiting.clear();
 }
 
 /// The weight and the mask that an instance's montages leave for its graph.

@@ -87,24 +87,31 @@ fn on_line(points: &[(f32, u16)], position: f32) -> Weights {
     Weights::between([low.1, high.1], share)
 }
 
+#[inline(always)]
 fn corner(points: &[[f32; 2]], input: u16) -> DVec2 {
     Vec2::from(points[usize::from(input)]).as_dvec2()
 }
 
-#[inline]
+#[inline(always)]
 fn in_triangle(points: &[[f32; 2]], corners: [u16; 3], position: DVec2) -> Option<Weights> {
     /// In a triangle's own size. Without it, rounding could leave a crack along a shared edge.
     const SLACK: f64 = 1e-9;
 
-    let [a, b, c] = corners.map(|input| corner(points, input) - position);
+    let from_here = |index: usize| corner(points, corners[index]) - position;
+    let (a, b, c) = (from_here(0), from_here(1), from_here(2));
     let areas = [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)];
     let whole = areas[0] + areas[1] + areas[2];
-    let inside =
-        areas.iter().fold(whole != 0.0, |all, area| all & (area * whole >= -SLACK * whole * whole));
+    // One test rather than three, since the processor cannot guess any of them.
+    let lesser = |a: f64, b: f64| if a < b { a } else { b };
+    let least = lesser(lesser(areas[0] * whole, areas[1] * whole), areas[2] * whole);
+    let inside = least > -SLACK * whole * whole;
     inside.then(|| {
         let share = |index: usize| Some(areas[index] / whole).filter(|&share| share > SLACK);
         let mut parts = [0, 1, 2].map(|index| (corners[index], share(index).unwrap_or(0.0) as f32));
-        parts.sort_unstable_by_key(|part| part.0);
+        for first in [0, 1, 0] {
+            let (a, b) = (parts[first], parts[first + 1]);
+            (parts[first], parts[first + 1]) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+        }
         Weights(parts)
     })
 }

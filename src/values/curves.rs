@@ -104,6 +104,12 @@ pub(super) fn normalized(rotation: f32x4) -> f32x4 {
     rotation / f32x4::splat(dot(rotation, rotation).sqrt())
 }
 
+/// The same rotation, in the hemisphere of `sum`.
+#[inline]
+pub(super) fn towards(sum: f32x4, rotation: f32x4) -> f32x4 {
+    if dot(sum, rotation) < 0.0 { -rotation } else { rotation }
+}
+
 pub(super) const IDENTITY: f32x4 = f32x4::from_array([0.0, 0.0, 0.0, 1.0]);
 
 /// Of two quaternions. In `f64`, which glam works out alike on every processor.

@@ -9,8 +9,9 @@ use bytemuck::Zeroable;
 use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
-use super::column::{Run, Value, Writer};
-use super::curves::{IDENTITY, SegmentIndex, dot, evaluate, normalized, product};
+use super::column::Run;
+use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
+use super::resolve::Resolve;
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
 use crate::jobs::BATCH;
 use crate::plan::{Layering, Outcome, Sample, SampleView};
@@ -18,21 +19,21 @@ use crate::{Archive, Time};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
 #[derive(Clone, Copy, Zeroable)]
-struct Weighted {
-    value: f32x4,
-    weight: f32x4,
+pub(super) struct Weighted {
+    pub(super) value: f32x4,
+    pub(super) weight: f32x4,
 }
 
 /// One property's progress through a batch. It is all zeros between batches.
 #[derive(Clone)]
-struct Sums {
-    blended: [Weighted; BATCH],
-    picked: [Weighted; BATCH],
+pub(super) struct Sums {
+    pub(super) blended: [Weighted; BATCH],
+    pub(super) picked: [Weighted; BATCH],
     /// What additive samples do to the result: a difference, or a rotation.
-    added: [Weighted; BATCH],
-    any_added: bool,
-    any_blended: bool,
-    any_picked: bool,
+    pub(super) added: [Weighted; BATCH],
+    pub(super) any_added: bool,
+    pub(super) any_blended: bool,
+    pub(super) any_picked: bool,
 }
 
 /// The working memory of one job.
@@ -292,88 +293,4 @@ pub(super) fn lanes(component: Option<u8>) -> f32x4 {
     const MASKS: [[u32; 4]; 5] =
         [[ON, 0, 0, 0], [0, ON, 0, 0], [0, 0, ON, 0], [0, 0, 0, ON], [ON; 4]];
     bytemuck::cast(MASKS[component.map_or(4, |component| usize::from(component % 4))])
-}
-
-/// The same rotation, in the hemisphere of `sum`.
-#[inline]
-fn towards(sum: f32x4, rotation: f32x4) -> f32x4 {
-    if dot(sum, rotation) < 0.0 { -rotation } else { rotation }
-}
-
-/// Turns one property's sums into its values.
-struct Resolve<'a> {
-    channel: &'a Channel,
-    blending: Blending,
-    sums: &'a Sums,
-    outcomes: &'a [Outcome],
-    written: &'a mut [bool],
-    first: usize,
-}
-
-impl Writer for Resolve<'_> {
-    #[inline]
-    fn write<T: Value>(self, values: &mut [T]) {
-        let count = self.written.len().min(BATCH);
-        let (values, outcomes) = (&mut values[self.first..][..count], &self.outcomes[..count]);
-        let all_lanes = (1 << T::KIND.components()) - 1;
-        for instance in 0..count {
-            let (value, lanes) = self.resolve::<T>(instance, &outcomes[instance]);
-            let bits = (lanes & self.channel.driven).to_bitmask() & all_lanes;
-            if bits == all_lanes {
-                values[instance] = T::from_row(value.into());
-            } else if bits != 0 {
-                values[instance] = T::from_row(
-                    (lanes & self.channel.driven)
-                        .select(value, values[instance].to_row().into())
-                        .into(),
-                );
-            }
-            self.written[instance] = bits != 0;
-        }
-    }
-}
-
-impl Resolve<'_> {
-    /// An instance's value, and a mask of the lanes of it to write.
-    #[inline(always)]
-    fn resolve<T: Value>(&self, instance: usize, outcome: &Outcome) -> (f32x4, f32x4) {
-        let (Channel { rest, only_reset, .. }, sum) = (*self.channel, self.sums.blended[instance]);
-        let is_rotation = T::KIND == ValueKind::Rotation;
-        let keyed = sum.weight.simd_gt(f32x4::ZERO);
-        let (mut value, mut lanes) = match self.blending.mode {
-            BlendMode::Hold => (sum.value / sum.weight, keyed),
-            BlendMode::Deterministic => {
-                let left = f32x4::ONE - sum.weight;
-                let rest = if is_rotation {
-                    towards(sum.value.flipsign(sum.weight), rest) * left.max(f32x4::ZERO)
-                } else {
-                    rest * left
-                };
-                let returns_to_rest = match outcome {
-                    Outcome::Idle => false,
-                    Outcome::Stepped => !only_reset,
-                    Outcome::Finished => true,
-                };
-                (sum.value + rest, if returns_to_rest { lanes(None) } else { keyed })
-            }
-        };
-
-        if self.sums.any_added {
-            let added = self.sums.added[instance];
-            let (adds, base) = (added.weight.simd_gt(f32x4::ZERO), lanes.select(value, rest));
-            let result = if is_rotation { product(base, added.value) } else { base + added.value };
-            (value, lanes) = (adds.select(result, value), lanes | adds);
-        }
-        if self.sums.any_picked {
-            let picked = self.sums.picked[instance];
-            let has_pick = picked.weight.simd_gt(f32x4::ZERO);
-            let wins = if self.blending.discrete == DiscretePolicy::Dominant {
-                has_pick
-            } else {
-                has_pick & !keyed
-            };
-            (value, lanes) = (wins.select(picked.value, value), lanes | has_pick);
-        }
-        (if is_rotation { normalized(value) } else { value }, lanes)
-    }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod column;
 mod curves;
 mod mix;
+mod resolve;
 mod targets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
