@@ -132,7 +132,7 @@ impl Crowd {
     /// # Errors
     /// Also [`Error::NoRoute`].
     pub fn travel(&mut self, instance: Instance, state: StateId) -> Result<()> {
-        let to = self.graph_of(instance)?.state_index(state)?;
+        let to = self.destination(instance, state)?;
         self.order(instance, Order::Travel { to, may_teleport: false })
     }
 
@@ -142,7 +142,7 @@ impl Crowd {
     /// # Errors
     /// As above.
     pub fn travel_or_teleport(&mut self, instance: Instance, state: StateId) -> Result<()> {
-        let to = self.graph_of(instance)?.state_index(state)?;
+        let to = self.destination(instance, state)?;
         self.order(instance, Order::Travel { to, may_teleport: true })
     }
 
@@ -188,6 +188,12 @@ impl Crowd {
         let state =
             self.cast()?.actor(instance.slot()).and_then(|actor| actor.current_state(machine));
         Ok(self.graph_of(instance)?.state_id(state.ok_or(NO_MACHINE)?))
+    }
+
+    fn destination(&self, instance: Instance, state: StateId) -> Result<u16> {
+        let to = self.graph_of(instance)?.state_index(state)?;
+        let within = |group| self.cast().ok()?.actor(instance.slot())?.state_within(group, to);
+        Ok(state.group().and_then(within).unwrap_or(to))
     }
 
     fn order(&mut self, instance: Instance, order: Order) -> Result<()> {

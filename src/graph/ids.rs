@@ -1,5 +1,7 @@
 //! Finding a graph's states, nodes and filters by name.
 
+use std::hash::{Hash, Hasher};
+
 use throng_formats::graphs::Op;
 
 use super::Graph;
@@ -14,9 +16,27 @@ struct Item {
     index: u16,
 }
 
-/// A state of one of a graph's machines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StateId(Item);
+/// A state of one of a graph's machines. A group's id equals that of the state it is entered at.
+#[derive(Clone, Copy, Debug)]
+pub struct StateId {
+    item: Item,
+    /// The group that it was found as, which only matters to a travel.
+    group: Option<u16>,
+}
+
+impl PartialEq for StateId {
+    fn eq(&self, other: &Self) -> bool {
+        self.item == other.item
+    }
+}
+
+impl Eq for StateId {}
+
+impl Hash for StateId {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.item.hash(hasher);
+    }
+}
 
 /// A state machine, a transition node or a one-shot of one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,15 +67,19 @@ pub struct StateInfo<'a> {
 impl StateId {
     /// Its place in [`Graph::states`].
     pub fn index(self) -> usize {
-        self.0.index.into()
+        self.item.index.into()
     }
 
     pub(crate) fn new(archive: &Archive, graph: u16, index: u16) -> Self {
-        Self(Item { archive: archive.fingerprint(), graph, index })
+        Self { item: Item { archive: archive.fingerprint(), graph, index }, group: None }
     }
 
     pub(crate) fn graph(self) -> usize {
-        self.0.graph.into()
+        self.item.graph.into()
+    }
+
+    pub(crate) fn group(self) -> Option<u16> {
+        self.group
     }
 }
 
@@ -65,23 +89,27 @@ impl Graph {
         self.stored().states.iter().map(|state| state.path.as_str())
     }
 
-    /// Finds a state by its path. A state of the outermost machine can go by its name alone, and a
-    /// group stands for the state that it is entered at.
+    /// Finds a state by its path. A state or a group of the outermost machine can go by its name
+    /// alone. A group stands for the state that it is entered at, except that a
+    /// [`travel`](crate::Crowd::travel) to it from within has already arrived.
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest path.
     pub fn state(&self, path: &str) -> Result<StateId> {
         let stored = self.stored();
-        let groups = stored.groups.iter().map(|(path, state)| (path.as_str(), *state));
-        let outermost = self.program().first_machine.and_then(|node| match &self.op(node) {
-            Op::Machine(machine) => Some(machine.states()),
-            _ => None,
+        let states = self.states().zip((0..=u16::MAX).map(|state| self.state_id(state)));
+        let groups = stored.groups.iter().zip(0..=u16::MAX).map(|((path, state), group)| {
+            (path.as_str(), StateId { group: Some(group), ..self.state_id(*state) })
         });
-        let named = outermost.into_iter().flatten();
-        let named = named.map(|state| (stored.states[state].name.as_str(), state as u16));
-        let mut known = self.states().zip(0..=u16::MAX).chain(groups).chain(named);
+        let by_path = states.chain(groups);
+        let by_name = by_path.clone().filter_map(|(path, id)| {
+            let (state, program) = (&stored.states[id.index()], self.program());
+            let name = path.strip_prefix(state.path.strip_suffix(state.name.as_str())?)?;
+            (program.first_machine == Some(program.machines[id.index()])).then_some((name, id))
+        });
+        let mut known = by_path.chain(by_name);
         let found = find("state", path, known.clone().map(|(path, _)| path))?;
-        Ok(self.state_id(known.nth(found).map_or(0, |(_, state)| state)))
+        Ok(known.nth(found).map_or(self.state_id(0), |(_, state)| state))
     }
 
     /// Facts about a state.
@@ -130,11 +158,11 @@ impl Graph {
     }
 
     pub(crate) fn state_id(&self, index: u16) -> StateId {
-        StateId(self.item(index))
+        StateId { item: self.item(index), group: None }
     }
 
-    pub(crate) fn state_index(&self, StateId(item): StateId) -> Result<u16> {
-        let ours = self.owns(item, self.stored().states.len());
+    pub(crate) fn state_index(&self, state: StateId) -> Result<u16> {
+        let ours = self.owns(state.item, self.stored().states.len());
         ours.ok_or(Error::Mismatch("the state is another graph's"))
     }
 

@@ -119,6 +119,7 @@ impl ActorMut<'_> {
         if let Some(machine) = self.machine(node) {
             self.drop_route(machine, self.site_of(node));
             self.cut_to(machine, self.site_of(node), state);
+            self.withdraw_inner_orders(node);
         }
     }
 

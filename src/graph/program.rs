@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub(super) places: Vec<Place>,
     /// For each state, the node of its machine.
     pub(super) machines: Vec<u16>,
+    /// The routed machines that are beneath a state of another machine.
+    pub(super) inner_routed: Vec<u16>,
     pub(super) watchlist: Watchlist,
     pub(crate) first_machine: Option<u16>,
     /// For each parameter, its number in the archive. Graphs that have a parameter of the same
@@ -120,6 +122,7 @@ impl Program {
         let mut program = Self {
             places: vec![Place::default(); graph.nodes.len()],
             machines: vec![0; graph.states.len()],
+            inner_routed: Vec::new(),
             watchlist: Watchlist::default(),
             first_machine: ops().position(|op| matches!(op, Op::Machine(_))).map(|at| at as u16),
             parameters,
@@ -135,6 +138,12 @@ impl Program {
             .rev()
             .for_each(|node| program.lay_out(graph, contents, node, &has_home));
         program.find_addresses(graph);
+        for ((op, place), node) in ops().zip(&program.places).zip(0..=u16::MAX) {
+            if matches!(op, Op::Machine(Machine { routing: Some(_), .. })) && place.state.is_some()
+            {
+                program.inner_routed.push(node);
+            }
+        }
         program.watchlist = Watchlist::new(graph, contents, &program.places, &program.machines);
         program
     }

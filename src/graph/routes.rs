@@ -27,7 +27,8 @@ struct Route {
     forced: u8,
 }
 
-/// What the game has asked for. It waits until the machine next runs, and outlasts a restart.
+/// What the game has asked for. It waits until the machine next runs, and outlasts a restart, but
+/// not an outer machine's being sent elsewhere.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Orders {
@@ -93,6 +94,15 @@ impl<W: Batch> Actor<'_, W> {
         from.filter(|&from| from != routing.end).unwrap_or(machine.initial)
     }
 
+    /// The state of a `group`, which is entered at `entrance`, that a travel to it can stay in.
+    pub(crate) fn state_within(&self, group: u16, entrance: u16) -> Option<u16> {
+        let node = self.program.machines[usize::from(entrance)];
+        let machine = self.machine(node).filter(|machine| !machine.self_transitions)?;
+        let from = self.departure(machine, &machine.routing?, self.site_of(node));
+        let (path, _) = self.graph.groups.get(usize::from(group))?;
+        self.state(from).path.strip_prefix(path.as_str())?.starts_with('/').then_some(from)
+    }
+
     fn check_route(&self, node: u16, to: u16) -> Result<()> {
         let Some(machine @ Machine { routing: Some(routing), .. }) = self.machine(node) else {
             return Ok(());
@@ -152,8 +162,30 @@ impl ActorMut<'_> {
                 Order::Halt { .. } => Orders { halt: 1, start: old.start, ..none },
             };
             self.store(at, new);
+            if !matches!(order, Order::Next { .. }) {
+                self.withdraw_inner_orders(machine);
+            }
         }
         Ok(())
+    }
+
+    /// Takes back the starts and travels that wait in states which a machine is neither in nor
+    /// ordered to. They would otherwise be carried out whenever it next happened to go there.
+    pub(super) fn withdraw_inner_orders(&mut self, outer: u16) {
+        if self.machine(outer).is_none_or(|machine| machine.routing.is_none()) {
+            return;
+        }
+        let Orders { start, travel, .. } = self.load(self.site_of(outer).at + ORDERS);
+        let (program, kept) =
+            (self.program, [start.get().or(self.current_state(outer)), travel.get()]);
+        let is_forsaken = |(state, machine)| machine == outer && !kept.contains(&Some(state));
+        for &inner in &program.inner_routed {
+            if program.states_above(inner).any(is_forsaken) {
+                let at = self.site_of(inner).at + ORDERS;
+                let Orders { next, halt, .. } = self.load(at);
+                self.store(at, Orders { next, halt, ..Orders::zeroed() });
+            }
+        }
     }
 
     /// Forgets where a machine was going, but not its orders.

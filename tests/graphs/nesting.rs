@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use throng::{Cause, Time};
 
-use crate::shorthand::{clips, holding, machine, playing, with};
-use crate::support::{Actor, assert_near, calling};
+use crate::shorthand::{clips, document, holding, machine, playing, with};
+use crate::support::{Actor, assert_near, calling, source};
 
 /// Idle, and a machine of this kind called Combat, of Draw and Slash.
 fn combat(kind: &str, inner: Value, outer: Value) -> Value {
@@ -127,4 +127,112 @@ fn a_travel_that_has_no_route_by_the_time_it_is_read_changes_nothing() {
     assert_eq!(actor.crowd.transitions().last().unwrap().cause, Cause::Stalled);
     assert!(!actor.is_active("Combat"));
     assert_near(actor.time("Slash"), 0.1);
+}
+
+#[test]
+fn an_order_for_an_inner_machine_goes_when_the_outer_is_sent_elsewhere() {
+    let changes_of_mind: [fn(&mut Actor); 4] = [
+        |actor| actor.travel("Idle"),
+        |actor| actor.start("Idle"),
+        |actor| actor.crowd.halt(actor.instance, actor.graph().node("").unwrap()).unwrap(),
+        |actor| {
+            actor.crowd.place(actor.instance, actor.graph().state("Idle").unwrap(), 0.0).unwrap()
+        },
+    ];
+    for change_of_mind in changes_of_mind {
+        let outer = json!([{"from": "Idle", "to": "Combat", "switch": "at_end"}]);
+        let root = combat("root", json!([draw_to_slash()]), outer);
+        let mut actor = playing(clips("Idle Draw Slash", 0.5), root);
+        actor.travel("Combat/Slash");
+        actor.advance(0.1);
+        change_of_mind(&mut actor);
+        actor.advance(0.1);
+        actor.start("Combat");
+        assert_eq!(actor.hops(0.1), "Combat Combat/Draw");
+    }
+}
+
+#[test]
+fn an_order_for_an_inner_machine_stays_while_the_outer_is_in_its_state() {
+    let mut actor = in_combat("nested", json!([draw_to_slash()]), json!({"switch": "at_end"}));
+    actor.travel("Combat");
+    actor.advance(0.1);
+    actor.travel("Combat/Slash");
+    actor.travel("Idle");
+    assert_eq!(actor.hops(0.1), "Combat/Slash");
+    assert!(actor.ticks_until("Idle").is_some());
+}
+
+/// A machine called Body, with the group Combat, which has the group Melee between two states.
+fn groups_within_groups() -> Actor {
+    let grouped =
+        |states, transitions| with(machine(states, transitions), json!({"kind": "grouped"}));
+    let melee = json!([
+        {"from": "Slash", "to": "Stab", "advance": "auto", "condition": "more"},
+        {"from": "Stab", "to": "End", "advance": "auto", "switch": "at_end", "xfade": 9},
+    ]);
+    let mut combat = grouped(
+        "Draw Melee Sheathe",
+        json!([
+            {"from": "Draw", "to": "Melee"},
+            {"from": "Melee", "to": "Sheathe", "advance": "auto", "xfade": 0.2},
+            {"from": "Sheathe", "to": "End"},
+        ]),
+    );
+    combat["states"][1]["node"] = grouped("Slash Stab", melee);
+    let mut body = machine(
+        "Idle Combat",
+        json!([{"from": "Idle", "to": "Combat"}, {"from": "Combat", "to": "Idle"}]),
+    );
+    body["states"][1]["node"] = combat;
+    let root = json!({"type": "tree", "output": "Body", "nodes": {"Body": body}});
+    let mut actor = playing(clips("Idle Draw Slash Stab Sheathe", 0.5), root);
+    actor.advance(0.1);
+    actor
+}
+
+#[test]
+fn groups_within_groups_are_entered_and_left_through_each_start_and_end() {
+    let mut actor = groups_within_groups();
+    actor.travel("Combat/Melee");
+    assert_eq!(actor.hops(0.1), "Body/Combat/Draw Body/Combat/Melee/Slash");
+    actor.set("Body/Combat/Melee/conditions/more", true);
+    assert_eq!(actor.hops(0.1), "Body/Combat/Melee/Stab");
+    // The wait is the inner transition's, and the fade the outer's.
+    actor.assert_course("Sheathe", 0.1, &[0.0, 0.0, 0.5, 1.0]);
+    actor.travel("Idle");
+    assert_eq!(actor.hops(0.1), "Body/Idle");
+}
+
+#[test]
+fn a_travel_to_a_group_from_within_it_does_nothing() {
+    let mut actor = groups_within_groups();
+    actor.start("Combat/Melee/Stab");
+    for group in ["Combat", "Combat/Melee", "Body/Combat"] {
+        actor.travel(group);
+        actor.advance(0.05);
+    }
+    assert_near(actor.time("Stab"), 0.15);
+    assert_eq!(actor.ticks_until("Body/Combat/Sheathe"), Some(10));
+    for _ in 0..5 {
+        actor.travel("Combat");
+        assert_eq!(actor.hops(0.1), "");
+    }
+
+    let [group, entrance] =
+        ["Combat", "Combat/Draw"].map(|path| actor.graph().state(path).unwrap());
+    assert_eq!(group, entrance);
+    actor.travel("Combat/Draw");
+    assert_eq!(actor.hops(0.1), "Body/Idle Body/Combat/Draw");
+}
+
+#[test]
+fn a_transition_out_of_a_group_that_never_ends_draws_a_warning() {
+    let warnings = |inner| {
+        let outer = json!([{"from": "Idle", "to": "Combat"}, {"from": "Combat", "to": "Idle"}]);
+        source(&document(combat("grouped", inner, outer))).check(None).unwrap()
+    };
+    let [warning] = &warnings(json!([draw_to_slash()]))[..] else { panic!() };
+    assert!(warning.to_string().contains("root.transitions[1]: it is never taken"), "{warning}");
+    assert!(warnings(json!([draw_to_slash(), {"from": "Slash", "to": "End"}])).is_empty());
 }

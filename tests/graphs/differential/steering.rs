@@ -131,6 +131,7 @@ impl Twin {
             }
             (outcome, _) => return Err(format!("the order gave {outcome:?}")),
         }
+        let mut forsaken = Vec::new();
         self.each_machine(|machine| {
             let Some(to) = towards(machine) else { return };
             match (order, machine.path() == path) {
@@ -138,9 +139,16 @@ impl Twin {
                     machine.order_travel(&to, order == "teleport", !own)
                 }
                 ("start", own) => machine.order_start(&to, !own),
-                ("next", true) => machine.order_next(),
+                ("next", true) => return machine.order_next(),
                 ("halt", true) => machine.order_halt(),
-                _ => {}
+                _ => return,
+            }
+            forsaken
+                .extend(machine.forsaken().iter().map(|state| joined(machine.path(), state) + "/"));
+        });
+        self.each_machine(|machine| {
+            if forsaken.iter().any(|state| format!("{}/", machine.path()).starts_with(state)) {
+                machine.withdraw_orders();
             }
         });
         Ok(())

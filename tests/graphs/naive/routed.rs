@@ -98,6 +98,18 @@ impl Routed {
         self.orders = Orders { halt: true, start: self.orders.start, ..Orders::default() };
     }
 
+    /// The states that it will neither set out from nor travel to, as its orders stand.
+    pub fn forsaken(&self) -> Vec<String> {
+        let kept = [self.orders.start.or(Some(self.current())), self.orders.travel];
+        let others = (0..self.start()).filter(|&state| !kept.contains(&Some(state)));
+        others.map(|state| self.name(state).into()).collect()
+    }
+
+    pub fn withdraw_orders(&mut self) {
+        self.orders =
+            Orders { halt: self.orders.halt, next: self.orders.next, ..Orders::default() };
+    }
+
     fn start(&self) -> usize {
         self.mixer.states.len() - 2
     }

@@ -1,6 +1,7 @@
 //! Flattens a routed machine and the groups in it into one set of states, and of ways between them.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use glam::DVec2;
 use throng_formats::limits::{MAX_DEPTH, MAX_NODES};
@@ -209,6 +210,22 @@ impl<'a> Flattened<'a> {
             }
         }
         Some(journeys)
+    }
+
+    /// Warns of each transition out of a group that can never be left.
+    pub(super) fn warn_of_closed_groups(&self, report: &mut Report) {
+        let usable = self.legs.iter().filter(|leg| leg.source.advance != Advance::Disabled);
+        let reached: HashSet<Stop> = usable.clone().map(|leg| leg.to).collect();
+        for leg in usable.filter(|leg| matches!(leg.from, Stop::End(_))) {
+            // After a problem, transitions are missing.
+            if !reached.contains(&leg.from) && report.problems.is_empty() {
+                let group = &leg.source.from;
+                let cause = format!(
+                    "it is never taken: a group is left through its End, and nothing in {group:?} leads there"
+                );
+                report.warning(&leg.site.place, cause);
+            }
+        }
     }
 
     /// The member that a group is entered at: the one its `Start` prefers, or else its first.

@@ -52,6 +52,7 @@ impl<'a> Compiler<'a> {
         for (index, group) in flat.groups.iter().enumerate().skip(1) {
             self.graph.groups.push((group.path.clone(), (first + flat.entrance(index)) as u16));
         }
+        flat.warn_of_closed_groups(&mut self.report);
         let ways = self.ways(&flat, first, site)?;
         self.list_ways(ways, first, declared + 2);
 
