@@ -1,5 +1,7 @@
 //! Evaluates value tracks where they lie in the archive.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use throng_formats::keys::Row;
 use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
 use wide::f32x4;
@@ -9,34 +11,33 @@ use crate::{Archive, ClipId, Error, Result, Time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
 pub(super) struct SegmentIndex {
-    segments: Vec<Segment>,
-    /// For each equal stretch of the clip, the segment that it starts in.
-    buckets: Vec<u32>,
+    /// For each equal stretch of the clip, the segment that it starts in. Each is found when it is
+    /// first needed, so the keys of a clip that nobody plays are never read. Threads that race to
+    /// fill one agree on it.
+    buckets: Vec<AtomicU32>,
     /// A bucket is two to this power of time units long.
     shift: u32,
-    /// Where the polynomials are in the key section, and how many a segment has.
+    /// Where the segments are in the key section, and how many.
     offset: usize,
+    segments: u32,
+    /// How many polynomials a segment has.
     tracks: usize,
 }
 
 impl SegmentIndex {
     /// With at least this many buckets for each segment, few have a second start in them.
     const BUCKETS_PER_SEGMENT: u64 = 4;
-    /// Ends the list, so that every segment has a next.
-    const END: Segment = Segment { start: i64::MAX, per_unit: 0.0 };
+    /// Beyond any segment.
+    const UNKNOWN: u32 = u32::MAX;
 
-    pub(super) fn new(keys: &[u8], bundle: &Bundle, length: Time) -> Self {
-        let (stored, count) = (segments_of(keys, bundle), bundle.segments);
-        let length = length.units() as u64;
-        let shift = (length / (u64::from(count) * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
-        let bucket = |bucket: u64| {
-            stored[1..].partition_point(|next| next.start <= (bucket << shift) as i64) as u32
-        };
+    pub(super) fn new(bundle: &Bundle, length: Time) -> Self {
+        let (length, segments) = (length.units() as u64, bundle.segments);
+        let shift = (length / (u64::from(segments) * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
         Self {
-            segments: stored.iter().copied().chain([Self::END]).collect(),
-            buckets: (0..=length >> shift).map(bucket).collect(),
+            buckets: (0..=length >> shift).map(|_| AtomicU32::new(Self::UNKNOWN)).collect(),
             shift,
-            offset: bundle.offset as usize + size_of_val(stored),
+            offset: bundle.offset as usize,
+            segments,
             tracks: bundle.tracks.len(),
         }
     }
@@ -45,19 +46,34 @@ impl SegmentIndex {
     /// the value of their variable.
     #[inline(always)]
     pub(super) fn find<'a>(&self, keys: &'a [u8], time: Time) -> (&'a [CubicBytes], f32x4) {
-        let time = time.units();
-        let mut index = self.buckets[(time >> self.shift) as usize] as usize;
+        let (segments, cubics) =
+            keys[self.offset..].split_at(self.segments as usize * size_of::<Segment>());
+        let (segments, time): (&[Segment], _) = (bytemuck::cast_slice(segments), time.units());
+        let bucket = (time >> self.shift) as usize;
+        let mut index = self.buckets[bucket].load(Ordering::Relaxed) as usize;
+        if index >= segments.len() {
+            index = self.fill(bucket, segments);
+        }
+        let last = segments.len() - 1;
+        let is_over = |index: usize| (index < last) & (segments[last.min(index + 1)].start <= time);
         // One step is common, so it is taken without a branch.
-        index += usize::from(self.segments[index + 1].start <= time);
-        while self.segments[index + 1].start <= time {
+        index += usize::from(is_over(index));
+        while is_over(index) {
             index += 1;
         }
-        within(
-            &keys[self.offset + index * self.tracks * size_of::<Cubic>()..],
-            self.segments[index],
-            time,
-        )
+        within(&cubics[index * self.tracks * size_of::<Cubic>()..], segments[index], time)
     }
+
+    #[cold]
+    fn fill(&self, bucket: usize, segments: &[Segment]) -> usize {
+        let index = search(segments, (bucket as i64) << self.shift);
+        self.buckets[bucket].store(index as u32, Ordering::Relaxed);
+        index
+    }
+}
+
+fn search(segments: &[Segment], time: i64) -> usize {
+    segments[1..].partition_point(|next| next.start <= time)
 }
 
 fn segments_of<'a>(keys: &'a [u8], bundle: &Bundle) -> &'a [Segment] {
@@ -78,7 +94,7 @@ fn within(
 /// As [`SegmentIndex::find`], by a search.
 fn find_once<'a>(keys: &'a [u8], bundle: &Bundle, time: Time) -> (&'a [CubicBytes], f32x4) {
     let segments = segments_of(keys, bundle);
-    let index = segments[1..].partition_point(|next| next.start <= time.units());
+    let index = search(segments, time.units());
     let cubics = size_of_val(segments) + index * bundle.tracks.len() * size_of::<Cubic>();
     within(&keys[bundle.offset as usize + cubics..], segments[index], time.units())
 }

@@ -136,7 +136,7 @@ impl Values {
             }
         }
         let bundles = archive.contents().clips.iter().map(|clip| {
-            let index = |bundle| SegmentIndex::new(archive.key_section(), bundle, clip.length);
+            let index = |bundle| SegmentIndex::new(bundle, clip.length);
             let reference =
                 clip.reference().map(|(clip, time)| curves::values_at(archive, clip, time));
             let reference = reference.as_deref().unwrap_or_default();
