@@ -61,6 +61,7 @@ pub use jobs::Threads;
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};
 pub use pose::{Palette, PoseBuffer};
+pub use profile::{Count, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use simd::Backend;
 pub use throng_formats::Time;

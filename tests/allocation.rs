@@ -37,6 +37,7 @@ fn assert_steady(
     steer: impl Fn(&mut Crowd, Instance, usize),
 ) -> usize {
     crowd.set_threads(threads);
+    crowd.set_counting(true);
     let instances = crowd.spawn_many(INSTANCES);
     let palette = Palette::model_space(crowd.archive());
     let mut matrices = palette.buffer(INSTANCES);

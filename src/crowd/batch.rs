@@ -6,8 +6,9 @@ use super::pace::{GroupTimes, Pace};
 use crate::events::{CueFinder, HeldLists};
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
+use crate::profile::Meter;
 use crate::values::{self, Mixer, Rules};
-use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
+use crate::{Archive, EventSettings, RootMotion, RootSpace, Stage, Time, root_motion};
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub(super) struct Scratch {
     pub(super) slides: Vec<Slide>,
     pub(super) notes: Notes,
     pub(super) finder: CueFinder,
+    pub(super) meter: Meter,
     mixer: Mixer,
 }
 
@@ -31,6 +33,7 @@ pub(super) struct Stages<'a> {
     pub(super) root_space: RootSpace,
     pub(super) settings: &'a EventSettings,
     pub(super) held: &'a HeldLists,
+    pub(super) counting: bool,
 }
 
 /// One job's share of the columns, which start at the first of its slots.
@@ -46,9 +49,11 @@ pub(super) struct Job<'a, 'columns, D> {
 impl Stages<'_> {
     pub(super) fn run(&self, job: &mut Job<'_, '_, impl Decider>) {
         let (mut outcomes, mut steps) = ([Outcome::Idle; BATCH], [Step::NONE; BATCH]);
+        let mut meter = Meter::new(self.counting);
         for first in (0..job.slots.len()).step_by(BATCH) {
             let batch = first..job.slots.len().min(first + BATCH);
             let outcomes = &mut outcomes[..batch.len()];
+            let deciding = meter.start(Stage::Decide);
             self.set_out(job, first, outcomes, &mut steps);
             let (Scratch { slides, spans, notes, .. }, first_slot) =
                 (&mut *job.scratch, job.slots.start + first);
@@ -63,12 +68,14 @@ impl Stages<'_> {
                 spans,
                 notes,
             });
-            self.mix_values(job, batch.clone(), outcomes);
-            self.move_roots(job, batch);
-            self.find_cues(job, first, outcomes);
+            meter.stop(deciding);
+            meter.time(Stage::Values, || self.mix_values(job, batch.clone(), outcomes));
+            meter.time(Stage::RootMotion, || self.move_roots(job, batch));
+            meter.time(Stage::Cues, || self.find_cues(job, first, outcomes));
             job.scratch.spans.clear();
             job.scratch.slides.clear();
         }
+        job.scratch.meter = meter;
     }
 
     /// Works out who takes a step, and how long a one. Being a loop of its own, this also has the

@@ -1,8 +1,7 @@
 //! Handing events to the game, always on the calling thread.
 
 use super::{Crowd, StepReport};
-use crate::profile::zone;
-use crate::{Event, EventSettings, Result, StepTime};
+use crate::{Event, EventSettings, Result, Stage, StepTime};
 
 /// Marks a crowd as delivering until it is dropped, which a handler's panic also does.
 struct Delivery<'a> {
@@ -23,7 +22,7 @@ impl Crowd {
     /// instance that it despawns gets no more events but the ends of its spans and voices. If it
     /// panics, the rest still wait.
     pub fn flush_events(&mut self, mut handler: impl FnMut(&mut Self, Event)) {
-        zone!("flush events");
+        let lap = self.meter.start(Stage::Flush);
         let delivery =
             Delivery { was_delivering: std::mem::replace(&mut self.delivering, true), crowd: self };
         // Fixed first, so that a handler that advances the crowd cannot keep this going for ever.
@@ -31,16 +30,18 @@ impl Crowd {
         while let Some(event) = delivery.crowd.next_event(end) {
             handler(delivery.crowd, event);
         }
+        delivery.crowd.meter.stop(lap);
     }
 
     /// Delivers the waiting events as a slice, in the same order.
     pub fn take_events(&mut self) -> &[Event] {
-        zone!("take events");
+        let lap = self.meter.start(Stage::Flush);
         self.taken.clear();
         self.taken.reserve(self.event_room().max(self.events.queue.len()));
         while let Some(event) = self.next_event(u64::MAX) {
             self.taken.push(event);
         }
+        self.meter.stop(lap);
         &self.taken
     }
 

@@ -3,6 +3,7 @@
 mod batch;
 mod casting;
 mod children;
+mod counting;
 mod delivery;
 mod layered;
 mod pace;
@@ -30,6 +31,7 @@ use crate::layers::LayerState;
 use crate::plan::Samples;
 use crate::player::Player;
 use crate::pose::Inertia;
+use crate::profile::Meter;
 use crate::values::Values;
 use crate::{
     Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads, pose,
@@ -62,6 +64,7 @@ pub struct Crowd {
     root_space: RootSpace,
     backend: Backend,
     threads: Threads,
+    meter: Meter,
     memory: StepMemory,
     pose_scratch: Vec<pose::Scratch>,
 }
@@ -137,6 +140,7 @@ impl Crowd {
             root_space: if preset.local_root_motion { RootSpace::Local } else { RootSpace::Clip },
             backend: Backend::fastest(),
             threads: Threads::default(),
+            meter: Meter::default(),
             memory: StepMemory::default(),
             pose_scratch: Vec::new(),
         }

@@ -11,9 +11,11 @@ use crate::jobs::{self, BATCH, Jobs, recycle};
 use crate::layers::Layers;
 use crate::plan::{Decider, Driver, Motion, Span};
 use crate::player::{Follow, Player, Players};
-use crate::profile::zone;
+use crate::profile::{Meter, zone};
 use crate::values::{self, Values};
-use crate::{Archive, Cause, Fired, Result, RootMotion, RootSpace, StateId, StepTime, Time};
+use crate::{
+    Archive, Cause, Count, Fired, Result, RootMotion, RootSpace, Stage, StateId, StepTime, Time,
+};
 
 /// The room kept for each instance's events in one step. A step that fires more allocates, once.
 const EVENTS_PER_INSTANCE: usize = 4;
@@ -68,6 +70,7 @@ struct Columns<'a> {
     paces: &'a mut [Pace],
     values: &'a mut Values,
     root_motion: &'a mut [RootMotion],
+    meter: &'a mut Meter,
     memory: &'a mut StepMemory,
 }
 
@@ -80,7 +83,7 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if `dt` is negative, not finite or over a day,
     /// or if a parameter is not finite.
     pub fn advance(&mut self, dt: impl StepTime) -> Result<StepReport> {
-        zone!("advance");
+        let advancing = self.meter.start(Stage::Advance);
         dt.into_times(&mut self.memory.times)?;
         if let Control::Graphs(cast) = &self.control {
             cast.parameters.check(self.slots.live())?;
@@ -106,6 +109,7 @@ impl Crowd {
             }
         }
 
+        let gathering = self.meter.start(Stage::Gather);
         self.gather_hops();
         let stalled = self.fired.iter().filter(|fired| fired.cause == Cause::Stalled).count();
         let transitions = self.fired.len() - stalled;
@@ -113,6 +117,12 @@ impl Crowd {
         let report = self.events.report();
         let dropped_events =
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
+        self.meter.stop(gathering);
+
+        self.meter.count(Count::Instances, self.len());
+        self.meter.count(Count::Transitions, transitions);
+        self.meter.count(Count::Events, report.events);
+        self.meter.stop(advancing);
         Ok(StepReport { transitions, stalled, dropped_events, ..report })
     }
 
@@ -172,6 +182,7 @@ impl Crowd {
             root_motion,
             events,
             root_space,
+            meter,
             memory,
             ..
         } = self;
@@ -185,6 +196,7 @@ impl Crowd {
                 paces,
                 values,
                 root_motion,
+                meter,
                 memory,
             },
         )
@@ -282,7 +294,8 @@ impl Columns<'_> {
         jobs: Jobs,
         on_the_clock: bool,
     ) {
-        let Self { archive, slots, root_space, events, paces, values, root_motion, memory } = self;
+        let Self { archive, slots, root_space, events, paces, values, root_motion, meter, memory } =
+            self;
         memory.scratch_for(jobs);
         let mut outputs = recycle(std::mem::take(&mut memory.outputs));
         let stages = Stages {
@@ -293,6 +306,8 @@ impl Columns<'_> {
             root_space,
             settings: &events.settings,
             held: &events.held,
+            // A child's step is counted as part of gathering.
+            counting: on_the_clock && meter.is_on(),
         };
 
         let properties = archive.contents().properties.len();
@@ -309,7 +324,8 @@ impl Columns<'_> {
         });
         memory.outputs = recycle(outputs);
 
-        for Scratch { notes, finder, .. } in &mut memory.jobs[..jobs.count()] {
+        for Scratch { notes, finder, meter: job_meter, .. } in &mut memory.jobs[..jobs.count()] {
+            meter.add_times(job_meter);
             let found = memory.cues.len()..;
             memory.cues.extend(finder.cues.drain(..).zip(found));
             memory.leading.append(&mut notes.leading);

@@ -126,6 +126,12 @@ impl<'a> SampleView<'a> {
         &self.samples[index * self.capacity..][..usize::from(self.counts[index])]
     }
 
+    /// How many samples the wanted instances have between them.
+    pub(crate) fn count(&self, wanted: &[bool]) -> usize {
+        let counts = self.counts.iter().zip(wanted).filter(|(_, wanted)| **wanted);
+        counts.map(|(&count, _)| usize::from(count)).sum()
+    }
+
     /// Whether a plain weighted sum is all that an instance's samples need.
     #[inline(always)]
     pub(crate) fn is_plain(&self, index: usize) -> bool {

@@ -3,6 +3,7 @@
 mod blend_spaces;
 #[path = "../common/cast.rs"]
 mod cast;
+mod counters;
 mod delivery;
 mod determinism;
 mod events;

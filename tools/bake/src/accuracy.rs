@@ -5,6 +5,7 @@ use std::iter::repeat;
 use glam::DAffine3;
 
 use crate::model::{Clip, Model, Side, Transform};
+use crate::profile::zone;
 use crate::promise::{BETWEEN_KEYS, Promise, check_tolerance};
 use crate::root_motion::find_root;
 use crate::{Error, RootAxes, Time};
@@ -69,6 +70,7 @@ impl Accuracy {
         root_motion: Option<(&str, RootAxes)>,
         mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
     ) -> Result<Self, E> {
+        zone!("measure error");
         model.check()?;
         check_tolerance(tolerance).map_err(Error::from)?;
         let root = root_motion.map(|(joint, axes)| find_root(model, joint, axes)).transpose();

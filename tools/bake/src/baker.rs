@@ -12,6 +12,7 @@ use crate::compress::{self, ChannelOrder, QuantizedClip};
 use crate::graph::{self, Assets, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
+use crate::profile::zone;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
 use crate::{Diagnostic, Error, RootAxes, events, links, seam, skeleton, text, values};
@@ -109,6 +110,7 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// Every problem found in the model, the settings or the graphs.
     pub fn bake(self) -> Result<Baked, Error> {
+        zone!("bake");
         self.model.check()?;
         let root_motion = self.checked_settings()?;
         let clips = self.model.sorted_clips();
@@ -137,6 +139,7 @@ impl<'a> Baker<'a> {
         let mut keys = Vec::new();
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
+            zone!("pack clip", &clip.name);
             let (shape, bytes) = compress::pack(quantized, &order, skeleton.quads());
             keys.resize(keys.len().next_multiple_of(keys::ALIGNMENT), 0);
             let offset = keys.len() as u64;
@@ -185,7 +188,10 @@ impl<'a> Baker<'a> {
         let results: Vec<_> = clips
             .par_iter()
             .with_max_len(1)
-            .map(|clip| compress::quantize(promise, clip))
+            .map(|clip| {
+                zone!("compress clip", &clip.name);
+                compress::quantize(promise, clip)
+            })
             .inspect(|_| (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1))
             .collect();
         Error::check(results.iter().filter_map(|result| result.as_ref().err()).cloned().collect())?;
@@ -211,6 +217,7 @@ impl Baked {
     /// # Errors
     /// Whatever the file system refuses.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        zone!("write archive");
         Ok(text::write_files(&[(path, &self.bytes)])?)
     }
 }

@@ -49,6 +49,7 @@ mod links;
 pub mod model;
 mod names;
 mod pattern;
+mod profile;
 mod promise;
 mod retarget;
 mod root_motion;

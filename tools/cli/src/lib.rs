@@ -2,5 +2,7 @@
 //! It is not a stable interface.
 
 pub mod demo;
+pub mod library;
 pub mod standard_crowd;
+pub mod timing;
 pub mod wander;

@@ -36,8 +36,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    #[cfg(feature = "tracy")]
-    let _profiler = tracy_client::Client::start();
+    commands::profiler::start();
 
     let out = &mut io::stdout().lock();
     let outcome = match command {

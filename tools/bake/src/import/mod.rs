@@ -23,6 +23,7 @@ use self::assembly::Assembly;
 use self::format::Format;
 pub use self::options::ImportOptions;
 use crate::model::Model;
+use crate::profile::zone;
 use crate::{Baker, DEFAULT_TOLERANCE, Diagnostic, Error, GraphSource, RootAxes, text};
 
 /// What [`import`] read.
@@ -89,6 +90,7 @@ pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
 ///
 /// As for [`import`], and if the scale is not a number above zero.
 pub fn import_with(paths: &[impl AsRef<Path>], options: ImportOptions) -> Result<Imported, Error> {
+    zone!("import");
     Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options)
 }
 

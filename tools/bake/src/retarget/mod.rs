@@ -21,6 +21,7 @@ use self::humanoid::recognise;
 use self::pairing::Pairing;
 use self::transfer::Transfer;
 use crate::model::{Model, Transform};
+use crate::profile::zone;
 use crate::{Diagnostic, Error, Time};
 
 /// The settings for moving one model's clips onto another's rig.
@@ -105,6 +106,7 @@ impl Retarget {
     /// # Errors
     /// If either model is unsound, a setting names what is not there, or no joints pair up.
     pub fn apply(&self, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
+        zone!("retarget");
         source.check()?;
         Error::check(rig.rig_problems())?;
         let parts = [recognise(source, &self.humanoids[0]), recognise(rig, &self.humanoids[1])];

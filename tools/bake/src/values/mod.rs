@@ -19,6 +19,7 @@ use self::bundle::{Bundle, FittedTrack};
 use self::properties::Driven;
 use crate::model::{Clip, ValueCurve, ValueTrack};
 use crate::names::Names;
+use crate::profile::zone;
 use crate::{Diagnostic, Error, Time};
 
 /// The most steps between two whole keys that get a segment each.
@@ -36,6 +37,7 @@ pub(crate) fn bake(
     names: &Names,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Values, Error> {
+    zone!("bake values");
     let properties = properties::gather(clips, names);
     let reports: Vec<_> = clips
         .par_iter()

@@ -6,10 +6,11 @@ use clap::value_parser;
 use serde_json::json;
 use throng::Archive;
 use throng_cli::standard_crowd::StandardCrowd;
+use throng_cli::timing::Timings;
 
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
-use super::timing::{Timings, mark_frame};
+use super::profiler::mark_frame;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use throng::Backend;
 
+use super::profiler;
+
 /// Far more than fit in a frame, and few enough to refuse a typo before it takes all memory.
 pub const MAX_INSTANCES: i64 = 10_000_000;
 /// Likewise, before it takes all the threads that the system allows.
@@ -57,6 +59,7 @@ pub fn in_pool<T: Send>(
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or_else(cores, usize::from))
-        .thread_name(|index| format!("throng worker {index}"));
+        .thread_name(|index| format!("throng worker {index}"))
+        .start_handler(|_| profiler::name_thread());
     pool.build().context("cannot start the threads")?.install(work)
 }

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod completions;
 pub mod graph;
 pub mod inspect;
+pub mod profiler;
 pub mod run;
 pub mod sample;
 pub mod trace;
@@ -14,7 +15,7 @@ mod machine;
 mod poser;
 mod scenario;
 mod space;
-mod timing;
+mod stages;
 mod values;
 
 use std::io::{self, Write};

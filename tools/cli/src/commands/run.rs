@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use serde_json::{Value, json};
-use throng::{Archive, Crowd, Event, EventKind, Graph, NodeId, Palette, Time};
+use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Palette, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
+use super::profiler::mark_frame;
 use super::scenario::Scenario;
-use super::timing::{Timings, mark_frame};
+use super::stages::Stages;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -22,8 +23,9 @@ pub struct Args {
     /// The graph [default: the archive's only one]. The built-in character has demo and soldier
     #[arg(long, value_name = "ID")]
     graph: Option<String>,
-    /// JSON with any of graph, instances, frames, threads, seed and no_pose. Flags win over it
-    #[arg(long, value_name = "FILE")]
+    /// one-core, all-cores, server, shipping, or a JSON file with any of graph, instances, frames,
+    /// threads, seed and no_pose. Flags win over it
+    #[arg(long, value_name = "NAME|FILE")]
     scenario: Option<PathBuf>,
     /// The size of the crowd [default: 10000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MAX_INSTANCES))]
@@ -48,10 +50,10 @@ pub struct Args {
 }
 
 impl Args {
-    /// Each setting comes from its flag, else from the scenario file, else from the defaults.
+    /// Each setting comes from its flag, else from the scenario, else from the defaults.
     fn resolve(&self) -> Result<Scenario> {
         let base = match &self.scenario {
-            Some(path) => in_file(path, Scenario::read(path))?,
+            Some(path) => in_file(path, Scenario::find(path))?,
             None => Scenario::default(),
         };
         Ok(Scenario {
@@ -68,18 +70,16 @@ impl Args {
 /// What a run did, and how long it took.
 #[derive(Default)]
 struct Outcome {
-    advance: Timings,
-    pose: Timings,
-    flush: Timings,
+    stages: Stages,
     /// By name.
     events: Vec<u64>,
-    transitions: usize,
     /// By all instances together.
     distance: f64,
     /// Of all states, events and root motion.
     hash: fnv::FnvHasher,
     frames: u32,
     threads: usize,
+    posed: bool,
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
@@ -95,6 +95,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     // The built-in walk and run each have footsteps, and a blend of them should not have both.
     crowd.event_settings_mut().dominant = args.archive.is_none();
     crowd.set_backend(args.machine.backend.into())?;
+    crowd.set_counting(true);
     crowd.spawn_many(scenario.instances as usize);
 
     let machine = Machine { threads: scenario.threads, ..args.machine };
@@ -132,19 +133,20 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Out
         events: vec![0; archive.names().len()],
         frames: scenario.frames,
         threads: rayon::current_num_threads(),
+        posed: !scenario.no_pose,
         ..Outcome::default()
     };
     let machines: Vec<_> = graph.machines().map(|(_, machine)| machine).collect();
     let mut delivered = Vec::new();
     for _ in 0..scenario.frames {
         wander.drive(crowd)?;
-        outcome.transitions += outcome.advance.time(|| crowd.advance(Time::TICK))?.transitions;
-        if !scenario.no_pose {
-            outcome.pose.time(|| {
-                crowd.pose(&palette, &mut matrices).and_then(|()| crowd.morph_weights(&mut weights))
-            })?;
+        crowd.advance(Time::TICK)?;
+        if outcome.posed {
+            crowd.pose(&palette, &mut matrices)?;
+            crowd.morph_weights(&mut weights)?;
         }
-        outcome.flush.time(|| crowd.flush_events(|_, event| delivered.push(event)));
+        crowd.flush_events(|_, event| delivered.push(event));
+        outcome.stages.add(crowd.take_counters());
         outcome.record(crowd, &machines, delivered.drain(..))?;
         mark_frame();
     }
@@ -194,23 +196,25 @@ impl Outcome {
 }
 
 fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
-    let per_instance = |timings: &Timings| timings.median() / crowd.len().max(1) as f64;
-    json!({
+    let mut report = json!({
         "backend": crowd.backend().to_string(),
         "threads": outcome.threads,
         "instances": crowd.len(),
         "frames": outcome.frames,
-        "posed": !outcome.pose.is_empty(),
+        "posed": outcome.posed,
         "joints": crowd.archive().joints().len(),
         "events": outcome.events.iter().sum::<u64>(),
-        "transitions": outcome.transitions,
+        "transitions": outcome.stages.total(Count::Transitions),
+        "samples": outcome.stages.total(Count::Samples),
+        "bytes_written": outcome.stages.total(Count::BytesWritten),
         "distance": outcome.distance,
         "hash": format!("{:016x}", outcome.hash.finish()),
-        "advance_ns": per_instance(&outcome.advance),
-        "pose_ns": per_instance(&outcome.pose),
-        "flush_ns": per_instance(&outcome.flush),
         "state_bytes": crowd.bytes_per_instance(),
-    })
+    });
+    for (field, time) in outcome.stages.times_as_json(crowd.len().max(1) as f64) {
+        report[field] = time;
+    }
+    report
 }
 
 fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
@@ -230,16 +234,12 @@ fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()
         crowd.bytes_per_instance()
     )?;
 
-    writeln!(out, "{:<8} {:>10} {:>16}", "median", "ms a frame", "ns an instance")?;
-    let stages =
-        [("advance", &outcome.advance), ("pose", &outcome.pose), ("flush", &outcome.flush)];
-    let stages = stages.map(|(stage, timings)| (stage, timings.median()));
-    let total = ("total", stages.iter().map(|(_, nanoseconds)| nanoseconds).sum());
-    for (stage, nanoseconds) in stages.into_iter().chain([total]) {
-        writeln!(out, "{stage:<8} {:>10.3} {:>16.1}", nanoseconds / 1e6, nanoseconds / instances)?;
-    }
+    outcome.stages.describe_times(instances, out)?;
 
-    writeln!(out, "\ntransitions: {}", outcome.transitions)?;
+    writeln!(out)?;
+    for count in [Count::Samples, Count::BytesWritten, Count::Transitions] {
+        writeln!(out, "{}: {}", count.name(), outcome.stages.total(count))?;
+    }
     writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
     for (name, count) in
         archive.names().iter().zip(&outcome.events).filter(|&(_, &count)| count > 0)

@@ -1,4 +1,4 @@
-//! The settings of a run, which a JSON file can hold so that a profile can be repeated.
+//! The settings of a run, which have a name or are in a JSON file, so that a profile can be repeated.
 
 use std::fs;
 use std::ops::RangeInclusive;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::machine::{MAX_INSTANCES, MAX_THREADS};
 
-#[derive(Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scenario object")]
 pub struct Scenario {
     /// None means the archive's only one.
@@ -32,8 +32,27 @@ impl Default for Scenario {
 }
 
 impl Scenario {
-    pub fn read(path: &Path) -> Result<Self> {
-        let bytes = fs::read(path).context("cannot be read")?;
+    /// The scenario of that name, or else the one in that file.
+    pub fn find(name: &Path) -> Result<Self> {
+        let named = Self::named().into_iter().find(|(other, _)| name.as_os_str() == *other);
+        named.map_or_else(|| Self::read(name), |(_, scenario)| Ok(scenario))
+    }
+
+    /// The files in `profiles/`. They cannot be included, being outside this crate's package.
+    fn named() -> [(&'static str, Self); 4] {
+        let one_core = || Self { threads: Some(1), ..Self::default() };
+        [
+            ("all-cores", Self { instances: 100_000, frames: 3600, ..Self::default() }),
+            ("one-core", Self { frames: 18_000, ..one_core() }),
+            ("server", Self { instances: 100_000, frames: 7200, no_pose: true, ..one_core() }),
+            ("shipping", Self { graph: Some("soldier".into()), ..one_core() }),
+        ]
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let names = || Self::named().map(|(name, _)| name).join(", ");
+        let bytes = fs::read(path)
+            .with_context(|| format!("cannot be read, and is not one of {}", names()))?;
         // UTF-8, or whatever a byte-order mark says.
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         Ok(serde_json::from_str(&text)?)
@@ -58,4 +77,23 @@ where
         return Ok(count);
     }
     Err(E::custom(format!("{field} must be from {} to {}", range.start(), range.end())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_names_are_the_files_in_profiles() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../profiles");
+        let mut files: Vec<_> =
+            fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+        files.sort();
+
+        let read = files.iter().map(|path| (path.clone(), Scenario::read(path).unwrap()));
+        let named = Scenario::named()
+            .map(|(name, scenario)| (folder.join(name).with_extension("json"), scenario));
+        assert_eq!(Vec::from_iter(read), named);
+    }
 }

@@ -72,19 +72,28 @@ fn a_bad_field_is_located_by_file_and_line() {
 }
 
 #[test]
-fn every_profile_runs_and_is_documented() {
-    let scratch = baked();
+fn every_profile_runs_by_name_as_by_path_and_is_documented() {
+    let scratch = Scratch::new();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../profiles");
     let guide = fs::read_to_string(folder.join("README.md")).unwrap();
     let mut scenarios = 0;
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let name = path.file_name().unwrap().to_str().unwrap();
-        if name.ends_with(".json") {
-            let line = "run rig.throng --instances 1 --frames 1 --scenario";
-            scratch.throng_with(line, &[path.to_str().unwrap()]).succeeds();
-            assert!(guide.contains(name), "the guide leaves out {name}");
+        if let Some(name) = path.file_name().unwrap().to_str().unwrap().strip_suffix(".json") {
+            let [by_name, by_path] = [name, path.to_str().unwrap()].map(|scenario| {
+                let line = "run --json --instances 3 --frames 2 --scenario";
+                let report = scratch.throng_with(line, &[scenario]).json();
+                ["hash", "threads", "posed"].map(|field| report[field].clone())
+            });
+            assert_eq!(by_name, by_path);
+            assert!(guide.contains(&format!("| `{name}` |")), "the guide leaves out {name}");
             scenarios += 1;
         }
     }
     assert!(scenarios > 0);
+}
+
+#[test]
+fn an_unknown_name_is_answered_with_the_known_ones() {
+    let refusal = Scratch::new().throng("run --scenario shiping");
+    refusal.fails(&["shiping: ", "all-cores, one-core, server, shipping"]);
 }

@@ -38,6 +38,7 @@ use super::report::Report;
 use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::names::Names;
+use crate::profile::zone;
 use crate::{Diagnostic, Error, LoopMode, Time};
 
 /// The most graphs in one archive.
@@ -60,6 +61,7 @@ pub(crate) fn compile_all(
     assets: Assets<'_>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Vec<Graph>, Filters), Error> {
+    zone!("compile graphs");
     let mut classes = Classes::default();
     let mut graphs: Vec<Graph> = Vec::new();
     let mut problems = Vec::new();

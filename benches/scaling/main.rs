@@ -1,0 +1,71 @@
+//! How Throng holds up away from the standard crowd: in size, on threads, under churn, with a
+//! large library and in the bake. Prints Markdown tables.
+//!
+//! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
+//! among the sections: `cargo bench --bench scaling -- threads open`.
+
+mod archives;
+mod frames;
+
+use std::path::PathBuf;
+
+use throng::{Archive, Backend};
+use throng_bake::Baker;
+use throng_bake::model::Model;
+use throng_cli::demo;
+
+type Section = fn(&Subject);
+
+const SECTIONS: [(&str, Section); 6] = [
+    ("sizes", frames::sizes),
+    ("threads", frames::threads),
+    ("cache", frames::cache),
+    ("churn", frames::churn),
+    ("open", archives::open),
+    ("bake", archives::bake),
+];
+
+/// The character that is measured.
+struct Subject {
+    file: Option<PathBuf>,
+    model: Model,
+    baked: Vec<u8>,
+    archive: Archive,
+}
+
+fn main() {
+    if archives::open_for_parent() {
+        return;
+    }
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let file = std::env::var_os("THRONG_MODEL").map(PathBuf::from);
+    let model = file.as_ref().map_or_else(demo::model, |path| {
+        throng_bake::import(&[path]).unwrap_or_else(|error| panic!("{error}")).model
+    });
+    let baked = Baker::new(&model).bake().unwrap().bytes;
+    let archive = Archive::from_bytes(&baked).unwrap();
+    let (joints, clips) = (archive.joints().len(), archive.clips().len());
+    println!("{joints} joints, {clips} clips, backend {}", Backend::fastest());
+
+    let subject = Subject { file, model, baked, archive };
+    for (name, section) in SECTIONS {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            println!("\n## {name}\n");
+            section(&subject);
+        }
+    }
+}
+
+fn print_header(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), "-|".repeat(columns.len()));
+}
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+/// One, two, and as many as there are cores.
+fn thread_counts() -> Vec<usize> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    [1, 2].into_iter().chain((cores > 2).then_some(cores)).collect()
+}

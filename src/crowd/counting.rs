@@ -1,0 +1,34 @@
+//! The counters that a game can read without a profiler.
+
+use super::Crowd;
+use crate::Counters;
+use crate::profile::Meter;
+
+impl Crowd {
+    /// Starts or stops timing each [stage](crate::Stage) and [counting](crate::Count) its work.
+    /// It starts off. Counting allocates nothing, and reads the clock eight times for every 64
+    /// instances that take a step.
+    ///
+    /// ```no_run
+    /// # use throng::{Archive, Count, Crowd, Stage, Time};
+    /// # let mut crowd = Crowd::with_player(&Archive::open("hero.throng")?);
+    /// crowd.set_counting(true);
+    ///
+    /// // Each frame:
+    /// crowd.advance(Time::TICK)?;
+    /// let frame = crowd.take_counters();
+    /// println!("{:?}, {} events", frame.time(Stage::Advance), frame.count(Count::Events));
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn set_counting(&mut self, on: bool) {
+        if on != self.meter.is_on() {
+            self.meter = Meter::new(on);
+        }
+    }
+
+    /// All that was counted since this was last called: zeros, unless
+    /// [counting](Self::set_counting) is on.
+    pub fn take_counters(&mut self) -> Counters {
+        self.meter.take()
+    }
+}
