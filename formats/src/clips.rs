@@ -155,7 +155,7 @@ impl Clip {
     pub fn stored_bytes(&self, quads: [usize; 3]) -> usize {
         size_of::<ArchivedClip>()
             + self.name.len().next_multiple_of(align_of::<ArchivedClip>())
-            + self.events.iter().map(EventKey::stored_bytes).sum::<usize>()
+            + self.events.len() * size_of::<events::ArchivedEventKey>()
             + self.values.iter().map(Bundle::stored_bytes).sum::<usize>()
             + self.links.as_ref().map_or(0, |links| links.stored_bytes())
             + self.shape.layout(quads).len
@@ -182,6 +182,6 @@ impl Clip {
         require(self.offset.is_multiple_of(keys::ALIGNMENT as u64), "its keys are misaligned")?;
         self.values.iter().try_for_each(|bundle| bundle.check(&contents.properties, key_bytes))?;
         self.links.iter().try_for_each(|links| links.check(self.length, contents))?;
-        events::check(&self.events, self.length.units(), contents.names.len())
+        events::check(&self.events, self.length.units(), contents)
     }
 }

@@ -32,6 +32,8 @@ impl SectionKind {
     pub const CLIPS: Self = Self { tag: *b"CLIP", version: 1 };
     /// A list of [`Graph`](crate::graphs::Graph)s.
     pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 1 };
+    /// The lists of [`Argument`](crate::events::Argument)s that events refer to.
+    pub const ARGUMENTS: Self = Self { tag: *b"ARGS", version: 1 };
     /// The [`Filters`](crate::filters::Filters).
     pub const FILTERS: Self = Self { tag: *b"FILT", version: 1 };
     /// A list of [`Property`](crate::values::Property)s.
@@ -44,10 +46,11 @@ impl SectionKind {
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
     /// Every kind that an archive has.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::SKELETON,
         Self::CLIPS,
         Self::GRAPHS,
+        Self::ARGUMENTS,
         Self::FILTERS,
         Self::PROPERTIES,
         Self::NAMES,

@@ -23,6 +23,9 @@ pub struct Contents {
     pub clips: Vec<Clip>,
     /// Sorted by id.
     pub graphs: Vec<Graph>,
+    /// Each list of arguments that an event has, once, so that opening need not allocate for
+    /// every footstep.
+    pub arguments: Vec<Vec<events::Argument>>,
     /// What the graphs' overlays are confined to.
     pub filters: Filters,
     /// What value tracks drive.
@@ -40,6 +43,7 @@ impl Contents {
             (SectionKind::SKELETON, &serialize(SectionKind::SKELETON, &self.skeleton)?),
             (SectionKind::CLIPS, &serialize(SectionKind::CLIPS, &self.clips)?),
             (SectionKind::GRAPHS, &serialize(SectionKind::GRAPHS, &self.graphs)?),
+            (SectionKind::ARGUMENTS, &serialize(SectionKind::ARGUMENTS, &self.arguments)?),
             (SectionKind::FILTERS, &serialize(SectionKind::FILTERS, &self.filters)?),
             (SectionKind::PROPERTIES, &serialize(SectionKind::PROPERTIES, &self.properties)?),
             (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
@@ -54,6 +58,7 @@ impl Contents {
             skeleton: deserialize(container, SectionKind::SKELETON)?,
             clips: deserialize(container, SectionKind::CLIPS)?,
             graphs: deserialize(container, SectionKind::GRAPHS)?,
+            arguments: deserialize(container, SectionKind::ARGUMENTS)?,
             filters: deserialize(container, SectionKind::FILTERS)?,
             properties: deserialize(container, SectionKind::PROPERTIES)?,
             names: deserialize(container, SectionKind::NAMES)?,

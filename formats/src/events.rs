@@ -1,7 +1,7 @@
 //! Keys that fire as a playhead passes them.
 
-use crate::Time;
 use crate::error::{Check, require};
+use crate::{Contents, Time};
 
 /// The name of the event that a player reports at the end of a clip. Every archive has it among
 /// its names, and [`path::ROOT`](crate::path::ROOT) too.
@@ -20,8 +20,8 @@ pub struct EventKey {
     pub name: u32,
     /// What it asks of the game.
     pub action: Action,
-    /// Of a call, or of either end of a span.
-    pub arguments: Vec<Argument>,
+    /// Of a call, or of either end of a span, as an index into the archive's lists of them.
+    pub arguments: u32,
 }
 
 /// What an event asks of the game.
@@ -90,22 +90,16 @@ macro_rules! argument_from {
 argument_from!(bool => Bool, i32 => Int, i64 => Int, f64 => Float, &str => Text, String => Text);
 argument_from!(glam::Vec2 => Vec2, glam::Vec3 => Vec3, glam::Vec4 => Vec4);
 
-impl EventKey {
-    pub(crate) fn stored_bytes(&self) -> usize {
-        let argument = |argument: &Argument| {
-            let text = if let Argument::Text(text) = argument { text.len() } else { 0 };
-            size_of::<ArchivedArgument>() + text.next_multiple_of(align_of::<ArchivedArgument>())
-        };
-        size_of::<ArchivedEventKey>() + self.arguments.iter().map(argument).sum::<usize>()
-    }
-}
-
-pub(crate) fn check(keys: &[EventKey], end: i64, names: usize) -> Check {
+pub(crate) fn check(keys: &[EventKey], end: i64, contents: &Contents) -> Check {
     require(keys.is_sorted_by_key(|key| key.at), "its events are out of order")?;
     require(keys.iter().all(|key| (0..=end).contains(&key.at)), "an event lies outside it")?;
     require(
-        keys.iter().all(|key| (key.name.max(key.target) as usize) < names),
+        keys.iter().all(|key| (key.name.max(key.target) as usize) < contents.names.len()),
         "an event's name does not exist",
+    )?;
+    require(
+        keys.iter().all(|key| (key.arguments as usize) < contents.arguments.len()),
+        "an event's arguments do not exist",
     )?;
 
     let action = |index: u32| keys.get(index as usize).map(|key| key.action);

@@ -99,7 +99,7 @@ impl Event {
     /// The arguments of a call or a span, which are kept in the crowd's archive.
     pub fn arguments<'a>(&self, archive: &'a Archive) -> &'a [Argument] {
         let key = self.key.and_then(|(track, key)| archive.events(track).get(key as usize));
-        key.map_or(&[], |key| &key.arguments)
+        key.map_or(&[], |key| &archive.contents().arguments[key.arguments as usize])
     }
 }
 

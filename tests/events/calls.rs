@@ -136,6 +136,20 @@ fn a_call_carries_its_target_origin_and_typed_arguments() {
 }
 
 #[test]
+fn calls_keep_their_own_arguments_however_alike() {
+    let given: [Argument; 5] = [0.0.into(), (-0.0).into(), 0.into(), "0".into(), 0.0.into()];
+    let mut actor = Actor::playing(|clips| {
+        let call = |argument: &Argument| Call::new("hit").arg(argument.clone());
+        let keys = [0.1, 0.2, 0.3, 0.4, 0.5].into_iter().zip(&given);
+        keys.fold(clips.clip("a"), |clip, (at, argument)| clip.call(at, call(argument)));
+    });
+    let events = actor.events(0.6);
+    let delivered = Vec::from_iter(events.iter().flat_map(|event| event.arguments(&actor.archive)));
+    // As text, in which the two zeros differ.
+    assert_eq!(format!("{delivered:?}"), format!("{given:?}"));
+}
+
+#[test]
 fn lenient_binding_skips_the_calls_of_an_undeclared_node() {
     let actor = Actor::playing(|clips| {
         clips.clip("a").call(0.1, Call::new("x").on("Sward")).call(0.2, Call::new("y").on("Sword"));

@@ -34,10 +34,11 @@ const GRAPH: &str = r#"{
     "initial": "move"
 }"#;
 
-const SECTIONS: [SectionKind; 8] = [
+const SECTIONS: [SectionKind; 9] = [
     SectionKind::SKELETON,
     SectionKind::CLIPS,
     SectionKind::GRAPHS,
+    SectionKind::ARGUMENTS,
     SectionKind::FILTERS,
     SectionKind::PROPERTIES,
     SectionKind::NAMES,
@@ -49,7 +50,8 @@ const SECTIONS: [SectionKind; 8] = [
 fn specimen() -> Vec<u8> {
     let mut model = random::model(&mut Rng::with_seed(1), Shape::Forest, 6);
     for clip in &mut model.clips {
-        clip.events.push(Event::method(Time::from_millis(100), "step"));
+        let step = Event::method(Time::from_millis(100), "step");
+        clip.events.push(Event { arguments: vec!["left".into(), 0.5.into()], ..step });
         clip.tracks.push(Track::Translation(0, linear([(0, DVec3::ZERO), (300, DVec3::Z)])));
     }
     let baker = Baker::new(&model).tolerance(0.01).root_motion("joint 0", RootAxes::ALL);
@@ -221,6 +223,7 @@ fn every_index_is_checked_on_opening() {
         |it| machine(it).initial = 2,
         |it| it.graphs[0].parameters.clear(),
         |it| it.graphs[0].transitions.clear(),
+        |it| it.clips[0].events[0].arguments = it.arguments.len() as u32,
         |it| cycle(it).clips.clear(),
         |it| it.graphs[0].transitions[0].duration = Time::from_units(i64::MAX),
         |it| it.graphs[0].transitions[1].wait = Wait::Phase(i64::MIN),

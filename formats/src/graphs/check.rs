@@ -197,7 +197,7 @@ impl Checker<'_> {
                 state.routes.len() == routes && ways.all(stays_inside),
                 "a transition leads nowhere",
             )?;
-            events::check(&state.events, PHASE_UNITS, self.contents.names.len())?;
+            events::check(&state.events, PHASE_UNITS, self.contents)?;
         }
         Ok(())
     }

@@ -161,9 +161,10 @@ impl<'a> Baker<'a> {
             skeleton,
             clips: entries,
             graphs,
+            arguments: names.argument_lists,
             filters,
             properties: values.properties,
-            names: names.0,
+            names: names.sorted,
             setup: self.setup,
         };
         let bytes =

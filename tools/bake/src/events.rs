@@ -13,8 +13,8 @@ pub(crate) fn store(events: &[Event], names: &Names) -> Vec<EventKey> {
     let mut keys = Vec::new();
     for ((event, track), index) in events.iter().zip(number_tracks(events, names)).zip(0..) {
         let (target, name) = (names.target(&event.target), names.index(&event.name));
+        let arguments = names.arguments(&event.arguments);
         let mut add = |time: crate::Time, action| {
-            let arguments = event.arguments.clone();
             keys.push(EventKey { at: time.units(), track, target, name, action, arguments });
         };
         match event.kind {

@@ -1,15 +1,20 @@
-//! The table of names that events, sub-animations and sprite frames refer to by index.
+//! The tables that events, sub-animations and sprite frames refer to by index.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use throng_formats::events::FINISHED;
+use throng_formats::events::{Argument, FINISHED};
 use throng_formats::path;
 
 use crate::GraphSource;
 use crate::model::Clip;
 
-/// Sorted, and each name once.
-pub(crate) struct Names(pub(crate) Vec<String>);
+pub(crate) struct Names {
+    /// Each name once.
+    pub(crate) sorted: Vec<String>,
+    /// Each list once: the empty one, which graphs' events have too, and then in order of use.
+    pub(crate) argument_lists: Vec<Vec<Argument>>,
+    argument_indices: HashMap<String, u32>,
+}
 
 impl Names {
     pub(crate) fn new(clips: &[&Clip], graphs: &[GraphSource]) -> Self {
@@ -22,16 +27,35 @@ impl Names {
             names.extend(clip.links.sub_animations.iter().map(|key| path::node(&key.target)));
             names.extend(clip.active_values().flat_map(|track| track.curve.frame_names()).cloned());
         }
-        Self(names.into_iter().collect())
+
+        let (mut argument_lists, mut argument_indices) = (Vec::new(), HashMap::new());
+        let used = clips.iter().flat_map(|clip| &clip.events).map(|event| &event.arguments[..]);
+        for list in [&[][..]].into_iter().chain(used) {
+            argument_indices.entry(spelling(list)).or_insert_with(|| {
+                argument_lists.push(list.to_vec());
+                argument_lists.len() as u32 - 1
+            });
+        }
+        Self { sorted: names.into_iter().collect(), argument_lists, argument_indices }
     }
 
     /// The index of a name that is in the table.
     pub(crate) fn index(&self, name: &str) -> u32 {
-        self.0.partition_point(|other| other.as_str() < name) as u32
+        self.sorted.partition_point(|other| other.as_str() < name) as u32
     }
 
     /// The index of a target that is in the table, however its path is spelt.
     pub(crate) fn target(&self, target: &str) -> u32 {
         self.index(&path::node(target))
     }
+
+    /// The index of a list of arguments that is in the table.
+    pub(crate) fn arguments(&self, list: &[Argument]) -> u32 {
+        self.argument_indices[&spelling(list)]
+    }
+}
+
+/// Floats cannot be hashed, but each prints differently, as does each type.
+fn spelling(list: &[Argument]) -> String {
+    format!("{list:?}")
 }

@@ -108,7 +108,10 @@ fn events_are_ordered_by_time_and_track_with_spans_paired() {
         ]
     );
     for end in &events[1..=2] {
-        assert_eq!(end.arguments, [Argument::Int(3), Argument::Text("left".into())]);
+        assert_eq!(
+            stored.contents.arguments[end.arguments as usize],
+            [Argument::Int(3), Argument::Text("left".into())]
+        );
     }
 }
 

@@ -51,7 +51,7 @@ impl Compiler<'_> {
             joints: self.joint_effects(model, &subtrees, &joints),
             morphs: vec![UNLISTED; model.morph_sets.iter().map(|set| set.rest.len()).sum()],
             properties: vec![[UNLISTED; 4]; self.assets.properties.len()],
-            targets: vec![UNLISTED; self.assets.names.0.len()],
+            targets: vec![UNLISTED; self.assets.names.sorted.len()],
         };
         // A component wins over its whole property.
         tracks.sort_by_key(|it| {
