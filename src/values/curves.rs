@@ -1,6 +1,6 @@
 //! Evaluates value tracks where they lie in the archive.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, Ordering};
 
 use throng_formats::keys::Row;
 use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
@@ -10,34 +10,35 @@ use super::{Value, column::Stored};
 use crate::{Archive, ClipId, Error, Result, Time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
+///
+/// It is filled when it is first used, so the keys of a clip that nobody plays are never read.
+/// Threads that race to fill it all write the same numbers.
 pub(super) struct SegmentIndex {
-    /// For each equal stretch of the clip, the segment that it starts in. Each is found when it is
-    /// first needed, so the keys of a clip that nobody plays are never read. Threads that race to
-    /// fill one agree on it.
+    /// Each one's start, and the bits of its `per_unit`. One more, which never starts, ends the
+    /// list so that every segment has a next.
+    segments: Vec<(AtomicI64, AtomicU64)>,
+    /// For each equal stretch of the clip, the segment that it starts in. Written after those.
     buckets: Vec<AtomicU32>,
     /// A bucket is two to this power of time units long.
     shift: u32,
-    /// Where the segments are in the key section, and how many.
+    /// Where the polynomials are in the key section, and how many a segment has.
     offset: usize,
-    segments: u32,
-    /// How many polynomials a segment has.
     tracks: usize,
 }
 
 impl SegmentIndex {
     /// With at least this many buckets for each segment, few have a second start in them.
     const BUCKETS_PER_SEGMENT: u64 = 4;
-    /// Beyond any segment.
-    const UNKNOWN: u32 = u32::MAX;
+    const UNFILLED: u32 = u32::MAX;
 
     pub(super) fn new(bundle: &Bundle, length: Time) -> Self {
-        let (length, segments) = (length.units() as u64, bundle.segments);
-        let shift = (length / (u64::from(segments) * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
+        let (length, count) = (length.units() as u64, bundle.segments);
+        let shift = (length / (u64::from(count) * Self::BUCKETS_PER_SEGMENT)).max(1).ilog2();
         Self {
-            buckets: (0..=length >> shift).map(|_| AtomicU32::new(Self::UNKNOWN)).collect(),
+            segments: (0..=count).map(|_| (i64::MAX.into(), 0.into())).collect(),
+            buckets: (0..=length >> shift).map(|_| Self::UNFILLED.into()).collect(),
             shift,
-            offset: bundle.offset as usize,
-            segments,
+            offset: bundle.offset as usize + count as usize * size_of::<Segment>(),
             tracks: bundle.tracks.len(),
         }
     }
@@ -46,29 +47,40 @@ impl SegmentIndex {
     /// the value of their variable.
     #[inline(always)]
     pub(super) fn find<'a>(&self, keys: &'a [u8], time: Time) -> (&'a [CubicBytes], f32x4) {
-        let (segments, cubics) =
-            keys[self.offset..].split_at(self.segments as usize * size_of::<Segment>());
-        let (segments, time): (&[Segment], _) = (bytemuck::cast_slice(segments), time.units());
-        let bucket = (time >> self.shift) as usize;
-        let mut index = self.buckets[bucket].load(Ordering::Relaxed) as usize;
-        if index >= segments.len() {
-            index = self.fill(bucket, segments);
-        }
-        let last = segments.len() - 1;
-        let is_over = |index: usize| (index < last) & (segments[last.min(index + 1)].start <= time);
+        let time = time.units();
+        let bucket = &self.buckets[(time >> self.shift) as usize];
+        let mut index = match bucket.load(Ordering::Acquire) {
+            Self::UNFILLED => self.fill(keys, time),
+            index => index as usize,
+        };
+        let segments = self.segments.as_slice();
+        let start = |index: usize| segments[index].0.load(Ordering::Relaxed);
         // One step is common, so it is taken without a branch.
-        index += usize::from(is_over(index));
-        while is_over(index) {
+        index += usize::from(start(index + 1) <= time);
+        while start(index + 1) <= time {
             index += 1;
         }
-        within(&cubics[index * self.tracks * size_of::<Cubic>()..], segments[index], time)
+        let per_unit = f64::from_bits(segments[index].1.load(Ordering::Relaxed));
+        within(
+            &keys[self.offset + index * self.tracks * size_of::<Cubic>()..],
+            Segment { start: start(index), per_unit },
+            time,
+        )
     }
 
+    /// Returns what the bucket for `time` now holds.
     #[cold]
-    fn fill(&self, bucket: usize, segments: &[Segment]) -> usize {
-        let index = search(segments, (bucket as i64) << self.shift);
-        self.buckets[bucket].store(index as u32, Ordering::Relaxed);
-        index
+    fn fill(&self, keys: &[u8], time: i64) -> usize {
+        let bytes = (self.segments.len() - 1) * size_of::<Segment>();
+        let stored: &[Segment] = bytemuck::cast_slice(&keys[self.offset - bytes..self.offset]);
+        for ((start, per_unit), segment) in self.segments.iter().zip(stored) {
+            start.store(segment.start, Ordering::Relaxed);
+            per_unit.store(segment.per_unit.to_bits(), Ordering::Relaxed);
+        }
+        for (bucket, number) in self.buckets.iter().zip(0..) {
+            bucket.store(search(stored, number << self.shift) as u32, Ordering::Release);
+        }
+        search(stored, time >> self.shift << self.shift)
     }
 }
 
