@@ -270,7 +270,12 @@ impl Driver for Seek {
         player.linked = false;
 
         let weight = step_fading(&mut player.clips, plan);
-        let travel = Travel::jump(course, from.units(), to.units());
+        let mut travel = Travel::jump(course, from.units(), to.units());
+        if self.mode == SeekMode::Replay && old.starting {
+            // From just outside the clip, so as to cross the keys that it starts on.
+            let outside = if from == Time::ZERO { -1 } else { course.length + 1 };
+            travel = Travel::jump(course, outside, to.units());
+        }
         // The keys that it replays are ordered as if it had played there.
         plan.dt = to - from;
         plan.add_clip(old.clip, travel, Motion::Sought(self.mode), weight, event_weight(weight));

@@ -115,6 +115,15 @@ fn a_seek_fires_the_last_key_or_none_or_all() {
 }
 
 #[test]
+fn a_replay_straight_after_playing_includes_the_keys_at_the_start() {
+    let mut actor = Actor::playing(|clips| {
+        clips.clip("a").call(0.0, "x").call(0.1, "y").call(0.5, "z");
+    });
+    assert_eq!(actor.seek(0.2, SeekMode::Replay), "x y");
+    assert_eq!(actor.step(0.4), "z");
+}
+
+#[test]
 fn a_seek_fires_the_last_key_of_each_track_and_the_next_step_does_not() {
     let mut actor = Actor::playing(|clips| {
         clips.clip("a").call(0.1, "x").call(0.3, "y").call(0.2, Call::new("z").track(1));
