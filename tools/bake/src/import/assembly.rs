@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 use throng_formats::source::clips::Document;
 
-use super::{Humanoid, ImportOptions, Imported, Source, clips, godot, manifest, merge};
+use super::{
+    Format, Humanoid, ImportOptions, Imported, Source, clips, godot, manifest, merge, names,
+};
 use crate::model::Model;
-use crate::{Builder, Diagnostic, Error};
+use crate::{Builder, Diagnostic, Error, text};
+
+pub(super) const UNUSED_SCALE: &str = "the scale is ignored: it applies only to FBX and BVH files";
 
 /// An import under way.
 #[derive(Default)]
@@ -17,6 +21,8 @@ pub(super) struct Assembly {
     /// Patterns for the nodes that are to be joints even if nothing uses them.
     pub(super) kept: Vec<String>,
     pub(super) scenes: Vec<godot::File>,
+    /// How many of the files read so far a scale applies to.
+    pub(super) scalable: usize,
     documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
@@ -29,6 +35,9 @@ impl Assembly {
         assembly.imported.files.retain(|file| seen.insert(file.clone()));
         match outcome {
             Ok(()) => {
+                if options.scale.is_some() && assembly.scalable == 0 {
+                    assembly.warn(vec![Diagnostic::new("", UNUSED_SCALE)], paths[0]);
+                }
                 // A buffer that was not needed may be absent, and a build that depended on it would
                 // never be up to date.
                 assembly.imported.files.retain(|file| file.exists());
@@ -67,8 +76,15 @@ impl Assembly {
         options.check()?;
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
-        let source =
-            super::read(path, options, &self.kept, &mut self.imported.files, &mut warnings);
+        let bytes = text::read_file(path)?;
+        let source = Format::recognise(&bytes).and_then(|format| {
+            self.scalable += usize::from(format.takes_scale());
+            let files = &mut self.imported.files;
+            super::read(format, &bytes, path, options, &self.kept, files, &mut warnings)
+        });
+        if let Ok(Source::Model { model, .. }) = &source {
+            warnings.extend(names::garbled(model));
+        }
         self.warn(warnings, path);
         source.map_err(|problem| problem.in_file(path))
     }

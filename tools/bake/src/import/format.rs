@@ -53,6 +53,11 @@ impl Format {
         Err(Diagnostic::new("", cause))
     }
 
+    /// Whether [`ImportOptions::scale`](super::ImportOptions::scale) applies to it.
+    pub(super) fn takes_scale(&self) -> bool {
+        matches!(self, Self::Fbx | Self::Bvh)
+    }
+
     /// A clip document is told by what it lacks, so that one whose only field is misspelt still
     /// gets a suggestion. Broken JSON gets the same message from any reader.
     fn of_json(json: &str) -> Self {

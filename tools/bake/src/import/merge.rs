@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::names;
+use super::{misfit, names};
 use crate::Diagnostic;
-use crate::model::{Model, MorphSet, Track};
+use crate::model::{Joint, Model, MorphSet, Track};
 
 pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<Diagnostic>) {
     if source.clips.is_empty() {
         warnings.push(Diagnostic::new("", "has no clips, so it adds nothing to the first file"));
     }
-    let joints = match_by_name(&source.joints, &rig.joints, |joint| &joint.name);
+    let joints = match_by_name(&source.joints, &rig.joints, Joint::authored_name);
     let sets = match_by_name(&source.morph_sets, &rig.morph_sets, |set| &set.name);
+    warnings.extend(misfit::find(rig, &source, &joints));
 
     let (mut lost_joints, mut lost_sets) = (BTreeSet::new(), BTreeSet::new());
     for clip in &mut source.clips {
@@ -36,7 +37,7 @@ pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<D
         lost_joints.clear();
     }
     for joint in lost_joints {
-        let place = format!("joint {:?}", source.joints[joint].name);
+        let place = format!("joint {:?}", source.joints[joint].authored_name());
         let cause = "the first file has no such joint, so its tracks are skipped";
         warnings.push(Diagnostic::new(place, cause));
     }
@@ -53,8 +54,8 @@ pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<D
 }
 
 /// For each of `items`, the index of its namesake among `others`.
-fn match_by_name<T>(items: &[T], others: &[T], name: fn(&T) -> &String) -> Vec<Option<usize>> {
-    let indices: HashMap<&String, usize> = others.iter().map(name).zip(0..).collect();
+fn match_by_name<T>(items: &[T], others: &[T], name: fn(&T) -> &str) -> Vec<Option<usize>> {
+    let indices: HashMap<&str, usize> = others.iter().map(name).zip(0..).collect();
     items.iter().map(|item| indices.get(name(item)).copied()).collect()
 }
 

@@ -9,6 +9,7 @@ mod gltf;
 mod godot;
 mod manifest;
 mod merge;
+mod misfit;
 mod names;
 mod options;
 mod tree;
@@ -116,21 +117,22 @@ impl From<Model> for Source {
 }
 
 fn read(
+    format: Format,
+    bytes: &[u8],
     path: &Path,
     options: ImportOptions,
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
-    let bytes = text::read_file(path)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    match Format::recognise(&bytes)? {
-        Format::Gltf => gltf::read_json(&bytes, folder, kept, files, warnings),
-        Format::Glb => gltf::read_glb(&bytes, folder, kept, files, warnings),
-        Format::Fbx => fbx::read(&bytes, options, kept, warnings).map(Source::from),
-        Format::Bvh => bvh::read(&bytes, options, warnings).map(Source::from),
-        Format::Godot => godot::File::parse(&bytes, path, options).map(Source::Godot),
-        Format::Clips => clips::parse(&bytes).map(Source::Clips),
-        Format::Manifest => Ok(Source::Manifest(text::decode(&bytes).into())),
+    match format {
+        Format::Gltf => gltf::read_json(bytes, folder, kept, files, warnings),
+        Format::Glb => gltf::read_glb(bytes, folder, kept, files, warnings),
+        Format::Fbx => fbx::read(bytes, options, kept, warnings).map(Source::from),
+        Format::Bvh => bvh::read(bytes, options, warnings).map(Source::from),
+        Format::Godot => godot::File::parse(bytes, path, options).map(Source::Godot),
+        Format::Clips => clips::parse(bytes).map(Source::Clips),
+        Format::Manifest => Ok(Source::Manifest(text::decode(bytes).into())),
     }
 }

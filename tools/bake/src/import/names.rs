@@ -3,10 +3,21 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::Diagnostic;
+use crate::model::Model;
 
 /// The authored name, or `#index` for lack of one.
 pub(super) fn or_index(name: Option<&str>, index: usize) -> String {
     name.filter(|name| !name.is_empty()).map_or_else(|| format!("#{index}"), str::to_owned)
+}
+
+/// A warning for the first name that lost characters in decoding, as one saved in a code page does.
+pub(super) fn garbled(model: &Model) -> Option<Diagnostic> {
+    let morphs = model.morph_sets.iter().flat_map(|set| set.target_names.iter().chain([&set.name]));
+    let others = model.clips.iter().map(|clip| &clip.name).chain(morphs).map(String::as_str);
+    let mut names = model.authored_names().chain(others);
+    let name = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER))?;
+    let cause = format!("names such as {name:?} have lost characters: save the file as UTF-8");
+    Some(Diagnostic::new("", cause))
 }
 
 /// Leaves each name to its first holder and numbers the others, with a warning at their `place`.

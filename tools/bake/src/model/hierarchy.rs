@@ -3,13 +3,18 @@
 use glam::DVec3;
 use throng_formats::unknown_name;
 
-use super::Model;
+use super::{Joint, Model};
 
 impl Model {
     /// The index of the joint with this name, or what to tell whoever asked for it.
     pub(crate) fn find_joint(&self, name: &str) -> Result<usize, String> {
-        let names = || self.joints.iter().map(|joint| joint.name.as_str());
-        names().position(|other| other == name).ok_or_else(|| unknown_name("joint", name, names()))
+        (self.joints.iter().position(|joint| joint.name == name))
+            .or_else(|| self.authored_names().position(|other| other == name))
+            .ok_or_else(|| unknown_name("joint", name, self.authored_names()))
+    }
+
+    pub(crate) fn authored_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.joints.iter().map(Joint::authored_name)
     }
 
     /// A joint's parent, that one's parent, and so on.

@@ -57,6 +57,9 @@ impl Model {
 pub struct Joint {
     /// Unique in the model.
     pub name: String,
+    /// What its file calls it, if a node that is no joint shares that and so `name` is an index.
+    /// The bake knows the joint by either, but an archive holds only `name`.
+    pub alias: Option<String>,
     /// An earlier joint.
     pub parent: Option<usize>,
     /// The product of the still, non-joint nodes between the parent and this joint.
@@ -68,7 +71,12 @@ pub struct Joint {
 impl Joint {
     /// A joint that hangs directly from its parent.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, offset: DAffine3::IDENTITY, rest }
+        Self { name: name.into(), alias: None, parent, offset: DAffine3::IDENTITY, rest }
+    }
+
+    /// The name that its author gave it, which tells its side and its match in another file.
+    pub(crate) fn authored_name(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
     }
 }
 

@@ -81,8 +81,8 @@ const FINGER_JOINTS: usize = 3;
 pub(super) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> Vec<Option<Part>> {
     let names = model.joints.iter().map(|joint| {
         match declared.iter().find(|entry| *entry.1 == joint.name) {
-            Some((bone, _)) => bone,
-            None if declared.is_empty() => &joint.name,
+            Some((bone, _)) => bone.as_str(),
+            None if declared.is_empty() => joint.authored_name(),
             None => "",
         }
     });

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Scratch, assert_close, numbers};
+use crate::harness::{Scratch, assert_close, assert_mentions, numbers};
 
 /// One bone, 100 cm up the Z axis.
 const Z_UP: &str = r#"; FBX 7.4.0 project file
@@ -113,4 +113,32 @@ fn sample_keys_a_pointers_value_by_the_pointer() {
     scratch.throng("bake fade.gltf -o a.throng").text();
     let pose = scratch.throng("sample a.throng --clip #0 --time 0.25 --json").json();
     assert_eq!(pose["properties"], json!({pointer: 0.25}));
+}
+
+#[test]
+fn a_scale_that_applies_to_nothing_gets_a_warning() {
+    let scratch = Scratch::new();
+    let rig = json!({"asset": {"version": "2.0"}, "nodes": [{"name": "Hips"}], "skins": [{"joints": [0]}]});
+    scratch.write("rig.gltf", rig.to_string());
+    scratch.write("rise.bvh", RISE);
+    scratch.throng("bake rig.gltf rise.bvh -o a.throng --scale 0.01").text();
+    let alone = scratch.throng("bake rig.gltf -o a.throng --scale 0.01").succeeds();
+    assert_mentions(&alone.stderr, &["warning: rig.gltf: the scale is ignored"]);
+
+    let sources = json!([{"file": "rig.gltf", "scale": 2}, {"file": "rise.bvh", "scale": 2}]);
+    scratch.write("all.json", json!({"sources": sources}).to_string());
+    let listed = scratch.throng("bake all.json -o a.throng").succeeds();
+    assert_mentions(&listed.stderr, &["all.json: sources[0].scale: the scale is ignored"]);
+    assert_eq!(listed.stderr.lines().count(), 1);
+}
+
+#[test]
+fn names_in_a_code_page_get_a_warning() {
+    let scratch = Scratch::new();
+    let (before, after) = RISE.split_once("Hips").unwrap();
+    scratch.write("rise.bvh", [before.as_bytes(), b"H\xfcfte", after.as_bytes()].concat());
+    let garbled = scratch.throng("bake rise.bvh -o a.throng").succeeds();
+    assert_mentions(&garbled.stderr, &["rise.bvh", "H\u{fffd}fte", "UTF-8"]);
+    scratch.write("rise.bvh", RISE.replace("Hips", "Hüfte"));
+    scratch.throng("bake rise.bvh -o a.throng").text();
 }

@@ -11,6 +11,7 @@ mod graph;
 mod harness;
 mod importing;
 mod manifest;
+mod matching;
 mod reports;
 mod run;
 mod scenarios;

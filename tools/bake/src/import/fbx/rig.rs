@@ -62,6 +62,7 @@ impl<'a> Rig<'a> {
             Ok(match name {
                 Some(name) => Placed::Joint(Joint {
                     name,
+                    alias: None,
                     parent: above.joint,
                     offset: above.offset,
                     rest: local,

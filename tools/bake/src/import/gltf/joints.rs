@@ -1,5 +1,7 @@
 //! Which nodes are joints.
 
+use std::collections::HashMap;
+
 use throng_formats::limits::MAX_JOINTS;
 
 use super::nodes;
@@ -36,6 +38,7 @@ pub(super) fn read(
     }
     let in_skins = document.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.0);
     let animated = (0..roles.len()).filter(|&node| roles[node] == Role::AnimatedJoint);
+    let aliases = aliases(document, names, &roles);
 
     tree::fold(&parents, in_skins.chain(animated).chain(kept), |node, above| {
         let local = Local::of_node(&document.nodes[node], node)?;
@@ -43,9 +46,22 @@ pub(super) fn read(
             return Ok(Placed::Scenery(local.to_affine()));
         }
         make_joint(&names[node], roles[node], above, &local)
-            .map(Placed::Joint)
+            .map(|joint| Placed::Joint(Joint { alias: aliases.get(&node).cloned(), ..joint }))
             .map_err(|cause| Diagnostic::new(format_args!("nodes[{node}]"), cause))
     })
+}
+
+/// By node, the name that a joint lost to a namesake, such as its mesh, and that no other joint has.
+fn aliases(document: &Document, names: &[String], roles: &[Role]) -> HashMap<usize, String> {
+    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    for node in (0..roles.len()).filter(|&node| roles[node] != Role::Scenery) {
+        if let Some(name) = document.nodes[node].name.as_deref().filter(|name| !name.is_empty()) {
+            holders.entry(name).or_default().push(node);
+        }
+    }
+    let lost =
+        holders.into_iter().filter(|(name, nodes)| nodes.len() == 1 && names[nodes[0]] != *name);
+    lost.map(|(name, nodes)| (nodes[0], name.to_owned())).collect()
 }
 
 fn roles(document: &Document) -> Result<Vec<Role>, Diagnostic> {
@@ -84,5 +100,5 @@ fn make_joint(name: &str, role: Role, above: Anchor, local: &Local) -> Result<Jo
     if !offset.as_affine3a().is_finite() || !rest.to_affine().as_affine3a().is_finite() {
         return Err("its transform, or that of the nodes above it, overflows a 32-bit float");
     }
-    Ok(Joint { name: name.to_owned(), parent: above.joint, offset, rest })
+    Ok(Joint { offset, ..Joint::new(name, above.joint, rest) })
 }

@@ -57,6 +57,7 @@ impl Import<'_> {
             let rest = property(bone, "rest").map_or(Ok(DAffine3::IDENTITY), Value::transform)?;
             Ok(Placed::Joint(Joint {
                 name: object.require(&format!("{}name", bones[bone]))?.text()?.into(),
+                alias: None,
                 parent: above.joint.map(|parent| first + parent),
                 offset: if above.joint.is_some() { DAffine3::IDENTITY } else { placement },
                 rest: decompose(rest),
@@ -80,7 +81,7 @@ impl Import<'_> {
     /// The joint of a bone of the skeleton at `node`, or with no bone, of the node itself.
     pub(super) fn joint(&self, node: &str, bone: &str) -> Option<usize> {
         let find = |same: fn(&str, &str) -> bool| {
-            self.model.joints.iter().position(|joint| same(&joint.name, bone))
+            self.model.authored_names().position(|name| same(name, bone))
         };
         match self.joints.get(&(node.into(), bone.into())) {
             None if !bone.is_empty() => {

@@ -22,13 +22,15 @@ pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), 
     Ok(())
 }
 
-fn joint_names(model: &Model) -> impl Iterator<Item = &str> + Clone {
-    model.joints.iter().map(|joint| joint.name.as_str())
+/// Whether each joint fits one of the patterns, by its name or its alias.
+fn fitting(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
+    let names = model.joints.iter().flat_map(|joint| [&*joint.name, joint.authored_name()]);
+    Ok(selection("joint", patterns, place, names)?.chunks(2).map(|it| it.contains(&true)).collect())
 }
 
 /// Whether each joint fits one of the patterns, or hangs from one that does.
 fn branches(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
-    let mut selected = selection("joint", patterns, place, joint_names(model))?;
+    let mut selected = fitting(patterns, place, model)?;
     for (index, joint) in model.joints.iter().enumerate() {
         selected[index] |= joint.parent.is_some_and(|parent| selected[parent]);
     }
@@ -36,7 +38,7 @@ fn branches(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>
 }
 
 fn remove_joints(joints: &Joints, model: &mut Model) -> Result<(), Error> {
-    let kept = selection("joint", &joints.keep, "joints.keep", joint_names(model))?;
+    let kept = fitting(&joints.keep, "joints.keep", model)?;
     let removed = branches(&joints.remove, "joints.remove", model)?;
     let wanted = kept.into_iter().zip(removed).map(|(kept, removed)| kept || !removed);
     edit::prune(model, wanted.collect())

@@ -5,7 +5,7 @@ use std::path::Path;
 use throng_formats::source::manifest as entry;
 
 use super::{beside, require_file, selection};
-use crate::import::assembly::Assembly;
+use crate::import::assembly::{Assembly, UNUSED_SCALE};
 use crate::import::{ImportOptions, Source};
 use crate::model::Model;
 use crate::{Diagnostic, Error, Retarget, builder};
@@ -27,6 +27,7 @@ pub(super) fn add(
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
+    let scalable = assembly.scalable;
     let (mut model, humanoid) = match read(&path, &format!("{place}.file"), options, assembly)? {
         Source::Model { model, humanoid } => (model, humanoid),
         Source::Clips(document) => {
@@ -49,6 +50,10 @@ pub(super) fn add(
         }
         Source::Manifest(_) => return Err(refuse("file", "a manifest cannot be a source").into()),
     };
+
+    if source.scale.is_some() && assembly.scalable == scalable {
+        assembly.warn(vec![refuse("scale", UNUSED_SCALE)], manifest);
+    }
 
     let names = model.clips.iter().map(|clip| clip.name.as_str());
     let only =
