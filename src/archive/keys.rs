@@ -8,7 +8,8 @@ use throng_formats::clips::Clip;
 use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
 use crate::Time;
-use crate::simd::FramePair;
+use crate::plan::Sample;
+use crate::simd::{FramePair, prefetch};
 
 /// The unit that parts are aligned to, and measured in.
 type Word = u32;
@@ -89,6 +90,43 @@ pub(crate) struct KeyStore<'a> {
 }
 
 impl<'a> KeyStore<'a> {
+    /// Keys that take more than this are unlikely to be in the cache.
+    const CACHED_BYTES: usize = 4 << 20;
+    /// The most that is fetched ahead of any one part. The processor follows on by itself.
+    const PREFETCHED_WORDS: usize = 512;
+
+    #[inline(always)]
+    pub(crate) fn outgrows_cache(self) -> bool {
+        size_of_val(self.archive) > Self::CACHED_BYTES
+    }
+
+    /// Starts to fetch what [`prefetch_keys`](Self::prefetch_keys) will read.
+    #[inline(never)]
+    pub(crate) fn prefetch_indices(self, samples: &[Sample]) {
+        samples.iter().for_each(|sample| prefetch(&self.indices[sample.clip as usize..][..1]));
+    }
+
+    /// Starts to fetch what decoding some samples will read.
+    #[inline(never)]
+    pub(crate) fn prefetch_keys(self, samples: &[Sample]) {
+        for sample in samples {
+            let Keys { index, words } = self.of(sample.clip);
+            let fetch = |start: usize, len: usize| {
+                let from_start = words.get(start..).unwrap_or_default();
+                prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
+            };
+            fetch(0, index.root[0].start as usize);
+            // For frames that are unevenly spaced, this is only a guess.
+            let frame =
+                ((sample.time.units() as f64 * index.per_interval) as u32).min(index.last_frame);
+            let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
+            fetch(
+                (index.first_frame + frame as usize * frame_bytes) / word,
+                2 * frame_bytes.div_ceil(word),
+            );
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn of(self, clip: u32) -> Keys<'a> {
         let index = &self.indices[clip as usize];

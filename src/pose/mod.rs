@@ -33,8 +33,11 @@ pub use self::palette::Palette;
 use self::program::Steps;
 use self::write::Writer;
 use crate::Archive;
-use crate::plan::SampleView;
+use crate::plan::{Sample, SampleView};
 use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output};
+
+/// In a large archive, keys are fetched this many instances before they are decoded.
+const LOOK_AHEAD: usize = 2;
 
 /// The working memory of one job.
 pub(crate) struct Scratch {
@@ -74,6 +77,14 @@ pub(crate) struct Subjects<'a, 'job> {
     pub(crate) first: usize,
 }
 
+impl<'a> Subjects<'a, '_> {
+    /// Those of the instance so many after one, if there is such an instance.
+    #[inline(always)]
+    fn samples_ahead(&self, index: usize, by: usize) -> &'a [Sample] {
+        if self.live.get(index + by) == Some(&true) { self.samples.of(index + by) } else { &[] }
+    }
+}
+
 fn indices_of(live: &[bool]) -> impl Iterator<Item = usize> {
     (0..live.len()).filter(|&index| live[index])
 }
@@ -106,6 +117,10 @@ impl Kernel for PoseJob<'_, '_> {
             let mut starts = [0; MAX_LANES];
             let mut lanes = 0;
             for slot in slots.by_ref().take(V::LANES) {
+                if store.outgrows_cache() {
+                    store.prefetch_indices(subjects.samples_ahead(slot, 2 * LOOK_AHEAD));
+                    store.prefetch_keys(subjects.samples_ahead(slot, LOOK_AHEAD));
+                }
                 if subjects.samples.is_plain(slot) {
                     let samples = subjects.samples.of(slot);
                     let mut total_weight = 0.0;

@@ -204,3 +204,16 @@ impl Drop for Output<'_> {
         }
     }
 }
+
+/// Has the processor start to fetch some memory that will soon be read, where it can be asked to.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(items) + size_of::<Line>() - 1).step_by(size_of::<Line>()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and no address can make a prefetch fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().cast::<i8>().wrapping_add(offset)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = items;
+}

@@ -20,7 +20,9 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
-pub(crate) use self::memory::{FramePair, LaneOutputs, Line, Output, StreamFill, Windows};
+pub(crate) use self::memory::{
+    FramePair, LaneOutputs, Line, Output, StreamFill, Windows, prefetch,
+};
 
 /// The lanes of the widest backend.
 pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;
