@@ -194,16 +194,16 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
             for lane in 1..V::LANES {
                 block[lane] = &self.blended[lane * vectors + vector];
             }
-            for row in 0..ROWS {
-                let turned = V::transposed(|lane| &block[lane][row]);
-                for quad in 0..V::QUADS {
-                    for (channel, values) in turned(quad).into_iter().enumerate() {
-                        channels[quad * QUAD + channel][row] = values;
+            let turners =
+                [turner(&block, 0), turner(&block, 1), turner(&block, 2), turner(&block, 3)];
+            for (quad, channels) in channels.as_chunks_mut::<QUAD>().0.iter_mut().enumerate() {
+                for row in 0..ROWS {
+                    let turned = turners[row](quad);
+                    for channel in 0..QUAD {
+                        channels[channel][row] = turned[channel];
                     }
                 }
-            }
-            if are_rotations(ROWS) {
-                for rotation in channels {
+                for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
                     let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
                     for row in 0..ROWS {
                         rotation[row] = rotation[row] * factor;
@@ -213,4 +213,17 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         }
         self.transposed
     }
+}
+
+/// What transposes one row of a vector of channels, given that vector for each instance. A row that
+/// the group lacks stands for its last.
+#[inline(always)]
+fn turner<V: Lanes, const ROWS: usize>(
+    block: &[&[V; ROWS]; MAX_LANES],
+    row: usize,
+) -> impl Fn(usize) -> [V; QUAD] {
+    V::transposed(
+        #[inline(always)]
+        move |lane| &block[lane][row.min(ROWS - 1)],
+    )
 }

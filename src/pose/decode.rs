@@ -15,8 +15,9 @@ pub(super) const fn are_rotations(rows: usize) -> bool {
 
 #[inline(always)]
 pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> V {
-    let mut sum = a[0] * b[0];
-    for row in 1..ROWS {
+    // From the last row, which is often known to be one.
+    let mut sum = a[ROWS - 1] * b[ROWS - 1];
+    for row in 0..ROWS - 1 {
         sum = a[row].mul_add(b[row], sum);
     }
     sum
@@ -61,6 +62,22 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         fraction: f32,
         out: &mut [[Row; ROWS]],
     ) {
+        // Knowing that every w is one spares some arithmetic, and it usually is.
+        if are_rotations(ROWS) && !group.last_rows.is_empty() {
+            self.decode_rows::<true>(group, frames, fraction, out);
+        } else {
+            self.decode_rows::<false>(group, frames, fraction, out);
+        }
+    }
+
+    #[inline(always)]
+    fn decode_rows<const ANY_FULL: bool>(
+        &mut self,
+        group: &Group<'_, ROWS>,
+        frames: FramePair<'_>,
+        fraction: f32,
+        out: &mut [[Row; ROWS]],
+    ) {
         let Some(last) = group.keyed.len().checked_sub(1) else { return };
         let common = if are_rotations(ROWS) { ROWS - 1 } else { ROWS };
         let rows = &group.rows[..(last + 1) * common];
@@ -68,16 +85,19 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         let (keys, measures) = (&mut self.keys[..vectors], &mut self.measures[..vectors]);
         let out = &mut out[..vectors * V::QUADS];
 
-        for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
-            // The last vector is filled out by decoding its last pair again.
+        let mut ahead = rows;
+        for vector in 0..vectors {
             let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
+            // The last vector is filled out by decoding its last pair again.
             let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
             let bits = [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
-            let tables =
-                [&rows[pairs[0] * common..][..common], &rows[pairs[1] * common..][..common]];
+            let tables = [&ahead[..common], &ahead[(pairs[1] - first) * common..][..common]];
+            if half + V::QUADS >= PAIR {
+                ahead = &ahead[(pairs[1] - first + 1) * common..];
+            }
             let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
             for row in 0..ROWS {
-                let described = match group.last_rows.get(first) {
+                let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
                     _ if row < common => [&tables[0][row], &tables[1][row]],
                     Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&ONES)],
                     None => break,
@@ -89,18 +109,24 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
                 [from[row], to[row]] = V::unpack(described, half, windows);
             }
             if are_rotations(ROWS) {
-                keys[vector] = [from, to];
+                for row in 0..if ANY_FULL { ROWS } else { common } {
+                    (keys[vector][0][row], keys[vector][1][row]) = (from[row], to[row]);
+                }
                 measures[vector] =
                     [dot(&from, &from).sqrt(), dot(&to, &to).sqrt(), dot(&from, &to)];
             } else {
-                V::scatter(lerp([from, to], fraction), out);
+                V::scatter(lerp([from, to], fraction), &mut out[vector * V::QUADS..][..V::QUADS]);
             }
         }
 
         if are_rotations(ROWS) {
             let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
             for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
-                V::scatter(slerp(keys[vector], measures[vector], series), out);
+                let [mut from, mut to] = keys[vector];
+                if !ANY_FULL {
+                    (from[ROWS - 1], to[ROWS - 1]) = (V::splat(1.0), V::splat(1.0));
+                }
+                V::scatter(slerp([from, to], measures[vector], series), out);
             }
         }
     }

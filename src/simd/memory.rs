@@ -147,12 +147,18 @@ impl<V: Lanes> LaneOutputs<'_, V> {
     #[inline(always)]
     fn for_each_vector(&self, floats: &[V; Line::FLOATS], at: usize, store: impl Fn(V, *mut V)) {
         let parts = Line::FLOATS / V::LANES;
-        let first = V::transposed(|row| &floats[row]);
+        let first = V::transposed(
+            #[inline(always)]
+            |row| &floats[row],
+        );
         for quad in 0..V::QUADS {
             let mut vectors = [[V::zeroed(); QUAD]; Line::FLOATS / QUAD];
             vectors[0] = first(quad);
             for part in 1..parts {
-                vectors[part] = V::transposed(|row| &floats[part * V::LANES + row])(quad);
+                vectors[part] = V::transposed(
+                    #[inline(always)]
+                    |row| &floats[part * V::LANES + row],
+                )(quad);
             }
             for lane in 0..QUAD {
                 let line = self.pointers[quad * QUAD + lane].wrapping_add(at).cast::<V>();

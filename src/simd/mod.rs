@@ -151,9 +151,10 @@ pub(crate) trait Lanes:
         move |quad| {
             let mut gathered = [Self::zeroed(); QUAD];
             for (offset, vector) in gathered.iter_mut().enumerate() {
-                *vector = Self::from_quads(per_quad::<Self, _>(|index| {
-                    row(QUAD * index + offset).quad(quad)
-                }));
+                *vector = Self::from_quads(per_quad::<Self, _>(
+                    #[inline(always)]
+                    |index| row(QUAD * index + offset).quad(quad),
+                ));
             }
             Self::transpose_quads(gathered)
         }
@@ -176,7 +177,10 @@ pub(crate) fn per_quad<V: Lanes, T>(item: impl Fn(usize) -> T) -> PerQuad<T> {
 fn join_rows<V: Lanes, const ROWS: usize>(quads: PerQuad<&[Row; ROWS]>) -> [V; ROWS] {
     let mut rows = [V::zeroed(); ROWS];
     for row in 0..ROWS {
-        rows[row] = V::from_quads(per_quad::<V, _>(|index| &quads[index][row]));
+        rows[row] = V::from_quads(per_quad::<V, _>(
+            #[inline(always)]
+            |index| &quads[index][row],
+        ));
     }
     rows
 }
