@@ -52,7 +52,8 @@ impl Contents {
         ]))
     }
 
-    /// Reads the contents and checks every index in them, without touching the keys.
+    /// Reads the contents and checks every index in them, without touching the keys. The container's
+    /// bytes must start on a multiple of eight, as a mapped file does.
     pub fn read(container: &Container<'_>) -> Result<Self, FormatError> {
         let contents = Self {
             skeleton: deserialize(container, SectionKind::SKELETON)?,
@@ -108,8 +109,5 @@ where
     T::Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>>
         + rkyv::Deserialize<T, HighDeserializer<BoxedError>>,
 {
-    // A copy, so that what rkyv has validated cannot change under it if the file is mapped.
-    let mut bytes = AlignedVec::<16>::new();
-    bytes.extend_from_slice(container.checked(kind)?);
-    rkyv::from_bytes(&bytes).map_err(|cause| FormatError::new(kind, cause))
+    rkyv::from_bytes(container.checked(kind)?).map_err(|cause| FormatError::new(kind, cause))
 }

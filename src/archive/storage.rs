@@ -22,8 +22,8 @@ impl Storage {
         }
         // SAFETY: the file must not be changed while it is mapped, which `Archive::open` asks of
         // its caller and which the bake honours by renaming a new file into place. Should it be
-        // changed anyway, no index is trusted from the map: the contents are copied out when they
-        // are checked, and keys are read with clamped offsets.
+        // changed once it is open, no index is trusted from the map: the contents have been copied
+        // out, and keys are read with clamped offsets.
         unsafe { Mmap::map(&file) }.map(Self::Mapped)
     }
 
