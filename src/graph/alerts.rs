@@ -132,6 +132,8 @@ pub(super) struct Alerts {
 struct Alert {
     round: u64,
     lanes: [u64; 2],
+    /// Of a list: no lane meets the conditions of an exit outside this part of it.
+    part: [u32; 2],
 }
 
 impl Alerts {
@@ -146,7 +148,7 @@ impl Alerts {
     #[inline(always)]
     fn of_list(&mut self, actor: &Actor<'_, impl Batch>, list: usize) -> [u64; 2] {
         match self.results[list] {
-            Alert { round, lanes } if round == self.round => lanes,
+            Alert { round, lanes, .. } if round == self.round => lanes,
             _ => self.test_list(actor, list),
         }
     }
@@ -156,8 +158,10 @@ impl Alerts {
     fn test_list(&mut self, actor: &Actor<'_, impl Batch>, list: usize) -> [u64; 2] {
         let Watchlist { conditions, terms, lists, .. } = &actor.program.watchlist;
         let (mut lanes, mut meeting) = ([0; 2], u64::MAX);
+        let (mut exit, mut part) = (0, [u32::MAX, 0]);
         for term in &terms[lists[list].start as usize..lists[list].end as usize] {
-            if let Some(index) = term.condition.map(|index| index as usize) {
+            if let Some(index) = term.condition.filter(|_| meeting != 0).map(|index| index as usize)
+            {
                 let result = &mut self.results[lists.len() + index];
                 if result.round != self.round {
                     let (condition, first) = (&conditions[index], actor.slot / BATCH * BATCH);
@@ -166,20 +170,24 @@ impl Alerts {
                         condition,
                         first,
                     );
-                    *result = Alert { round: self.round, lanes: [lanes; 2] };
+                    *result = Alert { round: self.round, lanes: [lanes; 2], part: [0; 2] };
                 }
                 meeting &= result.lanes[0];
             }
             if term.is_last {
+                if meeting != 0 {
+                    part = [part[0].min(exit), exit + 1];
+                }
+                exit += 1;
                 lanes[usize::from(term.waits)] |= std::mem::replace(&mut meeting, u64::MAX);
             }
         }
-        self.results[list] = Alert { round: self.round, lanes };
+        self.results[list] = Alert { round: self.round, lanes, part };
         lanes
     }
 }
 
-impl<W: Batch> Actor<'_, W> {
+impl<'a, W: Batch> Actor<'a, W> {
     /// The visit that a machine has to hand its task on to, if that is all that it has to do.
     #[inline(always)]
     pub(super) fn undisturbed(&self, task: &Task, alerts: &mut Alerts) -> Option<Site> {
@@ -193,6 +201,26 @@ impl<W: Batch> Actor<'_, W> {
             || !task.is(Flags::HELD)
                 && (self.may_leave(task, state, alerts) || is_steered() || is_asked());
         (!is_disturbed).then_some(Site { node, at: site.at + at })
+    }
+
+    /// The parts of a machine's exits from any state, and of its current `state`'s own, outside
+    /// which no conditions hold.
+    pub(super) fn exits_worth_trying<'m>(
+        &self,
+        machine: &'m graphs::Machine,
+        node: u16,
+        state: u16,
+        alerts: &mut Alerts,
+    ) -> [&'m [u16]; 2]
+    where
+        'a: 'm,
+    {
+        let shared = (self.graph.states.len() + usize::from(node), &machine.any_exits);
+        [shared, (state.into(), &self.state(state).exits)].map(|(list, exits)| {
+            alerts.of_list(self, list);
+            let [start, end] = alerts.results[list].part;
+            exits.get(start as usize..end as usize).unwrap_or_default()
+        })
     }
 
     /// `false` if no exit of a machine's current `state` can be due.

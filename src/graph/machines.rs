@@ -146,8 +146,8 @@ impl<'a, W: Batch> Actor<'a, W> {
                     && (forced || self.is_ready(transition, self.visit(task.site, state, 0), task))
             })
         };
-        let shared = first_of(&machine.any_exits, machine.self_transitions);
-        let own = first_of(&self.state(state).exits, true);
+        let [shared, own] = self.exits_worth_trying(machine, task.site.node, state, work.alerts);
+        let (shared, own) = (first_of(shared, machine.self_transitions), first_of(own, true));
         shared.into_iter().chain(own).min()
     }
 
