@@ -252,7 +252,7 @@ impl Crowd {
             return Err(Error::Unsupported(backend));
         }
         if std::mem::replace(&mut self.backend, backend) != backend {
-            self.inertia.forget();
+            self.start_poses_afresh(0..self.slots());
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Sharing the pose pass among jobs.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::iter::Either;
@@ -79,6 +80,11 @@ impl Crowd {
         };
         let samples = source.batch(0, jobs.first(), &wanted[..=lane]);
         Ok(root_motion::at_samples(&self.archive, &samples, lane))
+    }
+
+    /// Has some slots forget how they were shown, for when their state is replaced.
+    pub(super) fn start_poses_afresh(&mut self, slots: Range<usize>) {
+        self.inertia.forget(slots);
     }
 
     /// Gives each job its part of an output that has `len` floats for a slot, `stride` apart.

@@ -4,6 +4,8 @@
 //! velocity between the two, and follows a cubic to nothing. A second cut takes its offset from
 //! what is showing, so it does not pop either. None of this is anything but visual.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use throng_formats::keys::{MAX_QUADS, ROWS};
 use throng_formats::skeleton::Skeleton;
@@ -61,9 +63,9 @@ impl Inertia {
         self.trails.get_mut(slot).into_iter().for_each(|trails| *trails = Default::default());
     }
 
-    /// Has every instance start afresh.
-    pub(crate) fn forget(&mut self) {
-        self.trails.fill(Default::default());
+    /// Has some slots start afresh.
+    pub(crate) fn forget(&mut self, slots: Range<usize>) {
+        self.trails.get_mut(slots).unwrap_or_default().fill(Default::default());
     }
 
     pub(crate) fn age(&mut self, elapsed: impl Fn(usize) -> Time) {
