@@ -77,8 +77,10 @@ pub struct ValueTrack {
     pub property: u32,
     /// If it drives one component, which. Its numbers are then in that lane, and the others zero.
     pub component: Option<u8>,
-    /// If it is discrete, the time of its first key, before which it gives nothing.
-    pub discrete_from: Option<Time>,
+    /// Before this it gives nothing, like a discrete track or a timeline's action yet to start.
+    pub from: Time,
+    /// Whether it gives its latest key instead of interpolating, and so blends only if forced to.
+    pub discrete: bool,
 }
 
 /// Tracks that share their segments.

@@ -153,13 +153,13 @@ pub(super) fn values_at(archive: &Archive, clip: u32, time: Time) -> Vec<(&Value
         let (cubics, u) = find_once(keys, bundle, time);
         bundle.tracks.iter().zip(cubics).map(move |(track, cubic)| (track, evaluate(cubic, u)))
     });
-    all.filter(|(track, _)| track.discrete_from.is_none_or(|from| from <= time)).collect()
+    all.filter(|(track, _)| track.from <= time).collect()
 }
 
 impl Archive {
     /// The value of one of a clip's tracks at a time, which is clamped, without playing it. The
     /// path is as the track has it, and a track of one component is an `f32`. `None` means that the
-    /// track is discrete and its first key is later.
+    /// track has yet to start, like a discrete one before its first key.
     ///
     /// # Errors
     /// [`Error::NotFound`] with the closest path or the right type, or [`Error::Mismatch`].
@@ -181,7 +181,7 @@ impl Archive {
         let time = time.clamp(Time::ZERO, clip.length);
         let keys = self.key_section();
         let (cubics, u) = find_once(keys, bundle, time);
-        Ok(track.discrete_from.is_none_or(|from| from <= time).then(|| {
+        Ok((track.from <= time).then(|| {
             let value = evaluate(&cubics[index], u);
             let mut row: Row =
                 if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();

@@ -101,13 +101,13 @@ impl BoundBundle {
             BoundTrack {
                 lanes: lanes(track.component),
                 reference,
-                from: track.discrete_from.unwrap_or(Time::ZERO),
+                from: track.from,
                 property: track.property,
                 is_rotation: kind == ValueKind::Rotation,
-                blends: match (kind, track.discrete_from) {
+                blends: match (kind, track.discrete) {
                     (ValueKind::SpriteFrame, _) => Blends::Never,
-                    (_, Some(_)) => Blends::IfForced,
-                    (_, None) => Blends::Always,
+                    (_, true) => Blends::IfForced,
+                    (_, false) => Blends::Always,
                 },
             }
         };

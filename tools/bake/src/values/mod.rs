@@ -107,7 +107,8 @@ fn fit_tracks(
                 path: path.clone(),
                 property: driven.index_in(properties),
                 component,
-                discrete_from: track.discrete_from(),
+                from: track.discrete_from().unwrap_or(Time::ZERO),
+                discrete: track.discrete,
             };
             fitted.push(FittedTrack { track, pieces });
         }

@@ -75,7 +75,8 @@ fn a_negative_sprite_frame_is_always_a_name() {
     assert_eq!([0.49, 0.5, 1.0].map(name), ["shut", "ajar", "shut"]);
     assert_eq!(stored.sample(".:index", secs(0.4)).x.round(), 0.0);
     let tracks = &stored.clip("clip").values[0].tracks;
-    assert_eq!([0, 1].map(|index| tracks[index].discrete_from), [None, Some(secs(0.25))]);
+    let starts = [0, 1].map(|index| (tracks[index].discrete, tracks[index].from));
+    assert_eq!(starts, [(false, Time::ZERO), (true, secs(0.25))]);
 }
 
 #[test]
