@@ -46,7 +46,7 @@ mod simd;
 mod values;
 
 pub use archive::{
-    Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo,
+    Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
 };
 pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
 pub use crowd::{Crowd, Instance, StepReport, StepTime};

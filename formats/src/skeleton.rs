@@ -16,6 +16,8 @@ pub struct Skeleton {
     pub skins: Vec<Skin>,
     /// Morph channels are the targets of these sets, end to end.
     pub morph_sets: Vec<MorphSet>,
+    /// Sorted by name.
+    pub subsets: Vec<JointSubset>,
     /// How many rotation channels the joints use.
     pub rotation_channels: u32,
     /// How many translation and scale channels the joints use.
@@ -75,6 +77,15 @@ pub struct Skin {
     pub joints: Vec<u32>,
     /// One for each of `joints`.
     pub inverse_binds: Vec<Matrix3x4>,
+}
+
+/// Some of the joints, which cost less to pose than all of them.
+#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct JointSubset {
+    /// Unique in the skeleton.
+    pub name: String,
+    /// Rising indices into the skeleton's joints. The parent of each is among them.
+    pub joints: Vec<u32>,
 }
 
 /// The morph targets of one mesh.
@@ -162,7 +173,20 @@ impl Skeleton {
                 "a skin's joints do not match the skeleton",
             )?;
         }
-        Ok(())
+        require(self.subsets.is_sorted_by(|a, b| a.name < b.name), "its subsets are out of order")?;
+        self.subsets.iter().try_for_each(|subset| self.check_subset(&subset.joints))
+    }
+
+    fn check_subset(&self, members: &[u32]) -> Check {
+        let has_parent = |&member: &u32| {
+            self.joints.get(member as usize).is_some_and(|joint| {
+                joint.parent.is_none_or(|parent| members.binary_search(&parent).is_ok())
+            })
+        };
+        require(
+            members.is_sorted_by(|a, b| a < b) && members.iter().all(has_parent),
+            "a subset's joints do not match the skeleton",
+        )
     }
 
     fn check_joint(&self, index: usize, joint: &Joint) -> Check {

@@ -77,6 +77,16 @@ pub struct SkinInfo<'a> {
     pub joints: &'a [u32],
 }
 
+/// Facts about a subset of the joints.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SubsetInfo<'a> {
+    /// Unique in the archive.
+    pub name: &'a str,
+    /// The indices of its joints, rising. The parent of each is among them.
+    pub joints: &'a [u32],
+}
+
 /// Facts about one mesh's morph targets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -120,6 +130,12 @@ impl Archive {
     /// The skins, in the order of the source.
     pub fn skins(&self) -> impl ExactSizeIterator<Item = SkinInfo<'_>> {
         self.skeleton().skins.iter().map(|skin| SkinInfo { name: &skin.name, joints: &skin.joints })
+    }
+
+    /// The subsets of the joints that the bake was asked for, sorted by name.
+    pub fn subsets(&self) -> impl ExactSizeIterator<Item = SubsetInfo<'_>> + Clone {
+        let subsets = self.skeleton().subsets.iter();
+        subsets.map(|subset| SubsetInfo { name: &subset.name, joints: &subset.joints })
     }
 
     /// The meshes that have morph targets.

@@ -16,7 +16,9 @@ use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
-pub use self::info::{BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo};
+pub use self::info::{
+    BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
+};
 use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
 use self::storage::Storage;

@@ -35,6 +35,9 @@ pub struct Manifest {
     /// Which joints the archive has.
     #[serde(default)]
     pub joints: Joints,
+    /// Named sets of joints, for posing distant instances more cheaply.
+    #[serde(default)]
+    pub subsets: BTreeMap<String, Subset>,
     /// Movement to take out of the poses, for the game to apply.
     pub root_motion: Option<RootMotion>,
     /// How far skin may stray at source keys, in metres. Defaults to 0.0001.
@@ -102,6 +105,31 @@ pub struct Joints {
     /// Joints to leave out, with all below them.
     #[serde(default)]
     pub remove: Vec<String>,
+}
+
+/// Some of an archive's joints. Every ancestor of one is in it too.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with `keep` or `remove`")]
+pub struct Subset {
+    /// Joints that it has whatever `remove` says. Without `remove`, it has no others.
+    #[serde(default)]
+    pub keep: Vec<String>,
+    /// Joints to leave out, with all below them.
+    #[serde(default)]
+    pub remove: Vec<String>,
+}
+
+impl Subset {
+    /// Only the joints that fit these patterns, and their ancestors.
+    pub fn only(patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { keep: patterns.into_iter().map(Into::into).collect(), remove: Vec::new() }
+    }
+
+    /// All but the joints that fit these patterns, and those below them.
+    pub fn without(patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { keep: Vec::new(), remove: patterns.into_iter().map(Into::into).collect() }
+    }
 }
 
 /// The joint whose movement becomes root motion, in every clip.

@@ -1,5 +1,6 @@
 //! The bake itself: a model and its graphs in, an archive out.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -15,7 +16,9 @@ use crate::names::Names;
 use crate::profile::zone;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
-use crate::{Diagnostic, Error, RootAxes, events, links, seam, skeleton, text, values};
+use crate::{
+    Diagnostic, Error, RootAxes, Subset, events, links, seam, skeleton, subsets, text, values,
+};
 
 /// The settings of one bake.
 ///
@@ -39,6 +42,7 @@ pub struct Baker<'a> {
     graphs: Vec<GraphSource>,
     tolerance: f64,
     root_motion: Option<(String, RootAxes)>,
+    subsets: BTreeMap<String, Subset>,
     setup: Setup,
     warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
@@ -62,6 +66,7 @@ impl<'a> Baker<'a> {
             graphs: Vec::new(),
             tolerance: DEFAULT_TOLERANCE,
             root_motion: None,
+            subsets: BTreeMap::new(),
             setup: Setup::default(),
             warns_of_seams: false,
             progress: &|_| {},
@@ -84,6 +89,13 @@ impl<'a> Baker<'a> {
     /// Takes these axes of a joint's movement out of the poses, as root motion.
     pub fn root_motion(mut self, joint: impl Into<String>, axes: RootAxes) -> Self {
         self.root_motion = Some((joint.into(), axes));
+        self
+    }
+
+    /// Names a subset of the joints, for posing distant instances more cheaply. It replaces an
+    /// earlier one of that name.
+    pub fn subset(mut self, name: impl Into<String>, joints: Subset) -> Self {
+        self.subsets.insert(name.into(), joints);
         self
     }
 
@@ -113,6 +125,7 @@ impl<'a> Baker<'a> {
         zone!("bake");
         self.model.check()?;
         let root_motion = self.checked_settings()?;
+        let subsets = subsets::resolve(&self.subsets, self.model)?;
         let clips = self.model.sorted_clips();
 
         let names = Names::new(&clips, &self.graphs);
@@ -135,7 +148,7 @@ impl<'a> Baker<'a> {
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
         let order = ChannelOrder::new(self.model.joints.len(), &quantized);
-        let skeleton = skeleton::store(&promise, &order, root_motion);
+        let skeleton = skeleton::store(&promise, &order, root_motion, subsets);
         let mut keys = Vec::new();
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {

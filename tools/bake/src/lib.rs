@@ -56,6 +56,7 @@ mod root_motion;
 mod seam;
 mod sided;
 mod skeleton;
+mod subsets;
 mod text;
 mod values;
 
@@ -71,3 +72,4 @@ pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, Family};
 pub use throng_formats::skeleton::{RootAxes, RootRotation};
+pub use throng_formats::source::manifest::Subset;

@@ -1,7 +1,9 @@
 //! The stored form of a model's rig.
 
 use glam::{DAffine3, DMat4};
-use throng_formats::skeleton::{Joint, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin};
+use throng_formats::skeleton::{
+    Joint, JointSubset, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin,
+};
 
 use crate::compress::ChannelOrder;
 use crate::promise::Promise;
@@ -10,6 +12,7 @@ pub(crate) fn store(
     promise: &Promise<'_>,
     order: &ChannelOrder,
     root_motion: Option<RootMotion>,
+    subsets: Vec<JointSubset>,
 ) -> Skeleton {
     let model = promise.model;
     let joints = model.joints.iter().zip(&promise.axes).zip(order.by_joint(model.joints.len()));
@@ -38,6 +41,7 @@ pub(crate) fn store(
         joints: joints.collect(),
         skins: skins.collect(),
         morph_sets: morph_sets.collect(),
+        subsets,
         rotation_channels: order.rotation_channels(),
         scalar_channels: order.scalar_channels(),
         root_motion,

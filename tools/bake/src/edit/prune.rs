@@ -7,11 +7,8 @@ use crate::model::Model;
 /// A skin keeps its order, which vertices depend on. Whatever was bound to a lost joint follows the
 /// nearest ancestor that is left, from where it rested.
 pub(crate) fn prune(model: &mut Model, mut wanted: Vec<bool>) -> Result<(), String> {
-    for (index, joint) in model.joints.iter().enumerate().rev() {
-        if let Some(parent) = joint.parent {
-            wanted[parent] |= wanted[index];
-        }
-    }
+    model.add_ancestors(&mut wanted);
+    model.check_stand_ins(&wanted)?;
     let mut survivors = 0..;
     let new_index: Vec<Option<usize>> =
         wanted.iter().map(|&wanted| if wanted { survivors.next() } else { None }).collect();
@@ -24,10 +21,7 @@ pub(crate) fn prune(model: &mut Model, mut wanted: Vec<bool>) -> Result<(), Stri
                 }
                 let joint = &model.joints[*index];
                 *inverse_bind = joint.offset * joint.rest.to_affine() * *inverse_bind;
-                *index = joint.parent.ok_or_else(|| {
-                    let (skin, joint) = (&skin.name, &joint.name);
-                    format!("skin {skin:?} needs {joint:?}, which has no parent to stand in for it")
-                })?;
+                *index = joint.parent.expect("a skin's topmost joints are kept");
             };
         }
     }

@@ -25,7 +25,7 @@ use self::format::Format;
 pub use self::options::ImportOptions;
 use crate::model::Model;
 use crate::profile::zone;
-use crate::{Baker, DEFAULT_TOLERANCE, Diagnostic, Error, GraphSource, RootAxes, text};
+use crate::{Baker, DEFAULT_TOLERANCE, Diagnostic, Error, GraphSource, RootAxes, Subset, text};
 
 /// What [`import`] read.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +42,8 @@ pub struct Imported {
     pub tolerance: Option<f64>,
     /// The joint and the axes that a manifest or a Godot scene takes root motion from.
     pub root_motion: Option<(String, RootAxes)>,
+    /// The joint subsets that a manifest names.
+    pub subsets: BTreeMap<String, Subset>,
     /// The settings and values that Godot scenes were saved with.
     pub setup: Setup,
     /// The files given, and those that they name, once each.
@@ -55,6 +57,8 @@ impl Imported {
     pub fn baker(&self) -> Baker<'_> {
         let baker = Baker::new(&self.model).tolerance(self.tolerance.unwrap_or(DEFAULT_TOLERANCE));
         let baker = self.graphs.iter().cloned().fold(baker.warn_of_seams(), Baker::graph);
+        let subsets = self.subsets.clone().into_iter();
+        let baker = subsets.fold(baker, |baker, (name, joints)| baker.subset(name, joints));
         let baker = baker.setup(self.setup.clone());
         match &self.root_motion {
             Some((joint, axes)) => baker.root_motion(joint, *axes),

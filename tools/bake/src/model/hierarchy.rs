@@ -22,6 +22,30 @@ impl Model {
         std::iter::successors(self.joints[joint].parent, |&joint| self.joints[joint].parent)
     }
 
+    /// Widens a choice of joints to the ancestors of each.
+    pub(crate) fn add_ancestors(&self, chosen: &mut [bool]) {
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                chosen[parent] |= chosen[index];
+            }
+        }
+    }
+
+    /// Fails unless each joint of each skin is `kept`, or has a kept ancestor to follow instead.
+    /// The ancestors of kept joints must be kept.
+    pub(crate) fn check_stand_ins(&self, kept: &[bool]) -> Result<(), String> {
+        for skin in &self.skins {
+            let top = |&joint: &usize| self.ancestors(joint).last().unwrap_or(joint);
+            if let Some(lost) = skin.joints.iter().map(top).find(|&top| !kept[top]) {
+                let (skin, joint) = (&skin.name, &self.joints[lost].name);
+                return Err(format!(
+                    "skin {skin:?} needs {joint:?}, which has no parent to stand in for it"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn is_below(&self, joint: usize, ancestor: usize) -> bool {
         self.ancestors(joint).any(|other| other == ancestor)
     }

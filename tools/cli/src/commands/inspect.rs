@@ -40,6 +40,7 @@ fn as_json(archive: &Archive) -> Value {
         })
     });
     let skins = archive.skins().map(|skin| json!({ "name": skin.name, "joints": skin.joints }));
+    let subsets = archive.subsets().map(|set| json!({ "name": set.name, "joints": set.joints }));
     let morphs =
         archive.morph_sets().map(|set| json!({ "name": set.name, "targets": set.targets.len() }));
     let settings = archive.bake_settings();
@@ -47,6 +48,7 @@ fn as_json(archive: &Archive) -> Value {
         "joints": Value::from_iter(archive.joints().map(|joint| joint.name)),
         "parents": Value::from_iter(archive.joints().map(|joint| joint.parent)),
         "skins": Value::from_iter(skins),
+        "subsets": Value::from_iter(subsets),
         "morphs": Value::from_iter(morphs),
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
@@ -72,6 +74,9 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
     }
     for skin in archive.skins() {
         writeln!(out, "skin {}: {} joints", skin.name, skin.joints.len())?;
+    }
+    for subset in archive.subsets() {
+        writeln!(out, "subset {}: {} joints", subset.name, subset.joints.len())?;
     }
     for set in archive.morph_sets() {
         writeln!(out, "morphs of {}: {} targets", set.name, set.targets.len())?;

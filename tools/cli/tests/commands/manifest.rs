@@ -144,3 +144,45 @@ fn a_skin_that_lost_a_joint_still_bakes_and_verifies() {
     );
     scratch.throng("verify hero.throng hero.json").text();
 }
+
+#[test]
+fn subsets_come_from_the_manifest_and_from_flags() {
+    let scratch = sources();
+    let subsets = json!({
+        "trunk": {"remove": ["ar?"]},
+        "reach": {"keep": ["arm"]},
+        "spared": {"remove": ["root"], "keep": ["arm"]},
+    });
+    bake(&scratch, json!({ "subsets": subsets }));
+    let listed = || scratch.throng("inspect hero.throng --json").json()["subsets"].take();
+    let subset = |name: &str, joints: &[u32]| json!({"name": name, "joints": joints});
+    assert_eq!(
+        listed(),
+        json!([subset("reach", &[0, 1]), subset("spared", &[0, 1]), subset("trunk", &[0])])
+    );
+    assert_mentions(&scratch.throng("inspect hero.throng").text(), &["subset trunk: 1 joints"]);
+
+    scratch
+        .throng("bake hero.json --subset reach=root --subset spared=-*,root -o hero.throng")
+        .text();
+    assert_eq!(listed(), json!(["reach", "spared", "trunk"].map(|name| subset(name, &[0]))));
+}
+
+#[test]
+fn a_mistaken_subset_is_refused() {
+    let scratch = sources();
+    for (subset, complaint) in [
+        (json!({"remove": ["arn"]}), ["subsets.far.remove[0]", "\"arm\""]),
+        (json!({"remove": ["root"]}), ["subsets.far", "no parent to stand in"]),
+        (json!({}), ["subsets.far", "names no joints"]),
+    ] {
+        let manifest = json!({"sources": [{"file": "rig.gltf"}], "subsets": {"far": subset}});
+        scratch.write("hero.json", manifest.to_string());
+        let finished = scratch.throng("bake hero.json -o hero.throng");
+        assert_mentions(&finished.stderr, &["hero.json:1:"]);
+        finished.fails(&complaint);
+    }
+    scratch.throng("bake rig.gltf --subset far=leg* -o a.throng").fails(&["subsets.far", "leg*"]);
+    scratch.throng("bake rig.gltf --subset =arm -o a.throng").fails(&["needs a name"]);
+    scratch.throng("bake rig.gltf --subset far -o a.throng").shows_misuse(&["a name, `=`"]);
+}

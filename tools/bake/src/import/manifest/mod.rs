@@ -12,7 +12,7 @@ use super::ImportOptions;
 use super::assembly::Assembly;
 use super::clips::with_suggestion;
 use crate::json::Positions;
-use crate::{Diagnostic, Error, GraphSource, pattern, text};
+use crate::{Diagnostic, Error, GraphSource, text};
 
 pub(super) fn carry_out(
     json: &str,
@@ -81,21 +81,4 @@ fn require_file(path: &Path, place: &str) -> Result<(), Diagnostic> {
     neighbours.sort();
     let name = path.display().to_string();
     Err(Diagnostic::new(place, unknown_name("file", &name, neighbours.iter().map(String::as_str))))
-}
-
-/// Whether each of `names` fits any of the `patterns` listed at `place`.
-fn selection<'a>(
-    kind: &str,
-    patterns: &[String],
-    place: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<Vec<bool>, Error> {
-    let mut selected = vec![false; names.clone().count()];
-    Error::check_all(patterns.iter().enumerate().map(|(index, pattern)| {
-        let found = pattern::select(kind, pattern, names.clone());
-        let found = found.map_err(|cause| Diagnostic::new(format!("{place}[{index}]"), cause))?;
-        found.into_iter().for_each(|index| selected[index] = true);
-        Ok(())
-    }))?;
-    Ok(selected)
 }

@@ -1,15 +1,19 @@
-//! What a manifest says of the finished model: its joints, its root motion and its tolerances.
+//! What a manifest says of the finished model: its joints and their subsets, its root motion and
+//! its tolerances.
 
 use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
 
-use super::selection;
 use crate::model::{Model, Tolerances};
+use crate::pattern::{self, branches, selection};
 use crate::promise::check_tolerance;
-use crate::{Diagnostic, Error, Imported, RootAxes, edit};
+use crate::{Diagnostic, Error, Imported, RootAxes, edit, subsets};
 
 pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), Error> {
     let model = &mut imported.model;
     remove_joints(&manifest.joints, model)?;
+    // Only checked here, where a mistake can be given its line.
+    subsets::resolve(&manifest.subsets, model)?;
+    imported.subsets.clone_from(&manifest.subsets);
     let rules = manifest.tolerances.iter().enumerate();
     Error::check_all(
         rules.map(|(index, rule)| tolerate(rule, &format!("tolerances[{index}]"), model)),
@@ -22,23 +26,8 @@ pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), 
     Ok(())
 }
 
-/// Whether each joint fits one of the patterns, by its name or its alias.
-fn fitting(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
-    let names = model.joints.iter().flat_map(|joint| [&*joint.name, joint.authored_name()]);
-    Ok(selection("joint", patterns, place, names)?.chunks(2).map(|it| it.contains(&true)).collect())
-}
-
-/// Whether each joint fits one of the patterns, or hangs from one that does.
-fn branches(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
-    let mut selected = fitting(patterns, place, model)?;
-    for (index, joint) in model.joints.iter().enumerate() {
-        selected[index] |= joint.parent.is_some_and(|parent| selected[parent]);
-    }
-    Ok(selected)
-}
-
 fn remove_joints(joints: &Joints, model: &mut Model) -> Result<(), Error> {
-    let kept = fitting(&joints.keep, "joints.keep", model)?;
+    let kept = pattern::joints(&joints.keep, "joints.keep", model)?;
     let removed = branches(&joints.remove, "joints.remove", model)?;
     let wanted = kept.into_iter().zip(removed).map(|(kept, removed)| kept || !removed);
     edit::prune(model, wanted.collect())

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use throng_formats::source::manifest as entry;
 
-use super::{beside, require_file, selection};
+use super::{beside, require_file};
 use crate::import::assembly::{Assembly, UNUSED_SCALE};
 use crate::import::{ImportOptions, Source};
 use crate::model::Model;
+use crate::pattern::selection;
 use crate::{Diagnostic, Error, Retarget, builder};
 
 /// `place` is where the source is listed, and `defaults` are for what it does not say.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
-use throng_bake::{Baked, GraphSource, Imported, RootAxes};
+use throng_bake::{Baked, GraphSource, Imported, RootAxes, Subset};
 use throng_formats::source::manifest::Axis;
 
 use self::watch::Watch;
@@ -42,6 +42,10 @@ pub struct Args {
     /// Take only these parts of it, such as x,z,yaw for a hip [default: all]
     #[arg(long, value_name = "AXES", value_delimiter = ',', requires = "root_motion", value_parser = axis())]
     root_axes: Option<Vec<Axis>>,
+    /// Name a subset of the joints, such as 'body=-*Thumb*,-*Index*'. A pattern keeps joints, or
+    /// after a minus leaves them out with all below them; may be repeated
+    #[arg(long = "subset", value_name = "NAME=PATTERNS", value_parser = subset)]
+    subsets: Vec<(String, Subset)>,
     #[command(flatten)]
     space: SpaceArgs,
     /// Also write the list of every file read, for make or ninja
@@ -58,6 +62,19 @@ pub struct Args {
 fn axis() -> impl TypedValueParser<Value = Axis> {
     PossibleValuesParser::new(["x", "y", "z", "yaw", "rotation", "scale"])
         .try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn subset(text: &str) -> Result<(String, Subset), &'static str> {
+    let (name, patterns) =
+        text.split_once('=').ok_or("expected a name, `=` and patterns, such as body=-*Thumb*")?;
+    let mut subset = Subset::default();
+    for pattern in patterns.split(',') {
+        match pattern.strip_prefix('-') {
+            Some(pattern) => subset.remove.push(pattern.to_owned()),
+            None => subset.keep.push(pattern.to_owned()),
+        }
+    }
+    Ok((name.to_owned(), subset))
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
@@ -119,11 +136,12 @@ fn bake(args: &Args, files: &mut Vec<PathBuf>) -> Result<String> {
     ))
 }
 
-/// Flags add to a manifest's graphs, and replace its settings.
+/// Flags add to a manifest's graphs and subsets, and replace its settings.
 fn with_flags(mut imported: Imported, args: &Args) -> Result<Imported> {
     for graph in &args.graphs {
         imported.graphs.push(GraphSource::read(graph)?);
     }
+    imported.subsets.extend(args.subsets.iter().cloned());
     imported.tolerance = args.tolerance.or(imported.tolerance);
     if let Some(joint) = &args.root_motion {
         let axes = args.root_axes.as_deref().map_or(RootAxes::ALL, RootAxes::from);
