@@ -6,10 +6,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::is_default;
+use super::timeline::Timeline;
 use crate::ease::Ease;
 
-/// Clips for Throng to bake. Renames are made first, then edits, then clips are added, then removed.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// Clips for Throng to bake. Renames are made first, then edits, then clips and timelines are
+/// added, then clips are removed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "Throng clips"))]
 #[serde(deny_unknown_fields, expecting = "a clip document")]
 pub struct Document {
@@ -17,21 +20,24 @@ pub struct Document {
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
     /// New names for clips that are already there, in order.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rename: Vec<Rename>,
     /// New clips.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub clips: Vec<Clip>,
     /// Changes and additions to clips that are already there.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub edit: Vec<Clip>,
+    /// New clips that are made of actions. They can play one another, and any other clip.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timelines: Vec<Timeline>,
     /// Clips to leave out. In their names, `*` stands for any text and `?` for any one character.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub remove: Vec<String>,
 }
 
 /// A new name for a clip.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a rename object")]
 pub struct Rename {
@@ -42,7 +48,7 @@ pub struct Rename {
 }
 
 /// One animation. An edit leaves alone whatever it does not mention.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a clip object")]
 pub struct Clip {
@@ -53,7 +59,7 @@ pub struct Clip {
     /// The part to keep. Every other time here is counted from the start of that part.
     pub trim: Option<Trim>,
     /// Whether left and right are swapped, before anything here is added.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub mirror: bool,
     /// Defaults to that of its longest sprite sequence, or else to 1; for `RESET`, to 0.
     pub length: Option<f64>,
@@ -61,39 +67,39 @@ pub struct Clip {
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
     /// Curves on properties, joints and morph targets.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tracks: Vec<Track>,
     /// Sequences of sprite frames.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sprites: Vec<Sprites>,
     /// Method calls.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub calls: Vec<Call>,
     /// Windows, such as a hitbox's, that are sure to be closed.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub spans: Vec<Span>,
     /// Sounds to start.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sounds: Vec<Sound>,
     /// Clips to play on other instances.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sub_animations: Vec<SubAnimation>,
     /// How long a player takes to fade into it.
     pub fade: Option<f64>,
     /// The same, coming from particular clips.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub fades_from: BTreeMap<String, f64>,
     /// The clip that follows it when nothing is queued.
     pub next: Option<String>,
     /// Moments of its cycle, such as footfalls, by which a graph keeps it in step with other clips.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub markers: Vec<Marker>,
     /// The pose that it adds its difference from, as an additive. Defaults to the rest pose.
     pub additive_reference: Option<Reference>,
 }
 
 /// A sync marker.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a marker object")]
 pub struct Marker {
@@ -104,19 +110,19 @@ pub struct Marker {
 }
 
 /// A pose of a clip.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a reference pose object")]
 pub struct Reference {
     /// The clip's name.
     pub clip: String,
     /// Defaults to its start.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub time: f64,
 }
 
 /// A part of a clip.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with a `start` or an `end`")]
 pub struct Trim {
@@ -153,7 +159,7 @@ impl From<LoopMode> for crate::clips::LoopMode {
 
 /// A curve. It has one of `path`, `translation`, `rotation`, `scale` and `morph`, and either `keys`
 /// or `bezier`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a track object")]
 pub struct Track {
@@ -179,7 +185,7 @@ pub struct Track {
     /// For every segment that `eases` does not reach.
     pub ease: Option<Ease>,
     /// For the first segments, one each.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub eases: Vec<Ease>,
     /// Whether it gives its latest key instead of interpolating. By default only sprite frames do.
     pub discrete: Option<bool>,
@@ -190,7 +196,7 @@ pub struct Track {
 }
 
 /// The type of a track's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -213,7 +219,7 @@ pub enum Kind {
 }
 
 /// The value of a key, or an argument of a call.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, a list of 2 to 4 numbers, true, false or text")]
 pub enum Value {
@@ -234,7 +240,7 @@ pub enum Value {
 }
 
 /// A key of a Bézier curve. Its handles are offsets from it, in time and in value.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a Bézier key object")]
 pub struct BezierKey {
@@ -251,7 +257,7 @@ pub struct BezierKey {
 }
 
 /// How a track gets from one key to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Interpolation {
@@ -264,7 +270,7 @@ pub enum Interpolation {
 }
 
 /// Frames that show one after another. It has `range` or `frames`, and `interval` or `intervals`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sprite sequence object")]
 pub struct Sprites {
@@ -281,7 +287,7 @@ pub struct Sprites {
 }
 
 /// A method call.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a call object")]
 pub struct Call {
@@ -290,18 +296,18 @@ pub struct Call {
     /// The method.
     pub name: String,
     /// The path of the node that it is for. Defaults to the instance itself.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
     /// Its arguments.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
     /// Which of its target's tracks it is on. A seek fires one call for each.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub track: u32,
 }
 
 /// A window of time, whose end is delivered even if the clip is interrupted.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a span object")]
 pub struct Span {
@@ -312,18 +318,18 @@ pub struct Span {
     /// What the game knows it by.
     pub name: String,
     /// The path of the node that it is for. Defaults to the instance itself.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
     /// The arguments of both ends.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
     /// Which of its target's tracks it is on.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub track: u32,
 }
 
 /// A sound to start.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sound object")]
 pub struct Sound {
@@ -332,25 +338,25 @@ pub struct Sound {
     /// What the game knows it by.
     pub name: String,
     /// The path of the node that it comes from. Defaults to the instance itself.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
     /// Its gain at full weight. Defaults to 1.
     pub volume: Option<f32>,
     /// How much of its beginning is left out.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub start_offset: f64,
     /// How much of its end is left out.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub end_offset: f64,
     /// Whether its gain follows the blend weight. Defaults to true.
     pub blended: Option<bool>,
     /// Which of its target's sound tracks it is on.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub track: u32,
 }
 
 /// A key that plays a clip on another instance, or stops it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sub-animation object")]
 pub struct SubAnimation {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::clips::{Clip, Document, Rename};
+use super::timeline::Timeline;
 use crate::skeleton::{RootAxes, RootRotation};
 
 /// The sources and settings of one Throng archive. Paths start from this file's folder. In lists of
@@ -29,6 +30,9 @@ pub struct Manifest {
     /// New clips, which may start as a part or a mirror image of another.
     #[serde(default)]
     pub clips: Vec<Clip>,
+    /// New clips that are made of actions. They can play one another, and any other clip.
+    #[serde(default)]
+    pub timelines: Vec<Timeline>,
     /// Clips to leave out, such as a take that has been split.
     #[serde(default)]
     pub remove: Vec<String>,
@@ -53,8 +57,8 @@ pub struct Manifest {
 impl Manifest {
     /// The part of it that is a clip document.
     pub fn document(&self) -> Document {
-        let Self { rename, clips, edit, remove, .. } = self.clone();
-        Document { schema: None, rename, clips, edit, remove }
+        let Self { rename, clips, edit, timelines, remove, .. } = self.clone();
+        Document { schema: None, rename, clips, edit, timelines, remove }
     }
 }
 

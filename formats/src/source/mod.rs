@@ -1,8 +1,17 @@
 //! The JSON documents that people write and the bake tool reads.
 
+mod channel;
 pub mod clips;
 pub mod graph;
 pub mod manifest;
+pub mod timeline;
+
+pub use self::channel::Channel;
+
+/// Whether a field can be left out of a saved document.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 #[cfg(test)]
 mod tests {

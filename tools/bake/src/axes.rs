@@ -87,6 +87,7 @@ fn stays_even(curve: &Curve<DVec3>) -> bool {
         Interpolation::Bezier(handles) => {
             handles.iter().all(|at| is_even(at.incoming.1) && is_even(at.outgoing.1))
         }
+        Interpolation::Spliced(_) => curve.sources().iter().all(stays_even),
         Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => true,
     };
     between && curve.keys.iter().all(|key| is_even(key.1))

@@ -58,6 +58,7 @@ mod sided;
 mod skeleton;
 mod subsets;
 mod text;
+pub mod timeline;
 mod values;
 
 pub use accuracy::{Accuracy, Sampled, Worst};

@@ -7,7 +7,7 @@ use throng_formats::skeleton::RootMotion;
 
 use crate::axes::Axes;
 use crate::model::{Clip, Model, Pose, Side, Transform};
-use crate::root_motion::RootExtractor;
+use crate::root_motion::{Carries, RootExtractor};
 use crate::{Diagnostic, Time};
 
 /// The error allowed at source keys unless the bake is told otherwise: 0.1 mm.
@@ -45,6 +45,8 @@ pub(crate) struct Promise<'a> {
     /// For each joint.
     pub(crate) axes: Vec<Axes>,
     root: Option<RootExtractor<'a>>,
+    /// Those of the clip that it is [for](Self::for_clip).
+    carries: Carries,
     rest_scales: Vec<f64>,
 }
 
@@ -67,15 +69,17 @@ impl<'a> Promise<'a> {
             axes: Axes::of_model(model, &stored_rest),
             stored_rest,
             root: root.map(|root| RootExtractor::new(model, root)),
+            carries: Carries::default(),
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }
     }
 
-    /// The promise with the tolerances that one clip asks for.
+    /// The promise for one clip: with the tolerances that it asks for, and its root motion.
     pub(crate) fn for_clip(&self, clip: &Clip) -> Self {
         Self {
             weight_tolerance: clip.tolerances.clip.unwrap_or(self.weight_tolerance),
             joint_tolerances: clip.tolerances.joints.clone(),
+            carries: self.root.as_ref().map(|root| root.carries(clip)).unwrap_or_default(),
             ..self.clone()
         }
     }
@@ -100,6 +104,12 @@ impl<'a> Promise<'a> {
     }
 
     pub(crate) fn moment(&self, clip: &Clip, time: Time, side: Side) -> Moment {
+        let Moment { pose, root } = self.split(clip, time, side);
+        Moment { pose, root: self.carries.apply(root, time, side) }
+    }
+
+    /// The source's pose, as root motion and what is left.
+    fn split(&self, clip: &Clip, time: Time, side: Side) -> Moment {
         let mut pose = self.model.sample_side(clip, time, side);
         let root = self.root.as_ref().map_or(Transform::IDENTITY, |root| root.extract(&mut pose));
         Moment { pose, root }
@@ -110,7 +120,7 @@ impl<'a> Promise<'a> {
     pub(crate) fn root_distortion(&self, clip: &Clip, time: Time) -> Option<String> {
         let joint = self.root.as_ref()?.joint;
         let place = |pose: &Pose| self.model.model_space(&pose.joints[..=joint])[joint];
-        let Moment { pose, root } = self.moment(clip, time, Side::After);
+        let Moment { pose, root } = self.split(clip, time, Side::After);
         let source = place(&self.model.sample(clip, time));
         let gauge = Gauge::new(source, self.rest_scales[joint], self.skin_distance());
         (gauge.error(&(root.to_affine() * place(&pose))) > self.tolerance()).then(|| {

@@ -3,8 +3,8 @@
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3};
 use throng_formats::skeleton::RootMotion;
 
-use crate::model::{Keyable, Model, Pose, Transform, orientation_of};
-use crate::{Diagnostic, RootAxes, RootRotation};
+use crate::model::{Clip, Keyable, Model, Pose, Side, Track, Transform, orientation_of};
+use crate::{Diagnostic, RootAxes, RootRotation, Time};
 
 /// Looks up the joint that root motion is to come from.
 pub(crate) fn find_root(
@@ -75,6 +75,48 @@ impl<'a> RootExtractor<'a> {
         local.translation =
             to_local.map_or(rest.translation, |to_local| to_local * (kept - base.translation));
         Transform { translation, rotation, scale }
+    }
+
+    /// What it takes for root motion to go on from where it was, wherever a timeline starts or
+    /// loops an action that moves the joint.
+    pub(crate) fn carries(&self, clip: &Clip) -> Carries {
+        let moves = |&joint: &usize| joint == self.joint || self.model.is_below(self.joint, joint);
+        let cuts = clip.tracks.iter().flat_map(|track| match track {
+            Track::Translation(joint, it) | Track::Scale(joint, it) if moves(joint) => it.cuts(),
+            Track::Rotation(joint, it) if moves(joint) => it.cuts(),
+            _ => Vec::new(),
+        });
+        let mut cuts = Vec::from_iter(cuts.filter(|&time| time > Time::ZERO));
+        cuts.sort();
+        cuts.dedup();
+
+        let mut carries = Carries::default();
+        for time in cuts {
+            let [outgoing, incoming] = [Side::Outgoing, Side::After]
+                .map(|side| self.extract(&mut self.model.sample_side(clip, time, side)));
+            let reached = carries.apply(outgoing, time, Side::Outgoing);
+            let rotation = (reached.rotation * incoming.rotation.conjugate()).normalized();
+            let translation = reached.translation - rotation * incoming.translation;
+            let scale = reached.scale - incoming.scale;
+            carries.0.push((time, Transform { translation, rotation, scale }));
+        }
+        carries
+    }
+}
+
+/// From each time on: a turn and a move of the root, and a growth that is added to its scale.
+#[derive(Clone, Default)]
+pub(crate) struct Carries(Vec<(Time, Transform)>);
+
+impl Carries {
+    pub(crate) fn apply(&self, root: Transform, time: Time, side: Side) -> Transform {
+        let begun =
+            self.0.partition_point(|it| it.0 < time || (it.0 == time && side == Side::After));
+        self.0[..begun].last().map_or(root, |(_, carry)| Transform {
+            translation: carry.translation + carry.rotation * root.translation,
+            rotation: carry.rotation * root.rotation,
+            scale: carry.scale + root.scale,
+        })
     }
 }
 

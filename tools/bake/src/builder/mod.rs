@@ -5,6 +5,7 @@ mod events;
 mod keys;
 mod reshape;
 mod sprites;
+mod timelines;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;

@@ -19,7 +19,7 @@ pub(crate) fn trim(clip: &Clip, Range { start, end }: Range<Time>) -> Result<Cli
         return Err(format!("it ends at {end:?}, before it starts at {start:?}"));
     }
     let end = end.min(clip.length);
-    let mut part = Clip { length: end - start, trimmed: true, ..clip.clone() };
+    let mut part = Clip { length: end - start, trimmed: true, timeline: None, ..clip.clone() };
 
     for track in &mut part.tracks {
         match track {

@@ -21,6 +21,7 @@ use throng_formats::setup::Setup;
 use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
+pub(crate) use self::clips::{add_sprites, add_track, argument};
 use self::format::Format;
 pub use self::options::ImportOptions;
 use crate::model::Model;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
 
-use super::{Curve, Event, Tolerances, ValueTrack};
+use super::{Block, Curve, Event, Tolerances, ValueTrack};
 use crate::{LoopMode, Time};
 
 /// One animation.
@@ -28,6 +28,8 @@ pub struct Clip {
     pub markers: Vec<Marker>,
     /// Its fades, its successor, its sub-animations and its reference pose.
     pub links: Links,
+    /// If it is a [timeline](crate::timeline), a block for each of its frames, in their order.
+    pub timeline: Option<Vec<Block>>,
 }
 
 impl Clip {
@@ -44,6 +46,7 @@ impl Clip {
             events: Vec::new(),
             markers: Vec::new(),
             links: Links::default(),
+            timeline: None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec4;
 
-use super::Keyable;
+use super::{Keyable, Splices};
 use crate::{Ease, Time};
 
 /// A value over time. Outside its keys the end values hold; without keys it does nothing.
@@ -33,6 +33,9 @@ pub enum Interpolation<T> {
     Spline(Vec<Tangents<T>>),
     /// Along Bézier curves in time and value, given handles for every key.
     Bezier(Vec<Handles<T>>),
+    /// Along stretches of other curves, as in a [timeline](crate::timeline). Such a curve gives
+    /// nothing before its first key, and takes no eases.
+    Spliced(Splices<T>),
 }
 
 /// The slopes of a spline on either side of a key, per second.
@@ -88,6 +91,7 @@ impl<T> Curve<T> {
         match &mut self.interpolation {
             Interpolation::Spline(tangents) => remove_entry(tangents, index),
             Interpolation::Bezier(handles) => remove_entry(handles, index),
+            Interpolation::Spliced(splices) => remove_entry(&mut splices.stretches, index),
             Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => {}
         }
         remove_entry(&mut self.eases, index);
@@ -118,6 +122,9 @@ impl<T: Keyable> Curve<T> {
             Interpolation::Bezier(handles) if index <= handles.len() => {
                 handles.insert(index, Handles { incoming: (0.0, zero), outgoing: (0.0, zero) });
             }
+            Interpolation::Spliced(splices) if index <= splices.stretches.len() => {
+                splices.stretches.insert(index, None);
+            }
             _ => {}
         }
         if index < self.eases.len() {
@@ -128,17 +135,32 @@ impl<T: Keyable> Curve<T> {
 
     /// Passes every value through a `linear` map, and then adds `offset`.
     pub(crate) fn transform(&mut self, linear: impl Fn(T) -> T, offset: T) {
-        self.keys.iter_mut().for_each(|key| key.1 = linear(key.1) + offset);
-        let differences: Vec<[&mut T; 2]> = match &mut self.interpolation {
-            Interpolation::Spline(tangents) => {
-                tangents.iter_mut().map(|at| [&mut at.incoming, &mut at.outgoing]).collect()
-            }
-            Interpolation::Bezier(handles) => {
-                handles.iter_mut().map(|at| [&mut at.incoming.1, &mut at.outgoing.1]).collect()
-            }
-            Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => Vec::new(),
+        *self = self.mapped(&linear, offset);
+    }
+
+    /// As [`transform`](Self::transform), into a new curve of any type.
+    pub(crate) fn mapped<U: Keyable>(&self, linear: &impl Fn(T) -> U, offset: U) -> Curve<U> {
+        let slopes = |at: &Tangents<T>| Tangents {
+            incoming: linear(at.incoming),
+            outgoing: linear(at.outgoing),
         };
-        differences.into_iter().flatten().for_each(|value| *value = linear(*value));
+        let arms = |at: &Handles<T>| Handles {
+            incoming: (at.incoming.0, linear(at.incoming.1)),
+            outgoing: (at.outgoing.0, linear(at.outgoing.1)),
+        };
+        let interpolation = match &self.interpolation {
+            Interpolation::Step => Interpolation::Step,
+            Interpolation::Linear => Interpolation::Linear,
+            Interpolation::Cubic => Interpolation::Cubic,
+            Interpolation::Spline(all) => Interpolation::Spline(all.iter().map(slopes).collect()),
+            Interpolation::Bezier(all) => Interpolation::Bezier(all.iter().map(arms).collect()),
+            Interpolation::Spliced(Splices { curves, stretches }) => {
+                let curves = curves.iter().map(|curve| curve.mapped(linear, offset)).collect();
+                Interpolation::Spliced(Splices { curves, stretches: stretches.clone() })
+            }
+        };
+        let keys = self.keys.iter().map(|&(time, value)| (time, linear(value) + offset)).collect();
+        Curve { keys, interpolation, eases: self.eases.clone(), wraps: self.wraps }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The source model: uncompressed, editable animation in `f64`. Importers make one, programs may
 //! build one by hand, and the bake's error is measured against it.
 
+mod block;
 mod check;
 mod clip;
 mod curve;
@@ -10,9 +11,11 @@ mod keyable;
 mod neutral;
 mod pose;
 mod sampling;
+mod splice;
 mod tolerances;
 mod value;
 
+pub use block::Block;
 pub(crate) use check::{Part, Problem, check_ease};
 pub use clip::{Clip, Links, Marker, SubAnimation, Track};
 pub use curve::{Curve, Handles, Interpolation, Tangents};
@@ -22,6 +25,8 @@ pub(crate) use neutral::{Balance, nearest_axis};
 pub(crate) use pose::orientation_of;
 pub use pose::{Pose, Transform};
 pub(crate) use sampling::Side;
+pub(crate) use splice::Lap;
+pub use splice::Splices;
 pub use throng_formats::events::{Argument, Sound};
 pub use throng_formats::values::ValueKind;
 pub use tolerances::Tolerances;

@@ -10,13 +10,19 @@ use crate::{Ease, LoopMode, Time};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Side {
     Before,
+    /// After any jump of the curve that a spliced one is following, but before it leaves that.
+    Outgoing,
     After,
 }
 
 impl<T: Keyable> Curve<T> {
-    /// The value at `time` outside any loop, unless there are no keys.
+    /// The value at `time` outside any loop, unless it gives none.
     pub fn sample(&self, time: Time) -> Option<T> {
-        Repeated { curve: self, period: None }.sample(time, Side::After)
+        self.sample_plain(time, Side::After)
+    }
+
+    pub(super) fn sample_plain(&self, time: Time, side: Side) -> Option<T> {
+        Repeated { curve: self, period: None }.sample(time, side)
     }
 
     /// The value at a time in `clip`, across whose seam the curve may wrap.
@@ -32,7 +38,8 @@ impl<T: Keyable> Curve<T> {
     fn period_in(&self, clip: &Clip) -> Option<Time> {
         let (first, last) = (self.keys.first()?.0, self.keys.last()?.0);
         let inside = Time::ZERO <= first && first < last && last <= clip.length;
-        (self.wraps && inside && clip.loop_mode == LoopMode::Linear).then_some(clip.length)
+        let loops = self.wraps && !self.is_spliced() && clip.loop_mode == LoopMode::Linear;
+        (loops && inside).then_some(clip.length)
     }
 
     /// A curve that does not wrap, and yet has the values that this one has in `clip`.
@@ -62,7 +69,7 @@ impl<T: Keyable> Curve<T> {
             }
             Interpolation::Spline(tangents) => Interpolation::Spline(entries_of(&keys, tangents)),
             Interpolation::Bezier(handles) => Interpolation::Bezier(entries_of(&keys, handles)),
-            plain @ (Interpolation::Step | Interpolation::Linear) => plain.clone(),
+            other => other.clone(),
         };
         let starts = keys[..keys.len() - 1].iter();
         let eases = starts.map(|key| self.eases.get(key.index).cloned().unwrap_or(Ease::Linear));
@@ -73,6 +80,10 @@ impl<T: Keyable> Curve<T> {
 
     /// The times at which it may jump or turn a corner, in any order.
     pub(crate) fn corners(&self) -> Vec<Time> {
+        [self.cuts(), self.times_of(Self::own_corners)].concat()
+    }
+
+    fn own_corners(&self) -> Vec<Time> {
         let of_eases = self.keys.windows(2).zip(&self.eases).flat_map(|(pair, ease)| {
             let (start, span) = (pair[0].0, (pair[1].0 - pair[0].0).units() as f64);
             ease.corners()
@@ -112,8 +123,11 @@ impl<T: Keyable> Repeated<'_, T> {
     }
 
     fn sample(&self, time: Time, side: Side) -> Option<T> {
+        if let Interpolation::Spliced(splices) = &self.curve.interpolation {
+            return splices.sample(&self.curve.keys, time, side);
+        }
         let time = self.period.map_or(time, |period| time.clamp(Time::ZERO, period));
-        let passed = |key: &(Time, T)| key.0 < time || (key.0 == time && side == Side::After);
+        let passed = |key: &(Time, T)| key.0 < time || (key.0 == time && side != Side::Before);
         let next = self.curve.keys.partition_point(passed) as isize;
         let (from, to) = match (self.key(next - 1), self.key(next)) {
             (Some(from), Some(to)) if from.time < to.time => (from, to),
@@ -134,7 +148,9 @@ impl<T: Keyable> Repeated<'_, T> {
         let u = ease.apply((time - from.time).units() as f64 / span.units() as f64);
         let seconds = span.as_secs_f64();
         Some(match &self.curve.interpolation {
-            Interpolation::Step | Interpolation::Linear => from.value.interpolate(to.value, u),
+            Interpolation::Step | Interpolation::Linear | Interpolation::Spliced(_) => {
+                from.value.interpolate(to.value, u)
+            }
             Interpolation::Cubic => {
                 let start = from.value.normalized();
                 let end = to.value.normalized().aligned(start);

@@ -95,7 +95,7 @@ pub enum Frame {
 impl ValueTrack {
     /// The value at a time in `clip`, if the track gives one then.
     pub fn sample(&self, clip: &Clip, time: Time) -> Option<Value> {
-        if !self.enabled || self.discrete_from().is_some_and(|first| time < first) {
+        if !self.enabled || self.first_value().is_some_and(|first| time < first) {
             return None;
         }
         let numbers = self.numbers(clip, time)?;
@@ -116,9 +116,9 @@ impl ValueTrack {
         })
     }
 
-    /// What an archive should hold for a time in `clip`, unless there are no keys.
+    /// What an archive should hold for a time in `clip`, unless its curve gives nothing.
     pub(crate) fn numbers(&self, clip: &Clip, time: Time) -> Option<DVec4> {
-        let numbers = with_curve!(&self.curve, curve => if self.discrete {
+        let numbers = with_curve!(&self.curve, curve => if self.discrete && !curve.is_spliced() {
             let passed = curve.keys.partition_point(|key| key.0 <= time);
             curve.keys.get(passed.saturating_sub(1))?.1.normalized().widen()
         } else {
@@ -130,8 +130,15 @@ impl ValueTrack {
         Some(if indexed { numbers.max(DVec4::ZERO) } else { numbers })
     }
 
-    pub(crate) fn discrete_from(&self) -> Option<Time> {
-        self.curve.keys().next().filter(|_| self.discrete).map(|key| key.0)
+    /// The time in its clip before which it gives nothing.
+    pub(crate) fn start(&self) -> Time {
+        self.first_value().unwrap_or_default().max(Time::ZERO)
+    }
+
+    /// The time of its first key, unless that holds before it too.
+    fn first_value(&self) -> Option<Time> {
+        let waits = self.discrete || self.curve.is_spliced();
+        self.curve.keys().next().filter(|_| waits).map(|key| key.0)
     }
 
     pub(crate) fn is_active(&self) -> bool {
@@ -165,6 +172,10 @@ impl ValueCurve {
 
     pub(crate) fn corners(&self) -> Vec<Time> {
         with_curve!(self, curve => curve.corners())
+    }
+
+    pub(crate) fn is_spliced(&self) -> bool {
+        with_curve!(self, curve => curve.is_spliced())
     }
 
     pub(crate) fn frame_names(&self) -> &[String] {

@@ -17,7 +17,7 @@ use throng_formats::values::{self, Property};
 
 use self::bundle::{Bundle, FittedTrack};
 use self::properties::Driven;
-use crate::model::{Clip, ValueCurve, ValueTrack};
+use crate::model::{Clip, Curve, ValueCurve, ValueTrack};
 use crate::names::Names;
 use crate::profile::zone;
 use crate::{Diagnostic, Error, Time};
@@ -84,8 +84,11 @@ fn fit_tracks(
         let owner = |lane: &usize| owners[&(&driven.name, *lane)];
         let mut components = vec![driven.component];
         if let Some(later) = driven.lanes.clone().map(|lane| owner(&lane)).find(|&it| it != index) {
-            let later = &tracks[later].track.path;
-            warnings.push(format!("track {path:?} is overridden by the later track {later:?}"));
+            // A timeline's track on one component already has all that its others do to it.
+            let ValueTrack { path: later, curve, .. } = tracks[later].track;
+            if !curve.is_spliced() {
+                warnings.push(format!("track {path:?} is overridden by the later track {later:?}"));
+            }
             let kept = driven.lanes.clone().filter(|lane| owner(lane) == index);
             components = kept.map(|lane| Some(lane as u8)).collect();
         }
@@ -107,7 +110,7 @@ fn fit_tracks(
                 path: path.clone(),
                 property: driven.index_in(properties),
                 component,
-                from: track.discrete_from().unwrap_or(Time::ZERO),
+                from: track.start(),
                 discrete: track.discrete,
             };
             fitted.push(FittedTrack { track, pieces });
@@ -119,18 +122,21 @@ fn fit_tracks(
 /// The times at which a straight line between whole keys is exactly halfway between whole numbers.
 /// A segment starts at each, since a hair's error there would round the other way.
 fn ties(track: &ValueTrack) -> Vec<Time> {
-    let keys = match &track.curve {
+    match &track.curve {
         ValueCurve::Bool(curve)
         | ValueCurve::Int(curve)
         | ValueCurve::SpriteFrame { curve, .. }
             if !track.discrete =>
         {
-            &curve.keys
+            curve.times_of(ties_in)
         }
-        _ => return Vec::new(),
-    };
+        _ => Vec::new(),
+    }
+}
+
+fn ties_in(curve: &Curve<f64>) -> Vec<Time> {
     let mut times = Vec::new();
-    for pair in keys.windows(2) {
+    for pair in curve.keys.windows(2) {
         let (span, steps) = ((pair[1].0 - pair[0].0).units(), (pair[1].1 - pair[0].1).abs() as i64);
         if steps <= MAX_TIES {
             let scaled = (0..steps).filter_map(|step| span.checked_mul(2 * step + 1));

@@ -11,6 +11,7 @@ use throng_formats::clips::RESET;
 use throng_formats::source::clips::{self as source, Document, Value};
 
 pub(super) use self::parse::{parse, with_suggestion};
+pub(crate) use self::tracks::{add_sprites, add_track};
 use crate::builder::Origin;
 use crate::model::Argument;
 use crate::{Audio, Builder, Call, ClipBuilder};
@@ -40,6 +41,7 @@ pub(super) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
         let clip = add_tracks(reshape(clip, source, origin), source, origin);
         add_links(add_events(clip, source, origin), source, origin);
     }
+    builder.timelines_in(&document.timelines, Some(file));
     for (index, name) in document.remove.iter().enumerate() {
         builder.at(origin(format!("remove[{index}]"))).remove(name);
     }
@@ -74,10 +76,10 @@ fn add_tracks<'a>(
         clip = clip.loop_mode(mode.into());
     }
     for (index, track) in source.tracks.iter().enumerate() {
-        clip = tracks::add_track(clip.at(origin(&format!("tracks[{index}]"))), track);
+        clip = add_track(clip.at(origin(&format!("tracks[{index}]"))), track);
     }
     for (index, sprites) in source.sprites.iter().enumerate() {
-        clip = tracks::add_sprites(clip.at(origin(&format!("sprites[{index}]"))), sprites);
+        clip = add_sprites(clip.at(origin(&format!("sprites[{index}]"))), sprites);
     }
     clip
 }
@@ -135,7 +137,7 @@ fn add_links(mut clip: ClipBuilder<'_>, source: &source::Clip, origin: impl Fn(&
     }
 }
 
-fn argument(value: &Value) -> Argument {
+pub(crate) fn argument(value: &Value) -> Argument {
     match *value {
         Value::Bool(flag) => flag.into(),
         Value::Int(number) => number.into(),

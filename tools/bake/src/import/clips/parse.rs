@@ -7,9 +7,7 @@ use crate::{Diagnostic, text};
 
 pub(in crate::import) fn parse(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let document: Document = text::parse_json(&text::decode(bytes)).map_err(with_suggestion)?;
-    if [document.rename.len(), document.clips.len(), document.edit.len(), document.remove.len()]
-        == [0; 4]
-    {
+    if document == (Document { schema: document.schema.clone(), ..Document::default() }) {
         return Err(Diagnostic::new("", "this is not glTF, and as a clip document it is empty"));
     }
     Ok(document)

@@ -1,6 +1,7 @@
 //! The tracks and sprite sequences of a clip document.
 
 use glam::DQuat;
+use throng_formats::source::Channel;
 use throng_formats::source::clips::{self as source, Interpolation, Kind, Track};
 
 use crate::model::{Frame, Value};
@@ -9,18 +10,18 @@ use crate::{ClipBuilder, Keys, Sprites};
 /// Keeps a few bytes of a file from asking for any number of keys.
 const MAX_RANGE: u32 = 4096;
 
-pub(super) fn add_track<'a>(clip: ClipBuilder<'a>, track: &Track) -> ClipBuilder<'a> {
+pub(crate) fn add_track<'a>(clip: ClipBuilder<'a>, track: &Track) -> ClipBuilder<'a> {
     let keys = match keys(track) {
         Ok(keys) => keys,
         Err(cause) => return clip.refuse(cause),
     };
-    match (&track.path, &track.translation, &track.rotation, &track.scale, &track.morph) {
-        (Some(path), None, None, None, None) => clip.track(path, keys),
-        (None, Some(joint), None, None, None) => clip.translation(joint, keys),
-        (None, None, Some(joint), None, None) => clip.rotation(joint, keys),
-        (None, None, None, Some(joint), None) => clip.scale(joint, keys),
-        (None, None, None, None, Some((mesh, target))) => clip.morph(mesh, target, keys),
-        _ => clip.refuse(
+    match track.channel() {
+        Some(Channel::Property(path)) => clip.track(&path, keys),
+        Some(Channel::Translation(joint)) => clip.translation(&joint, keys),
+        Some(Channel::Rotation(joint)) => clip.rotation(&joint, keys),
+        Some(Channel::Scale(joint)) => clip.scale(&joint, keys),
+        Some(Channel::Morph(mesh, target)) => clip.morph(&mesh, &target, keys),
+        None => clip.refuse(
             r#"a track needs just one of "path", "translation", "rotation", "scale" and "morph""#,
         ),
     }
@@ -103,7 +104,7 @@ fn whole<T: TryFrom<i64>>(written: &source::Value) -> Option<T> {
     }
 }
 
-pub(super) fn add_sprites<'a>(clip: ClipBuilder<'a>, source: &source::Sprites) -> ClipBuilder<'a> {
+pub(crate) fn add_sprites<'a>(clip: ClipBuilder<'a>, source: &source::Sprites) -> ClipBuilder<'a> {
     match sequence(source) {
         Ok(sprites) => clip.sprites(&source.path, sprites),
         Err(cause) => clip.refuse(cause),

@@ -35,6 +35,10 @@ pub(super) fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {
             require(handles.len() == curve.keys.len(), "needs handles for each key")?;
             handles.iter().try_for_each(check_handles)
         }
+        Interpolation::Spliced(splices) => {
+            require(splices.stretches.len() == curve.keys.len(), "needs a stretch for each key")?;
+            splices.curves.iter().try_for_each(check_curve)
+        }
     }
 }
 

@@ -71,7 +71,8 @@ fn check_keys(track: &ValueTrack) -> Check {
         ValueCurve::Bool(curve) => check_whole(curve, 0.0, 1.0),
         ValueCurve::Int(curve) => check_whole(curve, -MAX_WHOLE, MAX_WHOLE),
         ValueCurve::SpriteFrame { curve, names } => {
-            let holds = track.discrete || curve.interpolation == Interpolation::Step;
+            let steps = |curve: &Curve<f64>| curve.interpolation == Interpolation::Step;
+            let holds = track.discrete || curve.sources().iter().all(steps);
             require(holds || names.is_empty(), "cannot interpolate between named frames")?;
             require(names.iter().all(|name| !name.is_empty()), "has a frame with an empty name")?;
             check_whole(curve, 0.0 - names.len() as f64, MAX_WHOLE)
@@ -82,7 +83,7 @@ fn check_keys(track: &ValueTrack) -> Check {
 
 fn check_whole(curve: &Curve<f64>, least: f64, most: f64) -> Check {
     let fits = |value: f64| value.fract() == 0.0 && (least..=most).contains(&value);
-    match curve.keys.iter().find(|key| !fits(key.1)) {
+    match curve.sources().iter().flat_map(|source| &source.keys).find(|key| !fits(key.1)) {
         Some((_, value)) => {
             Err(format!("has the key {value}, not a whole number from {least} to {most}"))
         }

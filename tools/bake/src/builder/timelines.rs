@@ -1,0 +1,38 @@
+//! The call that adds timelines.
+
+use std::path::Path;
+
+use super::{Builder, Origin};
+use crate::model::Part;
+use crate::timeline::{self, Timeline};
+
+impl Builder {
+    /// Adds a clip for each [timeline](crate::timeline). They are one scene: they can play one
+    /// another, in any order, and the clips that are already here, as those are now.
+    pub fn timelines(&mut self, timelines: &[Timeline]) -> &mut Self {
+        self.timelines_in(timelines, None)
+    }
+
+    pub(crate) fn timelines_in(
+        &mut self,
+        timelines: &[Timeline],
+        file: Option<&Path>,
+    ) -> &mut Self {
+        let (clips, problems) = timeline::flatten(timelines, &self.model);
+        self.problems.extend(problems.into_iter().map(|problem| match file {
+            Some(file) => problem.in_file(file),
+            None => problem,
+        }));
+        for (number, clip) in clips.into_iter().enumerate() {
+            let index = self.model.clips.len();
+            let values = (0..clip.values.len()).map(|track| (Part::Value(track), "frames"));
+            for (part, field) in values.chain([(Part::Name, "name"), (Part::Next, "next")]) {
+                let place = format!("timelines[{number}].{field}");
+                let origin = file.map(|file| Origin { file: file.to_owned(), place });
+                self.origins.extend(origin.map(|origin| ((index, part), origin)));
+            }
+            self.model.clips.push(clip);
+        }
+        self
+    }
+}

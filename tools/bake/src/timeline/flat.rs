@@ -1,0 +1,204 @@
+//! Laying actions over one another, in order of start, to make one clip.
+//!
+//! An action that has written a channel goes on writing it. So each one simply cuts off whatever
+//! was on the channel, from the moment that it first writes.
+
+use std::collections::BTreeMap;
+
+use throng_formats::path::{self, PropertyPath};
+
+use super::laps::Run;
+use crate::Time;
+use crate::model::{
+    Clip, Curve, Event, Keyable, Lap, SubAnimation, Track, ValueCurve, ValueTrack, with_curve,
+};
+
+const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
+
+/// A timeline's clip so far.
+#[derive(Default)]
+pub(super) struct Flat {
+    tracks: BTreeMap<(u8, usize, usize), Track>,
+    /// By `node:property`.
+    properties: BTreeMap<String, Property>,
+    events: Vec<Event>,
+    /// By target, in order of time.
+    sub_animations: BTreeMap<String, Vec<SubAnimation>>,
+}
+
+#[derive(Default)]
+struct Property {
+    whole: Option<ValueTrack>,
+    /// For any component that is ever driven alone: all that happens to it, alone or not.
+    components: [Option<ValueTrack>; 4],
+}
+
+impl Flat {
+    /// `action` must be [ready](super::actions::ready). Returns the events that it adds.
+    pub(super) fn lay(
+        &mut self,
+        action: &Clip,
+        run: Run,
+        target: &str,
+    ) -> Result<&[Event], String> {
+        let laps = run.laps();
+        action.tracks.iter().for_each(|track| self.lay_on_rig(track, &laps));
+        for track in &action.values {
+            let PropertyPath { node, property, component } =
+                PropertyPath::parse(&track.path).expect("an action's paths are checked");
+            let name = format!("{}:{property}", beneath(target, &node));
+            let property = self.properties.entry(name.clone()).or_default();
+            property.lay(&name, component.map(usize::from), track, &laps)?;
+        }
+        self.lay_sub_animations(action, run, &laps, target)?;
+
+        let earlier = self.events.len();
+        for &lap in &laps {
+            let met = action.events.iter().filter_map(|event| run.meets(lap, event));
+            self.events.extend(met.map(|it| Event { target: beneath(target, &it.target), ..it }));
+        }
+        Ok(&self.events[earlier..])
+    }
+
+    pub(super) fn into_clip(self, name: &str, length: Time) -> Clip {
+        let mut clip = Clip::new(name, length);
+        clip.tracks.extend(self.tracks.into_values());
+        for Property { whole, components } in self.properties.into_values() {
+            clip.values.extend(whole.into_iter().chain(components.into_iter().flatten()));
+        }
+        clip.events = self.events;
+        clip.links.sub_animations.extend(self.sub_animations.into_values().flatten());
+        clip
+    }
+
+    fn lay_on_rig(&mut self, track: &Track, laps: &[Lap]) {
+        use Track::{MorphWeight, Rotation, Scale, Translation};
+
+        let (channel, empty) = match *track {
+            Translation(joint, _) => ((0, joint, 0), Translation(joint, Curve::unspliced())),
+            Rotation(joint, _) => ((1, joint, 0), Rotation(joint, Curve::unspliced())),
+            Scale(joint, _) => ((2, joint, 0), Scale(joint, Curve::unspliced())),
+            MorphWeight { set, target, .. } => {
+                ((3, set, target), MorphWeight { set, target, curve: Curve::unspliced() })
+            }
+        };
+        match (self.tracks.entry(channel).or_insert(empty), track) {
+            (Translation(_, ours), Translation(_, theirs)) | (Scale(_, ours), Scale(_, theirs)) => {
+                ours.splice(theirs, laps);
+            }
+            (Rotation(_, ours), Rotation(_, theirs)) => ours.splice(theirs, laps),
+            (MorphWeight { curve: ours, .. }, MorphWeight { curve: theirs, .. }) => {
+                ours.splice(theirs, laps);
+            }
+            _ => unreachable!("a channel has one kind of track"),
+        }
+    }
+
+    /// A child is a channel too. It stops when the action does, as when a clip finishes.
+    fn lay_sub_animations(
+        &mut self,
+        action: &Clip,
+        run: Run,
+        laps: &[Lap],
+        target: &str,
+    ) -> Result<(), String> {
+        let mut keys = action.links.sub_animations.clone();
+        if !keys.is_empty() && laps.iter().any(|lap| lap.is_backwards()) {
+            return Err(format!("{:?} has sub-animations, which cannot ping-pong", action.name));
+        }
+        keys.sort_by_key(|key| key.time);
+        let mut ends = BTreeMap::new();
+        for (&lap, key) in laps.iter().flat_map(|lap| keys.iter().map(move |key| (lap, key))) {
+            if let Some(time) = run.fires(lap, key.time) {
+                let target = beneath(target, &key.target);
+                ends.insert(target.clone(), key.clip.is_some());
+                self.take_over(SubAnimation { time, target, clip: key.clip.clone() });
+            }
+        }
+        for (target, _) in ends.into_iter().filter(|&(_, is_playing)| is_playing) {
+            let last = laps[laps.len() - 1];
+            self.take_over(SubAnimation { time: last.when(last.to), target, clip: None });
+        }
+        Ok(())
+    }
+
+    fn take_over(&mut self, key: SubAnimation) {
+        let keys = self.sub_animations.entry(key.target.clone()).or_default();
+        keys.truncate(keys.partition_point(|earlier| earlier.time < key.time));
+        keys.push(key);
+    }
+}
+
+impl Property {
+    fn lay(
+        &mut self,
+        name: &str,
+        component: Option<usize>,
+        track: &ValueTrack,
+        laps: &[Lap],
+    ) -> Result<(), String> {
+        let Some(lane) = component else {
+            splice(self.whole.get_or_insert_with(|| empty_like(track, name.into())), track, laps)?;
+            return (self.components.iter_mut().enumerate()).try_for_each(
+                |(lane, ours)| match ours {
+                    Some(ours) => splice(ours, &component_of(track, name, lane)?, laps),
+                    None => Ok(()),
+                },
+            );
+        };
+        let ours = match (self.components[lane].take(), &self.whole) {
+            (Some(ours), _) => ours,
+            (None, Some(whole)) => component_of(whole, name, lane)?,
+            (None, None) => empty_like(track, format!("{name}:{}", COMPONENTS[lane])),
+        };
+        splice(self.components[lane].insert(ours), track, laps)
+    }
+}
+
+fn empty_like(track: &ValueTrack, path: String) -> ValueTrack {
+    let mut empty = ValueTrack { path, ..track.clone() };
+    with_curve!(&mut empty.curve, curve => *curve = Curve::unspliced());
+    empty
+}
+
+fn component_of(track: &ValueTrack, name: &str, lane: usize) -> Result<ValueTrack, String> {
+    let (kind, component) = (track.curve.kind(), COMPONENTS[lane]);
+    if !kind.has_component(lane as u8) {
+        return Err(format!("{name:?} has {kind:?} keys, and so no component {component:?}"));
+    }
+    let curve =
+        with_curve!(&track.curve, curve => curve.mapped(&|it| Keyable::widen(it)[lane], 0.0));
+    let (path, curve) = (format!("{name}:{component}"), ValueCurve::Float(curve));
+    Ok(ValueTrack { path, curve, discrete: track.discrete, enabled: true })
+}
+
+fn splice(ours: &mut ValueTrack, theirs: &ValueTrack, laps: &[Lap]) -> Result<(), String> {
+    use ValueCurve::{Bool, Float, Int, Rotation, SpriteFrame, Vec2, Vec3, Vec4};
+
+    ours.discrete &= theirs.discrete;
+    match (&mut ours.curve, &theirs.curve) {
+        (Float(a), Float(b)) | (Bool(a), Bool(b)) | (Int(a), Int(b)) => a.splice(b, laps),
+        (Vec2(a), Vec2(b)) => a.splice(b, laps),
+        (Vec3(a), Vec3(b)) => a.splice(b, laps),
+        (Vec4(a), Vec4(b)) => a.splice(b, laps),
+        (Rotation(a), Rotation(b)) => a.splice(b, laps),
+        (SpriteFrame { curve, names }, SpriteFrame { curve: added, names: added_names }) => {
+            // Their names go after ours, so the numbers that stand for them move down.
+            let shift = if added_names.is_empty() { 0.0 } else { names.len() as f64 };
+            names.extend_from_slice(added_names);
+            curve.splice(&added.mapped(&|it| if it < 0.0 { it - shift } else { it }, 0.0), laps);
+        }
+        (earlier, added) => {
+            let (path, earlier, added) = (&ours.path, earlier.kind(), added.kind());
+            return Err(format!(
+                "{path:?} has {added:?} keys, but {earlier:?} in an earlier frame"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The node at `node` from `target`.
+pub(super) fn beneath(target: &str, node: &str) -> String {
+    if node.starts_with('/') { path::node(node) } else { path::node(&format!("{target}/{node}")) }
+}
