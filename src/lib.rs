@@ -66,11 +66,12 @@ pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use simd::Backend;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
+pub use throng_formats::ease::{Ease, Family};
 pub use throng_formats::events::Argument;
 pub use throng_formats::graphs::ParameterKind;
 pub use throng_formats::skeleton::{Matrix3x4, RootAxes, RootRotation};
 pub use throng_formats::values::ValueKind;
 pub use values::{
-    BindProblem, BlendMode, Blending, DiscretePolicy, Property, PropertyInfo, SpriteFrame, Targets,
-    Value,
+    Action, ActionChange, ActionId, ActionState, BindProblem, BlendMode, Blending, DiscretePolicy,
+    Property, PropertyInfo, SpriteFrame, Targets, Value,
 };

@@ -12,8 +12,8 @@ use std::sync::Barrier;
 use rayon::ThreadPoolBuilder;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use throng::{
-    Archive, Clock, Crowd, EventKind, Handlers, Instance, Intervals, Layer, LoopMode, Oscillators,
-    Pacing, Palette, RootMotion, SeekMode, Targets, Threads, Time,
+    Action, ActionChange, Archive, Clock, Crowd, Ease, EventKind, Handlers, Instance, Intervals,
+    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Targets, Threads, Time,
 };
 use throng_bake::Builder;
 
@@ -169,6 +169,38 @@ fn assert_players_are_steady(archive: &Archive, threads: Threads) {
     assert!(crowd.values(angle).unwrap().iter().any(|&angle| angle > 10.0));
 }
 
+fn assert_actions_are_steady(archive: &Archive) {
+    let mut crowd = Crowd::with_layers(archive, 1);
+    crowd.set_threads(Threads::Caller);
+    crowd.bind(&Targets::new().value(".:glow", 0.0).lenient()).unwrap();
+    let glow = Action::new(crowd.property(".:glow").unwrap(), 1.0, Time::TICK * 7);
+    let glow = glow.with_ease(Ease::Custom(vec![[0.5, 0.9]]));
+    let timer = Action::timer(Time::TICK * 3).with_delay(Time::TICK);
+    let instances = crowd.spawn_many(INSTANCES);
+
+    let (mut completed, mut stopped) = (0, 0);
+    let mut frame = |number: usize| {
+        for &instance in &instances {
+            match (number + instance.slot()) % 20 {
+                0 | 10 | 13 => _ = crowd.start_action(instance, &glow).unwrap(),
+                5 => _ = crowd.start_action(instance, &timer).unwrap(),
+                _ => {}
+            }
+        }
+        crowd.advance(Time::TICK).unwrap();
+        for event in crowd.take_events() {
+            let EventKind::Action { change, .. } = event.kind else { continue };
+            completed += usize::from(change == ActionChange::Completed);
+            stopped += usize::from(change == ActionChange::Stopped);
+        }
+    };
+
+    // By then there have been as many at once as there will be.
+    (0..40).for_each(&mut frame);
+    assert_eq!(counted(|| (40..FRAMES).for_each(frame)), Stats::default());
+    assert!(completed > 15 * INSTANCES && stopped > 5 * INSTANCES);
+}
+
 /// One test, because the counter would see any other that ran beside it.
 #[test]
 fn steady_frames_allocate_nothing() {
@@ -192,6 +224,7 @@ fn steady_frames_allocate_nothing() {
     assert_every_node_is_steady(&everything, Threads::Caller);
     pool.install(|| assert_every_node_is_steady(&everything, Threads::Pool));
     let props = pool.install(props);
+    assert_actions_are_steady(&props);
     assert_players_are_steady(&props, Threads::Caller);
     pool.install(|| assert_players_are_steady(&props, Threads::Pool));
 }

@@ -11,6 +11,9 @@ const BOUNCE_SPAN: f64 = 2.75;
 /// Where each of them ends, where its vertex is, and its height there.
 const BOUNCES: [[f64; 3]; 4] =
     [[1.0, 0.0, 0.0], [2.0, 1.5, 0.75], [2.5, 2.25, 0.9375], [BOUNCE_SPAN, 2.625, 0.984375]];
+/// Keeps a spline that is eased far past its ends inside `f32`.
+const MAX_PROGRESS: f64 = 100.0;
+const MAX_POWER: f64 = 1e15;
 
 /// Turns the share of a segment's time that has passed into the share of the way that is covered.
 #[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
@@ -102,6 +105,29 @@ impl Ease {
                 _ if u < 0.5 => libm::pow(2.0 * u, -power) / 2.0,
                 _ => 1.0 - libm::pow(2.0 - 2.0 * u, -power) / 2.0,
             },
+        }
+    }
+
+    /// Whether its numbers make sense.
+    ///
+    /// # Errors
+    /// What is wrong, to follow the name of whatever has the ease.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let points = match self {
+            Self::Bezier(numbers) => numbers.as_chunks().0,
+            Self::Custom(points) if points.is_sorted_by_key(|point| point[0]) => points,
+            Self::Custom(_) => return Err("has a custom ease whose points are out of order"),
+            Self::Power(power) if !(-MAX_POWER..=MAX_POWER).contains(power) => {
+                return Err("has a number that is not finite, or is larger than 1e15");
+            }
+            _ => return Ok(()),
+        };
+        let fits =
+            |[u, progress]: &[f64; 2]| (0.0..=1.0).contains(u) && progress.abs() <= MAX_PROGRESS;
+        if points.iter().all(fits) {
+            Ok(())
+        } else {
+            Err("has an ease with a time outside 0 to 1, or a progress outside -100 to 100")
         }
     }
 

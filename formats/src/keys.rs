@@ -145,6 +145,23 @@ pub fn slerp(from: DQuat, to: DQuat, fraction: f32) -> DQuat {
     (from * weight(1.0 - fraction) + to * weight(fraction)).normalize()
 }
 
+/// The rotation a `fraction` of the shorter way between any two, or beyond them. glam's calls the
+/// platform's sine, whose last bit differs between machines.
+pub fn exact_slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
+    let [from, to] = [from, to].map(unit_rotation);
+    let to = if to.dot(from) < 0.0 { -to } else { to };
+    let angle = 2.0 * libm::atan2((to - from).length(), (to + from).length());
+    if angle == 0.0 {
+        return from;
+    }
+    unit_rotation(from * libm::sin((1.0 - fraction) * angle) + to * libm::sin(fraction * angle))
+}
+
+/// Zero, which a spline between q and -q passes through for an instant, stands for no turn.
+pub fn unit_rotation(rotation: DQuat) -> DQuat {
+    glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
 /// How many quads of one group a clip stores.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize,

@@ -16,7 +16,8 @@ impl Drop for Delivery<'_> {
 }
 
 impl Crowd {
-    /// Delivers the waiting events: by step, then slot, then time within the step.
+    /// Delivers the waiting events: by step, then slot, then time within the step. A step's
+    /// [actions](crate::Action) report after its keys, in the same order.
     ///
     /// The handler may do anything to the crowd. Its requests apply from the next step, and an
     /// instance that it despawns gets no more events but the ends of its spans and voices. If it

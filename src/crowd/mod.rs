@@ -1,5 +1,6 @@
 //! A crowd: the instances, their columns, and the calls that a game makes each frame.
 
+mod acting;
 mod batch;
 mod casting;
 mod children;
@@ -32,7 +33,7 @@ use crate::plan::Samples;
 use crate::player::Player;
 use crate::pose::Inertia;
 use crate::profile::Meter;
-use crate::values::Values;
+use crate::values::{Schedule, Values};
 use crate::{
     Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads, pose,
 };
@@ -50,6 +51,7 @@ pub struct Crowd {
     /// Of a new instance.
     first_pace: Pace,
     values: Values,
+    actions: Schedule,
     root_motion: Vec<RootMotion>,
     events: EventStage,
     /// Whether it can have any events at all.
@@ -131,6 +133,7 @@ impl Crowd {
             paces: Vec::new(),
             first_pace: Pace::new(preset.time_scale),
             values: Values::of_archive(archive, preset.blending),
+            actions: Schedule::default(),
             events: EventStage::new(archive),
             can_fire,
             delivering: false,
@@ -188,8 +191,8 @@ impl Crowd {
         (0..count).map(|_| self.spawn()).collect()
     }
 
-    /// Removes an instance. Its undelivered events are dropped, but every span and voice whose
-    /// beginning was delivered still gets its end.
+    /// Removes an instance. Its actions and undelivered events are dropped, but every span and voice
+    /// whose beginning was delivered still gets its end.
     ///
     /// # Errors
     /// [`Error::StaleInstance`] if it is gone already.

@@ -69,22 +69,30 @@ impl Pace {
 
     /// How much of its own time passes in this step, whichever way, to within a unit.
     pub(super) fn elapsed(&self, times: &GroupTimes) -> Time {
-        let dt = if self.active { times.of(self) } else { Time::ZERO };
-        Rate(self.scale.0.abs()).scale(dt, &mut 0)
+        self.forwards(times, &mut 0).unwrap_or_default()
+    }
+
+    /// The same exactly, for a caller that keeps its own `carry`. `None` if it is inactive.
+    pub(super) fn forwards(&self, times: &GroupTimes, carry: &mut u32) -> Option<Time> {
+        self.active.then(|| scaled(times.of(self), Rate(self.scale.0.abs()), carry))
     }
 
     /// The instance's own time for this step, which may be negative.
     #[inline]
     pub(super) fn step(&mut self, times: &GroupTimes) -> Time {
-        let dt = times.of(self);
-        if self.scale.0 == Rate::ONE {
-            return dt;
-        }
-        let mut carry = self.carry.into();
-        let scaled = self.scale.scale(dt, &mut carry);
-        self.carry = carry as u32;
-        scaled
+        scaled(times.of(self), self.scale, &mut self.carry)
     }
+}
+
+#[inline]
+fn scaled(dt: Time, scale: Rate, carry: &mut u32) -> Time {
+    if scale.0 == Rate::ONE {
+        return dt;
+    }
+    let mut wide_carry = (*carry).into();
+    let scaled = scale.scale(dt, &mut wide_carry);
+    *carry = wide_carry as u32;
+    scaled
 }
 
 impl Crowd {

@@ -6,7 +6,7 @@ use crate::{BindProblem, Blending, Property, PropertyInfo, Result, Targets, Valu
 impl Crowd {
     /// Checks every path and sound of the archive against what the game has, once, and sets each
     /// instance's values to those declared. Until a crowd is bound, it takes the archive at its
-    /// word. [`Property`] ids from before should be looked up again.
+    /// word. [`Property`] ids from before should be looked up again, and the actions on them stop.
     ///
     /// Returns the problems whose tracks are skipped, if the targets are
     /// [lenient](Targets::lenient).
@@ -20,6 +20,7 @@ impl Crowd {
         let (values, problems, names) = self.values.bound_to(targets, graphs)?;
         self.values = values;
         (0..self.slots()).for_each(|slot| self.values.reset(slot));
+        self.actions.stop_tweens(&mut self.events);
         self.events.bind(names);
         Ok(problems)
     }

@@ -76,8 +76,9 @@ struct Columns<'a> {
 
 impl Crowd {
     /// Moves every active instance on: requests and transitions, playheads and fades, values, root
-    /// motion, and then events, which wait to be [flushed](Self::flush_events). A step of zero does
-    /// all that without moving time. Poses are a separate pass, and whether it runs changes nothing.
+    /// motion, actions, and then events, which wait to be [flushed](Self::flush_events). A step of
+    /// zero does all that without moving time. Poses are a separate pass, and whether it runs
+    /// changes nothing.
     ///
     /// # Errors
     /// [`Error::BadValue`](crate::Error::BadValue) if `dt` is negative, not finite or over a day,
@@ -114,6 +115,7 @@ impl Crowd {
         let stalled = self.fired.iter().filter(|fired| fired.cause == Cause::Stalled).count();
         let transitions = self.fired.len() - stalled;
         self.finish_step();
+        self.step_actions();
         let report = self.events.report();
         let dropped_events =
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
@@ -162,7 +164,8 @@ impl Crowd {
 
     /// How many events there is room for without allocating.
     pub(super) fn event_room(&self) -> usize {
-        if self.can_fire { self.slots() * EVENTS_PER_INSTANCE } else { 0 }
+        let keys = if self.can_fire { self.slots() * EVENTS_PER_INSTANCE } else { 0 };
+        keys + self.actions.event_room()
     }
 
     fn step_player(&mut self, slot: usize, driver: &impl Driver<State = Player>) {
@@ -170,6 +173,14 @@ impl Crowd {
             let jobs = Jobs::only(slot);
             columns.step(driver.deciders(players, samples, jobs), jobs, false);
         }
+        self.actions.rewrite(self.slots.occupant(slot), &mut self.values);
+    }
+
+    fn step_actions(&mut self) {
+        let Self { actions, slots, paces, values, events, memory, .. } = self;
+        let elapsed = |slot: usize, carry: &mut u32| paces[slot].forwards(&memory.times, carry);
+        let dropped = actions.step(|instance| slots.contains(instance), elapsed, values, events);
+        memory.dropped = memory.dropped.saturating_add(dropped);
     }
 
     fn columns(&mut self) -> (&mut Control, Columns<'_>) {

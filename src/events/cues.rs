@@ -12,7 +12,7 @@ use crate::{Archive, EventSettings, SeekMode, Time};
 /// The weight that either end of a fade counts as, and the least at which keys fire by default.
 pub(crate) const LEAST_WEIGHT: f32 = 0.000_01;
 /// The most keys that one instance fires in one step. A step of hours would otherwise fill memory.
-const MAX_PER_STEP: usize = 1024;
+pub(crate) const MAX_PER_STEP: usize = 1024;
 /// A smaller change of gain is not worth a command.
 const LEAST_GAIN_CHANGE: f32 = 0.000_05;
 

@@ -9,12 +9,12 @@ mod held;
 mod queue;
 mod stage;
 
-pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT};
+pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT, MAX_PER_STEP};
 pub use self::handlers::Handlers;
 pub(crate) use self::held::HeldLists;
 pub(crate) use self::stage::{Declaration, EventStage};
 use crate::plan::Track;
-use crate::{Archive, Argument, ClipId, Instance, Name, StateId, Time};
+use crate::{ActionChange, ActionId, Archive, Argument, ClipId, Instance, Name, StateId, Time};
 
 /// Something that the game should do for an instance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub struct Event {
     pub instance: Instance,
     /// What to do.
     pub kind: EventKind,
-    /// The method, the span or the sound; `finished` for the end of a clip.
+    /// The method, the span or the sound; `finished` for the end of a clip, and `.` for an action.
     pub name: Name,
     /// The path of the node that it is for, such as `.` or `Feet/Left`.
     pub target: Name,
@@ -72,6 +72,13 @@ pub enum EventKind {
     },
     /// A player has reached the end of a clip that does not loop.
     Finished,
+    /// Something has happened to an [action](crate::Action).
+    Action {
+        /// From its start.
+        id: ActionId,
+        /// What.
+        change: ActionChange,
+    },
 }
 
 /// One playing of a sound. A crowd never uses the same one twice.
@@ -93,6 +100,8 @@ pub enum EventOrigin {
     Clip(ClipId, Time),
     /// At a phase, from 0 to 1, of a state.
     State(StateId, f32),
+    /// Nowhere: it is about an action.
+    Action,
 }
 
 impl Event {

@@ -10,7 +10,7 @@ use super::held::{Held, HeldLists, Place, Sounding};
 use super::queue::Queue;
 use super::{Event, EventKind, EventOrigin, EventSettings, Voice};
 use crate::plan::Track;
-use crate::{Archive, Instance, Name, SeekMode, StepReport, Time};
+use crate::{ActionChange, ActionId, Archive, Instance, Name, SeekMode, StepReport, Time};
 
 /// What the game declared by one of the archive's names.
 #[derive(Clone, Copy)]
@@ -118,6 +118,19 @@ impl EventStage {
                 self.offer(Event { instance, kind, name, target, origin, weight, key: None }, None);
             }
         }
+    }
+
+    pub(crate) fn report_action(&mut self, id: ActionId, change: ActionChange) {
+        let event = Event {
+            instance: id.instance,
+            kind: EventKind::Action { id, change },
+            name: self.root,
+            target: self.root,
+            origin: EventOrigin::Action,
+            weight: 1.0,
+            key: None,
+        };
+        self.offer(event, None);
     }
 
     /// Ends all of a slot's spans and voices.

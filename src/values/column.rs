@@ -59,6 +59,12 @@ macro_rules! columns {
                 }
             }
 
+            pub(crate) fn get(&self, slot: usize) -> Row {
+                match self {
+                    $(Self::$kind(values) => values[slot].to_row()),+
+                }
+            }
+
             /// Sets a slot, which may be one past the last.
             pub(crate) fn put(&mut self, slot: usize, row: Row) {
                 match self {

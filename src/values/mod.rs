@@ -1,5 +1,6 @@
 //! Values: everything that clips animate besides the skeleton, read back as columns.
 
+mod actions;
 pub(crate) mod column;
 mod curves;
 mod mix;
@@ -15,6 +16,8 @@ pub use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 use throng_formats::values::{self, ValueKind};
 use wide::f32x4;
 
+pub(crate) use self::actions::Schedule;
+pub use self::actions::{Action, ActionChange, ActionId, ActionState};
 use self::column::Column;
 pub use self::column::{SpriteFrame, Value};
 use self::curves::SegmentIndex;
@@ -238,12 +241,22 @@ impl Values {
     }
 
     fn index<T: Value>(&self, Property { index, tag, .. }: Property<T>) -> Result<usize> {
-        let channel = self.channels.get(index as usize).filter(|channel| channel.kind == T::KIND);
+        self.checked_index(index, tag, T::KIND)
+    }
+
+    fn checked_index(&self, index: u32, tag: u32, kind: ValueKind) -> Result<usize> {
+        let channel = self.channels.get(index as usize).filter(|channel| channel.kind == kind);
         if channel.is_some() && tag == self.bound[index as usize].tag {
             Ok(index as usize)
         } else {
             Err(FOREIGN)
         }
+    }
+
+    /// The value stage does this for the properties that have tracks.
+    fn clear_unkeyed_written(&mut self) {
+        let keyed = self.archive.contents().properties.len();
+        self.bound[keyed..].iter_mut().for_each(|bound| bound.written.fill(false));
     }
 
     /// Divides the columns that tracks can write among jobs. `outputs` gets those of the first job,

@@ -89,7 +89,7 @@ impl Targets {
     }
 }
 
-fn value_fault(kind: ValueKind, value: Row) -> Option<&'static str> {
+pub(super) fn value_fault(kind: ValueKind, value: Row) -> Option<&'static str> {
     /// Values blend as `f32`, which from here on skips whole numbers.
     const INEXACT: f32 = (1 << 24) as f32;
 

@@ -1,5 +1,6 @@
 //! The player, and the values that clips drive: tracks, binding, blending and time.
 
+mod actions;
 mod binding;
 mod blending;
 mod easing;

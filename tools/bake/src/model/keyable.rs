@@ -1,6 +1,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use glam::{DQuat, DVec2, DVec3, DVec4};
+use throng_formats::keys::{exact_slerp, unit_rotation};
 
 /// A type that curves can interpolate.
 pub trait Keyable:
@@ -82,20 +83,12 @@ impl Keyable for DQuat {
         Self::from_vec4(components)
     }
 
-    /// Slerp. glam's calls the platform's sine, whose last bit differs between machines.
     fn interpolate(self, end: Self, fraction: f64) -> Self {
-        let from = self.normalized();
-        let to = end.normalized().aligned(from);
-        let angle = 2.0 * libm::atan2((to - from).length(), (to + from).length());
-        if angle == 0.0 {
-            return from;
-        }
-        (from * libm::sin((1.0 - fraction) * angle) + to * libm::sin(fraction * angle)).normalized()
+        exact_slerp(self, end, fraction)
     }
 
     fn normalized(self) -> Self {
-        // A spline between q and -q passes through zero, for an instant.
-        self.widen().try_normalize().map_or(Self::IDENTITY, Self::narrow)
+        unit_rotation(self)
     }
 
     fn aligned(self, other: Self) -> Self {

@@ -8,8 +8,6 @@ use crate::model::{Curve, Handles, Interpolation, Keyable};
 
 /// Far enough from the ends of `i64` that the gap between any two keys is exact.
 const MAX_KEY_UNITS: u64 = 1 << 61;
-/// Keeps a spline that is eased far past its ends inside `f32`.
-const MAX_PROGRESS: f64 = 100.0;
 
 pub(super) fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {
     require(curve.keys.is_sorted_by_key(|key| key.0), "has keys out of order")?;
@@ -56,20 +54,5 @@ fn check_handles<T: Keyable>(&Handles { incoming, outgoing }: &Handles<T>) -> Ch
 }
 
 pub(crate) fn check_ease(ease: &Ease) -> Check {
-    let points = match ease {
-        Ease::Bezier(numbers) => numbers.as_chunks().0,
-        Ease::Custom(points) => {
-            let sorted = points.is_sorted_by_key(|point| point[0]);
-            require(sorted, "has a custom ease whose points are out of order")?;
-            points
-        }
-        Ease::Power(power) => return require(in_range(*power), OUT_OF_RANGE),
-        _ => return Ok(()),
-    };
-    require(
-        points
-            .iter()
-            .all(|[u, progress]| (0.0..=1.0).contains(u) && progress.abs() <= MAX_PROGRESS),
-        "has an ease with a time outside 0 to 1, or a progress outside -100 to 100",
-    )
+    Ok(ease.check()?)
 }
