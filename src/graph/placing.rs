@@ -47,8 +47,7 @@ impl Target {
 impl ActorMut<'_> {
     /// Sends playheads to their starts, one-shots off, and machines to their first states.
     pub(super) fn restart(&mut self, site: Site) {
-        let op = self.op(site.node);
-        if let Op::Machine(machine) = op {
+        if let Op::Machine(machine) = self.op(site.node) {
             let current = self.load::<Header>(site.at).state(machine);
             let keeps = machine.keeps_state && self.state(current).node.is_some();
             self.drop_route(machine, site);
@@ -66,7 +65,7 @@ impl ActorMut<'_> {
             return;
         }
         self.zero(site.at, self.place(site.node).own_words);
-        inputs_of(op).for_each(|input| self.restart(self.input(site, input)));
+        self.graph.inputs(site.node.into()).for_each(|input| self.restart(self.input(site, input)));
     }
 
     /// Moves every clip that a node is playing or has frozen, with no events or root motion. Fades
@@ -97,7 +96,10 @@ impl ActorMut<'_> {
                 }
                 self.shown(machine, site).into_iter().for_each(|shown| self.put(shown, target));
             }
-            op => inputs_of(op).for_each(|input| self.put(self.input(site, input), target)),
+            _ => self
+                .graph
+                .inputs(site.node.into())
+                .for_each(|input| self.put(self.input(site, input), target)),
         }
     }
 
@@ -150,16 +152,4 @@ impl ActorMut<'_> {
         }
         self.store_head(at, head);
     }
-}
-
-/// Of anything but a machine.
-fn inputs_of(op: &Op) -> impl Iterator<Item = u16> {
-    let (listed, named): (&[u16], _) = match op {
-        Op::Space(space) => (&space.inputs, [None; 2]),
-        Op::Mix(mix) => (&mix.inputs, [None; 2]),
-        Op::OneShot(shot) => (&[], [Some(shot.base), Some(shot.shot)]),
-        Op::TimeScale { input, .. } | Op::TimeSeek { input, .. } => (&[], [Some(*input), None]),
-        Op::Clip(_) | Op::Cycle(_) | Op::Machine(_) => (&[], [None; 2]),
-    };
-    listed.iter().copied().chain(named.into_iter().flatten())
 }

@@ -227,7 +227,7 @@ impl Program {
         };
         place.words = place.own_words;
 
-        let inputs = graph.inputs(node).into_iter().map(usize::from);
+        let inputs = graph.inputs(node).map(usize::from);
         let (homed, visited): (Vec<_>, Vec<_>) =
             inputs.partition(|&input| place.kind != Kind::Machine || has_home[input]);
         if let Op::Machine(machine) = op {

@@ -47,7 +47,7 @@ impl Checker<'_> {
         let mut states = 0;
         for node in 0..depths.len() {
             require((1..=MAX_DEPTH).contains(&depths[node]), "a node is unused, or too deep")?;
-            for input in graph.inputs(node).into_iter().map(usize::from) {
+            for input in graph.inputs(node).map(usize::from) {
                 require(input > node && depths.get(input) == Some(&0), "its nodes are not a tree")?;
                 depths[input] = depths[node] + 1;
             }

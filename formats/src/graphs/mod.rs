@@ -99,17 +99,22 @@ stored! {
 
 impl Graph {
     /// The nodes that feed one, in order.
-    pub fn inputs(&self, node: usize) -> Vec<u16> {
-        match &self.nodes[node].op {
-            Op::Clip(_) | Op::Cycle(_) => Vec::new(),
-            Op::Space(Space { inputs, .. }) | Op::Mix(Mix { inputs, .. }) => inputs.clone(),
-            Op::OneShot(shot) => vec![shot.base, shot.shot],
-            Op::TimeScale { input, .. } | Op::TimeSeek { input, .. } => vec![*input],
-            Op::Machine(machine) => {
-                let states = self.states.get(machine.states()).unwrap_or_default();
-                states.iter().filter_map(|state| state.node).collect()
+    pub fn inputs(&self, node: usize) -> impl Iterator<Item = u16> + Clone {
+        let (listed, named, states): (&[u16], _, &[_]) = match &self.nodes[node].op {
+            Op::Clip(_) | Op::Cycle(_) => (&[], [None; 2], &[]),
+            Op::Space(Space { inputs, .. }) | Op::Mix(Mix { inputs, .. }) => {
+                (inputs, [None; 2], &[])
             }
-        }
+            Op::OneShot(shot) => (&[], [Some(shot.base), Some(shot.shot)], &[]),
+            Op::TimeScale { input, .. } | Op::TimeSeek { input, .. } => {
+                (&[], [Some(*input), None], &[])
+            }
+            Op::Machine(machine) => {
+                (&[], [None; 2], self.states.get(machine.states()).unwrap_or_default())
+            }
+        };
+        let optional = named.into_iter().chain(states.iter().map(|state| state.node));
+        listed.iter().copied().chain(optional.flatten())
     }
 
     /// The most sources that can be fading out of a machine at once.
@@ -130,7 +135,7 @@ impl Graph {
         let mut logic = vec![false; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
             logic[node] = matches!(self.nodes[node].op, Op::Machine(_) | Op::OneShot(_))
-                || self.inputs(node).iter().any(|&input| logic[usize::from(input)]);
+                || self.inputs(node).any(|input| logic[usize::from(input)]);
         }
         logic
     }
@@ -140,7 +145,7 @@ impl Graph {
         let logic = self.have_logic();
         let mut clips = vec![0; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
-            let inputs = self.inputs(node).into_iter().map(usize::from);
+            let inputs = self.inputs(node).map(usize::from);
             let (at_once, repeats) = match &self.nodes[node].op {
                 Op::Clip(_) => {
                     clips[node] = 1;
@@ -152,7 +157,7 @@ impl Graph {
                 }
                 Op::Space(space) if !space.sync => (space.layout.max_weighted(), false),
                 Op::Machine(machine) => (1 + self.max_fading(machine), true),
-                _ => (inputs.len(), false),
+                _ => (inputs.clone().count(), false),
             };
             let visits = |input: usize| if repeats && !logic[input] { at_once } else { 1 };
             let mut each: Vec<usize> =
