@@ -41,9 +41,7 @@ impl Axes {
             let mut offset = joint.offset;
             if offset != DAffine3::IDENTITY {
                 offset = DAffine3::from_quat(outer) * offset;
-                outer = Some(orientation_of(offset.matrix3))
-                    .filter(|turn| turn.is_finite())
-                    .unwrap_or_default();
+                outer = orientation_of(offset.matrix3);
                 offset *= DAffine3::from_quat(outer.conjugate());
             }
             let turn = if stretched {
