@@ -2,16 +2,21 @@
 
 #![allow(dead_code, reason = "each test target uses a part of it")]
 
+#[path = "actor.rs"]
+mod actor;
+
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
 use serde_json::{Value, json};
 use throng::{
-    Archive, ClipId, Crowd, EventKind, EventOrigin, Instance, IntoTime, Layer, LoopMode, Palette,
+    Archive, Crowd, EventKind, EventOrigin, Instance, IntoTime, Layer, LoopMode, Palette,
     ParameterType, RootAxes, RootMotion, StepReport, Time,
 };
 use throng_bake::model::{Clip, Curve, Event, Joint, Model, Track, Transform};
 use throng_bake::{Baker, GraphSource};
+
+pub use self::actor::{Actor, secs};
 
 pub const TOLERANCE: f64 = 1e-4;
 /// The joint of a [`rig`] that root motion is taken from.
@@ -31,10 +36,6 @@ pub fn assert_at(found: Vec3, expected: [f64; 3]) {
 
 pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
-}
-
-pub fn secs(seconds: f64) -> Time {
-    Time::from_secs_f64(seconds).unwrap()
 }
 
 pub fn clip(name: &str, seconds: f64) -> Clip {
@@ -140,17 +141,7 @@ pub fn joint(crowd: &mut Crowd, instance: Instance, name: &str) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())
 }
 
-/// A crowd, and the one instance of it that a test follows.
-pub struct Actor {
-    pub crowd: Crowd,
-    pub instance: Instance,
-}
-
 impl Actor {
-    pub fn new(mut crowd: Crowd) -> Self {
-        Self { instance: crowd.spawn(), crowd }
-    }
-
     pub fn in_graph(clips: impl IntoIterator<Item = Clip>, graph: &Value) -> Self {
         let model = rig(clips);
         let archive = open(baker(&model).graph(source(graph)).root_motion("root", RootAxes::ALL));
@@ -173,10 +164,6 @@ impl Actor {
         Self::layered([clip], |[layer]| {
             [layer.with_loop_mode(mode).at(secs(from)).with_speed(speed)]
         })
-    }
-
-    pub fn clip(&self, name: &str) -> ClipId {
-        self.crowd.archive().clip(name).unwrap()
     }
 
     pub fn graph(&self) -> throng::Graph {
@@ -202,19 +189,6 @@ impl Actor {
     /// Steps, and leaves the events waiting.
     pub fn advance(&mut self, dt: impl IntoTime) -> StepReport {
         self.crowd.advance(dt).unwrap()
-    }
-
-    /// Steps, and gives the names of the events.
-    pub fn step(&mut self, dt: impl IntoTime) -> String {
-        self.advance(dt);
-        names(&flush(&mut self.crowd))
-    }
-
-    /// Takes so many steps, and lists the events as `step:names`, counting from one.
-    pub fn log(&mut self, steps: usize, dt: impl IntoTime) -> Vec<String> {
-        let heard = (1..=steps).map(|step| (step, self.step(dt)));
-        let eventful = heard.filter(|(_, names)| !names.is_empty());
-        eventful.map(|(step, names)| format!("{step}:{names}")).collect()
     }
 
     /// The number of ticks, at least one, after which it is in this state.

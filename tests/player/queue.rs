@@ -1,6 +1,6 @@
 //! What plays when a clip is over.
 
-use throng::{Archive, Crowd, Error};
+use throng::{Archive, Crowd, Error, Time};
 
 use crate::support::*;
 
@@ -23,7 +23,7 @@ fn a_queued_clip_starts_on_the_step_after_finished_and_leftover_time_is_dropped(
         actor.assert_at(clip, time);
         assert!(actor.state().playing);
     }
-    assert_eq!(actor.log(200), ["45:finished", "105:finished"]);
+    assert_eq!(actor.log(200, Time::TICK), ["45:finished", "105:finished"]);
     actor.assert_at("c", 1.0);
 }
 
@@ -42,7 +42,7 @@ fn playing_another_clip_clears_the_queue() {
     let mut actor = Actor::playing(&clips(), "a");
     actor.queue("b");
     actor.play("c");
-    assert_eq!(actor.log(200), ["60:finished"]);
+    assert_eq!(actor.log(200, Time::TICK), ["60:finished"]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_queued_clip_replaces_the_named_one_even_if_it_comes_after_finished() {
         let mut actor = Actor::playing(&clips(), "linked");
         actor.step(played);
         actor.queue("b");
-        actor.log(200);
+        actor.log(200, Time::TICK);
         actor.assert_at("b", 1.0);
     }
 }

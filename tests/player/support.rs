@@ -1,11 +1,13 @@
 //! Short ways to bake a few clips, play them and read what they drive.
 
+#[path = "../common/actor.rs"]
+mod actor;
+
 use glam::{Quat, Vec4};
-use throng::{
-    Archive, ClipId, Crowd, Instance, IntoTime, Layer, LoopMode, Play, PlayerState, SeekMode, Time,
-    Value,
-};
+use throng::{Archive, Crowd, Instance, Layer, LoopMode, Play, PlayerState, SeekMode, Value};
 use throng_bake::{Builder, Keys};
+
+pub use self::actor::{Actor, secs};
 
 pub const TOLERANCE: f32 = 1e-4;
 /// The property that most tests animate.
@@ -31,10 +33,6 @@ pub fn assert_turned(found: Quat, expected: Quat) {
 
 pub fn yaw(degrees: f32) -> Quat {
     Quat::from_rotation_y(degrees.to_radians())
-}
-
-pub fn secs(seconds: f64) -> Time {
-    Time::from_secs_f64(seconds).unwrap()
 }
 
 pub fn bake(author: impl FnOnce(&mut Builder)) -> Archive {
@@ -78,17 +76,7 @@ impl Track {
     }
 }
 
-/// A crowd, and the one instance of it that a test follows.
-pub struct Actor {
-    pub crowd: Crowd,
-    pub instance: Instance,
-}
-
 impl Actor {
-    pub fn new(mut crowd: Crowd) -> Self {
-        Self { instance: crowd.spawn(), crowd }
-    }
-
     pub fn idle(archive: &Archive) -> Self {
         Self::new(Crowd::with_player(archive))
     }
@@ -107,10 +95,6 @@ impl Actor {
         let layers = Vec::from_iter(layers.iter().map(layer));
         actor.crowd.set_layers(actor.instance, &layers).unwrap();
         actor
-    }
-
-    pub fn clip(&self, name: &str) -> ClipId {
-        self.crowd.archive().clip(name).unwrap()
     }
 
     pub fn play(&mut self, clip: &str) {
@@ -140,21 +124,6 @@ impl Actor {
 
     pub fn set_time_scale(&mut self, scale: f32) {
         self.crowd.set_time_scale(self.instance, scale).unwrap();
-    }
-
-    /// Steps, and gives the names of the events, with spaces between.
-    pub fn step(&mut self, dt: impl IntoTime) -> String {
-        self.crowd.advance(dt).unwrap();
-        let archive = self.crowd.archive().clone();
-        let events = self.crowd.take_events().iter();
-        Vec::from_iter(events.map(|event| archive.names()[event.name.index()].as_str())).join(" ")
-    }
-
-    /// Takes so many ticks, and lists the events as `tick:names`, counting from one.
-    pub fn log(&mut self, ticks: usize) -> Vec<String> {
-        let heard = (1..=ticks).map(|tick| (tick, self.step(Time::TICK)));
-        let eventful = heard.filter(|(_, names)| !names.is_empty());
-        eventful.map(|(tick, names)| format!("{tick}:{names}")).collect()
     }
 
     /// The value of [`X`] after each of some steps.

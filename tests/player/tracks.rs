@@ -1,7 +1,7 @@
 //! What each kind of track gives between its keys.
 
 use glam::{Quat, Vec2, Vec3, Vec4};
-use throng::{Archive, Error, LoopMode};
+use throng::{Archive, Error, LoopMode, Time};
 use throng_bake::model::{Interpolation, Tangents, ValueCurve};
 use throng_bake::{Builder, Keys};
 
@@ -13,7 +13,7 @@ const COUNT: [(f64, i32); 2] = [(0.0, 0), (0.6, 3)];
 #[test]
 fn a_clip_lasts_a_second_and_plays_once_by_default() {
     let archive = bake(|clips| _ = clips.clip("clip"));
-    assert_eq!(Actor::playing(&archive, "clip").log(130), ["60:finished"]);
+    assert_eq!(Actor::playing(&archive, "clip").log(130, Time::TICK), ["60:finished"]);
 }
 
 #[test]

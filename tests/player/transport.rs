@@ -43,7 +43,7 @@ fn a_clip_played_once_ends_exactly_on_its_last_key_and_stays() {
 #[test]
 fn finished_comes_once_on_the_step_that_reaches_the_end() {
     let mut actor = Actor::playing(&clips(), "short");
-    assert_eq!(actor.log(60), ["24:finished"]);
+    assert_eq!(actor.log(60, Time::TICK), ["24:finished"]);
     assert!(!actor.state().playing);
     actor.play("short");
     assert_eq!([actor.step(0.5), actor.step(0.5)], ["finished", ""]);
@@ -64,7 +64,7 @@ fn backwards_starts_at_the_end_and_finishes_at_the_start() {
     let mut actor = Actor::idle(&clips());
     actor.crowd.play(actor.instance, Play::backwards(actor.clip("calls"))).unwrap();
     actor.assert_at("calls", 1.0);
-    assert_eq!(actor.log(90), ["1:end", "30:half", "60:start finished"]);
+    assert_eq!(actor.log(90, Time::TICK), ["1:end", "30:half", "60:start finished"]);
 }
 
 #[test]
@@ -80,12 +80,12 @@ fn playing_the_same_clip_changes_only_its_speed() {
 #[test]
 fn a_pause_on_an_event_keeps_the_position_and_does_not_repeat_it() {
     let mut actor = Actor::playing(&clips(), "calls");
-    assert_eq!(actor.log(30), ["1:start", "30:half"]);
+    assert_eq!(actor.log(30, Time::TICK), ["1:start", "30:half"]);
     actor.ask(Crowd::pause);
-    assert!(actor.log(10).is_empty() && !actor.state().playing);
+    assert!(actor.log(10, Time::TICK).is_empty() && !actor.state().playing);
     actor.assert_at("calls", 0.5);
     actor.ask(Crowd::resume);
-    assert_eq!(actor.log(40), ["30:end finished"]);
+    assert_eq!(actor.log(40, Time::TICK), ["30:end finished"]);
 }
 
 #[test]
