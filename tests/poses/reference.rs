@@ -104,7 +104,9 @@ fn value_at<T: Value>(curve: &Curve<T>, time: Time, linear: fn(T, T, f64) -> T) 
                 + to * (3.0 * u2 - 2.0 * u3)
                 + tangents[left + 1].incoming * gap * (u3 - u2)
         }
-        Interpolation::Cubic | Interpolation::Bezier(_) => panic!("no test poses with these"),
+        Interpolation::Cubic | Interpolation::Bezier(_) | Interpolation::Spliced(_) => {
+            panic!("no test poses with these")
+        }
     }
 }
 
