@@ -47,7 +47,7 @@ pub enum Error {
     },
     /// An output buffer is too small.
     ShortBuffer {
-        /// How many floats it must hold.
+        /// How many bytes it must hold.
         needed: usize,
         /// How many it holds.
         given: usize,
@@ -83,7 +83,7 @@ impl fmt::Display for Error {
             Self::Mismatch(text) => f.write_str(text),
             Self::NoRoute { from, to } => write!(f, "there is no route from {from:?} to {to:?}"),
             Self::ShortBuffer { needed, given } => {
-                write!(f, "the buffer holds {given} floats, and {needed} are needed")
+                write!(f, "the buffer holds {given} bytes, and {needed} are needed")
             }
             Self::Unsupported(backend) => {
                 write!(f, "this processor cannot run the {backend} backend")

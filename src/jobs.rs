@@ -6,7 +6,7 @@ use std::slice::ChunksMut;
 /// Instances go through the stages of a step this many at a time, while their plan is in cache.
 pub(crate) const BATCH: usize = 64;
 /// A smaller job costs more to hand to another thread than to do.
-const MIN_JOB: usize = 2 * BATCH;
+pub(crate) const MIN_JOB: usize = 2 * BATCH;
 /// Spare jobs let idle threads help one that was held up.
 const JOBS_PER_THREAD: usize = 4;
 /// Rayon's queues reallocate beyond 64 entries.
@@ -25,6 +25,11 @@ pub enum Threads {
     /// On the calling thread alone.
     Caller,
 }
+
+/// The slots of each of some jobs.
+pub(crate) trait Ranges: ExactSizeIterator<Item = Range<usize>> + Clone + Send {}
+
+impl<T: ExactSizeIterator<Item = Range<usize>> + Clone + Send> Ranges for T {}
 
 /// A division of some slots into equal runs of whole batches.
 #[derive(Clone, Copy)]
@@ -50,21 +55,11 @@ impl Jobs {
         Self { first: slot, slots: 1, len: 1 }
     }
 
-    /// One job, of the batch that a slot is in, out of so many `slots`.
-    pub(crate) fn around(slot: usize, slots: usize) -> Self {
-        let first = slot / BATCH * BATCH;
-        Self { first, slots: (slots - first).min(BATCH), len: BATCH }
-    }
-
-    pub(crate) fn first(self) -> usize {
-        self.first
-    }
-
     pub(crate) fn count(self) -> usize {
         self.slots.div_ceil(self.len)
     }
 
-    pub(crate) fn ranges(self) -> impl ExactSizeIterator<Item = Range<usize>> {
+    pub(crate) fn ranges(self) -> impl Ranges {
         let start = move |job: usize| self.first + self.slots.min(job * self.len);
         (0..self.count()).map(move |job| start(job)..start(job + 1))
     }

@@ -29,6 +29,7 @@
 mod archive;
 mod clock;
 mod crowd;
+mod detail;
 mod error;
 mod events;
 mod fade;
@@ -42,6 +43,7 @@ mod playhead;
 mod pose;
 mod profile;
 mod root_motion;
+mod selection;
 mod simd;
 mod values;
 
@@ -50,6 +52,7 @@ pub use archive::{
 };
 pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
 pub use crowd::{Crowd, Instance, StepReport, StepTime};
+pub use detail::{Budget, Record, RecordedClip, Sharing, ShownClip, Tier, Tiers};
 pub use error::{Error, Result};
 pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
 pub use glam;
@@ -60,9 +63,10 @@ pub use graph::{
 pub use jobs::Threads;
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};
-pub use pose::{Palette, PoseBuffer};
+pub use pose::{Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseMemory, Posing};
 pub use profile::{Count, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
+pub use selection::Selection;
 pub use simd::Backend;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;

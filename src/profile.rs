@@ -69,6 +69,10 @@ measured! {
     Pose = "pose",
     /// All of [`Crowd::morph_weights`](crate::Crowd::morph_weights).
     MorphWeights = "morph weights",
+    /// All of [`Crowd::records`](crate::Crowd::records).
+    Records = "records",
+    /// All of [`Crowd::share`](crate::Crowd::share).
+    Share = "share",
     /// Delivering events, the game's handler included.
     Flush = "flush",
 }

@@ -13,7 +13,8 @@ use rayon::ThreadPoolBuilder;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use throng::{
     Action, ActionChange, Archive, Clock, Crowd, Ease, EventKind, Handlers, Instance, Intervals,
-    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Targets, Threads, Time,
+    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Selection, Targets,
+    Threads, Time,
 };
 use throng_bake::Builder;
 
@@ -49,7 +50,7 @@ fn assert_steady(
         }
         transitions += crowd.advance(Time::TICK).unwrap().transitions;
         crowd.pose(&palette, &mut matrices).unwrap();
-        crowd.morph_weights(&mut weights).unwrap();
+        crowd.morph_weights(Selection::All, &mut weights).unwrap();
         crowd.flush_events(|_, _| events += 1);
     };
 

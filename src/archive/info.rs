@@ -220,6 +220,15 @@ impl Archive {
         }
     }
 
+    pub(crate) fn check_joint(&self, joint: usize) -> Result<usize> {
+        match self.joints().len() {
+            joints if joint < joints => Ok(joint),
+            joints => {
+                Err(Error::NotFound(format!("there is no joint {joint}: the archive has {joints}")))
+            }
+        }
+    }
+
     pub(crate) fn clip_id(&self, index: u32) -> ClipId {
         ClipId { index, archive: self.fingerprint() }
     }

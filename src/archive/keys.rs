@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 use throng_formats::clips::Clip;
-use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
+use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, PAIR, Row};
 
 use crate::Time;
 use crate::plan::Sample;
@@ -149,6 +149,7 @@ pub(crate) struct Cursor {
 }
 
 /// One group of a clip's channels, in quads of `ROWS` rows.
+#[derive(Clone, Copy)]
 pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) sources: &'a [u16],
     pub(crate) fixed: &'a [[Row; ROWS]],
@@ -157,6 +158,18 @@ pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) rows: &'a [KeyedRow],
     /// For the first few pairs. The last row of the others is all ones.
     pub(crate) last_rows: &'a [KeyedRow],
+}
+
+impl<const ROWS: usize> Group<'_, ROWS> {
+    /// Leaves out stored quads that come after all of the skeleton's first so many. `first_keyed`
+    /// is the source of the first keyed quad.
+    #[inline(always)]
+    pub(crate) fn narrow(&mut self, quads: usize, first_keyed: usize) {
+        let last = self.sources[..quads].iter().fold(0, |last, &source| last.max(source));
+        let pairs = (usize::from(last) + 1).saturating_sub(first_keyed).div_ceil(PAIR);
+        self.keyed = &self.keyed[..pairs.min(self.keyed.len())];
+        self.fixed = &self.fixed[..quads.min(self.fixed.len())];
+    }
 }
 
 /// A clip's root motion at each frame. A part that stays at rest is empty.

@@ -1,16 +1,19 @@
 //! A crowd: the instances, their columns, and the calls that a game makes each frame.
 
 mod acting;
+mod adjusting;
 mod batch;
 mod casting;
 mod children;
 mod counting;
 mod delivery;
+mod detail;
 mod layered;
 mod pace;
 mod playing;
 mod posing;
 mod properties;
+mod showing;
 mod slots;
 mod steering;
 mod step;
@@ -22,6 +25,7 @@ use throng_formats::setup::Preset;
 use self::pace::Pace;
 pub use self::pace::StepTime;
 use self::playing::Playing;
+use self::showing::ShowMemory;
 pub use self::slots::Instance;
 use self::slots::Slots;
 use self::step::StepMemory;
@@ -31,12 +35,10 @@ use crate::graph::Cast;
 use crate::layers::LayerState;
 use crate::plan::Samples;
 use crate::player::Player;
-use crate::pose::Inertia;
+use crate::pose::{Adjustments, Inertia};
 use crate::profile::Meter;
 use crate::values::{Schedule, Values};
-use crate::{
-    Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads, pose,
-};
+use crate::{Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads};
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
 /// state, time and parameters, and behaves exactly as it would alone.
@@ -68,7 +70,8 @@ pub struct Crowd {
     threads: Threads,
     meter: Meter,
     memory: StepMemory,
-    pose_scratch: Vec<pose::Scratch>,
+    adjustments: Adjustments,
+    showing: ShowMemory,
 }
 
 /// What drives the instances, and its state for each slot.
@@ -145,7 +148,8 @@ impl Crowd {
             threads: Threads::default(),
             meter: Meter::default(),
             memory: StepMemory::default(),
-            pose_scratch: Vec::new(),
+            adjustments: Adjustments::default(),
+            showing: ShowMemory::default(),
         }
     }
 
@@ -165,6 +169,7 @@ impl Crowd {
         self.values.reset(slot);
         self.events.spawn(slot, slots);
         self.inertia.spawn(slot, slots);
+        self.adjustments.spawn(slot, slots);
         let samples = match &mut self.control {
             Control::Graphs(cast) => {
                 cast.spawn(instance);

@@ -1,67 +1,51 @@
-//! Sharing the pose pass among jobs.
+//! Poses and morph weights, written into the game's memory.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::iter::Either;
+use bytemuck::Pod;
+use glam::Affine3A;
 
-use super::playing::Playing;
-use super::{Control, Crowd};
-use crate::graph::Troupe;
-use crate::jobs::{self, BATCH, Jobs};
-use crate::plan::{SampleView, Samples};
-use crate::pose::{MorphJob, PoseJob, Scratch, Subjects};
-use crate::profile::{self, zone};
+use super::Crowd;
+use super::showing::ShowMemory;
+use crate::plan::SampleSource;
+use crate::pose::{Layout, Moment, MorphJob, PoseJob, ReplayJob, Subjects};
+use crate::profile::zone;
 use crate::simd::Output;
-use crate::{Backend, Count, Error, Instance, Palette, Result, RootPose, Stage, root_motion};
+use crate::{
+    Count, Error, Instance, PoseMemory, Posing, Result, RootPose, Selection, Stage, jobs,
+    root_motion,
+};
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
 const STREAMING_BYTES: usize = 1 << 20;
 
 impl Crowd {
-    /// Writes every instance's palette at its slot in `out`, which is never read and so may be
-    /// mapped GPU memory. Vacant slots are left as they are. Any alignment works, and that of
-    /// [`Palette::buffer`] is the fastest.
+    /// Writes a [`Palette`](crate::Palette) for every instance at its slot, or as a [`Posing`]
+    /// says. `out` is never read, and so may be mapped GPU memory. Any alignment works, and that of
+    /// [`Palette::buffer`](crate::Palette::buffer) is the fastest.
     ///
     /// # Errors
-    /// [`Error::ShortBuffer`], or [`Error::Mismatch`] if the palette is another archive's.
-    pub fn pose(&mut self, palette: &Palette, out: &mut [f32]) -> Result<()> {
-        let lap = self.meter.start(Stage::Pose);
-        if !palette.is_for(&self.archive) {
-            return Err(Error::Mismatch("the palette is another archive's"));
-        }
-        let bytes = self.len() * palette.written_floats() * size_of::<f32>();
-        let streaming = bytes > STREAMING_BYTES;
-        let samples = self.write_slots(
-            out,
-            palette.stride(),
-            palette.written_floats(),
-            |backend, subjects, scratch, out| {
-                backend.run(PoseJob {
-                    subjects,
-                    palette,
-                    scratch,
-                    out: Output::new(out, streaming),
-                });
-            },
-        )?;
-        self.meter.count(Count::Samples, samples);
-        self.meter.count(Count::BytesWritten, bytes);
-        self.meter.stop(lap);
-        Ok(())
+    /// [`Error::ShortBuffer`], [`Error::StaleInstance`], [`Error::Mismatch`] if the palette is
+    /// another archive's, or [`Error::BadValue`] for an instance that is listed twice or has no
+    /// world transform.
+    pub fn pose<'a, T: Pod>(&mut self, posing: impl Into<Posing<'a>>, out: &mut [T]) -> Result<()> {
+        self.pose_into(posing.into(), bytemuck::cast_slice_mut(out))
     }
 
-    /// Writes every instance's [morph weights](crate::Archive::morph_targets) at its slot in `out`,
-    /// with no padding. Vacant slots are left as they are.
+    /// Writes the [morph weights](crate::Archive::morph_targets) of some instances, with no padding.
     ///
     /// # Errors
-    /// [`Error::ShortBuffer`].
-    pub fn morph_weights(&mut self, out: &mut [f32]) -> Result<()> {
+    /// As [`pose`](Self::pose).
+    pub fn morph_weights(&mut self, selection: Selection<'_>, out: &mut [f32]) -> Result<()> {
         let lap = self.meter.start(Stage::MorphWeights);
-        let targets = self.archive.morph_targets();
-        self.write_slots(out, targets, targets, |backend, subjects, scratch, out| {
-            backend.run(MorphJob { subjects, scratch, out });
-        })?;
+        let (bytes, backend) = (self.archive.morph_targets() * size_of::<f32>(), self.backend);
+        if bytes > 0 {
+            self.call_roll(selection)?;
+            self.showing.roll.check_room(size_of_val(out), bytes, bytes)?;
+            self.show((bytemuck::cast_slice_mut(out), bytes), |subjects, scratch, out| {
+                backend.run(MorphJob { subjects, scratch, out });
+            });
+        }
         self.meter.stop(lap);
         Ok(())
     }
@@ -71,102 +55,103 @@ impl Crowd {
     /// # Errors
     /// [`Error::StaleInstance`].
     pub fn root_pose(&mut self, instance: Instance) -> Result<RootPose> {
-        let slot = self.slots.find(instance)?;
-        let (jobs, lane, mut wanted) =
-            (Jobs::around(slot, self.slots()), slot % BATCH, [false; BATCH]);
-        wanted[lane] = true;
-        let Some(mut source) = self.control.sources(jobs).next() else {
-            return Err(Error::StaleInstance(instance));
-        };
-        let samples = source.batch(0, jobs.first(), &wanted[..=lane]);
-        Ok(root_motion::at_samples(&self.archive, &samples, lane))
+        let archive = self.archive.clone();
+        let (source, lane) = self.samples_of(instance)?;
+        Ok(root_motion::at_samples(&archive, &source.samples(), lane))
     }
 
     /// Has some slots forget how they were shown, for when their state is replaced.
     pub(super) fn start_poses_afresh(&mut self, slots: Range<usize>) {
-        self.inertia.forget(slots);
+        self.inertia.forget(slots.clone());
+        let known = self.showing.fresh_starts.iter_mut().take(slots.end).skip(slots.start);
+        known.for_each(|starts| *starts = starts.wrapping_add(1));
     }
 
-    /// Gives each job its part of an output that has `len` floats for a slot, `stride` apart.
-    /// Returns how many samples the jobs were given, if the meter wants to know.
-    fn write_slots(
-        &mut self,
-        out: &mut [f32],
-        stride: usize,
-        len: usize,
-        work: impl Fn(Backend, Subjects<'_, '_>, &mut Scratch, &mut [f32]) + Sync,
-    ) -> Result<usize> {
-        let Some(last) = self.slots().checked_sub(1).filter(|_| len > 0) else { return Ok(0) };
-        let needed = last.saturating_mul(stride).saturating_add(len);
-        if out.len() < needed {
-            return Err(Error::ShortBuffer { needed, given: out.len() });
+    fn pose_into(&mut self, mut posing: Posing<'_>, out: &mut [u8]) -> Result<()> {
+        let (lap, layout) = (self.meter.start(Stage::Pose), posing.palette.layout());
+        if !posing.palette.is_for(&self.archive) {
+            return Err(Error::Mismatch("the palette is another archive's"));
         }
+        self.call_roll(posing.selection)?;
+        let (roll, previous) = (&self.showing.roll, posing.previous.take());
+        posing.check_world(roll.end())?;
+        let shortest =
+            previous.as_ref().map_or(out.len(), |previous| previous.len().min(out.len()));
+        roll.check_room(shortest, layout.stride, layout.written)?;
+        let bytes = roll.len() * layout.written * (1 + usize::from(previous.is_some()));
 
-        let jobs = Jobs::new(self.threads, self.slots());
-        let (counting, all_samples) = (self.meter.wants_counts(), AtomicUsize::new(0));
-        let Self { archive, control, slots, backend, inertia, pose_scratch, .. } = self;
-        pose_scratch
-            .resize_with(pose_scratch.len().max(jobs.count()), || Scratch::new(archive.contents()));
-        let shares = jobs.ranges().zip(control.sources(jobs)).zip(inertia.runs(jobs));
-        let shares = shares.zip(pose_scratch).zip(out.chunks_mut(jobs.len.saturating_mul(stride)));
-        jobs::run(shares, &|((((job, mut source), mut memories), scratch), out)| {
-            zone!("pose job");
-            let mut job_samples = 0;
-            let (first_slot, at_once) = (job.start, source.at_once(job.len()));
-            let parts = slots.live()[job]
-                .chunks(at_once)
-                .zip(out.chunks_mut(at_once.saturating_mul(stride)));
-            for ((live, out), first) in parts.zip((0..).step_by(at_once)) {
-                let samples = source.batch(first, first_slot + first, live);
-                if counting {
-                    job_samples += samples.count(live);
+        let samples = match posing.memory.take() {
+            _ if posing.palette.is_empty() => 0,
+            None => self.pose_roll(&posing, posing.world, (out, layout)),
+            Some(memory) => {
+                let samples = self.pose_those_due(&posing, memory)?;
+                self.replay(&posing, memory, Moment::Present, out);
+                if let Some(previous) = previous {
+                    self.replay(&posing, memory, Moment::Previous, previous);
                 }
-                zone!("pose batch");
-                work(
-                    *backend,
-                    Subjects { archive, samples, live, memories: &mut memories, first },
-                    scratch,
-                    out,
-                );
+                samples
             }
-            all_samples.fetch_add(job_samples, Ordering::Relaxed);
+        };
+        self.meter.count(Count::Samples, samples);
+        self.meter.count(Count::BytesWritten, bytes);
+        self.meter.stop(lap);
+        Ok(())
+    }
+
+    /// Returns how many samples that took, if the meter wants to know.
+    fn pose_roll(
+        &mut self,
+        posing: &Posing<'_>,
+        world: Option<&[Affine3A]>,
+        (out, layout): (&mut [u8], Layout),
+    ) -> usize {
+        let &Posing { palette, adjusted, .. } = posing;
+        let joints = if self.adjustments.is_empty() { 0 } else { self.archive.joints().len() };
+        self.ready_scratch();
+        self.showing.scratch.iter_mut().for_each(|scratch| scratch.make_room(palette, joints));
+
+        let (backend, streaming) = (self.backend, self.streams(layout));
+        self.show((out, layout.stride), |subjects, scratch, outlet| {
+            let subjects =
+                Subjects { adjustments: subjects.adjustments.filter(|_| adjusted), ..subjects };
+            let out = Output::new(outlet, streaming);
+            backend.run(PoseJob { subjects, palette, layout, world, scratch, out });
+        })
+    }
+
+    /// Moves a memory on by a frame, and poses into it those of the roll whose turn it is.
+    fn pose_those_due(&mut self, posing: &Posing<'_>, memory: &mut PoseMemory) -> Result<usize> {
+        let (slots, count) = (&self.slots, self.slots());
+        let ShowMemory { roll, spare_roll: due, fresh_starts, .. } = &mut self.showing;
+        fresh_starts.resize(count.max(fresh_starts.len()), 0);
+        let owner = |slot: usize| (slots.occupant(slot), fresh_starts[slot]);
+        let world = |slot: usize| posing.world.map_or(Affine3A::IDENTITY, |world| world[slot]);
+        memory.begin(posing.palette, count, roll.slots().map(owner));
+        let places =
+            roll.slots().filter_map(|slot| Some((slot, memory.step(owner(slot), world(slot))?)));
+        due.call_to_places(roll, places)?;
+
+        std::mem::swap(roll, due);
+        let samples = self.pose_roll(posing, None, memory.palettes_mut());
+        std::mem::swap(&mut self.showing.roll, &mut self.showing.spare_roll);
+        Ok(samples)
+    }
+
+    fn replay(&mut self, posing: &Posing<'_>, memory: &PoseMemory, moment: Moment, out: &mut [u8]) {
+        let (layout, matrices) = (posing.palette.layout(), posing.palette.len());
+        let (backend, streaming, in_world) =
+            (self.backend, self.streams(layout), posing.world.is_some());
+        let ShowMemory { roll, outlets, .. } = &mut self.showing;
+        roll.with_outlet((out, layout.stride), outlets, |outlet| {
+            jobs::run(roll.shares(self.threads).split(outlet), &|(parties, outlet)| {
+                zone!("replay job");
+                let out = Output::new(outlet, streaming);
+                backend.run(ReplayJob { memory, moment, parties, matrices, layout, in_world, out });
+            });
         });
-        Ok(all_samples.into_inner())
-    }
-}
-
-/// Where one job gets the samples of the last step from.
-enum Source<'a> {
-    Kept(&'a Samples),
-    /// Graphs write theirs again, a batch at a time.
-    Graphs(Troupe<'a>),
-}
-
-impl Source<'_> {
-    /// How many of so many instances it gives at a time. A profile shows every batch.
-    fn at_once(&self, instances: usize) -> usize {
-        if matches!(self, Self::Kept(_)) && !profile::has_viewer() { instances } else { BATCH }
     }
 
-    /// As [`Troupe::show`].
-    fn batch(&mut self, first: usize, first_slot: usize, wanted: &[bool]) -> SampleView<'_> {
-        match self {
-            Self::Kept(samples) => samples.view(first_slot),
-            Self::Graphs(troupe) => {
-                zone!("list samples");
-                troupe.show(first, first_slot, wanted)
-            }
-        }
-    }
-}
-
-impl Control {
-    fn sources(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = Source<'_>> + Send {
-        match self {
-            Self::Graphs(cast) => Either::Left(cast.troupes(jobs).map(Source::Graphs)),
-            Self::Layers { samples, .. } | Self::Player(Playing { samples, .. }) => {
-                Either::Right(jobs.ranges().map(|_| Source::Kept(samples)))
-            }
-        }
+    fn streams(&self, layout: Layout) -> bool {
+        self.showing.roll.len() * layout.written > STREAMING_BYTES
     }
 }

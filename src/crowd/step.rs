@@ -99,7 +99,7 @@ impl Crowd {
         let (control, columns) = self.columns();
         let archive = columns.archive;
         match control {
-            Control::Graphs(cast) => columns.step(cast.troupes(jobs), jobs, true),
+            Control::Graphs(cast) => columns.step(cast.troupes(jobs.ranges()), jobs, true),
             Control::Layers { capacity, layers, samples } => {
                 let driver = Layers { archive, capacity: *capacity };
                 columns.step(driver.deciders(layers, samples, jobs), jobs, true);

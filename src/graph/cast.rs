@@ -6,7 +6,7 @@ use super::montages::{MAX_MONTAGES, Stack};
 use super::parameters::Columns;
 use super::runner::{Room, Runner, Troupe};
 use crate::Instance;
-use crate::jobs::{BATCH, Jobs};
+use crate::jobs::{BATCH, Ranges};
 use crate::playback::Playback;
 
 /// What drives one instance.
@@ -144,19 +144,21 @@ impl Cast {
         &mut self.montages[slot]
     }
 
-    /// Each job's share. The jobs start on the boundary of a batch.
-    pub(crate) fn troupes(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = Troupe<'_>> {
+    /// Each job's share. The jobs' slots lie end to end, and start on the boundary of a batch.
+    pub(crate) fn troupes(
+        &mut self,
+        jobs: impl Ranges,
+    ) -> impl ExactSizeIterator<Item = Troupe<'_>> + Send {
         let Self { graphs, parameters, memory, roles, montages, runners, room, .. } = self;
-        runners.resize_with(runners.len().max(jobs.count()), || {
-            Runner::new(graphs[0].archive(), *room)
-        });
+        runners
+            .resize_with(runners.len().max(jobs.len()), || Runner::new(graphs[0].archive(), *room));
         let (graphs, inputs, words_per_slot) =
             (graphs.as_slice(), parameters.inputs(), memory.per_slot);
-        let first = jobs.first();
+        let first = jobs.clone().next().map_or(0, |slots| slots.start);
         let mut words = &mut memory.words[first / BATCH * words_per_slot..];
         let mut roles = roles.get_mut(first..).unwrap_or_default();
         let mut montages = montages.get_mut(first..).unwrap_or_default();
-        jobs.ranges().zip(runners).map(move |(slots, runner)| Troupe {
+        jobs.zip(runners).map(move |(slots, runner)| Troupe {
             graphs,
             inputs,
             words_per_slot,

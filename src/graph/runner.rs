@@ -63,36 +63,25 @@ pub(crate) struct Troupe<'a> {
 }
 
 impl Troupe<'_> {
-    /// The samples that the last step gave the `wanted` instances of a batch. It starts at the
-    /// job's `first` instance, which is in `first_slot`.
-    pub(crate) fn show(
-        &mut self,
-        first: usize,
-        first_slot: usize,
-        wanted: &[bool],
-    ) -> SampleView<'_> {
-        let mut outcomes = [Outcome::Idle; BATCH];
-        for (outcome, _) in outcomes.iter_mut().zip(wanted).filter(|(_, wanted)| **wanted) {
-            *outcome = Outcome::Stepped;
-        }
+    /// Lists the samples that the last step gave some `lanes` of a batch. It starts at the job's
+    /// `first` instance, which is in `first_slot`.
+    pub(crate) fn show(&mut self, first: usize, first_slot: usize, lanes: u64) {
         let mut batch = BatchPlan {
             archive: &self.graphs[0].archive,
             first,
             first_slot,
             steps: &[Step::NONE; BATCH],
-            outcomes: &mut outcomes[..wanted.len()],
+            outcomes: &mut [],
             wants_samples: true,
             slides: &mut Vec::new(),
             spans: &mut Vec::new(),
             notes: &mut Notes::default(),
         };
-        self.run(&mut batch, true);
-        self.samples(first)
+        self.run(&mut batch, lanes, true);
     }
 
-    fn run(&mut self, batch: &mut BatchPlan<'_>, held: bool) {
+    fn run(&mut self, batch: &mut BatchPlan<'_>, stepping: u64, held: bool) {
         self.runner.masks.clear();
-        let stepping = bits(batch.outcomes, |&outcome| outcome != Outcome::Idle);
         for graph in 0..self.graphs.len() {
             let lanes = stepping & self.lanes_in(Some(graph), batch.first);
             if lanes != 0 {
@@ -164,7 +153,7 @@ impl Troupe<'_> {
 
 impl Decider for Troupe<'_> {
     fn decide(&mut self, batch: &mut BatchPlan<'_>) {
-        self.run(batch, false);
+        self.run(batch, bits(batch.outcomes, |&outcome| outcome != Outcome::Idle), false);
     }
 
     fn samples(&self, _first: usize) -> SampleView<'_> {

@@ -159,7 +159,7 @@ impl Tasks {
         self.queues.iter_mut().for_each(|queue| queue.reserve(BATCH * per_instance));
     }
 
-    /// Starts each lane's list with the root, and has those of `lanes` wait to run.
+    /// Starts the list of each of `lanes` with the root, which then waits to run.
     #[inline]
     pub(super) fn begin(
         &mut self,
@@ -169,12 +169,16 @@ impl Tasks {
         held: bool,
     ) {
         let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
-        self.all.clear();
-        self.all.extend((0..BATCH).map(|lane| Task::root(root, lane, steps[lane], flags)));
+        let task = |lane: usize| Task::root(root, lane, steps[lane], flags);
         let queue = &mut self.queues[actor.place(0).kind as usize];
-        match lanes {
-            u64::MAX => queue.extend(0..BATCH as u32),
-            _ => queue.extend(each(lanes).map(|lane| lane as u32)),
+        if lanes == u64::MAX {
+            self.all.clear();
+            self.all.extend((0..BATCH).map(task));
+            queue.extend(0..BATCH as u32);
+        } else {
+            self.all.resize(BATCH, task(0));
+            each(lanes).for_each(|lane| self.all[lane] = task(lane));
+            queue.extend(each(lanes).map(|lane| lane as u32));
         }
     }
 

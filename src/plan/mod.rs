@@ -12,7 +12,7 @@ use throng_formats::events::EventKey;
 
 pub(crate) use self::deciding::{BatchPlan, Decider, Driver, Outcome, Step};
 pub(crate) use self::layering::{Layering, Mask, Masks};
-pub(crate) use self::samples::{Sample, SampleList, SampleRun, SampleView, Samples};
+pub(crate) use self::samples::{Sample, SampleList, SampleRun, SampleSource, SampleView, Samples};
 use crate::graph::Hop;
 use crate::playhead::Travel;
 use crate::{Archive, SeekMode, StateId, Time};

@@ -100,6 +100,15 @@ impl SampleRun<'_> {
     }
 }
 
+/// Where a job gets the samples of the last step from, a batch at a time.
+pub(crate) trait SampleSource {
+    /// Turns to the batch that starts at a slot, of which only some `lanes` are wanted.
+    fn turn_to(&mut self, first_slot: usize, lanes: u64);
+
+    /// Those of the batch that it last turned to.
+    fn samples(&self) -> SampleView<'_>;
+}
+
 /// The samples of some neighbouring slots, to read.
 #[derive(Clone, Copy)]
 pub(crate) struct SampleView<'a> {
@@ -124,12 +133,6 @@ impl<'a> SampleView<'a> {
     #[inline(always)]
     pub(crate) fn of(&self, index: usize) -> &'a [Sample] {
         &self.samples[index * self.capacity..][..usize::from(self.counts[index])]
-    }
-
-    /// How many samples the wanted instances have between them.
-    pub(crate) fn count(&self, wanted: &[bool]) -> usize {
-        let counts = self.counts.iter().zip(wanted).filter(|(_, wanted)| **wanted);
-        counts.map(|(&count, _)| usize::from(count)).sum()
     }
 
     /// Whether a plain weighted sum is all that an instance's samples need.

@@ -3,7 +3,7 @@
 use throng_formats::keys::{MAX_QUADS, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
 
-use super::decode::{DecodeScratch, Decoder, are_rotations, dot};
+use super::decode::{DecodeScratch, Decoder, are_rotations, dot, resized};
 use crate::archive::Group;
 use crate::plan::Sample;
 use crate::simd::{FramePair, Lanes, Line, MAX_LANES, per_quad};
@@ -42,10 +42,13 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
         }
     }
 
+    /// For blending only the first so many quads.
     #[inline(always)]
-    pub(super) fn lanes<V: Lanes>(&mut self) -> Blender<'_, V, ROWS> {
-        let channels = (self.quads * QUAD).next_multiple_of(V::LANES);
+    pub(super) fn lanes<V: Lanes>(&mut self, wanted: usize) -> Blender<'_, V, ROWS> {
+        let wanted = wanted.min(self.quads);
+        let channels = (wanted * QUAD).next_multiple_of(V::LANES);
         Blender {
+            wanted,
             table: bytemuck::cast_slice_mut(&mut self.table),
             quads: self.quads,
             rest_sources: &self.rest_sources,
@@ -83,6 +86,7 @@ impl GroupScratch<1> {
 pub(super) struct Blender<'a, V, const ROWS: usize> {
     table: &'a mut [[Row; ROWS]],
     quads: usize,
+    wanted: usize,
     rest_sources: &'a [u16],
     decoder: Decoder<'a, V, ROWS>,
     /// For each instance, its channels.
@@ -94,12 +98,20 @@ pub(super) struct Blender<'a, V, const ROWS: usize> {
 impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
-    pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
-        let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
-        if !fixed.is_empty() {
-            fixed.copy_from_slice(group.fixed);
+    pub(super) fn decode(
+        &mut self,
+        mut group: Group<'_, ROWS>,
+        frames: FramePair<'_>,
+        fraction: f32,
+    ) {
+        let first_keyed = self.quads + group.fixed.len();
+        if self.wanted < self.quads {
+            group.narrow(self.wanted, first_keyed);
         }
-        self.decoder.decode(group, frames, fraction, keyed);
+        if !group.fixed.is_empty() {
+            self.table[self.quads..][..group.fixed.len()].copy_from_slice(group.fixed);
+        }
+        self.decoder.decode(&group, frames, fraction, &mut self.table[first_keyed..]);
     }
 
     /// Adds the quads that `sources` picks from the table to the instance in `lane`, or if this is
@@ -204,10 +216,7 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
                     }
                 }
                 for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
-                    let factor = (V::splat(length_squared) / dot(rotation, rotation)).sqrt();
-                    for row in 0..ROWS {
-                        rotation[row] = rotation[row] * factor;
-                    }
+                    *rotation = resized(*rotation, length_squared);
                 }
             }
         }

@@ -13,7 +13,8 @@ pub struct PoseBuffer {
 }
 
 impl PoseBuffer {
-    pub(super) fn zeroed(len: usize) -> Self {
+    pub(super) fn zeroed(bytes: usize) -> Self {
+        let len = bytes.div_ceil(size_of::<f32>());
         Self { lines: vec![Line::ZERO; len.div_ceil(Line::FLOATS)], len }
     }
 

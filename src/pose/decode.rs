@@ -23,6 +23,19 @@ pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> 
     sum
 }
 
+/// The same direction, with this square of its length.
+#[inline(always)]
+pub(super) fn resized<V: Lanes, const ROWS: usize>(
+    mut vector: [V; ROWS],
+    length_squared: f32,
+) -> [V; ROWS] {
+    let factor = (V::splat(length_squared) / dot(&vector, &vector)).sqrt();
+    for row in 0..ROWS {
+        vector[row] = vector[row] * factor;
+    }
+    vector
+}
+
 /// The working memory for decoding one group, large enough for any backend.
 pub(super) struct DecodeScratch<const ROWS: usize> {
     keys: Vec<[[Line; ROWS]; 2]>,

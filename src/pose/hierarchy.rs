@@ -2,13 +2,15 @@
 
 use bytemuck::Pod;
 
-use super::blend::Blender;
 use super::program::{InverseBind, Local, Moving, ORIGIN, Step};
 use super::write::Writer;
 use crate::simd::Lanes;
 
 /// An affine transform for each lane, as three rows.
 pub(super) type Matrix<V> = [[V; 4]; 3];
+
+/// Blended rotations and scalars, with an instance in each lane.
+pub(super) type Channels<'a, V> = (&'a [[V; 4]], &'a [[V; 1]]);
 
 /// A kind of transform that a hierarchy can be walked in. `Self` is one that is the same in every
 /// lane: a still joint, or an inverse bind.
@@ -35,16 +37,14 @@ pub(super) trait Placement {
     fn bind<V: Lanes>(&self, model: &Self::Register<V>) -> Matrix<V>;
 }
 
+/// `rotations` have the length that `P` wants.
 #[inline(always)]
 pub(super) fn run<V: Lanes, P: Placement>(
     steps: &[Step<P>],
-    rotations: &mut Blender<'_, V, 4>,
-    scalars: &mut Blender<'_, V, 1>,
+    (rotations, scalars): Channels<'_, V>,
     memory: &mut [V],
     mut writer: Writer<'_, V>,
 ) {
-    let rotations = rotations.transpose(P::ROTATION_LENGTH_SQUARED);
-    let scalars = scalars.transpose(1.0);
     let vectors = size_of::<P::Register<V>>() / size_of::<V>();
     let whole = memory.len() / vectors * vectors;
     let registers: &mut [P::Register<V>] = bytemuck::cast_slice_mut(&mut memory[..whole]);
@@ -68,11 +68,10 @@ pub(super) fn run<V: Lanes, P: Placement>(
             registers[*into as usize] = model;
         }
         if let Some(inverse_bind) = inverse_bind {
-            *writer.next_matrix() = match inverse_bind {
+            writer.push(match inverse_bind {
                 InverseBind::Translation(by) => shifted(P::matrix(&model), by),
                 InverseBind::Any(inverse_bind) => inverse_bind.bind(&model),
-            };
-            writer.write_whole_line();
+            });
         }
     }
     writer.finish();

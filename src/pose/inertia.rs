@@ -10,10 +10,9 @@ use bytemuck::Zeroable;
 use throng_formats::keys::{MAX_QUADS, ROWS};
 use throng_formats::skeleton::Skeleton;
 
-use super::decode::{are_rotations, dot};
-use super::layers::normalized;
+use super::decode::{are_rotations, dot, resized};
 use crate::Time;
-use crate::jobs::Jobs;
+use crate::jobs::Ranges;
 use crate::simd::{Lanes, Line};
 
 /// A pose that was last shown longer ago than this says nothing of how the instance is moving.
@@ -26,6 +25,7 @@ struct Journal {
     /// How many inertialized transitions it has made, and how long the last is to take.
     catches: u32,
     duration: Time,
+    settled_at: Time,
     /// How many jumps it has made that nothing hides, and that are therefore no movement.
     cuts: u32,
 }
@@ -78,6 +78,7 @@ impl Inertia {
     pub(crate) fn note_catch(&mut self, slot: usize, duration: Time) {
         if let Some(journal) = self.journals.get_mut(slot) {
             (journal.catches, journal.duration) = (journal.catches.wrapping_add(1), duration);
+            journal.settled_at = journal.now + duration;
         }
     }
 
@@ -88,17 +89,22 @@ impl Inertia {
     }
 
     /// Each job's share.
-    pub(crate) fn runs(&mut self, jobs: Jobs) -> impl ExactSizeIterator<Item = Memories<'_>> {
+    pub(crate) fn runs(
+        &mut self,
+        jobs: impl Ranges,
+    ) -> impl ExactSizeIterator<Item = Memories<'_>> + Send {
         let lines = self.lines.unwrap_or_default();
-        let (journals, mut trails, mut channels) =
-            (&self.journals, &mut self.trails[..], &mut self.channels[..]);
-        jobs.ranges().map(move |slots| Memories {
+        let (first, per_slot) =
+            (jobs.clone().next().map_or(0, |slots| slots.start), lines.iter().sum::<usize>());
+        let journals = &self.journals;
+        let mut trails = self.trails.get_mut(first..).unwrap_or_default();
+        let mut channels = &mut self.channels[first * per_slot..];
+        jobs.map(move |slots| Memories {
             lines,
+            first_slot: slots.start,
             journals: journals.get(slots.clone()).unwrap_or_default(),
             trails: trails.split_off_mut(..slots.len()).unwrap_or_default(),
-            channels: channels
-                .split_off_mut(..slots.len() * lines.iter().sum::<usize>())
-                .unwrap_or_default(),
+            channels: channels.split_off_mut(..slots.len() * per_slot).unwrap_or_default(),
         })
     }
 
@@ -114,6 +120,7 @@ impl Inertia {
 /// The remembered poses of one job's instances.
 pub(crate) struct Memories<'a> {
     lines: [usize; 3],
+    first_slot: usize,
     journals: &'a [Journal],
     trails: &'a mut [[Trail; 3]],
     channels: &'a mut [[Line; 4]],
@@ -169,14 +176,23 @@ impl Memories<'_> {
         self.journals.is_empty()
     }
 
-    /// Turns one `group` of the blended channels of the job's `index`th instance into what shows.
+    /// Whether a slot may show more than its samples say.
+    #[inline]
+    pub(crate) fn is_settling(&self, slot: usize) -> bool {
+        self.journals
+            .get(slot - self.first_slot)
+            .is_some_and(|journal| journal.now < journal.settled_at)
+    }
+
+    /// Turns one `group` of the blended channels of a slot into what shows.
     #[inline(always)]
     pub(super) fn smooth<V: Lanes, const ROWS: usize>(
         &mut self,
-        index: usize,
+        slot: usize,
         group: usize,
         pose: &mut [[V; ROWS]],
     ) {
+        let index = slot - self.first_slot;
         let start =
             index * self.lines.iter().sum::<usize>() + self.lines[..group].iter().sum::<usize>();
         let remembered: &mut [[[V; ROWS]; 4]] =
@@ -184,7 +200,7 @@ impl Memories<'_> {
         let update = self.trails[index][group].update(self.journals[index]);
         for (pose, remembered) in std::iter::zip(pose, remembered) {
             if are_rotations(ROWS) {
-                *pose = normalized(*pose);
+                *pose = resized(*pose, 1.0);
             }
             match &update {
                 Some(update) => settle(pose, remembered, update),

@@ -4,7 +4,7 @@ use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 
 use super::blend::Blender;
-use super::decode::{are_rotations, dot};
+use super::decode::{are_rotations, dot, resized};
 use super::rigid::product;
 use crate::archive::KeyStore;
 use crate::plan::{Sample, SampleView};
@@ -113,7 +113,7 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
                 Some(Some((clip, time))) => {
                     let keys = store.of(clip);
                     let (cursor, group) = (keys.seek(time), keys.group(self.group));
-                    blender.decode(&group, keys.frames(cursor), cursor.fraction);
+                    blender.decode(group, keys.frames(cursor), cursor.fraction);
                     group.sources
                 }
             };
@@ -183,14 +183,5 @@ fn add<V: Lanes, const ROWS: usize>(
     let [x, y, z, w] = product([rx, ry, rz, V::zeroed() - rw], [px, py, pz, pw]);
     let (along, amount) = (weight.flip_sign(w), weight.flip_sign(weight));
     let part = [x * along, y * along, z * along, (w.flip_sign(w) - one).mul_add(amount, one)];
-    [*sx, *sy, *sz, *sw] = normalized(product([*sx, *sy, *sz, *sw], part));
-}
-
-#[inline(always)]
-pub(super) fn normalized<V: Lanes, const ROWS: usize>(mut rotation: [V; ROWS]) -> [V; ROWS] {
-    let factor = V::splat(1.0) / dot(&rotation, &rotation).sqrt();
-    for row in 0..ROWS {
-        rotation[row] = rotation[row] * factor;
-    }
-    rotation
+    [*sx, *sy, *sz, *sw] = resized(product([*sx, *sy, *sz, *sw], part), 1.0);
 }

@@ -1,25 +1,80 @@
-//! What the pose pass writes for each instance, and where.
+//! What the pose pass writes for each instance, and in what form.
 
-use glam::Mat4;
-use throng_formats::skeleton::Matrix3x4;
+use std::sync::Arc;
 
-use super::program::{Program, rows_of};
+use glam::{DMat4, Mat4};
+use throng_formats::skeleton::{Joint, Matrix3x4};
+
+use super::adjust::loosened;
+use super::program::{Program, lead_in, lineage, rows_of};
+use crate::error::find;
 use crate::simd::Line;
 use crate::{Archive, Error, PoseBuffer, Result};
 
-const MATRIX_FLOATS: usize = size_of::<Matrix3x4>() / size_of::<f32>();
+/// How each matrix of a [`Palette`] is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MatrixFormat {
+    /// A [`Matrix3x4`]: three rows of four `f32`s, with the translation last in each.
+    #[default]
+    Rows3x4,
+    /// Four columns of four `f32`s, as `glam::Mat4` and WGSL's `mat4x4f` have them.
+    Columns4x4,
+    /// As `Rows3x4`, in half floats. These resolve a millimetre at two metres from the origin, so
+    /// leave any world transform to the shader.
+    HalfRows3x4,
+}
+
+impl MatrixFormat {
+    /// The size of one matrix.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::Rows3x4 => 48,
+            Self::Columns4x4 => 64,
+            Self::HalfRows3x4 => 24,
+        }
+    }
+}
 
 /// The list of matrices that [`Crowd::pose`](crate::Crowd::pose) writes for each instance.
 ///
-/// Each is a joint's model-space transform times an inverse bind matrix, as a [`Matrix3x4`]. The
-/// palette of the instance in slot `n` starts at float `n * stride`.
+/// Each is a joint's transform times an inverse bind matrix. Only the joints that it needs are
+/// decoded and placed. Clones are cheap, and keep the archive open.
 #[derive(Clone, Debug)]
 pub struct Palette {
-    archive: u32,
-    program: Program,
-    matrices: usize,
+    pub(super) recipe: Arc<Recipe>,
+    format: MatrixFormat,
     /// The caller's own, whose gaps are left alone.
     stride: Option<usize>,
+}
+
+/// Which matrices there are, and how to work them out.
+#[derive(Debug)]
+pub(super) struct Recipe {
+    archive: Archive,
+    entries: Vec<(usize, Matrix3x4)>,
+    stand_ins: Vec<u32>,
+    pub(super) is_local: bool,
+    pub(super) program: Program,
+    /// For instances that have IK or overrides.
+    pub(super) adjusted: Program,
+}
+
+/// How the matrices of each instance lie in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub(crate) format: MatrixFormat,
+    pub(crate) stride: usize,
+    /// The bytes that a pose overwrites.
+    pub(crate) written: usize,
+}
+
+impl Layout {
+    /// Padded to whole cache lines.
+    pub(super) fn padded(format: MatrixFormat, matrices: usize) -> Self {
+        let stride = (matrices * format.bytes()).next_multiple_of(size_of::<Line>());
+        Self { format, stride, written: stride }
+    }
 }
 
 impl Palette {
@@ -32,17 +87,31 @@ impl Palette {
         let missing = || format!("there is no skin {index}: the archive has {}", skins.len());
         let skin = skins.get(index).ok_or_else(|| Error::NotFound(missing()))?;
         let joints = skin.joints.iter().map(|&joint| joint as usize);
-        Ok(Self::of_entries(archive, joints.zip(skin.inverse_binds.iter().copied()).collect()))
+        let entries = joints.zip(skin.inverse_binds.iter().copied()).collect();
+        Ok(Recipe::new(archive, entries, false).palette())
     }
 
     /// The model-space transform of each of the archive's [joints](Archive::joints).
     pub fn model_space(archive: &Archive) -> Self {
-        let joints = 0..archive.joints().len();
-        Self::of_entries(archive, joints.map(|joint| (joint, rows_of(Mat4::IDENTITY))).collect())
+        Recipe::of_all_joints(archive, false).palette()
     }
 
-    /// Any joints, by index and in any order, each with its inverse bind matrix. Only they and
-    /// their ancestors are placed.
+    /// The transform of each of the archive's [joints](Archive::joints) relative to its parent
+    /// joint, or for a root to the model.
+    pub fn local_space(archive: &Archive) -> Self {
+        Recipe::of_all_joints(archive, true).palette()
+    }
+
+    /// One joint's model-space transform times an `offset`: where something attached to it is.
+    /// There is no padding, so the output can be a list of [`Matrix3x4`].
+    ///
+    /// # Errors
+    /// [`Error::NotFound`] if there is no such joint.
+    pub fn socket(archive: &Archive, joint: usize, offset: Mat4) -> Result<Self> {
+        Self::new(archive, [(joint, offset)])?.with_stride(MatrixFormat::Rows3x4.bytes())
+    }
+
+    /// Any joints, by index and in any order, each with its inverse bind matrix.
     ///
     /// # Errors
     /// [`Error::NotFound`] if there is no such joint.
@@ -50,80 +119,144 @@ impl Palette {
         archive: &Archive,
         entries: impl IntoIterator<Item = (usize, Mat4)>,
     ) -> Result<Self> {
-        let joints = archive.joints().len();
-        let entries = entries.into_iter().map(|(joint, inverse_bind)| {
-            let missing = || format!("there is no joint {joint}: the archive has {joints}");
-            if joint < joints {
-                Ok((joint, rows_of(inverse_bind)))
-            } else {
-                Err(Error::NotFound(missing()))
-            }
-        });
-        Ok(Self::of_entries(archive, entries.collect::<Result<_>>()?))
+        let entries = entries
+            .into_iter()
+            .map(|(joint, inverse_bind)| Ok((archive.check_joint(joint)?, rows_of(inverse_bind))));
+        Ok(Recipe::new(archive, entries.collect::<Result<_>>()?, false).palette())
     }
 
-    /// Spaces instances so many floats apart, and leaves the floats between palettes as they are.
-    /// Whole cache lines (multiples of 16) are the fastest to write.
+    /// Leaves out the joints that are not in one of the archive's [subsets](Archive::subsets). Each
+    /// gets its nearest remaining ancestor as a [stand-in](Self::stand_ins), and one that would
+    /// have none stays. The stride goes back to the default.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn with_subset(self, name: &str) -> Result<Self> {
+        let Recipe { archive, entries, stand_ins, is_local, .. } = &*self.recipe;
+        let (joints, subsets) = (&archive.skeleton().joints, &archive.skeleton().subsets);
+        let subset = &subsets[find("subset", name, subsets.iter().map(|it| it.name.as_str()))?];
+        let mut entry_of = vec![None; joints.len()];
+        for (entry, &(joint, _)) in entries.iter().enumerate() {
+            if subset.joints.binary_search(&(joint as u32)).is_ok() {
+                entry_of[joint] = Some(entry);
+            }
+        }
+        let leader = |entry: usize| match entries[entry].0 {
+            joint if entry_of[joint].is_some() => entry,
+            joint => lineage(joints, joint).find_map(|above| entry_of[above]).unwrap_or(entry),
+        };
+        let kept: Vec<_> = (0..entries.len()).filter(|&entry| leader(entry) == entry).collect();
+        let moved = |&entry: &u32| kept.partition_point(|&other| other < leader(entry as usize));
+        let recipe = Recipe {
+            stand_ins: stand_ins.iter().map(|entry| moved(entry) as u32).collect(),
+            ..Recipe::new(archive, kept.iter().map(|&entry| entries[entry]).collect(), *is_local)
+        };
+        Ok(recipe.palette().with_format(self.format))
+    }
+
+    /// Writes the matrices in another form. The stride goes back to the default.
+    pub fn with_format(self, format: MatrixFormat) -> Self {
+        Self { format, stride: None, ..self }
+    }
+
+    /// Spaces instances so many bytes apart, and leaves the bytes between palettes as they are.
+    /// Whole cache lines (multiples of 64) are the fastest to write.
     ///
     /// # Errors
     /// [`Error::BadValue`] if the matrices do not fit.
-    pub fn with_stride(self, floats: usize) -> Result<Self> {
-        if floats < self.matrix_floats() {
+    pub fn with_stride(self, bytes: usize) -> Result<Self> {
+        let (matrices, size) = (self.len(), self.format.bytes());
+        if bytes < matrices * size {
             let cause =
-                format!("a stride of {floats} floats cannot hold {} matrices", self.matrices);
+                format!("a stride of {bytes} bytes cannot hold {matrices} matrices of {size}");
             return Err(Error::BadValue(cause));
         }
-        Ok(Self { stride: Some(floats), ..self })
+        Ok(Self { stride: Some(bytes), ..self })
     }
 
-    /// The floats from one instance to the next. By default it is the matrices rounded up to whole
+    /// The bytes from one instance to the next. By default it is the matrices rounded up to whole
     /// cache lines, and the padding is written as zeros.
     pub fn stride(&self) -> usize {
-        self.stride.unwrap_or(self.matrix_floats().next_multiple_of(Line::FLOATS))
+        self.layout().stride
+    }
+
+    /// How each matrix is written.
+    pub fn format(&self) -> MatrixFormat {
+        self.format
     }
 
     /// How many matrices an instance gets.
     pub fn len(&self) -> usize {
-        self.matrices
+        self.recipe.entries.len()
     }
 
     /// Whether an instance gets no matrices.
     pub fn is_empty(&self) -> bool {
-        self.matrices == 0
+        self.len() == 0
     }
 
-    /// A zeroed buffer for so many slots, aligned for the fastest writing.
-    pub fn buffer(&self, slots: usize) -> PoseBuffer {
-        PoseBuffer::zeroed(slots.saturating_mul(self.stride()))
+    /// For each joint that the palette was made with, the matrix to skin it by: its own, unless a
+    /// [subset](Self::with_subset) left it out.
+    pub fn stand_ins(&self) -> &[u32] {
+        &self.recipe.stand_ins
     }
 
-    /// The matrices of one slot, in a buffer that was posed with this palette.
+    /// A zeroed buffer for so many instances, aligned for the fastest writing.
+    pub fn buffer(&self, instances: usize) -> PoseBuffer {
+        PoseBuffer::zeroed(instances.saturating_mul(self.stride()))
+    }
+
+    /// The matrices at one slot, or one place of a compacted list, in a buffer that was posed with
+    /// this palette.
     ///
     /// # Panics
-    /// If the buffer ends before they do.
-    pub fn matrices<'a>(&self, buffer: &'a [f32], slot: usize) -> &'a [Matrix3x4] {
-        buffer[slot * self.stride()..][..self.matrix_floats()].as_chunks().0
+    /// If the buffer ends before they do, or if they are not aligned [`Matrix3x4`]s.
+    pub fn matrices<'a>(&self, buffer: &'a [f32], place: usize) -> &'a [Matrix3x4] {
+        assert_eq!(self.format, MatrixFormat::Rows3x4);
+        let bytes: &[u8] = bytemuck::cast_slice(buffer);
+        bytemuck::cast_slice(&bytes[place * self.stride()..][..self.len() * self.format.bytes()])
     }
 
-    fn of_entries(archive: &Archive, entries: Vec<(usize, Matrix3x4)>) -> Self {
-        let program = Program::new(archive.skeleton(), &entries);
-        Self { archive: archive.fingerprint(), program, matrices: entries.len(), stride: None }
-    }
-
-    fn matrix_floats(&self) -> usize {
-        self.matrices * MATRIX_FLOATS
-    }
-
-    pub(super) fn program(&self) -> &Program {
-        &self.program
-    }
-
-    /// The floats of an instance that a pose overwrites.
-    pub(crate) fn written_floats(&self) -> usize {
-        if self.stride.is_some() { self.matrix_floats() } else { self.stride() }
+    pub(crate) fn layout(&self) -> Layout {
+        let format = self.format;
+        match self.stride {
+            Some(stride) => Layout { format, stride, written: self.len() * format.bytes() },
+            None => Layout::padded(format, self.len()),
+        }
     }
 
     pub(crate) fn is_for(&self, archive: &Archive) -> bool {
-        self.archive == archive.fingerprint()
+        self.recipe.archive.fingerprint() == archive.fingerprint()
+    }
+}
+
+impl Recipe {
+    fn new(archive: &Archive, entries: Vec<(usize, Matrix3x4)>, is_local: bool) -> Self {
+        let stored = &archive.skeleton().joints;
+        let detached: Vec<_> = (0..if is_local { stored.len() } else { 0 })
+            .map(|joint| Joint {
+                parent: None,
+                offset: Some(rows_of(DMat4::from(lead_in(stored, joint)).as_mat4())),
+                ..stored[joint].clone()
+            })
+            .collect();
+        let joints = if is_local { &detached } else { stored };
+        Self {
+            archive: archive.clone(),
+            program: Program::new(joints, &entries),
+            adjusted: Program::new(&loosened(joints), &entries),
+            stand_ins: (0..entries.len() as u32).collect(),
+            entries,
+            is_local,
+        }
+    }
+
+    fn palette(self) -> Palette {
+        Palette { recipe: Arc::new(self), format: MatrixFormat::default(), stride: None }
+    }
+
+    fn of_all_joints(archive: &Archive, is_local: bool) -> Self {
+        let entries = (0..archive.joints().len()).map(|joint| (joint, rows_of(Mat4::IDENTITY)));
+        Self::new(archive, entries.collect(), is_local)
     }
 }

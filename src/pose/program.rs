@@ -5,7 +5,8 @@
 //! its children are placed; a humanoid needs about five, which keeps them in the nearest cache.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, Mat4};
-use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4, Skeleton};
+use throng_formats::keys::QUAD;
+use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::rigid::Rigid;
 
@@ -16,6 +17,8 @@ pub(super) const ORIGIN: usize = 0;
 pub(super) struct Program {
     pub(super) steps: Steps,
     pub(super) registers: usize,
+    /// It reads no rotations, and no scalars, after so many quads.
+    pub(super) quads: [usize; 2],
 }
 
 /// In the cheapest kind of transform that holds every joint and inverse bind.
@@ -81,6 +84,19 @@ pub(super) fn rows_of(matrix: Mat4) -> Matrix3x4 {
     std::array::from_fn(|index| rows[index])
 }
 
+/// What lies between a joint's parent, in the source's axes, and the joint's stored local transform.
+pub(super) fn lead_in(joints: &[Joint], joint: usize) -> DAffine3 {
+    let Joint { parent, offset, .. } = &joints[joint];
+    let turn =
+        parent.map_or(DQuat::IDENTITY, |parent| DQuat::from_array(joints[parent as usize].turn));
+    DAffine3::from_quat(turn) * offset.as_ref().map_or(DAffine3::IDENTITY, affine_of)
+}
+
+/// A joint, then its parent, and so on.
+pub(super) fn lineage(joints: &[Joint], joint: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(joint), |&joint| Some(joints[joint].parent? as usize))
+}
+
 pub(super) fn affine_of(matrix: &Matrix3x4) -> DAffine3 {
     let rows = std::array::from_fn(|index| {
         matrix.get(index).map_or(f64::from(index == 15), |&number| number.into())
@@ -89,12 +105,12 @@ pub(super) fn affine_of(matrix: &Matrix3x4) -> DAffine3 {
 }
 
 impl Program {
-    /// Every joint of `entries` is in the skeleton.
-    pub(super) fn new(skeleton: &Skeleton, entries: &[(usize, Matrix3x4)]) -> Self {
-        let mut builder = Builder::new(&skeleton.joints, entries);
+    /// Every joint of `entries` is one of `joints`.
+    pub(super) fn new(joints: &[Joint], entries: &[(usize, Matrix3x4)]) -> Self {
+        let mut builder = Builder::new(joints, entries);
         for &(joint, inverse_bind) in entries {
             let from = builder.place_with_ancestors(joint);
-            let inverse_bind = Some(InverseBind::new(&skeleton.joints[joint], &inverse_bind));
+            let inverse_bind = Some(InverseBind::new(&joints[joint], &inverse_bind));
             match builder
                 .steps
                 .last_mut()
@@ -112,8 +128,9 @@ impl Program {
             .iter()
             .map(Step::as_rigid)
             .collect::<Option<_>>()
-            .filter(|_| is_rigid(skeleton));
+            .filter(|_| is_rigid(joints));
         Self {
+            quads: builder.channels.map(|channels| (channels as usize).div_ceil(QUAD)),
             steps: rigid.map_or(Steps::Affine(builder.steps), Steps::Rigid),
             registers: builder.register_count,
         }
@@ -147,9 +164,9 @@ impl Local<Matrix3x4> {
 }
 
 /// It is asked of the whole skeleton, so that a joint has the same bits in any list of joints.
-fn is_rigid(skeleton: &Skeleton) -> bool {
-    let mut depths: Vec<usize> = Vec::with_capacity(skeleton.joints.len());
-    skeleton.joints.iter().all(|joint| {
+fn is_rigid(joints: &[Joint]) -> bool {
+    let mut depths: Vec<usize> = Vec::with_capacity(joints.len());
+    joints.iter().all(|joint| {
         let depth = 1 + joint.parent.map_or(0, |parent| depths[parent as usize]);
         depths.push(depth);
         depth <= Rigid::MAX_DEPTH && locals_of(joint).all(|local| local.as_rigid().is_some())
@@ -164,6 +181,8 @@ struct Builder<'a> {
     readers: Vec<u32>,
     registers: Vec<Option<u32>>,
     free: Vec<u32>,
+    /// How far into the rotations and the scalars the steps read.
+    channels: [u32; 2],
 }
 
 impl<'a> Builder<'a> {
@@ -183,6 +202,7 @@ impl<'a> Builder<'a> {
             readers,
             registers: vec![None; joints.len()],
             free: Vec::new(),
+            channels: [0; 2],
         }
     }
 
@@ -196,9 +216,9 @@ impl<'a> Builder<'a> {
 
     /// Returns the joint's register.
     fn place_with_ancestors(&mut self, joint: usize) -> u32 {
-        let lineage = std::iter::successors(Some(joint), |&joint| self.parent(joint));
-        let unplaced: Vec<_> =
-            lineage.take_while(|&joint| self.registers[joint].is_none()).collect();
+        let unplaced: Vec<_> = lineage(self.joints, joint)
+            .take_while(|&joint| self.registers[joint].is_none())
+            .collect();
         unplaced.into_iter().rev().for_each(|joint| self.place(joint));
         self.register(Some(joint))
     }
@@ -215,6 +235,10 @@ impl<'a> Builder<'a> {
         self.registers[index] = Some(into);
 
         let joint = &self.joints[index];
+        let JointChannels { translation, rotation, scale } = joint.channels;
+        let ends =
+            [rotation.map(|channel| channel + 1), translation.max(scale).map(|first| first + 3)];
+        self.channels = [0, 1].map(|group| self.channels[group].max(ends[group].unwrap_or(0)));
         for local in locals_of(joint) {
             self.steps.push(Step { parent, into, local: Some(local), inverse_bind: None });
             parent = into;

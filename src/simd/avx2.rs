@@ -1,4 +1,4 @@
-//! Eight lanes, with AVX2 and FMA.
+//! Eight lanes, with AVX2, FMA and F16C.
 //!
 //! [`Avx2`] is private, and only [`run`] hands it out, after checking the processor. That is the
 //! safety argument for every intrinsic here that touches no memory.
@@ -11,11 +11,13 @@ use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
 use super::{Kernel, Lanes, PerQuad, Windows, operators};
 
 pub(super) fn is_supported() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("f16c")
 }
 
 pub(super) fn run(kernel: impl Kernel) {
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn with_features(kernel: impl Kernel) {
         kernel.run::<Avx2>();
     }
@@ -69,6 +71,29 @@ impl Lanes for Avx2 {
     fn flip_sign(self, sign: Self) -> Self {
         // SAFETY: the processor was checked.
         Self(unsafe { _mm256_xor_ps(self.0, _mm256_and_ps(sign.0, _mm256_set1_ps(-0.0))) })
+    }
+
+    #[inline(always)]
+    fn if_positive(self, then: Self, otherwise: Self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe {
+            _mm256_blendv_ps(
+                otherwise.0,
+                then.0,
+                _mm256_cmp_ps::<_CMP_GT_OQ>(self.0, _mm256_setzero_ps()),
+            )
+        })
+    }
+
+    #[inline(always)]
+    fn pack_halves(self, second: Self) -> Self {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let low = _mm256_cvtepu16_epi32(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(self.0));
+            let high =
+                _mm256_cvtepu16_epi32(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second.0));
+            Self(cast(_mm256_or_si256(low, _mm256_slli_epi32::<16>(high))))
+        }
     }
 
     #[inline(always)]

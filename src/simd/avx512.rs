@@ -101,6 +101,29 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn if_positive(self, then: Self, otherwise: Self) -> Self {
+        // SAFETY: the processor was checked.
+        Self(unsafe {
+            _mm512_mask_blend_ps(
+                _mm512_cmp_ps_mask::<_CMP_GT_OQ>(self.0, _mm512_setzero_ps()),
+                otherwise.0,
+                then.0,
+            )
+        })
+    }
+
+    #[inline(always)]
+    fn pack_halves(self, second: Self) -> Self {
+        // SAFETY: the processor was checked.
+        unsafe {
+            let low = _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(self.0));
+            let high =
+                _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(second.0));
+            Self(cast(_mm512_or_si512(low, _mm512_slli_epi32::<16>(high))))
+        }
+    }
+
+    #[inline(always)]
     fn from_quads(quads: PerQuad<&Row>) -> Self {
         Self(Self::join(quads))
     }

@@ -12,6 +12,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod memory;
+mod output;
 mod portable;
 
 use std::fmt;
@@ -20,9 +21,8 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
-pub(crate) use self::memory::{
-    FramePair, LaneOutputs, Line, Output, StreamFill, Windows, prefetch,
-};
+pub(crate) use self::memory::{FramePair, Line, Windows, prefetch};
+pub(crate) use self::output::{LaneOutputs, Outlet, Output, StreamFill};
 
 /// The lanes of the widest backend.
 pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;
@@ -37,7 +37,7 @@ pub(crate) type PerQuad<T> = [T; MAX_QUADS];
 pub enum Backend {
     /// Four lanes, on anything: SSE2, NEON, WebAssembly or plain arithmetic.
     Portable,
-    /// Eight lanes, on x86-64 with AVX2 and FMA.
+    /// Eight lanes, on x86-64 with AVX2, FMA and F16C.
     Avx2,
     /// Sixteen lanes, on x86-64 with AVX-512 F, BW and DQ.
     Avx512,
@@ -114,6 +114,12 @@ pub(crate) trait Lanes:
 
     /// Negates the lanes in which `sign` has its sign bit set.
     fn flip_sign(self, sign: Self) -> Self;
+
+    /// `then` in the lanes that are above zero, and `otherwise` in the rest, NaNs included.
+    fn if_positive(self, then: Self, otherwise: Self) -> Self;
+
+    /// Each lane's bits are two half floats, rounded to nearest: `self` and then `second`.
+    fn pack_halves(self, second: Self) -> Self;
 
     fn from_quads(quads: PerQuad<&Row>) -> Self;
 

@@ -36,6 +36,16 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn if_positive(self, then: Self, otherwise: Self) -> Self {
+        self.simd_gt(Self::ZERO).select(then, otherwise)
+    }
+
+    #[inline(always)]
+    fn pack_halves(self, second: Self) -> Self {
+        bytemuck::cast(half_bits(self) | half_bits(second) << 16_u32)
+    }
+
+    #[inline(always)]
     fn from_quads(quads: PerQuad<&Row>) -> Self {
         Self::from_array(*quads[0])
     }
@@ -87,4 +97,19 @@ impl Lanes for f32x4 {
 fn negative_power_of_two(exponent: u32x4) -> i32x4 {
     let power: f32x4 = bytemuck::cast((exponent << 23_u32) + u32x4::splat((-1.0_f32).to_bits()));
     power.fast_trunc_int()
+}
+
+/// The nearest half float to each lane.
+#[inline(always)]
+fn half_bits(floats: f32x4) -> u32x4 {
+    const LEAST_NORMAL: f32 = 1.0 / 16_384.0;
+    const INFINITE: f32 = 65_536.0;
+    let bits = |floats: f32x4| bytemuck::cast::<_, u32x4>(floats);
+    let size = floats.abs().min(f32x4::splat(INFINITE));
+    // Beside a power of two that is 13 bits larger, an `f32` rounds to the ten bits that a half has.
+    let exponent = bits(size.max(f32x4::splat(LEAST_NORMAL))) & u32x4::splat(0x7f80_0000);
+    let larger = exponent + u32x4::splat(13 << 23);
+    let steps = bits(size + bytemuck::cast::<_, f32x4>(larger)) - larger;
+    let sign = (bits(floats) >> 16_u32) & u32x4::splat(0x8000);
+    sign | (((exponent - u32x4::splat(LEAST_NORMAL.to_bits())) >> 13_u32) + steps)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use throng::{Count, Counters, Crowd, Layer, Palette, Stage, Threads, Time};
+use throng::{Count, Counters, Crowd, Layer, Palette, Selection, Stage, Threads, Time};
 
 use crate::cast;
 
@@ -13,7 +13,7 @@ fn frame(crowd: &mut Crowd) -> usize {
     let palette = Palette::model_space(crowd.archive());
     let events = crowd.advance(Time::from_millis(400)).unwrap().events;
     crowd.pose(&palette, &mut palette.buffer(crowd.slots())).unwrap();
-    crowd.morph_weights(&mut vec![0.0; 2 * crowd.slots()]).unwrap();
+    crowd.morph_weights(Selection::All, &mut vec![0.0; 2 * crowd.slots()]).unwrap();
     crowd.flush_events(|_, _| {});
     events
 }
@@ -42,7 +42,7 @@ fn counts_leave_out_vacant_slots_on_any_threads() {
 
         let counters = crowd.take_counters();
         let count = |count| counters.count(count) as usize;
-        let bytes = Palette::model_space(crowd.archive()).stride() * size_of::<f32>();
+        let bytes = Palette::model_space(crowd.archive()).stride();
         assert_eq!(count(Count::Instances), 2 * (INSTANCES - 1));
         assert_eq!(count(Count::Samples), 2 * (INSTANCES * 3 / 2 - 2));
         assert_eq!(count(Count::BytesWritten), 2 * (INSTANCES - 1) * bytes);

@@ -4,7 +4,7 @@ use std::panic::catch_unwind;
 
 use fastrand::Rng;
 use serde_json::json;
-use throng::{Archive, Backend, Crowd, Error, Graph, Palette, Time};
+use throng::{Archive, Backend, Crowd, Error, Graph, Palette, Selection, Time};
 use throng_formats::container::{self, Container, SectionKind};
 
 use crate::everything::{self, Controls};
@@ -35,7 +35,7 @@ fn stays_finite(graph: &Graph, seed: u64, numbers: &[f32], steps: &[Time]) -> bo
             return false;
         }
         crowd.pose(&palette, &mut matrices).unwrap();
-        crowd.morph_weights(&mut morphs).unwrap();
+        crowd.morph_weights(Selection::All, &mut morphs).unwrap();
         crowd.flush_events(|_, event| is_finite &= event.weight.is_finite());
         is_finite &= matrices.iter().chain(&morphs).all(|number| number.is_finite());
         for &instance in &instances {

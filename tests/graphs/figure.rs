@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DAffine3, DMat4, DQuat, DVec3};
-use throng::{Crowd, Palette, Time};
+use throng::{Crowd, Palette, Selection, Time};
 use throng_bake::model::{Clip, Curve, Joint, Model, MorphSet, Track, Transform};
 
 /// More than one vector holds, on any backend.
@@ -65,7 +65,7 @@ impl Shown {
         let (mut matrices, mut morphs) =
             (palette.buffer(crowd.slots()), vec![0.0; crowd.slots() * MORPHS]);
         crowd.pose(&palette, &mut matrices).unwrap();
-        crowd.morph_weights(&mut morphs).unwrap();
+        crowd.morph_weights(Selection::All, &mut morphs).unwrap();
         let affine = |matrix: &[f32; 12]| {
             let mut rows = DMat4::IDENTITY.to_cols_array();
             rows[..matrix.len()].copy_from_slice(&matrix.map(f64::from));

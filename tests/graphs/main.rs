@@ -3,6 +3,7 @@
 mod abuse;
 #[path = "../common/cast.rs"]
 mod cast;
+mod detail;
 mod differential;
 #[path = "../common/everything.rs"]
 mod everything;

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use glam::{DAffine3, DMat4};
-use throng::{Archive, Backend, Crowd, Layer, Matrix3x4, Palette, RootAxes};
+use throng::{
+    Archive, Backend, Crowd, Layer, Matrix3x4, MatrixFormat, Palette, RootAxes, Selection,
+};
 use throng_bake::model::{Model, Transform};
 use throng_bake::{Accuracy, Baker, Diagnostic, Sampled};
 
@@ -12,6 +14,9 @@ pub const MAX_LAYERS: usize = 16;
 
 /// What tests fill a buffer with, to see which floats are written.
 pub const UNTOUCHED: f32 = -12_345.678;
+
+pub const FORMATS: [MatrixFormat; 3] =
+    [MatrixFormat::Rows3x4, MatrixFormat::Columns4x4, MatrixFormat::HalfRows3x4];
 
 pub fn bake(model: &Model) -> Archive {
     Archive::from_bytes(&Baker::new(model).bake().unwrap().bytes).unwrap()
@@ -48,10 +53,20 @@ pub fn matrices(crowd: &mut Crowd, palette: &Palette) -> Vec<Vec<DAffine3>> {
 pub fn morph_weights(crowd: &mut Crowd) -> Vec<Vec<f64>> {
     let targets = crowd.archive().morph_targets();
     let mut out = vec![f32::NAN; crowd.slots() * targets];
-    crowd.morph_weights(&mut out).unwrap();
+    crowd.morph_weights(Selection::All, &mut out).unwrap();
     let of_slot =
         |slot: usize| out[slot * targets..][..targets].iter().map(|&w| w.into()).collect();
     (0..crowd.slots()).map(of_slot).collect()
+}
+
+/// To within the rounding of `f32`.
+#[track_caller]
+pub fn assert_alike(found: &[DAffine3], wanted: &[DAffine3]) {
+    assert_eq!(found.len(), wanted.len());
+    for (index, (found, wanted)) in found.iter().zip(wanted).enumerate() {
+        let size = wanted.to_cols_array().into_iter().map(f64::abs).fold(1.0, f64::max);
+        assert!(found.abs_diff_eq(*wanted, 1e-5 * size), "matrix {index}: {found} for {wanted}");
+    }
 }
 
 pub fn bits(floats: &[f32]) -> Vec<u32> {
@@ -95,7 +110,7 @@ pub fn sampled(crowd: &mut Crowd) -> Sampled {
     }
 }
 
-fn affine(matrix: &Matrix3x4) -> DAffine3 {
+pub fn affine(matrix: &Matrix3x4) -> DAffine3 {
     let mut rows = DMat4::IDENTITY.to_cols_array();
     rows[..matrix.len()].copy_from_slice(&matrix.map(f64::from));
     DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rayon::ThreadPoolBuilder;
-use throng::{Archive, Backend, Crowd, Layer, Palette, Threads, Time};
+use throng::{Archive, Backend, Crowd, Layer, Palette, Selection, Threads, Time};
 
 use crate::harness::{bits, crowd_of, scene};
 
@@ -18,7 +18,7 @@ fn step_and_pose(crowd: &mut Crowd) -> Vec<Vec<u32>> {
         (palette.buffer(crowd.slots()), vec![0.0; crowd.slots() * targets]);
     crowd.advance(Time::TICK).unwrap();
     crowd.pose(&palette, &mut out).unwrap();
-    crowd.morph_weights(&mut weights).unwrap();
+    crowd.morph_weights(Selection::All, &mut weights).unwrap();
     let of_slot = |slot| {
         let matrices = palette.matrices(&out, slot).as_flattened();
         bits(&[matrices, &weights[slot * targets..][..targets]].concat())

@@ -1,5 +1,6 @@
 //! Poses, from the source model through the bake to the caller's buffer.
 
+mod adjusting;
 mod agreement;
 mod awkward;
 mod baking;
@@ -7,9 +8,12 @@ mod damage;
 mod harness;
 mod isolation;
 mod limb;
+mod memory;
 mod output;
+mod palettes;
 mod playback;
 mod precision;
 mod random;
 mod reference;
 mod refusals;
+mod selection;

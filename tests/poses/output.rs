@@ -1,12 +1,12 @@
-//! Which floats of the caller's buffer are written, at any stride and alignment.
+//! Which bytes of the caller's buffer are written, at any stride and alignment.
 
-use glam::Mat4;
-use throng::{Backend, Crowd, Palette};
+use glam::{Mat4, Vec3};
+use throng::{Backend, Crowd, Palette, Selection};
 
-use crate::harness::{UNTOUCHED, bits, crowd_of, scene};
+use crate::harness::{FORMATS, UNTOUCHED, crowd_of, scene};
 
-const LINE: usize = 16;
-const MATRIX: usize = 12;
+const LINE: usize = 64;
+const MATRIX: usize = 48;
 
 fn with_holes(mut crowd: Crowd) -> Crowd {
     let leaving: Vec<_> = crowd.instances().filter(|instance| instance.slot() % 7 == 3).collect();
@@ -14,34 +14,35 @@ fn with_holes(mut crowd: Crowd) -> Crowd {
     crowd
 }
 
-/// Poses `offset` floats past the start of a cache line, into the shortest buffer that will do,
-/// and checks every float in and around it. A `stride` of `None` is the default.
+/// Poses `offset` bytes past the start of a cache line, into the shortest buffer that will do,
+/// and checks every byte in and around it. A `stride` of `None` is the default.
 #[track_caller]
 fn assert_layout(crowd: &mut Crowd, palette: &Palette, stride: Option<usize>, offset: usize) {
     let mut plain = palette.buffer(crowd.slots());
     crowd.pose(palette, &mut plain).unwrap();
+    let plain: &[u8] = bytemuck::cast_slice(&plain);
     let spaced = stride.map_or(palette.clone(), |it| palette.clone().with_stride(it).unwrap());
-    let floats = palette.len() * MATRIX;
-    let written = if stride.is_some() { floats } else { floats.next_multiple_of(LINE) };
+    let bytes = palette.len() * palette.format().bytes();
+    let written = if stride.is_some() { bytes } else { bytes.next_multiple_of(LINE) };
     let stride = stride.unwrap_or(written);
     assert_eq!(spaced.stride(), stride);
 
     let mut memory = spaced.buffer(crowd.slots() + 4);
-    assert_eq!(memory.as_ptr().addr() % (LINE * size_of::<f32>()), 0);
+    assert_eq!(memory.as_ptr().addr() % LINE, 0);
     memory.fill(UNTOUCHED);
+    let memory: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
     let mut wanted = memory.to_vec();
     for slot in crowd.instances().map(|instance| instance.slot()) {
-        let (matrices, padding) = wanted[offset + slot * stride..][..written].split_at_mut(floats);
-        matrices.copy_from_slice(palette.matrices(&plain, slot).as_flattened());
-        padding.fill(0.0);
+        let (matrices, padding) = wanted[offset + slot * stride..][..written].split_at_mut(bytes);
+        matrices.copy_from_slice(&plain[slot * palette.stride()..][..bytes]);
+        padding.fill(0);
     }
 
     let needed = (crowd.slots() - 1) * stride + written;
     crowd.pose(&spaced, &mut memory[offset..][..needed]).unwrap();
-    let wrong =
-        bits(&memory).into_iter().zip(bits(&wanted)).position(|(got, wanted)| got != wanted);
-    let case = format!("{floats} floats, stride {stride}, offset {offset} on {}", crowd.backend());
-    assert_eq!(wrong, None, "{case}: this float is wrong");
+    let wrong = memory.iter().zip(&wanted).position(|(got, wanted)| got != wanted);
+    let case = format!("{bytes} bytes, stride {stride}, offset {offset} on {}", crowd.backend());
+    assert_eq!(wrong, None, "{case}: this byte is wrong");
 }
 
 #[test]
@@ -49,14 +50,43 @@ fn any_stride_and_alignment_gets_the_same_matrices_and_nothing_else() {
     let (archive, layers) = scene(9, 21);
     for backend in Backend::supported() {
         let mut crowd = with_holes(crowd_of(&archive, backend, &layers));
-        for matrices in 1..=9 {
+        for (matrices, format) in (1..=9).flat_map(|count| FORMATS.map(|format| (count, format))) {
             let entries = (0..matrices).map(|joint| (joint, Mat4::IDENTITY));
-            let palette = Palette::new(&archive, entries).unwrap();
-            let strides = (0..=2 * LINE).map(|gap| Some(matrices * MATRIX + gap));
-            for stride in strides.chain([None]) {
-                (0..LINE).for_each(|offset| assert_layout(&mut crowd, &palette, stride, offset));
+            let palette = Palette::new(&archive, entries).unwrap().with_format(format);
+            let gaps = (0..4).chain((4..=2 * LINE).step_by(4));
+            for stride in gaps.map(|gap| Some(matrices * format.bytes() + gap)).chain([None]) {
+                for offset in [0, 1, 2, 3, 4, 8, 16, 32, 60, 63] {
+                    assert_layout(&mut crowd, &palette, stride, offset);
+                }
             }
         }
+    }
+}
+
+#[test]
+fn each_format_holds_the_same_numbers() {
+    let (archive, layers) = scene(11, 37);
+    // From below the least half float to beyond the greatest.
+    let sizes =
+        (0..11).map(|joint| (joint, Mat4::from_scale(Vec3::splat(20_f32.powi(joint as i32 - 6)))));
+    let rows = Palette::new(&archive, sizes).unwrap();
+    for backend in Backend::supported() {
+        let mut crowd = crowd_of(&archive, backend, &layers);
+        let [plain, square, halves] = FORMATS.map(|format| {
+            let palette =
+                rows.clone().with_format(format).with_stride(11 * format.bytes()).unwrap();
+            let mut out = palette.buffer(crowd.slots());
+            crowd.pose(&palette, &mut out).unwrap();
+            out
+        });
+        for (rows, columns) in plain.chunks(12).zip(square.chunks(16)) {
+            let transposed = Mat4::from_cols_slice(columns).transpose().to_cols_array();
+            assert_eq!(transposed[..], [rows, &[0.0, 0.0, 0.0, 1.0]].concat());
+        }
+        let nearest: Vec<_> =
+            plain.iter().map(|&number| half::f16::from_f32(number).to_bits()).collect();
+        assert_eq!(bytemuck::cast_slice::<f32, u16>(&halves), nearest, "{backend}");
+        assert!(nearest.contains(&0x7c00) && nearest.iter().any(|bits| (1..0x400).contains(bits)));
     }
 }
 
@@ -67,8 +97,8 @@ fn output_too_large_for_the_cache_is_laid_out_alike() {
     let tight = palette.len() * MATRIX;
     for backend in Backend::supported() {
         let mut crowd = with_holes(crowd_of(&archive, backend, &layers));
-        for stride in [None, Some(tight), Some(tight + 1), Some(tight.next_multiple_of(LINE))] {
-            for offset in [0, 1, 4, 8] {
+        for stride in [None, Some(tight), Some(tight + 4), Some(tight.next_multiple_of(LINE))] {
+            for offset in [0, 1, 16, 32] {
                 assert_layout(&mut crowd, &palette, stride, offset);
             }
         }
@@ -82,7 +112,7 @@ fn morph_weights_leave_vacant_slots_and_the_rest_of_the_buffer_alone() {
         let mut crowd = with_holes(crowd_of(&archive, backend, &layers));
         let live: Vec<_> = crowd.instances().map(|instance| instance.slot()).collect();
         let mut out = vec![UNTOUCHED; (crowd.slots() + 2) * archive.morph_targets()];
-        crowd.morph_weights(&mut out).unwrap();
+        crowd.morph_weights(Selection::All, &mut out).unwrap();
         for (slot, weights) in out.chunks(archive.morph_targets()).enumerate() {
             let vacant = !live.contains(&slot);
             assert!(weights.iter().all(|&weight| (weight == UNTOUCHED) == vacant), "slot {slot}");

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, Mat4};
-use throng::{Archive, Backend, Crowd, Layer, LoopMode, Palette, Time};
+use throng::{Archive, Backend, Crowd, Layer, LoopMode, Palette, Selection, Time};
 use throng_bake::DEFAULT_TOLERANCE;
 use throng_bake::model::{Clip, Model, Track};
 
@@ -162,7 +162,7 @@ fn a_model_with_nothing_to_move_plays_and_writes_nothing() {
         crowd.advance(Time::TICK).unwrap();
         let mut out = [7.0; 32];
         crowd.pose(&Palette::model_space(&archive), &mut out).unwrap();
-        crowd.morph_weights(&mut out).unwrap();
+        crowd.morph_weights(Selection::All, &mut out).unwrap();
         assert_eq!(out, [7.0; 32]);
     }
 }

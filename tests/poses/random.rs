@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use fastrand::Rng;
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{Affine3A, DAffine3, DQuat, DVec3};
 use throng::{Archive, Layer, Time};
 use throng_bake::model::{
     Clip, Curve, Interpolation, Joint, Keyable, Model, MorphSet, Skin, Tangents, Track, Transform,
@@ -209,12 +209,18 @@ fn signed(rng: &mut Rng) -> f64 {
     rng.f64() * 2.0 - 1.0
 }
 
-fn vector(rng: &mut Rng) -> DVec3 {
+pub fn vector(rng: &mut Rng) -> DVec3 {
     DVec3::new(signed(rng), signed(rng), signed(rng))
 }
 
 fn rotation(rng: &mut Rng) -> DQuat {
     DQuat::from_axis_angle(vector(rng).normalize(), signed(rng) * 2.0 * PI)
+}
+
+/// A place in the world, with uneven scale.
+pub fn transform(rng: &mut Rng) -> Affine3A {
+    DAffine3::from_scale_rotation_translation(1.5 + vector(rng), rotation(rng), vector(rng) * 50.0)
+        .as_affine3a()
 }
 
 /// The same model with every scale, shear and mirror taken out.

@@ -1,7 +1,7 @@
 //! A call that cannot be honoured is an error, and changes nothing.
 
 use glam::Mat4;
-use throng::{Archive, Backend, Crowd, Error, Instance, Layer, Palette, Result};
+use throng::{Archive, Backend, Crowd, Error, Instance, Layer, Palette, Result, Selection};
 
 use crate::harness::{MAX_LAYERS, UNTOUCHED, crowd_of, matrices, scene};
 
@@ -56,20 +56,20 @@ fn a_buffer_one_float_short_is_left_untouched() {
         let mut out = vec![UNTOUCHED; floats - 1];
         let error = fixture.refusal(|crowd| write(crowd, &mut out));
         let Error::ShortBuffer { needed, given } = error else { panic!("{error}") };
-        assert_eq!((needed, given), (floats, floats - 1));
+        assert_eq!((needed, given), (4 * floats, 4 * floats - 4));
         assert!(out.iter().all(|&float| float == UNTOUCHED));
     };
     assert_needs(INSTANCES * 64, &|crowd, out| crowd.pose(&palette, out));
-    let spaced = palette.clone().with_stride(100).unwrap();
+    let spaced = palette.clone().with_stride(400).unwrap();
     assert_needs((INSTANCES - 1) * 100 + 60, &|crowd, out| crowd.pose(&spaced, out));
-    assert_needs(INSTANCES * targets, &|crowd, out| crowd.morph_weights(out));
+    assert_needs(INSTANCES * targets, &|crowd, out| crowd.morph_weights(Selection::All, out));
 }
 
 #[test]
 fn a_stride_must_hold_the_matrices_and_fit_the_buffer() {
     let mut fixture = Fixture::new();
     let palette = Palette::model_space(&fixture.archive);
-    assert!(matches!(palette.clone().with_stride(59), Err(Error::BadValue(_))));
+    assert!(matches!(palette.clone().with_stride(239), Err(Error::BadValue(_))));
     let vast = palette.with_stride(usize::MAX / 2 + 1).unwrap();
     let error = fixture.refusal(|crowd| crowd.pose(&vast, &mut [0.0; 256]));
     assert!(matches!(error, Error::ShortBuffer { .. }), "{error}");

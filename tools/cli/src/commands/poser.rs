@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use throng::{
     Archive, Backend, ClipId, Crowd, Layer, LoopMode, Matrix3x4, Palette, Result, RootPose,
-    Threads, Time,
+    Selection, Threads, Time,
 };
 
 use super::values;
@@ -40,7 +40,7 @@ impl Poser {
         let mut matrices = self.palette.buffer(1);
         let mut morph_weights = vec![0.0; self.crowd.archive().morph_targets()];
         self.crowd.pose(&self.palette, &mut matrices)?;
-        self.crowd.morph_weights(&mut morph_weights)?;
+        self.crowd.morph_weights(Selection::All, &mut morph_weights)?;
         let root = self.crowd.root_pose(instance)?;
         let values = values::by_track(&self.crowd, instance)?;
         self.crowd.despawn(instance)?;

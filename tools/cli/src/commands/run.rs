@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use serde_json::{Value, json};
-use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Palette, Time};
+use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Palette, Selection, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
@@ -143,7 +143,7 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Out
         crowd.advance(Time::TICK)?;
         if outcome.posed {
             crowd.pose(&palette, &mut matrices)?;
-            crowd.morph_weights(&mut weights)?;
+            crowd.morph_weights(Selection::All, &mut weights)?;
         }
         crowd.flush_events(|_, event| delivered.push(event));
         outcome.stages.add(crowd.take_counters());

@@ -7,7 +7,8 @@ use throng::{Count, Counters, Stage};
 use throng_cli::timing::Timings;
 
 /// The stages that make up a frame. The others are parts of `Advance`.
-const OUTERMOST: [Stage; 4] = [Stage::Advance, Stage::Pose, Stage::MorphWeights, Stage::Flush];
+const OUTERMOST: [Stage; 6] =
+    [Stage::Advance, Stage::Pose, Stage::MorphWeights, Stage::Records, Stage::Share, Stage::Flush];
 
 #[derive(Default)]
 pub struct Stages {

@@ -1,0 +1,89 @@
+//! What instances are playing, for those that are shown without a pose of their own.
+
+use bytemuck::Pod;
+
+use super::Crowd;
+use crate::detail::{Likeness, shown_weight};
+use crate::jobs::each;
+use crate::plan::{SampleSource, SampleView};
+use crate::{Error, Instance, Record, Result, Selection, Sharing, ShownClip, Stage};
+
+impl Crowd {
+    /// Writes a [`Record`] for each of some instances, from which a shader can pose them. `out` is
+    /// never read.
+    ///
+    /// # Errors
+    /// As [`pose`](Self::pose), and [`Error::BadValue`] if the archive has over 65,536 clips.
+    pub fn records(&mut self, selection: Selection<'_>, out: &mut [Record]) -> Result<()> {
+        let (lap, archive) = (self.meter.start(Stage::Records), self.archive.clone());
+        if archive.clips().len() > Record::MAX_CLIPS {
+            let cause = format!("a record cannot tell {} clips apart", archive.clips().len());
+            return Err(Error::BadValue(cause));
+        }
+        let classes = &archive.contents().filters.joints;
+        self.summarise(selection, out, |samples, lane, _| Record::new(samples, lane, classes))?;
+        self.meter.stop(lap);
+        Ok(())
+    }
+
+    /// Finds which of some instances are so alike that one pose will do for them all.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::BadValue`] for one that is listed twice.
+    pub fn share(&mut self, instances: &[Instance], sharing: &mut Sharing) -> Result<()> {
+        let (lap, grain) = (self.meter.start(Stage::Share), sharing.grain());
+        self.summarise(
+            Selection::Compacted(instances),
+            sharing.likenesses(instances.len()),
+            |samples, lane, apart| {
+                apart.map_or_else(|| Likeness::of(samples, lane, grain), Likeness::unique)
+            },
+        )?;
+        sharing.group(instances);
+        self.meter.stop(lap);
+        Ok(())
+    }
+
+    /// The clips that make up an instance's pose, for tools and debugging.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn shown_clips(&mut self, instance: Instance) -> Result<Vec<ShownClip>> {
+        let archive = self.archive.clone();
+        let (source, lane) = self.samples_of(instance)?;
+        let samples = source.samples();
+        let shown = samples.layered(lane).map(|(sample, layering)| ShownClip {
+            clip: archive.clip_id(sample.clip),
+            time: sample.time,
+            weight: shown_weight(sample.weight, samples.masks.of(layering.mask)),
+            additive: layering.adds(),
+        });
+        Ok(shown.collect())
+    }
+
+    /// Writes what `summary` makes of each instance's samples. It is also given the slot of one
+    /// that shows more than its samples say.
+    fn summarise<T: Pod>(
+        &mut self,
+        selection: Selection<'_>,
+        out: &mut [T],
+        summary: impl Fn(&SampleView<'_>, usize, Option<usize>) -> T + Sync,
+    ) -> Result<()> {
+        self.call_roll(selection)?;
+        self.showing.roll.check_room(size_of_val(out), size_of::<T>(), size_of::<T>())?;
+        self.show((bytemuck::cast_slice_mut(out), size_of::<T>()), |subjects, _, mut out| {
+            for party in subjects.parties {
+                subjects.source.turn_to(party.first_slot, party.lanes);
+                let (samples, adjusted) = (subjects.source.samples(), subjects.adjusted(party));
+                for lane in each(party.lanes) {
+                    let slot = party.first_slot + lane;
+                    let is_apart = adjusted >> lane & 1 != 0 || subjects.memories.is_settling(slot);
+                    let summary = summary(&samples, lane, is_apart.then_some(slot));
+                    out.place(party.place(lane), size_of::<T>())
+                        .copy_from_slice(bytemuck::bytes_of(&summary));
+                }
+            }
+        });
+        Ok(())
+    }
+}

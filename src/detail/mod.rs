@@ -1,0 +1,12 @@
+//! Levels of detail. All of this is downstream of the plan, so none of it can change a state, an
+//! event or root motion.
+
+mod record;
+mod sharing;
+mod tiers;
+
+pub(crate) use self::record::shown_weight;
+pub use self::record::{Record, RecordedClip, ShownClip};
+pub(crate) use self::sharing::Likeness;
+pub use self::sharing::Sharing;
+pub use self::tiers::{Budget, Tier, Tiers};

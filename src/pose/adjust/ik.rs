@@ -1,0 +1,213 @@
+//! The kinds of IK, as a game describes them and as they are worked out for a rig.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+use throng_formats::skeleton::Joint;
+
+use crate::pose::program::{affine_of, lineage};
+use crate::{Archive, Error, Result};
+
+/// A limb whose bones are at an angle with a smaller sine than this does not say which way it bends.
+const STRAIGHT: f64 = 0.02;
+
+/// What an [`Ik`] aims for: a point (`Vec3`) or a height (`f32`), in model space.
+pub trait IkTarget: Pod + sealed::Sealed {}
+
+impl IkTarget for Vec3 {}
+impl IkTarget for f32 {}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for glam::Vec3 {}
+    impl Sealed for f32 {}
+}
+
+/// A way to bend poses towards a target of type `T`, for [`Crowd::add_ik`](crate::Crowd::add_ik).
+/// Joints are given by [index](Archive::joint).
+#[derive(Clone, Copy, Debug)]
+pub struct Ik<T> {
+    pub(super) setting: Setting,
+    target: PhantomData<T>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Setting {
+    kind: Kind,
+    pointing: Option<Vec3>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    LookAt { joint: usize, max_angle: f32 },
+    Reach([usize; 3]),
+    Foot([usize; 3], Option<usize>),
+}
+
+impl Ik<Vec3> {
+    /// Turns a joint to face the target, by at most `max_angle` radians from how it is animated.
+    pub fn look_at(joint: usize, max_angle: f32) -> Self {
+        Self::new(Kind::LookAt { joint, max_angle })
+    }
+
+    /// Bends a limb, given as shoulder, elbow and wrist, to put its end on the target or as near
+    /// as it goes. The end keeps its orientation. Other joints may lie between the three.
+    pub fn reach(limb: [usize; 3]) -> Self {
+        Self::new(Kind::Reach(limb))
+    }
+}
+
+impl Ik<f32> {
+    /// Bends a leg, given as hip, knee and ankle, to raise its foot by the target: the height of the
+    /// ground there above the ground that the clips walk on. A `pelvis` sinks as far as the lowest
+    /// foot that names it, so that the leg can reach.
+    pub fn foot(limb: [usize; 3], pelvis: Option<usize>) -> Self {
+        Self::new(Kind::Foot(limb, pelvis))
+    }
+}
+
+impl<T> Ik<T> {
+    /// Which way the face, the elbow or the knee points in the rest pose, in model space. A face
+    /// points along +Z by default. A limb bends as it is animated, and only needs this when it is
+    /// straight: the default is as it rests, or else +Z for a knee and −Z for an elbow.
+    pub fn pointing(mut self, direction: Vec3) -> Self {
+        self.setting.pointing = Some(direction);
+        self
+    }
+
+    fn new(kind: Kind) -> Self {
+        Self { setting: Setting { kind, pointing: None }, target: PhantomData }
+    }
+}
+
+/// Joints, each the parent of the next.
+pub(super) type Path = Vec<u32>;
+
+/// An [`Ik`], worked out for a rig.
+pub(super) enum Solver {
+    LookAt(Gaze),
+    Reach(Limb),
+    /// With the path from a root to its pelvis, which may be empty.
+    Foot(Limb, Path),
+}
+
+pub(super) struct Gaze {
+    /// From a root.
+    pub(super) path: Path,
+    /// In the joint's own axes.
+    pub(super) forward: Vec3,
+    /// The sine and cosine of half the largest angle.
+    pub(super) limit: (f32, f32),
+}
+
+pub(super) struct Limb {
+    /// From a root to the limb's first joint, from that to the second, and from that to the third.
+    pub(super) paths: [Path; 3],
+    /// Which way the second joint points, in the axes that it turns in.
+    pub(super) bend: Vec3,
+}
+
+impl Setting {
+    /// The same, with other indices for its joints. `None` if one has none.
+    pub(super) fn renumbered(mut self, new: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let (joints, pelvis) = match &mut self.kind {
+            Kind::LookAt { joint, .. } => (std::slice::from_mut(joint), None),
+            Kind::Reach(limb) => (&mut limb[..], None),
+            Kind::Foot(limb, pelvis) => (&mut limb[..], pelvis.as_mut()),
+        };
+        for joint in joints.iter_mut().chain(pelvis) {
+            *joint = new(*joint)?;
+        }
+        Some(self)
+    }
+
+    pub(super) fn solver(self, archive: &Archive) -> Result<Solver> {
+        let pointing = self.pointing.map(|direction| {
+            let unit = direction.as_dvec3().try_normalize();
+            unit.ok_or_else(|| Error::BadValue(format!("{direction} is no direction to point in")))
+        });
+        let (pointing, joints) = (pointing.transpose()?, &archive.skeleton().joints);
+        Ok(match self.kind {
+            Kind::LookAt { joint, max_angle } => {
+                if max_angle.is_nan() || max_angle < 0.0 {
+                    return Err(Error::BadValue(format!(
+                        "a look-at's largest angle cannot be {max_angle}"
+                    )));
+                }
+                let path = path(archive, None, joint)?;
+                let rest = rest_pivot(joints, joint) * rest_spin(&joints[joint]);
+                let forward = inward(&rest, pointing.unwrap_or(DVec3::Z));
+                let limit = libm::sincosf(max_angle.min(std::f32::consts::PI) / 2.0);
+                Solver::LookAt(Gaze { path, forward, limit })
+            }
+            Kind::Reach(limb) => Solver::Reach(Limb::new(archive, limb, pointing, DVec3::NEG_Z)?),
+            Kind::Foot(limb, pelvis) => {
+                let leg = Limb::new(archive, limb, pointing, DVec3::Z)?;
+                let to_pelvis = pelvis.map(|pelvis| {
+                    path(archive, Some(pelvis), limb[0])?;
+                    path(archive, None, pelvis)
+                });
+                Solver::Foot(leg, to_pelvis.transpose()?.unwrap_or_default())
+            }
+        })
+    }
+}
+
+impl Limb {
+    fn new(
+        archive: &Archive,
+        limb: [usize; 3],
+        pointing: Option<DVec3>,
+        usual: DVec3,
+    ) -> Result<Self> {
+        let [first, second, third] = limb;
+        let paths = [
+            path(archive, None, first)?,
+            path(archive, Some(first), second)?,
+            path(archive, Some(second), third)?,
+        ];
+        let pivots = limb.map(|joint| rest_pivot(&archive.skeleton().joints, joint));
+        let [upper, lower] =
+            [0, 2].map(|end| (pivots[1].translation - pivots[end].translation).normalize_or_zero());
+        let resting = (upper.cross(lower).length() > STRAIGHT).then_some(upper + lower);
+        Ok(Self { paths, bend: inward(&pivots[1], pointing.or(resting).unwrap_or(usual)) })
+    }
+}
+
+/// The joints from `above`, or from a root, down to `joint`.
+fn path(archive: &Archive, above: Option<usize>, joint: usize) -> Result<Path> {
+    let joints = &archive.skeleton().joints;
+    let mut path: Path =
+        lineage(joints, archive.check_joint(joint)?).map(|joint| joint as u32).collect();
+    if let Some(above) = above {
+        let name = &joints[archive.check_joint(above)?].name;
+        let steps = path[1..].iter().position(|&other| other as usize == above);
+        let apart = || {
+            Error::BadValue(format!("the joint {:?} is not beneath {name:?}", joints[joint].name))
+        };
+        path.truncate(steps.ok_or_else(apart)? + 2);
+    }
+    path.reverse();
+    Ok(path)
+}
+
+/// The frame that a joint turns in, at rest.
+fn rest_pivot(joints: &[Joint], joint: usize) -> DAffine3 {
+    let lead = |joint: &Joint| {
+        let offset = joint.offset.as_ref().map_or(DAffine3::IDENTITY, affine_of);
+        offset * DAffine3::from_translation(Vec3::from(joint.translation).into())
+    };
+    let above = lineage(joints, joint).skip(1).map(|above| &joints[above]);
+    above.fold(lead(&joints[joint]), |below, above| lead(above) * rest_spin(above) * below)
+}
+
+fn rest_spin(joint: &Joint) -> DAffine3 {
+    let rotation = DQuat::from_array(joint.rotation.map(f64::from)).normalize();
+    DAffine3::from_scale_rotation_translation(Vec3::from(joint.scale).into(), rotation, DVec3::ZERO)
+}
+
+fn inward(frame: &DAffine3, direction: DVec3) -> Vec3 {
+    (frame.matrix3.inverse() * direction).normalize_or_zero().as_vec3()
+}

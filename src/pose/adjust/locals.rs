@@ -1,0 +1,163 @@
+//! Every joint's local transform, with one instance in each lane, where it can be changed.
+//!
+//! Clips keep no channel for what they never move, but IK and overrides can move anything.
+
+use glam::{Quat, Vec3};
+use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
+
+use super::geometry::{Frame, Rotation, Vector, choose};
+use crate::pose::decode::{dot, resized};
+use crate::pose::hierarchy::{Channels, Placement, splat, vector};
+use crate::pose::program::Moving;
+use crate::pose::rigid::product;
+use crate::simd::{Lanes, Line};
+
+/// For each joint: a rotation, a translation and a scale.
+pub(in crate::pose) const NUMBERS: usize = 10;
+/// Rotations are kept as the hierarchy wants them.
+const LENGTH_SQUARED: f32 = Matrix3x4::ROTATION_LENGTH_SQUARED;
+
+/// The same joints, for a program that reads [`Locals::channels`].
+pub(in crate::pose) fn loosened(joints: &[Joint]) -> Vec<Joint> {
+    let loosen = |(joint, index): (&Joint, u32)| {
+        let Moving { channels, translation, .. } = moving(index);
+        Joint { channels, translation, scale: [0.0; 3], ..joint.clone() }
+    };
+    joints.iter().zip(0..).map(loosen).collect()
+}
+
+/// With nothing at rest, a difference from rest is the number itself.
+#[inline(always)]
+fn moving(joint: u32) -> Moving {
+    let channels = JointChannels {
+        translation: Some(6 * joint),
+        rotation: Some(joint),
+        scale: Some(6 * joint + 3),
+    };
+    Moving { channels, translation: [0.0; 3], rotation: [0.0; 4], scale: Some([0.0; 3]) }
+}
+
+/// A local transform, in the axes that its joint is stored in.
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    pub(super) translation: Vec3,
+    pub(super) rotation: Quat,
+    pub(super) scale: Vec3,
+}
+
+pub(super) struct Locals<'a, 'joints, V> {
+    joints: &'joints [Joint],
+    rotations: &'a mut [[V; 4]],
+    /// Each joint's translation and scale.
+    vectors: &'a mut [[[V; 3]; 2]],
+}
+
+impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
+    #[inline(always)]
+    pub(super) fn new(
+        joints: &'joints [Joint],
+        (turns, scalars): Channels<'_, V>,
+        memory: &'a mut [[Line; NUMBERS]],
+    ) -> Self {
+        let (rotations, vectors) =
+            bytemuck::cast_slice_mut::<_, V>(memory).split_at_mut(4 * joints.len());
+        let rotations: &mut [[V; 4]] = bytemuck::cast_slice_mut(rotations);
+        let vectors: &mut [[[V; 3]; 2]] =
+            bytemuck::cast_slice_mut(&mut vectors[..6 * joints.len()]);
+        for (index, Joint { translation, rotation, scale, channels, .. }) in
+            joints.iter().enumerate()
+        {
+            rotations[index] = match channels.rotation {
+                Some(channel) => turns[channel as usize],
+                None => resized(splat(rotation), LENGTH_SQUARED),
+            };
+            vectors[index] = [
+                vector(translation, channels.translation, scalars),
+                vector(scale, channels.scale, scalars),
+            ];
+        }
+        Self { joints, rotations, vectors }
+    }
+
+    #[inline(always)]
+    pub(super) fn channels(self) -> Channels<'a, V> {
+        (self.rotations, bytemuck::cast_slice(self.vectors))
+    }
+
+    /// Moves a joint of one lane some of the way to another transform.
+    #[inline(always)]
+    pub(super) fn blend(&mut self, joint: u32, lane: usize, to: &Local, weight: f32) {
+        let rotation: &mut [f32] = bytemuck::cast_slice_mut(&mut self.rotations[joint as usize]);
+        let from = Quat::from_array(std::array::from_fn(|row| rotation[row * V::LANES + lane]));
+        let blended = from.normalize().lerp(to.rotation, weight) * LENGTH_SQUARED.sqrt();
+        for (row, number) in blended.to_array().into_iter().enumerate() {
+            rotation[row * V::LANES + lane] = number;
+        }
+        let vectors: &mut [f32] = bytemuck::cast_slice_mut(&mut self.vectors[joint as usize]);
+        for (row, to) in
+            [to.translation.to_array(), to.scale.to_array()].as_flattened().iter().enumerate()
+        {
+            let number = &mut vectors[row * V::LANES + lane];
+            *number = *number * (1.0 - weight) + to * weight;
+        }
+    }
+
+    /// Turns a joint about its pivot, in the lanes that have some `weight` and a rotation.
+    #[inline(always)]
+    pub(super) fn turn(&mut self, joint: u32, by: Rotation<V>, weight: V) {
+        let rotation = &mut self.rotations[joint as usize];
+        let turned = resized(product(by, *rotation), LENGTH_SQUARED);
+        *rotation = choose(weight * dot(&turned, &turned), turned, *rotation);
+    }
+
+    /// Moves a joint in the axes of its pivot, in the lanes where that is a finite way.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, joint: u32, by: Vector<V>) {
+        let translation = &mut self.vectors[joint as usize][0];
+        *translation =
+            choose(V::splat(f32::MAX) - by.dot(by), (Vector(*translation) + by).0, *translation);
+    }
+
+    /// The frame that the last joint of a `path` turns in, relative to the first one's parent.
+    #[inline(always)]
+    pub(super) fn pivot(&self, path: &[u32]) -> Frame<V> {
+        self.walk(path, false)
+    }
+
+    /// The same, relative to the frame that the first one turns in.
+    #[inline(always)]
+    pub(super) fn bone(&self, path: &[u32]) -> Frame<V> {
+        self.walk(path, true)
+    }
+
+    #[inline(always)]
+    fn walk(&self, path: &[u32], from_pivot: bool) -> Frame<V> {
+        let mut frame = Frame(Matrix3x4::identity());
+        for (index, &joint) in path.iter().enumerate() {
+            if index > 0 || !from_pivot {
+                if let Some(offset) = &self.joints[joint as usize].offset {
+                    frame.0 = offset.bind(&frame.0);
+                }
+                let origin =
+                    frame.origin() + frame.direction(Vector(self.vectors[joint as usize][0]));
+                [frame.0[0][3], frame.0[1][3], frame.0[2][3]] = origin.0;
+            }
+            if index + 1 < path.len() {
+                frame.0 = Matrix3x4::place(&frame.0, &self.spin(joint).0);
+            }
+        }
+        frame
+    }
+
+    /// A joint's rotation and scale.
+    #[inline(always)]
+    pub(super) fn spin(&self, joint: u32) -> Frame<V> {
+        let mut unmoved = moving(joint);
+        unmoved.channels.translation = None;
+        Frame(Matrix3x4::moving(
+            &unmoved,
+            self.rotations[joint as usize],
+            bytemuck::cast_slice(self.vectors),
+        ))
+    }
+}

@@ -1,0 +1,250 @@
+//! What the game does to poses after they are blended: overrides of joints, and then IK.
+
+mod geometry;
+mod ik;
+mod locals;
+mod solve;
+
+use std::marker::PhantomData;
+
+use glam::{Affine3A, DAffine3, DQuat, Vec3};
+use throng_formats::skeleton::Joint;
+
+use self::geometry::{Vector, least};
+pub use self::ik::{Ik, IkTarget};
+use self::ik::{Setting, Solver};
+use self::locals::{Local, Locals};
+pub(super) use self::locals::{NUMBERS, loosened};
+use self::solve::{Goal, last};
+use super::hierarchy::Channels;
+use super::program::lead_in;
+use crate::jobs::bits;
+use crate::simd::{Lanes, Line};
+use crate::{Archive, Error, Result};
+
+/// A target beyond this is brought in to it, so that its square is finite in any units.
+const FAR_AWAY: f32 = 1e9;
+
+/// One of a crowd's [`Ik`]s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IkId<T> {
+    index: u32,
+    target: PhantomData<T>,
+}
+
+/// An [`Ik`] and its columns.
+struct Constraint {
+    setting: Setting,
+    /// `None` once a reload has taken its joints away.
+    solver: Option<Solver>,
+    /// So many numbers for each slot.
+    width: usize,
+    targets: Vec<f32>,
+    weights: Vec<f32>,
+}
+
+#[derive(Clone, Copy)]
+struct Override {
+    joint: u32,
+    weight: f32,
+    local: Local,
+}
+
+/// Those of a crowd. They take no memory until there are some.
+#[derive(Default)]
+pub(crate) struct Adjustments {
+    constraints: Vec<Constraint>,
+    /// For each slot.
+    overrides: Vec<Vec<Override>>,
+    /// Lists that instances have finished with.
+    spare: Vec<Vec<Override>>,
+}
+
+impl Adjustments {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.constraints.is_empty() && self.overrides.is_empty()
+    }
+
+    /// Readies a slot, out of so many `slots`, for a new instance.
+    pub(crate) fn spawn(&mut self, slot: usize, slots: usize) {
+        self.resize(slots);
+        self.constraints.iter_mut().for_each(|constraint| constraint.weights[slot] = 0.0);
+        self.replace_overrides(slot, Vec::new());
+    }
+
+    pub(crate) fn resize(&mut self, slots: usize) {
+        for Constraint { width, targets, weights, .. } in &mut self.constraints {
+            targets.resize(slots * *width, 0.0);
+            weights.resize(slots, 0.0);
+        }
+        if !self.overrides.is_empty() {
+            self.overrides.resize_with(slots, Vec::new);
+        }
+    }
+
+    /// Finds the constraints' joints again by name, and drops all overrides.
+    #[expect(dead_code)]
+    pub(crate) fn move_to(&mut self, old: &Archive, new: &Archive) {
+        let renumber = |joint: usize| new.joint(&old.skeleton().joints[joint].name).ok();
+        for Constraint { setting, solver, .. } in &mut self.constraints {
+            let moved = solver.take().and_then(|_| setting.renumbered(renumber));
+            (*setting, *solver) =
+                (moved.unwrap_or(*setting), moved.and_then(|it| it.solver(new).ok()));
+        }
+        self.overrides.clear();
+    }
+
+    pub(crate) fn add<T: IkTarget>(
+        &mut self,
+        ik: Ik<T>,
+        archive: &Archive,
+        slots: usize,
+    ) -> Result<IkId<T>> {
+        let (solver, width) =
+            (Some(ik.setting.solver(archive)?), size_of::<T>() / size_of::<f32>());
+        let (targets, weights) = (vec![0.0; slots * width], vec![0.0; slots]);
+        self.constraints.push(Constraint { setting: ik.setting, solver, width, targets, weights });
+        Ok(IkId { index: self.constraints.len() as u32 - 1, target: PhantomData })
+    }
+
+    /// Its targets and its weights.
+    pub(crate) fn columns<T: IkTarget>(&mut self, ik: IkId<T>) -> Result<(&mut [T], &mut [f32])> {
+        let found = self.constraints.get_mut(ik.index as usize);
+        let found = found.filter(|found| found.width * size_of::<f32>() == size_of::<T>());
+        let Constraint { targets, weights, .. } =
+            found.ok_or(Error::Mismatch("the IK is another crowd's"))?;
+        Ok((bytemuck::cast_slice_mut(targets), weights))
+    }
+
+    pub(crate) fn set_overrides(
+        &mut self,
+        archive: &Archive,
+        [slot, slots]: [usize; 2],
+        joints: impl Iterator<Item = (usize, Affine3A)>,
+        weight: f32,
+    ) -> Result<()> {
+        if !(0.0..=1.0).contains(&weight) {
+            return Err(Error::BadValue(format!("an override's weight cannot be {weight}")));
+        }
+        let mut list = self.spare.pop().unwrap_or_default();
+        list.clear();
+        for (joint, transform) in joints.filter(|_| weight > 0.0) {
+            let local =
+                as_stored(&archive.skeleton().joints, archive.check_joint(joint)?, transform)?;
+            list.push(Override { joint: joint as u32, weight, local });
+        }
+        if !list.is_empty() {
+            self.overrides.resize_with(slots, Vec::new);
+        }
+        self.replace_overrides(slot, list);
+        Ok(())
+    }
+
+    fn replace_overrides(&mut self, slot: usize, list: Vec<Override>) {
+        let (kept, unused) = if list.is_empty() { (Vec::new(), list) } else { (list, Vec::new()) };
+        let old = self.overrides.get_mut(slot).map(|old| std::mem::replace(old, kept));
+        self.spare.extend(old.into_iter().chain([unused]).filter(|list| list.capacity() > 0));
+    }
+
+    /// A bit for each instance of a batch that has any.
+    pub(crate) fn lanes(&self, first_slot: usize) -> u64 {
+        let overridden =
+            bits(self.overrides.get(first_slot..).unwrap_or_default(), |list| !list.is_empty());
+        let weighted = |constraint: &Constraint| {
+            bits(&constraint.weights[first_slot..], |&weight| weight > 0.0)
+        };
+        self.constraints.iter().map(weighted).fold(overridden, |all, lanes| all | lanes)
+    }
+
+    /// Adjusts the blended `channels` of some `slots`, for a program of [`loosened`] joints.
+    #[inline(always)]
+    pub(super) fn apply<'a, V: Lanes>(
+        &self,
+        joints: &[Joint],
+        slots: &[usize],
+        channels: Channels<'_, V>,
+        memory: &'a mut [[Line; NUMBERS]],
+    ) -> Channels<'a, V> {
+        let mut pose = Locals::new(joints, channels, memory);
+        for (lane, &slot) in slots.iter().enumerate() {
+            for Override { joint, weight, local } in self.overrides.get(slot).into_iter().flatten()
+            {
+                pose.blend(*joint, lane, local, *weight);
+            }
+        }
+        let up = Vector::splat(Vec3::Y);
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            let [x, y, z, weight] = constraint.inputs::<V>(slots);
+            let (limb, goal, weight) = match &constraint.solver {
+                None => continue,
+                Some(Solver::LookAt(gaze)) => {
+                    gaze.solve(&mut pose, Vector([x, y, z]), weight);
+                    continue;
+                }
+                Some(Solver::Reach(limb)) => (limb, Goal::At(Vector([x, y, z])), weight),
+                Some(Solver::Foot(limb, to_pelvis)) => {
+                    let mut sunk = V::zeroed();
+                    for (_, foot) in self.feet_of(to_pelvis) {
+                        let [height, _, _, weight] = foot.inputs::<V>(slots);
+                        sunk = least(sunk, height * weight);
+                    }
+                    if self.feet_of(to_pelvis).next().is_some_and(|(first, _)| first == index) {
+                        pose.shift(last(to_pelvis), pose.pivot(to_pelvis).inward(up * sunk));
+                    }
+                    let rise = x * weight - sunk;
+                    (
+                        limb,
+                        Goal::Beside(up * rise),
+                        (rise * rise).if_positive(V::splat(1.0), V::zeroed()),
+                    )
+                }
+            };
+            limb.solve(&mut pose, goal, weight);
+        }
+        pose.channels()
+    }
+
+    /// The constraints that lower one pelvis, each with its index.
+    fn feet_of(&self, to_pelvis: &[u32]) -> impl Iterator<Item = (usize, &Constraint)> {
+        self.constraints.iter().enumerate().filter(move |(_, constraint)| {
+            matches!(&constraint.solver, Some(Solver::Foot(_, path)) if !path.is_empty() && path.last() == to_pelvis.last())
+        })
+    }
+}
+
+impl Constraint {
+    /// The target and the weight of each slot. What is not finite has no weight.
+    #[inline(always)]
+    fn inputs<V: Lanes>(&self, slots: &[usize]) -> [V; 4] {
+        let mut rows = [V::zeroed(); 4];
+        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
+        for (lane, &slot) in slots.iter().enumerate() {
+            let (target, weight) =
+                (&self.targets[slot * self.width..][..self.width], self.weights[slot]);
+            if weight > 0.0 && target.iter().all(|number| number.is_finite()) {
+                for (row, number) in target.iter().enumerate() {
+                    numbers[row * V::LANES + lane] = number.clamp(-FAR_AWAY, FAR_AWAY);
+                }
+                numbers[3 * V::LANES + lane] = weight.min(1.0);
+            }
+        }
+        rows
+    }
+}
+
+/// From a transform relative to the joint's parent, in the source's axes.
+fn as_stored(joints: &[Joint], joint: usize, transform: Affine3A) -> Result<Local> {
+    let turn = DAffine3::from_quat(DQuat::from_array(joints[joint].turn));
+    let stored = lead_in(joints, joint).inverse() * transform.as_daffine3() * turn;
+    let (scale, rotation, translation) = stored.to_scale_rotation_translation();
+    let (scale, translation) = (scale.as_vec3(), translation.as_vec3());
+    if !(scale.is_finite() && translation.is_finite()) {
+        return Err(Error::BadValue(format!(
+            "the override of {:?} is not finite",
+            joints[joint].name
+        )));
+    }
+    // What is scaled to nothing, as to hide it, has no rotation to find.
+    let rotation = Some(rotation.normalize()).filter(|rotation| rotation.is_finite());
+    Ok(Local { translation, rotation: rotation.unwrap_or_default().as_quat(), scale })
+}

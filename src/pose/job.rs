@@ -1,0 +1,260 @@
+//! One job's way through the pose pass.
+
+use bytemuck::Zeroable;
+use glam::Affine3A;
+use throng_formats::Contents;
+use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
+use throng_formats::skeleton::Matrix3x4;
+
+use super::blend::{Blender, GroupScratch};
+use super::hierarchy::{self, Placement};
+use super::layers::LayerScratch;
+use super::program::Steps;
+use super::rigid::Rigid;
+use super::write::{Writer, across_lanes};
+use super::{Adjustments, Layout, Memories, Palette, adjust};
+use crate::Archive;
+use crate::archive::KeyStore;
+use crate::jobs::each;
+use crate::plan::{Sample, SampleSource, SampleView};
+use crate::profile::zone;
+use crate::selection::Party;
+use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Outlet, Output};
+
+/// In a large archive, keys are fetched this many instances before they are decoded.
+const LOOK_AHEAD: usize = 2;
+
+/// The working memory of one job.
+pub(crate) struct Scratch {
+    rotations: GroupScratch<4>,
+    scalars: GroupScratch<1>,
+    morphs: GroupScratch<1>,
+    layers: (LayerScratch<4>, LayerScratch<1>, LayerScratch<1>),
+    /// The model-space matrices that the hierarchy has in hand.
+    registers: Vec<[Line; 12]>,
+    /// The local transforms of instances that are being adjusted.
+    locals: Vec<[Line; adjust::NUMBERS]>,
+}
+
+impl Scratch {
+    pub(crate) fn new(contents: &Contents) -> Self {
+        let skeleton = &contents.skeleton;
+        Self {
+            rotations: GroupScratch::rotations(skeleton),
+            scalars: GroupScratch::differences(skeleton, SCALARS),
+            morphs: GroupScratch::differences(skeleton, MORPHS),
+            layers: (
+                LayerScratch::new(contents, ROTATIONS),
+                LayerScratch::new(contents, SCALARS),
+                LayerScratch::new(contents, MORPHS),
+            ),
+            registers: Vec::new(),
+            locals: Vec::new(),
+        }
+    }
+
+    pub(crate) fn make_room(&mut self, palette: &Palette, adjusted_joints: usize) {
+        let registers = palette.recipe.program.registers;
+        self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
+        self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());
+    }
+}
+
+/// The instances that one job is to show.
+pub(crate) struct Subjects<'a, 'job> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) parties: &'a [Party],
+    pub(crate) source: &'a mut (dyn SampleSource + 'job),
+    pub(crate) memories: &'a mut Memories<'job>,
+    pub(crate) adjustments: Option<&'a Adjustments>,
+}
+
+impl Subjects<'_, '_> {
+    /// The lanes of a party that have IK or overrides.
+    #[inline]
+    pub(crate) fn adjusted(&self, party: &Party) -> u64 {
+        self.adjustments.map_or(0, |all| party.lanes & all.lanes(party.first_slot))
+    }
+}
+
+/// Writes a palette of matrices for each subject.
+pub(crate) struct PoseJob<'a, 'job, 'bytes> {
+    pub(crate) subjects: Subjects<'a, 'job>,
+    pub(crate) palette: &'a Palette,
+    pub(crate) layout: Layout,
+    /// For each slot.
+    pub(crate) world: Option<&'a [Affine3A]>,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) out: Output<'a, 'bytes>,
+}
+
+impl Kernel for PoseJob<'_, '_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(mut self) {
+        for adjustments in [None].into_iter().chain(self.subjects.adjustments.map(Some)) {
+            self.pose::<V>(adjustments);
+        }
+    }
+}
+
+impl PoseJob<'_, '_, '_> {
+    /// Poses the subjects that have `adjustments`, or else those that have none.
+    #[inline(always)]
+    fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
+        let Self { subjects, palette, layout, world, scratch, out } = self;
+        let (archive, recipe) = (subjects.archive, &*palette.recipe);
+        let store = archive.keys();
+        let program = if adjustments.is_some() { &recipe.adjusted } else { &recipe.program };
+        // What is adjusted or remembered has to be whole.
+        let is_whole = adjustments.is_some() || !subjects.memories.is_empty();
+        let [turns, moves] = if is_whole { [usize::MAX; 2] } else { program.quads };
+        let mut rotations = scratch.rotations.lanes::<V>(turns);
+        let mut scalars = scratch.scalars.lanes::<V>(moves);
+        let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
+        let mut ring = Zeroable::zeroed();
+
+        // A vector is filled from as many parties as it takes.
+        let (mut slots, mut places, mut filled) = ([0; MAX_LANES], [0; MAX_LANES], 0);
+        for (index, party) in subjects.parties.iter().enumerate() {
+            let adjusted = subjects.adjusted(party);
+            let mut waiting =
+                if adjustments.is_some() { adjusted } else { party.lanes & !adjusted };
+            subjects.source.turn_to(party.first_slot, waiting);
+            let (samples, is_last) =
+                (subjects.source.samples(), index + 1 == subjects.parties.len());
+            zone!("pose batch");
+            loop {
+                for lane in each(waiting).take(V::LANES - filled) {
+                    waiting &= waiting - 1;
+                    if store.outgrows_cache() {
+                        prefetch(store, &samples, waiting);
+                    }
+                    if samples.is_plain(lane) {
+                        blend_plainly(
+                            &mut rotations,
+                            &mut scalars,
+                            filled,
+                            store,
+                            samples.of(lane),
+                        );
+                    } else {
+                        scratch.layers.0.blend(&mut rotations, filled, archive, (&samples, lane));
+                        scratch.layers.1.blend(&mut scalars, filled, archive, (&samples, lane));
+                    }
+                    let slot = party.first_slot + lane;
+                    if !subjects.memories.is_empty() {
+                        subjects.memories.smooth(slot, ROTATIONS, rotations.sums(filled));
+                        subjects.memories.smooth(slot, SCALARS, scalars.sums(filled));
+                    }
+                    (slots[filled], places[filled]) = (slot, party.place(lane));
+                    filled += 1;
+                }
+                if filled == 0 || filled < V::LANES && !is_last {
+                    break;
+                }
+
+                let length_squared = match program.steps {
+                    Steps::Rigid(_) => Rigid::ROTATION_LENGTH_SQUARED,
+                    Steps::Affine(_) => Matrix3x4::ROTATION_LENGTH_SQUARED,
+                };
+                let mut channels = (rotations.transpose(length_squared), scalars.transpose(1.0));
+                if let Some(adjustments) = adjustments {
+                    let joints = &archive.skeleton().joints;
+                    channels =
+                        adjustments.apply(joints, &slots[..filled], channels, &mut scratch.locals);
+                }
+                let placed;
+                let world = match world {
+                    Some(world) => {
+                        placed = across_lanes(
+                            #[inline(always)]
+                            |lane| &world[slots[lane]],
+                        );
+                        Some(&placed)
+                    }
+                    None => None,
+                };
+                let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
+                let writer = Writer::new(out, layout.format, world, &mut ring);
+                match &program.steps {
+                    Steps::Rigid(steps) => hierarchy::run(steps, channels, registers, writer),
+                    Steps::Affine(steps) => hierarchy::run(steps, channels, registers, writer),
+                }
+                filled = 0;
+            }
+        }
+    }
+}
+
+/// Starts to fetch the keys of instances that are still `waiting`.
+#[inline(always)]
+fn prefetch(store: KeyStore<'_>, samples: &SampleView<'_>, waiting: u64) {
+    let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| samples.of(lane));
+    store.prefetch_indices(ahead(2 * LOOK_AHEAD));
+    store.prefetch_keys(ahead(LOOK_AHEAD));
+}
+
+/// Sets a `lane` of the blenders to the weighted sum of some samples.
+#[inline(always)]
+fn blend_plainly<V: Lanes>(
+    rotations: &mut Blender<'_, V, 4>,
+    scalars: &mut Blender<'_, V, 1>,
+    lane: usize,
+    store: KeyStore<'_>,
+    samples: &[Sample],
+) {
+    let mut total_weight = 0.0;
+    for (index, sample) in samples.iter().enumerate() {
+        let keys = store.of(sample.clip);
+        let cursor = keys.seek(sample.time);
+        let (frames, turns, moves) =
+            (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
+        rotations.decode(turns, frames, cursor.fraction);
+        scalars.decode(moves, frames, cursor.fraction);
+        rotations.blend(lane, turns.sources, sample.weight, index == 0);
+        scalars.blend(lane, moves.sources, sample.weight, index == 0);
+        total_weight += sample.weight;
+    }
+    rotations.blend_rest(lane, samples, total_weight);
+    scalars.blend_rest(lane, samples, total_weight);
+}
+
+/// Writes the morph weights of each subject.
+pub(crate) struct MorphJob<'a, 'job, 'bytes> {
+    pub(crate) subjects: Subjects<'a, 'job>,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) out: Outlet<'a, 'bytes>,
+}
+
+impl Kernel for MorphJob<'_, '_, '_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        let Self {
+            subjects: Subjects { archive, parties, source, memories, .. },
+            scratch,
+            mut out,
+        } = self;
+        let skeleton = archive.skeleton();
+        let bytes = skeleton.morph_channels() * size_of::<f32>();
+        let mut morphs = scratch.morphs.lanes::<V>(usize::MAX);
+        for party in parties {
+            source.turn_to(party.first_slot, party.lanes);
+            let samples = source.samples();
+            zone!("pose batch");
+            for lane in each(party.lanes) {
+                scratch.layers.2.blend(&mut morphs, 0, archive, (&samples, lane));
+                if !memories.is_empty() {
+                    memories.smooth(party.first_slot + lane, MORPHS, morphs.sums(0));
+                }
+
+                let weights: &mut [f32] =
+                    bytemuck::cast_slice_mut(out.place(party.place(lane), bytes));
+                let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
+                let differences: &[f32] = bytemuck::cast_slice(morphs.sums(0));
+                for ((weight, rest), difference) in weights.iter_mut().zip(rest).zip(differences) {
+                    *weight = rest + difference;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What a game asks of one pose pass.
+
+use bytemuck::Pod;
+use glam::Affine3A;
+
+use crate::{Error, Palette, PoseMemory, Result, Selection};
+
+/// What [`Crowd::pose`](crate::Crowd::pose) is to write. A plain `&Palette` stands for everyone,
+/// at their slots.
+///
+/// ```no_run
+/// # use throng::{glam::Affine3A, *};
+/// # fn frame(crowd: &mut Crowd, palette: &Palette, visible: &[Instance], bodies: &[Affine3A], out: &mut [u8]) -> Result<()> {
+/// crowd.pose(Posing::new(palette).of(Selection::Compacted(visible)).in_world(bodies), out)?;
+/// # Ok(()) }
+/// ```
+#[derive(Debug)]
+pub struct Posing<'a> {
+    pub(crate) palette: &'a Palette,
+    pub(crate) selection: Selection<'a>,
+    pub(crate) world: Option<&'a [Affine3A]>,
+    pub(crate) memory: Option<&'a mut PoseMemory>,
+    pub(crate) previous: Option<&'a mut [u8]>,
+    pub(crate) adjusted: bool,
+}
+
+impl<'a> Posing<'a> {
+    /// Everyone, at their slots.
+    pub fn new(palette: &'a Palette) -> Self {
+        let selection = Selection::All;
+        Self { palette, selection, world: None, memory: None, previous: None, adjusted: true }
+    }
+
+    /// Only some instances.
+    pub fn of(self, selection: Selection<'a>) -> Self {
+        Self { selection, ..self }
+    }
+
+    /// Puts each instance's transform, which is at its slot, before its matrices.
+    pub fn in_world(self, transforms: &'a [Affine3A]) -> Self {
+        Self { world: Some(transforms), ..self }
+    }
+
+    /// Poses instances only as often as the memory says, and interpolates in between.
+    pub fn staggered(self, memory: &'a mut PoseMemory) -> Self {
+        Self { memory: Some(memory), ..self }
+    }
+
+    /// As [`staggered`](Self::staggered), and also writes what the memory's last pass gave each
+    /// instance, for motion vectors. `previous` is laid out as this pass's output is. An instance
+    /// that was not in that pass gets its present matrices.
+    pub fn with_previous<T: Pod>(self, memory: &'a mut PoseMemory, previous: &'a mut [T]) -> Self {
+        Self { previous: Some(bytemuck::cast_slice_mut(previous)), ..self.staggered(memory) }
+    }
+
+    /// Leaves out IK and overrides, as when finding where the feet would be without them.
+    pub fn unadjusted(self) -> Self {
+        Self { adjusted: false, ..self }
+    }
+
+    /// `end` is one more than the highest slot that is selected.
+    pub(crate) fn check_world(&self, end: usize) -> Result<()> {
+        match self.world {
+            Some(_) if self.palette.recipe.is_local => {
+                Err(Error::Mismatch("a palette in local space takes no world transform"))
+            }
+            Some(world) if world.len() < end => {
+                let (given, slot) = (world.len(), end - 1);
+                Err(Error::BadValue(format!(
+                    "of {given} world transforms, none is for slot {slot}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> From<&'a Palette> for Posing<'a> {
+    fn from(palette: &'a Palette) -> Self {
+        Self::new(palette)
+    }
+}

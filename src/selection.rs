@@ -1,0 +1,235 @@
+//! Which instances a pass is for, and where each one's output goes.
+
+use std::ops::Range;
+
+use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, bits, each, recycle};
+use crate::simd::Outlet;
+use crate::{Error, Instance, Result, Threads};
+
+/// Some of a crowd's instances, and where in a buffer each one goes. A list may be in any order,
+/// though that of the slots is a little faster, and must not have an instance twice.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub enum Selection<'a> {
+    /// Everyone, each at its slot. Vacant slots are left as they are.
+    #[default]
+    All,
+    /// These, each at its slot. Other slots are left as they are.
+    AtSlots(&'a [Instance]),
+    /// These, each at its place in the list.
+    Compacted(&'a [Instance]),
+}
+
+/// A selection in the order of its slots, which is the order that batches are worked through in.
+#[derive(Default)]
+pub(crate) struct Roll {
+    /// None is empty.
+    parties: Vec<Party>,
+    len: usize,
+    /// Of the crowd.
+    slots: usize,
+    at_slots: bool,
+    /// Each one's slot and its place in the buffer, unless those places are in order.
+    scattered: Vec<(u32, u32)>,
+}
+
+/// Those that are selected of one batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Party {
+    pub(crate) first_slot: usize,
+    pub(crate) lanes: u64,
+    /// How many of the roll come before them.
+    before: usize,
+    at_slots: bool,
+}
+
+impl Party {
+    /// Where a lane's output goes, in an [`Outlet`] of the roll.
+    #[inline(always)]
+    pub(crate) fn place(&self, lane: usize) -> usize {
+        if self.at_slots {
+            self.first_slot + lane
+        } else {
+            self.before + (self.lanes & !(u64::MAX << lane)).count_ones() as usize
+        }
+    }
+}
+
+/// Kept for the capacity of its lists, which are empty between passes.
+#[derive(Default)]
+pub(crate) struct OutletMemory([Vec<&'static mut [u8]>; 2]);
+
+impl Roll {
+    /// `find` gives an instance's slot.
+    pub(crate) fn call(
+        &mut self,
+        selection: Selection<'_>,
+        live: &[bool],
+        find: impl Fn(Instance) -> Result<usize>,
+    ) -> Result<()> {
+        self.begin(live.len(), !matches!(selection, Selection::Compacted(_)));
+        let (Selection::AtSlots(list) | Selection::Compacted(list)) = selection else {
+            for (live, first_slot) in live.chunks(BATCH).zip((0..).step_by(BATCH)) {
+                self.add(first_slot, bits(live, |&live| live));
+            }
+            return Ok(());
+        };
+        if list.is_sorted_by(|a, b| a.slot() < b.slot()) {
+            return list
+                .iter()
+                .try_for_each(|&instance| find(instance).map(|slot| self.enrol(slot)));
+        }
+        let places = list.iter().zip(0..).map(|(&instance, place)| Ok((find(instance)?, place)));
+        self.scatter(places)
+    }
+
+    /// Makes it some slots of the same crowd as `other`, each with its own place in the buffer.
+    pub(crate) fn call_to_places(
+        &mut self,
+        other: &Self,
+        places: impl Iterator<Item = (usize, u32)>,
+    ) -> Result<()> {
+        self.begin(other.slots, false);
+        self.scatter(places.map(Ok))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// In rising order.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
+        self.parties.iter().flat_map(|party| each(party.lanes).map(|lane| party.first_slot + lane))
+    }
+
+    /// One more than the highest slot.
+    pub(crate) fn end(&self) -> usize {
+        self.parties
+            .last()
+            .map_or(0, |last| last.first_slot + BATCH - last.lanes.leading_zeros() as usize)
+    }
+
+    /// Checks that a buffer has `len` bytes for each place, `stride` apart.
+    pub(crate) fn check_room(&self, given: usize, stride: usize, len: usize) -> Result<()> {
+        let places = if self.at_slots { self.end() } else { self.len };
+        match places.checked_sub(1).map(|last| last.saturating_mul(stride).saturating_add(len)) {
+            Some(needed) if len > 0 && given < needed => Err(Error::ShortBuffer { needed, given }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Hands `write` the places in `bytes`, which are `stride` apart.
+    pub(crate) fn with_outlet<T>(
+        &self,
+        (bytes, stride): (&mut [u8], usize),
+        OutletMemory(lists): &mut OutletMemory,
+        write: impl FnOnce(Outlet<'_, '_>) -> T,
+    ) -> T {
+        if self.scattered.is_empty() || self.at_slots {
+            return write(Outlet::Strided { bytes, stride, first: 0 });
+        }
+        // Cut up and put in the order of the roll, the buffer can be shared among jobs safely.
+        let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
+        let highest = self.scattered.iter().map(|&(_, place)| place as usize).max();
+        pieces.extend(bytes.chunks_mut(stride).take(highest.map_or(0, |place| place + 1)));
+        places.extend(
+            self.scattered.iter().map(|&(_, place)| std::mem::take(&mut pieces[place as usize])),
+        );
+        let outcome = write(Outlet::Listed { places: &mut places, first: 0 });
+        *lists = [pieces, places].map(recycle);
+        outcome
+    }
+
+    /// Divides it into jobs of about equal size.
+    pub(crate) fn shares(&self, threads: Threads) -> Shares<'_> {
+        Shares { roll: self, count: self.most_jobs(threads).min(self.len.div_ceil(MIN_JOB)) }
+    }
+
+    /// The most that any roll of this crowd has.
+    pub(crate) fn most_jobs(&self, threads: Threads) -> usize {
+        Jobs::new(threads, self.slots).count()
+    }
+
+    fn begin(&mut self, slots: usize, at_slots: bool) {
+        self.parties.clear();
+        self.parties.reserve(slots.div_ceil(BATCH));
+        self.scattered.clear();
+        (self.len, self.slots, self.at_slots) = (0, slots, at_slots);
+    }
+
+    fn scatter(&mut self, places: impl Iterator<Item = Result<(usize, u32)>>) -> Result<()> {
+        for entry in places {
+            let (slot, place) = entry?;
+            self.scattered.push((slot as u32, place));
+        }
+        self.scattered.sort_unstable_by_key(|&(slot, _)| slot);
+        if let Some([(slot, _), _]) = self.scattered.array_windows().find(|[a, b]| a.0 == b.0) {
+            return Err(Error::BadValue(format!("the instance in slot {slot} is listed twice")));
+        }
+        (0..self.scattered.len()).for_each(|index| self.enrol(self.scattered[index].0 as usize));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn enrol(&mut self, slot: usize) {
+        let (first_slot, lane) = (slot / BATCH * BATCH, 1 << (slot % BATCH));
+        match self.parties.last_mut() {
+            Some(last) if last.first_slot == first_slot => {
+                last.lanes |= lane;
+                self.len += 1;
+            }
+            _ => self.add(first_slot, lane),
+        }
+    }
+
+    fn add(&mut self, first_slot: usize, lanes: u64) {
+        if lanes != 0 {
+            self.parties.push(Party {
+                first_slot,
+                lanes,
+                before: self.len,
+                at_slots: self.at_slots,
+            });
+            self.len += lanes.count_ones() as usize;
+        }
+    }
+}
+
+/// A roll, divided into jobs.
+#[derive(Clone, Copy)]
+pub(crate) struct Shares<'a> {
+    roll: &'a Roll,
+    count: usize,
+}
+
+impl<'a> Shares<'a> {
+    /// The slots that each job covers, selected or not.
+    pub(crate) fn ranges(self) -> impl Ranges {
+        let start = move |party: usize| {
+            self.roll.parties.get(party).map_or(self.roll.end(), |it| it.first_slot)
+        };
+        self.cuts().map(move |parties| start(parties.start)..start(parties.end))
+    }
+
+    /// Each job's parties, and its part of an outlet.
+    pub(crate) fn split<'out, 'bytes>(
+        self,
+        mut outlet: Outlet<'out, 'bytes>,
+    ) -> impl ExactSizeIterator<Item = (&'a [Party], Outlet<'out, 'bytes>)> + Send {
+        let Roll { parties, len, at_slots, .. } = self.roll;
+        let last = if *at_slots { self.roll.end() } else { *len };
+        self.cuts().map(move |own| {
+            let end = parties.get(own.end).map_or(last, |next| next.place(0));
+            (&parties[own], outlet.split_off(end))
+        })
+    }
+
+    fn cuts(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
+        let Self { roll, count } = self;
+        let cut = move |job: usize| {
+            let before = (roll.len as u64 * job as u64 / count as u64) as usize;
+            roll.parties.partition_point(|party| party.before < before)
+        };
+        (0..count).map(move |job| cut(job)..cut(job + 1))
+    }
+}

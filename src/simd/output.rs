@@ -1,0 +1,212 @@
+//! The caller's memory, which kernels write once and never read.
+
+use std::marker::PhantomData;
+
+use throng_formats::keys::QUAD;
+
+use super::{Kernel, Lanes, Line, MAX_LANES};
+
+/// Numbered places to write to.
+pub(crate) enum Outlet<'a, 'bytes> {
+    /// Equally far apart, from the place `first` on.
+    Strided { bytes: &'a mut [u8], stride: usize, first: usize },
+    /// Anywhere.
+    Listed { places: &'a mut [&'bytes mut [u8]], first: usize },
+}
+
+impl<'a, 'bytes> Outlet<'a, 'bytes> {
+    /// Takes off the places before `end`.
+    pub(crate) fn split_off(&mut self, end: usize) -> Self {
+        match self {
+            Self::Strided { bytes, stride, first } => {
+                let first = std::mem::replace(first, end);
+                let len = (end - first).saturating_mul(*stride).min(bytes.len());
+                let bytes = bytes.split_off_mut(..len).unwrap_or_default();
+                Self::Strided { bytes, stride: *stride, first }
+            }
+            Self::Listed { places, first } => {
+                let first = std::mem::replace(first, end);
+                Self::Listed {
+                    places: places.split_off_mut(..end - first).unwrap_or_default(),
+                    first,
+                }
+            }
+        }
+    }
+
+    /// The first `len` bytes of a place.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, place: usize, len: usize) -> &mut [u8] {
+        match self {
+            Self::Strided { bytes, stride, first } => {
+                &mut bytes[(place - *first) * *stride..][..len]
+            }
+            Self::Listed { places, first } => &mut places[place - *first][..len],
+        }
+    }
+}
+
+/// An [`Outlet`] for vectors, which may bypass the cache.
+pub(crate) struct Output<'a, 'bytes> {
+    outlet: Outlet<'a, 'bytes>,
+    /// Whether aligned lines do.
+    streaming: bool,
+}
+
+impl<'a, 'bytes> Output<'a, 'bytes> {
+    pub(crate) fn new(outlet: Outlet<'a, 'bytes>, streaming: bool) -> Self {
+        Self { outlet, streaming }
+    }
+
+    /// Room for `len` floats at each of some places, which are in rising order.
+    #[inline(always)]
+    pub(crate) fn lanes<V: Lanes>(&mut self, wanted: &[usize], len: usize) -> LaneOutputs<'_, V> {
+        let (count, size) = (wanted.len().min(V::LANES), len.saturating_mul(size_of::<f32>()));
+        let mut pointers = [std::ptr::null_mut::<f32>(); MAX_LANES];
+        match &mut self.outlet {
+            Outlet::Strided { bytes, stride, first } => {
+                let (start, room) = (bytes.as_mut_ptr(), bytes.len());
+                for (pointer, place) in pointers.iter_mut().zip(wanted) {
+                    let offset = (place - *first) * *stride;
+                    assert!(offset.saturating_add(size) <= room);
+                    *pointer = start.wrapping_add(offset).cast();
+                }
+            }
+            Outlet::Listed { places, first } => {
+                // To borrow a place twice would end the first pointer's right to it.
+                assert!(wanted.is_sorted_by(|a, b| a < b));
+                for (pointer, place) in pointers.iter_mut().zip(wanted) {
+                    *pointer = places[place - *first][..size].as_mut_ptr().cast();
+                }
+            }
+        }
+        let aligned =
+            pointers[..V::LANES].iter().all(|pointer| pointer.cast::<Line>().is_aligned());
+        LaneOutputs {
+            pointers,
+            count,
+            len,
+            whole_lines: if count == V::LANES { len / Line::FLOATS } else { 0 },
+            streaming: self.streaming && aligned,
+            next_line: 0,
+            floats: PhantomData,
+        }
+    }
+}
+
+/// A stretch of an [`Output`] for each lane in use, with its bounds checked once and for all.
+pub(crate) struct LaneOutputs<'a, V> {
+    /// The first `count` each point to room for `len` floats, which is only aligned if `streaming`.
+    pointers: [*mut f32; MAX_LANES],
+    count: usize,
+    len: usize,
+    /// Every lane of the vector has room for this many.
+    whole_lines: usize,
+    streaming: bool,
+    next_line: usize,
+    floats: PhantomData<&'a mut [V]>,
+}
+
+impl<V: Lanes> LaneOutputs<'_, V> {
+    /// Gives each lane its next line, or as much of it as there is room for. `floats` has lanes
+    /// across instances.
+    #[inline(always)]
+    pub(crate) fn write_line(&mut self, floats: &[V; Line::FLOATS]) {
+        let at = self.next_line * Line::FLOATS;
+        if self.next_line >= self.whole_lines {
+            self.write_part(floats, at);
+        } else if self.streaming {
+            // SAFETY: every lane has room for the line, which is aligned. Nothing can read it until
+            // the `Output` is dropped, which fences.
+            self.for_each_vector(
+                floats,
+                at,
+                #[inline(always)]
+                |vector, to| unsafe { vector.stream(to) },
+            );
+        } else {
+            // SAFETY: every lane has room for the line.
+            self.for_each_vector(
+                floats,
+                at,
+                #[inline(always)]
+                |vector, to| unsafe { to.write_unaligned(vector) },
+            );
+        }
+        self.next_line += 1;
+    }
+
+    /// Transposes, and goes lane by lane so that each line is finished before the next is begun.
+    #[inline(always)]
+    fn for_each_vector(&self, floats: &[V; Line::FLOATS], at: usize, store: impl Fn(V, *mut V)) {
+        let parts = Line::FLOATS / V::LANES;
+        let first = V::transposed(
+            #[inline(always)]
+            |row| &floats[row],
+        );
+        for quad in 0..V::QUADS {
+            let mut vectors = [[V::zeroed(); QUAD]; Line::FLOATS / QUAD];
+            vectors[0] = first(quad);
+            for part in 1..parts {
+                vectors[part] = V::transposed(
+                    #[inline(always)]
+                    |row| &floats[part * V::LANES + row],
+                )(quad);
+            }
+            for lane in 0..QUAD {
+                let line = self.pointers[quad * QUAD + lane].wrapping_add(at).cast::<V>();
+                for part in 0..parts {
+                    store(vectors[part][lane], line.wrapping_add(part));
+                }
+            }
+        }
+    }
+
+    /// For the end of a palette that is not whole lines, and for the last few instances.
+    #[inline(always)]
+    fn write_part(&self, floats: &[V; Line::FLOATS], at: usize) {
+        let floats: &[f32] = bytemuck::cast_slice(floats);
+        for lane in 0..self.count {
+            for index in 0..self.len.saturating_sub(at).min(Line::FLOATS) {
+                // SAFETY: the lane is in use, and `at + index` is below its length.
+                unsafe {
+                    self.pointers[lane]
+                        .add(at + index)
+                        .write_unaligned(floats[index * V::LANES + lane])
+                };
+            }
+        }
+    }
+}
+
+/// Fills `lines` without bringing them into the cache.
+pub(crate) struct StreamFill<'a> {
+    pub(crate) lines: &'a mut [Line],
+    pub(crate) value: f32,
+}
+
+impl Kernel for StreamFill<'_> {
+    #[inline(always)]
+    fn run<V: Lanes>(self) {
+        for vector in bytemuck::cast_slice_mut::<Line, V>(self.lines) {
+            // SAFETY: it is a reference, and nothing reads it before the fence.
+            unsafe { V::splat(self.value).stream(vector) };
+        }
+        fence();
+    }
+}
+
+impl Drop for Output<'_, '_> {
+    fn drop(&mut self) {
+        fence();
+    }
+}
+
+/// Finishes this thread's streamed stores.
+fn fence() {
+    // SAFETY: every x86-64 processor has SSE.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
