@@ -27,6 +27,7 @@
 //! ```
 
 mod archive;
+mod bounds;
 mod clock;
 mod crowd;
 mod detail;
@@ -50,6 +51,7 @@ mod values;
 pub use archive::{
     Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
 };
+pub use bounds::Bounds;
 pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
 pub use crowd::{Crowd, Instance, StepReport, StepTime};
 pub use detail::{Budget, Record, RecordedClip, Sharing, ShownClip, Tier, Tiers};

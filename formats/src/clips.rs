@@ -4,6 +4,7 @@ use crate::error::{Check, require};
 use crate::events::{self, EventKey};
 use crate::keys::{self, Shape};
 use crate::limits::{MAX_CLIP_LENGTH, MAX_FRAMES};
+use crate::skeleton::Skeleton;
 use crate::values::Bundle;
 use crate::{Contents, Time};
 
@@ -53,6 +54,8 @@ pub struct Clip {
     pub offset: u64,
     /// The sizes of the parts of its keys.
     pub shape: Shape,
+    /// Where its [rows of ranges](crate::extents) start in the key section.
+    pub ranges: u64,
     /// Its value tracks.
     pub values: Vec<Bundle>,
     /// `None` if it has nothing to do with other clips.
@@ -151,14 +154,20 @@ impl Clip {
         self.links.as_ref()?.reference
     }
 
-    /// Everything stored for this clip, in bytes: its entry, name, events, values and padded keys.
-    pub fn stored_bytes(&self, quads: [usize; 3]) -> usize {
+    /// Everything stored for this clip, in bytes: its entry, name, events, values, ranges and
+    /// padded keys.
+    pub fn stored_bytes(&self, skeleton: &Skeleton) -> usize {
         size_of::<ArchivedClip>()
             + self.name.len().next_multiple_of(align_of::<ArchivedClip>())
             + self.events.len() * size_of::<events::ArchivedEventKey>()
             + self.values.iter().map(Bundle::stored_bytes).sum::<usize>()
             + self.links.as_ref().map_or(0, |links| links.stored_bytes())
-            + self.shape.layout(quads).len
+            + self.range_bytes(skeleton)
+            + self.shape.layout(skeleton.quads()).len
+    }
+
+    fn range_bytes(&self, skeleton: &Skeleton) -> usize {
+        skeleton.extents.row_bytes() * (1 + usize::from(self.reference().is_some()))
     }
 
     pub(crate) fn check(&self, quads: [usize; 3], key_bytes: usize, contents: &Contents) -> Check {
@@ -179,6 +188,8 @@ impl Clip {
             self.offset.saturating_add(len as u64) <= key_bytes as u64
         };
         require(inside, "its keys lie outside the key section")?;
+        let ranges_end = self.ranges.saturating_add(self.range_bytes(&contents.skeleton) as u64);
+        require(ranges_end <= key_bytes as u64, "its ranges lie outside the key section")?;
         require(self.offset.is_multiple_of(keys::ALIGNMENT as u64), "its keys are misaligned")?;
         self.values.iter().try_for_each(|bundle| bundle.check(&contents.properties, key_bytes))?;
         self.links.iter().try_for_each(|links| links.check(self.length, contents))?;

@@ -17,6 +17,7 @@ mod contents;
 pub mod ease;
 mod error;
 pub mod events;
+pub mod extents;
 pub mod filters;
 pub mod graphs;
 pub mod keys;

@@ -1,6 +1,7 @@
 //! The joints, skins and morph targets that the clips of an archive animate.
 
 use crate::error::{Check, require};
+use crate::extents::Extents;
 use crate::keys::QUAD;
 use crate::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
@@ -18,6 +19,8 @@ pub struct Skeleton {
     pub morph_sets: Vec<MorphSet>,
     /// Sorted by name.
     pub subsets: Vec<JointSubset>,
+    /// What bounds are worked out from.
+    pub extents: Extents,
     /// How many rotation channels the joints use.
     pub rotation_channels: u32,
     /// How many translation and scale channels the joints use.
@@ -173,6 +176,7 @@ impl Skeleton {
                 "a skin's joints do not match the skeleton",
             )?;
         }
+        self.extents.check(self)?;
         require(self.subsets.is_sorted_by(|a, b| a.name < b.name), "its subsets are out of order")?;
         self.subsets.iter().try_for_each(|subset| self.check_subset(&subset.joints))
     }

@@ -246,7 +246,7 @@ impl Archive {
             length: clip.length,
             loop_mode: clip.loop_mode,
             frames: clip.shape.frames as usize,
-            bytes: clip.stored_bytes(self.skeleton().quads()),
+            bytes: clip.stored_bytes(self.skeleton()),
         }
     }
 }

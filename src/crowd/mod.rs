@@ -3,6 +3,7 @@
 mod acting;
 mod adjusting;
 mod batch;
+mod bounding;
 mod casting;
 mod children;
 mod counting;

@@ -47,7 +47,7 @@ pub struct NodeId(Item);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
     pub(super) archive: u32,
-    pub(super) index: u16,
+    pub(crate) index: u16,
 }
 
 /// Facts about a state.

@@ -115,6 +115,7 @@ fn play(archive: Archive) {
     crowds.extend(archive.graphs().map(|graph| steered(&graph)));
 
     for crowd in &mut crowds {
+        crowd.bounds();
         for seconds in [0.0, 0.05, 0.33, 0.4, 50.0] {
             crowd.advance(seconds).unwrap();
             crowd.flush_events(|_, event| assert!(event.name.index() < archive.names().len()));

@@ -22,13 +22,13 @@ pub fn limb(millis: i64, tracks: impl IntoIterator<Item = Track>) -> Model {
             Joint::new("knee", Some(HIP), bone),
             Joint::new("foot", Some(KNEE), bone),
         ],
-        skins: Vec::new(),
         morph_sets: vec![MorphSet {
             name: "calf".into(),
             rest: vec![0.0, 0.25],
             target_names: Vec::new(),
         }],
         clips: vec![Clip { tracks, ..Clip::new(CLIP, Time::from_millis(millis)) }],
+        ..Model::default()
     }
 }
 

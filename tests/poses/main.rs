@@ -4,6 +4,7 @@ mod adjusting;
 mod agreement;
 mod awkward;
 mod baking;
+mod bounds;
 mod damage;
 mod harness;
 mod isolation;

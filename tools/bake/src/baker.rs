@@ -17,7 +17,8 @@ use crate::profile::zone;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::root_motion::find_root;
 use crate::{
-    Diagnostic, Error, RootAxes, Subset, events, links, seam, skeleton, subsets, text, values,
+    Diagnostic, Error, RootAxes, Subset, events, extents, links, seam, skeleton, subsets, text,
+    values,
 };
 
 /// The settings of one bake.
@@ -148,7 +149,7 @@ impl<'a> Baker<'a> {
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
         let order = ChannelOrder::new(self.model.joints.len(), &quantized);
-        let skeleton = skeleton::store(&promise, &order, root_motion, subsets);
+        let mut skeleton = skeleton::store(&promise, &order, root_motion, subsets);
         let mut keys = Vec::new();
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
@@ -164,11 +165,13 @@ impl<'a> Baker<'a> {
                 events: events::store(&clip.events, &names),
                 offset,
                 shape,
+                ranges: 0,
                 values: bundles.iter().map(|bundle| bundle.store(&mut keys)).collect(),
                 links: links::store(&clip.links, &clips, &names),
             });
         }
         keys.extend([0; keys::PADDING]);
+        extents::store(&promise, &quantized, &mut skeleton, &mut entries, &mut keys);
 
         let contents = Contents {
             skeleton,

@@ -42,6 +42,7 @@ mod compress;
 mod diagnostic;
 mod edit;
 mod events;
+mod extents;
 pub mod graph;
 mod import;
 mod json;

@@ -1,6 +1,7 @@
 //! The stored form of a model's rig.
 
 use glam::{DAffine3, DMat4};
+use throng_formats::extents::Extents;
 use throng_formats::skeleton::{
     Joint, JointSubset, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin,
 };
@@ -42,6 +43,7 @@ pub(crate) fn store(
         skins: skins.collect(),
         morph_sets: morph_sets.collect(),
         subsets,
+        extents: Extents::default(),
         rotation_channels: order.rotation_channels(),
         scalar_channels: order.scalar_channels(),
         root_motion,

@@ -27,6 +27,7 @@ pub fn repeated(baked: &[u8], clips: usize, key_bytes: usize) -> Result<Vec<u8>>
         for mut clip in originals.iter().take(clips - contents.clips.len()).cloned() {
             clip.name = format!("characters/set_{set:06}/{}", clip.name);
             clip.offset += start as u64;
+            clip.ranges += start as u64;
             clip.values.iter_mut().for_each(|bundle| bundle.offset += start as u64);
             contents.clips.push(clip);
         }

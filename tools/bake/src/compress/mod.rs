@@ -10,6 +10,7 @@ mod frames;
 mod order;
 mod pack;
 mod pinch;
+mod ranges;
 
 use throng_formats::keys::slerp;
 
@@ -17,6 +18,7 @@ use self::channel::Channels;
 use self::frames::Frame;
 pub(crate) use self::order::ChannelOrder;
 pub(crate) use self::pack::pack;
+pub(crate) use self::ranges::Distances;
 use crate::Diagnostic;
 use crate::model::{Clip, Transform};
 use crate::promise::Promise;

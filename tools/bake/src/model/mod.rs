@@ -2,6 +2,7 @@
 //! build one by hand, and the bake's error is measured against it.
 
 mod block;
+mod body;
 mod check;
 mod clip;
 mod curve;
@@ -16,6 +17,8 @@ mod tolerances;
 mod value;
 
 pub use block::Block;
+pub use body::Body;
+pub(crate) use body::{Extent, Flesh};
 pub(crate) use check::{Part, Problem, check_ease};
 pub use clip::{Clip, Links, Marker, SubAnimation, Track};
 pub use curve::{Curve, Handles, Interpolation, Tangents};
@@ -44,6 +47,8 @@ pub struct Model {
     pub skins: Vec<Skin>,
     /// The morph targets of each mesh that has any.
     pub morph_sets: Vec<MorphSet>,
+    /// Where the meshes lie round the joints, for bounds.
+    pub body: Body,
     /// In any order.
     pub clips: Vec<Clip>,
 }

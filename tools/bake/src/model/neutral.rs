@@ -45,7 +45,7 @@ impl Model {
             joints,
             skins: self.skins.clone(),
             morph_sets: self.morph_sets.clone(),
-            clips: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -135,6 +135,7 @@ impl Retarget {
             joints: rig.joints.clone(),
             skins: rig.skins.clone(),
             morph_sets: source.morph_sets.clone(),
+            body: rig.body.without_morphs(),
             clips: clips.collect(),
         };
         let warnings = warnings.into_iter().flatten().collect();

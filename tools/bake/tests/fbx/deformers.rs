@@ -1,7 +1,8 @@
 //! Skins and blend shapes.
 
 use glam::{DAffine3, DMat4, DVec3};
-use throng_bake::Time;
+use throng_bake::model::Body;
+use throng_bake::{ImportOptions, Time};
 
 use crate::common::{METRES, joint_names, model, placed};
 use crate::fixture::Value::{Doubles, Ints};
@@ -19,8 +20,12 @@ pub fn character() -> Fbx {
     let skin = file.object(["Deformer", "Deformer", "Skin"], "", Vec::new(), Some(mesh));
     for (bone, height) in [(head, 160.), (hips, 100.)] {
         let raised = |y| Doubles(DMat4::from_translation(DVec3::Y * y).to_cols_array().into());
-        let fields =
-            vec![leaf("Transform", raised(-height)), leaf("TransformLink", raised(height))];
+        let fields = vec![
+            leaf("Indexes", Ints(if bone == head { vec![2] } else { vec![0, 1] })),
+            leaf("Weights", Doubles(vec![1.; if bone == head { 1 } else { 2 }])),
+            leaf("Transform", raised(-height)),
+            leaf("TransformLink", raised(height)),
+        ];
         let cluster = file.object(["Deformer", "SubDeformer", "Cluster"], "", fields, Some(skin));
         file.connect(bone, cluster, None);
     }
@@ -44,6 +49,27 @@ pub fn character() -> Fbx {
     file.curve(smile, "DeformPercent", LINEAR, &[(0, 0.), (30, 100.)]);
     file.curve(head, "Lcl Rotation/X", LINEAR, &[(0, 0.), (30, 20.)]);
     file
+}
+
+#[test]
+fn skinned_morphed_and_rigid_vertices_are_measured_in_their_joints_spaces() {
+    let mut file = character();
+    let prop = file.node("prop", ROOT, &[]);
+    file.curve(prop, "Lcl Rotation/X", LINEAR, &[(0, 0.), (30, 20.)]);
+    let blade = file.node("blade", prop, &[vector("Lcl Translation", [0., 0., 8.])]);
+    file.mesh(blade);
+    // A unit that floats hold exactly.
+    let model = model(file.ascii(), ImportOptions { scale: Some(0.5), ..METRES });
+    assert_eq!(joint_names(&model), ["hips", "head", "prop"]);
+
+    let mut expected = Body::default();
+    let skinned = [(0, [0., -50., 0.]), (0, [0.5, -50., 0.]), (1, [0., -79.5, 0.])];
+    let rigid = [[0., 0., 4.], [0.5, 0., 4.], [0., 0.5, 4.]].map(|at| (2, at));
+    for (joint, at) in skinned.into_iter().chain(rigid) {
+        expected.add_vertex(Some(joint), at.into());
+    }
+    (0..3).for_each(|target| expected.add_morph(Some(0), (0, target), DVec3::splat(0.5)));
+    assert_eq!(model.body, expected);
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn what_animation_does_not_need_never_matters() {
     }});
     file.push("bufferViews", json!({"buffer": buffer, "byteLength": 8, "extensions": extensions}));
     file.push("nodes", json!({"name": "prop", "rotation": [0, 0, 0, 0]}));
-    assert_eq!(file.model(), Gltf::slide().model());
+    let (found, expected) = (file.model(), Gltf::slide().model());
+    assert_eq!((found.joints, found.clips), (expected.joints, expected.clips));
 }
 
 #[test]

@@ -7,5 +7,6 @@ mod extensions;
 mod files;
 mod fixture;
 mod merging;
+mod meshes;
 mod mutation;
 mod rig;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use throng::{Archive, Graph, LoopMode, ParameterInfo, ParameterKind};
+use throng::{Archive, Bounds, Crowd, Graph, LoopMode, ParameterInfo, ParameterKind};
 
 use super::{numbers, shortest};
 
@@ -53,9 +53,29 @@ fn as_json(archive: &Archive) -> Value {
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
         "graph_contents": Value::from_iter(archive.graphs().map(|graph| (graph.id().to_owned(), graph_as_json(&graph)))),
+        "bounds": bounds_as_json(all_clips(archive)),
         "tolerance": settings.tolerance,
         "root_motion": settings.root_motion.map(|(joint, _)| joint),
     })
+}
+
+/// The bounds of any blend of the clips.
+fn all_clips(archive: &Archive) -> Bounds {
+    Crowd::with_player(archive).bounds()
+}
+
+fn bounds_as_json(bounds: Bounds) -> Value {
+    json!({
+        "min": numbers(&bounds.min.to_array()),
+        "max": numbers(&bounds.max.to_array()),
+        "radius": shortest(bounds.radius),
+        "covers_skin": bounds.covers_skin,
+    })
+}
+
+fn bounds_as_text(Bounds { min, max, radius, covers_skin, .. }: Bounds) -> String {
+    let covered = if covers_skin { "skin" } else { "joints only" };
+    format!("bounds ({covered}): {min:.2} to {max:.2}, radius {radius:.2}")
 }
 
 fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
@@ -64,6 +84,7 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
     if let Some((joint, _)) = settings.root_motion {
         writeln!(out, "root motion: from {joint}")?;
     }
+    writeln!(out, "{}", bounds_as_text(all_clips(archive)))?;
 
     writeln!(out, "\n{} joints", archive.joints().len())?;
     let mut depths: Vec<usize> = Vec::new();
@@ -108,6 +129,7 @@ fn graph_as_json(graph: &Graph) -> Value {
     });
     json!({
         "parameters": Value::from_iter(parameters),
+        "bounds": bounds_as_json(graph.bounds()),
         "machines": Value::from_iter(graph.machines().map(|(path, _)| path)),
         "states": Value::from_iter(graph.states()),
         "montages": Value::from_iter(graph.montages().map(|(id, _)| id)),
@@ -127,6 +149,7 @@ fn default_of(parameter: &ParameterInfo<'_>) -> Value {
 
 fn describe_graph(graph: &Graph, out: &mut impl Write) -> Result<()> {
     writeln!(out, "\ngraph {}", graph.id())?;
+    writeln!(out, "  {}", bounds_as_text(graph.bounds()))?;
     let montages = Vec::from_iter(graph.montages().map(|(id, _)| id));
     for (title, names) in [("states", Vec::from_iter(graph.states())), ("montages", montages)] {
         if !names.is_empty() {

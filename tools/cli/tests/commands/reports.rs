@@ -109,3 +109,14 @@ fn without_json_the_output_is_for_people() {
         assert_mentions(&scratch.throng(line).text(), parts);
     }
 }
+
+#[test]
+fn inspect_gives_bounds_and_says_when_they_hold_only_joints() {
+    let scratch = baked();
+    let contents = scratch.throng("inspect rig.throng --json").json();
+    for bounds in [&contents["bounds"], &contents["graph_contents"]["walker"]["bounds"]] {
+        assert_close(&numbers(&bounds["max"]), &[0.0, 1.0, 0.0], 1e-3);
+        assert_eq!(bounds["covers_skin"], false);
+    }
+    assert!(scratch.throng("inspect rig.throng").text().contains("bounds (joints only)"));
+}

@@ -45,6 +45,14 @@ pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<Scen
     Ok(scene)
 }
 
+/// The scene again, with its vertices and without its animation.
+pub(super) fn geometry(bytes: &[u8]) -> Option<SceneRoot> {
+    let text = (!is_binary(bytes)).then(|| decode(bytes));
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
+    let options = LoadOpts { ignore_geometry: false, ignore_animation: true, ..options(bytes) };
+    ufbx::load_memory(bytes, options).ok()
+}
+
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let text = text::decode(bytes);
     // To `ufbx` only a line feed ends a comment.

@@ -1,6 +1,7 @@
 //! FBX, binary or ASCII. `ufbx` parses it and evaluates its curves, layers and pivots. The takes
 //! are sampled here, since what FBX interpolates is Euler angles and not the transforms themselves.
 
+mod body;
 mod ending;
 mod inherit;
 mod load;
@@ -40,7 +41,8 @@ pub(super) fn read(
     let mut clips: Vec<_> = takes.iter().map(|take| take.to_clip(&rig, &morphs)).collect();
     let clip_names = clips.iter_mut().map(|clip| &mut clip.name);
     names::make_unique("clip", clip_names, |index| format!("take {index}"), warnings);
-    Ok(Model { joints: rig.into_joints(), skins, morph_sets: morphs.sets, clips })
+    let body = body::measure(bytes, &scene, &rig, space);
+    Ok(Model { joints: rig.into_joints(), skins, morph_sets: morphs.sets, body, clips })
 }
 
 /// A node's index in its scene.
@@ -52,12 +54,15 @@ fn name_of(element: &ufbx::Element) -> String {
     names::or_index(Some(&element.name), element.typed_id as usize)
 }
 
+fn to_vector(ufbx::Vec3 { x, y, z }: ufbx::Vec3) -> DVec3 {
+    DVec3::new(x, y, z)
+}
+
 fn to_transform(transform: ufbx::Transform) -> Transform {
-    let vector = |ufbx::Vec3 { x, y, z }| DVec3::new(x, y, z);
     let ufbx::Quat { x, y, z, w } = transform.rotation;
     Transform {
-        translation: vector(transform.translation),
+        translation: to_vector(transform.translation),
         rotation: DQuat::from_xyzw(x, y, z, w),
-        scale: vector(transform.scale),
+        scale: to_vector(transform.scale),
     }
 }

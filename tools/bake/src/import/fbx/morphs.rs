@@ -25,11 +25,9 @@ impl<'a> Morphs<'a> {
         let mut morphs = Self { sets: Vec::new(), channels: Vec::new() };
         let mut total = 0;
         for node in &scene.nodes {
-            let deformers = node.mesh.iter().flat_map(|mesh| &mesh.blend_deformers);
-            let channels = deformers.flat_map(|deformer| &deformer.channels);
             let name = name_of(&node.element);
             let mut set = MorphSet { name, rest: Vec::new(), target_names: Vec::new() };
-            for channel in channels.filter(|channel| !channel.keyframes.is_empty()) {
+            for channel in channels_of(node) {
                 total += channel.keyframes.len();
                 if total > MAX_MORPH_TARGETS {
                     let cause = format!("too many blend shapes: the limit is {MAX_MORPH_TARGETS}");
@@ -71,6 +69,12 @@ impl<'a> Morphs<'a> {
         };
         self.channels.iter().flat_map(of_channel).collect()
     }
+}
+
+/// The channels of a node's mesh that have shapes.
+pub(super) fn channels_of(node: &ufbx::Node) -> impl Iterator<Item = &BlendChannel> {
+    let deformers = node.mesh.iter().flat_map(|mesh| &mesh.blend_deformers);
+    deformers.flat_map(|deformer| &deformer.channels).filter(|it| !it.keyframes.is_empty())
 }
 
 /// Shares a channel's weight between the shapes on either side of it. The unmorphed mesh stands

@@ -33,7 +33,7 @@ pub(super) fn read(
     skins
 }
 
-fn to_affine(m: ufbx::Matrix) -> DAffine3 {
+pub(super) fn to_affine(m: ufbx::Matrix) -> DAffine3 {
     DAffine3::from_cols_array_2d(&[
         [m.m00, m.m10, m.m20],
         [m.m01, m.m11, m.m21],

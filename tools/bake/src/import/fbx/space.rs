@@ -66,6 +66,11 @@ impl Space {
         }
     }
 
+    /// From the file's unit to the new one.
+    pub(super) fn lengths(self) -> DAffine3 {
+        DAffine3::from_scale(DVec3::splat(self.unit))
+    }
+
     /// An inverse bind matrix, for vertices that are in the new unit and the mesh's own axes.
     pub(super) fn inverse_bind(self, matrix: DAffine3) -> DAffine3 {
         DAffine3 { translation: matrix.translation * self.unit, ..matrix }

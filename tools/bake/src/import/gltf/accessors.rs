@@ -26,6 +26,28 @@ impl<'a> Accessors<'a> {
         index: Whole,
         used_at: &str,
     ) -> Result<Vec<[f64; N]>, Diagnostic> {
+        self.decode(index, used_at, self.document.extensions_used.contains("KHR_animation_pointer"))
+    }
+
+    /// As [`read`](Self::read), but plain integers will do, as they do for vertices.
+    pub(super) fn read_any<const N: usize>(
+        &mut self,
+        index: Whole,
+        used_at: &str,
+    ) -> Result<Vec<[f64; N]>, Diagnostic> {
+        self.decode(index, used_at, true)
+    }
+
+    pub(super) fn has_view(&self, index: Whole) -> bool {
+        self.document.accessors.get(index.0).is_some_and(|it| it.buffer_view.is_some())
+    }
+
+    fn decode<const N: usize>(
+        &mut self,
+        index: Whole,
+        used_at: &str,
+        takes_integers: bool,
+    ) -> Result<Vec<[f64; N]>, Diagnostic> {
         let accessor = index.look_up(&self.document.accessors, "accessor", used_at)?;
         let place = format!("accessors[{}]", index.0);
         let component = Component::from_code(accessor.component_type, &place)?;
@@ -35,7 +57,6 @@ impl<'a> Accessors<'a> {
             return Err(misuse(format!("has type {found}, but {needed} is needed")));
         }
         let full_scale = component.full_scale().filter(|_| accessor.normalized);
-        let takes_integers = self.document.extensions_used.contains("KHR_animation_pointer");
         if component != Component::F32 && full_scale.is_none() && !takes_integers {
             return Err(misuse("must hold floats, or bytes or shorts marked as normalized".into()));
         }

@@ -1,7 +1,8 @@
-//! glTF 2.0, as JSON or GLB. Only nodes, skins, morph weights and animations are read, so no
+//! glTF 2.0, as JSON or GLB. Vertices are only measured, and only if they can be, so no
 //! fault or extension in a material, texture or vertex stream can stop an import.
 
 mod accessors;
+mod body;
 mod buffers;
 mod clips;
 mod glb;
@@ -67,6 +68,9 @@ fn build_model(
     let skins = skins::read(document, &joints, &mut accessors, warnings)?;
     let clips = clips::read(document, &joints, &morph_sets, &mut accessors, warnings)?;
     let humanoid = humanoid::read(document, &joints);
-    let model = Model { joints: joints.items, skins, morph_sets: morph_sets.items, clips };
+    // Last, so that vertices take only what is left of the budget.
+    let rig = body::Rig { joints: &joints, skins: &skins, morph_sets: &morph_sets };
+    let body = body::measure(document, &rig, &mut accessors);
+    let model = Model { joints: joints.items, skins, morph_sets: morph_sets.items, body, clips };
     Ok(Source::Model { model, humanoid })
 }

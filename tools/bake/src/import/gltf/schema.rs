@@ -102,6 +102,11 @@ pub(super) struct Node {
     pub scale: Option<[f64; 3]>,
     pub mesh: Option<Whole>,
     pub weights: Option<Vec<f64>>,
+    // What only leads to vertices is taken as it comes, so that no fault in it stops an import.
+    #[serde(default)]
+    pub skin: Value,
+    #[serde(default)]
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]
@@ -117,7 +122,11 @@ pub(super) struct Mesh {
 #[derive(Deserialize)]
 pub(super) struct Primitive {
     #[serde(default)]
-    pub targets: Vec<IgnoredAny>,
+    pub attributes: Value,
+    #[serde(default)]
+    pub targets: Vec<Value>,
+    #[serde(default)]
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use glam::DAffine3;
 use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
 pub(crate) use self::curve::check_ease;
-use super::{Joint, Keyable, Model, Skin};
+use super::{Body, Joint, Keyable, Model, Skin};
 use crate::{Diagnostic, Error};
 
 /// Well inside `f32`, even when squared.
@@ -88,6 +88,8 @@ impl Model {
             report("morph set", &set.name, require(sane, OUT_OF_RANGE));
         }
 
+        problems.extend(self.check_body().err().map(|cause| Diagnostic::new("body", cause)));
+
         let targets = self.morph_sets.iter().map(|set| set.rest.len()).sum();
         for (what, count, limit) in [
             ("joints", self.joints.len(), MAX_JOINTS),
@@ -113,11 +115,35 @@ impl Model {
         Err(Diagnostic::new(place, format!("at rest in model space, it {OUT_OF_RANGE}")))
     }
 
+    fn check_body(&self) -> Check {
+        let flesh = &self.body.flesh;
+        require(
+            flesh.keys().flatten().all(|&joint| joint < self.joints.len()),
+            "a joint is missing",
+        )?;
+        let mut targets = flesh.values().flat_map(|flesh| flesh.morphs.keys());
+        let exists = |&(set, target): &(usize, usize)| self.morph_channel(set, target).is_some();
+        require(targets.all(exists), "a morph target is missing")?;
+        require(self.body.is_in_range(), OUT_OF_RANGE)
+    }
+
     fn check_skin(&self, skin: &Skin) -> Check {
         require(skin.joints.len() <= MAX_JOINTS, "it lists too many joints")?;
         require(skin.joints.len() == skin.inverse_binds.len(), "needs one inverse bind a joint")?;
         require(skin.joints.iter().all(|&joint| joint < self.joints.len()), "a joint is missing")?;
         require(skin.inverse_binds.iter().all(matrix_in_range), OUT_OF_RANGE)
+    }
+}
+
+impl Body {
+    /// Itself if a bake would take it, and otherwise a body of which nothing is known.
+    pub(crate) fn into_sound(self) -> Self {
+        if self.is_in_range() { self } else { Self { is_partial: true, ..Self::default() } }
+    }
+
+    fn is_in_range(&self) -> bool {
+        let extents = self.flesh.values().flat_map(|it| it.morphs.values().chain([&it.extent]));
+        extents.map(|extent| extent.radius).all(in_range)
     }
 }
 

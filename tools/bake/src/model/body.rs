@@ -1,0 +1,120 @@
+//! Where a model's meshes lie round its joints, which is all that bounds need of them.
+
+use std::collections::BTreeMap;
+
+use glam::{BVec3, DAffine3, DVec3};
+
+/// How far the vertices reach from the joints that move them. Importers measure it.
+///
+/// ```
+/// use glam::DVec3;
+/// use throng_bake::model::{Joint, Model, Transform};
+///
+/// let mut door = Model::default();
+/// door.joints.push(Joint::new("hinge", None, Transform::IDENTITY));
+/// for corner in [DVec3::ZERO, DVec3::new(0.9, 2.0, 0.05)] {
+///     door.body.add_vertex(Some(0), corner);
+/// }
+/// assert!(door.body.is_measured());
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    /// By joint.
+    pub(crate) flesh: BTreeMap<Option<usize>, Flesh>,
+    /// Whether some mesh could not be read.
+    pub(crate) is_partial: bool,
+}
+
+/// The vertices that one joint has a say in.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Flesh {
+    pub(crate) extent: Extent,
+    /// How they are moved, by morph set and target.
+    pub(crate) morphs: BTreeMap<(usize, usize), Extent>,
+}
+
+/// A box, and a ball about the origin, that both hold some points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Extent {
+    pub(crate) low: DVec3,
+    pub(crate) high: DVec3,
+    pub(crate) radius: f64,
+}
+
+impl Body {
+    /// Notes a vertex that a joint has any weight in, by its place in that joint's space: for a
+    /// skin, after the inverse bind matrix. With no joint, it is in model space.
+    pub fn add_vertex(&mut self, joint: Option<usize>, position: DVec3) {
+        self.flesh_at(joint, position).extent.include(position);
+    }
+
+    /// Notes how far a morph set's target, at a weight of one, moves a vertex that has been added.
+    pub fn add_morph(&mut self, joint: Option<usize>, target: (usize, usize), offset: DVec3) {
+        let morphs = &mut self.flesh_at(joint, DVec3::ZERO).morphs;
+        morphs.entry(target).or_insert(Extent::of(DVec3::ZERO)).include(offset);
+    }
+
+    /// Whether there are meshes, and all of them were read.
+    pub fn is_measured(&self) -> bool {
+        !self.is_partial && !self.flesh.is_empty()
+    }
+
+    /// Hands each joint's vertices to another joint, with the transform into that one's space.
+    pub(crate) fn rebind(&mut self, heir: impl Fn(usize) -> (Option<usize>, DAffine3)) {
+        for (joint, flesh) in std::mem::take(&mut self.flesh) {
+            let (heir, transform) = joint.map_or((None, DAffine3::IDENTITY), &heir);
+            let extent = flesh.extent.transformed(transform);
+            let inherited = self.flesh_at(heir, extent.low);
+            inherited.extent.merge(extent);
+            for (target, offsets) in flesh.morphs {
+                let offsets = offsets.transformed(DAffine3::from_mat3(transform.matrix3));
+                inherited.morphs.entry(target).or_insert(offsets).merge(offsets);
+            }
+        }
+    }
+
+    /// The same body, for a model that has other morph sets.
+    pub(crate) fn without_morphs(&self) -> Self {
+        let mut body = self.clone();
+        for flesh in body.flesh.values_mut() {
+            body.is_partial |= !std::mem::take(&mut flesh.morphs).is_empty();
+        }
+        body
+    }
+
+    /// A joint's flesh, which if it is new has a box at `seed` and no radius.
+    fn flesh_at(&mut self, joint: Option<usize>, seed: DVec3) -> &mut Flesh {
+        let extent = Extent { low: seed, high: seed, radius: 0.0 };
+        self.flesh.entry(joint).or_insert(Flesh { extent, morphs: BTreeMap::new() })
+    }
+}
+
+impl Extent {
+    fn of(point: DVec3) -> Self {
+        let radius = if point.is_finite() { point.length() } else { f64::INFINITY };
+        Self { low: point, high: point, radius }
+    }
+
+    fn include(&mut self, point: DVec3) {
+        self.merge(Self::of(point));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.low = self.low.min(other.low);
+        self.high = self.high.max(other.high);
+        self.radius = self.radius.max(other.radius);
+    }
+
+    fn transformed(self, transform: DAffine3) -> Self {
+        if transform == DAffine3::IDENTITY {
+            return self;
+        }
+        let corner = |index: usize| {
+            let is_high = BVec3::from([1, 2, 4].map(|bit| index & bit != 0));
+            transform.transform_point3(DVec3::select(is_high, self.high, self.low))
+        };
+        let mut moved = Self::of(corner(0));
+        (1..8).for_each(|index| moved.include(corner(index)));
+        moved
+    }
+}

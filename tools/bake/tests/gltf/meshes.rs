@@ -1,0 +1,83 @@
+//! Measuring vertices against their joints.
+
+use bytemuck::cast_slice;
+use glam::{DVec3, Mat4, Vec3};
+use serde_json::{Value, json};
+use throng_bake::model::Body;
+
+use crate::fixture::{Gltf, I16, U8, import_files};
+
+/// Two quantised vertices on `hip` and `knee`, a sparse morph, a hat on the knee, and a floor.
+fn dressed() -> Gltf {
+    let mut file = Gltf::new(json!([
+        {"name": "hip", "children": [1]},
+        {"name": "knee", "translation": [0, 2, 0], "children": [3]},
+        {"name": "body", "mesh": 0, "skin": 0, "translation": [9, 9, 9]},
+        {"name": "hat", "mesh": 1, "scale": [2, 2, 2]},
+        {"name": "floor", "mesh": 1},
+    ]));
+    let mut accessor = |bytes: &[u8], component: u32, kind: &str| {
+        let view = file.view(bytes);
+        file.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component, "type": kind, "count": 2}),
+        )
+    };
+    let positions = accessor(cast_slice(&[1_i16, 0, 0, 0, 3, 1]), I16, "VEC3");
+    let joints = accessor(&[1, 0, 0, 0, 0, 1, 0, 0], U8, "VEC4");
+    let weights = file.floats("VEC4", &[1., 0., 0., 0., 0.5, 0.5, 0., 0.]);
+    let knee = Mat4::from_translation(Vec3::Y * -2.0);
+    let binds = file.floats("MAT4", cast_slice(&[knee, Mat4::IDENTITY]));
+    let sparse = json!({
+        "count": 1,
+        "indices": {"bufferView": file.view(&[0]), "componentType": U8},
+        "values": {"bufferView": file.view(cast_slice(&[0_i16, 0, 5]))},
+    });
+    let bulge = json!({"componentType": I16, "type": "VEC3", "count": 2, "sparse": sparse});
+    let targets = json!([{}, {"POSITION": file.push("accessors", bulge)}]);
+    let skinned = json!({"POSITION": positions, "JOINTS_0": joints, "WEIGHTS_0": weights});
+    let rigid = json!({"POSITION": file.floats("VEC3", &[0., 1., 0.])});
+    file.push("meshes", json!({"primitives": [{"attributes": skinned, "targets": targets}]}));
+    file.push("meshes", json!({"primitives": [{"attributes": rigid}]}));
+    file.with("/skins", json!([{"joints": [1, 0], "inverseBindMatrices": binds}]))
+}
+
+fn body(vertices: &[(usize, [f64; 3])]) -> Body {
+    let mut body = Body::default();
+    vertices.iter().for_each(|&(joint, at)| body.add_vertex(Some(joint), at.into()));
+    body.add_morph(Some(0), (0, 1), DVec3::Z * 5.0);
+    body
+}
+
+#[test]
+fn vertices_count_for_each_joint_that_moves_them() {
+    let expected = [(0, [1., 0., 0.]), (0, [0., 3., 1.]), (1, [0., 1., 1.]), (1, [0., 2., 0.])];
+    assert_eq!(dressed().model().body, body(&expected));
+}
+
+#[test]
+fn a_removed_joints_vertices_go_to_its_parent() {
+    let manifest = json!({"sources": [{"file": "a.glb"}], "joints": {"remove": ["knee"]}});
+    let files =
+        [("all.json", &manifest.to_string().into_bytes()[..]), ("a.glb", &dressed().to_glb())];
+    let expected = [(0, [1., 0., 0.]), (0, [0., 4., 1.])];
+    assert_eq!(import_files(1, &files).unwrap().model.body, body(&expected));
+}
+
+#[test]
+fn a_mesh_that_cannot_be_read_stops_nothing_but_is_not_taken_for_measured() {
+    let draco =
+        json!({"attributes": {"POSITION": 4}, "extensions": {"KHR_draco_mesh_compression": {}}});
+    let faults: [(&str, Value); 6] = [
+        ("/meshes/1/primitives/0", draco),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!("far")),
+        ("/accessors/1/count", json!(1)),
+        ("/nodes/2/skin", json!(7)),
+        ("/nodes/3/scale", json!([1e300, 1e300, 1])),
+        ("/skins/0/joints", json!([1])),
+    ];
+    assert!(dressed().model().body.is_measured());
+    for (pointer, value) in faults {
+        assert!(!dressed().with(pointer, value).model().body.is_measured(), "{pointer}");
+    }
+}
