@@ -4,6 +4,7 @@
 
 mod graphs;
 mod props;
+mod timelines;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -40,6 +41,10 @@ fn main() {
     frames(&mut group, &mut standard_crowd(&archive, 4), 4, Backend::fastest());
     for graph in graphs::heroes(&model).graphs().chain(demo::soldier().unwrap().graphs()) {
         advance(&mut group, &graph);
+    }
+
+    for (name, mut crowd) in ["nested", "flat"].into_iter().zip(timelines::crowds(INSTANCES)) {
+        group.bench_function(format!("timeline/{name}"), |it| it.iter(|| props::frame(&mut crowd)));
     }
 
     let mut props = props::crowd();

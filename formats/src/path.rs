@@ -1,5 +1,10 @@
 //! The paths by which tracks name what they drive: `node/child:property:component`.
 
+use std::fmt;
+
+/// The names of each component.
+const COMPONENTS: [[&str; 2]; 4] = [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]];
+
 /// The node that stands for the instance itself.
 pub const ROOT: &str = ".";
 
@@ -19,11 +24,19 @@ impl<'a> PropertyPath<'a> {
     pub fn parse(path: &'a str) -> Option<Self> {
         let (node_part, rest) = path.split_once(':')?;
         let split = rest.rsplit_once(':').and_then(|(property, last)| {
-            let names = [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]];
-            Some((property, names.iter().position(|names| names.contains(&last))? as u8))
+            Some((property, COMPONENTS.iter().position(|names| names.contains(&last))? as u8))
         });
         let (property, component) = split.map_or((rest, None), |(name, index)| (name, Some(index)));
         (!property.is_empty()).then(|| Self { node: node(node_part), property, component })
+    }
+}
+
+/// Its one spelling.
+impl fmt::Display for PropertyPath<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.node, self.property)?;
+        let names = self.component.and_then(|component| COMPONENTS.get(usize::from(component)));
+        names.map_or(Ok(()), |[name, _]| write!(f, ":{name}"))
     }
 }
 

@@ -12,5 +12,6 @@ mod random;
 mod reset;
 mod sprites;
 mod support;
+mod timelines;
 mod tracks;
 mod transport;

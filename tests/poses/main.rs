@@ -18,3 +18,4 @@ mod random;
 mod reference;
 mod refusals;
 mod selection;
+mod timelines;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use throng_formats::clips::RESET;
 
-use super::{Audio, Builder, Call, Keys, Origin, Sprites, find, time};
+use super::{Audio, Builder, Call, Keys, Origin, Sprites, time};
 use crate::model::{
     Clip, Event, EventKind, Marker, Model, Part, SubAnimation, Track, Value, ValueKind,
 };
@@ -104,7 +104,7 @@ impl<'a> ClipBuilder<'a> {
     /// Animates the weight of a mesh's morph target. `#0`, `#1` and so on name targets by index.
     pub fn morph(self, mesh: &str, target: &str, keys: impl Into<Keys>) -> Self {
         self.rig_track(&format!("the weight of {target:?}"), keys.into(), |model, keys| {
-            let (set, target) = find_morph_target(model, mesh, target)?;
+            let (set, target) = model.find_morph_target(mesh, target)?;
             Ok(Track::MorphWeight { set, target, curve: keys.into_curve(ValueKind::Float)? })
         })
     }
@@ -259,14 +259,4 @@ impl<'a> ClipBuilder<'a> {
 fn push<T>(list: &mut Vec<T>, item: T) -> usize {
     list.push(item);
     list.len() - 1
-}
-
-fn find_morph_target(model: &Model, mesh: &str, target: &str) -> Result<(usize, usize), String> {
-    let sets = &model.morph_sets;
-    let set = find("mesh with morph targets", mesh, sets.iter().map(|set| set.name.as_str()))?;
-    let count = sets[set].rest.len();
-    let named = &sets[set].target_names[..count.min(sets[set].target_names.len())];
-    let numbered: Vec<_> = (0..count).map(|index| format!("#{index}")).collect();
-    let found = find("morph target", target, numbered.iter().chain(named).map(String::as_str))?;
-    Ok((set, found % count))
 }

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use glam::DVec4;
-
 use super::time;
 use crate::Ease;
 use crate::model::{
@@ -154,7 +152,7 @@ impl Keys {
             if value.kind() != kind {
                 return Err(format!("key {index} is of type {:?}, not {kind:?}", value.kind()));
             }
-            let numbers = numbers(value, |name| {
+            let numbers = value.numbers(|name| {
                 *numbered.entry(name).or_insert_with(|| {
                     names.push(name.to_owned());
                     names.len() - 1
@@ -175,21 +173,6 @@ impl Keys {
             curve.eases.resize(curve.segments().max(self.eases.len()), ease.clone());
         }
         Ok(curve)
-    }
-}
-
-/// A value as a curve holds it.
-fn numbers<'a>(value: &'a Value, index_of_name: impl FnOnce(&'a str) -> usize) -> DVec4 {
-    match value {
-        Value::Float(number) => number.widen(),
-        Value::Vec2(vector) => vector.widen(),
-        Value::Vec3(vector) => vector.widen(),
-        Value::Vec4(vector) => *vector,
-        Value::Rotation(rotation) => rotation.widen(),
-        Value::Bool(flag) => f64::from(*flag).widen(),
-        Value::Int(number) => f64::from(*number).widen(),
-        Value::SpriteFrame(Frame::Index(index)) => f64::from(*index).widen(),
-        Value::SpriteFrame(Frame::Name(name)) => (-1.0 - index_of_name(name) as f64).widen(),
     }
 }
 

@@ -153,7 +153,7 @@ fn locate(problem: Diagnostic, origin: Option<&Origin>) -> Diagnostic {
 }
 
 /// The index of `name` among `known`.
-fn find<'a>(
+pub(crate) fn find<'a>(
     kind: &str,
     name: &str,
     known: impl Iterator<Item = &'a str> + Clone,

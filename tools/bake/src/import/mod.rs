@@ -21,7 +21,9 @@ use throng_formats::setup::Setup;
 use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
-pub(crate) use self::clips::{add_sprites, add_track, argument};
+pub(crate) use self::clips::{
+    add_sprites, add_track, apply as apply_clips, argument, parse as parse_clips,
+};
 use self::format::Format;
 pub use self::options::ImportOptions;
 use crate::model::Model;

@@ -4,6 +4,7 @@ use glam::DVec3;
 use throng_formats::unknown_name;
 
 use super::{Joint, Model};
+use crate::builder::find;
 
 impl Model {
     /// The index of the joint with this name, or what to tell whoever asked for it.
@@ -11,6 +12,21 @@ impl Model {
         (self.joints.iter().position(|joint| joint.name == name))
             .or_else(|| self.authored_names().position(|other| other == name))
             .ok_or_else(|| unknown_name("joint", name, self.authored_names()))
+    }
+
+    /// The indices of a morph set and of its target, which `#0`, `#1` and so on name by index.
+    pub(crate) fn find_morph_target(
+        &self,
+        mesh: &str,
+        target: &str,
+    ) -> Result<(usize, usize), String> {
+        let sets = &self.morph_sets;
+        let set = find("mesh with morph targets", mesh, sets.iter().map(|set| set.name.as_str()))?;
+        let count = sets[set].rest.len();
+        let named = &sets[set].target_names[..count.min(sets[set].target_names.len())];
+        let numbered: Vec<_> = (0..count).map(|index| format!("#{index}")).collect();
+        let found = find("morph target", target, numbered.iter().chain(named).map(String::as_str))?;
+        Ok((set, found % count))
     }
 
     pub(crate) fn authored_names(&self) -> impl Iterator<Item = &str> + Clone {

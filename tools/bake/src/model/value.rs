@@ -99,21 +99,7 @@ impl ValueTrack {
             return None;
         }
         let numbers = self.numbers(clip, time)?;
-        // Rounding starts from an `f32`, as it does in play, so that a tie is not missed by a hair.
-        let whole = (numbers.x as f32).round();
-        Some(match &self.curve {
-            ValueCurve::Float(_) => Value::Float(numbers.x),
-            ValueCurve::Vec2(_) => Value::Vec2(Keyable::narrow(numbers)),
-            ValueCurve::Vec3(_) => Value::Vec3(Keyable::narrow(numbers)),
-            ValueCurve::Vec4(_) => Value::Vec4(numbers),
-            ValueCurve::Rotation(_) => Value::Rotation(Keyable::narrow(numbers)),
-            ValueCurve::Bool(_) => Value::Bool(whole >= 1.0),
-            ValueCurve::Int(_) => Value::Int(whole as i32),
-            ValueCurve::SpriteFrame { .. } => match self.curve.frame_name(numbers.x) {
-                Some(name) => name.into(),
-                None => Frame::Index(whole as u32).into(),
-            },
-        })
+        Some(Value::from_numbers(self.curve.kind(), numbers, self.curve.frame_name(numbers.x)))
     }
 
     /// What an archive should hold for a time in `clip`, unless its curve gives nothing.
@@ -190,6 +176,37 @@ impl ValueCurve {
 }
 
 impl Value {
+    /// The value that a curve's numbers stand for. `name` is that of a sprite frame that has one.
+    pub(crate) fn from_numbers(kind: ValueKind, numbers: DVec4, name: Option<&str>) -> Self {
+        // Rounding starts from an `f32`, as it does in play, so that a tie is not missed by a hair.
+        let whole = (numbers.x as f32).round();
+        match kind {
+            ValueKind::Float => Self::Float(numbers.x),
+            ValueKind::Vec2 => Self::Vec2(Keyable::narrow(numbers)),
+            ValueKind::Vec3 => Self::Vec3(Keyable::narrow(numbers)),
+            ValueKind::Vec4 => Self::Vec4(numbers),
+            ValueKind::Rotation => Self::Rotation(Keyable::narrow(numbers)),
+            ValueKind::Bool => Self::Bool(whole >= 1.0),
+            ValueKind::Int => Self::Int(whole as i32),
+            ValueKind::SpriteFrame => name.map_or(Frame::Index(whole as u32), Frame::from).into(),
+        }
+    }
+
+    /// It as a curve holds it.
+    pub(crate) fn numbers<'a>(&'a self, index_of_name: impl FnOnce(&'a str) -> usize) -> DVec4 {
+        match self {
+            Self::Float(number) => number.widen(),
+            Self::Vec2(vector) => vector.widen(),
+            Self::Vec3(vector) => vector.widen(),
+            Self::Vec4(vector) => *vector,
+            Self::Rotation(rotation) => rotation.widen(),
+            Self::Bool(flag) => f64::from(*flag).widen(),
+            Self::Int(number) => f64::from(*number).widen(),
+            Self::SpriteFrame(Frame::Index(index)) => f64::from(*index).widen(),
+            Self::SpriteFrame(Frame::Name(name)) => (-1.0 - index_of_name(name) as f64).widen(),
+        }
+    }
+
     /// Its type.
     pub fn kind(&self) -> ValueKind {
         match self {

@@ -13,8 +13,6 @@ use crate::model::{
     Clip, Curve, Event, Keyable, Lap, SubAnimation, Track, ValueCurve, ValueTrack, with_curve,
 };
 
-const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
-
 /// A timeline's clip so far.
 #[derive(Default)]
 pub(super) struct Flat {
@@ -44,11 +42,10 @@ impl Flat {
         let laps = run.laps();
         action.tracks.iter().for_each(|track| self.lay_on_rig(track, &laps));
         for track in &action.values {
-            let PropertyPath { node, property, component } =
-                PropertyPath::parse(&track.path).expect("an action's paths are checked");
-            let name = format!("{}:{property}", beneath(target, &node));
-            let property = self.properties.entry(name.clone()).or_default();
-            property.lay(&name, component.map(usize::from), track, &laps)?;
+            let path = PropertyPath::parse(&track.path).expect("an action's paths are checked");
+            let whole = PropertyPath { node: beneath(target, &path.node), component: None, ..path };
+            let property = self.properties.entry(whole.to_string()).or_default();
+            property.lay(&whole, path.component, track, &laps)?;
         }
         self.lay_sub_animations(action, run, &laps, target)?;
 
@@ -132,44 +129,58 @@ impl Flat {
 impl Property {
     fn lay(
         &mut self,
-        name: &str,
-        component: Option<usize>,
+        whole: &PropertyPath<'_>,
+        component: Option<u8>,
         track: &ValueTrack,
         laps: &[Lap],
     ) -> Result<(), String> {
+        let path = |component| PropertyPath { component, ..whole.clone() }.to_string();
         let Some(lane) = component else {
-            splice(self.whole.get_or_insert_with(|| empty_like(track, name.into())), track, laps)?;
-            return (self.components.iter_mut().enumerate()).try_for_each(
-                |(lane, ours)| match ours {
-                    Some(ours) => splice(ours, &component_of(track, name, lane)?, laps),
-                    None => Ok(()),
-                },
+            for (ours, lane) in self.components.iter_mut().zip(0..) {
+                if let Some(ours) = ours {
+                    splice(ours, &component_of(track, lane, path(Some(lane)))?, laps)?;
+                }
+            }
+            return splice(
+                self.whole.get_or_insert_with(|| empty_like(track, path(None))),
+                track,
+                laps,
             );
         };
-        let ours = match (self.components[lane].take(), &self.whole) {
+        let slot = &mut self.components[usize::from(lane)];
+        let ours = match (slot.take(), &self.whole) {
             (Some(ours), _) => ours,
-            (None, Some(whole)) => component_of(whole, name, lane)?,
-            (None, None) => empty_like(track, format!("{name}:{}", COMPONENTS[lane])),
+            (None, Some(so_far)) => component_of(so_far, lane, path(component))?,
+            (None, None) => empty_like(track, path(component)),
         };
-        splice(self.components[lane].insert(ours), track, laps)
+        splice(slot.insert(ours), track, laps)
     }
 }
 
 fn empty_like(track: &ValueTrack, path: String) -> ValueTrack {
     let mut empty = ValueTrack { path, ..track.clone() };
     with_curve!(&mut empty.curve, curve => *curve = Curve::unspliced());
+    if let ValueCurve::SpriteFrame { names, .. } = &mut empty.curve {
+        names.clear();
+    }
     empty
 }
 
-fn component_of(track: &ValueTrack, name: &str, lane: usize) -> Result<ValueTrack, String> {
-    let (kind, component) = (track.curve.kind(), COMPONENTS[lane]);
-    if !kind.has_component(lane as u8) {
-        return Err(format!("{name:?} has {kind:?} keys, and so no component {component:?}"));
+fn component_of(track: &ValueTrack, lane: u8, path: String) -> Result<ValueTrack, String> {
+    let kind = track.curve.kind();
+    if !kind.has_component(lane) {
+        return Err(format!(
+            "{path:?} is a component that its property lacks: it has {kind:?} keys"
+        ));
     }
-    let curve =
-        with_curve!(&track.curve, curve => curve.mapped(&|it| Keyable::widen(it)[lane], 0.0));
-    let (path, curve) = (format!("{name}:{component}"), ValueCurve::Float(curve));
-    Ok(ValueTrack { path, curve, discrete: track.discrete, enabled: true })
+    let lane = usize::from(lane);
+    let curve = with_curve!(&track.curve, it => it.mapped(&|key| Keyable::widen(key)[lane], 0.0));
+    Ok(ValueTrack {
+        path,
+        curve: ValueCurve::Float(curve),
+        discrete: track.discrete,
+        enabled: true,
+    })
 }
 
 fn splice(ours: &mut ValueTrack, theirs: &ValueTrack, laps: &[Lap]) -> Result<(), String> {

@@ -1,4 +1,5 @@
-//! Timelines: actions laid out in time, and flattened into one ordinary clip.
+//! Timelines: actions laid out in time, and flattened into one ordinary clip. An [`Editor`]
+//! changes them as an editing tool needs to.
 //!
 //! ```
 //! use throng_bake::timeline::{Action, Frame, Particles, Timed, Timeline};
@@ -19,14 +20,18 @@
 //! ```
 
 mod actions;
+mod editor;
 mod flat;
 mod lanes;
 mod laps;
 mod scene;
 
 pub use throng_formats::source::Channel;
-pub use throng_formats::source::clips::{Document, Interpolation, Sprites, Track};
+pub use throng_formats::source::clips::{
+    BezierKey, Document, Interpolation, Kind, Sprites, Track, Value as Written,
+};
 pub use throng_formats::source::timeline::{Action, Frame, Particles, Timed, Timeline, Timer};
 
+pub use self::editor::{Editor, LivePose};
 pub(crate) use self::scene::flatten;
 pub use crate::model::Block;

@@ -8,7 +8,7 @@ mod fit;
 mod properties;
 
 pub(crate) use self::properties::gather;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::DVec4;
 use rayon::prelude::*;
@@ -16,6 +16,7 @@ use throng_formats::clips::RESET;
 use throng_formats::values::{self, Property};
 
 use self::bundle::{Bundle, FittedTrack};
+use self::fit::Piece;
 use self::properties::Driven;
 use crate::model::{Clip, Curve, ValueCurve, ValueTrack};
 use crate::names::Names;
@@ -78,19 +79,17 @@ fn fit_tracks(
         owners.extend(driven.lanes.clone().map(|lane| ((&driven.name, lane), index)));
     }
 
-    let mut fitted = Vec::new();
+    let (mut fitted, mut joined) = (Vec::new(), HashSet::new());
     for (index, driven) in tracks.iter().enumerate() {
         let (track, path) = (driven.track, &driven.track.path);
-        let owner = |lane: &usize| owners[&(&driven.name, *lane)];
-        let mut components = vec![driven.component];
-        if let Some(later) = driven.lanes.clone().map(|lane| owner(&lane)).find(|&it| it != index) {
-            // A timeline's track on one component already has all that its others do to it.
-            let ValueTrack { path: later, curve, .. } = tracks[later].track;
-            if !curve.is_spliced() {
-                warnings.push(format!("track {path:?} is overridden by the later track {later:?}"));
-            }
-            let kept = driven.lanes.clone().filter(|lane| owner(lane) == index);
-            components = kept.map(|lane| Some(lane as u8)).collect();
+        let (kept, lost): (Vec<_>, Vec<_>) = (driven.lanes.clone())
+            .map(|lane| (lane, owners[&(&driven.name, lane)]))
+            .partition(|&(_, owner)| owner == index);
+        let later = Vec::from_iter(lost.iter().map(|&(_, owner)| &tracks[owner]));
+        // A timeline's track on one component already has all that its others do to it.
+        if let Some(later) = later.iter().find(|later| !later.track.curve.is_spliced()) {
+            let later = &later.track.path;
+            warnings.push(format!("track {path:?} is overridden by the later track {later:?}"));
         }
         if let Some((time, _)) = track.curve.keys().find(|key| key.0 > clip.length && !clip.trimmed)
         {
@@ -99,13 +98,9 @@ fn fit_tracks(
                 .push(format!("track {path:?} has a key at {time:?}, after the end at {end:?}"));
         }
 
-        let corners = clip.divided_at(track.curve.corners().into_iter().chain(ties(track)));
-        for component in components {
-            let mask = component.map_or(DVec4::ONE, |lane| DVec4::AXES[usize::from(lane)]);
-            let source =
-                |time| driven.stored(track.numbers(clip, time).unwrap_or_default(), names) * mask;
-            let pieces =
-                fit::fit(&corners, source).map_err(|cause| format!("track {path:?} {cause}"))?;
+        let mut add = |component, parts: &[(&Driven<'_>, DVec4)]| {
+            let pieces = fit_parts(clip, parts, names);
+            let pieces = pieces.map_err(|cause| format!("track {path:?} {cause}"))?;
             let track = values::ValueTrack {
                 path: path.clone(),
                 property: driven.index_in(properties),
@@ -114,9 +109,36 @@ fn fit_tracks(
                 discrete: track.discrete,
             };
             fitted.push(FittedTrack { track, pieces });
+            Ok::<_, String>(())
+        };
+        if !later.iter().all(|later| later.can_join(driven)) {
+            for (lane, _) in kept {
+                add(Some(lane as u8), &[(driven, DVec4::AXES[lane])])?;
+            }
+        } else if !joined.contains(&index) {
+            let own = (driven, kept.iter().map(|&(lane, _)| DVec4::AXES[lane]).sum());
+            let others = later.iter().map(|&later| (later, DVec4::ONE));
+            add(driven.component, &Vec::from_iter(others.chain([own])))?;
+            joined.extend(lost.iter().map(|&(_, owner)| owner));
         }
     }
     Ok(fitted)
+}
+
+/// Fits the sum of some tracks, each times a mask.
+fn fit_parts(
+    clip: &Clip,
+    parts: &[(&Driven<'_>, DVec4)],
+    names: &Names,
+) -> Result<Vec<Piece>, String> {
+    let tracks = parts.iter().map(|(driven, _)| driven.track);
+    let corners = clip.divided_at(tracks.flat_map(|it| [it.curve.corners(), ties(it)].concat()));
+    fit::fit(&corners, |time| {
+        let part = |&(driven, mask): &(&Driven<'_>, DVec4)| {
+            driven.stored(driven.track.numbers(clip, time).unwrap_or_default(), names) * mask
+        };
+        parts.iter().map(part).sum()
+    })
 }
 
 /// The times at which a straight line between whole keys is exactly halfway between whole numbers.

@@ -30,6 +30,14 @@ impl<'a> Driven<'a> {
         Self { track, name: (node, property), component, lanes }
     }
 
+    /// Whether it is a timeline's track on a component of `whole` that can be stored as a part of it.
+    pub(super) fn can_join(&self, whole: &Self) -> bool {
+        let (ours, theirs) = (self.track, whole.track);
+        ours.curve.is_spliced()
+            && (self.component.is_some() && whole.component.is_none())
+            && (ours.start(), ours.discrete) == (theirs.start(), theirs.discrete)
+    }
+
     pub(super) fn index_in(&self, properties: &[Property]) -> u32 {
         properties.partition_point(|it| (&it.node, &*it.name) < (&self.name.0, self.name.1)) as u32
     }

@@ -10,13 +10,14 @@ use glam::{DVec2, DVec3, DVec4};
 use throng_formats::clips::RESET;
 use throng_formats::source::clips::{self as source, Document, Value};
 
-pub(super) use self::parse::{parse, with_suggestion};
+pub(crate) use self::parse::parse;
+pub(super) use self::parse::with_suggestion;
 pub(crate) use self::tracks::{add_sprites, add_track};
 use crate::builder::Origin;
 use crate::model::Argument;
 use crate::{Audio, Builder, Call, ClipBuilder};
 
-pub(super) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
+pub(crate) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     let origin = |place: String| Origin { file: file.to_owned(), place };
     for (index, rename) in document.rename.iter().enumerate() {
         builder.at(origin(format!("rename[{index}]"))).rename(&rename.from, &rename.to);

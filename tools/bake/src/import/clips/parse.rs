@@ -5,7 +5,7 @@ use throng_formats::unknown_name;
 
 use crate::{Diagnostic, text};
 
-pub(in crate::import) fn parse(bytes: &[u8]) -> Result<Document, Diagnostic> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let document: Document = text::parse_json(&text::decode(bytes)).map_err(with_suggestion)?;
     if document == (Document { schema: document.schema.clone(), ..Document::default() }) {
         return Err(Diagnostic::new("", "this is not glTF, and as a clip document it is empty"));

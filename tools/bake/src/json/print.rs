@@ -1,0 +1,61 @@
+//! JSON that reads well and diffs well.
+
+use serde::Serialize;
+use serde_json::Value;
+
+const WIDTH: usize = 100;
+const INDENT: usize = 2;
+
+/// Leaves out fields that are null. Each item of a list of lists or of objects has its own line,
+/// so a change to one key is a change to one line. Anything else takes one line if it fits.
+pub(crate) fn print(document: &impl Serialize) -> String {
+    // By way of text, since `to_value` widens an `f32` to many more digits.
+    let json = serde_json::to_string(document).and_then(|text| serde_json::from_str(&text));
+    let mut text = String::new();
+    write(&json.expect("a document's maps have text for keys"), 0, "", &mut text);
+    text + "\n"
+}
+
+fn write(value: &Value, indent: usize, label: &str, text: &mut String) {
+    text.extend([&" ".repeat(indent), label]);
+    let Some(([open, close], parts)) = parts(value) else { return *text += &value.to_string() };
+    let fits = |line: &String| indent + label.len() + line.len() < WIDTH || parts.is_empty();
+    if let Some(line) = on_one_line(value).filter(|line| indent > 0 && fits(line)) {
+        return *text += &line;
+    }
+    text.push(open);
+    for (index, (label, part)) in parts.iter().enumerate() {
+        *text += if index == 0 { "\n" } else { ",\n" };
+        write(part, indent + INDENT, label, text);
+    }
+    *text += &format!("\n{:indent$}{close}", "");
+}
+
+fn on_one_line(value: &Value) -> Option<String> {
+    let Some(([open, close], parts)) = parts(value) else { return Some(value.to_string()) };
+    let is_nested = |(_, part): &(String, &Value)| part.is_array() || part.is_object();
+    if value.is_array() && !parts.is_empty() && parts.iter().all(is_nested) {
+        return None;
+    }
+    let parts = parts.into_iter().map(|(label, part)| Some(label + &on_one_line(part)?));
+    Some(format!("{open}{}{close}", parts.collect::<Option<Vec<_>>>()?.join(", ")))
+}
+
+/// What goes before each part, and the part.
+type Parts<'a> = Vec<(String, &'a Value)>;
+
+/// The brackets and the parts of a list or an object.
+fn parts(value: &Value) -> Option<([char; 2], Parts<'_>)> {
+    match value {
+        Value::Array(items) => {
+            Some((['[', ']'], items.iter().map(|it| (String::new(), it)).collect()))
+        }
+        Value::Object(fields) => {
+            let given = fields.iter().filter(|(_, it)| !it.is_null());
+            let labelled =
+                given.map(|(name, it)| (format!("{}: ", Value::from(name.as_str())), it));
+            Some((['{', '}'], labelled.collect()))
+        }
+        _ => None,
+    }
+}

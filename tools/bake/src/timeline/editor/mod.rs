@@ -1,0 +1,314 @@
+//! The model that a timeline editor sits on.
+//!
+//! An edit is made to a copy of the timelines, which is then built as the bake would build it. Only
+//! if that succeeds does the copy replace them. So what is shown is what will play, a document can
+//! always be baked, and a refusal needs nothing put back.
+
+mod frames;
+mod history;
+mod keying;
+mod keys;
+mod playback;
+mod pose;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use throng_formats::unknown_name;
+
+use self::history::{History, State};
+use self::playback::Playback;
+pub use self::pose::LivePose;
+use super::{Block, Channel, Document, Timeline, lanes};
+use crate::import::{apply_clips, parse_clips};
+use crate::model::{Clip, Model, Value};
+use crate::{Builder, Diagnostic, Error, Time, json, text};
+
+/// A clip document whose timelines are being edited, one of which is open.
+///
+/// Frames go by their place in that timeline's list, and keys by their order in time. Times are in
+/// the timeline's seconds. Each edit is one step to undo. One that is refused says why and changes
+/// nothing: every edit is refused during playback, or if the bake would refuse its result.
+///
+/// ```
+/// use glam::Vec2;
+/// use throng_bake::model::{Model, Value};
+/// use throng_bake::timeline::Editor;
+///
+/// let mut editor = Editor::new(Model::default(), "open")?;
+/// for (seconds, x) in [(1.0, 0.0), (3.0, 10.0)] {
+///     editor.scrub(seconds)?;
+///     editor.set("Door:position", Vec2::new(x, 0.0))?;
+///     editor.key(&["Door:position".into()])?;
+/// }
+/// editor.scrub(2.0)?;
+/// assert_eq!(editor.pose().value("Door:position:x"), Some(Value::Float(5.0)));
+///
+/// editor.undo()?;
+/// assert_eq!(editor.pose().value("Door:position:x"), Some(Value::Float(0.0)));
+/// # Ok::<(), throng_bake::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Editor {
+    /// What the document is applied to.
+    base: Model,
+    /// It has at least one timeline.
+    document: Document,
+    open: usize,
+    /// The base with the document applied, short of removing any clip.
+    model: Model,
+    /// As they are in the file.
+    saved: Option<Vec<Timeline>>,
+    history: History,
+    playback: Playback,
+    /// Values that were set by hand and have not been keyed.
+    posed: BTreeMap<Channel, Value>,
+    grid: Option<Time>,
+}
+
+/// An edit that has yet to be accepted.
+struct Draft {
+    timelines: Vec<Timeline>,
+    open: usize,
+    /// The frames of the open timeline that change lane if they now overlap others.
+    touched: Vec<usize>,
+}
+
+impl Editor {
+    /// A new document with one empty timeline. `model` has the rig and the clips that it can play.
+    ///
+    /// # Errors
+    /// Any problem in the model, or if the name is taken.
+    pub fn new(model: Model, timeline: &str) -> Result<Self, Error> {
+        let document = Document { timelines: vec![Timeline::new(timeline)], ..Document::default() };
+        Self::with_document(model, document, None)
+    }
+
+    /// Reads a clip document, and opens its first timeline, or else a new one called `untitled`.
+    /// `model` is what the bake would apply it to, and so was imported without it.
+    ///
+    /// # Errors
+    /// If it cannot be read, or the bake would refuse it.
+    pub fn load(model: Model, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let document = parse_clips(text::read_exactly(path)?.as_bytes());
+        let mut document = document.map_err(|problem| problem.in_file(path))?;
+        let saved = document.timelines.clone();
+        if saved.is_empty() {
+            document.timelines.push(Timeline::new("untitled"));
+        }
+        Self::with_document(model, document, Some(saved)).map_err(|error| error.in_file(path))
+    }
+
+    fn with_document(
+        base: Model,
+        document: Document,
+        saved: Option<Vec<Timeline>>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            model: build(&base, &document)?,
+            base,
+            document,
+            open: 0,
+            saved,
+            history: History::default(),
+            playback: Playback::default(),
+            posed: BTreeMap::new(),
+            grid: None,
+        })
+    }
+
+    /// Writes the document beside `path` and renames it into place. Equal documents give equal
+    /// text, with a line for each key.
+    ///
+    /// # Errors
+    /// Whatever the file system refuses. A file that was there is then as it was.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        text::write_files(&[(path, json::print(&self.document))])?;
+        self.saved = Some(self.document.timelines.clone());
+        Ok(())
+    }
+
+    /// Whether it differs from what was last loaded or saved.
+    pub fn is_modified(&self) -> bool {
+        self.saved.as_ref() != Some(&self.document.timelines)
+    }
+
+    /// All that is saved.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The rig, with every clip and timeline, even any that the document goes on to remove.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The open timeline, as it is written.
+    pub fn timeline(&self) -> &Timeline {
+        &self.document.timelines[self.open]
+    }
+
+    /// A block for each of its frames.
+    pub fn blocks(&self) -> &[Block] {
+        self.clip().timeline.as_deref().unwrap_or_default()
+    }
+
+    /// How long it lasts.
+    pub fn length(&self) -> Time {
+        self.clip().length
+    }
+
+    /// Opens another of the document's timelines, paused at its start. This is not an edit.
+    ///
+    /// # Errors
+    /// If there is none with this name.
+    pub fn open(&mut self, name: &str) -> Result<(), Error> {
+        let index = self.find_timeline(name)?;
+        self.end_drag();
+        (self.open, self.playback) = (index, Playback::default());
+        self.posed.clear();
+        Ok(())
+    }
+
+    /// Adds a timeline, and opens it.
+    ///
+    /// # Errors
+    /// If the edit is refused.
+    pub fn add_timeline(&mut self, timeline: Timeline) -> Result<(), Error> {
+        self.edit("add timeline", |_, draft| {
+            draft.open = draft.timelines.len();
+            draft.timelines.push(timeline);
+            Ok(())
+        })
+    }
+
+    /// Takes out a timeline.
+    ///
+    /// # Errors
+    /// If the edit is refused, as it is if another plays this one, or this is the only one.
+    pub fn remove_timeline(&mut self, name: &str) -> Result<(), Error> {
+        self.edit("remove timeline", |editor, draft| {
+            let index = editor.find_timeline(name)?;
+            draft.timelines.remove(index);
+            draft.open = draft.open.saturating_sub(usize::from(index <= draft.open));
+            match draft.timelines.is_empty() {
+                true => Err(refusal(format_args!("{name:?} is the only timeline"))),
+                false => Ok(()),
+            }
+        })
+    }
+
+    /// Makes any other change to the open timeline, such as to its length or to an action's ease.
+    ///
+    /// # Errors
+    /// If the edit is refused.
+    pub fn change(&mut self, change: impl FnOnce(&mut Timeline)) -> Result<(), Error> {
+        self.edit("change timeline", |_, draft| {
+            change(draft.timeline());
+            Ok(())
+        })
+    }
+
+    /// The open timeline's clip.
+    fn clip(&self) -> &Clip {
+        let first = self.model.clips.len() - self.document.timelines.len();
+        &self.model.clips[first + self.open]
+    }
+
+    fn find_timeline(&self, name: &str) -> Result<usize, Error> {
+        let names = || self.document.timelines.iter().map(|timeline| timeline.name.as_str());
+        let index = names().position(|other| other == name);
+        index.ok_or_else(|| refusal(unknown_name("timeline", name, names())))
+    }
+
+    /// Makes a change as one step to undo.
+    fn edit(
+        &mut self,
+        label: &'static str,
+        change: impl FnOnce(&Self, &mut Draft) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let accepted = self.propose(change)?;
+        self.end_drag();
+        let before = self.adopt(accepted);
+        self.history.record(label, before);
+        Ok(())
+    }
+
+    /// What a change would lead to, unless it is refused.
+    fn propose(
+        &self,
+        change: impl FnOnce(&Self, &mut Draft) -> Result<(), Error>,
+    ) -> Result<(State, Model), Error> {
+        self.require_paused()?;
+        let timelines = self.document.timelines.clone();
+        let mut draft = Draft { timelines, open: self.open, touched: Vec::new() };
+        write_lanes(&mut draft.timelines, &self.model);
+        change(self, &mut draft)?;
+
+        let Draft { timelines, open, touched } = draft;
+        let mut document = Document { timelines, ..self.document.clone() };
+        let mut model = build(&self.base, &document)?;
+        let read_back =
+            serde_json::to_value(&document).and_then(serde_json::from_value::<Document>);
+        if read_back.ok().as_ref() != Some(&document) {
+            return Err(refusal("a number is not finite, and so could not be saved"));
+        }
+
+        let first = model.clips.len() - document.timelines.len();
+        let blocks = model.clips[first + open].timeline.iter_mut().flatten();
+        let mut blocks = Vec::from_iter(blocks.zip(&document.timelines[open].frames).enumerate());
+        blocks.sort_by_key(|(index, _)| touched.contains(index));
+        lanes::settle(blocks.into_iter().map(|(_, (block, frame))| {
+            block.lane = frame.lane;
+            block
+        }));
+        write_lanes(&mut document.timelines, &model);
+        Ok((State { timelines: document.timelines, open }, model))
+    }
+
+    /// Returns the state that it was in. The pose is then the timeline's own again.
+    fn adopt(&mut self, (state, model): (State, Model)) -> State {
+        self.model = model;
+        self.posed.clear();
+        self.playback.cancel_fade();
+        State {
+            timelines: std::mem::replace(&mut self.document.timelines, state.timelines),
+            open: std::mem::replace(&mut self.open, state.open),
+        }
+    }
+}
+
+impl Draft {
+    fn timeline(&mut self) -> &mut Timeline {
+        &mut self.timelines[self.open]
+    }
+}
+
+/// The model that a document makes, with its timelines as the last clips.
+fn build(base: &Model, document: &Document) -> Result<Model, Error> {
+    let apply = |document: &Document| {
+        let mut builder = Builder::from(base.clone());
+        apply_clips(document, Path::new(""), &mut builder);
+        builder.build().map_err(|error| error.map(|problem| Diagnostic { file: None, ..problem }))
+    };
+    let model = apply(document)?;
+    if document.remove.is_empty() {
+        return Ok(model);
+    }
+    apply(&Document { remove: Vec::new(), ..document.clone() })
+}
+
+/// Puts each frame in the lane that it is shown in, so that it stays there.
+fn write_lanes(timelines: &mut [Timeline], model: &Model) {
+    for (timeline, clip) in timelines.iter_mut().rev().zip(model.clips.iter().rev()) {
+        for (frame, block) in timeline.frames.iter_mut().zip(clip.timeline.iter().flatten()) {
+            frame.lane = block.lane;
+        }
+    }
+}
+
+fn refusal(cause: impl Display) -> Error {
+    Diagnostic::new("", cause).into()
+}
