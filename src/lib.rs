@@ -34,6 +34,7 @@ mod detail;
 mod error;
 mod events;
 mod fade;
+mod gpu;
 mod graph;
 mod jobs;
 mod layers;
@@ -58,6 +59,7 @@ pub use detail::{Budget, Record, RecordedClip, Sharing, ShownClip, Tier, Tiers};
 pub use error::{Error, Result};
 pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
 pub use glam;
+pub use gpu::{BoneTexture, SKINNING_WGSL, TextureClip, TextureSettings};
 pub use graph::{
     Cause, Filter, Fired, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType, StateId,
     StateInfo,

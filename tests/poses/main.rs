@@ -6,6 +6,7 @@ mod awkward;
 mod baking;
 mod bounds;
 mod damage;
+mod gpu;
 mod harness;
 mod isolation;
 mod limb;

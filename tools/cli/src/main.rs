@@ -7,7 +7,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::commands::{bake, bench, completions, graph, inspect, run, sample, trace, verify};
+use crate::commands::{
+    bake, bench, completions, graph, inspect, run, sample, texture, trace, verify,
+};
 
 /// Bakes animation into archives, and runs crowds from them.
 #[derive(Parser)]
@@ -24,6 +26,8 @@ enum Command {
     Verify(verify::Args),
     /// Print one pose, computed by the crowd kernels
     Sample(sample::Args),
+    /// Write clips as a bone texture, for posing on the GPU
+    Texture(texture::Args),
     /// Step one instance, and print what happens on each tick
     Trace(trace::Args),
     /// Run a whole crowd at 60 Hz; with no archive, of the built-in character
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::execute(args, out),
         Command::Verify(args) => verify::execute(args, out),
         Command::Sample(args) => sample::execute(args, out),
+        Command::Texture(args) => texture::execute(args, out),
         Command::Trace(args) => trace::execute(args, out),
         Command::Run(args) => run::execute(args, out),
         Command::Bench(args) => bench::execute(args, out),

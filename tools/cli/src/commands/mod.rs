@@ -8,6 +8,7 @@ pub mod inspect;
 pub mod profiler;
 pub mod run;
 pub mod sample;
+pub mod texture;
 pub mod trace;
 pub mod verify;
 
@@ -43,6 +44,10 @@ where
     Result<T, E>: Context<T, E>,
 {
     result.with_context(|| path.display().to_string())
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// The number that an `f32` prints as, so that JSON shows 0.1 and not 0.10000000149011612.

@@ -16,5 +16,6 @@ mod reports;
 mod run;
 mod scenarios;
 mod steering;
+mod texture;
 mod trace;
 mod verify;

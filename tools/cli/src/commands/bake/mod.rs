@@ -3,7 +3,7 @@ mod watch;
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +15,7 @@ use throng_formats::source::manifest::Axis;
 use self::watch::Watch;
 use super::machine::{MAX_THREADS, in_pool};
 use super::space::{SpaceArgs, positive};
-use super::{report, warn};
+use super::{report, same_file, warn};
 
 /// A bake that is over sooner shows no progress bar.
 const QUICK: Duration = Duration::from_millis(300);
@@ -148,10 +148,6 @@ fn with_flags(mut imported: Imported, args: &Args) -> Result<Imported> {
         imported.root_motion = Some((joint.clone(), axes));
     }
     Ok(imported)
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn with_progress(imported: &Imported, started: Instant) -> Result<Baked, throng_bake::Error> {

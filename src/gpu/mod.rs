@@ -1,0 +1,17 @@
+//! What a renderer needs to skin on the GPU, from palettes or with no pose from the CPU at all.
+
+mod texture;
+
+pub use self::texture::{BoneTexture, TextureClip, TextureSettings};
+
+/// WGSL that skins positions and normals from a [`Palette`](crate::Palette)'s output, or from a
+/// [`Record`](crate::Record) and a [`BoneTexture`]. Put it before your own shader.
+///
+/// It declares no bindings. It reads through three functions that your shader defines:
+///
+/// ```wgsl
+/// fn throng_stand_in(joint: u32) -> u32 { return joint; }
+/// fn throng_palette_words(first: u32) -> vec4u { return palettes[first / 4u]; }
+/// fn throng_clip(index: u32) -> ThrongClip { return clips[index]; }
+/// ```
+pub const SKINNING_WGSL: &str = include_str!("skinning.wgsl");
