@@ -33,7 +33,7 @@ pub(super) fn of_nodes(graph: &Graph) -> Ranges {
     // Those of the nodes whose own node has yet to take them.
     let mut waiting: Vec<Option<Ranges>> = vec![None; stored.nodes.len()];
     for (index, node) in stored.nodes.iter().enumerate().rev() {
-        let inputs = stored.inputs(index).into_iter();
+        let inputs = stored.inputs(index);
         let inputs = Vec::from_iter(inputs.filter_map(|input| waiting[usize::from(input)].take()));
         let mixer =
             |kind, filter| Mixer { kind, filter: archive.filter(filter), classes: &classes };
@@ -71,7 +71,7 @@ pub(super) fn of_nodes(graph: &Graph) -> Ranges {
 fn additive_nodes(graph: &graphs::Graph) -> Vec<bool> {
     let mut additive = vec![false; graph.nodes.len()];
     for (index, node) in graph.nodes.iter().enumerate() {
-        for (place, input) in graph.inputs(index).into_iter().enumerate() {
+        for (place, input) in graph.inputs(index).enumerate() {
             additive[usize::from(input)] = additive[index]
                 || match &node.op {
                     Op::Mix(mix) => mix.kind != MixKind::Blend && place + 2 != mix.inputs.len(),

@@ -178,6 +178,26 @@ fn a_montage_that_the_graph_does_not_declare_must_be_named() {
 }
 
 #[test]
+fn a_limb_that_an_inertialized_transition_carries_past_its_clips_is_held() {
+    let mut model = pointer(&[0.0, 60.0]);
+    model.clips[0].tracks =
+        vec![Track::Rotation(HIP, linear([(0, bend(0.0)), (1000, bend(60.0))]))];
+    let graph = |inertial: bool| {
+        let states = json!([{"id": "swing", "clip": "0"}, {"id": "hold", "clip": "60"}]);
+        let stop = json!({"from": "swing", "to": "hold", "exit_time": 0.9, "duration": 2, "inertial": inertial});
+        graph_of(&model, &json!({"id": "g", "states": states, "transitions": [stop]}))
+    };
+    let mut crowd = Crowd::new(&graph(true));
+    crowd.spawn();
+    let tips = Vec::from_iter((0..120).map(|_| {
+        crowd.advance(Time::TICK).unwrap();
+        tip(&mut crowd)
+    }));
+    let holds = |bounds: Bounds| tips.iter().all(|&tip| bounds.contains(tip));
+    assert!(holds(graph(true).bounds()) && holds(crowd.bounds()) && !holds(graph(false).bounds()));
+}
+
+#[test]
 fn morphs_count_for_the_weights_that_clips_give_them() {
     let mut model = limb(1000, [morph(0, linear([(0, -0.5), (1000, 2.0)]))]);
     model.body.add_vertex(None, DVec3::ZERO);
