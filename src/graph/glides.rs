@@ -3,6 +3,8 @@
 //! Whenever a leaf takes a step the long way, it notes its *horizon*: how far it can go before it
 //! meets either. Until then it *glides*, which is a division and no more. It ends where the long
 //! way would.
+//!
+//! A horizon is the same from anywhere on the way to it, so a save need only say that there is one.
 
 use throng_formats::Contents;
 use throng_formats::clips::Clip;
@@ -15,7 +17,7 @@ use super::strides::Gait;
 use super::tasks::{Flags, Task};
 use crate::LoopMode;
 use crate::plan::Slide;
-use crate::playhead::Rate;
+use crate::playhead::{Rate, stretch};
 
 /// How a leaf glides.
 #[derive(Clone, Copy, Default)]
@@ -188,7 +190,7 @@ impl<W: Batch> Actor<'_, W> {
             return 0;
         }
         let mut horizon = match (&cycle.strides, cycle.clips[0].1) {
-            (Some(_), _) => (stride + 1) * PHASE_UNITS,
+            (Some(strides), _) => (stride + 1).min(strides.total.into()) * PHASE_UNITS,
             (None, LoopMode::None) => i64::MAX,
             (None, _) => PHASE_UNITS,
         };
@@ -207,14 +209,19 @@ impl<W: Batch> Actor<'_, W> {
                 continue;
             }
             let (time, length) = (self.member_time(cycle, input, position), clip.length.units());
-            let (seam, duration) = match &cycle.strides {
-                Some(strides) => (Some(length), Gait::alone(strides, input).duration(stride)),
-                None => (None, length.max(1)),
+            let (seam, start, duration) = match &cycle.strides {
+                Some(strides) => (
+                    Some(length),
+                    stride * PHASE_UNITS,
+                    Gait::alone(strides, input).duration(stride),
+                ),
+                None => (None, 0, length.max(1)),
             };
             if let Some(at) = next_key(&clip.events, time).or(seam) {
-                // Both times are rounded, which together can make a unit.
-                let ahead = (at - time - 1) as f64 * PHASE_UNITS as f64 / duration as f64;
-                horizon = horizon.min(position.saturating_add(ahead as i64 - 1));
+                let from_start = at - time + stretch(position - start, PHASE_UNITS, duration);
+                // Times are rounded, so it stops a unit short.
+                let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / duration as f64;
+                horizon = horizon.min(start.saturating_add(ahead as i64 - 1));
             }
         }
         horizon
