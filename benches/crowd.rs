@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
-use throng::{Archive, Backend, Graph, Threads};
+use throng::{Archive, Backend, Graph, Snapshot, Threads};
 use throng_bake::Baker;
 use throng_cli::demo;
 use throng_cli::standard_crowd::StandardCrowd;
@@ -73,5 +73,14 @@ fn advance(group: &mut Group<'_>, graph: &Graph) {
     println!("{} keeps {} bytes an instance", graph.id(), stepper.crowd.bytes_per_instance());
     group.bench_function(format!("advance/{}", graph.id()), |bencher| {
         bencher.iter_custom(|steps| (0..steps).map(|_| stepper.step()).sum::<Duration>());
+    });
+
+    let (mut crowd, mut snapshot) = (stepper.crowd, Snapshot::new());
+    crowd.snapshot(&mut snapshot);
+    group.bench_function(format!("snapshot/{}", graph.id()), |bencher| {
+        bencher.iter(|| crowd.snapshot(&mut snapshot));
+    });
+    group.bench_function(format!("restore/{}", graph.id()), |bencher| {
+        bencher.iter(|| crowd.restore(&snapshot).unwrap());
     });
 }

@@ -28,6 +28,8 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A save is damaged, is from a newer release, or is of something else. The text says which.
+    BadSave(String),
     /// Nothing has the name or index asked for. The text suggests the closest name.
     NotFound(String),
     /// Tracks name nodes, properties or sounds that the game did not declare, or as another type.
@@ -73,6 +75,7 @@ impl fmt::Display for Error {
                 write!(f, "{}: {place}: {cause}", path.display())
             }
             Self::BadArchive { path: None, place, cause } => write!(f, "archive {place}: {cause}"),
+            Self::BadSave(cause) => write!(f, "the save cannot be loaded: {cause}"),
             Self::NotFound(text) | Self::BadValue(text) => f.write_str(text),
             Self::StaleInstance(instance) => {
                 write!(f, "the instance that was in slot {} has been despawned", instance.slot())

@@ -2,8 +2,9 @@
 
 use throng_formats::limits::MAX_FADING;
 
-use crate::Time;
 use crate::events::LEAST_WEIGHT;
+use crate::save::{Reader, Writer};
+use crate::{Result, Time};
 
 /// What fades out when a fade that has reached `incoming` is interrupted. `shares` are those of the
 /// sources that were fading out already.
@@ -29,6 +30,12 @@ pub(crate) fn interrupt(
     std::iter::zip(&mut shares, kept.clone())
         .for_each(|(share, index)| *share = weights[index] / total);
     (kept, shares)
+}
+
+/// Makes shares sum to one again, after some have gone.
+pub(crate) fn share_out(shares: &mut [f32; MAX_FADING]) {
+    let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+    shares.iter_mut().for_each(|share| *share /= total);
 }
 
 /// The source that is playing, and those that are still fading out beneath it.
@@ -135,6 +142,49 @@ impl<T: Copy> CrossFade<T> {
         fading
             .map(move |(source, share)| (source, share * (1.0 - incoming)))
             .chain([(&mut self.current, incoming)])
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer<'_>, write: impl Fn(&mut Writer<'_>, &T)) {
+        write(out, &self.current);
+        out.put(self.is_fading());
+        if self.is_fading() {
+            let Outgoing { elapsed, duration, shares, sources } = &*self.rest;
+            let fading = sources.iter().zip(shares).take(self.count.into());
+            out.put([*elapsed, *duration]).list(fading, |out, (source, &share)| {
+                write(out, source);
+                out.put(share);
+            });
+        }
+    }
+
+    /// Returns whether `read` found the current source. The others share the weight of any that it
+    /// did not.
+    pub(crate) fn read(
+        &mut self,
+        input: &mut Reader<'_>,
+        read: impl Fn(&mut Reader<'_>) -> Result<Option<T>>,
+    ) -> Result<bool> {
+        let current = read(input)?;
+        self.cut_to(current.unwrap_or(self.current));
+        if input.get()? {
+            let rest = &mut *self.rest;
+            rest.elapsed = input.within(Time::ZERO.., "a fade")?;
+            rest.duration = input.within(rest.elapsed.max(Time::from_units(1)).., "a fade")?;
+            rest.shares = [0.0; MAX_FADING];
+            let saved = input.count_up_to(MAX_FADING)?;
+            for _ in 0..saved {
+                let (source, share) = (read(input)?, input.within(0.0..=1.0, "a clip's share")?);
+                if let Some(source) = source {
+                    let index = usize::from(self.count);
+                    (rest.sources[index], rest.shares[index]) = (source, share);
+                    self.count += 1;
+                }
+            }
+            if usize::from(self.count) < saved {
+                share_out(&mut rest.shares);
+            }
+        }
+        Ok(current.is_some())
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::plan::{Driver, MAX_WEIGHT, Outcome, Plan, SampleList};
 use crate::playback::Playback;
 use crate::playhead::Rate;
+use crate::save::{Reader, Writer};
 use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
 
 /// One clip's part in the pose of an instance of a [layered crowd](crate::Crowd::with_layers).
@@ -56,6 +57,32 @@ impl Layer {
 pub(crate) struct LayerState {
     playback: Playback,
     weight: f32,
+}
+
+impl LayerState {
+    pub(crate) fn write_all(out: &mut Writer<'_>, archive: &Archive, states: &[Option<Self>]) {
+        out.list(states.iter().flatten(), |out, Self { playback, weight }| {
+            playback.write(out, archive);
+            out.put(*weight);
+        });
+    }
+
+    /// Leaves out those whose clips are gone.
+    pub(crate) fn read_all(
+        input: &mut Reader<'_>,
+        archive: &Archive,
+        states: &mut [Option<Self>],
+    ) -> Result<()> {
+        let mut kept = 0;
+        for _ in 0..input.count_up_to(states.len())? {
+            let playback = Playback::read(input, archive)?;
+            let weight = input.within(0.0..=MAX_WEIGHT, "a layer's weight")?;
+            states[kept] = playback.map(|playback| Self { playback, weight });
+            kept += usize::from(playback.is_some());
+        }
+        states[kept..].fill(None);
+        Ok(())
+    }
 }
 
 /// Drives instances that have up to `capacity` layers, each of which is one state.

@@ -2,7 +2,8 @@
 
 use crate::plan::{Motion, Plan, SampleList};
 use crate::playhead::{Course, Playhead, Rate, Travel};
-use crate::{Archive, LoopMode, Time};
+use crate::save::{Reader, Writer};
+use crate::{Archive, LoopMode, Result, Time};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Playback {
@@ -46,6 +47,29 @@ impl Playback {
         let time =
             if (rate.0 < 0) != reversed { archive.stored_clip(clip).length } else { Time::ZERO };
         Self { starting: true, ..Self::new(archive, clip, mode, time, rate) }
+    }
+
+    #[inline]
+    pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
+        let Self { playhead, horizon: _, rate, clip, mode, starting } = *self;
+        out.clip(archive, clip).put(mode).put(rate).put(playhead).put(starting);
+    }
+
+    /// `None` if its clip is gone.
+    #[inline]
+    pub(crate) fn read(input: &mut Reader<'_>, archive: &Archive) -> Result<Option<Self>> {
+        let (clip, mode, rate) = (input.clip(archive)?, input.get()?, input.get()?);
+        let (playhead, starting): (Playhead, _) = (input.get()?, input.get()?);
+        let [was, is] = clip.lengths.map(|length| Course { length, mode });
+        input.possible(playhead.is_on(was, Rate::ONE), "a playhead")?;
+        Ok(clip.index.map(|clip| Self {
+            playhead: playhead.moved(was, is),
+            horizon: 0,
+            rate,
+            clip,
+            mode,
+            starting,
+        }))
     }
 
     /// Adds its sample without moving it.

@@ -1,5 +1,7 @@
 //! Exact positions along a clip or a cycle, and the ground that a step covers.
 
+use std::ops::RangeInclusive;
+
 use crate::{LoopMode, Time};
 
 /// Far enough for any step, and near enough that adding a position cannot overflow.
@@ -14,6 +16,9 @@ impl Rate {
     /// The most units that a scaled step can have.
     pub(crate) const LONGEST: i64 = FARTHEST as i64;
     const FASTEST: f64 = 1e6;
+    /// The numbers that [`new`](Self::new) gives.
+    pub(crate) const RANGE: RangeInclusive<i64> =
+        -(Self::FASTEST as i64 * Self::ONE)..=Self::FASTEST as i64 * Self::ONE;
 
     #[inline]
     pub(crate) fn new(rate: f64) -> Self {
@@ -75,6 +80,22 @@ impl Playhead {
     #[inline]
     pub(crate) fn position(&self, course: Course) -> i64 {
         self.unfolded.min(2 * course.length - self.unfolded)
+    }
+
+    /// Whether playing along a course, with divisors up to this, could have brought it here.
+    #[inline]
+    pub(crate) fn is_on(&self, course: Course, divisor: i64) -> bool {
+        let laps = if course.mode == LoopMode::PingPong { 2 } else { 1 };
+        (0..=course.length.saturating_mul(laps)).contains(&self.unfolded)
+            && (0..divisor).contains(&self.carry)
+    }
+
+    /// As far along another course, and if that has a way back still on it.
+    #[inline]
+    pub(crate) fn moved(self, from: Course, to: Course) -> Self {
+        let position = refit(self.position(from), [from.length, to.length]);
+        let returns = self.unfolded > from.length && to.mode == LoopMode::PingPong;
+        Self { unfolded: if returns { 2 * to.length - position } else { position }, ..self }
     }
 
     /// Whether it is on the way back of a ping-pong.
@@ -240,10 +261,20 @@ pub(crate) fn stretch(position: i64, length: i64, new_length: i64) -> i64 {
     (position as f64 * (new_length as f64 / length as f64) + 0.5) as i64
 }
 
+/// As [`stretch`], for lengths that are usually the same, and may be zero.
+#[inline]
+pub(crate) fn refit(position: i64, [length, new_length]: [i64; 2]) -> i64 {
+    if length == new_length {
+        position
+    } else {
+        stretch(position, length, new_length).min(new_length)
+    }
+}
+
 impl Leg {
     /// The positions reached, lowest first: the end always, and the start if it was landed on.
     #[inline]
-    pub(crate) fn reached(&self) -> std::ops::RangeInclusive<i64> {
+    pub(crate) fn reached(&self) -> RangeInclusive<i64> {
         let skipped = i64::from(!self.lands);
         if self.backward { self.to..=self.from - skipped } else { self.from + skipped..=self.to }
     }

@@ -13,8 +13,8 @@ use rayon::ThreadPoolBuilder;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use throng::{
     Action, ActionChange, Archive, Clock, Crowd, Ease, EventKind, Handlers, Instance, Intervals,
-    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Selection, Targets,
-    Threads, Time,
+    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Selection, Snapshot,
+    Targets, Threads, Time,
 };
 use throng_bake::Builder;
 
@@ -202,6 +202,62 @@ fn assert_actions_are_steady(archive: &Archive) {
     assert!(completed > 15 * INSTANCES && stopped > 5 * INSTANCES);
 }
 
+/// Rolls back three frames in every one, and an instance by itself.
+fn assert_rollback_is_steady(mut crowd: Crowd, steer: impl Fn(&mut Crowd, Instance, usize)) {
+    crowd.set_threads(Threads::Caller);
+    let instances = crowd.spawn_many(100);
+    let (mut start, mut history) = (Snapshot::new(), vec![Snapshot::new(); 4]);
+    let (mut bytes, mut corrections) = (Vec::new(), 0);
+    let [mut timers, mut old_timers]: [(Intervals, Oscillators); 2] = Default::default();
+    timers.0.push(1.0).unwrap();
+    timers.1.push(0.0, 1.0, 1.0).unwrap();
+    crowd.snapshot(&mut start);
+    let mut play = || {
+        crowd.restore(&start).unwrap();
+        crowd.snapshot(&mut history[0]);
+        for now in 0..60_usize {
+            crowd.set_resimulating(true);
+            crowd.restore(&history[now.saturating_sub(3) % 4]).unwrap();
+            for frame in now.saturating_sub(3)..=now {
+                crowd.set_resimulating(frame < now);
+                crowd.snapshot(&mut history[frame % 4]);
+                instances.iter().for_each(|&it| steer(&mut crowd, it, frame + now % 2 + it.slot()));
+                crowd.advance(Time::TICK).unwrap();
+                crowd.flush_events(|_, event| corrections += usize::from(event.correction));
+            }
+            crowd.save_instance(instances[now], &mut bytes).unwrap();
+            crowd.load_instance(instances[0], &bytes).unwrap();
+            old_timers.0.clone_from(&timers.0);
+            old_timers.1.clone_from(&timers.1);
+        }
+    };
+
+    // By then every buffer has held as much as it will.
+    (0..2).for_each(|_| play());
+    assert_eq!(counted(play), Stats::default());
+    assert!(corrections > 100);
+}
+
+fn assert_rollbacks_are_steady(everything: &Archive, props: &Archive) {
+    let graph = everything.graph("everything").unwrap();
+    let (mut crowd, controls) = (Crowd::new(&graph), everything::Controls::of(&graph));
+    crowd.bind(&Targets::new().sound("rustle", Time::from_millis(300)).lenient()).unwrap();
+    assert_rollback_is_steady(crowd, |crowd, instance, beat| {
+        controls.stir(crowd, instance, beat as u64, &[0.2, 0.7]);
+    });
+
+    let (mut crowd, swing) = (Crowd::with_player(props), props.clip("swing").unwrap());
+    let [knight, trail] = [(); 2].map(|()| crowd.spawn());
+    crowd.attach(knight, props.name("Trail").unwrap(), trail).unwrap();
+    let timer = Action::timer(Time::from_millis(100));
+    assert_rollback_is_steady(crowd, |crowd, instance, beat| {
+        if beat.is_multiple_of(30) {
+            crowd.play(instance, swing).unwrap();
+            crowd.start_action(instance, &timer).unwrap();
+        }
+    });
+}
+
 /// One test, because the counter would see any other that ran beside it.
 #[test]
 fn steady_frames_allocate_nothing() {
@@ -226,6 +282,7 @@ fn steady_frames_allocate_nothing() {
     pool.install(|| assert_every_node_is_steady(&everything, Threads::Pool));
     let props = pool.install(props);
     assert_actions_are_steady(&props);
+    assert_rollbacks_are_steady(&everything, &props);
     assert_players_are_steady(&props, Threads::Caller);
     pool.install(|| assert_players_are_steady(&props, Threads::Pool));
 }

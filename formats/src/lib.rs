@@ -23,6 +23,7 @@ pub mod graphs;
 pub mod keys;
 pub mod limits;
 pub mod path;
+pub mod save;
 pub mod setup;
 pub mod skeleton;
 #[cfg(feature = "source")]

@@ -1,6 +1,9 @@
 //! A column of repeating timers.
 
+use throng_formats::save::Subject;
+
 use super::check_index;
+use crate::save::{Reader, Writer};
 use crate::{ClockStep, Error, IntoTime, Pacing, Result, Time};
 
 const SHORTEST_PERIOD: Time = Time::from_millis(1);
@@ -18,7 +21,7 @@ const SHORTEST_PERIOD: Time = Time::from_millis(1);
 /// assert_eq!(blinks.firings()[guard], 2);
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Intervals {
     pacing: Pacing,
     periods: Vec<Time>,
@@ -93,6 +96,48 @@ impl Intervals {
     /// How far into its period each interval is.
     pub fn elapsed(&self) -> &[Time] {
         &self.elapsed
+    }
+
+    /// Replaces `bytes` with all that they are, in a form that any later release can load.
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        Writer::save(bytes, Subject::INTERVALS, |out| {
+            out.put(self.pacing).list(0..self.periods.len(), |out, index| {
+                out.put([self.periods[index], self.elapsed[index]]).put(self.firings[index]);
+            });
+        });
+    }
+
+    /// The intervals that were [saved](Self::save).
+    ///
+    /// # Errors
+    /// [`Error::BadSave`].
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        Reader::open(bytes, Subject::INTERVALS)?.whole(|input| {
+            let mut intervals = Self::new(input.get()?);
+            for _ in 0..input.count()? {
+                let period = input.within(SHORTEST_PERIOD.., "a period")?;
+                intervals.periods.push(period);
+                intervals.elapsed.push(input.within(Time::ZERO..period, "a time in a period")?);
+                intervals.firings.push(input.get()?);
+            }
+            Ok(intervals)
+        })
+    }
+}
+
+/// `clone_from` takes a snapshot, or restores one, without allocating.
+impl Clone for Intervals {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.clone_from(self);
+        clone
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.pacing = source.pacing;
+        self.periods.clone_from(&source.periods);
+        self.elapsed.clone_from(&source.elapsed);
+        self.firings.clone_from(&source.firings);
     }
 }
 

@@ -13,6 +13,9 @@ pub use speeds::{SpeedChange, Speeds};
 pub use step::IntoTime;
 pub(crate) use step::checked_step;
 
+use throng_formats::save::Subject;
+
+use crate::save::{Reader, Writer};
 use crate::{Error, Result, Time};
 use pacing::PerPacing;
 use speeds::{Rates, Remainders, checked_rate};
@@ -20,7 +23,7 @@ use speeds::{Rates, Remainders, checked_rate};
 /// Turns steps of real time into steps of each [`Pacing`].
 ///
 /// The arithmetic is in integers and carries its remainders, so many short steps end exactly where
-/// one long step does, on any machine. A clone is a complete save.
+/// one long step does, on any machine. A clone is a complete snapshot.
 ///
 /// ```
 /// use throng::{Clock, Pacing, Time};
@@ -105,6 +108,29 @@ impl Clock {
         self.remainders = remainders;
         self.totals = self.totals + amounts;
         Ok(ClockStep { amounts, totals: self.totals, speed_change })
+    }
+
+    /// Replaces `bytes` with all that it is, in a form that any later release can load.
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        Writer::save(bytes, Subject::CLOCK, |out| {
+            let PerPacing { game, scaled, steady, engine } = self.totals;
+            out.put([self.rates, self.last_step_rates]).put(self.remainders);
+            out.put([game, scaled, steady, engine]);
+        });
+    }
+
+    /// The clock that was [saved](Self::save).
+    ///
+    /// # Errors
+    /// [`Error::BadSave`].
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        Reader::open(bytes, Subject::CLOCK)?.whole(|input| {
+            let ([rates, last_step_rates], remainders) = (input.get()?, input.get()?);
+            let all @ [game, scaled, steady, engine]: [Time; 4] = input.get()?;
+            input.possible(all.iter().all(|&total| total >= Time::ZERO), "a total")?;
+            let totals = PerPacing { game, scaled, steady, engine };
+            Ok(Self { rates, last_step_rates, remainders, totals })
+        })
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use throng_formats::save::Subject;
+
 use super::check_index;
 use crate::playhead::{Course, Playhead};
+use crate::save::{Reader, Writer};
 use crate::{ClockStep, Error, IntoTime, LoopMode, Pacing, Result, Time};
 
 /// A phase is a playhead on this loop, so it neither drifts nor coarsens with age.
@@ -23,7 +26,7 @@ const CYCLE: Course = Course { length: 1 << 32, mode: LoopMode::Linear };
 /// assert_eq!(heights.values()[buoy], -8.0);
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Oscillators {
     pacing: Pacing,
     waves: Vec<Wave>,
@@ -94,11 +97,52 @@ impl Oscillators {
         &self.values
     }
 
+    /// Replaces `bytes` with all that they are, in a form that any later release can load.
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        Writer::save(bytes, Subject::OSCILLATORS, |out| {
+            out.put(self.pacing).list(&self.waves, |out, wave| {
+                out.put([wave.baseline, wave.amplitude]).put(wave.period).put(wave.phase);
+            });
+        });
+    }
+
+    /// The oscillators that were [saved](Self::save).
+    ///
+    /// # Errors
+    /// [`Error::BadSave`].
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        Reader::open(bytes, Subject::OSCILLATORS)?.whole(|input| {
+            let mut oscillators = Self::new(input.get()?);
+            for _ in 0..input.count()? {
+                let [baseline, amplitude] = input.get()?;
+                let wave = Wave { baseline, amplitude, period: input.get()?, phase: input.get()? };
+                let is_finite = check_swing(baseline, amplitude).is_ok();
+                input.possible(is_finite && wave.phase.is_on(CYCLE, i64::MAX), "an oscillator")?;
+                oscillators.waves.push(wave);
+                oscillators.values.push(wave.value());
+            }
+            Ok(oscillators)
+        })
+    }
+
     fn edit(&mut self, index: usize, change: impl FnOnce(&mut Wave)) -> Result<()> {
         check_index("oscillator", index, self.waves.len())?;
         change(&mut self.waves[index]);
         self.values[index] = self.waves[index].value();
         Ok(())
+    }
+}
+
+/// `clone_from` takes a snapshot, or restores one, without allocating.
+impl Clone for Oscillators {
+    fn clone(&self) -> Self {
+        Self { pacing: self.pacing, waves: self.waves.clone(), values: self.values.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.pacing = source.pacing;
+        self.waves.clone_from(&source.waves);
+        self.values.clone_from(&source.values);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::pacing::PerPacing;
 use crate::playhead::Rate;
+use crate::save::{Field, Reader, Writer};
 use crate::{Error, Result, Time};
 
 /// A [`Clock`](crate::Clock)'s settings, each rounded to the millionth that the clock keeps.
@@ -78,6 +79,30 @@ impl Rates {
         let game_rate = i128::from(self.host_multiplier.0) * i128::from(self.clock_speed.0);
         let game = scale(steady, game_rate, Rate::ONE * Rate::ONE, &mut left.game)?;
         Some((PerPacing { game, scaled, steady, engine }, left))
+    }
+}
+
+impl Field for Rates {
+    fn write(self, out: &mut Writer<'_>) {
+        out.put([self.engine_scale, self.host_multiplier, self.clock_speed]).put(self.paused);
+    }
+
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        let all @ [engine_scale, host_multiplier, clock_speed]: [Rate; 3] = input.get()?;
+        input.possible(all.iter().all(|rate| rate.0 >= 0), "a speed")?;
+        Ok(Self { engine_scale, host_multiplier, clock_speed, paused: input.get()? })
+    }
+}
+
+impl Field for Remainders {
+    fn write(self, out: &mut Writer<'_>) {
+        out.put([self.game, self.scaled, self.engine]);
+    }
+
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        let mut below = |divisor| input.within(0..divisor, "a remainder");
+        let game = below(Rate::ONE * Rate::ONE)?;
+        Ok(Self { game, scaled: below(Rate::ONE)?, engine: below(Rate::ONE)? })
     }
 }
 

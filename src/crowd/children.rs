@@ -11,6 +11,7 @@ use super::{Control, Crowd};
 use crate::plan::{Motion, Span, Track};
 use crate::player::{Follow, stretches};
 use crate::playhead::Leg;
+use crate::save::{Reader, Scope, Writer};
 use crate::{Archive, Error, Instance, Name, Result, SeekMode};
 
 /// The most generations from a parent down to its furthest descendant.
@@ -23,6 +24,8 @@ const MAX_LEGS: u64 = 64;
 pub(super) struct Children {
     by_target: BTreeMap<(usize, u32), usize>,
     parents: BTreeMap<usize, (usize, u32)>,
+    /// The entries of `parents` that were last read.
+    saved: Vec<(usize, (usize, u32))>,
 }
 
 impl Children {
@@ -52,6 +55,57 @@ impl Children {
             self.by_target.remove(&place);
         }
     }
+
+    /// The child and the place must both be free.
+    fn attach(&mut self, child: usize, place: (usize, u32)) {
+        self.by_target.insert(place, child);
+        self.parents.insert(child, place);
+    }
+
+    fn check(&self, parent: usize, child: usize) -> Result<()> {
+        if self.lineage(parent).any(|ancestor| ancestor == child) {
+            return Err(Error::BadValue("an instance cannot be attached beneath itself".into()));
+        }
+        if self.depth(parent) + self.generations_below(child) > MAX_DEPTH {
+            return Err(Error::BadValue(format!(
+                "instances are attached at most {MAX_DEPTH} deep"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(super) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
+        out.list(&self.parents, |out, (&child, &(parent, target))| {
+            out.put([child as u32, parent as u32]).name(archive, Name(target));
+        });
+    }
+
+    pub(super) fn read(
+        &mut self,
+        input: &mut Reader<'_>,
+        archive: &Archive,
+        scope: Scope<'_>,
+    ) -> Result<()> {
+        self.saved.clear();
+        for _ in 0..input.count()? {
+            let (child, parent) = (input.slot(scope)?, input.slot(scope)?);
+            self.saved.extend(input.name(archive)?.map(|target| (child, (parent, target.0))));
+        }
+        // Building the maps allocates, and in most rollbacks they are right already.
+        if self.parents.iter().eq(self.saved.iter().map(|(child, place)| (child, place))) {
+            return Ok(());
+        }
+        self.by_target.clear();
+        self.parents.clear();
+        for index in 0..self.saved.len() {
+            let (child, place) = self.saved[index];
+            let are_free =
+                !(self.parents.contains_key(&child) || self.by_target.contains_key(&place));
+            input.possible(are_free && self.check(place.0, child).is_ok(), "an attachment")?;
+            self.attach(child, place);
+        }
+        Ok(())
+    }
 }
 
 fn tracks_of(archive: &Archive, clip: u32) -> &[ChildTrack] {
@@ -71,19 +125,10 @@ impl Crowd {
     pub fn attach(&mut self, parent: Instance, target: Name, child: Instance) -> Result<()> {
         let (parent, child) = (self.slots.find(parent)?, self.slots.find(child)?);
         let children = &self.playing()?.children;
-        if children.lineage(parent).any(|ancestor| ancestor == child) {
-            return Err(Error::BadValue("an instance cannot be attached beneath itself".into()));
-        }
-        if children.depth(parent) + children.generations_below(child) > MAX_DEPTH {
-            return Err(Error::BadValue(format!(
-                "instances are attached at most {MAX_DEPTH} deep"
-            )));
-        }
+        children.check(parent, child)?;
         let replaced = children.by_target.get(&(parent, target.0)).copied();
         replaced.into_iter().chain([child]).for_each(|slot| self.detach_slot(slot));
-        let children = &mut self.playing_mut()?.children;
-        children.by_target.insert((parent, target.0), child);
-        children.parents.insert(child, (parent, target.0));
+        self.playing_mut()?.children.attach(child, (parent, target.0));
         Ok(())
     }
 

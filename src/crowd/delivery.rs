@@ -26,9 +26,11 @@ impl Crowd {
         let lap = self.meter.start(Stage::Flush);
         let delivery =
             Delivery { was_delivering: std::mem::replace(&mut self.delivering, true), crowd: self };
-        // Fixed first, so that a handler that advances the crowd cannot keep this going for ever.
-        let end = delivery.crowd.events.queue.next_number();
-        while let Some(event) = delivery.crowd.next_event(end) {
+        // Fixed first, so that a handler that advances or restores the crowd cannot keep this going for ever.
+        let (era, end) = (delivery.crowd.events.era(), delivery.crowd.events.queue.next_number());
+        while delivery.crowd.events.era() == era
+            && let Some(event) = delivery.crowd.next_event(end)
+        {
             handler(delivery.crowd, event);
         }
         delivery.crowd.meter.stop(lap);
@@ -73,6 +75,6 @@ impl Crowd {
     }
 
     fn next_event(&mut self, end: u64) -> Option<Event> {
-        self.events.queue.pop_before(end, |instance| self.slots.contains(instance))
+        self.events.deliver(end, |instance| self.slots.contains(instance))
     }
 }

@@ -14,6 +14,9 @@ mod pace;
 mod playing;
 mod posing;
 mod properties;
+mod reloading;
+mod restoring;
+mod saving;
 mod showing;
 mod slots;
 mod steering;
@@ -26,6 +29,8 @@ use throng_formats::setup::Preset;
 use self::pace::Pace;
 pub use self::pace::StepTime;
 use self::playing::Playing;
+pub use self::reloading::ReloadReport;
+pub use self::restoring::Snapshot;
 use self::showing::ShowMemory;
 pub use self::slots::Instance;
 use self::slots::Slots;
@@ -39,7 +44,9 @@ use crate::player::Player;
 use crate::pose::{Adjustments, Inertia};
 use crate::profile::Meter;
 use crate::values::{Schedule, Values};
-use crate::{Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Threads};
+use crate::{
+    Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Targets, Threads,
+};
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
 /// state, time and parameters, and behaves exactly as it would alone.
@@ -54,6 +61,8 @@ pub struct Crowd {
     /// Of a new instance.
     first_pace: Pace,
     values: Values,
+    /// What it was last bound to.
+    targets: Option<Targets>,
     actions: Schedule,
     root_motion: Vec<RootMotion>,
     events: EventStage,
@@ -73,6 +82,8 @@ pub struct Crowd {
     memory: StepMemory,
     adjustments: Adjustments,
     showing: ShowMemory,
+    /// A crowd of one, which the save of an instance is tried on first.
+    understudy: Option<Box<Self>>,
 }
 
 /// What drives the instances, and its state for each slot.
@@ -138,6 +149,7 @@ impl Crowd {
             first_pace: Pace::new(preset.time_scale),
             values: Values::of_archive(archive, preset.blending),
             actions: Schedule::default(),
+            targets: None,
             events: EventStage::new(archive),
             can_fire,
             delivering: false,
@@ -151,6 +163,7 @@ impl Crowd {
             memory: StepMemory::default(),
             adjustments: Adjustments::default(),
             showing: ShowMemory::default(),
+            understudy: None,
         }
     }
 
@@ -181,10 +194,10 @@ impl Crowd {
                 layers[slot * *capacity..][..*capacity].fill(None);
                 samples
             }
-            Control::Player(Playing { players, samples, .. }) => {
-                players.resize_with(slots, Player::new);
-                players[slot].clear();
-                samples
+            Control::Player(playing) => {
+                playing.resize(slots);
+                playing.players[slot].clear();
+                &mut playing.samples
             }
         };
         samples.resize(slots);
@@ -216,7 +229,7 @@ impl Crowd {
     }
 
     /// The instances, in the order of their slots.
-    pub fn instances(&self) -> impl Iterator<Item = Instance> {
+    pub fn instances(&self) -> impl Iterator<Item = Instance> + Clone {
         (0..self.slots())
             .filter(|&slot| self.slots.live()[slot])
             .map(|slot| self.slots.occupant(slot))

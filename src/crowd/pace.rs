@@ -3,6 +3,7 @@
 use super::Crowd;
 use crate::clock::checked_step;
 use crate::playhead::Rate;
+use crate::save::{Reader, Writer};
 use crate::{Error, Instance, IntoTime, Result, Time};
 
 /// How far a step goes: one length of time for everyone, or a list with one for each
@@ -49,7 +50,7 @@ impl<T: IntoTime, const N: usize> StepTime for [T; N] {
 
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
-    scale: Rate,
+    pub(super) scale: Rate,
     /// In millionths of a time unit.
     carry: u32,
     group: u16,
@@ -61,6 +62,31 @@ pub(super) struct Pace {
 impl Pace {
     pub(super) fn new(scale: f32) -> Self {
         Self { scale: Rate::new(scale.into()), carry: 0, group: 0, active: true, led: false }
+    }
+
+    pub(super) fn write_all(out: &mut Writer<'_>, paces: &[Self]) {
+        out.column(paces, |pace| pace.scale.0.to_le_bytes());
+        out.column(paces, |pace| pace.carry.to_le_bytes());
+        out.column(paces, |pace| pace.group.to_le_bytes());
+        out.column(paces, |pace| [pace.active.into()]);
+    }
+
+    pub(super) fn read_all(input: &mut Reader<'_>, paces: &mut [Self]) -> Result<()> {
+        let (scales, carries) = (input.column(paces.len())?, input.column(paces.len())?);
+        let (groups, actives) = (input.column(paces.len())?, input.bytes(paces.len())?);
+        let mut are_possible = true;
+        for (slot, pace) in paces.iter_mut().enumerate() {
+            *pace = Self {
+                scale: Rate(i64::from_le_bytes(scales[slot])),
+                carry: u32::from_le_bytes(carries[slot]),
+                group: u16::from_le_bytes(groups[slot]),
+                active: actives[slot] != 0,
+                led: false,
+            };
+            are_possible &=
+                Rate::RANGE.contains(&pace.scale.0) & (i64::from(pace.carry) < Rate::ONE);
+        }
+        input.possible(are_possible, "a time scale")
     }
 
     pub(super) fn is_reversed(&self) -> bool {

@@ -16,12 +16,12 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if a declared path, value or length is
     /// malformed.
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
-        let graphs = self.cast().map_or(&[][..], |cast| cast.graphs());
-        let (values, problems, names) = self.values.bound_to(targets, graphs)?;
+        let (values, problems, names) = self.values.bound_to(targets, self.graphs())?;
         self.values = values;
         (0..self.slots()).for_each(|slot| self.values.reset(slot));
         self.actions.stop_tweens(&mut self.events);
         self.events.bind(names);
+        (self.targets, self.understudy) = (Some(targets.clone()), None);
         Ok(problems)
     }
 

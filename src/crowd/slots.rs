@@ -1,5 +1,6 @@
 //! Which slots are taken, and by whom.
 
+use crate::save::{Reader, Writer};
 use crate::{Error, Result};
 
 /// A handle to one character of a crowd. After the character is despawned, using it is an error.
@@ -15,8 +16,14 @@ impl Instance {
         self.slot as usize
     }
 
-    pub(crate) fn to_bits(self) -> u64 {
+    /// As a number, to store beside the crowd's [save](crate::Crowd::save).
+    pub fn to_bits(self) -> u64 {
         u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) gave this number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
     }
 }
 
@@ -80,5 +87,33 @@ impl Slots {
 
     pub(super) fn count(&self) -> usize {
         self.count
+    }
+
+    pub(super) fn write(&self, out: &mut Writer<'_>) {
+        out.put(self.live.len() as u32).numbers(&self.live);
+        out.numbers(&self.generations);
+        out.put(self.free.len() as u32).numbers(&self.free);
+    }
+
+    pub(super) fn read(&mut self, input: &mut Reader<'_>) -> Result<()> {
+        let slots = input.count()?;
+        self.live.resize(slots, false);
+        self.generations.resize(slots, 0);
+        input.flags(&mut self.live)?;
+        input.numbers(&mut self.generations)?;
+        self.count = self.live.iter().filter(|&&live| live).count();
+
+        self.free.clear();
+        self.free.reserve(slots);
+        self.free.resize(input.count_up_to(slots)?, 0);
+        input.numbers(&mut self.free)?;
+        // Each is taken for a moment, to show up one that is listed twice.
+        for &slot in &self.free {
+            let was_live =
+                self.live.get_mut(slot as usize).map(|live| std::mem::replace(live, true));
+            input.possible(was_live == Some(false), "a free slot")?;
+        }
+        self.free.iter().for_each(|&slot| self.live[slot as usize] = false);
+        Ok(())
     }
 }

@@ -180,6 +180,11 @@ impl Crowd {
         if let Control::Graphs(cast) = &mut self.control { Ok(cast) } else { Err(NO_GRAPHS) }
     }
 
+    /// None, in another kind of crowd.
+    pub(super) fn graphs(&self) -> &[Graph] {
+        self.cast().map_or(&[], Cast::graphs)
+    }
+
     fn graph_of(&self, instance: Instance) -> Result<&Graph> {
         self.cast()?.graph_of(self.slots.find(instance)?).ok_or(NO_GRAPH)
     }

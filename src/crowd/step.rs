@@ -51,7 +51,7 @@ pub(super) struct StepMemory {
     leading: Vec<Span>,
     /// Each with its place in the order they were found.
     cues: Vec<(Cue, usize)>,
-    dropped: u64,
+    pub(super) dropped: u64,
 }
 
 impl StepMemory {

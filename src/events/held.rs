@@ -16,6 +16,13 @@ pub(super) struct Held {
     pub(super) voice: Option<Sounding>,
 }
 
+impl Held {
+    /// A sound of unknown length is never stopped.
+    pub(super) fn has_an_end(&self) -> bool {
+        self.voice.is_none_or(|voice| voice.left.is_some())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Sounding {
     pub(super) gain: f32,
@@ -46,6 +53,18 @@ impl HeldLists {
         self.firsts.resize(slots, NOWHERE);
     }
 
+    /// Leaves so many slots, holding nothing.
+    pub(super) fn clear(&mut self, slots: usize) {
+        self.firsts.clear();
+        self.pool.clear();
+        self.free.clear();
+        self.resize(slots);
+    }
+
+    pub(super) fn clear_slot(&mut self, slot: usize) {
+        while self.remove(self.firsts[slot]).is_some() {}
+    }
+
     pub(super) fn reserve(&mut self, total: usize) {
         self.pool.reserve(total.saturating_sub(self.pool.len()));
         self.free.reserve(total.saturating_sub(self.free.len()));
@@ -70,6 +89,10 @@ impl HeldLists {
         let entries =
             std::iter::successors(entry(self.firsts[slot]), move |(_, (_, next))| entry(*next));
         entries.filter_map(|(place, (held, _))| Some((place, held.as_ref()?)))
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Held> {
+        self.pool.iter().filter_map(|(held, _)| held.as_ref())
     }
 
     pub(super) fn all_mut(&mut self) -> impl Iterator<Item = (Place, &mut Held)> {

@@ -2,11 +2,15 @@
 //!
 //! Jobs find the [`cues`] in each instance's spans. The calling thread then takes them in slot
 //! order through the [`stage`], which keeps track of what is [`held`] open and fills the [`queue`].
+//! After a restore, the [`audience`] is told how that differs from what it knew.
 
+mod audience;
 mod cues;
+mod describing;
 mod handlers;
 mod held;
 mod queue;
+mod saving;
 mod stage;
 
 pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT, MAX_PER_STEP};
@@ -32,6 +36,10 @@ pub struct Event {
     pub origin: EventOrigin,
     /// The blend weight of its clip or state.
     pub weight: f32,
+    /// Whether it passed no key, but makes up for a [restore](crate::Crowd::restore): it ends a span
+    /// or a voice that the game knew of, or begins one part-way. A game that rolls back its own
+    /// hitboxes has no need of those for spans.
+    pub correction: bool,
     /// For its arguments.
     key: Option<(Track, u32)>,
 }
@@ -81,7 +89,8 @@ pub enum EventKind {
     },
 }
 
-/// One playing of a sound. A crowd never uses the same one twice.
+/// One playing of a sound. A crowd uses the same one twice only after it has been
+/// [restored](crate::Crowd::restore), and then never for two at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Voice(u64);
 

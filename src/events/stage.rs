@@ -2,14 +2,13 @@
 //! the limits on events and voices.
 
 use throng_formats::events::{Action, EventKey, FINISHED, Sound};
-use throng_formats::graphs::PHASE_UNITS;
 use throng_formats::path::ROOT;
 
+use super::audience::Audience;
 use super::cues::{Cue, What};
 use super::held::{Held, HeldLists, Place, Sounding};
 use super::queue::Queue;
-use super::{Event, EventKind, EventOrigin, EventSettings, Voice};
-use crate::plan::Track;
+use super::{Event, EventKind, EventSettings, Voice};
 use crate::{ActionChange, ActionId, Archive, Instance, Name, SeekMode, StepReport, Time};
 
 /// What the game declared by one of the archive's names.
@@ -20,21 +19,22 @@ pub(crate) struct Declaration {
 }
 
 pub(crate) struct EventStage {
-    archive: Archive,
+    pub(super) archive: Archive,
     pub(crate) settings: EventSettings,
     pub(crate) queue: Queue,
     pub(crate) held: HeldLists,
     /// For each slot.
     pub(crate) audibility: Vec<f32>,
     /// For each name, once the crowd is bound: what the game declared by it.
-    declared: Option<Vec<Declaration>>,
+    pub(super) declared: Option<Vec<Declaration>>,
     /// Since the last report.
-    tally: StepReport,
+    pub(super) tally: StepReport,
     /// The first event that the voice budget has yet to judge.
-    unjudged: u64,
+    pub(super) unjudged: u64,
+    pub(super) audience: Audience,
     ranking: Vec<(f32, u64, Place)>,
-    finished: Name,
-    root: Name,
+    pub(super) finished: Name,
+    pub(super) root: Name,
 }
 
 impl EventStage {
@@ -52,6 +52,7 @@ impl EventStage {
             declared: None,
             tally: StepReport::default(),
             unjudged: 0,
+            audience: Audience::default(),
             ranking: Vec::new(),
             finished,
             root,
@@ -113,24 +114,13 @@ impl EventStage {
             What::ReleaseAll => self.release_all(instance.slot()),
             What::Finish { clip, at } => {
                 self.release_all(instance.slot());
-                let origin = EventOrigin::Clip(self.archive.clip_id(clip), at);
-                let (kind, name, target) = (EventKind::Finished, self.finished, self.root);
-                self.offer(Event { instance, kind, name, target, origin, weight, key: None }, None);
+                self.offer(self.finish(instance, clip, at, weight), None);
             }
         }
     }
 
     pub(crate) fn report_action(&mut self, id: ActionId, change: ActionChange) {
-        let event = Event {
-            instance: id.instance,
-            kind: EventKind::Action { id, change },
-            name: self.root,
-            target: self.root,
-            origin: EventOrigin::Action,
-            weight: 1.0,
-            key: None,
-        };
-        self.offer(event, None);
+        self.offer(self.action(id, change), None);
     }
 
     /// Ends all of a slot's spans and voices.
@@ -178,6 +168,17 @@ impl EventStage {
             self.ranking = ranking;
         }
         self.unjudged = self.queue.next_number();
+    }
+
+    /// The next event to deliver: any correction, and then those that are numbered below `end`.
+    #[inline]
+    pub(crate) fn deliver(
+        &mut self,
+        end: u64,
+        is_live: impl Fn(Instance) -> bool,
+    ) -> Option<Event> {
+        let correction = self.audience.corrections.pop_front();
+        correction.or_else(|| Some(self.audience.tell(self.queue.pop_before(end, is_live)?)))
     }
 
     /// What has happened since the last report.
@@ -260,15 +261,10 @@ impl EventStage {
     fn release(&mut self, place: Place, weight: Option<f32>) {
         let Some(mut held) = self.held.remove(place) else { return };
         held.weight = weight.unwrap_or(held.weight);
-        let event = match (self.key(&held).action, held.voice) {
-            (Action::SpanStart(end), _) => self.event(&held, end, EventKind::SpanEnd),
-            (_, Some(Sounding { left: Some(_), .. })) => {
-                self.event(&held, held.key, EventKind::AudioStop { voice: Voice(held.id) })
-            }
-            _ => return,
-        };
-        self.queue.push(event, Some(held.id));
-        self.tally.events += 1;
+        if held.has_an_end() {
+            self.queue.push(self.ending(&held), Some(held.id));
+            self.tally.events += 1;
+        }
     }
 
     /// Queues an event if there is room.
@@ -285,35 +281,5 @@ impl EventStage {
     /// An instance that is stepped twice in a row may have the same thing cued twice.
     fn still_holds(&mut self, place: Place, id: u64) -> bool {
         self.held.get_mut(place).is_some_and(|held| held.id == id)
-    }
-
-    fn key(&self, held: &Held) -> &EventKey {
-        &self.archive.events(held.track)[held.key as usize]
-    }
-
-    fn event(
-        &self,
-        &Held { instance, track, weight, .. }: &Held,
-        index: u32,
-        kind: EventKind,
-    ) -> Event {
-        let key = &self.archive.events(track)[index as usize];
-        let origin = match track {
-            Track::Clip(clip) => {
-                EventOrigin::Clip(self.archive.clip_id(clip), Time::from_units(key.at))
-            }
-            Track::State(state) => {
-                EventOrigin::State(state, (key.at as f64 / PHASE_UNITS as f64) as f32)
-            }
-        };
-        Event {
-            instance,
-            kind,
-            name: Name(key.name),
-            target: Name(key.target),
-            origin,
-            weight,
-            key: Some((track, index)),
-        }
     }
 }

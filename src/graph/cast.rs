@@ -27,14 +27,14 @@ impl Role {
 /// The columns for roles and montages stay empty until the first instance needs one.
 pub(crate) struct Cast {
     /// Instances are spawned into the first.
-    graphs: Vec<Graph>,
+    pub(super) graphs: Vec<Graph>,
     pub(crate) parameters: Columns,
-    memory: Memory,
-    roles: Vec<Role>,
-    montages: Vec<Stack>,
+    pub(super) memory: Memory,
+    pub(super) roles: Vec<Role>,
+    pub(super) montages: Vec<Stack>,
     runners: Vec<Runner>,
     room: Room,
-    slots: usize,
+    pub(super) slots: usize,
 }
 
 impl Cast {

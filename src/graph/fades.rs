@@ -17,10 +17,10 @@ pub(super) const OUTGOING_WORDS: u32 = words_of::<Outgoing>();
 /// The last of a machine's own words, oldest visit first. It means nothing unless a fade is running.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Outgoing {
+pub(super) struct Outgoing {
     /// Of the weight that the current visit leaves. The list ends at the first zero.
-    shares: [f32; MAX_FADING],
-    states: [u16; MAX_FADING],
+    pub(super) shares: [f32; MAX_FADING],
+    pub(super) states: [u16; MAX_FADING],
 }
 
 /// How far a fade has got, from 0 to 1.
@@ -47,7 +47,7 @@ impl<W: Batch> Actor<'_, W> {
         fade.map_or(1.0, |fade| progress(&fade.curve, header.elapsed.into(), fade.duration))
     }
 
-    fn outgoing_at(&self, site: Site) -> u32 {
+    pub(super) fn outgoing_at(&self, site: Site) -> u32 {
         site.at + self.place(site.node).own_words - OUTGOING_WORDS
     }
 }

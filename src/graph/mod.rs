@@ -31,6 +31,7 @@ mod placing;
 mod program;
 mod routes;
 mod runner;
+mod saving;
 mod spaces;
 mod strides;
 mod tasks;
@@ -39,7 +40,7 @@ mod waves;
 
 use std::fmt;
 
-use throng_formats::graphs;
+use throng_formats::{graphs, save};
 
 pub(crate) use self::cast::{Cast, Role};
 pub use self::ids::{Filter, NodeId, StateId, StateInfo};
@@ -79,6 +80,16 @@ impl Graph {
     /// it waits for.
     pub fn transition(&self, index: usize) -> Option<&str> {
         Some(&self.stored().transitions.get(index)?.description)
+    }
+
+    pub(crate) fn index(&self) -> usize {
+        self.index.into()
+    }
+
+    /// Tells it from the graphs that its saves do not fit.
+    fn outline(&self) -> u32 {
+        let work_out = || save::outline(self.stored(), &self.archive.contents().clips);
+        *self.program().outline.get_or_init(work_out)
     }
 
     pub(crate) fn stored(&self) -> &graphs::Graph {

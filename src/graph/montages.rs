@@ -144,26 +144,26 @@ impl Graph {
 
 /// One instance's montages, oldest first.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Stack([Option<Playing>; MAX_MONTAGES]);
+pub(crate) struct Stack(pub(super) [Option<Playing>; MAX_MONTAGES]);
 
 #[derive(Clone, Copy)]
-struct Playing {
-    montage: Montage,
-    playback: Playback,
-    elapsed: Time,
-    leaving: Option<Leaving>,
+pub(super) struct Playing {
+    pub(super) montage: Montage,
+    pub(super) playback: Playback,
+    pub(super) elapsed: Time,
+    pub(super) leaving: Option<Leaving>,
     /// As the last step left it.
-    weight: f32,
+    pub(super) weight: f32,
     /// Whether that step was its last.
-    over: bool,
+    pub(super) over: bool,
 }
 
 /// A fade-out that was asked for.
 #[derive(Clone, Copy)]
-struct Leaving {
-    from: f32,
-    since: Time,
-    duration: Time,
+pub(super) struct Leaving {
+    pub(super) from: f32,
+    pub(super) since: Time,
+    pub(super) duration: Time,
 }
 
 impl Playing {
@@ -291,7 +291,7 @@ impl Stack {
         1.0 / blending.map(|playing| playing.weight).sum::<f32>().max(1.0)
     }
 
-    fn retain(&mut self, keep: impl Fn(&Playing) -> bool) {
+    pub(super) fn retain(&mut self, keep: impl Fn(&Playing) -> bool) {
         let mut kept = 0;
         for index in 0..MAX_MONTAGES {
             if let Some(playing) = self.0[index].take().filter(&keep) {

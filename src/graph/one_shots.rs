@@ -17,30 +17,30 @@ const FADE_OUT: f32 = 3.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Shot {
-    stage: Stage,
+pub(super) struct Shot {
+    pub(super) stage: Stage,
     /// Whether its last step ran backwards, and so which end it was heading for.
-    reversed: u16,
+    pub(super) reversed: u16,
     /// As the last step left it.
-    weight: f32,
+    pub(super) weight: f32,
     /// The time since it was fired, or while it waits the time until it is.
-    clock: i64,
+    pub(super) clock: i64,
     /// While it is leaving: the weight that it had, and the time since.
-    from: f32,
-    left_for: u32,
+    pub(super) from: f32,
+    pub(super) left_for: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-struct Stage(u16);
+pub(super) struct Stage(u16);
 
 impl Stage {
-    const OFF: Self = Self(0);
+    pub(super) const OFF: Self = Self(0);
     /// To restart by itself.
-    const WAITING: Self = Self(1);
-    const RUNNING: Self = Self(2);
+    pub(super) const WAITING: Self = Self(1);
+    pub(super) const RUNNING: Self = Self(2);
     /// Fading out on request.
-    const LEAVING: Self = Self(3);
+    pub(super) const LEAVING: Self = Self(3);
 }
 
 impl Shot {

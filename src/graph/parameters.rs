@@ -118,7 +118,7 @@ fn value_kind(kind: ParameterKind) -> ValueKind {
     }
 }
 
-fn initial(parameter: &graphs::Parameter) -> [f32; 4] {
+pub(super) fn initial(parameter: &graphs::Parameter) -> [f32; 4] {
     let [x, y] = parameter.default;
     let is_bool = value_kind(parameter.kind) == ValueKind::Bool;
     [if is_bool { (x != 0.0).into() } else { x }, y, 0.0, 0.0]
@@ -128,9 +128,9 @@ fn initial(parameter: &graphs::Parameter) -> [f32; 4] {
 pub(crate) struct Columns {
     archive: u32,
     /// By the parameters' numbers. Those that no graph of the crowd has stay empty.
-    values: Vec<Column>,
+    pub(super) values: Vec<Column>,
     /// Those that some graph has, each as the first of them declares it.
-    declared: Vec<(u32, graphs::Parameter)>,
+    pub(super) declared: Vec<(u32, graphs::Parameter)>,
 }
 
 const FOREIGN: Error = Error::Mismatch("the parameter is another graph's");
@@ -254,7 +254,7 @@ impl Columns {
     }
 }
 
-fn numbered(graph: &Graph) -> impl Iterator<Item = (u32, &graphs::Parameter)> {
+pub(super) fn numbered(graph: &Graph) -> impl Iterator<Item = (u32, &graphs::Parameter)> {
     graph.program().parameters.iter().copied().zip(&graph.stored().parameters)
 }
 

@@ -7,6 +7,7 @@
 //! than four. A state that must outlast its visit, or has logic beneath it, has a *home* instead.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use throng_formats::Contents;
 use throng_formats::graphs::{self, Cycle, Entry, Layout, Machine, Op, Operand, Wait};
@@ -41,6 +42,8 @@ pub(crate) struct Program {
     pub(crate) eventful: bool,
     /// Whether any transition is inertialized.
     pub(crate) inertial: bool,
+    /// Worked out for its first save.
+    pub(super) outline: OnceLock<u32>,
 }
 
 /// What kind of work a node is.
@@ -132,6 +135,7 @@ impl Program {
             layered: filtered > 0 || ops().any(adds),
             eventful: graph.states.iter().any(|state| !state.events.is_empty()),
             inertial: graph.transitions.iter().any(|transition| transition.inertial),
+            outline: OnceLock::new(),
         };
         let has_home = program.describe_states(graph);
         (0..graph.nodes.len())

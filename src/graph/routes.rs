@@ -11,34 +11,34 @@ use crate::{Error, Result};
 
 /// These follow a machine's header.
 pub(super) const WORDS: u32 = words_of::<Route>() + words_of::<Orders>();
-const ROUTE: u32 = 1;
-const ORDERS: u32 = ROUTE + words_of::<Route>();
+pub(super) const ROUTE: u32 = 1;
+pub(super) const ORDERS: u32 = ROUTE + words_of::<Route>();
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Route {
+pub(super) struct Route {
     /// The state that it is travelling to, and the next transition on the way.
-    goal: Maybe,
-    hop: Maybe,
+    pub(super) goal: Maybe,
+    pub(super) hop: Maybe,
     /// The last state with a pose that it left.
-    last: Maybe,
-    halted: u8,
+    pub(super) last: Maybe,
+    pub(super) halted: u8,
     /// Whether the coming hop is not to wait for the end of its source.
-    forced: u8,
+    pub(super) forced: u8,
 }
 
 /// What the game has asked for. It waits until the machine next runs, and outlasts a restart, but
 /// not an outer machine's being sent elsewhere.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Orders {
-    start: Maybe,
-    travel: Maybe,
-    may_teleport: u8,
-    next: u8,
-    halt: u8,
+pub(super) struct Orders {
+    pub(super) start: Maybe,
+    pub(super) travel: Maybe,
+    pub(super) may_teleport: u8,
+    pub(super) next: u8,
+    pub(super) halt: u8,
     /// Whether the travel only leads to a machine further in, and so need not leave its state.
-    in_passing: u8,
+    pub(super) in_passing: u8,
 }
 
 /// Something that a game asks of a routed machine.
@@ -74,13 +74,13 @@ impl<W: Batch> Actor<'_, W> {
     }
 
     /// The first hop of a travel: a direct transition, or else the cheapest route's.
-    fn first_hop(&self, machine: &Machine, from: u16, to: u16) -> Option<u16> {
+    pub(super) fn first_hop(&self, machine: &Machine, from: u16, to: u16) -> Option<u16> {
         let ways = &self.state(from).ways;
         let direct = ways.iter().copied().find(|&way| self.transition(way).to == to);
         direct.or(self.cheapest_hop(machine, from, to))
     }
 
-    fn cheapest_hop(&self, machine: &Machine, from: u16, to: u16) -> Option<u16> {
+    pub(super) fn cheapest_hop(&self, machine: &Machine, from: u16, to: u16) -> Option<u16> {
         self.state(from).routes[usize::from(to - machine.first_state)]
     }
 

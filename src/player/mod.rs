@@ -2,6 +2,7 @@
 
 mod follow;
 mod request;
+mod saving;
 
 use throng_formats::limits::MAX_FADING;
 

@@ -1,5 +1,7 @@
 //! Columns of values, one for each slot, in the types that games use.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec2, Vec3, Vec4};
 use throng_formats::keys::Row;
 use throng_formats::values::ValueKind;
@@ -62,6 +64,18 @@ macro_rules! columns {
             pub(crate) fn get(&self, slot: usize) -> Row {
                 match self {
                     $(Self::$kind(values) => values[slot].to_row()),+
+                }
+            }
+
+            pub(crate) fn resize(&mut self, slots: usize, row: Row) {
+                match self {
+                    $(Self::$kind(values) => values.resize(slots, <$type>::from_row(row))),+
+                }
+            }
+
+            pub(crate) fn fill(&mut self, slots: Range<usize>, row: Row) {
+                match self {
+                    $(Self::$kind(values) => values[slots].fill(<$type>::from_row(row))),+
                 }
             }
 

@@ -5,6 +5,7 @@ pub(crate) mod column;
 mod curves;
 mod mix;
 mod resolve;
+mod saving;
 mod targets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

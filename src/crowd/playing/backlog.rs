@@ -41,6 +41,11 @@ impl<T> Backlog<T> {
         }
     }
 
+    /// All the items, oldest first.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter().filter_map(|entry| entry.item.as_ref())
+    }
+
     /// A slot's items, oldest first.
     pub(super) fn of(&self, slot: usize) -> impl Iterator<Item = &T> {
         let first = self.chains.get(slot).copied().flatten().map(|[first, _]| first);

@@ -1,6 +1,7 @@
 //! Steering the instances of a crowd of players.
 
 mod backlog;
+mod saving;
 
 use throng_formats::clips::RESET;
 

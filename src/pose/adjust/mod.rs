@@ -83,7 +83,6 @@ impl Adjustments {
     }
 
     /// Finds the constraints' joints again by name, and drops all overrides.
-    #[expect(dead_code)]
     pub(crate) fn move_to(&mut self, old: &Archive, new: &Archive) {
         let renumber = |joint: usize| new.joint(&old.skeleton().joints[joint].name).ok();
         for Constraint { setting, solver, .. } in &mut self.constraints {

@@ -9,7 +9,7 @@ use crate::values::targets::value_fault;
 use crate::{Ease, Error, LoopMode, Result, Time, ValueKind};
 
 /// A thousand years, which leaves room to add any step.
-const LONGEST: Time = Time::from_secs(1000 * 365 * 24 * 3600);
+pub(super) const LONGEST: Time = Time::from_secs(1000 * 365 * 24 * 3600);
 
 #[derive(Clone)]
 pub(super) struct Running {

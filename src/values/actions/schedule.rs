@@ -13,15 +13,15 @@ const EVENTS_PER_ACTION: usize = 3;
 #[derive(Default)]
 pub(crate) struct Schedule {
     /// By slot, then in the order they were given.
-    running: Vec<Running>,
+    pub(super) running: Vec<Running>,
     /// Those given since the last step, in that order.
-    fresh: Vec<Running>,
+    pub(super) fresh: Vec<Running>,
     /// How many have ever been given.
-    given: u64,
+    pub(super) given: u64,
     /// The rest is only kept so that steps need not allocate.
     merged: Vec<Running>,
     /// From the custom eases of actions that are over.
-    spare_points: Vec<Vec<[f64; 2]>>,
+    pub(super) spare_points: Vec<Vec<[f64; 2]>>,
     reports: Reports,
 }
 
@@ -123,7 +123,7 @@ impl Schedule {
     }
 
     /// Drops the actions that are over or whose instance is gone, and sorts the fresh ones in.
-    fn tidy(&mut self, is_live: impl Fn(Instance) -> bool) {
+    pub(super) fn tidy(&mut self, is_live: impl Fn(Instance) -> bool) {
         let Self { running, fresh, merged, spare_points, .. } = self;
         let is_gone =
             |action: &mut Running| action.phase == Phase::Over || !is_live(action.id.instance);
@@ -149,7 +149,7 @@ impl Schedule {
     }
 
     /// Any list may have to hold all the actions, so they grow together.
-    fn make_room(&mut self) {
+    pub(super) fn make_room(&mut self) {
         let Self { running, fresh, merged, spare_points, reports, .. } = self;
         let room = (running.len() + fresh.len()).next_power_of_two().max(running.capacity());
         for list in [running, fresh, merged] {

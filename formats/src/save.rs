@@ -1,0 +1,238 @@
+//! Saves: the state of a crowd, an instance or a clock, as bytes that every later release opens.
+//!
+//! A save is [`MAGIC`], a `u32` [`VERSION`], a four-byte [`Subject`], the `u64` length of the body,
+//! the body, and then a `u32` CRC-32 of all that came before.
+//!
+//! # Fields
+//!
+//! Numbers are little-endian, and nothing is padded or aligned.
+//!
+//! | Field | Is |
+//! |-|-|
+//! | bool, tag | A `u8`. A tag counts from zero through the choices that are listed for it |
+//! | `x?` | A bool, and then `x` if it is true |
+//! | `[x]` | A `u32` count, and so many `x` |
+//! | `x*` | A column: one `x` for each slot, vacant ones too |
+//! | text | `[u8]` of UTF-8 |
+//! | time, rate | An `i64` of [`Time`](crate::Time) units, or of millionths |
+//! | loop mode | A tag: none, linear, ping-pong |
+//! | clip | Its name as text, and its length as a time |
+//! | state | Its graph's id and its own path, as text |
+//! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
+//! | handle | A `u64`: the generation above the slot |
+//! | owner | A handle. The save of one instance leaves it out |
+//! | playback | A clip, a loop mode, a rate, a playhead, and a bool for not having started |
+//! | playhead | An `i64` position, which runs to twice the length in a ping-pong, and an `i64` remainder |
+//!
+//! # A crowd, or an instance
+//!
+//! An instance is written as a crowd of one slot, without the parts that are marked †.
+//!
+//! | Part | Fields |
+//! |-|-|
+//! | Driver | A tag: graphs, layers, players. † A `u8`: for layers how many, and otherwise zero |
+//! | † Slots | A `u32` count; bool\* live; `u32`\* generations; `[u32]` free, the next to be reused last |
+//! | † Settings | The rate of new instances; tags for root space (local, exact, clip), blend mode (deterministic, hold) and discrete policy (forced, recessive, dominant); a `u64` of dropped events |
+//! | Paces | rate\*; `u32`\* remainders; `u16`\* groups; bool\* active |
+//! | Root motion | A column of ten `f32`: rotation, translation, scale |
+//! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]`. A sprite frame is a tag (index, name) and a `u32` or text |
+//! | Graphs, layers or players | See below |
+//! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant and muted, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, time? left)?`]` held |
+//! | Actions | The `u64` count of all that have been given; `[`action`]` from before the last step, and `[`action`]` since |
+//! | † Transitions | `[`handle, two states, `u16?` transition, a tag of its cause`]` |
+//!
+//! An event is its owner, `f32` weight, a bool for a correction, the `u64?` number of its
+//! beginning, and a tag followed by: (0) a call, (1) a span's beginning and (2) its end, a key; (3)
+//! a sound's start, a key, `f32` gain, time offset and time? duration; (4) its change of gain, a key
+//! and `f32`; (5) its stop, a key; (6) `finished`, a clip and a time; (7) an action's report, its
+//! `u64` number and a tag (started, paused, resumed, completed, stopped).
+//!
+//! An action is its owner, `u64` number, a tag (waiting, moving, holding), loop mode, duration, time,
+//! `u32` remainder, bools paused and held, an ease, and (path and kind of its property, four `f32`
+//! from and four to, `u8` lanes, a bool for starting from the current value)?. An ease is a tag of
+//! [`Ease`](crate::ease::Ease) and then a tag of its family, or its `f64`s.
+//!
+//! **Layers** are, for each live slot, `[`playback, `f32` weight`]` and samples, which are `[`clip,
+//! time, `f32` weight`]`.
+//!
+//! **Players** are † the default fade; † `[u32` child, `u32` parent, target as text`]`; for each live
+//! slot a player and samples; and `[`owner, request`]`. A player is a tag (empty, playing,
+//! finished, stopped), a bool paused, and unless it is empty a bool for having a successor, a
+//! playback, (time elapsed, time duration, `[`playback, `f32` share`]`)? and `[`clip`]` queued. A
+//! request is a tag followed by: (0) play, a clip, `f32` speed, time? fade and loop mode?; (1)
+//! queue, a clip; (2) pause, (3) resume and (4) stop, nothing; (5) seek, a time and a tag (last key,
+//! silent, replay); (6) reset, a clip.
+//!
+//! **Graphs** are `[`id as text, `u32` [`outline`], a column for each parameter`]`; `[u32` slot, id?,
+//! and without an id a playback`]` for those that are not in the first graph; the memory of each
+//! live slot that has a graph; and `[u32` slot, `[`montage`]]`. A montage is a playback, times to
+//! blend in and out, `f32` speed, bools looping and additive, a filter?, time elapsed, (`f32` weight,
+//! time since, time duration)? of leaving, `f32` weight and a bool over. A filter is a graph's id, a
+//! tag (filter, montage) and the name of that.
+//!
+//! # A graph's memory
+//!
+//! It is a `u64?` seed and then the root. A node is its record and then its inputs, in order.
+//! States, transitions and nodes are `u16` indices into the graph's lists.
+//!
+//! | Node | Record |
+//! |-|-|
+//! | Clip, cycle | A head; for a cycle of several loop modes, one for each of the three. Then weights, and the `i64?` position that its last step started from |
+//! | Space | Weights, and the node? that was nearest |
+//! | Mix | Weights |
+//! | One-shot | A tag (off, waiting, running, leaving), a bool reversed, `f32` weight, time on its clock, and the `f32` weight and `u32` time of its leaving |
+//! | Time scale | An `i64` remainder |
+//! | Time seek | Nothing |
+//! | Machine | Its state, and (transition, `u32` elapsed, `[`state, `f32` share`]`)?. If it is routed: goal?, hop?, last state?, bools halted and forced; and its orders, start?, travel?, bools may teleport, next, halt and in passing |
+//!
+//! Weights are the two `f32`, `?`, that it last weighed its inputs by. A head is a playhead; bools
+//! for begun, backward, having met a seam and being able to glide; and a `u8` of wraps.
+//!
+//! A state has a *home* if it can be resumed, or has a machine or a one-shot in it. A machine's
+//! inputs are the state that it shows and those that are fading out, unless they have homes, and
+//! then all that have.
+//!
+//! # Clocks
+//!
+//! | Subject | Body |
+//! |-|-|
+//! | Clock | Its speeds and those of its last step, each three rates (engine, host, clock) and a bool paused; `i64` remainders (game, scaled, engine); time totals (game, scaled, steady, engine) |
+//! | Intervals | A tag of its pacing (game, scaled, steady, engine), and `[`time period, time elapsed, `u32` firings`]` |
+//! | Oscillators | Its pacing, and `[f32` baseline, `f32` amplitude, time period, playhead of 2³² to the cycle`]` |
+
+use std::cmp::Ordering;
+
+use crate::clips::{Clip, LoopMode};
+use crate::graphs::{Entry, Graph, Op, ParameterKind};
+
+/// The line ending shows up a transfer that took the file for text.
+pub const MAGIC: [u8; 8] = *b"THRSAV\r\n";
+/// The version that this build writes. It reads this one and every earlier one.
+pub const VERSION: u32 = 1;
+/// Where the body starts.
+pub const HEADER_BYTES: usize = 24;
+
+/// What a save is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject {
+    tag: [u8; 4],
+    name: &'static str,
+}
+
+impl Subject {
+    /// `CRWD`
+    pub const CROWD: Self = Self { tag: *b"CRWD", name: "a crowd" };
+    /// `INST`
+    pub const INSTANCE: Self = Self { tag: *b"INST", name: "one instance" };
+    /// `CLCK`
+    pub const CLOCK: Self = Self { tag: *b"CLCK", name: "a clock" };
+    /// `INTV`
+    pub const INTERVALS: Self = Self { tag: *b"INTV", name: "intervals" };
+    /// `OSCL`
+    pub const OSCILLATORS: Self = Self { tag: *b"OSCL", name: "oscillators" };
+
+    const ALL: [Self; 5] =
+        [Self::CROWD, Self::INSTANCE, Self::CLOCK, Self::INTERVALS, Self::OSCILLATORS];
+}
+
+/// Replaces `out` with a save, whose body `fill` appends.
+pub fn write(out: &mut Vec<u8>, subject: Subject, fill: impl FnOnce(&mut Vec<u8>)) {
+    out.clear();
+    out.extend(MAGIC.into_iter().chain(VERSION.to_le_bytes()).chain(subject.tag).chain([0; 8]));
+    fill(out);
+    let len = (out.len() - HEADER_BYTES) as u64;
+    out[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&len.to_le_bytes());
+    out.extend(crc32fast::hash(out).to_le_bytes());
+}
+
+/// The body of a save of this subject, or what is wrong with it.
+pub fn read(bytes: &[u8], subject: Subject) -> Result<&[u8], String> {
+    const SHORT: &str = "it is cut short";
+
+    let rest = bytes.strip_prefix(&MAGIC).ok_or("it is not a Throng save")?;
+    let (&version, rest) = rest.split_first_chunk().ok_or(SHORT)?;
+    let version = u32::from_le_bytes(version);
+    if version > VERSION {
+        return Err(format!(
+            "it has version {version}, from a newer Throng; this one reads up to {VERSION}"
+        ));
+    }
+    let (&tag, rest) = rest.split_first_chunk::<4>().ok_or(SHORT)?;
+    let (&len, rest) = rest.split_first_chunk().ok_or(SHORT)?;
+    let (body, &checksum) = rest.split_last_chunk().ok_or(SHORT)?;
+    match (body.len() as u64).cmp(&u64::from_le_bytes(len)) {
+        Ordering::Less => return Err(SHORT.into()),
+        Ordering::Greater => return Err("it has bytes after its end".into()),
+        Ordering::Equal => {}
+    }
+    let expected = crc32fast::hash(&bytes[..HEADER_BYTES + body.len()]);
+    if version == 0 || expected != u32::from_le_bytes(checksum) {
+        return Err("it is damaged: wrong checksum".into());
+    }
+    if tag != subject.tag {
+        let found = Subject::ALL.into_iter().find(|other| other.tag == tag);
+        let found = found.map_or("something unknown", |found| found.name);
+        return Err(format!("it is of {found}, not of {}", subject.name));
+    }
+    Ok(body)
+}
+
+/// A checksum of all that gives a graph's saved memory its meaning: its parameters, its tree, its
+/// states, where its transitions lead, and the names and lengths of its clips. Keys, the skeleton,
+/// conditions and the archive's other clips are no part of it.
+pub fn outline(graph: &Graph, clips: &[Clip]) -> u32 {
+    let mut sum = Outline(crc32fast::Hasher::new());
+    for parameter in &graph.parameters {
+        sum.text(&parameter.name).number(match parameter.kind {
+            ParameterKind::Float => 0,
+            ParameterKind::Vec2 => 1,
+            ParameterKind::Bool => 2,
+            ParameterKind::Trigger => 3,
+            ParameterKind::Request => 4,
+            ParameterKind::Seek => 5,
+        });
+        parameter.choices.iter().for_each(|choice| _ = sum.text(choice));
+    }
+    for (index, node) in graph.nodes.iter().enumerate() {
+        sum.text(&node.path);
+        graph.inputs(index).for_each(|input| _ = sum.number(input));
+        match &node.op {
+            Op::Clip(node) => sum.number(0).clip(&clips[node.clip as usize], node.loop_mode),
+            Op::Cycle(cycle) => {
+                sum.number(1).number(cycle.strides.as_ref().map_or(0, |strides| strides.total));
+                let members = cycle.clips.iter();
+                members.fold(&mut sum, |sum, &(clip, mode)| sum.clip(&clips[clip as usize], mode))
+            }
+            Op::Space(_) => sum.number(2),
+            Op::Mix(_) => sum.number(3),
+            Op::OneShot(_) => sum.number(4),
+            Op::TimeScale { .. } => sum.number(5),
+            Op::TimeSeek { .. } => sum.number(6),
+            Op::Machine(machine) => sum.number(7).number(machine.routing.is_some()),
+        };
+    }
+    graph.states.iter().for_each(|state| _ = sum.text(&state.path));
+    for transition in &graph.transitions {
+        let resumes = transition.entry == Entry::Resume;
+        sum.number(transition.to).number(transition.fade().units()).number(resumes);
+    }
+    sum.0.finalize()
+}
+
+struct Outline(crc32fast::Hasher);
+
+impl Outline {
+    fn number(&mut self, number: impl Into<i64>) -> &mut Self {
+        self.0.update(&number.into().to_le_bytes());
+        self
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len() as i64).0.update(text.as_bytes());
+        self
+    }
+
+    fn clip(&mut self, clip: &Clip, mode: LoopMode) -> &mut Self {
+        self.text(&clip.name).number(clip.length.units()).number(mode as u8)
+    }
+}

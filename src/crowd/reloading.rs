@@ -1,0 +1,57 @@
+//! Swapping a crowd's archive for another bake of it.
+
+use super::{Control, Crowd};
+use crate::save::{Form, Reader, Writer};
+use crate::{Archive, BindProblem, Error, Event, Loss, Result};
+
+/// What a [reload](Crowd::reload) could not keep.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[must_use = "its events end spans and voices"]
+pub struct ReloadReport {
+    /// By kind, and then by name. Whatever was using one of them starts afresh.
+    pub lost: Vec<Loss>,
+    /// For the game to handle at once: the ends of open spans and voices whose keys are gone, after
+    /// any corrections that were waiting. Their names and ids are the *old* archive's.
+    pub events: Vec<Event>,
+    /// As from [`bind`](Crowd::bind), if the crowd's targets are lenient.
+    pub problems: Vec<BindProblem>,
+}
+
+impl Crowd {
+    /// Goes on with another bake of its archive, in which anything may have been added, removed,
+    /// reordered or retimed. Handles stay valid, and all else is kept by name. A playhead stays at
+    /// the same fraction of its clip, and a fade of its duration.
+    ///
+    /// Ids, palettes and snapshots from the old archive are refused from now on, unless the two are
+    /// identical. A [`Name`](crate::Name) cannot be checked, and must be looked up again too.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`] if the graph that the crowd was made with is gone, [`Error::Bind`] if
+    /// the archive does not fit its targets, or [`Error::Mismatch`] while it is resimulating.
+    pub fn reload(&mut self, archive: &Archive) -> Result<ReloadReport> {
+        if self.events.is_resimulating() {
+            return Err(Error::Mismatch("a crowd cannot be reloaded while it is resimulating"));
+        }
+        let ((mut new, problems), mut bytes) = (self.empty_like(archive)?, Vec::new());
+        self.write(&mut Writer::new(&mut bytes, Form::Reload), None);
+        let mut input = Reader::new(&bytes, Form::Reload);
+        input.whole(|input| new.read(input, None))?;
+
+        let mut losses = input.losses;
+        for graph in self.graphs().iter().filter(|graph| archive.graph(graph.id()).is_err()) {
+            losses.add("graph", graph.id());
+        }
+        if let (Control::Graphs(cast), Control::Graphs(old)) = (&mut new.control, &self.control) {
+            cast.carry_from(old, self.instances(), &mut losses);
+        }
+
+        let old = std::mem::replace(self, new);
+        (self.backend, self.threads, self.meter) = (old.backend, old.threads, old.meter);
+        (self.delivering, self.adjustments) = (old.delivering, old.adjustments);
+        self.adjustments.move_to(&old.archive, archive);
+        self.provide_for_slots();
+        let events = self.events.succeed(old.events);
+        Ok(ReloadReport { lost: losses.into_list(), events, problems })
+    }
+}

@@ -1,0 +1,193 @@
+//! Taking a crowd, or one instance, to another moment: snapshots, saves and resimulation.
+
+use std::fmt;
+
+use throng_formats::save::Subject;
+
+use super::{Control, Crowd};
+use crate::save::{Form, Reader, Writer};
+use crate::{Archive, BindProblem, Error, Instance, Result};
+
+/// A moment of a crowd, kept in memory to [roll back](Crowd::restore) to. To store one or send it
+/// elsewhere, [`save`](Crowd::save) the crowd instead.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    bytes: Vec<u8>,
+    /// `None` until it is taken.
+    of: Option<Likeness>,
+}
+
+/// What two crowds must share for one's snapshot to fit the other.
+#[derive(Clone, Copy, PartialEq)]
+struct Likeness {
+    archive: u32,
+    driver: ((u8, u8), Option<usize>),
+    properties: u64,
+}
+
+impl Snapshot {
+    /// An empty one, to be [filled](Crowd::snapshot) any number of times.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many bytes it holds.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
+/// Given the same calls afterwards, a crowd that has been restored or loaded repeats its states,
+/// events, values, root motion, poses and handles bit for bit. Only what is merely visual, such as
+/// an inertialized transition's offset, starts afresh.
+///
+/// The next delivery begins with [corrections](crate::Event::correction), so that every span and
+/// voice that the game knows of still ends exactly once.
+impl Crowd {
+    /// Replaces a snapshot with this moment. It allocates only if it has never held so much.
+    pub fn snapshot(&self, snapshot: &mut Snapshot) {
+        snapshot.of = Some(self.likeness());
+        self.write(&mut Writer::new(&mut snapshot.bytes, Form::Snapshot), None);
+    }
+
+    /// Goes to the moment of a snapshot, which may be another crowd's. It allocates only to grow,
+    /// or to change who is [attached](Self::attach) to whom.
+    ///
+    /// # Errors
+    /// [`Error::Mismatch`] unless it was taken of a crowd that was made and bound in the same way,
+    /// from the same archive.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let ours = self.likeness();
+        Err(Error::Mismatch(match snapshot.of {
+            None => "the snapshot is empty",
+            Some(of) if of.archive != ours.archive => "the snapshot is another archive's",
+            Some(of) if of.driver != ours.driver => {
+                "the snapshot is of another graph, or another kind of crowd"
+            }
+            Some(of) if of != ours => "the snapshot is of a crowd with other properties bound",
+            Some(_) => return self.replace_all(&mut Reader::new(&snapshot.bytes, Form::Snapshot)),
+        }))
+    }
+
+    /// Replaces `bytes` with this moment, in a form that any machine and any later release can
+    /// [`load`](Self::load). Crowds that have been given the same calls write the same bytes.
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        Writer::save(bytes, Subject::CROWD, |out| self.write(out, None));
+    }
+
+    /// Goes to a saved moment. The archive may have been baked again, so long as the graphs, clips
+    /// and properties that were in use are as they were.
+    ///
+    /// # Errors
+    /// [`Error::BadSave`] if the bytes are damaged, are from a newer release, or are of a crowd that
+    /// was not made and bound in the same way.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut input = Reader::open(bytes, Subject::CROWD)?;
+        let (mut trial, _) = self.empty_like(&self.archive)?;
+        input.fork().whole(|input| trial.read(input, None))?;
+        drop(trial);
+        self.replace_all(&mut input)
+    }
+
+    /// As [`save`](Self::save), for one instance. Its attachments are left out.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn save_instance(&self, instance: Instance, bytes: &mut Vec<u8>) -> Result<()> {
+        self.slots.find(instance)?;
+        Writer::save(bytes, Subject::INSTANCE, |out| self.write(out, Some(instance)));
+        Ok(())
+    }
+
+    /// Makes an instance what a saved one was, of this crowd or another. It keeps its handle and its
+    /// attachments. Its spans and voices end, and the saved ones begin. Only the first call allocates.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or as [`load`](Self::load). The crowd must
+    /// [have](Self::add_graph) the saved instance's graph.
+    pub fn load_instance(&mut self, instance: Instance, bytes: &[u8]) -> Result<()> {
+        let slot = self.slots.find(instance)?;
+        let mut input = Reader::open(bytes, Subject::INSTANCE)?;
+        self.try_instance(input.fork())?;
+        self.events.dismiss(instance);
+        self.read(&mut input, Some(instance))?;
+        self.start_poses_afresh(slot..slot + 1);
+        Ok(())
+    }
+
+    /// Says whether the coming restores and steps go over time that has been heard already.
+    ///
+    /// They decide just as they would otherwise, and calls and spans are delivered, but no audio
+    /// commands are. When it is turned off, voices that the new past also has play on, those that
+    /// it lacks are stopped, and those that it adds start part-way.
+    pub fn set_resimulating(&mut self, on: bool) {
+        self.events.set_resimulating(on);
+    }
+
+    fn replace_all(&mut self, input: &mut Reader<'_>) -> Result<()> {
+        self.events.before_restore();
+        self.read(input, None)?;
+        self.events.after_restore();
+        self.provide_for_slots();
+        Ok(())
+    }
+
+    /// Readies what is no part of a save for the graphs and the slots that there now are.
+    pub(super) fn provide_for_slots(&mut self) {
+        for place in 0..self.graphs().len() {
+            self.provide_for(&self.graphs()[place].clone());
+        }
+        self.adjustments.resize(self.slots());
+        self.start_poses_afresh(0..self.slots());
+    }
+
+    /// Fails if reading an instance would.
+    fn try_instance(&mut self, mut input: Reader<'_>) -> Result<()> {
+        let kept = self.understudy.take().filter(|it| it.graphs().len() == self.graphs().len());
+        let mut understudy = match kept {
+            Some(understudy) => understudy,
+            None => self.empty_like(&self.archive)?.0.into(),
+        };
+        let instance = understudy.instances().next();
+        let instance = instance.unwrap_or_else(|| understudy.spawn());
+        input.whole(|input| understudy.read(input, Some(instance)))?;
+        understudy.events.dismiss(instance);
+        understudy.flush_events(|_, _| {});
+        self.understudy = Some(understudy);
+        Ok(())
+    }
+
+    /// A crowd of an archive that is driven and bound like this one, and the problems of binding it.
+    pub(super) fn empty_like(&self, archive: &Archive) -> Result<(Self, Vec<BindProblem>)> {
+        let mut crowd = match &self.control {
+            Control::Graphs(cast) => Self::new(&archive.graph(cast.graphs()[0].id())?),
+            Control::Layers { capacity, .. } => Self::with_layers(archive, *capacity as u8),
+            Control::Player(_) => Self::with_player(archive),
+        };
+        for graph in self.graphs().iter().flat_map(|graph| archive.graph(graph.id())) {
+            crowd.add_graph(&graph)?;
+        }
+        let mut problems = Vec::new();
+        if let Some(targets) = &self.targets {
+            // Graphs that were added since it was bound were never checked, and need not be now.
+            let is_ours = archive.fingerprint() == self.archive.fingerprint();
+            problems =
+                crowd.bind(&if is_ours { targets.clone().lenient() } else { targets.clone() })?;
+        }
+        Ok((crowd, problems))
+    }
+
+    fn likeness(&self) -> Likeness {
+        Likeness {
+            archive: self.archive.fingerprint(),
+            driver: (self.control.kind(), self.graphs().first().map(|graph| graph.index())),
+            properties: self.values.signature(),
+        }
+    }
+}

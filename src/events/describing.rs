@@ -1,0 +1,83 @@
+//! Making the events that keys, ends and actions stand for.
+
+use throng_formats::events::{Action, EventKey};
+use throng_formats::graphs::PHASE_UNITS;
+
+use super::held::{Held, Sounding};
+use super::stage::EventStage;
+use super::{Event, EventKind, EventOrigin, Voice};
+use crate::plan::Track;
+use crate::{ActionChange, ActionId, Instance, Name, Time};
+
+impl EventStage {
+    /// What begins a span or a voice from where it has got to.
+    pub(super) fn beginning(&self, held: &Held) -> Event {
+        let key = self.key(held);
+        let (Action::Audio(sound), Some(Sounding { gain, left })) = (key.action, held.voice) else {
+            return self.event(held, held.key, EventKind::SpanBegin);
+        };
+        let length = self.declared.as_ref().and_then(|all| all[key.name as usize].sound_length);
+        let duration = left.map(|left| left.max(Time::ZERO));
+        let offset = length.zip(duration).map(|(length, left)| length - sound.end_offset - left);
+        let offset = offset.unwrap_or_default().max(sound.start_offset);
+        let kind = EventKind::AudioStart { voice: Voice(held.id), gain, offset, duration };
+        self.event(held, held.key, kind)
+    }
+
+    pub(super) fn ending(&self, held: &Held) -> Event {
+        match self.key(held).action {
+            Action::SpanStart(end) => self.event(held, end, EventKind::SpanEnd),
+            _ => self.event(held, held.key, EventKind::AudioStop { voice: Voice(held.id) }),
+        }
+    }
+
+    pub(super) fn finish(&self, instance: Instance, clip: u32, at: Time, weight: f32) -> Event {
+        let origin = EventOrigin::Clip(self.archive.clip_id(clip), at);
+        let (kind, name, target) = (EventKind::Finished, self.finished, self.root);
+        Event { instance, kind, name, target, origin, weight, correction: false, key: None }
+    }
+
+    pub(super) fn action(&self, id: ActionId, change: ActionChange) -> Event {
+        Event {
+            instance: id.instance,
+            kind: EventKind::Action { id, change },
+            name: self.root,
+            target: self.root,
+            origin: EventOrigin::Action,
+            weight: 1.0,
+            correction: false,
+            key: None,
+        }
+    }
+
+    pub(super) fn key(&self, held: &Held) -> &EventKey {
+        &self.archive.events(held.track)[held.key as usize]
+    }
+
+    pub(super) fn event(
+        &self,
+        &Held { instance, track, weight, .. }: &Held,
+        index: u32,
+        kind: EventKind,
+    ) -> Event {
+        let key = &self.archive.events(track)[index as usize];
+        let origin = match track {
+            Track::Clip(clip) => {
+                EventOrigin::Clip(self.archive.clip_id(clip), Time::from_units(key.at))
+            }
+            Track::State(state) => {
+                EventOrigin::State(state, (key.at as f64 / PHASE_UNITS as f64) as f32)
+            }
+        };
+        Event {
+            instance,
+            kind,
+            name: Name(key.name),
+            target: Name(key.target),
+            origin,
+            weight,
+            correction: false,
+            key: Some((track, index)),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The fields that mean the same in any archive.
+
+use throng_formats::values::ValueKind;
+
+use super::{Reader, Writer};
+use crate::playhead::{Playhead, Rate};
+use crate::{BlendMode, Cause, DiscretePolicy, LoopMode, Pacing, Result};
+use crate::{RootSpace, SeekMode, Time};
+
+/// Something small that is written the same way in every form.
+pub(crate) trait Field: Sized {
+    fn write(self, out: &mut Writer<'_>);
+    fn read(input: &mut Reader<'_>) -> Result<Self>;
+}
+
+macro_rules! numbers {
+    ($($type:ty),+) => {$(
+        impl Field for $type {
+            #[inline]
+            fn write(self, out: &mut Writer<'_>) {
+                out.bytes(&self.to_le_bytes());
+            }
+
+            #[inline]
+            fn read(input: &mut Reader<'_>) -> Result<Self> {
+                Ok(Self::from_le_bytes(input.column(1)?[0]))
+            }
+        }
+    )+};
+}
+
+numbers!(u8, u16, u32, u64, i64, f32, f64);
+
+/// Makes fields of types that have a few values, each written as its place in a list. Saves depend
+/// on those places, so a list may only grow at its end.
+macro_rules! tags {
+    ($($type:ty: $($value:expr),+;)+) => {$(
+        impl $crate::save::Field for $type {
+            #[inline]
+            fn write(self, out: &mut $crate::save::Writer<'_>) {
+                out.put([$($value),+].iter().take_while(|&&other| other != self).count() as u8);
+            }
+
+            #[inline]
+            fn read(input: &mut $crate::save::Reader<'_>) -> $crate::Result<Self> {
+                let found = [$($value),+].get(usize::from(input.get::<u8>()?)).copied();
+                found.ok_or_else(|| input.impossible(concat!("a ", stringify!($type))))
+            }
+        }
+    )+};
+}
+
+pub(crate) use tags;
+
+tags! {
+    bool: false, true;
+    LoopMode: Self::None, Self::Linear, Self::PingPong;
+    SeekMode: Self::LastKey, Self::Silent, Self::Replay;
+    RootSpace: Self::Local, Self::LocalExact, Self::Clip;
+    BlendMode: Self::Deterministic, Self::Hold;
+    DiscretePolicy: Self::ForceContinuous, Self::Recessive, Self::Dominant;
+    Pacing: Self::Game, Self::Scaled, Self::Steady, Self::Engine;
+    Cause: Self::Auto, Self::Travel, Self::Next, Self::Start, Self::Teleport, Self::Stalled;
+    ValueKind: Self::Float, Self::Vec2, Self::Vec3, Self::Vec4, Self::Rotation, Self::Bool,
+        Self::Int, Self::SpriteFrame;
+}
+
+/// A limit, which a smaller machine takes as the most that it can count.
+impl Field for usize {
+    fn write(self, out: &mut Writer<'_>) {
+        out.put(self as u64);
+    }
+
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        Ok(input.get::<u64>()?.try_into().unwrap_or(Self::MAX))
+    }
+}
+
+impl Field for Time {
+    #[inline]
+    fn write(self, out: &mut Writer<'_>) {
+        out.put(self.units());
+    }
+
+    #[inline]
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        input.get().map(Self::from_units)
+    }
+}
+
+impl Field for Rate {
+    #[inline]
+    fn write(self, out: &mut Writer<'_>) {
+        out.put(self.0);
+    }
+
+    #[inline]
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        input.within(Self::RANGE, "a rate").map(Self)
+    }
+}
+
+/// Its reader must check that it is [on](Playhead::is_on) its course.
+impl Field for Playhead {
+    #[inline]
+    fn write(self, out: &mut Writer<'_>) {
+        out.put(self.unfolded).put(self.carry);
+    }
+
+    #[inline]
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self { unfolded: input.get()?, carry: input.get()? })
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    #[inline]
+    fn write(self, out: &mut Writer<'_>) {
+        out.put(self.is_some());
+        self.into_iter().for_each(|field| field.write(out));
+    }
+
+    #[inline]
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        input.get::<bool>()?.then(|| input.get()).transpose()
+    }
+}
+
+impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
+    #[inline]
+    fn write(self, out: &mut Writer<'_>) {
+        self.into_iter().for_each(|field| field.write(out));
+    }
+
+    #[inline]
+    fn read(input: &mut Reader<'_>) -> Result<Self> {
+        let mut fields = [T::default(); N];
+        for field in &mut fields {
+            *field = input.get()?;
+        }
+        Ok(fields)
+    }
+}

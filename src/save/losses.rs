@@ -1,0 +1,42 @@
+//! What a reload could not carry over.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// Something that instances were using, and that a [reloaded](crate::Crowd::reload) archive no
+/// longer has, or has as another type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// `graph`, `node`, `state`, `transition to`, `route to`, `parameter`, `choice`, `clip`,
+    /// `filter`, `property`, `key` or `name`.
+    pub kind: &'static str,
+    /// Its name or its path, in the old archive.
+    pub name: String,
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {} {:?} is gone", self.kind, self.name)
+    }
+}
+
+/// The names of each kind, in order.
+#[derive(Default)]
+pub(crate) struct Losses(BTreeMap<&'static str, Vec<String>>);
+
+impl Losses {
+    /// Allocates only for what is new, since a whole crowd may lose the same thing.
+    pub(crate) fn add(&mut self, kind: &'static str, name: &str) {
+        let names = self.0.entry(kind).or_default();
+        if let Err(place) = names.binary_search_by(|other| other.as_str().cmp(name)) {
+            names.insert(place, name.into());
+        }
+    }
+
+    pub(crate) fn into_list(self) -> Vec<Loss> {
+        let of_kind =
+            |(kind, names): (_, Vec<_>)| names.into_iter().map(move |name| Loss { kind, name });
+        self.0.into_iter().flat_map(of_kind).collect()
+    }
+}

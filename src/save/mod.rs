@@ -1,0 +1,249 @@
+//! Writing state as bytes, and reading it back.
+//!
+//! Each part of a crowd has one `write` and one `read`, which serve snapshots, saves and reloads
+//! alike. A `read` checks every number that a step will trust. [`throng_formats::save`] gives the
+//! layout, which those of saves must keep to for good.
+
+mod fields;
+mod losses;
+mod names;
+
+use std::fmt::Display;
+use std::ops::{Range, RangeBounds};
+
+use bytemuck::{NoUninit, Pod};
+use throng_formats::save::{self, HEADER_BYTES, Subject};
+
+pub(crate) use self::fields::{Field, tags};
+pub use self::losses::Loss;
+pub(crate) use self::losses::Losses;
+use crate::{Error, Instance, Result};
+
+/// What the bytes are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// They stay in this process, with this archive. Things go by index, and graphs' memory as it is.
+    Snapshot,
+    /// They are stored. Things go by name, and all must be found as they were.
+    Save,
+    /// They go straight to another archive. Things go by name, and those that are gone are noted.
+    Reload,
+}
+
+/// The slots that are written or read: all of a crowd's, or one.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    /// For every slot of the crowd.
+    pub(crate) live: &'a [bool],
+    pub(crate) only: Option<Instance>,
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn is_whole(self) -> bool {
+        self.only.is_none()
+    }
+
+    pub(crate) fn slots(self) -> Range<usize> {
+        self.only.map_or(0..self.live.len(), |only| only.slot()..only.slot() + 1)
+    }
+
+    pub(crate) fn occupied(self) -> impl Iterator<Item = usize> + use<'a> {
+        self.slots().filter(move |&slot| self.live[slot])
+    }
+
+    pub(crate) fn covers(self, instance: Instance) -> bool {
+        self.only.is_none_or(|only| only == instance)
+    }
+}
+
+pub(crate) struct Writer<'a> {
+    out: &'a mut Vec<u8>,
+    pub(crate) form: Form,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(out: &'a mut Vec<u8>, form: Form) -> Self {
+        out.clear();
+        Self { out, form }
+    }
+
+    /// Replaces `out` with a save.
+    pub(crate) fn save(out: &mut Vec<u8>, subject: Subject, fill: impl FnOnce(&mut Writer<'_>)) {
+        save::write(out, subject, |out| fill(&mut Writer { out, form: Form::Save }));
+    }
+
+    #[inline]
+    pub(crate) fn put(&mut self, field: impl Field) -> &mut Self {
+        field.write(self);
+        self
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.out.extend_from_slice(bytes);
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> &mut Self {
+        self.put(text.len() as u32).bytes(text.as_bytes());
+        self
+    }
+
+    /// Numbers, bools or vectors of numbers, end to end. Every target is little-endian.
+    pub(crate) fn numbers(&mut self, numbers: &[impl NoUninit]) {
+        self.bytes(bytemuck::cast_slice(numbers));
+    }
+
+    /// As [`put`](Self::put) for each item, but with one check for room.
+    pub(crate) fn column<T, const N: usize>(&mut self, items: &[T], field: impl Fn(&T) -> [u8; N]) {
+        self.out.extend(items.iter().flat_map(field));
+    }
+
+    /// How many items there are, and then each.
+    #[inline]
+    pub(crate) fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T),
+    ) {
+        let at = self.out.len();
+        self.put(0_u32);
+        let count = items.into_iter().map(|item| write(self, item)).count() as u32;
+        self.out[at..at + 4].copy_from_slice(&count.to_le_bytes());
+    }
+
+    pub(crate) fn slot(&mut self, scope: Scope<'_>, slot: usize) -> &mut Self {
+        self.put((slot - scope.slots().start) as u32)
+    }
+
+    /// Whose something is, unless that goes without saying.
+    pub(crate) fn owner(&mut self, scope: Scope<'_>, instance: Instance) -> &mut Self {
+        if scope.is_whole() { self.put(instance.to_bits()) } else { self }
+    }
+}
+
+pub(crate) struct Reader<'a> {
+    rest: &'a [u8],
+    len: usize,
+    pub(crate) form: Form,
+    pub(crate) losses: Losses,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8], form: Form) -> Self {
+        Self { rest: bytes, len: bytes.len(), form, losses: Losses::default() }
+    }
+
+    /// Of the body of a save.
+    pub(crate) fn open(bytes: &'a [u8], subject: Subject) -> Result<Self> {
+        Ok(Self::new(save::read(bytes, subject).map_err(Error::BadSave)?, Form::Save))
+    }
+
+    /// Has `read` take all the bytes.
+    pub(crate) fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let found = read(self)?;
+        if self.rest.is_empty() { Ok(found) } else { Err(self.fault("more follows its end")) }
+    }
+
+    /// Another reader of what is left, for a trial.
+    pub(crate) fn fork(&self) -> Self {
+        Self { losses: Losses::default(), ..*self }
+    }
+
+    #[inline]
+    pub(crate) fn get<T: Field>(&mut self) -> Result<T> {
+        T::read(self)
+    }
+
+    /// A field that makes no sense outside a range.
+    #[inline]
+    pub(crate) fn within<T: Field + PartialOrd>(
+        &mut self,
+        range: impl RangeBounds<T>,
+        what: &str,
+    ) -> Result<T> {
+        let field = self.get()?;
+        if range.contains(&field) { Ok(field) } else { Err(self.impossible(what)) }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
+        self.rest.split_off(..len).ok_or_else(|| self.fault("it ends too soon"))
+    }
+
+    pub(crate) fn text(&mut self) -> Result<&'a str> {
+        let len = self.count()?;
+        str::from_utf8(self.bytes(len)?).map_err(|_| self.fault("a name is not UTF-8"))
+    }
+
+    pub(crate) fn column<const N: usize>(&mut self, len: usize) -> Result<&'a [[u8; N]]> {
+        Ok(self.bytes(len.saturating_mul(N))?.as_chunks().0)
+    }
+
+    pub(crate) fn numbers(&mut self, numbers: &mut [impl Pod]) -> Result<()> {
+        let bytes = self.bytes(size_of_val(numbers))?;
+        bytemuck::cast_slice_mut(numbers).copy_from_slice(bytes);
+        Ok(())
+    }
+
+    pub(crate) fn flags(&mut self, flags: &mut [bool]) -> Result<()> {
+        let bytes = self.bytes(flags.len())?;
+        std::iter::zip(flags, bytes).for_each(|(flag, &byte)| *flag = byte != 0);
+        Ok(())
+    }
+
+    /// The length of a list. Each item takes a byte at least, so no save makes more work or memory
+    /// than is in proportion to its size.
+    #[inline]
+    pub(crate) fn count(&mut self) -> Result<usize> {
+        self.count_up_to(self.rest.len())
+    }
+
+    #[inline]
+    pub(crate) fn count_up_to(&mut self, most: usize) -> Result<usize> {
+        let count = self.get::<u32>()? as usize;
+        if count <= most { Ok(count) } else { Err(self.impossible("the length of a list")) }
+    }
+
+    /// A live one.
+    pub(crate) fn slot(&mut self, scope: Scope<'_>) -> Result<usize> {
+        let slot = scope.slots().nth(self.get::<u32>()? as usize);
+        slot.filter(|&slot| scope.live[slot]).ok_or_else(|| self.impossible("a slot"))
+    }
+
+    /// It may have been despawned.
+    pub(crate) fn owner(&mut self, scope: Scope<'_>) -> Result<Instance> {
+        let Some(only) = scope.only else {
+            let owner = Instance::from_bits(self.get()?);
+            return self.possible(owner.slot() < scope.live.len(), "a handle").map(|()| owner);
+        };
+        Ok(only)
+    }
+
+    /// Notes that the archive no longer has something, which only a reload puts up with.
+    #[cold]
+    pub(crate) fn lose(&mut self, kind: &'static str, name: &str) -> Result<()> {
+        if self.form != Form::Reload {
+            return Err(Error::BadSave(format!(
+                "it has the {kind} {name:?}, and the crowd does not"
+            )));
+        }
+        self.losses.add(kind, name);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn possible(&self, holds: bool, what: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.impossible(what)) }
+    }
+
+    #[cold]
+    pub(crate) fn impossible(&self, what: &str) -> Error {
+        self.fault(format_args!("{what} is impossible"))
+    }
+
+    #[cold]
+    fn fault(&self, cause: impl Display) -> Error {
+        let at = HEADER_BYTES + self.len - self.rest.len();
+        Error::BadSave(format!("it is damaged before byte {at}: {cause}"))
+    }
+}

@@ -1,0 +1,186 @@
+//! The fields that point into an archive: by index in a snapshot, and otherwise by name.
+//!
+//! Reading one gives `None` if a reload finds that it is gone.
+
+use throng_formats::events::{Action, EventKey};
+
+use super::{Form, Reader, Writer};
+use crate::plan::Track;
+use crate::playhead::refit;
+use crate::{Archive, Error, Graph, Name, Result, StateId, Time};
+
+const SPAN_START: u8 = 1;
+const SPAN_END: u8 = 2;
+
+/// A clip that has been read.
+#[derive(Clone, Copy)]
+pub(crate) struct SavedClip {
+    pub(crate) index: Option<u32>,
+    /// When it was written, and now.
+    pub(crate) lengths: [i64; 2],
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(crate) fn clip(&mut self, archive: &Archive, clip: u32) -> &mut Self {
+        if self.form == Form::Snapshot {
+            return self.put(clip);
+        }
+        let stored = archive.stored_clip(clip);
+        self.text(&stored.name).put(stored.length)
+    }
+
+    pub(crate) fn name(&mut self, archive: &Archive, name: Name) -> &mut Self {
+        if self.form == Form::Snapshot {
+            return self.put(name.0);
+        }
+        self.text(archive.names().get(name.index()).map_or("", String::as_str))
+    }
+
+    pub(crate) fn graph(&mut self, archive: &Archive, graph: usize) -> &mut Self {
+        if self.form == Form::Snapshot {
+            return self.put(graph as u32);
+        }
+        self.text(&archive.contents().graphs[graph].id)
+    }
+
+    pub(crate) fn state(&mut self, archive: &Archive, state: StateId) -> &mut Self {
+        if self.graph(archive, state.graph()).form == Form::Snapshot {
+            return self.put(state.index() as u16);
+        }
+        self.text(&archive.contents().graphs[state.graph()].states[state.index()].path)
+    }
+
+    /// A key has no name of its own, so it goes by what it does. The end of a span goes by its
+    /// start, so that the two are kept or lost together.
+    pub(crate) fn key(&mut self, archive: &Archive, track: Track, index: u32) -> &mut Self {
+        match track {
+            Track::Clip(clip) => self.put(false).clip(archive, clip),
+            Track::State(state) => self.put(true).state(archive, state),
+        };
+        if self.form == Form::Snapshot {
+            return self.put(index);
+        }
+        let keys = archive.events(track);
+        let (index, is_end) = match keys[index as usize].action {
+            Action::SpanEnd(start) => (start as usize, true),
+            _ => (index as usize, false),
+        };
+        let own @ (name, target, action) = likeness(&keys[index]);
+        let earlier = keys[..index].iter().filter(|key| likeness(key) == own).count();
+        let action = if is_end { SPAN_END } else { action };
+        self.name(archive, name).name(archive, target).put(action).put(earlier as u32)
+    }
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(crate) fn clip(&mut self, archive: &Archive) -> Result<SavedClip> {
+        if self.form != Form::Snapshot {
+            return self.clip_by_name(archive);
+        }
+        let index = self.get()?;
+        Ok(SavedClip {
+            index: Some(index),
+            lengths: [archive.stored_clip(index).length.units(); 2],
+        })
+    }
+
+    /// A time of a clip, at the same fraction of its length.
+    #[inline]
+    pub(crate) fn time_in(&mut self, SavedClip { lengths, .. }: SavedClip) -> Result<i64> {
+        Ok(refit(self.within(0..=lengths[0], "a time in a clip")?, lengths))
+    }
+
+    pub(crate) fn name(&mut self, archive: &Archive) -> Result<Option<Name>> {
+        if self.form == Form::Snapshot {
+            return Ok(Some(Name(self.get()?)));
+        }
+        let found = self.find("name", archive.names(), |name| name)?;
+        Ok(found.map(|index| Name(index as u32)))
+    }
+
+    pub(crate) fn graph(&mut self, archive: &Archive) -> Result<Option<Graph>> {
+        let index = match self.form {
+            Form::Snapshot => Some(self.get::<u32>()? as usize),
+            _ => self.find("graph", &archive.contents().graphs, |graph| &graph.id)?,
+        };
+        Ok(index.map(|index| Graph::new(archive.clone(), index)))
+    }
+
+    pub(crate) fn state(&mut self, archive: &Archive) -> Result<Option<StateId>> {
+        if self.form == Form::Snapshot {
+            return Ok(Some(StateId::new(archive, self.get::<u32>()? as u16, self.get()?)));
+        }
+        let (graph, path) = (self.graph(archive)?, self.text()?);
+        let Some(graph) = graph else { return Ok(None) };
+        let Some(index) = graph.states().position(|other| other == path) else {
+            return self.lose("state", path).map(|()| None);
+        };
+        Ok(Some(graph.state_id(index as u16)))
+    }
+
+    pub(crate) fn key(&mut self, archive: &Archive) -> Result<Option<(Track, u32)>> {
+        let track = match self.get()? {
+            false => self.clip(archive)?.index.map(Track::Clip),
+            true => self.state(archive)?.map(Track::State),
+        };
+        if self.form == Form::Snapshot {
+            return Ok(track.zip(Some(self.get()?)));
+        }
+        let (name, target, action) = (self.text()?, self.text()?, self.get()?);
+        let (earlier, is_end) = (self.get::<u32>()?, action == SPAN_END);
+        let Some(track) = track else { return Ok(None) };
+        let saved = (name, target, if is_end { SPAN_START } else { action });
+        let text = |name: Name| archive.names()[name.index()].as_str();
+        let mut alike = archive.events(track).iter().zip(0..).filter(|(key, _)| {
+            let (name, target, action) = likeness(key);
+            (text(name), text(target), action) == saved
+        });
+        match alike.nth(earlier as usize).map(|(key, index)| (key.action, index)) {
+            Some((Action::SpanStart(end), _)) if is_end => Ok(Some((track, end))),
+            Some((_, index)) => Ok(Some((track, index))),
+            None => self.lose("key", name).map(|()| None),
+        }
+    }
+
+    fn clip_by_name(&mut self, archive: &Archive) -> Result<SavedClip> {
+        let clips = &archive.contents().clips;
+        let (index, was) = (self.find("clip", clips, |clip| &clip.name)?, self.get::<Time>()?);
+        let is = index.map_or(was, |index| clips[index].length);
+        if let Some(index) = index.filter(|_| was != is && self.form == Form::Save) {
+            let name = &clips[index].name;
+            return Err(Error::BadSave(format!(
+                "the clip {name:?} lasted {was:?}, and now {is:?}"
+            )));
+        }
+        Ok(SavedClip {
+            index: index.map(|index| index as u32),
+            lengths: [was, is].map(Time::units),
+        })
+    }
+
+    /// Reads a name, and looks for it among some that are in order.
+    fn find<T>(
+        &mut self,
+        kind: &'static str,
+        sorted: &[T],
+        name_of: impl Fn(&T) -> &String,
+    ) -> Result<Option<usize>> {
+        let name = self.text()?;
+        match sorted.binary_search_by(|item| name_of(item).as_str().cmp(name)) {
+            Ok(index) => Ok(Some(index)),
+            Err(_) => self.lose(kind, name).map(|()| None),
+        }
+    }
+}
+
+fn likeness(key: &EventKey) -> (Name, Name, u8) {
+    let action = match key.action {
+        Action::Method => 0,
+        Action::SpanStart(_) => SPAN_START,
+        Action::SpanEnd(_) => SPAN_END,
+        Action::Audio(_) => 3,
+    };
+    (Name(key.name), Name(key.target), action)
+}

@@ -1,0 +1,119 @@
+//! Writing and reading columns, and a crowd's values.
+
+use std::ops::Range;
+
+use super::column::Column;
+use super::{Bound, SpriteFrame, Values};
+use crate::save::{Form, Reader, Scope, Writer};
+use crate::{Archive, Error, Result};
+
+impl Column {
+    pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive, slots: Range<usize>) {
+        match self {
+            Self::Float(values) => out.numbers(&values[slots]),
+            Self::Vec2(values) => out.numbers(&values[slots]),
+            Self::Vec3(values) => out.numbers(&values[slots]),
+            Self::Vec4(values) => out.numbers(&values[slots]),
+            Self::Rotation(values) => out.numbers(&values[slots]),
+            Self::Bool(values) => out.numbers(&values[slots]),
+            Self::Int(values) => out.numbers(&values[slots]),
+            Self::SpriteFrame(frames) => frames[slots].iter().for_each(|&frame| {
+                match frame {
+                    SpriteFrame::Index(index) => out.put(false).put(index),
+                    SpriteFrame::Named(name) => out.put(true).name(archive, name),
+                };
+            }),
+        }
+    }
+
+    /// A frame whose name is gone is left as it is.
+    pub(crate) fn read(
+        &mut self,
+        input: &mut Reader<'_>,
+        archive: &Archive,
+        slots: Range<usize>,
+    ) -> Result<()> {
+        match self {
+            Self::Float(values) => input.numbers(&mut values[slots]),
+            Self::Vec2(values) => input.numbers(&mut values[slots]),
+            Self::Vec3(values) => input.numbers(&mut values[slots]),
+            Self::Vec4(values) => input.numbers(&mut values[slots]),
+            Self::Rotation(values) => input.numbers(&mut values[slots]),
+            Self::Bool(values) => input.flags(&mut values[slots]),
+            Self::Int(values) => input.numbers(&mut values[slots]),
+            Self::SpriteFrame(frames) => frames[slots].iter_mut().try_for_each(|frame| {
+                *frame = match input.get()? {
+                    false => SpriteFrame::Index(input.get()?),
+                    true => input.name(archive)?.map_or(*frame, SpriteFrame::Named),
+                };
+                Ok(())
+            }),
+        }
+    }
+}
+
+impl Values {
+    /// Differs between crowds of one archive whose properties do.
+    pub(crate) fn signature(&self) -> u64 {
+        let each = self.bound.iter().zip(&self.channels);
+        let each = each.map(|(bound, channel)| u64::from(bound.tag) << 8 | channel.kind as u64);
+        each.fold(0, |sum, part| sum.rotate_left(5).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ part)
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
+        let listed = (0..self.bound.len()).filter(|&index| self.bound[index].path.is_some());
+        out.list(listed, |out, index| {
+            self.write_property(out, index);
+            self.bound[index].values.write(out, &self.archive, scope.slots());
+            out.numbers(&self.bound[index].written[scope.slots()]);
+        });
+    }
+
+    pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
+        for Bound { initial, values, written, .. } in &mut self.bound {
+            values.resize(scope.live.len(), *initial);
+            written.resize(scope.live.len(), false);
+        }
+        let (count, ours) = (input.count()?, self.properties().count());
+        for _ in 0..count {
+            match self.read_property(input)? {
+                Ok(index) => {
+                    self.bound[index].values.read(input, &self.archive, scope.slots())?;
+                    input.flags(&mut self.bound[index].written[scope.slots()])?;
+                }
+                Err(mut gone) => {
+                    gone.resize(scope.live.len(), [0.0; 4]);
+                    gone.read(input, &self.archive, scope.slots())?;
+                    input.bytes(scope.slots().len())?;
+                }
+            }
+        }
+        if count != ours && input.form != Form::Reload {
+            let cause = format!("it has {count} properties and the crowd {ours}: bind them alike");
+            return Err(Error::BadSave(cause));
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_property(&self, out: &mut Writer<'_>, index: usize) {
+        match out.form {
+            Form::Snapshot => out.put(index as u32),
+            _ => out
+                .text(self.bound[index].path.as_deref().unwrap_or_default())
+                .put(self.channels[index].kind),
+        };
+    }
+
+    /// Its index, or if it is gone an empty column of the type that it had.
+    pub(super) fn read_property(&self, input: &mut Reader<'_>) -> Result<Result<usize, Column>> {
+        if input.form == Form::Snapshot {
+            return Ok(Ok(input.get::<u32>()? as usize));
+        }
+        let (path, kind) = (input.text()?, input.get()?);
+        let index = self.bound.iter().position(|bound| bound.path.as_deref() == Some(path));
+        match index.filter(|&index| self.channels[index].kind == kind) {
+            Some(index) => Ok(Ok(index)),
+            None => input.lose("property", path).map(|()| Err(Column::new(kind))),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Which crowds a save fits.
+
+use serde_json::json;
+use throng::{Archive, Crowd, Error};
+
+use crate::crowds::{hero, kind, kinds, players, props, random_kinds};
+use crate::script::Script;
+use crate::support::{baker, clip, open, rig, source, switchboard};
+use crate::witness::{assert_same, saved};
+
+pub fn refusal(crowd: &mut Crowd, bytes: &[u8]) -> String {
+    let before = saved(crowd);
+    let Err(Error::BadSave(cause)) = crowd.load(bytes) else { panic!("it was not refused") };
+    assert!(saved(crowd) == before, "{cause}");
+    cause
+}
+
+#[test]
+fn a_save_outlasts_a_bake_with_another_tolerance_or_more_clips() {
+    let graphs = [1e-3, 1e-2].map(|tolerance| Crowd::new(&hero(tolerance).graph("hero").unwrap()));
+    let more = props(|clips| _ = clips.clip("a first").length(1.0).call(0.5, "a name"));
+    for [mut crowd, mut other] in [graphs, [props(|_| {}), more].map(|it| players(&it))] {
+        crowd.spawn_many(12);
+        let script = Script::new(&crowd, 2, false);
+        script.run(&mut crowd, 0..30);
+        other.load(&saved(&crowd)).unwrap();
+        assert_same(&script.run(&mut other, 30..60), &script.run(&mut crowd, 30..60), "rebaked");
+    }
+}
+
+#[test]
+fn a_save_of_another_graph_or_kind_of_crowd_is_refused() {
+    let (mut crowd, _) = random_kinds()[0].busy(3, 0);
+    let of = |name: &str| saved(&kind(name).busy(3, 0).0);
+    let sibling = saved(&random_kinds()[1].empty());
+    assert_eq!(refusal(&mut crowd, &sibling), r#"it is of the graph "graph1", not "graph0""#);
+    assert_eq!(
+        refusal(&mut crowd, &of("hero")),
+        r#"it has the graph "hero", and the crowd does not"#
+    );
+    assert_eq!(refusal(&mut crowd, &of("players")), "it is of players, and the crowd is of graphs");
+    let mut narrow = Crowd::with_layers(crowd.archive(), 2);
+    assert_eq!(refusal(&mut narrow, &of("layers")), "it has 3 layers, and the crowd 2");
+
+    let mut bytes = Vec::new();
+    crowd.save_instance(crowd.instances().next().unwrap(), &mut bytes).unwrap();
+    assert_eq!(refusal(&mut crowd, &bytes), "it is of one instance, not of a crowd");
+    let unbound = &mut Crowd::with_player(kind("players").empty().archive());
+    assert!(refusal(unbound, &of("players")).starts_with("it has the property"));
+    assert!(refusal(&mut kind("players").empty(), &saved(unbound)).ends_with("bind them alike"));
+}
+
+#[test]
+fn a_save_is_refused_once_its_graph_or_its_clips_have_changed() {
+    let crowd = |second: &str, seconds: f64| {
+        let graph =
+            switchboard(json!([{"id": "a", "clip": "a"}, {"id": second, "clip": "a"}]), 0.2);
+        let archive: Archive = open(baker(&rig([clip("a", seconds)])).graph(source(&graph)));
+        Crowd::new(&archive.graph("graph").unwrap())
+    };
+    let bytes = saved(&crowd("b", 1.0));
+    for mut changed in [crowd("c", 1.0), crowd("b", 2.0)] {
+        assert!(
+            refusal(&mut changed, &bytes).starts_with(r#"it is of another graph called "graph""#)
+        );
+    }
+
+    let mut playing = kind("players").empty();
+    let instance = playing.spawn();
+    playing.play(instance, playing.archive().clip("swing").unwrap()).unwrap();
+    let mut longer = players(&props(|clips| _ = clips.edit("swing").length(0.75)));
+    assert_eq!(
+        refusal(&mut longer, &saved(&playing)),
+        r#"the clip "swing" lasted 0.5s, and now 0.75s"#
+    );
+}
+
+/// The files were written by the first release, and are never to be written again.
+#[test]
+fn saves_of_version_1_load_and_lose_nothing() {
+    for kind in kinds().iter().filter(|kind| kind.name != "soldier") {
+        let path =
+            format!("{}/tests/snapshots/files/1-{}.save", env!("CARGO_MANIFEST_DIR"), kind.name);
+        let (bytes, mut crowd) = (std::fs::read(path).unwrap(), kind.empty());
+        crowd.load(&bytes).unwrap();
+        assert!(crowd.slots() >= 8 && saved(&crowd) == bytes, "{}", kind.name);
+    }
+}
