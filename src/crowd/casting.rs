@@ -112,7 +112,7 @@ impl Crowd {
 
     fn recast(&mut self, instance: Instance, role: Role) -> Result<()> {
         self.cast_mut()?.recast(instance, role);
-        self.inertia.note_cut(instance.slot());
+        self.start_poses_afresh(instance.slot()..instance.slot() + 1);
         Ok(())
     }
 }

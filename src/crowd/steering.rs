@@ -91,7 +91,7 @@ impl Crowd {
     pub fn place(&mut self, instance: Instance, state: StateId, phase: f64) -> Result<()> {
         let (state, target) = (self.graph_of(instance)?.state_index(state)?, at_phase(phase)?);
         self.cast_mut()?.actor_mut(instance.slot()).ok_or(NO_GRAPH)?.put_in_state(state, target);
-        self.inertia.note_cut(instance.slot());
+        self.start_poses_afresh(instance.slot()..instance.slot() + 1);
         Ok(())
     }
 
@@ -104,7 +104,7 @@ impl Crowd {
         let (slot, target) = (self.slots.find(instance)?, at_phase(phase)?);
         let mut actor = self.cast_mut()?.actor_mut(slot).ok_or(NO_GRAPH)?;
         actor.put(actor.site_of(0), target);
-        self.inertia.note_cut(slot);
+        self.start_poses_afresh(slot..slot + 1);
         Ok(())
     }
 

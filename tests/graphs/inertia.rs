@@ -201,3 +201,29 @@ fn at_the_end_it_lets_the_source_finish_and_then_holds_nothing_up() {
     actor.set("flag", true);
     assert_eq!(actor.ticks_until("C"), Some(1));
 }
+
+#[test]
+fn being_put_somewhere_drops_the_offset_of_a_transition() {
+    let archive = archive();
+    let ways: [fn(&mut Actor, &throng::Graph); 3] = [
+        |it, graph| it.crowd.place(it.instance, graph.state("c").unwrap(), 0.5).unwrap(),
+        |it, _| it.crowd.set_phase(it.instance, 0.5).unwrap(),
+        |it, graph| it.crowd.set_graph(it.instance, graph).unwrap(),
+    ];
+    for put in ways {
+        let [settling, cut] = ["inertial", "cut"].map(|name| {
+            let mut actor = actor(&archive, name);
+            for state in ["a", "b"] {
+                go(&mut actor, state);
+                actor.advance(0.05);
+                show(&mut actor);
+            }
+            let before = show(&mut actor);
+            put(&mut actor, &archive.graph(name).unwrap());
+            actor.advance(Time::TICK);
+            [before, show(&mut actor)]
+        });
+        assert!(settling[0].distance(&cut[0]) > 0.1);
+        assert!(settling[1].distance(&cut[1]) < TOLERANCE);
+    }
+}
