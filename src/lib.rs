@@ -68,7 +68,9 @@ pub use graph::{
 pub use jobs::Threads;
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};
-pub use pose::{Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseMemory, Posing};
+pub use pose::{
+    Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseElement, PoseMemory, Posing,
+};
 pub use profile::{Count, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use save::Loss;

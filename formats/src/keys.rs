@@ -61,6 +61,12 @@ pub struct KeyedRow {
     pub fields: [[Field; QUAD]; PAIR],
 }
 
+impl KeyedRow {
+    /// The last row of a pair of rotations that does not store one.
+    pub const ONES: Self =
+        Self { base: [[1.0; QUAD]; PAIR], fields: [[Field::CONSTANT; QUAD]; PAIR] };
+}
+
 /// Where the bits of a pair of keyed quads are in a frame.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

@@ -5,8 +5,9 @@
 
 use bytemuck::Pod;
 use throng_formats::clips::Clip;
-use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, PAIR, Row};
+use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
+use super::excerpt::{Excerpt, GroupExcerpt};
 use crate::Time;
 use crate::plan::Sample;
 use crate::simd::{FramePair, prefetch};
@@ -87,6 +88,8 @@ impl KeyIndex {
 pub(crate) struct KeyStore<'a> {
     pub(super) indices: &'a [KeyIndex],
     pub(super) archive: &'a [Word],
+    /// For each clip, or for none.
+    pub(super) excerpts: &'a [[GroupExcerpt; 2]],
 }
 
 impl<'a> KeyStore<'a> {
@@ -94,6 +97,12 @@ impl<'a> KeyStore<'a> {
     const CACHED_BYTES: usize = 4 << 20;
     /// The most that is fetched ahead of any one part. The processor follows on by itself.
     const PREFETCHED_WORDS: usize = 512;
+
+    /// Has rotations and scalars come from an excerpt, if there is one.
+    #[inline(always)]
+    pub(crate) fn through(self, excerpt: Option<&'a Excerpt>) -> Self {
+        Self { excerpts: excerpt.map_or(&[], |excerpt| &excerpt.clips), ..self }
+    }
 
     #[inline(always)]
     pub(crate) fn outgrows_cache(self) -> bool {
@@ -110,7 +119,7 @@ impl<'a> KeyStore<'a> {
     #[inline(never)]
     pub(crate) fn prefetch_keys(self, samples: &[Sample]) {
         for sample in samples {
-            let Keys { index, words } = self.of(sample.clip);
+            let Keys { index, words, .. } = self.of(sample.clip);
             let fetch = |start: usize, len: usize| {
                 let from_start = words.get(start..).unwrap_or_default();
                 prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
@@ -130,7 +139,11 @@ impl<'a> KeyStore<'a> {
     #[inline(always)]
     pub(crate) fn of(self, clip: u32) -> Keys<'a> {
         let index = &self.indices[clip as usize];
-        Keys { index, words: &self.archive[index.start..][..index.len] }
+        Keys {
+            index,
+            words: &self.archive[index.start..][..index.len],
+            excerpt: self.excerpts.get(clip as usize),
+        }
     }
 }
 
@@ -139,6 +152,7 @@ impl<'a> KeyStore<'a> {
 pub(crate) struct Keys<'a> {
     index: &'a KeyIndex,
     words: &'a [Word],
+    excerpt: Option<&'a [GroupExcerpt; 2]>,
 }
 
 /// A place between two neighbouring frames, or on the last.
@@ -149,7 +163,6 @@ pub(crate) struct Cursor {
 }
 
 /// One group of a clip's channels, in quads of `ROWS` rows.
-#[derive(Clone, Copy)]
 pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) sources: &'a [u16],
     pub(crate) fixed: &'a [[Row; ROWS]],
@@ -158,18 +171,6 @@ pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) rows: &'a [KeyedRow],
     /// For the first few pairs. The last row of the others is all ones.
     pub(crate) last_rows: &'a [KeyedRow],
-}
-
-impl<const ROWS: usize> Group<'_, ROWS> {
-    /// Leaves out stored quads that come after all of the skeleton's first so many. `first_keyed`
-    /// is the source of the first keyed quad.
-    #[inline(always)]
-    pub(crate) fn narrow(&mut self, quads: usize, first_keyed: usize) {
-        let last = self.sources[..quads].iter().fold(0, |last, &source| last.max(source));
-        let pairs = (usize::from(last) + 1).saturating_sub(first_keyed).div_ceil(PAIR);
-        self.keyed = &self.keyed[..pairs.min(self.keyed.len())];
-        self.fixed = &self.fixed[..quads.min(self.fixed.len())];
-    }
 }
 
 /// A clip's root motion at each frame. A part that stays at rest is empty.
@@ -210,6 +211,9 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
+        if let Some(excerpt) = self.excerpt.and_then(|groups| groups.get(group)) {
+            return excerpt.group();
+        }
         let GroupIndex { rows, fixed_start, source_words, fixed, pairs, full_pairs } =
             self.index.groups[group];
         let [fixed, pairs, full_pairs] = [fixed, pairs, full_pairs].map(usize::from);

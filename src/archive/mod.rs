@@ -1,5 +1,6 @@
 //! Opening archives.
 
+mod excerpt;
 mod info;
 mod keys;
 mod storage;
@@ -16,6 +17,7 @@ use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
+pub(crate) use self::excerpt::Excerpt;
 pub use self::info::{
     BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
 };
@@ -147,7 +149,7 @@ impl Archive {
     }
 
     pub(crate) fn keys(&self) -> KeyStore<'_> {
-        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words() }
+        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words(), excerpts: &[] }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
 use glam::Affine3A;
 
 use super::Crowd;
@@ -12,8 +11,8 @@ use crate::pose::{Layout, Moment, MorphJob, PoseJob, ReplayJob, Subjects};
 use crate::profile::zone;
 use crate::simd::Output;
 use crate::{
-    Count, Error, Instance, PoseMemory, Posing, Result, RootPose, Selection, Stage, jobs,
-    root_motion,
+    Count, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, Stage,
+    jobs, root_motion,
 };
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
@@ -28,7 +27,11 @@ impl Crowd {
     /// [`Error::ShortBuffer`], [`Error::StaleInstance`], [`Error::Mismatch`] if the palette is
     /// another archive's, or [`Error::BadValue`] for an instance that is listed twice or has no
     /// world transform.
-    pub fn pose<'a, T: Pod>(&mut self, posing: impl Into<Posing<'a>>, out: &mut [T]) -> Result<()> {
+    pub fn pose<'a, T: PoseElement>(
+        &mut self,
+        posing: impl Into<Posing<'a>>,
+        out: &mut [T],
+    ) -> Result<()> {
         self.pose_into(posing.into(), bytemuck::cast_slice_mut(out))
     }
 

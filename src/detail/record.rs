@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::plan::SampleView;
+use crate::plan::{Sample, SampleView};
 use crate::{ClipId, Time};
 
 /// A clip's part in an instance's pose. See [`Crowd::shown_clips`](crate::Crowd::shown_clips).
@@ -50,6 +50,12 @@ pub struct RecordedClip {
 const FULL_WEIGHT: f32 = u16::MAX as f32;
 
 impl RecordedClip {
+    #[inline(always)]
+    fn unweighted(sample: &Sample) -> Self {
+        let time = sample.time.units() as f64 * const { 1.0 / Time::UNITS_PER_SECOND as f64 };
+        Self { clip_and_weight: sample.clip << 16, time: time as f32 }
+    }
+
     /// The clip's [index](ClipId::index).
     pub fn clip(self) -> usize {
         (self.clip_and_weight >> 16) as usize
@@ -67,6 +73,13 @@ impl Record {
     /// `classes` are those of the joints.
     #[inline(always)]
     pub(crate) fn new(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+        if let ([sample], true) = (samples.of(lane), samples.is_plain(lane)) {
+            let mut record = Self::zeroed();
+            record.clips[0] = RecordedClip::unweighted(sample);
+            record.clips[0].clip_and_weight |=
+                u32::from((sample.weight * FULL_WEIGHT + 0.5) as u16);
+            return record;
+        }
         let (mut record, mut weights, mut total) = (Self::zeroed(), [0.0_f32; 4], 0.0);
         for (sample, layering) in samples.layered(lane) {
             let factor = samples.masks.of(layering.mask).zip(classes.first());
@@ -76,9 +89,7 @@ impl Record {
                 continue;
             }
             total += weight;
-            let time =
-                (sample.time.units() as f64 * const { 1.0 / Time::UNITS_PER_SECOND as f64 }) as f32;
-            let mut carried = (weight, RecordedClip { clip_and_weight: sample.clip << 16, time });
+            let mut carried = (weight, RecordedClip::unweighted(&sample));
             for (weight, clip) in std::iter::zip(&mut weights, &mut record.clips) {
                 if carried.0 > *weight {
                     carried =

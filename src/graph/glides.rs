@@ -28,9 +28,26 @@ pub(super) struct Glide {
     shift: u32,
     /// If nothing changes its pace, it moves by a time × the first of these ÷ the second.
     pub(super) pace: Option<[u64; 2]>,
-    /// If it then has one clip that slides the root: that clip, and its time for each unit of
-    /// position.
-    pub(super) slide: Option<(u32, f64)>,
+    /// Of its course.
+    pub(super) length: i64,
+    /// If it has one clip, whose time is in proportion to its position.
+    pub(super) lone: Option<LoneClip>,
+    /// The same, if its pace is steady and the clip slides the root.
+    pub(super) slide: Option<LoneClip>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LoneClip {
+    pub(super) clip: u32,
+    /// Its time for each unit of position.
+    scale: f64,
+}
+
+impl LoneClip {
+    #[inline(always)]
+    pub(super) fn time(&self, position: i64) -> i64 {
+        (position as f64 * self.scale + 0.5) as i64
+    }
 }
 
 impl Glide {
@@ -47,12 +64,20 @@ impl Glide {
             }
             _ => return Self::default(),
         };
-        let scale = stored(clip).length.units() as f64 / length.max(1) as f64;
+        let lone =
+            LoneClip { clip, scale: stored(clip).length.units() as f64 / length.max(1) as f64 };
+        let is_lone = matches!(
+            op,
+            Op::Clip(ClipNode { backward: false, .. })
+                | Op::Cycle(Cycle { layout: Layout::Single, strides: None, .. })
+        );
         Self {
             limit: if mode == LoopMode::None { length } else { i64::MAX },
             shift: (length.max(1).ilog2() + 2).saturating_sub(HORIZON_BITS),
             pace,
-            slide: (pace.is_some() && stored(clip).only_slides()).then_some((clip, scale)),
+            length,
+            lone: is_lone.then_some(lone),
+            slide: (pace.is_some() && stored(clip).only_slides()).then_some(lone),
         }
     }
 
@@ -91,9 +116,13 @@ impl ActorMut<'_> {
         else {
             return false;
         };
-        if let Some((clip, scale)) = glide.slide {
-            let times = positions.map(|position| (position as f64 * scale + 0.5) as i64);
-            slides.push(self.slide(task, clip, times, 1.0));
+        if let Some(lone) = &glide.slide {
+            slides.push(self.slide(
+                task,
+                lone.clip,
+                positions.map(|position| lone.time(position)),
+                1.0,
+            ));
         }
         true
     }

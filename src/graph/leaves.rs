@@ -6,7 +6,7 @@ use super::memory::{Actor, ActorMut, Batch, Site};
 use super::spaces::{Weights, weights};
 use super::strides::Gait;
 use super::tasks::{Flags, Task};
-use crate::plan::{Motion, Plan};
+use crate::plan::{Motion, Plan, SampleList};
 use crate::playhead::{Course, Playhead, Rate, Travel, stretch};
 use crate::{LoopMode, SeekMode, StateId, Time};
 
@@ -130,6 +130,7 @@ impl ActorMut<'_> {
     #[inline(always)]
     pub(super) fn play(&mut self, task: &Task, plan: &mut Plan<'_>) {
         match self.op(task.site.node) {
+            _ if task.is(Flags::HELD) => self.show(task, &mut plan.samples),
             Op::Clip(node) => self.play_clip(node, task, plan),
             Op::Cycle(cycle) => self.play_cycle(cycle, task, plan),
             _ => {}
@@ -140,14 +141,6 @@ impl ActorMut<'_> {
     fn play_clip(&mut self, node: &ClipNode, task: &Task, plan: &mut Plan<'_>) {
         let (mut head, course) = (self.head(task.site.at), self.clip_course(node));
         let [weight, event_weight] = task.weights(1.0);
-        if task.is(Flags::HELD) {
-            let time = head.playhead.position(course);
-            return plan.samples.push(
-                node.clip,
-                if node.backward { course.length - time } else { time },
-                weight,
-            );
-        }
         let mut travel = head.playhead.advance(task.dt.units().into(), 1, course);
         let motion = head.went(&mut travel, task, false);
         head.horizon = self.place(task.site.node).glide.horizon(self.clip_horizon(node, travel.to));
@@ -162,16 +155,13 @@ impl ActorMut<'_> {
             return Weights::only(0);
         }
         let at = task.site.at + self.place(task.site.node).heads_words();
-        let position = self.latch(at, self.position(&cycle.layout), task.is(Flags::HELD));
+        let position = self.latch(at, self.position(&cycle.layout), false);
         weights(&cycle.layout, position, cycle.discrete)
     }
 
     #[inline(always)]
     fn play_cycle(&mut self, cycle: &Cycle, task: &Task, plan: &mut Plan<'_>) {
         let (place, weights) = (self.place(task.site.node), self.weigh_cycle(cycle, task));
-        if task.is(Flags::HELD) {
-            return self.show_cycle(cycle, task, weights, plan);
-        }
         if place.mixed {
             return self.play_mixed_cycle(cycle, task, weights, plan);
         }
@@ -199,16 +189,6 @@ impl ActorMut<'_> {
         for (input, share) in weights.iter() {
             let (travel, motion) = &steps[cycle.clips[input].1 as usize];
             self.add_member(cycle, input, (travel, *motion), task.weights(share), plan);
-        }
-    }
-
-    #[inline(always)]
-    fn show_cycle(&self, cycle: &Cycle, task: &Task, weights: Weights, plan: &mut Plan<'_>) {
-        for (input, share) in weights.iter() {
-            let (clip, mode) = cycle.clips[input];
-            let (at, course) = self.cycle_head(cycle, task.site, mode);
-            let time = self.member_time(cycle, input, self.head(at).playhead.position(course));
-            plan.samples.push(clip, time, task.weights(share)[0]);
         }
     }
 
@@ -269,6 +249,43 @@ impl ActorMut<'_> {
 }
 
 impl<W: Batch> Actor<'_, W> {
+    /// Lists the samples of a leaf where it stands.
+    #[inline(always)]
+    pub(super) fn show(&self, task: &Task, samples: &mut SampleList<'_>) {
+        let (site, place) = (task.site, self.place(task.site.node));
+        let position = |at: u32, length: i64| {
+            self.head(at).playhead.position(Course { length, mode: LoopMode::None })
+        };
+        if let Some(lone) = &place.glide.lone {
+            let time = lone.time(position(site.at, place.glide.length));
+            return samples.push(lone.clip, time, task.weights(1.0)[0]);
+        }
+        match self.op(site.node) {
+            // One that is not lone plays backwards.
+            Op::Clip(node) => {
+                let time = place.glide.length - position(site.at, place.glide.length);
+                samples.push(node.clip, time, task.weights(1.0)[0]);
+            }
+            Op::Cycle(cycle) => {
+                let point = match cycle.layout {
+                    Layout::Single => None,
+                    _ => self.latched(site.at + place.heads_words()),
+                };
+                let point = point.unwrap_or_else(|| self.position(&cycle.layout));
+                let shared = position(site.at, place.glide.length);
+                for (input, share) in weights(&cycle.layout, point, cycle.discrete).iter() {
+                    let (clip, mode) = cycle.clips[input];
+                    let own = match place.mixed {
+                        true => position(self.cycle_head(cycle, site, mode).0, place.glide.length),
+                        false => shared,
+                    };
+                    samples.push(clip, self.member_time(cycle, input, own), task.weights(share)[0]);
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Where one of a cycle's clips is, when the cycle is at `position`.
     #[inline(always)]
     pub(super) fn member_time(&self, cycle: &Cycle, input: usize, position: i64) -> i64 {

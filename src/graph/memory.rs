@@ -98,6 +98,12 @@ impl<'a, W: Batch> Actor<'a, W> {
         record
     }
 
+    /// What a node last [latched](Actor::latch), if it has.
+    #[inline(always)]
+    pub(super) fn latched(&self, at: u32) -> Option<[f32; 2]> {
+        Some(self.load::<u64>(at)).filter(|&word| word != 0).map(|word| bytemuck::cast(!word))
+    }
+
     #[inline(always)]
     pub(super) fn op(&self, node: u16) -> &'a Op {
         &self.graph.nodes[usize::from(node)].op
@@ -176,10 +182,7 @@ impl<W: Batch + DerefMut> Actor<'_, W> {
             self.store(at, !bytemuck::cast::<_, u64>(numbers));
             return numbers;
         }
-        match self.load::<u64>(at) {
-            0 => numbers,
-            word => bytemuck::cast(!word),
-        }
+        self.latched(at).unwrap_or(numbers)
     }
 }
 

@@ -121,7 +121,16 @@ impl Troupe<'_> {
         run_nodes(&mut actor, waiting, &mut Work { tasks, alerts, masks, notes: batch.notes });
         let eventful = glide_leaves(&mut actor, waiting, tasks, held, batch.slides);
 
-        for lane in each(if batch.wants_samples { lanes } else { eventful | overlaid }) {
+        let busy = eventful | overlaid;
+        for lane in each(if batch.wants_samples { lanes & !busy } else { 0 }) {
+            actor.turn_to(lane);
+            let mut samples = samples.rewrite(lane);
+            for task in tasks.leaves(lane) {
+                samples.layering = task.layering;
+                actor.show(task, &mut samples);
+            }
+        }
+        for lane in each(busy) {
             actor.turn_to(lane);
             let mut plan = batch.plan(lane, samples.rewrite(lane));
             let dt = plan.dt;

@@ -18,7 +18,7 @@ pub(super) struct GroupScratch<const ROWS: usize> {
     /// length is a power of two, so that a mask keeps a damaged source in bounds.
     table: Vec<Line>,
     quads: usize,
-    /// The sources of the rest pose: 0, 1, 2 and so on.
+    /// The sources of the rest pose, which are the skeleton's numbers for the quads in hand.
     rest_sources: Vec<u16>,
     decode: DecodeScratch<ROWS>,
     blended: Vec<[Line; ROWS]>,
@@ -35,23 +35,28 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
         Self {
             table,
             quads,
-            rest_sources: (0..quads.next_multiple_of(MAX_QUADS) as u16).collect(),
+            rest_sources: vec![0; quads.next_multiple_of(MAX_QUADS)],
             decode: DecodeScratch::new(quads),
             blended: channels.clone(),
             transposed: channels,
         }
     }
 
-    /// For blending only the first so many quads.
+    /// For all the group's quads, or for those of an excerpt.
     #[inline(always)]
-    pub(super) fn lanes<V: Lanes>(&mut self, wanted: usize) -> Blender<'_, V, ROWS> {
-        let wanted = wanted.min(self.quads);
+    pub(super) fn lanes<'a, V: Lanes>(
+        &'a mut self,
+        excerpt: Option<&[u16]>,
+    ) -> Blender<'a, V, ROWS> {
+        let wanted = excerpt.map_or(self.quads, <[u16]>::len);
+        for (source, quad) in self.rest_sources[..wanted].iter_mut().zip(0..) {
+            *source = excerpt.map_or(quad, |quads| quads[usize::from(quad)]);
+        }
         let channels = (wanted * QUAD).next_multiple_of(V::LANES);
         Blender {
-            wanted,
             table: bytemuck::cast_slice_mut(&mut self.table),
             quads: self.quads,
-            rest_sources: &self.rest_sources,
+            rest_sources: &self.rest_sources[..channels / QUAD],
             decoder: self.decode.lanes(),
             blended: &mut bytemuck::cast_slice_mut(&mut self.blended)[..channels],
             transposed: &mut bytemuck::cast_slice_mut(&mut self.transposed)[..channels],
@@ -86,7 +91,6 @@ impl GroupScratch<1> {
 pub(super) struct Blender<'a, V, const ROWS: usize> {
     table: &'a mut [[Row; ROWS]],
     quads: usize,
-    wanted: usize,
     rest_sources: &'a [u16],
     decoder: Decoder<'a, V, ROWS>,
     /// For each instance, its channels.
@@ -98,20 +102,12 @@ pub(super) struct Blender<'a, V, const ROWS: usize> {
 impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
-    pub(super) fn decode(
-        &mut self,
-        mut group: Group<'_, ROWS>,
-        frames: FramePair<'_>,
-        fraction: f32,
-    ) {
-        let first_keyed = self.quads + group.fixed.len();
-        if self.wanted < self.quads {
-            group.narrow(self.wanted, first_keyed);
+    pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
+        let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
+        if !fixed.is_empty() {
+            fixed.copy_from_slice(group.fixed);
         }
-        if !group.fixed.is_empty() {
-            self.table[self.quads..][..group.fixed.len()].copy_from_slice(group.fixed);
-        }
-        self.decoder.decode(&group, frames, fraction, &mut self.table[first_keyed..]);
+        self.decoder.decode(group, frames, fraction, keyed);
     }
 
     /// Adds the quads that `sources` picks from the table to the instance in `lane`, or if this is

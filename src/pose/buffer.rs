@@ -1,9 +1,23 @@
-//! Memory for poses, for games that have none of their own to offer.
+//! Memory for poses: the game's own, or ours if it has none to offer.
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Pod;
+use glam::Mat4;
+
 use crate::Backend;
 use crate::simd::{Line, StreamFill};
+
+/// What a slice that poses are written to may be of. It is taken as bytes, whatever the palette's
+/// format: this only keeps a buffer of the wrong kind of number from compiling.
+pub trait PoseElement: Pod {}
+
+impl PoseElement for u8 {}
+impl PoseElement for u16 {}
+impl PoseElement for u32 {}
+impl PoseElement for f32 {}
+impl PoseElement for Mat4 {}
+impl<T: PoseElement, const N: usize> PoseElement for [T; N] {}
 
 /// Floats that start on a cache line. Made by [`Palette::buffer`](crate::Palette::buffer), and used as a slice.
 #[derive(Clone, Debug)]

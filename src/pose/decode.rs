@@ -3,7 +3,7 @@
 //! Unpacking and interpolating are separate loops. Together they would be one chain, too long for
 //! the processor to overlap one vector's square roots and division with the next one's work.
 
-use throng_formats::keys::{Field, KeyedRow, MAX_QUADS, PAIR, QUAD, Row};
+use throng_formats::keys::{KeyedRow, MAX_QUADS, PAIR, Row};
 
 use crate::archive::Group;
 use crate::simd::{FramePair, Lanes, Line, per_quad};
@@ -112,7 +112,7 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
             for row in 0..ROWS {
                 let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
                     _ if row < common => [&tables[0][row], &tables[1][row]],
-                    Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&ONES)],
+                    Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&KeyedRow::ONES)],
                     None => break,
                 };
                 let windows = per_quad::<V, _>(
@@ -144,10 +144,6 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         }
     }
 }
-
-/// The last row of a pair that does not store one.
-const ONES: KeyedRow =
-    KeyedRow { base: [[1.0; QUAD]; PAIR], fields: [[Field::CONSTANT; QUAD]; PAIR] };
 
 #[inline(always)]
 fn lerp<V: Lanes, const ROWS: usize>([mut from, to]: [[V; ROWS]; 2], fraction: f32) -> [V; ROWS] {

@@ -103,13 +103,16 @@ impl PoseJob<'_, '_, '_> {
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
         let Self { subjects, palette, layout, world, scratch, out } = self;
         let (archive, recipe) = (subjects.archive, &*palette.recipe);
-        let store = archive.keys();
-        let program = if adjustments.is_some() { &recipe.adjusted } else { &recipe.program };
-        // What is adjusted or remembered has to be whole.
-        let is_whole = adjustments.is_some() || !subjects.memories.is_empty();
-        let [turns, moves] = if is_whole { [usize::MAX; 2] } else { program.quads };
-        let mut rotations = scratch.rotations.lanes::<V>(turns);
-        let mut scalars = scratch.scalars.lanes::<V>(moves);
+        let (program, excerpt) = match &recipe.narrow {
+            _ if adjustments.is_some() => (&recipe.adjusted, None),
+            // What is remembered has to be whole.
+            Some((program, excerpt)) if subjects.memories.is_empty() => (program, Some(excerpt)),
+            _ => (&recipe.program, None),
+        };
+        let (store, quads) =
+            (archive.keys().through(excerpt), |group: usize| Some(&excerpt?.quads[group][..]));
+        let mut rotations = scratch.rotations.lanes::<V>(quads(ROTATIONS));
+        let mut scalars = scratch.scalars.lanes::<V>(quads(SCALARS));
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
         let mut ring = Zeroable::zeroed();
 
@@ -138,8 +141,18 @@ impl PoseJob<'_, '_, '_> {
                             samples.of(lane),
                         );
                     } else {
-                        scratch.layers.0.blend(&mut rotations, filled, archive, (&samples, lane));
-                        scratch.layers.1.blend(&mut scalars, filled, archive, (&samples, lane));
+                        scratch.layers.0.blend(
+                            &mut rotations,
+                            filled,
+                            (archive, store),
+                            (&samples, lane),
+                        );
+                        scratch.layers.1.blend(
+                            &mut scalars,
+                            filled,
+                            (archive, store),
+                            (&samples, lane),
+                        );
                     }
                     let slot = party.first_slot + lane;
                     if !subjects.memories.is_empty() {
@@ -209,8 +222,8 @@ fn blend_plainly<V: Lanes>(
         let cursor = keys.seek(sample.time);
         let (frames, turns, moves) =
             (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
-        rotations.decode(turns, frames, cursor.fraction);
-        scalars.decode(moves, frames, cursor.fraction);
+        rotations.decode(&turns, frames, cursor.fraction);
+        scalars.decode(&moves, frames, cursor.fraction);
         rotations.blend(lane, turns.sources, sample.weight, index == 0);
         scalars.blend(lane, moves.sources, sample.weight, index == 0);
         total_weight += sample.weight;
@@ -236,13 +249,13 @@ impl Kernel for MorphJob<'_, '_, '_> {
         } = self;
         let skeleton = archive.skeleton();
         let bytes = skeleton.morph_channels() * size_of::<f32>();
-        let mut morphs = scratch.morphs.lanes::<V>(usize::MAX);
+        let mut morphs = scratch.morphs.lanes::<V>(None);
         for party in parties {
             source.turn_to(party.first_slot, party.lanes);
             let samples = source.samples();
             zone!("pose batch");
             for lane in each(party.lanes) {
-                scratch.layers.2.blend(&mut morphs, 0, archive, (&samples, lane));
+                scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (&samples, lane));
                 if !memories.is_empty() {
                     memories.smooth(party.first_slot + lane, MORPHS, morphs.sums(0));
                 }

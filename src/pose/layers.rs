@@ -1,7 +1,7 @@
 //! Blends an instance whose samples are masked or additive, with a weight for each channel.
 
 use throng_formats::Contents;
-use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
+use throng_formats::keys::{MORPHS, QUAD, ROTATIONS, Row, SCALARS};
 
 use super::blend::Blender;
 use super::decode::{are_rotations, dot, resized};
@@ -54,16 +54,19 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         &mut self,
         blender: &mut Blender<'_, V, ROWS>,
         lane: usize,
-        archive: &Archive,
+        (archive, store): (&Archive, KeyStore<'_>),
         (samples, index): (&SampleView<'_>, usize),
     ) {
-        let store = archive.keys();
         blender.sums(lane).fill([V::zeroed(); ROWS]);
         self.totals.fill(Line::ZERO);
         for adding in [false, true] {
             for (sample, layering) in samples.layered(index) {
                 if layering.adds() == adding {
-                    self.weigh::<V>(sample.weight, samples.masks.of(layering.mask));
+                    self.weigh::<V>(
+                        sample.weight,
+                        samples.masks.of(layering.mask),
+                        blender.rest_sources(),
+                    );
                     self.join(
                         blender,
                         lane,
@@ -80,14 +83,18 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
     }
 
     #[inline(always)]
-    fn weigh<V: Lanes>(&mut self, weight: f32, mask: Option<&[f32]>) {
+    fn weigh<V: Lanes>(&mut self, weight: f32, mask: Option<&[f32]>, quads: &[u16]) {
         let Some(mask) = mask else {
             return bytemuck::cast_slice_mut(&mut self.weights).fill(V::splat(weight));
         };
-        for (out, &class) in
-            std::iter::zip(bytemuck::cast_slice_mut(&mut self.weights), &self.classes)
+        let classes = self.classes.as_chunks::<QUAD>().0;
+        for (out, &quad) in
+            std::iter::zip(bytemuck::cast_slice_mut::<_, Row>(&mut self.weights), quads)
         {
-            *out = weight * mask[usize::from(class)];
+            *out = classes[usize::from(quad)].map(
+                #[inline(always)]
+                |class| weight * mask[usize::from(class)],
+            );
         }
     }
 
@@ -113,7 +120,7 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
                 Some(Some((clip, time))) => {
                     let keys = store.of(clip);
                     let (cursor, group) = (keys.seek(time), keys.group(self.group));
-                    blender.decode(group, keys.frames(cursor), cursor.fraction);
+                    blender.decode(&group, keys.frames(cursor), cursor.fraction);
                     group.sources
                 }
             };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::palette::Recipe;
+use super::recipe::Recipe;
 use super::{Layout, MatrixFormat, Palette};
 use crate::Instance;
 use crate::simd::Line;

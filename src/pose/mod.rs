@@ -24,6 +24,7 @@ mod layers;
 mod memory;
 mod palette;
 mod program;
+mod recipe;
 mod replay;
 mod request;
 mod rigid;
@@ -31,7 +32,7 @@ mod write;
 
 pub(crate) use self::adjust::Adjustments;
 pub use self::adjust::{Ik, IkId, IkTarget};
-pub use self::buffer::PoseBuffer;
+pub use self::buffer::{PoseBuffer, PoseElement};
 pub(crate) use self::inertia::{Inertia, Memories};
 pub(crate) use self::job::{MorphJob, PoseJob, Scratch, Subjects};
 pub(crate) use self::memory::Moment;

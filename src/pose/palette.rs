@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, Mat4};
-use throng_formats::skeleton::{Joint, Matrix3x4};
+use glam::Mat4;
+use throng_formats::skeleton::Matrix3x4;
 
-use super::adjust::loosened;
-use super::program::{Program, lead_in, lineage, rows_of};
+use super::program::{lineage, rows_of};
+use super::recipe::Recipe;
 use crate::error::find;
 use crate::simd::Line;
 use crate::{Archive, Error, PoseBuffer, Result};
@@ -48,18 +48,6 @@ pub struct Palette {
     stride: Option<usize>,
 }
 
-/// Which matrices there are, and how to work them out.
-#[derive(Debug)]
-pub(super) struct Recipe {
-    archive: Archive,
-    entries: Vec<(usize, Matrix3x4)>,
-    stand_ins: Vec<u32>,
-    pub(super) is_local: bool,
-    pub(super) program: Program,
-    /// For instances that have IK or overrides.
-    pub(super) adjusted: Program,
-}
-
 /// How the matrices of each instance lie in memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
@@ -88,18 +76,18 @@ impl Palette {
         let skin = skins.get(index).ok_or_else(|| Error::NotFound(missing()))?;
         let joints = skin.joints.iter().map(|&joint| joint as usize);
         let entries = joints.zip(skin.inverse_binds.iter().copied()).collect();
-        Ok(Recipe::new(archive, entries, false).palette())
+        Ok(Self::of(Recipe::new(archive, entries, false)))
     }
 
     /// The model-space transform of each of the archive's [joints](Archive::joints).
     pub fn model_space(archive: &Archive) -> Self {
-        Recipe::of_all_joints(archive, false).palette()
+        Self::of(Recipe::of_all_joints(archive, false))
     }
 
     /// The transform of each of the archive's [joints](Archive::joints) relative to its parent
     /// joint, or for a root to the model.
     pub fn local_space(archive: &Archive) -> Self {
-        Recipe::of_all_joints(archive, true).palette()
+        Self::of(Recipe::of_all_joints(archive, true))
     }
 
     /// One joint's model-space transform times an `offset`: where something attached to it is.
@@ -122,7 +110,7 @@ impl Palette {
         let entries = entries
             .into_iter()
             .map(|(joint, inverse_bind)| Ok((archive.check_joint(joint)?, rows_of(inverse_bind))));
-        Ok(Recipe::new(archive, entries.collect::<Result<_>>()?, false).palette())
+        Ok(Self::of(Recipe::new(archive, entries.collect::<Result<_>>()?, false)))
     }
 
     /// Leaves out the joints that are not in one of the archive's [subsets](Archive::subsets). Each
@@ -151,7 +139,7 @@ impl Palette {
             stand_ins: stand_ins.iter().map(|entry| moved(entry) as u32).collect(),
             ..Recipe::new(archive, kept.iter().map(|&entry| entries[entry]).collect(), *is_local)
         };
-        Ok(recipe.palette().with_format(self.format))
+        Ok(Self::of(recipe).with_format(self.format))
     }
 
     /// Writes the matrices in another form. The stride goes back to the default.
@@ -217,6 +205,10 @@ impl Palette {
         bytemuck::cast_slice(&bytes[place * self.stride()..][..self.len() * self.format.bytes()])
     }
 
+    fn of(recipe: Recipe) -> Self {
+        Self { recipe: Arc::new(recipe), format: MatrixFormat::default(), stride: None }
+    }
+
     pub(crate) fn layout(&self) -> Layout {
         let format = self.format;
         match self.stride {
@@ -227,36 +219,5 @@ impl Palette {
 
     pub(crate) fn is_for(&self, archive: &Archive) -> bool {
         self.recipe.archive.fingerprint() == archive.fingerprint()
-    }
-}
-
-impl Recipe {
-    fn new(archive: &Archive, entries: Vec<(usize, Matrix3x4)>, is_local: bool) -> Self {
-        let stored = &archive.skeleton().joints;
-        let detached: Vec<_> = (0..if is_local { stored.len() } else { 0 })
-            .map(|joint| Joint {
-                parent: None,
-                offset: Some(rows_of(DMat4::from(lead_in(stored, joint)).as_mat4())),
-                ..stored[joint].clone()
-            })
-            .collect();
-        let joints = if is_local { &detached } else { stored };
-        Self {
-            archive: archive.clone(),
-            program: Program::new(joints, &entries),
-            adjusted: Program::new(&loosened(joints), &entries),
-            stand_ins: (0..entries.len() as u32).collect(),
-            entries,
-            is_local,
-        }
-    }
-
-    fn palette(self) -> Palette {
-        Palette { recipe: Arc::new(self), format: MatrixFormat::default(), stride: None }
-    }
-
-    fn of_all_joints(archive: &Archive, is_local: bool) -> Self {
-        let entries = (0..archive.joints().len()).map(|joint| (joint, rows_of(Mat4::IDENTITY)));
-        Self::new(archive, entries.collect(), is_local)
     }
 }

@@ -5,7 +5,6 @@
 //! its children are placed; a humanoid needs about five, which keeps them in the nearest cache.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, Mat4};
-use throng_formats::keys::QUAD;
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::rigid::Rigid;
@@ -17,8 +16,6 @@ pub(super) const ORIGIN: usize = 0;
 pub(super) struct Program {
     pub(super) steps: Steps,
     pub(super) registers: usize,
-    /// It reads no rotations, and no scalars, after so many quads.
-    pub(super) quads: [usize; 2],
 }
 
 /// In the cheapest kind of transform that holds every joint and inverse bind.
@@ -130,7 +127,6 @@ impl Program {
             .collect::<Option<_>>()
             .filter(|_| is_rigid(joints));
         Self {
-            quads: builder.channels.map(|channels| (channels as usize).div_ceil(QUAD)),
             steps: rigid.map_or(Steps::Affine(builder.steps), Steps::Rigid),
             registers: builder.register_count,
         }
@@ -181,8 +177,6 @@ struct Builder<'a> {
     readers: Vec<u32>,
     registers: Vec<Option<u32>>,
     free: Vec<u32>,
-    /// How far into the rotations and the scalars the steps read.
-    channels: [u32; 2],
 }
 
 impl<'a> Builder<'a> {
@@ -202,7 +196,6 @@ impl<'a> Builder<'a> {
             readers,
             registers: vec![None; joints.len()],
             free: Vec::new(),
-            channels: [0; 2],
         }
     }
 
@@ -235,10 +228,6 @@ impl<'a> Builder<'a> {
         self.registers[index] = Some(into);
 
         let joint = &self.joints[index];
-        let JointChannels { translation, rotation, scale } = joint.channels;
-        let ends =
-            [rotation.map(|channel| channel + 1), translation.max(scale).map(|first| first + 3)];
-        self.channels = [0, 1].map(|group| self.channels[group].max(ends[group].unwrap_or(0)));
         for local in locals_of(joint) {
             self.steps.push(Step { parent, into, local: Some(local), inverse_bind: None });
             parent = into;

@@ -1,9 +1,8 @@
 //! What a game asks of one pose pass.
 
-use bytemuck::Pod;
 use glam::Affine3A;
 
-use crate::{Error, Palette, PoseMemory, Result, Selection};
+use crate::{Error, Palette, PoseElement, PoseMemory, Result, Selection};
 
 /// What [`Crowd::pose`](crate::Crowd::pose) is to write. A plain `&Palette` stands for everyone,
 /// at their slots.
@@ -49,7 +48,11 @@ impl<'a> Posing<'a> {
     /// As [`staggered`](Self::staggered), and also writes what the memory's last pass gave each
     /// instance, for motion vectors. `previous` is laid out as this pass's output is. An instance
     /// that was not in that pass gets its present matrices.
-    pub fn with_previous<T: Pod>(self, memory: &'a mut PoseMemory, previous: &'a mut [T]) -> Self {
+    pub fn with_previous<T: PoseElement>(
+        self,
+        memory: &'a mut PoseMemory,
+        previous: &'a mut [T],
+    ) -> Self {
         Self { previous: Some(bytemuck::cast_slice_mut(previous)), ..self.staggered(memory) }
     }
 

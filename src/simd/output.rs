@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use throng_formats::keys::QUAD;
+use throng_formats::keys::{QUAD, Row};
 
 use super::{Kernel, Lanes, Line, MAX_LANES};
 
@@ -165,15 +165,24 @@ impl<V: Lanes> LaneOutputs<'_, V> {
     /// For the end of a palette that is not whole lines, and for the last few instances.
     #[inline(always)]
     fn write_part(&self, floats: &[V; Line::FLOATS], at: usize) {
-        let floats: &[f32] = bytemuck::cast_slice(floats);
-        for lane in 0..self.count {
-            for index in 0..self.len.saturating_sub(at).min(Line::FLOATS) {
-                // SAFETY: the lane is in use, and `at + index` is below its length.
+        let room = self.len.saturating_sub(at).min(Line::FLOATS);
+        for (quad, floats) in
+            floats.as_chunks::<QUAD>().0.iter().take(room.div_ceil(QUAD)).enumerate()
+        {
+            let (turned, wanted) = (V::transpose_quads(*floats), room - quad * QUAD);
+            for lane in 0..self.count {
+                let (from, to) = (
+                    turned[lane % QUAD].quad(lane / QUAD),
+                    self.pointers[lane].wrapping_add(at + quad * QUAD),
+                );
+                // SAFETY: the lane is in use, and has room for as many floats as are wanted.
                 unsafe {
-                    self.pointers[lane]
-                        .add(at + index)
-                        .write_unaligned(floats[index * V::LANES + lane])
-                };
+                    if wanted >= QUAD {
+                        to.cast::<Row>().write_unaligned(*from);
+                    } else {
+                        (0..wanted).for_each(|index| to.add(index).write_unaligned(from[index]));
+                    }
+                }
             }
         }
     }

@@ -148,7 +148,7 @@ impl<'a> Baker<'a> {
         let mut quantized = self.quantize(&promise, &clips)?;
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
-        let order = ChannelOrder::new(self.model.joints.len(), &quantized);
+        let order = ChannelOrder::new(self.model, &subsets, &quantized);
         let mut skeleton = skeleton::store(&promise, &order, root_motion, subsets);
         let mut keys = Vec::new();
         let mut entries = Vec::new();

@@ -1,0 +1,92 @@
+//! All that is worked out once for a palette.
+
+use std::collections::BTreeSet;
+
+use glam::{DMat4, Mat4};
+use throng_formats::keys::{QUAD, ROTATIONS, SCALARS};
+use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
+
+use super::adjust::loosened;
+use super::program::{Program, lead_in, rows_of};
+use crate::Archive;
+use crate::archive::Excerpt;
+
+/// Which matrices there are, and how to work them out.
+#[derive(Debug)]
+pub(super) struct Recipe {
+    pub(super) archive: Archive,
+    pub(super) entries: Vec<(usize, Matrix3x4)>,
+    pub(super) stand_ins: Vec<u32>,
+    pub(super) is_local: bool,
+    pub(super) program: Program,
+    /// For decoding only what it needs.
+    pub(super) narrow: Option<(Program, Excerpt)>,
+    /// For instances that have IK or overrides.
+    pub(super) adjusted: Program,
+}
+
+impl Recipe {
+    pub(super) fn new(archive: &Archive, entries: Vec<(usize, Matrix3x4)>, is_local: bool) -> Self {
+        let stored = &archive.skeleton().joints;
+        let detached: Vec<_> = (0..if is_local { stored.len() } else { 0 })
+            .map(|joint| Joint {
+                parent: None,
+                offset: Some(rows_of(DMat4::from(lead_in(stored, joint)).as_mat4())),
+                ..stored[joint].clone()
+            })
+            .collect();
+        let joints = if is_local { &detached } else { stored };
+        Self {
+            archive: archive.clone(),
+            program: Program::new(joints, &entries),
+            narrow: narrow(archive, joints, &entries),
+            adjusted: Program::new(&loosened(joints), &entries),
+            stand_ins: (0..entries.len() as u32).collect(),
+            entries,
+            is_local,
+        }
+    }
+
+    pub(super) fn of_all_joints(archive: &Archive, is_local: bool) -> Self {
+        let entries = (0..archive.joints().len()).map(|joint| (joint, rows_of(Mat4::IDENTITY)));
+        Self::new(archive, entries.collect(), is_local)
+    }
+}
+
+/// `None` unless it would spare a quarter of the decoding.
+fn narrow(
+    archive: &Archive,
+    joints: &[Joint],
+    entries: &[(usize, Matrix3x4)],
+) -> Option<(Program, Excerpt)> {
+    let (mut needed, mut quads) = (vec![false; joints.len()], [BTreeSet::new(), BTreeSet::new()]);
+    entries.iter().for_each(|&(joint, _)| needed[joint] = true);
+    let quad_of = |channel: u32| (channel as usize / QUAD) as u16;
+    for (index, Joint { parent, channels, .. }) in joints.iter().enumerate().rev() {
+        if needed[index] {
+            parent.iter().for_each(|&parent| needed[parent as usize] = true);
+            quads[ROTATIONS].extend(channels.rotation.map(quad_of));
+            let vectors = channels.translation.into_iter().chain(channels.scale);
+            quads[SCALARS].extend(vectors.flat_map(|first| [first, first + 2]).map(quad_of));
+        }
+    }
+    let rows = |rotations: usize, scalars: usize| 4 * rotations + scalars;
+    let [rotations, scalars, _] = archive.skeleton().quads();
+    if 4 * rows(quads[ROTATIONS].len(), quads[SCALARS].len()) >= 3 * rows(rotations, scalars) {
+        return None;
+    }
+
+    let quads = quads.map(Vec::from_iter);
+    let renumbered = |group: usize, channel: Option<u32>| {
+        let before = quads[group].partition_point(|&quad| Some(quad) < channel.map(quad_of));
+        channel.map(|channel| (before * QUAD + channel as usize % QUAD) as u32)
+    };
+    let joints = joints.iter().map(|joint| {
+        let JointChannels { translation, rotation, scale } = joint.channels;
+        let [translation, scale] = [translation, scale].map(|first| renumbered(SCALARS, first));
+        let channels =
+            JointChannels { translation, rotation: renumbered(ROTATIONS, rotation), scale };
+        Joint { channels, ..joint.clone() }
+    });
+    Some((Program::new(&Vec::from_iter(joints), entries), Excerpt::new(archive, quads)))
+}
