@@ -186,13 +186,13 @@ impl<'a> Keys<'a> {
     pub(crate) fn seek(&self, time: Time) -> Cursor {
         let KeyIndex { times, last_frame, interval, per_interval, .. } = *self.index;
         let (time, last_frame) = (time.units(), last_frame as usize);
+        // Half a unit keeps rounding from putting a frame's own time in the frame before.
+        let even = ((time as f64 + 0.5) * per_interval) as u32;
         let (frame, fraction) = if times.count == 0 {
-            // Half a unit keeps rounding from putting a frame's own time in the frame before.
-            let frame = ((time as f64 + 0.5) * per_interval) as u32;
-            let into = time.wrapping_sub(i64::from(frame).wrapping_mul(interval));
-            (frame as usize, (into as f64 * per_interval) as f32)
+            let into = time.wrapping_sub(i64::from(even).wrapping_mul(interval));
+            (even as usize, (into as f64 * per_interval) as f32)
         } else {
-            seek_timed(self.part(times), time)
+            seek_timed(self.part(times), time, even as usize)
         };
         let frame = frame.min(last_frame);
         Cursor { frames: [frame, (frame + 1).min(last_frame)], fraction }
@@ -267,12 +267,19 @@ fn take<'a, T: Pod>(words: &mut &'a [Word], count: usize) -> &'a [T] {
 }
 
 /// The last frame at or before `time`, and the fraction of the way to the next.
-fn seek_timed(times: &[i64], time: i64) -> (usize, f32) {
-    let frame = times.partition_point(|&start| start <= time).saturating_sub(1);
-    match times.get(frame..frame + 2) {
-        Some(&[start, end]) => {
-            (frame, time.wrapping_sub(start) as f32 / end.wrapping_sub(start) as f32)
-        }
-        _ => (frame, 0.0),
-    }
+///
+/// Most tables are a grid with a few frames added, so it is seldom more than one away from where it
+/// would be if they were `even`.
+#[inline(always)]
+fn seek_timed(times: &[i64], time: i64, even: usize) -> (usize, f32) {
+    let around = |frame: usize| times.get(frame..)?.first_chunk::<2>().copied();
+    let near = around(even).map_or(even, |[start, end]| {
+        (even + usize::from(end <= time)).wrapping_sub(usize::from(time < start))
+    });
+    let frame = match around(near) {
+        Some([start, end]) if (start..end).contains(&time) => near,
+        _ => times.partition_point(|&start| start <= time).saturating_sub(1),
+    };
+    let fraction = |[start, end]: [i64; 2]| time.wrapping_sub(start) as f32 / end.wrapping_sub(start) as f32;
+    (frame, around(frame).map_or(0.0, fraction))
 }

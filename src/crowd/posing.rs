@@ -18,6 +18,13 @@ use crate::{
 /// Output larger than this bypasses the cache, where it would only push out the clips.
 const STREAMING_BYTES: usize = 1 << 20;
 
+#[derive(Clone, Copy)]
+enum Destination {
+    Game,
+    /// What goes there is read back at once, and only then put in the world.
+    Memory,
+}
+
 impl Crowd {
     /// Writes a [`Palette`](crate::Palette) for every instance at its slot, or as a [`Posing`]
     /// says. `out` is never read, and so may be mapped GPU memory. Any alignment works, and that of
@@ -85,7 +92,7 @@ impl Crowd {
 
         let samples = match posing.memory.take() {
             _ if posing.palette.is_empty() => 0,
-            None => self.pose_roll(&posing, posing.world, (out, layout)),
+            None => self.pose_roll(&posing, (out, layout), Destination::Game),
             Some(memory) => {
                 let samples = self.pose_those_due(&posing, memory)?;
                 self.replay(&posing, memory, Moment::Present, out);
@@ -105,15 +112,17 @@ impl Crowd {
     fn pose_roll(
         &mut self,
         posing: &Posing<'_>,
-        world: Option<&[Affine3A]>,
-        (out, layout): (&mut [u8], Layout),
-    ) -> usize {
+        (out, layout): (&mut [u8], Layout), destination: Destination) -> usize {
         let &Posing { palette, adjusted, .. } = posing;
         let joints = if self.adjustments.is_empty() { 0 } else { self.archive.joints().len() };
         self.ready_scratch();
         self.showing.scratch.iter_mut().for_each(|scratch| scratch.make_room(palette, joints));
 
-        let (backend, streaming) = (self.backend, self.streams(layout));
+        let (world, streaming) = match destination {
+            Destination::Game => (posing.world, self.streams(layout)),
+            Destination::Memory => (None, false),
+        };
+        let backend = self.backend;
         self.show((out, layout.stride), |subjects, scratch, outlet| {
             let subjects =
                 Subjects { adjustments: subjects.adjustments.filter(|_| adjusted), ..subjects };
@@ -135,7 +144,7 @@ impl Crowd {
         due.call_to_places(roll, places)?;
 
         std::mem::swap(roll, due);
-        let samples = self.pose_roll(posing, None, memory.palettes_mut());
+        let samples = self.pose_roll(posing, memory.palettes_mut(), Destination::Memory);
         std::mem::swap(&mut self.showing.roll, &mut self.showing.spare_roll);
         Ok(samples)
     }

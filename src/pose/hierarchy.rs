@@ -68,10 +68,11 @@ pub(super) fn run<V: Lanes, P: Placement>(
             registers[*into as usize] = model;
         }
         if let Some(inverse_bind) = inverse_bind {
-            writer.push(match inverse_bind {
+            *writer.next_matrix() = match inverse_bind {
                 InverseBind::Translation(by) => shifted(P::matrix(&model), by),
                 InverseBind::Any(inverse_bind) => inverse_bind.bind(&model),
-            });
+            };
+ writer.push();
         }
     }
     writer.finish();

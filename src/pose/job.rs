@@ -114,7 +114,7 @@ impl PoseJob<'_, '_, '_> {
         let mut rotations = scratch.rotations.lanes::<V>(quads(ROTATIONS));
         let mut scalars = scratch.scalars.lanes::<V>(quads(SCALARS));
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
-        let mut ring = Zeroable::zeroed();
+        let mut rings = Zeroable::zeroed();
 
         // A vector is filled from as many parties as it takes.
         let (mut slots, mut places, mut filled) = ([0; MAX_LANES], [0; MAX_LANES], 0);
@@ -188,7 +188,7 @@ impl PoseJob<'_, '_, '_> {
                     None => None,
                 };
                 let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
-                let writer = Writer::new(out, layout.format, world, &mut ring);
+                let writer = Writer::new(out, layout.format, world, &mut rings);
                 match &program.steps {
                     Steps::Rigid(steps) => hierarchy::run(steps, channels, registers, writer),
                     Steps::Affine(steps) => hierarchy::run(steps, channels, registers, writer),
@@ -220,9 +220,9 @@ fn blend_plainly<V: Lanes>(
     for (index, sample) in samples.iter().enumerate() {
         let keys = store.of(sample.clip);
         let cursor = keys.seek(sample.time);
-        let (frames, turns, moves) =
-            (keys.frames(cursor), keys.group(ROTATIONS), keys.group(SCALARS));
+        let (frames, turns) = (keys.frames(cursor), keys.group(ROTATIONS));
         rotations.decode(&turns, frames, cursor.fraction);
+        let moves = keys.group(SCALARS);
         scalars.decode(&moves, frames, cursor.fraction);
         rotations.blend(lane, turns.sources, sample.weight, index == 0);
         scalars.blend(lane, moves.sources, sample.weight, index == 0);

@@ -29,9 +29,14 @@ pub struct PoseMemory {
     entries: Vec<Entry>,
     free: Vec<u32>,
     /// Two palettes for each entry.
-    lines: Vec<Line>,
-    lines_each: usize,
+    parts: Vec<Part>,
+    parts_each: usize,
 }
+
+/// So many matrices fill a whole number of lines.
+pub(super) const PER_PART: usize = 4;
+
+type Part = [Line; 3];
 
 /// An instance, and how many times its slot has started afresh.
 pub(crate) type Owner = (Instance, u32);
@@ -59,8 +64,8 @@ pub(crate) enum Moment {
 /// What one instance shows.
 #[derive(Clone, Copy)]
 pub(super) struct Recalled<'a> {
-    pub(super) from: &'a [Line],
-    pub(super) to: &'a [Line],
+    pub(super) from: &'a [Part],
+    pub(super) to: &'a [Part],
     pub(super) fraction: f32,
     pub(super) world: &'a Affine3A,
 }
@@ -76,8 +81,8 @@ impl PoseMemory {
             entry_of: Vec::new(),
             entries: Vec::new(),
             free: Vec::new(),
-            lines: Vec::new(),
-            lines_each: 0,
+            parts: Vec::new(),
+            parts_each: 0,
         }
     }
 
@@ -90,8 +95,7 @@ impl PoseMemory {
     ) {
         if !self.recipe.as_ref().is_some_and(|recipe| Arc::ptr_eq(recipe, &palette.recipe)) {
             self.recipe = Some(palette.recipe.clone());
-            self.lines_each =
-                Layout::padded(MatrixFormat::Rows3x4, palette.len()).stride / size_of::<Line>();
+            self.parts_each = palette.len().div_ceil(PER_PART);
             self.entries.clear();
         }
         self.entry_of.resize(slots.max(self.entry_of.len()), u32::MAX);
@@ -144,10 +148,10 @@ impl PoseMemory {
     /// All the palettes.
     pub(crate) fn palettes_mut(&mut self) -> (&mut [u8], Layout) {
         self.free.reserve(self.entries.capacity());
-        self.lines.resize(2 * self.entries.len() * self.lines_each, Line::ZERO);
-        let stride = self.lines_each * size_of::<Line>();
-        let layout = Layout { format: MatrixFormat::Rows3x4, stride, written: stride };
-        (bytemuck::cast_slice_mut(&mut self.lines), layout)
+        self.parts.resize(2 * self.entries.len() * self.parts_each, [Line::ZERO; 3]);
+        let matrices = self.recipe.as_ref().map_or(0, |recipe| recipe.entries.len());
+        let layout = Layout { stride: self.parts_each * size_of::<Part>(), ..Layout::padded(MatrixFormat::Rows3x4, matrices) };
+        (bytemuck::cast_slice_mut(&mut self.parts), layout)
     }
 
     /// The slot is one of this frame's.
@@ -156,7 +160,7 @@ impl PoseMemory {
         let index = self.entry_of[slot] as usize;
         let Entry { ends, span, age, world, .. } = &self.entries[index];
         let palette = |end: u8| {
-            &self.lines[(2 * index + usize::from(end)) * self.lines_each..][..self.lines_each]
+            &self.parts[(2 * index + usize::from(end)) * self.parts_each..][..self.parts_each]
         };
         let (age, [from, to]) = (age - 1 + moment as u8, *ends);
         // At either end of a span the other palette is not read at all.

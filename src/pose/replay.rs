@@ -1,15 +1,14 @@
 //! Writes palettes from a [`PoseMemory`], between the two that each instance has there.
 
 use bytemuck::Zeroable;
-use throng_formats::keys::QUAD;
+use throng_formats::keys::{MAX_QUADS, QUAD};
 
-use super::hierarchy::Matrix;
-use super::memory::{Moment, Recalled};
+use super::memory::{Moment, PER_PART, Recalled};
 use super::write::{Ring, Writer, across_lanes};
 use super::{Layout, PoseMemory};
 use crate::jobs::each;
 use crate::selection::Party;
-use crate::simd::{Kernel, Lanes, MAX_LANES, Output};
+use crate::simd::{Kernel, Lanes, MAX_LANES, Output, prefetch};
 
 pub(crate) struct ReplayJob<'a, 'bytes> {
     pub(crate) memory: &'a PoseMemory,
@@ -25,54 +24,84 @@ impl Kernel for ReplayJob<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { memory, moment, parties, matrices, layout, in_world, mut out } = self;
-        let mut members = parties.iter().flat_map(|party| {
-            each(party.lanes)
-                .map(|lane| (memory.recall(party.first_slot + lane, moment), party.place(lane)))
-        });
-        let (mut ring, mut numbers): (Ring<V>, Ring<V>) = (Zeroable::zeroed(), Zeroable::zeroed());
-        while let Some((first, place)) = members.next() {
-            let (mut lanes, mut places, mut filled) = ([first; MAX_LANES], [place; MAX_LANES], 1);
-            for member in members.by_ref().take(V::LANES - 1) {
-                (lanes[filled], places[filled]) = member;
-                filled += 1;
-            }
-            let world = across_lanes(
+        let mut members = parties.iter().flat_map(|party| each(party.lanes).map(move |lane| (party, lane)));
+        let (mut rings, mut numbers): (_, Ring<V>) = (Zeroable::zeroed(), Zeroable::zeroed());
+        let mut upcoming = Members::take(&mut members, V::LANES, memory, moment);
+        while let Some(Members { lanes, places, filled }) = upcoming {
+            upcoming = Members::take(&mut members, V::LANES, memory, moment);
+            let world = across_lanes::<V>(
                 #[inline(always)]
                 |lane| lanes[lane].world,
             );
             let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
-            let mut writer = Writer::new(out, layout.format, in_world.then_some(&world), &mut ring);
+            let mut writer = Writer::new(out, layout.format, in_world.then_some(&world), &mut rings);
 
-            let per_ring = size_of::<Ring<V>>() / size_of::<Matrix<V>>();
-            for matrix in 0..matrices {
-                if matrix % per_ring == 0 {
-                    interpolate(&lanes, matrix / per_ring, &mut numbers);
+                        for matrix in 0..matrices {
+                if matrix % PER_PART == 0 {
+                    interpolate(&lanes, matrix / PER_PART, &mut numbers);
+                    upcoming.iter().for_each(|next| next.prefetch(matrix / PER_PART));
                 }
-                writer.push(bytemuck::cast_slice(&numbers)[matrix % per_ring]);
+                *writer.next_matrix() = bytemuck::cast_slice(&numbers)[matrix % PER_PART];
+ writer.push();
             }
             writer.finish();
         }
     }
 }
 
-/// Gives `numbers` the `part`th ringful of each lane's palette, with lanes across instances.
+/// The instances of one vector. Lanes beyond those that are `filled` repeat the first.
+struct Members<'a> {
+    lanes: [Recalled<'a>; MAX_LANES],
+    places: [usize; MAX_LANES],
+    filled: usize,
+}
+
+impl<'a> Members<'a> {
+    #[inline(always)]
+    fn take<'p>(
+        members: impl Iterator<Item = (&'p Party, usize)>,
+        count: usize,
+        memory: &'a PoseMemory,
+        moment: Moment,
+    ) -> Option<Self> {
+        let mut taken = None;
+        for (party, lane) in members.take(count) {
+            let recalled = memory.recall(party.first_slot + lane, moment);
+            let empty = || Self { lanes: [recalled; MAX_LANES], places: [0; MAX_LANES], filled: 0 };
+            let Self { lanes, places, filled } = taken.get_or_insert_with(empty);
+            (lanes[*filled], places[*filled]) = (recalled, party.place(lane));
+            *filled += 1;
+        }
+        taken
+    }
+
+    /// The processor does not find so many short streams by itself.
+    #[inline(always)]
+    fn prefetch(&self, part: usize) {
+        for Recalled { from, to, .. } in &self.lanes[..self.filled] {
+            prefetch(&from[part..=part]);
+            prefetch(&to[part..=part]);
+        }
+    }
+}
+
+/// Gives `numbers` one `part` of each lane's palette, with lanes across instances.
 #[inline(always)]
 fn interpolate<V: Lanes>(lanes: &[Recalled<'_>; MAX_LANES], part: usize, numbers: &mut Ring<V>) {
-    let vectors = numbers.len() / V::LANES;
-    for (numbers, vector) in numbers.chunks_exact_mut(V::LANES).zip(part * vectors..) {
-        let mut rows = [V::zeroed(); MAX_LANES];
-        for lane in 0..V::LANES {
-            let Recalled { from, to, fraction, .. } = lanes[lane];
-            let [from, to]: [&[V]; 2] = [bytemuck::cast_slice(from), bytemuck::cast_slice(to)];
-            let (Some(&from), Some(&to)) = (from.get(vector), to.get(vector)) else { return };
-            rows[lane] = (to - from).mul_add(V::splat(fraction), from);
+    // A lane's vectors are `LANES` apart, so that each square to transpose lies together.
+    for (lane, Recalled { from, to, fraction, .. }) in lanes[..V::LANES].iter().enumerate() {
+        let [from, to]: [&[V]; 2] = [bytemuck::cast_slice(&from[part]), bytemuck::cast_slice(&to[part])];
+        for vector in 0..from.len() {
+            numbers[vector * V::LANES + lane] = (to[vector] - from[vector]).mul_add(V::splat(*fraction), from[vector]);
         }
-        let turned = V::transposed(
-            #[inline(always)]
-            |lane| &rows[lane],
-        );
-        for (quad, numbers) in numbers.as_chunks_mut::<QUAD>().0.iter_mut().enumerate() {
-            *numbers = turned(quad);
+    }
+    for square in numbers.chunks_exact_mut(V::LANES) {
+        let mut quads = [[V::zeroed(); QUAD]; MAX_QUADS];
+        let turned = V::transposed(#[inline(always)] |lane| &square[lane]);
+        for quad in 0..V::QUADS {
+            quads[quad] = turned(quad);
         }
+        drop(turned);
+        square.copy_from_slice(&quads.as_flattened()[..V::LANES]);
     }
 }

@@ -8,10 +8,11 @@ use super::MatrixFormat;
 use super::hierarchy::{Matrix, Placement};
 use crate::simd::{LaneOutputs, Lanes, Line, per_quad};
 
-/// Three lines hold a whole number of matrices in every format.
+/// Three lines, which hold a whole number of matrices in every format.
 pub(super) type Ring<V> = [V; RING];
 
 const RING: usize = 3 * Line::FLOATS;
+const MATRIX: usize = size_of::<Matrix3x4>() / size_of::<f32>();
 
 /// Each line goes out as soon as it is whole: a steady trickle keeps memory busy, where a burst
 /// would hold up every store behind it.
@@ -19,9 +20,11 @@ pub(super) struct Writer<'a, V> {
     out: LaneOutputs<'a, V>,
     format: MatrixFormat,
     world: Option<&'a Matrix<V>>,
-    ring: &'a mut Ring<V>,
-    /// Where in the ring the next matrix goes.
-    head: usize,
+    /// Whether matrices go out as they come in.
+    is_plain: bool,
+    /// For matrices as they come in, and as they go out if that differs.
+    rings: &'a mut [Ring<V>; 2],
+    matrices: usize,
 }
 
 impl<'a, V: Lanes> Writer<'a, V> {
@@ -30,51 +33,73 @@ impl<'a, V: Lanes> Writer<'a, V> {
         out: LaneOutputs<'a, V>,
         format: MatrixFormat,
         world: Option<&'a Matrix<V>>,
-        ring: &'a mut Ring<V>,
+        rings: &'a mut [Ring<V>; 2],
     ) -> Self {
-        Self { out, format, world, ring, head: 0 }
+        let is_plain = world.is_none() && format == MatrixFormat::Rows3x4;
+        Self { out, format, world, is_plain, rings, matrices: 0 }
     }
 
+    /// The place to put the next matrix. Going through memory keeps the other formats from taking
+    /// registers that the hierarchy needs.
     #[inline(always)]
-    pub(super) fn push(&mut self, mut matrix: Matrix<V>) {
-        if let Some(world) = self.world {
-            matrix = Matrix3x4::place(world, &matrix);
-        }
-        let ([a, b, c], line) = (matrix, self.head / Line::FLOATS);
-        match self.format {
-            MatrixFormat::Rows3x4 => self.put(matrix.as_flattened()),
-            MatrixFormat::Columns4x4 => {
-                for column in 0..4 {
-                    self.put(&[a[column], b[column], c[column], V::splat(f32::from(column == 3))]);
-                }
-            }
-            MatrixFormat::HalfRows3x4 => {
-                for [x, y, z, w] in matrix {
-                    self.put(&[x.pack_halves(y), z.pack_halves(w)]);
-                }
-            }
-        }
-        if self.head / Line::FLOATS > line {
-            self.out.write_line(&self.ring.as_chunks().0[line]);
-            self.head = if self.head == RING { 0 } else { self.head };
-        }
+    pub(super) fn next_matrix(&mut self) -> &mut Matrix<V> {
+        &mut bytemuck::cast_slice_mut(&mut self.rings[0])[self.matrices % (RING / MATRIX)]
     }
 
+    /// Takes that matrix, and writes the line that it completes, if any.
     #[inline(always)]
-    fn put(&mut self, words: &[V]) {
-        self.ring[self.head..][..words.len()].copy_from_slice(words);
-        self.head += words.len();
+    pub(super) fn push(&mut self) {
+        let index = self.matrices;
+        let line = if self.is_plain { completed::<_, MATRIX>(&self.rings[0], index) } else { 
+            let mut matrix = *self.next_matrix();
+            if let Some(world) = self.world {
+                matrix = Matrix3x4::place(world, &matrix);
+            }
+            encode(matrix, self.format, &mut self.rings[1], index)
+        };
+        if let Some(line) = line {
+            self.out.write_line(line);
+        }
+        self.matrices += 1;
     }
 
     /// Writes what is left, with zeros for any padding.
     #[inline(always)]
     pub(super) fn finish(mut self) {
-        if !self.head.is_multiple_of(Line::FLOATS) {
-            let line = &mut self.ring.as_chunks_mut().0[self.head / Line::FLOATS];
-            line[self.head % Line::FLOATS..].fill(V::zeroed());
+        let end = self.matrices * self.format.bytes() / size_of::<f32>() % RING;
+        if !end.is_multiple_of(Line::FLOATS) {
+            let line = &mut self.rings[usize::from(!self.is_plain)].as_chunks_mut().0[end / Line::FLOATS];
+            line[end % Line::FLOATS..].fill(V::zeroed());
             self.out.write_line(line);
         }
     }
+}
+
+/// Puts a palette's `index`th matrix into a ring, and returns the line that it completes.
+#[inline(always)]
+fn encode<V: Lanes>(matrix: Matrix<V>, format: MatrixFormat, ring: &mut Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+    let ([[a, b, c, d], [e, f, g, h], [i, j, k, l]], zero) = (matrix, V::zeroed());
+    match format {
+        MatrixFormat::Rows3x4 => put([a, b, c, d, e, f, g, h, i, j, k, l], ring, index),
+        MatrixFormat::Columns4x4 => put([a, e, i, zero, b, f, j, zero, c, g, k, zero, d, h, l, V::splat(1.0)], ring, index),
+        MatrixFormat::HalfRows3x4 => {
+            let pack = V::pack_halves;
+            put([pack(a, b), pack(c, d), pack(e, f), pack(g, h), pack(i, j), pack(k, l)], ring, index)
+        }
+    }
+}
+
+#[inline(always)]
+fn put<V, const N: usize>(words: [V; N], ring: &mut Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+    ring.as_chunks_mut().0[index % (RING / N)] = words;
+    completed::<V, N>(ring, index)
+}
+
+/// The line of a ring that ends within its `index`th run of `N` words.
+#[inline(always)]
+fn completed<V, const N: usize>(ring: &Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+    let start = index % (RING / N) * N;
+    (start % Line::FLOATS + N >= Line::FLOATS).then(|| &ring.as_chunks().0[start / Line::FLOATS])
 }
 
 /// One transform in each lane.
