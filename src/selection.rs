@@ -130,8 +130,11 @@ impl Roll {
         }
         // Cut up and put in the order of the roll, the buffer can be shared among jobs safely.
         let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
-        let highest = self.scattered.iter().map(|&(_, place)| place as usize).max();
-        pieces.extend(bytes.chunks_mut(stride).take(highest.map_or(0, |place| place + 1)));
+        let count =
+            self.scattered.iter().fold(0, |count, &(_, place)| count.max(place as usize + 1));
+        // Two for each, which is what a memory of poses comes to have.
+        pieces.reserve(2 * self.len);
+        pieces.extend(bytes.chunks_mut(stride).take(count));
         places.extend(
             self.scattered.iter().map(|&(_, place)| std::mem::take(&mut pieces[place as usize])),
         );

@@ -11,10 +11,12 @@ use std::sync::Barrier;
 
 use rayon::ThreadPoolBuilder;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
+use throng::glam::{Mat4, Vec3};
 use throng::{
-    Action, ActionChange, Archive, Clock, Crowd, Ease, EventKind, Handlers, Instance, Intervals,
-    Layer, LoopMode, Oscillators, Pacing, Palette, RootMotion, SeekMode, Selection, Snapshot,
-    Targets, Threads, Time,
+    Action, ActionChange, Archive, Budget, Clock, Crowd, Ease, EventKind, Handlers, Ik, IkId,
+    Instance, Intervals, Layer, LoopMode, Matrix3x4, Oscillators, Pacing, Palette, PoseMemory,
+    Posing, Record, RootMotion, SeekMode, Selection, Sharing, Snapshot, Targets, Threads, Tier,
+    Tiers, Time,
 };
 use throng_bake::Builder;
 
@@ -31,6 +33,53 @@ fn counted(work: impl FnOnce()) -> Stats {
     region.change()
 }
 
+/// Every cheaper way to show a crowd, with instances that come and go among them.
+struct Detail {
+    tiers: Tiers,
+    socket: Palette,
+    memory: PoseMemory,
+    sharing: Sharing,
+    glance: IkId<Vec3>,
+    significance: Vec<f32>,
+    backwards: Vec<Instance>,
+    placed: [Vec<Matrix3x4>; 2],
+    records: Vec<Record>,
+}
+
+impl Detail {
+    fn new(crowd: &mut Crowd) -> Self {
+        Self {
+            tiers: Tiers::new(Budget::Counts { near: 300, middle: 400 }),
+            socket: Palette::socket(crowd.archive(), 2, Mat4::IDENTITY).unwrap(),
+            memory: PoseMemory::new(3),
+            sharing: Sharing::new(Time::TICK, 0.1).unwrap(),
+            glance: crowd.add_ik(Ik::look_at(1, 1.0)).unwrap(),
+            significance: vec![0.0; INSTANCES],
+            backwards: Vec::with_capacity(INSTANCES),
+            placed: [(); 2].map(|()| vec![[0.0; 12]; INSTANCES]),
+            records: vec![Record::default(); INSTANCES],
+        }
+    }
+
+    fn show(&mut self, crowd: &mut Crowd, frame: usize) {
+        let mut rng = fastrand::Rng::with_seed(frame as u64 / 5);
+        self.significance.fill_with(|| 1.0 + rng.f32());
+        self.tiers.choose(crowd, &self.significance).unwrap();
+        let [near, middle, far] =
+            [Tier::Near, Tier::Middle, Tier::Far].map(|it| self.tiers.instances(it));
+        crowd.ik_columns(self.glance).unwrap().1.fill_with(|| rng.f32() - 0.8);
+        self.backwards.clear();
+        self.backwards.extend(near.iter().rev());
+
+        let [now, before] = &mut self.placed;
+        let posing = |list| Posing::new(&self.socket).of(Selection::Compacted(list));
+        crowd.pose(posing(&self.backwards), now).unwrap();
+        crowd.pose(posing(middle).with_previous(&mut self.memory, before), now).unwrap();
+        crowd.share(middle, &mut self.sharing).unwrap();
+        crowd.records(Selection::AtSlots(far), &mut self.records).unwrap();
+    }
+}
+
 /// Runs one frame to warm up, and then counts. Returns how many transitions fired.
 fn assert_steady(
     mut crowd: Crowd,
@@ -43,6 +92,7 @@ fn assert_steady(
     let palette = Palette::model_space(crowd.archive());
     let mut matrices = palette.buffer(INSTANCES);
     let mut weights = vec![0.0; INSTANCES * crowd.archive().morph_targets()];
+    let mut detail = Detail::new(&mut crowd);
     let (mut events, mut transitions) = (0, 0);
     let mut frame = |number: usize| {
         for &instance in &instances {
@@ -51,6 +101,7 @@ fn assert_steady(
         transitions += crowd.advance(Time::TICK).unwrap().transitions;
         crowd.pose(&palette, &mut matrices).unwrap();
         crowd.morph_weights(Selection::All, &mut weights).unwrap();
+        detail.show(&mut crowd, number);
         crowd.flush_events(|_, _| events += 1);
     };
 

@@ -280,6 +280,7 @@ fn seek_timed(times: &[i64], time: i64, even: usize) -> (usize, f32) {
         Some([start, end]) if (start..end).contains(&time) => near,
         _ => times.partition_point(|&start| start <= time).saturating_sub(1),
     };
-    let fraction = |[start, end]: [i64; 2]| time.wrapping_sub(start) as f32 / end.wrapping_sub(start) as f32;
+    let fraction =
+        |[start, end]: [i64; 2]| time.wrapping_sub(start) as f32 / end.wrapping_sub(start) as f32;
     (frame, around(frame).map_or(0.0, fraction))
 }

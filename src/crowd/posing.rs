@@ -112,7 +112,9 @@ impl Crowd {
     fn pose_roll(
         &mut self,
         posing: &Posing<'_>,
-        (out, layout): (&mut [u8], Layout), destination: Destination) -> usize {
+        (out, layout): (&mut [u8], Layout),
+        destination: Destination,
+    ) -> usize {
         let &Posing { palette, adjusted, .. } = posing;
         let joints = if self.adjustments.is_empty() { 0 } else { self.archive.joints().len() };
         self.ready_scratch();

@@ -269,7 +269,7 @@ impl<W: Batch> Actor<'_, W> {
             Op::Cycle(cycle) => {
                 let point = match cycle.layout {
                     Layout::Single => None,
-                    _ => self.latched(site.at + place.heads_words()),
+                    _ => self.latched_at(site.at + place.heads_words()),
                 };
                 let point = point.unwrap_or_else(|| self.position(&cycle.layout));
                 let shared = position(site.at, place.glide.length);

@@ -100,7 +100,7 @@ impl<'a, W: Batch> Actor<'a, W> {
 
     /// What a node last [latched](Actor::latch), if it has.
     #[inline(always)]
-    pub(super) fn latched(&self, at: u32) -> Option<[f32; 2]> {
+    pub(super) fn latched_at(&self, at: u32) -> Option<[f32; 2]> {
         Some(self.load::<u64>(at)).filter(|&word| word != 0).map(|word| bytemuck::cast(!word))
     }
 
@@ -182,7 +182,7 @@ impl<W: Batch + DerefMut> Actor<'_, W> {
             self.store(at, !bytemuck::cast::<_, u64>(numbers));
             return numbers;
         }
-        self.latched(at).unwrap_or(numbers)
+        self.latched_at(at).unwrap_or(numbers)
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) fn run<V: Lanes, P: Placement>(
                 InverseBind::Translation(by) => shifted(P::matrix(&model), by),
                 InverseBind::Any(inverse_bind) => inverse_bind.bind(&model),
             };
- writer.push();
+            writer.push();
         }
     }
     writer.finish();

@@ -150,7 +150,10 @@ impl PoseMemory {
         self.free.reserve(self.entries.capacity());
         self.parts.resize(2 * self.entries.len() * self.parts_each, [Line::ZERO; 3]);
         let matrices = self.recipe.as_ref().map_or(0, |recipe| recipe.entries.len());
-        let layout = Layout { stride: self.parts_each * size_of::<Part>(), ..Layout::padded(MatrixFormat::Rows3x4, matrices) };
+        let layout = Layout {
+            stride: self.parts_each * size_of::<Part>(),
+            ..Layout::padded(MatrixFormat::Rows3x4, matrices)
+        };
         (bytemuck::cast_slice_mut(&mut self.parts), layout)
     }
 

@@ -24,7 +24,8 @@ impl Kernel for ReplayJob<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { memory, moment, parties, matrices, layout, in_world, mut out } = self;
-        let mut members = parties.iter().flat_map(|party| each(party.lanes).map(move |lane| (party, lane)));
+        let mut members =
+            parties.iter().flat_map(|party| each(party.lanes).map(move |lane| (party, lane)));
         let (mut rings, mut numbers): (_, Ring<V>) = (Zeroable::zeroed(), Zeroable::zeroed());
         let mut upcoming = Members::take(&mut members, V::LANES, memory, moment);
         while let Some(Members { lanes, places, filled }) = upcoming {
@@ -34,15 +35,16 @@ impl Kernel for ReplayJob<'_, '_> {
                 |lane| lanes[lane].world,
             );
             let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
-            let mut writer = Writer::new(out, layout.format, in_world.then_some(&world), &mut rings);
+            let mut writer =
+                Writer::new(out, layout.format, in_world.then_some(&world), &mut rings);
 
-                        for matrix in 0..matrices {
+            for matrix in 0..matrices {
                 if matrix % PER_PART == 0 {
                     interpolate(&lanes, matrix / PER_PART, &mut numbers);
                     upcoming.iter().for_each(|next| next.prefetch(matrix / PER_PART));
                 }
                 *writer.next_matrix() = bytemuck::cast_slice(&numbers)[matrix % PER_PART];
- writer.push();
+                writer.push();
             }
             writer.finish();
         }
@@ -90,14 +92,19 @@ impl<'a> Members<'a> {
 fn interpolate<V: Lanes>(lanes: &[Recalled<'_>; MAX_LANES], part: usize, numbers: &mut Ring<V>) {
     // A lane's vectors are `LANES` apart, so that each square to transpose lies together.
     for (lane, Recalled { from, to, fraction, .. }) in lanes[..V::LANES].iter().enumerate() {
-        let [from, to]: [&[V]; 2] = [bytemuck::cast_slice(&from[part]), bytemuck::cast_slice(&to[part])];
+        let [from, to]: [&[V]; 2] =
+            [bytemuck::cast_slice(&from[part]), bytemuck::cast_slice(&to[part])];
         for vector in 0..from.len() {
-            numbers[vector * V::LANES + lane] = (to[vector] - from[vector]).mul_add(V::splat(*fraction), from[vector]);
+            numbers[vector * V::LANES + lane] =
+                (to[vector] - from[vector]).mul_add(V::splat(*fraction), from[vector]);
         }
     }
     for square in numbers.chunks_exact_mut(V::LANES) {
         let mut quads = [[V::zeroed(); QUAD]; MAX_QUADS];
-        let turned = V::transposed(#[inline(always)] |lane| &square[lane]);
+        let turned = V::transposed(
+            #[inline(always)]
+            |lane| &square[lane],
+        );
         for quad in 0..V::QUADS {
             quads[quad] = turned(quad);
         }

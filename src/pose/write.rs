@@ -50,7 +50,9 @@ impl<'a, V: Lanes> Writer<'a, V> {
     #[inline(always)]
     pub(super) fn push(&mut self) {
         let index = self.matrices;
-        let line = if self.is_plain { completed::<_, MATRIX>(&self.rings[0], index) } else { 
+        let line = if self.is_plain {
+            completed::<_, MATRIX>(&self.rings[0], index)
+        } else {
             let mut matrix = *self.next_matrix();
             if let Some(world) = self.world {
                 matrix = Matrix3x4::place(world, &matrix);
@@ -68,7 +70,8 @@ impl<'a, V: Lanes> Writer<'a, V> {
     pub(super) fn finish(mut self) {
         let end = self.matrices * self.format.bytes() / size_of::<f32>() % RING;
         if !end.is_multiple_of(Line::FLOATS) {
-            let line = &mut self.rings[usize::from(!self.is_plain)].as_chunks_mut().0[end / Line::FLOATS];
+            let line =
+                &mut self.rings[usize::from(!self.is_plain)].as_chunks_mut().0[end / Line::FLOATS];
             line[end % Line::FLOATS..].fill(V::zeroed());
             self.out.write_line(line);
         }
@@ -77,20 +80,35 @@ impl<'a, V: Lanes> Writer<'a, V> {
 
 /// Puts a palette's `index`th matrix into a ring, and returns the line that it completes.
 #[inline(always)]
-fn encode<V: Lanes>(matrix: Matrix<V>, format: MatrixFormat, ring: &mut Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+fn encode<V: Lanes>(
+    matrix: Matrix<V>,
+    format: MatrixFormat,
+    ring: &mut Ring<V>,
+    index: usize,
+) -> Option<&[V; Line::FLOATS]> {
     let ([[a, b, c, d], [e, f, g, h], [i, j, k, l]], zero) = (matrix, V::zeroed());
     match format {
         MatrixFormat::Rows3x4 => put([a, b, c, d, e, f, g, h, i, j, k, l], ring, index),
-        MatrixFormat::Columns4x4 => put([a, e, i, zero, b, f, j, zero, c, g, k, zero, d, h, l, V::splat(1.0)], ring, index),
+        MatrixFormat::Columns4x4 => {
+            put([a, e, i, zero, b, f, j, zero, c, g, k, zero, d, h, l, V::splat(1.0)], ring, index)
+        }
         MatrixFormat::HalfRows3x4 => {
             let pack = V::pack_halves;
-            put([pack(a, b), pack(c, d), pack(e, f), pack(g, h), pack(i, j), pack(k, l)], ring, index)
+            put(
+                [pack(a, b), pack(c, d), pack(e, f), pack(g, h), pack(i, j), pack(k, l)],
+                ring,
+                index,
+            )
         }
     }
 }
 
 #[inline(always)]
-fn put<V, const N: usize>(words: [V; N], ring: &mut Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+fn put<V, const N: usize>(
+    words: [V; N],
+    ring: &mut Ring<V>,
+    index: usize,
+) -> Option<&[V; Line::FLOATS]> {
     ring.as_chunks_mut().0[index % (RING / N)] = words;
     completed::<V, N>(ring, index)
 }

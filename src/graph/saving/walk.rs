@@ -86,8 +86,7 @@ impl<'a, W: Batch> Actor<'a, W> {
     }
 
     pub(super) fn latched(&self, site: Site) -> Option<[f32; 2]> {
-        let word = self.load::<u64>(self.latch_at(site)?);
-        (word != 0).then(|| bytemuck::cast(!word))
+        self.latched_at(self.latch_at(site)?)
     }
 
     /// Where a cycle remembers the start of its last step, if it does.

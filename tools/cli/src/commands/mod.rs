@@ -14,9 +14,7 @@ pub mod verify;
 
 mod machine;
 mod poser;
-mod scenario;
 mod space;
-mod stages;
 mod values;
 
 use std::io::{self, Write};

@@ -63,6 +63,7 @@ fn a_bad_field_is_located_by_file_and_line() {
         ("\"instances\": 99999999", "instances must be from 0 to 10000000"),
         ("\"threads\": 0", "threads must be from 1 to 1024"),
         ("\"no_pose\": \"yes\"", "expected a boolean"),
+        ("\"tiers\": {\"near\": 5}", "a share must be from 0 to 1"),
         ("\"seed\": 2", "duplicate field `seed`"),
     ] {
         scratch.write("bad.json", format!("{{\n\"seed\": 1,\n{field},\n\"frames\": 1\n}}"));
@@ -95,5 +96,36 @@ fn every_profile_runs_by_name_as_by_path_and_is_documented() {
 #[test]
 fn an_unknown_name_is_answered_with_the_known_ones() {
     let refusal = Scratch::new().throng("run --scenario shiping");
-    refusal.fails(&["shiping: ", "all-cores, one-core, server, shipping"]);
+    refusal.fails(&["shiping: ", "all-cores, budget, million, one-core, server, shipping"]);
+}
+
+#[test]
+fn tiers_and_sockets_change_what_is_posed_and_nothing_else() {
+    let scratch = Scratch::new();
+    scratch.write("staggered.json", r#"{"tiers": {"near": 0.1, "middle": 0.4, "interval": 3}}"#);
+    let run = |flags: &str| {
+        scratch.throng(&format!("run --json --instances 200 --frames 25 {flags}")).json()
+    };
+    let [full, tiers, staggered, budget, sockets] = [
+        "",
+        "--scenario tiers",
+        "--scenario staggered.json",
+        "--scenario budget",
+        "--scenario sockets",
+    ]
+    .map(run);
+    for report in [&tiers, &staggered, &budget, &sockets] {
+        assert_eq!(report["hash"], full["hash"]);
+    }
+    assert_eq!(tiers["tiers"], json!({"near": 10, "middle": 30, "far": 160}));
+    assert_eq!(staggered["tiers"], json!({"near": 20, "middle": 80, "far": 100}));
+    assert_eq!(
+        tiers["bytes_written"].as_u64().map(|bytes| 5 * bytes),
+        full["bytes_written"].as_u64()
+    );
+    assert!(budget["budget_used"]["median"].is_f64() && tiers["budget_used"].is_null());
+    assert_eq!(sockets["sockets"].as_object().map(|hands| hands.len()), Some(2));
+
+    scratch.write("tail.json", r#"{"sockets": "tail"}"#);
+    scratch.throng("run --scenario tail.json").fails(&["no joint has \"tail\" in its name"]);
 }

@@ -1,19 +1,26 @@
+mod scenario;
+mod showing;
+mod stages;
+mod tiered;
+
 use std::hash::Hasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use serde_json::{Value, json};
-use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Palette, Selection, Time};
+use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
+use self::scenario::Scenario;
+use self::showing::{Comparison, Full};
+use self::stages::Stages;
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
 use super::profiler::mark_frame;
-use super::scenario::Scenario;
-use super::stages::Stages;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -23,8 +30,8 @@ pub struct Args {
     /// The graph [default: the archive's only one]. The built-in character has demo and soldier
     #[arg(long, value_name = "ID")]
     graph: Option<String>,
-    /// one-core, all-cores, server, shipping, or a JSON file with any of graph, instances, frames,
-    /// threads, seed and no_pose. Flags win over it
+    /// one-core, all-cores, server, shipping, tiers, million, budget, sockets, or a JSON file of
+    /// settings. Flags win over it
     #[arg(long, value_name = "NAME|FILE")]
     scenario: Option<PathBuf>,
     /// The size of the crowd [default: 10000]
@@ -63,6 +70,7 @@ impl Args {
             threads: self.machine.threads.or(base.threads),
             seed: self.seed.unwrap_or(base.seed),
             no_pose: self.no_pose || (base.no_pose && !self.pose),
+            ..base
         })
     }
 }
@@ -80,6 +88,7 @@ struct Outcome {
     frames: u32,
     threads: usize,
     posed: bool,
+    comparison: Option<Comparison>,
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
@@ -124,26 +133,27 @@ fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph> {
 fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Outcome> {
     let archive = graph.archive();
     let mut wander = Wander::new(graph, crowd, scenario.seed)?;
-    let palette = Palette::skin(archive, 0).unwrap_or_else(|_| Palette::model_space(archive));
-    let posed = if scenario.no_pose { 0 } else { crowd.slots() };
-    let (mut matrices, mut weights) =
-        (palette.buffer(posed), vec![0.0; posed * archive.morph_targets()]);
+    let comparison = Comparison::new(scenario, graph, crowd)?;
+    let mut full = (comparison.is_none() && !scenario.no_pose).then(|| Full::new(crowd));
 
     let mut outcome = Outcome {
         events: vec![0; archive.names().len()],
         frames: scenario.frames,
         threads: rayon::current_num_threads(),
         posed: !scenario.no_pose,
+        comparison,
         ..Outcome::default()
     };
     let machines: Vec<_> = graph.machines().map(|(_, machine)| machine).collect();
     let mut delivered = Vec::new();
-    for _ in 0..scenario.frames {
+    for frame in 0..scenario.frames {
         wander.drive(crowd)?;
+        let start = Instant::now();
         crowd.advance(Time::TICK)?;
-        if outcome.posed {
-            crowd.pose(&palette, &mut matrices)?;
-            crowd.morph_weights(Selection::All, &mut weights)?;
+        if let Some(comparison) = &mut outcome.comparison {
+            comparison.show(crowd, frame, start.elapsed())?;
+        } else if let Some(full) = &mut full {
+            full.show(crowd)?;
         }
         crowd.flush_events(|_, event| delivered.push(event));
         outcome.stages.add(crowd.take_counters());
@@ -211,8 +221,11 @@ fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
         "hash": format!("{:016x}", outcome.hash.finish()),
         "state_bytes": crowd.bytes_per_instance(),
     });
-    for (field, time) in outcome.stages.times_as_json(crowd.len().max(1) as f64) {
-        report[field] = time;
+    let compared = outcome.comparison.iter().flat_map(|it| it.as_json(crowd.len()));
+    for (field, value) in
+        outcome.stages.times_as_json(crowd.len().max(1) as f64).into_iter().chain(compared)
+    {
+        report[field] = value;
     }
     report
 }
@@ -235,6 +248,7 @@ fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()
     )?;
 
     outcome.stages.describe_times(instances, out)?;
+    outcome.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
 
     writeln!(out)?;
     for count in [Count::Samples, Count::BytesWritten, Count::Transitions] {

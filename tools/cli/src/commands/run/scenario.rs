@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::machine::{MAX_INSTANCES, MAX_THREADS};
+use crate::commands::machine::{MAX_INSTANCES, MAX_THREADS};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scenario object")]
@@ -23,11 +23,45 @@ pub struct Scenario {
     pub threads: Option<u16>,
     pub seed: u64,
     pub no_pose: bool,
+    /// Instead of a full pose for everyone.
+    pub tiers: Option<TierSettings>,
+    /// Likewise: a socket on each joint that has this word in its name.
+    pub sockets: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object of tier settings")]
+pub struct TierSettings {
+    /// Shares of the crowd. Under a budget only their ratio counts.
+    #[serde(deserialize_with = "share")]
+    pub near: f64,
+    #[serde(deserialize_with = "share")]
+    pub middle: f64,
+    /// The middle tier is posed on one frame in so many.
+    pub interval: u8,
+    /// A share of the time that a full pose of everyone takes.
+    #[serde(deserialize_with = "some_share")]
+    pub budget: Option<f64>,
+}
+
+impl Default for TierSettings {
+    fn default() -> Self {
+        Self { near: 0.05, middle: 0.15, interval: 1, budget: None }
+    }
 }
 
 impl Default for Scenario {
     fn default() -> Self {
-        Self { graph: None, instances: 10_000, frames: 600, threads: None, seed: 0, no_pose: false }
+        Self {
+            graph: None,
+            instances: 10_000,
+            frames: 600,
+            threads: None,
+            seed: 0,
+            no_pose: false,
+            tiers: None,
+            sockets: None,
+        }
     }
 }
 
@@ -39,13 +73,19 @@ impl Scenario {
     }
 
     /// The files in `profiles/`. They cannot be included, being outside this crate's package.
-    fn named() -> [(&'static str, Self); 4] {
+    fn named() -> [(&'static str, Self); 8] {
         let one_core = || Self { threads: Some(1), ..Self::default() };
+        let tiered = |instances, tiers| Self { instances, tiers: Some(tiers), ..Self::default() };
+        let tiers = TierSettings::default();
         [
             ("all-cores", Self { instances: 100_000, frames: 3600, ..Self::default() }),
+            ("budget", tiered(10_000, TierSettings { budget: Some(0.5), ..tiers })),
+            ("million", tiered(1_000_000, TierSettings { near: 0.005, middle: 0.015, ..tiers })),
             ("one-core", Self { frames: 18_000, ..one_core() }),
             ("server", Self { instances: 100_000, frames: 7200, no_pose: true, ..one_core() }),
             ("shipping", Self { graph: Some("soldier".into()), ..one_core() }),
+            ("sockets", Self { sockets: Some("hand".into()), ..Self::default() }),
+            ("tiers", tiered(100_000, tiers)),
         ]
     }
 
@@ -65,6 +105,15 @@ fn instances<'de, D: Deserializer<'de>>(json: D) -> Result<u32, D::Error> {
 
 fn threads<'de, D: Deserializer<'de>>(json: D) -> Result<Option<u16>, D::Error> {
     Option::deserialize(json)?.map(|count| within("threads", 1..=MAX_THREADS, count)).transpose()
+}
+
+fn share<'de, D: Deserializer<'de>>(json: D) -> Result<f64, D::Error> {
+    let share = Some(f64::deserialize(json)?).filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| D::Error::custom("a share must be from 0 to 1"))
+}
+
+fn some_share<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
+    share(json).map(Some)
 }
 
 /// Checked while parsing, so that the error has a line number.

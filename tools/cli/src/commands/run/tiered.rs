@@ -1,0 +1,101 @@
+//! Shows a crowd in tiers, as a game would whose camera moves among it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glam::Vec2;
+use throng::{
+    Budget, Crowd, Palette, PoseBuffer, PoseMemory, Posing, Record, Selection, Tier, Tiers,
+};
+
+use super::scenario::TierSettings;
+
+/// In metres.
+const SPACING: f32 = 1.5;
+const CAMERA_STEP: f32 = 0.1;
+
+pub struct Tiered {
+    settings: TierSettings,
+    tiers: Tiers,
+    /// Near and middle.
+    palettes: [(Palette, PoseBuffer); 2],
+    memory: Option<PoseMemory>,
+    records: Vec<Record>,
+    /// For each slot, in no order, so that each tier is spread through the crowd's memory.
+    places: Vec<Vec2>,
+    significance: Vec<f32>,
+    travelled: f32,
+}
+
+impl Tiered {
+    /// The middle tier has the archive's smallest subset of `palette`, if it has any.
+    pub fn new(crowd: &Crowd, palette: Palette, settings: TierSettings, seed: u64) -> Result<Self> {
+        let (slots, mut rng) = (crowd.slots(), fastrand::Rng::with_seed(seed));
+        let subset = crowd.archive().subsets().min_by_key(|subset| subset.joints.len());
+        let reduced = subset
+            .map_or(Ok(palette.clone()), |subset| palette.clone().with_subset(subset.name))?;
+        let [near, middle] =
+            [settings.near, settings.middle].map(|share| (share * slots as f64).round() as usize);
+        let side = side(slots);
+        Ok(Self {
+            settings,
+            tiers: Tiers::new(Budget::Counts { near, middle }),
+            palettes: [palette, reduced].map(|palette| (palette.clone(), palette.buffer(0))),
+            memory: (settings.interval > 1).then(|| PoseMemory::new(settings.interval)),
+            records: vec![Record::default(); slots],
+            places: (0..slots).map(|_| (Vec2::new(rng.f32(), rng.f32()) - 0.5) * side).collect(),
+            significance: vec![0.0; slots],
+            travelled: 0.0,
+        })
+    }
+
+    /// Returns the budget, if it has one, given the time that a full pose of everyone takes.
+    pub fn set_budget(&mut self, full_cost: Duration) -> Option<Duration> {
+        let TierSettings { near, middle, budget, .. } = self.settings;
+        let time = full_cost.mul_f64(budget?);
+        self.tiers.budget = Budget::Time { time, middle_per_near: (middle / near).round() as u16 };
+        Some(time)
+    }
+
+    /// Returns the time that choosing tiers and posing took. Moving the camera is the game's cost.
+    pub fn show(&mut self, crowd: &mut Crowd) -> Result<Duration> {
+        self.travelled += CAMERA_STEP;
+        let radius = side(self.places.len()) / 4.0;
+        let camera = Vec2::from_angle(self.travelled / radius) * radius;
+        for (significance, place) in self.significance.iter_mut().zip(&self.places) {
+            *significance = 1.0 / (1.0 + place.distance(camera));
+        }
+
+        let start = Instant::now();
+        let Self { tiers, palettes, memory, records, significance, .. } = self;
+        tiers.choose(crowd, significance)?;
+        let memories = [None, memory.as_mut()];
+        for (((palette, out), tier), memory) in
+            palettes.iter_mut().zip([Tier::Near, Tier::Middle]).zip(memories)
+        {
+            let list = tiers.instances(tier);
+            if size_of_val(&**out) < list.len() * palette.stride() {
+                *out = palette.buffer(list.len() + list.len() / 4);
+            }
+            let posing = Posing::new(palette).of(Selection::Compacted(list));
+            match memory {
+                Some(memory) => crowd.pose(posing.staggered(memory), out)?,
+                None => crowd.pose(posing, out)?,
+            }
+        }
+        crowd.records(Selection::Compacted(tiers.instances(Tier::Far)), records)?;
+        let spent = start.elapsed();
+        tiers.spent(spent);
+        Ok(spent)
+    }
+
+    /// How many are near, in the middle and far.
+    pub fn counts(&self) -> [usize; 3] {
+        [Tier::Near, Tier::Middle, Tier::Far].map(|tier| self.tiers.instances(tier).len())
+    }
+}
+
+/// Of the square that so many stand in.
+fn side(instances: usize) -> f32 {
+    SPACING * (instances as f32).sqrt()
+}
