@@ -70,6 +70,10 @@ pub use graph::GraphSource;
 pub use import::{ImportOptions, Imported, import, import_with};
 pub use promise::DEFAULT_TOLERANCE;
 pub use retarget::{Retarget, Retargeted};
+#[doc(hidden)] // For the `throng` command.
+pub use sided::{Half, SidedName};
+#[doc(hidden)]
+pub use text::write_files;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, Family};

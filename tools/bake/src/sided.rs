@@ -6,21 +6,25 @@ use heck::ToSnakeCase;
 
 /// One half of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Half {
+pub enum Half {
+    /// The character's own.
     Left,
+    /// Likewise.
     Right,
 }
 
 /// A name without its namespace, case and punctuation, and with its side set apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SidedName {
-    pub(crate) side: Option<Half>,
-    pub(crate) words: Vec<String>,
+pub struct SidedName {
+    /// If the name gives one.
+    pub side: Option<Half>,
+    /// The rest, in lower case.
+    pub words: Vec<String>,
 }
 
 impl SidedName {
     /// `mixamorig:LeftUpLeg`, `up_leg.L` and `lUpLeg` all give the left `up` `leg`.
-    pub(crate) fn new(name: &str) -> Self {
+    pub fn new(name: &str) -> Self {
         let (mut side, mut words) = (None, Vec::new());
         for word in without_namespace(name).to_snake_case().split('_') {
             let (found, rest) = split_side(word).filter(|_| side.is_none()).unzip();

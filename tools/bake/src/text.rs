@@ -24,9 +24,7 @@ pub(crate) fn read_exactly(path: &Path) -> Result<String, Diagnostic> {
 }
 
 /// Writes each file beside its path, and only when all are written renames them into place.
-pub(crate) fn write_files(
-    files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
-) -> Result<(), Diagnostic> {
+pub fn write_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Diagnostic> {
     let refusal =
         |path, cause| Diagnostic::new("", format!("cannot be written: {cause}")).in_file(path);
     let mut staged = Vec::new();

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::commands::{
-    bake, bench, completions, graph, inspect, run, sample, texture, trace, verify,
+    bake, bench, completions, graph, inspect, preview, run, sample, texture, trace, verify,
 };
 
 /// Bakes animation into archives, and runs crowds from them.
@@ -30,6 +30,8 @@ enum Command {
     Texture(texture::Args),
     /// Step one instance, and print what happens on each tick
     Trace(trace::Args),
+    /// Draw a clip, a cross-fade, a crowd, a trace or a timeline as a PNG
+    Preview(Box<preview::Args>),
     /// Run a whole crowd at 60 Hz; with no archive, of the built-in character
     Run(run::Args),
     /// Time the standard crowd
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
         Command::Sample(args) => sample::execute(args, out),
         Command::Texture(args) => texture::execute(args, out),
         Command::Trace(args) => trace::execute(args, out),
+        Command::Preview(args) => preview::execute(&args, out),
         Command::Run(args) => run::execute(args, out),
         Command::Bench(args) => bench::execute(args, out),
         Command::Completions(args) => completions::execute(args, Command::command(), out),

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod completions;
 pub mod graph;
 pub mod inspect;
+pub mod preview;
 pub mod profiler;
 pub mod run;
 pub mod sample;

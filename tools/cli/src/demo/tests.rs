@@ -1,13 +1,14 @@
 //! These measure the finished model, between its keys as well as on them.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Quat, Vec3};
 use serde_json::Value;
+use throng::{Crowd, Palette};
 use throng_bake::model::{Clip, Event, Model};
 use throng_bake::{LoopMode, Time};
 
 use super::recording::FRAME;
 use super::rig::{Side, joint_index};
-use super::{GRAPH, ROOT_JOINT, model};
+use super::{GRAPH, ROOT_JOINT, archive, model};
 
 const GAITS: [&str; 2] = ["Walk", "Run"];
 const SOLE: [&str; 3] = ["heel", "toe", "toe_tip"];
@@ -79,19 +80,43 @@ fn every_clip_ends_as_it_began_apart_from_travel() {
     }
 }
 
+/// Each joint's path over the ground for three seconds, as a game would have it: baked, run by
+/// the graph, and moved by its root motion.
+fn paths_in_play(speed: f32) -> Vec<Vec<DVec3>> {
+    let archive = archive().unwrap();
+    let (graph, palette) = (archive.graph("demo").unwrap(), Palette::model_space(&archive));
+    let (mut crowd, mut buffer) = (Crowd::new(&graph), palette.buffer(1));
+    let hero = crowd.spawn();
+    crowd.set(hero, graph.parameter("speed").unwrap(), speed).unwrap();
+    let (mut facing, mut position) = (Quat::IDENTITY, Vec3::ZERO);
+    let mut paths = vec![Vec::new(); palette.len()];
+    for _ in 0..Time::from_secs(3).units() / SAMPLE.units() {
+        crowd.advance_with(SAMPLE, |_, _| {}).unwrap();
+        crowd.pose(&palette, &mut buffer).unwrap();
+        let motion = crowd.root_motion()[hero.slot()];
+        facing *= motion.rotation;
+        position += facing * motion.translation;
+        for (path, matrix) in paths.iter_mut().zip(palette.matrices(&buffer, hero.slot())) {
+            path.push((position + facing * Vec3::new(matrix[3], matrix[7], matrix[11])).as_dvec3());
+        }
+    }
+    paths
+}
+
 #[test]
 fn a_planted_foot_slides_under_a_centimetre() {
     let model = model();
-    for (name, side) in GAITS.into_iter().flat_map(|name| Side::BOTH.map(|side| (name, side))) {
-        for joint in SOLE.map(|joint| side.name(joint)) {
-            let path = path(&model, clip(&model, name), &joint);
-            let slides = path.split(|point| point.y > CONTACT).filter_map(|contact| {
+    for speed in [1.3, 4.0] {
+        let paths = paths_in_play(speed);
+        for joint in Side::BOTH.into_iter().flat_map(|side| SOLE.map(|joint| side.name(joint))) {
+            let contacts = paths[joint_index(&model, &joint)].split(|point| point.y > CONTACT);
+            let slides = Vec::from_iter(contacts.filter_map(|contact| {
                 let low = contact.iter().copied().reduce(DVec3::min)?;
                 let high = contact.iter().copied().reduce(DVec3::max)?;
                 Some((high - low).with_y(0.0).length())
-            });
-            let slide = slides.reduce(f64::max).expect("the foot never lands");
-            assert!(slide < 0.01, "{joint} slides {slide} m in {name}");
+            }));
+            assert!(slides.len() >= 3, "{joint} lands {} times at {speed} m/s", slides.len());
+            assert!(slides.iter().all(|&it| it < 0.01), "{joint} slides {slides:?} at {speed} m/s");
         }
     }
 }

@@ -12,6 +12,7 @@ mod harness;
 mod importing;
 mod manifest;
 mod matching;
+mod preview;
 mod reports;
 mod run;
 mod scenarios;

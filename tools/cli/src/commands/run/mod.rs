@@ -116,7 +116,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     }
 }
 
-fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph> {
+pub(super) fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph> {
     if let Some(id) = id {
         return Ok(archive.graph(id)?);
     }

@@ -1,6 +1,6 @@
-mod decisions;
+pub(super) mod decisions;
 mod row;
-mod script;
+pub(super) mod script;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -39,6 +39,11 @@ pub struct Args {
     json: bool,
 }
 
+/// Measured from the start, so that a rate that does not divide the time unit never drifts.
+pub(super) fn end_of(tick: u32, hz: u32) -> Time {
+    Time::from_units(i64::from(tick) * Time::UNITS_PER_SECOND / i64::from(hz))
+}
+
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let graph =
@@ -52,9 +57,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     if let Some(name) = &args.clip {
         crowd.play(instance, in_file(&args.archive, archive.clip(name))?)?;
     }
-    // Measured from the start, so that a rate that does not divide the time unit never drifts.
-    let end_of =
-        |tick: u32| Time::from_units(i64::from(tick) * Time::UNITS_PER_SECOND / i64::from(args.hz));
+    let end_of = |tick| end_of(tick, args.hz);
     let mut faults = HashSet::new();
     for tick in 1..=args.ticks {
         for cue in cues.iter().filter(|cue| cue.tick == tick) {

@@ -1,0 +1,151 @@
+//! Where each instance goes on the ground. Only its start and its heading are chosen here: the
+//! rest of its path is its own root motion.
+
+use std::f32::consts::TAU;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use glam::{Affine3A, Quat, Vec2, Vec3, vec2};
+use throng::Time;
+
+use super::cast::{Cast, Moment};
+use super::view::View;
+
+/// The length of a still picture's trails, in steps.
+const TRAIL_STEPS: i64 = 12;
+/// The longest that an instance may take to cross a looping picture.
+const MAX_CROSSING: Time = Time::from_secs(120);
+
+/// An instance as a frame shows it.
+pub struct Figure {
+    pub moment: Moment,
+    /// Where it has been, up to now.
+    pub trail: Vec<Vec3>,
+}
+
+pub type Frame = Vec<Figure>;
+
+/// One frame, at the end of `length`, with a trail behind everyone.
+pub fn still(cast: &mut Cast, view: &View, length: Time, rng: &mut Rng) -> Result<Vec<Frame>> {
+    for step in 0..=TRAIL_STEPS {
+        let time = Time::from_units(length.units() * step / TRAIL_STEPS);
+        cast.record(time, step == TRAIL_STEPS, |_| true)?;
+    }
+    let figures =
+        scatter(cast, view, TRAIL_STEPS as usize, rng).into_iter().filter_map(|mut part| {
+            let trail = part.iter().map(|moment| moment.position).collect();
+            Some(Figure { moment: part.pop()?, trail })
+        });
+    Ok(vec![figures.collect()])
+}
+
+/// A frame for each time. Everyone is in view half-way through.
+pub fn animation(
+    cast: &mut Cast,
+    view: &View,
+    times: &[Time],
+    rng: &mut Rng,
+) -> Result<Vec<Frame>> {
+    cast.make_room(times.len() * cast.parts.len())?;
+    for &time in times {
+        cast.record(time, true, |_| true)?;
+    }
+    Ok(deal(scatter(cast, view, times.len() / 2, rng), times.len()))
+}
+
+/// Everyone walks in at one side and out at the other, which takes several laps of the animation.
+/// All those laps are drawn at once, so the last frame leads into the first with no jump.
+pub fn procession(
+    cast: &mut Cast,
+    view: &View,
+    frames: usize,
+    fps: u16,
+    rng: &mut Rng,
+) -> Result<Vec<Frame>> {
+    let count = cast.parts.len();
+    let rows = (0..count).map(|row| 2.0 * (row as f32 + 0.5) / count as f32 - 1.0);
+    let crossings: Vec<_> = rows.map(|row| view.crossing(row)).collect();
+    let mut on_way = vec![true; count];
+    for frame in 0.. {
+        let time = Time::from_units(frame * Time::UNITS_PER_SECOND / i64::from(fps));
+        ensure!(
+            time <= MAX_CROSSING,
+            "--loop needs root motion that takes every instance across the picture: use --animate"
+        );
+        cast.record(time, true, |index| on_way[index])?;
+        for ((on_way, part), [from, to]) in on_way.iter_mut().zip(&cast.parts).zip(&crossings) {
+            *on_way = progress(part).length() < from.distance(*to);
+        }
+        if !on_way.contains(&true) {
+            break;
+        }
+    }
+
+    let parts = std::mem::take(&mut cast.parts).into_iter().zip(crossings).enumerate();
+    let parts = parts.map(|(row, (part, [left, right]))| {
+        let (from, to) = if row % 2 == 0 { (left, right) } else { (right, left) };
+        let heading = |way: Vec3| way.x.atan2(way.z);
+        let turn = heading(to - from) - heading(progress(&part));
+        let start = part[0].position;
+        moved(part, start, from, turn)
+    });
+    let mut all: Vec<Frame> = (0..frames).map(|_| Frame::new()).collect();
+    for part in parts {
+        add(&mut all, part, rng.usize(..frames));
+    }
+    Ok(all)
+}
+
+/// Over the ground, from the first moment to the last.
+fn progress(part: &[Moment]) -> Vec3 {
+    let ends = part.first().zip(part.last());
+    ends.map_or(Vec3::ZERO, |(first, last)| (last.position - first.position).with_y(0.0))
+}
+
+/// Turns every part its own way, and has them evenly spread at the moment `when`.
+fn scatter(cast: &mut Cast, view: &View, when: usize, rng: &mut Rng) -> Vec<Vec<Moment>> {
+    let parts = std::mem::take(&mut cast.parts);
+    let mut spots = spots(parts.len(), view.shape(), rng);
+    rng.shuffle(&mut spots);
+    let place = |(part, spot): (Vec<Moment>, Vec2)| {
+        let at = view.body_position(&part[when]);
+        moved(part, at, view.spot(spot), TAU * rng.f32())
+    };
+    parts.into_iter().zip(spots).map(place).collect()
+}
+
+/// A loose grid from -1 to 1 each way, for ground that is `shape` times as wide as it is deep.
+fn spots(count: usize, shape: f32, rng: &mut Rng) -> Vec<Vec2> {
+    let rows = ((count as f32 / shape).sqrt().round() as usize).clamp(1, count);
+    let mut spots = Vec::new();
+    for row in 0..rows {
+        let columns = count * (row + 1) / rows - count * row / rows;
+        for column in 0..columns {
+            // Rows are staggered, so that nobody hides the one behind.
+            let within = vec2(0.45 * (row % 2) as f32 + 0.55 * rng.f32(), 0.15 + 0.7 * rng.f32());
+            let cell = vec2(column as f32, row as f32) + within;
+            spots.push(2.0 * cell / vec2(columns as f32, rows as f32) - 1.0);
+        }
+    }
+    spots
+}
+
+/// Turns a part about the upright through `from`, and slides that to `to`.
+fn moved(part: Vec<Moment>, from: Vec3, to: Vec3, turn: f32) -> Vec<Moment> {
+    let by = Affine3A::from_rotation_translation(Quat::from_rotation_y(turn), to.with_y(0.0))
+        * Affine3A::from_translation(-from.with_y(0.0));
+    part.into_iter().map(|moment| moment.moved(by)).collect()
+}
+
+fn deal(parts: Vec<Vec<Moment>>, frames: usize) -> Vec<Frame> {
+    let mut all: Vec<Frame> = (0..frames).map(|_| Frame::new()).collect();
+    parts.into_iter().for_each(|part| add(&mut all, part, 0));
+    all
+}
+
+/// Puts a part's moments in one frame after another from `first`, going round as often as it takes.
+fn add(frames: &mut [Frame], part: Vec<Moment>, first: usize) {
+    for (index, moment) in (first..).zip(part) {
+        frames[index % frames.len()].push(Figure { moment, trail: Vec::new() });
+    }
+}

@@ -1,0 +1,102 @@
+//! Pictures of what the runtime computes.
+//!
+//! [`solo`] records one instance and [`crowd`] many. Both give a [`Picture`], in which a [`body`]
+//! is seen through a [`camera`], and which is drawn with [`paint`].
+
+mod body;
+mod camera;
+mod crowd;
+mod flags;
+mod follow;
+mod ground;
+mod heading;
+mod lanes;
+mod paint;
+mod solo;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use throng::Archive;
+use throng_bake::Imported;
+use throng_cli::demo;
+
+pub use self::flags::Args;
+use self::paint::{Canvas, Fonts, Playback};
+use super::{in_file, same_file, warn};
+
+/// One frame, or all the frames of an animation.
+trait Picture: Sync {
+    fn frames(&self) -> usize;
+
+    fn draw(&self, frame: usize, fonts: &Fonts) -> Canvas;
+
+    /// What it shows and where, for scripts.
+    fn describe(&self) -> Value;
+}
+
+pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
+    let (archive, sources) = open(args)?;
+    let output = args.output.display();
+    let imported = sources.iter().flat_map(|sources| &sources.files);
+    let mut inputs = args.archive.iter().chain(&args.font).chain(imported);
+    ensure!(!inputs.any(|it| same_file(it, &args.output)), "{output}: the output is also an input");
+    let fonts = Fonts::new(args.font.as_deref())?;
+    let name = args.archive.as_ref().or(args.timeline.last());
+    let name = name.map_or(Path::new("the built-in character"), PathBuf::as_path);
+    let picture = in_file(name, compose(args, &archive, sources.as_ref()))?;
+
+    let (first, frames) = (picture.draw(0, &fonts), picture.frames());
+    let file = if args.is_animated() {
+        let playback = Playback { fps: args.fps, colours: args.colours };
+        paint::animation(frames, playback, |frame| picture.draw(frame, &fonts))?
+    } else {
+        paint::still(&first)?
+    };
+    throng_bake::write_files(&[(&args.output, &file)]).map_err(throng_bake::Error::from)?;
+
+    let (size, bytes) = (first.size(), file.len());
+    if args.json {
+        let mut report = picture.describe();
+        let facts = [("width", size.x as usize), ("height", size.y as usize), ("frames", frames)];
+        for (field, value) in facts.into_iter().chain([("bytes", bytes)]) {
+            report[field] = json!(value);
+        }
+        return Ok(writeln!(out, "{report}")?);
+    }
+    let frames = if frames == 1 { String::new() } else { format!(", {frames} frames") };
+    Ok(writeln!(out, "{output}: {} × {}{frames}, {} KB", size.x, size.y, bytes.div_ceil(1000))?)
+}
+
+/// The archive; and what it was made from, if it had to be baked.
+fn open(args: &Args) -> Result<(Archive, Option<Imported>)> {
+    if let Some(document) = args.timeline.last() {
+        let sources = throng_bake::import(&args.timeline)?;
+        let baked = sources.baker().bake().map_err(|error| error.in_file(document))?;
+        warn(&sources.warnings);
+        warn(&baked.warnings);
+        return Ok((Archive::from_bytes(&baked.bytes)?, Some(sources)));
+    }
+    let archive = match &args.archive {
+        Some(path) => Archive::open(path)?,
+        None if args.graph.as_deref() == Some("soldier") => demo::soldier()?,
+        None => demo::archive()?,
+    };
+    Ok((archive, None))
+}
+
+fn compose(args: &Args, archive: &Archive, sources: Option<&Imported>) -> Result<Box<dyn Picture>> {
+    let body = body::Body::new(archive)?;
+    if let Some(sources) = sources {
+        return Ok(Box::new(solo::timeline(args, archive, body, &sources.model)?));
+    }
+    let of_graph = args.clip.is_none() && archive.graphs().len() > 0;
+    let by_default = of_graph && args.ticks.is_none() && !body.is_empty();
+    Ok(if args.instances.is_some() || args.looped || by_default {
+        Box::new(crowd::picture(args, archive, body)?)
+    } else {
+        Box::new(solo::picture(args, archive, body)?)
+    })
+}
