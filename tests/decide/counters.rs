@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use throng::{Count, Counters, Crowd, Layer, Palette, Selection, Stage, Threads, Time};
+use throng::{
+    Count, Counters, Crowd, Layer, Palette, Record, Selection, Sharing, Stage, Threads, Time,
+};
 
 use crate::cast;
 
@@ -14,6 +16,9 @@ fn frame(crowd: &mut Crowd) -> usize {
     let events = crowd.advance(Time::from_millis(400)).unwrap().events;
     crowd.pose(&palette, &mut palette.buffer(crowd.slots())).unwrap();
     crowd.morph_weights(Selection::All, &mut vec![0.0; 2 * crowd.slots()]).unwrap();
+    crowd.records(Selection::All, &mut vec![Record::default(); crowd.slots()]).unwrap();
+    let everyone: Vec<_> = crowd.instances().collect();
+    crowd.share(&everyone, &mut Sharing::new(Time::TICK, 0.1).unwrap()).unwrap();
     crowd.flush_events(|_, _| {});
     events
 }
