@@ -117,13 +117,19 @@ impl Tiers {
 
     /// Says how long the tiers that were last chosen took to pose, for a [`Budget::Time`].
     pub fn spent(&mut self, elapsed: Duration) {
-        let Budget::Time { time, .. } = self.budget else { return };
+        let Budget::Time { time, middle_per_near } = self.budget else { return };
         // One frame that the system held up must not empty the near tier.
         let load = elapsed.max(Duration::from_nanos(1)).div_duration_f64(time).clamp(0.25, 2.0);
         self.load += (load - self.load) * SMOOTHING;
         if (self.load - 1.0).abs() > CLOSE_ENOUGH {
-            self.allowance =
-                (self.allowance / self.load).clamp(1.0, self.ranks.len().max(1) as f64);
+            let usable = self.allowance.min(self.ranks.len() as f64);
+            self.allowance = if self.load > 1.0 && usable > 0.0 {
+                // Below one, it goes on to empty the middle tier.
+                (usable / self.load).max(1.0 / (1.0 + f64::from(middle_per_near)))
+            } else {
+                // While few are seen, it keeps what it has learnt and learns no more.
+                (usable / self.load).min(self.ranks.len() as f64).max(self.allowance)
+            };
             self.load = 1.0;
         }
     }
@@ -142,7 +148,8 @@ impl Tiers {
         match self.budget {
             Budget::Counts { near, middle } => (near, middle),
             Budget::Time { middle_per_near, .. } => {
-                (self.allowance as usize, (self.allowance * f64::from(middle_per_near)) as usize)
+                let middle = self.allowance * f64::from(middle_per_near);
+                (self.allowance.max(1.0) as usize, middle as usize)
             }
         }
     }

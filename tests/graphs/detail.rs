@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use glam::{Mat4, Vec3};
+use rayon::ThreadPoolBuilder;
 use throng::{
     Archive, Budget, Crowd, Ik, Instance, Layer, Palette, PoseMemory, Posing, Record, Selection,
-    Sharing, Tier, Tiers, Time,
+    Sharing, Threads, Tier, Tiers, Time,
 };
 
 use crate::{cast, everything};
@@ -92,6 +93,40 @@ fn a_socket_is_right_under_masks_and_inertia_and_for_the_culled_and_the_new() {
     let newcomer = crowd.spawn();
     compare(&mut crowd, &[newcomer]);
     history(|crowd, people| compare(crowd, &people[40..]));
+}
+
+#[test]
+fn sparse_lists_on_several_threads_have_the_inertia_and_montages_of_a_whole_pass() {
+    let graph = Archive::from_bytes(&everything::bytes()).unwrap().graph("everything").unwrap();
+    let (controls, palette) =
+        (everything::Controls::of(&graph), Palette::model_space(graph.archive()));
+    let [mut whole, mut sparse] = [(); 2].map(|()| Crowd::new(&graph));
+    whole.set_threads(Threads::Caller);
+    let (pool, mut rng) =
+        (ThreadPoolBuilder::new().num_threads(3).build().unwrap(), Rng::with_seed(0));
+    let (mut everyone, mut list) = (Vec::new(), Vec::new());
+    for frame in 0..40 {
+        // It grows, and leaves whole batches out.
+        let newcomers = whole.spawn_many(if frame % 10 == 0 { 501 } else { 0 });
+        assert_eq!(sparse.spawn_many(newcomers.len()), newcomers);
+        list.extend(newcomers.iter().filter(|it| it.slot() / 150 % 2 == 1 && rng.bool()));
+        everyone.extend(newcomers);
+        rng.shuffle(&mut list);
+        for crowd in [&mut whole, &mut sparse] {
+            for &person in everyone.iter().filter(|it| (it.slot() + frame) % 5 == 0) {
+                controls.stir(crowd, person, (frame * 2004 + person.slot()) as u64, NUMBERS);
+            }
+            crowd.advance(Time::TICK).unwrap();
+            crowd.flush_events(|_, _| {});
+        }
+        let [mut all, mut some] = [everyone.len(), list.len()].map(|count| palette.buffer(count));
+        whole.pose(&palette, &mut all).unwrap();
+        let posing = Posing::new(&palette).of(Selection::Compacted(&list));
+        pool.install(|| sparse.pose(posing, &mut some)).unwrap();
+        for (place, person) in list.iter().enumerate() {
+            assert_eq!(palette.matrices(&some, place), palette.matrices(&all, person.slot()));
+        }
+    }
 }
 
 fn layered(archive: &Archive, instances: &[&[(&str, i64, f32)]]) -> (Crowd, Vec<Instance>) {
@@ -252,4 +287,39 @@ fn a_time_budget_settles_within_a_tenth_and_follows_a_change_of_cost() {
             assert!(!near.is_empty() && near.iter().map(|it| it.slot()).eq(0..near.len()));
         }
     }
+}
+
+/// Runs some frames in which each posed instance takes a microsecond. Returns near and middle.
+fn settled(tiers: &mut Tiers, crowd: &Crowd, significance: f32, frames: usize) -> [usize; 2] {
+    let counts = |tiers: &Tiers| [Tier::Near, Tier::Middle].map(|it| tiers.instances(it).len());
+    for _ in 0..frames {
+        tiers.choose(crowd, &vec![significance; crowd.slots()]).unwrap();
+        tiers.spent(Duration::from_micros(counts(tiers).iter().sum::<usize>() as u64));
+    }
+    counts(tiers)
+}
+
+#[test]
+fn a_time_budget_goes_from_one_pose_to_all_whatever_the_share_of_the_middle() {
+    let crowd = idlers(2000);
+    for middle_per_near in [0, 3, u16::MAX] {
+        let mut tiers = Tiers::new(Budget::Counts { near: 0, middle: 0 });
+        let mut under = |time| {
+            tiers.budget = Budget::Time { time, middle_per_near };
+            settled(&mut tiers, &crowd, 1.0, 150)
+        };
+        assert_eq!(under(Duration::ZERO), [1, 0]);
+        let [near, middle] = under(Duration::from_micros(500));
+        assert!((450..550).contains(&(near + middle)), "{near} and {middle}");
+        assert_eq!(under(Duration::MAX), [2000, 0]);
+    }
+}
+
+#[test]
+fn a_time_budget_is_not_forgotten_while_nobody_is_seen() {
+    let (crowd, time) = (idlers(2000), Duration::from_micros(800));
+    let mut tiers = Tiers::new(Budget::Time { time, middle_per_near: 1 });
+    let before = settled(&mut tiers, &crowd, 1.0, 60);
+    assert_eq!(settled(&mut tiers, &crowd, 0.0, 60), [0, 0]);
+    assert_eq!(settled(&mut tiers, &crowd, 1.0, 1), before);
 }
