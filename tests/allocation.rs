@@ -74,6 +74,8 @@ impl Detail {
         let [now, before] = &mut self.placed;
         let posing = |list| Posing::new(&self.socket).of(Selection::Compacted(list));
         crowd.pose(posing(&self.backwards), now).unwrap();
+        // It is at its largest in the first frame.
+        let middle = &middle[frame % 7 * 50..];
         crowd.pose(posing(middle).with_previous(&mut self.memory, before), now).unwrap();
         crowd.share(middle, &mut self.sharing).unwrap();
         crowd.records(Selection::AtSlots(far), &mut self.records).unwrap();

@@ -182,8 +182,9 @@ impl Crowd {
         self.paces[slot] = self.first_pace;
         self.values.reset(slot);
         self.events.spawn(slot, slots);
-        self.inertia.spawn(slot, slots);
+        self.inertia.resize(slots);
         self.adjustments.spawn(slot, slots);
+        self.start_poses_afresh(slot..slot + 1);
         let samples = match &mut self.control {
             Control::Graphs(cast) => {
                 cast.spawn(instance);

@@ -49,8 +49,8 @@ impl Crowd {
     pub fn morph_weights(&mut self, selection: Selection<'_>, out: &mut [f32]) -> Result<()> {
         let lap = self.meter.start(Stage::MorphWeights);
         let (bytes, backend) = (self.archive.morph_targets() * size_of::<f32>(), self.backend);
+        self.call_roll(selection)?;
         if bytes > 0 {
-            self.call_roll(selection)?;
             self.showing.roll.check_room(size_of_val(out), bytes, bytes)?;
             self.show((bytemuck::cast_slice_mut(out), bytes), |subjects, scratch, out| {
                 backend.run(MorphJob { subjects, scratch, out });

@@ -57,12 +57,6 @@ impl Inertia {
         self.resize(slots);
     }
 
-    /// Readies a slot, out of so many `slots`, for a new instance.
-    pub(crate) fn spawn(&mut self, slot: usize, slots: usize) {
-        self.resize(slots);
-        self.trails.get_mut(slot).into_iter().for_each(|trails| *trails = Default::default());
-    }
-
     /// Has some slots start afresh.
     pub(crate) fn forget(&mut self, slots: Range<usize>) {
         self.trails.get_mut(slots).unwrap_or_default().fill(Default::default());
@@ -108,7 +102,7 @@ impl Inertia {
         })
     }
 
-    fn resize(&mut self, slots: usize) {
+    pub(crate) fn resize(&mut self, slots: usize) {
         if let Some(lines) = self.lines {
             self.journals.resize(slots, Journal::default());
             self.trails.resize(slots, Default::default());

@@ -110,7 +110,6 @@ impl PoseMemory {
             }
         }
         self.free.clear();
-        self.free.reserve(self.entries.capacity());
         let unused = |&index: &u32| self.entries[index as usize].seen != self.frame;
         self.free.extend((0..self.entries.len() as u32).rev().filter(unused));
     }
@@ -147,7 +146,8 @@ impl PoseMemory {
 
     /// All the palettes.
     pub(crate) fn palettes_mut(&mut self) -> (&mut [u8], Layout) {
-        self.free.reserve(self.entries.capacity());
+        // Any number of them may leave in the next frame.
+        self.free.reserve(self.entries.len() - self.free.len());
         self.parts.resize(2 * self.entries.len() * self.parts_each, [Line::ZERO; 3]);
         let matrices = self.recipe.as_ref().map_or(0, |recipe| recipe.entries.len());
         let layout = Layout {

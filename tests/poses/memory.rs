@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use glam::DVec3;
-use throng::{Backend, Count, Crowd, Layer, Palette, PoseMemory, Posing, Selection, Time};
+use throng::{
+    Backend, Count, Crowd, Ik, Layer, Palette, PoseMemory, Posing, Selection, Snapshot, Time,
+};
 use throng_bake::model::Track;
 
 use crate::harness::{FORMATS, bake, crowd_of, scene};
@@ -92,5 +94,31 @@ fn a_memory_starts_afresh_with_another_palette() {
         crowd.pose(&palette, &mut direct).unwrap();
         crowd.pose(Posing::new(&palette).staggered(&mut memory), &mut staggered).unwrap();
         assert_eq!(*staggered, *direct);
+    }
+}
+
+#[test]
+fn a_crowd_that_is_restored_to_fewer_slots_and_grows_again_starts_afresh() {
+    let (archive, layers) = scene(9, 200);
+    let (palette, mut snapshot) = (Palette::model_space(&archive), Snapshot::new());
+    for kept in [0, 1, 70] {
+        let mut crowd = crowd_of(&archive, Backend::fastest(), &layers[..kept]);
+        let (glance, mut memory) = (crowd.add_ik(Ik::look_at(3, 1.0)).unwrap(), PoseMemory::new(3));
+        crowd.snapshot(&mut snapshot);
+        for count in [200, 130, kept, 200] {
+            crowd.restore(&snapshot).unwrap();
+            for (instance, layers) in
+                crowd.spawn_many(count - kept).into_iter().zip(&layers[count % 7..])
+            {
+                crowd.set_layers(instance, layers).unwrap();
+            }
+            crowd.ik_columns(glance).unwrap().1.fill(0.5);
+            let [mut direct, mut now, mut before] = [(); 3].map(|()| palette.buffer(count));
+            crowd.pose(&palette, &mut direct).unwrap();
+            crowd
+                .pose(Posing::new(&palette).with_previous(&mut memory, &mut before), &mut now)
+                .unwrap();
+            assert!(*now == *direct && *before == *direct, "{count}, of which {kept} are kept");
+        }
     }
 }
