@@ -12,13 +12,13 @@ use crate::limb::{BONE, CLIP, FOOT, HIP, KNEE, bend, limb, linear};
 use crate::random::{self, Shape};
 
 const LEG: [usize; 3] = [HIP, KNEE, FOOT];
-const MILLIMETRE: f64 = 1e-3;
+pub const MILLIMETRE: f64 = 1e-3;
 
-fn posed(crowd: &mut Crowd) -> Vec<Vec<DAffine3>> {
+pub fn posed(crowd: &mut Crowd) -> Vec<Vec<DAffine3>> {
     matrices(crowd, &Palette::model_space(crowd.archive()))
 }
 
-fn aim<T: IkTarget>(crowd: &mut Crowd, ik: IkId<T>, targets: &[T], weight: f32) {
+pub fn aim<T: IkTarget>(crowd: &mut Crowd, ik: IkId<T>, targets: &[T], weight: f32) {
     let columns = crowd.ik_columns(ik).unwrap();
     columns.0.copy_from_slice(targets);
     columns.1.fill(weight);
@@ -94,6 +94,29 @@ fn a_limb_reaches_beneath_uneven_scale_and_by_its_weight() {
     {
         aim(&mut crowd, ik, &[target.as_vec3()], weight);
         assert!(posed(&mut crowd)[0][FOOT].translation.distance(start.lerp(target, share)) < 1e-5);
+    }
+}
+
+#[test]
+fn a_limb_whose_upper_bone_is_stretched_or_squashed_reaches() {
+    for scale in [[1.0, 1.4, 1.0], [1.3, 0.8, 1.1], [-0.7, 1.2, 0.7]] {
+        let mut model = limb(1000, []);
+        model.joints[HIP].rest.scale = scale.into();
+        model.joints[KNEE].rest.rotation = bend(50.0);
+        let (archive, mut rng) = (bake(&model), Rng::with_seed(0));
+        let shares = (1..20).map(|step| f64::from(step) / 20.0);
+        let target =
+            |share: f64| (random::vector(&mut rng).normalize() * share * scale[1]).as_vec3();
+        let targets = Vec::from_iter(shares.map(target));
+        for backend in Backend::supported() {
+            let mut crowd = crowd_of(&archive, backend, &vec![vec![]; targets.len()]);
+            let ik = crowd.add_ik(Ik::reach(LEG)).unwrap();
+            aim(&mut crowd, ik, &targets, 1.0);
+            for (pose, &target) in posed(&mut crowd).iter().zip(&targets) {
+                let miss = pose[FOOT].translation.distance(target.into());
+                assert!(miss < 1e-5, "{miss} m from {target}, at a scale of {scale:?}");
+            }
+        }
     }
 }
 
@@ -258,6 +281,25 @@ fn an_override_replaces_any_joint_even_one_that_no_clip_moves() {
 }
 
 #[test]
+fn half_way_to_where_a_mirrored_joint_already_is_changes_nothing() {
+    for corner in 0..8 {
+        let mut model = limb(1000, []);
+        let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { 1.0 } else { -1.0 });
+        model.joints[KNEE].rest.scale = DVec3::from(signs) * DVec3::new(1.0, 2.0, 3.0);
+        model.joints[KNEE].rest.rotation = bend(30.0);
+        let archive = bake(&model);
+        let mut crowd = crowd_of(&archive, Backend::fastest(), &[vec![]]);
+        let one = crowd.instances().next().unwrap();
+        let before = posed(&mut crowd);
+        let locals = matrices(&mut crowd, &Palette::local_space(&archive)).remove(0);
+        crowd
+            .override_joints(one, locals.iter().map(|it| it.as_affine3a()).enumerate(), 0.5)
+            .unwrap();
+        assert_alike(&posed(&mut crowd)[0], &before[0]);
+    }
+}
+
+#[test]
 fn an_override_blends_by_its_weight_and_comes_before_ik() {
     let archive = bake(&limb(1000, []));
     let mut crowd = crowd_of(&archive, Backend::fastest(), &[vec![]]);
@@ -289,10 +331,11 @@ fn impossible_iks_and_overrides_are_refused_and_change_nothing() {
     let before = posed(&mut crowd);
     assert_eq!(before[0][FOOT].translation, DVec3::ZERO);
 
-    let refusals: [(Result<(), Error>, &str); 9] = [
+    let refusals: [(Result<(), Error>, &str); 10] = [
         (crowd.add_ik(Ik::reach([HIP, FOOT, KNEE])).map(drop), "\"knee\" is not beneath \"foot\""),
         (crowd.add_ik(Ik::reach([HIP, HIP, KNEE])).map(drop), "\"hip\" is not beneath \"hip\""),
         (crowd.add_ik(Ik::foot(LEG, Some(KNEE))).map(drop), "\"hip\" is not beneath \"knee\""),
+        (crowd.add_ik(Ik::reach(LEG).with_detached_end()).map(drop), "not detached from \"hip\""),
         (crowd.add_ik(Ik::look_at(3, PI)).map(drop), "no joint 3"),
         (crowd.add_ik(Ik::look_at(HIP, -1.0)).map(drop), "cannot be -1"),
         (crowd.add_ik(Ik::look_at(HIP, PI).pointing(Vec3::ZERO)).map(drop), "no direction"),

@@ -1,5 +1,7 @@
 //! Short ways from a model to its poses.
 
+use std::path::{Path, PathBuf};
+
 use fastrand::Rng;
 use glam::{DAffine3, DMat4};
 use throng::{
@@ -17,6 +19,10 @@ pub const UNTOUCHED: f32 = -12_345.678;
 
 pub const FORMATS: [MatrixFormat; 3] =
     [MatrixFormat::Rows3x4, MatrixFormat::Columns4x4, MatrixFormat::HalfRows3x4];
+
+pub fn corpus(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(file)
+}
 
 pub fn bake(model: &Model) -> Archive {
     Archive::from_bytes(&Baker::new(model).bake().unwrap().bytes).unwrap()

@@ -9,6 +9,7 @@ mod damage;
 mod gpu;
 mod harness;
 mod isolation;
+mod legs;
 mod limb;
 mod memory;
 mod output;

@@ -112,6 +112,13 @@ pub(super) fn arc<V: Lanes>(from: Vector<V>, to: Vector<V>, about: Vector<V>) ->
 pub(super) struct Frame<V>(pub(super) Matrix<V>);
 
 impl<V: Lanes> Frame<V> {
+    /// A translation.
+    #[inline(always)]
+    pub(super) fn at(Vector([x, y, z]): Vector<V>) -> Self {
+        let (zero, one) = (V::zeroed(), V::splat(1.0));
+        Self([[one, zero, zero, x], [zero, one, zero, y], [zero, zero, one, z]])
+    }
+
     #[inline(always)]
     pub(super) fn origin(&self) -> Vector<V> {
         self.column(3)
@@ -129,11 +136,19 @@ impl<V: Lanes> Frame<V> {
         self.adjugate(direction) * (V::splat(1.0) / determinant)
     }
 
-    /// A rotation outside it, undone, as one inside it. Its scale must be even, and may mirror.
+    /// A point outside it, in its own coordinates.
+    #[inline(always)]
+    pub(super) fn within(&self, point: Vector<V>) -> Vector<V> {
+        self.inward(point - self.origin())
+    }
+
+    /// A rotation outside it, undone, as one inside it. It is exact if its scale is even.
     #[inline(always)]
     pub(super) fn undoing(&self, [x, y, z, w]: Rotation<V>) -> Rotation<V> {
-        let scale_squared = self.column(0).dot(self.column(0));
-        (self.adjugate(Vector([x, y, z])) * (V::splat(-1.0) / scale_squared)).with(w)
+        let (outside, zero) = (Vector([x, y, z]), V::zeroed());
+        let inside = self.adjugate(outside);
+        let factor = zero - outside.length() / inside.length();
+        (inside * inside.dot(inside).if_positive(factor, zero)).with(w)
     }
 
     #[inline(always)]

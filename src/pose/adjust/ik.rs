@@ -37,6 +37,7 @@ pub struct Ik<T> {
 pub(super) struct Setting {
     kind: Kind,
     pointing: Option<Vec3>,
+    is_detached: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,8 +78,15 @@ impl<T> Ik<T> {
         self
     }
 
+    /// For a limb whose end hangs from elsewhere, as feet do from the root in some rigs. The end
+    /// is moved as if it hung from the elbow or the knee.
+    pub fn with_detached_end(mut self) -> Self {
+        self.setting.is_detached = true;
+        self
+    }
+
     fn new(kind: Kind) -> Self {
-        Self { setting: Setting { kind, pointing: None }, target: PhantomData }
+        Self { setting: Setting { kind, pointing: None, is_detached: false }, target: PhantomData }
     }
 }
 
@@ -105,6 +113,8 @@ pub(super) struct Gaze {
 pub(super) struct Limb {
     /// From a root to the limb's first joint, from that to the second, and from that to the third.
     pub(super) paths: [Path; 3],
+    /// Whether the limb does not carry its third joint, whose path is then from a root.
+    pub(super) is_detached: bool,
     /// Which way the second joint points, in the axes that it turns in.
     pub(super) bend: Vec3,
 }
@@ -129,6 +139,7 @@ impl Setting {
             unit.ok_or_else(|| Error::BadValue(format!("{direction} is no direction to point in")))
         });
         let (pointing, joints) = (pointing.transpose()?, &archive.skeleton().joints);
+        let limb_of = |limb, usual| Limb::new(archive, limb, self.is_detached, pointing, usual);
         Ok(match self.kind {
             Kind::LookAt { joint, max_angle } => {
                 if max_angle.is_nan() || max_angle < 0.0 {
@@ -142,9 +153,9 @@ impl Setting {
                 let limit = libm::sincosf(max_angle.min(std::f32::consts::PI) / 2.0);
                 Solver::LookAt(Gaze { path, forward, limit })
             }
-            Kind::Reach(limb) => Solver::Reach(Limb::new(archive, limb, pointing, DVec3::NEG_Z)?),
+            Kind::Reach(limb) => Solver::Reach(limb_of(limb, DVec3::NEG_Z)?),
             Kind::Foot(limb, pelvis) => {
-                let leg = Limb::new(archive, limb, pointing, DVec3::Z)?;
+                let leg = limb_of(limb, DVec3::Z)?;
                 let to_pelvis = pelvis.map(|pelvis| {
                     path(archive, Some(pelvis), limb[0])?;
                     path(archive, None, pelvis)
@@ -159,6 +170,7 @@ impl Limb {
     fn new(
         archive: &Archive,
         limb: [usize; 3],
+        is_detached: bool,
         pointing: Option<DVec3>,
         usual: DVec3,
     ) -> Result<Self> {
@@ -166,13 +178,21 @@ impl Limb {
         let paths = [
             path(archive, None, first)?,
             path(archive, Some(first), second)?,
-            path(archive, Some(second), third)?,
+            path(archive, (!is_detached).then_some(second), third)?,
         ];
-        let pivots = limb.map(|joint| rest_pivot(&archive.skeleton().joints, joint));
+        let joints = &archive.skeleton().joints;
+        if is_detached && (paths[2].starts_with(&paths[0]) || paths[0].starts_with(&paths[2])) {
+            let [first, third] = [first, third].map(|joint| &joints[joint].name);
+            return Err(Error::BadValue(format!(
+                "the joint {third:?} is not detached from {first:?}"
+            )));
+        }
+        let pivots = limb.map(|joint| rest_pivot(joints, joint));
         let [upper, lower] =
             [0, 2].map(|end| (pivots[1].translation - pivots[end].translation).normalize_or_zero());
         let resting = (upper.cross(lower).length() > STRAIGHT).then_some(upper + lower);
-        Ok(Self { paths, bend: inward(&pivots[1], pointing.or(resting).unwrap_or(usual)) })
+        let bend = inward(&pivots[1], pointing.or(resting).unwrap_or(usual));
+        Ok(Self { paths, is_detached, bend })
     }
 }
 

@@ -7,7 +7,7 @@ mod solve;
 
 use std::marker::PhantomData;
 
-use glam::{Affine3A, DAffine3, DQuat, Vec3};
+use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
 use throng_formats::skeleton::Joint;
 
 use self::geometry::{Vector, least};
@@ -188,7 +188,14 @@ impl Adjustments {
                         sunk = least(sunk, height * weight);
                     }
                     if self.feet_of(to_pelvis).next().is_some_and(|(first, _)| first == index) {
-                        pose.shift(last(to_pelvis), pose.pivot(to_pelvis).inward(up * sunk));
+                        let left_behind = self.feet_of(to_pelvis).filter_map(|(_, foot)| {
+                            let Some(Solver::Foot(leg, _)) = &foot.solver else { return None };
+                            let to_foot = &leg.paths[2];
+                            (leg.is_detached && !to_foot.starts_with(to_pelvis)).then_some(to_foot)
+                        });
+                        for path in left_behind.chain([to_pelvis]) {
+                            pose.shift(last(path), pose.pivot(path).inward(up * sunk));
+                        }
                     }
                     let rise = x * weight - sunk;
                     (
@@ -235,8 +242,11 @@ impl Constraint {
 fn as_stored(joints: &[Joint], joint: usize, transform: Affine3A) -> Result<Local> {
     let turn = DAffine3::from_quat(DQuat::from_array(joints[joint].turn));
     let stored = lead_in(joints, joint).inverse() * transform.as_daffine3() * turn;
-    let (scale, rotation, translation) = stored.to_scale_rotation_translation();
-    let (scale, translation) = (scale.as_vec3(), translation.as_vec3());
+    // With the signs of the joint's own scale, a blend between the two does not pass through zero.
+    let signs = DVec3::from(Vec3::from(joints[joint].scale).signum());
+    let unsigned = stored * DAffine3::from_scale(signs);
+    let (scale, rotation, translation) = unsigned.to_scale_rotation_translation();
+    let (scale, translation) = ((scale * signs).as_vec3(), translation.as_vec3());
     if !(scale.is_finite() && translation.is_finite()) {
         return Err(Error::BadValue(format!(
             "the override of {:?} is not finite",

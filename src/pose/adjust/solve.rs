@@ -34,7 +34,7 @@ impl Gaze {
     ) {
         let (joint, pivot) = (last(&self.path), pose.pivot(&self.path));
         let forward = pose.spin(joint).direction(Vector::splat(self.forward)).unit();
-        let wanted = pivot.inward(target - pivot.origin()).unit();
+        let wanted = pivot.within(target).unit();
         let sideways = forward.cross(pivot.inward(Vector::splat(glam::Vec3::Y)));
         let [x, y, z, w] = arc(forward, wanted, sideways.cross(forward));
 
@@ -50,29 +50,33 @@ impl Limb {
     #[inline(always)]
     pub(super) fn solve<V: Lanes>(&self, pose: &mut Locals<'_, '_, V>, goal: Goal<V>, weight: V) {
         let [to_first, to_second, to_third] = &self.paths;
-        let (base, upper, lower) =
-            (pose.pivot(to_first), pose.bone(to_second), pose.bone(to_third));
+        let (base, upper) = (pose.pivot(to_first), pose.bone(to_second));
+        let tip = if self.is_detached { pose.pivot(to_third) } else { pose.bone(to_third) };
+        let lower =
+            if self.is_detached { Frame::at(upper.within(base.within(tip.origin()))) } else { tip };
         let (zero, one) = (V::zeroed(), V::splat(1.0));
 
         // In the frame of the first joint.
         let whole = Frame(Matrix3x4::place(&upper.0, &lower.0));
         let change = match goal {
-            Goal::At(target) => base.inward(target - base.origin()) - whole.origin(),
+            Goal::At(target) => base.within(target) - whole.origin(),
             Goal::Beside(offset) => base.inward(offset),
         };
         let goal = whole.origin() + change * weight;
 
-        // In the frame of the second, the law of cosines gives the angle between the bones.
+        // In the frame of the second.
         let (back, on) = (upper.inward(upper.origin()) * V::splat(-1.0), lower.origin());
         let (a, b) = (back.length(), on.length());
         let c = goal.length() * a / upper.origin().length();
-        let cosine = least(greatest((a * a + b * b - c * c) / ((a + a) * b), V::splat(-1.0)), one);
         let (back, on) = (back.unit(), on.unit());
         let animated = back.cross(on);
         let nudge =
             greatest(V::splat(NEARLY_STRAIGHT) - animated.length(), zero) * (weight + weight);
         let hinge = (animated + sideways(Vector::splat(self.bend), back) * nudge).unit();
-        let bent = back * cosine + hinge.cross(back) * ((one - cosine) * (one + cosine)).sqrt();
+        let across = hinge.cross(back);
+        let (wide, long) = (upper.direction(across), upper.direction(back));
+        let cosine = cosine_between([a, b, c], wide.dot(wide) / long.dot(long));
+        let bent = back * cosine + across * ((one - cosine) * (one + cosine)).sqrt();
         let bend = arc(on, bent, hinge);
 
         // A limb with a bone of no length cannot bend, and is only swung.
@@ -88,8 +92,23 @@ impl Limb {
 
         pose.turn(last(to_first), swing, weight);
         pose.turn(last(to_second), bend, weight);
-        pose.turn(last(to_third), product(lower.undoing(bend), whole.undoing(swing)), weight);
+        if self.is_detached {
+            let reached = choose(goal.dot(goal), (goal.unit() * end.length()).0, end.0);
+            let moved = tip.inward(base.direction(Vector(reached) - whole.origin()));
+            pose.shift(last(to_third), Vector(choose(weight, moved.0, [zero; 3])));
+        } else {
+            pose.turn(last(to_third), product(lower.undoing(bend), whole.undoing(swing)), weight);
+        }
     }
+}
+
+/// The law of cosines, for sides `a` and `b` that end `c` apart once the squares of lengths across
+/// `a` are multiplied by `girth`, as they are beneath a bone that is stretched.
+#[inline(always)]
+fn cosine_between<V: Lanes>([a, b, c]: [V; 3], girth: V) -> V {
+    let (one, excess) = (V::splat(1.0), a * a + girth * b * b - c * c);
+    let root = greatest(a * a - (one - girth) * excess, V::zeroed()).sqrt();
+    least(greatest(excess / ((a + root) * b), V::splat(-1.0)), one)
 }
 
 /// A unit vector at right angles to a `bone` and, unless it lies along that, to a `direction`.
