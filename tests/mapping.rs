@@ -10,6 +10,8 @@ use std::path::Path;
 use throng::{Archive, Crowd, Palette, Time};
 use throng_bake::{Baker, Builder, GraphSource, RootAxes};
 use throng_cli::{demo, library};
+use throng_formats::Contents;
+use throng_formats::container::{Container, SectionKind};
 
 const SETS: usize = 3;
 /// Linux maps a page's neighbours along with it, up to 2 MiB of them where pages are 4 KiB. This
@@ -72,4 +74,40 @@ fn no_key_page_is_touched_before_the_first_frame() {
     assert_ne!(key_pages(), 0, "the probe is blind");
     let last_set = bytes.len() - baked.len()..bytes.len();
     assert_eq!(pages_present(&path, last_set), 0, "clips that nobody plays");
+}
+
+#[test]
+fn bounds_touch_no_key_page() {
+    const GAP: usize = KEY_BYTES / SETS;
+    // The same archive, with its keys far from both its contents and its ranges.
+    let baked = baked();
+    let container = Container::read(&baked).unwrap();
+    let mut contents = Contents::read(&container).unwrap();
+    let first_range = contents.clips.iter().map(|clip| clip.ranges as usize).min().unwrap();
+    let (keys, ranges) = container.checked(SectionKind::KEYS).unwrap().split_at(first_range);
+    for clip in &mut contents.clips {
+        clip.offset += GAP as u64;
+        clip.values.iter_mut().for_each(|bundle| bundle.offset += GAP as u64);
+        clip.ranges += 2 * GAP as u64;
+    }
+    let gap = vec![0; GAP];
+    let bytes = contents.write(&[&gap, keys, &gap, ranges].concat()).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().canonicalize().unwrap();
+    fs::write(&path, &bytes).unwrap();
+    let key_pages = || pages_present(&path, bytes.len() - GAP - baked.len()..bytes.len() - GAP);
+
+    let bounds_of = |archive: &Archive| {
+        let (graph, clips) = (archive.graph("demo").unwrap(), archive.clips().map(|clip| clip.id));
+        [graph.bounds(), Crowd::new(&graph).bounds(), archive.bounds(clips).unwrap()]
+    };
+    let archive = Archive::open(&path).unwrap();
+    assert_eq!(bounds_of(&archive), bounds_of(&Archive::from_bytes(&baked).unwrap()));
+    assert_eq!(key_pages(), 0);
+
+    let (mut crowd, palette) =
+        (Crowd::new(&archive.graph("demo").unwrap()), Palette::model_space(&archive));
+    crowd.spawn();
+    crowd.pose(&palette, &mut palette.buffer(1)).unwrap();
+    assert_ne!(key_pages(), 0, "the probe is blind");
 }

@@ -11,7 +11,9 @@ pub use self::texture::{BoneTexture, TextureClip, TextureSettings};
 ///
 /// ```wgsl
 /// fn throng_stand_in(joint: u32) -> u32 { return joint; }
-/// fn throng_palette_words(first: u32) -> vec4u { return palettes[first / 4u]; }
+/// fn throng_palette_words(at: u32) -> vec4u {
+///     return vec4u(palettes[at], palettes[at + 1u], palettes[at + 2u], palettes[at + 3u]);
+/// }
 /// fn throng_clip(index: u32) -> ThrongClip { return clips[index]; }
 /// ```
 pub const SKINNING_WGSL: &str = include_str!("skinning.wgsl");

@@ -3,16 +3,17 @@
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
-use glam::DVec3;
+use glam::{DVec3, Mat4};
 use throng::{
     Archive, Backend, Crowd, Error, Graph, Layer, LoopMode, Palette, ParameterKind, RootAxes, Time,
 };
 use throng_bake::model::{Event, Track};
-use throng_bake::{Baker, GraphSource};
+use throng_bake::{Baker, GraphSource, Subset};
 use throng_formats::Contents;
 use throng_formats::container::{self, Container, SectionKind};
 use throng_formats::graphs::{Cycle, Layout, Machine, Op, Wait};
 
+use crate::excerpts;
 use crate::harness::{crowd_of, matrices, morph_weights};
 use crate::limb::{CLIP, HIP, bend, limb, linear};
 use crate::random::{self, Shape};
@@ -55,6 +56,7 @@ fn specimen() -> Vec<u8> {
         clip.tracks.push(Track::Translation(0, linear([(0, DVec3::ZERO), (300, DVec3::Z)])));
     }
     let baker = Baker::new(&model).tolerance(0.01).root_motion("joint 0", RootAxes::ALL);
+    let baker = baker.subset("most", Subset::without(["joint 5"]));
     baker.graph(GraphSource::parse(GRAPH).unwrap()).bake().unwrap().bytes
 }
 
@@ -101,7 +103,10 @@ fn opens_and_plays(bytes: &[u8], case: impl std::fmt::Debug) -> bool {
 
 fn play(archive: Archive) {
     let skins = (0..archive.skins().len()).map(|skin| Palette::skin(&archive, skin).unwrap());
-    let palettes: Vec<_> = skins.chain([Palette::model_space(&archive)]).collect();
+    let whole = Palette::model_space(&archive);
+    let subsets = archive.subsets().map(|subset| whole.clone().with_subset(subset.name).unwrap());
+    let socket = Palette::socket(&archive, 1, Mat4::IDENTITY);
+    let palettes: Vec<_> = skins.chain(subsets).chain(socket).chain([whole.clone()]).collect();
     let layers = |mode, speed| -> Vec<_> {
         let layer = |clip| Layer::new(clip).with_loop_mode(mode).with_speed(speed).with_weight(0.3);
         archive.clips().map(|clip| layer(clip.id)).collect()
@@ -184,6 +189,39 @@ fn damaged_keys_open_and_play() {
             _ => (0..5).for_each(|_| scribble(&mut rng, keys)),
         });
         assert!(opens_and_plays(&damaged, seed), "opening should not read keys");
+    }
+}
+
+#[test]
+fn a_few_joints_play_wherever_damage_says_that_their_quads_are() {
+    let bytes = excerpts::wide();
+    let Contents { skeleton, clips, .. } =
+        Contents::read(&Container::read(&bytes).unwrap()).unwrap();
+    let groups = clips[0].shape.layout(skeleton.quads()).groups;
+    for seed in 0..200 {
+        let mut rng = Rng::with_seed(seed);
+        let damaged = with_section(&bytes, SectionKind::KEYS, |keys| {
+            let keys = &mut keys[clips[0].offset as usize..];
+            for (group, quads) in groups.iter().zip(skeleton.quads()) {
+                for source in keys[group.sources.clone()].as_chunks_mut().0 {
+                    if seed % 2 == 0 {
+                        *source = rng.u16(quads as u16 / 2..=2 * quads as u16 + 4).to_le_bytes();
+                    }
+                }
+                for byte in &mut keys[group.keyed.clone()] {
+                    if rng.u64(..100) < seed / 2 {
+                        *byte = rng.choice([0, 1, 0x80, 0xff]).unwrap();
+                    }
+                }
+            }
+        });
+        let archive = Archive::from_bytes(&damaged).unwrap();
+        let layers = random::crowd(&mut rng, &archive, 3, 2);
+        for (_, palette) in excerpts::sparse_palettes(&archive) {
+            for backend in Backend::supported() {
+                matrices(&mut crowd_of(&archive, backend, &layers), &palette);
+            }
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod awkward;
 mod baking;
 mod bounds;
 mod damage;
+mod excerpts;
 mod gpu;
 mod harness;
 mod isolation;

@@ -1,7 +1,7 @@
 //! Which bytes of the caller's buffer are written, at any stride and alignment.
 
 use glam::{Mat4, Vec3};
-use throng::{Backend, Crowd, Palette, Selection};
+use throng::{Backend, Crowd, Error, Palette, Posing, Selection};
 
 use crate::harness::{FORMATS, UNTOUCHED, crowd_of, scene};
 
@@ -132,4 +132,19 @@ fn an_empty_palette_or_crowd_writes_nothing() {
         crowd_of(&archive, backend, &[]).pose(&Palette::model_space(&archive), &mut out).unwrap();
     }
     assert_eq!(out, [UNTOUCHED; 64]);
+}
+
+#[test]
+fn the_largest_stride_has_room_for_the_first_place_alone() {
+    let (archive, layers) = scene(2, 2);
+    let palette = Palette::model_space(&archive).with_stride(usize::MAX).unwrap();
+    let mut crowd = crowd_of(&archive, Backend::fastest(), &layers);
+    let backwards = Vec::from_iter(crowd.instances()).into_iter().rev().collect::<Vec<_>>();
+    let mut out = [UNTOUCHED; 25];
+    let mut pose = |selection| crowd.pose(Posing::new(&palette).of(selection), &mut out);
+    for selection in [Selection::All, Selection::Compacted(&backwards)] {
+        assert!(matches!(pose(selection), Err(Error::ShortBuffer { .. })));
+    }
+    pose(Selection::Compacted(&backwards[..1])).unwrap();
+    assert_eq!(out.iter().position(|&number| number == UNTOUCHED), Some(24));
 }

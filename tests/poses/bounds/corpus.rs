@@ -1,20 +1,18 @@
 //! Public characters, whose vertices are read here without the importers.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fastrand::Rng;
 use glam::{DVec3, Mat4, Vec3};
 use throng::{Archive, Crowd, Palette};
+use throng_bake::model::Track;
 use throng_bake::{GraphSource, Imported, RootAxes, import};
 
 use super::trial::{self, Mesh, Vertex};
+use crate::harness::corpus;
 
 const UAL: &str = "gltf/AnimationLibrary_Godot_Standard.gltf";
-
-fn corpus(file: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(file)
-}
 
 fn bake(imported: &Imported, graph: Option<&str>) -> Archive {
     let graph = graph.map(|text| GraphSource::parse(text).unwrap());
@@ -185,4 +183,26 @@ fn meshopt_vertices_are_measured_and_draco_ones_are_admitted_to_be_unknown() {
     let agree = plain.min.abs_diff_eq(packed.min, 0.01) && plain.max.abs_diff_eq(packed.max, 0.01);
     assert!(packed.covers_skin && agree, "{plain:?} and {packed:?}");
     assert!(!at_rest("gltf/RobotExpressive_draco.glb").covers_skin);
+}
+
+/// Each joint that ignores its parent's scale has one above it that scales by the inverse.
+#[test]
+#[ignore = "reads the corpus"]
+fn scale_and_its_compensation_count_apart() {
+    let path = corpus("fbx/maya_game_sausage_7500_ascii_combined.fbx");
+    let mut imported = import(&[&path]).unwrap();
+    let looseness = |imported: &Imported| {
+        let archive = bake(imported, None);
+        let clips = Vec::from_iter(archive.clips().map(|clip| clip.id));
+        let meshes = fbx_meshes(&path, &archive);
+        let seen = trial::layers(&archive, &clips, &meshes, &mut Rng::with_seed(0), 500);
+        seen.looseness(&archive.bounds(clips).unwrap())
+    };
+    let scaled = looseness(&imported);
+    for clip in &mut imported.model.clips {
+        clip.tracks.retain(|track| !matches!(track, Track::Scale(..)));
+    }
+    let unscaled = looseness(&imported);
+    println!("volume and radius: × {scaled:.2?}, and with no scale × {unscaled:.2?}");
+    assert!(scaled[0] < 90.0 && unscaled[0] < 9.0);
 }

@@ -1,12 +1,14 @@
 //! Bounds, against vertices skinned by the real poses.
 
 mod corpus;
-mod trial;
+pub mod trial;
 
 use fastrand::Rng;
 use glam::{DQuat, DVec3, Vec3};
 use serde_json::{Value, json};
-use throng::{Archive, Bounds, Crowd, Error, Graph, Layer, Montage, Palette, Time};
+use throng::{
+    Archive, Bounds, Crowd, Error, Graph, Layer, Montage, Palette, Record, Selection, Time,
+};
 use throng_bake::model::{Clip, Curve, Model, Track};
 use throng_bake::{Baker, GraphSource};
 use throng_cli::demo;
@@ -157,6 +159,26 @@ fn amounts_filters_and_scale_count_for_as_much_as_they_can_be() {
         let slack = [heights[0] - min.y, max.y - heights[1]];
         assert!(slack.iter().all(|slack| (0.0..0.1).contains(slack)), "{root}: {min} to {max}");
     }
+}
+
+#[test]
+fn a_record_can_show_what_a_filter_hides() {
+    let mut model = pointer(&[0.0]);
+    let rise = Track::Translation(KNEE, linear([(0, DVec3::Y * (BONE + 1.0))]));
+    model.clips.push(Clip { tracks: vec![rise], ..Clip::new("rise", Time::from_secs(1)) });
+    let filter = json!({"joints": {"hip": 1}});
+    let root =
+        json!({"type": "blend2", "base": "0", "input": "rise", "amount": 1, "filter": filter});
+    let graph = graph_of(&model, &json!({"id": "g", "root": root}));
+    let (mut crowd, mut records) = (Crowd::new(&graph), [Record::default()]);
+    crowd.spawn();
+    crowd.records(Selection::All, &mut records).unwrap();
+
+    let (shown, rise) = (records[0].clips[0], graph.archive().clip("rise").unwrap());
+    assert_eq!((shown.clip(), shown.weight()), (rise.index(), 1.0));
+    let risen = Vec3::Y * 2.0;
+    assert!(!graph.bounds().contains(risen) && crowd.bounds().contains(risen));
+    assert!(graph.archive().bounds([rise]).unwrap().contains(risen));
 }
 
 #[test]
