@@ -10,6 +10,7 @@ mod naive;
 mod playing;
 mod previewing;
 mod refusals;
+mod reshaping;
 mod root_motion;
 
 use glam::{DAffine3, DMat4};

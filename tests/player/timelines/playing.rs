@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec4};
 use throng::{Crowd, LoopMode, SeekMode, SpriteFrame, Time};
 use throng_bake::timeline::{Particles, Sprites};
-use throng_bake::{Baker, Builder, Ease, Family, GraphSource, Keys};
+use throng_bake::{Baker, Builder, Ease, Family, GraphSource};
 
 use super::*;
 
@@ -239,15 +239,17 @@ fn a_timeline_is_a_state_of_a_graph_where_it_rests_until_it_writes() {
 }
 
 #[test]
-fn a_timeline_can_be_trimmed_like_any_clip_and_then_played_in_another() {
-    let archive = bake(|clips| {
-        clips
-            .clip("wave")
-            .length(2.0)
-            .track(X, Keys::linear([(0.0, 0.0), (2.0, 8.0)]).ease(Ease::In(Family::Cubic)));
-        clips.timelines(&[timeline("long", [Frame::at(1.0, Action::play("wave"))])]);
-        clips.copy("long", "part").trim(1.5..2.5);
-        clips.timelines(&[timeline("main", [Frame::at(0.0, Action::play("part"))])]);
-    });
-    assert_all_near(Actor::playing(&archive, "main").trace(0.5), [1.0, 3.375, 3.375]);
+fn timelines_with_nothing_in_them_or_no_time_for_it_play() {
+    let frames =
+        || [0.0, 1.0].map(|start| Frame::at(start, Action::Position(slide(3.0, 9.0, 1.0))));
+    let nested = ["empty", "instant"]
+        .map(|name| Frame::at(0.5, Action::play(name)).lasting(1.0).looping(LoopMode::PingPong));
+    let archive = bake_timelines(&[
+        Timeline::new("empty").looping(LoopMode::Linear),
+        timeline("instant", frames()).lasting(0.0),
+        timeline("outer", nested.into_iter().chain([Frame::at(0.0, track(X, &[]))])),
+    ]);
+    assert_eq!(Actor::playing(&archive, "empty").step(1.0), "");
+    assert_all_near(path(&mut Actor::playing(&archive, "instant"), 1.0), [3.0]);
+    assert_all_near(path(&mut Actor::playing(&archive, "outer"), 0.4), [0.0, 3.0, 3.0, 3.0]);
 }

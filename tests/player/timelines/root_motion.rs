@@ -3,12 +3,12 @@
 use glam::{DQuat, DVec3, Quat, Vec3};
 use throng::{LoopMode, Play, RootAxes, RootSpace, Time};
 use throng_bake::model::{Joint, Transform};
-use throng_bake::{Baker, Builder, Keys};
+use throng_bake::{Baker, Builder, Keys, Retarget};
 
 use super::*;
 
 /// A hip that rests off the origin, under a base that one clip moves.
-fn archive(timelines: &[Timeline], axes: RootAxes) -> Archive {
+fn model(timelines: &[Timeline]) -> Model {
     let hip = |x, y, z| DVec3::new(0.1 + x, 1.0 + y, z);
     let base = Joint::new("base", None, Transform::IDENTITY);
     let joints =
@@ -26,8 +26,11 @@ fn archive(timelines: &[Timeline], axes: RootAxes) -> Archive {
         clip.translation("hip", strides).rotation("hip", turns);
     }
     clips.timelines(timelines);
-    let model = clips.build().unwrap();
-    let baked = Baker::new(&model).tolerance(5e-6).root_motion("hip", axes).bake().unwrap();
+    clips.build().unwrap()
+}
+
+fn archive(model: &Model, axes: RootAxes) -> Archive {
+    let baked = Baker::new(model).tolerance(5e-6).root_motion("hip", axes).bake().unwrap();
     assert_eq!(baked.warnings, []);
     Archive::from_bytes(&baked.bytes).unwrap()
 }
@@ -59,7 +62,7 @@ fn clips_that_follow_loop_and_turn_back_move_just_as_they_do_alone() {
         [play(0.5, "curve", 2.5, LoopMode::Linear), play(3.5, "inner", 7.5, LoopMode::Linear)],
     );
     for axes in [RootAxes::ALL, RootAxes::GROUND] {
-        let archive = archive(&[inner.clone(), main.clone()], axes);
+        let archive = archive(&model(&[inner.clone(), main.clone()]), axes);
         let waiting = vec![(Quat::IDENTITY, Vec3::ZERO); 30];
         let lap = [
             ticks(&archive, "hop", LoopMode::Linear, 120),
@@ -69,12 +72,32 @@ fn clips_that_follow_loop_and_turn_back_move_just_as_they_do_alone() {
         let curve = ticks(&archive, "curve", LoopMode::Linear, 150);
         let expected = [&waiting[..], &curve, &waiting, &lap, &lap].concat();
 
-        let found = ticks(&archive, "main", LoopMode::None, expected.len());
-        for (tick, (found, expected)) in found.into_iter().zip(&expected).enumerate() {
-            let near = found.1.abs_diff_eq(expected.1, TOLERANCE);
-            assert!(near, "tick {tick} of {axes:?} moves {}, not {}", found.1, expected.1);
-            assert_turned(found.0, expected.0);
-        }
-        assert!(expected.iter().map(|tick| tick.1.length()).sum::<f32>() > 15.0);
+        assert_moves(&archive, &expected, 15.0);
     }
+}
+
+#[test]
+fn a_retargeted_timeline_does_not_jump_back_on_each_lap() {
+    let laps = Frame::at(0.5, Action::play("curve")).lasting(3.0).looping(LoopMode::Linear);
+    let source = model(&[timeline("main", [laps])]);
+    let retargeted = Retarget::new().apply(&source, &source).unwrap().model;
+    let archive = archive(&retargeted, RootAxes::GROUND);
+    let waiting = vec![(Quat::IDENTITY, Vec3::ZERO); 30];
+    assert_moves(
+        &archive,
+        &[waiting, ticks(&archive, "curve", LoopMode::Linear, 180)].concat(),
+        4.0,
+    );
+}
+
+/// Checks each tick of `main`, which in all goes further than `distance`.
+#[track_caller]
+fn assert_moves(archive: &Archive, expected: &[(Quat, Vec3)], distance: f32) {
+    let found = ticks(archive, "main", LoopMode::None, expected.len());
+    for (tick, (found, expected)) in found.into_iter().zip(expected).enumerate() {
+        let near = found.1.abs_diff_eq(expected.1, TOLERANCE);
+        assert!(near, "tick {tick} moves {}, not {}", found.1, expected.1);
+        assert_turned(found.0, expected.0);
+    }
+    assert!(expected.iter().map(|tick| tick.1.length()).sum::<f32>() > distance);
 }

@@ -16,7 +16,8 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
     if let Some(problem) = model.rig_problems().first() {
         return Err(problem.to_string());
     }
-    let (mut clip, neutral) = (clip.clone(), model.neutral_rig());
+    // A timeline's frames name clips and events that its mirror image does not play.
+    let (mut clip, neutral) = (Clip { timeline: None, ..clip.clone() }, model.neutral_rig());
     clip.change_rest(model, &neutral);
     reflect_tracks(&neutral, &mut clip.tracks)?;
     clip.change_rest(&neutral, model);

@@ -146,6 +146,22 @@ impl<T: Keyable> Curve<T> {
         Self { wraps: false, ..Self::new([(start, value)], Interpolation::Spliced(splices)) }
     }
 
+    /// Straight lines through each run of keys, with a [cut](Self::cuts) at the start of each run
+    /// but the first. No run is empty.
+    pub(crate) fn joined(runs: impl IntoIterator<Item = Vec<(Time, T)>>) -> Self {
+        let mut curves = Vec::from_iter(runs.into_iter().map(Self::linear));
+        if curves.len() == 1 {
+            return curves.remove(0);
+        }
+        let mut joined = Self::unspliced();
+        for curve in curves {
+            let (from, to) = (curve.keys[0].0, curve.keys[curve.segments()].0);
+            let source = Self { wraps: false, ..curve }.into_spliced(from);
+            joined.splice(&source, &[Lap { at: from, from, to }]);
+        }
+        joined
+    }
+
     /// Has `source` take over, from when its laps first give a value. Whenever it gives none after
     /// that, and after the last lap, its latest value holds. Both curves must be spliced.
     pub(crate) fn splice(&mut self, source: &Self, laps: &[Lap]) {

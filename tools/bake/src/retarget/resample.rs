@@ -4,7 +4,7 @@ use super::pairing::Pairing;
 use super::posture::Posture;
 use super::transfer::Transfer;
 use crate::Time;
-use crate::model::{Clip, Curve, Model, Side, Track};
+use crate::model::{Clip, Curve, Keyable, Model, Side, Track, Transform};
 
 /// Keys this close together are a sampled take, and need none between them.
 const DENSE: Time = Time::from_millis(45);
@@ -18,28 +18,40 @@ pub(super) fn resample(
     pairing: &Pairing,
     transfer: &Transfer<'_>,
 ) -> Clip {
-    let mut poses = Vec::new();
+    // A timeline's cuts stay cuts, since root motion carries on across those and not across jumps.
+    let (mut runs, mut poses) = (Vec::new(), Vec::new());
     for time in times(clip) {
-        let [before, after] =
-            [Side::Before, Side::After].map(|side| source.sample_side(clip, time, side).joints);
-        let jump = (before != after && time > Time::ZERO).then_some(before);
-        for locals in jump.into_iter().chain([after]) {
-            poses.push((time, transfer.pose(&Posture::new(source, locals))));
+        let [before, outgoing, after] = [Side::Before, Side::Outgoing, Side::After]
+            .map(|side| source.sample_side(clip, time, side).joints);
+        let key = |locals| (time, transfer.pose(&Posture::new(source, locals)));
+        if before != outgoing && time > Time::ZERO {
+            poses.push(key(before));
         }
+        if outgoing != after {
+            poses.push(key(outgoing));
+            runs.push(std::mem::take(&mut poses));
+        }
+        poses.push(key(after));
     }
+    runs.push(poses);
 
     let morphs = clip.tracks.iter().filter(|track| matches!(track, Track::MorphWeight { .. }));
     let mut tracks: Vec<Track> = morphs.cloned().collect();
     for (joint, _) in pairing.pairs() {
-        let keys = || poses.iter().map(|(time, pose)| (*time, pose[joint]));
-        let rotations = keys().map(|(time, local)| (time, local.rotation));
-        tracks.push(Track::Rotation(joint, Curve::linear(rotations)));
+        tracks.push(Track::Rotation(joint, curve(&runs, |pose| pose[joint].rotation)));
         if transfer.translates(joint) {
-            let translations = keys().map(|(time, local)| (time, local.translation));
-            tracks.push(Track::Translation(joint, Curve::linear(translations)));
+            tracks.push(Track::Translation(joint, curve(&runs, |pose| pose[joint].translation)));
         }
     }
     Clip { tracks, ..clip.clone() }
+}
+
+fn curve<T: Keyable>(
+    runs: &[Vec<(Time, Vec<Transform>)>],
+    value: impl Fn(&[Transform]) -> T,
+) -> Curve<T> {
+    let runs = runs.iter().map(|run| run.iter().map(|(time, pose)| (*time, value(pose))).collect());
+    Curve::joined(runs)
 }
 
 fn times(clip: &Clip) -> Vec<Time> {
