@@ -1,9 +1,9 @@
-//! The call that adds timelines.
+//! The call that adds timelines, and those with which their actions are made.
 
 use std::path::Path;
 
 use super::{Builder, Origin};
-use crate::model::Part;
+use crate::model::{Clip, Part};
 use crate::timeline::{self, Timeline};
 
 impl Builder {
@@ -34,5 +34,19 @@ impl Builder {
             self.model.clips.push(clip);
         }
         self
+    }
+
+    /// Takes out its only clip, or the first mistake in that. The rig stays, unchecked, for the next.
+    pub(crate) fn take_clip(&mut self) -> Result<Clip, String> {
+        let found = self.model.clip_problems().map(|problem| problem.diagnostic);
+        let mistake = self.problems.drain(..).chain(found).next();
+        let clip = self.model.clips.remove(0);
+        mistake.map_or(Ok(clip), |mistake| Err(mistake.cause))
+    }
+
+    /// As [`take_clip`](Self::take_clip), for one that was made elsewhere.
+    pub(crate) fn check_clip(&mut self, clip: Clip) -> Result<Clip, String> {
+        self.model.clips.push(clip);
+        self.take_clip()
     }
 }

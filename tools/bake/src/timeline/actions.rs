@@ -12,12 +12,17 @@ use crate::{Builder, Call, ClipBuilder, LoopMode, Time};
 /// Apart from other calls, so that a seek always tells an emitter whether it should be running.
 const PARTICLE_TRACK: u32 = u32::MAX;
 
-/// The clip of any action but [`Action::Play`], named after what it drives or calls.
-pub(super) fn make(action: &Action, mode: LoopMode, model: &Model) -> Result<Clip, String> {
-    let on_rig = matches!(action, Action::Track(track) if track.path.is_none());
-    let mut builder = Builder::from(if on_rig { rig_of(model) } else { Model::default() });
-    let clip = builder.clip("action").loop_mode(mode);
-    let name = match action {
+/// The clip of any action but [`Action::Play`], named after what it drives or calls. `rig` has no
+/// clips, before or after.
+pub(super) fn make(action: &Action, mode: LoopMode, rig: &mut Builder) -> Result<Clip, String> {
+    let name = fill(rig.clip("action").loop_mode(mode), action);
+    let clip = rig.take_clip();
+    Ok(Clip { name: name?, ..clip? })
+}
+
+/// Returns the name that the clip should have.
+fn fill(clip: ClipBuilder<'_>, action: &Action) -> Result<String, String> {
+    Ok(match action {
         Action::Position(timed) => add_timed(clip, timed, action, "position", &[2, 3])?,
         Action::Rotation(timed) => add_timed(clip, timed, action, "rotation", &[1, 4])?,
         Action::Scale(timed) => add_timed(clip, timed, action, "scale", &[1, 2, 3])?,
@@ -46,8 +51,7 @@ pub(super) fn make(action: &Action, mode: LoopMode, model: &Model) -> Result<Cli
             name.into()
         }
         Action::Play(_) => unreachable!("what is played is a clip already"),
-    };
-    Ok(Clip { name, ..only_clip(builder)? })
+    })
 }
 
 /// The times of a track's keys, in order and once each.
@@ -97,30 +101,24 @@ fn size_of_value(value: &Value) -> usize {
 }
 
 /// A clip of a model that has yet to be checked, if it is sound.
-pub(super) fn checked(clip: &Clip, model: &Model) -> Result<Clip, String> {
-    let alone =
-        Model { clips: vec![Clip { links: Links::default(), ..clip.clone() }], ..rig_of(model) };
-    let sound = only_clip(alone.into());
+pub(super) fn checked(clip: &Clip, rig: &mut Builder) -> Result<Clip, String> {
+    let sound = rig.check_clip(Clip { links: Links::default(), ..clip.clone() });
     let sound = sound.map_err(|cause| format!("{:?} cannot be played: {cause}", clip.name))?;
     Ok(Clip { links: clip.links.clone(), ..sound })
 }
 
-fn rig_of(model: &Model) -> Model {
+/// All of a model that a track can name.
+pub(super) fn rig_of(model: &Model) -> Model {
     Model { joints: model.joints.clone(), morph_sets: model.morph_sets.clone(), ..Model::default() }
 }
 
-fn only_clip(builder: Builder) -> Result<Clip, String> {
-    let mut model = builder.build().map_err(|error| error.problems()[0].cause.clone())?;
-    Ok(model.clips.remove(0))
-}
-
 /// The same clip with only the tracks that do something, each of them spliced.
-pub(super) fn ready(clip: &Clip) -> Clip {
+pub(super) fn ready(mut ready: Clip) -> Clip {
     fn whole<T: Keyable>(curve: &mut Curve<T>, clip: &Clip) {
         *curve = curve.unwrapped(clip).into_spliced(Time::ZERO);
     }
 
-    let mut ready = clip.clone();
+    let clip = &Clip { loop_mode: ready.loop_mode, ..Clip::new("", ready.length) };
     for track in &mut ready.tracks {
         match track {
             model::Track::Translation(_, curve) | model::Track::Scale(_, curve) => {

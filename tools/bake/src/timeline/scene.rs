@@ -12,7 +12,7 @@ use super::laps::Run;
 use super::{Action, Block, Frame, Timeline, actions, lanes};
 use crate::builder::time;
 use crate::model::{Clip, Model, Track, ValueCurve, with_curve};
-use crate::{Diagnostic, LoopMode, Time};
+use crate::{Builder, Diagnostic, LoopMode, Time};
 
 const DEFAULT_FADE: Time = Time::from_millis(150);
 /// In one timeline. It is the number of lanes too.
@@ -28,6 +28,7 @@ pub(crate) fn flatten(timelines: &[Timeline], model: &Model) -> (Vec<Clip>, Vec<
     let mut scene = Scene {
         timelines,
         model,
+        rig: actions::rig_of(model).into(),
         indices: names.zip(0..).collect(),
         flattened: vec![None; timelines.len()],
         heights: vec![0; timelines.len()],
@@ -45,6 +46,8 @@ pub(crate) fn flatten(timelines: &[Timeline], model: &Model) -> (Vec<Clip>, Vec<
 struct Scene<'a> {
     timelines: &'a [Timeline],
     model: &'a Model,
+    /// On which each action is made and checked in turn.
+    rig: Builder,
     indices: HashMap<&'a str, usize>,
     flattened: Vec<Option<Rc<Clip>>>,
     /// How many levels are known to lie inside each, so that their order does not move the limit.
@@ -143,13 +146,13 @@ impl<'a> Scene<'a> {
                 (played, kind, Vec::new())
             }
             other => {
-                let made = actions::make(other, mode.unwrap_or(LoopMode::None), self.model);
+                let made = actions::make(other, mode.unwrap_or(LoopMode::None), &mut self.rig);
                 let made = made.map_err(|cause| ("action", cause))?;
                 let keys = match other {
                     Action::Track(track) => actions::key_times(track),
                     _ => made.values.iter().flat_map(|it| it.curve.keys()).map(|it| it.0).collect(),
                 };
-                (Rc::new(actions::ready(&made)), other.kind(), keys)
+                (Rc::new(actions::ready(made)), other.kind(), keys)
             }
         };
         let block = Block {
@@ -196,7 +199,7 @@ impl<'a> Scene<'a> {
                 "{name:?} is a timeline of another scene: only those of one document can be nested"
             ));
         }
-        let ready = Rc::new(actions::ready(&actions::checked(clip, self.model)?));
+        let ready = Rc::new(actions::ready(actions::checked(clip, &mut self.rig)?));
         Ok(self.played.entry(name).or_insert(ready).clone())
     }
 

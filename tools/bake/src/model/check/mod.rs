@@ -61,12 +61,16 @@ impl Model {
 
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let in_rig = self.rig_problems().into_iter();
+        let in_rig = in_rig.map(|diagnostic| Problem { part: None, diagnostic });
+        in_rig.chain(self.clip_problems()).collect()
+    }
+
+    pub(crate) fn clip_problems(&self) -> impl Iterator<Item = Problem> {
         let in_clips = clip::problems(self).into_iter().chain(values::problems(&self.clips));
-        let in_clips = in_clips.map(|(clip, part, cause)| Problem {
+        in_clips.map(|(clip, part, cause)| Problem {
             part: Some((clip, part)),
             diagnostic: Diagnostic::in_clip(&self.clips[clip], cause),
-        });
-        in_rig.map(|diagnostic| Problem { part: None, diagnostic }).chain(in_clips).collect()
+        })
     }
 
     pub(crate) fn rig_problems(&self) -> Vec<Diagnostic> {
