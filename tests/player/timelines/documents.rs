@@ -144,3 +144,56 @@ fn the_rest_of_a_document_is_kept_and_its_removals_wait_for_the_bake() {
         [("untitled", 1)]
     );
 }
+
+#[test]
+fn an_edit_must_suit_the_clips_that_it_does_not_play() {
+    let folder = tempdir().unwrap();
+    let text = r#"{"remove": ["part"], "timelines": [{"name": "main"}, {"name": "part"}, {"name": "last"}],
+        "clips": [{"name": "idle", "next": "last", "tracks": [{"path": ".:v", "keys": [[0, true]]}]}]}"#;
+    let editor = &mut Editor::load(Model::default(), write(&folder, "clips.json", text)).unwrap();
+    assert_refused(editor, r#"has Bool keys in clip "idle""#, |it| {
+        it.add_frame(Frame::at(0.0, track(".:v", &[(0.0, 1.0)])))
+    });
+    assert_refused(editor, r#"no clip named "last""#, |it| it.remove_timeline("last"));
+    assert_refused(editor, "remove[0]", |it| it.remove_timeline("part"));
+    assert_refused(editor, r#"no clip named "part""#, |it| {
+        it.change(|timeline| timeline.next = Some("part".into()))
+    });
+    assert_refused(editor, "is used twice", |it| it.add_timeline(Timeline::new("idle")));
+}
+
+#[test]
+fn a_byte_order_mark_and_windows_line_ends_are_read_and_comments_are_refused() {
+    let (folder, original) = (tempdir().unwrap(), fs::read_to_string(example()).unwrap());
+    let plain = original.replace("\r\n", "\n");
+    let path = write(&folder, "marked.json", &format!("\u{feff}{}", plain.replace('\n', "\r\n")));
+    Editor::load(Model::default(), &path).unwrap().save(&path).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), plain);
+
+    let path = write(&folder, "noted.json", &plain.replacen('\n', "\n// A note.\n", 1));
+    let refusal = Editor::load(Model::default(), path).unwrap_err().to_string();
+    assert!(refusal.contains("noted.json") && refusal.contains("at line 2"), "{refusal}");
+}
+
+#[test]
+fn the_manuals_document_bakes_and_can_be_edited_as_the_manual_says() {
+    let (_, rest) = include_str!("../../../docs/timelines.md").split_once("```json").unwrap();
+    let folder = tempdir().unwrap();
+    let path = write(&folder, "door.json", rest.split_once("```").unwrap().0);
+
+    let mut editor = Editor::load(Model::default(), &path).unwrap();
+    for (seconds, angle) in [(1.0, 0.0), (3.0, 90.0)] {
+        editor.scrub(seconds).unwrap();
+        editor.set("Door:rotation", angle).unwrap();
+        editor.key(&["Door:rotation".into()]).unwrap();
+    }
+    editor.move_key(editor.blocks().len() - 1, 1, 2.5).unwrap();
+    editor.save(&path).unwrap();
+
+    let baked = import(&[path]).unwrap().baker().bake().unwrap();
+    let mut actor = Actor::playing(&Archive::from_bytes(&baked.bytes).unwrap(), "intro");
+    actor.step(2.5);
+    assert_all_near(actor.get::<glam::Vec2>("Door:position"), [2.5, 0.0]);
+    assert_near(actor.get("Door:rotation"), 60.0);
+    assert_eq!(actor.step(1.0), "start_particles finished");
+}

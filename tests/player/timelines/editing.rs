@@ -49,6 +49,20 @@ fn an_overlapping_frame_moves_to_the_first_free_lane_and_the_others_stay() {
 }
 
 #[test]
+fn whatever_edit_grows_a_frame_it_is_that_one_that_changes_lane() {
+    let mut editor = editor([wait(0.0, 1.0), wait(1.0, 1.0)]);
+    editor.change(|timeline| timeline.frames[0].action = Action::timer("ring", 2.0)).unwrap();
+    assert_eq!(lanes(&editor), [1, 0]);
+
+    let outer = timeline("outer", [Frame::at(0.0, Action::play("main")), wait(2.0, 1.0)]);
+    editor.add_timeline(outer).unwrap();
+    editor.open("main").unwrap();
+    editor.resize_frame(1, 4.0).unwrap();
+    editor.open("outer").unwrap();
+    assert_eq!(lanes(&editor), [1, 0]);
+}
+
+#[test]
 fn resizing_makes_a_frame_explicit_and_leaving_auto_freezes_it() {
     let mut editor = editor([three_keys(1.0)]);
     let state = |editor: &Editor| (editor.blocks()[0].is_auto, editor.length().as_secs_f64());
@@ -178,4 +192,7 @@ fn a_refused_edit_says_why_and_changes_nothing() {
     assert_refused(editor, "is used twice", |it| it.add_timeline(Timeline::new("main")));
     assert_refused(editor, "cannot be a Bool", |it| it.set(X, true));
     assert_refused(editor, "not finite", |it| it.set(X, f64::INFINITY));
+    assert_refused(editor, "no rotation", |it| it.set(".:turn", glam::DQuat::from_array([0.0; 4])));
+    assert_refused(editor, "not from 0 to 14400s", |it| it.resize_frame(1, 1e9));
+    assert_refused(editor, "its length is", |it| it.move_key(0, 2, 1e9));
 }

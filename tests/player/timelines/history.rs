@@ -37,6 +37,29 @@ fn a_new_edit_ends_the_drag_before_it_and_forgets_what_was_undone() {
 }
 
 #[test]
+fn undo_and_redo_open_the_timeline_that_the_edit_was_made_in() {
+    let mut editor = editor([]);
+    editor.add_timeline(Timeline::new("other")).unwrap();
+    editor.add_frame(Frame::at(0.0, Action::timer("ring", 1.0))).unwrap();
+    for step in [Editor::undo, Editor::redo, Editor::undo] {
+        editor.open("main").unwrap();
+        assert_eq!(step(&mut editor), Ok(Some("add frame")));
+        assert_eq!(editor.timeline().name, "other");
+    }
+}
+
+#[test]
+fn a_step_keeps_only_the_frames_that_it_changed() {
+    let keys = Vec::from_iter((0..1000).map(|key| (f64::from(key), 0.0)));
+    let mut editor =
+        editor([track(X, &keys), Action::timer("ring", 1.0)].map(|it| Frame::at(0.0, it)));
+    let size = |editor: &Editor| format!("{editor:?}").len();
+    let before = size(&editor);
+    (1..=20).for_each(|start| editor.move_frame(1, start.into(), 1).unwrap());
+    assert!(size(&editor) < before + before / 4, "{before} grew to {}", size(&editor));
+}
+
+#[test]
 fn undoing_any_edits_restores_the_document_and_redoing_or_reloading_brings_them_back() {
     let (folder, mut labels) = (tempfile::tempdir().unwrap(), BTreeSet::new());
     let path = folder.path().join("scene.json");

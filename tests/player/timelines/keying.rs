@@ -95,6 +95,31 @@ fn keying_all_three_makes_what_tracks_it_needs_in_one_step() {
 }
 
 #[test]
+fn a_property_known_only_by_a_component_is_not_keyed_as_four_numbers() {
+    let mut editor = editor([still(0.0)]);
+    assert_refused(&mut editor, "has no value yet", |it| it.key(&[".:position".into()]));
+    editor.set(".:position", Vec2::ONE).unwrap();
+    editor.key(&[".:position".into()]).unwrap();
+    assert_eq!(editor.pose().value(".:position"), Some(Vec2::ONE.into()));
+}
+
+#[test]
+fn a_gizmos_numbers_are_written_as_it_would_print_them() {
+    let mut editor = editor([]);
+    editor.set(X, 0.1_f32).unwrap();
+    editor.set(".:position", Vec2::new(1.2, -0.3)).unwrap();
+    editor.set(".:fine", 0.123_456_789_012).unwrap();
+    editor.key(&[X, ".:position", ".:fine"].map(Channel::from)).unwrap();
+    let expected = [
+        Track::new(X, [(0.0, 0.1)]),
+        Track::new(".:position", [(0.0, [1.2, -0.3])]),
+        Track::new(".:fine", [(0.0, 0.123_456_789_012)]),
+    ];
+    let actions = editor.timeline().frames.iter().map(|frame| frame.action.clone());
+    assert_eq!(Vec::from_iter(actions), expected.map(Action::Track));
+}
+
+#[test]
 fn values_of_every_type_can_be_keyed() {
     let mut editor = editor([]);
     let sprite = |frame: u32| throng_bake::model::Frame::from(frame).into();

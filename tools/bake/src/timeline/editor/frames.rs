@@ -1,6 +1,6 @@
 //! Adding, moving, resizing and removing frames.
 
-use super::{Draft, Editor, refusal};
+use super::{Editor, refusal};
 use crate::builder::time;
 use crate::timeline::{Block, Frame};
 use crate::{Error, Time};
@@ -28,7 +28,7 @@ impl Editor {
     /// that contains this one.
     pub fn add_frame(&mut self, frame: Frame) -> Result<usize, Error> {
         self.edit("add frame", |_, draft| {
-            draft.add(frame);
+            draft.timeline().frames.push(frame);
             Ok(())
         })?;
         Ok(self.blocks().len() - 1)
@@ -53,7 +53,7 @@ impl Editor {
     pub fn move_frame(&mut self, frame: usize, start: f64, lane: u32) -> Result<(), Error> {
         self.drag("move frame", |editor, draft| {
             editor.block(frame)?;
-            let moved = draft.frame(frame);
+            let moved = &mut draft.timeline().frames[frame];
             (moved.start, moved.lane) =
                 (editor.snapped(start)?.max(Time::ZERO).as_secs_f64(), lane);
             Ok(())
@@ -68,7 +68,7 @@ impl Editor {
         self.drag("resize frame", |editor, draft| {
             let start = editor.block(frame)?.start;
             let end = editor.snapped(start.as_secs_f64() + duration)?;
-            draft.frame(frame).duration = explicit(end - start)?;
+            draft.timeline().frames[frame].duration = explicit(end - start)?;
             Ok(())
         })
     }
@@ -80,7 +80,8 @@ impl Editor {
     pub fn set_auto(&mut self, frame: usize, is_auto: bool) -> Result<(), Error> {
         self.edit("set duration", |editor, draft| {
             let resolved = editor.block(frame)?.duration;
-            draft.frame(frame).duration = if is_auto { 0.0 } else { explicit(resolved)? };
+            draft.timeline().frames[frame].duration =
+                if is_auto { 0.0 } else { explicit(resolved)? };
             Ok(())
         })
     }
@@ -96,20 +97,6 @@ impl Editor {
         let nearest =
             |grid: Time| grid * (exact.units() + grid.units() / 2).div_euclid(grid.units());
         Ok(self.grid.map_or(exact, nearest))
-    }
-}
-
-impl Draft {
-    /// A frame that is there, to be changed.
-    pub(super) fn frame(&mut self, index: usize) -> &mut Frame {
-        self.touched.push(index);
-        &mut self.timeline().frames[index]
-    }
-
-    pub(super) fn add(&mut self, frame: Frame) {
-        let index = self.timeline().frames.len();
-        self.touched.push(index);
-        self.timeline().frames.push(frame);
     }
 }
 

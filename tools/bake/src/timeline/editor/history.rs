@@ -1,33 +1,27 @@
 //! Undo, redo and drags.
 
-use super::{Draft, Editor, build};
+use super::{Draft, Editor};
 use crate::Error;
-use crate::timeline::{Document, Timeline};
-
-/// All that an edit can change.
-#[derive(Clone, Debug)]
-pub(super) struct State {
-    pub(super) timelines: Vec<Timeline>,
-    pub(super) open: usize,
-}
-
-/// What an edit is called, and the state on the other side of it.
-type Step = (&'static str, State);
+use crate::timeline::{Frame, Timeline};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct History {
     done: Vec<Step>,
     undone: Vec<Step>,
     is_dragging: bool,
-    /// The step that the drag will be, once it has moved anything.
-    dragged: Option<Step>,
+    /// Once a drag has moved anything: what it is called, and how things were before it.
+    dragged: Option<(&'static str, Draft)>,
 }
 
-impl History {
-    pub(super) fn record(&mut self, label: &'static str, before: State) {
-        self.done.push((label, before));
-        self.undone.clear();
-    }
+/// The way across an edit, from one side of it.
+#[derive(Clone, Debug)]
+struct Step {
+    label: &'static str,
+    /// The timelines on the far side, each beside its frames. A frame that is the same on this
+    /// side is `None`, so that a long history does not hold every key many times.
+    timelines: Vec<(Timeline, Vec<Option<Box<Frame>>>)>,
+    open_there: usize,
+    open_here: usize,
 }
 
 impl Editor {
@@ -39,9 +33,9 @@ impl Editor {
     pub fn undo(&mut self) -> Result<Option<&'static str>, Error> {
         self.require_paused()?;
         self.end_drag();
-        let Some((label, state)) = self.history.done.pop() else { return Ok(None) };
-        let after = self.restore(state);
-        self.history.undone.push((label, after));
+        let Some(step) = self.history.done.pop() else { return Ok(None) };
+        let (label, back) = (step.label, self.cross(step));
+        self.history.undone.push(back);
         Ok(Some(label))
     }
 
@@ -52,9 +46,9 @@ impl Editor {
     pub fn redo(&mut self) -> Result<Option<&'static str>, Error> {
         self.require_paused()?;
         self.end_drag();
-        let Some((label, state)) = self.history.undone.pop() else { return Ok(None) };
-        let before = self.restore(state);
-        self.history.done.push((label, before));
+        let Some(step) = self.history.undone.pop() else { return Ok(None) };
+        let (label, back) = (step.label, self.cross(step));
+        self.history.done.push(back);
         Ok(Some(label))
     }
 
@@ -78,7 +72,7 @@ impl Editor {
     pub fn end_drag(&mut self) {
         self.history.is_dragging = false;
         if let Some((label, before)) = self.history.dragged.take() {
-            self.history.record(label, before);
+            self.record(label, before);
         }
     }
 
@@ -104,9 +98,42 @@ impl Editor {
         Ok(())
     }
 
-    fn restore(&mut self, state: State) -> State {
-        let document = Document { timelines: state.timelines.clone(), ..self.document.clone() };
-        let model = build(&self.base, &document).expect("it was built before");
-        self.adopt((state, model))
+    /// Notes an edit that has just been made.
+    pub(super) fn record(&mut self, label: &'static str, before: Draft) {
+        let step = self.step_to(label, before);
+        self.history.done.push(step);
+        self.history.undone.clear();
+    }
+
+    fn step_to(&self, label: &'static str, there: Draft) -> Step {
+        let timelines = there.timelines.into_iter().enumerate().map(|(number, mut timeline)| {
+            let frames = std::mem::take(&mut timeline.frames).into_iter().enumerate();
+            let frames = frames.map(|(index, frame)| {
+                (self.frame_at(number, index) != Some(&frame)).then(|| Box::new(frame))
+            });
+            (timeline, frames.collect())
+        });
+        let timelines = timelines.collect();
+        Step { label, timelines, open_there: there.open, open_here: self.open }
+    }
+
+    /// Returns the way back.
+    fn cross(&mut self, step: Step) -> Step {
+        let timelines =
+            step.timelines.into_iter().enumerate().map(|(number, (timeline, frames))| {
+                let here = |index: usize| self.document.timelines[number].frames[index].clone();
+                let frames = frames.into_iter().enumerate();
+                let frames =
+                    frames.map(|(index, frame)| frame.map_or_else(|| here(index), |it| *it));
+                Timeline { frames: frames.collect(), ..timeline }
+            });
+        let there = Draft { timelines: timelines.collect(), open: step.open_there };
+        let left = self.restore(there);
+        self.step_to(step.label, Draft { open: step.open_here, ..left })
+    }
+
+    fn restore(&mut self, draft: Draft) -> Draft {
+        let clips = self.flatten(&draft.timelines).expect("it was built before");
+        self.adopt((draft, clips))
     }
 }

@@ -70,10 +70,10 @@ impl Editor {
     /// # Errors
     /// If the edit is refused, as it is for a property that no clip drives and that was not set.
     pub fn key(&mut self, channels: &[Channel]) -> Result<(), Error> {
-        let mut targets = Vec::new();
+        let (keyable, mut targets) = (Vec::from_iter(self.keyable()), Vec::new());
         for channel in channels {
             let channel = self.spelt(channel)?;
-            let frames = self.keyable().filter(|(_, other)| *other == channel).map(|it| it.0);
+            let frames = keyable.iter().filter(|(_, other)| *other == channel).map(|it| it.0);
             let target = (frames.max_by_key(|&frame| self.blocks()[frame].start), channel);
             if !targets.contains(&target) {
                 targets.push(target);
@@ -173,7 +173,7 @@ impl Draft {
         }
         let mut track = Track::new(channel, [(0.0, 0.0); 0]);
         insert(&mut track, Time::ZERO, &value)?;
-        self.add(Frame {
+        self.timeline().frames.push(Frame {
             target,
             ..Frame::at(editor.playhead().as_secs_f64(), Action::Track(track))
         });

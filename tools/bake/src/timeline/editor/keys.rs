@@ -98,7 +98,7 @@ impl Draft {
         frame: usize,
     ) -> Result<(&'a Block, &mut Track), Error> {
         let block = editor.block(frame)?;
-        let Action::Track(track) = &mut self.frame(frame).action else {
+        let Action::Track(track) = &mut self.timeline().frames[frame].action else {
             let kind = block.kind;
             return Err(refusal(format_args!("frame {frame} has no keys to edit: it is a {kind}")));
         };
@@ -133,7 +133,7 @@ pub(super) fn insert(track: &mut Track, time: Time, value: &Value) -> Result<(),
         let &Value::Float(value) = value else {
             return Err(refusal(format_args!("a Bézier key is a Float, not a {:?}", value.kind())));
         };
-        let (incoming, outgoing) = Default::default();
+        let (value, (incoming, outgoing)) = (shortest(value), Default::default());
         match place {
             Ok(index) => keys[index].value = value,
             Err(index) => {
@@ -162,14 +162,22 @@ fn written(value: &Value) -> (source::Value, Option<Kind>) {
     use source::Value::Int;
 
     match value {
-        Value::Float(number) => ((*number).into(), None),
-        Value::Vec2(vector) => (vector.to_array().into(), None),
-        Value::Vec3(vector) => (vector.to_array().into(), None),
-        Value::Vec4(vector) => (vector.to_array().into(), None),
+        Value::Float(number) => (shortest(*number).into(), None),
+        Value::Vec2(vector) => (vector.to_array().map(shortest).into(), None),
+        Value::Vec3(vector) => (vector.to_array().map(shortest).into(), None),
+        Value::Vec4(vector) => (vector.to_array().map(shortest).into(), None),
         Value::Bool(flag) => ((*flag).into(), None),
-        Value::Rotation(rotation) => (rotation.to_array().into(), Some(Kind::Rotation)),
+        Value::Rotation(rotation) => {
+            (rotation.to_array().map(shortest).into(), Some(Kind::Rotation))
+        }
         Value::Int(number) => ((*number).into(), Some(Kind::Int)),
         Value::SpriteFrame(Frame::Index(index)) => (Int((*index).into()), Some(Kind::SpriteFrame)),
         Value::SpriteFrame(Frame::Name(name)) => (name.as_str().into(), Some(Kind::SpriteFrame)),
     }
+}
+
+/// A number that came from an `f32` is written as that would be: 0.1, and not 0.10000000149011612.
+fn shortest(number: f64) -> f64 {
+    let narrow = Some(number as f32).filter(|&narrow| f64::from(narrow) == number);
+    narrow.and_then(|narrow| narrow.to_string().parse().ok()).unwrap_or(number)
 }

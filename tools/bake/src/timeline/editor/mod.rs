@@ -4,6 +4,7 @@
 //! if that succeeds does the copy replace them. So what is shown is what will play, a document can
 //! always be baked, and a refusal needs nothing put back.
 
+mod building;
 mod frames;
 mod history;
 mod keying;
@@ -17,13 +18,13 @@ use std::path::Path;
 
 use throng_formats::unknown_name;
 
-use self::history::{History, State};
+use self::history::History;
 use self::playback::Playback;
 pub use self::pose::LivePose;
-use super::{Block, Channel, Document, Timeline, lanes};
-use crate::import::{apply_clips, parse_clips};
+use super::{Block, Channel, Document, Frame, Timeline};
+use crate::import::parse_clips;
 use crate::model::{Clip, Model, Value};
-use crate::{Builder, Diagnostic, Error, Time, json, text};
+use crate::{Diagnostic, Error, Time, json, text};
 
 /// A clip document whose timelines are being edited, one of which is open.
 ///
@@ -51,12 +52,10 @@ use crate::{Builder, Diagnostic, Error, Time, json, text};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Editor {
-    /// What the document is applied to.
-    base: Model,
     /// It has at least one timeline.
     document: Document,
     open: usize,
-    /// The base with the document applied, short of removing any clip.
+    /// With the document applied, short of removing any clip. The timelines are its last clips.
     model: Model,
     /// As they are in the file.
     saved: Option<Vec<Timeline>>,
@@ -67,12 +66,11 @@ pub struct Editor {
     grid: Option<Time>,
 }
 
-/// An edit that has yet to be accepted.
+/// All that an edit can change, apart from the editor.
+#[derive(Clone, Debug)]
 struct Draft {
     timelines: Vec<Timeline>,
     open: usize,
-    /// The frames of the open timeline that change lane if they now overlap others.
-    touched: Vec<usize>,
 }
 
 impl Editor {
@@ -107,8 +105,7 @@ impl Editor {
         saved: Option<Vec<Timeline>>,
     ) -> Result<Self, Error> {
         Ok(Self {
-            model: build(&base, &document)?,
-            base,
+            model: building::apply(base, &document)?,
             document,
             open: 0,
             saved,
@@ -211,10 +208,19 @@ impl Editor {
         })
     }
 
+    /// The frame at a place in the document, if there is one.
+    fn frame_at(&self, timeline: usize, frame: usize) -> Option<&Frame> {
+        self.document.timelines.get(timeline)?.frames.get(frame)
+    }
+
     /// The open timeline's clip.
     fn clip(&self) -> &Clip {
-        let first = self.model.clips.len() - self.document.timelines.len();
-        &self.model.clips[first + self.open]
+        &self.model.clips[self.first_timeline() + self.open]
+    }
+
+    /// Where the timelines start among the model's clips.
+    fn first_timeline(&self) -> usize {
+        self.model.clips.len() - self.document.timelines.len()
     }
 
     fn find_timeline(&self, name: &str) -> Result<usize, Error> {
@@ -232,50 +238,20 @@ impl Editor {
         let accepted = self.propose(change)?;
         self.end_drag();
         let before = self.adopt(accepted);
-        self.history.record(label, before);
+        self.record(label, before);
         Ok(())
     }
 
-    /// What a change would lead to, unless it is refused.
-    fn propose(
-        &self,
-        change: impl FnOnce(&Self, &mut Draft) -> Result<(), Error>,
-    ) -> Result<(State, Model), Error> {
-        self.require_paused()?;
-        let timelines = self.document.timelines.clone();
-        let mut draft = Draft { timelines, open: self.open, touched: Vec::new() };
-        write_lanes(&mut draft.timelines, &self.model);
-        change(self, &mut draft)?;
-
-        let Draft { timelines, open, touched } = draft;
-        let mut document = Document { timelines, ..self.document.clone() };
-        let mut model = build(&self.base, &document)?;
-        let read_back =
-            serde_json::to_value(&document).and_then(serde_json::from_value::<Document>);
-        if read_back.ok().as_ref() != Some(&document) {
-            return Err(refusal("a number is not finite, and so could not be saved"));
-        }
-
-        let first = model.clips.len() - document.timelines.len();
-        let blocks = model.clips[first + open].timeline.iter_mut().flatten();
-        let mut blocks = Vec::from_iter(blocks.zip(&document.timelines[open].frames).enumerate());
-        blocks.sort_by_key(|(index, _)| touched.contains(index));
-        lanes::settle(blocks.into_iter().map(|(_, (block, frame))| {
-            block.lane = frame.lane;
-            block
-        }));
-        write_lanes(&mut document.timelines, &model);
-        Ok((State { timelines: document.timelines, open }, model))
-    }
-
-    /// Returns the state that it was in. The pose is then the timeline's own again.
-    fn adopt(&mut self, (state, model): (State, Model)) -> State {
-        self.model = model;
+    /// Takes on timelines and their clips, and returns what it had. The pose is then the
+    /// timeline's own again.
+    fn adopt(&mut self, (draft, clips): (Draft, Vec<Clip>)) -> Draft {
+        self.model.clips.truncate(self.first_timeline());
+        self.model.clips.extend(clips);
         self.posed.clear();
         self.playback.cancel_fade();
-        State {
-            timelines: std::mem::replace(&mut self.document.timelines, state.timelines),
-            open: std::mem::replace(&mut self.open, state.open),
+        Draft {
+            timelines: std::mem::replace(&mut self.document.timelines, draft.timelines),
+            open: std::mem::replace(&mut self.open, draft.open),
         }
     }
 }
@@ -283,29 +259,6 @@ impl Editor {
 impl Draft {
     fn timeline(&mut self) -> &mut Timeline {
         &mut self.timelines[self.open]
-    }
-}
-
-/// The model that a document makes, with its timelines as the last clips.
-fn build(base: &Model, document: &Document) -> Result<Model, Error> {
-    let apply = |document: &Document| {
-        let mut builder = Builder::from(base.clone());
-        apply_clips(document, Path::new(""), &mut builder);
-        builder.build().map_err(|error| error.map(|problem| Diagnostic { file: None, ..problem }))
-    };
-    let model = apply(document)?;
-    if document.remove.is_empty() {
-        return Ok(model);
-    }
-    apply(&Document { remove: Vec::new(), ..document.clone() })
-}
-
-/// Puts each frame in the lane that it is shown in, so that it stays there.
-fn write_lanes(timelines: &mut [Timeline], model: &Model) {
-    for (timeline, clip) in timelines.iter_mut().rev().zip(model.clips.iter().rev()) {
-        for (frame, block) in timeline.frames.iter_mut().zip(clip.timeline.iter().flatten()) {
-            frame.lane = block.lane;
-        }
     }
 }
 

@@ -118,7 +118,10 @@ impl LivePose {
         let joint = |name| model.find_joint(name).map(|joint| self.rig.joints[joint]);
         match channel {
             Channel::Property(path) => {
-                self.value(path).ok_or_else(|| format!("{path:?} has no value yet: set one first"))
+                // Components alone do not tell how many numbers the whole has.
+                let is_typed = self.properties.get(path).is_none_or(|it| it.kind.is_some());
+                let value = self.value(path).filter(|_| is_typed);
+                value.ok_or_else(|| format!("{path:?} has no value yet: set one first"))
             }
             Channel::Translation(name) => Ok(joint(name)?.translation.into()),
             Channel::Rotation(name) => Ok(joint(name)?.rotation.into()),
@@ -142,6 +145,9 @@ impl LivePose {
         });
         if !numbers.is_finite() {
             return Err(format!("{value:?} is not finite"));
+        }
+        if value.kind() == ValueKind::Rotation && numbers == DVec4::ZERO {
+            return Err("a quaternion of all zeros is no rotation".into());
         }
         let misfit = || Err(format!("{:?} cannot be a {:?}", channel.to_string(), value.kind()));
         let Pose { joints, morph_weights } = &mut self.rig;
