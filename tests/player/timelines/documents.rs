@@ -124,6 +124,14 @@ fn a_save_that_fails_leaves_the_document_modified() {
     assert_refused(&mut editor, "cannot be written", |it| {
         it.save(folder.path().join("no/such.json"))
     });
+    assert_refused(&mut editor, "other than a file", |it| it.save(folder.path()));
+
+    let locked = write(&folder, "locked.json", "as it was");
+    let mut permissions = fs::metadata(&locked).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&locked, permissions).unwrap();
+    assert_refused(&mut editor, "it is read-only", |it| it.save(&locked));
+    assert_eq!(fs::read_to_string(&locked).unwrap(), "as it was");
     assert!(editor.is_modified());
 }
 

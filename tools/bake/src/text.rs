@@ -43,6 +43,10 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
     if target.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("something other than a file is there"));
     }
+    // A rename would go straight past the flag, with which version control locks a file.
+    if target.metadata().is_ok_and(|existing| existing.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
+    }
     let mut file = AtomicWriteFile::open(target)?;
     file.write_all(bytes)?;
     Ok(file)
