@@ -7,7 +7,7 @@ use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
 use super::blend::{Blender, GroupScratch};
-use super::hierarchy::{self, Placement};
+use super::hierarchy::{self, Channels, Placement};
 use super::layers::LayerScratch;
 use super::program::Steps;
 use super::rigid::Rigid;
@@ -16,7 +16,7 @@ use super::{Adjustments, Layout, Memories, Palette, adjust};
 use crate::Archive;
 use crate::archive::KeyStore;
 use crate::jobs::each;
-use crate::plan::{Sample, SampleSource, SampleView};
+use crate::plan::{SampleSource, SampleView};
 use crate::profile::zone;
 use crate::selection::Party;
 use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Outlet, Output};
@@ -102,93 +102,61 @@ impl PoseJob<'_, '_, '_> {
     #[inline(always)]
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
         let Self { subjects, palette, layout, world, scratch, out } = self;
-        let (archive, recipe) = (subjects.archive, &*palette.recipe);
-        let (program, excerpt) = match &recipe.narrow {
-            _ if adjustments.is_some() => (&recipe.adjusted, None),
-            // What is remembered has to be whole.
-            Some((program, excerpt)) if subjects.memories.is_empty() => (program, Some(excerpt)),
-            _ => (&recipe.program, None),
+        // What is remembered has to be whole.
+        let (program, excerpt) =
+            palette.recipe.program(adjustments.is_some(), !subjects.memories.is_empty());
+        let (archive, quads) = (subjects.archive, |group: usize| Some(&excerpt?.quads[group][..]));
+        let mut blends = Blends {
+            archive,
+            store: archive.keys().through(excerpt),
+            rotations: scratch.rotations.lanes::<V>(quads(ROTATIONS)),
+            scalars: scratch.scalars.lanes::<V>(quads(SCALARS)),
+            layers: (&mut scratch.layers.0, &mut scratch.layers.1),
         };
-        let (store, quads) =
-            (archive.keys().through(excerpt), |group: usize| Some(&excerpt?.quads[group][..]));
-        let mut rotations = scratch.rotations.lanes::<V>(quads(ROTATIONS));
-        let mut scalars = scratch.scalars.lanes::<V>(quads(SCALARS));
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
         let mut rings = Zeroable::zeroed();
 
         // A vector is filled from as many parties as it takes.
         let (mut slots, mut places, mut filled) = ([0; MAX_LANES], [0; MAX_LANES], 0);
         for (index, party) in subjects.parties.iter().enumerate() {
-            let adjusted = subjects.adjusted(party);
+            let (adjusted, is_last) =
+                (subjects.adjusted(party), index + 1 == subjects.parties.len());
             let mut waiting =
                 if adjustments.is_some() { adjusted } else { party.lanes & !adjusted };
             subjects.source.turn_to(party.first_slot, waiting);
-            let (samples, is_last) =
-                (subjects.source.samples(), index + 1 == subjects.parties.len());
+            let samples = subjects.source.samples();
             zone!("pose batch");
             loop {
-                for lane in each(waiting).take(V::LANES - filled) {
+                for member in each(waiting).take(V::LANES - filled) {
                     waiting &= waiting - 1;
-                    if store.outgrows_cache() {
-                        prefetch(store, &samples, waiting);
+                    if blends.store.outgrows_cache() {
+                        prefetch(blends.store, &samples, waiting);
                     }
-                    if samples.is_plain(lane) {
-                        blend_plainly(
-                            &mut rotations,
-                            &mut scalars,
-                            filled,
-                            store,
-                            samples.of(lane),
-                        );
-                    } else {
-                        scratch.layers.0.blend(
-                            &mut rotations,
-                            filled,
-                            (archive, store),
-                            (&samples, lane),
-                        );
-                        scratch.layers.1.blend(
-                            &mut scalars,
-                            filled,
-                            (archive, store),
-                            (&samples, lane),
-                        );
-                    }
-                    let slot = party.first_slot + lane;
-                    if !subjects.memories.is_empty() {
-                        subjects.memories.smooth(slot, ROTATIONS, rotations.sums(filled));
-                        subjects.memories.smooth(slot, SCALARS, scalars.sums(filled));
-                    }
-                    (slots[filled], places[filled]) = (slot, party.place(lane));
+                    (slots[filled], places[filled]) =
+                        (party.first_slot + member, party.place(member));
+                    blends.set(filled, &samples, member);
+                    blends.smooth(filled, subjects.memories, party.first_slot + member);
                     filled += 1;
                 }
                 if filled == 0 || filled < V::LANES && !is_last {
                     break;
                 }
 
-                let length_squared = match program.steps {
-                    Steps::Rigid(_) => Rigid::ROTATION_LENGTH_SQUARED,
-                    Steps::Affine(_) => Matrix3x4::ROTATION_LENGTH_SQUARED,
-                };
-                let mut channels = (rotations.transpose(length_squared), scalars.transpose(1.0));
+                let mut channels = blends.transpose(&program.steps);
                 if let Some(adjustments) = adjustments {
                     let joints = &archive.skeleton().joints;
                     channels =
                         adjustments.apply(joints, &slots[..filled], channels, &mut scratch.locals);
                 }
-                let placed;
-                let world = match world {
-                    Some(world) => {
-                        placed = across_lanes(
-                            #[inline(always)]
-                            |lane| &world[slots[lane]],
-                        );
-                        Some(&placed)
-                    }
-                    None => None,
-                };
+                let mut placed = None;
+                if let Some(world) = world {
+                    placed = Some(across_lanes(
+                        #[inline(always)]
+                        |lane| &world[slots[lane]],
+                    ));
+                }
                 let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
-                let writer = Writer::new(out, layout.format, world, &mut rings);
+                let writer = Writer::new(out, layout.format, placed.as_ref(), &mut rings);
                 match &program.steps {
                     Steps::Rigid(steps) => hierarchy::run(steps, channels, registers, writer),
                     Steps::Affine(steps) => hierarchy::run(steps, channels, registers, writer),
@@ -207,29 +175,57 @@ fn prefetch(store: KeyStore<'_>, samples: &SampleView<'_>, waiting: u64) {
     store.prefetch_keys(ahead(LOOK_AHEAD));
 }
 
-/// Sets a `lane` of the blenders to the weighted sum of some samples.
-#[inline(always)]
-fn blend_plainly<V: Lanes>(
-    rotations: &mut Blender<'_, V, 4>,
-    scalars: &mut Blender<'_, V, 1>,
-    lane: usize,
-    store: KeyStore<'_>,
-    samples: &[Sample],
-) {
-    let mut total_weight = 0.0;
-    for (index, sample) in samples.iter().enumerate() {
-        let keys = store.of(sample.clip);
-        let cursor = keys.seek(sample.time);
-        let (frames, turns) = (keys.frames(cursor), keys.group(ROTATIONS));
-        rotations.decode(&turns, frames, cursor.fraction);
-        let moves = keys.group(SCALARS);
-        scalars.decode(&moves, frames, cursor.fraction);
-        rotations.blend(lane, turns.sources, sample.weight, index == 0);
-        scalars.blend(lane, moves.sources, sample.weight, index == 0);
-        total_weight += sample.weight;
+/// The joints' channels, for the instances of one vector.
+struct Blends<'a, V> {
+    archive: &'a Archive,
+    store: KeyStore<'a>,
+    rotations: Blender<'a, V, 4>,
+    scalars: Blender<'a, V, 1>,
+    layers: (&'a mut LayerScratch<4>, &'a mut LayerScratch<1>),
+}
+
+impl<V: Lanes> Blends<'_, V> {
+    /// Sets a `lane` to the blend of the view's `index`th instance.
+    #[inline(always)]
+    fn set(&mut self, lane: usize, view: &SampleView<'_>, index: usize) {
+        let Self { archive, store, rotations, scalars, layers } = self;
+        if !view.is_plain(index) {
+            layers.0.blend(rotations, lane, (archive, *store), (view, index));
+            return layers.1.blend(scalars, lane, (archive, *store), (view, index));
+        }
+        let (samples, mut total_weight) = (view.of(index), 0.0);
+        for (index, sample) in samples.iter().enumerate() {
+            let keys = store.of(sample.clip);
+            let cursor = keys.seek(sample.time);
+            let (frames, turns) = (keys.frames(cursor), keys.group(ROTATIONS));
+            rotations.decode(&turns, frames, cursor.fraction);
+            let moves = keys.group(SCALARS);
+            scalars.decode(&moves, frames, cursor.fraction);
+            rotations.blend(lane, turns.sources, sample.weight, index == 0);
+            scalars.blend(lane, moves.sources, sample.weight, index == 0);
+            total_weight += sample.weight;
+        }
+        rotations.blend_rest(lane, samples, total_weight);
+        scalars.blend_rest(lane, samples, total_weight);
     }
-    rotations.blend_rest(lane, samples, total_weight);
-    scalars.blend_rest(lane, samples, total_weight);
+
+    #[inline(always)]
+    fn smooth(&mut self, lane: usize, memories: &mut Memories<'_>, slot: usize) {
+        if !memories.is_empty() {
+            memories.smooth(slot, ROTATIONS, self.rotations.sums(lane));
+            memories.smooth(slot, SCALARS, self.scalars.sums(lane));
+        }
+    }
+
+    /// As those `steps` want them.
+    #[inline(always)]
+    fn transpose(&mut self, steps: &Steps) -> Channels<'_, V> {
+        let length_squared = match steps {
+            Steps::Rigid(_) => Rigid::ROTATION_LENGTH_SQUARED,
+            Steps::Affine(_) => Matrix3x4::ROTATION_LENGTH_SQUARED,
+        };
+        (self.rotations.transpose(length_squared), self.scalars.transpose(1.0))
+    }
 }
 
 /// Writes the morph weights of each subject.

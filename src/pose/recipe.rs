@@ -47,6 +47,20 @@ impl Recipe {
         }
     }
 
+    /// The cheapest that will do, and the excerpt that it reads.
+    #[inline]
+    pub(super) fn program(
+        &self,
+        is_adjusted: bool,
+        is_whole: bool,
+    ) -> (&Program, Option<&Excerpt>) {
+        match &self.narrow {
+            _ if is_adjusted => (&self.adjusted, None),
+            Some((program, excerpt)) if !is_whole => (program, Some(excerpt)),
+            _ => (&self.program, None),
+        }
+    }
+
     pub(super) fn of_all_joints(archive: &Archive, is_local: bool) -> Self {
         let entries = (0..archive.joints().len()).map(|joint| (joint, rows_of(Mat4::IDENTITY)));
         Self::new(archive, entries.collect(), is_local)
