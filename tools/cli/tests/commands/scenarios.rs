@@ -64,6 +64,7 @@ fn a_bad_field_is_located_by_file_and_line() {
         ("\"threads\": 0", "threads must be from 1 to 1024"),
         ("\"no_pose\": \"yes\"", "expected a boolean"),
         ("\"tiers\": {\"near\": 5}", "a share must be from 0 to 1"),
+        ("\"tiers\": {\"budget\": 0}", "a budget must be above 0"),
         ("\"seed\": 2", "duplicate field `seed`"),
     ] {
         scratch.write("bad.json", format!("{{\n\"seed\": 1,\n{field},\n\"frames\": 1\n}}"));
@@ -125,6 +126,10 @@ fn tiers_and_sockets_change_what_is_posed_and_nothing_else() {
     );
     assert!(budget["budget_used"]["median"].is_f64() && tiers["budget_used"].is_null());
     assert_eq!(sockets["sockets"].as_object().map(|hands| hands.len()), Some(2));
+
+    for nothing in ["--frames 0", "--instances 0"] {
+        assert!(run(&format!("--scenario budget {nothing}")).get("full_frames").is_none());
+    }
 
     scratch.write("tail.json", r#"{"sockets": "tail"}"#);
     scratch.throng("run --scenario tail.json").fails(&["no joint has \"tail\" in its name"]);

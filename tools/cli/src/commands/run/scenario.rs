@@ -40,7 +40,7 @@ pub struct TierSettings {
     /// The middle tier is posed on one frame in so many.
     pub interval: u8,
     /// A share of the time that a full pose of everyone takes.
-    #[serde(deserialize_with = "some_share")]
+    #[serde(deserialize_with = "budget")]
     pub budget: Option<f64>,
 }
 
@@ -112,8 +112,13 @@ fn share<'de, D: Deserializer<'de>>(json: D) -> Result<f64, D::Error> {
     share.ok_or_else(|| D::Error::custom("a share must be from 0 to 1"))
 }
 
-fn some_share<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
-    share(json).map(Some)
+fn budget<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
+    match Option::deserialize(json)? {
+        Some(share) if share <= 0.0 || share > 1.0 => {
+            Err(D::Error::custom("a budget must be above 0, and at most 1"))
+        }
+        budget => Ok(budget),
+    }
 }
 
 /// Checked while parsing, so that the error has a line number.

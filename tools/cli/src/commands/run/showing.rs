@@ -85,9 +85,10 @@ impl Yardstick {
 }
 
 impl Comparison {
-    /// `None` if the scenario has neither tiers nor sockets.
+    /// `None` if the scenario has neither tiers nor sockets, or poses nothing.
     pub fn new(scenario: &Scenario, graph: &Graph, crowd: &Crowd) -> Result<Option<Self>> {
-        if scenario.no_pose || scenario.tiers.is_none() && scenario.sockets.is_none() {
+        let is_idle = scenario.no_pose || scenario.frames == 0 || crowd.is_empty();
+        if is_idle || scenario.tiers.is_none() && scenario.sockets.is_none() {
             return Ok(None);
         }
         let (archive, mut sockets) = (graph.archive(), Vec::new());
