@@ -96,7 +96,7 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
         let rows = &group.rows[..(last + 1) * common];
         let vectors = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
         let kept = if are_rotations(ROWS) { vectors } else { 0 };
- let (keys, measures) = (&mut self.keys[..kept], &mut self.measures[..kept]);
+        let (keys, measures) = (&mut self.keys[..kept], &mut self.measures[..kept]);
         let out = &mut out[..vectors * V::QUADS];
 
         let mut ahead = rows;

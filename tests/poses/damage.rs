@@ -217,7 +217,7 @@ fn a_few_joints_play_wherever_damage_says_that_their_quads_are() {
         });
         let archive = Archive::from_bytes(&damaged).unwrap();
         let layers = random::crowd(&mut rng, &archive, 3, 2);
-        for (_, palette) in excerpts::sparse_palettes(&archive) {
+        for palette in [3, 4, 6, 70].map(|step| excerpts::sparse_palette(&archive, step)) {
             for backend in Backend::supported() {
                 matrices(&mut crowd_of(&archive, backend, &layers), &palette);
             }

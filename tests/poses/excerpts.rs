@@ -32,12 +32,9 @@ pub fn wide() -> Vec<u8> {
     Baker::new(&Model { joints, clips: vec![clip], ..Model::default() }).bake().unwrap().bytes
 }
 
-/// Every so many joints of that rig, from neighbours to the two ends.
-pub fn sparse_palettes(archive: &Archive) -> [(usize, Palette); 6] {
-    [5, 8, 13, 37, 70, WIDE - 1].map(|step| {
-        let entries = (0..WIDE).step_by(step).map(|joint| (joint, Mat4::IDENTITY));
-        (step, Palette::new(archive, entries).unwrap())
-    })
+/// Every so many joints of that rig.
+pub fn sparse_palette(archive: &Archive, step: usize) -> Palette {
+    Palette::new(archive, (0..WIDE).step_by(step).map(|joint| (joint, Mat4::IDENTITY))).unwrap()
 }
 
 #[test]
@@ -50,7 +47,8 @@ fn joints_far_apart_in_a_large_frame_are_those_of_the_full_pose() {
     for backend in Backend::supported() {
         let mut crowd = crowd_of(&archive, backend, &layers);
         let full = matrices(&mut crowd, &Palette::model_space(&archive));
-        for (step, palette) in sparse_palettes(&archive) {
+        for step in 2..WIDE {
+            let palette = sparse_palette(&archive, step);
             for (some, all) in matrices(&mut crowd, &palette).iter().zip(&full) {
                 assert!(some.iter().eq(all.iter().step_by(step)), "every {step} on {backend}");
             }

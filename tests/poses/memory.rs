@@ -108,7 +108,7 @@ fn a_crowd_that_is_restored_to_fewer_slots_and_grows_again_starts_afresh() {
         for count in [200, 130, kept, 200] {
             crowd.restore(&snapshot).unwrap();
             for (instance, layers) in
-                crowd.spawn_many(count - kept).into_iter().zip(&layers[count % 7..])
+                crowd.spawn_many(count - kept).into_iter().zip(&layers[count % 11..])
             {
                 crowd.set_layers(instance, layers).unwrap();
             }
