@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. Each runs from the root of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+readonly minimum_rust=1.94.0
+# Tools and builds are kept outside the checkout, so that a fresh clone starts warm.
+readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/throng
+
+step() {
+    printf '\n== %s\n' "$*"
+    "$@"
+}
+
+skip() {
+    printf '\n== skipped: %s\n' "$1"
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+# provide FOLDER PACKAGE...: installs conda-forge packages in the cache, once.
+provide() {
+    local prefix=$cache/$1
+    # Marked when done, so that an interrupted install is not taken for a whole one.
+    if [[ ! -e $prefix/.installed ]]; then
+        rm -rf "$prefix"
+        step micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${@:2}"
+        touch "$prefix/.installed"
+    fi
+}
+
+# provide_debian PACKAGE...: installs the Debian packages that are missing.
+provide_debian() {
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
+            missing+=("$package")
+    done
+    if ((${#missing[@]})); then
+        ((EUID == 0)) || as_root=(sudo)
+        step "${as_root[@]}" apt-get update --quiet
+        step "${as_root[@]}" apt-get install --yes --quiet --no-install-recommends "${missing[@]}"
+    fi
+}
+
+# Puts the oldest Rust that we support first on the path, with its ARM and WebAssembly targets.
+use_minimum_rust() {
+    provide "rust-$minimum_rust" "rust=$minimum_rust" \
+        "rust-std-"{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}"=$minimum_rust"
+    export PATH=$cache/rust-$minimum_rust/bin:$PATH
+    export CARGO_TARGET_DIR=$cache/target/rust-$minimum_rust
+    step rustc --version
+}
