@@ -21,6 +21,8 @@ use crate::{
 const EVENTS_PER_INSTANCE: usize = 4;
 /// Likewise for its changes of state.
 const HOPS_PER_INSTANCE: usize = 2;
+/// That room is kept for so many instances at most, which is enough for a million out of step.
+const BUSY_AT_ONCE: usize = 1 << 15;
 
 /// What happened in a step, and in any requests since the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -164,8 +166,8 @@ impl Crowd {
 
     /// How many events there is room for without allocating.
     pub(super) fn event_room(&self) -> usize {
-        let keys = if self.can_fire { self.slots() * EVENTS_PER_INSTANCE } else { 0 };
-        keys + self.actions.event_room()
+        let busy = if self.can_fire { self.slots().min(BUSY_AT_ONCE) } else { 0 };
+        busy * EVENTS_PER_INSTANCE + self.actions.event_room()
     }
 
     fn step_player(&mut self, slot: usize, driver: &impl Driver<State = Player>) {
@@ -222,18 +224,19 @@ impl Crowd {
         };
         let (clips, memory) = (self.control.max_samples(), &mut self.memory);
         let hops = if matches!(self.control, Control::Graphs(_)) { HOPS_PER_INSTANCE } else { 0 };
+        let busy_in_job = jobs.len.div_ceil(slots.div_ceil(BUSY_AT_ONCE).max(1));
         for scratch in memory.scratch_for(jobs) {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * clips);
             scratch.slides.reserve(BATCH * clips);
-            scratch.notes.hops.reserve(hops * jobs.len);
-            scratch.notes.spent.reserve(hops * jobs.len);
+            scratch.notes.hops.reserve(hops * busy_in_job);
+            scratch.notes.spent.reserve(hops * busy_in_job);
             scratch.notes.finishes.reserve(BATCH);
             scratch.notes.leading.reserve(leaders.min(jobs.len));
-            scratch.finder.reserve(room.min(jobs.len * EVENTS_PER_INSTANCE));
+            scratch.finder.reserve(room.min(busy_in_job * EVENTS_PER_INSTANCE));
         }
         self.fired.clear();
-        self.fired.reserve(hops * slots);
+        self.fired.reserve(hops * slots.min(BUSY_AT_ONCE));
         memory.leading.reserve(leaders);
         memory.cues.reserve(room);
         self.events.reserve(room);

@@ -138,6 +138,8 @@ impl Queue {
         // Whatever cancels a beginning queues its end, so that has been through as well.
         if self.waiting.is_empty() {
             self.dropped.clear();
+            // Back to the start of the ring, or in time it would touch all the room that it has.
+            self.waiting.clear();
         }
         None
     }
