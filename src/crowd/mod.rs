@@ -236,6 +236,17 @@ impl Crowd {
             .map(|slot| self.slots.occupant(slot))
     }
 
+    /// Whether each slot has an instance.
+    pub(crate) fn live(&self) -> &[bool] {
+        self.slots.live()
+    }
+
+    /// The instance in a slot that has one.
+    #[inline]
+    pub(crate) fn occupant(&self, slot: usize) -> Instance {
+        self.slots.occupant(slot)
+    }
+
     /// How many instances there are.
     pub fn len(&self) -> usize {
         self.slots.count()

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::jobs::{BATCH, bits, each};
 use crate::profile::zone;
 use crate::{Crowd, Error, Instance, Result};
 
@@ -9,6 +10,8 @@ use crate::{Crowd, Error, Instance, Result};
 const CLOSE_ENOUGH: f64 = 0.03;
 /// The share of each frame's time in the running mean that steers.
 const SMOOTHING: f64 = 0.3;
+/// The bar for the next frame, as a share of the least significance that was posed in this one.
+const BAR: f32 = 0.75;
 
 /// How much of a pose an instance gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,15 +60,16 @@ pub struct Tiers {
     tiers: Vec<Tier>,
     /// Far, middle and near.
     lists: [Vec<Instance>; 3],
-    /// Of those that are seen: significance and then slot, such that the least goes first.
-    ranks: Vec<u64>,
+    /// Only those that are this significant are ranked, unless they turn out to be too few.
+    bar: f32,
+    ranks: Vec<Rank>,
 }
 
 impl Tiers {
     /// Nobody has a tier until they are [chosen](Self::choose).
     pub fn new(budget: Budget) -> Self {
         let (tiers, lists, ranks) = Default::default();
-        Self { budget, hysteresis: 0.1, allowance: 256.0, load: 1.0, tiers, lists, ranks }
+        Self { budget, hysteresis: 0.1, allowance: 256.0, load: 1.0, tiers, lists, bar: 0.0, ranks }
     }
 
     /// Chooses this frame's tiers. `significance` is for each slot, in any units, such as size on
@@ -82,36 +86,33 @@ impl Tiers {
             )));
         }
         let (near, middle) = self.counts();
-        let Self { tiers, lists, ranks, .. } = self;
-        tiers.resize(significance.len(), Tier::Culled);
+        let wanted = near.saturating_add(middle);
+        self.tiers.resize(significance.len(), Tier::Culled);
+        self.rank_contenders(crowd, significance);
+        if self.ranks.len() < wanted && self.bar > 0.0 {
+            self.bar = 0.0;
+            self.rank_contenders(crowd, significance);
+        }
 
-        let favour = 1.0 + self.hysteresis.max(0.0);
-        let rank = |slot: usize, tier: Tier| {
-            let significance = significance[slot] * if tiers[slot] >= tier { favour } else { 1.0 };
-            u64::from(!significance.to_bits()) << 32 | slot as u64
-        };
-        let slot_of = |rank: u64| rank as u32 as usize;
-        let seen = || crowd.instances().filter(|instance| significance[instance.slot()] > 0.0);
-        ranks.clear();
-        ranks.reserve(tiers.len());
-        ranks.extend(seen().map(|instance| rank(instance.slot(), Tier::Middle)));
-        let posed = first(ranks, near.saturating_add(middle));
-        posed.iter_mut().for_each(|other| *other = rank(slot_of(*other), Tier::Near));
+        let mut ranks = std::mem::take(&mut self.ranks);
+        let posed = first(&mut ranks, wanted);
+        let least = posed.iter().max().filter(|_| posed.len() == wanted);
+        self.bar = least.map_or(0.0, |least| least.significance() * BAR);
+        for rank in &mut *posed {
+            *rank = self.rank(significance, rank.slot(), Tier::Near);
+        }
         let near = first(posed, near).len();
 
-        tiers.fill(Tier::Culled);
-        for (index, &rank) in posed.iter().enumerate() {
-            tiers[slot_of(rank)] = if index < near { Tier::Near } else { Tier::Middle };
+        for ((tier, &live), &significance) in
+            self.tiers.iter_mut().zip(crowd.live()).zip(significance)
+        {
+            *tier = if live & (significance > 0.0) { Tier::Far } else { Tier::Culled };
         }
-        for list in &mut *lists {
-            list.clear();
-            list.reserve(tiers.len());
+        for (index, rank) in posed.iter().enumerate() {
+            self.tiers[rank.slot()] = if index < near { Tier::Near } else { Tier::Middle };
         }
-        for instance in seen() {
-            let tier = &mut tiers[instance.slot()];
-            *tier = Tier::Far.max(*tier);
-            lists[*tier as usize - 1].push(instance);
-        }
+        self.ranks = ranks;
+        self.make_lists(crowd);
         Ok(())
     }
 
@@ -122,13 +123,14 @@ impl Tiers {
         let load = elapsed.max(Duration::from_nanos(1)).div_duration_f64(time).clamp(0.25, 2.0);
         self.load += (load - self.load) * SMOOTHING;
         if (self.load - 1.0).abs() > CLOSE_ENOUGH {
-            let usable = self.allowance.min(self.ranks.len() as f64);
+            let seen = self.lists.iter().map(Vec::len).sum::<usize>() as f64;
+            let usable = self.allowance.min(seen);
             self.allowance = if self.load > 1.0 && usable > 0.0 {
                 // Below one, it goes on to empty the middle tier.
                 (usable / self.load).max(1.0 / (1.0 + f64::from(middle_per_near)))
             } else {
                 // While few are seen, it keeps what it has learnt and learns no more.
-                (usable / self.load).min(self.ranks.len() as f64).max(self.allowance)
+                (usable / self.load).min(seen).max(self.allowance)
             };
             self.load = 1.0;
         }
@@ -144,6 +146,41 @@ impl Tiers {
         &self.tiers
     }
 
+    /// As a contender for a `tier`, which favours those that have it already.
+    fn rank(&self, significance: &[f32], slot: usize, tier: Tier) -> Rank {
+        let favour = if self.tiers[slot] >= tier { self.favour() } else { 1.0 };
+        Rank::new(significance[slot] * favour, slot)
+    }
+
+    fn favour(&self) -> f32 {
+        1.0 + self.hysteresis.max(0.0)
+    }
+
+    /// Ranks all that are seen and clear the bar.
+    fn rank_contenders(&mut self, crowd: &Crowd, significance: &[f32]) {
+        let (bar, favour) = (self.bar, self.favour());
+        self.ranks.clear();
+        self.ranks.reserve(significance.len());
+        for first in (0..significance.len()).step_by(BATCH) {
+            let hopeful = bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= bar));
+            for lane in each(hopeful & bits(&crowd.live()[first..], |&live| live)) {
+                let rank = self.rank(significance, first + lane, Tier::Middle);
+                self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= bar));
+            }
+        }
+    }
+
+    fn make_lists(&mut self, crowd: &Crowd) {
+        for (list, tier) in self.lists.iter_mut().zip([Tier::Far, Tier::Middle, Tier::Near]) {
+            list.clear();
+            list.reserve(self.tiers.len());
+            for first in (0..self.tiers.len()).step_by(BATCH) {
+                let lanes = bits(&self.tiers[first..], |&other| other == tier);
+                list.extend(each(lanes).map(|lane| crowd.occupant(first + lane)));
+            }
+        }
+    }
+
     fn counts(&self) -> (usize, usize) {
         match self.budget {
             Budget::Counts { near, middle } => (near, middle),
@@ -155,7 +192,25 @@ impl Tiers {
     }
 }
 
+/// A significance and then a slot, such that the most significant is the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u64);
+
+impl Rank {
+    fn new(significance: f32, slot: usize) -> Self {
+        Self(u64::from(!significance.to_bits()) << 32 | slot as u64)
+    }
+
+    fn significance(self) -> f32 {
+        f32::from_bits(!(self.0 >> 32) as u32)
+    }
+
+    fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
 /// The least so many, which are moved to the front in no order.
-fn first(ranks: &mut [u64], count: usize) -> &mut [u64] {
+fn first(ranks: &mut [Rank], count: usize) -> &mut [Rank] {
     if count < ranks.len() { ranks.select_nth_unstable(count).0 } else { ranks }
 }

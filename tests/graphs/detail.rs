@@ -264,6 +264,38 @@ fn the_most_significant_are_nearest_and_keep_their_places_against_a_small_lead()
 }
 
 #[test]
+fn tiers_are_those_that_sorting_everyone_gives_however_significance_jumps() {
+    let (crowd, mut rng) = (idlers(300), Rng::with_seed(0));
+    let mut tiers = Tiers::new(Budget::Counts { near: 0, middle: 0 });
+    let (mut significance, mut expected) = (vec![0.0; 300], vec![Tier::Culled; 300]);
+    for _ in 0..400 {
+        let (near, middle) = (rng.usize(..20), rng.choice([0, 30, 33, 400]).unwrap());
+        let overall = rng.choice([0.5, 0.72, 1.0, 1.0, 1.4, 2.0]).unwrap();
+        for value in &mut significance {
+            *value = if rng.u8(..) < 20 { rng.f32() - 0.2 } else { *value * overall };
+        }
+
+        let best_first = |slots: &mut [usize], tier: Tier| {
+            let favoured =
+                |slot| significance[slot] * if expected[slot] >= tier { 1.1 } else { 1.0 };
+            slots.sort_by(|&a, &b| f32::total_cmp(&favoured(b), &favoured(a)).then(a.cmp(&b)));
+        };
+        let mut seen: Vec<_> = (0..300).filter(|&slot| significance[slot] > 0.0).collect();
+        let posed = seen.len().min(near + middle);
+        best_first(&mut seen, Tier::Middle);
+        best_first(&mut seen[..posed], Tier::Near);
+        expected.fill(Tier::Culled);
+        for (count, tier) in [(300, Tier::Far), (posed, Tier::Middle), (near, Tier::Near)] {
+            seen.iter().take(count).for_each(|&slot| expected[slot] = tier);
+        }
+
+        tiers.budget = Budget::Counts { near, middle };
+        tiers.choose(&crowd, &significance).unwrap();
+        assert_eq!(tiers.by_slot(), expected);
+    }
+}
+
+#[test]
 fn a_time_budget_settles_within_a_tenth_and_follows_a_change_of_cost() {
     let (crowd, mut rng) = (idlers(4000), Rng::with_seed(0));
     let significance: Vec<_> = (0..4000).map(|slot| 1.0 / (1.0 + slot as f32)).collect();
