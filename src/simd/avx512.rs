@@ -4,6 +4,7 @@
 //! safety argument for every intrinsic here that touches no memory.
 
 use std::arch::x86_64::*;
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable, cast};
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
@@ -14,6 +15,18 @@ pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
+}
+
+/// Zen 4 works on a vector in two halves, so sixteen lanes save no arithmetic and cost more shuffles.
+pub(super) fn is_outrun_by_avx2() -> bool {
+    // Asking is slow in a virtual machine.
+    static IS_ZEN_4: LazyLock<bool> = LazyLock::new(|| {
+        let (maker, signature) = (__cpuid(0).ebx, __cpuid(1).eax);
+        let family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+        // `AuthenticAMD`. Zen 3 is of the same family, and has no AVX-512.
+        maker.to_le_bytes() == *b"Auth" && family == 0x19
+    });
+    *IS_ZEN_4
 }
 
 pub(super) fn run(kernel: impl Kernel) {

@@ -44,15 +44,20 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The backends that this processor can run, slowest first.
+    /// The backends that this processor can run, narrowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
         [Self::Portable, Self::Avx2, Self::Avx512]
             .into_iter()
             .filter(|backend| backend.is_supported())
     }
 
-    /// The fastest that this processor can run, which a new crowd uses.
+    /// The one that a new crowd uses: the widest that this processor can run, unless a narrower one
+    /// is known to be faster on it.
     pub fn fastest() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if avx512::is_outrun_by_avx2() && avx2::is_supported() {
+            return Self::Avx2;
+        }
         Self::supported().last().unwrap_or(Self::Portable)
     }
 
