@@ -7,6 +7,7 @@ use crate::events::{CueFinder, HeldLists};
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
 use crate::profile::Meter;
+use crate::simd::prefetch;
 use crate::values::{self, Mixer, Rules};
 use crate::{Archive, EventSettings, RootMotion, RootSpace, Stage, Time, root_motion};
 
@@ -123,6 +124,8 @@ impl Stages<'_> {
         }
         let masks = job.decider.samples(batch.start).masks;
         if self.times.is_some() {
+            let later = &job.root_motion[batch.end..];
+            prefetch(&later[..later.len().min(BATCH)]);
             job.root_motion[batch].fill(RootMotion::NONE);
         }
         for spans in job.scratch.spans.chunk_by(|a, b| a.slot == b.slot) {

@@ -71,11 +71,12 @@ impl Crowd {
     ) -> Result<()> {
         self.call_roll(selection)?;
         self.showing.roll.check_room(size_of_val(out), size_of::<T>(), size_of::<T>())?;
-        self.show((bytemuck::cast_slice_mut(out), size_of::<T>()), |subjects, _, mut out| {
-            for party in subjects.parties {
-                subjects.source.turn_to(party.first_slot, party.lanes);
+        self.show((bytemuck::cast_slice_mut(out), size_of::<T>()), |mut subjects, _, mut out| {
+            for (index, party) in subjects.parties.iter().enumerate() {
+                subjects.turn_to(index, party.lanes);
                 let (samples, adjusted) = (subjects.source.samples(), subjects.adjusted(party));
-                for lane in each(party.lanes) {
+                // In this order, the processor can predict a summary's branches.
+                for lane in samples.by_count(party.lanes).into_iter().flat_map(each) {
                     let slot = party.first_slot + lane;
                     let is_apart = adjusted >> lane & 1 != 0 || subjects.memories.is_settling(slot);
                     let summary = summary(&samples, lane, is_apart.then_some(slot));

@@ -110,6 +110,12 @@ impl SampleSource for Source<'_> {
         }
     }
 
+    fn expect(&self, first_slot: usize, lanes: u64) {
+        if let Either::Left(troupe) = &self.from {
+            troupe.expect(first_slot - self.job, lanes);
+        }
+    }
+
     fn samples(&self) -> SampleView<'_> {
         match &self.from {
             Either::Left(troupe) => troupe.samples(self.batch - self.job),

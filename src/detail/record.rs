@@ -51,9 +51,9 @@ const FULL_WEIGHT: f32 = u16::MAX as f32;
 
 impl RecordedClip {
     #[inline(always)]
-    fn unweighted(sample: &Sample) -> Self {
+    fn new(sample: &Sample, weight: u16) -> Self {
         let time = sample.time.units() as f64 * const { 1.0 / Time::UNITS_PER_SECOND as f64 };
-        Self { clip_and_weight: sample.clip << 16, time: time as f32 }
+        Self { clip_and_weight: sample.clip << 16 | u32::from(weight), time: time as f32 }
     }
 
     /// The clip's [index](ClipId::index).
@@ -73,15 +73,21 @@ impl Record {
     /// `classes` are those of the joints.
     #[inline(always)]
     pub(crate) fn new(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
-        if let ([sample], true) = (samples.of(lane), samples.is_plain(lane)) {
-            let mut record = Self::zeroed();
-            record.clips[0] = RecordedClip::unweighted(sample);
-            record.clips[0].clip_and_weight |=
-                u32::from((sample.weight * FULL_WEIGHT + 0.5) as u16);
-            return record;
+        match (samples.of(lane), samples.is_plain(lane)) {
+            ([only], true) => Self::of_heaviest([(only, only.weight)], only.weight),
+            (both @ [first, second], true) => {
+                let heavier = usize::from(second.weight > first.weight);
+                let ranked = [&both[heavier], &both[1 - heavier]];
+                Self::of_heaviest(ranked.map(|it| (it, it.weight)), first.weight + second.weight)
+            }
+            _ => Self::of_any(samples, lane, classes),
         }
-        let (mut record, mut weights, mut total) = (Self::zeroed(), [0.0_f32; 4], 0.0);
-        for (sample, layering) in samples.layered(lane) {
+    }
+
+    fn of_any(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+        let (unused, mut total) = (Sample::default(), 0.0);
+        let mut heaviest = [(&unused, 0.0); 4];
+        for (sample, (_, layering)) in std::iter::zip(samples.of(lane), samples.layered(lane)) {
             let factor = samples.masks.of(layering.mask).zip(classes.first());
             let weight =
                 sample.weight * factor.map_or(1.0, |(mask, &class)| mask[usize::from(class)]);
@@ -89,24 +95,29 @@ impl Record {
                 continue;
             }
             total += weight;
-            let mut carried = (weight, RecordedClip::unweighted(&sample));
-            for (weight, clip) in std::iter::zip(&mut weights, &mut record.clips) {
-                if carried.0 > *weight {
-                    carried =
-                        (std::mem::replace(weight, carried.0), std::mem::replace(clip, carried.1));
+            let mut carried = (sample, weight);
+            for kept in &mut heaviest {
+                if carried.1 > kept.1 {
+                    std::mem::swap(kept, &mut carried);
                 }
             }
         }
+        Self::of_heaviest(heaviest, total)
+    }
 
-        // The heaviest takes up what rounding leaves, so that a whole blend adds up to exactly one.
-        let whole = total.min(1.0) * FULL_WEIGHT;
-        let (scale, mut left) = (whole / weights.iter().sum::<f32>(), (whole + 0.5) as u32);
-        for (clip, weight) in record.clips[1..].iter_mut().zip(&weights[1..]) {
-            let share = u32::from((weight * scale) as u16);
-            clip.clip_and_weight |= share;
+    /// `heaviest` are in order, each with its weight, and share out the `total` of the whole blend.
+    #[inline(always)]
+    fn of_heaviest<const N: usize>(heaviest: [(&Sample, f32); N], total: f32) -> Self {
+        let (mut record, whole) = (Self::zeroed(), total.min(1.0) * FULL_WEIGHT);
+        let scale = whole / heaviest.iter().map(|(_, weight)| weight).sum::<f32>();
+        let mut left = (whole + 0.5) as u16;
+        for (clip, (sample, weight)) in std::iter::zip(&mut record.clips, heaviest).skip(1) {
+            let share = (weight * scale) as u16;
+            *clip = RecordedClip::new(sample, share);
             left -= share;
         }
-        record.clips[0].clip_and_weight |= left;
+        // The heaviest takes up what rounding leaves, so that a whole blend adds up to exactly one.
+        record.clips[0] = RecordedClip::new(heaviest[0].0, left);
         record
     }
 }

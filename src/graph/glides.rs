@@ -28,6 +28,8 @@ pub(super) struct Glide {
     shift: u32,
     /// If nothing changes its pace, it moves by a time × the first of these ÷ the second.
     pub(super) pace: Option<[u64; 2]>,
+    /// Of a cycle, if no parameter changes it.
+    rate: Option<Rate>,
     /// Of its course.
     pub(super) length: i64,
     /// If it has one clip, whose time is in proportion to its position.
@@ -75,6 +77,7 @@ impl Glide {
             limit: if mode == LoopMode::None { length } else { i64::MAX },
             shift: (length.max(1).ilog2() + 2).saturating_sub(HORIZON_BITS),
             pace,
+            rate: if let Op::Cycle(cycle) = op { steady_rate(cycle) } else { None },
             length,
             lone: is_lone.then_some(lone),
             slide: (pace.is_some() && stored(clip).only_slides()).then_some(lone),
@@ -87,17 +90,14 @@ impl Glide {
     }
 }
 
+fn steady_rate(cycle: &Cycle) -> Option<Rate> {
+    let Operand::Constant(factor) = cycle.speed_factor else { return None };
+    Some(Rate::new(f64::from(cycle.speed) * f64::from(factor)))
+}
+
 fn steady_pace(cycle: &Cycle, clip: &Clip) -> Option<[u64; 2]> {
-    let (Layout::Single, None, Operand::Constant(factor)) =
-        (&cycle.layout, &cycle.strides, cycle.speed_factor)
-    else {
-        return None;
-    };
-    let (rate, period) = (
-        Rate::new(f64::from(cycle.speed) * f64::from(factor)),
-        cycle.period.unwrap_or(clip.length),
-    );
-    pace(rate, period.units())
+    let (Layout::Single, None) = (&cycle.layout, &cycle.strides) else { return None };
+    pace(steady_rate(cycle)?, cycle.period.unwrap_or(clip.length).units())
 }
 
 #[inline(always)]
@@ -146,7 +146,7 @@ impl ActorMut<'_> {
             }
             None => self.period(cycle, weights),
         };
-        let pace = pace(self.cycle_rate(cycle), period);
+        let pace = pace(place.glide.rate.unwrap_or_else(|| self.cycle_rate(cycle)), period);
         let Some(positions) = pace.and_then(|pace| self.glide(task, &place.glide, head, pace))
         else {
             return false;

@@ -253,6 +253,7 @@ impl<W: Batch> Actor<'_, W> {
     #[inline(always)]
     pub(super) fn show(&self, task: &Task, samples: &mut SampleList<'_>) {
         let (site, place) = (task.site, self.place(task.site.node));
+        samples.layering = task.layering;
         let position = |at: u32, length: i64| {
             self.head(at).playhead.position(Course { length, mode: LoopMode::None })
         };

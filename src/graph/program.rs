@@ -157,6 +157,15 @@ impl Program {
         (self.places[0].address + self.places[0].words) as usize
     }
 
+    /// How many of the first words most steps use: for a machine at the root, its own, its current
+    /// visit's and those of one that fades out.
+    pub(super) fn busy_words(&self) -> usize {
+        const MOST: usize = 16;
+        let Place { address, own_words, visit_words, words, .. } = self.places[0];
+        let busy = if visit_words > 0 { words.min(own_words + 2 * visit_words) } else { words };
+        MOST.min((address + busy) as usize)
+    }
+
     /// The state and the machine that a node is beneath, and so on outwards.
     pub(super) fn states_above(&self, node: u16) -> impl Iterator<Item = (u16, u16)> + Clone {
         let above = |node: u16| {

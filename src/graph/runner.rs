@@ -8,12 +8,13 @@ use super::memory::{Actor, Words};
 use super::montages::Stack;
 use super::parameters::Inputs;
 use super::tasks::Tasks;
-use super::waves::{Work, glide_leaves, run_nodes};
+use super::waves::{Work, glide_leaves, run_nodes, show_leaves};
 use crate::Archive;
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{
     BatchPlan, Decider, Layering, Mask, Masks, Notes, Outcome, Plan, SampleView, Samples, Step,
 };
+use crate::simd::prefetch;
 
 /// The working memory of one job.
 pub(crate) struct Runner {
@@ -80,6 +81,16 @@ impl Troupe<'_> {
         self.run(&mut batch, lanes, true);
     }
 
+    /// Starts to fetch the memory of some `lanes` of the batch that starts at the job's `first`
+    /// instance. A batch is too many short runs of words for the processor to see them coming.
+    pub(crate) fn expect(&self, first: usize, lanes: u64) {
+        let span = lanes.trailing_zeros() as usize..BATCH - lanes.leading_zeros() as usize;
+        let batch = self.words.iter().skip(first / BATCH * self.words_per_slot);
+        for words in batch.take(self.graphs[0].program().busy_words()) {
+            prefetch(words.get(span.clone()).unwrap_or_default());
+        }
+    }
+
     fn run(&mut self, batch: &mut BatchPlan<'_>, stepping: u64, held: bool) {
         self.runner.masks.clear();
         for graph in 0..self.graphs.len() {
@@ -122,13 +133,8 @@ impl Troupe<'_> {
         let eventful = glide_leaves(&mut actor, waiting, tasks, held, batch.slides);
 
         let busy = eventful | overlaid;
-        for lane in each(if batch.wants_samples { lanes & !busy } else { 0 }) {
-            actor.turn_to(lane);
-            let mut samples = samples.rewrite(lane);
-            for task in tasks.leaves(lane) {
-                samples.layering = task.layering;
-                actor.show(task, &mut samples);
-            }
+        if batch.wants_samples {
+            show_leaves(&mut actor, tasks, lanes & !busy, samples);
         }
         for lane in each(busy) {
             actor.turn_to(lane);
@@ -162,6 +168,7 @@ impl Troupe<'_> {
 
 impl Decider for Troupe<'_> {
     fn decide(&mut self, batch: &mut BatchPlan<'_>) {
+        self.expect(batch.first + BATCH, u64::MAX);
         self.run(batch, bits(batch.outcomes, |&outcome| outcome != Outcome::Idle), false);
     }
 

@@ -25,7 +25,13 @@ impl Weights {
     /// Those that have weight.
     #[inline(always)]
     pub(super) fn iter(self) -> impl Iterator<Item = (usize, f32)> + Clone {
-        self.0.into_iter().filter(|part| part.1 > 0.0).map(|(input, weight)| (input.into(), weight))
+        // An array's own iterator goes through memory, and stalls on reading what was just written.
+        let [mut next, mut second, third] = self.0;
+        (0..self.0.len()).filter_map(move |_| {
+            let (input, weight) = next;
+            (next, second) = (second, third);
+            (weight > 0.0).then_some((input.into(), weight))
+        })
     }
 
     pub(super) fn of(self, input: usize) -> f32 {

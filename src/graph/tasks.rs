@@ -72,6 +72,12 @@ impl Task {
         self.flags.0 & flag.0 != 0
     }
 
+    /// For the first of a list, whether it plays and nothing follows it.
+    #[inline(always)]
+    pub(super) fn is_all_there_is(&self) -> bool {
+        (self.next == END) & !self.is(Flags::EMPTY)
+    }
+
     #[inline(always)]
     pub(super) fn flagged(self, flag: Flags, on: bool) -> Self {
         Self { flags: self.flags.with(flag, on), ..self }
@@ -225,6 +231,11 @@ impl Tasks {
 
     pub(super) fn are_all_leaves(&self) -> bool {
         self.queues[..Kind::Steady as usize].iter().all(Vec::is_empty)
+    }
+
+    #[inline(always)]
+    pub(super) fn first(&self, lane: usize) -> &Task {
+        &self.all[lane]
     }
 
     /// An instance's leaves, once all else has run.

@@ -6,7 +6,8 @@ use super::alerts::Alerts;
 use super::memory::{ActorMut, Site};
 use super::program::Kind;
 use super::tasks::{Flags, Task, Tasks};
-use crate::plan::{Masks, Notes, Slide};
+use crate::jobs::each;
+use crate::plan::{Masks, Notes, Samples, Slide};
 
 /// What nodes write to, besides their own memory.
 pub(super) struct Work<'a> {
@@ -117,6 +118,34 @@ pub(super) fn glide_leaves(
         waiting.clear();
     }
     eventful
+}
+
+/// Lists the samples of some `lanes` whose leaves are all held. Lanes that are alike go together,
+/// so that the processor can predict their branches.
+#[inline(never)]
+pub(super) fn show_leaves(
+    actor: &mut ActorMut<'_>,
+    tasks: &Tasks,
+    lanes: u64,
+    samples: &mut Samples,
+) {
+    let (mut branched, mut lone) = (0, 0);
+    for lane in each(lanes) {
+        let task = tasks.first(lane);
+        branched |= u64::from(!task.is_all_there_is()) << lane;
+        lone |= u64::from(actor.place(task.site.node).glide.lone.is_some()) << lane;
+    }
+    for alike in [lone & !branched, lanes & !lone & !branched] {
+        for lane in each(alike) {
+            actor.turn_to(lane);
+            actor.show(tasks.first(lane), &mut samples.rewrite(lane));
+        }
+    }
+    for lane in each(branched) {
+        actor.turn_to(lane);
+        let mut samples = samples.rewrite(lane);
+        tasks.leaves(lane).for_each(|task| actor.show(task, &mut samples));
+    }
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::{Layering, Masks};
 use crate::Time;
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, bits};
 
 /// A clip's part in a pose. Its weight is not zero, and is only negative in a layered view.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,6 +105,9 @@ pub(crate) trait SampleSource {
     /// Turns to the batch that starts at a slot, of which only some `lanes` are wanted.
     fn turn_to(&mut self, first_slot: usize, lanes: u64);
 
+    /// Starts to fetch what turning to such a batch will read.
+    fn expect(&self, first_slot: usize, lanes: u64);
+
     /// Those of the batch that it last turned to.
     fn samples(&self) -> SampleView<'_>;
 }
@@ -133,6 +136,13 @@ impl<'a> SampleView<'a> {
     #[inline(always)]
     pub(crate) fn of(&self, index: usize) -> &'a [Sample] {
         &self.samples[index * self.capacity..][..usize::from(self.counts[index])]
+    }
+
+    /// Some `lanes` of the first batch: those with one sample, those with two, and the others.
+    #[inline]
+    pub(crate) fn by_count(&self, lanes: u64) -> [u64; 3] {
+        let [one, two] = [1, 2].map(|wanted| bits(self.counts, |&count| count == wanted));
+        [lanes & one, lanes & two, lanes & !(one | two)]
     }
 
     /// Whether a plain weighted sum is all that an instance's samples need.

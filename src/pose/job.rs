@@ -70,6 +70,15 @@ pub(crate) struct Subjects<'a, 'job> {
 }
 
 impl Subjects<'_, '_> {
+    /// Turns the source to some `lanes` of the `index`th party.
+    #[inline]
+    pub(crate) fn turn_to(&mut self, index: usize, lanes: u64) {
+        if let Some(next) = self.parties.get(index + 1) {
+            self.source.expect(next.first_slot, next.lanes);
+        }
+        self.source.turn_to(self.parties[index].first_slot, lanes);
+    }
+
     /// The lanes of a party that have IK or overrides.
     #[inline]
     pub(crate) fn adjusted(&self, party: &Party) -> u64 {
@@ -123,7 +132,7 @@ impl PoseJob<'_, '_, '_> {
                 (subjects.adjusted(party), index + 1 == subjects.parties.len());
             let mut waiting =
                 if adjustments.is_some() { adjusted } else { party.lanes & !adjusted };
-            subjects.source.turn_to(party.first_slot, waiting);
+            subjects.turn_to(index, waiting);
             let samples = subjects.source.samples();
             zone!("pose batch");
             loop {
@@ -238,17 +247,14 @@ pub(crate) struct MorphJob<'a, 'job, 'bytes> {
 impl Kernel for MorphJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self {
-            subjects: Subjects { archive, parties, source, memories, .. },
-            scratch,
-            mut out,
-        } = self;
+        let Self { mut subjects, scratch, mut out } = self;
+        let archive = subjects.archive;
         let skeleton = archive.skeleton();
         let bytes = skeleton.morph_channels() * size_of::<f32>();
         let mut morphs = scratch.morphs.lanes::<V>(None);
-        for party in parties {
-            source.turn_to(party.first_slot, party.lanes);
-            let samples = source.samples();
+        for (index, party) in subjects.parties.iter().enumerate() {
+            subjects.turn_to(index, party.lanes);
+            let (samples, memories) = (subjects.source.samples(), &mut *subjects.memories);
             zone!("pose batch");
             for lane in each(party.lanes) {
                 scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (&samples, lane));
