@@ -163,11 +163,11 @@ impl Comparison {
             report.insert("budget_used".into(), json!({"p10": low, "median": median, "p90": high}));
         }
         if !self.sockets.is_empty() {
-            let full = poses.median() / YARDSTICK_INSTANCES as f64 * instances as f64;
-            let shares = self
-                .sockets
-                .iter()
-                .map(|(name, _, times)| (name.clone(), json!(times.median() / full)));
+            let shares = self.sockets.iter().map(|(name, _, times)| {
+                let time = times.median() / instances as f64 * YARDSTICK_INSTANCES as f64;
+                let [frame, pose] = [whole_frames, poses].map(|full| time / full.median());
+                (name.clone(), json!({"frame": frame, "pose": pose}))
+            });
             report.insert("sockets".into(), shares.collect());
         }
         report
@@ -189,8 +189,12 @@ impl Comparison {
                 "posing settles at {median:.2} of its budget, and 8 frames in 10 take {low:.2} to {high:.2}"
             )?;
         }
-        for (name, share) in report["sockets"].as_object().into_iter().flatten() {
-            writeln!(out, "a socket on {name} takes {:.2} of a full pose", number(share))?;
+        for (name, shares) in report["sockets"].as_object().into_iter().flatten() {
+            let [frame, pose] = ["frame", "pose"].map(|field| number(&shares[field]));
+            writeln!(
+                out,
+                "a socket on {name} takes {frame:.2} of that, or {pose:.2} of its poses"
+            )?;
         }
         Ok(())
     }
