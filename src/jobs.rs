@@ -1,7 +1,11 @@
 //! Splits a crowd's slots into jobs, and runs them without allocating.
 
+use std::fmt;
 use std::ops::Range;
 use std::slice::ChunksMut;
+use std::sync::Arc;
+
+use atomic_take::AtomicTake;
 
 /// Instances go through the stages of a step this many at a time, while their plan is in cache.
 pub(crate) const BATCH: usize = 64;
@@ -9,11 +13,11 @@ pub(crate) const BATCH: usize = 64;
 pub(crate) const MIN_JOB: usize = 2 * BATCH;
 /// Spare jobs let idle threads help one that was held up.
 const JOBS_PER_THREAD: usize = 4;
-/// Rayon's queues reallocate beyond 64 entries.
+/// Rayon's queues reallocate beyond 64 entries, and the jobs of a [`JobSystem`] wait on the stack.
 const MAX_JOBS: usize = 60;
 
 /// Where a crowd does its work. The results are the same, bit for bit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Threads {
     /// On the current rayon pool.
@@ -24,6 +28,29 @@ pub enum Threads {
     Pool,
     /// On the calling thread alone.
     Caller,
+    /// On the game's own job system.
+    Host {
+        /// Is given each pass that is worth sharing.
+        system: Arc<dyn JobSystem>,
+        /// How many threads it runs jobs on. With fewer than two, it is never called.
+        workers: usize,
+    },
+}
+
+/// A game's scheduler, for [`Threads::Host`].
+pub trait JobSystem: Send + Sync {
+    /// Calls `job` once with each index below `count`, in any order and on any threads, and returns
+    /// when those calls have. There are from 2 to 60 jobs, and none waits for another.
+    ///
+    /// An index that is repeated or out of range is ignored. A job that is left out is done
+    /// afterwards, on the calling thread.
+    fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync));
+}
+
+impl fmt::Debug for dyn JobSystem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JobSystem").finish_non_exhaustive()
+    }
 }
 
 /// The slots of each of some jobs.
@@ -41,10 +68,11 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    pub(crate) fn new(threads: Threads, slots: usize) -> Self {
+    pub(crate) fn new(threads: &Threads, slots: usize) -> Self {
         let threads = match threads {
             Threads::Pool => rayon::current_num_threads(),
             Threads::Caller => 1,
+            Threads::Host { workers, .. } => (*workers).clamp(1, MAX_JOBS),
         };
         let wanted = if threads == 1 { 1 } else { (threads * JOBS_PER_THREAD).min(MAX_JOBS) };
         Self { first: 0, slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
@@ -78,6 +106,18 @@ pub(crate) fn recycle<T, U>(list: Vec<T>) -> Vec<U> {
 
 /// Does `work` for each job: in parallel if there are several, else on this thread.
 pub(crate) fn run<J: Send>(
+    threads: &Threads,
+    jobs: impl ExactSizeIterator<Item = J> + Send,
+    work: &(impl Fn(J) + Sync),
+) {
+    match threads {
+        Threads::Host { system, .. } if jobs.len() > 1 => run_on_host(&**system, jobs, work),
+        _ => run_on_pool(jobs, work),
+    }
+}
+
+/// A single job never reaches the pool.
+fn run_on_pool<J: Send>(
     mut jobs: impl ExactSizeIterator<Item = J> + Send,
     work: &(impl Fn(J) + Sync),
 ) {
@@ -85,9 +125,28 @@ pub(crate) fn run<J: Send>(
         (None, _) => {}
         (Some(job), 0) => work(job),
         (Some(job), _) => {
-            rayon::join(|| run(jobs, work), || work(job));
+            rayon::join(|| run_on_pool(jobs, work), || work(job));
         }
     }
+}
+
+/// Kept out of line, so that only a host pays for the stack that the jobs wait on.
+#[inline(never)]
+fn run_on_host<J: Send>(
+    system: &dyn JobSystem,
+    jobs: impl ExactSizeIterator<Item = J>,
+    work: &(dyn Fn(J) + Sync),
+) {
+    // Whoever takes a job is the only one to have it, whatever indices the host comes up with.
+    let mut waiting = [const { AtomicTake::empty() }; MAX_JOBS];
+    let waiting = &mut waiting[..jobs.len()];
+    std::iter::zip(&mut *waiting, jobs).for_each(|(place, job)| *place = AtomicTake::new(job));
+    system.parallel_for(waiting.len(), &|index| {
+        if let Some(job) = waiting.get(index).and_then(AtomicTake::take) {
+            work(job);
+        }
+    });
+    waiting.iter_mut().filter_map(AtomicTake::take_mut).for_each(work);
 }
 
 /// The lanes whose bits are set, in rising order.

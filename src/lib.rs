@@ -65,7 +65,7 @@ pub use graph::{
     Cause, Filter, Fired, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType, StateId,
     StateInfo,
 };
-pub use jobs::Threads;
+pub use jobs::{JobSystem, Threads};
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};
 pub use pose::{

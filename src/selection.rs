@@ -144,12 +144,12 @@ impl Roll {
     }
 
     /// Divides it into jobs of about equal size.
-    pub(crate) fn shares(&self, threads: Threads) -> Shares<'_> {
+    pub(crate) fn shares(&self, threads: &Threads) -> Shares<'_> {
         Shares { roll: self, count: self.most_jobs(threads).min(self.len.div_ceil(MIN_JOB)) }
     }
 
     /// The most that any roll of this crowd has.
-    pub(crate) fn most_jobs(&self, threads: Threads) -> usize {
+    pub(crate) fn most_jobs(&self, threads: &Threads) -> usize {
         Jobs::new(threads, self.slots).count()
     }
 

@@ -7,16 +7,17 @@ mod everything;
 
 use std::alloc::System;
 use std::hint::black_box;
-use std::sync::Barrier;
+use std::sync::{Arc, Barrier};
 
 use rayon::ThreadPoolBuilder;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 use throng::glam::{Mat4, Vec3};
 use throng::{
     Action, ActionChange, Archive, Budget, Clock, Crowd, Ease, EventKind, Handlers, Ik, IkId,
-    Instance, Intervals, Layer, LoopMode, Matrix3x4, Oscillators, Pacing, Palette, PoseMemory,
-    Posing, Record, RootMotion, SeekMode, Selection, Sharing, Snapshot, Targets, Threads, Tier,
-    Tiers, Time,
+    Instance, Intervals, JobSystem, Layer, LoopMode, Matrix3x4, Oscillators, Pacing, Palette,
+    PoseMemory, Posing, Record, RootMotion, SeekMode, Selection, Sharing, Snapshot, Targets,
+    Threads, Tier, Tiers, Time,
 };
 use throng_bake::Builder;
 
@@ -31,6 +32,15 @@ fn counted(work: impl FnOnce()) -> Stats {
     let region = Region::new(ALLOCATOR);
     work();
     region.change()
+}
+
+/// Stands in for a game's job system, and itself allocates nothing inside a pool.
+struct Scheduler;
+
+impl JobSystem for Scheduler {
+    fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..count).into_par_iter().for_each(job);
+    }
 }
 
 /// Every cheaper way to show a crowd, with instances that come and go among them.
@@ -88,7 +98,7 @@ fn assert_steady(
     threads: Threads,
     steer: impl Fn(&mut Crowd, Instance, usize),
 ) -> usize {
-    crowd.set_threads(threads);
+    crowd.set_threads(threads.clone());
     crowd.set_counting(true);
     let instances = crowd.spawn_many(INSTANCES);
     let palette = Palette::model_space(crowd.archive());
@@ -166,7 +176,7 @@ fn props() -> Archive {
 
 fn assert_players_are_steady(archive: &Archive, threads: Threads) {
     let mut crowd = Crowd::with_player(archive);
-    crowd.set_threads(threads);
+    crowd.set_threads(threads.clone());
     let targets = Targets::new().value("Sword:angle", 0.0).node("Trail");
     crowd.bind(&targets.sound("swish", Time::from_millis(300))).unwrap();
     crowd.event_settings_mut().voice_budget = Some(32);
@@ -329,6 +339,8 @@ fn steady_frames_allocate_nothing() {
     for assert_steady in [assert_a_graph_is_steady, assert_layers_are_steady] {
         assert_steady(&archive, Threads::Caller);
         pool.install(|| assert_steady(&archive, Threads::Pool));
+        let host = Threads::Host { system: Arc::new(Scheduler), workers: 2 };
+        pool.install(|| assert_steady(&archive, host));
     }
     let everything = Archive::from_bytes(&pool.install(everything::bytes)).unwrap();
     assert_every_node_is_steady(&everything, Threads::Caller);

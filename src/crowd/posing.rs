@@ -157,7 +157,8 @@ impl Crowd {
             (self.backend, self.streams(layout), posing.world.is_some());
         let ShowMemory { roll, outlets, .. } = &mut self.showing;
         roll.with_outlet((out, layout.stride), outlets, |outlet| {
-            jobs::run(roll.shares(self.threads).split(outlet), &|(parties, outlet)| {
+            let shares = roll.shares(&self.threads).split(outlet);
+            jobs::run(&self.threads, shares, &|(parties, outlet)| {
                 zone!("replay job");
                 let out = Output::new(outlet, streaming);
                 backend.run(ReplayJob { memory, moment, parties, matrices, layout, in_world, out });

@@ -38,7 +38,7 @@ impl Crowd {
     /// Makes the working memory of as many jobs as any roll can have.
     pub(super) fn ready_scratch(&mut self) {
         let ShowMemory { roll, scratch, .. } = &mut self.showing;
-        let jobs = roll.most_jobs(self.threads).max(scratch.len());
+        let jobs = roll.most_jobs(&self.threads).max(scratch.len());
         scratch.resize_with(jobs, || Scratch::new(self.archive.contents()));
     }
 
@@ -54,11 +54,12 @@ impl Crowd {
         let Self { archive, control, inertia, adjustments, showing, threads, .. } = self;
         let ShowMemory { roll, outlets, scratch, .. } = showing;
         let (shares, adjustments) =
-            (roll.shares(*threads), Some(&*adjustments).filter(|all| !all.is_empty()));
+            (roll.shares(threads), Some(&*adjustments).filter(|all| !all.is_empty()));
         roll.with_outlet(out, outlets, |outlet| {
             let jobs = shares.split(outlet).zip(control.sources(shares.ranges()));
             let jobs = jobs.zip(inertia.runs(shares.ranges())).zip(scratch);
-            jobs::run(jobs, &|((((parties, outlet), mut source), mut memories), scratch)| {
+            jobs::run(threads, jobs, &|(job, scratch)| {
+                let (((parties, outlet), mut source), mut memories) = job;
                 zone!("pose job");
                 source.counted = counting.then_some(0);
                 let subjects = Subjects {

@@ -14,7 +14,8 @@ use crate::player::{Follow, Player, Players};
 use crate::profile::{Meter, zone};
 use crate::values::{self, Values};
 use crate::{
-    Archive, Cause, Count, Fired, Result, RootMotion, RootSpace, Stage, StateId, StepTime, Time,
+    Archive, Cause, Count, Fired, Result, RootMotion, RootSpace, Stage, StateId, StepTime, Threads,
+    Time,
 };
 
 /// The room kept for each instance's events in one step. A step that fires more allocates, once.
@@ -74,6 +75,7 @@ struct Columns<'a> {
     root_motion: &'a mut [RootMotion],
     meter: &'a mut Meter,
     memory: &'a mut StepMemory,
+    threads: &'a Threads,
 }
 
 impl Crowd {
@@ -91,7 +93,7 @@ impl Crowd {
         if let Control::Graphs(cast) = &self.control {
             cast.parameters.check(self.slots.live())?;
         }
-        let jobs = Jobs::new(self.threads, self.slots());
+        let jobs = Jobs::new(&self.threads, self.slots());
         self.reserve_for_step(jobs);
         self.apply_requests();
         self.mark_led_children();
@@ -211,6 +213,7 @@ impl Crowd {
                 root_motion,
                 meter,
                 memory,
+                threads: &self.threads,
             },
         )
     }
@@ -308,8 +311,18 @@ impl Columns<'_> {
         jobs: Jobs,
         on_the_clock: bool,
     ) {
-        let Self { archive, slots, root_space, events, paces, values, root_motion, meter, memory } =
-            self;
+        let Self {
+            archive,
+            slots,
+            root_space,
+            events,
+            paces,
+            values,
+            root_motion,
+            meter,
+            memory,
+            threads,
+        } = self;
         memory.scratch_for(jobs);
         let mut outputs = recycle(std::mem::take(&mut memory.outputs));
         let stages = Stages {
@@ -332,7 +345,7 @@ impl Columns<'_> {
             let values = unshared.split_off_mut(..properties).unwrap_or_default();
             Job { slots, decider, paces, values, root_motion, scratch }
         });
-        jobs::run(shares, &|mut job| {
+        jobs::run(threads, shares, &|mut job| {
             zone!("advance job");
             stages.run(&mut job);
         });

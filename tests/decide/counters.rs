@@ -39,7 +39,7 @@ fn counts_leave_out_vacant_slots_on_any_threads() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for threads in [Threads::Caller, Threads::Pool] {
         let mut crowd = layered();
-        crowd.set_threads(threads);
+        crowd.set_threads(threads.clone());
         crowd.set_counting(true);
         let blending = crowd.instances().nth(1).unwrap();
         crowd.despawn(blending).unwrap();

@@ -12,6 +12,7 @@ mod fades;
 mod graph_errors;
 mod graph_files;
 mod instances;
+mod job_systems;
 mod root_motion;
 mod state_events;
 #[path = "../common/support.rs"]

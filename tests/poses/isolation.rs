@@ -61,7 +61,7 @@ fn the_number_of_threads_does_not_show() {
             [(Threads::Pool, 1), (Threads::Pool, 2), (Threads::Pool, 7), (Threads::Caller, 7)]
         {
             let mut crowd = crowd_of(&archive, backend, &layers);
-            crowd.set_threads(threads);
+            crowd.set_threads(threads.clone());
             let pool = ThreadPoolBuilder::new().num_threads(pool_size).build().unwrap();
             let together = pool.install(|| step_and_pose(&mut crowd));
             assert_same(&together, &alone, &format!("{threads:?} of {pool_size} on {backend}"));

@@ -1,0 +1,108 @@
+//! A game's own job system gets the work, and however it behaves the results are the same.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use throng::{Archive, Crowd, JobSystem, Palette, PoseMemory, Posing, Selection, Threads};
+
+use crate::cast;
+
+const FRAMES: usize = 4;
+/// Advancing, posing, posing into a memory, and writing that out.
+const PASSES: usize = 4;
+
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// Runs jobs in some way, and notes how many it was given each time.
+struct Host {
+    way: fn(usize, Job<'_>),
+    counts: Mutex<Vec<usize>>,
+}
+
+impl JobSystem for Host {
+    fn parallel_for(&self, count: usize, job: Job<'_>) {
+        self.counts.lock().unwrap().push(count);
+        (self.way)(count, job);
+    }
+}
+
+fn a_thread_each(count: usize, job: Job<'_>) {
+    thread::scope(|scope| (0..count).for_each(|index| _ = scope.spawn(move || job(index))));
+}
+
+fn backwards(count: usize, job: Job<'_>) {
+    (0..count).rev().for_each(job);
+}
+
+fn all_on_every_thread(count: usize, job: Job<'_>) {
+    a_thread_each(3, &|_| (0..count).for_each(job));
+}
+
+fn every_other(count: usize, job: Job<'_>) {
+    (0..count).step_by(2).for_each(job);
+}
+
+fn only_out_of_range(count: usize, job: Job<'_>) {
+    [count, count + 1, 60, usize::MAX].into_iter().for_each(job);
+}
+
+/// Every result of a few frames, which between them make each kind of job.
+fn play(archive: &Archive, instances: usize, threads: Threads) -> Vec<(Vec<u8>, String)> {
+    let graph = archive.graph("busy").unwrap();
+    let (mut crowd, speed) = (Crowd::new(&graph), graph.parameter::<f32>("speed").unwrap());
+    crowd.set_threads(threads);
+    let reversed = Vec::from_iter(crowd.spawn_many(instances).into_iter().rev());
+    let speeds = crowd.column_mut(speed).unwrap().iter_mut();
+    speeds.zip(0..).for_each(|(speed, slot)| *speed = (slot % 41) as f32 / 10.0);
+
+    let (palette, mut memory) = (Palette::model_space(archive), PoseMemory::new(1));
+
+    let frame = |_| {
+        crowd.advance(0.3).unwrap();
+        let mut poses = vec![0_u8; 2 * instances * palette.stride()];
+        let (at_slots, in_list) = poses.split_at_mut(instances * palette.stride());
+        crowd.pose(&palette, at_slots).unwrap();
+        let listed = Posing::new(&palette).of(Selection::Compacted(&reversed));
+        crowd.pose(listed.staggered(&mut memory), in_list).unwrap();
+        let mut events = Vec::new();
+        crowd.flush_events(|_, event| events.push(event));
+        (poses, format!("{events:?} {:?} {:?}", crowd.root_motion(), crowd.transitions()))
+    };
+    (0..FRAMES).map(frame).collect()
+}
+
+/// How many jobs the host was given each time.
+#[track_caller]
+fn assert_hosted(instances: usize, workers: usize, way: fn(usize, Job<'_>)) -> Vec<usize> {
+    let (archive, host) = (cast::archive(), Arc::new(Host { way, counts: Mutex::default() }));
+    let hosted = play(&archive, instances, Threads::Host { system: host.clone(), workers });
+    assert!(hosted == play(&archive, instances, Threads::Caller));
+    host.counts.lock().unwrap().clone()
+}
+
+#[test]
+fn the_host_is_given_every_pass() {
+    for way in [a_thread_each, backwards] {
+        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES]);
+    }
+}
+
+#[test]
+fn a_host_that_repeats_skips_or_invents_jobs_changes_nothing() {
+    for way in [all_on_every_thread, every_other, only_out_of_range] {
+        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES]);
+    }
+}
+
+#[test]
+fn a_host_is_given_sixty_jobs_at_most() {
+    assert_eq!(assert_hosted(60 * 192, usize::MAX, backwards), [60; FRAMES * PASSES]);
+}
+
+#[test]
+fn a_host_is_not_troubled_with_one_job() {
+    for (instances, workers) in [(0, 8), (128, 8), (1001, 0), (1001, 1)] {
+        assert!(assert_hosted(instances, workers, backwards).is_empty());
+    }
+    assert_eq!(assert_hosted(129, 8, backwards), [2; FRAMES * PASSES]);
+}
