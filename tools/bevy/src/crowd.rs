@@ -1,0 +1,175 @@
+//! The component that holds a runtime crowd, and keeps it up with its asset.
+
+use std::fmt::Display;
+
+use bevy::asset::{AssetLoadFailedEvent, LoadState};
+use bevy::prelude::*;
+use throng::{Archive, Loss, RootSpace};
+
+use crate::error::Errors;
+use crate::revision::Revision;
+use crate::sockets::Sockets;
+use crate::{AnimationArchive, CharacterEvent, jobs};
+
+/// Animates every [`Character`](crate::Character) that names this entity, once its archive has
+/// loaded. Despawning it despawns them.
+#[derive(Component, Debug)]
+#[require(Sockets)]
+pub struct Crowd {
+    archive: Handle<AnimationArchive>,
+    /// None, for players.
+    graph: Option<String>,
+    /// Of the asset that was last tried, whether or not it would do.
+    tried: Option<Revision>,
+    /// Why its file has since failed to load.
+    failure: Option<String>,
+    pub(crate) loaded: Option<Loaded>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub(crate) runtime: throng::Crowd,
+    /// Changes whenever ids must be looked up again.
+    pub(crate) revision: Revision,
+    /// The last character to have each slot.
+    pub(crate) characters: Vec<Entity>,
+}
+
+/// A crowd has loaded or reloaded its archive. Look up states, clips and names now.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct CrowdLoaded {
+    /// The entity with the [`Crowd`].
+    pub crowd: Entity,
+    /// What was in use, and is not in the new archive.
+    pub lost: Vec<Loss>,
+}
+
+impl Crowd {
+    /// A crowd that is driven by the archive's graph of this id.
+    pub fn new(archive: Handle<AnimationArchive>, graph: impl Into<String>) -> Self {
+        Self { graph: Some(graph.into()), ..Self::with_player(archive) }
+    }
+
+    /// A crowd whose characters each [play](throng::Crowd::play) the clips that they are told to.
+    pub fn with_player(archive: Handle<AnimationArchive>) -> Self {
+        Self { archive, graph: None, tried: None, failure: None, loaded: None }
+    }
+
+    /// The runtime's crowd, once the archive has loaded.
+    pub fn runtime(&self) -> Option<&throng::Crowd> {
+        self.loaded.as_ref().map(|loaded| &loaded.runtime)
+    }
+
+    /// The same, for travel, montages, IK and all else that has no component. Leave spawning,
+    /// despawning, advancing and reloading to the plugin.
+    pub fn runtime_mut(&mut self) -> Option<&mut throng::Crowd> {
+        self.loaded.as_mut().map(|loaded| &mut loaded.runtime)
+    }
+
+    pub(crate) fn graph(&self) -> throng::Result<throng::Graph> {
+        match self.runtime().zip(self.graph.as_ref()) {
+            Some((runtime, id)) => runtime.archive().graph(id),
+            None => Err(throng::Error::Mismatch("the crowd has no graph")),
+        }
+    }
+
+    /// An error's text, after the name of the file that it is about.
+    pub(crate) fn blame(&self, cause: impl Display) -> String {
+        self.archive.path().map_or_else(|| cause.to_string(), |path| format!("{path}: {cause}"))
+    }
+
+    pub(crate) fn unload(&mut self) -> Option<Loaded> {
+        self.tried = None;
+        self.loaded.take()
+    }
+
+    /// Returns what was lost.
+    fn take_up(
+        &mut self,
+        archive: &Archive,
+        events: &mut MessageWriter<CharacterEvent>,
+    ) -> throng::Result<Vec<Loss>> {
+        if let Some(loaded) = &mut self.loaded {
+            return loaded.reload(archive, events);
+        }
+        let mut runtime = match &self.graph {
+            Some(id) => throng::Crowd::new(&archive.graph(id)?),
+            None => throng::Crowd::with_player(archive),
+        };
+        runtime.set_threads(jobs::compute_threads());
+        // Frames vary in length, and a character's path should not vary with them.
+        runtime.set_root_space(RootSpace::LocalExact);
+        self.loaded = Some(Loaded { runtime, revision: Revision::unique(), characters: vec![] });
+        Ok(Vec::new())
+    }
+}
+
+impl Loaded {
+    fn reload(
+        &mut self,
+        archive: &Archive,
+        events: &mut MessageWriter<CharacterEvent>,
+    ) -> throng::Result<Vec<Loss>> {
+        let old = self.runtime.archive().clone();
+        let report = self.runtime.reload(archive)?;
+        self.revision = Revision::unique();
+        events.write_batch(CharacterEvent::all(&report.events, &self.characters, &old));
+        Ok(report.lost)
+    }
+
+    /// Writes the events that are waiting.
+    pub(crate) fn deliver(&mut self, events: &mut MessageWriter<CharacterEvent>) {
+        let archive = self.runtime.archive().clone();
+        let waiting = self.runtime.take_events();
+        events.write_batch(CharacterEvent::all(waiting, &self.characters, &archive));
+    }
+}
+
+pub(crate) fn load(
+    mut crowds: Query<(Entity, &mut Crowd)>,
+    archives: Res<Assets<AnimationArchive>>,
+    mut events: MessageWriter<CharacterEvent>,
+    mut loads: MessageWriter<CrowdLoaded>,
+    mut errors: Errors,
+) {
+    for (entity, mut crowd) in &mut crowds {
+        let archive = archives.get(&crowd.archive);
+        let Some(archive) = archive.filter(|archive| crowd.tried != Some(archive.revision)) else {
+            continue;
+        };
+        (crowd.tried, crowd.failure) = (Some(archive.revision), None);
+        match crowd.take_up(archive, &mut events) {
+            Ok(lost) => {
+                lost.iter().for_each(|loss| warn!("{}", crowd.blame(loss)));
+                loads.write(CrowdLoaded { crowd: entity, lost });
+            }
+            Err(error) => errors.report(entity, crowd.blame(error)),
+        }
+    }
+}
+
+pub(crate) fn report_failed_loads(
+    mut crowds: Query<(Entity, &mut Crowd)>,
+    server: Res<AssetServer>,
+    mut failures: MessageReader<AssetLoadFailedEvent<AnimationArchive>>,
+    mut errors: Errors,
+) {
+    let failures: Vec<_> = failures.read().collect();
+    for (entity, mut crowd) in &mut crowds {
+        let text = match failures.iter().find(|failure| failure.id == crowd.archive.id()) {
+            Some(failure) => failure.error.to_string(),
+            // It may have failed before there was a crowd.
+            None if crowd.is_added() => match server.load_state(&crowd.archive) {
+                LoadState::Failed(error) => error.to_string(),
+                _ => continue,
+            },
+            None => continue,
+        };
+        // Bevy tries a reload twice.
+        if crowd.failure.as_ref() != Some(&text) {
+            errors.report(entity, &text);
+            crowd.failure = Some(text);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! A crowd's events as messages.
+
+use bevy::prelude::*;
+use throng::{Archive, Argument, Event};
+
+/// A call, either end of a span, an audio command or the end of a clip.
+///
+/// Every span and voice that begins also ends, even if its character or its crowd is despawned.
+#[derive(Message, Clone, Debug)]
+pub struct CharacterEvent {
+    /// Who it happened to. After an end, the entity may be gone.
+    pub character: Entity,
+    /// Its kind, weight and ids.
+    pub event: Event,
+    /// What those ids are of, which after a reload may not be the crowd's.
+    archive: Archive,
+}
+
+impl CharacterEvent {
+    /// The method, the span or the sound.
+    pub fn name(&self) -> &str {
+        &self.archive.names()[self.event.name.index()]
+    }
+
+    /// The path of the node that it is for, such as `.` or `Feet/Left`.
+    pub fn target(&self) -> &str {
+        &self.archive.names()[self.event.target.index()]
+    }
+
+    /// The arguments of a call or a span.
+    pub fn arguments(&self) -> &[Argument] {
+        self.event.arguments(&self.archive)
+    }
+
+    pub(crate) fn all(
+        events: &[Event],
+        characters: &[Entity],
+        archive: &Archive,
+    ) -> impl Iterator<Item = Self> {
+        events.iter().filter_map(|&event| {
+            let character = *characters.get(event.instance.slot())?;
+            Some(Self { character, event, archive: archive.clone() })
+        })
+    }
+}

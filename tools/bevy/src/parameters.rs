@@ -1,0 +1,122 @@
+//! Components that steer graphs.
+
+use std::marker::PhantomData;
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+use throng::ParameterType;
+
+use crate::error::Errors;
+use crate::revision::Revision;
+use crate::{Crowd, Member, ThrongSystems};
+
+/// A component of characters that sets one of their graph's parameters, whenever it is inserted or
+/// changed. For a trigger or a request, that is when it fires. It needs a [`ParameterPlugin`].
+pub trait Parameter: Component {
+    /// The parameter's name in the graph.
+    const NAME: &str;
+    /// The parameter's type.
+    type Value: ParameterValue;
+
+    /// What to set it to.
+    fn value(&self) -> Self::Value;
+}
+
+/// `f32` for a float or a seek, `Vec2`, `bool` for a bool or a trigger, and `i32` for a request.
+pub trait ParameterValue: Sized {
+    /// The runtime's type for it. Its vectors are of another version of glam than Bevy's.
+    type Stored: ParameterType + Sync + 'static;
+
+    /// Converts it.
+    fn stored(self) -> Self::Stored;
+}
+
+impl ParameterValue for Vec2 {
+    type Stored = throng::glam::Vec2;
+
+    fn stored(self) -> Self::Stored {
+        self.to_array().into()
+    }
+}
+
+macro_rules! stored_as_is {
+    ($($value:ty),*) => {$(
+        impl ParameterValue for $value {
+            type Stored = Self;
+
+            fn stored(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+stored_as_is!(f32, bool, i32);
+
+/// Copies the component `P` to the graphs of the characters that have it.
+pub struct ParameterPlugin<P>(PhantomData<P>);
+
+impl<P> Default for ParameterPlugin<P> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<P: Parameter> Plugin for ParameterPlugin<P> {
+    fn build(&self, app: &mut App) {
+        app.add_systems(PostUpdate, steer::<P>.in_set(ThrongSystems::Steer));
+    }
+}
+
+/// A parameter as one crowd has it.
+struct Found<P: Parameter> {
+    revision: Revision,
+    id: throng::Result<throng::Parameter<<P::Value as ParameterValue>::Stored>>,
+    /// Whether the crowd has just gained or lost it. Any other keeps its values through a reload, and
+    /// setting them again would fire triggers.
+    is_new: bool,
+    is_reported: bool,
+}
+
+fn steer<P: Parameter>(
+    characters: Query<(Entity, Ref<Member>, Ref<P>)>,
+    mut crowds: Query<(Entity, &mut Crowd)>,
+    mut found: Local<EntityHashMap<Found<P>>>,
+    mut errors: Errors,
+) {
+    look_up(&mut found, crowds.as_readonly());
+    for (entity, member, parameter) in &characters {
+        let Some(found) = found.get_mut(&member.crowd()) else { continue };
+        if !(parameter.is_changed() || member.is_changed() || found.is_new) {
+            continue;
+        }
+        let Ok((_, mut crowd)) = crowds.get_mut(member.crowd()) else { continue };
+        match (&found.id, crowd.runtime_mut()) {
+            (&Ok(id), Some(runtime)) => {
+                if let Err(error) = runtime.set(member.instance(), id, parameter.value().stored()) {
+                    errors.report(entity, crowd.blame(error));
+                }
+            }
+            (Err(error), _) if !found.is_reported => {
+                errors.report(member.crowd(), crowd.blame(format!("{:?}: {error}", P::NAME)));
+                found.is_reported = true;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn look_up<P: Parameter>(found: &mut EntityHashMap<Found<P>>, crowds: Query<(Entity, &Crowd)>) {
+    found.retain(|&crowd, _| crowds.contains(crowd));
+    for (entity, crowd) in crowds {
+        let Some(revision) = crowd.loaded.as_ref().map(|loaded| loaded.revision) else { continue };
+        match found.get_mut(&entity) {
+            Some(known) if known.revision == revision => known.is_new = false,
+            known => {
+                let id = crowd.graph().and_then(|graph| graph.parameter(P::NAME));
+                let is_new = known.is_none_or(|known| known.id.is_err()) || id.is_err();
+                found.insert(entity, Found { revision, id, is_new, is_reported: false });
+            }
+        }
+    }
+}

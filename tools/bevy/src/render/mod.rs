@@ -1,0 +1,50 @@
+//! Drawing crowds.
+//!
+//! Bevy culls and batches characters as it does any mesh. Their `sight` gives them tiers, and
+//! their `poses` go into one `frame` for each crowd. That is sent to the `gpu`, where the
+//! vertex shader of a `material` skins each `mesh`.
+
+mod frame;
+mod gpu;
+mod material;
+mod mesh;
+mod poses;
+mod sight;
+
+use bevy::asset::AssetEventSystems;
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::prelude::*;
+
+pub use self::material::{CrowdMaterial, CrowdMaterialPlugin, Skinning};
+pub use self::mesh::crowd_mesh;
+pub use self::poses::{Detail, Poses};
+pub use self::sight::CharacterMesh;
+use crate::{Character, ThrongSystems};
+
+/// Gives characters tiers by their size on screen, and poses those that are seen. It needs no GPU.
+pub struct PosePlugin;
+
+impl Plugin for PosePlugin {
+    fn build(&self, app: &mut App) {
+        app.register_required_components::<Character, Visibility>()
+            .configure_sets(
+                PostUpdate,
+                ThrongSystems::Pose
+                    .after(ThrongSystems::Attach)
+                    .after(TransformSystems::Propagate)
+                    .after(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible),
+            )
+            .add_systems(
+                PostUpdate,
+                (
+                    (poses::prepare, sight::fit)
+                        .chain()
+                        .after(ThrongSystems::Attach)
+                        .before(AssetEventSystems)
+                        .before(VisibilitySystems::CalculateBounds)
+                        .before(ThrongSystems::Pose),
+                    (sight::weigh, poses::pose).chain().in_set(ThrongSystems::Pose),
+                ),
+            );
+    }
+}

@@ -1,0 +1,201 @@
+//! Sorting a crowd into tiers, and posing each.
+
+use bevy::camera::primitives::Aabb;
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use throng::{
+    BoneTexture, Budget, Instance, Matrix3x4, Palette, Posing, Record, Selection, TextureSettings,
+    Tier, Tiers,
+};
+
+use super::frame::Frame;
+use crate::error::Errors;
+use crate::revision::Revision;
+use crate::{Crowd, Member};
+
+/// Has the [`Crowd`] on the same entity posed, and says how. Changing anything but the budget takes
+/// some milliseconds.
+///
+/// A crowd gets the default one with its first [`CharacterMesh`](super::CharacterMesh).
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Poses)]
+pub struct Detail {
+    /// How many are near, and how many in the middle: 1,000 and 4,000 by default. All others that
+    /// are seen are far.
+    pub budget: Budget,
+    /// Which of the archive's skins the meshes are bound to. The first by default.
+    pub skin: usize,
+    /// The archive's subset that the middle and far tiers show. All joints by default.
+    pub subset: Option<String>,
+    /// The least frames a second of the far tier's bone texture: 30 by default.
+    pub frame_rate: f32,
+    /// Added to the crowd's bounds, for IK and meshes that the bake did not see: 0.25 by default.
+    pub margin: f32,
+}
+
+impl Default for Detail {
+    fn default() -> Self {
+        Self {
+            budget: Budget::Counts { near: 1000, middle: 4000 },
+            skin: 0,
+            subset: None,
+            frame_rate: TextureSettings::default().rate,
+            margin: 0.25,
+        }
+    }
+}
+
+/// What the characters of the [`Crowd`] on the same entity were last drawn with.
+#[derive(Component, Default)]
+pub struct Poses {
+    /// What was last tried, whether or not it would do.
+    tried: Option<(Revision, Detail)>,
+    pub(super) rig: Option<Rig>,
+}
+
+/// What a crowd needs for one archive and [`Detail`].
+pub(super) struct Rig {
+    pub(super) revision: Revision,
+    pub(super) bounds: Aabb,
+    pub(super) bones: BoneTexture,
+    pub(super) frame: Frame,
+    /// For each slot: zero, until it is seen in this frame.
+    pub(super) significance: Vec<f32>,
+    near: Palette,
+    middle: Palette,
+    tiers: Tiers,
+}
+
+impl Poses {
+    /// A character's tier.
+    pub fn tier(&self, member: Member) -> Tier {
+        let found = self.rig.as_ref().and_then(|rig| rig.frame.of_slot(member.slot()));
+        found.map_or(Tier::Culled, |(tier, _)| tier)
+    }
+
+    /// The skinning matrices, in model space, of a character that is near or in the middle.
+    pub fn matrices(&self, member: Member) -> Option<&[Matrix3x4]> {
+        let rig = self.rig.as_ref()?;
+        let (tier, bytes) = rig.frame.of_slot(member.slot())?;
+        let matrices = rig.palette(tier)?.len();
+        Some(bytemuck::cast_slice(&bytes[..matrices * size_of::<Matrix3x4>()]))
+    }
+
+    /// How many characters a tier has. Those that are culled are not counted.
+    pub fn count(&self, tier: Tier) -> usize {
+        self.rig.as_ref().map_or(0, |rig| rig.tiers.instances(tier).len())
+    }
+}
+
+impl Rig {
+    fn new(runtime: &throng::Crowd, detail: &Detail) -> throng::Result<Self> {
+        if !(0.0..f32::INFINITY).contains(&detail.margin) {
+            return Err(throng::Error::BadValue(format!("a margin cannot be {}", detail.margin)));
+        }
+        let near = Palette::skin(runtime.archive(), detail.skin)?;
+        let middle = match &detail.subset {
+            Some(subset) => near.clone().with_subset(subset)?,
+            None => near.clone(),
+        };
+        let settings = TextureSettings { rate: detail.frame_rate, ..default() };
+        let bones = BoneTexture::new(runtime.archive(), &middle, settings)?;
+        let bounds = runtime.bounds().grown(detail.margin);
+        Ok(Self {
+            revision: Revision::unique(),
+            bounds: Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into()),
+            frame: Frame::new(middle.stand_ins(), bones.clips()),
+            significance: Vec::new(),
+            tiers: Tiers::new(detail.budget),
+            bones,
+            near,
+            middle,
+        })
+    }
+
+    /// The most bytes that this frame can take, whoever turns out to be seen.
+    pub(super) fn largest_frame(&self) -> usize {
+        let slots = self.significance.len();
+        let (near, middle) = match self.tiers.budget {
+            Budget::Counts { near, middle } => {
+                (near.min(slots), middle.min(slots - near.min(slots)))
+            }
+            _ => (slots, 0),
+        };
+        let palettes = near * self.near.stride() + middle * self.middle.stride();
+        self.frame.size_for(slots, palettes + (slots - near - middle) * size_of::<Record>())
+    }
+
+    fn palette(&self, tier: Tier) -> Option<&Palette> {
+        match tier {
+            Tier::Near => Some(&self.near),
+            Tier::Middle => Some(&self.middle),
+            Tier::Far | Tier::Culled => None,
+        }
+    }
+
+    fn pose(&mut self, runtime: &mut throng::Crowd) -> throng::Result<()> {
+        let Self { frame, tiers, significance, near, middle, .. } = self;
+        significance.resize(runtime.slots(), 0.0);
+        tiers.choose(runtime, significance)?;
+
+        let start = Instant::now();
+        frame.begin(runtime.slots());
+        let far = tiers.instances(Tier::Far);
+        let records = frame.add_tier(Tier::Far, slots(far), size_of::<Record>());
+        runtime.records(Selection::Compacted(far), bytemuck::cast_slice_mut(records))?;
+        for (tier, palette) in [(Tier::Middle, middle), (Tier::Near, near)] {
+            let instances = tiers.instances(tier);
+            let palettes = frame.add_tier(tier, slots(instances), palette.stride());
+            runtime.pose(Posing::new(palette).of(Selection::Compacted(instances)), palettes)?;
+        }
+        tiers.spent(start.elapsed());
+        Ok(())
+    }
+}
+
+fn slots(instances: &[Instance]) -> impl ExactSizeIterator<Item = usize> {
+    instances.iter().map(|instance| instance.slot())
+}
+
+impl Detail {
+    fn needs_same_rig(&self, other: &Self) -> bool {
+        // By their bits, or a NaN would be tried again in every frame.
+        let numbers = |detail: &Self| [detail.frame_rate, detail.margin].map(f32::to_bits);
+        self.skin == other.skin && self.subset == other.subset && numbers(self) == numbers(other)
+    }
+}
+
+pub(super) fn prepare(
+    mut crowds: Query<(Entity, &Crowd, &Detail, &mut Poses)>,
+    mut errors: Errors,
+) {
+    for (entity, crowd, detail, mut poses) in &mut crowds {
+        let Some(loaded) = &crowd.loaded else {
+            *poses = Poses::default();
+            continue;
+        };
+        let is_current = |(revision, tried): &(Revision, Detail)| {
+            *revision == loaded.revision && tried.needs_same_rig(detail)
+        };
+        if !poses.tried.as_ref().is_some_and(is_current) {
+            let rig = Rig::new(&loaded.runtime, detail);
+            poses.rig = rig.map_err(|error| errors.report(entity, crowd.blame(error))).ok();
+            poses.tried = Some((loaded.revision, detail.clone()));
+        }
+        if let Some(rig) = &mut poses.rig {
+            rig.tiers.budget = detail.budget;
+            rig.significance.clear();
+            rig.significance.resize(loaded.runtime.slots(), 0.0);
+        }
+    }
+}
+
+pub(super) fn pose(mut crowds: Query<(Entity, &mut Crowd, &mut Poses)>, mut errors: Errors) {
+    for (entity, mut crowd, mut poses) in &mut crowds {
+        if let Some((rig, runtime)) = poses.rig.as_mut().zip(crowd.runtime_mut())
+            && let Err(error) = rig.pose(runtime)
+        {
+            errors.report(entity, crowd.blame(error));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Which characters are seen, and how large.
+
+use bevy::camera::primitives::{Aabb, Frustum, Sphere};
+use bevy::camera::visibility::NoAutoAabb;
+use bevy::mesh::MeshTag;
+use bevy::prelude::*;
+
+use super::{Detail, Poses};
+use crate::Member;
+
+/// The tag of a mesh that has no character, which the shader takes as culled.
+const NO_SLOT: u32 = u32::MAX;
+/// What is left of the significance of one who is out of view, but casts a shadow into it.
+const SHADOW_ONLY: f32 = 0.01;
+
+/// Marks a mesh that a character's pose moves: the character itself, or a child with no transform
+/// of its own. Its [`MeshTag`] and [`Aabb`] are overwritten. A character is posed while any of its
+/// meshes is visible.
+///
+/// A [`CrowdMaterial`](super::CrowdMaterial) brings this with it.
+#[derive(Component, Clone, Debug, Default)]
+#[require(Transform, Visibility, MeshTag(NO_SLOT), Aabb, NoAutoAabb)]
+pub struct CharacterMesh {
+    owner: Option<Member>,
+}
+
+/// Gives each mesh its character's slot, and bounds that Bevy can cull it by.
+pub(super) fn fit(
+    mut commands: Commands,
+    mut meshes: Query<(Entity, Option<&ChildOf>, &mut CharacterMesh, &mut MeshTag, &mut Aabb)>,
+    members: Query<&Member>,
+    crowds: Query<&Poses, With<Detail>>,
+) {
+    for (entity, parent, mut mesh, mut tag, mut bounds) in &mut meshes {
+        let owner = members.get(entity).ok().or_else(|| members.get(parent?.parent()).ok());
+        mesh.owner = owner.copied();
+        tag.set_if_neq(MeshTag(owner.map_or(NO_SLOT, |owner| owner.slot() as u32)));
+        let Some(owner) = owner else { continue };
+        match crowds.get(owner.crowd()).map(|poses| &poses.rig) {
+            Ok(Some(rig)) => _ = bounds.set_if_neq(rig.bounds),
+            Ok(None) => {}
+            Err(_) => _ = commands.entity(owner.crowd()).try_insert_if_new(Detail::default()),
+        }
+    }
+}
+
+pub(super) struct Eye {
+    position: Vec3A,
+    frustum: Frustum,
+    /// How many half screens high a unit is: at a distance of one, if there is perspective.
+    zoom: f32,
+    has_perspective: bool,
+}
+
+impl Eye {
+    fn significance(&self, body: &Sphere) -> f32 {
+        let distance = if self.has_perspective { self.position.distance(body.center) } else { 1.0 };
+        let size = body.radius * self.zoom / distance.max(f32::EPSILON);
+        if self.frustum.intersects_sphere(body, false) { size } else { size * SHADOW_ONLY }
+    }
+}
+
+/// Gives each character that is seen its largest size in any camera.
+pub(super) fn weigh(
+    cameras: Query<(&Camera, &Projection, &Frustum, &GlobalTransform), Without<Camera2d>>,
+    meshes: Query<(&CharacterMesh, &ViewVisibility, &Aabb, &GlobalTransform)>,
+    mut crowds: Query<&mut Poses>,
+    mut eyes: Local<Vec<Eye>>,
+) {
+    eyes.clear();
+    for (_, projection, &frustum, transform) in cameras.iter().filter(|(it, ..)| it.is_active) {
+        let clip_from_view = projection.get_clip_from_view();
+        eyes.push(Eye {
+            position: transform.translation_vec3a(),
+            frustum,
+            zoom: clip_from_view.y_axis.y.abs(),
+            has_perspective: clip_from_view.w_axis.w == 0.0,
+        });
+    }
+
+    for (mesh, visibility, bounds, transform) in &meshes {
+        if let Some(owner) = mesh.owner.filter(|_| visibility.get())
+            && let Ok(mut poses) = crowds.get_mut(owner.crowd())
+            && let Some(rig) = &mut poses.rig
+            && let Some(significance) = rig.significance.get_mut(owner.slot())
+        {
+            let center = transform.affine().transform_point3a(bounds.center);
+            let body = Sphere { center, radius: transform.radius_vec3a(bounds.half_extents) };
+            let sizes = eyes.iter().map(|eye| eye.significance(&body));
+            // Whatever Bevy draws must have a pose.
+            *significance = sizes.fold(significance.max(f32::MIN_POSITIVE), f32::max);
+        }
+    }
+}
