@@ -70,6 +70,11 @@ impl StateId {
         self.item.index.into()
     }
 
+    /// If it was found as a group, that group's place in [`Graph::groups`].
+    pub fn group(self) -> Option<usize> {
+        self.group.map(usize::from)
+    }
+
     pub(crate) fn new(archive: &Archive, graph: u16, index: u16) -> Self {
         Self { item: Item { archive: archive.fingerprint(), graph, index }, group: None }
     }
@@ -77,16 +82,17 @@ impl StateId {
     pub(crate) fn graph(self) -> usize {
         self.item.graph.into()
     }
-
-    pub(crate) fn group(self) -> Option<u16> {
-        self.group
-    }
 }
 
 impl Graph {
     /// The paths of the states of all its machines.
     pub fn states(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.stored().states.iter().map(|state| state.path.as_str())
+    }
+
+    /// The paths of its grouped machines, whose states are among the [`states`](Self::states).
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.stored().groups.iter().map(|(path, _)| path.as_str())
     }
 
     /// Finds a state by its path. A state or a group of the outermost machine can go by its name

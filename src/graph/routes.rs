@@ -95,11 +95,11 @@ impl<W: Batch> Actor<'_, W> {
     }
 
     /// The state of a `group`, which is entered at `entrance`, that a travel to it can stay in.
-    pub(crate) fn state_within(&self, group: u16, entrance: u16) -> Option<u16> {
+    pub(crate) fn state_within(&self, group: usize, entrance: u16) -> Option<u16> {
         let node = self.program.machines[usize::from(entrance)];
         let machine = self.machine(node).filter(|machine| !machine.self_transitions)?;
         let from = self.departure(machine, &machine.routing?, self.site_of(node));
-        let (path, _) = self.graph.groups.get(usize::from(group))?;
+        let (path, _) = self.graph.groups.get(group)?;
         self.state(from).path.strip_prefix(path.as_str())?.starts_with('/').then_some(from)
     }
 

@@ -205,6 +205,15 @@ fn groups_within_groups_are_entered_and_left_through_each_start_and_end() {
 }
 
 #[test]
+fn groups_are_listed_and_told_from_their_entrances() {
+    let actor = groups_within_groups();
+    let (graph, groups) = (actor.graph(), ["Combat", "Combat/Melee", "Combat/Draw"]);
+    let found = groups.map(|name| graph.groups().nth(graph.state(name).unwrap().group()?));
+    assert_eq!(found, [Some("Body/Combat"), Some("Body/Combat/Melee"), None]);
+    assert_eq!(graph.groups().len(), 2);
+}
+
+#[test]
 fn a_travel_to_a_group_from_within_it_does_nothing() {
     let mut actor = groups_within_groups();
     actor.start("Combat/Melee/Stab");
