@@ -1,0 +1,65 @@
+//! Opening and closing archives.
+
+use std::ffi::{c_char, c_void};
+
+use throng::Archive;
+
+use crate::ThrongStatus;
+use crate::catalogue::Catalogue;
+use crate::handles::{Handle, handle};
+use crate::memory::{Input, Output, text};
+use crate::status::guard;
+
+/// A baked skeleton with its clips and graphs. Any number of threads may use it at once.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThrongArchive {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+handle!(ThrongArchive => Catalogue, "archive");
+
+/// Maps a file. While it is in use, replace it only by renaming another over it, as the bake does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_archive_open(
+    path: *const c_char,
+    archive: *mut ThrongArchive,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (path, out) = unsafe { (text("path", path)?, Output::one("archive", archive)?) };
+        out.set(Handle::register(Catalogue::new(Archive::open(path)?)));
+        Ok(())
+    })
+}
+
+/// Opens a copy of an archive that is in memory, at any alignment.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_archive_from_bytes(
+    bytes: *const c_void,
+    size: usize,
+    archive: *mut ThrongArchive,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (input, out) =
+            unsafe { (Input::new("bytes", bytes.cast(), size)?, Output::one("archive", archive)?) };
+        out.set(Handle::register(Catalogue::new(Archive::from_bytes(input.bytes())?)));
+        Ok(())
+    })
+}
+
+/// Checks every byte against its checksum. Opening leaves out the keys, damage to which gives wrong
+/// poses and does no other harm.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_archive_verify(archive: ThrongArchive) -> ThrongStatus {
+    guard(|| Ok(archive.get()?.archive.verify()?))
+}
+
+/// Gives up the handle. Its crowds and palettes work on, and it is closed with the last of them.
+/// Here and for the other handles, destroying zero does nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_archive_destroy(archive: ThrongArchive) -> ThrongStatus {
+    guard(|| archive.destroy())
+}

@@ -1,0 +1,183 @@
+//! Making crowds, and the instances in them.
+
+use std::sync::Arc;
+
+use throng::glam::Affine3A;
+use throng::{Crowd, Instance, Threads};
+
+use crate::catalogue::{Catalogue, Section};
+use crate::events::Taken;
+use crate::handles::{Exclusive, Handle, handle};
+use crate::memory::{Input, Output, Plain};
+use crate::selection::Chosen;
+use crate::status::{Result, guard};
+use crate::{ThrongArchive, ThrongId, ThrongKind, ThrongStatus};
+
+/// Any number of characters that share an archive and a way of being driven.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThrongCrowd {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+handle!(ThrongCrowd => Exclusive<Held>, "crowd");
+
+/// One character of a crowd. Snapshots and saves keep it, so it does not say which crowd.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ThrongInstance {
+    /// Its index in arrays. It never changes, and is reused after a despawn.
+    pub slot: u32,
+    /// Tells it from others that have had the slot. Zero for none.
+    pub generation: u32,
+}
+
+// SAFETY: it is two integers.
+unsafe impl Plain for ThrongInstance {}
+
+// Generations count from one here, so that a struct which was only zeroed is nobody.
+impl From<Instance> for ThrongInstance {
+    fn from(instance: Instance) -> Self {
+        let bits = instance.to_bits().wrapping_add(1 << 32);
+        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+impl From<ThrongInstance> for Instance {
+    fn from(ThrongInstance { slot, generation }: ThrongInstance) -> Self {
+        Self::from_bits(u64::from(generation.wrapping_sub(1)) << 32 | u64::from(slot))
+    }
+}
+
+/// A crowd, with the memory that spares its calls from allocating.
+pub(crate) struct Held {
+    pub(crate) crowd: Crowd,
+    pub(crate) catalogue: Arc<Catalogue>,
+    /// Those of its graph.
+    pub(crate) states: Section,
+    pub(crate) chosen: Chosen,
+    pub(crate) world: Vec<Affine3A>,
+    pub(crate) taken: Taken,
+    pub(crate) save: Vec<u8>,
+}
+
+impl ThrongCrowd {
+    pub(crate) fn new(mut crowd: Crowd, catalogue: Arc<Catalogue>, states: Section) -> Self {
+        // A library that may be unloaded must not start threads unasked.
+        crowd.set_threads(Threads::Caller);
+        let (chosen, world, taken, save) = Default::default();
+        Self::register(Exclusive::new(Held {
+            crowd,
+            catalogue,
+            states,
+            chosen,
+            world,
+            taken,
+            save,
+        }))
+    }
+
+    pub(crate) fn with(self, work: impl FnOnce(&mut Held) -> Result) -> Result {
+        work(&mut *self.get()?.claim(Self::NOUN)?)
+    }
+
+    /// Runs the body of an exported function that works on the crowd.
+    pub(crate) fn call(self, body: impl FnOnce(&mut Held) -> Result) -> ThrongStatus {
+        guard(|| self.with(body))
+    }
+}
+
+/// Makes an empty crowd whose instances are driven by a graph.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_with_graph(
+    archive: ThrongArchive,
+    graph: ThrongId,
+    crowd: *mut ThrongCrowd,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (out, catalogue) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
+        let crowd = Crowd::new(catalogue.graph(graph)?);
+        let states = catalogue.section(ThrongKind::State, graph)?;
+        out.set(ThrongCrowd::new(crowd, catalogue, states));
+        Ok(())
+    })
+}
+
+/// Makes an empty crowd whose instances each play one clip at a time, with fades and a queue.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_with_player(
+    archive: ThrongArchive,
+    crowd: *mut ThrongCrowd,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (out, catalogue) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
+        out.set(ThrongCrowd::new(Crowd::with_player(&catalogue.archive), catalogue, Section(0..0)));
+        Ok(())
+    })
+}
+
+/// Destroys a crowd, with its instances and its waiting events.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_destroy(crowd: ThrongCrowd) -> ThrongStatus {
+    guard(|| crowd.destroy())
+}
+
+/// Adds instances, in the graph's first state or playing nothing. They can be posed at once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_spawn(
+    crowd: ThrongCrowd,
+    instances: *mut ThrongInstance,
+    count: usize,
+) -> ThrongStatus {
+    crowd.call(|held| {
+        // SAFETY: the contract.
+        let out = unsafe { Output::new("instances", instances, count)? };
+        (0..count).for_each(|index| out.put(index, held.crowd.spawn().into()));
+        Ok(())
+    })
+}
+
+/// Removes instances. Their waiting events are dropped, but every span that has begun still ends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_despawn(
+    crowd: ThrongCrowd,
+    instances: *const ThrongInstance,
+    count: usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, chosen, .. }| {
+        // SAFETY: the contract.
+        let instances = unsafe { Input::new("instances", instances, count)? };
+        chosen.check_distinct(crowd, &instances)?;
+        Ok(instances.iter().try_for_each(|instance| crowd.despawn(instance.into()))?)
+    })
+}
+
+/// Lists the instances, in the order of their slots.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_get_instances(
+    crowd: ThrongCrowd,
+    instances: *mut ThrongInstance,
+    capacity: usize,
+    count: *mut usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, chosen, .. }| {
+        // SAFETY: the contract.
+        let (out, count) = unsafe {
+            (Output::new("instances", instances, capacity)?, Output::one("count", count)?)
+        };
+        out.list(&count, chosen.everyone(crowd).places().map(|(instance, _)| instance.into()))
+    })
+}
+
+/// Gives the most instances that there have been at once. Every slot is less.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_count_slots(crowd: ThrongCrowd, count: *mut usize) -> ThrongStatus {
+    crowd.call(|held| {
+        // SAFETY: the contract.
+        unsafe { Output::one("count", count)? }.set(held.crowd.slots());
+        Ok(())
+    })
+}

@@ -1,0 +1,163 @@
+//! Finding, listing and describing what an archive holds.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use throng_formats::path::PropertyPath;
+use throng_formats::unknown_name;
+
+use crate::catalogue::{Catalogue, Item};
+use crate::handles::Handle;
+use crate::memory::{Growing, Output, text, variant};
+use crate::status::{Result, guard};
+use crate::{THRONG_NONE, ThrongArchive, ThrongId, ThrongKind, ThrongStatus, ThrongType};
+
+/// Facts about an id. Those that do not apply are zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ThrongInfo {
+    /// A joint's parent, or what anything else is found within.
+    pub parent: ThrongId,
+    /// A clip's length.
+    pub length: f64,
+    /// What it is.
+    pub kind: ThrongKind,
+    /// The type of a parameter or a property.
+    pub value_type: ThrongType,
+    /// Its place in the list of its kind.
+    pub index: u32,
+    /// How many targets a morph set has.
+    pub targets: u32,
+    /// Its name or path, good until the archive is closed.
+    pub name: *const c_char,
+}
+
+impl Growing for ThrongInfo {
+    const FIRST_SIZE: usize = 32 + size_of::<usize>();
+}
+
+/// Finds something by name. If there is no such thing, the message suggests the closest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_find(
+    archive: ThrongArchive,
+    kind: MaybeUninit<ThrongKind>,
+    within: ThrongId,
+    name: *const c_char,
+    id: *mut ThrongId,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (kind, name, out) =
+            unsafe { (variant("kind", kind)?, text("name", name)?, Output::one("id", id)?) };
+        let catalogue = archive.get()?;
+        let ids = list(&catalogue, kind, within)?;
+        let name = full_name(&catalogue, kind, within, name)?;
+        let known = ids.iter().filter_map(|&id| Some((id, catalogue.entry(id).ok()?.name())));
+        let (found, _) = known.clone().find(|&(_, other)| other == name).ok_or_else(|| {
+            let names = known.map(|(_, name)| name);
+            ThrongStatus::NotFound.because(unknown_name(kind.noun(), &name, names))
+        })?;
+        out.set(found);
+        Ok(())
+    })
+}
+
+/// Lists everything of a kind. Here and for every other list, `count` is set even if the list does
+/// not fit, so a capacity of zero asks for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_list(
+    archive: ThrongArchive,
+    kind: MaybeUninit<ThrongKind>,
+    within: ThrongId,
+    ids: *mut ThrongId,
+    capacity: usize,
+    count: *mut usize,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (kind, out, count) = unsafe {
+            (
+                variant("kind", kind)?,
+                Output::new("ids", ids, capacity)?,
+                Output::one("count", count)?,
+            )
+        };
+        out.list(&count, list(&*archive.get()?, kind, within)?.into_iter())
+    })
+}
+
+/// Says what an id is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_describe(
+    archive: ThrongArchive,
+    id: ThrongId,
+    info: *mut ThrongInfo,
+    info_size: usize,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let out = unsafe { Output::growing("info", info, info_size, 1)? };
+        out.set(describe(&*archive.get()?, id)?);
+        Ok(())
+    })
+}
+
+fn list(catalogue: &Catalogue, kind: ThrongKind, within: ThrongId) -> Result<Vec<ThrongId>> {
+    if kind != ThrongKind::Joint || within == THRONG_NONE {
+        return Ok(catalogue.section(kind, within)?.0.collect());
+    }
+    let skin = catalogue.archive.skins().nth(catalogue.index(within, ThrongKind::Skin)?);
+    let joints = catalogue.section(kind, THRONG_NONE)?;
+    Ok(skin.iter().flat_map(|skin| skin.joints).map(|&joint| joints.id(joint as usize)).collect())
+}
+
+/// What a thing is listed as, given any of the names that the runtime takes for it.
+fn full_name(
+    catalogue: &Catalogue,
+    kind: ThrongKind,
+    within: ThrongId,
+    name: &str,
+) -> Result<String> {
+    Ok(match (kind, PropertyPath::parse(name)) {
+        (ThrongKind::Parameter, _) => catalogue.graph(within)?.parameter_info(name)?.name.into(),
+        (ThrongKind::State, _) => {
+            let graph = catalogue.graph(within)?;
+            let state = graph.state(name)?;
+            let group = state.group().and_then(|group| graph.groups().nth(group));
+            group.unwrap_or(graph.state_info(state)?.path).into()
+        }
+        (ThrongKind::Property, Some(PropertyPath { node, property, component: None })) => {
+            format!("{node}:{property}")
+        }
+        _ => name.into(),
+    })
+}
+
+fn describe(catalogue: &Catalogue, id: ThrongId) -> Result<ThrongInfo> {
+    let (archive, entry) = (&catalogue.archive, catalogue.entry(id)?);
+    let mut info = ThrongInfo {
+        parent: entry.within,
+        length: 0.0,
+        kind: entry.kind,
+        value_type: ThrongType::None,
+        index: entry.index as u32,
+        targets: 0,
+        name: entry.c_name.as_ptr().cast(),
+    };
+    match (&entry.item, entry.kind) {
+        (&Item::Clip(clip), _) => info.length = archive.clip_info(clip)?.length.as_secs_f64(),
+        (Item::Parameter(parameter), _) => info.value_type = parameter.value_type(),
+        (Item::Property(property), _) => info.value_type = property.value_type(),
+        (_, ThrongKind::Joint) => {
+            let joints = catalogue.section(ThrongKind::Joint, THRONG_NONE)?;
+            let parent = archive.joints().nth(entry.index).and_then(|joint| joint.parent);
+            info.parent = parent.map_or(THRONG_NONE, |parent| joints.id(parent));
+        }
+        (_, ThrongKind::MorphSet) => {
+            let set = archive.morph_sets().nth(entry.index);
+            info.targets = set.map_or(0, |set| set.targets.len() as u32);
+        }
+        _ => {}
+    }
+    Ok(info)
+}

@@ -1,0 +1,68 @@
+//! Poses and morph weights, written straight into the caller's memory.
+
+use std::ffi::c_void;
+
+use throng::Posing;
+use throng::glam::Affine3A;
+
+use crate::crowd::Held;
+use crate::handles::Handle;
+use crate::memory::{Input, Output};
+use crate::{ThrongCrowd, ThrongMatrix, ThrongPalette, ThrongSelection, ThrongStatus};
+
+/// Writes a palette for each of some instances, none of which may be listed twice.
+///
+/// `world` has a transform for each slot, whatever the selection, to put before that instance's
+/// matrices. For model space, give null and zero.
+///
+/// `out` is never read, so it may be mapped GPU memory. Any alignment works, and 64 is the fastest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_pose(
+    crowd: ThrongCrowd,
+    palette: ThrongPalette,
+    selection: ThrongSelection,
+    world: *const ThrongMatrix,
+    world_count: usize,
+    out: *mut c_void,
+    out_size: usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, chosen, world: converted, .. }| {
+        // SAFETY: the contract.
+        let (chosen, bodies, mut out) = unsafe {
+            let bodies = Input::new("world", world, world_count)?;
+            (
+                chosen.choose(crowd, selection)?,
+                bodies,
+                Output::<u8>::new("out", out.cast(), out_size)?,
+            )
+        };
+        let palette = palette.get()?;
+        let mut posing = Posing::new(&palette).of(chosen.selection());
+        if !world.is_null() {
+            let slots = || chosen.places().map(|(instance, _)| instance.slot());
+            let bodies = bodies.require(slots().max().map_or(0, |last| last + 1))?;
+            converted.resize(crowd.slots(), Affine3A::IDENTITY);
+            slots().for_each(|slot| converted[slot] = bodies.get(slot).affine());
+            posing = posing.in_world(converted);
+        }
+        Ok(crowd.pose(posing, out.slice())?)
+    })
+}
+
+/// Writes the morph weights of some instances, none of which may be listed twice. Each gets the
+/// targets of every morph set, in the order that those are listed. `capacity` is in floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_get_morph_weights(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    weights: *mut f32,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, chosen, .. }| {
+        // SAFETY: the contract.
+        let (chosen, mut out) = unsafe {
+            (chosen.choose(crowd, selection)?, Output::new("weights", weights, capacity)?)
+        };
+        Ok(crowd.morph_weights(chosen.selection(), out.slice())?)
+    })
+}

@@ -1,0 +1,98 @@
+//! Taking a crowd to another moment.
+
+use std::ffi::c_void;
+
+use throng::Snapshot;
+
+use crate::crowd::Held;
+use crate::handles::{Exclusive, Handle, handle};
+use crate::memory::{Input, Output};
+use crate::status::guard;
+use crate::{ThrongCrowd, ThrongStatus};
+
+/// A moment of a crowd, kept in memory to roll back to.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThrongSnapshot {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+handle!(ThrongSnapshot => Exclusive<Snapshot>, "snapshot");
+
+/// Makes an empty snapshot, to be filled any number of times.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_snapshot_create(snapshot: *mut ThrongSnapshot) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let out = unsafe { Output::one("snapshot", snapshot)? };
+        out.set(Handle::register(Exclusive::new(Snapshot::new())));
+        Ok(())
+    })
+}
+
+/// Destroys a snapshot.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_snapshot_destroy(snapshot: ThrongSnapshot) -> ThrongStatus {
+    guard(|| snapshot.destroy())
+}
+
+/// Replaces a snapshot with this moment.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_snapshot(crowd: ThrongCrowd, snapshot: ThrongSnapshot) -> ThrongStatus {
+    crowd.call(|held| {
+        held.crowd.snapshot(&mut *snapshot.get()?.claim(ThrongSnapshot::NOUN)?);
+        Ok(())
+    })
+}
+
+/// Goes to the moment of a snapshot, which may be of another crowd that was made in the same way.
+/// Given the same calls, it then repeats its results and its instances bit for bit.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_restore(crowd: ThrongCrowd, snapshot: ThrongSnapshot) -> ThrongStatus {
+    crowd.call(|held| Ok(held.crowd.restore(&*snapshot.get()?.claim(ThrongSnapshot::NOUN)?)?))
+}
+
+/// Says whether the coming restores and steps go over time that has been heard already. Until it is
+/// zero again, they start no sounds.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_set_resimulating(crowd: ThrongCrowd, on: u32) -> ThrongStatus {
+    crowd.call(|held| {
+        held.crowd.set_resimulating(on != 0);
+        Ok(())
+    })
+}
+
+/// Writes this moment in a form that any machine and any later release can load. `size` is set even
+/// if it does not fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_save(
+    crowd: ThrongCrowd,
+    bytes: *mut c_void,
+    capacity: usize,
+    size: *mut usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, save, .. }| {
+        // SAFETY: the contract.
+        let (out, size) =
+            unsafe { (Output::new("bytes", bytes.cast(), capacity)?, Output::one("size", size)?) };
+        crowd.save(save);
+        size.set(save.len());
+        out.require(save.len())?.slice()[..save.len()].copy_from_slice(save);
+        Ok(())
+    })
+}
+
+/// Goes to a saved moment of a crowd that was made in the same way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_load(
+    crowd: ThrongCrowd,
+    bytes: *const c_void,
+    size: usize,
+) -> ThrongStatus {
+    crowd.call(|held| {
+        // SAFETY: the contract.
+        let input = unsafe { Input::new("bytes", bytes.cast(), size)? };
+        Ok(held.crowd.load(input.bytes())?)
+    })
+}

@@ -1,0 +1,169 @@
+//! Moving a crowd on, and reading where that has left its instances.
+
+use crate::crowd::Held;
+use crate::memory::{Growing, Output};
+use crate::{THRONG_NONE, ThrongCrowd, ThrongId, ThrongKind, ThrongSelection, ThrongStatus};
+
+/// What happened in a step, and in any requests since the last.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ThrongReport {
+    /// How many changes of state there were.
+    pub transitions: u64,
+    /// How many machines stalled, which is a fault in their graph.
+    pub stalled: u64,
+    /// How many events were queued.
+    pub events: u64,
+    /// How many more would have been, but for a limit.
+    pub dropped_events: u64,
+}
+
+impl Growing for ThrongReport {
+    const FIRST_SIZE: usize = 32;
+}
+
+/// How an instance moved in the last step. To follow it, turn first and then move.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ThrongMotion {
+    /// The turn, as a quaternion (x, y, z, w) to multiply on the right.
+    pub rotation: [f32; 4],
+    /// The displacement, along the character's own axes unless it was baked from a scene that says
+    /// otherwise.
+    pub translation: [f32; 3],
+    /// The growth, to add to the scale.
+    pub scale: [f32; 3],
+}
+
+/// Where an instance of a graph is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ThrongState {
+    /// The state that its outermost machine is in or is fading into, if it has one.
+    pub state: ThrongId,
+    /// How far it is through that state's cycle, or else its heaviest clip's, from 0 to 1.
+    pub phase: f64,
+}
+
+impl Growing for ThrongState {
+    const FIRST_SIZE: usize = 16;
+}
+
+/// Where an instance's player is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ThrongPlayer {
+    /// The clip that it last played, if any.
+    pub clip: ThrongId,
+    /// Its position in that clip.
+    pub time: f64,
+    /// 1 if the next step will move it, and otherwise 0.
+    pub playing: u32,
+    /// How many clips are in its queue.
+    pub queued: u32,
+}
+
+impl Growing for ThrongPlayer {
+    const FIRST_SIZE: usize = 24;
+}
+
+/// Moves every instance on by a time from zero to a day: states, values, root motion and events.
+/// To go without a report, give null and zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_advance(
+    crowd: ThrongCrowd,
+    seconds: f64,
+    report: *mut ThrongReport,
+    report_size: usize,
+) -> ThrongStatus {
+    crowd.call(|held| {
+        let wanted = !report.is_null() || report_size != 0;
+        // SAFETY: the contract.
+        let out = unsafe { Output::growing("report", report, report_size, wanted.into())? };
+        let step = held.crowd.advance(seconds)?;
+        if wanted {
+            out.set(ThrongReport {
+                transitions: step.transitions as u64,
+                stalled: step.stalled as u64,
+                events: step.events as u64,
+                dropped_events: step.dropped_events,
+            });
+        }
+        Ok(())
+    })
+}
+
+/// Reads how some instances moved in the last step. None moves unless the bake took root motion.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_get_root_motion(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    motions: *mut ThrongMotion,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, chosen, .. }| {
+        // SAFETY: the contract.
+        let (chosen, out) = unsafe {
+            (chosen.choose(crowd, selection)?, Output::new("motions", motions, capacity)?)
+        };
+        chosen.write(out, |instance| {
+            let motion = &crowd.root_motion()[instance.slot()];
+            Ok(ThrongMotion {
+                rotation: motion.rotation.into(),
+                translation: motion.translation.into(),
+                scale: motion.scale.into(),
+            })
+        })
+    })
+}
+
+/// Reads where some instances of a graph are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_get_states(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    states: *mut ThrongState,
+    state_size: usize,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|held| {
+        // SAFETY: the contract.
+        let (chosen, out) = unsafe {
+            let out = Output::growing("states", states, state_size, capacity)?;
+            (held.chosen.choose(&held.crowd, selection)?, out)
+        };
+        chosen.write(out, |instance| {
+            let (phase, state) = (held.crowd.phase(instance)?, held.crowd.state(instance));
+            let state = state.map_or(THRONG_NONE, |it| held.catalogue.state_id(&held.states, it));
+            Ok(ThrongState { state, phase })
+        })
+    })
+}
+
+/// Reads where the players of some instances are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_get_players(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    players: *mut ThrongPlayer,
+    player_size: usize,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|Held { crowd, catalogue, chosen, .. }| {
+        // SAFETY: the contract.
+        let (chosen, out) = unsafe {
+            let out = Output::growing("players", players, player_size, capacity)?;
+            (chosen.choose(crowd, selection)?, out)
+        };
+        let clips = catalogue.section(ThrongKind::Clip, THRONG_NONE)?;
+        chosen.write(out, |instance| {
+            let player = crowd.player(instance)?;
+            Ok(ThrongPlayer {
+                clip: player.clip.map_or(THRONG_NONE, |clip| clips.id(clip.index())),
+                time: player.time.as_secs_f64(),
+                playing: player.playing.into(),
+                queued: player.queued as u32,
+            })
+        })
+    })
+}

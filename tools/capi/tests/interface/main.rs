@@ -1,0 +1,12 @@
+//! The C interface, called as C would call it.
+
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "every call is of a C function")]
+
+mod agreement;
+mod hero;
+mod layouts;
+mod lookups;
+mod misuse;
+mod refusals;
+mod support;
+mod threads;
