@@ -89,7 +89,9 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
     pub(super) fn blend(&mut self, joint: u32, lane: usize, to: &Local, weight: f32) {
         let rotation: &mut [f32] = bytemuck::cast_slice_mut(&mut self.rotations[joint as usize]);
         let from = Quat::from_array(std::array::from_fn(|row| rotation[row * V::LANES + lane]));
-        let blended = from.normalize().lerp(to.rotation, weight) * LENGTH_SQUARED.sqrt();
+        // In `f64`, which glam works out alike on every processor.
+        let blended = from.as_dquat().normalize().lerp(to.rotation.as_dquat(), weight.into());
+        let blended = blended.as_quat() * LENGTH_SQUARED.sqrt();
         for (row, number) in blended.to_array().into_iter().enumerate() {
             rotation[row * V::LANES + lane] = number;
         }
