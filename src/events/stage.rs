@@ -146,8 +146,8 @@ impl EventStage {
             let mut ranking = std::mem::take(&mut self.ranking);
             ranking.extend(self.held.all_mut().filter_map(|(place, held)| {
                 let loudness = held.voice?.gain * self.audibility[held.instance.slot()];
-                // `max` turns NaN into silence.
-                Some((loudness.max(0.0), held.id, place))
+                // NaN is silence too. `max` would give either zero for −0, by processor.
+                Some((if loudness > 0.0 { loudness } else { 0.0 }, held.id, place))
             }));
             if ranking.len() > budget {
                 ranking
