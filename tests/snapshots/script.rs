@@ -54,7 +54,7 @@ impl Script {
     /// Steers and steps. Now and then it leaves events waiting, or a handler's requests.
     pub fn frame(&self, crowd: &mut Crowd, number: u64) -> (String, Vec<Event>) {
         let mut rng = Rng::with_seed(self.seed << 32 | number);
-        let ticks = [1, 1, 1, 1, 2, 3, 5, 0, 40][rng.usize(..9)];
+        let ticks = rng.pick([1, 1, 1, 1, 2, 3, 5, 0, 40]).unwrap();
         let report = crowd.advance([Time::TICK * ticks, Time::from_micros(7001)]);
         let mut events = Vec::new();
         if rng.u8(..4) > 0 {
@@ -77,9 +77,7 @@ impl Script {
 
     pub fn steer(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
         match rng.u8(..100) {
-            0 => {
-                crowd.set_time_scale(instance, rng.choice([1.0, 1.0, 0.37, -1.0, 2.0]).unwrap())?
-            }
+            0 => crowd.set_time_scale(instance, rng.pick([1.0, 1.0, 0.37, -1.0, 2.0]).unwrap())?,
             1 => crowd.set_group(instance, rng.u16(..5) / 4)?,
             2 | 3 => crowd.set_active(instance, rng.u8(..8) > 0)?,
             4..8 => self.act(crowd, instance, rng)?,
@@ -107,17 +105,17 @@ impl Script {
         match rng.u8(..200) {
             0..3 if crowd.len() > 2 => crowd.despawn(instance)?,
             3..6 => _ = crowd.spawn(),
-            6 => crowd.event_settings_mut().voice_budget = rng.bool().then(|| rng.usize(..20)),
+            6 => crowd.event_settings_mut().voice_budget = rng.bool().then(|| rng.below(20)),
             7 => crowd.event_settings_mut().dominant = rng.bool(),
-            8 => crowd.set_root_space(rng.choice([RootSpace::Clip, RootSpace::Local]).unwrap()),
+            8 => crowd.set_root_space(rng.pick([RootSpace::Clip, RootSpace::Local]).unwrap()),
             9 => {
                 crowd.blending_mut().mode =
-                    rng.choice([BlendMode::Hold, BlendMode::Deterministic]).unwrap()
+                    rng.pick([BlendMode::Hold, BlendMode::Deterministic]).unwrap()
             }
             10 => crowd.audibility_mut()[instance.slot()] = rng.f32(),
             11 => crowd.set_default_fade(moment(rng))?,
             12..20 => {
-                let child = crowd.instances().nth(rng.usize(..crowd.len())).unwrap();
+                let child = crowd.instances().nth(rng.below(crowd.len())).unwrap();
                 crowd.attach(instance, crowd.archive().name("Trail")?, child)?;
             }
             _ => {}
@@ -126,29 +124,29 @@ impl Script {
     }
 
     fn act(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
-        let Some(path) = rng.choice(&self.numbers) else {
+        let Some(path) = rng.pick(&self.numbers) else {
             return crowd.start_action(instance, &Action::timer(moment(rng))).map(drop);
         };
         let eases = [Ease::Linear, Ease::Out(Family::Back), Ease::Custom(vec![[0.5, 0.1]])];
         let action = Action::new(crowd.property(path)?, rng.f32(), moment(rng))
-            .with_ease(rng.choice(eases).unwrap())
+            .with_ease(rng.pick(eases).unwrap())
             .with_delay(moment(rng))
-            .with_loop_mode(rng.choice(LoopMode::ALL).unwrap());
+            .with_loop_mode(rng.pick(LoopMode::ALL).unwrap());
         let id = crowd.start_action(instance, &if rng.bool() { action.held() } else { action })?;
         if rng.u8(..6) == 0 { crowd.pause_action(id) } else { Ok(()) }
     }
 
     fn play(&self, crowd: &Crowd, rng: &mut Rng) -> Result<Play> {
-        let mut play = Play::new(crowd.archive().clip(rng.choice(&self.clips).unwrap())?);
-        play.speed = rng.choice([1.0, 1.0, -1.0, 1.7]).unwrap();
-        play.loop_mode = rng.choice(LoopMode::ALL).filter(|_| rng.bool());
+        let mut play = Play::new(crowd.archive().clip(rng.pick(&self.clips).unwrap())?);
+        play.speed = rng.pick([1.0, 1.0, -1.0, 1.7]).unwrap();
+        play.loop_mode = rng.pick(LoopMode::ALL).filter(|_| rng.bool());
         play.fade = rng.bool().then(|| moment(rng));
         Ok(play)
     }
 
     fn steer_player(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
         let play = self.play(crowd, rng)?;
-        let mode = rng.choice([SeekMode::LastKey, SeekMode::Silent, SeekMode::Replay]).unwrap();
+        let mode = rng.pick([SeekMode::LastKey, SeekMode::Silent, SeekMode::Replay]).unwrap();
         match rng.u8(..16) {
             0 => crowd.stop(instance),
             1 => crowd.reset(instance),
@@ -163,7 +161,7 @@ impl Script {
     fn steer_graph(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
         let (play, own) = (self.play(crowd, rng)?, crowd.graph(instance)?.cloned());
         let Some(graph) = own.filter(|_| !self.meddles || rng.u8(..120) > 0) else {
-            let graph = crowd.archive().graph(rng.choice(&self.graphs).unwrap().id())?;
+            let graph = crowd.archive().graph(rng.pick(&self.graphs).unwrap().id())?;
             return match rng.u8(..4) {
                 0 => crowd.drop_graph(instance, play),
                 1 | 2 => crowd.set_graph(instance, &graph),
@@ -182,17 +180,17 @@ impl Script {
                     crowd.set(instance, graph.parameter(name)?, x)?
                 }
                 ParameterKind::Request => {
-                    let choice = graph.choice(name, rng.choice(info.choices).unwrap())?;
+                    let choice = graph.choice(name, rng.pick(info.choices).unwrap())?;
                     crowd.set(instance, graph.parameter(name)?, choice)?;
                 }
                 _ => crowd.set(instance, graph.parameter(name)?, x > 0.5)?,
             }
         }
 
-        let declared = rng.choice(first.montages()).map(|(id, _)| graph.montage(id)).transpose()?;
+        let declared = rng.pick(first.montages()).map(|(id, _)| graph.montage(id)).transpose()?;
         let mut montage = Montage::new(play.clip).with_speed(play.speed).with_blend_in(moment(rng));
         montage.filter = graph.filter("named").ok().filter(|_| rng.bool());
-        let state = rng.choice(first.states()).map(|path| graph.state(path)).transpose()?;
+        let state = rng.pick(first.states()).map(|path| graph.state(path)).transpose()?;
         match (rng.u8(..60), state) {
             (0 | 1, _) => crowd.play_montage(instance, declared.unwrap_or(montage)),
             (2, _) => crowd.stop_montage(instance, None),
@@ -210,4 +208,24 @@ impl Script {
 
 fn moment(rng: &mut Rng) -> Time {
     Time::from_millis(50 * rng.i64(0..10))
+}
+
+/// `Rng::usize` and `Rng::choice` draw other numbers on a 32-bit processor.
+pub trait Pick {
+    fn below(&mut self, end: usize) -> usize;
+
+    fn pick<T>(
+        &mut self,
+        of: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+    ) -> Option<T> {
+        let mut of = of.into_iter();
+        let index = (of.len() > 0).then(|| self.below(of.len()))?;
+        of.nth(index)
+    }
+}
+
+impl Pick for Rng {
+    fn below(&mut self, end: usize) -> usize {
+        self.u64(..end as u64) as usize
+    }
 }
