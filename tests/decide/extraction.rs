@@ -151,6 +151,7 @@ fn a_root_that_shrinks_to_nothing_leaves_a_finite_pose() {
 }
 
 #[test]
+#[ignore = "reads the corpus"]
 fn a_real_roll_travels_ahead_although_its_root_rests_turned() {
     let file = shared("corpus/gltf/AnimationLibrary_Godot_Standard.gltf");
     let mut model = import(&[file]).unwrap().model;

@@ -100,6 +100,7 @@ fn an_editors_stock_clips_fall_back_to_plain_names() {
 }
 
 #[test]
+#[ignore = "reads the corpus"]
 fn a_roll_interrupts_an_attack_in_a_graph_read_from_a_file() {
     let loops = ["Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop", "Sprint_Loop"];
     let names = loops.into_iter().chain(["Jump_Start", "Roll_RM", "Sword_Attack_RM"]);
