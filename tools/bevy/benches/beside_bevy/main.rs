@@ -27,7 +27,7 @@ const CHARACTERS: usize = 2000;
 const ROUNDS: usize = 15;
 const FRAMES_A_ROUND: usize = 4;
 const STEP: Duration = Duration::from_micros(16_667);
-/// Bevy blends rotations by slerp and Throng by normalised lerp, so they differ a little.
+/// Bevy blends rotations by slerp and Throng does not, so they differ a little.
 const AGREEMENT: f32 = 0.005;
 
 /// The second clip's share of a character's pose.

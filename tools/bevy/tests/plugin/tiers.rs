@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 use std::time::Duration;
 
+use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
 use bevy_throng::throng::Budget;
 use bevy_throng::throng::Tier::{self, Culled, Far, Middle, Near};
@@ -57,6 +58,15 @@ fn every_active_camera_counts() {
     assert_eq!(tiers(&mut game, all), [Middle, Near]);
     game.insert(second, Camera { is_active: false, ..default() });
     assert_eq!(tiers(&mut game, all), [Near, Culled]);
+}
+
+#[test]
+fn one_who_is_drawn_though_out_of_view_is_posed_but_ranks_last() {
+    let (mut game, _) = stage();
+    let all = spawn_at(&mut game, [10.0, -30.0, -60.0]);
+    // As when a light sees it.
+    game.insert(all[0], NoFrustumCulling);
+    assert_eq!(tiers(&mut game, all), [Far, Near, Middle]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::camera::RenderTarget;
-use bevy::core_pipeline::prepass::{DepthPrepass, NormalPrepass};
+use bevy::core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass, NormalPrepass};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -79,17 +79,17 @@ fn app() -> App {
     let film = Image::new_target_texture(256, 256, TextureFormat::Rgba8UnormSrgb, None);
     let film = RenderTarget::from(app.world_mut().add_asset::<Image>(film));
     let eye = Transform::from_xyz(0.0, 1.0, 20.0);
-    let passes = (DepthPrepass, NormalPrepass, Msaa::Off, Tonemapping::None);
+    let passes = (DepthPrepass, MotionVectorPrepass, NormalPrepass, Msaa::Off, Tonemapping::None);
     app.world_mut().spawn((Camera3d::default(), film, eye, passes));
     app
 }
 
 impl Stage {
     fn new() -> Self {
-        let (mut app, archive) = (app(), bake("thumb_*"));
+        let mut app = app();
         let world = app.world_mut();
-        let cloud = reference::cloud(archive.joints().len() as u16);
-        let archive = world.add_asset(archive);
+        let cloud = reference::cloud(demo::model().joints.len() as u16);
+        let archive = world.resource::<Assets<AnimationArchive>>().reserve_handle();
         let detail = Detail {
             budget: Budget::Counts { near: 3, middle: 3 },
             subset: Some(SUBSET.into()),
@@ -102,6 +102,11 @@ impl Stage {
         let mesh = crowd_mesh(&reference::mesh(&cloud)).unwrap();
         let body = (Mesh3d(world.add_asset(mesh)), MeshMaterial3d(world.add_asset(material)));
         Self { app, archive, crowd, cloud, body, probe, rng: Rng::with_seed(0), worst: default() }
+    }
+
+    fn load(&mut self, archive: Archive) {
+        let mut archives = self.app.world_mut().resource_mut::<Assets<AnimationArchive>>();
+        archives.insert(&self.archive, archive.into()).unwrap();
     }
 
     /// Each is turned, and scaled unevenly. Every other one has its mesh on a child.
@@ -166,6 +171,11 @@ fn the_gpu_skins_as_the_cpu_does_in_every_tier_and_through_every_change() {
     let mut stage = Stage::new();
     let first = stage.spawn(10);
     (0..4).for_each(|_| stage.app.update());
+    assert_eq!(stage.check_frame(), [0; 4]);
+
+    // The archive comes after the characters and their material, as a file would.
+    stage.load(bake("thumb_*"));
+    (0..2).for_each(|_| stage.app.update());
     for _ in 0..5 {
         assert_eq!(stage.check_frame(), [3, 3, 4, 0]);
     }
@@ -183,8 +193,7 @@ fn the_gpu_skins_as_the_cpu_does_in_every_tier_and_through_every_change() {
     assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
 
     // A new bake has other stand-ins, and so another texture.
-    let mut archives = stage.app.world_mut().resource_mut::<Assets<AnimationArchive>>();
-    archives.insert(&stage.archive, bake("forearm.*").into()).unwrap();
+    stage.load(bake("forearm.*"));
     for _ in 0..2 {
         assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
     }
