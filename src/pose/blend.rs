@@ -103,11 +103,31 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// Puts a clip's quads into the table, `fraction` of the way between two frames.
     #[inline(always)]
     pub(super) fn decode(&mut self, group: &Group<'_, ROWS>, frames: FramePair<'_>, fraction: f32) {
+        self.begin_decoding(group, frames, fraction);
+        self.finish_decoding(group, fraction);
+    }
+
+    /// Other work can go between this and the finish, while the square roots are under way.
+    #[inline(always)]
+    pub(super) fn begin_decoding(
+        &mut self,
+        group: &Group<'_, ROWS>,
+        frames: FramePair<'_>,
+        fraction: f32,
+    ) {
         let (fixed, keyed) = self.table[self.quads..].split_at_mut(group.fixed.len());
         if !fixed.is_empty() {
             fixed.copy_from_slice(group.fixed);
         }
-        self.decoder.decode(group, frames, fraction, keyed);
+        self.decoder.unpack(group, frames, fraction, keyed);
+    }
+
+    #[inline(always)]
+    pub(super) fn finish_decoding(&mut self, group: &Group<'_, ROWS>, fraction: f32) {
+        if are_rotations(ROWS) {
+            let keyed = &mut self.table[self.quads + group.fixed.len()..];
+            self.decoder.interpolate(group, fraction, keyed);
+        }
     }
 
     /// Adds the quads that `sources` picks from the table to the instance in `lane`, or if this is

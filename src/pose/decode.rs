@@ -66,9 +66,10 @@ pub(super) struct Decoder<'a, V, const ROWS: usize> {
 }
 
 impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
-    /// `out` must have room for the keyed quads, rounded up to whole vectors.
+    /// Plain numbers go straight into `out`, which must have room for the keyed quads, rounded up
+    /// to whole vectors. Rotations are kept, to be [interpolated](Self::interpolate).
     #[inline(always)]
-    pub(super) fn decode(
+    pub(super) fn unpack(
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
@@ -77,14 +78,14 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
     ) {
         // Knowing that every w is one spares some arithmetic, and it usually is.
         if are_rotations(ROWS) && !group.last_rows.is_empty() {
-            self.decode_rows::<true>(group, frames, fraction, out);
+            self.unpack_rows::<true>(group, frames, fraction, out);
         } else {
-            self.decode_rows::<false>(group, frames, fraction, out);
+            self.unpack_rows::<false>(group, frames, fraction, out);
         }
     }
 
     #[inline(always)]
-    fn decode_rows<const ANY_FULL: bool>(
+    fn unpack_rows<const ANY_FULL: bool>(
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
@@ -132,16 +133,40 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
                 V::scatter(lerp([from, to], fraction), &mut out[vector * V::QUADS..][..V::QUADS]);
             }
         }
+    }
 
-        if are_rotations(ROWS) {
-            let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
-            for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
-                let [mut from, mut to] = keys[vector];
-                if !ANY_FULL {
-                    (from[ROWS - 1], to[ROWS - 1]) = (V::splat(1.0), V::splat(1.0));
-                }
-                V::scatter(slerp([from, to], measures[vector], series), out);
+    /// Puts the rotations that were last unpacked into `out`.
+    #[inline(always)]
+    pub(super) fn interpolate(
+        &self,
+        group: &Group<'_, ROWS>,
+        fraction: f32,
+        out: &mut [[Row; ROWS]],
+    ) {
+        if group.last_rows.is_empty() {
+            self.interpolate_rows::<false>(group, fraction, out);
+        } else {
+            self.interpolate_rows::<true>(group, fraction, out);
+        }
+    }
+
+    #[inline(always)]
+    fn interpolate_rows<const ANY_FULL: bool>(
+        &self,
+        group: &Group<'_, ROWS>,
+        fraction: f32,
+        out: &mut [[Row; ROWS]],
+    ) {
+        let vectors = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
+        let (keys, measures) = (&self.keys[..vectors], &self.measures[..vectors]);
+        let out = &mut out[..vectors * V::QUADS];
+        let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
+        for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
+            let [mut from, mut to] = keys[vector];
+            if !ANY_FULL {
+                (from[ROWS - 1], to[ROWS - 1]) = (V::splat(1.0), V::splat(1.0));
             }
+            V::scatter(slerp([from, to], measures[vector], series), out);
         }
     }
 }

@@ -207,11 +207,12 @@ impl<V: Lanes> Blends<'_, V> {
             let keys = store.of(sample.clip);
             let cursor = keys.seek(sample.time);
             let (frames, turns) = (keys.frames(cursor), keys.group(ROTATIONS));
-            rotations.decode(&turns, frames, cursor.fraction);
+            rotations.begin_decoding(&turns, frames, cursor.fraction);
             let moves = keys.group(SCALARS);
             scalars.decode(&moves, frames, cursor.fraction);
-            rotations.blend(lane, turns.sources, sample.weight, index == 0);
+            rotations.finish_decoding(&turns, cursor.fraction);
             scalars.blend(lane, moves.sources, sample.weight, index == 0);
+            rotations.blend(lane, turns.sources, sample.weight, index == 0);
             total_weight += sample.weight;
         }
         rotations.blend_rest(lane, samples, total_weight);
