@@ -65,6 +65,7 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) const COUNT: usize = Self::Cycle as usize + 1;
+    pub(super) const FIRST_LEAF: usize = Self::Steady as usize;
 }
 
 /// Where a node is, and what its neighbours need to know of it.

@@ -156,6 +156,8 @@ pub(super) struct Tasks {
     /// The task that is being replaced, or else the last of what has replaced it.
     cursor: u32,
     replaced: bool,
+    /// Whether the whole batch is [held](Flags::HELD), so that its leaves have nothing to wait for.
+    held: bool,
 }
 
 impl Tasks {
@@ -175,6 +177,7 @@ impl Tasks {
         held: bool,
     ) {
         let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
+        self.held = held;
         let task = |lane: usize| Task::root(root, lane, steps[lane], flags);
         let queue = &mut self.queues[actor.place(0).kind as usize];
         if lanes == u64::MAX {
@@ -197,7 +200,7 @@ impl Tasks {
     #[inline(always)]
     pub(super) fn pass_on(&mut self, actor: &Actor<'_, impl Batch>, index: u32, input: Site) {
         self.all[index as usize].site = input;
-        self.queues[actor.place(input.node).kind as usize].push(index);
+        self.enqueue(actor.place(input.node).kind, index);
     }
 
     /// Starts to replace a task by those that are [`push`](Self::push)ed next.
@@ -221,7 +224,14 @@ impl Tasks {
         } else {
             *last = task;
         }
-        self.queues[actor.place(task.site.node).kind as usize].push(self.cursor);
+        self.enqueue(actor.place(task.site.node).kind, self.cursor);
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, kind: Kind, index: u32) {
+        if !self.held || (kind as usize) < Kind::FIRST_LEAF {
+            self.queues[kind as usize].push(index);
+        }
     }
 
     /// Swaps the tasks that wait for one kind of node with the empty list `waiting`.
@@ -230,7 +240,7 @@ impl Tasks {
     }
 
     pub(super) fn are_all_leaves(&self) -> bool {
-        self.queues[..Kind::Steady as usize].iter().all(Vec::is_empty)
+        self.queues[..Kind::FIRST_LEAF].iter().all(Vec::is_empty)
     }
 
     #[inline(always)]
