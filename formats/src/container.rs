@@ -226,9 +226,10 @@ fn read_header(bytes: &[u8]) -> Result<Header, String> {
         .get(..size_of::<Header>())
         .map(bytemuck::pod_read_unaligned)
         .ok_or("the file is cut short")?;
-    if header.version != FORMAT_VERSION {
+    if header.version > FORMAT_VERSION {
         return Err(format!(
-            "the archive has format version {}, and this Throng reads version {FORMAT_VERSION}",
+            "the archive has format version {}, from a newer Throng, and this one reads version \
+             {FORMAT_VERSION}: upgrade, or bake the archive again",
             header.version
         ));
     }
@@ -274,6 +275,6 @@ mod tests {
     fn a_newer_format_version_is_named() {
         let mut bytes = write(&[]);
         bytes[std::mem::offset_of!(Header, version)] = 7;
-        assert!(Container::read(&bytes).err().unwrap().cause.contains("format version 7"));
+        assert!(Container::read(&bytes).err().unwrap().cause.contains("version 7, from a newer"));
     }
 }
