@@ -11,7 +11,7 @@ const CLOSE_ENOUGH: f64 = 0.03;
 /// The share of each frame's time in the running mean that steers.
 const SMOOTHING: f64 = 0.3;
 /// The bar for the next frame, as a share of the least significance that was posed in this one.
-const BAR: f32 = 0.75;
+const BAR: f32 = 0.9;
 
 /// How much of a pose an instance gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -270,7 +270,7 @@ fn tiers_are_those_that_sorting_everyone_gives_however_significance_jumps() {
     let (mut significance, mut expected) = (vec![0.0; 300], vec![Tier::Culled; 300]);
     for _ in 0..400 {
         let (near, middle) = (rng.usize(..20), rng.choice([0, 30, 33, 400]).unwrap());
-        let overall = rng.choice([0.5, 0.72, 1.0, 1.0, 1.4, 2.0]).unwrap();
+        let overall = rng.choice([0.5, 0.87, 1.0, 1.0, 1.4, 2.0]).unwrap();
         for value in &mut significance {
             *value = if rng.u8(..) < 20 { rng.f32() - 0.2 } else { *value * overall };
         }
