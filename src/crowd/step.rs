@@ -22,8 +22,11 @@ use crate::{
 const EVENTS_PER_INSTANCE: usize = 4;
 /// Likewise for its changes of state.
 const HOPS_PER_INSTANCE: usize = 2;
-/// That room is kept for so many instances at most, which is enough for a million out of step.
-const BUSY_AT_ONCE: usize = 1 << 15;
+
+/// How many instances that room is kept for. A few are often all busy at once, and a million never.
+fn busy_at_once(slots: usize) -> usize {
+    slots.clamp(BATCH, 1 << 15)
+}
 
 /// What happened in a step, and in any requests since the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,7 +171,7 @@ impl Crowd {
 
     /// How many events there is room for without allocating.
     pub(super) fn event_room(&self) -> usize {
-        let busy = if self.can_fire { self.slots().min(BUSY_AT_ONCE) } else { 0 };
+        let busy = if self.can_fire { busy_at_once(self.slots()) } else { 0 };
         busy * EVENTS_PER_INSTANCE + self.actions.event_room()
     }
 
@@ -227,7 +230,7 @@ impl Crowd {
         };
         let (clips, memory) = (self.control.max_samples(), &mut self.memory);
         let hops = if matches!(self.control, Control::Graphs(_)) { HOPS_PER_INSTANCE } else { 0 };
-        let busy_in_job = jobs.len.div_ceil(slots.div_ceil(BUSY_AT_ONCE).max(1));
+        let busy_in_job = jobs.len.div_ceil(slots.div_ceil(busy_at_once(slots)).max(1)).max(BATCH);
         for scratch in memory.scratch_for(jobs) {
             // Each sample has a span, and each state one more.
             scratch.spans.reserve(2 * BATCH * clips);
@@ -239,7 +242,7 @@ impl Crowd {
             scratch.finder.reserve(room.min(busy_in_job * EVENTS_PER_INSTANCE));
         }
         self.fired.clear();
-        self.fired.reserve(hops * slots.min(BUSY_AT_ONCE));
+        self.fired.reserve(hops * busy_at_once(slots));
         memory.leading.reserve(leaders);
         memory.cues.reserve(room);
         self.events.reserve(room);
