@@ -6,7 +6,7 @@ use throng_bake::model::{Clip, Curve, Event, Joint, Model, MorphSet, Track, Tran
 use throng_bake::{Baker, GraphSource};
 
 const JOINTS: usize = 6;
-const GRAPH: &str = r#"{
+pub const GRAPH: &str = r#"{
   "id": "busy",
   "parameters": [
     {"name": "jump", "kind": "Trigger"},

@@ -2,11 +2,17 @@
 
 use glam::Vec2;
 use throng::{Crowd, Graph, Instance, Montage, Parameter, ParameterKind, RootAxes, StateId, Time};
-use throng_bake::model::Marker;
+use throng_bake::model::{Marker, Model};
 use throng_bake::{Baker, GraphSource};
 
 /// An archive whose only graph it is.
 pub fn bytes() -> Vec<u8> {
+    let graph = GraphSource::parse(include_str!("everything.json")).unwrap();
+    Baker::new(&model()).graph(graph).root_motion("joint0", RootAxes::ALL).bake().unwrap().bytes
+}
+
+/// The cast's, with the markers and the reference pose that the graph needs.
+pub fn model() -> Model {
     let mut model = crate::cast::model();
     for clip in &mut model.clips {
         let feet: &[_] = match clip.name.as_str() {
@@ -21,8 +27,7 @@ pub fn bytes() -> Vec<u8> {
         clip.markers = feet.iter().map(marker).collect();
         clip.links.reference = (clip.name == "jump").then(|| ("idle".into(), Time::ZERO));
     }
-    let graph = GraphSource::parse(include_str!("everything.json")).unwrap();
-    Baker::new(&model).graph(graph).root_motion("joint0", RootAxes::ALL).bake().unwrap().bytes
+    model
 }
 
 /// All that can be done to the instances of a graph, looked up beforehand.

@@ -1,0 +1,94 @@
+//! A quick, seeded run of each target of the fuzzer in `fuzz/`.
+
+#[path = "../common/cast.rs"]
+mod cast;
+#[allow(dead_code, reason = "only its model and archive are used")]
+#[path = "../common/everything.rs"]
+mod everything;
+mod targets;
+
+use std::panic::catch_unwind;
+
+use fastrand::Rng;
+
+/// Runs a target on its seeds, and then on so many damaged copies of them.
+fn survives(name: &str, rounds: u64, damage: fn(&mut Rng, &mut Vec<u8>)) {
+    let target = targets::named(name);
+    let seeds = (target.seeds)();
+    for (index, seed) in seeds.iter().enumerate() {
+        assert!((target.run)(seed), "seed {index} was refused");
+    }
+    let is_accepted = |&round: &u64| {
+        let mut rng = Rng::with_seed(round);
+        let mut input = rng.choice(&seeds).unwrap().clone();
+        (0..rng.u8(1..=2)).for_each(|_| damage(&mut rng, &mut input));
+        catch_unwind(|| (target.run)(&input)).unwrap_or_else(|_| panic!("round {round} panicked"))
+    };
+    let accepted = (0..rounds).filter(is_accepted).count() as u64;
+    assert!(accepted > rounds / 20, "only {accepted} of {rounds} got as far as being played");
+}
+
+/// Overwrites a place with a bit, a byte or a word of the kinds that upset arithmetic.
+fn scribble(rng: &mut Rng, bytes: &mut Vec<u8>) {
+    let words = [0, 1, -1, 0xffff, 0x7f80_0000, 0x7fc0_0000, 0x7f7f_ffff, i64::MAX, i64::MIN];
+    let (at, word) = (rng.usize(..bytes.len()), rng.choice(words).unwrap().to_le_bytes());
+    match rng.usize(..5) {
+        0 => bytes[at] ^= 1 << rng.u8(..8),
+        1 => bytes[at] = bytes[at].wrapping_add_signed(rng.i8(-2..=2)),
+        2 => bytes[at] = rng.u8(..),
+        width => {
+            _ = bytes.splice(
+                at..bytes.len().min(at + 4 * (width - 2)),
+                word.into_iter().take(4 * (width - 2)),
+            )
+        }
+    }
+}
+
+/// Puts an odd number in the place of one, or drops or doubles a line.
+fn mistype(rng: &mut Rng, text: &mut Vec<u8>) {
+    let numbers = ["0", "-1", "2", "0.5", "1e-40", "1e-7", "65536", "1e30", "-1e38", "1e300"];
+    let is_numeric = |byte: &u8| byte.is_ascii_digit() || b".-".contains(byte);
+    let at = rng.usize(..text.len());
+    let run_of = |is_part: &dyn Fn(&u8) -> bool| {
+        let inside = at + text[at..].iter().position(is_part).unwrap_or(0);
+        let start = text[..inside].iter().rposition(|byte| !is_part(byte)).map_or(0, |it| it + 1);
+        start..inside + text[inside..].iter().take_while(|byte| is_part(byte)).count()
+    };
+    let (number, line) = (run_of(&is_numeric), run_of(&|&byte| byte != b'\n'));
+    match rng.u8(..8) {
+        0 => _ = text.splice(line, []),
+        1 => _ = text.splice(line.start..line.start, [&text[line.clone()], b"\n"].concat()),
+        _ => _ = text.splice(number, rng.choice(numbers).unwrap().bytes()),
+    }
+}
+
+#[test]
+fn damaged_archives_are_refused_or_play() {
+    survives("archive", 3000, scribble);
+}
+
+#[test]
+fn damaged_saves_are_refused_or_play() {
+    survives("save", 2000, scribble);
+}
+
+#[test]
+fn any_calls_are_refused_or_leave_a_sound_crowd() {
+    survives("calls", 1000, |rng, choices| rng.fill(choices));
+}
+
+#[test]
+fn damaged_models_scenes_and_manifests_are_refused_or_play() {
+    survives("source", 500, mistype);
+}
+
+#[test]
+fn damaged_clip_documents_are_refused_or_play() {
+    survives("clips", 500, mistype);
+}
+
+#[test]
+fn damaged_graphs_are_refused_or_play() {
+    survives("graph", 500, mistype);
+}
