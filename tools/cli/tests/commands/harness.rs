@@ -34,13 +34,15 @@ impl Scratch {
 
     /// Adds arguments that may hold spaces.
     pub fn throng_with(&self, line: &str, more: &[&str]) -> Finished {
-        let output = self.command(line).args(more).output().unwrap();
-        Finished {
-            line: format!("throng {line} {}", more.join(" ")),
-            status: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        Finished::run(self.command(line).args(more))
+    }
+
+    /// Runs it from a shell, after a `script` that sets its limits.
+    #[cfg(target_os = "linux")]
+    pub fn throng_after(&self, script: &str, line: &str) -> Finished {
+        let script = format!("{script}; exec \"$0\" {line}");
+        let words = ["-c", &script, env!("CARGO_BIN_EXE_throng")];
+        Finished::run(Command::new("sh").current_dir(&self.0).args(words))
     }
 
     pub fn command(&self, line: &str) -> Command {
@@ -59,6 +61,16 @@ pub struct Finished {
 }
 
 impl Finished {
+    fn run(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            line: format!("{command:?}"),
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
     /// Asserts success, with or without warnings.
     #[track_caller]
     pub fn succeeds(self) -> Self {

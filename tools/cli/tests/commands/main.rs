@@ -8,6 +8,7 @@ mod errors;
 mod fixture;
 mod godot;
 mod graph;
+mod hardship;
 mod harness;
 mod importing;
 mod manifest;
