@@ -1,11 +1,12 @@
 //! How Throng holds up away from the standard crowd: in size, on threads, under churn, with a
-//! large library and in the bake. Prints Markdown tables.
+//! large library, in the bake, and with ten times as much of anything. Prints Markdown tables.
 //!
 //! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
 //! among the sections: `cargo bench --bench scaling -- threads open`.
 
 mod archives;
 mod frames;
+mod tenfold;
 
 use std::path::PathBuf;
 
@@ -16,13 +17,14 @@ use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
     ("churn", frames::churn),
     ("open", archives::open),
     ("bake", archives::bake),
+    ("tenfold", tenfold::tenfold),
 ];
 
 /// The character that is measured.
@@ -34,7 +36,7 @@ struct Subject {
 }
 
 fn main() {
-    if archives::open_for_parent() {
+    if archives::open_for_parent() || tenfold::measure_for_parent() {
         return;
     }
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -1,0 +1,121 @@
+//! What ten times as much of one thing costs, from the model through the bake to a few frames.
+
+use std::process::Command;
+use std::time::Instant;
+
+use glam::{DQuat, DVec3};
+use serde_json::json;
+use throng::{Archive, Crowd, Palette, Time};
+use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
+use throng_bake::{Baker, GraphSource};
+
+use crate::{Subject, pool, print_header};
+
+/// Gives a child process the sizes that it is to measure.
+const TO_MEASURE: &str = "THRONG_BENCH_SIZES";
+/// Each with its usual number.
+const DIMENSIONS: [(&str, usize); 5] = [
+    ("Joints", 100),
+    ("Keys in a clip", 100),
+    ("Clips", 50),
+    ("States", 100),
+    ("Instances", 10_000),
+];
+
+type Sizes = [usize; DIMENSIONS.len()];
+
+/// Each size has a process of its own, so that it has its own peak of memory. Only Linux tells that.
+pub fn tenfold(_: &Subject) {
+    let measure = |sizes: Sizes| -> [f64; 4] {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        let output = child.env(TO_MEASURE, json!(sizes).to_string()).output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    let sizes = DIMENSIONS.map(|(_, usual)| usual);
+    let usual = measure(sizes);
+    print_header(&[
+        "Times the usual",
+        "Bake",
+        "Archive's bytes",
+        "Open, spawn and play",
+        "Peak memory",
+    ]);
+    for (index, (name, _)) in DIMENSIONS.into_iter().enumerate() {
+        let mut sizes = sizes;
+        sizes[index] *= 10;
+        let ratios =
+            std::iter::zip(measure(sizes), usual).map(|(it, usual)| format!("{:.1}", it / usual));
+        println!("| {name}: {} | {} |", sizes[index], Vec::from_iter(ratios).join(" | "));
+    }
+}
+
+/// Does the part of a process that [`tenfold`] started, if this is one.
+pub fn measure_for_parent() -> bool {
+    let Ok(sizes) = std::env::var(TO_MEASURE) else { return false };
+    let [joints, keys, clips, states, instances]: Sizes = serde_json::from_str(&sizes).unwrap();
+    let model = model(joints, keys, clips);
+    pool(1).install(|| {
+        let start = Instant::now();
+        let bytes = Baker::new(&model).graph(graph(states, clips)).bake().unwrap().bytes;
+        let baking = start.elapsed().as_secs_f64();
+        play(&Archive::from_bytes(&bytes).unwrap(), instances);
+        let playing = start.elapsed().as_secs_f64() - baking;
+        print!("{}", json!([baking, bytes.len(), playing, peak_kilobytes().unwrap_or(0)]));
+    });
+    true
+}
+
+/// Limbs of ten joints, all of which sway in every clip.
+fn model(joints: usize, keys: usize, clips: usize) -> Model {
+    let joint = |index: usize| {
+        let parent = if index.is_multiple_of(10) { None } else { Some(index - 1) };
+        Joint::new(format!("joint {index}"), parent, Transform::from_translation(DVec3::Y * 0.1))
+    };
+    let time = |key: usize| Time::TICK * 2 * key as i64;
+    let clip = |clip: usize| {
+        let sway = |joint: usize| {
+            let angle = |key: usize| 0.4 * (0.2 * key as f64 + (joint + clip) as f64).sin();
+            let keys = (0..keys).map(|key| (time(key), DQuat::from_rotation_x(angle(key))));
+            Track::Rotation(joint, Curve::linear(keys))
+        };
+        Clip {
+            tracks: (0..joints).map(sway).collect(),
+            ..Clip::new(format!("{clip}"), time(keys - 1))
+        }
+    };
+    let (joints, clips) = ((0..joints).map(joint).collect(), (0..clips).map(clip).collect());
+    Model { joints, clips, ..Model::default() }
+}
+
+/// A ring of states, each of which soon gives way to the next.
+fn graph(states: usize, clips: usize) -> GraphSource {
+    let state =
+        |index: usize| json!({"id": format!("s{index}"), "clip": format!("{}", index % clips)});
+    let transition = |index: usize| {
+        let [from, to] = [index, (index + 1) % states].map(|index| format!("s{index}"));
+        json!({"from": from, "to": to, "exit_time": 0.01, "duration": 0.05})
+    };
+    let graph = json!({
+        "id": "ring",
+        "states": Vec::from_iter((0..states).map(state)),
+        "transitions": Vec::from_iter((0..states).map(transition)),
+    });
+    GraphSource::parse(&graph.to_string()).unwrap()
+}
+
+fn play(archive: &Archive, instances: usize) {
+    let (mut crowd, palette) =
+        (Crowd::new(&archive.graph("ring").unwrap()), Palette::model_space(archive));
+    crowd.spawn_many(instances);
+    let mut matrices = palette.buffer(instances);
+    for _ in 0..20 {
+        crowd.advance(Time::TICK).unwrap();
+        crowd.pose(&palette, &mut matrices).unwrap();
+    }
+}
+
+fn peak_kilobytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    peak.split_whitespace().next()?.parse().ok()
+}
