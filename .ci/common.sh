@@ -1,14 +1,15 @@
 # shellcheck shell=bash
-# What the scripts in this folder share. Each runs from the root of the checkout.
+# What the scripts in this folder share. Each runs from the root of a copy of the checkout.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 readonly minimum_rust=1.94.0
 # Tools and builds are kept outside the checkout, so that a fresh clone starts warm.
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/throng
+readonly checkout=$PWD copy=$cache/copy/throng
 
 step() {
-    printf '\n== %s\n' "$*"
+    printf '\n== %d s: %s\n' "$SECONDS" "$*"
     "$@"
 }
 
@@ -53,3 +54,18 @@ use_minimum_rust() {
     export CARGO_TARGET_DIR=$cache/target/rust-$minimum_rust
     step rustc --version
 }
+
+# The copy is always in one place, and its files keep their dates until they change. So a fresh clone
+# rebuilds only what it must.
+enter_copy() {
+    have rsync || provide_debian rsync
+    mkdir -p "$copy"
+    exec {lock}>"$cache/copy.lock"
+    flock "$lock"
+    rsync --recursive --links --executability --checksum --delete --filter ':- .gitignore' \
+        --exclude .git ./ "$copy"
+    ln --symbolic --force --no-target-directory "$checkout/../shared" "$copy/../shared"
+    cd "$copy"
+}
+
+[[ $checkout -ef $copy ]] || enter_copy
