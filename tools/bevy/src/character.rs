@@ -1,6 +1,7 @@
 //! Entities joining and leaving crowds.
 
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::lifecycle::Discard;
 use bevy::prelude::*;
 use throng::Instance;
@@ -9,7 +10,7 @@ use crate::error::Errors;
 use crate::{CharacterEvent, Crowd};
 
 /// Makes an entity a character of the [`Crowd`] on another. Inserting it again starts the
-/// character afresh.
+/// character afresh. While it is [`Disabled`], its animation stands still.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Characters)]
 #[require(Transform)]
@@ -91,10 +92,25 @@ pub(crate) fn dismiss(character: On<Discard, Character>, mut commands: Commands)
     commands.entity(character.entity).try_remove::<Member>();
 }
 
+/// A disabled character would otherwise walk on unseen, and be heard.
+pub(crate) fn set_active<E: EntityEvent, const ACTIVE: bool>(
+    change: On<E, Disabled>,
+    members: Query<&Member, Allow<Disabled>>,
+    mut crowds: Query<&mut Crowd, Allow<Disabled>>,
+) {
+    if let Ok(member) = members.get(change.event().event_target())
+        && let Ok(mut crowd) = crowds.get_mut(member.crowd)
+        && let Some(runtime) = crowd.runtime_mut()
+    {
+        // It is gone already, if this is part of a despawn.
+        runtime.set_active(member.instance, ACTIVE).ok();
+    }
+}
+
 pub(crate) fn leave(
     leaver: On<Discard, Member>,
-    members: Query<&Member>,
-    mut crowds: Query<&mut Crowd>,
+    members: Query<&Member, Allow<Disabled>>,
+    mut crowds: Query<&mut Crowd, Allow<Disabled>>,
     mut events: MessageWriter<CharacterEvent>,
 ) {
     if let Ok(member) = members.get(leaver.entity)
@@ -112,7 +128,7 @@ pub(crate) fn leave(
 pub(crate) fn disband(
     crowd: On<Discard, Crowd>,
     mut commands: Commands,
-    mut crowds: Query<&mut Crowd>,
+    mut crowds: Query<&mut Crowd, Allow<Disabled>>,
     mut events: MessageWriter<CharacterEvent>,
 ) {
     let Ok(mut crowd) = crowds.get_mut(crowd.entity) else { return };

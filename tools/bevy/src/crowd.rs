@@ -3,16 +3,20 @@
 use std::fmt::Display;
 
 use bevy::asset::{AssetLoadFailedEvent, LoadState};
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use throng::{Archive, Loss, RootSpace};
 
 use crate::error::Errors;
 use crate::revision::Revision;
 use crate::sockets::Sockets;
-use crate::{AnimationArchive, CharacterEvent, jobs};
+use crate::{AnimationArchive, CharacterEvent, Characters, Member, jobs};
 
 /// Animates every [`Character`](crate::Character) that names this entity, once its archive has
 /// loaded. Despawning it despawns them.
+///
+/// If another takes its place, they start afresh in that. Insert the other rather than assigning
+/// it, which leaves no chance to end their spans and voices.
 #[derive(Component, Debug)]
 #[require(Sockets)]
 pub struct Crowd {
@@ -62,7 +66,8 @@ impl Crowd {
     }
 
     /// The same, for travel, montages, IK and all else that has no component. Leave spawning,
-    /// despawning, advancing and reloading to the plugin.
+    /// despawning, advancing and reloading to the plugin, and restore or load only a moment that had
+    /// the same characters.
     pub fn runtime_mut(&mut self) -> Option<&mut throng::Crowd> {
         self.loaded.as_mut().map(|loaded| &mut loaded.runtime)
     }
@@ -127,13 +132,21 @@ impl Loaded {
 }
 
 pub(crate) fn load(
-    mut crowds: Query<(Entity, &mut Crowd)>,
+    mut commands: Commands,
+    mut crowds: Query<(Entity, &mut Crowd, Option<&Characters>)>,
+    members: Query<(), (With<Member>, Allow<Disabled>)>,
     archives: Res<Assets<AnimationArchive>>,
     mut events: MessageWriter<CharacterEvent>,
     mut loads: MessageWriter<CrowdLoaded>,
     mut errors: Errors,
 ) {
-    for (entity, mut crowd) in &mut crowds {
+    for (entity, mut crowd, characters) in &mut crowds {
+        // No observer hears of an assignment, which leaves them with handles of the old runtime.
+        if let Some(characters) = characters.filter(|_| crowd.loaded.is_none()) {
+            for character in characters.iter().filter(|&it| members.contains(it)) {
+                commands.entity(character).try_remove::<Member>();
+            }
+        }
         let archive = archives.get(&crowd.archive);
         let Some(archive) = archive.filter(|archive| crowd.tried != Some(archive.revision)) else {
             continue;
@@ -159,11 +172,13 @@ pub(crate) fn report_failed_loads(
     for (entity, mut crowd) in &mut crowds {
         let text = match failures.iter().find(|failure| failure.id == crowd.archive.id()) {
             Some(failure) => failure.error.to_string(),
-            // It may have failed before there was a crowd.
-            None if crowd.is_added() => match server.load_state(&crowd.archive) {
-                LoadState::Failed(error) => error.to_string(),
-                _ => continue,
-            },
+            // It may have failed before there was this crowd.
+            None if crowd.tried.is_none() && crowd.failure.is_none() => {
+                match server.load_state(&crowd.archive) {
+                    LoadState::Failed(error) => error.to_string(),
+                    _ => continue,
+                }
+            }
             None => continue,
         };
         // Bevy tries a reload twice.

@@ -13,7 +13,7 @@ const REMEMBERED: usize = 256;
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CrowdError {
-    /// The crowd, character or socket at fault.
+    /// The crowd, character, mesh or socket at fault.
     pub entity: Entity,
     /// The cause, with the archive's path if it has one.
     pub text: String,

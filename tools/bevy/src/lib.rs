@@ -102,6 +102,8 @@ impl Plugin for CrowdPlugin {
             .add_message::<CrowdError>()
             .add_message::<CrowdLoaded>()
             .add_observer(character::dismiss)
+            .add_observer(character::set_active::<Add, false>)
+            .add_observer(character::set_active::<Remove, true>)
             .add_observer(character::leave)
             .add_observer(character::disband)
             .configure_sets(

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use throng::ParameterType;
 
@@ -78,9 +79,10 @@ struct Found<P: Parameter> {
     is_reported: bool,
 }
 
+/// Those that are disabled too, or a change in that time would never be seen.
 fn steer<P: Parameter>(
-    characters: Query<(Entity, Ref<Member>, Ref<P>)>,
-    mut crowds: Query<(Entity, &mut Crowd)>,
+    characters: Query<(Entity, Ref<Member>, Ref<P>), Allow<Disabled>>,
+    mut crowds: Query<(Entity, &mut Crowd), Allow<Disabled>>,
     mut found: Local<EntityHashMap<Found<P>>>,
     mut errors: Errors,
 ) {
@@ -106,7 +108,10 @@ fn steer<P: Parameter>(
     }
 }
 
-fn look_up<P: Parameter>(found: &mut EntityHashMap<Found<P>>, crowds: Query<(Entity, &Crowd)>) {
+fn look_up<P: Parameter>(
+    found: &mut EntityHashMap<Found<P>>,
+    crowds: Query<(Entity, &Crowd), Allow<Disabled>>,
+) {
     found.retain(|&crowd, _| crowds.contains(crowd));
     for (entity, crowd) in crowds {
         let Some(revision) = crowd.loaded.as_ref().map(|loaded| loaded.revision) else { continue };

@@ -19,6 +19,8 @@ use bevy::shader::ShaderRef;
 
 use super::gpu::{self, Bindings, GpuPlugin, GpuPoses};
 use super::{CharacterMesh, mesh};
+use crate::ThrongSystems;
+use crate::error::Errors;
 
 const SHADER: Handle<Shader> = uuid_handle!("6f0c1c0e-58b7-4d53-9a4e-7d1e3b2a90c4");
 
@@ -114,7 +116,8 @@ impl<Base: Material<Data: Copy + Eq + Hash>> Plugin for CrowdMaterialPlugin<Base
         }
         app.add_plugins(MaterialPlugin::<CrowdMaterial<Base>>::default())
             .register_required_components::<MeshMaterial3d<CrowdMaterial<Base>>, CharacterMesh>()
-            .add_systems(PostUpdate, bind::<Base>.after(gpu::allocate).before(AssetEventSystems));
+            .add_systems(PostUpdate, bind::<Base>.after(gpu::allocate).before(AssetEventSystems))
+            .add_systems(PostUpdate, report_strangers::<Base>.after(ThrongSystems::Pose));
     }
 }
 
@@ -124,6 +127,24 @@ fn add_shader(world: &mut World) {
     let source = [include_str!("crowd.wgsl"), throng::SKINNING_WGSL].concat();
     let shader = Shader::from_wgsl(source, "bevy_throng/crowd.wgsl");
     shaders.insert(&SHADER, shader).expect("a UUID is always a valid id");
+}
+
+/// In another crowd's material, a mesh takes the pose of whoever has its slot there.
+fn report_strangers<Base: Material>(
+    meshes: Query<
+        (Entity, &CharacterMesh, &MeshMaterial3d<CrowdMaterial<Base>>),
+        Or<(Changed<CharacterMesh>, Changed<MeshMaterial3d<CrowdMaterial<Base>>>)>,
+    >,
+    materials: Res<Assets<CrowdMaterial<Base>>>,
+    mut errors: Errors,
+) {
+    for (entity, mesh, material) in &meshes {
+        let Some((owner, material)) = mesh.owner.zip(materials.get(&material.0)) else { continue };
+        let (own, other) = (owner.crowd(), material.extension.crowd);
+        if own != other {
+            errors.report(entity, format!("its crowd is {own}, but its material is for {other}"));
+        }
+    }
 }
 
 /// Keeps each material on its crowd's present buffer and texture.

@@ -1,12 +1,12 @@
 //! Which characters are seen, and how large.
 
 use bevy::camera::primitives::{Aabb, Frustum, Sphere};
-use bevy::camera::visibility::NoAutoAabb;
+use bevy::camera::visibility::{NoAutoAabb, RenderLayers};
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
 
 use super::{Detail, Poses};
-use crate::Member;
+use crate::{Character, Member};
 
 /// The tag of a mesh that has no character, which the shader takes as culled.
 const NO_SLOT: u32 = u32::MAX;
@@ -21,19 +21,23 @@ const SHADOW_ONLY: f32 = 0.01;
 #[derive(Component, Clone, Debug, Default)]
 #[require(Transform, Visibility, MeshTag(NO_SLOT), Aabb, NoAutoAabb)]
 pub struct CharacterMesh {
-    owner: Option<Member>,
+    pub(super) owner: Option<Member>,
 }
 
 /// Gives each mesh its character's slot, and bounds that Bevy can cull it by.
 pub(super) fn fit(
     mut commands: Commands,
     mut meshes: Query<(Entity, Option<&ChildOf>, &mut CharacterMesh, &mut MeshTag, &mut Aabb)>,
-    members: Query<&Member>,
+    characters: Query<Option<&Member>, With<Character>>,
     crowds: Query<&Poses, With<Detail>>,
 ) {
     for (entity, parent, mut mesh, mut tag, mut bounds) in &mut meshes {
-        let owner = members.get(entity).ok().or_else(|| members.get(parent?.parent()).ok());
-        mesh.owner = owner.copied();
+        // A rider who is yet to join its own crowd is not a mesh of its mount.
+        let owner = characters.get(entity).ok().or_else(|| characters.get(parent?.parent()).ok());
+        let owner = owner.flatten().copied();
+        if mesh.owner != owner {
+            mesh.owner = owner;
+        }
         tag.set_if_neq(MeshTag(owner.map_or(NO_SLOT, |owner| owner.slot() as u32)));
         let Some(owner) = owner else { continue };
         match crowds.get(owner.crowd()).map(|poses| &poses.rig) {
@@ -47,12 +51,20 @@ pub(super) fn fit(
 pub(super) struct Eye {
     position: Vec3A,
     frustum: Frustum,
-    /// How many half screens high a unit is: at a distance of one, if there is perspective.
+    layers: Option<RenderLayers>,
+    /// How many pixels high two units are: at a distance of one, if there is perspective.
     zoom: f32,
     has_perspective: bool,
 }
 
 impl Eye {
+    fn draws(&self, layers: Option<&RenderLayers>) -> bool {
+        match (self.layers.as_ref(), layers) {
+            (None, None) => true,
+            (own, other) => own.unwrap_or_default().intersects(other.unwrap_or_default()),
+        }
+    }
+
     fn significance(&self, body: &Sphere) -> f32 {
         let distance = if self.has_perspective { self.position.distance(body.center) } else { 1.0 };
         let size = body.radius * self.zoom / distance.max(f32::EPSILON);
@@ -60,25 +72,37 @@ impl Eye {
     }
 }
 
-/// Gives each character that is seen its largest size in any camera.
+/// Gives each character that is seen its largest size in any camera that draws it.
 pub(super) fn weigh(
-    cameras: Query<(&Camera, &Projection, &Frustum, &GlobalTransform), Without<Camera2d>>,
-    meshes: Query<(&CharacterMesh, &ViewVisibility, &Aabb, &GlobalTransform)>,
+    cameras: Query<
+        (&Camera, &Projection, &Frustum, &GlobalTransform, Option<&RenderLayers>),
+        Without<Camera2d>,
+    >,
+    meshes: Query<(
+        &CharacterMesh,
+        &ViewVisibility,
+        &Aabb,
+        &GlobalTransform,
+        Option<&RenderLayers>,
+    )>,
     mut crowds: Query<&mut Poses>,
     mut eyes: Local<Vec<Eye>>,
 ) {
     eyes.clear();
-    for (_, projection, &frustum, transform) in cameras.iter().filter(|(it, ..)| it.is_active) {
+    let active = cameras.iter().filter(|(camera, ..)| camera.is_active);
+    for (camera, projection, &frustum, transform, layers) in active {
+        let height = camera.physical_viewport_size().map_or(1.0, |size| size.y as f32);
         let clip_from_view = projection.get_clip_from_view();
         eyes.push(Eye {
             position: transform.translation_vec3a(),
             frustum,
-            zoom: clip_from_view.y_axis.y.abs(),
+            layers: layers.cloned(),
+            zoom: clip_from_view.y_axis.y.abs() * height,
             has_perspective: clip_from_view.w_axis.w == 0.0,
         });
     }
 
-    for (mesh, visibility, bounds, transform) in &meshes {
+    for (mesh, visibility, bounds, transform, layers) in &meshes {
         if let Some(owner) = mesh.owner.filter(|_| visibility.get())
             && let Ok(mut poses) = crowds.get_mut(owner.crowd())
             && let Some(rig) = &mut poses.rig
@@ -86,7 +110,8 @@ pub(super) fn weigh(
         {
             let center = transform.affine().transform_point3a(bounds.center);
             let body = Sphere { center, radius: transform.radius_vec3a(bounds.half_extents) };
-            let sizes = eyes.iter().map(|eye| eye.significance(&body));
+            let sizes =
+                eyes.iter().filter(|eye| eye.draws(layers)).map(|eye| eye.significance(&body));
             // Whatever Bevy draws must have a pose.
             *significance = sizes.fold(significance.max(f32::MIN_POSITIVE), f32::max);
         }

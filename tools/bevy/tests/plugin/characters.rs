@@ -2,6 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_throng::throng::EventKind::{Method, SpanBegin, SpanEnd};
 use bevy_throng::throng::{self, Argument};
@@ -96,10 +97,14 @@ fn an_event_has_its_character_and_arguments_and_comes_by_phase() {
 
 #[test]
 fn however_a_character_leaves_its_span_ends_and_its_slot_is_freed() {
-    let ways: [fn(EntityWorldMut); 3] = [
+    let ways: [fn(EntityWorldMut); 4] = [
         |character| character.despawn(),
         |mut character| _ = character.remove::<Character>(),
         |mut character| _ = character.clear(),
+        |mut character| {
+            character.insert(Disabled);
+            character.despawn();
+        },
     ];
     for leave in ways {
         let mut game = Game::new();
@@ -114,6 +119,35 @@ fn however_a_character_leaves_its_span_ends_and_its_slot_is_freed() {
         assert_eq!((game.runtime().len(), game.instance(heir).slot()), (1, 0));
         assert_eq!(game.state(heir), ("move".into(), 10));
     }
+}
+
+#[test]
+fn a_disabled_character_stands_still_and_can_be_steered() {
+    let mut game = Game::new();
+    let character = game.spawn(Speed(2.0));
+    game.run(1);
+    game.insert(character, Disabled);
+    game.run(5);
+    assert_eq!((game.state(character).1, game.events()), (10, vec![]));
+
+    game.insert(character, Speed(1.0));
+    game.run(1);
+    game.world_mut().entity_mut(character).remove::<Disabled>();
+    game.run(2);
+    assert_near(game.get::<Transform>(character).translation, [0.0, 0.0, 0.4]);
+}
+
+#[test]
+fn a_disabled_crowd_loses_those_who_leave_and_ends_its_spans_when_it_goes() {
+    let mut game = Game::new();
+    let (leaver, stayer, crowd) = (game.spawn(()), game.spawn(Swing), game.crowd);
+    game.run(4);
+    game.events();
+    game.insert(crowd, Disabled);
+    game.world_mut().despawn(leaver);
+    assert_eq!(game.runtime().len(), 1);
+    game.world_mut().despawn(crowd);
+    assert_eq!(game.events(), [(stayer, SpanEnd, "hitbox".into())]);
 }
 
 #[test]
@@ -153,14 +187,22 @@ fn despawning_a_crowd_despawns_its_characters_and_ends_their_spans() {
 
 #[test]
 fn characters_join_a_crowd_that_replaces_theirs() {
-    let mut game = Game::new();
-    let (character, crowd) = (game.spawn(Speed(2.0)), game.crowd);
-    game.run(5);
-    let replacement = Crowd::new(game.archive.clone(), "robot");
-    game.insert(crowd, replacement);
-    game.run(2);
-    assert_eq!(game.state(character), ("move".into(), 20));
-    assert_near(game.get::<Transform>(character).translation, [0.0, 0.0, 1.4]);
+    let ways: [fn(EntityWorldMut, Crowd); 2] = [
+        |mut entity, crowd| _ = entity.insert(crowd),
+        |mut entity, crowd| *entity.get_mut::<Crowd>().unwrap() = crowd,
+    ];
+    for replace in ways {
+        let mut game = Game::new();
+        let (character, crowd) = (game.spawn(Speed(2.0)), game.crowd);
+        game.run(5);
+        let replacement = Crowd::new(game.archive.clone(), "robot");
+        replace(game.world_mut().entity_mut(crowd), replacement);
+        let newcomer = game.spawn(());
+        game.run(2);
+        assert_ne!(game.instance(newcomer), game.instance(character));
+        assert_eq!(game.state(character), ("move".into(), 20));
+        assert_near(game.get::<Transform>(character).translation, [0.0, 0.0, 1.4]);
+    }
 }
 
 #[derive(Component)]

@@ -76,6 +76,11 @@ fn a_bad_file_is_an_error_that_names_it() {
         let latecomer = game.world_mut().spawn(latecomer).id();
         game.run(3);
         game.expect_error(latecomer, &[FILE, cause]);
+
+        let replacement = Crowd::with_player(game.archive.clone());
+        game.insert(crowd, replacement);
+        game.run(3);
+        game.expect_error(crowd, &[FILE, cause]);
     }
 }
 

@@ -3,11 +3,12 @@
 use std::f32::consts::PI;
 use std::time::Duration;
 
-use bevy::camera::visibility::NoFrustumCulling;
+use bevy::camera::Viewport;
+use bevy::camera::visibility::{NoFrustumCulling, RenderLayers};
 use bevy::prelude::*;
 use bevy_throng::throng::Budget;
 use bevy_throng::throng::Tier::{self, Culled, Far, Middle, Near};
-use bevy_throng::{CharacterMesh, Detail, Member, Poses, crowd_mesh};
+use bevy_throng::{Character, CharacterMesh, Crowd, Detail, Member, Poses, crowd_mesh};
 
 use crate::game::Game;
 
@@ -58,6 +59,38 @@ fn every_active_camera_counts() {
     assert_eq!(tiers(&mut game, all), [Middle, Near]);
     game.insert(second, Camera { is_active: false, ..default() });
     assert_eq!(tiers(&mut game, all), [Near, Culled]);
+}
+
+#[test]
+fn a_camera_counts_by_its_pixels_and_only_for_its_layers() {
+    let of_height = |pixels| {
+        let viewport = Viewport { physical_size: UVec2::splat(pixels), ..default() };
+        Camera { viewport: Some(viewport), ..default() }
+    };
+    let (mut game, first) = stage();
+    game.insert(first, of_height(1000));
+    let all = spawn_at(&mut game, [-20.0, -40.0]);
+    let close = Transform::from_xyz(0.0, 0.0, -35.0);
+    let second = game.world_mut().spawn((Camera3d::default(), close, of_height(100))).id();
+    assert_eq!(tiers(&mut game, all), [Near, Middle]);
+    game.insert(second, of_height(1000));
+    assert_eq!(tiers(&mut game, all), [Middle, Near]);
+    game.insert(second, RenderLayers::layer(1));
+    assert_eq!(tiers(&mut game, all), [Near, Middle]);
+    game.insert(all[1], RenderLayers::layer(1));
+    assert_eq!(tiers(&mut game, all), [Middle, Near]);
+}
+
+#[test]
+fn a_rider_whose_crowd_has_not_loaded_is_no_mesh_of_its_mount() {
+    let (mut game, _) = stage();
+    let mount = game.spawn(Transform::from_xyz(0.0, 0.0, -10.0));
+    let riders = game.world_mut().spawn(Crowd::with_player(Handle::default())).id();
+    let rider = game.world_mut().spawn((Character(riders), body(), ChildOf(mount))).id();
+    assert_eq!(tiers(&mut game, [mount]), [Culled]);
+    let crowd = game.crowd;
+    game.insert(rider, Character(crowd));
+    assert_eq!(tiers(&mut game, [mount, rider]), [Culled, Near]);
 }
 
 #[test]

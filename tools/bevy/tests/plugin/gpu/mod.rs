@@ -198,4 +198,13 @@ fn the_gpu_skins_as_the_cpu_does_in_every_tier_and_through_every_change() {
         assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
     }
     println!("the worst errors: {:?}", stage.worst);
+
+    // One changes crowd, and keeps the material of the last.
+    let other = stage.app.world_mut().spawn(Crowd::new(stage.archive.clone(), "gait")).id();
+    stage.app.world_mut().entity_mut(first[2]).insert(Character(other));
+    for expected in [&first[2..3], &[]] {
+        stage.app.update();
+        let mut errors = stage.app.world_mut().resource_mut::<Messages<CrowdError>>();
+        assert_eq!(Vec::from_iter(errors.drain().map(|error| error.entity)), expected);
+    }
 }
