@@ -361,7 +361,8 @@ typedef struct {
 typedef void (*ThrongJob)(void *batch, uint32_t index);
 
 // A host's job system. It calls `job(batch, index)` once with each index below `count`, in any
-// order and on any threads, and returns when those calls have. It must not throw, or keep `batch`.
+// order and on any threads, and returns when those calls have. It must not throw, keep `batch`, or
+// return on another thread, as a fiber may.
 typedef void (*ThrongParallelFor)(void *user, ThrongJob job, void *batch, uint32_t count);
 
 // A request. Fields that its verb does not name are ignored.
@@ -575,7 +576,8 @@ ThrongStatus throng_count_slots(ThrongCrowd crowd, size_t *count);
 ThrongStatus throng_set_threads(ThrongCrowd crowd, ThrongThreads threads);
 
 // Has the work done by a job system that has so many threads. It is called with `user`, on the
-// thread that advances or poses the crowd, until it is replaced or the crowd is destroyed.
+// thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
+// last call has returned.
 ThrongStatus throng_set_job_system(ThrongCrowd crowd,
                                    ThrongParallelFor parallel_for,
                                    void *user,

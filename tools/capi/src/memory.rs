@@ -1,7 +1,8 @@
 //! The caller's memory, checked as far as it can be.
 //!
-//! Items are copied in and out one at a time, never borrowed. So an output need not be initialised,
-//! and neither need the places of an input that no instance is at.
+//! Items are copied in and out one at a time, and only bytes, poses and weights are borrowed whole.
+//! An output is never read, so it need not be initialised, and neither need the places of an input
+//! that no instance is at.
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;

@@ -27,7 +27,8 @@ pub enum ThrongThreads {
 pub type ThrongJob = unsafe extern "C" fn(batch: *mut c_void, index: u32);
 
 /// A host's job system. It calls `job(batch, index)` once with each index below `count`, in any
-/// order and on any threads, and returns when those calls have. It must not throw, or keep `batch`.
+/// order and on any threads, and returns when those calls have. It must not throw, keep `batch`, or
+/// return on another thread, as a fiber may.
 pub type ThrongParallelFor =
     Option<unsafe extern "C" fn(user: *mut c_void, job: ThrongJob, batch: *mut c_void, count: u32)>;
 
@@ -48,7 +49,8 @@ pub unsafe extern "C" fn throng_set_threads(
 }
 
 /// Has the work done by a job system that has so many threads. It is called with `user`, on the
-/// thread that advances or poses the crowd, until it is replaced or the crowd is destroyed.
+/// thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
+/// last call has returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_set_job_system(
     crowd: ThrongCrowd,
@@ -84,7 +86,8 @@ impl JobSystem for Host {
     fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
         let batch = Batch { job, panic: Mutex::new(None) };
         let pointer = (&raw const batch).cast_mut().cast();
-        // SAFETY: the host promises a function that is done with the batch when it returns.
+        // SAFETY: the host promises a function that is done with the batch when it returns. It
+        // returns on this thread, which has claimed the crowd and must be the one to release it.
         unsafe { (self.parallel_for)(self.user, run_job, pointer, count as u32) };
         if let Ok(Some(payload)) = batch.panic.into_inner() {
             resume_unwind(payload);
