@@ -263,15 +263,17 @@ pub(super) fn numbered(graph: &Graph) -> impl Iterator<Item = (u32, &graphs::Par
 pub(super) struct Inputs<'a>(&'a [Column]);
 
 impl Inputs<'_> {
+    /// One that is not finite reads as zero. A step refuses it, but a pose can come first.
     #[inline(always)]
     pub(super) fn number(self, column: u32, component: u8, slot: usize) -> f32 {
-        match &self.0[column as usize] {
+        let number = match &self.0[column as usize] {
             Column::Float(values) => values[slot],
             Column::Bool(values) => values[slot].into(),
             Column::Int(values) => values[slot] as f32,
             Column::Vec2(values) => values[slot].to_array()[usize::from(component % 2)],
             _ => 0.0,
-        }
+        };
+        if number.is_finite() { number } else { 0.0 }
     }
 
     /// A bit for each slot of the batch that starts at `first`, set if the condition holds there.

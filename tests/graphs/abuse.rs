@@ -3,6 +3,7 @@
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
+use glam::Vec2;
 use serde_json::json;
 use throng::{Archive, Backend, Crowd, Error, Graph, Palette, Selection, Time};
 use throng_formats::container::{self, Container, SectionKind};
@@ -59,6 +60,32 @@ fn extreme_parameters_and_steps_give_finite_results() {
         let steps = [(); 50].map(|()| rng.choice(lengths).unwrap());
         let numbers: &[f32] = if seed % 4 == 0 { &ORDINARY } else { &EXTREME };
         assert!(stays_finite(&graph, seed, numbers, &steps), "seed {seed}");
+    }
+}
+
+#[test]
+fn before_any_step_can_refuse_it_a_parameter_that_is_not_finite_shows_as_zero() {
+    let archive = Archive::from_bytes(&everything::bytes()).unwrap();
+    let (graph, palette) = (archive.graph("everything").unwrap(), Palette::model_space(&archive));
+    let shown = |number: f32| {
+        let mut crowd = Crowd::new(&graph);
+        let instance = crowd.spawn();
+        for info in graph.parameters() {
+            if let Ok(float) = graph.parameter(info.name) {
+                crowd.column_mut(float).unwrap().fill(number);
+            } else if let Ok(vector) = graph.parameter(info.name) {
+                crowd.column_mut(vector).unwrap().fill(Vec2::splat(number));
+            }
+        }
+        let mut matrices = palette.buffer(1);
+        crowd.pose(&palette, &mut matrices).unwrap();
+        let phase = crowd.phase(instance).unwrap();
+        assert_eq!(crowd.advance(Time::TICK).is_ok(), number.is_finite());
+        (matrices.to_vec(), phase)
+    };
+    assert_ne!(shown(0.0), shown(0.7));
+    for number in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        assert_eq!(shown(number), shown(0.0), "{number}");
     }
 }
 
