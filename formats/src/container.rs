@@ -233,6 +233,9 @@ fn read_header(bytes: &[u8]) -> Result<Header, String> {
             header.version
         ));
     }
+    if header.version != FORMAT_VERSION {
+        return Err(format!("damaged: there is no format version {}", header.version));
+    }
     if header.file_len != bytes.len() as u64 {
         return Err(format!(
             "the file has {} bytes but was written with {}",
@@ -269,6 +272,13 @@ mod tests {
         let bytes = with_flags_on_first_section(bytes, OPTIONAL);
         let container = Container::read(&bytes).unwrap();
         assert_eq!(container.checked(SectionKind::KEYS).unwrap(), b"keys");
+    }
+
+    #[test]
+    fn version_zero_is_refused_for_what_it_is() {
+        let mut bytes = write(&[]);
+        bytes[std::mem::offset_of!(Header, version)] = 0;
+        assert!(Container::read(&bytes).err().unwrap().cause.contains("no format version 0"));
     }
 
     #[test]
