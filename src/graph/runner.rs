@@ -130,7 +130,7 @@ impl Troupe<'_> {
         }
         alerts.forget();
         run_nodes(&mut actor, waiting, &mut Work { tasks, alerts, masks, notes: batch.notes });
-        let eventful = glide_leaves(&mut actor, waiting, tasks, held, batch.slides);
+        let eventful = glide_leaves(&mut actor, waiting, tasks, batch.slides);
 
         let busy = eventful | overlaid;
         if batch.wants_samples {

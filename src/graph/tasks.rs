@@ -179,15 +179,19 @@ impl Tasks {
         let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
         self.held = held;
         let task = |lane: usize| Task::root(root, lane, steps[lane], flags);
-        let queue = &mut self.queues[actor.place(0).kind as usize];
+        let kind = actor.place(0).kind;
+        let queued = if self.is_queued(kind) { lanes } else { 0 };
+        let queue = &mut self.queues[kind as usize];
         if lanes == u64::MAX {
             self.all.clear();
             self.all.extend((0..BATCH).map(task));
-            queue.extend(0..BATCH as u32);
         } else {
             self.all.resize(BATCH, task(0));
             each(lanes).for_each(|lane| self.all[lane] = task(lane));
-            queue.extend(each(lanes).map(|lane| lane as u32));
+        }
+        match queued {
+            u64::MAX => queue.extend(0..BATCH as u32),
+            some => queue.extend(each(some).map(|lane| lane as u32)),
         }
     }
 
@@ -228,8 +232,13 @@ impl Tasks {
     }
 
     #[inline(always)]
+    fn is_queued(&self, kind: Kind) -> bool {
+        !self.held || (kind as usize) < Kind::FIRST_LEAF
+    }
+
+    #[inline(always)]
     fn enqueue(&mut self, kind: Kind, index: u32) {
-        if !self.held || (kind as usize) < Kind::FIRST_LEAF {
+        if self.is_queued(kind) {
             self.queues[kind as usize].push(index);
         }
     }

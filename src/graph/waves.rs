@@ -96,13 +96,12 @@ pub(super) fn glide_leaves(
     actor: &mut ActorMut<'_>,
     waiting: &mut Vec<u32>,
     tasks: &mut Tasks,
-    held: bool,
     slides: &mut Vec<Slide>,
 ) -> u64 {
     let mut eventful = 0;
     for kind in [Kind::Steady, Kind::Sliding, Kind::Cycle] {
         tasks.take_queue(kind, waiting);
-        for &index in if held { &[][..] } else { &waiting[..] } {
+        for &index in &*waiting {
             let task = tasks.get_mut(index);
             actor.turn_to(task.lane.into());
             let glided = if kind == Kind::Cycle {
