@@ -11,7 +11,7 @@ use throng_formats::clips::Clip;
 use throng_formats::events::EventKey;
 use throng_formats::graphs::{ClipNode, Cycle, Layout, Op, Operand, PHASE_UNITS};
 
-use super::leaves::{HORIZON_BITS, Head};
+use super::leaves::{HORIZON_BITS, Head, rate_of};
 use super::memory::{Actor, ActorMut, Batch, Site};
 use super::strides::Gait;
 use super::tasks::{Flags, Task};
@@ -92,7 +92,7 @@ impl Glide {
 
 fn steady_rate(cycle: &Cycle) -> Option<Rate> {
     let Operand::Constant(factor) = cycle.speed_factor else { return None };
-    Some(Rate::new(f64::from(cycle.speed) * f64::from(factor)))
+    Some(rate_of(cycle, factor))
 }
 
 fn steady_pace(cycle: &Cycle, clip: &Clip) -> Option<[u64; 2]> {

@@ -77,7 +77,7 @@ impl<'a, W: Batch> Actor<'a, W> {
 
     #[inline(always)]
     pub(super) fn cycle_rate(&self, cycle: &Cycle) -> Rate {
-        Rate::new(f64::from(cycle.speed) * f64::from(self.number(cycle.speed_factor)))
+        rate_of(cycle, self.number(cycle.speed_factor))
     }
 
     /// How long a cycle without markers takes, at a rate of one.
@@ -295,6 +295,12 @@ impl<W: Batch> Actor<'_, W> {
             None => stretch(position, PHASE_UNITS, self.length(cycle.clips[input].0)),
         }
     }
+}
+
+/// A cycle's rate, when its speed factor is this.
+#[inline(always)]
+pub(super) fn rate_of(cycle: &Cycle, factor: f32) -> Rate {
+    Rate::new(f64::from(cycle.speed) * f64::from(factor))
 }
 
 /// A leaf that takes no time is not at the end of a fade, however little weight it has.
