@@ -38,10 +38,17 @@ impl Crowd {
 
     /// Delivers the waiting events as a slice, in the same order.
     pub fn take_events(&mut self) -> &[Event] {
+        self.take_events_up_to(usize::MAX)
+    }
+
+    /// The same, but only the first `limit` of them. The rest go on waiting.
+    pub fn take_events_up_to(&mut self, limit: usize) -> &[Event] {
         let lap = self.meter.start(Stage::Flush);
         self.taken.clear();
         self.taken.reserve(self.event_room().max(self.events.queue.len()));
-        while let Some(event) = self.next_event(u64::MAX) {
+        while self.taken.len() < limit
+            && let Some(event) = self.next_event(u64::MAX)
+        {
             self.taken.push(event);
         }
         self.meter.stop(lap);

@@ -40,6 +40,15 @@ fn the_slice_is_by_slot_then_time_and_is_handed_out_once() {
 }
 
 #[test]
+fn events_past_a_limit_go_on_waiting() {
+    let mut actor = attack();
+    actor.crowd.advance(0.25).unwrap();
+    assert!(actor.crowd.take_events_up_to(0).is_empty());
+    assert_eq!(words(&actor.archive, actor.crowd.take_events_up_to(1)), "open");
+    assert_eq!(words(&actor.archive, actor.crowd.take_events_up_to(9)), "close");
+}
+
+#[test]
 fn handlers_get_their_own_events_in_the_order_they_were_added() {
     let mut actor = attack();
     let mut handlers = Handlers::<Vec<u8>>::new(&actor.archive);
