@@ -20,14 +20,14 @@ namespace Throng
     public unsafe struct Selection { public Places Places; public Instance* Instances; public UIntPtr Count; }
     public struct Float3 { public float X, Y, Z; }
     public struct Float4 { public float X, Y, Z, W; }
-    public struct Motion { public Float4 Rotation; public Float3 Translation, Scale; }
+    public struct RootMotion { public Float4 Rotation; public Float3 Translation, Scale; }
 
     public static unsafe class Native
     {
         const string Library = "throng_capi";
         const CallingConvention C = CallingConvention.Cdecl;
 
-        public static readonly UIntPtr Packed = UIntPtr.Zero;
+        public static readonly UIntPtr StridePacked = UIntPtr.Zero;
 
         public static void Must(uint status)
         {
@@ -40,47 +40,47 @@ namespace Throng
         static extern IntPtr throng_error_message();
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_archive_from_bytes(byte[] bytes, UIntPtr size, out Archive archive);
+        public static extern uint throng_archive_open_bytes(byte[] bytes, UIntPtr size, out Archive archive);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern uint throng_archive_destroy(Archive archive);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_find(
+        public static extern uint throng_archive_find(
             Archive archive, Kind kind, ulong within, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, out ulong id);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_crowd_with_graph(Archive archive, ulong graph, out Crowd crowd);
+        public static extern uint throng_crowd_create_with_graph(Archive archive, ulong graph, out Crowd crowd);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern uint throng_crowd_destroy(Crowd crowd);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_set_threads(Crowd crowd, Threads threads);
+        public static extern uint throng_crowd_set_threads(Crowd crowd, Threads threads);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_spawn(Crowd crowd, [Out] Instance[] instances, UIntPtr count);
+        public static extern uint throng_crowd_spawn(Crowd crowd, [Out] Instance[] instances, UIntPtr count);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_set_parameter(
+        public static extern uint throng_crowd_set_parameter(
             Crowd crowd, ulong parameter, Selection selection, ValueType type, void* values, UIntPtr count);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_advance(Crowd crowd, double seconds, void* report, UIntPtr reportSize);
+        public static extern uint throng_crowd_advance(Crowd crowd, double seconds, void* report, UIntPtr reportSize);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_get_root_motion(
-            Crowd crowd, Selection selection, Motion* motions, UIntPtr capacity);
+        public static extern uint throng_crowd_get_root_motion(
+            Crowd crowd, Selection selection, RootMotion* motions, UIntPtr capacity);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_palette_of_joints(
+        public static extern uint throng_palette_create_with_joints(
             Archive archive, Space space, Format format, UIntPtr stride, out Palette palette);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern uint throng_palette_destroy(Palette palette);
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern uint throng_pose(
+        public static extern uint throng_crowd_pose(
             Crowd crowd, Palette palette, Selection selection, float* world, UIntPtr worldCount,
             void* output, UIntPtr outputSize);
     }

@@ -18,6 +18,7 @@
 namespace {
 
 constexpr size_t kGuards = 1000;
+constexpr size_t kEventRoom = 256;
 constexpr uint32_t kWorkers = 3;
 constexpr double kTick = 0.05;
 constexpr ThrongSelection kEveryone{};
@@ -53,7 +54,7 @@ template <typename Item, typename Call> void fill(std::vector<Item> &list, Call 
 
 ThrongId find(ThrongArchive archive, ThrongKind kind, const char *name) {
     ThrongId id = THRONG_NONE;
-    must(throng_find(archive, kind, THRONG_NONE, name, &id));
+    must(throng_archive_find(archive, kind, THRONG_NONE, name, &id));
     return id;
 }
 
@@ -61,7 +62,7 @@ void line_up(ThrongArchive archive, ThrongCrowd crowd) {
     const ThrongId walk = find(archive, THRONG_KIND_CLIP, "walk");
     const ThrongId salute = find(archive, THRONG_KIND_CLIP, "salute");
     std::vector<ThrongInstance> guards(kGuards);
-    must(throng_spawn(crowd, guards.data(), guards.size()));
+    must(throng_crowd_spawn(crowd, guards.data(), guards.size()));
 
     std::vector<ThrongRequest> requests;
     for (const ThrongInstance guard : guards) {
@@ -69,7 +70,7 @@ void line_up(ThrongArchive archive, ThrongCrowd crowd) {
         request.instance = guard;
         request.verb = THRONG_VERB_PLAY;
         request.target = walk;
-        request.looping = THRONG_LOOPING_NONE;
+        request.loop_mode = THRONG_LOOP_MODE_NONE;
         request.speed = 1 + static_cast<double>(guard.slot) / kGuards;
         requests.push_back(request);
         request.verb = THRONG_VERB_QUEUE;
@@ -77,37 +78,45 @@ void line_up(ThrongArchive archive, ThrongCrowd crowd) {
         requests.push_back(request);
     }
     size_t done = 0;
-    must(throng_request(crowd, requests.data(), sizeof(ThrongRequest), requests.size(), &done));
+    must(throng_crowd_request(crowd, requests.data(), sizeof(ThrongRequest), requests.size(),
+                              &done));
 }
 
-// Counts the waiting events by name and argument.
-void tally(ThrongArchive archive, ThrongCrowd crowd, std::map<std::string, int> &counts) {
-    std::vector<ThrongEvent> events;
-    fill(events, [&](ThrongEvent *items, size_t capacity, size_t *count) {
-        return throng_take_events(crowd, items, sizeof *items, capacity, count);
-    });
+// The name and the arguments of an event, which has that index among those last taken.
+std::string label(ThrongArchive archive, ThrongCrowd crowd, const ThrongEvent &event,
+                  size_t index) {
+    ThrongInfo name;
+    must(throng_archive_describe(archive, event.name, &name, sizeof name));
     std::vector<ThrongArgument> arguments;
-    for (size_t index = 0; index < events.size(); index++) {
-        ThrongInfo name;
-        must(throng_describe(archive, events[index].name, &name, sizeof name));
-        fill(arguments, [&](ThrongArgument *items, size_t capacity, size_t *count) {
-            return throng_get_arguments(crowd, index, items, sizeof *items, capacity, count);
-        });
-        std::string label = name.name;
-        for (const ThrongArgument &argument : arguments) {
-            label.append(" ").append(argument.text, argument.text_size);
-        }
-        counts[label]++;
+    fill(arguments, [&](ThrongArgument *items, size_t capacity, size_t *count) {
+        return throng_crowd_get_arguments(crowd, index, items, sizeof *items, capacity, count);
+    });
+    std::string text = name.name;
+    for (const ThrongArgument &argument : arguments) {
+        text.append(" ").append(argument.text, argument.text_size);
     }
+    return text;
+}
+
+// Counts the waiting events by their labels.
+void tally(ThrongArchive archive, ThrongCrowd crowd, std::map<std::string, int> &counts) {
+    std::vector<ThrongEvent> events(kEventRoom);
+    size_t count = 0;
+    do {
+        must(throng_crowd_take_events(crowd, events.data(), sizeof events[0], kEventRoom, &count));
+        for (size_t index = 0; index < count; index++) {
+            counts[label(archive, crowd, events[index], index)]++;
+        }
+    } while (count == kEventRoom);
 }
 
 std::vector<float> step_and_pose(ThrongCrowd crowd, ThrongPalette palette) {
     size_t matrices = 0;
     size_t stride = 0;
-    must(throng_palette_layout(palette, &matrices, &stride));
+    must(throng_palette_get_layout(palette, &matrices, &stride));
     std::vector<float> poses(kGuards * stride / sizeof(float));
-    must(throng_advance(crowd, kTick, nullptr, 0));
-    must(throng_pose(crowd, palette, kEveryone, nullptr, 0, poses.data(), kGuards * stride));
+    must(throng_crowd_advance(crowd, kTick, nullptr, 0));
+    must(throng_crowd_pose(crowd, palette, kEveryone, nullptr, 0, poses.data(), kGuards * stride));
     return poses;
 }
 
@@ -117,12 +126,12 @@ void parade(const std::vector<char> &bytes) {
     Palette palette;
     Crowd crowd;
     Crowd twin;
-    must(throng_archive_from_bytes(bytes.data(), bytes.size(), &archive));
-    must(throng_palette_of_joints(archive, THRONG_SPACE_MODEL, THRONG_FORMAT_COLUMNS, THRONG_PADDED,
-                                  &palette));
-    must(throng_crowd_with_player(archive, &crowd));
-    must(throng_crowd_with_player(archive, &twin));
-    must(throng_set_job_system(crowd, ThreadPool::parallel_for, &pool, kWorkers));
+    must(throng_archive_open_bytes(bytes.data(), bytes.size(), &archive));
+    must(throng_palette_create_with_joints(archive, THRONG_SPACE_MODEL, THRONG_FORMAT_COLUMNS,
+                                           THRONG_STRIDE_PADDED, &palette));
+    must(throng_crowd_create_with_player(archive, &crowd));
+    must(throng_crowd_create_with_player(archive, &twin));
+    must(throng_crowd_set_job_system(crowd, ThreadPool::parallel_for, &pool, kWorkers));
     line_up(archive, crowd);
 
     std::map<std::string, int> counts;
@@ -133,9 +142,9 @@ void parade(const std::vector<char> &bytes) {
 
     std::vector<char> save;
     fill(save, [&](char *items, size_t capacity, size_t *size) {
-        return throng_save(crowd, items, capacity, size);
+        return throng_crowd_save(crowd, items, capacity, size);
     });
-    must(throng_load(twin, save.data(), save.size()));
+    must(throng_crowd_load(twin, save.data(), save.size()));
 
     std::vector<float> poses;
     int alike = 0;
@@ -146,8 +155,8 @@ void parade(const std::vector<char> &bytes) {
     tally(archive, crowd, counts);
 
     std::vector<float> glows(kGuards);
-    must(throng_get_values(crowd, find(archive, THRONG_KIND_PROPERTY, "Lamp:glow"), kEveryone,
-                           THRONG_TYPE_FLOAT, glows.data(), glows.size()));
+    must(throng_crowd_get_values(crowd, find(archive, THRONG_KIND_PROPERTY, "Lamp:glow"), kEveryone,
+                                 THRONG_TYPE_FLOAT, glows.data(), glows.size()));
 
     for (const auto &[label, count] : counts) {
         std::printf("%s: %d\n", label.c_str(), count);

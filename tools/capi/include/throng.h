@@ -1,11 +1,14 @@
 // Throng's C interface, for C99, C++11 and later. The manual is docs/c.md.
 //
+// - throng_crowd_… takes a crowd first, or gives one last, and likewise for the other handles.
+//   Whatever is opened or created must be destroyed.
 // - A call returns THRONG_STATUS_OK or an error, which throng_error_message() explains. After an
 //   error, do not rely on its outputs, except for the count of a list that did not fit.
 // - Text is UTF-8. A time is in seconds. A `count` or a `capacity` is in items, a `size` in bytes.
 // - A pointer may be null only if its count, capacity or size is zero. Otherwise it must point to
 //   that much memory, which nothing else uses during the call. No pointer to it is kept.
 // - A struct that is passed with its size may gain fields. Pass sizeof, and zero what is not set.
+// - Any enum may gain values, so a `switch` on one that the library gives needs a default.
 // - Any thread may call. A crowd or a snapshot takes one call at a time.
 
 #ifndef THRONG_H
@@ -16,16 +19,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Goes up whenever the interface gains something.
+// Goes up whenever the interface gains a function, a field or a value of an enum.
 #define THRONG_INTERFACE_VERSION 1
 
 // As a stride: each instance's matrices follow the last one's.
-#define THRONG_PACKED 0
+#define THRONG_STRIDE_PACKED 0
 
 // As a stride: they are padded with zeros to a multiple of 64 bytes, which is the fastest.
-#define THRONG_PADDED 1
+#define THRONG_STRIDE_PADDED 1
 
-// How a call went. Later releases may add errors.
+// How a call went. Take any that you do not know as a failure.
 enum ThrongStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -55,12 +58,14 @@ enum ThrongStatus
     THRONG_STATUS_BAD_ARCHIVE = 10,
     // A save is damaged, is from a newer release, or is of something else.
     THRONG_STATUS_BAD_SAVE = 11,
-    // A struct sets a field that this release does not have.
+    // A struct sets a field that this release does not have, or this processor lacks a backend.
     THRONG_STATUS_UNSUPPORTED = 12,
     // The crowd or the snapshot is in another call.
     THRONG_STATUS_BUSY = 13,
     // A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     THRONG_STATUS_PANIC = 14,
+    // So many instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
+    THRONG_STATUS_OUT_OF_MEMORY = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -105,7 +110,7 @@ typedef uint32_t ThrongKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// The type of a value, and how it lies in an array.
+// The type of a value, and how it lies in an array. Pass over values of a type that you do not know.
 enum ThrongType
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -140,6 +145,51 @@ typedef uint32_t ThrongType;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// An instruction set to pose with. All give the same poses to within rounding, and nothing but
+// poses depends on the choice.
+enum ThrongBackend
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The fastest that this processor has. Crowds start like this.
+    THRONG_BACKEND_FASTEST = 0,
+    // Any processor has it, and its poses are the same bits on all of them.
+    THRONG_BACKEND_PORTABLE = 1,
+    // On x86-64 with AVX2, FMA and F16C.
+    THRONG_BACKEND_AVX2 = 2,
+    // On x86-64 with AVX-512 F, BW and DQ.
+    THRONG_BACKEND_AVX512 = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongBackend ThrongBackend;
+#else
+typedef uint32_t ThrongBackend;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The axes that the translation of root motion is along.
+enum ThrongRootSpace
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The root's own, after the step's turn. Crowds start like this.
+    THRONG_ROOT_SPACE_LOCAL = 0,
+    // The same, and the path of a loop that turns does not depend on the size of the steps.
+    THRONG_ROOT_SPACE_LOCAL_EXACT = 1,
+    // The clip's, however the root has turned within it.
+    THRONG_ROOT_SPACE_CLIP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongRootSpace ThrongRootSpace;
+#else
+typedef uint32_t ThrongRootSpace;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // Where a crowd without a job system works. The results are the same, bit for bit.
 enum ThrongThreads
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -166,8 +216,8 @@ enum ThrongVerb
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // For a player: plays the clip `target` with `speed`, `fade` and `looping`, and clears the
-    // queue.
+    // For a player: plays the clip `target` with `speed`, `fade` and `loop_mode`, and clears
+    // the queue.
     THRONG_VERB_PLAY = 1,
     // Plays the clip `target` after the current one. Up to eight can wait.
     THRONG_VERB_QUEUE = 2,
@@ -205,25 +255,25 @@ typedef uint32_t ThrongVerb;
 #endif // __cplusplus
 
 // What a clip does at its ends.
-enum ThrongLooping
+enum ThrongLoopMode
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
     // As it was baked.
-    THRONG_LOOPING_AS_BAKED = 0,
+    THRONG_LOOP_MODE_AS_BAKED = 0,
     // It stops.
-    THRONG_LOOPING_NONE = 1,
+    THRONG_LOOP_MODE_NONE = 1,
     // It carries on from the other end.
-    THRONG_LOOPING_LINEAR = 2,
+    THRONG_LOOP_MODE_LINEAR = 2,
     // It turns round.
-    THRONG_LOOPING_PING_PONG = 3,
+    THRONG_LOOP_MODE_PING_PONG = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum ThrongLooping ThrongLooping;
+typedef enum ThrongLoopMode ThrongLoopMode;
 #else
-typedef uint32_t ThrongLooping;
+typedef uint32_t ThrongLoopMode;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -254,7 +304,7 @@ enum ThrongEventKind
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Something that only Rust can start, from a save that was written there.
+    // Something that this interface has no kind for, from a save that Rust wrote.
     THRONG_EVENT_KIND_OTHER = 0,
     // Call a method.
     THRONG_EVENT_KIND_METHOD = 1,
@@ -263,7 +313,7 @@ enum ThrongEventKind
     // A span is over: it was played through or interrupted, or its instance was despawned.
     THRONG_EVENT_KIND_SPAN_END = 3,
     // Start a sound.
-    THRONG_EVENT_KIND_SOUND = 4,
+    THRONG_EVENT_KIND_AUDIO_START = 4,
     // A player has reached the end of a clip that does not loop.
     THRONG_EVENT_KIND_FINISHED = 5,
 };
@@ -338,8 +388,8 @@ typedef struct {
     // Its place in the list of its kind.
     uint32_t index;
     // How many targets a morph set has.
-    uint32_t targets;
-    // Its name or path, good until the archive is closed.
+    uint32_t target_count;
+    // Its name or path, good until the archive's handle is destroyed.
     const char *name;
 } ThrongInfo;
 
@@ -365,14 +415,14 @@ typedef void (*ThrongJob)(void *batch, uint32_t index);
 // return on another thread, as a fiber may.
 typedef void (*ThrongParallelFor)(void *user, ThrongJob job, void *batch, uint32_t count);
 
-// A request. Fields that its verb does not name are ignored.
+// A request. Zero it first. Fields that its verb does not name are ignored.
 typedef struct {
     // Who it is for.
     ThrongInstance instance;
     // What to do.
     ThrongVerb verb;
     // What the clip does at its ends.
-    ThrongLooping looping;
+    ThrongLoopMode loop_mode;
     // A clip or a state.
     ThrongId target;
     // A time, a phase or a scale.
@@ -403,18 +453,17 @@ typedef struct {
     uint64_t events;
     // How many more would have been, but for a limit.
     uint64_t dropped_events;
-} ThrongReport;
+} ThrongStepReport;
 
 // How an instance moved in the last step. To follow it, turn first and then move.
 typedef struct {
     // The turn, as a quaternion (x, y, z, w) to multiply on the right.
     float rotation[4];
-    // The displacement, along the character's own axes unless it was baked from a scene that says
-    // otherwise.
+    // The displacement, along the axes of the crowd's ThrongRootSpace.
     float translation[3];
     // The growth, to add to the scale.
     float scale[3];
-} ThrongMotion;
+} ThrongRootMotion;
 
 // Where an instance of a graph is.
 typedef struct {
@@ -442,8 +491,8 @@ typedef struct {
     ThrongInstance instance;
     // What to do.
     ThrongEventKind kind;
-    // How many throng_get_arguments() gives.
-    uint32_t arguments;
+    // How many throng_crowd_get_arguments() gives.
+    uint32_t argument_count;
     // The name of the method, the span or the sound, or "finished".
     ThrongId name;
     // The name of the node that it is for, such as "." or "Feet/Left".
@@ -460,7 +509,7 @@ typedef struct {
     float weight;
     // 1 if it passed no key, but ends or begins a span to make up for a restore or a load.
     uint32_t correction;
-    // Zero.
+    // Ignore it.
     uint32_t reserved;
 } ThrongEvent;
 
@@ -468,13 +517,13 @@ typedef struct {
 typedef struct {
     // Float, Vec2, Vec3, Vec4, Bool, Int or Text.
     ThrongType value_type;
-    // Zero.
+    // Ignore it.
     uint32_t reserved;
     // An Int, or a Bool as 1 or 0.
     int64_t integer;
     // A Float or a vector.
     double numbers[4];
-    // Text, with no zero after it. It is good until the archive is closed.
+    // Text, with no zero after it. It is good until the crowd is destroyed.
     const char *text;
     // How many bytes that has.
     size_t text_size;
@@ -508,15 +557,15 @@ extern "C" {
 // The library's own THRONG_INTERFACE_VERSION. It serves any program whose header's is no higher.
 uint32_t throng_interface_version(void);
 
-// Why this thread's last failed call failed, in English. Never null, and good until the thread's
-// next failure.
+// Why this thread's last failed call failed, in English that may change between releases. Never
+// null, and good until the thread fails again or ends.
 const char *throng_error_message(void);
 
 // Maps a file. While it is in use, replace it only by renaming another over it, as the bake does.
 ThrongStatus throng_archive_open(const char *path, ThrongArchive *archive);
 
 // Opens a copy of an archive that is in memory, at any alignment.
-ThrongStatus throng_archive_from_bytes(const void *bytes, size_t size, ThrongArchive *archive);
+ThrongStatus throng_archive_open_bytes(const void *bytes, size_t size, ThrongArchive *archive);
 
 // Checks every byte against its checksum. Opening leaves out the keys, damage to which gives wrong
 // poses and does no other harm.
@@ -527,162 +576,170 @@ ThrongStatus throng_archive_verify(ThrongArchive archive);
 ThrongStatus throng_archive_destroy(ThrongArchive archive);
 
 // Finds something by name. If there is no such thing, the message suggests the closest.
-ThrongStatus throng_find(ThrongArchive archive,
-                         ThrongKind kind,
-                         ThrongId within,
-                         const char *name,
-                         ThrongId *id);
+ThrongStatus throng_archive_find(ThrongArchive archive,
+                                 ThrongKind kind,
+                                 ThrongId within,
+                                 const char *name,
+                                 ThrongId *id);
 
 // Lists everything of a kind. Here and for every other list, `count` is set even if the list does
 // not fit, so a capacity of zero asks for it.
-ThrongStatus throng_list(ThrongArchive archive,
-                         ThrongKind kind,
-                         ThrongId within,
-                         ThrongId *ids,
-                         size_t capacity,
-                         size_t *count);
+ThrongStatus throng_archive_list(ThrongArchive archive,
+                                 ThrongKind kind,
+                                 ThrongId within,
+                                 ThrongId *ids,
+                                 size_t capacity,
+                                 size_t *count);
 
 // Says what an id is.
-ThrongStatus throng_describe(ThrongArchive archive,
-                             ThrongId id,
-                             ThrongInfo *info,
-                             size_t info_size);
+ThrongStatus throng_archive_describe(ThrongArchive archive,
+                                     ThrongId id,
+                                     ThrongInfo *info,
+                                     size_t info_size);
 
 // Makes an empty crowd whose instances are driven by a graph.
-ThrongStatus throng_crowd_with_graph(ThrongArchive archive, ThrongId graph, ThrongCrowd *crowd);
+ThrongStatus throng_crowd_create_with_graph(ThrongArchive archive,
+                                            ThrongId graph,
+                                            ThrongCrowd *crowd);
 
 // Makes an empty crowd whose instances each play one clip at a time, with fades and a queue.
-ThrongStatus throng_crowd_with_player(ThrongArchive archive, ThrongCrowd *crowd);
+ThrongStatus throng_crowd_create_with_player(ThrongArchive archive, ThrongCrowd *crowd);
 
 // Destroys a crowd, with its instances and its waiting events.
 ThrongStatus throng_crowd_destroy(ThrongCrowd crowd);
 
 // Adds instances, in the graph's first state or playing nothing. They can be posed at once.
-ThrongStatus throng_spawn(ThrongCrowd crowd, ThrongInstance *instances, size_t count);
+ThrongStatus throng_crowd_spawn(ThrongCrowd crowd, ThrongInstance *instances, size_t count);
 
 // Removes instances. Their waiting events are dropped, but every span that has begun still ends.
-ThrongStatus throng_despawn(ThrongCrowd crowd, const ThrongInstance *instances, size_t count);
+ThrongStatus throng_crowd_despawn(ThrongCrowd crowd, const ThrongInstance *instances, size_t count);
 
 // Lists the instances, in the order of their slots.
-ThrongStatus throng_get_instances(ThrongCrowd crowd,
-                                  ThrongInstance *instances,
-                                  size_t capacity,
-                                  size_t *count);
+ThrongStatus throng_crowd_get_instances(ThrongCrowd crowd,
+                                        ThrongInstance *instances,
+                                        size_t capacity,
+                                        size_t *count);
 
 // Gives the most instances that there have been at once. Every slot is less.
-ThrongStatus throng_count_slots(ThrongCrowd crowd, size_t *count);
+ThrongStatus throng_crowd_get_slot_count(ThrongCrowd crowd, size_t *count);
+
+// Chooses the instruction set. One that this processor lacks is THRONG_STATUS_UNSUPPORTED.
+ThrongStatus throng_crowd_set_backend(ThrongCrowd crowd, ThrongBackend backend);
+
+// Chooses the axes of root motion, from the next step. Snapshots and saves keep the choice.
+ThrongStatus throng_crowd_set_root_space(ThrongCrowd crowd, ThrongRootSpace space);
 
 // Chooses where the work is done, and forgets any job system.
-ThrongStatus throng_set_threads(ThrongCrowd crowd, ThrongThreads threads);
+ThrongStatus throng_crowd_set_threads(ThrongCrowd crowd, ThrongThreads threads);
 
 // Has the work done by a job system that has so many threads. It is called with `user`, on the
 // thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
 // last call has returned.
-ThrongStatus throng_set_job_system(ThrongCrowd crowd,
-                                   ThrongParallelFor parallel_for,
-                                   void *user,
-                                   uint32_t workers);
+ThrongStatus throng_crowd_set_job_system(ThrongCrowd crowd,
+                                         ThrongParallelFor parallel_for,
+                                         void *user,
+                                         uint32_t workers);
 
 // Makes requests in order, until one fails. `done` is set to how many were made, and those stand.
-ThrongStatus throng_request(ThrongCrowd crowd,
-                            const ThrongRequest *requests,
-                            size_t request_size,
-                            size_t count,
-                            size_t *done);
+ThrongStatus throng_crowd_request(ThrongCrowd crowd,
+                                  const ThrongRequest *requests,
+                                  size_t request_size,
+                                  size_t count,
+                                  size_t *done);
 
 // Sets a parameter of some instances, for the next step. `count` values of its type are given.
-ThrongStatus throng_set_parameter(ThrongCrowd crowd,
-                                  ThrongId parameter,
-                                  ThrongSelection selection,
-                                  ThrongType value_type,
-                                  const void *values,
-                                  size_t count);
+ThrongStatus throng_crowd_set_parameter(ThrongCrowd crowd,
+                                        ThrongId parameter,
+                                        ThrongSelection selection,
+                                        ThrongType value_type,
+                                        const void *values,
+                                        size_t count);
 
 // Reads a property of some instances as the last step left it, or a parameter.
-ThrongStatus throng_get_values(ThrongCrowd crowd,
-                               ThrongId id,
-                               ThrongSelection selection,
-                               ThrongType value_type,
-                               void *values,
-                               size_t capacity);
+ThrongStatus throng_crowd_get_values(ThrongCrowd crowd,
+                                     ThrongId id,
+                                     ThrongSelection selection,
+                                     ThrongType value_type,
+                                     void *values,
+                                     size_t capacity);
 
 // Gives 1 for each instance whose last step wrote a property, and otherwise 0.
-ThrongStatus throng_get_written(ThrongCrowd crowd,
-                                ThrongId property,
-                                ThrongSelection selection,
-                                uint8_t *written,
-                                size_t capacity);
+ThrongStatus throng_crowd_get_written(ThrongCrowd crowd,
+                                      ThrongId property,
+                                      ThrongSelection selection,
+                                      uint8_t *written,
+                                      size_t capacity);
 
 // Moves every instance on by a time from zero to a day: states, values, root motion and events.
 // To go without a report, give null and zero.
-ThrongStatus throng_advance(ThrongCrowd crowd,
-                            double seconds,
-                            ThrongReport *report,
-                            size_t report_size);
+ThrongStatus throng_crowd_advance(ThrongCrowd crowd,
+                                  double seconds,
+                                  ThrongStepReport *report,
+                                  size_t report_size);
 
 // Reads how some instances moved in the last step. None moves unless the bake took root motion.
-ThrongStatus throng_get_root_motion(ThrongCrowd crowd,
-                                    ThrongSelection selection,
-                                    ThrongMotion *motions,
-                                    size_t capacity);
+ThrongStatus throng_crowd_get_root_motion(ThrongCrowd crowd,
+                                          ThrongSelection selection,
+                                          ThrongRootMotion *motions,
+                                          size_t capacity);
 
 // Reads where some instances of a graph are.
-ThrongStatus throng_get_states(ThrongCrowd crowd,
-                               ThrongSelection selection,
-                               ThrongState *states,
-                               size_t state_size,
-                               size_t capacity);
+ThrongStatus throng_crowd_get_states(ThrongCrowd crowd,
+                                     ThrongSelection selection,
+                                     ThrongState *states,
+                                     size_t state_size,
+                                     size_t capacity);
 
 // Reads where the players of some instances are.
-ThrongStatus throng_get_players(ThrongCrowd crowd,
-                                ThrongSelection selection,
-                                ThrongPlayer *players,
-                                size_t player_size,
-                                size_t capacity);
+ThrongStatus throng_crowd_get_players(ThrongCrowd crowd,
+                                      ThrongSelection selection,
+                                      ThrongPlayer *players,
+                                      size_t player_size,
+                                      size_t capacity);
 
-// Takes the waiting events: by step, then slot, then time within the step. If they do not fit,
-// none is lost: the next call gives the same `count` of them, and any newer ones wait their turn.
-ThrongStatus throng_take_events(ThrongCrowd crowd,
-                                ThrongEvent *events,
-                                size_t event_size,
-                                size_t capacity,
-                                size_t *count);
+// Takes waiting events, as many as fit: by step, then slot, then time within the step. The rest
+// go on waiting, so to take them all, call it until `count` is less than `capacity`.
+ThrongStatus throng_crowd_take_events(ThrongCrowd crowd,
+                                      ThrongEvent *events,
+                                      size_t event_size,
+                                      size_t capacity,
+                                      size_t *count);
 
-// Lists the arguments of an event, given its index among those that the crowd last gave.
-ThrongStatus throng_get_arguments(ThrongCrowd crowd,
-                                  size_t event,
-                                  ThrongArgument *arguments,
-                                  size_t argument_size,
-                                  size_t capacity,
-                                  size_t *count);
+// Lists the arguments of an event, given its index among those that were last taken.
+ThrongStatus throng_crowd_get_arguments(ThrongCrowd crowd,
+                                        size_t event,
+                                        ThrongArgument *arguments,
+                                        size_t argument_size,
+                                        size_t capacity,
+                                        size_t *count);
 
-// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_PACKED,
-// THRONG_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
-ThrongStatus throng_palette_of_skin(ThrongArchive archive,
-                                    ThrongId skin,
-                                    ThrongFormat format,
-                                    size_t stride,
-                                    ThrongPalette *palette);
+// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_STRIDE_PACKED,
+// THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
+ThrongStatus throng_palette_create_with_skin(ThrongArchive archive,
+                                             ThrongId skin,
+                                             ThrongFormat format,
+                                             size_t stride,
+                                             ThrongPalette *palette);
 
 // Makes a palette of every joint's transform, in the order that joints are listed.
-ThrongStatus throng_palette_of_joints(ThrongArchive archive,
-                                      ThrongSpace space,
-                                      ThrongFormat format,
-                                      size_t stride,
-                                      ThrongPalette *palette);
+ThrongStatus throng_palette_create_with_joints(ThrongArchive archive,
+                                               ThrongSpace space,
+                                               ThrongFormat format,
+                                               size_t stride,
+                                               ThrongPalette *palette);
 
 // Makes a palette of some joints' model-space transforms, each times an offset: where things that
 // are attached to them are. With inverse binds as the offsets, it is a skin of your own.
-ThrongStatus throng_palette_of_sockets(ThrongArchive archive,
-                                       const ThrongId *joints,
-                                       const ThrongMatrix *offsets,
-                                       size_t count,
-                                       ThrongFormat format,
-                                       size_t stride,
-                                       ThrongPalette *palette);
+ThrongStatus throng_palette_create_with_sockets(ThrongArchive archive,
+                                                const ThrongId *joints,
+                                                const ThrongMatrix *offsets,
+                                                size_t count,
+                                                ThrongFormat format,
+                                                size_t stride,
+                                                ThrongPalette *palette);
 
 // Gives how many matrices an instance gets, and the bytes from one instance to the next.
-ThrongStatus throng_palette_layout(ThrongPalette palette, size_t *matrices, size_t *stride);
+ThrongStatus throng_palette_get_layout(ThrongPalette palette, size_t *matrices, size_t *stride);
 
 // Destroys a palette.
 ThrongStatus throng_palette_destroy(ThrongPalette palette);
@@ -693,20 +750,20 @@ ThrongStatus throng_palette_destroy(ThrongPalette palette);
 // matrices. For model space, give null and zero.
 //
 // `out` is never read, so it may be mapped GPU memory. Any alignment works, and 64 is the fastest.
-ThrongStatus throng_pose(ThrongCrowd crowd,
-                         ThrongPalette palette,
-                         ThrongSelection selection,
-                         const ThrongMatrix *world,
-                         size_t world_count,
-                         void *out,
-                         size_t out_size);
+ThrongStatus throng_crowd_pose(ThrongCrowd crowd,
+                               ThrongPalette palette,
+                               ThrongSelection selection,
+                               const ThrongMatrix *world,
+                               size_t world_count,
+                               void *out,
+                               size_t out_size);
 
 // Writes the morph weights of some instances, none of which may be listed twice. Each gets the
 // targets of every morph set, in the order that those are listed. `capacity` is in floats.
-ThrongStatus throng_get_morph_weights(ThrongCrowd crowd,
-                                      ThrongSelection selection,
-                                      float *weights,
-                                      size_t capacity);
+ThrongStatus throng_crowd_get_morph_weights(ThrongCrowd crowd,
+                                            ThrongSelection selection,
+                                            float *weights,
+                                            size_t capacity);
 
 // Makes an empty snapshot, to be filled any number of times.
 ThrongStatus throng_snapshot_create(ThrongSnapshot *snapshot);
@@ -715,22 +772,22 @@ ThrongStatus throng_snapshot_create(ThrongSnapshot *snapshot);
 ThrongStatus throng_snapshot_destroy(ThrongSnapshot snapshot);
 
 // Replaces a snapshot with this moment.
-ThrongStatus throng_snapshot(ThrongCrowd crowd, ThrongSnapshot snapshot);
+ThrongStatus throng_crowd_snapshot(ThrongCrowd crowd, ThrongSnapshot snapshot);
 
 // Goes to the moment of a snapshot, which may be of another crowd that was made in the same way.
 // Given the same calls, it then repeats its results and its instances bit for bit.
-ThrongStatus throng_restore(ThrongCrowd crowd, ThrongSnapshot snapshot);
+ThrongStatus throng_crowd_restore(ThrongCrowd crowd, ThrongSnapshot snapshot);
 
 // Says whether the coming restores and steps go over time that has been heard already. Until it is
 // zero again, they start no sounds.
-ThrongStatus throng_set_resimulating(ThrongCrowd crowd, uint32_t on);
+ThrongStatus throng_crowd_set_resimulating(ThrongCrowd crowd, uint32_t on);
 
 // Writes this moment in a form that any machine and any later release can load. `size` is set even
 // if it does not fit.
-ThrongStatus throng_save(ThrongCrowd crowd, void *bytes, size_t capacity, size_t *size);
+ThrongStatus throng_crowd_save(ThrongCrowd crowd, void *bytes, size_t capacity, size_t *size);
 
 // Goes to a saved moment of a crowd that was made in the same way.
-ThrongStatus throng_load(ThrongCrowd crowd, const void *bytes, size_t size);
+ThrongStatus throng_crowd_load(ThrongCrowd crowd, const void *bytes, size_t size);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -36,7 +36,7 @@ pub unsafe extern "C" fn throng_archive_open(
 
 /// Opens a copy of an archive that is in memory, at any alignment.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_archive_from_bytes(
+pub unsafe extern "C" fn throng_archive_open_bytes(
     bytes: *const c_void,
     size: usize,
     archive: *mut ThrongArchive,

@@ -1,12 +1,12 @@
 //! Making crowds, and the instances in them.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use throng::glam::Affine3A;
-use throng::{Crowd, Instance, Threads};
+use throng::{Crowd, Event, Instance, Threads};
 
 use crate::catalogue::{Catalogue, Section};
-use crate::events::Taken;
 use crate::handles::{Exclusive, Handle, handle};
 use crate::memory::{Input, Output, Plain};
 use crate::selection::Chosen;
@@ -58,7 +58,8 @@ pub(crate) struct Held {
     pub(crate) states: Section,
     pub(crate) chosen: Chosen,
     pub(crate) world: Vec<Affine3A>,
-    pub(crate) taken: Taken,
+    /// The events that were last taken.
+    pub(crate) taken: Vec<Event>,
     pub(crate) save: Vec<u8>,
 }
 
@@ -90,7 +91,7 @@ impl ThrongCrowd {
 
 /// Makes an empty crowd whose instances are driven by a graph.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_with_graph(
+pub unsafe extern "C" fn throng_crowd_create_with_graph(
     archive: ThrongArchive,
     graph: ThrongId,
     crowd: *mut ThrongCrowd,
@@ -107,7 +108,7 @@ pub unsafe extern "C" fn throng_crowd_with_graph(
 
 /// Makes an empty crowd whose instances each play one clip at a time, with fades and a queue.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_with_player(
+pub unsafe extern "C" fn throng_crowd_create_with_player(
     archive: ThrongArchive,
     crowd: *mut ThrongCrowd,
 ) -> ThrongStatus {
@@ -127,7 +128,7 @@ pub extern "C" fn throng_crowd_destroy(crowd: ThrongCrowd) -> ThrongStatus {
 
 /// Adds instances, in the graph's first state or playing nothing. They can be posed at once.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_spawn(
+pub unsafe extern "C" fn throng_crowd_spawn(
     crowd: ThrongCrowd,
     instances: *mut ThrongInstance,
     count: usize,
@@ -135,14 +136,31 @@ pub unsafe extern "C" fn throng_spawn(
     crowd.call(|held| {
         // SAFETY: the contract.
         let out = unsafe { Output::new("instances", instances, count)? };
+        check_room(&held.crowd, count)?;
         (0..count).for_each(|index| out.put(index, held.crowd.spawn().into()));
         Ok(())
     })
 }
 
+/// The runtime grows as a `Vec` does, and would end the process.
+fn check_room(crowd: &Crowd, count: usize) -> Result {
+    let new_slots = count.saturating_sub(crowd.slots() - crowd.len());
+    let bytes = new_slots.saturating_mul(crowd.bytes_per_instance());
+    if u32::try_from(crowd.slots() + new_slots).is_ok() && can_allocate(bytes) {
+        return Ok(());
+    }
+    Err(ThrongStatus::OutOfMemory.because(format!("there is no room for {count} more instances")))
+}
+
+fn can_allocate(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    // The compiler takes an allocation that is never used to succeed.
+    trial.try_reserve_exact(bytes).is_ok() && black_box(trial).capacity() >= bytes
+}
+
 /// Removes instances. Their waiting events are dropped, but every span that has begun still ends.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_despawn(
+pub unsafe extern "C" fn throng_crowd_despawn(
     crowd: ThrongCrowd,
     instances: *const ThrongInstance,
     count: usize,
@@ -157,7 +175,7 @@ pub unsafe extern "C" fn throng_despawn(
 
 /// Lists the instances, in the order of their slots.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_instances(
+pub unsafe extern "C" fn throng_crowd_get_instances(
     crowd: ThrongCrowd,
     instances: *mut ThrongInstance,
     capacity: usize,
@@ -174,10 +192,24 @@ pub unsafe extern "C" fn throng_get_instances(
 
 /// Gives the most instances that there have been at once. Every slot is less.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_count_slots(crowd: ThrongCrowd, count: *mut usize) -> ThrongStatus {
+pub unsafe extern "C" fn throng_crowd_get_slot_count(
+    crowd: ThrongCrowd,
+    count: *mut usize,
+) -> ThrongStatus {
     crowd.call(|held| {
         // SAFETY: the contract.
         unsafe { Output::one("count", count)? }.set(held.crowd.slots());
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_allocator_is_really_asked() {
+        assert!(can_allocate(0) && can_allocate(1 << 20));
+        assert!(!can_allocate(isize::MAX as usize));
+    }
 }

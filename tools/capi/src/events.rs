@@ -14,7 +14,7 @@ use crate::{
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ThrongEventKind {
-    /// Something that only Rust can start, from a save that was written there.
+    /// Something that this interface has no kind for, from a save that Rust wrote.
     Other = 0,
     /// Call a method.
     Method = 1,
@@ -23,7 +23,7 @@ pub enum ThrongEventKind {
     /// A span is over: it was played through or interrupted, or its instance was despawned.
     SpanEnd = 3,
     /// Start a sound.
-    Sound = 4,
+    AudioStart = 4,
     /// A player has reached the end of a clip that does not loop.
     Finished = 5,
 }
@@ -36,8 +36,8 @@ pub struct ThrongEvent {
     pub instance: ThrongInstance,
     /// What to do.
     pub kind: ThrongEventKind,
-    /// How many throng_get_arguments() gives.
-    pub arguments: u32,
+    /// How many throng_crowd_get_arguments() gives.
+    pub argument_count: u32,
     /// The name of the method, the span or the sound, or "finished".
     pub name: ThrongId,
     /// The name of the node that it is for, such as "." or "Feet/Left".
@@ -54,7 +54,7 @@ pub struct ThrongEvent {
     pub weight: f32,
     /// 1 if it passed no key, but ends or begins a span to make up for a restore or a load.
     pub correction: u32,
-    /// Zero.
+    /// Ignore it.
     pub reserved: u32,
 }
 
@@ -68,13 +68,13 @@ impl Growing for ThrongEvent {
 pub struct ThrongArgument {
     /// Float, Vec2, Vec3, Vec4, Bool, Int or Text.
     pub value_type: ThrongType,
-    /// Zero.
+    /// Ignore it.
     pub reserved: u32,
     /// An Int, or a Bool as 1 or 0.
     pub integer: i64,
     /// A Float or a vector.
     pub numbers: [f64; 4],
-    /// Text, with no zero after it. It is good until the archive is closed.
+    /// Text, with no zero after it. It is good until the crowd is destroyed.
     pub text: *const c_char,
     /// How many bytes that has.
     pub text_size: usize,
@@ -84,18 +84,10 @@ impl Growing for ThrongArgument {
     const FIRST_SIZE: usize = 48 + 2 * size_of::<usize>();
 }
 
-/// The events last taken from the runtime.
-#[derive(Default)]
-pub(crate) struct Taken {
-    events: Vec<Event>,
-    /// Whether the caller has yet to find room for them.
-    owed: bool,
-}
-
-/// Takes the waiting events: by step, then slot, then time within the step. If they do not fit,
-/// none is lost: the next call gives the same `count` of them, and any newer ones wait their turn.
+/// Takes waiting events, as many as fit: by step, then slot, then time within the step. The rest
+/// go on waiting, so to take them all, call it until `count` is less than `capacity`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_take_events(
+pub unsafe extern "C" fn throng_crowd_take_events(
     crowd: ThrongCrowd,
     events: *mut ThrongEvent,
     event_size: usize,
@@ -109,11 +101,9 @@ pub unsafe extern "C" fn throng_take_events(
         };
         let names = catalogue.section(ThrongKind::Name, THRONG_NONE)?;
         let clips = catalogue.section(ThrongKind::Clip, THRONG_NONE)?;
-        if !std::mem::replace(&mut taken.owed, true) {
-            taken.events.clear();
-            taken.events.reserve(crowd.slots());
-            crowd.flush_events(|_, event| taken.events.push(event));
-        }
+        taken.clear();
+        taken.reserve(capacity.min(crowd.slots()));
+        taken.extend_from_slice(crowd.take_events_up_to(capacity));
 
         let convert = |event: &Event| {
             let (kind, gain, offset) = kind_of(event.kind);
@@ -127,7 +117,7 @@ pub unsafe extern "C" fn throng_take_events(
             ThrongEvent {
                 instance: event.instance.into(),
                 kind,
-                arguments: event.arguments(&catalogue.archive).len() as u32,
+                argument_count: event.arguments(&catalogue.archive).len() as u32,
                 name: names.id(event.name.index()),
                 target: names.id(event.target.index()),
                 origin,
@@ -139,15 +129,13 @@ pub unsafe extern "C" fn throng_take_events(
                 reserved: 0,
             }
         };
-        out.list(&count, taken.events.iter().map(convert))?;
-        taken.owed = false;
-        Ok(())
+        out.list(&count, taken.iter().map(convert))
     })
 }
 
-/// Lists the arguments of an event, given its index among those that the crowd last gave.
+/// Lists the arguments of an event, given its index among those that were last taken.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_arguments(
+pub unsafe extern "C" fn throng_crowd_get_arguments(
     crowd: ThrongCrowd,
     event: usize,
     arguments: *mut ThrongArgument,
@@ -161,9 +149,8 @@ pub unsafe extern "C" fn throng_get_arguments(
             let out = Output::growing("arguments", arguments, argument_size, capacity)?;
             (out, Output::one("count", count)?)
         };
-        let given = if taken.owed { &[][..] } else { &taken.events };
-        let event = given.get(event).ok_or_else(|| {
-            let cause = format!("there is no event {event}: the crowd last gave {}", given.len());
+        let event = taken.get(event).ok_or_else(|| {
+            let cause = format!("there is no event {event}: the crowd last gave {}", taken.len());
             ThrongStatus::BadValue.because(cause)
         })?;
         out.list(&count, event.arguments(&catalogue.archive).iter().map(argument_of))
@@ -174,7 +161,7 @@ pub unsafe extern "C" fn throng_get_arguments(
 fn kind_of(kind: EventKind) -> (ThrongEventKind, f32, f64) {
     let kind = match kind {
         EventKind::AudioStart { gain, offset, .. } => {
-            return (ThrongEventKind::Sound, gain, offset.as_secs_f64());
+            return (ThrongEventKind::AudioStart, gain, offset.as_secs_f64());
         }
         EventKind::Method => ThrongEventKind::Method,
         EventKind::SpanBegin => ThrongEventKind::SpanBegin,

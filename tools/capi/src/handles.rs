@@ -2,20 +2,13 @@
 //! than an address, so that one which is stale or made up is simply not found.
 
 use std::any::Any;
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
-
-use arc_swap::ArcSwapOption;
 
 use crate::ThrongStatus;
 use crate::status::Result;
+use crate::table::Table;
 
-type Objects = BTreeMap<u64, Arc<dyn Any + Send + Sync>>;
-
-/// Copied at each change, so that a frame's calls read it without a lock.
-static OBJECTS: ArcSwapOption<Objects> = ArcSwapOption::const_empty();
-static NEXT: AtomicU64 = AtomicU64::new(1);
+static OBJECTS: Table<Arc<dyn Any + Send + Sync>> = Table::new();
 
 pub(crate) trait Handle: Copy {
     type Object: Any + Send + Sync;
@@ -26,14 +19,12 @@ pub(crate) trait Handle: Copy {
     fn bits(self) -> u64;
 
     fn register(object: Self::Object) -> Self {
-        let (bits, object) = (NEXT.fetch_add(1, Ordering::Relaxed), Arc::new(object));
-        edit(|objects| drop(objects.insert(bits, object.clone())));
-        Self::from_bits(bits)
+        Self::from_bits(OBJECTS.insert(Arc::new(object)))
     }
 
     /// A call that has the object can finish, even if another thread destroys the handle.
     fn get(self) -> Result<Arc<Self::Object>> {
-        let object = OBJECTS.load().as_ref().and_then(|objects| objects.get(&self.bits()).cloned());
+        let object = OBJECTS.get(self.bits());
         object.and_then(|object| object.downcast().ok()).ok_or_else(|| {
             let (bits, noun) = (self.bits(), Self::NOUN);
             let cause = format!("the handle {bits} is no {noun}'s: it was destroyed, or never was");
@@ -44,7 +35,7 @@ pub(crate) trait Handle: Copy {
     fn destroy(self) -> Result {
         if self.bits() != 0 {
             self.get()?;
-            edit(|objects| drop(objects.remove(&self.bits())));
+            OBJECTS.remove(self.bits());
         }
         Ok(())
     }
@@ -69,15 +60,6 @@ macro_rules! handle {
     };
 }
 pub(crate) use handle;
-
-fn edit(change: impl Fn(&mut Objects)) {
-    OBJECTS.rcu(|old| {
-        let mut objects = old.as_deref().cloned().unwrap_or_default();
-        change(&mut objects);
-        // So that a program which destroys everything leaves nothing for a leak checker.
-        (!objects.is_empty()).then(|| Arc::new(objects))
-    });
-}
 
 /// An object that takes one call at a time. A second is refused, so nobody ever waits.
 pub(crate) struct Exclusive<T>(Mutex<T>);

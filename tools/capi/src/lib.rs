@@ -1,20 +1,24 @@
-//! Throng's C interface. The manual is `docs/c.md`, and `include/throng.h` is generated from here.
+//! Throng's C interface, as a static and a shared library. The manual is `docs/c.md`, and the
+//! reference is `include/throng.h`.
 //!
-//! # Safety
-//! Every unsafe function asks the same of its caller, which is called *the contract* within:
-//!
-//! - A pointer that is neither null nor misaligned points to as much memory as the call is told,
-//!   which nothing else uses until it returns. Text ends with a zero byte.
-//! - Inputs are initialised, enums too, though they may hold any number.
-//!
-//! # Compatibility
-//! Programs built with an older header must go on working. So functions and the values of enums are
-//! only ever added, and a struct is either fixed or passed with its size, to grow at its end.
+//! This crate has no Rust API: from Rust, use `throng`. Its hidden items are for its own tests, and
+//! may change in any release.
 
+// The header is generated from here. Programs built with an older one must go on working, so
+// functions and the values of enums are only ever added, and a struct is either fixed or passed with
+// its size, to grow at its end.
+//
+// Every unsafe function asks the same of its caller, which is called *the contract* within:
+//
+// - A pointer that is neither null nor misaligned points to as much memory as the call is told,
+//   which nothing else uses until it returns. Text ends with a zero byte.
+// - Inputs are initialised, enums too, though they may hold any number.
 #![allow(unsafe_code, reason = "it is the boundary with C")]
 #![allow(clippy::missing_safety_doc, reason = "all functions have the one contract, above")]
 
 // In the order of the header.
+mod version;
+
 mod status;
 
 mod archive;
@@ -23,6 +27,7 @@ mod lookup;
 
 mod crowd;
 mod selection;
+mod settings;
 mod threads;
 
 mod requests;
@@ -37,17 +42,11 @@ mod snapshots;
 
 mod handles;
 mod memory;
+mod table;
 
+#[doc(hidden)]
 pub use self::{
     archive::*, catalogue::*, crowd::*, events::*, lookup::*, palette::*, posing::*, requests::*,
-    selection::*, snapshots::*, status::*, stepping::*, threads::*, values::*,
+    selection::*, settings::*, snapshots::*, status::*, stepping::*, threads::*, values::*,
+    version::*,
 };
-
-/// Goes up whenever the interface gains something.
-pub const THRONG_INTERFACE_VERSION: u32 = 1;
-
-/// The library's own THRONG_INTERFACE_VERSION. It serves any program whose header's is no higher.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_interface_version() -> u32 {
-    THRONG_INTERFACE_VERSION
-}

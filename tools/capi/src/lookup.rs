@@ -27,8 +27,8 @@ pub struct ThrongInfo {
     /// Its place in the list of its kind.
     pub index: u32,
     /// How many targets a morph set has.
-    pub targets: u32,
-    /// Its name or path, good until the archive is closed.
+    pub target_count: u32,
+    /// Its name or path, good until the archive's handle is destroyed.
     pub name: *const c_char,
 }
 
@@ -38,7 +38,7 @@ impl Growing for ThrongInfo {
 
 /// Finds something by name. If there is no such thing, the message suggests the closest.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_find(
+pub unsafe extern "C" fn throng_archive_find(
     archive: ThrongArchive,
     kind: MaybeUninit<ThrongKind>,
     within: ThrongId,
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn throng_find(
 /// Lists everything of a kind. Here and for every other list, `count` is set even if the list does
 /// not fit, so a capacity of zero asks for it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_list(
+pub unsafe extern "C" fn throng_archive_list(
     archive: ThrongArchive,
     kind: MaybeUninit<ThrongKind>,
     within: ThrongId,
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn throng_list(
 
 /// Says what an id is.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_describe(
+pub unsafe extern "C" fn throng_archive_describe(
     archive: ThrongArchive,
     id: ThrongId,
     info: *mut ThrongInfo,
@@ -141,7 +141,7 @@ fn describe(catalogue: &Catalogue, id: ThrongId) -> Result<ThrongInfo> {
         kind: entry.kind,
         value_type: ThrongType::None,
         index: entry.index as u32,
-        targets: 0,
+        target_count: 0,
         name: entry.c_name.as_ptr().cast(),
     };
     match (&entry.item, entry.kind) {
@@ -155,7 +155,7 @@ fn describe(catalogue: &Catalogue, id: ThrongId) -> Result<ThrongInfo> {
         }
         (_, ThrongKind::MorphSet) => {
             let set = archive.morph_sets().nth(entry.index);
-            info.targets = set.map_or(0, |set| set.targets.len() as u32);
+            info.target_count = set.map_or(0, |set| set.targets.len() as u32);
         }
         _ => {}
     }

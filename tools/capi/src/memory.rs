@@ -31,7 +31,8 @@ unsafe impl Plain for f32 {}
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 /// A struct that is passed with its size. In a field that is added, zero must mean what it did
-/// without it, and the field must lie past any padding that the struct ended with.
+/// without it, and the field must lie past any padding that the struct ended with. One that is an
+/// input must gain no padding, which an older library would take for a field that is set.
 pub(crate) trait Growing {
     /// What it was in the first release that had it. This never changes.
     const FIRST_SIZE: usize;
@@ -131,7 +132,8 @@ impl<T: Plain> Input<T> {
 
     pub(crate) fn get(&self, index: usize) -> T {
         let ((item, known), mut value) = (self.0.item(index), MaybeUninit::<T>::zeroed());
-        // SAFETY: by the contract the item has these bytes, and any bits are a `T`.
+        // SAFETY: by the contract the item has these bytes, and any bits are a `T`. It is aligned,
+        // because the start is, and `size` is a multiple of the alignment.
         unsafe {
             if known == size_of::<T>() {
                 return item.cast::<T>().read();
@@ -193,7 +195,8 @@ impl<T: Copy> Output<T> {
 
     pub(crate) fn put(&self, index: usize, value: T) {
         let (item, known) = self.0.item(index);
-        // SAFETY: by the contract, the item has `size` bytes that nothing else is using.
+        // SAFETY: by the contract, the item has `size` bytes that nothing else is using. It is
+        // aligned, as an input's is.
         unsafe {
             if self.0.size == size_of::<T>() {
                 return item.cast::<T>().write(value);
@@ -225,7 +228,8 @@ impl<T: Copy> Output<T> {
         T: Plain,
     {
         assert_eq!(self.0.size, size_of::<T>());
-        // SAFETY: by the contract, there are this many and nothing else is using them.
+        // SAFETY: by the contract, there are this many and nothing else is using them. They may be
+        // uninitialised, so whoever gets the slice must only write to it.
         unsafe { slice::from_raw_parts_mut(self.0.start, self.0.len) }
     }
 }

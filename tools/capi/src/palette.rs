@@ -63,15 +63,15 @@ pub enum ThrongSpace {
 }
 
 /// As a stride: each instance's matrices follow the last one's.
-pub const THRONG_PACKED: usize = 0;
+pub const THRONG_STRIDE_PACKED: usize = 0;
 
 /// As a stride: they are padded with zeros to a multiple of 64 bytes, which is the fastest.
-pub const THRONG_PADDED: usize = 1;
+pub const THRONG_STRIDE_PADDED: usize = 1;
 
-/// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_PACKED,
-/// THRONG_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
+/// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_STRIDE_PACKED,
+/// THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_palette_of_skin(
+pub unsafe extern "C" fn throng_palette_create_with_skin(
     archive: ThrongArchive,
     skin: ThrongId,
     format: MaybeUninit<ThrongFormat>,
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn throng_palette_of_skin(
 
 /// Makes a palette of every joint's transform, in the order that joints are listed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_palette_of_joints(
+pub unsafe extern "C" fn throng_palette_create_with_joints(
     archive: ThrongArchive,
     space: MaybeUninit<ThrongSpace>,
     format: MaybeUninit<ThrongFormat>,
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn throng_palette_of_joints(
 /// Makes a palette of some joints' model-space transforms, each times an offset: where things that
 /// are attached to them are. With inverse binds as the offsets, it is a skin of your own.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_palette_of_sockets(
+pub unsafe extern "C" fn throng_palette_create_with_sockets(
     archive: ThrongArchive,
     joints: *const ThrongId,
     offsets: *const ThrongMatrix,
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn throng_palette_of_sockets(
 
 /// Gives how many matrices an instance gets, and the bytes from one instance to the next.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_palette_layout(
+pub unsafe extern "C" fn throng_palette_get_layout(
     palette: ThrongPalette,
     matrices: *mut usize,
     stride: *mut usize,
@@ -176,8 +176,8 @@ unsafe fn create(
         });
         let packed = palette.len() * palette.format().bytes();
         out.set(Handle::register(match stride {
-            THRONG_PADDED => palette,
-            THRONG_PACKED => palette.with_stride(packed)?,
+            THRONG_STRIDE_PADDED => palette,
+            THRONG_STRIDE_PACKED => palette.with_stride(packed)?,
             bytes => palette.with_stride(bytes)?,
         }));
         Ok(())

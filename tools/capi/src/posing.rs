@@ -17,7 +17,7 @@ use crate::{ThrongCrowd, ThrongMatrix, ThrongPalette, ThrongSelection, ThrongSta
 ///
 /// `out` is never read, so it may be mapped GPU memory. Any alignment works, and 64 is the fastest.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_pose(
+pub unsafe extern "C" fn throng_crowd_pose(
     crowd: ThrongCrowd,
     palette: ThrongPalette,
     selection: ThrongSelection,
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn throng_pose(
 /// Writes the morph weights of some instances, none of which may be listed twice. Each gets the
 /// targets of every morph set, in the order that those are listed. `capacity` is in floats.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_morph_weights(
+pub unsafe extern "C" fn throng_crowd_get_morph_weights(
     crowd: ThrongCrowd,
     selection: ThrongSelection,
     weights: *mut f32,

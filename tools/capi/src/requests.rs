@@ -15,8 +15,8 @@ use crate::{ThrongCrowd, ThrongId, ThrongInstance, ThrongStatus};
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
 pub enum ThrongVerb {
-    /// For a player: plays the clip `target` with `speed`, `fade` and `looping`, and clears the
-    /// queue.
+    /// For a player: plays the clip `target` with `speed`, `fade` and `loop_mode`, and clears
+    /// the queue.
     Play = 1,
     /// Plays the clip `target` after the current one. Up to eight can wait.
     Queue = 2,
@@ -49,7 +49,7 @@ pub enum ThrongVerb {
 /// What a clip does at its ends.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
-pub enum ThrongLooping {
+pub enum ThrongLoopMode {
     /// As it was baked.
     AsBaked = 0,
     /// It stops.
@@ -60,7 +60,7 @@ pub enum ThrongLooping {
     PingPong = 3,
 }
 
-/// A request. Fields that its verb does not name are ignored.
+/// A request. Zero it first. Fields that its verb does not name are ignored.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ThrongRequest {
@@ -69,7 +69,7 @@ pub struct ThrongRequest {
     /// What to do.
     pub verb: MaybeUninit<ThrongVerb>,
     /// What the clip does at its ends.
-    pub looping: MaybeUninit<ThrongLooping>,
+    pub loop_mode: MaybeUninit<ThrongLoopMode>,
     /// A clip or a state.
     pub target: ThrongId,
     /// A time, a phase or a scale.
@@ -89,7 +89,7 @@ impl Growing for ThrongRequest {
 
 /// Makes requests in order, until one fails. `done` is set to how many were made, and those stand.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_request(
+pub unsafe extern "C" fn throng_crowd_request(
     crowd: ThrongCrowd,
     requests: *const ThrongRequest,
     request_size: usize,
@@ -119,15 +119,18 @@ impl ThrongRequest {
     unsafe fn make(&self, Held { crowd, catalogue, .. }: &mut Held) -> Result {
         let Self { target, value, .. } = *self;
         // SAFETY: the caller says so.
-        let (verb, looping) =
-            unsafe { (variant("verb", self.verb)?, variant("looping", self.looping)) };
+        let verb = unsafe { variant("verb", self.verb)? };
         let instance = member(crowd, self.instance)?;
         let mut seek = |mode| Ok(crowd.seek(instance, time("value", value)?, mode)?);
         Ok(match verb {
             ThrongVerb::Seek => return seek(SeekMode::LastKey),
             ThrongVerb::SeekSilently => return seek(SeekMode::Silent),
             ThrongVerb::SeekReplaying => return seek(SeekMode::Replay),
-            ThrongVerb::Play => crowd.play(instance, self.play(catalogue.clip(target)?, looping?)?),
+            ThrongVerb::Play => {
+                // SAFETY: the caller says so.
+                let loop_mode = unsafe { variant("loop_mode", self.loop_mode)? };
+                crowd.play(instance, self.play(catalogue.clip(target)?, loop_mode)?)
+            }
             ThrongVerb::Queue => crowd.queue(instance, catalogue.clip(target)?),
             ThrongVerb::Pause => crowd.pause(instance),
             ThrongVerb::Resume => crowd.resume(instance),
@@ -143,7 +146,7 @@ impl ThrongRequest {
         }?)
     }
 
-    fn play(&self, clip: ClipId, looping: ThrongLooping) -> Result<Play> {
+    fn play(&self, clip: ClipId, loop_mode: ThrongLoopMode) -> Result<Play> {
         let mut play = Play::new(clip);
         if self.speed != 0.0 {
             play.speed = self.speed as f32;
@@ -152,11 +155,11 @@ impl ThrongRequest {
             0.0 => None,
             seconds => Some(time("fade", seconds)?.max(Time::ZERO)),
         };
-        play.loop_mode = match looping {
-            ThrongLooping::AsBaked => None,
-            ThrongLooping::None => Some(LoopMode::None),
-            ThrongLooping::Linear => Some(LoopMode::Linear),
-            ThrongLooping::PingPong => Some(LoopMode::PingPong),
+        play.loop_mode = match loop_mode {
+            ThrongLoopMode::AsBaked => None,
+            ThrongLoopMode::None => Some(LoopMode::None),
+            ThrongLoopMode::Linear => Some(LoopMode::Linear),
+            ThrongLoopMode::PingPong => Some(LoopMode::PingPong),
         };
         Ok(play)
     }

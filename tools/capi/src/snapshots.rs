@@ -39,7 +39,10 @@ pub extern "C" fn throng_snapshot_destroy(snapshot: ThrongSnapshot) -> ThrongSta
 
 /// Replaces a snapshot with this moment.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_snapshot(crowd: ThrongCrowd, snapshot: ThrongSnapshot) -> ThrongStatus {
+pub extern "C" fn throng_crowd_snapshot(
+    crowd: ThrongCrowd,
+    snapshot: ThrongSnapshot,
+) -> ThrongStatus {
     crowd.call(|held| {
         held.crowd.snapshot(&mut *snapshot.get()?.claim(ThrongSnapshot::NOUN)?);
         Ok(())
@@ -49,14 +52,17 @@ pub extern "C" fn throng_snapshot(crowd: ThrongCrowd, snapshot: ThrongSnapshot) 
 /// Goes to the moment of a snapshot, which may be of another crowd that was made in the same way.
 /// Given the same calls, it then repeats its results and its instances bit for bit.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_restore(crowd: ThrongCrowd, snapshot: ThrongSnapshot) -> ThrongStatus {
+pub extern "C" fn throng_crowd_restore(
+    crowd: ThrongCrowd,
+    snapshot: ThrongSnapshot,
+) -> ThrongStatus {
     crowd.call(|held| Ok(held.crowd.restore(&*snapshot.get()?.claim(ThrongSnapshot::NOUN)?)?))
 }
 
 /// Says whether the coming restores and steps go over time that has been heard already. Until it is
 /// zero again, they start no sounds.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_set_resimulating(crowd: ThrongCrowd, on: u32) -> ThrongStatus {
+pub extern "C" fn throng_crowd_set_resimulating(crowd: ThrongCrowd, on: u32) -> ThrongStatus {
     crowd.call(|held| {
         held.crowd.set_resimulating(on != 0);
         Ok(())
@@ -66,7 +72,7 @@ pub extern "C" fn throng_set_resimulating(crowd: ThrongCrowd, on: u32) -> Throng
 /// Writes this moment in a form that any machine and any later release can load. `size` is set even
 /// if it does not fit.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_save(
+pub unsafe extern "C" fn throng_crowd_save(
     crowd: ThrongCrowd,
     bytes: *mut c_void,
     capacity: usize,
@@ -85,7 +91,7 @@ pub unsafe extern "C" fn throng_save(
 
 /// Goes to a saved moment of a crowd that was made in the same way.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_load(
+pub unsafe extern "C" fn throng_crowd_load(
     crowd: ThrongCrowd,
     bytes: *const c_void,
     size: usize,

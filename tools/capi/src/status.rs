@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use throng::Error;
 
-/// How a call went. Later releases may add errors.
+/// How a call went. Take any that you do not know as a failure.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -36,12 +36,14 @@ pub enum ThrongStatus {
     BadArchive = 10,
     /// A save is damaged, is from a newer release, or is of something else.
     BadSave = 11,
-    /// A struct sets a field that this release does not have.
+    /// A struct sets a field that this release does not have, or this processor lacks a backend.
     Unsupported = 12,
     /// The crowd or the snapshot is in another call.
     Busy = 13,
     /// A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     Panic = 14,
+    /// So many instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
+    OutOfMemory = 15,
 }
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
@@ -82,6 +84,7 @@ impl From<Error> for Failure {
             Error::Mismatch(_) => ThrongStatus::Mismatch,
             Error::NoRoute { .. } => ThrongStatus::NoRoute,
             Error::ShortBuffer { .. } => ThrongStatus::ShortBuffer,
+            Error::Unsupported(_) => ThrongStatus::Unsupported,
             _ => ThrongStatus::BadValue,
         };
         status.because(error.to_string())
@@ -95,8 +98,8 @@ thread_local! {
     static MESSAGE: Cell<[u8; MESSAGE_ROOM]> = const { Cell::new([0; MESSAGE_ROOM]) };
 }
 
-/// Why this thread's last failed call failed, in English. Never null, and good until the thread's
-/// next failure.
+/// Why this thread's last failed call failed, in English that may change between releases. Never
+/// null, and good until the thread fails again or ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_error_message() -> *const c_char {
     MESSAGE.with(|message| message.as_ptr().cast_const().cast())

@@ -7,7 +7,7 @@ use crate::{THRONG_NONE, ThrongCrowd, ThrongId, ThrongKind, ThrongSelection, Thr
 /// What happened in a step, and in any requests since the last.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ThrongReport {
+pub struct ThrongStepReport {
     /// How many changes of state there were.
     pub transitions: u64,
     /// How many machines stalled, which is a fault in their graph.
@@ -18,18 +18,17 @@ pub struct ThrongReport {
     pub dropped_events: u64,
 }
 
-impl Growing for ThrongReport {
+impl Growing for ThrongStepReport {
     const FIRST_SIZE: usize = 32;
 }
 
 /// How an instance moved in the last step. To follow it, turn first and then move.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ThrongMotion {
+pub struct ThrongRootMotion {
     /// The turn, as a quaternion (x, y, z, w) to multiply on the right.
     pub rotation: [f32; 4],
-    /// The displacement, along the character's own axes unless it was baked from a scene that says
-    /// otherwise.
+    /// The displacement, along the axes of the crowd's ThrongRootSpace.
     pub translation: [f32; 3],
     /// The growth, to add to the scale.
     pub scale: [f32; 3],
@@ -70,10 +69,10 @@ impl Growing for ThrongPlayer {
 /// Moves every instance on by a time from zero to a day: states, values, root motion and events.
 /// To go without a report, give null and zero.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_advance(
+pub unsafe extern "C" fn throng_crowd_advance(
     crowd: ThrongCrowd,
     seconds: f64,
-    report: *mut ThrongReport,
+    report: *mut ThrongStepReport,
     report_size: usize,
 ) -> ThrongStatus {
     crowd.call(|held| {
@@ -82,7 +81,7 @@ pub unsafe extern "C" fn throng_advance(
         let out = unsafe { Output::growing("report", report, report_size, wanted.into())? };
         let step = held.crowd.advance(seconds)?;
         if wanted {
-            out.set(ThrongReport {
+            out.set(ThrongStepReport {
                 transitions: step.transitions as u64,
                 stalled: step.stalled as u64,
                 events: step.events as u64,
@@ -95,10 +94,10 @@ pub unsafe extern "C" fn throng_advance(
 
 /// Reads how some instances moved in the last step. None moves unless the bake took root motion.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_root_motion(
+pub unsafe extern "C" fn throng_crowd_get_root_motion(
     crowd: ThrongCrowd,
     selection: ThrongSelection,
-    motions: *mut ThrongMotion,
+    motions: *mut ThrongRootMotion,
     capacity: usize,
 ) -> ThrongStatus {
     crowd.call(|Held { crowd, chosen, .. }| {
@@ -108,7 +107,7 @@ pub unsafe extern "C" fn throng_get_root_motion(
         };
         chosen.write(out, |instance| {
             let motion = &crowd.root_motion()[instance.slot()];
-            Ok(ThrongMotion {
+            Ok(ThrongRootMotion {
                 rotation: motion.rotation.into(),
                 translation: motion.translation.into(),
                 scale: motion.scale.into(),
@@ -119,7 +118,7 @@ pub unsafe extern "C" fn throng_get_root_motion(
 
 /// Reads where some instances of a graph are.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_states(
+pub unsafe extern "C" fn throng_crowd_get_states(
     crowd: ThrongCrowd,
     selection: ThrongSelection,
     states: *mut ThrongState,
@@ -142,7 +141,7 @@ pub unsafe extern "C" fn throng_get_states(
 
 /// Reads where the players of some instances are.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_players(
+pub unsafe extern "C" fn throng_crowd_get_players(
     crowd: ThrongCrowd,
     selection: ThrongSelection,
     players: *mut ThrongPlayer,

@@ -34,7 +34,7 @@ pub type ThrongParallelFor =
 
 /// Chooses where the work is done, and forgets any job system.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_set_threads(
+pub unsafe extern "C" fn throng_crowd_set_threads(
     crowd: ThrongCrowd,
     threads: MaybeUninit<ThrongThreads>,
 ) -> ThrongStatus {
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn throng_set_threads(
 /// thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
 /// last call has returned.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_set_job_system(
+pub unsafe extern "C" fn throng_crowd_set_job_system(
     crowd: ThrongCrowd,
     parallel_for: ThrongParallelFor,
     user: *mut c_void,
@@ -96,7 +96,8 @@ impl JobSystem for Host {
 }
 
 unsafe extern "C" fn run_job(batch: *mut c_void, index: u32) {
-    // SAFETY: the host hands back what `parallel_for` gave it, while that is still waiting.
+    // SAFETY: the host hands back what `parallel_for` gave it, while that is still waiting. Any
+    // thread may have it, because both of its fields are `Sync`.
     let Some(batch) = (unsafe { batch.cast::<Batch<'_>>().as_ref() }) else { return };
     if let Err(payload) = catch_unwind(AssertUnwindSafe(|| (batch.job)(index as usize))) {
         *batch.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);

@@ -17,7 +17,7 @@ use crate::selection::Chosen;
 use crate::status::Result;
 use crate::{ThrongCrowd, ThrongId, ThrongSelection, ThrongStatus};
 
-/// The type of a value, and how it lies in an array.
+/// The type of a value, and how it lies in an array. Pass over values of a type that you do not know.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
 pub enum ThrongType {
@@ -45,7 +45,7 @@ pub enum ThrongType {
 
 /// Sets a parameter of some instances, for the next step. `count` values of its type are given.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_set_parameter(
+pub unsafe extern "C" fn throng_crowd_set_parameter(
     crowd: ThrongCrowd,
     parameter: ThrongId,
     selection: ThrongSelection,
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn throng_set_parameter(
 
 /// Reads a property of some instances as the last step left it, or a parameter.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_values(
+pub unsafe extern "C" fn throng_crowd_get_values(
     crowd: ThrongCrowd,
     id: ThrongId,
     selection: ThrongSelection,
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn throng_get_values(
 
 /// Gives 1 for each instance whose last step wrote a property, and otherwise 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_get_written(
+pub unsafe extern "C" fn throng_crowd_get_written(
     crowd: ThrongCrowd,
     property: ThrongId,
     selection: ThrongSelection,

@@ -28,7 +28,7 @@ fn steady_frames_allocate_nothing() {
     let speed = opened.in_hero(ThrongKind::Parameter, "speed");
     let glow = opened.find(ThrongKind::Property, "Lamp:glow");
     let home = opened.in_hero(ThrongKind::State, "Move");
-    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_PACKED);
+    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED);
     let snapshot = made(|out| unsafe { throng_snapshot_create(out) });
 
     let mut events = Vec::<ThrongEvent>::with_capacity(4 * LEN);
@@ -39,15 +39,28 @@ fn steady_frames_allocate_nothing() {
         ok(crowd.set(speed, EVERYONE, ThrongType::Float, &[1.0_f32; LEN]));
         ok(crowd.request(&[request(instances[0], ThrongVerb::Start, home)]).0);
         crowd.advance(0.05);
-        ok(throng_get_root_motion(crowd.0, EVERYONE, out.cast(), LEN));
+        ok(throng_crowd_get_root_motion(crowd.0, EVERYONE, out.cast(), LEN));
         for crowd in [crowd, stateless] {
-            ok(throng_get_states(crowd.0, visible, out.cast(), size_of::<ThrongState>(), LEN));
+            ok(throng_crowd_get_states(
+                crowd.0,
+                visible,
+                out.cast(),
+                size_of::<ThrongState>(),
+                LEN,
+            ));
         }
-        ok(throng_get_values(crowd.0, glow, visible, known(ThrongType::Float), out.cast(), LEN));
-        ok(throng_pose(crowd.0, palette, visible, world.as_ptr(), LEN, out.cast(), size));
+        ok(throng_crowd_get_values(
+            crowd.0,
+            glow,
+            visible,
+            known(ThrongType::Float),
+            out.cast(),
+            LEN,
+        ));
+        ok(throng_crowd_pose(crowd.0, palette, visible, world.as_ptr(), LEN, out.cast(), size));
         let (out, size) = (events.as_mut_ptr(), size_of::<ThrongEvent>());
-        let taken = made(|count| throng_take_events(crowd.0, out, size, 4 * LEN, count));
-        ok(throng_snapshot(crowd.0, snapshot));
+        let taken = made(|count| throng_crowd_take_events(crowd.0, out, size, 4 * LEN, count));
+        ok(throng_crowd_snapshot(crowd.0, snapshot));
         taken
     };
     // A whole cycle, so that the snapshot has held every open span.

@@ -4,8 +4,9 @@ use std::fmt::Debug;
 
 use throng::glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4};
 use throng::{
-    Archive, Argument, Crowd, EventKind, EventOrigin, Instance, LoopMode, MatrixFormat, Palette,
-    Play, Posing, SeekMode, Selection, Snapshot, SpriteFrame, Time, Value,
+    Archive, Argument, Backend, Crowd, Event, EventKind, EventOrigin, Instance, LoopMode,
+    MatrixFormat, Palette, Play, Posing, RootSpace, SeekMode, Selection, Snapshot, SpriteFrame,
+    Time, Value,
 };
 use throng_capi::*;
 
@@ -13,6 +14,8 @@ use crate::hero;
 use crate::support::*;
 
 const INSTANCES: usize = 20;
+/// Less than most steps need.
+const EVENT_ROOM: usize = 7;
 
 struct Twins {
     opened: Opened,
@@ -41,8 +44,8 @@ impl Twins {
 
         let mut list = Vec::from_iter(rust.instances());
         let mut c_list =
-            listed(|out, len, count| unsafe { throng_get_instances(c.0, out, len, count) });
-        assert_eq!(made(|count| unsafe { throng_count_slots(c.0, count) }), INSTANCES);
+            listed(|out, len, count| unsafe { throng_crowd_get_instances(c.0, out, len, count) });
+        assert_eq!(made(|count| unsafe { throng_crowd_get_slot_count(c.0, count) }), INSTANCES);
         assert!(c_list.iter().map(|&it| Instance::from(it)).eq(list.iter().copied()));
         list.reverse();
         c_list.reverse();
@@ -92,7 +95,7 @@ impl Twins {
         in_c: impl Fn(T) -> C,
     ) {
         let read = |who, out: *mut C, len| unsafe {
-            throng_get_values(self.c.0, id, who, known(value_type), out.cast(), len)
+            throng_crowd_get_values(self.c.0, id, who, known(value_type), out.cast(), len)
         };
         self.assert_column(read, |it| in_c(column[it.slot()]));
     }
@@ -108,7 +111,7 @@ impl Twins {
         let property = self.rust.property(path).unwrap();
         self.assert_values((id, value_type), self.rust.values(property).unwrap(), in_c);
         self.assert_column(
-            |who, out, len| unsafe { throng_get_written(self.c.0, id, who, out, len) },
+            |who, out, len| unsafe { throng_crowd_get_written(self.c.0, id, who, out, len) },
             |it| self.rust.written(property).unwrap()[it.slot()].into(),
         );
     }
@@ -122,11 +125,11 @@ impl Twins {
         );
         self.assert_events();
         self.assert_column(
-            |who, out, len| unsafe { throng_get_root_motion(self.c.0, who, out, len) },
+            |who, out, len| unsafe { throng_crowd_get_root_motion(self.c.0, who, out, len) },
             |it| {
                 let motion = self.rust.root_motion()[it.slot()];
                 let (translation, scale) = (motion.translation.into(), motion.scale.into());
-                ThrongMotion { rotation: motion.rotation.into(), translation, scale }
+                ThrongRootMotion { rotation: motion.rotation.into(), translation, scale }
             },
         );
         self.assert_property("Lamp:glow", ThrongType::Float, |it: f32| it);
@@ -146,7 +149,13 @@ impl Twins {
     }
 
     fn assert_events(&mut self) {
-        let (events, expected) = (self.c.events(), self.rust.take_events().to_vec());
+        let all = self.rust.take_events().to_vec();
+        all.chunks(EVENT_ROOM).for_each(|expected| self.assert_next_events(expected));
+        assert_eq!(self.c.take_events(EVENT_ROOM), []);
+    }
+
+    fn assert_next_events(&mut self, expected: &[Event]) {
+        let events = self.c.take_events(EVENT_ROOM);
         assert_eq!(events.len(), expected.len());
         for (index, (event, expected)) in std::iter::zip(events, expected).enumerate() {
             let name = |name: throng::Name| {
@@ -158,7 +167,7 @@ impl Twins {
                 EventKind::SpanEnd => (ThrongEventKind::SpanEnd, 0.0, Time::ZERO),
                 EventKind::Finished => (ThrongEventKind::Finished, 0.0, Time::ZERO),
                 EventKind::AudioStart { gain, offset, .. } => {
-                    (ThrongEventKind::Sound, gain, offset)
+                    (ThrongEventKind::AudioStart, gain, offset)
                 }
                 other => panic!("C has no {other:?}"),
             };
@@ -173,7 +182,7 @@ impl Twins {
             let converted = ThrongEvent {
                 instance: expected.instance.into(),
                 kind,
-                arguments: arguments.len() as u32,
+                argument_count: arguments.len() as u32,
                 name: name(expected.name),
                 target: name(expected.target),
                 origin,
@@ -192,7 +201,14 @@ impl Twins {
 
     fn arguments(&self, event: usize) -> Vec<Argument> {
         let arguments = listed(|out, len, count| unsafe {
-            throng_get_arguments(self.c.0, event, out, size_of::<ThrongArgument>(), len, count)
+            throng_crowd_get_arguments(
+                self.c.0,
+                event,
+                out,
+                size_of::<ThrongArgument>(),
+                len,
+                count,
+            )
         });
         let in_rust = |it: ThrongArgument| match (it.value_type, it.numbers.map(|x| x as f32)) {
             (ThrongType::Bool, _) => Argument::Bool(it.integer == 1),
@@ -224,7 +240,7 @@ impl Twins {
     fn assert_states(&self) {
         self.assert_column(
             |who, out, len| unsafe {
-                throng_get_states(self.c.0, who, out, size_of::<ThrongState>(), len)
+                throng_crowd_get_states(self.c.0, who, out, size_of::<ThrongState>(), len)
             },
             |it| ThrongState {
                 state: self.rust.state(it).map_or(THRONG_NONE, |state| self.state_id(it, state)),
@@ -280,9 +296,13 @@ fn players_agree() {
     let mut twins = Twins::new(None);
     let [walk, wave] = ["walk", "wave"].map(|name| twins.archive.clip(name).unwrap());
     let [walk_id, wave_id] = [walk, wave].map(|clip| twins.clip_id(Some(clip)));
-    let play = |id, (speed, fade, looping), play: Play| -> Order<'_> {
-        let request =
-            ThrongRequest { speed, fade, looping: known(looping), ..asking(Verb::Play, id, 0.0) };
+    let play = |id, (speed, fade, loop_mode), play: Play| -> Order<'_> {
+        let request = ThrongRequest {
+            speed,
+            fade,
+            loop_mode: known(loop_mode),
+            ..asking(Verb::Play, id, 0.0)
+        };
         (request, Box::new(move |crowd, it| crowd.play(it, play)))
     };
     let seek = |verb, mode| -> Order<'_> {
@@ -292,17 +312,17 @@ fn players_agree() {
     let bare = |verb| asking(verb, THRONG_NONE, 0.0);
     let slow_fade = Play::new(walk).with_speed(3.0).with_fade(Time::from_millis(500));
     let orders: [Order<'_>; _] = [
-        play(walk_id, (0.0, 0.0, ThrongLooping::AsBaked), Play::new(walk)),
-        play(wave_id, (0.0, 0.0, ThrongLooping::AsBaked), Play::new(wave)),
+        play(walk_id, (0.0, 0.0, ThrongLoopMode::AsBaked), Play::new(walk)),
+        play(wave_id, (0.0, 0.0, ThrongLoopMode::AsBaked), Play::new(wave)),
         play(
             wave_id,
-            (0.0, -1.0, ThrongLooping::Linear),
+            (0.0, -1.0, ThrongLoopMode::Linear),
             Play::new(wave).with_fade(Time::ZERO).with_loop_mode(LoopMode::Linear),
         ),
-        play(walk_id, (3.0, 0.5, ThrongLooping::None), slow_fade.with_loop_mode(LoopMode::None)),
+        play(walk_id, (3.0, 0.5, ThrongLoopMode::None), slow_fade.with_loop_mode(LoopMode::None)),
         play(
             walk_id,
-            (-1.0, 0.0, ThrongLooping::PingPong),
+            (-1.0, 0.0, ThrongLoopMode::PingPong),
             Play::backwards(walk).with_loop_mode(LoopMode::PingPong),
         ),
         (asking(Verb::Queue, wave_id, 0.0), Box::new(|crowd, it| crowd.queue(it, wave))),
@@ -319,7 +339,7 @@ fn players_agree() {
         twins.step(0.35);
         twins.assert_column(
             |who, out, len| unsafe {
-                throng_get_players(twins.c.0, who, out, size_of::<ThrongPlayer>(), len)
+                throng_crowd_get_players(twins.c.0, who, out, size_of::<ThrongPlayer>(), len)
             },
             |it| {
                 let player = twins.rust.player(it).unwrap();
@@ -437,13 +457,14 @@ fn palettes(
 ) -> [(ThrongPalette, Palette, bool); 4] {
     let Twins { opened, archive, .. } = twins;
     let glove = opened.find(ThrongKind::Skin, "glove");
-    let skin =
-        made(|out| unsafe { throng_palette_of_skin(opened.0, glove, known(format), stride, out) });
+    let skin = made(|out| unsafe {
+        throng_palette_create_with_skin(opened.0, glove, known(format), stride, out)
+    });
     let joints = ["hand", "root"].map(|name| opened.find(ThrongKind::Joint, name));
     let offsets = [1, 2].map(some_transform);
     let sockets = made(|out| unsafe {
         let offsets = offsets.map(rows);
-        throng_palette_of_sockets(
+        throng_palette_create_with_sockets(
             opened.0,
             joints.as_ptr(),
             offsets.as_ptr(),
@@ -488,17 +509,18 @@ fn poses_agree() {
         (ThrongFormat::HalfRows, MatrixFormat::HalfRows3x4),
     ];
     for (c_format, format) in formats {
-        for stride in [THRONG_PACKED, THRONG_PADDED, 203] {
+        for stride in [THRONG_STRIDE_PACKED, THRONG_STRIDE_PADDED, 203] {
             for (c_palette, palette, worldly) in palettes(&twins, c_format, stride) {
                 let (packed, palette) =
                     (palette.len() * format.bytes(), palette.with_format(format));
                 let palette = match stride {
-                    THRONG_PADDED => palette,
+                    THRONG_STRIDE_PADDED => palette,
                     _ => palette.with_stride(stride.max(packed)).unwrap(),
                 };
                 let mut matrices = 0;
-                let c_stride =
-                    made(|out| unsafe { throng_palette_layout(c_palette, &raw mut matrices, out) });
+                let c_stride = made(|out| unsafe {
+                    throng_palette_get_layout(c_palette, &raw mut matrices, out)
+                });
                 assert_eq!((matrices, c_stride), (palette.len(), palette.stride()));
                 assert_poses(&mut twins, c_palette, &palette, false);
                 assert_poses(&mut twins, c_palette, &palette, worldly);
@@ -508,12 +530,48 @@ fn poses_agree() {
 }
 
 #[test]
+fn each_backend_agrees_or_is_refused() {
+    let mut twins = Twins::walking();
+    let c_palette =
+        twins.opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PADDED);
+    let palette = Palette::model_space(&twins.archive);
+    for (c_backend, backend) in [
+        (ThrongBackend::Avx512, Backend::Avx512),
+        (ThrongBackend::Avx2, Backend::Avx2),
+        (ThrongBackend::Portable, Backend::Portable),
+        (ThrongBackend::Fastest, Backend::fastest()),
+    ] {
+        let status = unsafe { throng_crowd_set_backend(twins.c.0, known(c_backend)) };
+        match twins.rust.set_backend(backend) {
+            Ok(()) => ok(status),
+            Err(error) => assert_refused(status, ThrongStatus::Unsupported, &error.to_string()),
+        }
+        assert_poses(&mut twins, c_palette, &palette, true);
+    }
+}
+
+#[test]
+fn root_spaces_agree() {
+    let mut twins = Twins::walking();
+    for (c_space, space) in [
+        (ThrongRootSpace::LocalExact, RootSpace::LocalExact),
+        (ThrongRootSpace::Clip, RootSpace::Clip),
+        (ThrongRootSpace::Local, RootSpace::Local),
+    ] {
+        ok(unsafe { throng_crowd_set_root_space(twins.c.0, known(c_space)) });
+        twins.rust.set_root_space(space);
+        // Over the seam, where they differ.
+        twins.step(1.0);
+    }
+}
+
+#[test]
 fn morph_weights_agree() {
     let mut twins = Twins::walking();
     let (mut expected, who) = (vec![0.0; INSTANCES * 3], twins.selections()[2].0);
     twins.rust.morph_weights(Selection::Compacted(&twins.list[2..]), &mut expected).unwrap();
     let weights = filled(expected.len(), |out, len| unsafe {
-        throng_get_morph_weights(twins.c.0, who, out, len)
+        throng_crowd_get_morph_weights(twins.c.0, who, out, len)
     });
     assert_eq!(weights, expected);
     assert_ne!(weights[1], weights[4]);
@@ -524,17 +582,17 @@ fn rollbacks_agree() {
     for resimulating in [false, true] {
         let (mut twins, mut snapshot) = (Twins::walking(), Snapshot::new());
         let c_snapshot = made(|out| unsafe { throng_snapshot_create(out) });
-        ok(throng_snapshot(twins.c.0, c_snapshot));
+        ok(throng_crowd_snapshot(twins.c.0, c_snapshot));
         twins.rust.snapshot(&mut snapshot);
         twins.step(0.5);
 
-        ok(throng_set_resimulating(twins.c.0, resimulating.into()));
+        ok(throng_crowd_set_resimulating(twins.c.0, resimulating.into()));
         twins.rust.set_resimulating(resimulating);
-        ok(throng_restore(twins.c.0, c_snapshot));
+        ok(throng_crowd_restore(twins.c.0, c_snapshot));
         twins.rust.restore(&snapshot).unwrap();
         twins.kinds_seen.clear();
         twins.step(1.0);
-        assert_eq!(twins.kinds_seen.contains(&ThrongEventKind::Sound), !resimulating);
+        assert_eq!(twins.kinds_seen.contains(&ThrongEventKind::AudioStart), !resimulating);
     }
 }
 

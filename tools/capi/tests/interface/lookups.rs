@@ -9,7 +9,9 @@ use crate::hero;
 use crate::support::*;
 
 fn list(opened: Opened, kind: ThrongKind, within: ThrongId) -> Vec<ThrongId> {
-    listed(|out, len, count| unsafe { throng_list(opened.0, known(kind), within, out, len, count) })
+    listed(|out, len, count| unsafe {
+        throng_archive_list(opened.0, known(kind), within, out, len, count)
+    })
 }
 
 fn names(opened: Opened, kind: ThrongKind, within: ThrongId) -> Vec<String> {
@@ -84,7 +86,7 @@ fn ids_are_described() {
     assert_eq!(parents, ["", "root", "arm"]);
     assert_eq!(names(opened, Joint, opened.find(Skin, "glove")), ["hand", "arm"]);
     assert_eq!(about(Clip, "walk").length, 1.0);
-    assert_eq!(["face", "cape"].map(|name| about(MorphSet, name).targets), [2, 1]);
+    assert_eq!(["face", "cape"].map(|name| about(MorphSet, name).target_count), [2, 1]);
     assert_eq!(about(Property, "Lamp:aim").value_type, ThrongType::Rotation);
     assert_eq!(opened.describe(opened.in_hero(Parameter, "rest")).value_type, ThrongType::Bool);
 }
@@ -102,7 +104,8 @@ fn a_bad_name_or_place_is_explained() {
         (Clip, graph, c"walk", ThrongStatus::Mismatch, "within the graph \"hero\""),
     ];
     for (kind, within, name, status, words) in cases {
-        let found = unsafe { throng_find(opened.0, known(kind), within, name.as_ptr(), &mut 0) };
+        let found =
+            unsafe { throng_archive_find(opened.0, known(kind), within, name.as_ptr(), &mut 0) };
         assert_refused(found, status, words);
     }
 }
@@ -111,7 +114,7 @@ fn a_bad_name_or_place_is_explained() {
 fn crowds_and_palettes_outlive_the_handle_of_their_archive() {
     let opened = Opened::new();
     let (crowd, walk) = (opened.crowd(None), opened.find(Clip, "walk"));
-    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_PACKED);
+    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED);
     ok(throng_archive_destroy(opened.0));
     ok(crowd.request(&[request(crowd.spawn(1)[0], ThrongVerb::Play, walk)]).0);
     assert_eq!(crowd.advance(0.25).events, 2);

@@ -73,16 +73,16 @@ impl Arguments {
             .request(&[request(live[0], ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"))])
             .0);
         players.advance(0.25);
-        players.events();
+        players.take_events(9);
         let snapshot = made(|out| unsafe { throng_snapshot_create(out) });
-        ok(throng_snapshot(graphs.0, snapshot));
+        ok(throng_crowd_snapshot(graphs.0, snapshot));
         Self {
             fault,
             countdown: passed_over.into(),
             opened,
             graphs,
             players,
-            palette: opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_PACKED),
+            palette: opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED),
             snapshot,
             live,
             listed: live.into(),
@@ -233,76 +233,78 @@ fn calls() -> Vec<Call> {
     use ThrongKind::*;
     let calls: [Call; _] = calls! { a;
         fn throng_archive_open(a.text(&a.path), a.out());
-        fn throng_archive_from_bytes(a.pointer(hero::BYTES.as_ptr()).cast(), a.count(hero::BYTES.len()), a.out());
+        fn throng_archive_open_bytes(a.pointer(hero::BYTES.as_ptr()).cast(), a.count(hero::BYTES.len()), a.out());
         fn throng_archive_verify(a.archive());
         fn throng_archive_destroy(a.archive());
         where graph = a.id(Graph, "hero") =>
-        fn throng_find(a.archive(), a.variant(State), graph, a.text(c"Move"), a.out());
+        fn throng_archive_find(a.archive(), a.variant(State), graph, a.text(c"Move"), a.out());
         where skin = a.id(Skin, "glove") =>
-        fn throng_list(a.archive(), a.variant(Joint), skin, a.out(), a.capacity(2), a.out());
+        fn throng_archive_list(a.archive(), a.variant(Joint), skin, a.out(), a.capacity(2), a.out());
         where clip = a.any_id(Clip, "walk") =>
-        fn throng_describe(a.archive(), clip, a.out(), a.size::<ThrongInfo>());
+        fn throng_archive_describe(a.archive(), clip, a.out(), a.size::<ThrongInfo>());
 
         where graph = a.id(Graph, "hero") =>
-        fn throng_crowd_with_graph(a.archive(), graph, a.out());
-        fn throng_crowd_with_player(a.archive(), a.out());
+        fn throng_crowd_create_with_graph(a.archive(), graph, a.out());
+        fn throng_crowd_create_with_player(a.archive(), a.out());
         fn throng_crowd_destroy(a.crowd(a.graphs));
-        fn throng_spawn(a.crowd(a.graphs), a.out(), a.count(1));
-        fn throng_despawn(a.crowd(a.graphs), a.instances(), a.count(LEN));
-        fn throng_get_instances(a.crowd(a.graphs), a.out(), a.capacity(LEN), a.out());
-        fn throng_count_slots(a.crowd(a.graphs), a.out());
-        fn throng_set_threads(a.crowd(a.graphs), a.variant(ThrongThreads::Caller));
-        fn throng_set_job_system(a.crowd(a.graphs), a.strike(&[Null]).is_none().then_some(idle as _), null_mut(), 2);
+        fn throng_crowd_spawn(a.crowd(a.graphs), a.out(), a.count(1));
+        fn throng_crowd_despawn(a.crowd(a.graphs), a.instances(), a.count(LEN));
+        fn throng_crowd_get_instances(a.crowd(a.graphs), a.out(), a.capacity(LEN), a.out());
+        fn throng_crowd_get_slot_count(a.crowd(a.graphs), a.out());
+        fn throng_crowd_set_backend(a.crowd(a.graphs), a.variant(ThrongBackend::Portable));
+        fn throng_crowd_set_root_space(a.crowd(a.graphs), a.variant(ThrongRootSpace::Local));
+        fn throng_crowd_set_threads(a.crowd(a.graphs), a.variant(ThrongThreads::Caller));
+        fn throng_crowd_set_job_system(a.crowd(a.graphs), a.strike(&[Null]).is_none().then_some(idle as _), null_mut(), 2);
 
         where play = ThrongRequest {
             verb: a.variant(ThrongVerb::Play),
-            looping: a.variant(ThrongLooping::None),
+            loop_mode: a.variant(ThrongLoopMode::None),
             ..request(a.instance(), ThrongVerb::Play, a.id(Clip, "wave"))
         } =>
-        fn throng_request(a.crowd(a.players), a.pointer(&play), a.size::<ThrongRequest>(), a.count(1), a.out());
+        fn throng_crowd_request(a.crowd(a.players), a.pointer(&play), a.size::<ThrongRequest>(), a.count(1), a.out());
         where travel = request(a.instance(), ThrongVerb::Travel, a.id(State, "Rest")) =>
-        fn throng_request(a.crowd(a.graphs), &travel, size_of_val(&travel), 1, a.out());
+        fn throng_crowd_request(a.crowd(a.graphs), &travel, size_of_val(&travel), 1, a.out());
         where speeds = [0.5_f32; LEN] =>
-        fn throng_set_parameter(
+        fn throng_crowd_set_parameter(
             a.crowd(a.graphs), a.id(Parameter, "speed"), a.selection(), a.variant(ThrongType::Float),
             a.pointer(speeds.as_ptr()).cast(), a.capacity(LEN),
         );
-        fn throng_get_values(
+        fn throng_crowd_get_values(
             a.crowd(a.graphs), a.id(Property, "Lamp:place"), a.selection(), a.variant(ThrongType::Vec3),
             a.untyped::<f32>(), a.capacity(LEN),
         );
-        fn throng_get_written(a.crowd(a.graphs), a.id(Property, "Lamp:lit"), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_get_written(a.crowd(a.graphs), a.id(Property, "Lamp:lit"), a.selection(), a.out(), a.capacity(LEN));
 
-        fn throng_advance(a.crowd(a.graphs), 0.1, a.out(), a.size::<ThrongReport>());
-        fn throng_get_root_motion(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
-        fn throng_get_states(a.crowd(a.graphs), a.selection(), a.out(), a.size::<ThrongState>(), a.capacity(LEN));
-        fn throng_get_players(a.crowd(a.players), a.selection(), a.out(), a.size::<ThrongPlayer>(), a.capacity(LEN));
-        fn throng_take_events(a.crowd(a.players), a.out(), a.size::<ThrongEvent>(), a.count(9), a.out());
-        fn throng_get_arguments(a.crowd(a.players), 1, a.out(), a.size::<ThrongArgument>(), a.capacity(7), a.out());
+        fn throng_crowd_advance(a.crowd(a.graphs), 0.1, a.out(), a.size::<ThrongStepReport>());
+        fn throng_crowd_get_root_motion(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_get_states(a.crowd(a.graphs), a.selection(), a.out(), a.size::<ThrongState>(), a.capacity(LEN));
+        fn throng_crowd_get_players(a.crowd(a.players), a.selection(), a.out(), a.size::<ThrongPlayer>(), a.capacity(LEN));
+        fn throng_crowd_take_events(a.crowd(a.players), a.out(), a.size::<ThrongEvent>(), a.count(9), a.out());
+        fn throng_crowd_get_arguments(a.crowd(a.players), 1, a.out(), a.size::<ThrongArgument>(), a.capacity(7), a.out());
 
         where skin = a.id(Skin, "glove") =>
-        fn throng_palette_of_skin(a.archive(), skin, a.variant(Rows), 0, a.out());
-        fn throng_palette_of_joints(a.archive(), a.variant(ThrongSpace::Model), a.variant(Rows), 0, a.out());
+        fn throng_palette_create_with_skin(a.archive(), skin, a.variant(Rows), 0, a.out());
+        fn throng_palette_create_with_joints(a.archive(), a.variant(ThrongSpace::Model), a.variant(Rows), 0, a.out());
         where joint = a.id(Joint, "hand") =>
-        fn throng_palette_of_sockets(a.archive(), a.pointer(&joint), a.out(), a.count(1), a.variant(Rows), 0, a.out());
-        fn throng_palette_layout(a.palette(), a.out(), a.out());
+        fn throng_palette_create_with_sockets(a.archive(), a.pointer(&joint), a.out(), a.count(1), a.variant(Rows), 0, a.out());
+        fn throng_palette_get_layout(a.palette(), a.out(), a.out());
         fn throng_palette_destroy(a.palette());
         where world = [ThrongMatrix::default(); LEN] =>
-        fn throng_pose(
+        fn throng_crowd_pose(
             a.crowd(a.graphs), a.palette(), a.selection(), a.pointer(world.as_ptr()), a.capacity(LEN),
             a.untyped::<u8>(), a.capacity(LEN * 3 * 48),
         );
-        fn throng_get_morph_weights(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN * 3));
+        fn throng_crowd_get_morph_weights(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN * 3));
 
         fn throng_snapshot_create(a.out());
         fn throng_snapshot_destroy(a.snapshot());
-        fn throng_snapshot(a.crowd(a.graphs), a.snapshot());
-        fn throng_restore(a.crowd(a.graphs), a.snapshot());
-        fn throng_set_resimulating(a.crowd(a.graphs), 1);
+        fn throng_crowd_snapshot(a.crowd(a.graphs), a.snapshot());
+        fn throng_crowd_restore(a.crowd(a.graphs), a.snapshot());
+        fn throng_crowd_set_resimulating(a.crowd(a.graphs), 1);
         where save = a.graphs.save() =>
-        fn throng_save(a.crowd(a.graphs), a.untyped::<u8>(), a.capacity(save.len()), a.out());
+        fn throng_crowd_save(a.crowd(a.graphs), a.untyped::<u8>(), a.capacity(save.len()), a.out());
         where save = a.graphs.save() =>
-        fn throng_load(a.crowd(a.graphs), a.pointer(save.as_ptr()).cast(), a.count(save.len()));
+        fn throng_crowd_load(a.crowd(a.graphs), a.pointer(save.as_ptr()).cast(), a.count(save.len()));
     };
     calls.into()
 }

@@ -42,8 +42,9 @@ fn a_value_is_not_read_as_another_type() {
         opened.in_hero(ThrongKind::Parameter, "speed"),
     ] {
         let out = (&raw mut byte).cast();
-        let status =
-            unsafe { throng_get_values(crowd.0, id, EVERYONE, known(ThrongType::Bool), out, 1) };
+        let status = unsafe {
+            throng_crowd_get_values(crowd.0, id, EVERYONE, known(ThrongType::Bool), out, 1)
+        };
         assert_refused(status, Mismatch, "not Bool");
     }
 }
@@ -72,7 +73,7 @@ fn requests_stop_at_the_first_that_fails() {
 
     crowd.advance(0.1);
     let states = filled(3, |out, len| unsafe {
-        throng_get_states(crowd.0, EVERYONE, out, size_of::<ThrongState>(), len)
+        throng_crowd_get_states(crowd.0, EVERYONE, out, size_of::<ThrongState>(), len)
     });
     assert_eq!(Vec::from_iter(states.iter().map(|it| it.state == rest)), [true, false, false]);
     assert_eq!(Driven(ThrongCrowd::default()).request(&[]), (BadHandle, 0));
@@ -95,19 +96,37 @@ fn impossible_numbers_are_refused() {
     }
     for seconds in [-1.0, f64::NAN, 1e9] {
         assert_refused(
-            unsafe { throng_advance(crowd.0, seconds, null_mut(), 0) },
+            unsafe { throng_crowd_advance(crowd.0, seconds, null_mut(), 0) },
             BadValue,
             "a step",
         );
     }
     let (space, format) = (known(ThrongSpace::Model), known(ThrongFormat::Rows));
     let status = unsafe {
-        throng_palette_of_joints(opened.0, space, format, 143, &mut ThrongPalette::default())
+        throng_palette_create_with_joints(
+            opened.0,
+            space,
+            format,
+            143,
+            &mut ThrongPalette::default(),
+        )
     };
     assert_refused(status, BadValue, "a stride of 143 bytes");
     let vast = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, usize::MAX);
     crowd.spawn(2);
     assert_eq!(crowd.pose(vast, EVERYONE, None, &mut [0; 1024]), ShortBuffer);
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn too_many_instances_are_refused_before_any_is_written() {
+    let crowd = Opened::new().crowd(Some("hero"));
+    let (mut instances, before) = (crowd.spawn(1), crowd.save());
+    for count in [u32::MAX as usize, 1 << 40, isize::MAX as usize / size_of::<ThrongInstance>()] {
+        let status = unsafe { throng_crowd_spawn(crowd.0, instances.as_mut_ptr(), count) };
+        assert_refused(status, OutOfMemory, &format!("no room for {count} more"));
+    }
+    assert!(crowd.save() == before);
 }
 
 #[test]
@@ -119,24 +138,24 @@ fn what_is_meant_for_another_crowd_is_refused() {
     let travel = request(instance, ThrongVerb::Travel, opened.in_hero(ThrongKind::State, "Rest"));
     let speed = opened.in_hero(ThrongKind::Parameter, "speed");
     let snapshot = made(|out| unsafe { throng_snapshot_create(out) });
-    assert_refused(throng_restore(hero.0, snapshot), Mismatch, "the snapshot is empty");
-    ok(throng_snapshot(hero.0, snapshot));
+    assert_refused(throng_crowd_restore(hero.0, snapshot), Mismatch, "the snapshot is empty");
+    ok(throng_crowd_snapshot(hero.0, snapshot));
 
     assert_eq!(hero.request(&[play]).0, Mismatch);
     for crowd in [other, players] {
         assert_eq!(crowd.request(&[travel]).0, Mismatch);
         assert_eq!(crowd.set(speed, EVERYONE, ThrongType::Float, &[1.0_f32]), Mismatch);
-        assert_eq!(throng_restore(crowd.0, snapshot), Mismatch);
+        assert_eq!(throng_crowd_restore(crowd.0, snapshot), Mismatch);
     }
     assert_eq!(players.load(&hero.save()), BadSave);
     assert_eq!(hero.load(&[]), BadSave);
     let (mut state, mut player) = (ThrongState::default(), ThrongPlayer::default());
     assert_eq!(
-        unsafe { throng_get_states(players.0, EVERYONE, &mut state, size_of_val(&state), 1) },
+        unsafe { throng_crowd_get_states(players.0, EVERYONE, &mut state, size_of_val(&state), 1) },
         Mismatch
     );
     assert_eq!(
-        unsafe { throng_get_players(hero.0, EVERYONE, &mut player, size_of_val(&player), 1) },
+        unsafe { throng_crowd_get_players(hero.0, EVERYONE, &mut player, size_of_val(&player), 1) },
         Mismatch
     );
 
@@ -151,7 +170,7 @@ fn what_is_meant_for_another_crowd_is_refused() {
 fn a_list_that_makes_no_sense_is_refused() {
     let opened = Opened::new();
     let crowd = opened.crowd(None);
-    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_PACKED);
+    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED);
     let instances = crowd.spawn(2);
     let twice = [instances[1], instances[0], instances[1]];
     assert_refused(crowd.despawn(&twice), BadValue, "slot 1 twice");
@@ -165,24 +184,28 @@ fn a_list_that_makes_no_sense_is_refused() {
 }
 
 #[test]
-fn events_that_do_not_fit_are_kept_in_order() {
+fn events_that_do_not_fit_wait_in_the_crowd() {
     let opened = Opened::new();
     let crowd = opened.crowd(Some("stateless"));
     let arguments =
-        |event| unsafe { throng_get_arguments(crowd.0, event, null_mut(), 0, 0, &mut 0) };
-    crowd.spawn(1);
+        |event| unsafe { throng_crowd_get_arguments(crowd.0, event, null_mut(), 0, 0, &mut 0) };
+    let names =
+        |room| Vec::from_iter(crowd.take_events(room).iter().map(|event| opened.name(event.name)));
+    let instances = crowd.spawn(1);
     crowd.advance(0.25);
-    let (mut room, mut count) = (MaybeUninit::<ThrongEvent>::uninit(), 0);
-    let status = unsafe {
-        throng_take_events(crowd.0, room.as_mut_ptr(), size_of_val(&room), 1, &mut count)
-    };
-    assert_refused(status, ShortBuffer, "`events` holds 1 items, and 2 are needed");
-    assert_eq!((count, arguments(0)), (2, BadValue));
+    assert!(names(0).is_empty());
+    assert_eq!(names(1), ["rustle"]);
+    assert_eq!([arguments(0), arguments(1)], [Ok, BadValue]);
 
     crowd.advance(0.25);
-    let names = || Vec::from_iter(crowd.events().iter().map(|event| opened.name(event.name)));
-    assert_eq!(names(), ["rustle", "footstep"]);
-    assert_eq!([arguments(0), arguments(2)], [Ok, BadValue]);
-    assert_eq!(names(), ["hitbox", "breathe"]);
-    assert!(names().is_empty());
+    assert_eq!(names(2), ["footstep", "hitbox"]);
+    let save = crowd.save();
+    assert_eq!(names(2), ["breathe"]);
+    ok(crowd.load(&save));
+    assert_eq!(names(2), ["breathe"]);
+
+    // The call is dropped with its instance, and the span ends.
+    ok(crowd.load(&save));
+    ok(crowd.despawn(&instances));
+    assert_eq!(names(2), ["hitbox"]);
 }

@@ -68,8 +68,8 @@ pub fn selection(places: ThrongPlaces, list: &[ThrongInstance]) -> ThrongSelecti
 }
 
 pub fn request(instance: ThrongInstance, verb: ThrongVerb, target: ThrongId) -> ThrongRequest {
-    let (verb, looping) = (known(verb), known(ThrongLooping::AsBaked));
-    ThrongRequest { instance, verb, looping, target, value: 0.0, speed: 0.0, fade: 0.0 }
+    let (verb, loop_mode) = (known(verb), known(ThrongLoopMode::AsBaked));
+    ThrongRequest { instance, verb, loop_mode, target, value: 0.0, speed: 0.0, fade: 0.0 }
 }
 
 /// The archive of the [`hero`].
@@ -83,14 +83,14 @@ impl Opened {
 
     pub fn of(bytes: &[u8]) -> Self {
         Self(made(|out| unsafe {
-            throng_archive_from_bytes(bytes.as_ptr().cast(), bytes.len(), out)
+            throng_archive_open_bytes(bytes.as_ptr().cast(), bytes.len(), out)
         }))
     }
 
     #[track_caller]
     pub fn within(self, within: ThrongId, kind: ThrongKind, name: &str) -> ThrongId {
         let name = CString::new(name).unwrap();
-        made(|id| unsafe { throng_find(self.0, known(kind), within, name.as_ptr(), id) })
+        made(|id| unsafe { throng_archive_find(self.0, known(kind), within, name.as_ptr(), id) })
     }
 
     #[track_caller]
@@ -105,7 +105,7 @@ impl Opened {
     }
 
     pub fn describe(self, id: ThrongId) -> ThrongInfo {
-        made(|info| unsafe { throng_describe(self.0, id, info, size_of::<ThrongInfo>()) })
+        made(|info| unsafe { throng_archive_describe(self.0, id, info, size_of::<ThrongInfo>()) })
     }
 
     /// Empty for nothing.
@@ -120,15 +120,17 @@ impl Opened {
     pub fn crowd(self, graph: Option<&str>) -> Driven {
         Driven(made(|out| unsafe {
             match graph {
-                Some(id) => throng_crowd_with_graph(self.0, self.find(ThrongKind::Graph, id), out),
-                None => throng_crowd_with_player(self.0, out),
+                Some(id) => {
+                    throng_crowd_create_with_graph(self.0, self.find(ThrongKind::Graph, id), out)
+                }
+                None => throng_crowd_create_with_player(self.0, out),
             }
         }))
     }
 
     pub fn joints(self, space: ThrongSpace, format: ThrongFormat, stride: usize) -> ThrongPalette {
         made(|out| unsafe {
-            throng_palette_of_joints(self.0, known(space), known(format), stride, out)
+            throng_palette_create_with_joints(self.0, known(space), known(format), stride, out)
         })
     }
 }
@@ -138,11 +140,11 @@ pub struct Driven(pub ThrongCrowd);
 
 impl Driven {
     pub fn spawn(self, count: usize) -> Vec<ThrongInstance> {
-        filled(count, |out, count| unsafe { throng_spawn(self.0, out, count) })
+        filled(count, |out, count| unsafe { throng_crowd_spawn(self.0, out, count) })
     }
 
     pub fn despawn(self, instances: &[ThrongInstance]) -> ThrongStatus {
-        unsafe { throng_despawn(self.0, instances.as_ptr(), instances.len()) }
+        unsafe { throng_crowd_despawn(self.0, instances.as_ptr(), instances.len()) }
     }
 
     pub fn set<T>(
@@ -154,24 +156,37 @@ impl Driven {
     ) -> ThrongStatus {
         let (start, count) = (values.as_ptr().cast(), values.len());
         unsafe {
-            throng_set_parameter(self.0, parameter, selection, known(value_type), start, count)
+            throng_crowd_set_parameter(
+                self.0,
+                parameter,
+                selection,
+                known(value_type),
+                start,
+                count,
+            )
         }
     }
 
     /// With how many were done.
     pub fn request(self, requests: &[ThrongRequest]) -> (ThrongStatus, usize) {
         let (start, size, mut done) = (requests.as_ptr(), size_of::<ThrongRequest>(), usize::MAX);
-        (unsafe { throng_request(self.0, start, size, requests.len(), &raw mut done) }, done)
+        (unsafe { throng_crowd_request(self.0, start, size, requests.len(), &raw mut done) }, done)
     }
 
-    pub fn advance(self, seconds: f64) -> ThrongReport {
-        made(|report| unsafe { throng_advance(self.0, seconds, report, size_of::<ThrongReport>()) })
-    }
-
-    pub fn events(self) -> Vec<ThrongEvent> {
-        listed(|out, capacity, count| unsafe {
-            throng_take_events(self.0, out, size_of::<ThrongEvent>(), capacity, count)
+    pub fn advance(self, seconds: f64) -> ThrongStepReport {
+        made(|report| unsafe {
+            throng_crowd_advance(self.0, seconds, report, size_of::<ThrongStepReport>())
         })
+    }
+
+    /// As many as fit in so much room.
+    pub fn take_events(self, room: usize) -> Vec<ThrongEvent> {
+        let (mut events, size) = (Vec::with_capacity(room), size_of::<ThrongEvent>());
+        let out = events.as_mut_ptr();
+        unsafe {
+            events.set_len(made(|count| throng_crowd_take_events(self.0, out, size, room, count)));
+        }
+        events
     }
 
     pub fn pose(
@@ -183,16 +198,16 @@ impl Driven {
     ) -> ThrongStatus {
         let (world, count) = world.map_or((null(), 0), |world| (world.as_ptr(), world.len()));
         let (start, size) = (out.as_mut_ptr().cast(), out.len());
-        unsafe { throng_pose(self.0, palette, selection, world, count, start, size) }
+        unsafe { throng_crowd_pose(self.0, palette, selection, world, count, start, size) }
     }
 
     pub fn save(self) -> Vec<u8> {
         listed(|out: *mut u8, capacity, size| unsafe {
-            throng_save(self.0, out.cast(), capacity, size)
+            throng_crowd_save(self.0, out.cast(), capacity, size)
         })
     }
 
     pub fn load(self, bytes: &[u8]) -> ThrongStatus {
-        unsafe { throng_load(self.0, bytes.as_ptr().cast(), bytes.len()) }
+        unsafe { throng_crowd_load(self.0, bytes.as_ptr().cast(), bytes.len()) }
     }
 }

@@ -22,14 +22,14 @@ unsafe extern "C" fn forward(user: *mut c_void, job: ThrongJob, batch: *mut c_vo
 
 fn host(crowd: Driven, scheduler: &Scheduler<'_>) {
     let user = std::ptr::from_ref(scheduler).cast_mut().cast();
-    ok(unsafe { throng_set_job_system(crowd.0, Some(forward), user, 2) });
+    ok(unsafe { throng_crowd_set_job_system(crowd.0, Some(forward), user, 2) });
 }
 
 /// The save and the poses of a crowd after a step.
 fn frame(opened: Opened, prepare: impl FnOnce(Driven)) -> (Vec<u8>, Vec<u8>) {
     let (crowd, speed) =
         (opened.crowd(Some("hero")), opened.in_hero(ThrongKind::Parameter, "speed"));
-    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_PACKED);
+    let palette = opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED);
     let speeds = Vec::from_iter(crowd.spawn(INSTANCES).iter().map(|it| it.slot as f32 / 999.0));
     ok(crowd.set(speed, EVERYONE, ThrongType::Float, &speeds));
     prepare(crowd);
@@ -56,7 +56,7 @@ fn results_are_the_same_wherever_the_work_is_done() {
     for threads in [ThrongThreads::Pool, ThrongThreads::Caller] {
         let instead = |crowd: Driven| {
             host(crowd, &scheduler);
-            ok(unsafe { throng_set_threads(crowd.0, known(threads)) });
+            ok(unsafe { throng_crowd_set_threads(crowd.0, known(threads)) });
         };
         assert!(frame(opened, instead) == alone);
     }
@@ -77,7 +77,7 @@ fn threads_share_an_archive_while_handles_come_and_go() {
 #[test]
 fn a_crowd_in_a_call_refuses_another_and_survives_being_destroyed() {
     let crowd = Opened::new().crowd(Some("hero"));
-    let advance = move || unsafe { throng_advance(crowd.0, 0.1, null_mut(), 0) };
+    let advance = move || unsafe { throng_crowd_advance(crowd.0, 0.1, null_mut(), 0) };
     let statuses = std::cell::Cell::new(None);
     let meddler: Scheduler<'_> = &|count, job| {
         let elsewhere = thread::spawn(advance).join().unwrap();

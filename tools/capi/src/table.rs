@@ -1,0 +1,115 @@
+//! Values by number, which any thread can read without a lock.
+//!
+//! A value's place is its number modulo the table's length, and a number whose place is taken is
+//! passed over. At most half of the places are taken, so on average every call takes constant time.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arc_swap::ArcSwapOption;
+
+pub(crate) struct Table<T> {
+    /// None while it is empty, so that a program which destroys everything leaves nothing for a
+    /// leak checker.
+    places: ArcSwapOption<Places<T>>,
+    /// Held by whoever changes the places.
+    counts: Mutex<Counts>,
+}
+
+struct Counts {
+    last_number: u64,
+    values: usize,
+}
+
+struct Places<T>(Vec<ArcSwapOption<(u64, T)>>);
+
+impl<T> Places<T> {
+    /// Numbers that were apart stay so, if `len` is a multiple of what it was.
+    fn holding(old: Option<&Self>, len: usize) -> Self {
+        let new = Self((0..len).map(|_| ArcSwapOption::empty()).collect());
+        for entry in old.iter().flat_map(|old| &old.0).filter_map(ArcSwapOption::load_full) {
+            new.of(entry.0).store(Some(entry));
+        }
+        new
+    }
+
+    fn of(&self, number: u64) -> &ArcSwapOption<(u64, T)> {
+        &self.0[number as usize % self.0.len()]
+    }
+}
+
+impl<T: Clone> Table<T> {
+    pub(crate) const fn new() -> Self {
+        let counts = Mutex::new(Counts { last_number: 0, values: 0 });
+        Self { places: ArcSwapOption::const_empty(), counts }
+    }
+
+    /// Returns its number, which is never zero and is never given out again.
+    pub(crate) fn insert(&self, value: T) -> u64 {
+        let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        counts.values += 1;
+        let needed = (2 * counts.values).next_power_of_two();
+        let places = match self.places.load_full() {
+            Some(places) if places.0.len() >= needed => places,
+            old => Arc::new(Places::holding(old.as_deref(), needed)),
+        };
+        counts.last_number += 1;
+        while places.of(counts.last_number).load().is_some() {
+            counts.last_number += 1;
+        }
+        places.of(counts.last_number).store(Some(Arc::new((counts.last_number, value))));
+        self.places.store(Some(places));
+        counts.last_number
+    }
+
+    pub(crate) fn get(&self, number: u64) -> Option<T> {
+        let entry = self.places.load().as_ref()?.of(number).load();
+        entry.as_ref().filter(|entry| entry.0 == number).map(|entry| entry.1.clone())
+    }
+
+    /// Returns the value, so that dropping it keeps nobody waiting.
+    pub(crate) fn remove(&self, number: u64) -> Option<T> {
+        let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = self.get(number)?;
+        self.places.load().as_ref()?.of(number).store(None);
+        counts.values -= 1;
+        if counts.values == 0 {
+            self.places.store(None);
+        }
+        Some(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_finds_its_own_value_until_that_is_removed() {
+        let (table, mut kept, mut removed) = (Table::new(), Vec::new(), vec![0]);
+        for value in 0..3000 {
+            let number = table.insert(value);
+            // Long lives among short ones, so that the numbers come round to places that are taken.
+            if value % 7 == 0 {
+                kept.push((number, value));
+            } else {
+                assert_eq!(table.remove(number), Some(value));
+                removed.push(number);
+            }
+        }
+        assert!(removed.iter().all(|&it| table.get(it).is_none() && table.remove(it).is_none()));
+        assert!(kept.iter().all(|&(number, value)| table.remove(number) == Some(value)));
+        assert!(table.places.load().is_none());
+        assert!(removed.iter().max() < Some(&table.insert(0)));
+    }
+
+    #[test]
+    fn the_places_are_copied_only_to_double_them() {
+        let table = Table::new();
+        let mut places = Vec::from_iter((0..1024).map(|value| {
+            table.insert(value);
+            table.places.load_full().unwrap()
+        }));
+        places.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        assert!(places.iter().map(|it| it.0.len()).eq((1..=11).map(|power| 1 << power)));
+    }
+}
