@@ -16,7 +16,7 @@ use crate::{CharacterEvent, Crowd};
 #[require(Transform)]
 pub struct Character(pub Entity);
 
-/// The characters of the crowd on this entity, in no order.
+/// The characters of the crowd on this entity. [`RelationshipTarget::iter`] gives them, in no order.
 #[derive(Component, Debug)]
 #[relationship_target(relationship = Character, linked_spawn)]
 pub struct Characters(EntityHashSet);
@@ -25,7 +25,25 @@ pub struct Characters(EntityHashSet);
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct StartPhase(pub f64);
 
-/// Given to a [`Character`] once it is being animated.
+/// Given to a [`Character`] once it is being animated. It is the way to the rest of the runtime.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::{Crowd, Member};
+/// fn start_walking(
+///     joined: On<Insert, Member>,
+///     members: Query<&Member>,
+///     mut crowds: Query<&mut Crowd>,
+/// ) -> Result {
+///     let member = members.get(joined.entity)?;
+///     if let Some(runtime) = crowds.get_mut(member.crowd())?.runtime_mut() {
+///         runtime.play(member.instance(), runtime.archive().clip("walk")?)?;
+///     }
+///     Ok(())
+/// }
+///
+/// App::new().add_observer(start_walking);
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable, clone_behavior = Ignore)]
 pub struct Member {

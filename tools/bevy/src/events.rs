@@ -6,6 +6,17 @@ use throng::{Archive, Argument, Event};
 /// A call, either end of a span, an audio command or the end of a clip.
 ///
 /// Every span and voice that begins also ends, even if its character or its crowd is despawned.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::CharacterEvent;
+/// fn hear(mut events: MessageReader<CharacterEvent>) {
+///     for step in events.read().filter(|event| event.name() == "footstep") {
+///         info!("{} trod with {:?}", step.character, step.arguments());
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(hear);
+/// ```
 #[derive(Message, Clone, Debug)]
 pub struct CharacterEvent {
     /// Who it happened to. After an end, the entity may be gone.

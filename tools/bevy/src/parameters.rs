@@ -5,14 +5,33 @@ use std::marker::PhantomData;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use throng::ParameterType;
 
+use self::sealed::Store;
 use crate::error::Errors;
 use crate::revision::Revision;
 use crate::{Crowd, Member, ThrongSystems};
 
 /// A component of characters that sets one of their graph's parameters, whenever it is inserted or
 /// changed. For a trigger or a request, that is when it fires. It needs a [`ParameterPlugin`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::{Parameter, ParameterPlugin};
+/// /// A trigger, which fires each time that it is inserted.
+/// #[derive(Component)]
+/// struct Jump;
+///
+/// impl Parameter for Jump {
+///     const NAME: &str = "jump";
+///     type Value = bool;
+///
+///     fn value(&self) -> bool {
+///         true
+///     }
+/// }
+///
+/// App::new().add_plugins(ParameterPlugin::<Jump>::default());
+/// ```
 pub trait Parameter: Component {
     /// The parameter's name in the graph.
     const NAME: &str;
@@ -24,15 +43,24 @@ pub trait Parameter: Component {
 }
 
 /// `f32` for a float or a seek, `Vec2`, `bool` for a bool or a trigger, and `i32` for a request.
-pub trait ParameterValue: Sized {
-    /// The runtime's type for it. Its vectors are of another version of glam than Bevy's.
-    type Stored: ParameterType + Sync + 'static;
+/// Only this crate can implement it.
+pub trait ParameterValue: Store {}
 
-    /// Converts it.
-    fn stored(self) -> Self::Stored;
+impl ParameterValue for f32 {}
+impl ParameterValue for Vec2 {}
+impl ParameterValue for bool {}
+impl ParameterValue for i32 {}
+
+mod sealed {
+    pub trait Store {
+        /// The runtime's type for it. Its vectors are of another version of glam than Bevy's.
+        type Stored: throng::ParameterType + Sync + 'static;
+
+        fn stored(self) -> Self::Stored;
+    }
 }
 
-impl ParameterValue for Vec2 {
+impl Store for Vec2 {
     type Stored = throng::glam::Vec2;
 
     fn stored(self) -> Self::Stored {
@@ -42,7 +70,7 @@ impl ParameterValue for Vec2 {
 
 macro_rules! stored_as_is {
     ($($value:ty),*) => {$(
-        impl ParameterValue for $value {
+        impl Store for $value {
             type Stored = Self;
 
             fn stored(self) -> Self {
@@ -55,6 +83,7 @@ macro_rules! stored_as_is {
 stored_as_is!(f32, bool, i32);
 
 /// Copies the component `P` to the graphs of the characters that have it.
+#[derive(Debug)]
 pub struct ParameterPlugin<P>(PhantomData<P>);
 
 impl<P> Default for ParameterPlugin<P> {
@@ -72,7 +101,7 @@ impl<P: Parameter> Plugin for ParameterPlugin<P> {
 /// A parameter as one crowd has it.
 struct Found<P: Parameter> {
     revision: Revision,
-    id: throng::Result<throng::Parameter<<P::Value as ParameterValue>::Stored>>,
+    id: throng::Result<throng::Parameter<<P::Value as Store>::Stored>>,
     /// Whether the crowd has just gained or lost it. Any other keeps its values through a reload, and
     /// setting them again would fire triggers.
     is_new: bool,
@@ -87,12 +116,17 @@ fn steer<P: Parameter>(
     mut errors: Errors,
 ) {
     look_up(&mut found, crowds.as_readonly());
+    // Neighbours are mostly of one crowd.
+    let (mut last, mut current) = (Entity::PLACEHOLDER, None);
     for (entity, member, parameter) in &characters {
-        let Some(found) = found.get_mut(&member.crowd()) else { continue };
+        if last != member.crowd() {
+            last = member.crowd();
+            current = found.get_mut(&last).zip(crowds.get_mut(last).ok());
+        }
+        let Some((found, (_, crowd))) = &mut current else { continue };
         if !(parameter.is_changed() || member.is_changed() || found.is_new) {
             continue;
         }
-        let Ok((_, mut crowd)) = crowds.get_mut(member.crowd()) else { continue };
         match (&found.id, crowd.runtime_mut()) {
             (&Ok(id), Some(runtime)) => {
                 if let Err(error) = runtime.set(member.instance(), id, parameter.value().stored()) {

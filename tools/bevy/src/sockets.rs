@@ -12,8 +12,18 @@ use crate::{Crowd, Member};
 
 /// Has a child of a character follow one of its joints, whether or not the character is seen. The
 /// child's [`Transform`] is overwritten each frame.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::Socket;
+/// # fn arm(mut commands: Commands, knight: Entity, sword: impl Bundle) {
+/// let grip = Socket::new("hand.R").with_offset(Transform::from_xyz(0.0, 0.1, 0.0));
+/// commands.entity(knight).with_child((grip, sword));
+/// # }
+/// ```
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Seat)]
+#[non_exhaustive]
 pub struct Socket {
     /// The joint's name.
     pub joint: Cow<'static, str>,

@@ -30,9 +30,14 @@ pub(crate) fn apply_root_motion(
     crowds: Query<&Crowd>,
     mut characters: Query<(&Member, &mut Transform), Without<InPlace>>,
 ) {
+    // Neighbours are mostly of one crowd.
+    let (mut last, mut motions) = (Entity::PLACEHOLDER, None);
     for (member, mut transform) in &mut characters {
-        let runtime = crowds.get(member.crowd()).ok().and_then(Crowd::runtime);
-        let motion = runtime.and_then(|runtime| runtime.root_motion().get(member.slot()));
+        if last != member.crowd() {
+            last = member.crowd();
+            motions = crowds.get(last).ok().and_then(|crowd| Some(crowd.runtime()?.root_motion()));
+        }
+        let motion = motions.and_then(|motions| motions.get(member.slot()));
         // Bevy skips much work for a transform that has not been touched.
         if let Some(motion) = motion.filter(|&motion| *motion != RootMotion::NONE) {
             follow(&mut transform, motion);

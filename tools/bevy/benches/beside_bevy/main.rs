@@ -151,10 +151,11 @@ fn our_app(model: &Model) -> Result<App> {
     let archive = Archive::from_bytes(&Baker::new(model).graph(graph).bake()?.bytes)?;
 
     let mut app = bare_app();
-    app.add_plugins((CrowdPlugin, PosePlugin, ParameterPlugin::<Blend>::default()));
+    app.add_plugins((CrowdPlugin::default(), PosePlugin::default()));
+    app.add_plugins(ParameterPlugin::<Blend>::default());
     let world = app.world_mut();
     let archive = world.resource_mut::<Assets<AnimationArchive>>().add(archive);
-    let everyone = Detail { budget: Budget::Counts { near: CHARACTERS, middle: 0 }, ..default() };
+    let everyone = Detail::default().with_budget(Budget::Counts { near: CHARACTERS, middle: 0 });
     let crowd = world.spawn((Crowd::new(archive, "blend"), everyone)).id();
     let frustum = PerspectiveProjection::default().compute_frustum(&GlobalTransform::IDENTITY);
     world.spawn((Camera::default(), Projection::default(), frustum));

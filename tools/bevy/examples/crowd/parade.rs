@@ -111,12 +111,10 @@ fn spawn(
     mut crowd_materials: ResMut<Assets<CrowdMaterial>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) -> Result {
-    let detail = Detail {
-        budget: Budget::Counts { near: 200, middle: 800 },
-        subset: actor.archive.subsets().next().map(|subset| subset.name.into()),
-        margin: 0.25 / actor.scale,
-        ..default()
-    };
+    let mut detail = Detail::default()
+        .with_budget(Budget::Counts { near: 200, middle: 800 })
+        .with_margin(0.25 / actor.scale);
+    detail.subset = actor.archive.subsets().next().map(|subset| subset.name.into());
     let archive = archives.add(actor.archive.clone());
     let crowd = commands.spawn((Crowd::new(archive, Actor::GRAPH), detail)).id();
 

@@ -26,6 +26,22 @@ const SHADER: Handle<Shader> = uuid_handle!("6f0c1c0e-58b7-4d53-9a4e-7d1e3b2a90c
 
 /// A material for the [meshes](super::crowd_mesh) of one crowd's characters. Those that share it
 /// and a mesh are one instanced draw, whatever their tiers.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::{Character, CrowdMaterial, Skinning, crowd_mesh};
+/// # fn spawn(
+/// #     mut commands: Commands,
+/// #     mut meshes: ResMut<Assets<Mesh>>,
+/// #     mut materials: ResMut<Assets<CrowdMaterial>>,
+/// #     (crowd, skinned_mesh, base): (Entity, Mesh, StandardMaterial),
+/// # ) -> Result {
+/// let mesh = meshes.add(crowd_mesh(&skinned_mesh)?);
+/// let material = materials.add(CrowdMaterial { base, extension: Skinning::new(crowd) });
+/// commands.spawn((Character(crowd), Mesh3d(mesh), MeshMaterial3d(material)));
+/// # Ok(())
+/// # }
+/// ```
 pub type CrowdMaterial<Base = StandardMaterial> = ExtendedMaterial<Base, Skinning>;
 
 /// The part of a [`CrowdMaterial`] that skins. It takes the place of the base's vertex shaders,
@@ -100,6 +116,7 @@ impl MaterialExtension for Skinning {
 
 /// Draws characters in a [`CrowdMaterial<Base>`]. [`ThrongPlugins`](crate::ThrongPlugins) has the
 /// one for a [`StandardMaterial`].
+#[derive(Debug)]
 pub struct CrowdMaterialPlugin<Base>(PhantomData<Base>);
 
 impl<Base> Default for CrowdMaterialPlugin<Base> {

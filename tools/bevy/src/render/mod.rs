@@ -4,6 +4,7 @@
 //! their `poses` go into one `frame` for each crowd. That is sent to the `gpu`, where the
 //! vertex shader of a `material` skins each `mesh`.
 
+mod detail;
 mod frame;
 mod gpu;
 mod material;
@@ -15,14 +16,17 @@ use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
+pub use self::detail::Detail;
 pub use self::material::{CrowdMaterial, CrowdMaterialPlugin, Skinning};
 pub use self::mesh::crowd_mesh;
-pub use self::poses::{Detail, Poses};
+pub use self::poses::Poses;
 pub use self::sight::CharacterMesh;
 use crate::{Character, ThrongSystems};
 
 /// Gives characters tiers by their size on screen, and poses those that are seen. It needs no GPU.
-pub struct PosePlugin;
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct PosePlugin {}
 
 impl Plugin for PosePlugin {
     fn build(&self, app: &mut App) {

@@ -8,42 +8,11 @@ use throng::{
     Tier, Tiers,
 };
 
+use super::Detail;
 use super::frame::Frame;
 use crate::error::Errors;
 use crate::revision::Revision;
 use crate::{Crowd, Member};
-
-/// Has the [`Crowd`] on the same entity posed, and says how. Changing anything but the budget takes
-/// some milliseconds.
-///
-/// A crowd gets the default one with its first [`CharacterMesh`](super::CharacterMesh).
-#[derive(Component, Clone, Debug, PartialEq)]
-#[require(Poses)]
-pub struct Detail {
-    /// How many are near, and how many in the middle: 1,000 and 4,000 by default. All others that
-    /// are seen are far.
-    pub budget: Budget,
-    /// Which of the archive's skins the meshes are bound to. The first by default.
-    pub skin: usize,
-    /// The archive's subset that the middle and far tiers show. All joints by default.
-    pub subset: Option<String>,
-    /// The least frames a second of the far tier's bone texture: 30 by default.
-    pub frame_rate: f32,
-    /// Added to the crowd's bounds, for IK and meshes that the bake did not see: 0.25 by default.
-    pub margin: f32,
-}
-
-impl Default for Detail {
-    fn default() -> Self {
-        Self {
-            budget: Budget::Counts { near: 1000, middle: 4000 },
-            skin: 0,
-            subset: None,
-            frame_rate: TextureSettings::default().rate,
-            margin: 0.25,
-        }
-    }
-}
 
 /// What the characters of the [`Crowd`] on the same entity were last drawn with.
 #[derive(Component, Default)]
@@ -155,14 +124,6 @@ impl Rig {
 
 fn slots(instances: &[Instance]) -> impl ExactSizeIterator<Item = usize> {
     instances.iter().map(|instance| instance.slot())
-}
-
-impl Detail {
-    fn needs_same_rig(&self, other: &Self) -> bool {
-        // By their bits, or a NaN would be tried again in every frame.
-        let numbers = |detail: &Self| [detail.frame_rate, detail.margin].map(f32::to_bits);
-        self.skin == other.skin && self.subset == other.subset && numbers(self) == numbers(other)
-    }
 }
 
 pub(super) fn prepare(

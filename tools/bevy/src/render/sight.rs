@@ -27,23 +27,37 @@ pub struct CharacterMesh {
 /// Gives each mesh its character's slot, and bounds that Bevy can cull it by.
 pub(super) fn fit(
     mut commands: Commands,
-    mut meshes: Query<(Entity, Option<&ChildOf>, &mut CharacterMesh, &mut MeshTag, &mut Aabb)>,
-    characters: Query<Option<&Member>, With<Character>>,
+    mut meshes: Query<(
+        (Has<Character>, Option<&Member>, Option<&ChildOf>),
+        (&mut CharacterMesh, &mut MeshTag, &mut Aabb),
+    )>,
+    members: Query<&Member, With<Character>>,
     crowds: Query<&Poses, With<Detail>>,
 ) {
-    for (entity, parent, mut mesh, mut tag, mut bounds) in &mut meshes {
+    // Neighbours are mostly of one crowd.
+    let (mut last, mut rig) = (Entity::PLACEHOLDER, None);
+    for ((is_character, member, parent), (mut mesh, mut tag, mut bounds)) in &mut meshes {
         // A rider who is yet to join its own crowd is not a mesh of its mount.
-        let owner = characters.get(entity).ok().or_else(|| characters.get(parent?.parent()).ok());
-        let owner = owner.flatten().copied();
+        let owner = match parent {
+            _ if is_character => member.copied(),
+            Some(parent) => members.get(parent.parent()).ok().copied(),
+            None => None,
+        };
         if mesh.owner != owner {
             mesh.owner = owner;
         }
         tag.set_if_neq(MeshTag(owner.map_or(NO_SLOT, |owner| owner.slot() as u32)));
         let Some(owner) = owner else { continue };
-        match crowds.get(owner.crowd()).map(|poses| &poses.rig) {
-            Ok(Some(rig)) => _ = bounds.set_if_neq(rig.bounds),
-            Ok(None) => {}
-            Err(_) => _ = commands.entity(owner.crowd()).try_insert_if_new(Detail::default()),
+        if last != owner.crowd() {
+            last = owner.crowd();
+            let poses = crowds.get(last).ok();
+            if poses.is_none() {
+                commands.entity(last).try_insert_if_new(Detail::default());
+            }
+            rig = poses.and_then(|poses| poses.rig.as_ref());
+        }
+        if let Some(rig) = rig {
+            bounds.set_if_neq(rig.bounds);
         }
     }
 }
@@ -102,10 +116,14 @@ pub(super) fn weigh(
         });
     }
 
+    let (mut last, mut rig) = (Entity::PLACEHOLDER, None);
     for (mesh, visibility, bounds, transform, layers) in &meshes {
-        if let Some(owner) = mesh.owner.filter(|_| visibility.get())
-            && let Ok(mut poses) = crowds.get_mut(owner.crowd())
-            && let Some(rig) = &mut poses.rig
+        let Some(owner) = mesh.owner.filter(|_| visibility.get()) else { continue };
+        if last != owner.crowd() {
+            last = owner.crowd();
+            rig = crowds.get_mut(last).ok().and_then(|poses| poses.into_inner().rig.as_mut());
+        }
+        if let Some(rig) = &mut rig
             && let Some(significance) = rig.significance.get_mut(owner.slot())
         {
             let center = transform.affine().transform_point3a(bounds.center);

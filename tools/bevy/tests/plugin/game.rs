@@ -143,7 +143,7 @@ pub fn threads() -> TaskPoolPlugin {
 fn app(assets: AssetPlugin) -> App {
     let mut app = App::new();
     app.add_plugins((threads(), TimePlugin, assets, TransformPlugin))
-        .add_plugins((MeshPlugin, CameraPlugin, CrowdPlugin, PosePlugin))
+        .add_plugins((MeshPlugin, CameraPlugin, CrowdPlugin::default(), PosePlugin::default()))
         .add_plugins((ParameterPlugin::<Speed>::default(), ParameterPlugin::<Swing>::default()))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)))
         // Messages are dropped only after fixed steps, so now they wait to be taken.

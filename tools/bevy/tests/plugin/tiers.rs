@@ -10,7 +10,8 @@ use bevy_throng::throng::Budget;
 use bevy_throng::throng::Tier::{self, Culled, Far, Middle, Near};
 use bevy_throng::{Character, CharacterMesh, Crowd, Detail, Member, Poses, crowd_mesh};
 
-use crate::game::Game;
+use crate::game::{Game, assert_near};
+use crate::robot::Speed;
 
 fn body() -> impl Bundle {
     (Mesh3d::default(), CharacterMesh::default())
@@ -20,7 +21,7 @@ fn body() -> impl Bundle {
 fn stage() -> (Game, Entity) {
     let mut game = Game::new();
     let budget = Budget::Counts { near: 1, middle: 1 };
-    game.insert(game.crowd, Detail { budget, subset: Some("arm".into()), ..default() });
+    game.insert(game.crowd, Detail::default().with_budget(budget).with_subset("arm"));
     let camera = game.world_mut().spawn(Camera3d::default()).id();
     (game, camera)
 }
@@ -144,12 +145,30 @@ fn only_a_crowd_with_meshes_is_posed() {
 }
 
 #[test]
+fn neighbours_of_different_crowds_are_each_steered_moved_and_posed_by_their_own() {
+    let (mut game, _) = stage();
+    let other = Crowd::new(game.archive.clone(), "robot");
+    let crowds = [game.crowd, game.world_mut().spawn(other).id()];
+    let all = [(0, 0.0), (1, 2.0), (0, 1.0), (1, 0.0)].map(|(crowd, speed)| {
+        let place = Transform::from_xyz(0.0, 0.0, -20.0);
+        game.world_mut().spawn((Character(crowds[crowd]), Speed(speed), body(), place)).id()
+    });
+    game.run(5);
+    for (character, z) in all.into_iter().zip([-20.0, -19.0, -19.5, -20.0]) {
+        assert_near(game.get::<Transform>(character).translation, [0.0, 0.0, z]);
+        let member = *game.get::<Member>(character);
+        assert_ne!(game.get::<Poses>(member.crowd()).tier(member), Culled);
+    }
+    assert_eq!(crowds.map(|crowd| game.get::<Poses>(crowd).count(Near)), [1, 2]);
+}
+
+#[test]
 fn bad_detail_is_reported_once_and_can_be_mended() {
     let cases = [
-        (Detail { skin: 3, ..default() }, "no skin 3"),
-        (Detail { subset: Some("arms".into()), ..default() }, "\"arm\""),
-        (Detail { frame_rate: f32::NAN, ..default() }, "NaN"),
-        (Detail { margin: -1.0, ..default() }, "margin"),
+        (Detail::default().with_skin(3), "no skin 3"),
+        (Detail::default().with_subset("arms"), "\"arm\""),
+        (Detail::default().with_frame_rate(f32::NAN), "NaN"),
+        (Detail::default().with_margin(-1.0), "margin"),
     ];
     let (mut game, _) = stage();
     let (all, crowd) = (spawn_at(&mut game, [-10.0]), game.crowd);

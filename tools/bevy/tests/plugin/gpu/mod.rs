@@ -90,12 +90,10 @@ impl Stage {
         let world = app.world_mut();
         let cloud = reference::cloud(demo::model().joints.len() as u16);
         let archive = world.resource::<Assets<AnimationArchive>>().reserve_handle();
-        let detail = Detail {
-            budget: Budget::Counts { near: 3, middle: 3 },
-            subset: Some(SUBSET.into()),
-            frame_rate: FRAME_RATE,
-            ..default()
-        };
+        let detail = Detail::default()
+            .with_budget(Budget::Counts { near: 3, middle: 3 })
+            .with_subset(SUBSET)
+            .with_frame_rate(FRAME_RATE);
         let crowd = world.spawn((Crowd::new(archive.clone(), "gait"), detail)).id();
         let probe = Probe::new(world, MOST_CHARACTERS, cloud.len());
         let material = CrowdMaterial { base: probe.clone(), extension: Skinning::new(crowd) };
