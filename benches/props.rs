@@ -2,7 +2,7 @@
 
 use throng::glam::{Vec2, Vec4};
 use throng::{Archive, Crowd, LoopMode, SeekMode, Threads, Time};
-use throng_bake::{Builder, Call, Ease, Family, Keys, Sprites};
+use throng_bake::{Builder, Call, Ease, EaseFamily, Keys, Sprites};
 
 pub const INSTANCES: usize = 100_000;
 
@@ -22,7 +22,7 @@ pub fn crowd() -> Crowd {
             .track(
                 ".:tint",
                 Keys::linear(tint.map(|(phase, key)| (phase * length, key)))
-                    .ease(Ease::InOut(Family::Quad)),
+                    .ease(Ease::InOut(EaseFamily::Quad)),
             )
             .sprites("Body:frame", Sprites::even(0..8, length / 8.0))
             .call(0.25 * length, Call::new("puff").arg(1))

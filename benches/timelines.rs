@@ -4,14 +4,14 @@
 use throng::glam::{Vec2, Vec4};
 use throng::{Archive, Crowd, LoopMode, Play, SeekMode, Threads, Time, Value};
 use throng_bake::timeline::{self, Action, Frame, Timed, Timeline};
-use throng_bake::{Builder, Ease, Family, Keys};
+use throng_bake::{Builder, Ease, EaseFamily, Keys};
 
 use crate::props::frame;
 
 const LENGTH: f64 = 3.0;
-const RISE: Ease = Ease::Out(Family::Quad);
-const FALL: Ease = Ease::In(Family::Quad);
-const SPIN: Ease = Ease::InOut(Family::Sine);
+const RISE: Ease = Ease::Out(EaseFamily::Quad);
+const FALL: Ease = Ease::In(EaseFamily::Quad);
+const SPIN: Ease = Ease::InOut(EaseFamily::Sine);
 
 /// The nested one and the flat one, once they have been seen to agree.
 pub fn crowds(instances: usize) -> [Crowd; 2] {
@@ -35,8 +35,7 @@ fn nested() -> Builder {
         .frame(Frame::at(0.0, Action::play("hop")).lasting(1.5).looping(LoopMode::Linear))
         .frame(Frame::at(0.0, Action::Rotation(Timed::new(0.0, 6.0, 1.5).ease(SPIN))))
         .frame(Frame::at(0.0, Action::timer("cheer", 0.75)));
-    let (path, range) = ("Body:frame".into(), Some((0, 7)));
-    let sprites = timeline::Sprites { path, range, interval: Some(0.125), ..Default::default() };
+    let sprites = timeline::Sprites::even("Body:frame", 0..=7, 0.125);
     let show = Timeline::new("show")
         .looping(LoopMode::Linear)
         .frame(Frame::at(0.0, Action::play("dance")))

@@ -26,7 +26,7 @@ fn swing(archive: &Archive, immediate: bool) -> throng::Result<Vec<u32>> {
     let (mut open, mut seen_open) = (false, Vec::new());
     for tick in 1..=24 {
         let handler = |_: &mut Crowd, event: Event| {
-            println!("  tick {tick}: {:?} {}", event.kind, archive.names()[event.name.index()]);
+            println!("  tick {tick}: {:?} {}", event.kind, archive.name_text(event.name));
             if event.name == hitbox {
                 open = event.kind == EventKind::SpanBegin;
             }

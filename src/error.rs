@@ -20,6 +20,7 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// The bytes are damaged, or are not an archive that this version reads.
+    #[non_exhaustive]
     BadArchive {
         /// The file, if they came from one.
         path: Option<PathBuf>,
@@ -41,6 +42,7 @@ pub enum Error {
     /// A number is not finite, or is out of range. The text says which.
     BadValue(String),
     /// No transitions lead from one state to the other.
+    #[non_exhaustive]
     NoRoute {
         /// The path of the state that the travel would leave.
         from: String,

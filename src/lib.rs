@@ -14,7 +14,7 @@
 //!
 //! let mut crowd = Crowd::new(&graph);
 //! let people = crowd.spawn_many(10_000);
-//! let mut matrices = palette.buffer(crowd.slots());
+//! let mut matrices = palette.buffer(crowd.slot_count());
 //! let mut steps = 0;
 //!
 //! // Each frame:
@@ -62,23 +62,24 @@ pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
 pub use glam;
 pub use gpu::{BoneTexture, SKINNING_WGSL, TextureClip, TextureSettings};
 pub use graph::{
-    Cause, Filter, Fired, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType, StateId,
-    StateInfo,
+    ChangeCause, FilterId, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType,
+    StateChange, StateId, StateInfo,
 };
 pub use jobs::{JobSystem, Threads};
 pub use layers::Layer;
 pub use player::{Play, PlayerState, SeekMode};
 pub use pose::{
     Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseElement, PoseMemory, Posing,
+    to_affine,
 };
-pub use profile::{Count, Counters, Stage};
+pub use profile::{Counter, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
-pub use save::Loss;
+pub use save::ReloadLoss;
 pub use selection::Selection;
 pub use simd::Backend;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
-pub use throng_formats::ease::{Ease, Family};
+pub use throng_formats::ease::{Ease, EaseFamily};
 pub use throng_formats::events::Argument;
 pub use throng_formats::graphs::ParameterKind;
 pub use throng_formats::skeleton::{Matrix3x4, RootAxes, RootRotation};

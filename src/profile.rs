@@ -79,7 +79,7 @@ measured! {
 
 measured! {
     /// A kind of work whose amount is [counted](Counters::count).
-    Count, plot_name -> tracy_client::PlotName;
+    Counter, plot_name -> tracy_client::PlotName;
     /// The instances that there were at each step.
     Instances = "instances",
     /// Changes of state.
@@ -97,7 +97,7 @@ measured! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     nanoseconds: [u64; Stage::ALL.len()],
-    counts: [u64; Count::ALL.len()],
+    counts: [u64; Counter::ALL.len()],
 }
 
 impl Counters {
@@ -107,7 +107,7 @@ impl Counters {
     }
 
     /// How much there was of a kind of work.
-    pub fn count(&self, count: Count) -> u64 {
+    pub fn count(&self, count: Counter) -> u64 {
         self.counts[count as usize]
     }
 }
@@ -170,7 +170,7 @@ impl Meter {
     }
 
     /// Each call is a point on a plot, so it gives the amount for a whole pass.
-    pub(crate) fn count(&mut self, count: Count, amount: usize) {
+    pub(crate) fn count(&mut self, count: Counter, amount: usize) {
         if let Some(counters) = &mut self.0 {
             counters.counts[count as usize] += amount as u64;
         }

@@ -103,7 +103,7 @@ fn assert_steady(
     let instances = crowd.spawn_many(INSTANCES);
     let palette = Palette::model_space(crowd.archive());
     let mut matrices = palette.buffer(INSTANCES);
-    let mut weights = vec![0.0; INSTANCES * crowd.archive().morph_targets()];
+    let mut weights = vec![0.0; INSTANCES * crowd.archive().morph_target_count()];
     let mut detail = Detail::new(&mut crowd);
     let (mut events, mut transitions) = (0, 0);
     let mut frame = |number: usize| {
@@ -165,7 +165,7 @@ fn assert_layers_are_steady(archive: &Archive, threads: Threads) {
 
 fn props() -> Archive {
     let mut clips = Builder::new();
-    clips.reset().set("Sword:angle", 0.0);
+    clips.reset_clip().set("Sword:angle", 0.0);
     let swing = clips.clip("swing").length(0.4).track("Sword:angle", [(0.0, 0.0), (0.4, 90.0)]);
     swing.span(0.1..0.3, "hitbox").sound(0.2, "swish").play_on(0.05, "Trail", "glow").fade(0.1);
     let rest = clips.clip("rest").length(0.3).set("Sword:angle", 10.0);
@@ -191,7 +191,7 @@ fn assert_players_are_steady(archive: &Archive, threads: Threads) {
     for &knight in &knights {
         let child = crowd.spawn();
         crowd.attach(knight, trail, child).unwrap();
-        crowd.set_group(knight, knight.slot() as u16 % 2).unwrap();
+        crowd.set_time_group(knight, knight.slot() as u16 % 2).unwrap();
         crowd.play(knight, swing).unwrap();
         blinks.push(0.7 + knight.slot() as f64 / 500.0).unwrap();
         waves.push(1.0, 0.5, 0.5 + knight.slot() as f32 / 100.0).unwrap();

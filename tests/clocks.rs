@@ -68,7 +68,8 @@ mod clock {
         clock.set_paused(true);
         let change = clock.advance(0.0)?.speed_change().unwrap();
         assert_eq!(change.from, normal);
-        assert_eq!(change.to, Speeds { clock_speed: 0.1, paused: true, ..normal });
+        let Speeds { engine_scale, host_multiplier, clock_speed, paused, .. } = change.to;
+        assert_eq!((engine_scale, host_multiplier, clock_speed, paused), (1.0, 1.0, 0.1, true));
         assert_eq!(clock.advance(1.0)?.speed_change(), None);
         Ok(())
     }

@@ -37,22 +37,18 @@ fn a_day_passes() {
 
 /// The graphs `ahead`, which walks in a line, and `round`, which turns on the spot.
 fn walkers() -> Archive {
-    let lap = |name: &str, track| Clip {
-        tracks: vec![track],
-        events: vec![Event::method(Time::from_millis(300), "step")],
-        loop_mode: LoopMode::Linear,
-        ..Clip::new(name, LAP)
+    let lap = |name: &str, track| {
+        Clip::new(name, LAP)
+            .with_tracks(vec![track])
+            .with_events(vec![Event::method(Time::from_millis(300), "step")])
+            .with_loop_mode(LoopMode::Linear)
     };
     let ahead = Curve::linear([(Time::ZERO, DVec3::ZERO), (LAP, DVec3::Z * STRIDE)]);
     let round = Curve::linear([(Time::ZERO, DQuat::IDENTITY), (LAP, DQuat::from_rotation_y(TURN))]);
-    let model = Model {
-        joints: vec![Joint::new("root", None, Transform::IDENTITY)],
-        clips: vec![
-            lap("ahead", Track::Translation(0, ahead)),
-            lap("round", Track::Rotation(0, round)),
-        ],
-        ..Model::default()
-    };
+    let model = Model::new(
+        vec![Joint::new("root", None, Transform::IDENTITY)],
+        vec![lap("ahead", Track::Translation(0, ahead)), lap("round", Track::Rotation(0, round))],
+    );
     let baker = ["ahead", "round"].iter().fold(Baker::new(&model), |baker, id| {
         let graph = format!(r#"{{"id": "{id}", "states": [{{"id": "lap", "clip": "{id}"}}]}}"#);
         baker.graph(GraphSource::parse(&graph).unwrap())
@@ -125,6 +121,6 @@ fn without_growth() {
         let stats = ALLOCATOR.stats();
         held.push(stats.bytes_allocated - stats.bytes_deallocated);
     }
-    assert_eq!(crowd.slots(), 3);
+    assert_eq!(crowd.slot_count(), 3);
     assert!(held.iter().all(|&bytes| bytes == held[0]), "bytes held, hour by hour: {held:?}");
 }

@@ -78,13 +78,10 @@ fn model(joints: usize, keys: usize, clips: usize) -> Model {
             let keys = (0..keys).map(|key| (time(key), DQuat::from_rotation_x(angle(key))));
             Track::Rotation(joint, Curve::linear(keys))
         };
-        Clip {
-            tracks: (0..joints).map(sway).collect(),
-            ..Clip::new(format!("{clip}"), time(keys - 1))
-        }
+        Clip::new(format!("{clip}"), time(keys - 1)).with_tracks((0..joints).map(sway).collect())
     };
     let (joints, clips) = ((0..joints).map(joint).collect(), (0..clips).map(clip).collect());
-    Model { joints, clips, ..Model::default() }
+    Model::new(joints, clips)
 }
 
 /// A ring of states, each of which soon gives way to the next.

@@ -2,7 +2,7 @@
 
 use throng::glam::Vec2;
 use throng::{Archive, ClipId, Crowd, Instance, LoopMode, SeekMode, StepReport, Targets, Time};
-use throng_bake::{Audio, Builder};
+use throng_bake::{Builder, Sound};
 
 use crate::Result;
 use crate::synth::FOOTSTEP_LENGTH;
@@ -31,8 +31,8 @@ impl Square {
             .clip("walk")
             .length(1.0)
             .loop_mode(LoopMode::Linear)
-            .sound(0.25, Audio::new(FOOTSTEP).on("Feet/Left"))
-            .sound(0.75, Audio::new(FOOTSTEP).on("Feet/Right").volume(0.8));
+            .sound(0.25, Sound::new(FOOTSTEP).on("Feet/Left"))
+            .sound(0.75, Sound::new(FOOTSTEP).on("Feet/Right").volume(0.8));
         clips.clip("stand").loop_mode(LoopMode::Linear);
         let archive = Archive::from_bytes(&clips.bake()?.bytes)?;
 

@@ -24,6 +24,12 @@ pub const RESET: &str = "RESET";
     rkyv::Serialize,
     rkyv::Deserialize,
 )]
+#[cfg_attr(
+    feature = "source",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
 pub enum LoopMode {
     /// It stops.
     #[default]
@@ -36,6 +42,7 @@ pub enum LoopMode {
 
 impl LoopMode {
     /// In the order of their numbers.
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::None, Self::Linear, Self::PingPong];
 }
 

@@ -23,6 +23,7 @@ const MAX_POWER: f64 = 1e15;
     serde(rename_all = "snake_case")
 )]
 #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub enum Ease {
     /// At a steady pace.
     #[default]
@@ -30,11 +31,11 @@ pub enum Ease {
     /// Not at all until the end.
     Step,
     /// Starting slowly.
-    In(Family),
+    In(EaseFamily),
     /// Ending slowly.
-    Out(Family),
+    Out(EaseFamily),
     /// Starting and ending slowly.
-    InOut(Family),
+    InOut(EaseFamily),
     /// The control points x1, y1, x2, y2, as in CSS's `cubic-bezier`.
     Bezier([f64; 4]),
     /// Straight lines from (0, 0) through these points of (time, progress) to (1, 1).
@@ -52,7 +53,8 @@ pub enum Ease {
     serde(rename_all = "snake_case")
 )]
 #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
-pub enum Family {
+#[non_exhaustive]
+pub enum EaseFamily {
     /// u².
     Quad,
     /// u³.
@@ -112,6 +114,7 @@ impl Ease {
     ///
     /// # Errors
     /// What is wrong, to follow the name of whatever has the ease.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), &'static str> {
         let points = match self {
             Self::Bezier(numbers) => numbers.as_chunks().0,
@@ -132,6 +135,7 @@ impl Ease {
     }
 
     /// The values of `u` between 0 and 1 at which one formula gives way to another, in any order.
+    #[doc(hidden)]
     pub fn corners(&self) -> Vec<f64> {
         match self {
             Self::Linear | Self::Step | Self::Bezier(_) => Vec::new(),
@@ -146,7 +150,7 @@ impl Ease {
     }
 }
 
-impl Family {
+impl EaseFamily {
     fn ease_in(self, u: f64, overshoot: f64) -> f64 {
         let doubling = || libm::exp2(10.0 * u - 10.0);
         match self {

@@ -34,12 +34,12 @@ pub enum Action {
     /// The later end of a span, with the index of the key at its earlier end.
     SpanEnd(u32),
     /// Start a sound.
-    Audio(Sound),
+    Audio(SoundSettings),
 }
 
 /// How an audio key plays its sound.
 #[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Sound {
+pub struct SoundSettings {
     /// The gain at full weight.
     pub volume: f32,
     /// Whether the gain follows the blend weight.
@@ -50,7 +50,7 @@ pub struct Sound {
     pub end_offset: Time,
 }
 
-impl Sound {
+impl SoundSettings {
     /// The whole sound, following the blend weight.
     pub fn new(volume: f32) -> Self {
         Self { volume, blended: true, start_offset: Time::ZERO, end_offset: Time::ZERO }
@@ -77,6 +77,22 @@ pub enum Argument {
     Text(String),
 }
 
+impl Argument {
+    /// The number, if it is one. A source that says `1` for `1.0` gives an [`Int`](Self::Int).
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Int(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The text, if it is text.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
 macro_rules! argument_from {
     ($($type:ty => $variant:ident),+) => {$(
         impl From<$type> for Argument {
@@ -87,7 +103,8 @@ macro_rules! argument_from {
     )+};
 }
 
-argument_from!(bool => Bool, i32 => Int, i64 => Int, f64 => Float, &str => Text, String => Text);
+argument_from!(bool => Bool, i32 => Int, i64 => Int, f32 => Float, f64 => Float);
+argument_from!(&str => Text, String => Text);
 argument_from!(glam::Vec2 => Vec2, glam::Vec3 => Vec3, glam::Vec4 => Vec4);
 
 pub(crate) fn check(keys: &[EventKey], end: i64, contents: &Contents) -> Check {

@@ -12,8 +12,10 @@ stored! {
         /// For a crowd of players.
         pub player: Option<Preset>,
         /// For a crowd that is made with the graph of this id.
+        #[rkyv(with = rkyv::with::AsVec)]
         pub graphs: BTreeMap<String, Preset>,
         /// By `node:property`, the value of a property that the game has not declared.
+        #[rkyv(with = rkyv::with::AsVec)]
         pub values: BTreeMap<String, [f32; 4]>,
     }
 
@@ -32,6 +34,7 @@ stored! {
 
     /// How a crowd blends values. Joints and morph weights always blend deterministically.
     #[derive(Copy, Eq)]
+    #[non_exhaustive]
     pub struct Blending {
         /// What becomes of the weight of clips that do not key a property.
         pub mode: BlendMode,
@@ -60,6 +63,13 @@ stored! {
         Recessive,
         /// They win over continuous tracks.
         Dominant,
+    }
+}
+
+impl Blending {
+    /// With these two choices.
+    pub const fn new(mode: BlendMode, discrete: DiscretePolicy) -> Self {
+        Self { mode, discrete }
     }
 }
 

@@ -98,6 +98,8 @@ pub struct MorphSet {
     pub name: String,
     /// The weight of each target at rest.
     pub rest: Vec<f32>,
+    /// The names of the first targets, as far as the source gives them.
+    pub names: Vec<String>,
 }
 
 /// The joint whose movement becomes root motion.

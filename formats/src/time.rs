@@ -1,15 +1,16 @@
 use std::fmt;
-use std::ops::{Add, AddAssign, Mul, Sub};
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 /// A moment or a length of time, in whole units of 1/9,000,000 s.
 ///
 /// Microseconds are whole, and so are steps at 24, 25, 30, 48, 50, 60, 72, 90, 120, 144 and
-/// 240 Hz, so a key at 0.1 s is reached on exactly the sixth step of 1/60 s.
+/// 240 Hz, so a key at 0.1 s is reached on exactly the sixth step of 1/60 s. Arithmetic saturates.
 ///
 /// ```
 /// # use throng_formats::Time;
 /// assert_eq!(Time::TICK * 6, Time::from_millis(100));
 /// assert_eq!(Time::from_secs_f32(1.0 / 60.0), Some(Time::TICK));
+/// assert_eq!(format!("{:.3}", -Time::TICK), "-0.017 s");
 /// ```
 #[derive(
     Clone,
@@ -116,11 +117,33 @@ impl Sub for Time {
     }
 }
 
+impl SubAssign for Time {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+impl Neg for Time {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
 impl Mul<i64> for Time {
     type Output = Self;
 
     fn mul(self, factor: i64) -> Self {
         Self(self.0.saturating_mul(factor))
+    }
+}
+
+/// In seconds, as `0.25 s`.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.as_secs_f64(), f)?;
+        f.write_str(" s")
     }
 }
 

@@ -4,6 +4,9 @@
 //! four numbers wide. Tracks with similar key times form a *bundle* that shares its segments, so
 //! one search serves them all. Like other [`keys`](crate::keys), segments are not checked when an
 //! archive is opened.
+//!
+//! A value takes the first of the four numbers, and the others are zero. A sprite frame is its index,
+//! or −1 − n for the archive's name n.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -16,6 +19,13 @@ pub const ALIGNMENT: usize = align_of::<Segment>();
 
 /// The type of a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[cfg_attr(
+    feature = "source",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub enum ValueKind {
     /// One number.
     Float,
@@ -25,18 +35,18 @@ pub enum ValueKind {
     Vec3,
     /// Four numbers, such as a colour.
     Vec4,
-    /// A unit quaternion.
+    /// A unit quaternion: x, y, z and w.
     Rotation,
-    /// Kept as 0 or 1, and true from 0.5.
+    /// True or false. It blends as 1 or 0, and is true from 0.5.
     Bool,
-    /// Kept as a number of at most 2²⁴, and rounded half away from zero.
+    /// A whole number of at most 2²⁴. A blend is rounded half away from zero.
     Int,
-    /// Never blended. Kept as the index, or as −1 − n for the archive's name n.
+    /// A frame's index or its name, which is never blended.
     SpriteFrame,
 }
 
 impl ValueKind {
-    /// How many numbers of a [`Row`] it uses. The others are zero.
+    /// How many numbers a value of it has.
     pub fn components(self) -> usize {
         match self {
             Self::Float | Self::Bool | Self::Int | Self::SpriteFrame => 1,
@@ -47,6 +57,7 @@ impl ValueKind {
     }
 
     /// Whether a track may drive this component of it alone.
+    #[doc(hidden)]
     pub fn has_component(self, component: u8) -> bool {
         matches!(self, Self::Vec2 | Self::Vec3 | Self::Vec4)
             && usize::from(component) < self.components()

@@ -22,7 +22,10 @@ impl ClipId {
     }
 }
 
-/// The name of an event, a sound, a target or a sprite frame in one archive, as a number that is quick to compare.
+/// The name of an event, a sound, a target or a sprite frame, as a number that is quick to compare.
+///
+/// It means nothing in another archive, and unlike the other ids is not checked. After a
+/// [reload](crate::Crowd::reload), look it up again, or leave that to [`Handlers`](crate::Handlers).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name(pub(crate) u32);
 
@@ -95,6 +98,8 @@ pub struct MorphSetInfo<'a> {
     pub name: &'a str,
     /// Where its weights are among an instance's.
     pub targets: Range<usize>,
+    /// The names of its first targets, as far as the source gives them.
+    pub target_names: &'a [String],
 }
 
 /// What the bake was asked for.
@@ -143,12 +148,12 @@ impl Archive {
         self.skeleton().morph_sets.iter().scan(0, |next, set| {
             let targets = *next..*next + set.rest.len();
             *next = targets.end;
-            Some(MorphSetInfo { name: &set.name, targets })
+            Some(MorphSetInfo { name: &set.name, targets, target_names: &set.names })
         })
     }
 
     /// How many morph weights an instance has, over all meshes.
-    pub fn morph_targets(&self) -> usize {
+    pub fn morph_target_count(&self) -> usize {
         self.skeleton().morph_channels()
     }
 
@@ -195,9 +200,14 @@ impl Archive {
         Ok(Graph::new(self.clone(), find("graph", id, ids)?))
     }
 
-    /// The names of all events, sounds, targets and sprite frames, sorted. [`Name::index`] indexes them.
-    pub fn names(&self) -> &[String] {
-        &self.contents().names
+    /// The names of all events, sounds, targets and sprite frames, sorted.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.contents().names.iter().map(String::as_str)
+    }
+
+    /// What one of its [`names`](Self::names) says. One that it does not have is empty.
+    pub fn name_text(&self, name: Name) -> &str {
+        self.contents().names.get(name.index()).map_or("", String::as_str)
     }
 
     /// Finds one of the [`names`](Self::names).
@@ -205,9 +215,7 @@ impl Archive {
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn name(&self, name: &str) -> Result<Name> {
-        Ok(Name(
-            find("event, sound or target", name, self.names().iter().map(String::as_str))? as u32
-        ))
+        Ok(Name(find("event, sound or target", name, self.names())? as u32))
     }
 
     /// What the bake was asked for.
@@ -235,7 +243,11 @@ impl Archive {
 
     pub(crate) fn clip_index(&self, clip: ClipId) -> Result<u32> {
         let ours = clip.archive == self.fingerprint() && clip.index() < self.contents().clips.len();
-        if ours { Ok(clip.index) } else { Err(Error::Mismatch("the clip is another archive's")) }
+        if ours {
+            Ok(clip.index)
+        } else {
+            Err(Error::Mismatch("the clip is another archive's, or from before a reload"))
+        }
     }
 
     fn describe_clip(&self, index: u32) -> ClipInfo<'_> {

@@ -11,7 +11,7 @@ pub use oscillators::Oscillators;
 pub use pacing::{ClockStep, Pacing};
 pub use speeds::{SpeedChange, Speeds};
 pub use step::IntoTime;
-pub(crate) use step::checked_step;
+pub(crate) use step::{checked_step, checked_time};
 
 use throng_formats::save::Subject;
 

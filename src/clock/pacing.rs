@@ -6,6 +6,7 @@ use crate::{SpeedChange, Time};
 
 /// Which of a [`Clock`](crate::Clock)'s speeds something follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Pacing {
     /// Engine time × host multiplier × clock speed: the time of the simulation.
     Game,

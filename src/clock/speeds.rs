@@ -7,6 +7,7 @@ use crate::{Error, Result, Time};
 
 /// A [`Clock`](crate::Clock)'s settings, each rounded to the millionth that the clock keeps.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Speeds {
     /// The factor on every pacing.
     pub engine_scale: f64,
@@ -20,6 +21,7 @@ pub struct Speeds {
 
 /// The speeds of two consecutive steps, where they differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SpeedChange {
     /// Those of the earlier step.
     pub from: Speeds,

@@ -47,3 +47,7 @@ pub(crate) fn checked_step(dt: impl IntoTime) -> Result<Time> {
         .filter(|step| (Time::ZERO..=MAX_STEP).contains(step))
         .ok_or_else(|| Error::BadValue(format!("a step must be from zero to a day, not {dt:?}")))
 }
+
+pub(crate) fn checked_time(time: impl IntoTime) -> Result<Time> {
+    time.into_time().ok_or_else(|| Error::BadValue(format!("a time cannot be {time:?}")))
+}

@@ -42,7 +42,7 @@ impl Crowd {
         joints: impl IntoIterator<Item = (usize, Affine3A)>,
         weight: f32,
     ) -> Result<()> {
-        let slots = [self.slots.find(instance)?, self.slots()];
+        let slots = [self.slots.find(instance)?, self.slot_count()];
         self.adjustments.set_overrides(&self.archive, slots, joints.into_iter(), weight)
     }
 }

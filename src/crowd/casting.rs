@@ -95,7 +95,7 @@ impl Crowd {
     /// Returns the graph's place among the crowd's.
     fn admit(&mut self, graph: &Graph) -> Result<usize> {
         if graph.archive().fingerprint() != self.archive.fingerprint() {
-            return Err(Error::Mismatch("the graph is another archive's"));
+            return Err(Error::Mismatch("the graph is another archive's, or from before a reload"));
         }
         let place = self.cast_mut()?.add(graph);
         self.provide_for(graph);

@@ -5,19 +5,19 @@ use crate::Counters;
 use crate::profile::Meter;
 
 impl Crowd {
-    /// Starts or stops timing each [stage](crate::Stage) and [counting](crate::Count) its work.
+    /// Starts or stops timing each [stage](crate::Stage) and [counting](crate::Counter) its work.
     /// It starts off. Counting allocates nothing, and reads the clock eight times for every 64
     /// instances that take a step.
     ///
     /// ```no_run
-    /// # use throng::{Archive, Count, Crowd, Stage, Time};
+    /// # use throng::{Archive, Counter, Crowd, Stage, Time};
     /// # let mut crowd = Crowd::with_player(&Archive::open("hero.throng")?);
     /// crowd.set_counting(true);
     ///
     /// // Each frame:
     /// crowd.advance(Time::TICK)?;
     /// let frame = crowd.take_counters();
-    /// println!("{:?}, {} events", frame.time(Stage::Advance), frame.count(Count::Events));
+    /// println!("{:?}, {} events", frame.time(Stage::Advance), frame.count(Counter::Events));
     /// # Ok::<(), throng::Error>(())
     /// ```
     pub fn set_counting(&mut self, on: bool) {

@@ -70,7 +70,12 @@ impl Crowd {
         Ok(report)
     }
 
-    /// Which keys fire and how many voices play, to read or to change from the next step.
+    /// Which keys fire and how many voices play.
+    pub fn event_settings(&self) -> &EventSettings {
+        &self.events.settings
+    }
+
+    /// The same, to change from the next step.
     pub fn event_settings_mut(&mut self) -> &mut EventSettings {
         &mut self.events.settings
     }

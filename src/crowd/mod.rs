@@ -45,7 +45,8 @@ use crate::pose::{Adjustments, Inertia};
 use crate::profile::Meter;
 use crate::values::{Schedule, Values};
 use crate::{
-    Archive, Backend, Error, Event, Fired, Graph, Result, RootMotion, RootSpace, Targets, Threads,
+    Archive, Backend, Error, Event, Graph, Result, RootMotion, RootSpace, StateChange, Targets,
+    Threads,
 };
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
@@ -73,7 +74,7 @@ pub struct Crowd {
     /// The events last handed out as a slice.
     taken: Vec<Event>,
     /// In the last step.
-    fired: Vec<Fired>,
+    fired: Vec<StateChange>,
     inertia: Inertia,
     root_space: RootSpace,
     backend: Backend,
@@ -172,11 +173,11 @@ impl Crowd {
         &self.archive
     }
 
-    /// Adds an instance: in the graph's initial state with default parameters, or playing nothing.
-    /// It can be posed at once.
+    /// Adds an instance: at the start of the graph with default parameters, or playing nothing. It
+    /// can be posed at once. A routed machine's [state](Self::state) is `Start` until it has stepped.
     pub fn spawn(&mut self) -> Instance {
         let instance = self.slots.take();
-        let (slot, slots) = (instance.slot(), self.slots());
+        let (slot, slots) = (instance.slot(), self.slot_count());
         self.root_motion.resize(slots, RootMotion::NONE);
         self.paces.resize(slots, self.first_pace);
         self.paces[slot] = self.first_pace;
@@ -206,7 +207,7 @@ impl Crowd {
         instance
     }
 
-    /// Adds so many instances.
+    /// Adds so many instances. As with a `Vec`, running out of memory ends the process.
     pub fn spawn_many(&mut self, count: usize) -> Vec<Instance> {
         (0..count).map(|_| self.spawn()).collect()
     }
@@ -231,7 +232,7 @@ impl Crowd {
 
     /// The instances, in the order of their slots.
     pub fn instances(&self) -> impl Iterator<Item = Instance> + Clone {
-        (0..self.slots())
+        (0..self.slot_count())
             .filter(|&slot| self.slots.live()[slot])
             .map(|slot| self.slots.occupant(slot))
     }
@@ -258,13 +259,18 @@ impl Crowd {
     }
 
     /// The length of every column: the most instances there have been at once.
-    pub fn slots(&self) -> usize {
+    pub fn slot_count(&self) -> usize {
         self.slots.live().len()
     }
 
     /// How each slot moved in the last step. Nothing moves unless the bake took root motion.
     pub fn root_motion(&self) -> &[RootMotion] {
         &self.root_motion
+    }
+
+    /// The axes that root motion is given in.
+    pub fn root_space(&self) -> RootSpace {
+        self.root_space
     }
 
     /// Chooses the axes of root motion, from the next step.
@@ -286,7 +292,7 @@ impl Crowd {
             return Err(Error::Unsupported(backend));
         }
         if std::mem::replace(&mut self.backend, backend) != backend {
-            self.start_poses_afresh(0..self.slots());
+            self.start_poses_afresh(0..self.slot_count());
         }
         Ok(())
     }

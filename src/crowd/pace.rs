@@ -7,7 +7,7 @@ use crate::save::{Reader, Writer};
 use crate::{Error, Instance, IntoTime, Result, Time};
 
 /// How far a step goes: one length of time for everyone, or a list with one for each
-/// [group](Crowd::set_group). A group that is past the end of the list stands still.
+/// [group](Crowd::set_time_group). A group that is past the end of the list stands still.
 pub trait StepTime {
     #[doc(hidden)]
     fn into_times(self, times: &mut GroupTimes) -> Result<()>;
@@ -127,7 +127,7 @@ impl Crowd {
     ///
     /// # Errors
     /// [`Error::StaleInstance`].
-    pub fn set_group(&mut self, instance: Instance, group: u16) -> Result<()> {
+    pub fn set_time_group(&mut self, instance: Instance, group: u16) -> Result<()> {
         self.paces[self.slots.find(instance)?].group = group;
         Ok(())
     }
@@ -153,5 +153,29 @@ impl Crowd {
     pub fn set_active(&mut self, instance: Instance, active: bool) -> Result<()> {
         self.paces[self.slots.find(instance)?].active = active;
         Ok(())
+    }
+
+    /// An instance's [time group](Self::set_time_group).
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn time_group(&self, instance: Instance) -> Result<u16> {
+        Ok(self.paces[self.slots.find(instance)?].group)
+    }
+
+    /// An instance's [time scale](Self::set_time_scale).
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn time_scale(&self, instance: Instance) -> Result<f32> {
+        Ok((self.paces[self.slots.find(instance)?].scale.0 as f64 / Rate::ONE as f64) as f32)
+    }
+
+    /// Whether an instance is [active](Self::set_active).
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn is_active(&self, instance: Instance) -> Result<bool> {
+        Ok(self.paces[self.slots.find(instance)?].active)
     }
 }

@@ -11,7 +11,7 @@ use crate::pose::{Layout, Moment, MorphJob, PoseJob, ReplayJob, Subjects};
 use crate::profile::zone;
 use crate::simd::Output;
 use crate::{
-    Count, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, Stage,
+    Counter, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, Stage,
     jobs, root_motion,
 };
 
@@ -42,13 +42,13 @@ impl Crowd {
         self.pose_into(posing.into(), bytemuck::cast_slice_mut(out))
     }
 
-    /// Writes the [morph weights](crate::Archive::morph_targets) of some instances, with no padding.
+    /// Writes the [morph weights](crate::Archive::morph_target_count) of some instances, with no padding.
     ///
     /// # Errors
     /// As [`pose`](Self::pose).
     pub fn morph_weights(&mut self, selection: Selection<'_>, out: &mut [f32]) -> Result<()> {
         let lap = self.meter.start(Stage::MorphWeights);
-        let (bytes, backend) = (self.archive.morph_targets() * size_of::<f32>(), self.backend);
+        let (bytes, backend) = (self.archive.morph_target_count() * size_of::<f32>(), self.backend);
         self.call_roll(selection)?;
         if bytes > 0 {
             self.showing.roll.check_room(size_of_val(out), bytes, bytes)?;
@@ -80,7 +80,9 @@ impl Crowd {
     fn pose_into(&mut self, mut posing: Posing<'_>, out: &mut [u8]) -> Result<()> {
         let (lap, layout) = (self.meter.start(Stage::Pose), posing.palette.layout());
         if !posing.palette.is_for(&self.archive) {
-            return Err(Error::Mismatch("the palette is another archive's"));
+            return Err(Error::Mismatch(
+                "the palette is another archive's, or from before a reload",
+            ));
         }
         self.call_roll(posing.selection)?;
         let (roll, previous) = (&self.showing.roll, posing.previous.take());
@@ -102,8 +104,8 @@ impl Crowd {
                 samples
             }
         };
-        self.meter.count(Count::Samples, samples);
-        self.meter.count(Count::BytesWritten, bytes);
+        self.meter.count(Counter::Samples, samples);
+        self.meter.count(Counter::BytesWritten, bytes);
         self.meter.stop(lap);
         Ok(())
     }
@@ -135,7 +137,7 @@ impl Crowd {
 
     /// Moves a memory on by a frame, and poses into it those of the roll whose turn it is.
     fn pose_those_due(&mut self, posing: &Posing<'_>, memory: &mut PoseMemory) -> Result<usize> {
-        let (slots, count) = (&self.slots, self.slots());
+        let (slots, count) = (&self.slots, self.slot_count());
         let ShowMemory { roll, spare_roll: due, fresh_starts, .. } = &mut self.showing;
         fresh_starts.resize(count.max(fresh_starts.len()), 0);
         let owner = |slot: usize| (slots.occupant(slot), fresh_starts[slot]);

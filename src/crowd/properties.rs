@@ -18,7 +18,7 @@ impl Crowd {
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
         let (values, problems, names) = self.values.bound_to(targets, self.graphs())?;
         self.values = values;
-        (0..self.slots()).for_each(|slot| self.values.reset(slot));
+        (0..self.slot_count()).for_each(|slot| self.values.reset(slot));
         self.actions.stop_tweens(&mut self.events);
         self.events.bind(names);
         (self.targets, self.understudy) = (Some(targets.clone()), None);
@@ -72,7 +72,12 @@ impl Crowd {
         self.values.rest(property)
     }
 
-    /// How values are blended, to read or to change from the next step.
+    /// How values are blended.
+    pub fn blending(&self) -> &Blending {
+        &self.values.blending
+    }
+
+    /// The same, to change from the next step.
     pub fn blending_mut(&mut self) -> &mut Blending {
         &mut self.values.blending
     }

@@ -2,7 +2,7 @@
 
 use super::{Control, Crowd};
 use crate::save::{Form, Reader, Writer};
-use crate::{Archive, BindProblem, Error, Event, Loss, Result};
+use crate::{Archive, BindProblem, Error, Event, ReloadLoss, Result};
 
 /// What a [reload](Crowd::reload) could not keep.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,7 +10,7 @@ use crate::{Archive, BindProblem, Error, Event, Loss, Result};
 #[must_use = "its events end spans and voices"]
 pub struct ReloadReport {
     /// By kind, and then by name. Whatever was using one of them starts afresh.
-    pub lost: Vec<Loss>,
+    pub lost: Vec<ReloadLoss>,
     /// For the game to handle at once: the ends of open spans and voices whose keys are gone, after
     /// any corrections that were waiting. Their names and ids are the *old* archive's.
     pub events: Vec<Event>,

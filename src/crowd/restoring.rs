@@ -60,8 +60,8 @@ impl Crowd {
     /// or to change who is [attached](Self::attach) to whom.
     ///
     /// # Errors
-    /// [`Error::Mismatch`] unless it was taken of a crowd that was made and bound in the same way,
-    /// from the same archive.
+    /// [`Error::Mismatch`] unless it was taken of a crowd that was made in the same way, from the
+    /// same archive, and is bound to the same properties.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let ours = self.likeness();
         Err(Error::Mismatch(match snapshot.of {
@@ -86,7 +86,7 @@ impl Crowd {
     ///
     /// # Errors
     /// [`Error::BadSave`] if the bytes are damaged, are from a newer release, or are of a crowd that
-    /// was not made and bound in the same way.
+    /// was not made in the same way and bound to the same properties.
     pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
         let mut input = Reader::open(bytes, Subject::CROWD)?;
         let (mut trial, _) = self.empty_like(&self.archive)?;
@@ -143,8 +143,8 @@ impl Crowd {
         for place in 0..self.graphs().len() {
             self.provide_for(&self.graphs()[place].clone());
         }
-        self.adjustments.resize(self.slots());
-        self.start_poses_afresh(0..self.slots());
+        self.adjustments.resize(self.slot_count());
+        self.start_poses_afresh(0..self.slot_count());
     }
 
     /// Fails if reading an instance would.

@@ -7,7 +7,7 @@ use super::{Control, Crowd};
 use crate::layers::LayerState;
 use crate::plan::{MAX_WEIGHT, Samples};
 use crate::save::{Form, Reader, Scope, Writer};
-use crate::{Archive, Blending, Error, Fired, Instance, Result, RootMotion};
+use crate::{Archive, Blending, Error, Instance, Result, RootMotion, StateChange};
 
 const DRIVERS: [&str; 3] = ["graphs", "layers", "players"];
 
@@ -18,7 +18,7 @@ impl Crowd {
         out.put(driver);
         if scope.is_whole() {
             self.slots.write(out.put(layers));
-            let Blending { mode, discrete } = self.values.blending;
+            let Blending { mode, discrete, .. } = self.values.blending;
             out.put(self.first_pace.scale).put(self.root_space).put(mode).put(discrete);
             out.put(self.memory.dropped);
         }
@@ -40,7 +40,7 @@ impl Crowd {
         if scope.is_whole() {
             // The index of a transition means nothing in another archive.
             let fired = if out.form == Form::Reload { &[][..] } else { &self.fired };
-            out.list(fired, |out, &Fired { instance, from, to, transition, cause }| {
+            out.list(fired, |out, &StateChange { instance, from, to, transition, cause }| {
                 out.owner(scope, instance).state(archive, from).state(archive, to);
                 out.put(transition.map(|index| index as u16)).put(cause);
             });
@@ -53,10 +53,10 @@ impl Crowd {
         if only.is_none() {
             self.slots.read(input)?;
             (self.first_pace.scale, self.root_space) = (input.get()?, input.get()?);
-            self.values.blending = Blending { mode: input.get()?, discrete: input.get()? };
+            self.values.blending = Blending::new(input.get()?, input.get()?);
             self.memory.dropped = input.get()?;
-            self.paces.resize(self.slots(), self.first_pace);
-            self.root_motion.resize(self.slots(), RootMotion::NONE);
+            self.paces.resize(self.slot_count(), self.first_pace);
+            self.root_motion.resize(self.slot_count(), RootMotion::NONE);
         }
         let (archive, scope) = (&self.archive, Scope { live: self.slots.live(), only });
         Pace::read_all(input, &mut self.paces[scope.slots()])?;
@@ -147,10 +147,10 @@ fn read_fired(
     input: &mut Reader<'_>,
     archive: &Archive,
     scope: Scope<'_>,
-) -> Result<Option<Fired>> {
+) -> Result<Option<StateChange>> {
     let (instance, from, to) = (input.owner(scope)?, input.state(archive)?, input.state(archive)?);
     let (transition, cause) = (input.get::<Option<u16>>()?.map(usize::from), input.get()?);
-    Ok(from.zip(to).map(|(from, to)| Fired { instance, from, to, transition, cause }))
+    Ok(from.zip(to).map(|(from, to)| StateChange { instance, from, to, transition, cause }))
 }
 
 fn motion_to_bytes(&RootMotion { rotation, translation, scale }: &RootMotion) -> [u8; 40] {

@@ -4,6 +4,9 @@ use crate::save::{Reader, Writer};
 use crate::{Error, Result};
 
 /// A handle to one character of a crowd. After the character is despawned, using it is an error.
+///
+/// It does not know which crowd it is from. To another crowd it stands for whoever that has in the
+/// same slot, so a game that has several must keep their handles apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instance {
     slot: u32,

@@ -1,7 +1,7 @@
 //! Steering the instances of graphs: parameters, states and routes.
 
 use super::{Control, Crowd};
-use crate::graph::{Cast, Fired, Order, Target};
+use crate::graph::{Cast, Order, StateChange, Target};
 use crate::{Error, Graph, Instance, NodeId, Parameter, ParameterType, Result, StateId};
 
 const NO_GRAPHS: Error = Error::Mismatch("the crowd has no graph");
@@ -26,6 +26,14 @@ impl Crowd {
     /// As above.
     pub fn column_mut<T: ParameterType>(&mut self, parameter: Parameter<T>) -> Result<&mut [T]> {
         self.cast_mut()?.parameters.get_mut(parameter)
+    }
+
+    /// One instance's parameter.
+    ///
+    /// # Errors
+    /// As above.
+    pub fn get<T: ParameterType>(&self, instance: Instance, parameter: Parameter<T>) -> Result<T> {
+        Ok(self.column(parameter)?[self.slots.find(instance)?])
     }
 
     /// Sets one instance's parameter, for the next step. Setting a trigger to true fires it.
@@ -73,13 +81,13 @@ impl Crowd {
     ///
     /// # Errors
     /// As above.
-    pub fn is_active(&self, instance: Instance, node: NodeId) -> Result<bool> {
+    pub fn is_running(&self, instance: Instance, node: NodeId) -> Result<bool> {
         let node = self.graph_of(instance)?.node_index(node)?;
         Ok(self.cast()?.actor(instance.slot()).is_some_and(|actor| actor.is_active(node)))
     }
 
     /// Every change of state in the last step, by slot, and each instance's in the order made.
-    pub fn transitions(&self) -> &[Fired] {
+    pub fn transitions(&self) -> &[StateChange] {
         &self.fired
     }
 
@@ -150,7 +158,7 @@ impl Crowd {
     ///
     /// # Errors
     /// As above.
-    pub fn start(&mut self, instance: Instance, state: StateId) -> Result<()> {
+    pub fn start_state(&mut self, instance: Instance, state: StateId) -> Result<()> {
         self.order(instance, Order::Start(self.graph_of(instance)?.state_index(state)?))
     }
 
@@ -158,7 +166,7 @@ impl Crowd {
     ///
     /// # Errors
     /// As above.
-    pub fn next(&mut self, instance: Instance, machine: NodeId) -> Result<()> {
+    pub fn skip_wait(&mut self, instance: Instance, machine: NodeId) -> Result<()> {
         self.order(instance, Order::Next { machine: self.graph_of(instance)?.node_index(machine)? })
     }
 
@@ -166,7 +174,7 @@ impl Crowd {
     ///
     /// # Errors
     /// As above.
-    pub fn halt(&mut self, instance: Instance, machine: NodeId) -> Result<()> {
+    pub fn halt_machine(&mut self, instance: Instance, machine: NodeId) -> Result<()> {
         self.order(instance, Order::Halt { machine: self.graph_of(instance)?.node_index(machine)? })
     }
 }

@@ -14,8 +14,8 @@ use crate::player::{Follow, Player, Players};
 use crate::profile::{Meter, zone};
 use crate::values::{self, Values};
 use crate::{
-    Archive, Cause, Count, Fired, Result, RootMotion, RootSpace, Stage, StateId, StepTime, Threads,
-    Time,
+    Archive, ChangeCause, Counter, Result, RootMotion, RootSpace, Stage, StateChange, StateId,
+    StepTime, Threads, Time,
 };
 
 /// The room kept for each instance's events in one step. A step that fires more allocates, once.
@@ -34,7 +34,7 @@ fn busy_at_once(slots: usize) -> usize {
 pub struct StepReport {
     /// How many [changes of state](Crowd::transitions) there were.
     pub transitions: usize,
-    /// How many machines [stalled](Cause::Stalled), which is a fault in their graph.
+    /// How many machines [stalled](ChangeCause::Stalled), which is a fault in their graph.
     pub stalled: usize,
     /// How many events were queued.
     pub events: usize,
@@ -96,7 +96,7 @@ impl Crowd {
         if let Control::Graphs(cast) = &self.control {
             cast.parameters.check(self.slots.live())?;
         }
-        let jobs = Jobs::new(&self.threads, self.slots());
+        let jobs = Jobs::new(&self.threads, self.slot_count());
         self.reserve_for_step(jobs);
         self.apply_requests();
         self.mark_led_children();
@@ -119,7 +119,7 @@ impl Crowd {
 
         let gathering = self.meter.start(Stage::Gather);
         self.gather_hops();
-        let stalled = self.fired.iter().filter(|fired| fired.cause == Cause::Stalled).count();
+        let stalled = self.fired.iter().filter(|fired| fired.cause == ChangeCause::Stalled).count();
         let transitions = self.fired.len() - stalled;
         self.finish_step();
         self.step_actions();
@@ -128,9 +128,9 @@ impl Crowd {
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
         self.meter.stop(gathering);
 
-        self.meter.count(Count::Instances, self.len());
-        self.meter.count(Count::Transitions, transitions);
-        self.meter.count(Count::Events, report.events);
+        self.meter.count(Counter::Instances, self.len());
+        self.meter.count(Counter::Transitions, transitions);
+        self.meter.count(Counter::Events, report.events);
         self.meter.stop(advancing);
         Ok(StepReport { transitions, stalled, dropped_events, ..report })
     }
@@ -171,7 +171,7 @@ impl Crowd {
 
     /// How many events there is room for without allocating.
     pub(super) fn event_room(&self) -> usize {
-        let busy = if self.can_fire { busy_at_once(self.slots()) } else { 0 };
+        let busy = if self.can_fire { busy_at_once(self.slot_count()) } else { 0 };
         busy * EVENTS_PER_INSTANCE + self.actions.event_room()
     }
 
@@ -222,7 +222,7 @@ impl Crowd {
     }
 
     fn reserve_for_step(&mut self, jobs: Jobs) {
-        let (room, slots) = (self.event_room(), self.slots());
+        let (room, slots) = (self.event_room(), self.slot_count());
         let leaders = if self.playing().is_ok_and(|playing| !playing.children.is_empty()) {
             slots
         } else {
@@ -261,7 +261,7 @@ impl Crowd {
             for Hop { slot, graph, from, to, transition, cause, .. } in notes.hops.drain(..) {
                 let (slot, transition) = (slot as usize, transition.map(usize::from));
                 let [from, to] = [from, to].map(|state| StateId::new(&self.archive, graph, state));
-                self.fired.push(Fired {
+                self.fired.push(StateChange {
                     instance: self.slots.occupant(slot),
                     from,
                     to,
@@ -274,7 +274,7 @@ impl Crowd {
                     .map(|index| &transitions[index])
                     .filter(|taken| taken.duration > Time::ZERO)
                 {
-                    _ if cause == Cause::Stalled => {}
+                    _ if cause == ChangeCause::Stalled => {}
                     Some(taken) if taken.inertial => self.inertia.note_catch(slot, taken.duration),
                     Some(_) => {}
                     None => self.inertia.note_cut(slot),

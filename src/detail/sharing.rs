@@ -5,8 +5,9 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::clock::checked_time;
 use crate::plan::SampleView;
-use crate::{Error, Instance, Result, Time};
+use crate::{Error, Instance, IntoTime, Result, Time};
 
 /// Groups of alike instances, as [`Crowd::share`](crate::Crowd::share) last found them. Pose the
 /// [leaders](Self::leaders), compacted, and draw each instance with its [group's](Self::groups).
@@ -35,7 +36,8 @@ impl Sharing {
     ///
     /// # Errors
     /// [`Error::BadValue`] unless both are above zero.
-    pub fn new(time_step: Time, weight_step: f32) -> Result<Self> {
+    pub fn new(time_step: impl IntoTime, weight_step: f32) -> Result<Self> {
+        let time_step = checked_time(time_step)?;
         if time_step <= Time::ZERO || !weight_step.is_normal() || weight_step < 0.0 {
             let seconds = time_step.as_secs_f32();
             return Err(Error::BadValue(format!(

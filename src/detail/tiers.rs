@@ -66,7 +66,7 @@ pub struct Tiers {
 }
 
 impl Tiers {
-    /// Nobody has a tier until they are [chosen](Self::choose).
+    /// Its lists and its column are empty until the first [choice](Self::choose).
     pub fn new(budget: Budget) -> Self {
         let (tiers, lists, ranks) = Default::default();
         Self { budget, hysteresis: 0.1, allowance: 256.0, load: 1.0, tiers, lists, bar: 0.0, ranks }
@@ -79,8 +79,8 @@ impl Tiers {
     /// [`Error::BadValue`] unless there is one for each slot.
     pub fn choose(&mut self, crowd: &Crowd, significance: &[f32]) -> Result<()> {
         zone!("choose tiers");
-        if significance.len() != crowd.slots() {
-            let (given, slots) = (significance.len(), crowd.slots());
+        if significance.len() != crowd.slot_count() {
+            let (given, slots) = (significance.len(), crowd.slot_count());
             return Err(Error::BadValue(format!(
                 "{given} significances, for a crowd of {slots} slots"
             )));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Archive, Crowd, Event, EventOrigin, Result, StateId};
+use crate::{Archive, Crowd, Event, EventOrigin, Result};
 
 type Handler<'a, C> = Box<dyn FnMut(&mut C, &mut Crowd, Event) + 'a>;
 
@@ -27,7 +27,7 @@ impl<'a, C> Handlers<'a, C> {
     pub fn new(archive: &Archive) -> Self {
         Self {
             archive: archive.clone(),
-            by_name: archive.names().iter().map(|_| Vec::new()).collect(),
+            by_name: archive.contents().names.iter().map(|_| Vec::new()).collect(),
         }
     }
 
@@ -52,8 +52,8 @@ impl<'a, C> Handlers<'a, C> {
             Some(event.name.index())
         } else {
             let theirs = Some(crowd.archive()).filter(|theirs| event.is_of(theirs, crowd));
-            let name = theirs.and_then(|theirs| theirs.names().get(event.name.index()));
-            name.and_then(|name| self.archive.names().binary_search(name).ok())
+            let name = theirs.and_then(|theirs| theirs.contents().names.get(event.name.index()));
+            name.and_then(|name| self.archive.contents().names.binary_search(name).ok())
         };
         for handler in index.and_then(|index| self.by_name.get_mut(index)).into_iter().flatten() {
             handler(context, crowd, event);
@@ -65,11 +65,8 @@ impl Event {
     /// Whether its names are this archive's, given the crowd that it came from.
     fn is_of(&self, archive: &Archive, crowd: &Crowd) -> bool {
         match self.origin {
-            EventOrigin::Clip(clip, _) => clip == archive.clip_id(clip.index() as u32),
-            EventOrigin::State(state, _) => {
-                state == StateId::new(archive, state.graph() as u16, state.index() as u16)
-            }
             EventOrigin::Action => crowd.archive().fingerprint() == archive.fingerprint(),
+            _ => self.has_origin_in(archive),
         }
     }
 }
@@ -78,7 +75,8 @@ impl<C> fmt::Debug for Handlers<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let handled = self
             .archive
-            .names()
+            .contents()
+            .names
             .iter()
             .zip(&self.by_name)
             .filter(|(_, handlers)| !handlers.is_empty());

@@ -55,6 +55,7 @@ pub enum EventKind {
     /// A span is over: it was played through or interrupted, or its instance was despawned.
     SpanEnd,
     /// Start a sound.
+    #[non_exhaustive]
     AudioStart {
         /// What later commands will call it.
         voice: Voice,
@@ -114,10 +115,25 @@ pub enum EventOrigin {
 }
 
 impl Event {
-    /// The arguments of a call or a span, which are kept in the crowd's archive.
+    /// The arguments of a call or a span, which are kept in the crowd's archive. Any other archive
+    /// has none for it.
     pub fn arguments<'a>(&self, archive: &'a Archive) -> &'a [Argument] {
-        let key = self.key.and_then(|(track, key)| archive.events(track).get(key as usize));
+        let key = self
+            .key
+            .filter(|_| self.has_origin_in(archive))
+            .and_then(|(track, key)| archive.events(track).get(key as usize));
         key.map_or(&[], |key| &archive.contents().arguments[key.arguments as usize])
+    }
+
+    /// Whether its clip or its state is one of this archive's.
+    fn has_origin_in(&self, archive: &Archive) -> bool {
+        match self.origin {
+            EventOrigin::Clip(clip, _) => clip == archive.clip_id(clip.index() as u32),
+            EventOrigin::State(state, _) => {
+                state == StateId::new(archive, state.graph() as u16, state.index() as u16)
+            }
+            EventOrigin::Action => false,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Turns cues into events, on the calling thread: it pairs each beginning with its end, and keeps
 //! the limits on events and voices.
 
-use throng_formats::events::{Action, EventKey, FINISHED, Sound};
+use throng_formats::events::{Action, EventKey, FINISHED, SoundSettings};
 use throng_formats::path::ROOT;
 
 use super::audience::Audience;
@@ -86,7 +86,7 @@ impl EventStage {
         }
         for (_, held) in self.held.all_mut() {
             if let Some(Sounding { left: Some(left), .. }) = &mut held.voice {
-                *left = *left - elapsed(held.instance.slot());
+                *left -= elapsed(held.instance.slot());
             }
         }
     }
@@ -208,7 +208,7 @@ impl EventStage {
         }
     }
 
-    fn start_voice(&mut self, held: Held, sound: Sound, length: Option<Time>, late: Time) {
+    fn start_voice(&mut self, held: Held, sound: SoundSettings, length: Option<Time>, late: Time) {
         let offset = sound.start_offset + late;
         let duration = length.map(|length| length - offset - sound.end_offset);
         // Without a length there is no telling whether a sound still covers a later time.

@@ -18,6 +18,7 @@ const AT_ONCE: usize = 256;
 
 /// What goes into a [`BoneTexture`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct TextureSettings<'a> {
     /// The least frames a second. The default is 30.
     pub rate: f32,
@@ -30,6 +31,23 @@ pub struct TextureSettings<'a> {
 impl Default for TextureSettings<'_> {
     fn default() -> Self {
         Self { rate: 30.0, max_size: 8192, clips: None }
+    }
+}
+
+impl<'a> TextureSettings<'a> {
+    /// Sets `rate`.
+    pub fn with_rate(self, rate: f32) -> Self {
+        Self { rate, ..self }
+    }
+
+    /// Sets `max_size`.
+    pub fn with_max_size(self, max_size: u32) -> Self {
+        Self { max_size, ..self }
+    }
+
+    /// Sets `clips`.
+    pub fn with_clips(self, clips: &'a [ClipId]) -> Self {
+        Self { clips: Some(clips), ..self }
     }
 }
 

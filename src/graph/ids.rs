@@ -45,7 +45,7 @@ pub struct NodeId(Item);
 /// A set of joints and tracks, each with a weight, that a [`Montage`](crate::Montage) can be
 /// confined to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Filter {
+pub struct FilterId {
     pub(super) archive: u32,
     pub(crate) index: u16,
 }
@@ -157,10 +157,10 @@ impl Graph {
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
-    pub fn filter(&self, name: &str) -> Result<Filter> {
+    pub fn filter(&self, name: &str) -> Result<FilterId> {
         let filters = &self.stored().filters;
         let found = find("filter", name, filters.iter().map(|(name, _)| name.as_str()))?;
-        Ok(Filter { archive: self.archive.fingerprint(), index: filters[found].1 })
+        Ok(FilterId { archive: self.archive.fingerprint(), index: filters[found].1 })
     }
 
     pub(crate) fn state_id(&self, index: u16) -> StateId {
@@ -169,12 +169,12 @@ impl Graph {
 
     pub(crate) fn state_index(&self, state: StateId) -> Result<u16> {
         let ours = self.owns(state.item, self.stored().states.len());
-        ours.ok_or(Error::Mismatch("the state is another graph's"))
+        ours.ok_or(Error::Mismatch("the state is another graph's, or from before a reload"))
     }
 
     pub(crate) fn node_index(&self, NodeId(item): NodeId) -> Result<u16> {
         let ours = self.owns(item, self.stored().nodes.len());
-        ours.ok_or(Error::Mismatch("the node is another graph's"))
+        ours.ok_or(Error::Mismatch("the node is another graph's, or from before a reload"))
     }
 
     fn nodes(&self) -> impl Iterator<Item = (&str, NodeId)> + Clone {

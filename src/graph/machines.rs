@@ -12,30 +12,30 @@ use crate::{Instance, StateId, Time};
 /// A change of state in the last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Fired {
+pub struct StateChange {
     /// Whose it was.
     pub instance: Instance,
     /// The state that it left.
     pub from: StateId,
-    /// The state that it entered, or if it [stalled](Cause::Stalled) would have.
+    /// The state that it entered, or if it [stalled](ChangeCause::Stalled) would have.
     pub to: StateId,
-    /// The [transition](crate::Graph::transition) that it took, unless it jumped.
+    /// The [transition](crate::Graph::describe_transition) that it took, unless it jumped.
     pub transition: Option<usize>,
     /// Why.
-    pub cause: Cause,
+    pub cause: ChangeCause,
 }
 
 /// Why a machine changed state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Cause {
+pub enum ChangeCause {
     /// The transition's conditions held, and anything that it waits for had come.
     Auto,
     /// It is on the route of a [`travel`](crate::Crowd::travel).
     Travel,
-    /// [`next`](crate::Crowd::next) forced it, whether or not it had anything to wait for.
+    /// [`skip_wait`](crate::Crowd::skip_wait) forced it, whether or not it had anything to wait for.
     Next,
-    /// The game asked to [`start`](crate::Crowd::start) there.
+    /// The game asked to [start](crate::Crowd::start_state) there.
     Start,
     /// There was no route, and the game had [allowed](crate::Crowd::travel_or_teleport) a jump.
     Teleport,
@@ -44,7 +44,7 @@ pub enum Cause {
     Stalled,
 }
 
-/// A [`Fired`], as a job notes it.
+/// A [`StateChange`], as a job notes it.
 #[derive(Clone, Copy)]
 pub(crate) struct Hop {
     pub(crate) slot: u32,
@@ -52,7 +52,7 @@ pub(crate) struct Hop {
     pub(crate) from: u16,
     pub(crate) to: u16,
     pub(crate) transition: Option<u16>,
-    pub(crate) cause: Cause,
+    pub(crate) cause: ChangeCause,
     /// Its place among its job's hops.
     pub(crate) number: u32,
 }
@@ -155,7 +155,7 @@ impl<'a, W: Batch> Actor<'a, W> {
         &self,
         [from, to]: [u16; 2],
         transition: Option<u16>,
-        cause: Cause,
+        cause: ChangeCause,
         work: &mut Work<'_>,
     ) {
         let (slot, graph, number) =
@@ -183,7 +183,7 @@ impl ActorMut<'_> {
     fn take_first_exit(&mut self, machine: &Machine, task: &Task, state: u16, work: &mut Work<'_>) {
         if let Some(exit) = self.first_exit(machine, task, state, false, work) {
             self.spend_triggers(self.transition(exit), work);
-            self.take(machine, task.site, exit, Cause::Auto, work);
+            self.take(machine, task.site, exit, ChangeCause::Auto, work);
         }
         if let Some(request) = machine.request
             && self.is_set(request)
@@ -199,7 +199,7 @@ impl ActorMut<'_> {
         machine: &Machine,
         site: Site,
         index: u16,
-        cause: Cause,
+        cause: ChangeCause,
         work: &mut Work<'_>,
     ) {
         let (transition, from) =

@@ -43,9 +43,9 @@ use std::fmt;
 use throng_formats::{graphs, save};
 
 pub(crate) use self::cast::{Cast, Role};
-pub use self::ids::{Filter, NodeId, StateId, StateInfo};
+pub use self::ids::{FilterId, NodeId, StateId, StateInfo};
 pub(crate) use self::machines::Hop;
-pub use self::machines::{Cause, Fired};
+pub use self::machines::{ChangeCause, StateChange};
 pub use self::montages::Montage;
 pub use self::parameters::{Parameter, ParameterInfo, ParameterType};
 pub(crate) use self::placing::Target;
@@ -76,9 +76,9 @@ impl Graph {
         &self.stored().id
     }
 
-    /// For people: where the source has the transition that [fired](Fired::transition), and what
-    /// it waits for.
-    pub fn transition(&self, index: usize) -> Option<&str> {
+    /// For people: where the source has the transition that [fired](StateChange::transition), and
+    /// what it waits for.
+    pub fn describe_transition(&self, index: usize) -> Option<&str> {
         Some(&self.stored().transitions.get(index)?.description)
     }
 

@@ -5,7 +5,7 @@ use throng_formats::graphs;
 use throng_formats::limits::{MAX_FADE, MAX_FADING};
 
 use super::fades::progress;
-use super::{Filter, Graph};
+use super::{FilterId, Graph};
 use crate::error::find;
 use crate::fade::event_weight;
 use crate::plan::{Layering, Mask, Masks, Plan};
@@ -34,7 +34,7 @@ pub struct Montage {
     /// Whether it adds to the pose, rather than replacing it.
     pub additive: bool,
     /// What it is confined to.
-    pub filter: Option<Filter>,
+    pub filter: Option<FilterId>,
 }
 
 impl Montage {
@@ -78,18 +78,20 @@ impl Montage {
     }
 
     /// Sets [`filter`](Self::filter).
-    pub fn with_filter(self, filter: Filter) -> Self {
+    pub fn with_filter(self, filter: FilterId) -> Self {
         Self { filter: Some(filter), ..self }
     }
 
     pub(crate) fn check(&self, archive: &Archive) -> Result<()> {
         archive.clip_index(self.clip)?;
         let filters = archive.contents().filters.filters.len();
-        let is_ours = |filter: Filter| {
+        let is_ours = |filter: FilterId| {
             filter.archive == archive.fingerprint() && usize::from(filter.index) < filters
         };
         if !self.filter.is_none_or(is_ours) {
-            return Err(Error::Mismatch("the filter is another archive's"));
+            return Err(Error::Mismatch(
+                "the filter is another archive's, or from before a reload",
+            ));
         }
         if !self.speed.is_finite() {
             return Err(Error::BadValue(format!("a montage's speed cannot be {}", self.speed)));
@@ -129,7 +131,7 @@ impl Graph {
     fn describe(&self, stored: &graphs::Montage) -> Montage {
         let graphs::Montage { clip, blend_in, blend_out, speed, looping, additive, filter, .. } =
             *stored;
-        let filter = filter.map(|index| Filter { archive: self.archive.fingerprint(), index });
+        let filter = filter.map(|index| FilterId { archive: self.archive.fingerprint(), index });
         Montage {
             clip: self.archive.clip_id(clip),
             blend_in,

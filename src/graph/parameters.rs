@@ -133,7 +133,7 @@ pub(crate) struct Columns {
     pub(super) declared: Vec<(u32, graphs::Parameter)>,
 }
 
-const FOREIGN: Error = Error::Mismatch("the parameter is another graph's");
+const FOREIGN: Error = Error::Mismatch("the parameter is another graph's, or from before a reload");
 
 impl Columns {
     pub(super) fn new(graph: &Graph) -> Self {

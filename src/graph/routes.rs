@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use throng_formats::graphs::{Machine, Routing};
 
-use super::machines::{Cause, Header};
+use super::machines::{ChangeCause, Header};
 use super::memory::{Actor, ActorMut, Batch, Maybe, Site, words_of};
 use super::tasks::Task;
 use super::waves::Work;
@@ -231,7 +231,7 @@ impl ActorMut<'_> {
         let orders: Orders = self.load(site.at + ORDERS);
         self.store(site.at + ORDERS, Orders::zeroed());
         if let Some(to) = orders.start.get() {
-            self.jump(machine, site, to, Cause::Start, route, work);
+            self.jump(machine, site, to, ChangeCause::Start, route, work);
         }
         if let Some(to) = orders.travel.get() {
             let current = self.load::<Header>(site.at).state(machine);
@@ -246,11 +246,13 @@ impl ActorMut<'_> {
             match hop {
                 Some(_) if from != current => self.cut_to(machine, site, from),
                 None if stays => {}
-                None if from == to => self.jump(machine, site, to, Cause::Travel, route, work),
-                None if orders.may_teleport != 0 => {
-                    self.jump(machine, site, to, Cause::Teleport, route, work)
+                None if from == to => {
+                    self.jump(machine, site, to, ChangeCause::Travel, route, work)
                 }
-                None => self.log([current, to], None, Cause::Stalled, work),
+                None if orders.may_teleport != 0 => {
+                    self.jump(machine, site, to, ChangeCause::Teleport, route, work)
+                }
+                None => self.log([current, to], None, ChangeCause::Stalled, work),
                 Some(_) => {}
             }
         }
@@ -265,7 +267,7 @@ impl ActorMut<'_> {
         machine: &Machine,
         site: Site,
         to: u16,
-        cause: Cause,
+        cause: ChangeCause,
         route: &mut Route,
         work: &mut Work<'_>,
     ) {
@@ -296,18 +298,24 @@ impl ActorMut<'_> {
                 Some(hop) => (
                     Some(hop)
                         .filter(|&hop| forced || self.is_ready(self.transition(hop), source, task)),
-                    Cause::Travel,
+                    ChangeCause::Travel,
                 ),
-                None => (self.first_exit(machine, task, state, forced, work), Cause::Auto),
+                None => (self.first_exit(machine, task, state, forced, work), ChangeCause::Auto),
             };
             let Some(index) = due else { return };
 
             let (transition, made) = (self.transition(index), &work.notes.hops[first_hop..]);
             if made.iter().any(|hop| [hop.from, hop.to].contains(&transition.to)) {
-                return self.log([state, transition.to], Some(index), Cause::Stalled, work);
+                return self.log([state, transition.to], Some(index), ChangeCause::Stalled, work);
             }
-            let spent = cause == Cause::Auto && self.spend_triggers(transition, work);
-            self.take(machine, task.site, index, if forced { Cause::Next } else { cause }, work);
+            let spent = cause == ChangeCause::Auto && self.spend_triggers(transition, work);
+            self.take(
+                machine,
+                task.site,
+                index,
+                if forced { ChangeCause::Next } else { cause },
+                work,
+            );
 
             let goal = route.goal.get().filter(|&goal| goal != transition.to);
             let hop = goal.and_then(|goal| self.cheapest_hop(machine, transition.to, goal));

@@ -35,6 +35,7 @@ impl PoseBuffer {
     /// Fills the buffer on the calling thread, bypassing the cache. That is the least time that a
     /// large crowd's pose can take, so benchmarks use it as their yardstick. They should not use
     /// zero, which some processors write twice as fast as real data.
+    #[doc(hidden)]
     pub fn stream_fill(&mut self, value: f32) {
         Backend::fastest().run(StreamFill { lines: &mut self.lines, value });
     }

@@ -38,6 +38,6 @@ pub(crate) use self::job::{MorphJob, PoseJob, Scratch, Subjects};
 pub(crate) use self::memory::Moment;
 pub use self::memory::PoseMemory;
 pub(crate) use self::palette::Layout;
-pub use self::palette::{MatrixFormat, Palette};
+pub use self::palette::{MatrixFormat, Palette, to_affine};
 pub(crate) use self::replay::ReplayJob;
 pub use self::request::Posing;

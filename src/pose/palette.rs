@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{Affine3A, Mat4};
 use throng_formats::skeleton::Matrix3x4;
 
 use super::program::{lineage, rows_of};
 use super::recipe::Recipe;
 use crate::error::find;
 use crate::simd::Line;
-use crate::{Archive, Error, PoseBuffer, Result};
+use crate::{Archive, Error, PoseBuffer, PoseElement, Result};
 
 /// How each matrix of a [`Palette`] is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -66,6 +66,19 @@ impl Layout {
         let stride = (matrices * format.bytes()).next_multiple_of(size_of::<Line>());
         Self { format, stride, written: stride }
     }
+}
+
+/// A posed matrix as glam has it, such as a [socket](Palette::socket)'s.
+///
+/// ```
+/// use throng::glam::Vec3;
+///
+/// let quarter_turn_then_move = [0.0, -1.0, 0.0, 5.0, 1.0, 0.0, 0.0, 6.0, 0.0, 0.0, 1.0, 7.0];
+/// let moved = throng::to_affine(&quarter_turn_then_move).transform_point3(Vec3::X);
+/// assert_eq!(moved, Vec3::new(5.0, 7.0, 7.0));
+/// ```
+pub fn to_affine(matrix: &Matrix3x4) -> Affine3A {
+    Affine3A::from_cols_array(&std::array::from_fn(|at| matrix[at % 3 * 4 + at / 3]))
 }
 
 impl Palette {
@@ -200,12 +213,24 @@ impl Palette {
     /// The matrices at one slot, or one place of a compacted list, in a buffer that was posed with
     /// this palette.
     ///
-    /// # Panics
-    /// If the buffer ends before they do, or if they are not aligned [`Matrix3x4`]s.
-    pub fn matrices<'a>(&self, buffer: &'a [f32], place: usize) -> &'a [Matrix3x4] {
-        assert_eq!(self.format, MatrixFormat::Rows3x4);
+    /// # Errors
+    /// [`Error::ShortBuffer`] if the buffer ends before they do, or [`Error::Mismatch`] if they are
+    /// not aligned [`Matrix3x4`]s.
+    pub fn matrices<'a, T: PoseElement>(
+        &self,
+        buffer: &'a [T],
+        place: usize,
+    ) -> Result<&'a [Matrix3x4]> {
         let bytes: &[u8] = bytemuck::cast_slice(buffer);
-        bytemuck::cast_slice(&bytes[place * self.stride()..][..self.len() * self.format.bytes()])
+        let start = place.saturating_mul(self.stride());
+        let end = start.saturating_add(self.len() * self.format.bytes());
+        let Some(own) = bytes.get(start..end) else {
+            return Err(Error::ShortBuffer { needed: end, given: bytes.len() });
+        };
+        match bytemuck::try_cast_slice(own) {
+            Ok(matrices) if self.format == MatrixFormat::Rows3x4 => Ok(matrices),
+            _ => Err(Error::Mismatch("the palette is not one of aligned 3×4 matrices of f32")),
+        }
     }
 
     fn of(recipe: Recipe) -> Self {

@@ -4,7 +4,7 @@ use throng_formats::values::ValueKind;
 
 use super::{Reader, Writer};
 use crate::playhead::{Playhead, Rate};
-use crate::{BlendMode, Cause, DiscretePolicy, LoopMode, Pacing, Result};
+use crate::{BlendMode, ChangeCause, DiscretePolicy, LoopMode, Pacing, Result};
 use crate::{RootSpace, SeekMode, Time};
 
 /// Something small that is written the same way in every form.
@@ -60,7 +60,7 @@ tags! {
     BlendMode: Self::Deterministic, Self::Hold;
     DiscretePolicy: Self::ForceContinuous, Self::Recessive, Self::Dominant;
     Pacing: Self::Game, Self::Scaled, Self::Steady, Self::Engine;
-    Cause: Self::Auto, Self::Travel, Self::Next, Self::Start, Self::Teleport, Self::Stalled;
+    ChangeCause: Self::Auto, Self::Travel, Self::Next, Self::Start, Self::Teleport, Self::Stalled;
     ValueKind: Self::Float, Self::Vec2, Self::Vec3, Self::Vec4, Self::Rotation, Self::Bool,
         Self::Int, Self::SpriteFrame;
 }

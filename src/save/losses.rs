@@ -7,7 +7,7 @@ use std::fmt;
 /// longer has, or has as another type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Loss {
+pub struct ReloadLoss {
     /// `graph`, `node`, `state`, `transition to`, `route to`, `parameter`, `choice`, `clip`,
     /// `filter`, `property`, `key` or `name`.
     pub kind: &'static str,
@@ -15,7 +15,7 @@ pub struct Loss {
     pub name: String,
 }
 
-impl fmt::Display for Loss {
+impl fmt::Display for ReloadLoss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the {} {:?} is gone", self.kind, self.name)
     }
@@ -34,9 +34,10 @@ impl Losses {
         }
     }
 
-    pub(crate) fn into_list(self) -> Vec<Loss> {
-        let of_kind =
-            |(kind, names): (_, Vec<_>)| names.into_iter().map(move |name| Loss { kind, name });
+    pub(crate) fn into_list(self) -> Vec<ReloadLoss> {
+        let of_kind = |(kind, names): (_, Vec<_>)| {
+            names.into_iter().map(move |name| ReloadLoss { kind, name })
+        };
         self.0.into_iter().flat_map(of_kind).collect()
     }
 }

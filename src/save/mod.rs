@@ -15,8 +15,8 @@ use bytemuck::{NoUninit, Pod};
 use throng_formats::save::{self, HEADER_BYTES, Subject};
 
 pub(crate) use self::fields::{Field, tags};
-pub use self::losses::Loss;
 pub(crate) use self::losses::Losses;
+pub use self::losses::ReloadLoss;
 use crate::{Error, Instance, Result};
 
 /// What the bytes are for.

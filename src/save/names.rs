@@ -34,7 +34,7 @@ impl Writer<'_> {
         if self.form == Form::Snapshot {
             return self.put(name.0);
         }
-        self.text(archive.names().get(name.index()).map_or("", String::as_str))
+        self.text(archive.name_text(name))
     }
 
     pub(crate) fn graph(&mut self, archive: &Archive, graph: usize) -> &mut Self {
@@ -96,7 +96,7 @@ impl Reader<'_> {
         if self.form == Form::Snapshot {
             return Ok(Some(Name(self.get()?)));
         }
-        let found = self.find("name", archive.names(), |name| name)?;
+        let found = self.find("name", &archive.contents().names, |name| name)?;
         Ok(found.map(|index| Name(index as u32)))
     }
 
@@ -132,7 +132,7 @@ impl Reader<'_> {
         let (earlier, is_end) = (self.get::<u32>()?, action == SPAN_END);
         let Some(track) = track else { return Ok(None) };
         let saved = (name, target, if is_end { SPAN_START } else { action });
-        let text = |name: Name| archive.names()[name.index()].as_str();
+        let text = |name: Name| archive.name_text(name);
         let mut alike = archive.events(track).iter().zip(0..).filter(|(key, _)| {
             let (name, target, action) = likeness(key);
             (text(name), text(target), action) == saved

@@ -49,9 +49,11 @@ macro_rules! columns {
         }
 
         impl Column {
+            #[deny(clippy::wildcard_enum_match_arm)]
             pub(crate) fn new(kind: ValueKind) -> Self {
                 match kind {
-                    $(ValueKind::$kind => Self::$kind(Vec::new())),+
+                    $(ValueKind::$kind => Self::$kind(Vec::new()),)+
+                    _ => throng_formats::unlisted_variant(),
                 }
             }
 

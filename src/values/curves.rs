@@ -7,7 +7,8 @@ use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::{Value, column::Stored};
-use crate::{Archive, ClipId, Error, Result, Time};
+use crate::clock::checked_time;
+use crate::{Archive, ClipId, Error, IntoTime, Result, Time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
 ///
@@ -162,8 +163,14 @@ impl Archive {
     /// track has yet to start, like a discrete one before its first key.
     ///
     /// # Errors
-    /// [`Error::NotFound`] with the closest path or the right type, or [`Error::Mismatch`].
-    pub fn sample<T: Value>(&self, clip: ClipId, path: &str, time: Time) -> Result<Option<T>> {
+    /// [`Error::NotFound`] with the closest path or the right type, [`Error::Mismatch`], or
+    /// [`Error::BadValue`] for a time that is not finite.
+    pub fn sample<T: Value>(
+        &self,
+        clip: ClipId,
+        path: &str,
+        time: impl IntoTime,
+    ) -> Result<Option<T>> {
         let clip = self.stored_clip(self.clip_index(clip)?);
         let tracks = || {
             clip.values.iter().flat_map(|bundle| {
@@ -178,7 +185,7 @@ impl Archive {
             .kind
             .filter(|_| track.component.is_none());
         check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
-        let time = time.clamp(Time::ZERO, clip.length);
+        let time = checked_time(time)?.clamp(Time::ZERO, clip.length);
         let keys = self.key_section();
         let (cubics, u) = find_once(keys, bundle, time);
         Ok((track.from <= time).then(|| {

@@ -102,7 +102,7 @@ impl Values {
             is_node: declared.has_node(name),
             sound_length: targets.sound_length(name),
         };
-        let names = self.archive.names().iter().map(declaration).collect();
+        let names = self.archive.contents().names.iter().map(declaration).collect();
         Ok((Self::new(&self.archive, self.blending, Some(&declared)), problems, names))
     }
 

@@ -150,7 +150,7 @@ impl Declared<'_> {
                 cause.map(|cause| BindProblem { clip: clip.into(), path: path.into(), cause });
             problems.extend(problem.filter(|problem| !problems.contains(problem)));
         };
-        let name = |index: u32| archive.names()[index as usize].as_str();
+        let name = |index: u32| archive.contents().names[index as usize].as_str();
         let check_keys =
             |clip: &str, keys: &[EventKey], report: &mut dyn FnMut(&str, &str, Option<String>)| {
                 for key in keys {

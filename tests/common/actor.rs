@@ -26,7 +26,7 @@ impl Actor {
         self.crowd.advance(dt).unwrap();
         let archive = self.crowd.archive().clone();
         let events = self.crowd.take_events().iter();
-        Vec::from_iter(events.map(|event| archive.names()[event.name.index()].as_str())).join(" ")
+        Vec::from_iter(events.map(|event| archive.name_text(event.name))).join(" ")
     }
 
     /// Takes so many steps, and lists the events as `step:names`, counting from one.

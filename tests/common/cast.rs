@@ -43,16 +43,11 @@ pub fn model() -> Model {
         Joint::new(format!("joint{index}"), index.checked_sub(1), rest)
     };
     let lengths = [("idle", 1900), ("walk", 1100), ("run", 700), ("jump", 830), ("roll", 610)];
-    Model {
-        joints: (0..JOINTS).map(joint).collect(),
-        morph_sets: vec![MorphSet {
-            target_names: Vec::new(),
-            name: "face".into(),
-            rest: vec![0.0; 2],
-        }],
-        clips: lengths.map(|(name, millis)| clip(name, millis)).into(),
-        ..Model::default()
-    }
+    Model::new(
+        (0..JOINTS).map(joint).collect(),
+        lengths.map(|(name, millis)| clip(name, millis)).into(),
+    )
+    .with_morph_sets(vec![MorphSet::new("face", vec![0.0; 2])])
 }
 
 fn clip(name: &str, millis: i64) -> Clip {
@@ -72,5 +67,8 @@ fn clip(name: &str, millis: i64) -> Clip {
         Track::Rotation(joint, Curve::linear(keys))
     }));
     let events = vec![Event::method(times[0], name), Event::audio(times[1], "rustle", 0.5)];
-    Clip { tracks, events, loop_mode: LoopMode::Linear, ..Clip::new(name, times[2]) }
+    Clip::new(name, times[2])
+        .with_tracks(tracks)
+        .with_events(events)
+        .with_loop_mode(LoopMode::Linear)
 }

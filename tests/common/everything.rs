@@ -20,10 +20,7 @@ pub fn model() -> Model {
             "run" => &[(50, "right"), (200, "left"), (400, "right"), (550, "left")],
             _ => &[],
         };
-        let marker = |&(millis, foot): &(i64, &str)| Marker {
-            time: Time::from_millis(millis),
-            name: foot.into(),
-        };
+        let marker = |&(millis, foot): &(i64, &str)| Marker::new(Time::from_millis(millis), foot);
         clip.markers = feet.iter().map(marker).collect();
         clip.links.reference = (clip.name == "jump").then(|| ("idle".into(), Time::ZERO));
     }

@@ -45,14 +45,14 @@ pub fn clip(name: &str, seconds: f64) -> Clip {
 /// A clip that calls a method at each of these times.
 pub fn calling(name: &str, seconds: f64, calls: &[(f64, &str)]) -> Clip {
     let events = calls.iter().map(|&(time, name)| Event::method(secs(time), name)).collect();
-    Clip { events, ..clip(name, seconds) }
+    clip(name, seconds).with_events(events)
 }
 
 /// A root, and a gauge for each clip: a joint that only that clip moves, to x = 1 and y = its
 /// time. In a blend, x is then the clip's weight.
 pub fn rig(clips: impl IntoIterator<Item = Clip>) -> Model {
     let joint = |name: &str| Joint::new(name, None, Transform::IDENTITY);
-    let mut model = Model { joints: vec![joint("root")], ..Model::default() };
+    let mut model = Model::new(vec![joint("root")], vec![]);
     for mut clip in clips {
         let key = |time: Time| (time, DVec3::new(1.0, time.as_secs_f64(), 0.0));
         let curve = Curve::linear([key(Time::ZERO), key(clip.length)]);
@@ -104,7 +104,7 @@ pub struct Heard {
 fn hear(crowd: &Crowd, event: throng::Event) -> Heard {
     Heard {
         instance: event.instance,
-        name: crowd.archive().names()[event.name.index()].clone(),
+        name: crowd.archive().name_text(event.name).to_owned(),
         gain: if let EventKind::AudioStart { gain, .. } = event.kind { Some(gain) } else { None },
         origin: event.origin,
         weight: event.weight,
@@ -133,9 +133,10 @@ pub fn names(events: &[Heard]) -> String {
 /// A joint of an instance, in model space.
 pub fn joint(crowd: &mut Crowd, instance: Instance, name: &str) -> DAffine3 {
     let palette = Palette::model_space(crowd.archive());
-    let mut out = palette.buffer(crowd.slots());
+    let mut out = palette.buffer(crowd.slot_count());
     crowd.pose(&palette, &mut out).unwrap();
-    let matrix = palette.matrices(&out, instance.slot())[crowd.archive().joint(name).unwrap()];
+    let matrix =
+        palette.matrices(&out, instance.slot()).unwrap()[crowd.archive().joint(name).unwrap()];
     let mut rows = DMat4::IDENTITY.to_cols_array();
     rows[..matrix.len()].copy_from_slice(&matrix.map(f64::from));
     DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())

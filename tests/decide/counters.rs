@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use throng::{
-    Count, Counters, Crowd, Layer, Palette, Record, Selection, Sharing, Stage, Threads, Time,
+    Counter, Counters, Crowd, Layer, Palette, Record, Selection, Sharing, Stage, Threads, Time,
 };
 
 use crate::cast;
@@ -14,9 +14,9 @@ const INSTANCES: usize = 300;
 fn frame(crowd: &mut Crowd) -> usize {
     let palette = Palette::model_space(crowd.archive());
     let events = crowd.advance(Time::from_millis(400)).unwrap().events;
-    crowd.pose(&palette, &mut palette.buffer(crowd.slots())).unwrap();
-    crowd.morph_weights(Selection::All, &mut vec![0.0; 2 * crowd.slots()]).unwrap();
-    crowd.records(Selection::All, &mut vec![Record::default(); crowd.slots()]).unwrap();
+    crowd.pose(&palette, &mut palette.buffer(crowd.slot_count())).unwrap();
+    crowd.morph_weights(Selection::All, &mut vec![0.0; 2 * crowd.slot_count()]).unwrap();
+    crowd.records(Selection::All, &mut vec![Record::default(); crowd.slot_count()]).unwrap();
     let everyone: Vec<_> = crowd.instances().collect();
     crowd.share(&everyone, &mut Sharing::new(Time::TICK, 0.1).unwrap()).unwrap();
     crowd.flush_events(|_, _| {});
@@ -48,10 +48,10 @@ fn counts_leave_out_vacant_slots_on_any_threads() {
         let counters = crowd.take_counters();
         let count = |count| counters.count(count) as usize;
         let bytes = Palette::model_space(crowd.archive()).stride();
-        assert_eq!(count(Count::Instances), 2 * (INSTANCES - 1));
-        assert_eq!(count(Count::Samples), 2 * (INSTANCES * 3 / 2 - 2));
-        assert_eq!(count(Count::BytesWritten), 2 * (INSTANCES - 1) * bytes);
-        assert_eq!(count(Count::Events), events);
+        assert_eq!(count(Counter::Instances), 2 * (INSTANCES - 1));
+        assert_eq!(count(Counter::Samples), 2 * (INSTANCES * 3 / 2 - 2));
+        assert_eq!(count(Counter::BytesWritten), 2 * (INSTANCES - 1) * bytes);
+        assert_eq!(count(Counter::Events), events);
         assert!(events > INSTANCES);
     }
 }
@@ -71,8 +71,8 @@ fn a_graph_counts_its_transitions_and_both_sides_of_a_fade() {
     crowd.pose(&palette, &mut palette.buffer(INSTANCES)).unwrap();
 
     let counters = crowd.take_counters();
-    assert_eq!(counters.count(Count::Transitions), 70);
-    assert_eq!(counters.count(Count::Samples), INSTANCES as u64 + 70);
+    assert_eq!(counters.count(Counter::Transitions), 70);
+    assert_eq!(counters.count(Counter::Samples), INSTANCES as u64 + 70);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn counters_are_kept_only_while_on_and_until_taken() {
     crowd.set_counting(true);
     frame(&mut crowd);
     crowd.set_counting(true);
-    assert_eq!(crowd.take_counters().count(Count::Instances), INSTANCES as u64);
+    assert_eq!(crowd.take_counters().count(Counter::Instances), INSTANCES as u64);
     assert_eq!(crowd.take_counters(), Counters::default());
 
     crowd.set_counting(false);

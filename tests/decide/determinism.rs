@@ -70,7 +70,7 @@ fn play(game: &Game, archive: &Archive, seeds: &[u64], threads: Threads) -> Vec<
     let mut rngs = Vec::from_iter(seeds.iter().map(|&seed| Rng::with_seed(seed)));
     let mut histories = Vec::from_iter(seeds.iter().map(|_| Vec::new()));
     let palette = Palette::model_space(archive);
-    let mut out = palette.buffer(crowd.slots());
+    let mut out = palette.buffer(crowd.slot_count());
 
     let mut clock = Rng::with_seed(0);
     for _ in 0..STEPS {
@@ -93,7 +93,7 @@ fn play(game: &Game, archive: &Archive, seeds: &[u64], threads: Threads) -> Vec<
                     .map(|event| (event.name, event.origin, event.weight.to_bits()))
                     .collect(),
                 motion: bits(motion.translation.as_ref().iter().chain(motion.rotation.as_ref())),
-                pose: bits(palette.matrices(&out, instance.slot()).as_flattened()),
+                pose: bits(palette.matrices(&out, instance.slot()).unwrap().as_flattened()),
             });
         }
     }

@@ -124,7 +124,7 @@ fn the_order_is_by_time_within_the_step_then_layer_then_key() {
 fn an_event_says_who_passed_which_key_at_what_weight() {
     let events = vec![Event::method(secs(0.1), "call"), Event::audio(secs(0.1), "sound", 0.5)];
     let mut actor =
-        Actor::layered([Clip { events, ..clip("a", 1.0) }], |[layer]| [layer.with_weight(0.25)]);
+        Actor::layered([clip("a", 1.0).with_events(events)], |[layer]| [layer.with_weight(0.25)]);
     assert_eq!(actor.advance(0.5).events, 2);
     let heard = flush(&mut actor.crowd);
     assert_eq!(names(&heard), "call sound");

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use throng::{Crowd, Layer, RootAxes, RootRotation, Time};
-use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
+use throng_bake::model::{Curve, Joint, Model, Track, Transform};
 use throng_bake::{Baker, import};
 
 use crate::support::{Actor, TOLERANCE, assert_at, assert_near, baker, clip, open, secs, shared};
@@ -46,15 +46,14 @@ fn dancer(armature: Transform, position: DVec3, growth: f64) -> Model {
         ),
     ];
     let head = Transform::from_translation(DVec3::Z * 0.5 / armature.scale.abs());
-    Model {
-        joints: vec![
+    Model::new(
+        vec![
             Joint::new("armature", None, armature),
             Joint::new("hip", Some(0), rest),
             Joint::new("head", Some(HIP), head),
         ],
-        clips: vec![Clip { tracks, ..clip("dance", 1.0) }],
-        ..Model::default()
-    }
+        vec![clip("dance", 1.0).with_tracks(tracks)],
+    )
 }
 
 fn playing(baker: Baker<'_>, clip: &str) -> Actor {

@@ -29,7 +29,7 @@ fn a_stale_handle_is_refused_even_once_its_slot_is_reused() {
         assert!(!crowd.contains(stale));
         crowd.spawn();
     }
-    assert_eq!((crowd.len(), crowd.slots()), (2, 2));
+    assert_eq!((crowd.len(), crowd.slot_count()), (2, 2));
 }
 
 #[test]

@@ -20,13 +20,13 @@ fn assert_turn(found: Quat, expected: DQuat) {
 /// Moves so far along x in one second.
 fn slide(name: &str, distance: f64) -> Clip {
     let curve = Curve::linear([(Time::ZERO, DVec3::ZERO), (secs(1.0), DVec3::X * distance)]);
-    Clip { tracks: vec![Track::Translation(ROOT, curve)], ..clip(name, 1.0) }
+    clip(name, 1.0).with_tracks(vec![Track::Translation(ROOT, curve)])
 }
 
 /// Turns so far in one second.
 fn turn(name: &str, to: DQuat) -> Clip {
     let curve = Curve::linear([(Time::ZERO, DQuat::IDENTITY), (secs(1.0), to)]);
-    Clip { tracks: vec![Track::Rotation(ROOT, curve)], ..clip(name, 1.0) }
+    clip(name, 1.0).with_tracks(vec![Track::Rotation(ROOT, curve)])
 }
 
 /// Loops a clip that moves 2 along x, turns 90° and doubles in size.
@@ -158,7 +158,8 @@ fn ping_pong_goes_out_and_comes_back() {
 #[test]
 fn a_fade_between_clips_that_face_different_ways_walks_straight_on() {
     // Ahead is x, which a quarter turn takes to -z.
-    let mut corner = Clip { length: secs(3.0), ..turn("corner", yaw(90.0)) };
+    let mut corner = turn("corner", yaw(90.0));
+    corner.length = secs(3.0);
     let onwards = Curve::linear([(secs(1.0), DVec3::ZERO), (secs(3.0), DVec3::NEG_Z * 2.0)]);
     corner.tracks.push(Track::Translation(ROOT, onwards));
     let states = json!([{"id": "corner", "clip": "corner"}, {"id": "walk", "clip": "walk"}]);

@@ -1,12 +1,12 @@
 //! Commands for voices, and the limits on them.
 
 use throng::{Event, EventKind, LoopMode, SeekMode, Targets, Time};
-use throng_bake::Audio;
+use throng_bake::Sound;
 
 use crate::support::{Actor, assert_near, secs, words};
 
 /// Plays `hum`, which is half a second long, at a time of a clip of 0.4 s.
-fn humming(at: f64, hum: Audio) -> Actor {
+fn humming(at: f64, hum: Sound) -> Actor {
     let actor = Actor::playing(|clips| {
         clips.clip("a").length(0.4).sound(at, hum);
         clips.clip("b").loop_mode(LoopMode::Linear);
@@ -36,13 +36,13 @@ fn a_voice_starts_on_its_tick_and_stops_when_the_player_finishes_or_stops() {
 
 #[test]
 fn a_voice_lasts_its_sound_less_both_offsets() {
-    let mut actor = humming(0.1, Audio::new("hum").offsets(0.1, 0.2));
+    let mut actor = humming(0.1, Sound::new("hum").offsets(0.1, 0.2));
     assert_eq!(actor.log(23, Time::TICK), ["6:+hum", "18:-hum"]);
 }
 
 #[test]
 fn a_seek_restarts_a_covering_sound_part_way() {
-    let mut actor = humming(0.1, Audio::new("hum").offsets(0.05, 0.1));
+    let mut actor = humming(0.1, Sound::new("hum").offsets(0.05, 0.1));
     actor.step(0.1);
     actor.crowd.seek(actor.instance, secs(0.2), SeekMode::LastKey).unwrap();
     let events = actor.crowd.take_events().to_vec();
@@ -50,13 +50,13 @@ fn a_seek_restarts_a_covering_sound_part_way() {
     let EventKind::AudioStart { offset, duration, .. } = events[1].kind else { unreachable!() };
     assert_eq!((offset, duration), (secs(0.15), Some(secs(0.25))));
 
-    let mut actor = humming(0.1, Audio::new("hum").offsets(0.2, 0.2));
+    let mut actor = humming(0.1, Sound::new("hum").offsets(0.2, 0.2));
     assert_eq!(actor.seek(0.3, SeekMode::LastKey), "", "it would be over by then");
 }
 
 #[test]
 fn gain_follows_a_fade_out_and_the_voice_stops_with_it() {
-    let mut actor = humming(0.0, Audio::new("hum").volume(0.8));
+    let mut actor = humming(0.0, Sound::new("hum").volume(0.8));
     assert_near(gain(&actor.events(0.05)), 0.8);
     actor.fade("b", 0.2);
     for expected in [0.6, 0.4, 0.2] {
@@ -76,7 +76,7 @@ fn a_voice_that_starts_a_fade_in_outlives_steps_of_zero() {
 
 #[test]
 fn an_unblended_voice_keeps_its_gain_and_plays_out() {
-    let mut actor = humming(0.1, Audio::new("hum").volume(0.8).unblended());
+    let mut actor = humming(0.1, Sound::new("hum").volume(0.8).unblended());
     actor.step(0.0);
     actor.fade("b", 0.2);
     assert_near(gain(&actor.events(0.1)), 0.8);
@@ -87,7 +87,7 @@ fn an_unblended_voice_keeps_its_gain_and_plays_out() {
 fn each_target_has_32_voices_and_further_starts_are_counted() {
     let actor = Actor::playing(|clips| {
         let clip = clips.clip("a").length(0.01).loop_mode(LoopMode::Linear);
-        clip.sound(0.005, "hum").sound(0.005, Audio::new("hum").on("Feet"));
+        clip.sound(0.005, "hum").sound(0.005, Sound::new("hum").on("Feet"));
     });
     let mut actor = actor.bound(Targets::new().node("Feet").sound("hum", secs(9.0)));
     let report = actor.crowd.advance(0.4).unwrap();

@@ -7,7 +7,7 @@ use crate::support::{Actor, assert_near, secs};
 
 pub fn attack() -> Actor {
     Actor::playing(|clips| {
-        clips.reset();
+        clips.reset_clip();
         clips.clip("a").length(0.4).call(0.1, "open").call(0.2, "close").call(0.3, "footstep");
     })
 }

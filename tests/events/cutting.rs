@@ -10,7 +10,7 @@ use crate::support::{Actor, words};
 
 fn archive() -> Archive {
     let joints = vec![Joint::new("root", None, Transform::IDENTITY)];
-    let mut clips = Builder::from(Model { joints, ..Model::default() });
+    let mut clips = Builder::from(Model::new(joints, vec![]));
     let path =
         [(0.0, Vec3::ZERO), (0.3, Vec3::new(0.2, 0.1, 0.9)), (1.0, Vec3::new(1.0, 0.0, 2.0))];
     for name in ["straight", "turning"] {

@@ -7,7 +7,7 @@ use throng_bake::{Baker, Builder, GraphSource};
 use crate::support::{Actor, bake, secs};
 
 fn author(clips: &mut Builder) {
-    clips.reset();
+    clips.reset_clip();
     clips.clip("a").span(0.2..0.6, "x");
     clips.clip("b").loop_mode(LoopMode::Linear);
     clips.clip("short").length(0.1);

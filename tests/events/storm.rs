@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use fastrand::Rng;
 use rayon::ThreadPoolBuilder;
 use throng::{Archive, Crowd, Event, EventKind, LoopMode, Play, SeekMode, Targets, Time};
-use throng_bake::Audio;
+use throng_bake::Sound;
 
 use crate::support::{bake, secs};
 
@@ -13,10 +13,10 @@ const MODES: [LoopMode; 3] = [LoopMode::None, LoopMode::Linear, LoopMode::PingPo
 
 fn archive() -> Archive {
     bake(|clips| {
-        clips.reset();
+        clips.reset_clip();
         clips.clip("a").length(0.5).span(0.0..0.25, "x").span(0.25..0.5, "y").sound(0.1, "hum");
         let b = clips.clip("b").loop_mode(LoopMode::Linear).span(0.1..0.9, "x").call(0.5, "call");
-        b.sound(0.0, Audio::new("hum").unblended()).play_on(0.2, "Prop", "a").stop_on(0.8, "Prop");
+        b.sound(0.0, Sound::new("hum").unblended()).play_on(0.2, "Prop", "a").stop_on(0.8, "Prop");
         clips.clip("c").span(0.0..1.0, "z").play_on(0.0, "Prop", "b").next("a");
     })
 }

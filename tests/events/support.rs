@@ -30,7 +30,7 @@ pub fn words(archive: &Archive, events: &[Event]) -> String {
             EventKind::AudioGain { .. } => "~",
             _ => "",
         };
-        format!("{sign}{}", archive.names()[event.name.index()])
+        format!("{sign}{}", archive.name_text(event.name))
     };
     Vec::from_iter(events.iter().map(word)).join(" ")
 }

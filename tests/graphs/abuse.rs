@@ -24,7 +24,8 @@ fn stays_finite(graph: &Graph, seed: u64, numbers: &[f32], steps: &[Time]) -> bo
     crowd.event_settings_mut().queue_limit = 64;
     let (instances, archive) = (crowd.spawn_many(4), graph.archive());
     let palette = Palette::model_space(archive);
-    let (mut matrices, mut morphs) = (palette.buffer(4), vec![0.0; 4 * archive.morph_targets()]);
+    let (mut matrices, mut morphs) =
+        (palette.buffer(4), vec![0.0; 4 * archive.morph_target_count()]);
     let mut is_finite = true;
     for &dt in steps {
         for &instance in instances.iter().cycle().take(16) {

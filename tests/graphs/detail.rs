@@ -86,7 +86,7 @@ fn a_socket_is_right_under_masks_and_inertia_and_for_the_culled_and_the_new() {
         crowd.pose(Posing::new(&hand).of(Selection::Compacted(people)), &mut hands).unwrap();
         crowd.pose(&full, &mut out).unwrap();
         for (person, hand) in people.iter().zip(hands) {
-            let wanted = full.matrices(&out, person.slot())[4];
+            let wanted = full.matrices(&out, person.slot()).unwrap()[4];
             assert!(hand.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 1e-5));
         }
     };
@@ -124,7 +124,10 @@ fn sparse_lists_on_several_threads_have_the_inertia_and_montages_of_a_whole_pass
         let posing = Posing::new(&palette).of(Selection::Compacted(&list));
         pool.install(|| sparse.pose(posing, &mut some)).unwrap();
         for (place, person) in list.iter().enumerate() {
-            assert_eq!(palette.matrices(&some, place), palette.matrices(&all, person.slot()));
+            assert_eq!(
+                palette.matrices(&some, place).unwrap(),
+                palette.matrices(&all, person.slot()).unwrap()
+            );
         }
     }
 }
@@ -325,7 +328,7 @@ fn a_time_budget_settles_within_a_tenth_and_follows_a_change_of_cost() {
 fn settled(tiers: &mut Tiers, crowd: &Crowd, significance: f32, frames: usize) -> [usize; 2] {
     let counts = |tiers: &Tiers| [Tier::Near, Tier::Middle].map(|it| tiers.instances(it).len());
     for _ in 0..frames {
-        tiers.choose(crowd, &vec![significance; crowd.slots()]).unwrap();
+        tiers.choose(crowd, &vec![significance; crowd.slot_count()]).unwrap();
         tiers.spent(Duration::from_micros(counts(tiers).iter().sum::<usize>() as u64));
     }
     counts(tiers)

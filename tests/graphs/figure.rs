@@ -21,9 +21,9 @@ pub fn figure(clips: &str) -> Model {
         Joint::new(format!("j{index}"), index.checked_sub(1).map(|before| before / 2), rest)
     };
     let joints = Vec::from_iter((0..JOINTS).map(joint));
-    let face = MorphSet { name: "face".into(), target_names: Vec::new(), rest: vec![0.25; MORPHS] };
+    let face = MorphSet::new("face", vec![0.25; MORPHS]);
     let clips = clips.split(' ').map(|name| clip(name, &joints, &mut rng)).collect();
-    Model { joints, morph_sets: vec![face], clips, ..Model::default() }
+    Model::new(joints, clips).with_morph_sets(vec![face])
 }
 
 fn clip(name: &str, joints: &[Joint], rng: &mut Rng) -> Clip {
@@ -63,7 +63,7 @@ impl Shown {
     pub fn of(crowd: &mut Crowd, slot: usize) -> Self {
         let palette = Palette::model_space(crowd.archive());
         let (mut matrices, mut morphs) =
-            (palette.buffer(crowd.slots()), vec![0.0; crowd.slots() * MORPHS]);
+            (palette.buffer(crowd.slot_count()), vec![0.0; crowd.slot_count() * MORPHS]);
         crowd.pose(&palette, &mut matrices).unwrap();
         crowd.morph_weights(Selection::All, &mut morphs).unwrap();
         let affine = |matrix: &[f32; 12]| {
@@ -72,7 +72,7 @@ impl Shown {
             DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())
         };
         Self {
-            joints: palette.matrices(&matrices, slot).iter().map(affine).collect(),
+            joints: palette.matrices(&matrices, slot).unwrap().iter().map(affine).collect(),
             morphs: morphs[slot * MORPHS..][..MORPHS].iter().map(|&weight| weight.into()).collect(),
         }
     }

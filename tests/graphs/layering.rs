@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec4, Quat};
 use serde_json::{Value, json};
 use throng::{Backend, Crowd, Targets};
-use throng_bake::model::{Clip, Model, Pose, ValueCurve};
+use throng_bake::model::{Model, Pose, ValueCurve};
 
 use crate::figure::{JOINTS, Shown, figure};
 use crate::shorthand::{constant, document, holding, playing, value_track};
@@ -175,9 +175,9 @@ fn an_added_value_is_measured_from_its_reference() {
 
 #[test]
 fn a_values_rotation_is_added_on_the_right() {
-    let turned = |name: &str, turn: DQuat| Clip {
-        values: vec![value_track("Door:turn", ValueCurve::Rotation(constant(turn)))],
-        ..clip(name, 1.0)
+    let turned = |name: &str, turn: DQuat| {
+        clip(name, 1.0)
+            .with_values(vec![value_track("Door:turn", ValueCurve::Rotation(constant(turn)))])
     };
     let (rest, base) = (DQuat::from_rotation_z(0.4), DQuat::from_rotation_x(1.0));
     for (kind, angle) in [("add2", 0.6), ("sub2", -0.6)] {

@@ -17,14 +17,9 @@ const JOG: Gait = ("jog", 1.5, &[(0.1, "right"), (0.5, "left"), (0.8, "right"), 
 
 /// It calls each foot as it is planted.
 fn clip((name, seconds, feet): Gait) -> Clip {
-    Clip {
-        markers: feet
-            .iter()
-            .map(|&(time, foot)| Marker { time: secs(time), name: foot.into() })
-            .collect(),
-        events: feet.iter().map(|&(time, foot)| Event::method(secs(time), foot)).collect(),
-        ..looping(name, seconds)
-    }
+    looping(name, seconds)
+        .with_markers(feet.iter().map(|&(time, foot)| Marker::new(secs(time), foot)).collect())
+        .with_events(feet.iter().map(|&(time, foot)| Event::method(secs(time), foot)).collect())
 }
 
 /// The foot last planted, and how far it is from there to the next footfall.

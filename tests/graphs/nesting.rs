@@ -1,7 +1,7 @@
 //! Start, End, and machines within machines.
 
 use serde_json::{Value, json};
-use throng::{Cause, Time};
+use throng::{ChangeCause, Time};
 
 use crate::shorthand::{clips, document, holding, machine, playing, with};
 use crate::support::{Actor, assert_near, calling, source};
@@ -116,7 +116,7 @@ fn a_travel_that_has_no_route_by_the_time_it_is_read_changes_nothing() {
     let mut actor = playing(clips("Idle Draw Slash", 0.5), combat("root", json!([]), outer));
     actor.start("Combat/Slash");
     actor.advance(0.1);
-    actor.crowd.halt(actor.instance, actor.graph().node("Combat").unwrap()).unwrap();
+    actor.crowd.halt_machine(actor.instance, actor.graph().node("Combat").unwrap()).unwrap();
     actor.advance(0.1);
     actor.travel("Idle");
     actor.advance(0.1);
@@ -124,7 +124,7 @@ fn a_travel_that_has_no_route_by_the_time_it_is_read_changes_nothing() {
     // There is a route from Start, but the machine is resumed in Slash.
     actor.travel("Combat/Draw");
     assert_eq!(actor.advance(0.1).stalled, 1);
-    assert_eq!(actor.crowd.transitions().last().unwrap().cause, Cause::Stalled);
+    assert_eq!(actor.crowd.transitions().last().unwrap().cause, ChangeCause::Stalled);
     assert!(!actor.is_active("Combat"));
     assert_near(actor.time("Slash"), 0.1);
 }
@@ -134,7 +134,7 @@ fn an_order_for_an_inner_machine_goes_when_the_outer_is_sent_elsewhere() {
     let changes_of_mind: [fn(&mut Actor); 4] = [
         |actor| actor.travel("Idle"),
         |actor| actor.start("Idle"),
-        |actor| actor.crowd.halt(actor.instance, actor.graph().node("").unwrap()).unwrap(),
+        |actor| actor.crowd.halt_machine(actor.instance, actor.graph().node("").unwrap()).unwrap(),
         |actor| {
             actor.crowd.place(actor.instance, actor.graph().state("Idle").unwrap(), 0.0).unwrap()
         },

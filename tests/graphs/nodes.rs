@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use throng::{Crowd, Error, Targets};
-use throng_bake::model::{Clip, Event};
+use throng_bake::model::Event;
 
 use crate::shorthand::{clips, holding, looping, machine, moving, playing, with};
 use crate::support::{Actor, assert_near, calling, clip, secs};
@@ -112,11 +112,9 @@ fn a_listed_track_that_the_overlay_lacks_blends_towards_rest() {
 #[test]
 fn a_filter_decides_whose_events_fire() {
     let signalling = |name: &str| {
-        let call = |target: &str| Event {
-            target: target.into(),
-            ..Event::method(secs(0.1), format!("{name}{target}"))
-        };
-        Clip { events: vec![call("Feet"), call("Hands")], ..clip(name, 1.0) }
+        let call =
+            |target: &str| Event::method(secs(0.1), format!("{name}{target}")).with_target(target);
+        clip(name, 1.0).with_events(vec![call("Feet"), call("Hands")])
     };
     for (filter, heard) in [
         (json!({"tracks": ["Hands"]}), "walkFeet waveHands"),

@@ -68,27 +68,23 @@ pub fn model() -> Model {
             joints.push(Joint::new(gauge(limb, index), Some(parent), Transform::IDENTITY));
         }
     }
-    Model { joints, clips, ..Model::default() }
+    Model::new(joints, clips)
 }
 
 fn without_gauges(clip: usize) -> Clip {
-    let track = |path: &str| ValueTrack {
-        path: path.into(),
-        curve: ValueCurve::Float(throughout(clip, |seconds| value(clip, seconds))),
-        discrete: false,
-        enabled: true,
+    let track = |path: &str| {
+        ValueTrack::new(path, ValueCurve::Float(throughout(clip, |seconds| value(clip, seconds))))
     };
-    let marker =
-        |(time, foot): (i64, &str)| Marker { time: Time::from_units(time), name: foot.into() };
+    let marker = |(time, foot): (i64, &str)| Marker::new(Time::from_units(time), foot);
     let travel = throughout(clip, |seconds| DVec3::X * speed(clip) * seconds);
-    Clip {
-        loop_mode: loop_mode(clip),
-        tracks: vec![Track::Translation(0, travel)],
-        markers: markers(clip).into_iter().map(marker).collect(),
-        values: VALUES.map(track).into(),
-        events: calls(clip).map(|(time, name)| Event::method(Time::from_units(time), name)).into(),
-        ..Clip::new(name(clip), Time::from_units(length(clip)))
-    }
+    Clip::new(name(clip), Time::from_units(length(clip)))
+        .with_loop_mode(loop_mode(clip))
+        .with_tracks(vec![Track::Translation(0, travel)])
+        .with_markers(markers(clip).into_iter().map(marker).collect())
+        .with_values(VALUES.map(track).into())
+        .with_events(
+            calls(clip).map(|(time, name)| Event::method(Time::from_units(time), name)).into(),
+        )
 }
 
 fn throughout<T: throng_bake::model::Keyable>(clip: usize, at: impl Fn(f64) -> T) -> Curve<T> {

@@ -1,7 +1,7 @@
 //! Which way a routed machine goes: by itself, and on the game's orders.
 
 use serde_json::{Value, json};
-use throng::{Cause, Error};
+use throng::{ChangeCause, Error};
 
 use crate::shorthand::{clips, document, machine, playing, with};
 use crate::support::{Actor, assert_near, baker, rig, source};
@@ -107,7 +107,7 @@ fn a_start_cuts_and_like_any_order_waits_for_a_step() {
     actor.start("B");
     assert_eq!(actor.state(), "A");
     actor.assert_course("B", 0.1, &[1.0]);
-    assert_eq!(actor.crowd.transitions()[0].cause, Cause::Start);
+    assert_eq!(actor.crowd.transitions()[0].cause, ChangeCause::Start);
 }
 
 #[test]
@@ -115,14 +115,14 @@ fn next_forces_one_hop_of_a_route_that_waits() {
     let mut actor = running(ways("AB BC", json!({"switch": "at_end"})));
     actor.travel("C");
     assert_eq!(actor.hops(0.1), "");
-    actor.crowd.next(actor.instance, actor.graph().node("").unwrap()).unwrap();
+    actor.crowd.skip_wait(actor.instance, actor.graph().node("").unwrap()).unwrap();
     assert_eq!([actor.hops(0.1), actor.hops(0.1)], ["B", ""]);
 }
 
 #[test]
 fn a_halted_machine_holds_its_pose_until_it_is_sent_on() {
     let mut actor = running(ways("AB", json!({})));
-    actor.crowd.halt(actor.instance, actor.graph().node("").unwrap()).unwrap();
+    actor.crowd.halt_machine(actor.instance, actor.graph().node("").unwrap()).unwrap();
     actor.advance(0.5);
     assert_near(actor.time("A"), 0.1);
     assert!(!actor.is_active(""));
@@ -145,7 +145,7 @@ fn a_teleport_must_be_asked_for_and_is_reported() {
     actor.crowd.travel_or_teleport(actor.instance, actor.graph().state("C").unwrap()).unwrap();
     actor.assert_course("C", 0.25, &[1.0]);
     assert_near(actor.time("C"), 0.25);
-    assert_eq!(actor.crowd.transitions()[0].cause, Cause::Teleport);
+    assert_eq!(actor.crowd.transitions()[0].cause, ChangeCause::Teleport);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_loop_of_cuts_stops_short_of_a_revisit_and_says_so() {
     let report = actor.advance(0.1);
     assert_eq!((actor.state().as_str(), report.stalled), ("C", 1));
     let (last, graph) = (*actor.crowd.transitions().last().unwrap(), actor.graph());
-    assert_eq!((last.cause, last.to), (Cause::Stalled, graph.state("A").unwrap()));
+    assert_eq!((last.cause, last.to), (ChangeCause::Stalled, graph.state("A").unwrap()));
     assert_near(actor.time("C"), 0.1);
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::{Value, json};
-use throng::{Cause, LoopMode, Result, Targets};
+use throng::{ChangeCause, LoopMode, Result, Targets};
 use throng_bake::model::{Clip, Curve, Track, ValueCurve, ValueTrack};
 
 use crate::support::{Actor, assert_near, clip};
@@ -30,7 +30,7 @@ pub fn with(mut object: Value, fields: Value) -> Value {
 }
 
 pub fn looping(name: &str, seconds: f64) -> Clip {
-    Clip { loop_mode: LoopMode::Linear, ..clip(name, seconds) }
+    clip(name, seconds).with_loop_mode(LoopMode::Linear)
 }
 
 /// Clips that last so long, with these names between spaces.
@@ -45,7 +45,7 @@ pub fn machine(states: &str, transitions: Value) -> Value {
 }
 
 pub fn value_track(path: &str, curve: ValueCurve) -> ValueTrack {
-    ValueTrack { path: path.into(), curve, discrete: false, enabled: true }
+    ValueTrack::new(path, curve)
 }
 
 pub fn constant<T: throng_bake::model::Keyable>(value: T) -> Curve<T> {
@@ -56,7 +56,7 @@ pub fn constant<T: throng_bake::model::Keyable>(value: T) -> Curve<T> {
 pub fn holding(name: &str, value: f64) -> Clip {
     let values =
         ["Box:x", "Box:y"].map(|path| value_track(path, ValueCurve::Float(constant(value))));
-    Clip { values: values.into(), ..looping(name, 1.0) }
+    looping(name, 1.0).with_values(values.into())
 }
 
 /// A clip whose root goes along x.
@@ -87,18 +87,19 @@ impl Actor {
     }
 
     pub fn start(&mut self, state: &str) {
-        self.crowd.start(self.instance, self.graph().state(state).unwrap()).unwrap();
+        self.crowd.start_state(self.instance, self.graph().state(state).unwrap()).unwrap();
     }
 
     pub fn is_active(&self, node: &str) -> bool {
-        self.crowd.is_active(self.instance, self.graph().node(node).unwrap()).unwrap()
+        self.crowd.is_running(self.instance, self.graph().node(node).unwrap()).unwrap()
     }
 
     /// Steps, and gives the paths of the states entered, with spaces between.
     pub fn hops(&mut self, dt: f64) -> String {
         self.advance(dt);
         let graph = self.graph();
-        let made = self.crowd.transitions().iter().filter(|fired| fired.cause != Cause::Stalled);
+        let made =
+            self.crowd.transitions().iter().filter(|fired| fired.cause != ChangeCause::Stalled);
         Vec::from_iter(made.map(|fired| graph.state_info(fired.to).unwrap().path)).join(" ")
     }
 

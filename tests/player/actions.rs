@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec4};
 use serde_json::json;
 use throng::{
-    Action, ActionChange, ActionId, Archive, Crowd, Ease, Error, EventKind, Family, LoopMode,
+    Action, ActionChange, ActionId, Archive, Crowd, Ease, EaseFamily, Error, EventKind, LoopMode,
     SpriteFrame, Targets, Time, Value,
 };
 use throng_bake::{Baker, Builder, GraphSource};
@@ -16,7 +16,7 @@ const COLOUR: &str = ".:colour";
 
 fn archive() -> Archive {
     let mut clips = Builder::new();
-    clips.reset().set(X, 0.0);
+    clips.reset_clip().set(X, 0.0);
     clips.clip("ramp").length(100.0).track(X, ramp(100.0)).call(1.0, "tick");
     let graph = json!({"id": "graph", "states": [{"id": "ramp", "clip": "ramp"}]});
     let graph = GraphSource::parse(&graph.to_string()).unwrap();
@@ -78,7 +78,7 @@ fn an_action_writes_nothing_early_and_leaves_its_end_value_in_any_kind_of_crowd(
     for actor in [Actor::idle(&archive), Actor::layered(&archive, &[("ramp", 1.0)]), in_graph] {
         let mut actor = bound(actor);
         let slide = actor.tween(FREE, 10.0, 2.0).starting_from(0.0).with_delay(secs(1.0));
-        actor.start(slide.with_ease(Ease::In(Family::Quad)));
+        actor.start(slide.with_ease(Ease::In(EaseFamily::Quad)));
         let seen = [0.5, 0.5, 1.0, 5.0, 1.0].map(|dt| {
             actor.step(dt);
             (actor.get::<f32>(FREE), actor.written::<f32>(FREE))
@@ -92,7 +92,7 @@ fn eases_pace_it_as_they_do_a_track() {
     let custom = Ease::Custom(vec![[0.5, 0.2]]);
     let bezier = Ease::Bezier([0.4, 0.0, 0.2, 1.0]);
     let mut actor = idle();
-    for ease in [Ease::Step, Ease::Out(Family::Back), Ease::Power(-2.0), bezier, custom] {
+    for ease in [Ease::Step, Ease::Out(EaseFamily::Back), Ease::Power(-2.0), bezier, custom] {
         actor.start(actor.tween(FREE, 1.0, 1.0).starting_from(0.0).with_ease(ease.clone()));
         assert_eq!(actor.free(0.25), [0.25, 0.5, 0.75, 1.0].map(|u| ease.apply(u) as f32));
     }
@@ -226,7 +226,7 @@ fn it_writes_over_a_clip_which_takes_the_property_back_unless_it_is_held() {
 fn it_follows_its_instances_group_scale_and_activity() {
     let mut actor = idle();
     actor.start(actor.tween(FREE, 10.0, 10.0).starting_from(0.0));
-    actor.crowd.set_group(actor.instance, 1).unwrap();
+    actor.crowd.set_time_group(actor.instance, 1).unwrap();
     actor.set_time_scale(-2.0);
     actor.crowd.advance([5.0, 1.0]).unwrap();
     assert_eq!(actor.get::<f32>(FREE), 2.0);

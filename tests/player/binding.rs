@@ -77,7 +77,7 @@ fn lenient_binding_warns_and_skips_the_bad_tracks_alone() {
 
 #[test]
 fn a_skipped_reset_track_supplies_no_rest_value() {
-    let archive = bake(|clips| _ = clips.reset().set(".:turn:x", 5.0));
+    let archive = bake(|clips| _ = clips.reset_clip().set(".:turn:x", 5.0));
     let mut actor = Actor::idle(&archive);
     let problems = actor.crowd.bind(&Targets::new().value(".:turn", yaw(30.0)).lenient()).unwrap();
     assert_eq!(problems.len(), 1);
@@ -134,7 +134,7 @@ fn libraries_are_listed_in_order_and_an_unknown_clip_is_an_error() {
     let archive = bake(|clips| {
         clips.clip("combat/hurt");
         clips.clip("combat/attack");
-        clips.reset();
+        clips.reset_clip();
     });
     let names = Vec::from_iter(archive.clips().map(|clip| clip.name));
     assert_eq!(names, ["RESET", "combat/attack", "combat/hurt"]);

@@ -17,7 +17,7 @@ fn blend<T: Value>(archive: &Archive, mode: BlendMode, layers: &[(&str, f32)]) -
 }
 
 fn numbers(clips: &mut Builder) {
-    clips.reset().set(X, 2.0);
+    clips.reset_clip().set(X, 2.0);
     clips.clip("ten").set(X, 10.0);
     clips.clip("bezier").track(X, Keys::bezier([(0.0, 20.0, (0.0, 0.0), (0.0, 0.0))]));
     clips.clip("four").track(X, Keys::linear([(0.0, 4.0)]).discrete());
@@ -77,7 +77,7 @@ fn rotations_blend_as_a_normalised_sum_in_any_order() {
 fn opposite_yaws_blend_the_short_way_whatever_their_signs() {
     for right in [yaw(-170.0), -yaw(-170.0)] {
         let archive = bake(|clips| {
-            clips.reset().set(X, right);
+            clips.reset_clip().set(X, right);
             clips.clip("left").set(X, yaw(170.0));
             clips.clip("right").set(X, right);
         });
@@ -91,7 +91,7 @@ fn opposite_yaws_blend_the_short_way_whatever_their_signs() {
 #[test]
 fn a_component_blends_with_its_part_of_a_whole_vector() {
     let archive = bake(|clips| {
-        clips.reset().set(X, Vec3::splat(2.0));
+        clips.reset_clip().set(X, Vec3::splat(2.0));
         clips.clip("whole").set(X, Vec3::splat(10.0));
         clips.clip("part").set(".:value:y", 20.0);
     });
@@ -127,7 +127,7 @@ fn discrete_tracks_blend_or_give_way_or_win_by_policy() {
     ] {
         let found = [ForceContinuous, Recessive, Dominant].map(|discrete| {
             let mut actor = Actor::layered(&archive, &layers);
-            *actor.crowd.blending_mut() = Blending { mode: BlendMode::Hold, discrete };
+            *actor.crowd.blending_mut() = Blending::new(BlendMode::Hold, discrete);
             actor.trace::<1>(0.0)[0]
         });
         assert_all_near(found, expected);

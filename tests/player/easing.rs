@@ -1,22 +1,22 @@
 //! Eases, as they come out of a baked track.
 
 use throng::LoopMode;
-use throng_bake::{Ease, Family, Keys};
+use throng_bake::{Ease, EaseFamily, Keys};
 
 use crate::support::*;
 
 /// Each family's progress a quarter of the way through easing in.
-const QUARTERS: [(Family, f32); 10] = [
-    (Family::Quad, 0.0625),
-    (Family::Cubic, 0.015625),
-    (Family::Quart, 0.003906),
-    (Family::Quint, 0.000977),
-    (Family::Sine, 0.07612),
-    (Family::Expo, 0.005524),
-    (Family::Circ, 0.031754),
-    (Family::Elastic, 0.003906),
-    (Family::Back, -0.064137),
-    (Family::Bounce, 0.027344),
+const QUARTERS: [(EaseFamily, f32); 10] = [
+    (EaseFamily::Quad, 0.0625),
+    (EaseFamily::Cubic, 0.015625),
+    (EaseFamily::Quart, 0.003906),
+    (EaseFamily::Quint, 0.000977),
+    (EaseFamily::Sine, 0.07612),
+    (EaseFamily::Expo, 0.005524),
+    (EaseFamily::Circ, 0.031754),
+    (EaseFamily::Elastic, 0.003906),
+    (EaseFamily::Back, -0.064137),
+    (EaseFamily::Bounce, 0.027344),
 ];
 
 fn eased(ease: Ease) -> Track {
@@ -40,7 +40,7 @@ fn every_family_eases_in_and_mirrors_that_to_ease_out() {
 #[test]
 fn in_out_is_both_at_half_size_but_back_overshoots_further() {
     for (family, quarter) in QUARTERS {
-        let eighth = if family == Family::Back { -0.106011 } else { quarter } / 2.0;
+        let eighth = if family == EaseFamily::Back { -0.106011 } else { quarter } / 2.0;
         assert_progress(Ease::InOut(family), [0.125, 0.875], [eighth, 1.0 - eighth]);
     }
 }
@@ -53,7 +53,8 @@ fn a_step_waits_for_the_end_and_a_custom_ease_follows_its_points() {
 
 #[test]
 fn segments_past_the_end_of_the_list_are_linear() {
-    let keys = Keys::linear([(0.0, 0.0), (1.0, 10.0), (2.0, 20.0)]).eases([Ease::In(Family::Quad)]);
+    let keys =
+        Keys::linear([(0.0, 0.0), (1.0, 10.0), (2.0, 20.0)]).eases([Ease::In(EaseFamily::Quad)]);
     let track = Track::in_clip(2.0, LoopMode::None, keys);
     assert_all_near([track.at(0.5), track.at(1.5)], [2.5, 15.0]);
 }

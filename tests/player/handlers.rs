@@ -12,7 +12,7 @@ fn handled(mut actor: Actor, mut handler: impl FnMut(&mut Crowd, Instance)) -> A
 
 fn caller() -> Actor {
     let archive = bake(|clips| {
-        clips.reset().set(X, -1.0);
+        clips.reset_clip().set(X, -1.0);
         clips.clip("ramp").track(X, ramp(1.0)).call(0.25, "call");
         clips.clip("ten").set(X, 10.0);
     });

@@ -17,7 +17,7 @@ fn each_group_follows_its_own_time_and_an_unlisted_one_stands_still() {
     let archive = clips();
     let mut crowd = Crowd::with_player(&archive);
     for (group, instance) in (0..).zip(crowd.spawn_many(3)) {
-        crowd.set_group(instance, group).unwrap();
+        crowd.set_time_group(instance, group).unwrap();
         crowd.play(instance, archive.clip("ramp").unwrap()).unwrap();
     }
     crowd.advance([0.5, 0.25]).unwrap();

@@ -31,7 +31,7 @@ fn layers_blend_as_a_model_in_f64_does() {
         let lines =
             [(); CLIPS].map(|()| [(); 3].map(|()| rng.bool().then(|| [number(rng), number(rng)])));
         let archive = bake(|clips| {
-            clips.reset().set(X, Vec3::from(rest));
+            clips.reset_clip().set(X, Vec3::from(rest));
             clips.clip("whole").set(X, Vec3::ZERO);
             for (index, lines) in lines.iter().enumerate() {
                 let mut clip = clips.clip(index.to_string());
@@ -82,7 +82,8 @@ fn layers_blend_as_a_model_in_f64_does() {
 /// Clips of every loop mode, some of no length, that each key some properties of several types.
 fn assorted(rng: &mut Rng) -> Archive {
     bake(|clips| {
-        let reset = clips.reset().set(X, 1.0).set(".:tint", Vec4::ONE).set(".:turn", yaw(20.0));
+        let reset =
+            clips.reset_clip().set(X, 1.0).set(".:tint", Vec4::ONE).set(".:turn", yaw(20.0));
         reset.track(".:frame", Keys::frames([(0.0, 0)]));
         for index in 0..CLIPS {
             let length = [0.0, 0.05, 0.3, 1.0][index % 4];
@@ -195,7 +196,7 @@ fn a_storm_of_requests_leaves_every_value_finite_and_every_playhead_in_its_clip(
                 }
                 3 => {
                     let discrete = pick(rng, &[ForceContinuous, Recessive, Dominant]);
-                    *crowd.blending_mut() = Blending { mode: pick(rng, &MODES), discrete };
+                    *crowd.blending_mut() = Blending::new(pick(rng, &MODES), discrete);
                 }
                 4..10 => _ = crowd.advance(pick(rng, &[0.0, 1e-7, 0.016, 0.3, 86_400.0])).unwrap(),
                 10 => crowd.flush_events(|crowd, _| make_request(crowd, pick(rng, &cast), rng)),

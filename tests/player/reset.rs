@@ -100,7 +100,7 @@ fn reset_is_playing_reset_without_a_fade_and_a_zero_step() {
 #[test]
 fn rest_is_the_reset_key_or_the_declared_value_or_the_identity() {
     let archive = bake(|clips| {
-        clips.reset().set(X, 2.0);
+        clips.reset_clip().set(X, 2.0);
         let clip = clips.clip("clip").set(X, 9.0).set(SWORD, 9.0);
         clip.set(SCALE, Vec2::splat(9.0)).set(".:turn", yaw(9.0));
     });

@@ -231,7 +231,7 @@ fn feet_go_onto_their_heights_and_the_pelvis_sinks_to_the_lower() {
         joints.push(at(&format!("{side} foot"), Some(hip + 1), 0.0, -BONE));
     }
     joints[0].rest.rotation = DQuat::from_rotation_y(0.3);
-    let archive = bake(&Model { joints, ..Model::default() });
+    let archive = bake(&Model::new(joints, vec![]));
     let heights = [[0.2, 0.0], [-0.2, 0.1], [0.3, -0.1], [-0.1, -0.3], [0.1, 0.2]];
     for backend in Backend::supported() {
         let mut crowd = crowd_of(&archive, backend, &vec![vec![]; heights.len()]);

@@ -212,7 +212,8 @@ impl Trial {
                 stored
             }
         });
-        let stored = Pose { joints: joints.collect(), ..source.clone() };
+        let mut stored = source.clone();
+        stored.joints = joints.collect();
 
         let [wanted, got] =
             [&source, &stored].map(|pose| reference::model_space(&self.model, pose));
@@ -225,7 +226,7 @@ impl Trial {
 
     /// Compares all that a crowd can write: model space, each skin and the morph weights.
     fn compare(&self, crowd: &mut Crowd, expected: &[Expected]) {
-        assert_eq!(crowd.slots(), expected.len());
+        assert_eq!(crowd.slot_count(), expected.len());
         let place = format!("{} on {}", self.name, crowd.backend());
         for (palette, entries) in self.palettes() {
             assert_eq!(palette.len(), entries.len());

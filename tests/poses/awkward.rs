@@ -147,7 +147,9 @@ fn curves_without_keys_and_clips_without_curves_hold_the_rest_pose() {
 #[test]
 fn a_model_may_be_morph_targets_alone() {
     let tracks = [morph(0, linear([(0, -2.0), (300, 0.123), (1000, 3.0)]))];
-    assert_keeps_promise(&Model { joints: Vec::new(), ..limb(1000, tracks) });
+    let mut model = limb(1000, tracks);
+    model.joints.clear();
+    assert_keeps_promise(&model);
 }
 
 #[test]

@@ -66,11 +66,7 @@ fn a_bad_rig_is_refused() {
         assert_refused(["foot", "unit"], |model| model.joints[FOOT].rest.rotation = rotation);
     }
     let skin = |joints: &[usize], inverse_binds: &[DAffine3]| {
-        vec![Skin {
-            name: "leg".into(),
-            joints: joints.into(),
-            inverse_binds: inverse_binds.into(),
-        }]
+        vec![Skin::new("leg", joints.into(), inverse_binds.into())]
     };
     assert_refused(["leg", "missing"], |model| model.skins = skin(&[3], &[DAffine3::IDENTITY]));
     assert_refused(["leg", "inverse bind"], |model| model.skins = skin(&[HIP], &[]));
@@ -136,7 +132,7 @@ fn a_bad_track_is_refused() {
     }
     assert_track_refused("zero", Track::Rotation(HIP, linear([(0, DQuat::IDENTITY * 0.0)])));
     let interpolation = Interpolation::Spline(vec![Tangents { incoming: 0.0, outgoing: 0.0 }]);
-    let short = Curve { interpolation, ..linear([(0, 0.0), (5, 1.0)]) };
+    let short = Curve::new(linear([(0, 0.0), (5, 1.0)]).keys, interpolation);
     assert_track_refused("tangents", morph(0, short));
 }
 

@@ -52,7 +52,7 @@ fn specimen() -> Vec<u8> {
     let mut model = random::model(&mut Rng::with_seed(1), Shape::Forest, 6);
     for clip in &mut model.clips {
         let step = Event::method(Time::from_millis(100), "step");
-        clip.events.push(Event { arguments: vec!["left".into(), 0.5.into()], ..step });
+        clip.events.push(step.with_arguments(vec!["left".into(), 0.5.into()]));
         clip.tracks.push(Track::Translation(0, linear([(0, DVec3::ZERO), (300, DVec3::Z)])));
     }
     let baker = Baker::new(&model).tolerance(0.01).root_motion("joint 0", RootAxes::ALL);

@@ -29,7 +29,7 @@ pub fn wide() -> Vec<u8> {
         clip.tracks.push(Track::Translation(joint, linear(places)));
     }
     let joints = (0..WIDE).map(joint).collect();
-    Baker::new(&Model { joints, clips: vec![clip], ..Model::default() }).bake().unwrap().bytes
+    Baker::new(&Model::new(joints, vec![clip])).bake().unwrap().bytes
 }
 
 /// Every so many joints of that rig.

@@ -49,20 +49,20 @@ pub fn crowd_of(archive: &Archive, backend: Backend, instances: &[Vec<Layer>]) -
 
 /// The palette of each slot.
 pub fn matrices(crowd: &mut Crowd, palette: &Palette) -> Vec<Vec<DAffine3>> {
-    let mut out = palette.buffer(crowd.slots());
+    let mut out = palette.buffer(crowd.slot_count());
     crowd.pose(palette, &mut out).unwrap();
-    let of_slot = |slot| palette.matrices(&out, slot).iter().map(affine).collect();
-    (0..crowd.slots()).map(of_slot).collect()
+    let of_slot = |slot| palette.matrices(&out, slot).unwrap().iter().map(affine).collect();
+    (0..crowd.slot_count()).map(of_slot).collect()
 }
 
 /// The morph weights of each slot.
 pub fn morph_weights(crowd: &mut Crowd) -> Vec<Vec<f64>> {
-    let targets = crowd.archive().morph_targets();
-    let mut out = vec![f32::NAN; crowd.slots() * targets];
+    let targets = crowd.archive().morph_target_count();
+    let mut out = vec![f32::NAN; crowd.slot_count() * targets];
     crowd.morph_weights(Selection::All, &mut out).unwrap();
     let of_slot =
         |slot: usize| out[slot * targets..][..targets].iter().map(|&w| w.into()).collect();
-    (0..crowd.slots()).map(of_slot).collect()
+    (0..crowd.slot_count()).map(of_slot).collect()
 }
 
 /// To within the rounding of `f32`.

@@ -13,14 +13,14 @@ const JOINTS: usize = 53;
 /// The bits of each live instance's matrices and morph weights, after one more step.
 fn step_and_pose(crowd: &mut Crowd) -> Vec<Vec<u32>> {
     let palette = Palette::skin(crowd.archive(), 0).unwrap();
-    let targets = crowd.archive().morph_targets();
+    let targets = crowd.archive().morph_target_count();
     let (mut out, mut weights) =
-        (palette.buffer(crowd.slots()), vec![0.0; crowd.slots() * targets]);
+        (palette.buffer(crowd.slot_count()), vec![0.0; crowd.slot_count() * targets]);
     crowd.advance(Time::TICK).unwrap();
     crowd.pose(&palette, &mut out).unwrap();
     crowd.morph_weights(Selection::All, &mut weights).unwrap();
     let of_slot = |slot| {
-        let matrices = palette.matrices(&out, slot).as_flattened();
+        let matrices = palette.matrices(&out, slot).unwrap().as_flattened();
         bits(&[matrices, &weights[slot * targets..][..targets]].concat())
     };
     crowd.instances().map(|instance| of_slot(instance.slot())).collect()

@@ -91,7 +91,7 @@ fn feet_that_hang_from_the_root_or_the_pelvis_go_with_their_legs() {
             joints.push(at(&format!("{side} knee"), Some(hip), [0.0, -40.0, 15.0]));
             joints.push(at(&format!("{side} foot"), Some(holder), [x, height, 0.0]));
         }
-        let archive = bake(&Model { joints, ..Model::default() });
+        let archive = bake(&Model::new(joints, vec![]));
         let legs = [[2, 3, 4], [5, 6, 7]];
         assert_legs_bend((&archive, &vec![vec![]; 50]), (legs, PELVIS), true, &holder.to_string());
     }

@@ -16,20 +16,15 @@ pub const CLIP: &str = "clip";
 pub fn limb(millis: i64, tracks: impl IntoIterator<Item = Track>) -> Model {
     let bone = Transform::from_translation(DVec3::Y * BONE);
     let tracks = tracks.into_iter().collect();
-    Model {
-        joints: vec![
+    Model::new(
+        vec![
             Joint::new("hip", None, Transform::IDENTITY),
             Joint::new("knee", Some(HIP), bone),
             Joint::new("foot", Some(KNEE), bone),
         ],
-        morph_sets: vec![MorphSet {
-            name: "calf".into(),
-            rest: vec![0.0, 0.25],
-            target_names: Vec::new(),
-        }],
-        clips: vec![Clip { tracks, ..Clip::new(CLIP, Time::from_millis(millis)) }],
-        ..Model::default()
-    }
+        vec![Clip::new(CLIP, Time::from_millis(millis)).with_tracks(tracks)],
+    )
+    .with_morph_sets(vec![MorphSet::new("calf", vec![0.0, 0.25])])
 }
 
 /// Key times are in milliseconds, here and below.

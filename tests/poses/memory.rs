@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use glam::DVec3;
 use throng::{
-    Backend, Count, Crowd, Ik, Layer, Palette, PoseMemory, Posing, Selection, Snapshot, Time,
+    Backend, Counter, Crowd, Ik, Layer, Palette, PoseMemory, Posing, Selection, Snapshot, Time,
 };
 use throng_bake::model::Track;
 
@@ -68,10 +68,10 @@ fn staggered_instances_move_every_frame_and_share_the_work_evenly() {
             crowd.advance(Time::TICK).unwrap();
             let posing = Posing::new(&palette).of(Selection::Compacted(&visible));
             crowd.pose(posing.staggered(&mut memory), &mut out).unwrap();
-            let posed = crowd.take_counters().count(Count::Samples);
+            let posed = crowd.take_counters().count(Counter::Samples);
             assert_eq!(posed, if frame <= 2 { 100 } else { 25 });
             for (place, last) in last.iter_mut().enumerate() {
-                let centimetres = 100.0 * palette.matrices(&out, place)[HIP][3];
+                let centimetres = 100.0 * palette.matrices(&out, place).unwrap()[HIP][3];
                 let (step, lag) = (centimetres - *last, frame as f32 - centimetres);
                 let (slowest, least_lag) = if frame < 10 { (0.25, 0.0) } else { (1.0, 3.0) };
                 assert!((slowest - 0.02..1.02).contains(&step), "{step} cm in frame {frame}");

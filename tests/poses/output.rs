@@ -18,7 +18,7 @@ fn with_holes(mut crowd: Crowd) -> Crowd {
 /// and checks every byte in and around it. A `stride` of `None` is the default.
 #[track_caller]
 fn assert_layout(crowd: &mut Crowd, palette: &Palette, stride: Option<usize>, offset: usize) {
-    let mut plain = palette.buffer(crowd.slots());
+    let mut plain = palette.buffer(crowd.slot_count());
     crowd.pose(palette, &mut plain).unwrap();
     let plain: &[u8] = bytemuck::cast_slice(&plain);
     let spaced = stride.map_or(palette.clone(), |it| palette.clone().with_stride(it).unwrap());
@@ -27,7 +27,7 @@ fn assert_layout(crowd: &mut Crowd, palette: &Palette, stride: Option<usize>, of
     let stride = stride.unwrap_or(written);
     assert_eq!(spaced.stride(), stride);
 
-    let mut memory = spaced.buffer(crowd.slots() + 4);
+    let mut memory = spaced.buffer(crowd.slot_count() + 4);
     assert_eq!(memory.as_ptr().addr() % LINE, 0);
     memory.fill(UNTOUCHED);
     let memory: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
@@ -38,7 +38,7 @@ fn assert_layout(crowd: &mut Crowd, palette: &Palette, stride: Option<usize>, of
         padding.fill(0);
     }
 
-    let needed = (crowd.slots() - 1) * stride + written;
+    let needed = (crowd.slot_count() - 1) * stride + written;
     crowd.pose(&spaced, &mut memory[offset..][..needed]).unwrap();
     let wrong = memory.iter().zip(&wanted).position(|(got, wanted)| got != wanted);
     let case = format!("{bytes} bytes, stride {stride}, offset {offset} on {}", crowd.backend());
@@ -75,7 +75,7 @@ fn each_format_holds_the_same_numbers() {
         let [plain, square, halves] = FORMATS.map(|format| {
             let palette =
                 rows.clone().with_format(format).with_stride(11 * format.bytes()).unwrap();
-            let mut out = palette.buffer(crowd.slots());
+            let mut out = palette.buffer(crowd.slot_count());
             crowd.pose(&palette, &mut out).unwrap();
             out
         });
@@ -111,9 +111,9 @@ fn morph_weights_leave_vacant_slots_and_the_rest_of_the_buffer_alone() {
     for backend in Backend::supported() {
         let mut crowd = with_holes(crowd_of(&archive, backend, &layers));
         let live: Vec<_> = crowd.instances().map(|instance| instance.slot()).collect();
-        let mut out = vec![UNTOUCHED; (crowd.slots() + 2) * archive.morph_targets()];
+        let mut out = vec![UNTOUCHED; (crowd.slot_count() + 2) * archive.morph_target_count()];
         crowd.morph_weights(Selection::All, &mut out).unwrap();
-        for (slot, weights) in out.chunks(archive.morph_targets()).enumerate() {
+        for (slot, weights) in out.chunks(archive.morph_target_count()).enumerate() {
             let vacant = !live.contains(&slot);
             assert!(weights.iter().all(|&weight| (weight == UNTOUCHED) == vacant), "slot {slot}");
         }

@@ -72,7 +72,7 @@ fn each_instances_world_transform_goes_first() {
         let (mut crowd, mut out) = (crowd_of(&archive, backend, &layers), palette.buffer(21));
         crowd.pose(Posing::new(&palette).in_world(&world), &mut out).unwrap();
         for (slot, plain) in matrices(&mut crowd, &palette).iter().enumerate() {
-            let placed: Vec<_> = palette.matrices(&out, slot).iter().map(affine).collect();
+            let placed: Vec<_> = palette.matrices(&out, slot).unwrap().iter().map(affine).collect();
             assert_alike(
                 &placed,
                 &Vec::from_iter(plain.iter().map(|it| world[slot].as_daffine3() * it)),
@@ -91,8 +91,7 @@ fn each_instances_world_transform_goes_first() {
 fn a_subset_keeps_its_joints_as_they_are_and_has_ancestors_stand_in_for_the_rest() {
     let mut rng = Rng::with_seed(5);
     let model = random::model(&mut rng, Shape::Bush, 53);
-    let keep = ["joint 9", "joint 2?"].map(String::from).into();
-    let baker = Baker::new(&model).subset("core", Subset { keep, ..Subset::default() });
+    let baker = Baker::new(&model).subset("core", Subset::only(["joint 9", "joint 2?"]));
     let archive = Archive::from_bytes(&baker.bake().unwrap().bytes).unwrap();
     let (layers, kept) =
         (random::crowd(&mut rng, &archive, 17, 3), archive.subsets().next().unwrap().joints);

@@ -88,13 +88,13 @@ fn joints_without_tracks_keep_their_rest_offsets() {
 #[test]
 fn opposite_yaws_blend_the_short_way_whatever_their_signs() {
     for signs in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0]] {
-        let facing = |name, rotation| Clip {
-            tracks: vec![Track::Rotation(HIP, linear([(0, rotation)]))],
-            ..Clip::new(name, Time::ZERO)
+        let facing = |name, rotation| {
+            Clip::new(name, Time::ZERO)
+                .with_tracks(vec![Track::Rotation(HIP, linear([(0, rotation)]))])
         };
         let clips =
             vec![facing("left", yaw(170.0) * signs[0]), facing("right", yaw(-170.0) * signs[1])];
-        let archive = bake(&Model { clips, ..limb(0, []) });
+        let archive = bake(&limb(0, []).with_clips(clips));
         let layers = [archive.clips().map(|clip| Layer::new(clip.id).with_weight(0.5)).collect()];
         for backend in Backend::supported() {
             assert_turned(joint(&mut crowd_of(&archive, backend, &layers), HIP), yaw(180.0));
@@ -146,7 +146,7 @@ fn a_palette_may_list_a_joint_twice() {
 
 #[test]
 fn a_model_without_clips_poses_at_rest() {
-    let archive = bake(&Model { clips: Vec::new(), ..limb(0, []) });
+    let archive = bake(&limb(0, []).with_clips(Vec::new()));
     for backend in Backend::supported() {
         let mut crowd = crowd_of(&archive, backend, &[Vec::new()]);
         crowd.advance(Time::TICK).unwrap();
@@ -157,7 +157,7 @@ fn a_model_without_clips_poses_at_rest() {
 
 #[test]
 fn a_model_with_nothing_to_move_plays_and_writes_nothing() {
-    let archive = bake(&Model { clips: limb(1000, []).clips, ..Model::default() });
+    let archive = bake(&Model::new(vec![], limb(1000, []).clips));
     for mut crowd in players(&archive, LoopMode::Linear) {
         crowd.advance(Time::TICK).unwrap();
         let mut out = [7.0; 32];

@@ -27,12 +27,9 @@ pub enum Shape {
 /// A rig with two skins and some morph targets, and clips in order of name.
 pub fn model(rng: &mut Rng, shape: Shape, joints: usize) -> Model {
     let (joints, traits) = rig(rng, shape, joints);
-    let morph_sets = ["face", "hands"].map(|name| MorphSet {
-        target_names: Vec::new(),
-        name: name.into(),
-        rest: (0..rng.usize(1..20)).map(|_| rng.f64()).collect(),
-    });
-    let mut model = Model { joints, morph_sets: morph_sets.into(), ..Model::default() };
+    let morph_sets = ["face", "hands"]
+        .map(|name| MorphSet::new(name, (0..rng.usize(1..20)).map(|_| rng.f64()).collect()));
+    let mut model = Model::new(joints, vec![]).with_morph_sets(morph_sets.into());
     let all = model.joints.len();
     model.skins = vec![skin(rng, &model, "all", all), skin(rng, &model, "some", all.div_ceil(3))];
     model.clips = (0..CLIPS).map(|index| clip(rng, &model, &traits, index)).collect();
@@ -121,7 +118,7 @@ fn skin(rng: &mut Rng, model: &Model, name: &str, count: usize) -> Skin {
     let inverse_binds = joints.iter().map(|&joint| {
         rest[joint].inverse() * DAffine3::from_rotation_translation(rotation(rng), vector(rng))
     });
-    Skin { name: name.into(), inverse_binds: inverse_binds.collect(), joints }
+    Skin::new(name, joints.clone(), inverse_binds.collect())
 }
 
 fn clip(rng: &mut Rng, model: &Model, traits: &[Traits], index: usize) -> Clip {

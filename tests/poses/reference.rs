@@ -8,10 +8,10 @@ use throng::Time;
 use throng_bake::model::{Clip, Curve, Interpolation, Model, Pose, Track, Transform};
 
 pub fn rest(model: &Model) -> Pose {
-    Pose {
-        joints: model.joints.iter().map(|joint| joint.rest).collect(),
-        morph_weights: model.morph_sets.iter().flat_map(|set| set.rest.clone()).collect(),
-    }
+    let mut pose = Pose::default();
+    pose.joints = model.joints.iter().map(|joint| joint.rest).collect();
+    pose.morph_weights = model.morph_sets.iter().flat_map(|set| set.rest.clone()).collect();
+    pose
 }
 
 /// Every curve must have a key.
@@ -30,6 +30,7 @@ pub fn sample(model: &Model, clip: &Clip, time: Time) -> Pose {
                 let first: usize = model.morph_sets[..*set].iter().map(|set| set.rest.len()).sum();
                 pose.morph_weights[first + target] = value_at(curve, time, lerp);
             }
+            _ => panic!("no test poses with these"),
         }
     }
     pose
@@ -104,9 +105,7 @@ fn value_at<T: Value>(curve: &Curve<T>, time: Time, linear: fn(T, T, f64) -> T) 
                 + to * (3.0 * u2 - 2.0 * u3)
                 + tangents[left + 1].incoming * gap * (u3 - u2)
         }
-        Interpolation::Cubic | Interpolation::Bezier(_) | Interpolation::Spliced(_) => {
-            panic!("no test poses with these")
-        }
+        _ => panic!("no test poses with these"),
     }
 }
 

@@ -51,7 +51,7 @@ impl Fixture {
 fn a_buffer_one_float_short_is_left_untouched() {
     let mut fixture = Fixture::new();
     let palette = Palette::model_space(&fixture.archive);
-    let targets = fixture.archive.morph_targets();
+    let targets = fixture.archive.morph_target_count();
     let mut assert_needs = |floats: usize, write: &dyn Fn(&mut Crowd, &mut [f32]) -> Result<()>| {
         let mut out = vec![UNTOUCHED; floats - 1];
         let error = fixture.refusal(|crowd| write(crowd, &mut out));

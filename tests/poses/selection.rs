@@ -76,7 +76,7 @@ fn a_list_in_any_order_gets_what_everyone_would_and_nothing_else_is_written() {
             assert_selects(&mut crowd, palette.stride() / 4, &|crowd, selection, out| {
                 crowd.pose(Posing::new(&palette).of(selection), out)
             });
-            assert_selects(&mut crowd, archive.morph_targets(), &Crowd::morph_weights);
+            assert_selects(&mut crowd, archive.morph_target_count(), &Crowd::morph_weights);
             assert_selects(&mut crowd, size_of::<Record>() / 4, &|crowd, selection, out| {
                 crowd.records(selection, bytemuck::cast_slice_mut(out))
             });

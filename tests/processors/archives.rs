@@ -4,9 +4,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 use glam::{DVec3, DVec4, Quat, Vec3, Vec4};
-use throng::{Ease, Family, LoopMode, RootAxes};
+use throng::{Ease, EaseFamily, LoopMode, RootAxes};
 use throng_bake::model::{Joint, Model, MorphSet, Skin, Transform};
-use throng_bake::{Audio, Baker, Builder, GraphSource, Keys, Sprites, Subset, import};
+use throng_bake::{Baker, Builder, GraphSource, Keys, Sound, Sprites, Subset, import};
 
 use crate::script::Pick;
 use crate::{generator, repertoire};
@@ -23,15 +23,15 @@ pub fn all() -> [Vec<u8>; 4] {
 /// quaternions.
 pub fn figure(scaled: bool) -> Model {
     let rng = &mut Rng::with_seed(scaled.into());
-    let mut model = Model { joints: joints(rng), ..Model::default() };
+    let mut model = Model::new(joints(rng), vec![]);
     let rest = model.model_space(&model.rest_pose().joints);
-    model.skins.push(Skin {
-        name: "skin".into(),
-        joints: (1..rest.len()).rev().collect(),
-        inverse_binds: rest[1..].iter().rev().map(|joint| joint.inverse()).collect(),
-    });
+    model.skins.push(Skin::new(
+        "skin",
+        (1..rest.len()).rev().collect(),
+        rest[1..].iter().rev().map(|joint| joint.inverse()).collect(),
+    ));
     let target_names = vec!["smile".into(), "blink".into()];
-    model.morph_sets.push(MorphSet { name: "face".into(), rest: vec![0.0, 0.1], target_names });
+    model.morph_sets.push(MorphSet::new("face", vec![0.0, 0.1]).with_target_names(target_names));
 
     let mut clips = Builder::from(model);
     let lengths = [("idle", 1.9), ("walk", 1.1), ("run", 0.7), ("jump", 0.83), ("roll", 0.61)];
@@ -72,7 +72,7 @@ fn add_clip(clips: &mut Builder, name: &str, length: f64, scaled: bool, rng: &mu
         .loop_mode(LoopMode::Linear)
         .call(times[1], name)
         .span(0.1..0.4, "window")
-        .sound(0.2, Audio::new("rustle").volume(0.7))
+        .sound(0.2, Sound::new("rustle").volume(0.7))
         .translation("joint0", times.map(|time| (time, vector(rng))))
         .translation("joint1", times.map(|time| (time, vector(rng) * 0.2)))
         .morph("face", "smile", Keys::cubic(times.map(|time| (time, rng.f32()))))
@@ -105,7 +105,7 @@ fn random_graphs() -> Vec<u8> {
 
 /// Nested timelines, and clips with every type of value and every family of eases.
 fn props() -> Vec<u8> {
-    use Family::*;
+    use EaseFamily::*;
     let rng = &mut Rng::with_seed(2);
     let timelines = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/timeline.json");
     let mut clips = Builder::from(import(&[timelines]).unwrap().model);

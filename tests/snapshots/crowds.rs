@@ -7,7 +7,7 @@ use glam::{Quat, Vec2};
 use serde_json::Value;
 use throng::{Archive, Crowd, Graph, LoopMode, RootAxes, Targets, Time};
 use throng_bake::model::{Clip, Model};
-use throng_bake::{Audio, Baker, Builder, GraphSource, Sprites};
+use throng_bake::{Baker, Builder, GraphSource, Sound, Sprites};
 
 use crate::script::Script;
 use crate::support::{open, source};
@@ -31,7 +31,7 @@ impl Kind {
         let make = move || {
             let mut crowd = Crowd::new(&graph);
             // Every name is a sound, so that voices are held.
-            let names = graph.archive().names().iter();
+            let names = graph.archive().names();
             let targets = names.fold(Targets::new().lenient(), |targets, name| {
                 targets.node(name).sound(name, Time::from_millis(450))
             });
@@ -106,7 +106,7 @@ pub fn bake_random(model: &Model, documents: impl Iterator<Item = Value>) -> Arc
 pub fn hero(tolerance: f64) -> Archive {
     let names = "Idle_Loop Walk_Loop Jog_Fwd_Loop Sprint_Loop Jump_Start Roll_RM Sword_Attack_RM";
     let mut model = cast::model();
-    let renamed = |(name, clip): (&str, &Clip)| Clip { name: name.into(), ..clip.clone() };
+    let renamed = |(name, clip): (&str, &Clip)| clip.clone().with_name(name);
     model.clips = names.split(' ').zip(model.clips.iter().cycle()).map(renamed).collect();
     let graph = GraphSource::parse(include_str!("../../benches/hero.json")).unwrap();
     open(Baker::new(&model).tolerance(tolerance).graph(graph).root_motion("joint0", RootAxes::ALL))
@@ -115,12 +115,12 @@ pub fn hero(tolerance: f64) -> Archive {
 /// Clips with values, spans, sounds and sub-animations, after an `edit`.
 pub fn props(edit: impl FnOnce(&mut Builder)) -> Archive {
     let mut clips = Builder::new();
-    clips.reset().set("Sword:angle", 0.0);
+    clips.reset_clip().set("Sword:angle", 0.0);
     let swing = clips.clip("swing").length(0.5).track("Sword:angle", [(0.0, 0.0), (0.5, 90.0)]);
     swing.span(0.1..0.3, "hitbox").span(0.3..0.5, "recover").sound(0.2, "swish").fade(0.1);
     let idle = clips.clip("idle").length(1.0).loop_mode(LoopMode::Linear).call(0.5, "breathe");
     let idle = idle.sprites("Face:frame", Sprites::even(["open", "shut"], 0.5));
-    idle.sound(0.0, Audio::new("hum").unblended())
+    idle.sound(0.0, Sound::new("hum").unblended())
         .play_on(0.2, "Trail", "glow")
         .stop_on(0.8, "Trail");
     let glow = clips.clip("glow").length(0.3).span(0.0..0.3, "spark").next("swing");

@@ -91,5 +91,5 @@ fn nonsense_with_a_right_checksum_is_refused_or_harmless() {
 
 fn pose(crowd: &mut Crowd) {
     let palette = Palette::model_space(crowd.archive());
-    crowd.pose(&palette, &mut palette.buffer(crowd.slots())).unwrap();
+    crowd.pose(&palette, &mut palette.buffer(crowd.slot_count())).unwrap();
 }

@@ -1,7 +1,7 @@
 //! Reloading random graphs, after edits that should change nothing and after ones that change all.
 
 use serde_json::{Value, json};
-use throng_bake::model::{Clip, Joint, Transform};
+use throng_bake::model::{Joint, Transform};
 
 use crate::crowds::{bake_random, kinds, random_kinds, random_seeds};
 use crate::script::Script;
@@ -54,7 +54,7 @@ fn a_graph_that_is_only_reordered_and_extended_goes_on_bit_for_bit() {
         // Another clip and another joint move every index, and change how poses are compressed.
         let (mut model, has_more) = (repertoire::model(), seeds.start % 8 == 0);
         if has_more {
-            let mut clip = Clip { name: "a".into(), ..model.clips[0].clone() };
+            let mut clip = model.clips[0].clone().with_name("a");
             clip.events.iter_mut().for_each(|event| event.name.insert(0, 'a'));
             model.clips.push(clip);
             model.joints.push(Joint::new("tail", Some(0), Transform::IDENTITY));

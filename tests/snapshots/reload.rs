@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use throng::{
-    Action, ActionChange, Archive, Crowd, Error, EventKind, Handlers, Layer, Loss, Montage,
-    Palette, Play, Targets, Time,
+    Action, ActionChange, Archive, Crowd, Error, EventKind, Handlers, Layer, Montage, Palette,
+    Play, ReloadLoss, Targets, Time,
 };
 
 use crate::crowds::{kind, props, targets};
@@ -36,7 +36,7 @@ fn fading() -> Actor {
 }
 
 fn reload(actor: &mut Actor, archive: &Archive) -> Vec<String> {
-    actor.crowd.reload(archive).unwrap().lost.iter().map(Loss::to_string).collect()
+    actor.crowd.reload(archive).unwrap().lost.iter().map(ReloadLoss::to_string).collect()
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn old_ids_are_refused() {
     let outcomes = [
         crowd.set(instance, graph.parameter("pace").unwrap(), 1.0),
         crowd.place(instance, graph.state("a").unwrap(), 0.0),
-        crowd.halt(instance, graph.machines().next().unwrap().1),
+        crowd.halt_machine(instance, graph.machines().next().unwrap().1),
         crowd.set_graph(instance, &graph),
         crowd.play_montage(instance, old.clip("a").unwrap()),
         crowd.pose(&palette, &mut palette.buffer(1)),

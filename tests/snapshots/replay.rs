@@ -95,7 +95,7 @@ fn handles_go_back_too_and_later_spawns_repeat() {
     crowd.despawn(first[0]).unwrap();
 
     crowd.restore(&snapshot).unwrap();
-    assert_eq!((crowd.len(), crowd.slots(), crowd.root_motion().len()), (3, 5, 5));
+    assert_eq!((crowd.len(), crowd.slot_count(), crowd.root_motion().len()), (3, 5, 5));
     assert!(crowd.contains(first[0]) && !later.iter().any(|&it| crowd.contains(it)));
     assert_eq!(crowd.spawn_many(70), later);
 }

@@ -83,6 +83,6 @@ fn saves_of_version_1_load_and_lose_nothing() {
             format!("{}/tests/snapshots/files/1-{}.save", env!("CARGO_MANIFEST_DIR"), kind.name);
         let (bytes, mut crowd) = (std::fs::read(path).unwrap(), kind.empty());
         crowd.load(&bytes).unwrap();
-        assert!(crowd.slots() >= 8 && saved(&crowd) == bytes, "{}", kind.name);
+        assert!(crowd.slot_count() >= 8 && saved(&crowd) == bytes, "{}", kind.name);
     }
 }

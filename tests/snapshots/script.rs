@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use glam::Vec2;
 use throng::{
-    Action, BlendMode, Crowd, Ease, Event, EventKind, Family, Graph, Instance, Layer, LoopMode,
+    Action, BlendMode, Crowd, Ease, EaseFamily, Event, EventKind, Graph, Instance, Layer, LoopMode,
     Montage, ParameterKind, Play, Result, RootSpace, SeekMode, Time, ValueKind,
 };
 
@@ -78,7 +78,7 @@ impl Script {
     pub fn steer(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
         match rng.u8(..100) {
             0 => crowd.set_time_scale(instance, rng.pick([1.0, 1.0, 0.37, -1.0, 2.0]).unwrap())?,
-            1 => crowd.set_group(instance, rng.u16(..5) / 4)?,
+            1 => crowd.set_time_group(instance, rng.u16(..5) / 4)?,
             2 | 3 => crowd.set_active(instance, rng.u8(..8) > 0)?,
             4..8 => self.act(crowd, instance, rng)?,
             _ => {}
@@ -127,7 +127,7 @@ impl Script {
         let Some(path) = rng.pick(&self.numbers) else {
             return crowd.start_action(instance, &Action::timer(moment(rng))).map(drop);
         };
-        let eases = [Ease::Linear, Ease::Out(Family::Back), Ease::Custom(vec![[0.5, 0.1]])];
+        let eases = [Ease::Linear, Ease::Out(EaseFamily::Back), Ease::Custom(vec![[0.5, 0.1]])];
         let action = Action::new(crowd.property(path)?, rng.f32(), moment(rng))
             .with_ease(rng.pick(eases).unwrap())
             .with_delay(moment(rng))
@@ -198,9 +198,9 @@ impl Script {
             (4, Some(state)) => crowd.place(instance, state, rng.f64()),
             (5..11, Some(state)) => crowd.travel(instance, state),
             (11 | 12, Some(state)) => crowd.travel_or_teleport(instance, state),
-            (13, Some(state)) => crowd.start(instance, state),
-            (14 | 15, Some(state)) => crowd.next(instance, graph.state_info(state)?.machine),
-            (16, Some(state)) => crowd.halt(instance, graph.state_info(state)?.machine),
+            (13, Some(state)) => crowd.start_state(instance, state),
+            (14 | 15, Some(state)) => crowd.skip_wait(instance, graph.state_info(state)?.machine),
+            (16, Some(state)) => crowd.halt_machine(instance, graph.state_info(state)?.machine),
             _ => Ok(()),
         }
     }

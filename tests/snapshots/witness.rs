@@ -15,19 +15,19 @@ pub fn describe(archive: &Archive, event: &Event) -> String {
         EventOrigin::State(_, phase) => phase.to_string(),
         _ => String::new(),
     };
-    let [name, target] = [event.name, event.target].map(|name| &archive.names()[name.index()]);
+    let [name, target] = [event.name, event.target].map(|name| archive.name_text(name));
     format!("{:?} {:?} {name} {target} {origin} {}", event.instance, event.kind, event.weight)
 }
 
 /// A line for each instance.
 pub fn look_at(crowd: &mut Crowd, poses: bool) -> String {
     let palette = Palette::model_space(crowd.archive());
-    let mut buffer = palette.buffer(crowd.slots());
+    let mut buffer = palette.buffer(crowd.slot_count());
     crowd.pose(&palette, &mut buffer).unwrap();
-    let mut seen = format!("{} slots\n", crowd.slots());
+    let mut seen = format!("{} slots\n", crowd.slot_count());
     for instance in crowd.instances() {
         let mut pose = DefaultHasher::new();
-        let numbers = palette.matrices(&buffer, instance.slot()).as_flattened();
+        let numbers = palette.matrices(&buffer, instance.slot()).unwrap().as_flattened();
         numbers.iter().filter(|_| poses).for_each(|number| pose.write_u32(number.to_bits()));
         writeln!(seen, "{instance:?} {} {}", state_of(crowd, instance), pose.finish()).unwrap();
     }
@@ -43,7 +43,7 @@ pub fn state_of(crowd: &Crowd, instance: Instance) -> String {
         parts.push(format!("{} {:?}", graph.id(), crowd.phase(instance)));
         parts.extend(graph.machines().map(|(_, machine)| {
             let state = graph.state_info(crowd.state_in(instance, machine).unwrap()).unwrap();
-            format!("{} {:?}", state.path, crowd.is_active(instance, machine))
+            format!("{} {:?}", state.path, crowd.is_running(instance, machine))
         }));
     }
     parts.extend(crowd.montage(instance).ok().flatten().map(|montage| name(montage.clip).into()));
@@ -59,7 +59,7 @@ pub fn state_of(crowd: &Crowd, instance: Instance) -> String {
         ValueKind::Vec2 => value::<Vec2>(crowd, property.path, slot),
         ValueKind::SpriteFrame => {
             match crowd.values(crowd.property(property.path).unwrap()).unwrap()[slot] {
-                SpriteFrame::Named(name) => archive.names()[name.index()].clone(),
+                SpriteFrame::Named(name) => archive.name_text(name).to_owned(),
                 frame => format!("{frame:?}"),
             }
         }
@@ -108,7 +108,7 @@ pub struct Ear {
 impl Ear {
     pub fn hear(&mut self, archive: &Archive, events: &[Event]) {
         for event in events {
-            let span = (event.instance, archive.names()[event.name.index()].clone());
+            let span = (event.instance, archive.name_text(event.name).to_owned());
             let open = self.spans.entry(span).or_default();
             let is_in_turn = match event.kind {
                 EventKind::SpanBegin => open.checked_add(1).map(|more| *open = more).is_some(),

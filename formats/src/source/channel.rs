@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{DVec2, DVec3, DVec4, Quat, Vec2, Vec3, Vec4};
 
-use super::clips::{LoopMode, Track, Value};
+use super::clips::{Track, Value};
 
 /// One thing that a track can drive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +23,7 @@ pub enum Channel {
 
 impl Channel {
     /// The properties that place a node.
+    #[doc(hidden)]
     pub const TRANSFORM: [&str; 3] = ["position", "rotation", "scale"];
 
     /// A node's position, rotation and scale.
@@ -104,15 +105,5 @@ value_from!(Vec2 => Vec2 by DVec2, Vec3 => Vec3 by DVec3, Vec4 => Vec4 by DVec4)
 impl From<Quat> for Value {
     fn from(rotation: Quat) -> Self {
         Vec4::from(rotation).into()
-    }
-}
-
-impl From<crate::clips::LoopMode> for LoopMode {
-    fn from(mode: crate::clips::LoopMode) -> Self {
-        match mode {
-            crate::clips::LoopMode::None => Self::None,
-            crate::clips::LoopMode::Linear => Self::Linear,
-            crate::clips::LoopMode::PingPong => Self::PingPong,
-        }
     }
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use super::timeline::Timeline;
+use crate::clips::LoopMode;
 use crate::ease::Ease;
+use crate::values::ValueKind;
 
 /// Clips for Throng to bake. Renames are made first, then edits, then clips and timelines are
 /// added, then clips are removed.
@@ -134,34 +136,12 @@ pub struct Trim {
     pub fps: Option<f64>,
 }
 
-/// What a playhead does at the ends of a clip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum LoopMode {
-    /// It stops.
-    None,
-    /// It carries on from the other end.
-    Linear,
-    /// It turns round.
-    PingPong,
-}
-
-impl From<LoopMode> for crate::clips::LoopMode {
-    fn from(mode: LoopMode) -> Self {
-        match mode {
-            LoopMode::None => Self::None,
-            LoopMode::Linear => Self::Linear,
-            LoopMode::PingPong => Self::PingPong,
-        }
-    }
-}
-
 /// A curve. It has one of `path`, `translation`, `rotation`, `scale` and `morph`, and either `keys`
 /// or `bezier`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a track object")]
+#[non_exhaustive]
 pub struct Track {
     /// The property that it drives: `node/child:property`, or one component, as in `.:position:x`.
     pub path: Option<String>,
@@ -175,7 +155,7 @@ pub struct Track {
     pub morph: Option<(String, String)>,
     /// Needed for ints, sprite frames and rotations of properties. Otherwise the keys show it.
     #[serde(rename = "type")]
-    pub kind: Option<Kind>,
+    pub kind: Option<ValueKind>,
     /// Pairs of time and value, in any order.
     pub keys: Option<Vec<(f64, Value)>>,
     /// Float keys with handles.
@@ -193,29 +173,6 @@ pub struct Track {
     pub wrap: Option<bool>,
     /// A disabled track does nothing. Defaults to true.
     pub enabled: Option<bool>,
-}
-
-/// The type of a track's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// A number.
-    Float,
-    /// Two numbers.
-    Vec2,
-    /// Three numbers.
-    Vec3,
-    /// Four numbers, such as a colour.
-    Vec4,
-    /// A quaternion: x, y, z and w.
-    Rotation,
-    /// True or false.
-    Bool,
-    /// A whole number of at most 2²⁴.
-    Int,
-    /// A frame's index or its name.
-    SpriteFrame,
 }
 
 /// The value of a key, or an argument of a call.
@@ -273,6 +230,7 @@ pub enum Interpolation {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sprite sequence object")]
+#[non_exhaustive]
 pub struct Sprites {
     /// The property that it drives.
     pub path: String,

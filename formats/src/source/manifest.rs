@@ -115,6 +115,7 @@ pub struct Joints {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with `keep` or `remove`")]
+#[non_exhaustive]
 pub struct Subset {
     /// Joints that it has whatever `remove` says. Without `remove`, it has no others.
     #[serde(default)]

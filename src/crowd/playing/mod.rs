@@ -8,9 +8,10 @@ use throng_formats::clips::RESET;
 use self::backlog::Backlog;
 use super::children::Children;
 use super::{Control, Crowd};
+use crate::clock::checked_time;
 use crate::plan::Samples;
 use crate::player::{MAX_QUEUED, MAX_SAMPLES, Player, Players, Seek};
-use crate::{ClipId, Error, Instance, Play, PlayerState, Result, SeekMode, Time};
+use crate::{ClipId, Error, Instance, IntoTime, Play, PlayerState, Result, SeekMode, Time};
 
 const NO_PLAYER: Error = Error::Mismatch("the crowd's instances are not players");
 
@@ -120,9 +121,10 @@ impl Crowd {
     /// no root motion. At the end of a clip that does not loop, it stops without `finished`.
     ///
     /// # Errors
-    /// As above. An instance that has never played has nothing to seek, and is left alone.
-    pub fn seek(&mut self, instance: Instance, time: Time, mode: SeekMode) -> Result<()> {
-        self.request(instance, Request::Seek(time, mode))
+    /// Also [`Error::BadValue`] if it is not finite. An instance that has never played has nothing
+    /// to seek, and is left alone.
+    pub fn seek(&mut self, instance: Instance, time: impl IntoTime, mode: SeekMode) -> Result<()> {
+        self.request(instance, Request::Seek(checked_time(time)?, mode))
     }
 
     /// Plays the global clip `RESET` with no fade, and applies it at once.
@@ -146,7 +148,8 @@ impl Crowd {
     ///
     /// # Errors
     /// [`Error::Mismatch`], or [`Error::BadValue`] if it is negative.
-    pub fn set_default_fade(&mut self, fade: Time) -> Result<()> {
+    pub fn set_default_fade(&mut self, fade: impl IntoTime) -> Result<()> {
+        let fade = checked_time(fade)?;
         check_fade(fade)?;
         self.playing_mut()?.default_fade = fade;
         Ok(())
@@ -177,7 +180,7 @@ impl Crowd {
     }
 
     pub(super) fn reserve_requests(&mut self) {
-        let slots = self.slots();
+        let slots = self.slot_count();
         if let Ok(playing) = self.playing_mut() {
             playing.deferred.reserve(slots);
         }

@@ -6,7 +6,7 @@ use throng_formats::limits::MAX_FADE;
 use crate::graph::montages::{Leaving, MAX_MONTAGES, Playing, Stack};
 use crate::playback::Playback;
 use crate::save::{Form, Reader, Writer};
-use crate::{Archive, Filter, Montage, Result, Time};
+use crate::{Archive, FilterId, Montage, Result, Time};
 
 impl Stack {
     pub(super) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
@@ -55,7 +55,7 @@ impl Playing {
 
         Ok(playback.filter(|_| is_filtered == filter.is_some()).map(|playback| {
             let clip = archive.clip_id(playback.clip);
-            let filter = filter.map(|index| Filter { archive: archive.fingerprint(), index });
+            let filter = filter.map(|index| FilterId { archive: archive.fingerprint(), index });
             let montage = Montage { clip, blend_in, blend_out, speed, looping, additive, filter };
             Self { montage, playback, elapsed, leaving, weight, over }
         }))

@@ -19,11 +19,11 @@ use crate::{Ease, Instance, LoopMode, Time, ValueKind};
 /// One can be started any number of times.
 ///
 /// ```no_run
-/// # use throng::{Action, Crowd, Ease, Family, Instance, Time, glam::Vec4};
+/// # use throng::{Action, Crowd, Ease, EaseFamily, Instance, Time, glam::Vec4};
 /// # fn vanish(crowd: &mut Crowd, ghost: Instance) -> throng::Result<()> {
 /// let colour = crowd.property::<Vec4>(".:modulate")?;
 /// let fade = Action::component(colour, 3, 0.0, Time::from_millis(400));
-/// crowd.start_action(ghost, &fade.with_ease(Ease::Out(Family::Quad)))?;
+/// crowd.start_action(ghost, &fade.with_ease(Ease::Out(EaseFamily::Quad)))?;
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq)]

@@ -6,12 +6,12 @@ use crate::events::EventStage;
 use crate::playhead::Rate;
 use crate::save::{Reader, Scope, Writer, tags};
 use crate::values::Values;
-use crate::{Ease, Family, LoopMode, Result, Time};
+use crate::{Ease, EaseFamily, LoopMode, Result, Time};
 
 tags! {
     Phase: Self::Waiting, Self::Moving, Self::Holding;
     ActionChange: Self::Started, Self::Paused, Self::Resumed, Self::Completed, Self::Stopped;
-    Family: Self::Quad, Self::Cubic, Self::Quart, Self::Quint, Self::Sine, Self::Expo, Self::Circ,
+    EaseFamily: Self::Quad, Self::Cubic, Self::Quart, Self::Quint, Self::Sine, Self::Expo, Self::Circ,
         Self::Elastic, Self::Back, Self::Bounce;
 }
 
@@ -101,6 +101,7 @@ impl Running {
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn write_ease(out: &mut Writer<'_>, ease: &Ease) {
     match *ease {
         Ease::Linear => out.put(0_u8),
@@ -113,6 +114,7 @@ fn write_ease(out: &mut Writer<'_>, ease: &Ease) {
             return out.put(6_u8).list(points, |out, &point| _ = out.put(point));
         }
         Ease::Power(power) => out.put(7_u8).put(power),
+        _ => throng_formats::unlisted_variant(),
     };
 }
 

@@ -34,7 +34,7 @@ pub fn calls(input: &[u8]) -> bool {
 
 /// A small crowd of each kind that the archive allows.
 pub fn crowds(archive: &Archive) -> Vec<Crowd> {
-    let names = archive.names().iter();
+    let names = archive.names();
     let targets = names.fold(Targets::new().lenient(), |targets, name| {
         targets.node(name).sound(name, Time::from_millis(450))
     });
@@ -103,7 +103,7 @@ impl Game {
             }
             7 | 8 => crowd.flush_events(|crowd, event| {
                 event.arguments(crowd.archive());
-                _ = &crowd.archive().names()[event.name.index()];
+                _ = crowd.archive().name_text(event.name);
                 match dice.below(8) {
                     1 => _ = crowd.despawn(event.instance),
                     2 => _ = steering::steer(crowd, event.instance, dice),

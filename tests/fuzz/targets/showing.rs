@@ -34,13 +34,13 @@ impl Screen {
             list.reverse();
         }
         let selection = [Selection::All, Selection::AtSlots(&list), Selection::Compacted(&list)];
-        let (selection, slots) = (selection[dice.below(3)], crowd.slots());
+        let (selection, slots) = (selection[dice.below(3)], crowd.slot_count());
         crowd.set_backend(dice.pick(Backend::supported()).unwrap())?;
         match dice.below(16) {
             1 => crowd.records(selection, &mut vec![Record::default(); slots]),
             2 => crowd.share(&list, &mut Sharing::new(dice.time(), dice.number())?),
             3 => {
-                let mut weights = vec![0.0; slots * crowd.archive().morph_targets()];
+                let mut weights = vec![0.0; slots * crowd.archive().morph_target_count()];
                 crowd.morph_weights(selection, &mut weights)
             }
             4 => {
@@ -74,9 +74,9 @@ impl Screen {
         }
         // Exactly as long as it is said to be, so that a sanitizer sees any write past its end.
         let short = if dice.below(8) == 7 { dice.below(70) } else { 0 };
-        let mut out = vec![0_u8; (crowd.slots() * palette.stride()).saturating_sub(short)];
+        let mut out = vec![0_u8; (crowd.slot_count() * palette.stride()).saturating_sub(short)];
         let (mut previous, world) =
-            (out.clone(), vec![Affine3A::from_scale(dice.vector()); crowd.slots()]);
+            (out.clone(), vec![Affine3A::from_scale(dice.vector()); crowd.slot_count()]);
         let posing = Posing::new(&palette).of(selection);
         let posing = match dice.below(6) {
             1 => posing.in_world(&world),

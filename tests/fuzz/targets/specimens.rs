@@ -19,7 +19,7 @@ pub static ARCHIVES: LazyLock<[Archive; 3]> =
 fn skinned() -> Vec<u8> {
     let mut model = cast::model();
     let inverse_binds = vec![DAffine3::from_rotation_x(1.0); 3];
-    model.skins.push(Skin { name: "skin".into(), joints: vec![5, 1, 3], inverse_binds });
+    model.skins.push(Skin::new("skin", vec![5, 1, 3], inverse_binds));
     let swell = [(Time::ZERO, DVec3::ZERO), (Time::from_millis(310), DVec3::new(1.0, 2.0, 3.0))];
     model.clips[0].tracks.push(Track::Scale(2, Curve::linear(swell)));
     let baker = Baker::new(&model).tolerance(0.01).root_motion("joint0", RootAxes::ALL);

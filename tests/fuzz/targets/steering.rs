@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec2};
 use throng::{
-    Action, BlendMode, Crowd, Ease, Family, Graph, Instance, Layer, Montage, ParameterKind, Play,
-    Result, RootSpace, SeekMode, Time, ValueKind,
+    Action, BlendMode, Crowd, Ease, EaseFamily, Graph, Instance, Layer, Montage, ParameterKind,
+    Play, Result, RootSpace, SeekMode, Time, ValueKind,
 };
 
 use super::dice::Dice;
@@ -29,7 +29,7 @@ pub fn steer(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -> Resu
 fn change_settings(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -> Result<()> {
     match dice.below(10) {
         0 | 1 => crowd.set_time_scale(instance, dice.number())?,
-        2 => crowd.set_group(instance, dice.below(3) as u16)?,
+        2 => crowd.set_time_group(instance, dice.below(3) as u16)?,
         3 => crowd.set_active(instance, dice.below(4) > 0)?,
         4 => crowd.set_root_space(
             [RootSpace::Clip, RootSpace::Local, RootSpace::LocalExact][dice.below(3)],
@@ -53,7 +53,7 @@ fn act(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -> Result<()>
     let (duration, delay, mode) = (dice.time(), dice.time(), dice.loop_mode());
     let point = [dice.number(), dice.number()].map(f64::from);
     let ease =
-        dice.pick([Ease::Linear, Ease::Out(Family::Back), Ease::Custom(vec![point])]).unwrap();
+        dice.pick([Ease::Linear, Ease::Out(EaseFamily::Back), Ease::Custom(vec![point])]).unwrap();
     let id = match property {
         Some((ValueKind::Float, path)) => {
             let action = Action::new(crowd.property(&path)?, dice.number(), duration);
@@ -137,9 +137,9 @@ fn steer_graph(
         (4, Some(state)) => crowd.place(instance, state, dice.number().into()),
         (5 | 6, Some(state)) => crowd.travel(instance, state),
         (7, Some(state)) => crowd.travel_or_teleport(instance, state),
-        (8, Some(state)) => crowd.start(instance, state),
-        (9, Some(state)) => crowd.next(instance, graph.state_info(state)?.machine),
-        (10, Some(state)) => crowd.halt(instance, graph.state_info(state)?.machine),
+        (8, Some(state)) => crowd.start_state(instance, state),
+        (9, Some(state)) => crowd.skip_wait(instance, graph.state_info(state)?.machine),
+        (10, Some(state)) => crowd.halt_machine(instance, graph.state_info(state)?.machine),
         _ => set_parameter(&graph, crowd, instance, dice),
     }
 }

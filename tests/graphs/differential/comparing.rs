@@ -36,7 +36,7 @@ fn total(played: &[Played], class: usize, of: impl Fn(usize, &Played) -> f64) ->
 impl<'a> Observed<'a> {
     pub fn of(crowd: &'a mut Crowd, graph: &'a Graph, with_poses: bool) -> Self {
         let palette = Palette::model_space(crowd.archive());
-        let mut matrices = palette.buffer(crowd.slots());
+        let mut matrices = palette.buffer(crowd.slot_count());
         crowd.pose(&palette, &mut matrices).unwrap();
         Self { heard: flush(crowd), crowd, graph, poses: with_poses.then_some((palette, matrices)) }
     }
@@ -103,7 +103,8 @@ impl<'a> Observed<'a> {
                 outcomes.push(same(path, self.graph.state_info(found).unwrap().name, state));
             }
             if let Some((path, is_active)) = node.activity(&context) {
-                let found = self.crowd.is_active(instance, self.graph.node(path).unwrap()).unwrap();
+                let found =
+                    self.crowd.is_running(instance, self.graph.node(path).unwrap()).unwrap();
                 outcomes.push(same(path, ("active", found), ("active", is_active)));
             }
         });
@@ -134,7 +135,8 @@ impl<'a> Observed<'a> {
         let Some((palette, buffer)) = &self.poses else { return Ok(()) };
         for (class, limb) in LIMBS.iter().enumerate() {
             let first = self.crowd.archive().joint(&repertoire::gauge(limb, 0)).unwrap();
-            for (clip, gauge) in palette.matrices(buffer, slot)[first..][..CLIPS].iter().enumerate()
+            for (clip, gauge) in
+                palette.matrices(buffer, slot).unwrap()[first..][..CLIPS].iter().enumerate()
             {
                 let weight = total(played, class, |each, _| (each == clip).into());
                 near(|| format!("the weight of c{clip} on the {limb}"), gauge[3], weight)?;

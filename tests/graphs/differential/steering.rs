@@ -119,9 +119,9 @@ impl Twin {
         let outcome = match order {
             "travel" => crowd.travel(self.instance, state),
             "teleport" => crowd.travel_or_teleport(self.instance, state),
-            "start" => crowd.start(self.instance, state),
-            "next" => crowd.next(self.instance, node),
-            _ => crowd.halt(self.instance, node),
+            "start" => crowd.start_state(self.instance, state),
+            "next" => crowd.skip_wait(self.instance, node),
+            _ => crowd.halt_machine(self.instance, node),
         };
         match (outcome, has_route || order != "travel") {
             (Ok(()), true) => self.naive.context.reach("an inner machine is steered", machines > 1),

@@ -1,7 +1,7 @@
 //! What every kind of machine has: states, one of them current, and others fading out.
 
 use serde_json::Value;
-use throng::Cause;
+use throng::ChangeCause;
 
 use super::reading::progress;
 use super::{Context, Heading, Hop, Place, Played, Timing, Tree, weighted};
@@ -83,7 +83,7 @@ impl Mixer {
         !self.outgoing.is_empty()
     }
 
-    pub fn log(&self, context: &mut Context, to: usize, cause: Cause) {
+    pub fn log(&self, context: &mut Context, to: usize, cause: ChangeCause) {
         let [from, to] = [self.current, to].map(|state| self.states[state].name.clone());
         context.hops.push(Hop { machine: self.path.clone(), from, to, cause });
     }

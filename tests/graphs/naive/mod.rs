@@ -17,7 +17,7 @@ mod switch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use throng::Cause;
+use throng::ChangeCause;
 
 pub use self::reading::{Knob, Reader};
 pub use self::routed::Routed;
@@ -47,7 +47,7 @@ pub struct Hop {
     pub machine: String,
     pub from: String,
     pub to: String,
-    pub cause: Cause,
+    pub cause: ChangeCause,
 }
 
 /// An instance's parameters, and what its nodes have to say about a step.

@@ -1,7 +1,7 @@
 //! Ordered machines, and their states.
 
 use serde_json::Value;
-use throng::{Cause, LoopMode};
+use throng::{ChangeCause, LoopMode};
 
 use super::clips::Playhead;
 use super::cycle::Cycle;
@@ -67,7 +67,7 @@ impl Node for Ordered {
             context.reach("an exit time is reached", taken.get("exit_time").is_some());
             context.spend_triggers(list(&taken["conditions"]).iter().map(|c| text(&c["param"])));
             let to = self.mixer.find(text(&taken["to"])).unwrap();
-            self.mixer.log(context, to, Cause::Auto);
+            self.mixer.log(context, to, ChangeCause::Auto);
             self.mixer.cross(context, to, &Crossing::read(taken, units(&taken["duration"], 0.2)));
         }
         self.mixer.step(context, dt)

@@ -1,7 +1,7 @@
 //! Routed machines.
 
 use serde_json::Value;
-use throng::Cause;
+use throng::ChangeCause;
 
 use super::mixer::{Crossing, Entry, Mixer, State, left_to_the_mixer};
 use super::routes::{self, Way};
@@ -127,12 +127,12 @@ impl Routed {
         &self.mixer.states[state].name
     }
 
-    fn log(&self, context: &mut Context, to: usize, cause: Cause) {
+    fn log(&self, context: &mut Context, to: usize, cause: ChangeCause) {
         self.mixer.log(context, to, cause);
         context.hops.last_mut().unwrap().from = self.name(self.current()).into();
     }
 
-    fn jump(&mut self, context: &mut Context, to: usize, cause: Cause) {
+    fn jump(&mut self, context: &mut Context, to: usize, cause: ChangeCause) {
         self.log(context, to, cause);
         self.mixer.cross(context, to, &Crossing::default());
         (self.ending, self.is_halted, self.is_forced) = (None, false, false);
@@ -148,7 +148,7 @@ impl Routed {
         let orders = std::mem::take(&mut self.orders);
         if let Some(to) = orders.start {
             context.reach("a state is started", true);
-            self.jump(context, to, Cause::Start);
+            self.jump(context, to, ChangeCause::Start);
         }
         if let Some(to) = orders.travel {
             self.set_out(context, to, &orders);
@@ -174,12 +174,12 @@ impl Routed {
                 }
                 self.route = route;
             }
-            None if is_there => self.jump(context, to, Cause::Travel),
+            None if is_there => self.jump(context, to, ChangeCause::Travel),
             None if orders.may_teleport => {
                 context.reach("a teleport", true);
-                self.jump(context, to, Cause::Teleport);
+                self.jump(context, to, ChangeCause::Teleport);
             }
-            None => return self.log(context, to, Cause::Stalled),
+            None => return self.log(context, to, ChangeCause::Stalled),
         }
         (self.is_halted, self.is_forced) = (false, false);
     }
@@ -209,18 +209,18 @@ impl Routed {
             let to = self.mixer.find(&way.to).unwrap();
             if visited.len() > 1 && visited.contains(&to) {
                 context.reach("a loop of cuts stalls", true);
-                return self.log(context, to, Cause::Stalled);
+                return self.log(context, to, ChangeCause::Stalled);
             }
             visited.push(to);
             let is_travel = !self.route.is_empty();
             let cause = match is_travel {
-                _ if is_forced => Cause::Next,
-                true => Cause::Travel,
-                false => Cause::Auto,
+                _ if is_forced => ChangeCause::Next,
+                true => ChangeCause::Travel,
+                false => ChangeCause::Auto,
             };
             self.log(context, to, cause);
             context.reach("a wait is cut short", self.must_wait(&way, context));
-            context.reach("an end is waited for", cause != Cause::Next && way.wait.is_some());
+            context.reach("an end is waited for", cause != ChangeCause::Next && way.wait.is_some());
             context.reach("cuts chain", visited.len() > 3);
             context.reach("a group is crossed", way.from.contains('/') != way.to.contains('/'));
             context.reach("an expression holds", !is_travel && way.words().count() > 3);

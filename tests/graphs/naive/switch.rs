@@ -1,7 +1,7 @@
 //! Transition nodes.
 
 use serde_json::Value;
-use throng::Cause;
+use throng::ChangeCause;
 
 use super::mixer::{Crossing, Entry, Mixer, State, left_to_the_mixer};
 use super::reading::{join, list, text, units};
@@ -56,7 +56,7 @@ impl Node for Switch {
         if let Some(to) = asked.or(is_ending.then_some((current + 1) % self.advances.len())) {
             let entry =
                 if self.mixer.states[to].is_resumed { Entry::Resume } else { Entry::Restart };
-            self.mixer.log(context, to, Cause::Auto);
+            self.mixer.log(context, to, ChangeCause::Auto);
             self.mixer.cross(context, to, &Crossing { entry, ..self.crossing.clone() });
         }
         self.mixer.step(context, dt)

@@ -71,8 +71,7 @@ fn hear(actor: &mut Actor) -> Vec<(Time, bool, String, String)> {
     let events = actor.crowd.take_events().iter().filter(|event| event.kind != EventKind::Finished);
     let describe = |event: &throng::Event| {
         let EventOrigin::Clip(_, time) = event.origin else { unreachable!() };
-        let [name, target] =
-            [event.name, event.target].map(|it| archive.names()[it.index()].clone());
+        let [name, target] = [event.name, event.target].map(|it| archive.name_text(it).to_owned());
         (time, event.kind == EventKind::SpanEnd, name, target)
     };
     events.map(describe).collect()

@@ -144,7 +144,7 @@ fn the_rest_of_a_document_is_kept_and_its_removals_wait_for_the_bake() {
     let mut editor = Editor::load(Model::default(), &path).unwrap();
     editor.add_frame(Frame::at(0.0, Action::play("hum"))).unwrap();
     editor.save(&path).unwrap();
-    assert_eq!(Editor::load(Model::default(), &path).unwrap().document(), editor.document());
+    assert_eq!(Editor::load(Model::default(), &path).unwrap().timelines(), editor.timelines());
     assert!(fs::read_to_string(&path).unwrap().contains(r#""volume": 0.1,"#));
     let model = import(&[&path]).unwrap().model;
     assert_eq!(

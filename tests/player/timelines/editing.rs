@@ -2,11 +2,11 @@
 
 use throng::Time;
 use throng_bake::timeline::BezierKey;
-use throng_bake::{Ease, Family};
+use throng_bake::{Ease, EaseFamily};
 
 use super::*;
 
-const QUAD: Ease = Ease::In(Family::Quad);
+const QUAD: Ease = Ease::In(EaseFamily::Quad);
 
 fn wait(start: f64, seconds: f64) -> Frame {
     Frame::at(start, Action::timer("ring", seconds))
@@ -158,7 +158,8 @@ fn handles_stay_with_their_keys() {
         outgoing: (arm, 0.0),
     };
     let bezier = Some(vec![key(1.0, 0.0, 0.5), key(2.0, 10.0, 0.5)]);
-    let track = Track { path: Some(X.into()), bezier, ..Track::default() };
+    let mut track = Track::default();
+    (track.path, track.bezier) = (Some(X.into()), bezier);
     let mut editor = editor([Frame::at(0.0, Action::Track(track))]);
     editor.set(X, 3.0).unwrap();
     editor.key_frame(0).unwrap();

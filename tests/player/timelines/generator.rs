@@ -7,7 +7,7 @@ use throng_bake::model::{Joint, Model, MorphSet, Transform};
 use throng_bake::timeline::{
     Action, Frame, Interpolation, Particles, Sprites, Timed, Timeline, Track,
 };
-use throng_bake::{Builder, Call, Ease, Family, Keys};
+use throng_bake::{Builder, Call, Ease, EaseFamily, Keys};
 
 pub const GRID: f64 = 0.1;
 pub const CLIPS: [&str; 3] = ["a", "b", "c"];
@@ -23,10 +23,9 @@ impl Generator {
     /// Two joints, a morph target, and clips with every kind of curve and event.
     pub fn model(&mut self) -> Model {
         let rest = Transform::from_translation(DVec3::splat(0.25));
-        let face =
-            MorphSet { name: "Face".into(), rest: vec![0.5], target_names: vec!["smile".into()] };
+        let face = MorphSet::new("Face", vec![0.5]).with_target_names(vec!["smile".into()]);
         let joints = JOINTS.map(|name| Joint::new(name, None, rest)).into();
-        let mut clips = Builder::from(Model { joints, morph_sets: vec![face], ..Model::default() });
+        let mut clips = Builder::from(Model::new(joints, vec![]).with_morph_sets(vec![face]));
         for name in CLIPS {
             let steps = self.0.u32(2..8);
             let (length, opens) = (f64::from(steps) * GRID, self.0.u32(0..steps));
@@ -67,13 +66,12 @@ impl Generator {
     pub fn timelines(&mut self) -> Vec<Timeline> {
         let timeline = |level: usize| {
             let inner = Vec::from_iter((level + 1..3).map(|level| format!("t{level}")));
-            Timeline {
-                target: self.target(),
-                length: (self.0.u8(..4) == 0).then(|| self.time(20)),
-                loop_mode: (level > 0).then(|| self.mode().into()),
-                frames: (0..self.0.usize(1..6)).map(|_| self.frame(&inner)).collect(),
-                ..Timeline::new(format!("t{level}"))
-            }
+            let mut timeline = Timeline::new(format!("t{level}"));
+            timeline.target = self.target();
+            timeline.length = (self.0.u8(..4) == 0).then(|| self.time(20));
+            timeline.loop_mode = (level > 0).then(|| self.mode());
+            timeline.frames = (0..self.0.usize(1..6)).map(|_| self.frame(&inner)).collect();
+            timeline
         };
         (0..3).map(timeline).collect()
     }
@@ -87,36 +85,28 @@ impl Generator {
             4 => Action::Alpha(self.timed(Self::number)),
             5 => Action::timer("timer", self.time(4)),
             6 => Action::Particles(if self.0.bool() { Particles::Start } else { Particles::Stop }),
-            7 => Action::Sprites(Sprites {
-                path: ".:frame".into(),
-                range: Some((1, self.0.u32(1..5))),
-                interval: Some(GRID),
-                ..Sprites::default()
-            }),
+            7 => Action::Sprites(Sprites::even(".:frame", 1..=self.0.u32(1..5), GRID)),
             8 => {
                 let keys = [0.0, GRID + self.time(2), 4.0 * GRID].map(|time| (time, self.number()));
-                let interpolation = self.0.bool().then_some(Interpolation::Cubic);
-                Action::Track(Track {
-                    interpolation,
-                    eases: vec![self.ease()],
-                    ..Track::new(".:position:x", keys)
-                })
+                let mut track = Track::new(".:position:x", keys);
+                track.interpolation = self.0.bool().then_some(Interpolation::Cubic);
+                track.eases = vec![self.ease()];
+                Action::Track(track)
             }
             9..12 if !timelines.is_empty() => {
                 Action::play(&timelines[self.0.usize(..timelines.len())])
             }
             _ => Action::play(CLIPS[self.0.usize(..CLIPS.len())]),
         };
-        Frame {
-            duration: if self.0.bool() { self.time(30) } else { 0.0 },
-            loop_mode: self.0.bool().then(|| self.mode().into()),
-            target: self.target(),
-            ..Frame::at(self.time(10), action)
-        }
+        let duration = if self.0.bool() { self.time(30) } else { 0.0 };
+        let (loop_mode, target) = (self.0.bool().then(|| self.mode()), self.target());
+        let mut frame = Frame::at(self.time(10), action).lasting(duration);
+        (frame.loop_mode, frame.target) = (loop_mode, target);
+        frame
     }
 
     pub fn ease(&mut self) -> Ease {
-        use Family::*;
+        use EaseFamily::*;
 
         let families = [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Elastic, Back, Bounce];
         let family = families[self.0.usize(..families.len())];
@@ -153,7 +143,7 @@ impl Generator {
         (self.0.u8(..6) == 0).then(|| "Arm".into())
     }
 
-    fn timed<V: Into<throng_bake::timeline::Written>>(
+    fn timed<V: Into<throng_bake::timeline::Value>>(
         &mut self,
         value: impl Fn(&mut Self) -> V,
     ) -> Timed {

@@ -20,7 +20,7 @@ fn a_finished_drag_is_one_step_and_a_cancelled_one_is_none() {
     editor.move_frame(0, 5.0, 0).unwrap();
     assert_eq!(editor.length(), secs(6.0));
     editor.cancel_drag();
-    assert_eq!((editor.history(), editor.length()), ((1, 1), secs(1.0)));
+    assert_eq!(((editor.undo_count(), editor.redo_count()), editor.length()), ((1, 1), secs(1.0)));
     assert_eq!((editor.redo(), editor.length()), (Ok(Some("move key")), secs(2.5)));
     assert_eq!(editor.redo(), Ok(None));
 }
@@ -33,7 +33,7 @@ fn a_new_edit_ends_the_drag_before_it_and_forgets_what_was_undone() {
     editor.remove_frame(0).unwrap();
     assert_eq!((editor.undo(), editor.length()), (Ok(Some("remove frame")), secs(2.0)));
     editor.set_auto(0, true).unwrap();
-    assert_eq!(editor.history(), (3, 0));
+    assert_eq!((editor.undo_count(), editor.redo_count()), (3, 0));
 }
 
 #[test]
@@ -68,39 +68,44 @@ fn undoing_any_edits_restores_the_document_and_redoing_or_reloading_brings_them_
         let model = generator.model();
         let mut editor = Editor::new(model.clone(), "t0").unwrap();
         // The document after each number of steps.
-        let mut documents = vec![editor.document().clone()];
+        let mut documents = vec![editor.timelines().to_vec()];
         for _ in 0..120 {
-            let (before, steps) = (editor.document().clone(), editor.history());
+            let (before, steps) =
+                (editor.timelines().to_vec(), (editor.undo_count(), editor.redo_count()));
             if poke(&mut editor, &mut generator).is_err() {
-                assert_eq!((editor.document(), editor.history()), (&before, steps), "seed {seed}");
+                assert_eq!(
+                    (editor.timelines(), (editor.undo_count(), editor.redo_count())),
+                    (&before[..], steps),
+                    "seed {seed}"
+                );
             }
-            if editor.history().0 == documents.len() || editor.history().1 < steps.1 {
-                documents.resize(editor.history().0, before);
-                documents.push(editor.document().clone());
+            if editor.undo_count() == documents.len() || editor.redo_count() < steps.1 {
+                documents.resize(editor.undo_count(), before);
+                documents.push(editor.timelines().to_vec());
             }
             if generator.0.u8(..12) == 0 && !editor.is_playing() {
                 editor.undo().unwrap();
-                assert_eq!(*editor.document(), documents[editor.history().0], "seed {seed}");
+                assert_eq!(editor.timelines(), documents[editor.undo_count()], "seed {seed}");
             }
         }
 
         editor.pause();
-        documents.truncate(editor.history().0 + 1);
+        documents.truncate(editor.undo_count() + 1);
         editor.save(&path).unwrap();
         let loaded = Editor::load(model, &path).unwrap();
         assert_eq!(
-            (loaded.document(), loaded.model()),
-            (editor.document(), editor.model()),
+            (loaded.timelines(), loaded.model()),
+            (editor.timelines(), editor.model()),
             "seed {seed}"
         );
         for earlier in documents.iter().rev().skip(1) {
             labels.insert(editor.undo().unwrap().unwrap());
-            assert_eq!(editor.document(), earlier, "seed {seed}");
+            assert_eq!(editor.timelines(), earlier, "seed {seed}");
         }
         assert_eq!(editor.undo(), Ok(None));
         for later in &documents[1..] {
             editor.redo().unwrap();
-            assert_eq!(editor.document(), later, "seed {seed}");
+            assert_eq!(editor.timelines(), later, "seed {seed}");
         }
         assert!(!editor.is_modified() && editor.model() == loaded.model(), "seed {seed}");
     }

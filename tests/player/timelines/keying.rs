@@ -71,7 +71,7 @@ fn keying_all_three_makes_what_tracks_it_needs_in_one_step() {
     let moving = Track::new(".:position", [(0.0, Vec2::ZERO)]);
     let mut editor = editor([Frame::at(0.0, Action::Track(moving)).on("Door")]);
     editor.change(|timeline| timeline.target = Some("House".into())).unwrap();
-    let (before, turned) = (editor.document().clone(), DQuat::from_rotation_y(1.0));
+    let (before, turned) = (editor.timelines().to_vec(), DQuat::from_rotation_y(1.0));
     editor.scrub(2.0).unwrap();
     editor.set("Door:rotation", turned).unwrap();
     assert_refused(&mut editor, r#""Door:scale" has no value yet"#, |it| {
@@ -91,7 +91,7 @@ fn keying_all_three_makes_what_tracks_it_needs_in_one_step() {
     let Some(Value::Rotation(keyed)) = editor.pose().value("Door:rotation") else { panic!() };
     assert_turned(keyed.as_quat(), turned.as_quat());
     editor.undo().unwrap();
-    assert_eq!(*editor.document(), before);
+    assert_eq!(editor.timelines(), before);
 }
 
 #[test]
@@ -150,10 +150,9 @@ fn values_of_every_type_can_be_keyed() {
 #[test]
 fn joints_and_morph_targets_are_keyed_from_rest_or_as_they_were_set() {
     let joints = vec![Joint::new("hip", None, Transform::from_translation(DVec3::Y))];
-    let face =
-        MorphSet { name: "Face".into(), rest: vec![0.0], target_names: vec!["smile".into()] };
+    let face = MorphSet::new("Face", vec![0.0]).with_target_names(vec!["smile".into()]);
     let mut editor =
-        Editor::new(Model { joints, morph_sets: vec![face], ..Model::default() }, "main").unwrap();
+        Editor::new(Model::new(joints, vec![]).with_morph_sets(vec![face]), "main").unwrap();
     let smile = |name: &str| Channel::Morph("Face".into(), name.into());
     editor.key(&Channel::of_joint("hip")).unwrap();
     editor.key(&[smile("smile")]).unwrap();

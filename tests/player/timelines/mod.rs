@@ -79,10 +79,10 @@ fn assert_refused<T: std::fmt::Debug>(
 fn rig_of(actor: &mut Actor) -> (Vec<DAffine3>, Vec<f32>) {
     let palette = Palette::model_space(actor.crowd.archive());
     let mut buffer = palette.buffer(1);
-    let mut weights = vec![0.0; actor.crowd.archive().morph_targets()];
+    let mut weights = vec![0.0; actor.crowd.archive().morph_target_count()];
     actor.crowd.pose(&palette, &mut buffer).unwrap();
     actor.crowd.morph_weights(Selection::All, &mut weights).unwrap();
-    let joints = palette.matrices(&buffer, 0).iter().map(|matrix| {
+    let joints = palette.matrices(&buffer, 0).unwrap().iter().map(|matrix| {
         let mut rows = DMat4::IDENTITY.to_cols_array();
         rows[..matrix.len()].copy_from_slice(&matrix.map(f64::from));
         DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())

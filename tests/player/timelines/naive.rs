@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use glam::{DQuat, DVec4};
 use throng::{LoopMode, Time};
 use throng_bake::model::{self, Clip, Curve, EventKind, Keyable, Model, Value};
-use throng_bake::timeline::{Action, Frame, Interpolation, Particles, Timed, Timeline, Written};
+use throng_bake::timeline::{
+    Action, Frame, Interpolation, Particles, Timed, Timeline, Value as Written,
+};
 
 use crate::support::secs;
 
@@ -56,6 +58,7 @@ impl Naive<'_> {
                 }
                 None => self.clip(name).length,
             },
+            _ => unreachable!(),
         }
     }
 
@@ -90,6 +93,7 @@ impl Naive<'_> {
                 let started = self.frames(action).into_iter().filter(|frame| frame.start <= time);
                 started.flat_map(|frame| self.frame_writes(&frame, time)).collect()
             }
+            _ => unreachable!(),
         }
     }
 
@@ -258,15 +262,9 @@ fn track_clip(frame: &Placed<'_>) -> Clip {
         Some(Interpolation::Cubic) => model::Interpolation::Cubic,
         _ => model::Interpolation::Linear,
     };
-    let curve =
-        model::ValueCurve::Float(Curve { eases: track.eases.clone(), ..Curve::new(keys, between) });
-    let values = vec![model::ValueTrack {
-        path: track.path.clone().unwrap(),
-        curve,
-        discrete: false,
-        enabled: true,
-    }];
-    Clip { values, loop_mode: frame.mode, ..Clip::new("", frame.period) }
+    let curve = model::ValueCurve::Float(Curve::new(keys, between).with_eases(track.eases.clone()));
+    let values = vec![model::ValueTrack::new(track.path.clone().unwrap(), curve)];
+    Clip::new("", frame.period).with_values(values).with_loop_mode(frame.mode)
 }
 
 fn written_by(clip: &Clip, time: Time) -> BTreeMap<Channel, DVec4> {
@@ -280,7 +278,7 @@ fn written_by(clip: &Clip, time: Time) -> BTreeMap<Channel, DVec4> {
         model::Track::MorphWeight { curve, .. } => {
             (Channel::Morph, curve.sample_in(clip, time).unwrap().widen())
         }
-        model::Track::Scale(..) => unreachable!(),
+        _ => unreachable!(),
     }));
     for track in &clip.values {
         let parts = Vec::from_iter(track.path.split(':'));

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec4};
 use throng::{Crowd, LoopMode, SeekMode, SpriteFrame, Time};
 use throng_bake::timeline::{Particles, Sprites};
-use throng_bake::{Baker, Builder, Ease, Family, GraphSource};
+use throng_bake::{Baker, Builder, Ease, EaseFamily, GraphSource};
 
 use super::*;
 
@@ -22,18 +22,12 @@ fn path<const N: usize>(actor: &mut Actor, dt: f64) -> [f32; N] {
 }
 
 fn eight_frames() -> Action {
-    let path = ".:frame".into();
-    Action::Sprites(Sprites {
-        path,
-        range: Some((0, 7)),
-        interval: Some(0.08),
-        ..Sprites::default()
-    })
+    Action::Sprites(Sprites::even(".:frame", 0..=7, 0.08))
 }
 
 #[test]
 fn an_action_runs_in_local_time_writes_nothing_earlier_and_holds_its_end() {
-    let eased = slide(0.0, 10.0, 2.0).ease(Ease::In(Family::Quad));
+    let eased = slide(0.0, 10.0, 2.0).ease(Ease::In(EaseFamily::Quad));
     let frames =
         [Frame::at(1.0, Action::Position(eased)), Frame::at(4.0, Action::timer("end", 0.0))];
     let mut actor = playing(frames);
@@ -85,7 +79,7 @@ fn alpha_and_colour_take_turns_on_the_fourth_component() {
 
 #[test]
 fn a_rotation_is_an_angle_that_can_spin_or_a_quaternion() {
-    let spin = Timed { property: Some("angle".into()), ..Timed::new(0.0, 720.0, 1.0) };
+    let spin = Timed::new(0.0, 720.0, 1.0).property("angle");
     let turn = Timed::new(Quat::IDENTITY, yaw(90.0), 1.0);
     let mut actor = playing([spin, turn].map(|timed| Frame::at(0.0, Action::Rotation(timed))));
     actor.step(0.75);
@@ -109,7 +103,7 @@ fn a_timeline_ends_with_its_last_frame_however_deep() {
 
 #[test]
 fn an_explicit_duration_cuts_or_holds_and_never_stretches() {
-    let eased = || Action::Position(slide(0.0, 10.0, 2.0).ease(Ease::In(Family::Quad)));
+    let eased = || Action::Position(slide(0.0, 10.0, 2.0).ease(Ease::In(EaseFamily::Quad)));
     let later = || Frame::at(3.0, Action::timer("end", 0.0));
     let mut cut = playing([Frame::at(0.0, eased()).lasting(1.0), later()]);
     assert_all_near(path(&mut cut, 0.5), [0.625, 2.5, 2.5, 2.5]);
@@ -228,7 +222,7 @@ fn a_player_fades_into_a_timeline_in_150_ms() {
 #[test]
 fn a_timeline_is_a_state_of_a_graph_where_it_rests_until_it_writes() {
     let mut clips = Builder::new();
-    clips.reset().set(X, -1.0);
+    clips.reset_clip().set(X, -1.0);
     let frame = Frame::at(0.5, track(X, &[(0.0, 0.0), (0.5, 4.0)]));
     clips.timelines(&[timeline("main", [frame]).looping(LoopMode::Linear)]);
     let graph = GraphSource::parse(r#"{"id": "prop", "states": [{"id": "On", "clip": "main"}]}"#);

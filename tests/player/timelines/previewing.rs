@@ -16,7 +16,7 @@ fn ramp_editor() -> Editor {
 #[test]
 fn the_playhead_reaches_an_hour_and_past_the_end_the_end_pose_holds() {
     let mut editor = ramp_editor();
-    editor.change(|timeline| timeline.loop_mode = Some(LoopMode::Linear.into())).unwrap();
+    editor.change(|timeline| timeline.loop_mode = Some(LoopMode::Linear)).unwrap();
     editor.scrub(2.0).unwrap();
     assert_eq!(editor.warning(), None);
     editor.scrub(5000.5).unwrap();
@@ -30,9 +30,9 @@ fn playback_ends_a_drag_refuses_edits_and_pauses_at_the_end() {
     let mut editor = ramp_editor();
     editor.begin_drag().unwrap();
     editor.move_key(0, 1, 4.0).unwrap();
-    assert_eq!(editor.history(), (1, 0));
+    assert_eq!((editor.undo_count(), editor.redo_count()), (1, 0));
     editor.play();
-    assert_eq!(editor.history(), (2, 0));
+    assert_eq!((editor.undo_count(), editor.redo_count()), (2, 0));
     editor.advance(1.0).unwrap();
     assert_eq!(shown(&editor, X), 5.0);
 
@@ -54,7 +54,7 @@ fn playback_ends_a_drag_refuses_edits_and_pauses_at_the_end() {
 #[test]
 fn a_ping_pong_goes_on_the_same_way_after_a_pause() {
     let mut editor = ramp_editor();
-    editor.change(|timeline| timeline.loop_mode = Some(LoopMode::PingPong.into())).unwrap();
+    editor.change(|timeline| timeline.loop_mode = Some(LoopMode::PingPong)).unwrap();
     for (dt, playhead) in [(2.5, 1.5), (0.5, 1.0), (1.25, 0.25)] {
         editor.play();
         editor.advance(dt).unwrap();

@@ -8,8 +8,8 @@ use super::*;
 
 fn problems(timelines: &[Timeline]) -> String {
     let joints = vec![Joint::new("hip", None, Transform::IDENTITY)];
-    let mut clips = Builder::from(Model { joints, ..Model::default() });
-    clips.reset();
+    let mut clips = Builder::from(Model::new(joints, vec![]));
+    clips.reset_clip();
     clips.clip("walk").play_on(0.0, "Cape", "walk");
     clips.timelines(&[Timeline::new("elsewhere")]).timelines(timelines);
     clips.bake().unwrap_err().to_string()
@@ -85,8 +85,7 @@ fn each_mistake_in_a_frame_names_its_field() {
 
 #[test]
 fn a_faulty_clip_is_not_played_even_if_it_is_then_removed() {
-    let mut clips =
-        Builder::from(Model { clips: vec![Clip::new("bad", secs(-1.0))], ..Model::default() });
+    let mut clips = Builder::from(Model::new(vec![], vec![Clip::new("bad", secs(-1.0))]));
     clips.timelines(&[plays("main", &["bad"])]).remove("bad");
     assert!(
         clips.build().unwrap_err().to_string().contains(r#""bad" cannot be played: its length"#)

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use throng::LoopMode;
 use throng_bake::model::{Joint, Transform};
-use throng_bake::{Builder, Ease, Family, Keys};
+use throng_bake::{Builder, Ease, EaseFamily, Keys};
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn a_timeline_can_be_trimmed_like_any_clip_and_then_played_in_another() {
         clips
             .clip("wave")
             .length(2.0)
-            .track(X, Keys::linear([(0.0, 0.0), (2.0, 8.0)]).ease(Ease::In(Family::Cubic)));
+            .track(X, Keys::linear([(0.0, 0.0), (2.0, 8.0)]).ease(Ease::In(EaseFamily::Cubic)));
         clips.timelines(&[timeline("long", [Frame::at(1.0, Action::play("wave"))])]);
         clips.copy("long", "part").trim(1.5..2.5);
         clips.timelines(&[timeline("main", [Frame::at(0.0, Action::play("part"))])]);
@@ -29,7 +29,7 @@ fn a_mirrored_timeline_is_a_timeline_of_mirrored_clips_and_lists_no_frames() {
         Joint::new("LeftFoot", Some(0), at(0.2, -1.0)),
         Joint::new("RightFoot", Some(0), at(-0.2, -1.0)),
     ];
-    let mut clips = Builder::from(Model { joints, ..Model::default() });
+    let mut clips = Builder::from(Model::new(joints, vec![]));
     let kick = [(0.0, DQuat::from_rotation_x(0.2)), (1.0, DQuat::from_rotation_z(1.0))];
     let sway = Keys::cubic([(0.0, DVec3::Y), (0.5, DVec3::ONE), (1.0, DVec3::X)]);
     clips.clip("left").rotation("LeftFoot", kick).translation("hip", sway);

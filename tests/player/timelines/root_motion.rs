@@ -13,7 +13,7 @@ fn model(timelines: &[Timeline]) -> Model {
     let base = Joint::new("base", None, Transform::IDENTITY);
     let joints =
         vec![base, Joint::new("hip", Some(0), Transform::from_translation(hip(0.0, 0.0, 0.0)))];
-    let mut clips = Builder::from(Model { joints, ..Model::default() });
+    let mut clips = Builder::from(Model::new(joints, vec![]));
     let strides = [(0.0, hip(0.0, 0.0, 0.5)), (0.5, hip(0.1, 0.1, 1.5)), (1.0, hip(0.6, 0.0, 2.0))];
     let still = [(0.0, DVec3::ZERO)];
     for (name, strides, carried, turn) in [

@@ -106,9 +106,9 @@ fn a_walkers_bounds_are_close_to_its_real_extent() {
 fn pointer(angles: &[f64]) -> Model {
     let mut model = limb(1000, []);
     model.body.add_vertex(Some(FOOT), DVec3::ZERO);
-    let held = |&angle: &f64| Clip {
-        tracks: vec![Track::Rotation(HIP, linear([(0, bend(angle))]))],
-        ..Clip::new(format!("{angle}"), Time::from_secs(1))
+    let held = |&angle: &f64| {
+        Clip::new(format!("{angle}"), Time::from_secs(1))
+            .with_tracks(vec![Track::Rotation(HIP, linear([(0, bend(angle))]))])
     };
     model.clips = angles.iter().map(held).collect();
     model
@@ -141,7 +141,7 @@ fn amounts_filters_and_scale_count_for_as_much_as_they_can_be() {
     let rise = Track::Translation(KNEE, linear([(0, DVec3::Y * (BONE + 1.0))]));
     let grow = Track::Scale(HIP, linear([(0, DVec3::splat(2.0))]));
     for (name, track) in [("rise", rise), ("grow", grow)] {
-        model.clips.push(Clip { tracks: vec![track], ..Clip::new(name, Time::from_secs(1)) });
+        model.clips.push(Clip::new(name, Time::from_secs(1)).with_tracks(vec![track]));
     }
     let add = |base: Value, input: &str| json!({"type": "add2", "base": base, "input": input});
     let half = json!({"joints": {"knee": 0.5}});
@@ -165,7 +165,7 @@ fn amounts_filters_and_scale_count_for_as_much_as_they_can_be() {
 fn a_record_can_show_what_a_filter_hides() {
     let mut model = pointer(&[0.0]);
     let rise = Track::Translation(KNEE, linear([(0, DVec3::Y * (BONE + 1.0))]));
-    model.clips.push(Clip { tracks: vec![rise], ..Clip::new("rise", Time::from_secs(1)) });
+    model.clips.push(Clip::new("rise", Time::from_secs(1)).with_tracks(vec![rise]));
     let filter = json!({"joints": {"hip": 1}});
     let root =
         json!({"type": "blend2", "base": "0", "input": "rise", "amount": 1, "filter": filter});

@@ -90,7 +90,7 @@ fn blends(archive: &Archive, clips: &[ClipId], rng: &mut Rng) -> Vec<Vec<Layer>>
 fn assert_close(archive: &Archive, cases: &[(&[&str], f32, MatrixFormat, f64)]) {
     for &(names, rate, format, limit) in cases {
         let clips = Vec::from_iter(names.iter().map(|name| archive.clip(name).unwrap()));
-        let settings = TextureSettings { rate, clips: Some(&clips), ..Default::default() };
+        let settings = TextureSettings::default().with_rate(rate).with_clips(&clips);
         let instances = blends(archive, &clips, &mut Rng::with_seed(1));
         let misses = misses(archive, &texture(archive, format, settings), &instances);
         let (mean, worst) = (misses.iter().sum::<f64>() / misses.len() as f64, worst(&misses));
@@ -140,7 +140,7 @@ fn sliding() -> Archive {
         limb(1050, [Track::Translation(HIP, linear([(0, DVec3::Z), (1050, DVec3::X)]))]);
     model.clips[0].loop_mode = LoopMode::Linear;
     let tracks = vec![Track::Translation(HIP, linear([(0, DVec3::NEG_Y)]))];
-    model.clips.push(Clip { tracks, ..Clip::new("still", Time::ZERO) });
+    model.clips.push(Clip::new("still", Time::ZERO).with_tracks(tracks));
     bake(&model)
 }
 
@@ -161,7 +161,7 @@ fn seams_still_clips_and_the_rest_pose_are_right_however_rows_wrap() {
     for (rate, max_size, size) in
         [(10.0, 8192, [9, 14]), (10.0, 13, [12, 11]), (0.01, 7, [6, 6]), (1000.0, 600, [18, 527])]
     {
-        let settings = TextureSettings { rate, max_size, clips: None };
+        let settings = TextureSettings::default().with_rate(rate).with_max_size(max_size);
         let texture = texture(&archive, MatrixFormat::Rows3x4, settings);
         assert_eq!(texture.size(), size);
         assert!(worst(&misses(&archive, &texture, &instances)) < 3e-4, "{size:?}");
@@ -171,7 +171,7 @@ fn seams_still_clips_and_the_rest_pose_are_right_however_rows_wrap() {
 #[test]
 fn a_clip_that_is_left_out_shows_the_rest_pose() {
     let archive = sliding();
-    let settings = TextureSettings { clips: Some(&[]), ..Default::default() };
+    let settings = TextureSettings::default().with_clips(&[]);
     let texture = texture(&archive, MatrixFormat::HalfRows3x4, settings);
     assert_eq!((texture.size(), texture.texels().len()), ([9, 1], 72));
     let still = Layer::new(archive.clip("still").unwrap());
@@ -186,15 +186,15 @@ fn impossible_textures_are_refused() {
     for (palette, settings) in [
         (palette.clone().with_format(MatrixFormat::Columns4x4), usual),
         (Palette::new(&archive, []).unwrap(), usual),
-        (palette.clone(), TextureSettings { rate: f32::NAN, ..usual }),
-        (palette.clone(), TextureSettings { rate: f32::MAX, ..usual }),
-        (palette.clone(), TextureSettings { max_size: 2, ..usual }),
-        (palette.clone(), TextureSettings { max_size: 12, ..usual }),
+        (palette.clone(), usual.with_rate(f32::NAN)),
+        (palette.clone(), usual.with_rate(f32::MAX)),
+        (palette.clone(), usual.with_max_size(2)),
+        (palette.clone(), usual.with_max_size(12)),
     ] {
         let outcome = BoneTexture::new(&archive, &palette, settings);
         assert!(matches!(outcome, Err(Error::BadValue(_))), "{settings:?}");
     }
-    let with_foreign_clip = TextureSettings { clips: Some(&foreign), ..usual };
+    let with_foreign_clip = usual.with_clips(&foreign);
     for (palette, settings) in [(Palette::model_space(&other), usual), (palette, with_foreign_clip)]
     {
         assert!(matches!(BoneTexture::new(&archive, &palette, settings), Err(Error::Mismatch(_))));

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use glam::{Quat, Vec2, Vec3, Vec4};
 use throng::{
-    Action, Crowd, DiscretePolicy, Ease, Event, Family, SpriteFrame, Targets, Time, Value,
+    Action, Crowd, DiscretePolicy, Ease, EaseFamily, Event, SpriteFrame, Targets, Time, Value,
     ValueKind,
 };
 
@@ -25,6 +25,7 @@ macro_rules! by_kind {
             ValueKind::Bool => $function::<bool> $arguments,
             ValueKind::Int => $function::<i32> $arguments,
             ValueKind::SpriteFrame => $function::<SpriteFrame> $arguments,
+            other => panic!("{other:?} is not hashed"),
         }
     };
 }
@@ -38,8 +39,8 @@ pub fn targets(crowd: &Crowd) -> Targets {
     for property in crowd.properties() {
         targets = by_kind!(property.kind, declare(targets, crowd, property.path));
     }
-    let sound = |targets: Targets, name: &String| targets.node(name).sound(name, Time::TICK * 27);
-    crowd.archive().names().iter().fold(targets, sound)
+    let sound = |targets: Targets, name: &str| targets.node(name).sound(name, Time::TICK * 27);
+    crowd.archive().names().fold(targets, sound)
 }
 
 pub fn hash(crowd: &Crowd, events: &[Event], hashes: &mut Hashes) {
@@ -61,7 +62,7 @@ fn hash_states(crowd: &Crowd, hashes: &mut Hashes) {
             hashes.text("states", crowd.phase(instance).ok());
             for (_, machine) in graph.machines() {
                 let state = crowd.state_in(instance, machine).unwrap().index();
-                hashes.text("states", (state, crowd.is_active(instance, machine).unwrap()));
+                hashes.text("states", (state, crowd.is_running(instance, machine).unwrap()));
             }
         }
         if let Ok(player) = crowd.player(instance) {
@@ -102,7 +103,7 @@ pub fn provoke(crowd: &mut Crowd, rng: &mut Rng) {
         }
         if let Some(rotation) = rotation.filter(|_| rng.u8(..16) == 0) {
             let turn = Action::new(rotation, super::posing::turn(rng), Time::from_millis(300));
-            crowd.start_action(instance, &turn.with_ease(Ease::Out(Family::Elastic))).unwrap();
+            crowd.start_action(instance, &turn.with_ease(Ease::Out(EaseFamily::Elastic))).unwrap();
         }
     }
 }

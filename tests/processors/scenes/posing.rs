@@ -48,7 +48,7 @@ impl Poser {
     }
 
     pub fn hash(&mut self, crowd: &mut Crowd, frame: u64, rng: &mut Rng, hashes: &mut Hashes) {
-        let significance = Vec::from_iter((0..crowd.slots()).map(|_| number(rng)));
+        let significance = Vec::from_iter((0..crowd.slot_count()).map(|_| number(rng)));
         self.tiers.choose(crowd, &significance).unwrap();
         let palette = &self.palettes[frame as usize % self.palettes.len()];
         hash_pose(crowd, Posing::new(palette).unadjusted(), palette, "poses", hashes);
@@ -64,8 +64,8 @@ impl Poser {
 
     /// Staggered sockets, with their motion vectors.
     fn hash_in_world(&mut self, crowd: &mut Crowd, rng: &mut Rng, hashes: &mut Hashes) {
-        let bodies = Vec::from_iter((0..crowd.slots()).map(|_| transform(rng)));
-        let mut previous = self.socket.buffer(crowd.slots());
+        let bodies = Vec::from_iter((0..crowd.slot_count()).map(|_| transform(rng)));
+        let mut previous = self.socket.buffer(crowd.slot_count());
         let posing = Posing::new(&self.socket).unadjusted().in_world(&bodies);
         let posing = posing.with_previous(&mut self.memory, &mut previous);
         hash_pose(crowd, posing, &self.socket, "sockets", hashes);
@@ -81,7 +81,7 @@ impl Poser {
         crowd.records(Selection::Compacted(far), &mut records).unwrap();
         hashes.numbers("detail", &records);
 
-        let mut weights = vec![0.0; crowd.slots() * crowd.archive().morph_targets()];
+        let mut weights = vec![0.0; crowd.slot_count() * crowd.archive().morph_target_count()];
         crowd.morph_weights(Selection::All, &mut weights).unwrap();
         hashes.numbers("poses", &weights);
     }
@@ -123,7 +123,7 @@ fn hash_pose(
     aspect: &'static str,
     hashes: &mut Hashes,
 ) {
-    let mut buffer = palette.buffer(crowd.slots());
+    let mut buffer = palette.buffer(crowd.slot_count());
     crowd.pose(posing, &mut buffer).unwrap();
     hashes.numbers(aspect, &buffer);
 }

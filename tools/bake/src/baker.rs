@@ -24,7 +24,7 @@ use crate::{
 /// The settings of one bake.
 ///
 /// ```
-/// use glam::DVec3;
+/// use throng_bake::glam::DVec3;
 /// use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
 /// use throng_bake::{Baker, Time};
 ///
@@ -32,7 +32,7 @@ use crate::{
 /// let keys = [(Time::ZERO, DVec3::ZERO), (slide.length, DVec3::X)];
 /// slide.tracks.push(Track::Translation(0, Curve::linear(keys)));
 /// let door = Joint::new("door", None, Transform::IDENTITY);
-/// let model = Model { joints: vec![door], clips: vec![slide], ..Model::default() };
+/// let model = Model::new(vec![door], vec![slide]);
 ///
 /// let baked = Baker::new(&model).tolerance(0.001).bake()?;
 /// assert!(baked.warnings.is_empty());

@@ -92,6 +92,7 @@ impl Error {
     }
 
     /// Names the file in each problem that has none.
+    #[doc(hidden)]
     pub fn in_file(self, file: &Path) -> Self {
         self.map(|problem| problem.in_file(file))
     }

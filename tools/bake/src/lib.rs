@@ -1,14 +1,14 @@
 //! Turns source animation into Throng archives.
 //!
 //! [`import`] reads files into a [`model::Model`], and a [`Builder`] makes one or adds to one. A
-//! [`Baker`] compresses its clips and compiles its [`graph`]s, and [`Accuracy`] measures the result.
+//! [`Baker`] compresses its clips and compiles its [`graph`]s into an archive.
 //!
 //! ```
-//! use glam::{Vec2, Vec4};
-//! use throng_bake::{Builder, Call, Ease, Family, Keys, LoopMode, Sprites};
+//! use throng_bake::glam::{Vec2, Vec4};
+//! use throng_bake::{Builder, Call, Ease, EaseFamily, Keys, LoopMode, Sprites};
 //!
 //! let mut clips = Builder::new();
-//! clips.reset().set("Sword:angle", 0.0).set(".:scale", Vec2::ONE);
+//! clips.reset_clip().set("Sword:angle", 0.0).set(".:scale", Vec2::ONE);
 //! clips
 //!     .clip("idle")
 //!     .sprites("Body:frame", Sprites::even(0..8, 0.08))
@@ -26,7 +26,7 @@
 //!     .next("idle");
 //!
 //! let red = Vec4::new(1.0, 0.0, 0.0, 1.0);
-//! let flash = Keys::linear([(0.0, red), (0.3, Vec4::ONE)]).ease(Ease::Out(Family::Quad));
+//! let flash = Keys::linear([(0.0, red), (0.3, Vec4::ONE)]).ease(Ease::Out(EaseFamily::Quad));
 //! clips.clip("combat/hurt").length(0.3).track("Body:tint", flash).fade(0.1);
 //!
 //! let baked = clips.bake()?;
@@ -62,20 +62,22 @@ mod text;
 pub mod timeline;
 mod values;
 
+#[doc(hidden)] // Like the others that are hidden, for the `throng` command alone.
 pub use accuracy::{Accuracy, Sampled, Worst};
 pub use baker::{Baked, Baker};
-pub use builder::{Audio, Builder, Call, ClipBuilder, Keys, Sprites};
+pub use builder::{Builder, Call, ClipBuilder, Keys, Sound, Sprites};
 pub use diagnostic::{Diagnostic, Error, Position};
+pub use glam;
 pub use graph::GraphSource;
 pub use import::{ImportOptions, Imported, import, import_with};
 pub use promise::DEFAULT_TOLERANCE;
 pub use retarget::{Retarget, Retargeted};
-#[doc(hidden)] // For the `throng` command.
+#[doc(hidden)]
 pub use sided::{Half, SidedName};
 #[doc(hidden)]
 pub use text::write_files;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
-pub use throng_formats::ease::{Ease, Family};
+pub use throng_formats::ease::{Ease, EaseFamily};
 pub use throng_formats::skeleton::{RootAxes, RootRotation};
 pub use throng_formats::source::manifest::Subset;

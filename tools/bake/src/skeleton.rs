@@ -37,6 +37,7 @@ pub(crate) fn store(
     let morph_sets = model.morph_sets.iter().map(|set| MorphSet {
         name: set.name.clone(),
         rest: set.rest.iter().map(|&weight| weight as f32).collect(),
+        names: set.target_names.iter().take(set.rest.len()).cloned().collect(),
     });
     Skeleton {
         joints: joints.collect(),

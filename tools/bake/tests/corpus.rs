@@ -73,7 +73,7 @@ fn every_file_gives_the_expected_poses() {
     for entry in fs::read_dir(corpus().join("expected")).unwrap() {
         let Expected { source, samples } =
             serde_json::from_slice(&fs::read(entry.unwrap().path()).unwrap()).unwrap();
-        let options = ImportOptions { keep_space: true, ..ImportOptions::default() };
+        let options = ImportOptions::new().keep_space();
         let model = import_with(&[corpus().join(&source)], options).unwrap().model;
         samples.iter().for_each(|sample| check_sample(&model, sample, &source));
         checked += 1;

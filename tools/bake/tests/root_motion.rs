@@ -8,11 +8,9 @@ fn warnings_for_a_turn_under(scale: DVec3) -> Vec<String> {
     let mut turn = Clip::new("Turn", Time::from_secs(1));
     let keys = [(Time::ZERO, DQuat::IDENTITY), (turn.length, DQuat::from_rotation_y(1.0))];
     turn.tracks.push(Track::Rotation(0, Curve::linear(keys)));
-    let root = Joint {
-        offset: DAffine3::from_scale(scale),
-        ..Joint::new("root", None, Transform::IDENTITY)
-    };
-    let model = Model { joints: vec![root], clips: vec![turn], ..Model::default() };
+    let root =
+        Joint::new("root", None, Transform::IDENTITY).with_offset(DAffine3::from_scale(scale));
+    let model = Model::new(vec![root], vec![turn]);
     let baked = Baker::new(&model).root_motion("root", RootAxes::ALL).bake().unwrap();
     baked.warnings.iter().map(ToString::to_string).collect()
 }

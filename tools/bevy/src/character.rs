@@ -82,7 +82,7 @@ pub(crate) fn join(
         };
         let Some(loaded) = &mut crowd.loaded else { continue };
         let instance = loaded.runtime.spawn();
-        loaded.characters.resize(loaded.runtime.slots(), Entity::PLACEHOLDER);
+        loaded.characters.resize(loaded.runtime.slot_count(), Entity::PLACEHOLDER);
         loaded.characters[instance.slot()] = entity;
         if let Some(&StartPhase(phase)) = phase
             && let Err(error) = loaded.runtime.set_phase(instance, phase)

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use bevy::asset::{AssetLoadFailedEvent, LoadState};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
-use throng::{Archive, Loss, RootSpace};
+use throng::{Archive, ReloadLoss, RootSpace};
 
 use crate::error::Errors;
 use crate::revision::Revision;
@@ -46,7 +46,7 @@ pub struct CrowdLoaded {
     /// The entity with the [`Crowd`].
     pub crowd: Entity,
     /// What was in use, and is not in the new archive.
-    pub lost: Vec<Loss>,
+    pub lost: Vec<ReloadLoss>,
 }
 
 impl Crowd {
@@ -94,7 +94,7 @@ impl Crowd {
         &mut self,
         archive: &Archive,
         events: &mut MessageWriter<CharacterEvent>,
-    ) -> throng::Result<Vec<Loss>> {
+    ) -> throng::Result<Vec<ReloadLoss>> {
         if let Some(loaded) = &mut self.loaded {
             return loaded.reload(archive, events);
         }
@@ -115,7 +115,7 @@ impl Loaded {
         &mut self,
         archive: &Archive,
         events: &mut MessageWriter<CharacterEvent>,
-    ) -> throng::Result<Vec<Loss>> {
+    ) -> throng::Result<Vec<ReloadLoss>> {
         let old = self.runtime.archive().clone();
         let report = self.runtime.reload(archive)?;
         self.revision = Revision::unique();

@@ -30,12 +30,12 @@ pub struct CharacterEvent {
 impl CharacterEvent {
     /// The method, the span or the sound.
     pub fn name(&self) -> &str {
-        &self.archive.names()[self.event.name.index()]
+        self.archive.name_text(self.event.name)
     }
 
     /// The path of the node that it is for, such as `.` or `Feet/Left`.
     pub fn target(&self) -> &str {
-        &self.archive.names()[self.event.target.index()]
+        self.archive.name_text(self.event.target)
     }
 
     /// The arguments of a call or a span.

@@ -120,7 +120,7 @@ pub(crate) fn pose(mut crowds: Query<(Entity, &mut Crowd, &mut Sockets)>, mut er
             // A character may hold two things in one hand.
             holders.sort_unstable();
             holders.dedup();
-            matrices.resize(runtime.slots(), [0.0; 12]);
+            matrices.resize(runtime.slot_count(), [0.0; 12]);
             let posing = Posing::new(palette).of(Selection::AtSlots(holders));
             if let Err(error) = runtime.pose(posing, matrices) {
                 errors.report(entity, crowd.blame(error));

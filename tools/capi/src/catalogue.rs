@@ -127,7 +127,7 @@ impl Catalogue {
         all.add(Joint, THRONG_NONE, indexed(archive.joints().map(|joint| joint.name)));
         all.add(Skin, THRONG_NONE, indexed(archive.skins().map(|skin| skin.name)));
         all.add(MorphSet, THRONG_NONE, indexed(archive.morph_sets().map(|set| set.name)));
-        all.add(Name, THRONG_NONE, indexed(archive.names().iter().map(String::as_str)));
+        all.add(Name, THRONG_NONE, indexed(archive.names()));
 
         // All crowds of an archive have the same properties, until one is bound.
         let crowd = throng::Crowd::with_layers(&archive, 1);

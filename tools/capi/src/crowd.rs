@@ -144,9 +144,9 @@ pub unsafe extern "C" fn throng_crowd_spawn(
 
 /// The runtime grows as a `Vec` does, and would end the process.
 fn check_room(crowd: &Crowd, count: usize) -> Result {
-    let new_slots = count.saturating_sub(crowd.slots() - crowd.len());
+    let new_slots = count.saturating_sub(crowd.slot_count() - crowd.len());
     let bytes = new_slots.saturating_mul(crowd.bytes_per_instance());
-    if u32::try_from(crowd.slots() + new_slots).is_ok() && can_allocate(bytes) {
+    if u32::try_from(crowd.slot_count() + new_slots).is_ok() && can_allocate(bytes) {
         return Ok(());
     }
     Err(ThrongStatus::OutOfMemory.because(format!("there is no room for {count} more instances")))
@@ -198,7 +198,7 @@ pub unsafe extern "C" fn throng_crowd_get_slot_count(
 ) -> ThrongStatus {
     crowd.call(|held| {
         // SAFETY: the contract.
-        unsafe { Output::one("count", count)? }.set(held.crowd.slots());
+        unsafe { Output::one("count", count)? }.set(held.crowd.slot_count());
         Ok(())
     })
 }

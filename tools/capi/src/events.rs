@@ -102,7 +102,7 @@ pub unsafe extern "C" fn throng_crowd_take_events(
         let names = catalogue.section(ThrongKind::Name, THRONG_NONE)?;
         let clips = catalogue.section(ThrongKind::Clip, THRONG_NONE)?;
         taken.clear();
-        taken.reserve(capacity.min(crowd.slots()));
+        taken.reserve(capacity.min(crowd.slot_count()));
         taken.extend_from_slice(crowd.take_events_up_to(capacity));
 
         let convert = |event: &Event| {

@@ -41,7 +41,7 @@ pub unsafe extern "C" fn throng_crowd_pose(
         if !world.is_null() {
             let slots = || chosen.places().map(|(instance, _)| instance.slot());
             let bodies = bodies.require(slots().max().map_or(0, |last| last + 1))?;
-            converted.resize(crowd.slots(), Affine3A::IDENTITY);
+            converted.resize(crowd.slot_count(), Affine3A::IDENTITY);
             slots().for_each(|slot| converted[slot] = bodies.get(slot).affine());
             posing = posing.in_world(converted);
         }

@@ -140,7 +140,7 @@ impl ThrongRequest {
             ThrongVerb::TravelOrTeleport => {
                 crowd.travel_or_teleport(instance, catalogue.state(target)?)
             }
-            ThrongVerb::Start => crowd.start(instance, catalogue.state(target)?),
+            ThrongVerb::Start => crowd.start_state(instance, catalogue.state(target)?),
             ThrongVerb::SetPhase => crowd.set_phase(instance, value),
             ThrongVerb::SetTimeScale => crowd.set_time_scale(instance, value as f32),
         }?)

@@ -86,7 +86,7 @@ impl Chosen {
     fn fill(&mut self, crowd: &Crowd, name: &str, list: &Input<ThrongInstance>) -> Result {
         self.instances.clear();
         // So that a visible list can grow from frame to frame without allocating.
-        self.instances.reserve(crowd.slots());
+        self.instances.reserve(crowd.slot_count());
         for (index, instance) in list.iter().enumerate() {
             self.instances.push(member(crowd, instance).map_err(|error| error.at(name, index))?);
         }

@@ -278,9 +278,11 @@ macro_rules! any_property {
         }
 
         impl AnyProperty {
+            #[deny(clippy::wildcard_enum_match_arm)]
             pub(crate) fn find(crowd: &Crowd, info: PropertyInfo<'_>) -> Result<Self> {
                 Ok(match info.kind {
-                    $(ValueKind::$kind => Self::$kind(crowd.property(info.path)?)),+
+                    $(ValueKind::$kind => Self::$kind(crowd.property(info.path)?),)+
+                    _ => throng_formats::unlisted_variant(),
                 })
             }
 

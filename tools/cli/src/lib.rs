@@ -1,6 +1,8 @@
 //! What the `throng` command shares with the project's benchmarks, tests and examples.
 //! It is not a stable interface.
 
+#![doc(hidden)]
+
 pub mod demo;
 pub mod library;
 pub mod standard_crowd;

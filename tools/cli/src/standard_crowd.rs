@@ -95,10 +95,9 @@ impl StandardCrowd {
 
     /// The mean, over all matrices, of the summed magnitudes of their twelve numbers.
     pub fn check(&self) -> f64 {
-        let slots = 0..self.crowd.slots();
-        let numbers =
-            slots.flat_map(|slot| self.palette.matrices(&self.output, slot).as_flattened());
-        let matrices = self.crowd.slots() * self.palette.len();
+        // The padding is zeros.
+        let numbers = self.output.iter();
+        let matrices = self.crowd.slot_count() * self.palette.len();
         numbers.map(|number| f64::from(number.abs())).sum::<f64>() / matrices.max(1) as f64
     }
 }
@@ -116,5 +115,5 @@ fn bound_at_rest(archive: &Archive) -> throng::Result<Palette> {
     crowd.spawn();
     crowd.pose(&model_space, &mut rest)?;
     let inverse = |matrix| to_mat4(matrix).try_inverse().unwrap_or(Mat4::IDENTITY);
-    Palette::new(archive, model_space.matrices(&rest, 0).iter().map(inverse).enumerate())
+    Palette::new(archive, model_space.matrices(&rest, 0)?.iter().map(inverse).enumerate())
 }

@@ -69,7 +69,7 @@ impl Wander {
     pub fn new(graph: &Graph, crowd: &mut Crowd, seed: u64) -> Result<Self> {
         let mut rng = Rng::with_seed(seed);
         let mut inputs = Vec::new();
-        let slots = crowd.slots();
+        let slots = crowd.slot_count();
         for ParameterInfo { name, kind, range: [x, y], choices, .. } in graph.parameters() {
             let kind = match kind {
                 ParameterKind::Float => {

@@ -51,8 +51,15 @@ impl Graph {
     }
 
     fn declare(mut self, name: &str, kind: ParameterKind, default: Option<Value>) -> Self {
-        self.parameters.push(Parameter { name: name.into(), kind, default });
+        self.parameters.push(Parameter::new(name, kind, default));
         self
+    }
+}
+
+impl Parameter {
+    /// An input of a type, which without a default starts at zero.
+    pub fn new(name: &str, kind: ParameterKind, default: Option<Value>) -> Self {
+        Self { name: name.into(), kind, default }
     }
 }
 
@@ -210,7 +217,7 @@ impl BlendSpace2d {
 
 impl<At> Point<At> {
     /// A node that is [named](Node::named) gives the point its name.
-    fn new(at: At, mut node: Node) -> Self {
+    pub fn new(at: At, mut node: Node) -> Self {
         let name = if let Node::Inline(inline) = &mut node { inline.name.take() } else { None };
         Self { at, node, name }
     }

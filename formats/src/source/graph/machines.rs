@@ -11,6 +11,7 @@ pub const END: &str = "End";
 document! {
     /// A state machine that a game can travel in. It also has the states `Start` and `End`.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Machine {
         /// How it behaves inside another node.
         #[serde(default)]
@@ -46,6 +47,7 @@ document! {
 
     /// A state of a routed machine.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct State {
         /// Unique in the machine.
         pub name: String,
@@ -57,6 +59,7 @@ document! {
 
     /// A way from one state of a routed machine to another.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Transition {
         /// A state, or `Start`.
         pub from: String,
@@ -131,6 +134,7 @@ document! {
 
     /// Named inputs, of which the node's `transition_request` picks one.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Switch {
         /// At least one.
         pub inputs: Vec<SwitchInput>,
@@ -152,6 +156,7 @@ document! {
 
     /// An input of a transition node.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct SwitchInput {
         /// What it is requested by.
         pub name: String,

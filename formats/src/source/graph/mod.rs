@@ -30,6 +30,7 @@ pub const SCHEMA: &str = include_str!("../../../schemas/graph.schema.json");
 
 document! {
     /// A whole graph. It has either a `root`, or the `states` of an ordered machine.
+    #[non_exhaustive]
     pub struct Graph {
         /// Where an editor finds the schema. The bake ignores it.
         #[serde(rename = "$schema")]
@@ -67,6 +68,7 @@ document! {
     }
 
     /// An input of the graph, with one value for each instance.
+    #[non_exhaustive]
     pub struct Parameter {
         /// Unique in the graph.
         pub name: String,
@@ -78,6 +80,7 @@ document! {
 
     /// The type of a parameter.
     #[derive(Copy, Eq)]
+    #[non_exhaustive]
     pub enum ParameterKind {
         /// A number.
         Float,
@@ -103,6 +106,7 @@ document! {
 
     /// The tracks that an overlay may affect, and how much. The rest belong to its base.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Filter {
         /// Joints, each with all those beneath it. The deepest that covers a joint counts.
         #[serde(default)]
@@ -138,6 +142,7 @@ document! {
 
     /// A clip to play over the whole graph, and how.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Montage {
         /// What the game asks for it by.
         pub id: String,

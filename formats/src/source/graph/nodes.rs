@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{BlendSpace1d, BlendSpace2d, FilterRef, Machine, OrderedMachine, Switch};
+use crate::clips::LoopMode;
 use crate::ease::Ease;
-use crate::source::clips::LoopMode;
 
 document! {
     /// Something that gives a pose.
@@ -17,6 +17,7 @@ document! {
     }
 
     /// A node that is written in place.
+    #[non_exhaustive]
     pub struct InlineNode {
         /// As an input of another node, its part of the path. Defaults to the input's field.
         pub name: Option<String>,
@@ -27,6 +28,7 @@ document! {
 
     /// What a node does.
     #[serde(tag = "type", rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum NodeKind {
         /// Plays a clip.
         Clip(Clip),
@@ -74,6 +76,7 @@ document! {
 
     /// One clip, with its own playhead.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Clip {
         /// The clip's name.
         pub clip: String,
@@ -87,6 +90,7 @@ document! {
 
     /// Named nodes, of which each feeds at most one other.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Tree {
         /// A plain name here is always a clip's.
         pub nodes: BTreeMap<String, Node>,
@@ -96,6 +100,7 @@ document! {
 
     /// Two inputs, weighted by an amount.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Mix2 {
         /// What plays alone at 0.
         pub base: Node,
@@ -114,6 +119,7 @@ document! {
 
     /// Three inputs, weighted by an amount from −1 to 1.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct Mix3 {
         /// The overlay below 0.
         pub negative: Node,
@@ -135,6 +141,7 @@ document! {
     /// An input that plays over another when its `request` is `fire`, until it ends or the request
     /// is `abort` or `fade_out`.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct OneShot {
         /// What plays meanwhile.
         pub base: Node,
@@ -169,6 +176,7 @@ document! {
 
     /// How long a one-shot waits, after it ends, to fire again.
     #[derive(Copy, Default)]
+    #[non_exhaustive]
     pub struct AutoRestart {
         /// At least this. Defaults to 1.
         pub delay: Option<f64>,
@@ -179,6 +187,7 @@ document! {
 
     /// An input whose time passes at another rate.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct TimeScale {
         /// What it plays.
         pub input: Node,
@@ -190,6 +199,7 @@ document! {
 
     /// An input that jumps to the time in its `seek_request`, whenever that is 0 or more.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct TimeSeek {
         /// What it plays.
         pub input: Node,
@@ -215,6 +225,7 @@ impl Node {
 
 impl NodeKind {
     /// The nodes that are written in it.
+    #[doc(hidden)]
     pub fn children(&self) -> Vec<&Node> {
         match self {
             Self::Clip(_) | Self::Ordered(_) => Vec::new(),

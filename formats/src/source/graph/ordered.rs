@@ -6,6 +6,7 @@ use crate::ease::Ease;
 document! {
     /// A state machine in which, each step, the first transition in the list that qualifies fires.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct OrderedMachine {
         /// At least one.
         pub states: Vec<OrderedState>,
@@ -19,6 +20,7 @@ document! {
 
     /// One clip, or a line of clips blended in cyclic sync.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct OrderedState {
         /// Unique in the machine.
         pub id: String,
@@ -52,6 +54,7 @@ document! {
 
     /// A method call at a phase of a state, with a sound if it names one.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct StateEvent {
         /// The method.
         pub name: String,
@@ -65,6 +68,7 @@ document! {
 
     /// A cross-fade between states, which another can interrupt.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct OrderedTransition {
         /// A state's id, or `*` (the default) for every state but `to`.
         pub from: Option<String>,

@@ -1,8 +1,8 @@
 //! Calls that fill in the parts of a graph one field at a time, and are named after those fields.
 
 use super::*;
+use crate::clips::LoopMode;
 use crate::ease::Ease;
-use crate::source::clips::LoopMode;
 
 /// Methods that set the field of the same name: to a `value`, to any that converts `into` it, or to
 /// true, as a `flag`. Others `push` onto the list that they name.
@@ -59,12 +59,12 @@ setters! {
     TimeScale { into scale(Operand); }
     BlendSpace1d {
         into position(Operand);
-        value mode(BlendMode) in playback; value sync(SpaceSync) in playback;
+        value mode(SpaceMode) in playback; value sync(SpaceSync) in playback;
         value cycle_length(f64) in playback;
     }
     BlendSpace2d {
         into position(Position); push triangle([usize; 3]) in triangles;
-        value mode(BlendMode) in playback; value sync(SpaceSync) in playback;
+        value mode(SpaceMode) in playback; value sync(SpaceSync) in playback;
         value cycle_length(f64) in playback;
     }
     Switch {

@@ -5,6 +5,7 @@ use super::{Node, Operand};
 document! {
     /// Nodes along a line. The two either side of the position share the weight.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct BlendSpace1d {
         /// Without one, the node makes the parameter `blend_position`.
         pub position: Option<Operand>,
@@ -19,6 +20,7 @@ document! {
 
     /// Nodes on a plane. The corners of the triangle around the position share the weight.
     #[derive(Default)]
+    #[non_exhaustive]
     pub struct BlendSpace2d {
         /// Without one, the node makes the parameter `blend_position`.
         pub position: Option<Position>,
@@ -44,6 +46,7 @@ document! {
     }
 
     /// A node's place in a blend space.
+    #[non_exhaustive]
     pub struct Point<At> {
         /// The position at which it plays alone.
         pub at: At,
@@ -55,10 +58,11 @@ document! {
 
     /// Which points of a blend space have weight, and how they keep time.
     #[derive(Copy, Default)]
+    #[non_exhaustive]
     pub struct Playback {
         /// Which points have weight.
         #[serde(default)]
-        pub mode: BlendMode,
+        pub mode: SpaceMode,
         /// How they keep time.
         #[serde(default)]
         pub sync: SpaceSync,
@@ -69,7 +73,7 @@ document! {
     /// Which points of a blend space have weight.
     #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
-    pub enum BlendMode {
+    pub enum SpaceMode {
         /// Those around the position.
         #[default]
         Interpolated,
@@ -82,6 +86,7 @@ document! {
     /// How the points of a blend space keep time.
     #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum SpaceSync {
         /// Only those with weight play.
         #[default]

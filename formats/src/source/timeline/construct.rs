@@ -1,9 +1,11 @@
 //! Making timelines in code.
 
+use std::ops::RangeInclusive;
+
 use super::{Action, Frame, Timed, Timeline, Timer};
 use crate::clips::LoopMode;
 use crate::ease::Ease;
-use crate::source::clips::Value;
+use crate::source::clips::{Sprites, Value};
 
 impl Timeline {
     /// With no frames yet.
@@ -29,7 +31,7 @@ impl Timeline {
 
     /// Sets `loop_mode`.
     pub fn looping(self, mode: LoopMode) -> Self {
-        Self { loop_mode: Some(mode.into()), ..self }
+        Self { loop_mode: Some(mode), ..self }
     }
 }
 
@@ -51,7 +53,7 @@ impl Frame {
 
     /// Sets `loop_mode`.
     pub fn looping(self, mode: LoopMode) -> Self {
-        Self { loop_mode: Some(mode.into()), ..self }
+        Self { loop_mode: Some(mode), ..self }
     }
 
     /// Sets `lane`.
@@ -68,7 +70,7 @@ impl Action {
 
     /// Calls a method, without arguments, after so many seconds.
     pub fn timer(name: impl Into<String>, duration: f64) -> Self {
-        Self::Timer(Timer { name: name.into(), duration, args: Vec::new() })
+        Self::Timer(Timer::new(name, duration))
     }
 
     /// What a document calls this kind of action, such as `position` or `play`.
@@ -97,5 +99,29 @@ impl Timed {
     /// Sets `ease`.
     pub fn ease(self, ease: Ease) -> Self {
         Self { ease, ..self }
+    }
+
+    /// Sets `property`.
+    pub fn property(self, property: impl Into<String>) -> Self {
+        Self { property: Some(property.into()), ..self }
+    }
+}
+
+impl Timer {
+    /// Calls a method, so far without arguments, after so many seconds.
+    pub fn new(name: impl Into<String>, duration: f64) -> Self {
+        Self { name: name.into(), duration, args: Vec::new() }
+    }
+}
+
+impl Sprites {
+    /// Shows the frames with these indices on the property at `path`, each for `interval` seconds.
+    pub fn even(path: impl Into<String>, frames: RangeInclusive<u32>, interval: f64) -> Self {
+        Self {
+            path: path.into(),
+            range: Some(frames.into_inner()),
+            interval: Some(interval),
+            ..Self::default()
+        }
     }
 }

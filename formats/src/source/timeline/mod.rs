@@ -6,14 +6,16 @@ mod construct;
 
 use serde::{Deserialize, Serialize};
 
-use super::clips::{LoopMode, Sprites, Track, Value};
+use super::clips::{Sprites, Track, Value};
 use super::is_default;
+use crate::clips::LoopMode;
 use crate::ease::Ease;
 
 /// Actions laid out in time. It is baked as one clip.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a timeline object")]
+#[non_exhaustive]
 pub struct Timeline {
     /// The name of that clip.
     pub name: String,
@@ -37,6 +39,7 @@ pub struct Timeline {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ActionFrame"))]
 #[serde(deny_unknown_fields, expecting = "a frame object")]
+#[non_exhaustive]
 pub struct Frame {
     /// Defaults to 0.
     #[serde(default)]
@@ -61,6 +64,7 @@ pub struct Frame {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Action {
     /// Moves the target's `position`, of two or three numbers.
     Position(Timed),
@@ -88,6 +92,7 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with `from`, `to` and `duration`")]
+#[non_exhaustive]
 pub struct Timed {
     /// The value at its start.
     pub from: Value,
@@ -106,6 +111,7 @@ pub struct Timed {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a timer object")]
+#[non_exhaustive]
 pub struct Timer {
     /// The method.
     pub name: String,

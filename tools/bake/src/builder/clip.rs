@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use throng_formats::clips::RESET;
 
-use super::{Audio, Builder, Call, Keys, Origin, Sprites, time};
+use super::{Builder, Call, Keys, Origin, Sound, Sprites, time};
 use crate::model::{
     Clip, Event, EventKind, Marker, Model, Part, SubAnimation, Track, Value, ValueKind,
 };
@@ -123,7 +123,7 @@ impl<'a> ClipBuilder<'a> {
     }
 
     /// Starts a sound as the playhead passes.
-    pub fn sound(self, at: f64, audio: impl Into<Audio>) -> Self {
+    pub fn sound(self, at: f64, audio: impl Into<Sound>) -> Self {
         let audio = audio.into();
         let sound = audio.sound();
         self.event(audio.call.0, |event| {

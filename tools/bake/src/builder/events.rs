@@ -2,7 +2,7 @@
 
 use super::time;
 use crate::Time;
-use crate::model::{Argument, Event, Sound};
+use crate::model::{Argument, Event, SoundSettings};
 
 /// A method call or a span, as in `Call::new("footstep").on("Legs").arg("left")`.
 #[derive(Clone, Debug)]
@@ -32,23 +32,29 @@ impl Call {
     }
 }
 
+impl From<String> for Call {
+    fn from(name: String) -> Self {
+        Self::new(name)
+    }
+}
+
 impl From<&str> for Call {
     fn from(name: &str) -> Self {
         Self::new(name)
     }
 }
 
-/// A sound to start, as in `Audio::new("swish").on("Sword").volume(0.5)`.
+/// A sound to start, as in `Sound::new("swish").on("Sword").volume(0.5)`.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Audio {
+pub struct Sound {
     pub(super) call: Call,
     volume: f32,
     blended: bool,
     offsets: [f64; 2],
 }
 
-impl Audio {
+impl Sound {
     /// The whole sound, from the instance itself, at a volume of 1 times the blend weight.
     pub fn new(sound: impl Into<String>) -> Self {
         Self { call: Call::new(sound), volume: 1.0, blended: true, offsets: [0.0; 2] }
@@ -79,13 +85,19 @@ impl Audio {
         Self { blended: false, ..self }
     }
 
-    pub(super) fn sound(&self) -> Result<Sound, String> {
+    pub(super) fn sound(&self) -> Result<SoundSettings, String> {
         let Self { volume, blended, offsets: [start, end], .. } = *self;
-        Ok(Sound { volume, blended, start_offset: time(start)?, end_offset: time(end)? })
+        Ok(SoundSettings { volume, blended, start_offset: time(start)?, end_offset: time(end)? })
     }
 }
 
-impl From<&str> for Audio {
+impl From<String> for Sound {
+    fn from(name: String) -> Self {
+        Self::new(name)
+    }
+}
+
+impl From<&str> for Sound {
     fn from(sound: &str) -> Self {
         Self::new(sound)
     }

@@ -107,6 +107,7 @@ impl Keys {
         self.enabled
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn into_value_track(self, path: &str) -> Result<ValueTrack, String> {
         let kind = self.keys.first().map_or(ValueKind::Float, |key| key.1.kind());
         let mut names = Vec::new();
@@ -121,6 +122,7 @@ impl Keys {
             ValueKind::SpriteFrame => {
                 ValueCurve::SpriteFrame { curve: self.curve(kind, &mut names)?, names }
             }
+            _ => throng_formats::unlisted_variant(),
         };
         let discrete = self.discrete.unwrap_or(kind == ValueKind::SpriteFrame);
         Ok(ValueTrack { path: path.into(), curve, discrete, enabled: self.enabled })

@@ -14,7 +14,7 @@ use throng_formats::clips::RESET;
 use throng_formats::unknown_name;
 
 pub use self::clip::ClipBuilder;
-pub use self::events::{Audio, Call};
+pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 pub use self::sprites::Sprites;
 use crate::model::{Model, Part, Problem};
@@ -80,7 +80,7 @@ impl Builder {
 
     /// The global clip `RESET`, which is added if need be. Its first keys are the rest values of
     /// properties, joints and morph targets.
-    pub fn reset(&mut self) -> ClipBuilder<'_> {
+    pub fn reset_clip(&mut self) -> ClipBuilder<'_> {
         if self.model.clips.iter().any(|clip| clip.name == RESET) {
             self.edit(RESET)
         } else {

@@ -67,7 +67,7 @@ impl ClipBuilder<'_> {
         let name = clips[index].name.clone();
         let users = if this.is_new { &mut clips[index..=index] } else { clips };
         let references = users.iter_mut().flat_map(|clip| &mut clip.links.reference);
-        references.filter(|pose| pose.0 == name).for_each(|pose| pose.1 = pose.1 - cut);
+        references.filter(|pose| pose.0 == name).for_each(|pose| pose.1 -= cut);
         this
     }
 

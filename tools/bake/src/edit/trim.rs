@@ -38,7 +38,7 @@ pub(crate) fn trim(clip: &Clip, Range { start, end }: Range<Time>) -> Result<Cli
     // What happens on a cut belongs to the later part, so that a split never fires it twice.
     let keep = |time: &mut Time| {
         let inside = (start..end).contains(time) || (*time == end && end == clip.length);
-        *time = *time - start;
+        *time -= start;
         inside
     };
     part.events.retain_mut(|event| match &mut event.kind {
@@ -55,5 +55,5 @@ pub(crate) fn trim(clip: &Clip, Range { start, end }: Range<Time>) -> Result<Cli
 
 fn shift<T: Keyable>(curve: &mut Curve<T>, clip: &Clip, start: Time) {
     *curve = curve.unwrapped(clip);
-    curve.keys.iter_mut().for_each(|key| key.0 = key.0 - start);
+    curve.keys.iter_mut().for_each(|key| key.0 -= start);
 }

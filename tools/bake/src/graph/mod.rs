@@ -48,12 +48,12 @@ mod shape;
 mod source;
 mod store;
 
-pub use throng_formats::source::clips::LoopMode;
 pub use throng_formats::source::graph::*;
 
 pub(crate) use self::compile::{Assets, compile_all, is_expression};
 pub(crate) use self::report::MAX_NAME;
 pub use self::source::GraphSource;
+#[doc(hidden)] // For `throng graph`.
 pub use self::store::{GraphStore, StoredGraph, Upserted};
 
 /// Editors write an empty string for a name that is not set.

@@ -48,6 +48,7 @@ pub struct Imported {
     /// The joint subsets that a manifest names.
     pub subsets: BTreeMap<String, Subset>,
     /// The settings and values that Godot scenes were saved with.
+    #[doc(hidden)]
     pub setup: Setup,
     /// The files given, and those that they name, once each.
     pub files: Vec<PathBuf>,
@@ -70,14 +71,14 @@ impl Imported {
     }
 }
 
-/// Reads glTF 2, FBX, BVH and Godot 4 text files and [clip documents](throng_formats::source::clips)
-/// into one model, in metres with Y up. A file's content decides its format.
+/// Reads glTF 2, FBX, BVH and Godot 4 text files and clip documents into one model, in metres
+/// with Y up. A file's content decides its format.
 ///
 /// The first model gives the rig. Later ones add their clips, matched to that rig by
 /// the names of joints and morph sets. Then Godot's files and the clip documents are applied, in
 /// order. They need no rig unless they key its joints.
 ///
-/// A [manifest](throng_formats::source::manifest) lists such files, and must be the only path.
+/// A manifest lists such files, and must be the only path.
 ///
 /// Whatever has no name is called `#` and its index, and so is a glTF node whose name another
 /// shares. If names still clash, the first keeps it and the others get `_2`, `_3` and so on, with
@@ -86,8 +87,8 @@ impl Imported {
 /// # Errors
 ///
 /// Fails, naming the file, the place and the cause, if there is no file or one is unreadable,
-/// malformed or over a limit. Beside those in [`throng_formats::limits`], there is one on what a
-/// file may expand to, which grows with its size.
+/// malformed or over a limit. Beside an archive's own limits, there is one on what a file may
+/// expand to, which grows with its size.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
     import_with(paths, ImportOptions::default())
 }

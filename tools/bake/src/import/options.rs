@@ -5,6 +5,7 @@ use crate::Diagnostic;
 /// The space that FBX and BVH files are imported into. By default it is metres with Y up, which
 /// glTF is in already, so glTF is never changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ImportOptions {
     /// Keep each file's own axes and units.
     pub keep_space: bool,
@@ -14,6 +15,21 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self { keep_space: false, scale: None }
+    }
+
+    /// Turns `keep_space` on.
+    pub const fn keep_space(self) -> Self {
+        Self { keep_space: true, ..self }
+    }
+
+    /// Sets `scale`.
+    pub const fn scale(self, scale: f64) -> Self {
+        Self { scale: Some(scale), ..self }
+    }
+
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         match self.scale.filter(|scale| !(scale.is_finite() && *scale > 0.0)) {
             Some(scale) => Err(Diagnostic::new(

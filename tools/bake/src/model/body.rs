@@ -7,7 +7,7 @@ use glam::{BVec3, DAffine3, DVec3};
 /// How far the vertices reach from the joints that move them. Importers measure it.
 ///
 /// ```
-/// use glam::DVec3;
+/// use throng_bake::glam::DVec3;
 /// use throng_bake::model::{Joint, Model, Transform};
 ///
 /// let mut door = Model::default();

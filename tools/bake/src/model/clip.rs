@@ -7,6 +7,7 @@ use crate::{LoopMode, Time};
 
 /// One animation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Clip {
     /// Unique in the model. A clip in a library is called `library/clip`.
     pub name: String,
@@ -50,6 +51,36 @@ impl Clip {
         }
     }
 
+    /// Sets `name`.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets `values`.
+    pub fn with_values(self, values: Vec<ValueTrack>) -> Self {
+        Self { values, ..self }
+    }
+
+    /// Sets `loop_mode`.
+    pub fn with_loop_mode(self, loop_mode: LoopMode) -> Self {
+        Self { loop_mode, ..self }
+    }
+
+    /// Sets `tracks`.
+    pub fn with_tracks(self, tracks: Vec<Track>) -> Self {
+        Self { tracks, ..self }
+    }
+
+    /// Sets `events`.
+    pub fn with_events(self, events: Vec<Event>) -> Self {
+        Self { events, ..self }
+    }
+
+    /// Sets `markers`.
+    pub fn with_markers(self, markers: Vec<Marker>) -> Self {
+        Self { markers, ..self }
+    }
+
     /// Zero, the length, and between them the keys of its joints and morph targets and the corners
     /// of their eases, in order and once each.
     pub(crate) fn key_times(&self) -> Vec<Time> {
@@ -75,6 +106,7 @@ impl Clip {
 
 /// A curve, and what it drives.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Track {
     /// The local translation of the joint with this index.
     Translation(usize, Curve<DVec3>),
@@ -95,6 +127,7 @@ pub enum Track {
 
 /// A moment of a clip's cycle, such as a footfall, by which a graph keeps it in step with others.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Marker {
     /// From zero up to, but not at, the clip's length.
     pub time: Time,
@@ -102,8 +135,16 @@ pub struct Marker {
     pub name: String,
 }
 
+impl Marker {
+    /// A moment and its name.
+    pub fn new(time: Time, name: impl Into<String>) -> Self {
+        Self { time, name: name.into() }
+    }
+}
+
 /// What a clip has to do with other clips, which it names.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Links {
     /// The time to fade into it, unless one is given for the pair or in the request.
     pub fade: Option<Time>,
@@ -131,6 +172,7 @@ impl Track {
 
 /// A key that plays a clip on another instance, or stops it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SubAnimation {
     /// From zero to the clip's length.
     pub time: Time,
@@ -138,6 +180,13 @@ pub struct SubAnimation {
     pub target: String,
     /// `None` stops it.
     pub clip: Option<String>,
+}
+
+impl SubAnimation {
+    /// Plays a clip on whatever is attached at `target`, or without one stops it.
+    pub fn new(time: Time, target: impl Into<String>, clip: Option<String>) -> Self {
+        Self { time, target: target.into(), clip }
+    }
 }
 
 impl Links {

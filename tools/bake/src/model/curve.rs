@@ -7,6 +7,7 @@ use crate::{Ease, Time};
 
 /// A value over time. Outside its keys the end values hold; without keys it does nothing.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Curve<T> {
     /// In order of time. Two keys at one time make a jump, and the later one shows at that time.
     pub keys: Vec<(Time, T)>,
@@ -21,6 +22,7 @@ pub struct Curve<T> {
 
 /// How a curve gets from one key to the next.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Interpolation<T> {
     /// Each key holds until the next.
     Step,
@@ -70,6 +72,16 @@ impl<T> Curve<T> {
     /// A curve that holds each key until the next.
     pub fn step(keys: impl IntoIterator<Item = (Time, T)>) -> Self {
         Self::new(keys, Interpolation::Step)
+    }
+
+    /// Sets `eases`.
+    pub fn with_eases(self, eases: Vec<Ease>) -> Self {
+        Self { eases, ..self }
+    }
+
+    /// Turns `wraps` off.
+    pub fn without_wrap(self) -> Self {
+        Self { wraps: false, ..self }
     }
 
     /// Eases the segment that starts at key `segment`.

@@ -1,10 +1,11 @@
-use throng_formats::events::{Argument, Sound};
+use throng_formats::events::{Argument, SoundSettings};
 use throng_formats::path::ROOT;
 
 use crate::Time;
 
 /// Something that happens at a moment of a clip.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Event {
     /// From zero to the clip's length.
     pub time: Time,
@@ -23,6 +24,7 @@ pub struct Event {
 
 /// What an event asks of the game.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum EventKind {
     /// Call a method.
     Method,
@@ -32,7 +34,7 @@ pub enum EventKind {
         end: Time,
     },
     /// Start a sound.
-    Audio(Sound),
+    Audio(SoundSettings),
 }
 
 impl Event {
@@ -48,6 +50,16 @@ impl Event {
 
     /// A start of the sound `name`.
     pub fn audio(time: Time, name: impl Into<String>, volume: f32) -> Self {
-        Self::new(time, name, EventKind::Audio(Sound::new(volume)))
+        Self::new(time, name, EventKind::Audio(SoundSettings::new(volume)))
+    }
+
+    /// Sets `target`.
+    pub fn with_target(self, target: impl Into<String>) -> Self {
+        Self { target: target.into(), ..self }
+    }
+
+    /// Sets `arguments`.
+    pub fn with_arguments(self, arguments: Vec<Argument>) -> Self {
+        Self { arguments, ..self }
     }
 }

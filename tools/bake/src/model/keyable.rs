@@ -3,32 +3,39 @@ use std::ops::{Add, Mul, Sub};
 use glam::{DQuat, DVec2, DVec3, DVec4};
 use throng_formats::keys::{exact_slerp, unit_rotation};
 
-/// A type that curves can interpolate.
+/// A type that curves can interpolate: `f64`, `DVec2`, `DVec3`, `DVec4` or `DQuat`. It is not for
+/// other types to implement.
 pub trait Keyable:
     Copy + PartialEq + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self>
 {
     /// Its components, and then zeros.
+    #[doc(hidden)]
     fn widen(self) -> DVec4;
 
     /// The value with these first components.
+    #[doc(hidden)]
     fn narrow(components: DVec4) -> Self;
 
     /// The value a `fraction` of the way to `end`.
+    #[doc(hidden)]
     fn interpolate(self, end: Self, fraction: f64) -> Self {
         self + (end - self) * fraction
     }
 
     /// The valid value that a weighted sum stands for.
+    #[doc(hidden)]
     fn normalized(self) -> Self {
         self
     }
 
     /// Of the ways to write this value, the one nearest to `other`.
+    #[doc(hidden)]
     fn aligned(self, _other: Self) -> Self {
         self
     }
 
     /// Its distance from zero.
+    #[doc(hidden)]
     fn magnitude(self) -> f64 {
         self.widen().length()
     }

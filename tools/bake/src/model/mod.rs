@@ -30,7 +30,7 @@ pub use pose::{Pose, Transform};
 pub(crate) use sampling::Side;
 pub(crate) use splice::Lap;
 pub use splice::Splices;
-pub use throng_formats::events::{Argument, Sound};
+pub use throng_formats::events::{Argument, SoundSettings};
 pub use throng_formats::values::ValueKind;
 pub use tolerances::Tolerances;
 pub(crate) use value::with_curve;
@@ -40,6 +40,7 @@ use glam::DAffine3;
 
 /// A rig and its clips.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Model {
     /// Parents come before their children.
     pub joints: Vec<Joint>,
@@ -54,6 +55,26 @@ pub struct Model {
 }
 
 impl Model {
+    /// A rig and its clips, with no meshes.
+    pub fn new(joints: Vec<Joint>, clips: Vec<Clip>) -> Self {
+        Self { joints, clips, ..Self::default() }
+    }
+
+    /// Sets `clips`.
+    pub fn with_clips(self, clips: Vec<Clip>) -> Self {
+        Self { clips, ..self }
+    }
+
+    /// Sets `skins`.
+    pub fn with_skins(self, skins: Vec<Skin>) -> Self {
+        Self { skins, ..self }
+    }
+
+    /// Sets `morph_sets`.
+    pub fn with_morph_sets(self, morph_sets: Vec<MorphSet>) -> Self {
+        Self { morph_sets, ..self }
+    }
+
     /// Its clips in an archive's order.
     pub(crate) fn sorted_clips(&self) -> Vec<&Clip> {
         let mut clips: Vec<&Clip> = self.clips.iter().collect();
@@ -64,6 +85,7 @@ impl Model {
 
 /// A skin joint or an animated node. Its model transform is parent × offset × local transform.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Joint {
     /// Unique in the model.
     pub name: String,
@@ -84,6 +106,11 @@ impl Joint {
         Self { name: name.into(), alias: None, parent, offset: DAffine3::IDENTITY, rest }
     }
 
+    /// Sets `offset`.
+    pub fn with_offset(self, offset: DAffine3) -> Self {
+        Self { offset, ..self }
+    }
+
     /// The name that its author gave it, which tells its side and its match in another file.
     pub(crate) fn authored_name(&self) -> &str {
         self.alias.as_ref().unwrap_or(&self.name)
@@ -92,6 +119,7 @@ impl Joint {
 
 /// The joints that a mesh is bound to, in the order its vertices index them.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Skin {
     /// Unique in the model.
     pub name: String,
@@ -101,8 +129,16 @@ pub struct Skin {
     pub inverse_binds: Vec<DAffine3>,
 }
 
+impl Skin {
+    /// From its joints, and an inverse bind matrix for each.
+    pub fn new(name: impl Into<String>, joints: Vec<usize>, inverse_binds: Vec<DAffine3>) -> Self {
+        Self { name: name.into(), joints, inverse_binds }
+    }
+}
+
 /// The morph targets of one mesh.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MorphSet {
     /// The name of the mesh's node, unique among the sets.
     pub name: String,
@@ -110,4 +146,16 @@ pub struct MorphSet {
     pub rest: Vec<f64>,
     /// The names of the targets, as far as the source gives them.
     pub target_names: Vec<String>,
+}
+
+impl MorphSet {
+    /// Targets that have these weights at rest, and no names.
+    pub fn new(name: impl Into<String>, rest: Vec<f64>) -> Self {
+        Self { name: name.into(), rest, target_names: Vec::new() }
+    }
+
+    /// Sets `target_names`.
+    pub fn with_target_names(self, target_names: Vec<String>) -> Self {
+        Self { target_names, ..self }
+    }
 }

@@ -31,7 +31,8 @@ impl Transform {
 }
 
 /// The value of everything that a model animates, at one moment.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Pose {
     /// The local transform of each joint.
     pub joints: Vec<Transform>,

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 /// Where a clip may stray more or less than the bake's tolerance allows. Lengths are in metres.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Tolerances {
     /// For the whole clip, morph weights included.
     pub clip: Option<f64>,

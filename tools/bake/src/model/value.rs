@@ -8,6 +8,7 @@ use crate::Time;
 
 /// A curve on a property, or on one component of it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ValueTrack {
     /// `node/child:property`, with `:x` or the like after it for a component.
     pub path: String,
@@ -21,6 +22,7 @@ pub struct ValueTrack {
 
 /// A curve of any type that a property can have.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum ValueCurve {
     /// One number.
     Float(Curve<f64>),
@@ -64,6 +66,7 @@ pub(crate) use with_curve;
 
 /// The value of a property at one moment.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// One number.
     Float(f64),
@@ -93,6 +96,11 @@ pub enum Frame {
 }
 
 impl ValueTrack {
+    /// A track that interpolates, and is enabled.
+    pub fn new(path: impl Into<String>, curve: ValueCurve) -> Self {
+        Self { path: path.into(), curve, discrete: false, enabled: true }
+    }
+
     /// The value at a time in `clip`, if the track gives one then.
     pub fn sample(&self, clip: &Clip, time: Time) -> Option<Value> {
         if !self.enabled || self.first_value().is_some_and(|first| time < first) {
@@ -177,6 +185,7 @@ impl ValueCurve {
 
 impl Value {
     /// The value that a curve's numbers stand for. `name` is that of a sprite frame that has one.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(crate) fn from_numbers(kind: ValueKind, numbers: DVec4, name: Option<&str>) -> Self {
         // Rounding starts from an `f32`, as it does in play, so that a tie is not missed by a hair.
         let whole = (numbers.x as f32).round();
@@ -189,6 +198,7 @@ impl Value {
             ValueKind::Bool => Self::Bool(whole >= 1.0),
             ValueKind::Int => Self::Int(whole as i32),
             ValueKind::SpriteFrame => name.map_or(Frame::Index(whole as u32), Frame::from).into(),
+            _ => throng_formats::unlisted_variant(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Every action is a clip. These are made from a frame's few fields, or readied from a model's.
 
-use throng_formats::source::clips::{Kind, Value};
+use throng_formats::source::clips::Value;
+use throng_formats::values::ValueKind;
 
 use super::{Action, Particles, Timed, Track};
 use crate::import::{add_sprites, add_track, argument};
@@ -21,6 +22,7 @@ pub(super) fn make(action: &Action, mode: LoopMode, rig: &mut Builder) -> Result
 }
 
 /// Returns the name that the clip should have.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn fill(clip: ClipBuilder<'_>, action: &Action) -> Result<String, String> {
     Ok(match action {
         Action::Position(timed) => add_timed(clip, timed, action, "position", &[2, 3])?,
@@ -51,6 +53,7 @@ fn fill(clip: ClipBuilder<'_>, action: &Action) -> Result<String, String> {
             name.into()
         }
         Action::Play(_) => unreachable!("what is played is a clip already"),
+        _ => throng_formats::unlisted_variant(),
     })
 }
 
@@ -81,11 +84,9 @@ fn add_timed(
     let path = format!(".:{}{component}", timed.property.as_deref().unwrap_or(property));
     let keys = [(0.0, timed.from.clone()), (timed.duration, timed.to.clone())];
     let is_quaternion = matches!(action, Action::Rotation(_)) && size == 4;
-    let track = Track {
-        kind: is_quaternion.then_some(Kind::Rotation),
-        ease: Some(timed.ease.clone()),
-        ..Track::new(path.as_str(), keys)
-    };
+    let mut track = Track::new(path.as_str(), keys);
+    track.kind = is_quaternion.then_some(ValueKind::Rotation);
+    track.ease = Some(timed.ease.clone());
     add_track(clip.length(timed.duration), &track);
     Ok(path)
 }

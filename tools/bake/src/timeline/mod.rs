@@ -3,9 +3,9 @@
 //!
 //! ```
 //! use throng_bake::timeline::{Action, Frame, Particles, Timed, Timeline};
-//! use throng_bake::{Builder, Ease, Family, Time};
+//! use throng_bake::{Builder, Ease, EaseFamily, Time};
 //!
-//! let slide = Timed::new([0.0, 0.0], [10.0, 0.0], 2.0).ease(Ease::In(Family::Quad));
+//! let slide = Timed::new([0.0, 0.0], [10.0, 0.0], 2.0).ease(Ease::In(EaseFamily::Quad));
 //! let open = Timeline::new("open")
 //!     .on("Door")
 //!     .frame(Frame::at(1.0, Action::Position(slide)))
@@ -27,9 +27,7 @@ mod laps;
 mod scene;
 
 pub use throng_formats::source::Channel;
-pub use throng_formats::source::clips::{
-    BezierKey, Document, Interpolation, Kind, Sprites, Track, Value as Written,
-};
+pub use throng_formats::source::clips::{BezierKey, Interpolation, Sprites, Track, Value};
 pub use throng_formats::source::timeline::{Action, Frame, Particles, Timed, Timeline, Timer};
 
 pub use self::editor::{Editor, LivePose};

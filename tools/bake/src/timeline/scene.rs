@@ -138,7 +138,7 @@ impl<'a> Scene<'a> {
         }
         let target = node("target", frame.target.as_deref().unwrap_or(target))?;
 
-        let mode = frame.loop_mode.map(LoopMode::from);
+        let mode = frame.loop_mode;
         let (action, kind, keys) = match &frame.action {
             Action::Play(name) => {
                 let played = self.played(name).map_err(|cause| ("action", cause))?;

@@ -65,11 +65,11 @@ fn nesting_is_bounded_by_the_joint_limit_and_not_by_the_stack() {
 #[test]
 fn a_scale_must_be_above_zero() {
     for scale in [0.0, -1.0, f64::NAN, f64::INFINITY] {
-        let options = ImportOptions { scale: Some(scale), ..METRES };
+        let options = ImportOptions::new().scale(scale);
         let error = throng_bake::import_with(&["walk.bvh"], options).unwrap_err();
         assert!(error.to_string().ends_with("must be a number above zero"), "{error}");
     }
-    assert!(import(WAVE, ImportOptions { scale: Some(1e-3), ..METRES }).is_ok());
+    assert!(import(WAVE, ImportOptions::new().scale(1e-3)).is_ok());
 }
 
 #[test]

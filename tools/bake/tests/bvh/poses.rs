@@ -62,7 +62,7 @@ fn a_file_without_frames_is_a_skeleton() {
 
 #[test]
 fn the_scale_applies_to_offsets_and_positions() {
-    let small = model(WAVE, ImportOptions { scale: Some(0.1), ..METRES });
+    let small = model(WAVE, ImportOptions::new().scale(0.1));
     assert_at(&small, "rig:Hand", 1.0, [0.25, 0.125, 0.0]);
 }
 
@@ -71,7 +71,7 @@ fn a_skeleton_that_cannot_be_metres_with_y_up_gets_a_warning() {
     let huge = wave_with("OFFSET 0.5 0 0", "OFFSET 50 0 0");
     assert!(warnings(&huge, METRES)[0].contains("is 50.2 across; give a scale"));
     assert_eq!(model(&huge, KEEP_SPACE), import(&huge, METRES).unwrap().model);
-    model(&huge, ImportOptions { scale: Some(0.01), ..METRES });
+    model(&huge, ImportOptions::new().scale(0.01));
 
     let lying = wave_with("OFFSET 0.5 0 0", "OFFSET 0 0.1 1");
     assert!(warnings(lying, METRES)[0].contains("lies along Z"));

@@ -5,8 +5,8 @@ use glam::{DAffine3, DVec3};
 use throng_bake::model::Model;
 use throng_bake::{Baker, Error, ImportOptions, Imported, Time, import_with};
 
-pub const METRES: ImportOptions = ImportOptions { keep_space: false, scale: None };
-pub const KEEP_SPACE: ImportOptions = ImportOptions { keep_space: true, scale: None };
+pub const METRES: ImportOptions = ImportOptions::new();
+pub const KEEP_SPACE: ImportOptions = ImportOptions::new().keep_space();
 
 /// The file has no extension, so its content alone gives its format.
 pub fn import(bytes: impl AsRef<[u8]>, options: ImportOptions) -> Result<Imported, Error> {

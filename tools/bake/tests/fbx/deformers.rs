@@ -59,7 +59,7 @@ fn skinned_morphed_and_rigid_vertices_are_measured_in_their_joints_spaces() {
     let blade = file.node("blade", prop, &[vector("Lcl Translation", [0., 0., 8.])]);
     file.mesh(blade);
     // A unit that floats hold exactly.
-    let model = model(file.ascii(), ImportOptions { scale: Some(0.5), ..METRES });
+    let model = model(file.ascii(), ImportOptions::new().scale(0.5));
     assert_eq!(joint_names(&model), ["hips", "head", "prop"]);
 
     let mut expected = Body::default();

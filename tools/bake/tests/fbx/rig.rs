@@ -54,8 +54,8 @@ fn the_files_own_space_can_be_kept_and_its_unit_replaced() {
     let head =
         |options, expected| assert_at(&model(z_up().ascii(), options), "head", 1.0, expected);
     head(KEEP_SPACE, [0., -50., 160.]);
-    head(ImportOptions { scale: Some(0.1), ..KEEP_SPACE }, [0., -5., 16.]);
-    head(ImportOptions { scale: Some(0.1), ..METRES }, [0., 16., 5.]);
+    head(ImportOptions::new().scale(0.1), [0., -5., 16.]);
+    head(ImportOptions::new().scale(0.1), [0., 16., 5.]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn step_and_linear_rotation_keys_are_normalised() {
     let keys = [(Time::ZERO, DQuat::from_xyzw(0., 1., 0., 0.))];
     for (interpolation, curve) in [("STEP", Curve::step(keys)), ("LINEAR", Curve::linear(keys))] {
         let model = one_channel("rotation", interpolation, &[0.], &[0., 2., 0., 0.]).model();
-        assert_eq!(model.clips[0].tracks, [Track::Rotation(0, Curve { wraps: false, ..curve })]);
+        assert_eq!(model.clips[0].tracks, [Track::Rotation(0, curve.without_wrap())]);
     }
 }
 

@@ -166,10 +166,8 @@ fn rest_weights_come_from_the_node_then_the_mesh_then_zero() {
         {"name": "inherited", "mesh": 0},
         {"mesh": 1},
     ]));
-    let expected =
-        [("own", [1., 0.75]), ("inherited", [0.25, 0.5]), ("#3", [0., 0.])].map(|(name, rest)| {
-            MorphSet { name: name.into(), rest: rest.into(), target_names: Vec::new() }
-        });
+    let expected = [("own", [1., 0.75]), ("inherited", [0.25, 0.5]), ("#3", [0., 0.])]
+        .map(|(name, rest)| MorphSet::new(name, rest.into()));
     assert_eq!(file.with("/meshes", meshes).model().morph_sets, expected);
 }
 

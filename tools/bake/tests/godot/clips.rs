@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use throng_bake::model::{EventKind, Sound, SubAnimation, ValueKind};
+use throng_bake::model::{EventKind, SoundSettings, SubAnimation, ValueKind};
 
 use crate::support::*;
 
@@ -68,7 +68,8 @@ fn sounds_and_markers_carry_over() {
     let imported = import(&animation(&body));
     let (event, markers) = (&clip(&imported, "a").events[0], &clip(&imported, "a").markers);
     let (start_offset, end_offset) = (seconds(0.1), seconds(0.2));
-    let kind = EventKind::Audio(Sound { volume: 1.0, blended: false, start_offset, end_offset });
+    let kind =
+        EventKind::Audio(SoundSettings { volume: 1.0, blended: false, start_offset, end_offset });
     assert_eq!((&*event.name, &*event.target, event.kind), ("res://s.wav", "Voice", kind));
     assert_eq!((markers.len(), &*markers[0].name, markers[0].time), (1, "left", seconds(0.25)));
     assert_warns(&imported, &["\"end\" is left out"]);
@@ -109,10 +110,8 @@ fn a_second_player_has_its_own_names_and_root() {
     let (x, reset) = (track(0, "animation", "Gun/Anim", plays), value_track(0, ".:a", "0", "0.0"));
     let imported = import(&scene(&[("x", &x), ("RESET", &reset)], &resources, nodes));
 
-    let key = |time, clip: Option<&str>| SubAnimation {
-        time: seconds(time),
-        target: "Gun/Anim".into(),
-        clip: clip.map(String::from),
+    let key = |time, clip: Option<&str>| {
+        SubAnimation::new(seconds(time), "Gun/Anim", clip.map(String::from))
     };
     assert_eq!(
         clip(&imported, "x").links.sub_animations,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use throng_bake::graph::*;
-use throng_bake::{Ease, Family};
+use throng_bake::{Ease, EaseFamily};
 
 use crate::support::{SOLDIER, bake, character};
 
@@ -39,7 +39,7 @@ fn soldier() -> Graph {
     let attack = OneShot::new("Aim", "Stance")
         .fade_in(0.1)
         .fade_out(0.2)
-        .fade_out_curve(Ease::InOut(Family::Sine))
+        .fade_out_curve(Ease::InOut(EaseFamily::Sine))
         .auto_restart(1.0, 2.0)
         .filter(Filter::default().joint("arm", 1.0));
     let tree = Tree::new("Attack")

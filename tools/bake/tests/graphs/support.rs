@@ -16,13 +16,11 @@ pub fn character() -> Builder {
     let place = Transform { translation: DVec3::Y * 0.2, ..Transform::IDENTITY };
     let joints =
         [("hips", None), ("spine", Some(0)), ("head", Some(1)), ("arm", Some(1)), ("leg", Some(0))];
-    let mesh =
-        |name: &str| MorphSet { name: name.into(), rest: vec![0.0; 2], target_names: Vec::new() };
-    let mut clips = Builder::from(Model {
-        joints: joints.map(|(name, parent)| Joint::new(name, parent, place)).into(),
-        morph_sets: vec![mesh("Face"), mesh("Cape")],
-        ..Model::default()
-    });
+    let mesh = |name: &str| MorphSet::new(name, vec![0.0; 2]);
+    let mut clips = Builder::from(
+        Model::new(joints.map(|(name, parent)| Joint::new(name, parent, place)).into(), vec![])
+            .with_morph_sets(vec![mesh("Face"), mesh("Cape")]),
+    );
     clips.clip("Idle").length(2.0).loop_mode(LoopMode::Linear);
     clips.clip("Walk").loop_mode(LoopMode::Linear).marker(0.5, "right").marker(0.0, "left");
     let run = clips.clip("Run").length(0.8).loop_mode(LoopMode::Linear);

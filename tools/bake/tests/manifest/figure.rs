@@ -100,16 +100,14 @@ impl Figure {
             let local = parent.map_or(DAffine3::IDENTITY, placed).inverse() * placed(index);
             let (_, rotation, translation) = local.to_scale_rotation_translation();
             let offset = if index == 0 { self.placement } else { DAffine3::IDENTITY };
-            Joint {
-                offset,
-                ..Joint::new(name, *parent, Transform { translation, rotation, scale: DVec3::ONE })
-            }
+            Joint::new(name, *parent, Transform { translation, rotation, scale: DVec3::ONE })
+                .with_offset(offset)
         });
         let all = 0..layout.len();
         let inverse_binds =
             all.clone().map(|joint| (self.placement * placed(joint)).inverse()).collect();
-        let skin = Skin { name: "body".into(), joints: all.collect(), inverse_binds };
-        Model { joints: joints.collect(), skins: vec![skin], ..Model::default() }
+        let skin = Skin::new("body", all.collect(), inverse_binds);
+        Model::new(joints.collect(), vec![]).with_skins(vec![skin])
     }
 
     /// With a clip `dance` of 2 s, in which every joint turns and the hips go 3 m forward and 1 m left.

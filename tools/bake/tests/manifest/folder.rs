@@ -87,7 +87,7 @@ impl Folder {
                             (joint, "rotation", data.sampler(curve, 4))
                         }
                         Track::Scale(joint, curve) => (joint, "scale", data.sampler(curve, 3)),
-                        Track::MorphWeight { .. } => panic!("there is no mesh to morph"),
+                        _ => panic!("there is no mesh to morph"),
                     };
                     (json!({"sampler": index, "target": {"node": node, "path": path}}), sampler)
                 })

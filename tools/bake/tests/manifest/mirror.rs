@@ -83,7 +83,7 @@ fn a_stretch_crosses_to_the_matching_axis() {
         wing("wing.L", 1.0, DQuat::IDENTITY),
         wing("wing.R", -1.0, DQuat::from_rotation_z(90_f64.to_radians())),
     ];
-    let mut clips = Builder::from(Model { joints, ..Model::default() });
+    let mut clips = Builder::from(Model::new(joints, vec![]));
     clips.clip("spread").scale("wing.L", [(0.0, DVec3::new(3.0, 1.0, 2.0))]);
     let model = with_mirrors(clips.build().unwrap(), "spread");
     let scales =
@@ -107,8 +107,9 @@ fn a_joint_that_only_one_side_has_keeps_its_motion() {
 #[test]
 fn morph_targets_and_events_change_sides() {
     let target_names = ["eyeBlinkLeft", "smile", "eyeBlinkRight"].map(String::from).into();
-    let face = MorphSet { name: "Face".into(), rest: vec![0.0; 3], target_names };
-    let mut clips = Builder::from(Model { morph_sets: vec![face], ..Model::default() });
+    let mut face = MorphSet::new("Face", vec![0.0; 3]);
+    face.target_names = target_names;
+    let mut clips = Builder::from(Model::default().with_morph_sets(vec![face]));
     (clips.clip("wink").morph("Face", "eyeBlinkLeft", [(0.0, 1.0)]).morph(
         "Face",
         "smile",

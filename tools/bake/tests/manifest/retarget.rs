@@ -185,7 +185,7 @@ fn creatures_are_paired_by_name_and_scaled_by_their_bones() {
             bone("tail", Some(0), -DVec3::Z),
             bone("tip", Some(2), tail),
         ];
-        Model { joints, ..Model::default() }
+        Model::new(joints, vec![])
     };
     let mut clips = Builder::from(creature(1.0, -DVec3::Z));
     (clips.clip("wag").translation("body", [(0.0, DVec3::new(0.0, 1.0, 2.0))]))

@@ -2,14 +2,14 @@
 
 use glam::{DQuat, DVec3};
 use throng_bake::model::{Clip, Curve, EventKind, Handles, Interpolation, Model, Tangents, Track};
-use throng_bake::{Builder, Ease, Family, Keys, LoopMode};
+use throng_bake::{Builder, Ease, EaseFamily, Keys, LoopMode};
 
 use crate::figure::{ACTOR, assert_same, at, clip, posed, times};
 
 /// A clip `take` of 2 s with every kind of curve, whose keys are at these times.
 pub fn every_curve(key_times: [f64; 3], loop_mode: LoopMode) -> Model {
     let mut model = ACTOR.model();
-    let mut take = Clip { loop_mode, ..Clip::new("take", at(2.0)) };
+    let mut take = Clip::new("take", at(2.0)).with_loop_mode(loop_mode);
     let points =
         [DVec3::new(0.1, 0.2, 0.3), DVec3::new(-0.2, 0.1, 0.0), DVec3::new(0.3, -0.1, 0.2)];
     let interpolations = [
@@ -25,7 +25,7 @@ pub fn every_curve(key_times: [f64; 3], loop_mode: LoopMode) -> Model {
     ];
     for (joint, interpolation) in interpolations.into_iter().enumerate() {
         let mut curve = Curve::new(key_times.map(at).into_iter().zip(points), interpolation);
-        curve.set_ease(1, Ease::In(Family::Quad));
+        curve.set_ease(1, Ease::In(EaseFamily::Quad));
         take.tracks.push(Track::Translation(ACTOR.limb(0, joint), curve));
     }
     let mut turns = points.map(|point| DQuat::from_scaled_axis(point * 4.0));

@@ -1,13 +1,13 @@
 //! Source curves against numbers worked by hand.
 
 use glam::{DQuat, Vec2};
-use throng_bake::Family::*;
+use throng_bake::EaseFamily::*;
 use throng_bake::model::{Clip, Curve, Frame, Interpolation, Tangents, Value};
-use throng_bake::{Builder, ClipBuilder, Ease, Family, Keys, LoopMode, Sprites, Time};
+use throng_bake::{Builder, ClipBuilder, Ease, EaseFamily, Keys, LoopMode, Sprites, Time};
 
 use crate::stored::secs;
 
-pub const FAMILIES: [Family; 10] =
+pub const FAMILIES: [EaseFamily; 10] =
     [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Elastic, Back, Bounce];
 const PEAK: [(f64, f64); 3] = [(0.0, 0.0), (0.5, 10.0), (1.0, 4.0)];
 
@@ -22,7 +22,7 @@ fn once(keys: impl Into<Keys>) -> Clip {
 }
 
 fn looped(keys: impl Into<Keys>) -> Clip {
-    Clip { loop_mode: LoopMode::Linear, ..once(keys) }
+    once(keys).with_loop_mode(LoopMode::Linear)
 }
 
 fn value(clip: &Clip, seconds: f64) -> Option<Value> {
@@ -92,7 +92,7 @@ fn a_linear_loop_wraps_across_its_seam() {
     let cubic = looped(Keys::cubic([(0.0, 0.0), (0.25, 10.0), (0.5, 4.0)]));
     assert_floats(&cubic, [(0.125, 5.5), (0.75, -0.66667)]);
 
-    let ping_pong = Clip { loop_mode: LoopMode::PingPong, ..once(ramp) };
+    let ping_pong = once(ramp).with_loop_mode(LoopMode::PingPong);
     for clip in [once(ramp), ping_pong, looped(Keys::linear(ramp).unwrapped())] {
         assert_floats(&clip, [(0.0, 0.0), (0.875, 10.0)]);
     }

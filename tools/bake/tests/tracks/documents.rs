@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{DQuat, Vec2, Vec3, Vec4};
 use serde_json::{Value, json};
 use throng_bake::{
-    Audio, Baked, Baker, Builder, Call, Ease, Error, Family, Keys, LoopMode, Sprites, import,
+    Baked, Baker, Builder, Call, Ease, EaseFamily, Error, Keys, LoopMode, Sound, Sprites, import,
 };
 
 use crate::rig::{RIG, rig};
@@ -24,7 +24,7 @@ fn bake(models: &[&str], document: impl AsRef<[u8]>) -> Result<Baked, Error> {
 #[test]
 fn a_document_alone_bakes_to_the_same_bytes_as_its_calls() {
     let mut clips = Builder::new();
-    clips.reset().set("Hitbox:open", false);
+    clips.reset_clip().set("Hitbox:open", false);
     clips
         .clip("idle")
         .loop_mode(LoopMode::Linear)
@@ -37,7 +37,7 @@ fn a_document_alone_bakes_to_the_same_bytes_as_its_calls() {
     let colours = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE].map(|rgb| Vec4::from((rgb, 1.0)));
     let tint = Keys::linear([0.0, 0.1, 0.2, 0.4].into_iter().zip(colours))
         .eases([Ease::Bezier([0.4, 0.0, 0.2, 1.0]), Ease::Custom(vec![[0.5, 0.9]])])
-        .ease(Ease::InOut(Family::Sine));
+        .ease(Ease::InOut(EaseFamily::Sine));
     let glow = [(0.0, 0.0, (0.0, 0.0), (0.2, 0.0)), (0.4, 1.0, (-0.1, 0.5), (0.0, 0.0))];
     let step = Call::new("step").on("Legs").track(1);
     clips
@@ -53,7 +53,7 @@ fn a_document_alone_bakes_to_the_same_bytes_as_its_calls() {
         .call(0.3, step.arg("left").arg(2).arg(0.5).arg(true).arg(Vec2::new(1.0, 2.0)))
         .span(0.1..0.2, Call::new("hitbox").on("Sword").arg(7))
         .sound(0.1, "swish")
-        .sound(0.2, Audio::new("clang").on("Sword").volume(0.5).offsets(0.05, 0.1).unblended())
+        .sound(0.2, Sound::new("clang").on("Sword").volume(0.5).offsets(0.05, 0.1).unblended())
         .play_on(0.0, "Pet", "idle")
         .stop_on(0.3, "Pet")
         .fade(0.1)
@@ -70,7 +70,7 @@ fn a_document_alone_bakes_to_the_same_bytes_as_its_calls() {
 #[test]
 fn a_document_after_a_model_bakes_to_the_same_bytes_as_its_calls() {
     let mut clips = rig();
-    clips.rename("Take 001", "walk").reset().translation("hip", [(0.0, Vec3::Y)]);
+    clips.rename("Take 001", "walk").reset_clip().translation("hip", [(0.0, Vec3::Y)]);
     clips
         .edit("walk")
         .loop_mode(LoopMode::Linear)
@@ -79,7 +79,7 @@ fn a_document_after_a_model_bakes_to_the_same_bytes_as_its_calls() {
         .morph(
             "Face",
             "blink",
-            Keys::linear([(0.0, 0.0), (0.5, 1.0)]).ease(Ease::Out(Family::Quad)),
+            Keys::linear([(0.0, 0.0), (0.5, 1.0)]).ease(Ease::Out(EaseFamily::Quad)),
         )
         .sound(0.25, "step");
     assert!(bake(&[RIG], EDITS).unwrap().bytes == clips.bake().unwrap().bytes);

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 use throng_bake::model::Value;
-use throng_bake::{Audio, Call, ClipBuilder, Ease, Keys, Sprites};
+use throng_bake::{Call, ClipBuilder, Ease, Keys, Sound, Sprites};
 
 use crate::rig::rig;
 
@@ -69,8 +69,8 @@ fn numbers_out_of_range() {
     assert_refused("outside the clip's 1s", |it| it.stop_on(-0.5, "Pet"));
     assert_refused("must end after it starts", |it| it.span(0.5..0.5, "empty"));
     assert_refused("argument", |it| it.call(0.0, Call::new("hit").arg(Vec2::NAN)));
-    assert_refused("volume of -1", |it| it.sound(0.0, Audio::new("thud").volume(-1.0)));
-    assert_refused("offset", |it| it.sound(0.0, Audio::new("thud").offsets(0.0, -1.0)));
+    assert_refused("volume of -1", |it| it.sound(0.0, Sound::new("thud").volume(-1.0)));
+    assert_refused("offset", |it| it.sound(0.0, Sound::new("thud").offsets(0.0, -1.0)));
     assert_refused("0.0 seconds", |it| it.sprites(".:frame", Sprites::even(0..2, 0.0)));
 }
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DQuat, DVec3, DVec4, Quat, Vec2, Vec4};
 use throng_bake::model::{Clip, Keyable, Value, ValueTrack};
-use throng_bake::{Baker, Builder, Ease, Family, Keys, LoopMode, Time};
+use throng_bake::{Baker, Builder, Ease, EaseFamily, Keys, LoopMode, Time};
 
 use crate::curves::FAMILIES;
 use crate::stored::{Stored, secs};
@@ -116,7 +116,7 @@ fn any_track_is_followed_everywhere_and_exactly_at_its_keys() {
 
 #[test]
 fn straight_pieces_have_no_higher_terms_even_when_they_share_segments() {
-    let wobble = Keys::linear([(0.0, 0.0), (1.0, 1.0)]).ease(Ease::InOut(Family::Sine));
+    let wobble = Keys::linear([(0.0, 0.0), (1.0, 1.0)]).ease(Ease::InOut(EaseFamily::Sine));
     let slide = [(0.1, Vec2::new(0.3, 7.7)), (0.7, Vec2::new(-9.1, 7.7))];
     let stored = Stored::bake(|clips| {
         clips.clip("clip").track(".:wobble", wobble).track(".:slide", slide);
@@ -150,7 +150,8 @@ fn a_whole_number_is_exactly_halfway_at_each_tie() {
 
 #[test]
 fn a_typical_clip_is_one_bundle_and_adds_no_joint_frames() {
-    let fade = Keys::linear([(0.1, Vec4::ONE), (0.9, Vec4::ZERO)]).ease(Ease::Out(Family::Sine));
+    let fade =
+        Keys::linear([(0.1, Vec4::ONE), (0.9, Vec4::ZERO)]).ease(Ease::Out(EaseFamily::Sine));
     let stored = Stored::bake(|clips| {
         clips.clip("empty");
         clips

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, Vec3};
 use throng_bake::model::Model;
-use throng_bake::{Builder, Ease, Family, Keys, LoopMode, import};
+use throng_bake::{Builder, Ease, EaseFamily, Keys, LoopMode, import};
 
 use crate::stored::{Stored, secs};
 
@@ -37,7 +37,11 @@ fn only_the_global_reset_sets_the_rest_pose() {
     let model = model(|clips| {
         clips.clip("pose").rotation("hip", [(0.0, turn * 2.0)]);
         clips.rename("pose", "RESET");
-        clips.reset().translation("hip", [(0.0, Vec3::Y)]).morph("Face", "blink", [(0.0, 0.5)]);
+        clips.reset_clip().translation("hip", [(0.0, Vec3::Y)]).morph(
+            "Face",
+            "blink",
+            [(0.0, 0.5)],
+        );
         clips.clip("lib/RESET").scale("hip", [(0.0, Vec3::splat(2.0))]);
     });
     let rest = model.joints[0].rest;
@@ -58,5 +62,5 @@ fn an_eased_joint_gets_the_frames_that_it_needs() {
     // The spike lies between the times that fitting tries.
     let spike = Ease::Custom(vec![[0.1, 0.1], [0.11, 1.0], [0.12, 0.12]]);
     assert_eq!([Ease::Linear, Ease::Step, spike].map(frames), [2, 3, 5]);
-    assert!(frames(Ease::Out(Family::Elastic)) > 50);
+    assert!(frames(Ease::Out(EaseFamily::Elastic)) > 50);
 }

@@ -1,8 +1,8 @@
 //! The properties, names, events and links of an archive.
 
 use glam::{Vec2, Vec3, Vec4};
-use throng_bake::model::{Argument, Sound, ValueKind};
-use throng_bake::{Audio, Baker, Builder, Call, Ease, Family, GraphSource, Keys, Time};
+use throng_bake::model::{Argument, SoundSettings, ValueKind};
+use throng_bake::{Baker, Builder, Call, Ease, EaseFamily, GraphSource, Keys, Sound, Time};
 use throng_formats::clips::{ChildTrack, Links};
 use throng_formats::events::Action;
 
@@ -11,8 +11,8 @@ use crate::stored::{Stored, secs};
 #[test]
 fn properties_are_sorted_and_take_their_rest_from_the_global_reset() {
     let stored = Stored::bake(|clips| {
-        clips.reset().set("Sword:position:y", 2.0).set("./Hitbox/:open", true);
-        clips.reset().set(".:scale", Vec2::new(3.0, 4.0));
+        clips.reset_clip().set("Sword:position:y", 2.0).set("./Hitbox/:open", true);
+        clips.reset_clip().set(".:scale", Vec2::new(3.0, 4.0));
         clips.clip("combat/RESET").set("Shield:up", 1);
         clips.clip("combat/attack").set("Sword:position:x", 1.0).set(":scale:x", 5.0);
         clips.clip("unused").track("A:b", Keys::linear([(0.0, 1.0)]).disabled());
@@ -66,7 +66,8 @@ fn a_key_after_the_end_draws_a_warning() {
 
 #[test]
 fn a_negative_sprite_frame_is_always_a_name() {
-    let overshoot = Keys::frames([(0.0, 0), (1.0, 40)]).continuous().ease(Ease::In(Family::Back));
+    let overshoot =
+        Keys::frames([(0.0, 0), (1.0, 40)]).continuous().ease(Ease::In(EaseFamily::Back));
     let stored = Stored::bake(|clips| {
         let clip = clips.clip("clip").track(".:index", overshoot);
         clip.track(".:eyes", [(0.25, "shut"), (0.5, "ajar"), (0.75, "shut")]);
@@ -86,12 +87,12 @@ fn events_are_ordered_by_time_and_track_with_spans_paired() {
             .clip("clip")
             .call(0.2, Call::new("last").track(5))
             .span(0.2..0.3, "second")
-            .sound(0.2, Audio::new("swish").volume(0.5).offsets(0.05, 0.1).unblended())
+            .sound(0.2, Sound::new("swish").volume(0.5).offsets(0.05, 0.1).unblended())
             .span(0.1..0.2, Call::new("first").arg(3).arg("left"))
             .call(0.0, Call::new("step").on("./Legs/"));
     });
     let (start_offset, end_offset) = (secs(0.05), secs(0.1));
-    let swish = Sound { volume: 0.5, blended: false, start_offset, end_offset };
+    let swish = SoundSettings { volume: 0.5, blended: false, start_offset, end_offset };
     let events = &stored.clip("clip").events;
     let rows = events.iter().map(|key| {
         (key.at / 900_000, key.track, stored.name(key.target), stored.name(key.name), key.action)

@@ -104,7 +104,7 @@ fn model() -> Result<Model> {
             .iter()
             .find_map(plainest)
             .with_context(|| format!("no clip starts with any of {words:?}"))?;
-        anyhow::Ok(Clip { loop_mode: LoopMode::Linear, events: Vec::new(), ..clip.clone() })
+        anyhow::Ok(clip.clone().with_loop_mode(LoopMode::Linear).with_events(Vec::new()))
     };
     model.clips = vec![looped(&["Walk"])?, looped(&["Jog", "Run"])?];
     ensure!(!model.skins.is_empty(), "the model has no skin");

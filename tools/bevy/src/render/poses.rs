@@ -66,7 +66,7 @@ impl Rig {
             Some(subset) => near.clone().with_subset(subset)?,
             None => near.clone(),
         };
-        let settings = TextureSettings { rate: detail.frame_rate, ..default() };
+        let settings = TextureSettings::default().with_rate(detail.frame_rate);
         let bones = BoneTexture::new(runtime.archive(), &middle, settings)?;
         let bounds = runtime.bounds().grown(detail.margin);
         Ok(Self {
@@ -104,11 +104,11 @@ impl Rig {
 
     fn pose(&mut self, runtime: &mut throng::Crowd) -> throng::Result<()> {
         let Self { frame, tiers, significance, near, middle, .. } = self;
-        significance.resize(runtime.slots(), 0.0);
+        significance.resize(runtime.slot_count(), 0.0);
         tiers.choose(runtime, significance)?;
 
         let start = Instant::now();
-        frame.begin(runtime.slots());
+        frame.begin(runtime.slot_count());
         let far = tiers.instances(Tier::Far);
         let records = frame.add_tier(Tier::Far, slots(far), size_of::<Record>());
         runtime.records(Selection::Compacted(far), bytemuck::cast_slice_mut(records))?;
@@ -146,7 +146,7 @@ pub(super) fn prepare(
         if let Some(rig) = &mut poses.rig {
             rig.tiers.budget = detail.budget;
             rig.significance.clear();
-            rig.significance.resize(loaded.runtime.slots(), 0.0);
+            rig.significance.resize(loaded.runtime.slot_count(), 0.0);
         }
     }
 }

@@ -56,10 +56,10 @@ pub fn clips() -> Builder {
         joint("shoulder", Some(0), dvec3(0.0, 1.0, 0.0)),
         joint("hand", Some(1), dvec3(1.0, 0.0, 0.0)),
     ];
-    let mut model = Model { joints, ..Model::default() };
+    let mut model = Model::new(joints, vec![]);
     let binds = model.model_space(&model.rest_pose().joints);
     let inverse_binds = binds.iter().map(DAffine3::inverse).collect();
-    model.skins.push(Skin { name: "body".into(), joints: vec![0, 1, 2], inverse_binds });
+    model.skins.push(Skin::new("body", vec![0, 1, 2], inverse_binds));
 
     let quarter_turn =
         |axis| [(0.0, Quat::IDENTITY), (1.0, Quat::from_axis_angle(axis, FRAC_PI_2))];

@@ -159,7 +159,7 @@ impl Twins {
         assert_eq!(events.len(), expected.len());
         for (index, (event, expected)) in std::iter::zip(events, expected).enumerate() {
             let name = |name: throng::Name| {
-                self.opened.find(ThrongKind::Name, &self.archive.names()[name.index()])
+                self.opened.find(ThrongKind::Name, self.archive.name_text(name))
             };
             let (kind, gain, offset) = match expected.kind {
                 EventKind::Method => (ThrongEventKind::Method, 0.0, Time::ZERO),
@@ -373,7 +373,7 @@ fn travels_agree() {
         to(Verb::Travel, "Body/Fight/Draw", Crowd::travel),
         to(Verb::Travel, "Island", Crowd::travel),
         to(Verb::TravelOrTeleport, "Island", Crowd::travel_or_teleport),
-        to(Verb::Start, "Move", Crowd::start),
+        to(Verb::Start, "Move", Crowd::start_state),
         (asking(Verb::SetPhase, 0, 0.75), Box::new(|crowd, it| crowd.set_phase(it, 0.75))),
         (asking(Verb::SetTimeScale, 0, 1.5), Box::new(|crowd, it| crowd.set_time_scale(it, 1.5))),
         to(Verb::TravelOrTeleport, "Move", Crowd::travel_or_teleport),

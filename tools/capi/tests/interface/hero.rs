@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use throng::glam::{DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
 use throng_bake::model::{Joint, Model, MorphSet, Skin, Transform};
-use throng_bake::{Audio, Baker, Builder, Call, GraphSource, Keys, LoopMode, RootAxes, Sprites};
+use throng_bake::{Baker, Builder, Call, GraphSource, Keys, LoopMode, RootAxes, Sound, Sprites};
 
 const HERO: &str = r#"{
   "id": "hero",
@@ -56,29 +56,21 @@ fn rig() -> Model {
     let joint = |(index, name): (usize, &str)| {
         Joint::new(name, index.checked_sub(1), Transform::from_translation(DVec3::Y * 0.3))
     };
-    let skin = |name: &str, joints: Vec<usize>| Skin {
-        name: name.into(),
-        inverse_binds: vec![DAffine3::from_translation(DVec3::X); joints.len()],
-        joints,
+    let skin = |name: &str, joints: Vec<usize>| {
+        let binds = vec![DAffine3::from_translation(DVec3::X); joints.len()];
+        Skin::new(name, joints, binds)
     };
-    let morphs = |name: &str, targets| MorphSet {
-        name: name.into(),
-        target_names: Vec::new(),
-        rest: vec![0.25; targets],
-    };
-    Model {
-        joints: ["root", "arm", "hand"].into_iter().enumerate().map(joint).collect(),
-        skins: vec![skin("body", vec![0, 1, 2]), skin("glove", vec![2, 1])],
-        morph_sets: vec![morphs("face", 2), morphs("cape", 1)],
-        ..Model::default()
-    }
+    let morphs = |name: &str, targets| MorphSet::new(name, vec![0.25; targets]);
+    Model::new(["root", "arm", "hand"].into_iter().enumerate().map(joint).collect(), vec![])
+        .with_skins(vec![skin("body", vec![0, 1, 2]), skin("glove", vec![2, 1])])
+        .with_morph_sets(vec![morphs("face", 2), morphs("cape", 1)])
 }
 
 fn clips(rig: Model) -> Builder {
     let turn = |to: Quat| Keys::linear([(0.0, Quat::IDENTITY), (1.0, to)]);
     let footstep = Call::new("footstep").on("Feet").arg(true).arg(-7_i64).arg(0.1).arg("left");
     let mut clips = Builder::from(rig);
-    clips.reset().set("Lamp:glow", 9.0);
+    clips.reset_clip().set("Lamp:glow", 9.0);
     clips.clip("idle").length(1.0).loop_mode(LoopMode::Linear);
     clips
         .clip("walk")
@@ -98,7 +90,7 @@ fn clips(rig: Model) -> Builder {
         .sprites("Body:frame", Sprites::even(0..4, 0.25))
         .call(0.2, footstep.arg(Vec2::new(1.0, 2.0)).arg(Vec3::Z).arg(Vec4::W))
         .call(0.4, "breathe")
-        .sound(0.1, Audio::new("rustle").volume(0.5).offsets(0.125, 0.0))
+        .sound(0.1, Sound::new("rustle").volume(0.5).offsets(0.125, 0.0))
         .span(0.3..0.8, "hitbox");
     clips
         .clip("wave")

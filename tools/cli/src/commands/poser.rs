@@ -38,14 +38,14 @@ impl Poser {
         self.crowd.advance_with(Time::ZERO, |_, _| {})?;
 
         let mut matrices = self.palette.buffer(1);
-        let mut morph_weights = vec![0.0; self.crowd.archive().morph_targets()];
+        let mut morph_weights = vec![0.0; self.crowd.archive().morph_target_count()];
         self.crowd.pose(&self.palette, &mut matrices)?;
         self.crowd.morph_weights(Selection::All, &mut morph_weights)?;
         let root = self.crowd.root_pose(instance)?;
         let values = values::by_track(&self.crowd, instance)?;
         self.crowd.despawn(instance)?;
         Ok(Pose {
-            joints: self.palette.matrices(&matrices, 0).to_vec(),
+            joints: self.palette.matrices(&matrices, 0)?.to_vec(),
             morph_weights,
             root,
             values,

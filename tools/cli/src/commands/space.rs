@@ -16,7 +16,9 @@ pub struct SpaceArgs {
 
 impl From<SpaceArgs> for ImportOptions {
     fn from(SpaceArgs { keep_space, scale }: SpaceArgs) -> Self {
-        Self { keep_space, scale }
+        let mut options = Self::new();
+        (options.keep_space, options.scale) = (keep_space, scale);
+        options
     }
 }
 

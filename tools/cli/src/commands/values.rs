@@ -30,6 +30,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn as_json(&self, kind: ValueKind) -> Result<Value> {
         Ok(match kind {
             ValueKind::Float => json!(shortest(self.read()?)),
@@ -41,8 +42,9 @@ impl Reader<'_> {
             ValueKind::Int => json!(self.read::<i32>()?),
             ValueKind::SpriteFrame => match self.read()? {
                 SpriteFrame::Index(index) => json!(index),
-                SpriteFrame::Named(name) => json!(self.crowd.archive().names().get(name.index())),
+                SpriteFrame::Named(name) => json!(self.crowd.archive().name_text(name)),
             },
+            _ => throng_formats::unlisted_variant(),
         })
     }
 

@@ -47,7 +47,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         writeln!(out, "checksums: ok")?;
         writeln!(out, "at source keys: {}", describe(&accuracy.at_keys))?;
         writeln!(out, "at any time: {}", describe(&accuracy.anywhere))?;
-        if archive.morph_targets() > 0 {
+        if archive.morph_target_count() > 0 {
             writeln!(out, "morph weights at source keys: {}", describe(&accuracy.weights_at_keys))?;
             writeln!(out, "morph weights at any time: {}", describe(&accuracy.weights_anywhere))?;
         }
@@ -76,7 +76,7 @@ fn measure_as_baked(archive: &Archive, args: &Args) -> Result<Accuracy> {
     if options.keep_space || accuracy.misses().next().is_none() {
         return Ok(accuracy);
     }
-    let kept = ImportOptions { keep_space: true, ..options };
+    let kept = ImportOptions::new().keep_space();
     let in_own_space = against(&throng_bake::import_with(&args.sources, kept)?.model)?;
     Ok(if in_own_space.anywhere.error < accuracy.anywhere.error { in_own_space } else { accuracy })
 }

@@ -172,12 +172,10 @@ impl Gait {
         let footsteps = strikes.into_iter().flat_map(|time| {
             [Event::method(time, "footstep"), Event::audio(time, "step", self.step_volume)]
         });
-        Clip {
-            loop_mode: LoopMode::Linear,
-            events: footsteps.collect(),
-            markers: markers.map(|(time, name)| Marker { time, name: name.into() }).collect(),
-            ..record(rig, &name, self.frames, |frame| controls(frame / frames))
-        }
+        record(rig, &name, self.frames, |frame| controls(frame / frames))
+            .with_loop_mode(LoopMode::Linear)
+            .with_events(footsteps.collect())
+            .with_markers(markers.map(|(time, name)| Marker::new(time, name)).collect())
     }
 
     fn stride(&self) -> f64 {

@@ -14,7 +14,7 @@ const FRAMES: i64 = 60;
 
 pub fn clip(rig: &Model) -> Clip {
     let clip = record(rig, "Idle", FRAMES, |frame| controls(frame / FRAMES as f64));
-    Clip { loop_mode: LoopMode::Linear, ..clip }
+    clip.with_loop_mode(LoopMode::Linear)
 }
 
 fn controls(phase: f64) -> Controls {

@@ -37,7 +37,7 @@ pub fn model() -> Model {
         jump::clip(&rig),
         attack::clip(&rig),
     ];
-    Model { clips, ..rig }
+    rig.with_clips(clips)
 }
 
 /// The character and its graph, baked like any other.

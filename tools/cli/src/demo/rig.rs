@@ -97,7 +97,7 @@ impl Side {
 /// The skeleton, with one skin bound in the rest pose and no clips.
 pub fn humanoid() -> Model {
     let root = Joint::new(ROOT_JOINT, None, Transform::IDENTITY);
-    let mut rig = Model { joints: vec![root], ..Model::default() };
+    let mut rig = Model::new(vec![root], vec![]);
     add_chain(&mut rig, ROOT_JOINT, TRUNK.map(|(name, at)| (name.to_owned(), at)));
     for side in Side::BOTH {
         let mirror = |(name, at): (&str, DVec3)| (side.name(name), side.point(at));
@@ -112,11 +112,11 @@ pub fn humanoid() -> Model {
     }
 
     let binds = rig.model_space(&rig.rest_pose().joints);
-    rig.skins.push(Skin {
-        name: "body".to_owned(),
-        joints: (0..binds.len()).collect(),
-        inverse_binds: binds.iter().map(DAffine3::inverse).collect(),
-    });
+    rig.skins.push(Skin::new(
+        "body",
+        (0..binds.len()).collect(),
+        binds.iter().map(DAffine3::inverse).collect(),
+    ));
     rig
 }
 

@@ -77,7 +77,7 @@ fn guard(rig: &Model) -> Clip {
         };
         Controls { arms: [40.0, 25.0].map(arm), ..aiming(Facing::pitched(4.0 - breath)) }
     });
-    Clip { loop_mode: LoopMode::Linear, ..clip }
+    clip.with_loop_mode(LoopMode::Linear)
 }
 
 fn flinch(rig: &Model) -> Clip {

@@ -96,7 +96,8 @@ fn paths_in_play(speed: f32) -> Vec<Vec<DVec3>> {
         let motion = crowd.root_motion()[hero.slot()];
         facing *= motion.rotation;
         position += facing * motion.translation;
-        for (path, matrix) in paths.iter_mut().zip(palette.matrices(&buffer, hero.slot())) {
+        for (path, matrix) in paths.iter_mut().zip(palette.matrices(&buffer, hero.slot()).unwrap())
+        {
             path.push((position + facing * Vec3::new(matrix[3], matrix[7], matrix[11])).as_dvec3());
         }
     }

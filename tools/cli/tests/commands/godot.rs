@@ -177,7 +177,8 @@ fn the_platformer_scene_runs_over_its_model() {
     let change_in_distance = |joints: [&str; 2]| {
         let [running, shooting] = [0, 1].map(|slot| {
             let [from, to] = joints.map(|joint| {
-                let matrix = palette.matrices(&matrices, slot)[archive.joint(joint).unwrap()];
+                let matrix =
+                    palette.matrices(&matrices, slot).unwrap()[archive.joint(joint).unwrap()];
                 glam::Vec3::new(matrix[3], matrix[7], matrix[11])
             });
             from.distance(to)

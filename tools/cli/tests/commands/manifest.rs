@@ -127,7 +127,7 @@ fn an_additive_adds_its_difference_from_its_reference() {
         crowd.spawn();
         crowd.advance(Time::ZERO).unwrap();
         crowd.pose(&palette, &mut matrices).unwrap();
-        palette.matrices(&matrices, 0)[1][3]
+        palette.matrices(&matrices, 0).unwrap()[1][3]
     };
     let found = [json!(null), json!({"clip": "slide", "time": 0.5})].map(arm_x);
     assert_close(&found.map(f64::from), &[3.0, -1.0], 1e-3);

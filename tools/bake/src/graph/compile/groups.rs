@@ -132,12 +132,7 @@ impl<'a> Flattened<'a> {
         }
 
         if let Some(initial) = given(&machine.initial) {
-            let source = Transition {
-                from: START.into(),
-                to: initial.into(),
-                advance: Advance::Auto,
-                ..Transition::default()
-            };
+            let source = Transition::auto(START, initial);
             let site = Site { place: site.field("initial"), ..site.clone() };
             self.legs.extend(leg(source, &site, &site.place, around.len(), &names, report));
         }

@@ -5,7 +5,7 @@ use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_DEPTH};
 use throng_formats::source::graph::{self as source, Mix2, Mix3, Node, NodeKind};
 
 use super::{Compiler, Site};
-use crate::LoopMode;
+
 use crate::json::Place;
 
 /// What the two- and three-input mixes have in common.
@@ -18,14 +18,16 @@ struct MixSource<'a> {
 }
 
 impl<'a> From<&'a Mix2> for MixSource<'a> {
-    fn from(Mix2 { base, input, amount, default, filter, sync }: &'a Mix2) -> Self {
+    fn from(Mix2 { base, input, amount, default, filter, sync, .. }: &'a Mix2) -> Self {
         let inputs = vec![("base", base), ("input", input)];
         Self { inputs, amount, default: *default, filter, sync: *sync }
     }
 }
 
 impl<'a> From<&'a Mix3> for MixSource<'a> {
-    fn from(Mix3 { negative, base, positive, amount, default, filter, sync }: &'a Mix3) -> Self {
+    fn from(
+        Mix3 { negative, base, positive, amount, default, filter, sync, .. }: &'a Mix3,
+    ) -> Self {
         let inputs = vec![("negative", negative), ("base", base), ("positive", positive)];
         Self { inputs, amount, default: *default, filter, sync: *sync }
     }
@@ -40,6 +42,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn node_of_kind(&mut self, kind: &'a NodeKind, site: &Site) -> Option<u16> {
         let mix =
             |this: &mut Self, kind, mix| this.add_node(site, |this| this.mix(kind, mix, site));
@@ -59,6 +62,7 @@ impl<'a> Compiler<'a> {
             NodeKind::Switch(it) => self.add_node(site, |this| this.switch(it, site)),
             NodeKind::Machine(it) => self.add_node(site, |this| this.routed(it, site)),
             NodeKind::Ordered(it) => self.add_node(site, |this| this.ordered(it, site)),
+            _ => throng_formats::unlisted_variant(),
         }
     }
 
@@ -112,7 +116,7 @@ impl<'a> Compiler<'a> {
     ) -> Option<u16> {
         self.add_node(site, |this| {
             let clip = this.find_clip(named_at, &node.clip)?;
-            let loop_mode = node.loop_mode.map_or(this.own_loop_mode(clip), LoopMode::from);
+            let loop_mode = node.loop_mode.unwrap_or(this.own_loop_mode(clip));
             let strides = if node.backward { None } else { this.own_strides(clip, loop_mode) };
             Some(Op::Clip(ClipNode { clip, loop_mode, backward: node.backward, strides }))
         })

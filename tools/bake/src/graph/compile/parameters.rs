@@ -28,18 +28,20 @@ pub(super) struct Parameters {
 impl Parameters {
     pub(super) fn declare(sources: &[source::Parameter], report: &mut Report) -> Self {
         let mut parameters = Self::default();
-        for (index, source::Parameter { name, kind, default }) in sources.iter().enumerate() {
+        for (index, source::Parameter { name, kind, default, .. }) in sources.iter().enumerate() {
             let place = Place::default().item("parameters", index);
             if name.is_empty() {
                 report.problem(&place.field("name"), "it is empty");
             } else if parameters.indices.contains_key(name) {
                 report.problem(&place.field("name"), format!("{name:?} is declared twice"));
             }
+            #[deny(clippy::wildcard_enum_match_arm)]
             let kind = match kind {
                 source::ParameterKind::Float => ParameterKind::Float,
                 source::ParameterKind::Vec2 => ParameterKind::Vec2,
                 source::ParameterKind::Bool => ParameterKind::Bool,
                 source::ParameterKind::Trigger => ParameterKind::Trigger,
+                _ => throng_formats::unlisted_variant(),
             };
             let place = place.field("default");
             let default = match kind {

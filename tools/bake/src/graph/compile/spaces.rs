@@ -6,7 +6,7 @@ use std::fmt::Display;
 use throng_formats::graphs::{Choice, ClipNode, Cycle, Layout, Op, Operand, Space};
 use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_POINTS};
 use throng_formats::source::graph::{
-    BlendMode, BlendSpace1d, BlendSpace2d, Playback, Point, SpaceSync,
+    BlendSpace1d, BlendSpace2d, Playback, Point, SpaceMode, SpaceSync,
 };
 
 use super::{Compiler, Site, plane};
@@ -125,9 +125,9 @@ impl<'a> Compiler<'a> {
             inputs: inputs.into_iter().collect::<Option<_>>()?,
             layout: layout?,
             choice: match playback.mode {
-                BlendMode::Interpolated => Choice::Interpolated,
-                BlendMode::Discrete => Choice::Discrete,
-                BlendMode::DiscreteCarry => Choice::DiscreteCarry,
+                SpaceMode::Interpolated => Choice::Interpolated,
+                SpaceMode::Discrete => Choice::Discrete,
+                SpaceMode::DiscreteCarry => Choice::DiscreteCarry,
             },
             sync: playback.sync == SpaceSync::Independent,
         }))
@@ -162,7 +162,7 @@ impl<'a> Compiler<'a> {
         period: Option<Time>,
         site: &Site,
     ) -> Option<Op> {
-        if playback.mode == BlendMode::DiscreteCarry {
+        if playback.mode == SpaceMode::DiscreteCarry {
             let cause = "points that share a cycle have no time to carry: use \"discrete\"";
             self.report.problem(&site.field("mode"), cause);
         }
@@ -174,7 +174,7 @@ impl<'a> Compiler<'a> {
             strides: by_markers.then(|| self.shared_strides(&clips, &site.field("sync"))).flatten(),
             clips,
             layout: layout?,
-            discrete: playback.mode == BlendMode::Discrete,
+            discrete: playback.mode == SpaceMode::Discrete,
             period,
             speed: 1.0,
             speed_factor: Operand::Constant(1.0),

@@ -57,7 +57,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn named_clip(&mut self, name: &str, site: &Site) -> Option<u16> {
-        self.clip(&Clip { clip: name.into(), ..Clip::default() }, &site.place, site)
+        self.clip(&Clip::new(name), &site.place, site)
     }
 
     /// The innermost tree's node of this name, which is asked for at `place`.

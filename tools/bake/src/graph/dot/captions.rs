@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::graph::*;
 
 /// Its type, and then whatever steers it.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn node(kind: &NodeKind) -> Vec<String> {
     let mix =
         |name: &str, amount, filter| vec![name.into(), steered("amount", amount), filtered(filter)];
@@ -41,6 +42,7 @@ pub(super) fn node(kind: &NodeKind) -> Vec<String> {
         NodeKind::Machine(it) if it.kind == MachineKind::Root => vec!["machine".into()],
         NodeKind::Machine(it) => vec![format!("{} machine", word(it.kind))],
         NodeKind::Ordered(_) => vec!["ordered machine".into()],
+        _ => throng_formats::unlisted_variant(),
     }
 }
 
@@ -91,7 +93,7 @@ pub(super) fn routed_transition(transition: &Transition) -> Vec<String> {
 }
 
 fn space(name: &str, position: String, Playback { mode, sync, .. }: Playback) -> Vec<String> {
-    let mode = flag(mode != BlendMode::Interpolated, &word(mode));
+    let mode = flag(mode != SpaceMode::Interpolated, &word(mode));
     vec![
         name.into(),
         position,

@@ -15,7 +15,7 @@ pub(super) use self::parse::with_suggestion;
 pub(crate) use self::tracks::{add_sprites, add_track};
 use crate::builder::Origin;
 use crate::model::Argument;
-use crate::{Audio, Builder, Call, ClipBuilder};
+use crate::{Builder, Call, ClipBuilder, Sound};
 
 pub(crate) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     let origin = |place: String| Origin { file: file.to_owned(), place };
@@ -36,7 +36,7 @@ pub(crate) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
                 builder.edit(name).refuse("only a new clip can be a copy: move this to `clips`")
             }
             (name, Some(original)) => builder.copy(original, name),
-            (RESET, None) => builder.reset(),
+            (RESET, None) => builder.reset_clip(),
             (name, None) => builder.clip(name),
         };
         let clip = add_tracks(reshape(clip, source, origin), source, origin);
@@ -74,7 +74,7 @@ fn add_tracks<'a>(
         clip = clip.at(origin("length")).length(length);
     }
     if let Some(mode) = source.loop_mode {
-        clip = clip.loop_mode(mode.into());
+        clip = clip.loop_mode(mode);
     }
     for (index, track) in source.tracks.iter().enumerate() {
         clip = add_track(clip.at(origin(&format!("tracks[{index}]"))), track);
@@ -102,7 +102,7 @@ fn add_events<'a>(
         clip = clip.at(origin(&format!("spans[{index}]"))).span(key.start..key.end, call);
     }
     for (index, key) in source.sounds.iter().enumerate() {
-        let audio = Audio::new(&key.name)
+        let audio = Sound::new(&key.name)
             .on(&key.target)
             .track(key.track)
             .volume(key.volume.unwrap_or(1.0))

@@ -2,7 +2,8 @@
 
 use glam::DQuat;
 use throng_formats::source::Channel;
-use throng_formats::source::clips::{self as source, Interpolation, Kind, Track};
+use throng_formats::source::clips::{self as source, Interpolation, Track};
+use throng_formats::values::ValueKind;
 
 use crate::model::{Frame, Value};
 use crate::{ClipBuilder, Keys, Sprites};
@@ -30,7 +31,7 @@ pub(crate) fn add_track<'a>(clip: ClipBuilder<'a>, track: &Track) -> ClipBuilder
 fn keys(track: &Track) -> Result<Keys, String> {
     let mut keys = match (&track.keys, &track.bezier) {
         (Some(pairs), None) => {
-            let kind = track.kind.or(track.rotation.as_ref().map(|_| Kind::Rotation));
+            let kind = track.kind.or(track.rotation.as_ref().map(|_| ValueKind::Rotation));
             let typed = pairs.iter().enumerate().map(|(index, (time, written))| {
                 Ok((*time, value(written, kind).map_err(|cause| format!("key {index} {cause}"))?))
             });
@@ -42,7 +43,9 @@ fn keys(track: &Track) -> Result<Keys, String> {
             }
         }
         (None, Some(keys)) => {
-            if track.interpolation.is_some() || track.kind.is_some_and(|kind| kind != Kind::Float) {
+            if track.interpolation.is_some()
+                || track.kind.is_some_and(|kind| kind != ValueKind::Float)
+            {
                 return Err(r#""bezier" keys are floats, and take no "interpolation""#.into());
             }
             Keys::bezier(keys.iter().map(|key| (key.time, key.value, key.incoming, key.outgoing)))
@@ -66,24 +69,26 @@ fn keys(track: &Track) -> Result<Keys, String> {
 }
 
 /// A value of the given type, or else of the one that it looks like.
-fn value(written: &source::Value, kind: Option<Kind>) -> Result<Value, String> {
+fn value(written: &source::Value, kind: Option<ValueKind>) -> Result<Value, String> {
     use source::Value as Written;
 
     Ok(match (written, kind) {
-        (_, Some(Kind::Int)) => Value::Int(whole(written).ok_or("is not a whole number in range")?),
-        (_, Some(Kind::SpriteFrame)) => frame(written)?.into(),
+        (_, Some(ValueKind::Int)) => {
+            Value::Int(whole(written).ok_or("is not a whole number in range")?)
+        }
+        (_, Some(ValueKind::SpriteFrame)) => frame(written)?.into(),
         // Guessing that it names a frame would misread a number that was quoted by mistake.
         (Written::Text(_), None) => {
             return Err(r#"is text, which needs "type": "sprite_frame""#.into());
         }
-        (&Written::Int(number), None | Some(Kind::Float)) => Value::Float(number as f64),
-        (&Written::Float(number), None | Some(Kind::Float)) => Value::Float(number),
-        (&Written::Bool(flag), None | Some(Kind::Bool)) => Value::Bool(flag),
-        (&Written::Vec2(numbers), None | Some(Kind::Vec2)) => Value::Vec2(numbers.into()),
-        (&Written::Vec3(numbers), None | Some(Kind::Vec3)) => Value::Vec3(numbers.into()),
-        (&Written::Vec4(numbers), None | Some(Kind::Vec4)) => Value::Vec4(numbers.into()),
-        (&Written::Vec4(numbers), Some(Kind::Rotation)) => DQuat::from_array(numbers).into(),
-        (_, Some(Kind::Rotation)) => return Err("is not a quaternion: [x, y, z, w]".into()),
+        (&Written::Int(number), None | Some(ValueKind::Float)) => Value::Float(number as f64),
+        (&Written::Float(number), None | Some(ValueKind::Float)) => Value::Float(number),
+        (&Written::Bool(flag), None | Some(ValueKind::Bool)) => Value::Bool(flag),
+        (&Written::Vec2(numbers), None | Some(ValueKind::Vec2)) => Value::Vec2(numbers.into()),
+        (&Written::Vec3(numbers), None | Some(ValueKind::Vec3)) => Value::Vec3(numbers.into()),
+        (&Written::Vec4(numbers), None | Some(ValueKind::Vec4)) => Value::Vec4(numbers.into()),
+        (&Written::Vec4(numbers), Some(ValueKind::Rotation)) => DQuat::from_array(numbers).into(),
+        (_, Some(ValueKind::Rotation)) => return Err("is not a quaternion: [x, y, z, w]".into()),
         (_, Some(kind)) => return Err(format!("is not of type {kind:?}")),
     })
 }

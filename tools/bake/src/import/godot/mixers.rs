@@ -76,7 +76,7 @@ impl<'a> Mixer<'a> {
             object.choice_or("callback_mode_discrete", &policies, usual.blending.discrete)?;
         let fade = object.get("playback_default_blend_time");
         Ok(Preset {
-            blending: Blending { mode, discrete },
+            blending: Blending::new(mode, discrete),
             local_root_motion: object.flag_or("root_motion_local", false)?,
             time_scale: object.number_or("speed_scale", 1.0)? as f32,
             fade: fade.map_or(Ok(usual.fade), Value::duration)?,

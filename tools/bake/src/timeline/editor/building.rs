@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use throng_formats::source::clips::Document;
+
 use super::{Draft, Editor, refusal};
 use crate::import::apply_clips;
 use crate::model::{Clip, Model};
 use crate::timeline::actions::rig_of;
-use crate::timeline::{Action, Block, Document, Frame, Timeline, lanes};
+use crate::timeline::{Action, Block, Frame, Timeline, lanes};
 use crate::{Builder, Diagnostic, Error};
 
 /// The model that a document makes, short of its removals.

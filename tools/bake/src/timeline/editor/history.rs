@@ -52,9 +52,14 @@ impl Editor {
         Ok(Some(label))
     }
 
-    /// How many edits can be undone, and how many redone. An open drag is not yet among them.
-    pub fn history(&self) -> (usize, usize) {
-        (self.history.done.len(), self.history.undone.len())
+    /// How many edits can be undone. An open drag is not yet among them.
+    pub fn undo_count(&self) -> usize {
+        self.history.done.len()
+    }
+
+    /// How many edits can be redone.
+    pub fn redo_count(&self) -> usize {
+        self.history.undone.len()
     }
 
     /// Has the moves and resizes that follow show at once, and be undone together.
@@ -120,12 +125,13 @@ impl Editor {
     /// Returns the way back.
     fn cross(&mut self, step: Step) -> Step {
         let timelines =
-            step.timelines.into_iter().enumerate().map(|(number, (timeline, frames))| {
+            step.timelines.into_iter().enumerate().map(|(number, (mut timeline, frames))| {
                 let here = |index: usize| self.document.timelines[number].frames[index].clone();
                 let frames = frames.into_iter().enumerate();
                 let frames =
                     frames.map(|(index, frame)| frame.map_or_else(|| here(index), |it| *it));
-                Timeline { frames: frames.collect(), ..timeline }
+                timeline.frames = frames.collect();
+                timeline
             });
         let there = Draft { timelines: timelines.collect(), open: step.open_there };
         let left = self.restore(there);

@@ -173,10 +173,9 @@ impl Draft {
         }
         let mut track = Track::new(channel, [(0.0, 0.0); 0]);
         insert(&mut track, Time::ZERO, &value)?;
-        self.timeline().frames.push(Frame {
-            target,
-            ..Frame::at(editor.playhead().as_secs_f64(), Action::Track(track))
-        });
+        let mut frame = Frame::at(editor.playhead().as_secs_f64(), Action::Track(track));
+        frame.target = target;
+        self.timeline().frames.push(frame);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Moving and deleting keys, and the lists of eases that go with them.
 
-use throng_formats::source::clips::{self as source, BezierKey, Kind};
+use throng_formats::source::clips::{self as source, BezierKey};
+use throng_formats::values::ValueKind;
 
 use super::{Draft, Editor, refusal};
 use crate::model::{Frame, Value};
@@ -158,7 +159,7 @@ pub(super) fn insert(track: &mut Track, time: Time, value: &Value) -> Result<(),
 }
 
 /// A value as a document has it, and its type if that cannot be told from it.
-fn written(value: &Value) -> (source::Value, Option<Kind>) {
+fn written(value: &Value) -> (source::Value, Option<ValueKind>) {
     use source::Value::Int;
 
     match value {
@@ -168,11 +169,15 @@ fn written(value: &Value) -> (source::Value, Option<Kind>) {
         Value::Vec4(vector) => (vector.to_array().map(shortest).into(), None),
         Value::Bool(flag) => ((*flag).into(), None),
         Value::Rotation(rotation) => {
-            (rotation.to_array().map(shortest).into(), Some(Kind::Rotation))
+            (rotation.to_array().map(shortest).into(), Some(ValueKind::Rotation))
         }
-        Value::Int(number) => ((*number).into(), Some(Kind::Int)),
-        Value::SpriteFrame(Frame::Index(index)) => (Int((*index).into()), Some(Kind::SpriteFrame)),
-        Value::SpriteFrame(Frame::Name(name)) => (name.as_str().into(), Some(Kind::SpriteFrame)),
+        Value::Int(number) => ((*number).into(), Some(ValueKind::Int)),
+        Value::SpriteFrame(Frame::Index(index)) => {
+            (Int((*index).into()), Some(ValueKind::SpriteFrame))
+        }
+        Value::SpriteFrame(Frame::Name(name)) => {
+            (name.as_str().into(), Some(ValueKind::SpriteFrame))
+        }
     }
 }
 

@@ -16,12 +16,13 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
+use throng_formats::source::clips::Document;
 use throng_formats::unknown_name;
 
 use self::history::History;
 use self::playback::Playback;
 pub use self::pose::LivePose;
-use super::{Block, Channel, Document, Frame, Timeline};
+use super::{Block, Channel, Frame, Timeline};
 use crate::import::parse_clips;
 use crate::model::{Clip, Model, Value};
 use crate::{Diagnostic, Error, Time, json, text};
@@ -33,7 +34,7 @@ use crate::{Diagnostic, Error, Time, json, text};
 /// nothing: every edit is refused during playback, or if the bake would refuse its result.
 ///
 /// ```
-/// use glam::Vec2;
+/// use throng_bake::glam::Vec2;
 /// use throng_bake::model::{Model, Value};
 /// use throng_bake::timeline::Editor;
 ///
@@ -132,9 +133,9 @@ impl Editor {
         self.saved.as_ref() != Some(&self.document.timelines)
     }
 
-    /// All that is saved.
-    pub fn document(&self) -> &Document {
-        &self.document
+    /// All of the document's timelines, as they are written.
+    pub fn timelines(&self) -> &[Timeline] {
+        &self.document.timelines
     }
 
     /// The rig, with every clip and timeline, even any that the document goes on to remove.

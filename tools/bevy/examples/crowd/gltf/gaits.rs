@@ -32,7 +32,7 @@ pub fn actor(path: &Path) -> anyhow::Result<Actor> {
     for (speed, clip) in [idle, Some((walking, walk)), run].into_iter().flatten() {
         let name = format!("gait {}", clips.len());
         gait = gait.point(speed as _, name.as_str());
-        clips.push(Clip { name, loop_mode: LoopMode::Linear, ..clip.clone() });
+        clips.push(clip.clone().with_name(name).with_loop_mode(LoopMode::Linear));
     }
     let running = run.map_or(walking, |(running, _)| running);
     model.clips = clips;

@@ -11,7 +11,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use serde_json::{Value, json};
-use throng::{Archive, Count, Crowd, Event, EventKind, Graph, NodeId, Time};
+use throng::{Archive, Counter, Crowd, Event, EventKind, Graph, NodeId, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
@@ -214,9 +214,9 @@ fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
         "posed": outcome.posed,
         "joints": crowd.archive().joints().len(),
         "events": outcome.events.iter().sum::<u64>(),
-        "transitions": outcome.stages.total(Count::Transitions),
-        "samples": outcome.stages.total(Count::Samples),
-        "bytes_written": outcome.stages.total(Count::BytesWritten),
+        "transitions": outcome.stages.total(Counter::Transitions),
+        "samples": outcome.stages.total(Counter::Samples),
+        "bytes_written": outcome.stages.total(Counter::BytesWritten),
         "distance": outcome.distance,
         "hash": format!("{:016x}", outcome.hash.finish()),
         "state_bytes": crowd.bytes_per_instance(),
@@ -251,13 +251,11 @@ fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()
     outcome.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
 
     writeln!(out)?;
-    for count in [Count::Samples, Count::BytesWritten, Count::Transitions] {
+    for count in [Counter::Samples, Counter::BytesWritten, Counter::Transitions] {
         writeln!(out, "{}: {}", count.name(), outcome.stages.total(count))?;
     }
     writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
-    for (name, count) in
-        archive.names().iter().zip(&outcome.events).filter(|&(_, &count)| count > 0)
-    {
+    for (name, count) in archive.names().zip(&outcome.events).filter(|&(_, &count)| count > 0) {
         writeln!(out, "  {name}: {count}")?;
     }
     writeln!(

@@ -31,8 +31,8 @@ pub struct Full {
 
 impl Full {
     pub fn new(crowd: &Crowd) -> Self {
-        let (palette, slots) = (full_palette(crowd.archive()), crowd.slots());
-        let weights = vec![0.0; slots * crowd.archive().morph_targets()];
+        let (palette, slots) = (full_palette(crowd.archive()), crowd.slot_count());
+        let weights = vec![0.0; slots * crowd.archive().morph_target_count()];
         Self { matrices: palette.buffer(slots), palette, weights }
     }
 
@@ -113,7 +113,7 @@ impl Comparison {
         let (whole_frames, poses) = Default::default();
         Ok(Some(Self {
             tiered: tiered.transpose()?,
-            placed: vec![[0.0; 12]; if sockets.is_empty() { 0 } else { crowd.slots() }],
+            placed: vec![[0.0; 12]; if sockets.is_empty() { 0 } else { crowd.slot_count() }],
             sockets,
             yardstick: Yardstick { crowd: other, wander, full, whole_frames, poses },
             frames: scenario.frames,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
-use throng::{Count, Counters, Stage};
+use throng::{Counter, Counters, Stage};
 use throng_cli::timing::Timings;
 
 /// The stages that make up a frame. The others are parts of `Advance`.
@@ -13,7 +13,7 @@ const OUTERMOST: [Stage; 6] =
 #[derive(Default)]
 pub struct Stages {
     times: [Timings; Stage::ALL.len()],
-    totals: [u64; Count::ALL.len()],
+    totals: [u64; Counter::ALL.len()],
 }
 
 impl Stages {
@@ -21,12 +21,12 @@ impl Stages {
         for &stage in Stage::ALL {
             self.times[stage as usize].push(frame.time(stage));
         }
-        for &count in Count::ALL {
+        for &count in Counter::ALL {
             self.totals[count as usize] += frame.count(count);
         }
     }
 
-    pub fn total(&self, count: Count) -> u64 {
+    pub fn total(&self, count: Counter) -> u64 {
         self.totals[count as usize]
     }
 

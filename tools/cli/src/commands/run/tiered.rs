@@ -30,7 +30,7 @@ pub struct Tiered {
 impl Tiered {
     /// The middle tier has the archive's smallest subset of `palette`, if it has any.
     pub fn new(crowd: &Crowd, palette: Palette, settings: TierSettings, seed: u64) -> Result<Self> {
-        let (slots, mut rng) = (crowd.slots(), fastrand::Rng::with_seed(seed));
+        let (slots, mut rng) = (crowd.slot_count(), fastrand::Rng::with_seed(seed));
         let subset = crowd.archive().subsets().min_by_key(|subset| subset.joints.len());
         let reduced = subset
             .map_or(Ok(palette.clone()), |subset| palette.clone().with_subset(subset.name))?;

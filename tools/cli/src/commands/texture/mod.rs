@@ -73,11 +73,9 @@ fn texture(archive: &Archive, palette: &Palette, args: &Args) -> throng::Result<
     let clips: Vec<_> =
         args.clips.iter().map(|name| archive.clip(name)).collect::<Result<_, _>>()?;
     let clips = (!clips.is_empty()).then_some(&clips[..]);
-    BoneTexture::new(
-        archive,
-        palette,
-        TextureSettings { rate: args.rate, max_size: args.max_size, clips },
-    )
+    let mut settings = TextureSettings::default().with_rate(args.rate).with_max_size(args.max_size);
+    settings.clips = clips;
+    BoneTexture::new(archive, palette, settings)
 }
 
 fn table(archive: &Archive, palette: &Palette, texture: &BoneTexture) -> Value {

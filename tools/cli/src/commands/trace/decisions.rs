@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use throng::{Cause, Crowd, Fired, Graph, Instance, Result};
+use throng::{ChangeCause, Crowd, Graph, Instance, Result, StateChange};
 
 #[derive(Default)]
 pub struct Decisions<'a> {
@@ -52,19 +52,19 @@ impl<'a> Decisions<'a> {
 }
 
 impl<'a> Change<'a> {
-    fn new(graph: &'a Graph, fired: &Fired) -> Result<Self> {
+    fn new(graph: &'a Graph, fired: &StateChange) -> Result<Self> {
         Ok(Self {
             from: graph.state_info(fired.from)?.path,
             to: graph.state_info(fired.to)?.path,
             cause: match fired.cause {
-                Cause::Travel => "travel",
-                Cause::Next => "next",
-                Cause::Start => "start",
-                Cause::Teleport => "teleport",
-                Cause::Stalled => STALLED,
+                ChangeCause::Travel => "travel",
+                ChangeCause::Next => "next",
+                ChangeCause::Start => "start",
+                ChangeCause::Teleport => "teleport",
+                ChangeCause::Stalled => STALLED,
                 _ => "auto",
             },
-            transition: fired.transition.and_then(|index| graph.transition(index)),
+            transition: fired.transition.and_then(|index| graph.describe_transition(index)),
         })
     }
 

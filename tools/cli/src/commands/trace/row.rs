@@ -79,7 +79,7 @@ impl Row<'_> {
     }
 
     fn text(&self, name: Name) -> &str {
-        self.crowd.archive().names().get(name.index()).map_or("", String::as_str)
+        self.crowd.archive().name_text(name)
     }
 
     fn event(&self, event: &Event) -> Value {

@@ -75,7 +75,7 @@ impl Script {
             .iter()
             .map(|Timed { tick, what }| Cue::new("set", *tick, &what.name, setting(graph, what)));
         let orders = [
-            ("start", &self.starts, Crowd::start as Order),
+            ("start", &self.starts, Crowd::start_state as Order),
             ("travel", &self.travels, Crowd::travel),
         ];
         let orders = orders.into_iter().flat_map(|(flag, states, give)| {

@@ -4,7 +4,7 @@ use super::{Track, keys, numeric};
 use crate::import::godot::Import;
 use crate::import::godot::libraries::Library;
 use crate::import::godot::text::Value;
-use crate::model::{Argument, Clip, Event, EventKind, Sound, SubAnimation, ValueKind};
+use crate::model::{Argument, Clip, Event, EventKind, SoundSettings, SubAnimation, ValueKind};
 use crate::{Diagnostic, Time};
 
 /// In place of a clip's name, this stops the other player.
@@ -35,7 +35,8 @@ pub(super) fn add_sounds(
         let name = stream.variant.label().ok_or_else(|| stream.mismatch("an AudioStream"))?;
         let start_offset = key.require("start_offset")?.duration()?;
         let end_offset = key.require("end_offset")?.duration()?;
-        let kind = EventKind::Audio(Sound { volume: 1.0, blended, start_offset, end_offset });
+        let kind =
+            EventKind::Audio(SoundSettings { volume: 1.0, blended, start_offset, end_offset });
         let event = Event::new(time, name, kind);
         clip.events.push(Event { target: target.into(), track: track.index, ..event });
     }

@@ -75,7 +75,7 @@ fn variables(text: &str) -> Vec<Parameter> {
     }
     let parameter = |(name, is_number): (&str, bool)| {
         let kind = if is_number { ParameterKind::Float } else { ParameterKind::Bool };
-        Parameter { name: name.into(), kind, default: None }
+        Parameter::new(name, kind, None)
     };
     are_numbers.into_iter().map(parameter).collect()
 }

@@ -49,11 +49,10 @@ impl Converter<'_, '_> {
             }
         }
         let joints = joints.into_iter().map(|joint| self.import.model.joints[joint].name.clone());
-        Ok(Some(FilterRef::Inline(Filter {
-            joints: Weights::Full(joints.collect()),
-            tracks: Weights::Full(Vec::from_iter(tracks)),
-            ..Filter::default()
-        })))
+        let mut filter = Filter::default();
+        filter.joints = Weights::Full(joints.collect());
+        filter.tracks = Weights::Full(Vec::from_iter(tracks));
+        Ok(Some(FilterRef::Inline(filter)))
     }
 
     /// Adds whatever has this path, and says whether anything does.

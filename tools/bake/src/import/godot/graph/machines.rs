@@ -28,11 +28,7 @@ impl Converter<'_, '_> {
                 property.strip_suffix("/node").filter(|name| ![START, END].contains(name))
             {
                 let node = self.held_node(value, &format!("{path}{name}/"))?;
-                states.push(State {
-                    name: name.into(),
-                    node,
-                    position: Some(position(name, [0.0; 2])?),
-                });
+                states.push(State::new(name, node).position(position(name, [0.0; 2])?));
             }
         }
         let mut transitions = Vec::new();
@@ -41,15 +37,13 @@ impl Converter<'_, '_> {
                 transitions.push(self.transition(from.text()?, to.text()?, &transition, path)?);
             }
         }
-        Ok(Machine {
-            kind: object.choice_or("state_machine_type", &[Root, Nested, Grouped], Root)?,
-            allow_self_transitions: object.flag_or("allow_transition_to_self", false)?,
-            states,
-            start_position: Some(position(START, START_POSITION)?),
-            end_position: Some(position(END, END_POSITION)?),
-            initial: None,
-            transitions,
-        })
+        let mut machine = Machine::default()
+            .kind(object.choice_or("state_machine_type", &[Root, Nested, Grouped], Root)?)
+            .start_position(position(START, START_POSITION)?)
+            .end_position(position(END, END_POSITION)?);
+        machine.allow_self_transitions = object.flag_or("allow_transition_to_self", false)?;
+        (machine.states, machine.transitions) = (states, transitions);
+        Ok(machine)
     }
 
     fn transition(
@@ -73,31 +67,26 @@ impl Converter<'_, '_> {
             }
             _ => None,
         };
-        Ok(Transition {
-            from: from.into(),
-            to: to.into(),
-            advance,
-            switch: object.choice_or("switch_mode", &[Immediate, Sync, AtEnd], Immediate)?,
-            xfade: object.number_or("xfade_time", 0.0)?,
-            curve: self.curve(object.get("xfade_curve"), Direction::Forward)?,
-            reset: Some(object.flag_or("reset", true)?),
-            priority: priority.transpose()?,
-            condition: self.condition(object.text_or("advance_condition", "")?, path)?,
-            expression,
-            break_loop_at_end: object.flag_or("break_loop_at_end", false)?,
-            sync: None,
-            inertial: false,
-        })
+        let mut transition = Transition::new(from, to)
+            .advance(advance)
+            .switch(object.choice_or("switch_mode", &[Immediate, Sync, AtEnd], Immediate)?)
+            .xfade(object.number_or("xfade_time", 0.0)?)
+            .curve(self.curve(object.get("xfade_curve"), Direction::Forward)?)
+            .reset(object.flag_or("reset", true)?);
+        transition.priority = priority.transpose()?;
+        transition.condition = self.condition(object.text_or("advance_condition", "")?, path)?;
+        transition.expression = expression;
+        transition.break_loop_at_end = object.flag_or("break_loop_at_end", false)?;
+        Ok(transition)
     }
 
     /// A transition makes its own parameter, but one that starts true has to be declared.
     fn condition(&mut self, name: &str, path: &str) -> Result<Option<String>, Diagnostic> {
         let own = format!("conditions/{name}");
         if self.saved(path, &own).map_or(Ok(false), Value::flag)? {
-            let (name, default) =
-                (format!("parameters/{path}{own}"), Some(graph::Value::Bool(true)));
-            self.parameters
-                .insert(name.clone(), Parameter { name, kind: ParameterKind::Bool, default });
+            let name = format!("parameters/{path}{own}");
+            let set = Parameter::new(&name, ParameterKind::Bool, Some(graph::Value::Bool(true)));
+            self.parameters.insert(name, set);
         }
         Ok((!name.is_empty()).then(|| name.into()))
     }

@@ -48,10 +48,8 @@ impl Import<'_> {
             depth: 0,
         };
         let root = converter.root_node(root, "")?;
-        let graph = Graph {
-            parameters: converter.parameters.into_values().collect(),
-            ..Graph::new(&id, root)
-        };
+        let mut graph = Graph::new(&id, root);
+        graph.parameters = converter.parameters.into_values().collect();
         self.imported.graphs.push(GraphSource::from(graph).in_file(&*origin.file));
         Ok(id)
     }
@@ -132,8 +130,8 @@ impl<'a> Converter<'a, '_> {
             self.import.wanting.add("clips", name, animation, owner.into_iter().chain(unread));
             return Ok(graph::Clip::default());
         };
-        let clip = self.import.model.clips[index].name.clone();
-        let plain = graph::Clip { clip, loop_mode: None, backward };
+        let mut plain = graph::Clip::new(&self.import.model.clips[index].name);
+        plain.backward = backward;
         match object.get("use_custom_timeline") {
             Some(custom) if custom.flag()? => self.on_timeline(object, custom, index, plain, path),
             _ => Ok(plain),

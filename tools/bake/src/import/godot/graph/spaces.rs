@@ -2,7 +2,7 @@
 
 use super::Converter;
 use crate::Diagnostic;
-use crate::graph::{BlendMode, BlendSpace1d, BlendSpace2d, Playback, Point, SpaceSync};
+use crate::graph::{BlendSpace1d, BlendSpace2d, Playback, Point, SpaceMode, SpaceSync};
 use crate::import::godot::text::{Object, Value};
 
 impl Converter<'_, '_> {
@@ -11,12 +11,11 @@ impl Converter<'_, '_> {
         object: &Object,
         path: &str,
     ) -> Result<BlendSpace1d, Diagnostic> {
-        Ok(BlendSpace1d {
-            position: None,
-            default: self.saved_number(path, "blend_position")?,
-            points: self.points(object, path, |at| at.number())?,
-            playback: playback(object)?,
-        })
+        let mut space = BlendSpace1d::default();
+        space.default = self.saved_number(path, "blend_position")?;
+        space.points = self.points(object, path, |at| at.number())?;
+        space.playback = playback(object)?;
+        Ok(space)
     }
 
     pub(super) fn space_2d(
@@ -24,19 +23,15 @@ impl Converter<'_, '_> {
         object: &Object,
         path: &str,
     ) -> Result<BlendSpace2d, Diagnostic> {
-        let points = self.points(object, path, |at| at.numbers())?;
-        let indices = Vec::from_iter(0..points.len().max(1));
-        let mut triangles = Vec::new();
+        let mut space = BlendSpace2d::default();
+        space.points = self.points(object, path, |at| at.numbers())?;
+        let indices = Vec::from_iter(0..space.points.len().max(1));
         for [a, b, c] in object.get("triangles").map_or(Ok(Vec::new()), Value::rows)? {
-            triangles.push([a.choice(&indices)?, b.choice(&indices)?, c.choice(&indices)?]);
+            space.triangles.push([a.choice(&indices)?, b.choice(&indices)?, c.choice(&indices)?]);
         }
-        Ok(BlendSpace2d {
-            position: None,
-            default: self.saved(path, "blend_position").map(Value::numbers).transpose()?,
-            points,
-            triangles,
-            playback: playback(object)?,
-        })
+        space.default = self.saved(path, "blend_position").map(Value::numbers).transpose()?;
+        space.playback = playback(object)?;
+        Ok(space)
     }
 
     fn points<At: Default>(
@@ -52,34 +47,29 @@ impl Converter<'_, '_> {
                 name => name.into(),
             };
             let node = space.require(&format!("{prefix}node"))?;
-            points.push(Point {
-                at: space.get(&format!("{prefix}pos")).map_or(Ok(At::default()), position)?,
-                node: self.held_node(node, &format!("{path}{name}/"))?,
-                name: Some(name),
-            });
+            let at = space.get(&format!("{prefix}pos")).map_or(Ok(At::default()), position)?;
+            let mut point = Point::new(at, self.held_node(node, &format!("{path}{name}/"))?);
+            point.name = Some(name);
+            points.push(point);
         }
         Ok(points)
     }
 }
 
 fn playback(space: &Object) -> Result<Playback, Diagnostic> {
-    use BlendMode::{Discrete, DiscreteCarry, Interpolated};
+    use SpaceMode::{Discrete, DiscreteCarry, Interpolated};
     use SpaceSync::{CyclicConstant, CyclicMutable, Independent, None};
 
     // `sync_mode` took the place of this flag.
     let flagged = if space.flag_or("sync", false)? { Independent } else { None };
-    let sync = space.choice_or(
-        "sync_mode",
-        &[None, Independent, CyclicMutable, CyclicConstant],
-        flagged,
-    )?;
-    Ok(Playback {
-        mode: space.choice_or(
-            "blend_mode",
-            &[Interpolated, Discrete, DiscreteCarry],
-            Interpolated,
-        )?,
-        sync,
-        cycle_length: (sync == CyclicConstant).then_some(space.number_or("cyclic_length", 0.0)?),
-    })
+    let (syncs, modes) = (
+        [None, Independent, CyclicMutable, CyclicConstant],
+        [Interpolated, Discrete, DiscreteCarry],
+    );
+    let mut playback = Playback::default();
+    playback.sync = space.choice_or("sync_mode", &syncs, flagged)?;
+    playback.mode = space.choice_or("blend_mode", &modes, Interpolated)?;
+    playback.cycle_length =
+        (playback.sync == CyclicConstant).then_some(space.number_or("cyclic_length", 0.0)?);
+    Ok(playback)
 }

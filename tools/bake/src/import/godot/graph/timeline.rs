@@ -16,7 +16,7 @@ impl Converter<'_, '_> {
         node: &Object,
         setting: Value<'_>,
         index: usize,
-        plain: graph::Clip,
+        mut plain: graph::Clip,
         path: &str,
     ) -> Result<graph::Clip, Diagnostic> {
         let own_length = self.import.model.clips[index].length;
@@ -27,9 +27,7 @@ impl Converter<'_, '_> {
             || length == Time::ZERO
             || (length, offset) == (own_length, Time::ZERO)
         {
-            use graph::LoopMode::{Linear, None, PingPong};
-            let loop_mode = node.choice_or("loop_mode", &[None, Linear, PingPong], None)?;
-            return Ok(graph::Clip { loop_mode: Some(loop_mode), ..plain });
+            return Ok(plain.loop_mode(loop_mode));
         }
 
         let [own_seconds, seconds] = [own_length, length].map(Time::as_secs_f64);
@@ -59,8 +57,8 @@ impl Converter<'_, '_> {
         while model.clips.iter().any(|clip| clip.name == copy.name) {
             copy.name.push('+');
         }
-        let clip = copy.name.clone();
+        plain.clip = copy.name.clone();
         self.import.model.clips.push(copy);
-        Ok(graph::Clip { clip, ..plain })
+        Ok(plain)
     }
 }

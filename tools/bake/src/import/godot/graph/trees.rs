@@ -6,8 +6,7 @@ use super::Converter;
 use super::curves::Direction;
 use crate::Diagnostic;
 use crate::graph::{
-    AutoRestart, Mix2, Mix3, Node, NodeKind, OneShot, Switch, SwitchInput, TimeScale, TimeSeek,
-    Tree,
+    Mix2, Mix3, Node, NodeKind, OneShot, Switch, SwitchInput, TimeScale, TimeSeek, Tree,
 };
 use crate::import::godot::text::{Object, Value};
 
@@ -49,7 +48,7 @@ impl Converter<'_, '_> {
     /// Nodes that do not lead to the output do nothing, and are not looked at.
     pub(super) fn blend_tree(&mut self, object: &Object, path: &str) -> Result<Tree, Diagnostic> {
         let mut wiring = Wiring::new(object)?;
-        let mut tree = Tree { output: wiring.source(OUTPUT, 0)?.into(), ..Tree::default() };
+        let mut tree = Tree::new(wiring.source(OUTPUT, 0)?);
         while let Some(name) = wiring.reached.pop() {
             if !tree.nodes.contains_key(name) {
                 let held = object.require(&format!("nodes/{name}/node"))?;
@@ -79,8 +78,9 @@ impl Converter<'_, '_> {
             "OneShot" => NodeKind::OneShot(self.one_shot(object, path, input)?),
             "Transition" => NodeKind::Switch(self.switch(object, path, input)?),
             "TimeScale" => {
-                let default = self.saved_number(path, "scale")?;
-                NodeKind::TimeScale(TimeScale { input: input(0)?, scale: None, default })
+                let mut scaled = TimeScale::new(input(0)?);
+                scaled.default = self.saved_number(path, "scale")?;
+                NodeKind::TimeScale(scaled)
             }
             "TimeSeek" => {
                 if let Some(request) = self.saved(path, "seek_request")
@@ -88,7 +88,7 @@ impl Converter<'_, '_> {
                 {
                     self.import.warn(request.fault("a new instance starts with no request"));
                 }
-                NodeKind::TimeSeek(TimeSeek { input: input(0)? })
+                NodeKind::TimeSeek(TimeSeek::new(input(0)?))
             }
             _ => return self.root_node(object, path),
         };
@@ -103,14 +103,10 @@ impl Converter<'_, '_> {
         amount: &str,
         input: Inputs<'_>,
     ) -> Result<Mix2, Diagnostic> {
-        Ok(Mix2 {
-            base: input(0)?,
-            input: input(1)?,
-            amount: None,
-            default: self.saved_number(path, amount)?,
-            filter: self.filter(object)?,
-            sync: object.flag_or("sync", false)?,
-        })
+        let mut mix = Mix2::new(input(0)?, input(1)?);
+        mix.default = self.saved_number(path, amount)?;
+        (mix.filter, mix.sync) = (self.filter(object)?, object.flag_or("sync", false)?);
+        Ok(mix)
     }
 
     fn mix3(
@@ -120,15 +116,10 @@ impl Converter<'_, '_> {
         amount: &str,
         input: Inputs<'_>,
     ) -> Result<Mix3, Diagnostic> {
-        Ok(Mix3 {
-            negative: input(0)?,
-            base: input(1)?,
-            positive: input(2)?,
-            amount: None,
-            default: self.saved_number(path, amount)?,
-            filter: self.filter(object)?,
-            sync: object.flag_or("sync", false)?,
-        })
+        let mut mix = Mix3::new(input(0)?, input(1)?, input(2)?);
+        mix.default = self.saved_number(path, amount)?;
+        (mix.filter, mix.sync) = (self.filter(object)?, object.flag_or("sync", false)?);
+        Ok(mix)
     }
 
     fn one_shot(
@@ -143,23 +134,19 @@ impl Converter<'_, '_> {
                 "a new instance starts with the shot off",
             )?;
         }
-        let restart = AutoRestart {
-            delay: object.get("autorestart_delay").map(Value::number).transpose()?,
-            random_delay: object.number_or("autorestart_random_delay", 0.0)?,
-        };
-        Ok(OneShot {
-            base: input(0)?,
-            shot: input(1)?,
-            fade_in: object.number_or("fadein_time", 0.0)?,
-            fade_out: object.number_or("fadeout_time", 0.0)?,
-            fade_in_curve: self.curve(object.get("fadein_curve"), Direction::Forward)?,
-            fade_out_curve: self.curve(object.get("fadeout_curve"), Direction::Forward)?,
-            additive: object.choice_or("mix_mode", &[false, true], false)?,
-            break_loop_at_end: object.flag_or("break_loop_at_end", false)?,
-            auto_restart: object.flag_or("autorestart", false)?.then_some(restart),
-            filter: self.filter(object)?,
-            sync: object.flag_or("sync", false)?,
-        })
+        let mut shot = OneShot::new(input(0)?, input(1)?)
+            .fade_in(object.number_or("fadein_time", 0.0)?)
+            .fade_out(object.number_or("fadeout_time", 0.0)?)
+            .fade_in_curve(self.curve(object.get("fadein_curve"), Direction::Forward)?)
+            .fade_out_curve(self.curve(object.get("fadeout_curve"), Direction::Forward)?);
+        shot.additive = object.choice_or("mix_mode", &[false, true], false)?;
+        shot.break_loop_at_end = object.flag_or("break_loop_at_end", false)?;
+        (shot.filter, shot.sync) = (self.filter(object)?, object.flag_or("sync", false)?);
+        if object.flag_or("autorestart", false)? {
+            let delay = object.number_or("autorestart_delay", 1.0)?;
+            shot = shot.auto_restart(delay, object.number_or("autorestart_random_delay", 0.0)?);
+        }
+        Ok(shot)
     }
 
     fn switch(
@@ -175,28 +162,24 @@ impl Converter<'_, '_> {
         let mut inputs = Vec::new();
         for (index, prefix) in object.numbered("input_", "name")?.iter().enumerate() {
             let flag_or = |name, default| object.flag_or(&format!("{prefix}{name}"), default);
-            inputs.push(SwitchInput {
-                name: match object.text_or(&format!("{prefix}name"), "")? {
-                    "" => format!("state_{index}"),
-                    name => name.into(),
-                },
-                node: input(index)?,
-                reset: Some(flag_or("reset", true)?),
-                auto_advance: flag_or("auto_advance", false)?,
-                break_loop_at_end: flag_or("break_loop_at_end", false)?,
-            });
+            let name = match object.text_or(&format!("{prefix}name"), "")? {
+                "" => format!("state_{index}"),
+                name => name.into(),
+            };
+            let mut choice = SwitchInput::new(&name, input(index)?).reset(flag_or("reset", true)?);
+            choice.auto_advance = flag_or("auto_advance", false)?;
+            choice.break_loop_at_end = flag_or("break_loop_at_end", false)?;
+            inputs.push(choice);
         }
         // A request that was still pending is the first thing that Godot would act on.
         let saved = ["transition_request", "current_state"].map(|name| self.saved(path, name));
         let mut saved = saved.into_iter().flatten().filter_map(|value| value.text().ok());
         let initial = saved.find(|name| inputs.iter().any(|input| input.name == *name));
-        Ok(Switch {
-            inputs,
-            initial: initial.map(String::from),
-            xfade: object.number_or("xfade_time", 0.0)?,
-            curve: self.curve(object.get("xfade_curve"), Direction::Backward)?,
-            inertial: false,
-            allow_self_transitions: object.flag_or("allow_transition_to_self", false)?,
-        })
+        let mut switch = Switch::default()
+            .xfade(object.number_or("xfade_time", 0.0)?)
+            .curve(self.curve(object.get("xfade_curve"), Direction::Backward)?);
+        (switch.inputs, switch.initial) = (inputs, initial.map(String::from));
+        switch.allow_self_transitions = object.flag_or("allow_transition_to_self", false)?;
+        Ok(switch)
     }
 }

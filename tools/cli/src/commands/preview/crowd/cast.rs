@@ -114,7 +114,7 @@ impl Cast {
         }
         for (index, &instance) in self.instances.iter().enumerate().filter(|it| wanted(it.0)) {
             let placement = self.placements[index];
-            let matrices = self.palette.matrices(&self.matrices, instance.slot());
+            let matrices = self.palette.matrices(&self.matrices, instance.slot())?;
             let pose = if posed { place(placement.transform(), matrices) } else { Pose::new() };
             self.kept_joints += pose.len();
             let state = match self.machine {

@@ -127,7 +127,7 @@ impl<'a> Recorder<'a> {
         self.crowd.pose(&self.palette, &mut self.matrices)?;
         Ok(place(
             placement.transform(),
-            self.palette.matrices(&self.matrices, self.instance.slot()),
+            self.palette.matrices(&self.matrices, self.instance.slot())?,
         ))
     }
 
@@ -153,7 +153,7 @@ impl<'a> Recorder<'a> {
 
     fn outputs(&mut self) -> Result<Map<String, Value>> {
         let mut values = values::by_track(&self.crowd, self.instance)?;
-        let mut weights = vec![0.0; self.crowd.archive().morph_targets()];
+        let mut weights = vec![0.0; self.crowd.archive().morph_target_count()];
         self.crowd.morph_weights(Selection::All, &mut weights)?;
         for set in self.crowd.archive().morph_sets() {
             for (target, weight) in weights[set.targets].iter().enumerate() {

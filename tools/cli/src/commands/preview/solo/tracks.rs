@@ -68,7 +68,7 @@ fn events(take: &Take, archive: &Archive) -> Vec<Lane> {
     let mut lanes: Vec<Lane> = Vec::new();
     let all = take.steps.iter().flat_map(|step| step.events.iter().map(|it| (step.time, it)));
     for (time, event) in all {
-        let [name, target] = [event.name, event.target].map(|it| &archive.names()[it.index()]);
+        let [name, target] = [event.name, event.target].map(|it| archive.name_text(it));
         let on = if target == "." { String::new() } else { format!("{target}: ") };
         let label = match event.kind {
             EventKind::Method => format!("{on}{name}()"),
