@@ -240,7 +240,7 @@ enum ThrongVerb
     // The same, and jumps there if there is no route.
     THRONG_VERB_TRAVEL_OR_TELEPORT = 11,
     // Jumps to the beginning of the state `target`, with no fade.
-    THRONG_VERB_START = 12,
+    THRONG_VERB_START_STATE = 12,
     // Puts its clips at the phase `value`, from 0 to 1, as when starting a crowd out of step.
     THRONG_VERB_SET_PHASE = 13,
     // For either: makes the instance's own time run `value` times as fast.

@@ -39,7 +39,7 @@ pub enum ThrongVerb {
     /// The same, and jumps there if there is no route.
     TravelOrTeleport = 11,
     /// Jumps to the beginning of the state `target`, with no fade.
-    Start = 12,
+    StartState = 12,
     /// Puts its clips at the phase `value`, from 0 to 1, as when starting a crowd out of step.
     SetPhase = 13,
     /// For either: makes the instance's own time run `value` times as fast.
@@ -140,7 +140,7 @@ impl ThrongRequest {
             ThrongVerb::TravelOrTeleport => {
                 crowd.travel_or_teleport(instance, catalogue.state(target)?)
             }
-            ThrongVerb::Start => crowd.start_state(instance, catalogue.state(target)?),
+            ThrongVerb::StartState => crowd.start_state(instance, catalogue.state(target)?),
             ThrongVerb::SetPhase => crowd.set_phase(instance, value),
             ThrongVerb::SetTimeScale => crowd.set_time_scale(instance, value as f32),
         }?)

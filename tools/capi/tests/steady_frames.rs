@@ -37,7 +37,7 @@ fn steady_frames_allocate_nothing() {
         let visible = selection(ThrongPlaces::Compacted, &instances[..visible]);
         let (out, size) = (room.as_mut_ptr(), size_of_val(&*room));
         ok(crowd.set(speed, EVERYONE, ThrongType::Float, &[1.0_f32; LEN]));
-        ok(crowd.request(&[request(instances[0], ThrongVerb::Start, home)]).0);
+        ok(crowd.request(&[request(instances[0], ThrongVerb::StartState, home)]).0);
         crowd.advance(0.05);
         ok(throng_crowd_get_root_motion(crowd.0, EVERYONE, out.cast(), LEN));
         for crowd in [crowd, stateless] {

@@ -373,7 +373,7 @@ fn travels_agree() {
         to(Verb::Travel, "Body/Fight/Draw", Crowd::travel),
         to(Verb::Travel, "Island", Crowd::travel),
         to(Verb::TravelOrTeleport, "Island", Crowd::travel_or_teleport),
-        to(Verb::Start, "Move", Crowd::start_state),
+        to(Verb::StartState, "Move", Crowd::start_state),
         (asking(Verb::SetPhase, 0, 0.75), Box::new(|crowd, it| crowd.set_phase(it, 0.75))),
         (asking(Verb::SetTimeScale, 0, 1.5), Box::new(|crowd, it| crowd.set_time_scale(it, 1.5))),
         to(Verb::TravelOrTeleport, "Move", Crowd::travel_or_teleport),
