@@ -1,12 +1,10 @@
-//! Reading and writing files, and the JSON in them.
+//! Reading and writing files, and turning their bytes into text.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use serde::de::DeserializeOwned;
-use serde_path_to_error::Segment;
 
 use crate::Diagnostic;
 
@@ -15,12 +13,8 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         .map_err(|cause| Diagnostic::new("", format!("cannot be read: {cause}")).in_file(path))
 }
 
-/// The text of a file that may be written back, and so must lose nothing in decoding.
 pub(crate) fn read_exactly(path: &Path) -> Result<String, Diagnostic> {
-    match encoding_rs::UTF_8.decode(&read_file(path)?) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Diagnostic::new("", "this is not UTF-8: save it as that").in_file(path)),
-    }
+    decode_exactly(&read_file(path)?).map(Cow::into_owned).map_err(|problem| problem.in_file(path))
 }
 
 /// Writes each file beside its path, and only when all are written renames them into place.
@@ -52,19 +46,19 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
     Ok(file)
 }
 
-/// UTF-8, or whatever a byte-order mark says.
+/// UTF-8, or whatever a byte-order mark says. What is not that becomes U+FFFD, which suits a
+/// model: most of its text is never used.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Parses a whole JSON document. An error gives the path to the field, its line and its column.
-pub(crate) fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-        let at_root = error.path().iter().all(|part| matches!(part, Segment::Unknown));
-        let place = if at_root { String::new() } else { error.path().to_string() };
-        Diagnostic::new(place, error.into_inner())
-    })?;
-    parser.end().map_err(|cause| Diagnostic::new("", cause))?;
-    Ok(value)
+/// As [`decode`], for a file that must lose nothing.
+pub(crate) fn decode_exactly(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !is_malformed {
+        return Ok(text);
+    }
+    let sound = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
+    let place = format!("line {}", sound.count() + 1);
+    Err(Diagnostic::new(place, "this is not UTF-8: save the file as that"))
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::report::{Note, Report};
 use super::{Assets, Graph, compile, dot, shape};
-use crate::json::{Place, Positions};
+use crate::json::{self, Place, Positions};
 use crate::model::{Event, Model};
 use crate::names::Names;
 use crate::{Diagnostic, Error, text, values};
@@ -43,7 +43,7 @@ impl GraphSource {
     /// If it cannot be read, or is not a graph.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let source = Self::parse(&text::decode(&text::read_file(path)?));
+        let source = Self::parse(&text::read_exactly(path)?);
         Ok(source.map_err(|error| error.in_file(path))?.in_file(path))
     }
 
@@ -53,8 +53,8 @@ impl GraphSource {
     /// Every field that is missing or has the wrong type, if it is neither.
     pub fn parse(json: &str) -> Result<Self, Error> {
         let mut report = Report::default();
-        let document: Value = text::parse_json(json)?;
-        let positions = Positions::new(json, &mut |place, cause| report.problem(place, cause));
+        let document: Value = json::parse_strictly(json)?;
+        let positions = Positions::new(json);
         let (graph, root) = match is_wrapped(&document) {
             true => (&document[WRAPPER], Place::default().field(WRAPPER)),
             false => (&document, Place::default()),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::de::IgnoredAny;
+use throng_formats::container::MAGIC;
 
 use super::{bvh, fbx, godot};
 use crate::{Diagnostic, text};
@@ -29,6 +30,9 @@ impl Format {
         if godot::is_binary(bytes) {
             return Err(Diagnostic::new("", godot::BINARY));
         }
+        if bytes.starts_with(&MAGIC) {
+            return Err(Diagnostic::new("", "this is an archive, not a file to bake one from"));
+        }
         let text = text::decode(bytes);
         if godot::is_text(&text) {
             return Ok(Self::Godot);
@@ -40,8 +44,8 @@ impl Format {
             return Ok(Self::Bvh);
         }
         let start = text.trim_start();
-        if start.starts_with('{') {
-            return Ok(Self::of_json(&text));
+        if ["{", "//", "/*"].into_iter().any(|opening| start.starts_with(opening)) {
+            return Self::of_json(&text);
         }
         let cause = if start.is_empty() {
             "the file is empty"
@@ -60,19 +64,25 @@ impl Format {
 
     /// A clip document is told by what it lacks, so that one whose only field is misspelt still
     /// gets a suggestion. Broken JSON gets the same message from any reader.
-    fn of_json(json: &str) -> Self {
+    fn of_json(json: &str) -> Result<Self, Diagnostic> {
         const OF_GLTF: &[&str] = &["asset", "nodes"];
         const OF_MANIFEST: &[&str] =
             &["sources", "source", "graphs", "joints", "root_motion", "tolerance", "tolerances"];
+        const OF_GRAPH: &[&str] = &["states", "root", "value"];
 
         let Ok(fields) = serde_json::from_str::<HashMap<String, IgnoredAny>>(json) else {
-            return Self::Gltf;
+            return Ok(Self::Gltf);
         };
         let has_any = |names: &[&str]| names.iter().any(|&name| fields.contains_key(name));
-        match (has_any(OF_GLTF), has_any(OF_MANIFEST)) {
-            (true, _) => Self::Gltf,
-            (false, true) => Self::Manifest,
-            (false, false) => Self::Clips,
+        if has_any(OF_GLTF) {
+            Ok(Self::Gltf)
+        } else if has_any(OF_GRAPH) && !has_any(&["sources"]) {
+            let cause = "this is a graph: give it with --graph, or in a manifest's `graphs`";
+            Err(Diagnostic::new("", cause))
+        } else if has_any(OF_MANIFEST) {
+            Ok(Self::Manifest)
+        } else {
+            Ok(Self::Clips)
         }
     }
 }

@@ -140,7 +140,7 @@ fn read(
         Format::Fbx => fbx::read(bytes, options, kept, warnings).map(Source::from),
         Format::Bvh => bvh::read(bytes, options, warnings).map(Source::from),
         Format::Godot => godot::File::parse(bytes, path, options).map(Source::Godot),
-        Format::Clips => clips::parse(bytes).map(Source::Clips),
-        Format::Manifest => Ok(Source::Manifest(text::decode(bytes).into())),
+        Format::Clips => clips::parse(&text::decode_exactly(bytes)?).map(Source::Clips),
+        Format::Manifest => Ok(Source::Manifest(text::decode_exactly(bytes)?.into())),
     }
 }

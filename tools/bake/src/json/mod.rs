@@ -1,9 +1,12 @@
-//! Saying where in a JSON document something is, and writing one.
+//! Reading a JSON document, saying where in it something is, and writing one.
 
+mod parse;
 mod place;
 mod positions;
 mod print;
+mod repeats;
 
+pub(crate) use parse::{parse, parse_strictly};
 pub(crate) use place::Place;
 pub(crate) use positions::Positions;
 pub(crate) use print::print;

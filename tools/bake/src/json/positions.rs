@@ -12,10 +12,10 @@ use crate::Position;
 pub(crate) struct Positions(HashMap<Place, Position>);
 
 impl Positions {
-    /// `json` is known to be valid. Reports fields that are given twice, which parsing hides.
-    pub(crate) fn new(json: &str, report: &mut dyn FnMut(&Place, &str)) -> Self {
+    /// `json` is known to be valid.
+    pub(crate) fn new(json: &str) -> Self {
         let position = Position { line: 1, column: 1 };
-        let mut scan = Scan { json, offset: 0, position, found: Self::default(), report };
+        let mut scan = Scan { json, offset: 0, position, found: Self::default() };
         let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
         if let Some(root) = parsed.ok().and_then(|parsed| parsed.value) {
             scan.visit(Place::default(), root.start(), &root);
@@ -35,15 +35,12 @@ struct Scan<'a> {
     offset: usize,
     position: Position,
     found: Positions,
-    report: &'a mut dyn FnMut(&Place, &str),
 }
 
 impl Scan<'_> {
     fn visit(&mut self, place: Place, start: usize, value: &Value<'_>) {
         self.advance_to(start);
-        if self.found.0.insert(place.clone(), self.position).is_some() {
-            return (self.report)(&place, "it is given twice");
-        }
+        self.found.0.insert(place.clone(), self.position);
         match value {
             Value::Object(object) => object.properties.iter().for_each(|field| {
                 self.visit(place.field(field.name.as_str()), field.start(), &field.value);

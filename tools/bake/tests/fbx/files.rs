@@ -1,8 +1,8 @@
 //! The forms that a file comes in, sound and broken.
 
-use crate::common::{METRES, error, model, survives_damage};
+use crate::common::{KEEP_SPACE, METRES, assert_at, error, model, survives_damage};
 use crate::deformers::character;
-use crate::fixture::number;
+use crate::fixture::{Fbx, LINEAR, ROOT, number, vector};
 
 #[test]
 fn every_way_of_saving_a_scene_gives_the_same_model() {
@@ -26,6 +26,20 @@ fn a_fault_in_ascii_is_given_by_line() {
     let text = character().ascii().replacen("KeyTime: *2 {", "KeyTime: *2 ?{", 1);
     let line = text.lines().position(|line| line.contains('?')).unwrap() + 1;
     assert_eq!(error(text), format!("near line {line}: this is not valid FBX"));
+}
+
+#[test]
+fn decimal_commas_are_refused_rather_than_read_as_more_numbers() {
+    let mut file = Fbx::default();
+    let hip = file.bone("hip", ROOT, &[vector("Lcl Translation", [0., 1.25, 0.])]);
+    file.take("slide", [0, 30]);
+    file.curve(hip, "Lcl Translation/X", LINEAR, &[(0, 0.), (30, 2.75)]);
+    let text = file.ascii();
+    assert_at(&model(&text, KEEP_SPACE), "hip", 1., [2.75, 0., 0.]);
+    let line = text.lines().position(|line| line.contains("1.25")).unwrap() + 1;
+    let in_transform = error(text.replace("1.25", "1,25"));
+    assert!(in_transform.starts_with(&format!("line {line}: it has over three numbers")));
+    assert!(error(text.replace("2.75", "2,75")).ends_with("this is not valid FBX"));
 }
 
 #[test]

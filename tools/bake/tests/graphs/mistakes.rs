@@ -100,7 +100,7 @@ fn a_field_that_is_given_twice_is_refused() {
     let json = r#"{"id": "g", "root": {"type": "tree", "output": "A", "nodes": {"A": "Walk", "A": "Run"}}}"#;
     assert_eq!(
         GraphSource::parse(json).unwrap_err().to_string(),
-        "root.nodes.A: it is given twice"
+        r#"root.nodes: "A" is given twice at line 1 column 78"#
     );
 }
 

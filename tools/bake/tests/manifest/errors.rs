@@ -137,7 +137,7 @@ fn a_mistake_has_its_line_and_column() {
     let repeated = r#"{"sources": [{"file": "a", "retarget": {"joints": {"x": "y", "x": "z"}}}]}"#;
     assert_eq!(
         refusal(repeated),
-        "hero.json:1:62: sources[0].retarget.joints.x: it is given twice"
+        r#"hero.json: sources[0].retarget.joints: "x" is given twice at line 1 column 64"#
     );
 }
 

@@ -14,7 +14,7 @@ use super::GraphSource;
 use super::compile::MAX_GRAPHS;
 use super::source::{WRAPPER, is_wrapped};
 use crate::model::Model;
-use crate::{Diagnostic, Error, text};
+use crate::{Diagnostic, Error, json, text};
 
 /// The graphs in a folder's JSON files, or in one file.
 ///
@@ -168,7 +168,7 @@ impl GraphStore {
 
     fn read(&mut self, file: &Path) -> Result<(), Diagnostic> {
         let text = text::read_exactly(file)?;
-        let document: Value = text::parse_json(&text)?;
+        let document: Value = json::parse(&text)?;
         let is_wrapped = is_wrapped(&document);
         let graph = if is_wrapped { &document[WRAPPER] } else { &document };
         let plays = graph.get("root").or(graph.get("states")).is_some();

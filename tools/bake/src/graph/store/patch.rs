@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::graph::source::{WRAPPER, is_wrapped};
-use crate::{Diagnostic, text};
+use crate::{Diagnostic, json};
 
 const RENAME_FROM: &str = "rename_from";
 
@@ -16,8 +16,8 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    pub(super) fn parse(json: &str) -> Result<Self, Diagnostic> {
-        let mut document: Value = text::parse_json(json)?;
+    pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
+        let mut document: Value = json::parse_strictly(text)?;
         let is_wrapped = is_wrapped(&document);
         let beside_wrapper = document.get(RENAME_FROM).cloned();
         let graph = if is_wrapped { document[WRAPPER].take() } else { document };

@@ -1,6 +1,5 @@
 //! Clip documents, which are turned into the calls that a program would make on a [`Builder`].
 
-mod parse;
 mod tracks;
 
 use std::ops::Bound;
@@ -10,12 +9,18 @@ use glam::{DVec2, DVec3, DVec4};
 use throng_formats::clips::RESET;
 use throng_formats::source::clips::{self as source, Document, Value};
 
-pub(crate) use self::parse::parse;
-pub(super) use self::parse::with_suggestion;
 pub(crate) use self::tracks::{add_sprites, add_track};
 use crate::builder::Origin;
 use crate::model::Argument;
-use crate::{Builder, Call, ClipBuilder, Sound};
+use crate::{Builder, Call, ClipBuilder, Diagnostic, Sound, json};
+
+pub(crate) fn parse(text: &str) -> Result<Document, Diagnostic> {
+    let document: Document = json::parse_strictly(text)?;
+    if document == (Document { schema: document.schema.clone(), ..Document::default() }) {
+        return Err(Diagnostic::new("", "this is not glTF, and as a clip document it is empty"));
+    }
+    Ok(document)
+}
 
 pub(crate) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     let origin = |place: String| Origin { file: file.to_owned(), place };

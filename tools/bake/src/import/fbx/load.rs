@@ -28,6 +28,7 @@ pub(in crate::import) fn is_ascii(text: &str) -> bool {
 pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<SceneRoot, Diagnostic> {
     let text = (!is_binary(bytes)).then(|| decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
+    text.as_deref().map_or(Ok(()), refuse_decimal_commas)?;
     let is_cut = text.as_deref().map_or_else(|| ending::binary_is_cut(bytes), ending::ascii_is_cut);
     let scene = match ufbx::load_memory(bytes, options(bytes)) {
         Ok(scene) if !is_cut => scene,
@@ -57,6 +58,17 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let text = text::decode(bytes);
     // To `ufbx` only a line feed ends a comment.
     if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
+}
+
+/// Commas part numbers too, so `ufbx` would take `0,5` in a node's transform for two of the three.
+fn refuse_decimal_commas(text: &str) -> Result<(), Diagnostic> {
+    let is_too_long = |line: &str| {
+        let numbers = line.split(',').filter(|field| field.trim().parse::<f64>().is_ok());
+        line.trim_start().starts_with("P: \"Lcl ") && numbers.count() > 3
+    };
+    let Some(index) = text.lines().position(is_too_long) else { return Ok(()) };
+    let cause = "it has over three numbers, as if with decimal commas: export the file as binary";
+    Err(Diagnostic::new(format_args!("line {}", index + 1), cause))
 }
 
 fn options<'a>(bytes: &[u8]) -> LoadOpts<'a> {

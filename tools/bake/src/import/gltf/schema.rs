@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::meshopt::Compressed;
 use super::target::Target;
-use crate::{Diagnostic, text};
+use crate::{Diagnostic, json};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -27,10 +27,10 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn parse(json: &str) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
         // The version comes first, or glTF 1 would be reported as a malformed glTF 2.
-        text::parse_json::<Header>(json)?.check_version()?;
-        text::parse_json(json)
+        json::parse::<Header>(text)?.check_version()?;
+        json::parse(text)
     }
 }
 

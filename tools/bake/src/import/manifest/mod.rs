@@ -10,23 +10,18 @@ use throng_formats::unknown_name;
 
 use super::ImportOptions;
 use super::assembly::Assembly;
-use super::clips::with_suggestion;
-use crate::json::Positions;
-use crate::{Diagnostic, Error, GraphSource, text};
+use crate::json::{self, Positions};
+use crate::{Diagnostic, Error, GraphSource};
 
 pub(super) fn carry_out(
-    json: &str,
+    text: &str,
     path: &Path,
     options: ImportOptions,
     assembly: &mut Assembly,
 ) -> Result<(), Error> {
-    let manifest =
-        text::parse_json(json).map_err(|problem| with_suggestion(problem).in_file(path))?;
-    let mut repeated = Vec::new();
-    let positions =
-        Positions::new(json, &mut |place, cause| repeated.push(Diagnostic::new(place, cause)));
-    let outcome = Error::check(repeated).and_then(|()| fill(&manifest, path, options, assembly));
-    outcome.map_err(|error| {
+    let manifest = json::parse_strictly(text).map_err(|problem| problem.in_file(path))?;
+    fill(&manifest, path, options, assembly).map_err(|error| {
+        let positions = Positions::new(text);
         error.in_file(path).map(|mut problem| {
             if problem.file.as_deref() == Some(path) {
                 problem.position = positions.of(&problem.place.clone().into());

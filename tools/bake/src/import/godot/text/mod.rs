@@ -50,7 +50,7 @@ pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Document, Diagnostic> {
     if is_binary(bytes) {
         return Err(Diagnostic::new("", BINARY).in_file(file));
     }
-    let text = decode(bytes);
+    let text = decode(bytes, file)?;
     let mut parser = Parser::new(&text, file);
     let header = parser.section()?.tag;
     check_header(&header)?;
@@ -92,14 +92,15 @@ pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Document, Diagnostic> {
 
 /// Reads a file of settings, such as a model's `.import`.
 pub(super) fn parse_settings(bytes: &[u8], file: &Path) -> Result<Vec<Section>, Diagnostic> {
-    let text = decode(bytes);
+    let text = decode(bytes, file)?;
     let mut parser = Parser::new(&text, file);
     std::iter::from_fn(|| (!parser.cursor.is_done()).then(|| parser.section())).collect()
 }
 
 /// Line ends are made alike first, since a string may run over several lines.
-fn decode(bytes: &[u8]) -> String {
-    crate::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
+fn decode(bytes: &[u8], file: &Path) -> Result<String, Diagnostic> {
+    let text = crate::text::decode_exactly(bytes).map_err(|problem| problem.in_file(file))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn check_header(header: &Object) -> Result<(), Diagnostic> {
