@@ -13,7 +13,7 @@ use crate::commands::{
 
 /// Bakes animation into archives, and runs crowds from them.
 #[derive(Parser)]
-#[command(name = "throng", version)]
+#[command(name = "throng", version, args_override_self = true)]
 enum Command {
     /// Compress models and compile graphs into an archive
     Bake(bake::Args),

@@ -57,6 +57,9 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         let report = json!({
             "backend": backend.to_string(),
             "threads": threads,
+            "instances": args.instances,
+            "frames": args.frames,
+            "layers": args.layers,
             "joints": joints,
             "ns_per_instance": { "min": min, "median": median },
             "write_floor_ns": { "min": floor_min, "median": floor_median },

@@ -8,7 +8,7 @@ use throng_bake::graph::{GraphStore, StoredGraph};
 use throng_bake::model::Model;
 use throng_formats::container::MAGIC;
 
-use super::warn;
+use super::{files, in_file, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,7 +26,7 @@ pub enum Command {
     Dot(Choice),
     /// List the clips that a graph could play, and their lengths
     Clips {
-        /// An archive, or the models and clip documents that one is baked from
+        /// An archive, or the files that one is baked from
         #[arg(required = true, value_name = "INPUT")]
         inputs: Vec<PathBuf>,
         /// Print JSON
@@ -39,9 +39,9 @@ pub enum Command {
         store: Store,
         /// A JSON file with the graph's id and the fields to change, or - for standard input
         patch: PathBuf,
-        /// Check clips, joints and tracks too, against this model or clip document; may be repeated
-        #[arg(long = "model", value_name = "FILE")]
-        models: Vec<PathBuf>,
+        /// Check clips, joints and tracks too, against this input of the bake; may be repeated
+        #[arg(long = "source", value_name = "FILE")]
+        sources: Vec<PathBuf>,
     },
     /// Delete a graph's file, unless another file in the folder uses the graph
     Remove {
@@ -96,7 +96,7 @@ pub fn execute(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Get(choice) => Ok(writeln!(out, "{}", choice.graph()?.text.trim_end())?),
         Command::Dot(choice) => Ok(write!(out, "{}", choice.graph()?.source()?.to_dot())?),
         Command::Clips { inputs, json } => clips(&inputs, json, out),
-        Command::Upsert { store, patch, models } => upsert(&store.path, &patch, &models, out),
+        Command::Upsert { store, patch, sources } => upsert(&store.path, &patch, &sources, out),
         Command::Remove { store, id } => {
             store.open_existing()?.remove(&id)?;
             Ok(writeln!(out, "removed {id}")?)
@@ -153,17 +153,16 @@ fn import(inputs: &[PathBuf]) -> Result<Model> {
     Ok(imported.model)
 }
 
-fn upsert(store: &Path, patch: &Path, models: &[PathBuf], out: &mut impl Write) -> Result<()> {
+fn upsert(store: &Path, patch: &Path, sources: &[PathBuf], out: &mut impl Write) -> Result<()> {
     let mut bytes = Vec::new();
     let (name, read) = match patch.to_str() {
         Some("-") => (Path::new("standard input"), io::stdin().read_to_end(&mut bytes)),
         _ => (patch, std::fs::File::open(patch).and_then(|mut file| file.read_to_end(&mut bytes))),
     };
     read.with_context(|| format!("{}: cannot be read", name.display()))?;
-    let model = (!models.is_empty()).then(|| import(models)).transpose()?;
+    let model = (!sources.is_empty()).then(|| import(sources)).transpose()?;
 
-    // UTF-8, or whatever a byte-order mark says.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = in_file(name, files::decode(&bytes))?;
     let done =
         GraphStore::open(store)?.upsert(&text, model.as_ref()).map_err(|it| it.in_file(name))?;
     warn(&done.warnings);

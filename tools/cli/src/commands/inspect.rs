@@ -25,7 +25,7 @@ fn loop_name(mode: LoopMode) -> &'static str {
     match mode {
         LoopMode::None => "none",
         LoopMode::Linear => "linear",
-        LoopMode::PingPong => "ping-pong",
+        LoopMode::PingPong => "ping_pong",
     }
 }
 
@@ -55,7 +55,7 @@ fn as_json(archive: &Archive) -> Value {
         "graph_contents": Value::from_iter(archive.graphs().map(|graph| (graph.id().to_owned(), graph_as_json(&graph)))),
         "bounds": bounds_as_json(all_clips(archive)),
         "tolerance": settings.tolerance,
-        "root_motion": settings.root_motion.map(|(joint, _)| joint),
+        "root_motion": settings.root_motion.map(|(joint, _)| json!({ "joint": joint })),
     })
 }
 

@@ -13,16 +13,17 @@ pub mod texture;
 pub mod trace;
 pub mod verify;
 
+mod files;
 mod machine;
 mod poser;
 mod space;
 mod values;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use throng_bake::Diagnostic;
 
 /// Prints an error, which may be several problems.
 pub fn report(error: &anyhow::Error) {
@@ -31,7 +32,7 @@ pub fn report(error: &anyhow::Error) {
     }
 }
 
-fn warn(warnings: &[Diagnostic]) {
+fn warn(warnings: impl IntoIterator<Item: Display>) {
     for warning in warnings {
         let _ = writeln!(io::stderr(), "warning: {warning}");
     }
@@ -45,8 +46,9 @@ where
     result.with_context(|| path.display().to_string())
 }
 
-fn same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("it must be a number above zero")
 }
 
 /// The number that an `f32` prints as, so that JSON shows 0.1 and not 0.10000000149011612.

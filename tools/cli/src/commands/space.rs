@@ -2,6 +2,8 @@
 
 use throng_bake::ImportOptions;
 
+use super::positive;
+
 #[derive(Clone, Copy, clap::Args)]
 pub struct SpaceArgs {
     /// Keep the axes and units of FBX and BVH files. glTF is in metres with Y up, and is never
@@ -20,9 +22,4 @@ impl From<SpaceArgs> for ImportOptions {
         (options.keep_space, options.scale) = (keep_space, scale);
         options
     }
-}
-
-pub fn positive(text: &str) -> Result<f64, &'static str> {
-    let length = text.parse().ok().filter(|length: &f64| length.is_finite() && *length > 0.0);
-    length.ok_or("it must be a number above zero")
 }

@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
@@ -41,17 +41,11 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     }
 
     let accuracy = measure_as_baked(&archive, &args)?;
-    if args.json {
-        writeln!(out, "{}", as_json(&accuracy))?;
-    } else {
-        writeln!(out, "checksums: ok")?;
-        writeln!(out, "at source keys: {}", describe(&accuracy.at_keys))?;
-        writeln!(out, "at any time: {}", describe(&accuracy.anywhere))?;
-        if archive.morph_target_count() > 0 {
-            writeln!(out, "morph weights at source keys: {}", describe(&accuracy.weights_at_keys))?;
-            writeln!(out, "morph weights at any time: {}", describe(&accuracy.weights_anywhere))?;
-        }
-    }
+    // A miss comes before a failure to print, since a closed pipe counts as success.
+    let printed = match args.json {
+        true => writeln!(out, "{}", as_json(&accuracy)),
+        false => print(&accuracy, &archive, out),
+    };
     if let Some(miss) = accuracy.misses().next() {
         bail!(
             "{}: it strays from its source, or was baked with another --scale: {}",
@@ -59,7 +53,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
             describe(miss)
         );
     }
-    Ok(())
+    Ok(printed?)
 }
 
 /// An archive does not record whether it was baked with `--keep-space`. So if it misses its sources
@@ -116,6 +110,17 @@ fn measure(archive: &Archive, model: &Model, mut poser: Poser) -> Result<Accurac
             },
         })
     })
+}
+
+fn print(accuracy: &Accuracy, archive: &Archive, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "checksums: ok")?;
+    writeln!(out, "at source keys: {}", describe(&accuracy.at_keys))?;
+    writeln!(out, "at any time: {}", describe(&accuracy.anywhere))?;
+    if archive.morph_target_count() > 0 {
+        writeln!(out, "morph weights at source keys: {}", describe(&accuracy.weights_at_keys))?;
+        writeln!(out, "morph weights at any time: {}", describe(&accuracy.weights_anywhere))?;
+    }
+    Ok(())
 }
 
 fn describe(worst: &Worst) -> String {

@@ -36,7 +36,7 @@ fn a_trace_shows_values_by_their_written_paths_and_each_kind_of_event() {
         kinds.join(" ")
     });
     assert_eq!(Vec::from_iter(kinds), ["audio span_begin", "span_end", "method", "finished"]);
-    assert_eq!(ticks[2]["events"][0]["arguments"], json!(["left", 2]));
+    assert_eq!(ticks[2]["events"][0]["args"], json!(["left", 2]));
 }
 
 #[test]

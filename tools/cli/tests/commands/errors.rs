@@ -37,6 +37,8 @@ fn wrong_usage_names_the_argument() {
         ("trace in --ticks 1 --graph walker --set greet=true", "TICK:NAME=VALUE"),
         ("trace in --ticks 1 --graph walker --travel 0:walk", "from 1"),
         ("trace in --ticks 1 --clip Walk --travel 1:walk", "--travel"),
+        ("texture in -o out --rate 0", "--rate"),
+        ("texture in -o out --max-size 0", "--max-size"),
         ("graph upsert folder", "PATCH"),
         ("run --threads 0", "--threads"),
         ("run --instances 99999999", "--instances"),
@@ -93,6 +95,31 @@ fn bake_explains_an_unreadable_model() {
 
     fs::remove_file(scratch.path("rig.bin")).unwrap();
     bake("rig.gltf").fails(&["rig.gltf: buffers[0]", "rig.bin"]);
+}
+
+#[test]
+fn bake_says_what_a_file_of_the_wrong_kind_is() {
+    let scratch = baked();
+    scratch.throng("bake rig.gltf graph.json -o out").fails(&["graph.json: ", "with --graph"]);
+    scratch.throng("bake rig.throng -o out").fails(&["rig.throng: this is an archive"]);
+}
+
+#[test]
+fn no_command_replaces_a_file_that_is_read_only() {
+    let scratch = baked();
+    scratch.write("locked", "old");
+    let mut permissions = fs::metadata(scratch.path("locked")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(scratch.path("locked"), permissions).unwrap();
+    for line in [
+        "bake rig.gltf -o locked",
+        "bake rig.gltf -o out --depfile locked",
+        "texture rig.throng -o locked",
+        "preview rig.throng --clip Wave -o locked",
+    ] {
+        scratch.throng(line).fails(&["locked: cannot be written: it is read-only"]);
+    }
+    assert_eq!(scratch.read("locked"), b"old");
 }
 
 #[test]

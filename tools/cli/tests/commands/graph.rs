@@ -55,7 +55,7 @@ fn a_refused_edit_names_its_cause_and_leaves_the_file() {
     let before = scratch.read("graph.json");
     scratch.write("patch", r#"{"id": "walker", "montages": [{"id": "hi", "clip": "Wove"}]}"#);
     scratch
-        .throng("graph upsert . patch --model rig.gltf")
+        .throng("graph upsert . patch --source rig.gltf")
         .fails(&["graph.json: montages[0].clip", "\"Wave\""]);
     scratch.write("patch", "{\n\"id\" 1}");
     scratch.throng("graph upsert . patch").fails(&["patch: ", "line 2"]);

@@ -41,7 +41,10 @@ fn a_manifest_gives_the_same_archive_as_flags_and_verifies() {
 
     scratch.throng("bake hero.json --tolerance 0.5 --root-motion arm -o hero.throng").text();
     let contents = scratch.throng("inspect hero.throng --json").json();
-    assert_eq!([&contents["tolerance"], &contents["root_motion"]], [&json!(0.5), &json!("arm")]);
+    assert_eq!(
+        [&contents["tolerance"], &contents["root_motion"]["joint"]],
+        [&json!(0.5), &json!("arm")]
+    );
 }
 
 #[test]

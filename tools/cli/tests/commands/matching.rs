@@ -64,7 +64,7 @@ fn a_manifest_may_call_such_a_joint_by_its_name_or_its_index() {
         }));
         let contents = scratch.throng("inspect a.throng --json").json();
         assert_eq!(contents["joints"], json!(["Hips", "#1"]));
-        assert_eq!(contents["root_motion"], "#1");
+        assert_eq!(contents["root_motion"]["joint"], "#1");
     }
 }
 

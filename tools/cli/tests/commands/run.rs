@@ -38,15 +38,16 @@ fn the_report_counts_what_the_crowd_did() {
 fn the_report_has_every_stage_and_what_was_posed() {
     let (scratch, line) = (Scratch::new(), "run --instances 10 --frames 3");
     let posed = scratch.throng(&format!("{line} --json")).json();
-    assert!(number(&posed["samples"]) >= 30.0);
-    assert!(number(&posed["bytes_written"]) >= 30.0 * 48.0 * number(&posed["joints"]));
+    assert!(number(&posed["details"]["samples"]) >= 30.0);
+    assert!(number(&posed["details"]["bytes_written"]) >= 30.0 * 48.0 * number(&posed["joints"]));
     let unposed = scratch.throng(&format!("{line} --json --no-pose")).json();
-    assert_eq!(["samples", "bytes_written", "pose_ns"].map(|key| number(&unposed[key])), [0.0; 3]);
+    let work = ["/details/samples", "/details/bytes_written", "/pose_ns"];
+    assert_eq!(work.map(|field| number(unposed.pointer(field).unwrap())), [0.0; 3]);
 
     let text = scratch.throng(line).text();
-    assert!(text.contains(&format!("samples: {}\n", posed["samples"])), "{text}");
+    assert!(text.contains(&format!("samples: {}\n", posed["details"]["samples"])), "{text}");
     for stage in throng::Stage::ALL.iter().map(|stage| stage.name()) {
-        assert!(posed[format!("{}_ns", stage.replace(' ', "_"))].is_f64(), "{stage}");
+        assert!(posed["details"][format!("{}_ns", stage.replace(' ', "_"))].is_f64(), "{stage}");
         assert!(text.lines().any(|line| line.trim_start().starts_with(stage)), "{text}");
     }
 }

@@ -65,11 +65,14 @@ fn a_bad_field_is_located_by_file_and_line() {
         ("\"no_pose\": \"yes\"", "expected a boolean"),
         ("\"tiers\": {\"near\": 5}", "a share must be from 0 to 1"),
         ("\"tiers\": {\"budget\": 0}", "a budget must be above 0"),
+        ("\"tiers\": {\"interval\": 0}", "interval must be from 1 to 255"),
         ("\"seed\": 2", "duplicate field `seed`"),
     ] {
         scratch.write("bad.json", format!("{{\n\"seed\": 1,\n{field},\n\"frames\": 1\n}}"));
         scratch.throng("run --scenario bad.json").fails(&["bad.json: ", cause, "line 3"]);
     }
+    scratch.write("list.json", "[]");
+    scratch.throng("run --scenario list.json").fails(&["list.json: expected a scenario object"]);
     scratch.throng("run --scenario missing.json").fails(&["missing.json: cannot be read"]);
 }
 
@@ -118,6 +121,8 @@ fn tiers_and_sockets_change_what_is_posed_and_nothing_else() {
     for report in [&tiers, &staggered, &budget, &sockets] {
         assert_eq!(report["hash"], full["hash"]);
     }
+    let [full, tiers, staggered, budget, sockets] =
+        [&full, &tiers, &staggered, &budget, &sockets].map(|report| &report["details"]);
     assert_eq!(tiers["tiers"], json!({"near": 10, "middle": 30, "far": 160}));
     assert_eq!(staggered["tiers"], json!({"near": 20, "middle": 80, "far": 100}));
     assert_eq!(
@@ -128,7 +133,7 @@ fn tiers_and_sockets_change_what_is_posed_and_nothing_else() {
     assert_eq!(sockets["sockets"].as_object().map(|hands| hands.len()), Some(2));
 
     for nothing in ["--frames 0", "--instances 0"] {
-        assert!(run(&format!("--scenario budget {nothing}")).get("full_frames").is_none());
+        assert!(run(&format!("--scenario budget {nothing}"))["details"]["full_frames"].is_null());
     }
 
     scratch.write("tail.json", r#"{"sockets": "tail"}"#);

@@ -16,7 +16,10 @@ fn the_file_holds_the_frames_and_the_table_of_clips() {
         {"name": "Walk", "first_frame": 1, "last_frame": 5, "rate": 4.0},
         {"name": "Wave", "first_frame": 6, "last_frame": 8, "rate": 4.0},
     ]);
-    assert_eq!(table, json!({"size": [6, 9], "matrices": 2, "stand_ins": [0, 1], "clips": clips}));
+    assert_eq!(
+        table,
+        json!({"width": 6, "height": 9, "matrices": 2, "stand_ins": [0, 1], "clips": clips})
+    );
 
     let file = Reader::new(scratch.read("bones.ktx2")).unwrap();
     let header = file.header();
@@ -38,7 +41,8 @@ fn flags_choose_the_joints_the_clips_and_the_format() {
     let line =
         "texture rig.throng -o bones.ktx2 --subset far --clip Wave --half --max-size 9 --json";
     let table = scratch.throng(line).json();
-    assert_eq!([&table["size"], &table["stand_ins"]], [&json!([6, 9]), &json!([0, 0])]);
+    assert_eq!([&table["width"], &table["height"]], [6, 9]);
+    assert_eq!(table["stand_ins"], json!([0, 0]));
     assert_eq!(table["clips"][0]["last_frame"], 0);
     let file = Reader::new(scratch.read("bones.ktx2")).unwrap();
     assert_eq!(file.header().format, Some(Format::R16G16B16A16_SFLOAT));
@@ -53,13 +57,12 @@ fn a_refusal_leaves_the_old_file() {
         ("--clip Wav", "\"Wave\""),
         ("--skin 1", "no skin 1"),
         ("--subset far", "subset"),
-        ("--rate 0", "rate"),
         ("--max-size 8", "do not fit"),
     ] {
         let line = format!("texture rig.throng -o bones.ktx2 {flags}");
         scratch.throng(&line).fails(&["rig.throng", complaint]);
     }
-    scratch.throng("texture rig.throng -o rig.throng").fails(&["also the archive"]);
+    scratch.throng("texture rig.throng -o rig.throng").fails(&["also an input"]);
     scratch.throng("texture rig.throng -o absent/a.ktx2").fails(&["cannot be written"]);
     assert_eq!(scratch.read("bones.ktx2"), b"old");
 }

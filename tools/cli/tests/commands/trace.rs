@@ -56,6 +56,13 @@ fn a_value_of_the_wrong_type_is_refused_before_any_tick() {
 }
 
 #[test]
+fn a_flag_for_a_tick_that_never_comes_gets_a_warning() {
+    let line = "trace rig.throng --graph walker --ticks 3 --set 3:greet=true --set 4:greet=true";
+    let warnings = baked().throng(line).succeeds().stderr;
+    assert_eq!(warnings, "warning: --set 4:greet has no effect: the last tick is 3\n");
+}
+
+#[test]
 fn a_reader_may_stop_early() {
     let scratch = baked();
     let mut command = scratch.command("trace rig.throng --graph walker --ticks 100000 --json");

@@ -33,6 +33,18 @@ fn other_motion_fails_with_the_worst_clip_joint_and_time() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_hide_a_failure() {
+    let scratch = baked();
+    Rig { stride: RIG.stride + 0.25, ..RIG }.write(&scratch, "longer");
+    let statuses = ["rig.gltf", "longer.gltf"].map(|source| {
+        let (_, unread) = std::io::pipe().unwrap();
+        let mut command = scratch.command(&format!("verify rig.throng {source}"));
+        command.stdout(unread).output().unwrap().status.code()
+    });
+    assert_eq!(statuses, [Some(0), Some(1)]);
+}
+
+#[test]
 fn a_source_with_other_joints_or_clips_is_refused() {
     let scratch = baked();
     Rig { arm: "leg", ..RIG }.write(&scratch, "leg");

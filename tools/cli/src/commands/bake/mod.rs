@@ -1,7 +1,6 @@
 mod depfile;
 mod watch;
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
@@ -14,22 +13,22 @@ use throng_formats::source::manifest::Axis;
 
 use self::watch::Watch;
 use super::machine::{MAX_THREADS, in_pool};
-use super::space::{SpaceArgs, positive};
-use super::{report, same_file, warn};
+use super::space::SpaceArgs;
+use super::{files, positive, report, warn};
 
 /// A bake that is over sooner shows no progress bar.
 const QUICK: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A manifest; or models and JSON clip documents. The first model gives the rig; the others add
-    /// clips, matched by joint name
+    /// A manifest; or models (glTF, FBX, BVH), Godot scenes and clip documents. The first model
+    /// gives the rig; the others add clips, matched by joint name
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The archive to write. An existing file is replaced only if the bake succeeds
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// A state machine in JSON; may be repeated
+    /// A graph file; may be repeated
     #[arg(long = "graph", value_name = "FILE")]
     graphs: Vec<PathBuf>,
     /// How far skin may stray at source keys, in metres; ten times as far between them [default:
@@ -80,8 +79,8 @@ fn subset(text: &str) -> Result<(String, Subset), &'static str> {
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     loop {
         let started = SystemTime::now();
-        let mut files = Vec::new();
-        match in_pool(args.threads, || bake(&args, &mut files)) {
+        let mut sources = Vec::new();
+        match in_pool(args.threads, || bake(&args, &mut sources)) {
             Ok(summary) => writeln!(out, "{summary}")?,
             Err(error) if args.watch => report(&error),
             Err(error) => return Err(error),
@@ -89,25 +88,24 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         if !args.watch {
             return Ok(());
         }
-        let count = files.len();
-        let watch = Watch::new(files, started);
+        let count = sources.len();
+        let watch = Watch::new(sources, started);
         let _ = writeln!(io::stderr(), "watching {count} files");
         watch.wait();
     }
 }
 
-/// Bakes once, and returns a summary. Even if it fails, `files` gets those that it depended on.
-fn bake(args: &Args, files: &mut Vec<PathBuf>) -> Result<String> {
+/// Bakes once, and returns a summary. Even if it fails, `sources` gets the files that it read.
+fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     let started = Instant::now();
     let imported = throng_bake::import_with(&args.inputs, args.space.into());
     let read = imported.as_ref().map_or_else(|error| error.files(), |imported| &imported.files);
-    files.extend(read.iter().chain(&args.graphs).cloned());
+    sources.extend(read.iter().chain(&args.graphs).cloned());
     let imported = with_flags(imported?, args)?;
     warn(&imported.warnings);
 
     for written in [&args.output].into_iter().chain(&args.depfile) {
-        let overwrites = files.iter().any(|source| same_file(source, written));
-        ensure!(!overwrites, "{}: the output is also an input", written.display());
+        files::spare(&*sources, written)?;
     }
     let baked =
         with_progress(&imported, started).map_err(|error| error.in_file(&args.inputs[0]))?;
@@ -115,14 +113,13 @@ fn bake(args: &Args, files: &mut Vec<PathBuf>) -> Result<String> {
 
     // First, so that a failure never leaves an archive that looks up to date.
     if let Some(path) = &args.depfile {
-        let name = || format!("{}: cannot be written", path.display());
-        ensure!(
-            !same_file(path, &args.output),
-            "{}: the depfile is also the archive",
-            path.display()
-        );
-        fs::write(path, depfile::render(&args.output, files).with_context(name)?)
-            .with_context(name)?;
+        let name = path.display();
+        ensure!(!files::are_same(path, &args.output), "{name}: the depfile is also the archive");
+        let rules = depfile::render(&args.output, sources);
+        files::write(
+            path,
+            rules.with_context(|| format!("{name}: cannot be written"))?.as_bytes(),
+        )?;
     }
     baked.write(&args.output)?;
     Ok(format!(

@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(help_heading = "A crowd")]
     pub spacing: f32,
     /// Seeds the places, the phases and the parameters
-    #[arg(long, default_value_t = 0, help_heading = "A crowd")]
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "A crowd")]
     pub seed: u64,
     /// Animate with no seam: each instance crosses the picture, and is shown again every --seconds
     #[arg(long = "loop", help_heading = "A crowd")]
@@ -61,7 +61,7 @@ pub struct Args {
     #[arg(conflicts_with_all = ["clip", "instances", "looped", "seconds"], help_heading = "A trace")]
     pub ticks: Option<u32>,
     /// Ticks in a second
-    #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = value_parser!(u32).range(1..=1_000_000))]
     #[arg(requires = "ticks", help_heading = "A trace")]
     pub hz: u32,
     #[command(flatten, next_help_heading = "A trace")]
@@ -80,11 +80,11 @@ pub struct Args {
     #[arg(long, value_parser = seconds, help_heading = "The picture")]
     pub seconds: Option<Time>,
     /// Frames in a second of an animation
-    #[arg(long, default_value_t = 25, value_parser = value_parser!(u16).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = 25, value_parser = value_parser!(u16).range(1..=100))]
     #[arg(help_heading = "The picture")]
     pub fps: u16,
     /// The size of an animation's palette. Fewer make a smaller file
-    #[arg(long, value_name = "N", default_value_t = 255, help_heading = "The picture")]
+    #[arg(long = "colors", value_name = "N", default_value_t = 255, help_heading = "The picture")]
     #[arg(value_parser = value_parser!(u16).range(2..=255))]
     pub colours: u16,
     /// Poses on a contact sheet

@@ -17,7 +17,7 @@ mod solo;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 use throng::Archive;
 use throng_bake::Imported;
@@ -25,7 +25,7 @@ use throng_cli::demo;
 
 pub use self::flags::Args;
 use self::paint::{Canvas, Fonts, Playback};
-use super::{in_file, same_file, warn};
+use super::{files, in_file, warn};
 
 /// One frame, or all the frames of an animation.
 trait Picture: Sync {
@@ -33,7 +33,7 @@ trait Picture: Sync {
 
     fn draw(&self, frame: usize, fonts: &Fonts) -> Canvas;
 
-    /// What it shows and where, for scripts.
+    /// What it shows and where.
     fn describe(&self) -> Value;
 }
 
@@ -41,8 +41,7 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
     let (archive, sources) = open(args)?;
     let output = args.output.display();
     let imported = sources.iter().flat_map(|sources| &sources.files);
-    let mut inputs = args.archive.iter().chain(&args.font).chain(imported);
-    ensure!(!inputs.any(|it| same_file(it, &args.output)), "{output}: the output is also an input");
+    files::spare(args.archive.iter().chain(&args.font).chain(imported), &args.output)?;
     let fonts = Fonts::new(args.font.as_deref())?;
     let name = args.archive.as_ref().or(args.timeline.last());
     let name = name.map_or(Path::new("the built-in character"), PathBuf::as_path);
@@ -55,15 +54,17 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
     } else {
         paint::still(&first)?
     };
-    throng_bake::write_files(&[(&args.output, &file)]).map_err(throng_bake::Error::from)?;
+    files::write(&args.output, &file)?;
 
     let (size, bytes) = (first.size(), file.len());
     if args.json {
-        let mut report = picture.describe();
-        let facts = [("width", size.x as usize), ("height", size.y as usize), ("frames", frames)];
-        for (field, value) in facts.into_iter().chain([("bytes", bytes)]) {
-            report[field] = json!(value);
-        }
+        let report = json!({
+            "width": size.x as usize,
+            "height": size.y as usize,
+            "frames": frames,
+            "bytes": bytes,
+            "details": picture.describe(),
+        });
         return Ok(writeln!(out, "{report}")?);
     }
     let frames = if frames == 1 { String::new() } else { format!(", {frames} frames") };

@@ -1,29 +1,27 @@
+mod outcome;
 mod scenario;
 mod showing;
 mod stages;
 mod tiered;
 
-use std::hash::Hasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
-use serde_json::{Value, json};
-use throng::{Archive, Counter, Crowd, Event, EventKind, Graph, NodeId, Time};
+use throng::{Archive, Crowd, Graph, Time};
 use throng_cli::demo;
 use throng_cli::wander::Wander;
 
+use self::outcome::Outcome;
 use self::scenario::Scenario;
 use self::showing::{Comparison, Full};
-use self::stages::Stages;
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
 use super::profiler::mark_frame;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
 pub struct Args {
     /// The archive [default: the built-in character]
     archive: Option<PathBuf>,
@@ -43,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     machine: Machine,
     /// Seeds the phases and the parameters [default: 0]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Decide, but do not pose, as a server would
     #[arg(long)]
@@ -75,22 +73,6 @@ impl Args {
     }
 }
 
-/// What a run did, and how long it took.
-#[derive(Default)]
-struct Outcome {
-    stages: Stages,
-    /// By name.
-    events: Vec<u64>,
-    /// By all instances together.
-    distance: f64,
-    /// Of all states, events and root motion.
-    hash: fnv::FnvHasher,
-    frames: u32,
-    threads: usize,
-    posed: bool,
-    comparison: Option<Comparison>,
-}
-
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let scenario = args.resolve()?;
     let archive = match &args.archive {
@@ -110,9 +92,9 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let machine = Machine { threads: scenario.threads, ..args.machine };
     let outcome = machine.install(|| simulate(&scenario, &graph, &mut crowd))?;
     if args.json {
-        Ok(writeln!(out, "{}", as_json(&outcome, &crowd))?)
+        Ok(writeln!(out, "{}", outcome::as_json(&outcome, &crowd))?)
     } else {
-        describe(&outcome, &crowd, out)
+        outcome::describe(&outcome, &crowd, out)
     }
 }
 
@@ -161,109 +143,4 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Out
         mark_frame();
     }
     Ok(outcome)
-}
-
-impl Outcome {
-    fn record(
-        &mut self,
-        crowd: &Crowd,
-        machines: &[NodeId],
-        events: impl Iterator<Item = Event>,
-    ) -> Result<()> {
-        for (instance, motion) in crowd.instances().zip(crowd.root_motion()) {
-            for &machine in machines {
-                self.hash.write_u32(crowd.state_in(instance, machine)?.index() as u32);
-            }
-            self.hash.write_u64(crowd.phase(instance)?.to_bits());
-            if *motion != throng::RootMotion::NONE {
-                let parts = [
-                    motion.translation.extend(0.0),
-                    motion.rotation.into(),
-                    motion.scale.extend(0.0),
-                ];
-                parts
-                    .iter()
-                    .flat_map(glam::Vec4::to_array)
-                    .for_each(|part| self.hash.write_u32(part.to_bits()));
-                self.distance += motion.translation.as_dvec3().length();
-            }
-        }
-        for event in events {
-            self.events[event.name.index()] += 1;
-            let gain =
-                if let EventKind::AudioStart { gain, .. } = event.kind { gain } else { -1.0 };
-            for word in [
-                event.instance.slot() as u32,
-                event.name.index() as u32,
-                event.weight.to_bits(),
-                gain.to_bits(),
-            ] {
-                self.hash.write_u32(word);
-            }
-        }
-        Ok(())
-    }
-}
-
-fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
-    let mut report = json!({
-        "backend": crowd.backend().to_string(),
-        "threads": outcome.threads,
-        "instances": crowd.len(),
-        "frames": outcome.frames,
-        "posed": outcome.posed,
-        "joints": crowd.archive().joints().len(),
-        "events": outcome.events.iter().sum::<u64>(),
-        "transitions": outcome.stages.total(Counter::Transitions),
-        "samples": outcome.stages.total(Counter::Samples),
-        "bytes_written": outcome.stages.total(Counter::BytesWritten),
-        "distance": outcome.distance,
-        "hash": format!("{:016x}", outcome.hash.finish()),
-        "state_bytes": crowd.bytes_per_instance(),
-    });
-    let compared = outcome.comparison.iter().flat_map(|it| it.as_json(crowd.len()));
-    for (field, value) in
-        outcome.stages.times_as_json(crowd.len().max(1) as f64).into_iter().chain(compared)
-    {
-        report[field] = value;
-    }
-    report
-}
-
-fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
-    let (archive, instances) = (crowd.archive(), crowd.len().max(1) as f64);
-    let (joints, seconds) = (archive.joints().len(), f64::from(outcome.frames) / 60.0);
-    writeln!(
-        out,
-        "{} instances of {joints} joints, for {} frames ({seconds:.1} s of game time)",
-        crowd.len(),
-        outcome.frames
-    )?;
-    writeln!(
-        out,
-        "backend {}, threads {}, {} bytes of state each\n",
-        crowd.backend(),
-        outcome.threads,
-        crowd.bytes_per_instance()
-    )?;
-
-    outcome.stages.describe_times(instances, out)?;
-    outcome.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
-
-    writeln!(out)?;
-    for count in [Counter::Samples, Counter::BytesWritten, Counter::Transitions] {
-        writeln!(out, "{}: {}", count.name(), outcome.stages.total(count))?;
-    }
-    writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
-    for (name, count) in archive.names().zip(&outcome.events).filter(|&(_, &count)| count > 0) {
-        writeln!(out, "  {name}: {count}")?;
-    }
-    writeln!(
-        out,
-        "distance travelled: {:.0} m, or {:.2} m each",
-        outcome.distance,
-        outcome.distance / instances
-    )?;
-    writeln!(out, "hash: {:016x}", outcome.hash.finish())?;
-    Ok(())
 }

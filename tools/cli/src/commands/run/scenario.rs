@@ -4,10 +4,11 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use crate::commands::files;
 use crate::commands::machine::{MAX_INSTANCES, MAX_THREADS};
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -38,6 +39,7 @@ pub struct TierSettings {
     #[serde(deserialize_with = "share")]
     pub middle: f64,
     /// The middle tier is posed on one frame in so many.
+    #[serde(deserialize_with = "interval")]
     pub interval: u8,
     /// A share of the time that a full pose of everyone takes.
     #[serde(deserialize_with = "budget")]
@@ -93,8 +95,9 @@ impl Scenario {
         let names = || Self::named().map(|(name, _)| name).join(", ");
         let bytes = fs::read(path)
             .with_context(|| format!("cannot be read, and is not one of {}", names()))?;
-        // UTF-8, or whatever a byte-order mark says.
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = files::decode(&bytes)?;
+        // Serde would take a list for the fields in their order.
+        ensure!(!text.trim_start().starts_with('['), "expected a scenario object, found a list");
         Ok(serde_json::from_str(&text)?)
     }
 }
@@ -105,6 +108,10 @@ fn instances<'de, D: Deserializer<'de>>(json: D) -> Result<u32, D::Error> {
 
 fn threads<'de, D: Deserializer<'de>>(json: D) -> Result<Option<u16>, D::Error> {
     Option::deserialize(json)?.map(|count| within("threads", 1..=MAX_THREADS, count)).transpose()
+}
+
+fn interval<'de, D: Deserializer<'de>>(json: D) -> Result<u8, D::Error> {
+    within("interval", 1..=u8::MAX.into(), u8::deserialize(json)?)
 }
 
 fn share<'de, D: Deserializer<'de>>(json: D) -> Result<f64, D::Error> {

@@ -56,7 +56,7 @@ impl Stages {
         row("total", OUTERMOST.map(|stage| self.median(stage)).iter().sum())
     }
 
-    fn median(&self, stage: Stage) -> f64 {
+    pub fn median(&self, stage: Stage) -> f64 {
         self.times[stage as usize].median()
     }
 }

@@ -1,7 +1,5 @@
 //! A bone texture as a KTX2 file of one level.
 
-use std::io::Write;
-
 use anyhow::Result;
 use ktx2::{Format, Header, Index, LevelIndex, dfd};
 use throng::{BoneTexture, MatrixFormat};
@@ -10,7 +8,7 @@ use throng::{BoneTexture, MatrixFormat};
 const LEVEL_ALIGNMENT: usize = 16;
 
 /// `table` goes among its metadata, under the key `throng`.
-pub(super) fn write(texture: &BoneTexture, table: &str, out: &mut impl Write) -> Result<()> {
+pub(super) fn encode(texture: &BoneTexture, table: &str) -> Result<Vec<u8>> {
     let format = match texture.format() {
         MatrixFormat::HalfRows3x4 => Format::R16G16B16A16_SFLOAT,
         _ => Format::R32G32B32A32_SFLOAT,
@@ -50,10 +48,10 @@ pub(super) fn write(texture: &BoneTexture, table: &str, out: &mut impl Write) ->
         uncompressed_byte_length: byte_length,
     };
 
-    let mut head = [&header.as_bytes()[..], &level.as_bytes(), &descriptor, &metadata].concat();
-    head.resize(level_at, 0);
-    out.write_all(&head)?;
-    Ok(out.write_all(texture.texels())?)
+    let mut file = [&header.as_bytes()[..], &level.as_bytes(), &descriptor, &metadata].concat();
+    file.resize(level_at, 0);
+    file.extend_from_slice(texture.texels());
+    Ok(file)
 }
 
 fn entry(key: &str, value: &str) -> Result<Vec<u8>> {

@@ -3,18 +3,18 @@ mod ktx;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use atomic_write_file::AtomicWriteFile;
+use anyhow::Result;
+use clap::value_parser;
 use serde_json::{Value, json};
 use throng::{Archive, BoneTexture, MatrixFormat, Palette, TextureSettings};
 
-use super::{in_file, same_file, shortest};
+use super::{files, in_file, positive, shortest};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The archive
     archive: PathBuf,
-    /// The KTX2 file to write
+    /// The KTX2 file, which is replaced only on success
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The index of the skin [default: 0, or with no skins every joint in model space]
@@ -27,36 +27,32 @@ pub struct Args {
     #[arg(long = "clip", value_name = "NAME")]
     clips: Vec<String>,
     /// The least frames a second
-    #[arg(long, value_name = "HZ", default_value_t = TextureSettings::default().rate)]
-    rate: f32,
+    #[arg(long, value_name = "HZ", default_value_t = TextureSettings::default().rate.into())]
+    #[arg(value_parser = positive)]
+    rate: f64,
     /// Write half floats
     #[arg(long)]
     half: bool,
     /// The most texels along either side
     #[arg(long, value_name = "N", default_value_t = TextureSettings::default().max_size)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     max_size: u32,
-    /// Print the table of clips, which the file holds too
+    /// Print JSON, which the file holds too
     #[arg(long)]
     json: bool,
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
-    let output = args.output.display();
-    ensure!(!same_file(&args.archive, &args.output), "{output}: the output is also the archive");
+    files::spare([&args.archive], &args.output)?;
     let archive = Archive::open(&args.archive)?;
     let palette = in_file(&args.archive, palette(&archive, &args))?;
     let texture = in_file(&args.archive, texture(&archive, &palette, &args))?;
 
     let table = table(&archive, &palette, &texture).to_string();
-    let save = || {
-        let mut file = AtomicWriteFile::open(&args.output)?;
-        ktx::write(&texture, &table, &mut file)?;
-        anyhow::Ok(file.commit()?)
-    };
-    save().with_context(|| format!("{output}: cannot be written"))?;
+    files::write(&args.output, &ktx::encode(&texture, &table)?)?;
 
     let ([width, height], bytes) = (texture.size(), texture.texels().len());
-    let summary = format!("{output}: {width} × {height} texels; {bytes} bytes");
+    let summary = format!("{}: {width} × {height} texels; {bytes} bytes", args.output.display());
     Ok(writeln!(out, "{}", if args.json { table } else { summary })?)
 }
 
@@ -73,7 +69,8 @@ fn texture(archive: &Archive, palette: &Palette, args: &Args) -> throng::Result<
     let clips: Vec<_> =
         args.clips.iter().map(|name| archive.clip(name)).collect::<Result<_, _>>()?;
     let clips = (!clips.is_empty()).then_some(&clips[..]);
-    let mut settings = TextureSettings::default().with_rate(args.rate).with_max_size(args.max_size);
+    let mut settings =
+        TextureSettings::default().with_rate(args.rate as f32).with_max_size(args.max_size);
     settings.clips = clips;
     BoneTexture::new(archive, palette, settings)
 }
@@ -87,8 +84,10 @@ fn table(archive: &Archive, palette: &Palette, texture: &BoneTexture) -> Value {
             "rate": shortest(frames.rate),
         })
     });
+    let [width, height] = texture.size();
     json!({
-        "size": texture.size(),
+        "width": width,
+        "height": height,
         "matrices": palette.len(),
         "stand_ins": palette.stand_ins(),
         "clips": Value::from_iter(clips),

@@ -3,7 +3,7 @@ mod row;
 pub(super) mod script;
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,7 +13,7 @@ use throng::{Archive, Crowd, Threads, Time};
 use self::decisions::{Change, Decisions};
 use self::row::Row;
 use self::script::Script;
-use super::in_file;
+use super::{in_file, warn};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("driver").args(["clip", "graph"]).required(true))]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     ticks: u32,
     /// Ticks in a second
-    #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = value_parser!(u32).range(1..=1_000_000))]
     hz: u32,
     #[command(flatten)]
     script: Script,
@@ -48,7 +48,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let graph =
         in_file(&args.archive, args.graph.as_ref().map(|id| archive.graph(id)).transpose())?;
-    let cues = graph.as_ref().map_or(Ok(Vec::new()), |graph| args.script.cues(graph));
+    let cues = graph.as_ref().map_or(Ok(Vec::new()), |graph| args.script.cues(graph, args.ticks));
     let cues = in_file(&args.archive, cues)?;
 
     let mut crowd = graph.as_ref().map_or_else(|| Crowd::with_player(&archive), Crowd::new);
@@ -69,7 +69,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         let decisions = decisions.transpose()?.unwrap_or_default();
         for fault in decisions.changes.iter().filter_map(Change::fault) {
             if faults.insert(fault.clone()) {
-                let _ = writeln!(io::stderr(), "warning: tick {tick}: {fault}");
+                warn([format!("tick {tick}: {fault}")]);
             }
         }
         let row = Row { tick, decisions, events, crowd: &crowd, instance };

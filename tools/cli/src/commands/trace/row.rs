@@ -95,7 +95,7 @@ impl Row<'_> {
                     EventKind::SpanEnd => "span_end",
                     _ => "method",
                 };
-                (kind, vec![("arguments", self.arguments(event).collect())])
+                (kind, vec![("args", self.arguments(event).collect())])
             }
         };
         let (name, target) = (self.text(event.name), self.text(event.target));

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::Vec2;
 use throng::{Crowd, Graph, Instance, Montage, ParameterKind, ParameterType, StateId};
 
+use crate::commands::warn;
+
 #[derive(clap::Args)]
 #[group(conflicts_with = "clip")]
 pub struct Script {
@@ -69,7 +71,7 @@ impl FromStr for Setting {
 
 impl Script {
     /// In the order that those of one tick apply. All that can be refused before the first tick is.
-    pub fn cues(&self, graph: &Graph) -> Result<Vec<Cue>> {
+    pub fn cues(&self, graph: &Graph, ticks: u32) -> Result<Vec<Cue>> {
         let settings = self
             .settings
             .iter()
@@ -87,7 +89,10 @@ impl Script {
             .montages
             .iter()
             .map(|it| Cue::new("montage", it.tick, &it.what, montage(graph, &it.what)));
-        settings.chain(orders).chain(montages).collect()
+        let cues: Vec<Cue> = settings.chain(orders).chain(montages).collect::<Result<_>>()?;
+        let late = cues.iter().filter(|cue| cue.tick > ticks);
+        warn(late.map(|cue| format!("{} has no effect: the last tick is {ticks}", cue.flag)));
+        Ok(cues)
     }
 }
 

@@ -69,7 +69,7 @@ fn a_sheet_has_its_joints_where_sample_puts_them() {
         let flags = format!("{archive}.throng --yaw {YAW} --pitch {PITCH} --poses 4 --height 400");
         let [dotted, plain] =
             ["--joints", ""].map(|it| Picture::new(&scratch, &format!("{flags} {it}")));
-        let poses = items(&dotted.report["poses"]);
+        let poses = items(&dotted.details["poses"]);
         assert_eq!(poses.len(), 4);
         for (index, pose) in poses.iter().enumerate() {
             assert!((number(&pose["time"]) - index as f64 * 4.0 / 9.0).abs() < 1e-6);
@@ -98,7 +98,7 @@ fn an_animation_shows_each_frame_at_its_time() {
     let picture = Picture::new(&scratch, &flags);
     assert_eq!((picture.delays.as_slice(), picture.plays), (&[(1, 6); 8][..], Some(0)));
     for (index, (frame, pose)) in
-        picture.frames.iter().zip(items(&picture.report["poses"])).enumerate()
+        picture.frames.iter().zip(items(&picture.details["poses"])).enumerate()
     {
         assert!((number(&pose["time"]) - index as f64 / 6.0).abs() < 1e-6);
         assert_dots(frame, &expected(&scratch, pose));
@@ -112,7 +112,7 @@ fn a_clip_of_no_length_is_one_pose() {
     scratch.write("pose.throng", Baker::new(&model).bake().unwrap().bytes);
     for flags in ["pose.throng", "pose.throng --animate"] {
         let picture = Picture::new(&scratch, flags);
-        assert_eq!((picture.frames.len(), items(&picture.report["poses"]).len()), (1, 1));
+        assert_eq!((picture.frames.len(), items(&picture.details["poses"]).len()), (1, 1));
         assert!(picture.frames[0].pixels().filter(|it| is_coloured(it.1)).count() > 2000);
     }
 }

@@ -87,7 +87,7 @@ fn the_example_timeline_is_drawn() {
     scratch.write("it.json", EXAMPLE);
     let [longest, named] =
         ["", "--clip prize"].map(|it| Picture::new(&scratch, &format!("{it} --timeline it.json")));
-    assert_eq!([&longest.report["title"], &named.report["title"]], ["chest", "prize"]);
+    assert_eq!([&longest.details["title"], &named.details["title"]], ["chest", "prize"]);
     assert_eq!(longest.labels()[..2], ["lane 0", "lane 1"]);
 }
 
@@ -106,7 +106,7 @@ fn values_alone_are_drawn_whatever_their_names() {
         Picture::new(&scratch, "it.throng")
     };
     let picture = titled("歩く");
-    assert_eq!((picture.labels().len(), items(&picture.report["poses"]).len()), (2, 0));
+    assert_eq!((picture.labels().len(), items(&picture.details["poses"]).len()), (2, 0));
     assert_stretches(&picture.stretches("удар", 0.1), &[[0.2, 0.6]]);
     // The font has neither, and they must not both be drawn as empty boxes.
     assert!(picture.frames != titled("走る").frames);

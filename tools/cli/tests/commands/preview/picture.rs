@@ -12,7 +12,7 @@ pub type Rgb = [u8; 3];
 
 pub struct Picture {
     /// What the command printed.
-    pub report: Value,
+    pub details: Value,
     /// As a viewer would show them.
     pub frames: Vec<Frame>,
     /// Each frame's, in seconds, as a fraction. None for a still.
@@ -64,16 +64,21 @@ impl Picture {
             frames.push(shown.clone());
         }
         assert_eq!(report["frames"], frames.len());
-        Self { report, frames, delays, plays: animation.map(|it| it.num_plays) }
+        Self {
+            details: report["details"].clone(),
+            frames,
+            delays,
+            plays: animation.map(|it| it.num_plays),
+        }
     }
 
     pub fn labels(&self) -> Vec<&str> {
-        items(&self.report["lanes"]).iter().map(|lane| lane["label"].as_str().unwrap()).collect()
+        items(&self.details["lanes"]).iter().map(|lane| lane["label"].as_str().unwrap()).collect()
     }
 
     #[track_caller]
     pub fn lane(&self, label: &str) -> Lane {
-        let found = items(&self.report["lanes"]).iter().find(|lane| lane["label"] == label);
+        let found = items(&self.details["lanes"]).iter().find(|lane| lane["label"] == label);
         let area =
             numbers(&found.unwrap_or_else(|| panic!("{label}: {:?}", self.labels()))["area"]);
         let [min, max] = [0, 2].map(|at| vec2(area[at] as f32, area[at + 1] as f32));

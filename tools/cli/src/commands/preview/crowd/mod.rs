@@ -139,7 +139,7 @@ impl Picture for Square {
             .heading
             .legend
             .iter()
-            .map(|(name, colour)| json!({ "state": name, "colour": colour.bytes()[..3] }));
+            .map(|(name, colour)| json!({ "state": name, "color": colour.bytes()[..3] }));
         json!({
             "title": self.heading.title,
             "legend": Value::from_iter(legend),

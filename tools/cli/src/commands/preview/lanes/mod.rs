@@ -88,7 +88,7 @@ impl Lanes {
                 Content::Marks(..) => "marks",
                 Content::Weight(..) => "weight",
                 Content::Curves(_) => "curves",
-                Content::Colours(_) => "colours",
+                Content::Colours(_) => "colors",
             };
             let area = [area.min.x, area.min.y, area.max.x, area.max.y];
             json!({ "label": lane.label, "kind": kind, "area": area })

@@ -122,8 +122,8 @@ fn cross_fade(
 /// The same steps as `throng trace` takes.
 fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
     let graph = choose_graph(archive, args.graph.as_deref())?;
-    let cues = args.script.cues(&graph)?;
     let ticks = args.ticks.unwrap_or(DEFAULT_TICKS);
+    let cues = args.script.cues(&graph, ticks)?;
     let end_of = |tick| crate::commands::trace::end_of(tick, args.hz);
     let tick_at =
         |time: Time| ((time.as_secs_f64() * f64::from(args.hz)).round() as u32).clamp(1, ticks);

@@ -1,0 +1,29 @@
+//! The files that a command reads and writes for itself, rather than through the libraries.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+/// UTF-8, or whatever a byte-order mark says.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!is_malformed, "this is not UTF-8: save the file as that");
+    Ok(text)
+}
+
+/// Replaces a file in one step, or not at all.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    Ok(throng_bake::write_files(&[(path, bytes)]).map_err(throng_bake::Error::from)?)
+}
+
+/// Fails if writing `output` would destroy one of the inputs.
+pub fn spare<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Result<()> {
+    let overwrites = inputs.into_iter().any(|input| are_same(input, output));
+    ensure!(!overwrites, "{}: the output is also an input", output.display());
+    Ok(())
+}
+
+pub fn are_same(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

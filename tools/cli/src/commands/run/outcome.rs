@@ -1,0 +1,132 @@
+//! What a run did and how long it took, for scripts and for people.
+
+use std::hash::Hasher;
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use throng::{Counter, Crowd, Event, EventKind, NodeId, Stage};
+
+use super::showing::Comparison;
+use super::stages::Stages;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub stages: Stages,
+    /// By name.
+    pub events: Vec<u64>,
+    /// By all instances together.
+    pub distance: f64,
+    /// Of all states, events and root motion.
+    pub hash: fnv::FnvHasher,
+    pub frames: u32,
+    pub threads: usize,
+    pub posed: bool,
+    pub comparison: Option<Comparison>,
+}
+
+impl Outcome {
+    pub fn record(
+        &mut self,
+        crowd: &Crowd,
+        machines: &[NodeId],
+        events: impl Iterator<Item = Event>,
+    ) -> Result<()> {
+        for (instance, motion) in crowd.instances().zip(crowd.root_motion()) {
+            for &machine in machines {
+                self.hash.write_u32(crowd.state_in(instance, machine)?.index() as u32);
+            }
+            self.hash.write_u64(crowd.phase(instance)?.to_bits());
+            if *motion != throng::RootMotion::NONE {
+                let parts = [
+                    motion.translation.extend(0.0),
+                    motion.rotation.into(),
+                    motion.scale.extend(0.0),
+                ];
+                parts
+                    .iter()
+                    .flat_map(glam::Vec4::to_array)
+                    .for_each(|part| self.hash.write_u32(part.to_bits()));
+                self.distance += motion.translation.as_dvec3().length();
+            }
+        }
+        for event in events {
+            self.events[event.name.index()] += 1;
+            let gain =
+                if let EventKind::AudioStart { gain, .. } = event.kind { gain } else { -1.0 };
+            for word in [
+                event.instance.slot() as u32,
+                event.name.index() as u32,
+                event.weight.to_bits(),
+                gain.to_bits(),
+            ] {
+                self.hash.write_u32(word);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
+    let instances = crowd.len().max(1) as f64;
+    let mut details = outcome.stages.times_as_json(instances);
+    for (field, count) in [("samples", Counter::Samples), ("bytes_written", Counter::BytesWritten)]
+    {
+        details.insert(field.into(), outcome.stages.total(count).into());
+    }
+    details.extend(outcome.comparison.iter().flat_map(|it| it.as_json(crowd.len())));
+    json!({
+        "backend": crowd.backend().to_string(),
+        "threads": outcome.threads,
+        "instances": crowd.len(),
+        "frames": outcome.frames,
+        "posed": outcome.posed,
+        "joints": crowd.archive().joints().len(),
+        "events": outcome.events.iter().sum::<u64>(),
+        "transitions": outcome.stages.total(Counter::Transitions),
+        "distance": outcome.distance,
+        "hash": format!("{:016x}", outcome.hash.finish()),
+        "advance_ns": outcome.stages.median(Stage::Advance) / instances,
+        "pose_ns": outcome.stages.median(Stage::Pose) / instances,
+        "state_bytes": crowd.bytes_per_instance(),
+        "details": details,
+    })
+}
+
+pub fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
+    let (archive, instances) = (crowd.archive(), crowd.len().max(1) as f64);
+    let (joints, seconds) = (archive.joints().len(), f64::from(outcome.frames) / 60.0);
+    writeln!(
+        out,
+        "{} instances of {joints} joints, for {} frames ({seconds:.1} s of game time)",
+        crowd.len(),
+        outcome.frames
+    )?;
+    writeln!(
+        out,
+        "backend {}, threads {}, {} bytes of state each\n",
+        crowd.backend(),
+        outcome.threads,
+        crowd.bytes_per_instance()
+    )?;
+
+    outcome.stages.describe_times(instances, out)?;
+    outcome.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
+
+    writeln!(out)?;
+    for count in [Counter::Samples, Counter::BytesWritten, Counter::Transitions] {
+        writeln!(out, "{}: {}", count.name(), outcome.stages.total(count))?;
+    }
+    writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
+    for (name, count) in archive.names().zip(&outcome.events).filter(|&(_, &count)| count > 0) {
+        writeln!(out, "  {name}: {count}")?;
+    }
+    writeln!(
+        out,
+        "distance travelled: {:.0} m, or {:.2} m each",
+        outcome.distance,
+        outcome.distance / instances
+    )?;
+    writeln!(out, "hash: {:016x}", outcome.hash.finish())?;
+    Ok(())
+}
