@@ -80,7 +80,10 @@ fn any_calls_are_refused_or_leave_a_sound_crowd() {
 
 #[test]
 fn damaged_models_scenes_and_manifests_are_refused_or_play() {
-    survives("source", 500, mistype);
+    survives("source", 1000, |rng, file| match str::from_utf8(file) {
+        Ok(_) => mistype(rng, file),
+        Err(_) => scribble(rng, file),
+    });
 }
 
 #[test]

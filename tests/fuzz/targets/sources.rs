@@ -30,7 +30,12 @@ pub fn source_seeds() -> Vec<Vec<u8>> {
     let seeds = [
         RIG,
         WALK,
+        contents!("tests/fuzz/seeds/character.fbx"),
+        contents!("tests/fuzz/seeds/character-binary.fbx"),
         contents!("tests/fuzz/seeds/manifest.json"),
+        contents!("tests/fuzz/seeds/meshopt-ext.glb"),
+        contents!("tests/fuzz/seeds/meshopt-khr.glb"),
+        contents!("tests/fuzz/seeds/skinned.glb"),
         contents!("tools/cli/tests/godot-cases/blend-space-2d.tscn"),
         contents!("tools/cli/tests/godot-cases/events-loops.tscn"),
         contents!("tools/cli/tests/godot-cases/machine-nested.tscn"),
