@@ -70,7 +70,7 @@ fn measure_as_baked(archive: &Archive, args: &Args) -> Result<Accuracy> {
     if options.keep_space || accuracy.misses().next().is_none() {
         return Ok(accuracy);
     }
-    let kept = ImportOptions::new().keep_space();
+    let kept = options.keep_space();
     let in_own_space = against(&throng_bake::import_with(&args.sources, kept)?.model)?;
     Ok(if in_own_space.anywhere.error < accuracy.anywhere.error { in_own_space } else { accuracy })
 }

@@ -83,6 +83,14 @@ fn a_bake_is_in_metres_with_y_up_unless_told_and_verify_finds_out_which() {
 }
 
 #[test]
+fn verify_keeps_the_scale_when_it_tries_the_files_own_axes() {
+    let scratch = Scratch::new();
+    let hips = hips_after(&scratch, Z_UP, "--keep-space --scale 0.01", "rise");
+    assert_close(&hips, &[0.0, 0.0, 1.5], 1e-4);
+    assert_eq!(scratch.throng("verify a.throng source --scale 0.01 --json").json()["ok"], true);
+}
+
+#[test]
 fn verify_needs_the_scale_that_the_bake_had() {
     let scratch = Scratch::new();
     assert_close(&hips_after(&scratch, RISE, "--scale 0.01", "#0"), &[0.0, 1.5, 0.0], 1e-4);
