@@ -54,7 +54,7 @@ fn the_files_own_space_can_be_kept_and_its_unit_replaced() {
     let head =
         |options, expected| assert_at(&model(z_up().ascii(), options), "head", 1.0, expected);
     head(KEEP_SPACE, [0., -50., 160.]);
-    head(ImportOptions::new().scale(0.1), [0., -5., 16.]);
+    head(KEEP_SPACE.scale(0.1), [0., -5., 16.]);
     head(ImportOptions::new().scale(0.1), [0., 16., 5.]);
 }
 
