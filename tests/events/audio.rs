@@ -122,3 +122,16 @@ fn the_budget_keeps_the_most_audible_voices_and_the_older_on_a_tie() {
     let events = actor.events(0.1);
     assert_eq!((words(&actor.archive, &events), slots(&events)), ("+hum -hum".into(), vec![4, 2]));
 }
+
+#[test]
+fn silence_of_any_kind_ranks_alike_so_the_older_voice_stays() {
+    for silences in [[-0.0, 0.0], [0.0, -0.0], [f32::NAN, 0.0], [-1.0, 0.0]] {
+        let mut actor = humming(0.1, "hum".into());
+        let (clip, younger) = (actor.clip("a"), actor.crowd.spawn());
+        actor.crowd.play(younger, clip).unwrap();
+        actor.settings().voice_budget = Some(1);
+        actor.crowd.audibility_mut().copy_from_slice(&silences);
+        let heard = Vec::from_iter(actor.events(0.1).iter().map(|event| event.instance.slot()));
+        assert_eq!(heard, [0], "{silences:?}");
+    }
+}

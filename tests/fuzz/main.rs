@@ -65,7 +65,7 @@ fn mistype(rng: &mut Rng, text: &mut Vec<u8>) {
 
 #[test]
 fn damaged_archives_are_refused_or_play() {
-    survives("archive", 3000, scribble);
+    survives("archive", 8000, scribble);
 }
 
 #[test]

@@ -1,12 +1,9 @@
-//! Extreme parameters, extreme steps and damaged archives.
-
-use std::panic::catch_unwind;
+//! Extreme parameters and extreme steps.
 
 use fastrand::Rng;
 use glam::Vec2;
 use serde_json::json;
-use throng::{Archive, Backend, Crowd, Error, Graph, Palette, Selection, Time};
-use throng_formats::container::{self, Container, SectionKind};
+use throng::{Archive, Backend, Crowd, Graph, Palette, Selection, Time};
 
 use crate::everything::{self, Controls};
 use crate::shorthand::clips;
@@ -31,11 +28,7 @@ fn stays_finite(graph: &Graph, seed: u64, numbers: &[f32], steps: &[Time]) -> bo
         for &instance in instances.iter().cycle().take(16) {
             controls.stir(&mut crowd, instance, rng.u64(..), numbers);
         }
-        if let Err(error) = crowd.advance(dt) {
-            // Damage can make a parameter's default something that no game could set.
-            assert!(matches!(error, Error::BadValue(_)), "{error}");
-            return false;
-        }
+        crowd.advance(dt).unwrap();
         crowd.pose(&palette, &mut matrices).unwrap();
         crowd.morph_weights(Selection::All, &mut morphs).unwrap();
         crowd.flush_events(|_, event| is_finite &= event.weight.is_finite());
@@ -104,49 +97,4 @@ fn fades_interrupted_on_every_tick_keep_whole_weights_in_the_same_memory() {
         assert!(weights.iter().filter(|&&weight| weight != 0.0).count() <= 5);
     }
     assert_eq!(actor.crowd.bytes_per_instance(), bytes);
-}
-
-/// The same archive with a few bytes of one section overwritten, and every checksum right.
-fn damaged(bytes: &[u8], kind: SectionKind, rng: &mut Rng) -> Vec<u8> {
-    let container = Container::read(bytes).unwrap();
-    let mut body = container.checked(kind).unwrap().to_vec();
-    for _ in 0..rng.usize(1..=2) {
-        let at = rng.usize(..body.len() - 3);
-        match rng.u8(..4) {
-            0 => body[at] ^= 1 << rng.u8(..8),
-            1 => body[at & !1] = rng.u8(..40),
-            2 => body[at & !1] = body[at & !1].wrapping_add(rng.choice([1, 255]).unwrap()),
-            _ => {
-                let words =
-                    [0, 0xffff, 1 << 31, u32::MAX, f32::MAX.to_bits(), f32::INFINITY.to_bits()];
-                body[at & !3..][..4].copy_from_slice(&rng.choice(words).unwrap().to_le_bytes());
-            }
-        }
-    }
-    let body_of = |each| if each == kind { &body[..] } else { container.checked(each).unwrap() };
-    container::write(&SectionKind::ALL.map(|each| (each, body_of(each))))
-}
-
-#[test]
-fn damaged_graphs_and_filters_are_refused_or_play_without_a_panic() {
-    let bytes = everything::bytes();
-    let steps = [0, 16, 100, 16, 300, 16, 16, 900, 50, 16, 20_000, 16].map(Time::from_millis);
-    for (kind, tries) in [(SectionKind::GRAPHS, 2000), (SectionKind::FILTERS, 200)] {
-        let opens = |&seed: &u64| {
-            let bytes = damaged(&bytes, kind, &mut Rng::with_seed(seed));
-            let play = |archive: Archive| {
-                archive
-                    .graphs()
-                    .for_each(|graph| _ = stays_finite(&graph, seed, &ORDINARY, &steps));
-            };
-            match catch_unwind(|| Archive::from_bytes(&bytes).map(play)) {
-                Ok(Ok(())) => true,
-                Ok(Err(Error::BadArchive { .. })) => false,
-                Ok(Err(other)) => panic!("{kind}, seed {seed}: {other}"),
-                Err(_) => panic!("{kind}, seed {seed} caused a panic"),
-            }
-        };
-        let opened = (0..tries).filter(opens).count() as u64;
-        assert!((tries / 20..tries).contains(&opened), "{kind}: {opened} opened");
-    }
 }

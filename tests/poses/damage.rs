@@ -226,21 +226,6 @@ fn a_few_joints_play_wherever_damage_says_that_their_quads_are() {
 }
 
 #[test]
-fn damage_behind_a_good_checksum_is_refused_or_plays() {
-    const TRIES: u64 = 1500;
-
-    let bytes = specimen();
-    for kind in SECTIONS.into_iter().filter(|&kind| kind != SectionKind::KEYS) {
-        let opens = |&seed: &u64| {
-            let damage = |body: &mut [u8]| scribble(&mut Rng::with_seed(seed), body);
-            opens_and_plays(&with_section(&bytes, kind, damage), (kind, seed))
-        };
-        let opened = (0..TRIES).filter(opens).count() as u64;
-        assert!((TRIES / 100..TRIES).contains(&opened), "{kind}: {opened} opened");
-    }
-}
-
-#[test]
 fn every_index_is_checked_on_opening() {
     let edits: &[fn(&mut Contents)] = &[
         |it| it.skeleton.joints[2].parent = Some(2),

@@ -3,7 +3,7 @@
 use serde_json::json;
 use throng::{Archive, Crowd, Error};
 
-use crate::crowds::{hero, kind, kinds, players, props, random_kinds};
+use crate::crowds::{hero, kind, players, props, random_kinds};
 use crate::script::Script;
 use crate::support::{baker, clip, open, rig, source, switchboard};
 use crate::witness::{assert_same, saved};
@@ -73,16 +73,4 @@ fn a_save_is_refused_once_its_graph_or_its_clips_have_changed() {
         refusal(&mut longer, &saved(&playing)),
         r#"the clip "swing" lasted 0.5s, and now 0.75s"#
     );
-}
-
-/// The files were written by the first release, and are never to be written again.
-#[test]
-fn saves_of_version_1_load_and_lose_nothing() {
-    for kind in kinds().iter().filter(|kind| kind.name != "soldier") {
-        let path =
-            format!("{}/tests/snapshots/files/1-{}.save", env!("CARGO_MANIFEST_DIR"), kind.name);
-        let (bytes, mut crowd) = (std::fs::read(path).unwrap(), kind.empty());
-        crowd.load(&bytes).unwrap();
-        assert!(crowd.slot_count() >= 8 && saved(&crowd) == bytes, "{}", kind.name);
-    }
 }

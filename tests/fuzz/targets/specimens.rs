@@ -10,10 +10,12 @@ use throng_bake::{Baker, Subset};
 use super::sources;
 use crate::{cast, everything};
 
-pub static BYTES: LazyLock<[Vec<u8>; 3]> =
-    LazyLock::new(|| [everything::bytes(), skinned(), sources::props()]);
+const RELEASED: &[u8] = include_bytes!("../../released/1/archive.throng");
 
-pub static ARCHIVES: LazyLock<[Archive; 3]> =
+pub static BYTES: LazyLock<[Vec<u8>; 4]> =
+    LazyLock::new(|| [everything::bytes(), skinned(), sources::props(), RELEASED.into()]);
+
+pub static ARCHIVES: LazyLock<[Archive; 4]> =
     LazyLock::new(|| BYTES.each_ref().map(|bytes| Archive::from_bytes(bytes).unwrap()));
 
 fn skinned() -> Vec<u8> {

@@ -139,3 +139,19 @@ fn tiers_and_sockets_change_what_is_posed_and_nothing_else() {
     scratch.write("tail.json", r#"{"sockets": "tail"}"#);
     scratch.throng("run --scenario tail.json").fails(&["no joint has \"tail\" in its name"]);
 }
+
+#[test]
+fn those_of_the_first_release_still_run() {
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/released/1");
+    let scratch = Scratch::new();
+    scratch.write("rig.throng", fs::read(released.join("archive.throng")).unwrap());
+    let [tiers, sockets, budget] = ["tiers", "sockets", "budget"].map(|name| {
+        scratch
+            .write("run.json", fs::read(released.join(format!("scenarios/{name}.json"))).unwrap());
+        scratch.throng("run rig.throng --scenario run.json --json").json()
+    });
+    assert_eq!([&tiers["instances"], &tiers["frames"], &tiers["threads"]], [40, 90, 2]);
+    assert_eq!(tiers["tiers"], json!({"near": 10, "middle": 20, "far": 10}));
+    assert_eq!(sockets["hash"], budget["hash"]);
+    assert_ne!(sockets["hash"], tiers["hash"]);
+}
