@@ -9,6 +9,20 @@ use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
 /// One clip's part in the pose of an instance of a [layered crowd](crate::Crowd::with_layers).
 ///
 /// Weights are not normalised. What they leave short of one goes to the rest pose.
+///
+/// ```
+/// use throng::{Crowd, Layer, Time};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// let mut crowd = Crowd::with_layers(&archive, 2);
+/// let hero = crowd.spawn();
+///
+/// let [walk, run] = [archive.clip("walk")?, archive.clip("run")?].map(Layer::new);
+/// crowd.set_layers(hero, &[walk.with_weight(0.75), run.with_weight(0.25)])?;
+/// crowd.advance(Time::TICK)?;
+/// assert!(crowd.layers(hero)?.all(|layer| layer.time == Time::TICK));
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Layer {

@@ -29,6 +29,18 @@ use crate::plan::Track;
 use crate::{Error, Result};
 
 /// A baked skeleton with its clips and graphs. Clones are cheap, and share the memory.
+///
+/// ```
+/// use throng::Time;
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// let walk = archive.clip_info(archive.clip("walk")?)?;
+/// assert_eq!(walk.length, Time::from_secs(1));
+///
+/// let refusal = archive.clip("wlak").unwrap_err();
+/// assert_eq!(refusal.to_string(), r#"there is no clip named "wlak"; the closest is "walk""#);
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Archive(Arc<Opened>);
 

@@ -54,6 +54,25 @@ use crate::{
 ///
 /// An instance keeps one *slot* for life, which is its index in every column and output. Once the
 /// crowd has reached its size and run a frame, a frame allocates nothing.
+///
+/// ```
+/// use throng::{Crowd, Time};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// # let graph = archive.graph("ordered")?;
+/// let (speed, jump) = (graph.parameter::<f32>("speed")?, graph.parameter::<bool>("jump")?);
+/// let mut crowd = Crowd::new(&graph);
+/// let (walker, jumper) = (crowd.spawn(), crowd.spawn());
+///
+/// crowd.column_mut(speed)?.fill(1.0);
+/// crowd.set(jumper, jump, true)?;
+/// crowd.advance(Time::TICK)?;
+///
+/// assert_eq!(crowd.get(walker, speed)?, 1.0);
+/// assert_eq!(crowd.state(jumper)?, graph.state("jump")?);
+/// assert!(crowd.root_motion()[walker.slot()].translation.z > 0.0);
+/// # Ok::<(), throng::Error>(())
+/// ```
 pub struct Crowd {
     archive: Archive,
     slots: Slots,

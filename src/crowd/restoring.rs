@@ -10,6 +10,21 @@ use crate::{Archive, BindProblem, Error, Instance, Result};
 
 /// A moment of a crowd, kept in memory to [roll back](Crowd::restore) to. To store one or send it
 /// elsewhere, [`save`](Crowd::save) the crowd instead.
+///
+/// ```
+/// use throng::{Crowd, Snapshot};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// # let graph = archive.graph("ordered")?;
+/// let (mut crowd, mut snapshot) = (Crowd::new(&graph), Snapshot::new());
+/// let hero = crowd.spawn();
+///
+/// crowd.snapshot(&mut snapshot);
+/// crowd.despawn(hero)?;
+/// crowd.restore(&snapshot)?;
+/// assert!(crowd.contains(hero));
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Snapshot {
     bytes: Vec<u8>,

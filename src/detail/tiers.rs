@@ -48,6 +48,20 @@ pub enum Budget {
 }
 
 /// Sorts a crowd into tiers, the most significant nearest. What each tier then gets is up to the game.
+///
+/// ```
+/// use throng::{Budget, Crowd, Tier, Tiers};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// # let graph = archive.graph("ordered")?;
+/// let mut crowd = Crowd::new(&graph);
+/// crowd.spawn_many(4);
+///
+/// let mut tiers = Tiers::new(Budget::Counts { near: 1, middle: 1 });
+/// tiers.choose(&crowd, &[0.2, 0.9, 0.0, 0.5])?;
+/// assert_eq!(tiers.by_slot(), [Tier::Far, Tier::Near, Tier::Culled, Tier::Middle]);
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Tiers {
     /// It can be changed at any time.

@@ -3,6 +3,19 @@
 use crate::{Archive, ClipId, Error, LoopMode, Result, Time};
 
 /// A request to [`play`](crate::Crowd::play) a clip. A plain [`ClipId`] converts into one.
+///
+/// ```
+/// use throng::{Crowd, Play, SeekMode, Time};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// let mut crowd = Crowd::with_player(&archive);
+/// let (hero, roll) = (crowd.spawn(), archive.clip("roll")?);
+///
+/// crowd.play(hero, Play::new(roll).with_speed(2.0).with_fade(Time::from_millis(100)))?;
+/// crowd.seek(hero, 0.25, SeekMode::Silent)?;
+/// assert_eq!(crowd.player(hero)?.time, Time::from_millis(250));
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Play {

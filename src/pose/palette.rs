@@ -43,6 +43,21 @@ impl MatrixFormat {
 ///
 /// Make each once: one that leaves out a quarter of the joints or more reads the start of every
 /// clip's keys, and keeps its own copy of how to decode the rest.
+///
+/// ```
+/// use throng::{Crowd, Palette};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// # let graph = archive.graph("ordered")?;
+/// let mut crowd = Crowd::new(&graph);
+/// let hero = crowd.spawn();
+///
+/// let palette = Palette::skin(&archive, 0)?;
+/// let mut buffer = palette.buffer(crowd.slot_count());
+/// crowd.pose(&palette, &mut buffer)?;
+/// assert_eq!(palette.matrices(&buffer, hero.slot())?.len(), palette.len());
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Palette {
     pub(super) recipe: Arc<Recipe>,

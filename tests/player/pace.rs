@@ -105,3 +105,35 @@ fn a_new_instance_inherits_nothing_from_its_slot() {
     heir.play("ramp");
     assert_all_near(heir.trace(0.25), [0.25]);
 }
+
+#[test]
+fn an_instance_tells_the_pace_that_it_was_given() {
+    let mut crowd = Crowd::with_player(&clips());
+    let (plain, odd) = (crowd.spawn(), crowd.spawn());
+    crowd.set_time_group(odd, 3).unwrap();
+    crowd.set_time_scale(odd, -0.25).unwrap();
+    crowd.set_active(odd, false).unwrap();
+    let pace = |it| {
+        Some((crowd.time_group(it).ok()?, crowd.time_scale(it).ok()?, crowd.is_active(it).ok()?))
+    };
+    assert_eq!([plain, odd].map(pace), [Some((0, 1.0, true)), Some((3, -0.25, false))]);
+}
+
+#[test]
+fn a_time_that_is_not_finite_is_refused_wherever_seconds_are_taken() {
+    let archive = clips();
+    let (mut crowd, ramp) = (Crowd::with_player(&archive), archive.clip("ramp").unwrap());
+    let instance = crowd.spawn();
+    assert_eq!(
+        archive.sample::<f32>(ramp, X, 0.25).unwrap(),
+        archive.sample(ramp, X, Time::from_millis(250)).unwrap()
+    );
+    for outcome in [
+        crowd.seek(instance, f32::NAN, throng::SeekMode::Silent),
+        crowd.set_default_fade(f64::INFINITY),
+        archive.sample::<f32>(ramp, X, f32::NAN).map(drop),
+        throng::Sharing::new(f32::NAN, 0.1).map(drop),
+    ] {
+        assert!(matches!(outcome, Err(throng::Error::BadValue(_))), "{outcome:?}");
+    }
+}

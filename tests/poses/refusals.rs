@@ -147,3 +147,17 @@ fn a_backend_is_accepted_only_if_the_processor_has_it() {
         }
     }
 }
+
+#[test]
+fn matrices_are_only_read_where_they_are() {
+    let palette = Palette::model_space(&Fixture::new().archive);
+    let buffer = palette.buffer(2);
+    assert_eq!(palette.matrices(&buffer, 1).unwrap().len(), palette.len());
+    for place in [2, usize::MAX] {
+        assert!(matches!(palette.matrices(&buffer, place), Err(Error::ShortBuffer { .. })));
+    }
+    let misaligned = &bytemuck::cast_slice::<f32, u8>(&buffer)[1..];
+    assert!(matches!(palette.matrices(misaligned, 0), Err(Error::Mismatch(_))));
+    let halves = palette.with_format(throng::MatrixFormat::HalfRows3x4);
+    assert!(matches!(halves.matrices(&buffer, 0), Err(Error::Mismatch(_))));
+}

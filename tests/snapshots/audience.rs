@@ -132,7 +132,7 @@ fn a_rollback_to_the_same_past_corrects_no_sound_and_decides_the_same() {
     for kind in kinds() {
         let [(mut straight, script), (mut crowd, _)] = [(); 2].map(|()| kind.busy(12, 5));
         let mut snapshot = Snapshot::new();
-        let is_audio = |event: &Event| format!("{:?}", event.kind).starts_with("Sound");
+        let is_audio = |event: &Event| format!("{:?}", event.kind).starts_with("Audio");
         let frames = |crowd: &mut Crowd, first: u64| {
             let mut events =
                 Vec::from_iter((first..first + 4).flat_map(|it| script.frame(crowd, it).1));

@@ -255,3 +255,17 @@ fn a_failed_reload_changes_nothing() {
     players.bind(&targets().lenient()).unwrap();
     assert_eq!(players.reload(&misfit).unwrap().problems[0].path, "Lamp:glow");
 }
+
+#[test]
+fn an_event_takes_no_arguments_from_another_archive() {
+    let [old, new] = [1, 2].map(|number| {
+        props(|clips| _ = clips.clip("shout").call(0.0, throng_bake::Call::new("hey").arg(number)))
+    });
+    let mut crowd = Crowd::with_player(&old);
+    let instance = crowd.spawn();
+    crowd.play(instance, old.clip("shout").unwrap()).unwrap();
+    crowd.advance(0.1).unwrap();
+    let event = crowd.take_events()[0];
+    assert_eq!(event.arguments(&old)[0].as_f64(), Some(1.0));
+    assert!(event.arguments(&new).is_empty());
+}
