@@ -19,7 +19,7 @@ use bevy_throng::{
 };
 use throng_bake::Baker;
 use throng_bake::graph::{Graph, Mix2};
-use throng_bake::model::{Clip, Model};
+use throng_bake::model::Model;
 use throng_cli::demo;
 use throng_cli::timing::Timings;
 

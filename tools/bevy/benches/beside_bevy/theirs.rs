@@ -116,7 +116,7 @@ fn clip(model: &Model, source: &Clip) -> Result<AnimationClip> {
             Track::Scale(joint, keys) => {
                 (joint, curve(animated_field!(Transform::scale), keys, vector)?)
             }
-            Track::MorphWeight { .. } => continue,
+            _ => continue,
         };
         clip.add_variable_curve_to_target(target(model, *joint), curve);
     }
