@@ -147,7 +147,8 @@ fn the_limits_are_allowed_and_one_more_is_not() {
 #[test]
 fn text_that_is_no_graph_is_refused_with_its_place() {
     let cases = [
-        ("", "", "line 1"),
+        ("", "", "the file is empty"),
+        ("{", "", "line 1"),
         ("7", "", "a graph object"),
         (r#"{"id": "g"}"#, "", "missing field `states`"),
         (r#"{"value": {"id": "g", "states": [{"id": 1}]}}"#, "value.states[0].id", "a string"),
