@@ -42,6 +42,7 @@ impl Time {
     const LARGEST_CONVERTED: f64 = (1_i64 << 60) as f64;
 
     /// A time of so many units.
+    #[inline]
     pub const fn from_units(units: i64) -> Self {
         Self(units)
     }
@@ -80,6 +81,7 @@ impl Time {
     }
 
     /// This time in units.
+    #[inline]
     pub const fn units(self) -> i64 {
         self.0
     }

@@ -218,37 +218,25 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     pub(super) fn transpose(&mut self, length_squared: f32) -> &[[V; ROWS]] {
         let vectors = self.blended.len() / V::LANES;
         for (vector, channels) in self.transposed.chunks_exact_mut(V::LANES).enumerate() {
-            let mut block = [&self.blended[vector]; MAX_LANES];
-            for lane in 1..V::LANES {
-                block[lane] = &self.blended[lane * vectors + vector];
-            }
-            let turners =
-                [turner(&block, 0), turner(&block, 1), turner(&block, 2), turner(&block, 3)];
-            for (quad, channels) in channels.as_chunks_mut::<QUAD>().0.iter_mut().enumerate() {
-                for row in 0..ROWS {
-                    let turned = turners[row](quad);
+            let block = &self.blended[vector..][..(V::LANES - 1) * vectors + 1];
+            // A row at a time: all four would not fit in registers.
+            for row in 0..ROWS {
+                let turned = V::transposed(
+                    #[inline(always)]
+                    |lane| &block[lane * vectors][row],
+                );
+                for quad in 0..V::QUADS {
+                    let turned = turned(quad);
                     for channel in 0..QUAD {
-                        channels[channel][row] = turned[channel];
+                        channels[quad * QUAD + channel][row] = turned[channel];
                     }
                 }
-                for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
-                    *rotation = resized(*rotation, length_squared);
-                }
+            }
+
+            for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
+                *rotation = resized(*rotation, length_squared);
             }
         }
         self.transposed
     }
-}
-
-/// What transposes one row of a vector of channels, given that vector for each instance. A row that
-/// the group lacks stands for its last.
-#[inline(always)]
-fn turner<V: Lanes, const ROWS: usize>(
-    block: &[&[V; ROWS]; MAX_LANES],
-    row: usize,
-) -> impl Fn(usize) -> [V; QUAD] {
-    V::transposed(
-        #[inline(always)]
-        move |lane| &block[lane][row.min(ROWS - 1)],
-    )
 }
