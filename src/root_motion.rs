@@ -3,7 +3,7 @@
 //! Rotations are in `f64`, which glam does without SIMD or platform functions, so that every
 //! processor gives the same bits.
 
-use glam::{DQuat, DVec3, Quat, Vec3, Vec3A};
+use glam::{Affine3A, DQuat, DVec3, Quat, Vec3, Vec3A};
 use throng_formats::keys::slerp;
 
 use crate::archive::{Cursor, Keys};
@@ -34,6 +34,20 @@ impl RootMotion {
     /// Standing still.
     pub const NONE: Self =
         Self { rotation: Quat::IDENTITY, translation: Vec3::ZERO, scale: Vec3::ZERO };
+
+    /// The turn and then the move, to multiply a transform by on the right. It has no growth, and
+    /// is for the two local [spaces](RootSpace).
+    ///
+    /// ```
+    /// # use throng::glam::{Affine3A, Quat, Vec3};
+    /// # let (mut motion, mut body) = (throng::RootMotion::NONE, Affine3A::IDENTITY);
+    /// (motion.rotation, motion.translation) = (Quat::from_rotation_y(90_f32.to_radians()), Vec3::Z);
+    /// body *= motion.to_affine();
+    /// assert!(Vec3::from(body.translation).abs_diff_eq(Vec3::X, 1e-6));
+    /// ```
+    pub fn to_affine(&self) -> Affine3A {
+        Affine3A::from_rotation_translation(self.rotation, self.rotation * self.translation)
+    }
 }
 
 /// Where the clips now playing have the root, relative to rest. It is their blend, not a running

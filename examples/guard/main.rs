@@ -32,7 +32,7 @@ fn patrol(archive: &Archive) -> throng::Result<String> {
         }
         crowd.advance(Time::TICK)?;
         for (body, motion) in bodies.iter_mut().zip(crowd.root_motion()) {
-            *body *= Affine3A::from_rotation_translation(motion.rotation, motion.translation);
+            *body *= motion.to_affine();
         }
         crowd.pose(Posing::new(&hand).in_world(&bodies), &mut hands)?;
         crowd.flush_events(|_, event| footsteps += u32::from(event.name == footstep));
