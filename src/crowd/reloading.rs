@@ -33,9 +33,10 @@ impl Crowd {
         if self.events.is_resimulating() {
             return Err(Error::Mismatch("a crowd cannot be reloaded while it is resimulating"));
         }
-        let ((mut new, problems), mut bytes) = (self.empty_like(archive)?, Vec::new());
+        let mut bytes = Vec::new();
         self.write(&mut Writer::new(&mut bytes, Form::Reload), None);
         let mut input = Reader::new(&bytes, Form::Reload);
+        let (mut new, problems) = self.empty_like(archive, &mut input.losses)?;
         input.whole(|input| new.read(input, None))?;
 
         let mut losses = input.losses;

@@ -5,7 +5,7 @@ use std::fmt;
 use throng_formats::save::Subject;
 
 use super::{Control, Crowd};
-use crate::save::{Form, Reader, Writer};
+use crate::save::{Form, Losses, Reader, Writer};
 use crate::{Archive, BindProblem, Error, Instance, Result};
 
 /// A moment of a crowd, kept in memory to [roll back](Crowd::restore) to. To store one or send it
@@ -97,20 +97,22 @@ impl Crowd {
     }
 
     /// Goes to a saved moment. The archive may have been baked again, so long as the graphs, clips
-    /// and properties that were in use are as they were.
+    /// and properties that were in use are as they were. A property that the save lacks starts
+    /// afresh.
     ///
     /// # Errors
     /// [`Error::BadSave`] if the bytes are damaged, are from a newer release, or are of a crowd that
-    /// was not made in the same way and bound to the same properties.
+    /// was not made in the same way or had other properties.
     pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
         let mut input = Reader::open(bytes, Subject::CROWD)?;
-        let (mut trial, _) = self.empty_like(&self.archive)?;
+        let (mut trial, _) = self.empty_like(&self.archive, &mut input.losses)?;
         input.fork().whole(|input| trial.read(input, None))?;
         drop(trial);
         self.replace_all(&mut input)
     }
 
-    /// As [`save`](Self::save), for one instance. Its attachments are left out.
+    /// As [`save`](Self::save), for one instance. Its attachments are left out. It looks through
+    /// all the crowd's actions and waiting events, so for most of a crowd `save` is far quicker.
     ///
     /// # Errors
     /// [`Error::StaleInstance`].
@@ -146,6 +148,7 @@ impl Crowd {
     }
 
     fn replace_all(&mut self, input: &mut Reader<'_>) -> Result<()> {
+        self.memory.forget_unfinished_step();
         self.events.before_restore();
         self.read(input, None)?;
         self.events.after_restore();
@@ -167,7 +170,7 @@ impl Crowd {
         let kept = self.understudy.take().filter(|it| it.graphs().len() == self.graphs().len());
         let mut understudy = match kept {
             Some(understudy) => understudy,
-            None => self.empty_like(&self.archive)?.0.into(),
+            None => self.empty_like(&self.archive, &mut input.losses)?.0.into(),
         };
         let instance = understudy.instances().next();
         let instance = instance.unwrap_or_else(|| understudy.spawn());
@@ -179,7 +182,11 @@ impl Crowd {
     }
 
     /// A crowd of an archive that is driven and bound like this one, and the problems of binding it.
-    pub(super) fn empty_like(&self, archive: &Archive) -> Result<(Self, Vec<BindProblem>)> {
+    pub(super) fn empty_like(
+        &self,
+        archive: &Archive,
+        losses: &mut Losses,
+    ) -> Result<(Self, Vec<BindProblem>)> {
         let mut crowd = match &self.control {
             Control::Graphs(cast) => Self::new(&archive.graph(cast.graphs()[0].id())?),
             Control::Layers { capacity, .. } => Self::with_layers(archive, *capacity as u8),
@@ -192,8 +199,8 @@ impl Crowd {
         if let Some(targets) = &self.targets {
             // Graphs that were added since it was bound were never checked, and need not be now.
             let is_ours = archive.fingerprint() == self.archive.fingerprint();
-            problems =
-                crowd.bind(&if is_ours { targets.clone().lenient() } else { targets.clone() })?;
+            let targets = targets.clone().renamed([&self.archive, archive], losses);
+            problems = crowd.bind(&if is_ours { targets.lenient() } else { targets })?;
         }
         Ok((crowd, problems))
     }

@@ -61,6 +61,17 @@ pub(super) struct StepMemory {
 }
 
 impl StepMemory {
+    /// Drops what jobs found before a game's scheduler panicked, which the next step would gather.
+    pub(super) fn forget_unfinished_step(&mut self) {
+        for Scratch { notes, finder, .. } in &mut self.jobs {
+            notes.hops.clear();
+            notes.spent.clear();
+            notes.leading.clear();
+            finder.cues.clear();
+            finder.dropped = 0;
+        }
+    }
+
     fn scratch_for(&mut self, jobs: Jobs) -> &mut [Scratch] {
         self.jobs.resize_with(self.jobs.len().max(jobs.count()), Scratch::default);
         &mut self.jobs[..jobs.count()]

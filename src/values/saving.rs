@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::column::Column;
 use super::{Bound, SpriteFrame, Values};
 use crate::save::{Form, Reader, Scope, Writer};
-use crate::{Archive, Error, Result};
+use crate::{Archive, Result};
 
 impl Column {
     pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive, slots: Range<usize>) {
@@ -73,9 +73,13 @@ impl Values {
         for Bound { initial, values, written, .. } in &mut self.bound {
             values.resize(scope.live.len(), *initial);
             written.resize(scope.live.len(), false);
+            // A save may be from before the crowd had this property.
+            if input.form == Form::Save {
+                values.fill(scope.slots(), *initial);
+                written[scope.slots()].fill(false);
+            }
         }
-        let (count, ours) = (input.count()?, self.properties().count());
-        for _ in 0..count {
+        for _ in 0..input.count()? {
             match self.read_property(input)? {
                 Ok(index) => {
                     self.bound[index].values.read(input, &self.archive, scope.slots())?;
@@ -87,10 +91,6 @@ impl Values {
                     input.bytes(scope.slots().len())?;
                 }
             }
-        }
-        if count != ours && input.form != Form::Reload {
-            let cause = format!("it has {count} properties and the crowd {ours}: bind them alike");
-            return Err(Error::BadSave(cause));
         }
         Ok(())
     }

@@ -9,7 +9,9 @@ use throng_formats::path::{self, PropertyPath, ROOT};
 use throng_formats::unknown_name;
 use throng_formats::values::{ValueKind, ValueTrack};
 
-use super::Value;
+use super::column::Numbers;
+use super::{SpriteFrame, Value};
+use crate::save::Losses;
 use crate::{Archive, Error, Graph, Result, Time};
 
 /// The nodes, properties and sounds that each instance of a crowd has, for
@@ -62,6 +64,17 @@ impl Targets {
     /// Makes binding skip the tracks that it has problems with, rather than fail.
     pub fn lenient(mut self) -> Self {
         self.lenient = true;
+        self
+    }
+
+    /// Finds the names of sprite frames in another archive. One that is gone becomes frame 0.
+    pub(crate) fn renamed(mut self, [old, new]: [&Archive; 2], losses: &mut Losses) -> Self {
+        for (_, _, value) in self.values.iter_mut().filter(|it| it.1 == ValueKind::SpriteFrame) {
+            let SpriteFrame::Named(name) = SpriteFrame::from_row(*value) else { continue };
+            let Some(text) = old.contents().names.get(name.index()) else { continue };
+            let found = new.name(text).inspect_err(|_| losses.add("name", text));
+            *value = found.map_or(SpriteFrame::Index(0), SpriteFrame::Named).to_row();
+        }
         self
     }
 

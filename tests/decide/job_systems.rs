@@ -1,9 +1,12 @@
 //! A game's own job system gets the work, and however it behaves the results are the same.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use throng::{Archive, Crowd, JobSystem, Palette, PoseMemory, Posing, Selection, Threads};
+use throng::{
+    Archive, Crowd, JobSystem, Palette, PoseMemory, Posing, Selection, Snapshot, Threads,
+};
 
 use crate::cast;
 
@@ -92,6 +95,36 @@ fn a_host_that_repeats_skips_or_invents_jobs_changes_nothing() {
     for way in [all_on_every_thread, every_other, only_out_of_range] {
         assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES]);
     }
+}
+
+#[test]
+fn after_a_host_panics_the_crowd_goes_on_or_goes_back() {
+    let graph = cast::archive().graph("busy").unwrap();
+    let way = |count, job: Job<'_>| {
+        (1..count).for_each(job);
+        panic!("the scheduler gave up");
+    };
+    let [mut whole, mut going_on, mut going_back] = [(); 3].map(|()| {
+        let mut crowd = Crowd::new(&graph);
+        crowd.spawn_many(600);
+        crowd.column_mut(graph.parameter::<f32>("speed").unwrap()).unwrap().fill(3.0);
+        crowd
+    });
+    let mut start = Snapshot::new();
+    whole.snapshot(&mut start);
+    let expected = whole.advance(1.0).unwrap();
+    for crowd in [&mut going_on, &mut going_back] {
+        let system = Arc::new(Host { way, counts: Mutex::default() });
+        crowd.set_threads(Threads::Host { system, workers: 2 });
+        assert!(catch_unwind(AssertUnwindSafe(|| crowd.advance(1.0))).is_err());
+        crowd.set_threads(Threads::Caller);
+    }
+
+    going_back.restore(&start).unwrap();
+    assert_eq!(going_back.advance(1.0).unwrap(), expected);
+    assert_eq!(going_back.take_events(), whole.take_events());
+    let late = going_on.advance(0.0).unwrap().events;
+    assert!((expected.events / 2..expected.events).contains(&late), "{late} of {expected:?}");
 }
 
 #[test]

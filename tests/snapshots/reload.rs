@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use throng::{
     Action, ActionChange, Archive, Crowd, Error, EventKind, Handlers, Layer, Montage, Palette,
-    Play, ReloadLoss, Targets, Time,
+    Play, ReloadLoss, SpriteFrame, Targets, Time,
 };
 
 use crate::crowds::{kind, props, targets};
@@ -217,6 +217,31 @@ fn an_action_stops_if_its_property_is_gone() {
         actor.crowd.values::<f32>(actor.crowd.property("Sword:angle").unwrap()).unwrap(),
         [4.0]
     );
+}
+
+#[test]
+fn a_declared_sprite_frame_keeps_its_name() {
+    let winking = |first: &'static str| {
+        props(|clips| _ = clips.clip("extra").length(1.0).call(0.0, first).call(0.5, "wink"))
+    };
+    let mut crowd = Crowd::with_player(&winking("zebra"));
+    let wink = |crowd: &Crowd| SpriteFrame::Named(crowd.archive().name("wink").unwrap());
+    crowd.bind(&targets().value("Face:frame", wink(&crowd))).unwrap();
+    let newcomers_frame = |crowd: &mut Crowd| {
+        let (newcomer, frame) = (crowd.spawn(), crowd.property("Face:frame").unwrap());
+        crowd.values(frame).map(|frames: &[SpriteFrame]| frames[newcomer.slot()]).unwrap()
+    };
+
+    let mut emptied = Crowd::with_player(crowd.archive());
+    emptied.bind(&targets().value("Face:frame", wink(&crowd))).unwrap();
+    let lost = emptied.reload(&props(|_| {})).unwrap().lost;
+    assert_eq!(Vec::from_iter(lost.iter().map(|loss| loss.name.as_str())), ["wink"]);
+    assert_eq!(newcomers_frame(&mut emptied), SpriteFrame::Index(0));
+
+    let before = wink(&crowd);
+    assert!(crowd.reload(&winking("aardvark")).unwrap().lost.is_empty());
+    assert_ne!(wink(&crowd), before);
+    assert_eq!(newcomers_frame(&mut crowd), wink(&crowd));
 }
 
 #[test]

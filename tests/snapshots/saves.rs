@@ -29,6 +29,31 @@ fn a_save_outlasts_a_bake_with_another_tolerance_or_more_clips() {
 }
 
 #[test]
+fn a_property_that_a_save_lacks_starts_afresh() {
+    let mut before = Crowd::with_player(&props(|_| {}));
+    let hero = before.spawn();
+    before.play(hero, before.archive().clip("swing").unwrap()).unwrap();
+    before.advance(0.25).unwrap();
+    let mut one = Vec::new();
+    before.save_instance(hero, &mut one).unwrap();
+
+    let patched = props(|clips| _ = clips.clip("blink").length(1.0).set("Eyes:lid", 0.75));
+    for is_whole in [true, false] {
+        let mut crowd = Crowd::with_player(&patched);
+        let instance = crowd.spawn();
+        crowd.play(instance, patched.clip("blink").unwrap()).unwrap();
+        crowd.advance(0.5).unwrap();
+        if is_whole { crowd.load(&saved(&before)) } else { crowd.load_instance(instance, &one) }
+            .unwrap();
+        let [angle, lid] = ["Sword:angle", "Eyes:lid"].map(|path| {
+            let property = crowd.property::<f32>(path).unwrap();
+            (crowd.values(property).unwrap()[0], crowd.written(property).unwrap()[0])
+        });
+        assert_eq!([angle, lid], [(45.0, true), (0.0, false)]);
+    }
+}
+
+#[test]
 fn a_save_of_another_graph_or_kind_of_crowd_is_refused() {
     let (mut crowd, _) = random_kinds()[0].busy(3, 0);
     let of = |name: &str| saved(&kind(name).busy(3, 0).0);
@@ -47,7 +72,6 @@ fn a_save_of_another_graph_or_kind_of_crowd_is_refused() {
     assert_eq!(refusal(&mut crowd, &bytes), "it is of one instance, not of a crowd");
     let unbound = &mut Crowd::with_player(kind("players").empty().archive());
     assert!(refusal(unbound, &of("players")).starts_with("it has the property"));
-    assert!(refusal(&mut kind("players").empty(), &saved(unbound)).ends_with("bind them alike"));
 }
 
 #[test]

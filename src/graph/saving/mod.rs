@@ -104,7 +104,7 @@ impl Cast {
             if input.form == Form::Save && input.get::<u32>()? != graph.outline() {
                 return Err(Error::BadSave(format!(
                     "it is of another graph called {id:?}: the parameters, nodes, states, \
-                     transitions or lengths of clips have changed"
+                     transitions, or the lengths or loop modes of clips have changed"
                 )));
             }
             self.add(&graph);

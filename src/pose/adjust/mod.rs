@@ -25,7 +25,7 @@ use crate::{Archive, Error, Result};
 /// A target beyond this is brought in to it, so that its square is finite in any units.
 const FAR_AWAY: f32 = 1e9;
 
-/// One of a crowd's [`Ik`]s.
+/// One of a crowd's [`Ik`]s. It is a place in their list, so in another crowd it means that one's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IkId<T> {
     index: u32,
