@@ -43,8 +43,8 @@ pub trait JobSystem: Send + Sync {
     /// when those calls have. There are from 2 to 60 jobs, and none waits for another.
     ///
     /// An index that is repeated or out of range is ignored. A job that is left out is done
-    /// afterwards, on the calling thread. If this panics, only the instances of the jobs that ran
-    /// have moved on, and the next step reports what they did.
+    /// afterwards, on the calling thread. If this panics in a step, some instances have moved on
+    /// and their events are lost. The crowd can go on from there, or be restored.
     fn parallel_for(&self, count: usize, job: &(dyn Fn(usize) + Sync));
 }
 

@@ -23,6 +23,17 @@ pub(super) struct Scratch {
     mixer: Mixer,
 }
 
+impl Scratch {
+    /// There are some only if the game's scheduler panicked before they were gathered.
+    pub(super) fn forget_findings(&mut self) {
+        self.notes.hops.clear();
+        self.notes.spent.clear();
+        self.notes.leading.clear();
+        self.finder.cues.clear();
+        self.finder.dropped = 0;
+    }
+}
+
 /// What all the jobs of a step read.
 pub(super) struct Stages<'a> {
     pub(super) archive: &'a Archive,

@@ -148,7 +148,6 @@ impl Crowd {
     }
 
     fn replace_all(&mut self, input: &mut Reader<'_>) -> Result<()> {
-        self.memory.forget_unfinished_step();
         self.events.before_restore();
         self.read(input, None)?;
         self.events.after_restore();

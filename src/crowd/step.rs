@@ -61,17 +61,6 @@ pub(super) struct StepMemory {
 }
 
 impl StepMemory {
-    /// Drops what jobs found before a game's scheduler panicked, which the next step would gather.
-    pub(super) fn forget_unfinished_step(&mut self) {
-        for Scratch { notes, finder, .. } in &mut self.jobs {
-            notes.hops.clear();
-            notes.spent.clear();
-            notes.leading.clear();
-            finder.cues.clear();
-            finder.dropped = 0;
-        }
-    }
-
     fn scratch_for(&mut self, jobs: Jobs) -> &mut [Scratch] {
         self.jobs.resize_with(self.jobs.len().max(jobs.count()), Scratch::default);
         &mut self.jobs[..jobs.count()]
@@ -129,7 +118,7 @@ impl Crowd {
         }
 
         let gathering = self.meter.start(Stage::Gather);
-        self.gather_hops();
+        self.gather_hops(jobs);
         let stalled = self.fired.iter().filter(|fired| fired.cause == ChangeCause::Stalled).count();
         let transitions = self.fired.len() - stalled;
         self.finish_step();
@@ -261,9 +250,9 @@ impl Crowd {
     }
 
     /// Clears the triggers and requests that were used, and lists the changes of state.
-    fn gather_hops(&mut self) {
+    fn gather_hops(&mut self, jobs: Jobs) {
         let Control::Graphs(cast) = &mut self.control else { return };
-        for Scratch { notes, .. } in &mut self.memory.jobs {
+        for Scratch { notes, .. } in self.memory.scratch_for(jobs) {
             notes
                 .spent
                 .drain(..)
@@ -337,7 +326,7 @@ impl Columns<'_> {
             memory,
             threads,
         } = self;
-        memory.scratch_for(jobs);
+        memory.scratch_for(jobs).iter_mut().for_each(Scratch::forget_findings);
         let mut outputs = recycle(std::mem::take(&mut memory.outputs));
         let stages = Stages {
             archive,

@@ -117,14 +117,21 @@ fn after_a_host_panics_the_crowd_goes_on_or_goes_back() {
         let system = Arc::new(Host { way, counts: Mutex::default() });
         crowd.set_threads(Threads::Host { system, workers: 2 });
         assert!(catch_unwind(AssertUnwindSafe(|| crowd.advance(1.0))).is_err());
-        crowd.set_threads(Threads::Caller);
+        let system = Arc::new(Host { way: backwards, counts: Mutex::default() });
+        crowd.set_threads(Threads::Host { system, workers: 2 });
     }
 
     going_back.restore(&start).unwrap();
     assert_eq!(going_back.advance(1.0).unwrap(), expected);
     assert_eq!(going_back.take_events(), whole.take_events());
-    let late = going_on.advance(0.0).unwrap().events;
-    assert!((expected.events / 2..expected.events).contains(&late), "{late} of {expected:?}");
+    going_on.advance(1.0).unwrap();
+    let last = going_on.instances().last().unwrap();
+    whole.advance(1.0).unwrap();
+    let of_last = |crowd: &mut Crowd| {
+        let events = crowd.take_events().iter().filter(|event| event.instance == last);
+        Vec::from_iter(events.map(|event| event.name))
+    };
+    assert_eq!(of_last(&mut going_on), of_last(&mut whole));
 }
 
 #[test]
