@@ -151,7 +151,7 @@ fn those_of_the_first_release_still_run() {
         scratch.throng("run rig.throng --scenario run.json --json").json()
     });
     assert_eq!([&tiers["instances"], &tiers["frames"], &tiers["threads"]], [40, 90, 2]);
-    assert_eq!(tiers["tiers"], json!({"near": 10, "middle": 20, "far": 10}));
+    assert_eq!(tiers["details"]["tiers"], json!({"near": 10, "middle": 20, "far": 10}));
     assert_eq!(sockets["hash"], budget["hash"]);
     assert_ne!(sockets["hash"], tiers["hash"]);
 }
