@@ -1,6 +1,6 @@
 //! A game round the README's snippet. `.ci/packages` makes a new crate of the two.
 
-use throng::*;
+use throng::{Result, RootMotion};
 
 #[allow(unused_variables, reason = "the snippet's handler of events is empty")]
 fn main() -> Result<()> {
