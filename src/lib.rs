@@ -48,6 +48,7 @@ mod root_motion;
 mod save;
 mod selection;
 mod simd;
+mod typed_id;
 mod values;
 
 pub use archive::{

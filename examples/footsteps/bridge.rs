@@ -38,12 +38,12 @@ impl Bridge {
                     self.playing.insert(voice, handle);
                 }
             }
-            EventKind::AudioGain { voice, gain } => {
+            EventKind::AudioGain { voice, gain, .. } => {
                 if let Some(handle) = self.playing.get_mut(&voice) {
                     handle.set_volume(volume(gain), ramp);
                 }
             }
-            EventKind::AudioStop { voice } => {
+            EventKind::AudioStop { voice, .. } => {
                 if let Some(mut handle) = self.playing.remove(&voice) {
                     handle.stop(ramp);
                 }

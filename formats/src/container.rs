@@ -18,6 +18,8 @@ pub const MAGIC: [u8; 8] = *b"THRONG\r\n";
 /// A reader that does not know a section with this flag may skip it.
 const OPTIONAL: u32 = 1;
 
+const NEWER: &str = "was written by a newer Throng: upgrade, or bake the archive again";
+
 /// A kind of section, at the version of it that this build reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SectionKind {
@@ -169,9 +171,12 @@ impl<'a> Container<'a> {
                 return fault("does not lie between the previous section and the end of the file");
             }
             if entry.flags & OPTIONAL == 0 && !SectionKind::ALL.contains(&entry.kind()) {
-                return fault("was written by a newer Throng: upgrade, or bake the archive again");
+                return fault(NEWER);
             }
             used = end;
+        }
+        if used != header.file_len {
+            return Err(FormatError::new("section table", "damaged: it leaves out the file's end"));
         }
         Ok(Self { bytes, entries, checksum: header.checksum })
     }
@@ -206,7 +211,10 @@ impl<'a> Container<'a> {
 
     fn entry(&self, kind: SectionKind) -> Result<&Entry, FormatError> {
         let found = self.entries.iter().find(|entry| entry.kind() == kind);
-        found.ok_or_else(|| FormatError::new(kind, "missing"))
+        let has_another_version = self.entries.iter().any(|entry| entry.tag == kind.tag);
+        found.ok_or_else(|| {
+            FormatError::new(kind, if has_another_version { NEWER } else { "missing" })
+        })
     }
 
     fn checked_body(&self, entry: &Entry) -> Result<&'a [u8], FormatError> {
@@ -255,11 +263,32 @@ mod tests {
     fn with_flags_on_first_section(mut bytes: Vec<u8>, flags: u32) -> Vec<u8> {
         let at = size_of::<Header>() + std::mem::offset_of!(Entry, flags);
         bytes[at..at + 4].copy_from_slice(&flags.to_le_bytes());
-        let header = read_header(&bytes).unwrap();
+        resealed(bytes)
+    }
+
+    fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
+        let mut header: Header = bytemuck::pod_read_unaligned(&bytes[..size_of::<Header>()]);
+        header.file_len = bytes.len() as u64;
         let table = &bytes[size_of::<Header>()..table_end(header.section_count as usize)];
-        let checksum = header.expected_checksum(table);
-        bytes[size_of::<Header>() - 4..][..4].copy_from_slice(&checksum.to_le_bytes());
+        header.checksum = header.expected_checksum(table);
+        bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
         bytes
+    }
+
+    #[test]
+    fn no_byte_may_follow_the_last_section() {
+        let mut bytes = write(&[(SectionKind::KEYS, b"keys")]);
+        bytes.push(0);
+        assert!(Container::read(&resealed(bytes)).err().unwrap().cause.contains("the file's end"));
+    }
+
+    #[test]
+    fn a_needed_section_that_is_optional_and_newer_is_called_newer() {
+        let bytes = write(&[(SectionKind { version: 2, ..SectionKind::CLIPS }, b"new")]);
+        let bytes = with_flags_on_first_section(bytes, OPTIONAL);
+        let container = Container::read(&bytes).unwrap();
+        let causes = [SectionKind::CLIPS, SectionKind::KEYS].map(|it| container.checked(it));
+        assert_eq!(causes.map(|it| it.unwrap_err().cause), [NEWER, "missing"]);
     }
 
     #[test]

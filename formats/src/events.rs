@@ -39,6 +39,7 @@ pub enum Action {
 
 /// How an audio key plays its sound.
 #[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+#[non_exhaustive]
 pub struct SoundSettings {
     /// The gain at full weight.
     pub volume: f32,
@@ -54,6 +55,16 @@ impl SoundSettings {
     /// The whole sound, following the blend weight.
     pub fn new(volume: f32) -> Self {
         Self { volume, blended: true, start_offset: Time::ZERO, end_offset: Time::ZERO }
+    }
+
+    /// At its volume whatever the blend weight, unless it is `blended`.
+    pub fn with_blended(self, blended: bool) -> Self {
+        Self { blended, ..self }
+    }
+
+    /// With so much of its beginning and its end left out.
+    pub fn with_offsets(self, start_offset: Time, end_offset: Time) -> Self {
+        Self { start_offset, end_offset, ..self }
     }
 }
 

@@ -18,6 +18,7 @@
 //! | loop mode | A tag: none, linear, ping-pong |
 //! | clip | Its name as text, and its length as a time |
 //! | state | Its graph's id and its own path, as text |
+//! | value | So many `f32`s, a bool, or an `i32`. A sprite frame is a tag (index, name) and a `u32` or text |
 //! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
 //! | handle | A `u64`: the generation above the slot |
 //! | owner | A handle. The save of one instance leaves it out |
@@ -35,11 +36,11 @@
 //! | † Settings | The rate of new instances; tags for root space (local, exact, clip), blend mode (deterministic, hold) and discrete policy (forced, recessive, dominant); a `u64` of dropped events |
 //! | Paces | rate\*; `u32`\* remainders; `u16`\* groups; bool\* active |
 //! | Root motion | A column of ten `f32`: rotation, translation, scale |
-//! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]`. A sprite frame is a tag (index, name) and a `u32` or text |
+//! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]` |
 //! | Graphs, layers or players | See below |
 //! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant and muted, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, time? left)?`]` held |
 //! | Actions | The `u64` count of all that have been given; `[`action`]` from before the last step, and `[`action`]` since |
-//! | † Transitions | `[`handle, two states, `u16?` transition, a tag of its cause`]` |
+//! | † Transitions | `[`handle, two states, `u16?` transition, a tag (auto, travel, next, start, teleport, stalled)`]` |
 //!
 //! An event is its owner, `f32` weight, a bool for a correction, the `u64?` number of its
 //! beginning, and a tag followed by: (0) a call, (1) a span's beginning and (2) its end, a key; (3)
@@ -50,7 +51,8 @@
 //! An action is its owner, `u64` number, a tag (waiting, moving, holding), loop mode, duration, time,
 //! `u32` remainder, bools paused and held, an ease, and (path and kind of its property, four `f32`
 //! from and four to, `u8` lanes, a bool for starting from the current value)?. An ease is a tag of
-//! [`Ease`](crate::ease::Ease) and then a tag of its family, or its `f64`s.
+//! [`Ease`](crate::ease::Ease) and then a tag of its family, its `f64`s, or if it is custom `[`two
+//! `f64`s`]`.
 //!
 //! **Layers** are, for each live slot, `[`playback, `f32` weight`]` and samples, which are `[`clip,
 //! time, `f32` weight`]`.
@@ -63,9 +65,12 @@
 //! queue, a clip; (2) pause, (3) resume and (4) stop, nothing; (5) seek, a time and a tag (last key,
 //! silent, replay); (6) reset, a clip.
 //!
-//! **Graphs** are `[`id as text, `u32` [`outline`], a column for each parameter`]`; `[u32` slot, id?,
-//! and without an id a playback`]` for those that are not in the first graph; the memory of each
-//! live slot that has a graph; and `[u32` slot, `[`montage`]]`. A montage is a playback, times to
+//! **Graphs** are `[`id as text, `u32` [`outline`], value\* for each parameter`]`, where a trigger is a
+//! bool, a seek an `f32` and a request an `i32`; `[u32` slot, id?, and without an id a playback`]` for
+//! one instance, or those of a crowd that are not in its first graph; the memory of each live slot
+//! that has a graph; and `[u32` slot, `[`montage`]]`.
+//!
+//! A montage is a playback, times to
 //! blend in and out, `f32` speed, bools looping and additive, a filter?, time elapsed, (`f32` weight,
 //! time since, time duration)? of leaving, `f32` weight and a bool over. A filter is a graph's id, a
 //! tag (filter, montage) and the name of that.

@@ -44,6 +44,7 @@ stored! {
 
     /// What becomes of the weight of clips that do not key a property.
     #[derive(Copy, Eq)]
+    #[non_exhaustive]
     pub enum BlendMode {
         /// It goes to the rest value, so the result never depends on what played before. The default
         /// for graphs and layers.
@@ -56,6 +57,7 @@ stored! {
     /// How discrete tracks take part in a blend. Where they do not blend, the heaviest wins, and the
     /// later on a tie. Sprite frames never blend.
     #[derive(Copy, Eq)]
+    #[non_exhaustive]
     pub enum DiscretePolicy {
         /// They blend as numbers. The default for graphs and layers.
         ForceContinuous,

@@ -68,6 +68,7 @@ pub enum EventKind {
         duration: Option<Time>,
     },
     /// Change a voice's gain.
+    #[non_exhaustive]
     AudioGain {
         /// From its start.
         voice: Voice,
@@ -75,6 +76,7 @@ pub enum EventKind {
         gain: f32,
     },
     /// End a voice: it has run its length, or was cut off.
+    #[non_exhaustive]
     AudioStop {
         /// From its start.
         voice: Voice,
@@ -82,6 +84,7 @@ pub enum EventKind {
     /// A player has reached the end of a clip that does not loop.
     Finished,
     /// Something has happened to an [action](crate::Action).
+    #[non_exhaustive]
     Action {
         /// From its start.
         id: ActionId,

@@ -9,16 +9,19 @@ use throng_formats::graphs::{self, Condition, ParameterKind};
 use super::Graph;
 use crate::error::find;
 use crate::jobs::bits;
+use crate::typed_id::typed_id;
 use crate::values::column::Column;
 use crate::{Error, Result, Value, ValueKind};
 
 /// A parameter. Graphs of one archive that have a parameter of the same name and type share it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct Parameter<T> {
     number: u32,
     archive: u32,
     value: PhantomData<T>,
 }
+
+typed_id!(Parameter: number, archive);
 
 /// The type of a parameter's values: `f32` for a float or a seek, `Vec2`, `bool` for a bool or a
 /// trigger, and `i32` for a request.

@@ -29,15 +29,18 @@ use self::targets::{Declared, DeclaredProperty};
 use crate::error::find;
 use crate::events::Declaration;
 use crate::jobs::Jobs;
+use crate::typed_id::typed_id;
 use crate::{Archive, Error, Graph, Result};
 
 /// A property of the instances of one crowd, with values of type `T`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct Property<T> {
     index: u32,
     tag: u32,
     value: PhantomData<T>,
 }
+
+typed_id!(Property: index, tag);
 
 /// Facts about a property.
 #[derive(Clone, Copy, Debug)]

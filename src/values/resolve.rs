@@ -46,6 +46,7 @@ impl Writer for Resolve<'_> {
 impl Resolve<'_> {
     /// An instance's value, and a mask of the lanes of it to write.
     #[inline(always)]
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn resolve<T: Value>(&self, instance: usize, outcome: &Outcome) -> (f32x4, f32x4) {
         let (Channel { rest, only_reset, .. }, sum) = (*self.channel, self.sums.blended[instance]);
         let is_rotation = T::KIND == ValueKind::Rotation;
@@ -66,6 +67,7 @@ impl Resolve<'_> {
                 };
                 (sum.value + rest, if returns_to_rest { lanes(None) } else { keyed })
             }
+            _ => throng_formats::unlisted_variant(),
         };
 
         if self.sums.any_added {

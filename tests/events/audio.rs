@@ -102,7 +102,7 @@ fn stopping_a_player_leaves_the_voices_of_others() {
     let EventKind::AudioStart { voice, .. } = actor.events(0.1)[1].kind else { unreachable!() };
     actor.crowd.stop(other).unwrap();
     let kinds = Vec::from_iter(actor.crowd.take_events().iter().map(|event| event.kind));
-    assert_eq!(kinds, [EventKind::AudioStop { voice }]);
+    assert!(matches!(kinds[..], [EventKind::AudioStop { voice: it, .. }] if it == voice));
 }
 
 #[test]

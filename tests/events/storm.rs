@@ -98,7 +98,7 @@ fn every_delivered_beginning_gets_exactly_one_end() {
                 }
                 EventKind::AudioStart { voice, .. } => voices.insert(voice),
                 EventKind::AudioGain { voice, .. } => voices.contains(&voice),
-                EventKind::AudioStop { voice } => voices.remove(&voice),
+                EventKind::AudioStop { voice, .. } => voices.remove(&voice),
                 _ => true,
             };
             assert!(paired, "seed {seed}: {event:?}");

@@ -56,7 +56,7 @@ impl Actor {
     fn changes(&mut self, dt: f64) -> Vec<(ActionId, ActionChange)> {
         self.crowd.advance(dt).unwrap();
         let change = |event: &throng::Event| match event.kind {
-            EventKind::Action { id, change } => Some((id, change)),
+            EventKind::Action { id, change, .. } => Some((id, change)),
             _ => None,
         };
         self.crowd.take_events().iter().filter_map(change).collect()

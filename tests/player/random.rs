@@ -72,6 +72,7 @@ fn layers_blend_as_a_model_in_f64_does() {
                     BlendMode::Deterministic => (rest + sum) as f32,
                     BlendMode::Hold if total > 0.0 => (rest + sum / total) as f32,
                     BlendMode::Hold => before[axis],
+                    _ => unreachable!(),
                 }
             });
             assert_all_near(actor.get::<Vec3>(X), expected);

@@ -68,6 +68,48 @@ impl Driver {
     }
 }
 
+/// A save made in a handler, with each kind of request and a `finished` waiting, and each ease.
+pub fn save_in_a_handler(archive: &Archive) -> Vec<u8> {
+    use EaseFamily::*;
+    let families = [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Elastic, Back, Bounce];
+    let eases = families.map(Ease::In).into_iter().chain([
+        Ease::Step,
+        Ease::InOut(Sine),
+        Ease::Bezier([0.1, 0.6, 0.7, 0.2]),
+        Ease::Power(2.5),
+    ]);
+    let (mut crowd, mut bytes) = (Driver::Players.empty(archive), Vec::new());
+    let [walk, wave] = ["walk", "wave"].map(|name| archive.clip(name).unwrap());
+    let everyone = crowd.spawn_many(14);
+    for (&instance, ease) in everyone.iter().zip(eases) {
+        let tween = Action::new(crowd.property("Sword:glow").unwrap(), 1.0, STEP * 40);
+        crowd.start_action(instance, &tween.starting_from(0.0).with_ease(ease)).unwrap();
+        let mode = if instance.slot() % 4 == 3 { LoopMode::None } else { LoopMode::Linear };
+        crowd.play(instance, Play::new(walk).with_loop_mode(mode)).unwrap();
+    }
+    crowd.pause(everyone[4]).unwrap();
+    crowd.advance(STEP * 20).unwrap();
+    let request = |crowd: &mut Crowd| {
+        let play = Play::backwards(wave).with_fade(STEP * 2).with_loop_mode(LoopMode::PingPong);
+        crowd.play(everyone[0], play)?;
+        crowd.queue(everyone[1], wave)?;
+        crowd.pause(everyone[2])?;
+        crowd.resume(everyone[4])?;
+        crowd.stop(everyone[5])?;
+        crowd.seek(everyone[6], STEP, SeekMode::LastKey)?;
+        crowd.seek(everyone[8], STEP * 6, SeekMode::Silent)?;
+        crowd.seek(everyone[9], STEP * 7, SeekMode::Replay)?;
+        crowd.reset(everyone[10])
+    };
+    crowd.flush_events(|crowd, _| {
+        if bytes.is_empty() {
+            request(crowd).unwrap();
+            crowd.save(&mut bytes);
+        }
+    });
+    bytes
+}
+
 /// What is seen of a crowd that is left to itself.
 pub fn go_on(crowd: &mut Crowd) -> String {
     let mut text = format!("at once\n{}", seen::frame(crowd));

@@ -5,6 +5,7 @@ mod seen;
 mod stored;
 
 use throng::{Archive, Clock, Crowd, Error, Intervals, Oscillators, Time};
+use throng_bake::GraphSource;
 
 use self::game::{Driver, Timers};
 use self::stored::{Release, assert_alike};
@@ -71,6 +72,18 @@ fn crowds_go_on_from_their_saves_as_they_did() {
 }
 
 #[test]
+fn what_was_waiting_in_a_save_is_still_done() {
+    for (release, archive, bound) in archives() {
+        let fresh = game::save_in_a_handler(&archive);
+        for save in [release.file("saves/waiting.save", || fresh.clone()), fresh] {
+            let mut crowd = Driver::Players.empty(&archive);
+            crowd.load(&save).unwrap();
+            release.expect("waiting", &game::go_on(&mut crowd), bound);
+        }
+    }
+}
+
+#[test]
 fn instances_go_on_from_their_saves_as_they_did() {
     for (release, archive, bound) in archives() {
         for driver in Driver::ALL {
@@ -117,6 +130,30 @@ fn what_a_newer_release_stored_is_refused_as_that() {
     ];
     for refusal in refusals.map(|refusal| refusal.to_string()) {
         assert!(refusal.contains("version 1000, from a newer Throng"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_source_for_a_newer_release_is_refused_as_that() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let import = |json: &str| {
+        std::fs::write(&file, json).unwrap();
+        throng_bake::import(&[&file]).map(drop)
+    };
+    let graph = |json: &str| GraphSource::parse(json).map(drop);
+    let refusals = [
+        import(r#"{"later": [], "sources": [], "throng_version": 1000}"#),
+        import(r#"{"later": [], "clips": [], "throng_version": 1000}"#),
+        graph(r#"{"id": "g", "root": {"type": "later"}, "throng_version": 1000}"#),
+        graph(r#"{"value": {"id": "g", "root": "a", "throng_version": 1000}}"#),
+        graph(r#"{"value": {"id": "g", "root": "a"}, "throng_version": 1000}"#),
+    ];
+    for refusal in refusals.map(|refusal| refusal.unwrap_err().to_string()) {
+        assert!(refusal.contains("version 1000, from a newer Throng"), "{refusal}");
+    }
+    for version in ["0", "1.5", "\"2\""] {
+        let json = format!(r#"{{"id": "g", "root": "a", "throng_version": {version}}}"#);
+        assert!(graph(&json).unwrap_err().to_string().contains("throng_version"), "{json}");
     }
 }
 

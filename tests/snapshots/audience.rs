@@ -76,7 +76,7 @@ fn a_sound_that_both_pasts_have_plays_on_under_its_own_id() {
     assert_eq!(knight.swing().ticks(14), "finished +hitbox");
     assert_eq!(knight.catch_up(), "");
     assert_eq!(knight.ticks(16), "-hitbox +recover -recover -swish finished");
-    assert_eq!(knight.events[3].kind, EventKind::AudioStop { voice });
+    assert!(matches!(knight.events[3].kind, EventKind::AudioStop { voice: it, .. } if it == voice));
 }
 
 #[test]

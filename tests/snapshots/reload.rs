@@ -209,8 +209,10 @@ fn an_action_stops_if_its_property_is_gone() {
     });
     actor.step(0.25);
     assert_eq!(reload(&mut actor, &props(|_| {})), [r#"the property "Lamp:glow" is gone"#]);
-    let stopped = EventKind::Action { id: lost, change: ActionChange::Stopped };
-    assert_eq!(Vec::from_iter(actor.crowd.take_events().iter().map(|it| it.kind)), [stopped]);
+    let [stop] = actor.crowd.take_events() else { panic!("there is not one event") };
+    assert!(
+        matches!(stop.kind, EventKind::Action { id, change: ActionChange::Stopped, .. } if id == lost)
+    );
     actor.advance(0.25);
     assert_eq!(actor.crowd.action(kept).unwrap().progress, 0.5);
     assert_eq!(

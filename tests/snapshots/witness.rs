@@ -115,7 +115,7 @@ impl Ear {
                 EventKind::SpanEnd => open.checked_sub(1).map(|fewer| *open = fewer).is_some(),
                 EventKind::AudioStart { voice, duration: Some(_), .. } => self.voices.insert(voice),
                 EventKind::AudioGain { voice, .. } => self.voices.contains(&voice),
-                EventKind::AudioStop { voice } => self.voices.remove(&voice),
+                EventKind::AudioStop { voice, .. } => self.voices.remove(&voice),
                 _ => true,
             };
             assert!(is_in_turn, "{event:?}");

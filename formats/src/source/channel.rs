@@ -8,6 +8,7 @@ use super::clips::{Track, Value};
 
 /// One thing that a track can drive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Channel {
     /// The property at `node/child:property`, or one component of it.
     Property(String),

@@ -21,6 +21,8 @@ pub struct Document {
     /// Where an editor finds the schema. The bake ignores it.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
+    /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+    pub throng_version: Option<u64>,
     /// New names for clips that are already there, in order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rename: Vec<Rename>,
@@ -179,6 +181,7 @@ pub struct Track {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, a list of 2 to 4 numbers, true, false or text")]
+#[non_exhaustive]
 pub enum Value {
     /// True or false.
     Bool(bool),
@@ -217,6 +220,7 @@ pub struct BezierKey {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Interpolation {
     /// Each key holds until the next.
     Nearest,

@@ -19,6 +19,8 @@ pub struct Manifest {
     /// Where an editor finds the schema. The bake ignores it.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
+    /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+    pub throng_version: Option<u64>,
     /// Models and clip documents. The first model gives the rig, and the others add clips.
     pub sources: Vec<Source>,
     /// New names for clips of the sources, in order.
@@ -58,7 +60,7 @@ impl Manifest {
     /// The part of it that is a clip document.
     pub fn document(&self) -> Document {
         let Self { rename, clips, edit, timelines, remove, .. } = self.clone();
-        Document { schema: None, rename, clips, edit, timelines, remove }
+        Document { rename, clips, edit, timelines, remove, ..Document::default() }
     }
 }
 

@@ -8,6 +8,9 @@ pub mod timeline;
 
 pub use self::channel::Channel;
 
+/// The highest `throng_version` that this build reads.
+pub const VERSION: u64 = 1;
+
 /// Whether a field can be left out of a saved document.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -20,17 +20,20 @@ use super::hierarchy::Channels;
 use super::program::lead_in;
 use crate::jobs::bits;
 use crate::simd::{Lanes, Line};
+use crate::typed_id::typed_id;
 use crate::{Archive, Error, Result};
 
 /// A target beyond this is brought in to it, so that its square is finite in any units.
 const FAR_AWAY: f32 = 1e9;
 
 /// One of a crowd's [`Ik`]s. It is a place in their list, so in another crowd it means that one's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct IkId<T> {
     index: u32,
     target: PhantomData<T>,
 }
+
+typed_id!(IkId: index);
 
 /// An [`Ik`] and its columns.
 struct Constraint {

@@ -1,6 +1,7 @@
 //! The bake itself: a model and its graphs in, an archive out.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -47,6 +48,12 @@ pub struct Baker<'a> {
     setup: Setup,
     warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
+}
+
+impl fmt::Debug for Baker<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Baker").field("tolerance", &self.tolerance).finish_non_exhaustive()
+    }
 }
 
 /// A finished archive, still in memory.

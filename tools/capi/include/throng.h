@@ -175,7 +175,7 @@ enum ThrongRootSpace
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // The root's own, after the step's turn. Crowds start like this.
+    // The root's own, after the step's turn. The default.
     THRONG_ROOT_SPACE_LOCAL = 0,
     // The same, and the path of a loop that turns does not depend on the size of the steps.
     THRONG_ROOT_SPACE_LOCAL_EXACT = 1,

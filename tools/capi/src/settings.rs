@@ -27,7 +27,7 @@ pub enum ThrongBackend {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
 pub enum ThrongRootSpace {
-    /// The root's own, after the step's turn. Crowds start like this.
+    /// The root's own, after the step's turn. The default.
     Local = 0,
     /// The same, and the path of a loop that turns does not depend on the size of the steps.
     LocalExact = 1,

@@ -14,6 +14,7 @@ impl Graph {
         };
         Self {
             schema: None,
+            throng_version: None,
             id: id.into(),
             name: None,
             library_asset_id: None,

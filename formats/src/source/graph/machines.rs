@@ -112,6 +112,7 @@ document! {
     /// When a transition begins.
     #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum SwitchMode {
         /// At once.
         #[default]
@@ -125,6 +126,7 @@ document! {
     /// What clips that are in step have in common.
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum SyncBy {
         /// How far through their cycles they are.
         Phase,

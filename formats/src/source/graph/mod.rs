@@ -35,6 +35,8 @@ document! {
         /// Where an editor finds the schema. The bake ignores it.
         #[serde(rename = "$schema")]
         pub schema: Option<String>,
+        /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+        pub throng_version: Option<u64>,
         /// What the game asks for it by: 1 to 64 letters, digits, `-` or `_`.
         pub id: String,
         /// For people.

@@ -103,6 +103,7 @@ document! {
 
     /// How a condition tests its parameter.
     #[derive(Copy, Eq)]
+    #[non_exhaustive]
     pub enum Op {
         /// It is above the value.
         Greater,

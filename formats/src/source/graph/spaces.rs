@@ -73,6 +73,7 @@ document! {
     /// Which points of a blend space have weight.
     #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
+    #[non_exhaustive]
     pub enum SpaceMode {
         /// Those around the position.
         #[default]

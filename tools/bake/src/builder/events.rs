@@ -87,7 +87,7 @@ impl Sound {
 
     pub(super) fn sound(&self) -> Result<SoundSettings, String> {
         let Self { volume, blended, offsets: [start, end], .. } = *self;
-        Ok(SoundSettings { volume, blended, start_offset: time(start)?, end_offset: time(end)? })
+        Ok(SoundSettings::new(volume).with_blended(blended).with_offsets(time(start)?, time(end)?))
     }
 }
 

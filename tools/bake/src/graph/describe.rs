@@ -34,6 +34,7 @@ pub(super) fn needs_of_routed(transition: &Transition) -> Vec<String> {
     [condition, expression, end].into_iter().flatten().collect()
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn condition(Condition { param, op, value }: &Condition) -> String {
     let symbol = match op {
         Op::True => return param.clone(),
@@ -44,6 +45,7 @@ fn condition(Condition { param, op, value }: &Condition) -> String {
         Op::LessOrEqual => "<=",
         Op::Equal => "==",
         Op::NotEqual => "!=",
+        _ => throng_formats::unlisted_variant(),
     };
     match value {
         Some(Value::Number(number)) => format!("{param} {symbol} {}", *number as f32),

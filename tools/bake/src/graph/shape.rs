@@ -12,6 +12,8 @@ use crate::json::Place;
 
 type Schema = &'static Value;
 
+/// Starts the name of a field that is someone else's, and that no release will give a meaning.
+const EXTENSION: &str = "x-";
 /// The field that says what kind of node an object is.
 const TAG: &str = "type";
 
@@ -45,7 +47,8 @@ fn check_value(schema: Schema, value: &Value, place: &Place, report: &mut Report
 }
 
 fn check_object(shape: &Shape, object: &Map<String, Value>, place: &Place, report: &mut Report) {
-    let unknown = object.keys().map(String::as_str).filter(|name| shape.field(name).is_none());
+    let is_unknown = |name: &&str| shape.field(name).is_none() && !name.starts_with(EXTENSION);
+    let unknown = object.keys().map(String::as_str).filter(is_unknown);
     unknown.clone().for_each(|name| report.unknown_field(place, name, shape.field_names()));
     for (name, value) in object {
         match shape.field(name) {

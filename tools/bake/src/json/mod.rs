@@ -5,6 +5,7 @@ mod place;
 mod positions;
 mod print;
 mod repeats;
+mod version;
 
 pub(crate) use parse::{parse, parse_strictly};
 pub(crate) use place::Place;

@@ -5,6 +5,7 @@ use serde_path_to_error::Segment;
 use throng_formats::unknown_name;
 
 use super::repeats::NoRepeats;
+use super::version::check_version;
 use crate::Diagnostic;
 
 /// Parses a whole document. An error gives the path to the field, its line and its column.
@@ -24,6 +25,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
 
 /// As [`parse`], for a document of ours, in which no key may be given twice.
 pub(crate) fn parse_strictly<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
+    check_version(text)?;
     let value = parse(text)?;
     parse::<NoRepeats>(text).map(|_| value)
 }

@@ -91,6 +91,7 @@ fn add_timed(
     Ok(path)
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn size_of_value(value: &Value) -> usize {
     match value {
         Value::Bool(_) | Value::Text(_) => 0,
@@ -98,6 +99,7 @@ fn size_of_value(value: &Value) -> usize {
         Value::Vec2(_) => 2,
         Value::Vec3(_) => 3,
         Value::Vec4(_) => 4,
+        _ => throng_formats::unlisted_variant(),
     }
 }
 

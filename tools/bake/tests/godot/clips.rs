@@ -68,8 +68,9 @@ fn sounds_and_markers_carry_over() {
     let imported = import(&animation(&body));
     let (event, markers) = (&clip(&imported, "a").events[0], &clip(&imported, "a").markers);
     let (start_offset, end_offset) = (seconds(0.1), seconds(0.2));
-    let kind =
-        EventKind::Audio(SoundSettings { volume: 1.0, blended: false, start_offset, end_offset });
+    let kind = EventKind::Audio(
+        SoundSettings::new(1.0).with_blended(false).with_offsets(start_offset, end_offset),
+    );
     assert_eq!((&*event.name, &*event.target, event.kind), ("res://s.wav", "Voice", kind));
     assert_eq!((markers.len(), &*markers[0].name, markers[0].time), (1, "left", seconds(0.25)));
     assert_warns(&imported, &["\"end\" is left out"]);

@@ -112,3 +112,9 @@ fn without_a_model_only_the_graph_itself_is_checked() {
     assert!(error.to_string().contains("Stroll"), "{error}");
     assert!(GraphSource::parse(&SOLDIER.replace("move.y", "move.z")).unwrap().check(None).is_err());
 }
+
+#[test]
+fn a_field_that_is_marked_as_someone_elses_gets_no_warning() {
+    let found = warnings(json!({"type": "clip", "clip": "Idle", "x-colour": 1, "colour": 1}));
+    assert_lines(&found, &[r#"root: the field "colour" has no effect"#]);
+}

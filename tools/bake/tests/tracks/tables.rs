@@ -92,7 +92,7 @@ fn events_are_ordered_by_time_and_track_with_spans_paired() {
             .call(0.0, Call::new("step").on("./Legs/"));
     });
     let (start_offset, end_offset) = (secs(0.05), secs(0.1));
-    let swish = SoundSettings { volume: 0.5, blended: false, start_offset, end_offset };
+    let swish = SoundSettings::new(0.5).with_blended(false).with_offsets(start_offset, end_offset);
     let events = &stored.clip("clip").events;
     let rows = events.iter().map(|key| {
         (key.at / 900_000, key.track, stored.name(key.target), stored.name(key.name), key.action)

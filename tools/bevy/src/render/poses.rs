@@ -22,6 +22,12 @@ pub struct Poses {
     pub(super) rig: Option<Rig>,
 }
 
+impl std::fmt::Debug for Poses {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Poses").finish_non_exhaustive()
+    }
+}
+
 /// What a crowd needs for one archive and [`Detail`].
 pub(super) struct Rig {
     pub(super) revision: Revision,

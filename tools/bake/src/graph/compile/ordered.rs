@@ -243,6 +243,7 @@ impl Compiler<'_> {
         from.map_or(&mut machine.any_exits, |from| &mut self.graph.states[from].exits).push(index);
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn test(&mut self, source: &source::Condition, place: &Place) -> Option<Condition> {
         let value = parameters::scalar(source.value, &place.field("value"), &mut self.report);
         let (comparison, value) = match source.op {
@@ -254,6 +255,7 @@ impl Compiler<'_> {
             source::Op::NotEqual => (Comparison::NotEqual, value),
             source::Op::True => (Comparison::NotEqual, 0.0),
             source::Op::False => (Comparison::Equal, 0.0),
+            _ => throng_formats::unlisted_variant(),
         };
         let parameter =
             self.report.ok(&place.field("param"), self.parameters.plain(&source.param))?;

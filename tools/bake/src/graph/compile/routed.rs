@@ -124,6 +124,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A declared transition, as yet without its destination or its description.
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn leg(&mut self, Leg { source, site, .. }: &Leg) -> Transition {
         let condition = given(&source.condition).and_then(|name| {
             self.condition(name, &Site { place: site.field("condition"), ..site.clone() })
@@ -149,6 +150,7 @@ impl<'a> Compiler<'a> {
             wait: match source.switch {
                 SwitchMode::AtEnd => Wait::End { break_loop: source.break_loop_at_end },
                 SwitchMode::Immediate | SwitchMode::Sync => Wait::Nothing,
+                _ => throng_formats::unlisted_variant(),
             },
             conditions: Vec::from_iter(condition.map(is_set)),
             expression,

@@ -108,6 +108,7 @@ impl<'a> Compiler<'a> {
             .collect()
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn space<At>(
         &mut self,
         points: &'a [Point<At>],
@@ -128,6 +129,7 @@ impl<'a> Compiler<'a> {
                 SpaceMode::Interpolated => Choice::Interpolated,
                 SpaceMode::Discrete => Choice::Discrete,
                 SpaceMode::DiscreteCarry => Choice::DiscreteCarry,
+                _ => throng_formats::unlisted_variant(),
             },
             sync: playback.sync == SpaceSync::Independent,
         }))

@@ -38,12 +38,15 @@ impl<'a, T: Copy> StateNames<'a, T> {
 }
 
 /// Where a transition's destination starts, unless it is to be in step with the source.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(super) fn entry(sync: Option<SyncBy>, reset: Option<bool>) -> Entry {
-    match (sync, reset) {
-        (Some(SyncBy::Phase), _) => Entry::Phase,
-        (Some(SyncBy::Markers), _) => Entry::Marker,
-        (None, Some(false)) => Entry::Resume,
-        (None, _) => Entry::Restart,
+    let Some(sync) = sync else {
+        return if reset == Some(false) { Entry::Resume } else { Entry::Restart };
+    };
+    match sync {
+        SyncBy::Phase => Entry::Phase,
+        SyncBy::Markers => Entry::Marker,
+        _ => throng_formats::unlisted_variant(),
     }
 }
 

@@ -16,7 +16,8 @@ use crate::{Builder, Call, ClipBuilder, Diagnostic, Sound, json};
 
 pub(crate) fn parse(text: &str) -> Result<Document, Diagnostic> {
     let document: Document = json::parse_strictly(text)?;
-    if document == (Document { schema: document.schema.clone(), ..Document::default() }) {
+    let (schema, throng_version) = (document.schema.clone(), document.throng_version);
+    if document == (Document { schema, throng_version, ..Document::default() }) {
         return Err(Diagnostic::new("", "this is not glTF, and as a clip document it is empty"));
     }
     Ok(document)
@@ -143,6 +144,7 @@ fn add_links(mut clip: ClipBuilder<'_>, source: &source::Clip, origin: impl Fn(&
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn argument(value: &Value) -> Argument {
     match *value {
         Value::Bool(flag) => flag.into(),
@@ -152,5 +154,6 @@ pub(crate) fn argument(value: &Value) -> Argument {
         Value::Vec3(numbers) => DVec3::from(numbers).as_vec3().into(),
         Value::Vec4(numbers) => DVec4::from(numbers).as_vec4().into(),
         Value::Text(ref text) => text.as_str().into(),
+        _ => throng_formats::unlisted_variant(),
     }
 }

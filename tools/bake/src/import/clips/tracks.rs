@@ -11,23 +11,28 @@ use crate::{ClipBuilder, Keys, Sprites};
 /// Keeps a few bytes of a file from asking for any number of keys.
 const MAX_RANGE: u32 = 4096;
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn add_track<'a>(clip: ClipBuilder<'a>, track: &Track) -> ClipBuilder<'a> {
     let keys = match keys(track) {
         Ok(keys) => keys,
         Err(cause) => return clip.refuse(cause),
     };
-    match track.channel() {
-        Some(Channel::Property(path)) => clip.track(&path, keys),
-        Some(Channel::Translation(joint)) => clip.translation(&joint, keys),
-        Some(Channel::Rotation(joint)) => clip.rotation(&joint, keys),
-        Some(Channel::Scale(joint)) => clip.scale(&joint, keys),
-        Some(Channel::Morph(mesh, target)) => clip.morph(&mesh, &target, keys),
-        None => clip.refuse(
+    let Some(channel) = track.channel() else {
+        return clip.refuse(
             r#"a track needs just one of "path", "translation", "rotation", "scale" and "morph""#,
-        ),
+        );
+    };
+    match channel {
+        Channel::Property(path) => clip.track(&path, keys),
+        Channel::Translation(joint) => clip.translation(&joint, keys),
+        Channel::Rotation(joint) => clip.rotation(&joint, keys),
+        Channel::Scale(joint) => clip.scale(&joint, keys),
+        Channel::Morph(mesh, target) => clip.morph(&mesh, &target, keys),
+        _ => throng_formats::unlisted_variant(),
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn keys(track: &Track) -> Result<Keys, String> {
     let mut keys = match (&track.keys, &track.bezier) {
         (Some(pairs), None) => {
@@ -36,10 +41,11 @@ fn keys(track: &Track) -> Result<Keys, String> {
                 Ok((*time, value(written, kind).map_err(|cause| format!("key {index} {cause}"))?))
             });
             let pairs = typed.collect::<Result<Vec<_>, String>>()?;
-            match track.interpolation {
-                Some(Interpolation::Nearest) => Keys::nearest(pairs),
-                Some(Interpolation::Linear) | None => Keys::linear(pairs),
-                Some(Interpolation::Cubic) => Keys::cubic(pairs),
+            match track.interpolation.unwrap_or(Interpolation::Linear) {
+                Interpolation::Nearest => Keys::nearest(pairs),
+                Interpolation::Linear => Keys::linear(pairs),
+                Interpolation::Cubic => Keys::cubic(pairs),
+                _ => throng_formats::unlisted_variant(),
             }
         }
         (None, Some(keys)) => {
@@ -90,6 +96,7 @@ fn value(written: &source::Value, kind: Option<ValueKind>) -> Result<Value, Stri
         (&Written::Vec4(numbers), Some(ValueKind::Rotation)) => DQuat::from_array(numbers).into(),
         (_, Some(ValueKind::Rotation)) => return Err("is not a quaternion: [x, y, z, w]".into()),
         (_, Some(kind)) => return Err(format!("is not of type {kind:?}")),
+        _ => return Err("is nothing that a track can hold".into()),
     })
 }
 

@@ -134,6 +134,7 @@ impl Editor {
     }
 
     /// A channel in its one spelling.
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn spelt(&self, channel: &Channel) -> Result<Channel, Error> {
         let joint =
             |name: &str| self.model.find_joint(name).map(|it| self.model.joints[it].name.clone());
@@ -145,6 +146,7 @@ impl Editor {
             Channel::Morph(mesh, target) => {
                 morph_name(&self.model, mesh, target).map(|name| Channel::Morph(mesh.clone(), name))
             }
+            _ => throng_formats::unlisted_variant(),
         };
         spelt.map_err(refusal)
     }
@@ -188,12 +190,14 @@ fn morph_name(model: &Model, mesh: &str, target: &str) -> Result<String, String>
     Ok(name.cloned().unwrap_or_else(|| format!("#{index}")))
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn is_transform(channel: &Channel) -> bool {
     match channel {
         Channel::Property(path) => PropertyPath::parse(path)
             .is_some_and(|path| Channel::TRANSFORM.contains(&path.property)),
         Channel::Translation(_) | Channel::Rotation(_) | Channel::Scale(_) => true,
         Channel::Morph(..) => false,
+        _ => throng_formats::unlisted_variant(),
     }
 }
 

@@ -114,6 +114,7 @@ impl LivePose {
         self
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub(super) fn get(&self, model: &Model, channel: &Channel) -> Result<Value, String> {
         let joint = |name| model.find_joint(name).map(|joint| self.rig.joints[joint]);
         match channel {
@@ -129,6 +130,7 @@ impl LivePose {
             Channel::Morph(mesh, target) => {
                 Ok(self.rig.morph_weights[weight(model, mesh, target)?].into())
             }
+            _ => throng_formats::unlisted_variant(),
         }
     }
 

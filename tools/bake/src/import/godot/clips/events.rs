@@ -35,8 +35,9 @@ pub(super) fn add_sounds(
         let name = stream.variant.label().ok_or_else(|| stream.mismatch("an AudioStream"))?;
         let start_offset = key.require("start_offset")?.duration()?;
         let end_offset = key.require("end_offset")?.duration()?;
-        let kind =
-            EventKind::Audio(SoundSettings { volume: 1.0, blended, start_offset, end_offset });
+        let kind = EventKind::Audio(
+            SoundSettings::new(1.0).with_blended(blended).with_offsets(start_offset, end_offset),
+        );
         let event = Event::new(time, name, kind);
         clip.events.push(Event { target: target.into(), track: track.index, ..event });
     }
