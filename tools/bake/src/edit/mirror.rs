@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use glam::{DMat3, DQuat, DVec3};
 
 use super::symmetry::Symmetry;
-use crate::model::{Argument, Clip, Curve, Model, Track, Transform, orientation_of};
+use crate::model::{Argument, Clip, Curve, Model, Tolerances, Track, Transform, orientation_of};
 use crate::sided;
 
 /// The reflection of a clip of `model`.
@@ -19,14 +19,15 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
     // A timeline's frames name clips and events that its mirror image does not play.
     let (mut clip, neutral) = (Clip { timeline: None, ..clip.clone() }, model.neutral_rig());
     clip.change_rest(model, &neutral);
-    reflect_tracks(&neutral, &mut clip.tracks)?;
+    let symmetry = Symmetry::of(&neutral)?;
+    reflect_tracks(&neutral, &symmetry, &mut clip.tracks);
+    swap_tolerances(&symmetry, &mut clip.tolerances);
     clip.change_rest(&neutral, model);
     swap_sided_names(&mut clip);
     Ok(clip)
 }
 
-fn reflect_tracks(model: &Model, tracks: &mut [Track]) -> Result<(), String> {
-    let Symmetry { across, partners } = Symmetry::of(model)?;
+fn reflect_tracks(model: &Model, symmetry: &Symmetry, tracks: &mut [Track]) {
     let placed = model.model_space(&model.rest_pose().joints);
     let frame = |joint: usize| {
         let joint = &model.joints[joint];
@@ -34,9 +35,9 @@ fn reflect_tracks(model: &Model, tracks: &mut [Track]) -> Result<(), String> {
         Frame { base, orientation: orientation_of(base), rest: joint.rest }
     };
     let cross_over = |joint: &mut usize| {
-        let partner = partners.get(*joint).copied()??;
+        let partner = symmetry.partner(*joint)?;
         let from = std::mem::replace(joint, partner);
-        Some(Reflection { from: frame(from), to: frame(partner), across })
+        Some(Reflection { from: frame(from), to: frame(partner), across: symmetry.across })
     };
 
     for track in tracks {
@@ -57,7 +58,13 @@ fn reflect_tracks(model: &Model, tracks: &mut [Track]) -> Result<(), String> {
             }
         }
     }
-    Ok(())
+}
+
+/// A joint's own tolerance goes where its motion does.
+fn swap_tolerances(symmetry: &Symmetry, Tolerances { joints, .. }: &mut Tolerances) {
+    let crossed =
+        joints.iter().map(|(&joint, &metres)| (symmetry.partner(joint).unwrap_or(joint), metres));
+    *joints = crossed.collect();
 }
 
 /// A joint at rest.

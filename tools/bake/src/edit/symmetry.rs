@@ -15,8 +15,7 @@ const LOPSIDED: f64 = 0.1;
 pub(super) struct Symmetry {
     /// The axis of model space that runs from side to side.
     pub(super) across: DVec3,
-    /// For each joint, its opposite; itself if it is central; or none if only one side has it.
-    pub(super) partners: Vec<Option<usize>>,
+    partners: Vec<Option<usize>>,
 }
 
 impl Symmetry {
@@ -59,5 +58,10 @@ impl Symmetry {
             }
         }
         Ok(Self { across, partners })
+    }
+
+    /// A joint's opposite; itself if it is central; or none if only one side has it.
+    pub(super) fn partner(&self, joint: usize) -> Option<usize> {
+        *self.partners.get(joint)?
     }
 }

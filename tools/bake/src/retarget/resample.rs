@@ -4,14 +4,14 @@ use super::pairing::Pairing;
 use super::posture::Posture;
 use super::transfer::Transfer;
 use crate::Time;
-use crate::model::{Clip, Curve, Keyable, Model, Side, Track, Transform};
+use crate::model::{Clip, Curve, Keyable, Model, Side, Tolerances, Track, Transform};
 
 /// Keys this close together are a sampled take, and need none between them.
 const DENSE: Time = Time::from_millis(45);
 /// Wider gaps get a key every tick, up to this many.
 const MAX_STEPS: i64 = 64;
 
-/// `clip` with tracks for the rig's joints in place of those for the source's.
+/// `clip` with tracks and tolerances for the rig's joints in place of those for the source's.
 pub(super) fn resample(
     source: &Model,
     clip: &Clip,
@@ -43,7 +43,9 @@ pub(super) fn resample(
             tracks.push(Track::Translation(joint, curve(&runs, |pose| pose[joint].translation)));
         }
     }
-    Clip { tracks, ..clip.clone() }
+    let inherited = |(joint, leader)| Some((joint, *clip.tolerances.joints.get(&leader)?));
+    let joints = pairing.pairs().filter_map(inherited).collect();
+    Clip { tracks, tolerances: Tolerances { joints, ..clip.tolerances }, ..clip.clone() }
 }
 
 fn curve<T: Keyable>(

@@ -144,3 +144,12 @@ fn a_rig_that_rests_in_mid_stride_is_mirrored_about_its_bind_pose_or_else_refuse
         &["cannot be mirrored", "\"Left", "symmetrical pose"],
     );
 }
+
+#[test]
+fn a_joints_own_tolerance_changes_sides() {
+    let [left, right] = [0, 1].map(|side| ACTOR.limb(side, HAND));
+    let mut model = ACTOR.dancing();
+    model.clips[0].tolerances.joints = [(0, 0.01), (left, 1e-5)].into();
+    let model = with_mirrors(model, "dance");
+    assert_eq!(clip(&model, "once").tolerances.joints, [(0, 0.01), (right, 1e-5)].into());
+}

@@ -220,3 +220,13 @@ fn a_jump_stays_a_jump_events_are_kept_and_scale_is_warned_of() {
         &["\"blink\"", "\"LeftHand\"", "scale is not retargeted"],
     );
 }
+
+#[test]
+fn a_joint_takes_the_tolerance_of_its_leader() {
+    let [theirs, ours] = [ACTOR, DWARF].map(|figure| figure.limb(0, HAND));
+    assert_ne!(theirs, ours);
+    let mut actor = ACTOR.dancing();
+    actor.clips[0].tolerances.joints.insert(theirs, 1e-5);
+    let dwarf = retargeted(Retarget::new(), &actor, &DWARF.model());
+    assert_eq!(dwarf.clips[0].tolerances.joints, [(ours, 1e-5)].into());
+}

@@ -54,3 +54,11 @@ fn a_later_tolerance_wins_and_a_joint_covers_all_below_it() {
     assert_eq!(dance.joints, expected.map(|(name, metres)| (joint(&model, name), metres)).into());
     assert_eq!((dance.clip, close_up.clip, close_up.joints.len()), (None, Some(0.00002), 0));
 }
+
+#[test]
+fn a_tolerance_for_a_missing_joint_is_refused() {
+    let mut model = crate::figure::ACTOR.dancing();
+    model.clips[0].tolerances.joints.insert(model.joints.len(), 0.01);
+    let refusal = throng_bake::Baker::new(&model).bake().unwrap_err();
+    assert_eq!(refusal.to_string(), "clip \"dance\": a tolerance is for a missing joint");
+}

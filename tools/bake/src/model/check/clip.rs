@@ -35,6 +35,8 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
             format_args!("a tolerance"),
             require(positive, "is not a positive length"),
         );
+        let placed = clip.tolerances.joints.keys().all(|&joint| joint < model.joints.len());
+        report(Part::Name, format_args!("a tolerance"), require(placed, "is for a missing joint"));
         for (index, track) in clip.tracks.iter().enumerate() {
             report(Part::Track(index), format_args!("track {index}"), check_track(model, track));
         }
