@@ -46,6 +46,8 @@ pub struct Baker<'a> {
     root_motion: Option<(String, RootAxes)>,
     subsets: BTreeMap<String, Subset>,
     setup: Setup,
+    /// The first input of an import, which stands for the whole in a warning.
+    input: Option<&'a Path>,
     warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
 }
@@ -76,6 +78,7 @@ impl<'a> Baker<'a> {
             root_motion: None,
             subsets: BTreeMap::new(),
             setup: Setup::default(),
+            input: None,
             warns_of_seams: false,
             progress: &|_| {},
         }
@@ -107,10 +110,9 @@ impl<'a> Baker<'a> {
         self
     }
 
-    /// Stores what a new crowd starts with.
-    pub(crate) fn setup(mut self, setup: Setup) -> Self {
-        self.setup = setup;
-        self
+    /// Takes what only an import has: its first input, and what a new crowd starts with.
+    pub(crate) fn imported(self, input: Option<&'a Path>, setup: Setup) -> Self {
+        Self { input, setup, ..self }
     }
 
     /// Warns of each looping clip whose pose jumps visibly from its end to its start.
@@ -148,7 +150,7 @@ impl<'a> Baker<'a> {
         let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
 
         let promise = Promise::new(self.model, self.tolerance, root_motion);
-        warnings.extend(growth_notice(&promise));
+        warnings.extend(growth_notice(&promise, self.input));
         if self.warns_of_seams {
             warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&promise, clip)));
         }
@@ -223,14 +225,14 @@ impl<'a> Baker<'a> {
     }
 }
 
-fn growth_notice(promise: &Promise<'_>) -> Option<Diagnostic> {
+fn growth_notice(promise: &Promise<'_>, input: Option<&Path>) -> Option<Diagnostic> {
     (promise.growth > 1.0).then(|| {
         let (growth, tolerance) = (promise.growth, promise.tolerance());
         let cause = format!(
             "the rest pose is over 3 units across, so the tolerance grows {growth:.2} times, to \
              {tolerance:.6} units"
         );
-        Diagnostic::new("", cause)
+        Diagnostic { file: input.map(Into::into), ..Diagnostic::new("", cause) }
     })
 }
 

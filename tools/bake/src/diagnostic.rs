@@ -11,7 +11,7 @@ use crate::model::Clip;
 pub struct Diagnostic {
     /// The file it concerns, if it came from one.
     pub file: Option<PathBuf>,
-    /// Where in the text that place is, for a graph or a manifest.
+    /// Its line and column, for a graph, a manifest or a Godot file.
     pub position: Option<Position>,
     /// The place in that file, such as `animations[2].samplers[0]`. Empty for the whole file.
     pub place: String,
@@ -34,7 +34,10 @@ impl Diagnostic {
     }
 
     pub(crate) fn in_clip(clip: &Clip, cause: impl fmt::Display) -> Self {
-        Self::new(format_args!("clip {:?}", clip.name), cause)
+        Self {
+            file: clip.provenance.file(),
+            ..Self::new(format_args!("clip {:?}", clip.name), cause)
+        }
     }
 
     /// Names the file, unless one is named already.

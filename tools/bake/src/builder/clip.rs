@@ -27,9 +27,7 @@ pub struct ClipBuilder<'a> {
 
 impl<'a> ClipBuilder<'a> {
     pub(super) fn add(builder: &'a mut Builder, name: String) -> Self {
-        let index = builder.model.clips.len();
-        builder.model.clips.push(Clip::new(name, DEFAULT_LENGTH));
-        builder.note(index, Part::Name);
+        let index = builder.add(Clip::new(name, DEFAULT_LENGTH));
         Self { builder, index: Some(index), is_new: true, sprites_end: Some(Time::ZERO) }
     }
 

@@ -17,7 +17,7 @@ pub use self::clip::ClipBuilder;
 pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 pub use self::sprites::Sprites;
-use crate::model::{Model, Part, Problem};
+use crate::model::{Clip, Model, Part, Problem, Provenance};
 use crate::{Baked, Baker, Diagnostic, Error, Time};
 
 /// Makes clips, or adds to those of an imported model. The [crate's page](crate) has an example.
@@ -139,6 +139,17 @@ impl Builder {
         self.problems.push(locate(problem, self.origin.as_ref()));
     }
 
+    /// Adds a clip, as one of the document that the calls now come from. Returns its index.
+    fn add(&mut self, mut clip: Clip) -> usize {
+        if let Some(origin) = &self.origin {
+            clip.provenance = Provenance::new(&origin.file);
+        }
+        let index = self.model.clips.len();
+        self.model.clips.push(clip);
+        self.note(index, Part::Name);
+        index
+    }
+
     /// Remembers where this part of a clip came from.
     fn note(&mut self, clip: usize, part: Part) {
         self.origins.extend(self.origin.clone().map(|origin| ((clip, part), origin)));
@@ -147,7 +158,9 @@ impl Builder {
 
 fn locate(problem: Diagnostic, origin: Option<&Origin>) -> Diagnostic {
     match origin {
-        Some(Origin { file, place }) => Diagnostic::new(place, problem).in_file(file),
+        Some(Origin { file, place }) => {
+            Diagnostic::new(place, Diagnostic { file: None, ..problem }).in_file(file)
+        }
         None => problem,
     }
 }

@@ -16,12 +16,11 @@ impl Builder {
             self.clip(name);
             return ClipBuilder::edit(self, None);
         };
-        let (index, mut copy) = (self.model.clips.len(), self.model.clips[original].clone());
+        let mut copy = self.model.clips[original].clone();
         if let Some((posed, _)) = copy.links.reference.as_mut().filter(|pose| pose.0 == copy.name) {
             posed.clone_from(&name);
         }
-        self.model.clips.push(Clip { name, ..copy });
-        self.note(index, Part::Name);
+        let index = self.add(Clip { name, ..copy });
         self.note(index, Part::Reference);
         let mut clip = ClipBuilder::edit(self, Some(index));
         clip.is_new = true;

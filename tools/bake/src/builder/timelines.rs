@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Builder, Origin};
-use crate::model::{Clip, Part};
+use crate::model::{Clip, Part, Provenance};
 use crate::timeline::{self, Timeline};
 
 impl Builder {
@@ -31,7 +31,8 @@ impl Builder {
                 let origin = file.map(|file| Origin { file: file.to_owned(), place });
                 self.origins.extend(origin.map(|origin| ((index, part), origin)));
             }
-            self.model.clips.push(clip);
+            let provenance = file.map(Provenance::new).unwrap_or_default();
+            self.model.clips.push(Clip { provenance, ..clip });
         }
         self
     }

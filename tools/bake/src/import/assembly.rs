@@ -8,7 +8,7 @@ use throng_formats::source::clips::Document;
 use super::{
     Format, Humanoid, ImportOptions, Imported, Source, clips, godot, manifest, merge, names,
 };
-use crate::model::Model;
+use crate::model::{Model, Provenance};
 use crate::{Builder, Diagnostic, Error, text};
 
 pub(super) const UNUSED_SCALE: &str = "the scale is ignored: it applies only to FBX and BVH files";
@@ -77,12 +77,13 @@ impl Assembly {
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
         let bytes = text::read_file(path)?;
-        let source = Format::recognise(&bytes).and_then(|format| {
+        let mut source = Format::recognise(&bytes).and_then(|format| {
             self.scalable += usize::from(format.takes_scale());
             let files = &mut self.imported.files;
             super::read(format, &bytes, path, options, &self.kept, files, &mut warnings)
         });
-        if let Ok(Source::Model { model, .. }) = &source {
+        if let Ok(Source::Model { model, .. }) = &mut source {
+            model.clips.iter_mut().for_each(|clip| clip.provenance = Provenance::new(path));
             warnings.extend(names::garbled(model));
         }
         self.warn(warnings, path);

@@ -63,7 +63,7 @@ impl Imported {
         let baker = self.graphs.iter().cloned().fold(baker.warn_of_seams(), Baker::graph);
         let subsets = self.subsets.clone().into_iter();
         let baker = subsets.fold(baker, |baker, (name, joints)| baker.subset(name, joints));
-        let baker = baker.setup(self.setup.clone());
+        let baker = baker.imported(self.files.first().map(PathBuf::as_path), self.setup.clone());
         match &self.root_motion {
             Some((joint, axes)) => baker.root_motion(joint, *axes),
             None => baker,

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
 
-use super::{Block, Curve, Event, Tolerances, ValueTrack};
+use super::{Block, Curve, Event, Provenance, Tolerances, ValueTrack};
 use crate::{LoopMode, Time};
 
 /// One animation.
@@ -31,6 +31,7 @@ pub struct Clip {
     pub links: Links,
     /// If it is a [timeline](crate::timeline), a block for each of its frames, in their order.
     pub timeline: Option<Vec<Block>>,
+    pub(crate) provenance: Provenance,
 }
 
 impl Clip {
@@ -48,6 +49,7 @@ impl Clip {
             markers: Vec::new(),
             links: Links::default(),
             timeline: None,
+            provenance: Provenance::default(),
         }
     }
 

@@ -103,3 +103,12 @@ fn a_manifest_puts_a_resource_in_a_library_for_a_graph_on_its_own() {
     imported.baker().bake().unwrap();
     assert_eq!(imported.graphs[0].graph().id, "hero");
 }
+
+#[test]
+fn the_bakes_warnings_name_the_file_of_an_animation() {
+    let keys = "PackedFloat32Array(0, 1, 0, 1, 1, 1)";
+    let body = format!("loop_mode = 1\n{}", track(0, "blend_shape", "Face:smile", keys));
+    let imported = import_files(&[("grin.tres", &animation(&body))], 1).unwrap();
+    let [warning] = &imported.baker().bake().unwrap().warnings[..] else { panic!("expected one") };
+    assert_mentions(&warning.to_string(), &["grin.tres: clip", "visible seam"]);
+}

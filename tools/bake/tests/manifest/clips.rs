@@ -87,6 +87,39 @@ fn a_visible_seam_is_warned_of_unless_it_is_root_motion() {
 }
 
 #[test]
+fn the_bakes_warnings_name_the_file_that_a_clip_came_from() {
+    let folder = Folder::new();
+    let late = json!({"name": "late", "tracks": [{"path": ".:size", "keys": [[2, 1]]}]});
+    folder.write("more.json", json!({"clips": [late]}).to_string());
+    let imported = folder.try_import(json!({
+        "sources": [{"file": "actor.gltf"}, {"file": "more.json"}],
+        "rename": [{"from": "dance", "to": "jig"}],
+        "edit": [{"name": "jig", "loop": "linear"}],
+        "clips": [{"name": "half", "from": "jig", "trim": {"end": 1}}],
+    }));
+    let warnings = imported.unwrap().baker().bake().unwrap().warnings;
+    assert_mentions(
+        &folder.messages(&warnings),
+        &[
+            "actor.gltf: clip \"jig\": its loop has a visible seam",
+            "hero.json: clip \"half\": its loop has a visible seam",
+            "more.json: clip \"late\": track",
+        ],
+    );
+}
+
+#[test]
+fn the_warning_of_a_large_rig_names_the_input() {
+    let folder = Folder::new();
+    let mut giant = ACTOR.model();
+    giant.joints.iter_mut().for_each(|joint| joint.rest.translation *= 10.0);
+    folder.export("giant", &giant);
+    let imported = throng_bake::import(&[folder.path("giant.gltf")]).unwrap();
+    let warnings = imported.baker().bake().unwrap().warnings;
+    assert_mentions(&folder.messages(&warnings), &["giant.gltf: the rest pose is over 3 units"]);
+}
+
+#[test]
 fn markers_move_with_a_cut_and_change_sides_in_a_mirror() {
     let steps = [(0.0, "left"), (0.5, "right"), (1.0, "left"), (1.5, "right")];
     let model = Folder::new().model(json!({

@@ -18,7 +18,7 @@ use super::libraries::{Animation, Library};
 use super::models::list;
 use super::scene::relative;
 use super::text::{Object, Value};
-use crate::model::{self, Clip, Curve, Marker, ValueCurve, ValueTrack};
+use crate::model::{self, Clip, Curve, Marker, Provenance, ValueCurve, ValueTrack};
 use crate::{Diagnostic, LoopMode, Time};
 
 pub(super) const LOOP_MODES: [LoopMode; 3] = [LoopMode::None, LoopMode::Linear, LoopMode::PingPong];
@@ -45,6 +45,7 @@ impl Import<'_> {
         libraries: &[Library],
     ) -> Result<Clip, Diagnostic> {
         let mut clip = Clip::new(&library.names[name], length(object.get("length"))?);
+        clip.provenance = Provenance::new(&object.origin.file);
         clip.loop_mode = object.choice_or("loop_mode", &LOOP_MODES, LoopMode::None)?;
         let mut compressed = BTreeSet::new();
         for track in Track::all_of(object)? {
