@@ -28,6 +28,18 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    pub(crate) const START: Self = Self { line: 1, column: 1 };
+
+    /// Where `text` ends, if it starts here.
+    pub(crate) fn after(self, text: &str) -> Self {
+        text.chars().fold(self, |Self { line, column }, character| match character {
+            '\n' => Self { line: line + 1, column: 1 },
+            _ => Self { line, column: column + 1 },
+        })
+    }
+}
+
 impl Diagnostic {
     pub(crate) fn new(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self { file: None, position: None, place: place.to_string(), cause: cause.to_string() }

@@ -21,10 +21,7 @@ impl Names {
         let mut names = BTreeSet::from([FINISHED, path::ROOT].map(str::to_owned));
         names.extend(graphs.iter().flat_map(GraphSource::events).map(|event| event.name));
         for clip in clips {
-            for event in &clip.events {
-                names.extend([event.name.clone(), path::node(&event.target)]);
-            }
-            names.extend(clip.links.sub_animations.iter().map(|key| path::node(&key.target)));
+            names.extend(clip.events.iter().map(|event| event.name.clone()).chain(clip.targets()));
             names.extend(clip.active_values().flat_map(|track| track.curve.frame_names()).cloned());
         }
 

@@ -1,10 +1,19 @@
-//! Picking things by name, with `*` for any text and `?` for any one character.
+//! Picking things by name, or by a pattern with `*` for any text and `?` for any one character.
 
 use throng_formats::unknown_name;
 use wildmatch::WildMatch;
 
 use crate::model::Model;
 use crate::{Diagnostic, Error};
+
+/// The index of `name` among `known`.
+pub(crate) fn find<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, String> {
+    known.clone().position(|other| other == name).ok_or_else(|| unknown_name(kind, name, known))
+}
 
 /// Whether a name fits any of the patterns.
 pub(crate) fn fits_any(patterns: &[String], name: &str) -> bool {

@@ -122,10 +122,10 @@ impl<'a> ClipBuilder<'a> {
 
     /// Starts a sound as the playhead passes.
     pub fn sound(self, at: f64, sound: impl Into<Sound>) -> Self {
-        let audio = sound.into();
-        let sound = audio.sound();
-        self.event(audio.call.0, |event| {
-            Ok(Event { time: time(at)?, kind: EventKind::Audio(sound?), ..event })
+        let sound = sound.into();
+        let settings = sound.settings();
+        self.event(sound.call.0, |event| {
+            Ok(Event { time: time(at)?, kind: EventKind::Audio(settings?), ..event })
         })
     }
 

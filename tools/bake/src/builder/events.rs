@@ -85,7 +85,7 @@ impl Sound {
         Self { blended: false, ..self }
     }
 
-    pub(super) fn sound(&self) -> Result<SoundSettings, String> {
+    pub(super) fn settings(&self) -> Result<SoundSettings, String> {
         let Self { volume, blended, offsets: [start, end], .. } = *self;
         Ok(SoundSettings::new(volume).with_blended(blended).with_offsets(time(start)?, time(end)?))
     }

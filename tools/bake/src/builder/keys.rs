@@ -8,7 +8,7 @@ use crate::model::{
     Curve, Frame, Handles, Interpolation, Keyable, Value, ValueCurve, ValueKind, ValueTrack,
 };
 
-/// Pairs of seconds and [`Value`], and how to get from one to the next.
+/// Pairs of seconds and a [`Value`], and how to get from one to the next.
 ///
 /// They may come in any order. Of two at one time, the later replaces the earlier.
 #[derive(Clone, Debug)]

@@ -11,14 +11,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use throng_formats::clips::RESET;
-use throng_formats::unknown_name;
 
 pub use self::clip::ClipBuilder;
 pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 pub use self::sprites::Sprites;
 use crate::model::{Clip, Model, Part, Problem, Provenance};
-use crate::{Baked, Baker, Diagnostic, Error, Time};
+use crate::{Baked, Baker, Diagnostic, Error, Time, pattern};
 
 /// Makes clips, or adds to those of an imported model. The [crate's page](crate) has an example.
 ///
@@ -132,7 +131,9 @@ impl Builder {
 
     fn find_clip(&mut self, name: &str) -> Option<usize> {
         let known = self.model.clips.iter().map(|clip| clip.name.as_str());
-        find("clip", name, known).map_err(|cause| self.report(Diagnostic::new("", cause))).ok()
+        pattern::find("clip", name, known)
+            .map_err(|cause| self.report(Diagnostic::new("", cause)))
+            .ok()
     }
 
     fn report(&mut self, problem: Diagnostic) {
@@ -163,15 +164,6 @@ fn locate(problem: Diagnostic, origin: Option<&Origin>) -> Diagnostic {
         }
         None => problem,
     }
-}
-
-/// The index of `name` among `known`.
-pub(crate) fn find<'a>(
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, String> {
-    known.clone().position(|other| other == name).ok_or_else(|| unknown_name(kind, name, known))
 }
 
 pub(crate) fn time(seconds: f64) -> Result<Time, String> {

@@ -79,11 +79,7 @@ pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, S
 
 /// Fills the gaps in times that nearly cover a grid.
 fn evenly_spaced(times: Vec<Time>) -> Vec<Time> {
-    fn gcd(a: i64, b: i64) -> i64 {
-        if b == 0 { a } else { gcd(b, a % b) }
-    }
-
-    let interval = times.iter().map(|time| time.units()).fold(0, gcd).max(1);
+    let interval = times.iter().map(|time| time.units()).fold(0, num_integer::gcd).max(1);
     let last = times.last().map_or(0, |length| length.units() / interval);
     if (last + 1) as f64 > times.len() as f64 * EVEN_SPACING_WORTH {
         return times;

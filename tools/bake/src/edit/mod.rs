@@ -6,7 +6,7 @@ mod retime;
 mod symmetry;
 mod trim;
 
-pub(crate) use self::retime::{Window, retime};
 pub(crate) use mirror::mirror;
 pub(crate) use prune::prune;
+pub(crate) use retime::{Window, retime};
 pub(crate) use trim::trim;

@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use throng_formats::close_name;
 use throng_formats::ease::Ease;
 use throng_formats::limits::MAX_FADE;
-use throng_formats::{close_name, unknown_name};
 
-use crate::Time;
 use crate::json::Place;
 use crate::model::check_ease;
+use crate::{Time, pattern};
 
 /// The most characters in an id or an event's name.
 pub(crate) const MAX_NAME: usize = 64;
@@ -121,7 +121,6 @@ impl Report {
         name: &str,
         known: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<usize> {
-        let found = known.clone().position(|other| other == name);
-        self.ok(place, found.ok_or_else(|| unknown_name(kind, name, known)))
+        self.ok(place, pattern::find(kind, name, known))
     }
 }

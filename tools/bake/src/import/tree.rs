@@ -62,3 +62,19 @@ pub(super) fn fold(
     }
     Ok(joints)
 }
+
+/// A node that is its own ancestor, which [`fold`] must not be given.
+pub(super) fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
+    // Each climb stops at a root or at an earlier one's trail. Its own trail means a cycle.
+    let mut visited_from = vec![None; parents.len()];
+    for start in 0..parents.len() {
+        for node in std::iter::successors(Some(start), |&node| parents[node]) {
+            match visited_from[node] {
+                Some(climb) if climb == start => return Some(node),
+                Some(_) => break,
+                None => visited_from[node] = Some(start),
+            }
+        }
+    }
+    None
+}

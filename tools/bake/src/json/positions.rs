@@ -14,8 +14,7 @@ pub(crate) struct Positions(HashMap<Place, Position>);
 impl Positions {
     /// `json` is known to be valid.
     pub(crate) fn new(json: &str) -> Self {
-        let position = Position { line: 1, column: 1 };
-        let mut scan = Scan { json, offset: 0, position, found: Self::default() };
+        let mut scan = Scan { json, offset: 0, position: Position::START, found: Self::default() };
         let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
         if let Some(root) = parsed.ok().and_then(|parsed| parsed.value) {
             scan.visit(Place::default(), root.start(), &root);
@@ -39,7 +38,8 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn visit(&mut self, place: Place, start: usize, value: &Value<'_>) {
-        self.advance_to(start);
+        self.position = self.position.after(&self.json[self.offset..start]);
+        self.offset = start;
         self.found.0.insert(place.clone(), self.position);
         match value {
             Value::Object(object) => object.properties.iter().for_each(|field| {
@@ -50,16 +50,5 @@ impl Scan<'_> {
             }),
             _ => {}
         }
-    }
-
-    fn advance_to(&mut self, offset: usize) {
-        for character in self.json[self.offset..offset].chars() {
-            let Position { line, column } = self.position;
-            self.position = match character {
-                '\n' => Position { line: line + 1, column: 1 },
-                _ => Position { line, column: column + 1 },
-            };
-        }
-        self.offset = offset;
     }
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
+use throng_formats::path;
 
 use super::{Block, Curve, Event, Provenance, Tolerances, ValueTrack};
 use crate::{LoopMode, Time};
@@ -98,6 +99,12 @@ impl Clip {
         let mut inside = BTreeSet::from([Time::ZERO, self.length]);
         inside.extend(times.filter(|time| (Time::ZERO..self.length).contains(time)));
         inside.into_iter().collect()
+    }
+
+    /// The node of each event and each sub-animation, in its one spelling.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = String> {
+        let children = self.links.sub_animations.iter().map(|key| &*key.target);
+        self.events.iter().map(|event| &*event.target).chain(children).map(path::node)
     }
 
     /// The value tracks that do something.

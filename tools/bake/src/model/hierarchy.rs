@@ -4,7 +4,7 @@ use glam::DVec3;
 use throng_formats::unknown_name;
 
 use super::{Joint, Model};
-use crate::builder::find;
+use crate::pattern::find;
 
 impl Model {
     /// The index of the joint with this name, or what to tell whoever asked for it.

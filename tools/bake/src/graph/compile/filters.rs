@@ -9,7 +9,8 @@ use throng_formats::unknown_name;
 use super::classes::{Effect, PerTrack};
 use super::{Assets, Compiler};
 use crate::json::Place;
-use crate::model::Model;
+use crate::model::{Clip, Model};
+use crate::pattern;
 
 /// The overlay has no say.
 const UNLISTED: Effect = [0.0; 2];
@@ -123,9 +124,7 @@ fn set_property(
     let whole = format!("{}:{}", path.node, path.property);
     let known =
         Vec::from_iter(assets.properties.iter().map(|it| format!("{}:{}", it.node, it.name)));
-    let Some(index) = known.iter().position(|other| *other == whole) else {
-        return Err(unknown_name("animated property", &whole, known.iter().map(String::as_str)));
-    };
+    let index = pattern::find("animated property", &whole, known.iter().map(String::as_str))?;
     match (path.component, assets.properties[index].kind) {
         (Some(lane), Some(kind)) if !kind.has_component(lane) => {
             return Err(format!("{whole:?} is a {kind:?}, which has no such component"));
@@ -162,9 +161,5 @@ fn set_node(
 }
 
 fn event_targets(model: &Model) -> BTreeSet<String> {
-    let targets = model.clips.iter().flat_map(|clip| {
-        let children = clip.links.sub_animations.iter().map(|key| &*key.target);
-        clip.events.iter().map(|event| &*event.target).chain(children)
-    });
-    targets.chain([path::ROOT]).map(path::node).collect()
+    model.clips.iter().flat_map(Clip::targets).chain([path::ROOT.into()]).collect()
 }

@@ -108,13 +108,13 @@ fn add_events<'a>(
         clip = clip.at(origin(&format!("spans[{index}]"))).span(key.start..key.end, call);
     }
     for (index, key) in source.sounds.iter().enumerate() {
-        let audio = Sound::new(&key.name)
+        let sound = Sound::new(&key.name)
             .on(&key.target)
             .track(key.track)
             .volume(key.volume.unwrap_or(1.0))
             .offsets(key.start_offset, key.end_offset);
-        let audio = if key.blended == Some(false) { audio.unblended() } else { audio };
-        clip = clip.at(origin(&format!("sounds[{index}]"))).sound(key.time, audio);
+        let sound = if key.blended == Some(false) { sound.unblended() } else { sound };
+        clip = clip.at(origin(&format!("sounds[{index}]"))).sound(key.time, sound);
     }
     for (index, marker) in source.markers.iter().enumerate() {
         clip = clip.at(origin(&format!("markers[{index}]"))).marker(marker.time, &marker.name);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::schema::Document;
 use crate::Diagnostic;
-use crate::import::names;
+use crate::import::{names, tree};
 
 /// A unique name for each node. A shared name goes to none of its holders: a mesh and a bone are
 /// often namesakes, and nothing says which of them is meant.
@@ -37,23 +37,8 @@ pub(super) fn parents(document: &Document) -> Result<Vec<Option<usize>>, Diagnos
             }
         }
     }
-    match find_cycle(&parents) {
+    match tree::find_cycle(&parents) {
         Some(node) => Err(Diagnostic::new(format_args!("nodes[{node}]"), "is its own ancestor")),
         None => Ok(parents),
     }
-}
-
-/// Climbs from each node until a root or an earlier climb's trail. Its own trail means a cycle.
-fn find_cycle(parents: &[Option<usize>]) -> Option<usize> {
-    let mut visited_from = vec![None; parents.len()];
-    for start in 0..parents.len() {
-        for node in std::iter::successors(Some(start), |&node| parents[node]) {
-            match visited_from[node] {
-                Some(climb) if climb == start => return Some(node),
-                Some(_) => break,
-                None => visited_from[node] = Some(start),
-            }
-        }
-    }
-    None
 }

@@ -34,10 +34,5 @@ pub(super) fn read(
         "VEC4" => ValueCurve::Vec4(timeline.curve_of(accessors, DVec4::from_array)?),
         _ => return Ok(None),
     };
-    Ok(Some(ValueTrack {
-        path: format!("{ROOT}:{pointer}"),
-        curve,
-        discrete: false,
-        enabled: true,
-    }))
+    Ok(Some(ValueTrack::new(format!("{ROOT}:{pointer}"), curve)))
 }

@@ -200,8 +200,7 @@ fn check_hierarchy(parents: &[Option<usize>]) -> Result<(), String> {
     if let Some(bone) = parents.iter().position(|&parent| parent >= Some(parents.len())) {
         return Err(format!("the parent of bone {bone} does not exist"));
     }
-    let ancestors = |bone: usize| std::iter::successors(parents[bone], |&above| parents[above]);
-    match (0..parents.len()).find(|&bone| ancestors(bone).nth(parents.len()).is_some()) {
+    match tree::find_cycle(parents) {
         Some(bone) => Err(format!("the parents of bone {bone} go round in a circle")),
         None => Ok(()),
     }

@@ -115,6 +115,7 @@ fn check_event(clip: &Clip, event: &Event) -> Check {
 fn check_marker(clip: &Clip, index: usize) -> Check {
     let Marker { time, name } = &clip.markers[index];
     if index >= MAX_STRIDES {
+        // Only the first that is past it is reported.
         return require(index > MAX_STRIDES, &format!("is past the limit of {MAX_STRIDES}"));
     }
     require(!name.is_empty(), "needs a name")?;

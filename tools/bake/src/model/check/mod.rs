@@ -10,6 +10,7 @@ use glam::DAffine3;
 use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
 pub(crate) use self::curve::check_ease;
+pub(crate) use self::values::MAX_WHOLE;
 use super::{Body, Joint, Keyable, Model, Skin};
 use crate::{Diagnostic, Error};
 

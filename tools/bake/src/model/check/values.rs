@@ -10,7 +10,7 @@ use crate::model::value::with_curve;
 use crate::model::{Clip, Curve, Interpolation, ValueCurve, ValueKind, ValueTrack};
 
 /// Up to here an `f32` holds every whole number.
-const MAX_WHOLE: f64 = (1 << 24) as f64;
+pub(crate) const MAX_WHOLE: f64 = (1 << 24) as f64;
 
 /// Each problem's clip, part and cause.
 pub(super) fn problems(clips: &[Clip]) -> Vec<(usize, Part, String)> {

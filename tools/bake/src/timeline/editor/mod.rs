@@ -17,7 +17,6 @@ use std::fmt::Display;
 use std::path::Path;
 
 use throng_formats::source::clips::Document;
-use throng_formats::unknown_name;
 
 use self::history::History;
 use self::playback::Playback;
@@ -25,7 +24,7 @@ pub use self::pose::LivePose;
 use super::{Block, Channel, Frame, Timeline};
 use crate::import::parse_clips;
 use crate::model::{Clip, Model, Value};
-use crate::{Diagnostic, Error, Time, json, text};
+use crate::{Diagnostic, Error, Time, json, pattern, text};
 
 /// A clip document whose timelines are being edited, one of which is open.
 ///
@@ -225,9 +224,8 @@ impl Editor {
     }
 
     fn find_timeline(&self, name: &str) -> Result<usize, Error> {
-        let names = || self.document.timelines.iter().map(|timeline| timeline.name.as_str());
-        let index = names().position(|other| other == name);
-        index.ok_or_else(|| refusal(unknown_name("timeline", name, names())))
+        let names = self.document.timelines.iter().map(|timeline| timeline.name.as_str());
+        pattern::find("timeline", name, names).map_err(refusal)
     }
 
     /// Makes a change as one step to undo.

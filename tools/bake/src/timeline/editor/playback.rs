@@ -1,11 +1,9 @@
 //! The playhead: scrubbing, playing, and previewing a cross-fade. None of it is an edit.
 
-use throng_formats::unknown_name;
-
 use super::{Editor, LivePose, refusal};
 use crate::builder::time;
 use crate::model::Clip;
-use crate::{Diagnostic, Error, LoopMode, Time};
+use crate::{Diagnostic, Error, LoopMode, Time, pattern};
 
 /// How far the playhead can be scrubbed, however short the timeline.
 const REACH: Time = Time::from_secs(3600);
@@ -104,9 +102,8 @@ impl Editor {
     /// # Errors
     /// If there is no such clip, or `seconds` is negative or not a time.
     pub fn preview_fade(&mut self, into: &str, seconds: Option<f64>) -> Result<(), Error> {
-        let names = || self.model.clips.iter().map(|clip| clip.name.as_str());
-        let clip = names().position(|name| name == into);
-        let clip = clip.ok_or_else(|| refusal(unknown_name("clip", into, names())))?;
+        let names = self.model.clips.iter().map(|clip| clip.name.as_str());
+        let clip = pattern::find("clip", into, names).map_err(refusal)?;
         let links = &self.model.clips[clip].links;
         let pair = links.fades_from.iter().rfind(|(from, _)| *from == self.timeline().name);
         let usual = pair.map(|pair| pair.1).or(links.fade).unwrap_or_default();

@@ -75,8 +75,8 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
 fn open(args: &Args) -> Result<(Archive, Option<Imported>)> {
     if let Some(document) = args.timeline.last() {
         let sources = throng_bake::import(&args.timeline)?;
-        let baked = sources.baker().bake().map_err(|error| error.in_file(document))?;
         warn(&sources.warnings);
+        let baked = sources.baker().bake().map_err(|error| error.in_file(document))?;
         warn(&baked.warnings);
         return Ok((Archive::from_bytes(&baked.bytes)?, Some(sources)));
     }

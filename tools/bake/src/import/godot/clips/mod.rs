@@ -123,12 +123,7 @@ impl Import<'_> {
             self.want_bone(node, bone, track.path);
             return Ok(());
         }
-        let on_node = |property, curve| ValueTrack {
-            path: format!("{target}:{property}"),
-            curve,
-            discrete: false,
-            enabled: true,
-        };
+        let on_node = |property, curve| ValueTrack::new(format!("{target}:{property}"), curve);
         let [position, rotation, scale] = TRANSFORM_PROPERTIES;
         if track.kind == Kind::Rotation {
             let curve: Curve<DQuat> = keys::packed::<6, _>(track, keys, clip)?;

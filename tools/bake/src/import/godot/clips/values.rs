@@ -10,10 +10,8 @@ use super::{Kind, Track};
 use crate::Diagnostic;
 use crate::import::godot::Import;
 use crate::import::godot::text::{Value, Variant};
-use crate::model::{Clip, Curve, Keyable, ValueCurve, ValueKind, ValueTrack};
+use crate::model::{Clip, Curve, Keyable, MAX_WHOLE, ValueCurve, ValueKind, ValueTrack};
 
-/// Up to here a track holds every whole number.
-const MAX_INTEGER: f64 = (1 << 24) as f64;
 /// The name of a key that is null or an empty string.
 const NOTHING: &str = "null";
 
@@ -77,7 +75,7 @@ impl Import<'_> {
         let path = format!("{target}:{}", track.property);
         if track.kind == Kind::Bezier {
             let curve = ValueCurve::Float(keys::bezier(keys, clip)?);
-            clip.values.push(ValueTrack { path, curve, discrete: false, enabled: true });
+            clip.values.push(ValueTrack::new(path, curve));
             return Ok(());
         }
 
@@ -135,8 +133,8 @@ fn numeric_curve(
             return Ok(Err(format!("a key of the type {}", value.variant.class())));
         };
         kind = Some(match (kind.unwrap_or(own), own) {
-            (_, ValueKind::Int) if value.x.abs() > MAX_INTEGER => {
-                return Ok(Err(format!("an int beyond {MAX_INTEGER}")));
+            (_, ValueKind::Int) if value.x.abs() > MAX_WHOLE => {
+                return Ok(Err(format!("an int beyond {MAX_WHOLE}")));
             }
             (earlier, own) if earlier == own => own,
             (ValueKind::Int | ValueKind::Float, ValueKind::Int | ValueKind::Float) => {

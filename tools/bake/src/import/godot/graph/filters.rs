@@ -11,7 +11,7 @@ use crate::import::godot::clips::{TRANSFORM_PROPERTIES, Track};
 use crate::import::godot::models::{is_imported_as, list};
 use crate::import::godot::scene::node_name;
 use crate::import::godot::text::{Object, Value};
-use crate::model::{Joint, Model};
+use crate::model::{Clip, Joint, Model};
 
 /// What a filter's paths stand for.
 #[derive(Default)]
@@ -65,7 +65,8 @@ impl Converter<'_, '_> {
         let properties = if property.is_empty() { &TRANSFORM_PROPERTIES[..] } else { &[property] };
         let paths = properties.iter().map(|property| format!("{target}:{property}"));
         let mut tracks = Vec::from_iter(paths.filter(|path| has_value_track(model, path)));
-        if property.is_empty() && has_events(model, &target) {
+        if property.is_empty() && model.clips.iter().flat_map(Clip::targets).any(|it| it == target)
+        {
             tracks.push(target);
         }
         // The nodes that a model animates are joints.
@@ -90,15 +91,4 @@ fn has_value_track(model: &Model, path: &str) -> bool {
     let wanted = PropertyPath::parse(path);
     let mut tracks = model.clips.iter().flat_map(|clip| clip.active_values());
     tracks.any(|track| PropertyPath::parse(&track.path) == wanted)
-}
-
-fn has_events(model: &Model, target: &str) -> bool {
-    model.clips.iter().any(|clip| {
-        let children = clip.links.sub_animations.iter().map(|key| &key.target);
-        clip.events
-            .iter()
-            .map(|event| &event.target)
-            .chain(children)
-            .any(|it| path::node(it) == target)
-    })
 }

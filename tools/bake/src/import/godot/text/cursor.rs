@@ -16,8 +16,7 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str, file: &Path) -> Self {
-        let position = Position { line: 1, column: 1 };
-        let mut cursor = Self { rest: text, file: file.into(), position };
+        let mut cursor = Self { rest: text, file: file.into(), position: Position::START };
         cursor.skip_blanks();
         cursor
     }
@@ -138,13 +137,7 @@ impl<'a> Cursor<'a> {
 
     fn advance(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
-        for character in taken.chars() {
-            match character {
-                '\n' => self.position = Position { line: self.position.line + 1, column: 1 },
-                _ => self.position.column += 1,
-            }
-        }
-        self.rest = rest;
+        (self.rest, self.position) = (rest, self.position.after(taken));
         taken
     }
 }

@@ -5,8 +5,8 @@ mod flesh;
 mod roles;
 
 use anyhow::Result;
-use glam::{Affine3A, Mat4, Vec3};
-use throng::{Archive, Backend, Matrix3x4, Time};
+use glam::{Affine3A, Vec3};
+use throng::{Archive, Backend, Matrix3x4, Time, to_affine};
 use throng_bake::Half;
 
 pub use self::draw::Skin;
@@ -115,11 +115,7 @@ impl Body {
 
 /// Model-space matrices, for a character that stands at `placement`.
 pub fn place(placement: Affine3A, matrices: &[Matrix3x4]) -> Pose {
-    let affine = |rows: &Matrix3x4| {
-        let rows = std::array::from_fn(|index| rows.get(index).copied().unwrap_or_default());
-        Affine3A::from_mat4(Mat4::from_cols_array(&rows).transpose())
-    };
-    matrices.iter().map(|rows| placement * affine(rows)).collect()
+    matrices.iter().map(|rows| placement * to_affine(rows)).collect()
 }
 
 pub fn position(pose: &Pose, joint: usize) -> Vec3 {
