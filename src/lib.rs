@@ -25,6 +25,25 @@
 //! crowd.flush_events(|_crowd, event| steps += u32::from(event.name == footstep));
 //! # Ok::<(), throng::Error>(())
 //! ```
+//!
+//! An archive comes from `throng bake hero.glb -o hero.throng`, a command of the `throng-cli`
+//! crate, or from code that uses `throng-bake`.
+//!
+//! | To | Start at |
+//! |-|-|
+//! | Run state machines and blend trees | [`Crowd::new`], [`Graph`], [`Parameter`] |
+//! | Play, queue and fade clips | [`Crowd::with_player`], [`Play`] |
+//! | Give every clip its time and weight yourself | [`Crowd::with_layers`], [`Layer`] |
+//! | Hear of footsteps, hitboxes and sounds | [`Event`], [`Handlers`] |
+//! | Move characters as their clips do | [`RootMotion`] |
+//! | Get matrices for skins and sockets | [`Palette`], [`Crowd::pose`], [`Ik`] |
+//! | Animate sprites, colours and other values | [`Property`], [`Action`] |
+//! | Spend less on those who are far away | [`Tiers`], [`Bounds`], [`BoneTexture`] |
+//! | Pause, slow down and step at a fixed rate | [`Clock`] |
+//! | Roll back | [`Snapshot`] |
+//! | Choose threads, and see where time goes | [`Threads`], [`Counters`] |
+//!
+//! The manual is in this crate's `docs` folder, and begins with `getting-started.md`.
 
 mod archive;
 mod bounds;

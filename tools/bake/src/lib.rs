@@ -1,7 +1,23 @@
 //! Turns source animation into Throng archives.
 //!
 //! [`import`] reads files into a [`model::Model`], and a [`Builder`] makes one or adds to one. A
-//! [`Baker`] compresses its clips and compiles its [`graph`]s into an archive.
+//! [`Baker`] compresses its clips and compiles its [`graph`]s into an archive, which the `throng`
+//! crate plays. This is what the command `throng bake` does:
+//!
+//! ```no_run
+//! use throng_bake::{GraphSource, import};
+//!
+//! let imported = import(&["hero.glb", "more_clips.fbx"])?;
+//! let baked = imported.baker().graph(GraphSource::read("hero.graph.json")?).bake()?;
+//! for warning in imported.warnings.iter().chain(&baked.warnings) {
+//!     eprintln!("warning: {warning}");
+//! }
+//! baked.write("hero.throng")?;
+//! # Ok::<(), throng_bake::Error>(())
+//! ```
+//!
+//! [`Retarget`] moves clips onto another rig, and a [`timeline`] lays actions out in time. Clips
+//! can also be made with no files at all:
 //!
 //! ```
 //! use throng_bake::glam::{Vec2, Vec4};
