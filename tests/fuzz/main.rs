@@ -5,11 +5,15 @@ mod cast;
 #[allow(dead_code, reason = "only its model and archive are used")]
 #[path = "../common/everything.rs"]
 mod everything;
+#[path = "../common/scribble.rs"]
+mod scribble;
 mod targets;
 
 use std::panic::catch_unwind;
 
 use fastrand::Rng;
+
+use crate::scribble::scribble;
 
 /// Runs a target on its seeds, and then on so many damaged copies of them.
 fn survives(name: &str, rounds: u64, damage: fn(&mut Rng, &mut Vec<u8>)) {
@@ -26,23 +30,6 @@ fn survives(name: &str, rounds: u64, damage: fn(&mut Rng, &mut Vec<u8>)) {
     };
     let accepted = (0..rounds).filter(is_accepted).count() as u64;
     assert!(accepted > rounds / 20, "only {accepted} of {rounds} got as far as being played");
-}
-
-/// Overwrites a place with a bit, a byte or a word of the kinds that upset arithmetic.
-fn scribble(rng: &mut Rng, bytes: &mut Vec<u8>) {
-    let words = [0, 1, -1, 0xffff, 0x7f80_0000, 0x7fc0_0000, 0x7f7f_ffff, i64::MAX, i64::MIN];
-    let (at, word) = (rng.usize(..bytes.len()), rng.choice(words).unwrap().to_le_bytes());
-    match rng.usize(..5) {
-        0 => bytes[at] ^= 1 << rng.u8(..8),
-        1 => bytes[at] = bytes[at].wrapping_add_signed(rng.i8(-2..=2)),
-        2 => bytes[at] = rng.u8(..),
-        width => {
-            _ = bytes.splice(
-                at..bytes.len().min(at + 4 * (width - 2)),
-                word.into_iter().take(4 * (width - 2)),
-            )
-        }
-    }
 }
 
 /// Puts an odd number in the place of one, or drops or doubles a line.
@@ -65,12 +52,12 @@ fn mistype(rng: &mut Rng, text: &mut Vec<u8>) {
 
 #[test]
 fn damaged_archives_are_refused_or_play() {
-    survives("archive", 8000, scribble);
+    survives("archive", 8000, |rng, archive| scribble(rng, archive));
 }
 
 #[test]
 fn damaged_saves_are_refused_or_play() {
-    survives("save", 2000, scribble);
+    survives("save", 2000, |rng, save| scribble(rng, save));
 }
 
 #[test]

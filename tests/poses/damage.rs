@@ -17,6 +17,7 @@ use crate::excerpts;
 use crate::harness::{crowd_of, matrices, morph_weights};
 use crate::limb::{CLIP, HIP, bend, limb, linear};
 use crate::random::{self, Shape};
+use crate::scribble::scribble;
 
 const GRAPH: &str = r#"{
     "id": "graph",
@@ -74,19 +75,6 @@ fn with_contents(bytes: &[u8], edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
     let mut contents = Contents::read(&container).unwrap();
     edit(&mut contents);
     contents.write(container.checked(SectionKind::KEYS).unwrap()).unwrap()
-}
-
-/// Overwrites a few places with bits, bytes or words of the kinds that upset arithmetic.
-fn scribble(rng: &mut Rng, bytes: &mut [u8]) {
-    let words = [0, 1, 2, 0xffff, 1 << 31, u32::MAX >> 1, u32::MAX, f32::INFINITY.to_bits()];
-    for _ in 0..rng.usize(1..=3) {
-        let at = rng.usize(..bytes.len() - 3);
-        match rng.u8(..3) {
-            0 => bytes[at] ^= 1 << rng.u8(..8),
-            1 => bytes[at] = rng.u8(..),
-            _ => bytes[at & !3..][..4].copy_from_slice(&rng.choice(words).unwrap().to_le_bytes()),
-        }
-    }
 }
 
 /// Whether the bytes open. If they do, everything in them is played, which must not panic.
@@ -186,7 +174,7 @@ fn damaged_keys_open_and_play() {
             0 => keys.fill(0),
             1 => keys.fill(0xff),
             2..50 => rng.fill(keys),
-            _ => (0..5).for_each(|_| scribble(&mut rng, keys)),
+            _ => (0..10).for_each(|_| scribble(&mut rng, keys)),
         });
         assert!(opens_and_plays(&damaged, seed), "opening should not read keys");
     }

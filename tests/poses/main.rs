@@ -20,5 +20,7 @@ mod precision;
 mod random;
 mod reference;
 mod refusals;
+#[path = "../common/scribble.rs"]
+mod scribble;
 mod selection;
 mod timelines;
