@@ -51,8 +51,13 @@ fn a_run_sends_its_frames_zones_threads_and_plots() {
 
     assert_eq!(capture.plots["instances"], [instances as f64; FRAMES]);
     let report: Value = serde_json::from_str(&report).unwrap();
-    for name in ["samples", "transitions", "events", "bytes written"] {
-        let (points, total) = (&capture.plots[name], &report[name.replace(' ', "_")]);
+    for (name, total) in [
+        ("transitions", &report["transitions"]),
+        ("events", &report["events"]),
+        ("samples", &report["details"]["samples"]),
+        ("bytes written", &report["details"]["bytes_written"]),
+    ] {
+        let points = &capture.plots[name];
         assert_eq!(points.len(), FRAMES, "{name}");
         assert_eq!(Some(points.iter().sum()), total.as_f64(), "{name}");
         assert_ne!(total, 0, "{name}");
