@@ -77,10 +77,12 @@ pub struct Source {
     pub name: Option<String>,
     /// A library for the clips that are taken, which are then called `library/clip`.
     pub library: Option<String>,
-    /// The length of one unit of an FBX or BVH file, such as 0.01 for centimetres.
+    /// The length of one unit of a model, such as 0.01 for centimetres.
     pub scale: Option<f64>,
     /// Whether an FBX or BVH file keeps its own axes and units.
     pub keep_space: Option<bool>,
+    /// Whether a BVH file has Z up, and is to be turned so that Y is.
+    pub z_up: Option<bool>,
     /// Converts its clips from its own rig to the first model's. `{}` suits most humanoids.
     pub retarget: Option<Retarget>,
 }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use throng_formats::source::clips::Document;
 
 use super::{
-    Format, Humanoid, ImportOptions, Imported, Source, clips, godot, manifest, merge, names,
+    Format, ImportOptions, Imported, ModelFile, Source, clips, godot, manifest, merge, names, space,
 };
 use crate::model::{Model, Provenance};
 use crate::{Builder, Diagnostic, Error, text};
 
-pub(super) const UNUSED_SCALE: &str = "the scale is ignored: it applies only to FBX and BVH files";
+const UNUSED_SCALE: &str = "the scale is ignored: there is no FBX or BVH file for it, and glTF \
+                            takes it only without a Godot scene";
+const UNUSED_Z_UP: &str = "--z-up is ignored: it applies only to BVH files";
 
 /// An import under way.
 #[derive(Default)]
@@ -21,8 +23,9 @@ pub(super) struct Assembly {
     /// Patterns for the nodes that are to be joints even if nothing uses them.
     pub(super) kept: Vec<String>,
     pub(super) scenes: Vec<godot::File>,
-    /// How many of the files read so far a scale applies to.
-    pub(super) scalable: usize,
+    /// Whether any model so far was given a scale.
+    has_scaled: bool,
+    has_bvh: bool,
     documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
@@ -35,8 +38,11 @@ impl Assembly {
         assembly.imported.files.retain(|file| seen.insert(file.clone()));
         match outcome {
             Ok(()) => {
-                if options.scale.is_some() && assembly.scalable == 0 {
+                if options.scale.is_some() && !assembly.has_scaled {
                     assembly.warn(vec![Diagnostic::new("", UNUSED_SCALE)], paths[0]);
+                }
+                if options.z_up && !assembly.has_bvh {
+                    assembly.warn(vec![Diagnostic::new("", UNUSED_Z_UP)], paths[0]);
                 }
                 // A buffer that was not needed may be absent, and a build that depended on it would
                 // never be up to date.
@@ -50,9 +56,10 @@ impl Assembly {
     fn add_all(&mut self, paths: &[&Path], options: ImportOptions) -> Result<(), Error> {
         let first =
             paths.first().ok_or_else(|| Diagnostic::new("", "there are no files to import"))?;
+        let gltf_scale = space::gltf_scale(options.scale, paths);
         for path in paths {
-            match self.read(path, options)? {
-                Source::Model { model, humanoid } => self.add_model(model, humanoid, path),
+            match self.read(path, options, gltf_scale)? {
+                Source::Model(file) => self.add_model(file, path),
                 Source::Godot(scene) => self.scenes.push(scene),
                 Source::Clips(document) => self.add_document(document, path),
                 Source::Manifest(text) if paths.len() == 1 => {
@@ -68,21 +75,27 @@ impl Assembly {
         self.build().map_err(|error| error.in_file(first))
     }
 
+    /// `gltf_scale` takes the place of the scale in `options` if the file is glTF.
     pub(super) fn read(
         &mut self,
         path: &Path,
-        options: ImportOptions,
+        mut options: ImportOptions,
+        gltf_scale: Option<f64>,
     ) -> Result<Source, Diagnostic> {
         options.check()?;
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
         let bytes = text::read_file(path)?;
         let mut source = Format::recognise(&bytes).and_then(|format| {
-            self.scalable += usize::from(format.takes_scale());
+            if matches!(format, Format::Gltf | Format::Glb) {
+                options.scale = gltf_scale;
+            }
             let files = &mut self.imported.files;
             super::read(format, &bytes, path, options, &self.kept, files, &mut warnings)
         });
-        if let Ok(Source::Model { model, .. }) = &mut source {
+        if let Ok(Source::Model(ModelFile { model, format, .. })) = &mut source {
+            self.has_scaled |= options.scale.is_some();
+            self.has_bvh |= *format == Format::Bvh;
             model.clips.iter_mut().for_each(|clip| clip.provenance = Provenance::new(path));
             warnings.extend(names::garbled(model));
         }
@@ -90,7 +103,8 @@ impl Assembly {
         source.map_err(|problem| problem.in_file(path))
     }
 
-    pub(super) fn add_model(&mut self, model: Model, humanoid: Humanoid, path: &Path) {
+    pub(super) fn add_model(&mut self, file: ModelFile, path: &Path) {
+        let ModelFile { model, humanoid, .. } = file;
         let mut warnings = Vec::new();
         match &mut self.rig {
             Some(rig) => merge::add_clips(rig, model, &mut warnings),

@@ -9,6 +9,7 @@ use super::{bvh, fbx, godot};
 use crate::{Diagnostic, text};
 
 /// A format that can be imported.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
     Gltf,
     Glb,
@@ -55,11 +56,6 @@ impl Format {
             "this is not glTF, GLB, FBX, BVH, a Godot scene, a clip document or a manifest"
         };
         Err(Diagnostic::new("", cause))
-    }
-
-    /// Whether [`ImportOptions::scale`](super::ImportOptions::scale) applies to it.
-    pub(super) fn takes_scale(&self) -> bool {
-        matches!(self, Self::Fbx | Self::Bvh)
     }
 
     /// A clip document is told by what it lacks, so that one whose only field is misspelt still

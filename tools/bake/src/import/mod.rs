@@ -12,6 +12,7 @@ mod merge;
 mod misfit;
 mod names;
 mod options;
+mod space;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -108,19 +109,23 @@ type Humanoid = BTreeMap<String, String>;
 
 /// What one file holds.
 enum Source {
-    Model {
-        model: Model,
-        humanoid: Humanoid,
-    },
+    Model(ModelFile),
     Godot(godot::File),
     Clips(Document),
     /// Its text.
     Manifest(String),
 }
 
-impl From<Model> for Source {
-    fn from(model: Model) -> Self {
-        Self::Model { model, humanoid: BTreeMap::new() }
+/// A model, and what else its file says.
+struct ModelFile {
+    model: Model,
+    format: Format,
+    humanoid: Humanoid,
+}
+
+impl ModelFile {
+    fn new(model: Model, format: Format) -> Self {
+        Self { model, format, humanoid: Humanoid::new() }
     }
 }
 
@@ -134,13 +139,17 @@ fn read(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Source, Diagnostic> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    match format {
-        Format::Gltf => gltf::read_json(bytes, folder, kept, files, warnings),
-        Format::Glb => gltf::read_glb(bytes, folder, kept, files, warnings),
-        Format::Fbx => fbx::read(bytes, options, kept, warnings).map(Source::from),
-        Format::Bvh => bvh::read(bytes, options, warnings).map(Source::from),
-        Format::Godot => godot::File::parse(bytes, path, options).map(Source::Godot),
-        Format::Clips => clips::parse(&text::decode_exactly(bytes)?).map(Source::Clips),
-        Format::Manifest => Ok(Source::Manifest(text::decode_exactly(bytes)?.into())),
+    let mut file = match format {
+        Format::Gltf => gltf::read_json(bytes, folder, kept, files, warnings)?,
+        Format::Glb => gltf::read_glb(bytes, folder, kept, files, warnings)?,
+        Format::Fbx => ModelFile::new(fbx::read(bytes, options, kept, warnings)?, format),
+        Format::Bvh => bvh::read(bytes, options, warnings)?,
+        Format::Godot => return godot::File::parse(bytes, path, options).map(Source::Godot),
+        Format::Clips => return clips::parse(&text::decode_exactly(bytes)?).map(Source::Clips),
+        Format::Manifest => return Ok(Source::Manifest(text::decode_exactly(bytes)?.into())),
+    };
+    if let (Format::Gltf | Format::Glb, Some(scale)) = (format, options.scale) {
+        space::scale_lengths(&mut file.model, scale);
     }
+    Ok(Source::Model(file))
 }

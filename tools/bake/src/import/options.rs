@@ -2,8 +2,7 @@
 
 use crate::Diagnostic;
 
-/// The space that FBX and BVH files are imported into. By default it is metres with Y up, which
-/// glTF is in already, so glTF is never changed.
+/// The space that models are imported into. By default it is metres with Y up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ImportOptions {
@@ -11,13 +10,17 @@ pub struct ImportOptions {
     pub keep_space: bool,
     /// The length that one unit of the file becomes, such as 0.01 for centimetres to metres. It
     /// replaces the unit that an FBX file states. BVH states none, so there the default is 1.
+    ///
+    /// glTF should be in metres already, so it is scaled only if no input is FBX, BVH or Godot's.
     pub scale: Option<f64>,
+    /// BVH files have Z up, and are turned so that Y is. Their −Y becomes +Z.
+    pub z_up: bool,
 }
 
 impl ImportOptions {
     /// The defaults.
     pub const fn new() -> Self {
-        Self { keep_space: false, scale: None }
+        Self { keep_space: false, scale: None, z_up: false }
     }
 
     /// Turns `keep_space` on.
@@ -28,6 +31,11 @@ impl ImportOptions {
     /// Sets `scale`.
     pub const fn scale(self, scale: f64) -> Self {
         Self { scale: Some(scale), ..self }
+    }
+
+    /// Turns `z_up` on.
+    pub const fn z_up(self) -> Self {
+        Self { z_up: true, ..self }
     }
 
     pub(super) fn check(&self) -> Result<(), Diagnostic> {

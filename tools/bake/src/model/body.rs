@@ -73,6 +73,16 @@ impl Body {
         }
     }
 
+    /// Multiplies every length by a positive factor.
+    pub(crate) fn scale(&mut self, factor: f64) {
+        for flesh in self.flesh.values_mut() {
+            for Extent { low, high, radius } in flesh.morphs.values_mut().chain([&mut flesh.extent])
+            {
+                (*low, *high, *radius) = (*low * factor, *high * factor, *radius * factor);
+            }
+        }
+    }
+
     /// The same body, for a model that has other morph sets.
     pub(crate) fn without_morphs(&self) -> Self {
         let mut body = self.clone();

@@ -3,7 +3,7 @@
 use throng_bake::model::Model;
 use throng_bake::{ImportOptions, Time};
 
-use crate::common::{KEEP_SPACE, METRES, assert_at, import, joint_names, model, warnings};
+use crate::common::{KEEP_SPACE, METRES, assert_at, import, joint_names, model, placed, warnings};
 use crate::{WAVE, wave_with};
 
 /// One frame of a root at (1, 0, 0) with these channels, and a child 1 above it.
@@ -83,4 +83,20 @@ fn unnamed_and_namesake_joints_get_names_of_their_own() {
     assert_eq!(joint_names(&import(&text, METRES).unwrap().model), ["Hips", "#1", "Hips_2"]);
     let warning = r#"line 10: an earlier joint is named "Hips", so this one is "Hips_2""#;
     assert_eq!(warnings(text, METRES), [warning]);
+}
+
+#[test]
+fn a_file_with_z_up_stands_as_its_export_with_y_up_does() {
+    let file = |offset: &str, channels: &str, frame: &str| {
+        format!(
+            "HIERARCHY ROOT root {{ OFFSET 0 0 0 CHANNELS 7 {channels} \
+             JOINT child {{ OFFSET {offset} }} }} MOTION Frames: 1 Frame Time: 0 \n{frame}"
+        )
+    };
+    let y_up = "Xposition Yposition Zposition Zrotation Xrotation Yrotation Yscale";
+    let y_up = model(file("0.1 0.5 0.2", y_up, "1 2 3 10 20 30 2"), METRES);
+    let z_up = "Xposition Zposition Yposition Yrotation Xrotation Zrotation Zscale";
+    let z_up = model(file("0.1 -0.2 0.5", z_up, "1 2 -3 -10 20 30 2"), METRES.z_up());
+    assert_eq!(z_up.joints, y_up.joints);
+    assert!(placed(&z_up, "child", 0.0).abs_diff_eq(placed(&y_up, "child", 0.0), 1e-12));
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, Mat4, Vec3};
 use serde_json::{Value, json};
 use throng_bake::model::Body;
 
-use crate::fixture::{Gltf, I16, U8, import_files};
+use crate::fixture::{Gltf, I16, U8, assert_near, import_files, pose_at};
 
 /// Two quantised vertices on `hip` and `knee`, a sparse morph, a hat on the knee, and a floor.
 fn dressed() -> Gltf {
@@ -80,4 +80,29 @@ fn a_mesh_that_cannot_be_read_stops_nothing_but_is_not_taken_for_measured() {
     for (pointer, value) in faults {
         assert!(!dressed().with(pointer, value).model().body.is_measured(), "{pointer}");
     }
+}
+
+#[test]
+fn a_scale_moves_the_joints_the_skin_and_the_body_alike() {
+    let mut file = dressed();
+    file.push("nodes", json!({"translation": [0, 0, 4], "children": [0]}));
+    // Tangent, value and tangent for each key.
+    let keys = [[0.; 3], [0., 2., 0.], [3., 0., 0.], [0.; 3], [1., 2., 0.], [0.; 3]];
+    let sampler = file.clip("kick").channel(1, "translation", &[0., 1.], keys.as_flattened());
+    sampler["interpolation"] = json!("CUBICSPLINE");
+    let manifest = json!({"sources": [{"file": "a.glb", "scale": 0.5}]}).to_string();
+    let files = [("all.json", manifest.as_bytes()), ("a.glb", &file.to_glb())];
+    let half = import_files(1, &files).unwrap().model;
+
+    let knee = half.model_space(&pose_at(&half, 0.5).joints)[1];
+    assert_near(knee.translation, [0.4375, 1., 2.]);
+    let vertex = (knee * half.skins[0].inverse_binds[0]).transform_point3(DVec3::new(0., 3., 1.));
+    assert_near(vertex, [0.4375, 1.5, 2.5]);
+    let mut expected = Body::default();
+    for (joint, at) in [(0, [1., 0., 0.]), (0, [0., 3., 1.]), (1, [0., 1., 1.]), (1, [0., 2., 0.])]
+    {
+        expected.add_vertex(Some(joint), DVec3::from(at) * 0.5);
+    }
+    expected.add_morph(Some(0), (0, 1), DVec3::Z * 2.5);
+    assert_eq!(half.body, expected);
 }

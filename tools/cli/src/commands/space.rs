@@ -6,20 +6,22 @@ use super::positive;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct SpaceArgs {
-    /// Keep the axes and units of FBX and BVH files. glTF is in metres with Y up, and is never
-    /// changed
+    /// Keep the axes and units of FBX and BVH files
     #[arg(long)]
     keep_space: bool,
-    /// The length of one unit of an FBX or BVH file, such as 0.01 for centimetres [default: what an
-    /// FBX file states; 1 for BVH]
+    /// The length of one unit of the models, such as 0.01 for centimetres. Beside FBX or BVH, glTF
+    /// stays in metres [default: what an FBX file states; otherwise 1]
     #[arg(long, value_name = "METRES", value_parser = positive)]
     scale: Option<f64>,
+    /// Stand up BVH files that have Z up
+    #[arg(long)]
+    z_up: bool,
 }
 
 impl From<SpaceArgs> for ImportOptions {
-    fn from(SpaceArgs { keep_space, scale }: SpaceArgs) -> Self {
+    fn from(SpaceArgs { keep_space, scale, z_up }: SpaceArgs) -> Self {
         let mut options = Self::new();
-        (options.keep_space, options.scale) = (keep_space, scale);
+        (options.keep_space, options.scale, options.z_up) = (keep_space, scale, z_up);
         options
     }
 }

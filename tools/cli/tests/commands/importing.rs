@@ -123,21 +123,59 @@ fn sample_keys_a_pointers_value_by_the_pointer() {
     assert_eq!(pose["properties"], json!({pointer: 0.25}));
 }
 
-#[test]
-fn a_scale_that_applies_to_nothing_gets_a_warning() {
-    let scratch = Scratch::new();
-    let rig = json!({"asset": {"version": "2.0"}, "nodes": [{"name": "Hips"}], "skins": [{"joints": [0]}]});
-    scratch.write("rig.gltf", rig.to_string());
-    scratch.write("rise.bvh", RISE);
-    scratch.throng("bake rig.gltf rise.bvh -o a.throng --scale 0.01").text();
-    let alone = scratch.throng("bake rig.gltf -o a.throng --scale 0.01").succeeds();
-    assert_mentions(&alone.stderr, &["warning: rig.gltf: the scale is ignored"]);
+/// Hips that rest 2 up.
+fn gltf_rig() -> String {
+    let nodes = json!([{"name": "Hips", "translation": [0, 2, 0]}]);
+    json!({"asset": {"version": "2.0"}, "nodes": nodes, "skins": [{"joints": [0]}]}).to_string()
+}
 
-    let sources = json!([{"file": "rig.gltf", "scale": 2}, {"file": "rise.bvh", "scale": 2}]);
-    scratch.write("all.json", json!({"sources": sources}).to_string());
-    let listed = scratch.throng("bake all.json -o a.throng").succeeds();
-    assert_mentions(&listed.stderr, &["all.json: sources[0].scale: the scale is ignored"]);
-    assert_eq!(listed.stderr.lines().count(), 1);
+#[test]
+fn a_scale_applies_to_gltf_unless_another_input_needs_it() {
+    let scratch = Scratch::new();
+    scratch.write("rig.gltf", gltf_rig());
+    scratch.write("rise.bvh", RISE);
+    scratch.write("clips.json", r#"{"clips": [{"name": "still"}]}"#);
+    let list = |name, sources| scratch.write(name, json!({"sources": sources}).to_string());
+    list("alone.json", json!([{"file": "rig.gltf"}, {"file": "clips.json"}]));
+    list("mixed.json", json!([{"file": "rig.gltf"}, {"file": "rise.bvh"}]));
+    list("own.json", json!([{"file": "rig.gltf", "scale": 0.5}, {"file": "rise.bvh"}]));
+    for (inputs, height) in [
+        ("rig.gltf", 0.02),
+        ("rig.gltf clips.json", 0.02),
+        ("alone.json", 0.02),
+        ("rig.gltf rise.bvh", 2.0),
+        ("mixed.json", 2.0),
+        ("own.json", 1.0),
+    ] {
+        scratch.throng(&format!("bake {inputs} -o a.throng --scale 0.01")).text();
+        let rest = scratch.throng("sample a.throng --json").json();
+        assert_close(&[numbers(&rest["joints"]["Hips"])[7]], &[height], 1e-6);
+    }
+}
+
+#[test]
+fn a_bvh_with_z_up_is_stood_up_by_a_flag_or_a_manifest() {
+    let (scratch, lying) = (Scratch::new(), RISE.replace("Yposition", "Zposition"));
+    assert_close(
+        &hips_after(&scratch, &lying, "--scale 0.01 --z-up", "#0"),
+        &[0.0, 1.5, 0.0],
+        1e-4,
+    );
+    scratch.write("rise.bvh", lying);
+    let manifest = r#"{"sources": [{"file": "rise.bvh", "scale": 0.01, "z_up": true}]}"#;
+    assert_close(&hips_after(&scratch, manifest, "", "#0"), &[0.0, 1.5, 0.0], 1e-4);
+
+    scratch.write("rig.gltf", gltf_rig());
+    scratch.write("source", manifest.replace("rise.bvh", "rig.gltf"));
+    scratch.throng("bake source -o a.throng").fails(&["sources[0].z_up", "only for BVH"]);
+}
+
+#[test]
+fn a_flag_that_applies_to_nothing_gets_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("clips.json", r#"{"clips": [{"name": "still"}]}"#);
+    let baked = scratch.throng("bake clips.json -o a.throng --scale 0.01 --z-up").succeeds();
+    assert_mentions(&baked.stderr, &["clips.json: the scale is ignored", "--z-up is ignored"]);
 }
 
 #[test]

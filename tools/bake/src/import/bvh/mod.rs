@@ -7,7 +7,7 @@ mod words;
 use glam::DVec3;
 
 use self::words::Words;
-use super::{ImportOptions, names};
+use super::{Format, ImportOptions, ModelFile, names, space};
 use crate::model::Model;
 use crate::{Diagnostic, text};
 
@@ -20,17 +20,20 @@ pub(super) fn read(
     bytes: &[u8],
     options: ImportOptions,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Model, Diagnostic> {
+) -> Result<ModelFile, Diagnostic> {
     let text = text::decode(bytes);
     let mut words = Words::new(&text);
     let scale = options.scale.unwrap_or(1.0);
     let hierarchy = hierarchy::read(&mut words, scale, warnings)?;
     let clip = motion::read(&mut words, &hierarchy, names::or_index(None, 0), scale, warnings)?;
-    let model = Model { joints: hierarchy.joints, clips: Vec::from_iter(clip), ..Model::default() };
+    let mut model = Model::new(hierarchy.joints, Vec::from_iter(clip));
+    if options.z_up {
+        space::stand_up(&mut model);
+    }
     if !options.keep_space {
         doubt_space(&model, options, warnings);
     }
-    Ok(model)
+    Ok(ModelFile::new(model, Format::Bvh))
 }
 
 /// Whether a text starts as BVH does.
@@ -53,7 +56,7 @@ fn doubt_space(model: &Model, options: ImportOptions, warnings: &mut Vec<Diagnos
     }
     if size.y > 0.0 && size.z > LYING_DOWN * size.y {
         let cause = "BVH is taken to have Y up, but this skeleton lies along Z; \
-                     if it should stand, export it with Y up";
+                     if it should stand, give --z-up";
         warnings.push(Diagnostic::new("", cause));
     }
 }

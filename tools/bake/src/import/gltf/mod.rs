@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::schema::Document;
-use super::Source;
+use super::{Format, ModelFile};
 use crate::model::Model;
 use crate::{Diagnostic, text};
 
@@ -34,7 +34,7 @@ pub(super) fn read_json(
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Source, Diagnostic> {
+) -> Result<ModelFile, Diagnostic> {
     let document = Document::parse(&text::decode(bytes))?;
     build_model(&document, Buffers::new(&document, folder, None), kept, files, warnings)
 }
@@ -46,7 +46,7 @@ pub(super) fn read_glb(
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Source, Diagnostic> {
+) -> Result<ModelFile, Diagnostic> {
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
     let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
@@ -59,7 +59,7 @@ fn build_model(
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Source, Diagnostic> {
+) -> Result<ModelFile, Diagnostic> {
     files.extend(buffers.files());
     let mut accessors = Accessors::new(document, buffers);
     let node_names = nodes::names(document, warnings);
@@ -72,5 +72,5 @@ fn build_model(
     let rig = body::Rig { joints: &joints, skins: &skins, morph_sets: &morph_sets };
     let body = body::measure(document, &rig, &mut accessors);
     let model = Model { joints: joints.items, skins, morph_sets: morph_sets.items, body, clips };
-    Ok(Source::Model { model, humanoid })
+    Ok(ModelFile { humanoid, ..ModelFile::new(model, Format::Gltf) })
 }

@@ -43,9 +43,9 @@ pub(super) fn provide(
 
     if assembly.rig.is_none()
         && let Some(path) = project.find(model)
-        && let Source::Model { model, humanoid } = assembly.read(&path, options)?
+        && let Source::Model(file) = assembly.read(&path, options, None)?
     {
-        assembly.add_model(model, humanoid, &path);
+        assembly.add_model(file, &path);
     }
     let Some(rig) = &mut assembly.rig else { return Ok(()) };
     for clip in rig.clips.iter_mut().filter(|clip| without_loop_suffix(&clip.name).is_some()) {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use throng_formats::source::manifest::Manifest;
 use throng_formats::unknown_name;
 
-use super::ImportOptions;
 use super::assembly::Assembly;
+use super::{ImportOptions, space};
 use crate::json::{self, Positions};
 use crate::{Diagnostic, Error, GraphSource};
 
@@ -41,8 +41,10 @@ fn fill(
         return Err(Diagnostic::new("sources", "it is empty, so there is nothing to bake").into());
     }
     assembly.kept.clone_from(&manifest.joints.keep);
+    let files = Vec::from_iter(manifest.sources.iter().map(|source| beside(path, &source.file)));
+    let gltf_scale = space::gltf_scale(options.scale, &files);
     let added = manifest.sources.iter().enumerate().map(|(index, source)| {
-        sources::add(source, &format!("sources[{index}]"), path, options, assembly)
+        sources::add(source, &format!("sources[{index}]"), path, options, gltf_scale, assembly)
     });
     Error::check_all(added)?;
     assembly.add_document(manifest.document(), path);

@@ -5,18 +5,19 @@ use std::path::Path;
 use throng_formats::source::manifest as entry;
 
 use super::{beside, require_file};
-use crate::import::assembly::{Assembly, UNUSED_SCALE};
-use crate::import::{ImportOptions, Source};
+use crate::import::assembly::Assembly;
+use crate::import::{Format, ImportOptions, Source};
 use crate::model::Model;
 use crate::pattern::selection;
 use crate::{Diagnostic, Error, Retarget, builder};
 
-/// `place` is where the source is listed, and `defaults` are for what it does not say.
+/// `place` is where the source is listed, and `defaults` and `gltf_scale` are for what it does not say.
 pub(super) fn add(
     source: &entry::Source,
     place: &str,
     manifest: &Path,
     defaults: ImportOptions,
+    gltf_scale: Option<f64>,
     assembly: &mut Assembly,
 ) -> Result<(), Error> {
     let refuse = |field: &str, cause: &str| Diagnostic::new(format!("{place}.{field}"), cause);
@@ -25,12 +26,13 @@ pub(super) fn add(
         keep_space: source.keep_space.unwrap_or(defaults.keep_space),
         // Retargeting measures the source for itself, so any unit will do.
         scale: source.scale.or(defaults.scale).or(source.retarget.as_ref().map(|_| 1.0)),
+        z_up: source.z_up.unwrap_or(defaults.z_up),
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 
-    let scalable = assembly.scalable;
-    let (mut model, humanoid) = match read(&path, &format!("{place}.file"), options, assembly)? {
-        Source::Model { model, humanoid } => (model, humanoid),
+    let gltf_scale = source.scale.or(gltf_scale);
+    let mut file = match read(&path, &format!("{place}.file"), options, gltf_scale, assembly)? {
+        Source::Model(file) => file,
         Source::Clips(document) => {
             if *source != (entry::Source { file: source.file.clone(), ..Default::default() }) {
                 return Err(refuse("file", "it is a clip document, which takes no settings").into());
@@ -52,10 +54,11 @@ pub(super) fn add(
         Source::Manifest(_) => return Err(refuse("file", "a manifest cannot be a source").into()),
     };
 
-    if source.scale.is_some() && assembly.scalable == scalable {
-        assembly.warn(vec![refuse("scale", UNUSED_SCALE)], manifest);
+    if source.z_up == Some(true) && file.format != Format::Bvh {
+        return Err(refuse("z_up", "it is only for BVH: other formats state their axes").into());
     }
 
+    let model = &mut file.model;
     let names = model.clips.iter().map(|clip| clip.name.as_str());
     let only =
         source.only.as_ref().map(|only| selection("clip", only, &format!("{place}.only"), names));
@@ -65,24 +68,24 @@ pub(super) fn add(
         let mut retarget = retarget(settings).map_err(|error| error.under(&place))?;
         if let Some(file) = &settings.neutral_file {
             let (path, place) = (beside(manifest, file), format!("{place}.neutral_file"));
-            let Source::Model { model, .. } = read(&path, &place, options, assembly)? else {
+            let Source::Model(neutral) = read(&path, &place, options, gltf_scale, assembly)? else {
                 return Err(Diagnostic::new(place, "it is not a model").into());
             };
-            retarget = retarget.neutral_from(model);
+            retarget = retarget.neutral_from(neutral.model);
         }
         let no_rig = || refuse("retarget", "there is no rig to retarget to: list that first");
         let rig = assembly.rig.as_ref().ok_or_else(no_rig)?;
         let retargeted =
-            retarget.humanoids(&humanoid, &assembly.imported.humanoid).apply(&model, rig);
+            retarget.humanoids(&file.humanoid, &assembly.imported.humanoid).apply(model, rig);
         let retargeted = retargeted.map_err(|error| error.under(&place))?;
         assembly.warn(retargeted.warnings, &path);
-        model = retargeted.model;
+        *model = retargeted.model;
     }
     if let Some(mut taken) = taken.map(Vec::into_iter) {
         model.clips.retain(|_| taken.next() == Some(true));
     }
-    name_clips(source, &mut model).map_err(|cause| refuse("name", &cause))?;
-    assembly.add_model(model, humanoid, &path);
+    name_clips(source, model).map_err(|cause| refuse("name", &cause))?;
+    assembly.add_model(file, &path);
     Ok(())
 }
 
@@ -90,12 +93,13 @@ fn read(
     path: &Path,
     place: &str,
     options: ImportOptions,
+    gltf_scale: Option<f64>,
     assembly: &mut Assembly,
 ) -> Result<Source, Diagnostic> {
     // Noted even if it is missing, for whoever is waiting to try again.
     assembly.imported.files.push(path.to_owned());
     require_file(path, place)?;
-    assembly.read(path, options)
+    assembly.read(path, options, gltf_scale)
 }
 
 fn retarget(settings: &entry::Retarget) -> Result<Retarget, Error> {
