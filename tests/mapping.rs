@@ -1,4 +1,5 @@
-//! Keys stay on disk until they are sampled.
+//! An ordinary archive is safe from changes to its file. The keys of a mapped one stay on disk
+//! until they are sampled.
 
 #![cfg(target_os = "linux")]
 
@@ -45,6 +46,45 @@ fn pages_present(file: &Path, bytes: Range<usize>) -> usize {
 }
 
 #[test]
+fn overwriting_an_open_archive_changes_no_pose() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let bytes = baked();
+    fs::write(&file, &bytes).unwrap();
+    let archive = Archive::open(&file).unwrap();
+    let pose = |archive: &Archive| {
+        let mut crowd = Crowd::new(&archive.graph("demo").unwrap());
+        let palette = Palette::model_space(archive);
+        let mut matrices = palette.buffer(1);
+        crowd.spawn();
+        crowd.advance(Time::TICK * 10).unwrap();
+        crowd.pose(&palette, &mut matrices).unwrap();
+        palette.matrices(&matrices, 0).unwrap().to_vec()
+    };
+    for replacement in [vec![0x55; bytes.len()], Vec::new()] {
+        fs::write(&file, replacement).unwrap();
+        assert_eq!(pose(&archive), pose(&Archive::from_bytes(&bytes).unwrap()));
+    }
+}
+
+#[test]
+fn only_an_archive_over_the_limit_is_mapped_unasked() {
+    let baked = baked();
+    let container = Container::read(&baked).unwrap();
+    let contents = Contents::read(&container).unwrap();
+    let mut keys = container.checked(SectionKind::KEYS).unwrap().to_vec();
+    let others = contents.write(&[]).unwrap().len();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().canonicalize().unwrap();
+    let is_mapped = [0, 1].map(|excess| {
+        keys.resize(Archive::LARGEST_COPY as usize - others + excess, 0);
+        fs::write(&path, contents.write(&keys).unwrap()).unwrap();
+        let _archive = Archive::open(&path).unwrap();
+        fs::read_to_string("/proc/self/maps").unwrap().contains(path.to_str().unwrap())
+    });
+    assert_eq!(is_mapped, [false, true]);
+}
+
+#[test]
 fn no_key_page_is_touched_before_the_first_frame() {
     let baked = baked();
     let clips = SETS * Archive::from_bytes(&baked).unwrap().clips().len();
@@ -56,7 +96,7 @@ fn no_key_page_is_touched_before_the_first_frame() {
     let first_keys = bytes.len() - KEY_BYTES + KEY_BYTES / SETS - baked.len();
     let key_pages = || pages_present(&path, first_keys..bytes.len());
 
-    let archive = Archive::open(&path).unwrap();
+    let archive = Archive::map(&path).unwrap();
     assert_eq!(archive.clips().len(), clips);
     assert_eq!(key_pages(), 0, "opening");
 
@@ -101,7 +141,7 @@ fn bounds_touch_no_key_page() {
         let (graph, clips) = (archive.graph("demo").unwrap(), archive.clips().map(|clip| clip.id));
         [graph.bounds(), Crowd::new(&graph).bounds(), archive.bounds(clips).unwrap()]
     };
-    let archive = Archive::open(&path).unwrap();
+    let archive = Archive::map(&path).unwrap();
     assert_eq!(bounds_of(&archive), bounds_of(&Archive::from_bytes(&baked).unwrap()));
     assert_eq!(key_pages(), 0);
 

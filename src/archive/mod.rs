@@ -56,17 +56,30 @@ struct Opened {
 }
 
 impl Archive {
-    /// Maps a file and checks its structure. Keys are not read until they are sampled.
+    /// The largest file that [`open`](Self::open) copies into memory, in bytes: 64 MiB.
+    pub const LARGEST_COPY: u64 = 64 << 20;
+
+    /// Opens a file and checks its structure.
     ///
-    /// While the archive is in use, replace the file only by renaming another over it, as the bake
-    /// does. Truncating a mapped file kills the process that reads it.
+    /// A file of up to [`LARGEST_COPY`](Self::LARGEST_COPY) is read into memory, so it may then be
+    /// overwritten or deleted freely. A larger one is [mapped](Self::map).
     ///
     /// # Errors
     /// [`Error::Io`] or [`Error::BadArchive`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let storage = Storage::map(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        Self::new(storage, Some(path))
+        Self::from_file(path.as_ref(), Self::LARGEST_COPY)
+    }
+
+    /// Maps a file of any size and checks its structure. Keys are not read until they are sampled,
+    /// and processes share them.
+    ///
+    /// While the archive is in use, replace the file only by renaming another over it, as the bake
+    /// does. Writing into a mapped file gives wrong poses, and truncating it kills the process.
+    ///
+    /// # Errors
+    /// [`Error::Io`] or [`Error::BadArchive`].
+    pub fn map(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_file(path.as_ref(), 0)
     }
 
     /// Opens a copy of an archive that is already in memory.
@@ -86,6 +99,17 @@ impl Archive {
         Container::read(self.0.storage.bytes())
             .and_then(|container| container.verify())
             .map_err(|error| Error::bad_archive(self.0.path.clone(), error))
+    }
+
+    /// The whole archive, for the `throng` command.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> &[u8] {
+        self.0.storage.bytes()
+    }
+
+    fn from_file(path: &Path, largest_copy: u64) -> Result<Self> {
+        let storage = Storage::open(path, largest_copy);
+        Self::new(storage.map_err(|cause| Error::Io { path: path.into(), cause })?, Some(path))
     }
 
     fn new(storage: Storage, path: Option<&Path>) -> Result<Self> {

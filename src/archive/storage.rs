@@ -1,7 +1,7 @@
 //! The bytes of an archive: a mapped file, or an aligned copy in memory.
 
-use std::fs::File;
-use std::io;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -14,17 +14,36 @@ pub(super) enum Storage {
 }
 
 impl Storage {
-    #[allow(unsafe_code)]
-    pub(super) fn map(path: &Path) -> io::Result<Self> {
+    /// Copies a file of up to `largest_copy` bytes, and maps a larger one.
+    pub(super) fn open(path: &Path, largest_copy: u64) -> io::Result<Self> {
         let file = File::open(path)?;
-        if file.metadata()?.is_dir() {
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        // SAFETY: the file must not be changed while it is mapped, which `Archive::open` asks of
+        if metadata.len() > largest_copy { Self::map(&file) } else { Self::read(&file, &metadata) }
+    }
+
+    /// `before` is the file's metadata so far.
+    fn read(mut file: &File, before: &Metadata) -> io::Result<Self> {
+        let len = before.len() as usize;
+        let mut lines = vec![Line::ZERO; len.div_ceil(size_of::<Line>())];
+        let read = file.read_exact(&mut bytemuck::cast_slice_mut(&mut lines)[..len]);
+        // Keys are not checked on opening, so half of one archive and half of another would pass.
+        let after = file.metadata()?;
+        if (after.len(), after.modified().ok()) != (before.len(), before.modified().ok()) {
+            return Err(io::Error::other("it changed while it was being read"));
+        }
+        read.map(|()| Self::Copied { lines, len })
+    }
+
+    #[allow(unsafe_code)]
+    fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: the file must not be changed while it is mapped, which `Archive::map` asks of
         // its caller and which the bake honours by renaming a new file into place. Should it be
         // changed once it is open, no index is trusted from the map: the contents have been copied
         // out, and keys are read with clamped offsets.
-        unsafe { Mmap::map(&file) }.map(Self::Mapped)
+        unsafe { Mmap::map(file) }.map(Self::Mapped)
     }
 
     pub(super) fn copy(bytes: &[u8]) -> Self {

@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 // Goes up whenever the interface gains a function, a field or a value of an enum.
-#define THRONG_INTERFACE_VERSION 1
+#define THRONG_INTERFACE_VERSION 2
 
 // As a stride: each instance's matrices follow the last one's.
 #define THRONG_STRIDE_PACKED 0
@@ -561,8 +561,13 @@ uint32_t throng_interface_version(void);
 // null, and good until the thread fails again or ends.
 const char *throng_error_message(void);
 
-// Maps a file. While it is in use, replace it only by renaming another over it, as the bake does.
+// Reads a file of up to 64 MiB into memory, after which it may be overwritten. A larger one is
+// mapped, as by `throng_archive_map`.
 ThrongStatus throng_archive_open(const char *path, ThrongArchive *archive);
+
+// Maps a file of any size. While it is in use, replace it only by renaming another over it, as the
+// bake does.
+ThrongStatus throng_archive_map(const char *path, ThrongArchive *archive);
 
 // Opens a copy of an archive that is in memory, at any alignment.
 ThrongStatus throng_archive_open_bytes(const void *bytes, size_t size, ThrongArchive *archive);

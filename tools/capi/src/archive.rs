@@ -20,16 +20,39 @@ pub struct ThrongArchive {
 
 handle!(ThrongArchive => Catalogue, "archive");
 
-/// Maps a file. While it is in use, replace it only by renaming another over it, as the bake does.
+/// Reads a file of up to 64 MiB into memory, after which it may be overwritten. A larger one is
+/// mapped, as by `throng_archive_map`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_archive_open(
     path: *const c_char,
     archive: *mut ThrongArchive,
 ) -> ThrongStatus {
+    // SAFETY: the contract.
+    unsafe { open_file(path, archive, |path| Archive::open(path)) }
+}
+
+/// Maps a file of any size. While it is in use, replace it only by renaming another over it, as the
+/// bake does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_archive_map(
+    path: *const c_char,
+    archive: *mut ThrongArchive,
+) -> ThrongStatus {
+    // SAFETY: the contract.
+    unsafe { open_file(path, archive, |path| Archive::map(path)) }
+}
+
+/// # Safety
+/// The pointers must keep the interface's contract.
+unsafe fn open_file(
+    path: *const c_char,
+    archive: *mut ThrongArchive,
+    open: fn(&str) -> throng::Result<Archive>,
+) -> ThrongStatus {
     guard(|| {
         // SAFETY: the contract.
         let (path, out) = unsafe { (text("path", path)?, Output::one("archive", archive)?) };
-        out.set(Handle::register(Catalogue::new(Archive::open(path)?)));
+        out.set(Handle::register(Catalogue::new(open(path)?)));
         Ok(())
     })
 }

@@ -233,6 +233,7 @@ fn calls() -> Vec<Call> {
     use ThrongKind::*;
     let calls: [Call; _] = calls! { a;
         fn throng_archive_open(a.text(&a.path), a.out());
+        fn throng_archive_map(a.text(&a.path), a.out());
         fn throng_archive_open_bytes(a.pointer(hero::BYTES.as_ptr()).cast(), a.count(hero::BYTES.len()), a.out());
         fn throng_archive_verify(a.archive());
         fn throng_archive_destroy(a.archive());
