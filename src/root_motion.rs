@@ -50,14 +50,14 @@ impl RootMotion {
     }
 }
 
-/// Where the clips now playing have the root, relative to rest. It is their blend, not a running
+/// Where the clips now playing have the root, relative to their starts. It is their blend, not a running
 /// sum of motion, so it goes back when a clip loops.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RootPose {
-    /// The turn from rest.
+    /// The turn.
     pub rotation: Quat,
-    /// The displacement from rest, in the character's frame at rest.
+    /// The displacement, in the character's frame before that turn.
     pub translation: Vec3,
     /// The scale, as a factor.
     pub scale: Vec3,

@@ -72,12 +72,12 @@ fn only_an_archive_over_the_limit_is_mapped_unasked() {
     let container = Container::read(&baked).unwrap();
     let contents = Contents::read(&container).unwrap();
     let mut keys = container.checked(SectionKind::KEYS).unwrap().to_vec();
-    let others = contents.write(&[]).unwrap().len();
+    let others = contents.write(None, &[]).unwrap().len();
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().canonicalize().unwrap();
     let is_mapped = [0, 1].map(|excess| {
         keys.resize(Archive::LARGEST_COPY as usize - others + excess, 0);
-        fs::write(&path, contents.write(&keys).unwrap()).unwrap();
+        fs::write(&path, contents.write(None, &keys).unwrap()).unwrap();
         let _archive = Archive::open(&path).unwrap();
         fs::read_to_string("/proc/self/maps").unwrap().contains(path.to_str().unwrap())
     });
@@ -131,7 +131,7 @@ fn bounds_touch_no_key_page() {
         clip.ranges += 2 * GAP as u64;
     }
     let gap = vec![0; GAP];
-    let bytes = contents.write(&[&gap, keys, &gap, ranges].concat()).unwrap();
+    let bytes = contents.write(None, &[&gap, keys, &gap, ranges].concat()).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().canonicalize().unwrap();
     fs::write(&path, &bytes).unwrap();

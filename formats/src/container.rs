@@ -47,7 +47,11 @@ impl SectionKind {
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
-    /// Every kind that an archive has.
+    /// The settings that the archive was baked with, as JSON. Only tools read it, and an archive
+    /// may lack it.
+    pub const BAKE: Self = Self { tag: *b"BAKE", version: 1 };
+
+    /// Every kind that an archive must have.
     pub const ALL: [Self; 9] = [
         Self::SKELETON,
         Self::CLIPS,
@@ -117,12 +121,12 @@ fn table_end(section_count: usize) -> usize {
 pub fn write(sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
     let mut bytes = vec![0; table_end(sections.len())];
     let mut entries = Vec::new();
-    for &(SectionKind { tag, version }, body) in sections {
+    for &(kind @ SectionKind { tag, version }, body) in sections {
         bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
         entries.push(Entry {
             tag,
             version,
-            flags: 0,
+            flags: if kind == SectionKind::BAKE { OPTIONAL } else { 0 },
             checksum: crc32fast::hash(body),
             offset: bytes.len() as u64,
             len: body.len() as u64,
@@ -194,6 +198,11 @@ impl<'a> Container<'a> {
     /// The bytes of a section, checked against their checksum.
     pub fn checked(&self, kind: SectionKind) -> Result<&'a [u8], FormatError> {
         self.checked_body(self.entry(kind)?)
+    }
+
+    /// As [`checked`](Self::checked), for a section that an archive may lack.
+    pub fn optional(&self, kind: SectionKind) -> Result<Option<&'a [u8]>, FormatError> {
+        self.entry(kind).ok().map(|entry| self.checked_body(entry)).transpose()
     }
 
     /// Checks every byte of the archive: each section, and the padding around it.

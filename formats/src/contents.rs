@@ -37,19 +37,23 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Makes an archive of these contents and the key section that their clips point into.
-    pub fn write(&self, keys: &[u8]) -> Result<Vec<u8>, FormatError> {
-        Ok(container::write(&[
-            (SectionKind::SKELETON, &serialize(SectionKind::SKELETON, &self.skeleton)?),
-            (SectionKind::CLIPS, &serialize(SectionKind::CLIPS, &self.clips)?),
-            (SectionKind::GRAPHS, &serialize(SectionKind::GRAPHS, &self.graphs)?),
-            (SectionKind::ARGUMENTS, &serialize(SectionKind::ARGUMENTS, &self.arguments)?),
-            (SectionKind::FILTERS, &serialize(SectionKind::FILTERS, &self.filters)?),
-            (SectionKind::PROPERTIES, &serialize(SectionKind::PROPERTIES, &self.properties)?),
-            (SectionKind::NAMES, &serialize(SectionKind::NAMES, &self.names)?),
-            (SectionKind::SETUP, &serialize(SectionKind::SETUP, &self.setup)?),
-            (SectionKind::KEYS, keys),
-        ]))
+    /// Makes an archive of these contents, the record of their bake, and the key section that
+    /// their clips point into.
+    pub fn write(&self, record: Option<&[u8]>, keys: &[u8]) -> Result<Vec<u8>, FormatError> {
+        let described = [
+            section(SectionKind::SKELETON, &self.skeleton)?,
+            section(SectionKind::CLIPS, &self.clips)?,
+            section(SectionKind::GRAPHS, &self.graphs)?,
+            section(SectionKind::ARGUMENTS, &self.arguments)?,
+            section(SectionKind::FILTERS, &self.filters)?,
+            section(SectionKind::PROPERTIES, &self.properties)?,
+            section(SectionKind::NAMES, &self.names)?,
+            section(SectionKind::SETUP, &self.setup)?,
+        ];
+        let mut sections = Vec::from_iter(described.iter().map(|(kind, body)| (*kind, &body[..])));
+        sections.extend(record.map(|record| (SectionKind::BAKE, record)));
+        sections.push((SectionKind::KEYS, keys));
+        Ok(container::write(&sections))
     }
 
     /// Reads the contents and checks every index in them, without touching the keys. The container's
@@ -96,11 +100,11 @@ impl Contents {
     }
 }
 
-fn serialize<T>(kind: SectionKind, value: &T) -> Result<AlignedVec, FormatError>
+fn section<T>(kind: SectionKind, value: &T) -> Result<(SectionKind, AlignedVec), FormatError>
 where
     T: for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, BoxedError>>,
 {
-    rkyv::to_bytes(value).map_err(|cause| FormatError::new(kind, cause))
+    Ok((kind, rkyv::to_bytes(value).map_err(|cause| FormatError::new(kind, cause))?))
 }
 
 fn deserialize<T>(container: &Container<'_>, kind: SectionKind) -> Result<T, FormatError>

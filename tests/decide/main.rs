@@ -17,5 +17,6 @@ mod root_motion;
 mod state_events;
 #[path = "../common/support.rs"]
 mod support;
+mod takes;
 mod time;
 mod transitions;

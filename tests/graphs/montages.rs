@@ -9,7 +9,9 @@ use crate::support::{Actor, assert_near, baker, calling, clip, open, rig, secs, 
 /// In the graph `first`, which idles. The graph `second` runs, and faster with `speed`.
 fn idling(montages: Value) -> Actor {
     let wave = moving(calling("wave", 0.5, &[(0.25, "hello")]), 2.0);
-    let model = rig([looping("idle", 2.0), clip("run", 1.0), wave, clip("bow", 1.0)]);
+    let mut model = rig([looping("idle", 2.0), clip("run", 1.0), wave, clip("bow", 1.0)]);
+    // The gauges go along with the root.
+    model.joints[1..].iter_mut().for_each(|gauge| gauge.parent = Some(0));
     let filters = json!({"arm": {"joints": {"wave": 0.5, "idle": 0.5}}});
     let first = json!({"id": "first", "states": [{"id": "idle", "clip": "idle"}], "filters": filters, "montages": montages});
     let second =

@@ -61,7 +61,7 @@ pub fn model() -> Model {
     let mut clips = Vec::from_iter((0..CLIPS).map(without_gauges));
     for limb in LIMBS {
         let parent = joints.len();
-        joints.push(Joint::new(limb, None, Transform::IDENTITY));
+        joints.push(Joint::new(limb, Some(0), Transform::IDENTITY));
         for (index, clip) in clips.iter_mut().enumerate() {
             let curve = throughout(index, |seconds| DVec3::new(1.0, seconds, 0.0));
             clip.tracks.push(Track::Translation(joints.len(), curve));

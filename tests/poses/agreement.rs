@@ -309,7 +309,7 @@ fn unparented(bytes: &[u8], model: &Model) -> (Archive, Vec<DAffine3>) {
         (joint.parent, joint.offset) = (None, None);
     }
     let keys = container.checked(SectionKind::KEYS).unwrap();
-    (Archive::from_bytes(&contents.write(keys).unwrap()).unwrap(), outer_axes)
+    (Archive::from_bytes(&contents.write(None, keys).unwrap()).unwrap(), outer_axes)
 }
 
 /// A matrix does not say which of its axes are mirrored, so `signs` must.

@@ -74,7 +74,7 @@ fn with_contents(bytes: &[u8], edit: impl FnOnce(&mut Contents)) -> Vec<u8> {
     let container = Container::read(bytes).unwrap();
     let mut contents = Contents::read(&container).unwrap();
     edit(&mut contents);
-    contents.write(container.checked(SectionKind::KEYS).unwrap()).unwrap()
+    contents.write(None, container.checked(SectionKind::KEYS).unwrap()).unwrap()
 }
 
 /// Whether the bytes open. If they do, everything in them is played, which must not panic.

@@ -85,14 +85,14 @@ pub fn measure(
     tolerance: f64,
     root_motion: Option<(&str, RootAxes)>,
 ) -> (Vec<Diagnostic>, Vec<Accuracy>) {
-    let mut baker = Baker::new(model).tolerance(tolerance);
-    if let Some((joint, axes)) = root_motion {
-        baker = baker.root_motion(joint, axes);
-    }
-    let baked = baker.bake().unwrap();
+    let baker = || {
+        let baker = Baker::new(model).tolerance(tolerance);
+        root_motion.into_iter().fold(baker, |baker, (joint, axes)| baker.root_motion(joint, axes))
+    };
+    let baked = baker().bake().unwrap();
     let archive = Archive::from_bytes(&baked.bytes).unwrap();
     let on_backend = |backend| {
-        Accuracy::measure(model, tolerance, root_motion, |clip, time| {
+        Accuracy::measure(&baker(), |clip, time| {
             let layer = Layer::new(archive.clip(&clip.name).unwrap()).at(time);
             Ok::<_, throng_bake::Error>(sampled(&mut crowd_of(&archive, backend, &[vec![layer]])))
         })

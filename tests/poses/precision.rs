@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use throng::{Backend, Layer, RootAxes};
 use throng_bake::model::{Model, Track};
-use throng_bake::{Accuracy, DEFAULT_TOLERANCE, Sampled};
+use throng_bake::{Accuracy, Baker, DEFAULT_TOLERANCE, Sampled};
 
 use crate::harness::{bake, crowd_of, measure, sampled};
 use crate::limb::{BONE, CLIP, FOOT, HIP, KNEE, bend, limb, linear, morph};
@@ -104,7 +104,7 @@ fn measuring_notices_a_sample_that_is_wrong_or_incomplete() {
     let model = limb(1000, [kick()]);
     let archive = bake(&model);
     let worst_part = |spoil: fn(&mut Sampled)| {
-        let accuracy = Accuracy::measure(&model, DEFAULT_TOLERANCE, None, |_, time| {
+        let accuracy = Accuracy::measure(&Baker::new(&model), |_, time| {
             let layer = Layer::new(archive.clip(CLIP).unwrap()).at(time);
             let mut sample = sampled(&mut crowd_of(&archive, Backend::Portable, &[vec![layer]]));
             spoil(&mut sample);

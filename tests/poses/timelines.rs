@@ -1,6 +1,7 @@
 //! The error promise holds for a timeline as for any clip.
 
 use fastrand::Rng;
+use glam::DAffine3;
 use throng::{LoopMode, RootAxes};
 use throng_bake::timeline::{Action, Frame, Timeline};
 use throng_bake::{Builder, DEFAULT_TOLERANCE};
@@ -12,7 +13,9 @@ use crate::random::{self, Shape};
 fn clips_that_are_cut_looped_and_nested_keep_the_promise() {
     for seed in 0..3 {
         let mut rng = Rng::with_seed(seed);
-        let model = random::model(&mut rng, Shape::Forest, 6);
+        let mut model = random::model(&mut rng, Shape::Forest, 6);
+        // Root motion refuses a turn under an uneven scale.
+        model.joints[0].offset = DAffine3::IDENTITY;
         let mut names = Vec::from_iter(model.clips.iter().map(|clip| clip.name.clone()));
         let timelines = ["inner", "outer"].map(|name| {
             let modes = [LoopMode::Linear, LoopMode::None, LoopMode::PingPong];

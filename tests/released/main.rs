@@ -24,7 +24,10 @@ fn archives() -> impl Iterator<Item = (Release, Archive, f64)> {
         release.file("archive.throng", || baked.clone());
         let stored = Archive::open(release.path("archive.throng")).unwrap();
         stored.verify().unwrap();
-        [(release, stored, ROUNDING), (release, Archive::from_bytes(&baked).unwrap(), REBAKING)]
+        [
+            (release, stored, ROUNDING),
+            (release.rebaked(), Archive::from_bytes(&baked).unwrap(), REBAKING),
+        ]
     })
 }
 

@@ -7,11 +7,17 @@ use std::sync::Mutex;
 #[derive(Clone, Copy)]
 pub struct Release {
     pub version: u32,
+    /// Whether what is played is a new bake of the sources, rather than the stored archive.
+    is_rebaked: bool,
 }
 
 impl Release {
     pub fn new(version: u32) -> Self {
-        Self { version }
+        Self { version, is_rebaked: false }
+    }
+
+    pub fn rebaked(self) -> Self {
+        Self { is_rebaked: true, ..self }
     }
 
     pub fn path(self, name: &str) -> PathBuf {
@@ -31,9 +37,15 @@ impl Release {
 
     #[track_caller]
     pub fn expect(self, name: &str, found: &str, bound: f64) {
+        let corrections = fs::read_to_string(self.path(&format!("expected/{name}.rebaked.txt")));
         let name = format!("expected/{name}.txt");
-        let expected = String::from_utf8(self.file(&name, || found.into())).unwrap();
-        assert_alike(&format!("{}/{name}", self.version), found, &expected, bound);
+        let recorded = String::from_utf8(self.file(&name, || found.into())).unwrap();
+        let mut expected = Vec::from_iter(recorded.lines());
+        for line in corrections.iter().filter(|_| self.is_rebaked).flat_map(|it| it.lines()) {
+            let (number, text) = line.split_once(':').unwrap();
+            expected[number.parse::<usize>().unwrap() - 1] = text;
+        }
+        assert_alike(&format!("{}/{name}", self.version), found, &expected.join("\n"), bound);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec2};
 use serde_json::Value;
 use throng::{Archive, Crowd, Graph, LoopMode, RootAxes, Targets, Time};
-use throng_bake::model::{Clip, Model};
+use throng_bake::model::{Clip, Model, Track};
 use throng_bake::{Baker, Builder, GraphSource, Sound, Sprites};
 
 use crate::script::Script;
@@ -108,6 +108,12 @@ pub fn hero(tolerance: f64) -> Archive {
     let mut model = cast::model();
     let renamed = |(name, clip): (&str, &Clip)| clip.clone().with_name(name);
     model.clips = names.split(' ').zip(model.clips.iter().cycle()).map(renamed).collect();
+    // A root that starts at the origin needs no frames but its keys, whatever the tolerance.
+    for track in model.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
+        if let Track::Translation(0, curve) = track {
+            curve.keys[0].1 = glam::DVec3::ZERO;
+        }
+    }
     let graph = GraphSource::parse(include_str!("../../benches/hero.json")).unwrap();
     open(Baker::new(&model).tolerance(tolerance).graph(graph).root_motion("joint0", RootAxes::ALL))
 }

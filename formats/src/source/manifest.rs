@@ -148,7 +148,7 @@ impl Subset {
 pub struct RootMotion {
     /// Its name.
     pub joint: String,
-    /// The parts to take, such as x, z and yaw for a hip. Defaults to all.
+    /// The parts to take. Defaults to x, z and yaw for a hip, and to all for a root bone.
     pub axes: Option<Vec<Axis>>,
 }
 

@@ -127,6 +127,7 @@ fn a_save_that_fails_leaves_the_document_modified() {
     assert_refused(&mut editor, "other than a file", |it| it.save(folder.path()));
 
     let locked = write(&folder, "locked.json", "as it was");
+    assert_refused(&mut editor, "it is not a clip document", |it| it.save(&locked));
     let mut permissions = fs::metadata(&locked).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&locked, permissions).unwrap();

@@ -4,11 +4,10 @@ use std::iter::repeat;
 
 use glam::DAffine3;
 
-use crate::model::{Clip, Model, Side, Transform};
+use crate::model::{Clip, Side, Transform};
 use crate::profile::zone;
-use crate::promise::{BETWEEN_KEYS, Promise, check_tolerance};
-use crate::root_motion::find_root;
-use crate::{Error, RootAxes, Time};
+use crate::promise::{BETWEEN_KEYS, Moment, Promise, World};
+use crate::{Baker, Error, Time};
 
 /// Each gap between source keys is tried at this many times or more. Being odd, it keeps clear of
 /// the halves and quarters that the bake itself checked.
@@ -24,7 +23,7 @@ pub struct Sampled {
     pub joints: Vec<DAffine3>,
     /// The weights of the morph sets, end to end.
     pub morph_weights: Vec<f64>,
-    /// The root motion since rest.
+    /// Where the root track is.
     pub root: Transform,
 }
 
@@ -59,23 +58,19 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    /// Compares every clip of `model` with what `sample` gives for it, at each source key, just
-    /// before it, and several times between. `tolerance` and `root_motion` are the bake's.
+    /// Compares every clip of a bake's model with what `sample` gives for it, at each source key,
+    /// just before it, and several times between. With root motion, it also compares where a game
+    /// that applies it would have each joint.
     ///
     /// # Errors
     /// If the model could not have been baked so, or `sample` fails.
     pub fn measure<E: From<Error>>(
-        model: &Model,
-        tolerance: f64,
-        root_motion: Option<(&str, RootAxes)>,
+        bake: &Baker<'_>,
         mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
     ) -> Result<Self, E> {
         zone!("measure error");
-        model.check()?;
-        check_tolerance(tolerance).map_err(Error::from)?;
-        let root = root_motion.map(|(joint, axes)| find_root(model, joint, axes)).transpose();
-        let root = root.map_err(Error::from)?;
-        let promise = Promise::new(model, tolerance, root);
+        let promise = bake.promise()?;
+        let (model, tolerance) = (promise.model, promise.weight_tolerance);
         let within = |allowed| Worst { allowed, ..Worst::default() };
         let mut accuracy = Self {
             at_keys: within(promise.tolerance()),
@@ -86,8 +81,15 @@ impl Accuracy {
 
         for clip in &model.clips {
             let promise = promise.for_clip(clip);
+            // A game starts from no motion. Only a root that is held at rest may start elsewhere.
+            let start = match &promise.root {
+                Some(root) if !root.stays_at_rest => sample(clip, Time::ZERO)?.root,
+                _ => Transform::IDENTITY,
+            };
             for (time, is_key) in times_to_try(clip) {
-                let (source, copy) = (promise.moment(clip, time, Side::After), sample(clip, time)?);
+                let source = promise.moment(clip, time, Side::After);
+                let mut copy = sample(clip, time)?;
+                copy.root = motion_between(start, copy.root);
                 let record = |[at_keys, anywhere]: [&mut Worst; 2], error, allowed: f64, part| {
                     anywhere.raise(error, allowed * BETWEEN_KEYS, clip, part, time);
                     if is_key {
@@ -95,16 +97,8 @@ impl Accuracy {
                     }
                 };
 
-                let root_error = root.map(|root| {
-                    let error = promise.root_gauge(source.root).error(&copy.root.to_affine());
-                    (root.joint as usize, error, promise.tolerance())
-                });
-                let joints = copy.joints.iter().chain(repeat(&DAffine3::NAN));
-                let gauges = promise.gauges(&source.pose).into_iter().zip(joints).enumerate();
-                let errors = gauges.map(|(joint, (gauge, copy))| {
-                    (joint, gauge.error(copy), promise.joint_tolerance(joint))
-                });
-                for (joint, error, allowed) in errors.chain(root_error) {
+                let world = promise.in_world(clip, time, Side::After);
+                for (joint, error, allowed) in skin_errors(&promise, &source, world, &copy) {
                     let worst = [&mut accuracy.at_keys, &mut accuracy.anywhere];
                     record(worst, error, allowed, &model.joints[joint].name);
                 }
@@ -137,6 +131,43 @@ impl Worst {
         if (error > allowed, error) > (self.error > self.allowed, self.error) {
             *self = Self { error, allowed, clip: clip.name.clone(), part: part.into(), time };
         }
+    }
+}
+
+/// Each joint's index, its error and the error allowed at a key: first for the root motion, then in
+/// the pose, and then in the world.
+fn skin_errors(
+    promise: &Promise<'_>,
+    source: &Moment,
+    world: Option<World>,
+    copy: &Sampled,
+) -> Vec<(usize, f64, f64)> {
+    let root = copy.root.to_affine();
+    let mut errors = Vec::from_iter(promise.root.as_ref().map(|rig| {
+        (
+            rig.stored.joint as usize,
+            promise.root_gauge(source.root).error(&root),
+            promise.tolerance(),
+        )
+    }));
+    let in_pose = (promise.gauges(&source.pose), DAffine3::IDENTITY, 1.0);
+    let in_world = world.map(|world| (world.gauges, root, world.growth));
+    for (gauges, root, growth) in [in_pose].into_iter().chain(in_world) {
+        let joints = copy.joints.iter().chain(repeat(&DAffine3::NAN));
+        errors.extend(gauges.iter().zip(joints).enumerate().map(|(joint, (gauge, copy))| {
+            (joint, gauge.error(&(root * *copy)) / growth, promise.joint_tolerance(joint))
+        }));
+    }
+    errors
+}
+
+/// What a game adds up as the root goes from one transform to another.
+fn motion_between(from: Transform, to: Transform) -> Transform {
+    let back = from.rotation.normalize().conjugate();
+    Transform {
+        translation: back * (to.translation - from.translation),
+        rotation: (back * to.rotation).normalize(),
+        scale: 1.0 + (to.scale - from.scale),
     }
 }
 

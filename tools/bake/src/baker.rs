@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use throng_formats::setup::Setup;
-use throng_formats::skeleton::RootMotion;
 use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, QuantizedClip};
 use crate::graph::{self, Assets, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
+use crate::output::{FileKind, write_files};
 use crate::profile::zone;
 use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
-use crate::root_motion::find_root;
+use crate::record::{Given, Record};
+use crate::root_motion::RootSettings;
 use crate::{
-    Diagnostic, Error, RootAxes, Subset, events, extents, links, seam, skeleton, subsets, text,
-    values,
+    Diagnostic, Error, ImportOptions, Imported, RootAxes, Subset, events, extents, links, seam,
+    skeleton, subsets, values,
 };
 
 /// The settings of one bake.
@@ -43,11 +44,18 @@ pub struct Baker<'a> {
     model: &'a Model,
     graphs: Vec<GraphSource>,
     tolerance: f64,
-    root_motion: Option<(String, RootAxes)>,
+    pub(crate) root_motion: Option<RootSettings>,
     subsets: BTreeMap<String, Subset>,
     setup: Setup,
     /// The first input of an import, which stands for the whole in a warning.
     input: Option<&'a Path>,
+    /// The options of that import.
+    options: Option<ImportOptions>,
+    /// Whether its files could have held graphs and settings.
+    pub(crate) sources_have_settings: bool,
+    pub(crate) given: Given,
+    /// Names to store even if nothing uses them, so that the others keep another bake's numbers.
+    pub(crate) reserved_names: &'a [String],
     warns_of_seams: bool,
     progress: &'a (dyn Fn(usize) + Sync),
 }
@@ -68,6 +76,13 @@ pub struct Baked {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// An archive before it is laid out.
+pub(crate) struct Parts {
+    pub(crate) contents: Contents,
+    pub(crate) record: Record,
+    pub(crate) keys: Vec<u8>,
+}
+
 impl<'a> Baker<'a> {
     /// A bake with no graphs, no root motion and the [`DEFAULT_TOLERANCE`].
     pub fn new(model: &'a Model) -> Self {
@@ -79,40 +94,68 @@ impl<'a> Baker<'a> {
             subsets: BTreeMap::new(),
             setup: Setup::default(),
             input: None,
+            options: None,
+            sources_have_settings: false,
+            given: Given::default(),
+            reserved_names: &[],
             warns_of_seams: false,
             progress: &|_| {},
         }
     }
 
+    /// A bake with the graphs and settings that the sources give, which warns of loop seams.
+    pub(crate) fn of_import(imported: &'a Imported) -> Self {
+        let root_motion = imported.root_motion.clone().map(|(joint, axes)| {
+            let is_scenes = imported.scene_root.as_ref() == Some(&joint) && axes == RootAxes::ALL;
+            RootSettings { joint, axes, stays_at_rest: is_scenes }
+        });
+        Self {
+            graphs: imported.graphs.clone(),
+            tolerance: imported.tolerance.unwrap_or(DEFAULT_TOLERANCE),
+            root_motion,
+            subsets: imported.subsets.clone(),
+            setup: imported.setup.clone(),
+            input: imported.files.first().map(PathBuf::as_path),
+            options: Some(imported.options),
+            sources_have_settings: imported.has_settings,
+            warns_of_seams: true,
+            ..Self::new(&imported.model)
+        }
+    }
+
     /// Adds a graph over the model's clips.
     pub fn graph(mut self, graph: impl Into<GraphSource>) -> Self {
-        self.graphs.push(graph.into());
+        let graph = graph.into();
+        self.given.graphs.insert(graph.graph().id.clone());
+        self.graphs.push(graph);
         self
     }
 
     /// Sets how far, in metres, a point 3 cm from any joint may stray at a source key. Ten times
     /// as much is allowed between keys. These lengths grow with a rig over 3 units across.
     pub fn tolerance(mut self, metres: f64) -> Self {
-        self.tolerance = metres;
+        (self.tolerance, self.given.tolerance) = (metres, true);
         self
     }
 
     /// Takes these axes of a joint's movement out of the poses, as root motion.
+    /// [`Model::default_root_axes`] gives those that suit the joint.
     pub fn root_motion(mut self, joint: impl Into<String>, axes: RootAxes) -> Self {
-        self.root_motion = Some((joint.into(), axes));
+        let joint = joint.into();
+        // The joint and the axes that a Godot scene chose keep the scene's meaning.
+        self.root_motion.take_if(|root| (&root.joint, root.axes) != (&joint, axes));
+        self.root_motion.get_or_insert(RootSettings { joint, axes, stays_at_rest: false });
+        self.given.root_motion = true;
         self
     }
 
     /// Names a subset of the joints, for posing distant instances more cheaply. It replaces an
     /// earlier one of that name.
     pub fn subset(mut self, name: impl Into<String>, joints: Subset) -> Self {
-        self.subsets.insert(name.into(), joints);
+        let name = name.into();
+        self.given.subsets.insert(name.clone());
+        self.subsets.insert(name, joints);
         self
-    }
-
-    /// Takes what only an import has: its first input, and what a new crowd starts with.
-    pub(crate) fn imported(self, input: Option<&'a Path>, setup: Setup) -> Self {
-        Self { input, setup, ..self }
     }
 
     /// Warns of each looping clip whose pose jumps visibly from its end to its start.
@@ -133,12 +176,19 @@ impl<'a> Baker<'a> {
     /// Every problem found in the model, the settings or the graphs.
     pub fn bake(self) -> Result<Baked, Error> {
         zone!("bake");
-        self.model.check()?;
-        let root_motion = self.checked_settings()?;
+        let (Parts { contents, record, keys }, warnings) = self.parts()?;
+        let bytes = contents.write(Some(&record.to_bytes()), &keys);
+        let bytes = bytes.map_err(|error| Diagnostic::new(error.place, error.cause))?;
+        Ok(Baked { bytes, warnings })
+    }
+
+    /// Makes all that goes into the archive, and the warnings.
+    pub(crate) fn parts(&self) -> Result<(Parts, Vec<Diagnostic>), Error> {
+        let promise = self.promise()?;
         let subsets = subsets::resolve(&self.subsets, self.model)?;
         let clips = self.model.sorted_clips();
 
-        let names = Names::new(&clips, &self.graphs);
+        let names = Names::new(&clips, &self.graphs, self.reserved_names);
         let mut warnings = Vec::new();
         let values = values::bake(&clips, &names, &mut warnings)?;
         let assets = Assets {
@@ -149,7 +199,6 @@ impl<'a> Baker<'a> {
         };
         let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
 
-        let promise = Promise::new(self.model, self.tolerance, root_motion);
         warnings.extend(growth_notice(&promise, self.input));
         if self.warns_of_seams {
             warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&promise, clip)));
@@ -158,7 +207,7 @@ impl<'a> Baker<'a> {
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
         let order = ChannelOrder::new(self.model, &subsets, &quantized);
-        let mut skeleton = skeleton::store(&promise, &order, root_motion, subsets);
+        let mut skeleton = skeleton::store(&promise, &order, subsets);
         let mut keys = Vec::new();
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
@@ -190,19 +239,19 @@ impl<'a> Baker<'a> {
             filters,
             properties: values.properties,
             names: names.sorted,
-            setup: self.setup,
+            setup: self.setup.clone(),
         };
-        let bytes =
-            contents.write(&keys).map_err(|error| Diagnostic::new(error.place, error.cause))?;
-        Ok(Baked { bytes, warnings })
+        let given = if self.sources_have_settings { self.given.clone() } else { Given::default() };
+        let record = Record::new(self.options, given, &self.graphs, &clips);
+        Ok((Parts { contents, record, keys }, warnings))
     }
 
-    fn checked_settings(&self) -> Result<Option<RootMotion>, Diagnostic> {
+    /// Checks the model and the settings, and says what the archive must reproduce.
+    pub(crate) fn promise(&self) -> Result<Promise<'a>, Error> {
+        self.model.check()?;
         check_tolerance(self.tolerance)?;
-        self.root_motion
-            .as_ref()
-            .map(|(joint, axes)| find_root(self.model, joint, *axes))
-            .transpose()
+        let root = self.root_motion.as_ref().map(|root| root.resolve(self.model)).transpose()?;
+        Ok(Promise::new(self.model, self.tolerance, root))
     }
 
     fn quantize(
@@ -241,9 +290,9 @@ impl Baked {
     /// survives a failure, and a game that has it mapped is undisturbed.
     ///
     /// # Errors
-    /// Whatever the file system refuses.
+    /// If a file that is not an archive is there, or the file system refuses.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         zone!("write archive");
-        Ok(text::write_files(&[(path, &self.bytes)])?)
+        Ok(write_files(FileKind::ARCHIVE, &[(path, &self.bytes)])?)
     }
 }

@@ -65,14 +65,17 @@ mod json;
 mod links;
 pub mod model;
 mod names;
+mod output;
 mod pattern;
 mod profile;
 mod promise;
+mod record;
 mod retarget;
 mod root_motion;
 mod seam;
 mod sided;
 mod skeleton;
+mod stale;
 mod subsets;
 mod text;
 pub mod timeline;
@@ -86,12 +89,14 @@ pub use diagnostic::{Diagnostic, Error, Position};
 pub use glam;
 pub use graph::GraphSource;
 pub use import::{ImportOptions, Imported, import, import_with};
+#[doc(hidden)]
+pub use output::{FileKind, write_files};
 pub use promise::DEFAULT_TOLERANCE;
 pub use retarget::{Retarget, Retargeted};
 #[doc(hidden)]
 pub use sided::{Half, SidedName};
 #[doc(hidden)]
-pub use text::write_files;
+pub use stale::{Comparison, StoredBake};
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, EaseFamily};

@@ -17,8 +17,9 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub(crate) fn new(clips: &[&Clip], graphs: &[GraphSource]) -> Self {
+    pub(crate) fn new(clips: &[&Clip], graphs: &[GraphSource], reserved: &[String]) -> Self {
         let mut names = BTreeSet::from([FINISHED, path::ROOT].map(str::to_owned));
+        names.extend(reserved.iter().cloned());
         names.extend(graphs.iter().flat_map(GraphSource::events).map(|event| event.name));
         for clip in clips {
             names.extend(clip.events.iter().map(|event| event.name.clone()).chain(clip.targets()));

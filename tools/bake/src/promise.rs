@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat3, DVec3};
-use throng_formats::skeleton::RootMotion;
 
 use crate::axes::Axes;
 use crate::model::{Clip, Model, Pose, Side, Transform};
-use crate::root_motion::{Carries, RootExtractor};
+use crate::root_motion::{RootExtractor, RootRig};
 use crate::{Diagnostic, Time};
 
 /// The error allowed at source keys unless the bake is told otherwise: 0.1 mm.
@@ -44,9 +43,9 @@ pub(crate) struct Promise<'a> {
     pub(crate) stored_rest: Pose,
     /// For each joint.
     pub(crate) axes: Vec<Axes>,
-    root: Option<RootExtractor<'a>>,
-    /// Those of the clip that it is [for](Self::for_clip).
-    carries: Carries,
+    pub(crate) root: Option<RootRig<'a>>,
+    /// For the clip that it is [for](Self::for_clip).
+    extractor: Option<RootExtractor<'a>>,
     rest_scales: Vec<f64>,
 }
 
@@ -57,8 +56,35 @@ pub(crate) struct Moment {
     pub(crate) root: Transform,
 }
 
+/// The source at one moment, as a game that applies root motion should show it.
+pub(crate) struct World {
+    /// For each joint.
+    pub(crate) gauges: Vec<Gauge>,
+    /// Where the exact root motion and pose put each joint.
+    pub(crate) rebuilt: Vec<DAffine3>,
+    /// How many times root motion enlarges the character, and so its errors; at least one.
+    pub(crate) growth: f64,
+}
+
+impl Moment {
+    /// Takes a pose to where it would seem to be, if `root` were applied in place of its own.
+    pub(crate) fn slip(&self, root: Transform) -> DAffine3 {
+        let scale = DVec3::splat(growth_of(self.root));
+        let to_pose = Transform { scale, ..self.root }.to_affine().inverse().matrix3;
+        let (own, other) = (self.root.to_affine(), root.to_affine());
+        DAffine3::from_mat3_translation(
+            DMat3::IDENTITY + to_pose * (other.matrix3 - own.matrix3),
+            to_pose * (other.translation - own.translation),
+        )
+    }
+}
+
+fn growth_of(root: Transform) -> f64 {
+    root.scale.abs().max_element().max(1.0)
+}
+
 impl<'a> Promise<'a> {
-    pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootMotion>) -> Self {
+    pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootRig<'a>>) -> Self {
         let rest = model.model_space(&model.rest_pose().joints);
         let stored_rest = without_scale_noise(model.rest_pose());
         Self {
@@ -68,8 +94,8 @@ impl<'a> Promise<'a> {
             joint_tolerances: BTreeMap::new(),
             axes: Axes::of_model(model, &stored_rest),
             stored_rest,
-            root: root.map(|root| RootExtractor::new(model, root)),
-            carries: Carries::default(),
+            root,
+            extractor: None,
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }
     }
@@ -79,7 +105,7 @@ impl<'a> Promise<'a> {
         Self {
             weight_tolerance: clip.tolerances.clip.unwrap_or(self.weight_tolerance),
             joint_tolerances: clip.tolerances.joints.clone(),
-            carries: self.root.as_ref().map(|root| root.carries(clip)).unwrap_or_default(),
+            extractor: self.root.as_ref().map(|root| RootExtractor::new(root, clip)),
             ..self.clone()
         }
     }
@@ -103,33 +129,32 @@ impl<'a> Promise<'a> {
         SKIN_DISTANCE * self.growth
     }
 
+    /// The source at one time, as root motion and the pose that is left. The promise must be
+    /// [for that clip](Self::for_clip).
     pub(crate) fn moment(&self, clip: &Clip, time: Time, side: Side) -> Moment {
-        let Moment { pose, root } = self.split(clip, time, side);
-        Moment { pose, root: self.carries.apply(root, time, side) }
-    }
-
-    /// The source's pose, as root motion and what is left.
-    fn split(&self, clip: &Clip, time: Time, side: Side) -> Moment {
         let mut pose = self.model.sample_side(clip, time, side);
-        let root = self.root.as_ref().map_or(Transform::IDENTITY, |root| root.extract(&mut pose));
-        Moment { pose, root }
+        let extracted = self.extractor.as_ref().map(|it| it.extract(&mut pose, time, side));
+        Moment { pose, root: extracted.map_or(Transform::IDENTITY, |it| it.root) }
     }
 
-    /// Says so if root motion and the pose that is left do not make up the source at this time.
-    /// A turn under an uneven scale is a shear, which root motion cannot carry.
-    pub(crate) fn root_distortion(&self, clip: &Clip, time: Time) -> Option<String> {
-        let joint = self.root.as_ref()?.joint;
-        let place = |pose: &Pose| self.model.model_space(&pose.joints[..=joint])[joint];
-        let Moment { pose, root } = self.split(clip, time, Side::After);
-        let source = place(&self.model.sample(clip, time));
-        let gauge = Gauge::new(source, self.rest_scales[joint], self.skin_distance());
-        (gauge.error(&(root.to_affine() * place(&pose))) > self.tolerance()).then(|| {
-            let name = &self.model.joints[joint].name;
-            format!(
-                "at {time:?}, root motion and the pose do not make up the source, because {name:?} \
-                 turns or grows under an uneven scale: apply that scale to the model, or take fewer axes"
-            )
-        })
+    /// Where a game that applies the root motion should have each joint. `None` without any.
+    pub(crate) fn in_world(&self, clip: &Clip, time: Time, side: Side) -> Option<World> {
+        let extractor = self.extractor.as_ref()?;
+        let mut pose = self.model.sample_side(clip, time, side);
+        let source = self.model.model_space(&pose.joints);
+        let extracted = extractor.extract(&mut pose, time, side);
+        let root = extracted.root.to_affine();
+        let rebuilt =
+            Vec::from_iter(self.model.model_space(&pose.joints).iter().map(|it| root * *it));
+
+        let growth = growth_of(extracted.root);
+        let gauge = |joint: usize| {
+            let placed = extracted.source_to_world * source[joint];
+            let follows = extractor.follows_source(joint) && extracted.source_to_world.is_finite();
+            let placed = if follows { placed } else { rebuilt[joint] };
+            Gauge::new(placed, self.rest_scales[joint], self.skin_distance())
+        };
+        Some(World { gauges: (0..source.len()).map(gauge).collect(), rebuilt, growth })
     }
 
     /// A gauge on each joint of a pose.

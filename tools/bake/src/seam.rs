@@ -16,7 +16,7 @@ pub(crate) fn visible_seam(promise: &Promise<'_>, clip: &Clip) -> Option<Diagnos
 }
 
 fn largest_jump(promise: &Promise<'_>, clip: &Clip) -> Option<String> {
-    let model = promise.model;
+    let (model, promise) = (promise.model, &promise.for_clip(clip));
     let [start, end] =
         [Time::ZERO, clip.length].map(|time| promise.moment(clip, time, Side::After).pose);
 

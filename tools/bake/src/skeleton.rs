@@ -2,9 +2,7 @@
 
 use glam::{DAffine3, DMat4};
 use throng_formats::extents::Extents;
-use throng_formats::skeleton::{
-    Joint, JointSubset, Matrix3x4, MorphSet, RootMotion, Skeleton, Skin,
-};
+use throng_formats::skeleton::{Joint, JointSubset, Matrix3x4, MorphSet, Skeleton, Skin};
 
 use crate::compress::ChannelOrder;
 use crate::promise::Promise;
@@ -12,7 +10,6 @@ use crate::promise::Promise;
 pub(crate) fn store(
     promise: &Promise<'_>,
     order: &ChannelOrder,
-    root_motion: Option<RootMotion>,
     subsets: Vec<JointSubset>,
 ) -> Skeleton {
     let model = promise.model;
@@ -47,7 +44,7 @@ pub(crate) fn store(
         extents: Extents::default(),
         rotation_channels: order.rotation_channels(),
         scalar_channels: order.scalar_channels(),
-        root_motion,
+        root_motion: promise.root.as_ref().map(|root| root.stored),
         tolerance: promise.weight_tolerance,
     }
 }

@@ -1,10 +1,7 @@
-//! Reading and writing files, and turning their bytes into text.
+//! Reading files, and turning their bytes into text.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
 use std::path::Path;
-
-use atomic_write_file::AtomicWriteFile;
 
 use crate::Diagnostic;
 
@@ -15,35 +12,6 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 
 pub(crate) fn read_exactly(path: &Path) -> Result<String, Diagnostic> {
     decode_exactly(&read_file(path)?).map(Cow::into_owned).map_err(|problem| problem.in_file(path))
-}
-
-/// Writes each file beside its path, and only when all are written renames them into place.
-pub fn write_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Diagnostic> {
-    let refusal =
-        |path, cause| Diagnostic::new("", format!("cannot be written: {cause}")).in_file(path);
-    let mut staged = Vec::new();
-    for (path, bytes) in files {
-        let path = path.as_ref();
-        staged.push((path, stage(path, bytes.as_ref()).map_err(|cause| refusal(path, cause))?));
-    }
-    staged
-        .into_iter()
-        .try_for_each(|(path, file)| file.commit().map_err(|cause| refusal(path, cause)))
-}
-
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<AtomicWriteFile> {
-    // Renaming over a link would replace the link, and leave the file that it names stale.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if target.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-        return Err(io::Error::other("something other than a file is there"));
-    }
-    // A rename would go straight past the flag, with which version control locks a file.
-    if target.metadata().is_ok_and(|existing| existing.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let mut file = AtomicWriteFile::open(target)?;
-    file.write_all(bytes)?;
-    Ok(file)
 }
 
 /// UTF-8, or whatever a byte-order mark says. What is not that becomes U+FFFD, which suits a

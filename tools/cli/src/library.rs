@@ -32,5 +32,5 @@ pub fn repeated(baked: &[u8], clips: usize, key_bytes: usize) -> Result<Vec<u8>>
             contents.clips.push(clip);
         }
     }
-    Ok(contents.write(&all_keys)?)
+    Ok(contents.write(None, &all_keys)?)
 }

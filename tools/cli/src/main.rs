@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::commands::terminal::Terminal;
 use crate::commands::{
     bake, bench, completions, graph, inspect, preview, run, sample, texture, trace, verify,
 };
@@ -22,7 +23,7 @@ enum Command {
     Graph(graph::Command),
     /// List what an archive holds
     Inspect(inspect::Args),
-    /// Check an archive's checksums and, given its sources, its error
+    /// Check an archive's checksums and, given its sources, that it is true to them
     Verify(verify::Args),
     /// Print one pose, computed by the crowd kernels
     Sample(sample::Args),
@@ -44,7 +45,7 @@ fn main() -> ExitCode {
     let command = Command::parse();
     commands::profiler::start();
 
-    let out = &mut io::stdout().lock();
+    let out = &mut Terminal(io::stdout().lock());
     let outcome = match command {
         Command::Bake(args) => bake::execute(args, out),
         Command::Graph(command) => graph::execute(command, out),

@@ -41,11 +41,13 @@ struct Miss {
     time: Time,
 }
 
-/// Refines `channels` until they keep the promise. If they cannot, says where.
+/// Refines `channels` until they keep the promise. If they cannot, says where. `distortion` is the
+/// error that each joint has already.
 pub(super) fn allocate(
     promise: &Promise<'_>,
     clip: &Clip,
     frames: &[Frame],
+    distortion: &[f64],
     channels: &mut Channels,
 ) -> Option<String> {
     let at_frames = frames.iter().enumerate().map(|(frame, &at)| Checkpoint {
@@ -57,7 +59,8 @@ pub(super) fn allocate(
     let between = (1..frames.len()).flat_map(|next| between(promise, frames, channels, next - 1));
     let checkpoints: Vec<_> = at_frames.chain(between).collect();
 
-    let mut allocator = Allocator::new(promise, clip, channels);
+    let placed = vec![DAffine3::IDENTITY; channels.joints.len()];
+    let mut allocator = Allocator { promise, clip, distortion, channels, placed, worst_miss: None };
     // Frames alone settle nearly every clip, and are the cheaper to check.
     allocator.settle(&checkpoints[..frames.len()]);
     if allocator.settle(&checkpoints[frames.len()..]) {
@@ -100,18 +103,14 @@ fn between(
 struct Allocator<'a> {
     promise: &'a Promise<'a>,
     clip: &'a Clip,
+    distortion: &'a [f64],
     channels: &'a mut Channels,
     /// The decoded pose at the checkpoint in hand, in model space and the stored axes.
     placed: Vec<DAffine3>,
     worst_miss: Option<Miss>,
 }
 
-impl<'a> Allocator<'a> {
-    fn new(promise: &'a Promise<'a>, clip: &'a Clip, channels: &'a mut Channels) -> Self {
-        let placed = vec![DAffine3::IDENTITY; channels.joints.len()];
-        Self { promise, clip, channels, placed, worst_miss: None }
-    }
-
+impl Allocator<'_> {
     /// Goes round the checkpoints until none needs more bits. Returns whether any did.
     fn settle(&mut self, checkpoints: &[Checkpoint]) -> bool {
         let (mut refined, mut clean) = (false, 0);
@@ -121,7 +120,7 @@ impl<'a> Allocator<'a> {
             }
             let moment = self.promise.moment(self.clip, checkpoint.at.time, checkpoint.at.side);
             let gauges = self.promise.gauges(&moment.pose);
-            if self.fix_joints(checkpoint, &gauges) | self.fix_morphs(checkpoint) {
+            if self.fix_joints(checkpoint, &gauges, moment.root) | self.fix_morphs(checkpoint) {
                 (refined, clean) = (true, 0);
             }
             self.check_root(checkpoint, moment.root);
@@ -131,15 +130,18 @@ impl<'a> Allocator<'a> {
     }
 
     /// Returns whether it refined anything.
-    fn fix_joints(&mut self, checkpoint: &Checkpoint, gauges: &[Gauge]) -> bool {
+    fn fix_joints(&mut self, checkpoint: &Checkpoint, gauges: &[Gauge], root: Transform) -> bool {
         let rounding = self.rounding_errors(gauges);
+        // A game adds the root's rounding to every joint's error.
+        let root_rounding = f64::from(f32::EPSILON) / 2.0 * root.translation.length();
         let (mut refined, mut joint) = (false, 0);
         while let Some(gauge) = gauges.get(joint) {
             let promised = self.promise.joint_tolerance(joint) * checkpoint.allowance;
             self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
             let error = gauge.error(&self.promise.axes[joint].restore(self.placed[joint]));
             // Once rounding is most of the error, more bits buy nothing.
-            let budget = (promised * USABLE_SHARE - rounding[joint]).max(rounding[joint] / 4.0);
+            let reserved = rounding[joint] + self.distortion[joint] + root_rounding;
+            let budget = (promised * USABLE_SHARE - reserved).max(reserved / 4.0);
             if error > budget
                 && let Some(highest) = self.refine_above(joint, checkpoint, gauge)
             {

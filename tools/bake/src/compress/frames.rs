@@ -124,9 +124,15 @@ fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f
         promise.model.model_space(&copy.pose.joints).into_iter().chain([copy.root.to_affine()]);
     let mut weights = source.pose.morph_weights.iter().zip(&copy.pose.morph_weights);
 
+    // A slight error in the root's turn is a large one at the end of a limb.
+    let slip = (source.root != copy.root).then(|| source.slip(copy.root));
+    let joints = source.pose.joints.len();
+
     gauges.zip(placed).enumerate().all(|(joint, (gauge, copy))| {
         let allowed = promise.joint_tolerance(joint) * tolerances;
-        gauge.error(&copy) <= allowed.max(resolution(gauge.placed.translation.length()))
+        let in_game = slip.filter(|_| joint < joints).map_or(0.0, |it| gauge.error(&(it * copy)));
+        gauge.error(&copy).max(in_game)
+            <= allowed.max(resolution(gauge.placed.translation.length()))
             || gauge.overflows()
     }) && weights.all(|(source, copy)| {
         (copy - source).abs()

@@ -6,6 +6,7 @@
 
 mod allocate;
 mod channel;
+mod distortion;
 mod frames;
 mod order;
 mod pack;
@@ -38,6 +39,8 @@ pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedCl
     let about_clip = |cause: String| Diagnostic::in_clip(clip, cause);
     let frames = frames::choose(promise, clip).map_err(about_clip)?;
 
+    let distortion = distortion::measure(promise, clip, &frames).map_err(about_clip)?;
+
     let mut root = Vec::with_capacity(frames.len());
     let poses = frames.iter().map(|frame| {
         let moment = promise.moment(clip, frame.time, frame.side);
@@ -45,9 +48,8 @@ pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedCl
         moment.pose
     });
     let mut channels = Channels::sample(promise, poses);
-    let miss = allocate::allocate(promise, clip, &frames, &mut channels);
-    let distortion = frames.iter().find_map(|frame| promise.root_distortion(clip, frame.time));
-    let warnings = miss.into_iter().chain(distortion).map(about_clip).collect();
+    let miss = allocate::allocate(promise, clip, &frames, &distortion, &mut channels);
+    let warnings = miss.into_iter().map(about_clip).collect();
     Ok(QuantizedClip { frames, channels, root, warnings })
 }
 

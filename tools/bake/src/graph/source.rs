@@ -105,7 +105,7 @@ impl GraphSource {
         model.map_or(Ok(()), Model::check)?;
         let (graphs, clips) =
             (std::slice::from_ref(self), model.map_or(Vec::new(), Model::sorted_clips));
-        let names = Names::new(&clips, graphs);
+        let names = Names::new(&clips, graphs, &[]);
         let properties = values::gather(&clips, &names);
         let assets = Assets { model, clips: &clips, names: &names, properties: &properties };
         let mut warnings = Vec::new();

@@ -26,6 +26,8 @@ pub(super) struct Assembly {
     /// Whether any model so far was given a scale.
     has_scaled: bool,
     has_bvh: bool,
+    /// Whether any file so far has axes and units of its own to keep.
+    has_own_space: bool,
     documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
@@ -47,7 +49,11 @@ impl Assembly {
                 // A buffer that was not needed may be absent, and a build that depended on it would
                 // never be up to date.
                 assembly.imported.files.retain(|file| file.exists());
-                Ok(assembly.imported)
+                let keep_space = options.keep_space && assembly.has_own_space;
+                Ok(Imported {
+                    options: ImportOptions { keep_space, ..options },
+                    ..assembly.imported
+                })
             }
             Err(error) => Err(error.after_reading(assembly.imported.files)),
         }
@@ -87,6 +93,8 @@ impl Assembly {
         self.imported.files.push(path.to_owned());
         let bytes = text::read_file(path)?;
         let mut source = Format::recognise(&bytes).and_then(|format| {
+            self.imported.has_settings |= matches!(format, Format::Manifest | Format::Godot);
+            self.has_own_space |= matches!(format, Format::Fbx | Format::Bvh | Format::Godot);
             if matches!(format, Format::Gltf | Format::Glb) {
                 options.scale = gltf_scale;
             }

@@ -29,7 +29,7 @@ use self::format::Format;
 pub use self::options::ImportOptions;
 use crate::model::Model;
 use crate::profile::zone;
-use crate::{Baker, DEFAULT_TOLERANCE, Diagnostic, Error, GraphSource, RootAxes, Subset, text};
+use crate::{Baker, Diagnostic, Error, GraphSource, RootAxes, Subset, text};
 
 /// What [`import`] read.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,20 +55,18 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
     /// Whatever was skipped, renamed or looks wrong.
     pub warnings: Vec<Diagnostic>,
+    /// What it was imported with, for the archive to record.
+    pub(crate) options: ImportOptions,
+    /// Whether any file was of a kind that can hold graphs and settings: a manifest, or Godot's.
+    pub(crate) has_settings: bool,
+    /// The joint that a Godot scene gives as its root motion track.
+    pub(crate) scene_root: Option<String>,
 }
 
 impl Imported {
     /// A bake of the model with these graphs and settings, which warns of loop seams.
     pub fn baker(&self) -> Baker<'_> {
-        let baker = Baker::new(&self.model).tolerance(self.tolerance.unwrap_or(DEFAULT_TOLERANCE));
-        let baker = self.graphs.iter().cloned().fold(baker.warn_of_seams(), Baker::graph);
-        let subsets = self.subsets.clone().into_iter();
-        let baker = subsets.fold(baker, |baker, (name, joints)| baker.subset(name, joints));
-        let baker = baker.imported(self.files.first().map(PathBuf::as_path), self.setup.clone());
-        match &self.root_motion {
-            Some((joint, axes)) => baker.root_motion(joint, *axes),
-            None => baker,
-        }
+        Baker::of_import(self)
     }
 }
 

@@ -16,6 +16,9 @@ pub struct Clip {
     pub length: Time,
     /// Whether it was cut from a longer clip, so that keys past its end are no mistake.
     pub trimmed: bool,
+    /// Whether it was recorded wherever the performer stood, as a BVH take is. Root motion then
+    /// moves it to start at the origin, facing forward.
+    pub captured: bool,
     /// How it plays unless told otherwise.
     pub loop_mode: LoopMode,
     /// How closely it is baked, where that differs from the other clips.
@@ -42,6 +45,7 @@ impl Clip {
             name: name.into(),
             length,
             trimmed: false,
+            captured: false,
             loop_mode: LoopMode::None,
             tolerances: Tolerances::default(),
             tracks: Vec::new(),
@@ -169,6 +173,34 @@ pub struct Links {
 
 impl Track {
     /// The index of the joint that it drives, if it drives one.
+    pub(crate) fn joint(&self) -> Option<usize> {
+        match *self {
+            Self::Translation(joint, _) | Self::Rotation(joint, _) | Self::Scale(joint, _) => {
+                Some(joint)
+            }
+            Self::MorphWeight { .. } => None,
+        }
+    }
+
+    /// See [`Curve::cuts`].
+    pub(crate) fn cuts(&self) -> Vec<Time> {
+        match self {
+            Self::Translation(_, curve) | Self::Scale(_, curve) => curve.cuts(),
+            Self::Rotation(_, curve) => curve.cuts(),
+            Self::MorphWeight { curve, .. } => curve.cuts(),
+        }
+    }
+
+    /// See [`Curve::backwards_until`].
+    pub(crate) fn backwards_until(&self, time: Time) -> Option<Time> {
+        match self {
+            Self::Translation(_, curve) | Self::Scale(_, curve) => curve.backwards_until(time),
+            Self::Rotation(_, curve) => curve.backwards_until(time),
+            Self::MorphWeight { curve, .. } => curve.backwards_until(time),
+        }
+    }
+
+    /// As [`joint`](Self::joint), to change it.
     pub(crate) fn joint_mut(&mut self) -> Option<&mut usize> {
         match self {
             Self::Translation(joint, _) | Self::Rotation(joint, _) | Self::Scale(joint, _) => {

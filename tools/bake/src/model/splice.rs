@@ -110,6 +110,15 @@ impl<T> Curve<T> {
         self.keys.iter().filter(|_| self.is_spliced()).map(|key| key.0).collect()
     }
 
+    /// When it stops playing backwards, if it is spliced and does that at `time`.
+    pub(crate) fn backwards_until(&self, time: Time) -> Option<Time> {
+        let Interpolation::Spliced(splices) = &self.interpolation else { return None };
+        let index = self.keys.partition_point(|key| key.0 <= time).checked_sub(1)?;
+        let stretches = splices.stretches.get(index..)?.iter();
+        let backwards = stretches.take_while(|it| it.is_some_and(|it| it.backwards)).count();
+        self.keys.get(index + backwards).filter(|_| backwards > 0).map(|key| key.0)
+    }
+
     /// The curves that it is spliced from, or else itself.
     pub(crate) fn sources(&self) -> &[Self] {
         match &self.interpolation {
@@ -133,6 +142,19 @@ impl<T: Keyable> Curve<T> {
             Interpolation::Spliced(splices) => splices.showings(&self.keys, of),
             _ => of(self),
         }
+    }
+
+    /// The first key of the curve that it follows at `time`. In a trimmed clip, that is the value
+    /// with which the whole take began.
+    pub(crate) fn first_value_at(&self, time: Time) -> Option<T> {
+        let followed = match &self.interpolation {
+            Interpolation::Spliced(splices) => {
+                let index = self.keys.partition_point(|key| key.0 <= time).checked_sub(1)?;
+                &splices.curves[(*splices.stretches.get(index)?)?.curve]
+            }
+            _ => self,
+        };
+        followed.keys.first().map(|key| key.1.normalized())
     }
 
     /// The same curve as a spliced one, which gives nothing before `start`. It must not wrap.

@@ -22,6 +22,9 @@ pub(super) struct Flat {
     events: Vec<Event>,
     /// By target, in order of time.
     sub_animations: BTreeMap<String, Vec<SubAnimation>>,
+    /// Whether any action is, so that root motion places it as it would alone.
+    captured: bool,
+    trimmed: bool,
 }
 
 #[derive(Default)]
@@ -40,6 +43,8 @@ impl Flat {
         target: &str,
     ) -> Result<&[Event], String> {
         let laps = run.laps();
+        self.captured |= action.captured;
+        self.trimmed |= action.trimmed;
         action.tracks.iter().for_each(|track| self.lay_on_rig(track, &laps));
         for track in &action.values {
             let path = PropertyPath::parse(&track.path).expect("an action's paths are checked");
@@ -59,6 +64,7 @@ impl Flat {
 
     pub(super) fn into_clip(self, name: &str, length: Time) -> Clip {
         let mut clip = Clip::new(name, length);
+        (clip.captured, clip.trimmed) = (self.captured, self.trimmed);
         clip.tracks.extend(self.tracks.into_values());
         for Property { whole, components } in self.properties.into_values() {
             clip.values.extend(whole.into_iter().chain(components.into_iter().flatten()));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use throng_bake::FileKind;
 
 /// UTF-8, or whatever a byte-order mark says.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
@@ -12,16 +13,20 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
-/// Replaces a file in one step, or not at all.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Ok(throng_bake::write_files(&[(path, bytes)]).map_err(throng_bake::Error::from)?)
+/// Replaces a file of the same kind in one step, or not at all.
+pub fn write(kind: FileKind<'_>, path: &Path, bytes: &[u8]) -> Result<()> {
+    Ok(throng_bake::write_files(kind, &[(path, bytes)]).map_err(throng_bake::Error::from)?)
 }
 
-/// Fails if writing `output` would destroy one of the inputs.
-pub fn spare<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Result<()> {
+/// Fails if writing `output` would destroy one of the inputs, or a file of another kind.
+pub fn spare<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    kind: FileKind<'_>,
+    output: &Path,
+) -> Result<()> {
     let overwrites = inputs.into_iter().any(|input| are_same(input, output));
     ensure!(!overwrites, "{}: the output is also an input", output.display());
-    Ok(())
+    Ok(kind.check_replaceable(output).map_err(throng_bake::Error::from)?)
 }
 
 pub fn are_same(a: &Path, b: &Path) -> bool {

@@ -8,6 +8,7 @@ use throng_bake::graph::{GraphStore, StoredGraph};
 use throng_bake::model::Model;
 use throng_formats::container::MAGIC;
 
+use super::terminal::one_line;
 use super::{files, in_file, warn};
 
 #[derive(clap::Subcommand)]
@@ -118,7 +119,8 @@ fn list(store: &GraphStore, json: bool, out: &mut impl Write) -> Result<()> {
     let width = store.graphs().iter().map(|graph| graph.id.chars().count()).max().unwrap_or(0);
     for StoredGraph { id, file, users, .. } in store.graphs() {
         let used_by = if users.is_empty() { "" } else { ", used by " };
-        writeln!(out, "{id:<width$}  {}{used_by}{}", file.display(), shown(users).join(", "))?;
+        let line = format!("{id:<width$}  {}{used_by}{}", file.display(), shown(users).join(", "));
+        writeln!(out, "{}", one_line(&line))?;
     }
     Ok(())
 }
@@ -138,7 +140,9 @@ fn clips(inputs: &[PathBuf], json: bool, out: &mut impl Write) -> Result<()> {
         let clips = clips.iter().map(|(name, length)| json!({ "name": name, "length": length }));
         return Ok(writeln!(out, "{}", json!({ "clips": Value::from_iter(clips) }))?);
     }
-    Ok(clips.iter().try_for_each(|(name, length)| writeln!(out, "{length:>8.3} s  {name}"))?)
+    Ok(clips
+        .iter()
+        .try_for_each(|(name, length)| writeln!(out, "{length:>8.3} s  {}", one_line(name)))?)
 }
 
 fn is_archive(path: &Path) -> bool {

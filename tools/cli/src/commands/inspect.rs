@@ -5,6 +5,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Archive, Bounds, Crowd, Graph, LoopMode, ParameterInfo, ParameterKind};
 
+use super::terminal::one_line;
 use super::{numbers, shortest};
 
 #[derive(clap::Args)]
@@ -82,7 +83,7 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
     let settings = archive.bake_settings();
     writeln!(out, "tolerance: {} mm", settings.tolerance * 1e3)?;
     if let Some((joint, _)) = settings.root_motion {
-        writeln!(out, "root motion: from {joint}")?;
+        writeln!(out, "root motion: from {}", one_line(joint))?;
     }
     writeln!(out, "{}", bounds_as_text(all_clips(archive)))?;
 
@@ -90,17 +91,17 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
     let mut depths: Vec<usize> = Vec::new();
     for joint in archive.joints() {
         let depth = joint.parent.map_or(1, |parent| depths[parent] + 1);
-        writeln!(out, "{}{}", "  ".repeat(depth.min(32)), joint.name)?;
+        writeln!(out, "{}{}", "  ".repeat(depth.min(32)), one_line(joint.name))?;
         depths.push(depth);
     }
     for skin in archive.skins() {
-        writeln!(out, "skin {}: {} joints", skin.name, skin.joints.len())?;
+        writeln!(out, "skin {}: {} joints", one_line(skin.name), skin.joints.len())?;
     }
     for subset in archive.subsets() {
-        writeln!(out, "subset {}: {} joints", subset.name, subset.joints.len())?;
+        writeln!(out, "subset {}: {} joints", one_line(subset.name), subset.joints.len())?;
     }
     for set in archive.morph_sets() {
-        writeln!(out, "morphs of {}: {} targets", set.name, set.targets.len())?;
+        writeln!(out, "morphs of {}: {} targets", one_line(set.name), set.targets.len())?;
     }
 
     let bytes: usize = archive.clips().map(|clip| clip.bytes).sum();
@@ -111,7 +112,9 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
         writeln!(
             out,
             "  {seconds:>8.3} {:>7} {:>8}  {mode:<9}  {}",
-            clip.frames, clip.bytes, clip.name
+            clip.frames,
+            clip.bytes,
+            one_line(clip.name)
         )?;
     }
 
@@ -153,14 +156,15 @@ fn describe_graph(graph: &Graph, out: &mut impl Write) -> Result<()> {
     let montages = Vec::from_iter(graph.montages().map(|(id, _)| id));
     for (title, names) in [("states", Vec::from_iter(graph.states())), ("montages", montages)] {
         if !names.is_empty() {
-            writeln!(out, "  {title}: {}", names.join(", "))?;
+            writeln!(out, "  {title}: {}", one_line(&names.join(", ")))?;
         }
     }
     for parameter in graph.parameters() {
         let ParameterInfo { name, kind, choices, .. } = parameter;
+        let name = one_line(name);
         match choices {
             [] => writeln!(out, "  {name} ({kind:?}) = {}", default_of(&parameter))?,
-            _ => writeln!(out, "  {name} ({kind:?}): {}", choices.join(", "))?,
+            _ => writeln!(out, "  {name} ({kind:?}): {}", one_line(&choices.join(", ")))?,
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ pub mod preview;
 pub mod profiler;
 pub mod run;
 pub mod sample;
+pub mod terminal;
 pub mod texture;
 pub mod trace;
 pub mod verify;
@@ -25,16 +26,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use self::terminal::one_line;
+
 /// Prints an error, which may be several problems.
 pub fn report(error: &anyhow::Error) {
     for line in format!("{error:#}").lines() {
-        let _ = writeln!(io::stderr(), "error: {line}");
+        let _ = writeln!(io::stderr(), "error: {}", one_line(line));
     }
 }
 
 fn warn(warnings: impl IntoIterator<Item: Display>) {
     for warning in warnings {
-        let _ = writeln!(io::stderr(), "warning: {warning}");
+        let _ = writeln!(io::stderr(), "warning: {}", one_line(&warning.to_string()));
     }
 }
 

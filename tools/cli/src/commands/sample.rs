@@ -7,6 +7,7 @@ use throng::{Archive, Time};
 
 use super::machine::BackendChoice;
 use super::poser::Poser;
+use super::terminal::one_line;
 use super::{in_file, numbers};
 
 #[derive(clap::Args)]
@@ -55,13 +56,14 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     }
     writeln!(out, "{:>10} {:>10} {:>10}  joint, in model space", "x", "y", "z")?;
     for (name, matrix) in joints {
+        let name = one_line(name);
         writeln!(out, "{:>10.5} {:>10.5} {:>10.5}  {name}", matrix[3], matrix[7], matrix[11])?;
     }
     for (name, weights) in morphs {
-        writeln!(out, "morphs of {name}: {weights:.4?}")?;
+        writeln!(out, "morphs of {}: {weights:.4?}", one_line(name))?;
     }
     for (path, value) in values {
-        writeln!(out, "{path} = {value}")?;
+        writeln!(out, "{} = {value}", one_line(path))?;
     }
     Ok(())
 }

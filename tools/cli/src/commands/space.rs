@@ -18,10 +18,12 @@ pub struct SpaceArgs {
     z_up: bool,
 }
 
-impl From<SpaceArgs> for ImportOptions {
-    fn from(SpaceArgs { keep_space, scale, z_up }: SpaceArgs) -> Self {
-        let mut options = Self::new();
-        (options.keep_space, options.scale, options.z_up) = (keep_space, scale, z_up);
+impl SpaceArgs {
+    /// Changes what the flags set, and leaves the rest.
+    pub fn over(self, mut options: ImportOptions) -> ImportOptions {
+        options.keep_space |= self.keep_space;
+        options.scale = self.scale.or(options.scale);
+        options.z_up |= self.z_up;
         options
     }
 }

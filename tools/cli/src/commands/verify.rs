@@ -1,18 +1,23 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use glam::DAffine3;
 use serde_json::{Value, json};
 use throng::Archive;
-use throng_bake::model::{Model, Transform};
-use throng_bake::{Accuracy, ImportOptions, Sampled, Worst};
+use throng_bake::model::Transform;
+use throng_bake::{
+    Accuracy, Baker, Comparison, GraphSource, ImportOptions, Sampled, StoredBake, Worst,
+};
 use throng_cli::standard_crowd::to_mat4;
 
 use super::machine::BackendChoice;
 use super::poser::Poser;
 use super::space::SpaceArgs;
 use super::{in_file, warn};
+
+/// The differences that are printed as errors. JSON has them all.
+const MAX_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +26,9 @@ pub struct Args {
     /// The manifest that it was baked from, or the files in the same order
     #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
+    /// A graph file that the bake was given; may be repeated
+    #[arg(long = "graph", value_name = "FILE", requires = "sources")]
+    graphs: Vec<PathBuf>,
     #[command(flatten)]
     space: SpaceArgs,
     /// The instruction set to measure
@@ -40,61 +48,69 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         return Ok(writeln!(out, "{report}")?);
     }
 
-    let accuracy = measure_as_baked(&archive, &args)?;
-    // A miss comes before a failure to print, since a closed pipe counts as success.
+    let findings = check_as_baked(&archive, &args)?;
+    let name = args.archive.display();
+    warn(findings.comparison.unchecked_graphs.iter().map(|id| {
+        format!("{name}: graph {id:?} is in none of the sources: give it with --graph to check it")
+    }));
+    // A fault comes before a failure to print, since a closed pipe counts as success.
     let printed = match args.json {
-        true => writeln!(out, "{}", as_json(&accuracy)),
-        false => print(&accuracy, &archive, out),
+        true => writeln!(out, "{}", as_json(&findings)),
+        false => print(&findings.accuracy, &archive, out),
     };
-    if let Some(miss) = accuracy.misses().next() {
-        bail!(
-            "{}: it strays from its source, or was baked with another --scale: {}",
-            args.archive.display(),
-            describe(miss)
-        );
-    }
+    let miss = findings.accuracy.misses().next();
+    let miss = miss.map(|miss| format!("{name}: it strays from its source: {}", describe(miss)));
+    let stale = findings.comparison.differences.iter().take(MAX_SHOWN);
+    let stale = stale.map(|difference| format!("{name}: it is out of date: {difference}"));
+    let faults = Vec::from_iter(miss.into_iter().chain(stale));
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(printed?)
 }
 
-/// An archive does not record whether it was baked with `--keep-space`. So if it misses its sources
-/// in metres with Y up, it is measured in their own space too, and the closer result counts.
-fn measure_as_baked(archive: &Archive, args: &Args) -> Result<Accuracy> {
-    let against = |model: &Model| {
-        let poser = Poser::new(archive, args.backend.into())?;
-        in_file(&args.archive, measure(archive, model, poser))
-    };
-    let options = ImportOptions::from(args.space);
-    let imported = throng_bake::import_with(&args.sources, options)?;
-    warn(&imported.warnings);
-    let accuracy = against(&imported.model)?;
-    if options.keep_space || accuracy.misses().next().is_none() {
-        return Ok(accuracy);
-    }
-    let kept = options.keep_space();
-    let in_own_space = against(&throng_bake::import_with(&args.sources, kept)?.model)?;
-    Ok(if in_own_space.anywhere.error < accuracy.anywhere.error { in_own_space } else { accuracy })
+/// How an archive differs from its sources.
+struct Findings {
+    accuracy: Accuracy,
+    comparison: Comparison,
 }
 
-fn measure(archive: &Archive, model: &Model, mut poser: Poser) -> Result<Accuracy> {
-    let joints = model.joints.iter().map(|joint| joint.name.as_str());
-    let morphs = model.morph_sets.iter().map(|set| (set.name.as_str(), set.rest.len()));
-    ensure!(
-        archive.joints().map(|joint| joint.name).eq(joints)
-            && archive.morph_sets().map(|set| (set.name, set.targets.len())).eq(morphs),
-        "its joints or morph targets are not those of the source"
-    );
-    for clip in archive.clips() {
-        let source = model.clips.iter().find(|source| source.name == clip.name);
-        ensure!(
-            source.is_some_and(|source| source.length == clip.length),
-            "no source has a clip {:?} of {:?}",
-            clip.name,
-            clip.length
-        );
+impl Findings {
+    fn is_ok(&self) -> bool {
+        self.accuracy.misses().next().is_none() && self.comparison.differences.is_empty()
     }
+}
 
-    let settings = archive.bake_settings();
-    Accuracy::measure(model, settings.tolerance, settings.root_motion, |clip, time| {
+/// Imports the sources as the archive says that they were, except as the flags say otherwise.
+///
+/// An archive that does not say may have been baked with `--keep-space`. So if that one misses its
+/// sources, it is checked in their own space too, and the closer result counts.
+fn check_as_baked(archive: &Archive, args: &Args) -> Result<Findings> {
+    let stored = in_file(&args.archive, StoredBake::read(archive.bytes()))?;
+    let graphs: Vec<_> = args.graphs.iter().map(GraphSource::read).collect::<Result<_, _>>()?;
+    let check = |options: ImportOptions, warns: bool| -> Result<Findings> {
+        let imported = throng_bake::import_with(&args.sources, options)?;
+        warn(imported.warnings.iter().filter(|_| warns));
+        let bake = in_file(&args.archive, stored.repeat(&imported, graphs.clone()))?;
+        let comparison = stored.compare(&bake).map_err(|error| error.in_file(&args.sources[0]))?;
+        let poser = Poser::new(archive, args.backend.into())?;
+        Ok(Findings {
+            accuracy: in_file(&args.archive, measure(archive, &bake, poser))?,
+            comparison,
+        })
+    };
+
+    let recorded = stored.import_options();
+    let options = args.space.over(recorded.unwrap_or_default());
+    let findings = check(options, true)?;
+    if recorded.is_some() || options.keep_space || findings.is_ok() {
+        return Ok(findings);
+    }
+    let kept = check(options.keep_space(), false)?;
+    let is_closer = kept.accuracy.anywhere.error < findings.accuracy.anywhere.error;
+    Ok(if is_closer || kept.is_ok() { kept } else { findings })
+}
+
+fn measure(archive: &Archive, bake: &Baker<'_>, mut poser: Poser) -> Result<Accuracy> {
+    Accuracy::measure(bake, |clip, time| {
         let pose = poser.pose(Some(archive.clip(&clip.name)?), time)?;
         Ok(Sampled {
             joints: pose
@@ -133,10 +149,13 @@ fn describe(worst: &Worst) -> String {
     format!("off by {error:.2e} of {allowed:.2e} allowed{place}")
 }
 
-fn as_json(accuracy: &Accuracy) -> Value {
+fn as_json(findings: &Findings) -> Value {
+    let Findings { accuracy, comparison } = findings;
     let place = |worst: &Worst| json!({ "clip": worst.clip, "joint": worst.part, "time": worst.time.as_secs_f64(), "allowed": worst.allowed });
     json!({
-        "ok": accuracy.misses().next().is_none(),
+        "ok": findings.is_ok(),
+        "differences": comparison.differences,
+        "unchecked_graphs": comparison.unchecked_graphs,
         "max_error_at_keys": accuracy.at_keys.error,
         "max_error": accuracy.anywhere.error,
         "worst_at_keys": place(&accuracy.at_keys),

@@ -91,7 +91,7 @@ fn a_buffer_of_an_input_is_not_overwritten() {
 fn an_output_that_is_a_link_stays_one_and_a_folder_is_refused() {
     let scratch = Scratch::new();
     scratch.write("clips.json", r#"{"clips": [{"name": "idle"}]}"#);
-    scratch.write("real.throng", "old");
+    scratch.write("real.throng", "");
     std::os::unix::fs::symlink("real.throng", scratch.path("link.throng")).unwrap();
     scratch.throng("bake clips.json -o link.throng").succeeds();
     assert!(scratch.path("link.throng").is_symlink());

@@ -83,7 +83,7 @@ fn a_bake_is_in_metres_with_y_up_unless_told_and_verify_finds_out_which() {
 }
 
 #[test]
-fn verify_keeps_the_scale_when_it_tries_the_files_own_axes() {
+fn verify_keeps_the_recorded_axes_when_it_is_given_the_scale() {
     let scratch = Scratch::new();
     let hips = hips_after(&scratch, Z_UP, "--keep-space --scale 0.01", "rise");
     assert_close(&hips, &[0.0, 0.0, 1.5], 1e-4);
@@ -91,12 +91,12 @@ fn verify_keeps_the_scale_when_it_tries_the_files_own_axes() {
 }
 
 #[test]
-fn verify_needs_the_scale_that_the_bake_had() {
+fn verify_takes_the_scale_from_the_archive_unless_given_another() {
     let scratch = Scratch::new();
     assert_close(&hips_after(&scratch, RISE, "--scale 0.01", "#0"), &[0.0, 1.5, 0.0], 1e-4);
+    scratch.throng("verify a.throng source").text();
     scratch.throng("verify a.throng source --scale 0.01").text();
-    let unscaled = scratch.throng("verify a.throng source");
-    assert!(unscaled.status == Some(1) && unscaled.stderr.contains("--scale"), "{unscaled:?}");
+    assert_eq!(scratch.throng("verify a.throng source --scale 0.02").status, Some(1));
     scratch.throng("bake source -o a.throng --scale 0").shows_misuse(&["above zero"]);
 }
 

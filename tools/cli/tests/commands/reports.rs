@@ -102,7 +102,10 @@ fn without_json_the_output_is_for_people() {
     for (line, parts) in [
         ("inspect rig.throng", &["2 joints", "arm", "Wave", "graph walker", "greet"][..]),
         ("sample rig.throng", &["1.00000", "arm", "morphs of face"]),
-        ("verify rig.throng rig.gltf", &["checksums: ok", "at source keys", "at any time"]),
+        (
+            "verify rig.throng rig.gltf --graph graph.json",
+            &["checksums: ok", "at source keys", "at any time"],
+        ),
         ("trace rig.throng --graph walker --ticks 20", &["walk", "moved", "footstep()", "gravel"]),
         ("bench rig.throng --instances 3 --frames 1", &["3 instances", "median", "check"]),
     ] {

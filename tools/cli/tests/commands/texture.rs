@@ -52,7 +52,8 @@ fn flags_choose_the_joints_the_clips_and_the_format() {
 #[test]
 fn a_refusal_leaves_the_old_file() {
     let scratch = baked();
-    scratch.write("bones.ktx2", "old");
+    scratch.throng("texture rig.throng -o bones.ktx2 --half").text();
+    let old = scratch.read("bones.ktx2");
     for (flags, complaint) in [
         ("--clip Wav", "\"Wave\""),
         ("--skin 1", "no skin 1"),
@@ -64,5 +65,21 @@ fn a_refusal_leaves_the_old_file() {
     }
     scratch.throng("texture rig.throng -o rig.throng").fails(&["also an input"]);
     scratch.throng("texture rig.throng -o absent/a.ktx2").fails(&["cannot be written"]);
-    assert_eq!(scratch.read("bones.ktx2"), b"old");
+    assert_eq!(scratch.read("bones.ktx2"), old);
+}
+
+#[test]
+fn the_level_is_padded_to_one_texel_and_no_further() {
+    let scratch = baked();
+    // Rates that give tables of different lengths.
+    for rate in ["4", "40", "400", "1000.5"] {
+        for (flag, texel) in [("", 16), ("--half", 8)] {
+            scratch.throng(&format!("texture rig.throng -o a.ktx2 --rate {rate} {flag}")).text();
+            let bytes = scratch.read("a.ktx2");
+            let file = Reader::new(&bytes).unwrap();
+            let (index, level) = (file.header().index, file.levels().next().unwrap().data);
+            let metadata_end = (index.kvd_byte_offset + index.kvd_byte_length) as usize;
+            assert_eq!(bytes.len() - level.len(), metadata_end.next_multiple_of(texel), "{rate}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use crate::harness::{assert_close, assert_mentions, number};
 fn a_fresh_archive_keeps_the_promise() {
     let scratch = baked();
     assert_eq!(scratch.throng("verify rig.throng --json").json()["ok"], true);
-    let report = scratch.throng("verify rig.throng rig.gltf --json").json();
+    let report = scratch.throng("verify rig.throng rig.gltf --graph graph.json --json").json();
     assert_eq!(report["ok"], true);
     assert!(number(&report["max_error_at_keys"]) <= 1e-4, "{report}");
     assert!(number(&report["max_error"]) <= 1e-3, "{report}");

@@ -1,6 +1,7 @@
 //! A folder of graph files, and edits to it that are made whole or not at all.
 
 mod edit;
+mod lock;
 mod patch;
 
 use std::fs;
@@ -9,17 +10,22 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use throng_formats::unknown_name;
 
+use self::lock::lock;
 use self::patch::Patch;
 use super::GraphSource;
 use super::compile::MAX_GRAPHS;
 use super::source::{WRAPPER, is_wrapped};
 use crate::model::Model;
+use crate::output::{FileKind, write_files};
 use crate::{Diagnostic, Error, json, text};
 
 /// The graphs in a folder's JSON files, or in one file.
 ///
 /// A graph's *users* are the folder's other JSON files that have its id, or its file's name, in a
 /// field called `graph` or `graphs`, at any depth.
+///
+/// Edits wait for one another, across threads and processes, and each starts by reading the store
+/// again. So none is lost.
 ///
 /// ```
 /// use throng_bake::graph::GraphStore;
@@ -80,8 +86,11 @@ impl GraphStore {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut store = Self { path: path.to_owned(), graphs: Vec::new(), others: Vec::new() };
-        let read =
-            |file: PathBuf| store.read(&file).map_err(|problem| problem.in_file(&file)).err();
+        let read = |file: PathBuf| {
+            let problem = store.read(&file).err()?;
+            // An edit may have removed it since the folder was listed.
+            (file == path || file.exists()).then(|| problem.in_file(&file))
+        };
         Error::check(json_files(path)?.into_iter().filter_map(read).collect())?;
         if !path.is_dir() && !store.others.is_empty() {
             return Err(store
@@ -122,6 +131,7 @@ impl GraphStore {
     /// tracks are only checked against a `model`.
     pub fn upsert(&mut self, patch: &str, model: Option<&Model>) -> Result<Upserted, Error> {
         let patch = Patch::parse(patch)?;
+        let _lock = self.begin_edit()?;
         let old = self.target(&patch)?;
         let (file, before, is_wrapped) = match old {
             Some(old) => (old.file.clone(), old.text.as_str(), old.is_wrapped),
@@ -142,7 +152,8 @@ impl GraphStore {
             }
         }
         let created = old.is_none();
-        text::write_files(&writes)?;
+        let is_json = |text: &str| json::parse::<Value>(text).is_ok();
+        write_files(FileKind::Text { name: "JSON", is_one: &is_json }, &writes)?;
         *self = Self::open(&self.path)?;
         let files = writes.into_iter().map(|(file, _)| file).collect();
         Ok(Upserted { id: patch.id, created, files, warnings })
@@ -153,6 +164,7 @@ impl GraphStore {
     /// # Errors
     /// If there is no such graph, or it has users.
     pub fn remove(&mut self, id: &str) -> Result<(), Error> {
+        let _lock = self.begin_edit()?;
         let StoredGraph { file, users, .. } = self.get(id)?;
         let in_use = |user: &PathBuf| {
             Diagnostic::new("", format!("it uses the graph {id:?}, which cannot be removed"))
@@ -164,6 +176,13 @@ impl GraphStore {
         })?;
         self.graphs.retain(|graph| graph.id != id);
         Ok(())
+    }
+
+    /// Locks the store, and catches up with the edits of others.
+    fn begin_edit(&mut self) -> Result<fs::File, Error> {
+        let lock = lock(&self.path)?;
+        *self = Self::open(&self.path)?;
+        Ok(lock)
     }
 
     fn read(&mut self, file: &Path) -> Result<(), Diagnostic> {

@@ -28,6 +28,7 @@ pub(super) fn read(
     }
 
     let mut clip = Clip::new(name, header.time(header.frames - 1));
+    clip.captured = true;
     let mut column = 0;
     for channels in hierarchy.channels.chunk_by(|a, b| a.joint == b.joint) {
         let joint = channels[0].joint;

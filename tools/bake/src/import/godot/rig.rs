@@ -143,7 +143,10 @@ impl Import<'_> {
             }
             let joint = self.joint(&node, bone).map(|joint| self.model.joints[joint].name.clone());
             match (joint, &self.imported.root_motion) {
-                (Some(joint), None) => self.imported.root_motion = Some((joint, RootAxes::ALL)),
+                (Some(joint), None) => {
+                    self.imported.scene_root = Some(joint.clone());
+                    self.imported.root_motion = Some((joint, RootAxes::ALL));
+                }
                 (Some(joint), Some((taken, _))) if joint == *taken => {}
                 (_, Some((taken, _))) => self
                     .warn(track.fault(format!(

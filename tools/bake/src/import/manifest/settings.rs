@@ -59,5 +59,6 @@ fn tolerate(rule: &Tolerance, place: &str, model: &mut Model) -> Result<(), Erro
 
 fn root_motion(root: &RootMotion, model: &Model) -> Result<(String, RootAxes), Diagnostic> {
     model.find_joint(&root.joint).map_err(|cause| Diagnostic::new("root_motion.joint", cause))?;
-    Ok((root.joint.clone(), root.axes.as_deref().map_or(RootAxes::ALL, RootAxes::from)))
+    let axes = root.axes.as_deref().map(RootAxes::from);
+    Ok((root.joint.clone(), axes.unwrap_or_else(|| model.default_root_axes(&root.joint))))
 }

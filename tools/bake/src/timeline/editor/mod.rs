@@ -24,6 +24,7 @@ pub use self::pose::LivePose;
 use super::{Block, Channel, Frame, Timeline};
 use crate::import::parse_clips;
 use crate::model::{Clip, Model, Value};
+use crate::output::{FileKind, write_files};
 use crate::{Diagnostic, Error, Time, json, pattern, text};
 
 /// A clip document whose timelines are being edited, one of which is open.
@@ -120,9 +121,12 @@ impl Editor {
     /// text, with a line for each key.
     ///
     /// # Errors
-    /// Whatever the file system refuses. A file that was there is then as it was.
+    /// If a file that is not a clip document is there, or the file system refuses. A file that was
+    /// there is then as it was.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        text::write_files(&[(path, json::print(&self.document))])?;
+        let is_one = |text: &str| parse_clips(text).is_ok();
+        let kind = FileKind::Text { name: "a clip document", is_one: &is_one };
+        write_files(kind, &[(path, json::print(&self.document))])?;
         self.saved = Some(self.document.timelines.clone());
         Ok(())
     }

@@ -13,6 +13,21 @@ pub fn render(archive: &Path, sources: &[PathBuf]) -> Result<String> {
     Ok(format!("{}:{needed}\n{empty_rules}", escape(archive)?))
 }
 
+/// Whether a file's text is a depfile: one rule, which is for `archive` or is laid out as
+/// [`render`] does it, and then empty rules. A makefile has more.
+pub fn is_one(text: &str, archive: &Path) -> bool {
+    let mut lines = text.lines();
+    let first = lines.next().unwrap_or_default();
+    let is_ours = first.ends_with(": \\")
+        || escape(archive).is_ok_and(|archive| first.starts_with(&format!("{archive}:")));
+    let mut continues = first.ends_with('\\');
+    is_ours
+        && lines.all(|line| {
+            let is_source = std::mem::replace(&mut continues, line.ends_with('\\'));
+            is_source || line.is_empty() || line.ends_with(':')
+        })
+}
+
 fn escape(path: &Path) -> Result<String> {
     let text = path.to_str().with_context(|| format!("{path:?} is not UTF-8"))?;
     let mut escaped = String::new();

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
-use throng_bake::{Baked, GraphSource, Imported, RootAxes, Subset};
+use throng_bake::{Baked, Baker, FileKind, GraphSource, ImportOptions, Imported, RootAxes, Subset};
 use throng_formats::source::manifest::Axis;
 
 use self::watch::Watch;
@@ -25,7 +25,8 @@ pub struct Args {
     /// gives the rig; the others add clips, matched by joint name
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The archive to write. An existing file is replaced only if the bake succeeds
+    /// The archive to write. An existing archive is replaced only if the bake succeeds, and no other
+    /// kind of file
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// A graph file; may be repeated
@@ -38,7 +39,7 @@ pub struct Args {
     /// Take this joint's movement out of the poses, as root motion
     #[arg(long, value_name = "JOINT")]
     root_motion: Option<String>,
-    /// Take only these parts of it, such as x,z,yaw for a hip [default: all]
+    /// Take only these parts of it [default: x,z,yaw for a hip; all for a root bone]
     #[arg(long, value_name = "AXES", value_delimiter = ',', requires = "root_motion", value_parser = axis())]
     root_axes: Option<Vec<Axis>>,
     /// Name a subset of the joints, such as 'body=-*Thumb*,-*Index*'. A pattern keeps joints, or
@@ -47,6 +48,9 @@ pub struct Args {
     subsets: Vec<(String, Subset)>,
     #[command(flatten)]
     space: SpaceArgs,
+    /// Fail, and write nothing, if there is any warning
+    #[arg(long)]
+    strict: bool,
     /// Also write the list of every file read, for make or ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -98,28 +102,36 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
 /// Bakes once, and returns a summary. Even if it fails, `sources` gets the files that it read.
 fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     let started = Instant::now();
-    let imported = throng_bake::import_with(&args.inputs, args.space.into());
+    let imported = throng_bake::import_with(&args.inputs, args.space.over(ImportOptions::new()));
     let read = imported.as_ref().map_or_else(|error| error.files(), |imported| &imported.files);
     sources.extend(read.iter().chain(&args.graphs).cloned());
-    let imported = with_flags(imported?, args)?;
+    let imported = imported?;
+    let baker = with_flags(&imported, args)?;
     warn(&imported.warnings);
 
-    for written in [&args.output].into_iter().chain(&args.depfile) {
-        files::spare(&*sources, written)?;
-    }
-    let baked =
-        with_progress(&imported, started).map_err(|error| error.in_file(&args.inputs[0]))?;
-    warn(&baked.warnings);
-
-    // First, so that a failure never leaves an archive that looks up to date.
+    let is_depfile = |text: &str| depfile::is_one(text, &args.output);
+    let depfile_kind = FileKind::Text { name: "a depfile", is_one: &is_depfile };
     if let Some(path) = &args.depfile {
         let name = path.display();
         ensure!(!files::are_same(path, &args.output), "{name}: the depfile is also the archive");
+        files::spare(&*sources, depfile_kind, path)?;
+    }
+    files::spare(&*sources, FileKind::ARCHIVE, &args.output)?;
+
+    let baked = with_progress(baker, imported.model.clips.len(), started)
+        .map_err(|error| error.in_file(&args.inputs[0]))?;
+    warn(&baked.warnings);
+    ensure!(
+        !args.strict || (imported.warnings.is_empty() && baked.warnings.is_empty()),
+        "{}: not written, because --strict allows no warning",
+        args.output.display()
+    );
+
+    // First, so that a failure never leaves an archive that looks up to date.
+    if let Some(path) = &args.depfile {
         let rules = depfile::render(&args.output, sources);
-        files::write(
-            path,
-            rules.with_context(|| format!("{name}: cannot be written"))?.as_bytes(),
-        )?;
+        let rules = rules.with_context(|| format!("{}: cannot be written", path.display()))?;
+        files::write(depfile_kind, path, rules.as_bytes())?;
     }
     baked.write(&args.output)?;
     Ok(format!(
@@ -127,36 +139,45 @@ fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
         args.output.display(),
         imported.model.joints.len(),
         imported.model.clips.len(),
-        imported.graphs.len(),
+        imported.graphs.len() + args.graphs.len(),
         baked.bytes.len(),
         started.elapsed().as_secs_f64(),
     ))
 }
 
 /// Flags add to a manifest's graphs and subsets, and replace its settings.
-fn with_flags(mut imported: Imported, args: &Args) -> Result<Imported> {
+fn with_flags<'a>(imported: &'a Imported, args: &Args) -> Result<Baker<'a>> {
+    let mut baker = imported.baker();
     for graph in &args.graphs {
-        imported.graphs.push(GraphSource::read(graph)?);
+        baker = baker.graph(GraphSource::read(graph)?);
     }
-    imported.subsets.extend(args.subsets.iter().cloned());
-    imported.tolerance = args.tolerance.or(imported.tolerance);
+    for (name, joints) in &args.subsets {
+        baker = baker.subset(name, joints.clone());
+    }
+    if let Some(metres) = args.tolerance {
+        baker = baker.tolerance(metres);
+    }
     if let Some(joint) = &args.root_motion {
-        let axes = args.root_axes.as_deref().map_or(RootAxes::ALL, RootAxes::from);
-        imported.root_motion = Some((joint.clone(), axes));
+        let axes = args.root_axes.as_deref().map(RootAxes::from);
+        baker = baker
+            .root_motion(joint, axes.unwrap_or_else(|| imported.model.default_root_axes(joint)));
     }
-    Ok(imported)
+    Ok(baker)
 }
 
-fn with_progress(imported: &Imported, started: Instant) -> Result<Baked, throng_bake::Error> {
+fn with_progress(
+    baker: Baker<'_>,
+    clips: usize,
+    started: Instant,
+) -> Result<Baked, throng_bake::Error> {
     let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} clips, {eta} left");
-    let bar = ProgressBar::new(imported.model.clips.len() as u64)
-        .with_style(style.expect("the template is valid"));
+    let bar = ProgressBar::new(clips as u64).with_style(style.expect("the template is valid"));
     let progress = |done: usize| {
         if started.elapsed() > QUICK {
             bar.set_position(done as u64);
         }
     };
-    let baked = imported.baker().on_progress(&progress).bake();
+    let baked = baker.on_progress(&progress).bake();
     bar.finish_and_clear();
     baked
 }

@@ -1,8 +1,7 @@
 //! Moving a character by its root motion, as a game does.
 
-use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3};
-use throng::{Crowd, Instance, RootMotion};
+use throng::RootMotion;
 
 #[derive(Clone, Copy)]
 pub struct Placement {
@@ -12,11 +11,9 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Where its clips have the root now, so that it stands as they were authored.
-    pub fn of(crowd: &mut Crowd, instance: Instance) -> Result<Self> {
-        let root = crowd.root_pose(instance)?;
-        Ok(Self { position: root.translation, facing: root.rotation, scale: root.scale })
-    }
+    /// Where a game starts a character.
+    pub const ORIGIN: Self =
+        Self { position: Vec3::ZERO, facing: Quat::IDENTITY, scale: Vec3::ONE };
 
     pub fn follow(&mut self, motion: &RootMotion) {
         self.facing = (self.facing * motion.rotation).normalize();

@@ -20,12 +20,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::Archive;
-use throng_bake::Imported;
+use throng_bake::{FileKind, Imported};
 use throng_cli::demo;
 
 pub use self::flags::Args;
 use self::paint::{Canvas, Fonts, Playback};
 use super::{files, in_file, warn};
+
+const PNG: FileKind<'_> = FileKind::Binary { name: "a PNG", signature: b"\x89PNG" };
 
 /// One frame, or all the frames of an animation.
 trait Picture: Sync {
@@ -41,7 +43,7 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
     let (archive, sources) = open(args)?;
     let output = args.output.display();
     let imported = sources.iter().flat_map(|sources| &sources.files);
-    files::spare(args.archive.iter().chain(&args.font).chain(imported), &args.output)?;
+    files::spare(args.archive.iter().chain(&args.font).chain(imported), PNG, &args.output)?;
     let fonts = Fonts::new(args.font.as_deref())?;
     let name = args.archive.as_ref().or(args.timeline.last());
     let name = name.map_or(Path::new("the built-in character"), PathBuf::as_path);
@@ -54,7 +56,7 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
     } else {
         paint::still(&first)?
     };
-    files::write(&args.output, &file)?;
+    files::write(PNG, &args.output, &file)?;
 
     let (size, bytes) = (first.size(), file.len());
     if args.json {

@@ -3,15 +3,16 @@
 use anyhow::Result;
 use ktx2::{Format, Header, Index, LevelIndex, dfd};
 use throng::{BoneTexture, MatrixFormat};
+use throng_bake::FileKind;
 
-/// The size of the larger texel.
-const LEVEL_ALIGNMENT: usize = 16;
+pub(super) const KIND: FileKind<'_> =
+    FileKind::Binary { name: "a KTX2 texture", signature: b"\xABKTX 20\xBB" };
 
 /// `table` goes among its metadata, under the key `throng`.
 pub(super) fn encode(texture: &BoneTexture, table: &str) -> Result<Vec<u8>> {
-    let format = match texture.format() {
-        MatrixFormat::HalfRows3x4 => Format::R16G16B16A16_SFLOAT,
-        _ => Format::R32G32B32A32_SFLOAT,
+    let (format, texel_size) = match texture.format() {
+        MatrixFormat::HalfRows3x4 => (Format::R16G16B16A16_SFLOAT, 8),
+        _ => (Format::R32G32B32A32_SFLOAT, 16),
     };
     let (description, type_size) = dfd::Basic::from_format(format)?;
     let block = dfd::Block::Basic(description).to_vec();
@@ -20,7 +21,8 @@ pub(super) fn encode(texture: &BoneTexture, table: &str) -> Result<Vec<u8>> {
 
     let descriptor_at = Header::LENGTH + LevelIndex::LENGTH;
     let metadata_at = descriptor_at + descriptor.len();
-    let level_at = (metadata_at + metadata.len()).next_multiple_of(LEVEL_ALIGNMENT);
+    // The specification allows no more padding than it takes to align a texel.
+    let level_at = (metadata_at + metadata.len()).next_multiple_of(texel_size);
     let [pixel_width, pixel_height] = texture.size();
     let header = Header {
         format: Some(format),

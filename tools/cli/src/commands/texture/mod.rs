@@ -14,7 +14,7 @@ use super::{files, in_file, positive, shortest};
 pub struct Args {
     /// The archive
     archive: PathBuf,
-    /// The KTX2 file, which is replaced only on success
+    /// The KTX2 file. An existing one is replaced only on success, and no other kind of file
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The index of the skin [default: 0, or with no skins every joint in model space]
@@ -43,13 +43,13 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
-    files::spare([&args.archive], &args.output)?;
+    files::spare([&args.archive], ktx::KIND, &args.output)?;
     let archive = Archive::open(&args.archive)?;
     let palette = in_file(&args.archive, palette(&archive, &args))?;
     let texture = in_file(&args.archive, texture(&archive, &palette, &args))?;
 
     let table = table(&archive, &palette, &texture).to_string();
-    files::write(&args.output, &ktx::encode(&texture, &table)?)?;
+    files::write(ktx::KIND, &args.output, &ktx::encode(&texture, &table)?)?;
 
     let ([width, height], bytes) = (texture.size(), texture.texels().len());
     let summary = format!("{}: {width} × {height} texels; {bytes} bytes", args.output.display());

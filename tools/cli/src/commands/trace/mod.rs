@@ -13,6 +13,7 @@ use throng::{Archive, Crowd, Threads, Time};
 use self::decisions::{Change, Decisions};
 use self::row::Row;
 use self::script::Script;
+use super::terminal::one_line;
 use super::{in_file, warn};
 
 #[derive(clap::Args)]
@@ -76,7 +77,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         if args.json {
             writeln!(out, "{}", row.as_json()?)?
         } else {
-            writeln!(out, "{}", row.describe()?)?
+            writeln!(out, "{}", one_line(&row.describe()?))?
         }
     }
     Ok(())

@@ -28,7 +28,7 @@ fn wrong_usage_names_the_flag() {
 #[test]
 fn bad_input_names_the_cause() {
     let scratch = fixture::baked();
-    scratch.write("out.png", "the last picture");
+    scratch.write("out.png", b"\x89PNG: the last picture");
     scratch.write(
         "values.json",
         r#"{"clips": [{"name": "spin", "tracks": [{"path": ".:a", "keys": [[0, 0], [1, 1]]}]}]}"#,
@@ -53,7 +53,7 @@ fn bad_input_names_the_cause() {
     ] {
         scratch.throng(&format!("preview -o out.png {flags}")).fails(parts);
     }
-    assert_eq!(scratch.read("out.png"), b"the last picture");
+    assert_eq!(scratch.read("out.png"), b"\x89PNG: the last picture");
 
     scratch.throng("preview rig.throng --clip Walk -o absent/out.png").fails(&["absent/out.png"]);
     scratch.throng("preview rig.throng -o rig.throng").fails(&["also an input"]);

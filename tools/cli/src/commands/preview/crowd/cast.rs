@@ -85,9 +85,7 @@ impl Cast {
             palette,
         };
         cast.advance_to(Time::ZERO)?;
-        for &instance in &cast.instances {
-            cast.placements.push(Placement::of(&mut cast.crowd, instance)?);
-        }
+        cast.placements = vec![Placement::ORIGIN; count];
         Ok(cast)
     }
 

@@ -45,7 +45,7 @@ pub struct Recorder<'a> {
     palette: Palette,
     matrices: PoseBuffer,
     root_joint: usize,
-    placement: Option<Placement>,
+    placement: Placement,
     now: Time,
     take: Take,
 }
@@ -67,7 +67,7 @@ impl<'a> Recorder<'a> {
             matrices: palette.buffer(1),
             palette,
             root_joint: body.pelvis.unwrap_or(0),
-            placement: None,
+            placement: Placement::ORIGIN,
             now: Time::ZERO,
             take: Take { axis, untouched: Map::new(), steps: Vec::new(), shots: Vec::new() },
         };
@@ -117,16 +117,10 @@ impl<'a> Recorder<'a> {
     }
 
     fn pose(&mut self) -> Result<Pose> {
-        let placement = match &mut self.placement {
-            Some(placement) => {
-                placement.follow(&self.crowd.root_motion()[self.instance.slot()]);
-                placement
-            }
-            first => first.insert(Placement::of(&mut self.crowd, self.instance)?),
-        };
+        self.placement.follow(&self.crowd.root_motion()[self.instance.slot()]);
         self.crowd.pose(&self.palette, &mut self.matrices)?;
         Ok(place(
-            placement.transform(),
+            self.placement.transform(),
             self.palette.matrices(&self.matrices, self.instance.slot())?,
         ))
     }

@@ -1,0 +1,45 @@
+//! How far root motion times pose is from the source, before anything is compressed.
+//!
+//! That is nothing, unless a joint turns under an uneven scale. Cancelling such a turn takes a
+//! shear, which a pose cannot hold.
+
+use super::frames::Frame;
+use crate::model::Clip;
+use crate::promise::Promise;
+
+/// The share of the tolerance that distortion may take. Exporters' rounding leaves a little.
+const LARGEST_SHARE: f64 = 0.5;
+/// What `f64` arithmetic may add to a position, as a share of it.
+const ROUNDING: f64 = 1e-12;
+
+/// The most that each joint is distorted at any frame.
+///
+/// # Errors
+/// If that is too much to keep the promise.
+pub(super) fn measure(
+    promise: &Promise<'_>,
+    clip: &Clip,
+    frames: &[Frame],
+) -> Result<Vec<f64>, String> {
+    let mut worst = vec![0.0_f64; promise.model.joints.len()];
+    for &Frame { time, side } in frames {
+        let Some(world) = promise.in_world(clip, time, side) else { break };
+        for (joint, (gauge, rebuilt)) in world.gauges.iter().zip(&world.rebuilt).enumerate() {
+            let error = gauge.error(rebuilt) / world.growth;
+            let rounding = ROUNDING * gauge.placed.translation.length().max(promise.growth);
+            if gauge.overflows() || error <= rounding {
+                continue;
+            }
+            if error > promise.joint_tolerance(joint) * LARGEST_SHARE {
+                let name = &promise.model.joints[joint].name;
+                return Err(format!(
+                    "at {time:?}, root motion would put {name:?} in the wrong place, because it \
+                     turns or grows under an uneven scale: apply that scale to the model, or take \
+                     only the axes x, y and z"
+                ));
+            }
+            worst[joint] = worst[joint].max(error);
+        }
+    }
+    Ok(worst)
+}

@@ -1,0 +1,158 @@
+//! Which way a joint faces, as a turn about Y.
+//!
+//! While the joint is upright, that is the twist of its rotation. Twist loses its meaning as the
+//! joint turns over: a straight roll would spin it by a whole circle. So across a tilted stretch
+//! the heading follows the joint's angular velocity about Y instead. Whatever that leaves between
+//! it and the next upright twist is spread over the stretch, by how far the joint turns.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DQuat;
+
+use crate::Time;
+use crate::model::Side;
+
+/// The square of the cosine of half the largest tilt that is upright, which is 45 degrees.
+const UPRIGHT: f64 = 0.853_553_390_593_273_7;
+/// The way from one key to the next is followed in this many steps.
+const STEPS_PER_KEY: i64 = 4;
+
+/// A joint's heading over some time, in radians from rest.
+#[derive(Clone)]
+pub(super) struct Heading {
+    /// The joint's orientation when it is upright and faces forward.
+    upright: DQuat,
+    /// At least one.
+    knots: Vec<Knot>,
+}
+
+/// One side of a key.
+#[derive(Clone, Copy)]
+struct Knot {
+    at: (Time, Side),
+    heading: f64,
+    /// Whether the joint is upright all the way to the next knot.
+    stays_upright: bool,
+}
+
+/// The way from one knot to the next.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    /// The turn about Y.
+    yaw: f64,
+    /// The turn about any axis, which is never negative.
+    swept: f64,
+}
+
+impl Heading {
+    /// `moments` are both sides of each key, in order. `orientation` is in model space.
+    pub(super) fn new(
+        moments: &[(Time, Side)],
+        rest: DQuat,
+        orientation: impl Fn(Time, Side) -> DQuat,
+    ) -> Self {
+        let at_knots = Vec::from_iter(moments.iter().map(|&(time, side)| orientation(time, side)));
+        let upright = choose_upright(rest, at_knots[0], at_knots[at_knots.len() - 1]);
+        let is_upright = |orientation: DQuat| is_upright(orientation * upright.conjugate());
+
+        let knot = |&at| Knot { at, heading: 0.0, stays_upright: true };
+        let mut knots = Vec::from_iter(moments.iter().map(knot));
+        let mut ways = vec![Way::default(); moments.len() - 1];
+        for (index, way) in ways.iter_mut().enumerate() {
+            let (start, span) = (moments[index].0, moments[index + 1].0 - moments[index].0);
+            let inside = (1..STEPS_PER_KEY).map(|step| span.units() * step / STEPS_PER_KEY);
+            let inside = inside.filter(|&elapsed| elapsed > 0);
+            let inside = inside.map(|it| orientation(start + Time::from_units(it), Side::After));
+            let mut previous = at_knots[index];
+            for next in inside.chain([at_knots[index + 1]]) {
+                knots[index].stays_upright &= is_upright(previous) && is_upright(next);
+                way.add(next * previous.conjugate());
+                previous = next;
+            }
+        }
+
+        let anchors = at_knots.iter().enumerate().filter(|(_, it)| is_upright(**it));
+        let anchors = anchors.map(|(index, &it)| (index, twist(it * upright.conjugate())));
+        fill_in(&mut knots, &ways, &Vec::from_iter(anchors));
+        Self { upright, knots }
+    }
+
+    /// The heading at a moment when the joint has this orientation, give or take whole circles.
+    pub(super) fn at(&self, time: Time, side: Side, orientation: DQuat) -> f64 {
+        let index = self.knots.partition_point(|knot| knot.at <= (time, side)).saturating_sub(1);
+        let from = self.knots[index];
+        match self.knots.get(index + 1) {
+            Some(to) if from.at.0 < time && !from.stays_upright => {
+                let [elapsed, span] = [time, to.at.0].map(|it| (it - from.at.0).units() as f64);
+                from.heading + (to.heading - from.heading) * (elapsed / span)
+            }
+            Some(_) if from.at.0 < time => self.twist(orientation),
+            _ => from.heading,
+        }
+    }
+
+    /// The heading of an orientation that is upright.
+    pub(super) fn twist(&self, orientation: DQuat) -> f64 {
+        twist(orientation * self.upright.conjugate())
+    }
+}
+
+impl Way {
+    fn add(&mut self, step: DQuat) {
+        let step = if step.w < 0.0 { -step } else { step };
+        let sine = step.xyz().length();
+        if sine > 0.0 {
+            let angle = 2.0 * libm::atan2(sine, step.w);
+            self.yaw += angle * step.y / sine;
+            self.swept += angle;
+        }
+    }
+}
+
+/// Rest is upright, unless the joint is tilted from it at both ends, as in a crawl or in a capture
+/// whose rest pose lies on its side. Then the tilt that it starts with is.
+fn choose_upright(rest: DQuat, first: DQuat, last: DQuat) -> DQuat {
+    if [first, last].into_iter().any(|end| is_upright(end * rest.conjugate())) {
+        return rest;
+    }
+    yaw(twist(first * rest.conjugate())).conjugate() * first
+}
+
+/// Gives each knot its heading. `anchors` are the upright ones, with their twists.
+fn fill_in(knots: &mut [Knot], ways: &[Way], anchors: &[(usize, f64)]) {
+    let (first, heading) = anchors.first().copied().unwrap_or_default();
+    knots[first].heading = heading;
+    for index in (0..first).rev() {
+        knots[index].heading = knots[index + 1].heading - ways[index].yaw;
+    }
+
+    let mut from = first;
+    for &(to, twist) in anchors.iter().skip(1) {
+        let turned: f64 = ways[from..to].iter().map(|way| way.yaw).sum();
+        let swept: f64 = ways[from..to].iter().map(|way| way.swept).sum();
+        let missed = (twist - knots[from].heading - turned + PI).rem_euclid(TAU) - PI;
+        for index in from..to {
+            let share = if swept > 0.0 { ways[index].swept / swept } else { 0.0 };
+            knots[index + 1].heading = knots[index].heading + ways[index].yaw + missed * share;
+        }
+        from = to;
+    }
+    for index in from..ways.len() {
+        knots[index + 1].heading = knots[index].heading + ways[index].yaw;
+    }
+}
+
+fn is_upright(turn: DQuat) -> bool {
+    turn.y * turn.y + turn.w * turn.w > UPRIGHT
+}
+
+/// The part of a turn that is about Y.
+fn twist(turn: DQuat) -> f64 {
+    2.0 * libm::atan2(turn.y, turn.w)
+}
+
+/// A turn about Y. The platform's sine, which glam would call, differs between machines.
+pub(super) fn yaw(angle: f64) -> DQuat {
+    let (sine, cosine) = libm::sincos(angle / 2.0);
+    DQuat::from_xyzw(0.0, sine, 0.0, cosine)
+}

@@ -1,0 +1,175 @@
+//! What the rig says of the root motion joint: whether it is a hip, and where it belongs.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use throng_formats::skeleton::RootMotion;
+
+use super::JointState;
+use crate::model::{Clip, Curve, Interpolation, Keyable, Model, Pose, Track};
+use crate::{RootAxes, Time};
+
+/// A length counts, in telling heights and places apart, from this share of the rig's size.
+const NOTICEABLE: f64 = 0.1;
+/// Keys that differ by less than this share of their size are an exporter's rounding.
+const ROUNDING: f64 = 1e-5;
+
+/// The root motion joint in its model.
+#[derive(Clone)]
+pub(crate) struct RootRig<'a> {
+    pub(super) model: &'a Model,
+    pub(crate) stored: RootMotion,
+    pub(crate) stays_at_rest: bool,
+    pub(super) rest: JointState,
+    pub(super) size: f64,
+    is_hip: bool,
+    /// For each joint, whether it is this one or below it.
+    pub(super) body: Vec<bool>,
+    /// For each joint, whether any clip takes it from rest.
+    pub(super) animated: Vec<bool>,
+}
+
+impl<'a> RootRig<'a> {
+    pub(super) fn new(model: &'a Model, stored: RootMotion, stays_at_rest: bool) -> Self {
+        let joint = stored.joint as usize;
+        let mut animated = vec![false; model.joints.len()];
+        for track in model.clips.iter().flat_map(|clip| &clip.tracks) {
+            if let Some(joint) = track.joint().filter(|&joint| !animated[joint]) {
+                animated[joint] = leaves_rest(model, track);
+            }
+        }
+        Self {
+            model,
+            stored,
+            stays_at_rest,
+            rest: JointState::of(model, joint, &model.rest_pose()),
+            size: model.rest_size(),
+            is_hip: model.is_hip(joint),
+            body: model.branch(joint),
+            animated,
+        }
+    }
+
+    pub(super) fn joint(&self) -> usize {
+        self.stored.joint as usize
+    }
+
+    pub(super) fn axes(&self) -> RootAxes {
+        self.stored.axes
+    }
+
+    /// Whether a joint is this one or above it, so that its tracks move this one.
+    pub(super) fn is_in_chain(&self, joint: usize) -> bool {
+        joint == self.joint() || self.model.is_below(self.joint(), joint)
+    }
+
+    /// The point on the ground that a take which starts in this pose should be moved to, unless it
+    /// is where its author meant it to be.
+    pub(super) fn home_for(&self, clip: &Clip, start: &Pose) -> Option<DVec2> {
+        let resting = self.rest.position.xz();
+        let is_away = self.is_clear_of(start, resting);
+        // An authored root bone that is off the origin, as in a paired action, is meant to be.
+        let is_placed =
+            if self.is_hip { clip.captured || is_away } else { clip.captured && is_away };
+        // Some captures give the first frame's place on the stage as the joint's rest.
+        let rests_on_stage =
+            clip.captured && self.is_clear_of(&self.model.rest_pose(), DVec2::ZERO);
+        is_placed.then_some(if rests_on_stage { DVec2::ZERO } else { resting })
+    }
+
+    /// Whether the joint has noticeably travelled over the ground from one state to another.
+    pub(super) fn has_travelled(&self, from: &JointState, to: &JointState) -> bool {
+        from.position.xz().distance(to.position.xz()) > NOTICEABLE * self.size
+    }
+
+    /// Whether a point on the ground is well outside the area that the body covers. A figure that
+    /// sits or lies with its feet at the origin is not clear of it.
+    fn is_clear_of(&self, pose: &Pose, point: DVec2) -> bool {
+        let (low, high) = bounds(self.model, pose, &self.body);
+        point.distance(point.clamp(low.xz(), high.xz())) > NOTICEABLE * self.size
+    }
+}
+
+impl Model {
+    /// The axes of root motion that suit a joint: [`RootAxes::GROUND`] for a hip, which must keep
+    /// its bob and tilt, and [`RootAxes::ALL`] for anything else.
+    ///
+    /// A hip has joints below it, and either some of them hang lower than it does, or it rests off
+    /// the ground and is not called a root.
+    pub fn default_root_axes(&self, joint: &str) -> RootAxes {
+        let is_hip = self.find_joint(joint).is_ok_and(|joint| self.is_hip(joint));
+        if is_hip { RootAxes::GROUND } else { RootAxes::ALL }
+    }
+
+    fn is_hip(&self, joint: usize) -> bool {
+        let (body, margin) = (self.branch(joint), NOTICEABLE * self.rest_size());
+        let height = |pose: &Pose| self.model_space(&pose.joints)[joint].translation.y;
+        let has_legs = |pose: &Pose| height(pose) - bounds(self, pose, &body).0.y > margin;
+        let rest = self.rest_pose();
+        // A capture's rest pose can be a heap, in which nothing hangs.
+        let capture = self.clips.iter().find(|clip| clip.captured);
+        let is_called_root = self.joints[joint].authored_name().to_lowercase().contains("root");
+        body.iter().filter(|&&it| it).count() > 1
+            && (has_legs(&rest)
+                || capture.is_some_and(|clip| has_legs(&self.sample(clip, Time::ZERO)))
+                || (height(&rest) > margin && !is_called_root))
+    }
+
+    /// For each joint, whether it is `top` or below it.
+    fn branch(&self, top: usize) -> Vec<bool> {
+        let mut inside = Vec::with_capacity(self.joints.len());
+        for (index, joint) in self.joints.iter().enumerate() {
+            inside.push(index == top || joint.parent.and_then(|it| inside.get(it)) == Some(&true));
+        }
+        inside
+    }
+}
+
+/// The corners of the box round the `chosen` joints.
+fn bounds(model: &Model, pose: &Pose, chosen: &[bool]) -> (DVec3, DVec3) {
+    let placed = model.model_space(&pose.joints).into_iter().zip(chosen);
+    let positions = placed.filter(|(_, chosen)| **chosen).map(|(joint, _)| joint.translation);
+    let mut positions = positions.filter(|position| position.is_finite());
+    let first = positions.next().unwrap_or_default();
+    positions.fold((first, first), |(low, high), it| (low.min(it), high.max(it)))
+}
+
+/// Whether a joint's track ever differs from its rest.
+fn leaves_rest(model: &Model, track: &Track) -> bool {
+    match track {
+        Track::Translation(joint, curve) => leaves(curve, model.joints[*joint].rest.translation),
+        Track::Rotation(joint, curve) => leaves(curve, model.joints[*joint].rest.rotation),
+        Track::Scale(joint, curve) => leaves(curve, model.joints[*joint].rest.scale),
+        Track::MorphWeight { .. } => false,
+    }
+}
+
+/// Whether a joint's track changes over time.
+pub(super) fn moves(model: &Model, track: &Track) -> bool {
+    fn changes<T: Keyable>(curve: &Curve<T>) -> bool {
+        curve.keys.first().is_some_and(|first| leaves(curve, first.1))
+    }
+
+    match track {
+        // A spliced curve shows the rest pose until its first key.
+        _ if !track.cuts().is_empty() => leaves_rest(model, track),
+        Track::Translation(_, curve) | Track::Scale(_, curve) => changes(curve),
+        Track::Rotation(_, curve) => changes(curve),
+        Track::MorphWeight { .. } => false,
+    }
+}
+
+fn leaves<T: Keyable>(curve: &Curve<T>, value: T) -> bool {
+    let value = value.normalized();
+    let is_large = |change: T| change.magnitude() > ROUNDING * value.magnitude().max(1.0);
+    curve.sources().iter().any(|curve| {
+        let bends = match &curve.interpolation {
+            Interpolation::Spline(all) => {
+                all.iter().any(|at| is_large(at.incoming) || is_large(at.outgoing))
+            }
+            Interpolation::Bezier(all) => {
+                all.iter().any(|at| is_large(at.incoming.1) || is_large(at.outgoing.1))
+            }
+            _ => false,
+        };
+        bends || curve.keys.iter().any(|key| is_large(key.1.normalized().aligned(value) - value))
+    })
+}
