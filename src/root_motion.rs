@@ -67,12 +67,13 @@ pub struct RootPose {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RootSpace {
-    /// The root's own, after it has turned. Clips that face different ways then blend correctly.
-    #[default]
+    /// As `LocalExact`, except in a step that crosses the seam of a loop that turns. It adds the
+    /// pieces on either side without turning the earlier one, so the path depends on the step size.
+    /// Godot does that, and scenes imported from it start in this space.
     Local,
-    /// As `Local`, except in a step that crosses the seam of a loop that turns. `Local` adds the
-    /// pieces on either side as they are, as Godot does; this turns the earlier by the later, so
-    /// that the path is the same at any step size.
+    /// The root's own, after the step's whole turn. A path is the same at any step size, and clips
+    /// that face different ways blend correctly.
+    #[default]
     LocalExact,
     /// The clip's, however the root has turned within it.
     Clip,

@@ -129,7 +129,7 @@ impl Crowd {
     /// An empty crowd whose instances are driven by a graph.
     pub fn new(graph: &Graph) -> Self {
         let presets = &graph.archive().contents().setup.graphs;
-        let preset = presets.get(graph.id()).copied().unwrap_or(Preset::GRAPH);
+        let preset = presets.get(graph.id()).copied();
         let mut crowd = Self::empty(graph.archive(), Control::Graphs(Cast::new(graph)), preset);
         crowd.provide_for(graph);
         crowd
@@ -146,20 +146,29 @@ impl Crowd {
                 layers: Vec::new(),
                 samples: Samples::new(capacity, false),
             },
-            Preset::GRAPH,
+            None,
         )
     }
 
     /// An empty crowd whose instances each [`play`](Self::play) one clip at a time, with fades and
     /// a queue.
     pub fn with_player(archive: &Archive) -> Self {
-        let preset = archive.contents().setup.player.unwrap_or(Preset::PLAYER);
-        Self::empty(archive, Control::Player(Playing::new(archive, preset.fade)), preset)
+        let preset = archive.contents().setup.player;
+        let fade = preset.unwrap_or(Preset::PLAYER).fade;
+        Self::empty(archive, Control::Player(Playing::new(archive, fade)), preset)
     }
 
-    fn empty(archive: &Archive, control: Control, preset: Preset) -> Self {
+    /// `scene` has the settings of the Godot scene that the graph or the player was imported from.
+    fn empty(archive: &Archive, control: Control, scene: Option<Preset>) -> Self {
+        let is_player = matches!(control, Control::Player(_));
+        let preset = scene.unwrap_or(if is_player { Preset::PLAYER } else { Preset::GRAPH });
+        let root_space = match scene {
+            None => RootSpace::default(),
+            Some(scene) if scene.local_root_motion => RootSpace::Local,
+            Some(_) => RootSpace::Clip,
+        };
         let clips_fire = archive.contents().clips.iter().any(|clip| !clip.events.is_empty());
-        let can_fire = clips_fire || matches!(control, Control::Player(_));
+        let can_fire = clips_fire || is_player;
         Self {
             archive: archive.clone(),
             slots: Slots::default(),
@@ -176,7 +185,7 @@ impl Crowd {
             taken: Vec::new(),
             fired: Vec::new(),
             inertia: Inertia::default(),
-            root_space: if preset.local_root_motion { RootSpace::Local } else { RootSpace::Clip },
+            root_space,
             backend: Backend::fastest(),
             threads: Threads::default(),
             meter: Meter::default(),
@@ -287,7 +296,8 @@ impl Crowd {
         &self.root_motion
     }
 
-    /// The axes that root motion is given in.
+    /// The axes that root motion is given in: at first [`RootSpace::LocalExact`], or those of an
+    /// imported Godot scene.
     pub fn root_space(&self) -> RootSpace {
         self.root_space
     }

@@ -1,8 +1,8 @@
 //! The motion that a step reports.
 
-use glam::{DQuat, DVec3, Quat, Vec3};
+use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 use serde_json::json;
-use throng::{LoopMode, RootMotion, RootSpace, Time};
+use throng::{Crowd, LoopMode, Play, RootMotion, RootSpace, Time};
 use throng_bake::model::{Clip, Curve, Track};
 
 use crate::support::{Actor, ROOT, TOLERANCE, assert_at, clip, secs, switchboard};
@@ -82,9 +82,29 @@ fn a_long_step_counts_every_loop() {
 #[test]
 fn local_motion_is_along_the_axes_that_each_piece_ends_with() {
     let half = 0.5_f64.sqrt();
-    let local = |from, dt| over(&mut swerving(RootSpace::default(), from, 1.0), dt).translation;
+    let local = |from, dt| over(&mut swerving(RootSpace::Local, from, 1.0), dt).translation;
     assert_at(local(0.0, 0.5), [half, 0.0, half]);
     assert_at(local(0.9, 0.2), [0.197_538, 0.0, 0.231_287]);
+}
+
+#[test]
+fn by_default_a_path_is_the_same_at_any_step_size() {
+    let mut arc = slide("a", 2.0);
+    arc.tracks.extend(turn("a", yaw(90.0)).tracks);
+    let graph = switchboard(json!([{"id": "a", "clip": "a"}]), 0.0);
+    for steps in [1, 4, 7, 210] {
+        let layered = Actor::playing(arc.clone(), LoopMode::Linear, 0.0, 1.0);
+        let mut player = Actor::new(Crowd::with_player(layered.crowd.archive()));
+        let play = Play::new(player.clip("a")).with_loop_mode(LoopMode::Linear);
+        player.crowd.play(player.instance, play).unwrap();
+        for mut actor in [layered, player, Actor::in_graph([arc.clone()], &graph)] {
+            assert_eq!(actor.crowd.root_space(), RootSpace::default());
+            let step = |_| over(&mut actor, 3.5 / f64::from(steps)).to_affine();
+            let body: Affine3A = (0..steps).map(step).fold(Affine3A::IDENTITY, |a, b| a * b);
+            // Three and a half sides of a square.
+            assert_at(body.translation.into(), [0.0, 0.0, -1.0]);
+        }
+    }
 }
 
 #[test]

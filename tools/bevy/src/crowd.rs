@@ -103,7 +103,7 @@ impl Crowd {
             None => throng::Crowd::with_player(archive),
         };
         runtime.set_threads(jobs::compute_threads());
-        // Frames vary in length, and a character's path should not vary with them.
+        // A scene from Godot starts in another space, and a `Transform` can only follow this one.
         runtime.set_root_space(RootSpace::LocalExact);
         self.loaded = Some(Loaded { runtime, revision: Revision::unique(), characters: vec![] });
         Ok(Vec::new())

@@ -175,9 +175,9 @@ enum ThrongRootSpace
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // The root's own, after the step's turn. The default.
+    // As the next, but the path of a loop that turns depends on the step size, as in Godot.
     THRONG_ROOT_SPACE_LOCAL = 0,
-    // The same, and the path of a loop that turns does not depend on the size of the steps.
+    // The root's own, after the step's whole turn. The default, except in a scene from Godot.
     THRONG_ROOT_SPACE_LOCAL_EXACT = 1,
     // The clip's, however the root has turned within it.
     THRONG_ROOT_SPACE_CLIP = 2,

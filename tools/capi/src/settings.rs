@@ -27,9 +27,9 @@ pub enum ThrongBackend {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
 pub enum ThrongRootSpace {
-    /// The root's own, after the step's turn. The default.
+    /// As the next, but the path of a loop that turns depends on the step size, as in Godot.
     Local = 0,
-    /// The same, and the path of a loop that turns does not depend on the size of the steps.
+    /// The root's own, after the step's whole turn. The default, except in a scene from Godot.
     LocalExact = 1,
     /// The clip's, however the root has turned within it.
     Clip = 2,
