@@ -35,7 +35,7 @@ pub enum Error {
     NotFound(String),
     /// Tracks name nodes, properties or sounds that the game did not declare, or as another type.
     Bind(Vec<BindProblem>),
-    /// The instance has been despawned.
+    /// The instance has been despawned, or is another crowd's.
     StaleInstance(Instance),
     /// An id, a palette or a call is meant for another archive, graph or kind of crowd.
     Mismatch(&'static str),
@@ -80,7 +80,8 @@ impl fmt::Display for Error {
             Self::BadSave(cause) => write!(f, "the save cannot be loaded: {cause}"),
             Self::NotFound(text) | Self::BadValue(text) => f.write_str(text),
             Self::StaleInstance(instance) => {
-                write!(f, "the instance that was in slot {} has been despawned", instance.slot())
+                let slot = instance.slot();
+                write!(f, "the instance of slot {slot} has been despawned, or is another crowd's")
             }
             Self::Bind(problems) => {
                 f.write_str(&Vec::from_iter(problems.iter().map(BindProblem::to_string)).join("\n"))

@@ -13,8 +13,7 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) for an impossible time, value, component or
     /// ease.
     pub fn start_action<T>(&mut self, instance: Instance, action: &Action<T>) -> Result<ActionId> {
-        self.slots.find(instance)?;
-        self.actions.start(instance, action, &self.values)
+        self.actions.start(self.slots.own(instance)?, action, &self.values)
     }
 
     /// Where an action is, or `None` once it is over.
@@ -47,7 +46,7 @@ impl Crowd {
     }
 
     fn steer_action(&mut self, id: ActionId, change: ActionChange) -> Result<()> {
-        self.slots.find(id.instance)?;
+        let id = ActionId { instance: self.slots.own(id.instance)?, ..id };
         self.actions.request(id, change, &mut self.events);
         Ok(())
     }

@@ -9,6 +9,7 @@ mod children;
 mod counting;
 mod delivery;
 mod detail;
+mod instance;
 mod layered;
 mod pace;
 mod playing;
@@ -26,13 +27,14 @@ use std::fmt;
 
 use throng_formats::setup::Preset;
 
+pub(crate) use self::instance::CrowdId;
+pub use self::instance::Instance;
 use self::pace::Pace;
 pub use self::pace::StepTime;
 use self::playing::Playing;
 pub use self::reloading::ReloadReport;
 pub use self::restoring::Snapshot;
 use self::showing::ShowMemory;
-pub use self::slots::Instance;
 use self::slots::Slots;
 use self::step::StepMemory;
 pub use self::step::StepReport;
@@ -171,7 +173,7 @@ impl Crowd {
         let can_fire = clips_fire || is_player;
         Self {
             archive: archive.clone(),
-            slots: Slots::default(),
+            slots: Slots::new(),
             control,
             root_motion: Vec::new(),
             paces: Vec::new(),
@@ -244,7 +246,7 @@ impl Crowd {
     /// whose beginning was delivered still gets its end.
     ///
     /// # Errors
-    /// [`Error::StaleInstance`] if it is gone already.
+    /// [`Error::StaleInstance`] if it is gone already, or is another crowd's.
     pub fn despawn(&mut self, instance: Instance) -> Result<()> {
         let slot = self.slots.release(instance)?;
         self.root_motion[slot] = RootMotion::NONE;
@@ -253,7 +255,7 @@ impl Crowd {
         Ok(())
     }
 
-    /// Whether the instance is still here.
+    /// Whether the instance is this crowd's, and is still here.
     pub fn contains(&self, instance: Instance) -> bool {
         self.slots.contains(instance)
     }

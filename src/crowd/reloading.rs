@@ -37,6 +37,7 @@ impl Crowd {
         self.write(&mut Writer::new(&mut bytes, Form::Reload), None);
         let mut input = Reader::new(&bytes, Form::Reload);
         let (mut new, problems) = self.empty_like(archive, &mut input.losses)?;
+        (new.slots.id, new.slots.ancestry) = (self.slots.id, self.slots.ancestry.clone());
         input.whole(|input| new.read(input, None))?;
 
         let mut losses = input.losses;

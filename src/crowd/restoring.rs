@@ -4,6 +4,7 @@ use std::fmt;
 
 use throng_formats::save::Subject;
 
+use super::instance::{Ancestry, CrowdId};
 use super::{Control, Crowd};
 use crate::save::{Form, Losses, Reader, Writer};
 use crate::{Archive, BindProblem, Error, Instance, Result};
@@ -30,6 +31,9 @@ pub struct Snapshot {
     bytes: Vec<u8>,
     /// `None` until it is taken.
     of: Option<Likeness>,
+    /// The crowd that it was taken of, whose handles go with it.
+    crowd: CrowdId,
+    ancestry: Ancestry,
 }
 
 /// What two crowds must share for one's snapshot to fit the other.
@@ -67,12 +71,13 @@ impl fmt::Debug for Snapshot {
 impl Crowd {
     /// Replaces a snapshot with this moment. It allocates only if it has never held so much.
     pub fn snapshot(&self, snapshot: &mut Snapshot) {
-        snapshot.of = Some(self.likeness());
+        (snapshot.of, snapshot.crowd) = (Some(self.likeness()), self.slots.id);
+        snapshot.ancestry.descend_from(&self.slots.ancestry, None);
         self.write(&mut Writer::new(&mut snapshot.bytes, Form::Snapshot), None);
     }
 
-    /// Goes to the moment of a snapshot, which may be another crowd's. It allocates only to grow,
-    /// or to change who is [attached](Self::attach) to whom.
+    /// Goes to the moment of a snapshot. If that is another crowd's, this one then accepts its
+    /// handles too. It allocates only to grow, or to change who is [attached](Self::attach) to whom.
     ///
     /// # Errors
     /// [`Error::Mismatch`] unless it was taken of a crowd that was made in the same way, from the
@@ -86,19 +91,43 @@ impl Crowd {
                 "the snapshot is of another graph, or another kind of crowd"
             }
             Some(of) if of != ours => "the snapshot is of a crowd with other properties bound",
-            Some(_) => return self.replace_all(&mut Reader::new(&snapshot.bytes, Form::Snapshot)),
+            Some(_) => {
+                let parent = Some(snapshot.crowd).filter(|&crowd| crowd != self.slots.id);
+                self.slots.ancestry.descend_from(&snapshot.ancestry, parent);
+                return self.replace_all(&mut Reader::new(&snapshot.bytes, Form::Snapshot));
+            }
         }))
     }
 
     /// Replaces `bytes` with this moment, in a form that any machine and any later release can
     /// [`load`](Self::load). Crowds that have been given the same calls write the same bytes.
     pub fn save(&self, bytes: &mut Vec<u8>) {
+        CrowdId::note_save();
         Writer::save(bytes, Subject::CROWD, |out| self.write(out, None));
     }
 
     /// Goes to a saved moment. The archive may have been baked again, so long as the graphs, clips
     /// and properties that were in use are as they were. A property that the save lacks starts
     /// afresh.
+    ///
+    /// A crowd that begins with a load takes the place of the one that was saved, and accepts
+    /// its handles. Other crowds that load do not accept this one's.
+    ///
+    /// ```
+    /// use throng::Crowd;
+    ///
+    /// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+    /// let (mut old, mut bytes) = (Crowd::with_player(&archive), Vec::new());
+    /// let hero = old.spawn();
+    /// old.save(&mut bytes);
+    ///
+    /// let [mut new, mut other] = [(); 2].map(|()| Crowd::with_player(&archive));
+    /// new.load(&bytes)?;
+    /// other.load(&bytes)?;
+    /// assert!(new.contains(hero));
+    /// assert!(new.instances().all(|instance| !other.contains(instance)));
+    /// # Ok::<(), throng::Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::BadSave`] if the bytes are damaged, are from a newer release, or are of a crowd that
@@ -108,7 +137,12 @@ impl Crowd {
         let (mut trial, _) = self.empty_like(&self.archive, &mut input.losses)?;
         input.fork().whole(|input| trial.read(input, None))?;
         drop(trial);
-        self.replace_all(&mut input)
+        let is_successor = self.slot_count() == 0 || self.slots.ancestry.began_with_load();
+        self.replace_all(&mut input)?;
+        if is_successor {
+            self.slots.adopt_loaded();
+        }
+        Ok(())
     }
 
     /// As [`save`](Self::save), for one instance. Its attachments are left out. It looks through
@@ -129,7 +163,7 @@ impl Crowd {
     /// [`Error::StaleInstance`], or as [`load`](Self::load). The crowd must
     /// [have](Self::add_graph) the saved instance's graph.
     pub fn load_instance(&mut self, instance: Instance, bytes: &[u8]) -> Result<()> {
-        let slot = self.slots.find(instance)?;
+        let (instance, slot) = (self.slots.own(instance)?, instance.slot());
         let mut input = Reader::open(bytes, Subject::INSTANCE)?;
         self.try_instance(input.fork())?;
         self.events.dismiss(instance);

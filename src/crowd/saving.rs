@@ -13,7 +13,7 @@ const DRIVERS: [&str; 3] = ["graphs", "layers", "players"];
 
 impl Crowd {
     pub(super) fn write(&self, out: &mut Writer<'_>, only: Option<Instance>) {
-        let (archive, scope) = (&self.archive, Scope { live: self.slots.live(), only });
+        let (archive, scope) = (&self.archive, self.slots.scope(only));
         let (driver, layers) = self.control.kind();
         out.put(driver);
         if scope.is_whole() {
@@ -58,7 +58,7 @@ impl Crowd {
             self.paces.resize(self.slot_count(), self.first_pace);
             self.root_motion.resize(self.slot_count(), RootMotion::NONE);
         }
-        let (archive, scope) = (&self.archive, Scope { live: self.slots.live(), only });
+        let (archive, scope) = (&self.archive, self.slots.scope(only));
         Pace::read_all(input, &mut self.paces[scope.slots()])?;
         let motions = input.column(scope.slots().len())?;
         std::iter::zip(&mut self.root_motion[scope.slots()], motions)

@@ -1,37 +1,13 @@
 //! Which slots are taken, and by whom.
 
-use crate::save::{Reader, Writer};
-use crate::{Error, Result};
+use super::instance::{Ancestry, CrowdId};
+use crate::save::{Reader, Scope, Writer};
+use crate::{Error, Instance, Result};
 
-/// A handle to one character of a crowd. After the character is despawned, using it is an error.
-///
-/// It does not know which crowd it is from. To another crowd it stands for whoever that has in the
-/// same slot, so a game that has several must keep their handles apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Instance {
-    slot: u32,
-    generation: u32,
-}
-
-impl Instance {
-    /// Its index in every column and output. It never changes, and is reused after a despawn.
-    pub fn slot(self) -> usize {
-        self.slot as usize
-    }
-
-    /// As a number, to store beside the crowd's [save](crate::Crowd::save).
-    pub fn to_bits(self) -> u64 {
-        u64::from(self.generation) << 32 | u64::from(self.slot)
-    }
-
-    /// The handle that [`to_bits`](Self::to_bits) gave this number for.
-    pub fn from_bits(bits: u64) -> Self {
-        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
-    }
-}
-
-#[derive(Default)]
 pub(super) struct Slots {
+    /// What its handles are marked with.
+    pub(super) id: CrowdId,
+    pub(super) ancestry: Ancestry,
     live: Vec<bool>,
     generations: Vec<u32>,
     /// The most recently freed is last, and is reused first.
@@ -41,6 +17,11 @@ pub(super) struct Slots {
 
 impl Slots {
     pub(super) const BYTES_PER_SLOT: usize = size_of::<bool>() + 2 * size_of::<u32>();
+
+    pub(super) fn new() -> Self {
+        let (ancestry, live, generations, free) = Default::default();
+        Self { id: CrowdId::new(), ancestry, live, generations, free, count: 0 }
+    }
 
     pub(super) fn take(&mut self) -> Instance {
         let slot = self.free.pop().map_or(self.live.len(), |slot| slot as usize);
@@ -68,7 +49,9 @@ impl Slots {
     }
 
     pub(super) fn contains(&self, instance: Instance) -> bool {
-        self.live.get(instance.slot()) == Some(&true) && self.occupant(instance.slot()) == instance
+        self.live.get(instance.slot()) == Some(&true)
+            && self.generations[instance.slot()] == instance.generation
+            && (instance.crowd == self.id || self.ancestry.accepts(instance))
     }
 
     pub(super) fn find(&self, instance: Instance) -> Result<usize> {
@@ -81,7 +64,29 @@ impl Slots {
 
     /// The handle of a live slot.
     pub(super) fn occupant(&self, slot: usize) -> Instance {
-        Instance { slot: slot as u32, generation: self.generations[slot] }
+        Instance { slot: slot as u32, generation: self.generations[slot], crowd: self.id }
+    }
+
+    /// The crowd's own handle for an instance, to keep or to give out again.
+    pub(super) fn own(&self, instance: Instance) -> Result<Instance> {
+        self.find(instance).map(|slot| self.occupant(slot))
+    }
+
+    /// For each slot, the generation of its instance, if it has one.
+    pub(super) fn generations(&self) -> impl Iterator<Item = Option<u32>> {
+        self.live.iter().zip(&self.generations).map(|(live, &it)| live.then_some(it))
+    }
+
+    /// Accepts, for the instances that were just loaded, the handles of the crowd that saved them.
+    pub(super) fn adopt_loaded(&mut self) {
+        let mut ancestry = std::mem::take(&mut self.ancestry);
+        ancestry.note_load(self.generations());
+        self.ancestry = ancestry;
+    }
+
+    /// All the slots, or only one instance's, to write or read.
+    pub(super) fn scope(&self, only: Option<Instance>) -> Scope<'_> {
+        Scope { live: &self.live, only, crowd: self.id }
     }
 
     pub(super) fn live(&self) -> &[bool] {

@@ -17,6 +17,7 @@ use throng_formats::save::{self, HEADER_BYTES, Subject};
 pub(crate) use self::fields::{Field, tags};
 pub(crate) use self::losses::Losses;
 pub use self::losses::ReloadLoss;
+use crate::crowd::CrowdId;
 use crate::{Error, Instance, Result};
 
 /// What the bytes are for.
@@ -36,6 +37,8 @@ pub(crate) struct Scope<'a> {
     /// For every slot of the crowd.
     pub(crate) live: &'a [bool],
     pub(crate) only: Option<Instance>,
+    /// What the handles that are read are marked with.
+    pub(crate) crowd: CrowdId,
 }
 
 impl<'a> Scope<'a> {
@@ -213,7 +216,7 @@ impl<'a> Reader<'a> {
     /// It may have been despawned.
     pub(crate) fn owner(&mut self, scope: Scope<'_>) -> Result<Instance> {
         let Some(only) = scope.only else {
-            let owner = Instance::from_bits(self.get()?);
+            let owner = Instance::from_bits(self.get()?).in_crowd(scope.crowd);
             return self.possible(owner.slot() < scope.live.len(), "a handle").map(|()| owner);
         };
         Ok(only)

@@ -109,6 +109,9 @@ fn sparse_lists_on_several_threads_have_the_inertia_and_montages_of_a_whole_pass
         // It grows, and leaves whole batches out.
         let newcomers = whole.spawn_many(if frame % 10 == 0 { 501 } else { 0 });
         assert_eq!(sparse.spawn_many(newcomers.len()), newcomers);
+        // As they would be sent to a peer, so that both crowds accept them.
+        let newcomers =
+            Vec::from_iter(newcomers.iter().map(|it| Instance::from_bits(it.to_bits())));
         list.extend(newcomers.iter().filter(|it| it.slot() / 150 % 2 == 1 && rng.bool()));
         everyone.extend(newcomers);
         rng.shuffle(&mut list);

@@ -96,8 +96,8 @@ fn a_list_with_a_repeat_or_a_stale_handle_is_refused_before_anything_is_written(
     for (list, message) in [
         ([a, b, b], "the instance in slot 1 is listed twice"),
         ([b, a, b], "the instance in slot 1 is listed twice"),
-        ([a, b, gone], "the instance that was in slot 2 has been despawned"),
-        ([gone, b, a], "the instance that was in slot 2 has been despawned"),
+        ([a, b, gone], "the instance of slot 2 has been despawned, or is another crowd's"),
+        ([gone, b, a], "the instance of slot 2 has been despawned, or is another crowd's"),
     ] {
         for selection in [Selection::AtSlots(&list), Selection::Compacted(&list)] {
             let error = crowd.pose(Posing::new(&palette).of(selection), &mut out).unwrap_err();

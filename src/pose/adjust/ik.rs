@@ -1,5 +1,6 @@
 //! The kinds of IK, as a game describes them and as they are worked out for a rig.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
@@ -131,6 +132,17 @@ impl Setting {
             *joint = new(*joint)?;
         }
         Some(self)
+    }
+
+    /// Tells IKs of different kinds or joints apart.
+    pub(super) fn tag(self) -> u32 {
+        let mut hasher = DefaultHasher::new();
+        std::mem::discriminant(&self.kind).hash(&mut hasher);
+        match self.kind {
+            Kind::LookAt { joint, .. } => joint.hash(&mut hasher),
+            Kind::Reach(limb) | Kind::Foot(limb, _) => limb.hash(&mut hasher),
+        }
+        hasher.finish() as u32
     }
 
     pub(super) fn solver(self, archive: &Archive) -> Result<Solver> {

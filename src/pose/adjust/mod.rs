@@ -26,18 +26,22 @@ use crate::{Archive, Error, Result};
 /// A target beyond this is brought in to it, so that its square is finite in any units.
 const FAR_AWAY: f32 = 1e9;
 
-/// One of a crowd's [`Ik`]s. It is a place in their list, so in another crowd it means that one's.
+/// One of a crowd's [`Ik`]s. Another crowd accepts it only if that has the same IK at the same place
+/// in its list.
 #[derive(Clone, Copy, Debug)]
 pub struct IkId<T> {
     index: u32,
+    tag: u32,
     target: PhantomData<T>,
 }
 
-typed_id!(IkId: index);
+typed_id!(IkId: index, tag);
 
 /// An [`Ik`] and its columns.
 struct Constraint {
     setting: Setting,
+    /// A hash of the setting that it was added with.
+    tag: u32,
     /// `None` once a reload has taken its joints away.
     solver: Option<Solver>,
     /// So many numbers for each slot.
@@ -105,13 +109,14 @@ impl Adjustments {
         let (solver, width) =
             (Some(ik.setting.solver(archive)?), size_of::<T>() / size_of::<f32>());
         let (targets, weights) = (vec![0.0; slots * width], vec![0.0; slots]);
-        self.constraints.push(Constraint { setting: ik.setting, solver, width, targets, weights });
-        Ok(IkId { index: self.constraints.len() as u32 - 1, target: PhantomData })
+        let (setting, tag) = (ik.setting, ik.setting.tag());
+        self.constraints.push(Constraint { setting, tag, solver, width, targets, weights });
+        Ok(IkId { index: self.constraints.len() as u32 - 1, tag, target: PhantomData })
     }
 
     /// Its targets and its weights.
     pub(crate) fn columns<T: IkTarget>(&mut self, ik: IkId<T>) -> Result<(&mut [T], &mut [f32])> {
-        let found = self.constraints.get_mut(ik.index as usize);
+        let found = self.constraints.get_mut(ik.index as usize).filter(|found| found.tag == ik.tag);
         let found = found.filter(|found| found.width * size_of::<f32>() == size_of::<T>());
         let Constraint { targets, weights, .. } =
             found.ok_or(Error::Mismatch("the IK is another crowd's"))?;
