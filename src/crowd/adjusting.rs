@@ -6,7 +6,7 @@ use super::Crowd;
 use crate::{Ik, IkId, IkTarget, Instance, Result};
 
 /// These change poses and nothing else, and only cost anything for the instances that have them.
-/// Snapshots leave them out.
+/// Snapshots leave them out: an instance keeps its own through a restore, until it is despawned.
 impl Crowd {
     /// Adds an IK that every instance can have, with a weight of zero at first. IKs are solved in
     /// the order they were added, after any overrides.

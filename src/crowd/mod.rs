@@ -251,6 +251,7 @@ impl Crowd {
         let slot = self.slots.release(instance)?;
         self.root_motion[slot] = RootMotion::NONE;
         self.events.release_all(slot);
+        self.adjustments.clear(slot);
         self.orphan(slot);
         Ok(())
     }

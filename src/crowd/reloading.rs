@@ -51,7 +51,7 @@ impl Crowd {
         let old = std::mem::replace(self, new);
         (self.backend, self.threads, self.meter) = (old.backend, old.threads, old.meter);
         (self.delivering, self.adjustments) = (old.delivering, old.adjustments);
-        self.adjustments.move_to(&old.archive, archive);
+        self.adjustments.move_to(&old.archive, archive, &mut losses);
         self.provide_for_slots();
         let events = self.events.succeed(old.events);
         Ok(ReloadReport { lost: losses.into_list(), events, problems })

@@ -183,8 +183,10 @@ impl Crowd {
 
     fn replace_all(&mut self, input: &mut Reader<'_>) -> Result<()> {
         self.events.before_restore();
+        self.adjustments.before_restore(self.slots.generations());
         self.read(input, None)?;
         self.events.after_restore();
+        self.adjustments.after_restore(self.slots.generations());
         self.provide_for_slots();
         Ok(())
     }
@@ -194,7 +196,6 @@ impl Crowd {
         for place in 0..self.graphs().len() {
             self.provide_for(&self.graphs()[place].clone());
         }
-        self.adjustments.resize(self.slot_count());
         self.start_poses_afresh(0..self.slot_count());
     }
 

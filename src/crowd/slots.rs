@@ -73,7 +73,7 @@ impl Slots {
     }
 
     /// For each slot, the generation of its instance, if it has one.
-    pub(super) fn generations(&self) -> impl Iterator<Item = Option<u32>> {
+    pub(super) fn generations(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
         self.live.iter().zip(&self.generations).map(|(live, &it)| live.then_some(it))
     }
 

@@ -9,7 +9,7 @@ use std::fmt;
 #[non_exhaustive]
 pub struct ReloadLoss {
     /// `graph`, `node`, `state`, `transition to`, `route to`, `parameter`, `choice`, `clip`,
-    /// `filter`, `property`, `key` or `name`.
+    /// `filter`, `property`, `key`, `name`, `joint` (of an override) or `IK of` (its last joint).
     pub kind: &'static str,
     /// Its name or its path, in the old archive.
     pub name: String,

@@ -134,6 +134,14 @@ impl Setting {
         Some(self)
     }
 
+    /// The joint that it aims or places.
+    pub(super) fn end(self) -> usize {
+        match self.kind {
+            Kind::LookAt { joint, .. } => joint,
+            Kind::Reach([.., end]) | Kind::Foot([.., end], _) => end,
+        }
+    }
+
     /// Tells IKs of different kinds or joints apart.
     pub(super) fn tag(self) -> u32 {
         let mut hasher = DefaultHasher::new();

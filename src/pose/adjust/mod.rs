@@ -5,6 +5,7 @@ mod ik;
 mod locals;
 mod solve;
 
+use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
@@ -19,6 +20,7 @@ use self::solve::{Goal, last};
 use super::hierarchy::Channels;
 use super::program::lead_in;
 use crate::jobs::bits;
+use crate::save::Losses;
 use crate::simd::{Lanes, Line};
 use crate::typed_id::typed_id;
 use crate::{Archive, Error, Result};
@@ -42,7 +44,7 @@ struct Constraint {
     setting: Setting,
     /// A hash of the setting that it was added with.
     tag: u32,
-    /// `None` once a reload has taken its joints away.
+    /// `None` once a reload has taken its joints away, or put them out of order.
     solver: Option<Solver>,
     /// So many numbers for each slot.
     width: usize,
@@ -55,6 +57,8 @@ struct Override {
     joint: u32,
     weight: f32,
     local: Local,
+    /// As the game gave it. A reload works `local` out again from this.
+    transform: Affine3A,
 }
 
 /// Those of a crowd. They take no memory until there are some.
@@ -65,6 +69,8 @@ pub(crate) struct Adjustments {
     overrides: Vec<Vec<Override>>,
     /// Lists that instances have finished with.
     spare: Vec<Vec<Override>>,
+    /// During a restore, the generation of the instance that each slot had before it.
+    owners: Vec<Option<u32>>,
 }
 
 impl Adjustments {
@@ -75,11 +81,37 @@ impl Adjustments {
     /// Readies a slot, out of so many `slots`, for a new instance.
     pub(crate) fn spawn(&mut self, slot: usize, slots: usize) {
         self.resize(slots);
+        self.clear(slot);
+    }
+
+    /// Takes away a slot's overrides and IK weights.
+    pub(crate) fn clear(&mut self, slot: usize) {
         self.constraints.iter_mut().for_each(|constraint| constraint.weights[slot] = 0.0);
         self.replace_overrides(slot, Vec::new());
     }
 
-    pub(crate) fn resize(&mut self, slots: usize) {
+    /// Notes the generation of each slot's instance, if it has one.
+    pub(crate) fn before_restore(&mut self, generations: impl Iterator<Item = Option<u32>>) {
+        self.owners.clear();
+        if !self.is_empty() {
+            self.owners.extend(generations);
+        }
+    }
+
+    /// Clears the slots that no longer have the same instance, and fits the columns to the crowd.
+    pub(crate) fn after_restore(
+        &mut self,
+        generations: impl ExactSizeIterator<Item = Option<u32>>,
+    ) {
+        self.resize(generations.len());
+        for (slot, generation) in generations.enumerate().take(self.owners.len()) {
+            if generation != self.owners[slot] {
+                self.clear(slot);
+            }
+        }
+    }
+
+    fn resize(&mut self, slots: usize) {
         for Constraint { width, targets, weights, .. } in &mut self.constraints {
             targets.resize(slots * *width, 0.0);
             weights.resize(slots, 0.0);
@@ -89,15 +121,35 @@ impl Adjustments {
         }
     }
 
-    /// Finds the constraints' joints again by name, and drops all overrides.
-    pub(crate) fn move_to(&mut self, old: &Archive, new: &Archive) {
-        let renumber = |joint: usize| new.joint(&old.skeleton().joints[joint].name).ok();
-        for Constraint { setting, solver, .. } in &mut self.constraints {
-            let moved = solver.take().and_then(|_| setting.renumbered(renumber));
-            (*setting, *solver) =
-                (moved.unwrap_or(*setting), moved.and_then(|it| it.solver(new).ok()));
+    /// Finds the joints of the IKs and the overrides again, by name, in another archive.
+    pub(crate) fn move_to(&mut self, old: &Archive, new: &Archive, losses: &mut Losses) {
+        if self.is_empty() {
+            return;
         }
-        self.overrides.clear();
+        let name = |joint: usize| old.skeleton().joints[joint].name.as_str();
+        let indices: HashMap<_, _> = new.joints().map(|joint| joint.name).zip(0..).collect();
+        let renumber = |joint: usize| indices.get(name(joint)).copied();
+
+        for constraint in self.constraints.iter_mut().filter(|it| it.solver.is_some()) {
+            let moved = constraint.setting.renumbered(renumber);
+            constraint.solver = moved.and_then(|moved| moved.solver(new).ok());
+            match moved.filter(|_| constraint.solver.is_some()) {
+                Some(moved) => constraint.setting = moved,
+                None => losses.add("IK of", name(constraint.setting.end())),
+            }
+        }
+        let mut carry = |it: &mut Override| {
+            let moved = renumber(it.joint as usize).and_then(|joint| {
+                let local = as_stored(&new.skeleton().joints, joint, it.transform).ok()?;
+                Some(Override { joint: joint as u32, local, ..*it })
+            });
+            match moved {
+                Some(moved) => *it = moved,
+                None => losses.add("joint", name(it.joint as usize)),
+            }
+            moved.is_some()
+        };
+        self.overrides.iter_mut().for_each(|list| list.retain_mut(&mut carry));
     }
 
     pub(crate) fn add<T: IkTarget>(
@@ -138,7 +190,7 @@ impl Adjustments {
         for (joint, transform) in joints.filter(|_| weight > 0.0) {
             let local =
                 as_stored(&archive.skeleton().joints, archive.check_joint(joint)?, transform)?;
-            list.push(Override { joint: joint as u32, weight, local });
+            list.push(Override { joint: joint as u32, weight, local, transform });
         }
         if !list.is_empty() {
             self.overrides.resize_with(slots, Vec::new);
@@ -174,7 +226,8 @@ impl Adjustments {
     ) -> Channels<'a, V> {
         let mut pose = Locals::new(joints, channels, memory);
         for (lane, &slot) in slots.iter().enumerate() {
-            for Override { joint, weight, local } in self.overrides.get(slot).into_iter().flatten()
+            for Override { joint, weight, local, .. } in
+                self.overrides.get(slot).into_iter().flatten()
             {
                 pose.blend(*joint, lane, local, *weight);
             }
