@@ -131,6 +131,8 @@ impl Layers<'_> {
             {
                 playback = old;
                 playback.rate = rate;
+                // A layer that was read back names its loop mode, which is no choice of the game's.
+                playback.follows_clip |= layer.loop_mode.is_none();
             }
             *state = Some(LayerState { playback, weight: layer.weight });
         }

@@ -2,7 +2,7 @@
 
 use crate::plan::{Motion, Plan, SampleList};
 use crate::playhead::{Course, Playhead, Rate, Travel};
-use crate::save::{Reader, Writer};
+use crate::save::{Form, Reader, Writer};
 use crate::{Archive, LoopMode, Result, Time};
 
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Playback {
     pub(crate) rate: Rate,
     pub(crate) clip: u32,
     pub(crate) mode: LoopMode,
+    /// Whether `mode` is the clip's and not the game's choice. A reload then takes the new clip's.
+    pub(crate) follows_clip: bool,
     /// Whether it has yet to take its first step from the start of its clip.
     pub(crate) starting: bool,
 }
@@ -29,10 +31,10 @@ impl Playback {
         rate: Rate,
     ) -> Self {
         let stored = archive.stored_clip(clip);
-        let mode = mode.unwrap_or(stored.loop_mode);
+        let (follows_clip, mode) = (mode.is_none(), mode.unwrap_or(stored.loop_mode));
         let playhead = Playhead::at(time.units(), Course { length: stored.length.units(), mode });
         let starting = time == if rate.0 < 0 { stored.length } else { Time::ZERO };
-        Self { playhead, horizon: 0, rate, clip, mode, starting }
+        Self { playhead, horizon: 0, rate, clip, mode, follows_clip, starting }
     }
 
     /// A clip at the end that it starts from. `reversed` says that the instance's own time runs
@@ -51,8 +53,8 @@ impl Playback {
 
     #[inline]
     pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
-        let Self { playhead, horizon: _, rate, clip, mode, starting } = *self;
-        out.clip(archive, clip).put(mode).put(rate).put(playhead).put(starting);
+        let Self { playhead, horizon: _, rate, clip, mode, follows_clip, starting } = *self;
+        out.clip(archive, clip).put(mode).put(rate).put(playhead).put([starting, follows_clip]);
     }
 
     /// `None` if its clip is gone.
@@ -60,14 +62,20 @@ impl Playback {
     pub(crate) fn read(input: &mut Reader<'_>, archive: &Archive) -> Result<Option<Self>> {
         let (clip, mode, rate) = (input.clip(archive)?, input.get()?, input.get()?);
         let (playhead, starting): (Playhead, _) = (input.get()?, input.get()?);
-        let [was, is] = clip.lengths.map(|length| Course { length, mode });
+        let clips_mode = clip.index.map(|clip| archive.stored_clip(clip).loop_mode);
+        let follows_clip =
+            if input.version == 1 { clips_mode == Some(mode) } else { input.get()? };
+        let new_mode = clips_mode.filter(|_| follows_clip && input.form == Form::Reload);
+        let was = Course { length: clip.lengths[0], mode };
+        let is = Course { length: clip.lengths[1], mode: new_mode.unwrap_or(mode) };
         input.possible(playhead.is_on(was, Rate::ONE), "a playhead")?;
         Ok(clip.index.map(|clip| Self {
             playhead: playhead.moved(was, is),
             horizon: 0,
             rate,
             clip,
-            mode,
+            mode: is.mode,
+            follows_clip,
             starting,
         }))
     }

@@ -22,7 +22,7 @@
 //! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
 //! | handle | A `u64`: the generation above the slot |
 //! | owner | A handle. The save of one instance leaves it out |
-//! | playback | A clip, a loop mode, a rate, a playhead, and a bool for not having started |
+//! | playback | A clip, a loop mode, a rate, a playhead, and bools for not having started and for taking its loop mode from the clip |
 //! | playhead | An `i64` position, which runs to twice the length in a ping-pong, and an `i64` remainder |
 //!
 //! # A crowd, or an instance
@@ -104,6 +104,10 @@
 //! | Clock | Its speeds and those of its last step, each three rates (engine, host, clock) and a bool paused; `i64` remainders (game, scaled, engine); time totals (game, scaled, steady, engine) |
 //! | Intervals | A tag of its pacing (game, scaled, steady, engine), and `[`time period, time elapsed, `u32` firings`]` |
 //! | Oscillators | Its pacing, and `[f32` baseline, `f32` amplitude, time period, playhead of 2³² to the cycle`]` |
+//!
+//! # Version 1
+//!
+//! A playback lacks its last bool, and is taken to follow its clip if their loop modes are the same.
 
 use std::cmp::Ordering;
 
@@ -113,7 +117,7 @@ use crate::graphs::{Entry, Graph, Op, ParameterKind};
 /// The line ending shows up a transfer that took the file for text.
 pub const MAGIC: [u8; 8] = *b"THRSAV\r\n";
 /// The version that this build writes. It reads this one and every earlier one.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// Where the body starts.
 pub const HEADER_BYTES: usize = 24;
 
@@ -148,6 +152,11 @@ pub fn write(out: &mut Vec<u8>, subject: Subject, fill: impl FnOnce(&mut Vec<u8>
     let len = (out.len() - HEADER_BYTES) as u64;
     out[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&len.to_le_bytes());
     out.extend(crc32fast::hash(out).to_le_bytes());
+}
+
+/// The version that a save states, if it is long enough to have one.
+pub fn version(bytes: &[u8]) -> Option<u32> {
+    Some(u32::from_le_bytes(*bytes.get(MAGIC.len()..)?.first_chunk()?))
 }
 
 /// The body of a save of this subject, or what is wrong with it.

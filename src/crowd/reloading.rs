@@ -21,7 +21,8 @@ pub struct ReloadReport {
 impl Crowd {
     /// Goes on with another bake of its archive, in which anything may have been added, removed,
     /// reordered or retimed. Handles stay valid, and all else is kept by name. A playhead stays at
-    /// the same fraction of its clip, and a fade of its duration.
+    /// the same fraction of its clip, and a fade of its duration. A clip takes its new loop mode,
+    /// unless the game chose one.
     ///
     /// Ids, palettes and snapshots from the old archive are refused from now on, unless the two are
     /// identical. A [`Name`](crate::Name) cannot be checked, and must be looked up again too.

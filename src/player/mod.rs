@@ -255,7 +255,7 @@ impl Driver for Seek {
         let to = self.time.clamp(Time::ZERO, Time::from_units(course.length));
         let rate = if player.underway().is_some() { old.rate } else { Rate(Rate::ONE) };
         let mut sought = Playback::new(archive, old.clip, Some(old.mode), to, rate);
-        sought.starting = false;
+        (sought.starting, sought.follows_clip) = (false, old.follows_clip);
 
         if player.status == Status::Stopped {
             player.clips.cut_to(sought);

@@ -2,7 +2,7 @@
 //!
 //! Each part of a crowd has one `write` and one `read`, which serve snapshots, saves and reloads
 //! alike. A `read` checks every number that a step will trust. [`throng_formats::save`] gives the
-//! layout, which those of saves must keep to for good.
+//! layout, and how earlier versions of it differ.
 
 mod fields;
 mod losses;
@@ -128,17 +128,27 @@ pub(crate) struct Reader<'a> {
     rest: &'a [u8],
     len: usize,
     pub(crate) form: Form,
+    /// The version of the layout that the bytes have.
+    pub(crate) version: u32,
     pub(crate) losses: Losses,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(bytes: &'a [u8], form: Form) -> Self {
-        Self { rest: bytes, len: bytes.len(), form, losses: Losses::default() }
+        Self {
+            rest: bytes,
+            len: bytes.len(),
+            form,
+            version: save::VERSION,
+            losses: Losses::default(),
+        }
     }
 
     /// Of the body of a save.
     pub(crate) fn open(bytes: &'a [u8], subject: Subject) -> Result<Self> {
-        Ok(Self::new(save::read(bytes, subject).map_err(Error::BadSave)?, Form::Save))
+        let body = save::read(bytes, subject).map_err(Error::BadSave)?;
+        let version = save::version(bytes).unwrap_or(save::VERSION);
+        Ok(Self { version, ..Self::new(body, Form::Save) })
     }
 
     /// Has `read` take all the bytes.

@@ -47,7 +47,7 @@ fn a_save_that_is_cut_short_or_altered_is_refused() {
 fn a_save_from_a_newer_release_says_so() {
     let mut crowd = kind("hero").empty();
     let mut bytes = saved(&crowd);
-    bytes[8] = 2;
+    bytes[8] = 3;
     let message = crowd.load(&bytes).unwrap_err().to_string();
     assert!(message.contains("it has version 2, from a newer Throng"), "{message}");
 }
