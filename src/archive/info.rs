@@ -22,20 +22,6 @@ impl ClipId {
     }
 }
 
-/// The name of an event, a sound, a target or a sprite frame, as a number that is quick to compare.
-///
-/// It means nothing in another archive, and unlike the other ids is not checked. After a
-/// [reload](crate::Crowd::reload), look it up again, or leave that to [`Handlers`](crate::Handlers).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Name(pub(crate) u32);
-
-impl Name {
-    /// Its place in [`Archive::names`].
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
 /// Facts about a clip.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -198,24 +184,6 @@ impl Archive {
     pub fn graph(&self, id: &str) -> Result<Graph> {
         let ids = self.contents().graphs.iter().map(|graph| graph.id.as_str());
         Ok(Graph::new(self.clone(), find("graph", id, ids)?))
-    }
-
-    /// The names of all events, sounds, targets and sprite frames, sorted.
-    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.contents().names.iter().map(String::as_str)
-    }
-
-    /// What one of its [`names`](Self::names) says. One that it does not have is empty.
-    pub fn name_text(&self, name: Name) -> &str {
-        self.contents().names.get(name.index()).map_or("", String::as_str)
-    }
-
-    /// Finds one of the [`names`](Self::names).
-    ///
-    /// # Errors
-    /// [`Error::NotFound`], with the closest name.
-    pub fn name(&self, name: &str) -> Result<Name> {
-        Ok(Name(find("event, sound or target", name, self.names())? as u32))
     }
 
     /// What the bake was asked for.

@@ -3,6 +3,7 @@
 mod excerpt;
 mod info;
 mod keys;
+mod names;
 mod storage;
 
 use std::fmt;
@@ -19,10 +20,12 @@ use throng_formats::{Contents, FormatError};
 
 pub(crate) use self::excerpt::Excerpt;
 pub use self::info::{
-    BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
+    BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo,
 };
 use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
+pub use self::names::Name;
+use self::names::NameTable;
 use self::storage::Storage;
 use crate::graph::Program;
 use crate::plan::Track;
@@ -53,6 +56,7 @@ struct Opened {
     key_indices: Vec<KeyIndex>,
     /// One for each graph.
     programs: Vec<Program>,
+    names: NameTable,
 }
 
 impl Archive {
@@ -127,7 +131,7 @@ impl Archive {
         let quads = contents.skeleton.quads();
         let key_indices =
             contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
-        let programs = Program::all_of(&contents);
+        let (programs, names) = (Program::all_of(&contents), NameTable::new(&contents.names));
         Ok(Self(Arc::new(Opened {
             storage,
             path,
@@ -136,6 +140,7 @@ impl Archive {
             keys,
             key_indices,
             programs,
+            names,
         })))
     }
 

@@ -19,6 +19,8 @@ const MAX_DEPTH: usize = 16;
 /// A child follows at most this many of its parent's loops in a step: the last ones.
 const MAX_LEGS: u64 = 64;
 
+const NO_TARGET: Error = Error::Mismatch("the target is a name that the crowd's archive lacks");
+
 /// Who is attached to whom, by slot.
 #[derive(Default)]
 pub(super) struct Children {
@@ -76,7 +78,7 @@ impl Children {
 
     pub(super) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
         out.list(&self.parents, |out, (&child, &(parent, target))| {
-            out.put([child as u32, parent as u32]).name(archive, Name(target));
+            out.put([child as u32, parent as u32]).name(archive, archive.name_at(target));
         });
     }
 
@@ -89,7 +91,7 @@ impl Children {
         self.saved.clear();
         for _ in 0..input.count()? {
             let (child, parent) = (input.slot(scope)?, input.slot(scope)?);
-            self.saved.extend(input.name(archive)?.map(|target| (child, (parent, target.0))));
+            self.saved.extend(input.name(archive)?.map(|target| (child, (parent, target.index))));
         }
         // Building the maps allocates, and in most rollbacks they are right already.
         if self.parents.iter().eq(self.saved.iter().map(|(child, place)| (child, place))) {
@@ -124,11 +126,12 @@ impl Crowd {
     /// cycle or a chain of over 16 generations.
     pub fn attach(&mut self, parent: Instance, target: Name, child: Instance) -> Result<()> {
         let (parent, child) = (self.slots.find(parent)?, self.slots.find(child)?);
+        let target = self.archive.own_name(target).ok_or(NO_TARGET)?.index;
         let children = &self.playing()?.children;
         children.check(parent, child)?;
-        let replaced = children.by_target.get(&(parent, target.0)).copied();
+        let replaced = children.by_target.get(&(parent, target)).copied();
         replaced.into_iter().chain([child]).for_each(|slot| self.detach_slot(slot));
-        self.playing_mut()?.children.attach(child, (parent, target.0));
+        self.playing_mut()?.children.attach(child, (parent, target));
         Ok(())
     }
 

@@ -14,7 +14,7 @@ impl Crowd {
     /// # Errors
     /// [`Error::Bind`](crate::Error::Bind) with every problem, or
     /// [`Error::BadValue`](crate::Error::BadValue) if a declared path, value or length is
-    /// malformed.
+    /// malformed, or a sprite frame's name is not in the archive.
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
         let (values, problems, names) = self.values.bound_to(targets, self.graphs())?;
         self.values = values;

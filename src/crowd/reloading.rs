@@ -12,7 +12,7 @@ pub struct ReloadReport {
     /// By kind, and then by name. Whatever was using one of them starts afresh.
     pub lost: Vec<ReloadLoss>,
     /// For the game to handle at once: the ends of open spans and voices whose keys are gone, after
-    /// any corrections that were waiting. Their names and ids are the *old* archive's.
+    /// any corrections that were waiting. Their ids and arguments are the *old* archive's.
     pub events: Vec<Event>,
     /// As from [`bind`](Crowd::bind), if the crowd's targets are lenient.
     pub problems: Vec<BindProblem>,
@@ -25,7 +25,7 @@ impl Crowd {
     /// unless the game chose one.
     ///
     /// Ids, palettes and snapshots from the old archive are refused from now on, unless the two are
-    /// identical. A [`Name`](crate::Name) cannot be checked, and must be looked up again too.
+    /// identical. A [`Name`](crate::Name) keeps its meaning.
     ///
     /// # Errors
     /// [`Error::NotFound`] if the graph that the crowd was made with is gone, [`Error::Bind`] if

@@ -7,7 +7,7 @@ use super::held::{Held, Sounding};
 use super::stage::EventStage;
 use super::{Event, EventKind, EventOrigin, Voice};
 use crate::plan::Track;
-use crate::{ActionChange, ActionId, Instance, Name, Time};
+use crate::{ActionChange, ActionId, Instance, Time};
 
 impl EventStage {
     /// What begins a span or a voice from where it has got to.
@@ -72,8 +72,8 @@ impl EventStage {
         Event {
             instance,
             kind,
-            name: Name(key.name),
-            target: Name(key.target),
+            name: self.archive.name_at(key.name),
+            target: self.archive.name_at(key.target),
             origin,
             weight,
             correction: false,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Archive, Crowd, Event, EventOrigin, Result};
+use crate::{Archive, Crowd, Event, Result};
 
 type Handler<'a, C> = Box<dyn FnMut(&mut C, &mut Crowd, Event) + 'a>;
 
@@ -45,28 +45,11 @@ impl<'a, C> Handlers<'a, C> {
     }
 
     /// Calls the handlers for the event's name, if there are any, in the order they were added.
-    ///
-    /// After the crowd is [reloaded](Crowd::reload) this still finds them, by a search for the name.
+    /// It still finds them after the crowd is [reloaded](Crowd::reload).
     pub fn dispatch(&mut self, context: &mut C, crowd: &mut Crowd, event: Event) {
-        let index = if event.is_of(&self.archive, crowd) {
-            Some(event.name.index())
-        } else {
-            let theirs = Some(crowd.archive()).filter(|theirs| event.is_of(theirs, crowd));
-            let name = theirs.and_then(|theirs| theirs.contents().names.get(event.name.index()));
-            name.and_then(|name| self.archive.contents().names.binary_search(name).ok())
-        };
-        for handler in index.and_then(|index| self.by_name.get_mut(index)).into_iter().flatten() {
+        let Some(name) = self.archive.own_name(event.name) else { return };
+        for handler in &mut self.by_name[name.index()] {
             handler(context, crowd, event);
-        }
-    }
-}
-
-impl Event {
-    /// Whether its names are this archive's, given the crowd that it came from.
-    fn is_of(&self, archive: &Archive, crowd: &Crowd) -> bool {
-        match self.origin {
-            EventOrigin::Action => crowd.archive().fingerprint() == archive.fingerprint(),
-            _ => self.has_origin_in(archive),
         }
     }
 }

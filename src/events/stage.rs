@@ -42,7 +42,8 @@ impl EventStage {
 
     pub(crate) fn new(archive: &Archive) -> Self {
         // Opening the archive checked that it has these.
-        let [finished, root] = [FINISHED, ROOT].map(|name| archive.name(name).unwrap_or(Name(0)));
+        let [finished, root] =
+            [FINISHED, ROOT].map(|name| archive.name(name).unwrap_or(archive.name_at(0)));
         Self {
             archive: archive.clone(),
             settings: EventSettings::default(),

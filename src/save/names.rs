@@ -32,7 +32,7 @@ impl Writer<'_> {
 
     pub(crate) fn name(&mut self, archive: &Archive, name: Name) -> &mut Self {
         if self.form == Form::Snapshot {
-            return self.put(name.0);
+            return self.put(name.index);
         }
         self.text(archive.name_text(name))
     }
@@ -69,6 +69,7 @@ impl Writer<'_> {
         let own @ (name, target, action) = likeness(&keys[index]);
         let earlier = keys[..index].iter().filter(|key| likeness(key) == own).count();
         let action = if is_end { SPAN_END } else { action };
+        let [name, target] = [name, target].map(|index| archive.name_at(index));
         self.name(archive, name).name(archive, target).put(action).put(earlier as u32)
     }
 }
@@ -94,10 +95,10 @@ impl Reader<'_> {
 
     pub(crate) fn name(&mut self, archive: &Archive) -> Result<Option<Name>> {
         if self.form == Form::Snapshot {
-            return Ok(Some(Name(self.get()?)));
+            return Ok(Some(archive.name_at(self.get()?)));
         }
         let found = self.find("name", &archive.contents().names, |name| name)?;
-        Ok(found.map(|index| Name(index as u32)))
+        Ok(found.map(|index| archive.name_at(index as u32)))
     }
 
     pub(crate) fn graph(&mut self, archive: &Archive) -> Result<Option<Graph>> {
@@ -132,7 +133,7 @@ impl Reader<'_> {
         let (earlier, is_end) = (self.get::<u32>()?, action == SPAN_END);
         let Some(track) = track else { return Ok(None) };
         let saved = (name, target, if is_end { SPAN_START } else { action });
-        let text = |name: Name| archive.name_text(name);
+        let text = |index: u32| archive.name_text(archive.name_at(index));
         let mut alike = archive.events(track).iter().zip(0..).filter(|(key, _)| {
             let (name, target, action) = likeness(key);
             (text(name), text(target), action) == saved
@@ -175,12 +176,12 @@ impl Reader<'_> {
     }
 }
 
-fn likeness(key: &EventKey) -> (Name, Name, u8) {
+fn likeness(key: &EventKey) -> (u32, u32, u8) {
     let action = match key.action {
         Action::Method => 0,
         Action::SpanStart(_) => SPAN_START,
         Action::SpanEnd(_) => SPAN_END,
         Action::Audio(_) => 3,
     };
-    (Name(key.name), Name(key.target), action)
+    (key.name, key.target, action)
 }

@@ -6,8 +6,8 @@ use glam::{Quat, Vec2, Vec3, Vec4};
 use throng_formats::keys::Row;
 use throng_formats::values::ValueKind;
 
-use crate::Name;
 use crate::jobs::Jobs;
+use crate::{Archive, Name};
 
 /// What a sprite shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,9 +31,15 @@ pub trait Stored: Copy + Send + Numbers {
 }
 
 /// A value as the numbers that tracks blend.
-pub trait Numbers {
+pub trait Numbers: Sized {
     fn from_row(row: Row) -> Self;
     fn to_row(self) -> Row;
+
+    /// From the numbers of one of an archive's tracks, which give a name by its index alone.
+    #[inline]
+    fn from_track(row: Row, _archive: &Archive) -> Self {
+        Self::from_row(row)
+    }
 }
 
 macro_rules! columns {
@@ -160,10 +166,35 @@ numbers! {
     bool: |[x, ..]| x >= 0.5, |value| f32::from(value).to_row();
     // In f64 the half is added exactly, which rounds as `round` does without calling it.
     i32: |[x, ..]| (f64::from(x) + 0.5_f64.copysign(x.into())) as i32, |value| (value as f32).to_row();
-    SpriteFrame:
-        |[x, ..]| if x < 0.0 { Self::Named(Name((-1.0 - x) as u32)) } else { Self::Index((x + 0.5) as u32) },
-        |value| match value {
+}
+
+/// The first number is the frame's, or minus one less its name's index.
+impl Numbers for SpriteFrame {
+    #[inline]
+    fn from_row([x, y, z, w]: Row) -> Self {
+        if x < 0.0 {
+            Self::Named(Name::from_numbers([-1.0 - x, y, z, w]))
+        } else {
+            Self::Index((x + 0.5) as u32)
+        }
+    }
+
+    #[inline]
+    fn to_row(self) -> Row {
+        match self {
             Self::Index(index) => (index as f32).to_row(),
-            Self::Named(name) => (-1.0 - name.0 as f32).to_row(),
-        };
+            Self::Named(name) => {
+                let [index, y, z, w] = name.to_numbers();
+                [-1.0 - index, y, z, w]
+            }
+        }
+    }
+
+    #[inline]
+    fn from_track([x, ..]: Row, archive: &Archive) -> Self {
+        match Self::from_row(x.to_row()) {
+            Self::Named(name) => Self::Named(archive.name_at(name.index)),
+            numbered => numbered,
+        }
+    }
 }

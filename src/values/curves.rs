@@ -193,7 +193,7 @@ impl Archive {
             let mut row: Row =
                 if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();
             row.rotate_left(track.component.unwrap_or(0).into());
-            T::from_row(row)
+            T::from_track(row, self)
         }))
     }
 }

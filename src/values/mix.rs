@@ -174,6 +174,7 @@ impl Mixer {
             {
                 let (blending, first) = (rules.blending, batch.start);
                 output.values.write_with(Resolve {
+                    archive: rules.archive,
                     channel,
                     blending,
                     sums,

@@ -19,7 +19,7 @@ use wide::f32x4;
 
 pub(crate) use self::actions::Schedule;
 pub use self::actions::{Action, ActionChange, ActionId, ActionState};
-use self::column::Column;
+use self::column::{Column, Numbers};
 pub use self::column::{SpriteFrame, Value};
 use self::curves::SegmentIndex;
 use self::mix::BoundBundle;
@@ -96,7 +96,7 @@ impl Values {
         targets: &Targets,
         graphs: &[Graph],
     ) -> Result<(Self, Vec<BindProblem>, Vec<Declaration>)> {
-        let declared = targets.declared()?;
+        let declared = targets.declared(&self.archive)?;
         let problems = declared.problems(&self.archive, graphs);
         if !(problems.is_empty() || targets.lenient) {
             return Err(Error::Bind(problems));
@@ -187,10 +187,14 @@ impl Values {
         let path = path.filter(|_| listed);
         let mut hasher = DefaultHasher::new();
         (self.archive.fingerprint(), &path).hash(&mut hasher);
+        let mut initial = given.unwrap_or(rest);
+        if kind == ValueKind::SpriteFrame {
+            initial = SpriteFrame::from_track(initial, &self.archive).to_row();
+        }
         self.bound.push(Bound {
             path,
             tag: hasher.finish() as u32,
-            initial: given.unwrap_or(rest),
+            initial,
             values: Column::new(kind),
             written: Vec::new(),
         });
@@ -241,7 +245,7 @@ impl Values {
     }
 
     pub(crate) fn rest<T: Value>(&self, property: Property<T>) -> Result<T> {
-        Ok(T::from_row(self.channels[self.index(property)?].rest.into()))
+        Ok(T::from_track(self.channels[self.index(property)?].rest.into(), &self.archive))
     }
 
     fn index<T: Value>(&self, Property { index, tag, .. }: Property<T>) -> Result<usize> {

@@ -7,11 +7,13 @@ use super::column::{Value, Writer};
 use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
 use super::{BlendMode, Blending, Channel, DiscretePolicy};
+use crate::Archive;
 use crate::jobs::BATCH;
 use crate::plan::Outcome;
 
 /// Turns one property's sums into its values.
 pub(super) struct Resolve<'a> {
+    pub(super) archive: &'a Archive,
     pub(super) channel: &'a Channel,
     pub(super) blending: Blending,
     pub(super) sums: &'a Sums,
@@ -30,7 +32,7 @@ impl Writer for Resolve<'_> {
             let (value, lanes) = self.resolve::<T>(instance, &outcomes[instance]);
             let bits = (lanes & self.channel.driven).to_bitmask() & all_lanes;
             if bits == all_lanes {
-                values[instance] = T::from_row(value.into());
+                values[instance] = T::from_track(value.into(), self.archive);
             } else if bits != 0 {
                 values[instance] = T::from_row(
                     (lanes & self.channel.driven)

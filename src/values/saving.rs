@@ -20,7 +20,11 @@ impl Column {
             Self::SpriteFrame(frames) => frames[slots].iter().for_each(|&frame| {
                 match frame {
                     SpriteFrame::Index(index) => out.put(false).put(index),
-                    SpriteFrame::Named(name) => out.put(true).name(archive, name),
+                    // The game may have written a name of another archive.
+                    SpriteFrame::Named(name) => match archive.own_name(name) {
+                        Some(name) => out.put(true).name(archive, name),
+                        None => out.put(false).put(0_u32),
+                    },
                 };
             }),
         }

@@ -67,13 +67,15 @@ impl Targets {
         self
     }
 
-    /// Finds the names of sprite frames in another archive. One that is gone becomes frame 0.
+    /// Replaces with frame 0 each sprite frame whose name a reload takes away.
     pub(crate) fn renamed(mut self, [old, new]: [&Archive; 2], losses: &mut Losses) -> Self {
         for (_, _, value) in self.values.iter_mut().filter(|it| it.1 == ValueKind::SpriteFrame) {
-            let SpriteFrame::Named(name) = SpriteFrame::from_row(*value) else { continue };
-            let Some(text) = old.contents().names.get(name.index()) else { continue };
-            let found = new.name(text).inspect_err(|_| losses.add("name", text));
-            *value = found.map_or(SpriteFrame::Index(0), SpriteFrame::Named).to_row();
+            if let SpriteFrame::Named(name) = SpriteFrame::from_row(*value)
+                && new.own_name(name).is_none()
+            {
+                losses.add("name", old.name_text(name));
+                *value = SpriteFrame::Index(0).to_row();
+            }
         }
         self
     }
@@ -82,17 +84,24 @@ impl Targets {
         self.sounds.iter().rfind(|sound| sound.0 == name).map(|sound| sound.1)
     }
 
-    pub(super) fn declared(&self) -> Result<Declared<'_>> {
+    pub(super) fn declared(&self, archive: &Archive) -> Result<Declared<'_>> {
         if let Some((name, length)) = self.sounds.iter().find(|sound| sound.1 < Time::ZERO) {
             return Err(Error::BadValue(format!("the sound {name:?} cannot last {length:?}")));
         }
-        let properties = self.values.iter().map(|&(ref text, kind, value)| {
+        let properties = self.values.iter().map(|&(ref text, kind, mut value)| {
             let Some(PropertyPath { node, property: name, component: None }) =
                 PropertyPath::parse(text)
             else {
                 let cause = format!("{text:?} is not a whole property, such as \"Sword:position\"");
                 return Err(Error::BadValue(cause));
             };
+            if kind == ValueKind::SpriteFrame
+                && let SpriteFrame::Named(name) = SpriteFrame::from_row(value)
+            {
+                let cause = || format!("the value of {text:?} is a name that the archive lacks");
+                let name = archive.own_name(name).ok_or_else(|| Error::BadValue(cause()))?;
+                value = SpriteFrame::Named(name).to_row();
+            }
             match value_fault(kind, value) {
                 Some(fault) => Err(Error::BadValue(format!("the value of {text:?} {fault}"))),
                 None => Ok(DeclaredProperty { node, name, kind, value }),

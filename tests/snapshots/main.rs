@@ -1,5 +1,6 @@
 //! Snapshots, saves, resimulation and live reload.
 
+mod adjustments;
 mod audience;
 #[allow(dead_code, reason = "only its model is used")]
 #[path = "../common/cast.rs"]
@@ -13,7 +14,9 @@ mod edits;
 mod everything;
 #[path = "../graphs/generator/mod.rs"]
 mod generator;
+mod handles;
 mod instances;
+mod names;
 mod reload;
 #[allow(dead_code, reason = "only its model is used")]
 #[path = "../graphs/repertoire.rs"]

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use throng::{
-    Action, ActionChange, Archive, Crowd, Error, EventKind, Handlers, Layer, Montage, Palette,
-    Play, ReloadLoss, SpriteFrame, Targets, Time,
+    Action, ActionChange, Archive, Crowd, Error, EventKind, Handlers, Layer, LoopMode, Montage,
+    Palette, Play, ReloadLoss, SeekMode, SpriteFrame, Targets, Time,
 };
 
 use crate::crowds::{kind, props, targets};
@@ -150,6 +150,37 @@ fn montages_layers_and_players_keep_the_clips_that_are_left() {
 }
 
 #[test]
+fn a_clip_takes_its_new_loop_mode_unless_the_game_chose_one() {
+    use LoopMode::{Linear, None as Once, PingPong};
+    let bake = |mode| open(baker(&rig([clip("a", 1.0).with_loop_mode(mode)])));
+    // At 0.5 s when it is reloaded, and then 0.7 s on.
+    for (old, new, chosen, time) in [
+        (Once, Linear, None, 0.2),
+        (Linear, Once, None, 1.0),
+        (Linear, PingPong, None, 0.8),
+        (Linear, Once, Some(Linear), 0.2),
+        (Once, Linear, Some(PingPong), 0.8),
+    ] {
+        let old = bake(old);
+        let [mut layered, mut player] =
+            [Crowd::with_layers(&old, 1), Crowd::with_player(&old)].map(Actor::new);
+        let (mut layer, mut play) = (Layer::new(layered.clip("a")), Play::new(player.clip("a")));
+        (layer.loop_mode, play.loop_mode) = (chosen, chosen);
+        layered.play(&[layer]);
+        layered.play(&[layered.layer().with_weight(0.5)]);
+        player.crowd.play(player.instance, play).unwrap();
+        player.crowd.seek(player.instance, 0.0, SeekMode::Silent).unwrap();
+        for actor in [&mut layered, &mut player] {
+            actor.advance(0.5);
+            actor.crowd.load(&saved(&actor.crowd)).unwrap();
+            assert_eq!(reload(actor, &bake(new)), [""; 0]);
+            actor.advance(0.7);
+            assert_near(actor.time("a"), time);
+        }
+    }
+}
+
+#[test]
 fn spans_and_voices_go_on_or_are_ended_and_handlers_still_find_theirs() {
     let (mut actor, mut ear) = (Actor::new(kind("players").empty()), Ear::default());
     let old = actor.crowd.archive().clone();
@@ -242,7 +273,7 @@ fn a_declared_sprite_frame_keeps_its_name() {
 
     let before = wink(&crowd);
     assert!(crowd.reload(&winking("aardvark")).unwrap().lost.is_empty());
-    assert_ne!(wink(&crowd), before);
+    assert_eq!(wink(&crowd), before);
     assert_eq!(newcomers_frame(&mut crowd), wink(&crowd));
 }
 
