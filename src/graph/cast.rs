@@ -28,6 +28,9 @@ impl Role {
 pub(crate) struct Cast {
     /// Instances are spawned into the first.
     pub(super) graphs: Vec<Graph>,
+    /// How many of them are part of the crowd's state, in the order they were added. A restore has
+    /// gone back to before the others were: they keep their room, but are not saved.
+    pub(super) added: usize,
     pub(crate) parameters: Columns,
     pub(super) memory: Memory,
     pub(super) roles: Vec<Role>,
@@ -41,6 +44,7 @@ impl Cast {
     pub(crate) fn new(graph: &Graph) -> Self {
         let mut cast = Self {
             graphs: Vec::new(),
+            added: 0,
             parameters: Columns::new(graph),
             memory: Memory::new(),
             roles: Vec::new(),
@@ -69,15 +73,21 @@ impl Cast {
             + optional / self.slots.max(1)
     }
 
-    /// Makes room for a graph of the same archive, and returns its place among the cast's.
+    /// Adds a graph of the same archive, if need be, and returns its place among the cast's.
     pub(crate) fn add(&mut self, graph: &Graph) -> usize {
-        self.graphs.iter().position(|other| other == graph).unwrap_or_else(|| {
+        let place = self.graphs.iter().position(|other| other == graph).unwrap_or_else(|| {
             self.graphs.push(graph.clone());
-            self.parameters.add(graph, self.slots);
             self.memory.widen(graph.program().words());
             self.make_room();
             self.graphs.len() - 1
-        })
+        });
+        if place < self.added {
+            return place;
+        }
+        self.graphs.swap(self.added, place);
+        self.parameters.add(graph, &self.graphs[..self.added], self.slots);
+        self.added += 1;
+        self.added - 1
     }
 
     /// Readies a slot, which may be one past the last.

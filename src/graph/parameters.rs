@@ -143,16 +143,24 @@ impl Columns {
         Self { archive: graph.archive.fingerprint(), values: Vec::new(), declared: Vec::new() }
     }
 
-    /// Adds the columns that a graph needs, with so many slots.
-    pub(super) fn add(&mut self, graph: &Graph, slots: usize) {
-        for (number, parameter) in numbered(graph) {
-            let Err(place) = self.place_of(number) else { continue };
-            self.declared.insert(place, (number, parameter.clone()));
-            let len = self.values.len().max(number as usize + 1);
-            self.values.resize(len, Column::new(ValueKind::Float));
+    /// Gives so many slots a graph's default for each parameter that no `earlier` graph has. A
+    /// column that is left from before a restore is reused.
+    pub(super) fn add(&mut self, graph: &Graph, earlier: &[Graph], slots: usize) {
+        let is_shared = |number| earlier.iter().any(|it| it.program().parameters.contains(&number));
+        for (number, parameter) in numbered(graph).filter(|&(number, _)| !is_shared(number)) {
+            match self.place_of(number) {
+                Ok(place) if self.declared[place].1 == *parameter => {}
+                Ok(place) => self.declared[place].1 = parameter.clone(),
+                Err(place) => {
+                    self.declared.insert(place, (number, parameter.clone()));
+                    let len = self.values.len().max(number as usize + 1);
+                    self.values.resize(len, Column::new(ValueKind::Float));
+                    self.values[number as usize] = Column::new(value_kind(parameter.kind));
+                }
+            }
             let column = &mut self.values[number as usize];
-            *column = Column::new(value_kind(parameter.kind));
-            (0..slots).for_each(|slot| column.put(slot, initial(parameter)));
+            column.resize(slots, initial(parameter));
+            column.fill(0..slots, initial(parameter));
         }
     }
 

@@ -1,10 +1,12 @@
 //! Going back, and doing the same again, gives the same bits.
 
 use rayon::ThreadPoolBuilder;
+use serde_json::{Value, json};
 use throng::{Crowd, Error, Snapshot, Targets, Time};
 
 use crate::crowds::{Kind, hero, kind, kinds, random_kinds};
 use crate::script::Script;
+use crate::support::{Actor, baker, clip, open, rig, source, switchboard};
 use crate::witness::{assert_same, look_at, saved};
 
 /// The ids of voices that are playing are the mixer's, and a crowd that has been elsewhere may
@@ -41,8 +43,10 @@ fn assert_replays(kind: &Kind, instances: usize, seed: u64) {
         script.reseeded().run(&mut crowd, frames.clone());
         crowd.restore(&snapshot).unwrap();
         assert_eq!(look_at(&mut crowd, script.poses), at_first, "{context}");
+        assert!(saved(&crowd) == bytes, "{context}");
         let found = script.run(&mut crowd, frames);
         assert_same(&without_voices(&found), &without_voices(&expected), &context);
+        assert!(saved(&crowd) == at_last, "{context}");
     }
 }
 
@@ -98,6 +102,50 @@ fn handles_go_back_too_and_later_spawns_repeat() {
     assert_eq!((crowd.len(), crowd.slot_count(), crowd.root_motion().len()), (3, 5, 5));
     assert!(crowd.contains(first[0]) && !later.iter().any(|&it| crowd.contains(it)));
     assert_eq!(crowd.spawn_many(70), later);
+}
+
+#[test]
+fn a_mispredicted_change_of_graph_leaves_no_trace_in_a_save() {
+    // They share a parameter, and give it different defaults.
+    let graph = |id: &str, states: Value, pace: f64| {
+        let mut graph = switchboard(states, 0.1);
+        let pace = json!({"name": "pace", "kind": "Float", "default": pace});
+        graph["parameters"].as_array_mut().unwrap().extend((id != "first").then_some(pace));
+        graph["id"] = json!(id);
+        source(&graph)
+    };
+    let state = |id| json!({"id": id, "clip": "a"});
+    let model = rig([clip("a", 1.0)]);
+    let baker = baker(&model).graph(graph("first", json!([state("x")]), 0.0));
+    let baker = baker.graph(graph("wrong", json!([state("x"), state("y"), state("z")]), 2.0));
+    let archive = open(baker.graph(graph("right", json!([state("w")]), 3.0)));
+    let [first, wrong, right] = ["first", "wrong", "right"].map(|id| archive.graph(id).unwrap());
+
+    for is_load in [false, true] {
+        let [mut sure, mut unsure] = [(); 2].map(|()| Actor::new(Crowd::new(&first)));
+        let (mut snapshot, bytes) = (Snapshot::new(), saved(&unsure.crowd));
+        unsure.crowd.snapshot(&mut snapshot);
+        unsure.crowd.set_graph(unsure.instance, &wrong).unwrap();
+        unsure.advance(0.1);
+        if is_load { unsure.crowd.load(&bytes) } else { unsure.crowd.restore(&snapshot) }.unwrap();
+        assert!(saved(&unsure.crowd) == bytes);
+        assert!(unsure.crowd.reload(&archive).unwrap().lost.is_empty());
+        assert!(saved(&unsure.crowd) == bytes);
+
+        // It has kept the room for the graph, and its snapshot still fits a crowd without.
+        assert!(unsure.crowd.column(wrong.parameter::<bool>("z").unwrap()).is_ok());
+        unsure.crowd.snapshot(&mut snapshot);
+        Crowd::new(&first).restore(&snapshot).unwrap();
+
+        for graph in [&right, &wrong] {
+            for peer in [&mut sure, &mut unsure] {
+                peer.crowd.set_graph(peer.instance, graph).unwrap();
+                peer.crowd.spawn();
+                peer.advance(0.1);
+            }
+            assert!(saved(&sure.crowd) == saved(&unsure.crowd), "in {}", graph.id());
+        }
+    }
 }
 
 #[test]

@@ -9,7 +9,6 @@ use throng_formats::graphs::{self, Machine, Op, Transition};
 use throng_formats::limits::MAX_FADING;
 
 use super::walk::room_to_fade;
-use crate::Instance;
 use crate::fade::share_out;
 use crate::graph::cast::Cast;
 use crate::graph::fades::Outgoing;
@@ -20,6 +19,7 @@ use crate::graph::placing::Target;
 use crate::graph::routes::{ORDERS, Orders, ROUTE, Route};
 use crate::playhead::refit;
 use crate::save::Losses;
+use crate::{Graph, Instance};
 
 impl Cast {
     /// Gives these instances the parameters and the memory that they had in the `old` cast. Their
@@ -30,6 +30,8 @@ impl Cast {
         instances: impl Iterator<Item = Instance> + Clone,
         losses: &mut Losses,
     ) {
+        let was_added = |new: &&Graph| old.graphs[..old.added].iter().any(|it| it.id() == new.id());
+        self.added = self.graphs.iter().filter(was_added).count();
         // A parameter that is new has the default of the instance's own graph.
         for slot in instances.clone().map(Instance::slot) {
             if let Some(place) = self.role(slot).graph() {

@@ -75,7 +75,8 @@ impl Cast {
 
     fn write_graphs(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
         let own = scope.only.map(|only| self.graph_of(only.slot()));
-        let graphs = self.graphs.iter().filter(|&graph| own.is_none_or(|own| own == Some(graph)));
+        let graphs = self.graphs[..self.added].iter();
+        let graphs = graphs.filter(|&graph| own.is_none_or(|own| own == Some(graph)));
         out.list(graphs, |out, graph| {
             if out.graph(&graph.archive, graph.index.into()).form == Form::Save {
                 out.put(graph.outline());
@@ -90,6 +91,9 @@ impl Cast {
         archive: &Archive,
         scope: Scope<'_>,
     ) -> Result<()> {
+        if scope.is_whole() {
+            self.added = 1;
+        }
         for place in 0..input.count()? {
             let Some(graph) = input.graph(archive)? else { continue };
             let (id, first) = (graph.id(), self.graphs[0].id());
@@ -148,7 +152,7 @@ impl Cast {
     }
 
     fn role_in(&self, graph: &Graph, input: &Reader<'_>) -> Result<Role> {
-        let place = self.graphs.iter().position(|other| other == graph);
+        let place = self.graphs[..self.added].iter().position(|other| other == graph);
         place.map(Role::Graph).ok_or_else(|| input.impossible("an instance's graph"))
     }
 
@@ -156,8 +160,9 @@ impl Cast {
         let memory = &mut self.memory;
         memory.words.resize(self.slots.div_ceil(BATCH) * memory.per_slot, [0; BATCH]);
         if input.form == Form::Snapshot {
-            // Graphs may have been added since, which need more.
+            // Either crowd may have room for graphs that the other has never had.
             let per_slot: usize = input.get()?;
+            memory.widen(per_slot);
             for batch in memory.words.chunks_mut(memory.per_slot) {
                 let (used, spare) = batch.split_at_mut(per_slot);
                 input.numbers(used)?;
