@@ -38,7 +38,7 @@
 //! | Root motion | A column of ten `f32`: rotation, translation, scale |
 //! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]` |
 //! | Graphs, layers or players | See below |
-//! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant and muted, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, time? left)?`]` held |
+//! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant and muted, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, a bool for a known length, time left)?`]` held |
 //! | Actions | The `u64` count of all that have been given; `[`action`]` from before the last step, and `[`action`]` since |
 //! | † Transitions | `[`handle, two states, `u16?` transition, a tag (auto, travel, next, start, teleport, stalled)`]` |
 //!
@@ -108,6 +108,7 @@
 //! # Version 1
 //!
 //! A playback lacks its last bool, and is taken to follow its clip if their loop modes are the same.
+//! A voice of unknown length lacks its time, and is not kept: it was never to get a stop.
 
 use std::cmp::Ordering;
 

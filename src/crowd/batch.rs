@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pace::{GroupTimes, Pace};
-use crate::events::{CueFinder, HeldLists};
+use crate::events::{CueFinder, HeldLists, Quota};
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
 use crate::profile::Meter;
@@ -44,6 +44,8 @@ pub(super) struct Stages<'a> {
     pub(super) rules: Rules<'a>,
     pub(super) root_space: RootSpace,
     pub(super) settings: &'a EventSettings,
+    /// The most keys that one batch gathers.
+    pub(super) keys_per_batch: usize,
     pub(super) held: &'a HeldLists,
     pub(super) counting: bool,
 }
@@ -161,7 +163,9 @@ impl Stages<'_> {
         let first_slot = job.slots.start + first;
         let finished = bits(outcomes, |&outcome| outcome == Outcome::Finished);
         let held = if anything_held { self.held.holding(first_slot) } else { 0 };
-        let with_spans = spans.iter().fold(0, |lanes, span| lanes | 1 << (span.slot - first_slot));
+        let with_spans: u64 =
+            spans.iter().fold(0, |lanes, span| lanes | 1 << (span.slot - first_slot));
+        let mut quota = Quota::new(self.keys_per_batch, with_spans.count_ones() as usize);
         for lane in each((finished | held | with_spans) & u64::MAX >> (BATCH - outcomes.len())) {
             let (slot, outcome, has_spans) =
                 (first_slot + lane, &outcomes[lane], with_spans >> lane & 1 != 0);
@@ -178,7 +182,7 @@ impl Stages<'_> {
                 );
             }
             if has_spans {
-                finder.find_keys(self.archive, self.settings, own, &samples, lane);
+                finder.find_keys(self.archive, self.settings, own, &samples, lane, &mut quota);
             }
             if *outcome == Outcome::Finished
                 && let Some((clip, at)) = finishes.next()

@@ -5,7 +5,7 @@ use super::pace::{GroupTimes, Pace};
 use super::playing::Playing;
 use super::slots::Slots;
 use super::{Control, Crowd};
-use crate::events::{Cue, EventStage};
+use crate::events::{Cue, EventStage, Quota, Room};
 use crate::graph::Hop;
 use crate::jobs::{self, BATCH, Jobs, recycle};
 use crate::layers::Layers;
@@ -18,7 +18,7 @@ use crate::{
     StepTime, Threads, Time,
 };
 
-/// The room kept for each instance's events in one step. A step that fires more allocates, once.
+/// The room kept for each instance's events in one step. A step that fires more allocates.
 const EVENTS_PER_INSTANCE: usize = 4;
 /// Likewise for its changes of state.
 const HOPS_PER_INSTANCE: usize = 2;
@@ -57,6 +57,10 @@ pub(super) struct StepMemory {
     leading: Vec<Span>,
     /// Each with its place in the order they were found.
     cues: Vec<(Cue, usize)>,
+    /// While children follow a parent, how long their keys may make that list.
+    cue_limit: Option<usize>,
+    /// How many cues there have been since the last step ended.
+    gathered: usize,
     pub(super) dropped: u64,
 }
 
@@ -123,6 +127,7 @@ impl Crowd {
         let transitions = self.fired.len() - stalled;
         self.finish_step();
         self.step_actions();
+        self.trim_event_memory();
         let report = self.events.report();
         let dropped_events =
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
@@ -249,6 +254,25 @@ impl Crowd {
         self.reserve_requests();
     }
 
+    /// Gives back the memory that an unusual step took, once an ordinary one has followed it.
+    fn trim_event_memory(&mut self) {
+        let room = Room::new(self.event_room(), self.slot_count());
+        if std::mem::take(&mut self.memory.gathered).max(self.events.queue.len()) > room.ordinary {
+            return;
+        }
+        // Only all the jobs' lists together show that they have grown.
+        let jobs = &mut self.memory.jobs;
+        if room.is_exceeded_by(jobs.iter().map(|job| job.finder.cues.capacity()).sum::<usize>() / 2)
+        {
+            let share = room.usual / jobs.len();
+            jobs.iter_mut().for_each(|job| job.finder.cues.shrink_to(share));
+        }
+        self.taken.clear();
+        room.trim(&mut self.taken);
+        room.trim(&mut self.memory.cues);
+        self.events.trim(room);
+    }
+
     /// Clears the triggers and requests that were used, and lists the changes of state.
     fn gather_hops(&mut self, jobs: Jobs) {
         let Control::Graphs(cast) = &mut self.control else { return };
@@ -293,16 +317,37 @@ impl Crowd {
                     .leading
                     .sort_unstable_by_key(|span| (playing.children.depth(span.slot), span.slot));
             }
+            let keys = self.events.settings.keys_per_step(self.slot_count());
+            let mut quota = Quota::new(keys, self.memory.leading.len());
             while let Some(span) = self.memory.leading.pop() {
+                let before = self.memory.cues.len();
+                self.memory.cue_limit = Some(before.saturating_add(quota.turn(1)));
                 let skipped = self.lead_children(&archive, &span);
                 self.memory.dropped = self.memory.dropped.saturating_add(skipped);
+                quota.spend(self.memory.cues.len() - before);
             }
+            self.memory.cue_limit = None;
             self.memory.cues.sort_unstable_by_key(|(cue, found)| (cue.slot, *found));
         }
-        for (cue, _) in self.memory.cues.drain(..) {
-            self.events.act_on(self.slots.occupant(cue.slot as usize), cue);
-        }
+        self.act_on_cues();
         self.events.keep_voice_budget();
+    }
+
+    /// If the queue may not have room for all, the instances and the actions to come share it.
+    fn act_on_cues(&mut self) {
+        let Self { memory: StepMemory { cues, gathered, .. }, slots, events, actions, .. } = self;
+        let act_on = |events: &mut EventStage, cues: &[(Cue, usize)]| {
+            cues.iter().for_each(|&(cue, _)| events.act_on(slots.occupant(cue.slot as usize), cue));
+        };
+        if cues.len() + actions.len() <= events.room_left() {
+            act_on(events, cues);
+        } else {
+            let turns = cues.chunk_by(|a, b| a.0.slot == b.0.slot);
+            let mut quota = Quota::new(events.room_left(), turns.clone().count() + actions.len());
+            turns.for_each(|own| events.in_turn(&mut quota, 1, |events| act_on(events, own)));
+        }
+        *gathered += cues.len();
+        cues.clear();
     }
 }
 
@@ -335,6 +380,10 @@ impl Columns<'_> {
             rules: values.split(jobs, &mut outputs),
             root_space,
             settings: &events.settings,
+            keys_per_batch: match memory.cue_limit {
+                Some(limit) => limit.saturating_sub(memory.cues.len()),
+                None => events.settings.keys_per_batch(slots.live().len()),
+            },
             held: &events.held,
             // A child's step is counted as part of gathering.
             counting: on_the_clock && meter.is_on(),

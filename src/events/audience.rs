@@ -147,14 +147,13 @@ impl EventStage {
         &'a self,
         held: impl Iterator<Item = &'a Held>,
     ) -> impl Iterator<Item = Held> {
-        let held = held.filter(|held| held.has_an_end());
         let ending = self.queue.pending().filter_map(|(_, event, follows)| {
             let (track, index) = event.key?;
             let (key, voice) = match (event.kind, self.archive.events(track)[index as usize].action)
             {
                 (EventKind::SpanEnd, Action::SpanEnd(start)) => (start, None),
                 (EventKind::AudioStop { .. }, _) => {
-                    (index, Some(Sounding { gain: 0.0, left: Some(Time::ZERO) }))
+                    (index, Some(Sounding { gain: 0.0, left: Time::ZERO, is_timed: true }))
                 }
                 _ => return None,
             };
@@ -244,5 +243,5 @@ fn source(held: &Held) -> (Instance, Option<usize>, usize, u32) {
 }
 
 fn left(held: &Held) -> Time {
-    held.voice.and_then(|voice| voice.left).unwrap_or_default()
+    held.voice.map_or(Time::ZERO, |voice| voice.left)
 }

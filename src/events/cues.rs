@@ -5,14 +5,13 @@ use std::ops::Range;
 use throng_formats::events::{Action, EventKey};
 
 use super::held::{Held, HeldLists, Place};
+use super::limits::{MAX_PER_STEP, Quota};
 use crate::plan::{Masks, Motion, SampleView, Span, Track};
 use crate::playhead::Leg;
 use crate::{Archive, EventSettings, SeekMode, Time};
 
 /// The weight that either end of a fade counts as, and the least at which keys fire by default.
 pub(crate) const LEAST_WEIGHT: f32 = 0.000_01;
-/// The most keys that one instance fires in one step. A step of hours would otherwise fill memory.
-pub(crate) const MAX_PER_STEP: usize = 1024;
 /// A smaller change of gain is not worth a command.
 const LEAST_GAIN_CHANGE: f32 = 0.000_05;
 
@@ -30,6 +29,8 @@ pub(super) enum What {
     Fire { track: Track, key: u32, late: Time },
     /// The playhead has left a span, which is named by the key at its earlier end.
     Leave { track: Track, key: u32 },
+    /// Keys were dropped, so any of a track's spans that the playhead is not within have been left.
+    LeaveOutside { track: Track, position: i64, backward: bool },
     /// What is held with this id has a new weight.
     Reweigh { place: Place, id: u64 },
     /// What is held with this id is over.
@@ -65,6 +66,8 @@ pub(crate) struct CueFinder {
     pub(crate) cues: Vec<Cue>,
     pub(crate) dropped: u64,
     passed: Vec<Passed>,
+    /// The most keys that the instance in hand may fire.
+    allowance: usize,
 }
 
 impl CueFinder {
@@ -91,7 +94,7 @@ impl CueFinder {
             let key = &keys[held.key as usize];
 
             let over = match (key.action, held.voice, playing) {
-                (_, Some(voice), _) if voice.left.is_none_or(|left| left <= Time::ZERO) => true,
+                (_, Some(voice), _) if voice.is_over() => true,
                 // A seek starts again whatever covers its target.
                 (_, Some(_), Some(playing))
                     if playing.clone().any(|span| matches!(span.motion, Motion::Sought(_))) =>
@@ -138,7 +141,9 @@ impl CueFinder {
         spans: &[Span],
         samples: &SampleView<'_>,
         lane: usize,
+        quota: &mut Quota,
     ) {
+        self.allowance = quota.turn(1).min(MAX_PER_STEP);
         for (span, index) in spans.iter().zip(0..) {
             let keys = archive.events(span.track);
             if keys.is_empty() {
@@ -157,6 +162,7 @@ impl CueFinder {
             }
         }
         if !self.passed.is_empty() {
+            quota.spend(self.passed.len().min(self.allowance));
             self.cue_passed(archive, spans, samples.masks);
         }
         for span in spans.iter().filter(|span| fades_out(span)) {
@@ -179,7 +185,7 @@ impl CueFinder {
         fires: impl Fn(&EventKey) -> bool,
     ) {
         let travel = &span.travel;
-        let limit = self.passed.len() + MAX_PER_STEP;
+        let limit = self.passed.len() + self.allowance.max(1);
         let mut covered = travel.head_start;
         // Once it has been round twice, a clip that does not fire has nothing left open.
         let goes_on = travel.wraps <= 2 || keys.iter().any(&fires);
@@ -281,9 +287,10 @@ impl CueFinder {
 
     fn cue_passed(&mut self, archive: &Archive, spans: &[Span], masks: &Masks) {
         self.passed.sort_unstable();
-        self.dropped =
-            self.dropped.saturating_add(self.passed.len().saturating_sub(MAX_PER_STEP) as u64);
-        for Passed { span, stays, key, .. } in self.passed.drain(..).take(MAX_PER_STEP) {
+        let (is_full, excess) =
+            (self.passed.len() >= self.allowance, self.passed.len().saturating_sub(self.allowance));
+        self.dropped = self.dropped.saturating_add(excess as u64);
+        for Passed { span, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
             let span = &spans[span as usize];
             let Span { slot, track, event_weight, motion, travel, .. } = *span;
             let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
@@ -298,6 +305,22 @@ impl CueFinder {
             };
             self.cues.push(Cue { slot: slot as u32, weight, what });
         }
+        if is_full {
+            self.leave_outside(archive, spans);
+        }
+    }
+
+    /// Ends the spans whose last keys may have been dropped.
+    #[cold]
+    fn leave_outside(&mut self, archive: &Archive, spans: &[Span]) {
+        let is_span = |key: &EventKey| matches!(key.action, Action::SpanStart(_));
+        for &Span { slot, track, event_weight: weight, travel, .. } in spans {
+            if archive.events(track).iter().any(is_span) {
+                let backward = travel.leg(travel.wraps).backward;
+                let what = What::LeaveOutside { track, position: travel.to, backward };
+                self.cues.push(Cue { slot: slot as u32, weight, what });
+            }
+        }
     }
 }
 
@@ -308,7 +331,7 @@ fn leaves(action: Action, backward: bool) -> bool {
 }
 
 /// Whether `key` starts a span that a playhead is within, having come to `position` this way.
-fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool) -> bool {
+pub(super) fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool) -> bool {
     let EventKey { at, action: Action::SpanStart(end), .. } = keys[key as usize] else {
         return false;
     };

@@ -13,13 +13,18 @@ impl EventStage {
     /// What begins a span or a voice from where it has got to.
     pub(super) fn beginning(&self, held: &Held) -> Event {
         let key = self.key(held);
-        let (Action::Audio(sound), Some(Sounding { gain, left })) = (key.action, held.voice) else {
+        let (Action::Audio(sound), Some(Sounding { gain, left, is_timed })) =
+            (key.action, held.voice)
+        else {
             return self.event(held, held.key, EventKind::SpanBegin);
         };
         let length = self.declared.as_ref().and_then(|all| all[key.name as usize].sound_length);
-        let duration = left.map(|left| left.max(Time::ZERO));
-        let offset = length.zip(duration).map(|(length, left)| length - sound.end_offset - left);
-        let offset = offset.unwrap_or_default().max(sound.start_offset);
+        let duration = is_timed.then_some(left.max(Time::ZERO));
+        let offset = match duration {
+            Some(left) => length.map_or(Time::ZERO, |length| length - sound.end_offset - left),
+            None => sound.start_offset + Sounding::ASSUMED_LENGTH - left,
+        };
+        let offset = offset.max(sound.start_offset);
         let kind = EventKind::AudioStart { voice: Voice(held.id), gain, offset, duration };
         self.event(held, held.key, kind)
     }

@@ -1,5 +1,6 @@
 //! The spans and voices that each instance has begun and has yet to end.
 
+use super::Room;
 use crate::plan::Track;
 use crate::{Instance, Time};
 
@@ -16,19 +17,29 @@ pub(super) struct Held {
     pub(super) voice: Option<Sounding>,
 }
 
-impl Held {
-    /// A sound of unknown length is never stopped.
-    pub(super) fn has_an_end(&self) -> bool {
-        self.voice.is_none_or(|voice| voice.left.is_some())
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Sounding {
     pub(super) gain: f32,
-    /// `None` if the sound's length is unknown. It is then held only while it competes for the
-    /// budget, in the step that starts it.
-    pub(super) left: Option<Time>,
+    /// Until the sound ends, or is taken to have.
+    pub(super) left: Time,
+    /// Whether its length is known. If not, it is held only for the sake of a voice budget, and
+    /// plays on when it is stale, until another voice needs its place.
+    pub(super) is_timed: bool,
+}
+
+impl Sounding {
+    /// How long a sound of unknown length keeps its rank.
+    pub(super) const ASSUMED_LENGTH: Time = Time::from_secs(1);
+
+    /// Whether it has run its known length.
+    pub(super) fn is_over(self) -> bool {
+        self.is_timed && self.left <= Time::ZERO
+    }
+
+    /// Whether it has run the length that was assumed, and so gives way to any other voice.
+    pub(super) fn is_stale(self) -> bool {
+        !self.is_timed && self.left <= Time::ZERO
+    }
 }
 
 /// A place in the pool.
@@ -70,8 +81,23 @@ impl HeldLists {
         self.free.reserve(total.saturating_sub(self.free.len()));
     }
 
+    pub(super) fn trim(&mut self, room: Room) {
+        if !room.is_exceeded_by(self.pool.capacity()) || self.len() > room.usual {
+            return;
+        }
+        let mut lists = Self::default();
+        lists.resize(self.firsts.len());
+        lists.reserve(room.usual);
+        (0..self.firsts.len()).flat_map(|slot| self.of(slot)).for_each(|(_, it)| lists.push(*it));
+        *self = lists;
+    }
+
+    fn len(&self) -> usize {
+        self.pool.len() - self.free.len()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
-        self.pool.len() == self.free.len()
+        self.len() == 0
     }
 
     #[inline]

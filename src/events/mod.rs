@@ -9,13 +9,16 @@ mod cues;
 mod describing;
 mod handlers;
 mod held;
+mod limits;
 mod queue;
 mod saving;
 mod stage;
 
-pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT, MAX_PER_STEP};
+pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT};
 pub use self::handlers::Handlers;
 pub(crate) use self::held::HeldLists;
+use self::limits::DEFAULT_LIMIT;
+pub(crate) use self::limits::{MAX_PER_STEP, Quota, Room};
 pub(crate) use self::stage::{Declaration, EventStage};
 use crate::plan::Track;
 use crate::{ActionChange, ActionId, Archive, Argument, ClipId, Instance, Name, StateId, Time};
@@ -64,7 +67,8 @@ pub enum EventKind {
         /// How far into the sound to start.
         offset: Time,
         /// How long to play, if the game [declared](crate::Targets::sound) the sound's length.
-        /// Without one, no other command for this voice follows.
+        /// Without one, no other command for this voice follows unless there is a
+        /// [budget](EventSettings::voice_budget).
         duration: Option<Time>,
     },
     /// Change a voice's gain.
@@ -152,13 +156,15 @@ pub struct EventSettings {
     pub dominant: bool,
     /// Whether no key fires at all, as in a preview. Off by default.
     pub muted: bool,
-    /// The most events that may wait to be delivered: 1,048,576 by default. Further ones are
-    /// dropped and counted, except for the ends of spans and voices.
+    /// The most events that may wait to be delivered. Further ones are dropped and counted, except
+    /// for the ends of spans, voices, clips and actions. While it is left at 1,048,576, the default,
+    /// it grows with the crowd to 16 for each slot.
     pub queue_limit: usize,
     /// The most voices that one target of one instance plays at once: 32 by default.
     pub polyphony: usize,
     /// The most voices in the whole crowd. It keeps those whose gain times their instance's
-    /// [audibility](crate::Crowd::audibility_mut) is highest. No limit by default.
+    /// [audibility](crate::Crowd::audibility_mut) is highest. A sound of unknown length counts until
+    /// it is stopped, and after a second is the first to go. No limit by default.
     pub voice_budget: Option<usize>,
 }
 
@@ -168,7 +174,7 @@ impl Default for EventSettings {
             threshold: LEAST_WEIGHT,
             dominant: false,
             muted: false,
-            queue_limit: 1 << 20,
+            queue_limit: DEFAULT_LIMIT,
             polyphony: 32,
             voice_budget: None,
         }

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, EventKind};
+use super::{Event, EventKind, Room};
 use crate::Instance;
 
 #[derive(Default)]
@@ -32,6 +32,13 @@ impl Queue {
         self.reset_at.reserve(slots.saturating_sub(self.reset_at.len()));
         self.waiting.reserve(total.saturating_sub(self.waiting.len()));
         self.dropped.reserve(total.saturating_sub(self.dropped.len()));
+    }
+
+    pub(super) fn trim(&mut self, room: Room) {
+        if room.is_exceeded_by(self.waiting.capacity()) {
+            self.waiting.shrink_to(room.usual);
+        }
+        room.trim(&mut self.dropped);
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -164,7 +164,7 @@ impl EventStage {
         let Held { instance, track, key, id, weight, voice } = held;
         out.owner(scope, instance).key(&self.archive, track, key).put(id).put(weight);
         out.put(voice.is_some());
-        voice.inspect(|voice| _ = out.put(voice.gain).put(voice.left));
+        voice.inspect(|voice| _ = out.put(voice.gain).put(voice.is_timed).put(voice.left));
     }
 
     fn read_held(
@@ -176,7 +176,11 @@ impl EventStage {
         let (instance, key) = (input.owner(scope)?, input.key(&self.archive)?);
         let (id, weight, mut voice) = (self.read_number(input, base)?, input.get()?, None);
         if input.get()? {
-            voice = Some(Sounding { gain: input.get()?, left: input.get()? });
+            let (gain, is_timed): (f32, bool) = (input.get()?, input.get()?);
+            if input.version == 1 && !is_timed {
+                return Ok(None);
+            }
+            voice = Some(Sounding { gain, left: input.get()?, is_timed });
         }
         let Some((track, key)) = key else { return Ok(None) };
         let fits = matches!(

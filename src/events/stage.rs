@@ -5,10 +5,10 @@ use throng_formats::events::{Action, EventKey, FINISHED, SoundSettings};
 use throng_formats::path::ROOT;
 
 use super::audience::Audience;
-use super::cues::{Cue, What};
+use super::cues::{Cue, What, covers};
 use super::held::{Held, HeldLists, Place, Sounding};
 use super::queue::Queue;
-use super::{Event, EventKind, EventSettings, Voice};
+use super::{Event, EventKind, EventSettings, Quota, Room, Voice};
 use crate::{ActionChange, ActionId, Archive, Instance, Name, SeekMode, StepReport, Time};
 
 /// What the game declared by one of the archive's names.
@@ -32,6 +32,8 @@ pub(crate) struct EventStage {
     /// The first event that the voice budget has yet to judge.
     pub(super) unjudged: u64,
     pub(super) audience: Audience,
+    /// During an instance's turn at a [`Quota`], how long it may make the queue.
+    turn_limit: Option<usize>,
     ranking: Vec<(f32, u64, Place)>,
     pub(super) finished: Name,
     pub(super) root: Name,
@@ -54,6 +56,7 @@ impl EventStage {
             tally: StepReport::default(),
             unjudged: 0,
             audience: Audience::default(),
+            turn_limit: None,
             ranking: Vec::new(),
             finished,
             root,
@@ -80,13 +83,39 @@ impl EventStage {
         }
     }
 
+    /// Gives back the memory that an unusual step took.
+    pub(crate) fn trim(&mut self, room: Room) {
+        self.queue.trim(room);
+        self.held.trim(room);
+        room.trim(&mut self.ranking);
+    }
+
+    /// How many more events the queue takes.
+    pub(crate) fn room_left(&self) -> usize {
+        self.settings.limit(self.audibility.len()).saturating_sub(self.queue.len())
+    }
+
+    /// Has `report` queue one instance's events, within the share of so many `claimants`.
+    pub(crate) fn in_turn(
+        &mut self,
+        quota: &mut Quota,
+        claimants: usize,
+        report: impl FnOnce(&mut Self),
+    ) {
+        let before = self.queue.len();
+        self.turn_limit = Some(before.saturating_add(quota.turn(claimants)));
+        report(self);
+        self.turn_limit = None;
+        quota.spend(self.queue.len() - before);
+    }
+
     /// Counts time off the voices. They play at the pace of their clock, whatever their clip does.
     pub(crate) fn age_voices(&mut self, elapsed: impl Fn(usize) -> Time) {
         if self.held.is_empty() {
             return;
         }
         for (_, held) in self.held.all_mut() {
-            if let Some(Sounding { left: Some(left), .. }) = &mut held.voice {
+            if let Some(Sounding { left, .. }) = &mut held.voice {
                 *left -= elapsed(held.instance.slot());
             }
         }
@@ -107,6 +136,13 @@ impl EventStage {
                     self.release(place, Some(weight));
                 }
             }
+            What::LeaveOutside { track, position, backward } => {
+                let archive = self.archive.clone();
+                self.release_where(instance.slot(), |held| {
+                    let is_its_span = held.track == track && held.voice.is_none();
+                    is_its_span && !covers(archive.events(track), held.key, position, backward)
+                });
+            }
             What::Reweigh { place, id } if self.still_holds(place, id) => {
                 self.reweigh(place, weight)
             }
@@ -115,13 +151,22 @@ impl EventStage {
             What::ReleaseAll => self.release_all(instance.slot()),
             What::Finish { clip, at } => {
                 self.release_all(instance.slot());
-                self.offer(self.finish(instance, clip, at, weight), None);
+                self.offer_end(self.finish(instance, clip, at, weight));
             }
         }
     }
 
     pub(crate) fn report_action(&mut self, id: ActionId, change: ActionChange) {
-        self.offer(self.action(id, change), None);
+        if change == ActionChange::Stopped {
+            self.offer_end(self.action(id, change));
+        } else {
+            self.offer(self.action(id, change), None);
+        }
+    }
+
+    /// Reports the end of an action that does not loop.
+    pub(crate) fn report_completion(&mut self, id: ActionId) {
+        self.offer_end(self.action(id, ActionChange::Completed));
     }
 
     /// Ends all of a slot's spans and voices.
@@ -146,7 +191,12 @@ impl EventStage {
         if let Some(budget) = self.settings.voice_budget {
             let mut ranking = std::mem::take(&mut self.ranking);
             ranking.extend(self.held.all_mut().filter_map(|(place, held)| {
-                let loudness = held.voice?.gain * self.audibility[held.instance.slot()];
+                let voice = held.voice?;
+                // These go first, the oldest before the others.
+                if voice.is_stale() {
+                    return Some((voice.left.as_secs_f64() as f32 - 1.0, held.id, place));
+                }
+                let loudness = voice.gain * self.audibility[held.instance.slot()];
                 // NaN is silence too. `max` would give either zero for −0, by processor.
                 Some((if loudness > 0.0 { loudness } else { 0.0 }, held.id, place))
             }));
@@ -216,12 +266,13 @@ impl EventStage {
         if duration.map_or(late > Time::ZERO, |duration| duration <= Time::ZERO) {
             return;
         }
-        let others = self.held.of(held.instance.slot()).filter(|(_, other)| {
-            other.voice.is_some() && self.key(other).target == self.key(&held).target
-        });
-        if others.count() >= self.settings.polyphony {
-            self.tally.refused_voices += 1;
-            return;
+        if self.voices_beside(&held).count() >= self.settings.polyphony {
+            let stale = self.voices_beside(&held).find(|(_, voice)| voice.is_stale());
+            let Some((place, _)) = stale else {
+                self.tally.refused_voices += 1;
+                return;
+            };
+            self.release(place, None);
         }
 
         let gain = sound.volume * if sound.blended { held.weight } else { 1.0 };
@@ -229,8 +280,18 @@ impl EventStage {
         if self.offer(self.event(&held, held.key, kind), None)
             && (duration.is_some() || self.settings.voice_budget.is_some())
         {
-            self.held.push(Held { voice: Some(Sounding { gain, left: duration }), ..held });
+            let left = duration.unwrap_or(Sounding::ASSUMED_LENGTH);
+            let voice = Some(Sounding { gain, left, is_timed: duration.is_some() });
+            self.held.push(Held { voice, ..held });
         }
+    }
+
+    /// The voices that play on the same target of the same instance, oldest first.
+    fn voices_beside(&self, held: &Held) -> impl Iterator<Item = (Place, Sounding)> {
+        let target = self.key(held).target;
+        self.held.of(held.instance.slot()).filter_map(move |(place, other)| {
+            Some((place, other.voice.filter(|_| self.key(other).target == target)?))
+        })
     }
 
     fn reweigh(&mut self, place: Place, weight: f32) {
@@ -262,15 +323,23 @@ impl EventStage {
     fn release(&mut self, place: Place, weight: Option<f32>) {
         let Some(mut held) = self.held.remove(place) else { return };
         held.weight = weight.unwrap_or(held.weight);
-        if held.has_an_end() {
-            self.queue.push(self.ending(&held), Some(held.id));
-            self.tally.events += 1;
-        }
+        self.queue.push(self.ending(&held), Some(held.id));
+        self.tally.events += 1;
     }
 
     /// Queues an event if there is room.
     fn offer(&mut self, event: Event, follows: Option<u64>) -> bool {
-        let room = self.queue.len() < self.settings.queue_limit;
+        let limit = self.turn_limit.unwrap_or_else(|| self.settings.limit(self.audibility.len()));
+        self.queue_within(limit, event, follows)
+    }
+
+    /// Queues the end of a clip or an action, though the queue is full.
+    fn offer_end(&mut self, event: Event) {
+        self.queue_within(self.settings.limit_with_ends(self.audibility.len()), event, None);
+    }
+
+    fn queue_within(&mut self, limit: usize, event: Event, follows: Option<u64>) -> bool {
+        let room = self.queue.len() < limit;
         if room {
             self.queue.push(event, follows);
         }

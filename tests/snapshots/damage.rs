@@ -49,7 +49,7 @@ fn a_save_from_a_newer_release_says_so() {
     let mut bytes = saved(&crowd);
     bytes[8] = 3;
     let message = crowd.load(&bytes).unwrap_err().to_string();
-    assert!(message.contains("it has version 2, from a newer Throng"), "{message}");
+    assert!(message.contains("it has version 3, from a newer Throng"), "{message}");
 }
 
 #[test]

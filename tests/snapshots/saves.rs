@@ -1,7 +1,7 @@
 //! Which crowds a save fits.
 
 use serde_json::json;
-use throng::{Archive, Crowd, Error};
+use throng::{Archive, Crowd, Error, LoopMode, Time};
 
 use crate::crowds::{hero, kind, players, props, random_kinds};
 use crate::script::Script;
@@ -97,4 +97,21 @@ fn a_save_is_refused_once_its_graph_or_its_clips_have_changed() {
         refusal(&mut longer, &saved(&playing)),
         r#"the clip "swing" lasted 0.5s, and now 0.75s"#
     );
+}
+
+/// The first release wrote the file. Two instances play a ping-pong, the second as a loop, and each
+/// has just begun a sound of unknown length under a voice budget.
+#[test]
+fn version_1_has_its_loop_modes_inferred_and_its_sounds_left_to_play_out() {
+    let archive = Archive::from_bytes(include_bytes!("../released/1/archive.throng")).unwrap();
+    let mut crowd = Crowd::with_layers(&archive, 1);
+    crowd.load(include_bytes!("version-1.save")).unwrap();
+    let once = open(baker(&rig([clip("combat/attack", 0.4)])));
+    assert!(crowd.reload(&once).unwrap().events.is_empty());
+
+    let layer = |instance| crowd.layers(instance).unwrap().next().unwrap();
+    let layers = Vec::from_iter(crowd.instances().map(layer).map(|it| (it.time, it.loop_mode)));
+    let modes = [LoopMode::None, LoopMode::Linear];
+    assert_eq!(layers, modes.map(|mode| (Time::from_millis(250), Some(mode))));
+    assert!(crowd.take_events().is_empty());
 }

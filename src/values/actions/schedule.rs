@@ -2,9 +2,9 @@
 
 use super::running::{Completions, Phase, Running};
 use super::{Action, ActionChange, ActionId, ActionState};
-use crate::events::{EventStage, MAX_PER_STEP};
+use crate::events::{EventStage, MAX_PER_STEP, Quota};
 use crate::values::Values;
-use crate::{Ease, Instance, Result, Time};
+use crate::{Ease, Instance, LoopMode, Result, Time};
 
 /// The room kept for each action's events in one step: its start, its end, and a request.
 const EVENTS_PER_ACTION: usize = 3;
@@ -28,9 +28,17 @@ pub(crate) struct Schedule {
 /// What one instance's actions have done in the step in hand.
 #[derive(Default)]
 struct Reports {
-    /// Each with its time in the step, and its place in the order they were found.
-    found: Vec<((Time, usize), ActionId, ActionChange)>,
+    found: Vec<Report>,
     dropped: u64,
+}
+
+struct Report {
+    /// Its time in the step, and its place in the order they were found.
+    order: (Time, usize),
+    id: ActionId,
+    change: ActionChange,
+    /// Whether it is the completion of an action that does not loop.
+    is_last: bool,
 }
 
 impl Schedule {
@@ -81,6 +89,11 @@ impl Schedule {
         own.for_each(|action| action.write(values));
     }
 
+    /// How many actions the next step has, at most.
+    pub(crate) fn len(&self) -> usize {
+        self.running.len() + self.fresh.len()
+    }
+
     /// How many events the next step is likely to report, at most.
     pub(crate) fn event_room(&self) -> usize {
         self.running.capacity() * EVENTS_PER_ACTION
@@ -100,12 +113,14 @@ impl Schedule {
         }
         self.tidy(is_live);
         values.clear_unkeyed_written();
+        let mut quota = Quota::new(events.room_left(), self.running.len());
         for own in self.running.chunk_by_mut(|a, b| a.id.instance == b.id.instance) {
             let mut carry = own[0].carry;
-            let Some(dt) = elapsed(own[0].id.instance.slot(), &mut carry) else { continue };
-            own.iter_mut().for_each(|action| action.carry = carry);
-            step_instance(own, dt, values, &mut self.reports);
-            self.reports.send(events);
+            if let Some(dt) = elapsed(own[0].id.instance.slot(), &mut carry) {
+                own.iter_mut().for_each(|action| action.carry = carry);
+                step_instance(own, dt, values, &mut self.reports);
+            }
+            events.in_turn(&mut quota, own.len(), |events| self.reports.send(events));
         }
         std::mem::take(&mut self.reports.dropped)
     }
@@ -199,7 +214,7 @@ fn start(actions: &mut [Running], index: usize, now: Time, values: &Values, repo
 
 impl Reports {
     fn add(&mut self, at: Time, id: ActionId, change: ActionChange) {
-        self.found.push(((at, self.found.len()), id, change));
+        self.found.push(Report { order: (at, self.found.len()), id, change, is_last: false });
     }
 
     /// Those of a stretch that began at `start`.
@@ -207,13 +222,20 @@ impl Reports {
         let Completions { first, count } = completions;
         let kept = count.min(MAX_PER_STEP.saturating_sub(self.found.len()).max(1) as u64);
         for lap in 0..kept as i64 {
-            self.add(start + first + action.duration * lap, action.id, ActionChange::Completed);
+            self.found.push(Report {
+                order: (start + first + action.duration * lap, self.found.len()),
+                id: action.id,
+                change: ActionChange::Completed,
+                is_last: action.loop_mode == LoopMode::None,
+            });
         }
         self.dropped = self.dropped.saturating_add(count - kept);
     }
 
     fn send(&mut self, events: &mut EventStage) {
-        self.found.sort_unstable_by_key(|&(order, ..)| order);
-        self.found.drain(..).for_each(|(_, id, change)| events.report_action(id, change));
+        self.found.sort_unstable_by_key(|report| report.order);
+        for Report { id, change, is_last, .. } in self.found.drain(..) {
+            if is_last { events.report_completion(id) } else { events.report_action(id, change) }
+        }
     }
 }
