@@ -58,6 +58,14 @@ pub enum Error {
     },
     /// This processor cannot run the backend.
     Unsupported(Backend),
+    /// There is not enough memory, or a crowd has run out of its 2³² − 1 slots.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// How many instances were asked for.
+        instances: usize,
+        /// How many bytes they take.
+        bytes: usize,
+    },
 }
 
 impl Error {
@@ -90,6 +98,10 @@ impl fmt::Display for Error {
             Self::NoRoute { from, to } => write!(f, "there is no route from {from:?} to {to:?}"),
             Self::ShortBuffer { needed, given } => {
                 write!(f, "the buffer holds {given} bytes, and {needed} are needed")
+            }
+            Self::OutOfMemory { instances, bytes } => {
+                let megabytes = bytes.div_ceil(1_000_000);
+                write!(f, "out of memory: no room for {instances} more instances ({megabytes} MB)")
             }
             Self::Unsupported(backend) => {
                 write!(f, "this processor cannot run the {backend} backend")

@@ -63,6 +63,7 @@ mod player;
 mod playhead;
 mod pose;
 mod profile;
+mod reserve;
 mod root_motion;
 mod save;
 mod selection;

@@ -321,6 +321,12 @@ fn assert_rollbacks_are_steady(everything: &Archive, props: &Archive) {
     });
 }
 
+/// What `try_reserve` leaves out could still end the process.
+fn assert_reserving_covers_spawning(mut crowd: Crowd) {
+    crowd.try_reserve(INSTANCES).unwrap();
+    assert_eq!(counted(|| (0..INSTANCES).for_each(|_| _ = crowd.spawn())), Stats::default());
+}
+
 /// One test, because the counter would see any other that ran beside it.
 #[test]
 fn steady_frames_allocate_nothing() {
@@ -346,6 +352,10 @@ fn steady_frames_allocate_nothing() {
     assert_every_node_is_steady(&everything, Threads::Caller);
     pool.install(|| assert_every_node_is_steady(&everything, Threads::Pool));
     let props = pool.install(props);
+    let mut adjusted = Crowd::new(&everything.graph("everything").unwrap());
+    adjusted.add_ik(Ik::look_at(1, 1.0)).unwrap();
+    assert_reserving_covers_spawning(adjusted);
+    assert_reserving_covers_spawning(Crowd::with_layers(&props, 3));
     assert_actions_are_steady(&props);
     assert_rollbacks_are_steady(&everything, &props);
     assert_players_are_steady(&props, Threads::Caller);

@@ -20,6 +20,7 @@ mod restoring;
 mod saving;
 mod showing;
 mod slots;
+mod spawning;
 mod steering;
 mod step;
 
@@ -201,59 +202,6 @@ impl Crowd {
     /// The archive that it plays.
     pub fn archive(&self) -> &Archive {
         &self.archive
-    }
-
-    /// Adds an instance: at the start of the graph with default parameters, or playing nothing. It
-    /// can be posed at once. A routed machine's [state](Self::state) is `Start` until it has stepped.
-    pub fn spawn(&mut self) -> Instance {
-        let instance = self.slots.take();
-        let (slot, slots) = (instance.slot(), self.slot_count());
-        self.root_motion.resize(slots, RootMotion::NONE);
-        self.paces.resize(slots, self.first_pace);
-        self.paces[slot] = self.first_pace;
-        self.values.reset(slot);
-        self.events.spawn(slot, slots);
-        self.inertia.resize(slots);
-        self.adjustments.spawn(slot, slots);
-        self.start_poses_afresh(slot..slot + 1);
-        let samples = match &mut self.control {
-            Control::Graphs(cast) => {
-                cast.spawn(instance);
-                return instance;
-            }
-            Control::Layers { capacity, layers, samples } => {
-                layers.resize(slots * *capacity, None);
-                layers[slot * *capacity..][..*capacity].fill(None);
-                samples
-            }
-            Control::Player(playing) => {
-                playing.resize(slots);
-                playing.players[slot].clear();
-                &mut playing.samples
-            }
-        };
-        samples.resize(slots);
-        samples.rewrite(slot);
-        instance
-    }
-
-    /// Adds so many instances. As with a `Vec`, running out of memory ends the process.
-    pub fn spawn_many(&mut self, count: usize) -> Vec<Instance> {
-        (0..count).map(|_| self.spawn()).collect()
-    }
-
-    /// Removes an instance. Its actions and undelivered events are dropped, but every span and voice
-    /// whose beginning was delivered still gets its end.
-    ///
-    /// # Errors
-    /// [`Error::StaleInstance`] if it is gone already, or is another crowd's.
-    pub fn despawn(&mut self, instance: Instance) -> Result<()> {
-        let slot = self.slots.release(instance)?;
-        self.root_motion[slot] = RootMotion::NONE;
-        self.events.release_all(slot);
-        self.adjustments.clear(slot);
-        self.orphan(slot);
-        Ok(())
     }
 
     /// Whether the instance is this crowd's, and is still here.

@@ -1,6 +1,7 @@
 //! Which slots are taken, and by whom.
 
 use super::instance::{Ancestry, CrowdId};
+use crate::reserve::{Reserved, reserve};
 use crate::save::{Reader, Scope, Writer};
 use crate::{Error, Instance, Result};
 
@@ -21,6 +22,17 @@ impl Slots {
     pub(super) fn new() -> Self {
         let (ancestry, live, generations, free) = Default::default();
         Self { id: CrowdId::new(), ancestry, live, generations, free, count: 0 }
+    }
+
+    /// How many new slots so many more instances need.
+    pub(super) fn lacking(&self, instances: usize) -> usize {
+        instances.saturating_sub(self.free.len())
+    }
+
+    pub(super) fn reserve(&mut self, slots: usize) -> Reserved {
+        reserve(&mut self.live, slots)?;
+        reserve(&mut self.generations, slots)?;
+        reserve(&mut self.free, slots)
     }
 
     pub(super) fn take(&mut self) -> Instance {

@@ -2,6 +2,7 @@
 
 use super::Room;
 use crate::plan::Track;
+use crate::reserve::{Reserved, reserve};
 use crate::{Instance, Time};
 
 /// An open span, or a playing voice.
@@ -62,6 +63,10 @@ impl HeldLists {
 
     pub(super) fn resize(&mut self, slots: usize) {
         self.firsts.resize(slots, NOWHERE);
+    }
+
+    pub(super) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        reserve(&mut self.firsts, slots)
     }
 
     /// Leaves so many slots, holding nothing.

@@ -9,6 +9,7 @@ use super::cues::{Cue, What, covers};
 use super::held::{Held, HeldLists, Place, Sounding};
 use super::queue::Queue;
 use super::{Event, EventKind, EventSettings, Quota, Room, Voice};
+use crate::reserve::{Reserved, reserve};
 use crate::{ActionChange, ActionId, Archive, Instance, Name, SeekMode, StepReport, Time};
 
 /// What the game declared by one of the archive's names.
@@ -73,6 +74,11 @@ impl EventStage {
         self.held.resize(slots);
         self.audibility.resize(slots, 1.0);
         self.audibility[slot] = 1.0;
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        self.held.reserve_slots(slots)?;
+        reserve(&mut self.audibility, slots)
     }
 
     pub(crate) fn reserve(&mut self, events: usize) {

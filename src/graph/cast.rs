@@ -8,6 +8,7 @@ use super::runner::{Room, Runner, Troupe};
 use crate::Instance;
 use crate::jobs::{BATCH, Ranges};
 use crate::playback::Playback;
+use crate::reserve::{Reserved, reserve};
 
 /// What drives one instance.
 #[derive(Clone, Copy)]
@@ -88,6 +89,17 @@ impl Cast {
         self.parameters.add(graph, &self.graphs[..self.added], self.slots);
         self.added += 1;
         self.added - 1
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        if !self.roles.is_empty() {
+            reserve(&mut self.roles, slots)?;
+        }
+        if !self.montages.is_empty() {
+            reserve(&mut self.montages, slots)?;
+        }
+        self.parameters.reserve_slots(slots)?;
+        reserve(&mut self.memory.words, slots.div_ceil(BATCH) * self.memory.per_slot)
     }
 
     /// Readies a slot, which may be one past the last.

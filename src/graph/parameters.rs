@@ -9,6 +9,7 @@ use throng_formats::graphs::{self, Condition, ParameterKind};
 use super::Graph;
 use crate::error::find;
 use crate::jobs::bits;
+use crate::reserve::Reserved;
 use crate::typed_id::typed_id;
 use crate::values::column::Column;
 use crate::{Error, Result, Value, ValueKind};
@@ -166,6 +167,11 @@ impl Columns {
 
     pub(super) fn bytes_per_slot(&self) -> usize {
         self.declared.iter().map(|&(number, _)| self.values[number as usize].bytes_per_slot()).sum()
+    }
+
+    pub(super) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        let mut numbers = self.declared.iter().map(|&(number, _)| number as usize);
+        numbers.try_for_each(|number| self.values[number].reserve_slots(slots))
     }
 
     /// Gives a slot, which may be one past the last, every default.

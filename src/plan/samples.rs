@@ -3,6 +3,7 @@
 use super::{Layering, Masks};
 use crate::Time;
 use crate::jobs::{Jobs, bits};
+use crate::reserve::{Reserved, reserve};
 
 /// A clip's part in a pose. Its weight is not zero, and is only negative in a layered view.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +39,12 @@ impl Samples {
 
     pub(crate) fn bytes_per_slot(&self) -> usize {
         self.capacity * size_of::<Sample>() + size_of::<u16>()
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        reserve(&mut self.samples, slots * self.capacity)?;
+        reserve(&mut self.counts, slots)?;
+        self.layerings.iter_mut().try_for_each(|all| reserve(all, slots * self.capacity))
     }
 
     pub(crate) fn resize(&mut self, slots: usize) {

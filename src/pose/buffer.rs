@@ -32,6 +32,14 @@ impl PoseBuffer {
         Self { lines: vec![Line::ZERO; len.div_ceil(Line::FLOATS)], len }
     }
 
+    /// `None` if there is not the memory.
+    pub(super) fn try_zeroed(bytes: usize) -> Option<Self> {
+        let (len, mut lines) = (bytes.div_ceil(size_of::<f32>()), Vec::new());
+        lines.try_reserve_exact(len.div_ceil(Line::FLOATS)).ok()?;
+        lines.resize(len.div_ceil(Line::FLOATS), Line::ZERO);
+        Some(Self { lines, len })
+    }
+
     /// Fills the buffer on the calling thread, bypassing the cache. That is the least time that a
     /// large crowd's pose can take, so benchmarks use it as their yardstick. They should not use
     /// zero, which some processors write twice as fast as real data.

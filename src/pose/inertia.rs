@@ -13,6 +13,7 @@ use throng_formats::skeleton::Skeleton;
 use super::decode::{are_rotations, dot, resized};
 use crate::Time;
 use crate::jobs::Ranges;
+use crate::reserve::{Reserved, reserve};
 use crate::simd::{Lanes, Line};
 
 /// A pose that was last shown longer ago than this says nothing of how the instance is moving.
@@ -100,6 +101,18 @@ impl Inertia {
             trails: trails.split_off_mut(..slots.len()).unwrap_or_default(),
             channels: channels.split_off_mut(..slots.len() * per_slot).unwrap_or_default(),
         })
+    }
+
+    pub(crate) fn bytes_per_slot(&self) -> usize {
+        let fixed = size_of::<Journal>() + size_of::<[Trail; 3]>();
+        self.lines.map_or(0, |lines| fixed + lines.iter().sum::<usize>() * size_of::<[Line; 4]>())
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        let Some(lines) = self.lines else { return Ok(()) };
+        reserve(&mut self.journals, slots)?;
+        reserve(&mut self.trails, slots)?;
+        reserve(&mut self.channels, slots * lines.iter().sum::<usize>())
     }
 
     pub(crate) fn resize(&mut self, slots: usize) {

@@ -225,6 +225,15 @@ impl Palette {
         PoseBuffer::zeroed(instances.saturating_mul(self.stride()))
     }
 
+    /// As [`buffer`](Self::buffer), but running out of memory is an error.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn try_buffer(&self, instances: usize) -> Result<PoseBuffer> {
+        let bytes = instances.saturating_mul(self.stride());
+        PoseBuffer::try_zeroed(bytes).ok_or(Error::OutOfMemory { instances, bytes })
+    }
+
     /// The matrices at one slot, or one place of a compacted list, in a buffer that was posed with
     /// this palette.
     ///

@@ -7,6 +7,7 @@ use throng_formats::keys::Row;
 use throng_formats::values::ValueKind;
 
 use crate::jobs::Jobs;
+use crate::reserve::{Reserved, reserve};
 use crate::{Archive, Name};
 
 /// What a sprite shows.
@@ -72,6 +73,12 @@ macro_rules! columns {
             pub(crate) fn get(&self, slot: usize) -> Row {
                 match self {
                     $(Self::$kind(values) => values[slot].to_row()),+
+                }
+            }
+
+            pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+                match self {
+                    $(Self::$kind(values) => reserve(values, slots)),+
                 }
             }
 

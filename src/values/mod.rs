@@ -29,6 +29,7 @@ use self::targets::{Declared, DeclaredProperty};
 use crate::error::find;
 use crate::events::Declaration;
 use crate::jobs::Jobs;
+use crate::reserve::{Reserved, reserve};
 use crate::typed_id::typed_id;
 use crate::{Archive, Error, Graph, Result};
 
@@ -207,6 +208,13 @@ impl Values {
             written.resize(written.len().max(slot + 1), false);
             written[slot] = false;
         }
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        self.bound.iter_mut().try_for_each(|Bound { values, written, .. }| {
+            values.reserve_slots(slots)?;
+            reserve(written, slots)
+        })
     }
 
     pub(crate) fn bytes_per_slot(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Handles, slots and parameter columns.
 
 use serde_json::json;
-use throng::{Crowd, Error, Layer, LoopMode, RootMotion, Time};
+use throng::{Crowd, Error, Layer, LoopMode, Palette, RootMotion, Time};
 
 use crate::cast;
 use crate::support::{Actor, baker, clip, flush, joint, open, rig, source, switchboard};
@@ -47,6 +47,24 @@ fn a_reused_slot_keeps_nothing_of_its_last_instance() {
         assert_eq!(reused.joint("joint5"), fresh.joint("joint5"));
         assert_eq!(reused.step(0.4), fresh.step(0.4));
     }
+}
+
+#[test]
+fn instances_that_cannot_fit_are_an_error_and_change_nothing() {
+    let archive = cast::archive();
+    for mut crowd in [busy().crowd, Crowd::with_layers(&archive, 255), Crowd::with_player(&archive)]
+    {
+        let before = crowd.len();
+        for count in [(u32::MAX as usize).saturating_add(1), usize::MAX] {
+            assert!(matches!(crowd.try_spawn_many(count), Err(Error::OutOfMemory { .. })));
+        }
+        assert_eq!((crowd.len(), crowd.slot_count()), (before, before));
+        let (one, more) = (crowd.try_spawn().unwrap(), crowd.try_spawn_many(70).unwrap());
+        assert!(crowd.instances().skip(before).eq([one].into_iter().chain(more)));
+    }
+    let palette = Palette::model_space(&archive);
+    assert!(matches!(palette.try_buffer(usize::MAX), Err(Error::OutOfMemory { .. })));
+    assert_eq!(*palette.try_buffer(3).unwrap(), *palette.buffer(3));
 }
 
 #[test]

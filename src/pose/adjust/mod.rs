@@ -20,6 +20,7 @@ use self::solve::{Goal, last};
 use super::hierarchy::Channels;
 use super::program::lead_in;
 use crate::jobs::bits;
+use crate::reserve::{Reserved, reserve};
 use crate::save::Losses;
 use crate::simd::{Lanes, Line};
 use crate::typed_id::typed_id;
@@ -109,6 +110,20 @@ impl Adjustments {
                 self.clear(slot);
             }
         }
+    }
+
+    pub(crate) fn bytes_per_slot(&self) -> usize {
+        let numbers: usize = self.constraints.iter().map(|constraint| constraint.width + 1).sum();
+        let lists = usize::from(!self.overrides.is_empty());
+        numbers * size_of::<f32>() + lists * size_of::<Vec<Override>>()
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        for Constraint { width, targets, weights, .. } in &mut self.constraints {
+            reserve(targets, slots * *width)?;
+            reserve(weights, slots)?;
+        }
+        if self.overrides.is_empty() { Ok(()) } else { reserve(&mut self.overrides, slots) }
     }
 
     fn resize(&mut self, slots: usize) {

@@ -81,7 +81,13 @@ pub(crate) fn join(
             continue;
         };
         let Some(loaded) = &mut crowd.loaded else { continue };
-        let instance = loaded.runtime.spawn();
+        let instance = match loaded.runtime.try_spawn() {
+            Ok(instance) => instance,
+            Err(error) => {
+                errors.report(entity, error);
+                continue;
+            }
+        };
         loaded.characters.resize(loaded.runtime.slot_count(), Entity::PLACEHOLDER);
         loaded.characters[instance.slot()] = entity;
         if let Some(&StartPhase(phase)) = phase

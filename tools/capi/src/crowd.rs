@@ -1,6 +1,5 @@
 //! Making crowds, and the instances in them.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
 use throng::glam::Affine3A;
@@ -136,26 +135,10 @@ pub unsafe extern "C" fn throng_crowd_spawn(
     crowd.call(|held| {
         // SAFETY: the contract.
         let out = unsafe { Output::new("instances", instances, count)? };
-        check_room(&held.crowd, count)?;
+        held.crowd.try_reserve(count)?;
         (0..count).for_each(|index| out.put(index, held.crowd.spawn().into()));
         Ok(())
     })
-}
-
-/// The runtime grows as a `Vec` does, and would end the process.
-fn check_room(crowd: &Crowd, count: usize) -> Result {
-    let new_slots = count.saturating_sub(crowd.slot_count() - crowd.len());
-    let bytes = new_slots.saturating_mul(crowd.bytes_per_instance());
-    if u32::try_from(crowd.slot_count() + new_slots).is_ok() && can_allocate(bytes) {
-        return Ok(());
-    }
-    Err(ThrongStatus::OutOfMemory.because(format!("there is no room for {count} more instances")))
-}
-
-fn can_allocate(bytes: usize) -> bool {
-    let mut trial = Vec::<u8>::new();
-    // The compiler takes an allocation that is never used to succeed.
-    trial.try_reserve_exact(bytes).is_ok() && black_box(trial).capacity() >= bytes
 }
 
 /// Removes instances. Their waiting events are dropped, but every span that has begun still ends.
@@ -201,15 +184,4 @@ pub unsafe extern "C" fn throng_crowd_get_slot_count(
         unsafe { Output::one("count", count)? }.set(held.crowd.slot_count());
         Ok(())
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_allocator_is_really_asked() {
-        assert!(can_allocate(0) && can_allocate(1 << 20));
-        assert!(!can_allocate(isize::MAX as usize));
-    }
 }

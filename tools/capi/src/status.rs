@@ -85,6 +85,7 @@ impl From<Error> for Failure {
             Error::NoRoute { .. } => ThrongStatus::NoRoute,
             Error::ShortBuffer { .. } => ThrongStatus::ShortBuffer,
             Error::Unsupported(_) => ThrongStatus::Unsupported,
+            Error::OutOfMemory { .. } => ThrongStatus::OutOfMemory,
             _ => ThrongStatus::BadValue,
         };
         status.because(error.to_string())

@@ -26,6 +26,11 @@ pub fn usable_clips(archive: &Archive) -> Vec<ClipInfo<'_>> {
 
 /// The layers of each instance. Any library can repeat the draw: it is xorshift32.
 pub fn draw(clips: usize, instances: usize, layers: usize) -> Vec<Vec<Draw>> {
+    draws(clips, layers).take(instances).collect()
+}
+
+/// The layers of one instance after another.
+fn draws(clips: usize, layers: usize) -> impl Iterator<Item = Vec<Draw>> {
     let mut state = 0x9E37_79B9_u32;
     let mut next = move || {
         state ^= state << 13;
@@ -34,7 +39,7 @@ pub fn draw(clips: usize, instances: usize, layers: usize) -> Vec<Vec<Draw>> {
         state
     };
     let unit = |bits: u32| (bits >> 8) as f32 / (1 << 24) as f32;
-    let mut instance = || {
+    std::iter::repeat_with(move || {
         let layer = |_| Draw {
             clip: next() as usize % clips,
             phase: unit(next()),
@@ -43,8 +48,7 @@ pub fn draw(clips: usize, instances: usize, layers: usize) -> Vec<Vec<Draw>> {
         let draws: Vec<_> = (0..layers).map(layer).collect();
         let total: f32 = draws.iter().map(|draw| draw.weight).sum();
         draws.into_iter().map(|draw| Draw { weight: draw.weight / total, ..draw }).collect()
-    };
-    (0..instances).map(|_| instance()).collect()
+    })
 }
 
 /// The standard crowd on Throng, and the memory it is posed into.
@@ -57,17 +61,24 @@ pub struct StandardCrowd {
 }
 
 impl StandardCrowd {
+    /// The memory that so many instances and their poses take.
+    pub fn bytes(archive: &Archive, instances: usize, layers: u8) -> usize {
+        let poses = Palette::model_space(archive).stride().saturating_mul(instances);
+        Crowd::with_layers(archive, layers).bytes_to_spawn(instances).saturating_add(poses)
+    }
+
     /// Spawns the crowd.
     ///
     /// # Errors
-    /// If the archive has no joints, or no usable clip.
+    /// If the archive has no joints or no usable clip, or memory runs out.
     pub fn new(archive: &Archive, instances: usize, layers: u8) -> Result<Self> {
         let clips = usable_clips(archive);
         ensure!(!clips.is_empty(), "no clip lasts 0.3 s or more without \"Pose\" in its name");
         ensure!(archive.joints().len() > 0, "there are no joints to pose");
 
         let mut crowd = Crowd::with_layers(archive, layers);
-        for draws in draw(clips.len(), instances, layers.into()) {
+        crowd.try_reserve(instances)?;
+        for draws in draws(clips.len(), layers.into()).take(instances) {
             let layer = |draw: &Draw| {
                 let clip = &clips[draw.clip];
                 let time =
@@ -81,7 +92,7 @@ impl StandardCrowd {
             crowd.set_layers(instance, &draws.iter().map(layer).collect::<Vec<_>>())?;
         }
         let palette = bound_at_rest(archive)?;
-        Ok(Self { output: palette.buffer(instances), crowd, palette })
+        Ok(Self { output: palette.try_buffer(instances)?, crowd, palette })
     }
 
     /// Runs one frame.

@@ -62,6 +62,12 @@ fn anywhere(rng: &mut Rng, range: &RangeInclusive<f32>) -> f32 {
 }
 
 impl Wander {
+    /// The most memory that driving one instance of a graph takes.
+    pub fn bytes_per_instance(graph: &Graph) -> usize {
+        graph.parameters().len() * (size_of::<u16>() + size_of::<Vec2>())
+            + size_of::<(Instance, u16)>()
+    }
+
     /// Gives every instance of `crowd` its own phase and its own value of each float.
     ///
     /// # Errors

@@ -10,6 +10,7 @@ use throng_cli::timing::Timings;
 
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
+use super::memory::ensure_room;
 use super::profiler::mark_frame;
 
 #[derive(clap::Args)]
@@ -34,25 +35,27 @@ pub struct Args {
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
-    let mut standard =
-        in_file(&args.archive, StandardCrowd::new(&archive, args.instances as usize, args.layers))?;
-    standard.crowd.set_backend(args.machine.backend.into())?;
+    let instances = args.instances as usize;
 
     let (mut frames, mut floor) = (Timings::default(), Timings::default());
-    let (check, threads) = args.machine.install(|| {
+    let (check, threads, backend) = args.machine.install(|| {
+        ensure_room(instances, StandardCrowd::bytes(&archive, instances, args.layers))?;
+        let mut standard =
+            in_file(&args.archive, StandardCrowd::new(&archive, instances, args.layers))?;
+        standard.crowd.set_backend(args.machine.backend.into())?;
         for _ in 0..args.frames {
             floor.time(|| standard.output.stream_fill(1.0));
             frames.time(|| standard.frame())?;
             mark_frame();
         }
-        Ok((standard.check(), rayon::current_num_threads()))
+        Ok((standard.check(), rayon::current_num_threads(), standard.crowd.backend()))
     })?;
 
     let per_instance = |timings: &Timings| {
         [0.0, 0.5].map(|share| timings.quantile(share) / f64::from(args.instances))
     };
     let ([min, median], [floor_min, floor_median]) = (per_instance(&frames), per_instance(&floor));
-    let (backend, joints) = (standard.crowd.backend(), archive.joints().len());
+    let joints = archive.joints().len();
     if args.json {
         let report = json!({
             "backend": backend.to_string(),
@@ -67,7 +70,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         });
         return Ok(writeln!(out, "{report}")?);
     }
-    let Args { instances, layers, .. } = args;
+    let layers = args.layers;
     writeln!(
         out,
         "{instances} instances, {joints} joints, {layers} layers; backend {backend}, threads {threads}"

@@ -16,6 +16,7 @@ pub mod verify;
 
 mod files;
 mod machine;
+mod memory;
 mod poser;
 mod space;
 mod values;

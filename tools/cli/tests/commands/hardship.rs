@@ -1,4 +1,4 @@
-//! Bakes that run out of disk or are killed, and sources that ask for too much.
+//! Bakes that run out of disk or are killed, and sources and crowds that ask for too much.
 
 #![cfg(target_os = "linux")]
 
@@ -78,4 +78,24 @@ fn a_source_past_a_limit_is_refused_in_little_memory() {
         scratch.write("source", source);
         scratch.throng_after(SMALL_MEMORY, "bake source -o out.throng").fails(&["source", mention]);
     }
+}
+
+#[test]
+fn a_crowd_that_does_not_fit_in_memory_is_an_error() {
+    let scratch = baked();
+    let commands = [
+        "run",
+        "run --no-pose",
+        "run --graph soldier",
+        "run --scenario tiers",
+        "run --scenario sockets",
+        "bench rig.throng",
+        "bench rig.throng --layers 255",
+    ];
+    for command in commands {
+        let command = format!("{command} --threads 1 --frames 1 --instances 10000000");
+        scratch.throng_after(SMALL_MEMORY, &command).fails(&["out of memory", "--instances"]);
+    }
+    let fitting = scratch.throng_after(SMALL_MEMORY, "run --threads 1 --frames 1 --instances 9000");
+    assert_eq!(fitting.status, Some(0));
 }

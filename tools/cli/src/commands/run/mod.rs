@@ -19,6 +19,7 @@ use self::scenario::Scenario;
 use self::showing::{Comparison, Full};
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
+use super::memory::ensure_room;
 use super::profiler::mark_frame;
 
 #[derive(clap::Args)]
@@ -87,7 +88,6 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     crowd.event_settings_mut().dominant = args.archive.is_none();
     crowd.set_backend(args.machine.backend.into())?;
     crowd.set_counting(true);
-    crowd.spawn_many(scenario.instances as usize);
 
     let machine = Machine { threads: scenario.threads, ..args.machine };
     let outcome = machine.install(|| simulate(&scenario, &graph, &mut crowd))?;
@@ -113,10 +113,16 @@ pub(super) fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph>
 }
 
 fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Outcome> {
-    let archive = graph.archive();
+    let (archive, instances) = (graph.archive(), scenario.instances as usize);
+    let each = Wander::bytes_per_instance(graph) + showing::bytes_per_instance(scenario, archive);
+    let all = crowd.bytes_to_spawn(instances) + Comparison::bytes(scenario, crowd);
+    ensure_room(instances, all.saturating_add(each.saturating_mul(instances)))?;
+    crowd.try_spawn_many(instances)?;
+
     let mut wander = Wander::new(graph, crowd, scenario.seed)?;
     let comparison = Comparison::new(scenario, graph, crowd)?;
-    let mut full = (comparison.is_none() && !scenario.no_pose).then(|| Full::new(crowd));
+    let is_full = comparison.is_none() && !scenario.no_pose;
+    let mut full = is_full.then(|| Full::new(crowd)).transpose()?;
 
     let mut outcome = Outcome {
         events: vec![0; archive.names().len()],

@@ -74,6 +74,12 @@ impl Scenario {
         named.map_or_else(|| Self::read(name), |(_, scenario)| Ok(scenario))
     }
 
+    /// Whether it shows something cheaper than a full pose, to be timed against that.
+    pub fn compares(&self) -> bool {
+        let is_idle = self.no_pose || self.frames == 0 || self.instances == 0;
+        !is_idle && (self.tiers.is_some() || self.sockets.is_some())
+    }
+
     /// The files in `profiles/`. They cannot be included, being outside this crate's package.
     fn named() -> [(&'static str, Self); 8] {
         let one_core = || Self { threads: Some(1), ..Self::default() };

@@ -22,6 +22,19 @@ fn full_palette(archive: &Archive) -> Palette {
     Palette::skin(archive, 0).unwrap_or_else(|_| Palette::model_space(archive))
 }
 
+/// The memory that showing one instance takes.
+pub fn bytes_per_instance(scenario: &Scenario, archive: &Archive) -> usize {
+    if scenario.compares() {
+        let stride = full_palette(archive).stride();
+        let tiered = scenario.tiers.map_or(0, |tiers| Tiered::bytes_per_instance(tiers, stride));
+        tiered + scenario.sockets.as_ref().map_or(0, |_| size_of::<Matrix3x4>())
+    } else if scenario.no_pose {
+        0
+    } else {
+        Full::bytes_per_instance(archive)
+    }
+}
+
 /// Every instance's palette and morph weights.
 pub struct Full {
     palette: Palette,
@@ -30,10 +43,14 @@ pub struct Full {
 }
 
 impl Full {
-    pub fn new(crowd: &Crowd) -> Self {
+    fn bytes_per_instance(archive: &Archive) -> usize {
+        full_palette(archive).stride() + archive.morph_target_count() * size_of::<f32>()
+    }
+
+    pub fn new(crowd: &Crowd) -> Result<Self> {
         let (palette, slots) = (full_palette(crowd.archive()), crowd.slot_count());
         let weights = vec![0.0; slots * crowd.archive().morph_target_count()];
-        Self { matrices: palette.buffer(slots), palette, weights }
+        Ok(Self { matrices: palette.try_buffer(slots)?, palette, weights })
     }
 
     pub fn show(&mut self, crowd: &mut Crowd) -> Result<()> {
@@ -85,10 +102,15 @@ impl Yardstick {
 }
 
 impl Comparison {
+    /// The memory of the fully posed crowd, given an `empty` one like it.
+    pub fn bytes(scenario: &Scenario, empty: &Crowd) -> usize {
+        let instances = if scenario.compares() { YARDSTICK_INSTANCES } else { 0 };
+        empty.bytes_to_spawn(instances) + instances * Full::bytes_per_instance(empty.archive())
+    }
+
     /// `None` if the scenario has neither tiers nor sockets, or poses nothing.
     pub fn new(scenario: &Scenario, graph: &Graph, crowd: &Crowd) -> Result<Option<Self>> {
-        let is_idle = scenario.no_pose || scenario.frames == 0 || crowd.is_empty();
-        if is_idle || scenario.tiers.is_none() && scenario.sockets.is_none() {
+        if !scenario.compares() {
             return Ok(None);
         }
         let (archive, mut sockets) = (graph.archive(), Vec::new());
@@ -108,8 +130,8 @@ impl Comparison {
         let mut other = Crowd::new(graph);
         other.set_backend(crowd.backend())?;
         other.set_counting(true);
-        other.spawn_many(YARDSTICK_INSTANCES);
-        let (wander, full) = (Wander::new(graph, &mut other, scenario.seed)?, Full::new(&other));
+        other.try_spawn_many(YARDSTICK_INSTANCES)?;
+        let (wander, full) = (Wander::new(graph, &mut other, scenario.seed)?, Full::new(&other)?);
         let (whole_frames, poses) = Default::default();
         Ok(Some(Self {
             tiered: tiered.transpose()?,

@@ -28,6 +28,18 @@ pub struct Tiered {
 }
 
 impl Tiered {
+    /// The most memory that one instance takes, on average, with palettes of this stride.
+    pub fn bytes_per_instance(settings: TierSettings, stride: usize) -> usize {
+        /// For its place, its significance, its rank and its entries in lists.
+        const CHOOSING: usize = 64;
+
+        // A budget of time may pose any share of the crowd.
+        let [near, middle] = settings.budget.map_or([settings.near, settings.middle], |_| [0.5; 2]);
+        let remembered = if settings.interval > 1 { 2.0 * middle } else { 0.0 };
+        let palettes = 1.25 * (near + middle).min(1.0) + remembered;
+        size_of::<Record>() + CHOOSING + (palettes * stride as f64) as usize
+    }
+
     /// The middle tier has the archive's smallest subset of `palette`, if it has any.
     pub fn new(crowd: &Crowd, palette: Palette, settings: TierSettings, seed: u64) -> Result<Self> {
         let (slots, mut rng) = (crowd.slot_count(), fastrand::Rng::with_seed(seed));
@@ -75,7 +87,7 @@ impl Tiered {
         {
             let list = tiers.instances(tier);
             if size_of_val(&**out) < list.len() * palette.stride() {
-                *out = palette.buffer(list.len() + list.len() / 4);
+                *out = palette.try_buffer(list.len() + list.len() / 4)?;
             }
             let posing = Posing::new(palette).of(Selection::Compacted(list));
             match memory {
