@@ -399,11 +399,12 @@ typedef struct {
     uint64_t bits;
 } ThrongCrowd;
 
-// One character of a crowd. Snapshots and saves keep it, so it does not say which crowd.
+// One character of a crowd. Other crowds refuse it. Snapshots and saves keep it, so it can be
+// stored beside them.
 typedef struct {
     // Its index in arrays. It never changes, and is reused after a despawn.
     uint32_t slot;
-    // Tells it from others that have had the slot. Zero for none.
+    // Tells it from others that have had the slot, here or in another crowd. Zero for none.
     uint32_t generation;
 } ThrongInstance;
 

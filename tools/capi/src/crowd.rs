@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use throng::glam::Affine3A;
-use throng::{Crowd, Event, Instance, Threads};
+use throng::{Crowd, Event, Threads};
 
 use crate::catalogue::{Catalogue, Section};
 use crate::handles::{Exclusive, Handle, handle};
-use crate::memory::{Input, Output, Plain};
+use crate::memory::{Input, Output};
 use crate::selection::Chosen;
 use crate::status::{Result, guard};
-use crate::{ThrongArchive, ThrongId, ThrongKind, ThrongStatus};
+use crate::{ThrongArchive, ThrongId, ThrongInstance, ThrongKind, ThrongStatus};
 
 /// Any number of characters that share an archive and a way of being driven.
 #[repr(C)]
@@ -21,33 +21,6 @@ pub struct ThrongCrowd {
 }
 
 handle!(ThrongCrowd => Exclusive<Held>, "crowd");
-
-/// One character of a crowd. Snapshots and saves keep it, so it does not say which crowd.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ThrongInstance {
-    /// Its index in arrays. It never changes, and is reused after a despawn.
-    pub slot: u32,
-    /// Tells it from others that have had the slot. Zero for none.
-    pub generation: u32,
-}
-
-// SAFETY: it is two integers.
-unsafe impl Plain for ThrongInstance {}
-
-// Generations count from one here, so that a struct which was only zeroed is nobody.
-impl From<Instance> for ThrongInstance {
-    fn from(instance: Instance) -> Self {
-        let bits = instance.to_bits().wrapping_add(1 << 32);
-        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
-    }
-}
-
-impl From<ThrongInstance> for Instance {
-    fn from(ThrongInstance { slot, generation }: ThrongInstance) -> Self {
-        Self::from_bits(u64::from(generation.wrapping_sub(1)) << 32 | u64::from(slot))
-    }
-}
 
 /// A crowd, with the memory that spares its calls from allocating.
 pub(crate) struct Held {
@@ -136,7 +109,7 @@ pub unsafe extern "C" fn throng_crowd_spawn(
         // SAFETY: the contract.
         let out = unsafe { Output::new("instances", instances, count)? };
         held.crowd.try_reserve(count)?;
-        (0..count).for_each(|index| out.put(index, held.crowd.spawn().into()));
+        (0..count).for_each(|index| out.put(index, held.chosen.numbering.to_c(held.crowd.spawn())));
         Ok(())
     })
 }
@@ -152,7 +125,7 @@ pub unsafe extern "C" fn throng_crowd_despawn(
         // SAFETY: the contract.
         let instances = unsafe { Input::new("instances", instances, count)? };
         chosen.check_distinct(crowd, &instances)?;
-        Ok(instances.iter().try_for_each(|instance| crowd.despawn(instance.into()))?)
+        instances.iter().try_for_each(|it| Ok(crowd.despawn(chosen.numbering.member(crowd, it)?)?))
     })
 }
 
@@ -169,7 +142,8 @@ pub unsafe extern "C" fn throng_crowd_get_instances(
         let (out, count) = unsafe {
             (Output::new("instances", instances, capacity)?, Output::one("count", count)?)
         };
-        out.list(&count, chosen.everyone(crowd).places().map(|(instance, _)| instance.into()))
+        let everyone = chosen.everyone(crowd);
+        out.list(&count, everyone.places().map(|(instance, _)| everyone.numbering.to_c(instance)))
     })
 }
 

@@ -94,7 +94,7 @@ pub unsafe extern "C" fn throng_crowd_take_events(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, states, taken, .. }| {
+    crowd.call(|Held { crowd, catalogue, states, chosen, taken, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             (Output::growing("events", events, event_size, capacity)?, Output::one("count", count)?)
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn throng_crowd_take_events(
                 _ => (THRONG_NONE, 0.0),
             };
             ThrongEvent {
-                instance: event.instance.into(),
+                instance: chosen.numbering.to_c(event.instance),
                 kind,
                 argument_count: event.arguments(&catalogue.archive).len() as u32,
                 name: names.id(event.name.index()),

@@ -26,6 +26,7 @@ mod catalogue;
 mod lookup;
 
 mod crowd;
+mod instances;
 mod selection;
 mod settings;
 mod threads;
@@ -46,7 +47,7 @@ mod table;
 
 #[doc(hidden)]
 pub use self::{
-    archive::*, catalogue::*, crowd::*, events::*, lookup::*, palette::*, posing::*, requests::*,
-    selection::*, settings::*, snapshots::*, status::*, stepping::*, threads::*, values::*,
-    version::*,
+    archive::*, catalogue::*, crowd::*, events::*, instances::*, lookup::*, palette::*, posing::*,
+    requests::*, selection::*, settings::*, snapshots::*, status::*, stepping::*, threads::*,
+    values::*, version::*,
 };

@@ -7,7 +7,6 @@ use throng::{ClipId, LoopMode, Play, SeekMode, Time};
 
 use crate::crowd::Held;
 use crate::memory::{Growing, Input, Output, Plain, variant};
-use crate::selection::member;
 use crate::status::{Result, guard};
 use crate::{ThrongCrowd, ThrongId, ThrongInstance, ThrongStatus};
 
@@ -116,11 +115,11 @@ pub unsafe extern "C" fn throng_crowd_request(
 impl ThrongRequest {
     /// # Safety
     /// Its enums must be initialised.
-    unsafe fn make(&self, Held { crowd, catalogue, .. }: &mut Held) -> Result {
+    unsafe fn make(&self, Held { crowd, catalogue, chosen, .. }: &mut Held) -> Result {
         let Self { target, value, .. } = *self;
         // SAFETY: the caller says so.
         let verb = unsafe { variant("verb", self.verb)? };
-        let instance = member(crowd, self.instance)?;
+        let instance = chosen.numbering.member(crowd, self.instance)?;
         let mut seek = |mode| Ok(crowd.seek(instance, time("value", value)?, mode)?);
         Ok(match verb {
             ThrongVerb::Seek => return seek(SeekMode::LastKey),

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use bytemuck::CheckedBitPattern;
 use throng::{Crowd, Instance, Selection};
 
+use crate::instances::Numbering;
 use crate::memory::{Input, Output, variant};
 use crate::status::Result;
 use crate::{ThrongInstance, ThrongStatus};
@@ -37,6 +38,8 @@ pub struct ThrongSelection {
 /// A selection whose instances are all in the crowd.
 #[derive(Default)]
 pub(crate) struct Chosen {
+    /// The crowd's, which listed instances are checked against.
+    pub(crate) numbering: Numbering,
     places: ThrongPlaces,
     instances: Vec<Instance>,
 }
@@ -88,7 +91,8 @@ impl Chosen {
         // So that a visible list can grow from frame to frame without allocating.
         self.instances.reserve(crowd.slot_count());
         for (index, instance) in list.iter().enumerate() {
-            self.instances.push(member(crowd, instance).map_err(|error| error.at(name, index))?);
+            let member = self.numbering.member(crowd, instance);
+            self.instances.push(member.map_err(|error| error.at(name, index))?);
         }
         Ok(())
     }
@@ -125,12 +129,3 @@ impl Chosen {
 }
 
 const LISTED: &str = "selection.instances";
-
-pub(crate) fn member(crowd: &Crowd, instance: ThrongInstance) -> Result<Instance> {
-    if crowd.contains(instance.into()) {
-        return Ok(instance.into());
-    }
-    let ThrongInstance { slot, generation } = instance;
-    let cause = format!("the crowd has no instance of generation {generation} in slot {slot}");
-    Err(ThrongStatus::StaleInstance.because(cause))
-}

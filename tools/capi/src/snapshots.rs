@@ -6,6 +6,7 @@ use throng::Snapshot;
 
 use crate::crowd::Held;
 use crate::handles::{Exclusive, Handle, handle};
+use crate::instances::Mark;
 use crate::memory::{Input, Output};
 use crate::status::guard;
 use crate::{ThrongCrowd, ThrongStatus};
@@ -18,7 +19,14 @@ pub struct ThrongSnapshot {
     pub bits: u64,
 }
 
-handle!(ThrongSnapshot => Exclusive<Snapshot>, "snapshot");
+handle!(ThrongSnapshot => Exclusive<Taken>, "snapshot");
+
+#[derive(Default)]
+pub(crate) struct Taken {
+    snapshot: Snapshot,
+    /// Of the crowd that it was last taken of.
+    mark: Option<Mark>,
+}
 
 /// Makes an empty snapshot, to be filled any number of times.
 #[unsafe(no_mangle)]
@@ -26,7 +34,7 @@ pub unsafe extern "C" fn throng_snapshot_create(snapshot: *mut ThrongSnapshot) -
     guard(|| {
         // SAFETY: the contract.
         let out = unsafe { Output::one("snapshot", snapshot)? };
-        out.set(Handle::register(Exclusive::new(Snapshot::new())));
+        out.set(Handle::register(Exclusive::new(Taken::default())));
         Ok(())
     })
 }
@@ -44,7 +52,10 @@ pub extern "C" fn throng_crowd_snapshot(
     snapshot: ThrongSnapshot,
 ) -> ThrongStatus {
     crowd.call(|held| {
-        held.crowd.snapshot(&mut *snapshot.get()?.claim(ThrongSnapshot::NOUN)?);
+        let snapshot = snapshot.get()?;
+        let mut taken = snapshot.claim(ThrongSnapshot::NOUN)?;
+        held.crowd.snapshot(&mut taken.snapshot);
+        taken.mark = Some(held.chosen.numbering.mark.clone());
         Ok(())
     })
 }
@@ -56,7 +67,15 @@ pub extern "C" fn throng_crowd_restore(
     crowd: ThrongCrowd,
     snapshot: ThrongSnapshot,
 ) -> ThrongStatus {
-    crowd.call(|held| Ok(held.crowd.restore(&*snapshot.get()?.claim(ThrongSnapshot::NOUN)?)?))
+    crowd.call(|Held { crowd, chosen, .. }| {
+        let (snapshot, was_new) = (snapshot.get()?, crowd.slot_count() == 0);
+        let taken = snapshot.claim(ThrongSnapshot::NOUN)?;
+        crowd.restore(&taken.snapshot)?;
+        if let Some(source) = &taken.mark {
+            chosen.numbering.note_restore(crowd, was_new, source);
+        }
+        Ok(())
+    })
 }
 
 /// Says whether the coming restores and steps go over time that has been heard already. Until it is
@@ -78,11 +97,12 @@ pub unsafe extern "C" fn throng_crowd_save(
     capacity: usize,
     size: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, save, .. }| {
+    crowd.call(|Held { crowd, chosen, save, .. }| {
         // SAFETY: the contract.
         let (out, size) =
             unsafe { (Output::new("bytes", bytes.cast(), capacity)?, Output::one("size", size)?) };
         crowd.save(save);
+        chosen.numbering.note_save(save);
         size.set(save.len());
         out.require(save.len())?.slice()[..save.len()].copy_from_slice(save);
         Ok(())
@@ -99,6 +119,9 @@ pub unsafe extern "C" fn throng_crowd_load(
     crowd.call(|held| {
         // SAFETY: the contract.
         let input = unsafe { Input::new("bytes", bytes.cast(), size)? };
-        Ok(held.crowd.load(input.bytes())?)
+        let was_new = held.crowd.slot_count() == 0;
+        held.crowd.load(input.bytes())?;
+        held.chosen.numbering.note_load(&held.crowd, was_new, input.bytes());
+        Ok(())
     })
 }

@@ -24,7 +24,7 @@ const LEN: usize = 300;
 fn steady_frames_allocate_nothing() {
     let opened = Opened::new();
     let [crowd, stateless] = ["hero", "stateless"].map(|graph| opened.crowd(Some(graph)));
-    let [instances, _] = [crowd, stateless].map(|crowd| crowd.spawn(LEN));
+    let [instances, others] = [crowd, stateless].map(|crowd| crowd.spawn(LEN));
     let speed = opened.in_hero(ThrongKind::Parameter, "speed");
     let glow = opened.find(ThrongKind::Property, "Lamp:glow");
     let home = opened.in_hero(ThrongKind::State, "Move");
@@ -40,7 +40,8 @@ fn steady_frames_allocate_nothing() {
         ok(crowd.request(&[request(instances[0], ThrongVerb::StartState, home)]).0);
         crowd.advance(0.05);
         ok(throng_crowd_get_root_motion(crowd.0, EVERYONE, out.cast(), LEN));
-        for crowd in [crowd, stateless] {
+        let others = selection(ThrongPlaces::Compacted, &others[..visible.count]);
+        for (crowd, visible) in [(crowd, visible), (stateless, others)] {
             ok(throng_crowd_get_states(
                 crowd.0,
                 visible,

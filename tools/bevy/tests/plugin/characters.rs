@@ -25,6 +25,18 @@ fn a_character_is_one_entity() {
 }
 
 #[test]
+fn another_crowds_member_is_refused() {
+    let mut game = Game::new();
+    let twin = Crowd::new(game.archive.clone(), "robot");
+    let twin = game.world_mut().spawn(twin).id();
+    let (own, stranger) = (game.spawn(()), game.world_mut().spawn(Character(twin)).id());
+    game.run(2);
+    let [own, stranger] = [own, stranger].map(|it| game.get::<Member>(it).instance());
+    assert_eq!(own.to_bits(), stranger.to_bits());
+    assert!(game.runtime().contains(own) && !game.runtime().contains(stranger));
+}
+
+#[test]
 fn root_motion_follows_the_characters_facing_and_size() {
     let mut game = Game::new();
     let turned = Transform::from_xyz(5.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(FRAC_PI_2));

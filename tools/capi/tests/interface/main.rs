@@ -5,6 +5,7 @@
 mod agreement;
 mod header;
 mod hero;
+mod instances;
 mod layouts;
 mod lookups;
 mod misuse;

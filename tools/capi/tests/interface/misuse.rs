@@ -54,7 +54,7 @@ struct Arguments {
     players: Driven,
     palette: ThrongPalette,
     snapshot: ThrongSnapshot,
-    /// The same in both crowds.
+    /// Both crowds accept them, since the players have been loaded.
     live: [ThrongInstance; LEN],
     listed: Cell<[ThrongInstance; LEN]>,
     path: CString,
@@ -69,6 +69,7 @@ impl Arguments {
             ok(crowd.despawn(&crowd.spawn(1)));
             <[_; LEN]>::try_from(crowd.spawn(LEN)).unwrap()
         });
+        ok(players.load(&players.save()));
         ok(players
             .request(&[request(live[0], ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"))])
             .0);

@@ -133,9 +133,8 @@ fn too_many_instances_are_refused_before_any_is_written() {
 fn what_is_meant_for_another_crowd_is_refused() {
     let opened = Opened::new();
     let [hero, other, players] = [Some("hero"), Some("stateless"), None].map(|id| opened.crowd(id));
-    let [instance, ..] = [hero, other, players].map(|crowd| crowd.spawn(1)[0]);
-    let play = request(instance, ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"));
-    let travel = request(instance, ThrongVerb::Travel, opened.in_hero(ThrongKind::State, "Rest"));
+    let play = request(hero.spawn(1)[0], ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"));
+    let rest = opened.in_hero(ThrongKind::State, "Rest");
     let speed = opened.in_hero(ThrongKind::Parameter, "speed");
     let snapshot = made(|out| unsafe { throng_snapshot_create(out) });
     assert_refused(throng_crowd_restore(hero.0, snapshot), Mismatch, "the snapshot is empty");
@@ -143,6 +142,7 @@ fn what_is_meant_for_another_crowd_is_refused() {
 
     assert_eq!(hero.request(&[play]).0, Mismatch);
     for crowd in [other, players] {
+        let travel = request(crowd.spawn(1)[0], ThrongVerb::Travel, rest);
         assert_eq!(crowd.request(&[travel]).0, Mismatch);
         assert_eq!(crowd.set(speed, EVERYONE, ThrongType::Float, &[1.0_f32]), Mismatch);
         assert_eq!(throng_crowd_restore(crowd.0, snapshot), Mismatch);

@@ -143,6 +143,10 @@ impl Driven {
         filled(count, |out, count| unsafe { throng_crowd_spawn(self.0, out, count) })
     }
 
+    pub fn instances(self) -> Vec<ThrongInstance> {
+        listed(|out, len, count| unsafe { throng_crowd_get_instances(self.0, out, len, count) })
+    }
+
     pub fn despawn(self, instances: &[ThrongInstance]) -> ThrongStatus {
         unsafe { throng_crowd_despawn(self.0, instances.as_ptr(), instances.len()) }
     }

@@ -16,7 +16,7 @@ fn give(twins: &mut Twins, orders: &[Order<'_>], turn: usize) {
     for &it in &twins.list {
         let (request, in_rust) =
             &orders[(it.slot() + turn * (1 + it.slot() / 2) + turn / 3) % orders.len()];
-        let request = ThrongRequest { instance: it.into(), ..*request };
+        let request = ThrongRequest { instance: twins.in_c(it), ..*request };
         match in_rust(&mut twins.rust, it) {
             Ok(()) => batch.push(request),
             Err(error) => {

@@ -39,16 +39,20 @@ impl Twins {
         let (first, c_first) = (rust.spawn_many(INSTANCES), c.spawn(INSTANCES));
         [first[5], first[3]].into_iter().for_each(|gone| rust.despawn(gone).unwrap());
         ok(c.despawn(&[c_first[5], c_first[3]]));
-        assert_eq!(c.spawn(1), [rust.spawn().into()]);
+        assert_eq!(c.spawn(1)[0].slot as usize, rust.spawn().slot());
 
         let mut list = Vec::from_iter(rust.instances());
-        let mut c_list =
-            listed(|out, len, count| unsafe { throng_crowd_get_instances(c.0, out, len, count) });
+        let mut c_list = c.instances();
         assert_eq!(made(|count| unsafe { throng_crowd_get_slot_count(c.0, count) }), INSTANCES);
-        assert!(c_list.iter().map(|&it| Instance::from(it)).eq(list.iter().copied()));
+        assert!(c_list.iter().map(|it| it.slot as usize).eq(list.iter().map(|it| it.slot())));
         list.reverse();
         c_list.reverse();
         Self { opened, c, archive, rust, list, c_list, kinds_seen: Vec::new() }
+    }
+
+    /// The C crowd's handle for an instance.
+    pub fn in_c(&self, instance: Instance) -> ThrongInstance {
+        self.c.instances().into_iter().find(|it| it.slot as usize == instance.slot()).unwrap()
     }
 
     /// Every kind of selection, as each side has it.
@@ -179,7 +183,7 @@ impl Twins {
             };
             let arguments = expected.arguments(&self.archive);
             let converted = ThrongEvent {
-                instance: expected.instance.into(),
+                instance: self.in_c(expected.instance),
                 kind,
                 argument_count: arguments.len() as u32,
                 name: name(expected.name),
@@ -254,7 +258,7 @@ impl Twins {
         let walk = twins.archive.clip("walk").unwrap();
         for &it in &twins.list {
             let speed = 1.0 + it.slot() as f32 / 32.0;
-            let play = request(it.into(), ThrongVerb::Play, twins.clip_id(Some(walk)));
+            let play = request(twins.in_c(it), ThrongVerb::Play, twins.clip_id(Some(walk)));
             ok(twins.c.request(&[ThrongRequest { speed: speed.into(), ..play }]).0);
             twins.rust.play(it, Play::new(walk).with_speed(speed)).unwrap();
         }

@@ -1,0 +1,147 @@
+//! Instances as C holds them, and telling one crowd's from another's.
+//!
+//! The struct has no room for a crowd's id, so each crowd adds a *mark* to its generations. Marks
+//! are no part of a save, and a crowd takes the lowest that is free. A program with one crowd
+//! therefore has none, and one that makes its crowds in the same order gets the same numbers.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use throng::{Crowd, Instance};
+
+use crate::ThrongStatus;
+use crate::memory::Plain;
+use crate::status::Result;
+
+/// One character of a crowd. Other crowds refuse it. Snapshots and saves keep it, so it can be
+/// stored beside them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ThrongInstance {
+    /// Its index in arrays. It never changes, and is reused after a despawn.
+    pub slot: u32,
+    /// Tells it from others that have had the slot, here or in another crowd. Zero for none.
+    pub generation: u32,
+}
+
+// SAFETY: it is two integers.
+unsafe impl Plain for ThrongInstance {}
+
+/// Crowds beyond so many at once share the last mark.
+const MARKS: usize = 2048;
+/// What each mark adds to a generation, over the one before.
+const MARK_STEP: u32 = 1 << 20;
+
+/// For each mark, how many crowds and snapshots have it.
+static HOLDERS: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
+/// For each mark, the checksum of the last save that a crowd with it wrote.
+static LAST_SAVES: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
+
+/// A claim on a mark.
+#[derive(PartialEq)]
+pub(crate) struct Mark(usize);
+
+impl Mark {
+    fn lowest_free() -> Self {
+        let claim = |holders: &AtomicU32| holders.compare_exchange(0, 1, Relaxed, Relaxed).is_ok();
+        HOLDERS.iter().position(claim).map_or_else(|| Self::shared(MARKS - 1), Self)
+    }
+
+    fn shared(mark: usize) -> Self {
+        HOLDERS[mark].fetch_add(1, Relaxed);
+        Self(mark)
+    }
+
+    /// Generations count from one, so that a struct which was only zeroed is nobody.
+    fn first_generation(&self) -> u32 {
+        self.0 as u32 * MARK_STEP + 1
+    }
+}
+
+impl Clone for Mark {
+    fn clone(&self) -> Self {
+        Self::shared(self.0)
+    }
+}
+
+impl Drop for Mark {
+    fn drop(&mut self) {
+        HOLDERS[self.0].fetch_sub(1, Relaxed);
+    }
+}
+
+/// How one crowd's instances are numbered.
+pub(crate) struct Numbering {
+    pub(crate) mark: Mark,
+    /// By slot, the instances that came from a save or from another crowd's snapshot. The caller
+    /// may have stored them under any mark.
+    inherited: Vec<Instance>,
+}
+
+impl Default for Numbering {
+    fn default() -> Self {
+        Self { mark: Mark::lowest_free(), inherited: Vec::new() }
+    }
+}
+
+impl Numbering {
+    pub(crate) fn to_c(&self, instance: Instance) -> ThrongInstance {
+        let bits = instance.to_bits();
+        let generation = ((bits >> 32) as u32).wrapping_add(self.mark.first_generation());
+        ThrongInstance { slot: bits as u32, generation }
+    }
+
+    /// The instance, if it is in the crowd.
+    pub(crate) fn member(&self, crowd: &Crowd, given: ThrongInstance) -> Result<Instance> {
+        let ThrongInstance { slot, generation } = given;
+        let unmarked = generation.wrapping_sub(self.mark.first_generation());
+        let own = Instance::from_bits(u64::from(unmarked) << 32 | u64::from(slot));
+        if crowd.contains(own) {
+            return Ok(own);
+        }
+        self.inherited(given).filter(|&instance| crowd.contains(instance)).ok_or_else(|| {
+            let cause =
+                format!("the crowd has no instance of generation {generation} in slot {slot}");
+            ThrongStatus::StaleInstance.because(cause)
+        })
+    }
+
+    pub(crate) fn note_save(&self, save: &[u8]) {
+        LAST_SAVES[self.mark.0].store(checksum(save), Relaxed);
+    }
+
+    /// A crowd that `was_new`, and loads what another has just saved, repeats that one's numbers.
+    pub(crate) fn note_load(&mut self, crowd: &Crowd, was_new: bool, save: &[u8]) {
+        let wrote_it = |&mark: &usize| LAST_SAVES[mark].load(Relaxed) == checksum(save);
+        let writer = [self.mark.0].into_iter().chain(0..MARKS).find(wrote_it);
+        self.inherit(crowd, writer.filter(|_| was_new).map(Mark::shared));
+    }
+
+    /// A crowd that `was_new` repeats the numbers of the one that the snapshot is of.
+    pub(crate) fn note_restore(&mut self, crowd: &Crowd, was_new: bool, source: &Mark) {
+        if *source != self.mark {
+            self.inherit(crowd, was_new.then(|| source.clone()));
+        }
+    }
+
+    fn inherit(&mut self, crowd: &Crowd, mark: Option<Mark>) {
+        self.inherited.clear();
+        self.inherited.extend(crowd.instances());
+        if let Some(mark) = mark {
+            self.mark = mark;
+        }
+    }
+
+    /// The inherited instance that this is under some mark.
+    fn inherited(&self, ThrongInstance { slot, generation }: ThrongInstance) -> Option<Instance> {
+        let place = self.inherited.binary_search_by_key(&(slot as usize), |it| it.slot()).ok()?;
+        let instance = self.inherited[place];
+        let gap = generation.wrapping_sub(self.to_c(instance).generation);
+        gap.is_multiple_of(MARK_STEP).then_some(instance)
+    }
+}
+
+/// A save ends with it.
+fn checksum(save: &[u8]) -> u32 {
+    save.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
+}
