@@ -4,22 +4,38 @@
 use std::time::{Duration, Instant};
 
 /// A Tracy zone over the rest of the enclosing block, for what is not a [`Stage`]. It leaves no
-/// code behind without the `tracy` feature.
+/// code behind without a Tracy feature.
 macro_rules! zone {
     ($name:literal) => {
-        #[cfg(feature = "tracy")]
+        #[cfg(feature = "tracy-zones")]
         let _zone = $crate::profile::open_zone(tracy_client::span_location!($name));
     };
 }
 
-pub(crate) use zone;
+/// A [`Stage`] that starts here, so that Tracy shows this line as its zone's source.
+macro_rules! stage {
+    ($stage:ident) => {
+        $crate::profile::StageSite {
+            stage: $crate::profile::Stage::$stage,
+            #[cfg(feature = "tracy-zones")]
+            location: tracy_client::span_location!($crate::profile::stage_name!($stage)),
+        }
+    };
+}
 
-/// Declares what is measured. Tracy needs each name as a literal, which `$tracy` makes a handle of.
+pub(crate) use {stage, zone};
+
+/// Declares what is measured. Tracy needs each name as a literal, which the macro `$name_of` gives.
 macro_rules! measured {
     (
-        $(#[$doc:meta])* $type:ident, $tracy:ident -> $handle:ty;
+        $(#[$doc:meta])* $type:ident, $name_of:ident;
         $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)+
     ) => {
+        #[cfg(feature = "tracy-zones")]
+        macro_rules! $name_of {
+            $(($variant) => { $name };)+
+        }
+
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -37,21 +53,13 @@ macro_rules! measured {
                     $(Self::$variant => $name,)+
                 }
             }
-
-            #[cfg(feature = "tracy")]
-            #[inline]
-            fn in_tracy(self) -> $handle {
-                match self {
-                    $(Self::$variant => tracy_client::$tracy!($name),)+
-                }
-            }
         }
     };
 }
 
 measured! {
     /// A part of a frame whose time is [counted](Counters::time).
-    Stage, span_location -> &'static tracy_client::SpanLocation;
+    Stage, stage_name;
     /// All of [`Crowd::advance`](crate::Crowd::advance), the next five included.
     Advance = "advance",
     /// Transitions, playheads and fades. Summed over threads.
@@ -79,7 +87,7 @@ measured! {
 
 measured! {
     /// A kind of work whose amount is [counted](Counters::count).
-    Counter, plot_name -> tracy_client::PlotName;
+    Counter, counter_name;
     /// The instances that there were at each step.
     Instances = "instances",
     /// Changes of state.
@@ -90,6 +98,24 @@ measured! {
     Samples = "samples",
     /// Bytes that poses were written to, padding included.
     BytesWritten = "bytes written",
+}
+
+#[cfg(feature = "tracy-zones")]
+pub(crate) use stage_name;
+
+#[cfg(feature = "tracy-zones")]
+impl Counter {
+    fn plot(self) -> tracy_client::PlotName {
+        use tracy_client::plot_name;
+
+        match self {
+            Self::Instances => plot_name!(counter_name!(Instances)),
+            Self::Transitions => plot_name!(counter_name!(Transitions)),
+            Self::Events => plot_name!(counter_name!(Events)),
+            Self::Samples => plot_name!(counter_name!(Samples)),
+            Self::BytesWritten => plot_name!(counter_name!(BytesWritten)),
+        }
+    }
 }
 
 /// What a crowd has done, and how long it took. See
@@ -116,12 +142,19 @@ impl Counters {
 #[derive(Default)]
 pub(crate) struct Meter(Option<Counters>);
 
+/// A stage, and the line that starts it. [`stage!`] makes one.
+pub(crate) struct StageSite {
+    pub(crate) stage: Stage,
+    #[cfg(feature = "tracy-zones")]
+    pub(crate) location: &'static tracy_client::SpanLocation,
+}
+
 /// A stage that is underway.
 #[must_use]
 pub(crate) struct Lap {
     stage: Stage,
     start: Option<Instant>,
-    #[cfg(feature = "tracy")]
+    #[cfg(feature = "tracy-zones")]
     _zone: Option<tracy_client::Span>,
 }
 
@@ -146,11 +179,11 @@ impl Meter {
     }
 
     #[inline(always)]
-    pub(crate) fn start(&self, stage: Stage) -> Lap {
+    pub(crate) fn start(&self, site: StageSite) -> Lap {
         Lap {
-            stage,
-            #[cfg(feature = "tracy")]
-            _zone: open_zone(stage.in_tracy()),
+            stage: site.stage,
+            #[cfg(feature = "tracy-zones")]
+            _zone: open_zone(site.location),
             start: (self.is_on() && !cfg!(target_arch = "wasm32")).then(Instant::now),
         }
     }
@@ -163,8 +196,8 @@ impl Meter {
     }
 
     #[inline(always)]
-    pub(crate) fn time(&mut self, stage: Stage, work: impl FnOnce()) {
-        let lap = self.start(stage);
+    pub(crate) fn time(&mut self, site: StageSite, work: impl FnOnce()) {
+        let lap = self.start(site);
         work();
         self.stop(lap);
     }
@@ -174,9 +207,9 @@ impl Meter {
         if let Some(counters) = &mut self.0 {
             counters.counts[count as usize] += amount as u64;
         }
-        #[cfg(feature = "tracy")]
+        #[cfg(feature = "tracy-zones")]
         if let Some(client) = tracy_client::Client::running() {
-            client.plot(count.in_tracy(), amount as f64);
+            client.plot(count.plot(), amount as f64);
         }
     }
 
@@ -192,14 +225,14 @@ impl Meter {
 /// Whether a Tracy viewer is connected.
 #[inline(always)]
 pub(crate) fn has_viewer() -> bool {
-    #[cfg(feature = "tracy")]
+    #[cfg(feature = "tracy-zones")]
     return tracy_client::Client::is_connected();
-    #[cfg(not(feature = "tracy"))]
+    #[cfg(not(feature = "tracy-zones"))]
     false
 }
 
 /// None, if the game has yet to start Tracy's client.
-#[cfg(feature = "tracy")]
+#[cfg(feature = "tracy-zones")]
 #[inline]
 pub(crate) fn open_zone(place: &'static tracy_client::SpanLocation) -> Option<tracy_client::Span> {
     tracy_client::Client::running().map(|client| client.span(place, 0))

@@ -6,10 +6,10 @@ use super::pace::{GroupTimes, Pace};
 use crate::events::{CueFinder, HeldLists, Quota};
 use crate::jobs::{BATCH, bits, each};
 use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
-use crate::profile::Meter;
+use crate::profile::{Meter, stage};
 use crate::simd::prefetch;
 use crate::values::{self, Mixer, Rules};
-use crate::{Archive, EventSettings, RootMotion, RootSpace, Stage, Time, root_motion};
+use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Stages<'_> {
         for first in (0..job.slots.len()).step_by(BATCH) {
             let batch = first..job.slots.len().min(first + BATCH);
             let outcomes = &mut outcomes[..batch.len()];
-            let deciding = meter.start(Stage::Decide);
+            let deciding = meter.start(stage!(Decide));
             self.set_out(job, first, outcomes, &mut steps);
             let (Scratch { slides, spans, notes, .. }, first_slot) =
                 (&mut *job.scratch, job.slots.start + first);
@@ -83,9 +83,9 @@ impl Stages<'_> {
                 notes,
             });
             meter.stop(deciding);
-            meter.time(Stage::Values, || self.mix_values(job, batch.clone(), outcomes));
-            meter.time(Stage::RootMotion, || self.move_roots(job, batch));
-            meter.time(Stage::Cues, || self.find_cues(job, first, outcomes));
+            meter.time(stage!(Values), || self.mix_values(job, batch.clone(), outcomes));
+            meter.time(stage!(RootMotion), || self.move_roots(job, batch));
+            meter.time(stage!(Cues), || self.find_cues(job, first, outcomes));
             job.scratch.spans.clear();
             job.scratch.slides.clear();
         }

@@ -1,7 +1,8 @@
 //! Handing events to the game, always on the calling thread.
 
 use super::{Crowd, StepReport};
-use crate::{Event, EventSettings, Result, Stage, StepTime};
+use crate::profile::stage;
+use crate::{Event, EventSettings, Result, StepTime};
 
 /// Marks a crowd as delivering until it is dropped, which a handler's panic also does.
 struct Delivery<'a> {
@@ -23,7 +24,7 @@ impl Crowd {
     /// instance that it despawns gets no more events but the ends of its spans and voices. If it
     /// panics, the rest still wait.
     pub fn flush_events(&mut self, mut handler: impl FnMut(&mut Self, Event)) {
-        let lap = self.meter.start(Stage::Flush);
+        let lap = self.meter.start(stage!(Flush));
         let delivery =
             Delivery { was_delivering: std::mem::replace(&mut self.delivering, true), crowd: self };
         // Fixed first, so that a handler that advances or restores the crowd cannot keep this going for ever.
@@ -43,7 +44,7 @@ impl Crowd {
 
     /// The same, but only the first `limit` of them. The rest go on waiting.
     pub fn take_events_up_to(&mut self, limit: usize) -> &[Event] {
-        let lap = self.meter.start(Stage::Flush);
+        let lap = self.meter.start(stage!(Flush));
         self.taken.clear();
         self.taken.reserve(self.event_room().max(self.events.queue.len()));
         while self.taken.len() < limit

@@ -6,7 +6,8 @@ use super::Crowd;
 use crate::detail::{Likeness, shown_weight};
 use crate::jobs::each;
 use crate::plan::{SampleSource, SampleView};
-use crate::{Error, Instance, Record, Result, Selection, Sharing, ShownClip, Stage};
+use crate::profile::stage;
+use crate::{Error, Instance, Record, Result, Selection, Sharing, ShownClip};
 
 impl Crowd {
     /// Writes a [`Record`] for each of some instances, from which a shader can pose them. `out` is
@@ -15,7 +16,7 @@ impl Crowd {
     /// # Errors
     /// As [`pose`](Self::pose), and [`Error::BadValue`] if the archive has over 65,536 clips.
     pub fn records(&mut self, selection: Selection<'_>, out: &mut [Record]) -> Result<()> {
-        let (lap, archive) = (self.meter.start(Stage::Records), self.archive.clone());
+        let (lap, archive) = (self.meter.start(stage!(Records)), self.archive.clone());
         if archive.clips().len() > Record::MAX_CLIPS {
             let cause = format!("a record cannot tell {} clips apart", archive.clips().len());
             return Err(Error::BadValue(cause));
@@ -31,7 +32,7 @@ impl Crowd {
     /// # Errors
     /// [`Error::StaleInstance`], or [`Error::BadValue`] for one that is listed twice.
     pub fn share(&mut self, instances: &[Instance], sharing: &mut Sharing) -> Result<()> {
-        let (lap, grain) = (self.meter.start(Stage::Share), sharing.grain());
+        let (lap, grain) = (self.meter.start(stage!(Share)), sharing.grain());
         self.summarise(
             Selection::Compacted(instances),
             sharing.likenesses(instances.len()),

@@ -8,11 +8,11 @@ use super::Crowd;
 use super::showing::ShowMemory;
 use crate::plan::SampleSource;
 use crate::pose::{Layout, Moment, MorphJob, PoseJob, ReplayJob, Subjects};
-use crate::profile::zone;
+use crate::profile::{stage, zone};
 use crate::simd::Output;
 use crate::{
-    Counter, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, Stage,
-    jobs, root_motion,
+    Counter, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, jobs,
+    root_motion,
 };
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
@@ -47,7 +47,7 @@ impl Crowd {
     /// # Errors
     /// As [`pose`](Self::pose).
     pub fn morph_weights(&mut self, selection: Selection<'_>, out: &mut [f32]) -> Result<()> {
-        let lap = self.meter.start(Stage::MorphWeights);
+        let lap = self.meter.start(stage!(MorphWeights));
         let (bytes, backend) = (self.archive.morph_target_count() * size_of::<f32>(), self.backend);
         self.call_roll(selection)?;
         if bytes > 0 {
@@ -78,7 +78,7 @@ impl Crowd {
     }
 
     fn pose_into(&mut self, mut posing: Posing<'_>, out: &mut [u8]) -> Result<()> {
-        let (lap, layout) = (self.meter.start(Stage::Pose), posing.palette.layout());
+        let (lap, layout) = (self.meter.start(stage!(Pose)), posing.palette.layout());
         if !posing.palette.is_for(&self.archive) {
             return Err(Error::Mismatch(
                 "the palette is another archive's, or from before a reload",

@@ -11,11 +11,11 @@ use crate::jobs::{self, BATCH, Jobs, recycle};
 use crate::layers::Layers;
 use crate::plan::{Decider, Driver, Motion, Span};
 use crate::player::{Follow, Player, Players};
-use crate::profile::{Meter, zone};
+use crate::profile::{Meter, stage, zone};
 use crate::values::{self, Values};
 use crate::{
-    Archive, ChangeCause, Counter, Result, RootMotion, RootSpace, Stage, StateChange, StateId,
-    StepTime, Threads, Time,
+    Archive, ChangeCause, Counter, Result, RootMotion, RootSpace, StateChange, StateId, StepTime,
+    Threads, Time,
 };
 
 /// The room kept for each instance's events in one step. A step that fires more allocates.
@@ -95,7 +95,7 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if `dt` is negative, not finite or over a day,
     /// or if a parameter is not finite.
     pub fn advance(&mut self, dt: impl StepTime) -> Result<StepReport> {
-        let advancing = self.meter.start(Stage::Advance);
+        let advancing = self.meter.start(stage!(Advance));
         dt.into_times(&mut self.memory.times)?;
         if let Control::Graphs(cast) = &self.control {
             cast.parameters.check(self.slots.live())?;
@@ -121,7 +121,7 @@ impl Crowd {
             }
         }
 
-        let gathering = self.meter.start(Stage::Gather);
+        let gathering = self.meter.start(stage!(Gather));
         self.gather_hops(jobs);
         let stalled = self.fired.iter().filter(|fired| fired.cause == ChangeCause::Stalled).count();
         let transitions = self.fired.len() - stalled;

@@ -3,6 +3,9 @@
 mod program;
 mod receiver;
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -47,6 +50,17 @@ fn a_run_sends_its_frames_zones_threads_and_plots() {
         for Zone { thread, .. } in zones(&capture, ending) {
             assert!(["throng worker 0", "throng worker 1"].contains(&thread.as_str()), "{thread}");
         }
+    }
+
+    let sources =
+        capture.zones.iter().map(|zone| (zone.path.rsplit('/').next().unwrap(), &zone.source));
+    for (name, (file, line)) in BTreeSet::from_iter(sources) {
+        let code =
+            std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file));
+        let code = code.unwrap().lines().nth(line - 1).unwrap().to_lowercase().replace(' ', "");
+        let name = name.replace(' ', "");
+        let starts = [format!("stage!({name})"), format!("zone!(\"{name}\"")];
+        assert!(starts.iter().any(|start| code.contains(start)), "{name} is at {file}:{line}");
     }
 
     assert_eq!(capture.plots["instances"], [instances as f64; FRAMES]);

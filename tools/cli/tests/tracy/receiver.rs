@@ -31,7 +31,7 @@ enum Item {
     Plot { name: u64, value: f64 },
     FrameMark,
     Terminate,
-    Location { name: u64 },
+    Location { name: u64, file: u64, line: u64 },
     Answer(String),
     Other,
 }
@@ -40,6 +40,8 @@ enum Item {
 pub struct Zone {
     /// The names of the zones that it lies in, then its own, with slashes between.
     pub path: String,
+    /// The file and the line that it starts at.
+    pub source: (String, usize),
     pub thread: String,
     pub text: Option<String>,
 }
@@ -58,6 +60,7 @@ pub struct Receiver {
     stream: Vec<u8>,
     read: usize,
     answers: HashMap<(u8, u64), String>,
+    locations: HashMap<u64, [u64; 3]>,
 }
 
 impl Receiver {
@@ -69,7 +72,13 @@ impl Receiver {
         assert_eq!(status, [1], "the client does not speak protocol {PROTOCOL}");
         socket.read_exact(&mut welcome).unwrap();
         assert_eq!(welcome[WELCOME_PID_AT..][..8], u64::from(pid).to_le_bytes());
-        Self { socket, stream: Vec::new(), read: 0, answers: HashMap::new() }
+        Self {
+            socket,
+            stream: Vec::new(),
+            read: 0,
+            answers: HashMap::new(),
+            locations: HashMap::new(),
+        }
     }
 
     /// Listens until the program ends. It then stays to answer questions, until it is dismissed.
@@ -86,9 +95,10 @@ impl Receiver {
                 Item::Thread(id) => thread = id,
                 Item::ZoneBegin { location } => {
                     let outer = open.last().map_or(String::new(), |zone| zone.path.clone() + "/");
-                    let path = outer + &self.name(Query::SourceLocation, location);
+                    let [name, file, line] = self.location(location);
                     open.push(Zone {
-                        path,
+                        path: outer + &self.name(Query::String, name),
+                        source: (self.name(Query::String, file), line as usize),
                         thread: self.name(Query::ThreadName, thread),
                         text: None,
                     });
@@ -106,16 +116,27 @@ impl Receiver {
         capture
     }
 
+    /// The addresses of a zone's name and file, and its line.
+    fn location(&mut self, address: u64) -> [u64; 3] {
+        if !self.locations.contains_key(&address) {
+            self.ask(Query::SourceLocation, address);
+        }
+        while !self.locations.contains_key(&address) {
+            if let Item::Location { name, file, line } = self.item() {
+                self.locations.insert(address, [name, file, line]);
+            }
+        }
+        self.locations[&address]
+    }
+
     fn name(&mut self, query: Query, address: u64) -> String {
         if let Some(known) = self.answers.get(&(query as u8, address)) {
             return known.clone();
         }
         self.ask(query, address);
         let name = loop {
-            match self.item() {
-                Item::Location { name } => self.ask(Query::String, name),
-                Item::Answer(text) => break text,
-                _ => {}
+            if let Item::Answer(text) = self.item() {
+                break text;
             }
         };
         self.answers.insert((query as u8, address), name.clone());
@@ -140,8 +161,8 @@ impl Receiver {
             75 => Item::Thread(self.number(4)),
             83 => self.passing(16, Item::FrameMark),
             87 => {
-                let name = self.number(8);
-                self.passing(23, Item::Location { name })
+                let (name, file, line) = (self.number(8), self.skip(8).number(8), self.number(4));
+                self.passing(3, Item::Location { name, file, line })
             }
             // A short string comes before the item that it belongs to.
             114 => {
