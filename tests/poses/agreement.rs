@@ -133,8 +133,13 @@ impl Trial {
         let model = edit(random::model(&mut rng, shape, joints));
         let growth = (width_at_rest(&model) / ORDINARY_RIG).max(1.0);
         let baked = Baker::new(&model).bake().unwrap();
-        let notices = usize::from(growth > 1.0);
-        assert_eq!(baked.warnings.len(), notices, "{name}: {:#?}", baked.warnings);
+        // A wide rig does not grow if only a few outlying joints make it so.
+        let is_notice = |cause: &str| growth > 1.0 && cause.contains("the tolerance grows");
+        assert!(
+            baked.warnings.iter().all(|it| is_notice(&it.cause)),
+            "{name}: {:#?}",
+            baked.warnings
+        );
         let archive = Archive::from_bytes(&baked.bytes).unwrap();
         let (unparented, outer_axes) = unparented(&baked.bytes, &model);
         Self { name, rng, model, archive, unparented, outer_axes, growth }

@@ -57,6 +57,7 @@ pub struct Baker<'a> {
     /// Names to store even if nothing uses them, so that the others keep another bake's numbers.
     pub(crate) reserved_names: &'a [String],
     warns_of_seams: bool,
+    warns_of_growth: bool,
     progress: &'a (dyn Fn(usize) + Sync),
 }
 
@@ -99,6 +100,7 @@ impl<'a> Baker<'a> {
             given: Given::default(),
             reserved_names: &[],
             warns_of_seams: false,
+            warns_of_growth: true,
             progress: &|_| {},
         }
     }
@@ -119,6 +121,7 @@ impl<'a> Baker<'a> {
             options: Some(imported.options),
             sources_have_settings: imported.has_settings,
             warns_of_seams: true,
+            warns_of_growth: !imported.warned_of_space,
             ..Self::new(&imported.model)
         }
     }
@@ -199,7 +202,7 @@ impl<'a> Baker<'a> {
         };
         let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
 
-        warnings.extend(growth_notice(&promise, self.input));
+        warnings.extend(growth_notice(&promise, self.input).filter(|_| self.warns_of_growth));
         if self.warns_of_seams {
             warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&promise, clip)));
         }
@@ -279,7 +282,7 @@ fn growth_notice(promise: &Promise<'_>, input: Option<&Path>) -> Option<Diagnost
         let (growth, tolerance) = (promise.growth, promise.tolerance());
         let cause = format!(
             "the rest pose is over 3 units across, so the tolerance grows {growth:.2} times, to \
-             {tolerance:.6} units"
+             {tolerance:.6} units; if it is not that large in metres, give a --scale"
         );
         Diagnostic { file: input.map(Into::into), ..Diagnostic::new("", cause) }
     })

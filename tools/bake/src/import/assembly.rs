@@ -112,11 +112,19 @@ impl Assembly {
     }
 
     pub(super) fn add_model(&mut self, file: ModelFile, path: &Path) {
-        let ModelFile { model, humanoid, .. } = file;
+        let ModelFile { model, humanoid, space_warning, .. } = file;
         let mut warnings = Vec::new();
         match &mut self.rig {
-            Some(rig) => merge::add_clips(rig, model, &mut warnings),
-            None => (self.rig, self.imported.humanoid) = (Some(model), humanoid),
+            Some(rig) => {
+                // Where the rig's file has had that warning, the flags that it gives mend this too.
+                let space_warning = space_warning.filter(|_| !self.imported.warned_of_space);
+                merge::add_clips(rig, model, space_warning, &mut warnings);
+            }
+            None => {
+                self.imported.warned_of_space = space_warning.is_some();
+                warnings.extend(space_warning);
+                (self.rig, self.imported.humanoid) = (Some(model), humanoid);
+            }
         }
         self.warn(warnings, path);
     }

@@ -6,13 +6,19 @@ use super::{misfit, names};
 use crate::Diagnostic;
 use crate::model::{Joint, Model, MorphSet, Track};
 
-pub(super) fn add_clips(rig: &mut Model, mut source: Model, warnings: &mut Vec<Diagnostic>) {
+/// A `space_warning` about the source explains a misfit, and so is given in its place.
+pub(super) fn add_clips(
+    rig: &mut Model,
+    mut source: Model,
+    space_warning: Option<Diagnostic>,
+    warnings: &mut Vec<Diagnostic>,
+) {
     if source.clips.is_empty() {
         warnings.push(Diagnostic::new("", "has no clips, so it adds nothing to the first file"));
     }
     let joints = match_by_name(&source.joints, &rig.joints, Joint::authored_name);
     let sets = match_by_name(&source.morph_sets, &rig.morph_sets, |set| &set.name);
-    warnings.extend(misfit::find(rig, &source, &joints));
+    warnings.extend(space_warning.or_else(|| misfit::find(rig, &source, &joints)));
 
     let (mut lost_joints, mut lost_sets) = (BTreeSet::new(), BTreeSet::new());
     for clip in &mut source.clips {

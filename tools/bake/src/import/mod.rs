@@ -61,6 +61,8 @@ pub struct Imported {
     pub(crate) has_settings: bool,
     /// The joint that a Godot scene gives as its root motion track.
     pub(crate) scene_root: Option<String>,
+    /// Whether one of those says that the rig's unit or axes look wrong.
+    pub(crate) warned_of_space: bool,
 }
 
 impl Imported {
@@ -119,11 +121,13 @@ struct ModelFile {
     model: Model,
     format: Format,
     humanoid: Humanoid,
+    /// Says that its unit or its axes look wrong, and what to give.
+    space_warning: Option<Diagnostic>,
 }
 
 impl ModelFile {
     fn new(model: Model, format: Format) -> Self {
-        Self { model, format, humanoid: Humanoid::new() }
+        Self { model, format, humanoid: Humanoid::new(), space_warning: None }
     }
 }
 

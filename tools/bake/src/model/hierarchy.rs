@@ -1,6 +1,5 @@
 //! Finding one's way about a rig.
 
-use glam::DVec3;
 use throng_formats::unknown_name;
 
 use super::{Joint, Model};
@@ -64,13 +63,5 @@ impl Model {
 
     pub(crate) fn is_below(&self, joint: usize, ancestor: usize) -> bool {
         self.ancestors(joint).any(|other| other == ancestor)
-    }
-
-    /// The longest side of the box round the resting joints.
-    pub(crate) fn rest_size(&self) -> f64 {
-        let rest = self.model_space(&self.rest_pose().joints);
-        let positions = || rest.iter().map(|joint| joint.translation);
-        let bounds = positions().reduce(DVec3::max).zip(positions().reduce(DVec3::min));
-        bounds.map_or(0.0, |(high, low)| (high - low).max_element())
     }
 }

@@ -13,6 +13,7 @@ mod neutral;
 mod pose;
 mod provenance;
 mod sampling;
+mod size;
 mod splice;
 mod tolerances;
 mod value;

@@ -40,11 +40,20 @@ fn a_file_cut_anywhere_is_refused() {
 }
 
 #[test]
-fn frames_beyond_the_count_get_a_warning() {
-    let text = wave_with("Frames: 3", "Frames: 2");
+fn frames_beyond_the_count_are_read() {
+    for count in ["Frames: 0", "Frames: 1", "Frames: 2"] {
+        let short = wave_with("Frames: 3", count);
+        assert_eq!(model(&short, METRES), model(WAVE, METRES));
+        assert_eq!(
+            error(format!("{short}3 1\n")),
+            "line 27: has 2 numbers, but there are 6 channels"
+        );
+        assert!(error(short.replace("Time: 0.5", "Time: 0")).contains("must be above 0"));
+    }
+    assert_eq!(error(WAVE.repeat(2)), r#"line 27: expected a finite number, found "HIERARCHY""#);
     assert_eq!(
-        warnings(text, METRES),
-        ["line 22: says 2 frames; whatever follows them is skipped"]
+        warnings(format!("{WAVE}\nEnd of take 2\n"), METRES),
+        ["line 28: the text after the last frame is skipped"]
     );
 }
 

@@ -4,6 +4,7 @@
 mod common;
 mod errors;
 mod poses;
+mod space;
 mod spelling;
 
 /// The hips move 2 along X in a second, while the arm turns a quarter about Z.

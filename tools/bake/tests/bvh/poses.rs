@@ -3,7 +3,7 @@
 use throng_bake::model::Model;
 use throng_bake::{ImportOptions, Time};
 
-use crate::common::{KEEP_SPACE, METRES, assert_at, import, joint_names, model, placed, warnings};
+use crate::common::{METRES, assert_at, import, joint_names, model, placed, warnings};
 use crate::{WAVE, wave_with};
 
 /// One frame of a root at (1, 0, 0) with these channels, and a child 1 above it.
@@ -64,17 +64,6 @@ fn a_file_without_frames_is_a_skeleton() {
 fn the_scale_applies_to_offsets_and_positions() {
     let small = model(WAVE, ImportOptions::new().scale(0.1));
     assert_at(&small, "rig:Hand", 1.0, [0.25, 0.125, 0.0]);
-}
-
-#[test]
-fn a_skeleton_that_cannot_be_metres_with_y_up_gets_a_warning() {
-    let huge = wave_with("OFFSET 0.5 0 0", "OFFSET 50 0 0");
-    assert!(warnings(&huge, METRES)[0].contains("is 50.2 across; give a scale"));
-    assert_eq!(model(&huge, KEEP_SPACE), import(&huge, METRES).unwrap().model);
-    model(&huge, ImportOptions::new().scale(0.01));
-
-    let lying = wave_with("OFFSET 0.5 0 0", "OFFSET 0 0.1 1");
-    assert!(warnings(lying, METRES)[0].contains("lies along Z"));
 }
 
 #[test]

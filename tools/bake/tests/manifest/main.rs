@@ -9,5 +9,6 @@ mod mirror;
 mod namings;
 mod retarget;
 mod settings;
+mod size;
 mod sources;
 mod trim;

@@ -17,11 +17,11 @@ pub(super) fn read(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Clip>, Diagnostic> {
     let columns = hierarchy.channels.len();
-    let header = Header::read(words)?;
+    let mut header = Header::read(words)?;
     let numbers = header.read_frames(words, columns)?;
+    header.check_interval()?;
     if words.bytes_left() > 0 {
-        let cause = format!("says {} frames; whatever follows them is skipped", header.frames);
-        warnings.push(at_line(header.line, cause));
+        warnings.push(at_line(words.next_line(), "the text after the last frame is skipped"));
     }
     if header.frames == 0 {
         return Ok(None);
@@ -52,11 +52,13 @@ pub(super) fn read(
 }
 
 struct Header {
+    /// As stated, until the frames have been read and counted.
     frames: usize,
     /// The line that gives the count.
     line: usize,
     /// In seconds.
     interval: f64,
+    interval_line: usize,
 }
 
 impl Header {
@@ -72,14 +74,23 @@ impl Header {
         words.expect("Time")?;
         words.accept(":");
         let interval = words.number()?;
+        let header = Self { frames, line, interval, interval_line: words.line() };
+        header.check_interval().map(|()| header)
+    }
+
+    fn check_interval(&self) -> Result<(), Diagnostic> {
+        let Self { frames, interval, interval_line: line, .. } = *self;
         if frames > 1 && Time::from_secs_f64(interval).is_some_and(|time| time <= Time::ZERO) {
-            return Err(words.fault(format!("the frame time is {interval}, but must be above 0")));
+            return Err(at_line(
+                line,
+                format!("the frame time is {interval}, but must be above 0"),
+            ));
         }
         if interval.abs() * frames.saturating_sub(1) as f64 > MAX_CLIP_LENGTH.as_secs_f64() {
             let cause = format!("{frames} frames of {interval} s last over {MAX_CLIP_LENGTH:?}");
-            return Err(words.fault(cause + ", the limit for a clip"));
+            return Err(at_line(line, cause + ", the limit for a clip"));
         }
-        Ok(Self { frames, line, interval })
+        Ok(())
     }
 
     fn time(&self, frame: usize) -> Time {
@@ -87,7 +98,9 @@ impl Header {
     }
 
     /// The frames, end to end. The list grows as they are read, so the count reserves nothing.
-    fn read_frames(&self, words: &mut Words, columns: usize) -> Result<Vec<f64>, Diagnostic> {
+    ///
+    /// Exporters and people who join takes leave the count too low, so frames past it are read too.
+    fn read_frames(&mut self, words: &mut Words, columns: usize) -> Result<Vec<f64>, Diagnostic> {
         let mut numbers = Vec::new();
         for frame in 0..self.frames {
             if columns > 0 && words.bytes_left() == 0 {
@@ -95,6 +108,14 @@ impl Header {
                 return Err(at_line(self.line, cause));
             }
             read_frame(words, columns, &mut numbers)?;
+        }
+        while columns > 0 && words.has_line_of_numbers() {
+            if self.frames == MAX_FRAMES {
+                let cause = format!("too many frames: the limit is {MAX_FRAMES}");
+                return Err(at_line(words.next_line(), cause));
+            }
+            read_frame(words, columns, &mut numbers)?;
+            self.frames += 1;
         }
         Ok(numbers)
     }

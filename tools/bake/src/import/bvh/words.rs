@@ -30,6 +30,15 @@ impl<'a> Words<'a> {
         self.line
     }
 
+    pub(super) fn next_line(&self) -> usize {
+        self.next_line
+    }
+
+    /// Whether any line that is left starts with a number.
+    pub(super) fn has_line_of_numbers(&self) -> bool {
+        self.rest.split(['\r', '\n']).any(|line| parse_number(Words::new(line).peek()).is_some())
+    }
+
     pub(super) fn bytes_left(&self) -> usize {
         self.rest.len()
     }
@@ -65,11 +74,8 @@ impl<'a> Words<'a> {
     }
 
     pub(super) fn number(&mut self) -> Result<f64, Diagnostic> {
-        self.parse("a finite number", |word| {
-            // Exporters that print in the user's locale write a decimal comma.
-            let number = word.parse().or_else(|_| word.replace(',', ".").parse());
-            number.ok().filter(|&number: &f64| (number as f32).is_finite())
-        })
+        let finite = |word: &str| parse_number(word).filter(|&number| (number as f32).is_finite());
+        self.parse("a finite number", finite)
     }
 
     /// Takes the rest of the line, up to any `{`. Names may have spaces and colons.
@@ -118,6 +124,11 @@ impl<'a> Words<'a> {
         };
         self.rest = rest;
     }
+}
+
+/// Exporters that print in the user's locale write a decimal comma.
+fn parse_number(word: &str) -> Option<f64> {
+    word.parse().or_else(|_| word.replace(',', ".").parse()).ok()
 }
 
 /// Old tools end a file with Ctrl-Z, or pad it with zeros.
