@@ -106,7 +106,10 @@ fn the_legs_of_public_characters_bend_to_within_a_millimetre() {
         ("gltf/Knight.glb", "hips upperleg.l lowerleg.l foot.l upperleg.r lowerleg.r foot.r"),
         ("gltf/mannequiny.glb", "pelvis thigh.l calf.l foot.l thigh.r calf.r foot.r"),
         ("gltf/platformer_player.glb", "hip l-thigh l-leg l-foot r-thigh r-leg r-foot"),
-        ("gltf/RobotExpressive.glb", "Body UpperLeg.L #57 #3 UpperLeg.R #62 #67"),
+        (
+            "gltf/RobotExpressive.glb",
+            "Body UpperLeg.L LowerLeg.L Foot.L UpperLeg.R LowerLeg.R Foot.R",
+        ),
         (
             "fbx/maya_kenney_character_7700_binary.fbx",
             "Hips LeftUpLeg LeftLeg LeftFoot RightUpLeg RightLeg RightFoot",

@@ -51,7 +51,10 @@ pub(crate) fn selection<'a>(
 
 /// Whether each joint fits one of the patterns, by its name or its alias.
 pub(crate) fn joints(patterns: &[String], place: &str, model: &Model) -> Result<Vec<bool>, Error> {
-    let names = model.joints.iter().flat_map(|joint| [&*joint.name, joint.authored_name()]);
+    let names = model
+        .joints
+        .iter()
+        .flat_map(|joint| [&*joint.name, joint.alias.as_ref().unwrap_or(&joint.name)]);
     Ok(selection("joint", patterns, place, names)?.chunks(2).map(|it| it.contains(&true)).collect())
 }
 

@@ -51,14 +51,16 @@ fn check_sample(model: &Model, sample: &Sample, source: &str) {
     });
 
     let is_listed = |joint: &Joint| !NOT_BONES.contains(&&*joint.name);
+    // The expected values call a node by its index if another shares its name.
+    let key = |joint: &Joint| joint.alias.as_ref().unwrap_or(&joint.name).clone();
     let names: BTreeSet<_> =
-        model.joints.iter().filter(|joint| is_listed(joint)).map(|joint| &joint.name).collect();
-    assert_eq!(names, sample.joints.keys().collect(), "{context}");
+        model.joints.iter().filter(|joint| is_listed(joint)).map(key).collect();
+    assert_eq!(names, sample.joints.keys().cloned().collect(), "{context}");
     let placed = model.joints.iter().zip(model.model_space(&pose.joints));
     for (joint, placed) in placed.filter(|(joint, _)| is_listed(joint)) {
         let rows = DMat4::from(placed).transpose().to_cols_array();
         let context = format!("{context}, {}", joint.name);
-        assert_matches(&rows[..12], &sample.joints[&joint.name], tolerance, &context);
+        assert_matches(&rows[..12], &sample.joints[&key(joint)], tolerance, &context);
     }
 
     assert_eq!(model.morph_sets.len(), sample.morphs.len(), "{context}");

@@ -23,10 +23,10 @@ impl Symmetry {
         let rest = model.model_space(&model.rest_pose().joints);
         let rest: Vec<DVec3> = rest.iter().map(|joint| joint.translation).collect();
         let size = model.rest_size();
-        let named = sided::pairs(model.authored_names());
+        let named = sided::pairs(model.joint_names());
         let Balance { across, worst } = model.balance(&model.rest_pose().joints);
         if let Some((_, pair)) = worst.filter(|worst| worst.0 > LOPSIDED) {
-            let [left, right] = pair.map(|joint| model.joints[joint].authored_name());
+            let [left, right] = pair.map(|joint| &model.joints[joint].name);
             return Err(format!(
                 "{left:?} and {right:?} do not rest opposite each other: export the rig in a \
                  symmetrical pose, facing along an axis"

@@ -41,7 +41,7 @@ pub(super) fn find(rig: &Model, source: &Model, matches: &[Option<usize>]) -> Op
                 && is_top(joint)
                 && matches[joint].is_some_and(|it| ours[it].angle_between(theirs[joint]) > TURNED)
         })?;
-        let name = source.joints[top].authored_name();
+        let name = &source.joints[top].name;
         format!("{name:?} hangs from other axes than it does in the first file")
     };
     let cause = format!(

@@ -14,7 +14,7 @@ pub(super) fn or_index(name: Option<&str>, index: usize) -> String {
 pub(super) fn garbled(model: &Model) -> Option<Diagnostic> {
     let morphs = model.morph_sets.iter().flat_map(|set| set.target_names.iter().chain([&set.name]));
     let others = model.clips.iter().map(|clip| &clip.name).chain(morphs).map(String::as_str);
-    let mut names = model.authored_names().chain(others);
+    let mut names = model.joint_names().chain(others);
     let name = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER))?;
     let cause = format!("names such as {name:?} have lost characters: save the file as UTF-8");
     Some(Diagnostic::new("", cause))

@@ -2,15 +2,20 @@
 
 use throng_formats::unknown_name;
 
-use super::{Joint, Model};
+use super::{Model, MorphSet};
 use crate::pattern::find;
 
 impl Model {
     /// The index of the joint with this name, or what to tell whoever asked for it.
     pub(crate) fn find_joint(&self, name: &str) -> Result<usize, String> {
         (self.joints.iter().position(|joint| joint.name == name))
-            .or_else(|| self.authored_names().position(|other| other == name))
-            .ok_or_else(|| unknown_name("joint", name, self.authored_names()))
+            .or_else(|| self.joints.iter().position(|it| it.alias.as_deref() == Some(name)))
+            .ok_or_else(|| unknown_name("joint", name, self.joint_names()))
+    }
+
+    /// The index of the morph set with this name or alias.
+    pub(crate) fn find_morph_set(&self, name: &str) -> Option<usize> {
+        self.morph_sets.iter().position(|set| set.name == name || set.authored_name() == name)
     }
 
     /// The indices of a morph set and of its target, which `#0`, `#1` and so on name by index.
@@ -20,7 +25,9 @@ impl Model {
         target: &str,
     ) -> Result<(usize, usize), String> {
         let sets = &self.morph_sets;
-        let set = find("mesh with morph targets", mesh, sets.iter().map(|set| set.name.as_str()))?;
+        let known = sets.iter().map(MorphSet::authored_name);
+        let unknown = || unknown_name("mesh with morph targets", mesh, known);
+        let set = self.find_morph_set(mesh).ok_or_else(unknown)?;
         let count = sets[set].rest.len();
         let named = &sets[set].target_names[..count.min(sets[set].target_names.len())];
         let numbered: Vec<_> = (0..count).map(|index| format!("#{index}")).collect();
@@ -28,8 +35,8 @@ impl Model {
         Ok((set, found % count))
     }
 
-    pub(crate) fn authored_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.joints.iter().map(Joint::authored_name)
+    pub(crate) fn joint_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.joints.iter().map(|joint| joint.name.as_str())
     }
 
     /// A joint's parent, that one's parent, and so on.

@@ -92,8 +92,8 @@ impl Model {
 pub struct Joint {
     /// Unique in the model.
     pub name: String,
-    /// What its file calls it, if a node that is no joint shares that and so `name` is an index.
-    /// The bake knows the joint by either, but an archive holds only `name`.
+    /// `#` and the index of its glTF node, if another node shares its name. The bake knows the
+    /// joint by either, but an archive holds only `name`.
     pub alias: Option<String>,
     /// An earlier joint.
     pub parent: Option<usize>,
@@ -112,11 +112,6 @@ impl Joint {
     /// Sets `offset`.
     pub fn with_offset(self, offset: DAffine3) -> Self {
         Self { offset, ..self }
-    }
-
-    /// The name that its author gave it, which tells its side and its match in another file.
-    pub(crate) fn authored_name(&self) -> &str {
-        self.alias.as_ref().unwrap_or(&self.name)
     }
 }
 
@@ -145,6 +140,9 @@ impl Skin {
 pub struct MorphSet {
     /// The name of the mesh's node, unique among the sets.
     pub name: String,
+    /// What its file calls that node, if another shares the name and so `name` is an index. The
+    /// bake knows the set by either, but an archive holds only `name`.
+    pub alias: Option<String>,
     /// The weight of each target wherever a clip has no track for it.
     pub rest: Vec<f64>,
     /// The names of the targets, as far as the source gives them.
@@ -154,7 +152,12 @@ pub struct MorphSet {
 impl MorphSet {
     /// Targets that have these weights at rest, and no names.
     pub fn new(name: impl Into<String>, rest: Vec<f64>) -> Self {
-        Self { name: name.into(), rest, target_names: Vec::new() }
+        Self { name: name.into(), alias: None, rest, target_names: Vec::new() }
+    }
+
+    /// The name that its author gave it, which tells its match in another file.
+    pub(crate) fn authored_name(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
     }
 
     /// Sets `target_names`.

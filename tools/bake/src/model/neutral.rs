@@ -23,7 +23,7 @@ impl Model {
     pub(crate) fn balance(&self, locals: &[Transform]) -> Balance {
         let placed = self.model_space(locals);
         let gap = |[left, right]: [usize; 2]| placed[left].translation - placed[right].translation;
-        let pairs = sided::pairs(self.authored_names());
+        let pairs = sided::pairs(self.joint_names());
         let spread: DVec3 = pairs.iter().map(|&pair| gap(pair).abs()).sum();
         let (across, size) = (DVec3::AXES[spread.max_position()], self.rest_size());
         let misses =

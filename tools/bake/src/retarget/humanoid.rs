@@ -82,7 +82,7 @@ pub(super) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> V
     let names = model.joints.iter().map(|joint| {
         match declared.iter().find(|entry| *entry.1 == joint.name) {
             Some((bone, _)) => bone.as_str(),
-            None if declared.is_empty() => joint.authored_name(),
+            None if declared.is_empty() => &*joint.name,
             None => "",
         }
     });

@@ -176,16 +176,16 @@ impl Retarget {
                 )
             }
         };
-        let given: HashMap<_, _> = giver.authored_names().zip(given.joints).collect();
+        let given: HashMap<_, _> = giver.joint_names().zip(given.joints).collect();
         if self.neutral_model.is_some()
-            && !source.authored_names().any(|name| given.contains_key(name))
+            && !source.joint_names().any(|name| given.contains_key(name))
         {
             return Err(refuse("it has none of the source's joints".into()).into());
         }
         Ok(source
             .joints
             .iter()
-            .map(|joint| *given.get(joint.authored_name()).unwrap_or(&joint.rest))
+            .map(|joint| *given.get(&*joint.name).unwrap_or(&joint.rest))
             .collect())
     }
 }

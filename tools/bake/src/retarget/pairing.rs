@@ -23,12 +23,11 @@ impl Pairing {
         [source_parts, mut parts]: [Vec<Option<Part>>; 2],
         chosen: &[(usize, Option<usize>)],
     ) -> Self {
-        let names = source.authored_names().map(without_namespace);
+        let names = source.joint_names().map(without_namespace);
         let by_name: HashMap<&str, usize> = names.zip(0..).collect();
 
         let leader = |joint: usize| {
-            let namesake =
-                by_name.get(without_namespace(rig.joints[joint].authored_name())).copied();
+            let namesake = by_name.get(without_namespace(&rig.joints[joint].name)).copied();
             let by_part = parts[joint].and_then(|part| {
                 counterpart(part, joint, &joints_of(&parts, part), &joints_of(&source_parts, part))
             });

@@ -106,7 +106,7 @@ impl Model {
         let rest = self.rest_pose();
         // A capture's rest pose can be a heap, in which nothing hangs.
         let capture = self.clips.iter().find(|clip| clip.captured);
-        let is_called_root = self.joints[joint].authored_name().to_lowercase().contains("root");
+        let is_called_root = self.joints[joint].name.to_lowercase().contains("root");
         body.iter().filter(|&&it| it).count() > 1
             && (has_legs(&rest)
                 || capture.is_some_and(|clip| has_legs(&self.sample(clip, Time::ZERO)))

@@ -164,3 +164,16 @@ fn a_manifest_keeps_a_node_that_nothing_uses() {
     let kept = throng_bake::import(&[folder.path().join("rig.json")]).unwrap().model;
     assert_at(&kept, "socket", 0.0, [1., 0.1, 0.]);
 }
+
+#[test]
+fn a_bone_keeps_a_name_that_it_shares_with_a_mesh() {
+    let mut file = Fbx::default();
+    let mesh = file.node("Head", ROOT, &[]);
+    file.mesh(mesh);
+    file.bone("Head", ROOT, &[vector("Lcl Translation", [0., 2., 0.])]);
+    file.take("slide", [0, 30]);
+    file.curve(mesh, "Lcl Translation/X", LINEAR, &[(0, 0.), (30, 1.)]);
+    let model = crate::common::import(file.ascii(), KEEP_SPACE).unwrap().model;
+    assert_at(&model, "Head", 1., [0., 2., 0.]);
+    assert_at(&model, "Head_2", 1., [1., 0., 0.]);
+}

@@ -3,6 +3,9 @@
 use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Vec3};
 use serde_json::json;
 use throng_bake::model::{Model, MorphSet, Transform};
+use throng_bake::{Baker, GraphSource};
+use throng_formats::Contents;
+use throng_formats::container::Container;
 
 use crate::fixture::{Gltf, assert_near, messages, pose_at};
 
@@ -126,12 +129,33 @@ fn a_very_deep_hierarchy_needs_no_stack() {
 }
 
 #[test]
-fn unnamed_and_namesake_nodes_go_by_index() {
+fn unnamed_and_namesake_joints_go_by_index() {
     let file = Gltf::new(json!([
         {}, {"name": ""}, {"name": "Head"}, {"name": "骨 1"}, {"name": "Head"},
     ]));
-    let model = file.with("/skins", json!([{"joints": [0, 1, 2, 3]}])).model();
-    assert_eq!(joint_names(&model), ["#0", "#1", "#2", "骨 1"]);
+    let model = file.with("/skins", json!([{"joints": [0, 1, 2, 3, 4]}])).model();
+    assert_eq!(joint_names(&model), ["#0", "#1", "#2", "骨 1", "#4"]);
+}
+
+#[test]
+fn a_bone_keeps_a_name_that_it_shares_with_a_mesh() {
+    let mut file = Gltf::new(json!([{"name": "Head"}, {"name": "Head", "children": [0]}]));
+    file.morph(0, 1).clip("nod").channel(1, "translation", &[0.], &[1.; 3]);
+    assert_eq!(joint_names(&file.model()), ["Head"]);
+    file.channel(0, "translation", &[0.], &[1.; 3]);
+    assert_eq!(joint_names(&file.model()), ["Head", "#0"]);
+    let model = file.with("/skins", json!([{"joints": [1]}])).model();
+    assert_eq!(joint_names(&model), ["Head", "#0"]);
+
+    let filters = |joint: &str, mesh: &str| {
+        let filter = json!({"joints": [joint], "tracks": [mesh]});
+        let graph = json!({"id": "g", "filters": {"head": filter}, "root": "nod"});
+        let graph = GraphSource::parse(&graph.to_string()).unwrap();
+        let baked = Baker::new(&model).graph(graph).bake().unwrap();
+        Contents::read(&Container::read(&baked.bytes).unwrap()).unwrap().filters
+    };
+    assert_eq!(filters("Head", "Head"), filters("#1", "#0"));
+    assert_ne!(filters("Head", "Head"), filters("#0", "#0"));
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn rigs_that_rest_in_a_pose_walk_upright_on_the_floor() {
     ];
     for (file, map, head, feet) in [
         (KENNEY, &[][..], "Head", ["LeftToes", "RightToes"]),
-        ("gltf/RobotExpressive.glb", &robot, "#12", ["#3", "#67"]),
+        ("gltf/RobotExpressive.glb", &robot, "Head", ["Foot.L", "Foot.R"]),
     ] {
         let settings = map.iter().fold(Retarget::new(), |settings, (ours, theirs)| {
             settings.follow(*ours, format!("DEF-{theirs}"))

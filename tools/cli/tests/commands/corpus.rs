@@ -119,12 +119,26 @@ fn check_file(Expected { source, samples }: &Expected) {
     assert!(number(&report["max_error_at_keys"]) <= AT_KEYS * growth, "{source}: {report}");
     assert!(number(&report["max_error"]) <= AT_ANY_TIME * growth, "{source}: {report}");
 
+    // The expected values call a node by its index if another shares its name.
+    let joints = throng_bake::import(&[source_path(source)]).unwrap().model.joints;
+    let by_index = |mut pose: Pose| {
+        for (joint, alias) in joints.iter().filter_map(|it| Some((it, it.alias.clone()?))) {
+            let matrix = pose.joints.remove(&joint.name).unwrap();
+            pose.joints.insert(alias, matrix);
+        }
+        pose
+    };
     for backend in Backend::supported().map(|backend| backend.to_string()) {
         for Sample { clip, time, pose } in samples {
             let time = time.to_string();
             let mut flags = vec!["--backend", &backend, "--time", &time];
             flags.extend(clip.iter().flat_map(|clip| ["--clip", clip]));
-            assert_matches(&sample(&scratch, &flags), pose, growth, &format!("{source} {flags:?}"));
+            assert_matches(
+                &by_index(sample(&scratch, &flags)),
+                pose,
+                growth,
+                &format!("{source} {flags:?}"),
+            );
         }
     }
 }

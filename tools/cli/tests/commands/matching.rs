@@ -36,7 +36,7 @@ fn bake_robot(manifest: Value) -> Scratch {
 
 fn foot_heights(scratch: &Scratch, clip: &str) -> [f64; 2] {
     let pose = scratch.throng(&format!("sample a.throng --clip {clip} --time 1 --json")).json();
-    ["#1", "#2"].map(|foot| numbers(&pose["joints"][foot])[7])
+    ["Foot.L", "Foot.R"].map(|foot| numbers(&pose["joints"][foot])[7])
 }
 
 #[test]
@@ -63,8 +63,8 @@ fn a_manifest_may_call_such_a_joint_by_its_name_or_its_index() {
             "root_motion": {"joint": left},
         }));
         let contents = scratch.throng("inspect a.throng --json").json();
-        assert_eq!(contents["joints"], json!(["Hips", "#1"]));
-        assert_eq!(contents["root_motion"]["joint"], "#1");
+        assert_eq!(contents["joints"], json!(["Hips", "Foot.L"]));
+        assert_eq!(contents["root_motion"]["joint"], "Foot.L");
     }
 }
 

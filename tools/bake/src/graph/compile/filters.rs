@@ -99,8 +99,7 @@ impl Compiler<'_> {
         let [subtrees, joints] = [subtrees, joints].map(|list| {
             let mut effects = vec![None; model.joints.len()];
             for Listed { place, name, effect } in list {
-                let known = model.joints.iter().map(|joint| joint.name.as_str());
-                if let Some(joint) = self.report.find(place, "joint", name, known) {
+                if let Some(joint) = self.report.ok(place, model.find_joint(name)) {
                     effects[joint] = Some(*effect);
                 }
             }
@@ -148,10 +147,10 @@ fn set_node(
     if is_target {
         effects.targets[assets.names.target(name) as usize] = effect;
     }
-    if let Some(set) = model.morph_sets.iter().position(|set| set.name == name) {
+    if let Some(set) = model.find_morph_set(name) {
         let channels = (0..).map_while(|target| model.morph_channel(set, target));
         channels.for_each(|channel| effects.morphs[channel] = effect);
-    } else if !is_target && model.joints.iter().any(|joint| joint.name == name) {
+    } else if !is_target && model.find_joint(name).is_ok() {
         return Err(format!("{name:?} is a joint: list it under \"joints\" or \"subtrees\""));
     } else if !is_target {
         let known = targets.iter().chain(model.morph_sets.iter().map(|set| &set.name));

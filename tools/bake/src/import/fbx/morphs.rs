@@ -26,7 +26,7 @@ impl<'a> Morphs<'a> {
         let mut total = 0;
         for node in &scene.nodes {
             let name = name_of(&node.element);
-            let mut set = MorphSet { name, rest: Vec::new(), target_names: Vec::new() };
+            let mut set = MorphSet::new(name, Vec::new());
             for channel in channels_of(node) {
                 total += channel.keyframes.len();
                 if total > MAX_MORPH_TARGETS {

@@ -70,8 +70,17 @@ impl<'a> Rig<'a> {
                 None => Placed::Scenery(local.to_affine()),
             })
         })?;
-        let joint_names = joints.items.iter_mut().map(|joint| &mut joint.name);
-        names::make_unique("joint", joint_names, |index| format!("joint {index}"), warnings);
+        // Meshes come last, so that a bone keeps a name that it shares with one.
+        let mut is_mesh = vec![false; joints.items.len()];
+        for (member, joint) in members.iter().zip(&joints.of_node) {
+            if let Some(joint) = *joint {
+                is_mesh[joint] = member.node.mesh.is_some();
+            }
+        }
+        let mut named = Vec::from_iter(joints.items.iter_mut().map(|it| &mut it.name).enumerate());
+        named.sort_by_key(|&(joint, _)| is_mesh[joint]);
+        let (order, joint_names): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+        names::make_unique("joint", joint_names, |at| format!("joint {}", order[at]), warnings);
         Ok(Self { selection, space, links, joints })
     }
 

@@ -1,6 +1,6 @@
 //! Which nodes are joints.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use throng_formats::limits::MAX_JOINTS;
 
@@ -38,30 +38,24 @@ pub(super) fn read(
     }
     let in_skins = document.skins.iter().flat_map(|skin| &skin.joints).map(|node| node.0);
     let animated = (0..roles.len()).filter(|&node| roles[node] == Role::AnimatedJoint);
-    let aliases = aliases(document, names, &roles);
+    // A bone and its mesh are often namesakes, and the bone is the one that is meant.
+    let bones: HashSet<usize> = in_skins.clone().collect();
+    let rank =
+        |node| 2 * u8::from(bones.contains(&node)) + u8::from(document.nodes[node].mesh.is_none());
+    let joints = (0..roles.len()).filter(|&node| roles[node] != Role::Scenery);
+    let shared = nodes::shared_names(document, names, joints, rank);
 
     tree::fold(&parents, in_skins.chain(animated).chain(kept), |node, above| {
         let local = Local::of_node(&document.nodes[node], node)?;
         if roles[node] == Role::Scenery {
             return Ok(Placed::Scenery(local.to_affine()));
         }
-        make_joint(&names[node], roles[node], above, &local)
-            .map(|joint| Placed::Joint(Joint { alias: aliases.get(&node).cloned(), ..joint }))
+        let name = shared.get(&node).copied();
+        let alias = name.map(|_| names[node].clone());
+        make_joint(name.unwrap_or(&names[node]), roles[node], above, &local)
+            .map(|joint| Placed::Joint(Joint { alias, ..joint }))
             .map_err(|cause| Diagnostic::new(format_args!("nodes[{node}]"), cause))
     })
-}
-
-/// By node, the name that a joint lost to a namesake, such as its mesh, and that no other joint has.
-fn aliases(document: &Document, names: &[String], roles: &[Role]) -> HashMap<usize, String> {
-    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
-    for node in (0..roles.len()).filter(|&node| roles[node] != Role::Scenery) {
-        if let Some(name) = document.nodes[node].name.as_deref().filter(|name| !name.is_empty()) {
-            holders.entry(name).or_default().push(node);
-        }
-    }
-    let lost =
-        holders.into_iter().filter(|(name, nodes)| nodes.len() == 1 && names[nodes[0]] != *name);
-    lost.map(|(name, nodes)| (nodes[0], name.to_owned())).collect()
 }
 
 fn roles(document: &Document) -> Result<Vec<Role>, Diagnostic> {

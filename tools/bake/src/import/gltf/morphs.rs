@@ -2,6 +2,7 @@
 
 use throng_formats::limits::MAX_MORPH_TARGETS;
 
+use super::nodes;
 use super::schema::{Document, Mesh};
 use crate::Diagnostic;
 use crate::import::tree::FromNodes;
@@ -42,7 +43,11 @@ pub(super) fn read(
         }
         let given = mesh.extras["targetNames"].as_array().into_iter().flatten().take(targets);
         let target_names = given.map_while(|name| name.as_str().map(str::to_owned)).collect();
-        sets.push(index, MorphSet { name: names[index].clone(), rest, target_names });
+        sets.push(index, MorphSet::new(&names[index], rest).with_target_names(target_names));
+    }
+    let morphed = (0..names.len()).filter(|&node| sets.of_node[node].is_some());
+    for (node, name) in nodes::shared_names(document, names, morphed, |_| 0) {
+        sets.items[sets.of_node[node].expect("it has a set")].alias = Some(name.into());
     }
     Ok(sets)
 }

@@ -6,8 +6,7 @@ use super::schema::Document;
 use crate::Diagnostic;
 use crate::import::{names, tree};
 
-/// A unique name for each node. A shared name goes to none of its holders: a mesh and a bone are
-/// often namesakes, and nothing says which of them is meant.
+/// A unique name for each node. Those that share one go by their indices.
 pub(super) fn names(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<String> {
     let authored = || document.nodes.iter().map(|node| node.name.as_deref());
     let mut holders: HashMap<&str, usize> = HashMap::new();
@@ -20,6 +19,31 @@ pub(super) fn names(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<
         .collect();
     names::make_unique("node", &mut names, |index| format!("nodes[{index}]"), warnings);
     names
+}
+
+/// By node, each name that [`names`] gave to none of its holders, where one of the `candidates`
+/// has a higher `rank` than any other candidate that holds it.
+pub(super) fn shared_names<'a>(
+    document: &'a Document,
+    names: &[String],
+    candidates: impl Iterator<Item = usize>,
+    rank: impl Fn(usize) -> u8,
+) -> HashMap<usize, &'a str> {
+    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
+    for node in candidates {
+        // A name such as `#3` may be another node's by now.
+        let is_lost =
+            |name: &&str| !name.is_empty() && !name.starts_with('#') && *name != names[node];
+        if let Some(name) = document.nodes[node].name.as_deref().filter(is_lost) {
+            holders.entry(name).or_default().push(node);
+        }
+    }
+    let sole_best = |(name, mut nodes): (&'a str, Vec<usize>)| {
+        let best = nodes.iter().map(|&node| rank(node)).max()?;
+        nodes.retain(|&node| rank(node) == best);
+        (nodes.len() == 1).then_some((nodes[0], name))
+    };
+    holders.into_iter().filter_map(sole_best).collect()
 }
 
 /// The parent of each node. Fails unless the nodes form trees.

@@ -81,7 +81,7 @@ impl Import<'_> {
     /// The joint of a bone of the skeleton at `node`, or with no bone, of the node itself.
     pub(super) fn joint(&self, node: &str, bone: &str) -> Option<usize> {
         let find = |same: fn(&str, &str) -> bool| {
-            self.model.authored_names().position(|name| same(name, bone))
+            self.model.joint_names().position(|name| same(name, bone))
         };
         match self.joints.get(&(node.into(), bone.into())) {
             None if !bone.is_empty() => {
@@ -121,8 +121,7 @@ impl Import<'_> {
             self.scene.node(node).map_or(Ok(0.0), |mesh| mesh.object.number_or(&name, 0.0))?;
         let index = self.morph_set(node).unwrap_or(self.model.morph_sets.len());
         if index == self.model.morph_sets.len() {
-            let set = MorphSet { name: node.into(), rest: Vec::new(), target_names: Vec::new() };
-            self.model.morph_sets.push(set);
+            self.model.morph_sets.push(MorphSet::new(node, Vec::new()));
         }
         let set = &mut self.model.morph_sets[index];
         let unnamed = set.target_names.len()..set.rest.len();
