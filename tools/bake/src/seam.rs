@@ -8,6 +8,8 @@ use crate::{Diagnostic, LoopMode, Time};
 const VISIBLE_JUMP: f64 = 0.005;
 /// So does a jump of this much in a morph weight.
 const VISIBLE_WEIGHT: f64 = 0.05;
+/// The skin of a clip that loops only by its name may jump this far, as bought libraries' does.
+const NAMED_LOOP_JUMP: f64 = 0.1;
 
 /// Says so if a clip loops and, root motion apart, ends visibly far from where it starts.
 pub(crate) fn visible_seam(promise: &Promise<'_>, clip: &Clip) -> Option<Diagnostic> {
@@ -22,9 +24,8 @@ fn largest_jump(promise: &Promise<'_>, clip: &Clip) -> Option<String> {
 
     let placed = promise.gauges(&start).into_iter().zip(model.model_space(&end.joints));
     let jumps = placed.map(|(gauge, at_end)| gauge.error(&at_end)).zip(&model.joints);
-    if let Some((jump, joint)) =
-        largest(jumps).filter(|jump| jump.0 > VISIBLE_JUMP * promise.growth)
-    {
+    let allowed = if clip.provenance.loop_is_guessed { NAMED_LOOP_JUMP } else { VISIBLE_JUMP };
+    if let Some((jump, joint)) = largest(jumps).filter(|jump| jump.0 > allowed * promise.growth) {
         return Some(format!(
             "{:?} jumps {jump:.3} units. Trim it to a whole cycle, and take any travel as root motion",
             joint.name

@@ -47,7 +47,8 @@ impl<'a> ClipBuilder<'a> {
     /// Sets what a playhead does at its ends.
     pub fn loop_mode(self, mode: LoopMode) -> Self {
         if let Some(index) = self.index {
-            self.builder.model.clips[index].loop_mode = mode;
+            let clip = &mut self.builder.model.clips[index];
+            (clip.loop_mode, clip.provenance.loop_is_guessed) = (mode, false);
         }
         self
     }

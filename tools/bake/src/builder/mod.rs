@@ -16,6 +16,7 @@ pub use self::clip::ClipBuilder;
 pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 pub use self::sprites::Sprites;
+use crate::import::{loop_if_named_so, renaming_advice};
 use crate::model::{Clip, Model, Part, Problem, Provenance};
 use crate::{Baked, Baker, Diagnostic, Error, Time, pattern};
 
@@ -93,6 +94,7 @@ impl Builder {
         let links = self.model.clips.iter_mut().flat_map(|clip| clip.links.names_mut());
         links.filter(|name| *name == from).for_each(|name| to.clone_into(name));
         self.model.clips[index].name = to.to_owned();
+        loop_if_named_so(&mut self.model.clips[index]);
         self.note(index, Part::Name);
         if to == RESET {
             for track in self.model.clips[index].tracks.clone() {
@@ -132,6 +134,7 @@ impl Builder {
     fn find_clip(&mut self, name: &str) -> Option<usize> {
         let known = self.model.clips.iter().map(|clip| clip.name.as_str());
         pattern::find("clip", name, known)
+            .map_err(|cause| cause + &renaming_advice(name, &self.model.clips))
             .map_err(|cause| self.report(Diagnostic::new("", cause)))
             .ok()
     }
@@ -143,7 +146,7 @@ impl Builder {
     /// Adds a clip, as one of the document that the calls now come from. Returns its index.
     fn add(&mut self, mut clip: Clip) -> usize {
         if let Some(origin) = &self.origin {
-            clip.provenance = Provenance::new(&origin.file);
+            clip.provenance.file = Provenance::new(&origin.file).file;
         }
         let index = self.model.clips.len();
         self.model.clips.push(clip);

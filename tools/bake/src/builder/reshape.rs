@@ -4,8 +4,9 @@ use std::mem::take;
 use std::ops::{Bound, RangeBounds};
 
 use super::{Builder, ClipBuilder, locate, time};
+use crate::import::{loop_if_named_so, renaming_advice};
 use crate::model::{Clip, Part};
-use crate::{Diagnostic, Time, edit, pattern};
+use crate::{Diagnostic, LoopMode, Time, edit, pattern};
 
 impl Builder {
     /// Adds a copy of a clip. To split a take, make several and [`trim`](ClipBuilder::trim) each.
@@ -20,7 +21,9 @@ impl Builder {
         if let Some((posed, _)) = copy.links.reference.as_mut().filter(|pose| pose.0 == copy.name) {
             posed.clone_from(&name);
         }
-        let index = self.add(Clip { name, ..copy });
+        (copy.name, copy.provenance.numbered_name) = (name, None);
+        loop_if_named_so(&mut copy);
+        let index = self.add(copy);
         self.note(index, Part::Reference);
         let mut clip = ClipBuilder::edit(self, Some(index));
         clip.is_new = true;
@@ -30,7 +33,8 @@ impl Builder {
     /// Takes out the clips with this name, in which `*` is any text and `?` any one character.
     pub fn remove(&mut self, name: &str) -> &mut Self {
         let names = self.model.clips.iter().map(|clip| clip.name.as_str());
-        let found = pattern::select("clip", name, names);
+        let found = pattern::select("clip", name, names)
+            .map_err(|cause| cause + &renaming_advice(name, &self.model.clips));
         let removed =
             found.map_err(|cause| self.report(Diagnostic::new("", cause))).unwrap_or_default();
         for &index in removed.iter().rev() {
@@ -63,6 +67,11 @@ impl ClipBuilder<'_> {
 
         let Some(index) = this.index else { return this };
         let clips = &mut this.builder.model.clips;
+        if clips[index].provenance.loop_is_guessed && this.is_new {
+            // A part of a loop is no loop, unless its own name says so.
+            clips[index].loop_mode = LoopMode::None;
+            loop_if_named_so(&mut clips[index]);
+        }
         let name = clips[index].name.clone();
         let users = if this.is_new { &mut clips[index..=index] } else { clips };
         let references = users.iter_mut().flat_map(|clip| &mut clip.links.reference);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use throng_formats::source::clips::Document;
 
 use super::{
-    Format, ImportOptions, Imported, ModelFile, Source, clips, godot, manifest, merge, names, space,
+    Format, ImportOptions, Imported, ModelFile, Source, clip_names, clips, godot, manifest, merge,
+    names, space,
 };
 use crate::model::{Model, Provenance};
 use crate::{Builder, Diagnostic, Error, text};
@@ -65,7 +66,7 @@ impl Assembly {
         let gltf_scale = space::gltf_scale(options.scale, paths);
         for path in paths {
             match self.read(path, options, gltf_scale)? {
-                Source::Model(file) => self.add_model(file, path),
+                Source::Model(file) => self.add_model(file, path)?,
                 Source::Godot(scene) => self.scenes.push(scene),
                 Source::Clips(document) => self.add_document(document, path),
                 Source::Manifest(text) if paths.len() == 1 => {
@@ -104,21 +105,25 @@ impl Assembly {
         if let Ok(Source::Model(ModelFile { model, format, .. })) = &mut source {
             self.has_scaled |= options.scale.is_some();
             self.has_bvh |= *format == Format::Bvh;
-            model.clips.iter_mut().for_each(|clip| clip.provenance = Provenance::new(path));
+            for clip in &mut model.clips {
+                clip.provenance = Provenance { loop_is_guessed: true, ..Provenance::new(path) };
+                clip_names::loop_if_named_so(clip);
+            }
             warnings.extend(names::garbled(model));
         }
         self.warn(warnings, path);
         source.map_err(|problem| problem.in_file(path))
     }
 
-    pub(super) fn add_model(&mut self, file: ModelFile, path: &Path) {
+    pub(super) fn add_model(&mut self, file: ModelFile, path: &Path) -> Result<(), Diagnostic> {
         let ModelFile { model, humanoid, space_warning, .. } = file;
         let mut warnings = Vec::new();
         match &mut self.rig {
             Some(rig) => {
                 // Where the rig's file has had that warning, the flags that it gives mend this too.
                 let space_warning = space_warning.filter(|_| !self.imported.warned_of_space);
-                merge::add_clips(rig, model, space_warning, &mut warnings);
+                merge::add_clips(rig, model, space_warning, &mut warnings)
+                    .map_err(|problem| problem.in_file(path))?;
             }
             None => {
                 self.imported.warned_of_space = space_warning.is_some();
@@ -127,6 +132,7 @@ impl Assembly {
             }
         }
         self.warn(warnings, path);
+        Ok(())
     }
 
     pub(super) fn add_document(&mut self, document: Document, path: &Path) {
@@ -139,6 +145,9 @@ impl Assembly {
 
     /// Applies the scenes and the documents to the models, which gives the imported model.
     pub(super) fn build(&mut self) -> Result<(), Error> {
+        if let Some(rig) = &mut self.rig {
+            clip_names::name_apart(&mut rig.clips, &mut self.imported.warnings);
+        }
         godot::add_all(std::mem::take(&mut self.scenes), self)?;
         let model = self.rig.take().unwrap_or_default();
         self.imported.model = if self.documents.is_empty() {

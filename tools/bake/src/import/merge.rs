@@ -2,22 +2,26 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{misfit, names};
-use crate::Diagnostic;
-use crate::model::{Joint, Model, MorphSet, Track};
+use throng_formats::unknown_name;
 
-/// A `space_warning` about the source explains a misfit, and so is given in its place.
+use super::misfit;
+use crate::Diagnostic;
+use crate::model::{Model, MorphSet, Track};
+use crate::sided::without_namespace;
+
+/// A `space_warning` about the source explains a misfit, and so is given in its place. Fails if the
+/// source's animation would be lost, as it is for another skeleton.
 pub(super) fn add_clips(
     rig: &mut Model,
     mut source: Model,
     space_warning: Option<Diagnostic>,
     warnings: &mut Vec<Diagnostic>,
-) {
+) -> Result<(), Diagnostic> {
     if source.clips.is_empty() {
         warnings.push(Diagnostic::new("", "has no clips, so it adds nothing to the first file"));
     }
-    let joints = match_by_name(&source.joints, &rig.joints, Joint::authored_name);
-    let sets = match_by_name(&source.morph_sets, &rig.morph_sets, |set| &set.name);
+    let joints = match_by_name(&source.joints, &rig.joints, |joint| &joint.name);
+    let sets = match_by_name(&source.morph_sets, &rig.morph_sets, MorphSet::authored_name);
     warnings.extend(space_warning.or_else(|| misfit::find(rig, &source, &joints)));
 
     let (mut lost_joints, mut lost_sets) = (BTreeSet::new(), BTreeSet::new());
@@ -36,14 +40,24 @@ pub(super) fn add_clips(
             }
         });
     }
-    if joints.iter().all(Option::is_none) && lost_joints.len() > 1 {
-        let cause = "none of its joints is in the first file, so their tracks are skipped; a \
-                     manifest can `retarget` them";
-        warnings.push(Diagnostic::new("", cause));
-        lost_joints.clear();
+    let is_empty = source.clips.iter().all(|clip| clip.tracks.is_empty() && clip.values.is_empty());
+    let is_foreign = joints.iter().all(Option::is_none) && lost_joints.len() > 1;
+    if let Some(&joint) = lost_joints.first().filter(|_| is_empty || is_foreign) {
+        let example = unknown_name("joint", &source.joints[joint].name, rig.joint_names());
+        let cause = format!(
+            "none of its joints that move is in the first file ({example}): list it in a manifest \
+             with `\"retarget\": {{}}`, or bake it apart"
+        );
+        return Err(Diagnostic::new("", cause));
+    }
+    if let Some(&set) = lost_sets.first().filter(|_| is_empty) {
+        let place = format!("morph set {:?}", source.morph_sets[set].authored_name());
+        let cause = "the first file lacks its targets, and all else that this file animates: give \
+                     the meshes and their targets the same names, or bake it apart";
+        return Err(Diagnostic::new(place, cause));
     }
     for joint in lost_joints {
-        let place = format!("joint {:?}", source.joints[joint].authored_name());
+        let place = format!("joint {:?}", source.joints[joint].name);
         let cause = "the first file has no such joint, so its tracks are skipped";
         warnings.push(Diagnostic::new(place, cause));
     }
@@ -53,16 +67,27 @@ pub(super) fn add_clips(
         warnings.push(Diagnostic::new(place, cause));
     }
 
-    let earlier = rig.clips.len();
     rig.clips.append(&mut source.clips);
-    let clip_names = rig.clips.iter_mut().map(|clip| &mut clip.name);
-    names::make_unique("clip", clip_names, |index| format!("clip {}", index - earlier), warnings);
+    Ok(())
 }
 
-/// For each of `items`, the index of its namesake among `others`.
+/// For each of `items`, the index of its namesake among `others`. Failing that, namespaces are
+/// ignored, if only one on each side then has the name.
 fn match_by_name<T>(items: &[T], others: &[T], name: fn(&T) -> &str) -> Vec<Option<usize>> {
     let indices: HashMap<&str, usize> = others.iter().map(name).zip(0..).collect();
-    items.iter().map(|item| indices.get(name(item)).copied()).collect()
+    let [theirs, ours] = [items, others].map(|list| {
+        let mut sole_holders: HashMap<&str, Option<usize>> = HashMap::new();
+        for (index, item) in list.iter().enumerate() {
+            let holder = sole_holders.entry(without_namespace(name(item)));
+            holder.and_modify(|holder| *holder = None).or_insert(Some(index));
+        }
+        sole_holders
+    });
+    let find = |item| {
+        let plain = without_namespace(name(item));
+        indices.get(name(item)).copied().or_else(|| theirs[plain].and(*ours.get(plain)?))
+    };
+    items.iter().map(find).collect()
 }
 
 /// By name if both meshes name their targets, since exporters do not keep them in order.

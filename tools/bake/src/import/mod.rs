@@ -2,6 +2,7 @@
 
 mod assembly;
 mod bvh;
+mod clip_names;
 mod clips;
 mod fbx;
 mod format;
@@ -22,6 +23,7 @@ use throng_formats::setup::Setup;
 use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
+pub(crate) use self::clip_names::{loop_if_named_so, renaming_advice};
 pub(crate) use self::clips::{
     add_sprites, add_track, apply as apply_clips, argument, parse as parse_clips,
 };
@@ -81,14 +83,15 @@ impl Imported {
 ///
 /// A manifest lists such files, and must be the only path.
 ///
-/// Whatever has no name is called `#` and its index, and so is a glTF node whose name another
-/// shares. If names still clash, the first keeps it and the others get `_2`, `_3` and so on, with
-/// a warning.
+/// Whatever has no name is called `#` and its index. Clips of different files that share a name
+/// are named after their files. If names still clash, the first keeps it and the others get `_2`,
+/// `_3` and so on, with a warning. A model's clip loops if its name says loop or cycle.
 ///
 /// # Errors
 ///
 /// Fails, naming the file, the place and the cause, if there is no file or one is unreadable,
-/// malformed or over a limit. Beside an archive's own limits, there is one on what a file may
+/// malformed or over a limit, or if a later model animates nothing that the first has.
+/// Beside an archive's own limits, there is one on what a file may
 /// expand to, which grows with its size.
 pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
     import_with(paths, ImportOptions::default())

@@ -27,6 +27,16 @@ pub(super) fn make_unique<'a>(
     place: impl Fn(usize) -> String,
     warnings: &mut Vec<Diagnostic>,
 ) {
+    let repeats = number_repeats(kind, names).into_iter();
+    warnings.extend(repeats.map(|(index, cause)| Diagnostic::new(place(index), cause)));
+}
+
+/// As [`make_unique`], but returns the index of each that it numbered, and what to say of it.
+pub(super) fn number_repeats<'a>(
+    kind: &str,
+    names: impl IntoIterator<Item = &'a mut String>,
+) -> Vec<(usize, String)> {
+    let mut repeats = Vec::new();
     let names: Vec<&mut String> = names.into_iter().collect();
     // Reserved up front, so that a made-up name never displaces an authored one further on.
     let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
@@ -44,7 +54,8 @@ pub(super) fn make_unique<'a>(
             }
         };
         let cause = format!("an earlier {kind} is named {name:?}, so this one is {numbered:?}");
-        warnings.push(Diagnostic::new(place(index), cause));
+        repeats.push((index, cause));
         *name = numbered;
     }
+    repeats
 }

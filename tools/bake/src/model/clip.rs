@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use glam::{DQuat, DVec3};
 use throng_formats::path;
 
-use super::{Block, Curve, Event, Provenance, Tolerances, ValueTrack};
+use super::{Block, Curve, Event, Provenance, Tolerances, ValueCurve, ValueTrack, with_curve};
 use crate::{LoopMode, Time};
 
 /// One animation.
@@ -103,6 +103,19 @@ impl Clip {
         let mut inside = BTreeSet::from([Time::ZERO, self.length]);
         inside.extend(times.filter(|time| (Time::ZERO..self.length).contains(time)));
         inside.into_iter().collect()
+    }
+
+    /// Whether it is more than one pose.
+    pub(crate) fn moves(&self) -> bool {
+        fn varies<T: PartialEq>(curve: &Curve<T>) -> bool {
+            curve.keys.windows(2).any(|pair| pair[0].1 != pair[1].1)
+        }
+        let on_rig = self.tracks.iter().any(|track| match track {
+            Track::Translation(_, curve) | Track::Scale(_, curve) => varies(curve),
+            Track::Rotation(_, curve) => varies(curve),
+            Track::MorphWeight { curve, .. } => varies(curve),
+        });
+        on_rig || self.active_values().any(|track| with_curve!(&track.curve, it => varies(it)))
     }
 
     /// The node of each event and each sub-animation, in its one spelling.

@@ -1,17 +1,29 @@
 use std::path::{Path, PathBuf};
 
-/// The file that a clip came from, if any, for messages about it.
+/// Where a clip came from, and what its import had to choose for it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Provenance(Option<PathBuf>);
+pub(crate) struct Provenance {
+    pub(crate) file: Option<PathBuf>,
+    /// The library that a manifest put it in.
+    pub(crate) library: Option<String>,
+    /// Whether a manifest gave it its name.
+    pub(crate) is_named_by_author: bool,
+    /// If it is named after its file, the name that it shared with clips of other files.
+    pub(crate) shared_name: Option<String>,
+    /// That name with `_2`, `_3` and so on in the order of the files, as older documents have it.
+    pub(crate) numbered_name: Option<String>,
+    /// Whether only its name decided its loop mode, as no model format states one.
+    pub(crate) loop_is_guessed: bool,
+}
 
 impl Provenance {
     /// A document that is being edited has an empty path, which names no file.
     pub(crate) fn new(file: &Path) -> Self {
-        Self((file != Path::new("")).then(|| file.to_owned()))
+        Self { file: (file != Path::new("")).then(|| file.to_owned()), ..Self::default() }
     }
 
     pub(crate) fn file(&self) -> Option<PathBuf> {
-        self.0.clone()
+        self.file.clone()
     }
 }
 

@@ -11,6 +11,7 @@ use super::flat::Flat;
 use super::laps::Run;
 use super::{Action, Block, Frame, Timeline, actions, lanes};
 use crate::builder::time;
+use crate::import::renaming_advice;
 use crate::model::{Clip, Model, Track, ValueCurve, with_curve};
 use crate::{Builder, Diagnostic, LoopMode, Time};
 
@@ -189,7 +190,9 @@ impl<'a> Scene<'a> {
             let actions = clips.iter().filter(|clip| clip.timeline.is_none() && clip.name != RESET);
             let known =
                 actions.map(|it| &*it.name).chain(self.timelines.iter().map(|it| &*it.name));
-            return Err(unknown_name("clip or timeline", name, known));
+            return Err(
+                unknown_name("clip or timeline", name, known) + &renaming_advice(name, clips)
+            );
         };
         if name == RESET {
             return Err(format!("{RESET:?} holds rest values, and is not an action"));

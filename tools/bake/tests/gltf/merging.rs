@@ -45,14 +45,40 @@ fn what_the_rig_lacks_is_skipped_with_one_warning_each() {
     assert!(warnings[1].starts_with(r#"morph set "face": the first file lacks some"#));
 }
 
+/// A file in which one node moves.
+fn moving(node: &str) -> Gltf {
+    Gltf::slide().with("/nodes/0/name", json!(node))
+}
+
 #[test]
-fn a_clip_name_goes_to_the_first_file_that_has_it() {
-    let Imported { model, warnings, .. } = merge(&Gltf::slide(), &Gltf::slide());
-    assert_eq!([&model.clips[0].name, &model.clips[1].name], ["slide", "slide_2"]);
-    assert_eq!(
-        messages(&warnings, "second"),
-        [r#"clip 0: an earlier clip is named "slide", so this one is "slide_2""#]
-    );
+fn namespaces_are_ignored_where_that_leaves_no_doubt() {
+    let rig = |names: [&str; 2]| {
+        Gltf::new(json!(names.map(|name| json!({"name": name}))))
+            .with("/skins", json!([{"joints": [0, 1]}]))
+    };
+    for (names, node) in [
+        (["Armature", "mixamorig1:Hips"], "mixamorig:Hips"),
+        (["Armature", "Hips"], "take:actor:Hips"),
+        (["Armature", "hero:Hips"], "Hips"),
+        (["horse:Hips", "rider:Hips"], "rider:Hips"),
+    ] {
+        let Imported { model, warnings, .. } = merge(&rig(names), &moving(node));
+        assert_eq!(warnings, []);
+        assert_near(pose_at(&model, 1.).joints[1].translation, [2., 4., 6.]);
+    }
+    let pair = rig(["horse:Hips", "rider:Hips"]).to_glb();
+    assert!(import_files(2, &[("first", &pair), ("second", &moving("Hips").to_glb())]).is_err());
+}
+
+#[test]
+fn a_file_that_moves_nothing_of_the_rig_is_refused() {
+    let mut blink = Gltf::new(json!([{"name": "eyes"}]));
+    blink.morph(0, 1).clip("blink").channel(0, "weights", &[0.], &[1.]);
+    for (file, start) in [(moving("tail"), "none of its joints"), (blink, r#"morph set "eyes""#)] {
+        let files = [("first", &rig().to_glb()[..]), ("second", &file.to_glb())];
+        let found = messages(import_files(2, &files).unwrap_err().problems(), "second");
+        assert!(found[0].starts_with(start), "{found:?}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Manifests, and what each of their operations does to a pose.
 
+mod clip_names;
 mod clips;
 mod corpus;
 mod errors;

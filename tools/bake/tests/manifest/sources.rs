@@ -108,13 +108,12 @@ fn a_source_has_its_own_scale() {
 }
 
 #[test]
-fn a_foreign_rig_that_is_not_retargeted_gets_one_warning() {
+fn a_foreign_rig_that_is_not_retargeted_is_refused() {
     let folder = Folder::new();
     let imported =
         folder.try_import(json!({"sources": [{"file": "dwarf.gltf"}, {"file": "actor.gltf"}]}));
-    let warnings = imported.unwrap().warnings;
-    assert_eq!(warnings.len(), 1);
-    assert_mentions(&folder.messages(&warnings), &["actor.gltf: none of its joints", "`retarget`"]);
+    let message = folder.messages(imported.unwrap_err().problems());
+    assert_mentions(&message, &["actor.gltf: none of its joints", r#""retarget": {}"#]);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 //! it makes is fit for use only if nothing was reported.
 
 mod classes;
+mod endings;
 mod expression;
 mod filters;
 mod groups;
@@ -31,15 +32,17 @@ use throng_formats::source::graph::{self as source, Body};
 use throng_formats::values::Property;
 
 use self::classes::Classes;
+use self::endings::Ending;
 pub(super) use self::ordered::{DEFAULT_FADE_SECONDS, state_events};
 use self::parameters::Parameters;
 use super::GraphSource;
 use super::report::Report;
+use crate::import::renaming_advice;
 use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::profile::zone;
-use crate::{Diagnostic, Error, LoopMode, Time};
+use crate::{Diagnostic, Error, LoopMode, Time, pattern};
 
 /// The most graphs in one archive.
 pub(super) const MAX_GRAPHS: usize = 128;
@@ -129,6 +132,7 @@ struct Compiler<'a> {
     trees: Vec<trees::Scope<'a>>,
     /// How many nodes are around it.
     depth: usize,
+    ending: Ending,
 }
 
 impl<'a> Compiler<'a> {
@@ -146,6 +150,7 @@ impl<'a> Compiler<'a> {
             patterns: Vec::new(),
             trees: Vec::new(),
             depth: 0,
+            ending: Ending::default(),
         }
     }
 
@@ -197,7 +202,9 @@ impl<'a> Compiler<'a> {
             return Some(0);
         }
         let known = self.assets.clips.iter().map(|clip| clip.name.as_str());
-        self.report.find(place, "clip", name, known).map(|index| index as u32)
+        let found = pattern::find("clip", name, known)
+            .map_err(|cause| cause + &renaming_advice(name, self.assets.clips.iter().copied()));
+        self.report.ok(place, found).map(|index| index as u32)
     }
 
     /// A clip that was found, unless there is no model.

@@ -4,7 +4,7 @@ use throng_formats::graphs::{AutoRestart, ClipNode, Envelope, Mix, MixKind, OneS
 use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_DEPTH};
 use throng_formats::source::graph::{self as source, Mix2, Mix3, Node, NodeKind};
 
-use super::{Compiler, Site};
+use super::{Compiler, Ending, Site};
 
 use crate::json::Place;
 
@@ -116,6 +116,9 @@ impl<'a> Compiler<'a> {
     ) -> Option<u16> {
         self.add_node(site, |this| {
             let clip = this.find_clip(named_at, &node.clip)?;
+            if node.loop_mode.is_none() {
+                this.warn_of_freezing(clip, named_at);
+            }
             let loop_mode = node.loop_mode.unwrap_or(this.own_loop_mode(clip));
             let strides = if node.backward { None } else { this.own_strides(clip, loop_mode) };
             Some(Op::Clip(ClipNode { clip, loop_mode, backward: node.backward, strides }))
@@ -154,7 +157,7 @@ impl<'a> Compiler<'a> {
         });
         let filter = self.filter(&node.filter, &site.field("filter"));
         let base = self.input(site, "base", &node.base);
-        let shot = self.input(site, "shot", &node.shot);
+        let shot = self.with_ending(Ending::Awaited, |this| this.input(site, "shot", &node.shot));
         Some(Op::OneShot(OneShot {
             base: base?,
             shot: shot?,

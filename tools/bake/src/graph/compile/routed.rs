@@ -10,7 +10,7 @@ use throng_formats::source::graph::{self as source, Advance, END, MachineKind, S
 
 use super::groups::{Flattened, Leg, Stop};
 use super::routes::{self, Road};
-use super::{Compiler, Site, expression, states};
+use super::{Compiler, Ending, Site, expression, states};
 use crate::Time;
 use crate::graph::{describe, given};
 
@@ -47,7 +47,12 @@ impl<'a> Compiler<'a> {
         let machine = self.add_states(names.chain([START, END]), site);
         for (index, member) in flat.members.iter().enumerate() {
             let site = Site { place: member.site.field("node"), ..member.site.clone() };
-            self.graph.states[first + index].node = self.node(member.node, &site);
+            let awaits = |leg: &Leg| {
+                leg.from == Stop::State(index) && leg.source.switch == SwitchMode::AtEnd
+            };
+            let ending = if flat.legs.iter().any(awaits) { Ending::Awaited } else { Ending::Holds };
+            self.graph.states[first + index].node =
+                self.with_ending(ending, |this| this.node(member.node, &site));
         }
         for (index, group) in flat.groups.iter().enumerate().skip(1) {
             self.graph.groups.push((group.path.clone(), (first + flat.entrance(index)) as u16));

@@ -9,7 +9,7 @@ use throng_formats::source::graph::{
     BlendSpace1d, BlendSpace2d, Playback, Point, SpaceMode, SpaceSync,
 };
 
-use super::{Compiler, Site, plane};
+use super::{Compiler, Ending, Site, plane};
 use crate::json::Place;
 use crate::{LoopMode, Time};
 
@@ -138,7 +138,8 @@ impl<'a> Compiler<'a> {
     fn point<At>(&mut self, points: &'a [Point<At>], index: usize, space: &Site) -> Option<u16> {
         let name = points[index].name.clone().unwrap_or_else(|| index.to_string());
         let Site { place, path } = self.named_site(space, space.place.item("points", index), &name);
-        self.node(&points[index].node, &Site { place: place.field("node"), path })
+        let site = Site { place: place.field("node"), path };
+        self.with_ending(Ending::Freezes, |this| this.node(&points[index].node, &site))
     }
 
     fn period(&mut self, playback: Playback, site: &Site) -> Option<Time> {

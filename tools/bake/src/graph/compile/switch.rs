@@ -4,7 +4,7 @@ use throng_formats::graphs::{Comparison, Condition, Machine, Op, Transition, Wai
 use throng_formats::source::graph::Switch;
 
 use super::states::{self, StateNames};
-use super::{Compiler, Site};
+use super::{Compiler, Ending, Site};
 use crate::graph::{describe, given};
 
 impl<'a> Compiler<'a> {
@@ -23,8 +23,10 @@ impl<'a> Compiler<'a> {
             let (place, state) = (list.index(index), first + index);
             self.report.name(&place.field("name"), &input.name);
             names.add(&input.name, state as u16, &place.field("name"), &mut self.report);
+            let site = site.child(place.field("node"), &input.name);
+            let ending = if input.auto_advance { Ending::Awaited } else { Ending::Holds };
             self.graph.states[state].node =
-                self.node(&input.node, &site.child(place.field("node"), &input.name));
+                self.with_ending(ending, |this| this.node(&input.node, &site));
         }
         let initial = given(&switch.initial)
             .and_then(|name| names.find(name, &site.field("initial"), &mut self.report));

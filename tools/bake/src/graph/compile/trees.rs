@@ -6,6 +6,7 @@ use throng_formats::source::graph::{Clip, Node, Tree};
 use throng_formats::unknown_name;
 
 use super::{Compiler, Site};
+use crate::import::renaming_advice;
 use crate::json::Place;
 
 /// A tree that is being compiled.
@@ -50,7 +51,8 @@ impl<'a> Compiler<'a> {
         let clips = self.assets.clips.iter().map(|clip| clip.name.as_str());
         if self.assets.model.is_some() && clips.clone().all(|clip| clip != name) {
             let known = clips.chain(tree.nodes.keys().map(String::as_str));
-            self.report.problem(&site.place, unknown_name("node or clip", name, known));
+            let advice = renaming_advice(name, self.assets.clips.iter().copied());
+            self.report.problem(&site.place, unknown_name("node or clip", name, known) + &advice);
             return None;
         }
         self.named_clip(name, site)

@@ -1,6 +1,7 @@
 //! The animations that each mixer has, and the names that they get in the archive.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::rc::Rc;
 
 use throng_formats::clips::RESET;
@@ -25,8 +26,8 @@ pub(super) struct Library {
     /// The path of the node that its tracks' paths start from.
     pub root: String,
     pub animations: Vec<Animation>,
-    /// The files of those that could not be read, each with a warning.
-    pub unread: Vec<(Rc<External>, Diagnostic)>,
+    /// The files of those that could not be read, each with its name there and a warning.
+    pub unread: Vec<(Rc<External>, String, Diagnostic)>,
     /// The name in the archive for each name in Godot.
     pub names: HashMap<String, String>,
 }
@@ -47,7 +48,7 @@ impl Library {
             let object = &mixer.node.object;
             let listed = object.get("libraries").map_or(Ok(Vec::new()), Value::entries)?;
             for (name, value) in listed.into_iter().chain(object.under("libraries/")) {
-                if let Some(resource) = library.load(value, "AnimationLibrary", project)? {
+                if let Some(resource) = library.load(name, value, "AnimationLibrary", project)? {
                     library.add_all(name, &resource, project)?;
                 }
                 if total + library.animations.len() > MAX_ANIMATIONS {
@@ -90,7 +91,7 @@ impl Library {
         project: &mut Project,
     ) -> Result<(), Diagnostic> {
         for (name, value) in from.get("_data").map_or(Ok(Vec::new()), Value::entries)? {
-            if let Some(object) = self.load(value, "Animation", project)? {
+            if let Some(object) = self.load(name, value, "Animation", project)? {
                 self.animations.push(Animation { name: in_library(prefix, name), object });
             }
         }
@@ -99,6 +100,7 @@ impl Library {
 
     fn load(
         &mut self,
+        name: &str,
         value: Value<'_>,
         class: &str,
         project: &mut Project,
@@ -108,7 +110,7 @@ impl Library {
             Ok(other) => Err(value.fault(format!("expected an {class}, found {}", other.class))),
             Err(file) => {
                 let warning = value.fault(format!("what is in {} is left out", file.with_remedy()));
-                self.unread.push((file, warning));
+                self.unread.push((file, name.into(), warning));
                 Ok(None)
             }
         }
@@ -189,10 +191,17 @@ impl Import<'_> {
         let own = library.and_then(|library| library.names.get(name));
         let in_model = || {
             // A model can be a library, and its clips do not have that library's name.
-            library?.unread.iter().find(|(file, _)| file.is_model())?;
-            models::find_clip(&self.model.clips, name.split_once('/')?.1)
+            let mut files = library?.unread.iter().filter(|(file, ..)| file.is_model());
+            let (prefix, name) = name.split_once('/')?;
+            let (file, ..) = files.clone().find(|(_, of, _)| of == prefix).or(files.next())?;
+            models::find_clip_from(&self.model.clips, name, Path::new(&file.path))
         };
-        models::find_clip(&self.model.clips, own.map_or(name, String::as_str)).or_else(in_model)
+        let name = own.map_or(name, String::as_str);
+        let in_owner = || {
+            let file = self.scene.opaque_source(&library?.owner)?;
+            models::find_clip_from(&self.model.clips, name, Path::new(&file.path))
+        };
+        models::find_clip(&self.model.clips, name).or_else(in_model).or_else(in_owner)
     }
 
     /// As `find_clip`, but warns that whatever names a missing clip is left out.

@@ -45,35 +45,39 @@ pub(super) fn provide(
         && let Some(path) = project.find(model)
         && let Source::Model(file) = assembly.read(&path, options, None)?
     {
-        assembly.add_model(file, &path);
+        assembly.add_model(file, &path)?;
     }
     let Some(rig) = &mut assembly.rig else { return Ok(()) };
-    for clip in rig.clips.iter_mut().filter(|clip| without_loop_suffix(&clip.name).is_some()) {
-        clip.loop_mode = LoopMode::Linear;
+    for clip in rig.clips.iter_mut().filter(|clip| clip.provenance.loop_is_guessed) {
+        let name = clip.provenance.shared_name.as_ref().unwrap_or(&clip.name);
+        clip.loop_mode = if is_named_as_loop(name) { LoopMode::Linear } else { LoopMode::None };
     }
     let settings = External { path: format!("{}.import", model.path), from: model.from.clone() };
-    match project.find(&settings) {
-        Some(path) => apply_import_settings(&path, &mut rig.clips),
-        None if rig.clips.iter().all(|clip| clip.loop_mode == LoopMode::None) => {
-            let cause = format!(
-                "{} was not found, so none of the model's clips loops unless a manifest or a clip \
-                 document says so",
-                settings.path
-            );
-            assembly.warn(vec![Diagnostic::new("", cause)], &model.from);
-            Ok(())
-        }
-        None => Ok(()),
+    let found = project.find(&settings);
+    if found.is_none() && rig.clips.iter().any(|clip| clip.loop_mode != LoopMode::None) {
+        return Ok(());
     }
+    // The settings decide the loop modes, or else one warning covers them all.
+    rig.clips.iter_mut().for_each(|clip| clip.provenance.loop_is_guessed = false);
+    if let Some(path) = found {
+        return apply_import_settings(&path, Path::new(&model.path), &mut rig.clips);
+    }
+    let cause = format!(
+        "{} was not found, so none of the model's clips loops unless a manifest or a clip document \
+         says so",
+        settings.path
+    );
+    assembly.warn(vec![Diagnostic::new("", cause)], &model.from);
+    Ok(())
 }
 
-fn apply_import_settings(path: &Path, clips: &mut [Clip]) -> Result<(), Diagnostic> {
+fn apply_import_settings(path: &Path, model: &Path, clips: &mut [Clip]) -> Result<(), Diagnostic> {
     let sections = text::parse_settings(&crate::text::read_file(path)?, path)?;
     for resources in sections.iter().filter_map(|section| section.body.get("_subresources")) {
         let Some(animations) = resources.get("animations")? else { continue };
         for (name, settings) in animations.entries()? {
             if let Some(mode) = settings.get("settings/loop_mode")?
-                && let Some(clip) = find_clip(clips, name)
+                && let Some(clip) = find_clip_from(clips, name, model)
             {
                 clips[clip].loop_mode = mode.choice(&LOOP_MODES)?;
             }
@@ -89,10 +93,28 @@ pub(super) fn find_clip(clips: &[Clip], name: &str) -> Option<usize> {
     clips.iter().position(|clip| clip.name == name).or_else(|| clips.iter().position(renamed))
 }
 
+/// As [`find_clip`], for a clip of this model, which may have been named after the file.
+pub(super) fn find_clip_from(clips: &[Clip], name: &str, model: &Path) -> Option<usize> {
+    let had_name = |clip: &Clip| {
+        let file = clip.provenance.file.as_deref();
+        let shared = clip.provenance.shared_name.as_deref();
+        file.is_some_and(|file| file.file_stem() == model.file_stem())
+            && shared.is_some_and(|it| is_imported_as(without_loop_suffix(it).unwrap_or(it), name))
+    };
+    clips.iter().position(had_name).or_else(|| find_clip(clips, name))
+}
+
 /// Whether Godot makes `name` of a name in a model. It writes `_` for what its paths cannot hold.
 pub(super) fn is_imported_as(original: &str, name: &str) -> bool {
     let plain = |character| if ".:@/\"%,[".contains(character) { '_' } else { character };
     original.chars().map(plain).eq(name.chars().map(plain))
+}
+
+/// Godot loops a model's clip if its name begins or ends with one of those words, but for a number.
+fn is_named_as_loop(name: &str) -> bool {
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || "._ ".contains(c));
+    let name = name.to_ascii_lowercase();
+    LOOP_SUFFIXES.iter().any(|word| name.starts_with(word) || name.ends_with(word))
 }
 
 fn without_loop_suffix(name: &str) -> Option<&str> {
@@ -166,7 +188,7 @@ impl Import<'_> {
         let unread = libraries.iter().flat_map(|library| &library.unread);
         if self.model.clips.is_empty() && self.model.joints.is_empty() {
             let instanced = self.scene.nodes.iter().filter_map(|node| node.opaque.as_ref());
-            let files = unread.map(|(file, _)| file).chain(instanced);
+            let files = unread.map(|(file, ..)| file).chain(instanced);
             let files = BTreeSet::from_iter(files.map(|file| file.with_remedy()));
             let cause = match Vec::from_iter(files).join(" and ") {
                 files if files.is_empty() => "it has no animations and no skeleton".into(),
@@ -178,8 +200,8 @@ impl Import<'_> {
             let same = |given: &PathBuf| given.file_name() == Path::new(&file.path).file_name();
             self.imported.files.iter().any(same)
         };
-        let skipped = unread.filter(|(file, _)| !was_given(file));
-        let warnings = Vec::from_iter(skipped.map(|(_, warning)| warning.clone()));
+        let skipped = unread.filter(|(file, ..)| !was_given(file));
+        let warnings = Vec::from_iter(skipped.map(|(.., warning)| warning.clone()));
         self.imported.warnings.extend(warnings);
         Ok(())
     }

@@ -6,7 +6,7 @@ use throng_formats::source::manifest as entry;
 
 use super::{beside, require_file};
 use crate::import::assembly::Assembly;
-use crate::import::{Format, ImportOptions, Source};
+use crate::import::{Format, ImportOptions, Source, clip_names};
 use crate::model::Model;
 use crate::pattern::selection;
 use crate::{Diagnostic, Error, Retarget, builder};
@@ -85,8 +85,7 @@ pub(super) fn add(
         model.clips.retain(|_| taken.next() == Some(true));
     }
     name_clips(source, model).map_err(|cause| refuse("name", &cause))?;
-    assembly.add_model(file, &path);
-    Ok(())
+    Ok(assembly.add_model(file, &path)?)
 }
 
 fn read(
@@ -133,6 +132,9 @@ fn name_clips(source: &entry::Source, model: &mut Model) -> Result<(), String> {
                 None => name.clone(),
             };
         }
+        clip.provenance.is_named_by_author = source.name.is_some();
+        clip.provenance.library.clone_from(&source.library);
+        clip_names::loop_if_named_so(clip);
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use throng_formats::unknown_name;
 use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
 use crate::Time;
+use crate::import::renaming_advice;
 use crate::model::{Argument, Clip, Event, EventKind, Marker, Model, Track};
 use crate::promise::check_tolerance;
 
@@ -16,7 +17,8 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
     let names: BTreeSet<&str> = model.clips.iter().map(|clip| clip.name.as_str()).collect();
     let exists = |name: &str| match names.contains(name) {
         true => Ok(()),
-        false => Err(unknown_name("clip", name, names.iter().copied())),
+        false => Err(unknown_name("clip", name, names.iter().copied())
+            + &renaming_advice(name, &model.clips)),
     };
 
     let mut problems = Vec::new();

@@ -80,12 +80,13 @@ impl Converter<'_, '_> {
         Ok(transition)
     }
 
-    /// A transition makes its own parameter, but one that starts true has to be declared.
+    /// Its parameter is declared, to give its first value and so that it is never taken for a slip.
     fn condition(&mut self, name: &str, path: &str) -> Result<Option<String>, Diagnostic> {
         let own = format!("conditions/{name}");
-        if self.saved(path, &own).map_or(Ok(false), Value::flag)? {
+        if !name.is_empty() {
+            let first = graph::Value::Bool(self.saved(path, &own).map_or(Ok(false), Value::flag)?);
             let name = format!("parameters/{path}{own}");
-            let set = Parameter::new(&name, ParameterKind::Bool, Some(graph::Value::Bool(true)));
+            let set = Parameter::new(&name, ParameterKind::Bool, Some(first));
             self.parameters.insert(name, set);
         }
         Ok((!name.is_empty()).then(|| name.into()))

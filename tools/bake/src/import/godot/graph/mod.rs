@@ -126,7 +126,7 @@ impl<'a> Converter<'a, '_> {
         let backward = object.choice_or("play_mode", &[false, true], false)?;
         let Some(index) = self.import.find_clip(self.library, name) else {
             let owner = self.tree.and_then(|it| self.import.scene.opaque_source(&it.library_owner));
-            let unread = self.library.iter().flat_map(|it| &it.unread).map(|(file, _)| file);
+            let unread = self.library.iter().flat_map(|it| &it.unread).map(|(file, ..)| file);
             self.import.wanting.add("clips", name, animation, owner.into_iter().chain(unread));
             return Ok(graph::Clip::default());
         };
