@@ -55,7 +55,7 @@ pub use contents::Contents;
 #[doc(hidden)]
 pub use error::FormatError;
 #[doc(hidden)]
-pub use suggest::{close_name, unknown_name};
+pub use suggest::{close_name, slip_for, unknown_name};
 pub use time::Time;
 
 /// The last arm of a match on an enum that may grow. Throng's crates depend on one exact version

@@ -18,6 +18,24 @@ pub fn close_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> O
     closest(name, known).filter(|closest| likeness(name, closest) >= SLIP)
 }
 
+/// The one of `known` that `name` all but spells, which is a surer sign than [`close_name`]. They
+/// may differ in case and punctuation, and by a letter or, from eight letters up, by two.
+pub fn slip_for<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let name = plain(name);
+    let slips = known.into_iter().filter_map(|other| {
+        let spelling = plain(other);
+        let allowed = match spelling.chars().count().max(name.chars().count()) {
+            0..3 => 0,
+            3..8 => 1,
+            _ => 2,
+        };
+        let edits = strsim::osa_distance(&name, &spelling);
+        (edits <= allowed).then_some((edits, other))
+    });
+    slips.min_by_key(|&(edits, _)| edits).map(|(_, other)| other)
+}
+
 fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     known.into_iter().max_by(|a, b| likeness(name, a).total_cmp(&likeness(name, b)))
 }

@@ -45,6 +45,7 @@ mod describe;
 mod dot;
 mod report;
 mod shape;
+mod slips;
 mod source;
 mod store;
 

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use throng_formats::close_name;
 use throng_formats::ease::Ease;
 use throng_formats::limits::MAX_FADE;
 
@@ -40,15 +39,18 @@ impl Report {
         self.warnings.push(Note { place: place.clone(), focus: None, cause: cause.to_string() });
     }
 
-    pub(super) fn unknown_field<'a>(
-        &mut self,
-        object: &Place,
-        name: &str,
-        known: impl Iterator<Item = &'a str>,
-    ) {
-        let hint = close_name(name, known).map(|close| format!("; the closest is {close:?}"));
-        let cause = format!("the field {name:?} has no effect{}", hint.unwrap_or_default());
-        self.warnings.push(Note { place: object.clone(), focus: Some(object.field(name)), cause });
+    /// A field that looks `meant` for one of ours is a problem, since the graph would play without
+    /// it. Any other is someone else's.
+    pub(super) fn unknown_field(&mut self, object: &Place, name: &str, meant: Option<&str>) {
+        let (notes, advice) = match meant {
+            Some(meant) => {
+                let advice = format!(": write {meant:?}, or \"x-{name}\" if it is your own");
+                (&mut self.problems, advice)
+            }
+            None => (&mut self.warnings, String::new()),
+        };
+        let cause = format!("the field {name:?} has no effect{advice}");
+        notes.push(Note { place: object.clone(), focus: Some(object.field(name)), cause });
     }
 
     /// The value, or else its error becomes a problem.

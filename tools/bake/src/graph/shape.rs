@@ -8,6 +8,7 @@ use throng_formats::source::graph::SCHEMA;
 use throng_formats::{close_name, unknown_name};
 
 use super::report::Report;
+use super::slips::{Dialect, meant_field};
 use crate::json::Place;
 
 type Schema = &'static Value;
@@ -20,9 +21,10 @@ const TAG: &str = "type";
 static PUBLISHED: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(SCHEMA).expect("a test keeps the schema current"));
 
-/// Reports everything that keeps `graph` from being read, and warns of fields that have no effect.
+/// Reports everything that keeps `graph` from being read, and fields that have no effect.
 pub(super) fn check(graph: &Value, place: &Place, report: &mut Report) {
-    check_value(&PUBLISHED["$defs"]["Graph"], graph, place, report);
+    let dialect = if graph.get("root").is_some() { Dialect::Own } else { Dialect::Ordered };
+    check_value(&PUBLISHED["$defs"]["Graph"], graph, place, dialect, report);
 }
 
 /// Takes out of a sound graph every field that says only what leaving it out would.
@@ -30,30 +32,49 @@ pub(super) fn drop_defaults(graph: &mut Value) {
     drop_defaults_in(&PUBLISHED["$defs"]["Graph"], graph);
 }
 
-fn check_value(schema: Schema, value: &Value, place: &Place, report: &mut Report) {
+fn check_value(
+    schema: Schema,
+    value: &Value,
+    place: &Place,
+    dialect: Dialect,
+    report: &mut Report,
+) {
     let shape = match choose(schema, value, place) {
         Ok(shape) => shape,
         Err((place, cause)) => return report.problem(&place, cause),
     };
+    let dialect = if shape.tag() == Some("ordered") { Dialect::Ordered } else { dialect };
     match (value, shape.get("items")) {
-        (Value::Object(object), _) => check_object(&shape, object, place, report),
+        (Value::Object(object), _) => check_object(&shape, object, place, dialect, report),
         (Value::Array(items), Some(schema)) => {
             for (index, item) in items.iter().enumerate() {
-                check_value(schema, item, &place.index(index), report);
+                check_value(schema, item, &place.index(index), dialect, report);
             }
         }
         _ => {}
     }
 }
 
-fn check_object(shape: &Shape, object: &Map<String, Value>, place: &Place, report: &mut Report) {
+fn check_object(
+    shape: &Shape,
+    object: &Map<String, Value>,
+    place: &Place,
+    dialect: Dialect,
+    report: &mut Report,
+) {
     let is_unknown = |name: &&str| shape.field(name).is_none() && !name.starts_with(EXTENSION);
     let unknown = object.keys().map(String::as_str).filter(is_unknown);
-    unknown.clone().for_each(|name| report.unknown_field(place, name, shape.field_names()));
+    // A slip for a required field is reported below, as that field's absence.
+    let is_optional = |name: &&str| shape.required().all(|required| required != *name);
+    let has_use = |name: &&str| shape.field(name) != Some(&Value::Bool(false));
+    let optional = Vec::from_iter(shape.field_names().filter(is_optional).filter(has_use));
+    for name in unknown.clone() {
+        report.unknown_field(place, name, meant_field(name, &optional, dialect));
+    }
     for (name, value) in object {
         match shape.field(name) {
             Some(Value::Bool(false)) => report.problem(&place.field(name), "it does not belong"),
-            Some(schema) => check_value(schema, value, &place.field(name), report),
+            Some(schema) => check_value(schema, value, &place.field(name), dialect, report),
             None => {}
         }
     }

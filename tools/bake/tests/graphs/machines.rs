@@ -180,6 +180,19 @@ fn every_wrong_state_and_transition_is_reported() {
 }
 
 #[test]
+fn a_condition_that_nearly_spells_a_parameter_is_refused_unless_it_is_declared_too() {
+    let tested = |name| machine("A B", json!([{"from": "A", "to": "B", "condition": name}]));
+    for (written, meant) in [("goo", "go"), ("Go", "go"), ("mvoe", "move")] {
+        let expected =
+            format!("root.transitions[0].condition: {written:?} is not declared: write {meant:?}");
+        assert_lines(&problems(tested(written)), &[&expected]);
+    }
+    let mut graph = rooted(tested("goo"));
+    graph["parameters"][0] = json!({"name": "parameters/conditions/goo", "kind": "Bool"});
+    assert_eq!(try_document(&graph).unwrap().1, []);
+}
+
+#[test]
 fn a_condition_that_only_looks_like_another_parameter_draws_a_warning() {
     let tested = |condition, expression| {
         warnings(machine(
@@ -188,8 +201,8 @@ fn a_condition_that_only_looks_like_another_parameter_draws_a_warning() {
         ))
     };
     let slip =
-        r#"root.transitions[0].condition: this makes "parameters/conditions/goo"; is "go" meant?"#;
-    assert_eq!(tested("goo", ""), [slip]);
+        r#"root.transitions[0].condition: this makes "parameters/conditions/gone"; is "go" meant?"#;
+    assert_eq!(tested("gone", ""), [slip]);
     assert_lines(
         &tested("grounded", "grounded"),
         &[r#"parameters: "parameters/conditions/grounded" is not the built-in"#],

@@ -68,12 +68,11 @@ fn two_inputs_cannot_share_a_path() {
 #[test]
 fn what_has_no_effect_draws_a_warning() {
     let found = warnings(tree(json!({
-        "Out": {"type": "time_scale", "input": "Body", "scale": 2, "default": 1, "scael": 1, "colour": "red"},
+        "Out": {"type": "time_scale", "input": "Body", "scale": 2, "default": 1, "colour": "red"},
         "Body": {"type": "machine", "states": [{"name": "A", "node": "Idle"}]},
         "Spare": "Run",
     })));
     let expected = [
-        r#"root.nodes.Out: the field "scael" has no effect; the closest is "scale""#,
         r#"root.nodes.Out: the field "colour" has no effect"#,
         r#"root.nodes.Out.default: it has no effect beside "scale""#,
         r#"root.nodes.Body: nothing leaves Start, so it plays nothing until it is started: give it an "initial""#,
@@ -117,4 +116,48 @@ fn without_a_model_only_the_graph_itself_is_checked() {
 fn a_field_that_is_marked_as_someone_elses_gets_no_warning() {
     let found = warnings(json!({"type": "clip", "clip": "Idle", "x-colour": 1, "colour": 1}));
     assert_lines(&found, &[r#"root: the field "colour" has no effect"#]);
+}
+
+#[test]
+fn a_misspelt_field_is_refused_with_the_right_spelling() {
+    for (written, meant) in [
+        ("conditon", "condition"),
+        ("Condition", "condition"),
+        ("conditions", "condition"),
+        ("cond", "condition"),
+        ("xfade_time", "xfade"),
+        ("duration", "xfade"),
+        ("breakLoopAtEnd", "break_loop_at_end"),
+    ] {
+        let found = unreadable(machine("A B", json!([{"from": "A", "to": "B", written: "go"}])));
+        let expected = format!(
+            r#"root.transitions[0]: the field "{written}" has no effect: write "{meant}", or "x-"#
+        );
+        assert_lines(&found, &[&expected]);
+    }
+}
+
+#[test]
+fn an_ordered_graph_refuses_slips_and_only_warns_of_foreign_fields() {
+    let with = |state: &str, transition: &str| {
+        let machine = json!({
+            "type": "ordered",
+            "states": [{"id": "a", "clip": "Idle", state: 1}, {"id": "b", "clip": "Walk"}],
+            "transitions": [{"to": "b", transition: 1}],
+        });
+        let mut whole = machine.clone();
+        whole.as_object_mut().unwrap().remove("type");
+        whole["id"] = json!("g");
+        [whole, rooted(machine)].map(|graph| try_document(&graph).map(|baked| baked.1.len()))
+    };
+    for (state, transition) in
+        [("ik", "interruptible"), ("blend_mode", "exit_sound"), ("position", "name")]
+    {
+        assert_eq!(with(state, transition), [Ok(2), Ok(2)], "{state} {transition}");
+    }
+    for (state, transition) in
+        [("loop", "condition"), ("sped", "exitTime"), ("blendparam", "xfade")]
+    {
+        assert_eq!(with(state, transition).map(|it| it.unwrap_err().problems().len()), [2, 2]);
+    }
 }

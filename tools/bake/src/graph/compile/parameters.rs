@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use throng_formats::graphs::{Operand, Parameter, ParameterKind};
 use throng_formats::source::graph::{self as source, Value};
-use throng_formats::{close_name, unknown_name};
+use throng_formats::{close_name, slip_for, unknown_name};
 
 use super::{Compiler, Site};
 use crate::graph::report::Report;
@@ -259,12 +259,25 @@ impl Compiler<'_> {
             }
             None => {
                 let made = own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], site);
-                if let Some(meant) = close_name(name, self.parameters.declared_flags()) {
-                    let cause = format!("this makes {:?}; is {meant:?} meant?", made.name);
-                    self.report.warning(&site.place, cause);
+                if self.parameters.declared(&made.name).is_none() {
+                    self.check_for_slip(name, &made.name, &site.place);
                 }
                 self.adopt(made, site)
             }
+        }
+    }
+
+    /// A condition that is a slip for a declared parameter would test a bool that nothing sets.
+    fn check_for_slip(&mut self, name: &str, made: &str, place: &Place) {
+        let declared = &self.parameters.list[..self.parameters.declared];
+        if let Some(meant) = slip_for(name, declared.iter().map(|it| it.name.as_str())) {
+            let cause = format!(
+                "{name:?} is not declared: write {meant:?}, or if it is another, declare {made:?} \
+                 as a Bool"
+            );
+            self.report.problem(place, cause);
+        } else if let Some(meant) = close_name(name, self.parameters.declared_flags()) {
+            self.report.warning(place, format!("this makes {made:?}; is {meant:?} meant?"));
         }
     }
 

@@ -1,0 +1,39 @@
+//! Telling a misspelt field from someone else's.
+
+use throng_formats::{close_name, slip_for};
+
+/// Fields that mean much the same in different objects, and so get written for one another.
+const COUNTERPARTS: [[&str; 2]; 7] = [
+    ["xfade", "duration"],
+    ["expression", "conditions"],
+    ["switch", "exit_time"],
+    ["loop", "looping"],
+    ["fade_in", "blend_in"],
+    ["fade_out", "blend_out"],
+    ["curve", "ease"],
+];
+/// The fewest letters that are taken for an abbreviation, as `cond` is.
+const SHORTEST_ABBREVIATION: usize = 4;
+
+/// Whose format an object is in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    /// Only Throng reads it, so a field that merely resembles one of ours is meant for it.
+    Own,
+    /// Other editors write it too, and add fields such as `blend_mode`.
+    Ordered,
+}
+
+/// The one of an object's `fields` that the unknown `name` is meant for, if any.
+pub(super) fn meant_field<'a>(name: &str, fields: &[&'a str], dialect: Dialect) -> Option<&'a str> {
+    let mut fields = fields.iter().copied();
+    let is_counterpart = |field: &&str| {
+        COUNTERPARTS.contains(&[name, field]) || COUNTERPARTS.contains(&[field, name])
+    };
+    let is_abbreviated =
+        |field: &&str| name.len() >= SHORTEST_ABBREVIATION && field.starts_with(name);
+    slip_for(name, fields.clone())
+        .or_else(|| fields.clone().find(is_counterpart))
+        .or_else(|| close_name(name, fields.clone()).filter(|_| dialect == Dialect::Own))
+        .or_else(|| fields.find(is_abbreviated))
+}
