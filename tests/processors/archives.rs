@@ -69,6 +69,7 @@ fn add_clip(clips: &mut Builder, name: &str, length: f64, scaled: bool, rng: &mu
     let times = [0.0, if is_even { 0.5 } else { 0.3 }, 1.0].map(|share| share * length);
     let mut clip = clips
         .clip(name)
+        .length(1.0)
         .loop_mode(LoopMode::Linear)
         .call(times[1], name)
         .span(0.1..0.4, "window")

@@ -65,7 +65,7 @@ pub struct Clip {
     /// Whether left and right are swapped, before anything here is added.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirror: bool,
-    /// Defaults to that of its longest sprite sequence, or else to 1; for `RESET`, to 0.
+    /// Defaults to that of its sprites, or else 1, and at least its last key; for `RESET`, to 0.
     pub length: Option<f64>,
     /// Defaults to `none`.
     #[serde(rename = "loop")]

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use throng_formats::clips::RESET;
 
+use super::length::{Contents, Length};
 use super::{Builder, Call, Keys, Origin, Sound, Sprites, time};
 use crate::model::{
     Clip, Event, EventKind, Marker, Model, Part, SubAnimation, Track, Value, ValueKind,
 };
-use crate::{Diagnostic, LoopMode, Time};
-
-const DEFAULT_LENGTH: Time = Time::from_secs(1);
+use crate::{Diagnostic, LoopMode};
 
 /// One clip of a [`Builder`]. Each call takes effect at once.
 #[derive(Debug)]
@@ -21,25 +20,34 @@ pub struct ClipBuilder<'a> {
     pub(super) index: Option<usize>,
     /// Whether it has only just been added, so that others can only mean it as it will end up.
     pub(super) is_new: bool,
-    /// The end of its longest sprite sequence, for as long as it has not been given a length.
-    sprites_end: Option<Time>,
 }
 
 impl<'a> ClipBuilder<'a> {
     pub(super) fn add(builder: &'a mut Builder, name: String) -> Self {
-        let index = builder.add(Clip::new(name, DEFAULT_LENGTH));
-        Self { builder, index: Some(index), is_new: true, sprites_end: Some(Time::ZERO) }
+        let contents = Contents::default();
+        let index = builder.add(Clip::new(name, contents.length()));
+        builder.lengths.insert(index, Length::Open(contents));
+        Self { builder, index: Some(index), is_new: true }
     }
 
     pub(super) fn edit(builder: &'a mut Builder, index: Option<usize>) -> Self {
-        Self { builder, index, is_new: false, sprites_end: None }
+        Self { builder, index, is_new: false }
     }
 
     /// Sets how long it lasts. Keys stay where they are.
-    pub fn length(mut self, seconds: f64) -> Self {
-        self.sprites_end = None;
+    pub fn length(self, seconds: f64) -> Self {
+        let Some(index) = self.index else { return self };
+        let lengths = &mut self.builder.lengths;
+        let is_cropped = lengths.get(&index) == Some(&Length::Cropped);
+        if let Some(Length::Open(_)) = lengths.get(&index) {
+            lengths.remove(&index);
+        }
         self.change("its length", |clip| {
-            clip.length = time(seconds)?;
+            let length = time(seconds)?;
+            if is_cropped && length > clip.length {
+                return Err("its trim left out what comes later: move that trim's end".into());
+            }
+            clip.length = length;
             Ok(Part::Length)
         })
     }
@@ -56,8 +64,9 @@ impl<'a> ClipBuilder<'a> {
     /// Animates the property at `node/child:property`, or one component, as in `.:position:x`.
     /// Plain pairs of time and value are interpolated linearly.
     pub fn track(self, path: &str, keys: impl Into<Keys>) -> Self {
-        self.change(&format!("track {path:?}"), |clip| {
-            Ok(Part::Value(push(&mut clip.values, keys.into().into_value_track(path)?)))
+        let keys = keys.into();
+        self.make_room_for(&keys).change(&format!("track {path:?}"), |clip| {
+            Ok(Part::Value(push(&mut clip.values, keys.into_value_track(path)?)))
         })
     }
 
@@ -67,16 +76,13 @@ impl<'a> ClipBuilder<'a> {
     }
 
     /// Shows a sequence of sprite frames, from the start of the clip.
-    pub fn sprites(mut self, path: &str, sprites: Sprites) -> Self {
+    pub fn sprites(self, path: &str, sprites: Sprites) -> Self {
         let (keys, end) = match sprites.into_keys() {
             Ok(sequence) => sequence,
             Err(cause) => return self.refuse(format_args!("track {path:?}: {cause}")),
         };
-        if let Some(longest) = self.sprites_end.map(|longest| longest.max(end)) {
-            self = self.length(longest.as_secs_f64());
-            self.sprites_end = Some(longest);
-        }
-        self.track(path, keys)
+        self.fit_length(|contents| contents.sprites_end = contents.sprites_end.max(Some(end)))
+            .track(path, keys)
     }
 
     /// Animates a joint's local translation, with vectors of three.
@@ -196,26 +202,43 @@ impl<'a> ClipBuilder<'a> {
 
     /// Puts another clip in its place, made from it and the model.
     pub(super) fn replace(
-        mut self,
+        self,
         subject: &str,
         make: impl FnOnce(&Model, &Clip) -> Result<Clip, String>,
     ) -> Self {
         let Some(index) = self.index else { return self };
         let made = make(&self.builder.model, &self.builder.model.clips[index]);
-        self.sprites_end = None;
         self.change(subject, |clip| {
             *clip = made?;
             Ok(Part::Length)
         })
     }
 
+    fn make_room_for(self, keys: &Keys) -> Self {
+        let last = keys.last_time().unwrap_or_default();
+        self.fit_length(|contents| contents.last_key = contents.last_key.max(last))
+    }
+
+    /// Notes more contents, which the clip's length follows if it has not been given one.
+    fn fit_length(self, add: impl FnOnce(&mut Contents)) -> Self {
+        let open = self.index.and_then(|index| self.builder.lengths.get_mut(&index));
+        let Some(Length::Open(contents)) = open else { return self };
+        add(contents);
+        let length = contents.length();
+        self.change("its length", |clip| {
+            clip.length = length;
+            Ok(Part::Length)
+        })
+    }
+
     fn rig_track(
-        self,
+        mut self,
         subject: &str,
         keys: Keys,
         make: impl FnOnce(&Model, Keys) -> Result<Track, String>,
     ) -> Self {
         let Some(index) = self.index.filter(|_| keys.is_enabled()) else { return self };
+        self = self.make_room_for(&keys);
         let model = &mut self.builder.model;
         let track = make(model, keys);
         if let Ok(track) = &track

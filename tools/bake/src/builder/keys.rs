@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::time;
-use crate::Ease;
 use crate::model::{
     Curve, Frame, Handles, Interpolation, Keyable, Value, ValueCurve, ValueKind, ValueTrack,
 };
+use crate::{Ease, Time};
 
 /// Pairs of seconds and a [`Value`], and how to get from one to the next.
 ///
@@ -105,6 +105,11 @@ impl Keys {
 
     pub(super) fn is_enabled(&self) -> bool {
         self.enabled
+    }
+
+    /// The time of its last key, unless it does nothing.
+    pub(super) fn last_time(&self) -> Option<Time> {
+        self.keys.iter().filter_map(|key| time(key.0).ok()).max().filter(|_| self.enabled)
     }
 
     #[deny(clippy::wildcard_enum_match_arm)]

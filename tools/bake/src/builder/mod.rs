@@ -3,6 +3,7 @@
 mod clip;
 mod events;
 mod keys;
+mod length;
 mod reshape;
 mod sprites;
 mod timelines;
@@ -15,6 +16,7 @@ use throng_formats::clips::RESET;
 pub use self::clip::ClipBuilder;
 pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
+use self::length::Length;
 pub use self::sprites::Sprites;
 use crate::import::{loop_if_named_so, renaming_advice};
 use crate::model::{Clip, Model, Part, Problem, Provenance};
@@ -45,6 +47,8 @@ pub struct Builder {
     origins: HashMap<(usize, Part), Origin>,
     /// The complaint about each mirrored clip that has yet to be given a mirrored reference pose.
     unmirrored_references: BTreeMap<usize, Diagnostic>,
+    /// The clips whose lengths are not simply given.
+    lengths: BTreeMap<usize, Length>,
 }
 
 /// A place in a document.
@@ -67,7 +71,8 @@ impl Builder {
     }
 
     /// Adds a clip that plays once. `library/clip` puts it in a library. Unless it is given a
-    /// length, it lasts as long as its longest sprite sequence, or else for a second.
+    /// length, it lasts as long as its longest sprite sequence, or else for a second, and in either
+    /// case until its last key.
     pub fn clip(&mut self, name: impl Into<String>) -> ClipBuilder<'_> {
         ClipBuilder::add(self, name.into())
     }
@@ -109,6 +114,7 @@ impl Builder {
     /// # Errors
     /// Every mistake in the calls, and every problem in the model that they made.
     pub fn build(mut self) -> Result<Model, Error> {
+        self.crop_parts();
         for Problem { part, diagnostic } in self.model.problems() {
             self.problems.push(locate(diagnostic, part.and_then(|part| self.origins.get(&part))));
         }

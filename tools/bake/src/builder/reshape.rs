@@ -3,9 +3,9 @@
 use std::mem::take;
 use std::ops::{Bound, RangeBounds};
 
-use super::{Builder, ClipBuilder, locate, time};
+use super::{Builder, ClipBuilder, Length, locate, time};
 use crate::import::{loop_if_named_so, renaming_advice};
-use crate::model::{Clip, Part};
+use crate::model::Part;
 use crate::{Diagnostic, LoopMode, Time, edit, pattern};
 
 impl Builder {
@@ -17,6 +17,7 @@ impl Builder {
             self.clip(name);
             return ClipBuilder::edit(self, None);
         };
+        self.crop_parts();
         let mut copy = self.model.clips[original].clone();
         if let Some((posed, _)) = copy.links.reference.as_mut().filter(|pose| pose.0 == copy.name) {
             posed.clone_from(&name);
@@ -24,6 +25,7 @@ impl Builder {
         (copy.name, copy.provenance.numbered_name) = (name, None);
         loop_if_named_so(&mut copy);
         let index = self.add(copy);
+        self.lengths.extend(self.lengths.get(&original).map(|&length| (index, length)));
         self.note(index, Part::Reference);
         let mut clip = ClipBuilder::edit(self, Some(index));
         clip.is_new = true;
@@ -47,6 +49,9 @@ impl Builder {
         self.unmirrored_references = (take(&mut self.unmirrored_references).into_iter())
             .filter_map(|(clip, problem)| Some((moved(clip)?, problem)))
             .collect();
+        self.lengths = (take(&mut self.lengths).into_iter())
+            .filter_map(|(clip, length)| Some((moved(clip)?, length)))
+            .collect();
         self
     }
 }
@@ -66,6 +71,11 @@ impl ClipBuilder<'_> {
         });
 
         let Some(index) = this.index else { return this };
+        if this.builder.lengths.get(&index) != Some(&Length::Cropped) {
+            this.builder.lengths.insert(index, Length::Trimmed);
+        } else {
+            edit::crop(&mut this.builder.model.clips[index]);
+        }
         let clips = &mut this.builder.model.clips;
         if clips[index].provenance.loop_is_guessed && this.is_new {
             // A part of a loop is no loop, unless its own name says so.

@@ -42,6 +42,7 @@ impl Builder {
         let found = self.model.clip_problems().map(|problem| problem.diagnostic);
         let mistake = self.problems.drain(..).chain(found).next();
         let clip = self.model.clips.remove(0);
+        self.lengths.clear();
         mistake.map_or(Ok(clip), |mistake| Err(mistake.cause))
     }
 

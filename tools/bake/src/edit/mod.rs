@@ -9,4 +9,4 @@ mod trim;
 pub(crate) use mirror::mirror;
 pub(crate) use prune::prune;
 pub(crate) use retime::{Window, retime};
-pub(crate) use trim::trim;
+pub(crate) use trim::{crop, trim};

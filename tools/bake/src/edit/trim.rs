@@ -57,3 +57,18 @@ fn shift<T: Keyable>(curve: &mut Curve<T>, clip: &Clip, start: Time) {
     *curve = curve.unwrapped(clip);
     curve.keys.iter_mut().for_each(|key| key.0 -= start);
 }
+
+/// Takes out the keys that lie too far outside a clip to shape it.
+pub(crate) fn crop(clip: &mut Clip) {
+    let length = clip.length;
+    for track in &mut clip.tracks {
+        match track {
+            Track::Translation(_, curve) | Track::Scale(_, curve) => curve.crop(length),
+            Track::Rotation(_, curve) => curve.crop(length),
+            Track::MorphWeight { curve, .. } => curve.crop(length),
+        }
+    }
+    for track in &mut clip.values {
+        with_curve!(&mut track.curve, curve => curve.crop(length));
+    }
+}

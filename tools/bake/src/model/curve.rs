@@ -1,5 +1,7 @@
 //! Keys, and editing them.
 
+use std::ops::Range;
+
 use glam::DVec4;
 
 use super::{Keyable, Splices};
@@ -111,6 +113,24 @@ impl<T> Curve<T> {
         key
     }
 
+    /// Takes out the keys that have no say in its values from zero to `length`, except the first,
+    /// which tells root motion where the take began.
+    pub(crate) fn crop(&mut self, length: Time) {
+        /// The key at the far end of a segment that is cut, and the one that gives that its slope.
+        const MARGIN: usize = 2;
+
+        let first = self.keys.partition_point(|key| key.0 < Time::ZERO).saturating_sub(MARGIN);
+        let kept = first..self.keys.partition_point(|key| key.0 <= length).max(first) + MARGIN;
+        keep_entries(&mut self.keys, &kept);
+        match &mut self.interpolation {
+            Interpolation::Spline(tangents) => keep_entries(tangents, &kept),
+            Interpolation::Bezier(handles) => keep_entries(handles, &kept),
+            Interpolation::Spliced(splices) => keep_entries(&mut splices.stretches, &kept),
+            Interpolation::Step | Interpolation::Linear | Interpolation::Cubic => {}
+        }
+        keep_entries(&mut self.eases, &(first..kept.end - 1));
+    }
+
     pub(crate) fn segments(&self) -> usize {
         self.keys.len().saturating_sub(1)
     }
@@ -174,6 +194,18 @@ impl<T: Keyable> Curve<T> {
         let keys = self.keys.iter().map(|&(time, value)| (time, linear(value) + offset)).collect();
         Curve { keys, interpolation, eases: self.eases.clone(), wraps: self.wraps }
     }
+}
+
+/// Keeps the first and those in a range, in a new list, so that the old one is freed whole.
+fn keep_entries<T>(entries: &mut Vec<T>, kept: &Range<usize>) {
+    entries.truncate(kept.end);
+    let skipped = 1..kept.start.min(entries.len());
+    if !skipped.is_empty() {
+        entries.drain(skipped);
+    }
+    let mut fitted = Vec::with_capacity(entries.len());
+    fitted.append(entries);
+    *entries = fitted;
 }
 
 fn remove_entry<T>(entries: &mut Vec<T>, index: usize) {

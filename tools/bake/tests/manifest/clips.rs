@@ -89,7 +89,8 @@ fn a_visible_seam_is_warned_of_unless_it_is_root_motion() {
 #[test]
 fn the_bakes_warnings_name_the_file_that_a_clip_came_from() {
     let folder = Folder::new();
-    let late = json!({"name": "late", "tracks": [{"path": ".:size", "keys": [[2, 1]]}]});
+    let late =
+        json!({"name": "late", "length": 1, "tracks": [{"path": ".:size", "keys": [[2, 1]]}]});
     folder.write("more.json", json!({"clips": [late]}).to_string());
     let imported = folder.try_import(json!({
         "sources": [{"file": "actor.gltf"}, {"file": "more.json"}],

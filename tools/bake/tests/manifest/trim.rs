@@ -104,3 +104,48 @@ fn a_split_gives_each_event_to_one_part_and_cuts_spans() {
     assert_eq!(clip(&model, "first").links.sub_animations, []);
     assert_eq!(clip(&model, "second").links.sub_animations[0].time, at(0.5));
 }
+
+/// A clip `take` of 2 s, in which each kind of curve has 101 keys.
+fn dense_take() -> Model {
+    let mut model = every_curve([0.0, 0.9, 2.0], LoopMode::None);
+    let mut rng = fastrand::Rng::with_seed(7);
+    for track in &mut model.clips[0].tracks {
+        for time in (0..=100).map(|key| at(f64::from(key) / 50.0)) {
+            let point = DVec3::new(rng.f64(), rng.f64(), rng.f64());
+            match track {
+                Track::Translation(_, curve) => _ = curve.insert(time, point),
+                Track::Rotation(_, curve) => _ = curve.insert(time, DQuat::from_scaled_axis(point)),
+                _ => unreachable!(),
+            }
+        }
+    }
+    model
+}
+
+#[test]
+fn a_part_keeps_only_the_keys_that_shape_it() {
+    for (start, end) in [(0.0, 0.1), (0.51, 0.61), (0.86, 0.96), (1.9, 2.0)] {
+        let mut clips = Builder::from(dense_take());
+        clips.copy("take", "part").trim(start..end);
+        let model = clips.build().unwrap();
+        for track in &clip(&model, "part").tracks {
+            let Track::Translation(_, curve) = track else { continue };
+            assert!(curve.keys.len() <= 11 && curve.keys.capacity() < 20, "{}", curve.keys.len());
+        }
+        for time in times(at(end) - at(start)) {
+            let expected = posed(&model, "take", time + at(start));
+            assert_same(&posed(&model, "part", time), &expected, 1e-12);
+        }
+    }
+}
+
+#[test]
+fn a_part_can_be_lengthened_only_while_it_has_the_keys() {
+    let mut clips = Builder::from(dense_take());
+    clips.copy("take", "part").trim(0.5..0.6).length(1.0);
+    let model = clips.clone().build().unwrap();
+    assert_same(&posed(&model, "part", at(0.9)), &posed(&model, "take", at(1.4)), 1e-12);
+
+    clips.copy("part", "longer").length(1.5);
+    assert!(clips.build().unwrap_err().to_string().contains("move that trim's end"));
+}

@@ -54,9 +54,30 @@ fn the_later_track_takes_only_the_components_that_it_drives() {
 }
 
 #[test]
-fn a_key_after_the_end_draws_a_warning() {
-    let stored =
-        Stored::bake(|clips| _ = clips.clip("clip").track(".:a", [(0.0, 0.0), (2.0, 8.0)]));
+fn a_clip_that_is_given_no_length_is_long_enough_for_its_keys() {
+    let mut clips = crate::rig::rig();
+    let ramp = |end: f64| [(0.0, 0.0), (end, 1.0)];
+    let sprites = || throng_bake::Sprites::even(0..4, 0.1);
+    clips.clip("gone");
+    clips.clip("short").track(".:a", ramp(0.5));
+    clips.clip("long").track(".:a", ramp(3.0)).track(".:b", ramp(2.0));
+    clips.clip("joint").translation("hip", [(2.5, glam::Vec3::X)]);
+    clips.clip("sprites").track(".:a", ramp(0.7)).sprites(".:frame", sprites());
+    clips.clip("disabled").track(".:a", Keys::linear(ramp(3.0)).disabled());
+    clips.clip("edited");
+    clips.clip("stated").length(1.0);
+    clips.remove("gone");
+    clips.edit("edited").track(".:a", ramp(4.0));
+    clips.edit("stated").track(".:a", ramp(4.0));
+    let model = clips.build().unwrap();
+    let lengths = model.clips[model.clips.len() - 7..].iter().map(|clip| clip.length);
+    assert_eq!(Vec::from_iter(lengths), [1.0, 3.0, 2.5, 0.7, 1.0, 4.0, 1.0].map(secs));
+}
+
+#[test]
+fn a_key_after_a_stated_end_draws_a_warning() {
+    let keys = [(0.0, 0.0), (2.0, 8.0)];
+    let stored = Stored::bake(|clips| _ = clips.clip("clip").length(1.0).track(".:a", keys));
     assert_eq!(stored.sample(".:a", secs(1.0)).x, 4.0);
     assert_eq!(
         stored.warnings,
