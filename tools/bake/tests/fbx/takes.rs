@@ -4,7 +4,9 @@ use throng_bake::Time;
 
 use crate::common::{KEEP_SPACE, assert_at, error, model, placed};
 use crate::fixture::Value::Long;
-use crate::fixture::{CUBIC, Fbx, LINEAR, ROOT, STEP, STEP_NEXT, leaf, number, record, vector};
+use crate::fixture::{
+    CUBIC, Fbx, LINEAR, ROOT, STEP, STEP_NEXT, leaf, number, record, vector, whole,
+};
 
 const X: &str = "Lcl Translation/X";
 
@@ -94,14 +96,57 @@ fn layers_are_mixed_by_weight() {
 }
 
 #[test]
+fn muted_layers_do_not_play_and_solo_ones_play_alone() {
+    let layered = |flags: [&str; 3], rest: f64| {
+        let mut file = Fbx::default();
+        let arm = file.bone("arm", ROOT, &[vector("Lcl Translation", [rest, 0., 0.])]);
+        let take = file.object(["AnimationStack", "AnimStack", ""], "layered", Vec::new(), None);
+        for (flag, x) in flags.into_iter().zip([1., 10., 100.]) {
+            file.layer(take, &[whole(flag, 1)]);
+            file.curve(arm, X, LINEAR, &[(0, 0.), (30, x)]);
+        }
+        file
+    };
+    for (flags, x) in [
+        (["Lock", "Lock", "Lock"], 111.),
+        (["Lock", "Mute", "Lock"], 101.),
+        (["Mute", "Lock", "Lock"], 110.),
+        (["Mute", "Mute", "Mute"], 0.),
+        (["Solo", "Lock", "Solo"], 101.),
+        (["Lock", "Solo", "Lock"], 10.),
+    ] {
+        assert_eq!(x_at(&layered(flags, 0.), [1.]), [x], "{flags:?}");
+    }
+    assert!(error(layered(["Mute", "Lock", "Lock"], 5.).ascii()).contains("its base layer is off"));
+}
+
+#[test]
+fn bones_that_stay_still_do_not_count_towards_the_limit() {
+    let (mut file, arm) = arm();
+    let still = Vec::from_iter((0..250).map(|bone| file.bone(&bone.to_string(), arm, &[])));
+    for take in 0..100 {
+        file.take(&take.to_string(), [0, 120]);
+        file.curve(arm, X, LINEAR, &[(0, 0.), (120, take as f64)]);
+    }
+    file.take("keyed", [0, 30 * 600]);
+    file.curve(arm, X, LINEAR, &[(0, 0.), (30 * 600, 600.)]);
+    for bone in still {
+        file.curve(bone, X, CUBIC, &[(0, 2.), (30 * 600, 2.)]);
+    }
+    let model = model(file.ascii(), KEEP_SPACE);
+    assert_eq!(model.clips.len(), 101);
+    assert_at(&model, "249", 300., [302., 0., 0.]);
+}
+
+#[test]
 fn a_small_file_cannot_ask_for_endless_samples() {
     let lasting = |frames| {
         let (mut file, arm) = arm();
-        for bone in 0..10 {
-            file.bone(&bone.to_string(), arm, &[]);
-        }
         file.take("long", [0, frames]);
-        file.curve(arm, X, CUBIC, &[(0, 0.), (frames, 1.)]);
+        for bone in 0..10 {
+            let bone = file.bone(&bone.to_string(), arm, &[]);
+            file.curve(bone, X, CUBIC, &[(0, 0.), (frames, 1.)]);
+        }
         error(file.ascii())
     };
     assert_eq!(lasting(30 * 20_000), r#"take "long": it lasts 20000s; the limit is 14400s"#);

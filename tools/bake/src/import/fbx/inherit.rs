@@ -8,7 +8,8 @@
 use glam::{DMat3, DVec3};
 use ufbx::InheritMode;
 
-use super::selection::Selection;
+use super::selection::{Member, Selection};
+use super::to_transform;
 use crate::model::Transform;
 
 /// Shear that is put down to the rounding of scales, which are stored as 32-bit floats.
@@ -24,29 +25,40 @@ pub(super) struct Resolved {
     undone: DVec3,
 }
 
-/// One for each member, given their local transforms as the file has them.
-pub(super) fn resolve(
-    selection: &Selection,
-    locals: impl Iterator<Item = Transform>,
-) -> Vec<Resolved> {
-    let mut resolved: Vec<Resolved> = Vec::with_capacity(selection.members.len());
-    for (member, mut transform) in selection.members.iter().zip(locals) {
-        let scale_of = |member: Option<usize>| {
-            let scale = member.map_or(DVec3::ONE, |member| resolved[member].transform.scale);
-            DVec3::select(scale.abs().cmplt(DVec3::splat(SMALLEST_SCALE)), DVec3::ONE, scale)
-        };
-        let mut undone = DVec3::ONE;
-        if member.node.inherit_mode != InheritMode::Normal {
-            let source = member.node.inherit_scale_node.as_deref();
-            transform.scale *= scale_of(source.and_then(|node| selection.member_of(node)));
-            undone = scale_of(member.parent);
-        }
-        resolved.push(Resolved { transform, undone });
+/// The members whose scales a member's transform depends on: the one whose scale it takes as its
+/// own, and the one whose scale it undoes. Both come before it.
+pub(super) fn scale_sources(selection: &Selection, member: usize) -> [Option<usize>; 2] {
+    let Member { node, parent, .. } = selection.members[member];
+    if node.inherit_mode == InheritMode::Normal {
+        return [None; 2];
     }
-    resolved
+    [node.inherit_scale_node.as_deref().and_then(|node| selection.member_of(node)), parent]
+}
+
+/// One for each member, as the scene was saved.
+pub(super) fn rest_pose(selection: &Selection) -> Vec<Resolved> {
+    let mut pose: Vec<Resolved> = Vec::with_capacity(selection.members.len());
+    for (index, member) in selection.members.iter().enumerate() {
+        let sources = scale_sources(selection, index).map(|source| Some(&pose[source?]));
+        pose.push(Resolved::new(to_transform(member.node.local_transform), sources));
+    }
+    pose
 }
 
 impl Resolved {
+    /// From a local transform as the file has it, and those of its [`scale_sources`].
+    pub(super) fn new(local: Transform, sources: [Option<&Self>; 2]) -> Self {
+        let [taken, undone] = sources.map(|source| {
+            let scale = source.map_or(DVec3::ONE, Self::scale);
+            DVec3::select(scale.abs().cmplt(DVec3::splat(SMALLEST_SCALE)), DVec3::ONE, scale)
+        });
+        Self { transform: Transform { scale: local.scale * taken, ..local }, undone }
+    }
+
+    pub(super) fn scale(&self) -> DVec3 {
+        self.transform.scale
+    }
+
     /// Whether [`in_one_step`](Self::in_one_step) would be wrong.
     pub(super) fn shears(&self) -> bool {
         let rotation = DMat3::from_quat(self.transform.rotation);

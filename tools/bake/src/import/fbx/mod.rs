@@ -4,10 +4,12 @@
 mod body;
 mod ending;
 mod inherit;
+mod layers;
 mod load;
 mod morphs;
 mod rig;
 mod selection;
+mod series;
 mod skins;
 mod space;
 mod takes;

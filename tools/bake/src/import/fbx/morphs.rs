@@ -14,7 +14,7 @@ use crate::model::MorphSet;
 pub(super) struct Morphs<'a> {
     pub sets: Vec<MorphSet>,
     /// Those of all the sets, end to end.
-    channels: Vec<&'a BlendChannel>,
+    pub channels: Vec<&'a BlendChannel>,
 }
 
 impl<'a> Morphs<'a> {
@@ -47,28 +47,19 @@ impl<'a> Morphs<'a> {
         Ok(morphs)
     }
 
-    /// The set and the target of each weight that [`weights`](Self::weights) gives.
+    /// The set and the target of each shape of each channel.
     pub(super) fn targets(&self) -> impl Iterator<Item = (usize, usize)> {
         let sets = self.sets.iter().enumerate();
         sets.flat_map(|(index, set)| (0..set.rest.len()).map(move |target| (index, target)))
     }
+}
 
-    /// Whatever may have a channel's curve. Old versions put it on a property of the mesh, and
-    /// connect that to the channel.
-    pub(super) fn drivers(&self) -> impl Iterator<Item = &ufbx::Element> {
-        self.channels.iter().flat_map(|channel| {
-            let inputs = channel.element.connections_dst.iter();
-            let inputs = inputs.filter(|connection| !connection.src_prop.is_empty());
-            inputs.map(|connection| &*connection.src).chain([&channel.element])
-        })
-    }
-
-    pub(super) fn weights(&self, animation: &ufbx::Anim, seconds: f64) -> Vec<f64> {
-        let of_channel = |channel: &&BlendChannel| {
-            shape_weights(channel, channel.evaluate_blend_weight(animation, seconds))
-        };
-        self.channels.iter().flat_map(of_channel).collect()
-    }
+/// Whatever may have a channel's curve. Old versions put it on a property of the mesh, and connect
+/// that to the channel.
+pub(super) fn drivers(channel: &BlendChannel) -> impl Iterator<Item = &ufbx::Element> {
+    let inputs = channel.element.connections_dst.iter();
+    let inputs = inputs.filter(|connection| !connection.src_prop.is_empty());
+    inputs.map(|connection| &*connection.src).chain([&channel.element])
 }
 
 /// The channels of a node's mesh that have shapes.
@@ -79,7 +70,7 @@ pub(super) fn channels_of(node: &ufbx::Node) -> impl Iterator<Item = &BlendChann
 
 /// Shares a channel's weight between the shapes on either side of it. The unmorphed mesh stands
 /// at zero, and beyond the last shape the last blend carries on.
-fn shape_weights(channel: &BlendChannel, weight: f64) -> Vec<f64> {
+pub(super) fn shape_weights(channel: &BlendChannel, weight: f64) -> Vec<f64> {
     let shapes = channel.keyframes.iter().enumerate();
     let mut stops: Vec<(f64, Option<usize>)> = vec![(0.0, None)];
     stops.extend(shapes.map(|(shape, stop)| (stop.target_weight, Some(shape))));

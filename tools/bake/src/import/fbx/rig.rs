@@ -1,10 +1,11 @@
 //! The joints, and where each one's local transform comes from.
 
 use super::inherit::{self, Resolved};
+use super::name_of;
 use super::selection::Selection;
+use super::series::Series;
 use super::space::Space;
 use super::takes::Take;
-use super::{name_of, to_transform};
 use crate::Diagnostic;
 use crate::import::names;
 use crate::import::tree::{self, FromNodes, Placed};
@@ -44,19 +45,21 @@ impl<'a> Rig<'a> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let members = &selection.members;
-        let locals = members.iter().map(|member| to_transform(member.node.local_transform));
-        let rest = inherit::resolve(selection, locals);
-        let poses = || takes.iter().flat_map(Take::poses).chain([&*rest]);
-        let links = links(selection, |member| poses().any(|pose| pose[member].shears()));
+        let rest = inherit::rest_pose(selection);
+        let poses = |member: usize| {
+            takes.iter().flat_map(move |take| take.motion(member).values()).chain([&rest[member]])
+        };
+        let links = links(selection, |member| poses(member).any(Resolved::shears));
 
         let parents: Vec<_> = links.iter().map(|link| link.parent).collect();
         let mut joints = tree::fold(&parents, selection.wanted.iter().copied(), |index, above| {
             let link = links[index];
-            let (member, local) = (&members[link.member], link.local(&rest, space));
+            let (member, local) = (&members[link.member], link.local(&rest[link.member], space));
             let is_still = |pose| link.local(pose, space).scale.abs_diff_eq(local.scale, STILL);
             let name = match link.parent {
-                Some(parent) if link.step == Step::ToUnscaled => (!poses().all(is_still))
-                    .then(|| format!("{} (unscaled)", name_of(&members[parent].node.element))),
+                Some(parent) if link.step == Step::ToUnscaled => (!poses(link.member)
+                    .all(is_still))
+                .then(|| format!("{} (unscaled)", name_of(&members[parent].node.element))),
                 _ => member.is_joint.then(|| name_of(&member.node.element)),
             };
             Ok(match name {
@@ -88,11 +91,11 @@ impl<'a> Rig<'a> {
         self.joints.of_node[self.selection.member_of(node)?]
     }
 
-    /// Each joint's index, and its local transform in every pose of a take.
-    pub(super) fn motions(&self, take: &Take) -> impl Iterator<Item = (usize, Vec<Transform>)> {
+    /// Each joint's index, and its local transform through a take.
+    pub(super) fn motions(&self, take: &Take) -> impl Iterator<Item = (usize, Series<Transform>)> {
         self.links.iter().zip(&self.joints.of_node).filter_map(|(link, &joint)| {
-            let locals = take.poses().map(|pose| link.local(pose, self.space));
-            Some((joint?, locals.collect()))
+            let poses = take.motion(link.member).values();
+            Some((joint?, Series::new(poses.len(), |at| link.local(&poses[at], self.space))))
         })
     }
 
@@ -119,11 +122,11 @@ fn links(selection: &Selection, shears: impl Fn(usize) -> bool) -> Vec<Link> {
 }
 
 impl Link {
-    fn local(self, pose: &[Resolved], space: Space) -> Transform {
+    fn local(self, pose: &Resolved, space: Space) -> Transform {
         let local = match self.step {
-            Step::Whole => pose[self.member].in_one_step(),
-            Step::ToUnscaled => pose[self.member].in_two_steps()[0],
-            Step::FromUnscaled => pose[self.member].in_two_steps()[1],
+            Step::Whole => pose.in_one_step(),
+            Step::ToUnscaled => pose.in_two_steps()[0],
+            Step::FromUnscaled => pose.in_two_steps()[1],
         };
         if self.parent.is_some() { space.inner(local) } else { space.outermost(local) }
     }
