@@ -22,6 +22,7 @@ pub struct Document {
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
     /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+    #[serde(default, deserialize_with = "crate::source::whole")]
     pub throng_version: Option<u64>,
     /// New names for clips that are already there, in order.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -239,6 +240,7 @@ pub struct Sprites {
     /// The property that it drives.
     pub path: String,
     /// The indices of the first frame and the last.
+    #[serde(default, deserialize_with = "crate::source::whole")]
     pub range: Option<(u32, u32)>,
     /// The index or the name of each frame.
     pub frames: Option<Vec<Value>>,
@@ -264,7 +266,11 @@ pub struct Call {
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
     /// Which of its target's tracks it is on. A seek fires one call for each.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "crate::source::whole"
+    )]
     pub track: u32,
 }
 
@@ -286,7 +292,11 @@ pub struct Span {
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
     /// Which of its target's tracks it is on.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "crate::source::whole"
+    )]
     pub track: u32,
 }
 
@@ -313,7 +323,11 @@ pub struct Sound {
     /// Whether its gain follows the blend weight. Defaults to true.
     pub blended: Option<bool>,
     /// Which of its target's sound tracks it is on.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "crate::source::whole"
+    )]
     pub track: u32,
 }
 

@@ -20,6 +20,7 @@ pub struct Manifest {
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
     /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+    #[serde(default, deserialize_with = "crate::source::whole")]
     pub throng_version: Option<u64>,
     /// Models and clip documents. The first model gives the rig, and the others add clips.
     pub sources: Vec<Source>,

@@ -5,8 +5,11 @@ pub mod clips;
 pub mod graph;
 pub mod manifest;
 pub mod timeline;
+mod whole;
 
 pub use self::channel::Channel;
+pub use self::whole::as_whole;
+use self::whole::whole;
 
 /// The highest `throng_version` that this build reads.
 pub const VERSION: u64 = 1;

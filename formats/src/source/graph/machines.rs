@@ -80,6 +80,7 @@ document! {
         /// Whether the destination restarts, rather than resumes. Defaults to true.
         pub reset: Option<bool>,
         /// The lowest is preferred. Defaults to 1.
+        #[serde(default, deserialize_with = "crate::source::whole")]
         pub priority: Option<u64>,
         /// A declared bool or trigger that must be set. Any other name makes the bool
         /// `conditions/<name>`.

@@ -36,12 +36,14 @@ document! {
         #[serde(rename = "$schema")]
         pub schema: Option<String>,
         /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
+        #[serde(default, deserialize_with = "crate::source::whole")]
         pub throng_version: Option<u64>,
         /// What the game asks for it by: 1 to 64 letters, digits, `-` or `_`.
         pub id: String,
         /// For people.
         pub name: Option<String>,
         /// An editor's own reference to the clips; the bake uses those it is given.
+        #[serde(default, deserialize_with = "crate::source::whole")]
         pub library_asset_id: Option<u64>,
         /// `speed`, `grounded` and `vertical_speed` can be used without being listed.
         #[serde(default)]

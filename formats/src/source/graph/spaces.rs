@@ -29,7 +29,7 @@ document! {
         /// From 1 to 64, in any order.
         pub points: Vec<Point<[f64; 2]>>,
         /// Indices into the points. Defaults to their Delaunay triangulation.
-        #[serde(default)]
+        #[serde(default, deserialize_with = "crate::source::whole")]
         pub triangles: Vec<[usize; 3]>,
         /// Which points have weight, and how they keep time.
         #[serde(flatten)]

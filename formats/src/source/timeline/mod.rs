@@ -52,7 +52,11 @@ pub struct Frame {
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
     /// The row that it is drawn in, if that is free. It changes nothing else.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "crate::source::whole"
+    )]
     pub lane: u32,
     /// The path of the node from which the action's paths are read. Defaults to the timeline's.
     pub target: Option<String>,

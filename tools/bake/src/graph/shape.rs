@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
+use throng_formats::source::as_whole;
 use throng_formats::source::graph::SCHEMA;
 use throng_formats::{close_name, unknown_name};
 
@@ -213,7 +214,7 @@ impl Shape {
         self.types().any(|expected| match (expected, value) {
             ("string", Value::String(text)) => self.word().is_none_or(|word| word == text),
             ("array", Value::Array(items)) => self.count().is_none_or(|n| n == items.len() as u64),
-            ("integer", number) => number.is_u64(),
+            ("integer", number) => as_whole(number).is_some(),
             ("number", Value::Number(_))
             | ("boolean", Value::Bool(_))
             | ("object", Value::Object(_))

@@ -21,6 +21,8 @@ const UNUSED_Z_UP: &str = "--z-up is ignored: it applies only to BVH files";
 pub(super) struct Assembly {
     /// The first model, with the clips of all so far.
     pub(super) rig: Option<Model>,
+    /// Whether a source that may have been the rig has failed, so that no clips can be matched.
+    pub(super) has_lost_rig: bool,
     /// Patterns for the nodes that are to be joints even if nothing uses them.
     pub(super) kept: Vec<String>,
     pub(super) scenes: Vec<godot::File>,

@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use throng_formats::source::VERSION;
+use throng_formats::source::{VERSION, as_whole};
 
 use crate::Diagnostic;
 
 #[derive(Deserialize)]
 struct Heading {
-    throng_version: Option<u64>,
+    #[serde(default)]
+    throng_version: Value,
     /// What a graph may be wrapped in.
     #[serde(default)]
     value: Value,
@@ -17,7 +18,7 @@ struct Heading {
 /// Text with no such heading passes, for its own parser to judge.
 pub(super) fn check_version(text: &str) -> Result<(), Diagnostic> {
     let Ok(Heading { throng_version, value }) = serde_json::from_str(text) else { return Ok(()) };
-    let cause = match throng_version.max(value["throng_version"].as_u64()) {
+    let cause = match as_whole(&throng_version).max(as_whole(&value["throng_version"])) {
         None | Some(1..=VERSION) => return Ok(()),
         Some(0) => "there is no version 0".into(),
         Some(newer) => {

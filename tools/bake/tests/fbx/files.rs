@@ -15,6 +15,7 @@ fn every_way_of_saving_a_scene_gives_the_same_model() {
         ("byte-order mark", format!("\u{feff}{text}").into()),
         ("blank lines", format!("\n{}", text.replace('\n', "\t\n\n")).into()),
         ("no comment", text.split_once('\n').unwrap().1.into()),
+        ("NUL in a comment", text.replacen('\n', "\0\n", 1).into()),
         ("UTF-16", wide),
     ] {
         assert_eq!(model(bytes, METRES), model(&text, METRES), "{form}");

@@ -187,3 +187,53 @@ fn the_bytes_are_the_same_on_any_number_of_threads() {
     });
     assert!(one == two && one == seven);
 }
+
+#[test]
+fn a_rig_that_cannot_be_read_is_the_only_problem() {
+    let folder = Folder::new();
+    folder.write("rig.gltf", "");
+    let sources = json!([
+        {"file": "rig.gltf"},
+        {"file": "actor.gltf", "retarget": {}},
+        {"file": "actor.gltf"},
+        {"file": "dwarf.gltf"},
+    ]);
+    let error = folder.try_import(json!({"sources": sources})).unwrap_err();
+    assert_eq!(folder.messages(error.problems()), "rig.gltf: the file is empty");
+}
+
+#[test]
+fn whole_numbers_may_have_a_decimal_point() {
+    let folder = Folder::new();
+    let bake = |[zero, one, two]: [Value; 3]| {
+        let points = [[0, 0], [1, 0], [0, 1]].map(|at| json!({"at": at, "node": "flip"}));
+        let space =
+            json!({"type": "blend_space_2d", "points": points, "triangles": [[zero, one, two]]});
+        let root = json!({
+            "type": "machine",
+            "states": [{"name": "A", "node": space}],
+            "transitions": [{"from": "Start", "to": "A", "advance": "auto", "priority": two}],
+        });
+        let graph =
+            json!({"throng_version": one, "library_asset_id": two, "id": "g", "root": root});
+        folder.write("graph.json", graph.to_string());
+        let manifest = json!({
+            "throng_version": one,
+            "clips": [{
+                "name": "flip",
+                "sprites": [{"path": ".:frame", "range": [zero, two], "interval": 0.5}],
+                "calls": [{"time": 0, "name": "step", "track": two}],
+            }],
+            "timelines": [{"name": "show", "frames": [{"lane": one, "action": {"play": "flip"}}]}],
+            "graphs": ["graph.json"],
+        });
+        folder.try_import(manifest).map(|imported| (imported.model, imported.graphs))
+    };
+    assert_eq!(
+        bake([0., 1., 2.].map(Value::from)).unwrap(),
+        bake([0, 1, 2].map(Value::from)).unwrap()
+    );
+    let refusal = |numbers: [f64; 3]| bake(numbers.map(Value::from)).unwrap_err().to_string();
+    assert_mentions(&refusal([0., 1., 2.5]), &["clips[0]", "2.5"]);
+    assert_mentions(&refusal([0., 9., 2.]), &["version 9"]);
+}

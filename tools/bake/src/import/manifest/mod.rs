@@ -44,7 +44,10 @@ fn fill(
     let files = Vec::from_iter(manifest.sources.iter().map(|source| beside(path, &source.file)));
     let gltf_scale = space::gltf_scale(options.scale, &files);
     let added = manifest.sources.iter().enumerate().map(|(index, source)| {
-        sources::add(source, &format!("sources[{index}]"), path, options, gltf_scale, assembly)
+        let place = format!("sources[{index}]");
+        let added = sources::add(source, &place, path, options, gltf_scale, assembly);
+        assembly.has_lost_rig |= added.is_err() && assembly.rig.is_none();
+        added
     });
     Error::check_all(added)?;
     assembly.add_document(manifest.document(), path);

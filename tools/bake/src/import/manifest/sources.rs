@@ -63,6 +63,9 @@ pub(super) fn add(
     let only =
         source.only.as_ref().map(|only| selection("clip", only, &format!("{place}.only"), names));
     let taken = only.transpose()?;
+    if assembly.has_lost_rig {
+        return Ok(());
+    }
     if let Some(settings) = &source.retarget {
         let place = format!("{place}.retarget");
         let mut retarget = retarget(settings).map_err(|error| error.under(&place))?;
