@@ -30,7 +30,11 @@ fn gltf_meshes(path: &Path, archive: &Archive) -> Vec<Mesh> {
         let (mut index, mut offset) = (node.index(), Mat4::IDENTITY);
         loop {
             let node = file.nodes().nth(index)?;
-            if let Some(joint) = names(&node).iter().find_map(|name| archive.joint(name).ok()) {
+            // A name that a mesh shares with a bone is the bone's.
+            let mut bones = file.skins().flat_map(|skin| skin.joints());
+            let is_taken = bones.any(|bone| bone.index() != index && bone.name() == node.name());
+            let own = &names(&node)[..if is_taken { 1 } else { 2 }];
+            if let Some(joint) = own.iter().find_map(|name| archive.joint(name).ok()) {
                 return Some((joint, offset));
             }
             offset = Mat4::from_cols_array_2d(&node.transform().matrix()) * offset;
