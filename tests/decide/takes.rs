@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use throng::{Archive, Crowd, Layer, LoopMode, RootAxes, Time};
 use throng_bake::model::{Clip, Curve, Joint, Model, Track, Transform};
-use throng_bake::{Accuracy, Baker, Builder, Sampled, import};
+use throng_bake::{Accuracy, Baker, Builder, ImportOptions, Sampled, import, import_with};
 
 use crate::support::{Actor, clip, open, secs, shared};
 
@@ -161,6 +161,25 @@ fn a_take_from_elsewhere_starts_at_the_origin_facing_forward() {
 }
 
 #[test]
+fn an_authored_strafe_that_starts_a_little_way_off_is_moved_but_not_turned() {
+    let start = DVec3::NEG_X;
+    let model = walk_from(start, 1.0);
+    let placement = DAffine3::from_translation(-start);
+    Walker::of(&model, "hips", RootAxes::GROUND).assert_shows(&model, placement, &["foot"]);
+}
+
+#[test]
+fn a_capture_whose_rig_rests_sideways_faces_forward_by_its_hips() {
+    // In the hip's own axes, left is +Z and so ahead is −X.
+    let mut model = walk_from(DVec3::ZERO, 2.0);
+    let leg = |name, z| Joint::new(name, Some(HIPS), Transform::from_translation(DVec3::Z * z));
+    model.joints.extend([leg("LeftUpLeg", 0.1), leg("RightUpLeg", -0.1)]);
+    model.clips[0].captured = true;
+    let placement = DAffine3::from_rotation_y(FRAC_PI_2 - 2.0);
+    Walker::of(&model, "hips", RootAxes::GROUND).assert_shows(&model, placement, &["LeftUpLeg"]);
+}
+
+#[test]
 fn a_hips_stance_is_kept_in_a_clip_that_was_made_in_place() {
     let model = walk_from(DVec3::X * 0.05, 0.4);
     Walker::of(&model, "hips", RootAxes::GROUND).assert_shows(
@@ -211,6 +230,11 @@ fn by_default_a_hip_stays_upright_on_the_ground_and_a_root_bone_gives_everything
     let mut model = walk_from(DVec3::ZERO, 0.0);
     let defaults = ["root", "hips", "head"].map(|joint| model.default_root_axes(joint));
     assert_eq!(defaults, [RootAxes::ALL, RootAxes::GROUND, RootAxes::ALL]);
+
+    // A flyer is centred on its root bone, and climbs.
+    let mut flyer = model.clone();
+    flyer.joints[HIPS].rest = Transform::IDENTITY;
+    assert_eq!(flyer.default_root_axes("root"), RootAxes::ALL);
 
     // As in a BVH, the hip rests at the origin, with the legs below the ground.
     model.joints[HIPS].rest = Transform::IDENTITY;
@@ -289,4 +313,16 @@ fn a_looped_capture_stays_upright_on_the_ground() {
     walker.step(secs(60.0));
     assert!(walker.body.matrix3.y_axis.abs_diff_eq(DVec3::Y, 1e-6));
     assert!(walker.body.translation.y.abs() < 1e-6 && walker.body.translation.length() > 10.0);
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn a_capture_whose_rest_pose_is_a_heap_sets_off_forward() {
+    let file = shared("corpus/mocap/Male1_B2_WalkToStand.bvh");
+    let model = import_with(&[file], ImportOptions::new().scale(0.01)).unwrap().model;
+    let archive = open(Baker::new(&model).root_motion("Hips", model.default_root_axes("Hips")));
+    let mut walker = Walker::new(&archive, &model.clips[0].name, LoopMode::None);
+    walker.step(model.clips[0].length);
+    let travel = walker.body.translation;
+    assert!(travel.z > 5.0 && travel.x.abs() < 0.25 * travel.z, "{travel}");
 }

@@ -5,10 +5,14 @@ use throng_formats::skeleton::RootMotion;
 
 use super::JointState;
 use crate::model::{Clip, Curve, Interpolation, Keyable, Model, Pose, Track};
-use crate::{RootAxes, Time};
+use crate::{RootAxes, Time, sided};
 
 /// A length counts, in telling heights and places apart, from this share of the rig's size.
 const NOTICEABLE: f64 = 0.1;
+/// A clip that starts this many rig sizes from home was recorded elsewhere, whatever its format.
+const FAR: f64 = 1.0;
+/// A left and a right joint give a direction if they are this share of the rig's size apart.
+const APART: f64 = 0.02;
 /// Keys that differ by less than this share of their size are an exporter's rounding.
 const ROUNDING: f64 = 1e-5;
 
@@ -21,10 +25,20 @@ pub(crate) struct RootRig<'a> {
     pub(super) rest: JointState,
     pub(super) size: f64,
     is_hip: bool,
+    /// A left and a right joint, for telling which way a capture [faces](Self::facing).
+    hip_line: Option<[usize; 2]>,
     /// For each joint, whether it is this one or below it.
     pub(super) body: Vec<bool>,
     /// For each joint, whether any clip takes it from rest.
     pub(super) animated: Vec<bool>,
+}
+
+/// Where a take is moved to.
+pub(super) struct Home {
+    /// Of the joint, on the ground.
+    pub(super) position: DVec2,
+    /// Whether it is also turned to face forward.
+    pub(super) is_turned: bool,
 }
 
 impl<'a> RootRig<'a> {
@@ -36,6 +50,7 @@ impl<'a> RootRig<'a> {
                 animated[joint] = leaves_rest(model, track);
             }
         }
+        let body = model.branch(joint);
         Self {
             model,
             stored,
@@ -43,7 +58,8 @@ impl<'a> RootRig<'a> {
             rest: JointState::of(model, joint, &model.rest_pose()),
             size: model.rest_size(),
             is_hip: model.is_hip(joint),
-            body: model.branch(joint),
+            hip_line: hip_line(model, joint, &body),
+            body,
             animated,
         }
     }
@@ -61,18 +77,32 @@ impl<'a> RootRig<'a> {
         joint == self.joint() || self.model.is_below(self.joint(), joint)
     }
 
-    /// The point on the ground that a take which starts in this pose should be moved to, unless it
-    /// is where its author meant it to be.
-    pub(super) fn home_for(&self, clip: &Clip, start: &Pose) -> Option<DVec2> {
+    /// Where a take that starts in this pose should be moved to, unless it is where its author
+    /// meant it to be.
+    pub(super) fn home_for(&self, clip: &Clip, start: &Pose) -> Option<Home> {
         let resting = self.rest.position.xz();
-        let is_away = self.is_clear_of(start, resting);
+        let clearance = self.clearance(start, resting);
+        let is_away = clearance > NOTICEABLE;
         // An authored root bone that is off the origin, as in a paired action, is meant to be.
         let is_placed =
             if self.is_hip { clip.captured || is_away } else { clip.captured && is_away };
         // Some captures give the first frame's place on the stage as the joint's rest.
         let rests_on_stage =
-            clip.captured && self.is_clear_of(&self.model.rest_pose(), DVec2::ZERO);
-        is_placed.then_some(if rests_on_stage { DVec2::ZERO } else { resting })
+            clip.captured && self.clearance(&self.model.rest_pose(), DVec2::ZERO) > NOTICEABLE;
+        is_placed.then_some(Home {
+            position: if rests_on_stage { DVec2::ZERO } else { resting },
+            is_turned: clip.captured || clearance > FAR,
+        })
+    }
+
+    /// Which way the body faces in a pose, as a turn about Y from +Z, if only the body can tell.
+    ///
+    /// A capture's own rig may rest in any heap, so its rest pose does not say which way is forward.
+    /// The line between its innermost left and right joints does.
+    pub(super) fn facing(&self, pose: &Pose) -> Option<f64> {
+        let [left, right] = self.hip_line?.map(|joint| self.model.positions(pose)[joint]);
+        let across = left - right;
+        (across.xz().length() > across.y.abs()).then(|| libm::atan2(-across.z, across.x))
     }
 
     /// Whether the joint has noticeably travelled over the ground from one state to another.
@@ -80,12 +110,28 @@ impl<'a> RootRig<'a> {
         from.position.xz().distance(to.position.xz()) > NOTICEABLE * self.size
     }
 
-    /// Whether a point on the ground is well outside the area that the body covers. A figure that
-    /// sits or lies with its feet at the origin is not clear of it.
-    fn is_clear_of(&self, pose: &Pose, point: DVec2) -> bool {
+    /// How far a point on the ground is outside the area that the body covers, in rig sizes. For a
+    /// figure that sits or lies with its feet on the point, that is nothing.
+    fn clearance(&self, pose: &Pose, point: DVec2) -> f64 {
         let (low, high) = bounds(self.model, pose, &self.body);
-        point.distance(point.clamp(low.xz(), high.xz())) > NOTICEABLE * self.size
+        point.distance(point.clamp(low.xz(), high.xz())) / self.size
     }
+}
+
+/// The innermost pair of left and right joints of the `body` that lie apart, if the rig came with
+/// the captures and no other clip moves `root`.
+fn hip_line(model: &Model, root: usize, body: &[bool]) -> Option<[usize; 2]> {
+    let authored = model.clips.iter().filter(|clip| !clip.captured).flat_map(|clip| &clip.tracks);
+    if !model.skins.is_empty() || authored.filter_map(Track::joint).any(|joint| joint == root) {
+        return None;
+    }
+    let (rest, least) = (model.positions(&model.rest_pose()), APART * model.rest_size());
+    let pairs = sided::pairs(model.joints.iter().map(|joint| joint.name.as_str())).into_iter();
+    pairs
+        .filter(|&[left, right]| {
+            body[left] && body[right] && rest[left].distance(rest[right]) > least
+        })
+        .min_by_key(|&[left, _]| model.ancestors(left).count())
 }
 
 impl Model {
@@ -93,7 +139,7 @@ impl Model {
     /// its bob and tilt, and [`RootAxes::ALL`] for anything else.
     ///
     /// A hip has joints below it, and either some of them hang lower than it does, or it rests off
-    /// the ground and is not called a root.
+    /// the ground. One that is called a root must do both, unless the model has captures.
     pub fn default_root_axes(&self, joint: &str) -> RootAxes {
         let is_hip = self.find_joint(joint).is_ok_and(|joint| self.is_hip(joint));
         if is_hip { RootAxes::GROUND } else { RootAxes::ALL }
@@ -107,10 +153,15 @@ impl Model {
         // A capture's rest pose can be a heap, in which nothing hangs.
         let capture = self.clips.iter().find(|clip| clip.captured);
         let is_called_root = self.joints[joint].name.to_lowercase().contains("root");
+        let hangs =
+            has_legs(&rest) || capture.is_some_and(|it| has_legs(&self.sample(it, Time::ZERO)));
+        let is_raised = height(&rest) > margin;
         body.iter().filter(|&&it| it).count() > 1
-            && (has_legs(&rest)
-                || capture.is_some_and(|clip| has_legs(&self.sample(clip, Time::ZERO)))
-                || (height(&rest) > margin && !is_called_root))
+            && if is_called_root {
+                hangs && (is_raised || capture.is_some())
+            } else {
+                hangs || is_raised
+            }
     }
 
     /// For each joint, whether it is `top` or below it.

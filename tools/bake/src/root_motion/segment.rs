@@ -89,7 +89,8 @@ impl Segment {
         let (time, side) = path.action_start(start, end);
         let pose = rig.model.sample_side(path.clip, time, side);
         let first = JointState::of(rig.model, rig.joint(), &pose);
-        let take = if path.clip.trimmed { path.take_start(time, pose) } else { pose };
+        let take =
+            if path.clip.trimmed { path.take_start(time, pose.clone()) } else { pose.clone() };
         let home = rig.home_for(path.clip, &take);
         let began = JointState::of(rig.model, rig.joint(), &take);
         // A part goes on from where its take had got to. But one that starts where the take did may
@@ -109,7 +110,9 @@ impl Segment {
         };
         segment.heading = (axes.rotation == RootRotation::Yaw).then_some((heading, facing));
         if let Some(home) = home {
-            let (rotation, position) = (yaw(-facing), DVec3::new(home.x, first.position.y, home.y));
+            let turn = if home.is_turned { rig.facing(&pose).unwrap_or(facing) } else { 0.0 };
+            let position = DVec3::new(home.position.x, first.position.y, home.position.y);
+            let rotation = yaw(-turn);
             let translation = position - rotation * first.position;
             segment.placement = Transform { translation, rotation, scale: DVec3::ONE };
             segment.origin =
