@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 /// A handle to one character of a crowd. Using it after the character is despawned, or on another
 /// crowd, is an error.
@@ -82,14 +83,16 @@ impl fmt::Debug for Instance {
     }
 }
 
-/// Tells the crowds of this process apart. Later crowds have higher ids. It is never saved, and
+/// Tells the crowds of this process apart. It is never saved, and
 /// changes no result, so peers still agree.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CrowdId(u32);
 
 static NEXT_ID: AtomicU32 = AtomicU32::new(1);
-/// What that was when this process last saved a crowd.
-static NEXT_ID_AT_SAVE: AtomicU32 = AtomicU32::new(0);
+/// The crowds that this process has saved, the latest last.
+static SAVED: Mutex<Vec<CrowdId>> = Mutex::new(Vec::new());
+/// How many of those are remembered.
+const MAX_SAVED: usize = 4096;
 
 impl CrowdId {
     /// The crowd of a handle that was made from a number.
@@ -99,9 +102,14 @@ impl CrowdId {
         Self(NEXT_ID.fetch_add(1, Relaxed))
     }
 
-    /// Notes that a crowd is being saved, so that any of those there now are may be loaded later.
-    pub(super) fn note_save() {
-        NEXT_ID_AT_SAVE.fetch_max(NEXT_ID.load(Relaxed), Relaxed);
+    /// Notes that this crowd is being saved, so that one which loads a save may be its successor.
+    pub(super) fn note_save(self) {
+        let mut saved = SAVED.lock().unwrap_or_else(PoisonError::into_inner);
+        saved.retain(|&other| other != self);
+        if saved.len() == MAX_SAVED {
+            saved.remove(0);
+        }
+        saved.push(self);
     }
 }
 
@@ -112,8 +120,9 @@ pub(super) struct Ancestry {
     restored: Vec<CrowdId>,
     /// If it began by loading a save, the generation that each slot's instance had in that.
     loaded: Vec<Option<u32>>,
-    /// A save does not name its crowd, which may be any with a lower id than this.
-    saved_before: CrowdId,
+    /// A save does not name its crowd, which may be any of these: those that had been saved when it
+    /// first loaded one. In order of id.
+    saved_before: Vec<CrowdId>,
 }
 
 impl Ancestry {
@@ -123,7 +132,7 @@ impl Ancestry {
         let was_loaded = self.loaded.get(instance.slot()) == Some(&Some(instance.generation));
         instance.crowd == CrowdId::UNKNOWN
             || self.restored.contains(&instance.crowd)
-            || was_loaded && instance.crowd < self.saved_before
+            || was_loaded && self.saved_before.binary_search(&instance.crowd).is_ok()
     }
 
     /// Becomes the ancestry of a crowd that takes over from `parent`, whose own is `earlier`.
@@ -131,7 +140,7 @@ impl Ancestry {
         self.restored.clone_from(&earlier.restored);
         self.restored.extend(parent.filter(|parent| !earlier.restored.contains(parent)));
         self.loaded.clone_from(&earlier.loaded);
-        self.saved_before = earlier.saved_before;
+        self.saved_before.clone_from(&earlier.saved_before);
     }
 
     pub(super) fn began_with_load(&self) -> bool {
@@ -140,8 +149,11 @@ impl Ancestry {
 
     /// Notes the generation of each slot's instance, if it has one, just after a load.
     pub(super) fn note_load(&mut self, generations: impl Iterator<Item = Option<u32>>) {
+        if !self.began_with_load() {
+            self.saved_before.clone_from(&SAVED.lock().unwrap_or_else(PoisonError::into_inner));
+            self.saved_before.sort_unstable();
+        }
         self.loaded.clear();
         self.loaded.extend(generations);
-        self.saved_before = CrowdId(NEXT_ID_AT_SAVE.load(Relaxed));
     }
 }

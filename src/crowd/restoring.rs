@@ -102,7 +102,7 @@ impl Crowd {
     /// Replaces `bytes` with this moment, in a form that any machine and any later release can
     /// [`load`](Self::load). Crowds that have been given the same calls write the same bytes.
     pub fn save(&self, bytes: &mut Vec<u8>) {
-        CrowdId::note_save();
+        self.slots.id.note_save();
         Writer::save(bytes, Subject::CROWD, |out| self.write(out, None));
     }
 

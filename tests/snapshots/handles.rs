@@ -117,3 +117,15 @@ fn a_new_crowd_that_loads_takes_the_handles_from_before() {
     assert_eq!(loaded.spawn().to_bits(), strangers[2].to_bits());
     assert_refused(&mut loaded, strangers[2]);
 }
+
+#[test]
+fn saving_and_loading_again_makes_no_stranger_welcome() {
+    let [mut old, mut red, mut blue, mut unsaved] = [(); 4].map(|()| kind("hero").empty());
+    old.spawn();
+    let (early, disk) = (unsaved.spawn(), saved(&old));
+    [&mut red, &mut blue].into_iter().for_each(|crowd| crowd.load(&disk).unwrap());
+    assert_refused(&mut blue, early);
+
+    [&mut red, &mut blue].into_iter().for_each(|crowd| crowd.load(&saved(crowd)).unwrap());
+    assert_refused(&mut blue, red.instances().next().unwrap());
+}

@@ -114,7 +114,10 @@ impl Numbering {
     pub(crate) fn note_load(&mut self, crowd: &Crowd, was_new: bool, save: &[u8]) {
         let wrote_it = |&mark: &usize| LAST_SAVES[mark].load(Relaxed) == checksum(save);
         let writer = [self.mark.0].into_iter().chain(0..MARKS).find(wrote_it);
-        self.inherit(crowd, writer.filter(|_| was_new).map(Mark::shared));
+        // Its own save has no instance that the caller could know under another mark.
+        if was_new || writer != Some(self.mark.0) {
+            self.inherit(crowd, writer.filter(|_| was_new).map(Mark::shared));
+        }
     }
 
     /// A crowd that `was_new` repeats the numbers of the one that the snapshot is of.

@@ -13,6 +13,7 @@ fn a_twins_instance_is_refused_though_their_saves_agree() {
     let snapshot = made(|out| unsafe { throng_snapshot_create(out) });
     ok(throng_crowd_snapshot(ours.0, snapshot));
     ok(throng_crowd_restore(ours.0, snapshot));
+    ok(ours.load(&ours.save()));
 
     assert_eq!(ours.despawn(&strangers), StaleInstance);
     let halt = request(strangers[0], ThrongVerb::SetTimeScale, THRONG_NONE);

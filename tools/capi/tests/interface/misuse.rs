@@ -64,12 +64,12 @@ struct Arguments {
 impl Arguments {
     fn new(path: &CStr, fault: Option<Fault>, passed_over: isize) -> Self {
         let opened = Opened::new();
-        let [graphs, players] = [Some("hero"), None].map(|graph| opened.crowd(graph));
-        let [live, _] = [graphs, players].map(|crowd| {
+        let [graphs, players, twin] = [Some("hero"), None, None].map(|graph| opened.crowd(graph));
+        let [live, ..] = [graphs, players, twin].map(|crowd| {
             ok(crowd.despawn(&crowd.spawn(1)));
             <[_; LEN]>::try_from(crowd.spawn(LEN)).unwrap()
         });
-        ok(players.load(&players.save()));
+        ok(players.load(&twin.save()));
         ok(players
             .request(&[request(live[0], ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"))])
             .0);
