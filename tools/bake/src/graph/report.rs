@@ -39,15 +39,20 @@ impl Report {
         self.warnings.push(Note { place: place.clone(), focus: None, cause: cause.to_string() });
     }
 
-    /// A field that looks `meant` for one of ours is a problem, since the graph would play without
-    /// it. Any other is someone else's.
-    pub(super) fn unknown_field(&mut self, object: &Place, name: &str, meant: Option<&str>) {
+    /// An unknown field is a problem, since the graph would play without it, unless other editors
+    /// add theirs to that object and it does not look `meant` for one of ours.
+    pub(super) fn unknown_field(
+        &mut self,
+        object: &Place,
+        name: &str,
+        meant: Option<&str>,
+        is_shared: bool,
+    ) {
+        let own = format!("\"x-{}\" if it is your own", name.escape_debug());
         let (notes, advice) = match meant {
-            Some(meant) => {
-                let advice = format!(": write {meant:?}, or \"x-{name}\" if it is your own");
-                (&mut self.problems, advice)
-            }
-            None => (&mut self.warnings, String::new()),
+            Some(meant) => (&mut self.problems, format!(": write {meant:?}, or {own}")),
+            None if is_shared => (&mut self.warnings, String::new()),
+            None => (&mut self.problems, format!(": take it out, or write {own}")),
         };
         let cause = format!("the field {name:?} has no effect{advice}");
         notes.push(Note { place: object.clone(), focus: Some(object.field(name)), cause });

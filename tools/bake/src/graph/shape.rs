@@ -69,8 +69,11 @@ fn check_object(
     let is_optional = |name: &&str| shape.required().all(|required| required != *name);
     let has_use = |name: &&str| shape.field(name) != Some(&Value::Bool(false));
     let optional = Vec::from_iter(shape.field_names().filter(is_optional).filter(has_use));
-    for name in unknown.clone() {
-        report.unknown_field(place, name, meant_field(name, &optional, dialect));
+    // Other editors keep their data at the top of any graph, and throughout an ordered machine.
+    let is_shared = dialect == Dialect::Ordered || shape.field("$schema").is_some();
+    let absent = || shape.required().filter(|required| !object.contains_key(*required));
+    for name in unknown.clone().filter(|name| close_name(name, absent()).is_none()) {
+        report.unknown_field(place, name, meant_field(name, &optional, dialect), is_shared);
     }
     for (name, value) in object {
         match shape.field(name) {

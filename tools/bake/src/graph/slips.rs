@@ -32,7 +32,9 @@ pub(super) fn meant_field<'a>(name: &str, fields: &[&'a str], dialect: Dialect) 
     };
     let is_abbreviated =
         |field: &&str| name.len() >= SHORTEST_ABBREVIATION && field.starts_with(name);
-    slip_for(name, fields.clone())
+    // Godot says `advance_condition` and `advance_expression`.
+    (fields.clone().find(|&field| name.strip_prefix("advance_") == Some(field)))
+        .or_else(|| slip_for(name, fields.clone()))
         .or_else(|| fields.clone().find(is_counterpart))
         .or_else(|| close_name(name, fields.clone()).filter(|_| dialect == Dialect::Own))
         .or_else(|| fields.find(is_abbreviated))

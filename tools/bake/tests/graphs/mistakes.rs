@@ -68,12 +68,11 @@ fn two_inputs_cannot_share_a_path() {
 #[test]
 fn what_has_no_effect_draws_a_warning() {
     let found = warnings(tree(json!({
-        "Out": {"type": "time_scale", "input": "Body", "scale": 2, "default": 1, "colour": "red"},
+        "Out": {"type": "time_scale", "input": "Body", "scale": 2, "default": 1},
         "Body": {"type": "machine", "states": [{"name": "A", "node": "Idle"}]},
         "Spare": "Run",
     })));
     let expected = [
-        r#"root.nodes.Out: the field "colour" has no effect"#,
         r#"root.nodes.Out.default: it has no effect beside "scale""#,
         r#"root.nodes.Body: nothing leaves Start, so it plays nothing until it is started: give it an "initial""#,
         "root.nodes.Spare: it does not lead to the tree's output, so it is left out",
@@ -113,9 +112,12 @@ fn without_a_model_only_the_graph_itself_is_checked() {
 }
 
 #[test]
-fn a_field_that_is_marked_as_someone_elses_gets_no_warning() {
-    let found = warnings(json!({"type": "clip", "clip": "Idle", "x-colour": 1, "colour": 1}));
-    assert_lines(&found, &[r#"root: the field "colour" has no effect"#]);
+fn an_unknown_field_is_refused_unless_it_is_marked_as_someone_elses() {
+    let found = unreadable(machine("A B", json!([{"from": "A", "to": "B", "when": "go"}])));
+    let advice =
+        r#"root.transitions[0]: the field "when" has no effect: take it out, or write "x-when""#;
+    assert_lines(&found, &[advice]);
+    assert_eq!(warnings(json!({"type": "clip", "clip": "Idle", "x-colour": 1})), [""; 0]);
 }
 
 #[test]
@@ -125,6 +127,7 @@ fn a_misspelt_field_is_refused_with_the_right_spelling() {
         ("Condition", "condition"),
         ("conditions", "condition"),
         ("cond", "condition"),
+        ("advance_condition", "condition"),
         ("xfade_time", "xfade"),
         ("duration", "xfade"),
         ("breakLoopAtEnd", "break_loop_at_end"),
