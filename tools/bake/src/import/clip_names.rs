@@ -12,11 +12,14 @@ use crate::{Diagnostic, LoopMode};
 
 /// The words, and the ends of words, that say that a clip loops.
 const LOOP_WORDS: [&str; 4] = ["loop", "looped", "looping", "cycle"];
-/// What makes another word of one of those, or denies it: `bicycle`, `no_loop`.
-const FALSE_PREFIXES: [&str; 9] = ["bi", "tri", "uni", "motor", "re", "no", "non", "not", "un"];
+/// What makes another word of one of those, or denies it: `bicycle`, `no_loop`, `Idle_To_Loop`.
+const FALSE_PREFIXES: [&str; 11] =
+    ["bi", "tri", "uni", "motor", "re", "s", "no", "non", "not", "un", "to"];
 /// After one of those, these mean the way into the loop or out of it: `Swim_Loop_Start`.
 const TRANSITIONS: [&str; 9] =
     ["start", "begin", "enter", "intro", "end", "stop", "exit", "outro", "to"];
+/// So do these, if they end the name: `Walk_Loop_In`, but not `Walk_Loop_In_Place`.
+const LAST_TRANSITIONS: [&str; 2] = ["in", "out"];
 
 /// Makes a model's clip loop if its name says so, unless it has been told how to play.
 pub(crate) fn loop_if_named_so(clip: &mut Clip) {
@@ -26,8 +29,9 @@ pub(crate) fn loop_if_named_so(clip: &mut Clip) {
 }
 
 fn says_loop(name: &str) -> bool {
-    // A library comes before a `/`, and the armature of a Blender take before a `|`.
-    let name = name.rsplit(['/', '|']).next().unwrap_or(name).to_snake_case();
+    // A library comes before a `/`. A Blender take is `armature|action`, perhaps with `|layer`.
+    let name = name.rsplit('/').next().unwrap_or(name);
+    let name = name.split_once('|').map_or(name, |(_, action)| action).to_snake_case();
     let words =
         Vec::from_iter(name.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()));
     (0..words.len()).any(|at| {
@@ -35,7 +39,10 @@ fn says_loop(name: &str) -> bool {
             return false;
         };
         let before = if stem.is_empty() && at > 0 { words[at - 1] } else { stem };
+        let is_last_transition =
+            matches!(words[at + 1..], [last] if LAST_TRANSITIONS.contains(&last));
         !FALSE_PREFIXES.contains(&before)
+            && !is_last_transition
             && !words.get(at + 1).is_some_and(|after| TRANSITIONS.contains(after))
     })
 }

@@ -97,9 +97,20 @@ fn a_clip_loops_if_its_name_says_so() {
         "Armature|JOG LOOP 2",
         "trotcycle",
         "Crawl_Loop_RM",
+        "Rig|Walk_Loop|BaseLayer",
+        "Walk_Loop_In_Place",
     ];
-    let others =
-        ["Bicycle_Kick", "Recycle", "Swim_Loop_Start", "Fall_NoLoop", "LoopRig|Die", "Roll"];
+    let others = [
+        "Bicycle_Kick",
+        "Recycle",
+        "Swim_Loop_Start",
+        "Fall_NoLoop",
+        "LoopRig|Die",
+        "Roll",
+        "Idle_To_Loop",
+        "Walk_Loop_In",
+        "Sloop",
+    ];
     let (folder, sources) = files(&[("hero", &[&looping[..], &others].concat())]);
     assert_eq!(loops(&folder.model(json!({"sources": sources}))), looping);
 }
