@@ -23,6 +23,7 @@ fn a_file_of_another_kind_is_never_replaced() {
         b"HIERARCHY\nROOT hips\n{\n}\n".to_vec(),
         br#"{"sources": [{"file": "rig.gltf"}]}"#.to_vec(),
         b"other.throng: rig.gltf\n\tthrong bake rig.gltf -o other.throng\n".to_vec(),
+        b"all: \\\n  hero.throng \\\n  orc.throng\n".to_vec(),
         b"notes: remember the cape\n".to_vec(),
         b"Kaydara FBX Binary  \0\x1a\0\xff".to_vec(),
     ];

@@ -18,7 +18,7 @@ pub fn render(archive: &Path, sources: &[PathBuf]) -> Result<String> {
 pub fn is_one(text: &str, archive: &Path) -> bool {
     let mut lines = text.lines();
     let first = lines.next().unwrap_or_default();
-    let is_ours = first.ends_with(": \\")
+    let is_ours = (first.ends_with(": \\") && text.trim_end().ends_with(':'))
         || escape(archive).is_ok_and(|archive| first.starts_with(&format!("{archive}:")));
     let mut continues = first.ends_with('\\');
     is_ours
