@@ -45,8 +45,11 @@ fn a_file_loads_and_reloads_and_a_damaged_one_changes_nothing() {
 
     let mut clips = robot::clips();
     clips.clip("Crab").translation("root", [(0.0, Vec3::ZERO), (1.0, Vec3::X)]);
-    throng_bake::write_files(&[(&path, &robot::bake(clips, &GRAPH.replace("Walk", "Crab")))])
-        .unwrap();
+    throng_bake::write_files(
+        throng_bake::FileKind::ARCHIVE,
+        &[(&path, &robot::bake(clips, &GRAPH.replace("Walk", "Crab")))],
+    )
+    .unwrap();
     game.world().resource::<AssetServer>().reload(FILE);
     game.run_until(has_loaded);
     assert_near(stride(&mut game, character), [0.1, 0.0, 0.0]);
