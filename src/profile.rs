@@ -101,6 +101,7 @@ measured! {
 }
 
 #[cfg(feature = "tracy-zones")]
+#[allow(clippy::single_component_path_imports, reason = "`stage!` names it by its path")]
 pub(crate) use stage_name;
 
 #[cfg(feature = "tracy-zones")]
