@@ -89,10 +89,8 @@ impl fmt::Debug for Instance {
 pub(crate) struct CrowdId(u32);
 
 static NEXT_ID: AtomicU32 = AtomicU32::new(1);
-/// The crowds that this process has saved, the latest last.
-static SAVED: Mutex<Vec<CrowdId>> = Mutex::new(Vec::new());
-/// How many of those are remembered.
-const MAX_SAVED: usize = 4096;
+/// The crowds that this process has saved lately: the latest first, and then `UNKNOWN`.
+static SAVED: Mutex<[CrowdId; 4096]> = Mutex::new([CrowdId::UNKNOWN; _]);
 
 impl CrowdId {
     /// The crowd of a handle that was made from a number.
@@ -105,11 +103,10 @@ impl CrowdId {
     /// Notes that this crowd is being saved, so that one which loads a save may be its successor.
     pub(super) fn note_save(self) {
         let mut saved = SAVED.lock().unwrap_or_else(PoisonError::into_inner);
-        saved.retain(|&other| other != self);
-        if saved.len() == MAX_SAVED {
-            saved.remove(0);
-        }
-        saved.push(self);
+        let place = saved.iter().position(|&other| other == self || other == Self::UNKNOWN);
+        let end = place.map_or(saved.len(), |place| place + 1);
+        saved[..end].rotate_right(1);
+        saved[0] = self;
     }
 }
 
@@ -150,7 +147,9 @@ impl Ancestry {
     /// Notes the generation of each slot's instance, if it has one, just after a load.
     pub(super) fn note_load(&mut self, generations: impl Iterator<Item = Option<u32>>) {
         if !self.began_with_load() {
-            self.saved_before.clone_from(&SAVED.lock().unwrap_or_else(PoisonError::into_inner));
+            let saved = SAVED.lock().unwrap_or_else(PoisonError::into_inner);
+            self.saved_before.clear();
+            self.saved_before.extend(saved.iter().take_while(|&&crowd| crowd != CrowdId::UNKNOWN));
             self.saved_before.sort_unstable();
         }
         self.loaded.clear();
