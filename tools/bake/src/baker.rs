@@ -44,7 +44,7 @@ pub struct Baker<'a> {
     model: &'a Model,
     graphs: Vec<GraphSource>,
     tolerance: f64,
-    pub(crate) root_motion: Option<RootSettings>,
+    root_motion: Option<RootSettings>,
     subsets: BTreeMap<String, Subset>,
     setup: Setup,
     /// The first input of an import, which stands for the whole in a warning.
@@ -108,8 +108,9 @@ impl<'a> Baker<'a> {
     /// A bake with the graphs and settings that the sources give, which warns of loop seams.
     pub(crate) fn of_import(imported: &'a Imported) -> Self {
         let root_motion = imported.root_motion.clone().map(|(joint, axes)| {
-            let is_scenes = imported.scene_root.as_ref() == Some(&joint) && axes == RootAxes::ALL;
-            RootSettings { joint, axes, stays_at_rest: is_scenes }
+            let stays_at_rest =
+                imported.scene_root.as_ref() == Some(&joint) && axes == RootAxes::ALL;
+            RootSettings { joint, axes, stays_at_rest }
         });
         Self {
             graphs: imported.graphs.clone(),

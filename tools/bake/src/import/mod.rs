@@ -63,7 +63,7 @@ pub struct Imported {
     pub(crate) has_settings: bool,
     /// The joint that a Godot scene gives as its root motion track.
     pub(crate) scene_root: Option<String>,
-    /// Whether one of those says that the rig's unit or axes look wrong.
+    /// Whether one of the warnings says that the rig's unit or axes look wrong.
     pub(crate) warned_of_space: bool,
 }
 

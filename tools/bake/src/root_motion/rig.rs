@@ -100,8 +100,8 @@ impl<'a> RootRig<'a> {
     /// A capture's own rig may rest in any heap, so its rest pose does not say which way is forward.
     /// The line between its innermost left and right joints does.
     pub(super) fn facing(&self, pose: &Pose) -> Option<f64> {
-        let [left, right] = self.hip_line?.map(|joint| self.model.positions(pose)[joint]);
-        let across = left - right;
+        let ([left, right], positions) = (self.hip_line?, self.model.positions(pose));
+        let across = positions[left] - positions[right];
         (across.xz().length() > across.y.abs()).then(|| libm::atan2(-across.z, across.x))
     }
 
@@ -126,7 +126,7 @@ fn hip_line(model: &Model, root: usize, body: &[bool]) -> Option<[usize; 2]> {
         return None;
     }
     let (rest, least) = (model.positions(&model.rest_pose()), APART * model.rest_size());
-    let pairs = sided::pairs(model.joints.iter().map(|joint| joint.name.as_str())).into_iter();
+    let pairs = sided::pairs(model.joint_names()).into_iter();
     pairs
         .filter(|&[left, right]| {
             body[left] && body[right] && rest[left].distance(rest[right]) > least
@@ -147,7 +147,7 @@ impl Model {
 
     fn is_hip(&self, joint: usize) -> bool {
         let (body, margin) = (self.branch(joint), NOTICEABLE * self.rest_size());
-        let height = |pose: &Pose| self.model_space(&pose.joints)[joint].translation.y;
+        let height = |pose: &Pose| self.positions(pose)[joint].y;
         let has_legs = |pose: &Pose| height(pose) - bounds(self, pose, &body).0.y > margin;
         let rest = self.rest_pose();
         // A capture's rest pose can be a heap, in which nothing hangs.
@@ -176,9 +176,8 @@ impl Model {
 
 /// The corners of the box round the `chosen` joints.
 fn bounds(model: &Model, pose: &Pose, chosen: &[bool]) -> (DVec3, DVec3) {
-    let placed = model.model_space(&pose.joints).into_iter().zip(chosen);
-    let positions = placed.filter(|(_, chosen)| **chosen).map(|(joint, _)| joint.translation);
-    let mut positions = positions.filter(|position| position.is_finite());
+    let all = model.positions(pose).into_iter().zip(chosen);
+    let mut positions = all.filter_map(|(it, &chosen)| (chosen && it.is_finite()).then_some(it));
     let first = positions.next().unwrap_or_default();
     positions.fold((first, first), |(low, high), it| (low.min(it), high.max(it)))
 }
