@@ -7,7 +7,7 @@ use throng::{Archive, Crowd, Graph, Threads, Time};
 use throng_bake::GraphSource;
 use throng_bake::model::Model;
 use throng_cli::demo;
-use throng_cli::wander::Wander;
+use throng_cli::random_input::RandomInput;
 
 /// Long enough for a graph's instances to spread over its states.
 const SETTLING_FRAMES: usize = 600;
@@ -64,7 +64,7 @@ fn multiplied(graph: &Value, copies: usize) -> Value {
 /// A crowd on one thread, out of step and spread over all its graph's states.
 pub struct Stepper {
     pub crowd: Crowd,
-    wander: Wander,
+    input: RandomInput,
 }
 
 impl Stepper {
@@ -79,7 +79,7 @@ impl Stepper {
                 crowd.place(instance, state, 0.0).unwrap();
             }
         }
-        let mut stepper = Self { wander: Wander::new(graph, &mut crowd, 0).unwrap(), crowd };
+        let mut stepper = Self { input: RandomInput::new(graph, &mut crowd, 0).unwrap(), crowd };
         for _ in 0..SETTLING_FRAMES {
             stepper.step();
         }
@@ -88,7 +88,7 @@ impl Stepper {
 
     /// Times the step alone: setting parameters and handling events are the game's costs.
     pub fn step(&mut self) -> Duration {
-        self.wander.drive(&mut self.crowd).unwrap();
+        self.input.drive(&mut self.crowd).unwrap();
         let start = Instant::now();
         self.crowd.advance(Time::TICK).unwrap();
         let elapsed = start.elapsed();

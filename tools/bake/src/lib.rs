@@ -97,6 +97,8 @@ pub use retarget::{Retarget, Retargeted};
 pub use sided::{Half, SidedName};
 #[doc(hidden)]
 pub use stale::{Comparison, StoredBake};
+#[doc(hidden)]
+pub use text::decode as decode_text;
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, EaseFamily};

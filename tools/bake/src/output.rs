@@ -50,7 +50,7 @@ impl FileKind<'_> {
                 File::open(path)?.take(signature.len() as u64).read_to_end(&mut start)?;
                 (name, start == signature)
             }
-            Self::Text { name, is_one } => (name, is_one(&text::decode(&fs::read(path)?))),
+            Self::Text { name, is_one } => (name, is_one(&text::decode_lossy(&fs::read(path)?))),
         };
         if is_one || existing.len() == 0 {
             return Ok(());

@@ -1,4 +1,6 @@
-//! Reading files, and turning their bytes into text.
+//! Reading files, and the one place where the bake and the command turn bytes into text.
+//!
+//! Text is UTF-8, unless a byte-order mark says UTF-16.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -10,23 +12,38 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         .map_err(|cause| Diagnostic::new("", format!("cannot be read: {cause}")).in_file(path))
 }
 
-pub(crate) fn read_exactly(path: &Path) -> Result<String, Diagnostic> {
-    decode_exactly(&read_file(path)?).map(Cow::into_owned).map_err(|problem| problem.in_file(path))
+/// Reads and decodes a text file.
+pub(crate) fn read(path: &Path) -> Result<String, Diagnostic> {
+    decode(&read_file(path)?).map(Cow::into_owned).map_err(|problem| problem.in_file(path))
 }
 
-/// UTF-8, or whatever a byte-order mark says. What is not that becomes U+FFFD, which suits a
-/// model: most of its text is never used.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// As [`decode`], for a file that must lose nothing.
-pub(crate) fn decode_exactly(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+/// Decodes a document, in which every character matters.
+///
+/// # Errors
+/// If any bytes are malformed. The error names their line.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
+    let Decoded { text, is_malformed } = Decoded::new(bytes);
     if !is_malformed {
         return Ok(text);
     }
-    let sound = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
-    let place = format!("line {}", sound.count() + 1);
+    let valid = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
+    let place = format!("line {}", valid.count() + 1);
     Err(Diagnostic::new(place, "this is not UTF-8: save the file as that"))
+}
+
+/// Decodes a model, most of whose text is never used. Malformed bytes become U+FFFD.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    Decoded::new(bytes).text
+}
+
+struct Decoded<'a> {
+    text: Cow<'a, str>,
+    is_malformed: bool,
+}
+
+impl<'a> Decoded<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        Self { text, is_malformed }
+    }
 }

@@ -5,6 +5,6 @@
 
 pub mod demo;
 pub mod library;
+pub mod random_input;
 pub mod standard_crowd;
 pub mod timing;
-pub mod wander;

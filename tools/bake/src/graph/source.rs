@@ -43,7 +43,7 @@ impl GraphSource {
     /// If it cannot be read, or is not a graph.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let source = Self::parse(&text::read_exactly(path)?);
+        let source = Self::parse(&text::read(path)?);
         Ok(source.map_err(|error| error.in_file(path))?.in_file(path))
     }
 

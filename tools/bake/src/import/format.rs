@@ -34,7 +34,7 @@ impl Format {
         if bytes.starts_with(&MAGIC) {
             return Err(Diagnostic::new("", "this is an archive, not a file to bake one from"));
         }
-        let text = text::decode(bytes);
+        let text = text::decode_lossy(bytes);
         if godot::is_text(&text) {
             return Ok(Self::Godot);
         }

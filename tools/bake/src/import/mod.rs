@@ -150,8 +150,8 @@ fn read(
         Format::Fbx => ModelFile::new(fbx::read(bytes, options, kept, warnings)?, format),
         Format::Bvh => bvh::read(bytes, options, warnings)?,
         Format::Godot => return godot::File::parse(bytes, path, options).map(Source::Godot),
-        Format::Clips => return clips::parse(&text::decode_exactly(bytes)?).map(Source::Clips),
-        Format::Manifest => return Ok(Source::Manifest(text::decode_exactly(bytes)?.into())),
+        Format::Clips => return clips::parse(&text::decode(bytes)?).map(Source::Clips),
+        Format::Manifest => return Ok(Source::Manifest(text::decode(bytes)?.into())),
     };
     if let (Format::Gltf | Format::Glb, Some(scale)) = (format, options.scale) {
         space::scale_lengths(&mut file.model, scale);

@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use throng_bake::FileKind;
 
-/// UTF-8, or whatever a byte-order mark says.
+/// Decodes a text file as the bake does.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!is_malformed, "this is not UTF-8: save the file as that");
-    Ok(text)
+    throng_bake::decode_text(bytes).map_err(|problem| anyhow!(problem.cause))
 }
 
 /// Replaces a file of the same kind in one step, or not at all.

@@ -186,7 +186,7 @@ impl GraphStore {
     }
 
     fn read(&mut self, file: &Path) -> Result<(), Diagnostic> {
-        let text = text::read_exactly(file)?;
+        let text = text::read(file)?;
         let document: Value = json::parse(&text)?;
         let is_wrapped = is_wrapped(&document);
         let graph = if is_wrapped { &document[WRAPPER] } else { &document };

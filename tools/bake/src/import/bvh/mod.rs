@@ -15,7 +15,7 @@ pub(super) fn read(
     options: ImportOptions,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<ModelFile, Diagnostic> {
-    let text = text::decode(bytes);
+    let text = text::decode_lossy(bytes);
     let mut words = Words::new(&text);
     let scale = options.scale.unwrap_or(1.0);
     let hierarchy = hierarchy::read(&mut words, scale, warnings)?;

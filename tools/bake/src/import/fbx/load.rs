@@ -55,7 +55,7 @@ pub(super) fn geometry(bytes: &[u8]) -> Option<SceneRoot> {
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let text = text::decode(bytes);
+    let text = text::decode_lossy(bytes);
     // `ufbx` would take a NUL for the end of the file.
     let text = if text.contains('\0') { text.replace('\0', " ").into() } else { text };
     // To `ufbx` only a line feed ends a comment.

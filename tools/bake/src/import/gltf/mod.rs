@@ -35,7 +35,7 @@ pub(super) fn read_json(
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<ModelFile, Diagnostic> {
-    let document = Document::parse(&text::decode(bytes))?;
+    let document = Document::parse(&text::decode_lossy(bytes))?;
     build_model(&document, Buffers::new(&document, folder, None), kept, files, warnings)
 }
 
@@ -49,7 +49,7 @@ pub(super) fn read_glb(
 ) -> Result<ModelFile, Diagnostic> {
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
-    let document = Document::parse(text::decode(chunks.json).trim_end_matches('\0'))?;
+    let document = Document::parse(text::decode_lossy(chunks.json).trim_end_matches('\0'))?;
     build_model(&document, Buffers::new(&document, folder, chunks.binary), kept, files, warnings)
 }
 

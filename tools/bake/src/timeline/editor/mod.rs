@@ -91,7 +91,7 @@ impl Editor {
     /// If it cannot be read, or the bake would refuse it.
     pub fn load(model: Model, path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let document = parse_clips(&text::read_exactly(path)?);
+        let document = parse_clips(&text::read(path)?);
         let mut document = document.map_err(|problem| problem.in_file(path))?;
         let saved = document.timelines.clone();
         if saved.is_empty() {

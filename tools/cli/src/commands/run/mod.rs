@@ -1,6 +1,8 @@
-mod outcome;
+//! `throng run`: simulates a crowd with random input, and reports what it did and what it cost.
+
+mod posing;
+mod report;
 mod scenario;
-mod showing;
 mod stages;
 mod tiered;
 
@@ -12,11 +14,11 @@ use anyhow::{Result, anyhow, bail};
 use clap::value_parser;
 use throng::{Archive, Crowd, Graph, Time};
 use throng_cli::demo;
-use throng_cli::wander::Wander;
+use throng_cli::random_input::RandomInput;
 
-use self::outcome::Outcome;
+use self::posing::{Comparison, FullPose};
+use self::report::Report;
 use self::scenario::Scenario;
-use self::showing::{Comparison, Full};
 use super::in_file;
 use super::machine::{MAX_INSTANCES, Machine};
 use super::memory::ensure_room;
@@ -90,11 +92,11 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     crowd.set_counting(true);
 
     let machine = Machine { threads: scenario.threads, ..args.machine };
-    let outcome = machine.install(|| simulate(&scenario, &graph, &mut crowd))?;
+    let report = machine.install(|| simulate(&scenario, &graph, &mut crowd))?;
     if args.json {
-        Ok(writeln!(out, "{}", outcome::as_json(&outcome, &crowd))?)
+        Ok(writeln!(out, "{}", report::as_json(&report, &crowd))?)
     } else {
-        outcome::describe(&outcome, &crowd, out)
+        report::describe(&report, &crowd, out)
     }
 }
 
@@ -112,41 +114,42 @@ pub(super) fn choose_graph(archive: &Archive, id: Option<&str>) -> Result<Graph>
         .ok_or_else(|| anyhow!("it has no graph: bake it with --graph, or use `throng bench`"))
 }
 
-fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Outcome> {
+fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Report> {
     let (archive, instances) = (graph.archive(), scenario.instances as usize);
-    let each = Wander::bytes_per_instance(graph) + showing::bytes_per_instance(scenario, archive);
+    let each =
+        RandomInput::bytes_per_instance(graph) + posing::bytes_per_instance(scenario, archive);
     let all = crowd.bytes_to_spawn(instances) + Comparison::bytes(scenario, crowd);
     ensure_room(instances, all.saturating_add(each.saturating_mul(instances)))?;
     crowd.try_spawn_many(instances)?;
 
-    let mut wander = Wander::new(graph, crowd, scenario.seed)?;
+    let mut input = RandomInput::new(graph, crowd, scenario.seed)?;
     let comparison = Comparison::new(scenario, graph, crowd)?;
     let is_full = comparison.is_none() && !scenario.no_pose;
-    let mut full = is_full.then(|| Full::new(crowd)).transpose()?;
+    let mut full = is_full.then(|| FullPose::new(crowd)).transpose()?;
 
-    let mut outcome = Outcome {
+    let mut report = Report {
         events: vec![0; archive.names().len()],
         frames: scenario.frames,
         threads: rayon::current_num_threads(),
         posed: !scenario.no_pose,
         comparison,
-        ..Outcome::default()
+        ..Report::default()
     };
     let machines: Vec<_> = graph.machines().map(|(_, machine)| machine).collect();
     let mut delivered = Vec::new();
     for frame in 0..scenario.frames {
-        wander.drive(crowd)?;
+        input.drive(crowd)?;
         let start = Instant::now();
         crowd.advance(Time::TICK)?;
-        if let Some(comparison) = &mut outcome.comparison {
-            comparison.show(crowd, frame, start.elapsed())?;
+        if let Some(comparison) = &mut report.comparison {
+            comparison.pose(crowd, frame, start.elapsed())?;
         } else if let Some(full) = &mut full {
-            full.show(crowd)?;
+            full.pose(crowd)?;
         }
         crowd.flush_events(|_, event| delivered.push(event));
-        outcome.stages.add(crowd.take_counters());
-        outcome.record(crowd, &machines, delivered.drain(..))?;
+        report.stages.add(crowd.take_counters());
+        report.record(crowd, &machines, delivered.drain(..))?;
         mark_frame();
     }
-    Ok(outcome)
+    Ok(report)
 }

@@ -14,34 +14,35 @@ use crate::commands::machine::{MAX_INSTANCES, MAX_THREADS};
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scenario object")]
 pub struct Scenario {
-    /// None means the archive's only one.
+    /// The graph's id. `None` means the archive's only graph.
     pub graph: Option<String>,
     #[serde(deserialize_with = "instances")]
     pub instances: u32,
     pub frames: u32,
-    /// None means one for each core.
+    /// The number of threads. `None` means one for each core.
     #[serde(deserialize_with = "threads")]
     pub threads: Option<u16>,
     pub seed: u64,
     pub no_pose: bool,
-    /// Instead of a full pose for everyone.
+    /// Poses the crowd in tiers of detail, instead of in full.
     pub tiers: Option<TierSettings>,
-    /// Likewise: a socket on each joint that has this word in its name.
+    /// Poses only sockets: one on each joint that has this word in its name.
     pub sockets: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object of tier settings")]
 pub struct TierSettings {
-    /// Shares of the crowd. Under a budget only their ratio counts.
+    /// The near tier's share of the crowd. Under a budget only its ratio to `middle` counts.
     #[serde(deserialize_with = "share")]
     pub near: f64,
+    /// The middle tier's share of the crowd.
     #[serde(deserialize_with = "share")]
     pub middle: f64,
     /// The middle tier is posed on one frame in so many.
     #[serde(deserialize_with = "interval")]
     pub interval: u8,
-    /// A share of the time that a full pose of everyone takes.
+    /// The time allowed for posing, as a share of what a full pose of everyone takes.
     #[serde(deserialize_with = "budget")]
     pub budget: Option<f64>,
 }
@@ -74,13 +75,14 @@ impl Scenario {
         named.map_or_else(|| Self::read(name), |(_, scenario)| Ok(scenario))
     }
 
-    /// Whether it shows something cheaper than a full pose, to be timed against that.
+    /// Whether the run poses tiers or sockets, which are timed against a fully posed crowd.
     pub fn compares(&self) -> bool {
         let is_idle = self.no_pose || self.frames == 0 || self.instances == 0;
         !is_idle && (self.tiers.is_some() || self.sockets.is_some())
     }
 
-    /// The files in `profiles/`. They cannot be included, being outside this crate's package.
+    /// The built-in scenarios. A test keeps them equal to the files in `profiles/`, which lie
+    /// outside this crate's package and so cannot be included.
     fn named() -> [(&'static str, Self); 8] {
         let one_core = || Self { threads: Some(1), ..Self::default() };
         let tiered = |instances, tiers| Self { instances, tiers: Some(tiers), ..Self::default() };
@@ -134,7 +136,7 @@ fn budget<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
     }
 }
 
-/// Checked while parsing, so that the error has a line number.
+/// Checks a count's range during parsing, so that the error has a line number.
 fn within<T, E>(field: &str, range: RangeInclusive<i64>, count: T) -> Result<T, E>
 where
     T: Copy + Into<i64>,

@@ -11,12 +11,12 @@ const OUTERMOST: [Stage; 6] =
     [Stage::Advance, Stage::Pose, Stage::MorphWeights, Stage::Records, Stage::Share, Stage::Flush];
 
 #[derive(Default)]
-pub struct Stages {
+pub struct StageStats {
     times: [Timings; Stage::ALL.len()],
     totals: [u64; Counter::ALL.len()],
 }
 
-impl Stages {
+impl StageStats {
     pub fn add(&mut self, frame: Counters) {
         for &stage in Stage::ALL {
             self.times[stage as usize].push(frame.time(stage));
@@ -30,7 +30,7 @@ impl Stages {
         self.totals[count as usize]
     }
 
-    /// A field for each stage, with its median time for an instance.
+    /// A JSON field for each stage, with its median time per instance.
     pub fn times_as_json(&self, instances: f64) -> Map<String, Value> {
         let field = |&stage: &Stage| {
             let name = format!("{}_ns", stage.name().replace(' ', "_"));

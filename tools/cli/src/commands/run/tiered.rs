@@ -1,4 +1,4 @@
-//! Shows a crowd in tiers, as a game would whose camera moves among it.
+//! Poses a crowd in tiers of detail, by distance from a camera that circles through it.
 
 use std::time::{Duration, Instant};
 
@@ -10,19 +10,20 @@ use throng::{
 
 use super::scenario::TierSettings;
 
-/// In metres.
+/// The mean distance between instances, in metres.
 const SPACING: f32 = 1.5;
+/// How far the camera moves in a frame, in metres.
 const CAMERA_STEP: f32 = 0.1;
 
 pub struct Tiered {
     settings: TierSettings,
     tiers: Tiers,
-    /// Near and middle.
+    /// The palettes and output of the near and middle tiers.
     palettes: [(Palette, PoseBuffer); 2],
     memory: Option<PoseMemory>,
     records: Vec<Record>,
-    /// For each slot, in no order, so that each tier is spread through the crowd's memory.
-    places: Vec<Vec2>,
+    /// A random position for each slot, so that each tier is spread through the crowd's memory.
+    positions: Vec<Vec2>,
     significance: Vec<f32>,
     travelled: f32,
 }
@@ -30,7 +31,7 @@ pub struct Tiered {
 impl Tiered {
     /// The most memory that one instance takes, on average, with palettes of this stride.
     pub fn bytes_per_instance(settings: TierSettings, stride: usize) -> usize {
-        /// For its place, its significance, its rank and its entries in lists.
+        /// The bytes for an instance's position, significance, rank and entries in lists.
         const CHOOSING: usize = 64;
 
         // A budget of time may pose any share of the crowd.
@@ -55,13 +56,14 @@ impl Tiered {
             palettes: [palette, reduced].map(|palette| (palette.clone(), palette.buffer(0))),
             memory: (settings.interval > 1).then(|| PoseMemory::new(settings.interval)),
             records: vec![Record::default(); slots],
-            places: (0..slots).map(|_| (Vec2::new(rng.f32(), rng.f32()) - 0.5) * side).collect(),
+            positions: (0..slots).map(|_| (Vec2::new(rng.f32(), rng.f32()) - 0.5) * side).collect(),
             significance: vec![0.0; slots],
             travelled: 0.0,
         })
     }
 
-    /// Returns the budget, if it has one, given the time that a full pose of everyone takes.
+    /// Sets and returns the time budget, if the scenario has one. `full_cost` is the time that a
+    /// full pose of everyone takes.
     pub fn set_budget(&mut self, full_cost: Duration) -> Option<Duration> {
         let TierSettings { near, middle, budget, .. } = self.settings;
         let time = full_cost.mul_f64(budget?);
@@ -69,13 +71,14 @@ impl Tiered {
         Some(time)
     }
 
-    /// Returns the time that choosing tiers and posing took. Moving the camera is the game's cost.
-    pub fn show(&mut self, crowd: &mut Crowd) -> Result<Duration> {
+    /// Chooses tiers and poses them. Returns the time taken, without the camera's part, which is
+    /// the game's cost.
+    pub fn pose(&mut self, crowd: &mut Crowd) -> Result<Duration> {
         self.travelled += CAMERA_STEP;
-        let radius = side(self.places.len()) / 4.0;
+        let radius = side(self.positions.len()) / 4.0;
         let camera = Vec2::from_angle(self.travelled / radius) * radius;
-        for (significance, place) in self.significance.iter_mut().zip(&self.places) {
-            *significance = 1.0 / (1.0 + place.distance(camera));
+        for (significance, position) in self.significance.iter_mut().zip(&self.positions) {
+            *significance = 1.0 / (1.0 + position.distance(camera));
         }
 
         let start = Instant::now();
@@ -107,7 +110,7 @@ impl Tiered {
     }
 }
 
-/// Of the square that so many stand in.
+/// The side of the square that a crowd of this size stands in.
 fn side(instances: usize) -> f32 {
     SPACING * (instances as f32).sqrt()
 }

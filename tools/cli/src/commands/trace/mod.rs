@@ -1,4 +1,6 @@
-pub(super) mod decisions;
+//! `throng trace`: steps one instance and prints a row for each tick.
+
+pub(super) mod graph_state;
 mod row;
 pub(super) mod script;
 
@@ -10,7 +12,7 @@ use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 use throng::{Archive, Crowd, Threads, Time};
 
-use self::decisions::{Change, Decisions};
+use self::graph_state::{Change, GraphState};
 use self::row::Row;
 use self::script::Script;
 use super::terminal::one_line;
@@ -40,8 +42,8 @@ pub struct Args {
     json: bool,
 }
 
-/// Measured from the start, so that a rate that does not divide the time unit never drifts.
-pub(super) fn end_of(tick: u32, hz: u32) -> Time {
+/// The time at which a tick ends. Measuring from the start keeps any rate from drifting.
+pub(super) fn tick_end(tick: u32, hz: u32) -> Time {
     Time::from_units(i64::from(tick) * Time::UNITS_PER_SECOND / i64::from(hz))
 }
 
@@ -49,8 +51,9 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let graph =
         in_file(&args.archive, args.graph.as_ref().map(|id| archive.graph(id)).transpose())?;
-    let cues = graph.as_ref().map_or(Ok(Vec::new()), |graph| args.script.cues(graph, args.ticks));
-    let cues = in_file(&args.archive, cues)?;
+    let commands =
+        graph.as_ref().map_or(Ok(Vec::new()), |graph| args.script.commands(graph, args.ticks));
+    let commands = in_file(&args.archive, commands)?;
 
     let mut crowd = graph.as_ref().map_or_else(|| Crowd::with_player(&archive), Crowd::new);
     crowd.set_threads(Threads::Caller);
@@ -58,22 +61,22 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     if let Some(name) = &args.clip {
         crowd.play(instance, in_file(&args.archive, archive.clip(name))?)?;
     }
-    let end_of = |tick| end_of(tick, args.hz);
-    let mut faults = HashSet::new();
+    let tick_end = |tick| tick_end(tick, args.hz);
+    let mut warned = HashSet::new();
     for tick in 1..=args.ticks {
-        for cue in cues.iter().filter(|cue| cue.tick == tick) {
-            in_file(&args.archive, cue.apply(&mut crowd, instance))?;
+        for command in commands.iter().filter(|command| command.tick == tick) {
+            in_file(&args.archive, command.apply(&mut crowd, instance))?;
         }
         let mut events = Vec::new();
-        crowd.advance_with(end_of(tick) - end_of(tick - 1), |_, event| events.push(event))?;
-        let decisions = graph.as_ref().map(|graph| Decisions::read(graph, &crowd, instance));
-        let decisions = decisions.transpose()?.unwrap_or_default();
-        for fault in decisions.changes.iter().filter_map(Change::fault) {
-            if faults.insert(fault.clone()) {
-                warn([format!("tick {tick}: {fault}")]);
+        crowd.advance_with(tick_end(tick) - tick_end(tick - 1), |_, event| events.push(event))?;
+        let graph_state = graph.as_ref().map(|graph| GraphState::read(graph, &crowd, instance));
+        let graph_state = graph_state.transpose()?.unwrap_or_default();
+        for warning in graph_state.changes.iter().filter_map(Change::warning) {
+            if warned.insert(warning.clone()) {
+                warn([format!("tick {tick}: {warning}")]);
             }
         }
-        let row = Row { tick, decisions, events, crowd: &crowd, instance };
+        let row = Row { tick, graph_state, events, crowd: &crowd, instance };
         if args.json {
             writeln!(out, "{}", row.as_json()?)?
         } else {

@@ -4,12 +4,13 @@ use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 use throng::{Argument, Crowd, Event, EventKind, Instance, Name, Result};
 
-use super::decisions::Decisions;
+use super::graph_state::GraphState;
 use crate::commands::{numbers, shortest, values};
 
+/// One tick's output, as JSON or as a line of text.
 pub struct Row<'a> {
     pub tick: u32,
-    pub decisions: Decisions<'a>,
+    pub graph_state: GraphState<'a>,
     pub events: Vec<Event>,
     pub crowd: &'a Crowd,
     pub instance: Instance,
@@ -20,10 +21,10 @@ impl Row<'_> {
         let motion = self.crowd.root_motion()[self.instance.slot()];
         Ok(json!({
             "tick": self.tick,
-            "state": self.decisions.outermost_state(),
-            "states": self.decisions.states,
-            "transitions": self.decisions.changes,
-            "montage": self.decisions.montage,
+            "state": self.graph_state.outermost_state(),
+            "states": self.graph_state.states,
+            "transitions": self.graph_state.changes,
+            "montage": self.graph_state.montage,
             "phase": self.crowd.phase(self.instance).ok(),
             "time": self.crowd.player(self.instance).ok().map(|player| player.time.as_secs_f64()),
             "values": values::by_track(self.crowd, self.instance)?,
@@ -38,11 +39,12 @@ impl Row<'_> {
 
     pub fn describe(&self) -> Result<String> {
         let mut parts = vec![format!("{:>5}", self.tick)];
-        if let (Some(state), Ok(phase)) = (self.decisions.state, self.crowd.phase(self.instance)) {
+        if let (Some(state), Ok(phase)) = (self.graph_state.state, self.crowd.phase(self.instance))
+        {
             parts.push(format!("{state} {phase:.3}"));
         }
-        parts.extend(self.decisions.changes.iter().map(|change| format!("[{change}]")));
-        parts.extend(self.decisions.montage.map(|clip| format!("montage {clip}")));
+        parts.extend(self.graph_state.changes.iter().map(|change| format!("[{change}]")));
+        parts.extend(self.graph_state.montage.map(|clip| format!("montage {clip}")));
         parts.extend(
             self.crowd
                 .player(self.instance)

@@ -25,6 +25,7 @@ pub struct Script {
     montages: Vec<Timed<String>>,
 }
 
+/// A flag's value of the form `TICK:WHAT`.
 #[derive(Clone)]
 struct Timed<T> {
     tick: u32,
@@ -39,8 +40,8 @@ struct Setting {
 
 type Action = Box<dyn Fn(&mut Crowd, Instance) -> throng::Result<()>>;
 
-/// One flag, with its names looked up.
-pub struct Cue {
+/// One flag of the script, with its names looked up, to apply just before its tick.
+pub struct Command {
     pub tick: u32,
     flag: String,
     action: Action,
@@ -70,33 +71,36 @@ impl FromStr for Setting {
 }
 
 impl Script {
-    /// In the order that those of one tick apply. All that can be refused before the first tick is.
-    pub fn cues(&self, graph: &Graph, ticks: u32) -> Result<Vec<Cue>> {
-        let settings = self
-            .settings
-            .iter()
-            .map(|Timed { tick, what }| Cue::new("set", *tick, &what.name, setting(graph, what)));
-        let orders = [
-            ("start", &self.starts, Crowd::start_state as Order),
+    /// Resolves the flags against `graph`, so that a mistake is reported before the first tick.
+    /// Commands that share a tick apply in the order of the result.
+    pub fn commands(&self, graph: &Graph, ticks: u32) -> Result<Vec<Command>> {
+        let settings = self.settings.iter().map(|Timed { tick, what }| {
+            Command::new("set", *tick, &what.name, setting(graph, what))
+        });
+        let requests = [
+            ("start", &self.starts, Crowd::start_state as StateRequest),
             ("travel", &self.travels, Crowd::travel),
         ];
-        let orders = orders.into_iter().flat_map(|(flag, states, give)| {
-            states
-                .iter()
-                .map(move |it| Cue::new(flag, it.tick, &it.what, order(graph, &it.what, give)))
+        let requests = requests.into_iter().flat_map(|(flag, states, request)| {
+            states.iter().map(move |it| {
+                Command::new(flag, it.tick, &it.what, state_request(graph, &it.what, request))
+            })
         });
         let montages = self
             .montages
             .iter()
-            .map(|it| Cue::new("montage", it.tick, &it.what, montage(graph, &it.what)));
-        let cues: Vec<Cue> = settings.chain(orders).chain(montages).collect::<Result<_>>()?;
-        let late = cues.iter().filter(|cue| cue.tick > ticks);
-        warn(late.map(|cue| format!("{} has no effect: the last tick is {ticks}", cue.flag)));
-        Ok(cues)
+            .map(|it| Command::new("montage", it.tick, &it.what, montage(graph, &it.what)));
+        let commands: Vec<Command> =
+            settings.chain(requests).chain(montages).collect::<Result<_>>()?;
+        let late = commands.iter().filter(|command| command.tick > ticks);
+        warn(
+            late.map(|command| format!("{} has no effect: the last tick is {ticks}", command.flag)),
+        );
+        Ok(commands)
     }
 }
 
-impl Cue {
+impl Command {
     fn new(flag: &str, tick: u32, name: &str, action: Result<Action>) -> Result<Self> {
         let flag = format!("--{flag} {tick}:{name}");
         Ok(Self { tick, action: action.context(flag.clone())?, flag })
@@ -138,15 +142,15 @@ fn set<T: ParameterType + 'static>(graph: &Graph, name: &str, value: T) -> Resul
     Ok(Box::new(move |crowd, instance| crowd.set(instance, parameter, value)))
 }
 
-type Order = fn(&mut Crowd, Instance, StateId) -> throng::Result<()>;
+type StateRequest = fn(&mut Crowd, Instance, StateId) -> throng::Result<()>;
 
-fn order(graph: &Graph, path: &str, give: Order) -> Result<Action> {
+fn state_request(graph: &Graph, path: &str, request: StateRequest) -> Result<Action> {
     let state = graph.state(path)?;
     ensure!(
         graph.state_info(state)?.routed,
         "its machine follows parameters, not orders: use --set"
     );
-    Ok(Box::new(move |crowd, instance| give(crowd, instance, state)))
+    Ok(Box::new(move |crowd, instance| request(crowd, instance, state)))
 }
 
 fn montage(graph: &Graph, name: &str) -> Result<Action> {

@@ -99,7 +99,7 @@ pub(super) fn parse_settings(bytes: &[u8], file: &Path) -> Result<Vec<Section>, 
 
 /// Line ends are made alike first, since a string may run over several lines.
 fn decode(bytes: &[u8], file: &Path) -> Result<String, Diagnostic> {
-    let text = crate::text::decode_exactly(bytes).map_err(|problem| problem.in_file(file))?;
+    let text = crate::text::decode(bytes).map_err(|problem| problem.in_file(file))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use throng::{
     Archive, Crowd, Instance, Layer, LoopMode, NodeId, Palette, PoseBuffer, RootSpace, Time,
 };
-use throng_cli::wander::Wander;
+use throng_cli::random_input::RandomInput;
 
 use crate::commands::preview::Args;
 use crate::commands::preview::body::{Pose, place};
@@ -36,7 +36,7 @@ pub struct Cast {
     crowd: Crowd,
     instances: Vec<Instance>,
     /// Without a graph, each instance loops one clip.
-    wander: Option<Wander>,
+    input: Option<RandomInput>,
     machine: Option<NodeId>,
     placements: Vec<Placement>,
     palette: Palette,
@@ -53,10 +53,10 @@ impl Cast {
         crowd.set_root_space(RootSpace::LocalExact);
         crowd.event_settings_mut().muted = true;
         let instances = crowd.spawn_many(count);
-        let (title, wander) = match &graph {
+        let (title, input) = match &graph {
             Some(graph) => {
-                let wander = Wander::new(graph, &mut crowd, args.seed)?;
-                (graph.id().into(), Some(wander))
+                let input = RandomInput::new(graph, &mut crowd, args.seed)?;
+                (graph.id().into(), Some(input))
             }
             None => {
                 hand_out_clips(args, &mut crowd, &instances)?;
@@ -80,7 +80,7 @@ impl Cast {
             states,
             crowd,
             instances,
-            wander,
+            input,
             machine,
             palette,
         };
@@ -134,8 +134,8 @@ impl Cast {
     fn advance_to(&mut self, time: Time) -> Result<()> {
         while self.now < time {
             let into_tick = Time::from_units(self.now.units().rem_euclid(Time::TICK.units()));
-            if let (Some(wander), Time::ZERO) = (&mut self.wander, into_tick) {
-                wander.drive(&mut self.crowd)?;
+            if let (Some(input), Time::ZERO) = (&mut self.input, into_tick) {
+                input.drive(&mut self.crowd)?;
             }
             let step = (Time::TICK - into_tick).min(time - self.now);
             self.crowd.advance_with(step, |_, _| {})?;

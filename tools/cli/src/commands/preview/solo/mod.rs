@@ -123,11 +123,11 @@ fn cross_fade(
 fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
     let graph = choose_graph(archive, args.graph.as_deref())?;
     let ticks = args.ticks.unwrap_or(DEFAULT_TICKS);
-    let cues = args.script.cues(&graph, ticks)?;
-    let end_of = |tick| crate::commands::trace::end_of(tick, args.hz);
+    let commands = args.script.commands(&graph, ticks)?;
+    let tick_end = |tick| crate::commands::trace::tick_end(tick, args.hz);
     let tick_at =
         |time: Time| ((time.as_secs_f64() * f64::from(args.hz)).round() as u32).clamp(1, ticks);
-    let mut shown: Vec<_> = shown_times(args, end_of(ticks))?.into_iter().map(tick_at).collect();
+    let mut shown: Vec<_> = shown_times(args, tick_end(ticks))?.into_iter().map(tick_at).collect();
     if !args.is_animated() {
         shown.dedup();
     }
@@ -135,10 +135,10 @@ fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
     let axis = Axis { length: ticks as f32, unit: Unit::Ticks };
     let mut recorder = Recorder::new(Crowd::new(&graph), Some(&graph), body, axis)?;
     for tick in 1..=ticks {
-        for cue in cues.iter().filter(|cue| cue.tick == tick) {
-            cue.apply(&mut recorder.crowd, recorder.instance)?;
+        for command in commands.iter().filter(|command| command.tick == tick) {
+            command.apply(&mut recorder.crowd, recorder.instance)?;
         }
-        recorder.step(end_of(tick), tick as f32, count(&shown, tick))?;
+        recorder.step(tick_end(tick), tick as f32, count(&shown, tick))?;
     }
     let facts = vec![format!("to tick {ticks}, at {} Hz", args.hz)];
     Ok(Performance { title: graph.id().into(), facts, take: recorder.finish() })

@@ -12,7 +12,7 @@ use super::tracks::is_colour;
 use crate::commands::preview::body::{Body, Pose, place, position};
 use crate::commands::preview::follow::Placement;
 use crate::commands::preview::lanes::Axis;
-use crate::commands::trace::decisions::Decisions;
+use crate::commands::trace::graph_state::GraphState;
 use crate::commands::values;
 
 pub struct Take {
@@ -88,8 +88,9 @@ impl<'a> Recorder<'a> {
         values.extend(self.outputs()?);
 
         let pose = self.pose()?;
-        let decisions = self.graph.map(|graph| Decisions::read(graph, &self.crowd, self.instance));
-        let states = decisions.transpose()?.unwrap_or_default().states;
+        let graph_state =
+            self.graph.map(|graph| GraphState::read(graph, &self.crowd, self.instance));
+        let states = graph_state.transpose()?.unwrap_or_default().states;
         let root = if pose.is_empty() { Vec3::ZERO } else { position(&pose, self.root_joint) };
         self.take.shots.extend(std::iter::repeat_n((self.take.steps.len(), pose), shots));
         let clips = self.crowd.shown_clips(self.instance)?;

@@ -11,13 +11,13 @@ use throng::{
 /// Frames from one change of a bool, one firing of a trigger or one turn of a float to the next.
 const WAIT: RangeInclusive<u16> = 120..=480;
 
-/// Seeded inputs for a crowd, at 60 frames a second.
-pub struct Wander {
+/// Seeded random parameters and travel requests for a crowd, at 60 frames a second.
+pub struct RandomInput {
     rng: Rng,
     inputs: Vec<Input>,
     /// The states of routed machines.
     destinations: Vec<StateId>,
-    /// If there are any, each instance and the frames until it next travels.
+    /// Each instance and the frames until it next travels. Empty if there are no destinations.
     travellers: Vec<(Instance, u16)>,
 }
 
@@ -32,7 +32,7 @@ enum InputKind {
     Vec2(Parameter<Vec2>, [Drift; 2]),
     Bool(Parameter<bool>),
     Trigger(Parameter<bool>),
-    /// With how many choices it has.
+    /// A request, and its number of choices.
     Request(Parameter<i32>, i32),
     Seek(Parameter<f32>),
 }
@@ -40,7 +40,7 @@ enum InputKind {
 /// A number that heads steadily for a goal in its range, and then for another.
 struct Drift {
     range: RangeInclusive<f32>,
-    /// For each slot.
+    /// The goal of each slot.
     goals: Vec<f32>,
 }
 
@@ -61,7 +61,7 @@ fn anywhere(rng: &mut Rng, range: &RangeInclusive<f32>) -> f32 {
     range.start() + rng.f32() * (range.end() - range.start())
 }
 
-impl Wander {
+impl RandomInput {
     /// The most memory that driving one instance of a graph takes.
     pub fn bytes_per_instance(graph: &Graph) -> usize {
         graph.parameters().len() * (size_of::<u16>() + size_of::<Vec2>())
@@ -124,7 +124,7 @@ impl Wander {
     /// Sets the parameters for the next frame, and sends some instances to other states.
     ///
     /// # Errors
-    /// If it is not the crowd that this was made for.
+    /// If `crowd` is not the one that was given to [`Self::new`].
     pub fn drive(&mut self, crowd: &mut Crowd) -> Result<()> {
         let rng = &mut self.rng;
         for Input { kind, waits } in &mut self.inputs {
@@ -194,7 +194,7 @@ fn now_and_then<T: Copy>(
     }
 }
 
-/// Whether the wait is over, in which case another begins.
+/// Takes a frame off a wait. Returns whether that ended the wait, in which case another begins.
 fn count_down(wait: &mut u16, rng: &mut Rng) -> bool {
     *wait -= 1;
     let over = *wait == 0;

@@ -6,11 +6,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use throng::{ChangeCause, Crowd, Graph, Instance, Result, StateChange};
 
+/// An instance's states, state changes and montage after one tick.
 #[derive(Default)]
-pub struct Decisions<'a> {
-    /// Of the outermost machine, with the names of its groups before it.
+pub struct GraphState<'a> {
+    /// The outermost machine's state, prefixed with the names of its groups.
     pub state: Option<&'a str>,
-    /// The path of each machine's state, by the machine's own.
+    /// The path of each machine's current state, keyed by the machine's path.
     pub states: Map<String, Value>,
     pub changes: Vec<Change<'a>>,
     /// The clip of the montage that is playing.
@@ -23,26 +24,26 @@ pub struct Change<'a> {
     from: &'a str,
     to: &'a str,
     cause: &'static str,
-    /// Where the source has it, and what it waits for.
+    /// The transition's place in the graph file, and its conditions.
     transition: Option<&'a str>,
 }
 
 const STALLED: &str = "stalled";
 
-impl<'a> Decisions<'a> {
+impl<'a> GraphState<'a> {
     pub fn read(graph: &'a Graph, crowd: &Crowd, instance: Instance) -> Result<Self> {
-        let mut decisions = Self::default();
+        let mut graph_state = Self::default();
         for (path, machine) in graph.machines() {
             let state = graph.state_info(crowd.state_in(instance, machine)?)?;
-            decisions.state.get_or_insert(state.name);
-            decisions.states.insert(path.into(), state.path.into());
+            graph_state.state.get_or_insert(state.name);
+            graph_state.states.insert(path.into(), state.path.into());
         }
         for fired in crowd.transitions() {
-            decisions.changes.push(Change::new(graph, fired)?);
+            graph_state.changes.push(Change::new(graph, fired)?);
         }
         let playing = crowd.montage(instance)?;
         let clip = playing.and_then(|montage| graph.archive().clips().nth(montage.clip.index()));
-        Ok(Self { montage: clip.map(|clip| clip.name), ..decisions })
+        Ok(Self { montage: clip.map(|clip| clip.name), ..graph_state })
     }
 
     /// The state as the outermost machine declares it, which for one in a group is that group.
@@ -68,8 +69,8 @@ impl<'a> Change<'a> {
         })
     }
 
-    /// What is wrong, if it did not happen.
-    pub fn fault(&self) -> Option<String> {
+    /// Explains a stalled change. `None` for a change that took place.
+    pub fn warning(&self) -> Option<String> {
         let Self { from, to, .. } = self;
         (self.cause == STALLED).then(|| match self.transition {
             Some(transition) => format!(

@@ -7,17 +7,18 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Counter, Crowd, Event, EventKind, NodeId, Stage};
 
-use super::showing::Comparison;
-use super::stages::Stages;
+use super::posing::Comparison;
+use super::stages::StageStats;
 
+/// The totals of a run, gathered frame by frame.
 #[derive(Default)]
-pub struct Outcome {
-    pub stages: Stages,
-    /// By name.
+pub struct Report {
+    pub stages: StageStats,
+    /// The number of events with each name, by the name's index.
     pub events: Vec<u64>,
-    /// By all instances together.
+    /// The root motion of all instances together, in metres.
     pub distance: f64,
-    /// Of all states, events and root motion.
+    /// A hash of all states, events and root motion, for comparing runs.
     pub hash: fnv::FnvHasher,
     pub frames: u32,
     pub threads: usize,
@@ -25,7 +26,7 @@ pub struct Outcome {
     pub comparison: Option<Comparison>,
 }
 
-impl Outcome {
+impl Report {
     pub fn record(
         &mut self,
         crowd: &Crowd,
@@ -67,66 +68,66 @@ impl Outcome {
     }
 }
 
-pub fn as_json(outcome: &Outcome, crowd: &Crowd) -> Value {
+pub fn as_json(report: &Report, crowd: &Crowd) -> Value {
     let instances = crowd.len().max(1) as f64;
-    let mut details = outcome.stages.times_as_json(instances);
+    let mut details = report.stages.times_as_json(instances);
     for (field, count) in [("samples", Counter::Samples), ("bytes_written", Counter::BytesWritten)]
     {
-        details.insert(field.into(), outcome.stages.total(count).into());
+        details.insert(field.into(), report.stages.total(count).into());
     }
-    details.extend(outcome.comparison.iter().flat_map(|it| it.as_json(crowd.len())));
+    details.extend(report.comparison.iter().flat_map(|it| it.as_json(crowd.len())));
     json!({
         "backend": crowd.backend().to_string(),
-        "threads": outcome.threads,
+        "threads": report.threads,
         "instances": crowd.len(),
-        "frames": outcome.frames,
-        "posed": outcome.posed,
+        "frames": report.frames,
+        "posed": report.posed,
         "joints": crowd.archive().joints().len(),
-        "events": outcome.events.iter().sum::<u64>(),
-        "transitions": outcome.stages.total(Counter::Transitions),
-        "distance": outcome.distance,
-        "hash": format!("{:016x}", outcome.hash.finish()),
-        "advance_ns": outcome.stages.median(Stage::Advance) / instances,
-        "pose_ns": outcome.stages.median(Stage::Pose) / instances,
+        "events": report.events.iter().sum::<u64>(),
+        "transitions": report.stages.total(Counter::Transitions),
+        "distance": report.distance,
+        "hash": format!("{:016x}", report.hash.finish()),
+        "advance_ns": report.stages.median(Stage::Advance) / instances,
+        "pose_ns": report.stages.median(Stage::Pose) / instances,
         "state_bytes": crowd.bytes_per_instance(),
         "details": details,
     })
 }
 
-pub fn describe(outcome: &Outcome, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
+pub fn describe(report: &Report, crowd: &Crowd, out: &mut impl Write) -> Result<()> {
     let (archive, instances) = (crowd.archive(), crowd.len().max(1) as f64);
-    let (joints, seconds) = (archive.joints().len(), f64::from(outcome.frames) / 60.0);
+    let (joints, seconds) = (archive.joints().len(), f64::from(report.frames) / 60.0);
     writeln!(
         out,
         "{} instances of {joints} joints, for {} frames ({seconds:.1} s of game time)",
         crowd.len(),
-        outcome.frames
+        report.frames
     )?;
     writeln!(
         out,
         "backend {}, threads {}, {} bytes of state each\n",
         crowd.backend(),
-        outcome.threads,
+        report.threads,
         crowd.bytes_per_instance()
     )?;
 
-    outcome.stages.describe_times(instances, out)?;
-    outcome.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
+    report.stages.describe_times(instances, out)?;
+    report.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
 
     writeln!(out)?;
     for count in [Counter::Samples, Counter::BytesWritten, Counter::Transitions] {
-        writeln!(out, "{}: {}", count.name(), outcome.stages.total(count))?;
+        writeln!(out, "{}: {}", count.name(), report.stages.total(count))?;
     }
-    writeln!(out, "events: {}", outcome.events.iter().sum::<u64>())?;
-    for (name, count) in archive.names().zip(&outcome.events).filter(|&(_, &count)| count > 0) {
+    writeln!(out, "events: {}", report.events.iter().sum::<u64>())?;
+    for (name, count) in archive.names().zip(&report.events).filter(|&(_, &count)| count > 0) {
         writeln!(out, "  {name}: {count}")?;
     }
     writeln!(
         out,
         "distance travelled: {:.0} m, or {:.2} m each",
-        outcome.distance,
-        outcome.distance / instances
+        report.distance,
+        report.distance / instances
     )?;
-    writeln!(out, "hash: {:016x}", outcome.hash.finish())?;
+    writeln!(out, "hash: {:016x}", report.hash.finish())?;
     Ok(())
 }
