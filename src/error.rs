@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use throng_formats::FormatError;
 
-use crate::{Backend, BindProblem, Instance};
+use crate::ids::Instance;
+use crate::simd::Backend;
 
 /// The result of a call into Throng.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -120,4 +121,22 @@ pub(crate) fn find<'a>(
 ) -> Result<usize> {
     let found = known.clone().position(|other| other == name);
     found.ok_or_else(|| Error::NotFound(throng_formats::unknown_name(kind, name, known)))
+}
+
+/// A track or a key that has nothing to drive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BindProblem {
+    /// The name of its clip, or of its graph and state.
+    pub clip: String,
+    /// Its path, or the name of its sound.
+    pub path: String,
+    /// What is wrong, with the closest valid name.
+    pub cause: String,
+}
+
+impl fmt::Display for BindProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}, track {:?}: {}", self.clip, self.path, self.cause)
+    }
 }

@@ -40,55 +40,74 @@
 //! | Animate sprites, colours and other values | [`Property`], [`Action`] |
 //! | Spend less on those who are far away | [`Tiers`], [`Bounds`], [`BoneTexture`] |
 //! | Pause, slow down and step at a fixed rate | [`Clock`] |
-//! | Roll back | [`Snapshot`] |
+//! | SortedSelection back | [`Snapshot`] |
 //! | Choose threads, and see where time goes | [`Threads`], [`Counters`] |
 //!
 //! The manual is in this crate's `docs` folder, and begins with `getting-started.md`.
 
-mod archive;
-mod bounds;
-mod clock;
-mod crowd;
-mod detail;
-mod error;
-mod events;
-mod fade;
-mod gpu;
-mod graph;
+// A module imports only from those before it here, which `tests/layering.rs` checks.
+mod ids;
+
 mod jobs;
-mod layers;
-mod plan;
-mod playback;
-mod player;
-mod playhead;
-mod pose;
 mod profile;
 mod reserve;
-mod root_motion;
-mod save;
-mod selection;
 mod simd;
-mod typed_id;
+
+mod error;
+
+mod time;
+
+mod archive;
+
+mod save;
+
+mod clock;
+mod column;
+mod plan;
+mod slots;
+
+mod drive;
+
+mod events;
+mod root_motion;
+
+mod binding;
+
 mod values;
 
-pub use archive::{
-    Archive, BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, Name, SkinInfo, SubsetInfo,
-};
+mod tween;
+
+mod bounds;
+mod gpu;
+mod lod;
+mod selection;
+
+mod pose;
+
+mod crowd;
+
+mod handlers;
+mod texture;
+mod tiers;
+
+pub use archive::{Archive, BakeSettings, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo};
+pub use binding::Targets;
 pub use bounds::Bounds;
-pub use clock::{Clock, ClockStep, Intervals, IntoTime, Oscillators, Pacing, SpeedChange, Speeds};
-pub use crowd::{Crowd, Instance, ReloadReport, Snapshot, StepReport, StepTime};
-pub use detail::{Budget, Record, RecordedClip, Sharing, ShownClip, Tier, Tiers};
-pub use error::{Error, Result};
-pub use events::{Event, EventKind, EventOrigin, EventSettings, Handlers, Voice};
-pub use glam;
-pub use gpu::{BoneTexture, SKINNING_WGSL, TextureClip, TextureSettings};
-pub use graph::{
-    ChangeCause, FilterId, Graph, Montage, NodeId, Parameter, ParameterInfo, ParameterType,
-    StateChange, StateId, StateInfo,
+pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, Speeds};
+pub use column::{SpriteFrame, Value};
+pub use crowd::{Crowd, ReloadReport, Snapshot, StepReport, StepTime};
+pub use drive::{
+    Graph, Layer, Montage, Parameter, ParameterInfo, ParameterType, Play, PlayerState, StateInfo,
 };
+pub use error::{BindProblem, Error, Result};
+pub use events::{ActionChange, Event, EventKind, EventOrigin, EventSettings, Voice};
+pub use glam;
+pub use gpu::SKINNING_WGSL;
+pub use handlers::Handlers;
+pub use ids::{ActionId, ClipId, FilterId, Instance, Name, NodeId, StateId};
 pub use jobs::{JobSystem, Threads};
-pub use layers::Layer;
-pub use player::{Play, PlayerState, SeekMode};
+pub use lod::{Record, RecordedClip, Sharing, ShownClip};
+pub use plan::{ChangeCause, SeekMode, StateChange};
 pub use pose::{
     Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseElement, PoseMemory, Posing,
     to_affine,
@@ -98,14 +117,16 @@ pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use save::ReloadLoss;
 pub use selection::Selection;
 pub use simd::Backend;
+pub use texture::{BoneTexture, TextureClip, TextureSettings};
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, EaseFamily};
 pub use throng_formats::events::Argument;
 pub use throng_formats::graphs::ParameterKind;
+pub use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 pub use throng_formats::skeleton::{Matrix3x4, RootAxes, RootRotation};
 pub use throng_formats::values::ValueKind;
-pub use values::{
-    Action, ActionChange, ActionId, ActionState, BindProblem, BlendMode, Blending, DiscretePolicy,
-    Property, PropertyInfo, SpriteFrame, Targets, Value,
-};
+pub use tiers::{Budget, Tier, Tiers};
+pub use time::IntoTime;
+pub use tween::{Action, ActionState};
+pub use values::{Property, PropertyInfo};

@@ -1,4 +1,4 @@
-//! Measuring a frame. A [`Meter`] times each stage and counts its work, for the game if it asked
+//! Measuring a frame. A [`Profiler`] times each stage and counts its work, for the game if it asked
 //! and for Tracy if that is built in.
 
 use std::time::{Duration, Instant};
@@ -141,7 +141,7 @@ impl Counters {
 
 /// Keeps counters, if it is on. A crowd has one, and so has each job, so that threads share nothing.
 #[derive(Default)]
-pub(crate) struct Meter(Option<Counters>);
+pub(crate) struct Profiler(Option<Counters>);
 
 /// A stage, and the line that starts it. [`stage!`] makes one.
 pub(crate) struct StageSite {
@@ -152,14 +152,14 @@ pub(crate) struct StageSite {
 
 /// A stage that is underway.
 #[must_use]
-pub(crate) struct Lap {
+pub(crate) struct StageTimer {
     stage: Stage,
     start: Option<Instant>,
     #[cfg(feature = "tracy-zones")]
     _zone: Option<tracy_client::Span>,
 }
 
-impl Meter {
+impl Profiler {
     #[inline]
     pub(crate) fn new(on: bool) -> Self {
         Self(on.then(Counters::default))
@@ -180,8 +180,8 @@ impl Meter {
     }
 
     #[inline(always)]
-    pub(crate) fn start(&self, site: StageSite) -> Lap {
-        Lap {
+    pub(crate) fn start(&self, site: StageSite) -> StageTimer {
+        StageTimer {
             stage: site.stage,
             #[cfg(feature = "tracy-zones")]
             _zone: open_zone(site.location),
@@ -190,17 +190,17 @@ impl Meter {
     }
 
     #[inline(always)]
-    pub(crate) fn stop(&mut self, lap: Lap) {
-        if let (Some(start), Some(counters)) = (lap.start, &mut self.0) {
-            counters.nanoseconds[lap.stage as usize] += start.elapsed().as_nanos() as u64;
+    pub(crate) fn stop(&mut self, timer: StageTimer) {
+        if let (Some(start), Some(counters)) = (timer.start, &mut self.0) {
+            counters.nanoseconds[timer.stage as usize] += start.elapsed().as_nanos() as u64;
         }
     }
 
     #[inline(always)]
     pub(crate) fn time(&mut self, site: StageSite, work: impl FnOnce()) {
-        let lap = self.start(site);
+        let timer = self.start(site);
         work();
-        self.stop(lap);
+        self.stop(timer);
     }
 
     /// Each call is a point on a plot, so it gives the amount for a whole pass.

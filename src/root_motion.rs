@@ -4,12 +4,13 @@
 //! processor gives the same bits.
 
 use glam::{Affine3A, DQuat, DVec3, Quat, Vec3, Vec3A};
+use throng_formats::Time;
 use throng_formats::keys::slerp;
 
-use crate::archive::{Cursor, Keys};
-use crate::plan::{Layering, Masks, Motion, SampleView, Slide, Span, Track};
-use crate::playhead::Travel;
-use crate::{Archive, Time};
+use crate::archive::{Archive, Cursor, Keys, Track};
+use crate::plan::{Interval, Layering, Masks, Motion, SampleView, Slide};
+use crate::save::tags;
+use crate::time::Travel;
 
 /// How an instance moved in the last step. To follow it, turn first and then move:
 ///
@@ -176,7 +177,7 @@ impl<'a> Blend<'a> {
 pub(crate) fn add_spans(
     motion: &mut RootMotion,
     archive: &Archive,
-    spans: &[Span],
+    spans: &[Interval],
     masks: &Masks,
     space: RootSpace,
 ) {
@@ -307,4 +308,8 @@ fn from_rest(keys: &Keys<'_>, time: Time) -> Change {
         translation: lerp(root.translations).unwrap_or(DVec3::ZERO),
         scale: lerp(root.scales).map_or(DVec3::ZERO, |scale| scale - 1.0),
     }
+}
+
+tags! {
+    RootSpace: Self::Local, Self::LocalExact, Self::Clip;
 }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, bits, each, recycle};
-use crate::simd::Outlet;
-use crate::{Error, Instance, Result, Threads};
+use crate::error::{Error, Result};
+use crate::ids::Instance;
+use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, Threads, bits, each, recycle};
+use crate::simd::OutputView;
 
 /// Some of a crowd's instances, and where in a buffer each one goes. A list may be in any order,
 /// though that of the slots is a little faster, and must not have an instance twice.
@@ -22,9 +23,9 @@ pub enum Selection<'a> {
 
 /// A selection in the order of its slots, which is the order that batches are worked through in.
 #[derive(Default)]
-pub(crate) struct Roll {
+pub(crate) struct SortedSelection {
     /// None is empty.
-    parties: Vec<Party>,
+    batches: Vec<SelectedBatch>,
     len: usize,
     /// Of the crowd.
     slots: usize,
@@ -35,7 +36,7 @@ pub(crate) struct Roll {
 
 /// Those that are selected of one batch.
 #[derive(Clone, Copy)]
-pub(crate) struct Party {
+pub(crate) struct SelectedBatch {
     pub(crate) first_slot: usize,
     pub(crate) lanes: u64,
     /// How many of the roll come before them.
@@ -43,8 +44,8 @@ pub(crate) struct Party {
     at_slots: bool,
 }
 
-impl Party {
-    /// Where a lane's output goes, in an [`Outlet`] of the roll.
+impl SelectedBatch {
+    /// Where a lane's output goes, in an [`OutputView`] of the roll.
     #[inline(always)]
     pub(crate) fn place(&self, lane: usize) -> usize {
         if self.at_slots {
@@ -57,9 +58,9 @@ impl Party {
 
 /// Kept for the capacity of its lists, which are empty between passes.
 #[derive(Default)]
-pub(crate) struct OutletMemory([Vec<&'static mut [u8]>; 2]);
+pub(crate) struct OutputScratch([Vec<&'static mut [u8]>; 2]);
 
-impl Roll {
+impl SortedSelection {
     /// `find` gives an instance's slot.
     pub(crate) fn call(
         &mut self,
@@ -99,12 +100,12 @@ impl Roll {
 
     /// In rising order.
     pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
-        self.parties.iter().flat_map(|party| each(party.lanes).map(|lane| party.first_slot + lane))
+        self.batches.iter().flat_map(|batch| each(batch.lanes).map(|lane| batch.first_slot + lane))
     }
 
     /// One more than the highest slot.
     pub(crate) fn end(&self) -> usize {
-        self.parties
+        self.batches
             .last()
             .map_or(0, |last| last.first_slot + BATCH - last.lanes.leading_zeros() as usize)
     }
@@ -119,14 +120,14 @@ impl Roll {
     }
 
     /// Hands `write` the places in `bytes`, which are `stride` apart.
-    pub(crate) fn with_outlet<T>(
+    pub(crate) fn with_output<T>(
         &self,
         (bytes, stride): (&mut [u8], usize),
-        OutletMemory(lists): &mut OutletMemory,
-        write: impl FnOnce(Outlet<'_, '_>) -> T,
+        OutputScratch(lists): &mut OutputScratch,
+        write: impl FnOnce(OutputView<'_, '_>) -> T,
     ) -> T {
         if self.scattered.is_empty() || self.at_slots {
-            return write(Outlet::Strided { bytes, stride, first: 0 });
+            return write(OutputView::Strided { bytes, stride, first: 0 });
         }
         // Cut up and put in the order of the roll, the buffer can be shared among jobs safely.
         let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
@@ -138,7 +139,7 @@ impl Roll {
         places.extend(
             self.scattered.iter().map(|&(_, place)| std::mem::take(&mut pieces[place as usize])),
         );
-        let outcome = write(Outlet::Listed { places: &mut places, first: 0 });
+        let outcome = write(OutputView::Listed { places: &mut places, first: 0 });
         *lists = [pieces, places].map(recycle);
         outcome
     }
@@ -154,8 +155,8 @@ impl Roll {
     }
 
     fn begin(&mut self, slots: usize, at_slots: bool) {
-        self.parties.clear();
-        self.parties.reserve(slots.div_ceil(BATCH));
+        self.batches.clear();
+        self.batches.reserve(slots.div_ceil(BATCH));
         self.scattered.clear();
         (self.len, self.slots, self.at_slots) = (0, slots, at_slots);
     }
@@ -176,7 +177,7 @@ impl Roll {
     #[inline(always)]
     fn enrol(&mut self, slot: usize) {
         let (first_slot, lane) = (slot / BATCH * BATCH, 1 << (slot % BATCH));
-        match self.parties.last_mut() {
+        match self.batches.last_mut() {
             Some(last) if last.first_slot == first_slot => {
                 last.lanes |= lane;
                 self.len += 1;
@@ -187,7 +188,7 @@ impl Roll {
 
     fn add(&mut self, first_slot: usize, lanes: u64) {
         if lanes != 0 {
-            self.parties.push(Party {
+            self.batches.push(SelectedBatch {
                 first_slot,
                 lanes,
                 before: self.len,
@@ -201,29 +202,29 @@ impl Roll {
 /// A roll, divided into jobs.
 #[derive(Clone, Copy)]
 pub(crate) struct Shares<'a> {
-    roll: &'a Roll,
+    roll: &'a SortedSelection,
     count: usize,
 }
 
 impl<'a> Shares<'a> {
     /// The slots that each job covers, selected or not.
     pub(crate) fn ranges(self) -> impl Ranges {
-        let start = move |party: usize| {
-            self.roll.parties.get(party).map_or(self.roll.end(), |it| it.first_slot)
+        let start = move |batch: usize| {
+            self.roll.batches.get(batch).map_or(self.roll.end(), |it| it.first_slot)
         };
-        self.cuts().map(move |parties| start(parties.start)..start(parties.end))
+        self.cuts().map(move |batches| start(batches.start)..start(batches.end))
     }
 
-    /// Each job's parties, and its part of an outlet.
+    /// Each job's batches, and its part of an output.
     pub(crate) fn split<'out, 'bytes>(
         self,
-        mut outlet: Outlet<'out, 'bytes>,
-    ) -> impl ExactSizeIterator<Item = (&'a [Party], Outlet<'out, 'bytes>)> + Send {
-        let Roll { parties, len, at_slots, .. } = self.roll;
+        mut output: OutputView<'out, 'bytes>,
+    ) -> impl ExactSizeIterator<Item = (&'a [SelectedBatch], OutputView<'out, 'bytes>)> + Send {
+        let SortedSelection { batches, len, at_slots, .. } = self.roll;
         let last = if *at_slots { self.roll.end() } else { *len };
         self.cuts().map(move |own| {
-            let end = parties.get(own.end).map_or(last, |next| next.place(0));
-            (&parties[own], outlet.split_off(end))
+            let end = batches.get(own.end).map_or(last, |next| next.place(0));
+            (&batches[own], output.split_off(end))
         })
     }
 
@@ -231,7 +232,7 @@ impl<'a> Shares<'a> {
         let Self { roll, count } = self;
         let cut = move |job: usize| {
             let before = (roll.len as u64 * job as u64 / count as u64) as usize;
-            roll.parties.partition_point(|party| party.before < before)
+            roll.batches.partition_point(|batch| batch.before < before)
         };
         (0..count).map(move |job| cut(job)..cut(job + 1))
     }

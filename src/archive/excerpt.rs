@@ -6,11 +6,12 @@ use throng_formats::keys::{
     COMMON_ROWS, KeyedPair, KeyedRow, MAX_QUADS, PAIR, ROTATIONS, Row, SCALARS,
 };
 
-use super::{Archive, Group};
+use super::Archive;
+use super::keys::Group;
 
 /// Some of the skeleton's rotation quads and scalar quads, renumbered from zero.
 #[derive(Debug)]
-pub(crate) struct Excerpt {
+pub(crate) struct SubsetTable {
     /// The skeleton's number for each, in rising order.
     pub(crate) quads: [Vec<u16>; 2],
     pub(super) clips: Vec<[GroupExcerpt; 2]>,
@@ -26,7 +27,7 @@ pub(super) struct GroupExcerpt {
     last_rows: Vec<KeyedRow>,
 }
 
-impl Excerpt {
+impl SubsetTable {
     pub(crate) fn new(archive: &Archive, quads: [Vec<u16>; 2]) -> Self {
         let all = archive.skeleton().quads();
         let clips = (0..archive.clips().len() as u32).map(|clip| {

@@ -3,24 +3,13 @@
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+use throng_formats::skeleton::RootAxes;
 
 use super::Archive;
-use crate::error::find;
-use crate::{Error, Graph, LoopMode, Result, RootAxes, Time};
-
-/// A clip of one archive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ClipId {
-    index: u32,
-    archive: u32,
-}
-
-impl ClipId {
-    /// Its place in [`Archive::clips`].
-    pub fn index(self) -> usize {
-        self.index as usize
-    }
-}
+use crate::error::{Error, Result, find};
+use crate::ids::ClipId;
 
 /// Facts about a clip.
 #[derive(Clone, Copy, Debug)]
@@ -170,20 +159,6 @@ impl Archive {
     pub fn track_paths(&self) -> impl Iterator<Item = &str> {
         let bundles = self.contents().clips.iter().flat_map(|clip| &clip.values);
         bundles.flat_map(|bundle| &bundle.tracks).map(|track| track.path.as_str())
-    }
-
-    /// The graphs, sorted by id.
-    pub fn graphs(&self) -> impl ExactSizeIterator<Item = Graph> {
-        (0..self.contents().graphs.len()).map(|index| Graph::new(self.clone(), index))
-    }
-
-    /// Finds a graph.
-    ///
-    /// # Errors
-    /// [`Error::NotFound`], with the closest id.
-    pub fn graph(&self, id: &str) -> Result<Graph> {
-        let ids = self.contents().graphs.iter().map(|graph| graph.id.as_str());
-        Ok(Graph::new(self.clone(), find("graph", id, ids)?))
     }
 
     /// What the bake was asked for.

@@ -4,12 +4,11 @@
 //! them is used as an index until it has been clamped.
 
 use bytemuck::Pod;
+use throng_formats::Time;
 use throng_formats::clips::Clip;
 use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
-use super::excerpt::{Excerpt, GroupExcerpt};
-use crate::Time;
-use crate::plan::Sample;
+use super::excerpt::{GroupExcerpt, SubsetTable};
 use crate::simd::{FramePair, prefetch};
 
 /// The unit that parts are aligned to, and measured in.
@@ -100,7 +99,7 @@ impl<'a> KeyStore<'a> {
 
     /// Has rotations and scalars come from an excerpt, if there is one.
     #[inline(always)]
-    pub(crate) fn through(self, excerpt: Option<&'a Excerpt>) -> Self {
+    pub(crate) fn through(self, excerpt: Option<&'a SubsetTable>) -> Self {
         Self { excerpts: excerpt.map_or(&[], |excerpt| &excerpt.clips), ..self }
     }
 
@@ -111,23 +110,22 @@ impl<'a> KeyStore<'a> {
 
     /// Starts to fetch what [`prefetch_keys`](Self::prefetch_keys) will read.
     #[inline(never)]
-    pub(crate) fn prefetch_indices(self, samples: &[Sample]) {
-        samples.iter().for_each(|sample| prefetch(&self.indices[sample.clip as usize..][..1]));
+    pub(crate) fn prefetch_indices(self, clips: impl Iterator<Item = u32>) {
+        clips.for_each(|clip| prefetch(&self.indices[clip as usize..][..1]));
     }
 
-    /// Starts to fetch what decoding some samples will read.
+    /// Starts to fetch what decoding some clips, each at a time, will read.
     #[inline(never)]
-    pub(crate) fn prefetch_keys(self, samples: &[Sample]) {
-        for sample in samples {
-            let Keys { index, words, .. } = self.of(sample.clip);
+    pub(crate) fn prefetch_keys(self, samples: impl Iterator<Item = (u32, Time)>) {
+        for (clip, time) in samples {
+            let Keys { index, words, .. } = self.of(clip);
             let fetch = |start: usize, len: usize| {
                 let from_start = words.get(start..).unwrap_or_default();
                 prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
             };
             fetch(0, index.root[0].start as usize);
             // For frames that are unevenly spaced, this is only a guess.
-            let frame =
-                ((sample.time.units() as f64 * index.per_interval) as u32).min(index.last_frame);
+            let frame = ((time.units() as f64 * index.per_interval) as u32).min(index.last_frame);
             let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
             fetch(
                 (index.first_frame + frame as usize * frame_bytes) / word,

@@ -6,10 +6,12 @@ mod keys;
 mod names;
 mod storage;
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use throng_formats::clips::Clip;
 use throng_formats::container::{Container, SectionKind};
@@ -18,18 +20,14 @@ use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
-pub(crate) use self::excerpt::Excerpt;
-pub use self::info::{
-    BakeSettings, ClipId, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo,
-};
+pub(crate) use self::excerpt::SubsetTable;
+pub use self::info::{BakeSettings, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo};
 use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
-pub use self::names::Name;
 use self::names::NameTable;
 use self::storage::Storage;
-use crate::graph::Program;
-use crate::plan::Track;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::ids::StateId;
 
 /// A baked skeleton with its clips and graphs. Clones are cheap, and share the memory.
 ///
@@ -54,8 +52,8 @@ struct Opened {
     contents: Contents,
     keys: Range<usize>,
     key_indices: Vec<KeyIndex>,
-    /// One for each graph.
-    programs: Vec<Program>,
+    /// The graphs, laid out for the runtime on first use. The graph driver owns the type.
+    compiled_graphs: OnceLock<AssertUnwindSafe<Arc<dyn Any + Send + Sync>>>,
     names: NameTable,
 }
 
@@ -131,7 +129,7 @@ impl Archive {
         let quads = contents.skeleton.quads();
         let key_indices =
             contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
-        let (programs, names) = (Program::all_of(&contents), NameTable::new(&contents.names));
+        let names = NameTable::new(&contents.names);
         Ok(Self(Arc::new(Opened {
             storage,
             path,
@@ -139,7 +137,7 @@ impl Archive {
             contents,
             keys,
             key_indices,
-            programs,
+            compiled_graphs: OnceLock::new(),
             names,
         })))
     }
@@ -162,10 +160,6 @@ impl Archive {
         &self.0.contents.clips[clip as usize]
     }
 
-    pub(crate) fn program(&self, graph: u16) -> &Program {
-        &self.0.programs[usize::from(graph)]
-    }
-
     #[inline]
     pub(crate) fn filter(&self, filter: Option<u16>) -> Option<&Filter> {
         self.contents().filters.filters.get(usize::from(filter?))
@@ -185,6 +179,16 @@ impl Archive {
         keys.map_or(&[], Vec::as_slice)
     }
 
+    /// What `compile` makes of the graphs, which is worked out once and shared by all clones.
+    pub(crate) fn compiled_graphs<T: Any + Send + Sync>(
+        &self,
+        compile: impl FnOnce(&Contents) -> T,
+    ) -> Arc<T> {
+        let compile = || AssertUnwindSafe(Arc::new(compile(self.contents())) as _);
+        let compiled = self.0.compiled_graphs.get_or_init(compile).0.clone();
+        compiled.downcast().expect("graphs are only ever compiled to one type")
+    }
+
     pub(crate) fn key_section(&self) -> &[u8] {
         &self.0.storage.bytes()[self.0.keys.clone()]
     }
@@ -202,4 +206,13 @@ impl fmt::Debug for Archive {
             .field("clips", &self.clips().len())
             .finish_non_exhaustive()
     }
+}
+
+/// A list of event keys, and what their positions are measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Track {
+    /// In time units.
+    Clip(u32),
+    /// In phase units.
+    State(StateId),
 }

@@ -1,7 +1,8 @@
 //! The bytes of an archive: a mapped file, or an aligned copy in memory.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io;
+use std::io::Read;
 use std::path::Path;
 
 use memmap2::Mmap;

@@ -4,7 +4,7 @@ use throng_formats::filters::Filter;
 use throng_formats::graphs::{self, Mix, MixKind, Op, Operand};
 
 use super::ranges::{Classes, Ranges};
-use crate::{Graph, Montage};
+use crate::drive::{Graph, Montage};
 
 /// Of its nodes, its own montages and `more`.
 pub(super) fn with_montages(graph: &Graph, more: &[Montage]) -> Ranges {

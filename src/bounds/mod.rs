@@ -18,7 +18,10 @@ use glam::{DVec3, Vec3};
 
 use self::ranges::Ranges;
 use self::reach::Figure;
-use crate::{Archive, ClipId, Graph, Montage, Result};
+use crate::archive::Archive;
+use crate::drive::{Graph, Montage};
+use crate::error::Result;
+use crate::ids::ClipId;
 
 /// Directions for the sphere go through a grid of this many cells a side, on each face of a cube.
 const GRID: u8 = 7;

@@ -16,16 +16,16 @@ use throng_formats::extents;
 use throng_formats::filters::Filters;
 use throng_formats::skeleton::Skeleton;
 
-use crate::Archive;
+use crate::archive::Archive;
 
 /// The numbers from one to another.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Interval {
+pub(super) struct ValueRange {
     pub(super) low: f64,
     pub(super) high: f64,
 }
 
-impl Interval {
+impl ValueRange {
     const ENDLESS: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
     pub(super) fn new(low: impl Into<f64>, high: impl Into<f64>) -> Self {
@@ -61,20 +61,20 @@ impl Interval {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Turn {
     /// The box of the blended rotation's `g`.
-    pub(super) blended: [Interval; 3],
+    pub(super) blended: [ValueRange; 3],
     /// The most, in radians, that additives turn it further.
     pub(super) added: f64,
 }
 
 impl Turn {
-    pub(super) const FREE: Self = Self { blended: [Interval::ENDLESS; 3], added: 0.0 };
+    pub(super) const FREE: Self = Self { blended: [ValueRange::ENDLESS; 3], added: 0.0 };
 
     fn hull(self, other: Self, added: f64) -> Self {
         Self { blended: [0, 1, 2].map(|axis| self.blended[axis].hull(other.blended[axis])), added }
     }
 
     fn blends(self) -> bool {
-        self.blended != [Interval::default(); 3]
+        self.blended != [ValueRange::default(); 3]
     }
 
     fn times(self, weight: f64) -> Self {
@@ -96,7 +96,7 @@ pub(super) struct Ranges {
     /// Of the joints that [have ranges](extents::Extents::turning).
     pub(super) turns: Vec<Turn>,
     /// The scalar channels, and then the morph channels.
-    pub(super) numbers: Vec<Interval>,
+    pub(super) numbers: Vec<ValueRange>,
 }
 
 impl Ranges {
@@ -104,7 +104,7 @@ impl Ranges {
         let turns = skeleton.extents.turning.len();
         Self {
             turns: vec![Turn::default(); turns],
-            numbers: vec![Interval::default(); skeleton.extents.units.len() - 3 * turns],
+            numbers: vec![ValueRange::default(); skeleton.extents.units.len() - 3 * turns],
         }
     }
 
@@ -124,14 +124,14 @@ impl Ranges {
         let row = usize::from(additive && clip.reference().is_some());
         let bytes = &archive.key_section()[clip.ranges as usize + row * extents.row_bytes()..];
         let decode = |(&[below, above], &unit): (&extents::Range, &f32)| {
-            Interval::new(-extents::distance(below, unit), extents::distance(above, unit))
+            ValueRange::new(-extents::distance(below, unit), extents::distance(above, unit))
         };
         let mut turns: Vec<_> =
             bytes.as_chunks().0.iter().zip(&extents.units).map(decode).collect();
         let numbers = turns.split_off(3 * extents.turning.len());
-        let turn = |&blended: &[Interval; 3]| {
+        let turn = |&blended: &[ValueRange; 3]| {
             if additive {
-                let added = 2.0 * DVec3::from(blended.map(Interval::size)).length();
+                let added = 2.0 * DVec3::from(blended.map(ValueRange::size)).length();
                 Turn { added, ..Turn::default() }
             } else {
                 Turn { blended, added: 0.0 }
@@ -142,12 +142,12 @@ impl Ranges {
 
     /// Allows for `other` in its place, in whole or in part.
     pub(super) fn include(&mut self, other: &Self) {
-        self.combine(other, f64::max, Interval::hull);
+        self.combine(other, f64::max, ValueRange::hull);
     }
 
     /// Allows for `other` as well. The weights of all that blends must still sum to at most 1.
     pub(super) fn add(&mut self, other: &Self) {
-        self.combine(other, |ours, theirs| ours + theirs, Interval::plus);
+        self.combine(other, |ours, theirs| ours + theirs, ValueRange::plus);
     }
 
     /// The same at a weight for each of the filters' classes.
@@ -170,7 +170,7 @@ impl Ranges {
         &mut self,
         other: &Self,
         angles: impl Fn(f64, f64) -> f64,
-        numbers: impl Fn(Interval, Interval) -> Interval,
+        numbers: impl Fn(ValueRange, ValueRange) -> ValueRange,
     ) {
         for (ours, &theirs) in self.turns.iter_mut().zip(&other.turns) {
             *ours = ours.hull(theirs, angles(ours.added, theirs.added));

@@ -11,7 +11,7 @@ use glam::{DMat3, DQuat, DVec3};
 use throng_formats::extents::{Extent, Flesh};
 use throng_formats::skeleton::{Joint, Matrix3x4, Skeleton};
 
-use super::ranges::{Interval, Ranges, Turn};
+use super::ranges::{Ranges, Turn, ValueRange};
 
 /// Quaternions with a dot product under this might be rounded into opposite hemispheres.
 const LEAST_DOT: f64 = 1e-3;
@@ -29,7 +29,7 @@ struct Limb {
     translation: Solid,
     /// `None` if it turns any way.
     swing: Option<Swing>,
-    scale: [Interval; 3],
+    scale: [ValueRange; 3],
 }
 
 /// Points that are all within some corners, and within a distance of the origin.
@@ -50,7 +50,7 @@ struct Swing {
 struct Cone {
     axis: DVec3,
     angle: f64,
-    length: Interval,
+    length: ValueRange,
 }
 
 impl Figure {
@@ -66,7 +66,7 @@ impl Figure {
 
         let rests = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
         let morphs = rests.zip(&ranges.numbers[skeleton.scalar_channels as usize..]);
-        let weights = Vec::from_iter(morphs.map(|(&rest, range)| range.plus(Interval::at(rest))));
+        let weights = Vec::from_iter(morphs.map(|(&rest, range)| range.plus(ValueRange::at(rest))));
         let mut solids = Vec::from_iter(extents.flesh.iter().map(|flesh| {
             let joint = flesh.joint.map(|joint| joint as usize);
             let turn =
@@ -74,7 +74,7 @@ impl Figure {
             (joint, Solid::of_flesh(flesh, &weights, turn.conjugate()))
         }));
         if !extents.covers_skin {
-            let origin = |joint| (Some(joint), Solid::of_box([Interval::default(); 3]));
+            let origin = |joint| (Some(joint), Solid::of_box([ValueRange::default(); 3]));
             solids.extend((0..skeleton.joints.len()).map(origin));
         }
         Self { limbs: limbs.map(|(joint, turn)| Limb::new(joint, turn, ranges)).collect(), solids }
@@ -82,7 +82,7 @@ impl Figure {
 
     /// At least the dot product of a unit vector with any of its points. Zero if it has none.
     pub(super) fn reach(&self, direction: DVec3) -> f64 {
-        let model = (0.0, Cone { axis: direction, angle: 0.0, length: Interval::at(1.0) });
+        let model = (0.0, Cone { axis: direction, angle: 0.0, length: ValueRange::at(1.0) });
         let mut placed: Vec<(f64, Cone)> = Vec::with_capacity(self.limbs.len());
         for limb in &self.limbs {
             let (mut reach, mut cone) = limb.parent.map_or(model, |parent| placed[parent]);
@@ -90,7 +90,7 @@ impl Figure {
                 let number = |row: usize, column: usize| f64::from(rows[4 * row + column]);
                 let row = |row| DVec3::from([0, 1, 2].map(|column| number(row, column)));
                 reach +=
-                    cone.reach(&Solid::of_box([0, 1, 2].map(|row| Interval::at(number(row, 3)))));
+                    cone.reach(&Solid::of_box([0, 1, 2].map(|row| ValueRange::at(number(row, 3)))));
                 cone = cone.mapped(DMat3::from_cols(row(0), row(1), row(2)));
             }
             reach += cone.reach(&limb.translation);
@@ -110,7 +110,7 @@ impl Limb {
         let vector = |rest: [f32; 3], first: Option<u32>| {
             [0, 1, 2].map(|axis| {
                 let moves = first.map(|first| ranges.numbers[first as usize + axis]);
-                Interval::at(rest[axis]).plus(moves.unwrap_or_default())
+                ValueRange::at(rest[axis]).plus(moves.unwrap_or_default())
             })
         };
         Self {
@@ -123,20 +123,20 @@ impl Limb {
     }
 }
 
-fn corners(sides: [Interval; 3]) -> [DVec3; 8] {
+fn corners(sides: [ValueRange; 3]) -> [DVec3; 8] {
     let end = |corner: usize, axis: usize| [sides[axis].low, sides[axis].high][corner >> axis & 1];
     std::array::from_fn(|corner| DVec3::from([0, 1, 2].map(|axis| end(corner, axis))))
 }
 
 impl Solid {
-    fn of_box(sides: [Interval; 3]) -> Self {
-        Self { corners: corners(sides), radius: DVec3::from(sides.map(Interval::size)).length() }
+    fn of_box(sides: [ValueRange; 3]) -> Self {
+        Self { corners: corners(sides), radius: DVec3::from(sides.map(ValueRange::size)).length() }
     }
 
     /// With its morphs at any of these weights, and turned into the joint's stored axes.
-    fn of_flesh(flesh: &Flesh, weights: &[Interval], turn: DQuat) -> Self {
+    fn of_flesh(flesh: &Flesh, weights: &[ValueRange], turn: DQuat) -> Self {
         let side =
-            |extent: &Extent, axis: usize| Interval::new(extent.low[axis], extent.high[axis]);
+            |extent: &Extent, axis: usize| ValueRange::new(extent.low[axis], extent.high[axis]);
         let mut sides = [0, 1, 2].map(|axis| side(&flesh.extent, axis));
         let mut radius = f64::from(flesh.extent.radius);
         for (channel, offsets) in &flesh.morphs {
@@ -158,7 +158,7 @@ impl Swing {
         let least_dot = 1.0 + blended.iter().map(|side| side.low * side.high).sum::<f64>();
         (least_dot > LEAST_DOT).then(|| {
             let rotation = |g: DVec3| DQuat::from_vec4(g.extend(1.0));
-            let halfway = |side: Interval| libm::atan(side.low).midpoint(libm::atan(side.high));
+            let halfway = |side: ValueRange| libm::atan(side.low).midpoint(libm::atan(side.high));
             let middle = rotation(blended.map(halfway).map(libm::tan).into());
             // Straight lines stay straight in the numbers about another rotation, since no w is zero.
             let about_middle = corners(blended).map(|g| middle.conjugate() * rotation(g));
@@ -194,12 +194,12 @@ impl Cone {
 
     /// Any of the scales is the middle one, times another that is within some share of 1 on each
     /// axis. That second one turns a vector by an angle whose sine is at most the share.
-    fn scaled(self, scale: [Interval; 3]) -> Self {
+    fn scaled(self, scale: [ValueRange; 3]) -> Self {
         let middle = DVec3::from(scale.map(|side| side.low.midpoint(side.high)));
         let spread = DVec3::from(scale.map(|side| (side.high - side.low) / 2.0));
         let (least, most) =
             ((middle.abs() - spread).min_element(), (middle.abs() + spread).max_element());
-        let length = Interval::new(self.length.low * least.max(0.0), self.length.high * most);
+        let length = ValueRange::new(self.length.low * least.max(0.0), self.length.high * most);
         if least <= 0.0 {
             return Self { angle: PI, length, ..self };
         }
@@ -219,7 +219,7 @@ impl Cone {
         let sums = DVec3::from([0, 1, 2].map(|axis| square.col(axis).abs().element_sum()));
         let least = (2.0 * square.diagonal() - sums).min_element().max(0.0).sqrt();
         let most = sums.max_element().sqrt();
-        let length = Interval::new(self.length.low * least, self.length.high * most);
+        let length = ValueRange::new(self.length.low * least, self.length.high * most);
         match (matrix * self.axis).try_normalize().filter(|_| least > 0.0 && self.angle < PI) {
             Some(axis) => {
                 let angle = 2.0 * libm::atan(most / least * libm::tan(self.angle / 2.0));

@@ -1,10 +1,13 @@
 //! A column of repeating timers.
 
+use throng_formats::Time;
 use throng_formats::save::Subject;
 
 use super::check_index;
+use super::pacing::{ClockStep, Pacing};
+use crate::error::{Error, Result};
 use crate::save::{Reader, Writer};
-use crate::{ClockStep, Error, IntoTime, Pacing, Result, Time};
+use crate::time::IntoTime;
 
 const SHORTEST_PERIOD: Time = Time::from_millis(1);
 

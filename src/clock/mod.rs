@@ -4,21 +4,19 @@ mod intervals;
 mod oscillators;
 mod pacing;
 mod speeds;
-mod step;
 
-pub use intervals::Intervals;
-pub use oscillators::Oscillators;
-pub use pacing::{ClockStep, Pacing};
-pub use speeds::{SpeedChange, Speeds};
-pub use step::IntoTime;
-pub(crate) use step::{checked_step, checked_time};
-
+use throng_formats::Time;
 use throng_formats::save::Subject;
 
+pub use self::intervals::Intervals;
+pub use self::oscillators::Oscillators;
+use self::pacing::PerPacing;
+pub use self::pacing::{ClockStep, Pacing};
+use self::speeds::{Rates, Remainders, checked_rate};
+pub use self::speeds::{SpeedChange, Speeds};
+use crate::error::{Error, Result};
 use crate::save::{Reader, Writer};
-use crate::{Error, Result, Time};
-use pacing::PerPacing;
-use speeds::{Rates, Remainders, checked_rate};
+use crate::time::{IntoTime, checked_step};
 
 /// Turns steps of real time into steps of each [`Pacing`].
 ///

@@ -2,12 +2,15 @@
 
 use std::f64::consts::TAU;
 
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
 use throng_formats::save::Subject;
 
 use super::check_index;
-use crate::playhead::{Course, Playhead};
+use super::pacing::{ClockStep, Pacing};
+use crate::error::{Error, Result};
 use crate::save::{Reader, Writer};
-use crate::{ClockStep, Error, IntoTime, LoopMode, Pacing, Result, Time};
+use crate::time::{Course, IntoTime, Playhead};
 
 /// A phase is a playhead on this loop, so it neither drifts nor coarsens with age.
 const CYCLE: Course = Course { length: 1 << 32, mode: LoopMode::Linear };

@@ -2,7 +2,10 @@
 
 use std::ops::Add;
 
-use crate::{SpeedChange, Time};
+use throng_formats::Time;
+
+use super::speeds::SpeedChange;
+use crate::save::tags;
 
 /// Which of a [`Clock`](crate::Clock)'s speeds something follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,4 +77,8 @@ impl ClockStep {
     pub fn speed_change(&self) -> Option<SpeedChange> {
         self.speed_change
     }
+}
+
+tags! {
+    Pacing: Self::Game, Self::Scaled, Self::Steady, Self::Engine;
 }

@@ -1,9 +1,11 @@
 //! A clock's stack of speeds, and the exact arithmetic that applies it to a step.
 
+use throng_formats::Time;
+
 use super::pacing::PerPacing;
-use crate::playhead::Rate;
+use crate::error::{Error, Result};
 use crate::save::{Field, Reader, Writer};
-use crate::{Error, Result, Time};
+use crate::time::Rate;
 
 /// A [`Clock`](crate::Clock)'s settings, each rounded to the millionth that the clock keeps.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,10 @@
 //! Starting and steering actions, in any kind of crowd.
 
 use super::Crowd;
-use crate::{Action, ActionChange, ActionId, ActionState, Instance, Result};
+use crate::error::Result;
+use crate::events::ActionChange;
+use crate::ids::{ActionId, Instance};
+use crate::tween::{Action, ActionState};
 
 impl Crowd {
     /// Runs an action on an instance from the next step, in the instance's own time. As it starts,

@@ -3,7 +3,9 @@
 use glam::Affine3A;
 
 use super::Crowd;
-use crate::{Ik, IkId, IkTarget, Instance, Result};
+use crate::error::Result;
+use crate::ids::Instance;
+use crate::pose::{Ik, IkId, IkTarget};
 
 /// These change poses and nothing else, and only cost anything for the instances that have them.
 /// Snapshots leave them out: an instance keeps its own through a restore, until it is despawned.

@@ -2,24 +2,28 @@
 
 use std::ops::Range;
 
+use throng_formats::Time;
+
 use super::pace::{GroupTimes, Pace};
-use crate::events::{CueFinder, HeldLists, Quota};
+use crate::archive::Archive;
+use crate::events::{CueFinder, EventSettings, HeldLists, Quota};
 use crate::jobs::{BATCH, bits, each};
-use crate::plan::{BatchPlan, Decider, Notes, Outcome, Slide, Span, Step};
-use crate::profile::{Meter, stage};
+use crate::plan::{BatchPlan, Decider, Interval, Notes, Outcome, Slide, Step};
+use crate::profile::{Profiler, stage};
+use crate::root_motion;
+use crate::root_motion::{RootMotion, RootSpace};
 use crate::simd::prefetch;
 use crate::values::{self, Mixer, Rules};
-use crate::{Archive, EventSettings, RootMotion, RootSpace, Time, root_motion};
 
 /// The working memory of one job.
 #[derive(Default)]
 pub(super) struct Scratch {
     /// Of the batch in hand.
-    pub(super) spans: Vec<Span>,
+    pub(super) spans: Vec<Interval>,
     pub(super) slides: Vec<Slide>,
     pub(super) notes: Notes,
     pub(super) finder: CueFinder,
-    pub(super) meter: Meter,
+    pub(super) profiler: Profiler,
     mixer: Mixer,
 }
 
@@ -63,11 +67,11 @@ pub(super) struct Job<'a, 'columns, D> {
 impl Stages<'_> {
     pub(super) fn run(&self, job: &mut Job<'_, '_, impl Decider>) {
         let (mut outcomes, mut steps) = ([Outcome::Idle; BATCH], [Step::NONE; BATCH]);
-        let mut meter = Meter::new(self.counting);
+        let mut profiler = Profiler::new(self.counting);
         for first in (0..job.slots.len()).step_by(BATCH) {
             let batch = first..job.slots.len().min(first + BATCH);
             let outcomes = &mut outcomes[..batch.len()];
-            let deciding = meter.start(stage!(Decide));
+            let deciding = profiler.start(stage!(Decide));
             self.set_out(job, first, outcomes, &mut steps);
             let (Scratch { slides, spans, notes, .. }, first_slot) =
                 (&mut *job.scratch, job.slots.start + first);
@@ -82,14 +86,14 @@ impl Stages<'_> {
                 spans,
                 notes,
             });
-            meter.stop(deciding);
-            meter.time(stage!(Values), || self.mix_values(job, batch.clone(), outcomes));
-            meter.time(stage!(RootMotion), || self.move_roots(job, batch));
-            meter.time(stage!(Cues), || self.find_cues(job, first, outcomes));
+            profiler.stop(deciding);
+            profiler.time(stage!(Values), || self.mix_values(job, batch.clone(), outcomes));
+            profiler.time(stage!(RootMotion), || self.move_roots(job, batch));
+            profiler.time(stage!(Cues), || self.find_cues(job, first, outcomes));
             job.scratch.spans.clear();
             job.scratch.slides.clear();
         }
-        job.scratch.meter = meter;
+        job.scratch.profiler = profiler;
     }
 
     /// Works out who takes a step, and how long a one. Being a loop of its own, this also has the

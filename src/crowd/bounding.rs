@@ -1,7 +1,7 @@
 //! The bounds of a whole crowd's instances.
 
 use super::{Control, Crowd};
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 impl Crowd {
     /// Bounds that hold for any instance, whatever it is told to play: any blend of the archive's

@@ -1,10 +1,13 @@
 //! Changing what drives an instance of a crowd of graphs, and playing montages over it.
 
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+
 use super::Crowd;
-use crate::graph::Role;
-use crate::playback::Playback;
-use crate::playhead::Rate;
-use crate::{Error, Graph, Instance, LoopMode, Montage, Play, Result, Time};
+use crate::drive::{Graph, Montage, Play, Playback, Role};
+use crate::error::{Error, Result};
+use crate::ids::Instance;
+use crate::time::Rate;
 
 /// Each of these is for a crowd made by [`new`](Self::new). They all fail with
 /// [`Error::StaleInstance`], or with [`Error::Mismatch`] for another kind of crowd or for what is

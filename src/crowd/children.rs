@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use throng_formats::clips::ChildTrack;
 
 use super::{Control, Crowd};
-use crate::plan::{Motion, Span, Track};
-use crate::player::{Follow, stretches};
-use crate::playhead::Leg;
+use crate::archive::{Archive, Track};
+use crate::drive::{Follow, stretches};
+use crate::error::{Error, Result};
+use crate::ids::{Instance, Name};
+use crate::plan::{Interval, Motion, SeekMode};
 use crate::save::{Reader, Scope, Writer};
-use crate::{Archive, Error, Instance, Name, Result, SeekMode};
+use crate::time::Leg;
 
 /// The most generations from a parent down to its furthest descendant.
 const MAX_DEPTH: usize = 16;
@@ -176,7 +178,7 @@ impl Crowd {
     }
 
     /// Takes the children of a span's instance along with it. Returns how many loops were skipped.
-    pub(super) fn lead_children(&mut self, archive: &Archive, span: &Span) -> u64 {
+    pub(super) fn lead_children(&mut self, archive: &Archive, span: &Interval) -> u64 {
         let Track::Clip(clip) = span.track else { return 0 };
         let mut skipped = 0;
         for track in tracks_of(archive, clip) {

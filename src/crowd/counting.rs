@@ -1,8 +1,7 @@
 //! The counters that a game can read without a profiler.
 
 use super::Crowd;
-use crate::Counters;
-use crate::profile::Meter;
+use crate::profile::{Counters, Profiler};
 
 impl Crowd {
     /// Starts or stops timing each [stage](crate::Stage) and [counting](crate::Counter) its work.
@@ -21,14 +20,14 @@ impl Crowd {
     /// # Ok::<(), throng::Error>(())
     /// ```
     pub fn set_counting(&mut self, on: bool) {
-        if on != self.meter.is_on() {
-            self.meter = Meter::new(on);
+        if on != self.profiler.is_on() {
+            self.profiler = Profiler::new(on);
         }
     }
 
     /// All that was counted since this was last called: zeros, unless
     /// [counting](Self::set_counting) is on.
     pub fn take_counters(&mut self) -> Counters {
-        self.meter.take()
+        self.profiler.take()
     }
 }

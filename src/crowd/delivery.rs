@@ -1,8 +1,11 @@
 //! Handing events to the game, always on the calling thread.
 
-use super::{Crowd, StepReport};
+use super::Crowd;
+use super::pace::StepTime;
+use super::step::StepReport;
+use crate::error::Result;
+use crate::events::{Event, EventSettings};
 use crate::profile::stage;
-use crate::{Event, EventSettings, Result, StepTime};
 
 /// Marks a crowd as delivering until it is dropped, which a handler's panic also does.
 struct Delivery<'a> {
@@ -24,17 +27,18 @@ impl Crowd {
     /// instance that it despawns gets no more events but the ends of its spans and voices. If it
     /// panics, the rest still wait.
     pub fn flush_events(&mut self, mut handler: impl FnMut(&mut Self, Event)) {
-        let lap = self.meter.start(stage!(Flush));
+        let timer = self.profiler.start(stage!(Flush));
         let delivery =
             Delivery { was_delivering: std::mem::replace(&mut self.delivering, true), crowd: self };
         // Fixed first, so that a handler that advances or restores the crowd cannot keep this going for ever.
-        let (era, end) = (delivery.crowd.events.era(), delivery.crowd.events.queue.next_number());
-        while delivery.crowd.events.era() == era
+        let (epoch, end) =
+            (delivery.crowd.events.epoch(), delivery.crowd.events.queue.next_number());
+        while delivery.crowd.events.epoch() == epoch
             && let Some(event) = delivery.crowd.next_event(end)
         {
             handler(delivery.crowd, event);
         }
-        delivery.crowd.meter.stop(lap);
+        delivery.crowd.profiler.stop(timer);
     }
 
     /// Delivers the waiting events as a slice, in the same order.
@@ -44,7 +48,7 @@ impl Crowd {
 
     /// The same, but only the first `limit` of them. The rest go on waiting.
     pub fn take_events_up_to(&mut self, limit: usize) -> &[Event] {
-        let lap = self.meter.start(stage!(Flush));
+        let timer = self.profiler.start(stage!(Flush));
         self.taken.clear();
         self.taken.reserve(self.event_room().max(self.events.queue.len()));
         while self.taken.len() < limit
@@ -52,7 +56,7 @@ impl Crowd {
         {
             self.taken.push(event);
         }
-        self.meter.stop(lap);
+        self.profiler.stop(timer);
         &self.taken
     }
 

@@ -3,11 +3,13 @@
 use bytemuck::Pod;
 
 use super::Crowd;
-use crate::detail::{Likeness, shown_weight};
+use crate::error::{Error, Result};
+use crate::ids::Instance;
 use crate::jobs::each;
+use crate::lod::{Record, Sharing, ShownClip, Signature, shown_weight};
 use crate::plan::{SampleSource, SampleView};
 use crate::profile::stage;
-use crate::{Error, Instance, Record, Result, Selection, Sharing, ShownClip};
+use crate::selection::Selection;
 
 impl Crowd {
     /// Writes a [`Record`] for each of some instances, from which a shader can pose them. `out` is
@@ -16,14 +18,14 @@ impl Crowd {
     /// # Errors
     /// As [`pose`](Self::pose), and [`Error::BadValue`] if the archive has over 65,536 clips.
     pub fn records(&mut self, selection: Selection<'_>, out: &mut [Record]) -> Result<()> {
-        let (lap, archive) = (self.meter.start(stage!(Records)), self.archive.clone());
+        let (timer, archive) = (self.profiler.start(stage!(Records)), self.archive.clone());
         if archive.clips().len() > Record::MAX_CLIPS {
             let cause = format!("a record cannot tell {} clips apart", archive.clips().len());
             return Err(Error::BadValue(cause));
         }
         let classes = &archive.contents().filters.joints;
         self.summarise(selection, out, |samples, lane, _| Record::new(samples, lane, classes))?;
-        self.meter.stop(lap);
+        self.profiler.stop(timer);
         Ok(())
     }
 
@@ -32,16 +34,16 @@ impl Crowd {
     /// # Errors
     /// [`Error::StaleInstance`], or [`Error::BadValue`] for one that is listed twice.
     pub fn share(&mut self, instances: &[Instance], sharing: &mut Sharing) -> Result<()> {
-        let (lap, grain) = (self.meter.start(stage!(Share)), sharing.grain());
+        let (timer, quantisation) = (self.profiler.start(stage!(Share)), sharing.quantisation());
         self.summarise(
             Selection::Compacted(instances),
-            sharing.likenesses(instances.len()),
+            sharing.signatures(instances.len()),
             |samples, lane, apart| {
-                apart.map_or_else(|| Likeness::of(samples, lane, grain), Likeness::unique)
+                apart.map_or_else(|| Signature::of(samples, lane, quantisation), Signature::unique)
             },
         )?;
         sharing.group(instances);
-        self.meter.stop(lap);
+        self.profiler.stop(timer);
         Ok(())
     }
 
@@ -72,16 +74,16 @@ impl Crowd {
     ) -> Result<()> {
         self.call_roll(selection)?;
         self.showing.roll.check_room(size_of_val(out), size_of::<T>(), size_of::<T>())?;
-        self.show((bytemuck::cast_slice_mut(out), size_of::<T>()), |mut subjects, _, mut out| {
-            for (index, party) in subjects.parties.iter().enumerate() {
-                subjects.turn_to(index, party.lanes);
-                let (samples, adjusted) = (subjects.source.samples(), subjects.adjusted(party));
+        self.show((bytemuck::cast_slice_mut(out), size_of::<T>()), |mut input, _, mut out| {
+            for (index, batch) in input.batches.iter().enumerate() {
+                input.turn_to(index, batch.lanes);
+                let (samples, adjusted) = (input.source.samples(), input.adjusted(batch));
                 // In this order, the processor can predict a summary's branches.
-                for lane in samples.by_count(party.lanes).into_iter().flat_map(each) {
-                    let slot = party.first_slot + lane;
-                    let is_apart = adjusted >> lane & 1 != 0 || subjects.memories.is_settling(slot);
+                for lane in samples.by_count(batch.lanes).into_iter().flat_map(each) {
+                    let slot = batch.first_slot + lane;
+                    let is_apart = adjusted >> lane & 1 != 0 || input.memories.is_settling(slot);
                     let summary = summary(&samples, lane, is_apart.then_some(slot));
-                    out.place(party.place(lane), size_of::<T>())
+                    out.place(batch.place(lane), size_of::<T>())
                         .copy_from_slice(bytemuck::bytes_of(&summary));
                 }
             }

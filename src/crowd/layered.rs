@@ -1,8 +1,9 @@
 //! Steering the instances of a crowd of direct layers.
 
 use super::{Control, Crowd};
-use crate::layers::Layers;
-use crate::{Error, Instance, Layer, Result};
+use crate::drive::{Layer, Layers};
+use crate::error::{Error, Result};
+use crate::ids::Instance;
 
 const NO_LAYERS: Error = Error::Mismatch("the crowd has no layers");
 

@@ -9,7 +9,6 @@ mod children;
 mod counting;
 mod delivery;
 mod detail;
-mod instance;
 mod layered;
 mod pace;
 mod playing;
@@ -19,7 +18,6 @@ mod reloading;
 mod restoring;
 mod saving;
 mod showing;
-mod slots;
 mod spawning;
 mod steering;
 mod step;
@@ -28,29 +26,29 @@ use std::fmt;
 
 use throng_formats::setup::Preset;
 
-pub(crate) use self::instance::CrowdId;
-pub use self::instance::Instance;
 use self::pace::Pace;
 pub use self::pace::StepTime;
 use self::playing::Playing;
 pub use self::reloading::ReloadReport;
 pub use self::restoring::Snapshot;
 use self::showing::ShowMemory;
-use self::slots::Slots;
 use self::step::StepMemory;
 pub use self::step::StepReport;
-use crate::events::EventStage;
-use crate::graph::Cast;
-use crate::layers::LayerState;
-use crate::plan::Samples;
-use crate::player::Player;
+use crate::archive::Archive;
+use crate::binding::Targets;
+use crate::drive::{Cast, Graph, LayerState, Player};
+use crate::error::{Error, Result};
+use crate::events::{Event, EventStage};
+use crate::ids::Instance;
+use crate::jobs::Threads;
+use crate::plan::{Samples, StateChange};
 use crate::pose::{Adjustments, Inertia};
-use crate::profile::Meter;
-use crate::values::{Schedule, Values};
-use crate::{
-    Archive, Backend, Error, Event, Graph, Result, RootMotion, RootSpace, StateChange, Targets,
-    Threads,
-};
+use crate::profile::Profiler;
+use crate::root_motion::{RootMotion, RootSpace};
+use crate::simd::Backend;
+use crate::slots::Slots;
+use crate::tween::Schedule;
+use crate::values::Values;
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
 /// state, time and parameters, and behaves exactly as it would alone.
@@ -101,7 +99,7 @@ pub struct Crowd {
     root_space: RootSpace,
     backend: Backend,
     threads: Threads,
-    meter: Meter,
+    profiler: Profiler,
     memory: StepMemory,
     adjustments: Adjustments,
     showing: ShowMemory,
@@ -191,7 +189,7 @@ impl Crowd {
             root_space,
             backend: Backend::fastest(),
             threads: Threads::default(),
-            meter: Meter::default(),
+            profiler: Profiler::default(),
             memory: StepMemory::default(),
             adjustments: Adjustments::default(),
             showing: ShowMemory::default(),

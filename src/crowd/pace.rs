@@ -1,10 +1,12 @@
 //! How much of a step each instance gets: its group's clock, times its own scale.
 
+use throng_formats::Time;
+
 use super::Crowd;
-use crate::clock::checked_step;
-use crate::playhead::Rate;
+use crate::error::{Error, Result};
+use crate::ids::Instance;
 use crate::save::{Reader, Writer};
-use crate::{Error, Instance, IntoTime, Result, Time};
+use crate::time::{IntoTime, Rate, checked_step};
 
 /// How far a step goes: one length of time for everyone, or a list with one for each
 /// [group](Crowd::set_time_group). A group that is past the end of the list stands still.

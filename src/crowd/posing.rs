@@ -6,14 +6,17 @@ use glam::Affine3A;
 
 use super::Crowd;
 use super::showing::ShowMemory;
+use crate::error::{Error, Result};
+use crate::ids::Instance;
 use crate::plan::SampleSource;
-use crate::pose::{Layout, Moment, MorphJob, PoseJob, ReplayJob, Subjects};
-use crate::profile::{stage, zone};
-use crate::simd::Output;
-use crate::{
-    Counter, Error, Instance, PoseElement, PoseMemory, Posing, Result, RootPose, Selection, jobs,
-    root_motion,
+use crate::pose::{
+    JobInput, Layout, Moment, MorphJob, PoseElement, PoseJob, PoseMemory, Posing, ReplayJob,
 };
+use crate::profile::{Counter, stage, zone};
+use crate::root_motion::RootPose;
+use crate::selection::Selection;
+use crate::simd::Output;
+use crate::{jobs, root_motion};
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
 const STREAMING_BYTES: usize = 1 << 20;
@@ -47,16 +50,16 @@ impl Crowd {
     /// # Errors
     /// As [`pose`](Self::pose).
     pub fn morph_weights(&mut self, selection: Selection<'_>, out: &mut [f32]) -> Result<()> {
-        let lap = self.meter.start(stage!(MorphWeights));
+        let timer = self.profiler.start(stage!(MorphWeights));
         let (bytes, backend) = (self.archive.morph_target_count() * size_of::<f32>(), self.backend);
         self.call_roll(selection)?;
         if bytes > 0 {
             self.showing.roll.check_room(size_of_val(out), bytes, bytes)?;
-            self.show((bytemuck::cast_slice_mut(out), bytes), |subjects, scratch, out| {
-                backend.run(MorphJob { subjects, scratch, out });
+            self.show((bytemuck::cast_slice_mut(out), bytes), |input, scratch, out| {
+                backend.run(MorphJob { input, scratch, out });
             });
         }
-        self.meter.stop(lap);
+        self.profiler.stop(timer);
         Ok(())
     }
 
@@ -78,7 +81,7 @@ impl Crowd {
     }
 
     fn pose_into(&mut self, mut posing: Posing<'_>, out: &mut [u8]) -> Result<()> {
-        let (lap, layout) = (self.meter.start(stage!(Pose)), posing.palette.layout());
+        let (timer, layout) = (self.profiler.start(stage!(Pose)), posing.palette.layout());
         if !posing.palette.is_for(&self.archive) {
             return Err(Error::Mismatch(
                 "the palette is another archive's, or from before a reload",
@@ -104,13 +107,13 @@ impl Crowd {
                 samples
             }
         };
-        self.meter.count(Counter::Samples, samples);
-        self.meter.count(Counter::BytesWritten, bytes);
-        self.meter.stop(lap);
+        self.profiler.count(Counter::Samples, samples);
+        self.profiler.count(Counter::BytesWritten, bytes);
+        self.profiler.stop(timer);
         Ok(())
     }
 
-    /// Returns how many samples that took, if the meter wants to know.
+    /// Returns how many samples that took, if the profiler wants to know.
     fn pose_roll(
         &mut self,
         posing: &Posing<'_>,
@@ -127,11 +130,10 @@ impl Crowd {
             Destination::Memory => (None, false),
         };
         let backend = self.backend;
-        self.show((out, layout.stride), |subjects, scratch, outlet| {
-            let subjects =
-                Subjects { adjustments: subjects.adjustments.filter(|_| adjusted), ..subjects };
-            let out = Output::new(outlet, streaming);
-            backend.run(PoseJob { subjects, palette, layout, world, scratch, out });
+        self.show((out, layout.stride), |input, scratch, output| {
+            let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
+            let out = Output::new(output, streaming);
+            backend.run(PoseJob { input, palette, layout, world, scratch, out });
         })
     }
 
@@ -158,12 +160,12 @@ impl Crowd {
         let (backend, streaming, in_world) =
             (self.backend, self.streams(layout), posing.world.is_some());
         let ShowMemory { roll, outlets, .. } = &mut self.showing;
-        roll.with_outlet((out, layout.stride), outlets, |outlet| {
-            let shares = roll.shares(&self.threads).split(outlet);
-            jobs::run(&self.threads, shares, &|(parties, outlet)| {
+        roll.with_output((out, layout.stride), outlets, |output| {
+            let shares = roll.shares(&self.threads).split(output);
+            jobs::run(&self.threads, shares, &|(batches, output)| {
                 zone!("replay job");
-                let out = Output::new(outlet, streaming);
-                backend.run(ReplayJob { memory, moment, parties, matrices, layout, in_world, out });
+                let out = Output::new(output, streaming);
+                backend.run(ReplayJob { memory, moment, batches, matrices, layout, in_world, out });
             });
         });
     }

@@ -1,7 +1,12 @@
 //! Binding a crowd to the game's targets, and reading the values of its properties.
 
+use throng_formats::setup::Blending;
+
 use super::Crowd;
-use crate::{BindProblem, Blending, Property, PropertyInfo, Result, Targets, Value};
+use crate::binding::Targets;
+use crate::column::Value;
+use crate::error::{BindProblem, Result};
+use crate::values::{Property, PropertyInfo};
 
 impl Crowd {
     /// Checks every path and sound of the archive against what the game has, once, and sets each

@@ -1,8 +1,10 @@
 //! Swapping a crowd's archive for another bake of it.
 
 use super::{Control, Crowd};
-use crate::save::{Form, Reader, Writer};
-use crate::{Archive, BindProblem, Error, Event, ReloadLoss, Result};
+use crate::archive::Archive;
+use crate::error::{BindProblem, Error, Result};
+use crate::events::Event;
+use crate::save::{Form, Reader, ReloadLoss, Writer};
 
 /// What a [reload](Crowd::reload) could not keep.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,7 +52,7 @@ impl Crowd {
         }
 
         let old = std::mem::replace(self, new);
-        (self.backend, self.threads, self.meter) = (old.backend, old.threads, old.meter);
+        (self.backend, self.threads, self.profiler) = (old.backend, old.threads, old.profiler);
         (self.delivering, self.adjustments) = (old.delivering, old.adjustments);
         self.adjustments.move_to(&old.archive, archive, &mut losses);
         self.provide_for_slots();

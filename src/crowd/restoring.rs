@@ -4,10 +4,12 @@ use std::fmt;
 
 use throng_formats::save::Subject;
 
-use super::instance::{Ancestry, CrowdId};
 use super::{Control, Crowd};
+use crate::archive::Archive;
+use crate::error::{BindProblem, Error, Result};
+use crate::ids::{CrowdId, Instance};
 use crate::save::{Form, Losses, Reader, Writer};
-use crate::{Archive, BindProblem, Error, Instance, Result};
+use crate::slots::Ancestry;
 
 /// A moment of a crowd, kept in memory to [roll back](Crowd::restore) to. To store one or send it
 /// elsewhere, [`save`](Crowd::save) the crowd instead.
@@ -166,7 +168,7 @@ impl Crowd {
         let (instance, slot) = (self.slots.own(instance)?, instance.slot());
         let mut input = Reader::open(bytes, Subject::INSTANCE)?;
         self.try_instance(input.fork())?;
-        self.events.dismiss(instance);
+        self.events.cancel_instance(instance);
         self.read(&mut input, Some(instance))?;
         self.start_poses_afresh(slot..slot + 1);
         Ok(())
@@ -209,7 +211,7 @@ impl Crowd {
         let instance = understudy.instances().next();
         let instance = instance.unwrap_or_else(|| understudy.spawn());
         input.whole(|input| understudy.read(input, Some(instance)))?;
-        understudy.events.dismiss(instance);
+        understudy.events.cancel_instance(instance);
         understudy.flush_events(|_, _| {});
         self.understudy = Some(understudy);
         Ok(())

@@ -1,13 +1,17 @@
 //! Writing and reading all that decides what a crowd, or one of its instances, does next.
 
 use glam::Quat;
+use throng_formats::setup::Blending;
 
 use super::pace::Pace;
 use super::{Control, Crowd};
-use crate::layers::LayerState;
-use crate::plan::{MAX_WEIGHT, Samples};
+use crate::archive::Archive;
+use crate::drive::LayerState;
+use crate::error::{Error, Result};
+use crate::ids::Instance;
+use crate::plan::{MAX_WEIGHT, Samples, StateChange};
+use crate::root_motion::RootMotion;
 use crate::save::{Form, Reader, Scope, Writer};
-use crate::{Archive, Blending, Error, Instance, Result, RootMotion, StateChange};
 
 const DRIVERS: [&str; 3] = ["graphs", "layers", "players"];
 

@@ -6,23 +6,24 @@ use rayon::iter::Either;
 
 use super::playing::Playing;
 use super::{Control, Crowd};
-use crate::graph::Troupe;
+use crate::drive::Troupe;
+use crate::error::Result;
+use crate::ids::Instance;
 use crate::jobs::{self, BATCH, Ranges, each};
 use crate::plan::{Decider, SampleSource, SampleView, Samples};
-use crate::pose::{Scratch, Subjects};
+use crate::pose::{JobInput, Scratch};
 use crate::profile::zone;
-use crate::selection::{OutletMemory, Roll};
-use crate::simd::Outlet;
-use crate::{Instance, Result, Selection};
+use crate::selection::{OutputScratch, Selection, SortedSelection};
+use crate::simd::OutputView;
 
 /// What a crowd keeps so that such a pass need not allocate.
 #[derive(Default)]
 pub(super) struct ShowMemory {
     /// Who the pass in hand is for.
-    pub(super) roll: Roll,
+    pub(super) roll: SortedSelection,
     /// For when only some of them are due.
-    pub(super) spare_roll: Roll,
-    pub(super) outlets: OutletMemory,
+    pub(super) spare_roll: SortedSelection,
+    pub(super) outlets: OutputScratch,
     pub(super) scratch: Vec<Scratch>,
     /// For each slot, how often it has started afresh. It is empty until a `PoseMemory` asks.
     pub(super) fresh_starts: Vec<u32>,
@@ -43,33 +44,33 @@ impl Crowd {
     }
 
     /// Gives each job its share of the roll, and its places in a buffer that has that stride.
-    /// Returns how many samples the jobs were given, if the meter wants to know.
+    /// Returns how many samples the jobs were given, if the profiler wants to know.
     pub(super) fn show(
         &mut self,
         out: (&mut [u8], usize),
-        work: impl for<'a> Fn(Subjects<'a, '_>, &'a mut Scratch, Outlet<'a, '_>) + Sync,
+        work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, OutputView<'a, '_>) + Sync,
     ) -> usize {
         self.ready_scratch();
-        let (counting, all_samples) = (self.meter.wants_counts(), AtomicUsize::new(0));
+        let (counting, all_samples) = (self.profiler.wants_counts(), AtomicUsize::new(0));
         let Self { archive, control, inertia, adjustments, showing, threads, .. } = self;
         let ShowMemory { roll, outlets, scratch, .. } = showing;
         let (shares, adjustments) =
             (roll.shares(threads), Some(&*adjustments).filter(|all| !all.is_empty()));
-        roll.with_outlet(out, outlets, |outlet| {
-            let jobs = shares.split(outlet).zip(control.sources(shares.ranges()));
+        roll.with_output(out, outlets, |output| {
+            let jobs = shares.split(output).zip(control.sources(shares.ranges()));
             let jobs = jobs.zip(inertia.runs(shares.ranges())).zip(scratch);
             jobs::run(threads, jobs, &|(job, scratch)| {
-                let (((parties, outlet), mut source), mut memories) = job;
+                let (((batches, output), mut source), mut memories) = job;
                 zone!("pose job");
                 source.counted = counting.then_some(0);
-                let subjects = Subjects {
+                let input = JobInput {
                     archive,
-                    parties,
+                    batches,
                     source: &mut source,
                     memories: &mut memories,
                     adjustments,
                 };
-                work(subjects, scratch, outlet);
+                work(input, scratch, output);
                 all_samples.fetch_add(source.counted.unwrap_or(0), Ordering::Relaxed);
             });
         });
@@ -81,7 +82,7 @@ impl Crowd {
         let slot = self.slots.find(instance)?;
         let (first_slot, lane) = (slot / BATCH * BATCH, slot % BATCH);
         let source = self.control.sources(std::iter::once(first_slot..slot + 1)).next();
-        let mut source = source.ok_or(crate::Error::StaleInstance(instance))?;
+        let mut source = source.ok_or(crate::error::Error::StaleInstance(instance))?;
         source.turn_to(first_slot, 1 << lane);
         Ok((source, lane))
     }

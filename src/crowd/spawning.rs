@@ -1,8 +1,10 @@
 //! Adding and removing instances.
 
 use super::{Control, Crowd};
+use crate::error::{Error, Result};
+use crate::ids::Instance;
 use crate::reserve::{Reserved, probe, reserve};
-use crate::{Error, Instance, Result, RootMotion};
+use crate::root_motion::RootMotion;
 
 impl Crowd {
     /// Adds an instance: at the start of the graph with default parameters, or playing nothing. It

@@ -1,8 +1,10 @@
 //! Steering the instances of graphs: parameters, states and routes.
 
 use super::{Control, Crowd};
-use crate::graph::{Cast, Order, StateChange, Target};
-use crate::{Error, Graph, Instance, NodeId, Parameter, ParameterType, Result, StateId};
+use crate::drive::{Cast, Graph, Order, Parameter, ParameterType, Target};
+use crate::error::{Error, Result};
+use crate::ids::{Instance, NodeId, StateId};
+use crate::plan::StateChange;
 
 const NO_GRAPHS: Error = Error::Mismatch("the crowd has no graph");
 const NO_GRAPH: Error = Error::Mismatch("the instance has no graph");

@@ -1,22 +1,22 @@
 //! One step of a whole crowd: share it among jobs, then gather what they found.
 
+use throng_formats::Time;
+
 use super::batch::{Job, Scratch, Stages};
-use super::pace::{GroupTimes, Pace};
+use super::pace::{GroupTimes, Pace, StepTime};
 use super::playing::Playing;
-use super::slots::Slots;
 use super::{Control, Crowd};
-use crate::events::{Cue, EventStage, Quota, Room};
-use crate::graph::Hop;
-use crate::jobs::{self, BATCH, Jobs, recycle};
-use crate::layers::Layers;
-use crate::plan::{Decider, Driver, Motion, Span};
-use crate::player::{Follow, Player, Players};
-use crate::profile::{Meter, stage, zone};
+use crate::archive::Archive;
+use crate::drive::{Follow, Layers, Player, Players};
+use crate::error::Result;
+use crate::events::{Capacity, Cue, EventStage, Quota};
+use crate::ids::StateId;
+use crate::jobs::{self, BATCH, Jobs, Threads, recycle};
+use crate::plan::{ChangeCause, Decider, Driver, Interval, Motion, StateChange, TransitionRecord};
+use crate::profile::{Counter, Profiler, stage, zone};
+use crate::root_motion::{RootMotion, RootSpace};
+use crate::slots::Slots;
 use crate::values::{self, Values};
-use crate::{
-    Archive, ChangeCause, Counter, Result, RootMotion, RootSpace, StateChange, StateId, StepTime,
-    Threads, Time,
-};
 
 /// The room kept for each instance's events in one step. A step that fires more allocates.
 const EVENTS_PER_INSTANCE: usize = 4;
@@ -54,7 +54,7 @@ pub(super) struct StepMemory {
     /// Empty between steps.
     outputs: Vec<values::Output<'static>>,
     /// The spans whose children have yet to follow.
-    leading: Vec<Span>,
+    leading: Vec<Interval>,
     /// Each with its place in the order they were found.
     cues: Vec<(Cue, usize)>,
     /// While children follow a parent, how long their keys may make that list.
@@ -80,7 +80,7 @@ struct Columns<'a> {
     paces: &'a mut [Pace],
     values: &'a mut Values,
     root_motion: &'a mut [RootMotion],
-    meter: &'a mut Meter,
+    profiler: &'a mut Profiler,
     memory: &'a mut StepMemory,
     threads: &'a Threads,
 }
@@ -95,7 +95,7 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if `dt` is negative, not finite or over a day,
     /// or if a parameter is not finite.
     pub fn advance(&mut self, dt: impl StepTime) -> Result<StepReport> {
-        let advancing = self.meter.start(stage!(Advance));
+        let advancing = self.profiler.start(stage!(Advance));
         dt.into_times(&mut self.memory.times)?;
         if let Control::Graphs(cast) = &self.control {
             cast.parameters.check(self.slots.live())?;
@@ -121,7 +121,7 @@ impl Crowd {
             }
         }
 
-        let gathering = self.meter.start(stage!(Gather));
+        let gathering = self.profiler.start(stage!(Gather));
         self.gather_hops(jobs);
         let stalled = self.fired.iter().filter(|fired| fired.cause == ChangeCause::Stalled).count();
         let transitions = self.fired.len() - stalled;
@@ -131,13 +131,19 @@ impl Crowd {
         let report = self.events.report();
         let dropped_events =
             report.dropped_events.saturating_add(std::mem::take(&mut self.memory.dropped));
-        self.meter.stop(gathering);
+        self.profiler.stop(gathering);
 
-        self.meter.count(Counter::Instances, self.len());
-        self.meter.count(Counter::Transitions, transitions);
-        self.meter.count(Counter::Events, report.events);
-        self.meter.stop(advancing);
-        Ok(StepReport { transitions, stalled, dropped_events, ..report })
+        self.profiler.count(Counter::Instances, self.len());
+        self.profiler.count(Counter::Transitions, transitions);
+        self.profiler.count(Counter::Events, report.events);
+        self.profiler.stop(advancing);
+        Ok(StepReport {
+            transitions,
+            stalled,
+            dropped_events,
+            events: report.events,
+            refused_voices: report.refused_voices,
+        })
     }
 
     /// Steps one player between the crowd's steps, with its children and its events.
@@ -205,7 +211,7 @@ impl Crowd {
             root_motion,
             events,
             root_space,
-            meter,
+            profiler,
             memory,
             ..
         } = self;
@@ -219,7 +225,7 @@ impl Crowd {
                 paces,
                 values,
                 root_motion,
-                meter,
+                profiler,
                 memory,
                 threads: &self.threads,
             },
@@ -256,7 +262,7 @@ impl Crowd {
 
     /// Gives back the memory that an unusual step took, once an ordinary one has followed it.
     fn trim_event_memory(&mut self) {
-        let room = Room::new(self.event_room(), self.slot_count());
+        let room = Capacity::new(self.event_room(), self.slot_count());
         if std::mem::take(&mut self.memory.gathered).max(self.events.queue.len()) > room.ordinary {
             return;
         }
@@ -282,9 +288,12 @@ impl Crowd {
                 .drain(..)
                 .for_each(|(slot, column)| cast.parameters.spend(column, slot as usize));
             notes.hops.sort_unstable_by_key(|hop| (hop.slot, hop.number));
-            for Hop { slot, graph, from, to, transition, cause, .. } in notes.hops.drain(..) {
+            for TransitionRecord { slot, graph, from, to, transition, cause, .. } in
+                notes.hops.drain(..)
+            {
                 let (slot, transition) = (slot as usize, transition.map(usize::from));
-                let [from, to] = [from, to].map(|state| StateId::new(&self.archive, graph, state));
+                let [from, to] =
+                    [from, to].map(|state| StateId::new(self.archive.fingerprint(), graph, state));
                 self.fired.push(StateChange {
                     instance: self.slots.occupant(slot),
                     from,
@@ -367,7 +376,7 @@ impl Columns<'_> {
             paces,
             values,
             root_motion,
-            meter,
+            profiler,
             memory,
             threads,
         } = self;
@@ -386,7 +395,7 @@ impl Columns<'_> {
             },
             held: &events.held,
             // A child's step is counted as part of gathering.
-            counting: on_the_clock && meter.is_on(),
+            counting: on_the_clock && profiler.is_on(),
         };
 
         let properties = archive.contents().properties.len();
@@ -403,8 +412,8 @@ impl Columns<'_> {
         });
         memory.outputs = recycle(outputs);
 
-        for Scratch { notes, finder, meter: job_meter, .. } in &mut memory.jobs[..jobs.count()] {
-            meter.add_times(job_meter);
+        for Scratch { notes, finder, profiler: job_meter, .. } in &mut memory.jobs[..jobs.count()] {
+            profiler.add_times(job_meter);
             let found = memory.cues.len()..;
             memory.cues.extend(finder.cues.drain(..).zip(found));
             memory.leading.append(&mut notes.leading);

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
 
+use super::EventSettings;
 use super::held::{Held, HeldLists, Place};
 use super::limits::{MAX_PER_STEP, Quota};
-use crate::plan::{Masks, Motion, SampleView, Span, Track};
-use crate::playhead::Leg;
-use crate::{Archive, EventSettings, SeekMode, Time};
+use crate::archive::{Archive, Track};
+use crate::plan::{Interval, Masks, Motion, SampleView, SeekMode};
+use crate::time::Leg;
 
-/// The weight that either end of a fade counts as, and the least at which keys fire by default.
-pub(crate) const LEAST_WEIGHT: f32 = 0.000_01;
 /// A smaller change of gain is not worth a command.
 const LEAST_GAIN_CHANGE: f32 = 0.000_05;
 
@@ -84,7 +84,7 @@ impl CueFinder {
         archive: &Archive,
         lists: &HeldLists,
         slot: usize,
-        spans: Option<&[Span]>,
+        spans: Option<&[Interval]>,
         masks: &Masks,
     ) {
         for (index, (place, held)) in lists.of(slot).enumerate() {
@@ -103,7 +103,7 @@ impl CueFinder {
                 }
                 (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
                     let weight =
-                        |span: &Span| span.weight.abs() * factor(archive, masks, span, key);
+                        |span: &Interval| span.weight.abs() * factor(archive, masks, span, key);
                     let weight: f32 = playing.clone().map(weight).sum();
                     // A clip whose fade has yet to start has no weight, but will have.
                     let silent =
@@ -138,7 +138,7 @@ impl CueFinder {
         &mut self,
         archive: &Archive,
         settings: &EventSettings,
-        spans: &[Span],
+        spans: &[Interval],
         samples: &SampleView<'_>,
         lane: usize,
         quota: &mut Quota,
@@ -178,7 +178,7 @@ impl CueFinder {
     #[inline]
     fn pass_keys(
         &mut self,
-        span: &Span,
+        span: &Interval,
         index: u32,
         keys: &[EventKey],
         first: bool,
@@ -221,8 +221,8 @@ impl CueFinder {
 
     /// Ends the spans that a playhead is within. The next step would, but there may not be one.
     #[cold]
-    fn leave_all(&mut self, span: &Span, keys: &[EventKey]) {
-        let Span { slot, track, event_weight: weight, travel, .. } = *span;
+    fn leave_all(&mut self, span: &Interval, keys: &[EventKey]) {
+        let Interval { slot, track, event_weight: weight, travel, .. } = *span;
         let backward = travel.leg(travel.wraps).backward;
         for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, travel.to, backward)) {
             self.cues.push(Cue { slot: slot as u32, weight, what: What::Leave { track, key } });
@@ -231,7 +231,7 @@ impl CueFinder {
 
     /// Counts the keys from leg `first` on, without visiting each leg.
     #[cold]
-    fn drop_legs(&mut self, span: &Span, first: u64, keys: &[EventKey]) {
+    fn drop_legs(&mut self, span: &Interval, first: u64, keys: &[EventKey]) {
         let count = |number| reached_by(&span.travel.leg(number), keys).len() as u64;
         let whole = span.travel.wraps - first;
         let counts = [(first, whole.div_ceil(2)), (first + 1, whole / 2), (span.travel.wraps, 1)];
@@ -244,7 +244,7 @@ impl CueFinder {
     #[cold]
     fn seek_keys(
         &mut self,
-        span: &Span,
+        span: &Interval,
         index: u32,
         keys: &[EventKey],
         mode: SeekMode,
@@ -285,14 +285,14 @@ impl CueFinder {
         }
     }
 
-    fn cue_passed(&mut self, archive: &Archive, spans: &[Span], masks: &Masks) {
+    fn cue_passed(&mut self, archive: &Archive, spans: &[Interval], masks: &Masks) {
         self.passed.sort_unstable();
         let (is_full, excess) =
             (self.passed.len() >= self.allowance, self.passed.len().saturating_sub(self.allowance));
         self.dropped = self.dropped.saturating_add(excess as u64);
         for Passed { span, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
             let span = &spans[span as usize];
-            let Span { slot, track, event_weight, motion, travel, .. } = *span;
+            let Interval { slot, track, event_weight, motion, travel, .. } = *span;
             let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
             let weight = event_weight * factor(archive, masks, span, stored);
             let what = match (action, motion) {
@@ -312,9 +312,9 @@ impl CueFinder {
 
     /// Ends the spans whose last keys may have been dropped.
     #[cold]
-    fn leave_outside(&mut self, archive: &Archive, spans: &[Span]) {
+    fn leave_outside(&mut self, archive: &Archive, spans: &[Interval]) {
         let is_span = |key: &EventKey| matches!(key.action, Action::SpanStart(_));
-        for &Span { slot, track, event_weight: weight, travel, .. } in spans {
+        for &Interval { slot, track, event_weight: weight, travel, .. } in spans {
             if archive.events(track).iter().any(is_span) {
                 let backward = travel.leg(travel.wraps).backward;
                 let what = What::LeaveOutside { track, position: travel.to, backward };
@@ -339,7 +339,7 @@ pub(super) fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool)
 }
 
 /// Whether a playhead sets off outwards from an end of a span, and so does not pass that key.
-fn backs_out(Span { travel, motion, .. }: &Span, start: i64, end: i64) -> bool {
+fn backs_out(Interval { travel, motion, .. }: &Interval, start: i64, end: i64) -> bool {
     matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay))
         && travel.distance > 0.0
         && travel.from == if travel.backward { start } else { end }
@@ -347,7 +347,7 @@ fn backs_out(Span { travel, motion, .. }: &Span, start: i64, end: i64) -> bool {
 
 /// Whether this is the step that ends a source's fade. At the other end no time has passed.
 #[inline]
-fn fades_out(span: &Span) -> bool {
+fn fades_out(span: &Interval) -> bool {
     span.weight == 0.0
         && span.event_weight > 0.0
         && span.duration > 0.0
@@ -356,12 +356,12 @@ fn fades_out(span: &Span) -> bool {
 
 /// What a span's mask leaves of its weight for a key.
 #[inline]
-fn factor(archive: &Archive, masks: &Masks, span: &Span, key: &EventKey) -> f32 {
+fn factor(archive: &Archive, masks: &Masks, span: &Interval, key: &EventKey) -> f32 {
     masks.factor(span.layering.mask, &archive.contents().filters.targets, key.target as usize).abs()
 }
 
 /// Whether a span has the first of the heaviest samples of its blend.
-fn is_dominant(span: &Span, samples: &SampleView<'_>, lane: usize) -> bool {
+fn is_dominant(span: &Interval, samples: &SampleView<'_>, lane: usize) -> bool {
     let blend =
         samples.layered(lane).enumerate().filter(|(_, (_, layering))| *layering == span.layering);
     let weights = blend.map(|(index, (sample, _))| (index, sample.weight.abs()));

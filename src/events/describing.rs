@@ -1,13 +1,14 @@
 //! Making the events that keys, ends and actions stand for.
 
+use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
 use throng_formats::graphs::PHASE_UNITS;
 
 use super::held::{Held, Sounding};
 use super::stage::EventStage;
-use super::{Event, EventKind, EventOrigin, Voice};
-use crate::plan::Track;
-use crate::{ActionChange, ActionId, Instance, Time};
+use super::{ActionChange, Event, EventKind, EventOrigin, Voice};
+use crate::archive::Track;
+use crate::ids::{ActionId, Instance};
 
 impl EventStage {
     /// What begins a span or a voice from where it has got to.

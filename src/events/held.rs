@@ -1,9 +1,11 @@
 //! The spans and voices that each instance has begun and has yet to end.
 
-use super::Room;
-use crate::plan::Track;
+use throng_formats::Time;
+
+use super::limits::Capacity;
+use crate::archive::Track;
+use crate::ids::Instance;
 use crate::reserve::{Reserved, reserve};
-use crate::{Instance, Time};
 
 /// An open span, or a playing voice.
 #[derive(Clone, Copy)]
@@ -86,7 +88,7 @@ impl HeldLists {
         self.free.reserve(total.saturating_sub(self.free.len()));
     }
 
-    pub(super) fn trim(&mut self, room: Room) {
+    pub(super) fn trim(&mut self, room: Capacity) {
         if !room.is_exceeded_by(self.pool.capacity()) || self.len() > room.usual {
             return;
         }

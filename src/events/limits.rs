@@ -38,7 +38,7 @@ impl EventSettings {
     }
 }
 
-/// Room that instances draw on in turn. Each may take all that is left, but for half a fair share
+/// Capacity that instances draw on in turn. Each may take all that is left, but for half a fair share
 /// for each of those to come. So one busy instance loses nothing, and none is silenced by the others.
 pub(crate) struct Quota {
     left: usize,
@@ -68,14 +68,14 @@ impl Quota {
 
 /// The room that a crowd's lists of events may keep from one step to the next.
 #[derive(Clone, Copy)]
-pub(crate) struct Room {
+pub(crate) struct Capacity {
     /// What each is given from the start.
     pub(crate) usual: usize,
     /// The most events of a step that is not unusual.
     pub(crate) ordinary: usize,
 }
 
-impl Room {
+impl Capacity {
     pub(crate) fn new(usual: usize, slots: usize) -> Self {
         Self { usual, ordinary: usual.max(slots.saturating_mul(PER_SLOT / 2)).max(1 << 15) }
     }

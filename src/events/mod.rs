@@ -2,26 +2,28 @@
 //!
 //! Jobs find the [`cues`] in each instance's spans. The calling thread then takes them in slot
 //! order through the [`stage`], which keeps track of what is [`held`] open and fills the [`queue`].
-//! After a restore, the [`audience`] is told how that differs from what it knew.
+//! After a restore, the [`reconciliation`] tells the game how that differs from what it knew.
 
-mod audience;
 mod cues;
 mod describing;
-mod handlers;
 mod held;
 mod limits;
 mod queue;
+mod reconciliation;
 mod saving;
 mod stage;
 
-pub(crate) use self::cues::{Cue, CueFinder, LEAST_WEIGHT};
-pub use self::handlers::Handlers;
+use throng_formats::Time;
+use throng_formats::events::Argument;
+
+pub(crate) use self::cues::{Cue, CueFinder};
 pub(crate) use self::held::HeldLists;
 use self::limits::DEFAULT_LIMIT;
-pub(crate) use self::limits::{MAX_PER_STEP, Quota, Room};
+pub(crate) use self::limits::{Capacity, MAX_PER_STEP, Quota};
 pub(crate) use self::stage::{Declaration, EventStage};
-use crate::plan::Track;
-use crate::{ActionChange, ActionId, Archive, Argument, ClipId, Instance, Name, StateId, Time};
+use crate::archive::{Archive, Track};
+use crate::ids::{ActionId, ClipId, Instance, Name, StateId};
+use crate::time::LEAST_WEIGHT;
 
 /// Something that the game should do for an instance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +139,12 @@ impl Event {
         match self.origin {
             EventOrigin::Clip(clip, _) => clip == archive.clip_id(clip.index() as u32),
             EventOrigin::State(state, _) => {
-                state == StateId::new(archive, state.graph() as u16, state.index() as u16)
+                state
+                    == StateId::new(
+                        archive.fingerprint(),
+                        state.graph() as u16,
+                        state.index() as u16,
+                    )
             }
             EventOrigin::Action => false,
         }
@@ -179,4 +186,20 @@ impl Default for EventSettings {
             voice_budget: None,
         }
     }
+}
+
+/// What an [event](crate::EventKind::Action) reports of an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ActionChange {
+    /// Its delay, if it had one, is over.
+    Started,
+    /// The game paused it.
+    Paused,
+    /// The game resumed it.
+    Resumed,
+    /// It reached its end. One that loops does so on each lap, and at each turn of a ping-pong.
+    Completed,
+    /// It was cut off: by the game, by a later action on its property, or by a bind.
+    Stopped,
 }

@@ -4,8 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, EventKind, Room};
-use crate::Instance;
+use super::limits::Capacity;
+use super::{Event, EventKind};
+use crate::ids::Instance;
 
 #[derive(Default)]
 pub(crate) struct Queue {
@@ -34,7 +35,7 @@ impl Queue {
         self.dropped.reserve(total.saturating_sub(self.dropped.len()));
     }
 
-    pub(super) fn trim(&mut self, room: Room) {
+    pub(super) fn trim(&mut self, room: Capacity) {
         if room.is_exceeded_by(self.waiting.capacity()) {
             self.waiting.shrink_to(room.usual);
         }

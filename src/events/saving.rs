@@ -4,13 +4,15 @@
 //! at any time. Its *story* is written instead: a correction to begin each thing that it has open,
 //! and then what was waiting for it, all numbered from zero. Reading adds these to the queue.
 
+use throng_formats::Time;
 use throng_formats::events::Action;
 
 use super::held::{Held, Sounding};
-use super::stage::EventStage;
+use super::stage::{EventStage, Tally};
 use super::{Event, EventKind, EventOrigin, EventSettings, Voice};
+use crate::error::Result;
+use crate::ids::{ActionId, Instance};
 use crate::save::{Reader, Scope, Writer};
-use crate::{ActionId, Instance, Result, StepReport, Time};
 
 /// Far more events than any game has, and far from overflowing.
 const MAX_NUMBER: u64 = 1 << 62;
@@ -86,11 +88,10 @@ impl EventStage {
             polyphony: input.get()?,
             voice_budget: input.get()?,
         };
-        self.tally = StepReport {
+        self.tally = Tally {
             events: input.within(0..usize::MAX / 2, "a count of events")?,
             dropped_events: input.within(0..MAX_NUMBER, "a count of events")?,
             refused_voices: input.within(0..usize::MAX / 2, "a count of voices")?,
-            ..StepReport::default()
         };
         Ok(())
     }

@@ -1,22 +1,34 @@
 //! Turns cues into events, on the calling thread: it pairs each beginning with its end, and keeps
 //! the limits on events and voices.
 
+use throng_formats::Time;
 use throng_formats::events::{Action, EventKey, FINISHED, SoundSettings};
 use throng_formats::path::ROOT;
 
-use super::audience::Audience;
 use super::cues::{Cue, What, covers};
 use super::held::{Held, HeldLists, Place, Sounding};
+use super::limits::{Capacity, Quota};
 use super::queue::Queue;
-use super::{Event, EventKind, EventSettings, Quota, Room, Voice};
+use super::reconciliation::Reconciliation;
+use super::{ActionChange, Event, EventKind, EventSettings, Voice};
+use crate::archive::Archive;
+use crate::ids::{ActionId, Instance, Name};
+use crate::plan::SeekMode;
 use crate::reserve::{Reserved, reserve};
-use crate::{ActionChange, ActionId, Archive, Instance, Name, SeekMode, StepReport, Time};
 
 /// What the game declared by one of the archive's names.
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration {
     pub(crate) is_node: bool,
     pub(crate) sound_length: Option<Time>,
+}
+
+/// The event counts of a [`StepReport`](crate::StepReport).
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub(crate) events: usize,
+    pub(crate) dropped_events: u64,
+    pub(crate) refused_voices: usize,
 }
 
 pub(crate) struct EventStage {
@@ -29,10 +41,10 @@ pub(crate) struct EventStage {
     /// For each name, once the crowd is bound: what the game declared by it.
     pub(super) declared: Option<Vec<Declaration>>,
     /// Since the last report.
-    pub(super) tally: StepReport,
+    pub(super) tally: Tally,
     /// The first event that the voice budget has yet to judge.
     pub(super) unjudged: u64,
-    pub(super) audience: Audience,
+    pub(super) reconciliation: Reconciliation,
     /// During an instance's turn at a [`Quota`], how long it may make the queue.
     turn_limit: Option<usize>,
     ranking: Vec<(f32, u64, Place)>,
@@ -54,9 +66,9 @@ impl EventStage {
             held: HeldLists::default(),
             audibility: Vec::new(),
             declared: None,
-            tally: StepReport::default(),
+            tally: Tally::default(),
             unjudged: 0,
-            audience: Audience::default(),
+            reconciliation: Reconciliation::default(),
             turn_limit: None,
             ranking: Vec::new(),
             finished,
@@ -90,7 +102,7 @@ impl EventStage {
     }
 
     /// Gives back the memory that an unusual step took.
-    pub(crate) fn trim(&mut self, room: Room) {
+    pub(crate) fn trim(&mut self, room: Capacity) {
         self.queue.trim(room);
         self.held.trim(room);
         room.trim(&mut self.ranking);
@@ -234,12 +246,12 @@ impl EventStage {
         end: u64,
         is_live: impl Fn(Instance) -> bool,
     ) -> Option<Event> {
-        let correction = self.audience.corrections.pop_front();
-        correction.or_else(|| Some(self.audience.tell(self.queue.pop_before(end, is_live)?)))
+        let correction = self.reconciliation.corrections.pop_front();
+        correction.or_else(|| Some(self.reconciliation.tell(self.queue.pop_before(end, is_live)?)))
     }
 
     /// What has happened since the last report.
-    pub(crate) fn report(&mut self) -> StepReport {
+    pub(crate) fn report(&mut self) -> Tally {
         std::mem::take(&mut self.tally)
     }
 

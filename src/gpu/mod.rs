@@ -1,9 +1,5 @@
 //! What a renderer needs to skin on the GPU, from palettes or with no pose from the CPU at all.
 
-mod texture;
-
-pub use self::texture::{BoneTexture, TextureClip, TextureSettings};
-
 /// WGSL that skins positions and normals from a [`Palette`](crate::Palette)'s output, or from a
 /// [`Record`](crate::Record) and a [`BoneTexture`]. Put it before your own shader.
 ///

@@ -1,8 +1,11 @@
 //! The things that write plans: for a batch at a time, or for one instance at a time.
 
-use super::{Notes, Plan, SampleList, SampleRun, SampleView, Samples, Slide, Span};
+use throng_formats::Time;
+
+use super::samples::{SampleList, SampleRun, SampleView, Samples};
+use super::{Interval, Notes, Plan, Slide};
+use crate::archive::Archive;
 use crate::jobs::Jobs;
-use crate::{Archive, Time};
 
 /// One job's share of whatever drives a crowd.
 pub(crate) trait Decider: Send {
@@ -51,7 +54,7 @@ pub(crate) struct BatchPlan<'a> {
     /// Whether all its samples will be read, or only those of instances that have spans.
     pub(crate) wants_samples: bool,
     pub(crate) slides: &'a mut Vec<Slide>,
-    pub(crate) spans: &'a mut Vec<Span>,
+    pub(crate) spans: &'a mut Vec<Interval>,
     pub(crate) notes: &'a mut Notes,
 }
 

@@ -4,35 +4,31 @@
 mod deciding;
 mod layering;
 mod samples;
+mod transitions;
 
 use std::ops::{Range, RangeInclusive};
 
+use throng_formats::Time;
 use throng_formats::clips::Clip;
 use throng_formats::events::EventKey;
 
 pub(crate) use self::deciding::{BatchPlan, Decider, Driver, Outcome, Step};
 pub(crate) use self::layering::{Layering, Mask, Masks};
-pub(crate) use self::samples::{Sample, SampleList, SampleRun, SampleSource, SampleView, Samples};
-use crate::graph::Hop;
-use crate::playhead::Travel;
-use crate::{Archive, SeekMode, StateId, Time};
+pub(crate) use self::samples::{Sample, SampleList, SampleSource, SampleView, Samples};
+pub(crate) use self::transitions::TransitionRecord;
+pub use self::transitions::{ChangeCause, StateChange};
+use crate::archive::{Archive, Track};
+use crate::ids::StateId;
+use crate::save::tags;
+use crate::time::Travel;
 
 /// Far beyond any use, and small enough that the square of a sum of weights is finite.
 pub(crate) const MAX_WEIGHT: f32 = 1e6;
 
-/// What a span ran along.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Track {
-    /// In time units.
-    Clip(u32),
-    /// In phase units.
-    State(StateId),
-}
-
 /// The ground that one instance covered in a step, on a track with events or root motion.
 /// An instance's spans are listed together, in the order of its inputs.
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
+pub(crate) struct Interval {
     pub(crate) slot: usize,
     pub(crate) track: Track,
     pub(crate) travel: Travel,
@@ -75,7 +71,7 @@ pub(crate) enum Motion {
     Sought(SeekMode),
 }
 
-impl Span {
+impl Interval {
     #[inline]
     pub(crate) fn samples(&self) -> Range<usize> {
         self.samples[0].into()..self.samples[1].into()
@@ -105,18 +101,18 @@ pub(crate) struct Plan<'a> {
     pub(crate) holding: bool,
     pub(crate) samples: SampleList<'a>,
     pub(crate) slides: &'a mut Vec<Slide>,
-    pub(crate) spans: &'a mut Vec<Span>,
+    pub(crate) spans: &'a mut Vec<Interval>,
     pub(crate) notes: &'a mut Notes,
 }
 
 /// What drivers leave for later stages to act on.
 #[derive(Default)]
 pub(crate) struct Notes {
-    pub(crate) hops: Vec<Hop>,
+    pub(crate) hops: Vec<TransitionRecord>,
     /// The slot and the column of each trigger or request that has been used.
     pub(crate) spent: Vec<(u32, u32)>,
     /// The spans that sub-animations follow.
-    pub(crate) leading: Vec<Span>,
+    pub(crate) leading: Vec<Interval>,
     /// For each instance of the batch that finished, the clip and the end of it.
     pub(crate) finishes: Vec<(u32, Time)>,
 }
@@ -207,7 +203,7 @@ impl Plan<'_> {
         samples: [u16; 2],
     ) {
         let (slot, duration) = (self.slot, self.dt.units().abs() as f64);
-        self.spans.push(Span {
+        self.spans.push(Interval {
             slot,
             track,
             travel,
@@ -219,4 +215,22 @@ impl Plan<'_> {
             samples,
         });
     }
+}
+
+/// Which keys a [`seek`](crate::Crowd::seek) fires.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SeekMode {
+    /// On each track, the last key at or before the target. Sounds that cover the target start
+    /// part-way, and spans that cover it begin.
+    #[default]
+    LastKey,
+    /// None.
+    Silent,
+    /// Every call and span between here and the target. Sounds are as for `LastKey`.
+    Replay,
+}
+
+tags! {
+    SeekMode: Self::LastKey, Self::Silent, Self::Replay;
 }

@@ -1,7 +1,8 @@
 //! The samples of a plan: which clips show, where, and how heavily.
 
-use super::{Layering, Masks};
-use crate::Time;
+use throng_formats::Time;
+
+use super::layering::{Layering, Masks};
 use crate::jobs::{Jobs, bits};
 use crate::reserve::{Reserved, reserve};
 

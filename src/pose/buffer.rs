@@ -5,8 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use glam::Mat4;
 
-use crate::Backend;
-use crate::simd::{Line, StreamFill};
+use crate::simd::{Backend, Line, StreamFill};
 
 /// What a slice that poses are written to may be of. It is taken as bytes, whatever the palette's
 /// format: this only keeps a buffer of the wrong kind of number from compiling.

@@ -7,11 +7,11 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use throng_formats::Time;
 use throng_formats::keys::{MAX_QUADS, ROWS};
 use throng_formats::skeleton::Skeleton;
 
 use super::decode::{are_rotations, dot, resized};
-use crate::Time;
 use crate::jobs::Ranges;
 use crate::reserve::{Reserved, reserve};
 use crate::simd::{Lanes, Line};

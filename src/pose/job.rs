@@ -6,20 +6,22 @@ use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
+use super::adjust;
+use super::adjust::Adjustments;
 use super::blend::{Blender, GroupScratch};
 use super::hierarchy::{self, Channels, Placement};
+use super::inertia::Memories;
 use super::layers::LayerScratch;
+use super::palette::{Layout, Palette};
 use super::program::Steps;
 use super::rigid::Rigid;
 use super::write::{Writer, across_lanes};
-use super::{Adjustments, Layout, Memories, Palette, adjust};
-use crate::Archive;
-use crate::archive::KeyStore;
+use crate::archive::{Archive, KeyStore};
 use crate::jobs::each;
 use crate::plan::{SampleSource, SampleView};
 use crate::profile::zone;
-use crate::selection::Party;
-use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Outlet, Output};
+use crate::selection::SelectedBatch;
+use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output, OutputView};
 
 /// In a large archive, keys are fetched this many instances before they are decoded.
 const LOOK_AHEAD: usize = 2;
@@ -61,34 +63,34 @@ impl Scratch {
 }
 
 /// The instances that one job is to show.
-pub(crate) struct Subjects<'a, 'job> {
+pub(crate) struct JobInput<'a, 'job> {
     pub(crate) archive: &'a Archive,
-    pub(crate) parties: &'a [Party],
+    pub(crate) batches: &'a [SelectedBatch],
     pub(crate) source: &'a mut (dyn SampleSource + 'job),
     pub(crate) memories: &'a mut Memories<'job>,
     pub(crate) adjustments: Option<&'a Adjustments>,
 }
 
-impl Subjects<'_, '_> {
-    /// Turns the source to some `lanes` of the `index`th party.
+impl JobInput<'_, '_> {
+    /// Turns the source to some `lanes` of the `index`th batch.
     #[inline]
     pub(crate) fn turn_to(&mut self, index: usize, lanes: u64) {
-        if let Some(next) = self.parties.get(index + 1) {
+        if let Some(next) = self.batches.get(index + 1) {
             self.source.expect(next.first_slot, next.lanes);
         }
-        self.source.turn_to(self.parties[index].first_slot, lanes);
+        self.source.turn_to(self.batches[index].first_slot, lanes);
     }
 
-    /// The lanes of a party that have IK or overrides.
+    /// The lanes of a batch that have IK or overrides.
     #[inline]
-    pub(crate) fn adjusted(&self, party: &Party) -> u64 {
-        self.adjustments.map_or(0, |all| party.lanes & all.lanes(party.first_slot))
+    pub(crate) fn adjusted(&self, batch: &SelectedBatch) -> u64 {
+        self.adjustments.map_or(0, |all| batch.lanes & all.lanes(batch.first_slot))
     }
 }
 
 /// Writes a palette of matrices for each subject.
 pub(crate) struct PoseJob<'a, 'job, 'bytes> {
-    pub(crate) subjects: Subjects<'a, 'job>,
+    pub(crate) input: JobInput<'a, 'job>,
     pub(crate) palette: &'a Palette,
     pub(crate) layout: Layout,
     /// For each slot.
@@ -100,21 +102,21 @@ pub(crate) struct PoseJob<'a, 'job, 'bytes> {
 impl Kernel for PoseJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
-        for adjustments in [None].into_iter().chain(self.subjects.adjustments.map(Some)) {
+        for adjustments in [None].into_iter().chain(self.input.adjustments.map(Some)) {
             self.pose::<V>(adjustments);
         }
     }
 }
 
 impl PoseJob<'_, '_, '_> {
-    /// Poses the subjects that have `adjustments`, or else those that have none.
+    /// Poses the input that have `adjustments`, or else those that have none.
     #[inline(always)]
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
-        let Self { subjects, palette, layout, world, scratch, out } = self;
+        let Self { input, palette, layout, world, scratch, out } = self;
         // What is remembered has to be whole.
         let (program, excerpt) =
-            palette.recipe.program(adjustments.is_some(), !subjects.memories.is_empty());
-        let (archive, quads) = (subjects.archive, |group: usize| Some(&excerpt?.quads[group][..]));
+            palette.recipe.program(adjustments.is_some(), !input.memories.is_empty());
+        let (archive, quads) = (input.archive, |group: usize| Some(&excerpt?.quads[group][..]));
         let mut blends = Blends {
             archive,
             store: archive.keys().through(excerpt),
@@ -125,15 +127,14 @@ impl PoseJob<'_, '_, '_> {
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
         let mut rings = Zeroable::zeroed();
 
-        // A vector is filled from as many parties as it takes.
+        // A vector is filled from as many batches as it takes.
         let (mut slots, mut places, mut filled) = ([0; MAX_LANES], [0; MAX_LANES], 0);
-        for (index, party) in subjects.parties.iter().enumerate() {
-            let (adjusted, is_last) =
-                (subjects.adjusted(party), index + 1 == subjects.parties.len());
+        for (index, batch) in input.batches.iter().enumerate() {
+            let (adjusted, is_last) = (input.adjusted(batch), index + 1 == input.batches.len());
             let mut waiting =
-                if adjustments.is_some() { adjusted } else { party.lanes & !adjusted };
-            subjects.turn_to(index, waiting);
-            let samples = subjects.source.samples();
+                if adjustments.is_some() { adjusted } else { batch.lanes & !adjusted };
+            input.turn_to(index, waiting);
+            let samples = input.source.samples();
             zone!("pose batch");
             loop {
                 for member in each(waiting).take(V::LANES - filled) {
@@ -142,9 +143,9 @@ impl PoseJob<'_, '_, '_> {
                         prefetch(blends.store, &samples, waiting);
                     }
                     (slots[filled], places[filled]) =
-                        (party.first_slot + member, party.place(member));
+                        (batch.first_slot + member, batch.place(member));
                     blends.set(filled, &samples, member);
-                    blends.smooth(filled, subjects.memories, party.first_slot + member);
+                    blends.smooth(filled, input.memories, batch.first_slot + member);
                     filled += 1;
                 }
                 if filled == 0 || filled < V::LANES && !is_last {
@@ -180,8 +181,8 @@ impl PoseJob<'_, '_, '_> {
 #[inline(always)]
 fn prefetch(store: KeyStore<'_>, samples: &SampleView<'_>, waiting: u64) {
     let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| samples.of(lane));
-    store.prefetch_indices(ahead(2 * LOOK_AHEAD));
-    store.prefetch_keys(ahead(LOOK_AHEAD));
+    store.prefetch_indices(ahead(2 * LOOK_AHEAD).iter().map(|sample| sample.clip));
+    store.prefetch_keys(ahead(LOOK_AHEAD).iter().map(|sample| (sample.clip, sample.time)));
 }
 
 /// The joints' channels, for the instances of one vector.
@@ -240,31 +241,31 @@ impl<V: Lanes> Blends<'_, V> {
 
 /// Writes the morph weights of each subject.
 pub(crate) struct MorphJob<'a, 'job, 'bytes> {
-    pub(crate) subjects: Subjects<'a, 'job>,
+    pub(crate) input: JobInput<'a, 'job>,
     pub(crate) scratch: &'a mut Scratch,
-    pub(crate) out: Outlet<'a, 'bytes>,
+    pub(crate) out: OutputView<'a, 'bytes>,
 }
 
 impl Kernel for MorphJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { mut subjects, scratch, mut out } = self;
-        let archive = subjects.archive;
+        let Self { mut input, scratch, mut out } = self;
+        let archive = input.archive;
         let skeleton = archive.skeleton();
         let bytes = skeleton.morph_channels() * size_of::<f32>();
         let mut morphs = scratch.morphs.lanes::<V>(None);
-        for (index, party) in subjects.parties.iter().enumerate() {
-            subjects.turn_to(index, party.lanes);
-            let (samples, memories) = (subjects.source.samples(), &mut *subjects.memories);
+        for (index, batch) in input.batches.iter().enumerate() {
+            input.turn_to(index, batch.lanes);
+            let (samples, memories) = (input.source.samples(), &mut *input.memories);
             zone!("pose batch");
-            for lane in each(party.lanes) {
+            for lane in each(batch.lanes) {
                 scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (&samples, lane));
                 if !memories.is_empty() {
-                    memories.smooth(party.first_slot + lane, MORPHS, morphs.sums(0));
+                    memories.smooth(batch.first_slot + lane, MORPHS, morphs.sums(0));
                 }
 
                 let weights: &mut [f32] =
-                    bytemuck::cast_slice_mut(out.place(party.place(lane), bytes));
+                    bytemuck::cast_slice_mut(out.place(batch.place(lane), bytes));
                 let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
                 let differences: &[f32] = bytemuck::cast_slice(morphs.sums(0));
                 for ((weight, rest), difference) in weights.iter_mut().zip(rest).zip(differences) {

@@ -1,15 +1,14 @@
 //! Blends an instance whose samples are masked or additive, with a weight for each channel.
 
-use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, QUAD, ROTATIONS, Row, SCALARS};
+use throng_formats::{Contents, Time};
 
 use super::blend::Blender;
 use super::decode::{are_rotations, dot, resized};
 use super::rigid::product;
-use crate::archive::KeyStore;
+use crate::archive::{Archive, KeyStore};
 use crate::plan::{Sample, SampleView};
 use crate::simd::{Lanes, Line, MAX_LANES};
-use crate::{Archive, Time};
 
 /// The rest pose always has this much weight, so that no sum of rotations is nothing.
 const LEAST_REST: f32 = 1e-12;

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::recipe::Recipe;
-use super::{Layout, MatrixFormat, Palette};
-use crate::Instance;
+use super::palette::{Layout, MatrixFormat, Palette};
+use super::recipe::CompiledPalette;
+use crate::ids::Instance;
 use crate::simd::Line;
 
 /// Poses that are kept from one frame to the next, for [staggered](crate::Posing::staggered) updates
@@ -22,7 +22,7 @@ use crate::simd::Line;
 #[derive(Clone)]
 pub struct PoseMemory {
     interval: u8,
-    recipe: Option<Arc<Recipe>>,
+    recipe: Option<Arc<CompiledPalette>>,
     frame: u64,
     /// For each slot, an entry that may be its own.
     entry_of: Vec<u32>,

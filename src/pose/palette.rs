@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4};
 use throng_formats::skeleton::Matrix3x4;
 
+use super::buffer::{PoseBuffer, PoseElement};
 use super::program::{lineage, rows_of};
-use super::recipe::Recipe;
-use crate::error::find;
+use super::recipe::CompiledPalette;
+use crate::archive::Archive;
+use crate::error::{Error, Result, find};
 use crate::simd::Line;
-use crate::{Archive, Error, PoseBuffer, PoseElement, Result};
 
 /// How each matrix of a [`Palette`] is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,7 +61,7 @@ impl MatrixFormat {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Palette {
-    pub(super) recipe: Arc<Recipe>,
+    pub(super) recipe: Arc<CompiledPalette>,
     format: MatrixFormat,
     /// The caller's own, whose gaps are left alone.
     stride: Option<usize>,
@@ -107,18 +108,18 @@ impl Palette {
         let skin = skins.get(index).ok_or_else(|| Error::NotFound(missing()))?;
         let joints = skin.joints.iter().map(|&joint| joint as usize);
         let entries = joints.zip(skin.inverse_binds.iter().copied()).collect();
-        Ok(Self::of(Recipe::new(archive, entries, false)))
+        Ok(Self::of(CompiledPalette::new(archive, entries, false)))
     }
 
     /// The model-space transform of each of the archive's [joints](Archive::joints).
     pub fn model_space(archive: &Archive) -> Self {
-        Self::of(Recipe::of_all_joints(archive, false))
+        Self::of(CompiledPalette::of_all_joints(archive, false))
     }
 
     /// The transform of each of the archive's [joints](Archive::joints) relative to its parent
     /// joint, or for a root to the model.
     pub fn local_space(archive: &Archive) -> Self {
-        Self::of(Recipe::of_all_joints(archive, true))
+        Self::of(CompiledPalette::of_all_joints(archive, true))
     }
 
     /// One joint's model-space transform times an `offset`: where something attached to it is.
@@ -141,7 +142,7 @@ impl Palette {
         let entries = entries
             .into_iter()
             .map(|(joint, inverse_bind)| Ok((archive.check_joint(joint)?, rows_of(inverse_bind))));
-        Ok(Self::of(Recipe::new(archive, entries.collect::<Result<_>>()?, false)))
+        Ok(Self::of(CompiledPalette::new(archive, entries.collect::<Result<_>>()?, false)))
     }
 
     /// Leaves out the joints that are not in one of the archive's [subsets](Archive::subsets). Each
@@ -151,7 +152,7 @@ impl Palette {
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn with_subset(self, name: &str) -> Result<Self> {
-        let Recipe { archive, entries, stand_ins, is_local, .. } = &*self.recipe;
+        let CompiledPalette { archive, entries, stand_ins, is_local, .. } = &*self.recipe;
         let (joints, subsets) = (&archive.skeleton().joints, &archive.skeleton().subsets);
         let subset = &subsets[find("subset", name, subsets.iter().map(|it| it.name.as_str()))?];
         let mut entry_of = vec![None; joints.len()];
@@ -166,9 +167,13 @@ impl Palette {
         };
         let kept: Vec<_> = (0..entries.len()).filter(|&entry| leader(entry) == entry).collect();
         let moved = |&entry: &u32| kept.partition_point(|&other| other < leader(entry as usize));
-        let recipe = Recipe {
+        let recipe = CompiledPalette {
             stand_ins: stand_ins.iter().map(|entry| moved(entry) as u32).collect(),
-            ..Recipe::new(archive, kept.iter().map(|&entry| entries[entry]).collect(), *is_local)
+            ..CompiledPalette::new(
+                archive,
+                kept.iter().map(|&entry| entries[entry]).collect(),
+                *is_local,
+            )
         };
         Ok(Self::of(recipe).with_format(self.format))
     }
@@ -257,7 +262,7 @@ impl Palette {
         }
     }
 
-    fn of(recipe: Recipe) -> Self {
+    fn of(recipe: CompiledPalette) -> Self {
         Self { recipe: Arc::new(recipe), format: MatrixFormat::default(), stride: None }
     }
 

@@ -8,24 +8,23 @@ use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::adjust::loosened;
 use super::program::{Program, lead_in, rows_of};
-use crate::Archive;
-use crate::archive::Excerpt;
+use crate::archive::{Archive, SubsetTable};
 
 /// Which matrices there are, and how to work them out.
 #[derive(Debug)]
-pub(super) struct Recipe {
+pub(super) struct CompiledPalette {
     pub(super) archive: Archive,
     pub(super) entries: Vec<(usize, Matrix3x4)>,
     pub(super) stand_ins: Vec<u32>,
     pub(super) is_local: bool,
     pub(super) program: Program,
     /// For decoding only what it needs.
-    pub(super) narrow: Option<(Program, Excerpt)>,
+    pub(super) narrow: Option<(Program, SubsetTable)>,
     /// For instances that have IK or overrides.
     pub(super) adjusted: Program,
 }
 
-impl Recipe {
+impl CompiledPalette {
     pub(super) fn new(archive: &Archive, entries: Vec<(usize, Matrix3x4)>, is_local: bool) -> Self {
         let stored = &archive.skeleton().joints;
         let detached: Vec<_> = (0..if is_local { stored.len() } else { 0 })
@@ -53,7 +52,7 @@ impl Recipe {
         &self,
         is_adjusted: bool,
         is_whole: bool,
-    ) -> (&Program, Option<&Excerpt>) {
+    ) -> (&Program, Option<&SubsetTable>) {
         match &self.narrow {
             _ if is_adjusted => (&self.adjusted, None),
             Some((program, excerpt)) if !is_whole => (program, Some(excerpt)),
@@ -72,7 +71,7 @@ fn narrow(
     archive: &Archive,
     joints: &[Joint],
     entries: &[(usize, Matrix3x4)],
-) -> Option<(Program, Excerpt)> {
+) -> Option<(Program, SubsetTable)> {
     let (mut needed, mut quads) = (vec![false; joints.len()], [BTreeSet::new(), BTreeSet::new()]);
     entries.iter().for_each(|&(joint, _)| needed[joint] = true);
     let quad_of = |channel: u32| (channel as usize / QUAD) as u16;
@@ -102,5 +101,5 @@ fn narrow(
             JointChannels { translation, rotation: renumbered(ROTATIONS, rotation), scale };
         Joint { channels, ..joint.clone() }
     });
-    Some((Program::new(&Vec::from_iter(joints), entries), Excerpt::new(archive, quads)))
+    Some((Program::new(&Vec::from_iter(joints), entries), SubsetTable::new(archive, quads)))
 }

@@ -3,17 +3,17 @@
 use bytemuck::Zeroable;
 use throng_formats::keys::{MAX_QUADS, QUAD};
 
-use super::memory::{Moment, PER_PART, Recalled};
+use super::memory::{Moment, PER_PART, PoseMemory, Recalled};
+use super::palette::Layout;
 use super::write::{Ring, Writer, across_lanes};
-use super::{Layout, PoseMemory};
 use crate::jobs::each;
-use crate::selection::Party;
+use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, MAX_LANES, Output, prefetch};
 
 pub(crate) struct ReplayJob<'a, 'bytes> {
     pub(crate) memory: &'a PoseMemory,
     pub(crate) moment: Moment,
-    pub(crate) parties: &'a [Party],
+    pub(crate) batches: &'a [SelectedBatch],
     pub(crate) matrices: usize,
     pub(crate) layout: Layout,
     pub(crate) in_world: bool,
@@ -23,9 +23,9 @@ pub(crate) struct ReplayJob<'a, 'bytes> {
 impl Kernel for ReplayJob<'_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let Self { memory, moment, parties, matrices, layout, in_world, mut out } = self;
+        let Self { memory, moment, batches, matrices, layout, in_world, mut out } = self;
         let mut members =
-            parties.iter().flat_map(|party| each(party.lanes).map(move |lane| (party, lane)));
+            batches.iter().flat_map(|batch| each(batch.lanes).map(move |lane| (batch, lane)));
         let (mut rings, mut numbers): (_, Ring<V>) = (Zeroable::zeroed(), Zeroable::zeroed());
         let mut upcoming = Members::take(&mut members, V::LANES, memory, moment);
         while let Some(Members { lanes, places, filled }) = upcoming {
@@ -61,17 +61,17 @@ struct Members<'a> {
 impl<'a> Members<'a> {
     #[inline(always)]
     fn take<'p>(
-        members: impl Iterator<Item = (&'p Party, usize)>,
+        members: impl Iterator<Item = (&'p SelectedBatch, usize)>,
         count: usize,
         memory: &'a PoseMemory,
         moment: Moment,
     ) -> Option<Self> {
         let mut taken = None;
-        for (party, lane) in members.take(count) {
-            let recalled = memory.recall(party.first_slot + lane, moment);
+        for (batch, lane) in members.take(count) {
+            let recalled = memory.recall(batch.first_slot + lane, moment);
             let empty = || Self { lanes: [recalled; MAX_LANES], places: [0; MAX_LANES], filled: 0 };
             let Self { lanes, places, filled } = taken.get_or_insert_with(empty);
-            (lanes[*filled], places[*filled]) = (recalled, party.place(lane));
+            (lanes[*filled], places[*filled]) = (recalled, batch.place(lane));
             *filled += 1;
         }
         taken

@@ -2,7 +2,11 @@
 
 use glam::Affine3A;
 
-use crate::{Error, Palette, PoseElement, PoseMemory, Result, Selection};
+use super::buffer::PoseElement;
+use super::memory::PoseMemory;
+use super::palette::Palette;
+use crate::error::{Error, Result};
+use crate::selection::Selection;
 
 /// What [`Crowd::pose`](crate::Crowd::pose) is to write. A plain `&Palette` stands for everyone,
 /// at their slots.

@@ -4,8 +4,8 @@ use glam::Affine3A;
 use throng_formats::keys::QUAD;
 use throng_formats::skeleton::Matrix3x4;
 
-use super::MatrixFormat;
 use super::hierarchy::{Matrix, Placement};
+use super::palette::MatrixFormat;
 use crate::simd::{LaneOutputs, Lanes, Line, per_quad};
 
 /// Three lines, which hold a whole number of matrices in every format.

@@ -1,11 +1,13 @@
 //! The fields that mean the same in any archive.
 
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+use throng_formats::setup::{BlendMode, DiscretePolicy};
 use throng_formats::values::ValueKind;
 
 use super::{Reader, Writer};
-use crate::playhead::{Playhead, Rate};
-use crate::{BlendMode, ChangeCause, DiscretePolicy, LoopMode, Pacing, Result};
-use crate::{RootSpace, SeekMode, Time};
+use crate::error::Result;
+use crate::time::{Playhead, Rate};
 
 /// Something small that is written the same way in every form.
 pub(crate) trait Field: Sized {
@@ -42,7 +44,7 @@ macro_rules! tags {
             }
 
             #[inline]
-            fn read(input: &mut $crate::save::Reader<'_>) -> $crate::Result<Self> {
+            fn read(input: &mut $crate::save::Reader<'_>) -> $crate::error::Result<Self> {
                 let found = [$($value),+].get(usize::from(input.get::<u8>()?)).copied();
                 found.ok_or_else(|| input.impossible(concat!("a ", stringify!($type))))
             }
@@ -55,12 +57,8 @@ pub(crate) use tags;
 tags! {
     bool: false, true;
     LoopMode: Self::None, Self::Linear, Self::PingPong;
-    SeekMode: Self::LastKey, Self::Silent, Self::Replay;
-    RootSpace: Self::Local, Self::LocalExact, Self::Clip;
     BlendMode: Self::Deterministic, Self::Hold;
     DiscretePolicy: Self::ForceContinuous, Self::Recessive, Self::Dominant;
-    Pacing: Self::Game, Self::Scaled, Self::Steady, Self::Engine;
-    ChangeCause: Self::Auto, Self::Travel, Self::Next, Self::Start, Self::Teleport, Self::Stalled;
     ValueKind: Self::Float, Self::Vec2, Self::Vec3, Self::Vec4, Self::Rotation, Self::Bool,
         Self::Int, Self::SpriteFrame;
 }

@@ -17,8 +17,8 @@ use throng_formats::save::{self, HEADER_BYTES, Subject};
 pub(crate) use self::fields::{Field, tags};
 pub(crate) use self::losses::Losses;
 pub use self::losses::ReloadLoss;
-use crate::crowd::CrowdId;
-use crate::{Error, Instance, Result};
+use crate::error::{Error, Result};
+use crate::ids::{CrowdId, Instance};
 
 /// What the bytes are for.
 #[derive(Clone, Copy, PartialEq, Eq)]

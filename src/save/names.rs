@@ -2,12 +2,14 @@
 //!
 //! Reading one gives `None` if a reload finds that it is gone.
 
+use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
 
 use super::{Form, Reader, Writer};
-use crate::plan::Track;
-use crate::playhead::refit;
-use crate::{Archive, Error, Graph, Name, Result, StateId, Time};
+use crate::archive::{Archive, Track};
+use crate::error::{Error, Result};
+use crate::ids::{Name, StateId};
+use crate::time::refit;
 
 const SPAN_START: u8 = 1;
 const SPAN_END: u8 = 2;
@@ -101,24 +103,29 @@ impl Reader<'_> {
         Ok(found.map(|index| archive.name_at(index as u32)))
     }
 
-    pub(crate) fn graph(&mut self, archive: &Archive) -> Result<Option<Graph>> {
-        let index = match self.form {
-            Form::Snapshot => Some(self.get::<u32>()? as usize),
-            _ => self.find("graph", &archive.contents().graphs, |graph| &graph.id)?,
-        };
-        Ok(index.map(|index| Graph::new(archive.clone(), index)))
+    /// Reads a graph, and returns its index in the archive.
+    pub(crate) fn graph(&mut self, archive: &Archive) -> Result<Option<usize>> {
+        match self.form {
+            Form::Snapshot => Ok(Some(self.get::<u32>()? as usize)),
+            _ => self.find("graph", &archive.contents().graphs, |graph| &graph.id),
+        }
     }
 
     pub(crate) fn state(&mut self, archive: &Archive) -> Result<Option<StateId>> {
         if self.form == Form::Snapshot {
-            return Ok(Some(StateId::new(archive, self.get::<u32>()? as u16, self.get()?)));
+            return Ok(Some(StateId::new(
+                archive.fingerprint(),
+                self.get::<u32>()? as u16,
+                self.get()?,
+            )));
         }
         let (graph, path) = (self.graph(archive)?, self.text()?);
         let Some(graph) = graph else { return Ok(None) };
-        let Some(index) = graph.states().position(|other| other == path) else {
+        let states = &archive.contents().graphs[graph].states;
+        let Some(index) = states.iter().position(|state| state.path == path) else {
             return self.lose("state", path).map(|()| None);
         };
-        Ok(Some(graph.state_id(index as u16)))
+        Ok(Some(StateId::new(archive.fingerprint(), graph as u16, index as u16)))
     }
 
     pub(crate) fn key(&mut self, archive: &Archive) -> Result<Option<(Track, u32)>> {

@@ -22,7 +22,7 @@ use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
 pub(crate) use self::memory::{FramePair, Line, Windows, prefetch};
-pub(crate) use self::output::{LaneOutputs, Outlet, Output, StreamFill};
+pub(crate) use self::output::{LaneOutputs, Output, OutputView, StreamFill};
 
 /// The lanes of the widest backend.
 pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;

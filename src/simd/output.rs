@@ -7,14 +7,14 @@ use throng_formats::keys::{QUAD, Row};
 use super::{Kernel, Lanes, Line, MAX_LANES};
 
 /// Numbered places to write to.
-pub(crate) enum Outlet<'a, 'bytes> {
+pub(crate) enum OutputView<'a, 'bytes> {
     /// Equally far apart, from the place `first` on.
     Strided { bytes: &'a mut [u8], stride: usize, first: usize },
     /// Anywhere.
     Listed { places: &'a mut [&'bytes mut [u8]], first: usize },
 }
 
-impl<'a, 'bytes> Outlet<'a, 'bytes> {
+impl<'a, 'bytes> OutputView<'a, 'bytes> {
     /// Takes off the places before `end`.
     pub(crate) fn split_off(&mut self, end: usize) -> Self {
         match self {
@@ -46,16 +46,16 @@ impl<'a, 'bytes> Outlet<'a, 'bytes> {
     }
 }
 
-/// An [`Outlet`] for vectors, which may bypass the cache.
+/// An [`OutputView`] for vectors, which may bypass the cache.
 pub(crate) struct Output<'a, 'bytes> {
-    outlet: Outlet<'a, 'bytes>,
+    output: OutputView<'a, 'bytes>,
     /// Whether aligned lines do.
     streaming: bool,
 }
 
 impl<'a, 'bytes> Output<'a, 'bytes> {
-    pub(crate) fn new(outlet: Outlet<'a, 'bytes>, streaming: bool) -> Self {
-        Self { outlet, streaming }
+    pub(crate) fn new(output: OutputView<'a, 'bytes>, streaming: bool) -> Self {
+        Self { output, streaming }
     }
 
     /// Room for `len` floats at each of some places, which are in rising order.
@@ -63,8 +63,8 @@ impl<'a, 'bytes> Output<'a, 'bytes> {
     pub(crate) fn lanes<V: Lanes>(&mut self, wanted: &[usize], len: usize) -> LaneOutputs<'_, V> {
         let (count, size) = (wanted.len().min(V::LANES), len.saturating_mul(size_of::<f32>()));
         let mut pointers = [std::ptr::null_mut::<f32>(); MAX_LANES];
-        match &mut self.outlet {
-            Outlet::Strided { bytes, stride, first } => {
+        match &mut self.output {
+            OutputView::Strided { bytes, stride, first } => {
                 let (start, room) = (bytes.as_mut_ptr(), bytes.len());
                 for (pointer, place) in pointers.iter_mut().zip(wanted) {
                     let offset = (place - *first) * *stride;
@@ -72,7 +72,7 @@ impl<'a, 'bytes> Output<'a, 'bytes> {
                     *pointer = start.wrapping_add(offset).cast();
                 }
             }
-            Outlet::Listed { places, first } => {
+            OutputView::Listed { places, first } => {
                 // To borrow a place twice would end the first pointer's right to it.
                 assert!(wanted.is_sorted_by(|a, b| a < b));
                 for (pointer, place) in pointers.iter_mut().zip(wanted) {

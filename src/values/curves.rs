@@ -2,13 +2,16 @@
 
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, Ordering};
 
+use throng_formats::Time;
 use throng_formats::keys::Row;
 use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
 use wide::f32x4;
 
-use super::{Value, column::Stored};
-use crate::clock::checked_time;
-use crate::{Archive, ClipId, Error, IntoTime, Result, Time};
+use crate::archive::Archive;
+use crate::column::{Stored, Value};
+use crate::error::{Error, Result};
+use crate::ids::ClipId;
+use crate::time::{IntoTime, checked_time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
 ///

@@ -6,16 +6,18 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use throng_formats::Time;
+use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
-use super::column::Run;
+use super::Channel;
 use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
 use super::resolve::Resolve;
-use super::{BlendMode, Blending, Channel, DiscretePolicy};
+use crate::archive::Archive;
+use crate::column::Run;
 use crate::jobs::BATCH;
 use crate::plan::{Layering, Outcome, Sample, SampleView};
-use crate::{Archive, Time};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
 #[derive(Clone, Copy, Zeroable)]

@@ -1,43 +1,37 @@
 //! Values: everything that clips animate besides the skeleton, read back as columns.
 
-mod actions;
-pub(crate) mod column;
 mod curves;
 mod mix;
 mod resolve;
 mod saving;
-mod targets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 
 use throng_formats::keys::Row;
 use throng_formats::path::PropertyPath;
-pub use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
+use throng_formats::setup::Blending;
 use throng_formats::values::{self, ValueKind};
 use wide::f32x4;
 
-pub(crate) use self::actions::Schedule;
-pub use self::actions::{Action, ActionChange, ActionId, ActionState};
-use self::column::{Column, Numbers};
-pub use self::column::{SpriteFrame, Value};
 use self::curves::SegmentIndex;
 use self::mix::BoundBundle;
 pub(crate) use self::mix::{Mixer, Output, Rules};
-pub use self::targets::{BindProblem, Targets};
-use self::targets::{Declared, DeclaredProperty};
-use crate::error::find;
+use crate::archive::Archive;
+use crate::binding::{Declared, DeclaredProperty, Targets};
+use crate::column::{Column, Numbers, Run, SpriteFrame, Value};
+use crate::drive::Graph;
+use crate::error::{BindProblem, Error, Result, find};
 use crate::events::Declaration;
+use crate::ids::typed_id;
 use crate::jobs::Jobs;
 use crate::reserve::{Reserved, reserve};
-use crate::typed_id::typed_id;
-use crate::{Archive, Error, Graph, Result};
 
 /// A property of the instances of one crowd, with values of type `T`.
 #[derive(Clone, Copy, Debug)]
 pub struct Property<T> {
-    index: u32,
-    tag: u32,
+    pub(crate) index: u32,
+    pub(crate) tag: u32,
     value: PhantomData<T>,
 }
 
@@ -260,7 +254,7 @@ impl Values {
         self.checked_index(index, tag, T::KIND)
     }
 
-    fn checked_index(&self, index: u32, tag: u32, kind: ValueKind) -> Result<usize> {
+    pub(crate) fn checked_index(&self, index: u32, tag: u32, kind: ValueKind) -> Result<usize> {
         let channel = self.channels.get(index as usize).filter(|channel| channel.kind == kind);
         if channel.is_some() && tag == self.bound[index as usize].tag {
             Ok(index as usize)
@@ -269,8 +263,22 @@ impl Values {
         }
     }
 
-    /// The value stage does this for the properties that have tracks.
-    fn clear_unkeyed_written(&mut self) {
+    pub(crate) fn kind(&self, property: usize) -> ValueKind {
+        self.channels[property].kind
+    }
+
+    pub(crate) fn get(&self, property: usize, slot: usize) -> Row {
+        self.bound[property].values.get(slot)
+    }
+
+    /// Sets one slot's value, and marks it as written in this step.
+    pub(crate) fn set(&mut self, property: usize, slot: usize, value: Row) {
+        self.bound[property].values.put(slot, value);
+        self.bound[property].written[slot] = true;
+    }
+
+    /// Clears the written flags of the properties that have no tracks. The mixer clears the others.
+    pub(crate) fn clear_unkeyed_written(&mut self) {
         let keyed = self.archive.contents().properties.len();
         self.bound[keyed..].iter_mut().for_each(|bound| bound.written.fill(false));
     }
@@ -280,7 +288,7 @@ impl Values {
     pub(crate) fn split<'a>(&'a mut self, jobs: Jobs, outputs: &mut Vec<Output<'a>>) -> Rules<'a> {
         let keyed = self.archive.contents().properties.len();
         outputs.resize_with(jobs.count() * keyed, || Output {
-            values: column::Run::Bool(&mut []),
+            values: Run::Bool(&mut []),
             written: &mut [],
         });
         for (property, Bound { values, written, .. }) in self.bound[..keyed].iter_mut().enumerate()

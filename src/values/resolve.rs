@@ -1,13 +1,14 @@
 //! From a batch's sums to the values that its instances get.
 
+use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 use throng_formats::values::ValueKind;
 use wide::f32x4;
 
-use super::column::{Value, Writer};
+use super::Channel;
 use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
-use super::{BlendMode, Blending, Channel, DiscretePolicy};
-use crate::Archive;
+use crate::archive::Archive;
+use crate::column::{RunVisitor, Value};
 use crate::jobs::BATCH;
 use crate::plan::Outcome;
 
@@ -22,7 +23,7 @@ pub(super) struct Resolve<'a> {
     pub(super) first: usize,
 }
 
-impl Writer for Resolve<'_> {
+impl RunVisitor for Resolve<'_> {
     #[inline]
     fn write<T: Value>(self, values: &mut [T]) {
         let count = self.written.len().min(BATCH);

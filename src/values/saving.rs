@@ -1,60 +1,9 @@
-//! Writing and reading columns, and a crowd's values.
+//! Writing and reading a crowd's values.
 
-use std::ops::Range;
-
-use super::column::Column;
-use super::{Bound, SpriteFrame, Values};
+use super::{Bound, Values};
+use crate::column::Column;
+use crate::error::Result;
 use crate::save::{Form, Reader, Scope, Writer};
-use crate::{Archive, Result};
-
-impl Column {
-    pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive, slots: Range<usize>) {
-        match self {
-            Self::Float(values) => out.numbers(&values[slots]),
-            Self::Vec2(values) => out.numbers(&values[slots]),
-            Self::Vec3(values) => out.numbers(&values[slots]),
-            Self::Vec4(values) => out.numbers(&values[slots]),
-            Self::Rotation(values) => out.numbers(&values[slots]),
-            Self::Bool(values) => out.numbers(&values[slots]),
-            Self::Int(values) => out.numbers(&values[slots]),
-            Self::SpriteFrame(frames) => frames[slots].iter().for_each(|&frame| {
-                match frame {
-                    SpriteFrame::Index(index) => out.put(false).put(index),
-                    // The game may have written a name of another archive.
-                    SpriteFrame::Named(name) => match archive.own_name(name) {
-                        Some(name) => out.put(true).name(archive, name),
-                        None => out.put(false).put(0_u32),
-                    },
-                };
-            }),
-        }
-    }
-
-    /// A frame whose name is gone is left as it is.
-    pub(crate) fn read(
-        &mut self,
-        input: &mut Reader<'_>,
-        archive: &Archive,
-        slots: Range<usize>,
-    ) -> Result<()> {
-        match self {
-            Self::Float(values) => input.numbers(&mut values[slots]),
-            Self::Vec2(values) => input.numbers(&mut values[slots]),
-            Self::Vec3(values) => input.numbers(&mut values[slots]),
-            Self::Vec4(values) => input.numbers(&mut values[slots]),
-            Self::Rotation(values) => input.numbers(&mut values[slots]),
-            Self::Bool(values) => input.flags(&mut values[slots]),
-            Self::Int(values) => input.numbers(&mut values[slots]),
-            Self::SpriteFrame(frames) => frames[slots].iter_mut().try_for_each(|frame| {
-                *frame = match input.get()? {
-                    false => SpriteFrame::Index(input.get()?),
-                    true => input.name(archive)?.map_or(*frame, SpriteFrame::Named),
-                };
-                Ok(())
-            }),
-        }
-    }
-}
 
 impl Values {
     /// Differs between crowds of one archive whose properties do.
@@ -99,7 +48,7 @@ impl Values {
         Ok(())
     }
 
-    pub(super) fn write_property(&self, out: &mut Writer<'_>, index: usize) {
+    pub(crate) fn write_property(&self, out: &mut Writer<'_>, index: usize) {
         match out.form {
             Form::Snapshot => out.put(index as u32),
             _ => out
@@ -109,7 +58,7 @@ impl Values {
     }
 
     /// Its index, or if it is gone an empty column of the type that it had.
-    pub(super) fn read_property(&self, input: &mut Reader<'_>) -> Result<Result<usize, Column>> {
+    pub(crate) fn read_property(&self, input: &mut Reader<'_>) -> Result<Result<usize, Column>> {
         if input.form == Form::Snapshot {
             return Ok(Ok(input.get::<u32>()? as usize));
         }

@@ -3,15 +3,17 @@
 mod backlog;
 mod saving;
 
+use throng_formats::Time;
 use throng_formats::clips::RESET;
 
 use self::backlog::Backlog;
 use super::children::Children;
 use super::{Control, Crowd};
-use crate::clock::checked_time;
-use crate::plan::Samples;
-use crate::player::{MAX_QUEUED, MAX_SAMPLES, Player, Players, Seek};
-use crate::{ClipId, Error, Instance, IntoTime, Play, PlayerState, Result, SeekMode, Time};
+use crate::drive::{MAX_QUEUED, MAX_SAMPLES, Play, Player, PlayerState, Players, Seek};
+use crate::error::{Error, Result};
+use crate::ids::{ClipId, Instance};
+use crate::plan::{Samples, SeekMode};
+use crate::time::{IntoTime, checked_time};
 
 const NO_PLAYER: Error = Error::Mismatch("the crowd's instances are not players");
 
@@ -28,7 +30,7 @@ pub(super) struct Playing {
 }
 
 impl Playing {
-    pub(super) fn new(archive: &crate::Archive, default_fade: Time) -> Self {
+    pub(super) fn new(archive: &crate::archive::Archive, default_fade: Time) -> Self {
         Self {
             players: Vec::new(),
             samples: Samples::new(MAX_SAMPLES, false),

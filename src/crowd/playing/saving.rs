@@ -1,10 +1,13 @@
 //! Writing and reading a crowd of players.
 
+use throng_formats::Time;
+
 use super::{Playing, Request};
+use crate::archive::Archive;
 use crate::crowd::saving::{read_samples, write_samples};
-use crate::player::Player;
+use crate::drive::{Play, Player};
+use crate::error::Result;
 use crate::save::{Reader, Scope, Writer};
-use crate::{Archive, Play, Result, Time};
 
 impl Playing {
     pub(in crate::crowd) fn write(

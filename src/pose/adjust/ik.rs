@@ -7,8 +7,9 @@ use bytemuck::Pod;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use throng_formats::skeleton::Joint;
 
+use crate::archive::Archive;
+use crate::error::{Error, Result};
 use crate::pose::program::{affine_of, lineage};
-use crate::{Archive, Error, Result};
 
 /// A limb whose bones are at an angle with a smaller sine than this does not say which way it bends.
 const STRAIGHT: f64 = 0.02;
@@ -96,13 +97,13 @@ pub(super) type Path = Vec<u32>;
 
 /// An [`Ik`], worked out for a rig.
 pub(super) enum Solver {
-    LookAt(Gaze),
+    LookAt(LookAt),
     Reach(Limb),
     /// With the path from a root to its pelvis, which may be empty.
     Foot(Limb, Path),
 }
 
-pub(super) struct Gaze {
+pub(super) struct LookAt {
     /// From a root.
     pub(super) path: Path,
     /// In the joint's own axes.
@@ -171,7 +172,7 @@ impl Setting {
                 let rest = rest_pivot(joints, joint) * rest_spin(&joints[joint]);
                 let forward = inward(&rest, pointing.unwrap_or(DVec3::Z));
                 let limit = libm::sincosf(max_angle.min(std::f32::consts::PI) / 2.0);
-                Solver::LookAt(Gaze { path, forward, limit })
+                Solver::LookAt(LookAt { path, forward, limit })
             }
             Kind::Reach(limb) => Solver::Reach(limb_of(limb, DVec3::NEG_Z)?),
             Kind::Foot(limb, pelvis) => {

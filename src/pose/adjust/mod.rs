@@ -19,12 +19,13 @@ pub(super) use self::locals::{NUMBERS, loosened};
 use self::solve::{Goal, last};
 use super::hierarchy::Channels;
 use super::program::lead_in;
+use crate::archive::Archive;
+use crate::error::{Error, Result};
+use crate::ids::typed_id;
 use crate::jobs::bits;
 use crate::reserve::{Reserved, reserve};
 use crate::save::Losses;
 use crate::simd::{Lanes, Line};
-use crate::typed_id::typed_id;
-use crate::{Archive, Error, Result};
 
 /// A target beyond this is brought in to it, so that its square is finite in any units.
 const FAR_AWAY: f32 = 1e9;

@@ -6,7 +6,7 @@
 use throng_formats::skeleton::Matrix3x4;
 
 use super::geometry::{Frame, Vector, arc, choose, greatest, least};
-use super::ik::{Gaze, Limb};
+use super::ik::{Limb, LookAt};
 use super::locals::Locals;
 use crate::pose::hierarchy::Placement;
 use crate::pose::rigid::product;
@@ -24,7 +24,7 @@ pub(super) enum Goal<V> {
     Beside(Vector<V>),
 }
 
-impl Gaze {
+impl LookAt {
     #[inline(always)]
     pub(super) fn solve<V: Lanes>(
         &self,

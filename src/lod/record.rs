@@ -1,0 +1,124 @@
+//! An instance's clips, times and weights: all that the far tier needs of it.
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::Time;
+
+use crate::ids::ClipId;
+use crate::plan::{Sample, SampleView};
+
+/// A clip's part in an instance's pose. See [`Crowd::shown_clips`](crate::Crowd::shown_clips).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShownClip {
+    /// The clip.
+    pub clip: ClipId,
+    /// Where it is.
+    pub time: Time,
+    /// Under a filter, the weight on the tracks where it has the most.
+    pub weight: f32,
+    /// Whether it adds rather than blends.
+    pub additive: bool,
+}
+
+pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
+    let most = mask.into_iter().flatten().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    weight * most.unwrap_or(1.0)
+}
+
+/// What an instance is playing, in 32 bytes that a shader can pose it from.
+///
+/// It has the four heaviest clips of the blend, heaviest first, which share out the weight of any
+/// others. The weights add up to at most one, and what is left goes to the rest pose. Additive
+/// clips are left out, and under a filter a clip has the weight that it has on the first joint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Record {
+    /// Those that are not used are all zero.
+    pub clips: [RecordedClip; 4],
+}
+
+/// One clip of a [`Record`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct RecordedClip {
+    /// The clip's [index](ClipId::index) in the upper 16 bits, and in the lower its weight, with
+    /// 65,535 for one.
+    pub clip_and_weight: u32,
+    /// In seconds.
+    pub time: f32,
+}
+
+const FULL_WEIGHT: f32 = u16::MAX as f32;
+
+impl RecordedClip {
+    #[inline(always)]
+    fn new(sample: &Sample, weight: u16) -> Self {
+        let time = sample.time.units() as f64 * const { 1.0 / Time::UNITS_PER_SECOND as f64 };
+        Self { clip_and_weight: sample.clip << 16 | u32::from(weight), time: time as f32 }
+    }
+
+    /// The clip's [index](ClipId::index).
+    pub fn clip(self) -> usize {
+        (self.clip_and_weight >> 16) as usize
+    }
+
+    /// From zero to one.
+    pub fn weight(self) -> f32 {
+        f32::from(self.clip_and_weight as u16) / FULL_WEIGHT
+    }
+}
+
+impl Record {
+    pub(crate) const MAX_CLIPS: usize = 1 << 16;
+
+    /// `classes` are those of the joints.
+    #[inline(always)]
+    pub(crate) fn new(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+        match (samples.of(lane), samples.is_plain(lane)) {
+            ([only], true) => Self::of_heaviest([(only, only.weight)], only.weight),
+            (both @ [first, second], true) => {
+                let heavier = usize::from(second.weight > first.weight);
+                let ranked = [&both[heavier], &both[1 - heavier]];
+                Self::of_heaviest(ranked.map(|it| (it, it.weight)), first.weight + second.weight)
+            }
+            _ => Self::of_any(samples, lane, classes),
+        }
+    }
+
+    fn of_any(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+        let (unused, mut total) = (Sample::default(), 0.0);
+        let mut heaviest = [(&unused, 0.0); 4];
+        for (sample, (_, layering)) in std::iter::zip(samples.of(lane), samples.layered(lane)) {
+            let factor = samples.masks.of(layering.mask).zip(classes.first());
+            let weight =
+                sample.weight * factor.map_or(1.0, |(mask, &class)| mask[usize::from(class)]);
+            if layering.adds() || weight <= 0.0 {
+                continue;
+            }
+            total += weight;
+            let mut carried = (sample, weight);
+            for kept in &mut heaviest {
+                if carried.1 > kept.1 {
+                    std::mem::swap(kept, &mut carried);
+                }
+            }
+        }
+        Self::of_heaviest(heaviest, total)
+    }
+
+    /// `heaviest` are in order, each with its weight, and share out the `total` of the whole blend.
+    #[inline(always)]
+    fn of_heaviest<const N: usize>(heaviest: [(&Sample, f32); N], total: f32) -> Self {
+        let (mut record, whole) = (Self::zeroed(), total.min(1.0) * FULL_WEIGHT);
+        let scale = whole / heaviest.iter().map(|(_, weight)| weight).sum::<f32>();
+        let mut left = (whole + 0.5) as u16;
+        for (clip, (sample, weight)) in std::iter::zip(&mut record.clips, heaviest).skip(1) {
+            let share = (weight * scale) as u16;
+            *clip = RecordedClip::new(sample, share);
+            left -= share;
+        }
+        // The heaviest takes up what rounding leaves, so that a whole blend adds up to exactly one.
+        record.clips[0] = RecordedClip::new(heaviest[0].0, left);
+        record
+    }
+}

@@ -1,0 +1,232 @@
+//! Choosing each instance's tier, from its significance and a budget.
+
+use std::time::Duration;
+
+use crate::crowd::Crowd;
+use crate::error::{Error, Result};
+use crate::ids::Instance;
+use crate::jobs::{BATCH, bits, each};
+use crate::profile::zone;
+
+/// A time this close to the budget changes nothing, so that noise moves nobody between tiers.
+const CLOSE_ENOUGH: f64 = 0.03;
+/// The share of each frame's time in the running mean that steers.
+const SMOOTHING: f64 = 0.3;
+/// The bar for the next frame, as a share of the least significance that was posed in this one.
+const BAR: f32 = 0.9;
+
+/// How much of a pose an instance gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tier {
+    /// Nothing: it is not seen.
+    #[default]
+    Culled,
+    /// A [`Record`](crate::Record).
+    Far,
+    /// A cheaper pose: of fewer joints, staggered or shared.
+    Middle,
+    /// A full pose.
+    Near,
+}
+
+/// How many instances are near and how many in the middle. All others that are seen are far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Budget {
+    /// At most so many.
+    Counts {
+        /// In the near tier.
+        near: usize,
+        /// In the middle tier.
+        middle: usize,
+    },
+    /// As many as keep the time that is [spent](Tiers::spent) at this. One at least stays near.
+    Time {
+        /// For all tiers together, in a frame.
+        time: Duration,
+        /// How many are in the middle for each that is near.
+        middle_per_near: u16,
+    },
+}
+
+/// Sorts a crowd into tiers, the most significant nearest. What each tier then gets is up to the game.
+///
+/// ```
+/// use throng::{Budget, Crowd, Tier, Tiers};
+///
+/// # let archive = throng::Archive::open("tests/released/1/archive.throng")?;
+/// # let graph = archive.graph("ordered")?;
+/// let mut crowd = Crowd::new(&graph);
+/// crowd.spawn_many(4);
+///
+/// let mut tiers = Tiers::new(Budget::Counts { near: 1, middle: 1 });
+/// tiers.choose(&crowd, &[0.2, 0.9, 0.0, 0.5])?;
+/// assert_eq!(tiers.by_slot(), [Tier::Far, Tier::Near, Tier::Culled, Tier::Middle]);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tiers {
+    /// It can be changed at any time.
+    pub budget: Budget,
+    /// To take another's place, an instance must be more significant by this share. It starts at 0.1.
+    pub hysteresis: f32,
+    /// Under a time budget: how many may be near, and the running mean of time spent over budget.
+    allowance: f64,
+    load: f64,
+    tiers: Vec<Tier>,
+    /// Far, middle and near.
+    lists: [Vec<Instance>; 3],
+    /// Only those that are this significant are ranked, unless they turn out to be too few.
+    bar: f32,
+    ranks: Vec<Rank>,
+}
+
+impl Tiers {
+    /// Its lists and its column are empty until the first [choice](Self::choose).
+    pub fn new(budget: Budget) -> Self {
+        let (tiers, lists, ranks) = Default::default();
+        Self { budget, hysteresis: 0.1, allowance: 256.0, load: 1.0, tiers, lists, bar: 0.0, ranks }
+    }
+
+    /// Chooses this frame's tiers. `significance` is for each slot, in any units, such as size on
+    /// screen. An instance whose significance is not above zero is culled.
+    ///
+    /// # Errors
+    /// [`Error::BadValue`] unless there is one for each slot.
+    pub fn choose(&mut self, crowd: &Crowd, significance: &[f32]) -> Result<()> {
+        zone!("choose tiers");
+        if significance.len() != crowd.slot_count() {
+            let (given, slots) = (significance.len(), crowd.slot_count());
+            return Err(Error::BadValue(format!(
+                "{given} significances, for a crowd of {slots} slots"
+            )));
+        }
+        let (near, middle) = self.counts();
+        let wanted = near.saturating_add(middle);
+        self.tiers.resize(significance.len(), Tier::Culled);
+        self.rank_contenders(crowd, significance);
+        if self.ranks.len() < wanted && self.bar > 0.0 {
+            self.bar = 0.0;
+            self.rank_contenders(crowd, significance);
+        }
+
+        let mut ranks = std::mem::take(&mut self.ranks);
+        let posed = first(&mut ranks, wanted);
+        let least = posed.iter().max().filter(|_| posed.len() == wanted);
+        self.bar = least.map_or(0.0, |least| least.significance() * BAR);
+        for rank in &mut *posed {
+            *rank = self.rank(significance, rank.slot(), Tier::Near);
+        }
+        let near = first(posed, near).len();
+
+        for ((tier, &live), &significance) in
+            self.tiers.iter_mut().zip(crowd.live()).zip(significance)
+        {
+            *tier = if live & (significance > 0.0) { Tier::Far } else { Tier::Culled };
+        }
+        for (index, rank) in posed.iter().enumerate() {
+            self.tiers[rank.slot()] = if index < near { Tier::Near } else { Tier::Middle };
+        }
+        self.ranks = ranks;
+        self.make_lists(crowd);
+        Ok(())
+    }
+
+    /// Says how long the tiers that were last chosen took to pose, for a [`Budget::Time`].
+    pub fn spent(&mut self, elapsed: Duration) {
+        let Budget::Time { time, middle_per_near } = self.budget else { return };
+        // One frame that the system held up must not empty the near tier.
+        let load = elapsed.max(Duration::from_nanos(1)).div_duration_f64(time).clamp(0.25, 2.0);
+        self.load += (load - self.load) * SMOOTHING;
+        if (self.load - 1.0).abs() > CLOSE_ENOUGH {
+            let seen = self.lists.iter().map(Vec::len).sum::<usize>() as f64;
+            let usable = self.allowance.min(seen);
+            self.allowance = if self.load > 1.0 && usable > 0.0 {
+                // Below one, it goes on to empty the middle tier.
+                (usable / self.load).max(1.0 / (1.0 + f64::from(middle_per_near)))
+            } else {
+                // While few are seen, it keeps what it has learnt and learns no more.
+                (usable / self.load).min(seen).max(self.allowance)
+            };
+            self.load = 1.0;
+        }
+    }
+
+    /// The instances of a tier, in the order of their slots. Those that are culled are not listed.
+    pub fn instances(&self, tier: Tier) -> &[Instance] {
+        (tier as usize).checked_sub(1).map_or(&[], |list| &self.lists[list])
+    }
+
+    /// The tier of each slot.
+    pub fn by_slot(&self) -> &[Tier] {
+        &self.tiers
+    }
+
+    /// As a contender for a `tier`, which favours those that have it already.
+    fn rank(&self, significance: &[f32], slot: usize, tier: Tier) -> Rank {
+        let favour = if self.tiers[slot] >= tier { self.favour() } else { 1.0 };
+        Rank::new(significance[slot] * favour, slot)
+    }
+
+    fn favour(&self) -> f32 {
+        1.0 + self.hysteresis.max(0.0)
+    }
+
+    /// Ranks all that are seen and clear the bar.
+    fn rank_contenders(&mut self, crowd: &Crowd, significance: &[f32]) {
+        let (bar, favour) = (self.bar, self.favour());
+        self.ranks.clear();
+        self.ranks.reserve(significance.len());
+        for first in (0..significance.len()).step_by(BATCH) {
+            let hopeful = bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= bar));
+            for lane in each(hopeful & bits(&crowd.live()[first..], |&live| live)) {
+                let rank = self.rank(significance, first + lane, Tier::Middle);
+                self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= bar));
+            }
+        }
+    }
+
+    fn make_lists(&mut self, crowd: &Crowd) {
+        for (list, tier) in self.lists.iter_mut().zip([Tier::Far, Tier::Middle, Tier::Near]) {
+            list.clear();
+            list.reserve(self.tiers.len());
+            for first in (0..self.tiers.len()).step_by(BATCH) {
+                let lanes = bits(&self.tiers[first..], |&other| other == tier);
+                list.extend(each(lanes).map(|lane| crowd.occupant(first + lane)));
+            }
+        }
+    }
+
+    fn counts(&self) -> (usize, usize) {
+        match self.budget {
+            Budget::Counts { near, middle } => (near, middle),
+            Budget::Time { middle_per_near, .. } => {
+                let middle = self.allowance * f64::from(middle_per_near);
+                (self.allowance.max(1.0) as usize, middle as usize)
+            }
+        }
+    }
+}
+
+/// A significance and then a slot, such that the most significant is the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u64);
+
+impl Rank {
+    fn new(significance: f32, slot: usize) -> Self {
+        Self(u64::from(!significance.to_bits()) << 32 | slot as u64)
+    }
+
+    fn significance(self) -> f32 {
+        f32::from_bits(!(self.0 >> 32) as u32)
+    }
+
+    fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// The least so many, which are moved to the front in no order.
+fn first(ranks: &mut [Rank], count: usize) -> &mut [Rank] {
+    if count < ranks.len() { ranks.select_nth_unstable(count).0 } else { ranks }
+}
