@@ -107,6 +107,9 @@
 //!
 //! # Version 1
 //!
+//! The runtime converts a crowd or an instance of version 1 as it loads it, in `src/save/upgrade`.
+//! Clocks, intervals and oscillators are the same in both versions.
+//!
 //! A playback lacks its last bool, and is taken to follow its clip if their loop modes are the same.
 //! A voice of unknown length lacks its time, and is not kept: it was never to get a stop.
 

@@ -8,7 +8,7 @@ use super::{Control, Crowd};
 use crate::archive::Archive;
 use crate::error::{BindProblem, Error, Result};
 use crate::ids::{CrowdId, Instance};
-use crate::save::{Form, Losses, Reader, Writer};
+use crate::save::{Form, Losses, Reader, Writer, upgrade};
 use crate::slots::Ancestry;
 
 /// A moment of a crowd, kept in memory to [roll back](Crowd::restore) to. To store one or send it
@@ -135,7 +135,8 @@ impl Crowd {
     /// [`Error::BadSave`] if the bytes are damaged, are from a newer release, or are of a crowd that
     /// was not made in the same way or had other properties.
     pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut input = Reader::open(bytes, Subject::CROWD)?;
+        let bytes = upgrade(bytes, Subject::CROWD, &self.archive)?;
+        let mut input = Reader::open(&bytes, Subject::CROWD)?;
         let (mut trial, _) = self.empty_like(&self.archive, &mut input.losses)?;
         input.fork().whole(|input| trial.read(input, None))?;
         drop(trial);
@@ -159,14 +160,16 @@ impl Crowd {
     }
 
     /// Makes an instance what a saved one was, of this crowd or another. It keeps its handle and its
-    /// attachments. Its spans and voices end, and the saved ones begin. Only the first call allocates.
+    /// attachments. Its spans and voices end, and the saved ones begin. Only the first call allocates,
+    /// unless the save is from an earlier release.
     ///
     /// # Errors
     /// [`Error::StaleInstance`], or as [`load`](Self::load). The crowd must
     /// [have](Self::add_graph) the saved instance's graph.
     pub fn load_instance(&mut self, instance: Instance, bytes: &[u8]) -> Result<()> {
         let (instance, slot) = (self.slots.own(instance)?, instance.slot());
-        let mut input = Reader::open(bytes, Subject::INSTANCE)?;
+        let bytes = upgrade(bytes, Subject::INSTANCE, &self.archive)?;
+        let mut input = Reader::open(&bytes, Subject::INSTANCE)?;
         self.try_instance(input.fork())?;
         self.events.cancel_instance(instance);
         self.read(&mut input, Some(instance))?;

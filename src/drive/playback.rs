@@ -65,10 +65,8 @@ impl Playback {
     #[inline]
     pub(crate) fn read(input: &mut Reader<'_>, archive: &Archive) -> Result<Option<Self>> {
         let (clip, mode, rate) = (input.clip(archive)?, input.get()?, input.get()?);
-        let (playhead, starting): (Playhead, _) = (input.get()?, input.get()?);
+        let (playhead, [starting, follows_clip]): (Playhead, _) = (input.get()?, input.get()?);
         let clips_mode = clip.index.map(|clip| archive.stored_clip(clip).loop_mode);
-        let follows_clip =
-            if input.version == 1 { clips_mode == Some(mode) } else { input.get()? };
         let new_mode = clips_mode.filter(|_| follows_clip && input.form == Form::Reload);
         let was = Course { length: clip.lengths[0], mode };
         let is = Course { length: clip.lengths[1], mode: new_mode.unwrap_or(mode) };

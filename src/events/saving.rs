@@ -177,10 +177,7 @@ impl EventStage {
         let (instance, key) = (input.owner(scope)?, input.key(&self.archive)?);
         let (id, weight, mut voice) = (self.read_number(input, base)?, input.get()?, None);
         if input.get()? {
-            let (gain, is_timed): (f32, bool) = (input.get()?, input.get()?);
-            if input.version == 1 && !is_timed {
-                return Ok(None);
-            }
+            let (gain, is_timed) = (input.get()?, input.get()?);
             voice = Some(Sounding { gain, left: input.get()?, is_timed });
         }
         let Some((track, key)) = key else { return Ok(None) };

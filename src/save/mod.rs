@@ -2,11 +2,12 @@
 //!
 //! Each part of a crowd has one `write` and one `read`, which serve snapshots, saves and reloads
 //! alike. A `read` checks every number that a step will trust. [`throng_formats::save`] gives the
-//! layout, and how earlier versions of it differ.
+//! layout, and [`upgrade()`] converts saves of earlier versions to it.
 
 mod fields;
 mod losses;
 mod names;
+mod upgrade;
 
 use std::fmt::Display;
 use std::ops::{Range, RangeBounds};
@@ -17,6 +18,7 @@ use throng_formats::save::{self, HEADER_BYTES, Subject};
 pub(crate) use self::fields::{Field, tags};
 pub(crate) use self::losses::Losses;
 pub use self::losses::ReloadLoss;
+pub(crate) use self::upgrade::upgrade;
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
 
@@ -128,33 +130,28 @@ pub(crate) struct Reader<'a> {
     rest: &'a [u8],
     len: usize,
     pub(crate) form: Form,
-    /// The version of the layout that the bytes have.
-    pub(crate) version: u32,
     pub(crate) losses: Losses,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(bytes: &'a [u8], form: Form) -> Self {
-        Self {
-            rest: bytes,
-            len: bytes.len(),
-            form,
-            version: save::VERSION,
-            losses: Losses::default(),
-        }
+        Self { rest: bytes, len: bytes.len(), form, losses: Losses::default() }
     }
 
     /// Of the body of a save.
     pub(crate) fn open(bytes: &'a [u8], subject: Subject) -> Result<Self> {
-        let body = save::read(bytes, subject).map_err(Error::BadSave)?;
-        let version = save::version(bytes).unwrap_or(save::VERSION);
-        Ok(Self { version, ..Self::new(body, Form::Save) })
+        Ok(Self::new(save::read(bytes, subject).map_err(Error::BadSave)?, Form::Save))
     }
 
     /// Has `read` take all the bytes.
     pub(crate) fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let found = read(self)?;
-        if self.rest.is_empty() { Ok(found) } else { Err(self.fault("more follows its end")) }
+        self.end().map(|()| found)
+    }
+
+    /// Fails unless every byte has been read.
+    fn end(&self) -> Result<()> {
+        if self.rest.is_empty() { Ok(()) } else { Err(self.fault("more follows its end")) }
     }
 
     /// Another reader of what is left, for a trial.

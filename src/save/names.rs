@@ -111,6 +111,17 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads the outline that the graph `id` had when it was saved, which must be `outline` still.
+    pub(crate) fn expect_outline(&mut self, id: &str, outline: u32) -> Result<()> {
+        if self.get::<u32>()? == outline {
+            return Ok(());
+        }
+        Err(Error::BadSave(format!(
+            "it is of another graph called {id:?}: the parameters, nodes, states, transitions, or \
+             the lengths or loop modes of clips have changed"
+        )))
+    }
+
     pub(crate) fn state(&mut self, archive: &Archive) -> Result<Option<StateId>> {
         if self.form == Form::Snapshot {
             return Ok(Some(StateId::new(
@@ -169,7 +180,7 @@ impl Reader<'_> {
     }
 
     /// Reads a name, and looks for it among some that are in order.
-    fn find<T>(
+    pub(super) fn find<T>(
         &mut self,
         kind: &'static str,
         sorted: &[T],

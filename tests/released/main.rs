@@ -1,5 +1,6 @@
 //! What users stored with a release opens whole in this one. See `README.md`.
 
+mod damage;
 mod game;
 mod seen;
 mod stored;

@@ -109,11 +109,8 @@ impl Cast {
             if !fits {
                 return Err(Error::BadSave(format!("it is of the graph {id:?}, not {first:?}")));
             }
-            if input.form == Form::Save && input.get::<u32>()? != graph.outline() {
-                return Err(Error::BadSave(format!(
-                    "it is of another graph called {id:?}: the parameters, nodes, states, \
-                     transitions, or the lengths or loop modes of clips have changed"
-                )));
+            if input.form == Form::Save {
+                input.expect_outline(id, graph.outline())?;
             }
             self.add(&graph);
             self.parameters.read(input, &graph, scope)?;

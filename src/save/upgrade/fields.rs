@@ -1,0 +1,175 @@
+//! Version 1's lists, columns, and the small fields that several parts share.
+
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+
+use super::Converter;
+use crate::error::Result;
+use crate::save::Field;
+
+/// A speed, in millionths.
+pub(super) type Rate = i64;
+/// A position and a remainder.
+pub(super) type Playhead = [i64; 2];
+
+/// What a column holds for each slot.
+#[derive(Clone, Copy)]
+pub(super) enum Cell {
+    Bytes(usize),
+    SpriteFrame,
+}
+
+impl Cell {
+    pub(super) fn of<T>() -> Self {
+        Self::Bytes(size_of::<T>())
+    }
+}
+
+impl<'a> Converter<'a> {
+    /// Copies a field, and returns it.
+    pub(super) fn copy<T: Field + Copy>(&mut self) -> Result<T> {
+        let field = self.input.get()?;
+        self.out.put(field);
+        Ok(field)
+    }
+
+    /// Copies a field whose value is not needed.
+    pub(super) fn pass<T: Field + Copy>(&mut self) -> Result<()> {
+        self.copy::<T>().map(drop)
+    }
+
+    pub(super) fn copy_bytes(&mut self, len: usize) -> Result<&'a [u8]> {
+        let bytes = self.input.bytes(len)?;
+        self.out.bytes(bytes);
+        Ok(bytes)
+    }
+
+    pub(super) fn text(&mut self) -> Result<()> {
+        self.out.text(self.input.text()?);
+        Ok(())
+    }
+
+    /// Copies the length of a list, which cannot exceed the bytes that are left.
+    pub(super) fn count(&mut self) -> Result<usize> {
+        let count = self.input.count()?;
+        self.out.put(count as u32);
+        Ok(count)
+    }
+
+    pub(super) fn list(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        (0..self.count()?).try_for_each(|_| item(self))
+    }
+
+    /// Converts a list, and drops each item for which `item` returns false.
+    pub(super) fn filtered_list(&mut self, item: impl Fn(&mut Self) -> Result<bool>) -> Result<()> {
+        let (count_at, mut kept) = (self.out.out.len(), 0_u32);
+        for _ in 0..self.count()? {
+            let item_at = self.out.out.len();
+            if item(self)? {
+                kept += 1;
+            } else {
+                self.out.out.truncate(item_at);
+            }
+        }
+        self.out.out[count_at..][..size_of::<u32>()].copy_from_slice(&kept.to_le_bytes());
+        Ok(())
+    }
+
+    /// Converts a bool, and then `part` if the bool is true.
+    pub(super) fn optional(&mut self, part: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.copy()? { part(self) } else { Ok(()) }
+    }
+
+    /// Converts a column, which has a cell for every slot, live or vacant.
+    pub(super) fn column(&mut self, cell: Cell) -> Result<()> {
+        for _ in 0..self.live.len() {
+            let bytes = self.read_cell(cell)?;
+            self.out.bytes(bytes);
+        }
+        Ok(())
+    }
+
+    fn read_cell(&mut self, cell: Cell) -> Result<&'a [u8]> {
+        let len = match cell {
+            Cell::Bytes(len) => len,
+            // A bool, and then a name if that is true or else a `u32` index.
+            Cell::SpriteFrame => {
+                let mut ahead = self.input.fork();
+                let name_len = if ahead.get()? { ahead.count()? } else { 0 };
+                size_of::<bool>() + size_of::<u32>() + name_len
+            }
+        };
+        self.input.bytes(len)
+    }
+
+    pub(super) fn live_slots(&self) -> Vec<usize> {
+        (0..self.live.len()).filter(|&slot| self.live[slot]).collect()
+    }
+
+    /// Copies the index of a live slot.
+    pub(super) fn slot(&mut self) -> Result<usize> {
+        let slot = self.copy::<u32>()? as usize;
+        self.input.possible(self.live.get(slot) == Some(&true), "a slot")?;
+        Ok(slot)
+    }
+
+    pub(super) fn owner(&mut self) -> Result<()> {
+        if self.is_crowd { self.pass::<u64>() } else { Ok(()) }
+    }
+
+    /// Copies a clip's name and length, and returns its index in the archive.
+    pub(super) fn clip(&mut self) -> Result<usize> {
+        let index = self.name_among("clip", &self.contents.clips, |clip| &clip.name)?;
+        self.copy::<Time>()?;
+        Ok(index)
+    }
+
+    /// Copies a graph's id, and returns its index in the archive.
+    pub(super) fn graph(&mut self) -> Result<usize> {
+        self.name_among("graph", &self.contents.graphs, |graph| &graph.id)
+    }
+
+    fn name_among<T>(
+        &mut self,
+        kind: &'static str,
+        sorted: &[T],
+        name_of: impl Fn(&T) -> &String,
+    ) -> Result<usize> {
+        let index = self.input.find(kind, sorted, &name_of)?;
+        let index = index.ok_or_else(|| self.input.impossible(kind))?;
+        self.out.text(name_of(&sorted[index]));
+        Ok(index)
+    }
+
+    pub(super) fn state(&mut self) -> Result<()> {
+        self.graph()?;
+        self.text() // path
+    }
+
+    /// Copies a property's path and kind, and returns what a column of it holds.
+    pub(super) fn property(&mut self) -> Result<Cell> {
+        self.text()?;
+        Ok(match self.copy::<u8>()? {
+            0 => Cell::of::<f32>(),
+            1 => Cell::of::<[f32; 2]>(),
+            2 => Cell::of::<[f32; 3]>(),
+            3 | 4 => Cell::of::<[f32; 4]>(),
+            5 => Cell::of::<bool>(),
+            6 => Cell::of::<i32>(),
+            7 => Cell::SpriteFrame,
+            _ => return Err(self.input.impossible("a kind of value")),
+        })
+    }
+
+    /// Version 1 does not say whether a playback took its loop mode from its clip. The playback is
+    /// taken to have done so if the two modes are the same.
+    pub(super) fn playback(&mut self) -> Result<()> {
+        let clip = self.clip()?;
+        let loop_mode = self.copy::<LoopMode>()?;
+        self.copy::<Rate>()?;
+        self.copy::<Playhead>()?;
+        self.copy::<bool>()?; // not yet started
+        self.out.put(loop_mode == self.contents.clips[clip].loop_mode);
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Converts a version 1 save of a crowd or an instance to the current layout.
+//!
+//! This module is the frozen description of version 1, and the only code that knows of it. Each
+//! method reads one part as the first release wrote it, and writes that part as it is laid out now.
+//! The module uses none of the runtime's own types, so those are free to change.
+//!
+//! The conversion checks only what it needs to find its way. Loading the result checks the rest.
+
+mod events;
+mod fields;
+mod graphs;
+mod players;
+
+use std::borrow::Cow;
+
+use throng_formats::Contents;
+use throng_formats::save::{self, Subject};
+
+use self::fields::{Cell, Rate};
+use super::{Form, Reader, Writer};
+use crate::archive::Archive;
+use crate::error::Result;
+
+/// Returns a save in the current layout. Any version but 1 is returned as it is, unchecked.
+pub(crate) fn upgrade<'a>(
+    bytes: &'a [u8],
+    subject: Subject,
+    archive: &Archive,
+) -> Result<Cow<'a, [u8]>> {
+    if save::version(bytes) != Some(1) {
+        return Ok(Cow::Borrowed(bytes));
+    }
+    let (mut body, mut upgraded) = (Vec::with_capacity(bytes.len()), Vec::new());
+    let mut converter = Converter {
+        input: Reader::open(bytes, subject)?,
+        out: Writer::new(&mut body, Form::Save),
+        contents: archive.contents(),
+        is_crowd: subject == Subject::CROWD,
+        live: vec![true],
+    };
+    converter.body()?;
+    converter.input.end()?;
+    save::write(&mut upgraded, subject, |out| out.append(&mut body));
+    Ok(Cow::Owned(upgraded))
+}
+
+struct Converter<'a> {
+    input: Reader<'a>,
+    out: Writer<'a>,
+    contents: &'a Contents,
+    /// False for the save of one instance, which leaves out the parts that a crowd shares.
+    is_crowd: bool,
+    /// Whether each slot holds an instance. The save of one instance has one live slot.
+    live: Vec<bool>,
+}
+
+impl Converter<'_> {
+    fn body(&mut self) -> Result<()> {
+        let driver = self.copy::<u8>()?;
+        let convert_driver = match driver {
+            0 => Self::graphs,
+            1 => Self::layers,
+            2 => Self::players,
+            _ => return Err(self.input.impossible("a kind of crowd")),
+        };
+        if self.is_crowd {
+            self.copy::<u8>()?; // number of layers
+            self.slots()?;
+            self.settings()?;
+        }
+        self.paces()?;
+        self.column(Cell::of::<[f32; 10]>())?; // root motion
+        self.list(Self::values)?;
+        convert_driver(self)?;
+        self.events()?;
+        self.actions()?;
+        if self.is_crowd {
+            self.list(Self::state_change)?;
+        }
+        Ok(())
+    }
+
+    fn slots(&mut self) -> Result<()> {
+        let count = self.count()?;
+        self.live = self.copy_bytes(count)?.iter().map(|&flag| flag != 0).collect();
+        self.copy_bytes(count.saturating_mul(size_of::<u32>()))?; // generations
+        self.free_list()
+    }
+
+    fn free_list(&mut self) -> Result<()> {
+        self.list(Self::pass::<u32>)
+    }
+
+    fn settings(&mut self) -> Result<()> {
+        self.copy::<Rate>()?; // time scale of new instances
+        self.copy::<[u8; 3]>()?; // root space, blend mode, discrete policy
+        self.pass::<u64>() // dropped events
+    }
+
+    fn paces(&mut self) -> Result<()> {
+        self.column(Cell::of::<Rate>())?; // time scales
+        self.column(Cell::of::<u32>())?; // remainders
+        self.column(Cell::of::<u16>())?; // time groups
+        self.column(Cell::of::<bool>()) // active
+    }
+
+    /// One property's values.
+    fn values(&mut self) -> Result<()> {
+        let cell = self.property()?;
+        self.column(cell)?;
+        self.column(Cell::of::<bool>()) // written
+    }
+
+    fn state_change(&mut self) -> Result<()> {
+        self.owner()?;
+        self.state()?; // from
+        self.state()?; // to
+        self.copy::<Option<u16>>()?; // transition
+        self.pass::<u8>() // cause
+    }
+}

@@ -1,0 +1,94 @@
+//! Version 1's crowds of layers and of players.
+
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+
+use super::Converter;
+use crate::error::Result;
+
+impl Converter<'_> {
+    pub(super) fn layers(&mut self) -> Result<()> {
+        for _ in self.live_slots() {
+            self.list(Self::layer)?;
+            self.samples()?;
+        }
+        Ok(())
+    }
+
+    fn layer(&mut self) -> Result<()> {
+        self.playback()?;
+        self.pass::<f32>() // weight
+    }
+
+    fn samples(&mut self) -> Result<()> {
+        self.list(|this| {
+            this.clip()?;
+            this.copy::<Time>()?;
+            this.pass::<f32>() // weight
+        })
+    }
+
+    pub(super) fn players(&mut self) -> Result<()> {
+        if self.is_crowd {
+            self.copy::<Time>()?; // default fade
+            self.list(Self::attachment)?;
+        }
+        for _ in self.live_slots() {
+            self.player()?;
+            self.samples()?;
+        }
+        self.list(Self::request)
+    }
+
+    fn attachment(&mut self) -> Result<()> {
+        self.slot()?; // child
+        self.slot()?; // parent
+        self.text() // target
+    }
+
+    fn player(&mut self) -> Result<()> {
+        const EMPTY: u8 = 0;
+
+        let status = self.copy::<u8>()?;
+        self.copy::<bool>()?; // paused
+        if status == EMPTY {
+            return Ok(());
+        }
+        self.copy::<bool>()?; // has a successor
+        self.playback()?;
+        self.optional(Self::crossfade)?;
+        self.list(|this| this.clip().map(drop)) // queue
+    }
+
+    fn crossfade(&mut self) -> Result<()> {
+        self.copy::<[Time; 2]>()?; // elapsed, duration
+        self.list(|this| {
+            this.playback()?;
+            this.pass::<f32>() // share
+        })
+    }
+
+    /// A request that an event handler made, and that waits for the next step.
+    fn request(&mut self) -> Result<()> {
+        self.owner()?;
+        match self.copy::<u8>()? {
+            // Play.
+            0 => {
+                self.clip()?;
+                self.copy::<f32>()?; // speed
+                self.copy::<Option<Time>>()?; // fade
+                self.pass::<Option<LoopMode>>()
+            }
+            // Queue and reset.
+            1 | 6 => self.clip().map(drop),
+            // Pause, resume and stop.
+            2..=4 => Ok(()),
+            // Seek.
+            5 => {
+                self.copy::<Time>()?;
+                self.pass::<u8>() // mode
+            }
+            _ => Err(self.input.impossible("a request")),
+        }
+    }
+}
