@@ -53,7 +53,7 @@ impl GraphSource {
     /// Every field that is missing or has the wrong type, if it is neither.
     pub fn parse(json: &str) -> Result<Self, Error> {
         let mut report = Report::default();
-        let document: Value = json::parse_strictly(json)?;
+        let document = json::parse_value(json)?;
         let positions = Positions::new(json);
         let (graph, root) = match is_wrapped(&document) {
             true => (&document[WRAPPER], Place::default().field(WRAPPER)),

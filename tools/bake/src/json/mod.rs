@@ -4,10 +4,10 @@ mod parse;
 mod place;
 mod positions;
 mod print;
-mod repeats;
+mod unique_keys;
 mod version;
 
-pub(crate) use parse::{parse, parse_strictly};
+pub(crate) use parse::{parse, parse_strictly, parse_value};
 pub(crate) use place::Place;
 pub(crate) use positions::Positions;
 pub(crate) use print::print;

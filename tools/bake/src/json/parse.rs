@@ -1,11 +1,12 @@
 //! From JSON text to a value, with advice on the mistakes that people make in typing it.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_path_to_error::Segment;
 use throng_formats::unknown_name;
 
-use super::repeats::NoRepeats;
-use super::version::check_version;
+use super::unique_keys::{StrictValue, UniqueKeys};
+use super::version;
 use crate::Diagnostic;
 
 /// Parses a whole document. An error gives the path to the field, its line and its column.
@@ -23,11 +24,21 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     Ok(value)
 }
 
-/// As [`parse`], for a document of ours, in which no key may be given twice.
+/// Parses a graph file or a patch in one pass. Refuses a repeated key and a later version.
+pub(crate) fn parse_value(text: &str) -> Result<Value, Diagnostic> {
+    let StrictValue(document) = parse(text)?;
+    version::check(&document)?;
+    Ok(document)
+}
+
+/// Parses a clip document or a manifest. Refuses a repeated key and a later version.
+///
+/// These go straight from text to their types: a [`Value`] would take many times the memory of a
+/// clip's keys, and would lose the line of a mistake.
 pub(crate) fn parse_strictly<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
-    check_version(text)?;
+    version::check_text(text)?;
     let value = parse(text)?;
-    parse::<NoRepeats>(text).map(|_| value)
+    parse::<UniqueKeys>(text).map(|_| value)
 }
 
 fn explain(error: &serde_json::Error, text: &str) -> String {
@@ -38,7 +49,7 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
     }
 }
 
-/// For an error in the syntax, judging by the text where parsing stopped.
+/// Advice on a syntax error, judging by the text where parsing stopped.
 fn advice(error: &serde_json::Error, text: &str) -> Option<&'static str> {
     let line = text.lines().nth(error.line().checked_sub(1)?).filter(|_| error.is_syntax())?;
     // The column counts bytes, up to and including the one that was refused.
@@ -58,7 +69,8 @@ fn advice(error: &serde_json::Error, text: &str) -> Option<&'static str> {
     .find_map(|(applies, advice)| applies.then_some(advice))
 }
 
-/// Serde gives the words that it would have accepted only in its message, between backticks.
+/// Adds the closest accepted word to an "unknown field" or "unknown variant" message. Serde lists
+/// those words only in the message, between backticks.
 fn with_closest_word(message: &str) -> Option<String> {
     let (kind, rest) = message.strip_prefix("unknown ")?.split_once(" `")?;
     let (word, rest) = rest.rsplit_once("`, expected ")?;

@@ -1,6 +1,7 @@
 //! The line and column of every part of a JSON text.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
@@ -8,24 +9,34 @@ use jsonc_parser::common::Ranged;
 use super::place::Place;
 use crate::Position;
 
-#[derive(Debug, Default)]
-pub(crate) struct Positions(HashMap<Place, Position>);
+/// Finds the lines and columns for diagnostics. The text is indexed at the first look-up, so a
+/// document with nothing to report is never read again.
+#[derive(Debug)]
+pub(crate) struct Positions {
+    json: String,
+    index: OnceLock<HashMap<Place, Position>>,
+}
 
 impl Positions {
-    /// `json` is known to be valid.
+    /// `json` must be valid, or no place will be found.
     pub(crate) fn new(json: &str) -> Self {
-        let mut scan = Scan { json, offset: 0, position: Position::START, found: Self::default() };
-        let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
-        if let Some(root) = parsed.ok().and_then(|parsed| parsed.value) {
-            scan.visit(Place::default(), root.start(), &root);
-        }
-        scan.found
+        Self { json: json.into(), index: OnceLock::new() }
     }
 
-    /// Where `place` is or, if the text leaves it out, the part that would hold it.
+    /// The position of `place` or, if the text leaves that out, of the part that would hold it.
     pub(crate) fn of(&self, place: &Place) -> Option<Position> {
-        place.outwards().find_map(|place| self.0.get(&place).copied())
+        let index = self.index.get_or_init(|| index(&self.json));
+        place.outwards().find_map(|place| index.get(&place).copied())
     }
+}
+
+fn index(json: &str) -> HashMap<Place, Position> {
+    let mut scan = Scan { json, offset: 0, position: Position::START, found: HashMap::new() };
+    let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
+    if let Some(root) = parsed.ok().and_then(|parsed| parsed.value) {
+        scan.visit(Place::default(), root.start(), &root);
+    }
+    scan.found
 }
 
 /// One pass through the text, from its start to its end.
@@ -33,14 +44,14 @@ struct Scan<'a> {
     json: &'a str,
     offset: usize,
     position: Position,
-    found: Positions,
+    found: HashMap<Place, Position>,
 }
 
 impl Scan<'_> {
     fn visit(&mut self, place: Place, start: usize, value: &Value<'_>) {
         self.position = self.position.after(&self.json[self.offset..start]);
         self.offset = start;
-        self.found.0.insert(place.clone(), self.position);
+        self.found.insert(place.clone(), self.position);
         match value {
             Value::Object(object) => object.properties.iter().for_each(|field| {
                 self.visit(place.field(field.name.as_str()), field.start(), &field.value);

@@ -1,4 +1,4 @@
-//! Knowing a document of a later release before anything else in it is found fault with.
+//! Refusing a document from a later release, before its new fields are reported as mistakes.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -6,19 +6,26 @@ use throng_formats::source::{VERSION, as_whole};
 
 use crate::Diagnostic;
 
-#[derive(Deserialize)]
-struct Heading {
-    #[serde(default)]
-    throng_version: Value,
-    /// What a graph may be wrapped in.
-    #[serde(default)]
-    value: Value,
+/// Checks the version of a parsed document, or of the graph that it wraps.
+pub(super) fn check(document: &Value) -> Result<(), Diagnostic> {
+    let version = |object: &Value| as_whole(&object["throng_version"]);
+    check_number(version(document).max(version(&document["value"])))
 }
 
-/// Text with no such heading passes, for its own parser to judge.
-pub(super) fn check_version(text: &str) -> Result<(), Diagnostic> {
-    let Ok(Heading { throng_version, value }) = serde_json::from_str(text) else { return Ok(()) };
-    let cause = match as_whole(&throng_version).max(as_whole(&value["throng_version"])) {
+/// Checks the version of a document without keeping the rest. Text that is not a JSON object
+/// passes, and is left for its own parser to refuse.
+pub(super) fn check_text(text: &str) -> Result<(), Diagnostic> {
+    #[derive(Deserialize)]
+    struct Header {
+        throng_version: Value,
+    }
+
+    let header = serde_json::from_str::<Header>(text).ok();
+    check_number(header.and_then(|header| as_whole(&header.throng_version)))
+}
+
+fn check_number(version: Option<u64>) -> Result<(), Diagnostic> {
+    let cause = match version {
         None | Some(1..=VERSION) => return Ok(()),
         Some(0) => "there is no version 0".into(),
         Some(newer) => {

@@ -17,7 +17,7 @@ pub(super) struct Patch {
 
 impl Patch {
     pub(super) fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let mut document: Value = json::parse_strictly(text)?;
+        let mut document = json::parse_value(text)?;
         let is_wrapped = is_wrapped(&document);
         let beside_wrapper = document.get(RENAME_FROM).cloned();
         let graph = if is_wrapped { document[WRAPPER].take() } else { document };
