@@ -18,7 +18,7 @@ pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 use self::length::Length;
 pub use self::sprites::Sprites;
-use crate::import::{loop_if_named_so, renaming_advice};
+use crate::import::loop_if_named_so;
 use crate::model::{Clip, Model, Part, Problem, Provenance};
 use crate::{Baked, Baker, Diagnostic, Error, Time, pattern};
 
@@ -138,9 +138,7 @@ impl Builder {
     }
 
     fn find_clip(&mut self, name: &str) -> Option<usize> {
-        let known = self.model.clips.iter().map(|clip| clip.name.as_str());
-        pattern::find("clip", name, known)
-            .map_err(|cause| cause + &renaming_advice(name, &self.model.clips))
+        pattern::find_clip(name, self.model.clips.iter())
             .map_err(|cause| self.report(Diagnostic::new("", cause)))
             .ok()
     }

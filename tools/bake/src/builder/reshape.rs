@@ -4,7 +4,7 @@ use std::mem::take;
 use std::ops::{Bound, RangeBounds};
 
 use super::{Builder, ClipBuilder, Length, locate, time};
-use crate::import::{loop_if_named_so, renaming_advice};
+use crate::import::loop_if_named_so;
 use crate::model::Part;
 use crate::{Diagnostic, LoopMode, Time, edit, pattern};
 
@@ -34,9 +34,7 @@ impl Builder {
 
     /// Takes out the clips with this name, in which `*` is any text and `?` any one character.
     pub fn remove(&mut self, name: &str) -> &mut Self {
-        let names = self.model.clips.iter().map(|clip| clip.name.as_str());
-        let found = pattern::select("clip", name, names)
-            .map_err(|cause| cause + &renaming_advice(name, &self.model.clips));
+        let found = pattern::select_clips(name, &self.model.clips);
         let removed =
             found.map_err(|cause| self.report(Diagnostic::new("", cause))).unwrap_or_default();
         for &index in removed.iter().rev() {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use heck::ToSnakeCase;
-use wildmatch::WildMatch;
 
 use super::names;
 use crate::model::Clip;
@@ -104,17 +103,4 @@ fn name_after_file(clip: &Clip, with_folder: bool, own: Option<&str>) -> String 
     let of_file = folder.into_iter().chain(file.file_stem()).map(|part| part.to_string_lossy());
     let parts = library.map(Into::into).into_iter().chain(of_file).chain(own.map(Into::into));
     Vec::from_iter(parts).join("/")
-}
-
-/// What to add to the message that no clip fits `pattern`, if one did before it was named after
-/// its file. Otherwise it is empty.
-pub(crate) fn renaming_advice<'a>(
-    pattern: &str,
-    clips: impl IntoIterator<Item = &'a Clip>,
-) -> String {
-    let wildcard = WildMatch::new(pattern);
-    let fitted = |clip: &&Clip| clip.provenance.numbered_name.iter().any(|it| wildcard.matches(it));
-    clips.into_iter().find(fitted).map_or(String::new(), |clip| {
-        format!(". Clips that share a name are named after their files, so write {:?}", clip.name)
-    })
 }

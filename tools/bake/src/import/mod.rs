@@ -23,7 +23,7 @@ use throng_formats::setup::Setup;
 use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
-pub(crate) use self::clip_names::{loop_if_named_so, renaming_advice};
+pub(crate) use self::clip_names::loop_if_named_so;
 pub(crate) use self::clips::{
     add_sprites, add_track, apply as apply_clips, argument, parse as parse_clips,
 };

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use throng_formats::clips::RESET;
 use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_DEPTH};
-use throng_formats::{path, unknown_name};
+use throng_formats::path;
 
 use super::flat::Flat;
 use super::laps::Run;
 use super::{Action, Block, Frame, Timeline, actions, lanes};
 use crate::builder::time;
-use crate::import::renaming_advice;
 use crate::model::{Clip, Model, Track, ValueCurve, with_curve};
+use crate::pattern::unknown_clip;
 use crate::{Builder, Diagnostic, LoopMode, Time};
 
 const DEFAULT_FADE: Time = Time::from_millis(150);
@@ -190,9 +190,7 @@ impl<'a> Scene<'a> {
             let actions = clips.iter().filter(|clip| clip.timeline.is_none() && clip.name != RESET);
             let known =
                 actions.map(|it| &*it.name).chain(self.timelines.iter().map(|it| &*it.name));
-            return Err(
-                unknown_name("clip or timeline", name, known) + &renaming_advice(name, clips)
-            );
+            return Err(unknown_clip("clip or timeline", name, known, clips));
         };
         if name == RESET {
             return Err(format!("{RESET:?} holds rest values, and is not an action"));

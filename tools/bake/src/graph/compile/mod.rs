@@ -37,7 +37,6 @@ pub(super) use self::ordered::{DEFAULT_FADE_SECONDS, state_events};
 use self::parameters::Parameters;
 use super::GraphSource;
 use super::report::Report;
-use crate::import::renaming_advice;
 use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::names::Names;
@@ -201,9 +200,7 @@ impl<'a> Compiler<'a> {
         if self.assets.model.is_none() {
             return Some(0);
         }
-        let known = self.assets.clips.iter().map(|clip| clip.name.as_str());
-        let found = pattern::find("clip", name, known)
-            .map_err(|cause| cause + &renaming_advice(name, self.assets.clips.iter().copied()));
+        let found = pattern::find_clip(name, self.assets.clips.iter().copied());
         self.report.ok(place, found).map(|index| index as u32)
     }
 

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use throng_formats::source::graph::{Clip, Node, Tree};
-use throng_formats::unknown_name;
 
 use super::{Compiler, Site};
-use crate::import::renaming_advice;
 use crate::json::Place;
+use crate::pattern::unknown_clip;
 
 /// A tree that is being compiled.
 pub(super) struct Scope<'a> {
@@ -51,8 +50,9 @@ impl<'a> Compiler<'a> {
         let clips = self.assets.clips.iter().map(|clip| clip.name.as_str());
         if self.assets.model.is_some() && clips.clone().all(|clip| clip != name) {
             let known = clips.chain(tree.nodes.keys().map(String::as_str));
-            let advice = renaming_advice(name, self.assets.clips.iter().copied());
-            self.report.problem(&site.place, unknown_name("node or clip", name, known) + &advice);
+            let cause =
+                unknown_clip("node or clip", name, known, self.assets.clips.iter().copied());
+            self.report.problem(&site.place, cause);
             return None;
         }
         self.named_clip(name, site)

@@ -3,9 +3,8 @@
 
 use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
 
-use crate::import::renaming_advice;
 use crate::model::{Model, Tolerances};
-use crate::pattern::{self, branches, selection};
+use crate::pattern::{self, branches};
 use crate::promise::check_tolerance;
 use crate::{Diagnostic, Error, Imported, RootAxes, edit, subsets};
 
@@ -39,11 +38,9 @@ fn tolerate(rule: &Tolerance, place: &str, model: &mut Model) -> Result<(), Erro
     let metres = rule.tolerance;
     check_tolerance(metres)
         .map_err(|problem| Diagnostic::new(format!("{place}.tolerance"), problem.cause))?;
-    let (all, names) = (["*".to_owned()], model.clips.iter().map(|clip| clip.name.as_str()));
+    let all = ["*".to_owned()];
     let patterns = rule.clips.as_deref().unwrap_or(&all);
-    let advice = String::from_iter(patterns.iter().map(|it| renaming_advice(it, &model.clips)));
-    let clips = selection("clip", patterns, &format!("{place}.clips"), names)
-        .map_err(|error| error.map(|it| Diagnostic { cause: it.cause + &advice, ..it }))?;
+    let clips = pattern::clips(patterns, &format!("{place}.clips"), &model.clips)?;
     let joints =
         rule.joints.as_ref().map(|joints| branches(joints, &format!("{place}.joints"), model));
     let joints = joints.transpose()?;

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_STRIDES};
-use throng_formats::unknown_name;
 
 use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
 use crate::Time;
-use crate::import::renaming_advice;
 use crate::model::{Argument, Clip, Event, EventKind, Marker, Model, Track};
+use crate::pattern::unknown_clip;
 use crate::promise::check_tolerance;
 
 /// Each problem's clip, part and cause.
@@ -17,8 +16,7 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
     let names: BTreeSet<&str> = model.clips.iter().map(|clip| clip.name.as_str()).collect();
     let exists = |name: &str| match names.contains(name) {
         true => Ok(()),
-        false => Err(unknown_name("clip", name, names.iter().copied())
-            + &renaming_advice(name, &model.clips)),
+        false => Err(unknown_clip("clip", name, names.iter().copied(), &model.clips)),
     };
 
     let mut problems = Vec::new();
