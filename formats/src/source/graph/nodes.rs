@@ -222,24 +222,3 @@ impl Node {
         }
     }
 }
-
-impl NodeKind {
-    /// The nodes that are written in it.
-    #[doc(hidden)]
-    pub fn children(&self) -> Vec<&Node> {
-        match self {
-            Self::Clip(_) | Self::Ordered(_) => Vec::new(),
-            Self::Tree(tree) => tree.nodes.values().collect(),
-            Self::BlendSpace1d(space) => space.points.iter().map(|point| &point.node).collect(),
-            Self::BlendSpace2d(space) => space.points.iter().map(|point| &point.node).collect(),
-            Self::Blend2(mix) | Self::Add2(mix) | Self::Sub2(mix) => vec![&mix.base, &mix.input],
-            Self::Blend3(mix) | Self::Add3(mix) => vec![&mix.negative, &mix.base, &mix.positive],
-            Self::OneShot(shot) => vec![&shot.base, &shot.shot],
-            Self::Switch(switch) => switch.inputs.iter().map(|input| &input.node).collect(),
-            Self::TimeScale(TimeScale { input, .. }) | Self::TimeSeek(TimeSeek { input }) => {
-                vec![input]
-            }
-            Self::Machine(machine) => machine.states.iter().map(|state| &state.node).collect(),
-        }
-    }
-}

@@ -43,10 +43,11 @@
 mod compile;
 mod describe;
 mod dot;
+mod nodes;
 mod report;
-mod shape;
-mod slips;
+mod schema_check;
 mod source;
+mod spelling;
 mod store;
 
 pub use throng_formats::source::graph::*;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::report::{Note, Report};
-use super::{Assets, Graph, compile, dot, shape};
+use super::{Assets, Graph, compile, dot, nodes, schema_check};
 use crate::json::{self, Place, Positions};
 use crate::model::{Event, Model};
 use crate::names::Names;
@@ -60,7 +60,7 @@ impl GraphSource {
             false => (&document, Place::default()),
         };
         match graph {
-            Value::Object(_) => shape::check(graph, &root, &mut report),
+            Value::Object(_) => schema_check::check(graph, &root, &mut report),
             _ => report.problem(&root, "expected a graph object"),
         }
         Error::check(report.problems.iter().map(|note| diagnose(note, &positions)).collect())?;
@@ -87,7 +87,7 @@ impl GraphSource {
             return format!("{:#}\n", text.json);
         }
         let mut json = json!(self.graph);
-        shape::drop_defaults(&mut json);
+        schema_check::drop_defaults(&mut json);
         format!("{json:#}\n")
     }
 
@@ -114,7 +114,7 @@ impl GraphSource {
     }
 
     pub(crate) fn events(&self) -> Vec<Event> {
-        compile::state_events(&self.graph)
+        nodes::events(&self.graph)
     }
 
     /// The warnings from reading it.

@@ -25,7 +25,10 @@ enum Binding {
 }
 
 /// The tokens, or every unknown name up to the first mistake in the grammar, and that mistake.
-pub(super) fn parse(text: &str, parameters: &mut Parameters) -> Result<Vec<Token>, Vec<String>> {
+pub(in crate::graph) fn parse(
+    text: &str,
+    parameters: &mut Parameters,
+) -> Result<Vec<Token>, Vec<String>> {
     let length = text.chars().count();
     if length > MAX_LENGTH {
         return Err(vec![format!("it has {length} characters, and the limit is {MAX_LENGTH}")]);
@@ -43,7 +46,7 @@ pub(super) fn parse(text: &str, parameters: &mut Parameters) -> Result<Vec<Token
 }
 
 /// Fails if evaluating `tokens` takes more room than the runtime has.
-pub(super) fn check_depth(tokens: &[Token]) -> Result<(), String> {
+pub(in crate::graph) fn check_depth(tokens: &[Token]) -> Result<(), String> {
     let mut in_hand = 0;
     tokens.iter().try_for_each(|token| {
         in_hand = in_hand - token.operands() + 1;

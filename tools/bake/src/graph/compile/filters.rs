@@ -32,7 +32,11 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn filter(&mut self, filter: &Option<FilterRef>, place: &Place) -> Option<u16> {
+    pub(in crate::graph) fn filter(
+        &mut self,
+        filter: &Option<FilterRef>,
+        place: &Place,
+    ) -> Option<u16> {
         match filter.as_ref()? {
             FilterRef::Inline(filter) => self.add_filter(filter, place),
             FilterRef::Name(name) => {

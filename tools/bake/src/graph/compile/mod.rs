@@ -1,29 +1,23 @@
 //! Compiles graphs: every dialect becomes one list of nodes, names become indices, and seconds
 //! become units.
 //!
-//! A step that finds a problem reports it and carries on with a stand-in or with `None`, so what
-//! it makes is fit for use only if nothing was reported.
+//! This module has what all kinds of node share, and [`super::nodes`] has each kind's own part. A
+//! step that finds a problem reports it and carries on with a stand-in or with `None`, so the
+//! result is fit for use only if nothing was reported.
 
 mod classes;
-mod endings;
-mod expression;
+mod clip_ends;
+pub(super) mod expression;
 mod filters;
-mod groups;
 mod montages;
-mod nodes;
-mod ordered;
-mod parameters;
-mod plane;
-mod ranges;
-mod routed;
-mod routes;
-mod spaces;
-mod states;
-mod strides;
-mod switch;
-mod trees;
+pub(super) mod parameters;
+pub(super) mod ranges;
+pub(super) mod states;
+mod sync_markers;
+mod walk;
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use throng_formats::filters::Filters;
 use throng_formats::graphs::{Graph, Op};
@@ -32,10 +26,10 @@ use throng_formats::source::graph::{self as source, Body};
 use throng_formats::values::Property;
 
 use self::classes::Classes;
-use self::endings::Ending;
-pub(super) use self::ordered::{DEFAULT_FADE_SECONDS, state_events};
+pub(super) use self::clip_ends::ClipEnd;
 use self::parameters::Parameters;
 use super::GraphSource;
+use super::nodes::{Kind, tree};
 use super::report::Report;
 use crate::json::Place;
 use crate::model::{Clip, Model};
@@ -45,6 +39,10 @@ use crate::{Diagnostic, Error, LoopMode, Time, pattern};
 
 /// The most graphs in one archive.
 pub(super) const MAX_GRAPHS: usize = 128;
+/// The fade of a montage or an ordered machine's transition that gives none.
+pub(super) const DEFAULT_FADE_SECONDS: f64 = 0.2;
+/// The rates of play allowed to a montage or an ordered machine's state.
+pub(super) const SPEEDS: RangeInclusive<f64> = 0.0..=10.0;
 
 /// What graphs refer to.
 #[derive(Clone, Copy)]
@@ -93,45 +91,56 @@ pub(crate) fn is_expression(text: &str, parameters: &[source::Parameter]) -> boo
 
 /// Where a node is: in its document, and as the game names it.
 #[derive(Clone, Default)]
-struct Site {
-    place: Place,
-    path: String,
+pub(super) struct NodeAddress {
+    /// The JSON path, for diagnostics.
+    pub(super) place: Place,
+    /// The path of node names, such as `Body/Move`.
+    pub(super) path: String,
 }
 
-impl Site {
-    fn field(&self, name: &str) -> Place {
+impl NodeAddress {
+    pub(super) fn field(&self, name: &str) -> Place {
         self.place.field(name)
     }
 
     /// The path of something that this node holds.
-    fn path_to(&self, name: &str) -> String {
+    pub(super) fn path_to(&self, name: &str) -> String {
         if self.path.is_empty() { name.into() } else { format!("{}/{name}", self.path) }
     }
 
-    fn child(&self, place: Place, name: &str) -> Self {
+    pub(super) fn child(&self, place: Place, name: &str) -> Self {
         Self { place, path: self.path_to(name) }
     }
 }
 
-struct Compiler<'a> {
+/// The state of compiling one graph, which each kind of node adds itself to.
+pub(super) struct Compiler<'a> {
     source: &'a source::Graph,
-    assets: Assets<'a>,
+    pub(super) assets: Assets<'a>,
     classes: &'a mut Classes,
-    report: Report,
-    /// So far. Its parameters and nodes are moved in at the end.
-    graph: Graph,
-    parameters: Parameters,
-    /// In pre-order, each with its path. One is `None` until its inputs are done, or if it is faulty.
-    nodes: Vec<(String, Option<Op>)>,
+    pub(super) report: Report,
+    /// The graph so far. Its parameters and nodes are moved in at the end.
+    pub(super) graph: Graph,
+    pub(super) parameters: Parameters,
+    /// The nodes so far, in pre-order.
+    pub(super) nodes: Vec<PendingNode>,
     /// The paths of the inputs that have been given names.
     named_inputs: HashSet<String>,
     /// The patterns of sync markers.
     patterns: Vec<Vec<String>>,
-    /// The trees around the node in hand, the innermost last.
-    trees: Vec<trees::Scope<'a>>,
-    /// How many nodes are around it.
+    /// The trees around the current node, the innermost last.
+    pub(super) trees: Vec<tree::Scope<'a>>,
+    /// How many nodes are around the current one.
     depth: usize,
-    ending: Ending,
+    /// What the end of a clip means at the current node.
+    clip_end: ClipEnd,
+}
+
+/// A node that has been given its index.
+pub(super) struct PendingNode {
+    path: String,
+    /// `None` until its inputs are done, or if it has a problem.
+    pub(super) op: Option<Op>,
 }
 
 impl<'a> Compiler<'a> {
@@ -149,25 +158,30 @@ impl<'a> Compiler<'a> {
             patterns: Vec::new(),
             trees: Vec::new(),
             depth: 0,
-            ending: Ending::default(),
+            clip_end: ClipEnd::default(),
         }
     }
 
     fn compile(mut self) -> (Graph, Report) {
-        let top = Site::default();
+        let top = NodeAddress::default();
         self.report.id(&top.field("id"), &self.source.id);
         self.named_filters();
         match &self.source.body {
-            Body::Root { root } => self.node(root, &Site { place: top.field("root"), ..top }),
-            Body::Ordered(machine) => self.add_node(&top, |this| this.ordered(machine, &top)),
+            Body::Root { root } => {
+                self.node(root, &NodeAddress { place: top.field("root"), ..top })
+            }
+            Body::Ordered(machine) => Kind::compile(&machine, &mut self, &top),
         };
         self.montages();
         self.finish()
     }
 
     fn finish(self) -> (Graph, Report) {
-        let Self { mut graph, mut report, parameters, nodes, .. } = self;
+        let Self { mut graph, mut report, mut parameters, nodes, .. } = self;
         let top = Place::default();
+        for transition in &graph.transitions {
+            parameters.widen_to_transition(transition);
+        }
         graph.parameters = parameters.into_list(&mut report);
         for (what, count) in [
             ("nodes", nodes.len()),
@@ -181,12 +195,11 @@ impl<'a> Compiler<'a> {
             return (graph, report);
         }
 
-        let whole = |(path, op): (_, Option<_>)| throng_formats::graphs::Node {
+        let whole = |PendingNode { path, op }| throng_formats::graphs::Node {
             path,
             op: op.expect("a faulty node has been reported"),
         };
         graph.nodes = nodes.into_iter().map(whole).collect();
-        ranges::widen(&mut graph);
         let clips = graph.max_clips()[0];
         if clips > MAX_BLENDED {
             let cause =
@@ -196,7 +209,7 @@ impl<'a> Compiler<'a> {
         (graph, report)
     }
 
-    fn find_clip(&mut self, place: &Place, name: &str) -> Option<u32> {
+    pub(super) fn find_clip(&mut self, place: &Place, name: &str) -> Option<u32> {
         if self.assets.model.is_none() {
             return Some(0);
         }
@@ -209,11 +222,11 @@ impl<'a> Compiler<'a> {
         self.assets.clips.get(index as usize).copied()
     }
 
-    fn own_loop_mode(&self, clip: u32) -> LoopMode {
+    pub(super) fn own_loop_mode(&self, clip: u32) -> LoopMode {
         self.clip_at(clip).map_or(LoopMode::Linear, |clip| clip.loop_mode)
     }
 
-    fn require_length(&mut self, place: &Place, clip: u32) {
+    pub(super) fn require_length(&mut self, place: &Place, clip: u32) {
         if let Some(Clip { name, length: Time::ZERO, .. }) = self.clip_at(clip) {
             self.report
                 .problem(place, format!("{name:?} has no length, so it cannot share a cycle"));

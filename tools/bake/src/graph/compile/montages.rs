@@ -3,8 +3,7 @@
 use throng_formats::graphs::Montage;
 use throng_formats::source::graph as source;
 
-use super::Compiler;
-use super::ordered::{DEFAULT_FADE_SECONDS, SPEEDS};
+use super::{Compiler, DEFAULT_FADE_SECONDS, SPEEDS};
 use crate::json::Place;
 
 const MAX_MONTAGES: usize = 64;

@@ -6,7 +6,7 @@ use throng_formats::graphs::{Operand, Parameter, ParameterKind};
 use throng_formats::source::graph::{self as source, Value};
 use throng_formats::{close_name, slip_for, unknown_name};
 
-use super::{Compiler, Site};
+use super::{Compiler, NodeAddress, ranges};
 use crate::graph::report::Report;
 use crate::json::Place;
 
@@ -18,8 +18,8 @@ const BUILT_IN: [(&str, ParameterKind, f32); 3] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Parameters {
-    list: Vec<Parameter>,
+pub(in crate::graph) struct Parameters {
+    pub(super) list: Vec<Parameter>,
     indices: HashMap<String, usize>,
     /// How many at the start of the list the source declares.
     declared: usize,
@@ -53,7 +53,7 @@ impl Parameters {
         Self { declared: parameters.list.len(), ..parameters }
     }
 
-    pub(super) fn into_list(self, report: &mut Report) -> Vec<Parameter> {
+    pub(super) fn into_list(mut self, report: &mut Report) -> Vec<Parameter> {
         // A condition only tests a parameter that is declared, so a built-in one can get a twin.
         for twin in &self.list[self.declared..] {
             if let Some((_, name)) = twin.name.rsplit_once("/conditions/")
@@ -66,17 +66,22 @@ impl Parameters {
                 report.warning(&Place::default().field("parameters"), cause);
             }
         }
+        for parameter in &mut self.list {
+            if let Some(range) = ranges::of_kind(parameter) {
+                parameter.range[0] = range;
+            }
+        }
         self.list
     }
 
-    pub(super) fn add_built_ins(&mut self) {
+    pub(in crate::graph) fn add_built_ins(&mut self) {
         for (name, kind, default) in BUILT_IN {
             self.add(parameter(name, kind, [default, 0.0]));
         }
     }
 
     /// A declared or built-in parameter that is one number, or a part of a `Vec2`.
-    pub(super) fn number(&mut self, name: &str) -> Result<(u16, u8), String> {
+    pub(in crate::graph) fn number(&mut self, name: &str) -> Result<(u16, u8), String> {
         if let Some((whole, axis @ ("x" | "y"))) = name.rsplit_once('.')
             && self.declared(name).is_none()
         {
@@ -91,7 +96,7 @@ impl Parameters {
     }
 
     /// A declared or built-in parameter that is not a `Vec2`.
-    pub(super) fn plain(&mut self, name: &str) -> Result<u16, String> {
+    pub(in crate::graph) fn plain(&mut self, name: &str) -> Result<u16, String> {
         match self.find(name)? {
             (_, ParameterKind::Vec2) => {
                 Err(format!("{name:?} is a Vec2, which cannot be tested here"))
@@ -100,7 +105,7 @@ impl Parameters {
         }
     }
 
-    pub(super) fn vec2(&mut self, name: &str) -> Result<u16, String> {
+    pub(in crate::graph) fn vec2(&mut self, name: &str) -> Result<u16, String> {
         match self.find(name)? {
             (index, ParameterKind::Vec2) => Ok(index),
             (_, kind) => Err(format!("{name:?} is a {kind:?}, not a Vec2")),
@@ -143,7 +148,7 @@ fn parameter(name: &str, kind: ParameterKind, default: [f32; 2]) -> Parameter {
     Parameter { name: name.into(), kind, default, range, choices: Vec::new() }
 }
 
-pub(super) fn scalar(value: Option<Value>, place: &Place, report: &mut Report) -> f32 {
+pub(in crate::graph) fn scalar(value: Option<Value>, place: &Place, report: &mut Report) -> f32 {
     match value.unwrap_or(Value::Number(0.0)) {
         Value::Number(number) => report.number(place, number),
         Value::Bool(flag) => flag.into(),
@@ -154,7 +159,7 @@ pub(super) fn scalar(value: Option<Value>, place: &Place, report: &mut Report) -
     }
 }
 
-fn pair(value: Option<Value>, place: &Place, report: &mut Report) -> [f32; 2] {
+pub(in crate::graph) fn pair(value: Option<Value>, place: &Place, report: &mut Report) -> [f32; 2] {
     let Value::Pair(pair) = value.unwrap_or(Value::Pair([0.0; 2])) else {
         report.problem(place, "expected a list of 2, since this is a Vec2");
         return [0.0; 2];
@@ -163,40 +168,44 @@ fn pair(value: Option<Value>, place: &Place, report: &mut Report) -> [f32; 2] {
 }
 
 /// The parameter that a node makes if it is given no operand.
-pub(super) struct Own {
+pub(in crate::graph) struct Own {
     parameter: Parameter,
     has_default: bool,
 }
 
 impl Compiler<'_> {
-    pub(super) fn own_float(
+    pub(in crate::graph) fn own_float(
         &mut self,
         name: &str,
         default: Option<f64>,
         usual: f64,
-        site: &Site,
+        address: &NodeAddress,
     ) -> Own {
-        let first = self.report.number(&site.field("default"), default.unwrap_or(usual));
-        let parameter = own(name, ParameterKind::Float, [first, 0.0], site);
+        let first = self.report.number(&address.field("default"), default.unwrap_or(usual));
+        let parameter = own(name, ParameterKind::Float, [first, 0.0], address);
         Own { parameter, has_default: default.is_some() }
     }
 
     /// The operand that is given in a node's `field`, or else the node's own parameter.
-    pub(super) fn operand_or(
+    pub(in crate::graph) fn operand_or(
         &mut self,
         given: &Option<source::Operand>,
         own: Own,
         field: &str,
-        site: &Site,
+        address: &NodeAddress,
     ) -> Option<Operand> {
         let Some(operand) = given else {
-            return Some(Operand::Parameter(self.adopt(own.parameter, site)?, 0));
+            return Some(Operand::Parameter(self.adopt(own.parameter, address)?, 0));
         };
-        self.warn_of_default(own.has_default, field, site);
-        self.operand(operand, &site.field(field))
+        self.warn_of_default(own.has_default, field, address);
+        self.operand(operand, &address.field(field))
     }
 
-    pub(super) fn operand(&mut self, operand: &source::Operand, place: &Place) -> Option<Operand> {
+    pub(in crate::graph) fn operand(
+        &mut self,
+        operand: &source::Operand,
+        place: &Place,
+    ) -> Option<Operand> {
         match operand {
             source::Operand::Constant(it) => {
                 Some(Operand::Constant(self.report.number(place, *it)))
@@ -205,64 +214,44 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn number(&mut self, name: &str, place: &Place) -> Option<Operand> {
+    pub(in crate::graph) fn number(&mut self, name: &str, place: &Place) -> Option<Operand> {
         let (index, axis) = self.report.ok(place, self.parameters.number(name))?;
         Some(Operand::Parameter(index, axis))
     }
 
-    pub(super) fn position(
-        &mut self,
-        space: &source::BlendSpace2d,
-        site: &Site,
-    ) -> Option<[Operand; 2]> {
-        let place = site.field("position");
-        self.warn_of_default(space.position.is_some() && space.default.is_some(), "position", site);
-        let index = match &space.position {
-            Some(source::Position::Axes(axes)) => {
-                let [x, y] = [0, 1].map(|axis| self.operand(&axes[axis], &place.index(axis)));
-                return Some([x?, y?]);
-            }
-            Some(source::Position::Parameter(name)) => {
-                self.report.ok(&place, self.parameters.vec2(name))
-            }
-            None => {
-                let default =
-                    pair(space.default.map(Value::Pair), &site.field("default"), &mut self.report);
-                self.adopt(own("blend_position", ParameterKind::Vec2, default, site), site)
-            }
-        }?;
-        Some([0, 1].map(|axis| Operand::Parameter(index, axis)))
-    }
-
-    pub(super) fn own_request<'c>(
+    pub(in crate::graph) fn own_request<'c>(
         &mut self,
         name: &str,
         choices: impl IntoIterator<Item = &'c str>,
-        site: &Site,
+        address: &NodeAddress,
     ) -> Option<u16> {
         let choices = choices.into_iter().map(str::to_owned).collect();
-        self.adopt(Parameter { choices, ..own(name, ParameterKind::Request, [0.0; 2], site) }, site)
+        self.adopt(
+            Parameter { choices, ..own(name, ParameterKind::Request, [0.0; 2], address) },
+            address,
+        )
     }
 
-    pub(super) fn own_seek(&mut self, name: &str, site: &Site) -> Option<u16> {
-        self.adopt(own(name, ParameterKind::Seek, [-1.0, 0.0], site), site)
+    pub(in crate::graph) fn own_seek(&mut self, name: &str, address: &NodeAddress) -> Option<u16> {
+        self.adopt(own(name, ParameterKind::Seek, [-1.0, 0.0], address), address)
     }
 
-    /// What a routed transition's `condition` tests. `site` has the path of its machine.
-    pub(super) fn condition(&mut self, name: &str, site: &Site) -> Option<u16> {
+    /// What a routed transition's `condition` tests. `address` has the path of its machine.
+    pub(in crate::graph) fn condition(&mut self, name: &str, address: &NodeAddress) -> Option<u16> {
         match self.parameters.declared(name) {
             Some((index, ParameterKind::Bool | ParameterKind::Trigger)) => Some(index),
             Some((_, kind)) => {
                 let cause = format!("{name:?} is a {kind:?}: test it in an \"expression\"");
-                self.report.problem(&site.place, cause);
+                self.report.problem(&address.place, cause);
                 None
             }
             None => {
-                let made = own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], site);
+                let made =
+                    own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], address);
                 if self.parameters.declared(&made.name).is_none() {
-                    self.check_for_slip(name, &made.name, &site.place);
+                    self.check_for_slip(name, &made.name, &address.place);
                 }
-                self.adopt(made, site)
+                self.adopt(made, address)
             }
         }
     }
@@ -282,22 +271,37 @@ impl Compiler<'_> {
     }
 
     /// Adds a node's own parameter. A declaration of the same name and kind takes its place.
-    fn adopt(&mut self, parameter: Parameter, site: &Site) -> Option<u16> {
+    pub(in crate::graph) fn adopt(
+        &mut self,
+        parameter: Parameter,
+        address: &NodeAddress,
+    ) -> Option<u16> {
         let kind = parameter.kind;
         let index = self.parameters.add(parameter);
         let Parameter { name, kind: found, .. } = &self.parameters.list[index];
         let clash = || format!("this makes {name:?} a {kind:?}, but it is already a {found:?}");
-        self.report.ok(&site.place, (*found == kind).then_some(index as u16).ok_or_else(clash))
+        self.report.ok(&address.place, (*found == kind).then_some(index as u16).ok_or_else(clash))
     }
 
-    fn warn_of_default(&mut self, is_unused: bool, field: &str, site: &Site) {
+    pub(in crate::graph) fn warn_of_default(
+        &mut self,
+        is_unused: bool,
+        field: &str,
+        address: &NodeAddress,
+    ) {
         if is_unused {
             self.report
-                .warning(&site.field("default"), format!("it has no effect beside {field:?}"));
+                .warning(&address.field("default"), format!("it has no effect beside {field:?}"));
         }
     }
 }
 
-fn own(name: &str, kind: ParameterKind, default: [f32; 2], site: &Site) -> Parameter {
-    parameter(&format!("parameters/{}", site.path_to(name)), kind, default)
+/// A parameter that the node at `address` makes for itself.
+pub(in crate::graph) fn own(
+    name: &str,
+    kind: ParameterKind,
+    default: [f32; 2],
+    address: &NodeAddress,
+) -> Parameter {
+    parameter(&format!("parameters/{}", address.path_to(name)), kind, default)
 }

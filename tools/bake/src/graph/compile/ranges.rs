@@ -1,73 +1,61 @@
-//! The range of each parameter: the values that the graph tells apart.
+//! The range of each parameter: the values that the graph tells apart, which tools drive it over.
+//!
+//! A range starts as the default alone. Each node and transition widens those that it reads.
 
-use throng_formats::graphs::{
-    Graph, Layout, Op, Operand, Parameter, ParameterKind, Token, Transition,
-};
+use throng_formats::graphs::{Layout, Operand, Parameter, ParameterKind, Token, Transition};
 
-/// Enough of a change in a rate of play to see.
-const RATES: [f32; 2] = [0.5, 1.5];
+use super::parameters::Parameters;
 
-/// Widens each range, from the parameter's default alone.
-pub(super) fn widen(graph: &mut Graph) {
-    let mut ranges = Ranges(&mut graph.parameters);
-    graph.nodes.iter().for_each(|node| ranges.node(&node.op));
-    graph.transitions.iter().for_each(|transition| ranges.transition(transition));
-    for parameter in &mut graph.parameters {
-        parameter.range[0] = match parameter.kind {
-            ParameterKind::Bool | ParameterKind::Trigger => [0.0, 1.0],
-            ParameterKind::Request => [0.0, parameter.choices.len() as f32],
-            ParameterKind::Seek => [-1.0, 1.0],
-            _ => parameter.range[0],
-        };
+/// The range of a rate of play: wide enough for a change to be seen.
+pub(in crate::graph) const RATES: [f32; 2] = [0.5, 1.5];
+
+/// The range of a parameter whose kind alone decides it.
+pub(super) fn of_kind(parameter: &Parameter) -> Option<[f32; 2]> {
+    match parameter.kind {
+        ParameterKind::Bool | ParameterKind::Trigger => Some([0.0, 1.0]),
+        ParameterKind::Request => Some([0.0, parameter.choices.len() as f32]),
+        ParameterKind::Seek => Some([-1.0, 1.0]),
+        _ => None,
     }
 }
 
-struct Ranges<'a>(&'a mut [Parameter]);
-
-impl Ranges<'_> {
-    fn include(&mut self, operand: Operand, values: impl IntoIterator<Item = f32>) {
-        let Operand::Parameter(index, axis) = operand else { return };
-        let [low, high] = &mut self.0[usize::from(index)].range[usize::from(axis)];
+impl Parameters {
+    /// Widens a range to hold `values`, if `operand` is a parameter.
+    pub(in crate::graph) fn widen(
+        &mut self,
+        operand: Option<Operand>,
+        values: impl IntoIterator<Item = f32>,
+    ) {
+        let Some(Operand::Parameter(index, axis)) = operand else { return };
+        let [low, high] = &mut self.list[usize::from(index)].range[usize::from(axis)];
         for value in values {
             (*low, *high) = (low.min(value), high.max(value));
         }
     }
 
-    /// A threshold is only exercised from both sides.
-    fn straddle(&mut self, operand: Operand, threshold: f32) {
-        let margin = (threshold.abs() / 2.0).max(0.5);
-        self.include(operand, [threshold - margin, threshold + margin]);
-    }
-
-    fn node(&mut self, op: &Op) {
-        match op {
-            Op::Cycle(cycle) => {
-                self.layout(&cycle.layout);
-                self.include(cycle.speed_factor, RATES);
-            }
-            Op::Space(space) => self.layout(&space.layout),
-            Op::Mix(mix) if mix.inputs.len() == 3 => self.include(mix.amount, [-1.0, 1.0]),
-            Op::Mix(mix) => self.include(mix.amount, [0.0, 1.0]),
-            Op::TimeScale { scale, .. } => self.include(*scale, RATES),
-            Op::Clip(_) | Op::OneShot(_) | Op::TimeSeek { .. } | Op::Machine(_) => {}
-        }
-    }
-
-    fn layout(&mut self, layout: &Layout) {
+    /// Widens the range of a blend space's position to hold all its points.
+    pub(in crate::graph) fn widen_to_layout(&mut self, layout: &Layout) {
         match layout {
             Layout::Single => {}
             Layout::Line { position, points } => {
-                self.include(*position, points.iter().map(|it| it.0))
+                self.widen(Some(*position), points.iter().map(|&(at, _)| at));
             }
             Layout::Plane { position, points, .. } => {
                 for axis in 0..2 {
-                    self.include(position[axis], points.iter().map(|point| point[axis]));
+                    self.widen(Some(position[axis]), points.iter().map(|point| point[axis]));
                 }
             }
         }
     }
 
-    fn transition(&mut self, transition: &Transition) {
+    /// Widens a range to both sides of a threshold, so that a test against it can go either way.
+    fn straddle(&mut self, operand: Operand, threshold: f32) {
+        let margin = (threshold.abs() / 2.0).max(0.5);
+        self.widen(Some(operand), [threshold - margin, threshold + margin]);
+    }
+
+    /// Widens the ranges of the parameters that a transition tests.
+    pub(super) fn widen_to_transition(&mut self, transition: &Transition) {
         for condition in &transition.conditions {
             self.straddle(Operand::Parameter(condition.parameter, 0), condition.value);
         }

@@ -8,30 +8,41 @@ use throng_formats::limits::MAX_NODES;
 use throng_formats::source::graph::SyncBy;
 use throng_formats::unknown_name;
 
-use super::{Compiler, Site};
+use super::{Compiler, NodeAddress};
 use crate::graph::report::Report;
 use crate::json::Place;
 
 /// The names of a machine's states, and what each stands for.
-pub(super) struct StateNames<'a, T> {
+pub(in crate::graph) struct StateNames<'a, T> {
     /// In the order they were given, so that suggestions are repeatable.
     names: Vec<&'a str>,
     meanings: HashMap<&'a str, T>,
 }
 
 impl<'a, T: Copy> StateNames<'a, T> {
-    pub(super) fn new() -> Self {
+    pub(in crate::graph) fn new() -> Self {
         Self { names: Vec::new(), meanings: HashMap::new() }
     }
 
-    pub(super) fn add(&mut self, name: &'a str, meaning: T, place: &Place, report: &mut Report) {
+    pub(in crate::graph) fn add(
+        &mut self,
+        name: &'a str,
+        meaning: T,
+        place: &Place,
+        report: &mut Report,
+    ) {
         self.names.push(name);
         if self.meanings.insert(name, meaning).is_some() {
             report.problem(place, format!("another state is called {name:?} too"));
         }
     }
 
-    pub(super) fn find(&self, name: &str, place: &Place, report: &mut Report) -> Option<T> {
+    pub(in crate::graph) fn find(
+        &self,
+        name: &str,
+        place: &Place,
+        report: &mut Report,
+    ) -> Option<T> {
         let unknown = || unknown_name("state", name, self.names.iter().copied());
         report.ok(place, self.meanings.get(name).copied().ok_or_else(unknown))
     }
@@ -39,7 +50,7 @@ impl<'a, T: Copy> StateNames<'a, T> {
 
 /// Where a transition's destination starts, unless it is to be in step with the source.
 #[deny(clippy::wildcard_enum_match_arm)]
-pub(super) fn entry(sync: Option<SyncBy>, reset: Option<bool>) -> Entry {
+pub(in crate::graph) fn entry(sync: Option<SyncBy>, reset: Option<bool>) -> Entry {
     let Some(sync) = sync else {
         return if reset == Some(false) { Entry::Resume } else { Entry::Restart };
     };
@@ -52,14 +63,17 @@ pub(super) fn entry(sync: Option<SyncBy>, reset: Option<bool>) -> Entry {
 
 impl Compiler<'_> {
     /// Adds a machine's states, before any that its inputs have. They play nothing as yet.
-    pub(super) fn add_states<'n>(
+    pub(in crate::graph) fn add_states<'n>(
         &mut self,
         names: impl Iterator<Item = &'n str>,
-        site: &Site,
+        address: &NodeAddress,
     ) -> Machine {
         let first = self.graph.states.len();
-        let state =
-            |name: &str| State { path: site.path_to(name), name: name.into(), ..State::default() };
+        let state = |name: &str| State {
+            path: address.path_to(name),
+            name: name.into(),
+            ..State::default()
+        };
         self.graph.states.extend(names.map(state));
         Machine {
             first_state: first as u16,
@@ -73,14 +87,14 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn add_transition(&mut self, transition: Transition) -> u16 {
+    pub(in crate::graph) fn add_transition(&mut self, transition: Transition) -> u16 {
         self.graph.transitions.push(transition);
         (self.graph.transitions.len() - 1) as u16
     }
 
     /// Warns of each state that no transitions lead to from the initial one. `places` are those of
     /// the machine's declared states.
-    pub(super) fn warn_of_unreachable(
+    pub(in crate::graph) fn warn_of_unreachable(
         &mut self,
         machine: &Machine,
         places: impl Iterator<Item = Place>,
@@ -109,7 +123,7 @@ impl Compiler<'_> {
     }
 
     /// Whether the indices of states and transitions are still whole as `u16`s.
-    pub(super) fn fits(&self) -> bool {
+    pub(in crate::graph) fn fits(&self) -> bool {
         self.graph.states.len().max(self.graph.transitions.len()) <= MAX_NODES
     }
 }

@@ -12,13 +12,13 @@ const PREAMBLE: &str = r#"  graph [rankdir=LR, compound=true, labelloc=t, fontna
 
 /// Something that arrows can join.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(in crate::graph) struct Shape {
     id: usize,
     /// If it stands for a whole frame, that frame's id.
     frame: Option<usize>,
 }
 
-pub(super) struct Canvas {
+pub(in crate::graph) struct Canvas {
     shapes: String,
     /// Kept to the end, since an arrow in a frame would pull both its ends into that frame.
     arrows: String,
@@ -32,7 +32,7 @@ impl Canvas {
         Self { shapes, arrows: String::new(), count: 0 }
     }
 
-    pub(super) fn shape(&mut self, lines: &[impl AsRef<str>], style: &str) -> Shape {
+    pub(in crate::graph) fn shape(&mut self, lines: &[impl AsRef<str>], style: &str) -> Shape {
         self.count += 1;
         let _ = writeln!(self.shapes, "  n{} [label={}, {style}];", self.count, label(lines));
         Shape { id: self.count, frame: None }

@@ -5,14 +5,14 @@ use throng_formats::limits::MAX_ROUTED_STATES;
 
 /// A transition that a travel can take, between states that are counted from the machine's first.
 #[derive(Clone, Copy)]
-pub(super) struct Road {
+pub(super) struct Link {
     pub(super) from: usize,
     pub(super) to: usize,
     pub(super) cost: u128,
     pub(super) transition: u16,
 }
 
-impl Road {
+impl Link {
     /// Orders routes by their cost, and then by their number of hops.
     fn length(&self) -> u128 {
         self.cost * MAX_ROUTED_STATES as u128 * 2 + 1
@@ -20,10 +20,10 @@ impl Road {
 }
 
 /// For each state and each destination, the first transition on the way. Of routes that are as good
-/// as each other, it is the one that starts with the earlier of `roads`.
-pub(super) fn first_hops(states: usize, roads: &[Road]) -> Vec<Vec<Option<u16>>> {
+/// as each other, it is the one that starts with the earlier of `links`.
+pub(super) fn first_hops(states: usize, links: &[Link]) -> Vec<Vec<Option<u16>>> {
     let mut arriving = vec![Vec::new(); states];
-    roads.iter().for_each(|road| arriving[road.to].push((road.from, road.length())));
+    links.iter().for_each(|link| arriving[link.to].push((link.from, link.length())));
 
     let mut hops = vec![vec![None; states]; states];
     for goal in 0..states {
@@ -32,9 +32,9 @@ pub(super) fn first_hops(states: usize, roads: &[Road]) -> Vec<Vec<Option<u16>>>
             left[state] = Some(length);
         }
         left[goal] = Some(0);
-        for road in roads {
-            if left[road.to].is_some_and(|rest| left[road.from] == Some(road.length() + rest)) {
-                hops[road.from][goal].get_or_insert(road.transition);
+        for link in links {
+            if left[link.to].is_some_and(|rest| left[link.from] == Some(link.length() + rest)) {
+                hops[link.from][goal].get_or_insert(link.transition);
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::model::{Clip, Marker};
 use crate::{LoopMode, Time};
 
 /// A clip's markers, from the earliest that starts their pattern.
-struct Gait<'a> {
+struct SyncTrack<'a> {
     /// The shortest run of names that repeats, turned to come first in the alphabet, so that clips
     /// which start on different feet have the same.
     pattern: Vec<&'a str>,
@@ -17,7 +17,7 @@ struct Gait<'a> {
     times: Vec<Time>,
 }
 
-impl<'a> Gait<'a> {
+impl<'a> SyncTrack<'a> {
     /// `None` if it has no markers.
     fn of(clip: &'a Clip) -> Option<Self> {
         let mut markers: Vec<&Marker> = clip.markers.iter().collect();
@@ -42,14 +42,18 @@ impl<'a> Gait<'a> {
 
 impl Compiler<'_> {
     /// The markers of a clip that plays alone, if it has any and loops.
-    pub(super) fn own_strides(&mut self, clip: u32, loop_mode: LoopMode) -> Option<Strides> {
+    pub(in crate::graph) fn own_sync_track(
+        &mut self,
+        clip: u32,
+        loop_mode: LoopMode,
+    ) -> Option<Strides> {
         let clip = self.clip_at(clip).filter(|_| loop_mode == LoopMode::Linear)?;
-        let Gait { pattern, times } = Gait::of(clip)?;
+        let SyncTrack { pattern, times } = SyncTrack::of(clip)?;
         Some(self.strides(&pattern, times.len() - 1, vec![times]))
     }
 
     /// The markers of clips that are asked, at `place`, to blend by them.
-    pub(super) fn shared_strides(
+    pub(in crate::graph) fn shared_sync_tracks(
         &mut self,
         clips: &[(u32, LoopMode)],
         place: &Place,
@@ -59,18 +63,18 @@ impl Compiler<'_> {
         for (clip, _) in clips.iter().zip(modes).filter(|(_, mode)| *mode != LoopMode::Linear) {
             self.report.problem(place, format!("{:?} must loop to sync by markers", clip.name));
         }
-        let Some((leader, Gait { pattern, .. })) =
-            clips.iter().find_map(|clip| Some((clip, Gait::of(clip)?)))
+        let Some((leader, SyncTrack { pattern, .. })) =
+            clips.iter().find_map(|clip| Some((clip, SyncTrack::of(clip)?)))
         else {
             self.report.problem(place, "none of its clips has sync markers");
             return None;
         };
 
-        let times = clips.iter().map(|clip| match Gait::of(clip) {
-            Some(gait) if gait.pattern == pattern => Ok(gait.times),
-            Some(gait) => Err(format!(
+        let times = clips.iter().map(|clip| match SyncTrack::of(clip) {
+            Some(track) if track.pattern == pattern => Ok(track.times),
+            Some(track) => Err(format!(
                 "the markers of {:?} repeat {:?}, but those of {:?} repeat {pattern:?}",
-                clip.name, gait.pattern, leader.name
+                clip.name, track.pattern, leader.name
             )),
             None => evenly_spaced(clip, pattern.len()),
         });

@@ -9,7 +9,7 @@ use throng_formats::source::graph::SCHEMA;
 use throng_formats::{close_name, unknown_name};
 
 use super::report::Report;
-use super::slips::{Dialect, meant_field};
+use super::spelling::{Dialect, meant_field};
 use crate::json::Place;
 
 type Schema = &'static Value;
@@ -40,13 +40,13 @@ fn check_value(
     dialect: Dialect,
     report: &mut Report,
 ) {
-    let shape = match choose(schema, value, place) {
-        Ok(shape) => shape,
+    let form = match choose(schema, value, place) {
+        Ok(form) => form,
         Err((place, cause)) => return report.problem(&place, cause),
     };
-    let dialect = if shape.tag() == Some("ordered") { Dialect::Ordered } else { dialect };
-    match (value, shape.get("items")) {
-        (Value::Object(object), _) => check_object(&shape, object, place, dialect, report),
+    let dialect = if form.tag() == Some("ordered") { Dialect::Ordered } else { dialect };
+    match (value, form.get("items")) {
+        (Value::Object(object), _) => check_object(&form, object, place, dialect, report),
         (Value::Array(items), Some(schema)) => {
             for (index, item) in items.iter().enumerate() {
                 check_value(schema, item, &place.index(index), dialect, report);
@@ -57,33 +57,33 @@ fn check_value(
 }
 
 fn check_object(
-    shape: &Shape,
+    form: &Form,
     object: &Map<String, Value>,
     place: &Place,
     dialect: Dialect,
     report: &mut Report,
 ) {
-    let is_unknown = |name: &&str| shape.field(name).is_none() && !name.starts_with(EXTENSION);
+    let is_unknown = |name: &&str| form.field(name).is_none() && !name.starts_with(EXTENSION);
     let unknown = object.keys().map(String::as_str).filter(is_unknown);
     // A slip for a required field is reported below, as that field's absence.
-    let is_optional = |name: &&str| shape.required().all(|required| required != *name);
-    let has_use = |name: &&str| shape.field(name) != Some(&Value::Bool(false));
-    let optional = Vec::from_iter(shape.field_names().filter(is_optional).filter(has_use));
+    let is_optional = |name: &&str| form.required().all(|required| required != *name);
+    let has_use = |name: &&str| form.field(name) != Some(&Value::Bool(false));
+    let optional = Vec::from_iter(form.field_names().filter(is_optional).filter(has_use));
     // Other editors keep their data at the top of any graph, and throughout an ordered machine.
-    let is_shared = dialect == Dialect::Ordered || shape.field("$schema").is_some();
-    let absent = || shape.required().filter(|required| !object.contains_key(*required));
+    let is_shared = dialect == Dialect::Ordered || form.field("$schema").is_some();
+    let absent = || form.required().filter(|required| !object.contains_key(*required));
     for name in unknown.clone().filter(|name| close_name(name, absent()).is_none()) {
         report.unknown_field(place, name, meant_field(name, &optional, dialect), is_shared);
     }
     for (name, value) in object {
-        match shape.field(name) {
+        match form.field(name) {
             Some(Value::Bool(false)) => report.problem(&place.field(name), "it does not belong"),
             Some(schema) => check_value(schema, value, &place.field(name), dialect, report),
             None => {}
         }
     }
-    for name in shape.required().filter(|name| !object.contains_key(*name)) {
-        let is_input = shape.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
+    for name in form.required().filter(|name| !object.contains_key(*name)) {
+        let is_input = form.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
         let meaning = if is_input { ": that input is not connected" } else { "" };
         let slip =
             close_name(name, unknown.clone()).map(|slip| format!("; is {slip:?} meant to be it?"));
@@ -93,10 +93,10 @@ fn check_object(
 }
 
 fn drop_defaults_in(schema: Schema, value: &mut Value) {
-    let Ok(shape) = choose(schema, value, &Place::default()) else { return };
-    match (value, shape.get("items")) {
+    let Ok(form) = choose(schema, value, &Place::default()) else { return };
+    match (value, form.get("items")) {
         (Value::Object(object), _) => object.retain(|name, value| {
-            let Some(field) = shape.field(name) else { return true };
+            let Some(field) = form.field(name) else { return true };
             let says_something = *value != field["default"];
             drop_defaults_in(field, value);
             says_something
@@ -108,38 +108,38 @@ fn drop_defaults_in(schema: Schema, value: &mut Value) {
     }
 }
 
-/// The one of a schema's shapes that `value` is meant to have.
-fn choose(schema: Schema, value: &Value, place: &Place) -> Result<Shape, (Place, String)> {
-    let (mut shapes, others): (Vec<_>, Vec<_>) =
-        Shape::all(schema).into_iter().partition(|shape| shape.admits(value));
-    if shapes.is_empty() {
+/// The one of a schema's forms that `value` is meant to have.
+fn choose(schema: Schema, value: &Value, place: &Place) -> Result<Form, (Place, String)> {
+    let (mut forms, others): (Vec<_>, Vec<_>) =
+        Form::all(schema).into_iter().partition(|form| form.admits(value));
+    if forms.is_empty() {
         return Err((place.clone(), expectation(&others, value)));
     }
-    if shapes[0].tag().is_some() {
+    if forms[0].tag().is_some() {
         let Some(Value::String(tag)) = value.get(TAG) else {
-            let types = listed(shapes.iter().filter_map(Shape::tag));
+            let types = listed(forms.iter().filter_map(Form::tag));
             return Err((place.clone(), format!("a node needs a `{TAG}`: {types}")));
         };
-        let found = shapes.iter().position(|shape| shape.tag() == Some(tag));
-        let unknown = || unknown_name("node type", tag, shapes.iter().filter_map(Shape::tag));
+        let found = forms.iter().position(|form| form.tag() == Some(tag));
+        let unknown = || unknown_name("node type", tag, forms.iter().filter_map(Form::tag));
         let found = found.ok_or_else(|| (place.field(TAG), unknown()))?;
-        return Ok(shapes.swap_remove(found));
+        return Ok(forms.swap_remove(found));
     }
-    let given = |shape: &Shape| shape.required().filter(|name| value.get(name).is_some()).count();
-    let most = shapes.iter().map(given).max();
-    shapes.retain(|shape| Some(given(shape)) == most);
-    let complete = shapes.iter().position(|shape| given(shape) == shape.required().count());
-    Ok(shapes.swap_remove(complete.unwrap_or(shapes.len() - 1)))
+    let given = |form: &Form| form.required().filter(|name| value.get(name).is_some()).count();
+    let most = forms.iter().map(given).max();
+    forms.retain(|form| Some(given(form)) == most);
+    let complete = forms.iter().position(|form| given(form) == form.required().count());
+    Ok(forms.swap_remove(complete.unwrap_or(forms.len() - 1)))
 }
 
-fn expectation(shapes: &[Shape], found: &Value) -> String {
-    let words = || shapes.iter().filter_map(Shape::word);
+fn expectation(forms: &[Form], found: &Value) -> String {
+    let words = || forms.iter().filter_map(Form::word);
     if let Value::String(word) = found
         && words().next().is_some()
     {
         return format!("{} (expected {})", unknown_name("option", word, words()), listed(words()));
     }
-    let mut expected: Vec<String> = shapes.iter().filter_map(Shape::describe).collect();
+    let mut expected: Vec<String> = forms.iter().filter_map(Form::describe).collect();
     expected.dedup();
     let found = match found {
         Value::Array(items) => format!("a list of {}", items.len()),
@@ -155,9 +155,9 @@ fn listed<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 /// One of the forms that a value may take: schemas that all apply to it.
 #[derive(Clone)]
-struct Shape(Vec<Schema>);
+struct Form(Vec<Schema>);
 
-impl Shape {
+impl Form {
     /// Follows a schema's references and alternatives.
     fn all(schema: Schema) -> Vec<Self> {
         let target = schema["$ref"].as_str().and_then(|to| PUBLISHED.pointer(&to[1..]));
@@ -166,7 +166,7 @@ impl Shape {
         if inner.is_empty() {
             return vec![Self(vec![schema])];
         }
-        inner.into_iter().map(|shape| Self([&[schema], &*shape.0].concat())).collect()
+        inner.into_iter().map(|form| Self([&[schema], &*form.0].concat())).collect()
     }
 
     fn each(&self, keyword: &str) -> impl Iterator<Item = Schema> {

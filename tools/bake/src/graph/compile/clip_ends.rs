@@ -6,7 +6,7 @@ use crate::json::Place;
 
 /// What becomes of a clip's end, at some place in a graph.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Ending {
+pub(in crate::graph) enum ClipEnd {
     /// It holds its last pose, as may well be meant.
     #[default]
     Holds,
@@ -17,22 +17,22 @@ pub(super) enum Ending {
 }
 
 impl Compiler<'_> {
-    /// Compiles nodes whose ends are as `ending` says, unless something around them awaits those.
-    pub(super) fn with_ending<T>(
+    /// Compiles nodes whose ends are as `clip_end` says, unless something around them awaits those.
+    pub(in crate::graph) fn with_clip_end<T>(
         &mut self,
-        ending: Ending,
+        clip_end: ClipEnd,
         compile: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let outer = self.ending;
-        self.ending = if outer == Ending::Awaited { outer } else { ending };
+        let outer = self.clip_end;
+        self.clip_end = if outer == ClipEnd::Awaited { outer } else { clip_end };
         let compiled = compile(self);
-        self.ending = outer;
+        self.clip_end = outer;
         compiled
     }
 
     /// For a clip whose node gives no loop mode.
-    pub(super) fn warn_of_freezing(&mut self, clip: u32, place: &Place) {
-        if let Some(clip) = self.clip_at(clip).filter(|_| self.ending == Ending::Freezes)
+    pub(in crate::graph) fn warn_of_freezing(&mut self, clip: u32, place: &Place) {
+        if let Some(clip) = self.clip_at(clip).filter(|_| self.clip_end == ClipEnd::Freezes)
             && clip.provenance.loop_is_guessed
             && clip.loop_mode == LoopMode::None
             && clip.moves()
