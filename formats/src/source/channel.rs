@@ -74,7 +74,7 @@ impl Track {
         track
     }
 
-    /// What it drives, if it names just one thing.
+    /// The channel that the track drives, if it names exactly one.
     pub fn channel(&self) -> Option<Channel> {
         let named = [
             self.path.clone().map(Channel::Property),

@@ -46,9 +46,9 @@ pub struct Document {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a rename object")]
 pub struct Rename {
-    /// Its name so far.
+    /// The clip's current name.
     pub from: String,
-    /// Its name from now on.
+    /// The clip's new name.
     pub to: String,
 }
 
@@ -57,7 +57,8 @@ pub struct Rename {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a clip object")]
 pub struct Clip {
-    /// `library/clip` is in a library. The first keys of `RESET` are the rest values.
+    /// The clip's name. `library/clip` is in a library. The first keys of `RESET` are the rest
+    /// values.
     pub name: String,
     /// A clip that this new one starts as a copy of.
     pub from: Option<String>,
@@ -66,9 +67,10 @@ pub struct Clip {
     /// Whether left and right are swapped, before anything here is added.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirror: bool,
-    /// Defaults to that of its sprites, or else 1, and at least its last key; for `RESET`, to 0.
+    /// The clip's length. Defaults to that of its sprites, or else 1, and at least its last key;
+    /// for `RESET`, to 0.
     pub length: Option<f64>,
-    /// Defaults to `none`.
+    /// What a playhead does at the clip's ends. Defaults to `none`.
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
     /// Curves on properties, joints and morph targets.
@@ -89,17 +91,17 @@ pub struct Clip {
     /// Clips to play on other instances.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sub_animations: Vec<SubAnimation>,
-    /// How long a player takes to fade into it.
+    /// How long a player takes to fade into this clip.
     pub fade: Option<f64>,
-    /// The same, coming from particular clips.
+    /// How long a player takes to fade into this clip from particular others, by their names.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fades_from: BTreeMap<String, f64>,
-    /// The clip that follows it when nothing is queued.
+    /// The clip that follows this one when nothing is queued.
     pub next: Option<String>,
-    /// Moments of its cycle, such as footfalls, by which a graph keeps it in step with other clips.
+    /// Sync markers, such as footfalls, by which a graph keeps this clip in step with others.
     #[serde(default, skip_serializing_if = "is_default")]
     pub markers: Vec<Marker>,
-    /// The pose that it adds its difference from, as an additive. Defaults to the rest pose.
+    /// The pose that the clip adds its difference from, as an additive. Defaults to the rest pose.
     pub additive_reference: Option<Reference>,
 }
 
@@ -108,9 +110,9 @@ pub struct Clip {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a marker object")]
 pub struct Marker {
-    /// From 0 up to, but not at, the clip's length.
+    /// The marker's time, from 0 up to but not at the clip's length.
     pub time: f64,
-    /// The same in every clip that has this moment, such as `left`.
+    /// The marker's name, such as `left`, which matches it with those of other clips.
     pub name: String,
 }
 
@@ -121,7 +123,7 @@ pub struct Marker {
 pub struct Reference {
     /// The clip's name.
     pub clip: String,
-    /// Defaults to its start.
+    /// The time in that clip. Defaults to its start.
     #[serde(default, skip_serializing_if = "is_default")]
     pub time: f64,
 }
@@ -131,9 +133,9 @@ pub struct Reference {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with a `start` or an `end`")]
 pub struct Trim {
-    /// Defaults to the clip's start.
+    /// Where the part starts. Defaults to the clip's start.
     pub start: Option<f64>,
-    /// Defaults to the clip's end.
+    /// Where the part ends. Defaults to the clip's end.
     pub end: Option<f64>,
     /// If given, `start` and `end` are frames at this rate, counted from 0.
     pub fps: Option<f64>,
@@ -146,31 +148,33 @@ pub struct Trim {
 #[serde(deny_unknown_fields, expecting = "a track object")]
 #[non_exhaustive]
 pub struct Track {
-    /// The property that it drives: `node/child:property`, or one component, as in `.:position:x`.
+    /// The property to drive: `node/child:property`, or one component, as in `.:position:x`.
     pub path: Option<String>,
-    /// The joint whose translation it drives.
+    /// The joint whose translation the track drives.
     pub translation: Option<String>,
-    /// The joint whose rotation it drives.
+    /// The joint whose rotation the track drives.
     pub rotation: Option<String>,
-    /// The joint whose scale it drives.
+    /// The joint whose scale the track drives.
     pub scale: Option<String>,
-    /// The mesh and the morph target whose weight it drives.
+    /// The mesh and the morph target whose weight the track drives.
     pub morph: Option<(String, String)>,
-    /// Needed for ints, sprite frames and rotations of properties. Otherwise the keys show it.
+    /// The property's type. Needed for ints, sprite frames and rotations; otherwise the keys show
+    /// it.
     #[serde(rename = "type")]
     pub kind: Option<ValueKind>,
     /// Pairs of time and value, in any order.
     pub keys: Option<Vec<(f64, Value)>>,
     /// Float keys with handles.
     pub bezier: Option<Vec<BezierKey>>,
-    /// Between `keys`. Defaults to `linear`.
+    /// How the value moves between `keys`. Defaults to `linear`.
     pub interpolation: Option<Interpolation>,
-    /// For every segment that `eases` does not reach.
+    /// The ease of every segment that `eases` has no entry for.
     pub ease: Option<Ease>,
-    /// For the first segments, one each.
+    /// The eases of the first segments, one each.
     #[serde(default, skip_serializing_if = "is_default")]
     pub eases: Vec<Ease>,
-    /// Whether it gives its latest key instead of interpolating. By default only sprite frames do.
+    /// Whether the track gives its latest key instead of interpolating. By default only sprite
+    /// frames do.
     pub discrete: Option<bool>,
     /// Whether, in a linear loop, the last key leads on to the first. Defaults to true.
     pub wrap: Option<bool>,
@@ -205,14 +209,14 @@ pub enum Value {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a Bézier key object")]
 pub struct BezierKey {
-    /// When it is.
+    /// The key's time.
     pub time: f64,
-    /// The value then.
+    /// The key's value.
     pub value: f64,
-    /// The handle before it.
+    /// The handle before the key.
     #[serde(default, rename = "in")]
     pub incoming: (f64, f64),
-    /// The handle after it.
+    /// The handle after the key.
     #[serde(default, rename = "out")]
     pub outgoing: (f64, f64),
 }
@@ -237,7 +241,7 @@ pub enum Interpolation {
 #[serde(deny_unknown_fields, expecting = "a sprite sequence object")]
 #[non_exhaustive]
 pub struct Sprites {
-    /// The property that it drives.
+    /// The property that takes the frames.
     pub path: String,
     /// The indices of the first frame and the last.
     #[serde(default, deserialize_with = "crate::source::whole")]
@@ -255,17 +259,17 @@ pub struct Sprites {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a call object")]
 pub struct Call {
-    /// When it fires.
+    /// When the call fires.
     pub time: f64,
     /// The method.
     pub name: String,
-    /// The path of the node that it is for. Defaults to the instance itself.
+    /// The path of the node that the call is sent to. Defaults to the instance itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
-    /// Its arguments.
+    /// The method's arguments.
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
-    /// Which of its target's tracks it is on. A seek fires one call for each.
+    /// Which of its target's tracks the call is on. A seek fires one call for each.
     #[serde(
         default,
         skip_serializing_if = "is_default",
@@ -279,19 +283,19 @@ pub struct Call {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a span object")]
 pub struct Span {
-    /// When it opens.
+    /// When the span opens.
     pub start: f64,
-    /// When it closes.
+    /// When the span closes.
     pub end: f64,
-    /// What the game knows it by.
+    /// The name that the game knows the span by.
     pub name: String,
-    /// The path of the node that it is for. Defaults to the instance itself.
+    /// The path of the node that the span is sent to. Defaults to the instance itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
     /// The arguments of both ends.
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<Value>,
-    /// Which of its target's tracks it is on.
+    /// Which of its target's tracks the span is on.
     #[serde(
         default,
         skip_serializing_if = "is_default",
@@ -305,24 +309,24 @@ pub struct Span {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sound object")]
 pub struct Sound {
-    /// When it starts.
+    /// When the sound starts.
     pub time: f64,
-    /// What the game knows it by.
+    /// The name that the game knows the sound by.
     pub name: String,
-    /// The path of the node that it comes from. Defaults to the instance itself.
+    /// The path of the node that the sound comes from. Defaults to the instance itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub target: String,
-    /// Its gain at full weight. Defaults to 1.
+    /// The gain at full weight. Defaults to 1.
     pub volume: Option<f32>,
-    /// How much of its beginning is left out.
+    /// How much of the sound's beginning is left out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub start_offset: f64,
-    /// How much of its end is left out.
+    /// How much of the sound's end is left out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub end_offset: f64,
-    /// Whether its gain follows the blend weight. Defaults to true.
+    /// Whether the gain follows the blend weight. Defaults to true.
     pub blended: Option<bool>,
-    /// Which of its target's sound tracks it is on.
+    /// Which of its target's sound tracks the sound is on.
     #[serde(
         default,
         skip_serializing_if = "is_default",
@@ -336,7 +340,7 @@ pub struct Sound {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a sub-animation object")]
 pub struct SubAnimation {
-    /// When it does.
+    /// The key's time.
     pub time: f64,
     /// The path of the node at which that instance is attached.
     pub target: String,

@@ -58,7 +58,7 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// The part of it that is a clip document.
+    /// The part of the manifest that is a clip document.
     pub fn document(&self) -> Document {
         let Self { rename, clips, edit, timelines, remove, .. } = self.clone();
         Document { rename, clips, edit, timelines, remove, ..Document::default() }
@@ -70,9 +70,9 @@ impl Manifest {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = r#"a source, such as {"file": "hero.glb"}"#)]
 pub struct Source {
-    /// Its path.
+    /// The file's path.
     pub file: String,
-    /// The clips to take from it. Defaults to all.
+    /// The clips to take from the file. Defaults to all.
     pub only: Option<Vec<String>>,
     /// A name for the one clip that is taken.
     pub name: Option<String>,
@@ -84,7 +84,7 @@ pub struct Source {
     pub keep_space: Option<bool>,
     /// Whether a BVH file has Z up, and is to be turned so that Y is.
     pub z_up: Option<bool>,
-    /// Converts its clips from its own rig to the first model's. `{}` suits most humanoids.
+    /// Converts the file's clips from its own rig to the first model's. `{}` suits most humanoids.
     pub retarget: Option<Retarget>,
 }
 
@@ -99,7 +99,8 @@ pub struct Retarget {
     pub joints: BTreeMap<String, Option<String>>,
     /// The path of a model with the same skeleton that stands upright, if this one does not.
     pub neutral_file: Option<String>,
-    /// A time at which it stands upright, in the first clip of `neutral_file` or else of this file.
+    /// A time at which the skeleton stands upright, in the first clip of `neutral_file` or else of
+    /// this file.
     pub neutral_time: Option<f64>,
 }
 
@@ -122,7 +123,7 @@ pub struct Joints {
 #[serde(deny_unknown_fields, expecting = "an object with `keep` or `remove`")]
 #[non_exhaustive]
 pub struct Subset {
-    /// Joints that it has whatever `remove` says. Without `remove`, it has no others.
+    /// Joints that the subset has whatever `remove` says. Without `remove`, it has no others.
     #[serde(default)]
     pub keep: Vec<String>,
     /// Joints to leave out, with all below them.
@@ -147,7 +148,7 @@ impl Subset {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = r#"a root motion object, such as {"joint": "root"}"#)]
 pub struct RootMotion {
-    /// Its name.
+    /// The joint's name.
     pub joint: String,
     /// The parts to take. Defaults to x, z and yaw for a hip, and to all for a root bone.
     pub axes: Option<Vec<Axis>>,
@@ -193,10 +194,11 @@ impl From<&[Axis]> for RootAxes {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a tolerance object")]
 pub struct Tolerance {
-    /// The clips that it is for. Defaults to all.
+    /// The clips that the tolerance is for. Defaults to all.
     pub clips: Option<Vec<String>>,
-    /// The joints that it is for, with all below them. Defaults to all, and to morph weights too.
+    /// The joints that the tolerance is for, with all below them. Defaults to all, and to morph
+    /// weights too.
     pub joints: Option<Vec<String>>,
-    /// In metres.
+    /// The tolerance, in metres.
     pub tolerance: f64,
 }

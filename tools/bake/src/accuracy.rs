@@ -9,10 +9,10 @@ use crate::profile::zone;
 use crate::promise::{BETWEEN_KEYS, Moment, Promise, World};
 use crate::{Baker, Error, Time};
 
-/// Each gap between source keys is tried at this many times or more. Being odd, it keeps clear of
-/// the halves and quarters that the bake itself checked.
+/// The fewest samples taken between two source keys. An odd number keeps clear of the halves and
+/// quarters that the bake itself checked.
 const TRIES_PER_GAP: i64 = 5;
-/// Wider gaps are tried this often.
+/// The interval between samples in a longer gap.
 const TRY_INTERVAL: Time = Time::from_units(Time::UNITS_PER_SECOND / 121);
 
 /// What an archive gave for a clip at one moment, in the order of the source model. Whatever it
@@ -27,13 +27,14 @@ pub struct Sampled {
     pub root: Transform,
 }
 
-/// The largest error of one kind, or of those that break the promise if any do, and where it is.
+/// The worst error of one kind, and where it is: the largest that exceeds its tolerance, or if none
+/// does, the largest of all.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Worst {
-    /// In model units, or for a morph target in weight.
+    /// The error, in model units for a joint and in weight for a morph target.
     pub error: f64,
-    /// The most that the bake promised there.
+    /// The tolerance at that joint and time.
     pub allowed: f64,
     /// The clip's name. Empty if there is no error at all.
     pub clip: String,
@@ -47,13 +48,13 @@ pub struct Worst {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Accuracy {
-    /// Of a joint's skin, at source keys.
+    /// The worst error of any joint's skin, at source keys.
     pub at_keys: Worst,
-    /// Of a joint's skin, at any time tried.
+    /// The worst error of any joint's skin, at any time sampled.
     pub anywhere: Worst,
-    /// Of a morph weight, at source keys.
+    /// The worst error of any morph weight, at source keys.
     pub weights_at_keys: Worst,
-    /// Of a morph weight, at any time tried.
+    /// The worst error of any morph weight, at any time sampled.
     pub weights_anywhere: Worst,
 }
 
@@ -63,7 +64,7 @@ impl Accuracy {
     /// that applies it would have each joint.
     ///
     /// # Errors
-    /// If the model could not have been baked so, or `sample` fails.
+    /// If the bake's model or settings are invalid, or `sample` fails.
     pub fn measure<E: From<Error>>(
         bake: &Baker<'_>,
         mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
@@ -117,7 +118,7 @@ impl Accuracy {
         Ok(accuracy)
     }
 
-    /// The errors that break the promise.
+    /// The errors that exceed their tolerances.
     pub fn misses(&self) -> impl Iterator<Item = &Worst> {
         [&self.at_keys, &self.anywhere, &self.weights_at_keys, &self.weights_anywhere]
             .into_iter()
@@ -126,7 +127,8 @@ impl Accuracy {
 }
 
 impl Worst {
-    /// Where tolerances differ, an error that breaks its promise outranks a larger one that does not.
+    /// Keeps the worse of this error and a new one. An error over its tolerance outranks a larger
+    /// one that is within its own.
     fn raise(&mut self, error: f64, allowed: f64, clip: &Clip, part: &str, time: Time) {
         if (error > allowed, error) > (self.error > self.allowed, self.error) {
             *self = Self { error, allowed, clip: clip.name.clone(), part: part.into(), time };
@@ -161,7 +163,7 @@ fn skin_errors(
     errors
 }
 
-/// What a game adds up as the root goes from one transform to another.
+/// The root motion that a game accumulates as the root goes from one transform to another.
 fn motion_between(from: Transform, to: Transform) -> Transform {
     let back = from.rotation.normalize().conjugate();
     Transform {
@@ -171,7 +173,7 @@ fn motion_between(from: Transform, to: Transform) -> Transform {
     }
 }
 
-/// Times of a clip, and whether each is a source key.
+/// The times at which to sample a clip, and whether each is a source key.
 fn times_to_try(clip: &Clip) -> Vec<(Time, bool)> {
     let keys = clip.key_times();
     let between = keys.windows(2).flat_map(|pair| {

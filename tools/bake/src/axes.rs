@@ -14,16 +14,16 @@ const ROUNDING: f64 = 2e-6;
 /// How one joint is stored.
 #[derive(Clone)]
 pub(crate) struct Axes {
-    /// From the source's axes to the stored ones, of the space that the joint is in.
+    /// The rotation from the source's axes to the stored ones, for the joint's parent space.
     outer: DQuat,
-    /// Its stored model transform is the source's times this.
+    /// The joint's stored model transform is the source's times this rotation.
     pub(crate) turn: DQuat,
     pub(crate) offset: DAffine3,
     pub(crate) rest: Transform,
 }
 
 impl Axes {
-    /// `rest` is the model's rest pose.
+    /// Chooses the stored axes of every joint. `rest` is the model's rest pose.
     pub(crate) fn of_model(model: &Model, rest: &Pose) -> Vec<Self> {
         // A joint keeps its axes if it is ever stretched along them.
         let mut stretched: Vec<bool> =
@@ -58,7 +58,7 @@ impl Axes {
         all
     }
 
-    /// A local transform of the source, as it is stored.
+    /// Converts a local transform from the source's axes to the stored ones.
     pub(crate) fn store(&self, Transform { translation, rotation, scale }: Transform) -> Transform {
         Transform {
             translation: self.outer * translation,
@@ -67,7 +67,7 @@ impl Axes {
         }
     }
 
-    /// A stored model transform, as the source has it.
+    /// Converts a model transform from the stored axes to the source's.
     pub(crate) fn restore(&self, placed: DAffine3) -> DAffine3 {
         placed * DAffine3::from_quat(self.turn.conjugate())
     }

@@ -47,11 +47,11 @@ pub struct Baker<'a> {
     root_motion: Option<RootSettings>,
     subsets: BTreeMap<String, Subset>,
     setup: Setup,
-    /// The first input of an import, which stands for the whole in a warning.
+    /// The import's first input, which a warning about the whole model names.
     input: Option<&'a Path>,
     /// The options of that import.
     options: Option<ImportOptions>,
-    /// Whether its files could have held graphs and settings.
+    /// Whether the imported files could have held graphs and settings.
     pub(crate) sources_have_settings: bool,
     pub(crate) given: Given,
     /// Names to store even if nothing uses them, so that the others keep another bake's numbers.
@@ -73,7 +73,7 @@ impl fmt::Debug for Baker<'_> {
 pub struct Baked {
     /// The archive. The same inputs always give the same bytes.
     pub bytes: Vec<u8>,
-    /// What the author should know about it.
+    /// Problems that did not stop the bake.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -250,7 +250,7 @@ impl<'a> Baker<'a> {
         Ok((Parts { contents, record, keys }, warnings))
     }
 
-    /// Checks the model and the settings, and says what the archive must reproduce.
+    /// Checks the model and the settings, and returns the metric that the archive is held to.
     pub(crate) fn promise(&self) -> Result<Promise<'a>, Error> {
         self.model.check()?;
         check_tolerance(self.tolerance)?;

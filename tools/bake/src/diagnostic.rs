@@ -9,9 +9,9 @@ use crate::model::Clip;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// The file it concerns, if it came from one.
+    /// The file concerned, if the input came from one.
     pub file: Option<PathBuf>,
-    /// Its line and column, for a graph, a manifest or a Godot file.
+    /// The line and column, for a graph, a manifest or a Godot file.
     pub position: Option<Position>,
     /// The place in that file, such as `animations[2].samplers[0]`. Empty for the whole file.
     pub place: String,
@@ -22,9 +22,9 @@ pub struct Diagnostic {
 /// A place in a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: usize,
-    /// In characters, counted from 1.
+    /// The column, in characters, counted from 1.
     pub column: usize,
 }
 
@@ -96,7 +96,7 @@ impl Error {
         if problems.is_empty() { Ok(()) } else { Err(Self { problems, files: Vec::new() }) }
     }
 
-    /// Takes every step, and fails with the problems of all that did.
+    /// Runs every step, and fails with the problems of all that failed.
     pub(crate) fn check_all(steps: impl Iterator<Item = Result<(), Self>>) -> Result<(), Self> {
         Self::check(steps.filter_map(Result::err).flat_map(|error| error.problems).collect())
     }

@@ -44,7 +44,7 @@ pub(crate) fn store(events: &[Event], names: &Names) -> Vec<EventKey> {
     keys
 }
 
-/// The stored track of each event. They count from zero, by authored track and then by first use.
+/// Numbers the events' stored tracks from zero, by authored track and then by first use.
 fn number_tracks(events: &[Event], names: &Names) -> Vec<u32> {
     let mut order: Vec<usize> = (0..events.len()).collect();
     order.sort_by_key(|&index| events[index].track);

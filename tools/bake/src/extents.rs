@@ -1,4 +1,4 @@
-//! The stored form of what bounds are worked out from.
+//! Stores the extents from which the runtime derives bounds.
 
 use rayon::prelude::*;
 use throng_formats::clips::Clip;
@@ -49,7 +49,7 @@ pub(crate) fn store(
     skeleton.extents.units = units;
 }
 
-/// For each of so many ranges, the furthest that any row has it go, short of for ever.
+/// The unit of each range: the furthest finite distance that any row gives it.
 fn units<'a>(rows: impl Iterator<Item = &'a Vec<Distances>>, ranges: usize) -> Vec<f32> {
     let mut units = vec![0.0_f32; ranges];
     for row in rows {

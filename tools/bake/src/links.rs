@@ -7,7 +7,8 @@ use throng_formats::clips::{self, ChildTrack};
 use crate::model::{Clip, Links};
 use crate::names::Names;
 
-/// `clips` are in the archive's order, and include every clip that `links` names.
+/// Converts a clip's links to their stored form. `clips` are in the archive's order, and include
+/// every clip that `links` names.
 pub(crate) fn store(links: &Links, clips: &[&Clip], names: &Names) -> Option<Box<clips::Links>> {
     if *links == Links::default() {
         return None;

@@ -9,9 +9,10 @@ use crate::GraphSource;
 use crate::model::Clip;
 
 pub(crate) struct Names {
-    /// Each name once.
+    /// The names, sorted and distinct.
     pub(crate) sorted: Vec<String>,
-    /// Each list once: the empty one, which graphs' events have too, and then in order of use.
+    /// The distinct argument lists: the empty one, which graphs' events have too, and then in order
+    /// of use.
     pub(crate) argument_lists: Vec<Vec<Argument>>,
     argument_indices: HashMap<String, u32>,
 }
@@ -53,7 +54,8 @@ impl Names {
     }
 }
 
-/// Floats cannot be hashed, but each prints differently, as does each type.
+/// A key to look an argument list up by. Floats cannot be hashed, but each value and type prints
+/// differently.
 fn spelling(list: &[Argument]) -> String {
     format!("{list:?}")
 }

@@ -14,21 +14,22 @@ use crate::{Diagnostic, text};
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
 pub enum FileKind<'a> {
-    /// Every such file starts with `signature`.
+    /// A kind of file that always starts with `signature`.
     Binary { name: &'a str, signature: &'a [u8] },
-    /// `is_one` is given all of the file's text.
+    /// A kind of text file, which `is_one` recognises from its whole text.
     Text { name: &'a str, is_one: &'a dyn Fn(&str) -> bool },
 }
 
 impl FileKind<'_> {
-    /// Without the signature's line ending, so that an archive mangled as text can be baked again.
+    /// An archive. The signature stops before its line ending, so that an archive mangled as text
+    /// can be baked again.
     pub const ARCHIVE: Self = Self::Binary { name: "an archive", signature: MAGIC.split_at(6).0 };
 
     /// Fails unless `path` is free, empty or of this kind. Writing checks too; asking first spares
     /// the work of making the file.
     ///
     /// # Errors
-    /// If writing there would be refused for what is there.
+    /// If the file at `path` may not be replaced.
     pub fn check_replaceable(self, path: &Path) -> Result<(), Diagnostic> {
         self.check(path).map_err(|cause| refusal(path, cause))
     }
@@ -40,7 +41,7 @@ impl FileKind<'_> {
         let Some(existing) = path.metadata().ok().filter(|existing| existing.is_file()) else {
             return Err(io::Error::other("something other than a file is there"));
         };
-        // A rename would go straight past the flag, with which version control locks a file.
+        // Version control locks a file by making it read-only, which a rename would ignore.
         if existing.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
         }

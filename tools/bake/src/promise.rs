@@ -1,4 +1,4 @@
-//! The error promise: what an archive must reproduce, how closely, and how a miss is measured.
+//! The error metric: what an archive must reproduce, how closely, and how its error is measured.
 
 use std::collections::BTreeMap;
 
@@ -41,10 +41,10 @@ pub(crate) struct Promise<'a> {
     joint_tolerances: BTreeMap<usize, f64>,
     /// The rest pose, in the source's axes, that channels are differences from.
     pub(crate) stored_rest: Pose,
-    /// For each joint.
+    /// The stored axes of each joint.
     pub(crate) axes: Vec<Axes>,
     pub(crate) root: Option<RootRig<'a>>,
-    /// For the clip that it is [for](Self::for_clip).
+    /// The root motion extractor of the clip given to [`Self::for_clip`].
     extractor: Option<RootExtractor<'a>>,
     rest_scales: Vec<f64>,
 }
@@ -58,7 +58,7 @@ pub(crate) struct Moment {
 
 /// The source at one moment, as a game that applies root motion should show it.
 pub(crate) struct World {
-    /// For each joint.
+    /// A gauge on each joint.
     pub(crate) gauges: Vec<Gauge>,
     /// Where the exact root motion and pose put each joint.
     pub(crate) rebuilt: Vec<DAffine3>,
@@ -67,7 +67,8 @@ pub(crate) struct World {
 }
 
 impl Moment {
-    /// Takes a pose to where it would seem to be, if `root` were applied in place of its own.
+    /// The transform by which the pose would seem to move, if `root` were applied in place of the
+    /// moment's own.
     pub(crate) fn slip(&self, root: Transform) -> DAffine3 {
         let scale = DVec3::splat(growth_of(self.root));
         let to_pose = Transform { scale, ..self.root }.to_affine().inverse().matrix3;
@@ -100,7 +101,7 @@ impl<'a> Promise<'a> {
         }
     }
 
-    /// The promise for one clip: with the tolerances that it asks for, and its root motion.
+    /// The metric for one clip: with the tolerances that it asks for, and its root motion.
     pub(crate) fn for_clip(&self, clip: &Clip) -> Self {
         Self {
             weight_tolerance: clip.tolerances.clip.unwrap_or(self.weight_tolerance),
@@ -115,7 +116,7 @@ impl<'a> Promise<'a> {
         self.weight_tolerance * self.growth
     }
 
-    /// The same for one joint, which may have its own.
+    /// The displacement allowed to one joint, which may have a tolerance of its own.
     pub(crate) fn joint_tolerance(&self, joint: usize) -> f64 {
         self.joint_tolerances.get(&joint).unwrap_or(&self.weight_tolerance) * self.growth
     }
@@ -129,8 +130,8 @@ impl<'a> Promise<'a> {
         SKIN_DISTANCE * self.growth
     }
 
-    /// The source at one time, as root motion and the pose that is left. The promise must be
-    /// [for that clip](Self::for_clip).
+    /// The source at one time, as root motion and the pose that is left. The metric must be [for
+    /// that clip](Self::for_clip).
     pub(crate) fn moment(&self, clip: &Clip, time: Time, side: Side) -> Moment {
         let mut pose = self.model.sample_side(clip, time, side);
         let extracted = self.extractor.as_ref().map(|it| it.extract(&mut pose, time, side));
@@ -169,7 +170,8 @@ impl<'a> Promise<'a> {
     }
 }
 
-/// Exporters round a scale of one, and the runtime skips only a scale that is exactly one.
+/// Snaps scales that are nearly one. Exporters round, and the runtime skips only a scale of exactly
+/// one.
 fn without_scale_noise(mut pose: Pose) -> Pose {
     for joint in pose.joints.iter_mut().filter(|joint| joint.scale.abs_diff_eq(DVec3::ONE, 2e-6)) {
         joint.scale = DVec3::ONE;

@@ -1,6 +1,6 @@
 //! What an archive records of its bake, so that it can be checked against its sources alone.
 //!
-//! It is JSON, so that a setting can be added without a new version of the section.
+//! The record is JSON, so that a setting can be added without a new version of the section.
 
 use std::collections::BTreeSet;
 
@@ -12,10 +12,10 @@ use crate::{GraphSource, ImportOptions};
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Record {
-    /// `None` if the model did not come straight from an import.
+    /// The import's options. `None` if the model did not come straight from an import.
     import: Option<Import>,
-    /// Empty if the sources are plain models, which leave every setting to be given. So a manifest
-    /// and the same settings as flags make the same archive.
+    /// The settings given on top of the sources. Empty if the sources are plain models, so that a
+    /// manifest and the same settings as flags make the same archive.
     pub(crate) given: Given,
     /// The ids of the graphs, in the order that they were compiled, which numbers their filters.
     pub(crate) graphs: Vec<String>,
@@ -39,14 +39,14 @@ struct Import {
 pub(crate) struct Given {
     pub(crate) tolerance: bool,
     pub(crate) root_motion: bool,
-    /// By name.
+    /// The names of the subsets.
     pub(crate) subsets: BTreeSet<String>,
-    /// By id.
+    /// The ids of the graphs.
     pub(crate) graphs: BTreeSet<String>,
 }
 
 impl Record {
-    /// `clips` are in the archive's order.
+    /// Records a bake. `clips` are in the archive's order.
     pub(crate) fn new(
         options: Option<ImportOptions>,
         given: Given,

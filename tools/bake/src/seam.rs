@@ -4,14 +4,14 @@ use crate::model::{Clip, Side};
 use crate::promise::Promise;
 use crate::{Diagnostic, LoopMode, Time};
 
-/// A jump of the skin shows from this many metres, on a rig of ordinary size.
+/// The smallest jump of the skin that shows, in metres, on a rig of ordinary size.
 const VISIBLE_JUMP: f64 = 0.005;
-/// So does a jump of this much in a morph weight.
+/// The smallest jump of a morph weight that shows.
 const VISIBLE_WEIGHT: f64 = 0.05;
-/// The skin of a clip that loops only by its name may jump this far, as bought libraries' does.
+/// The jump allowed to a clip that loops only by its name, since bought libraries' loops are loose.
 const NAMED_LOOP_JUMP: f64 = 0.1;
 
-/// Says so if a clip loops and, root motion apart, ends visibly far from where it starts.
+/// A warning, if a clip loops and, root motion apart, ends visibly far from where it starts.
 pub(crate) fn visible_seam(promise: &Promise<'_>, clip: &Clip) -> Option<Diagnostic> {
     let jump = (clip.loop_mode == LoopMode::Linear).then(|| largest_jump(promise, clip))??;
     Some(Diagnostic::in_clip(clip, format!("its loop has a visible seam: {jump}")))

@@ -7,23 +7,23 @@ use heck::ToSnakeCase;
 /// One half of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
-    /// The character's own.
+    /// The character's own left.
     Left,
-    /// Likewise.
+    /// The character's own right.
     Right,
 }
 
 /// A name without its namespace, case and punctuation, and with its side set apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SidedName {
-    /// If the name gives one.
+    /// The side, if the name gives one.
     pub side: Option<Half>,
-    /// The rest, in lower case.
+    /// The other words, in lower case.
     pub words: Vec<String>,
 }
 
 impl SidedName {
-    /// `mixamorig:LeftUpLeg`, `up_leg.L` and `lUpLeg` all give the left `up` `leg`.
+    /// Splits a name. `mixamorig:LeftUpLeg`, `up_leg.L` and `lUpLeg` all give the left `up` `leg`.
     pub fn new(name: &str) -> Self {
         let (mut side, mut words) = (None, Vec::new());
         for word in without_namespace(name).to_snake_case().split('_') {

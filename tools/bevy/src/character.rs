@@ -25,7 +25,7 @@ pub struct Characters(EntityHashSet);
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct StartPhase(pub f64);
 
-/// Given to a [`Character`] once it is being animated. It is the way to the rest of the runtime.
+/// A [`Character`]'s handle in its crowd's runtime, inserted once the character is being animated.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -52,12 +52,12 @@ pub struct Member {
 }
 
 impl Member {
-    /// The entity with its [`Crowd`].
+    /// The entity with the character's [`Crowd`].
     pub fn crowd(self) -> Entity {
         self.crowd
     }
 
-    /// Its handle in that crowd's [runtime](Crowd::runtime_mut).
+    /// The character's handle in that crowd's [runtime](Crowd::runtime_mut).
     pub fn instance(self) -> Instance {
         self.instance
     }
@@ -101,7 +101,7 @@ pub(crate) fn join(
     }
 }
 
-/// Another system's commands may have come first, and despawned the character or moved it.
+/// Makes a character a member, unless another system's commands have despawned or moved it first.
 fn enrol(world: &mut World, entity: Entity, member: Member) {
     if world.get(entity) == Some(&Character(member.crowd)) {
         world.entity_mut(entity).insert(member);
@@ -116,7 +116,7 @@ pub(crate) fn dismiss(character: On<Discard, Character>, mut commands: Commands)
     commands.entity(character.entity).try_remove::<Member>();
 }
 
-/// A disabled character would otherwise walk on unseen, and be heard.
+/// Pauses or resumes a character as it is disabled or enabled, so that it does not walk on unseen.
 pub(crate) fn set_active<E: EntityEvent, const ACTIVE: bool>(
     change: On<E, Disabled>,
     members: Query<&Member, Allow<Disabled>>,
@@ -126,7 +126,7 @@ pub(crate) fn set_active<E: EntityEvent, const ACTIVE: bool>(
         && let Ok(mut crowd) = crowds.get_mut(member.crowd)
         && let Some(runtime) = crowd.runtime_mut()
     {
-        // It is gone already, if this is part of a despawn.
+        // The instance is gone already if this is part of a despawn.
         runtime.set_active(member.instance, ACTIVE).ok();
     }
 }
@@ -142,13 +142,13 @@ pub(crate) fn leave(
         && let Some(loaded) = &mut crowd.loaded
         && loaded.runtime.despawn(member.instance).is_ok()
     {
-        // The ends of its spans and voices, before its slot can be another's.
+        // Deliver the ends of its spans and voices before its slot can be reused.
         loaded.deliver(&mut events);
     }
 }
 
-/// Ends all that is open in a crowd that is going. If it is only being replaced, its characters
-/// then join the new one.
+/// Ends the open spans and voices of a crowd that is being removed. If it is only being replaced,
+/// its characters then join the new one.
 pub(crate) fn disband(
     crowd: On<Discard, Crowd>,
     mut commands: Commands,

@@ -15,17 +15,17 @@ use crate::{AnimationArchive, CharacterEvent, Characters, Member, jobs};
 /// Animates every [`Character`](crate::Character) that names this entity, once its archive has
 /// loaded. Despawning it despawns them.
 ///
-/// If another takes its place, they start afresh in that. Insert the other rather than assigning
-/// it, which leaves no chance to end their spans and voices.
+/// If another crowd takes its place, the characters start afresh in that. Insert the other rather
+/// than assigning it, which leaves no chance to end their spans and voices.
 #[derive(Component, Debug)]
 #[require(Sockets)]
 pub struct Crowd {
     archive: Handle<AnimationArchive>,
-    /// None, for players.
+    /// The graph's id. `None` for a crowd of players.
     graph: Option<String>,
-    /// Of the asset that was last tried, whether or not it would do.
+    /// The revision of the asset that was last tried, whether or not it loaded.
     tried: Option<Revision>,
-    /// Why its file has since failed to load.
+    /// Why the archive's file has since failed to load.
     failure: Option<String>,
     pub(crate) loaded: Option<Loaded>,
 }
@@ -39,7 +39,7 @@ pub(crate) struct Loaded {
     pub(crate) characters: Vec<Entity>,
 }
 
-/// A crowd has loaded or reloaded its archive. Look up states, clips and names now.
+/// Says that a crowd has loaded or reloaded its archive. Look up states, clips and names now.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct CrowdLoaded {
@@ -65,9 +65,9 @@ impl Crowd {
         self.loaded.as_ref().map(|loaded| &loaded.runtime)
     }
 
-    /// The same, for travel, montages, IK and all else that has no component. Leave spawning,
-    /// despawning, advancing and reloading to the plugin, and restore or load only a moment that had
-    /// the same characters.
+    /// The runtime's crowd, to change: for travel, montages, IK and all else that has no component.
+    /// Leave spawning, despawning, advancing and reloading to the plugin, and restore or load only
+    /// a moment that had the same characters.
     pub fn runtime_mut(&mut self) -> Option<&mut throng::Crowd> {
         self.loaded.as_mut().map(|loaded| &mut loaded.runtime)
     }
@@ -89,7 +89,7 @@ impl Crowd {
         self.loaded.take()
     }
 
-    /// Returns what was lost.
+    /// Creates or reloads the runtime crowd from an archive. Returns what a reload lost.
     fn take_up(
         &mut self,
         archive: &Archive,
@@ -141,7 +141,8 @@ pub(crate) fn load(
     mut errors: Errors,
 ) {
     for (entity, mut crowd, characters) in &mut crowds {
-        // No observer hears of an assignment, which leaves them with handles of the old runtime.
+        // No observer hears of an assignment, which leaves the characters with handles of the old
+        // runtime.
         if let Some(characters) = characters.filter(|_| crowd.loaded.is_none()) {
             for character in characters.iter().filter(|&it| members.contains(it)) {
                 commands.entity(character).try_remove::<Member>();
@@ -172,7 +173,7 @@ pub(crate) fn report_failed_loads(
     for (entity, mut crowd) in &mut crowds {
         let text = match failures.iter().find(|failure| failure.id == crowd.archive.id()) {
             Some(failure) => failure.error.to_string(),
-            // It may have failed before there was this crowd.
+            // The asset may have failed to load before this crowd existed.
             None if crowd.tried.is_none() && crowd.failure.is_none() => {
                 match server.load_state(&crowd.archive) {
                     LoadState::Failed(error) => error.to_string(),

@@ -6,10 +6,11 @@ use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 
-/// So many texts are remembered as logged.
+/// The most error texts that are remembered as logged.
 const REMEMBERED: usize = 256;
 
-/// Something that could not be done. All else goes on. It is also logged, once for each text.
+/// Reports something that could not be done, while all else goes on. Each distinct text is also
+/// logged once.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CrowdError {
@@ -22,7 +23,7 @@ pub struct CrowdError {
 #[derive(SystemParam)]
 pub(crate) struct Errors<'w, 's> {
     messages: MessageWriter<'w, CrowdError>,
-    /// A whole crowd tends to make the same mistake.
+    /// The texts logged so far, since a whole crowd tends to make the same mistake.
     logged: Local<'s, HashSet<String>>,
 }
 

@@ -19,21 +19,22 @@ use throng::{Archive, Argument, Event};
 /// ```
 #[derive(Message, Clone, Debug)]
 pub struct CharacterEvent {
-    /// Who it happened to. After an end, the entity may be gone.
+    /// The character that the event happened to. For the end of a span or voice, the entity may be
+    /// gone.
     pub character: Entity,
-    /// Its kind, weight and ids.
+    /// The event's kind, weight and ids.
     pub event: Event,
-    /// What those ids are of, which after a reload may not be the crowd's.
+    /// The archive that the ids belong to, which after a reload may not be the crowd's.
     archive: Archive,
 }
 
 impl CharacterEvent {
-    /// The method, the span or the sound.
+    /// The name of the method, the span or the sound.
     pub fn name(&self) -> &str {
         self.archive.name_text(self.event.name)
     }
 
-    /// The path of the node that it is for, such as `.` or `Feet/Left`.
+    /// The path of the node that the event is sent to, such as `.` or `Feet/Left`.
     pub fn target(&self) -> &str {
         self.archive.name_text(self.event.target)
     }

@@ -38,12 +38,12 @@ pub trait Parameter: Component {
     /// The parameter's type.
     type Value: ParameterValue;
 
-    /// What to set it to.
+    /// The value to set the parameter to.
     fn value(&self) -> Self::Value;
 }
 
-/// `f32` for a float or a seek, `Vec2`, `bool` for a bool or a trigger, and `i32` for a request.
-/// Only this crate can implement it.
+/// The type of a parameter's value: `f32` for a float or a seek, `Vec2`, `bool` for a bool or a
+/// trigger, and `i32` for a request. Only this crate can implement it.
 pub trait ParameterValue: Store {}
 
 impl ParameterValue for f32 {}
@@ -53,7 +53,8 @@ impl ParameterValue for i32 {}
 
 mod sealed {
     pub trait Store {
-        /// The runtime's type for it. Its vectors are of another version of glam than Bevy's.
+        /// The runtime's type for the value. Its vectors are of another version of glam than
+        /// Bevy's.
         type Stored: throng::ParameterType + Sync + 'static;
 
         fn stored(self) -> Self::Stored;
@@ -98,17 +99,18 @@ impl<P: Parameter> Plugin for ParameterPlugin<P> {
     }
 }
 
-/// A parameter as one crowd has it.
+/// A parameter, looked up in one crowd.
 struct Found<P: Parameter> {
     revision: Revision,
     id: throng::Result<throng::Parameter<<P::Value as Store>::Stored>>,
-    /// Whether the crowd has just gained or lost it. Any other keeps its values through a reload, and
-    /// setting them again would fire triggers.
+    /// Whether the crowd has just gained or lost the parameter. Any other keeps its values through
+    /// a reload, and setting them again would fire triggers.
     is_new: bool,
     is_reported: bool,
 }
 
-/// Those that are disabled too, or a change in that time would never be seen.
+/// Copies changed components to their parameters. Disabled characters are included, or a change
+/// made meanwhile would never be seen.
 fn steer<P: Parameter>(
     characters: Query<(Entity, Ref<Member>, Ref<P>), Allow<Disabled>>,
     mut crowds: Query<(Entity, &mut Crowd), Allow<Disabled>>,

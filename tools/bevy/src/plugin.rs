@@ -47,7 +47,7 @@ pub enum ThrongSystems {
     Advance,
     /// Each [`Socket`](crate::Socket) moves to its joint.
     Attach,
-    /// Those whom a camera or a light sees get tiers and poses.
+    /// The characters that a camera or a light sees get tiers and poses.
     Pose,
 }
 

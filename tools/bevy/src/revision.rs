@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Equal only to its own copies. Whatever is derived from an archive keeps the revision that it
-/// was derived at, and is made again when that differs.
+/// A version stamp, equal only to its own copies. Whatever is derived from an archive keeps the
+/// revision that it was derived at, and is made again when that differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Revision(u64);
 

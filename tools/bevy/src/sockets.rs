@@ -10,7 +10,7 @@ use crate::error::Errors;
 use crate::revision::Revision;
 use crate::{Crowd, Member};
 
-/// Has a child of a character follow one of its joints, whether or not the character is seen. The
+/// Makes a child of a character follow one of its joints, whether or not the character is seen. The
 /// child's [`Transform`] is overwritten each frame.
 ///
 /// ```
@@ -27,17 +27,17 @@ use crate::{Crowd, Member};
 pub struct Socket {
     /// The joint's name.
     pub joint: Cow<'static, str>,
-    /// From the joint, in its axes.
+    /// The offset from the joint, in the joint's axes.
     pub offset: Transform,
 }
 
 impl Socket {
-    /// At the joint itself.
+    /// A socket at the joint itself.
     pub fn new(joint: impl Into<Cow<'static, str>>) -> Self {
         Self { joint: joint.into(), offset: Transform::IDENTITY }
     }
 
-    /// At an offset from it.
+    /// Sets the offset from the joint.
     #[must_use]
     pub fn with_offset(self, offset: Transform) -> Self {
         Self { offset, ..self }
@@ -48,9 +48,9 @@ impl Socket {
 #[derive(Component, Default)]
 pub(crate) struct Seat {
     revision: Option<Revision>,
-    /// None, if there is no such joint.
+    /// The joint's index among the sockets. `None` if there is no such joint.
     index: Option<usize>,
-    /// Whose it is in this frame.
+    /// The character that holds the socket in this frame.
     holder: Option<Member>,
 }
 
@@ -65,7 +65,7 @@ struct Followed {
     joint: usize,
     palette: Palette,
     holders: Vec<Instance>,
-    /// For each slot.
+    /// The joint's matrix for each slot.
     matrices: Vec<Matrix3x4>,
 }
 

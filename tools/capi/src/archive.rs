@@ -14,7 +14,7 @@ use crate::status::guard;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ThrongArchive {
-    /// Zero for none.
+    /// The handle's number. Zero means none.
     pub bits: u64,
 }
 
@@ -80,8 +80,8 @@ pub extern "C" fn throng_archive_verify(archive: ThrongArchive) -> ThrongStatus 
     guard(|| Ok(archive.get()?.archive.verify()?))
 }
 
-/// Gives up the handle. Its crowds and palettes work on, and it is closed with the last of them.
-/// Here and for the other handles, destroying zero does nothing.
+/// Gives up an archive's handle. Its crowds and palettes work on, and it is closed with the last of
+/// them. For this and every other kind of handle, destroying zero does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_archive_destroy(archive: ThrongArchive) -> ThrongStatus {
     guard(|| archive.destroy())

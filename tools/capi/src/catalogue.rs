@@ -1,4 +1,4 @@
-//! A number for everything in an archive that has a name.
+//! The table of ids: a number for everything in an archive that has a name.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,14 +11,14 @@ use crate::ThrongStatus;
 use crate::status::{Failure, Result};
 use crate::values::{AnyParameter, AnyProperty};
 
-/// Something in an archive that has a name. Ids are equal if their things are the same, and are
-/// good only for the handle that they came from, and for its crowds. Store names instead.
+/// The id of something in an archive that has a name. Ids are equal if their things are the same,
+/// and are good only for the handle that they came from, and for its crowds. Store names instead.
 pub type ThrongId = u64;
 
 /// The id of nothing. As the `within` of a look-up, it is the whole archive.
 pub const THRONG_NONE: ThrongId = 0;
 
-/// What an id is of.
+/// The kind of thing that an id stands for.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, CheckedBitPattern)]
 pub enum ThrongKind {
@@ -47,7 +47,7 @@ pub enum ThrongKind {
 /// An archive, and what its ids stand for.
 pub(crate) struct Catalogue {
     pub(crate) archive: Archive,
-    /// That of the first entry. Its upper half tells this catalogue's ids from another's.
+    /// The id of the first entry. Its upper half tells this table's ids from another's.
     first_id: ThrongId,
     entries: Vec<Entry>,
     /// The ids of each kind within each thing.
@@ -55,11 +55,11 @@ pub(crate) struct Catalogue {
 }
 
 pub(crate) struct Entry {
-    /// With a zero after it.
+    /// The name, with a zero byte after it.
     pub(crate) c_name: String,
     pub(crate) kind: ThrongKind,
     pub(crate) within: ThrongId,
-    /// In its section.
+    /// The entry's index in its section.
     pub(crate) index: usize,
     pub(crate) item: Item,
 }
@@ -176,7 +176,7 @@ impl Catalogue {
         ids
     }
 
-    /// Fails if things of that kind are not found there.
+    /// The ids of one kind within one thing. Fails if that kind is not found there.
     pub(crate) fn section(&self, kind: ThrongKind, within: ThrongId) -> Result<Section> {
         if let Some(ids) = self.sections.get(&(kind, within)) {
             return Ok(Section(ids.clone()));
@@ -196,7 +196,7 @@ impl Catalogue {
         })
     }
 
-    /// For a thing that the runtime knows by its index.
+    /// The runtime's index for an id of this kind.
     pub(crate) fn index(&self, id: ThrongId, kind: ThrongKind) -> Result<usize> {
         match self.entry(id)? {
             entry if entry.kind == kind => Ok(entry.index),
@@ -225,7 +225,8 @@ impl Catalogue {
         }
     }
 
-    /// Nothing, if it is not one of those: a save from Rust can bring another graph with it.
+    /// A state's id, or `THRONG_NONE` if it is not among `states`: a save from Rust can bring
+    /// another graph with it.
     pub(crate) fn state_id(&self, states: &Section, state: StateId) -> ThrongId {
         let id = states.id(state.index());
         if id != THRONG_NONE && self.state(id).is_ok_and(|it| it == state) {

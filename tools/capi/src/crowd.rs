@@ -16,7 +16,7 @@ use crate::{ThrongArchive, ThrongId, ThrongInstance, ThrongKind, ThrongStatus};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ThrongCrowd {
-    /// Zero for none.
+    /// The handle's number. Zero means none.
     pub bits: u64,
 }
 
@@ -26,7 +26,7 @@ handle!(ThrongCrowd => Exclusive<Held>, "crowd");
 pub(crate) struct Held {
     pub(crate) crowd: Crowd,
     pub(crate) catalogue: Arc<Catalogue>,
-    /// Those of its graph.
+    /// The ids of the graph's states.
     pub(crate) states: Section,
     pub(crate) chosen: Chosen,
     pub(crate) world: Vec<Affine3A>,
@@ -147,7 +147,8 @@ pub unsafe extern "C" fn throng_crowd_get_instances(
     })
 }
 
-/// Gives the most instances that there have been at once. Every slot is less.
+/// Gives the number of slots: the most instances that there have been at once. Every slot is below
+/// it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_get_slot_count(
     crowd: ThrongCrowd,

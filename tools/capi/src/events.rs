@@ -32,17 +32,17 @@ pub enum ThrongEventKind {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ThrongEvent {
-    /// Who it happened to. The end of a span may come after the instance is despawned.
+    /// The instance that the event happened to. The end of a span may come after it is despawned.
     pub instance: ThrongInstance,
-    /// What to do.
+    /// The kind of event.
     pub kind: ThrongEventKind,
-    /// How many throng_crowd_get_arguments() gives.
+    /// The number of arguments that throng_crowd_get_arguments() gives.
     pub argument_count: u32,
     /// The name of the method, the span or the sound, or "finished".
     pub name: ThrongId,
-    /// The name of the node that it is for, such as "." or "Feet/Left".
+    /// The name of the node that the event is sent to, such as "." or "Feet/Left".
     pub target: ThrongId,
-    /// The clip or the state that has its key.
+    /// The clip or the state that has the event's key.
     pub origin: ThrongId,
     /// Where the key is: at a time of the clip, or at a phase of the state.
     pub position: f64,
@@ -50,11 +50,11 @@ pub struct ThrongEvent {
     pub offset: f64,
     /// A sound's volume times the weight.
     pub gain: f32,
-    /// The blend weight of its clip or state.
+    /// The blend weight of the event's clip or state.
     pub weight: f32,
-    /// 1 if it passed no key, but ends or begins a span to make up for a restore or a load.
+    /// 1 if the event passed no key, but ends or begins a span to make up for a restore or a load.
     pub correction: u32,
-    /// Ignore it.
+    /// Reserved. Ignore it.
     pub reserved: u32,
 }
 
@@ -66,9 +66,9 @@ impl Growing for ThrongEvent {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ThrongArgument {
-    /// Float, Vec2, Vec3, Vec4, Bool, Int or Text.
+    /// The argument's type: Float, Vec2, Vec3, Vec4, Bool, Int or Text.
     pub value_type: ThrongType,
-    /// Ignore it.
+    /// Reserved. Ignore it.
     pub reserved: u32,
     /// An Int, or a Bool as 1 or 0.
     pub integer: i64,
@@ -76,7 +76,7 @@ pub struct ThrongArgument {
     pub numbers: [f64; 4],
     /// Text, with no zero after it. It is good until the crowd is destroyed.
     pub text: *const c_char,
-    /// How many bytes that has.
+    /// The length of `text`, in bytes.
     pub text_size: usize,
 }
 
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn throng_crowd_get_arguments(
     })
 }
 
-/// With a sound's gain and offset.
+/// An event's kind in C, with a sound's gain and offset.
 fn kind_of(kind: EventKind) -> (ThrongEventKind, f32, f64) {
     let kind = match kind {
         EventKind::AudioStart { gain, offset, .. } => {

@@ -22,7 +22,8 @@ pub(crate) trait Handle: Copy {
         Self::from_bits(OBJECTS.insert(Arc::new(object)))
     }
 
-    /// A call that has the object can finish, even if another thread destroys the handle.
+    /// The handle's object. A call that has it can finish, even if another thread destroys the
+    /// handle.
     fn get(self) -> Result<Arc<Self::Object>> {
         let object = OBJECTS.get(self.bits());
         object.and_then(|object| object.downcast().ok()).ok_or_else(|| {

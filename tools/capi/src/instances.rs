@@ -1,8 +1,8 @@
 //! Instances as C holds them, and telling one crowd's from another's.
 //!
-//! The struct has no room for a crowd's id, so each crowd adds a *mark* to its generations. Marks
-//! are no part of a save, and a crowd takes the lowest that is free. A program with one crowd
-//! therefore has none, and one that makes its crowds in the same order gets the same numbers.
+//! The struct has no room for a crowd's id, so each crowd adds a *tag* to its generations. Tags are
+//! no part of a save, and a crowd takes the lowest that is free. A program with one crowd therefore
+//! has none, and one that makes its crowds in the same order gets the same numbers.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,26 +18,27 @@ use crate::status::Result;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ThrongInstance {
-    /// Its index in arrays. It never changes, and is reused after a despawn.
+    /// The instance's index in arrays. It never changes, and is reused after a despawn.
     pub slot: u32,
-    /// Tells it from others that have had the slot, here or in another crowd. Zero for none.
+    /// Tells the instance from others that have had the slot, here or in another crowd. Zero for
+    /// none.
     pub generation: u32,
 }
 
 // SAFETY: it is two integers.
 unsafe impl Plain for ThrongInstance {}
 
-/// Crowds beyond so many at once share the last mark.
+/// The number of tags. Any further crowds share the last one.
 const MARKS: usize = 2048;
-/// What each mark adds to a generation, over the one before.
+/// What each tag adds to a generation, over the one before.
 const MARK_STEP: u32 = 1 << 20;
 
-/// For each mark, how many crowds and snapshots have it.
+/// For each tag, how many crowds and snapshots have it.
 static HOLDERS: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
-/// For each mark, the checksum of the last save that a crowd with it wrote.
+/// For each tag, the checksum of the last save that a crowd with it wrote.
 static LAST_SAVES: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
 
-/// A claim on a mark.
+/// A counted claim on the tag that tells one crowd's instances from another's.
 #[derive(PartialEq)]
 pub(crate) struct Mark(usize);
 
@@ -52,7 +53,8 @@ impl Mark {
         Self(mark)
     }
 
-    /// Generations count from one, so that a struct which was only zeroed is nobody.
+    /// The generation in C of a slot's first instance. It is never zero, so a zeroed struct is
+    /// nobody.
     fn first_generation(&self) -> u32 {
         self.0 as u32 * MARK_STEP + 1
     }
@@ -73,8 +75,8 @@ impl Drop for Mark {
 /// How one crowd's instances are numbered.
 pub(crate) struct Numbering {
     pub(crate) mark: Mark,
-    /// By slot, the instances that came from a save or from another crowd's snapshot. The caller
-    /// may have stored them under any mark.
+    /// The instances that came from a save or from another crowd's snapshot, sorted by slot. The
+    /// caller may have stored them under any tag.
     inherited: Vec<Instance>,
 }
 
@@ -91,7 +93,7 @@ impl Numbering {
         ThrongInstance { slot: bits as u32, generation }
     }
 
-    /// The instance, if it is in the crowd.
+    /// Converts an instance from C. Fails unless it is in the crowd.
     pub(crate) fn member(&self, crowd: &Crowd, given: ThrongInstance) -> Result<Instance> {
         let ThrongInstance { slot, generation } = given;
         let unmarked = generation.wrapping_sub(self.mark.first_generation());
@@ -110,17 +112,19 @@ impl Numbering {
         LAST_SAVES[self.mark.0].store(checksum(save), Relaxed);
     }
 
-    /// A crowd that `was_new`, and loads what another has just saved, repeats that one's numbers.
+    /// Updates the numbering after a load. A crowd that `was_new`, and loads what another has just
+    /// saved, takes that one's tag and so repeats its numbers.
     pub(crate) fn note_load(&mut self, crowd: &Crowd, was_new: bool, save: &[u8]) {
         let wrote_it = |&mark: &usize| LAST_SAVES[mark].load(Relaxed) == checksum(save);
         let writer = [self.mark.0].into_iter().chain(0..MARKS).find(wrote_it);
-        // Its own save has no instance that the caller could know under another mark.
+        // The crowd's own save has no instance that the caller could know under another tag.
         if was_new || writer != Some(self.mark.0) {
             self.inherit(crowd, writer.filter(|_| was_new).map(Mark::shared));
         }
     }
 
-    /// A crowd that `was_new` repeats the numbers of the one that the snapshot is of.
+    /// Updates the numbering after a restore. A crowd that `was_new` takes the tag of the
+    /// snapshot's source, and so repeats its numbers.
     pub(crate) fn note_restore(&mut self, crowd: &Crowd, was_new: bool, source: &Mark) {
         if *source != self.mark {
             self.inherit(crowd, was_new.then(|| source.clone()));
@@ -135,7 +139,7 @@ impl Numbering {
         }
     }
 
-    /// The inherited instance that this is under some mark.
+    /// Finds an inherited instance, whatever tag it is given under.
     fn inherited(&self, ThrongInstance { slot, generation }: ThrongInstance) -> Option<Instance> {
         let place = self.inherited.binary_search_by_key(&(slot as usize), |it| it.slot()).ok()?;
         let instance = self.inherited[place];
@@ -144,7 +148,7 @@ impl Numbering {
     }
 }
 
-/// A save ends with it.
+/// The checksum at the end of a save.
 fn checksum(save: &[u8]) -> u32 {
     save.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
 }

@@ -20,15 +20,15 @@ pub struct ThrongInfo {
     pub parent: ThrongId,
     /// A clip's length.
     pub length: f64,
-    /// What it is.
+    /// The kind of thing.
     pub kind: ThrongKind,
     /// The type of a parameter or a property.
     pub value_type: ThrongType,
-    /// Its place in the list of its kind.
+    /// The thing's index in the list of its kind.
     pub index: u32,
     /// How many targets a morph set has.
     pub target_count: u32,
-    /// Its name or path, good until the archive's handle is destroyed.
+    /// The name or path, good until the archive's handle is destroyed.
     pub name: *const c_char,
 }
 
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn throng_archive_find(
     })
 }
 
-/// Lists everything of a kind. Here and for every other list, `count` is set even if the list does
+/// Lists everything of a kind. For this and every other list, `count` is set even if the list does
 /// not fit, so a capacity of zero asks for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_archive_list(

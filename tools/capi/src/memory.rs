@@ -13,19 +13,19 @@ use bytemuck::CheckedBitPattern;
 use crate::ThrongStatus;
 use crate::status::Result;
 
-/// What can be copied in.
+/// A type that can be copied in from the caller's memory.
 ///
 /// # Safety
-/// Any bits must be a value of it.
+/// Any bits must be a valid value of the type.
 pub(crate) unsafe trait Plain: Copy {}
 
 // SAFETY: integers have no invalid values.
 unsafe impl Plain for u8 {}
-// SAFETY: likewise.
+// SAFETY: integers have no invalid values.
 unsafe impl Plain for i32 {}
-// SAFETY: likewise.
+// SAFETY: integers have no invalid values.
 unsafe impl Plain for u64 {}
-// SAFETY: nor do floats.
+// SAFETY: floats have no invalid values.
 unsafe impl Plain for f32 {}
 // SAFETY: an array is only its items.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
@@ -34,7 +34,7 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 /// without it, and the field must lie past any padding that the struct ended with. One that is an
 /// input must gain no padding, which an older library would take for a field that is set.
 pub(crate) trait Growing {
-    /// What it was in the first release that had it. This never changes.
+    /// The struct's size in the first release that had it. This never changes.
     const FIRST_SIZE: usize;
 }
 
@@ -96,7 +96,8 @@ impl<T: Plain> Input<T> {
         Array::new(name, start.cast_mut(), size_of::<T>(), len).map(Self)
     }
 
-    /// Fields that the caller lacks read as zero, and those that we lack must be zero.
+    /// An input of [`Growing`] structs. Fields that the caller lacks read as zero, and those that
+    /// we lack must be zero.
     ///
     /// # Safety
     /// The contract must hold.
@@ -173,7 +174,8 @@ impl<T: Copy> Output<T> {
         Array::new(name, start, size_of::<T>(), 1).map(Self)
     }
 
-    /// Fields that the caller lacks are left out, and those that we lack are zeroed.
+    /// An output of [`Growing`] structs. Fields that the caller lacks are left out, and those that
+    /// we lack are zeroed.
     ///
     /// # Safety
     /// The contract must hold.
@@ -222,7 +224,7 @@ impl<T: Copy> Output<T> {
         Ok(())
     }
 
-    /// For the runtime's passes, which write their output and never read it.
+    /// The output as a slice, for the runtime's passes, which write it and never read it.
     pub(crate) fn slice(&mut self) -> &mut [T]
     where
         T: Plain,
@@ -246,7 +248,7 @@ pub(crate) unsafe fn text<'a>(name: &'static str, start: *const c_char) -> Resul
 /// Checks an enum, in which C lets a caller put any number.
 ///
 /// # Safety
-/// It must be initialised, as the contract says.
+/// `unchecked` must be initialised, as the contract says.
 pub(crate) unsafe fn variant<T: CheckedBitPattern<Bits = u32>>(
     name: &str,
     unchecked: MaybeUninit<T>,

@@ -16,7 +16,7 @@ use crate::{ThrongArchive, ThrongId, ThrongKind, ThrongStatus};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ThrongPalette {
-    /// Zero for none.
+    /// The handle's number. Zero means none.
     pub bits: u64,
 }
 
@@ -62,14 +62,16 @@ pub enum ThrongSpace {
     Local = 1,
 }
 
-/// As a stride: each instance's matrices follow the last one's.
+/// The stride at which each instance's matrices directly follow the last one's.
 pub const THRONG_STRIDE_PACKED: usize = 0;
 
-/// As a stride: they are padded with zeros to a multiple of 64 bytes, which is the fastest.
+/// The stride at which each instance's matrices are padded with zeros to a multiple of 64 bytes,
+/// which is the fastest.
 pub const THRONG_STRIDE_PADDED: usize = 1;
 
-/// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_STRIDE_PACKED,
-/// THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
+/// Makes a palette of a skin's skinning matrices. For every palette, `stride` is
+/// THRONG_STRIDE_PACKED, THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose
+/// gaps are then left alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_palette_create_with_skin(
     archive: ThrongArchive,

@@ -27,21 +27,22 @@ pub enum ThrongVerb {
     Stop = 5,
     /// Jumps to the time `value`, and fires each track's last key up to there.
     Seek = 6,
-    /// The same, and fires no key.
+    /// Jumps to the time `value`, and fires no key.
     SeekSilently = 7,
-    /// The same, and fires every call and span on the way.
+    /// Jumps to the time `value`, and fires every call and span on the way.
     SeekReplaying = 8,
     /// Applies the clip RESET at once.
     Reset = 9,
     /// For a graph: goes to the state `target` of a routed machine, by the cheapest route.
     Travel = 10,
-    /// The same, and jumps there if there is no route.
+    /// Goes to the state `target` by the cheapest route, or jumps there if there is none.
     TravelOrTeleport = 11,
     /// Jumps to the beginning of the state `target`, with no fade.
     StartState = 12,
-    /// Puts its clips at the phase `value`, from 0 to 1, as when starting a crowd out of step.
+    /// Puts the instance's clips at the phase `value`, from 0 to 1, as when starting a crowd out of
+    /// step.
     SetPhase = 13,
-    /// For either: makes the instance's own time run `value` times as fast.
+    /// For a player or a graph: makes the instance's own time run `value` times as fast.
     SetTimeScale = 14,
 }
 
@@ -49,13 +50,13 @@ pub enum ThrongVerb {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
 pub enum ThrongLoopMode {
-    /// As it was baked.
+    /// The clip keeps the loop mode that it was baked with.
     AsBaked = 0,
-    /// It stops.
+    /// The clip stops.
     None = 1,
-    /// It carries on from the other end.
+    /// The clip carries on from the other end.
     Linear = 2,
-    /// It turns round.
+    /// The clip turns round.
     PingPong = 3,
 }
 
@@ -63,7 +64,7 @@ pub enum ThrongLoopMode {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ThrongRequest {
-    /// Who it is for.
+    /// The instance that the request is for.
     pub instance: ThrongInstance,
     /// What to do.
     pub verb: MaybeUninit<ThrongVerb>,
@@ -114,7 +115,7 @@ pub unsafe extern "C" fn throng_crowd_request(
 
 impl ThrongRequest {
     /// # Safety
-    /// Its enums must be initialised.
+    /// The request's enums must be initialised.
     unsafe fn make(&self, Held { crowd, catalogue, chosen, .. }: &mut Held) -> Result {
         let Self { target, value, .. } = *self;
         // SAFETY: the caller says so.

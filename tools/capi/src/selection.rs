@@ -29,7 +29,7 @@ pub enum ThrongPlaces {
 pub struct ThrongSelection {
     /// Whether the list is used, and how.
     pub places: MaybeUninit<ThrongPlaces>,
-    /// In any order.
+    /// The listed instances, in any order.
     pub instances: *const ThrongInstance,
     /// How many are listed.
     pub count: usize,
@@ -38,7 +38,7 @@ pub struct ThrongSelection {
 /// A selection whose instances are all in the crowd.
 #[derive(Default)]
 pub(crate) struct Chosen {
-    /// The crowd's, which listed instances are checked against.
+    /// The crowd's numbering, which listed instances are checked against.
     pub(crate) numbering: Numbering,
     places: ThrongPlaces,
     instances: Vec<Instance>,
@@ -75,7 +75,7 @@ impl Chosen {
         self
     }
 
-    /// Fails unless each is in the crowd, and listed once.
+    /// Fails unless each listed instance is in the crowd, and listed once.
     pub(crate) fn check_distinct(&mut self, crowd: &Crowd, list: &Input<ThrongInstance>) -> Result {
         self.fill(crowd, "instances", list)?;
         self.instances.sort_unstable();
@@ -97,19 +97,19 @@ impl Chosen {
         Ok(())
     }
 
-    /// Each instance, with its place.
+    /// Each selected instance, with its index in the call's array.
     pub(crate) fn places(&self) -> impl ExactSizeIterator<Item = (Instance, usize)> {
         let compacted = self.places == ThrongPlaces::Compacted;
         let all = self.instances.iter().enumerate();
         all.map(move |(index, &it)| (it, if compacted { index } else { it.slot() }))
     }
 
-    /// How long an array must be to have all their places.
+    /// How long an array must be to have a place for every selected instance.
     pub(crate) fn room(&self) -> usize {
         self.places().map(|(_, place)| place + 1).max().unwrap_or(0)
     }
 
-    /// Writes something about each of them.
+    /// Writes what `read` gives for each selected instance at its place.
     pub(crate) fn write<T: Copy>(
         &self,
         out: Output<T>,

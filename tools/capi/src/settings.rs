@@ -15,7 +15,7 @@ use crate::{ThrongCrowd, ThrongStatus};
 pub enum ThrongBackend {
     /// The fastest that this processor has. Crowds start like this.
     Fastest = 0,
-    /// Any processor has it, and its poses are the same bits on all of them.
+    /// The backend that any processor has. Its poses are the same bits on all of them.
     Portable = 1,
     /// On x86-64 with AVX2, FMA and F16C.
     Avx2 = 2,
@@ -27,11 +27,11 @@ pub enum ThrongBackend {
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, CheckedBitPattern)]
 pub enum ThrongRootSpace {
-    /// As the next, but the path of a loop that turns depends on the step size, as in Godot.
+    /// The root's own axes, as in Godot: the path of a loop that turns depends on the step size.
     Local = 0,
-    /// The root's own, after the step's whole turn. The default, except in a scene from Godot.
+    /// The root's own axes, after the step's whole turn. The default, except in a scene from Godot.
     LocalExact = 1,
-    /// The clip's, however the root has turned within it.
+    /// The clip's axes, however the root has turned within it.
     Clip = 2,
 }
 

@@ -1,4 +1,4 @@
-//! Taking a crowd to another moment.
+//! Snapshots and saves: taking a crowd to another moment.
 
 use std::ffi::c_void;
 
@@ -15,7 +15,7 @@ use crate::{ThrongCrowd, ThrongStatus};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ThrongSnapshot {
-    /// Zero for none.
+    /// The handle's number. Zero means none.
     pub bits: u64,
 }
 
@@ -24,7 +24,7 @@ handle!(ThrongSnapshot => Exclusive<Taken>, "snapshot");
 #[derive(Default)]
 pub(crate) struct Taken {
     snapshot: Snapshot,
-    /// Of the crowd that it was last taken of.
+    /// The tag of the crowd that the snapshot was last taken of.
     mark: Option<Mark>,
 }
 
@@ -45,7 +45,7 @@ pub extern "C" fn throng_snapshot_destroy(snapshot: ThrongSnapshot) -> ThrongSta
     guard(|| snapshot.destroy())
 }
 
-/// Replaces a snapshot with this moment.
+/// Overwrites a snapshot with the crowd's present state.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_snapshot(
     crowd: ThrongCrowd,
@@ -88,8 +88,8 @@ pub extern "C" fn throng_crowd_set_resimulating(crowd: ThrongCrowd, on: u32) -> 
     })
 }
 
-/// Writes this moment in a form that any machine and any later release can load. `size` is set even
-/// if it does not fit.
+/// Writes the crowd's state in a form that any machine and any later release can load. `size` is
+/// set even if it does not fit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_save(
     crowd: ThrongCrowd,

@@ -12,7 +12,7 @@ use throng::Error;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum ThrongStatus {
-    /// It did as it was asked.
+    /// The call succeeded.
     Ok = 0,
     /// A pointer is null or misaligned, or is given an impossible length.
     BadPointer = 1,
@@ -42,7 +42,7 @@ pub enum ThrongStatus {
     Busy = 13,
     /// A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     Panic = 14,
-    /// So many instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
+    /// The instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
     OutOfMemory = 15,
 }
 
@@ -95,7 +95,8 @@ impl From<Error> for Failure {
 const MESSAGE_ROOM: usize = 1024;
 
 thread_local! {
-    /// An array has no destructor, which would have to outlive the library if that were unloaded.
+    /// The thread's last error message. An array has no destructor, which would have to outlive the
+    /// library if that were unloaded.
     static MESSAGE: Cell<[u8; MESSAGE_ROOM]> = const { Cell::new([0; MESSAGE_ROOM]) };
 }
 

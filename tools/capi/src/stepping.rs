@@ -14,7 +14,7 @@ pub struct ThrongStepReport {
     pub stalled: u64,
     /// How many events were queued.
     pub events: u64,
-    /// How many more would have been, but for a limit.
+    /// How many more events would have been queued, but for a limit.
     pub dropped_events: u64,
 }
 
@@ -38,9 +38,10 @@ pub struct ThrongRootMotion {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ThrongState {
-    /// The state that its outermost machine is in or is fading into, if it has one.
+    /// The state that the outermost machine is in or is fading into, if there is a machine.
     pub state: ThrongId,
-    /// How far it is through that state's cycle, or else its heaviest clip's, from 0 to 1.
+    /// How far the instance is through that state's cycle, or else its heaviest clip's, from 0 to
+    /// 1.
     pub phase: f64,
 }
 
@@ -52,13 +53,13 @@ impl Growing for ThrongState {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ThrongPlayer {
-    /// The clip that it last played, if any.
+    /// The clip that the player last played, if any.
     pub clip: ThrongId,
-    /// Its position in that clip.
+    /// The player's position in that clip.
     pub time: f64,
-    /// 1 if the next step will move it, and otherwise 0.
+    /// 1 if the next step will move the player, and otherwise 0.
     pub playing: u32,
-    /// How many clips are in its queue.
+    /// How many clips are in the player's queue.
     pub queued: u32,
 }
 

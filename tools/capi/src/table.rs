@@ -1,17 +1,18 @@
 //! Values by number, which any thread can read without a lock.
 //!
-//! A value's place is its number modulo the table's length, and a number whose place is taken is
-//! passed over. At most half of the places are taken, so on average every call takes constant time.
+//! A hash table: a value's bucket is its number modulo the table's length, and a number whose
+//! bucket is taken is passed over. At most half are taken, so on average every call takes constant
+//! time.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwapOption;
 
 pub(crate) struct Table<T> {
-    /// None while it is empty, so that a program which destroys everything leaves nothing for a
-    /// leak checker.
+    /// The buckets. `None` while the table is empty, so that a program which destroys everything
+    /// leaves nothing for a leak checker.
     places: ArcSwapOption<Places<T>>,
-    /// Held by whoever changes the places.
+    /// The lock that whoever changes the buckets holds.
     counts: Mutex<Counts>,
 }
 
@@ -23,7 +24,8 @@ struct Counts {
 struct Places<T>(Vec<ArcSwapOption<(u64, T)>>);
 
 impl<T> Places<T> {
-    /// Numbers that were apart stay so, if `len` is a multiple of what it was.
+    /// Copies `old` into `len` buckets. No numbers collide if `len` is a multiple of the old
+    /// length.
     fn holding(old: Option<&Self>, len: usize) -> Self {
         let new = Self((0..len).map(|_| ArcSwapOption::empty()).collect());
         for entry in old.iter().flat_map(|old| &old.0).filter_map(ArcSwapOption::load_full) {
@@ -43,7 +45,7 @@ impl<T: Clone> Table<T> {
         Self { places: ArcSwapOption::const_empty(), counts }
     }
 
-    /// Returns its number, which is never zero and is never given out again.
+    /// Adds a value and returns its number, which is never zero and is never given out again.
     pub(crate) fn insert(&self, value: T) -> u64 {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         counts.values += 1;
@@ -66,7 +68,7 @@ impl<T: Clone> Table<T> {
         entry.as_ref().filter(|entry| entry.0 == number).map(|entry| entry.1.clone())
     }
 
-    /// Returns the value, so that dropping it keeps nobody waiting.
+    /// Removes a value and returns it, so that dropping it keeps nobody waiting.
     pub(crate) fn remove(&self, number: u64) -> Option<T> {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         let value = self.get(number)?;

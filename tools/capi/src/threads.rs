@@ -48,9 +48,9 @@ pub unsafe extern "C" fn throng_crowd_set_threads(
     })
 }
 
-/// Has the work done by a job system that has so many threads. It is called with `user`, on the
-/// thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
-/// last call has returned.
+/// Gives a crowd's work to a job system that has `workers` threads. It is called with `user`, on
+/// the thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and
+/// its last call has returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_set_job_system(
     crowd: ThrongCrowd,
@@ -73,12 +73,12 @@ struct Host {
 
 // SAFETY: `user` is only handed back, on a thread that the host itself chose to call us on.
 unsafe impl Send for Host {}
-// SAFETY: likewise.
+// SAFETY: `user` is never read here, only handed back to the host.
 unsafe impl Sync for Host {}
 
 struct Batch<'a> {
     job: &'a (dyn Fn(usize) + Sync),
-    /// A panic must not unwind through the host's scheduler, so it is carried round it.
+    /// A job's panic, kept for later since it must not unwind through the host's scheduler.
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 

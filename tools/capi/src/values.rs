@@ -21,7 +21,7 @@ use crate::{ThrongCrowd, ThrongId, ThrongSelection, ThrongStatus};
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
 pub enum ThrongType {
-    /// It has no value.
+    /// No value.
     None = 0,
     /// A float. A seek parameter is one too.
     Float = 1,
@@ -39,7 +39,7 @@ pub enum ThrongType {
     Int = 7,
     /// An int32_t: the frame's number, or -1 - n for the name whose index is n.
     SpriteFrame = 8,
-    /// Only for the arguments of events.
+    /// Text, which only the arguments of events can be.
     Text = 9,
 }
 
@@ -255,7 +255,7 @@ impl AnyParameter {
     }
 
     /// # Safety
-    /// The contract must hold for values of its type.
+    /// The contract must hold for values of the parameter's type.
     unsafe fn read(self, crowd: &Crowd, reading: Reading<'_>) -> Result {
         // SAFETY: the caller says so.
         unsafe {
@@ -299,7 +299,7 @@ macro_rules! any_property {
             }
 
             /// # Safety
-            /// The contract must hold for values of its type.
+            /// The contract must hold for values of the property's type.
             unsafe fn read(self, crowd: &Crowd, reading: Reading<'_>) -> Result {
                 // SAFETY: the caller says so.
                 unsafe {

@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use throng_formats::Contents;
 use throng_formats::container::{ALIGNMENT, Container, SectionKind};
 
-/// An archive of so many `clips`, and `key_bytes` of keys or more.
+/// An archive with this many `clips`, and at least `key_bytes` of keys.
 ///
-/// It has the clips of `baked` in numbered sets, each with keys of its own, which end an equal
-/// share of the key section. Graphs play the first set.
+/// The archive has the clips of `baked` in numbered sets, each with keys of its own, which end an
+/// equal share of the key section. Graphs play the first set.
 ///
 /// # Errors
 /// If `baked` is not an archive, has no clips, or has more than are wanted.

@@ -12,9 +12,9 @@ use throng::{Archive, ClipInfo, Crowd, Layer, LoopMode, Matrix3x4, Palette, Pose
 pub struct Draw {
     /// An index into the [`usable_clips`].
     pub clip: usize,
-    /// From 0 to 1.
+    /// The starting phase, from 0 to 1.
     pub phase: f32,
-    /// An instance's weights sum to one.
+    /// The blend weight. An instance's weights sum to one.
     pub weight: f32,
 }
 
@@ -53,15 +53,15 @@ fn draws(clips: usize, layers: usize) -> impl Iterator<Item = Vec<Draw>> {
 
 /// The standard crowd on Throng, and the memory it is posed into.
 pub struct StandardCrowd {
-    /// Exposed so that its backend and threads can be chosen.
+    /// The crowd, exposed so that its backend and threads can be chosen.
     pub crowd: Crowd,
-    /// Exposed so that writing it alone can be timed.
+    /// The skinning matrices, exposed so that writing them alone can be timed.
     pub output: PoseBuffer,
     palette: Palette,
 }
 
 impl StandardCrowd {
-    /// The memory that so many instances and their poses take.
+    /// The memory that the instances and their poses take.
     pub fn bytes(archive: &Archive, instances: usize, layers: u8) -> usize {
         let poses = Palette::model_space(archive).stride().saturating_mul(instances);
         Crowd::with_layers(archive, layers).bytes_to_spawn(instances).saturating_add(poses)

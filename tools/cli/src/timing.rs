@@ -20,7 +20,8 @@ impl Timings {
         self.0.push(time);
     }
 
-    /// In nanoseconds, from 0 for the fastest to 1 for the slowest. Zero if there are none.
+    /// A quantile in nanoseconds, from `share` 0 for the fastest to 1 for the slowest. Zero if
+    /// there are no times.
     pub fn quantile(&self, share: f64) -> f64 {
         let mut sorted = self.0.clone();
         sorted.sort();
@@ -28,7 +29,7 @@ impl Timings {
         sorted.get(index).map_or(0.0, |time| time.as_nanos() as f64)
     }
 
-    /// In nanoseconds.
+    /// The median, in nanoseconds.
     pub fn median(&self) -> f64 {
         self.quantile(0.5)
     }

@@ -93,7 +93,7 @@ impl Weights {
 }
 
 impl Montage {
-    /// One that plays `clip` once, over everything.
+    /// A montage that plays `clip` once, over everything.
     pub fn new(id: &str, clip: &str) -> Self {
         Self { id: id.into(), clip: clip.into(), ..Self::default() }
     }
@@ -131,29 +131,30 @@ impl Tree {
 }
 
 impl Mix2 {
-    /// It becomes a node by saying what `input` does to `base`.
+    /// A mix of two inputs. [`blended`](Self::blended), [`added`](Self::added) or
+    /// [`subtracted`](Self::subtracted) makes it a node.
     pub fn new(base: impl Into<Node>, input: impl Into<Node>) -> Self {
         Self { base: base.into(), input: input.into(), ..Self::default() }
     }
 
-    /// The input takes the base's place.
+    /// A `blend2` node: the input takes the base's place.
     pub fn blended(self) -> Node {
         NodeKind::Blend2(self).into()
     }
 
-    /// The input adds to the base.
+    /// An `add2` node: the input adds to the base.
     pub fn added(self) -> Node {
         NodeKind::Add2(self).into()
     }
 
-    /// The input is taken from the base.
+    /// A `sub2` node: the input is taken from the base.
     pub fn subtracted(self) -> Node {
         NodeKind::Sub2(self).into()
     }
 }
 
 impl Mix3 {
-    /// It becomes a node by saying what the other two do to `base`.
+    /// A mix of three inputs. [`blended`](Self::blended) or [`added`](Self::added) makes it a node.
     pub fn new(
         negative: impl Into<Node>,
         base: impl Into<Node>,
@@ -163,12 +164,12 @@ impl Mix3 {
         Self { negative, base, positive, ..Self::default() }
     }
 
-    /// They take the base's place.
+    /// A `blend3` node: the overlays take the base's place.
     pub fn blended(self) -> Node {
         NodeKind::Blend3(self).into()
     }
 
-    /// They add to the base.
+    /// An `add3` node: the overlays add to the base.
     pub fn added(self) -> Node {
         NodeKind::Add3(self).into()
     }
@@ -180,7 +181,7 @@ impl OneShot {
         Self { base: base.into(), shot: shot.into(), ..Self::default() }
     }
 
-    /// Has it fire again, `delay` and up to `random_delay` more after it ends.
+    /// Makes the shot fire again, `delay` and up to `random_delay` more after it ends.
     pub fn auto_restart(self, delay: f64, random_delay: f64) -> Self {
         Self { auto_restart: Some(AutoRestart { delay: Some(delay), random_delay }), ..self }
     }
@@ -217,7 +218,7 @@ impl BlendSpace2d {
 }
 
 impl<At> Point<At> {
-    /// A node that is [named](Node::named) gives the point its name.
+    /// A point at a position. A node that is [named](Node::named) gives the point its name.
     pub fn new(at: At, mut node: Node) -> Self {
         let name = if let Node::Inline(inline) = &mut node { inline.name.take() } else { None };
         Self { at, node, name }
@@ -280,7 +281,7 @@ impl StateEvent {
 }
 
 impl OrderedTransition {
-    /// `from` may be `*`.
+    /// A transition between two states. `from` may be `*`, for any state.
     pub fn new(from: &str, to: &str) -> Self {
         Self { from: Some(from.into()), to: to.into(), ..Self::default() }
     }

@@ -5,7 +5,7 @@ use crate::ease::Ease;
 
 /// The state that a routed machine begins in.
 pub const START: &str = "Start";
-/// The state in which it holds its last pose, and is complete.
+/// The state in which a routed machine holds its last pose, and is complete.
 pub const END: &str = "End";
 
 document! {
@@ -13,21 +13,21 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Machine {
-        /// How it behaves inside another node.
+        /// How the machine behaves inside another node.
         #[serde(default)]
         pub kind: MachineKind,
         /// Whether a travel to the current state restarts it.
         #[serde(default)]
         pub allow_self_transitions: bool,
-        /// At least one.
+        /// The states. There must be at least one.
         pub states: Vec<State>,
         /// Where `Start` is, for the cost of routes.
         pub start_position: Option<[f64; 2]>,
-        /// Where `End` is.
+        /// Where `End` is, for the cost of routes.
         pub end_position: Option<[f64; 2]>,
         /// Short for an `auto` transition from `Start` to this state, before all the others.
         pub initial: Option<String>,
-        /// The ways between its states.
+        /// The transitions between the states.
         #[serde(default)]
         pub transitions: Vec<Transition>,
     }
@@ -36,12 +36,13 @@ document! {
     #[derive(Copy, Eq, Default)]
     #[serde(rename_all = "snake_case")]
     pub enum MachineKind {
-        /// A restart takes it back to `Start`.
+        /// A restart takes the machine back to `Start`.
         #[default]
         Root,
-        /// A restart begins its current state again. A state with no way out also completes it.
+        /// A restart begins the current state again. A state with no way out also completes the
+        /// machine.
         Nested,
-        /// It is a state of another machine, which steers it through its `Start` and its `End`.
+        /// The machine is a state of another, which steers it through its `Start` and its `End`.
         Grouped,
     }
 
@@ -49,11 +50,12 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct State {
-        /// Unique in the machine.
+        /// The state's name, unique in the machine.
         pub name: String,
-        /// What it plays.
+        /// The node that the state plays.
         pub node: Node,
-        /// A transition costs its priority times the distance between its states, or times 1.
+        /// The state's position, for routes. A transition costs its priority times the distance
+        /// between its states, or times 1.
         pub position: Option<[f64; 2]>,
     }
 
@@ -61,14 +63,14 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Transition {
-        /// A state, or `Start`.
+        /// The state to leave, or `Start`.
         pub from: String,
-        /// A state, or `End`.
+        /// The state to enter, or `End`.
         pub to: String,
-        /// What may take it.
+        /// What may take the transition.
         #[serde(default)]
         pub advance: Advance,
-        /// When it begins.
+        /// When the transition begins.
         #[serde(default)]
         pub switch: SwitchMode,
         /// How long the fade takes.
@@ -79,20 +81,21 @@ document! {
         pub curve: Ease,
         /// Whether the destination restarts, rather than resumes. Defaults to true.
         pub reset: Option<bool>,
-        /// The lowest is preferred. Defaults to 1.
+        /// The transition's priority: the lowest is preferred. Defaults to 1.
         #[serde(default, deserialize_with = "crate::source::whole")]
         pub priority: Option<u64>,
         /// A declared bool or trigger that must be set. Any other name makes the bool
         /// `conditions/<name>`.
         pub condition: Option<String>,
-        /// Must be true as well, as in `speed > 0.1 and not crouching`.
+        /// An expression that must be true as well, as in `speed > 0.1 and not crouching`.
         pub expression: Option<String>,
         /// Whether, for `at_end`, the end of a loop's cycle counts.
         #[serde(default)]
         pub break_loop_at_end: bool,
         /// Starts the destination in step with the source, and keeps it so through the fade.
         pub sync: Option<SyncBy>,
-        /// Whether it plays only the destination, and eases the jump in the pose away over `xfade`.
+        /// Whether to inertialize: play only the destination, and ease the jump in the pose away
+        /// over `xfade`.
         #[serde(default)]
         pub inertial: bool,
     }
@@ -129,9 +132,9 @@ document! {
     #[serde(rename_all = "snake_case")]
     #[non_exhaustive]
     pub enum SyncBy {
-        /// How far through their cycles they are.
+        /// The clips are equally far through their cycles.
         Phase,
-        /// How far between the same two sync markers they are.
+        /// The clips are equally far between the same two sync markers.
         Markers,
     }
 
@@ -139,7 +142,7 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Switch {
-        /// At least one.
+        /// The inputs. There must be at least one.
         pub inputs: Vec<SwitchInput>,
         /// The input to begin with. Defaults to the first.
         pub initial: Option<String>,
@@ -149,7 +152,8 @@ document! {
         /// The weight of the new input through a fade.
         #[serde(default)]
         pub curve: Ease,
-        /// Whether it plays only the new input, and eases the jump in the pose away over `xfade`.
+        /// Whether to inertialize: play only the new input, and ease the jump in the pose away over
+        /// `xfade`.
         #[serde(default)]
         pub inertial: bool,
         /// Whether a request for the current input restarts it.
@@ -161,16 +165,16 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct SwitchInput {
-        /// What it is requested by.
+        /// The name that the input is requested by.
         pub name: String,
-        /// What it plays.
+        /// The node that the input plays.
         pub node: Node,
-        /// Whether it restarts when it is picked, rather than resumes. Defaults to true.
+        /// Whether the input restarts when it is picked, rather than resumes. Defaults to true.
         pub reset: Option<bool>,
-        /// Whether the next input follows when it ends. The first follows the last.
+        /// Whether the next input follows when this one ends. The first follows the last.
         #[serde(default)]
         pub auto_advance: bool,
-        /// Whether, for that, the end of a loop's cycle counts.
+        /// Whether, for `auto_advance`, the end of a loop's cycle counts.
         #[serde(default)]
         pub break_loop_at_end: bool,
     }

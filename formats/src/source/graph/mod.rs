@@ -38,14 +38,15 @@ document! {
         /// The version of the format, which defaults to 1. A release refuses one that is newer than it.
         #[serde(default, deserialize_with = "crate::source::whole")]
         pub throng_version: Option<u64>,
-        /// What the game asks for it by: 1 to 64 letters, digits, `-` or `_`.
+        /// The id that the game asks for the graph by: 1 to 64 letters, digits, `-` or `_`.
         pub id: String,
-        /// For people.
+        /// A display name.
         pub name: Option<String>,
         /// An editor's own reference to the clips; the bake uses those it is given.
         #[serde(default, deserialize_with = "crate::source::whole")]
         pub library_asset_id: Option<u64>,
-        /// `speed`, `grounded` and `vertical_speed` can be used without being listed.
+        /// The graph's inputs. `speed`, `grounded` and `vertical_speed` can be used without being
+        /// listed.
         #[serde(default)]
         pub parameters: Vec<Parameter>,
         /// Filters that nodes, montages and the game can name.
@@ -54,7 +55,7 @@ document! {
         /// Clips that the game can play over the graph by name.
         #[serde(default)]
         pub montages: Vec<Montage>,
-        /// What it plays.
+        /// What the graph plays.
         #[serde(flatten)]
         pub body: Body,
     }
@@ -74,9 +75,9 @@ document! {
     /// An input of the graph, with one value for each instance.
     #[non_exhaustive]
     pub struct Parameter {
-        /// Unique in the graph.
+        /// The parameter's name, unique in the graph.
         pub name: String,
-        /// Its type.
+        /// The parameter's type.
         pub kind: ParameterKind,
         /// A new instance's value. Defaults to zero.
         pub default: Option<Value>,
@@ -102,9 +103,9 @@ document! {
     pub enum Value {
         /// A number.
         Number(f64),
-        /// The same as 1 or 0.
+        /// True or false, which count as 1 and 0.
         Bool(bool),
-        /// Of a `Vec2`.
+        /// The two numbers of a `Vec2`.
         Pair([f64; 2]),
     }
 
@@ -129,9 +130,9 @@ document! {
     /// Names, with weights from 0 to 1.
     #[serde(untagged)]
     pub enum Weights {
-        /// Each has the weight 1.
+        /// A list of names, each with the weight 1.
         Full(Vec<String>),
-        /// Each has its own.
+        /// A weight for each name.
         Each(BTreeMap<String, f64>),
     }
 
@@ -140,7 +141,7 @@ document! {
     pub enum FilterRef {
         /// One of the graph's `filters`.
         Name(String),
-        /// One that is written in place.
+        /// A filter that is written in place.
         Inline(Filter),
     }
 
@@ -148,23 +149,23 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Montage {
-        /// What the game asks for it by.
+        /// The id that the game asks for the montage by.
         pub id: String,
         /// The clip's name.
         pub clip: String,
-        /// The time that it takes to come in. Defaults to 0.2.
+        /// How long the montage takes to fade in. Defaults to 0.2.
         pub blend_in: Option<f64>,
-        /// The time that it takes to go. Defaults to 0.2.
+        /// How long the montage takes to fade out. Defaults to 0.2.
         pub blend_out: Option<f64>,
         /// The rate of play, from 0 to 10. Defaults to 1.
         pub speed: Option<f64>,
-        /// Whether it repeats until it is stopped.
+        /// Whether the montage repeats until it is stopped.
         #[serde(default)]
         pub looping: bool,
-        /// Whether it adds to the graph's pose, rather than replacing it.
+        /// Whether the montage adds to the graph's pose, rather than replacing it.
         #[serde(default)]
         pub additive: bool,
-        /// What it is confined to.
+        /// The filter that the montage is confined to.
         pub filter: Option<FilterRef>,
     }
 }

@@ -10,7 +10,7 @@ document! {
     /// Something that gives a pose.
     #[serde(untagged)]
     pub enum Node {
-        /// A node of the tree that it is in, if that has one of this name, or else a clip.
+        /// The name of a node of the enclosing tree or, if that has none, of a clip.
         Name(String),
         /// A node that is written in place.
         Inline(Box<InlineNode>),
@@ -19,9 +19,9 @@ document! {
     /// A node that is written in place.
     #[non_exhaustive]
     pub struct InlineNode {
-        /// As an input of another node, its part of the path. Defaults to the input's field.
+        /// The node's part of the path, as an input of another node. Defaults to the input's field.
         pub name: Option<String>,
-        /// What it does.
+        /// What the node does.
         #[serde(flatten)]
         pub kind: NodeKind,
     }
@@ -57,7 +57,7 @@ document! {
         Switch(Switch),
         /// Changes the rate of its input's time.
         TimeScale(TimeScale),
-        /// Has its input jump on request.
+        /// Makes its input jump to a time on request.
         TimeSeek(TimeSeek),
         /// A state machine that a game can travel in.
         Machine(Machine),
@@ -68,7 +68,7 @@ document! {
     /// A number that a node reads at every step.
     #[serde(untagged)]
     pub enum Operand {
-        /// Always the same.
+        /// A constant.
         Constant(f64),
         /// A parameter's name, with `.x` or `.y` after it for a part of a `Vec2`.
         Parameter(String),
@@ -80,10 +80,10 @@ document! {
     pub struct Clip {
         /// The clip's name.
         pub clip: String,
-        /// Defaults to the clip's own.
+        /// What the playhead does at the clip's ends. Defaults to the clip's own loop mode.
         #[serde(rename = "loop")]
         pub loop_mode: Option<LoopMode>,
-        /// Whether it plays from its end to its start.
+        /// Whether the clip plays from its end to its start.
         #[serde(default)]
         pub backward: bool,
     }
@@ -92,7 +92,7 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Tree {
-        /// A plain name here is always a clip's.
+        /// The nodes, by name. A node that is written here as a plain name is always a clip.
         pub nodes: BTreeMap<String, Node>,
         /// The node whose pose is the tree's.
         pub output: String,
@@ -106,11 +106,12 @@ document! {
         pub base: Node,
         /// The overlay.
         pub input: Node,
-        /// Without one, the node makes a parameter: `blend_amount`, `add_amount` or `sub_amount`.
+        /// The overlay's weight. Without one, the node makes a parameter: `blend_amount`,
+        /// `add_amount` or `sub_amount`.
         pub amount: Option<Operand>,
-        /// The first value of that parameter. Defaults to 0.
+        /// The initial value of the node's own parameter. Defaults to 0.
         pub default: Option<f64>,
-        /// What the overlay is confined to.
+        /// The filter that the overlay is confined to.
         pub filter: Option<FilterRef>,
         /// Whether inputs with no weight play on.
         #[serde(default)]
@@ -127,11 +128,12 @@ document! {
         pub base: Node,
         /// The overlay above 0.
         pub positive: Node,
-        /// Without one, the node makes a parameter: `blend_amount` or `add_amount`.
+        /// The amount, from −1 to 1. Without one, the node makes a parameter: `blend_amount` or
+        /// `add_amount`.
         pub amount: Option<Operand>,
-        /// The first value of that parameter. Defaults to 0.
+        /// The initial value of the node's own parameter. Defaults to 0.
         pub default: Option<f64>,
-        /// What the overlays are confined to.
+        /// The filter that the overlays are confined to.
         pub filter: Option<FilterRef>,
         /// Whether inputs with no weight play on.
         #[serde(default)]
@@ -143,31 +145,31 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct OneShot {
-        /// What plays meanwhile.
+        /// The node that plays under the shot, and between shots.
         pub base: Node,
-        /// What plays when it is fired.
+        /// The node that plays when the one-shot is fired.
         pub shot: Node,
-        /// The time that the shot takes to come in.
+        /// How long the shot takes to fade in.
         #[serde(default)]
         pub fade_in: f64,
-        /// The time that it takes to go.
+        /// How long the shot takes to fade out.
         #[serde(default)]
         pub fade_out: f64,
-        /// How it comes in.
+        /// The ease of the fade in.
         #[serde(default)]
         pub fade_in_curve: Ease,
-        /// How it goes.
+        /// The ease of the fade out.
         #[serde(default)]
         pub fade_out_curve: Ease,
-        /// Whether it adds to the base, rather than replacing it.
+        /// Whether the shot adds to the base, rather than replacing it.
         #[serde(default)]
         pub additive: bool,
         /// Whether a shot that loops ends with its first cycle.
         #[serde(default)]
         pub break_loop_at_end: bool,
-        /// If it fires again by itself, when.
+        /// When the shot fires again by itself, if it does.
         pub auto_restart: Option<AutoRestart>,
-        /// What the shot is confined to.
+        /// The filter that the shot is confined to.
         pub filter: Option<FilterRef>,
         /// Whether the base plays on while it has no weight.
         #[serde(default)]
@@ -178,9 +180,9 @@ document! {
     #[derive(Copy, Default)]
     #[non_exhaustive]
     pub struct AutoRestart {
-        /// At least this. Defaults to 1.
+        /// The shortest wait. Defaults to 1.
         pub delay: Option<f64>,
-        /// And at random up to this much more.
+        /// The most that is added to the wait at random.
         #[serde(default)]
         pub random_delay: f64,
     }
@@ -189,11 +191,12 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct TimeScale {
-        /// What it plays.
+        /// The node whose time is scaled.
         pub input: Node,
-        /// 0 freezes, and below that it reverses. Without one, the node makes the parameter `scale`.
+        /// The rate of time: 0 freezes, and below that reverses. Without one, the node makes the
+        /// parameter `scale`.
         pub scale: Option<Operand>,
-        /// The first value of that parameter. Defaults to 1.
+        /// The initial value of the node's own parameter. Defaults to 1.
         pub default: Option<f64>,
     }
 
@@ -201,7 +204,7 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct TimeSeek {
-        /// What it plays.
+        /// The node that jumps.
         pub input: Node,
     }
 }
@@ -214,7 +217,7 @@ impl Default for Node {
 }
 
 impl Node {
-    /// What it does, unless it is only a name.
+    /// What the node does, unless it is only a name.
     pub fn kind(&self) -> Option<&NodeKind> {
         match self {
             Self::Name(_) => None,

@@ -8,9 +8,9 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct OrderedMachine {
-        /// At least one.
+        /// The states. There must be at least one.
         pub states: Vec<OrderedState>,
-        /// In the order they are tried.
+        /// The transitions, in the order they are tried.
         #[serde(default)]
         pub transitions: Vec<OrderedTransition>,
         /// The id of the state to start in. Empty means the first.
@@ -22,9 +22,9 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct OrderedState {
-        /// Unique in the machine.
+        /// The state's id, unique in the machine.
         pub id: String,
-        /// The clip, unless it is a blend.
+        /// The clip, unless the state is a blend.
         pub clip: Option<String>,
         /// The points of the blend, in any order.
         #[serde(default)]
@@ -33,13 +33,13 @@ document! {
         pub blend_param: Option<String>,
         /// What the clips of the blend have in common. Defaults to `phase`.
         pub sync: Option<SyncBy>,
-        /// Whether it starts again at its end. Defaults to true.
+        /// Whether the state starts again at its end. Defaults to true.
         pub looping: Option<bool>,
         /// The rate of play, from 0 to 10. Defaults to 1.
         pub speed: Option<f64>,
         /// A parameter that multiplies the rate.
         pub speed_param: Option<String>,
-        /// Fired once for the state, however many clips it blends.
+        /// Events that fire once for the state, however many clips it blends.
         #[serde(default)]
         pub events: Vec<StateEvent>,
     }
@@ -48,7 +48,7 @@ document! {
     pub struct BlendPoint {
         /// The clip's name.
         pub clip: String,
-        /// The position at which it plays alone.
+        /// The position at which the clip plays alone.
         pub at: f64,
     }
 
@@ -62,7 +62,7 @@ document! {
         pub time: f64,
         /// The sound.
         pub sound: Option<String>,
-        /// Of the sound. Defaults to 1.
+        /// The sound's volume. Defaults to 1.
         pub volume: Option<f64>,
     }
 
@@ -74,10 +74,10 @@ document! {
         pub from: Option<String>,
         /// A state's id.
         pub to: String,
-        /// All must hold.
+        /// The conditions, which must all hold.
         #[serde(default)]
         pub conditions: Vec<Condition>,
-        /// From 0 to 10. Defaults to 0.2.
+        /// How long the fade takes, from 0 to 10. Defaults to 0.2.
         pub duration: Option<f64>,
         /// The phase, from 0 to 1, that the source must have reached.
         pub exit_time: Option<f64>,
@@ -86,7 +86,7 @@ document! {
         pub curve: Ease,
         /// Starts the destination in step with the source, and keeps it so through the fade.
         pub sync: Option<SyncBy>,
-        /// Whether it plays only the destination, and eases the jump in the pose away.
+        /// Whether to inertialize: play only the destination, and ease the jump in the pose away.
         #[serde(default)]
         pub inertial: bool,
     }
@@ -105,21 +105,21 @@ document! {
     #[derive(Copy, Eq)]
     #[non_exhaustive]
     pub enum Op {
-        /// It is above the value.
+        /// The parameter is above the value.
         Greater,
-        /// It is below the value.
+        /// The parameter is below the value.
         Less,
-        /// It is at least the value.
+        /// The parameter is at least the value.
         GreaterOrEqual,
-        /// It is at most the value.
+        /// The parameter is at most the value.
         LessOrEqual,
-        /// It is the value.
+        /// The parameter equals the value.
         Equal,
-        /// It is not the value.
+        /// The parameter differs from the value.
         NotEqual,
-        /// It is not zero.
+        /// The parameter is not zero.
         True,
-        /// It is zero.
+        /// The parameter is zero.
         False,
     }
 }

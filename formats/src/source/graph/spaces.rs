@@ -7,11 +7,11 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct BlendSpace1d {
-        /// Without one, the node makes the parameter `blend_position`.
+        /// The blend position. Without one, the node makes the parameter `blend_position`.
         pub position: Option<Operand>,
-        /// The first value of that parameter. Defaults to 0.
+        /// The initial value of the node's own parameter. Defaults to 0.
         pub default: Option<f64>,
-        /// From 1 to 64, in any order.
+        /// The points, from 1 to 64 of them in any order.
         pub points: Vec<Point<f64>>,
         /// Which points have weight, and how they keep time.
         #[serde(flatten)]
@@ -22,13 +22,13 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct BlendSpace2d {
-        /// Without one, the node makes the parameter `blend_position`.
+        /// The blend position. Without one, the node makes the parameter `blend_position`.
         pub position: Option<Position>,
-        /// The first value of that parameter. Defaults to the origin.
+        /// The initial value of the node's own parameter. Defaults to the origin.
         pub default: Option<[f64; 2]>,
-        /// From 1 to 64, in any order.
+        /// The points, from 1 to 64 of them in any order.
         pub points: Vec<Point<[f64; 2]>>,
-        /// Indices into the points. Defaults to their Delaunay triangulation.
+        /// The triangles, as indices into the points. Defaults to their Delaunay triangulation.
         #[serde(default, deserialize_with = "crate::source::whole")]
         pub triangles: Vec<[usize; 3]>,
         /// Which points have weight, and how they keep time.
@@ -41,18 +41,18 @@ document! {
     pub enum Position {
         /// The name of a `Vec2` parameter.
         Parameter(String),
-        /// Its x and its y.
+        /// An x and a y, each given apart.
         Axes([Operand; 2]),
     }
 
     /// A node's place in a blend space.
     #[non_exhaustive]
     pub struct Point<At> {
-        /// The position at which it plays alone.
+        /// The position at which the point plays alone.
         pub at: At,
-        /// What it plays.
+        /// The node that the point plays.
         pub node: Node,
-        /// Its part of the path. Defaults to its index.
+        /// The point's part of the path. Defaults to its index.
         pub name: Option<String>,
     }
 
@@ -63,7 +63,7 @@ document! {
         /// Which points have weight.
         #[serde(default)]
         pub mode: SpaceMode,
-        /// How they keep time.
+        /// How the points keep time.
         #[serde(default)]
         pub sync: SpaceSync,
         /// How long a cycle takes, under `cyclic_constant`.
@@ -75,12 +75,12 @@ document! {
     #[serde(rename_all = "snake_case")]
     #[non_exhaustive]
     pub enum SpaceMode {
-        /// Those around the position.
+        /// The points around the position.
         #[default]
         Interpolated,
-        /// The nearest.
+        /// The nearest point.
         Discrete,
-        /// The nearest, which takes its time from the one before.
+        /// The nearest point, which takes its time from the one before.
         DiscreteCarry,
     }
 
@@ -89,16 +89,17 @@ document! {
     #[serde(rename_all = "snake_case")]
     #[non_exhaustive]
     pub enum SpaceSync {
-        /// Only those with weight play.
+        /// Only the points with weight play.
         #[default]
         None,
-        /// All play, each at its own pace.
+        /// All points play, each at its own pace.
         Independent,
-        /// They are clips that share a phase. A cycle takes the weighted mean of their lengths.
+        /// The points are clips that share a phase. A cycle takes the weighted mean of their
+        /// lengths.
         CyclicMutable,
-        /// They are clips that share a phase. A cycle takes `cycle_length`.
+        /// The points are clips that share a phase. A cycle takes `cycle_length`.
         CyclicConstant,
-        /// They are looping clips that pass the same sync marker at the same moment.
+        /// The points are looping clips that pass the same sync marker at the same moment.
         Markers,
     }
 }

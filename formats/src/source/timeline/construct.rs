@@ -8,7 +8,7 @@ use crate::ease::Ease;
 use crate::source::clips::{Sprites, Value};
 
 impl Timeline {
-    /// With no frames yet.
+    /// A timeline with no frames yet.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
@@ -91,7 +91,7 @@ impl Action {
 }
 
 impl Timed {
-    /// At a steady pace.
+    /// A change at a steady pace.
     pub fn new<V: Into<Value>>(from: V, to: V, duration: f64) -> Self {
         Self { from: from.into(), to: to.into(), duration, ease: Ease::Linear, property: None }
     }

@@ -17,20 +17,21 @@ use crate::ease::Ease;
 #[serde(deny_unknown_fields, expecting = "a timeline object")]
 #[non_exhaustive]
 pub struct Timeline {
-    /// The name of that clip.
+    /// The name of the baked clip.
     pub name: String,
-    /// The path of the node that its frames act on. Defaults to the instance itself.
+    /// The path of the node that the frames act on. Defaults to the instance itself.
     pub target: Option<String>,
-    /// Defaults to the end of its last frame.
+    /// The timeline's length. Defaults to the end of its last frame.
     pub length: Option<f64>,
-    /// Defaults to `none`.
+    /// What a playhead does at the timeline's ends. Defaults to `none`.
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
-    /// How long a player takes to fade into it. Defaults to 0.15.
+    /// How long a player takes to fade into the timeline. Defaults to 0.15.
     pub fade: Option<f64>,
-    /// The clip that follows it when nothing is queued.
+    /// The clip that follows the timeline when nothing is queued.
     pub next: Option<String>,
-    /// In any order. Of two that start together on one channel, the later in the list wins.
+    /// The frames, in any order. Of two that start together on one channel, the later in the list
+    /// wins.
     #[serde(default)]
     pub frames: Vec<Frame>,
 }
@@ -41,17 +42,17 @@ pub struct Timeline {
 #[serde(deny_unknown_fields, expecting = "a frame object")]
 #[non_exhaustive]
 pub struct Frame {
-    /// Defaults to 0.
+    /// When the action starts. Defaults to 0.
     #[serde(default)]
     pub start: f64,
-    /// Cuts the action short, or holds or loops it; it never stretches it. If this is left out or
-    /// is not above zero, the frame is as long as the action.
+    /// How long the frame lasts. This cuts the action short, or holds or loops it, but never
+    /// stretches it. If it is left out or is not above zero, the frame is as long as the action.
     #[serde(default, skip_serializing_if = "is_default")]
     pub duration: f64,
     /// How the action fills a longer duration. Defaults to that of what it plays, or to `none`.
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
-    /// The row that it is drawn in, if that is free. It changes nothing else.
+    /// The row that the frame is drawn in, if that is free. It changes nothing else.
     #[serde(
         default,
         skip_serializing_if = "is_default",
@@ -80,7 +81,7 @@ pub enum Action {
     Color(Timed),
     /// Changes the fourth number of the target's `color`.
     Alpha(Timed),
-    /// Calls a method of the target each time that it runs out.
+    /// Calls a method of the target each time that the timer runs out.
     Timer(Timer),
     /// Shows frames of a sprite.
     Sprites(Sprites),
@@ -98,13 +99,13 @@ pub enum Action {
 #[serde(deny_unknown_fields, expecting = "an object with `from`, `to` and `duration`")]
 #[non_exhaustive]
 pub struct Timed {
-    /// The value at its start.
+    /// The value at the start.
     pub from: Value,
-    /// The value at its end.
+    /// The value at the end.
     pub to: Value,
-    /// How long it takes. With 0, it sets the value at once.
+    /// How long the change takes. With 0, the value is set at once.
     pub duration: f64,
-    /// Defaults to `linear`.
+    /// The ease of the change. Defaults to `linear`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ease: Ease,
     /// What the game calls the property, if not `position`, `rotation`, `scale` or `color`.
@@ -119,7 +120,7 @@ pub struct Timed {
 pub struct Timer {
     /// The method.
     pub name: String,
-    /// How long it waits. Defaults to 0.
+    /// How long the wait is. Defaults to 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub duration: f64,
     /// The method's arguments.
@@ -132,8 +133,8 @@ pub struct Timer {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Particles {
-    /// Start it.
+    /// Start the emitter.
     Start,
-    /// Stop it.
+    /// Stop the emitter.
     Stop,
 }

@@ -18,7 +18,7 @@ pub struct ClipBuilder<'a> {
     pub(super) builder: &'a mut Builder,
     /// `None` if the clip was not found, so that calls do nothing.
     pub(super) index: Option<usize>,
-    /// Whether it has only just been added, so that others can only mean it as it will end up.
+    /// Whether the clip has only just been added, so that references to it mean its finished form.
     pub(super) is_new: bool,
 }
 
@@ -34,7 +34,7 @@ impl<'a> ClipBuilder<'a> {
         Self { builder, index, is_new: false }
     }
 
-    /// Sets how long it lasts. Keys stay where they are.
+    /// Sets the clip's length. Keys stay where they are.
     pub fn length(self, seconds: f64) -> Self {
         let Some(index) = self.index else { return self };
         let lengths = &mut self.builder.lengths;
@@ -52,7 +52,7 @@ impl<'a> ClipBuilder<'a> {
         })
     }
 
-    /// Sets what a playhead does at its ends.
+    /// Sets what a playhead does at the clip's ends.
     pub fn loop_mode(self, mode: LoopMode) -> Self {
         if let Some(index) = self.index {
             let clip = &mut self.builder.model.clips[index];
@@ -146,7 +146,7 @@ impl<'a> ClipBuilder<'a> {
         self.sub_animation(at, target, None)
     }
 
-    /// Sets how long a player takes to fade into it.
+    /// Sets how long a player takes to fade into this clip.
     pub fn fade(self, seconds: f64) -> Self {
         self.change("its fade", |clip| {
             clip.links.fade = Some(time(seconds)?);
@@ -154,14 +154,14 @@ impl<'a> ClipBuilder<'a> {
         })
     }
 
-    /// Sets how long a player takes to fade into it from one particular clip.
+    /// Sets how long a player takes to fade into this clip from `other`.
     pub fn fade_from(self, other: &str, seconds: f64) -> Self {
         self.change(&format!("its fade from {other:?}"), |clip| {
             Ok(Part::FadeFrom(push(&mut clip.links.fades_from, (other.into(), time(seconds)?))))
         })
     }
 
-    /// Names the clip that follows it when nothing is queued.
+    /// Names the clip that follows this one when nothing is queued.
     pub fn next(self, other: &str) -> Self {
         self.change("its next clip", |clip| {
             clip.links.next = Some(other.into());
@@ -169,15 +169,16 @@ impl<'a> ClipBuilder<'a> {
         })
     }
 
-    /// Marks a moment of its cycle, such as a footfall. A graph can keep clips in step by passing
-    /// their markers of the same name together.
+    /// Adds a sync marker, such as a footfall. A graph can keep clips in step by passing their
+    /// markers of the same name together.
     pub fn marker(self, at: f64, name: &str) -> Self {
         self.change(&format!("marker {name:?}"), |clip| {
             Ok(Part::Marker(push(&mut clip.markers, Marker { time: time(at)?, name: name.into() })))
         })
     }
 
-    /// Has it add, as an additive, its difference from this pose rather than from the rest pose.
+    /// Sets the reference pose: played as an additive, the clip adds its difference from the clip
+    /// `posed` at `at` seconds. The default is the rest pose.
     pub fn additive_reference(self, posed: &str, at: f64) -> Self {
         self.builder.unmirrored_references.retain(|&clip, _| Some(clip) != self.index);
         self.change("its reference pose", |clip| {
@@ -200,7 +201,7 @@ impl<'a> ClipBuilder<'a> {
         self
     }
 
-    /// Puts another clip in its place, made from it and the model.
+    /// Replaces the clip with one that `make` derives from it and the model.
     pub(super) fn replace(
         self,
         subject: &str,
@@ -219,7 +220,7 @@ impl<'a> ClipBuilder<'a> {
         self.fit_length(|contents| contents.last_key = contents.last_key.max(last))
     }
 
-    /// Notes more contents, which the clip's length follows if it has not been given one.
+    /// Records where new keys or sprites end. A clip with no given length grows to hold them.
     fn fit_length(self, add: impl FnOnce(&mut Contents)) -> Self {
         let open = self.index.and_then(|index| self.builder.lengths.get_mut(&index));
         let Some(Length::Open(contents)) = open else { return self };
@@ -266,7 +267,8 @@ impl<'a> ClipBuilder<'a> {
         })
     }
 
-    /// Makes a change, which says what part it made or why it could not.
+    /// Applies a change to the clip. `change` returns the part that it added, or an error to
+    /// report.
     fn change(self, subject: &str, change: impl FnOnce(&mut Clip) -> Result<Part, String>) -> Self {
         let Some(index) = self.index else { return self };
         match change(&mut self.builder.model.clips[index]) {
@@ -277,7 +279,7 @@ impl<'a> ClipBuilder<'a> {
     }
 }
 
-/// Returns the item's index.
+/// Appends an item and returns its index.
 fn push<T>(list: &mut Vec<T>, item: T) -> usize {
     list.push(item);
     list.len() - 1

@@ -10,12 +10,12 @@ use crate::model::{Argument, Event, SoundSettings};
 pub struct Call(pub(super) Event);
 
 impl Call {
-    /// For the instance itself, without arguments.
+    /// A call on the instance itself, without arguments.
     pub fn new(name: impl Into<String>) -> Self {
         Self(Event::method(Time::ZERO, name))
     }
 
-    /// Sends it to the node at this path.
+    /// Sends the call to the node at this path.
     pub fn on(self, target: impl Into<String>) -> Self {
         Self(Event { target: target.into(), ..self.0 })
     }
@@ -26,7 +26,7 @@ impl Call {
         self
     }
 
-    /// Puts it on another of its target's [tracks](Event::track) than 0.
+    /// Puts the call on one of its target's [tracks](Event::track). The default is 0.
     pub fn track(self, track: u32) -> Self {
         Self(Event { track, ..self.0 })
     }
@@ -60,27 +60,27 @@ impl Sound {
         Self { call: Call::new(sound), volume: 1.0, blended: true, offsets: [0.0; 2] }
     }
 
-    /// Plays it from the node at this path.
+    /// Plays the sound from the node at this path.
     pub fn on(self, target: impl Into<String>) -> Self {
         Self { call: self.call.on(target), ..self }
     }
 
-    /// Puts it on another of its target's [tracks](Event::track) than 0.
+    /// Puts the sound on one of its target's [tracks](Event::track). The default is 0.
     pub fn track(self, track: u32) -> Self {
         Self { call: self.call.track(track), ..self }
     }
 
-    /// Sets its gain at full weight.
+    /// Sets the sound's gain at full weight.
     pub fn volume(self, volume: f32) -> Self {
         Self { volume, ..self }
     }
 
-    /// Leaves out so many seconds of its beginning and of its end.
+    /// Skips `start` seconds of the sound's beginning and `end` seconds of its end.
     pub fn offsets(self, start: f64, end: f64) -> Self {
         Self { offsets: [start, end], ..self }
     }
 
-    /// Keeps its gain the same whatever the blend weight.
+    /// Keeps the sound's gain the same whatever the blend weight.
     pub fn unblended(self) -> Self {
         Self { blended: false, ..self }
     }

@@ -10,17 +10,17 @@ use crate::{Ease, Time};
 
 /// Pairs of seconds and a [`Value`], and how to get from one to the next.
 ///
-/// They may come in any order. Of two at one time, the later replaces the earlier.
+/// Keys may come in any order. Of two at one time, the later replaces the earlier.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Keys {
     keys: Vec<(f64, Value)>,
     between: Between,
-    /// For segments that `eases` does not reach.
+    /// The ease of the segments that `eases` has no entry for.
     ease: Option<Ease>,
     eases: Vec<Ease>,
     wraps: bool,
-    /// `None` leaves it to the type: only sprite frames are discrete.
+    /// Whether the track is discrete. With `None`, only sprite frames are.
     discrete: Option<bool>,
     enabled: bool,
 }
@@ -107,7 +107,7 @@ impl Keys {
         self.enabled
     }
 
-    /// The time of its last key, unless it does nothing.
+    /// The time of the last key. `None` if the track does nothing.
     pub(super) fn last_time(&self) -> Option<Time> {
         self.keys.iter().filter_map(|key| time(key.0).ok()).max().filter(|_| self.enabled)
     }
@@ -141,7 +141,7 @@ impl Keys {
         self.curve(kind, &mut Vec::new())
     }
 
-    /// Adds the names of its frames to `names`.
+    /// Makes the curve, and adds the names of any sprite frames to `names`.
     fn curve<T: Keyable>(
         &self,
         kind: ValueKind,

@@ -8,11 +8,11 @@ const DEFAULT_LENGTH: Time = Time::from_secs(1);
 /// Where a clip's length comes from, if not from its file or a call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Length {
-    /// From what is in it so far.
+    /// The length follows the clip's contents so far.
     Open(Contents),
-    /// From a trim. It still has all the keys of the take.
+    /// A trim set the length, and the clip still has all the keys of the take.
     Trimmed,
-    /// From a trim, and the keys outside it are gone.
+    /// A trim set the length, and the keys outside it are gone.
     Cropped,
 }
 

@@ -41,11 +41,12 @@ use crate::{Baked, Baker, Diagnostic, Error, Time, pattern};
 pub struct Builder {
     model: Model,
     problems: Vec<Diagnostic>,
-    /// Where the calls now being made come from, if from a document.
+    /// The place in a document that the current calls come from, if any.
     origin: Option<Origin>,
     /// Where each part of each clip came from, for mistakes that only the whole model shows.
     origins: HashMap<(usize, Part), Origin>,
-    /// The complaint about each mirrored clip that has yet to be given a mirrored reference pose.
+    /// The problem to report for each mirrored clip that has yet to be given a mirrored reference
+    /// pose.
     unmirrored_references: BTreeMap<usize, Diagnostic>,
     /// The clips whose lengths are not simply given.
     lengths: BTreeMap<usize, Length>,
@@ -65,7 +66,7 @@ impl From<Model> for Builder {
 }
 
 impl Builder {
-    /// No clips and no skeleton, as for sprites and props.
+    /// A builder with no clips and no skeleton, as for sprites and props.
     pub fn new() -> Self {
         Self::default()
     }
@@ -109,7 +110,7 @@ impl Builder {
         self
     }
 
-    /// The model, for a [`Baker`] with graphs or settings of its own.
+    /// Finishes the model, to give to a [`Baker`] with graphs or settings of its own.
     ///
     /// # Errors
     /// Every mistake in the calls, and every problem in the model that they made.
@@ -126,7 +127,7 @@ impl Builder {
     /// Bakes the model in memory, with the default settings.
     ///
     /// # Errors
-    /// As for [`build`](Self::build) and [`Baker::bake`].
+    /// Every mistake in the calls, and every problem in the model that they made or in baking it.
     pub fn bake(self) -> Result<Baked, Error> {
         Baker::new(&self.build()?).bake()
     }
@@ -147,7 +148,8 @@ impl Builder {
         self.problems.push(locate(problem, self.origin.as_ref()));
     }
 
-    /// Adds a clip, as one of the document that the calls now come from. Returns its index.
+    /// Adds a clip, which belongs to the document that the current calls come from. Returns its
+    /// index.
     fn add(&mut self, mut clip: Clip) -> usize {
         if let Some(origin) = &self.origin {
             clip.provenance.file = Provenance::new(&origin.file).file;

@@ -55,8 +55,8 @@ impl Builder {
 }
 
 impl ClipBuilder<'_> {
-    /// Keeps only this part of it, which then starts at zero. Events, markers and reference poses
-    /// move with it. Whatever is on the cut at its end is left to the part that follows.
+    /// Keeps only this part of the clip, which then starts at zero. Events, markers and reference
+    /// poses move with it. Whatever is on the cut at its end is left to the part that follows.
     pub fn trim(self, seconds: impl RangeBounds<f64>) -> Self {
         let or = |bound: Bound<&f64>, open: Time| match bound {
             Bound::Included(&seconds) | Bound::Excluded(&seconds) => time(seconds),
@@ -87,9 +87,9 @@ impl ClipBuilder<'_> {
         this
     }
 
-    /// Swaps left and right: in its joints, its morph targets and the names of its events and
-    /// markers. If its [reference pose](Self::additive_reference) is in another clip, that has not
-    /// been mirrored, and so must be given again.
+    /// Swaps left and right in the clip's joints, morph targets, and event and marker names. A
+    /// [reference pose](Self::additive_reference) in another clip is not mirrored, and must be
+    /// given again.
     pub fn mirror(self) -> Self {
         let this = self.replace("it cannot be mirrored", edit::mirror);
         let Some(index) = this.index else { return this };

@@ -37,7 +37,8 @@ impl Builder {
         self
     }
 
-    /// Takes out its only clip, or the first mistake in that. The rig stays, unchecked, for the next.
+    /// Takes out the builder's only clip, or returns the first mistake in it. The rig is not
+    /// checked, and stays for the next clip.
     pub(crate) fn take_clip(&mut self) -> Result<Clip, String> {
         let found = self.model.clip_problems().map(|problem| problem.diagnostic);
         let mistake = self.problems.drain(..).chain(found).next();
@@ -46,7 +47,7 @@ impl Builder {
         mistake.map_or(Ok(clip), |mistake| Err(mistake.cause))
     }
 
-    /// As [`take_clip`](Self::take_clip), for one that was made elsewhere.
+    /// Checks a clip that was made elsewhere against the builder's rig.
     pub(crate) fn check_clip(&mut self, clip: Clip) -> Result<Clip, String> {
         self.model.clips.push(clip);
         self.take_clip()

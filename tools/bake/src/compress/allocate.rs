@@ -1,4 +1,4 @@
-//! Gives each channel the bits that the promise needs.
+//! Gives each channel the bits that it needs to stay within tolerance.
 //!
 //! Every channel starts as coarse as it can be. Wherever a decoded joint is too far from the
 //! source, the channel above it that is most to blame gets another bit. That moves the errors of
@@ -15,7 +15,8 @@ use crate::promise::{BETWEEN_KEYS, Gauge, Promise};
 
 /// The share of the tolerance that is not held back for rounding that the estimate misses.
 const USABLE_SHARE: f64 = 0.99;
-/// In a long chain, this share of the channels is refined at once; one at a time would be slow.
+/// A long chain refines one in this many of its channels at once, since one at a time would be
+/// slow.
 const REFINED_AT_ONCE: usize = 32;
 /// The share of the error allowed between keys that may show where a scale nears zero. The true
 /// peak may lie between two of the moments checked.
@@ -26,23 +27,23 @@ const ROUNDING: f64 = 1.5 * f32::EPSILON as f64;
 /// A moment at which the decoded clip is compared with the source.
 struct Checkpoint {
     at: Frame,
-    /// The frame at or before it, and how far it is towards the next.
+    /// The frame at or before the checkpoint, and how far the checkpoint is towards the next.
     frame: usize,
     fraction: f64,
     /// The error allowed there, in tolerances.
     allowance: f64,
 }
 
-/// The furthest that the clip misses the promise.
+/// The clip's worst error over its tolerance.
 struct Miss {
-    /// In multiples of what was promised.
+    /// The error, in multiples of the tolerance.
     excess: f64,
     what: String,
     time: Time,
 }
 
-/// Refines `channels` until they keep the promise. If they cannot, says where. `distortion` is the
-/// error that each joint has already.
+/// Refines `channels` until they are within tolerance. If they cannot be, says where. `distortion`
+/// is the error that each joint has already.
 pub(super) fn allocate(
     promise: &Promise<'_>,
     clip: &Clip,
@@ -105,7 +106,7 @@ struct Allocator<'a> {
     clip: &'a Clip,
     distortion: &'a [f64],
     channels: &'a mut Channels,
-    /// The decoded pose at the checkpoint in hand, in model space and the stored axes.
+    /// The decoded pose at the current checkpoint, in model space and the stored axes.
     placed: Vec<DAffine3>,
     worst_miss: Option<Miss>,
 }
@@ -129,7 +130,8 @@ impl Allocator<'_> {
         refined
     }
 
-    /// Returns whether it refined anything.
+    /// Refines channels until every joint is within tolerance at a checkpoint. Returns whether it
+    /// refined any.
     fn fix_joints(&mut self, checkpoint: &Checkpoint, gauges: &[Gauge], root: Transform) -> bool {
         let rounding = self.rounding_errors(gauges);
         // A game adds the root's rounding to every joint's error.
@@ -157,7 +159,8 @@ impl Allocator<'_> {
         refined
     }
 
-    /// Weights are independent and linear, so frames are all there is to check.
+    /// Refines morph weights at a checkpoint. They are independent and linear, so only frames need
+    /// checking.
     fn fix_morphs(&mut self, checkpoint: &Checkpoint) -> bool {
         let (frame, promised) = (checkpoint.frame, self.promise.weight_tolerance);
         let (mut refined, mut excess) = (false, 0.0_f64);
@@ -177,7 +180,7 @@ impl Allocator<'_> {
         refined
     }
 
-    /// Root motion is stored in full, so only rounding can spoil it.
+    /// Checks root motion's error. It is stored in full, so only rounding can spoil it.
     fn check_root(&mut self, checkpoint: &Checkpoint, root: Transform) {
         let promised = self.promise.tolerance() * checkpoint.allowance;
         let excess = ROUNDING * root.translation.length() / promised;

@@ -24,12 +24,12 @@ enum Levels {
 
 /// One number over a clip's frames, and how finely it is stored.
 pub(super) struct Channel {
-    /// One for each frame, or just one if they are all the same.
+    /// The value at each frame, or just one if they are all the same.
     values: Vec<f64>,
     low: f64,
     high: f64,
     levels: Levels,
-    /// Whether the rest value stands in for it.
+    /// Whether the channel is left unstored, with the rest value standing in.
     pub(super) at_rest: bool,
     pub(super) base: f32,
     pub(super) step: f32,
@@ -56,7 +56,7 @@ impl Channel {
         channel
     }
 
-    /// Whether [`refine`](Self::refine) can make it any more exact.
+    /// Whether [`refine`](Self::refine) can make the channel any more exact.
     pub(super) fn can_refine(&self) -> bool {
         let moves = self.low < self.high && self.width < MAX_WIDTH;
         moves || self.at_rest && f64::from(self.base) != self.low
@@ -98,7 +98,7 @@ impl Channel {
         ((steps + 0.5) as u32).min(self.top_level())
     }
 
-    /// What those bits decode to.
+    /// The value that a frame's bits decode to.
     pub(super) fn decoded(&self, frame: usize) -> f64 {
         f64::from(self.base) + f64::from(self.step) * f64::from(self.level(frame))
     }
@@ -154,7 +154,7 @@ impl JointChannels {
 /// Every channel of a clip.
 pub(super) struct Channels {
     pub(super) joints: Vec<JointChannels>,
-    /// Differences from rest.
+    /// The morph weights, as differences from rest.
     pub(super) morphs: Vec<Channel>,
 }
 
@@ -210,7 +210,7 @@ fn rotation_channels(series: &Series<DQuat>, rest: DQuat, noise: f64) -> [Channe
         previous
     });
     let steady = keys.iter().map(|&key| key * keys[0].signum()).fold(DVec4::INFINITY, DVec4::min);
-    // The runtime is quicker when it is w.
+    // The runtime is quicker when the divisor is w.
     let divisor =
         [3, steady.max_position()].into_iter().find(|&component| steady[component] >= MIN_DIVISOR);
     let scaled = |key: DVec4| key / divisor.map_or(1.0, |component| key[component]);

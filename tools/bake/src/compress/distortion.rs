@@ -1,7 +1,7 @@
 //! How far root motion times pose is from the source, before anything is compressed.
 //!
-//! That is nothing, unless a joint turns under an uneven scale. Cancelling such a turn takes a
-//! shear, which a pose cannot hold.
+//! The distortion is zero unless a joint turns under an uneven scale. Cancelling such a turn takes
+//! a shear, which a pose cannot hold.
 
 use super::frames::Frame;
 use crate::model::Clip;
@@ -15,7 +15,7 @@ const ROUNDING: f64 = 1e-12;
 /// The most that each joint is distorted at any frame.
 ///
 /// # Errors
-/// If that is too much to keep the promise.
+/// If the distortion takes too much of the tolerance.
 pub(super) fn measure(
     promise: &Promise<'_>,
     clip: &Clip,

@@ -32,7 +32,8 @@ impl Frame {
     }
 }
 
-/// Every source key, both sides of every jump, and as many more as it takes to follow the curves.
+/// Chooses a clip's frames: every source key, both sides of every jump, and as many more as it
+/// takes to follow the curves.
 pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
     let rest = &promise.stored_rest;
     let limit = MAX_FRAMES.min(MAX_SAMPLES / (rest.joints.len() + rest.morph_weights.len()).max(1));

@@ -1,7 +1,7 @@
 //! Error-bounded compression of clips.
 //!
 //! Each clip is worked on alone: choose its [`frames`], sample them into [`channel`]s, and
-//! [`allocate`] bits until the measured error keeps the promise. Then all clips together decide
+//! [`allocate`] bits until the measured error is within tolerance. Then all clips together decide
 //! the [`order`] of the channels, and each is [`pack`]ed in that order.
 
 mod allocate;
@@ -30,7 +30,7 @@ pub(crate) struct QuantizedClip {
     channels: Channels,
     /// The root motion at each frame.
     root: Vec<Transform>,
-    /// Says where the promise could not be kept.
+    /// Where the tolerance could not be met.
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

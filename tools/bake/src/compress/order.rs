@@ -82,12 +82,12 @@ impl ChannelOrder {
             .iter()
             .for_each(|(pattern, joint)| busy[*joint] = 2 * keyed_clips(pattern) > most);
         model.add_ancestors(&mut busy);
-        // Those that move in most clips are alike enough to be stored by limb.
+        // Joints that move in most clips are alike enough to be stored by limb.
         let class = |&(_, joint): &(Vec<Activity>, usize)| (rings[joint], !busy[joint]);
         rotations.sort_by_key(class);
         let mut first = 0;
         for parts in rotations.chunk_by_mut(|a, b| class(a) == class(b)) {
-            // Some of them fill up a quad that the class before has begun.
+            // Some of this class's joints fill up a quad that the class before has begun.
             let (_, own) = parts.split_at_mut(parts.len().min((QUAD - first % QUAD) % QUAD));
             if own.first().is_some_and(|&(_, joint)| busy[joint]) {
                 gather_limbs(own, rig);
@@ -110,7 +110,7 @@ impl ChannelOrder {
         3 * self.vectors.len() as u32
     }
 
-    /// Where each of so many joints finds its channels.
+    /// Where each joint finds its channels, in a rig of `joints` joints.
     pub(crate) fn by_joint(&self, joints: usize) -> Vec<JointChannels> {
         let mut channels = vec![JointChannels::default(); joints];
         for (&joint, channel) in self.rotations.iter().zip(0..) {

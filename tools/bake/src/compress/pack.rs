@@ -23,7 +23,8 @@ fn rows_of<'a, const ROWS: usize>(quad: &[[&'a Channel; ROWS]]) -> [Lanes<'a>; R
     std::array::from_fn(|row| std::array::from_fn(|lane| Some(quad.get(lane)?[row])))
 }
 
-/// The shape of a clip's keys, and their bytes, for a skeleton with so many quads in each group.
+/// Packs a clip's keys, and returns their shape and bytes. `quads` is the skeleton's count in each
+/// group.
 pub(crate) fn pack(
     clip: &QuantizedClip,
     order: &ChannelOrder,
@@ -92,7 +93,7 @@ struct Group {
 }
 
 impl Group {
-    /// `filler` is the value of the lanes that pad the last quad.
+    /// Sorts channels into quads. `filler` is the value of the lanes that pad the last quad.
     fn new<'a, const ROWS: usize>(
         members: &[[&'a Channel; ROWS]],
         filler: [f32; ROWS],
@@ -153,7 +154,7 @@ impl Group {
         group
     }
 
-    /// Only keyed rotations are normalised as they are decoded.
+    /// Normalises the rotations that are not keyed, since the decoder only normalises keyed ones.
     fn with_unit_rotations(mut self) -> Self {
         for quad in self.fixed.as_chunks_mut::<4>().0 {
             let rows = quad.map(Vec4::from);
@@ -172,7 +173,8 @@ struct FrameBits<'a> {
 }
 
 impl<'a> FrameBits<'a> {
-    /// The row's window starts at the byte that its first bit falls in.
+    /// Gives a row's channels their bits in the frame. The row's window starts at the byte that its
+    /// first bit falls in.
     fn add_row(&mut self, lanes: Lanes<'a>) -> [Field; QUAD] {
         let window = self.len / 8;
         lanes.map(|lane| match lane {
@@ -198,7 +200,7 @@ impl<'a> FrameBits<'a> {
     }
 }
 
-/// Root motion is summed over a whole game, so it is stored in full.
+/// A clip's root motion. It is summed over a whole game, so it is stored in full.
 struct RootTracks {
     translations: Vec<[f32; 3]>,
     rotations: Vec<[f32; 4]>,
@@ -206,7 +208,7 @@ struct RootTracks {
 }
 
 impl RootTracks {
-    /// Less than this is what an exporter's rounding, or our own, makes of standing still.
+    /// Motion below this is rounding, an exporter's or our own, and counts as standing still.
     const NOISE: f32 = 1e-6;
 
     fn new(frames: &[Transform]) -> Self {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use crate::model::Model;
 use crate::promise::COLLAPSED;
 
-/// After this many, `f32` cannot tell a scale from zero.
+/// The number of halvings after which `f32` cannot tell a scale from zero.
 const MAX_HALVINGS: i32 = f32::MANTISSA_DIGITS as i32;
 
 /// The times, in units from the start of a `span`, at which a scale has halved again on its way to

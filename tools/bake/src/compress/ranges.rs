@@ -31,8 +31,8 @@ impl QuantizedClip {
         Pose { joints: joints.collect(), morph_weights: weights.collect() }
     }
 
-    /// A [row](throng_formats::extents) of its differences from `origin`, a pose like those of
-    /// [`pose_at`](Self::pose_at). What holds its frames holds all between them, since
+    /// The clip's [row](throng_formats::extents) of differences from `origin`, a pose like those of
+    /// [`pose_at`](Self::pose_at). Ranges that hold the frames hold all between them, since
     /// interpolation gives each of two frames a positive weight.
     pub(crate) fn ranges(
         &self,

@@ -60,7 +60,7 @@ fn reflect_tracks(model: &Model, symmetry: &Symmetry, tracks: &mut [Track]) {
     }
 }
 
-/// A joint's own tolerance goes where its motion does.
+/// Swaps the joints' own tolerances, so that each follows its joint's motion.
 fn swap_tolerances(symmetry: &Symmetry, Tolerances { joints, .. }: &mut Tolerances) {
     let crossed =
         joints.iter().map(|(&joint, &metres)| (symmetry.partner(joint).unwrap_or(joint), metres));
@@ -69,9 +69,9 @@ fn swap_tolerances(symmetry: &Symmetry, Tolerances { joints, .. }: &mut Toleranc
 
 /// A joint at rest.
 struct Frame {
-    /// From the space that its local transform is in to model space.
+    /// The transform from the joint's parent space to model space.
     base: DMat3,
-    /// The rotation in that.
+    /// The rotation in `base`.
     orientation: DQuat,
     rest: Transform,
 }
@@ -102,7 +102,8 @@ impl Reflection {
         curve.transform(carry, DQuat::from_array([0.0; 4]));
     }
 
-    /// Each axis grows as does the partner's axis that lies most nearly along its reflection.
+    /// Mirrors a scale curve. Each axis takes the scale of the partner's axis that lies most nearly
+    /// along its reflection.
     fn scale(&self, curve: &mut Curve<DVec3>) {
         let [from, to] =
             [&self.from, &self.to].map(|frame| frame.orientation * frame.rest.rotation);
@@ -115,8 +116,8 @@ impl Reflection {
     }
 }
 
-/// The left footstep now falls when the right one did. A name whose opposite is not in the clip
-/// stays, since the game may know no such name.
+/// Swaps left and right in the names of events and markers. A name whose opposite is not in the
+/// clip stays, since the game may know no such name.
 fn swap_sided_names(clip: &mut Clip) {
     let mut mentions = Vec::from_iter(clip.markers.iter_mut().map(|marker| &mut marker.name));
     for event in &mut clip.events {

@@ -10,7 +10,7 @@ use crate::model::{
     ValueCurve, with_curve,
 };
 
-/// Straight pieces that stand in for a curved segment.
+/// The number of straight pieces that stand in for a curved segment.
 const PIECES: i64 = 64;
 
 /// The stretch of a clip that a timeline shows.
@@ -20,7 +20,7 @@ pub(crate) struct Window {
     pub start: f64,
     /// How much of the clip's time passes in a second. Above zero.
     pub rate: f64,
-    /// Of the timeline.
+    /// The timeline's length.
     pub length: Time,
     /// Whether the clip goes round again past its ends, rather than holding.
     pub repeats: bool,
@@ -135,7 +135,8 @@ impl<'a> Timeline<'a> {
         (0..self.cycles).map(move |cycle| self.when(cycle, time)).filter(inside)
     }
 
-    /// A span is cut at the window's end, and is lost if it starts before the window.
+    /// An event's occurrences in the window. A span is cut at the window's end, and is lost if it
+    /// starts before the window.
     fn events(&self, event: &Event) -> impl Iterator<Item = Event> {
         self.showings(event.time).filter_map(move |time| {
             let mut kind = event.kind;
@@ -148,7 +149,7 @@ impl<'a> Timeline<'a> {
         })
     }
 
-    /// `next_cycle` takes a value to what it is a cycle later.
+    /// Resamples a curve over the window. `next_cycle` takes a value to what it is a cycle later.
     fn resample<T: Keyable>(&self, curve: &mut Curve<T>, next_cycle: impl Fn(T) -> T) {
         let (length, samples) = (self.window.length, self.sample_times(curve));
         let mut keys: Vec<(Time, T)> = Vec::new();

@@ -60,7 +60,7 @@ impl Symmetry {
         Ok(Self { across, partners })
     }
 
-    /// A joint's opposite; itself if it is central; or none if only one side has it.
+    /// A joint's opposite: the joint itself if it is central, and `None` if only one side has it.
     pub(super) fn partner(&self, joint: usize) -> Option<usize> {
         *self.partners.get(joint)?
     }

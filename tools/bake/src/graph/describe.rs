@@ -1,8 +1,8 @@
-//! Transitions, as people are told of them.
+//! The descriptions of transitions, which archives store for traces.
 
 use std::fmt::Display;
 
-/// Such as `transitions[1]: jump -> move, when grounded and phase >= 0.9`.
+/// Describes a transition, such as `transitions[1]: jump -> move, when grounded and phase >= 0.9`.
 pub(super) fn transition(place: impl Display, from: &str, to: &str, needs: &[String]) -> String {
     match needs {
         [] => format!("{place}: {from} -> {to}"),

@@ -58,7 +58,7 @@ pub use self::source::GraphSource;
 #[doc(hidden)] // For `throng graph`.
 pub use self::store::{GraphStore, StoredGraph, Upserted};
 
-/// Editors write an empty string for a name that is not set.
+/// An optional name, unless it is empty. Editors write an empty string for a name that is not set.
 fn given(name: &Option<String>) -> Option<&str> {
     name.as_deref().filter(|name| !name.is_empty())
 }

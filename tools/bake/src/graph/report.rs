@@ -19,7 +19,7 @@ const MAX_COORDINATE: f64 = 1e9;
 #[derive(Clone, Debug)]
 pub(super) struct Note {
     pub(super) place: Place,
-    /// The place whose line is given, if it is further in.
+    /// A place inside `place` whose line the diagnostic should give.
     pub(super) focus: Option<Place>,
     pub(super) cause: String,
 }
@@ -39,8 +39,8 @@ impl Report {
         self.warnings.push(Note { place: place.clone(), focus: None, cause: cause.to_string() });
     }
 
-    /// An unknown field is a problem, since the graph would play without it, unless other editors
-    /// add theirs to that object and it does not look `meant` for one of ours.
+    /// Reports an unknown field. It is only a warning if other editors add fields to this object,
+    /// and it does not look `meant` for one of ours.
     pub(super) fn unknown_field(
         &mut self,
         object: &Place,
@@ -58,7 +58,7 @@ impl Report {
         notes.push(Note { place: object.clone(), focus: Some(object.field(name)), cause });
     }
 
-    /// The value, or else its error becomes a problem.
+    /// Returns the value, or reports the error as a problem.
     pub(super) fn ok<T>(&mut self, place: &Place, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|cause| self.problem(place, cause)).ok()
     }
@@ -79,7 +79,7 @@ impl Report {
         }
     }
 
-    /// Whether `count` is within the limit.
+    /// Reports a problem if `count` is over the limit. Returns whether it is within.
     pub(super) fn at_most(&mut self, place: &Place, count: usize, limit: usize) -> bool {
         if count > limit {
             self.problem(place, format!("there are {count}, and the limit is {limit}"));
@@ -87,7 +87,8 @@ impl Report {
         count <= limit
     }
 
-    /// `value`, or if it is outside `range` a stand-in that lets checking go on.
+    /// Reports a problem if `value` is outside `range`. Returns it clamped, so that checking can go
+    /// on.
     pub(super) fn within(&mut self, place: &Place, value: f64, range: RangeInclusive<f64>) -> f64 {
         let (low, high) = range.into_inner();
         if !(low..=high).contains(&value) {
@@ -96,7 +97,7 @@ impl Report {
         value.max(low).min(high)
     }
 
-    /// A number for the runtime to compare with its parameters.
+    /// Checks a number that the runtime compares with its parameters.
     pub(super) fn number(&mut self, place: &Place, value: f64) -> f32 {
         self.within(place, value, -1e30..=1e30) as f32
     }
@@ -120,7 +121,7 @@ impl Report {
         curve.clone()
     }
 
-    /// The index of `name` among `known`.
+    /// The index of `name` among `known`. Reports a problem if it is not there.
     pub(super) fn find<'a>(
         &mut self,
         place: &Place,

@@ -1,5 +1,5 @@
-//! Holds JSON to the published schema. Serde alone would stop at the first mistake, and inside a
-//! node could not say where it is.
+//! Checks a graph against the published JSON schema. Serde alone would stop at the first mistake,
+//! and inside a node could not say where it is.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ use crate::json::Place;
 
 type Schema = &'static Value;
 
-/// Starts the name of a field that is someone else's, and that no release will give a meaning.
+/// The prefix of a user's own fields, which no release will give a meaning.
 const EXTENSION: &str = "x-";
 /// The field that says what kind of node an object is.
 const TAG: &str = "type";
@@ -28,7 +28,7 @@ pub(super) fn check(graph: &Value, place: &Place, report: &mut Report) {
     check_value(&PUBLISHED["$defs"]["Graph"], graph, place, dialect, report);
 }
 
-/// Takes out of a sound graph every field that says only what leaving it out would.
+/// Removes every field that has its default value from a valid graph.
 pub(super) fn drop_defaults(graph: &mut Value) {
     drop_defaults_in(&PUBLISHED["$defs"]["Graph"], graph);
 }
@@ -65,7 +65,7 @@ fn check_object(
 ) {
     let is_unknown = |name: &&str| form.field(name).is_none() && !name.starts_with(EXTENSION);
     let unknown = object.keys().map(String::as_str).filter(is_unknown);
-    // A slip for a required field is reported below, as that field's absence.
+    // A misspelt required field is reported below, as that field's absence.
     let is_optional = |name: &&str| form.required().all(|required| required != *name);
     let has_use = |name: &&str| form.field(name) != Some(&Value::Bool(false));
     let optional = Vec::from_iter(form.field_names().filter(is_optional).filter(has_use));
@@ -185,7 +185,7 @@ impl Form {
         types.filter_map(Value::as_str)
     }
 
-    /// The string that it is, if it is always the same.
+    /// The string that the form requires, if it is a constant.
     fn word(&self) -> Option<&'static str> {
         self.get("const")?.as_str()
     }
@@ -194,7 +194,7 @@ impl Form {
         self.field(TAG)?["const"].as_str()
     }
 
-    /// How long a list it is, if that is fixed.
+    /// The length that the form requires of a list, if any.
     fn count(&self) -> Option<u64> {
         self.get("maxItems")?.as_u64()
     }
@@ -212,7 +212,7 @@ impl Form {
         self.each("required").filter_map(Value::as_array).flatten().filter_map(Value::as_str)
     }
 
-    /// Whether `value` is this sort of thing, whatever is inside it.
+    /// Whether `value` has the form's JSON type. Its contents are not checked.
     fn admits(&self, value: &Value) -> bool {
         self.types().any(|expected| match (expected, value) {
             ("string", Value::String(text)) => self.word().is_none_or(|word| word == text),

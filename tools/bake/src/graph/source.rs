@@ -40,7 +40,7 @@ impl GraphSource {
     /// Reads a JSON file.
     ///
     /// # Errors
-    /// If it cannot be read, or is not a graph.
+    /// If the file cannot be read, or is not a graph.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let source = Self::parse(&text::read(path)?);
@@ -50,7 +50,7 @@ impl GraphSource {
     /// Parses JSON text: a graph, or an object with one as its `value`.
     ///
     /// # Errors
-    /// Every field that is missing or has the wrong type, if it is neither.
+    /// If the text is not JSON, or else with every field that is missing or has the wrong type.
     pub fn parse(json: &str) -> Result<Self, Error> {
         let mut report = Report::default();
         let document = json::parse_value(json)?;
@@ -70,18 +70,18 @@ impl GraphSource {
         Ok(Self { graph, file: None, text: Some(Arc::new(text)) })
     }
 
-    /// Has its problems name this file.
+    /// Sets the file that the graph's diagnostics name.
     pub fn in_file(self, path: impl Into<PathBuf>) -> Self {
         Self { file: Some(path.into()), ..self }
     }
 
-    /// What it describes.
+    /// The graph itself.
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
 
-    /// As indented JSON. One that was parsed keeps its unknown fields, their order and its wrapper;
-    /// one that was made in code leaves out whatever is the default.
+    /// Writes the graph as indented JSON. A parsed graph keeps its unknown fields, their order and
+    /// its wrapper; one made in code leaves out defaults.
     pub fn to_json(&self) -> String {
         if let Some(text) = &self.text {
             return format!("{:#}\n", text.json);
@@ -91,13 +91,13 @@ impl GraphSource {
         format!("{json:#}\n")
     }
 
-    /// A drawing of it in Graphviz's DOT language.
+    /// Draws the graph in Graphviz's DOT language.
     pub fn to_dot(&self) -> String {
         dot::draw(&self.graph)
     }
 
-    /// The warnings that a bake would give, without the time that one takes. With no model, every
-    /// clip, joint and track that it names is taken to exist.
+    /// Checks the graph without baking, and returns the warnings that a bake would give. With no
+    /// model, every clip, joint and track that it names is taken to exist.
     ///
     /// # Errors
     /// Every problem in the model or the graph.
@@ -117,7 +117,7 @@ impl GraphSource {
         nodes::events(&self.graph)
     }
 
-    /// The warnings from reading it.
+    /// The warnings from parsing the graph.
     pub(super) fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let each = |text: &Text| {
             Vec::from_iter(text.warnings.iter().map(|note| diagnose(note, &text.positions)))
@@ -125,7 +125,7 @@ impl GraphSource {
         self.text.as_deref().into_iter().flat_map(each).map(|warning| self.named(warning))
     }
 
-    /// Gives a note on the graph its file, and its place in the whole document.
+    /// Turns a note on the graph into a diagnostic, with its file, line and place in the document.
     pub(super) fn locate(&self, note: Note) -> Diagnostic {
         self.named(match &self.text {
             Some(text) => {

@@ -1,4 +1,4 @@
-//! Telling a misspelt field from someone else's.
+//! Telling a misspelt field from one that another editor added.
 
 use throng_formats::{close_name, slip_for};
 
@@ -18,9 +18,9 @@ const SHORTEST_ABBREVIATION: usize = 4;
 /// Whose format an object is in.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {
-    /// Only Throng reads it, so a field that merely resembles one of ours is meant for it.
+    /// Throng's own format, in which a field that merely resembles one of ours is meant for it.
     Own,
-    /// Other editors write it too, and add fields such as `blend_mode`.
+    /// The ordered machine, which other editors write too, adding fields such as `blend_mode`.
     Ordered,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Assembly {
     pub(super) rig: Option<Model>,
     /// Whether a source that may have been the rig has failed, so that no clips can be matched.
     pub(super) has_lost_rig: bool,
-    /// Patterns for the nodes that are to be joints even if nothing uses them.
+    /// Patterns for the nodes that become joints even if nothing uses them.
     pub(super) kept: Vec<String>,
     pub(super) scenes: Vec<godot::File>,
     /// Whether any model so far was given a scale.
@@ -84,7 +84,7 @@ impl Assembly {
         self.build().map_err(|error| error.in_file(first))
     }
 
-    /// `gltf_scale` takes the place of the scale in `options` if the file is glTF.
+    /// Reads one file. `gltf_scale` replaces the scale in `options` if the file is glTF.
     pub(super) fn read(
         &mut self,
         path: &Path,
@@ -122,7 +122,8 @@ impl Assembly {
         let mut warnings = Vec::new();
         match &mut self.rig {
             Some(rig) => {
-                // Where the rig's file has had that warning, the flags that it gives mend this too.
+                // If the rig's file has had a warning about its space, the flags suggested there
+                // fix this file too.
                 let space_warning = space_warning.filter(|_| !self.imported.warned_of_space);
                 merge::add_clips(rig, model, space_warning, &mut warnings)
                     .map_err(|problem| problem.in_file(path))?;

@@ -11,13 +11,13 @@ use crate::{Diagnostic, LoopMode};
 
 /// The words, and the ends of words, that say that a clip loops.
 const LOOP_WORDS: [&str; 4] = ["loop", "looped", "looping", "cycle"];
-/// What makes another word of one of those, or denies it: `bicycle`, `no_loop`, `Idle_To_Loop`.
+/// Prefixes that change or deny a loop word: `bicycle`, `no_loop`, `Idle_To_Loop`.
 const FALSE_PREFIXES: [&str; 11] =
     ["bi", "tri", "uni", "motor", "re", "s", "no", "non", "not", "un", "to"];
-/// After one of those, these mean the way into the loop or out of it: `Swim_Loop_Start`.
+/// Words that, after a loop word, mean the way into or out of the loop: `Swim_Loop_Start`.
 const TRANSITIONS: [&str; 9] =
     ["start", "begin", "enter", "intro", "end", "stop", "exit", "outro", "to"];
-/// So do these, if they end the name: `Walk_Loop_In`, but not `Walk_Loop_In_Place`.
+/// Words that mean a transition only at the end: `Walk_Loop_In`, but not `Walk_Loop_In_Place`.
 const LAST_TRANSITIONS: [&str; 2] = ["in", "out"];
 
 /// Makes a model's clip loop if its name says so, unless it has been told how to play.
@@ -72,7 +72,7 @@ pub(super) fn name_apart(clips: &mut [Clip], warnings: &mut Vec<Diagnostic>) {
         loop_if_named_so(&mut clips[index]);
     }
 
-    // Those come last, so that a file's name never displaces a clip's own.
+    // Renamed clips come last, so that a file's name never displaces a clip's own.
     let mut order = Vec::from_iter(clips.iter_mut().enumerate());
     order.sort_by_key(|(index, _)| is_renamed(index));
     let files = Vec::from_iter(order.iter().map(|(_, clip)| clip.provenance.file()));
@@ -92,7 +92,7 @@ fn clashing_among(clips: &[Clip], candidates: impl Iterator<Item = usize> + Clon
     candidates.filter(|&index| sole_files[&clips[index].name].is_none()).collect()
 }
 
-/// `library/folder/stem/own`, with whichever of those parts it has.
+/// A clip's name of the form `library/folder/stem/own`, with whichever of those parts it has.
 fn name_after_file(clip: &Clip, with_folder: bool, own: Option<&str>) -> String {
     let file = clip.provenance.file.as_deref().unwrap_or(Path::new(""));
     // Made absolute, so that the name does not depend on where the bake is run.

@@ -58,8 +58,9 @@ impl Format {
         Err(Diagnostic::new("", cause))
     }
 
-    /// A clip document is told by what it lacks, so that one whose only field is misspelt still
-    /// gets a suggestion. Broken JSON gets the same message from any reader.
+    /// Tells the JSON formats apart. A clip document is told by what it lacks, so that one whose
+    /// only field is misspelt still gets a suggestion. Broken JSON gets the same message from any
+    /// reader.
     fn of_json(json: &str) -> Result<Self, Diagnostic> {
         const OF_GLTF: &[&str] = &["asset", "nodes"];
         const OF_MANIFEST: &[&str] =

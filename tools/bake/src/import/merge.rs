@@ -9,8 +9,9 @@ use crate::Diagnostic;
 use crate::model::{Model, MorphSet, Track};
 use crate::sided::without_namespace;
 
-/// A `space_warning` about the source explains a misfit, and so is given in its place. Fails if the
-/// source's animation would be lost, as it is for another skeleton.
+/// Adds the source's clips to the rig. A `space_warning` about the source explains a skeleton
+/// mismatch, and so is given in its place. Fails if the source's animation would be lost, as it is
+/// for another skeleton.
 pub(super) fn add_clips(
     rig: &mut Model,
     mut source: Model,
@@ -90,7 +91,8 @@ fn match_by_name<T>(items: &[T], others: &[T], name: fn(&T) -> &str) -> Vec<Opti
     items.iter().map(find).collect()
 }
 
-/// By name if both meshes name their targets, since exporters do not keep them in order.
+/// Matches a morph target, by name if both meshes name theirs, since exporters do not keep them in
+/// order.
 fn match_target(theirs: &MorphSet, target: usize, ours: &MorphSet) -> Option<usize> {
     let found = match theirs.target_names.get(target) {
         Some(name) if ours.target_names.get(target).is_some_and(|same| same == name) => target,

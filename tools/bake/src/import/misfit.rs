@@ -6,13 +6,14 @@ use glam::{DQuat, DVec3};
 use crate::Diagnostic;
 use crate::model::{Joint, Model, Track, orientation_of};
 
-/// Fewer bones than this say nothing of a skeleton: a prop or a hip may rest anywhere.
+/// The fewest bones that say anything of a skeleton: a prop or a hip may rest anywhere.
 const FEWEST_BONES: usize = 3;
 /// Two exports of one skeleton differ by far less than this ratio of lengths, or this angle.
 const STRETCHED: f64 = 1.25;
 const TURNED: f64 = 30_f64.to_radians();
 
-/// `matches` has the rig's joint for each of the source's.
+/// A warning, if the skeletons differ in units or axes. `matches` has the rig's joint for each of
+/// the source's.
 pub(super) fn find(rig: &Model, source: &Model, matches: &[Option<usize>]) -> Option<Diagnostic> {
     let (mut moved, mut turned) = (vec![false; matches.len()], vec![false; matches.len()]);
     for track in source.clips.iter().flat_map(|clip| &clip.tracks) {

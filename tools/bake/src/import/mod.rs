@@ -57,7 +57,7 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
     /// Whatever was skipped, renamed or looks wrong.
     pub warnings: Vec<Diagnostic>,
-    /// What it was imported with, for the archive to record.
+    /// The options of the import, for the archive to record.
     pub(crate) options: ImportOptions,
     /// Whether any file was of a kind that can hold graphs and settings: a manifest, or Godot's.
     pub(crate) has_settings: bool,
@@ -97,17 +97,19 @@ pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
     import_with(paths, ImportOptions::default())
 }
 
-/// [`import`], into a space of the caller's choice.
+/// Reads files as [`import`] does, into a space of the caller's choice.
 ///
 /// # Errors
 ///
-/// As for [`import`], and if the scale is not a number above zero.
+/// Fails, naming the file, the place and the cause, if there is no file or one is unreadable,
+/// malformed or over a limit, if a later model animates nothing that the first has, or if the scale
+/// is not a number above zero.
 pub fn import_with(paths: &[impl AsRef<Path>], options: ImportOptions) -> Result<Imported, Error> {
     zone!("import");
     Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options)
 }
 
-/// As in [`Imported::humanoid`].
+/// The name of the joint for each VRM human bone.
 type Humanoid = BTreeMap<String, String>;
 
 /// What one file holds.
@@ -115,7 +117,7 @@ enum Source {
     Model(ModelFile),
     Godot(godot::File),
     Clips(Document),
-    /// Its text.
+    /// A manifest's text.
     Manifest(String),
 }
 
@@ -124,7 +126,7 @@ struct ModelFile {
     model: Model,
     format: Format,
     humanoid: Humanoid,
-    /// Says that its unit or its axes look wrong, and what to give.
+    /// A warning that the file's unit or axes look wrong, with the flags to give.
     space_warning: Option<Diagnostic>,
 }
 

@@ -31,7 +31,8 @@ pub(super) fn make_unique<'a>(
     warnings.extend(repeats.map(|(index, cause)| Diagnostic::new(place(index), cause)));
 }
 
-/// As [`make_unique`], but returns the index of each that it numbered, and what to say of it.
+/// Leaves each name to its first holder and numbers the others. Returns the index of each that it
+/// numbered, with a warning's text.
 pub(super) fn number_repeats<'a>(
     kind: &str,
     names: impl IntoIterator<Item = &'a mut String>,

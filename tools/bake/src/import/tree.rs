@@ -23,7 +23,7 @@ impl<T> FromNodes<T> {
     }
 }
 
-/// The space of a node's children: the nearest joint at or above it, and the way from there.
+/// The space of a node's children: the nearest joint at or above it, and the transform from there.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Anchor {
     pub joint: Option<usize>,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Such as `root.nodes["Upper body"].points[2]`. The document's own is empty.
+/// A JSON path, such as `root.nodes["Upper body"].points[2]`. The document's own is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Place(String);
 
@@ -25,13 +25,13 @@ impl Place {
         self.field(field).index(index)
     }
 
-    /// The place that `inner` means, in a document that lies here.
+    /// Appends the relative path `inner`.
     pub(crate) fn join(&self, inner: &Self) -> Self {
         let joins_words = !self.is_root() && !inner.is_root() && !inner.0.starts_with('[');
         Self(format!("{self}{}{inner}", if joins_words { "." } else { "" }))
     }
 
-    /// Itself, and then the places around it, from the inside out.
+    /// This place, and then the places around it, from the inside out.
     pub(crate) fn outwards(&self) -> impl Iterator<Item = Self> {
         let ends = self.0.rmatch_indices(['.', '[']).map(|(end, _)| end);
         [self.0.len()].into_iter().chain(ends).chain([0]).map(|end| Self(self.0[..end].into()))

@@ -18,7 +18,7 @@ pub(crate) struct Positions {
 }
 
 impl Positions {
-    /// `json` must be valid, or no place will be found.
+    /// Keeps `json` for later look-ups. It must be valid, or no place will be found.
     pub(crate) fn new(json: &str) -> Self {
         Self { json: json.into(), index: OnceLock::new() }
     }

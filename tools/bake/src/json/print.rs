@@ -6,8 +6,9 @@ use serde_json::Value;
 const WIDTH: usize = 100;
 const INDENT: usize = 2;
 
-/// Leaves out fields that are null. Each item of a list of lists or of objects has its own line,
-/// so a change to one key is a change to one line. Anything else takes one line if it fits.
+/// Prints a document without its null fields. Each item of a list of lists or of objects has its
+/// own line, so a change to one key is a change to one line. Anything else takes one line if it
+/// fits.
 pub(crate) fn print(document: &impl Serialize) -> String {
     // By way of text, since `to_value` widens an `f32` to many more digits.
     let json = serde_json::to_string(document).and_then(|text| serde_json::from_str(&text));
@@ -41,7 +42,7 @@ fn on_one_line(value: &Value) -> Option<String> {
     Some(format!("{open}{}{close}", parts.collect::<Option<Vec<_>>>()?.join(", ")))
 }
 
-/// What goes before each part, and the part.
+/// The items of a list or an object, each with the label that is printed before it.
 type Parts<'a> = Vec<(String, &'a Value)>;
 
 /// The brackets and the parts of a list or an object.

@@ -1,12 +1,12 @@
 use crate::{LoopMode, Time};
 
-/// A frame of a timeline as it worked out, ready to be drawn. Times are the timeline's.
+/// A frame of a timeline with its times worked out, ready to be drawn. Times are the timeline's.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Block {
-    /// When its action starts.
+    /// When the frame's action starts.
     pub start: Time,
-    /// How long that runs. The timeline's length may cut it shorter.
+    /// How long the action runs. The timeline's length may cut it shorter.
     pub duration: Time,
     /// Whether the duration follows the action's length.
     pub is_auto: bool,
@@ -14,13 +14,14 @@ pub struct Block {
     pub action_length: Time,
     /// How the action fills a longer duration.
     pub loop_mode: LoopMode,
-    /// Its row. No two blocks overlap in one.
+    /// The row that the block is drawn in. No two blocks overlap in one.
     pub lane: u32,
     /// What a document calls the action, except that `play` is either `clip` or `timeline`.
     pub kind: &'static str,
-    /// The clip, the timeline, the method, or whatever it drives, read from the target.
+    /// The name of the clip, timeline or method, or else the path that the action drives, relative
+    /// to the target.
     pub name: String,
-    /// The path of the node that it acts on.
+    /// The path of the node that the action acts on.
     pub target: String,
     /// The keys of a track, the frames of a sprite or the ends of a timed action, in order. They
     /// are those of the first lap, and include any that are cut off.
@@ -30,7 +31,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// When its action stops.
+    /// When the frame's action stops.
     pub fn end(&self) -> Time {
         self.start + self.duration
     }

@@ -19,21 +19,21 @@ use glam::{BVec3, DAffine3, DVec3};
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
-    /// By joint.
+    /// The bounds of each joint's vertices. `None` is for those that no joint moves.
     pub(crate) flesh: BTreeMap<Option<usize>, Flesh>,
     /// Whether some mesh could not be read.
     pub(crate) is_partial: bool,
 }
 
-/// The vertices that one joint has a say in.
+/// The bounds of the vertices that one joint has weight in.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Flesh {
     pub(crate) extent: Extent,
-    /// How they are moved, by morph set and target.
+    /// How far morph targets move those vertices, by morph set and target.
     pub(crate) morphs: BTreeMap<(usize, usize), Extent>,
 }
 
-/// A box, and a ball about the origin, that both hold some points.
+/// A box, and a sphere about the origin, that both hold some points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Extent {
     pub(crate) low: DVec3,
@@ -92,7 +92,7 @@ impl Body {
         body
     }
 
-    /// A joint's flesh, which if it is new has a box at `seed` and no radius.
+    /// A joint's bounds. New ones start as a box at `seed`, with no radius.
     fn flesh_at(&mut self, joint: Option<usize>, seed: DVec3) -> &mut Flesh {
         let extent = Extent { low: seed, high: seed, radius: 0.0 };
         self.flesh.entry(joint).or_insert(Flesh { extent, morphs: BTreeMap::new() })

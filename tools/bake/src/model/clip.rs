@@ -10,30 +10,30 @@ use crate::{LoopMode, Time};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Clip {
-    /// Unique in the model. A clip in a library is called `library/clip`.
+    /// The clip's name, unique in the model. A clip in a library is called `library/clip`.
     pub name: String,
     /// The clip covers the times from zero to this. Keys outside only shape the curves inside.
     pub length: Time,
-    /// Whether it was cut from a longer clip, so that keys past its end are no mistake.
+    /// Whether the clip was cut from a longer one, so that keys past its end are no mistake.
     pub trimmed: bool,
-    /// Whether it was recorded wherever the performer stood, as a BVH take is. Root motion then
-    /// moves it to start at the origin, facing forward.
+    /// Whether the clip was recorded wherever the performer stood, as a BVH take is. Root motion
+    /// then moves it to start at the origin, facing forward.
     pub captured: bool,
-    /// How it plays unless told otherwise.
+    /// How the clip plays unless told otherwise.
     pub loop_mode: LoopMode,
-    /// How closely it is baked, where that differs from the other clips.
+    /// The clip's own tolerances, where they differ from the bake's.
     pub tolerances: Tolerances,
-    /// On joints and morph targets. Of two tracks on one target, the later counts.
+    /// The tracks on joints and morph targets. Of two on one target, the later counts.
     pub tracks: Vec<Track>,
-    /// On anything else. Of two tracks on one component, the later counts.
+    /// The tracks on properties. Of two on one component, the later counts.
     pub values: Vec<ValueTrack>,
-    /// In any order; those at one time on one track fire in the order given.
+    /// The events, in any order. Those at one time on one track fire in the order given.
     pub events: Vec<Event>,
-    /// In any order, and no two at one time.
+    /// The sync markers, in any order. No two may be at one time.
     pub markers: Vec<Marker>,
-    /// Its fades, its successor, its sub-animations and its reference pose.
+    /// The clip's fades, successor, sub-animations and reference pose.
     pub links: Links,
-    /// If it is a [timeline](crate::timeline), a block for each of its frames, in their order.
+    /// For a [timeline](crate::timeline), a block for each of its frames, in their order.
     pub timeline: Option<Vec<Block>>,
     pub(crate) provenance: Provenance,
 }
@@ -88,8 +88,8 @@ impl Clip {
         Self { markers, ..self }
     }
 
-    /// Zero, the length, and between them the keys of its joints and morph targets and the corners
-    /// of their eases, in order and once each.
+    /// The clip's key times, sorted and distinct: zero, the length, and between them the keys of
+    /// its joints and morph targets and the corners of their eases.
     pub(crate) fn key_times(&self) -> Vec<Time> {
         self.divided_at(self.tracks.iter().flat_map(|track| match track {
             Track::Translation(_, curve) | Track::Scale(_, curve) => curve.corners(),
@@ -105,7 +105,7 @@ impl Clip {
         inside.into_iter().collect()
     }
 
-    /// Whether it is more than one pose.
+    /// Whether the clip is more than one pose.
     pub(crate) fn moves(&self) -> bool {
         fn varies<T: PartialEq>(curve: &Curve<T>) -> bool {
             curve.keys.windows(2).any(|pair| pair[0].1 != pair[1].1)
@@ -118,7 +118,7 @@ impl Clip {
         on_rig || self.active_values().any(|track| with_curve!(&track.curve, it => varies(it)))
     }
 
-    /// The node of each event and each sub-animation, in its one spelling.
+    /// The normalised path of each event's and each sub-animation's target.
     pub(crate) fn targets(&self) -> impl Iterator<Item = String> {
         let children = self.links.sub_animations.iter().map(|key| &*key.target);
         self.events.iter().map(|event| &*event.target).chain(children).map(path::node)
@@ -155,9 +155,9 @@ pub enum Track {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Marker {
-    /// From zero up to, but not at, the clip's length.
+    /// The marker's time, from zero up to but not at the clip's length.
     pub time: Time,
-    /// The same in every clip that has this moment.
+    /// The marker's name, which matches it with those of other clips.
     pub name: String,
 }
 
@@ -168,24 +168,26 @@ impl Marker {
     }
 }
 
-/// What a clip has to do with other clips, which it names.
+/// A clip's references to other clips, by name.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Links {
-    /// The time to fade into it, unless one is given for the pair or in the request.
+    /// The time to fade into this clip, unless one is given for the pair or in the request.
     pub fade: Option<Time>,
-    /// The time to fade into it from particular clips. Of two for one clip, the later counts.
+    /// The time to fade into this clip from particular others. Of two for one clip, the later
+    /// counts.
     pub fades_from: Vec<(String, Time)>,
-    /// The clip that follows it when nothing is queued.
+    /// The clip that follows this one when nothing is queued.
     pub next: Option<String>,
-    /// In any order. Of two for one target at one time, the later counts.
+    /// The keys that play clips on attached instances, in any order. Of two for one target at one
+    /// time, the later counts.
     pub sub_animations: Vec<SubAnimation>,
-    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+    /// The clip and time of the additive reference pose. `None` means the rest pose.
     pub reference: Option<(String, Time)>,
 }
 
 impl Track {
-    /// The index of the joint that it drives, if it drives one.
+    /// The index of the joint that the track drives, if any.
     pub(crate) fn joint(&self) -> Option<usize> {
         match *self {
             Self::Translation(joint, _) | Self::Rotation(joint, _) | Self::Scale(joint, _) => {
@@ -213,7 +215,7 @@ impl Track {
         }
     }
 
-    /// As [`joint`](Self::joint), to change it.
+    /// The index of the joint that the track drives, to change it.
     pub(crate) fn joint_mut(&mut self) -> Option<&mut usize> {
         match self {
             Self::Translation(joint, _) | Self::Rotation(joint, _) | Self::Scale(joint, _) => {
@@ -228,11 +230,11 @@ impl Track {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SubAnimation {
-    /// From zero to the clip's length.
+    /// The key's time, from zero to the clip's length.
     pub time: Time,
     /// The path of the node at which that instance is attached.
     pub target: String,
-    /// `None` stops it.
+    /// The clip to play. `None` stops the instance.
     pub clip: Option<String>,
 }
 

@@ -11,9 +11,10 @@ use crate::{Ease, Time};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Curve<T> {
-    /// In order of time. Two keys at one time make a jump, and the later one shows at that time.
+    /// The keys, in order of time. Two at one time make a jump, and the later one shows at that
+    /// time.
     pub keys: Vec<(Time, T)>,
-    /// What happens between them.
+    /// How the value moves between keys.
     pub interpolation: Interpolation<T>,
     /// Entry i paces the segment from key i to the next. Segments without an entry are linear.
     pub eases: Vec<Ease>,
@@ -45,18 +46,18 @@ pub enum Interpolation<T> {
 /// The slopes of a spline on either side of a key, per second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tangents<T> {
-    /// Arriving at the key.
+    /// The slope on arriving at the key.
     pub incoming: T,
-    /// Leaving it.
+    /// The slope on leaving the key.
     pub outgoing: T,
 }
 
 /// The control points on either side of a Bézier key, as offsets from it in seconds and in value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Handles<T> {
-    /// Before the key, so its time is not positive.
+    /// The control point before the key. Its time is not positive.
     pub incoming: (f64, T),
-    /// After it, so its time is not negative.
+    /// The control point after the key. Its time is not negative.
     pub outgoing: (f64, T),
 }
 
@@ -113,10 +114,11 @@ impl<T> Curve<T> {
         key
     }
 
-    /// Takes out the keys that have no say in its values from zero to `length`, except the first,
-    /// which tells root motion where the take began.
+    /// Removes the keys that do not affect the curve from zero to `length`. The first stays, since
+    /// it tells root motion where the take began.
     pub(crate) fn crop(&mut self, length: Time) {
-        /// The key at the far end of a segment that is cut, and the one that gives that its slope.
+        /// The keys kept past each end: the far key of a segment that is cut, and the one that
+        /// gives that its slope.
         const MARGIN: usize = 2;
 
         let first = self.keys.partition_point(|key| key.0 < Time::ZERO).saturating_sub(MARGIN);
@@ -170,7 +172,7 @@ impl<T: Keyable> Curve<T> {
         *self = self.mapped(&linear, offset);
     }
 
-    /// As [`transform`](Self::transform), into a new curve of any type.
+    /// A new curve, of any type, with every value passed through `linear` and `offset` added.
     pub(crate) fn mapped<U: Keyable>(&self, linear: &impl Fn(T) -> U, offset: U) -> Curve<U> {
         let slopes = |at: &Tangents<T>| Tangents {
             incoming: linear(at.incoming),
@@ -196,7 +198,8 @@ impl<T: Keyable> Curve<T> {
     }
 }
 
-/// Keeps the first and those in a range, in a new list, so that the old one is freed whole.
+/// Keeps the first entry and those in `kept`. They move to a new list, so that the old one is freed
+/// whole.
 fn keep_entries<T>(entries: &mut Vec<T>, kept: &Range<usize>) {
     entries.truncate(kept.end);
     let skipped = 1..kept.start.min(entries.len());

@@ -7,18 +7,18 @@ use crate::Time;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
-    /// From zero to the clip's length.
+    /// The event's time, from zero to the clip's length.
     pub time: Time,
     /// The method to call, the span to open, or the sound to start.
     pub name: String,
-    /// Which of those it is.
+    /// Whether the event is a call, a span or a sound.
     pub kind: EventKind,
-    /// The path of the node that it is for.
+    /// The path of the node that the event is sent to.
     pub target: String,
     /// Tells apart the tracks of one target, whose sounds are always apart from the rest. A seek
     /// fires one call for each track, and events at one time fire from the lowest track up.
     pub track: u32,
-    /// Of a call, or of both ends of a span.
+    /// The arguments of a call, or of both ends of a span.
     pub arguments: Vec<Argument>,
 }
 
@@ -30,7 +30,7 @@ pub enum EventKind {
     Method,
     /// Open a window, such as a hitbox's, that is sure to be closed.
     Span {
-        /// After its start, and within the clip.
+        /// When the span closes: after its start, and within the clip.
         end: Time,
     },
     /// Start a sound.

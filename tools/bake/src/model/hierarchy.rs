@@ -1,4 +1,4 @@
-//! Finding one's way about a rig.
+//! Looking up a rig's joints and morph targets, and walking its hierarchy.
 
 use throng_formats::unknown_name;
 
@@ -6,7 +6,7 @@ use super::{Model, MorphSet};
 use crate::pattern::find;
 
 impl Model {
-    /// The index of the joint with this name, or what to tell whoever asked for it.
+    /// The index of the joint with this name, or an error that suggests the closest.
     pub(crate) fn find_joint(&self, name: &str) -> Result<usize, String> {
         (self.joints.iter().position(|joint| joint.name == name))
             .or_else(|| self.joints.iter().position(|it| it.alias.as_deref() == Some(name)))

@@ -8,7 +8,7 @@ use throng_formats::keys::{exact_slerp, unit_rotation};
 pub trait Keyable:
     Copy + PartialEq + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self>
 {
-    /// Its components, and then zeros.
+    /// The value's components, padded with zeros.
     #[doc(hidden)]
     fn widen(self) -> DVec4;
 
@@ -28,13 +28,14 @@ pub trait Keyable:
         self
     }
 
-    /// Of the ways to write this value, the one nearest to `other`.
+    /// The equivalent value that is nearest to `other`: for a quaternion, the one in its
+    /// hemisphere.
     #[doc(hidden)]
     fn aligned(self, _other: Self) -> Self {
         self
     }
 
-    /// Its distance from zero.
+    /// The value's distance from zero.
     #[doc(hidden)]
     fn magnitude(self) -> f64 {
         self.widen().length()

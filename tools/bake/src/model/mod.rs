@@ -45,7 +45,7 @@ use glam::DAffine3;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
-    /// Parents come before their children.
+    /// The joints, with parents before their children.
     pub joints: Vec<Joint>,
     /// The ways that meshes are bound to the joints.
     pub skins: Vec<Skin>,
@@ -53,7 +53,7 @@ pub struct Model {
     pub morph_sets: Vec<MorphSet>,
     /// Where the meshes lie round the joints, for bounds.
     pub body: Body,
-    /// In any order.
+    /// The clips, in any order.
     pub clips: Vec<Clip>,
 }
 
@@ -78,7 +78,7 @@ impl Model {
         Self { morph_sets, ..self }
     }
 
-    /// Its clips in an archive's order.
+    /// The clips, in an archive's order.
     pub(crate) fn sorted_clips(&self) -> Vec<&Clip> {
         let mut clips: Vec<&Clip> = self.clips.iter().collect();
         clips.sort_by_key(|clip| &clip.name);
@@ -90,12 +90,12 @@ impl Model {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Joint {
-    /// Unique in the model.
+    /// The joint's name, unique in the model.
     pub name: String,
     /// `#` and the index of its glTF node, if another node shares its name. The bake knows the
     /// joint by either, but an archive holds only `name`.
     pub alias: Option<String>,
-    /// An earlier joint.
+    /// The index of the parent, which must be an earlier joint.
     pub parent: Option<usize>,
     /// The product of the still, non-joint nodes between the parent and this joint.
     pub offset: DAffine3,
@@ -119,16 +119,16 @@ impl Joint {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Skin {
-    /// Unique in the model.
+    /// The skin's name, unique in the model.
     pub name: String,
     /// Indices into the model's joints.
     pub joints: Vec<usize>,
-    /// One for each of `joints`.
+    /// The inverse bind matrix of each of `joints`.
     pub inverse_binds: Vec<DAffine3>,
 }
 
 impl Skin {
-    /// From its joints, and an inverse bind matrix for each.
+    /// A skin of these joints, with an inverse bind matrix for each.
     pub fn new(name: impl Into<String>, joints: Vec<usize>, inverse_binds: Vec<DAffine3>) -> Self {
         Self { name: name.into(), joints, inverse_binds }
     }
@@ -140,7 +140,7 @@ impl Skin {
 pub struct MorphSet {
     /// The name of the mesh's node, unique among the sets.
     pub name: String,
-    /// What its file calls that node, if another shares the name and so `name` is an index. The
+    /// What the file calls that node, if another shares the name and so `name` is an index. The
     /// bake knows the set by either, but an archive holds only `name`.
     pub alias: Option<String>,
     /// The weight of each target wherever a clip has no track for it.
@@ -155,7 +155,7 @@ impl MorphSet {
         Self { name: name.into(), alias: None, rest, target_names: Vec::new() }
     }
 
-    /// The name that its author gave it, which tells its match in another file.
+    /// The name that the author gave the set, by which it is matched in another file.
     pub(crate) fn authored_name(&self) -> &str {
         self.alias.as_ref().unwrap_or(&self.name)
     }

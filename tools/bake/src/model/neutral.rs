@@ -34,7 +34,8 @@ impl Model {
         }
     }
 
-    /// The rig without its clips, resting as its skin was bound if that is much the more even pose.
+    /// The rig without its clips. Its rest pose becomes the bind pose if that is much more
+    /// symmetric.
     pub(crate) fn neutral_rig(&self) -> Self {
         let miss = |locals: &[Transform]| self.balance(locals).worst.map_or(0.0, |worst| worst.0);
         let rest = self.rest_pose().joints;
@@ -70,8 +71,8 @@ impl Model {
         placed.iter().all(DAffine3::is_finite).then_some(locals)
     }
 
-    /// A mesh has its own axes, unit and origin. The bound joint that carries the most others shows
-    /// them, give or take the lean and the bob of whatever pose it rests in.
+    /// The transform from a mesh's own axes, unit and origin to the model's. It is read from the
+    /// bound joint that carries the most others, ignoring the lean and the bob of the rest pose.
     fn mesh_placement(&self, binds: &[Option<DAffine3>]) -> Option<DAffine3> {
         let bound = || binds.iter().enumerate().filter_map(|(joint, bind)| Some((joint, (*bind)?)));
         let mut carried = vec![0; binds.len()];
@@ -93,7 +94,7 @@ impl Model {
 }
 
 impl Clip {
-    /// Keeps its poses on moving between two copies of a rig that rest differently.
+    /// Moves the clip between two copies of a rig with different rest poses, keeping its own poses.
     pub(crate) fn change_rest(&mut self, from: &Model, to: &Model) {
         let mut held = Vec::new();
         for (joint, (from, to)) in from.joints.iter().zip(&to.joints).enumerate() {

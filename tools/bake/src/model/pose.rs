@@ -3,28 +3,28 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use super::{Clip, Curve, Keyable, Model, Side, Track};
 use crate::Time;
 
-/// A joint's place relative to its parent.
+/// A joint's transform relative to its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
-    /// Applied last.
+    /// The translation, which is applied last.
     pub translation: DVec3,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: DQuat,
-    /// Applied first.
+    /// The scale, which is applied first.
     pub scale: DVec3,
 }
 
 impl Transform {
-    /// No change.
+    /// The transform that changes nothing.
     pub const IDENTITY: Self =
         Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
 
-    /// A move, and nothing else.
+    /// A pure translation.
     pub fn from_translation(translation: DVec3) -> Self {
         Self { translation, ..Self::IDENTITY }
     }
 
-    /// The same transform as a matrix.
+    /// The transform as a matrix.
     pub fn to_affine(self) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -41,7 +41,7 @@ pub struct Pose {
 }
 
 impl Model {
-    /// The pose that no clip has touched.
+    /// The pose with every joint and morph target at rest.
     pub fn rest_pose(&self) -> Pose {
         Pose {
             joints: self.joints.iter().map(|joint| joint.rest).collect(),

@@ -4,20 +4,22 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Provenance {
     pub(crate) file: Option<PathBuf>,
-    /// The library that a manifest put it in.
+    /// The library that a manifest put the clip in.
     pub(crate) library: Option<String>,
-    /// Whether a manifest gave it its name.
+    /// Whether a manifest gave the clip its name.
     pub(crate) is_named_by_author: bool,
-    /// If it is named after its file, the name that it shared with clips of other files.
+    /// For a clip that is named after its file, the name that it shared with clips of other files.
     pub(crate) shared_name: Option<String>,
-    /// That name with `_2`, `_3` and so on in the order of the files, as older documents have it.
+    /// The shared name with `_2`, `_3` and so on in the order of the files, as older documents have
+    /// it.
     pub(crate) numbered_name: Option<String>,
-    /// Whether only its name decided its loop mode, as no model format states one.
+    /// Whether only the clip's name decided its loop mode, as no model format states one.
     pub(crate) loop_is_guessed: bool,
 }
 
 impl Provenance {
-    /// A document that is being edited has an empty path, which names no file.
+    /// The provenance of a clip from `file`. An empty path, as an editor's document has, names no
+    /// file.
     pub(crate) fn new(file: &Path) -> Self {
         Self { file: (file != Path::new("")).then(|| file.to_owned()), ..Self::default() }
     }

@@ -16,7 +16,7 @@ pub(crate) enum Side {
 }
 
 impl<T: Keyable> Curve<T> {
-    /// The value at `time` outside any loop, unless it gives none.
+    /// The value at `time`, ignoring loops. `None` if the curve has no value then.
     pub fn sample(&self, time: Time) -> Option<T> {
         self.sample_plain(time, Side::After)
     }
@@ -78,7 +78,7 @@ impl<T: Keyable> Curve<T> {
         Self { keys, interpolation, eases, wraps: false }
     }
 
-    /// The times at which it may jump or turn a corner, in any order.
+    /// The times at which the curve may jump or turn a corner, in any order.
     pub(crate) fn corners(&self) -> Vec<Time> {
         [self.cuts(), self.times_of(Self::own_corners)].concat()
     }
@@ -102,9 +102,9 @@ struct Repeated<'a, T> {
 
 #[derive(Clone, Copy)]
 struct Key<T> {
-    /// Its index in the curve.
+    /// The key's index in the curve.
     index: usize,
-    /// The repetition that it is in, zero being the clip itself.
+    /// The repetition that the key is in. Zero is the clip itself.
     cycle: isize,
     time: Time,
     value: T,
@@ -201,7 +201,7 @@ fn entries_of<T, E: Copy>(keys: &[Key<T>], entries: &[E]) -> Vec<E> {
     keys.iter().filter_map(|key| entries.get(key.index).copied()).collect()
 }
 
-/// The slopes are per whole segment.
+/// Evaluates a Hermite segment at `u`. The slopes are per whole segment.
 fn hermite<T: Keyable>([from, to]: [T; 2], [leaving, arriving]: [T; 2], u: f64) -> T {
     let v = 1.0 - u;
     let chord = (to - from) * (u * u * (1.0 + 2.0 * v));

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Model, Pose};
 
-/// No joint is left out of a box that is no longer than this with it, in metres.
+/// The size, in metres, up to which a character's box takes in every joint.
 const ORDINARY_SIZE: f64 = 3.0;
 
 impl Model {

@@ -13,16 +13,16 @@ const UNIT: Time = Time::from_units(1);
 /// What a [spliced](Interpolation::Spliced) curve follows from each key to the next.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Splices<T> {
-    /// None of them is spliced, or wraps.
+    /// The source curves. None is spliced, or wraps.
     pub(super) curves: Vec<Curve<T>>,
-    /// One for each key. `None` holds that key's value.
+    /// The stretch that starts at each key. `None` holds that key's value.
     pub(super) stretches: Vec<Option<Stretch>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stretch {
     curve: usize,
-    /// That curve's time at the key.
+    /// The source curve's time at the key.
     from: Time,
     backwards: bool,
 }
@@ -30,7 +30,7 @@ pub(super) struct Stretch {
 /// One pass over an action, which is backwards if `to` is before `from`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lap {
-    /// When it begins, in the timeline.
+    /// When the lap begins, in the timeline.
     pub(crate) at: Time,
     pub(crate) from: Time,
     pub(crate) to: Time,
@@ -41,12 +41,12 @@ impl Lap {
         self.to < self.from
     }
 
-    /// The earliest and the latest of the action's times that it passes.
+    /// The earliest and the latest of the action's times that the lap passes.
     pub(crate) fn bounds(self) -> (Time, Time) {
         (self.from.min(self.to), self.from.max(self.to))
     }
 
-    /// The timeline's time when it passes a time of the action.
+    /// The timeline's time when the lap passes a time of the action.
     pub(crate) fn when(self, time: Time) -> Time {
         self.at + if self.is_backwards() { self.from - time } else { time - self.from }
     }
@@ -70,7 +70,7 @@ impl<T: Keyable> Splices<T> {
         self.curves[stretch.curve].sample_plain(stretch.time_after(time - start), side)
     }
 
-    /// When it shows the times that `of` gives for each of its curves.
+    /// Maps the times that `of` gives for each source curve to the spliced curve's own times.
     fn showings(&self, keys: &[(Time, T)], of: impl Fn(&Curve<T>) -> Vec<Time>) -> Vec<Time> {
         let mut times = Vec::from_iter(self.curves.iter().map(of));
         times.iter_mut().for_each(|times| times.sort());
@@ -105,12 +105,12 @@ impl<T> Curve<T> {
         matches!(self.interpolation, Interpolation::Spliced(_))
     }
 
-    /// The times at which it leaves one stretch for another, if it is spliced.
+    /// The times at which a spliced curve leaves one stretch for another. Empty for other curves.
     pub(crate) fn cuts(&self) -> Vec<Time> {
         self.keys.iter().filter(|_| self.is_spliced()).map(|key| key.0).collect()
     }
 
-    /// When it stops playing backwards, if it is spliced and does that at `time`.
+    /// When a spliced curve that plays backwards at `time` stops doing so.
     pub(crate) fn backwards_until(&self, time: Time) -> Option<Time> {
         let Interpolation::Spliced(splices) = &self.interpolation else { return None };
         let index = self.keys.partition_point(|key| key.0 <= time).checked_sub(1)?;
@@ -119,7 +119,7 @@ impl<T> Curve<T> {
         self.keys.get(index + backwards).filter(|_| backwards > 0).map(|key| key.0)
     }
 
-    /// The curves that it is spliced from, or else itself.
+    /// The curves that this one is spliced from, or else the curve itself.
     pub(crate) fn sources(&self) -> &[Self] {
         match &self.interpolation {
             Interpolation::Spliced(splices) => &splices.curves,
@@ -127,7 +127,7 @@ impl<T> Curve<T> {
         }
     }
 
-    /// How many keys of its sources its stretches could pass, at most.
+    /// The most keys of the source curves that the stretches could pass.
     pub(crate) fn spliced_keys(&self) -> usize {
         let Interpolation::Spliced(splices) = &self.interpolation else { return 0 };
         let followed = splices.stretches.iter().flatten().map(|it| &splices.curves[it.curve]);
@@ -136,7 +136,8 @@ impl<T> Curve<T> {
 }
 
 impl<T: Keyable> Curve<T> {
-    /// The times at which it shows those that `of` gives for each of its [sources](Self::sources).
+    /// Maps the times that `of` gives for each of the [sources](Self::sources) to this curve's
+    /// times.
     pub(crate) fn times_of(&self, of: impl Fn(&Self) -> Vec<Time>) -> Vec<Time> {
         match &self.interpolation {
             Interpolation::Spliced(splices) => splices.showings(&self.keys, of),
@@ -144,7 +145,7 @@ impl<T: Keyable> Curve<T> {
         }
     }
 
-    /// The first key of the curve that it follows at `time`. In a trimmed clip, that is the value
+    /// The first key of the source curve that plays at `time`. In a trimmed clip, that is the value
     /// with which the whole take began.
     pub(crate) fn first_value_at(&self, time: Time) -> Option<T> {
         let followed = match &self.interpolation {
@@ -157,7 +158,7 @@ impl<T: Keyable> Curve<T> {
         followed.keys.first().map(|key| key.1.normalized())
     }
 
-    /// The same curve as a spliced one, which gives nothing before `start`. It must not wrap.
+    /// Converts a curve that does not wrap to a spliced one, which gives nothing before `start`.
     pub(crate) fn into_spliced(self, start: Time) -> Self {
         if self.is_spliced() {
             return self;

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tolerances {
-    /// For the whole clip, morph weights included.
+    /// The tolerance for the whole clip, morph weights included.
     pub clip: Option<f64>,
-    /// For the joints with these indices, whatever `clip` is.
+    /// The tolerances of single joints, by index. They override `clip`.
     pub joints: BTreeMap<usize, f64>,
 }
 
 impl Tolerances {
-    /// Every length given.
+    /// Every tolerance that is set.
     pub(crate) fn lengths(&self) -> impl Iterator<Item = f64> {
         self.joints.values().copied().chain(self.clip)
     }

@@ -12,9 +12,10 @@ use crate::Time;
 pub struct ValueTrack {
     /// `node/child:property`, with `:x` or the like after it for a component.
     pub path: String,
-    /// Its type is the property's, or a float for a component.
+    /// The curve, of the property's type or a float for a component.
     pub curve: ValueCurve,
-    /// Whether it gives its latest key, and nothing before the first, instead of interpolating.
+    /// Whether the track gives its latest key, and nothing before the first, instead of
+    /// interpolating.
     pub discrete: bool,
     /// A disabled track does nothing.
     pub enabled: bool,
@@ -34,15 +35,15 @@ pub enum ValueCurve {
     Vec4(Curve<DVec4>),
     /// A quaternion.
     Rotation(Curve<DQuat>),
-    /// Keys of 0 and 1. It is true from 0.5.
+    /// A flag, with keys of 0 and 1. It is true from 0.5.
     Bool(Curve<f64>),
-    /// Whole keys of at most 2²⁴. It is rounded half away from zero.
+    /// A whole number, with keys of at most 2²⁴. It is rounded half away from zero.
     Int(Curve<f64>),
     /// Frames of a sprite.
     SpriteFrame {
         /// Each key is a frame's index, or −1 − n for `names[n]`.
         curve: Curve<f64>,
-        /// A curve that has any cannot interpolate.
+        /// The names of named frames. A curve that has any cannot interpolate.
         names: Vec<String>,
     },
 }
@@ -89,9 +90,9 @@ pub enum Value {
 /// A frame of a sprite.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Frame {
-    /// By its place in the sheet.
+    /// The frame's index in the sheet.
     Index(u32),
-    /// By its name.
+    /// The frame's name.
     Name(String),
 }
 
@@ -110,7 +111,8 @@ impl ValueTrack {
         Some(Value::from_numbers(self.curve.kind(), numbers, self.curve.frame_name(numbers.x)))
     }
 
-    /// What an archive should hold for a time in `clip`, unless its curve gives nothing.
+    /// The numbers that an archive should hold for a time in `clip`. `None` if the curve gives
+    /// nothing.
     pub(crate) fn numbers(&self, clip: &Clip, time: Time) -> Option<DVec4> {
         let numbers = with_curve!(&self.curve, curve => if self.discrete && !curve.is_spliced() {
             let passed = curve.keys.partition_point(|key| key.0 <= time);
@@ -124,12 +126,12 @@ impl ValueTrack {
         Some(if indexed { numbers.max(DVec4::ZERO) } else { numbers })
     }
 
-    /// The time in its clip before which it gives nothing.
+    /// The time in the clip before which the track gives nothing.
     pub(crate) fn start(&self) -> Time {
         self.first_value().unwrap_or_default().max(Time::ZERO)
     }
 
-    /// The time of its first key, unless that holds before it too.
+    /// The time of the track's first key, unless that key also holds before it.
     fn first_value(&self) -> Option<Time> {
         let waits = self.discrete || self.curve.is_spliced();
         self.curve.keys().next().filter(|_| waits).map(|key| key.0)
@@ -141,7 +143,7 @@ impl ValueTrack {
 }
 
 impl ValueCurve {
-    /// The type of the property that it suits.
+    /// The type of property that the curve suits.
     pub fn kind(&self) -> ValueKind {
         match self {
             Self::Float(_) => ValueKind::Float,
@@ -202,7 +204,7 @@ impl Value {
         }
     }
 
-    /// It as a curve holds it.
+    /// The value as the numbers that a curve holds.
     pub(crate) fn numbers<'a>(&'a self, index_of_name: impl FnOnce(&'a str) -> usize) -> DVec4 {
         match self {
             Self::Float(number) => number.widen(),
@@ -217,7 +219,7 @@ impl Value {
         }
     }
 
-    /// Its type.
+    /// The value's type.
     pub fn kind(&self) -> ValueKind {
         match self {
             Self::Float(_) => ValueKind::Float,

@@ -1,4 +1,4 @@
-//! What an author should hear about a retargeting that could go ahead.
+//! Warnings about a retargeting that can go ahead but may look wrong.
 
 use glam::DVec3;
 
@@ -12,13 +12,14 @@ const SCALE_NOISE: f64 = 1e-3;
 /// Sides that are out of line by this share of the rig's size are posed, and not just unequal.
 const POSED: f64 = 0.05;
 
-/// A body can do without fingers or clavicles, but not these.
+/// Whether a body needs this part. It can do without fingers or clavicles.
 fn is_main(part: Part) -> bool {
     use Part::{Foot, Head, Hips, LowerArm, LowerLeg, UpperArm, UpperLeg};
     matches!(part, Hips | Head | UpperArm(_) | LowerArm(_) | UpperLeg(_) | LowerLeg(_) | Foot(_))
 }
 
-/// The main parts of the source that the rig seems to lack, most likely for having other names.
+/// Warns of main parts of the source that the rig seems to lack, most likely for having other
+/// names.
 pub(super) fn unfollowed_parts(source: &Model, pairing: &Pairing) -> Option<Diagnostic> {
     let joints = source.joints.iter().zip(&pairing.source_parts);
     let lost =
@@ -28,7 +29,7 @@ pub(super) fn unfollowed_parts(source: &Model, pairing: &Pairing) -> Option<Diag
     (!names.is_empty()).then(|| Diagnostic::new("", cause))
 }
 
-/// The main parts of the rig that stay stiff, unless they were `chosen` to.
+/// Warns of main parts of the rig that stay at rest, unless they were `chosen` to.
 pub(super) fn unled_parts(
     rig: &Model,
     pairing: &Pairing,

@@ -19,7 +19,7 @@ pub(super) enum Part {
     UpperArm(Half),
     LowerArm(Half),
     Hand(Half),
-    /// The thumb is finger 0.
+    /// A finger, by side and number. The thumb is 0.
     Finger(Half, usize),
     UpperLeg(Half),
     LowerLeg(Half),
@@ -47,12 +47,12 @@ const TAGS: &[&str] = &[
     "valve",
 ];
 const HIPS: &[&str] = &["hips", "hip", "pelvis"];
-/// Rigify numbers the neck and the head as more of the spine.
+/// The names of the neck. Rigify numbers the neck and the head as more of the spine.
 const NECK: &[&str] = &["lowerneck", "neck", "neck01", "neck1", "necktwist01", "spine004"];
 const HEAD: &[&str] = &["head", "spine006"];
 
-/// Each part takes the first of its names that an earlier part has not. That settles the names
-/// that rigs disagree on: a `shoulder` is a clavicle only if something else is the upper arm.
+/// A part, and the names that it goes by. Each part takes the first of its names that an earlier
+/// part has not, so a `shoulder` is a clavicle only if something else is the upper arm.
 type Naming = (fn(Half) -> Part, &'static [&'static str]);
 const SIDED: &[Naming] = &[
     (Part::UpperArm, &["upperarm", "uparm", "arm", "shldr", "humerus", "shoulder"]),
@@ -65,7 +65,7 @@ const SIDED: &[Naming] = &[
     (Part::Toes, &["toebase", "toes", "toe", "toe0", "ball", "foot"]),
     (Part::Eye, &["eye"]),
 ];
-/// From the thumb outwards. 3ds Max's Biped numbers them.
+/// The names of the fingers, from the thumb outwards. 3ds Max's Biped numbers them.
 const FINGERS: [&[&str]; 5] = [
     &["thumb", "finger0"],
     &["index", "finger1"],
@@ -147,7 +147,8 @@ impl<'a> Body<'a> {
         self.model.ancestors(left?).find(|&joint| self.model.is_below(right, joint))
     }
 
-    /// Rigs have any number of joints in the spine and the neck, so those are found by position.
+    /// Finds the spine and the neck by their place in the hierarchy, since rigs have any number of
+    /// joints in them.
     fn find_trunk(&mut self) -> Option<()> {
         let model = self.model;
         let fork = self.fork(Part::UpperLeg)?;

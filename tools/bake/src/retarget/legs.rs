@@ -10,28 +10,28 @@ const STANDING: f64 = 0.3;
 /// A foot is taken to be planted in this share of a capture's frames: those in which it is lowest.
 const PLANTED_SHARE: f64 = 0.2;
 
-/// Each pair is left, then right.
+/// A skeleton's leg joints, each pair left and then right.
 pub(super) struct Legs {
     thighs: [usize; 2],
     ankles: [usize; 2],
     pub(super) length: f64,
-    /// An axis of model space.
+    /// The axis of model space that points up.
     up: DVec3,
-    /// Level, from the right thigh to the left.
+    /// The level direction from the right thigh to the left.
     pub(super) left: DVec3,
 }
 
 /// How standing on the floor differs from the rest pose.
 #[derive(Default)]
 pub(super) struct Stance {
-    /// What takes the resting ankles to the height of planted ones.
+    /// The offset from the resting ankles to the height of planted ones.
     pub(super) lift: DVec3,
     /// For each foot, the turn from its pitch when planted to its pitch at rest.
     pub(super) levelling: [DQuat; 2],
 }
 
 impl Legs {
-    /// `None` if the joints rest on top of each other.
+    /// Measures the legs. `None` if the joints rest on top of each other.
     pub(super) fn new(rest: &Posture, [thighs, knees, ankles]: [[usize; 2]; 3]) -> Option<Self> {
         let leg = |half: usize| {
             rest.between(thighs[half], knees[half]).length()
@@ -58,8 +58,8 @@ impl Legs {
         DMat3::from_cols(left, self.up, left.cross(self.up))
     }
 
-    /// A capture's skeleton often rests with its hips at the origin, and so says nothing of how
-    /// high a planted ankle is, nor of when a foot is flat. Its clips do.
+    /// Finds from the clips how high a planted ankle is and when a foot is flat. A capture's rest
+    /// pose often has the hips at the origin, and so cannot tell.
     pub(super) fn stance(&self, model: &Model, rest: &Posture) -> Stance {
         let stands = |height: f64| height.abs() <= STANDING * self.length;
         let at_rest = rest.midpoint(self.ankles).dot(self.up);

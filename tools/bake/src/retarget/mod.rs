@@ -41,7 +41,7 @@ pub struct Retarget {
     chosen: Vec<(String, Option<String>)>,
     neutral_model: Option<Model>,
     neutral_time: Option<Time>,
-    /// The source's, and the rig's.
+    /// The declared human bones of the source and of the rig.
     humanoids: [BTreeMap<String, String>; 2],
 }
 
@@ -53,7 +53,7 @@ pub struct Retargeted {
     pub model: Model,
     /// For each joint of the rig, the index of the source's joint that it follows.
     pub leaders: Vec<Option<usize>>,
-    /// What distances were multiplied by: for humanoids, the ratio of the legs' lengths.
+    /// The factor that distances were multiplied by: for humanoids, the ratio of the legs' lengths.
     pub scale: f64,
     /// What could not be carried over.
     pub warnings: Vec<Diagnostic>,
@@ -65,7 +65,7 @@ impl Retarget {
         Self::default()
     }
 
-    /// Has a joint of the rig follow this joint of the source.
+    /// Makes a joint of the rig follow the source's joint `leader`.
     pub fn follow(mut self, joint: impl Into<String>, leader: impl Into<String>) -> Self {
         self.chosen.push((joint.into(), Some(leader.into())));
         self
@@ -94,8 +94,8 @@ impl Retarget {
         self
     }
 
-    /// Takes it from this moment of the first clip: of that export if there is one, or else of the
-    /// source.
+    /// Takes the source's upright pose from this time in the first clip: of the
+    /// [`neutral_from`](Self::neutral_from) export if there is one, or else of the source.
     pub fn neutral_at(mut self, time: Time) -> Self {
         self.neutral_time = Some(time);
         self

@@ -11,7 +11,7 @@ pub(super) struct Pairing {
     pub(super) leaders: Vec<Option<usize>>,
     /// For each joint of the rig, the part of the body that it, or else its leader, is.
     pub(super) parts: Vec<Option<Part>>,
-    /// The same for each joint of the source.
+    /// For each joint of the source, the part of the body that it is.
     pub(super) source_parts: Vec<Option<Part>>,
 }
 
@@ -43,12 +43,12 @@ impl Pairing {
         Self { leaders, parts, source_parts }
     }
 
-    /// Each joint of the rig that follows one of the source, and that one.
+    /// Each joint of the rig that has a leader, paired with that leader.
     pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
         self.leaders.iter().enumerate().filter_map(|(joint, leader)| Some((joint, (*leader)?)))
     }
 
-    /// The first such pair that is this part.
+    /// The first joint and leader that are this part.
     pub(super) fn pair_of(&self, part: Part) -> Option<(usize, usize)> {
         self.pairs().find(|&(joint, _)| self.parts[joint] == Some(part))
     }

@@ -1,4 +1,4 @@
-//! A pose, as seen in model space.
+//! A pose in model space.
 
 use glam::{DAffine3, DQuat, DVec3};
 
@@ -6,7 +6,7 @@ use crate::model::{Model, Transform, orientation_of};
 
 pub(super) struct Posture {
     pub(super) locals: Vec<Transform>,
-    /// The space that each local transform is in.
+    /// The parent space of each local transform.
     pub(super) bases: Vec<DAffine3>,
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Space {
     pub(super) forward: DVec3,
     /// The source's and the rig's, if both have them.
     pub(super) legs: Option<[Legs; 2]>,
-    /// The source's.
+    /// How the source stands on its floor.
     pub(super) stance: Stance,
 }
 
@@ -52,7 +52,7 @@ impl Space {
         }
     }
 
-    /// A displacement of the source, as one of the rig.
+    /// Converts a displacement from the source's space to the rig's.
     pub(super) fn carry(&self, displacement: DVec3) -> DVec3 {
         self.turn * displacement * self.scale
     }

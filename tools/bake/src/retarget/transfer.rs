@@ -15,9 +15,9 @@ use crate::model::{Keyable, Model, Transform, orientation_of};
 pub(super) struct Transfer<'a> {
     rig: &'a Model,
     pub(super) space: Space,
-    /// The source's, and the rig's.
+    /// The rest poses of the source and of the rig.
     rests: [Posture; 2],
-    /// For each joint of the rig.
+    /// How each joint of the rig follows its leader, if it has one.
     links: Vec<Option<Link>>,
 }
 
@@ -32,13 +32,13 @@ struct Link {
 /// Where a joint's translation comes from.
 #[derive(Clone, Copy, PartialEq)]
 enum Travel {
-    /// Nowhere: a bone of the body keeps its length.
+    /// The joint keeps its rest translation, as a bone of the body does.
     None,
-    /// Its leader's slide within its own parent, as for a prop or a lip.
+    /// The joint copies its leader's slide within its parent, as a prop or a lip does.
     Slide,
-    /// Its leader's way through model space, from this point.
+    /// The joint follows its leader's movement through model space, from this point.
     From(DVec3),
-    /// Whatever puts the legs where the source's are.
+    /// The joint moves so as to put the legs where the source's are.
     Hips,
 }
 

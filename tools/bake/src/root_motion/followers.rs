@@ -1,8 +1,9 @@
 //! The joints in whose pose root motion is cancelled, so that motion times pose gives the source.
 //!
-//! Those are the root motion joint, and whatever else is animated or seen outside its branch, such
-//! as a foot that hangs from the root bone. If an ancestor moves in the clip, it stands in for the
-//! joint. Ancestors and helpers that never move are left at rest, and go along with the character.
+//! These *followers* are the root motion joint, and whatever else is animated or seen outside its
+//! branch, such as a foot that hangs from the root bone. If an ancestor moves in the clip, it
+//! stands in for the joint. Ancestors and helpers that never move are left at rest, and go along
+//! with the character.
 
 use glam::DVec3;
 
@@ -15,7 +16,7 @@ use crate::model::{Clip, Pose, orientation_of};
 pub(super) struct Followers {
     /// The followers that have none above them. The rest follow from their parents.
     topmost: Vec<usize>,
-    /// For each joint.
+    /// Whether each joint follows the source.
     follows: Vec<bool>,
 }
 

@@ -14,7 +14,7 @@ use crate::model::Side;
 
 /// The square of the cosine of half the largest tilt that is upright, which is 45 degrees.
 const UPRIGHT: f64 = 0.853_553_390_593_273_7;
-/// The way from one key to the next is followed in this many steps.
+/// The number of steps in which the turn from one key to the next is followed.
 const STEPS_PER_KEY: i64 = 4;
 
 /// A joint's heading over some time, in radians from rest.
@@ -22,7 +22,7 @@ const STEPS_PER_KEY: i64 = 4;
 pub(super) struct Heading {
     /// The joint's orientation when it is upright and faces forward.
     upright: DQuat,
-    /// At least one.
+    /// The heading on both sides of each key. Never empty.
     knots: Vec<Knot>,
 }
 
@@ -35,7 +35,7 @@ struct Knot {
     stays_upright: bool,
 }
 
-/// The way from one knot to the next.
+/// The turn from one knot to the next.
 #[derive(Clone, Copy, Default)]
 struct Way {
     /// The turn about Y.
@@ -45,7 +45,8 @@ struct Way {
 }
 
 impl Heading {
-    /// `moments` are both sides of each key, in order. `orientation` is in model space.
+    /// Follows a joint's heading. `moments` are both sides of each key, in order. `orientation` is
+    /// in model space.
     pub(super) fn new(
         moments: &[(Time, Side)],
         rest: DQuat,
@@ -109,8 +110,9 @@ impl Way {
     }
 }
 
-/// Rest is upright, unless the joint is tilted from it at both ends, as in a crawl or in a capture
-/// whose rest pose lies on its side. Then the tilt that it starts with is.
+/// Chooses the orientation that counts as upright. That is rest, unless the joint is tilted from
+/// rest at both ends, as in a crawl or in a capture whose rest pose lies on its side. Then it is
+/// the starting tilt.
 fn choose_upright(rest: DQuat, first: DQuat, last: DQuat) -> DQuat {
     if [first, last].into_iter().any(|end| is_upright(end * rest.conjugate())) {
         return rest;

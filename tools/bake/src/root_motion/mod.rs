@@ -45,7 +45,7 @@ impl RootSettings {
 #[derive(Clone)]
 pub(crate) struct RootExtractor<'a> {
     rig: RootRig<'a>,
-    /// In order of time. The first starts at zero.
+    /// The clip's segments, in order of time. The first starts at zero.
     segments: Vec<Segment>,
     followers: Followers,
 }
@@ -90,11 +90,11 @@ impl<'a> RootExtractor<'a> {
 /// Where a joint is at one moment.
 #[derive(Clone, Copy)]
 struct JointState {
-    /// In model space.
+    /// The position in model space.
     position: DVec3,
-    /// In model space.
+    /// The orientation in model space.
     orientation: DQuat,
-    /// Along its own axes, without its ancestors'.
+    /// The local scale, without the ancestors'.
     scale: DVec3,
 }
 

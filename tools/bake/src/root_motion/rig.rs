@@ -7,7 +7,7 @@ use super::JointState;
 use crate::model::{Clip, Curve, Interpolation, Keyable, Model, Pose, Track};
 use crate::{RootAxes, Time, sided};
 
-/// A length counts, in telling heights and places apart, from this share of the rig's size.
+/// The smallest length that tells heights and places apart, as a share of the rig's size.
 const NOTICEABLE: f64 = 0.1;
 /// A clip that starts this many rig sizes from home was recorded elsewhere, whatever its format.
 const FAR: f64 = 1.0;
@@ -33,11 +33,11 @@ pub(crate) struct RootRig<'a> {
     pub(super) animated: Vec<bool>,
 }
 
-/// Where a take is moved to.
+/// Where a take that was recorded elsewhere is moved to.
 pub(super) struct Home {
-    /// Of the joint, on the ground.
+    /// The joint's position on the ground.
     pub(super) position: DVec2,
-    /// Whether it is also turned to face forward.
+    /// Whether the take is also turned to face forward.
     pub(super) is_turned: bool,
 }
 

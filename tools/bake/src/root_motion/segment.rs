@@ -21,12 +21,12 @@ pub(super) struct Segment {
     pub(super) start: Time,
     /// The fixed turn and move on the ground that the source is given.
     placement: Transform,
-    /// Where the joint is, once placed, when there has been no motion.
+    /// The placed joint's state before any motion.
     origin: JointState,
-    /// Its heading over time, and at the origin. Only if yaw is taken.
+    /// The joint's heading over time, and at the origin. `None` unless yaw is taken.
     heading: Option<(Heading, f64)>,
     takes_scale: bool,
-    /// Makes its motion start where the last segment's ended, or else from nothing: a turn and a
+    /// The offset that makes this segment's motion start where the last one's ended: a turn, a
     /// move, and a growth that is added to the scale.
     carry: Transform,
 }
@@ -34,11 +34,11 @@ pub(super) struct Segment {
 /// One moment of a segment, divided between root motion and the pose.
 pub(super) struct Split {
     pub(super) placement: Transform,
-    /// Since the segment's origin.
+    /// The root motion since the segment's origin.
     pub(super) motion: Transform,
     /// Where the joint is left in the pose.
     pub(super) position: DVec3,
-    /// The local scale that it is left with.
+    /// The local scale that the joint is left with.
     pub(super) scale: DVec3,
 }
 
@@ -121,7 +121,7 @@ impl Segment {
         segment
     }
 
-    /// `state` is the joint's in the source, at that time.
+    /// Divides the joint's source `state` at a time between root motion and the pose.
     pub(super) fn split(
         &self,
         axes: RootAxes,
@@ -183,7 +183,7 @@ pub(super) fn along_axes(orientation: DQuat, growth: DVec3) -> DVec3 {
     (0..3).map(|axis| axes.col(axis) * axes.col(axis) * growth[axis]).sum()
 }
 
-/// The way that the joint takes in one clip.
+/// The root motion joint's path through one clip.
 struct Path<'a> {
     rig: &'a RootRig<'a>,
     clip: &'a Clip,

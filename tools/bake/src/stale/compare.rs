@@ -45,7 +45,7 @@ pub(super) fn check_names(stored: &Contents, model: &Model) -> Result<(), String
     }
 }
 
-/// In the skeleton, and in the settings that are stored with it.
+/// The differences in the skeleton, and in the settings that are stored with it.
 pub(super) fn rigs(stored: Side<'_>, sources: Side<'_>) -> Vec<String> {
     let [old, new] = [stored, sources].map(|side| &side.contents.skeleton);
     let moved = old.joints.iter().zip(&new.joints).find(|(old, new)| !is_same_joint(old, new));
@@ -68,7 +68,8 @@ pub(super) fn rigs(stored: Side<'_>, sources: Side<'_>) -> Vec<String> {
     differences
 }
 
-/// `given` names the subsets that did not come from the sources. If that is not known, any may not.
+/// The differences in subsets. `given` names those that did not come from the sources; with `None`,
+/// any may not have.
 pub(super) fn subsets(
     stored: Side<'_>,
     sources: Side<'_>,
@@ -81,7 +82,7 @@ pub(super) fn subsets(
     by_name("subset", &old, &new, is_given)
 }
 
-/// In clips and graphs, apart from the keys of joints and morph targets.
+/// The differences in clips and graphs, apart from the keys of joints and morph targets.
 pub(super) fn animation(stored: Side<'_>, sources: Side<'_>, unchecked: &[String]) -> Vec<String> {
     let (old, new) = (stored.contents, sources.contents);
     let mut differences = Vec::new();
@@ -108,7 +109,8 @@ pub(super) fn animation(stored: Side<'_>, sources: Side<'_>, unchecked: &[String
         [old, new].map(|it| BTreeMap::from_iter(it.graphs.iter().map(|graph| (&graph.id, graph))));
     differences.extend(by_name("graph", &old_graphs, &new_graphs, |id| unchecked.contains(id)));
 
-    // Those of unchecked graphs come last. With other properties, they cannot be lined up.
+    // The filters of unchecked graphs come last. If the properties differ, filters cannot be lined
+    // up.
     let same_properties = old.properties == new.properties;
     let same_filters = || {
         (0..new.filters.filters.len())

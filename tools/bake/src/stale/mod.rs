@@ -13,11 +13,11 @@ use self::compare::Side;
 use crate::record::{Given, Record};
 use crate::{Baker, Diagnostic, Error, GraphSource, ImportOptions, Imported};
 
-/// An archive, as the result of some bake.
+/// An archive, and what it records of the bake that made it.
 pub struct StoredBake<'a> {
     contents: Contents,
     keys: &'a [u8],
-    /// Archives of the first release have none.
+    /// The recorded settings. Archives of the first release have none.
     record: Option<Record>,
 }
 
@@ -36,7 +36,7 @@ impl<'a> StoredBake<'a> {
     /// Reads an archive, which must start on a multiple of eight bytes.
     ///
     /// # Errors
-    /// If it is damaged.
+    /// If the archive is damaged.
     pub fn read(archive: &'a [u8]) -> Result<Self, Error> {
         let damaged = |cause: serde_json::Error| FormatError {
             place: SectionKind::BAKE.to_string(),
@@ -54,12 +54,12 @@ impl<'a> StoredBake<'a> {
         read().map_err(|error| Diagnostic::new(error.place, error.cause).into())
     }
 
-    /// What its sources were imported with, if it says.
+    /// The options that the sources were imported with, if the archive records them.
     pub fn import_options(&self) -> Option<ImportOptions> {
         self.record.as_ref()?.import_options()
     }
 
-    /// The same bake of `imported`, with the settings that this one was given and with `graphs`.
+    /// Sets up a bake of `imported` with the settings that this one was given, and with `graphs`.
     ///
     /// # Errors
     /// If the sources have other joints, morph targets or clips, so that poses cannot be compared.

@@ -1,4 +1,4 @@
-//! Every action is a clip. These are made from a frame's few fields, or readied from a model's.
+//! Makes a clip of each action: from a frame's own fields, or from a clip of the model.
 
 use throng_formats::source::clips::Value;
 use throng_formats::values::ValueKind;
@@ -10,7 +10,8 @@ use crate::model::{
 };
 use crate::{Builder, Call, ClipBuilder, LoopMode, Time};
 
-/// Apart from other calls, so that a seek always tells an emitter whether it should be running.
+/// The event track of particle calls. Keeping them apart means that a seek always tells an emitter
+/// whether it should be running.
 const PARTICLE_TRACK: u32 = u32::MAX;
 
 /// The clip of any action but [`Action::Play`], named after what it drives or calls. `rig` has no
@@ -21,7 +22,7 @@ pub(super) fn make(action: &Action, mode: LoopMode, rig: &mut Builder) -> Result
     Ok(Clip { name: name?, ..clip? })
 }
 
-/// Returns the name that the clip should have.
+/// Adds an action's keys to its clip. Returns the name that the clip should have.
 #[deny(clippy::wildcard_enum_match_arm)]
 fn fill(clip: ClipBuilder<'_>, action: &Action) -> Result<String, String> {
     Ok(match action {
@@ -67,7 +68,8 @@ pub(super) fn key_times(track: &Track) -> Vec<Time> {
     times
 }
 
-/// Returns the path that it drives. `sizes` are how many numbers its values may have.
+/// Adds a timed action's track, and returns the path that it drives. `sizes` are how many numbers
+/// its values may have.
 fn add_timed(
     clip: ClipBuilder<'_>,
     timed: &Timed,
@@ -103,19 +105,20 @@ fn size_of_value(value: &Value) -> usize {
     }
 }
 
-/// A clip of a model that has yet to be checked, if it is sound.
+/// Checks a clip of an unchecked model, and returns a copy.
 pub(super) fn checked(clip: &Clip, rig: &mut Builder) -> Result<Clip, String> {
     let sound = rig.check_clip(Clip { links: Links::default(), ..clip.clone() });
     let sound = sound.map_err(|cause| format!("{:?} cannot be played: {cause}", clip.name))?;
     Ok(Clip { links: clip.links.clone(), ..sound })
 }
 
-/// All of a model that a track can name.
+/// A copy of the model with only the parts that a track can name.
 pub(super) fn rig_of(model: &Model) -> Model {
     Model { joints: model.joints.clone(), morph_sets: model.morph_sets.clone(), ..Model::default() }
 }
 
-/// The same clip with only the tracks that do something, each of them spliced.
+/// Prepares a clip to be laid on a timeline: drops the tracks that do nothing, and splices the
+/// rest.
 pub(super) fn ready(mut ready: Clip) -> Clip {
     fn whole<T: Keyable>(curve: &mut Curve<T>, clip: &Clip) {
         *curve = curve.unwrapped(clip).into_spliced(Time::ZERO);

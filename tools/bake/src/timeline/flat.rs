@@ -17,12 +17,12 @@ use crate::model::{
 #[derive(Default)]
 pub(super) struct Flat {
     tracks: BTreeMap<(u8, usize, usize), Track>,
-    /// By `node:property`.
+    /// The value tracks, by `node:property`.
     properties: BTreeMap<String, Property>,
     events: Vec<Event>,
-    /// By target, in order of time.
+    /// The sub-animation keys of each target, in order of time.
     sub_animations: BTreeMap<String, Vec<SubAnimation>>,
-    /// Whether any action is, so that root motion places it as it would alone.
+    /// Whether any action is a capture, so that root motion places it as it would alone.
     captured: bool,
     trimmed: bool,
 }
@@ -30,12 +30,14 @@ pub(super) struct Flat {
 #[derive(Default)]
 struct Property {
     whole: Option<ValueTrack>,
-    /// For any component that is ever driven alone: all that happens to it, alone or not.
+    /// A track for each component that is ever driven alone, with everything that drives that
+    /// component.
     components: [Option<ValueTrack>; 4],
 }
 
 impl Flat {
-    /// `action` must be [ready](super::actions::ready). Returns the events that it adds.
+    /// Lays an action over the clip so far, and returns the events that it adds. `action` must be
+    /// [ready](super::actions::ready).
     pub(super) fn lay(
         &mut self,
         action: &Clip,
@@ -97,7 +99,8 @@ impl Flat {
         }
     }
 
-    /// A child is a channel too. It stops when the action does, as when a clip finishes.
+    /// Lays an action's sub-animations. A child stops when the action does, as when a clip
+    /// finishes.
     fn lay_sub_animations(
         &mut self,
         action: &Clip,
@@ -200,7 +203,7 @@ fn splice(ours: &mut ValueTrack, theirs: &ValueTrack, laps: &[Lap]) -> Result<()
         (Vec4(a), Vec4(b)) => a.splice(b, laps),
         (Rotation(a), Rotation(b)) => a.splice(b, laps),
         (SpriteFrame { curve, names }, SpriteFrame { curve: added, names: added_names }) => {
-            // Their names go after ours, so the numbers that stand for them move down.
+            // The added frame names go after ours, so the numbers that stand for them move down.
             let shift = if added_names.is_empty() { 0.0 } else { names.len() as f64 };
             names.extend_from_slice(added_names);
             curve.splice(&added.mapped(&|it| if it < 0.0 { it - shift } else { it }, 0.0), laps);
@@ -215,7 +218,7 @@ fn splice(ours: &mut ValueTrack, theirs: &ValueTrack, laps: &[Lap]) -> Result<()
     Ok(())
 }
 
-/// The node at `node` from `target`.
+/// Joins the relative path `node` to `target`.
 pub(super) fn beneath(target: &str, node: &str) -> String {
     if node.starts_with('/') { path::node(node) } else { path::node(&format!("{target}/{node}")) }
 }

@@ -9,7 +9,8 @@ use crate::Time;
 #[derive(Default)]
 struct Lanes(BTreeMap<u32, BTreeMap<Time, Time>>);
 
-/// Each block keeps its lane unless an earlier one is in the way, and else takes the first free.
+/// Assigns lanes. Each block keeps its own unless an earlier block is in the way, and else takes
+/// the first free one.
 pub(super) fn settle<'a>(blocks: impl IntoIterator<Item = &'a mut Block>) {
     let mut lanes = Lanes::default();
     let displaced = Vec::from_iter(blocks.into_iter().filter(|block| !lanes.take(block)));
@@ -22,7 +23,7 @@ pub(super) fn settle<'a>(blocks: impl IntoIterator<Item = &'a mut Block>) {
 }
 
 impl Lanes {
-    /// Returns whether there was room.
+    /// Puts a block in its lane if there is room, and returns whether there was.
     fn take(&mut self, block: &Block) -> bool {
         // Even an instant needs a place to be drawn.
         let end = block.end().max(block.start + Time::from_units(1));

@@ -8,7 +8,7 @@ use crate::{LoopMode, Time};
 #[derive(Clone, Copy)]
 pub(super) struct Run {
     start: Time,
-    /// Negative if the timeline is over before it starts.
+    /// How long the run lasts. Negative if the timeline is over before it starts.
     duration: Time,
     period: Time,
     mode: LoopMode,
@@ -22,7 +22,7 @@ impl Run {
         Self { start, duration, period, mode }
     }
 
-    /// A run that stops on a seam does not begin another lap.
+    /// The number of laps. A run that stops on a seam does not begin another.
     pub(super) fn count(self) -> u64 {
         match (u64::try_from(self.duration.units()), self.mode) {
             (Err(_), _) => 0,

@@ -16,14 +16,15 @@ use crate::pattern::unknown_clip;
 use crate::{Builder, Diagnostic, LoopMode, Time};
 
 const DEFAULT_FADE: Time = Time::from_millis(150);
-/// In one timeline. It is the number of lanes too.
+/// The most frames in one timeline, and so the most lanes.
 const MAX_FRAMES: usize = 4096;
-/// Stretches of curve and events in a scene. Without a limit, nesting could double them each level.
+/// The most stretches of curve and events in a scene. Without a limit, nesting could double them at
+/// each level.
 const MAX_PIECES: u64 = 500_000;
-/// Keys that those stretches pass.
+/// The most keys that a scene's stretches may pass.
 const MAX_KEYS: u64 = 32_000_000;
 
-/// A clip for each timeline, and every problem in them. One with a problem lacks those frames.
+/// Makes a clip of each timeline, and returns every problem. A frame with a problem is left out.
 pub(crate) fn flatten(timelines: &[Timeline], model: &Model) -> (Vec<Clip>, Vec<Diagnostic>) {
     let names = timelines.iter().map(|timeline| timeline.name.as_str());
     let mut scene = Scene {
@@ -47,17 +48,18 @@ pub(crate) fn flatten(timelines: &[Timeline], model: &Model) -> (Vec<Clip>, Vec<
 struct Scene<'a> {
     timelines: &'a [Timeline],
     model: &'a Model,
-    /// On which each action is made and checked in turn.
+    /// The builder on which each action is made and checked in turn.
     rig: Builder,
     indices: HashMap<&'a str, usize>,
     flattened: Vec<Option<Rc<Clip>>>,
-    /// How many levels are known to lie inside each, so that their order does not move the limit.
+    /// How many levels are known to nest inside each timeline, so that their order does not move
+    /// the limit.
     heights: Vec<usize>,
     /// The model's clips that have been readied.
     played: HashMap<&'a str, Rc<Clip>>,
     /// The timelines being flattened, each waiting for the next.
     open: Vec<usize>,
-    /// Pieces and keys.
+    /// The pieces and the keys used so far.
     spent: [u64; 2],
     problems: Vec<Diagnostic>,
 }
@@ -236,7 +238,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// In pieces and in keys.
+/// The pieces and the keys that one lap of an action takes.
 fn cost_of_a_lap(action: &Clip) -> [usize; 2] {
     let on_rig = action.tracks.iter().map(|track| match track {
         Track::Translation(_, it) | Track::Scale(_, it) => [it.keys.len(), it.spliced_keys()],

@@ -7,7 +7,7 @@ use crate::Time;
 
 /// A bundle may take half as much again as its tracks would alone, and this many bytes more.
 const SPARE_BYTES: usize = 16 * 1024;
-/// However small, it never takes more than this many times as much.
+/// However small its tracks, a bundle never takes more than this many times their space.
 const MAX_GROWTH: usize = 4;
 /// A track tries to join only this many of the latest bundles, which keeps the time linear.
 const OPEN_BUNDLES: usize = 8;
@@ -54,7 +54,8 @@ fn bytes(segments: usize, tracks: usize) -> usize {
 }
 
 impl Bundle {
-    /// Its starts if a track with these joined it, unless that would take too much space.
+    /// The bundle's starts if a track with `starts` joined it. `None` if that would take too much
+    /// space.
     fn shared_with(&self, starts: &[i64]) -> Option<Vec<i64>> {
         let mut shared = [&self.starts, starts].concat();
         shared.sort();
@@ -64,7 +65,7 @@ impl Bundle {
         (bytes(shared.len(), self.tracks.len() + 1) <= allowed).then_some(shared)
     }
 
-    /// Appends its segments and polynomials to the key section.
+    /// Appends the bundle's segments and polynomials to the key section.
     pub(crate) fn store(&self, keys: &mut Vec<u8>) -> values::Bundle {
         let offset = keys.len() as u64;
         let ends = self.starts[1..].iter().chain([&self.end]);

@@ -19,15 +19,15 @@ const NODES: [f64; 4] = [0.0, 0.25, 0.75, 1.0];
 const PROBES: i64 = 16;
 /// Terms that are this many times larger than their sum lose too much to rounding in `f32`.
 const MAX_CANCELLATION: f64 = 6.0;
-/// Bounds a bake's time and memory.
+/// The most pieces in one fit, which bounds a bake's time and memory.
 const MAX_PIECES: usize = 1 << 20;
 
 /// A polynomial in u, which is 0 at the start of its span and would be 1 at the end.
 #[derive(Clone)]
 pub(super) struct Piece {
-    /// In time units.
+    /// The times that the piece covers, in units.
     pub(super) span: Range<i64>,
-    /// Of 1, u, u² and u³.
+    /// The coefficients of 1, u, u² and u³.
     coefficients: [DVec4; 4],
     /// The largest that each component is at any node.
     magnitude: DVec4,
@@ -108,7 +108,7 @@ impl Piece {
         terms.cmple((self.magnitude * MAX_CANCELLATION).max(harmless)).all()
     }
 
-    /// Whether both are the same constant.
+    /// Whether this piece and `next` are the same constant.
     fn is_held_by(&self, next: &Self) -> bool {
         self.coefficients == next.coefficients && self.coefficients[1..] == [DVec4::ZERO; 3]
     }

@@ -28,11 +28,11 @@ const MAX_TIES: i64 = 32;
 
 pub(crate) struct Values {
     pub(crate) properties: Vec<Property>,
-    /// For each clip.
+    /// The bundles of each clip.
     pub(crate) bundles: Vec<Vec<Bundle>>,
 }
 
-/// The clips must have passed their checks.
+/// Bakes the value tracks of clips that have passed their checks.
 pub(crate) fn bake(
     clips: &[&Clip],
     names: &Names,

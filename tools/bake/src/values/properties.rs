@@ -14,10 +14,10 @@ use crate::names::Names;
 /// A track, and what it drives.
 pub(super) struct Driven<'a> {
     pub(super) track: &'a ValueTrack,
-    /// The node and the property.
+    /// The node's path and the property's name.
     pub(super) name: (String, &'a str),
     pub(super) component: Option<u8>,
-    /// The components that it drives, whether it names one or not.
+    /// The components that the track drives, whether it names one or not.
     pub(super) lanes: Range<usize>,
 }
 
@@ -30,7 +30,8 @@ impl<'a> Driven<'a> {
         Self { track, name: (node, property), component, lanes }
     }
 
-    /// Whether it is a timeline's track on a component of `whole` that can be stored as a part of it.
+    /// Whether this is a timeline's track on a component of `whole`, and can be stored as a part of
+    /// that.
     pub(super) fn can_join(&self, whole: &Self) -> bool {
         let (ours, theirs) = (self.track, whole.track);
         ours.curve.is_spliced()
@@ -54,7 +55,7 @@ impl<'a> Driven<'a> {
     }
 }
 
-/// Sorted by node, then name.
+/// The properties that the clips drive, sorted by node and then name.
 pub(crate) fn gather(clips: &[&Clip], names: &Names) -> Vec<Property> {
     let mut properties = BTreeMap::new();
     for clip in clips {
@@ -81,7 +82,7 @@ pub(crate) fn gather(clips: &[&Clip], names: &Names) -> Vec<Property> {
     properties.into_values().collect()
 }
 
-/// Whether it is named `RESET`, in whichever library.
+/// Whether a clip is named `RESET`, in whichever library.
 pub(super) fn is_reset(clip: &Clip) -> bool {
     clip.name.rsplit('/').next() == Some(RESET)
 }

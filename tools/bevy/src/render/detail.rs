@@ -5,8 +5,8 @@ use throng::{Budget, TextureSettings};
 
 use super::Poses;
 
-/// Has the [`Crowd`](crate::Crowd) on the same entity posed, and says how. Changing anything but
-/// the budget takes some milliseconds.
+/// Makes the [`Crowd`](crate::Crowd) on the same entity be posed, and sets its levels of detail.
+/// Changing anything but the budget takes some milliseconds.
 ///
 /// A crowd gets the default one with its first [`CharacterMesh`](super::CharacterMesh).
 ///
@@ -22,8 +22,8 @@ use super::Poses;
 #[require(Poses)]
 #[non_exhaustive]
 pub struct Detail {
-    /// How many are near, and how many in the middle: 1,000 and 4,000 by default. All others that
-    /// are seen are far.
+    /// How many characters are near, and how many in the middle: 1,000 and 4,000 by default. All
+    /// others that are seen are far.
     pub budget: Budget,
     /// Which of the archive's skins the meshes are bound to. The first by default.
     pub skin: usize,
@@ -31,7 +31,8 @@ pub struct Detail {
     pub subset: Option<String>,
     /// The least frames a second of the far tier's bone texture: 30 by default.
     pub frame_rate: f32,
-    /// Added to the crowd's bounds, for IK and meshes that the bake did not see: 0.25 by default.
+    /// The margin added to the crowd's bounds, for IK and meshes that the bake did not see: 0.25 by
+    /// default.
     pub margin: f32,
 }
 
@@ -79,7 +80,7 @@ impl Detail {
     }
 
     pub(super) fn needs_same_rig(&self, other: &Self) -> bool {
-        // By their bits, or a NaN would be tried again in every frame.
+        // Compare the bits, or a NaN would be tried again in every frame.
         let numbers = |detail: &Self| [detail.frame_rate, detail.margin].map(f32::to_bits);
         self.skin == other.skin && self.subset == other.subset && numbers(self) == numbers(other)
     }

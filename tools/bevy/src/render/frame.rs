@@ -1,8 +1,8 @@
 //! All that the shader reads of a crowd but its bone texture, in one buffer.
 //!
-//! It is rows of four words. The first is a [`Header`], which says where the tables are. After
-//! those come records, middle palettes and near palettes, and a slot's *place* says which is its.
-//! `crowd.wgsl` reads the same layout.
+//! The buffer is rows of four words. The first is a [`Header`], which says where the tables are.
+//! After those come records, middle palettes and near palettes, and a slot's *place* says which is
+//! its. `crowd.wgsl` reads the same layout.
 
 use std::ops::Range;
 
@@ -11,10 +11,10 @@ use throng::{TextureClip, Tier};
 
 const ROW: usize = 16;
 const LINE: usize = size_of::<Line>();
-/// A place is a row, above so many bits for the tier.
+/// The low bits of a place, which hold the tier. The rest hold the row.
 const TIER_BITS: u32 = 2;
 
-/// Palettes are fastest to write as whole cache lines.
+/// One cache line. Palettes are fastest to write as whole lines.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([u32; 16]);
@@ -45,7 +45,7 @@ impl Frame {
         frame
     }
 
-    /// The most bytes that it takes, with so many of records and palettes.
+    /// The most bytes that a frame takes, with `poses` bytes of records and palettes.
     pub(super) fn size_for(&self, slots: usize, poses: usize) -> usize {
         // Each tier starts on a line of its own.
         (self.places(slots).end + 3 * LINE + poses).next_multiple_of(LINE)
@@ -98,13 +98,13 @@ impl Frame {
         start..start + slots * size_of::<u32>()
     }
 
-    /// Returns its first row.
+    /// Appends a table, and returns its first row.
     fn add_table(&mut self, table: &[u8]) -> u32 {
         self.add(table.len()).copy_from_slice(table);
         ((self.len - table.len()) / ROW) as u32
     }
 
-    /// Room at the start of the next line, with whatever an earlier frame left there.
+    /// Reserves room at the start of the next line. It holds whatever an earlier frame left there.
     fn add(&mut self, bytes: usize) -> &mut [u8] {
         let start = self.len.next_multiple_of(LINE);
         self.len = start + bytes;

@@ -32,7 +32,7 @@ impl PartialEq for Bindings {
 #[derive(Component, Default)]
 pub(super) struct GpuPoses {
     pub(super) bindings: Option<Bindings>,
-    /// Of the rig that the bones are from.
+    /// The revision of the rig that the bone texture is from.
     revision: Option<Revision>,
 }
 
@@ -53,8 +53,8 @@ impl Plugin for GpuPlugin {
     }
 }
 
-/// Materials must have a new buffer before their changes are collected, which is before anyone
-/// knows who is seen. So it has room for the worst case.
+/// Allocates each crowd's buffer, with room for the worst case: materials must have it before their
+/// changes are collected, which is before culling.
 pub(super) fn allocate(
     mut crowds: Query<(&Poses, &mut GpuPoses)>,
     device: Res<RenderDevice>,
@@ -105,7 +105,8 @@ fn report_overflow(crowds: Query<(Entity, &Crowd, &Poses, &GpuPoses)>, mut error
     }
 }
 
-/// The renderer is idle during extraction, so this cannot touch the frame before.
+/// Copies each crowd's frame to the GPU. The renderer is idle during extraction, so this cannot
+/// touch the frame before.
 fn upload(crowds: Extract<Query<(&Poses, &GpuPoses)>>, queue: Res<RenderQueue>) {
     /// A header with no slots, which draws nobody.
     const EMPTY: &[u8] = &[0; 16];

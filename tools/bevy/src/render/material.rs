@@ -49,12 +49,12 @@ pub type CrowdMaterial<Base = StandardMaterial> = ExtendedMaterial<Base, Skinnin
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct Skinning {
     crowd: Entity,
-    /// None, until the crowd has loaded.
+    /// The crowd's buffer and bone texture. `None` until the crowd has loaded.
     bindings: Option<Bindings>,
 }
 
 impl Skinning {
-    /// For the characters of the [`Crowd`](crate::Crowd) on this entity.
+    /// Skinning for the characters of the [`Crowd`](crate::Crowd) on this entity.
     pub fn new(crowd: Entity) -> Self {
         Self { crowd, bindings: None }
     }
@@ -140,13 +140,15 @@ impl<Base: Material<Data: Copy + Eq + Hash>> Plugin for CrowdMaterialPlugin<Base
 
 fn add_shader(world: &mut World) {
     let Some(mut shaders) = world.get_resource_mut::<Assets<Shader>>() else { return };
-    // It cannot be imported, because it calls functions of the shader that includes it.
+    // The skinning code cannot be imported, because it calls functions of the shader that includes
+    // it.
     let source = [include_str!("crowd.wgsl"), throng::SKINNING_WGSL].concat();
     let shader = Shader::from_wgsl(source, "bevy_throng/crowd.wgsl");
     shaders.insert(&SHADER, shader).expect("a UUID is always a valid id");
 }
 
-/// In another crowd's material, a mesh takes the pose of whoever has its slot there.
+/// Reports meshes that have another crowd's material, and so would take the pose of whoever has
+/// their slot there.
 fn report_strangers<Base: Material>(
     meshes: Query<
         (Entity, &CharacterMesh, &MeshMaterial3d<CrowdMaterial<Base>>),

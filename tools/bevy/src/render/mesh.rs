@@ -14,7 +14,7 @@ pub(super) const WEIGHTS: MeshVertexAttribute =
 /// left out.
 ///
 /// # Errors
-/// If it has no positions, joints or weights, or only the render world has them.
+/// If the mesh has no positions, joints or weights, or only the render world has them.
 pub fn crowd_mesh(skinned: &Mesh) -> Result<Mesh> {
     let mut mesh = Mesh::new(skinned.primitive_topology(), skinned.asset_usage);
     for (&attribute, values) in skinned.try_attributes()? {

@@ -1,8 +1,8 @@
 //! Drawing crowds.
 //!
-//! Bevy culls and batches characters as it does any mesh. Their `sight` gives them tiers, and
-//! their `poses` go into one `frame` for each crowd. That is sent to the `gpu`, where the
-//! vertex shader of a `material` skins each `mesh`.
+//! Bevy culls and batches characters as it does any mesh. The `culling` module weighs those that
+//! are seen, and their `poses` go, by tier, into one `frame` for each crowd. That is sent to the
+//! `gpu`, where the vertex shader of a `material` skins each `mesh`.
 
 mod detail;
 mod frame;

@@ -17,7 +17,7 @@ use crate::{Crowd, Member};
 /// What the characters of the [`Crowd`] on the same entity were last drawn with.
 #[derive(Component, Default)]
 pub struct Poses {
-    /// What was last tried, whether or not it would do.
+    /// The archive revision and detail that were last tried, whether or not they worked.
     tried: Option<(Revision, Detail)>,
     pub(super) rig: Option<Rig>,
 }
@@ -34,7 +34,7 @@ pub(super) struct Rig {
     pub(super) bounds: Aabb,
     pub(super) bones: BoneTexture,
     pub(super) frame: Frame,
-    /// For each slot: zero, until it is seen in this frame.
+    /// Each slot's significance: zero until it is seen in this frame.
     pub(super) significance: Vec<f32>,
     near: Palette,
     middle: Palette,

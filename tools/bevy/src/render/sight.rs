@@ -1,4 +1,4 @@
-//! Which characters are seen, and how large.
+//! Culling: which characters are seen, and how large they are on screen.
 
 use bevy::camera::primitives::{Aabb, Frustum, Sphere};
 use bevy::camera::visibility::{NoAutoAabb, RenderLayers};
@@ -10,7 +10,7 @@ use crate::{Character, Member};
 
 /// The tag of a mesh that has no character, which the shader takes as culled.
 const NO_SLOT: u32 = u32::MAX;
-/// What is left of the significance of one who is out of view, but casts a shadow into it.
+/// The factor on the significance of a character that is out of view, but casts a shadow into it.
 const SHADOW_ONLY: f32 = 0.01;
 
 /// Marks a mesh that a character's pose moves: the character itself, or a child with no transform

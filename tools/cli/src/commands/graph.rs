@@ -61,7 +61,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Only an upsert has a use for a file that is not there.
+    /// Opens a store that must exist. Only an upsert has a use for a file that is not there.
     fn open_existing(&self) -> Result<GraphStore> {
         self.path.metadata().with_context(|| format!("{}: cannot be read", self.path.display()))?;
         Ok(GraphStore::open(&self.path)?)

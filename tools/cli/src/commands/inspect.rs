@@ -139,7 +139,7 @@ fn graph_as_json(graph: &Graph) -> Value {
     })
 }
 
-/// As `trace --set` takes it.
+/// A parameter's default, in the form that `trace --set` takes.
 fn default_of(parameter: &ParameterInfo<'_>) -> Value {
     let first = parameter.default[0];
     match parameter.kind {

@@ -8,9 +8,10 @@ use throng::Backend;
 
 use super::profiler;
 
-/// Far more than fit in a frame, and few enough to refuse a typo before it takes all memory.
+/// The largest crowd: far more than fit in a frame, and few enough to refuse a typo before it takes
+/// all memory.
 pub const MAX_INSTANCES: i64 = 10_000_000;
-/// Likewise, before it takes all the threads that the system allows.
+/// The most threads: few enough to refuse a typo before it takes all that the system allows.
 pub const MAX_THREADS: i64 = 1024;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -51,7 +52,7 @@ impl Machine {
     }
 }
 
-/// Runs `work` on so many threads, or else on one for each core.
+/// Runs `work` in a pool of `threads`, or else of one thread for each core.
 pub fn in_pool<T: Send>(
     threads: Option<u16>,
     work: impl FnOnce() -> Result<T> + Send,

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-/// For what does not grow with the crowd, such as each thread's working memory.
+/// The allowance for what does not grow with the crowd, such as each thread's working memory.
 const FIXED_BYTES: usize = 64 << 20;
-/// For the lists of handles, changes of state and events, which do.
+/// The allowance, per instance, for the lists of handles, changes of state and events.
 const BYTES_PER_INSTANCE: usize = 128;
 
-/// Fails unless there is room for so many instances that take `bytes` in all.
+/// Fails unless there is memory for a crowd of `instances` that takes `bytes` in all.
 pub fn ensure_room(instances: usize, bytes: usize) -> Result<()> {
     let bytes = bytes.saturating_add(instances.saturating_mul(BYTES_PER_INSTANCE));
     let bytes = bytes.saturating_add(FIXED_BYTES);

@@ -14,11 +14,11 @@ pub struct Poser {
 }
 
 pub struct Pose {
-    /// In model space.
+    /// Each joint's transform in model space.
     pub joints: Vec<Matrix3x4>,
     pub morph_weights: Vec<f32>,
     pub root: RootPose,
-    /// By track path.
+    /// The values of the tracks, by path.
     pub values: Map<String, Value>,
 }
 
@@ -30,7 +30,7 @@ impl Poser {
         Ok(Self { crowd, palette: Palette::model_space(archive) })
     }
 
-    /// A clip at a time, which is clamped; or the rest pose.
+    /// Poses a clip at a time, which is clamped. With no clip, gives the rest pose.
     pub fn pose(&mut self, clip: Option<ClipId>, time: Time) -> Result<Pose> {
         let layer = clip.map(|clip| Layer::new(clip).at(time).with_loop_mode(LoopMode::None));
         let instance = self.crowd.spawn();

@@ -1,6 +1,7 @@
 //! What a program, rather than the library, tells Tracy. It is nothing without the `tracy` feature.
 
-/// Tracy records only while a viewer is connected, so a short command can be asked to wait for one.
+/// Starts Tracy. It records only while a viewer is connected, so a short command can be asked to
+/// wait for one.
 pub fn start() {
     #[cfg(feature = "tracy")]
     {

@@ -33,7 +33,8 @@ fn time(text: &str) -> Result<Time, &'static str> {
     seconds.and_then(Time::from_secs_f64).ok_or("it must be a number of seconds")
 }
 
-/// A property that came from a glTF animation pointer goes by that pointer.
+/// A property's name for printing. One that came from a glTF animation pointer goes by that
+/// pointer.
 fn shown_as(path: &str) -> &str {
     path.strip_prefix(".:").filter(|property| property.starts_with('/')).unwrap_or(path)
 }

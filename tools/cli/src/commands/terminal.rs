@@ -25,7 +25,7 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     escape(text, |_| false)
 }
 
-/// `is_kept` is given the text from each control character on.
+/// Spells out control characters, except where `is_kept` accepts the text from one on.
 fn escape(text: &str, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
     let is_escaped =
         |(at, character): (usize, char)| character.is_control() && !is_kept(&text[at..]);

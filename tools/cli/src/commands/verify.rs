@@ -16,7 +16,7 @@ use super::poser::Poser;
 use super::space::SpaceArgs;
 use super::{in_file, warn};
 
-/// The differences that are printed as errors. JSON has them all.
+/// The most differences that are printed as errors. JSON has them all.
 const MAX_SHOWN: usize = 20;
 
 #[derive(clap::Args)]

@@ -23,7 +23,7 @@ const TRAVEL: &Keys =
     &[(WIND_UP - 2.0, 0.0), (HIT + 1.0, 0.3), (RECOVER + 2.0, 0.34), (STAND + 1.0, LUNGE)];
 const HEIGHT: &Keys =
     &[(0.0, 0.0), (WIND_UP, -0.06), (HIT + 2.0, -0.11), (FOLLOW + 2.0, -0.045), (END - 3.0, 0.0)];
-/// Over whichever foot stays down while the other steps.
+/// The hips' sideways shift, over whichever foot stays down while the other steps.
 const SWAY: &Keys =
     &[(0.0, 0.0), (WIND_UP - 2.0, -0.05), (RECOVER, 0.03), (FOLLOW + 3.0, 0.055), (END - 1.0, 0.0)];
 const LEAN: &Keys =

@@ -7,20 +7,20 @@ use glam::{DQuat, DVec3, EulerRot, dvec3};
 pub struct Controls {
     /// How far ahead the root has moved since the clip began.
     pub travel: f64,
-    /// The hips, from where they rest above the root.
+    /// The hips' offset from where they rest above the root.
     pub shift: DVec3,
     pub hips: Facing,
     pub chest: Facing,
     pub head: Facing,
-    /// Left, then right.
+    /// The left arm, then the right.
     pub arms: [Arm; 2],
-    /// Left, then right.
+    /// The left foot, then the right.
     pub feet: [Foot; 2],
 }
 
 impl Controls {
-    /// At ease. Idling, jumping and attacking all start from this, so they fade into each other
-    /// without moving the feet.
+    /// Standing at ease. Idling, jumping and attacking all start from this, so they fade into each
+    /// other without moving the feet.
     pub const STANDING: Self = Self {
         travel: 0.0,
         shift: dvec3(0.0, -0.008, 0.02),
@@ -59,15 +59,15 @@ impl Facing {
 /// An arm, relative to the chest. Equal values on the two sides are mirror images.
 #[derive(Clone, Copy, Debug)]
 pub struct Arm {
-    /// Forward from hanging.
+    /// The angle forward from hanging.
     pub swing: f64,
-    /// Away from the body.
+    /// The angle away from the body.
     pub spread: f64,
-    /// About the upper arm, bringing a bent forearm across the body.
+    /// The angle about the upper arm, bringing a bent forearm across the body.
     pub twist: f64,
-    /// From straight.
+    /// The elbow's bend from straight.
     pub elbow: f64,
-    /// From 0, a flat hand, to 1, a fist.
+    /// The fingers' curl, from 0 for a flat hand to 1 for a fist.
     pub grip: f64,
 }
 
@@ -84,7 +84,7 @@ pub struct Foot {
     pub out: f64,
     /// From the start to the ankle, were the foot flat.
     pub ahead: f64,
-    /// Above the ground.
+    /// The height above the ground.
     pub lift: f64,
     /// Positive rolls onto the ball of the foot, negative back onto the heel.
     pub pitch: f64,

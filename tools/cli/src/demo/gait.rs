@@ -18,9 +18,9 @@ const STRIKES: [f64; 2] = [0.25, 0.75];
 /// A way of travelling, in metres and degrees.
 pub struct Gait {
     name: &'static str,
-    /// Of two steps. A multiple of four, so that the strikes fall on keys.
+    /// The frames in a stride of two steps. A multiple of four, so that the strikes fall on keys.
     frames: i64,
-    /// Per second.
+    /// The distance covered in a second.
     speed: f64,
     step_volume: f32,
 
@@ -42,9 +42,9 @@ pub struct Gait {
     lean: f64,
 
     arm_swing: Swing,
-    /// Peaks after the swing does, so the forearm follows through.
+    /// The elbow's bend, which peaks after the swing does so that the forearm follows through.
     elbow: Swing,
-    /// For all that does not swing.
+    /// The arm's controls that do not swing.
     arm: Arm,
 }
 

@@ -8,8 +8,8 @@ use super::controls::{Arm, Controls, Facing};
 use super::recording::record;
 use super::shapes::wave;
 
-/// Short, because a blend's cycle is the mean of its clips' lengths: a long idle would turn a
-/// stroll into slow motion.
+/// The clip's frames. They are few, because a blend's cycle is the mean of its clips' lengths: a
+/// long idle would turn a stroll into slow motion.
 const FRAMES: i64 = 60;
 
 pub fn clip(rig: &Model) -> Clip {

@@ -1,7 +1,7 @@
 //! The built-in character: a humanoid and its clips, made without any files.
 //!
-//! It is animated on a control rig. Each action gives the `Controls` for
-//! a frame, `posing` turns those into joint transforms, and `recording` keys the result.
+//! The character is animated on a control rig. Each action gives the `Controls` for a frame,
+//! `posing` turns those into joint transforms, and `recording` keys the result.
 
 mod attack;
 mod controls;

@@ -30,7 +30,7 @@ impl Body<'_> {
         &mut self.joints[joint_index(self.rig, name)]
     }
 
-    /// Returns the hips in model space.
+    /// Poses the hips, the spine and the head. Returns the hips in model space.
     fn pose_trunk(&mut self, controls: &Controls) -> Transform {
         let [hips, chest, head] =
             [controls.hips, controls.chest, controls.head].map(Facing::rotation);

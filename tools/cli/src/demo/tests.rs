@@ -1,4 +1,4 @@
-//! These measure the finished model, between its keys as well as on them.
+//! Tests of the finished model, between its keys as well as on them.
 
 use glam::{DAffine3, DVec3, Quat, Vec3};
 use serde_json::Value;

@@ -40,14 +40,14 @@ impl<T: Copy> PerTrack<T> {
 
 #[derive(Default)]
 pub(super) struct Classes {
-    /// Empty until there is a filter.
+    /// The class of each track. Empty until there is a filter.
     tracks: PerTrack<u16>,
     /// For each filter, its effect on each class.
     filters: Vec<Vec<Effect>>,
 }
 
 impl Classes {
-    /// The index of a filter. Classes whose tracks it treats differently are split.
+    /// Adds a filter and returns its index. Classes whose tracks it treats differently are split.
     pub(super) fn add(&mut self, filter: &PerTrack<Effect>) -> Result<u16, String> {
         // For each new class: the class that it comes from, and this filter's effect on it.
         let mut split: Vec<(u16, Effect)> = Vec::new();

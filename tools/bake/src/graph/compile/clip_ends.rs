@@ -4,20 +4,20 @@ use super::Compiler;
 use crate::LoopMode;
 use crate::json::Place;
 
-/// What becomes of a clip's end, at some place in a graph.
+/// What it means for a clip to reach its end, at some place in a graph.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::graph) enum ClipEnd {
-    /// It holds its last pose, as may well be meant.
+    /// The clip holds its last pose, as may well be meant.
     #[default]
     Holds,
-    /// It freezes the blend space around it.
+    /// The clip freezes the blend space around it.
     Freezes,
-    /// A one-shot or a transition waits for it.
+    /// A one-shot or a transition waits for the end.
     Awaited,
 }
 
 impl Compiler<'_> {
-    /// Compiles nodes whose ends are as `clip_end` says, unless something around them awaits those.
+    /// Runs `compile` with `clip_end` in force. An enclosing [`ClipEnd::Awaited`] takes precedence.
     pub(in crate::graph) fn with_clip_end<T>(
         &mut self,
         clip_end: ClipEnd,
@@ -30,7 +30,8 @@ impl Compiler<'_> {
         compiled
     }
 
-    /// For a clip whose node gives no loop mode.
+    /// Warns if a clip would freeze its blend space only because the import guessed that it does
+    /// not loop. Called for nodes that give no loop mode.
     pub(in crate::graph) fn warn_of_freezing(&mut self, clip: u32, place: &Place) {
         if let Some(clip) = self.clip_at(clip).filter(|_| self.clip_end == ClipEnd::Freezes)
             && clip.provenance.loop_is_guessed

@@ -7,7 +7,7 @@ use super::parameters::Parameters;
 
 /// The most characters in an expression.
 const MAX_LENGTH: usize = 1024;
-/// Those that start with another come before it.
+/// The operators and brackets. Longer ones come first, so that `<=` is not read as `<`.
 const SYMBOLS: [&str; 15] =
     ["<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "(", ")"];
 
@@ -24,7 +24,8 @@ enum Binding {
     Sign,
 }
 
-/// The tokens, or every unknown name up to the first mistake in the grammar, and that mistake.
+/// Parses an expression into tokens. Fails with the first syntax error and every unknown name
+/// before it.
 pub(in crate::graph) fn parse(
     text: &str,
     parameters: &mut Parameters,

@@ -12,9 +12,9 @@ use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::pattern;
 
-/// The overlay has no say.
+/// The effect on a track that the filter leaves out: only the base plays.
 const UNLISTED: Effect = [0.0; 2];
-/// The overlay has its say, and so does the base.
+/// The effect on a track where the overlay plays and takes nothing from the base.
 const SHARED: Effect = [1.0, 0.0];
 
 /// A name in a filter.
@@ -138,7 +138,7 @@ fn set_property(
     Ok(())
 }
 
-/// A node's morph targets, and the events that are for it.
+/// Sets a filter's effect on a node's morph targets, and on the events sent to that node.
 fn set_node(
     effects: &mut PerTrack<Effect>,
     name: &str,

@@ -47,15 +47,16 @@ pub(super) const SPEEDS: RangeInclusive<f64> = 0.0..=10.0;
 /// What graphs refer to.
 #[derive(Clone, Copy)]
 pub(crate) struct Assets<'a> {
-    /// Without one, every clip, joint and track is taken to exist, so graphs can only be checked.
+    /// The model. Without one, every clip, joint and track is taken to exist, so graphs can only be
+    /// checked.
     pub(crate) model: Option<&'a Model>,
-    /// In the archive's order.
+    /// The clips, in the archive's order.
     pub(crate) clips: &'a [&'a Clip],
     pub(crate) names: &'a Names,
     pub(crate) properties: &'a [Property],
 }
 
-/// The graphs, sorted by id, and their filters.
+/// Compiles an archive's graphs. Returns them sorted by id, and their filters.
 pub(crate) fn compile_all(
     sources: &[GraphSource],
     assets: Assets<'_>,
@@ -139,7 +140,7 @@ pub(super) struct Compiler<'a> {
 /// A node that has been given its index.
 pub(super) struct PendingNode {
     path: String,
-    /// `None` until its inputs are done, or if it has a problem.
+    /// The compiled node. `None` until its inputs are done, or if it has a problem.
     pub(super) op: Option<Op>,
 }
 
@@ -217,7 +218,7 @@ impl<'a> Compiler<'a> {
         self.report.ok(place, found).map(|index| index as u32)
     }
 
-    /// A clip that was found, unless there is no model.
+    /// The clip at an index from [`Self::find_clip`]. `None` if there is no model.
     fn clip_at(&self, index: u32) -> Option<&'a Clip> {
         self.assets.clips.get(index as usize).copied()
     }

@@ -10,7 +10,7 @@ use super::{Compiler, NodeAddress, ranges};
 use crate::graph::report::Report;
 use crate::json::Place;
 
-/// What a character controller feeds any graph.
+/// The parameters that any graph may use without declaring them, with their defaults.
 const BUILT_IN: [(&str, ParameterKind, f32); 3] = [
     ("speed", ParameterKind::Float, 0.0),
     ("grounded", ParameterKind::Bool, 1.0),
@@ -21,7 +21,7 @@ const BUILT_IN: [(&str, ParameterKind, f32); 3] = [
 pub(in crate::graph) struct Parameters {
     pub(super) list: Vec<Parameter>,
     indices: HashMap<String, usize>,
-    /// How many at the start of the list the source declares.
+    /// The number of parameters that the source declares. They start the list.
     declared: usize,
 }
 
@@ -54,7 +54,7 @@ impl Parameters {
     }
 
     pub(super) fn into_list(mut self, report: &mut Report) -> Vec<Parameter> {
-        // A condition only tests a parameter that is declared, so a built-in one can get a twin.
+        // A condition makes its own parameter unless the name is declared, even if it is built in.
         for twin in &self.list[self.declared..] {
             if let Some((_, name)) = twin.name.rsplit_once("/conditions/")
                 && self.indices.get(name).is_some_and(|index| *index >= self.declared)
@@ -256,7 +256,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// A condition that is a slip for a declared parameter would test a bool that nothing sets.
+    /// Reports a condition whose name looks like a misspelling of a declared parameter, since it
+    /// would test a bool that nothing sets.
     fn check_for_slip(&mut self, name: &str, made: &str, place: &Place) {
         let declared = &self.parameters.list[..self.parameters.declared];
         if let Some(meant) = slip_for(name, declared.iter().map(|it| it.name.as_str())) {

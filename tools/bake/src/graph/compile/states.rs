@@ -14,7 +14,7 @@ use crate::json::Place;
 
 /// The names of a machine's states, and what each stands for.
 pub(in crate::graph) struct StateNames<'a, T> {
-    /// In the order they were given, so that suggestions are repeatable.
+    /// The names in the order given, so that suggestions are repeatable.
     names: Vec<&'a str>,
     meanings: HashMap<&'a str, T>,
 }
@@ -48,7 +48,8 @@ impl<'a, T: Copy> StateNames<'a, T> {
     }
 }
 
-/// Where a transition's destination starts, unless it is to be in step with the source.
+/// Where a transition's destination starts playing: in step with the source if `sync` is given, and
+/// otherwise as `reset` says.
 #[deny(clippy::wildcard_enum_match_arm)]
 pub(in crate::graph) fn entry(sync: Option<SyncBy>, reset: Option<bool>) -> Entry {
     let Some(sync) = sync else {
@@ -122,7 +123,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// Whether the indices of states and transitions are still whole as `u16`s.
+    /// Whether the indices of all states and transitions fit in `u16`.
     pub(in crate::graph) fn fits(&self) -> bool {
         self.graph.states.len().max(self.graph.transitions.len()) <= MAX_NODES
     }

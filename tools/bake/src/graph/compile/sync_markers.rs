@@ -10,15 +10,15 @@ use crate::{LoopMode, Time};
 
 /// A clip's markers, from the earliest that starts their pattern.
 struct SyncTrack<'a> {
-    /// The shortest run of names that repeats, turned to come first in the alphabet, so that clips
-    /// which start on different feet have the same.
+    /// The shortest run of names that repeats. It is rotated to come first in the alphabet, so that
+    /// clips which start on different feet share a pattern.
     pattern: Vec<&'a str>,
-    /// As in [`Strides::times`].
+    /// The markers' times, laid out like [`Strides::times`].
     times: Vec<Time>,
 }
 
 impl<'a> SyncTrack<'a> {
-    /// `None` if it has no markers.
+    /// A clip's sync track. `None` if the clip has no markers.
     fn of(clip: &'a Clip) -> Option<Self> {
         let mut markers: Vec<&Marker> = clip.markers.iter().collect();
         markers.sort_by_key(|marker| marker.time);
@@ -52,7 +52,7 @@ impl Compiler<'_> {
         Some(self.strides(&pattern, times.len() - 1, vec![times]))
     }
 
-    /// The markers of clips that are asked, at `place`, to blend by them.
+    /// Lines up the markers of clips that blend by them. `place` is the field that asks for that.
     pub(in crate::graph) fn shared_sync_tracks(
         &mut self,
         clips: &[(u32, LoopMode)],

@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
         Some(index as u16)
     }
 
-    /// Fails if there is no room for one more inside `around` others.
+    /// Reports a problem, and returns `None`, if one more level inside `around` others is too deep.
     pub(in crate::graph) fn check_nesting(
         &mut self,
         place: &Place,
@@ -43,7 +43,7 @@ impl<'a> Compiler<'a> {
         self.report.ok(place, (around < MAX_DEPTH).then_some(()).ok_or_else(refusal))
     }
 
-    /// The address of a node that is the `name`d one among its parent's inputs or points.
+    /// The address of a parent's input or point. Checks that `name` is valid and unique there.
     pub(in crate::graph) fn named_address(
         &mut self,
         parent: &NodeAddress,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-/// Longer lines of a label are cut short.
+/// The most characters in a line of a label. Longer lines are cut short.
 const MAX_LINE: usize = 80;
 
 const PREAMBLE: &str = r#"  graph [rankdir=LR, compound=true, labelloc=t, fontname=Helvetica, nodesep=0.3];
@@ -14,13 +14,14 @@ const PREAMBLE: &str = r#"  graph [rankdir=LR, compound=true, labelloc=t, fontna
 #[derive(Clone, Copy)]
 pub(in crate::graph) struct Shape {
     id: usize,
-    /// If it stands for a whole frame, that frame's id.
+    /// The id of the frame that the shape stands for, if any.
     frame: Option<usize>,
 }
 
 pub(in crate::graph) struct Canvas {
     shapes: String,
-    /// Kept to the end, since an arrow in a frame would pull both its ends into that frame.
+    /// The arrows, which are written last: one inside a frame would pull both its ends into that
+    /// frame.
     arrows: String,
     count: usize,
 }
@@ -50,7 +51,7 @@ impl Canvas {
         self.count
     }
 
-    /// Ends it. Arrows from the result leave the frame's edge, on their way from `inside`.
+    /// Ends a frame. Arrows from the result leave the frame's edge, on their way from `inside`.
     pub(super) fn close_frame(&mut self, frame: usize, inside: Shape) -> Shape {
         self.shapes.push_str("  }\n");
         Shape { frame: Some(frame), ..inside }
@@ -72,7 +73,7 @@ impl Canvas {
     }
 }
 
-/// A quoted string that Graphviz shows as it is, with no line empty.
+/// Quotes and escapes a label for Graphviz, leaving out empty lines.
 fn label(lines: &[impl AsRef<str>]) -> String {
     let escape = |(index, character): (usize, char)| match character {
         _ if index == MAX_LINE => "…".into(),

@@ -13,7 +13,7 @@ use self::canvas::Canvas;
 pub(super) use self::canvas::Shape;
 use super::nodes::{self, Input, ordered};
 
-/// Deeper than nodes, trees and groups can be together in a sound graph.
+/// Where drawing stops: deeper than nodes, trees and groups can nest in a valid graph.
 const MAX_NESTING: usize = 3 * MAX_DEPTH;
 
 pub(super) fn draw(graph: &Graph) -> String {
@@ -131,7 +131,7 @@ impl<'a> Drawing<'a> {
         self.canvas.arrow(from, to, caption, style);
     }
 
-    /// The shape of this name, or else one that shows that there is none.
+    /// The shape with this name, or else a red one that marks the name as unknown.
     fn find(&mut self, shapes: &mut Named<'a>, name: &'a str) -> Shape {
         *shapes.entry(name).or_insert_with(|| self.canvas.shape(&[name], style::UNKNOWN))
     }

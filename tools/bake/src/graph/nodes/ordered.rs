@@ -24,7 +24,7 @@ use crate::{LoopMode, Time, events};
 const MAX_FADE: Time = Time::from_secs(10);
 const MAX_POINTS: usize = 16;
 const MAX_EVENTS: usize = 32;
-/// Editors of this dialect start new graphs with these clips, which a rig may call more plainly.
+/// The default clips of this dialect's editors, each with a plainer name to try if it is missing.
 const FALLBACK_CLIPS: [(&str, &str); 3] =
     [("Idle_Loop", "idle"), ("Walk_Loop", "walk"), ("Jog_Fwd_Loop", "run")];
 
@@ -58,9 +58,10 @@ fn events_of(event: &StateEvent) -> impl Iterator<Item = Event> {
     [Event::method(at, &event.name)].into_iter().chain(sound)
 }
 
-/// Rounds down, as playheads do, so that 2/3 is reached two thirds of the way through a cycle.
+/// Converts a phase to units. Rounds down, as playheads do, so that 2/3 is reached two thirds of
+/// the way through a cycle.
 fn phase_units(phase: f64) -> i64 {
-    /// In phase units: more than the error in a decimal fraction, as an `f64`.
+    /// A margin, in phase units, that covers the error of a decimal fraction in an `f64`.
     const SLACK: f64 = 1e-3;
 
     // Editors keep phases as f32 and print them long: 0.10000000149 means 0.1.
@@ -123,7 +124,8 @@ fn compile(
     Some(Op::Machine(machine))
 }
 
-/// `needs_markers` is whether a transition may want to know where its markers are.
+/// Compiles a state's clip or blend into a cycle. `needs_markers` is whether a transition into or
+/// out of it syncs by markers.
 fn state_cycle(
     compiler: &mut Compiler<'_>,
     state: &OrderedState,
@@ -159,7 +161,7 @@ fn state_cycle(
     }))
 }
 
-/// Each clip and its place, in rising order of place.
+/// A state's clips with their blend positions, in rising order of position.
 fn state_points(
     compiler: &mut Compiler<'_>,
     state: &OrderedState,
@@ -222,7 +224,7 @@ fn event_keys(compiler: &mut Compiler<'_>, events: &[StateEvent], list: &Place) 
     events::store(&Vec::from_iter(events.iter().flat_map(events_of)), compiler.assets.names)
 }
 
-/// Also lists the transition among the exits of its source, or of the whole machine.
+/// Compiles a transition, and lists it among the exits of its source state or of the whole machine.
 fn add_transition(
     compiler: &mut Compiler<'_>,
     source: &OrderedTransition,

@@ -59,7 +59,8 @@ fn compile<'a>(
     }))
 }
 
-/// Adds those that follow requests, which it returns, and then those that advance unprompted.
+/// Adds a transition for each input that can be requested, and returns those. Then adds one for
+/// each input that advances by itself.
 fn add_transitions(
     compiler: &mut Compiler<'_>,
     switch: &Switch,

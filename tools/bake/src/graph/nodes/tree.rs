@@ -14,7 +14,7 @@ use crate::pattern::unknown_clip;
 pub(in crate::graph) struct Scope<'a> {
     tree: &'a Tree,
     address: NodeAddress,
-    /// The nodes on the way from its output to the one in hand.
+    /// The nodes on the path from the output to the current one, for finding cycles.
     open: Vec<&'a str>,
     /// Where each node that has been reached was asked for.
     used: HashMap<&'a str, Place>,
@@ -59,7 +59,7 @@ fn compile<'a>(compiler: &mut Compiler<'a>, tree: &'a Tree, address: &NodeAddres
     output
 }
 
-/// A node of the innermost tree, or else a clip.
+/// Compiles a bare name: a node of the innermost tree, or else a clip.
 pub(in crate::graph) fn named_node<'a>(
     compiler: &mut Compiler<'a>,
     name: &'a str,
@@ -90,7 +90,7 @@ fn named_clip(compiler: &mut Compiler<'_>, name: &str, address: &NodeAddress) ->
     clip::compile(compiler, &Clip::new(name), &address.place, address)
 }
 
-/// The innermost tree's node of this name, which is asked for at `place`.
+/// Compiles the innermost tree's node of this name, which is referred to at `place`.
 fn tree_node<'a>(compiler: &mut Compiler<'a>, name: &'a str, place: &Place) -> Option<u16> {
     let scope = compiler.trees.last_mut()?;
     compiler.report.ok(place, scope.open(name, place))?;

@@ -22,7 +22,7 @@ fn open(folder: &Path) -> io::Result<File> {
     File::open(folder)
 }
 
-/// Windows cannot lock a folder.
+/// Opens a lock file in the folder, since Windows cannot lock the folder itself.
 #[cfg(windows)]
 fn open(folder: &Path) -> io::Result<File> {
     File::options().write(true).create(true).truncate(false).open(folder.join(".throng.lock"))

@@ -40,7 +40,7 @@ use crate::{Diagnostic, Error, json, text};
 #[derive(Debug)]
 pub struct GraphStore {
     path: PathBuf,
-    /// Sorted by id.
+    /// The graphs, sorted by id.
     graphs: Vec<StoredGraph>,
     /// The JSON files that are not graphs, and their text.
     others: Vec<(PathBuf, String)>,
@@ -50,15 +50,15 @@ pub struct GraphStore {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct StoredGraph {
-    /// Unique in the store.
+    /// The graph's id, which is unique in the store.
     pub id: String,
-    /// For people.
+    /// The graph's display name.
     pub name: Option<String>,
-    /// Where it is kept.
+    /// The file that holds the graph.
     pub file: PathBuf,
-    /// All of that file.
+    /// The whole text of that file.
     pub text: String,
-    /// The files that name it.
+    /// The files that refer to the graph.
     pub users: Vec<PathBuf>,
     is_wrapped: bool,
 }
@@ -67,7 +67,7 @@ pub struct StoredGraph {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Upserted {
-    /// The graph's, from now on.
+    /// The graph's id after the edit.
     pub id: String,
     /// Whether the store had no such graph.
     pub created: bool,
@@ -106,7 +106,7 @@ impl GraphStore {
         Ok(store)
     }
 
-    /// Its graphs, by id.
+    /// The store's graphs, sorted by id.
     pub fn graphs(&self) -> &[StoredGraph] {
         &self.graphs
     }
@@ -228,7 +228,8 @@ impl GraphStore {
         }
     }
 
-    /// Nothing is written there until the id has been found sound, and so fit for a file's name.
+    /// Chooses the file for a new graph. Nothing is written there until the id has been checked,
+    /// and so is fit for a file's name.
     fn new_file(&self, id: &str) -> Result<PathBuf, Error> {
         match (self.path.is_dir(), &self.graphs[..]) {
             (false, []) => return Ok(self.path.clone()),
@@ -258,10 +259,10 @@ impl GraphStore {
 }
 
 impl StoredGraph {
-    /// Parses it.
+    /// Parses the graph's text.
     ///
     /// # Errors
-    /// As for [`GraphSource::parse`].
+    /// If the text is not a graph: with every field that is missing or has the wrong type.
     pub fn source(&self) -> Result<GraphSource, Error> {
         let source = GraphSource::parse(&self.text).map_err(|error| error.in_file(&self.file))?;
         Ok(source.in_file(&self.file))
@@ -277,7 +278,8 @@ fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
-/// In order of name. Hidden files are left out, since editors and systems keep their own there.
+/// Lists a store's JSON files by name. Hidden files are left out, since editors and systems keep
+/// their own there.
 fn json_files(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     if !path.is_dir() {
         return Ok(Vec::from_iter((path.exists() || !is_json(path)).then(|| path.to_owned())));

@@ -1,6 +1,7 @@
 //! Noticing that a file is not in metres with Y up, since BVH states neither its unit nor its axes.
 //!
-//! The frames are what is measured. The offsets alone may be a heap, or be replaced by positions.
+//! The frames are measured rather than the offsets, which may form no real pose, or be replaced by
+//! positions.
 
 use glam::DVec3;
 
@@ -22,10 +23,10 @@ const UNITS: [(f64, &str); 6] = [
 ];
 /// A figure that stands along Z is over this many times as long in Z as in Y, even in mid-stride.
 const UPRIGHT: f64 = 2.0;
-/// Its lowest joint is on the floor if it is within this share of its height from zero.
+/// A figure is on the floor if its lowest joint is within this share of its height from zero.
 const ON_FLOOR: f64 = 0.15;
 
-/// One warning, which gives the flags that would put the file right.
+/// A warning, with the flags that would fix the file, if its unit or up axis looks wrong.
 pub(super) fn find(model: &Model, options: ImportOptions) -> Option<Diagnostic> {
     let hips = hips(model);
     let measure = |pose: Pose| {
@@ -74,8 +75,8 @@ fn hips(model: &Model) -> usize {
     (0..).take_while(|&joint| children(joint) == 1 && travels(joint + 1)).count()
 }
 
-/// A person who lies down, or a long animal, is along Z too. So the figure must also be on a floor
-/// at Z = 0, or else rest along Z and be on no floor at Y = 0.
+/// Whether a figure stands along Z. Someone lying down, or a long animal, is along Z too, so it
+/// must also be on a floor at Z = 0, or else rest along Z and be on no floor at Y = 0.
 fn stands_along_z(posed: [DVec3; 2], rest: [DVec3; 2]) -> bool {
     let is_along_z = |[low, high]: [DVec3; 2]| {
         let size = high - low;

@@ -8,12 +8,12 @@ use crate::Diagnostic;
 use crate::import::names;
 use crate::model::{Joint, Transform};
 
-/// Each quantity on each axis.
+/// The most channels of one joint: three quantities on three axes.
 const MAX_CHANNELS: usize = 9;
 
 pub(super) struct Hierarchy {
     pub joints: Vec<Joint>,
-    /// In the order of the numbers in a frame.
+    /// The channels, in the order of the numbers in a frame.
     pub channels: Vec<Channel>,
 }
 
@@ -21,7 +21,7 @@ pub(super) struct Hierarchy {
 pub(super) struct Channel {
     pub joint: usize,
     pub quantity: Quantity,
-    /// From 0 for X.
+    /// The axis: 0 for X, 1 for Y, 2 for Z.
     pub axis: usize,
 }
 
@@ -84,7 +84,8 @@ impl Hierarchy {
         }
         let name = names::or_index(Some(words.name()), joint);
         words.expect("{")?;
-        // Either may come first, and a joint that never moves may have no channels.
+        // The offset and the channels come in either order, and a joint that never moves may have
+        // no channels.
         self.read_channels(words, joint)?;
         let rest = Transform::from_translation(read_offset(words)? * scale);
         self.read_channels(words, joint)?;
@@ -124,7 +125,7 @@ fn read_offset(words: &mut Words) -> Result<DVec3, Diagnostic> {
     Ok(DVec3::new(words.number()?, words.number()?, words.number()?))
 }
 
-/// An end site only gives the last bone a length to draw.
+/// Skips an end site, which only gives the last bone a length to draw.
 fn skip_end_site(words: &mut Words) -> Result<(), Diagnostic> {
     words.name();
     words.expect("{")?;

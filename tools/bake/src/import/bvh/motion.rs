@@ -8,7 +8,7 @@ use super::words::{Words, at_line};
 use crate::model::{Clip, Curve, Track, Transform};
 use crate::{Diagnostic, Time};
 
-/// The clip, unless the file has no frames.
+/// Reads the section into a clip. `None` if the file has no frames.
 pub(super) fn read(
     words: &mut Words,
     hierarchy: &Hierarchy,
@@ -52,11 +52,11 @@ pub(super) fn read(
 }
 
 struct Header {
-    /// As stated, until the frames have been read and counted.
+    /// The number of frames: as stated, until they have been read and counted.
     frames: usize,
     /// The line that gives the count.
     line: usize,
-    /// In seconds.
+    /// The time between frames, in seconds.
     interval: f64,
     interval_line: usize,
 }
@@ -97,7 +97,7 @@ impl Header {
         Time::from_secs_f64(frame as f64 * self.interval).expect("the length has been checked")
     }
 
-    /// The frames, end to end. The list grows as they are read, so the count reserves nothing.
+    /// Reads all frames into one list. The stated count is not trusted to reserve memory.
     ///
     /// Exporters and people who join takes leave the count too low, so frames past it are read too.
     fn read_frames(&mut self, words: &mut Words, columns: usize) -> Result<Vec<f64>, Diagnostic> {
@@ -121,7 +121,7 @@ impl Header {
     }
 }
 
-/// A frame may be wrapped over several lines, but must end with one. Otherwise a missing number
+/// Reads one frame. It may be wrapped over several lines but must end with one, or a missing number
 /// would shift all that follow into the wrong channels.
 fn read_frame(words: &mut Words, columns: usize, numbers: &mut Vec<f64>) -> Result<(), Diagnostic> {
     let end = numbers.len() + columns;
@@ -142,8 +142,8 @@ fn read_frame(words: &mut Words, columns: usize, numbers: &mut Vec<f64>) -> Resu
     }
 }
 
-/// A position replaces the offset on its axis. Rotations compose in the order listed, each about
-/// the axes that the earlier ones leave.
+/// A joint's local transform in one frame. A position replaces the offset on its axis. Rotations
+/// compose in the order listed, each about the axes that the earlier ones leave.
 fn local(rest: Transform, channels: &[Channel], numbers: &[f64], scale: f64) -> Transform {
     let mut local = rest;
     for (&Channel { quantity, axis, .. }, &number) in channels.iter().zip(numbers) {

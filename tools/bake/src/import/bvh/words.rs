@@ -4,14 +4,14 @@ use std::fmt::Display;
 
 use crate::Diagnostic;
 
-/// These need no space around them, as in `Frames:3` and `JOINT Head{`.
+/// The characters that need no space around them, as in `Frames:3` and `JOINT Head{`.
 const PUNCTUATION: [char; 3] = ['{', '}', ':'];
-/// The most of a word that an error quotes.
+/// The most characters of a word that an error quotes.
 const QUOTED: usize = 40;
 
 #[derive(Clone)]
 pub(super) struct Words<'a> {
-    /// Starts with a word, unless it is empty.
+    /// The remaining text, which starts with a word unless it is empty.
     rest: &'a str,
     /// The line of the next word.
     next_line: usize,
@@ -86,12 +86,12 @@ impl<'a> Words<'a> {
         self.take(self.rest.find(['{', '\r', '\n']).unwrap_or(self.rest.len())).trim_end()
     }
 
-    /// A fault in the word that was taken last.
+    /// An error at the word that was taken last.
     pub(super) fn fault(&self, cause: impl Display) -> Diagnostic {
         at_line(self.line, cause)
     }
 
-    /// The fault of the next word not being what was `expected`.
+    /// An error saying that the next word is not what was `expected`.
     pub(super) fn unexpected(&self, expected: impl Display) -> Diagnostic {
         match self.peek().chars().take(QUOTED).collect::<String>().as_str() {
             "" => self.fault(format!("expected {expected}, but the file ends")),
@@ -126,12 +126,12 @@ impl<'a> Words<'a> {
     }
 }
 
-/// Exporters that print in the user's locale write a decimal comma.
+/// Parses a number, allowing the decimal comma of exporters that print in the user's locale.
 fn parse_number(word: &str) -> Option<f64> {
     word.parse().or_else(|_| word.replace(',', ".").parse()).ok()
 }
 
-/// Old tools end a file with Ctrl-Z, or pad it with zeros.
+/// Whether a character separates words. Old tools end a file with Ctrl-Z, or pad it with zeros.
 fn is_space(character: char) -> bool {
     character.is_whitespace() || ['\0', '\x1a'].contains(&character)
 }

@@ -8,7 +8,8 @@ use throng_formats::values::ValueKind;
 use crate::model::{Frame, Value};
 use crate::{ClipBuilder, Keys, Sprites};
 
-/// Keeps a few bytes of a file from asking for any number of keys.
+/// The most frames in a range, which keeps a few bytes of a file from asking for any number of
+/// keys.
 const MAX_RANGE: u32 = 4096;
 
 #[deny(clippy::wildcard_enum_match_arm)]
@@ -107,7 +108,7 @@ fn frame(written: &source::Value) -> Result<Frame, &'static str> {
     }
 }
 
-/// Programs that keep every number as a float write 3 as `3.0`.
+/// Reads a whole number. Programs that keep every number as a float write 3 as `3.0`.
 fn whole<T: TryFrom<i64>>(written: &source::Value) -> Option<T> {
     match *written {
         source::Value::Int(number) => number.try_into().ok(),

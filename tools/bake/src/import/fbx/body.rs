@@ -10,11 +10,11 @@ use super::space::Space;
 use super::{load, to_vector};
 use crate::model::{Body, Transform};
 
-/// A joint that has a say in a vertex, and the way from the file's vertex into its space.
+/// A joint that has weight in a vertex, and the transform from the file's vertex into its space.
 type Influence = (Option<usize>, DAffine3);
 
-/// `scene` has no vertices, so that no fault in them can stop an import. They are read here, from
-/// the file's `bytes`, and if that fails the body is only left partial.
+/// Measures the meshes. Vertices are left out of `scene` and read here from the file's `bytes`, so
+/// that a fault in them only leaves the body partial and cannot stop an import.
 pub(super) fn measure(bytes: &[u8], scene: &Scene, rig: &Rig<'_>, space: Space) -> Body {
     let mut body = Body::default();
     if scene.meshes.is_empty() {
@@ -29,7 +29,7 @@ pub(super) fn measure(bytes: &[u8], scene: &Scene, rig: &Rig<'_>, space: Space) 
         let morph_set = channels_of(node).next().and_then(|_| morph_sets.next());
         let anchor = anchor(node, rig, space);
         if anchor.0.is_none() && morph_set.is_none() && mesh.skin_deformers.is_empty() {
-            // It is scenery, which nothing moves.
+            // The mesh is scenery, which nothing moves.
             continue;
         }
         let influences = |vertex: usize| {

@@ -4,10 +4,11 @@
 const BIG_ENDIAN_AT: usize = 22;
 const VERSION_AT: usize = 23;
 const FIRST_RECORD_AT: usize = 27;
-/// From this version on, offsets have 64 bits.
+/// The first version whose offsets have 64 bits.
 const WIDE_VERSION: u64 = 7500;
 
-/// Each record starts with the offset of the next, and a zero ends the list.
+/// Whether a binary file ends early. Each record starts with the offset of the next, and a zero
+/// ends the list.
 pub(super) fn binary_is_cut(bytes: &[u8]) -> bool {
     let number = |at: usize, size: usize| {
         let digits = bytes.get(at..)?.get(..size)?.iter();
@@ -26,7 +27,8 @@ pub(super) fn binary_is_cut(bytes: &[u8]) -> bool {
     }
 }
 
-/// A whole file closes every brace, and gets as far as one of the sections that follow its objects.
+/// Whether an ASCII file ends early. A whole one closes every brace, and gets as far as one of the
+/// sections that follow its objects.
 pub(super) fn ascii_is_cut(text: &str) -> bool {
     let (mut depth, mut has_last_section) = (0_isize, false);
     let mut in_string = false;

@@ -21,7 +21,7 @@ const SMALLEST_SCALE: f64 = 1e-6;
 #[derive(Clone, Copy)]
 pub(super) struct Resolved {
     transform: Transform,
-    /// The parent's scale that it must undo, or one.
+    /// The parent's scale that the node must undo, or one.
     undone: DVec3,
 }
 
@@ -35,7 +35,7 @@ pub(super) fn scale_sources(selection: &Selection, member: usize) -> [Option<usi
     [node.inherit_scale_node.as_deref().and_then(|node| selection.member_of(node)), parent]
 }
 
-/// One for each member, as the scene was saved.
+/// Each member's transform as the scene was saved.
 pub(super) fn rest_pose(selection: &Selection) -> Vec<Resolved> {
     let mut pose: Vec<Resolved> = Vec::with_capacity(selection.members.len());
     for (index, member) in selection.members.iter().enumerate() {
@@ -46,7 +46,7 @@ pub(super) fn rest_pose(selection: &Selection) -> Vec<Resolved> {
 }
 
 impl Resolved {
-    /// From a local transform as the file has it, and those of its [`scale_sources`].
+    /// Resolves a local transform as the file has it, given those of its [`scale_sources`].
     pub(super) fn new(local: Transform, sources: [Option<&Self>; 2]) -> Self {
         let [taken, undone] = sources.map(|source| {
             let scale = source.map_or(DVec3::ONE, Self::scale);
@@ -72,7 +72,7 @@ impl Resolved {
         Transform { scale: self.transform.scale / self.undone, ..self.transform }
     }
 
-    /// From the parent to its unscaled space, and from there to the node.
+    /// The transforms from the parent to its unscaled space, and from there to the node.
     pub(super) fn in_two_steps(&self) -> [Transform; 2] {
         [
             Transform { scale: self.undone.recip(), ..Transform::IDENTITY },

@@ -46,7 +46,7 @@ pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<Scen
     Ok(scene)
 }
 
-/// The scene again, with its vertices and without its animation.
+/// Parses the scene again, with its vertices and without its animation.
 pub(super) fn geometry(bytes: &[u8]) -> Option<SceneRoot> {
     let text = (!is_binary(bytes)).then(|| decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
@@ -62,7 +62,7 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
     if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
-/// Commas part numbers too, so `ufbx` would take `0,5` in a node's transform for two of the three.
+/// Refuses decimal commas in a node's transform, where `ufbx` would read `0,5` as two numbers.
 fn refuse_decimal_commas(text: &str) -> Result<(), Diagnostic> {
     let is_too_long = |line: &str| {
         let numbers = line.split(',').filter(|field| field.trim().parse::<f64>().is_ok());
@@ -86,8 +86,8 @@ fn options<'a>(bytes: &[u8]) -> LoadOpts<'a> {
     }
 }
 
-/// `ufbx` gives no position with an error, but it does report progress. So a file that has failed
-/// is read again, slowly, to see how far it gets.
+/// Finds the byte at which a file fails to parse. `ufbx` gives no position with an error, but it
+/// does report progress, so the file is read again, slowly.
 fn progress_before_failure(bytes: &[u8]) -> usize {
     let mut reached = 0;
     let mut follow = |progress: &ufbx::Progress| {

@@ -13,7 +13,7 @@ use crate::model::MorphSet;
 
 pub(super) struct Morphs<'a> {
     pub sets: Vec<MorphSet>,
-    /// Those of all the sets, end to end.
+    /// The channels of all the sets, end to end.
     pub channels: Vec<&'a BlendChannel>,
 }
 
@@ -54,8 +54,8 @@ impl<'a> Morphs<'a> {
     }
 }
 
-/// Whatever may have a channel's curve. Old versions put it on a property of the mesh, and connect
-/// that to the channel.
+/// The elements that may hold a channel's curve. Old versions put it on a property of the mesh, and
+/// connect that to the channel.
 pub(super) fn drivers(channel: &BlendChannel) -> impl Iterator<Item = &ufbx::Element> {
     let inputs = channel.element.connections_dst.iter();
     let inputs = inputs.filter(|connection| !connection.src_prop.is_empty());

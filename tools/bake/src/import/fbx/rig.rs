@@ -17,7 +17,7 @@ const STILL: f64 = 1e-6;
 pub(super) struct Rig<'a> {
     selection: &'a Selection<'a>,
     space: Space,
-    /// One for each member, and then those that undo a scale.
+    /// A link for each member, and then the links that undo a scale.
     links: Vec<Link>,
     joints: FromNodes<Joint>,
 }

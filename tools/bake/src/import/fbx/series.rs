@@ -4,7 +4,7 @@
 pub(super) struct Series<T>(Vec<T>);
 
 impl<T> Series<T> {
-    /// `count` is the number of samples, or 1 for something that is still.
+    /// Samples `value` at `count` indices: the take's number of samples, or 1 for something still.
     pub(super) fn new(count: usize, value: impl FnMut(usize) -> T) -> Self {
         Self((0..count).map(value).collect())
     }

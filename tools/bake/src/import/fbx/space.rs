@@ -7,13 +7,14 @@ use crate::Diagnostic;
 use crate::import::ImportOptions;
 use crate::model::Transform;
 
-/// Lengths are converted wherever they occur, so no joint is left scaled by the unit. Axes are
-/// converted at the top of the scene alone, so the joints below keep their own.
+/// The conversion of a file's unit and axes. Lengths are converted wherever they occur, so no joint
+/// is left scaled by the unit. Axes are converted only at the top of the scene, so the joints below
+/// keep their own.
 #[derive(Clone, Copy)]
 pub(super) struct Space {
     unit: f64,
     turn: DQuat,
-    /// −1 for left-handed axes: a mirror is a turn with all three axes negated.
+    /// The sign of the axes, −1 if left-handed: a mirror is a turn with all three axes negated.
     handedness: f64,
 }
 
@@ -66,7 +67,7 @@ impl Space {
         }
     }
 
-    /// From the file's unit to the new one.
+    /// The transform from the file's unit to the new one.
     pub(super) fn lengths(self) -> DAffine3 {
         DAffine3::from_scale(DVec3::splat(self.unit))
     }

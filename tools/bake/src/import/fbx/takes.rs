@@ -21,13 +21,13 @@ const SAMPLES_PER_BYTE: usize = 1;
 pub(super) struct Take {
     name: String,
     times: Vec<Time>,
-    /// For each member of the selection.
+    /// The transforms of each member of the selection.
     motions: Vec<Series<Resolved>>,
-    /// For each morph target.
+    /// The weights of each morph target.
     weights: Vec<Series<f64>>,
 }
 
-/// Takes without a curve are left out: exporters write one whether or not anything is animated.
+/// Samples every take that has a curve. Exporters write a take whether or not anything is animated.
 pub(super) fn sample(
     scene: &ufbx::Scene,
     selection: &Selection,
@@ -132,14 +132,14 @@ impl Sampler<'_> {
         Ok(weights)
     }
 
-    /// A property that is connected to another element's may change with that.
+    /// Whether an element changes in the take, by its own curves or through a connected property.
     fn changes(&self, element: &Element) -> bool {
         let mut inputs = element.connections_dst.iter();
         self.changing.contains(&element.element_id)
             || inputs.any(|input| !input.src_prop.is_empty() && !input.dst_prop.is_empty())
     }
 
-    /// How many samples to take of each of so many things, if the budget has them.
+    /// Takes the samples for `things` things from the budget, and returns how many each gets.
     fn reserve(&mut self, changes: bool, things: usize) -> Result<usize, String> {
         let count = if changes { self.moments.len() } else { 1 };
         *self.budget = self.budget.checked_sub(count.saturating_mul(things)).ok_or_else(|| {
@@ -173,7 +173,7 @@ impl Take {
         clip
     }
 
-    /// A key for each sample, but for those that only repeat their neighbours.
+    /// A curve with a key for each sample, except those that only repeat their neighbours.
     fn curve<S, T: Keyable>(&self, series: &Series<S>, part: fn(&S) -> T) -> Curve<T> {
         let value = |at: usize| part(series.at(at));
         let needed =

@@ -13,7 +13,7 @@ use crate::Time;
 const DENSE: f64 = 1.0 / 19.5;
 /// Wider gaps are filled at the lowest multiple of the frame rate that reaches this, in hertz.
 const FILL_RATE: f64 = 59.0;
-/// Frame rates that are believed. For any other, the gaps are filled as for the default.
+/// The plausible frame rates. For any other, gaps are filled as for the default.
 const FRAME_RATES: RangeInclusive<f64> = 1.0..=240.0;
 const DEFAULT_FRAME_RATE: f64 = 30.0;
 /// A key within this share of a fill interval from a frame is meant to be on it.

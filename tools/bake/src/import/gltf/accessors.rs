@@ -20,7 +20,7 @@ impl<'a> Accessors<'a> {
         Self { document, buffers, spent: 0 }
     }
 
-    /// The elements, of `N` numbers each, of the accessor whose index was found at `used_at`.
+    /// Reads the elements, of `N` numbers each, of the accessor whose index was found at `used_at`.
     pub(super) fn read<const N: usize>(
         &mut self,
         index: Whole,
@@ -29,7 +29,7 @@ impl<'a> Accessors<'a> {
         self.decode(index, used_at, self.document.extensions_used.contains("KHR_animation_pointer"))
     }
 
-    /// As [`read`](Self::read), but plain integers will do, as they do for vertices.
+    /// Reads an accessor's elements, allowing plain integers, as vertices may have.
     pub(super) fn read_any<const N: usize>(
         &mut self,
         index: Whole,

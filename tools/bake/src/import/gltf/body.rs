@@ -16,10 +16,10 @@ pub(super) struct Rig<'a> {
     pub morph_sets: &'a FromNodes<MorphSet>,
 }
 
-/// A joint that has a say in a vertex, and the way from the mesh's space into its own.
+/// A joint that has weight in a vertex, and the transform from the mesh's space into its own.
 type Influence = (Option<usize>, DAffine3);
 
-/// No fault in a mesh stops an import: it only leaves the body partial.
+/// Measures the meshes. A fault in one only leaves the body partial, and does not stop the import.
 pub(super) fn measure(document: &Document, rig: &Rig<'_>, accessors: &mut Accessors) -> Body {
     let mut body = Body::default();
     let anchors = anchors(document, rig.joints);
@@ -69,14 +69,15 @@ fn add_node(
         skin => Some(rig.skins.get(whole(skin)?.0)?),
     };
     if skin.is_none() && morph_set.is_none() && anchor?.joint.is_none() {
-        // It is scenery, which nothing moves.
+        // The mesh is scenery, which nothing moves.
         return Some(());
     }
     if node.extensions.get("EXT_mesh_gpu_instancing").is_some() {
         return None;
     }
     for primitive in &document.meshes.get(mesh.0)?.primitives {
-        // This keeps a file from asking for much time with primitives that have no vertices.
+        // Charging for each primitive keeps a file from taking long with many that have no
+        // vertices.
         accessors.spend(1 + primitive.targets.len(), "").ok()?;
         let positions = read::<3>(&primitive.attributes, "POSITION", primitive, accessors)?;
         let weights = match skin {

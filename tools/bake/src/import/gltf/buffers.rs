@@ -45,7 +45,7 @@ pub(super) struct Buffers<'a> {
 
 pub(super) struct View<'a> {
     pub bytes: &'a [u8],
-    /// From one element to the next, unless they are packed.
+    /// The bytes from one element to the next, unless they are packed.
     pub stride: Option<usize>,
 }
 

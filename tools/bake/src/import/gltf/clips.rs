@@ -43,7 +43,7 @@ enum Driven<'a> {
 /// What becomes of a channel.
 enum Binding<'a> {
     Drives(Driven<'a>),
-    /// Its target cannot be represented, for this reason.
+    /// The channel's target cannot be represented, for this reason.
     Skipped(String),
     Ignored,
 }
@@ -115,7 +115,7 @@ impl ClipReader<'_> {
         })
     }
 
-    /// To one of a node's morph targets, or to all.
+    /// Binds a channel to one of a node's morph targets, or to all.
     fn bind_weights(
         &self,
         node: Whole,

@@ -24,7 +24,7 @@ pub(super) fn read(document: &Document, joints: &FromNodes<Joint>) -> Humanoid {
     old.chain(current).filter_map(|(bone, entry)| Some((bone, joint_name(entry)?))).collect()
 }
 
-/// VRM 0 named the bones of a thumb as if it were a finger.
+/// A bone's name in VRM 1.0. VRM 0 named the bones of a thumb as if it were a finger.
 fn current_name(bone: &str) -> String {
     bone.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal")
 }

@@ -52,7 +52,8 @@ pub(super) fn read(
     Ok(sets)
 }
 
-/// Every primitive should have them all, but exporters leave them off the ones that never move.
+/// A mesh's number of morph targets. Every primitive should have them all, but exporters leave them
+/// off the ones that never move.
 fn target_count(mesh: &Mesh) -> usize {
     mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
 }

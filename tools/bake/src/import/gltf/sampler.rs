@@ -101,7 +101,8 @@ impl Timeline {
         Ok(values)
     }
 
-    /// A spline has three values for each key: in-tangent, value and out-tangent.
+    /// Builds a curve from the output's values. A spline has three for each key: in-tangent, value
+    /// and out-tangent.
     fn curve<T>(&self, value: impl Fn(usize) -> T) -> Curve<T> {
         let keys = |stride: usize, first: usize| {
             let times = self.times.iter().enumerate();
@@ -121,7 +122,8 @@ impl Timeline {
     }
 }
 
-/// Equal times are let through, though glTF forbids them: exporters write jumps that way.
+/// Checks and converts key times. Equal ones are let through, though glTF forbids them: exporters
+/// write jumps that way.
 fn key_times(seconds: &[[f64; 1]]) -> Result<Vec<Time>, String> {
     let mut times: Vec<Time> = Vec::with_capacity(seconds.len());
     for (key, &[at]) in seconds.iter().enumerate() {

@@ -102,7 +102,7 @@ pub(super) struct Node {
     pub scale: Option<[f64; 3]>,
     pub mesh: Option<Whole>,
     pub weights: Option<Vec<f64>>,
-    // What only leads to vertices is taken as it comes, so that no fault in it stops an import.
+    // Fields that only lead to vertices stay untyped, so that no fault in them stops an import.
     #[serde(default)]
     pub skin: Value,
     #[serde(default)]
@@ -114,7 +114,7 @@ pub(super) struct Mesh {
     #[serde(default)]
     pub primitives: Vec<Primitive>,
     pub weights: Option<Vec<f64>>,
-    /// By convention its `targetNames` name the morph targets, but it may hold anything.
+    /// Free-form data. By convention its `targetNames` name the morph targets.
     #[serde(default)]
     pub extras: Value,
 }

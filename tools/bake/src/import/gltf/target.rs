@@ -14,9 +14,9 @@ pub(super) enum Target {
     Weight(Whole, usize),
     /// Anything else that a JSON pointer names, such as a material's colour.
     Property(String),
-    /// It cannot be represented, for this reason.
+    /// A target that cannot be represented, for this reason.
     Unusable(String),
-    /// glTF says to ignore a channel that has no node.
+    /// A channel with no node, which glTF says to ignore.
     Nothing,
 }
 

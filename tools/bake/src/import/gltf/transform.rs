@@ -36,7 +36,7 @@ impl Local {
         }
     }
 
-    /// The same transform in parts, unless it shears or flattens. A mirror is a negative scale.
+    /// The transform in parts, unless it shears or flattens. A mirror is a negative scale.
     pub(super) fn to_parts(&self) -> Option<Transform> {
         let matrix = match *self {
             Self::Parts(parts) => return Some(parts),

@@ -15,7 +15,7 @@ use super::{Import, clips, models};
 use crate::Diagnostic;
 use crate::model::Clip;
 
-/// Over all mixers, however many share one resource.
+/// The most animations over all mixers, however many share one resource.
 const MAX_ANIMATIONS: usize = 1 << 14;
 
 /// All the animations of one mixer, or of a `.tres`.
@@ -26,14 +26,14 @@ pub(super) struct Library {
     /// The path of the node that its tracks' paths start from.
     pub root: String,
     pub animations: Vec<Animation>,
-    /// The files of those that could not be read, each with its name there and a warning.
+    /// The files of the animations that could not be read, each with its name there and a warning.
     pub unread: Vec<(Rc<External>, String, Diagnostic)>,
     /// The name in the archive for each name in Godot.
     pub names: HashMap<String, String>,
 }
 
 pub(super) struct Animation {
-    /// As the mixer calls it: `run`, or `combat/attack`.
+    /// The name that the mixer uses: `run`, or `combat/attack`.
     pub name: String,
     pub object: Rc<Object>,
 }
@@ -44,7 +44,7 @@ impl Library {
         for mixer in mixers.iter().filter(|mixer| mixer.library_owner == mixer.node.path) {
             let (owner, root) = (mixer.node.path.clone(), mixer.root.clone());
             let mut library = Self { owner, root, ..Self::default() };
-            // Up to Godot 4.5 they are one dictionary, and then each is a property.
+            // Up to Godot 4.5 the libraries are one dictionary. After that, each is a property.
             let object = &mixer.node.object;
             let listed = object.get("libraries").map_or(Ok(Vec::new()), Value::entries)?;
             for (name, value) in listed.into_iter().chain(object.under("libraries/")) {
@@ -61,7 +61,7 @@ impl Library {
         Ok(libraries)
     }
 
-    /// An animation without a name of its own takes the `stem` of its file's.
+    /// The library of a lone resource. An animation without a name takes the `stem` of its file's.
     pub fn of_resource(
         resource: &Rc<Object>,
         stem: String,
@@ -141,7 +141,8 @@ impl Import<'_> {
         })
     }
 
-    /// A name that another player has taken goes into a library that is called after its own player.
+    /// Gives each animation its name in the archive. A name that another player has taken goes into
+    /// a library that is called after its own player.
     fn name_clips(&mut self, libraries: &mut [Library], prefix: &str) {
         let mut taken = HashSet::<_>::from_iter(self.model.clips.iter().map(|it| it.name.clone()));
         for library in libraries {
@@ -167,7 +168,7 @@ impl Import<'_> {
         }
     }
 
-    /// There is one `RESET`, to which each player adds.
+    /// Adds a clip. All players' `RESET` clips are merged into one.
     fn add_clip(&mut self, mut clip: Clip) {
         if clip.name == RESET {
             self.rest_at_first_keys(&clip);
@@ -204,7 +205,7 @@ impl Import<'_> {
         models::find_clip(&self.model.clips, name).or_else(in_model).or_else(in_owner)
     }
 
-    /// As `find_clip`, but warns that whatever names a missing clip is left out.
+    /// Finds a clip that something links to. If it is missing, warns that the link is left out.
     pub(super) fn linked_clip(
         &mut self,
         library: Option<&Library>,

@@ -15,15 +15,15 @@ const LEFT_TO_THE_GAME: [(&str, &str); 2] = [
 pub(super) struct Mixer<'a> {
     pub node: &'a Node,
     pub is_tree: bool,
-    /// The path of the node that has its libraries: itself, or a tree's `anim_player`.
+    /// The path of the node that has the mixer's libraries: itself, or a tree's `anim_player`.
     pub library_owner: String,
-    /// The path of the node that its tracks' paths start from.
+    /// The path of the node that the mixer's track paths start from.
     pub root: String,
 }
 
 impl<'a> Mixer<'a> {
-    /// Those that the scene mentions, and the players of its trees. The first is the main one: the
-    /// uppermost tree, or else the uppermost player.
+    /// The mixers that the scene mentions, and the players of its trees. The first is the main one:
+    /// the uppermost tree, or else the uppermost player.
     pub fn all_in(scene: &'a Scene) -> Result<Vec<Self>, Diagnostic> {
         let own = scene.nodes.iter().filter(|node| node.is_own && is_mixer(node));
         let mut mixers: Vec<_> =

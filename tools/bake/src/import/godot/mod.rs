@@ -49,7 +49,7 @@ impl File {
         Ok(Self { document: text::parse(bytes, path)?, path: path.into(), options, library: None })
     }
 
-    /// The root of the graph that it is, if it is nothing else.
+    /// The root node, if the file is only a graph.
     fn lone_graph(&self) -> Option<&Object> {
         match &self.document {
             Document::Resource(root) if root.class.starts_with("AnimationNode") => Some(root),
@@ -120,7 +120,7 @@ struct Import<'a> {
     /// The joints that the scene has given, by the path of a node and the name of a bone, which is
     /// empty for the node itself.
     joints: HashMap<(String, String), usize>,
-    /// In the clips so far.
+    /// How many numbers the clips' keys have so far.
     keyed_numbers: usize,
     wanting: models::Wanting,
     warned: HashSet<String>,

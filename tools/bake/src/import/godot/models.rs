@@ -16,7 +16,7 @@ use crate::import::assembly::Assembly;
 use crate::model::Clip;
 use crate::{Diagnostic, Error, ImportOptions, LoopMode};
 
-/// After `-` or `_`, these make Godot loop a model's clip, and are taken off its name.
+/// The suffixes that, after `-` or `_`, make Godot loop a model's clip. It takes them off the name.
 const LOOP_SUFFIXES: [&str; 3] = ["loop_mode", "loop", "cycle"];
 /// How many names of one kind a message lists.
 const MAX_LISTED: usize = 12;
@@ -93,7 +93,7 @@ pub(super) fn find_clip(clips: &[Clip], name: &str) -> Option<usize> {
     clips.iter().position(|clip| clip.name == name).or_else(|| clips.iter().position(renamed))
 }
 
-/// As [`find_clip`], for a clip of this model, which may have been named after the file.
+/// The clip from this model that Godot calls `name`, even if it has been named after the file.
 pub(super) fn find_clip_from(clips: &[Clip], name: &str, model: &Path) -> Option<usize> {
     let had_name = |clip: &Clip| {
         let file = clip.provenance.file.as_deref();
@@ -110,7 +110,8 @@ pub(super) fn is_imported_as(original: &str, name: &str) -> bool {
     original.chars().map(plain).eq(name.chars().map(plain))
 }
 
-/// Godot loops a model's clip if its name begins or ends with one of those words, but for a number.
+/// Whether Godot loops a model's clip: if its name begins or ends with a loop word, ignoring a
+/// number.
 fn is_named_as_loop(name: &str) -> bool {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || "._ ".contains(c));
     let name = name.to_ascii_lowercase();
@@ -129,9 +130,9 @@ fn without_loop_suffix(name: &str) -> Option<&str> {
 pub(super) struct Wanting {
     /// The names of each kind of thing.
     things: BTreeMap<&'static str, BTreeSet<String>>,
-    /// The files that may have them.
+    /// The files that may hold the missing things.
     files: BTreeSet<String>,
-    /// Where the first was asked for.
+    /// Where the first missing thing was asked for.
     first: Option<Diagnostic>,
 }
 
@@ -182,7 +183,7 @@ impl Import<'_> {
         Ok(resource.map_err(|file| self.wanting.add("resources", &file.path, value, [&file])).ok())
     }
 
-    /// Fails if something is wanting, or if there is nothing to bake.
+    /// Fails if something is missing, or if there is nothing to bake.
     pub(super) fn finish(self, libraries: &[Library]) -> Result<(), Error> {
         self.wanting.check()?;
         let unread = libraries.iter().flat_map(|library| &library.unread);

@@ -22,7 +22,7 @@ impl Project {
         path.is_file().then_some(path)
     }
 
-    /// `None` if it is absent, or not one of Godot's text files.
+    /// Reads another scene or resource. `None` if it is absent, or not one of Godot's text files.
     pub fn document(&mut self, external: &External) -> Result<Option<Rc<Document>>, Diagnostic> {
         if !external.has_extension(&["tscn", "tres", "escn"]) {
             return Ok(None);
@@ -57,7 +57,7 @@ impl External {
         self.has_extension(&["glb", "gltf", "vrm", "fbx"])
     }
 
-    /// Its path, and what would let it be read.
+    /// The file's path, and advice on how to make it readable.
     pub fn with_remedy(&self) -> String {
         let remedy = if self.is_model() {
             "bake it alongside".into()
@@ -77,8 +77,8 @@ impl External {
     }
 }
 
-/// `res://` is the folder that has `project.godot`. A file that was taken out of its project finds
-/// the others beside it.
+/// Resolves a resource's path. `res://` is the folder that has `project.godot`. A file that was
+/// taken out of its project finds the others beside it.
 fn locate(External { path, from }: &External) -> PathBuf {
     let folder = from.parent().unwrap_or(Path::new(""));
     let Some(within) = path.strip_prefix("res://") else { return folder.join(path) };

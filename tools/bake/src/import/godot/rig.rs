@@ -107,7 +107,7 @@ impl Import<'_> {
         sets().position(|set| set.name == node).or_else(by_name)
     }
 
-    /// As `morph`, but adds what is not there: a scene tells of a mesh's shapes only by using them.
+    /// Finds or adds a blend shape: a scene tells of a mesh's shapes only by using them.
     pub(super) fn add_morph(
         &mut self,
         node: &str,
@@ -131,7 +131,8 @@ impl Import<'_> {
         Ok((index, set.rest.len() - 1))
     }
 
-    /// An archive has one joint of root motion, which the first mixer to name one chooses.
+    /// Takes the root motion joint from the first mixer that names one, since an archive has only
+    /// one.
     pub(super) fn take_root_motion(&mut self, mixers: &[Mixer<'_>]) -> Result<(), Diagnostic> {
         for mixer in mixers {
             let Some(track) = mixer.root_motion_track() else { continue };
@@ -170,7 +171,8 @@ impl Import<'_> {
         self.name_joints_apart();
     }
 
-    /// A rig may lack a bone, as in Godot. With no rig at all, the import will fail.
+    /// Records a bone that was not found. A rig may lack one, as in Godot, but with no rig at all
+    /// the import will fail.
     pub(super) fn want_bone(&mut self, skeleton: &str, bone: &str, asked_at: Value<'_>) {
         if self.model.joints.len() == self.joints.keys().filter(|key| key.1.is_empty()).count() {
             self.wanting.add("bones", bone, asked_at, self.scene.opaque_source(skeleton));
@@ -179,7 +181,7 @@ impl Import<'_> {
         }
     }
 
-    /// Godot blends bones and shapes about their first keys in `RESET`.
+    /// Rests bones and shapes at their first keys in `RESET`, which Godot blends them about.
     pub(super) fn rest_at_first_keys(&mut self, reset: &Clip) {
         let pose = self.model.sample(reset, crate::Time::ZERO);
         let root = self.imported.root_motion.as_ref().map(|(name, _)| name);
@@ -197,7 +199,7 @@ impl Import<'_> {
     }
 }
 
-/// Bones may come in any order, but each must lead up to a root.
+/// Checks that each bone leads up to a root. They may come in any order.
 fn check_hierarchy(parents: &[Option<usize>]) -> Result<(), String> {
     if let Some(bone) = parents.iter().position(|&parent| parent >= Some(parents.len())) {
         return Err(format!("the parent of bone {bone} does not exist"));

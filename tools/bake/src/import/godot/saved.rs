@@ -29,7 +29,7 @@ const ONE_BY_DEFAULT: [&str; 14] = [
     "visible_ratio",
     "zoom",
 ];
-/// Each with the axes of its three angles.
+/// Godot's rotation orders, each with the axes of its three angles.
 const EULER_ORDERS: [(EulerRot, [usize; 3]); 6] = [
     (EulerRot::XYZ, [0, 1, 2]),
     (EulerRot::XZY, [0, 2, 1]),
@@ -69,7 +69,7 @@ impl Import<'_> {
     }
 }
 
-/// A property may be that of a resource, as in `material:albedo_color`.
+/// The value that a property was saved with. It may be a resource's, as in `material:albedo_color`.
 fn saved(object: &Object, property: &str) -> Option<DVec4> {
     if let Some((holder, inner)) = property.split_once(':') {
         let Variant::Resource(resource) = object.get(holder)?.variant else { return None };
@@ -87,7 +87,7 @@ fn saved(object: &Object, property: &str) -> Option<DVec4> {
     part_of_transform(object, property)
 }
 
-/// A Node3D saves only its matrix.
+/// The position, rotation or scale of a Node3D, which saves only its matrix.
 fn part_of_transform(object: &Object, property: &str) -> Option<DVec4> {
     let parts = decompose(object.get("transform")?.transform().ok()?);
     match property {

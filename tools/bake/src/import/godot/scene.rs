@@ -10,26 +10,26 @@ use super::project::Project;
 use super::text::{Document, External, Object, Section, Value, Variant};
 use crate::Diagnostic;
 
-/// Scenes within scenes.
+/// How deeply scenes may be instanced within scenes.
 const MAX_INSTANCE_DEPTH: usize = 32;
-/// Nodes and their properties, counted again for each instance of their scene.
+/// The most nodes and properties, counted again for each instance of their scene.
 const MAX_SIZE: usize = 1 << 22;
 const MAX_PATH_BYTES: usize = 1024;
 
 pub(super) struct Node {
-    /// From the scene's root, which is `.`.
+    /// The path from the scene's root, which is `.`.
     pub path: String,
     pub name: String,
     pub object: Object,
-    /// Whether the scene itself mentions it, or one that it inherits does.
+    /// Whether the scene itself, or one that it inherits, mentions the node.
     pub is_own: bool,
-    /// What it is an instance of, if that is a model or a scene that cannot be read.
+    /// The file that the node instances, if that is a model or a scene that cannot be read.
     pub opaque: Option<Rc<External>>,
 }
 
 #[derive(Default)]
 pub(super) struct Scene {
-    /// Parents come before their children.
+    /// The nodes, with parents before their children.
     pub nodes: Vec<Node>,
     by_path: HashMap<String, usize>,
     /// The paths of the nodes that `%Name` can name.
@@ -151,7 +151,7 @@ fn lineage(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
 
-/// The way from one node to another, given the paths of both from the scene's root.
+/// The relative path from one node to another, given the paths of both from the scene's root.
 pub(super) fn relative(from: &str, to: &str) -> String {
     if to.starts_with('/') {
         return to.into();

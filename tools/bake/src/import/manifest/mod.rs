@@ -64,12 +64,12 @@ fn fill(
     }))
 }
 
-/// A path from a manifest, which may have been written on Windows.
+/// Resolves a path from a manifest, which may have been written on Windows.
 fn beside(manifest: &Path, file: &str) -> PathBuf {
     manifest.parent().unwrap_or(Path::new("")).join(file.replace('\\', "/"))
 }
 
-/// A missing file is the manifest's mistake, so it is reported there, with the likeliest meaning.
+/// Reports a missing file at its place in the manifest, with the closest name that exists.
 fn require_file(path: &Path, place: &str) -> Result<(), Diagnostic> {
     if !matches!(path.try_exists(), Ok(false)) {
         return Ok(());

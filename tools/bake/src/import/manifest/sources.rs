@@ -11,7 +11,8 @@ use crate::model::Model;
 use crate::pattern::selection;
 use crate::{Diagnostic, Error, Retarget, builder};
 
-/// `place` is where the source is listed, and `defaults` and `gltf_scale` are for what it does not say.
+/// Adds one source. `place` is where it is listed, and `defaults` and `gltf_scale` are for what it
+/// does not say.
 pub(super) fn add(
     source: &entry::Source,
     place: &str,

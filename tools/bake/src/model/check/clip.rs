@@ -11,7 +11,7 @@ use crate::model::{Argument, Clip, Event, EventKind, Marker, Model, Track};
 use crate::pattern::unknown_clip;
 use crate::promise::check_tolerance;
 
-/// Each problem's clip, part and cause.
+/// Checks every clip. Returns each problem's clip, part and cause.
 pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
     let names: BTreeSet<&str> = model.clips.iter().map(|clip| clip.name.as_str()).collect();
     let exists = |name: &str| match names.contains(name) {
@@ -115,7 +115,7 @@ fn check_event(clip: &Clip, event: &Event) -> Check {
 fn check_marker(clip: &Clip, index: usize) -> Check {
     let Marker { time, name } = &clip.markers[index];
     if index >= MAX_STRIDES {
-        // Only the first that is past it is reported.
+        // Only the first marker past the limit is reported.
         return require(index > MAX_STRIDES, &format!("is past the limit of {MAX_STRIDES}"));
     }
     require(!name.is_empty(), "needs a name")?;

@@ -6,7 +6,8 @@ use super::{Check, OUT_OF_RANGE, in_range, require};
 use crate::Ease;
 use crate::model::{Curve, Handles, Interpolation, Keyable};
 
-/// Far enough from the ends of `i64` that the gap between any two keys is exact.
+/// The limit on a key's time: far enough from the ends of `i64` that the gap between any two keys
+/// is exact.
 const MAX_KEY_UNITS: u64 = 1 << 61;
 
 pub(super) fn check_curve<T: Keyable>(curve: &Curve<T>) -> Check {

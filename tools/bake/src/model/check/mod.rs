@@ -14,13 +14,13 @@ pub(crate) use self::values::MAX_WHOLE;
 use super::{Body, Joint, Keyable, Model, Skin};
 use crate::{Diagnostic, Error};
 
-/// Well inside `f32`, even when squared.
+/// The limit on any number: well inside `f32`, even when squared.
 const MAX_MAGNITUDE: f64 = 1e15;
 const OUT_OF_RANGE: &str = "has a number that is not finite, or is larger than 1e15";
 
 /// Something wrong with a model.
 pub(crate) struct Problem {
-    /// The index of the clip that it is in, if any, and where in it.
+    /// The index of the clip with the problem, if any, and the part of that clip.
     pub(crate) part: Option<(usize, Part)>,
     pub(crate) diagnostic: Diagnostic,
 }
@@ -110,7 +110,8 @@ impl Model {
         problems
     }
 
-    /// Numbers that are each in range may still multiply out of it, down a chain.
+    /// Checks the rest pose in model space: numbers that are each in range may multiply out of it
+    /// down a chain.
     fn check_rest_pose(&self) -> Result<(), Diagnostic> {
         let placed = self.model_space(&self.rest_pose().joints);
         let Some(index) = placed.iter().position(|joint| !matrix_in_range(joint)) else {
@@ -141,7 +142,7 @@ impl Model {
 }
 
 impl Body {
-    /// Itself if a bake would take it, and otherwise a body of which nothing is known.
+    /// Returns the body if it is valid, and otherwise one that is unmeasured.
     pub(crate) fn into_sound(self) -> Self {
         if self.is_in_range() { self } else { Self { is_partial: true, ..Self::default() } }
     }

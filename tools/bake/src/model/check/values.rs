@@ -9,10 +9,10 @@ use super::{Check, Part, require};
 use crate::model::value::with_curve;
 use crate::model::{Clip, Curve, Interpolation, ValueCurve, ValueKind, ValueTrack};
 
-/// Up to here an `f32` holds every whole number.
+/// An `f32` holds every whole number up to this one.
 pub(crate) const MAX_WHOLE: f64 = (1 << 24) as f64;
 
-/// Each problem's clip, part and cause.
+/// Checks every value track. Returns each problem's clip, part and cause.
 pub(super) fn problems(clips: &[Clip]) -> Vec<(usize, Part, String)> {
     // The first track on the whole of a property settles its type.
     let mut types = HashMap::new();

@@ -12,7 +12,7 @@ use crate::timeline::actions::rig_of;
 use crate::timeline::{Action, Block, Frame, Timeline, lanes};
 use crate::{Builder, Diagnostic, Error};
 
-/// The model that a document makes, short of its removals.
+/// Applies a document to a model, all but its removals.
 pub(super) fn apply(base: Model, document: &Document) -> Result<Model, Error> {
     let mut builder = Builder::from(base);
     apply_clips(&Document { remove: Vec::new(), ..document.clone() }, Path::new(""), &mut builder);
@@ -20,7 +20,7 @@ pub(super) fn apply(base: Model, document: &Document) -> Result<Model, Error> {
 }
 
 impl Editor {
-    /// What a change would lead to, with a clip for each timeline, unless it is refused.
+    /// Tries a change on a copy. Returns the new timelines and their clips, or why it is refused.
     pub(super) fn propose(
         &self,
         change: impl FnOnce(&Self, &mut Draft) -> Result<(), Error>,
@@ -57,7 +57,8 @@ impl Editor {
         Ok(build(builder, &self.document.remove)?.clips.split_off(self.first_timeline()))
     }
 
-    /// The bake passes over some numbers, such as those of a disabled track, but JSON cannot.
+    /// Refuses numbers that JSON cannot hold, even those that the bake ignores, as in a disabled
+    /// track.
     fn require_savable(&self, timelines: &[Timeline]) -> Result<(), Error> {
         let reads_back = |frame: &Frame| {
             let read = serde_json::to_value(frame).and_then(serde_json::from_value::<Frame>);
@@ -75,7 +76,7 @@ impl Editor {
     }
 }
 
-/// The model as it is, if it would also be sound after the removals.
+/// Builds the model without the removals, after checking that it is also valid with them.
 fn build(builder: Builder, remove: &[String]) -> Result<Model, Error> {
     let unfiled = |error: Error| error.map(|problem| Diagnostic { file: None, ..problem });
     if !remove.is_empty() {
@@ -87,15 +88,15 @@ fn build(builder: Builder, remove: &[String]) -> Result<Model, Error> {
     builder.build().map_err(unfiled)
 }
 
-/// All of a clip that a timeline can clash with, short of playing it: its name, its links and the
-/// types of its properties. That leaves out the joints' keys, which are most of any library.
+/// The parts of a clip that a timeline can clash with without playing it: its name, its links and
+/// the types of its properties. That leaves out the joints' keys, which are most of any library.
 fn outline(clip: &Clip) -> Clip {
     let (links, values, timeline) =
         (clip.links.clone(), clip.values.clone(), clip.timeline.clone());
     Clip { links, values, timeline, ..Clip::new(&clip.name, clip.length) }
 }
 
-/// Of two frames that now overlap, the one that is where it was `earlier` keeps its lane.
+/// Moves overlapping frames apart. Of two, the one that is where it was `earlier` keeps its lane.
 fn settle_lanes(timeline: &mut Timeline, clip: &mut Clip, earlier: &[Block]) {
     let place = |block: &Block| (block.start, block.duration, block.lane);
     let blocks = clip.timeline.iter_mut().flatten().zip(&timeline.frames).enumerate();

@@ -10,7 +10,7 @@ impl Editor {
     /// snapping off, as it is at first. This is not an edit.
     ///
     /// # Errors
-    /// If it is not above zero.
+    /// If the interval is not above zero.
     pub fn set_grid(&mut self, seconds: Option<f64>) -> Result<(), Error> {
         let grid = seconds.map(time).transpose().map_err(refusal)?;
         if let Some(grid) = grid.filter(|&grid| grid <= Time::ZERO) {
@@ -46,7 +46,7 @@ impl Editor {
         })
     }
 
-    /// Moves a frame, with its keys, to start no earlier than zero. It can be part of a drag.
+    /// Moves a frame, with its keys, to start no earlier than zero. The move can be part of a drag.
     ///
     /// # Errors
     /// If the edit is refused.
@@ -73,7 +73,7 @@ impl Editor {
         })
     }
 
-    /// Has a frame follow its action's length, or else freezes the duration that it has now.
+    /// Makes a frame follow its action's length, or else freezes the duration that it has now.
     ///
     /// # Errors
     /// If the edit is refused, as it is for freezing a frame that takes no time.

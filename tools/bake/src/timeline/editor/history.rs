@@ -9,16 +9,16 @@ pub(super) struct History {
     done: Vec<Step>,
     undone: Vec<Step>,
     is_dragging: bool,
-    /// Once a drag has moved anything: what it is called, and how things were before it.
+    /// The open drag's label and the timelines before it, once it has moved anything.
     dragged: Option<(&'static str, Draft)>,
 }
 
-/// The way across an edit, from one side of it.
+/// One step of undo or redo: what to restore.
 #[derive(Clone, Debug)]
 struct Step {
     label: &'static str,
-    /// The timelines on the far side, each beside its frames. A frame that is the same on this
-    /// side is `None`, so that a long history does not hold every key many times.
+    /// The timelines to restore, each beside its frames. An unchanged frame is `None`, so that a
+    /// long history does not hold every key many times.
     timelines: Vec<(Timeline, Vec<Option<Box<Frame>>>)>,
     open_there: usize,
     open_here: usize,
@@ -39,7 +39,7 @@ impl Editor {
         Ok(Some(label))
     }
 
-    /// Makes again the edit that was last taken back, unless another has been made since.
+    /// Repeats the edit that was last undone, unless another has been made since.
     ///
     /// # Errors
     /// During playback.
@@ -62,7 +62,7 @@ impl Editor {
         self.history.undone.len()
     }
 
-    /// Has the moves and resizes that follow show at once, and be undone together.
+    /// Starts a drag: the moves and resizes that follow show at once, and are undone together.
     ///
     /// # Errors
     /// During playback.
@@ -73,7 +73,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Makes any open drag one step to undo. So do other edits, undo, redo and playback.
+    /// Ends any open drag as one step to undo. Other edits, undo, redo and playback also end it.
     pub fn end_drag(&mut self) {
         self.history.is_dragging = false;
         if let Some((label, before)) = self.history.dragged.take() {
@@ -122,7 +122,7 @@ impl Editor {
         Step { label, timelines, open_there: there.open, open_here: self.open }
     }
 
-    /// Returns the way back.
+    /// Applies a step of undo or redo, and returns the step that reverses it.
     fn cross(&mut self, step: Step) -> Step {
         let timelines =
             step.timelines.into_iter().enumerate().map(|(number, (mut timeline, frames))| {

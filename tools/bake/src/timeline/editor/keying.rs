@@ -85,7 +85,7 @@ impl Editor {
         self.key_into("key", &targets)
     }
 
-    /// Each target is a channel, and the frame for it unless it needs a new one.
+    /// Keys the pose of each target's channel, into its frame or else a new one.
     fn key_into(
         &mut self,
         label: &'static str,
@@ -119,7 +119,7 @@ impl Editor {
         !matches!(action, Action::Track(Track { enabled: Some(false), .. }))
     }
 
-    /// What a frame drives, read from the instance, if its action is a track.
+    /// The channel that a frame drives, relative to the instance, if its action is a track.
     fn channel_of(&self, frame: usize) -> Option<Channel> {
         let Action::Track(track) = &self.timeline().frames[frame].action else { return None };
         let channel = match track.channel()? {
@@ -133,7 +133,7 @@ impl Editor {
         self.spelt(&channel).ok()
     }
 
-    /// A channel in its one spelling.
+    /// Normalises a channel's spelling.
     #[deny(clippy::wildcard_enum_match_arm)]
     fn spelt(&self, channel: &Channel) -> Result<Channel, Error> {
         let joint =
@@ -182,7 +182,7 @@ impl Draft {
     }
 }
 
-/// A morph target's own name, unless it has none that finds it, and then its number.
+/// A morph target's own name if that finds it, and otherwise its number.
 fn morph_name(model: &Model, mesh: &str, target: &str) -> Result<String, String> {
     let found @ (set, index) = model.find_morph_target(mesh, target)?;
     let name = model.morph_sets[set].target_names.get(index);

@@ -109,7 +109,7 @@ impl Draft {
     }
 }
 
-/// Of two keys at one time the later stays, as in the bake.
+/// Sorts keys by time. Of two at one time the later stays, as in the bake.
 fn sort<K>(keys: &mut Vec<K>, seconds: fn(&K) -> f64) {
     keys.retain(|key| Time::from_secs_f64(seconds(key)).is_some());
     keys.reverse();
@@ -181,7 +181,7 @@ fn written(value: &Value) -> (source::Value, Option<ValueKind>) {
     }
 }
 
-/// A number that came from an `f32` is written as that would be: 0.1, and not 0.10000000149011612.
+/// Shortens a number that came from an `f32`, to write 0.1 and not 0.10000000149011612.
 fn shortest(number: f64) -> f64 {
     let narrow = Some(number as f32).filter(|&narrow| f64::from(narrow) == number);
     narrow.and_then(|narrow| narrow.to_string().parse().ok()).unwrap_or(number)

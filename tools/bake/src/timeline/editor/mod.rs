@@ -53,12 +53,13 @@ use crate::{Diagnostic, Error, Time, json, pattern, text};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Editor {
-    /// It has at least one timeline.
+    /// The document, which has at least one timeline.
     document: Document,
     open: usize,
-    /// With the document applied, short of removing any clip. The timelines are its last clips.
+    /// The model with the document applied, except for its removals. The timelines are its last
+    /// clips.
     model: Model,
-    /// As they are in the file.
+    /// The timelines as they are in the file.
     saved: Option<Vec<Timeline>>,
     history: History,
     playback: Playback,
@@ -67,7 +68,7 @@ pub struct Editor {
     grid: Option<Time>,
 }
 
-/// All that an edit can change, apart from the editor.
+/// The state that an edit can change.
 #[derive(Clone, Debug)]
 struct Draft {
     timelines: Vec<Timeline>,
@@ -88,7 +89,7 @@ impl Editor {
     /// `model` is what the bake would apply it to, and so was imported without it.
     ///
     /// # Errors
-    /// If it cannot be read, or the bake would refuse it.
+    /// If the file cannot be read, or the bake would refuse it.
     pub fn load(model: Model, path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let document = parse_clips(&text::read(path)?);
@@ -131,7 +132,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Whether it differs from what was last loaded or saved.
+    /// Whether the document differs from what was last loaded or saved.
     pub fn is_modified(&self) -> bool {
         self.saved.as_ref() != Some(&self.document.timelines)
     }
@@ -151,12 +152,12 @@ impl Editor {
         &self.document.timelines[self.open]
     }
 
-    /// A block for each of its frames.
+    /// A block for each frame of the open timeline.
     pub fn blocks(&self) -> &[Block] {
         self.clip().timeline.as_deref().unwrap_or_default()
     }
 
-    /// How long it lasts.
+    /// The open timeline's length.
     pub fn length(&self) -> Time {
         self.clip().length
     }
@@ -245,8 +246,8 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes on timelines and their clips, and returns what it had. The pose is then the
-    /// timeline's own again.
+    /// Installs a proposal's timelines and clips, and returns the old timelines. Values set by hand
+    /// are dropped.
     fn adopt(&mut self, (draft, clips): (Draft, Vec<Clip>)) -> Draft {
         self.model.clips.truncate(self.first_timeline());
         self.model.clips.extend(clips);

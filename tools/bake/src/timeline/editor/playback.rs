@@ -11,7 +11,7 @@ const REACH: Time = Time::from_secs(3600);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playback {
     playhead: Time,
-    /// Where playing would have taken it if the timeline had no end, which tells a ping-pong's way.
+    /// Where the playhead would be if the timeline had no end, which tells a ping-pong's direction.
     unfolded: Time,
     is_playing: bool,
     fade: Option<Fade>,
@@ -56,13 +56,14 @@ impl Editor {
             pose = pose.faded(next, share);
         }
         for (channel, value) in &self.posed {
-            // Keying a component can settle a type that this no longer has. It then does not show.
+            // Keying a component can settle a type that a posed value lacks. The value is then not
+            // shown.
             _ = pose.put(model, channel, value);
         }
         pose
     }
 
-    /// Says so if the playhead is past the end, where the end pose holds.
+    /// A warning if the playhead is past the end, where the end pose holds.
     pub fn warning(&self) -> Option<Diagnostic> {
         let (playhead, end) = (self.playhead(), self.length());
         let cause = || format!("the playhead is at {playhead:?}, past the end at {end:?}");
@@ -73,7 +74,7 @@ impl Editor {
     /// any cross-fade. Playback goes on from there.
     ///
     /// # Errors
-    /// If that is not a time.
+    /// If `seconds` is not a valid time.
     pub fn scrub(&mut self, seconds: f64) -> Result<(), Error> {
         let playhead = time(seconds).map_err(refusal)?.clamp(Time::ZERO, REACH.max(self.length()));
         self.playback = Playback { playhead, unfolded: playhead, fade: None, ..self.playback };

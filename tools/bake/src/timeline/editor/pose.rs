@@ -15,16 +15,16 @@ use crate::timeline::Channel;
 pub struct LivePose {
     /// The joints and the morph weights. No root motion is taken out of them.
     pub rig: Pose,
-    /// By `node:property`.
+    /// The properties' values, by `node:property`.
     properties: BTreeMap<String, Reading>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Reading {
-    /// `None` while only components of it are known.
+    /// The property's type. `None` while only components of it are known.
     kind: Option<ValueKind>,
     numbers: DVec4,
-    /// Of a sprite frame that has one.
+    /// The name of a named sprite frame.
     name: Option<String>,
     writers: [Writer; 4],
 }
@@ -77,7 +77,8 @@ impl LivePose {
         pose
     }
 
-    /// A `share` of the way through a player's cross-fade to `next`, a pose of the same model.
+    /// Blends a `share` of the way through a player's cross-fade to `next`, a pose of the same
+    /// model.
     pub(super) fn faded(mut self, next: Self, share: f64) -> Self {
         if share <= 0.0 || share >= 1.0 {
             return if share <= 0.0 { self } else { next };

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-/// The archive depends on every source. Each of those also gets an empty rule, so that make goes
-/// on when one has been deleted along with its mention.
+/// Writes the rules by which the archive depends on every source. Each source also gets an empty
+/// rule, so that make goes on when one has been deleted along with its mention.
 pub fn render(archive: &Path, sources: &[PathBuf]) -> Result<String> {
     let sources: Vec<String> = sources.iter().map(|path| escape(path)).collect::<Result<_>>()?;
     let needed: String = sources.iter().map(|source| format!(" \\\n  {source}")).collect();

@@ -16,7 +16,7 @@ use super::machine::{MAX_THREADS, in_pool};
 use super::space::SpaceArgs;
 use super::{files, positive, report, warn};
 
-/// A bake that is over sooner shows no progress bar.
+/// How long a bake runs before it shows a progress bar.
 const QUICK: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
@@ -127,7 +127,8 @@ fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
         args.output.display()
     );
 
-    // First, so that a failure never leaves an archive that looks up to date.
+    // The depfile is written first, so that a failure never leaves an archive that looks up to
+    // date.
     if let Some(path) = &args.depfile {
         let rules = depfile::render(&args.output, sources);
         let rules = rules.with_context(|| format!("{}: cannot be written", path.display()))?;
@@ -145,7 +146,7 @@ fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     ))
 }
 
-/// Flags add to a manifest's graphs and subsets, and replace its settings.
+/// Applies the flags, which add to a manifest's graphs and subsets, and replace its settings.
 fn with_flags<'a>(imported: &'a Imported, args: &Args) -> Result<Baker<'a>> {
     let mut baker = imported.baker();
     for graph in &args.graphs {

@@ -1,6 +1,6 @@
 //! Waiting for a source to change.
 //!
-//! This polls. A bake has few files, and polling also sees network drives, editors that save by
+//! Files are polled. A bake has few, and polling also sees network drives, editors that save by
 //! renaming, and files whose folder does not exist yet.
 
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ fn stamps(files: &[PathBuf]) -> Vec<Option<(SystemTime, u64)>> {
 pub struct Watch {
     files: Vec<PathBuf>,
     seen: Vec<Option<(SystemTime, u64)>>,
-    /// Whether one was saved during the bake, which may have read it before that.
+    /// Whether a file was saved during the bake, which may have read it before that.
     stale: bool,
 }
 

@@ -6,11 +6,11 @@ use super::paint::{Area, Disc};
 
 #[derive(Clone, Copy)]
 pub struct Camera {
-    /// To the right, upward, and toward the viewer.
+    /// The view's axes: right, up, and toward the viewer.
     axes: Mat3,
     /// One over the distance from the eye to the target. With zero there is no perspective.
     nearness: f32,
-    /// The point that it looks at.
+    /// The point that the camera looks at.
     pub target: Vec3,
     /// The pixel that the target is drawn at.
     pub origin: Vec2,
@@ -19,7 +19,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// From `yaw` degrees round from +Z toward +X, and `pitch` degrees above the ground.
+    /// A camera `yaw` degrees round from +Z toward +X, and `pitch` degrees above the ground.
     pub fn new(yaw: f32, pitch: f32) -> Self {
         let axes =
             Mat3::from_rotation_y(yaw.to_radians()) * Mat3::from_rotation_x(-pitch.to_radians());
@@ -55,7 +55,7 @@ impl Camera {
         self.depth(point) * self.nearness < 0.9
     }
 
-    /// Greater for what is nearer.
+    /// A point's depth, which is greater the nearer it is.
     pub fn depth(&self, point: Vec3) -> f32 {
         self.turn(point - self.target).z
     }
@@ -65,12 +65,12 @@ impl Camera {
         self.axes.transpose() * direction
     }
 
-    /// Level, and to the viewer's right.
+    /// The level direction to the viewer's right.
     pub fn right(&self) -> Vec3 {
         self.axes.x_axis
     }
 
-    /// Level, and toward the viewer.
+    /// The level direction toward the viewer.
     pub fn near(&self) -> Vec3 {
         self.right().cross(Vec3::Y)
     }

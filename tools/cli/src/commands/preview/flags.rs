@@ -7,7 +7,7 @@ use throng::Time;
 
 use crate::commands::trace::script::Script;
 
-/// A minute at the default rate.
+/// The most frames in an animation: a minute at the default rate.
 const MAX_FRAMES: i64 = 1500;
 
 #[derive(clap::Args)]

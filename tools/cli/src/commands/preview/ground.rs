@@ -17,8 +17,8 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// For a figure of some `size` that comes down to `lowest`. It is at zero unless the figure
-    /// would be sunk in it, or far above it.
+    /// The ground for a figure of some `size` that comes down to `lowest`. It is at zero unless the
+    /// figure would be sunk in it, or far above it.
     pub fn under(lowest: f32, size: f32) -> Self {
         let stands = (-0.1 * size..0.35 * size).contains(&lowest);
         Self { height: if stands { 0.0 } else { lowest }, tile: round_step(0.2 * size) }

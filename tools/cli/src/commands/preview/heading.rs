@@ -4,7 +4,7 @@ use glam::vec2;
 
 use super::paint::{Area, Canvas, Colour, Fonts, Style};
 
-/// Around the picture.
+/// The margin around the picture, in pixels.
 pub const MARGIN: f32 = 16.0;
 
 pub struct Heading {
@@ -33,7 +33,7 @@ impl Heading {
         fonts.write(canvas, &facts, room, Style::ASIDE);
     }
 
-    /// Against the right of `room`, in up to three lines. Returns where it starts.
+    /// Draws the legend against the right of `room`, in up to three lines. Returns where it starts.
     fn draw_legend(&self, canvas: &mut Canvas, fonts: &Fonts, room: Area, most: f32) -> f32 {
         const LINE: f32 = 14.0;
         const LONGEST: f32 = 150.0;

@@ -35,7 +35,7 @@ trait Picture: Sync {
 
     fn draw(&self, frame: usize, fonts: &Fonts) -> Canvas;
 
-    /// What it shows and where.
+    /// What the picture shows and where, as JSON.
     fn describe(&self) -> Value;
 }
 

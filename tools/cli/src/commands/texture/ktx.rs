@@ -8,7 +8,7 @@ use throng_bake::FileKind;
 pub(super) const KIND: FileKind<'_> =
     FileKind::Binary { name: "a KTX2 texture", signature: b"\xABKTX 20\xBB" };
 
-/// `table` goes among its metadata, under the key `throng`.
+/// Encodes the file. `table` goes among its metadata, under the key `throng`.
 pub(super) fn encode(texture: &BoneTexture, table: &str) -> Result<Vec<u8>> {
     let (format, texel_size) = match texture.format() {
         MatrixFormat::HalfRows3x4 => (Format::R16G16B16A16_SFLOAT, 8),

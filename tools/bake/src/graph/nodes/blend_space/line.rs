@@ -43,7 +43,7 @@ fn compile<'a>(
     )
 }
 
-/// Inputs along a line, in the order given.
+/// Lays inputs out along a line. `positions` are in the order of the inputs.
 pub(in crate::graph::nodes) fn line(
     position: Operand,
     positions: impl IntoIterator<Item = f32>,

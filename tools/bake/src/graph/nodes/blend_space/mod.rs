@@ -20,7 +20,8 @@ pub(super) fn refuse_shared_position(compiler: &mut Compiler<'_>, place: &Place,
     compiler.report.problem(place, format!("another point is at {at} too"));
 }
 
-/// Where the points are. `convert` gives a place as it is stored, and as it is shown.
+/// Checks the points' positions and returns them. `convert` gives a position as it is stored, and
+/// as a message shows it.
 fn positions<At, Stored: PartialEq>(
     compiler: &mut Compiler<'_>,
     points: &[Point<At>],
@@ -132,7 +133,8 @@ fn cycle<'a, At>(
     }))
 }
 
-/// Compiles a point, however it is written, and takes back the clip that it must come to.
+/// Compiles a point of a cycle, which must be a plain clip, and takes that clip back out of the
+/// graph's nodes.
 fn plain_clip<'a, At>(
     compiler: &mut Compiler<'a>,
     points: &'a [Point<At>],

@@ -6,7 +6,7 @@ use spade::{DelaunayTriangulation, Point2, Triangulation, mitigate_underflow};
 
 pub(super) type Point = [f32; 2];
 
-/// Below this, twice a triangle's area cannot be divided by in an `f32`.
+/// The least doubled area that an `f32` can safely divide by.
 const LEAST_AREA: f64 = 1e-20;
 
 /// The Delaunay triangles of distinct points, anticlockwise and without flat ones.
@@ -26,7 +26,8 @@ pub(super) fn delaunay(points: &[Point]) -> Vec<[u16; 3]> {
     triangles
 }
 
-/// The triangle from its lowest corner, or `None` if rounding could explain all its area.
+/// Orders a triangle's corners anticlockwise, from the lowest index. `None` if it is flat to within
+/// rounding.
 pub(super) fn anticlockwise(mut corners: [u16; 3], points: &[Point]) -> Option<[u16; 3]> {
     corners.sort_unstable();
     let [x, y] = [0, 1].map(|axis| corners.map(|at| f64::from(points[usize::from(at)][axis])));
@@ -43,8 +44,8 @@ pub(super) fn edges([a, b, c]: [u16; 3]) -> [[u16; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
-/// The edges that only one of these anticlockwise triangles has, or with none, the stretches of the
-/// line that the points lie on.
+/// The boundary edges of anticlockwise triangles. With no triangles, the segments of the line that
+/// the points lie on.
 pub(super) fn outline(triangles: &[[u16; 3]], points: &[Point]) -> Vec<[u16; 2]> {
     if triangles.is_empty() {
         return stretches(points);

@@ -8,7 +8,7 @@ use super::requirements;
 use crate::graph::dot::{Drawing, Named, Shape, captions, style};
 use crate::graph::given;
 
-/// Returns the shape that the machine's pose is drawn from: the last that it lists.
+/// Draws the machine. Returns the shape that its pose is drawn from: the last state listed.
 pub(super) fn draw<'a>(drawing: &mut Drawing<'a>, machine: &'a Machine) -> Shape {
     let mut last = drawing.canvas.shape(&[START], style::TERMINAL);
     let mut states = Named::from([(START, last)]);

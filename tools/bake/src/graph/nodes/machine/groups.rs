@@ -1,4 +1,4 @@
-//! Flattens a routed machine and the groups in it into one set of states, and of ways between them.
+//! Flattens a routed machine and its groups into one set of states and transitions.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ use crate::graph::given;
 use crate::graph::report::Report;
 use crate::json::Place;
 
-/// The parts of a unit of distance that the cost of a route tells apart.
+/// Route costs count distance in millionths.
 const COST_RESOLUTION: f64 = 1e6;
 const MAX_PRIORITY: f64 = 1e6;
 /// The most transitions to follow while joining them up, dead ends included.
@@ -24,19 +24,19 @@ const MAX_STEPS: usize = MAX_NODES * MAX_DEPTH;
 /// Something that a declared transition can leave or reach.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Endpoint {
-    /// A state that plays something.
+    /// A leaf state, by its index.
     State(usize),
-    /// Of the machine, which is group 0, or of a group in it.
+    /// The `Start` of a group. The machine itself is group 0.
     Start(usize),
     End(usize),
 }
 
-/// A state that plays something.
+/// A state that plays a node, as opposed to a group of states.
 pub(super) struct Leaf<'a> {
-    /// With the names of its groups before it.
+    /// The state's name, prefixed with the names of its groups.
     pub(super) name: String,
     pub(super) node: &'a Node,
-    /// Of its declaration.
+    /// Where the state is declared.
     pub(super) address: NodeAddress,
 }
 
@@ -48,13 +48,13 @@ pub(super) struct Group {
 /// A declared transition.
 pub(super) struct Edge {
     pub(super) source: Transition,
-    /// With the path of the machine or group that declares it.
+    /// The transition's place, with the path of the machine or group that declares it.
     pub(super) address: NodeAddress,
     pub(super) from: Endpoint,
     pub(super) to: Endpoint,
-    /// How many groups it is inside.
+    /// The number of groups around the transition.
     pub(super) depth: usize,
-    /// A whole number, so that ties are exact.
+    /// The cost of travelling it: a whole number, so that ties are exact.
     pub(super) cost: u128,
 }
 
@@ -68,11 +68,11 @@ impl Edge {
 pub(super) struct Flattened<'a> {
     pub(super) leaves: Vec<Leaf<'a>>,
     pub(super) groups: Vec<Group>,
-    /// Those of each group are in the order they were declared.
+    /// The declared transitions. Each group's are in the order of declaration.
     pub(super) edges: Vec<Edge>,
 }
 
-/// How transitions reach a name, how they leave it, and where it is.
+/// Where transitions arrive at a named state and depart from it, and its position in the editor.
 #[derive(Clone, Copy)]
 struct Ports {
     arrival: Option<Endpoint>,
@@ -87,7 +87,8 @@ impl<'a> Flattened<'a> {
         flattened
     }
 
-    /// `around` are the names of the groups that lead to it, its own included.
+    /// Adds a machine or a group, with all that is in it. `around` names the groups that lead to
+    /// it, its own included.
     fn add_group(
         &mut self,
         machine: &'a Machine,
@@ -150,7 +151,7 @@ impl<'a> Flattened<'a> {
         }
     }
 
-    /// Where transitions into it arrive, and where those out of it depart from.
+    /// Adds a leaf state or a group. Returns where transitions arrive at it and depart from it.
     fn add_state(
         &mut self,
         node: &'a Node,

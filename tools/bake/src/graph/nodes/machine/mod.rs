@@ -44,7 +44,7 @@ impl<'a> Kind<'a> for &'a source::Machine {
 /// A stored transition, and the declared ones that it stands for.
 struct Chain<'l> {
     link: Link,
-    /// Each with its index, which rises in the order of declaration.
+    /// The declared transitions, each with its index in the order of declaration.
     edges: Vec<(usize, &'l Edge)>,
 }
 
@@ -53,7 +53,8 @@ impl Chain<'_> {
         self.edges.iter().all(|(_, edge)| edge.source.advance == Advance::Auto)
     }
 
-    /// The lowest priority comes first, and on ties the lowest `rank` of an edge's index.
+    /// The sort key among a state's exits: lowest priority first, and on ties the lowest `rank` of
+    /// an edge's index.
     fn preference<R: Ord>(&self, rank: fn(usize) -> R) -> Vec<(u64, R)> {
         self.edges.iter().map(|&(index, edge)| (edge.priority(), rank(index))).collect()
     }
@@ -161,7 +162,7 @@ fn add_chains<'l>(
     Some(chains)
 }
 
-/// A declared transition, as yet without its destination or its description.
+/// Compiles a declared transition, all but its destination and its description.
 #[deny(clippy::wildcard_enum_match_arm)]
 fn compile_edge(compiler: &mut Compiler<'_>, Edge { source, address, .. }: &Edge) -> Transition {
     let condition = given(&source.condition).and_then(|name| {
@@ -198,7 +199,7 @@ fn compile_edge(compiler: &mut Compiler<'_>, Edge { source, address, .. }: &Edge
     }
 }
 
-/// Gives each of a machine's states its exits, its chains and its routes.
+/// Gives each of a machine's states its automatic exits, its travel transitions and its routes.
 fn list_exits(compiler: &mut Compiler<'_>, mut chains: Vec<Chain<'_>>, first: usize, count: usize) {
     let states = &mut compiler.graph.states[first..first + count];
     let hops = routes::first_hops(count, &Vec::from_iter(chains.iter().map(|chain| chain.link)));
@@ -211,7 +212,7 @@ fn list_exits(compiler: &mut Compiler<'_>, mut chains: Vec<Chain<'_>>, first: us
     chains.iter().for_each(|chain| states[chain.link.from].exits.push(chain.link.transition));
 }
 
-/// The state that this one is left for unprompted, whatever the parameters are.
+/// The state that `state` always leaves for at once, whatever the parameters are.
 fn certain_exit(compiler: &Compiler<'_>, state: usize) -> Option<u16> {
     let exits = compiler.graph.states[state].exits.iter();
     let mut exits = exits.map(|&exit| &compiler.graph.transitions[usize::from(exit)]).peekable();

@@ -13,7 +13,7 @@ pub(super) struct Link {
 }
 
 impl Link {
-    /// Orders routes by their cost, and then by their number of hops.
+    /// A cost that orders routes by their declared cost, and then by their number of hops.
     fn length(&self) -> u128 {
         self.cost * MAX_ROUTED_STATES as u128 * 2 + 1
     }

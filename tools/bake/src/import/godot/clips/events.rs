@@ -7,7 +7,7 @@ use crate::import::godot::text::Value;
 use crate::model::{Argument, Clip, Event, EventKind, SoundSettings, SubAnimation, ValueKind};
 use crate::{Diagnostic, Time};
 
-/// In place of a clip's name, this stops the other player.
+/// The clip name that stops the other player.
 const STOP: &str = "[stop]";
 
 /// The items of one `column` of a track's keys that a playhead can reach.

@@ -70,7 +70,7 @@ pub(super) fn packed<const N: usize, T: Keyable>(
     curve(track, played(keys, clip), false, clip)
 }
 
-/// In order, and without those past the end, which Godot does not even interpolate towards.
+/// The keys that Godot plays, in order. It does not even interpolate towards those past the end.
 fn played<T>(mut keys: Vec<Key<T>>, clip: &Clip) -> Vec<Key<T>> {
     keys.retain(|key| key.time <= clip.length + SLACK);
     keys.iter_mut().for_each(|key| key.time = key.time.min(clip.length));
@@ -78,7 +78,7 @@ fn played<T>(mut keys: Vec<Key<T>>, clip: &Clip) -> Vec<Key<T>> {
     keys
 }
 
-/// Only single floats `may_be_angles`.
+/// The curve that Godot draws through a track's keys. Only single floats `may_be_angles`.
 pub(super) fn curve<T: Keyable>(
     track: &Track<'_>,
     mut keys: Vec<Key<T>>,
@@ -145,7 +145,7 @@ fn unwind<T: Keyable>(keys: &mut [Key<T>], fixed: usize) {
     }
 }
 
-/// Godot never wraps one of these across a loop's seam.
+/// The curve of a Bézier track, which Godot never wraps across a loop's seam.
 pub(super) fn bezier(keys: Value<'_>, clip: &Clip) -> Result<Curve<f64>, Diagnostic> {
     let point = |[value, in_time, in_value, out_time, out_value]: [Value<'_>; 5]| {
         let incoming = (in_time.number()?.min(0.0), in_value.number()?);

@@ -92,7 +92,8 @@ impl Import<'_> {
         Ok(clip)
     }
 
-    /// A small file can use one large animation many times.
+    /// Counts keys against the import's limit, since a small file can use one large animation many
+    /// times.
     pub(super) fn spend_on_keys(&mut self, count: usize, at: Value<'_>) -> Result<(), Diagnostic> {
         self.keyed_numbers += count;
         if self.keyed_numbers > MAX_KEYED_NUMBERS {

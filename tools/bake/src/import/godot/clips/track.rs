@@ -18,19 +18,19 @@ pub(super) enum Kind {
 
 pub(in crate::import::godot) struct Track<'a> {
     animation: &'a Object,
-    /// Of its properties' names.
+    /// The prefix of the track's property names.
     prefix: String,
     pub(super) index: u32,
     pub(super) kind: Kind,
     pub(super) path: Value<'a>,
-    /// Its path up to the first colon.
+    /// The track's path up to the first colon.
     pub node: &'a str,
-    /// The rest of it: a property, a bone, a blend shape or nothing.
+    /// The rest of the path: a property, a bone, a blend shape or nothing.
     pub(super) property: &'a str,
 }
 
 impl<'a> Track<'a> {
-    /// Those that are enabled.
+    /// An animation's enabled tracks.
     pub fn all_of(animation: &'a Object) -> Result<Vec<Self>, Diagnostic> {
         let mut tracks = Vec::new();
         for (prefix, index) in animation.numbered("tracks/", "type")?.into_iter().zip(0..) {
@@ -53,7 +53,7 @@ impl<'a> Track<'a> {
         path.split_once(':').unwrap_or((path, ""))
     }
 
-    /// Whether it is on a bone or a blend shape.
+    /// Whether the track is on a bone or a blend shape.
     pub fn drives_rig(&self) -> bool {
         use Kind::{BlendShape, Position, Rotation, Scale};
         matches!(self.kind, Position | Rotation | Scale | BlendShape) && !self.property.is_empty()

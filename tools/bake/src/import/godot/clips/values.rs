@@ -41,7 +41,8 @@ pub(in crate::import::godot) fn numeric(
     }))
 }
 
-/// Godot mixes ints and floats freely, so a property that has a float key anywhere is a float.
+/// Makes a property a float if it has a float key anywhere, since Godot mixes ints and floats
+/// freely.
 pub(in crate::import::godot) fn promote_integers(clips: &mut [Clip]) {
     let property = |track: &ValueTrack| {
         PropertyPath::parse(&track.path).map(|it| (it.node, it.property.to_owned(), it.component))
@@ -108,7 +109,7 @@ impl Import<'_> {
     }
 }
 
-/// Strings and resources become frames with names.
+/// A curve of named frames, for keys that are strings or resources.
 fn named_curve(keys: &[Key<Value<'_>>]) -> Option<ValueCurve> {
     let labels = keys.iter().map(|key| match key.value.variant {
         Variant::Null => Some(NOTHING),
@@ -121,7 +122,7 @@ fn named_curve(keys: &[Key<Value<'_>>]) -> Option<ValueCurve> {
     Some(ValueCurve::SpriteFrame { curve, names: names.into_iter().map(String::from).collect() })
 }
 
-/// The curve, or else what it would have had to hold.
+/// A curve of numbers. The inner error says what the keys hold instead.
 fn numeric_curve(
     track: &Track<'_>,
     keys: &[Key<Value<'_>>],

@@ -5,7 +5,7 @@ use crate::import::godot::text::Value;
 use crate::model::{Curve, Interpolation, Tangents};
 use crate::{Diagnostic, Ease, Time};
 
-/// Straight pieces, which keep a smooth step within 5e-5.
+/// The number of straight pieces in an ease, which keeps a smooth step within 5e-5.
 const PIECES: i64 = 128;
 
 /// Which way Godot reads a curve through a fade.

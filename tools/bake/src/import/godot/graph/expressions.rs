@@ -9,11 +9,12 @@ use crate::import::godot::models::list;
 use crate::import::godot::text::Value;
 
 const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
-/// A name beside one of these is a number, and any other is a bool.
+/// The operators beside which a name is a number. Any other name is a bool.
 const ARITHMETIC: [char; 7] = ['<', '>', '=', '+', '-', '*', '/'];
 
 impl Converter<'_, '_> {
-    /// One that cannot be evaluated becomes a bool, which is named after its `transition`.
+    /// Converts an advance expression. One that cannot be evaluated becomes a bool, which is named
+    /// after its `transition`.
     pub(super) fn expression(
         &mut self,
         written: Value<'_>,

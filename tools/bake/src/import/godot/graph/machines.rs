@@ -80,7 +80,8 @@ impl Converter<'_, '_> {
         Ok(transition)
     }
 
-    /// Its parameter is declared, to give its first value and so that it is never taken for a slip.
+    /// Converts an advance condition. Its parameter is declared, to give its first value and so
+    /// that it is never taken for a misspelling.
     fn condition(&mut self, name: &str, path: &str) -> Result<Option<String>, Diagnostic> {
         let own = format!("conditions/{name}");
         if !name.is_empty() {

@@ -20,7 +20,7 @@ use super::text::{Object, Value};
 use crate::graph::{self, Graph, MAX_NAME, Node, NodeKind, Parameter};
 use crate::{Diagnostic, GraphSource};
 
-/// Nodes, transitions and their properties, a resource counting each time that it is used.
+/// The most nodes, transitions and properties in a graph. A resource counts each time it is used.
 const MAX_SIZE: usize = 1 << 18;
 
 impl Import<'_> {
@@ -72,9 +72,9 @@ struct Converter<'a, 'i> {
     import: &'a mut Import<'i>,
     tree: Option<&'a Mixer<'a>>,
     library: Option<&'a Library>,
-    /// Those that no node makes for itself.
+    /// The parameters to declare: those that no node makes for itself.
     parameters: BTreeMap<String, Parameter>,
-    /// So far.
+    /// The size so far, which [`MAX_SIZE`] limits.
     size: usize,
     depth: usize,
 }

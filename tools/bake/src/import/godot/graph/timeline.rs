@@ -10,7 +10,8 @@ use crate::{Diagnostic, LoopMode, Time, graph};
 const MAX_CYCLES: f64 = 64.0;
 
 impl Converter<'_, '_> {
-    /// `plain` is the node without its timeline, and plays the model's clip with this `index`.
+    /// Makes a node play a copy of its clip on a custom timeline. `plain` is the node without that,
+    /// and plays the model's clip with this `index`.
     pub(super) fn on_timeline(
         &mut self,
         node: &Object,

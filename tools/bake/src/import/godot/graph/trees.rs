@@ -45,7 +45,7 @@ impl<'t> Wiring<'t> {
 type Inputs<'a> = &'a mut dyn FnMut(usize) -> Result<Node, Diagnostic>;
 
 impl Converter<'_, '_> {
-    /// Nodes that do not lead to the output do nothing, and are not looked at.
+    /// Converts a blend tree. Nodes that do not lead to the output do nothing, and are skipped.
     pub(super) fn blend_tree(&mut self, object: &Object, path: &str) -> Result<Tree, Diagnostic> {
         let mut wiring = Wiring::new(object)?;
         let mut tree = Tree::new(wiring.source(OUTPUT, 0)?);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::Origin;
 use crate::{Diagnostic, Position};
 
-/// It always rests on a token or at the end, past any blanks and comments.
+/// A position in the text. It always rests on a token or at the end, past any blanks and comments.
 pub(super) struct Cursor<'a> {
     rest: &'a str,
     file: Rc<Path>,

@@ -9,11 +9,11 @@ use crate::Diagnostic;
 const MAX_NESTING: usize = 128;
 
 impl Parser<'_> {
-    /// `depth` is the number of brackets around it.
+    /// Parses a value that has `depth` brackets around it.
     pub(super) fn value(&mut self, depth: usize) -> Result<Variant, Diagnostic> {
         let origin = self.cursor.origin();
         self.reach(depth + 1, &origin)?;
-        // These mark a `StringName` or a `NodePath`.
+        // These prefixes mark a `StringName` or a `NodePath`.
         let is_marked = ['&', '^', '@'].into_iter().any(|mark| self.cursor.eat(mark));
         if is_marked || self.cursor.peek() == Some('"') {
             return self.cursor.string().map(Variant::Text);
@@ -130,7 +130,7 @@ impl Parser<'_> {
     }
 }
 
-/// From `rgb`, `rgba`, `rrggbb` or `rrggbbaa`.
+/// Parses a colour from the digits `rgb`, `rgba`, `rrggbb` or `rrggbbaa`.
 fn colour(digits: &str) -> Option<Variant> {
     let digits: Vec<u32> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
     let width = match digits.len() {

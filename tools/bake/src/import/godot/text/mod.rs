@@ -21,20 +21,20 @@ pub(in crate::import) const BINARY: &str =
 
 /// A tag, and the properties after it.
 pub(super) struct Section {
-    /// Its class is the tag's name, and its properties are the tag's fields.
+    /// The tag, as an object whose class is the tag's name and whose properties are its fields.
     pub tag: Object,
     pub body: Object,
 }
 
 /// What a `.tscn` or a `.tres` holds.
 pub(super) enum Document {
-    /// Its `node` sections, parents first.
+    /// A scene's `node` sections, parents first.
     Scene(Vec<Section>),
     Resource(Rc<Object>),
 }
 
 pub(in crate::import) fn is_binary(bytes: &[u8]) -> bool {
-    // The second is compressed.
+    // `RSCC` is the compressed form.
     bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC")
 }
 
@@ -97,7 +97,7 @@ pub(super) fn parse_settings(bytes: &[u8], file: &Path) -> Result<Vec<Section>, 
     std::iter::from_fn(|| (!parser.cursor.is_done()).then(|| parser.section())).collect()
 }
 
-/// Line ends are made alike first, since a string may run over several lines.
+/// Decodes a file and makes its line ends alike, since a string may run over several lines.
 fn decode(bytes: &[u8], file: &Path) -> Result<String, Diagnostic> {
     let text = crate::text::decode(bytes).map_err(|problem| problem.in_file(file))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
@@ -118,9 +118,10 @@ fn check_header(header: &Object) -> Result<(), Diagnostic> {
 struct Parser<'a> {
     cursor: Cursor<'a>,
     externals: HashMap<String, Rc<External>>,
-    /// Each with how deeply it nests. One must come before whatever names it, so none holds itself.
+    /// The sub-resources, each with how deeply it nests. One must come before whatever names it, so
+    /// none holds itself.
     resources: HashMap<String, (Rc<Object>, usize)>,
-    /// How deeply the section in hand nests, with the resources that it names.
+    /// How deeply the current section nests, with the resources that it names.
     deepest: usize,
 }
 

@@ -25,9 +25,9 @@ impl Origin {
 /// A node or a resource. Godot saves only the properties that differ from their defaults.
 #[derive(Clone)]
 pub(in crate::import::godot) struct Object {
-    /// Empty for a node of a scene that could not be read.
+    /// The Godot class. Empty for a node of a scene that could not be read.
     pub class: String,
-    /// Of a sub-resource.
+    /// The id of a sub-resource.
     pub id: String,
     pub origin: Origin,
     properties: BTreeMap<String, Rc<(Variant, Origin)>>,
@@ -42,7 +42,7 @@ impl Object {
         self.properties.insert(name, Rc::new((value, origin)));
     }
 
-    /// Takes on the properties that another scene gives it.
+    /// Applies the properties that another scene overrides.
     pub fn override_with(&mut self, other: &Self) {
         self.properties.extend(other.properties.clone());
     }

@@ -27,9 +27,9 @@ pub(in crate::import::godot) enum Variant {
 
 /// A resource in another file.
 pub(in crate::import::godot) struct External {
-    /// As written, such as `res://player/run.tres`.
+    /// The path as written, such as `res://player/run.tres`.
     pub path: String,
-    /// The file that names it.
+    /// The file that names the resource.
     pub from: Rc<Path>,
 }
 
@@ -57,7 +57,7 @@ impl Variant {
         }
     }
 
-    /// How many values it is made of, without those of its resources.
+    /// How many values this one is made of, without those of its resources.
     pub fn size(&self) -> usize {
         match self {
             Self::Array(items) | Self::Built(_, items) => items.iter().map(Self::size).sum(),
@@ -127,7 +127,7 @@ impl<'a> Value<'a> {
         chosen.copied().ok_or_else(|| self.fault(format!("{number} is not 0 to {}", all.len() - 1)))
     }
 
-    /// It is finite, even as an `f32`.
+    /// Reads a number that is finite, even as an `f32`.
     pub fn number(self) -> Result<f64, Diagnostic> {
         match *self.variant {
             Variant::Integer(number) => Ok(number as f64),
@@ -137,7 +137,8 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Godot keeps key times as `f32`, so all times are read as that, and equal ones stay equal.
+    /// Reads a time at `f32` precision. Godot keeps key times that way, and equal times must stay
+    /// equal.
     pub fn time(self) -> Result<Time, Diagnostic> {
         let seconds = self.number()?;
         Time::from_secs_f32(seconds as f32)
@@ -158,7 +159,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Of an array, a packed array or a vector.
+    /// The items of an array, a packed array or a vector.
     pub fn items(self) -> Result<Vec<Self>, Diagnostic> {
         match self.variant {
             Variant::Array(items) | Variant::Built(_, items) => {
@@ -184,14 +185,14 @@ impl<'a> Value<'a> {
         numbers.try_into().map_err(|_| self.fault(format!("expected {N} numbers, found {count}")))
     }
 
-    /// A `Transform3D` is its basis row by row, and then its origin.
+    /// Reads a `Transform3D`: its basis row by row, and then its origin.
     pub fn transform(self) -> Result<DAffine3, Diagnostic> {
         let numbers = self.numbers::<12>()?;
         let basis = DMat3::from_cols_slice(&numbers).transpose();
         Ok(DAffine3::from_mat3_translation(basis, DVec3::from_slice(&numbers[9..])))
     }
 
-    /// Of a dictionary whose keys are strings.
+    /// The entries of a dictionary whose keys are strings.
     pub fn entries(self) -> Result<Vec<(&'a str, Self)>, Diagnostic> {
         let Variant::Dictionary(entries) = self.variant else {
             return Err(self.mismatch("a dictionary"));

@@ -31,7 +31,7 @@ pub struct Skin {
 impl Skin {
     pub const SIDED: Self = Self { trunk: TRUNK, left: LEFT, right: RIGHT };
 
-    /// Of one colour, lighter on the left and darker on the right.
+    /// A skin of one colour, lighter on the left and darker on the right.
     pub fn plain(trunk: Colour) -> Self {
         Self { trunk, left: trunk.lighter(0.18), right: trunk.darker(0.14) }
     }
@@ -58,7 +58,7 @@ impl Body {
         }
     }
 
-    /// A dot on every joint, paler for those that are no part of the figure.
+    /// Draws a dot on every joint, paler for those that are no part of the figure.
     pub fn draw_joints(&self, canvas: &mut Canvas, camera: &Camera, pose: &Pose) {
         for joint in 0..pose.len() {
             let colour = if self.helpers.contains(&joint) { FAINT.lighter(0.3) } else { INK };
@@ -66,7 +66,8 @@ impl Body {
         }
     }
 
-    /// On level ground at the height `ground`. A few widening layers make its edge soft.
+    /// Draws the shadow on level ground at the height `ground`. A few widening layers make its edge
+    /// soft.
     pub fn draw_shadow(&self, canvas: &mut Canvas, camera: &Camera, pose: &Pose, ground: f32) {
         let cast = |point: Vec3| point + camera.light() * (point.y - ground);
         let squash = camera.turn(Vec3::Y).z.max(0.05).sqrt();
@@ -84,7 +85,7 @@ impl Body {
         for &block in &self.blocks {
             let corners = self.corners(block, pose).map(|corner| camera.project(cast(corner)));
             let faces = FACES.map(|(face, _)| face.map(|corner| corners[corner]));
-            // Those that turn one way cover the shadow exactly once.
+            // The faces that wind one way cover the shadow exactly once.
             for face in faces.into_iter().filter(|[a, b, _, d]| (b - a).perp_dot(d - a) > 0.0) {
                 canvas.polygon(face, INK.with_opacity(0.13));
             }
@@ -93,7 +94,7 @@ impl Body {
 }
 
 impl Part {
-    /// Of its middle, by bulk, so that fingers count for little.
+    /// The depth of the part's middle, weighted by bulk so that fingers count for little.
     fn depth(&self, camera: &Camera, pose: &Pose) -> f32 {
         let balls = self.capsules.as_flattened().iter();
         let weighted =
@@ -103,7 +104,7 @@ impl Part {
         sums.x / sums.y + self.face.map_or(0.0, |_| 1.5 * self.capsules[0][0].radius(pose))
     }
 
-    /// An outline, and then ever thinner and lighter copies that close on the highlight.
+    /// Draws an outline, and then ever thinner and lighter copies that close on the highlight.
     fn draw(&self, canvas: &mut Canvas, camera: &Camera, pose: &Pose, colour: Colour) {
         let disc = |ball: Ball| camera.disc(ball.centre(pose), ball.radius(pose));
         let capsules = self.capsules.iter().map(|balls| balls.map(disc));
@@ -139,7 +140,7 @@ impl Part {
     }
 }
 
-/// A cube with a colour for each axis, so that its turning shows.
+/// Draws a cube with a colour for each axis, so that its turning shows.
 fn draw_block(canvas: &mut Canvas, camera: &Camera, corners: [Vec3; 8], skin: Skin) {
     let middle = corners[0].midpoint(corners[7]);
     for (face, axis) in FACES {

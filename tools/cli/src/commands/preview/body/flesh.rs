@@ -18,7 +18,7 @@ const GIRDLE: f32 = 0.24;
 
 pub fn parts(roles: &Roles, rest: &Pose) -> Vec<Part> {
     let flesh = Flesh::new(roles, rest);
-    // By the joint that each starts at.
+    // The parts, by the joint that each starts at.
     let mut parts = BTreeMap::new();
     for joint in roles.joints().filter(|&joint| !flesh.is_in_head(joint)) {
         let Some(parent) = roles.parents[joint] else { continue };
@@ -143,7 +143,7 @@ impl<'a> Flesh<'a> {
         self.roles.ancestors(joint).any(|above| Some(above) == self.roles.head)
     }
 
-    /// An egg, with its narrow end as the chin or, on four legs, as the snout.
+    /// The head: an egg, with its narrow end as the chin or, on four legs, as the snout.
     fn head(&self) -> Option<Part> {
         let joint = self.roles.head?;
         let ahead = facing(self.roles.limbs(self.rest), self.rest)?;

@@ -17,9 +17,9 @@ use crate::commands::poser::Poser;
 pub type Pose = Vec<Affine3A>;
 
 pub struct Body {
-    /// Each is drawn as one smooth shape, in front of or behind the others.
+    /// The parts, each drawn as one smooth shape in front of or behind the others.
     parts: Vec<Part>,
-    /// Joints that are things in themselves, each with what undoes its scale at rest.
+    /// The joints that are drawn as cubes, such as props.
     blocks: Vec<(usize, Vec3)>,
     /// Joints that are no part of the figure, such as IK targets.
     helpers: Vec<usize>,
@@ -43,9 +43,9 @@ struct Part {
 #[derive(Clone, Copy)]
 struct Ball {
     joint: usize,
-    /// In the joint's axes.
+    /// The centre, in the joint's axes.
     offset: Vec3,
-    /// In the joint's units, so that it grows with the joint.
+    /// The radius, in the joint's units so that it grows with the joint.
     radius: f32,
 }
 
@@ -91,7 +91,7 @@ impl Body {
         self.parts.is_empty() && self.blocks.is_empty()
     }
 
-    /// The level direction that it faces, if it has a left and a right.
+    /// The level direction that the body faces, if it has a left and a right.
     pub fn facing(&self, pose: &Pose) -> Option<Vec3> {
         facing(self.limbs.iter().copied(), pose)
     }
@@ -103,7 +103,7 @@ impl Body {
         balls.map(|ball| (ball.centre(pose), ball.radius(pose))).chain(corners.map(|at| (at, 0.0)))
     }
 
-    /// Of a block. Bits 0, 1 and 2 of the index are set on the far side of X, Y and Z.
+    /// A cube's corners. Bits 0, 1 and 2 of the index are set on the far side of X, Y and Z.
     fn corners(&self, (joint, unscale): (usize, Vec3), pose: &Pose) -> [Vec3; 8] {
         let half = unscale * self.size * 0.2 / (self.blocks.len() as f32).sqrt();
         std::array::from_fn(|corner| {
@@ -113,7 +113,7 @@ impl Body {
     }
 }
 
-/// Model-space matrices, for a character that stands at `placement`.
+/// Takes model-space matrices to the world, for a character that stands at `placement`.
 pub fn place(placement: Affine3A, matrices: &[Matrix3x4]) -> Pose {
     matrices.iter().map(|rows| placement * to_affine(rows)).collect()
 }
@@ -142,7 +142,7 @@ fn extent(points: impl IntoIterator<Item = Vec3>) -> f32 {
     ends.map_or(0.0, |(min, max)| (max - min).max_element())
 }
 
-/// Joints without bones have no size of their own, so they take one from the ground they cover.
+/// How far the joints move in the clips, which gives a size to a rig without bones.
 fn range_of_motion(archive: &Archive, poser: &mut Poser) -> Result<f32> {
     const CLIPS: usize = 16;
     const STEPS: i64 = 12;

@@ -6,7 +6,7 @@ use throng_bake::{Half, SidedName};
 
 use super::{Pose, extent, position};
 
-/// Found in the names of joints that animators use and no flesh follows.
+/// Words in the names of control joints, which no mesh follows.
 const HELPER_WORDS: [&str; 8] =
     ["ctrl", "control", "target", "pole", "orient", "tracker", "slot", "socket"];
 
@@ -66,7 +66,7 @@ impl Roles {
         (parent..self.parents.len()).filter(move |&joint| self.parents[joint] == Some(parent))
     }
 
-    /// From its parent up.
+    /// A joint's ancestors, from its parent up.
     pub fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.parents[joint], |&joint| self.parents[joint])
     }

@@ -19,7 +19,7 @@ const MAX_CROSSING: Time = Time::from_secs(120);
 /// An instance as a frame shows it.
 pub struct Figure {
     pub moment: Moment,
-    /// Where it has been, up to now.
+    /// The instance's positions up to now.
     pub trail: Vec<Vec3>,
 }
 
@@ -96,13 +96,13 @@ pub fn procession(
     Ok(all)
 }
 
-/// Over the ground, from the first moment to the last.
+/// The displacement over the ground, from a path's first moment to its last.
 fn progress(part: &[Moment]) -> Vec3 {
     let ends = part.first().zip(part.last());
     ends.map_or(Vec3::ZERO, |(first, last)| (last.position - first.position).with_y(0.0))
 }
 
-/// Turns every part its own way, and has them evenly spread at the moment `when`.
+/// Gives every path a random heading, and spreads them evenly at the moment `when`.
 fn scatter(cast: &mut Cast, view: &View, when: usize, rng: &mut Rng) -> Vec<Vec<Moment>> {
     let parts = std::mem::take(&mut cast.parts);
     let mut spots = spots(parts.len(), view.shape(), rng);
@@ -130,7 +130,7 @@ fn spots(count: usize, shape: f32, rng: &mut Rng) -> Vec<Vec2> {
     spots
 }
 
-/// Turns a part about the upright through `from`, and slides that to `to`.
+/// Turns a path about the vertical through `from`, and slides that to `to`.
 fn moved(part: Vec<Moment>, from: Vec3, to: Vec3, turn: f32) -> Vec<Moment> {
     let by = Affine3A::from_rotation_translation(Quat::from_rotation_y(turn), to.with_y(0.0))
         * Affine3A::from_translation(-from.with_y(0.0));
@@ -143,7 +143,7 @@ fn deal(parts: Vec<Vec<Moment>>, frames: usize) -> Vec<Frame> {
     all
 }
 
-/// Puts a part's moments in one frame after another from `first`, going round as often as it takes.
+/// Puts a path's moments in one frame after another from `first`, going round as often as it takes.
 fn add(frames: &mut [Frame], part: Vec<Moment>, first: usize) {
     for (index, moment) in (first..).zip(part) {
         frames[index % frames.len()].push(Figure { moment, trail: Vec::new() });

@@ -1,4 +1,4 @@
-//! Runs a crowd as a game would, and keeps each instance's part in it.
+//! Runs a crowd as a game would, and records each instance's path.
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -20,7 +20,7 @@ const MAX_JOINTS: usize = 6_000_000;
 
 /// One instance at one time, in a world of its own.
 pub struct Moment {
-    /// Empty unless it was asked for.
+    /// The joints in the world. Empty unless the moment was posed.
     pub pose: Pose,
     pub position: Vec3,
     /// An index into [`Cast::states`], or past them if nothing is playing.
@@ -35,7 +35,7 @@ pub struct Cast {
     pub parts: Vec<Vec<Moment>>,
     crowd: Crowd,
     instances: Vec<Instance>,
-    /// Without a graph, each instance loops one clip.
+    /// The graph's input. Without a graph, each instance loops one clip.
     input: Option<RandomInput>,
     machine: Option<NodeId>,
     placements: Vec<Placement>,
@@ -89,7 +89,7 @@ impl Cast {
         Ok(cast)
     }
 
-    /// Refuses, before the work is done, to keep so many poses if they would not fit.
+    /// Fails early if keeping `poses` more poses would take too much memory.
     pub fn make_room(&self, poses: usize) -> Result<()> {
         ensure!(
             self.kept_joints.saturating_add(poses.saturating_mul(self.palette.len())) <= MAX_JOINTS,
@@ -98,7 +98,7 @@ impl Cast {
         Ok(())
     }
 
-    /// Advances, and adds a moment to every part that is `wanted`.
+    /// Advances, and adds a moment to the path of every instance that is `wanted`.
     pub fn record(
         &mut self,
         time: Time,
@@ -130,7 +130,7 @@ impl Cast {
         Ok(())
     }
 
-    /// In ticks, each of which is cut short if `time` falls within it.
+    /// Advances to `time` in ticks, the last of which may be cut short.
     fn advance_to(&mut self, time: Time) -> Result<()> {
         while self.now < time {
             let into_tick = Time::from_units(self.now.units().rem_euclid(Time::TICK.units()));

@@ -28,9 +28,9 @@ pub struct Square {
     heading: Heading,
     body: Body,
     view: View,
-    /// Each from back to front.
+    /// The figures of each frame, from back to front.
     frames: Vec<Frame>,
-    /// Those that some figure is in, in the order of the legend.
+    /// The states that some figure is in, in the order of the legend.
     states: Vec<usize>,
     floor: Canvas,
     dots: bool,
@@ -77,7 +77,7 @@ pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<Square> {
 }
 
 impl Square {
-    /// Its place in the legend.
+    /// The index of a figure's state in the legend.
     fn entry(&self, figure: &Figure) -> usize {
         self.states.partition_point(|&state| state < figure.moment.state)
     }
@@ -86,7 +86,7 @@ impl Square {
         colour::series(self.entry(figure))
     }
 
-    /// It fades toward where the figure started.
+    /// Draws a figure's trail, which fades toward where it started.
     fn draw_trail(&self, canvas: &mut Canvas, figure: &Figure) {
         let View { camera, ground, .. } = &self.view;
         let width =

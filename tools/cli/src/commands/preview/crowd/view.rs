@@ -18,7 +18,7 @@ pub struct View {
     pub camera: Camera,
     pub ground: Ground,
     pub size: Vec2,
-    /// Of the patch at its middle: across the picture, and into it.
+    /// Half the patch's size at its middle: across the picture, and into it.
     half: Vec2,
     distance: f32,
     body_size: f32,
@@ -28,7 +28,7 @@ pub struct View {
 }
 
 impl View {
-    /// With room for so many `figures`.
+    /// A view with room for this many `figures`.
     pub fn new(args: &Args, body: &Body, figures: usize) -> Self {
         let usual_height = (0.45 * args.width()).round();
         let size = vec2(args.width(), args.height.map_or(usual_height, f32::from));
@@ -74,8 +74,8 @@ impl View {
         self.half.x / self.half.y
     }
 
-    /// From -1 to 1 is from left to right, and from far to near. The patch widens with distance as
-    /// the view does.
+    /// A point of the patch. From -1 to 1 is from left to right, and from far to near. The patch
+    /// widens with distance as the view does.
     pub fn spot(&self, at: Vec2) -> Vec3 {
         let row = self.camera.target + at.y * self.half.y * self.camera.near();
         let widening = 1.0 - self.camera.depth(row) / self.distance;

@@ -17,7 +17,7 @@ const TICK_SPACING: f32 = 64.0;
 const COMPONENTS: [usize; 4] = [2, 3, 0, 9];
 
 impl Lanes {
-    /// From the margin to where time starts, in a picture so wide.
+    /// The width from the margin to where time starts, in a picture of this `width`.
     pub fn gutter(width: f32) -> f32 {
         (0.2 * width).clamp(110.0, 190.0).round()
     }
@@ -61,7 +61,7 @@ impl Lanes {
         }
     }
 
-    /// A line down all the lanes.
+    /// Draws a line down all the lanes at a time.
     pub fn draw_playhead(&self, canvas: &mut Canvas, top: f32, time: f32) {
         let area = Self::ruler(top, canvas.area().max.x);
         let x = Plot { area, length: self.axis.length }.x(time);
@@ -70,7 +70,7 @@ impl Lanes {
         canvas.disc(vec2(x, area.max.y - 3.0), 3.0, INK);
     }
 
-    /// Returns the columns that it numbers.
+    /// Draws the time ruler, and returns the columns that it numbers.
     fn draw_ruler(&self, canvas: &mut Canvas, fonts: &Fonts, ruler: Plot) -> Vec<f32> {
         let Area { min, max } = ruler.area;
         let (name, finest) = match self.axis.unit {
@@ -96,7 +96,7 @@ impl Lanes {
 }
 
 impl Lane {
-    /// With the scale of any curves below it.
+    /// Draws the lane's label, with the scale of any curves below it.
     fn draw_label(&self, canvas: &mut Canvas, fonts: &Fonts, mut area: Area) {
         if let Content::Curves(curves) = &self.content {
             let [low, high] = range(curves);
@@ -138,7 +138,7 @@ impl Plot {
         self.area.min.x + self.area.size().x * (time / self.length).clamp(0.0, 1.0)
     }
 
-    /// With the first and the last held out to the ends, so that even one sample shows.
+    /// The samples, with the first and the last held out to the plot's ends so that even one shows.
     fn edge_to_edge(self, samples: &[Vec2]) -> impl Iterator<Item = Vec2> {
         let start = samples.first().map(|first| first.with_x(0.0));
         let end = samples.last().map(|last| last.with_x(self.length));
@@ -179,7 +179,8 @@ impl Plot {
         }
     }
 
-    /// Its label goes after it, if it does not fit within and there is more room before `next`.
+    /// Draws a block. Its label goes after it, if it does not fit within and there is more room
+    /// before `next`.
     fn block(self, canvas: &mut Canvas, fonts: &Fonts, block: &Block, next: f32) {
         let [left, right] = [block.span.start, block.span.end].map(|time| self.x(time));
         let area =
@@ -218,7 +219,7 @@ impl Plot {
         }
     }
 
-    /// Over a chequer, so that transparency shows.
+    /// Draws a strip of colours over a chequer, so that transparency shows.
     fn colours(self, canvas: &mut Canvas, samples: &[(f32, Colour)]) {
         const SQUARE: usize = 6;
         let Area { min, max } = self.area.inset(vec2(0.0, 3.0));

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::paint::{Colour, number};
 
-/// More would make a picture too tall to read.
+/// The most lanes. More would make a picture too tall to read.
 const MAX_LANES: usize = 64;
 
 pub struct Lanes {
@@ -18,7 +18,7 @@ pub struct Lanes {
     axis: Axis,
 }
 
-/// Times in lanes are in this axis's unit.
+/// The time axis. Times in lanes are in its unit.
 #[derive(Clone, Copy)]
 pub struct Axis {
     pub length: f32,
@@ -54,7 +54,7 @@ pub struct Block {
     pub label: String,
     pub colour: Colour,
     pub keys: Vec<f32>,
-    /// Where one lap of it gives way to the next.
+    /// The times at which one lap of the block gives way to the next.
     pub seams: Vec<f32>,
 }
 

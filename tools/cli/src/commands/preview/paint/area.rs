@@ -12,7 +12,7 @@ impl Area {
         Self { min: vec2(left, top), max: vec2(left + width, top + height) }
     }
 
-    /// The least that holds all the finite `points`.
+    /// The smallest area that holds all the finite `points`.
     pub fn around(points: impl IntoIterator<Item = Vec2>) -> Self {
         let finite = points.into_iter().filter(|point| point.is_finite());
         let ends = finite.map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
@@ -36,7 +36,7 @@ impl Area {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
-    /// Clockwise from the top left.
+    /// The corners, clockwise from the top left.
     pub fn corners(self) -> [Vec2; 4] {
         [self.min, vec2(self.max.x, self.min.y), self.max, vec2(self.min.x, self.max.y)]
     }

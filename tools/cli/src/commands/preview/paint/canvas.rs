@@ -100,12 +100,13 @@ impl Canvas {
         self.capsules([[Disc { centre, radius }; 2]], colour);
     }
 
-    /// The union of the hulls of pairs of discs, so that where they overlap nothing shows.
+    /// Fills the union of the hulls of pairs of discs, so that no overlap shows.
     pub fn capsules(&mut self, pairs: impl IntoIterator<Item = [Disc; 2]>, colour: Colour) {
         self.squashed_capsules(pairs, 1.0, colour);
     }
 
-    /// Likewise, of ellipses that are `squash` times as tall as they are wide.
+    /// Fills the union of the hulls of pairs of ellipses, which are `squash` times as tall as they
+    /// are wide.
     pub fn squashed_capsules(
         &mut self,
         pairs: impl IntoIterator<Item = [Disc; 2]>,

@@ -29,7 +29,8 @@ const SERIES: [Colour; 10] = [
     Colour::hex(0x828c9b),
 ];
 
-/// For one of several things to be told apart. After ten they come round darker, then lighter.
+/// The colour for one of several things to be told apart. After ten they come round darker, then
+/// lighter.
 pub fn series(index: usize) -> Colour {
     let colour = SERIES[index % SERIES.len()];
     [colour, colour.darker(0.4), colour.lighter(0.45)][index / SERIES.len() % 3]

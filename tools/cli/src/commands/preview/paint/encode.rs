@@ -37,7 +37,7 @@ pub fn still(canvas: &Canvas) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-/// One or more `frames` of one size. They share a palette, and each is laid over the last.
+/// Encodes one or more `frames` of one size. They share a palette, and each is laid over the last.
 pub fn animation(
     frames: usize,
     playback: Playback,

@@ -18,7 +18,7 @@ pub fn round_step(least: f32) -> f32 {
     [1.0, 2.0, 5.0].map(|it| it * power).into_iter().find(|&it| it >= least).unwrap_or(10.0 * power)
 }
 
-/// To three significant figures, but with every digit before the point.
+/// Formats a number to three significant figures, but with every digit before the point.
 pub fn number(value: f32) -> String {
     if value == 0.0 {
         return "0".into();

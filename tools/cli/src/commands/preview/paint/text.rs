@@ -9,19 +9,19 @@ use glam::{Vec2, vec2};
 use super::colour::{FAINT, INK};
 use super::{Area, Canvas, Colour};
 
-/// More than any line has room for.
+/// The most characters that are laid out: more than any line has room for.
 const MAX_CHARACTERS: usize = 600;
 
 pub struct Fonts {
     regular: FontArc,
     bold: FontArc,
-    /// The user's, for characters that the others lack.
+    /// The user's font, for characters that the others lack.
     fallback: Option<FontArc>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Style {
-    /// Of the em, in pixels.
+    /// The size of the em, in pixels.
     size: f32,
     bold: bool,
     colour: Colour,
@@ -106,7 +106,8 @@ impl Fonts {
         Some(font.into_scaled(style.size * font.height_unscaled() / font.units_per_em()?))
     }
 
-    /// A character that no font has is given by its number, so that names stay distinct.
+    /// The characters to draw. One that no font has is given by its number, so that names stay
+    /// distinct.
     fn spell(&self, text: &str, style: Style) -> Vec<char> {
         let mut line = Vec::new();
         for character in text.chars() {

@@ -24,7 +24,7 @@ const STEPS: i64 = 480;
 /// The ticks of a graph that has no figure to make a crowd of.
 const DEFAULT_TICKS: u32 = 240;
 
-/// A take, and what to call it.
+/// A recording, with its title and the facts for its heading.
 struct Performance {
     title: String,
     facts: Vec<String>,
@@ -60,7 +60,7 @@ pub fn timeline(args: &Args, archive: &Archive, body: Body, model: &Model) -> Re
     Page::new(args, archive, body, performance, lanes)
 }
 
-/// With no clip, the rest pose.
+/// Records a clip or, with none, the rest pose.
 fn clip(
     args: &Args,
     archive: &Archive,
@@ -72,7 +72,7 @@ fn clip(
     let mut recorder = Recorder::new(Crowd::with_player(archive), None, body, seconds(length))?;
     let mut facts = Vec::new();
     if let Some(clip) = clip {
-        // So that a loop ends on its last frame, and not its first.
+        // The clip plays once if it fits, so that a loop ends on its last frame and not its first.
         let mode = if length <= own_length { LoopMode::None } else { clip.loop_mode };
         recorder.crowd.play(recorder.instance, Play::new(clip.id).with_loop_mode(mode))?;
         facts.push(seconds(own_length).name(own_length.as_secs_f32()));
@@ -119,7 +119,7 @@ fn cross_fade(
     })
 }
 
-/// The same steps as `throng trace` takes.
+/// Records a graph through the same steps as `throng trace` takes.
 fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
     let graph = choose_graph(archive, args.graph.as_deref())?;
     let ticks = args.ticks.unwrap_or(DEFAULT_TICKS);
@@ -165,7 +165,7 @@ fn steps(length: Time, shown: &[Time], cue: Option<Time>) -> Vec<Time> {
     times
 }
 
-/// The ends of so many equal parts, from zero.
+/// The times that divide `length` into equal parts, both ends included.
 fn divide(length: Time, parts: i64) -> impl Iterator<Item = Time> {
     let units =
         move |part| i128::from(length.units()) * i128::from(part) / i128::from(parts.max(1));

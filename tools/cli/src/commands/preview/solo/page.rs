@@ -14,7 +14,7 @@ use crate::commands::preview::paint::colour::{FAINT, INK, LEFT, PAPER, RIGHT};
 use crate::commands::preview::paint::{Align, Area, Canvas, Fonts, Style, number};
 use crate::commands::preview::{Args, Picture};
 
-/// Between poses.
+/// The gap between poses, in pixels.
 const GAP: f32 = 4.0;
 const MAX_HEIGHT: f32 = 16_384.0;
 
@@ -24,7 +24,7 @@ pub struct Page {
     /// Where the poses go: one for an animation, and none if there is no figure.
     cells: Vec<Area>,
     map: Option<Area>,
-    /// Unless there is no time to show.
+    /// The lanes, unless there is no time to show.
     lanes: Option<Lanes>,
     lanes_top: f32,
     size: Vec2,
@@ -32,7 +32,7 @@ pub struct Page {
 }
 
 impl Page {
-    /// The take's own lanes go below any that are given.
+    /// Lays out a page. The recording's own lanes go below any that are given.
     pub(super) fn new(
         args: &Args,
         archive: &Archive,

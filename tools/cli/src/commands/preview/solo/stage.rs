@@ -14,7 +14,7 @@ use crate::commands::preview::paint::{Area, Canvas};
 const PITCH: f32 = 14.0;
 /// Degrees from straight ahead of the character, which then faces the right of the picture.
 const YAW_FROM_FACING: f32 = -58.0;
-/// For what has no front.
+/// The camera's yaw for a figure that has no front.
 const YAW: f32 = -28.0;
 
 pub struct Stage {
@@ -33,7 +33,8 @@ pub struct Stage {
 impl Stage {
     pub fn new(args: &Args, body: Body, take: Take) -> Self {
         let facing: Vec3 = take.shots.iter().filter_map(|(_, pose)| body.facing(pose)).sum();
-        // To the nearest eighth of a turn, so that a rig's clips are seen from one place.
+        // The heading is rounded to an eighth of a turn, so that a rig's clips are seen from one
+        // place.
         let heading = (facing.x.atan2(facing.z).to_degrees() / 45.0).round() * 45.0;
         let yaw = if facing == Vec3::ZERO { YAW } else { heading + YAW_FROM_FACING };
         let heights = take.shots.iter().flat_map(|(_, pose)| body.extremes(pose));
@@ -58,20 +59,20 @@ impl Stage {
         self.follows
     }
 
-    /// Of the root's path over the ground, from its start to its end in a straight line.
+    /// The straight-line distance over the ground from the root's start to its end.
     pub fn distance(&self) -> f32 {
         let mut path = self.path(&self.take.steps);
         path.next().zip(path.last()).map_or(0.0, |(start, end)| start.distance(end))
     }
 
-    /// Width over height, of a frame that would fit every shot.
+    /// The width over the height of a frame that would fit every shot.
     pub fn aspect(&self) -> f32 {
         Some(self.content.size().x / self.content.size().y)
             .filter(|it| it.is_normal())
             .unwrap_or(1.0)
     }
 
-    /// For a shot, in a frame of some size. All shots have one scale.
+    /// The camera for a shot, in a frame of some size. All shots have one scale.
     pub fn camera(&self, shot: usize, size: Vec2) -> Camera {
         let frame =
             Area { min: vec2(6.0, 0.08 * size.y + 6.0), max: size - vec2(6.0, 0.09 * size.y) };
@@ -107,7 +108,7 @@ impl Stage {
         (canvas, camera)
     }
 
-    /// Below the root at a step.
+    /// The point on the ground below the root at a step.
     pub fn foot(&self, step: usize) -> Vec3 {
         self.ground.below(self.take.steps[step].root)
     }
@@ -134,7 +135,8 @@ impl Stage {
         discs.flat_map(|disc| [disc.centre - disc.radius, disc.centre + disc.radius])
     }
 
-    /// Dark as far as the step `now`, and pale from there, with a mark at each event.
+    /// Draws the root's path: dark as far as the step `now` and pale from there, with a mark at
+    /// each event.
     fn draw_path(&self, canvas: &mut Canvas, camera: &Camera, now: usize) {
         if !self.travels() {
             return;

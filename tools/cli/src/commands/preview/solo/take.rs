@@ -17,22 +17,22 @@ use crate::commands::values;
 
 pub struct Take {
     pub axis: Axis,
-    /// What its tracks, morphs and parameters were before the first step.
+    /// The tracks, morph weights and parameters before the first step.
     pub untouched: Map<String, Value>,
-    /// At least one.
+    /// Every step. Never empty.
     pub steps: Vec<Step>,
-    /// The steps that are shown, by index. At least one.
+    /// The steps whose poses are drawn. Never empty.
     pub shots: Vec<(usize, Pose)>,
 }
 
 pub struct Step {
-    /// On the axis.
+    /// The time on the axis.
     pub time: f32,
     /// The pelvis, or else the first joint, in the world.
     pub root: Vec3,
     /// Parameters, tracks and morph weights, by name.
     pub values: Map<String, Value>,
-    /// The path of each machine's state, by the machine's own.
+    /// The path of each machine's state, keyed by the machine's path.
     pub states: Map<String, Value>,
     pub clips: Vec<ShownClip>,
     pub events: Vec<Event>,
@@ -78,7 +78,7 @@ impl<'a> Recorder<'a> {
         Ok(recorder)
     }
 
-    /// Advances to `end`, which is `time` on the axis, and shows the pose so many times.
+    /// Advances to `end`, which is `time` on the axis, and keeps the pose for that many `shots`.
     pub fn step(&mut self, end: Time, time: f32, shots: usize) -> Result<()> {
         // Read first, since the step uses up triggers.
         let mut values = self.parameters()?;
@@ -102,7 +102,7 @@ impl<'a> Recorder<'a> {
         self.take
     }
 
-    /// No game has declared them, so colours would start as transparent black.
+    /// Starts colours as white. No game has declared them, so they would be transparent black.
     fn whiten_colours(&mut self) -> Result<()> {
         let colours =
             self.crowd.properties().filter(|it| it.kind == ValueKind::Vec4 && is_colour(it.path));

@@ -7,10 +7,10 @@ use throng_bake::{LoopMode, Time, timeline};
 use crate::commands::preview::lanes::{Block, Content, Lane};
 use crate::commands::preview::paint::colour;
 
-/// More would run together.
+/// The most laps that are marked in a block. More would run together.
 const MAX_LAPS: i64 = 200;
 
-/// Frames of one kind have one colour. What falls after `length` is cut off.
+/// A lane for each row of frames, coloured by kind. What falls after `length` is cut off.
 pub fn lanes(frames: &[timeline::Block], length: f32) -> Vec<Lane> {
     let (mut rows, mut kinds) = (BTreeMap::<u32, Vec<Block>>::new(), Vec::new());
     for frame in frames.iter().filter(|frame| frame.start.as_secs_f32() <= length) {

@@ -1,4 +1,4 @@
-//! From a take to lanes.
+//! Turns a recording into lanes.
 
 use std::collections::HashMap;
 
@@ -96,7 +96,7 @@ fn events(take: &Take, archive: &Archive) -> Vec<Lane> {
     lanes
 }
 
-/// A lane for each value that is ever other than it was before the take.
+/// A lane for each value that ever differs from what it was before the first step.
 fn values(take: &Take) -> impl Iterator<Item = Lane> {
     let changes =
         |(name, was): &(&String, &Value)| take.steps.iter().any(|it| it.values[*name] != **was);
@@ -133,7 +133,7 @@ fn content(take: &Take, name: &str, example: &Value) -> Content {
     }
 }
 
-/// An archive knows a colour only as three or four numbers.
+/// Guesses from its name whether a property is a colour, which an archive does not record.
 pub fn is_colour(path: &str) -> bool {
     let property = path.rsplit([':', '/']).next().unwrap_or(path).to_lowercase();
     ["color", "colour", "modulate", "tint"].iter().any(|word| property.contains(word))
