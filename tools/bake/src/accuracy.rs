@@ -4,9 +4,9 @@ use std::iter::repeat;
 
 use glam::DAffine3;
 
+use crate::error_metric::{BETWEEN_KEYS, ErrorMetric, Moment, World};
 use crate::model::{Clip, Side, Transform};
 use crate::profile::zone;
-use crate::promise::{BETWEEN_KEYS, Moment, Promise, World};
 use crate::{Baker, Error, Time};
 
 /// The fewest samples taken between two source keys. An odd number keeps clear of the halves and
@@ -70,25 +70,25 @@ impl Accuracy {
         mut sample: impl FnMut(&Clip, Time) -> Result<Sampled, E>,
     ) -> Result<Self, E> {
         zone!("measure error");
-        let promise = bake.promise()?;
-        let (model, tolerance) = (promise.model, promise.weight_tolerance);
+        let metric = bake.metric()?;
+        let (model, tolerance) = (metric.model, metric.weight_tolerance);
         let within = |allowed| Worst { allowed, ..Worst::default() };
         let mut accuracy = Self {
-            at_keys: within(promise.tolerance()),
-            anywhere: within(promise.tolerance() * BETWEEN_KEYS),
+            at_keys: within(metric.tolerance()),
+            anywhere: within(metric.tolerance() * BETWEEN_KEYS),
             weights_at_keys: within(tolerance),
             weights_anywhere: within(tolerance * BETWEEN_KEYS),
         };
 
         for clip in &model.clips {
-            let promise = promise.for_clip(clip);
+            let metric = metric.for_clip(clip);
             // A game starts from no motion. Only a root that is held at rest may start elsewhere.
-            let start = match &promise.root {
+            let start = match &metric.root {
                 Some(root) if !root.stays_at_rest => sample(clip, Time::ZERO)?.root,
                 _ => Transform::IDENTITY,
             };
             for (time, is_key) in times_to_try(clip) {
-                let source = promise.moment(clip, time, Side::After);
+                let source = metric.moment(clip, time, Side::After);
                 let mut copy = sample(clip, time)?;
                 copy.root = motion_between(start, copy.root);
                 let record = |[at_keys, anywhere]: [&mut Worst; 2], error, allowed: f64, part| {
@@ -98,8 +98,8 @@ impl Accuracy {
                     }
                 };
 
-                let world = promise.in_world(clip, time, Side::After);
-                for (joint, error, allowed) in skin_errors(&promise, &source, world, &copy) {
+                let world = metric.in_world(clip, time, Side::After);
+                for (joint, error, allowed) in skin_errors(&metric, &source, world, &copy) {
                     let worst = [&mut accuracy.at_keys, &mut accuracy.anywhere];
                     record(worst, error, allowed, &model.joints[joint].name);
                 }
@@ -111,7 +111,7 @@ impl Accuracy {
                 for ((source, copy), set) in weights.zip(sets) {
                     let error = if copy.is_nan() { f64::INFINITY } else { (source - copy).abs() };
                     let worst = [&mut accuracy.weights_at_keys, &mut accuracy.weights_anywhere];
-                    record(worst, error, promise.weight_tolerance, set);
+                    record(worst, error, metric.weight_tolerance, set);
                 }
             }
         }
@@ -139,25 +139,21 @@ impl Worst {
 /// Each joint's index, its error and the error allowed at a key: first for the root motion, then in
 /// the pose, and then in the world.
 fn skin_errors(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     source: &Moment,
     world: Option<World>,
     copy: &Sampled,
 ) -> Vec<(usize, f64, f64)> {
     let root = copy.root.to_affine();
-    let mut errors = Vec::from_iter(promise.root.as_ref().map(|rig| {
-        (
-            rig.stored.joint as usize,
-            promise.root_gauge(source.root).error(&root),
-            promise.tolerance(),
-        )
+    let mut errors = Vec::from_iter(metric.root.as_ref().map(|rig| {
+        (rig.stored.joint as usize, metric.root_gauge(source.root).error(&root), metric.tolerance())
     }));
-    let in_pose = (promise.gauges(&source.pose), DAffine3::IDENTITY, 1.0);
+    let in_pose = (metric.gauges(&source.pose), DAffine3::IDENTITY, 1.0);
     let in_world = world.map(|world| (world.gauges, root, world.growth));
     for (gauges, root, growth) in [in_pose].into_iter().chain(in_world) {
         let joints = copy.joints.iter().chain(repeat(&DAffine3::NAN));
         errors.extend(gauges.iter().zip(joints).enumerate().map(|(joint, (gauge, copy))| {
-            (joint, gauge.error(&(root * *copy)) / growth, promise.joint_tolerance(joint))
+            (joint, gauge.error(&(root * *copy)) / growth, metric.joint_tolerance(joint))
         }));
     }
     errors

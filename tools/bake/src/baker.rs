@@ -10,12 +10,12 @@ use throng_formats::setup::Setup;
 use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, QuantizedClip};
+use crate::error_metric::{DEFAULT_TOLERANCE, ErrorMetric, check_tolerance};
 use crate::graph::{self, Assets, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::output::{FileKind, write_files};
 use crate::profile::zone;
-use crate::promise::{DEFAULT_TOLERANCE, Promise, check_tolerance};
 use crate::record::{Given, Record};
 use crate::root_motion::RootSettings;
 use crate::{
@@ -188,7 +188,7 @@ impl<'a> Baker<'a> {
 
     /// Makes all that goes into the archive, and the warnings.
     pub(crate) fn parts(&self) -> Result<(Parts, Vec<Diagnostic>), Error> {
-        let promise = self.promise()?;
+        let metric = self.metric()?;
         let subsets = subsets::resolve(&self.subsets, self.model)?;
         let clips = self.model.sorted_clips();
 
@@ -203,15 +203,15 @@ impl<'a> Baker<'a> {
         };
         let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
 
-        warnings.extend(growth_notice(&promise, self.input).filter(|_| self.warns_of_growth));
+        warnings.extend(growth_notice(&metric, self.input).filter(|_| self.warns_of_growth));
         if self.warns_of_seams {
-            warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&promise, clip)));
+            warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&metric, clip)));
         }
-        let mut quantized = self.quantize(&promise, &clips)?;
+        let mut quantized = self.quantize(&metric, &clips)?;
         warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
 
         let order = ChannelOrder::new(self.model, &subsets, &quantized);
-        let mut skeleton = skeleton::store(&promise, &order, subsets);
+        let mut skeleton = skeleton::store(&metric, &order, subsets);
         let mut keys = Vec::new();
         let mut entries = Vec::new();
         for ((clip, quantized), bundles) in clips.iter().zip(&quantized).zip(&values.bundles) {
@@ -233,7 +233,7 @@ impl<'a> Baker<'a> {
             });
         }
         keys.extend([0; keys::PADDING]);
-        extents::store(&promise, &quantized, &mut skeleton, &mut entries, &mut keys);
+        extents::store(&metric, &quantized, &mut skeleton, &mut entries, &mut keys);
 
         let contents = Contents {
             skeleton,
@@ -251,16 +251,16 @@ impl<'a> Baker<'a> {
     }
 
     /// Checks the model and the settings, and returns the metric that the archive is held to.
-    pub(crate) fn promise(&self) -> Result<Promise<'a>, Error> {
+    pub(crate) fn metric(&self) -> Result<ErrorMetric<'a>, Error> {
         self.model.check()?;
         check_tolerance(self.tolerance)?;
         let root = self.root_motion.as_ref().map(|root| root.resolve(self.model)).transpose()?;
-        Ok(Promise::new(self.model, self.tolerance, root))
+        Ok(ErrorMetric::new(self.model, self.tolerance, root))
     }
 
     fn quantize(
         &self,
-        promise: &Promise<'_>,
+        metric: &ErrorMetric<'_>,
         clips: &[&Clip],
     ) -> Result<Vec<QuantizedClip>, Error> {
         let done = AtomicUsize::new(0);
@@ -269,18 +269,19 @@ impl<'a> Baker<'a> {
             .with_max_len(1)
             .map(|clip| {
                 zone!("compress clip", &clip.name);
-                compress::quantize(promise, clip)
+                let quantized = compress::quantize(metric, clip);
+                (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1);
+                quantized
             })
-            .inspect(|_| (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1))
             .collect();
         Error::check(results.iter().filter_map(|result| result.as_ref().err()).cloned().collect())?;
         Ok(results.into_iter().flatten().collect())
     }
 }
 
-fn growth_notice(promise: &Promise<'_>, input: Option<&Path>) -> Option<Diagnostic> {
-    (promise.growth > 1.0).then(|| {
-        let (growth, tolerance) = (promise.growth, promise.tolerance());
+fn growth_notice(metric: &ErrorMetric<'_>, input: Option<&Path>) -> Option<Diagnostic> {
+    (metric.growth > 1.0).then(|| {
+        let (growth, tolerance) = (metric.growth, metric.tolerance());
         let cause = format!(
             "the rest pose is over 3 units across, so the tolerance grows {growth:.2} times, to \
              {tolerance:.6} units; if it is not that large in metres, give a --scale"

@@ -6,8 +6,8 @@ use throng_formats::extents::{self, Extent, Extents, Flesh};
 use throng_formats::skeleton::Skeleton;
 
 use crate::compress::{Distances, QuantizedClip};
+use crate::error_metric::ErrorMetric;
 use crate::model::{self, Model, Pose};
-use crate::promise::Promise;
 
 /// A joint's rotation gets ranges if it swings at least this share of the rig's longest reach.
 /// Hands do, and fingers do not.
@@ -15,13 +15,13 @@ const SHORTEST_LEVER: f64 = 0.06;
 
 /// Fills in the skeleton's extents, and appends each clip's rows to the key section.
 pub(crate) fn store(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     quantized: &[QuantizedClip],
     skeleton: &mut Skeleton,
     clips: &mut [Clip],
     keys: &mut Vec<u8>,
 ) {
-    let (model, axes) = (promise.model, &promise.axes);
+    let (model, axes) = (metric.model, &metric.axes);
     skeleton.extents = Extents {
         flesh: flesh(model),
         covers_skin: model.body.is_measured(),
@@ -67,14 +67,14 @@ fn flesh(model: &Model) -> Vec<Flesh> {
         high: extent.high.as_vec3().into(),
         radius: extent.radius as f32,
     };
-    let of_joint = |(joint, flesh): (&Option<usize>, &model::Flesh)| Flesh {
+    let of_joint = |(joint, flesh): (&Option<usize>, &model::JointBounds)| Flesh {
         joint: joint.map(|joint| joint as u32),
         extent: stored(&flesh.extent),
         morphs: Vec::from_iter(flesh.morphs.iter().filter_map(|(&(set, target), offsets)| {
             Some((model.morph_channel(set, target)? as u32, stored(offsets)))
         })),
     };
-    model.body.flesh.iter().map(of_joint).collect()
+    model.body.joints.iter().map(of_joint).collect()
 }
 
 /// The joints that turn in some clip, and swing enough for it to matter how.
@@ -82,7 +82,7 @@ fn turning(model: &Model, skeleton: &Skeleton) -> Vec<u32> {
     let rest = model.model_space(&model.rest_pose().joints);
     let mut levers = vec![0.0_f64; rest.len()];
     for (index, joint) in model.joints.iter().enumerate().rev() {
-        if let Some(flesh) = model.body.flesh.get(&Some(index)) {
+        if let Some(flesh) = model.body.joints.get(&Some(index)) {
             let size = rest[index].matrix3.x_axis.length();
             levers[index] = levers[index].max(flesh.extent.radius * size);
         }

@@ -57,23 +57,23 @@ mod builder;
 mod compress;
 mod diagnostic;
 mod edit;
+mod error_metric;
 mod events;
 mod extents;
 pub mod graph;
 mod import;
 mod json;
+mod left_right;
 mod links;
 pub mod model;
 mod names;
 mod output;
 mod pattern;
 mod profile;
-mod promise;
 mod record;
 mod retarget;
 mod root_motion;
 mod seam;
-mod sided;
 mod skeleton;
 mod stale;
 mod subsets;
@@ -86,15 +86,15 @@ pub use accuracy::{Accuracy, Sampled, Worst};
 pub use baker::{Baked, Baker};
 pub use builder::{Builder, Call, ClipBuilder, Keys, Sound, Sprites};
 pub use diagnostic::{Diagnostic, Error, Position};
+pub use error_metric::DEFAULT_TOLERANCE;
 pub use glam;
 pub use graph::GraphSource;
 pub use import::{ImportOptions, Imported, import, import_with};
 #[doc(hidden)]
-pub use output::{FileKind, write_files};
-pub use promise::DEFAULT_TOLERANCE;
-pub use retarget::{Retarget, Retargeted};
+pub use left_right::{Half, SidedName};
 #[doc(hidden)]
-pub use sided::{Half, SidedName};
+pub use output::{FileKind, write_files};
+pub use retarget::{Retarget, Retargeted};
 #[doc(hidden)]
 pub use stale::{Comparison, StoredBake};
 #[doc(hidden)]

@@ -5,8 +5,13 @@ macro_rules! zone {
     ($name:literal $(, $text:expr)?) => {
         #[cfg(feature = "tracy-zones")]
         let _zone = tracy_client::Client::running()
-            .map(|client| client.span(tracy_client::span_location!($name), 0))
-            $(.inspect(|zone| zone.emit_text($text)))?;
+            .map(|client| client.span(tracy_client::span_location!($name), 0));
+        $(
+            #[cfg(feature = "tracy-zones")]
+            if let Some(zone) = &_zone {
+                zone.emit_text($text);
+            }
+        )?
     };
 }
 

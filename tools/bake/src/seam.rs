@@ -1,7 +1,7 @@
 //! Finding the jump that a clip makes when it loops.
 
+use crate::error_metric::ErrorMetric;
 use crate::model::{Clip, Side};
-use crate::promise::Promise;
 use crate::{Diagnostic, LoopMode, Time};
 
 /// The smallest jump of the skin that shows, in metres, on a rig of ordinary size.
@@ -12,20 +12,20 @@ const VISIBLE_WEIGHT: f64 = 0.05;
 const NAMED_LOOP_JUMP: f64 = 0.1;
 
 /// A warning, if a clip loops and, root motion apart, ends visibly far from where it starts.
-pub(crate) fn visible_seam(promise: &Promise<'_>, clip: &Clip) -> Option<Diagnostic> {
-    let jump = (clip.loop_mode == LoopMode::Linear).then(|| largest_jump(promise, clip))??;
+pub(crate) fn visible_seam(metric: &ErrorMetric<'_>, clip: &Clip) -> Option<Diagnostic> {
+    let jump = (clip.loop_mode == LoopMode::Linear).then(|| largest_jump(metric, clip))??;
     Some(Diagnostic::in_clip(clip, format!("its loop has a visible seam: {jump}")))
 }
 
-fn largest_jump(promise: &Promise<'_>, clip: &Clip) -> Option<String> {
-    let (model, promise) = (promise.model, &promise.for_clip(clip));
+fn largest_jump(metric: &ErrorMetric<'_>, clip: &Clip) -> Option<String> {
+    let (model, metric) = (metric.model, &metric.for_clip(clip));
     let [start, end] =
-        [Time::ZERO, clip.length].map(|time| promise.moment(clip, time, Side::After).pose);
+        [Time::ZERO, clip.length].map(|time| metric.moment(clip, time, Side::After).pose);
 
-    let placed = promise.gauges(&start).into_iter().zip(model.model_space(&end.joints));
+    let placed = metric.gauges(&start).into_iter().zip(model.model_space(&end.joints));
     let jumps = placed.map(|(gauge, at_end)| gauge.error(&at_end)).zip(&model.joints);
     let allowed = if clip.provenance.loop_is_guessed { NAMED_LOOP_JUMP } else { VISIBLE_JUMP };
-    if let Some((jump, joint)) = largest(jumps).filter(|jump| jump.0 > allowed * promise.growth) {
+    if let Some((jump, joint)) = largest(jumps).filter(|jump| jump.0 > allowed * metric.growth) {
         return Some(format!(
             "{:?} jumps {jump:.3} units. Trim it to a whole cycle, and take any travel as root motion",
             joint.name

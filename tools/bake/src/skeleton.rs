@@ -5,15 +5,15 @@ use throng_formats::extents::Extents;
 use throng_formats::skeleton::{Joint, JointSubset, Matrix3x4, MorphSet, Skeleton, Skin};
 
 use crate::compress::ChannelOrder;
-use crate::promise::Promise;
+use crate::error_metric::ErrorMetric;
 
 pub(crate) fn store(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     order: &ChannelOrder,
     subsets: Vec<JointSubset>,
 ) -> Skeleton {
-    let model = promise.model;
-    let joints = model.joints.iter().zip(&promise.axes).zip(order.by_joint(model.joints.len()));
+    let model = metric.model;
+    let joints = model.joints.iter().zip(&metric.axes).zip(order.by_joint(model.joints.len()));
     let joints = joints.map(|((joint, axes), channels)| Joint {
         name: joint.name.clone(),
         parent: joint.parent.map(|parent| parent as u32),
@@ -44,8 +44,8 @@ pub(crate) fn store(
         extents: Extents::default(),
         rotation_channels: order.rotation_channels(),
         scalar_channels: order.scalar_channels(),
-        root_motion: promise.root.as_ref().map(|root| root.stored),
-        tolerance: promise.weight_tolerance,
+        root_motion: metric.root.as_ref().map(|root| root.stored),
+        tolerance: metric.weight_tolerance,
     }
 }
 

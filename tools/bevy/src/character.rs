@@ -93,16 +93,16 @@ pub(crate) fn join(
         if let Some(&StartPhase(phase)) = phase
             && let Err(error) = loaded.runtime.set_phase(instance, phase)
         {
-            errors.report(entity, crowd.blame(error));
+            errors.report(entity, crowd.error_text(error));
         }
 
         let member = Member { crowd: character.0, instance };
-        commands.queue(move |world: &mut World| enrol(world, entity, member));
+        commands.queue(move |world: &mut World| insert_member(world, entity, member));
     }
 }
 
 /// Makes a character a member, unless another system's commands have despawned or moved it first.
-fn enrol(world: &mut World, entity: Entity, member: Member) {
+fn insert_member(world: &mut World, entity: Entity, member: Member) {
     if world.get(entity) == Some(&Character(member.crowd)) {
         world.entity_mut(entity).insert(member);
     } else if let Some(mut crowd) = world.get_mut::<Crowd>(member.crowd)
@@ -149,7 +149,7 @@ pub(crate) fn leave(
 
 /// Ends the open spans and voices of a crowd that is being removed. If it is only being replaced,
 /// its characters then join the new one.
-pub(crate) fn disband(
+pub(crate) fn shut_down_crowd(
     crowd: On<Discard, Crowd>,
     mut commands: Commands,
     mut crowds: Query<&mut Crowd, Allow<Disabled>>,

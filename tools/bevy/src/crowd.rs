@@ -80,7 +80,7 @@ impl Crowd {
     }
 
     /// An error's text, after the name of the file that it is about.
-    pub(crate) fn blame(&self, cause: impl Display) -> String {
+    pub(crate) fn error_text(&self, cause: impl Display) -> String {
         self.archive.path().map_or_else(|| cause.to_string(), |path| format!("{path}: {cause}"))
     }
 
@@ -90,7 +90,7 @@ impl Crowd {
     }
 
     /// Creates or reloads the runtime crowd from an archive. Returns what a reload lost.
-    fn take_up(
+    fn load_archive(
         &mut self,
         archive: &Archive,
         events: &mut MessageWriter<CharacterEvent>,
@@ -153,12 +153,12 @@ pub(crate) fn load(
             continue;
         };
         (crowd.tried, crowd.failure) = (Some(archive.revision), None);
-        match crowd.take_up(archive, &mut events) {
+        match crowd.load_archive(archive, &mut events) {
             Ok(lost) => {
-                lost.iter().for_each(|loss| warn!("{}", crowd.blame(loss)));
+                lost.iter().for_each(|loss| warn!("{}", crowd.error_text(loss)));
                 loads.write(CrowdLoaded { crowd: entity, lost });
             }
-            Err(error) => errors.report(entity, crowd.blame(error)),
+            Err(error) => errors.report(entity, crowd.error_text(error)),
         }
     }
 }

@@ -95,7 +95,7 @@ impl<P> Default for ParameterPlugin<P> {
 
 impl<P: Parameter> Plugin for ParameterPlugin<P> {
     fn build(&self, app: &mut App) {
-        app.add_systems(PostUpdate, steer::<P>.in_set(ThrongSystems::Steer));
+        app.add_systems(PostUpdate, set_parameters::<P>.in_set(ThrongSystems::Steer));
     }
 }
 
@@ -111,7 +111,7 @@ struct Found<P: Parameter> {
 
 /// Copies changed components to their parameters. Disabled characters are included, or a change
 /// made meanwhile would never be seen.
-fn steer<P: Parameter>(
+fn set_parameters<P: Parameter>(
     characters: Query<(Entity, Ref<Member>, Ref<P>), Allow<Disabled>>,
     mut crowds: Query<(Entity, &mut Crowd), Allow<Disabled>>,
     mut found: Local<EntityHashMap<Found<P>>>,
@@ -132,11 +132,11 @@ fn steer<P: Parameter>(
         match (&found.id, crowd.runtime_mut()) {
             (&Ok(id), Some(runtime)) => {
                 if let Err(error) = runtime.set(member.instance(), id, parameter.value().stored()) {
-                    errors.report(entity, crowd.blame(error));
+                    errors.report(entity, crowd.error_text(error));
                 }
             }
             (Err(error), _) if !found.is_reported => {
-                errors.report(member.crowd(), crowd.blame(format!("{:?}: {error}", P::NAME)));
+                errors.report(member.crowd(), crowd.error_text(format!("{:?}: {error}", P::NAME)));
                 found.is_reported = true;
             }
             _ => {}

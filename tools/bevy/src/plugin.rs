@@ -64,7 +64,7 @@ impl Plugin for CrowdPlugin {
             .add_observer(character::set_active::<Add, false>)
             .add_observer(character::set_active::<Remove, true>)
             .add_observer(character::leave)
-            .add_observer(character::disband)
+            .add_observer(character::shut_down_crowd)
             .configure_sets(
                 PostUpdate,
                 (Join, Steer, Advance, Attach)

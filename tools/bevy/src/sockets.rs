@@ -22,7 +22,7 @@ use crate::{Crowd, Member};
 /// # }
 /// ```
 #[derive(Component, Clone, Debug)]
-#[require(Transform, Seat)]
+#[require(Transform, SocketBinding)]
 #[non_exhaustive]
 pub struct Socket {
     /// The joint's name.
@@ -46,7 +46,7 @@ impl Socket {
 
 /// Where among its crowd's [`Sockets`] a socket's joint is.
 #[derive(Component, Default)]
-pub(crate) struct Seat {
+pub(crate) struct SocketBinding {
     revision: Option<Revision>,
     /// The joint's index among the sockets. `None` if there is no such joint.
     index: Option<usize>,
@@ -82,17 +82,17 @@ impl Sockets {
 }
 
 pub(crate) fn gather(
-    mut sockets: Query<(Entity, Ref<Socket>, Option<&ChildOf>, &mut Seat)>,
+    mut sockets: Query<(Entity, Ref<Socket>, Option<&ChildOf>, &mut SocketBinding)>,
     members: Query<&Member>,
     mut crowds: Query<(&Crowd, &mut Sockets)>,
     mut errors: Errors,
 ) {
-    for (entity, socket, parent, mut seat) in &mut sockets {
-        seat.holder = parent.and_then(|parent| members.get(parent.parent()).ok().copied());
+    for (entity, socket, parent, mut binding) in &mut sockets {
+        binding.holder = parent.and_then(|parent| members.get(parent.parent()).ok().copied());
         if socket.is_changed() {
-            seat.revision = None;
+            binding.revision = None;
         }
-        let Some(holder) = seat.holder else { continue };
+        let Some(holder) = binding.holder else { continue };
         let Ok((crowd, mut sockets)) = crowds.get_mut(holder.crowd()) else { continue };
         let Some(loaded) = &crowd.loaded else { continue };
 
@@ -100,12 +100,13 @@ pub(crate) fn gather(
         if sockets.revision != revision {
             *sockets = Sockets { revision, joints: Vec::new() };
         }
-        if seat.revision != revision {
+        if binding.revision != revision {
             let index = sockets.find(loaded.runtime.archive(), &socket.joint);
-            seat.index = index.map_err(|error| errors.report(entity, crowd.blame(error))).ok();
-            seat.revision = revision;
+            binding.index =
+                index.map_err(|error| errors.report(entity, crowd.error_text(error))).ok();
+            binding.revision = revision;
         }
-        if let Some(index) = seat.index {
+        if let Some(index) = binding.index {
             sockets.joints[index].holders.push(holder.instance());
         }
     }
@@ -123,16 +124,19 @@ pub(crate) fn pose(mut crowds: Query<(Entity, &mut Crowd, &mut Sockets)>, mut er
             matrices.resize(runtime.slot_count(), [0.0; 12]);
             let posing = Posing::new(palette).of(Selection::AtSlots(holders));
             if let Err(error) = runtime.pose(posing, matrices) {
-                errors.report(entity, crowd.blame(error));
+                errors.report(entity, crowd.error_text(error));
             }
             holders.clear();
         }
     }
 }
 
-pub(crate) fn place(mut sockets: Query<(&Socket, &Seat, &mut Transform)>, crowds: Query<&Sockets>) {
-    for (socket, seat, mut transform) in &mut sockets {
-        if let Some((holder, index)) = seat.holder.zip(seat.index)
+pub(crate) fn place(
+    mut sockets: Query<(&Socket, &SocketBinding, &mut Transform)>,
+    crowds: Query<&Sockets>,
+) {
+    for (socket, binding, mut transform) in &mut sockets {
+        if let Some((holder, index)) = binding.holder.zip(binding.index)
             && let Ok(sockets) = crowds.get(holder.crowd())
             && let Some(followed) = sockets.joints.get(index)
             && let Some(joint) = followed.matrices.get(holder.slot())

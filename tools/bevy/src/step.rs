@@ -21,7 +21,7 @@ pub(crate) fn advance(
         let Some(loaded) = &mut crowd.loaded else { continue };
         match loaded.runtime.advance(time.delta()) {
             Ok(_) => loaded.deliver(&mut events),
-            Err(error) => errors.report(entity, crowd.blame(error)),
+            Err(error) => errors.report(entity, crowd.error_text(error)),
         }
     }
 }

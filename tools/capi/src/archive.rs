@@ -5,8 +5,8 @@ use std::ffi::{c_char, c_void};
 use throng::Archive;
 
 use crate::ThrongStatus;
-use crate::catalogue::Catalogue;
 use crate::handles::{Handle, handle};
+use crate::id_table::IdTable;
 use crate::memory::{Input, Output, text};
 use crate::status::guard;
 
@@ -18,7 +18,7 @@ pub struct ThrongArchive {
     pub bits: u64,
 }
 
-handle!(ThrongArchive => Catalogue, "archive");
+handle!(ThrongArchive => IdTable, "archive");
 
 /// Reads a file of up to 64 MiB into memory, after which it may be overwritten. A larger one is
 /// mapped, as by `throng_archive_map`.
@@ -52,7 +52,7 @@ unsafe fn open_file(
     guard(|| {
         // SAFETY: the contract.
         let (path, out) = unsafe { (text("path", path)?, Output::one("archive", archive)?) };
-        out.set(Handle::register(Catalogue::new(open(path)?)));
+        out.set(Handle::register(IdTable::new(open(path)?)));
         Ok(())
     })
 }
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn throng_archive_open_bytes(
         // SAFETY: the contract.
         let (input, out) =
             unsafe { (Input::new("bytes", bytes.cast(), size)?, Output::one("archive", archive)?) };
-        out.set(Handle::register(Catalogue::new(Archive::from_bytes(input.bytes())?)));
+        out.set(Handle::register(IdTable::new(Archive::from_bytes(input.bytes())?)));
         Ok(())
     })
 }

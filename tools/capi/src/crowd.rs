@@ -5,10 +5,10 @@ use std::sync::Arc;
 use throng::glam::Affine3A;
 use throng::{Crowd, Event, Threads};
 
-use crate::catalogue::{Catalogue, Section};
 use crate::handles::{Exclusive, Handle, handle};
+use crate::id_table::{IdTable, Section};
 use crate::memory::{Input, Output};
-use crate::selection::Chosen;
+use crate::selection::CheckedSelection;
 use crate::status::{Result, guard};
 use crate::{ThrongArchive, ThrongId, ThrongInstance, ThrongKind, ThrongStatus};
 
@@ -20,15 +20,15 @@ pub struct ThrongCrowd {
     pub bits: u64,
 }
 
-handle!(ThrongCrowd => Exclusive<Held>, "crowd");
+handle!(ThrongCrowd => Exclusive<CrowdState>, "crowd");
 
 /// A crowd, with the memory that spares its calls from allocating.
-pub(crate) struct Held {
+pub(crate) struct CrowdState {
     pub(crate) crowd: Crowd,
-    pub(crate) catalogue: Arc<Catalogue>,
+    pub(crate) id_table: Arc<IdTable>,
     /// The ids of the graph's states.
     pub(crate) states: Section,
-    pub(crate) chosen: Chosen,
+    pub(crate) selected: CheckedSelection,
     pub(crate) world: Vec<Affine3A>,
     /// The events that were last taken.
     pub(crate) taken: Vec<Event>,
@@ -36,27 +36,27 @@ pub(crate) struct Held {
 }
 
 impl ThrongCrowd {
-    pub(crate) fn new(mut crowd: Crowd, catalogue: Arc<Catalogue>, states: Section) -> Self {
+    pub(crate) fn new(mut crowd: Crowd, id_table: Arc<IdTable>, states: Section) -> Self {
         // A library that may be unloaded must not start threads unasked.
         crowd.set_threads(Threads::Caller);
-        let (chosen, world, taken, save) = Default::default();
-        Self::register(Exclusive::new(Held {
+        let (selected, world, taken, save) = Default::default();
+        Self::register(Exclusive::new(CrowdState {
             crowd,
-            catalogue,
+            id_table,
             states,
-            chosen,
+            selected,
             world,
             taken,
             save,
         }))
     }
 
-    pub(crate) fn with(self, work: impl FnOnce(&mut Held) -> Result) -> Result {
+    pub(crate) fn with(self, work: impl FnOnce(&mut CrowdState) -> Result) -> Result {
         work(&mut *self.get()?.claim(Self::NOUN)?)
     }
 
     /// Runs the body of an exported function that works on the crowd.
-    pub(crate) fn call(self, body: impl FnOnce(&mut Held) -> Result) -> ThrongStatus {
+    pub(crate) fn call(self, body: impl FnOnce(&mut CrowdState) -> Result) -> ThrongStatus {
         guard(|| self.with(body))
     }
 }
@@ -70,10 +70,10 @@ pub unsafe extern "C" fn throng_crowd_create_with_graph(
 ) -> ThrongStatus {
     guard(|| {
         // SAFETY: the contract.
-        let (out, catalogue) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
-        let crowd = Crowd::new(catalogue.graph(graph)?);
-        let states = catalogue.section(ThrongKind::State, graph)?;
-        out.set(ThrongCrowd::new(crowd, catalogue, states));
+        let (out, id_table) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
+        let crowd = Crowd::new(id_table.graph(graph)?);
+        let states = id_table.section(ThrongKind::State, graph)?;
+        out.set(ThrongCrowd::new(crowd, id_table, states));
         Ok(())
     })
 }
@@ -86,8 +86,8 @@ pub unsafe extern "C" fn throng_crowd_create_with_player(
 ) -> ThrongStatus {
     guard(|| {
         // SAFETY: the contract.
-        let (out, catalogue) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
-        out.set(ThrongCrowd::new(Crowd::with_player(&catalogue.archive), catalogue, Section(0..0)));
+        let (out, id_table) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
+        out.set(ThrongCrowd::new(Crowd::with_player(&id_table.archive), id_table, Section(0..0)));
         Ok(())
     })
 }
@@ -105,11 +105,12 @@ pub unsafe extern "C" fn throng_crowd_spawn(
     instances: *mut ThrongInstance,
     count: usize,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
         let out = unsafe { Output::new("instances", instances, count)? };
-        held.crowd.try_reserve(count)?;
-        (0..count).for_each(|index| out.put(index, held.chosen.numbering.to_c(held.crowd.spawn())));
+        inner.crowd.try_reserve(count)?;
+        (0..count)
+            .for_each(|index| out.put(index, inner.selected.numbering.to_c(inner.crowd.spawn())));
         Ok(())
     })
 }
@@ -121,11 +122,13 @@ pub unsafe extern "C" fn throng_crowd_despawn(
     instances: *const ThrongInstance,
     count: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
         // SAFETY: the contract.
         let instances = unsafe { Input::new("instances", instances, count)? };
-        chosen.check_distinct(crowd, &instances)?;
-        instances.iter().try_for_each(|it| Ok(crowd.despawn(chosen.numbering.member(crowd, it)?)?))
+        selected.check_distinct(crowd, &instances)?;
+        instances
+            .iter()
+            .try_for_each(|it| Ok(crowd.despawn(selected.numbering.member(crowd, it)?)?))
     })
 }
 
@@ -137,12 +140,12 @@ pub unsafe extern "C" fn throng_crowd_get_instances(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             (Output::new("instances", instances, capacity)?, Output::one("count", count)?)
         };
-        let everyone = chosen.everyone(crowd);
+        let everyone = selected.everyone(crowd);
         out.list(&count, everyone.places().map(|(instance, _)| everyone.numbering.to_c(instance)))
     })
 }
@@ -154,9 +157,9 @@ pub unsafe extern "C" fn throng_crowd_get_slot_count(
     crowd: ThrongCrowd,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
-        unsafe { Output::one("count", count)? }.set(held.crowd.slot_count());
+        unsafe { Output::one("count", count)? }.set(inner.crowd.slot_count());
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use throng::{Argument, Event, EventKind, EventOrigin};
 
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
 use crate::memory::{Growing, Output};
 use crate::{
     THRONG_NONE, ThrongCrowd, ThrongId, ThrongInstance, ThrongKind, ThrongStatus, ThrongType,
@@ -94,13 +94,13 @@ pub unsafe extern "C" fn throng_crowd_take_events(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, states, chosen, taken, .. }| {
+    crowd.call(|CrowdState { crowd, id_table, states, selected, taken, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             (Output::growing("events", events, event_size, capacity)?, Output::one("count", count)?)
         };
-        let names = catalogue.section(ThrongKind::Name, THRONG_NONE)?;
-        let clips = catalogue.section(ThrongKind::Clip, THRONG_NONE)?;
+        let names = id_table.section(ThrongKind::Name, THRONG_NONE)?;
+        let clips = id_table.section(ThrongKind::Clip, THRONG_NONE)?;
         taken.clear();
         taken.reserve(capacity.min(crowd.slot_count()));
         taken.extend_from_slice(crowd.take_events_up_to(capacity));
@@ -110,14 +110,14 @@ pub unsafe extern "C" fn throng_crowd_take_events(
             let (origin, position) = match event.origin {
                 EventOrigin::Clip(clip, time) => (clips.id(clip.index()), time.as_secs_f64()),
                 EventOrigin::State(state, phase) => {
-                    (catalogue.state_id(states, state), phase.into())
+                    (id_table.state_id(states, state), phase.into())
                 }
                 _ => (THRONG_NONE, 0.0),
             };
             ThrongEvent {
-                instance: chosen.numbering.to_c(event.instance),
+                instance: selected.numbering.to_c(event.instance),
                 kind,
-                argument_count: event.arguments(&catalogue.archive).len() as u32,
+                argument_count: event.arguments(&id_table.archive).len() as u32,
                 name: names.id(event.name.index()),
                 target: names.id(event.target.index()),
                 origin,
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn throng_crowd_get_arguments(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { catalogue, taken, .. }| {
+    crowd.call(|CrowdState { id_table, taken, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             let out = Output::growing("arguments", arguments, argument_size, capacity)?;
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn throng_crowd_get_arguments(
             let cause = format!("there is no event {event}: the crowd last gave {}", taken.len());
             ThrongStatus::BadValue.because(cause)
         })?;
-        out.list(&count, event.arguments(&catalogue.archive).iter().map(argument_of))
+        out.list(&count, event.arguments(&id_table.archive).iter().map(argument_of))
     })
 }
 

@@ -29,44 +29,44 @@ pub struct ThrongInstance {
 unsafe impl Plain for ThrongInstance {}
 
 /// The number of tags. Any further crowds share the last one.
-const MARKS: usize = 2048;
+const TAGS: usize = 2048;
 /// What each tag adds to a generation, over the one before.
-const MARK_STEP: u32 = 1 << 20;
+const TAG_STEP: u32 = 1 << 20;
 
 /// For each tag, how many crowds and snapshots have it.
-static HOLDERS: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
+static HOLDERS: [AtomicU32; TAGS] = [const { AtomicU32::new(0) }; TAGS];
 /// For each tag, the checksum of the last save that a crowd with it wrote.
-static LAST_SAVES: [AtomicU32; MARKS] = [const { AtomicU32::new(0) }; MARKS];
+static LAST_SAVES: [AtomicU32; TAGS] = [const { AtomicU32::new(0) }; TAGS];
 
 /// A counted claim on the tag that tells one crowd's instances from another's.
 #[derive(PartialEq)]
-pub(crate) struct Mark(usize);
+pub(crate) struct CrowdTag(usize);
 
-impl Mark {
+impl CrowdTag {
     fn lowest_free() -> Self {
         let claim = |holders: &AtomicU32| holders.compare_exchange(0, 1, Relaxed, Relaxed).is_ok();
-        HOLDERS.iter().position(claim).map_or_else(|| Self::shared(MARKS - 1), Self)
+        HOLDERS.iter().position(claim).map_or_else(|| Self::shared(TAGS - 1), Self)
     }
 
-    fn shared(mark: usize) -> Self {
-        HOLDERS[mark].fetch_add(1, Relaxed);
-        Self(mark)
+    fn shared(tag: usize) -> Self {
+        HOLDERS[tag].fetch_add(1, Relaxed);
+        Self(tag)
     }
 
     /// The generation in C of a slot's first instance. It is never zero, so a zeroed struct is
     /// nobody.
     fn first_generation(&self) -> u32 {
-        self.0 as u32 * MARK_STEP + 1
+        self.0 as u32 * TAG_STEP + 1
     }
 }
 
-impl Clone for Mark {
+impl Clone for CrowdTag {
     fn clone(&self) -> Self {
         Self::shared(self.0)
     }
 }
 
-impl Drop for Mark {
+impl Drop for CrowdTag {
     fn drop(&mut self) {
         HOLDERS[self.0].fetch_sub(1, Relaxed);
     }
@@ -74,7 +74,7 @@ impl Drop for Mark {
 
 /// How one crowd's instances are numbered.
 pub(crate) struct Numbering {
-    pub(crate) mark: Mark,
+    pub(crate) tag: CrowdTag,
     /// The instances that came from a save or from another crowd's snapshot, sorted by slot. The
     /// caller may have stored them under any tag.
     inherited: Vec<Instance>,
@@ -82,22 +82,22 @@ pub(crate) struct Numbering {
 
 impl Default for Numbering {
     fn default() -> Self {
-        Self { mark: Mark::lowest_free(), inherited: Vec::new() }
+        Self { tag: CrowdTag::lowest_free(), inherited: Vec::new() }
     }
 }
 
 impl Numbering {
     pub(crate) fn to_c(&self, instance: Instance) -> ThrongInstance {
         let bits = instance.to_bits();
-        let generation = ((bits >> 32) as u32).wrapping_add(self.mark.first_generation());
+        let generation = ((bits >> 32) as u32).wrapping_add(self.tag.first_generation());
         ThrongInstance { slot: bits as u32, generation }
     }
 
     /// Converts an instance from C. Fails unless it is in the crowd.
     pub(crate) fn member(&self, crowd: &Crowd, given: ThrongInstance) -> Result<Instance> {
         let ThrongInstance { slot, generation } = given;
-        let unmarked = generation.wrapping_sub(self.mark.first_generation());
-        let own = Instance::from_bits(u64::from(unmarked) << 32 | u64::from(slot));
+        let untagged = generation.wrapping_sub(self.tag.first_generation());
+        let own = Instance::from_bits(u64::from(untagged) << 32 | u64::from(slot));
         if crowd.contains(own) {
             return Ok(own);
         }
@@ -109,33 +109,33 @@ impl Numbering {
     }
 
     pub(crate) fn note_save(&self, save: &[u8]) {
-        LAST_SAVES[self.mark.0].store(checksum(save), Relaxed);
+        LAST_SAVES[self.tag.0].store(checksum(save), Relaxed);
     }
 
     /// Updates the numbering after a load. A crowd that `was_new`, and loads what another has just
     /// saved, takes that one's tag and so repeats its numbers.
     pub(crate) fn note_load(&mut self, crowd: &Crowd, was_new: bool, save: &[u8]) {
-        let wrote_it = |&mark: &usize| LAST_SAVES[mark].load(Relaxed) == checksum(save);
-        let writer = [self.mark.0].into_iter().chain(0..MARKS).find(wrote_it);
+        let wrote_it = |&tag: &usize| LAST_SAVES[tag].load(Relaxed) == checksum(save);
+        let writer = [self.tag.0].into_iter().chain(0..TAGS).find(wrote_it);
         // The crowd's own save has no instance that the caller could know under another tag.
-        if was_new || writer != Some(self.mark.0) {
-            self.inherit(crowd, writer.filter(|_| was_new).map(Mark::shared));
+        if was_new || writer != Some(self.tag.0) {
+            self.inherit(crowd, writer.filter(|_| was_new).map(CrowdTag::shared));
         }
     }
 
     /// Updates the numbering after a restore. A crowd that `was_new` takes the tag of the
     /// snapshot's source, and so repeats its numbers.
-    pub(crate) fn note_restore(&mut self, crowd: &Crowd, was_new: bool, source: &Mark) {
-        if *source != self.mark {
+    pub(crate) fn note_restore(&mut self, crowd: &Crowd, was_new: bool, source: &CrowdTag) {
+        if *source != self.tag {
             self.inherit(crowd, was_new.then(|| source.clone()));
         }
     }
 
-    fn inherit(&mut self, crowd: &Crowd, mark: Option<Mark>) {
+    fn inherit(&mut self, crowd: &Crowd, tag: Option<CrowdTag>) {
         self.inherited.clear();
         self.inherited.extend(crowd.instances());
-        if let Some(mark) = mark {
-            self.mark = mark;
+        if let Some(tag) = tag {
+            self.tag = tag;
         }
     }
 
@@ -144,7 +144,7 @@ impl Numbering {
         let place = self.inherited.binary_search_by_key(&(slot as usize), |it| it.slot()).ok()?;
         let instance = self.inherited[place];
         let gap = generation.wrapping_sub(self.to_c(instance).generation);
-        gap.is_multiple_of(MARK_STEP).then_some(instance)
+        gap.is_multiple_of(TAG_STEP).then_some(instance)
     }
 }
 

@@ -22,7 +22,7 @@ mod version;
 mod status;
 
 mod archive;
-mod catalogue;
+mod id_table;
 mod lookup;
 
 mod crowd;
@@ -47,7 +47,7 @@ mod table;
 
 #[doc(hidden)]
 pub use self::{
-    archive::*, catalogue::*, crowd::*, events::*, instances::*, lookup::*, palette::*, posing::*,
+    archive::*, crowd::*, events::*, id_table::*, instances::*, lookup::*, palette::*, posing::*,
     requests::*, selection::*, settings::*, snapshots::*, status::*, stepping::*, threads::*,
     values::*, version::*,
 };

@@ -6,8 +6,8 @@ use std::mem::MaybeUninit;
 use throng_formats::path::PropertyPath;
 use throng_formats::unknown_name;
 
-use crate::catalogue::{Catalogue, Item};
 use crate::handles::Handle;
+use crate::id_table::{IdTable, Item};
 use crate::memory::{Growing, Output, text, variant};
 use crate::status::{Result, guard};
 use crate::{THRONG_NONE, ThrongArchive, ThrongId, ThrongKind, ThrongStatus, ThrongType};
@@ -49,10 +49,10 @@ pub unsafe extern "C" fn throng_archive_find(
         // SAFETY: the contract.
         let (kind, name, out) =
             unsafe { (variant("kind", kind)?, text("name", name)?, Output::one("id", id)?) };
-        let catalogue = archive.get()?;
-        let ids = list(&catalogue, kind, within)?;
-        let name = full_name(&catalogue, kind, within, name)?;
-        let known = ids.iter().filter_map(|&id| Some((id, catalogue.entry(id).ok()?.name())));
+        let id_table = archive.get()?;
+        let ids = list(&id_table, kind, within)?;
+        let name = full_name(&id_table, kind, within, name)?;
+        let known = ids.iter().filter_map(|&id| Some((id, id_table.entry(id).ok()?.name())));
         let (found, _) = known.clone().find(|&(_, other)| other == name).ok_or_else(|| {
             let names = known.map(|(_, name)| name);
             ThrongStatus::NotFound.because(unknown_name(kind.noun(), &name, names))
@@ -102,26 +102,21 @@ pub unsafe extern "C" fn throng_archive_describe(
     })
 }
 
-fn list(catalogue: &Catalogue, kind: ThrongKind, within: ThrongId) -> Result<Vec<ThrongId>> {
+fn list(id_table: &IdTable, kind: ThrongKind, within: ThrongId) -> Result<Vec<ThrongId>> {
     if kind != ThrongKind::Joint || within == THRONG_NONE {
-        return Ok(catalogue.section(kind, within)?.0.collect());
+        return Ok(id_table.section(kind, within)?.0.collect());
     }
-    let skin = catalogue.archive.skins().nth(catalogue.index(within, ThrongKind::Skin)?);
-    let joints = catalogue.section(kind, THRONG_NONE)?;
+    let skin = id_table.archive.skins().nth(id_table.index(within, ThrongKind::Skin)?);
+    let joints = id_table.section(kind, THRONG_NONE)?;
     Ok(skin.iter().flat_map(|skin| skin.joints).map(|&joint| joints.id(joint as usize)).collect())
 }
 
 /// What a thing is listed as, given any of the names that the runtime takes for it.
-fn full_name(
-    catalogue: &Catalogue,
-    kind: ThrongKind,
-    within: ThrongId,
-    name: &str,
-) -> Result<String> {
+fn full_name(id_table: &IdTable, kind: ThrongKind, within: ThrongId, name: &str) -> Result<String> {
     Ok(match (kind, PropertyPath::parse(name)) {
-        (ThrongKind::Parameter, _) => catalogue.graph(within)?.parameter_info(name)?.name.into(),
+        (ThrongKind::Parameter, _) => id_table.graph(within)?.parameter_info(name)?.name.into(),
         (ThrongKind::State, _) => {
-            let graph = catalogue.graph(within)?;
+            let graph = id_table.graph(within)?;
             let state = graph.state(name)?;
             let group = state.group().and_then(|group| graph.groups().nth(group));
             group.unwrap_or(graph.state_info(state)?.path).into()
@@ -133,8 +128,8 @@ fn full_name(
     })
 }
 
-fn describe(catalogue: &Catalogue, id: ThrongId) -> Result<ThrongInfo> {
-    let (archive, entry) = (&catalogue.archive, catalogue.entry(id)?);
+fn describe(id_table: &IdTable, id: ThrongId) -> Result<ThrongInfo> {
+    let (archive, entry) = (&id_table.archive, id_table.entry(id)?);
     let mut info = ThrongInfo {
         parent: entry.within,
         length: 0.0,
@@ -149,7 +144,7 @@ fn describe(catalogue: &Catalogue, id: ThrongId) -> Result<ThrongInfo> {
         (Item::Parameter(parameter), _) => info.value_type = parameter.value_type(),
         (Item::Property(property), _) => info.value_type = property.value_type(),
         (_, ThrongKind::Joint) => {
-            let joints = catalogue.section(ThrongKind::Joint, THRONG_NONE)?;
+            let joints = id_table.section(ThrongKind::Joint, THRONG_NONE)?;
             let parent = archive.joints().nth(entry.index).and_then(|joint| joint.parent);
             info.parent = parent.map_or(THRONG_NONE, |parent| joints.id(parent));
         }

@@ -6,8 +6,8 @@ use bytemuck::CheckedBitPattern;
 use throng::glam::{Affine3A, Vec3A};
 use throng::{MatrixFormat, Palette};
 
-use crate::catalogue::Catalogue;
 use crate::handles::{Handle, handle};
+use crate::id_table::IdTable;
 use crate::memory::{Input, Output, Plain, variant};
 use crate::status::{Result, guard};
 use crate::{ThrongArchive, ThrongId, ThrongKind, ThrongStatus};
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn throng_palette_create_with_skin(
     stride: usize,
     palette: *mut ThrongPalette,
 ) -> ThrongStatus {
-    let make = |it: &Catalogue| Ok(Palette::skin(&it.archive, it.index(skin, ThrongKind::Skin)?)?);
+    let make = |it: &IdTable| Ok(Palette::skin(&it.archive, it.index(skin, ThrongKind::Skin)?)?);
     // SAFETY: the contract.
     unsafe { create(archive, make, format, stride, palette) }
 }
@@ -94,11 +94,11 @@ pub unsafe extern "C" fn throng_palette_create_with_joints(
     stride: usize,
     palette: *mut ThrongPalette,
 ) -> ThrongStatus {
-    let make = |catalogue: &Catalogue| {
+    let make = |id_table: &IdTable| {
         // SAFETY: the contract.
         Ok(match unsafe { variant("space", space)? } {
-            ThrongSpace::Model => Palette::model_space(&catalogue.archive),
-            ThrongSpace::Local => Palette::local_space(&catalogue.archive),
+            ThrongSpace::Model => Palette::model_space(&id_table.archive),
+            ThrongSpace::Local => Palette::local_space(&id_table.archive),
         })
     };
     // SAFETY: the contract.
@@ -117,19 +117,19 @@ pub unsafe extern "C" fn throng_palette_create_with_sockets(
     stride: usize,
     palette: *mut ThrongPalette,
 ) -> ThrongStatus {
-    let make = |catalogue: &Catalogue| {
+    let make = |id_table: &IdTable| {
         // SAFETY: the contract.
         let (joints, offsets) = unsafe {
             (Input::new("joints", joints, count)?, Input::new("offsets", offsets, count)?)
         };
         let entry = |index| {
-            let joint = catalogue.index(joints.get(index), ThrongKind::Joint);
+            let joint = id_table.index(joints.get(index), ThrongKind::Joint);
             Ok((
                 joint.map_err(|error| error.at("joints", index))?,
                 offsets.get(index).affine().into(),
             ))
         };
-        Ok(Palette::new(&catalogue.archive, (0..count).map(entry).collect::<Result<Vec<_>>>()?)?)
+        Ok(Palette::new(&id_table.archive, (0..count).map(entry).collect::<Result<Vec<_>>>()?)?)
     };
     // SAFETY: the contract.
     unsafe { create(archive, make, format, stride, palette) }
@@ -163,7 +163,7 @@ pub extern "C" fn throng_palette_destroy(palette: ThrongPalette) -> ThrongStatus
 /// The contract must hold.
 unsafe fn create(
     archive: ThrongArchive,
-    make: impl FnOnce(&Catalogue) -> Result<Palette>,
+    make: impl FnOnce(&IdTable) -> Result<Palette>,
     format: MaybeUninit<ThrongFormat>,
     stride: usize,
     out: *mut ThrongPalette,

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use throng::Posing;
 use throng::glam::Affine3A;
 
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
 use crate::handles::Handle;
 use crate::memory::{Input, Output};
 use crate::{ThrongCrowd, ThrongMatrix, ThrongPalette, ThrongSelection, ThrongStatus};
@@ -26,20 +26,20 @@ pub unsafe extern "C" fn throng_crowd_pose(
     out: *mut c_void,
     out_size: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, world: converted, .. }| {
+    crowd.call(|CrowdState { crowd, selected, world: converted, .. }| {
         // SAFETY: the contract.
-        let (chosen, bodies, mut out) = unsafe {
+        let (selected, bodies, mut out) = unsafe {
             let bodies = Input::new("world", world, world_count)?;
             (
-                chosen.choose(crowd, selection)?,
+                selected.choose(crowd, selection)?,
                 bodies,
                 Output::<u8>::new("out", out.cast(), out_size)?,
             )
         };
         let palette = palette.get()?;
-        let mut posing = Posing::new(&palette).of(chosen.selection());
+        let mut posing = Posing::new(&palette).of(selected.selection());
         if !world.is_null() {
-            let slots = || chosen.places().map(|(instance, _)| instance.slot());
+            let slots = || selected.places().map(|(instance, _)| instance.slot());
             let bodies = bodies.require(slots().max().map_or(0, |last| last + 1))?;
             converted.resize(crowd.slot_count(), Affine3A::IDENTITY);
             slots().for_each(|slot| converted[slot] = bodies.get(slot).affine());
@@ -58,11 +58,11 @@ pub unsafe extern "C" fn throng_crowd_get_morph_weights(
     weights: *mut f32,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
         // SAFETY: the contract.
-        let (chosen, mut out) = unsafe {
-            (chosen.choose(crowd, selection)?, Output::new("weights", weights, capacity)?)
+        let (selected, mut out) = unsafe {
+            (selected.choose(crowd, selection)?, Output::new("weights", weights, capacity)?)
         };
-        Ok(crowd.morph_weights(chosen.selection(), out.slice())?)
+        Ok(crowd.morph_weights(selected.selection(), out.slice())?)
     })
 }

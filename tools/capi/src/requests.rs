@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use bytemuck::CheckedBitPattern;
 use throng::{ClipId, LoopMode, Play, SeekMode, Time};
 
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
 use crate::memory::{Growing, Input, Output, Plain, variant};
 use crate::status::{Result, guard};
 use crate::{ThrongCrowd, ThrongId, ThrongInstance, ThrongStatus};
@@ -102,10 +102,10 @@ pub unsafe extern "C" fn throng_crowd_request(
         done.set(0);
         // SAFETY: the contract.
         let requests = unsafe { Input::growing("requests", requests, request_size, count)? };
-        crowd.with(|held| {
+        crowd.with(|inner| {
             requests.iter().enumerate().try_for_each(|(index, request)| {
                 // SAFETY: the contract.
-                unsafe { request.make(held) }.map_err(|error| error.at("requests", index))?;
+                unsafe { request.make(inner) }.map_err(|error| error.at("requests", index))?;
                 done.set(index + 1);
                 Ok(())
             })
@@ -116,11 +116,11 @@ pub unsafe extern "C" fn throng_crowd_request(
 impl ThrongRequest {
     /// # Safety
     /// The request's enums must be initialised.
-    unsafe fn make(&self, Held { crowd, catalogue, chosen, .. }: &mut Held) -> Result {
+    unsafe fn make(&self, CrowdState { crowd, id_table, selected, .. }: &mut CrowdState) -> Result {
         let Self { target, value, .. } = *self;
         // SAFETY: the caller says so.
         let verb = unsafe { variant("verb", self.verb)? };
-        let instance = chosen.numbering.member(crowd, self.instance)?;
+        let instance = selected.numbering.member(crowd, self.instance)?;
         let mut seek = |mode| Ok(crowd.seek(instance, time("value", value)?, mode)?);
         Ok(match verb {
             ThrongVerb::Seek => return seek(SeekMode::LastKey),
@@ -129,18 +129,18 @@ impl ThrongRequest {
             ThrongVerb::Play => {
                 // SAFETY: the caller says so.
                 let loop_mode = unsafe { variant("loop_mode", self.loop_mode)? };
-                crowd.play(instance, self.play(catalogue.clip(target)?, loop_mode)?)
+                crowd.play(instance, self.play(id_table.clip(target)?, loop_mode)?)
             }
-            ThrongVerb::Queue => crowd.queue(instance, catalogue.clip(target)?),
+            ThrongVerb::Queue => crowd.queue(instance, id_table.clip(target)?),
             ThrongVerb::Pause => crowd.pause(instance),
             ThrongVerb::Resume => crowd.resume(instance),
             ThrongVerb::Stop => crowd.stop(instance),
             ThrongVerb::Reset => crowd.reset(instance),
-            ThrongVerb::Travel => crowd.travel(instance, catalogue.state(target)?),
+            ThrongVerb::Travel => crowd.travel(instance, id_table.state(target)?),
             ThrongVerb::TravelOrTeleport => {
-                crowd.travel_or_teleport(instance, catalogue.state(target)?)
+                crowd.travel_or_teleport(instance, id_table.state(target)?)
             }
-            ThrongVerb::StartState => crowd.start_state(instance, catalogue.state(target)?),
+            ThrongVerb::StartState => crowd.start_state(instance, id_table.state(target)?),
             ThrongVerb::SetPhase => crowd.set_phase(instance, value),
             ThrongVerb::SetTimeScale => crowd.set_time_scale(instance, value as f32),
         }?)

@@ -37,14 +37,14 @@ pub struct ThrongSelection {
 
 /// A selection whose instances are all in the crowd.
 #[derive(Default)]
-pub(crate) struct Chosen {
+pub(crate) struct CheckedSelection {
     /// The crowd's numbering, which listed instances are checked against.
     pub(crate) numbering: Numbering,
     places: ThrongPlaces,
     instances: Vec<Instance>,
 }
 
-impl Chosen {
+impl CheckedSelection {
     /// # Safety
     /// The contract must hold.
     pub(crate) unsafe fn choose(

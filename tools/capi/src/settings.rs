@@ -41,7 +41,7 @@ pub unsafe extern "C" fn throng_crowd_set_backend(
     crowd: ThrongCrowd,
     backend: MaybeUninit<ThrongBackend>,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
         let backend = match unsafe { variant("backend", backend)? } {
             ThrongBackend::Fastest => Backend::fastest(),
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn throng_crowd_set_backend(
             ThrongBackend::Avx2 => Backend::Avx2,
             ThrongBackend::Avx512 => Backend::Avx512,
         };
-        Ok(held.crowd.set_backend(backend)?)
+        Ok(inner.crowd.set_backend(backend)?)
     })
 }
 
@@ -59,9 +59,9 @@ pub unsafe extern "C" fn throng_crowd_set_root_space(
     crowd: ThrongCrowd,
     space: MaybeUninit<ThrongRootSpace>,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
-        held.crowd.set_root_space(match unsafe { variant("space", space)? } {
+        inner.crowd.set_root_space(match unsafe { variant("space", space)? } {
             ThrongRootSpace::Local => RootSpace::Local,
             ThrongRootSpace::LocalExact => RootSpace::LocalExact,
             ThrongRootSpace::Clip => RootSpace::Clip,

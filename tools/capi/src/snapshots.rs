@@ -4,9 +4,9 @@ use std::ffi::c_void;
 
 use throng::Snapshot;
 
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
 use crate::handles::{Exclusive, Handle, handle};
-use crate::instances::Mark;
+use crate::instances::CrowdTag;
 use crate::memory::{Input, Output};
 use crate::status::guard;
 use crate::{ThrongCrowd, ThrongStatus};
@@ -19,13 +19,13 @@ pub struct ThrongSnapshot {
     pub bits: u64,
 }
 
-handle!(ThrongSnapshot => Exclusive<Taken>, "snapshot");
+handle!(ThrongSnapshot => Exclusive<SnapshotState>, "snapshot");
 
 #[derive(Default)]
-pub(crate) struct Taken {
+pub(crate) struct SnapshotState {
     snapshot: Snapshot,
     /// The tag of the crowd that the snapshot was last taken of.
-    mark: Option<Mark>,
+    tag: Option<CrowdTag>,
 }
 
 /// Makes an empty snapshot, to be filled any number of times.
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn throng_snapshot_create(snapshot: *mut ThrongSnapshot) -
     guard(|| {
         // SAFETY: the contract.
         let out = unsafe { Output::one("snapshot", snapshot)? };
-        out.set(Handle::register(Exclusive::new(Taken::default())));
+        out.set(Handle::register(Exclusive::new(SnapshotState::default())));
         Ok(())
     })
 }
@@ -51,11 +51,11 @@ pub extern "C" fn throng_crowd_snapshot(
     crowd: ThrongCrowd,
     snapshot: ThrongSnapshot,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         let snapshot = snapshot.get()?;
         let mut taken = snapshot.claim(ThrongSnapshot::NOUN)?;
-        held.crowd.snapshot(&mut taken.snapshot);
-        taken.mark = Some(held.chosen.numbering.mark.clone());
+        inner.crowd.snapshot(&mut taken.snapshot);
+        taken.tag = Some(inner.selected.numbering.tag.clone());
         Ok(())
     })
 }
@@ -67,12 +67,12 @@ pub extern "C" fn throng_crowd_restore(
     crowd: ThrongCrowd,
     snapshot: ThrongSnapshot,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
         let (snapshot, was_new) = (snapshot.get()?, crowd.slot_count() == 0);
         let taken = snapshot.claim(ThrongSnapshot::NOUN)?;
         crowd.restore(&taken.snapshot)?;
-        if let Some(source) = &taken.mark {
-            chosen.numbering.note_restore(crowd, was_new, source);
+        if let Some(source) = &taken.tag {
+            selected.numbering.note_restore(crowd, was_new, source);
         }
         Ok(())
     })
@@ -82,8 +82,8 @@ pub extern "C" fn throng_crowd_restore(
 /// zero again, they start no sounds.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_set_resimulating(crowd: ThrongCrowd, on: u32) -> ThrongStatus {
-    crowd.call(|held| {
-        held.crowd.set_resimulating(on != 0);
+    crowd.call(|inner| {
+        inner.crowd.set_resimulating(on != 0);
         Ok(())
     })
 }
@@ -97,12 +97,12 @@ pub unsafe extern "C" fn throng_crowd_save(
     capacity: usize,
     size: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, save, .. }| {
+    crowd.call(|CrowdState { crowd, selected, save, .. }| {
         // SAFETY: the contract.
         let (out, size) =
             unsafe { (Output::new("bytes", bytes.cast(), capacity)?, Output::one("size", size)?) };
         crowd.save(save);
-        chosen.numbering.note_save(save);
+        selected.numbering.note_save(save);
         size.set(save.len());
         out.require(save.len())?.slice()[..save.len()].copy_from_slice(save);
         Ok(())
@@ -116,12 +116,12 @@ pub unsafe extern "C" fn throng_crowd_load(
     bytes: *const c_void,
     size: usize,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
         let input = unsafe { Input::new("bytes", bytes.cast(), size)? };
-        let was_new = held.crowd.slot_count() == 0;
-        held.crowd.load(input.bytes())?;
-        held.chosen.numbering.note_load(&held.crowd, was_new, input.bytes());
+        let was_new = inner.crowd.slot_count() == 0;
+        inner.crowd.load(input.bytes())?;
+        inner.selected.numbering.note_load(&inner.crowd, was_new, input.bytes());
         Ok(())
     })
 }

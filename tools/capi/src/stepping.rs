@@ -1,6 +1,6 @@
 //! Moving a crowd on, and reading where that has left its instances.
 
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
 use crate::memory::{Growing, Output};
 use crate::{THRONG_NONE, ThrongCrowd, ThrongId, ThrongKind, ThrongSelection, ThrongStatus};
 
@@ -76,11 +76,11 @@ pub unsafe extern "C" fn throng_crowd_advance(
     report: *mut ThrongStepReport,
     report_size: usize,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         let wanted = !report.is_null() || report_size != 0;
         // SAFETY: the contract.
         let out = unsafe { Output::growing("report", report, report_size, wanted.into())? };
-        let step = held.crowd.advance(seconds)?;
+        let step = inner.crowd.advance(seconds)?;
         if wanted {
             out.set(ThrongStepReport {
                 transitions: step.transitions as u64,
@@ -101,12 +101,12 @@ pub unsafe extern "C" fn throng_crowd_get_root_motion(
     motions: *mut ThrongRootMotion,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
         // SAFETY: the contract.
-        let (chosen, out) = unsafe {
-            (chosen.choose(crowd, selection)?, Output::new("motions", motions, capacity)?)
+        let (selected, out) = unsafe {
+            (selected.choose(crowd, selection)?, Output::new("motions", motions, capacity)?)
         };
-        chosen.write(out, |instance| {
+        selected.write(out, |instance| {
             let motion = &crowd.root_motion()[instance.slot()];
             Ok(ThrongRootMotion {
                 rotation: motion.rotation.into(),
@@ -126,15 +126,15 @@ pub unsafe extern "C" fn throng_crowd_get_states(
     state_size: usize,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
-        let (chosen, out) = unsafe {
+        let (selected, out) = unsafe {
             let out = Output::growing("states", states, state_size, capacity)?;
-            (held.chosen.choose(&held.crowd, selection)?, out)
+            (inner.selected.choose(&inner.crowd, selection)?, out)
         };
-        chosen.write(out, |instance| {
-            let (phase, state) = (held.crowd.phase(instance)?, held.crowd.state(instance));
-            let state = state.map_or(THRONG_NONE, |it| held.catalogue.state_id(&held.states, it));
+        selected.write(out, |instance| {
+            let (phase, state) = (inner.crowd.phase(instance)?, inner.crowd.state(instance));
+            let state = state.map_or(THRONG_NONE, |it| inner.id_table.state_id(&inner.states, it));
             Ok(ThrongState { state, phase })
         })
     })
@@ -149,14 +149,14 @@ pub unsafe extern "C" fn throng_crowd_get_players(
     player_size: usize,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, chosen, .. }| {
+    crowd.call(|CrowdState { crowd, id_table, selected, .. }| {
         // SAFETY: the contract.
-        let (chosen, out) = unsafe {
+        let (selected, out) = unsafe {
             let out = Output::growing("players", players, player_size, capacity)?;
-            (chosen.choose(crowd, selection)?, out)
+            (selected.choose(crowd, selection)?, out)
         };
-        let clips = catalogue.section(ThrongKind::Clip, THRONG_NONE)?;
-        chosen.write(out, |instance| {
+        let clips = id_table.section(ThrongKind::Clip, THRONG_NONE)?;
+        selected.write(out, |instance| {
             let player = crowd.player(instance)?;
             Ok(ThrongPlayer {
                 clip: player.clip.map_or(THRONG_NONE, |clip| clips.id(clip.index())),

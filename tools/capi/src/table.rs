@@ -11,7 +11,7 @@ use arc_swap::ArcSwapOption;
 pub(crate) struct Table<T> {
     /// The buckets. `None` while the table is empty, so that a program which destroys everything
     /// leaves nothing for a leak checker.
-    places: ArcSwapOption<Places<T>>,
+    buckets: ArcSwapOption<Buckets<T>>,
     /// The lock that whoever changes the buckets holds.
     counts: Mutex<Counts>,
 }
@@ -21,9 +21,9 @@ struct Counts {
     values: usize,
 }
 
-struct Places<T>(Vec<ArcSwapOption<(u64, T)>>);
+struct Buckets<T>(Vec<ArcSwapOption<(u64, T)>>);
 
-impl<T> Places<T> {
+impl<T> Buckets<T> {
     /// Copies `old` into `len` buckets. No numbers collide if `len` is a multiple of the old
     /// length.
     fn holding(old: Option<&Self>, len: usize) -> Self {
@@ -42,7 +42,7 @@ impl<T> Places<T> {
 impl<T: Clone> Table<T> {
     pub(crate) const fn new() -> Self {
         let counts = Mutex::new(Counts { last_number: 0, values: 0 });
-        Self { places: ArcSwapOption::const_empty(), counts }
+        Self { buckets: ArcSwapOption::const_empty(), counts }
     }
 
     /// Adds a value and returns its number, which is never zero and is never given out again.
@@ -50,21 +50,21 @@ impl<T: Clone> Table<T> {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         counts.values += 1;
         let needed = (2 * counts.values).next_power_of_two();
-        let places = match self.places.load_full() {
-            Some(places) if places.0.len() >= needed => places,
-            old => Arc::new(Places::holding(old.as_deref(), needed)),
+        let buckets = match self.buckets.load_full() {
+            Some(buckets) if buckets.0.len() >= needed => buckets,
+            old => Arc::new(Buckets::holding(old.as_deref(), needed)),
         };
         counts.last_number += 1;
-        while places.of(counts.last_number).load().is_some() {
+        while buckets.of(counts.last_number).load().is_some() {
             counts.last_number += 1;
         }
-        places.of(counts.last_number).store(Some(Arc::new((counts.last_number, value))));
-        self.places.store(Some(places));
+        buckets.of(counts.last_number).store(Some(Arc::new((counts.last_number, value))));
+        self.buckets.store(Some(buckets));
         counts.last_number
     }
 
     pub(crate) fn get(&self, number: u64) -> Option<T> {
-        let entry = self.places.load().as_ref()?.of(number).load();
+        let entry = self.buckets.load().as_ref()?.of(number).load();
         entry.as_ref().filter(|entry| entry.0 == number).map(|entry| entry.1.clone())
     }
 
@@ -72,10 +72,10 @@ impl<T: Clone> Table<T> {
     pub(crate) fn remove(&self, number: u64) -> Option<T> {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         let value = self.get(number)?;
-        self.places.load().as_ref()?.of(number).store(None);
+        self.buckets.load().as_ref()?.of(number).store(None);
         counts.values -= 1;
         if counts.values == 0 {
-            self.places.store(None);
+            self.buckets.store(None);
         }
         Some(value)
     }
@@ -90,7 +90,7 @@ mod tests {
         let (table, mut kept, mut removed) = (Table::new(), Vec::new(), vec![0]);
         for value in 0..3000 {
             let number = table.insert(value);
-            // Long lives among short ones, so that the numbers come round to places that are taken.
+            // Long lives among short ones, so that the numbers come round to buckets that are taken.
             if value % 7 == 0 {
                 kept.push((number, value));
             } else {
@@ -100,18 +100,18 @@ mod tests {
         }
         assert!(removed.iter().all(|&it| table.get(it).is_none() && table.remove(it).is_none()));
         assert!(kept.iter().all(|&(number, value)| table.remove(number) == Some(value)));
-        assert!(table.places.load().is_none());
+        assert!(table.buckets.load().is_none());
         assert!(removed.iter().max() < Some(&table.insert(0)));
     }
 
     #[test]
-    fn the_places_are_copied_only_to_double_them() {
+    fn the_buckets_are_copied_only_to_double_them() {
         let table = Table::new();
-        let mut places = Vec::from_iter((0..1024).map(|value| {
+        let mut buckets = Vec::from_iter((0..1024).map(|value| {
             table.insert(value);
-            table.places.load_full().unwrap()
+            table.buckets.load_full().unwrap()
         }));
-        places.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        assert!(places.iter().map(|it| it.0.len()).eq((1..=11).map(|power| 1 << power)));
+        buckets.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        assert!(buckets.iter().map(|it| it.0.len()).eq((1..=11).map(|power| 1 << power)));
     }
 }

@@ -38,9 +38,9 @@ pub unsafe extern "C" fn throng_crowd_set_threads(
     crowd: ThrongCrowd,
     threads: MaybeUninit<ThrongThreads>,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         // SAFETY: the contract.
-        held.crowd.set_threads(match unsafe { variant("threads", threads)? } {
+        inner.crowd.set_threads(match unsafe { variant("threads", threads)? } {
             ThrongThreads::Caller => Threads::Caller,
             ThrongThreads::Pool => Threads::Pool,
         });
@@ -58,10 +58,10 @@ pub unsafe extern "C" fn throng_crowd_set_job_system(
     user: *mut c_void,
     workers: u32,
 ) -> ThrongStatus {
-    crowd.call(|held| {
+    crowd.call(|inner| {
         let null = || ThrongStatus::BadPointer.because("`parallel_for` is null");
         let system = Arc::new(Host { parallel_for: parallel_for.ok_or_else(null)?, user });
-        held.crowd.set_threads(Threads::Host { system, workers: workers as usize });
+        inner.crowd.set_threads(Threads::Host { system, workers: workers as usize });
         Ok(())
     })
 }
@@ -109,7 +109,7 @@ mod tests {
     use throng::{Archive, Crowd};
 
     use super::*;
-    use crate::catalogue::{Catalogue, Section};
+    use crate::id_table::{IdTable, Section};
     use crate::status::tests::message;
     use crate::throng_crowd_destroy;
 
@@ -123,8 +123,8 @@ mod tests {
         let mut clips = throng_bake::Builder::new();
         clips.clip("still").length(1.0);
         let archive = Archive::from_bytes(&clips.bake().unwrap().bytes).unwrap();
-        let (players, catalogue) = (Crowd::with_player(&archive), Catalogue::new(archive));
-        let crowd = ThrongCrowd::new(players, Arc::new(catalogue), Section(0..0));
+        let (players, id_table) = (Crowd::with_player(&archive), IdTable::new(archive));
+        let crowd = ThrongCrowd::new(players, Arc::new(id_table), Section(0..0));
 
         let status = crowd.call(|_| {
             let host = Host { parallel_for: in_turn, user: std::ptr::null_mut() };

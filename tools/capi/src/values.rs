@@ -10,10 +10,10 @@ use throng::{
     SpriteFrame, ValueKind,
 };
 
-use crate::catalogue::{Entry, Item};
-use crate::crowd::Held;
+use crate::crowd::CrowdState;
+use crate::id_table::{Entry, Item};
 use crate::memory::{Input, Output, Plain, variant};
-use crate::selection::Chosen;
+use crate::selection::CheckedSelection;
 use crate::status::Result;
 use crate::{ThrongCrowd, ThrongId, ThrongSelection, ThrongStatus};
 
@@ -53,16 +53,16 @@ pub unsafe extern "C" fn throng_crowd_set_parameter(
     values: *const c_void,
     count: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, chosen, .. }| {
-        let entry = catalogue.entry(parameter)?;
+    crowd.call(|CrowdState { crowd, id_table, selected, .. }| {
+        let entry = id_table.entry(parameter)?;
         let Item::Parameter(parameter) = entry.item else {
             return Err(entry.is_not("a parameter"));
         };
         // SAFETY: the contract, for values whose type is first found to be the parameter's.
         unsafe {
             check_type(entry, parameter.value_type(), variant("value_type", value_type)?)?;
-            let chosen = chosen.choose(crowd, selection)?;
-            let setting = Setting { crowd, chosen, name: entry.name(), values, count };
+            let selected = selected.choose(crowd, selection)?;
+            let setting = Setting { crowd, selected, name: entry.name(), values, count };
             match parameter {
                 AnyParameter::Float(it) => setting.make(it, |x| x.is_finite().then_some(x)),
                 AnyParameter::Vec2(it) => {
@@ -87,12 +87,13 @@ pub unsafe extern "C" fn throng_crowd_get_values(
     values: *mut c_void,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, chosen, .. }| {
-        let entry = catalogue.entry(id)?;
+    crowd.call(|CrowdState { crowd, id_table, selected, .. }| {
+        let entry = id_table.entry(id)?;
         // SAFETY: the contract, for values whose type is first found to be the column's.
         unsafe {
             let given = variant("value_type", value_type)?;
-            let reading = Reading { chosen: chosen.choose(crowd, selection)?, values, capacity };
+            let reading =
+                Reading { selected: selected.choose(crowd, selection)?, values, capacity };
             match entry.item {
                 Item::Property(property) => {
                     check_type(entry, property.value_type(), given)?;
@@ -117,15 +118,15 @@ pub unsafe extern "C" fn throng_crowd_get_written(
     written: *mut u8,
     capacity: usize,
 ) -> ThrongStatus {
-    crowd.call(|Held { crowd, catalogue, chosen, .. }| {
-        let entry = catalogue.entry(property)?;
+    crowd.call(|CrowdState { crowd, id_table, selected, .. }| {
+        let entry = id_table.entry(property)?;
         let Item::Property(property) = entry.item else { return Err(entry.is_not("a property")) };
         // SAFETY: the contract.
-        let (chosen, out) = unsafe {
-            (chosen.choose(crowd, selection)?, Output::new("written", written, capacity)?)
+        let (selected, out) = unsafe {
+            (selected.choose(crowd, selection)?, Output::new("written", written, capacity)?)
         };
         let column = property.written(crowd)?;
-        chosen.write(out, |instance| Ok(column[instance.slot()].into()))
+        selected.write(out, |instance| Ok(column[instance.slot()].into()))
     })
 }
 
@@ -138,7 +139,7 @@ fn check_type(entry: &Entry, actual: ThrongType, given: ThrongType) -> Result {
 }
 
 /// A value that has a form in C.
-trait Crossing: Copy {
+trait CValue: Copy {
     type InC: Plain + std::fmt::Debug;
 
     fn to_c(self) -> Self::InC;
@@ -146,7 +147,7 @@ trait Crossing: Copy {
 
 macro_rules! crossings {
     ($($type:ty => $in_c:ty),+) => {$(
-        impl Crossing for $type {
+        impl CValue for $type {
             type InC = $in_c;
 
             fn to_c(self) -> $in_c {
@@ -159,7 +160,7 @@ macro_rules! crossings {
 crossings!(f32 => f32, Vec2 => [f32; 2], Vec3 => [f32; 3], Vec4 => [f32; 4], Quat => [f32; 4]);
 crossings!(bool => u8, i32 => i32);
 
-impl Crossing for SpriteFrame {
+impl CValue for SpriteFrame {
     type InC = i32;
 
     fn to_c(self) -> i32 {
@@ -172,7 +173,7 @@ impl Crossing for SpriteFrame {
 
 struct Setting<'a> {
     crowd: &'a mut Crowd,
-    chosen: &'a Chosen,
+    selected: &'a CheckedSelection,
     name: &'a str,
     values: *const c_void,
     count: usize,
@@ -183,22 +184,23 @@ impl Setting<'_> {
     ///
     /// # Safety
     /// The contract must hold for values of this type.
-    unsafe fn make<T: Crossing + ParameterType>(
+    unsafe fn make<T: CValue + ParameterType>(
         self,
         parameter: Parameter<T>,
         accept: impl Fn(T::InC) -> Option<T>,
     ) -> Result {
-        let Self { crowd, chosen, name, values, count } = self;
+        let Self { crowd, selected, name, values, count } = self;
         // SAFETY: the caller says so.
         let values =
-            unsafe { Input::new("values", values.cast(), count)? }.require(chosen.room())?;
+            unsafe { Input::new("values", values.cast(), count)? }.require(selected.room())?;
         let column = crowd.column_mut(parameter)?;
-        if let Some((_, place)) = chosen.places().find(|&(_, at)| accept(values.get(at)).is_none())
+        if let Some((_, place)) =
+            selected.places().find(|&(_, at)| accept(values.get(at)).is_none())
         {
             let cause = format!("the parameter {name:?} cannot be {:?}", values.get(place));
             return Err(ThrongStatus::BadValue.because(cause).at("values", place));
         }
-        for (instance, place) in chosen.places() {
+        for (instance, place) in selected.places() {
             if let Some(value) = accept(values.get(place)) {
                 column[instance.slot()] = value;
             }
@@ -208,7 +210,7 @@ impl Setting<'_> {
 }
 
 struct Reading<'a> {
-    chosen: &'a Chosen,
+    selected: &'a CheckedSelection,
     values: *mut c_void,
     capacity: usize,
 }
@@ -216,10 +218,10 @@ struct Reading<'a> {
 impl Reading<'_> {
     /// # Safety
     /// The contract must hold for values of this type.
-    unsafe fn of<T: Crossing>(self, column: &[T]) -> Result {
+    unsafe fn of<T: CValue>(self, column: &[T]) -> Result {
         // SAFETY: the caller says so.
         let out = unsafe { Output::new("values", self.values.cast(), self.capacity)? };
-        self.chosen.write(out, |instance| Ok(column[instance.slot()].to_c()))
+        self.selected.write(out, |instance| Ok(column[instance.slot()].to_c()))
     }
 }
 

@@ -65,7 +65,9 @@ impl ClipBuilder<'_> {
         let mut cut = Time::ZERO;
         let this = self.replace("its trim", |_, clip| {
             let start = or(seconds.start_bound(), Time::ZERO)?;
-            edit::trim(clip, start..or(seconds.end_bound(), clip.length)?).inspect(|_| cut = start)
+            let trimmed = edit::trim(clip, start..or(seconds.end_bound(), clip.length)?)?;
+            cut = start;
+            Ok(trimmed)
         });
 
         let Some(index) = this.index else { return this };

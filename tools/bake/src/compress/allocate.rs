@@ -8,10 +8,10 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::channel::{Channel, Channels};
 use super::frames::Frame;
-use super::{interpolate, pinch};
+use super::{interpolate, near_zero_scale};
 use crate::Time;
+use crate::error_metric::{BETWEEN_KEYS, ErrorMetric, Gauge};
 use crate::model::{Clip, Transform};
-use crate::promise::{BETWEEN_KEYS, Gauge, Promise};
 
 /// The share of the tolerance that is not held back for rounding that the estimate misses.
 const USABLE_SHARE: f64 = 0.99;
@@ -20,7 +20,7 @@ const USABLE_SHARE: f64 = 0.99;
 const REFINED_AT_ONCE: usize = 32;
 /// The share of the error allowed between keys that may show where a scale nears zero. The true
 /// peak may lie between two of the moments checked.
-const PINCH_SHARE: f64 = 0.75;
+const NEAR_ZERO_SHARE: f64 = 0.75;
 /// What one step of the runtime's `f32` arithmetic may add to a number, as a share of it.
 const ROUNDING: f64 = 1.5 * f32::EPSILON as f64;
 
@@ -45,7 +45,7 @@ struct Miss {
 /// Refines `channels` until they are within tolerance. If they cannot be, says where. `distortion`
 /// is the error that each joint has already.
 pub(super) fn allocate(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     clip: &Clip,
     frames: &[Frame],
     distortion: &[f64],
@@ -57,11 +57,11 @@ pub(super) fn allocate(
         fraction: 0.0,
         allowance: 1.0,
     });
-    let between = (1..frames.len()).flat_map(|next| between(promise, frames, channels, next - 1));
+    let between = (1..frames.len()).flat_map(|next| between(metric, frames, channels, next - 1));
     let checkpoints: Vec<_> = at_frames.chain(between).collect();
 
     let placed = vec![DAffine3::IDENTITY; channels.joints.len()];
-    let mut allocator = Allocator { promise, clip, distortion, channels, placed, worst_miss: None };
+    let mut allocator = Allocator { metric, clip, distortion, channels, placed, worst_miss: None };
     // Frames alone settle nearly every clip, and are the cheaper to check.
     allocator.settle(&checkpoints[..frames.len()]);
     if allocator.settle(&checkpoints[frames.len()..]) {
@@ -79,7 +79,7 @@ pub(super) fn allocate(
 
 /// The checkpoints from one frame to the next: half-way, and wherever a scale nears zero.
 fn between(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     frames: &[Frame],
     channels: &Channels,
     frame: usize,
@@ -87,12 +87,12 @@ fn between(
     let start = frames[frame].time;
     let span = (frames[frame + 1].time - start).units();
     let scales =
-        channels.joints.iter().zip(&promise.stored_rest.joints).map(|(channels, rest)| {
+        channels.joints.iter().zip(&metric.stored_rest.joints).map(|(channels, rest)| {
             [frame, frame + 1].map(|frame| channels.exact_scale(frame, rest))
         });
-    let pinches = pinch::times(promise.model, scales, span).into_iter();
+    let near_zero = near_zero_scale::times(metric.model, scales, span).into_iter();
     let halfway = (span >= 2).then_some((span / 2, 1.0));
-    let moments = halfway.into_iter().chain(pinches.map(|elapsed| (elapsed, PINCH_SHARE)));
+    let moments = halfway.into_iter().chain(near_zero.map(|elapsed| (elapsed, NEAR_ZERO_SHARE)));
     moments.map(move |(elapsed, share)| Checkpoint {
         at: Frame::at(start + Time::from_units(elapsed)),
         frame,
@@ -102,7 +102,7 @@ fn between(
 }
 
 struct Allocator<'a> {
-    promise: &'a Promise<'a>,
+    metric: &'a ErrorMetric<'a>,
     clip: &'a Clip,
     distortion: &'a [f64],
     channels: &'a mut Channels,
@@ -119,8 +119,8 @@ impl Allocator<'_> {
             if clean == checkpoints.len() {
                 break;
             }
-            let moment = self.promise.moment(self.clip, checkpoint.at.time, checkpoint.at.side);
-            let gauges = self.promise.gauges(&moment.pose);
+            let moment = self.metric.moment(self.clip, checkpoint.at.time, checkpoint.at.side);
+            let gauges = self.metric.gauges(&moment.pose);
             if self.fix_joints(checkpoint, &gauges, moment.root) | self.fix_morphs(checkpoint) {
                 (refined, clean) = (true, 0);
             }
@@ -138,21 +138,21 @@ impl Allocator<'_> {
         let root_rounding = f64::from(f32::EPSILON) / 2.0 * root.translation.length();
         let (mut refined, mut joint) = (false, 0);
         while let Some(gauge) = gauges.get(joint) {
-            let promised = self.promise.joint_tolerance(joint) * checkpoint.allowance;
+            let allowed = self.metric.joint_tolerance(joint) * checkpoint.allowance;
             self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
-            let error = gauge.error(&self.promise.axes[joint].restore(self.placed[joint]));
+            let error = gauge.error(&self.metric.axes[joint].restore(self.placed[joint]));
             // Once rounding is most of the error, more bits buy nothing.
             let reserved = rounding[joint] + self.distortion[joint] + root_rounding;
-            let budget = (promised * USABLE_SHARE - reserved).max(reserved / 4.0);
+            let budget = (allowed * USABLE_SHARE - reserved).max(reserved / 4.0);
             if error > budget
                 && let Some(highest) = self.refine_above(joint, checkpoint, gauge)
             {
                 (refined, joint) = (true, highest);
                 continue;
             }
-            let excess = (error + rounding[joint]) / promised;
+            let excess = (error + rounding[joint]) / allowed;
             self.note(excess, checkpoint, |this| {
-                format!("joint {:?}", this.promise.model.joints[joint].name)
+                format!("joint {:?}", this.metric.model.joints[joint].name)
             });
             joint += 1;
         }
@@ -162,19 +162,19 @@ impl Allocator<'_> {
     /// Refines morph weights at a checkpoint. They are independent and linear, so only frames need
     /// checking.
     fn fix_morphs(&mut self, checkpoint: &Checkpoint) -> bool {
-        let (frame, promised) = (checkpoint.frame, self.promise.weight_tolerance);
+        let (frame, allowed) = (checkpoint.frame, self.metric.weight_tolerance);
         let (mut refined, mut excess) = (false, 0.0_f64);
-        let rest = self.promise.model.morph_sets.iter().flat_map(|set| &set.rest);
+        let rest = self.metric.model.morph_sets.iter().flat_map(|set| &set.rest);
         for (channel, rest) in self.channels.morphs.iter_mut().zip(rest) {
             let rounding = ROUNDING * (rest.abs() + channel.exact(frame).abs()).max(1.0);
             let error = |channel: &Channel| {
                 (channel.decoded(frame) - channel.exact(frame)).abs() + rounding
             };
-            while error(channel) > promised * USABLE_SHARE && channel.can_refine() {
+            while error(channel) > allowed * USABLE_SHARE && channel.can_refine() {
                 channel.refine();
                 refined = true;
             }
-            excess = excess.max(error(channel) / promised);
+            excess = excess.max(error(channel) / allowed);
         }
         self.note(excess, checkpoint, |_| "a morph weight".into());
         refined
@@ -182,8 +182,8 @@ impl Allocator<'_> {
 
     /// Checks root motion's error. It is stored in full, so only rounding can spoil it.
     fn check_root(&mut self, checkpoint: &Checkpoint, root: Transform) {
-        let promised = self.promise.tolerance() * checkpoint.allowance;
-        let excess = ROUNDING * root.translation.length() / promised;
+        let allowed = self.metric.tolerance() * checkpoint.allowance;
+        let excess = ROUNDING * root.translation.length() / allowed;
         self.note(excess, checkpoint, |_| "the root motion".into());
     }
 
@@ -194,14 +194,12 @@ impl Allocator<'_> {
     }
 
     fn base(&self, joint: usize) -> DAffine3 {
-        let offset = self.promise.axes[joint].offset;
-        self.promise.model.joints[joint]
-            .parent
-            .map_or(offset, |parent| self.placed[parent] * offset)
+        let offset = self.metric.axes[joint].offset;
+        self.metric.model.joints[joint].parent.map_or(offset, |parent| self.placed[parent] * offset)
     }
 
     fn local(&self, joint: usize, checkpoint: &Checkpoint) -> Transform {
-        let rest = &self.promise.axes[joint].rest;
+        let rest = &self.metric.axes[joint].rest;
         let decoded = |frame| self.channels.joints[joint].decoded(frame, rest);
         if checkpoint.fraction == 0.0 {
             return decoded(checkpoint.frame);
@@ -213,7 +211,7 @@ impl Allocator<'_> {
     /// step for each ancestor, sized by the largest coordinate on the way.
     fn rounding_errors(&self, gauges: &[Gauge]) -> Vec<f64> {
         let mut chains: Vec<(f64, f64)> = Vec::with_capacity(gauges.len());
-        for (joint, gauge) in self.promise.model.joints.iter().zip(gauges) {
+        for (joint, gauge) in self.metric.model.joints.iter().zip(gauges) {
             let (depth, reach) = joint.parent.map_or((1.0, 0.0), |parent| chains[parent]);
             // The way leads through the offset, and through rest, which keys are differences from.
             let base = joint.base(joint.parent.map(|parent| &gauges[parent].placed));
@@ -221,7 +219,7 @@ impl Allocator<'_> {
             let way = [base.translation, at_rest, gauge.placed.translation];
             let farthest = way.map(DVec3::length).into_iter().fold(0.0, f64::max);
             let own_reach = if gauge.overflows() { f64::INFINITY } else { farthest };
-            chains.push((depth + 1.0, reach.max(own_reach + self.promise.skin_distance())));
+            chains.push((depth + 1.0, reach.max(own_reach + self.metric.skin_distance())));
         }
         chains.into_iter().map(|(depth, reach)| ROUNDING * depth.sqrt() * reach).collect()
     }
@@ -234,7 +232,7 @@ impl Allocator<'_> {
         checkpoint: &Checkpoint,
         gauge: &Gauge,
     ) -> Option<usize> {
-        let joints = &self.promise.model.joints;
+        let joints = &self.metric.model.joints;
         let mut suspects = Vec::new();
         for ancestor in std::iter::successors(Some(joint), |&child| joints[child].parent) {
             let levers = self.levers(ancestor, checkpoint, gauge);
@@ -260,7 +258,7 @@ impl Allocator<'_> {
         let channels = &self.channels.joints[ancestor];
         let base = self.base(ancestor);
         let local = self.local(ancestor, checkpoint);
-        let skin = self.promise.skin_distance();
+        let skin = self.metric.skin_distance();
         let arm = gauge.placed.translation - base.transform_point3(local.translation);
 
         let scaled = channels.scaled_rotation(checkpoint.frame);

@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3, DVec4};
 use throng_formats::keys::{Field, MAX_WIDTH};
 
+use crate::error_metric::ErrorMetric;
 use crate::model::{Keyable, Pose, Transform};
-use crate::promise::Promise;
 
 /// A channel that strays from rest by less than this share of the tolerance starts out unstored.
 /// Exporters leave such noise on most of a rig.
@@ -160,8 +160,8 @@ pub(super) struct Channels {
 
 impl Channels {
     /// Takes the pose of each frame apart. Every channel starts out as coarse as it can be.
-    pub(super) fn sample(promise: &Promise<'_>, poses: impl Iterator<Item = Pose>) -> Self {
-        let (rest, axes) = (promise.stored_rest.clone(), &promise.axes);
+    pub(super) fn sample(metric: &ErrorMetric<'_>, poses: impl Iterator<Item = Pose>) -> Self {
+        let (rest, axes) = (metric.stored_rest.clone(), &metric.axes);
         let mut joints = vec![(Series::new(), Series::new(), Series::new()); rest.joints.len()];
         let mut morphs = vec![Series::new(); rest.morph_weights.len()];
         for pose in poses {
@@ -177,7 +177,7 @@ impl Channels {
                 .for_each(|(series, weight)| series.push(weight));
         }
 
-        let noise = promise.tightest() * NOISE_SHARE;
+        let noise = metric.tightest() * NOISE_SHARE;
         let difference = |values| Channel::new(values, 0.0, noise, Levels::FromLowest);
         let vector = |series: Series<DVec3>, rest: DVec3| {
             [0, 1, 2].map(|axis| difference(series.map(|value| value[axis] - rest[axis])))

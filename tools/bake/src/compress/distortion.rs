@@ -4,8 +4,8 @@
 //! a shear, which a pose cannot hold.
 
 use super::frames::Frame;
+use crate::error_metric::ErrorMetric;
 use crate::model::Clip;
-use crate::promise::Promise;
 
 /// The share of the tolerance that distortion may take. Exporters' rounding leaves a little.
 const LARGEST_SHARE: f64 = 0.5;
@@ -17,21 +17,21 @@ const ROUNDING: f64 = 1e-12;
 /// # Errors
 /// If the distortion takes too much of the tolerance.
 pub(super) fn measure(
-    promise: &Promise<'_>,
+    metric: &ErrorMetric<'_>,
     clip: &Clip,
     frames: &[Frame],
 ) -> Result<Vec<f64>, String> {
-    let mut worst = vec![0.0_f64; promise.model.joints.len()];
+    let mut worst = vec![0.0_f64; metric.model.joints.len()];
     for &Frame { time, side } in frames {
-        let Some(world) = promise.in_world(clip, time, side) else { break };
+        let Some(world) = metric.in_world(clip, time, side) else { break };
         for (joint, (gauge, rebuilt)) in world.gauges.iter().zip(&world.rebuilt).enumerate() {
             let error = gauge.error(rebuilt) / world.growth;
-            let rounding = ROUNDING * gauge.placed.translation.length().max(promise.growth);
+            let rounding = ROUNDING * gauge.placed.translation.length().max(metric.growth);
             if gauge.overflows() || error <= rounding {
                 continue;
             }
-            if error > promise.joint_tolerance(joint) * LARGEST_SHARE {
-                let name = &promise.model.joints[joint].name;
+            if error > metric.joint_tolerance(joint) * LARGEST_SHARE {
+                let name = &metric.model.joints[joint].name;
                 return Err(format!(
                     "at {time:?}, root motion would put {name:?} in the wrong place, because it \
                      turns or grows under an uneven scale: apply that scale to the model, or take \

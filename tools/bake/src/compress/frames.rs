@@ -3,10 +3,10 @@
 use throng_formats::keys::MIN_FRAME_DOT;
 use throng_formats::limits::MAX_FRAMES;
 
-use super::{interpolate, pinch};
+use super::{interpolate, near_zero_scale};
 use crate::Time;
+use crate::error_metric::{BETWEEN_KEYS, ErrorMetric, Moment};
 use crate::model::{Clip, Pose, Side, Transform};
-use crate::promise::{BETWEEN_KEYS, Moment, Promise};
 
 /// The share of the error allowed between keys that straight segments may spend on following a
 /// curve. The rest is for quantisation, and for peaks that fall between the times tried.
@@ -32,10 +32,17 @@ impl Frame {
     }
 }
 
+/// The source at one frame.
+#[derive(Clone)]
+struct Sample {
+    frame: Frame,
+    moment: Moment,
+}
+
 /// Chooses a clip's frames: every source key, both sides of every jump, and as many more as it
 /// takes to follow the curves.
-pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
-    let rest = &promise.stored_rest;
+pub(super) fn choose(metric: &ErrorMetric<'_>, clip: &Clip) -> Result<Vec<Frame>, String> {
+    let rest = &metric.stored_rest;
     let limit = MAX_FRAMES.min(MAX_SAMPLES / (rest.joints.len() + rest.morph_weights.len()).max(1));
     let too_many = || format!("it needs over {limit} frames, the limit for this rig: split it");
 
@@ -44,27 +51,22 @@ pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, S
         return Err(too_many());
     }
     let mut frames = vec![Frame::at(Time::ZERO)];
-    let mut start = (Time::ZERO, promise.moment(clip, Time::ZERO, Side::After));
+    let sample =
+        |frame: Frame| Sample { frame, moment: metric.moment(clip, frame.time, frame.side) };
+    let mut start = sample(Frame::at(Time::ZERO));
     for time in evenly_spaced(keys).into_iter().skip(1) {
-        let [before, after] =
-            [Side::Before, Side::After].map(|side| promise.moment(clip, time, side));
-        let jumps = before != after && !is_close(promise, &before, &after, UNSEEN_JUMP);
+        let [before, after] = [Side::Before, Side::After].map(|side| sample(Frame { time, side }));
+        let jumps = before.moment != after.moment
+            && !is_close(metric, &before.moment, &after.moment, UNSEEN_JUMP);
         // The ends of the segments still to fit, the nearest last.
-        let mut ends = vec![if jumps {
-            (Frame { time, side: Side::Before }, before)
-        } else {
-            (Frame::at(time), after.clone())
-        }];
-        while let Some((frame, moment)) = ends.pop() {
-            if follows_source(promise, clip, (start.0, &start.1), (frame.time, &moment)) {
-                frames.push(frame);
-                start = (frame.time, moment);
+        let mut ends = vec![if jumps { before } else { after.clone() }];
+        while let Some(end) = ends.pop() {
+            if follows_source(metric, clip, &start, &end) {
+                frames.push(end.frame);
+                start = end;
             } else {
-                let middle = Time::from_units(start.0.units().midpoint(frame.time.units()));
-                ends.extend([
-                    (frame, moment),
-                    (Frame::at(middle), promise.moment(clip, middle, Side::After)),
-                ]);
+                let middle = start.frame.time.units().midpoint(end.frame.time.units());
+                ends.extend([end, sample(Frame::at(Time::from_units(middle)))]);
             }
             if frames.len() >= limit {
                 return Err(too_many());
@@ -72,7 +74,7 @@ pub(super) fn choose(promise: &Promise<'_>, clip: &Clip) -> Result<Vec<Frame>, S
         }
         if jumps {
             frames.push(Frame::at(time));
-            start.1 = after;
+            start = after;
         }
     }
     Ok(frames)
@@ -89,22 +91,19 @@ fn evenly_spaced(times: Vec<Time>) -> Vec<Time> {
 }
 
 /// Whether interpolating from `start` to `end` stays close enough to the source.
-fn follows_source(
-    promise: &Promise<'_>,
-    clip: &Clip,
-    (start, from): (Time, &Moment),
-    (end, to): (Time, &Moment),
-) -> bool {
-    let span = (end - start).units();
+fn follows_source(metric: &ErrorMetric<'_>, clip: &Clip, start: &Sample, end: &Sample) -> bool {
+    let (from, to) = (&start.moment, &end.moment);
+    let span = (end.frame.time - start.frame.time).units();
     if span < 2 {
         return true;
     }
     let joints = || from.pose.joints.iter().zip(&to.pose.joints);
     let near = |(a, b): (&Transform, &Transform)| a.rotation.dot(b.rotation).abs() >= MIN_FRAME_DOT;
     let quarters = [2, 1, 3].map(|quarter| span * quarter / 4);
-    let pinches = pinch::times(promise.model, joints().map(|(a, b)| [a.scale, b.scale]), span);
+    let near_zero =
+        near_zero_scale::times(metric.model, joints().map(|(a, b)| [a.scale, b.scale]), span);
     joints().chain([(&from.root, &to.root)]).all(near)
-        && quarters.into_iter().chain(pinches).all(|elapsed| {
+        && quarters.into_iter().chain(near_zero).all(|elapsed| {
             let fraction = elapsed as f64 / span as f64;
             let weights = from.pose.morph_weights.iter().zip(&to.pose.morph_weights);
             let pose = Pose {
@@ -112,17 +111,18 @@ fn follows_source(
                 morph_weights: weights.map(|(a, b)| a + (b - a) * fraction).collect(),
             };
             let copy = Moment { pose, root: interpolate(from.root, to.root, fraction) };
-            let source = promise.moment(clip, start + Time::from_units(elapsed), Side::After);
-            is_close(promise, &source, &copy, BETWEEN_KEYS * CURVE_SHARE)
+            let source =
+                metric.moment(clip, start.frame.time + Time::from_units(elapsed), Side::After);
+            is_close(metric, &source, &copy, BETWEEN_KEYS * CURVE_SHARE)
         })
 }
 
 /// Whether `copy` is within so many tolerances of `source`, or as close as `f32` can tell.
-fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f64) -> bool {
+fn is_close(metric: &ErrorMetric<'_>, source: &Moment, copy: &Moment, tolerances: f64) -> bool {
     let resolution = |magnitude: f64| magnitude.max(1.0) * f64::from(f32::EPSILON);
-    let gauges = promise.gauges(&source.pose).into_iter().chain([promise.root_gauge(source.root)]);
+    let gauges = metric.gauges(&source.pose).into_iter().chain([metric.root_gauge(source.root)]);
     let placed =
-        promise.model.model_space(&copy.pose.joints).into_iter().chain([copy.root.to_affine()]);
+        metric.model.model_space(&copy.pose.joints).into_iter().chain([copy.root.to_affine()]);
     let mut weights = source.pose.morph_weights.iter().zip(&copy.pose.morph_weights);
 
     // A slight error in the root's turn is a large one at the end of a limb.
@@ -130,13 +130,13 @@ fn is_close(promise: &Promise<'_>, source: &Moment, copy: &Moment, tolerances: f
     let joints = source.pose.joints.len();
 
     gauges.zip(placed).enumerate().all(|(joint, (gauge, copy))| {
-        let allowed = promise.joint_tolerance(joint) * tolerances;
+        let allowed = metric.joint_tolerance(joint) * tolerances;
         let in_game = slip.filter(|_| joint < joints).map_or(0.0, |it| gauge.error(&(it * copy)));
         gauge.error(&copy).max(in_game)
             <= allowed.max(resolution(gauge.placed.translation.length()))
             || gauge.overflows()
     }) && weights.all(|(source, copy)| {
         (copy - source).abs()
-            <= (promise.weight_tolerance * tolerances).max(resolution(source.abs()))
+            <= (metric.weight_tolerance * tolerances).max(resolution(source.abs()))
     })
 }

@@ -8,9 +8,9 @@ mod allocate;
 mod channel;
 mod distortion;
 mod frames;
+mod near_zero_scale;
 mod order;
 mod pack;
-mod pinch;
 mod ranges;
 
 use throng_formats::keys::slerp;
@@ -21,8 +21,8 @@ pub(crate) use self::order::ChannelOrder;
 pub(crate) use self::pack::pack;
 pub(crate) use self::ranges::Distances;
 use crate::Diagnostic;
+use crate::error_metric::ErrorMetric;
 use crate::model::{Clip, Transform};
-use crate::promise::Promise;
 
 /// A clip whose precision is settled, but not yet its layout.
 pub(crate) struct QuantizedClip {
@@ -34,21 +34,21 @@ pub(crate) struct QuantizedClip {
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
-pub(crate) fn quantize(promise: &Promise<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
-    let promise = &promise.for_clip(clip);
+pub(crate) fn quantize(metric: &ErrorMetric<'_>, clip: &Clip) -> Result<QuantizedClip, Diagnostic> {
+    let metric = &metric.for_clip(clip);
     let about_clip = |cause: String| Diagnostic::in_clip(clip, cause);
-    let frames = frames::choose(promise, clip).map_err(about_clip)?;
+    let frames = frames::choose(metric, clip).map_err(about_clip)?;
 
-    let distortion = distortion::measure(promise, clip, &frames).map_err(about_clip)?;
+    let distortion = distortion::measure(metric, clip, &frames).map_err(about_clip)?;
 
     let mut root = Vec::with_capacity(frames.len());
     let poses = frames.iter().map(|frame| {
-        let moment = promise.moment(clip, frame.time, frame.side);
+        let moment = metric.moment(clip, frame.time, frame.side);
         root.push(moment.root);
         moment.pose
     });
-    let mut channels = Channels::sample(promise, poses);
-    let miss = allocate::allocate(promise, clip, &frames, &distortion, &mut channels);
+    let mut channels = Channels::sample(metric, poses);
+    let miss = allocate::allocate(metric, clip, &frames, &distortion, &mut channels);
     let warnings = miss.into_iter().map(about_clip).collect();
     Ok(QuantizedClip { frames, channels, root, warnings })
 }

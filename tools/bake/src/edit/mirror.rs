@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use glam::{DMat3, DQuat, DVec3};
 
 use super::symmetry::Symmetry;
+use crate::left_right;
 use crate::model::{Argument, Clip, Curve, Model, Tolerances, Track, Transform, orientation_of};
-use crate::sided;
 
 /// The reflection of a clip of `model`.
 pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
@@ -23,7 +23,7 @@ pub(crate) fn mirror(model: &Model, clip: &Clip) -> Result<Clip, String> {
     reflect_tracks(&neutral, &symmetry, &mut clip.tracks);
     swap_tolerances(&symmetry, &mut clip.tolerances);
     clip.change_rest(&neutral, model);
-    swap_sided_names(&mut clip);
+    swap_left_and_right_names(&mut clip);
     Ok(clip)
 }
 
@@ -54,7 +54,7 @@ fn reflect_tracks(model: &Model, symmetry: &Symmetry, tracks: &mut [Track]) {
             Track::MorphWeight { set, target, .. } => {
                 let names =
                     model.morph_sets.get(*set).into_iter().flat_map(|set| &set.target_names);
-                *target = opposite(&sided::pairs(names.map(String::as_str)), *target);
+                *target = opposite(&left_right::pairs(names.map(String::as_str)), *target);
             }
         }
     }
@@ -118,7 +118,7 @@ impl Reflection {
 
 /// Swaps left and right in the names of events and markers. A name whose opposite is not in the
 /// clip stays, since the game may know no such name.
-fn swap_sided_names(clip: &mut Clip) {
+fn swap_left_and_right_names(clip: &mut Clip) {
     let mut mentions = Vec::from_iter(clip.markers.iter_mut().map(|marker| &mut marker.name));
     for event in &mut clip.events {
         mentions.extend([&mut event.name, &mut event.target]);
@@ -128,7 +128,7 @@ fn swap_sided_names(clip: &mut Clip) {
         }));
     }
     let names = Vec::from_iter(BTreeSet::from_iter(mentions.iter().map(|name| name.to_string())));
-    let pairs = sided::pairs(names.iter().map(String::as_str));
+    let pairs = left_right::pairs(names.iter().map(String::as_str));
     for mention in mentions {
         let index = names.partition_point(|name| name < mention);
         mention.clone_from(&names[opposite(&pairs, index)]);

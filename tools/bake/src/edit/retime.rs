@@ -88,7 +88,7 @@ pub(crate) fn retime(model: &Model, clip: &Clip, window: Window, root: Option<us
 
     copy.events = Vec::from_iter(clip.events.iter().flat_map(|event| timeline.events(event)));
     let played = clip.links.sub_animations.iter().flat_map(|key| {
-        timeline.showings(key.time).map(|time| SubAnimation { time, ..key.clone() })
+        timeline.occurrences(key.time).map(|time| SubAnimation { time, ..key.clone() })
     });
     copy.links.sub_animations = played.collect();
     copy
@@ -126,7 +126,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// Every time in the window that shows a time of the clip. The end of a loop is its start.
-    fn showings(&self, time: Time) -> impl Iterator<Item = Time> {
+    fn occurrences(&self, time: Time) -> impl Iterator<Item = Time> {
         let Window { length, repeats, .. } = self.window;
         let inside = move |at: &Time| {
             *at >= Time::ZERO
@@ -138,7 +138,7 @@ impl<'a> Timeline<'a> {
     /// An event's occurrences in the window. A span is cut at the window's end, and is lost if it
     /// starts before the window.
     fn events(&self, event: &Event) -> impl Iterator<Item = Event> {
-        self.showings(event.time).filter_map(move |time| {
+        self.occurrences(event.time).filter_map(move |time| {
             let mut kind = event.kind;
             if let EventKind::Span { end } = &mut kind {
                 let lasts = (*end - event.time).units() as f64 / self.window.rate;

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use crate::left_right;
 use crate::model::{Balance, Model};
-use crate::sided;
 
 /// Joints whose names say nothing are a pair if they rest this near to each other's reflections,
 /// as a share of the rig's size.
@@ -23,7 +23,7 @@ impl Symmetry {
         let rest = model.model_space(&model.rest_pose().joints);
         let rest: Vec<DVec3> = rest.iter().map(|joint| joint.translation).collect();
         let size = model.rest_size();
-        let named = sided::pairs(model.joint_names());
+        let named = left_right::pairs(model.joint_names());
         let Balance { across, worst } = model.balance(&model.rest_pose().joints);
         if let Some((_, pair)) = worst.filter(|worst| worst.0 > LOPSIDED) {
             let [left, right] = pair.map(|joint| &model.joints[joint].name);
@@ -43,10 +43,11 @@ impl Symmetry {
         let reflected = |joint: usize| centre + (rest[joint] - centre).reflect(across);
         for (joint, parent) in model.joints.iter().map(|joint| joint.parent).enumerate() {
             // A joint's opposite hangs from its parent's opposite.
-            let opposite_parent = parent.map_or(Some(None), |parent| partners[parent].map(Some));
-            let (None, Some(opposite_parent)) = (partners[joint], opposite_parent) else {
+            let opposite_parent = parent.and_then(|parent| partners[parent]);
+            let is_one_sided = parent.is_some() && opposite_parent.is_none();
+            if is_one_sided || partners[joint].is_some() {
                 continue;
-            };
+            }
             // The search starts with the joint itself, which is what a central one finds.
             let found = (joint..rest.len()).find(|&other| {
                 partners[other].is_none()

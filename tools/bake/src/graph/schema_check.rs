@@ -85,10 +85,12 @@ fn check_object(
     for name in form.required().filter(|name| !object.contains_key(*name)) {
         let is_input = form.field(name).is_some_and(|field| field["$ref"] == "#/$defs/Node");
         let meaning = if is_input { ": that input is not connected" } else { "" };
-        let slip =
-            close_name(name, unknown.clone()).map(|slip| format!("; is {slip:?} meant to be it?"));
-        report
-            .problem(place, format!("missing field `{name}`{meaning}{}", slip.unwrap_or_default()));
+        let misspelling = close_name(name, unknown.clone())
+            .map(|misspelling| format!("; is {misspelling:?} meant to be it?"));
+        report.problem(
+            place,
+            format!("missing field `{name}`{meaning}{}", misspelling.unwrap_or_default()),
+        );
     }
 }
 

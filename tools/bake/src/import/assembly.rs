@@ -72,7 +72,7 @@ impl Assembly {
                 Source::Godot(scene) => self.scenes.push(scene),
                 Source::Clips(document) => self.add_document(document, path),
                 Source::Manifest(text) if paths.len() == 1 => {
-                    return manifest::carry_out(&text, path, options, self);
+                    return manifest::apply(&text, path, options, self);
                 }
                 Source::Manifest(_) => {
                     let cause =

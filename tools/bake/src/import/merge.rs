@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use throng_formats::unknown_name;
 
-use super::misfit;
+use super::skeleton_mismatch;
 use crate::Diagnostic;
+use crate::left_right::without_namespace;
 use crate::model::{Model, MorphSet, Track};
-use crate::sided::without_namespace;
 
 /// Adds the source's clips to the rig. A `space_warning` about the source explains a skeleton
 /// mismatch, and so is given in its place. Fails if the source's animation would be lost, as it is
@@ -23,7 +23,7 @@ pub(super) fn add_clips(
     }
     let joints = match_by_name(&source.joints, &rig.joints, |joint| &joint.name);
     let sets = match_by_name(&source.morph_sets, &rig.morph_sets, MorphSet::authored_name);
-    warnings.extend(space_warning.or_else(|| misfit::find(rig, &source, &joints)));
+    warnings.extend(space_warning.or_else(|| skeleton_mismatch::find(rig, &source, &joints)));
 
     let (mut lost_joints, mut lost_sets) = (BTreeSet::new(), BTreeSet::new());
     for clip in &mut source.clips {

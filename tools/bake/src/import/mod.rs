@@ -10,9 +10,9 @@ mod gltf;
 mod godot;
 mod manifest;
 mod merge;
-mod misfit;
 mod names;
 mod options;
+mod skeleton_mismatch;
 mod space;
 mod tree;
 

@@ -20,14 +20,14 @@ use glam::{BVec3, DAffine3, DVec3};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     /// The bounds of each joint's vertices. `None` is for those that no joint moves.
-    pub(crate) flesh: BTreeMap<Option<usize>, Flesh>,
+    pub(crate) joints: BTreeMap<Option<usize>, JointBounds>,
     /// Whether some mesh could not be read.
     pub(crate) is_partial: bool,
 }
 
 /// The bounds of the vertices that one joint has weight in.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Flesh {
+pub(crate) struct JointBounds {
     pub(crate) extent: Extent,
     /// How far morph targets move those vertices, by morph set and target.
     pub(crate) morphs: BTreeMap<(usize, usize), Extent>,
@@ -45,28 +45,28 @@ impl Body {
     /// Notes a vertex that a joint has any weight in, by its place in that joint's space: for a
     /// skin, after the inverse bind matrix. With no joint, it is in model space.
     pub fn add_vertex(&mut self, joint: Option<usize>, position: DVec3) {
-        self.flesh_at(joint, position).extent.include(position);
+        self.bounds_at(joint, position).extent.include(position);
     }
 
     /// Notes how far a morph set's target, at a weight of one, moves a vertex that has been added.
     pub fn add_morph(&mut self, joint: Option<usize>, target: (usize, usize), offset: DVec3) {
-        let morphs = &mut self.flesh_at(joint, DVec3::ZERO).morphs;
+        let morphs = &mut self.bounds_at(joint, DVec3::ZERO).morphs;
         morphs.entry(target).or_insert(Extent::of(DVec3::ZERO)).include(offset);
     }
 
     /// Whether there are meshes, and all of them were read.
     pub fn is_measured(&self) -> bool {
-        !self.is_partial && !self.flesh.is_empty()
+        !self.is_partial && !self.joints.is_empty()
     }
 
     /// Hands each joint's vertices to another joint, with the transform into that one's space.
     pub(crate) fn rebind(&mut self, heir: impl Fn(usize) -> (Option<usize>, DAffine3)) {
-        for (joint, flesh) in std::mem::take(&mut self.flesh) {
+        for (joint, bounds) in std::mem::take(&mut self.joints) {
             let (heir, transform) = joint.map_or((None, DAffine3::IDENTITY), &heir);
-            let extent = flesh.extent.transformed(transform);
-            let inherited = self.flesh_at(heir, extent.low);
+            let extent = bounds.extent.transformed(transform);
+            let inherited = self.bounds_at(heir, extent.low);
             inherited.extent.merge(extent);
-            for (target, offsets) in flesh.morphs {
+            for (target, offsets) in bounds.morphs {
                 let offsets = offsets.transformed(DAffine3::from_mat3(transform.matrix3));
                 inherited.morphs.entry(target).or_insert(offsets).merge(offsets);
             }
@@ -75,8 +75,9 @@ impl Body {
 
     /// Multiplies every length by a positive factor.
     pub(crate) fn scale(&mut self, factor: f64) {
-        for flesh in self.flesh.values_mut() {
-            for Extent { low, high, radius } in flesh.morphs.values_mut().chain([&mut flesh.extent])
+        for bounds in self.joints.values_mut() {
+            for Extent { low, high, radius } in
+                bounds.morphs.values_mut().chain([&mut bounds.extent])
             {
                 (*low, *high, *radius) = (*low * factor, *high * factor, *radius * factor);
             }
@@ -86,16 +87,16 @@ impl Body {
     /// The same body, for a model that has other morph sets.
     pub(crate) fn without_morphs(&self) -> Self {
         let mut body = self.clone();
-        for flesh in body.flesh.values_mut() {
-            body.is_partial |= !std::mem::take(&mut flesh.morphs).is_empty();
+        for bounds in body.joints.values_mut() {
+            body.is_partial |= !std::mem::take(&mut bounds.morphs).is_empty();
         }
         body
     }
 
     /// A joint's bounds. New ones start as a box at `seed`, with no radius.
-    fn flesh_at(&mut self, joint: Option<usize>, seed: DVec3) -> &mut Flesh {
+    fn bounds_at(&mut self, joint: Option<usize>, seed: DVec3) -> &mut JointBounds {
         let extent = Extent { low: seed, high: seed, radius: 0.0 };
-        self.flesh.entry(joint).or_insert(Flesh { extent, morphs: BTreeMap::new() })
+        self.joints.entry(joint).or_insert(JointBounds { extent, morphs: BTreeMap::new() })
     }
 }
 

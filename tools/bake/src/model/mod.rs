@@ -20,7 +20,7 @@ mod value;
 
 pub use block::Block;
 pub use body::Body;
-pub(crate) use body::{Extent, Flesh};
+pub(crate) use body::{Extent, JointBounds};
 pub(crate) use check::{MAX_WHOLE, Part, Problem, check_ease};
 pub use clip::{Clip, Links, Marker, SubAnimation, Track};
 pub use curve::{Curve, Handles, Interpolation, Tangents};

@@ -4,7 +4,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Clip, Curve, Keyable, Model, Track, Transform, orientation_of};
-use crate::{Time, sided};
+use crate::{Time, left_right};
 
 /// A pose that is out of line by less than this share of the rig's size is as even as any.
 const EVEN: f64 = 0.01;
@@ -23,7 +23,7 @@ impl Model {
     pub(crate) fn balance(&self, locals: &[Transform]) -> Balance {
         let placed = self.model_space(locals);
         let gap = |[left, right]: [usize; 2]| placed[left].translation - placed[right].translation;
-        let pairs = sided::pairs(self.joint_names());
+        let pairs = left_right::pairs(self.joint_names());
         let spread: DVec3 = pairs.iter().map(|&pair| gap(pair).abs()).sum();
         let (across, size) = (DVec3::AXES[spread.max_position()], self.rest_size());
         let misses =

@@ -71,7 +71,7 @@ impl<T: Keyable> Splices<T> {
     }
 
     /// Maps the times that `of` gives for each source curve to the spliced curve's own times.
-    fn showings(&self, keys: &[(Time, T)], of: impl Fn(&Curve<T>) -> Vec<Time>) -> Vec<Time> {
+    fn occurrences(&self, keys: &[(Time, T)], of: impl Fn(&Curve<T>) -> Vec<Time>) -> Vec<Time> {
         let mut times = Vec::from_iter(self.curves.iter().map(of));
         times.iter_mut().for_each(|times| times.sort());
         let mut shown = Vec::new();
@@ -140,7 +140,7 @@ impl<T: Keyable> Curve<T> {
     /// times.
     pub(crate) fn times_of(&self, of: impl Fn(&Self) -> Vec<Time>) -> Vec<Time> {
         match &self.interpolation {
-            Interpolation::Spliced(splices) => splices.showings(&self.keys, of),
+            Interpolation::Spliced(splices) => splices.occurrences(&self.keys, of),
             _ => of(self),
         }
     }

@@ -6,8 +6,8 @@
 use glam::{DQuat, DVec3};
 
 use super::humanoid::{MIDDLE_FINGER, Part};
+use super::model_pose::ModelPose;
 use super::pairing::Pairing;
-use super::posture::Posture;
 use super::space::Space;
 use crate::model::{Keyable, Model};
 
@@ -17,7 +17,7 @@ pub(super) fn swings(
     rig: &Model,
     pairing: &Pairing,
     space: &Space,
-    [theirs, ours]: &[Posture; 2],
+    [theirs, ours]: &[ModelPose; 2],
 ) -> Vec<DQuat> {
     let mut followers = vec![Vec::new(); rig.joints.len()];
     for pair in pairing.pairs() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::left_right::{Half, SidedName};
 use crate::model::Model;
-use crate::sided::{Half, SidedName};
 
 /// A part of the body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

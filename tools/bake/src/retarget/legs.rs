@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::posture::Posture;
+use super::model_pose::ModelPose;
 use crate::model::{Model, nearest_axis};
 
 /// An ankle within this share of the leg's length from a floor may be standing on it.
@@ -32,7 +32,7 @@ pub(super) struct Stance {
 
 impl Legs {
     /// Measures the legs. `None` if the joints rest on top of each other.
-    pub(super) fn new(rest: &Posture, [thighs, knees, ankles]: [[usize; 2]; 3]) -> Option<Self> {
+    pub(super) fn new(rest: &ModelPose, [thighs, knees, ankles]: [[usize; 2]; 3]) -> Option<Self> {
         let leg = |half: usize| {
             rest.between(thighs[half], knees[half]).length()
                 + rest.between(knees[half], ankles[half]).length()
@@ -43,12 +43,12 @@ impl Legs {
     }
 
     /// The point between the thighs. Rigs put the hip joint at any height, but legs hang from here.
-    pub(super) fn pivot(&self, posture: &Posture) -> DVec3 {
-        posture.midpoint(self.thighs)
+    pub(super) fn pivot(&self, pose: &ModelPose) -> DVec3 {
+        pose.midpoint(self.thighs)
     }
 
     /// The point below the pivot that is level with the ankles.
-    pub(super) fn footing(&self, rest: &Posture) -> DVec3 {
+    pub(super) fn footing(&self, rest: &ModelPose) -> DVec3 {
         self.pivot(rest) - (self.pivot(rest) - rest.midpoint(self.ankles)).project_onto(self.up)
     }
 
@@ -60,7 +60,7 @@ impl Legs {
 
     /// Finds from the clips how high a planted ankle is and when a foot is flat. A capture's rest
     /// pose often has the hips at the origin, and so cannot tell.
-    pub(super) fn stance(&self, model: &Model, rest: &Posture) -> Stance {
+    pub(super) fn stance(&self, model: &Model, rest: &ModelPose) -> Stance {
         let stands = |height: f64| height.abs() <= STANDING * self.length;
         let at_rest = rest.midpoint(self.ankles).dot(self.up);
         if stands(at_rest) {
@@ -85,14 +85,14 @@ impl Legs {
     }
 
     /// The usual height of an ankle when it is lowest, and the sine of its foot's pitch from rest.
-    fn when_lowest(&self, ankle: usize, model: &Model, rest: &Posture) -> Option<(f64, f64)> {
+    fn when_lowest(&self, ankle: usize, model: &Model, rest: &ModelPose) -> Option<(f64, f64)> {
         let forward = rest.orientation(ankle).conjugate() * self.axes().z_axis;
         let mut frames = Vec::new();
         for clip in &model.clips {
             frames.extend(clip.key_times().into_iter().map(|time| {
-                let posture = Posture::new(model, model.sample(clip, time).joints);
-                let pointing = posture.orientation(ankle) * forward;
-                (posture.position(ankle).dot(self.up), pointing.dot(self.up))
+                let pose = ModelPose::new(model, model.sample(clip, time).joints);
+                let pointing = pose.orientation(ankle) * forward;
+                (pose.position(ankle).dot(self.up), pointing.dot(self.up))
             }));
         }
         frames.sort_by(|a, b| a.0.total_cmp(&b.0));

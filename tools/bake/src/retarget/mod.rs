@@ -4,21 +4,21 @@
 //! [`alignment`] makes up for their rest poses, and [`transfer`] then converts any pose.
 
 mod alignment;
-mod doubts;
 mod humanoid;
 mod legs;
+mod model_pose;
 mod pairing;
-mod posture;
 mod resample;
 mod space;
 mod transfer;
+mod warnings;
 
 use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
 use self::humanoid::recognise;
-use self::pairing::Pairing;
+use self::pairing::{Override, Pairing};
 use self::transfer::Transfer;
 use crate::model::{Model, Transform};
 use crate::profile::zone;
@@ -38,7 +38,7 @@ use crate::{Diagnostic, Error, Time};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Retarget {
-    chosen: Vec<(String, Option<String>)>,
+    overrides: Vec<(String, Option<String>)>,
     neutral_model: Option<Model>,
     neutral_time: Option<Time>,
     /// The declared human bones of the source and of the rig.
@@ -67,13 +67,13 @@ impl Retarget {
 
     /// Makes a joint of the rig follow the source's joint `leader`.
     pub fn follow(mut self, joint: impl Into<String>, leader: impl Into<String>) -> Self {
-        self.chosen.push((joint.into(), Some(leader.into())));
+        self.overrides.push((joint.into(), Some(leader.into())));
         self
     }
 
     /// Leaves a joint of the rig at rest.
     pub fn ignore(mut self, joint: impl Into<String>) -> Self {
-        self.chosen.push((joint.into(), None));
+        self.overrides.push((joint.into(), None));
         self
     }
 
@@ -110,8 +110,8 @@ impl Retarget {
         source.check()?;
         Error::check(rig.rig_problems())?;
         let parts = [recognise(source, &self.humanoids[0]), recognise(rig, &self.humanoids[1])];
-        let chosen = self.chosen_indices(source, rig)?;
-        let pairing = Pairing::new(source, rig, parts, &chosen);
+        let overrides = self.resolve_overrides(source, rig)?;
+        let pairing = Pairing::new(source, rig, parts, &overrides);
         if pairing.pairs().next().is_none() {
             let cause = "no joint matches one of the rig's, by name or as part of a humanoid: say \
                          which follows which";
@@ -120,10 +120,10 @@ impl Retarget {
 
         let (neutral, neutral_rig) = (self.neutral_pose(source)?, rig.neutral_rig());
         let warnings = [
-            doubts::unled_parts(rig, &pairing, &chosen),
-            doubts::unfollowed_parts(source, &pairing),
-            doubts::posed_source(source, &neutral),
-            doubts::lost_scale(source),
+            warnings::unled_parts(rig, &pairing, &overrides),
+            warnings::unfollowed_parts(source, &pairing),
+            warnings::posed_source(source, &neutral),
+            warnings::lost_scale(source),
         ];
         let transfer = Transfer::new(source, neutral, &neutral_rig, &pairing);
         let clips = source.clips.par_iter().map(|clip| {
@@ -142,22 +142,18 @@ impl Retarget {
         Ok(Retargeted { model, leaders: pairing.leaders, scale: transfer.space.scale, warnings })
     }
 
-    fn chosen_indices(
-        &self,
-        source: &Model,
-        rig: &Model,
-    ) -> Result<Vec<(usize, Option<usize>)>, Error> {
+    fn resolve_overrides(&self, source: &Model, rig: &Model) -> Result<Vec<Override>, Error> {
         let mut problems = Vec::new();
         let mut find = |model: &Model, whose: &str, name: &str| {
             let found = model.find_joint(name);
             found.map_err(|cause| problems.push(Diagnostic::new(whose, cause))).ok()
         };
-        let chosen = self.chosen.iter().filter_map(|(joint, leader)| {
+        let overrides = self.overrides.iter().filter_map(|(joint, leader)| {
             let leader = leader.as_ref().and_then(|leader| find(source, "in the source", leader));
-            Some((find(rig, "in the rig", joint)?, leader))
+            Some(Override { joint: find(rig, "in the rig", joint)?, leader })
         });
-        let chosen = chosen.collect();
-        Error::check(problems).map(|()| chosen)
+        let overrides = overrides.collect();
+        Error::check(problems).map(|()| overrides)
     }
 
     /// The source's local transforms when it stands upright.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::humanoid::Part;
+use crate::left_right::without_namespace;
 use crate::model::Model;
-use crate::sided::without_namespace;
 
 pub(super) struct Pairing {
     /// For each joint of the rig, the source's joint that it follows.
@@ -15,13 +15,20 @@ pub(super) struct Pairing {
     pub(super) source_parts: Vec<Option<Part>>,
 }
 
+/// The author's choice of a leader for one joint of the rig. `None` leaves the joint at rest.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Override {
+    pub(super) joint: usize,
+    pub(super) leader: Option<usize>,
+}
+
 impl Pairing {
-    /// Pairs joints as `chosen`, else by their part of the body, else by name.
+    /// Pairs joints as `overrides` says, else by their part of the body, else by name.
     pub(super) fn new(
         source: &Model,
         rig: &Model,
         [source_parts, mut parts]: [Vec<Option<Part>>; 2],
-        chosen: &[(usize, Option<usize>)],
+        overrides: &[Override],
     ) -> Self {
         let names = source.joint_names().map(without_namespace);
         let by_name: HashMap<&str, usize> = names.zip(0..).collect();
@@ -34,7 +41,7 @@ impl Pairing {
             by_part.or(namesake.filter(|&namesake| source_parts[namesake].is_none()))
         };
         let mut leaders: Vec<_> = (0..rig.joints.len()).map(leader).collect();
-        for &(joint, leader) in chosen {
+        for &Override { joint, leader } in overrides {
             leaders[joint] = leader;
         }
         for (part, leader) in parts.iter_mut().zip(&leaders) {

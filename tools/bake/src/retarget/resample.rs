@@ -1,7 +1,7 @@
 //! Turning clips of the source into clips of the rig, pose by pose.
 
+use super::model_pose::ModelPose;
 use super::pairing::Pairing;
-use super::posture::Posture;
 use super::transfer::Transfer;
 use crate::Time;
 use crate::model::{Clip, Curve, Keyable, Model, Side, Tolerances, Track, Transform};
@@ -23,7 +23,7 @@ pub(super) fn resample(
     for time in times(clip) {
         let [before, outgoing, after] = [Side::Before, Side::Outgoing, Side::After]
             .map(|side| source.sample_side(clip, time, side).joints);
-        let key = |locals| (time, transfer.pose(&Posture::new(source, locals)));
+        let key = |locals| (time, transfer.pose(&ModelPose::new(source, locals)));
         if before != outgoing && time > Time::ZERO {
             poses.push(key(before));
         }

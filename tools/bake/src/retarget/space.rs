@@ -4,10 +4,10 @@ use glam::{DQuat, DVec2, DVec3};
 
 use super::humanoid::{HALVES, Part};
 use super::legs::{Legs, Stance};
+use super::model_pose::ModelPose;
 use super::pairing::Pairing;
-use super::posture::Posture;
+use crate::left_right::Half;
 use crate::model::Model;
-use crate::sided::Half;
 
 pub(super) struct Space {
     /// Takes the source's axes to the rig's, by quarter turns.
@@ -29,7 +29,7 @@ impl Space {
         source: &Model,
         rig: &Model,
         pairing: &Pairing,
-        rests: &[Posture; 2],
+        rests: &[ModelPose; 2],
     ) -> Self {
         let Some([theirs, ours]) = legs_of_both(pairing, rests) else {
             return Self {
@@ -59,7 +59,7 @@ impl Space {
 }
 
 /// The lengths of all the bones that both have, the rig's over the source's.
-fn ratio_of_bones(rig: &Model, pairing: &Pairing, [theirs, ours]: &[Posture; 2]) -> f64 {
+fn ratio_of_bones(rig: &Model, pairing: &Pairing, [theirs, ours]: &[ModelPose; 2]) -> f64 {
     let bones = pairing.pairs().filter_map(|(joint, leader)| {
         let parent = pairing.led_ancestor(rig, joint)?;
         let their_bone = theirs.between(pairing.leaders[parent]?, leader);
@@ -70,7 +70,7 @@ fn ratio_of_bones(rig: &Model, pairing: &Pairing, [theirs, ours]: &[Posture; 2])
 }
 
 /// The source's legs and the rig's, if they are paired from thigh to foot.
-fn legs_of_both(pairing: &Pairing, [theirs, ours]: &[Posture; 2]) -> Option<[Legs; 2]> {
+fn legs_of_both(pairing: &Pairing, [theirs, ours]: &[ModelPose; 2]) -> Option<[Legs; 2]> {
     let both = |part: fn(Half) -> Part| {
         let [left, right] = HALVES.map(|half| pairing.pair_of(part(half)));
         Some([left?, right?])

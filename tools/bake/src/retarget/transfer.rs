@@ -7,8 +7,8 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::alignment;
 use super::humanoid::Part;
+use super::model_pose::ModelPose;
 use super::pairing::Pairing;
-use super::posture::Posture;
 use super::space::Space;
 use crate::model::{Keyable, Model, Transform, orientation_of};
 
@@ -16,7 +16,7 @@ pub(super) struct Transfer<'a> {
     rig: &'a Model,
     pub(super) space: Space,
     /// The rest poses of the source and of the rig.
-    rests: [Posture; 2],
+    rests: [ModelPose; 2],
     /// How each joint of the rig follows its leader, if it has one.
     links: Vec<Option<Link>>,
 }
@@ -49,7 +49,7 @@ impl<'a> Transfer<'a> {
         rig: &'a Model,
         pairing: &Pairing,
     ) -> Self {
-        let rests = [Posture::new(source, neutral), Posture::new(rig, rig.rest_pose().joints)];
+        let rests = [ModelPose::new(source, neutral), ModelPose::new(rig, rig.rest_pose().joints)];
         let space = Space::new(source, rig, pairing, &rests);
         let swings = alignment::swings(source, rig, pairing, &space, &rests);
         let [theirs, ours] = &rests;
@@ -81,7 +81,7 @@ impl<'a> Transfer<'a> {
     }
 
     /// The rig's local transforms for a pose of the source.
-    pub(super) fn pose(&self, source: &Posture) -> Vec<Transform> {
+    pub(super) fn pose(&self, source: &ModelPose) -> Vec<Transform> {
         let mut locals = self.rests[1].locals.clone();
         let mut placed: Vec<DAffine3> = Vec::with_capacity(locals.len());
         for (index, (joint, local)) in self.rig.joints.iter().zip(&mut locals).enumerate() {
@@ -105,7 +105,7 @@ impl<'a> Transfer<'a> {
         &self,
         joint: usize,
         link: &Link,
-        source: &Posture,
+        source: &ModelPose,
         base: &DAffine3,
         orientation: DQuat,
     ) -> Option<DVec3> {

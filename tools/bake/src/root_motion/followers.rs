@@ -36,7 +36,7 @@ impl Followers {
 
         let mut followers = Self { topmost: Vec::new(), follows: Vec::new() };
         for (index, joint) in model.joints.iter().enumerate() {
-            let matters = rig.animated[index] || model.body.flesh.contains_key(&Some(index));
+            let matters = rig.animated[index] || model.body.joints.contains_key(&Some(index));
             // A capture says nothing of a joint that it has no track for.
             let is_bystander = matters && (keyed[index] || !clip.captured);
             let leads =

@@ -26,10 +26,23 @@ pub(super) struct Heading {
     knots: Vec<Knot>,
 }
 
+/// A time, and the side of any jump at that time. Instants are ordered by time and then by side.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Instant {
+    pub(super) time: Time,
+    pub(super) side: Side,
+}
+
+impl Instant {
+    pub(super) fn new(time: Time, side: Side) -> Self {
+        Self { time, side }
+    }
+}
+
 /// One side of a key.
 #[derive(Clone, Copy)]
 struct Knot {
-    at: (Time, Side),
+    at: Instant,
     heading: f64,
     /// Whether the joint is upright all the way to the next knot.
     stays_upright: bool,
@@ -37,7 +50,7 @@ struct Knot {
 
 /// The turn from one knot to the next.
 #[derive(Clone, Copy, Default)]
-struct Way {
+struct Turn {
     /// The turn about Y.
     yaw: f64,
     /// The turn about any axis, which is never negative.
@@ -48,46 +61,49 @@ impl Heading {
     /// Follows a joint's heading. `moments` are both sides of each key, in order. `orientation` is
     /// in model space.
     pub(super) fn new(
-        moments: &[(Time, Side)],
+        moments: &[Instant],
         rest: DQuat,
         orientation: impl Fn(Time, Side) -> DQuat,
     ) -> Self {
-        let at_knots = Vec::from_iter(moments.iter().map(|&(time, side)| orientation(time, side)));
+        let at_knots = Vec::from_iter(moments.iter().map(|at| orientation(at.time, at.side)));
         let upright = choose_upright(rest, at_knots[0], at_knots[at_knots.len() - 1]);
         let is_upright = |orientation: DQuat| is_upright(orientation * upright.conjugate());
 
         let knot = |&at| Knot { at, heading: 0.0, stays_upright: true };
         let mut knots = Vec::from_iter(moments.iter().map(knot));
-        let mut ways = vec![Way::default(); moments.len() - 1];
-        for (index, way) in ways.iter_mut().enumerate() {
-            let (start, span) = (moments[index].0, moments[index + 1].0 - moments[index].0);
+        let mut turns = vec![Turn::default(); moments.len() - 1];
+        for (index, turn) in turns.iter_mut().enumerate() {
+            let (start, span) =
+                (moments[index].time, moments[index + 1].time - moments[index].time);
             let inside = (1..STEPS_PER_KEY).map(|step| span.units() * step / STEPS_PER_KEY);
             let inside = inside.filter(|&elapsed| elapsed > 0);
             let inside = inside.map(|it| orientation(start + Time::from_units(it), Side::After));
             let mut previous = at_knots[index];
             for next in inside.chain([at_knots[index + 1]]) {
                 knots[index].stays_upright &= is_upright(previous) && is_upright(next);
-                way.add(next * previous.conjugate());
+                turn.add(next * previous.conjugate());
                 previous = next;
             }
         }
 
         let anchors = at_knots.iter().enumerate().filter(|(_, it)| is_upright(**it));
         let anchors = anchors.map(|(index, &it)| (index, twist(it * upright.conjugate())));
-        fill_in(&mut knots, &ways, &Vec::from_iter(anchors));
+        fill_in(&mut knots, &turns, &Vec::from_iter(anchors));
         Self { upright, knots }
     }
 
     /// The heading at a moment when the joint has this orientation, give or take whole circles.
     pub(super) fn at(&self, time: Time, side: Side, orientation: DQuat) -> f64 {
-        let index = self.knots.partition_point(|knot| knot.at <= (time, side)).saturating_sub(1);
+        let index =
+            self.knots.partition_point(|knot| knot.at <= Instant { time, side }).saturating_sub(1);
         let from = self.knots[index];
         match self.knots.get(index + 1) {
-            Some(to) if from.at.0 < time && !from.stays_upright => {
-                let [elapsed, span] = [time, to.at.0].map(|it| (it - from.at.0).units() as f64);
+            Some(to) if from.at.time < time && !from.stays_upright => {
+                let [elapsed, span] =
+                    [time, to.at.time].map(|it| (it - from.at.time).units() as f64);
                 from.heading + (to.heading - from.heading) * (elapsed / span)
             }
-            Some(_) if from.at.0 < time => self.twist(orientation),
+            Some(_) if from.at.time < time => self.twist(orientation),
             _ => from.heading,
         }
     }
@@ -98,7 +114,7 @@ impl Heading {
     }
 }
 
-impl Way {
+impl Turn {
     fn add(&mut self, step: DQuat) {
         let step = if step.w < 0.0 { -step } else { step };
         let sine = step.xyz().length();
@@ -121,26 +137,26 @@ fn choose_upright(rest: DQuat, first: DQuat, last: DQuat) -> DQuat {
 }
 
 /// Gives each knot its heading. `anchors` are the upright ones, with their twists.
-fn fill_in(knots: &mut [Knot], ways: &[Way], anchors: &[(usize, f64)]) {
+fn fill_in(knots: &mut [Knot], turns: &[Turn], anchors: &[(usize, f64)]) {
     let (first, heading) = anchors.first().copied().unwrap_or_default();
     knots[first].heading = heading;
     for index in (0..first).rev() {
-        knots[index].heading = knots[index + 1].heading - ways[index].yaw;
+        knots[index].heading = knots[index + 1].heading - turns[index].yaw;
     }
 
     let mut from = first;
     for &(to, twist) in anchors.iter().skip(1) {
-        let turned: f64 = ways[from..to].iter().map(|way| way.yaw).sum();
-        let swept: f64 = ways[from..to].iter().map(|way| way.swept).sum();
+        let turned: f64 = turns[from..to].iter().map(|turn| turn.yaw).sum();
+        let swept: f64 = turns[from..to].iter().map(|turn| turn.swept).sum();
         let missed = (twist - knots[from].heading - turned + PI).rem_euclid(TAU) - PI;
         for index in from..to {
-            let share = if swept > 0.0 { ways[index].swept / swept } else { 0.0 };
-            knots[index + 1].heading = knots[index].heading + ways[index].yaw + missed * share;
+            let share = if swept > 0.0 { turns[index].swept / swept } else { 0.0 };
+            knots[index + 1].heading = knots[index].heading + turns[index].yaw + missed * share;
         }
         from = to;
     }
-    for index in from..ways.len() {
-        knots[index + 1].heading = knots[index].heading + ways[index].yaw;
+    for index in from..turns.len() {
+        knots[index + 1].heading = knots[index].heading + turns[index].yaw;
     }
 }
 

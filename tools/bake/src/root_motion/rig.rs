@@ -5,7 +5,7 @@ use throng_formats::skeleton::RootMotion;
 
 use super::JointState;
 use crate::model::{Clip, Curve, Interpolation, Keyable, Model, Pose, Track};
-use crate::{RootAxes, Time, sided};
+use crate::{RootAxes, Time, left_right};
 
 /// The smallest length that tells heights and places apart, as a share of the rig's size.
 const NOTICEABLE: f64 = 0.1;
@@ -126,7 +126,7 @@ fn hip_line(model: &Model, root: usize, body: &[bool]) -> Option<[usize; 2]> {
         return None;
     }
     let (rest, least) = (model.positions(&model.rest_pose()), APART * model.rest_size());
-    let pairs = sided::pairs(model.joint_names()).into_iter();
+    let pairs = left_right::pairs(model.joint_names()).into_iter();
     pairs
         .filter(|&[left, right]| {
             body[left] && body[right] && rest[left].distance(rest[right]) > least

@@ -5,7 +5,7 @@
 
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3};
 
-use super::heading::{Heading, yaw};
+use super::heading::{Heading, Instant, yaw};
 use super::{JointState, RootRig};
 use crate::model::{Clip, Curve, Keyable, Pose, Side, Track, Transform};
 use crate::{RootAxes, RootRotation, Time};
@@ -51,7 +51,9 @@ pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip) -> Vec<Segment> {
     let mut segments: Vec<Segment> = Vec::with_capacity(starts.len());
     for (index, &start) in starts.iter().enumerate() {
         let next = starts.get(index + 1);
-        let end = next.map_or((clip.length, Side::After), |&next| (next, Side::Outgoing));
+        let end = next.map_or(Instant::new(clip.length, Side::After), |&next| {
+            Instant::new(next, Side::Outgoing)
+        });
         let mut segment = Segment::new(&path, start, end);
         let motion_of = |segment: &Segment, side| {
             segment.split(rig.axes(), &path.state(start, side), start, side).motion
@@ -72,7 +74,7 @@ pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip) -> Vec<Segment> {
 }
 
 impl Segment {
-    fn new(path: &Path<'_>, start: Time, end: (Time, Side)) -> Self {
+    fn new(path: &Path<'_>, start: Time, end: Instant) -> Self {
         let (rig, axes) = (path.rig, path.rig.axes());
         let mut segment = Self {
             start,
@@ -86,7 +88,7 @@ impl Segment {
             return segment;
         }
 
-        let (time, side) = path.action_start(start, end);
+        let Instant { time, side } = path.action_start(start, end);
         let pose = rig.model.sample_side(path.clip, time, side);
         let first = JointState::of(rig.model, rig.joint(), &pose);
         let take =
@@ -222,9 +224,11 @@ impl<'a> Path<'a> {
     }
 
     /// When a segment shows the start of its action: at once, unless it plays that backwards.
-    fn action_start(&self, start: Time, end: (Time, Side)) -> (Time, Side) {
+    fn action_start(&self, start: Time, end: Instant) -> Instant {
         let turns = self.chain.tracks.iter().filter_map(|track| track.backwards_until(start));
-        turns.max().map_or((start, Side::After), |turn| end.min((turn, Side::Outgoing)))
+        turns.max().map_or(Instant::new(start, Side::After), |turn| {
+            end.min(Instant::new(turn, Side::Outgoing))
+        })
     }
 
     /// The `pose` at a time, with the joint put back to where the take that was trimmed began.
@@ -245,13 +249,15 @@ impl<'a> Path<'a> {
         pose
     }
 
-    fn heading(&self, start: Time, end: (Time, Side)) -> Heading {
+    fn heading(&self, start: Time, end: Instant) -> Heading {
         let later = &self.key_times[self.key_times.partition_point(|&time| time <= start)..];
-        let inside = later.iter().take_while(|&&time| time < end.0);
-        let mut moments = vec![(start, Side::After)];
-        moments.extend(inside.flat_map(|&time| [(time, Side::Before), (time, Side::After)]));
-        if start < end.0 {
-            moments.extend([(end.0, Side::Before), end]);
+        let inside = later.iter().take_while(|&&time| time < end.time);
+        let mut moments = vec![Instant::new(start, Side::After)];
+        moments.extend(
+            inside.flat_map(|&time| [Side::Before, Side::After].map(|side| Instant { time, side })),
+        );
+        if start < end.time {
+            moments.extend([Instant::new(end.time, Side::Before), end]);
         }
         let orientation = |time, side| self.state(time, side).orientation;
         Heading::new(&moments, self.rig.rest.orientation, orientation)

@@ -65,7 +65,7 @@ struct Scene<'a> {
 }
 
 /// A mistake, and the field that it is in.
-type Refusal = (&'static str, String);
+type Problem = (&'static str, String);
 
 impl<'a> Scene<'a> {
     fn timeline(&mut self, index: usize) -> Rc<Clip> {
@@ -82,7 +82,7 @@ impl<'a> Scene<'a> {
         self.flattened[index].insert(Rc::new(clip)).clone()
     }
 
-    fn flatten(&mut self, index: usize) -> Result<Clip, Refusal> {
+    fn flatten(&mut self, index: usize) -> Result<Clip, Problem> {
         let timeline = &self.timelines[index];
         if timeline.name == RESET {
             return Err(("name", format!("{RESET:?} holds rest values, and is no timeline")));
@@ -110,7 +110,7 @@ impl<'a> Scene<'a> {
         in_time.sort_by_key(|(_, block, _)| block.start);
         for (number, block, action) in in_time {
             let run = Run::new(block, length);
-            let laid = self.afford(action, run).and_then(|affordable| match affordable {
+            let laid = self.reserve(action, run).and_then(|affordable| match affordable {
                 true => flat.lay(action, run, &block.target),
                 false => Ok(&[]),
             });
@@ -132,7 +132,7 @@ impl<'a> Scene<'a> {
     }
 
     /// A frame's block, as yet without its events, and its action, ready to be laid.
-    fn resolve(&mut self, frame: &'a Frame, target: &str) -> Result<(Block, Rc<Clip>), Refusal> {
+    fn resolve(&mut self, frame: &'a Frame, target: &str) -> Result<(Block, Rc<Clip>), Problem> {
         let start = within_a_clip("start", frame.start)?;
         let is_auto = frame.duration <= 0.0;
         let explicit = (!is_auto).then(|| within_a_clip("duration", frame.duration)).transpose()?;
@@ -221,7 +221,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether there is room to lay an action. Only the first that finds none is a problem.
-    fn afford(&mut self, action: &Clip, run: Run) -> Result<bool, String> {
+    fn reserve(&mut self, action: &Clip, run: Run) -> Result<bool, String> {
         let fits = |[pieces, keys]: [u64; 2]| pieces <= MAX_PIECES && keys <= MAX_KEYS;
         if !fits(self.spent) {
             return Ok(false);
@@ -251,12 +251,12 @@ fn cost_of_a_lap(action: &Clip) -> [usize; 2] {
     on_rig.chain(on_values).fold([events, 0], |sum, cost| [sum[0] + cost[0], sum[1] + cost[1]])
 }
 
-fn within_a_clip(field: &'static str, seconds: f64) -> Result<Time, Refusal> {
+fn within_a_clip(field: &'static str, seconds: f64) -> Result<Time, Problem> {
     let time = time(seconds).ok().filter(|time| (Time::ZERO..=MAX_CLIP_LENGTH).contains(time));
     time.ok_or_else(|| (field, format!("{seconds:?} seconds is not from 0 to {MAX_CLIP_LENGTH:?}")))
 }
 
-fn node(field: &'static str, target: &str) -> Result<String, Refusal> {
+fn node(field: &'static str, target: &str) -> Result<String, Problem> {
     if target.contains(':') {
         return Err((field, format!("{target:?} is a property, and not a node")));
     }

@@ -17,7 +17,7 @@ use throng_formats::values::{self, Property};
 
 use self::bundle::{Bundle, FittedTrack};
 use self::fit::Piece;
-use self::properties::Driven;
+use self::properties::DrivenProperty;
 use crate::model::{Clip, Curve, ValueCurve, ValueTrack};
 use crate::names::Names;
 use crate::profile::zone;
@@ -73,7 +73,7 @@ fn fit_tracks(
     names: &Names,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<FittedTrack>, String> {
-    let tracks: Vec<_> = clip.active_values().map(Driven::new).collect();
+    let tracks: Vec<_> = clip.active_values().map(DrivenProperty::new).collect();
     let mut owners = HashMap::new();
     for (index, driven) in tracks.iter().enumerate() {
         owners.extend(driven.lanes.clone().map(|lane| ((&driven.name, lane), index)));
@@ -98,7 +98,7 @@ fn fit_tracks(
                 .push(format!("track {path:?} has a key at {time:?}, after the end at {end:?}"));
         }
 
-        let mut add = |component, parts: &[(&Driven<'_>, DVec4)]| {
+        let mut add = |component, parts: &[(&DrivenProperty<'_>, DVec4)]| {
             let pieces = fit_parts(clip, parts, names);
             let pieces = pieces.map_err(|cause| format!("track {path:?} {cause}"))?;
             let track = values::ValueTrack {
@@ -128,13 +128,13 @@ fn fit_tracks(
 /// Fits the sum of some tracks, each times a mask.
 fn fit_parts(
     clip: &Clip,
-    parts: &[(&Driven<'_>, DVec4)],
+    parts: &[(&DrivenProperty<'_>, DVec4)],
     names: &Names,
 ) -> Result<Vec<Piece>, String> {
     let tracks = parts.iter().map(|(driven, _)| driven.track);
     let corners = clip.divided_at(tracks.flat_map(|it| [it.curve.corners(), ties(it)].concat()));
     fit::fit(&corners, |time| {
-        let part = |&(driven, mask): &(&Driven<'_>, DVec4)| {
+        let part = |&(driven, mask): &(&DrivenProperty<'_>, DVec4)| {
             driven.stored(driven.track.numbers(clip, time).unwrap_or_default(), names) * mask
         };
         parts.iter().map(part).sum()

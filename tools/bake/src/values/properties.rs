@@ -12,7 +12,7 @@ use crate::model::{Clip, ValueTrack};
 use crate::names::Names;
 
 /// A track, and what it drives.
-pub(super) struct Driven<'a> {
+pub(super) struct DrivenProperty<'a> {
     pub(super) track: &'a ValueTrack,
     /// The node's path and the property's name.
     pub(super) name: (String, &'a str),
@@ -21,7 +21,7 @@ pub(super) struct Driven<'a> {
     pub(super) lanes: Range<usize>,
 }
 
-impl<'a> Driven<'a> {
+impl<'a> DrivenProperty<'a> {
     pub(super) fn new(track: &'a ValueTrack) -> Self {
         let PropertyPath { node, property, component } =
             PropertyPath::parse(&track.path).expect("paths are checked before a bake");
@@ -59,7 +59,7 @@ impl<'a> Driven<'a> {
 pub(crate) fn gather(clips: &[&Clip], names: &Names) -> Vec<Property> {
     let mut properties = BTreeMap::new();
     for clip in clips {
-        for driven in clip.active_values().map(Driven::new) {
+        for driven in clip.active_values().map(DrivenProperty::new) {
             let property = properties.entry(driven.name.clone()).or_insert_with(|| Property {
                 node: driven.name.0.clone(),
                 name: driven.name.1.to_owned(),

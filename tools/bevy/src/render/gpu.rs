@@ -100,7 +100,7 @@ fn report_overflow(crowds: Query<(Entity, &Crowd, &Poses, &GpuPoses)>, mut error
             && rig.frame.bytes().len() as u64 > frame.size()
         {
             let cause = format!("its poses outgrow the {} bytes that the GPU binds", frame.size());
-            errors.report(entity, crowd.blame(cause + ": lower its budget"));
+            errors.report(entity, crowd.error_text(cause + ": lower its budget"));
         }
     }
 }

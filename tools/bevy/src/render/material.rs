@@ -134,7 +134,7 @@ impl<Base: Material<Data: Copy + Eq + Hash>> Plugin for CrowdMaterialPlugin<Base
         app.add_plugins(MaterialPlugin::<CrowdMaterial<Base>>::default())
             .register_required_components::<MeshMaterial3d<CrowdMaterial<Base>>, CharacterMesh>()
             .add_systems(PostUpdate, bind::<Base>.after(gpu::allocate).before(AssetEventSystems))
-            .add_systems(PostUpdate, report_strangers::<Base>.after(ThrongSystems::Pose));
+            .add_systems(PostUpdate, report_foreign_materials::<Base>.after(ThrongSystems::Pose));
     }
 }
 
@@ -149,7 +149,7 @@ fn add_shader(world: &mut World) {
 
 /// Reports meshes that have another crowd's material, and so would take the pose of whoever has
 /// their slot there.
-fn report_strangers<Base: Material>(
+fn report_foreign_materials<Base: Material>(
     meshes: Query<
         (Entity, &CharacterMesh, &MeshMaterial3d<CrowdMaterial<Base>>),
         Or<(Changed<CharacterMesh>, Changed<MeshMaterial3d<CrowdMaterial<Base>>>)>,

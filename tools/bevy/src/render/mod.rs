@@ -4,23 +4,23 @@
 //! are seen, and their `poses` go, by tier, into one `frame` for each crowd. That is sent to the
 //! `gpu`, where the vertex shader of a `material` skins each `mesh`.
 
+mod culling;
 mod detail;
 mod frame;
 mod gpu;
 mod material;
 mod mesh;
 mod poses;
-mod sight;
 
 use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
+pub use self::culling::CharacterMesh;
 pub use self::detail::Detail;
 pub use self::material::{CrowdMaterial, CrowdMaterialPlugin, Skinning};
 pub use self::mesh::crowd_mesh;
 pub use self::poses::Poses;
-pub use self::sight::CharacterMesh;
 use crate::{Character, ThrongSystems};
 
 /// Gives characters tiers by their size on screen, and poses those that are seen. It needs no GPU.
@@ -41,13 +41,15 @@ impl Plugin for PosePlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    (poses::prepare, sight::fit)
+                    (poses::prepare, culling::tag_meshes)
                         .chain()
                         .after(ThrongSystems::Attach)
                         .before(AssetEventSystems)
                         .before(VisibilitySystems::CalculateBounds)
                         .before(ThrongSystems::Pose),
-                    (sight::weigh, poses::pose).chain().in_set(ThrongSystems::Pose),
+                    (culling::measure_significance, poses::pose)
+                        .chain()
+                        .in_set(ThrongSystems::Pose),
                 ),
             );
     }

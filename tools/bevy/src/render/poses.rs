@@ -146,7 +146,7 @@ pub(super) fn prepare(
         };
         if !poses.tried.as_ref().is_some_and(is_current) {
             let rig = Rig::new(&loaded.runtime, detail);
-            poses.rig = rig.map_err(|error| errors.report(entity, crowd.blame(error))).ok();
+            poses.rig = rig.map_err(|error| errors.report(entity, crowd.error_text(error))).ok();
             poses.tried = Some((loaded.revision, detail.clone()));
         }
         if let Some(rig) = &mut poses.rig {
@@ -162,7 +162,7 @@ pub(super) fn pose(mut crowds: Query<(Entity, &mut Crowd, &mut Poses)>, mut erro
         if let Some((rig, runtime)) = poses.rig.as_mut().zip(crowd.runtime_mut())
             && let Err(error) = rig.pose(runtime)
         {
-            errors.report(entity, crowd.blame(error));
+            errors.report(entity, crowd.error_text(error));
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn write(kind: FileKind<'_>, path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Fails if writing `output` would destroy one of the inputs, or a file of another kind.
-pub fn spare<'a>(
+pub fn check_output<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
     kind: FileKind<'_>,
     output: &Path,

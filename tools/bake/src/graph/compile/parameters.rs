@@ -168,7 +168,7 @@ pub(in crate::graph) fn pair(value: Option<Value>, place: &Place, report: &mut R
 }
 
 /// The parameter that a node makes if it is given no operand.
-pub(in crate::graph) struct Own {
+pub(in crate::graph) struct OwnParameter {
     parameter: Parameter,
     has_default: bool,
 }
@@ -180,17 +180,17 @@ impl Compiler<'_> {
         default: Option<f64>,
         usual: f64,
         address: &NodeAddress,
-    ) -> Own {
+    ) -> OwnParameter {
         let first = self.report.number(&address.field("default"), default.unwrap_or(usual));
         let parameter = own(name, ParameterKind::Float, [first, 0.0], address);
-        Own { parameter, has_default: default.is_some() }
+        OwnParameter { parameter, has_default: default.is_some() }
     }
 
     /// The operand that is given in a node's `field`, or else the node's own parameter.
     pub(in crate::graph) fn operand_or(
         &mut self,
         given: &Option<source::Operand>,
-        own: Own,
+        own: OwnParameter,
         field: &str,
         address: &NodeAddress,
     ) -> Option<Operand> {
@@ -249,7 +249,7 @@ impl Compiler<'_> {
                 let made =
                     own(&format!("conditions/{name}"), ParameterKind::Bool, [0.0; 2], address);
                 if self.parameters.declared(&made.name).is_none() {
-                    self.check_for_slip(name, &made.name, &address.place);
+                    self.check_for_misspelling(name, &made.name, &address.place);
                 }
                 self.adopt(made, address)
             }
@@ -258,7 +258,7 @@ impl Compiler<'_> {
 
     /// Reports a condition whose name looks like a misspelling of a declared parameter, since it
     /// would test a bool that nothing sets.
-    fn check_for_slip(&mut self, name: &str, made: &str, place: &Place) {
+    fn check_for_misspelling(&mut self, name: &str, made: &str, place: &Place) {
         let declared = &self.parameters.list[..self.parameters.declared];
         if let Some(meant) = slip_for(name, declared.iter().map(|it| it.name.as_str())) {
             let cause = format!(

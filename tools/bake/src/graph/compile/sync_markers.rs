@@ -24,17 +24,18 @@ impl<'a> SyncTrack<'a> {
         markers.sort_by_key(|marker| marker.time);
         let names: Vec<&str> = markers.iter().map(|marker| marker.name.as_str()).collect();
         let count = names.len();
-        let repeats = |&beats: &usize| {
-            count.is_multiple_of(beats) && names[beats..] == names[..count - beats]
+        let repeats = |&marker_count: &usize| {
+            count.is_multiple_of(marker_count)
+                && names[marker_count..] == names[..count - marker_count]
         };
-        let beats = (1..=count).find(repeats)?;
-        let twice = names[..beats].repeat(2);
-        let first = (0..beats).min_by_key(|&first| &twice[first..first + beats])?;
+        let marker_count = (1..=count).find(repeats)?;
+        let twice = names[..marker_count].repeat(2);
+        let first = (0..marker_count).min_by_key(|&first| &twice[first..first + marker_count])?;
 
         let time =
             |index: usize| markers[index % count].time + clip.length * (index / count) as i64;
         Some(Self {
-            pattern: twice[first..first + beats].to_vec(),
+            pattern: twice[first..first + marker_count].to_vec(),
             times: (first..=first + count).map(time).collect(),
         })
     }
@@ -98,10 +99,10 @@ impl Compiler<'_> {
 }
 
 /// One round of a pattern, for a clip that has no markers, such as an idle.
-fn evenly_spaced(clip: &Clip, beats: usize) -> Result<Vec<Time>, String> {
-    let (length, beats) = (clip.length.units(), beats as i64);
-    if length < beats {
-        return Err(format!("{:?} is too short to hold {beats} markers", clip.name));
+fn evenly_spaced(clip: &Clip, marker_count: usize) -> Result<Vec<Time>, String> {
+    let (length, marker_count) = (clip.length.units(), marker_count as i64);
+    if length < marker_count {
+        return Err(format!("{:?} is too short to hold {marker_count} markers", clip.name));
     }
-    Ok((0..=beats).map(|beat| Time::from_units(length * beat / beats)).collect())
+    Ok((0..=marker_count).map(|marker| Time::from_units(length * marker / marker_count)).collect())
 }

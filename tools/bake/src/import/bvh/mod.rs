@@ -1,8 +1,8 @@
 //! Biovision Hierarchy: a tree of joints, then a row of numbers for each frame.
 
-mod doubts;
 mod hierarchy;
 mod motion;
+mod warnings;
 mod words;
 
 use self::words::Words;
@@ -24,7 +24,7 @@ pub(super) fn read(
     if options.z_up {
         space::stand_up(&mut model);
     }
-    let space_warning = if options.keep_space { None } else { doubts::find(&model, options) };
+    let space_warning = if options.keep_space { None } else { warnings::find(&model, options) };
     Ok(ModelFile { space_warning, ..ModelFile::new(model, Format::Bvh) })
 }
 

@@ -6,7 +6,7 @@ use ufbx::{
     AllocatorOpts, ErrorType, LoadOpts, ProgressCb, ProgressResult, SceneRoot, WarningType,
 };
 
-use super::ending;
+use super::truncation;
 use crate::{Diagnostic, text};
 
 // Arrays are compressed, so the file's size does not bound memory by itself.
@@ -29,13 +29,15 @@ pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<Scen
     let text = (!is_binary(bytes)).then(|| decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     text.as_deref().map_or(Ok(()), refuse_decimal_commas)?;
-    let is_cut = text.as_deref().map_or_else(|| ending::binary_is_cut(bytes), ending::ascii_is_cut);
+    let is_truncated = text
+        .as_deref()
+        .map_or_else(|| truncation::binary_is_truncated(bytes), truncation::ascii_is_truncated);
     let scene = match ufbx::load_memory(bytes, options(bytes)) {
-        Ok(scene) if !is_cut => scene,
+        Ok(scene) if !is_truncated => scene,
         Ok(_) => return Err(Diagnostic::new(place(bytes, bytes.len()), CUT_SHORT)),
         Err(error) => {
             let reached = progress_before_failure(bytes);
-            let cause = if is_cut { CUT_SHORT.to_owned() } else { cause(&error) };
+            let cause = if is_truncated { CUT_SHORT.to_owned() } else { cause(&error) };
             return Err(Diagnostic::new(place(bytes, reached), cause));
         }
     };

@@ -2,7 +2,6 @@
 //! are sampled here, since what FBX interpolates is Euler angles and not the transforms themselves.
 
 mod body;
-mod ending;
 mod inherit;
 mod layers;
 mod load;
@@ -14,6 +13,7 @@ mod skins;
 mod space;
 mod takes;
 mod timeline;
+mod truncation;
 
 use glam::{DQuat, DVec3};
 

@@ -95,7 +95,7 @@ fn add(file: &File, project: &mut Project, assembly: &mut Assembly) -> Result<()
         imported: &mut assembly.imported,
         joints: HashMap::new(),
         keyed_numbers: 0,
-        wanting: models::Wanting::default(),
+        missing: models::Missing::default(),
         warned: HashSet::new(),
     };
     import.add_skeletons()?;
@@ -122,7 +122,7 @@ struct Import<'a> {
     joints: HashMap<(String, String), usize>,
     /// How many numbers the clips' keys have so far.
     keyed_numbers: usize,
-    wanting: models::Wanting,
+    missing: models::Missing,
     warned: HashSet<String>,
 }
 

@@ -127,7 +127,7 @@ fn without_loop_suffix(name: &str) -> Option<&str> {
 
 /// What an import cannot do without, and has not found.
 #[derive(Default)]
-pub(super) struct Wanting {
+pub(super) struct Missing {
     /// The names of each kind of thing.
     things: BTreeMap<&'static str, BTreeSet<String>>,
     /// The files that may hold the missing things.
@@ -136,7 +136,7 @@ pub(super) struct Wanting {
     first: Option<Diagnostic>,
 }
 
-impl Wanting {
+impl Missing {
     pub fn add<'a>(
         &mut self,
         kind: &'static str,
@@ -180,12 +180,12 @@ impl Import<'_> {
         value: Value<'_>,
     ) -> Result<Option<Rc<Object>>, Diagnostic> {
         let resource = self.project.resource(value)?;
-        Ok(resource.map_err(|file| self.wanting.add("resources", &file.path, value, [&file])).ok())
+        Ok(resource.map_err(|file| self.missing.add("resources", &file.path, value, [&file])).ok())
     }
 
     /// Fails if something is missing, or if there is nothing to bake.
     pub(super) fn finish(self, libraries: &[Library]) -> Result<(), Error> {
-        self.wanting.check()?;
+        self.missing.check()?;
         let unread = libraries.iter().flat_map(|library| &library.unread);
         if self.model.clips.is_empty() && self.model.joints.is_empty() {
             let instanced = self.scene.nodes.iter().filter_map(|node| node.opaque.as_ref());

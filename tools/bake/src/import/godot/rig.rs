@@ -175,7 +175,7 @@ impl Import<'_> {
     /// the import will fail.
     pub(super) fn want_bone(&mut self, skeleton: &str, bone: &str, asked_at: Value<'_>) {
         if self.model.joints.len() == self.joints.keys().filter(|key| key.1.is_empty()).count() {
-            self.wanting.add("bones", bone, asked_at, self.scene.opaque_source(skeleton));
+            self.missing.add("bones", bone, asked_at, self.scene.opaque_source(skeleton));
         } else {
             self.warn(asked_at.fault(format!("the rig has no bone {bone:?}, so this is left out")));
         }

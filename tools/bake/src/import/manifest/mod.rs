@@ -13,7 +13,7 @@ use super::{ImportOptions, space};
 use crate::json::{self, Positions};
 use crate::{Diagnostic, Error, GraphSource};
 
-pub(super) fn carry_out(
+pub(super) fn apply(
     text: &str,
     path: &Path,
     options: ImportOptions,

@@ -3,9 +3,9 @@
 
 use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
 
+use crate::error_metric::check_tolerance;
 use crate::model::{Model, Tolerances};
 use crate::pattern::{self, branches};
-use crate::promise::check_tolerance;
 use crate::{Diagnostic, Error, Imported, RootAxes, edit, subsets};
 
 pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), Error> {

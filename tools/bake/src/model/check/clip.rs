@@ -7,9 +7,9 @@ use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_STRIDES};
 use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
 use crate::Time;
+use crate::error_metric::check_tolerance;
 use crate::model::{Argument, Clip, Event, EventKind, Marker, Model, Track};
 use crate::pattern::unknown_clip;
-use crate::promise::check_tolerance;
 
 /// Checks every clip. Returns each problem's clip, part and cause.
 pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {

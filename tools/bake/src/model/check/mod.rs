@@ -122,12 +122,12 @@ impl Model {
     }
 
     fn check_body(&self) -> Check {
-        let flesh = &self.body.flesh;
+        let bounds = &self.body.joints;
         require(
-            flesh.keys().flatten().all(|&joint| joint < self.joints.len()),
+            bounds.keys().flatten().all(|&joint| joint < self.joints.len()),
             "a joint is missing",
         )?;
-        let mut targets = flesh.values().flat_map(|flesh| flesh.morphs.keys());
+        let mut targets = bounds.values().flat_map(|bounds| bounds.morphs.keys());
         let exists = |&(set, target): &(usize, usize)| self.morph_channel(set, target).is_some();
         require(targets.all(exists), "a morph target is missing")?;
         require(self.body.is_in_range(), OUT_OF_RANGE)
@@ -148,7 +148,7 @@ impl Body {
     }
 
     fn is_in_range(&self) -> bool {
-        let extents = self.flesh.values().flat_map(|it| it.morphs.values().chain([&it.extent]));
+        let extents = self.joints.values().flat_map(|it| it.morphs.values().chain([&it.extent]));
         extents.map(|extent| extent.radius).all(in_range)
     }
 }

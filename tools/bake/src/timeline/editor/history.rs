@@ -98,7 +98,8 @@ impl Editor {
         if !self.history.is_dragging {
             return self.edit(label, change);
         }
-        let before = self.adopt(self.propose(change)?);
+        let (draft, clips) = self.propose(change)?;
+        let before = self.adopt(draft, clips);
         self.history.dragged.get_or_insert((label, before));
         Ok(())
     }
@@ -140,6 +141,6 @@ impl Editor {
 
     fn restore(&mut self, draft: Draft) -> Draft {
         let clips = self.flatten(&draft.timelines).expect("it was built before");
-        self.adopt((draft, clips))
+        self.adopt(draft, clips)
     }
 }

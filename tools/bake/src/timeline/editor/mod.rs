@@ -239,16 +239,16 @@ impl Editor {
         label: &'static str,
         change: impl FnOnce(&Self, &mut Draft) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let accepted = self.propose(change)?;
+        let (draft, clips) = self.propose(change)?;
         self.end_drag();
-        let before = self.adopt(accepted);
+        let before = self.adopt(draft, clips);
         self.record(label, before);
         Ok(())
     }
 
     /// Installs a proposal's timelines and clips, and returns the old timelines. Values set by hand
     /// are dropped.
-    fn adopt(&mut self, (draft, clips): (Draft, Vec<Clip>)) -> Draft {
+    fn adopt(&mut self, draft: Draft, clips: Vec<Clip>) -> Draft {
         self.model.clips.truncate(self.first_timeline());
         self.model.clips.extend(clips);
         self.posed.clear();

@@ -152,7 +152,8 @@ impl LivePose {
         if value.kind() == ValueKind::Rotation && numbers == DVec4::ZERO {
             return Err("a quaternion of all zeros is no rotation".into());
         }
-        let misfit = || Err(format!("{:?} cannot be a {:?}", channel.to_string(), value.kind()));
+        let wrong_type =
+            || Err(format!("{:?} cannot be a {:?}", channel.to_string(), value.kind()));
         let Pose { joints, morph_weights } = &mut self.rig;
         match (channel, value) {
             (Channel::Translation(it), &Value::Vec3(to)) => {
@@ -175,11 +176,11 @@ impl LivePose {
                     None => *reading.kind.get_or_insert(value.kind()) == value.kind(),
                 };
                 if !fits {
-                    return misfit();
+                    return wrong_type();
                 }
                 reading.write(component, numbers, name, Writer::Continuous);
             }
-            _ => return misfit(),
+            _ => return wrong_type(),
         }
         Ok(())
     }

@@ -114,9 +114,9 @@ fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     if let Some(path) = &args.depfile {
         let name = path.display();
         ensure!(!files::are_same(path, &args.output), "{name}: the depfile is also the archive");
-        files::spare(&*sources, depfile_kind, path)?;
+        files::check_output(&*sources, depfile_kind, path)?;
     }
-    files::spare(&*sources, FileKind::ARCHIVE, &args.output)?;
+    files::check_output(&*sources, FileKind::ARCHIVE, &args.output)?;
 
     let baked = with_progress(baker, imported.model.clips.len(), started)
         .map_err(|error| error.in_file(&args.inputs[0]))?;

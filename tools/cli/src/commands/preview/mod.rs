@@ -43,7 +43,7 @@ pub fn execute(args: &Args, out: &mut impl Write) -> Result<()> {
     let (archive, sources) = open(args)?;
     let output = args.output.display();
     let imported = sources.iter().flat_map(|sources| &sources.files);
-    files::spare(args.archive.iter().chain(&args.font).chain(imported), PNG, &args.output)?;
+    files::check_output(args.archive.iter().chain(&args.font).chain(imported), PNG, &args.output)?;
     let fonts = Fonts::new(args.font.as_deref())?;
     let name = args.archive.as_ref().or(args.timeline.last());
     let name = name.map_or(Path::new("the built-in character"), PathBuf::as_path);

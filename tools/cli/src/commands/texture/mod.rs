@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
-    files::spare([&args.archive], ktx::KIND, &args.output)?;
+    files::check_output([&args.archive], ktx::KIND, &args.output)?;
     let archive = Archive::open(&args.archive)?;
     let palette = in_file(&args.archive, palette(&archive, &args))?;
     let texture = in_file(&args.archive, texture(&archive, &palette, &args))?;

@@ -33,7 +33,7 @@ impl Converter<'_, '_> {
                 idle.insert(path.text()?.to_owned());
             }
         }
-        if !idle.is_empty() && self.import.wanting.is_empty() {
+        if !idle.is_empty() && self.import.missing.is_empty() {
             let cause = format!("its filter lists what nothing animates: {}", list(&idle));
             self.import.warn(node.origin.fault(cause));
         }

@@ -127,7 +127,7 @@ impl<'a> Converter<'a, '_> {
         let Some(index) = self.import.find_clip(self.library, name) else {
             let owner = self.tree.and_then(|it| self.import.scene.opaque_source(&it.library_owner));
             let unread = self.library.iter().flat_map(|it| &it.unread).map(|(file, ..)| file);
-            self.import.wanting.add("clips", name, animation, owner.into_iter().chain(unread));
+            self.import.missing.add("clips", name, animation, owner.into_iter().chain(unread));
             return Ok(graph::Clip::default());
         };
         let mut plain = graph::Clip::new(&self.import.model.clips[index].name);

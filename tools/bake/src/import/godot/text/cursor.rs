@@ -118,7 +118,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn next(&mut self) -> Option<char> {
-        self.peek().inspect(|next| _ = self.advance(next.len_utf8()))
+        let next = self.peek()?;
+        self.advance(next.len_utf8());
+        Some(next)
     }
 
     fn skip_blanks(&mut self) {

@@ -3,14 +3,14 @@
 use glam::{Vec2, Vec3, vec2, vec3};
 use throng_bake::Half;
 
-use super::{Ball, Body, Part, Pose, position};
+use super::{Ball, Body, Cube, Part, Pose, position};
 use crate::commands::preview::camera::Camera;
 use crate::commands::preview::paint::colour::{FAINT, INK, LEFT, RIGHT, TRUNK};
 use crate::commands::preview::paint::{Canvas, Colour, Disc};
 
 /// Where a ball is brightest, in radii from its centre.
 const HIGHLIGHT: Vec2 = vec2(-0.36, -0.42);
-/// Each face of a block: its corners in turn, and the axis that it is across.
+/// Each face of a cube: its corners in turn, and the axis that it is across.
 const FACES: [([usize; 4], usize); 6] = [
     ([0, 4, 6, 2], 0),
     ([1, 3, 7, 5], 0),
@@ -50,11 +50,11 @@ impl Body {
             part.draw(canvas, camera, pose, colour);
         }
 
-        let mut blocks = self.blocks.clone();
-        let depth = |block: &(usize, Vec3)| camera.depth(position(pose, block.0));
-        blocks.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
-        for block in blocks {
-            draw_block(canvas, camera, self.corners(block, pose), skin);
+        let mut cubes = self.cubes.clone();
+        let depth = |cube: &Cube| camera.depth(position(pose, cube.joint));
+        cubes.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
+        for cube in cubes {
+            draw_cube(canvas, camera, self.corners(cube, pose), skin);
         }
     }
 
@@ -82,8 +82,8 @@ impl Body {
             let shade = INK.with_opacity(0.17 / layers as f32);
             canvas.squashed_capsules(capsules.iter().map(|discs| discs.map(wider)), squash, shade);
         }
-        for &block in &self.blocks {
-            let corners = self.corners(block, pose).map(|corner| camera.project(cast(corner)));
+        for &cube in &self.cubes {
+            let corners = self.corners(cube, pose).map(|corner| camera.project(cast(corner)));
             let faces = FACES.map(|(face, _)| face.map(|corner| corners[corner]));
             // The faces that wind one way cover the shadow exactly once.
             for face in faces.into_iter().filter(|[a, b, _, d]| (b - a).perp_dot(d - a) > 0.0) {
@@ -141,7 +141,7 @@ impl Part {
 }
 
 /// Draws a cube with a colour for each axis, so that its turning shows.
-fn draw_block(canvas: &mut Canvas, camera: &Camera, corners: [Vec3; 8], skin: Skin) {
+fn draw_cube(canvas: &mut Canvas, camera: &Camera, corners: [Vec3; 8], skin: Skin) {
     let middle = corners[0].midpoint(corners[7]);
     for (face, axis) in FACES {
         let face = face.map(|corner| corners[corner]);

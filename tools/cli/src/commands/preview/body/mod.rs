@@ -1,16 +1,16 @@
 //! A solid figure for any skeleton. An archive has no mesh, so one is made up from the rest pose.
 
+mod anatomy;
+mod capsules;
 mod draw;
-mod flesh;
-mod roles;
 
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
 use throng::{Archive, Backend, Matrix3x4, Time, to_affine};
 use throng_bake::Half;
 
+use self::anatomy::Anatomy;
 pub use self::draw::Skin;
-use self::roles::Roles;
 use crate::commands::poser::Poser;
 
 /// Each joint's transform in the world.
@@ -20,7 +20,7 @@ pub struct Body {
     /// The parts, each drawn as one smooth shape in front of or behind the others.
     parts: Vec<Part>,
     /// The joints that are drawn as cubes, such as props.
-    blocks: Vec<(usize, Vec3)>,
+    cubes: Vec<Cube>,
     /// Joints that are no part of the figure, such as IK targets.
     helpers: Vec<usize>,
     /// Each limb's first joint.
@@ -37,6 +37,14 @@ struct Part {
     capsules: Vec<[Ball; 2]>,
     /// A visor, which shows where a head looks.
     face: Option<[Ball; 2]>,
+}
+
+/// A joint that is drawn as a cube.
+#[derive(Clone, Copy)]
+struct Cube {
+    joint: usize,
+    /// The factor that undoes the joint's scale at rest.
+    unscale: Vec3,
 }
 
 /// A sphere that a joint carries.
@@ -63,15 +71,15 @@ impl Body {
     pub fn new(archive: &Archive) -> Result<Self> {
         let mut poser = Poser::new(archive, Backend::fastest())?;
         let rest = place(Affine3A::IDENTITY, &poser.pose(None, Time::ZERO)?.joints);
-        let roles = Roles::new(archive, &rest);
-        let parts = flesh::parts(&roles, &rest);
-        let loose = (0..rest.len()).filter(|&joint| !roles.has_bone(joint));
+        let anatomy = Anatomy::new(archive, &rest);
+        let parts = capsules::parts(&anatomy, &rest);
+        let loose = (0..rest.len()).filter(|&joint| !anatomy.has_bone(joint));
         let mut body = Self {
-            blocks: Vec::new(),
+            cubes: Vec::new(),
             helpers: Vec::new(),
-            limbs: roles.limbs(&rest).collect(),
-            pelvis: (0..rest.len()).find(|&joint| roles.has_bone(joint)),
-            size: roles.size,
+            limbs: anatomy.limbs(&rest).collect(),
+            pelvis: (0..rest.len()).find(|&joint| anatomy.has_bone(joint)),
+            size: anatomy.size,
             parts,
             rest: rest.clone(),
         };
@@ -80,7 +88,7 @@ impl Body {
         } else {
             let unscale = |joint: usize| rest[joint].to_scale_rotation_translation().0.recip();
             let finite = |scale: Vec3| Vec3::select(scale.is_finite_mask(), scale, Vec3::ONE);
-            body.blocks.extend(loose.map(|joint| (joint, finite(unscale(joint)))));
+            body.cubes.extend(loose.map(|joint| Cube { joint, unscale: finite(unscale(joint)) }));
             body.size = range_of_motion(archive, &mut poser)?;
         }
         Ok(body)
@@ -88,7 +96,7 @@ impl Body {
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.parts.is_empty() && self.blocks.is_empty()
+        self.parts.is_empty() && self.cubes.is_empty()
     }
 
     /// The level direction that the body faces, if it has a left and a right.
@@ -99,13 +107,13 @@ impl Body {
     /// Spheres that the figure lies among: their centres and radii.
     pub fn extremes(&self, pose: &Pose) -> impl Iterator<Item = (Vec3, f32)> {
         let balls = self.parts.iter().flat_map(|part| part.capsules.as_flattened());
-        let corners = self.blocks.iter().flat_map(|&block| self.corners(block, pose));
+        let corners = self.cubes.iter().flat_map(|&cube| self.corners(cube, pose));
         balls.map(|ball| (ball.centre(pose), ball.radius(pose))).chain(corners.map(|at| (at, 0.0)))
     }
 
     /// A cube's corners. Bits 0, 1 and 2 of the index are set on the far side of X, Y and Z.
-    fn corners(&self, (joint, unscale): (usize, Vec3), pose: &Pose) -> [Vec3; 8] {
-        let half = unscale * self.size * 0.2 / (self.blocks.len() as f32).sqrt();
+    fn corners(&self, Cube { joint, unscale }: Cube, pose: &Pose) -> [Vec3; 8] {
+        let half = unscale * self.size * 0.2 / (self.cubes.len() as f32).sqrt();
         std::array::from_fn(|corner| {
             let signs = Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
             pose[joint].transform_point3(signs * half)

@@ -1,7 +1,7 @@
 //! Many instances on one floor, each coloured by its state.
 
-mod blocking;
-mod cast;
+mod placement;
+mod recorder;
 mod view;
 
 use std::collections::BTreeSet;
@@ -12,8 +12,8 @@ use glam::vec2;
 use serde_json::{Value, json};
 use throng::{Archive, Time};
 
-use self::blocking::{Figure, Frame};
-use self::cast::Cast;
+use self::placement::{Figure, Frame};
+use self::recorder::Recorder;
 use self::view::View;
 use super::body::{Body, Skin};
 use super::heading::Heading;
@@ -24,7 +24,7 @@ use super::{Args, Picture};
 /// About how many times a looping picture shows each instance at once.
 const LAPS: usize = 8;
 
-pub struct Square {
+pub struct CrowdPicture {
     heading: Heading,
     body: Body,
     view: View,
@@ -36,21 +36,21 @@ pub struct Square {
     dots: bool,
 }
 
-pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<Square> {
+pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<CrowdPicture> {
     ensure!(!body.is_empty(), "it has no joints to make a crowd of: leave out --instances");
     let count = args.instances.unwrap_or(if args.looped { 6 } else { 60 }) as usize;
     let view = View::new(args, &body, if args.looped { LAPS * count } else { count });
-    let mut cast = Cast::new(args, archive, count)?;
+    let mut recorder = Recorder::new(args, archive, count)?;
     let rng = &mut Rng::with_seed(args.seed);
     let mut frames = if args.is_animated() {
         let times = args.frame_times(args.seconds.unwrap_or(Time::from_secs(3)))?;
         if args.looped {
-            blocking::procession(&mut cast, &view, times.len(), args.fps, rng)?
+            placement::seamless_loop(&mut recorder, &view, times.len(), args.fps, rng)?
         } else {
-            blocking::animation(&mut cast, &view, &times, rng)?
+            placement::animation(&mut recorder, &view, &times, rng)?
         }
     } else {
-        blocking::still(&mut cast, &view, args.seconds.unwrap_or(Time::from_secs(1)), rng)?
+        placement::still(&mut recorder, &view, args.seconds.unwrap_or(Time::from_secs(1)), rng)?
     };
     let depth = |figure: &Figure| view.body_position(&figure.moment).dot(view.camera.near());
     for frame in &mut frames {
@@ -59,14 +59,14 @@ pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<Square> {
     }
 
     let states: BTreeSet<_> = frames.iter().flatten().map(|figure| figure.moment.state).collect();
-    let names = states.iter().filter_map(|&state| cast.states.get(state).cloned());
+    let names = states.iter().filter_map(|&state| recorder.states.get(state).cloned());
     let legend = names.enumerate().map(|(index, name)| (name, colour::series(index))).collect();
     let facts =
         (!args.looped).then(|| format!("{count} instance{}", if count == 1 { "" } else { "s" }));
     let mut floor = Canvas::new(view.size, PANEL);
     view.draw_ground(&mut floor);
-    Ok(Square {
-        heading: Heading { title: cast.title, facts: facts.into_iter().collect(), legend },
+    Ok(CrowdPicture {
+        heading: Heading { title: recorder.title, facts: facts.into_iter().collect(), legend },
         states: states.into_iter().collect(),
         dots: args.joints,
         body,
@@ -76,7 +76,7 @@ pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<Square> {
     })
 }
 
-impl Square {
+impl CrowdPicture {
     /// The index of a figure's state in the legend.
     fn entry(&self, figure: &Figure) -> usize {
         self.states.partition_point(|&state| state < figure.moment.state)
@@ -100,7 +100,7 @@ impl Square {
     }
 }
 
-impl Picture for Square {
+impl Picture for CrowdPicture {
     fn frames(&self) -> usize {
         self.frames.len()
     }

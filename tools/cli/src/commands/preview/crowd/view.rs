@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec2};
 
-use super::cast::Moment;
+use super::recorder::Moment;
 use crate::commands::preview::Args;
 use crate::commands::preview::body::{Body, position};
 use crate::commands::preview::camera::Camera;

@@ -1,8 +1,8 @@
 //! One instance, playing a clip, a cross-fade or a trace.
 
 mod page;
-mod stage;
-mod take;
+mod recording;
+mod scene;
 mod timeline;
 mod tracks;
 
@@ -12,7 +12,7 @@ use throng::{Archive, ClipInfo, Crowd, LoopMode, Play, Time};
 use throng_bake::model::Model;
 
 use self::page::Page;
-use self::take::{Recorder, Take};
+use self::recording::{Recorder, Recording};
 use super::Args;
 use super::body::Body;
 use super::lanes::{Axis, Unit};
@@ -25,22 +25,22 @@ const STEPS: i64 = 480;
 const DEFAULT_TICKS: u32 = 240;
 
 /// A recording, with its title and the facts for its heading.
-struct Performance {
+struct TitledRecording {
     title: String,
     facts: Vec<String>,
-    take: Take,
+    recording: Recording,
 }
 
 pub fn picture(args: &Args, archive: &Archive, body: Body) -> Result<Page> {
     let find = |name: &str| archive.clip_info(archive.clip(name)?);
     let has_graph = args.graph.is_some() || args.ticks.is_some() || archive.graphs().len() > 0;
-    let performance = match (&args.clip, &args.to) {
+    let titled = match (&args.clip, &args.to) {
         (Some(from), Some(to)) => cross_fade(args, archive, &body, [find(from)?, find(to)?])?,
         (Some(name), None) => clip(args, archive, &body, Some(find(name)?))?,
         _ if has_graph => trace(args, archive, &body)?,
         _ => clip(args, archive, &body, archive.clips().max_by_key(|clip| clip.length))?,
     };
-    Page::new(args, archive, body, performance, Vec::new())
+    Page::new(args, archive, body, titled, Vec::new())
 }
 
 /// A clip that was baked from a timeline of `model`, with that timeline's frames.
@@ -55,9 +55,9 @@ pub fn timeline(args: &Args, archive: &Archive, body: Body, model: &Model) -> Re
         None => timelines.max_by_key(|(clip, _)| clip.length).context("it has no timeline")?,
     };
     let baked = archive.clip_info(archive.clip(&source.name)?)?;
-    let performance = clip(args, archive, &body, Some(baked))?;
-    let lanes = timeline::lanes(frames, performance.take.axis.length);
-    Page::new(args, archive, body, performance, lanes)
+    let titled = clip(args, archive, &body, Some(baked))?;
+    let lanes = timeline::lanes(frames, titled.recording.axis.length);
+    Page::new(args, archive, body, titled, lanes)
 }
 
 /// Records a clip or, with none, the rest pose.
@@ -66,7 +66,7 @@ fn clip(
     archive: &Archive,
     body: &Body,
     clip: Option<ClipInfo>,
-) -> Result<Performance> {
+) -> Result<TitledRecording> {
     let own_length = clip.map_or(Time::ZERO, |clip| clip.length);
     let length = args.seconds.unwrap_or(own_length);
     let mut recorder = Recorder::new(Crowd::with_player(archive), None, body, seconds(length))?;
@@ -83,7 +83,7 @@ fn clip(
         recorder.step(time, time.as_secs_f32(), count(&shown, time))?;
     }
     let title = clip.map_or("The rest pose", |clip| clip.name).into();
-    Ok(Performance { title, facts, take: recorder.finish() })
+    Ok(TitledRecording { title, facts, recording: recorder.finish() })
 }
 
 fn cross_fade(
@@ -91,7 +91,7 @@ fn cross_fade(
     archive: &Archive,
     body: &Body,
     [from, to]: [ClipInfo; 2],
-) -> Result<Performance> {
+) -> Result<TitledRecording> {
     // A sheet spends most of its poses on the fade. An animation needs time to settle the eye.
     let margin = if args.is_animated() {
         Time::from_secs(1)
@@ -112,15 +112,15 @@ fn cross_fade(
         }
     }
     let [fade, start] = [args.fade, start].map(|time| number(time.as_secs_f32()));
-    Ok(Performance {
+    Ok(TitledRecording {
         title: format!("{} to {}", from.name, to.name),
         facts: vec![format!("a fade of {fade} s, from {start} s")],
-        take: recorder.finish(),
+        recording: recorder.finish(),
     })
 }
 
 /// Records a graph through the same steps as `throng trace` takes.
-fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
+fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<TitledRecording> {
     let graph = choose_graph(archive, args.graph.as_deref())?;
     let ticks = args.ticks.unwrap_or(DEFAULT_TICKS);
     let commands = args.script.commands(&graph, ticks)?;
@@ -141,7 +141,7 @@ fn trace(args: &Args, archive: &Archive, body: &Body) -> Result<Performance> {
         recorder.step(tick_end(tick), tick as f32, count(&shown, tick))?;
     }
     let facts = vec![format!("to tick {ticks}, at {} Hz", args.hz)];
-    Ok(Performance { title: graph.id().into(), facts, take: recorder.finish() })
+    Ok(TitledRecording { title: graph.id().into(), facts, recording: recorder.finish() })
 }
 
 fn seconds(length: Time) -> Axis {
@@ -158,8 +158,9 @@ fn shown_times(args: &Args, length: Time) -> Result<Vec<Time>> {
     Ok(times)
 }
 
-fn steps(length: Time, shown: &[Time], cue: Option<Time>) -> Vec<Time> {
-    let mut times: Vec<_> = divide(length, STEPS).chain(shown.iter().copied()).chain(cue).collect();
+fn steps(length: Time, shown: &[Time], fade_start: Option<Time>) -> Vec<Time> {
+    let mut times: Vec<_> =
+        divide(length, STEPS).chain(shown.iter().copied()).chain(fade_start).collect();
     times.sort_unstable();
     times.dedup();
     times

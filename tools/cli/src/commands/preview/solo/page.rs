@@ -5,8 +5,8 @@ use glam::{Vec2, vec2};
 use serde_json::{Value, json};
 use throng::Archive;
 
-use super::stage::Stage;
-use super::{Performance, tracks};
+use super::scene::Scene;
+use super::{TitledRecording, tracks};
 use crate::commands::preview::body::Body;
 use crate::commands::preview::heading::{Heading, MARGIN};
 use crate::commands::preview::lanes::{Lane, Lanes};
@@ -20,7 +20,7 @@ const MAX_HEIGHT: f32 = 16_384.0;
 
 pub struct Page {
     heading: Heading,
-    stage: Stage,
+    scene: Scene,
     /// Where the poses go: one for an animation, and none if there is no figure.
     cells: Vec<Area>,
     map: Option<Area>,
@@ -37,30 +37,30 @@ impl Page {
         args: &Args,
         archive: &Archive,
         body: Body,
-        performance: Performance,
+        titled: TitledRecording,
         mut lanes: Vec<Lane>,
     ) -> Result<Self> {
-        let Performance { title, mut facts, take } = performance;
-        lanes.extend(tracks::lanes(&take, archive));
-        let has_lanes = !lanes.is_empty() || (take.axis.length > 0.0 && args.is_animated());
+        let TitledRecording { title, mut facts, recording } = titled;
+        lanes.extend(tracks::lanes(&recording, archive));
+        let has_lanes = !lanes.is_empty() || (recording.axis.length > 0.0 && args.is_animated());
         // What takes no time is drawn as if it were held for a second.
-        let mut axis = take.axis;
+        let mut axis = recording.axis;
         axis.length = if axis.length > 0.0 { axis.length } else { 1.0 };
         let lanes = has_lanes.then(|| Lanes::new(lanes, axis));
 
-        let stage = Stage::new(args, body, take);
-        if stage.travels() {
-            facts.push(format!("ends {} m away", number(stage.distance())));
+        let scene = Scene::new(args, body, recording);
+        if scene.travels() {
+            facts.push(format!("ends {} m away", number(scene.distance())));
         }
-        if stage.body.is_empty() && lanes.is_none() {
+        if scene.body.is_empty() && lanes.is_none() {
             facts.push("no joints, and no value changes".into());
         }
         let sides = [("left".into(), LEFT), ("right".into(), RIGHT)];
-        let legend = stage.body.facing(&stage.body.rest).map(|_| sides.into());
+        let legend = scene.body.facing(&scene.body.rest).map(|_| sides.into());
 
-        let gutter = if stage.travels() { Lanes::gutter(args.width()) } else { 0.0 };
-        let cells = lay_out(args, &stage, MARGIN + gutter);
-        let map = cells.first().filter(|_| stage.travels());
+        let gutter = if scene.travels() { Lanes::gutter(args.width()) } else { 0.0 };
+        let cells = lay_out(args, &scene, MARGIN + gutter);
+        let map = cells.first().filter(|_| scene.travels());
         let map = map.map(|cell| Area::new(MARGIN, cell.min.y, gutter - GAP, cell.size().y));
         let lanes_top = cells.last().map_or(Heading::HEIGHT - 8.0, |cell| cell.max.y + 8.0);
         let height = lanes_top + lanes.as_ref().map_or(0.0, Lanes::height) + MARGIN - 6.0;
@@ -69,7 +69,7 @@ impl Page {
             heading: Heading { title, facts, legend: legend.unwrap_or_default() },
             size: vec2(args.width(), height),
             animated: args.is_animated(),
-            stage,
+            scene,
             cells,
             map,
             lanes,
@@ -83,13 +83,13 @@ impl Page {
     }
 
     fn time_of(&self, shot: usize) -> f32 {
-        self.stage.take.steps[self.stage.take.shots[shot].0].time
+        self.scene.recording.steps[self.scene.recording.shots[shot].step].time
     }
 
     fn draw_cell(&self, canvas: &mut Canvas, fonts: &Fonts, shot: usize, cell: Area) {
-        canvas.paste(&self.stage.draw(shot, cell.size()), cell.min);
+        canvas.paste(&self.scene.draw(shot, cell.size()), cell.min);
         let caption = Area::new(cell.min.x + 7.0, cell.min.y + 3.0, cell.size().x - 14.0, 18.0);
-        let time = self.stage.take.axis.name(self.time_of(shot));
+        let time = self.scene.recording.axis.name(self.time_of(shot));
         fonts.write(canvas, &time, caption, Style::SMALL.aligned(Align::Right));
         if !self.animated && self.map.is_some() {
             fonts.write(canvas, &(shot + 1).to_string(), caption, Style::SMALL.coloured(INK));
@@ -97,14 +97,15 @@ impl Page {
     }
 
     fn draw_map(&self, canvas: &mut Canvas, fonts: &Fonts, frame: usize, area: Area) {
-        let take = &self.stage.take;
-        let now = if self.animated { take.shots[frame].0 } else { take.steps.len() - 1 };
-        let (mut map, camera) = self.stage.draw_map(now, area.size());
+        let recording = &self.scene.recording;
+        let now =
+            if self.animated { recording.shots[frame].step } else { recording.steps.len() - 1 };
+        let (mut map, camera) = self.scene.draw_map(now, area.size());
         let caption = Area::new(7.0, 3.0, area.size().x - 14.0, 18.0);
         fonts.write(&mut map, "from above", caption, Style::SMALL);
         let mut numbered: Vec<Vec2> = Vec::new();
         for (shot, _) in self.shots(frame).filter(|_| !self.animated) {
-            let at = camera.project(self.stage.foot(take.shots[shot].0));
+            let at = camera.project(self.scene.foot(recording.shots[shot].step));
             map.disc(at, 2.0, FAINT);
             if numbered.iter().all(|other| other.distance(at) > 12.0) {
                 let label = Area::new(at.x - 12.0, at.y - 19.0, 24.0, 14.0);
@@ -119,7 +120,7 @@ impl Page {
 
 impl Picture for Page {
     fn frames(&self) -> usize {
-        if self.animated { self.stage.take.shots.len() } else { 1 }
+        if self.animated { self.scene.recording.shots.len() } else { 1 }
     }
 
     fn draw(&self, frame: usize, fonts: &Fonts) -> Canvas {
@@ -143,7 +144,7 @@ impl Picture for Page {
     fn describe(&self) -> Value {
         let shots = (0..self.frames()).flat_map(|frame| self.shots(frame));
         let poses = shots.map(|(shot, cell)| {
-            let camera = self.stage.camera(shot, cell.size());
+            let camera = self.scene.camera(shot, cell.size());
             json!({
                 "time": self.time_of(shot),
                 "origin": (cell.min + camera.project(glam::Vec3::ZERO)).to_array(),
@@ -153,8 +154,8 @@ impl Picture for Page {
         let lanes = self.lanes.as_ref().map(|lanes| lanes.describe(self.lanes_top, self.size.x));
         json!({
             "title": self.heading.title,
-            "yaw": self.stage.yaw,
-            "pitch": self.stage.pitch,
+            "yaw": self.scene.yaw,
+            "pitch": self.scene.pitch,
             "poses": Value::from_iter(poses),
             "lanes": lanes.unwrap_or(json!([])),
         })
@@ -162,12 +163,12 @@ impl Picture for Page {
 }
 
 /// Even rows of cells from the column `left`, shaped to suit the figure.
-fn lay_out(args: &Args, stage: &Stage, left: f32) -> Vec<Area> {
-    if stage.body.is_empty() {
+fn lay_out(args: &Args, scene: &Scene, left: f32) -> Vec<Area> {
+    if scene.body.is_empty() {
         return Vec::new();
     }
-    let count = if args.is_animated() { 1 } else { stage.take.shots.len() };
-    let (width, aspect) = (args.width() - MARGIN - left + GAP, stage.aspect().clamp(0.45, 1.7));
+    let count = if args.is_animated() { 1 } else { scene.recording.shots.len() };
+    let (width, aspect) = (args.width() - MARGIN - left + GAP, scene.aspect().clamp(0.45, 1.7));
     let usual = args.height.map_or(if count == 1 { 320.0 } else { 230.0 }, f32::from);
     // Cells may be somewhat narrower than the figure would like, if that saves a row.
     let most = (width / (0.68 * aspect * usual)).floor().max(1.0) as usize;

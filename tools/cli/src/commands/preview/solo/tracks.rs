@@ -6,15 +6,15 @@ use glam::{Vec4, vec2};
 use serde_json::Value;
 use throng::{Archive, Event, EventKind, ShownClip};
 
-use super::take::{Step, Take};
+use super::recording::{Recording, Step};
 use crate::commands::preview::lanes::{Block, Content, Lane};
 use crate::commands::preview::paint::{Colour, colour};
 
-pub fn lanes(take: &Take, archive: &Archive) -> Vec<Lane> {
-    states(take)
-        .chain(weights(take, archive))
-        .chain(events(take, archive))
-        .chain(values(take))
+pub fn lanes(recording: &Recording, archive: &Archive) -> Vec<Lane> {
+    states(recording)
+        .chain(weights(recording, archive))
+        .chain(events(recording, archive))
+        .chain(values(recording))
         .collect()
 }
 
@@ -27,10 +27,10 @@ pub fn mark(event: &Event) -> Option<Colour> {
     starts.then(|| colour::series(event.name.index() + 2))
 }
 
-fn states(take: &Take) -> impl Iterator<Item = Lane> {
-    take.steps[0].states.keys().map(|machine| Lane {
+fn states(recording: &Recording) -> impl Iterator<Item = Lane> {
+    recording.steps[0].states.keys().map(|machine| Lane {
         label: if machine.is_empty() { "state".into() } else { machine.clone() },
-        content: runs(take, |step| {
+        content: runs(recording, |step| {
             let path = step.states.get(machine)?.as_str()?;
             Some(path.strip_prefix(machine).unwrap_or(path).trim_start_matches('/').into())
         }),
@@ -38,10 +38,10 @@ fn states(take: &Take) -> impl Iterator<Item = Lane> {
 }
 
 /// A lane for each clip that shows, in order of appearance. One clip alone needs none.
-fn weights(take: &Take, archive: &Archive) -> Vec<Lane> {
+fn weights(recording: &Recording, archive: &Archive) -> Vec<Lane> {
     let identity = |shown: &ShownClip| (shown.clip.index(), shown.additive);
     let mut clips = Vec::new();
-    for shown in take.steps.iter().flat_map(|step| &step.clips).filter(|it| it.weight != 0.0) {
+    for shown in recording.steps.iter().flat_map(|step| &step.clips).filter(|it| it.weight != 0.0) {
         if !clips.contains(&identity(shown)) {
             clips.push(identity(shown));
         }
@@ -53,7 +53,7 @@ fn weights(take: &Take, archive: &Archive) -> Vec<Lane> {
         let parts = |step: &Step| {
             step.clips.iter().filter(|it| identity(it) == clip).map(|it| it.weight).sum()
         };
-        let samples = take.steps.iter().map(|step| vec2(step.time, f32::abs(parts(step))));
+        let samples = recording.steps.iter().map(|step| vec2(step.time, f32::abs(parts(step))));
         let name = archive.clips().nth(clip.0).map_or("", |info| info.name);
         Lane {
             label: if clip.1 { format!("+ {name}") } else { name.into() },
@@ -64,9 +64,9 @@ fn weights(take: &Take, archive: &Archive) -> Vec<Lane> {
 }
 
 /// A lane for each name and target: of spans, of sounds or of calls.
-fn events(take: &Take, archive: &Archive) -> Vec<Lane> {
+fn events(recording: &Recording, archive: &Archive) -> Vec<Lane> {
     let mut lanes: Vec<Lane> = Vec::new();
-    let all = take.steps.iter().flat_map(|step| step.events.iter().map(|it| (step.time, it)));
+    let all = recording.steps.iter().flat_map(|step| step.events.iter().map(|it| (step.time, it)));
     for (time, event) in all {
         let [name, target] = [event.name, event.target].map(|it| archive.name_text(it));
         let on = if target == "." { String::new() } else { format!("{target}: ") };
@@ -76,10 +76,10 @@ fn events(take: &Take, archive: &Archive) -> Vec<Lane> {
             _ => format!("{on}{name}"),
         };
         let lane = lanes.iter_mut().find(|lane| lane.label == label).map(|lane| &mut lane.content);
-        let span = |colour| Block::new(time..take.axis.length, name, colour);
+        let span = |colour| Block::new(time..recording.axis.length, name, colour);
         match (lane, event.kind, mark(event)) {
             (Some(Content::Blocks(spans)), EventKind::SpanEnd, _) => {
-                let open = spans.iter_mut().find(|span| span.span.end == take.axis.length);
+                let open = spans.iter_mut().find(|span| span.span.end == recording.axis.length);
                 open.into_iter().for_each(|span| span.span.end = time);
             }
             (_, _, None) => {}
@@ -97,23 +97,24 @@ fn events(take: &Take, archive: &Archive) -> Vec<Lane> {
 }
 
 /// A lane for each value that ever differs from what it was before the first step.
-fn values(take: &Take) -> impl Iterator<Item = Lane> {
-    let changes =
-        |(name, was): &(&String, &Value)| take.steps.iter().any(|it| it.values[*name] != **was);
-    take.untouched.iter().filter(changes).map(|(name, was)| Lane {
+fn values(recording: &Recording) -> impl Iterator<Item = Lane> {
+    let changes = |(name, was): &(&String, &Value)| {
+        recording.steps.iter().any(|it| it.values[*name] != **was)
+    };
+    recording.initial.iter().filter(changes).map(|(name, was)| Lane {
         label: name.strip_prefix(".:").unwrap_or(name).into(),
-        content: content(take, name, was),
+        content: content(recording, name, was),
     })
 }
 
-fn content(take: &Take, name: &str, example: &Value) -> Content {
+fn content(recording: &Recording, name: &str, example: &Value) -> Content {
     let component = |step: &Step, index: usize| {
         let value = &step.values[name];
         value.get(index).unwrap_or(value).as_f64().unwrap_or(f64::NAN) as f32
     };
     let curves = |count| {
         let curve =
-            |index| take.steps.iter().map(|it| vec2(it.time, component(it, index))).collect();
+            |index| recording.steps.iter().map(|it| vec2(it.time, component(it, index))).collect();
         Content::Curves((0..count).map(curve).collect())
     };
     match example {
@@ -121,11 +122,11 @@ fn content(take: &Take, name: &str, example: &Value) -> Content {
             let part = |step, index| if index < parts.len() { component(step, index) } else { 1.0 };
             let colour =
                 |step| Colour(Vec4::from([0, 1, 2, 3].map(|it| part(step, it).clamp(0.0, 1.0))));
-            Content::Colours(take.steps.iter().map(|step| (step.time, colour(step))).collect())
+            Content::Colours(recording.steps.iter().map(|step| (step.time, colour(step))).collect())
         }
         Value::Array(parts) => curves(parts.len()),
         Value::Number(number) if number.is_f64() => curves(1),
-        _ => runs(take, |step| match &step.values[name] {
+        _ => runs(recording, |step| match &step.values[name] {
             value if value.is_boolean() && value == example => None,
             Value::String(text) => Some(text.clone()),
             other => Some(other.to_string()),
@@ -140,14 +141,14 @@ pub fn is_colour(path: &str) -> bool {
 }
 
 /// A block for each stretch in which there is a label, and it stays the same.
-fn runs(take: &Take, label: impl Fn(&Step) -> Option<String>) -> Content {
+fn runs(recording: &Recording, label: impl Fn(&Step) -> Option<String>) -> Content {
     let (mut blocks, mut seen) = (Vec::new(), HashMap::new());
-    let labels: Vec<_> = take.steps.iter().map(label).collect();
+    let labels: Vec<_> = recording.steps.iter().map(label).collect();
     let mut first = 0;
     for run in labels.chunk_by(|a, b| a == b) {
         let next = first + run.len();
-        let start = if first == 0 { 0.0 } else { take.steps[first].time };
-        let end = take.steps.get(next).map_or(take.axis.length, |step| step.time);
+        let start = if first == 0 { 0.0 } else { recording.steps[first].time };
+        let end = recording.steps.get(next).map_or(recording.axis.length, |step| step.time);
         if let Some(label) = &run[0] {
             let count = seen.len();
             // Numbers, such as a sprite's frames, are too many to have a colour each.

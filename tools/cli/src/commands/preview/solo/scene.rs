@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec2};
 
-use super::take::{Step, Take};
+use super::recording::{Recording, Shot, Step};
 use super::tracks::mark;
 use crate::commands::preview::Args;
 use crate::commands::preview::body::{Body, Pose, Skin};
@@ -17,9 +17,9 @@ const YAW_FROM_FACING: f32 = -58.0;
 /// The camera's yaw for a figure that has no front.
 const YAW: f32 = -28.0;
 
-pub struct Stage {
+pub struct Scene {
     pub body: Body,
-    pub take: Take,
+    pub recording: Recording,
     pub yaw: f32,
     pub pitch: f32,
     ground: Ground,
@@ -30,16 +30,16 @@ pub struct Stage {
     dots: bool,
 }
 
-impl Stage {
-    pub fn new(args: &Args, body: Body, take: Take) -> Self {
-        let facing: Vec3 = take.shots.iter().filter_map(|(_, pose)| body.facing(pose)).sum();
+impl Scene {
+    pub fn new(args: &Args, body: Body, recording: Recording) -> Self {
+        let facing: Vec3 = recording.shots.iter().filter_map(|shot| body.facing(&shot.pose)).sum();
         // The heading is rounded to an eighth of a turn, so that a rig's clips are seen from one
         // place.
         let heading = (facing.x.atan2(facing.z).to_degrees() / 45.0).round() * 45.0;
         let yaw = if facing == Vec3::ZERO { YAW } else { heading + YAW_FROM_FACING };
-        let heights = take.shots.iter().flat_map(|(_, pose)| body.extremes(pose));
+        let heights = recording.shots.iter().flat_map(|shot| body.extremes(&shot.pose));
         let lowest = heights.map(|(centre, radius)| centre.y - radius).reduce(f32::min);
-        let mut stage = Self {
+        let mut scene = Self {
             yaw: args.yaw.unwrap_or(yaw),
             pitch: args.pitch.unwrap_or(PITCH),
             ground: Ground::under(lowest.unwrap_or(0.0), body.size),
@@ -47,11 +47,11 @@ impl Stage {
             content: Area::around([]),
             dots: args.joints,
             body,
-            take,
+            recording,
         };
-        stage.follows = stage.body.pelvis.is_some() && stage.range() > 0.2 * stage.body.size;
-        stage.content = Area::around(stage.take.shots.iter().flat_map(|it| stage.outline(it)));
-        stage
+        scene.follows = scene.body.pelvis.is_some() && scene.range() > 0.2 * scene.body.size;
+        scene.content = Area::around(scene.recording.shots.iter().flat_map(|it| scene.outline(it)));
+        scene
     }
 
     /// Whether the root goes far enough for its path to be worth a map.
@@ -61,7 +61,7 @@ impl Stage {
 
     /// The straight-line distance over the ground from the root's start to its end.
     pub fn distance(&self) -> f32 {
-        let mut path = self.path(&self.take.steps);
+        let mut path = self.path(&self.recording.steps);
         path.next().zip(path.last()).map_or(0.0, |(start, end)| start.distance(end))
     }
 
@@ -76,12 +76,12 @@ impl Stage {
     pub fn camera(&self, shot: usize, size: Vec2) -> Camera {
         let frame =
             Area { min: vec2(6.0, 0.08 * size.y + 6.0), max: size - vec2(6.0, 0.09 * size.y) };
-        self.unfitted(self.take.shots[shot].0).fitted(self.content, frame)
+        self.unfitted(self.recording.shots[shot].step).fitted(self.content, frame)
     }
 
     pub fn draw(&self, shot: usize, size: Vec2) -> Canvas {
         let (mut canvas, camera) = (Canvas::new(size, PANEL), self.camera(shot, size));
-        let (step, pose) = &self.take.shots[shot];
+        let Shot { step, pose } = &self.recording.shots[shot];
         let slant = self.pitch.to_radians().sin();
         let depth = 2.5 * self.body.size * camera.scale * slant;
         let reach = size.length() / camera.scale / slant.max(0.2);
@@ -100,8 +100,8 @@ impl Stage {
     pub fn draw_map(&self, step: usize, size: Vec2) -> (Canvas, Camera) {
         let mut canvas = Canvas::new(size, PANEL);
         let mut camera = Camera::new(self.yaw, 90.0);
-        let path = self.path(&self.take.steps);
-        camera.target = path.clone().sum::<Vec3>() / self.take.steps.len() as f32;
+        let path = self.path(&self.recording.steps);
+        camera.target = path.clone().sum::<Vec3>() / self.recording.steps.len() as f32;
         let content = Area::around(path.map(|point| camera.project(point)));
         let camera = camera.fitted(content, canvas.area().inset(vec2(20.0, 34.0)));
         self.draw_path(&mut canvas, &camera, step);
@@ -110,7 +110,7 @@ impl Stage {
 
     /// The point on the ground below the root at a step.
     pub fn foot(&self, step: usize) -> Vec3 {
-        self.ground.below(self.take.steps[step].root)
+        self.ground.below(self.recording.steps[step].root)
     }
 
     fn path(&self, steps: &[Step]) -> impl Iterator<Item = Vec3> + Clone {
@@ -118,7 +118,9 @@ impl Stage {
     }
 
     fn range(&self) -> f32 {
-        self.path(&self.take.steps).map(|point| point.distance(self.foot(0))).fold(0.0, f32::max)
+        self.path(&self.recording.steps)
+            .map(|point| point.distance(self.foot(0)))
+            .fold(0.0, f32::max)
     }
 
     fn unfitted(&self, step: usize) -> Camera {
@@ -128,7 +130,7 @@ impl Stage {
     }
 
     /// Points that a shot lies among, the floor below it included.
-    fn outline(&self, (step, pose): &(usize, Pose)) -> impl Iterator<Item = Vec2> {
+    fn outline(&self, Shot { step, pose }: &Shot) -> impl Iterator<Item = Vec2> {
         let camera = self.unfitted(*step);
         let balls = self.body.extremes(pose).chain([(self.foot(*step), 0.0)]);
         let discs = balls.map(move |(centre, radius)| camera.disc(centre, radius));
@@ -141,7 +143,7 @@ impl Stage {
         if !self.travels() {
             return;
         }
-        let steps = &self.take.steps;
+        let steps = &self.recording.steps;
         let line = |steps| self.path(steps).map(|point| camera.project(point));
         canvas.line(line(&steps[now..]), 1.5, FAINT.lighter(0.55));
         canvas.line(line(&steps[..=now]), 1.5, FAINT);

@@ -4,13 +4,13 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use crate::model::{Model, Transform, orientation_of};
 
-pub(super) struct Posture {
+pub(super) struct ModelPose {
     pub(super) locals: Vec<Transform>,
     /// The parent space of each local transform.
     pub(super) bases: Vec<DAffine3>,
 }
 
-impl Posture {
+impl ModelPose {
     pub(super) fn new(model: &Model, locals: Vec<Transform>) -> Self {
         let placed = model.model_space(&locals);
         let joints = model.joints.iter();

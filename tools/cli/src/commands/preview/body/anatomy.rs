@@ -10,7 +10,7 @@ use super::{Pose, extent, position};
 const HELPER_WORDS: [&str; 8] =
     ["ctrl", "control", "target", "pole", "orient", "tracker", "slot", "socket"];
 
-pub struct Roles {
+pub struct Anatomy {
     /// For each joint, the one that its bone comes from. Helpers have none, and are none's.
     pub parents: Vec<Option<usize>>,
     pub sides: Vec<Option<Half>>,
@@ -23,10 +23,10 @@ pub struct Roles {
     pub size: f32,
 }
 
-impl Roles {
+impl Anatomy {
     pub fn new(archive: &Archive, rest: &Pose) -> Self {
         let names: Vec<_> = archive.joints().map(|joint| SidedName::new(joint.name)).collect();
-        let mut roles = Self {
+        let mut anatomy = Self {
             parents: archive.joints().map(|joint| joint.parent).collect(),
             sides: names.iter().map(|name| name.side).collect(),
             reach: Vec::new(),
@@ -34,28 +34,29 @@ impl Roles {
             feet: Vec::new(),
             size: 0.0,
         };
-        roles.drop_helpers(archive, &names);
-        roles.measure(rest);
-        if !roles.is_sided() {
-            roles.find_sides_by_symmetry(rest);
+        anatomy.drop_helpers(archive, &names);
+        anatomy.measure(rest);
+        if !anatomy.is_sided() {
+            anatomy.find_sides_by_symmetry(rest);
         }
-        for joint in roles.joints() {
-            let inherited = roles.parents[joint].and_then(|parent| roles.sides[parent]);
-            roles.sides[joint] = inherited.or(roles.sides[joint]);
+        for joint in anatomy.joints() {
+            let inherited = anatomy.parents[joint].and_then(|parent| anatomy.sides[parent]);
+            anatomy.sides[joint] = inherited.or(anatomy.sides[joint]);
         }
-        if roles.is_sided() {
-            roles.drop_stands(rest);
+        if anatomy.is_sided() {
+            anatomy.drop_stands(rest);
             // Without a skin there is no telling a foot from a marker on the floor.
-            roles.feet.retain(|_| archive.skins().len() > 0);
-            roles.measure(rest);
-            roles.head = roles.find_head(&names, rest);
+            anatomy.feet.retain(|_| archive.skins().len() > 0);
+            anatomy.measure(rest);
+            anatomy.head = anatomy.find_head(&names, rest);
         }
         // Without a skin, a node or two on top of another are a prop's pieces.
-        let grandchildren = roles.parents.iter().flatten().any(|&it| roles.parents[it].is_some());
-        if !roles.size.is_normal() || (archive.skins().len() == 0 && !grandchildren) {
-            roles.parents.fill(None);
+        let grandchildren =
+            anatomy.parents.iter().flatten().any(|&it| anatomy.parents[it].is_some());
+        if !anatomy.size.is_normal() || (archive.skins().len() == 0 && !grandchildren) {
+            anatomy.parents.fill(None);
         }
-        roles
+        anatomy
     }
 
     pub fn joints(&self) -> std::ops::Range<usize> {

@@ -31,7 +31,7 @@ pub(crate) fn check_tolerance(tolerance: f64) -> Result<(), Diagnostic> {
 
 /// A source model, and how closely its bake must follow it.
 #[derive(Clone)]
-pub(crate) struct Promise<'a> {
+pub(crate) struct ErrorMetric<'a> {
     pub(crate) model: &'a Model,
     /// How many times larger than an ordinary rig this one is; at least one.
     pub(crate) growth: f64,
@@ -84,7 +84,7 @@ fn growth_of(root: Transform) -> f64 {
     root.scale.abs().max_element().max(1.0)
 }
 
-impl<'a> Promise<'a> {
+impl<'a> ErrorMetric<'a> {
     pub(crate) fn new(model: &'a Model, tolerance: f64, root: Option<RootRig<'a>>) -> Self {
         let rest = model.model_space(&model.rest_pose().joints);
         let stored_rest = without_scale_noise(model.rest_pose());

@@ -45,7 +45,7 @@ pub enum ThrongKind {
 }
 
 /// An archive, and what its ids stand for.
-pub(crate) struct Catalogue {
+pub(crate) struct IdTable {
     pub(crate) archive: Archive,
     /// The id of the first entry. Its upper half tells this table's ids from another's.
     first_id: ThrongId,
@@ -112,7 +112,7 @@ impl ThrongKind {
     }
 }
 
-impl Catalogue {
+impl IdTable {
     pub(crate) fn new(archive: Archive) -> Self {
         use ThrongKind::{Clip, Joint, MorphSet, Name, Property, Skin};
         static OPENED: AtomicU32 = AtomicU32::new(1);

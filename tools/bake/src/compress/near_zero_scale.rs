@@ -5,8 +5,8 @@
 
 use glam::DVec3;
 
+use crate::error_metric::COLLAPSED;
 use crate::model::Model;
-use crate::promise::COLLAPSED;
 
 /// The number of halvings after which `f32` cannot tell a scale from zero.
 const MAX_HALVINGS: i32 = f32::MANTISSA_DIGITS as i32;

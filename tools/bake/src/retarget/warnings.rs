@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::humanoid::Part;
-use super::pairing::Pairing;
+use super::pairing::{Override, Pairing};
 use crate::Diagnostic;
 use crate::model::{Model, Track, Transform};
 
@@ -29,17 +29,17 @@ pub(super) fn unfollowed_parts(source: &Model, pairing: &Pairing) -> Option<Diag
     (!names.is_empty()).then(|| Diagnostic::new("", cause))
 }
 
-/// Warns of main parts of the rig that stay at rest, unless they were `chosen` to.
+/// Warns of main parts of the rig that stay at rest, unless `overrides` asks for that.
 pub(super) fn unled_parts(
     rig: &Model,
     pairing: &Pairing,
-    chosen: &[(usize, Option<usize>)],
+    overrides: &[Override],
 ) -> Option<Diagnostic> {
     let unled = (0..rig.joints.len())
         .filter(|&joint| {
             pairing.parts[joint].is_some_and(is_main) && pairing.leaders[joint].is_none()
         })
-        .filter(|&joint| !chosen.contains(&(joint, None)));
+        .filter(|&joint| !overrides.contains(&Override { joint, leader: None }));
     let names = Vec::from_iter(unled.map(|joint| &rig.joints[joint].name));
     let cause = format!("nothing in the source was found for {names:?}, which stay at rest");
     (!names.is_empty()).then(|| Diagnostic::new("", cause))

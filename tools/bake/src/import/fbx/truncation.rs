@@ -9,7 +9,7 @@ const WIDE_VERSION: u64 = 7500;
 
 /// Whether a binary file ends early. Each record starts with the offset of the next, and a zero
 /// ends the list.
-pub(super) fn binary_is_cut(bytes: &[u8]) -> bool {
+pub(super) fn binary_is_truncated(bytes: &[u8]) -> bool {
     let number = |at: usize, size: usize| {
         let digits = bytes.get(at..)?.get(..size)?.iter();
         let append = |number: u64, &digit: &u8| number << 8 | u64::from(digit);
@@ -29,7 +29,7 @@ pub(super) fn binary_is_cut(bytes: &[u8]) -> bool {
 
 /// Whether an ASCII file ends early. A whole one closes every brace, and gets as far as one of the
 /// sections that follow its objects.
-pub(super) fn ascii_is_cut(text: &str) -> bool {
+pub(super) fn ascii_is_truncated(text: &str) -> bool {
     let (mut depth, mut has_last_section) = (0_isize, false);
     let mut in_string = false;
     for line in text.lines() {

@@ -23,16 +23,16 @@ pub struct Moment {
     /// The joints in the world. Empty unless the moment was posed.
     pub pose: Pose,
     pub position: Vec3,
-    /// An index into [`Cast::states`], or past them if nothing is playing.
+    /// An index into [`Recorder::states`], or past them if nothing is playing.
     pub state: usize,
 }
 
-pub struct Cast {
+pub struct Recorder {
     pub title: String,
     /// What the colours mean: the outermost machine's states, or without one the heaviest clips.
     pub states: Vec<String>,
     /// For each instance, its moments so far.
-    pub parts: Vec<Vec<Moment>>,
+    pub paths: Vec<Vec<Moment>>,
     crowd: Crowd,
     instances: Vec<Instance>,
     /// The graph's input. Without a graph, each instance loops one clip.
@@ -45,7 +45,7 @@ pub struct Cast {
     kept_joints: usize,
 }
 
-impl Cast {
+impl Recorder {
     pub fn new(args: &Args, archive: &Archive, count: usize) -> Result<Self> {
         let has_graph = args.graph.is_some() || (args.clip.is_none() && archive.graphs().len() > 0);
         let graph = has_graph.then(|| choose_graph(archive, args.graph.as_deref())).transpose()?;
@@ -59,7 +59,7 @@ impl Cast {
                 (graph.id().into(), Some(input))
             }
             None => {
-                hand_out_clips(args, &mut crowd, &instances)?;
+                assign_clips(args, &mut crowd, &instances)?;
                 (args.clip.clone().unwrap_or("Every clip".into()), None)
             }
         };
@@ -70,8 +70,8 @@ impl Cast {
             None => archive.clips().map(|clip| clip.name.into()).collect(),
         };
         let palette = Palette::model_space(archive);
-        let mut cast = Self {
-            parts: instances.iter().map(|_| Vec::new()).collect(),
+        let mut recorder = Self {
+            paths: instances.iter().map(|_| Vec::new()).collect(),
             matrices: palette.buffer(count),
             placements: Vec::new(),
             now: Time::TICK * -WARM_UP,
@@ -84,13 +84,13 @@ impl Cast {
             machine,
             palette,
         };
-        cast.advance_to(Time::ZERO)?;
-        cast.placements = vec![Placement::ORIGIN; count];
-        Ok(cast)
+        recorder.advance_to(Time::ZERO)?;
+        recorder.placements = vec![Placement::ORIGIN; count];
+        Ok(recorder)
     }
 
     /// Fails early if keeping `poses` more poses would take too much memory.
-    pub fn make_room(&self, poses: usize) -> Result<()> {
+    pub fn ensure_room(&self, poses: usize) -> Result<()> {
         ensure!(
             self.kept_joints.saturating_add(poses.saturating_mul(self.palette.len())) <= MAX_JOINTS,
             "that is too many poses to keep: lower --instances, --seconds or --fps"
@@ -107,7 +107,7 @@ impl Cast {
     ) -> Result<()> {
         self.advance_to(time)?;
         if posed {
-            self.make_room(self.instances.len())?;
+            self.ensure_room(self.instances.len())?;
             self.crowd.pose(&self.palette, &mut self.matrices)?;
         }
         for (index, &instance) in self.instances.iter().enumerate().filter(|it| wanted(it.0)) {
@@ -125,7 +125,7 @@ impl Cast {
                         .map_or(usize::MAX, |it| it.clip.index())
                 }
             };
-            self.parts[index].push(Moment { pose, position: placement.position, state });
+            self.paths[index].push(Moment { pose, position: placement.position, state });
         }
         Ok(())
     }
@@ -156,7 +156,7 @@ impl Moment {
 }
 
 /// Gives the instances the chosen clip, or all clips in turn, at seeded times.
-fn hand_out_clips(args: &Args, crowd: &mut Crowd, instances: &[Instance]) -> Result<()> {
+fn assign_clips(args: &Args, crowd: &mut Crowd, instances: &[Instance]) -> Result<()> {
     let archive = crowd.archive().clone();
     let chosen = args.clip.as_deref().map(|name| archive.clip(name)).transpose()?;
     let clips: Vec<_> = archive.clips().filter(|it| chosen.is_none_or(|id| id == it.id)).collect();

@@ -25,7 +25,7 @@ pub struct CharacterMesh {
 }
 
 /// Gives each mesh its character's slot, and bounds that Bevy can cull it by.
-pub(super) fn fit(
+pub(super) fn tag_meshes(
     mut commands: Commands,
     mut meshes: Query<(
         (Has<Character>, Option<&Member>, Option<&ChildOf>),
@@ -62,7 +62,7 @@ pub(super) fn fit(
     }
 }
 
-pub(super) struct Eye {
+pub(super) struct CameraView {
     position: Vec3A,
     frustum: Frustum,
     layers: Option<RenderLayers>,
@@ -71,7 +71,7 @@ pub(super) struct Eye {
     has_perspective: bool,
 }
 
-impl Eye {
+impl CameraView {
     fn draws(&self, layers: Option<&RenderLayers>) -> bool {
         match (self.layers.as_ref(), layers) {
             (None, None) => true,
@@ -87,7 +87,7 @@ impl Eye {
 }
 
 /// Gives each character that is seen its largest size in any camera that draws it.
-pub(super) fn weigh(
+pub(super) fn measure_significance(
     cameras: Query<
         (&Camera, &Projection, &Frustum, &GlobalTransform, Option<&RenderLayers>),
         Without<Camera2d>,
@@ -100,14 +100,14 @@ pub(super) fn weigh(
         Option<&RenderLayers>,
     )>,
     mut crowds: Query<&mut Poses>,
-    mut eyes: Local<Vec<Eye>>,
+    mut views: Local<Vec<CameraView>>,
 ) {
-    eyes.clear();
+    views.clear();
     let active = cameras.iter().filter(|(camera, ..)| camera.is_active);
     for (camera, projection, &frustum, transform, layers) in active {
         let height = camera.physical_viewport_size().map_or(1.0, |size| size.y as f32);
         let clip_from_view = projection.get_clip_from_view();
-        eyes.push(Eye {
+        views.push(CameraView {
             position: transform.translation_vec3a(),
             frustum,
             layers: layers.cloned(),
@@ -129,7 +129,7 @@ pub(super) fn weigh(
             let center = transform.affine().transform_point3a(bounds.center);
             let body = Sphere { center, radius: transform.radius_vec3a(bounds.half_extents) };
             let sizes =
-                eyes.iter().filter(|eye| eye.draws(layers)).map(|eye| eye.significance(&body));
+                views.iter().filter(|view| view.draws(layers)).map(|view| view.significance(&body));
             // Whatever Bevy draws must have a pose.
             *significance = sizes.fold(significance.max(f32::MIN_POSITIVE), f32::max);
         }

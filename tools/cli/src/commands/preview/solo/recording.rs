@@ -15,14 +15,22 @@ use crate::commands::preview::lanes::Axis;
 use crate::commands::trace::graph_state::GraphState;
 use crate::commands::values;
 
-pub struct Take {
+pub struct Recording {
     pub axis: Axis,
     /// The tracks, morph weights and parameters before the first step.
-    pub untouched: Map<String, Value>,
+    pub initial: Map<String, Value>,
     /// Every step. Never empty.
     pub steps: Vec<Step>,
     /// The steps whose poses are drawn. Never empty.
-    pub shots: Vec<(usize, Pose)>,
+    pub shots: Vec<Shot>,
+}
+
+/// A pose to draw.
+#[derive(Clone)]
+pub struct Shot {
+    /// The index of its step.
+    pub step: usize,
+    pub pose: Pose,
 }
 
 pub struct Step {
@@ -47,7 +55,7 @@ pub struct Recorder<'a> {
     root_joint: usize,
     placement: Placement,
     now: Time,
-    take: Take,
+    recording: Recording,
 }
 
 impl<'a> Recorder<'a> {
@@ -69,12 +77,17 @@ impl<'a> Recorder<'a> {
             root_joint: body.pelvis.unwrap_or(0),
             placement: Placement::ORIGIN,
             now: Time::ZERO,
-            take: Take { axis, untouched: Map::new(), steps: Vec::new(), shots: Vec::new() },
+            recording: Recording {
+                axis,
+                initial: Map::new(),
+                steps: Vec::new(),
+                shots: Vec::new(),
+            },
         };
         recorder.whiten_colours()?;
-        recorder.take.untouched = recorder.parameters()?;
+        recorder.recording.initial = recorder.parameters()?;
         let outputs = recorder.outputs()?;
-        recorder.take.untouched.extend(outputs);
+        recorder.recording.initial.extend(outputs);
         Ok(recorder)
     }
 
@@ -92,14 +105,16 @@ impl<'a> Recorder<'a> {
             self.graph.map(|graph| GraphState::read(graph, &self.crowd, self.instance));
         let states = graph_state.transpose()?.unwrap_or_default().states;
         let root = if pose.is_empty() { Vec3::ZERO } else { position(&pose, self.root_joint) };
-        self.take.shots.extend(std::iter::repeat_n((self.take.steps.len(), pose), shots));
+        self.recording
+            .shots
+            .extend(std::iter::repeat_n(Shot { step: self.recording.steps.len(), pose }, shots));
         let clips = self.crowd.shown_clips(self.instance)?;
-        self.take.steps.push(Step { time, root, values, states, clips, events });
+        self.recording.steps.push(Step { time, root, values, states, clips, events });
         Ok(())
     }
 
-    pub fn finish(self) -> Take {
-        self.take
+    pub fn finish(self) -> Recording {
+        self.recording
     }
 
     /// Starts colours as white. No game has declared them, so they would be transparent black.
