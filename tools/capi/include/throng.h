@@ -22,10 +22,11 @@
 // Goes up whenever the interface gains a function, a field or a value of an enum.
 #define THRONG_INTERFACE_VERSION 2
 
-// As a stride: each instance's matrices follow the last one's.
+// The stride at which each instance's matrices directly follow the last one's.
 #define THRONG_STRIDE_PACKED 0
 
-// As a stride: they are padded with zeros to a multiple of 64 bytes, which is the fastest.
+// The stride at which each instance's matrices are padded with zeros to a multiple of 64 bytes,
+// which is the fastest.
 #define THRONG_STRIDE_PADDED 1
 
 // How a call went. Take any that you do not know as a failure.
@@ -34,7 +35,7 @@ enum ThrongStatus
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It did as it was asked.
+    // The call succeeded.
     THRONG_STATUS_OK = 0,
     // A pointer is null or misaligned, or is given an impossible length.
     THRONG_STATUS_BAD_POINTER = 1,
@@ -64,7 +65,7 @@ enum ThrongStatus
     THRONG_STATUS_BUSY = 13,
     // A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     THRONG_STATUS_PANIC = 14,
-    // So many instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
+    // The instances cannot fit in memory, or in a crowd's 2^32 - 1 slots.
     THRONG_STATUS_OUT_OF_MEMORY = 15,
 };
 #ifndef __cplusplus
@@ -75,7 +76,7 @@ typedef uint32_t ThrongStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What an id is of.
+// The kind of thing that an id stands for.
 enum ThrongKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -116,7 +117,7 @@ enum ThrongType
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // It has no value.
+    // No value.
     THRONG_TYPE_NONE = 0,
     // A float. A seek parameter is one too.
     THRONG_TYPE_FLOAT = 1,
@@ -134,7 +135,7 @@ enum ThrongType
     THRONG_TYPE_INT = 7,
     // An int32_t: the frame's number, or -1 - n for the name whose index is n.
     THRONG_TYPE_SPRITE_FRAME = 8,
-    // Only for the arguments of events.
+    // Text, which only the arguments of events can be.
     THRONG_TYPE_TEXT = 9,
 };
 #ifndef __cplusplus
@@ -154,7 +155,7 @@ enum ThrongBackend
  {
     // The fastest that this processor has. Crowds start like this.
     THRONG_BACKEND_FASTEST = 0,
-    // Any processor has it, and its poses are the same bits on all of them.
+    // The backend that any processor has. Its poses are the same bits on all of them.
     THRONG_BACKEND_PORTABLE = 1,
     // On x86-64 with AVX2, FMA and F16C.
     THRONG_BACKEND_AVX2 = 2,
@@ -175,11 +176,11 @@ enum ThrongRootSpace
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // As the next, but the path of a loop that turns depends on the step size, as in Godot.
+    // The root's own axes, as in Godot: the path of a loop that turns depends on the step size.
     THRONG_ROOT_SPACE_LOCAL = 0,
-    // The root's own, after the step's whole turn. The default, except in a scene from Godot.
+    // The root's own axes, after the step's whole turn. The default, except in a scene from Godot.
     THRONG_ROOT_SPACE_LOCAL_EXACT = 1,
-    // The clip's, however the root has turned within it.
+    // The clip's axes, however the root has turned within it.
     THRONG_ROOT_SPACE_CLIP = 2,
 };
 #ifndef __cplusplus
@@ -229,21 +230,22 @@ enum ThrongVerb
     THRONG_VERB_STOP = 5,
     // Jumps to the time `value`, and fires each track's last key up to there.
     THRONG_VERB_SEEK = 6,
-    // The same, and fires no key.
+    // Jumps to the time `value`, and fires no key.
     THRONG_VERB_SEEK_SILENTLY = 7,
-    // The same, and fires every call and span on the way.
+    // Jumps to the time `value`, and fires every call and span on the way.
     THRONG_VERB_SEEK_REPLAYING = 8,
     // Applies the clip RESET at once.
     THRONG_VERB_RESET = 9,
     // For a graph: goes to the state `target` of a routed machine, by the cheapest route.
     THRONG_VERB_TRAVEL = 10,
-    // The same, and jumps there if there is no route.
+    // Goes to the state `target` by the cheapest route, or jumps there if there is none.
     THRONG_VERB_TRAVEL_OR_TELEPORT = 11,
     // Jumps to the beginning of the state `target`, with no fade.
     THRONG_VERB_START_STATE = 12,
-    // Puts its clips at the phase `value`, from 0 to 1, as when starting a crowd out of step.
+    // Puts the instance's clips at the phase `value`, from 0 to 1, as when starting a crowd out of
+    // step.
     THRONG_VERB_SET_PHASE = 13,
-    // For either: makes the instance's own time run `value` times as fast.
+    // For a player or a graph: makes the instance's own time run `value` times as fast.
     THRONG_VERB_SET_TIME_SCALE = 14,
 };
 #ifndef __cplusplus
@@ -260,13 +262,13 @@ enum ThrongLoopMode
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // As it was baked.
+    // The clip keeps the loop mode that it was baked with.
     THRONG_LOOP_MODE_AS_BAKED = 0,
-    // It stops.
+    // The clip stops.
     THRONG_LOOP_MODE_NONE = 1,
-    // It carries on from the other end.
+    // The clip carries on from the other end.
     THRONG_LOOP_MODE_LINEAR = 2,
-    // It turns round.
+    // The clip turns round.
     THRONG_LOOP_MODE_PING_PONG = 3,
 };
 #ifndef __cplusplus
@@ -367,12 +369,12 @@ typedef uint32_t ThrongSpace;
 
 // A baked skeleton with its clips and graphs. Any number of threads may use it at once.
 typedef struct {
-    // Zero for none.
+    // The handle's number. Zero means none.
     uint64_t bits;
 } ThrongArchive;
 
-// Something in an archive that has a name. Ids are equal if their things are the same, and are
-// good only for the handle that they came from, and for its crowds. Store names instead.
+// The id of something in an archive that has a name. Ids are equal if their things are the same,
+// and are good only for the handle that they came from, and for its crowds. Store names instead.
 typedef uint64_t ThrongId;
 
 // Facts about an id. Those that do not apply are zero.
@@ -381,30 +383,31 @@ typedef struct {
     ThrongId parent;
     // A clip's length.
     double length;
-    // What it is.
+    // The kind of thing.
     ThrongKind kind;
     // The type of a parameter or a property.
     ThrongType value_type;
-    // Its place in the list of its kind.
+    // The thing's index in the list of its kind.
     uint32_t index;
     // How many targets a morph set has.
     uint32_t target_count;
-    // Its name or path, good until the archive's handle is destroyed.
+    // The name or path, good until the archive's handle is destroyed.
     const char *name;
 } ThrongInfo;
 
 // Any number of characters that share an archive and a way of being driven.
 typedef struct {
-    // Zero for none.
+    // The handle's number. Zero means none.
     uint64_t bits;
 } ThrongCrowd;
 
 // One character of a crowd. Other crowds refuse it. Snapshots and saves keep it, so it can be
 // stored beside them.
 typedef struct {
-    // Its index in arrays. It never changes, and is reused after a despawn.
+    // The instance's index in arrays. It never changes, and is reused after a despawn.
     uint32_t slot;
-    // Tells it from others that have had the slot, here or in another crowd. Zero for none.
+    // Tells the instance from others that have had the slot, here or in another crowd. Zero for
+    // none.
     uint32_t generation;
 } ThrongInstance;
 
@@ -418,7 +421,7 @@ typedef void (*ThrongParallelFor)(void *user, ThrongJob job, void *batch, uint32
 
 // A request. Zero it first. Fields that its verb does not name are ignored.
 typedef struct {
-    // Who it is for.
+    // The instance that the request is for.
     ThrongInstance instance;
     // What to do.
     ThrongVerb verb;
@@ -438,7 +441,7 @@ typedef struct {
 typedef struct {
     // Whether the list is used, and how.
     ThrongPlaces places;
-    // In any order.
+    // The listed instances, in any order.
     const ThrongInstance *instances;
     // How many are listed.
     size_t count;
@@ -452,7 +455,7 @@ typedef struct {
     uint64_t stalled;
     // How many events were queued.
     uint64_t events;
-    // How many more would have been, but for a limit.
+    // How many more events would have been queued, but for a limit.
     uint64_t dropped_events;
 } ThrongStepReport;
 
@@ -468,37 +471,38 @@ typedef struct {
 
 // Where an instance of a graph is.
 typedef struct {
-    // The state that its outermost machine is in or is fading into, if it has one.
+    // The state that the outermost machine is in or is fading into, if there is a machine.
     ThrongId state;
-    // How far it is through that state's cycle, or else its heaviest clip's, from 0 to 1.
+    // How far the instance is through that state's cycle, or else its heaviest clip's, from 0 to
+    // 1.
     double phase;
 } ThrongState;
 
 // Where an instance's player is.
 typedef struct {
-    // The clip that it last played, if any.
+    // The clip that the player last played, if any.
     ThrongId clip;
-    // Its position in that clip.
+    // The player's position in that clip.
     double time;
-    // 1 if the next step will move it, and otherwise 0.
+    // 1 if the next step will move the player, and otherwise 0.
     uint32_t playing;
-    // How many clips are in its queue.
+    // How many clips are in the player's queue.
     uint32_t queued;
 } ThrongPlayer;
 
 // Something that the game should do for an instance.
 typedef struct {
-    // Who it happened to. The end of a span may come after the instance is despawned.
+    // The instance that the event happened to. The end of a span may come after it is despawned.
     ThrongInstance instance;
-    // What to do.
+    // The kind of event.
     ThrongEventKind kind;
-    // How many throng_crowd_get_arguments() gives.
+    // The number of arguments that throng_crowd_get_arguments() gives.
     uint32_t argument_count;
     // The name of the method, the span or the sound, or "finished".
     ThrongId name;
-    // The name of the node that it is for, such as "." or "Feet/Left".
+    // The name of the node that the event is sent to, such as "." or "Feet/Left".
     ThrongId target;
-    // The clip or the state that has its key.
+    // The clip or the state that has the event's key.
     ThrongId origin;
     // Where the key is: at a time of the clip, or at a phase of the state.
     double position;
@@ -506,19 +510,19 @@ typedef struct {
     double offset;
     // A sound's volume times the weight.
     float gain;
-    // The blend weight of its clip or state.
+    // The blend weight of the event's clip or state.
     float weight;
-    // 1 if it passed no key, but ends or begins a span to make up for a restore or a load.
+    // 1 if the event passed no key, but ends or begins a span to make up for a restore or a load.
     uint32_t correction;
-    // Ignore it.
+    // Reserved. Ignore it.
     uint32_t reserved;
 } ThrongEvent;
 
 // An argument of a method or a span. Fields that its type does not use are zero.
 typedef struct {
-    // Float, Vec2, Vec3, Vec4, Bool, Int or Text.
+    // The argument's type: Float, Vec2, Vec3, Vec4, Bool, Int or Text.
     ThrongType value_type;
-    // Ignore it.
+    // Reserved. Ignore it.
     uint32_t reserved;
     // An Int, or a Bool as 1 or 0.
     int64_t integer;
@@ -526,13 +530,13 @@ typedef struct {
     double numbers[4];
     // Text, with no zero after it. It is good until the crowd is destroyed.
     const char *text;
-    // How many bytes that has.
+    // The length of `text`, in bytes.
     size_t text_size;
 } ThrongArgument;
 
 // The matrices that each instance gets. Any number of threads may use it at once.
 typedef struct {
-    // Zero for none.
+    // The handle's number. Zero means none.
     uint64_t bits;
 } ThrongPalette;
 
@@ -544,7 +548,7 @@ typedef struct {
 
 // A moment of a crowd, kept in memory to roll back to.
 typedef struct {
-    // Zero for none.
+    // The handle's number. Zero means none.
     uint64_t bits;
 } ThrongSnapshot;
 
@@ -577,8 +581,8 @@ ThrongStatus throng_archive_open_bytes(const void *bytes, size_t size, ThrongArc
 // poses and does no other harm.
 ThrongStatus throng_archive_verify(ThrongArchive archive);
 
-// Gives up the handle. Its crowds and palettes work on, and it is closed with the last of them.
-// Here and for the other handles, destroying zero does nothing.
+// Gives up an archive's handle. Its crowds and palettes work on, and it is closed with the last of
+// them. For this and every other kind of handle, destroying zero does nothing.
 ThrongStatus throng_archive_destroy(ThrongArchive archive);
 
 // Finds something by name. If there is no such thing, the message suggests the closest.
@@ -588,7 +592,7 @@ ThrongStatus throng_archive_find(ThrongArchive archive,
                                  const char *name,
                                  ThrongId *id);
 
-// Lists everything of a kind. Here and for every other list, `count` is set even if the list does
+// Lists everything of a kind. For this and every other list, `count` is set even if the list does
 // not fit, so a capacity of zero asks for it.
 ThrongStatus throng_archive_list(ThrongArchive archive,
                                  ThrongKind kind,
@@ -626,7 +630,8 @@ ThrongStatus throng_crowd_get_instances(ThrongCrowd crowd,
                                         size_t capacity,
                                         size_t *count);
 
-// Gives the most instances that there have been at once. Every slot is less.
+// Gives the number of slots: the most instances that there have been at once. Every slot is below
+// it.
 ThrongStatus throng_crowd_get_slot_count(ThrongCrowd crowd, size_t *count);
 
 // Chooses the instruction set. One that this processor lacks is THRONG_STATUS_UNSUPPORTED.
@@ -638,9 +643,9 @@ ThrongStatus throng_crowd_set_root_space(ThrongCrowd crowd, ThrongRootSpace spac
 // Chooses where the work is done, and forgets any job system.
 ThrongStatus throng_crowd_set_threads(ThrongCrowd crowd, ThrongThreads threads);
 
-// Has the work done by a job system that has so many threads. It is called with `user`, on the
-// thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and its
-// last call has returned.
+// Gives a crowd's work to a job system that has `workers` threads. It is called with `user`, on
+// the thread that advances or poses the crowd, until it is replaced, or the crowd is destroyed and
+// its last call has returned.
 ThrongStatus throng_crowd_set_job_system(ThrongCrowd crowd,
                                          ThrongParallelFor parallel_for,
                                          void *user,
@@ -719,8 +724,9 @@ ThrongStatus throng_crowd_get_arguments(ThrongCrowd crowd,
                                         size_t capacity,
                                         size_t *count);
 
-// Makes a palette of a skin's skinning matrices. Here and below, `stride` is THRONG_STRIDE_PACKED,
-// THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose gaps are then left alone.
+// Makes a palette of a skin's skinning matrices. For every palette, `stride` is
+// THRONG_STRIDE_PACKED, THRONG_STRIDE_PADDED, or the bytes from one instance to the next, whose
+// gaps are then left alone.
 ThrongStatus throng_palette_create_with_skin(ThrongArchive archive,
                                              ThrongId skin,
                                              ThrongFormat format,
@@ -777,7 +783,7 @@ ThrongStatus throng_snapshot_create(ThrongSnapshot *snapshot);
 // Destroys a snapshot.
 ThrongStatus throng_snapshot_destroy(ThrongSnapshot snapshot);
 
-// Replaces a snapshot with this moment.
+// Overwrites a snapshot with the crowd's present state.
 ThrongStatus throng_crowd_snapshot(ThrongCrowd crowd, ThrongSnapshot snapshot);
 
 // Goes to the moment of a snapshot, which may be of another crowd that was made in the same way.
@@ -788,8 +794,8 @@ ThrongStatus throng_crowd_restore(ThrongCrowd crowd, ThrongSnapshot snapshot);
 // zero again, they start no sounds.
 ThrongStatus throng_crowd_set_resimulating(ThrongCrowd crowd, uint32_t on);
 
-// Writes this moment in a form that any machine and any later release can load. `size` is set even
-// if it does not fit.
+// Writes the crowd's state in a form that any machine and any later release can load. `size` is
+// set even if it does not fit.
 ThrongStatus throng_crowd_save(ThrongCrowd crowd, void *bytes, size_t capacity, size_t *size);
 
 // Goes to a saved moment of a crowd that was made in the same way.

@@ -82,7 +82,7 @@ pub(super) fn name_apart(clips: &mut [Clip], warnings: &mut Vec<Diagnostic>) {
     }
 }
 
-/// Those of the `candidates` that share a name with one from another file, in their order.
+/// The `candidates` that share a name with a clip from another file, in their order.
 fn clashing_among(clips: &[Clip], candidates: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
     let mut sole_files = HashMap::new();
     for Clip { name, provenance, .. } in candidates.clone().map(|index| &clips[index]) {

@@ -33,8 +33,8 @@ pub(crate) fn parse_value(text: &str) -> Result<Value, Diagnostic> {
 
 /// Parses a clip document or a manifest. Refuses a repeated key and a later version.
 ///
-/// These go straight from text to their types: a [`Value`] would take many times the memory of a
-/// clip's keys, and would lose the line of a mistake.
+/// These documents go straight from text to their types: a [`Value`] would take many times the
+/// memory of a clip's keys, and would lose the line of a mistake.
 pub(crate) fn parse_strictly<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     version::check_text(text)?;
     let value = parse(text)?;

@@ -84,7 +84,7 @@ impl Body {
         }
     }
 
-    /// The same body, for a model that has other morph sets.
+    /// A copy without morph targets, for a model that has other morph sets.
     pub(crate) fn without_morphs(&self) -> Self {
         let mut body = self.clone();
         for bounds in body.joints.values_mut() {

@@ -88,6 +88,16 @@ fn a_document_that_uses_a_numbered_name_is_told_the_new_one() {
 }
 
 #[test]
+fn only_the_pattern_that_used_a_numbered_name_is_told_the_new_one() {
+    let (folder, sources) = files(&[("walk", &[""]), ("run", &[""])]);
+    let tolerances = json!([{"clips": ["#0_2", "swim"], "tolerance": 0.01}]);
+    let error =
+        folder.try_import(json!({"sources": sources, "tolerances": tolerances})).unwrap_err();
+    let advised = error.problems().iter().map(|problem| problem.cause.contains("so write"));
+    assert_eq!(Vec::from_iter(advised), [true, false]);
+}
+
+#[test]
 fn a_clip_loops_if_its_name_says_so() {
     let looping = [
         "Idle_Loop",

@@ -152,7 +152,7 @@ impl Gait {
         self.varied(rig, "", |progress| self.controls(progress))
     }
 
-    /// The same stride in reverse. Its feet come down where they left the ground.
+    /// The stride played in reverse. Its feet come down where they left the ground.
     pub fn backwards(&self, rig: &Model) -> Clip {
         // Each foot's lift-off is then where its heel strike was.
         let start = STRIKES[0] + STRIKES[0] + self.foot_lift[0].0;

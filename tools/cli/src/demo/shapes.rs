@@ -12,7 +12,8 @@ pub fn wave(phase: f64, peak: f64) -> f64 {
 
 /// A smooth curve through two or more keys, which eases out of the first and into the last.
 ///
-/// It never overshoots, so it is exactly still between equal keys: that is what plants a foot.
+/// The curve never overshoots, so it is exactly still between equal keys: that is what plants a
+/// foot.
 pub fn spline(time: f64, keys: &Keys) -> f64 {
     let next = keys.partition_point(|key| key.0 <= time).clamp(1, keys.len() - 1);
     let ((start, from), (end, to)) = (keys[next - 1], keys[next]);
