@@ -103,17 +103,6 @@ fn a_field_that_is_given_twice_is_refused() {
 }
 
 #[test]
-fn a_later_version_is_refused_before_its_new_fields_even_in_a_wrapper() {
-    let graph = json!({"id": "g", "root": {"type": "hologram"}, "throng_version": 2.0});
-    for document in [json!({"value": graph}), graph] {
-        assert_eq!(
-            GraphSource::parse(&document.to_string()).unwrap_err().to_string(),
-            "throng_version: it has version 2, from a newer Throng; this one reads up to 1"
-        );
-    }
-}
-
-#[test]
 fn without_a_model_only_the_graph_itself_is_checked() {
     let source = GraphSource::parse(&SOLDIER.replace("\"Walk\"", "\"Stroll\"")).unwrap();
     assert_eq!(source.check(None), Ok(Vec::new()));

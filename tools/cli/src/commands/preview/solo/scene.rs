@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, vec2};
 use super::recording::{Recording, Shot, Step};
 use super::tracks::mark;
 use crate::commands::preview::Args;
-use crate::commands::preview::body::{Body, Pose, Skin};
+use crate::commands::preview::body::{Body, Skin};
 use crate::commands::preview::camera::Camera;
 use crate::commands::preview::ground::Ground;
 use crate::commands::preview::paint::colour::{FAINT, INK, PANEL, PAPER};
