@@ -1,43 +1,32 @@
 //! The directory of clips: what is known of each without touching its keys.
 
-use crate::error::{Check, require};
+use crate::Time;
 use crate::events::{self, EventKey};
-use crate::keys::{self, Shape};
-use crate::limits::{MAX_CLIP_LENGTH, MAX_FRAMES};
+use crate::keys::Shape;
 use crate::skeleton::Skeleton;
 use crate::values::Bundle;
-use crate::{Contents, Time};
 
 /// The name of the clip whose keys are the rest values. In a library it supplies none.
 pub const RESET: &str = "RESET";
 
-/// What a playhead does at the ends of a clip.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    rkyv::Archive,
-    rkyv::Serialize,
-    rkyv::Deserialize,
-)]
-#[cfg_attr(
-    feature = "source",
-    derive(serde::Deserialize, serde::Serialize),
-    serde(rename_all = "snake_case")
-)]
-#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
-pub enum LoopMode {
-    /// It stops.
-    #[default]
-    None,
-    /// It carries on from the other end.
-    Linear,
-    /// It turns round.
-    PingPong,
+stored! {
+    /// What a playhead does at the ends of a clip.
+    #[derive(Copy, Default, Eq, Hash)]
+    #[cfg_attr(
+        feature = "source",
+        derive(serde::Deserialize, serde::Serialize),
+        serde(rename_all = "snake_case")
+    )]
+    #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+    pub enum LoopMode {
+        /// It stops.
+        #[default]
+        None,
+        /// It carries on from the other end.
+        Linear,
+        /// It turns round.
+        PingPong,
+    }
 }
 
 impl LoopMode {
@@ -46,52 +35,52 @@ impl LoopMode {
     pub const ALL: [Self; 3] = [Self::None, Self::Linear, Self::PingPong];
 }
 
-/// One clip's entry in the directory. Entries are sorted by name.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Clip {
-    /// Unique in the archive.
-    pub name: String,
-    /// May be zero.
-    pub length: Time,
-    /// How it plays unless told otherwise.
-    pub loop_mode: LoopMode,
-    /// Sorted by time.
-    pub events: Vec<EventKey>,
-    /// Where its keys start in the key section.
-    pub offset: u64,
-    /// The sizes of the parts of its keys.
-    pub shape: Shape,
-    /// Where its [rows of ranges](crate::extents) start in the key section.
-    pub ranges: u64,
-    /// Its value tracks.
-    pub values: Vec<Bundle>,
-    /// `None` if it has nothing to do with other clips.
-    pub links: Option<Box<Links>>,
-}
+stored! {
+    /// One clip's entry in the directory. Entries are sorted by name.
+    pub struct Clip {
+        /// Unique in the archive.
+        pub name: String,
+        /// May be zero.
+        pub length: Time,
+        /// How it plays unless told otherwise.
+        pub loop_mode: LoopMode,
+        /// Sorted by time.
+        pub events: Vec<EventKey>,
+        /// Where its keys start in the key section.
+        pub offset: u64,
+        /// The sizes of the parts of its keys.
+        pub shape: Shape,
+        /// Where its [rows of ranges](crate::extents) start in the key section.
+        pub ranges: u64,
+        /// Its value tracks.
+        pub values: Vec<Bundle>,
+        /// `None` if it has nothing to do with other clips.
+        pub links: Option<Box<Links>>,
+    }
 
-/// What a clip has to do with others: how a player gets into it and out of it, the clips that it
-/// plays on other instances, and what it is measured from as an additive.
-#[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Links {
-    /// The time to fade into it, unless one is given for the pair or in the request.
-    pub fade: Option<Time>,
-    /// The time to fade into it from particular clips.
-    pub fades_from: Vec<(u32, Time)>,
-    /// The clip that follows it when nothing is queued.
-    pub next: Option<u32>,
-    /// Its sub-animation tracks, at most one for a target.
-    pub children: Vec<ChildTrack>,
-    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
-    pub reference: Option<(u32, Time)>,
-}
+    /// What a clip has to do with others: how a player gets into it and out of it, the clips that it
+    /// plays on other instances, and what it is measured from as an additive.
+    #[derive(Default)]
+    pub struct Links {
+        /// The time to fade into it, unless one is given for the pair or in the request.
+        pub fade: Option<Time>,
+        /// The time to fade into it from particular clips.
+        pub fades_from: Vec<(u32, Time)>,
+        /// The clip that follows it when nothing is queued.
+        pub next: Option<u32>,
+        /// Its sub-animation tracks, at most one for a target.
+        pub children: Vec<ChildTrack>,
+        /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+        pub reference: Option<(u32, Time)>,
+    }
 
-/// The clips that a clip plays on the instance attached at one target.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct ChildTrack {
-    /// The target's path, as an index into the archive's names.
-    pub target: u32,
-    /// In rising order of time: the clip to play from then on, or `None` to stop.
-    pub keys: Vec<(Time, Option<u32>)>,
+    /// The clips that a clip plays on the instance attached at one target.
+    pub struct ChildTrack {
+        /// The target's path, as an index into the archive's names.
+        pub target: u32,
+        /// In rising order of time: the clip to play from then on, or `None` to stop.
+        pub keys: Vec<(Time, Option<u32>)>,
+    }
 }
 
 impl Links {
@@ -101,32 +90,6 @@ impl Links {
         size_of::<ArchivedLinks>()
             + size_of_val(&*self.fades_from)
             + self.children.iter().map(child).sum::<usize>()
-    }
-
-    fn check(&self, length: Time, contents: &Contents) -> Check {
-        let keys = || self.children.iter().flat_map(|track| &track.keys);
-        let played = keys().filter_map(|key| key.1);
-        let mut clips = self.fades_from.iter().map(|fade| fade.0).chain(self.next).chain(played);
-        require(
-            clips.all(|clip| (clip as usize) < contents.clips.len()),
-            "it names a clip that does not exist",
-        )?;
-        let inside = |&(clip, time): &(u32, Time)| {
-            let clip = contents.clips.get(clip as usize);
-            clip.is_some_and(|clip| (Time::ZERO..=clip.length).contains(&time))
-        };
-        require(self.reference.iter().all(inside), "its reference pose does not exist")?;
-        let mut fades = self.fades_from.iter().map(|fade| fade.1).chain(self.fade);
-        require(fades.all(|fade| fade >= Time::ZERO), "a fade is negative")?;
-        let sound = |track: &ChildTrack| {
-            (track.target as usize) < contents.names.len()
-                && track.keys.is_sorted_by(|a, b| a.0 < b.0)
-        };
-        require(
-            self.children.iter().all(sound)
-                && keys().all(|key| (Time::ZERO..=length).contains(&key.0)),
-            "a sub-animation track is damaged",
-        )
     }
 }
 
@@ -173,33 +136,7 @@ impl Clip {
             + self.shape.layout(skeleton.quads()).len
     }
 
-    fn range_bytes(&self, skeleton: &Skeleton) -> usize {
+    pub(crate) fn range_bytes(&self, skeleton: &Skeleton) -> usize {
         skeleton.extents.row_bytes() * (1 + usize::from(self.reference().is_some()))
-    }
-
-    pub(crate) fn check(&self, quads: [usize; 3], key_bytes: usize, contents: &Contents) -> Check {
-        let shape = &self.shape;
-        require((Time::ZERO..=MAX_CLIP_LENGTH).contains(&self.length), "impossible length")?;
-        require((1..=MAX_FRAMES).contains(&(shape.frames as usize)), "impossible frame count")?;
-        require(
-            shape
-                .groups
-                .iter()
-                .zip(quads)
-                .all(|(group, all)| group.stored() <= all && group.full <= group.keyed),
-            "it stores more channels than the skeleton has",
-        )?;
-        let frame_data = u64::from(shape.frames) * u64::from(shape.frame_bytes);
-        let inside = frame_data <= key_bytes as u64 && {
-            let len = shape.layout(quads).len + keys::PADDING;
-            self.offset.saturating_add(len as u64) <= key_bytes as u64
-        };
-        require(inside, "its keys lie outside the key section")?;
-        let ranges_end = self.ranges.saturating_add(self.range_bytes(&contents.skeleton) as u64);
-        require(ranges_end <= key_bytes as u64, "its ranges lie outside the key section")?;
-        require(self.offset.is_multiple_of(keys::ALIGNMENT as u64), "its keys are misaligned")?;
-        self.values.iter().try_for_each(|bundle| bundle.check(&contents.properties, key_bytes))?;
-        self.links.iter().try_for_each(|links| links.check(self.length, contents))?;
-        events::check(&self.events, self.length.units(), contents)
     }
 }

@@ -20,11 +20,11 @@ const OPTIONAL: u32 = 1;
 
 const NEWER: &str = "was written by a newer Throng: upgrade, or bake the archive again";
 
-/// A kind of section, at the version of it that this build reads and writes.
+/// A kind of section, and the version of it that this build writes. Earlier versions are read too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SectionKind {
     tag: [u8; 4],
-    version: u32,
+    pub(crate) version: u32,
 }
 
 impl SectionKind {
@@ -63,6 +63,11 @@ impl SectionKind {
         Self::SETUP,
         Self::KEYS,
     ];
+
+    /// Whether a build that writes this kind can read a section of the `stored` kind.
+    fn can_read(self, stored: Self) -> bool {
+        stored.tag == self.tag && stored.version <= self.version
+    }
 }
 
 impl fmt::Display for SectionKind {
@@ -121,12 +126,12 @@ fn table_end(section_count: usize) -> usize {
 pub fn write(sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
     let mut bytes = vec![0; table_end(sections.len())];
     let mut entries = Vec::new();
-    for &(kind @ SectionKind { tag, version }, body) in sections {
+    for &(SectionKind { tag, version }, body) in sections {
         bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
         entries.push(Entry {
             tag,
             version,
-            flags: if kind == SectionKind::BAKE { OPTIONAL } else { 0 },
+            flags: if tag == SectionKind::BAKE.tag { OPTIONAL } else { 0 },
             checksum: crc32fast::hash(body),
             offset: bytes.len() as u64,
             len: body.len() as u64,
@@ -174,7 +179,11 @@ impl<'a> Container<'a> {
             if entry.offset != used.next_multiple_of(ALIGNMENT as u64) || end > header.file_len {
                 return fault("does not lie between the previous section and the end of the file");
             }
-            if entry.flags & OPTIONAL == 0 && !SectionKind::ALL.contains(&entry.kind()) {
+            if entry.version == 0 {
+                return fault("damaged: there is no version 0");
+            }
+            let is_known = SectionKind::ALL.iter().any(|kind| kind.can_read(entry.kind()));
+            if entry.flags & OPTIONAL == 0 && !is_known {
                 return fault(NEWER);
             }
             used = end;
@@ -193,6 +202,11 @@ impl<'a> Container<'a> {
     /// Where a section lies in the archive. Touches none of its bytes.
     pub fn locate(&self, kind: SectionKind) -> Result<Range<usize>, FormatError> {
         Ok(self.entry(kind)?.range())
+    }
+
+    /// The version that a section was written in, which may be earlier than `kind`'s.
+    pub fn version(&self, kind: SectionKind) -> Result<u32, FormatError> {
+        Ok(self.entry(kind)?.version)
     }
 
     /// The bytes of a section, checked against their checksum.
@@ -218,8 +232,10 @@ impl<'a> Container<'a> {
         Ok(())
     }
 
+    /// The latest version of a section that this build can read.
     fn entry(&self, kind: SectionKind) -> Result<&Entry, FormatError> {
-        let found = self.entries.iter().find(|entry| entry.kind() == kind);
+        let readable = self.entries.iter().filter(|entry| kind.can_read(entry.kind()));
+        let found = readable.max_by_key(|entry| entry.version);
         let has_another_version = self.entries.iter().any(|entry| entry.tag == kind.tag);
         found.ok_or_else(|| {
             FormatError::new(kind, if has_another_version { NEWER } else { "missing" })
@@ -293,7 +309,7 @@ mod tests {
 
     #[test]
     fn a_needed_section_that_is_optional_and_newer_is_called_newer() {
-        let bytes = write(&[(SectionKind { version: 2, ..SectionKind::CLIPS }, b"new")]);
+        let bytes = write(&[(SectionKind { version: u32::MAX, ..SectionKind::CLIPS }, b"new")]);
         let bytes = with_flags_on_first_section(bytes, OPTIONAL);
         let container = Container::read(&bytes).unwrap();
         let causes = [SectionKind::CLIPS, SectionKind::KEYS].map(|it| container.checked(it));
@@ -310,6 +326,22 @@ mod tests {
         let bytes = with_flags_on_first_section(bytes, OPTIONAL);
         let container = Container::read(&bytes).unwrap();
         assert_eq!(container.checked(SectionKind::KEYS).unwrap(), b"keys");
+    }
+
+    #[test]
+    fn the_latest_readable_version_of_a_section_is_read() {
+        let at = |version| SectionKind { version, ..SectionKind::BAKE };
+        let bytes = write(&[(at(1), b"one"), (at(3), b"three")]);
+        let container = Container::read(&bytes).unwrap();
+        let found = [1, 2, 3, 4].map(|version| container.version(at(version)).unwrap());
+        assert_eq!(found, [1, 1, 3, 3]);
+        assert_eq!(container.checked(at(2)).unwrap(), b"one");
+    }
+
+    #[test]
+    fn a_section_of_version_zero_is_damaged() {
+        let bytes = write(&[(SectionKind { version: 0, ..SectionKind::CLIPS }, b"")]);
+        assert!(Container::read(&bytes).err().unwrap().cause.contains("no version 0"));
     }
 
     #[test]

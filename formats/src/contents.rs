@@ -1,10 +1,7 @@
-use rkyv::api::high::{HighDeserializer, HighSerializer, HighValidator};
-use rkyv::bytecheck::CheckBytes;
-use rkyv::rancor::BoxedError;
-use rkyv::ser::allocator::ArenaHandle;
+//! The sections of an archive that are decoded on opening.
+
 use rkyv::util::AlignedVec;
 
-use crate::FormatError;
 use crate::clips::Clip;
 use crate::container::{self, Container, SectionKind};
 use crate::filters::Filters;
@@ -12,7 +9,8 @@ use crate::graphs::Graph;
 use crate::setup::Setup;
 use crate::skeleton::Skeleton;
 use crate::values::Property;
-use crate::{events, path};
+use crate::versions::{Stored, read, read_upgrading, v1};
+use crate::{FormatError, check, events};
 
 /// Everything in an archive but its keys.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,58 +58,23 @@ impl Contents {
     /// bytes must start on a multiple of eight, as a mapped file does.
     pub fn read(container: &Container<'_>) -> Result<Self, FormatError> {
         let contents = Self {
-            skeleton: deserialize(container, SectionKind::SKELETON)?,
-            clips: deserialize(container, SectionKind::CLIPS)?,
-            graphs: deserialize(container, SectionKind::GRAPHS)?,
-            arguments: deserialize(container, SectionKind::ARGUMENTS)?,
-            filters: deserialize(container, SectionKind::FILTERS)?,
-            properties: deserialize(container, SectionKind::PROPERTIES)?,
-            names: deserialize(container, SectionKind::NAMES)?,
-            setup: deserialize(container, SectionKind::SETUP)?,
+            skeleton: read(container, SectionKind::SKELETON)?,
+            clips: read_upgrading::<Vec<v1::Clip>>(container, SectionKind::CLIPS)?,
+            graphs: read_upgrading::<Vec<v1::Graph>>(container, SectionKind::GRAPHS)?,
+            arguments: read(container, SectionKind::ARGUMENTS)?,
+            filters: read(container, SectionKind::FILTERS)?,
+            properties: read(container, SectionKind::PROPERTIES)?,
+            names: read(container, SectionKind::NAMES)?,
+            setup: read(container, SectionKind::SETUP)?,
         };
-        contents.check(container.locate(SectionKind::KEYS)?.len())?;
+        check::contents(&contents, container.locate(SectionKind::KEYS)?.len())?;
         Ok(contents)
     }
-
-    fn check(&self, key_bytes: usize) -> Result<(), FormatError> {
-        self.skeleton.check().map_err(|cause| FormatError::new("skeleton", cause))?;
-        if ![events::FINISHED, path::ROOT]
-            .iter()
-            .all(|name| self.names.iter().any(|other| other == name))
-        {
-            return Err(FormatError::new(
-                SectionKind::NAMES,
-                "it lacks the names that every archive has",
-            ));
-        }
-        self.setup.check().map_err(|cause| FormatError::new(SectionKind::SETUP, cause))?;
-        let quads = self.skeleton.quads();
-        for clip in &self.clips {
-            clip.check(quads, key_bytes, self)
-                .map_err(|cause| FormatError::new(format_args!("clip {:?}", clip.name), cause))?;
-        }
-        self.filters.check(self).map_err(|cause| FormatError::new(SectionKind::FILTERS, cause))?;
-        for graph in &self.graphs {
-            graph
-                .check(self)
-                .map_err(|cause| FormatError::new(format_args!("graph {:?}", graph.id), cause))?;
-        }
-        Ok(())
-    }
 }
 
-fn section<T>(kind: SectionKind, value: &T) -> Result<(SectionKind, AlignedVec), FormatError>
-where
-    T: for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, BoxedError>>,
-{
-    Ok((kind, rkyv::to_bytes(value).map_err(|cause| FormatError::new(kind, cause))?))
-}
-
-fn deserialize<T>(container: &Container<'_>, kind: SectionKind) -> Result<T, FormatError>
-where
-    T: rkyv::Archive,
-    T::Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>>
-        + rkyv::Deserialize<T, HighDeserializer<BoxedError>>,
-{
-    rkyv::from_bytes(container.checked(kind)?).map_err(|cause| FormatError::new(kind, cause))
+fn section(
+    kind: SectionKind,
+    value: &impl Stored,
+) -> Result<(SectionKind, AlignedVec), FormatError> {
+    Ok((kind, value.encode().map_err(|cause| FormatError::new(kind, cause))?))
 }

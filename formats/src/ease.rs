@@ -15,66 +15,68 @@ const BOUNCES: [[f64; 3]; 4] =
 const MAX_PROGRESS: f64 = 100.0;
 const MAX_POWER: f64 = 1e15;
 
-/// Turns the share of a segment's time that has passed into the share of the way that is covered.
-#[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-#[cfg_attr(
-    feature = "source",
-    derive(serde::Deserialize, serde::Serialize),
-    serde(rename_all = "snake_case")
-)]
-#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub enum Ease {
-    /// At a steady pace.
-    #[default]
-    Linear,
-    /// Not at all until the end.
-    Step,
-    /// Starting slowly.
-    In(EaseFamily),
-    /// Ending slowly.
-    Out(EaseFamily),
-    /// Starting and ending slowly.
-    InOut(EaseFamily),
-    /// The control points x1, y1, x2, y2, as in CSS's `cubic-bezier`.
-    Bezier([f64; 4]),
-    /// Straight lines from (0, 0) through these points of (time, progress) to (1, 1).
-    Custom(Vec<[f64; 2]>),
-    /// As Godot's `ease`: in by this power above 1, out by its inverse from 0 to 1, and in and out
-    /// below 0.
-    Power(f64),
-}
+stored! {
+    /// Turns the share of a segment's time that has passed into the share of the way that is covered.
+    #[derive(Default)]
+    #[cfg_attr(
+        feature = "source",
+        derive(serde::Deserialize, serde::Serialize),
+        serde(rename_all = "snake_case")
+    )]
+    #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+    #[non_exhaustive]
+    pub enum Ease {
+        /// At a steady pace.
+        #[default]
+        Linear,
+        /// Not at all until the end.
+        Step,
+        /// Starting slowly.
+        In(EaseFamily),
+        /// Ending slowly.
+        Out(EaseFamily),
+        /// Starting and ending slowly.
+        InOut(EaseFamily),
+        /// The control points x1, y1, x2, y2, as in CSS's `cubic-bezier`.
+        Bezier([f64; 4]),
+        /// Straight lines from (0, 0) through these points of (time, progress) to (1, 1).
+        Custom(Vec<[f64; 2]>),
+        /// As Godot's `ease`: in by this power above 1, out by its inverse from 0 to 1, and in and out
+        /// below 0.
+        Power(f64),
+    }
 
-/// The shape of an ease, described here as it eases in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-#[cfg_attr(
-    feature = "source",
-    derive(serde::Deserialize, serde::Serialize),
-    serde(rename_all = "snake_case")
-)]
-#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub enum EaseFamily {
-    /// u².
-    Quad,
-    /// u³.
-    Cubic,
-    /// u⁴.
-    Quart,
-    /// u⁵.
-    Quint,
-    /// A quarter of a sine wave.
-    Sine,
-    /// Doubles ten times.
-    Expo,
-    /// A quarter of a circle.
-    Circ,
-    /// Swings ever wider.
-    Elastic,
-    /// Pulls back first.
-    Back,
-    /// Bounces ever higher.
-    Bounce,
+    /// The shape of an ease, described here as it eases in.
+    #[derive(Copy, Eq)]
+    #[cfg_attr(
+        feature = "source",
+        derive(serde::Deserialize, serde::Serialize),
+        serde(rename_all = "snake_case")
+    )]
+    #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+    #[non_exhaustive]
+    pub enum EaseFamily {
+        /// u².
+        Quad,
+        /// u³.
+        Cubic,
+        /// u⁴.
+        Quart,
+        /// u⁵.
+        Quint,
+        /// A quarter of a sine wave.
+        Sine,
+        /// Doubles ten times.
+        Expo,
+        /// A quarter of a circle.
+        Circ,
+        /// Swings ever wider.
+        Elastic,
+        /// Pulls back first.
+        Back,
+        /// Bounces ever higher.
+        Bounce,
+    }
 }
 
 impl Ease {

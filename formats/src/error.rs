@@ -22,10 +22,3 @@ impl fmt::Display for FormatError {
 }
 
 impl std::error::Error for FormatError {}
-
-/// The outcome of checking one part of an archive; the caller knows the place.
-pub(crate) type Check = Result<(), &'static str>;
-
-pub(crate) fn require(holds: bool, cause: &'static str) -> Check {
-    if holds { Ok(()) } else { Err(cause) }
-}

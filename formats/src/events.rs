@@ -1,54 +1,54 @@
 //! Keys that fire as a playhead passes them.
 
-use crate::error::{Check, require};
-use crate::{Contents, Time};
+use crate::Time;
 
 /// The name of the event that a player reports at the end of a clip. Every archive has it among
 /// its names, and [`path::ROOT`](crate::path::ROOT) too.
 pub const FINISHED: &str = "finished";
 
-/// One key of a clip's or a state's events. They are sorted by time, then by track.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct EventKey {
-    /// In time units on a clip; in [phase units](crate::graphs::PHASE_UNITS) on a state.
-    pub at: i64,
-    /// The track that it was authored on. Sounds never share one with calls and spans.
-    pub track: u32,
-    /// The path of the node that it is for, as an index into the archive's names.
-    pub target: u32,
-    /// The method, the span or the sound, as an index into the archive's names.
-    pub name: u32,
-    /// What it asks of the game.
-    pub action: Action,
-    /// Of a call, or of either end of a span, as an index into the archive's lists of them.
-    pub arguments: u32,
-}
+stored! {
+    /// One key of a clip's or a state's events. They are sorted by time, then by track.
+    pub struct EventKey {
+        /// In time units on a clip; in [phase units](crate::graphs::PHASE_UNITS) on a state.
+        pub at: i64,
+        /// The track that it was authored on. Sounds never share one with calls and spans.
+        pub track: u32,
+        /// The path of the node that it is for, as an index into the archive's names.
+        pub target: u32,
+        /// The method, the span or the sound, as an index into the archive's names.
+        pub name: u32,
+        /// What it asks of the game.
+        pub action: Action,
+        /// Of a call, or of either end of a span, as an index into the archive's lists of them.
+        pub arguments: u32,
+    }
 
-/// What an event asks of the game.
-#[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub enum Action {
-    /// Call a method.
-    Method,
-    /// The earlier end of a span, with the index of the key at its later end.
-    SpanStart(u32),
-    /// The later end of a span, with the index of the key at its earlier end.
-    SpanEnd(u32),
-    /// Start a sound.
-    Audio(SoundSettings),
-}
+    /// What an event asks of the game.
+    #[derive(Copy)]
+    pub enum Action {
+        /// Call a method.
+        Method,
+        /// The earlier end of a span, with the index of the key at its later end.
+        SpanStart(u32),
+        /// The later end of a span, with the index of the key at its earlier end.
+        SpanEnd(u32),
+        /// Start a sound.
+        Audio(SoundSettings),
+    }
 
-/// How an audio key plays its sound.
-#[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-#[non_exhaustive]
-pub struct SoundSettings {
-    /// The gain at full weight.
-    pub volume: f32,
-    /// Whether the gain follows the blend weight.
-    pub blended: bool,
-    /// How much of the sound's beginning is left out.
-    pub start_offset: Time,
-    /// How much of its end is left out.
-    pub end_offset: Time,
+    /// How an audio key plays its sound.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub struct SoundSettings {
+        /// The gain at full weight.
+        pub volume: f32,
+        /// Whether the gain follows the blend weight.
+        pub blended: bool,
+        /// How much of the sound's beginning is left out.
+        pub start_offset: Time,
+        /// How much of its end is left out.
+        pub end_offset: Time,
+    }
 }
 
 impl SoundSettings {
@@ -68,24 +68,25 @@ impl SoundSettings {
     }
 }
 
-/// An argument of a method call.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-#[non_exhaustive]
-pub enum Argument {
-    /// True or false.
-    Bool(bool),
-    /// A whole number.
-    Int(i64),
-    /// Any other number.
-    Float(f64),
-    /// Two numbers.
-    Vec2([f32; 2]),
-    /// Three numbers.
-    Vec3([f32; 3]),
-    /// Four numbers, such as a colour or a rotation.
-    Vec4([f32; 4]),
-    /// Text.
-    Text(String),
+stored! {
+    /// An argument of a method call.
+    #[non_exhaustive]
+    pub enum Argument {
+        /// True or false.
+        Bool(bool),
+        /// A whole number.
+        Int(i64),
+        /// Any other number.
+        Float(f64),
+        /// Two numbers.
+        Vec2([f32; 2]),
+        /// Three numbers.
+        Vec3([f32; 3]),
+        /// Four numbers, such as a colour or a rotation.
+        Vec4([f32; 4]),
+        /// Text.
+        Text(String),
+    }
 }
 
 impl Argument {
@@ -117,24 +118,3 @@ macro_rules! argument_from {
 argument_from!(bool => Bool, i32 => Int, i64 => Int, f32 => Float, f64 => Float);
 argument_from!(&str => Text, String => Text);
 argument_from!(glam::Vec2 => Vec2, glam::Vec3 => Vec3, glam::Vec4 => Vec4);
-
-pub(crate) fn check(keys: &[EventKey], end: i64, contents: &Contents) -> Check {
-    require(keys.is_sorted_by_key(|key| key.at), "its events are out of order")?;
-    require(keys.iter().all(|key| (0..=end).contains(&key.at)), "an event lies outside it")?;
-    require(
-        keys.iter().all(|key| (key.name.max(key.target) as usize) < contents.names.len()),
-        "an event's name does not exist",
-    )?;
-    require(
-        keys.iter().all(|key| (key.arguments as usize) < contents.arguments.len()),
-        "an event's arguments do not exist",
-    )?;
-
-    let action = |index: u32| keys.get(index as usize).map(|key| key.action);
-    let paired = keys.iter().zip(0..).all(|(key, index)| match key.action {
-        Action::SpanStart(end) => end > index && action(end) == Some(Action::SpanEnd(index)),
-        Action::SpanEnd(start) => action(start) == Some(Action::SpanStart(index)),
-        Action::Method | Action::Audio(_) => true,
-    });
-    require(paired, "a span's ends do not match")
-}

@@ -11,7 +11,6 @@
 //! The rows of all clips lie together after the last keys, so that opening reads none of them and
 //! reading them touches no keys.
 
-use crate::error::{Check, require};
 use crate::skeleton::Skeleton;
 
 /// How far a range goes below zero and above it, as [levels](level).
@@ -85,18 +84,5 @@ impl Extents {
     /// The size of one row.
     pub fn row_bytes(&self) -> usize {
         self.units.len() * size_of::<Range>()
-    }
-
-    pub(crate) fn check(&self, skeleton: &Skeleton) -> Check {
-        let morphs = skeleton.morph_channels();
-        let owners = self.flesh.iter().filter_map(|flesh| flesh.joint);
-        let mut joints = owners.chain(self.turning.iter().copied());
-        let mut moved_by = self.flesh.iter().flat_map(|flesh| &flesh.morphs);
-        require(
-            joints.all(|joint| (joint as usize) < skeleton.joints.len())
-                && moved_by.all(|&(channel, _)| (channel as usize) < morphs)
-                && self.units.len() == self.ranges(skeleton),
-            "its extents do not match its joints",
-        )
     }
 }

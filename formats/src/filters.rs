@@ -3,10 +3,6 @@
 //! Stacked filters give weights that no single stored mask expresses. So tracks are sorted into
 //! *classes* that every filter treats alike, and a weight at run time is one number for each class.
 
-use crate::Contents;
-use crate::error::{Check, require};
-use crate::limits::MAX_CLASSES;
-
 stored! {
     /// The filters of all an archive's graphs. If there are none, every list is empty.
     #[derive(Default)]
@@ -36,32 +32,5 @@ impl Filters {
     /// How many classes there are.
     pub fn classes(&self) -> usize {
         self.filters.first().map_or(0, |filter| filter.overlay.len())
-    }
-
-    pub(crate) fn check(&self, contents: &Contents) -> Check {
-        if self.filters.is_empty() {
-            return require(*self == Self::default(), "there are classes, but no filters");
-        }
-        let (classes, skeleton) = (self.classes(), &contents.skeleton);
-        require((1..=MAX_CLASSES).contains(&classes), "impossible class count")?;
-        let mut sides = self.filters.iter().flat_map(|filter| [&filter.overlay, &filter.base]);
-        require(
-            sides.all(|side| {
-                side.len() == classes && side.iter().all(|weight| (0.0..=1.0).contains(weight))
-            }),
-            "a filter's weights are damaged",
-        )?;
-        let tables = [
-            (self.joints.as_slice(), skeleton.joints.len()),
-            (&self.morphs, skeleton.morph_channels()),
-            (self.properties.as_flattened(), 4 * contents.properties.len()),
-            (&self.targets, contents.names.len()),
-        ];
-        require(
-            tables.iter().all(|&(table, len)| {
-                table.len() == len && table.iter().all(|&class| usize::from(class) < classes)
-            }),
-            "a track's class does not exist",
-        )
     }
 }

@@ -168,18 +168,18 @@ pub fn unit_rotation(rotation: DQuat) -> DQuat {
     glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
-/// How many quads of one group a clip stores.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize,
-)]
-pub struct GroupShape {
-    /// Those that hold still, away from rest.
-    pub fixed: u16,
-    /// Those that move.
-    pub keyed: u16,
-    /// The keyed rotations whose last row is stored, which come first. That of the others is all
-    /// ones.
-    pub full: u16,
+stored! {
+    /// How many quads of one group a clip stores.
+    #[derive(Copy, Default)]
+    pub struct GroupShape {
+        /// Those that hold still, away from rest.
+        pub fixed: u16,
+        /// Those that move.
+        pub keyed: u16,
+        /// The keyed rotations whose last row is stored, which come first. That of the others is all
+        /// ones.
+        pub full: u16,
+    }
 }
 
 impl GroupShape {
@@ -194,19 +194,21 @@ impl GroupShape {
     }
 }
 
-/// The sizes of the parts of a clip's keys.
-#[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Shape {
-    /// At least one. The first is at time zero and, given two, the last at the clip's length.
-    pub frames: u32,
-    /// The size of one frame.
-    pub frame_bytes: u32,
-    /// Whether frame times are listed. If not, frames are the same whole number of units apart.
-    pub timed_frames: bool,
-    /// Whether the root motion has a translation, a rotation and a scale.
-    pub root: [bool; 3],
-    /// Rotations, scalars and morph weights.
-    pub groups: [GroupShape; 3],
+stored! {
+    /// The sizes of the parts of a clip's keys.
+    #[derive(Copy)]
+    pub struct Shape {
+        /// At least one. The first is at time zero and, given two, the last at the clip's length.
+        pub frames: u32,
+        /// The size of one frame.
+        pub frame_bytes: u32,
+        /// Whether frame times are listed. If not, frames are the same whole number of units apart.
+        pub timed_frames: bool,
+        /// Whether the root motion has a translation, a rotation and a scale.
+        pub root: [bool; 3],
+        /// Rotations, scalars and morph weights.
+        pub groups: [GroupShape; 3],
+    }
 }
 
 /// Where the parts of one group lie, in bytes from the start of a clip's keys.

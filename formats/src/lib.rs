@@ -6,14 +6,20 @@
 //! An archive is a `container` of sections. Small ones describe the `Contents`, and the last holds
 //! the compressed `keys`, which are sampled where they lie.
 
-/// Declares types that are stored through rkyv.
+/// Declares types that are stored through rkyv. A change to their layout needs a new version of
+/// their section: see `README.md`.
 macro_rules! stored {
-    ($($type:item)+) => {$(
+    ($($(#[$attribute:meta])* pub $kind:ident $name:ident $body:tt)+) => {$(
         #[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-        $type
+        $(#[$attribute])*
+        pub $kind $name $body
+
+        #[cfg(test)]
+        crate::versions::layouts::describe!($kind $name $body);
     )+};
 }
 
+mod check;
 #[doc(hidden)]
 pub mod clips;
 #[doc(hidden)]
@@ -49,6 +55,7 @@ mod suggest;
 mod time;
 #[doc(hidden)]
 pub mod values;
+mod versions;
 
 #[doc(hidden)]
 pub use contents::Contents;

@@ -10,6 +10,8 @@ pub const MAX_MORPH_TARGETS: usize = 16_384;
 pub const MAX_FRAMES: usize = 1 << 22;
 /// The length of one clip: four hours.
 pub const MAX_CLIP_LENGTH: Time = Time::from_secs(4 * 3600);
+/// Graphs in an archive.
+pub const MAX_GRAPHS: usize = 128;
 /// Nodes in one graph. The same limit holds for its states, its parameters and its transitions.
 pub const MAX_NODES: usize = u16::MAX as usize;
 /// Nodes on the way from a graph's root to a clip, both included.

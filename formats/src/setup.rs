@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use crate::Time;
-use crate::error::{Check, require};
 
 stored! {
     /// The settings and values that a scene was saved with. A game can change any of them.
@@ -91,15 +90,4 @@ impl Preset {
         time_scale: 1.0,
         fade: Time::ZERO,
     };
-}
-
-impl Setup {
-    pub(crate) fn check(&self) -> Check {
-        let possible = |preset: &Preset| preset.time_scale.is_finite() && preset.fade >= Time::ZERO;
-        require(
-            self.player.iter().chain(self.graphs.values()).all(possible),
-            "a time scale or a fade is impossible",
-        )?;
-        require(self.values.values().flatten().all(|it| it.is_finite()), "a value is not finite")
-    }
 }

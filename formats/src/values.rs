@@ -11,38 +11,39 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Time;
-use crate::error::{Check, require};
 use crate::keys::Row;
 
 /// A bundle starts on a multiple of this many bytes.
 pub const ALIGNMENT: usize = align_of::<Segment>();
 
-/// The type of a property.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-#[cfg_attr(
-    feature = "source",
-    derive(serde::Deserialize, serde::Serialize),
-    serde(rename_all = "snake_case")
-)]
-#[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub enum ValueKind {
-    /// One number.
-    Float,
-    /// Two numbers.
-    Vec2,
-    /// Three numbers.
-    Vec3,
-    /// Four numbers, such as a colour.
-    Vec4,
-    /// A unit quaternion: x, y, z and w.
-    Rotation,
-    /// True or false. It blends as 1 or 0, and is true from 0.5.
-    Bool,
-    /// A whole number of at most 2²⁴. A blend is rounded half away from zero.
-    Int,
-    /// A frame's index or its name, which is never blended.
-    SpriteFrame,
+stored! {
+    /// The type of a property.
+    #[derive(Copy, Eq)]
+    #[cfg_attr(
+        feature = "source",
+        derive(serde::Deserialize, serde::Serialize),
+        serde(rename_all = "snake_case")
+    )]
+    #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
+    #[non_exhaustive]
+    pub enum ValueKind {
+        /// One number.
+        Float,
+        /// Two numbers.
+        Vec2,
+        /// Three numbers.
+        Vec3,
+        /// Four numbers, such as a colour.
+        Vec4,
+        /// A unit quaternion: x, y, z and w.
+        Rotation,
+        /// True or false. It blends as 1 or 0, and is true from 0.5.
+        Bool,
+        /// A whole number of at most 2²⁴. A blend is rounded half away from zero.
+        Int,
+        /// A frame's index or its name, which is never blended.
+        SpriteFrame,
+    }
 }
 
 impl ValueKind {
@@ -64,48 +65,47 @@ impl ValueKind {
     }
 }
 
-/// A property of a node that some clip has a track for. Sorted by node, then name.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Property {
-    /// In the form that [`path::node`](crate::path::node) gives.
-    pub node: String,
-    /// Without any component.
-    pub name: String,
-    /// `None` if tracks only drive single components of it, so that only the game knows.
-    pub kind: Option<ValueKind>,
-    /// For each component, its first key in the global clip `RESET`.
-    pub reset: [Option<f32>; 4],
-    /// Whether every clip that drives it is named `RESET`, in whichever library.
-    pub only_reset: bool,
-}
+stored! {
+    /// A property of a node that some clip has a track for. Sorted by node, then name.
+    pub struct Property {
+        /// In the form that [`path::node`](crate::path::node) gives.
+        pub node: String,
+        /// Without any component.
+        pub name: String,
+        /// `None` if tracks only drive single components of it, so that only the game knows.
+        pub kind: Option<ValueKind>,
+        /// For each component, its first key in the global clip `RESET`.
+        pub reset: [Option<f32>; 4],
+        /// Whether every clip that drives it is named `RESET`, in whichever library.
+        pub only_reset: bool,
+    }
 
-/// What one track of a bundle drives.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct ValueTrack {
-    /// As its author wrote it.
-    pub path: String,
-    /// An index into the archive's properties.
-    pub property: u32,
-    /// If it drives one component, which. Its numbers are then in that lane, and the others zero.
-    pub component: Option<u8>,
-    /// Before this it gives nothing, like a discrete track or a timeline's action yet to start.
-    pub from: Time,
-    /// Whether it gives its latest key instead of interpolating, and so blends only if forced to.
-    pub discrete: bool,
-}
+    /// What one track of a bundle drives.
+    pub struct ValueTrack {
+        /// As its author wrote it.
+        pub path: String,
+        /// An index into the archive's properties.
+        pub property: u32,
+        /// If it drives one component, which. Its numbers are then in that lane, and the others zero.
+        pub component: Option<u8>,
+        /// Before this it gives nothing, like a discrete track or a timeline's action yet to start.
+        pub from: Time,
+        /// Whether it gives its latest key instead of interpolating, and so blends only if forced to.
+        pub discrete: bool,
+    }
 
-/// Tracks that share their segments.
-///
-/// At `offset` in the key section lie its [`Segment`]s, and then for each segment a [`Cubic`] for
-/// each track.
-#[derive(Clone, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Bundle {
-    /// At least one. No component of a property is driven by two tracks of a clip.
-    pub tracks: Vec<ValueTrack>,
-    /// At least one.
-    pub segments: u32,
-    /// A multiple of [`ALIGNMENT`].
-    pub offset: u64,
+    /// Tracks that share their segments.
+    ///
+    /// At `offset` in the key section lie its [`Segment`]s, and then for each segment a [`Cubic`] for
+    /// each track.
+    pub struct Bundle {
+        /// At least one. No component of a property is driven by two tracks of a clip.
+        pub tracks: Vec<ValueTrack>,
+        /// At least one.
+        pub segments: u32,
+        /// A multiple of [`ALIGNMENT`].
+        pub offset: u64,
+    }
 }
 
 /// A stretch of a clip, up to but excluding the start of the next. The first starts at zero, and
@@ -137,23 +137,5 @@ impl Bundle {
         size_of::<ArchivedBundle>()
             + self.tracks.iter().map(track).sum::<usize>()
             + self.key_bytes() as usize
-    }
-
-    pub(crate) fn check(&self, properties: &[Property], key_bytes: usize) -> Check {
-        require(self.segments > 0 && !self.tracks.is_empty(), "a bundle of values is empty")?;
-        require(
-            self.offset.saturating_add(self.key_bytes()) <= key_bytes as u64
-                && self.offset.is_multiple_of(ALIGNMENT as u64),
-            "its values are misplaced",
-        )?;
-        let fits = |track: &ValueTrack| {
-            properties.get(track.property as usize).is_some_and(|property| match track.component {
-                Some(component) => {
-                    property.kind.unwrap_or(ValueKind::Vec4).has_component(component)
-                }
-                None => property.kind.is_some(),
-            })
-        };
-        require(self.tracks.iter().all(fits), "a track's property does not exist")
     }
 }

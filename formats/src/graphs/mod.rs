@@ -1,7 +1,6 @@
 //! Compiled graphs. Every dialect becomes the same flat list of nodes, in which every name is an
 //! index and every time is in units.
 
-mod check;
 mod machines;
 mod nodes;
 
@@ -119,10 +118,10 @@ impl Graph {
 
     /// The most sources that can be fading out of a machine at once.
     pub fn max_fading(&self, machine: &Machine) -> usize {
-        let fades = |transition: &Transition| {
-            machine.states().contains(&transition.to.into()) && transition.fade() > Time::ZERO
-        };
-        match (self.transitions.iter().any(fades), &machine.routing) {
+        let states = self.states[machine.states()].iter();
+        let of_states = states.flat_map(|state| state.exits.iter().chain(&state.ways));
+        let fades = |&index: &u16| self.transitions[usize::from(index)].fade() > Time::ZERO;
+        match (of_states.chain(&machine.any_exits).any(fades), &machine.routing) {
             (false, _) => 0,
             (true, Some(_)) => 1,
             (true, None) => crate::limits::MAX_FADING,

@@ -1,0 +1,133 @@
+//! Checks each node of a graph, apart from state machines.
+
+use glam::Vec2;
+
+use super::graphs::{Checker, check_curve, check_fade};
+use super::{Check, at_most, exists, require, rising, within};
+use crate::Time;
+use crate::clips::LoopMode;
+use crate::graphs::{ClipNode, Cycle, Layout, Mix, OneShot, Op, ParameterKind, Strides};
+use crate::limits::{MAX_CLIP_LENGTH, MAX_POINTS, MAX_STRIDES};
+
+impl Checker<'_> {
+    pub(super) fn op(&mut self, op: &Op) -> Check {
+        match op {
+            Op::Clip(node) => self.clip(node),
+            Op::Cycle(cycle) => self.cycle(cycle),
+            Op::Space(space) => self.layout(&space.layout, space.inputs.len()),
+            Op::Mix(mix) => self.mix(mix),
+            Op::OneShot(shot) => self.one_shot(shot),
+            Op::TimeScale { scale, .. } => self.operand(*scale),
+            Op::TimeSeek { request, .. } => self.parameter_of_kind(*request, ParameterKind::Seek),
+            Op::Machine(machine) => self.machine(machine),
+        }
+    }
+
+    fn clip(&mut self, node: &ClipNode) -> Check {
+        self.clip_length(node.clip)?;
+        let Some(strides) = &node.strides else { return Ok(()) };
+        require(!node.backward, "it plays backwards, but has sync markers")?;
+        within("sync markers", self.strides(strides, &[(node.clip, node.loop_mode)]))
+    }
+
+    fn cycle(&mut self, cycle: &Cycle) -> Check {
+        for &(clip, _) in &cycle.clips {
+            let has_length = self.clip_length(clip)? > Time::ZERO;
+            require(has_length || cycle.clips.len() == 1, "a clip of no length shares its cycle")?;
+        }
+        let is_possible = |period: Time| period > Time::ZERO && period <= MAX_CLIP_LENGTH;
+        require(cycle.period.is_none_or(is_possible), "its period is impossible")?;
+        require(cycle.speed.is_finite(), "its speed is not finite")?;
+        self.operand(cycle.speed_factor)?;
+        self.layout(&cycle.layout, cycle.clips.len())?;
+        let Some(strides) = &cycle.strides else { return Ok(()) };
+        within("sync markers", self.strides(strides, &cycle.clips))
+    }
+
+    fn mix(&self, mix: &Mix) -> Check {
+        require((2..=3).contains(&mix.inputs.len()), "it needs two inputs or three")?;
+        self.operand(mix.amount)?;
+        self.filter(mix.filter)
+    }
+
+    fn one_shot(&self, shot: &OneShot) -> Check {
+        self.parameter_of_kind(shot.request, ParameterKind::Request)?;
+        require(
+            self.parameter(shot.request)?.choices.len() == 3,
+            "its request needs three choices",
+        )?;
+        for envelope in [&shot.fade_in, &shot.fade_out] {
+            check_fade(envelope.duration)?;
+            check_curve(&envelope.curve)?;
+        }
+        let mut delays =
+            shot.auto_restart.iter().flat_map(|restart| [restart.delay, restart.extra]);
+        let are_possible = delays.all(|delay| (Time::ZERO..=MAX_CLIP_LENGTH).contains(&delay));
+        require(are_possible, format_args!("a delay is outside 0 to {MAX_CLIP_LENGTH}"))?;
+        self.filter(shot.filter)
+    }
+
+    fn strides(&mut self, strides: &Strides, clips: &[(u32, LoopMode)]) -> Check {
+        let beats = *self.patterns.entry(strides.pattern).or_insert(strides.beats);
+        require(beats == strides.beats, "its pattern has another length elsewhere")?;
+        at_most(strides.total.into(), MAX_STRIDES, "markers")?;
+        require(strides.times.len() == clips.len(), "it needs markers for each clip")?;
+        strides.times.iter().zip(clips).try_for_each(|(times, &(clip, loop_mode))| {
+            require(loop_mode == LoopMode::Linear, "a clip does not loop")?;
+            check_marker_times(times, strides, self.clip_length(clip)?)
+        })
+    }
+
+    fn layout(&self, layout: &Layout, inputs: usize) -> Check {
+        require(inputs > 0, "it has nothing to blend")?;
+        at_most(inputs, MAX_POINTS, "inputs")?;
+        require(layout.points() == inputs, "it needs one point for each input")?;
+        match layout {
+            Layout::Single => Ok(()),
+            Layout::Line { position, points } => {
+                self.operand(*position)?;
+                check_line(points)
+            }
+            Layout::Plane { position, points, triangles, outline } => {
+                position.iter().try_for_each(|&operand| self.operand(operand))?;
+                check_plane(points, triangles, outline)
+            }
+        }
+    }
+}
+
+/// Checks one clip's marker times, the last of which is the first again, a loop later.
+fn check_marker_times(times: &[Time], strides: &Strides, length: Time) -> Check {
+    let count = times.len().saturating_sub(1);
+    let (beats, total) = (usize::from(strides.beats), usize::from(strides.total));
+    require(
+        (1..=total).contains(&count) && count.is_multiple_of(beats) && total.is_multiple_of(count),
+        "a clip's markers do not fit the pattern",
+    )?;
+    rising(times, "times")?;
+    let is_one_loop = (Time::ZERO..length).contains(&times[0]) && times[count] == times[0] + length;
+    require(is_one_loop, "a clip's markers do not span one loop")
+}
+
+fn check_line(points: &[(f32, u16)]) -> Check {
+    require(points.iter().all(|(place, _)| place.is_finite()), "a point is not finite")?;
+    rising(points.iter().map(|(place, _)| place), "points")?;
+    let mut has_point = [false; MAX_POINTS];
+    points.iter().try_for_each(|&(_, input)| {
+        exists(input, points.len(), "input")?;
+        let had_point = std::mem::replace(&mut has_point[usize::from(input)], true);
+        require(!had_point, format_args!("input {input} has two points"))
+    })
+}
+
+fn check_plane(points: &[[f32; 2]], triangles: &[[u16; 3]], outline: &[[u16; 2]]) -> Check {
+    require(points.as_flattened().iter().all(|it| it.is_finite()), "a point is not finite")?;
+    let mut corners = triangles.as_flattened().iter().chain(outline.as_flattened());
+    corners.try_for_each(|&corner| exists(corner, points.len(), "point"))?;
+    let has_area = |triangle: &[u16; 3]| {
+        let [a, b, c] = triangle.map(|corner| Vec2::from(points[usize::from(corner)]).as_dvec2());
+        (b - a).perp_dot(c - a) != 0.0
+    };
+    require(triangles.iter().all(has_area), "a triangle is flat")?;
+    require(outline.is_empty() == (points.len() == 1), "its outline does not fit its points")
+}
