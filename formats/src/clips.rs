@@ -6,7 +6,7 @@ use crate::keys::Shape;
 use crate::skeleton::Skeleton;
 use crate::values::Bundle;
 
-/// The name of the clip whose keys are the rest values. In a library it supplies none.
+/// The name of the clip whose keys are the rest values. A `RESET` in a library supplies none.
 pub const RESET: &str = "RESET";
 
 stored! {
@@ -19,18 +19,18 @@ stored! {
     )]
     #[cfg_attr(all(test, feature = "source"), derive(schemars::JsonSchema))]
     pub enum LoopMode {
-        /// It stops.
+        /// Stops.
         #[default]
         None,
-        /// It carries on from the other end.
+        /// Carries on from the other end.
         Linear,
-        /// It turns round.
+        /// Reverses direction.
         PingPong,
     }
 }
 
 impl LoopMode {
-    /// In the order of their numbers.
+    /// Every loop mode, in the order of their stored numbers.
     #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::None, Self::Linear, Self::PingPong];
 }
@@ -38,47 +38,47 @@ impl LoopMode {
 stored! {
     /// One clip's entry in the directory. Entries are sorted by name.
     pub struct Clip {
-        /// Unique in the archive.
+        /// The clip's name, unique in the archive.
         pub name: String,
-        /// May be zero.
+        /// The clip's length, which may be zero.
         pub length: Time,
-        /// How it plays unless told otherwise.
+        /// The loop mode to use unless a node or the game gives another.
         pub loop_mode: LoopMode,
-        /// Sorted by time.
+        /// The event keys, sorted by time and then by track.
         pub events: Vec<EventKey>,
-        /// Where its keys start in the key section.
+        /// Where the clip's keys start in the key section.
         pub offset: u64,
-        /// The sizes of the parts of its keys.
+        /// The sizes of the parts of those keys.
         pub shape: Shape,
-        /// Where its [rows of ranges](crate::extents) start in the key section.
+        /// Where the clip's [rows of ranges](crate::extents) start in the key section.
         pub ranges: u64,
-        /// Its value tracks.
+        /// The value tracks.
         pub values: Vec<Bundle>,
-        /// `None` if it has nothing to do with other clips.
+        /// References to other clips, or `None` if there are none.
         pub links: Option<Box<Links>>,
     }
 
-    /// What a clip has to do with others: how a player gets into it and out of it, the clips that it
-    /// plays on other instances, and what it is measured from as an additive.
+    /// A clip's references to other clips: a player's fades and successor, sub-animations, and the
+    /// reference pose of an additive.
     #[derive(Default)]
     pub struct Links {
-        /// The time to fade into it, unless one is given for the pair or in the request.
+        /// The default time to fade into the clip. `fades_from` and a play request override it.
         pub fade: Option<Time>,
-        /// The time to fade into it from particular clips.
+        /// The time to fade in from particular clips, sorted by clip.
         pub fades_from: Vec<(u32, Time)>,
-        /// The clip that follows it when nothing is queued.
+        /// The clip to play next when nothing is queued.
         pub next: Option<u32>,
-        /// Its sub-animation tracks, at most one for a target.
+        /// The sub-animation tracks, sorted by target, with at most one for each.
         pub children: Vec<ChildTrack>,
-        /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+        /// The clip and the time of an additive's reference pose. `None` means the rest pose.
         pub reference: Option<(u32, Time)>,
     }
 
-    /// The clips that a clip plays on the instance attached at one target.
+    /// A sub-animation track: the clips to play on the instance that is attached at one target.
     pub struct ChildTrack {
         /// The target's path, as an index into the archive's names.
         pub target: u32,
-        /// In rising order of time: the clip to play from then on, or `None` to stop.
+        /// Times in rising order, each with the clip to play from then on, or `None` to stop.
         pub keys: Vec<(Time, Option<u32>)>,
     }
 }
@@ -94,31 +94,32 @@ impl Links {
 }
 
 impl Clip {
-    /// Whether playing it moves the root.
+    /// Whether the clip moves the root.
     #[inline]
     pub fn has_root_motion(&self) -> bool {
         self.shape.root != [false; 3]
     }
 
-    /// Whether it moves the root, but neither turns nor scales it.
+    /// Whether the clip's root motion has translation, but no rotation or scale.
     #[inline]
     pub fn only_slides(&self) -> bool {
         self.shape.root == [true, false, false]
     }
 
-    /// Whether it has sub-animation tracks.
+    /// Whether the clip has sub-animation tracks.
     #[inline]
     pub fn has_children(&self) -> bool {
         self.links.as_ref().is_some_and(|links| !links.children.is_empty())
     }
 
-    /// Whether playing it can cause anything but a new pose and new values.
+    /// Whether the clip has events, root motion or sub-animations, which depend on the interval
+    /// played and not only on the current time.
     #[inline]
     pub fn has_consequences(&self) -> bool {
         !self.events.is_empty() || self.has_root_motion() || self.has_children()
     }
 
-    /// The clip and the time of the pose that it adds its difference from, if not the rest pose.
+    /// The clip and the time of an additive's reference pose. `None` means the rest pose.
     #[inline]
     pub fn reference(&self) -> Option<(u32, Time)> {
         self.links.as_ref()?.reference

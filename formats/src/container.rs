@@ -13,7 +13,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Sections start on multiples of this many bytes, and so must the archive itself in memory.
 pub const ALIGNMENT: usize = 64;
 
-/// The line ending shows up a transfer that took the file for text.
+/// The first bytes of an archive. The line ending reveals a transfer that treated the file as text.
 pub const MAGIC: [u8; 8] = *b"THRONG\r\n";
 /// A reader that does not know a section with this flag may skip it.
 const OPTIONAL: u32 = 1;
@@ -84,7 +84,7 @@ struct Header {
     section_count: u32,
     file_len: u64,
     reserved: u32,
-    /// Of the fields above and the section table.
+    /// The checksum of the fields above and the section table.
     checksum: u32,
 }
 
@@ -154,7 +154,7 @@ pub fn write(sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
     bytes
 }
 
-/// An archive whose header and section table are sound.
+/// An archive whose header and section table have been checked.
 pub struct Container<'a> {
     bytes: &'a [u8],
     entries: Vec<Entry>,
@@ -214,7 +214,7 @@ impl<'a> Container<'a> {
         self.checked_body(self.entry(kind)?)
     }
 
-    /// As [`checked`](Self::checked), for a section that an archive may lack.
+    /// The checked bytes of a section that an archive may lack.
     pub fn optional(&self, kind: SectionKind) -> Result<Option<&'a [u8]>, FormatError> {
         self.entry(kind).ok().map(|entry| self.checked_body(entry)).transpose()
     }

@@ -17,16 +17,16 @@ use crate::{FormatError, check, events};
 pub struct Contents {
     /// What the clips animate.
     pub skeleton: Skeleton,
-    /// Sorted by name.
+    /// The clips, sorted by name.
     pub clips: Vec<Clip>,
-    /// Sorted by id.
+    /// The graphs, sorted by id.
     pub graphs: Vec<Graph>,
-    /// Each list of arguments that an event has, once, so that opening need not allocate for
-    /// every footstep.
+    /// The distinct lists of arguments that events have. Sharing them spares opening an allocation
+    /// for every event.
     pub arguments: Vec<Vec<events::Argument>>,
-    /// What the graphs' overlays are confined to.
+    /// The filters, or bone masks, of all the graphs.
     pub filters: Filters,
-    /// What value tracks drive.
+    /// The properties that value tracks drive, sorted by node and then by name.
     pub properties: Vec<Property>,
     /// The names of events, sounds, their targets and sprite frames, sorted.
     pub names: Vec<String>,
@@ -54,8 +54,8 @@ impl Contents {
         Ok(container::write(&sections))
     }
 
-    /// Reads the contents and checks every index in them, without touching the keys. The container's
-    /// bytes must start on a multiple of eight, as a mapped file does.
+    /// Reads the contents and checks every index, order and limit in them, without touching the
+    /// keys. The container's bytes must start on a multiple of eight, as a mapped file does.
     pub fn read(container: &Container<'_>) -> Result<Self, FormatError> {
         let contents = Self {
             skeleton: read(container, SectionKind::SKELETON)?,

@@ -8,7 +8,7 @@ const OVERSHOOT: f64 = 1.70158;
 const IN_OUT_OVERSHOOT: f64 = OVERSHOOT * 1.525;
 /// A bounce is four parabolas, laid out over this span.
 const BOUNCE_SPAN: f64 = 2.75;
-/// Where each of them ends, where its vertex is, and its height there.
+/// For each parabola of a bounce: where it ends, where its vertex is, and its height there.
 const BOUNCES: [[f64; 3]; 4] =
     [[1.0, 0.0, 0.0], [2.0, 1.5, 0.75], [2.5, 2.25, 0.9375], [BOUNCE_SPAN, 2.625, 0.984375]];
 /// Keeps a spline that is eased far past its ends inside `f32`.
@@ -16,7 +16,7 @@ const MAX_PROGRESS: f64 = 100.0;
 const MAX_POWER: f64 = 1e15;
 
 stored! {
-    /// Turns the share of a segment's time that has passed into the share of the way that is covered.
+    /// An easing curve, which maps the fraction of time passed to the fraction of the way covered.
     #[derive(Default)]
     #[cfg_attr(
         feature = "source",
@@ -41,8 +41,8 @@ stored! {
         Bezier([f64; 4]),
         /// Straight lines from (0, 0) through these points of (time, progress) to (1, 1).
         Custom(Vec<[f64; 2]>),
-        /// As Godot's `ease`: in by this power above 1, out by its inverse from 0 to 1, and in and out
-        /// below 0.
+        /// As Godot's `ease`: in by this power above 1, out by its inverse from 0 to 1, and in and
+        /// out below 0.
         Power(f64),
     }
 
@@ -112,10 +112,10 @@ impl Ease {
         }
     }
 
-    /// Whether its numbers make sense.
+    /// Checks that the ease's numbers are in range and in order.
     ///
     /// # Errors
-    /// What is wrong, to follow the name of whatever has the ease.
+    /// The fault, worded to follow the name of whatever has the ease.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), &'static str> {
         let points = match self {

@@ -1,3 +1,5 @@
+//! The error of opening or writing an archive.
+
 use std::fmt;
 
 /// Why some bytes are not a usable archive.
@@ -5,7 +7,7 @@ use std::fmt;
 pub struct FormatError {
     /// The part of the archive at fault, such as `header` or `clip "Walk"`.
     pub place: String,
-    /// What is wrong with it.
+    /// What is wrong there.
     pub cause: String,
 }
 

@@ -2,37 +2,38 @@
 
 use crate::Time;
 
-/// The name of the event that a player reports at the end of a clip. Every archive has it among
-/// its names, and [`path::ROOT`](crate::path::ROOT) too.
+/// The name of the event that a player reports at the end of a clip. Every archive's names include
+/// this and [`path::ROOT`](crate::path::ROOT).
 pub const FINISHED: &str = "finished";
 
 stored! {
-    /// One key of a clip's or a state's events. They are sorted by time, then by track.
+    /// One event key of a clip or a state. Keys are sorted by time, and then by track.
     pub struct EventKey {
-        /// In time units on a clip; in [phase units](crate::graphs::PHASE_UNITS) on a state.
+        /// When the key fires: in time units on a clip, and in [phase
+        /// units](crate::graphs::PHASE_UNITS) on a state.
         pub at: i64,
-        /// The track that it was authored on. Sounds never share one with calls and spans.
+        /// The track that the key was authored on. Sounds never share a track with calls or spans.
         pub track: u32,
-        /// The path of the node that it is for, as an index into the archive's names.
+        /// The path of the node that receives the event, as an index into the archive's names.
         pub target: u32,
-        /// The method, the span or the sound, as an index into the archive's names.
+        /// The name of the method, span or sound, as an index into the archive's names.
         pub name: u32,
-        /// What it asks of the game.
+        /// The kind of event.
         pub action: Action,
-        /// Of a call, or of either end of a span, as an index into the archive's lists of them.
+        /// The arguments of a call or a span, as an index into the archive's lists of arguments.
         pub arguments: u32,
     }
 
-    /// What an event asks of the game.
+    /// The kind of an event key.
     #[derive(Copy)]
     pub enum Action {
-        /// Call a method.
+        /// Calls a method.
         Method,
-        /// The earlier end of a span, with the index of the key at its later end.
+        /// Begins a span, and holds the index of the key that ends it.
         SpanStart(u32),
-        /// The later end of a span, with the index of the key at its earlier end.
+        /// Ends a span, and holds the index of the key that begins it.
         SpanEnd(u32),
-        /// Start a sound.
+        /// Starts a sound.
         Audio(SoundSettings),
     }
 
@@ -46,23 +47,23 @@ stored! {
         pub blended: bool,
         /// How much of the sound's beginning is left out.
         pub start_offset: Time,
-        /// How much of its end is left out.
+        /// How much of the sound's end is left out.
         pub end_offset: Time,
     }
 }
 
 impl SoundSettings {
-    /// The whole sound, following the blend weight.
+    /// Settings that play the whole sound, with a gain that follows the blend weight.
     pub fn new(volume: f32) -> Self {
         Self { volume, blended: true, start_offset: Time::ZERO, end_offset: Time::ZERO }
     }
 
-    /// At its volume whatever the blend weight, unless it is `blended`.
+    /// Sets whether the gain follows the blend weight.
     pub fn with_blended(self, blended: bool) -> Self {
         Self { blended, ..self }
     }
 
-    /// With so much of its beginning and its end left out.
+    /// Sets how much of the sound's beginning and end is left out.
     pub fn with_offsets(self, start_offset: Time, end_offset: Time) -> Self {
         Self { start_offset, end_offset, ..self }
     }
@@ -90,7 +91,8 @@ stored! {
 }
 
 impl Argument {
-    /// The number, if it is one. A source that says `1` for `1.0` gives an [`Int`](Self::Int).
+    /// The value of an `Int` or a `Float`. A source that says `1` for `1.0` gives an
+    /// [`Int`](Self::Int).
     pub fn as_f64(&self) -> Option<f64> {
         match *self {
             Self::Int(number) => Some(number as f64),
@@ -99,7 +101,7 @@ impl Argument {
         }
     }
 
-    /// The text, if it is text.
+    /// The value of a `Text`.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }

@@ -1,4 +1,4 @@
-//! Filters: which tracks an overlay may affect, and how much.
+//! Filters, or bone masks: which tracks an overlay may affect, and how much.
 //!
 //! Stacked filters give weights that no single stored mask expresses. So tracks are sorted into
 //! *classes* that every filter treats alike, and a weight at run time is one number for each class.
@@ -7,23 +7,25 @@ stored! {
     /// The filters of all an archive's graphs. If there are none, every list is empty.
     #[derive(Default)]
     pub struct Filters {
-        /// Each has a number for every class.
+        /// The filters, each with weights for every class.
         pub filters: Vec<Filter>,
         /// The class of each joint.
         pub joints: Vec<u16>,
         /// The class of each morph target.
         pub morphs: Vec<u16>,
-        /// The class of each component of each property. A rotation's are all the same.
+        /// The class of each component of each property. A rotation's components share one class.
         pub properties: Vec<[u16; 4]>,
-        /// For each of the archive's names, the class of the events whose target it is.
+        /// For each of the archive's names, the class of the events that have that name as their
+        /// target.
         pub targets: Vec<u16>,
     }
 
     /// What an overlay of weight *a* does to each class. The numbers are from 0 to 1.
     pub struct Filter {
-        /// It has weight *a* times this.
+        /// For each class, the overlay's weight is *a* times this number.
         pub overlay: Vec<f32>,
-        /// If it blends, it takes *a* times this from its base.
+        /// For each class, an overlay that blends takes *a* times this number from its base's
+        /// weight.
         pub base: Vec<f32>,
     }
 }

@@ -35,7 +35,7 @@ pub const SCALARS: usize = 1;
 pub const MORPHS: usize = 2;
 /// Rows in a quad of each group: rotations, scalars and morph weights.
 pub const ROWS: [usize; 3] = [4, 1, 1];
-/// Of those, the rows that every keyed pair stores.
+/// For each group, how many of its [`ROWS`] every keyed pair stores.
 pub const COMMON_ROWS: [usize; 3] = [3, 1, 1];
 /// The most bits that one number may take in a frame.
 pub const MAX_WIDTH: u32 = 24;
@@ -62,7 +62,7 @@ pub struct KeyedRow {
 }
 
 impl KeyedRow {
-    /// The last row of a pair of rotations that does not store one.
+    /// The w row of a pair of rotations that does not store its w.
     pub const ONES: Self =
         Self { base: [[1.0; QUAD]; PAIR], fields: [[Field::CONSTANT; QUAD]; PAIR] };
 }
@@ -71,9 +71,9 @@ impl KeyedRow {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct KeyedPair {
-    /// The byte of its first bit.
+    /// The byte of the frame that holds the pair's first bit.
     pub start: u32,
-    /// For each row of each quad, how many bytes after that its window starts.
+    /// For each row of each quad, the offset of its window from `start`.
     pub windows: [[u8; 4]; PAIR],
 }
 
@@ -151,8 +151,8 @@ pub fn slerp(from: DQuat, to: DQuat, fraction: f32) -> DQuat {
     (from * weight(1.0 - fraction) + to * weight(fraction)).normalize()
 }
 
-/// The rotation a `fraction` of the shorter way between any two, or beyond them. glam's calls the
-/// platform's sine, whose last bit differs between machines.
+/// Spherical interpolation along the shorter arc, which extrapolates if `fraction` is outside 0 to
+/// 1. glam's version calls the platform's sine, whose last bit differs between machines.
 pub fn exact_slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
     let [from, to] = [from, to].map(unit_rotation);
     let to = if to.dot(from) < 0.0 { -to } else { to };
@@ -163,7 +163,7 @@ pub fn exact_slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
     unit_rotation(from * libm::sin((1.0 - fraction) * angle) + to * libm::sin(fraction * angle))
 }
 
-/// Zero, which a spline between q and -q passes through for an instant, stands for no turn.
+/// Normalises a quaternion. Zero, which a spline from q to −q passes through, becomes the identity.
 pub fn unit_rotation(rotation: DQuat) -> DQuat {
     glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
@@ -172,12 +172,12 @@ stored! {
     /// How many quads of one group a clip stores.
     #[derive(Copy, Default)]
     pub struct GroupShape {
-        /// Those that hold still, away from rest.
+        /// The number of quads that hold still, away from rest.
         pub fixed: u16,
-        /// Those that move.
+        /// The number of quads that move.
         pub keyed: u16,
-        /// The keyed rotations whose last row is stored, which come first. That of the others is all
-        /// ones.
+        /// The number of keyed rotation quads that store their w row. These come first, and the w
+        /// of the rest is one.
         pub full: u16,
     }
 }
@@ -198,7 +198,8 @@ stored! {
     /// The sizes of the parts of a clip's keys.
     #[derive(Copy)]
     pub struct Shape {
-        /// At least one. The first is at time zero and, given two, the last at the clip's length.
+        /// The number of frames, at least one. The first is at time zero, and if there are several
+        /// the last is at the clip's end.
         pub frames: u32,
         /// The size of one frame.
         pub frame_bytes: u32,
@@ -241,7 +242,7 @@ pub struct Layout {
     pub root: [Range<usize>; 3],
     /// The frames.
     pub frames: Range<usize>,
-    /// The size of it all, with padding.
+    /// The total size, with padding.
     pub len: usize,
 }
 

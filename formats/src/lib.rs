@@ -1,10 +1,10 @@
 //! What Throng stores, shared by the bake tool that writes it and the runtime that reads it.
 //!
-//! **It has no stable interface of its own**: use its types as `throng` and `throng-bake` export
-//! them. The bytes that it describes are stable.
+//! **This crate has no stable interface of its own**: use its types as `throng` and `throng-bake`
+//! export them. The bytes that it describes are stable.
 //!
-//! An archive is a `container` of sections. Small ones describe the `Contents`, and the last holds
-//! the compressed `keys`, which are sampled where they lie.
+//! An archive is a `container` of sections. The small ones are decoded into `Contents` on opening.
+//! The last holds the compressed `keys`, which are sampled in place.
 
 /// Declares types that are stored through rkyv. A change to their layout needs a new version of
 /// their section: see `README.md`.

@@ -1,4 +1,5 @@
 //! The largest things an archive can hold. The bake refuses more, and so does opening.
+//! [`MAX_FADING`] alone limits the runtime and not what is stored.
 
 use crate::Time;
 
@@ -16,19 +17,20 @@ pub const MAX_GRAPHS: usize = 128;
 pub const MAX_NODES: usize = u16::MAX as usize;
 /// Nodes on the way from a graph's root to a clip, both included.
 pub const MAX_DEPTH: usize = 64;
-/// States in a routed machine, with those of its groups. Its routes take the square of this.
+/// States in a routed machine, with those of its groups. The table of routes has the square of this
+/// many entries.
 pub const MAX_ROUTED_STATES: usize = 1024;
 /// Points in a blend space.
 pub const MAX_POINTS: usize = 64;
 /// Clips that a graph could have playing at once.
 pub const MAX_BLENDED: usize = 1024;
-/// Sources that fade out at once. One more pushes out the lightest.
+/// Sources that fade out at once. Another fade replaces the one with the least weight.
 pub const MAX_FADING: usize = 4;
 /// The length of a graph's fade: five minutes.
 pub const MAX_FADE: Time = Time::from_secs(300);
-/// Sync markers that pass before all the clips of a blend are back where they began.
+/// Sync markers in one clip, and in the common cycle of a blend's clips.
 pub const MAX_STRIDES: usize = 4096;
-/// Numbers that an expression has in hand at once.
+/// Numbers on an expression's stack at once.
 pub const MAX_EXPRESSION_DEPTH: usize = 32;
-/// Sets of tracks that an archive's filters tell apart.
+/// Classes of tracks that an archive's [filters](crate::filters) tell apart.
 pub const MAX_CLASSES: usize = 1024;

@@ -11,16 +11,17 @@ pub const ROOT: &str = ".";
 /// A path to a property, or to one component of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PropertyPath<'a> {
-    /// In the form that [`node`] gives.
+    /// The node's path, normalised by [`node`].
     pub node: String,
-    /// May have colons of its own, as in `material:albedo`.
+    /// The property's name, which may contain colons, as in `material:albedo`.
     pub property: &'a str,
-    /// From 0 for `x` or `r`, to 3 for `w` or `a`.
+    /// The component, from 0 for `x` or `r` to 3 for `w` or `a`.
     pub component: Option<u8>,
 }
 
 impl<'a> PropertyPath<'a> {
-    /// `None` unless there is a colon, with a property after it.
+    /// Splits a path into its parts. Returns `None` unless the path has a colon with a property
+    /// after it.
     pub fn parse(path: &'a str) -> Option<Self> {
         let (node_part, rest) = path.split_once(':')?;
         let split = rest.rsplit_once(':').and_then(|(property, last)| {
@@ -31,7 +32,7 @@ impl<'a> PropertyPath<'a> {
     }
 }
 
-/// Its one spelling.
+/// Writes the path in its normal form.
 impl fmt::Display for PropertyPath<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.node, self.property)?;
@@ -40,8 +41,8 @@ impl fmt::Display for PropertyPath<'_> {
     }
 }
 
-/// The one spelling of a node's path: `./Arm/../Sword/` is `Sword`, and the empty path is [`ROOT`].
-/// A path that climbs above the root starts with `..`, and one from the scene's top with `/`.
+/// Normalises a node's path: `./Arm/../Sword/` is `Sword`, and the empty path is [`ROOT`]. A path
+/// that climbs above the root starts with `..`, and one from the scene's top with `/`.
 pub fn node(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split('/').filter(|part| !["", ROOT].contains(part)) {

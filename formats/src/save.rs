@@ -118,14 +118,14 @@ use std::cmp::Ordering;
 use crate::clips::{Clip, LoopMode};
 use crate::graphs::{Entry, Graph, Op, ParameterKind};
 
-/// The line ending shows up a transfer that took the file for text.
+/// The first bytes of a save. The line ending reveals a transfer that treated the file as text.
 pub const MAGIC: [u8; 8] = *b"THRSAV\r\n";
-/// The version that this build writes. It reads this one and every earlier one.
+/// The version that this build writes. Every earlier version can be read too.
 pub const VERSION: u32 = 2;
 /// Where the body starts.
 pub const HEADER_BYTES: usize = 24;
 
-/// What a save is of.
+/// The kind of thing that a save holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subject {
     tag: [u8; 4],
@@ -158,12 +158,12 @@ pub fn write(out: &mut Vec<u8>, subject: Subject, fill: impl FnOnce(&mut Vec<u8>
     out.extend(crc32fast::hash(out).to_le_bytes());
 }
 
-/// The version that a save states, if it is long enough to have one.
+/// The version in a save's header, or `None` if the bytes are too short to have one.
 pub fn version(bytes: &[u8]) -> Option<u32> {
     Some(u32::from_le_bytes(*bytes.get(MAGIC.len()..)?.first_chunk()?))
 }
 
-/// The body of a save of this subject, or what is wrong with it.
+/// Checks a save's header and checksum, and returns its body.
 pub fn read(bytes: &[u8], subject: Subject) -> Result<&[u8], String> {
     const SHORT: &str = "it is cut short";
 
@@ -195,9 +195,9 @@ pub fn read(bytes: &[u8], subject: Subject) -> Result<&[u8], String> {
     Ok(body)
 }
 
-/// A checksum of all that gives a graph's saved memory its meaning: its parameters, its tree, its
-/// states, where its transitions lead, and the names and lengths of its clips. Keys, the skeleton,
-/// conditions and the archive's other clips are no part of it.
+/// A checksum of everything that gives a graph's saved memory its meaning: the parameters, the
+/// tree, the states, where the transitions lead, and the names and lengths of the clips. Keys, the
+/// skeleton, conditions and the archive's other clips are left out.
 pub fn outline(graph: &Graph, clips: &[Clip]) -> u32 {
     let mut sum = Outline(crc32fast::Hasher::new());
     for parameter in &graph.parameters {

@@ -1,4 +1,4 @@
-//! What a new crowd starts with, where the source says more than its clips and graphs do.
+//! The settings and values that a new crowd starts with, as imported from a scene.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,12 @@ stored! {
     /// The settings and values that a scene was saved with. A game can change any of them.
     #[derive(Default)]
     pub struct Setup {
-        /// For a crowd of players.
+        /// The settings of a crowd of players.
         pub player: Option<Preset>,
-        /// For a crowd that is made with the graph of this id.
+        /// The settings of a crowd of graphs, by the id of the graph that the crowd is made with.
         #[rkyv(with = rkyv::with::AsVec)]
         pub graphs: BTreeMap<String, Preset>,
-        /// By `node:property`, the value of a property that the game has not declared.
+        /// Initial values for properties that the game has not declared, by `node:property`.
         #[rkyv(with = rkyv::with::AsVec)]
         pub values: BTreeMap<String, [f32; 4]>,
     }
@@ -21,13 +21,13 @@ stored! {
     /// The settings of a crowd.
     #[derive(Copy)]
     pub struct Preset {
-        /// How it blends values.
+        /// How the crowd blends values.
         pub blending: Blending,
         /// Whether root motion is along the root's own axes, rather than the clip's.
         pub local_root_motion: bool,
         /// The time scale of a new instance.
         pub time_scale: f32,
-        /// A player's fade into clips that name none.
+        /// A player's fade into clips that have none of their own.
         pub fade: Time,
     }
 
@@ -45,42 +45,42 @@ stored! {
     #[derive(Copy, Eq)]
     #[non_exhaustive]
     pub enum BlendMode {
-        /// It goes to the rest value, so the result never depends on what played before. The default
-        /// for graphs and layers.
+        /// The weight goes to the rest value, so the result never depends on what played before.
+        /// The default for graphs and layers.
         Deterministic,
-        /// It is shared among the clips that do key the property, and if there are none the property
-        /// keeps its value. The default for players.
+        /// The weight is shared among the clips that do key the property, and if there are none the
+        /// property keeps its value. The default for players.
         Hold,
     }
 
-    /// How discrete tracks take part in a blend. Where they do not blend, the heaviest wins, and the
-    /// later on a tie. Sprite frames never blend.
+    /// How discrete tracks take part in a blend. Where they do not blend, the heaviest wins, and
+    /// the later on a tie. Sprite frames never blend.
     #[derive(Copy, Eq)]
     #[non_exhaustive]
     pub enum DiscretePolicy {
-        /// They blend as numbers. The default for graphs and layers.
+        /// Discrete tracks blend as numbers. The default for graphs and layers.
         ForceContinuous,
-        /// They give way to any continuous track. The default for players.
+        /// Discrete tracks give way to any continuous track. The default for players.
         Recessive,
-        /// They win over continuous tracks.
+        /// Discrete tracks win over continuous tracks.
         Dominant,
     }
 }
 
 impl Blending {
-    /// With these two choices.
+    /// Blending with this mode and this policy for discrete tracks.
     pub const fn new(mode: BlendMode, discrete: DiscretePolicy) -> Self {
         Self { mode, discrete }
     }
 }
 
 impl Preset {
-    /// Of a crowd of players, unless its archive has another.
+    /// The default for a crowd of players.
     pub const PLAYER: Self = Self {
         blending: Blending { mode: BlendMode::Hold, discrete: DiscretePolicy::Recessive },
         ..Self::GRAPH
     };
-    /// Of any other crowd.
+    /// The default for a crowd of graphs or of layers.
     pub const GRAPH: Self = Self {
         blending: Blending {
             mode: BlendMode::Deterministic,

@@ -7,56 +7,58 @@ use crate::keys::QUAD;
 pub type Matrix3x4 = [f32; 12];
 
 stored! {
-    /// Everything that has a rest pose.
+    /// An archive's joints, skins and morph targets, with their rest pose.
     #[derive(Default)]
     pub struct Skeleton {
-        /// Parents come before their children.
+        /// The joints. Parents come before their children.
         pub joints: Vec<Joint>,
         /// The ways that meshes are bound to the joints.
         pub skins: Vec<Skin>,
         /// Morph channels are the targets of these sets, end to end.
         pub morph_sets: Vec<MorphSet>,
-        /// Sorted by name.
+        /// The named subsets of the joints, sorted by name.
         pub subsets: Vec<JointSubset>,
-        /// What bounds are worked out from.
+        /// The data that bounds are computed from.
         pub extents: Extents,
         /// How many rotation channels the joints use.
         pub rotation_channels: u32,
         /// How many translation and scale channels the joints use.
         pub scalar_channels: u32,
-        /// What the bake moved from the poses into root motion.
+        /// The movement that the bake extracted from the poses as root motion.
         pub root_motion: Option<RootMotion>,
-        /// The error that the bake promised at source keys, in model units.
+        /// The largest error that the bake allowed at source keys, in model units.
         pub tolerance: f64,
     }
 
     /// One joint. Its model transform is parent × offset × translation × rotation × scale.
     ///
-    /// These and its keys are in axes of the bake's choosing, which at rest are mostly the model's.
+    /// The rest pose and the keys are in axes that the bake chooses. For most joints, those are the
+    /// model's axes when the joint is at rest.
     pub struct Joint {
-        /// Unique in the skeleton.
+        /// The joint's name, unique in the skeleton.
         pub name: String,
-        /// An earlier joint.
+        /// The index of the parent, which is an earlier joint.
         pub parent: Option<u32>,
         /// The product of the still, non-joint nodes between the parent and this joint.
         pub offset: Option<Matrix3x4>,
-        /// At rest.
+        /// The rest translation.
         pub translation: [f32; 3],
-        /// At rest, as a unit quaternion: x, y, z, w.
+        /// The rest rotation, as a unit quaternion: x, y, z, w.
         pub rotation: [f32; 4],
-        /// At rest.
+        /// The rest scale.
         pub scale: [f32; 3],
-        /// The quaternion that its model transform in the source was multiplied by, on the right.
+        /// The change from the source's axes to the stored ones: a quaternion that multiplies the
+        /// source's model transform on the right.
         pub turn: [f64; 4],
-        /// At rest, in the source's axes.
+        /// The rest translation, in the source's axes.
         pub source_translation: [f32; 3],
-        /// At rest, in the source's axes.
+        /// The rest rotation, in the source's axes.
         pub source_rotation: [f32; 4],
-        /// Where clips keep this joint.
+        /// The channels that animate the joint.
         pub channels: JointChannels,
     }
 
-    /// A joint's places among the channels. A part that no clip moves from rest has none.
+    /// The indices of a joint's channels. A part that no clip moves from rest has no channel.
     #[derive(Copy, Default)]
     pub struct JointChannels {
         /// The first of three scalar channels.
@@ -69,17 +71,17 @@ stored! {
 
     /// The joints that a mesh is bound to, in the order its vertices index them.
     pub struct Skin {
-        /// Unique in the skeleton.
+        /// The skin's name, unique in the skeleton.
         pub name: String,
         /// Indices into the skeleton's joints.
         pub joints: Vec<u32>,
-        /// One for each of `joints`.
+        /// The inverse bind matrix of each of `joints`.
         pub inverse_binds: Vec<Matrix3x4>,
     }
 
     /// Some of the joints, which cost less to pose than all of them.
     pub struct JointSubset {
-        /// Unique in the skeleton.
+        /// The subset's name, unique in the skeleton.
         pub name: String,
         /// Rising indices into the skeleton's joints. The parent of each is among them.
         pub joints: Vec<u32>,
@@ -87,7 +89,7 @@ stored! {
 
     /// The morph targets of one mesh.
     pub struct MorphSet {
-        /// The name of the mesh's node.
+        /// The name of the mesh's node, unique in the skeleton.
         pub name: String,
         /// The weight of each target at rest.
         pub rest: Vec<f32>,
@@ -100,7 +102,7 @@ stored! {
     pub struct RootMotion {
         /// An index into the skeleton's joints.
         pub joint: u32,
-        /// The parts of its movement that were taken.
+        /// The parts of the joint's movement that were extracted.
         pub axes: RootAxes,
     }
 
@@ -129,11 +131,11 @@ stored! {
     /// How much of a joint's rotation becomes root motion.
     #[derive(Copy, Eq)]
     pub enum RootRotation {
-        /// None of it.
+        /// No rotation.
         None,
         /// The turn about the y axis.
         Yaw,
-        /// All of it.
+        /// The whole rotation.
         All,
     }
 }

@@ -1,7 +1,9 @@
-/// How alike two names are when one is probably a slip for the other.
+//! Suggestions for misspelt names.
+
+/// The least Jaro-Winkler similarity at which one name is probably a typo of another.
 const SLIP: f64 = 0.8;
 
-/// Says that `name` is not among `known`, and which of those is closest.
+/// An error message that says that `name` is not among `known`, and suggests the closest.
 pub fn unknown_name<'a>(
     kind: &str,
     name: &str,
@@ -13,13 +15,13 @@ pub fn unknown_name<'a>(
     }
 }
 
-/// The one of `known` that `name` is probably a slip for, if any is close enough.
+/// The known name that `name` is probably a typo of, if any is similar enough.
 pub fn close_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     closest(name, known).filter(|closest| likeness(name, closest) >= SLIP)
 }
 
-/// The one of `known` that `name` all but spells, which is a surer sign than [`close_name`]. They
-/// may differ in case and punctuation, and by a letter or, from eight letters up, by two.
+/// The known name that `name` is almost certainly a typo of: a stricter test than [`close_name`].
+/// The two may differ in case and punctuation, and by one letter or, from eight letters up, by two.
 pub fn slip_for<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let name = plain(name);

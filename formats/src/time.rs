@@ -1,3 +1,5 @@
+//! The integer type of all times.
+
 use std::fmt;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
@@ -35,8 +37,9 @@ impl Time {
     /// One step at 60 Hz.
     pub const TICK: Self = Self(Self::UNITS_PER_SECOND / 60);
 
-    /// Frames at the rates above lie on multiples of the finer of these, in units. Late in a long
-    /// clip an `f32` is near several of those, and the coarser, 1/1200 s, is the likelier.
+    /// The grids, in units, that an `f32` is snapped to. Frames at all the rates above lie on the
+    /// finer. The coarser, 1/1200 s, is tried first, as late in a long clip an `f32` is near
+    /// several points of the finer.
     const FRAME_GRIDS: [f64; 2] = [7500.0, 500.0];
     /// Conversions from floats stop well short of `i64`, so that sums of times cannot overflow.
     const LARGEST_CONVERTED: f64 = (1_i64 << 60) as f64;
@@ -68,8 +71,9 @@ impl Time {
         (units.abs() <= Self::LARGEST_CONVERTED).then_some(Self(units as i64))
     }
 
-    /// As [`from_secs_f64`](Self::from_secs_f64), except that a value within two ulps of a
-    /// frame time is taken to mean that frame time: `8.1_f32` is exactly 8.1 s.
+    /// The nearest time, except that a value within two ulps of a frame time is taken to mean that
+    /// frame time: `8.1_f32` is exactly 8.1 s. `None` if `seconds` is not finite or is over 4,000
+    /// years.
     pub fn from_secs_f32(seconds: f32) -> Option<Self> {
         let nearest = Self::from_secs_f64(seconds.into())?;
         let units_per_second = Self::UNITS_PER_SECOND as f64;

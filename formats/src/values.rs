@@ -5,8 +5,8 @@
 //! one search serves them all. Like other [`keys`](crate::keys), segments are not checked when an
 //! archive is opened.
 //!
-//! A value takes the first of the four numbers, and the others are zero. A sprite frame is its index,
-//! or −1 − n for the archive's name n.
+//! A value takes the first of the four numbers, and the others are zero. A sprite frame is its
+//! index, or −1 − n for the archive's name n.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -47,7 +47,7 @@ stored! {
 }
 
 impl ValueKind {
-    /// How many numbers a value of it has.
+    /// How many numbers a value of this type has.
     pub fn components(self) -> usize {
         match self {
             Self::Float | Self::Bool | Self::Int | Self::SpriteFrame => 1,
@@ -57,7 +57,7 @@ impl ValueKind {
         }
     }
 
-    /// Whether a track may drive this component of it alone.
+    /// Whether a track may drive this one component of a value of this type.
     #[doc(hidden)]
     pub fn has_component(self, component: u8) -> bool {
         matches!(self, Self::Vec2 | Self::Vec3 | Self::Vec4)
@@ -66,56 +66,61 @@ impl ValueKind {
 }
 
 stored! {
-    /// A property of a node that some clip has a track for. Sorted by node, then name.
+    /// A property that some clip has a track for. Properties are sorted by node, and then by name.
     pub struct Property {
-        /// In the form that [`path::node`](crate::path::node) gives.
+        /// The node's path, normalised by [`path::node`](crate::path::node).
         pub node: String,
-        /// Without any component.
+        /// The property's name, without a component.
         pub name: String,
-        /// `None` if tracks only drive single components of it, so that only the game knows.
+        /// The property's type. `None` if tracks drive only single components, so that the type is
+        /// not known until the game binds it.
         pub kind: Option<ValueKind>,
-        /// For each component, its first key in the global clip `RESET`.
+        /// The rest value of each component, from its first key in the global clip `RESET`.
         pub reset: [Option<f32>; 4],
-        /// Whether every clip that drives it is named `RESET`, in whichever library.
+        /// Whether only clips named `RESET`, in any library, drive the property.
         pub only_reset: bool,
     }
 
     /// What one track of a bundle drives.
     pub struct ValueTrack {
-        /// As its author wrote it.
+        /// The track's path, as its author wrote it.
         pub path: String,
         /// An index into the archive's properties.
         pub property: u32,
-        /// If it drives one component, which. Its numbers are then in that lane, and the others zero.
+        /// The one component that the track drives, or `None` for all. A lone component's numbers
+        /// are stored in its own lane, and the other lanes are zero.
         pub component: Option<u8>,
-        /// Before this it gives nothing, like a discrete track or a timeline's action yet to start.
+        /// The time before which the track gives no value: the first key of a discrete track or of
+        /// a timeline's action, and otherwise zero.
         pub from: Time,
-        /// Whether it gives its latest key instead of interpolating, and so blends only if forced to.
+        /// Whether the track holds its latest key instead of interpolating. The crowd's
+        /// `DiscretePolicy` says how such a track blends.
         pub discrete: bool,
     }
 
-    /// Tracks that share their segments.
+    /// Value tracks that share their segments.
     ///
-    /// At `offset` in the key section lie its [`Segment`]s, and then for each segment a [`Cubic`] for
-    /// each track.
+    /// At `offset` in the key section lie the [`Segment`]s, and then for each segment a [`Cubic`]
+    /// for each track.
     pub struct Bundle {
-        /// At least one. No component of a property is driven by two tracks of a clip.
+        /// The tracks, at least one. A component that has a track of its own is driven by no other
+        /// track of the clip.
         pub tracks: Vec<ValueTrack>,
-        /// At least one.
+        /// The number of segments, at least one.
         pub segments: u32,
-        /// A multiple of [`ALIGNMENT`].
+        /// Where the segments start in the key section, a multiple of [`ALIGNMENT`].
         pub offset: u64,
     }
 }
 
-/// A stretch of a clip, up to but excluding the start of the next. The first starts at zero, and
-/// the last takes in the clip's length.
+/// An interval of a clip, up to but excluding the start of the next. The first starts at zero, and
+/// the last includes the clip's end.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Segment {
-    /// In time units.
+    /// The start, in time units.
     pub start: i64,
-    /// The polynomials' variable is u = (time − start) × this.
+    /// The scale of the polynomials' variable: u = (time − start) × `per_unit`.
     pub per_unit: f64,
 }
 
@@ -123,7 +128,7 @@ pub struct Segment {
 pub type Cubic = [Row; 4];
 
 impl Bundle {
-    /// The size of its segments and polynomials.
+    /// The size of the segments and polynomials in the key section.
     pub fn key_bytes(&self) -> u64 {
         let per_segment =
             size_of::<Segment>() as u64 + self.tracks.len() as u64 * size_of::<Cubic>() as u64;

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::graphs::{Checker, Source, check_curve, check_fade};
 use super::{Check, at_most, events, exists, named, require, rising, unique};
-use crate::graphs::{Machine, Op, PHASE_UNITS, ParameterKind, Routing, State, Token};
-use crate::graphs::{Transition, Wait};
+use crate::graphs::{
+    Machine, Op, PHASE_UNITS, ParameterKind, Routing, State, Token, Transition, Wait,
+};
 use crate::limits::{MAX_EXPRESSION_DEPTH, MAX_ROUTED_STATES};
 
 impl Checker<'_> {

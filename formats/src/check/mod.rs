@@ -1,5 +1,5 @@
-//! The checks that an archive's contents pass on opening, so that the runtime can trust every index,
-//! order and limit in them. The work is in proportion to the size of the contents.
+//! The checks that an archive's contents pass on opening, so that the runtime can trust every
+//! index, order and limit in them. The work is in proportion to the size of the contents.
 
 mod clips;
 mod events;
@@ -15,10 +15,12 @@ use std::fmt::Display;
 use crate::container::SectionKind;
 use crate::{Contents, FormatError};
 
-/// The outcome of a check. An error's place starts empty, and each caller puts its own part in front.
+/// The outcome of a check. An error's place starts empty, and each caller puts its own part in
+/// front.
 type Check = Result<(), FormatError>;
 
-/// Checks contents whose key section has `key_bytes`. Each part is checked before those that index it.
+/// Checks contents whose key section has `key_bytes`. Each part is checked before those that index
+/// it.
 pub(crate) fn contents(contents: &Contents, key_bytes: usize) -> Check {
     within("skeleton", skeleton::check(&contents.skeleton))?;
     within(SectionKind::NAMES, tables::names(&contents.names))?;

@@ -1,4 +1,5 @@
-//! State machines. An ordered machine, a routed one and a transition node are all this one thing.
+//! State machines. Ordered machines, routed machines and transition nodes all compile to a
+//! [`Machine`].
 
 use std::ops::Range;
 
@@ -8,105 +9,113 @@ use crate::ease::Ease;
 use crate::events::EventKey;
 
 stored! {
-    /// States, and the ways between them. It holds indices into its graph's lists of both.
+    /// A state machine. Its states and transitions are indices into the graph's lists.
     pub struct Machine {
-        /// The first of its states.
+        /// The index of the machine's first state.
         pub first_state: u16,
-        /// At least one.
+        /// The number of states, at least one.
         pub state_count: u16,
-        /// The state that it begins in. For a routed machine this is `Start`.
+        /// The state that the machine begins in. For a routed machine this is `Start`.
         pub initial: u16,
-        /// The transitions that leave every state, in rising order. Of these and a state's own,
-        /// the one with the lower index wins. A routed machine has none.
+        /// The transitions from any state, in rising order. Between these and a state's own exits,
+        /// the lower index wins. A routed machine has none.
         pub any_exits: Vec<u16>,
-        /// Whether one of those, or a travel, may lead to the state that it is already in.
+        /// Whether a transition from any state, or a travel, may lead to the current state.
         pub self_transitions: bool,
-        /// Whether a restart begins its current state again, rather than its initial one.
+        /// Whether a restart begins the current state again, rather than the initial one.
         pub keeps_state: bool,
-        /// A request that its transitions test, and that it clears whether or not one fires.
+        /// A request parameter that the transitions test. The machine clears the request whether or
+        /// not one fires.
         pub request: Option<u16>,
-        /// With this, a game can travel in it, hops with no fade chain within a step, and no
-        /// transition begins during a fade. Without, one transition fires in a step, fade or no.
+        /// Set for a routed machine. A game can travel in such a machine, transitions without a
+        /// fade chain within one step, and none begins during a fade. Any other machine fires at
+        /// most one transition in a step, even during a fade.
         pub routing: Option<Routing>,
     }
 
-    /// What only a routed machine has.
+    /// The settings that only a routed machine has.
     #[derive(Copy)]
     pub struct Routing {
         /// The state `End`.
         pub end: u16,
-        /// The state that `Start` leads to unprompted whatever the parameters, if there is one.
+        /// The state that `Start` always advances to, whatever the parameters, if there is one.
         pub entrance: Option<u16>,
-        /// Whether it is also complete when a state with no way out ends.
+        /// Whether the machine also finishes when a state with no way out ends, and not only at
+        /// `End`.
         pub nested: bool,
     }
 
     /// One state of a machine.
     #[derive(Default)]
     pub struct State {
-        /// Its machine's path, and then its name, with `/` between. Unique in the graph.
+        /// The machine's path and the state's name, with `/` between. Unique in the graph.
         pub path: String,
-        /// Unique in its machine. One in a group is `group/name`.
+        /// The state's name, unique in its machine. A state in a group is `group/name`.
         pub name: String,
-        /// What it plays. Only `Start` and `End` have none.
+        /// The node that the state plays. Only `Start` and `End` have none.
         pub node: Option<u16>,
-        /// Sorted by phase. If there are any, its node is a cycle.
+        /// The event keys, sorted by phase and then by track. Only a state whose node is a cycle
+        /// has any.
         pub events: Vec<EventKey>,
-        /// The transitions that leave it unprompted, in the order they are tried.
+        /// The transitions that fire without a travel, in the order they are tried. Unless the
+        /// machine is routed, that is rising order.
         pub exits: Vec<u16>,
-        /// In a routed machine, the transitions that a travel can leave it by, the best first.
+        /// In a routed machine, all the transitions that leave the state, in a travel's order of
+        /// preference. These include `exits`.
         pub ways: Vec<u16>,
-        /// In a routed machine, for each of the machine's states, the first transition of the
-        /// cheapest route there.
+        /// In a routed machine, the first transition of the cheapest route to each of the machine's
+        /// states.
         pub routes: Vec<Option<u16>>,
     }
 
     /// A change of state, and when to make it.
     pub struct Transition {
-        /// The state that it leads to.
+        /// The destination state.
         pub to: u16,
-        /// How long the change takes; zero cuts.
+        /// The length of the crossfade. Zero makes a cut.
         pub duration: Time,
-        /// The weight of the destination, by how much of that has passed.
+        /// The easing of the destination's weight.
         pub curve: Ease,
-        /// Whether it cuts, and leaves the pose pass to hide the jump over that time.
+        /// Whether the transition is inertialized: the graph cuts, and the pose pass smooths the
+        /// jump over `duration`.
         pub inertial: bool,
         /// Where the destination starts.
         pub entry: Entry,
-        /// What the source must have got to.
+        /// The point that the source must have reached.
         pub wait: Wait,
-        /// All must hold, unless it is travelled.
+        /// Tests that must all hold, unless a travel takes the transition.
         pub conditions: Vec<Condition>,
-        /// So must this, in postfix order, unless it is empty.
+        /// An expression in postfix order, which must hold like the conditions. May be empty.
         pub expression: Vec<Token>,
-        /// For people: where its source has it, and what it waits for.
+        /// Text for people: where the transition is in its source file, and what it waits for.
         pub description: String,
     }
 
     /// Where a transition's destination starts.
     #[derive(Copy, Eq)]
     pub enum Entry {
-        /// At its beginning.
+        /// At the destination's beginning.
         Restart,
-        /// Where it was left.
+        /// Where the destination was last left.
         Resume,
         /// At the source's time in seconds.
         Time,
         /// At the source's phase. The two keep in step through the fade.
         Phase,
-        /// As far between the same two markers as the source, and likewise in step. Without a
-        /// pattern of markers in common, it is as `Phase`.
+        /// At the source's position between two sync markers. The two keep in step through the
+        /// fade. Without a pattern of markers in common, the phase is used.
         Marker,
     }
 
-    /// What a transition's source must have got to.
+    /// The point that a transition's source must have reached.
     #[derive(Copy, Eq)]
     pub enum Wait {
-        /// Nothing.
+        /// Any point.
         Nothing,
-        /// This phase, in [`PHASE_UNITS`](super::PHASE_UNITS). Only a cycle ever gets there.
+        /// An exit time, in [`PHASE_UNITS`](super::PHASE_UNITS). Only a source that is a cycle ever
+        /// reaches one.
         Phase(i64),
-        /// Within the fade's length of its end.
+        /// The source's end, less the length of the fade.
         End {
             /// Whether the end of a loop's cycle counts.
             break_loop: bool,
@@ -169,7 +178,7 @@ stored! {
 }
 
 impl Machine {
-    /// Its part of the graph's states.
+    /// The indices of the machine's states in its graph.
     #[inline]
     pub fn states(&self) -> Range<usize> {
         let first = usize::from(self.first_state);
@@ -178,7 +187,7 @@ impl Machine {
 }
 
 impl Transition {
-    /// How long its source goes on playing.
+    /// How long the source goes on playing: zero for an inertialized transition.
     #[inline]
     pub fn fade(&self) -> Time {
         if self.inertial { Time::ZERO } else { self.duration }
@@ -186,10 +195,10 @@ impl Transition {
 }
 
 impl Comparison {
-    /// Whether it holds between two numbers.
+    /// Compares two numbers.
     #[inline(always)]
     pub fn holds(self, left: f32, right: f32) -> bool {
-        // For less, equal and greater in turn, so that there is no branch to mispredict.
+        // One bit each for less, equal and greater, so that there is no branch to mispredict.
         let allowed: u8 = match self {
             Self::Less => 0b001,
             Self::LessOrEqual => 0b011,
@@ -205,7 +214,7 @@ impl Comparison {
 }
 
 impl Token {
-    /// How many numbers it takes from the stack. It always leaves one.
+    /// How many numbers the token pops from the stack. Every token pushes one.
     pub fn operands(self) -> usize {
         match self {
             Self::Push(_) => 0,

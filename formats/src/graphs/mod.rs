@@ -13,47 +13,49 @@ pub use self::nodes::{
 };
 use crate::Time;
 
-/// One whole cycle, or the way from one sync marker to the next. A power of ten makes the phases
-/// that people type exact, and one this large tells every time unit of the longest clip from the
-/// next.
+/// The phase of one whole cycle, or of the interval between two sync markers. A power of ten makes
+/// the phases that people type exact, and one this large tells apart every time unit of the longest
+/// clip.
 pub const PHASE_UNITS: i64 = 1_000_000_000_000;
 
 stored! {
-    /// A tree of nodes, and what a game steers it by. Graphs are sorted by id.
+    /// A tree of nodes, and the parameters that a game controls it with. Graphs are sorted by id.
     #[derive(Default)]
     pub struct Graph {
-        /// Unique in the archive.
+        /// The graph's name, unique in the archive.
         pub id: String,
-        /// What the game feeds it.
+        /// The inputs that the game sets.
         pub parameters: Vec<Parameter>,
-        /// The first is the root. Every other is an input of exactly one, which comes before it.
+        /// The nodes, root first. Every other node is an input of exactly one earlier node.
         pub nodes: Vec<Node>,
-        /// Those of all its machines, each machine's together.
+        /// The states of all the machines, with each machine's together and in the order of the
+        /// nodes.
         pub states: Vec<State>,
-        /// Those of all its machines.
+        /// The transitions of all the machines. Each leaves one state, or any state of one machine.
         pub transitions: Vec<Transition>,
-        /// The path of each grouped machine, and the state that it is entered at. A group's states
-        /// belong to the machine around it.
+        /// The path of each grouped machine, and the state that the group is entered at. A group's
+        /// states belong to the machine around it.
         pub groups: Vec<(String, u16)>,
-        /// Its named filters, as indices into the archive's.
+        /// The named filters, as indices into the archive's filters.
         pub filters: Vec<(String, u16)>,
-        /// Clips that a game can play over it by name.
+        /// The clips that a game can play over the graph by name.
         pub montages: Vec<Montage>,
     }
 
     /// An input of a graph, with one value for each instance.
     pub struct Parameter {
-        /// Unique in the graph. One that a node made for itself is a path, `parameters/...`.
+        /// The parameter's name, unique in the graph. A parameter that a node made for itself has a
+        /// path, `parameters/...`.
         pub name: String,
-        /// Its type.
+        /// The parameter's type.
         pub kind: ParameterKind,
         /// A new instance's value. Only a `Vec2` uses the second number, and for a bool or a
         /// trigger anything but zero is true.
         pub default: [f32; 2],
-        /// For each number, the lowest and highest of the values that the graph tells apart, for
-        /// tools that exercise it. Nothing is clamped to it.
+        /// For each number, the lowest and highest values that make a difference to the graph.
+        /// Tools use this to generate input, and nothing is clamped to it.
         pub range: [[f32; 2]; 2],
-        /// For a request, what 1, 2, 3 and so on ask for.
+        /// For a request, the names of the values 1, 2, 3 and so on.
         pub choices: Vec<String>,
     }
 
@@ -69,27 +71,28 @@ stored! {
         Bool,
         /// A bool that turns false when a transition that tests it fires.
         Trigger,
-        /// One of some choices, counted from 1. It goes back to 0 once a node has read it.
+        /// One of some choices, counted from 1. The value goes back to 0 once a node has read it.
         Request,
-        /// A time in seconds to jump to, unless negative. It goes back to −1 once a node has read it.
+        /// A time in seconds to jump to, unless negative. The value goes back to −1 once a node has
+        /// read it.
         Seek,
     }
 
     /// A clip to play over a whole graph, and how.
     pub struct Montage {
-        /// Unique in the graph.
+        /// The montage's name, unique in the graph.
         pub id: String,
         /// An index into the archive's clips.
         pub clip: u32,
-        /// The time that it takes to come in.
+        /// The length of the fade in.
         pub blend_in: Time,
-        /// The time that it takes to go, which is over when the clip is.
+        /// The length of the fade out, which ends when the clip does.
         pub blend_out: Time,
-        /// Its rate of play.
+        /// The playback rate.
         pub speed: f32,
-        /// Whether it repeats until it is stopped.
+        /// Whether the clip repeats until it is stopped.
         pub looping: bool,
-        /// Whether it adds to the graph's pose, rather than replacing it.
+        /// Whether the clip adds to the graph's pose, rather than replacing it.
         pub additive: bool,
         /// An index into the archive's filters.
         pub filter: Option<u16>,
@@ -97,7 +100,7 @@ stored! {
 }
 
 impl Graph {
-    /// The nodes that feed one, in order.
+    /// The indices of a node's inputs, in order.
     pub fn inputs(&self, node: usize) -> impl Iterator<Item = u16> + Clone {
         let (listed, named, states): (&[u16], _, &[_]) = match &self.nodes[node].op {
             Op::Clip(_) | Op::Cycle(_) => (&[], [None; 2], &[]),
@@ -128,8 +131,8 @@ impl Graph {
         }
     }
 
-    /// For each node, whether it or a node beneath it remembers more than where its clips are.
-    /// An instance is never in such a node twice at once.
+    /// For each node, whether it is or contains a machine or a one-shot. Such a node keeps state
+    /// other than playheads, so an instance never plays two copies of it at once.
     pub fn have_logic(&self) -> Vec<bool> {
         let mut logic = vec![false; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {

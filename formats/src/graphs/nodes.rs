@@ -1,4 +1,4 @@
-//! The nodes of a compiled graph. One that has inputs holds their indices.
+//! The nodes of a compiled graph. A node refers to its inputs by their indices.
 
 use super::Machine;
 use crate::Time;
@@ -8,9 +8,10 @@ use crate::ease::Ease;
 stored! {
     /// One node.
     pub struct Node {
-        /// The names from the root down to it, with `/` between. The root's may be empty.
+        /// The names from the root down to the node, with `/` between. The root's path may be
+        /// empty.
         pub path: String,
-        /// What it does.
+        /// The kind of node, and its settings.
         pub op: Op,
     }
 
@@ -20,7 +21,7 @@ stored! {
         Clip(ClipNode),
         /// Plays clips that share one phase.
         Cycle(Cycle),
-        /// Blends inputs that each keep their own time, by their places in a space.
+        /// Blends inputs that each keep their own time, by their positions in a space.
         Space(Space),
         /// Blends, adds or subtracts by an amount.
         Mix(Mix),
@@ -28,28 +29,28 @@ stored! {
         OneShot(OneShot),
         /// Changes the rate of its input's time.
         TimeScale {
-            /// A node.
+            /// The index of the input node.
             input: u16,
-            /// The factor.
+            /// The factor that the rate is multiplied by.
             scale: Operand,
         },
-        /// Has its input jump on request.
+        /// Moves its input to another time on request.
         TimeSeek {
-            /// A node.
+            /// The index of the input node.
             input: u16,
             /// A parameter of the kind `Seek`.
             request: u16,
         },
-        /// Fades from state to state.
+        /// A state machine.
         Machine(Machine),
     }
 
     /// A number that a node reads at every step.
     #[derive(Copy)]
     pub enum Operand {
-        /// Always the same.
+        /// A fixed number.
         Constant(f32),
-        /// A parameter, and for a `Vec2` which of its numbers.
+        /// A parameter's index, and the component to read: 0, or 1 for the y of a `Vec2`.
         Parameter(u16, u8),
     }
 
@@ -57,80 +58,82 @@ stored! {
     pub struct ClipNode {
         /// An index into the archive's clips.
         pub clip: u32,
-        /// What it does at the ends.
+        /// What the playhead does at the ends of the clip.
         pub loop_mode: LoopMode,
-        /// Whether it plays from its end to its start.
+        /// Whether the clip plays from its end to its start.
         pub backward: bool,
-        /// Its markers, if it has any, loops linearly and plays forwards.
+        /// The clip's sync markers, if it has any, loops linearly and plays forwards.
         pub strides: Option<Strides>,
     }
 
-    /// One clip, or a space of them in cyclic sync.
+    /// One clip, or a blend space of clips that share one phase.
     pub struct Cycle {
-        /// For each point of the layout, a clip and what it does at the ends. Given several, none
-        /// has zero length.
+        /// A clip and its loop mode for each point of the layout. If there are several, none has
+        /// zero length.
         pub clips: Vec<(u32, LoopMode)>,
-        /// Where they are.
+        /// The clips' positions in the blend space.
         pub layout: Layout,
-        /// Whether only the nearest has weight.
+        /// Whether only the nearest clip has weight.
         pub discrete: bool,
-        /// How long a cycle takes, if not the weighted mean of the clips' lengths.
+        /// A fixed length for the cycle. `None` means the weighted mean of the clips' lengths.
         pub period: Option<Time>,
-        /// The rate of play.
+        /// The playback rate.
         pub speed: f32,
-        /// A factor of that rate.
+        /// A factor that `speed` is multiplied by.
         pub speed_factor: Operand,
-        /// If it syncs by markers rather than by phase. Every clip then loops linearly.
+        /// The sync markers, if the clips sync by markers rather than by phase. Every clip then
+        /// loops linearly.
         pub strides: Option<Strides>,
     }
 
     /// The sync markers of some clips, which all repeat one pattern of names, such as left, right.
     pub struct Strides {
-        /// The same for all nodes of a graph that have this pattern.
+        /// A number that is the same for all the nodes of a graph that have this pattern of names.
         pub pattern: u16,
         /// How many markers the pattern has.
         pub beats: u16,
-        /// After how many markers all the clips are back where they began: the least common
-        /// multiple of their counts.
+        /// The number of markers after which all the clips are back where they began: the least
+        /// common multiple of their counts.
         pub total: u16,
-        /// For each clip, the times of its markers, a multiple of `beats` of them, from the
-        /// earliest that starts the pattern; and then that first one again. They rise: those past
-        /// the seam have the clip's length added.
+        /// For each clip, the rising times of one loop of its markers, a multiple of `beats` of
+        /// them. The list starts at the earliest marker that begins the pattern, and ends with that
+        /// marker again. Times past the end of the loop have the clip's length added.
         pub times: Vec<Vec<Time>>,
     }
 
-    /// The places of a blend space's inputs, and the position among them.
+    /// The positions of a blend space's inputs, and of the blend among them.
     pub enum Layout {
-        /// There is one input.
+        /// One input, with nothing to blend.
         Single,
-        /// Along a line.
+        /// A one-dimensional space.
         Line {
-            /// Where the blend is.
+            /// The position of the blend.
             position: Operand,
-            /// Each input's place and index, in rising order of place.
+            /// Each input's position and index, in rising order of position.
             points: Vec<(f32, u16)>,
         },
-        /// On a plane.
+        /// A two-dimensional space.
         Plane {
-            /// Where the blend is.
+            /// The position of the blend.
             position: [Operand; 2],
-            /// Each input's place.
+            /// Each input's position.
             points: Vec<[f32; 2]>,
-            /// None is flat. There are none if the points lie on a line.
+            /// The triangles between the points, none of them flat. There are none if the points
+            /// lie on a line.
             triangles: Vec<[u16; 3]>,
-            /// The edges that only one triangle has, or else the line's stretches. There are none
-            /// if there is one point.
+            /// The edges that only one triangle has or, without triangles, the segments of the
+            /// line. There are none if there is one point.
             outline: Vec<[u16; 2]>,
         },
     }
 
-    /// A blend space without cyclic sync.
+    /// A blend space whose inputs each keep their own time.
     pub struct Space {
         /// A node for each point of the layout.
         pub inputs: Vec<u16>,
-        /// Where they are.
+        /// The inputs' positions in the space.
         pub layout: Layout,
-        /// Which of them have weight.
+        /// Which inputs have weight.
         pub choice: Choice,
         /// Whether inputs with no weight play on.
         pub sync: bool,
@@ -139,21 +142,22 @@ stored! {
     /// Which inputs of a blend space have weight.
     #[derive(Copy, Eq)]
     pub enum Choice {
-        /// Those around the position.
+        /// The inputs around the position.
         Interpolated,
-        /// The nearest.
+        /// The nearest input.
         Discrete,
-        /// The nearest, which takes its time from the one before.
+        /// The nearest input, which takes its time from the input that was nearest before.
         DiscreteCarry,
     }
 
     /// Two or three inputs, weighted by an amount.
     pub struct Mix {
-        /// How.
+        /// How the inputs are combined.
         pub kind: MixKind,
-        /// Of two, the base is the first; of three, the second.
+        /// The input nodes: the base and the overlay, or the negative overlay, the base and the
+        /// positive one.
         pub inputs: Vec<u16>,
-        /// Nothing clamps it.
+        /// The weight of the overlay, which is not clamped.
         pub amount: Operand,
         /// An index into the archive's filters.
         pub filter: Option<u16>,
@@ -164,31 +168,31 @@ stored! {
     /// What the other inputs of a mix do to its base.
     #[derive(Copy, Eq)]
     pub enum MixKind {
-        /// They take its place.
+        /// The overlay replaces the base.
         Blend,
-        /// They add to it.
+        /// The overlay is added to the base.
         Add,
-        /// They are taken from it.
+        /// The overlay is subtracted from the base.
         Subtract,
     }
 
     /// An input that plays over another when it is fired.
     pub struct OneShot {
-        /// A node.
+        /// The node that plays all the time.
         pub base: u16,
-        /// A node.
+        /// The node that plays when fired.
         pub shot: u16,
         /// A parameter whose choices are fire, abort and fade out.
         pub request: u16,
-        /// How it comes in.
+        /// The shot's fade in.
         pub fade_in: Envelope,
-        /// How it goes.
+        /// The shot's fade out.
         pub fade_out: Envelope,
-        /// Whether it adds to the base, rather than replacing it.
+        /// Whether the shot adds to the base, rather than replacing it.
         pub additive: bool,
         /// Whether a shot that loops ends with its first cycle.
         pub break_loop: bool,
-        /// If it fires again by itself.
+        /// The delay before the shot fires again by itself, if it does.
         pub auto_restart: Option<AutoRestart>,
         /// An index into the archive's filters.
         pub filter: Option<u16>,
@@ -196,26 +200,26 @@ stored! {
         pub sync: bool,
     }
 
-    /// One end of a one-shot.
+    /// The fade at one end of a one-shot.
     pub struct Envelope {
-        /// Zero cuts.
+        /// The length of the fade. Zero makes a cut.
         pub duration: Time,
-        /// How far the change has got, by how much of that has passed.
+        /// The easing of the fade.
         pub curve: Ease,
     }
 
     /// How long a one-shot waits, after it ends, to fire again.
     #[derive(Copy)]
     pub struct AutoRestart {
-        /// At least this.
+        /// The shortest wait.
         pub delay: Time,
-        /// And at random up to this much more.
+        /// The most that is added to the wait at random.
         pub extra: Time,
     }
 }
 
 impl Layout {
-    /// How many inputs it places.
+    /// The number of inputs.
     pub fn points(&self) -> usize {
         match self {
             Self::Single => 1,
