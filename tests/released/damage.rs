@@ -124,6 +124,7 @@ fn a_save_that_does_not_fit_says_why() {
             r#"it has the clip "xalk", and the crowd does not"#,
         ),
         ("waiting", Driver::Players, "walk", 4, r#"the clip "walk" lasted"#),
+        ("waiting", Driver::Graphs, "walk", 0, "it is of players, and the crowd is of graphs"),
         ("layers", Driver::Layers, "Sword:glow", 0, r#"it has the property "Tword:glow""#),
         (
             "graphs",

@@ -1,7 +1,7 @@
 //! Version 1's lists, columns, and the small fields that several parts share.
 
 use throng_formats::Time;
-use throng_formats::clips::LoopMode;
+use throng_formats::clips::{Clip, LoopMode};
 
 use super::Converter;
 use crate::error::Result;
@@ -117,27 +117,21 @@ impl<'a> Converter<'a> {
         if self.is_crowd { self.pass::<u64>() } else { Ok(()) }
     }
 
-    /// Copies a clip's name and length, and returns its index in the archive.
-    pub(super) fn clip(&mut self) -> Result<usize> {
-        let index = self.name_among("clip", &self.contents.clips, |clip| &clip.name)?;
+    /// Copies a clip's name and length, and returns the archive's clip of that name. A missing clip
+    /// is left for loading to report, which first checks that the crowd is of the right kind.
+    pub(super) fn clip(&mut self) -> Result<Option<&'a Clip>> {
+        let (name, clips) = (self.input.text()?, &self.contents.clips);
+        self.out.text(name);
         self.copy::<Time>()?;
-        Ok(index)
+        Ok(clips.binary_search_by(|clip| clip.name.as_str().cmp(name)).ok().map(|at| &clips[at]))
     }
 
-    /// Copies a graph's id, and returns its index in the archive.
+    /// Copies the id of a graph, which must exist, and returns its index in the archive.
     pub(super) fn graph(&mut self) -> Result<usize> {
-        self.name_among("graph", &self.contents.graphs, |graph| &graph.id)
-    }
-
-    fn name_among<T>(
-        &mut self,
-        kind: &'static str,
-        sorted: &[T],
-        name_of: impl Fn(&T) -> &String,
-    ) -> Result<usize> {
-        let index = self.input.find(kind, sorted, &name_of)?;
-        let index = index.ok_or_else(|| self.input.impossible(kind))?;
-        self.out.text(name_of(&sorted[index]));
+        let graphs = &self.contents.graphs;
+        let index = self.input.find("graph", graphs, |graph| &graph.id)?;
+        let index = index.ok_or_else(|| self.input.impossible("a graph"))?;
+        self.out.text(&graphs[index].id);
         Ok(index)
     }
 
@@ -169,7 +163,7 @@ impl<'a> Converter<'a> {
         self.copy::<Rate>()?;
         self.copy::<Playhead>()?;
         self.copy::<bool>()?; // not yet started
-        self.out.put(loop_mode == self.contents.clips[clip].loop_mode);
+        self.out.put(clip.is_some_and(|clip| clip.loop_mode == loop_mode));
         Ok(())
     }
 }
