@@ -86,6 +86,10 @@ impl Stages<'_> {
                 spans,
                 notes,
             });
+            // Later stages take the intervals in slot order, but each graph writes its own in turn.
+            if !job.scratch.spans.is_sorted_by_key(|interval| interval.slot) {
+                job.scratch.spans.sort_by_key(|interval| interval.slot);
+            }
             profiler.stop(deciding);
             profiler.time(stage!(Values), || self.mix_values(job, batch.clone(), outcomes));
             profiler.time(stage!(RootMotion), || self.move_roots(job, batch));
