@@ -69,14 +69,16 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    pub(crate) fn new(threads: &Threads, slots: usize) -> Self {
+    /// The `slots` begin a batch.
+    pub(crate) fn new(threads: &Threads, slots: Range<usize>) -> Self {
+        let (first, slots) = (slots.start, slots.len());
         let threads = match threads {
             Threads::Pool => rayon::current_num_threads(),
             Threads::Caller => 1,
             Threads::Host { workers, .. } => (*workers).clamp(1, MAX_JOBS),
         };
         let wanted = if threads == 1 { 1 } else { (threads * JOBS_PER_THREAD).min(MAX_JOBS) };
-        Self { first: 0, slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
+        Self { first, slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
     }
 
     /// One job, of one slot.
@@ -96,6 +98,46 @@ impl Jobs {
     /// Each job's part of a column that has so many items for a slot.
     pub(crate) fn split<T>(self, column: &mut [T], per_slot: usize) -> ChunksMut<'_, T> {
         column[self.first * per_slot..][..self.slots * per_slot].chunks_mut(self.len * per_slot)
+    }
+}
+
+/// The part of a column that one job may change. It is indexed as the whole column is.
+pub(crate) struct Share<'a, T> {
+    first: usize,
+    items: &'a mut [T],
+}
+
+impl<'a, T> Share<'a, T> {
+    pub(crate) fn new(items: &'a mut [T]) -> Self {
+        Self { first: 0, items }
+    }
+
+    /// Takes the items before an index, or as many of them as there are.
+    pub(crate) fn split_before(&mut self, end: usize) -> Self {
+        let len = end.saturating_sub(self.first).min(self.items.len());
+        let items = self.items.split_off_mut(..len).unwrap_or_default();
+        Self { first: std::mem::replace(&mut self.first, end), items }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, range: Range<usize>) -> Option<&[T]> {
+        self.items.get(range.start - self.first..range.end - self.first)
+    }
+
+    #[inline]
+    pub(crate) fn range_mut(&mut self, range: Range<usize>) -> &mut [T] {
+        &mut self.items[range.start - self.first..range.end - self.first]
+    }
+
+    /// The items from an index on.
+    #[inline]
+    pub(crate) fn tail(&self, start: usize) -> &[T] {
+        self.items.get(start - self.first..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn tail_mut(&mut self, start: usize) -> &mut [T] {
+        self.items.get_mut(start - self.first..).unwrap_or_default()
     }
 }
 
@@ -152,7 +194,7 @@ fn run_on_host<J: Send>(
 
 /// The lanes whose bits are set, in rising order.
 #[inline(always)]
-pub(crate) fn each(mut lanes: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn each(mut lanes: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % BATCH);
         lanes &= lanes.wrapping_sub(1);

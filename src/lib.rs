@@ -54,6 +54,7 @@ mod reserve;
 mod simd;
 
 mod error;
+mod occupancy;
 
 mod time;
 
@@ -64,6 +65,7 @@ mod save;
 mod clock;
 mod column;
 mod plan;
+mod pool;
 mod slots;
 
 mod drive;
@@ -84,6 +86,9 @@ mod selection;
 
 mod pose;
 
+mod sim;
+mod view;
+
 mod crowd;
 
 mod handlers;
@@ -95,7 +100,7 @@ pub use binding::Targets;
 pub use bounds::Bounds;
 pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, Speeds};
 pub use column::{SpriteFrame, Value};
-pub use crowd::{Crowd, ReloadReport, Snapshot, StepReport, StepTime};
+pub use crowd::{Crowd, ReloadReport, Snapshot};
 pub use drive::{
     Graph, Layer, Montage, Parameter, ParameterInfo, ParameterType, Play, PlayerState, StateInfo,
 };
@@ -116,6 +121,7 @@ pub use profile::{Counter, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use save::ReloadLoss;
 pub use selection::Selection;
+pub use sim::{StepReport, StepTime};
 pub use simd::Backend;
 pub use texture::{BoneTexture, TextureClip, TextureSettings};
 pub use throng_formats::Time;

@@ -1,4 +1,4 @@
-//! The root motion stage: how far each instance's spans carried it.
+//! The root motion stage: how far each instance's intervals carried it.
 //!
 //! Rotations are in `f64`, which glam does without SIMD or platform functions, so that every
 //! processor gives the same bits.
@@ -8,7 +8,7 @@ use throng_formats::Time;
 use throng_formats::keys::slerp;
 
 use crate::archive::{Archive, Cursor, Keys, Track};
-use crate::plan::{Interval, Layering, Masks, Motion, SampleView, Slide};
+use crate::plan::{Interval, Layering, Listing, Masks, Motion, Slide};
 use crate::save::tags;
 use crate::time::Travel;
 
@@ -172,26 +172,26 @@ impl<'a> Blend<'a> {
     }
 }
 
-/// Adds the blend of what one instance's spans covered to the `motion` that it has so far.
+/// Adds the blend of what one instance's intervals covered to the `motion` that it has so far.
 #[inline]
-pub(crate) fn add_spans(
+pub(crate) fn add_intervals(
     motion: &mut RootMotion,
     archive: &Archive,
-    spans: &[Interval],
+    intervals: &[Interval],
     masks: &Masks,
     space: RootSpace,
 ) {
     let mut blend = None;
-    for span in spans {
-        if let (Track::Clip(clip), Motion::Played { .. }) = (span.track, span.motion)
+    for interval in intervals {
+        if let (Track::Clip(clip), Motion::Played { .. }) = (interval.track, interval.motion)
             && archive.stored_clip(clip).has_root_motion()
-            && !span.travel.is_slide_of(archive.stored_clip(clip))
+            && !interval.travel.is_slide_of(archive.stored_clip(clip))
         {
-            let change = over_travel(&archive.keys().of(clip), &span.travel, space);
+            let change = over_travel(&archive.keys().of(clip), &interval.travel, space);
             blend.get_or_insert_with(|| Blend::new(archive, masks)).join(
                 change,
-                span.weight,
-                span.layering,
+                interval.weight,
+                interval.layering,
             );
         }
     }
@@ -243,8 +243,8 @@ fn slid_to(keys: &Keys<'_>, time: i64) -> (Vec3A, Vec3A) {
 }
 
 /// The blend of where one instance's samples have the root.
-pub(crate) fn at_samples(archive: &Archive, samples: &SampleView<'_>, index: usize) -> RootPose {
-    let mut blend = Blend::new(archive, samples.masks);
+pub(crate) fn at_samples(archive: &Archive, samples: &Listing, index: usize) -> RootPose {
+    let mut blend = Blend::new(archive, &samples.masks);
     for (sample, layering) in samples.layered(index) {
         blend.join(
             from_rest(&archive.keys().of(sample.clip), sample.time),

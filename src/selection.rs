@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, Threads, bits, each, recycle};
+use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, Threads, each, recycle};
 use crate::simd::OutputView;
+use crate::slots::Slots;
 
 /// Some of a crowd's instances, and where in a buffer each one goes. A list may be in any order,
 /// though that of the slots is a little faster, and must not have an instance twice.
@@ -39,13 +40,13 @@ pub(crate) struct SortedSelection {
 pub(crate) struct SelectedBatch {
     pub(crate) first_slot: usize,
     pub(crate) lanes: u64,
-    /// How many of the roll come before them.
+    /// How many of the selected come before them.
     before: usize,
     at_slots: bool,
 }
 
 impl SelectedBatch {
-    /// Where a lane's output goes, in an [`OutputView`] of the roll.
+    /// Where a lane's output goes, in an [`OutputView`] of the selected.
     #[inline(always)]
     pub(crate) fn place(&self, lane: usize) -> usize {
         if self.at_slots {
@@ -61,31 +62,24 @@ impl SelectedBatch {
 pub(crate) struct OutputScratch([Vec<&'static mut [u8]>; 2]);
 
 impl SortedSelection {
-    /// `find` gives an instance's slot.
-    pub(crate) fn call(
-        &mut self,
-        selection: Selection<'_>,
-        live: &[bool],
-        find: impl Fn(Instance) -> Result<usize>,
-    ) -> Result<()> {
-        self.begin(live.len(), !matches!(selection, Selection::Compacted(_)));
+    pub(crate) fn select(&mut self, selection: Selection<'_>, slots: &Slots) -> Result<()> {
+        let (occupancy, find) = (slots.occupancy(), |instance| slots.find(instance));
+        self.begin(slots.slot_count(), !matches!(selection, Selection::Compacted(_)));
         let (Selection::AtSlots(list) | Selection::Compacted(list)) = selection else {
-            for (live, first_slot) in live.chunks(BATCH).zip((0..).step_by(BATCH)) {
-                self.add(first_slot, bits(live, |&live| live));
-            }
+            occupancy.batches().for_each(|first| self.add(first, occupancy.lanes(first)));
             return Ok(());
         };
         if list.is_sorted_by(|a, b| a.slot() < b.slot()) {
             return list
                 .iter()
-                .try_for_each(|&instance| find(instance).map(|slot| self.enrol(slot)));
+                .try_for_each(|&instance| find(instance).map(|slot| self.add_slot(slot)));
         }
         let places = list.iter().zip(0..).map(|(&instance, place)| Ok((find(instance)?, place)));
         self.scatter(places)
     }
 
     /// Makes it some slots of the same crowd as `other`, each with its own place in the buffer.
-    pub(crate) fn call_to_places(
+    pub(crate) fn select_at(
         &mut self,
         other: &Self,
         places: impl Iterator<Item = (usize, u32)>,
@@ -129,7 +123,7 @@ impl SortedSelection {
         if self.scattered.is_empty() || self.at_slots {
             return write(OutputView::Strided { bytes, stride, first: 0 });
         }
-        // Cut up and put in the order of the roll, the buffer can be shared among jobs safely.
+        // Cut up and put in the order of the selected, the buffer can be shared among jobs safely.
         let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
         let count =
             self.scattered.iter().fold(0, |count, &(_, place)| count.max(place as usize + 1));
@@ -146,12 +140,12 @@ impl SortedSelection {
 
     /// Divides it into jobs of about equal size.
     pub(crate) fn shares(&self, threads: &Threads) -> Shares<'_> {
-        Shares { roll: self, count: self.most_jobs(threads).min(self.len.div_ceil(MIN_JOB)) }
+        Shares { selected: self, count: self.most_jobs(threads).min(self.len.div_ceil(MIN_JOB)) }
     }
 
-    /// The most that any roll of this crowd has.
+    /// The most that any selected of this crowd has.
     pub(crate) fn most_jobs(&self, threads: &Threads) -> usize {
-        Jobs::new(threads, self.slots).count()
+        Jobs::new(threads, 0..self.slots).count()
     }
 
     fn begin(&mut self, slots: usize, at_slots: bool) {
@@ -170,12 +164,12 @@ impl SortedSelection {
         if let Some([(slot, _), _]) = self.scattered.array_windows().find(|[a, b]| a.0 == b.0) {
             return Err(Error::BadValue(format!("the instance in slot {slot} is listed twice")));
         }
-        (0..self.scattered.len()).for_each(|index| self.enrol(self.scattered[index].0 as usize));
+        (0..self.scattered.len()).for_each(|index| self.add_slot(self.scattered[index].0 as usize));
         Ok(())
     }
 
     #[inline(always)]
-    fn enrol(&mut self, slot: usize) {
+    fn add_slot(&mut self, slot: usize) {
         let (first_slot, lane) = (slot / BATCH * BATCH, 1 << (slot % BATCH));
         match self.batches.last_mut() {
             Some(last) if last.first_slot == first_slot => {
@@ -199,10 +193,10 @@ impl SortedSelection {
     }
 }
 
-/// A roll, divided into jobs.
+/// A selected, divided into jobs.
 #[derive(Clone, Copy)]
 pub(crate) struct Shares<'a> {
-    roll: &'a SortedSelection,
+    selected: &'a SortedSelection,
     count: usize,
 }
 
@@ -210,7 +204,7 @@ impl<'a> Shares<'a> {
     /// The slots that each job covers, selected or not.
     pub(crate) fn ranges(self) -> impl Ranges {
         let start = move |batch: usize| {
-            self.roll.batches.get(batch).map_or(self.roll.end(), |it| it.first_slot)
+            self.selected.batches.get(batch).map_or(self.selected.end(), |it| it.first_slot)
         };
         self.cuts().map(move |batches| start(batches.start)..start(batches.end))
     }
@@ -220,8 +214,8 @@ impl<'a> Shares<'a> {
         self,
         mut output: OutputView<'out, 'bytes>,
     ) -> impl ExactSizeIterator<Item = (&'a [SelectedBatch], OutputView<'out, 'bytes>)> + Send {
-        let SortedSelection { batches, len, at_slots, .. } = self.roll;
-        let last = if *at_slots { self.roll.end() } else { *len };
+        let SortedSelection { batches, len, at_slots, .. } = self.selected;
+        let last = if *at_slots { self.selected.end() } else { *len };
         self.cuts().map(move |own| {
             let end = batches.get(own.end).map_or(last, |next| next.place(0));
             (&batches[own], output.split_off(end))
@@ -229,10 +223,10 @@ impl<'a> Shares<'a> {
     }
 
     fn cuts(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
-        let Self { roll, count } = self;
+        let Self { selected, count } = self;
         let cut = move |job: usize| {
-            let before = (roll.len as u64 * job as u64 / count as u64) as usize;
-            roll.batches.partition_point(|batch| batch.before < before)
+            let before = (selected.len as u64 * job as u64 / count as u64) as usize;
+            selected.batches.partition_point(|batch| batch.before < before)
         };
         (0..count).map(move |job| cut(job)..cut(job + 1))
     }

@@ -6,6 +6,7 @@ use crate::crowd::Crowd;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::jobs::{BATCH, bits, each};
+use crate::occupancy::{BatchSet, Occupancy};
 use crate::profile::zone;
 
 /// A time this close to the budget changes nothing, so that noise moves nobody between tiers.
@@ -74,6 +75,8 @@ pub struct Tiers {
     allowance: f64,
     load: f64,
     tiers: Vec<Tier>,
+    /// The batches that had instances at the last choice. All other slots are culled.
+    occupied: BatchSet,
     /// Far, middle and near.
     lists: [Vec<Instance>; 3],
     /// Only those that are this significant are ranked, unless they turn out to be too few.
@@ -84,8 +87,18 @@ pub struct Tiers {
 impl Tiers {
     /// Its lists and its column are empty until the first [choice](Self::choose).
     pub fn new(budget: Budget) -> Self {
-        let (tiers, lists, ranks) = Default::default();
-        Self { budget, hysteresis: 0.1, allowance: 256.0, load: 1.0, tiers, lists, bar: 0.0, ranks }
+        let (tiers, occupied, lists, ranks) = Default::default();
+        Self {
+            budget,
+            hysteresis: 0.1,
+            allowance: 256.0,
+            load: 1.0,
+            tiers,
+            occupied,
+            lists,
+            bar: 0.0,
+            ranks,
+        }
     }
 
     /// Chooses this frame's tiers. `significance` is for each slot, in any units, such as size on
@@ -119,11 +132,7 @@ impl Tiers {
         }
         let near = first(posed, near).len();
 
-        for ((tier, &live), &significance) in
-            self.tiers.iter_mut().zip(crowd.live()).zip(significance)
-        {
-            *tier = if live & (significance > 0.0) { Tier::Far } else { Tier::Culled };
-        }
+        self.mark_seen(crowd.slots().occupancy(), significance);
         for (index, rank) in posed.iter().enumerate() {
             self.tiers[rank.slot()] = if index < near { Tier::Near } else { Tier::Middle };
         }
@@ -162,6 +171,29 @@ impl Tiers {
         &self.tiers
     }
 
+    /// Makes every instance that is seen far, and culls all other slots.
+    fn mark_seen(&mut self, occupancy: &Occupancy, significance: &[f32]) {
+        for batch in self.occupied.iter_from(0).filter(|&it| !occupancy.batch_set().contains(it)) {
+            self.tiers
+                .get_mut(occupancy.batch(batch * BATCH))
+                .unwrap_or_default()
+                .fill(Tier::Culled);
+        }
+        self.occupied.0.clone_from(&occupancy.batch_set().0);
+        for first in occupancy.batches() {
+            let slots = occupancy.batch(first);
+            for (tier, &significance) in
+                std::iter::zip(&mut self.tiers[slots], &significance[first..])
+            {
+                *tier = if significance > 0.0 { Tier::Far } else { Tier::Culled };
+            }
+            let vacant = each(!occupancy.lanes(first)).map(|lane| first + lane);
+            vacant
+                .take_while(|&slot| slot < significance.len())
+                .for_each(|slot| self.tiers[slot] = Tier::Culled);
+        }
+    }
+
     /// As a contender for a `tier`, which favours those that have it already.
     fn rank(&self, significance: &[f32], slot: usize, tier: Tier) -> Rank {
         let favour = if self.tiers[slot] >= tier { self.favour() } else { 1.0 };
@@ -177,9 +209,9 @@ impl Tiers {
         let (bar, favour) = (self.bar, self.favour());
         self.ranks.clear();
         self.ranks.reserve(significance.len());
-        for first in (0..significance.len()).step_by(BATCH) {
+        for first in crowd.slots().occupancy().batches() {
             let hopeful = bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= bar));
-            for lane in each(hopeful & bits(&crowd.live()[first..], |&live| live)) {
+            for lane in each(hopeful & crowd.slots().occupancy().lanes(first)) {
                 let rank = self.rank(significance, first + lane, Tier::Middle);
                 self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= bar));
             }
@@ -190,9 +222,9 @@ impl Tiers {
         for (list, tier) in self.lists.iter_mut().zip([Tier::Far, Tier::Middle, Tier::Near]) {
             list.clear();
             list.reserve(self.tiers.len());
-            for first in (0..self.tiers.len()).step_by(BATCH) {
+            for first in crowd.slots().occupancy().batches() {
                 let lanes = bits(&self.tiers[first..], |&other| other == tier);
-                list.extend(each(lanes).map(|lane| crowd.occupant(first + lane)));
+                list.extend(each(lanes).map(|lane| crowd.slots().occupant(first + lane)));
             }
         }
     }

@@ -142,8 +142,8 @@ fn assert_every_node_is_steady(archive: &Archive, threads: Threads) {
     let graph = archive.graph("everything").unwrap();
     let (controls, wave) = (everything::Controls::of(&graph), graph.montage("wave").unwrap());
     let transitions = assert_steady(Crowd::new(&graph), threads, |crowd, instance, beat| {
-        // A crowd makes room for montages when it plays its first.
         if beat == 0 {
+            crowd.reserve_montages(INSTANCES);
             crowd.play_montage(instance, wave).unwrap();
         }
         let seed = (beat * INSTANCES + instance.slot()) as u64;

@@ -9,7 +9,7 @@ use throng_formats::skeleton::RootAxes;
 
 use super::Archive;
 use crate::error::{Error, Result, find};
-use crate::ids::ClipId;
+use crate::ids::{ClipId, FilterId};
 
 /// Facts about a clip.
 #[derive(Clone, Copy, Debug)]
@@ -161,6 +161,16 @@ impl Archive {
         bundles.flat_map(|bundle| &bundle.tracks).map(|track| track.path.as_str())
     }
 
+    /// Finds a named filter of any of its graphs: the first's, if several have one of that name.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`], with the closest name.
+    pub fn filter(&self, name: &str) -> Result<FilterId> {
+        let mut filters = self.contents().graphs.iter().flat_map(|graph| &graph.filters);
+        let found = find("filter", name, filters.clone().map(|(name, _)| name.as_str()))?;
+        Ok(self.filter_id(filters.nth(found).map_or(0, |filter| filter.1)))
+    }
+
     /// What the bake was asked for.
     pub fn bake_settings(&self) -> BakeSettings<'_> {
         let skeleton = self.skeleton();
@@ -190,6 +200,20 @@ impl Archive {
             Ok(clip.index)
         } else {
             Err(Error::Mismatch("the clip is another archive's, or from before a reload"))
+        }
+    }
+
+    pub(crate) fn filter_id(&self, index: u16) -> FilterId {
+        FilterId { archive: self.fingerprint(), index }
+    }
+
+    pub(crate) fn filter_index(&self, filter: FilterId) -> Result<u16> {
+        if filter == self.filter_id(filter.index)
+            && self.stored_filter(Some(filter.index)).is_some()
+        {
+            Ok(filter.index)
+        } else {
+            Err(Error::Mismatch("the filter is another archive's, or from before a reload"))
         }
     }
 

@@ -161,7 +161,7 @@ impl Archive {
     }
 
     #[inline]
-    pub(crate) fn filter(&self, filter: Option<u16>) -> Option<&Filter> {
+    pub(crate) fn stored_filter(&self, filter: Option<u16>) -> Option<&Filter> {
         self.contents().filters.filters.get(usize::from(filter?))
     }
 

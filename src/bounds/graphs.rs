@@ -13,13 +13,13 @@ pub(super) fn with_montages(graph: &Graph, more: &[Montage]) -> Ranges {
     // A montage fades all earlier ones out as it fades in, so their weights sum to at most 1.
     let mut added = Ranges::at_rest(archive.skeleton());
     for montage in graph.montages().map(|(_, montage)| montage).chain(more.iter().copied()) {
-        let filter = archive.filter(montage.filter.map(|filter| filter.index));
+        let filter = archive.stored_filter(montage.filter.map(|filter| filter.index));
         let played = Ranges::of_clips(archive, [montage.clip.index() as u32], montage.additive);
         let kind = if montage.additive { &mut added } else { &mut ranges };
         kind.include(&played.weighted(&classes, |class| overlay_weight(filter, class)));
     }
     ranges.add(&added);
-    if graph.program().inertial {
+    if graph.compiled().has_inertial_transitions {
         // A limb carries on as it was moving, which may be out of every clip's range.
         ranges.free_turns();
     }
@@ -36,7 +36,7 @@ pub(super) fn of_nodes(graph: &Graph) -> Ranges {
         let inputs = stored.inputs(index);
         let inputs = Vec::from_iter(inputs.filter_map(|input| waiting[usize::from(input)].take()));
         let mixer =
-            |kind, filter| Mixer { kind, filter: archive.filter(filter), classes: &classes };
+            |kind, filter| Mixer { kind, filter: archive.stored_filter(filter), classes: &classes };
         waiting[index] = Some(match (&node.op, &inputs[..]) {
             (Op::Clip(node), _) => Ranges::of_clips(archive, [node.clip], additive[index]),
             (Op::Cycle(cycle), _) => {

@@ -102,14 +102,15 @@ impl Bounds {
     }
 
     /// For a crowd, which may be told to play any clip, and over `graphs` as any kind of montage.
-    pub(crate) fn of_anything(archive: &Archive, graphs: &[Graph]) -> Self {
+    pub(crate) fn of_anything(archive: &Archive, graphs: &[Graph], additives: usize) -> Self {
         let clips = 0..archive.contents().clips.len() as u32;
         let mut ranges = Ranges::of_clips(archive, clips.clone(), false);
-        if !graphs.is_empty() {
-            graphs.iter().for_each(|graph| ranges.include(&graphs::of_nodes(graph)));
-            ranges.add(&Ranges::of_clips(archive, clips, true));
+        graphs.iter().for_each(|graph| ranges.include(&graphs::of_nodes(graph)));
+        if additives > 0 {
+            let added = Ranges::of_clips(archive, clips, true);
+            (0..additives).for_each(|_| ranges.add(&added));
         }
-        if graphs.iter().any(|graph| graph.program().inertial) {
+        if graphs.iter().any(|graph| graph.compiled().has_inertial_transitions) {
             ranges.free_turns();
         }
         Self::of(archive, &ranges)

@@ -1,54 +1,40 @@
-//! A crowd: the instances, their columns, and the calls that a game makes each frame.
+//! The public face of a crowd. Each method documents a call, and forwards it to the
+//! [`Simulation`] or to the [`View`].
 
-mod acting;
-mod adjusting;
-mod batch;
-mod bounding;
-mod casting;
-mod children;
-mod counting;
-mod delivery;
-mod detail;
-mod layered;
-mod pace;
-mod playing;
-mod posing;
+mod bounds;
+mod events;
+mod graph_switch;
+mod ik;
+mod instances;
+mod layers;
+mod lod;
+mod machines;
+mod montages;
+mod parameters;
+mod player;
+mod poses;
 mod properties;
-mod reloading;
-mod restoring;
-mod saving;
-mod showing;
-mod spawning;
-mod steering;
+mod reload;
+mod snapshots;
+mod stats;
 mod step;
+mod sub_animation;
+mod time_scale;
+mod tweens;
 
 use std::fmt;
 
-use throng_formats::setup::Preset;
-
-use self::pace::Pace;
-pub use self::pace::StepTime;
-use self::playing::Playing;
-pub use self::reloading::ReloadReport;
-pub use self::restoring::Snapshot;
-use self::showing::ShowMemory;
-use self::step::StepMemory;
-pub use self::step::StepReport;
+pub use self::reload::ReloadReport;
+pub use self::snapshots::Snapshot;
 use crate::archive::Archive;
-use crate::binding::Targets;
-use crate::drive::{Cast, Graph, LayerState, Player};
+use crate::drive::{Base, Graph, GraphInstances, Layers, Players};
 use crate::error::{Error, Result};
-use crate::events::{Event, EventStage};
 use crate::ids::Instance;
 use crate::jobs::Threads;
-use crate::plan::{Samples, StateChange};
-use crate::pose::{Adjustments, Inertia};
-use crate::profile::Profiler;
-use crate::root_motion::{RootMotion, RootSpace};
+use crate::sim::{Executor, Simulation};
 use crate::simd::Backend;
 use crate::slots::Slots;
-use crate::tween::Schedule;
-use crate::values::Values;
+use crate::view::View;
 
 /// Any number of characters that share an archive and a way of being driven. Each has its own
 /// state, time and parameters, and behaves exactly as it would alone.
@@ -75,159 +61,59 @@ use crate::values::Values;
 /// # Ok::<(), throng::Error>(())
 /// ```
 pub struct Crowd {
-    archive: Archive,
-    slots: Slots,
-    control: Control,
-    paces: Vec<Pace>,
-    /// Of a new instance.
-    first_pace: Pace,
-    values: Values,
-    /// What it was last bound to.
-    targets: Option<Targets>,
-    actions: Schedule,
-    root_motion: Vec<RootMotion>,
-    events: EventStage,
-    /// Whether it can have any events at all.
-    can_fire: bool,
-    /// Whether a handler is running.
-    delivering: bool,
-    /// The events last handed out as a slice.
-    taken: Vec<Event>,
-    /// In the last step.
-    fired: Vec<StateChange>,
-    inertia: Inertia,
-    root_space: RootSpace,
-    backend: Backend,
-    threads: Threads,
-    profiler: Profiler,
-    memory: StepMemory,
-    adjustments: Adjustments,
-    showing: ShowMemory,
-    /// A crowd of one, which the save of an instance is tried on first.
-    understudy: Option<Box<Self>>,
-}
-
-/// What drives the instances, and its state for each slot.
-enum Control {
-    Graphs(Cast),
-    Layers { capacity: usize, layers: Vec<Option<LayerState>>, samples: Samples },
-    Player(Playing),
-}
-
-impl Control {
-    /// The most clips that an instance can blend.
-    fn max_samples(&self) -> usize {
-        match self {
-            Self::Graphs(cast) => cast.max_clips(),
-            Self::Layers { samples, .. } | Self::Player(Playing { samples, .. }) => {
-                samples.capacity()
-            }
-        }
-    }
+    sim: Simulation,
+    view: View,
+    executor: Executor,
+    /// A simulation of one instance, which the save of an instance is tried on first.
+    trial: Option<Box<Simulation>>,
 }
 
 impl Crowd {
     /// An empty crowd whose instances are driven by a graph.
     pub fn new(graph: &Graph) -> Self {
-        let presets = &graph.archive().contents().setup.graphs;
-        let preset = presets.get(graph.id()).copied();
-        let mut crowd = Self::empty(graph.archive(), Control::Graphs(Cast::new(graph)), preset);
-        crowd.provide_for(graph);
-        crowd
+        Self::with_base(graph.archive(), Base::Graphs(GraphInstances::new(graph)))
     }
 
     /// An empty crowd whose instances each blend up to `max_layers` clips of the game's choosing.
     /// See [`set_layers`](Self::set_layers).
     pub fn with_layers(archive: &Archive, max_layers: u8) -> Self {
-        let capacity = usize::from(max_layers.max(1));
-        Self::empty(
-            archive,
-            Control::Layers {
-                capacity,
-                layers: Vec::new(),
-                samples: Samples::new(capacity, false),
-            },
-            None,
-        )
+        Self::with_base(archive, Base::Layers(Layers::new(max_layers)))
     }
 
     /// An empty crowd whose instances each [`play`](Self::play) one clip at a time, with fades and
     /// a queue.
     pub fn with_player(archive: &Archive) -> Self {
-        let preset = archive.contents().setup.player;
-        let fade = preset.unwrap_or(Preset::PLAYER).fade;
-        Self::empty(archive, Control::Player(Playing::new(archive, fade)), preset)
+        Self::with_base(archive, Base::Players(Players::new(archive)))
     }
 
-    /// `scene` has the settings of the Godot scene that the graph or the player was imported from.
-    fn empty(archive: &Archive, control: Control, scene: Option<Preset>) -> Self {
-        let is_player = matches!(control, Control::Player(_));
-        let preset = scene.unwrap_or(if is_player { Preset::PLAYER } else { Preset::GRAPH });
-        let root_space = match scene {
-            None => RootSpace::default(),
-            Some(scene) if scene.local_root_motion => RootSpace::Local,
-            Some(_) => RootSpace::Clip,
-        };
-        let clips_fire = archive.contents().clips.iter().any(|clip| !clip.events.is_empty());
-        let can_fire = clips_fire || is_player;
-        Self {
-            archive: archive.clone(),
-            slots: Slots::new(),
-            control,
-            root_motion: Vec::new(),
-            paces: Vec::new(),
-            first_pace: Pace::new(preset.time_scale),
-            values: Values::of_archive(archive, preset.blending),
-            actions: Schedule::default(),
-            targets: None,
-            events: EventStage::new(archive),
-            can_fire,
-            delivering: false,
-            taken: Vec::new(),
-            fired: Vec::new(),
-            inertia: Inertia::default(),
-            root_space,
-            backend: Backend::fastest(),
-            threads: Threads::default(),
-            profiler: Profiler::default(),
-            memory: StepMemory::default(),
-            adjustments: Adjustments::default(),
-            showing: ShowMemory::default(),
-            understudy: None,
-        }
+    fn with_base(archive: &Archive, base: Base) -> Self {
+        let sim = Simulation::new(archive, base);
+        Self { view: View::new(&sim), sim, executor: Executor::default(), trial: None }
     }
 
     /// The archive that it plays.
     pub fn archive(&self) -> &Archive {
-        &self.archive
+        &self.sim.archive
     }
 
     /// Whether the instance is this crowd's, and is still here.
     pub fn contains(&self, instance: Instance) -> bool {
-        self.slots.contains(instance)
+        self.sim.slots.contains(instance)
     }
 
     /// The instances, in the order of their slots.
     pub fn instances(&self) -> impl Iterator<Item = Instance> + Clone {
-        (0..self.slot_count())
-            .filter(|&slot| self.slots.live()[slot])
-            .map(|slot| self.slots.occupant(slot))
+        self.sim.slots.instances()
     }
 
-    /// Whether each slot has an instance.
-    pub(crate) fn live(&self) -> &[bool] {
-        self.slots.live()
-    }
-
-    /// The instance in a slot that has one.
     #[inline]
-    pub(crate) fn occupant(&self, slot: usize) -> Instance {
-        self.slots.occupant(slot)
+    pub(crate) fn slots(&self) -> &Slots {
+        &self.sim.slots
     }
 
     /// How many instances there are.
     pub fn len(&self) -> usize {
-        self.slots.count()
+        self.sim.slots.count()
     }
 
     /// Whether there are no instances.
@@ -237,28 +123,12 @@ impl Crowd {
 
     /// The length of every column: the most instances there have been at once.
     pub fn slot_count(&self) -> usize {
-        self.slots.live().len()
-    }
-
-    /// How each slot moved in the last step. Nothing moves unless the bake took root motion.
-    pub fn root_motion(&self) -> &[RootMotion] {
-        &self.root_motion
-    }
-
-    /// The axes that root motion is given in: at first [`RootSpace::LocalExact`], or those of an
-    /// imported Godot scene.
-    pub fn root_space(&self) -> RootSpace {
-        self.root_space
-    }
-
-    /// Chooses the axes of root motion, from the next step.
-    pub fn set_root_space(&mut self, space: RootSpace) {
-        self.root_space = space;
+        self.sim.slots.slot_count()
     }
 
     /// The instruction set that poses are computed with.
     pub fn backend(&self) -> Backend {
-        self.backend
+        self.view.backend
     }
 
     /// Chooses an instruction set other than the [fastest](Backend::fastest).
@@ -269,29 +139,22 @@ impl Crowd {
         if !backend.is_supported() {
             return Err(Error::Unsupported(backend));
         }
-        if std::mem::replace(&mut self.backend, backend) != backend {
-            self.start_poses_afresh(0..self.slot_count());
+        if std::mem::replace(&mut self.view.backend, backend) != backend {
+            self.view.restart_all(&self.sim);
         }
         Ok(())
     }
 
     /// Chooses where the work is done.
     pub fn set_threads(&mut self, threads: Threads) {
-        self.threads = threads;
+        self.executor.threads = threads;
     }
 
-    /// All that one instance keeps between steps, in bytes: its handle, state, parameters, samples,
-    /// values and root motion. The poses that inertialized transitions remember are not counted.
+    /// All that the crowd keeps between steps for each slot, in bytes: the handle, state,
+    /// parameters, values, root motion and IK, and a share of the pools for montages and
+    /// inertialization.
     pub fn bytes_per_instance(&self) -> usize {
-        let control = match &self.control {
-            Control::Graphs(cast) => cast.bytes_per_slot(),
-            Control::Layers { capacity, samples, .. } => {
-                capacity * size_of::<Option<LayerState>>() + samples.bytes_per_slot()
-            }
-            Control::Player(playing) => Player::BYTES + playing.samples.bytes_per_slot(),
-        };
-        let outputs = self.values.bytes_per_slot() + size_of::<RootMotion>();
-        Slots::BYTES_PER_SLOT + size_of::<Pace>() + EventStage::BYTES_PER_SLOT + control + outputs
+        self.sim.bytes_per_slot() + self.view.bytes_per_slot()
     }
 }
 
@@ -299,7 +162,7 @@ impl fmt::Debug for Crowd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Crowd")
             .field("len", &self.len())
-            .field("backend", &self.backend)
+            .field("backend", &self.view.backend)
             .finish_non_exhaustive()
     }
 }

@@ -21,18 +21,14 @@ impl Crowd {
     /// [`Error::BadValue`](crate::Error::BadValue) if a declared path, value or length is
     /// malformed, or a sprite frame's name is not in the archive.
     pub fn bind(&mut self, targets: &Targets) -> Result<Vec<BindProblem>> {
-        let (values, problems, names) = self.values.bound_to(targets, self.graphs())?;
-        self.values = values;
-        (0..self.slot_count()).for_each(|slot| self.values.reset(slot));
-        self.actions.stop_tweens(&mut self.events);
-        self.events.bind(names);
-        (self.targets, self.understudy) = (Some(targets.clone()), None);
+        let problems = self.sim.bind(targets)?;
+        self.trial = None;
         Ok(problems)
     }
 
     /// The properties that can be looked up.
     pub fn properties(&self) -> impl Iterator<Item = PropertyInfo<'_>> {
-        self.values.properties()
+        self.sim.values.properties()
     }
 
     /// Finds a property by its path, `node:property`. If tracks only drive single components of
@@ -41,7 +37,7 @@ impl Crowd {
     /// # Errors
     /// [`Error::NotFound`](crate::Error::NotFound), with the closest path or the right type.
     pub fn property<T: Value>(&self, path: &str) -> Result<Property<T>> {
-        self.values.find(path)
+        self.sim.values.find(path)
     }
 
     /// A property's value in every slot, as the last step left it.
@@ -49,7 +45,7 @@ impl Crowd {
     /// # Errors
     /// [`Error::Mismatch`](crate::Error::Mismatch) if it is not one of this crowd's.
     pub fn values<T: Value>(&self, property: Property<T>) -> Result<&[T]> {
-        self.values.column(property)
+        self.sim.values.column(property)
     }
 
     /// A property's value in every slot, to write. What the game writes stays until a step does.
@@ -57,7 +53,7 @@ impl Crowd {
     /// # Errors
     /// As [`values`](Self::values).
     pub fn values_mut<T: Value>(&mut self, property: Property<T>) -> Result<&mut [T]> {
-        self.values.column_mut(property)
+        self.sim.values.column_mut(property)
     }
 
     /// For every slot, whether its last step wrote the property.
@@ -65,7 +61,7 @@ impl Crowd {
     /// # Errors
     /// As [`values`](Self::values).
     pub fn written<T: Value>(&self, property: Property<T>) -> Result<&[bool]> {
-        self.values.written(property)
+        self.sim.values.written(property)
     }
 
     /// A property's rest value: its key in the clip `RESET`, else its declared value, else zero
@@ -74,16 +70,16 @@ impl Crowd {
     /// # Errors
     /// As [`values`](Self::values).
     pub fn rest_value<T: Value>(&self, property: Property<T>) -> Result<T> {
-        self.values.rest(property)
+        self.sim.values.rest(property)
     }
 
     /// How values are blended.
     pub fn blending(&self) -> &Blending {
-        &self.values.blending
+        &self.sim.values.blending
     }
 
-    /// The same, to change from the next step.
+    /// How values are blended, to change from the next step.
     pub fn blending_mut(&mut self) -> &mut Blending {
-        &mut self.values.blending
+        &mut self.sim.values.blending
     }
 }

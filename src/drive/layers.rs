@@ -3,17 +3,22 @@
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
 
+use super::base::Driver;
 use super::playback::Playback;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::ids::ClipId;
-use crate::plan::{Driver, MAX_WEIGHT, Outcome, Plan, SampleList};
-use crate::save::{Reader, Writer};
+use crate::ids::{ClipId, FilterId, Instance, OptionalIndex};
+use crate::jobs::{BATCH, Share, each};
+use crate::plan::{BatchPlan, Contribution, Listing, ListingSize, MAX_WEIGHT, Masks};
+use crate::reserve::{Reserved, reserve};
+use crate::save::{Reader, Scope, Writer};
+use crate::simd::prefetch;
 use crate::time::Rate;
 
 /// One clip's part in the pose of an instance of a [layered crowd](crate::Crowd::with_layers).
 ///
-/// Weights are not normalised. What they leave short of one goes to the rest pose.
+/// Weights are not normalised. What they leave short of one goes to the rest pose. A layer can be
+/// [confined](Self::filter) to some joints, or [added](Self::additive) to the others.
 ///
 /// ```
 /// use throng::{Crowd, Layer, Time};
@@ -42,12 +47,25 @@ pub struct Layer {
     pub speed: f32,
     /// What it does at the ends, if not what the clip says.
     pub loop_mode: Option<LoopMode>,
+    /// The tracks that it is confined to. On those, unless it adds, it takes its weight from the
+    /// layers before it: at a weight of one it replaces them.
+    pub filter: Option<FilterId>,
+    /// Whether it adds its difference from its reference pose to the blend of the other layers.
+    pub additive: bool,
 }
 
 impl Layer {
     /// A clip from its start, at full weight and normal speed.
     pub fn new(clip: ClipId) -> Self {
-        Self { clip, time: Time::ZERO, weight: 1.0, speed: 1.0, loop_mode: None }
+        Self {
+            clip,
+            time: Time::ZERO,
+            weight: 1.0,
+            speed: 1.0,
+            loop_mode: None,
+            filter: None,
+            additive: false,
+        }
     }
 
     /// Sets [`time`](Self::time).
@@ -69,121 +87,266 @@ impl Layer {
     pub fn with_loop_mode(self, loop_mode: LoopMode) -> Self {
         Self { loop_mode: Some(loop_mode), ..self }
     }
+
+    /// Sets [`filter`](Self::filter).
+    pub fn with_filter(self, filter: FilterId) -> Self {
+        Self { filter: Some(filter), ..self }
+    }
+
+    /// Sets [`additive`](Self::additive).
+    pub fn additive(self) -> Self {
+        Self { additive: true, ..self }
+    }
+
+    fn check(&self, archive: &Archive) -> Result<()> {
+        archive.clip_index(self.clip)?;
+        self.filter.map(|filter| archive.filter_index(filter)).transpose()?;
+        if !(0.0..=MAX_WEIGHT).contains(&self.weight) {
+            return Err(Error::BadValue(format!("a layer's weight cannot be {}", self.weight)));
+        }
+        if !self.speed.is_finite() {
+            return Err(Error::BadValue(format!("a layer's speed cannot be {}", self.speed)));
+        }
+        Ok(())
+    }
 }
 
 /// A layer at play.
 #[derive(Clone, Copy)]
-pub(crate) struct LayerState {
+struct LayerState {
     playback: Playback,
     weight: f32,
+    filter: OptionalIndex,
+    additive: bool,
 }
 
-impl LayerState {
-    pub(crate) fn write_all(out: &mut Writer<'_>, archive: &Archive, states: &[Option<Self>]) {
-        out.list(states.iter().flatten(), |out, Self { playback, weight }| {
-            playback.write(out, archive);
-            out.put(*weight);
-        });
-    }
+/// The driver of a crowd of direct layers.
+pub(crate) struct Layers {
+    /// How many each slot has room for.
+    capacity: usize,
+    /// Each slot's layers, and then `None`s.
+    states: Vec<Option<LayerState>>,
+    /// Whether any layer has ever had a filter or been additive.
+    is_layered: bool,
+    /// The most additive layers that an instance has ever had.
+    pub(super) most_additives: usize,
+}
 
-    /// Leaves out those whose clips are gone.
-    pub(crate) fn read_all(
-        input: &mut Reader<'_>,
-        archive: &Archive,
-        states: &mut [Option<Self>],
-    ) -> Result<()> {
-        let mut kept = 0;
-        for _ in 0..input.count_up_to(states.len())? {
-            let playback = Playback::read(input, archive)?;
-            let weight = input.within(0.0..=MAX_WEIGHT, "a layer's weight")?;
-            states[kept] = playback.map(|playback| Self { playback, weight });
-            kept += usize::from(playback.is_some());
+impl Layers {
+    pub(crate) fn new(capacity: u8) -> Self {
+        Self {
+            capacity: capacity.max(1).into(),
+            states: Vec::new(),
+            is_layered: false,
+            most_additives: 0,
         }
-        states[kept..].fill(None);
-        Ok(())
     }
-}
 
-/// Drives instances that have up to `capacity` layers, each of which is one state.
-pub(crate) struct Layers<'a> {
-    pub(crate) archive: &'a Archive,
-    pub(crate) capacity: usize,
-}
+    pub(super) fn capacity(&self) -> u8 {
+        self.capacity as u8
+    }
 
-impl Layers<'_> {
-    /// Replaces an instance's layers. One that keeps its clip, time and loop mode plays on
-    /// undisturbed, so that weights can be changed at every step.
-    pub(crate) fn set(&self, states: &mut [Option<LayerState>], layers: &[Layer]) -> Result<()> {
+    /// Replaces a slot's layers. One that keeps its clip, time and loop mode plays on undisturbed,
+    /// so that weights can be changed at every step.
+    pub(crate) fn set(&mut self, archive: &Archive, slot: usize, layers: &[Layer]) -> Result<()> {
         if layers.len() > self.capacity {
             let cause = format!("{} layers, in a crowd made for {}", layers.len(), self.capacity);
             return Err(Error::BadValue(cause));
         }
-        layers.iter().try_for_each(|layer| self.check(layer))?;
-
+        layers.iter().try_for_each(|layer| layer.check(archive))?;
+        let states = self.of_mut(slot);
         states[layers.len()..].fill(None);
         for (state, layer) in states.iter_mut().zip(layers) {
-            let rate = Rate::new(layer.speed.into());
-            let mut playback = Playback::new(
-                self.archive,
-                layer.clip.index() as u32,
-                layer.loop_mode,
-                layer.time,
-                rate,
-            );
+            let Layer { clip, time, weight, speed, loop_mode, filter, additive } = *layer;
+            let rate = Rate::new(speed.into());
+            let mut playback = Playback::new(archive, clip.index() as u32, loop_mode, time, rate);
             if let Some(LayerState { playback: old, .. }) = *state
-                && (old.clip, old.mode, old.time(self.archive))
-                    == (playback.clip, playback.mode, layer.time)
+                && (old.clip, old.mode, old.time(archive)) == (playback.clip, playback.mode, time)
             {
                 playback = old;
                 playback.rate = rate;
                 // A layer that was read back names its loop mode, which is no choice of the game's.
-                playback.follows_clip |= layer.loop_mode.is_none();
+                playback.follows_clip |= loop_mode.is_none();
             }
-            *state = Some(LayerState { playback, weight: layer.weight });
+            let filter = OptionalIndex::new(filter.map(|filter| filter.index));
+            *state = Some(LayerState { playback, weight, filter, additive });
         }
+        self.note_layering(slot);
         Ok(())
     }
 
-    pub(crate) fn get(&self, &LayerState { playback, weight }: &LayerState) -> Layer {
-        Layer {
-            clip: self.archive.clip_id(playback.clip),
-            time: playback.time(self.archive),
+    pub(crate) fn get(&self, archive: &Archive, slot: usize) -> impl Iterator<Item = Layer> {
+        self.of(slot).map(|&LayerState { playback, weight, filter, additive }| Layer {
+            clip: archive.clip_id(playback.clip),
+            time: playback.time(archive),
             weight,
             speed: playback.rate.factor() as f32,
             loop_mode: Some(playback.mode),
+            filter: filter.get().map(|index| archive.filter_id(index)),
+            additive,
+        })
+    }
+
+    /// All the slots, to be split among jobs.
+    pub(super) fn job(&mut self) -> LayerJob<'_> {
+        LayerJob {
+            capacity: self.capacity,
+            is_layered: self.is_layered,
+            states: Share::new(&mut self.states),
         }
     }
 
-    pub(crate) fn write_samples(&self, states: &[Option<LayerState>], mut samples: SampleList<'_>) {
-        for LayerState { playback, weight } in states.iter().flatten() {
-            playback.show(self.archive, *weight, &mut samples);
+    #[inline]
+    fn of(&self, slot: usize) -> impl Iterator<Item = &LayerState> {
+        self.states[slot * self.capacity..][..self.capacity].iter().map_while(Option::as_ref)
+    }
+
+    fn of_mut(&mut self, slot: usize) -> &mut [Option<LayerState>] {
+        &mut self.states[slot * self.capacity..][..self.capacity]
+    }
+
+    fn note_layering(&mut self, slot: usize) {
+        let additives = self.of(slot).filter(|layer| layer.additive).count();
+        let has_filter = self.of(slot).any(|layer| layer.filter.get().is_some());
+        self.most_additives = self.most_additives.max(additives);
+        self.is_layered |= additives > 0 || has_filter;
+    }
+}
+
+/// What the first of some `layers` gives the pose, beneath the filtered layers that follow it. It
+/// is the `index`th of its instance.
+#[inline(never)]
+fn contribution(
+    archive: &Archive,
+    layers: &[Option<LayerState>],
+    index: usize,
+    masks: &mut Masks,
+) -> Contribution {
+    let mut layers = layers.iter().map_while(Option::as_ref);
+    let Some(layer) = layers.next() else { return Contribution::plain(0.0) };
+    let additive = layer.additive.then_some(index as u16 + 1);
+    let mut part = Contribution::plain(layer.weight).overlaid(layer.filter.get(), additive, masks);
+    let covering = layers.filter(|later| !(later.additive || layer.additive));
+    let covering = covering.filter_map(|later| {
+        Some((later.weight.min(1.0), archive.stored_filter(later.filter.get())?))
+    });
+    if covering.clone().next().is_some() {
+        let left = |class: usize| {
+            covering.clone().map(|(weight, filter)| 1.0 - weight * filter.base[class]).product()
+        };
+        part.layering.mask =
+            masks.product(part.layering.mask, (0..archive.contents().filters.classes()).map(left));
+    }
+    part
+}
+
+impl Driver for Layers {
+    fn listing_size(&self) -> ListingSize {
+        ListingSize { samples: self.capacity, masks: self.capacity }
+    }
+
+    fn bytes_per_slot(&self) -> usize {
+        self.capacity * size_of::<Option<LayerState>>()
+    }
+
+    fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        reserve(&mut self.states, slots * self.capacity)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.states.resize(slots * self.capacity, None);
+    }
+
+    fn reset(&mut self, instance: Instance) {
+        self.of_mut(instance.slot()).fill(None);
+    }
+
+    fn list(&self, archive: &Archive, first_slot: usize, lanes: u64, listing: &mut Listing) {
+        for lane in each(lanes) {
+            let (slot, mut samples) = (first_slot + lane, listing.rewrite(lane));
+            for (index, layer) in self.of(slot).enumerate() {
+                let mut part = Contribution::plain(layer.weight);
+                if self.is_layered {
+                    let rest = &self.states[slot * self.capacity..][index..self.capacity];
+                    part = contribution(archive, rest, index, samples.masks);
+                }
+                layer.playback.list(archive, part, &mut samples);
+            }
         }
     }
 
-    fn check(&self, layer: &Layer) -> Result<()> {
-        self.archive.clip_index(layer.clip)?;
-        if !(0.0..=MAX_WEIGHT).contains(&layer.weight) {
-            return Err(Error::BadValue(format!("a layer's weight cannot be {}", layer.weight)));
+    fn prefetch(&self, first_slot: usize, lanes: u64) {
+        if lanes == u64::MAX {
+            prefetch(&self.states[first_slot * self.capacity..][..BATCH * self.capacity]);
         }
-        if !layer.speed.is_finite() {
-            return Err(Error::BadValue(format!("a layer's speed cannot be {}", layer.speed)));
+    }
+
+    fn write(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
+        for slot in scope.occupied() {
+            out.list(self.of(slot), |out, &LayerState { playback, weight, filter, additive }| {
+                playback.write(out, archive);
+                out.put(weight).put([additive, filter.get().is_some()]);
+                if let Some(filter) = filter.get() {
+                    out.filter(archive, filter);
+                }
+            });
+        }
+    }
+
+    /// Leaves out the layers whose clips or filters are gone.
+    fn read(&mut self, input: &mut Reader<'_>, archive: &Archive, scope: Scope<'_>) -> Result<()> {
+        for slot in scope.occupied() {
+            let (states, mut kept) = (self.of_mut(slot), 0);
+            for _ in 0..input.count_up_to(states.len())? {
+                let playback = Playback::read(input, archive)?;
+                let weight = input.within(0.0..=MAX_WEIGHT, "a layer's weight")?;
+                let [additive, is_filtered]: [bool; 2] = input.get()?;
+                let filter = if is_filtered { input.filter(archive)? } else { None };
+                if let Some(playback) = playback.filter(|_| is_filtered == filter.is_some()) {
+                    states[kept] = Some(LayerState {
+                        playback,
+                        weight,
+                        filter: OptionalIndex::new(filter),
+                        additive,
+                    });
+                    kept += 1;
+                }
+            }
+            states[kept..].fill(None);
+            self.note_layering(slot);
         }
         Ok(())
     }
 }
 
-impl Driver for Layers<'_> {
-    type State = Option<LayerState>;
+/// One job's share of a crowd of direct layers.
+pub(crate) struct LayerJob<'a> {
+    capacity: usize,
+    is_layered: bool,
+    states: Share<'a, Option<LayerState>>,
+}
 
-    fn states_per_slot(&self) -> usize {
-        self.capacity
+impl LayerJob<'_> {
+    pub(super) fn split_before(&mut self, slot: usize) -> Self {
+        Self { states: self.states.split_before(slot * self.capacity), ..*self }
     }
 
-    #[inline]
-    fn step(&self, states: &mut [Self::State], plan: &mut Plan<'_>) -> Outcome {
-        for LayerState { playback, weight } in states.iter_mut().map_while(Option::as_mut) {
-            playback.step(*weight, *weight, plan);
+    #[inline(never)]
+    pub(super) fn step(&mut self, lanes: u64, batch: &mut BatchPlan<'_>) {
+        let all = self.states.tail_mut(batch.first_slot * self.capacity);
+        for lane in each(lanes) {
+            let (states, mut plan) =
+                (&mut all[lane * self.capacity..][..self.capacity], batch.plan(lane));
+            for index in 0..states.len() {
+                let part = self.is_layered.then(|| {
+                    contribution(plan.archive, &states[index..], index, plan.samples.masks)
+                });
+                let Some(layer) = &mut states[index] else { break };
+                layer.playback.step_and_note_end(
+                    part.unwrap_or(Contribution::plain(layer.weight)),
+                    &mut plan,
+                );
+            }
         }
-        Outcome::Stepped
     }
 }

@@ -1,14 +1,274 @@
 //! Drivers: what decides which clips an instance plays.
+//!
+//! An instance is a [base] driver with overlays. The base is a [graph], direct [layers] or a
+//! [player], and knows nothing of what lies over it. A parent's sub-animation can stand in for it
+//! ([follow]), and [montage]s then cover what either wrote.
 
+mod base;
+mod follow;
 mod graph;
+mod job;
 mod layers;
+mod links;
+mod montage;
 mod playback;
 mod player;
 
-pub(crate) use self::graph::{Cast, Order, Role, Target, Troupe};
-pub use self::graph::{Graph, Montage, Parameter, ParameterInfo, ParameterType, StateInfo};
+pub(crate) use self::base::{Base, BaseKind};
+use self::follow::Followed;
+pub(crate) use self::follow::{Follow, stretches};
+pub(crate) use self::graph::{Command, GraphInstances};
+pub use self::graph::{Graph, Parameter, ParameterInfo, ParameterType, StateInfo};
+pub(crate) use self::job::{BatchDriver, SoloStep};
 pub use self::layers::Layer;
-pub(crate) use self::layers::{LayerState, Layers};
+pub(crate) use self::layers::Layers;
+pub(crate) use self::links::Attachment;
+use self::links::Links;
+use self::montage::MAX_MONTAGES;
+pub use self::montage::Montage;
+pub(crate) use self::montage::MontageStack;
 pub(crate) use self::playback::Playback;
-pub(crate) use self::player::{Follow, MAX_QUEUED, MAX_SAMPLES, Player, Players, Seek, stretches};
+pub(crate) use self::player::{Backlog, Players, Request, check_fade};
 pub use self::player::{Play, PlayerState};
+use crate::archive::{Archive, Track};
+use crate::error::Result;
+use crate::ids::Instance;
+use crate::plan::{Contribution, Ending, Listing, ListingSize, SampleSource};
+use crate::pool::Pool;
+use crate::reserve::Reserved;
+use crate::save::{Reader, Scope, Writer};
+
+/// All that decides what a crowd's instances play.
+pub(crate) struct Drivers {
+    archive: Archive,
+    pub(crate) base: Base,
+    pub(crate) links: Links,
+    /// The children whose base waits while a parent's sub-animation plays on them. A player needs
+    /// no entry, since it plays that clip itself.
+    followers: Pool<Follower>,
+    montages: Pool<MontageStack>,
+    /// Whether any montage has ever been additive.
+    has_additive_montages: bool,
+    slots: usize,
+}
+
+#[derive(Clone, Default)]
+struct Follower {
+    followed: Followed,
+    /// Whether its parent has yet to lead it in the step in hand.
+    is_due: bool,
+}
+
+impl Drivers {
+    pub(crate) fn new(archive: &Archive, base: Base) -> Self {
+        Self {
+            archive: archive.clone(),
+            base,
+            links: Links::default(),
+            followers: Pool::default(),
+            montages: Pool::default(),
+            has_additive_montages: false,
+            slots: 0,
+        }
+    }
+
+    /// What each slot takes, with its share of the pools.
+    pub(crate) fn bytes_per_slot(&self) -> usize {
+        let pooled = self.montages.bytes() + self.followers.bytes();
+        self.base.driver().bytes_per_slot() + pooled.div_ceil(self.slots.max(1))
+    }
+
+    pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        self.base.driver_mut().reserve_slots(slots)
+    }
+
+    pub(crate) fn resize(&mut self, slots: usize) {
+        self.slots = slots;
+        self.base.driver_mut().resize(slots);
+    }
+
+    /// Makes a slot as it is for a new instance.
+    pub(crate) fn reset(&mut self, instance: Instance) {
+        self.base.driver_mut().reset(instance);
+    }
+
+    /// Gives back what a despawned instance had from the pools.
+    pub(crate) fn vacate(&mut self, slot: usize) {
+        self.montages.remove(slot);
+        self.followers.remove(slot);
+    }
+
+    /// The most additive clips that bounds must allow for, besides those of graphs' nodes.
+    pub(crate) fn most_additives(&self) -> usize {
+        let montages = self.has_additive_montages || self.base.graphs().is_ok();
+        usize::from(montages) + self.base.layers().map_or(0, |layers| layers.most_additives)
+    }
+
+    pub(crate) fn montages(&self, slot: usize) -> Option<&MontageStack> {
+        self.montages.get(slot)
+    }
+
+    pub(crate) fn montages_mut(&mut self, slot: usize) -> Option<&mut MontageStack> {
+        self.montages.get_mut(slot)
+    }
+
+    pub(crate) fn reserve_montages(&mut self, instances: usize) {
+        self.montages.reserve(instances.min(self.slots), self.slots);
+    }
+
+    /// Returns the ending of any montage that had to make room.
+    pub(crate) fn play_montage(
+        &mut self,
+        slot: usize,
+        montage: Montage,
+        reversed: bool,
+    ) -> Option<Ending> {
+        self.has_additive_montages |= montage.additive;
+        self.montages.entry(slot, self.slots).play(&self.archive, montage, reversed)
+    }
+
+    /// Whether a slot's montages play a track, whose spans and voices then outlast the base's.
+    pub(crate) fn montage_plays(&self, slot: usize, track: Track) -> bool {
+        self.montage_playbacks(slot).any(|playback| track == Track::Clip(playback.clip))
+    }
+
+    pub(crate) fn montage_playbacks(&self, slot: usize) -> impl Iterator<Item = &Playback> {
+        self.montages.get(slot).into_iter().flat_map(MontageStack::playbacks)
+    }
+
+    /// The clip that a slot's player last played, or that its parent has it play.
+    pub(crate) fn current_clip(&self, slot: usize) -> Option<&Playback> {
+        match self.base.players() {
+            Ok(all) => all.players[slot].current(),
+            Err(_) => Some(&self.followers.get(slot)?.followed.playback),
+        }
+    }
+
+    /// As [`current_clip`](Self::current_clip), if it is part-way through.
+    pub(crate) fn clip_underway(&self, slot: usize) -> Option<&Playback> {
+        match self.base.players() {
+            Ok(all) => all.players[slot].underway(),
+            Err(_) => self
+                .followers
+                .get(slot)
+                .map(|it| &it.followed)
+                .filter(|it| !it.has_ended)
+                .map(|it| &it.playback),
+        }
+    }
+
+    /// Stops a player, or hands any other instance back to its base.
+    pub(crate) fn stop_clip(&mut self, slot: usize) {
+        self.followers.remove(slot);
+        if let Ok(all) = self.base.players_mut() {
+            all.players[slot].stop();
+        }
+    }
+
+    /// Whether a parent's sub-animation stands in for a slot's base.
+    pub(crate) fn is_follower(&self, slot: usize) -> bool {
+        self.followers.get(slot).is_some()
+    }
+
+    /// Notes, for each follower, whether the coming step is one in which its parent must lead it.
+    pub(crate) fn expect_leads(&mut self, is_active: impl Fn(usize) -> bool) {
+        for (Attachment { parent, .. }, child) in self.links.iter() {
+            // The step of a parent that is itself led comes from further up.
+            let mover =
+                self.links.lineage(parent).find(|&it| !is_active(it) || !self.is_follower(it));
+            if let Some(follower) = self.followers.get_mut(child) {
+                follower.is_due = is_active(child) && mover.is_some_and(&is_active);
+            }
+        }
+    }
+
+    /// Ends a step. Followers that were not led go back to their bases, and are told to `release`.
+    pub(crate) fn finish_step(&mut self, mut release: impl FnMut(usize)) {
+        self.montages.retain(|_, stack| !stack.is_empty());
+        self.followers.retain(|slot, follower| {
+            if follower.is_due {
+                release(slot);
+            }
+            !follower.is_due
+        });
+    }
+
+    /// Frees a child from its parent.
+    pub(crate) fn detach(&mut self, child: usize) {
+        self.links.detach(child);
+        self.followers.remove(child);
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
+        let archive = &self.archive;
+        if scope.is_whole() {
+            self.links.write(out, archive);
+            out.list(self.followers.in_scope(scope), |out, (slot, Follower { followed, .. })| {
+                followed.playback.write(out.slot(scope, slot).put(followed.has_ended), archive);
+            });
+        }
+        self.base.driver().write(out, archive, scope);
+        out.list(self.montages.in_scope(scope), |out, (slot, stack)| {
+            stack.write(out.slot(scope, slot), archive)
+        });
+    }
+
+    pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
+        self.followers.clear_scope(scope);
+        self.montages.clear_scope(scope);
+        self.resize(scope.slot_count());
+        let archive = &self.archive;
+        if scope.is_whole() {
+            self.links.read(input, archive, scope)?;
+            for _ in 0..input.count()? {
+                let (slot, has_ended) = (input.slot(scope)?, input.get()?);
+                input.possible(self.base.players().is_err(), "a sub-animation")?;
+                let is_attached = self.links.lineage(slot).nth(1).is_some();
+                if let Some(playback) = Playback::read(input, archive)?.filter(|_| is_attached) {
+                    self.followers.entry(slot, self.slots).followed =
+                        Followed { playback, has_ended };
+                }
+            }
+        }
+        self.base.driver_mut().read(input, archive, scope)?;
+        for _ in 0..input.count()? {
+            let (slot, stack) = (input.slot(scope)?, MontageStack::read(input, archive)?);
+            self.has_additive_montages |= stack.has_additive();
+            if !stack.is_empty() {
+                *self.montages.entry(slot, self.slots) = stack;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl SampleSource for Drivers {
+    fn listing_size(&self) -> ListingSize {
+        let ListingSize { samples, masks } = self.base.driver().listing_size();
+        // A masked montage makes a mask of its own, and one for each sample that it covers.
+        ListingSize { samples: samples + MAX_MONTAGES, masks: masks + 1 + 2 * samples }
+    }
+
+    fn list(&self, first_slot: usize, lanes: u64, listing: &mut Listing) {
+        let archive = &self.archive;
+        listing.masks.clear();
+        self.base.driver().list(
+            archive,
+            first_slot,
+            lanes & !self.followers.lanes(first_slot),
+            listing,
+        );
+        for (lane, Follower { followed, .. }) in self.followers.batch(first_slot, lanes) {
+            followed.playback.list(archive, Contribution::FULL, &mut listing.rewrite(lane));
+        }
+        for (lane, stack) in self.montages.batch(first_slot, lanes) {
+            let left = stack.uncovered(archive, &mut listing.masks);
+            listing.cover(lane, left);
+            stack.list(archive, &mut listing.append(lane));
+        }
+    }
+
+    fn prefetch(&self, first_slot: usize, lanes: u64) {
+        self.base.driver().prefetch(first_slot, lanes);
+    }
+}

@@ -1,20 +1,20 @@
-//! One clip being played, as a layer or by a player.
+//! One clip being played, by a layer, a player or a montage.
 
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
 
 use crate::archive::Archive;
 use crate::error::Result;
-use crate::plan::{Motion, Plan, SampleList};
+use crate::plan::{Contribution, Motion, Plan, SampleList};
 use crate::save::{Form, Reader, Writer};
-use crate::time::{Course, Playhead, Rate, Travel};
+use crate::time::{Course, Playhead, Rate, Travel, next_key};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Playback {
     playhead: Playhead,
     /// Playing forwards changes nothing but the pose and values until this position. Zero if that
     /// is not known, or never so.
-    horizon: i64,
+    next_event: i64,
     pub(crate) rate: Rate,
     pub(crate) clip: u32,
     pub(crate) mode: LoopMode,
@@ -38,7 +38,7 @@ impl Playback {
         let (follows_clip, mode) = (mode.is_none(), mode.unwrap_or(stored.loop_mode));
         let playhead = Playhead::at(time.units(), Course { length: stored.length.units(), mode });
         let starting = time == if rate.0 < 0 { stored.length } else { Time::ZERO };
-        Self { playhead, horizon: 0, rate, clip, mode, follows_clip, starting }
+        Self { playhead, next_event: 0, rate, clip, mode, follows_clip, starting }
     }
 
     /// A clip at the end that it starts from. `reversed` says that the instance's own time runs
@@ -57,7 +57,7 @@ impl Playback {
 
     #[inline]
     pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
-        let Self { playhead, horizon: _, rate, clip, mode, follows_clip, starting } = *self;
+        let Self { playhead, next_event: _, rate, clip, mode, follows_clip, starting } = *self;
         out.clip(archive, clip).put(mode).put(rate).put(playhead).put([starting, follows_clip]);
     }
 
@@ -73,7 +73,7 @@ impl Playback {
         input.possible(playhead.is_on(was, Rate::ONE), "a playhead")?;
         Ok(clip.index.map(|clip| Self {
             playhead: playhead.moved(was, is),
-            horizon: 0,
+            next_event: 0,
             rate,
             clip,
             mode: is.mode,
@@ -82,9 +82,10 @@ impl Playback {
         }))
     }
 
-    /// Adds its sample without moving it.
-    pub(crate) fn show(&self, archive: &Archive, weight: f32, samples: &mut SampleList<'_>) {
-        samples.push(self.clip, self.time(archive).units(), weight);
+    /// Lists its sample where it stands.
+    #[inline]
+    pub(crate) fn list(&self, archive: &Archive, part: Contribution, samples: &mut SampleList<'_>) {
+        samples.push(self.clip, self.time(archive).units(), part);
     }
 
     #[inline]
@@ -92,8 +93,12 @@ impl Playback {
         Course { length: archive.stored_clip(self.clip).length.units(), mode: self.mode }
     }
 
+    #[inline]
     pub(crate) fn time(&self, archive: &Archive) -> Time {
-        Time::from_units(self.playhead.position(self.course(archive)))
+        Time::from_units(match self.mode {
+            LoopMode::PingPong => self.playhead.position(self.course(archive)),
+            _ => self.playhead.unfolded,
+        })
     }
 
     /// Holds it where it is, with no keys left to fire.
@@ -101,39 +106,47 @@ impl Playback {
         (self.rate, self.starting) = (Rate(0), false);
     }
 
-    /// Moves on by the plan's step, and adds itself to it. Returns the ground that it covered,
+    /// Moves on by the plan's step, and adds itself to the plan. Returns the ground that it covered,
     /// unless there was nothing on it: no key, no end and no root motion.
     #[inline(always)]
     pub(crate) fn step(
         &mut self,
-        weight: f32,
+        part: Contribution,
         event_weight: f32,
         plan: &mut Plan<'_>,
     ) -> Option<Travel> {
-        // What an instance holds open is checked against its spans.
-        if !plan.holding
-            && let Some(time) = self.playhead.glide(plan.dt, self.rate, self.horizon)
+        if !plan.has_open_events
+            && let Some(time) = self.playhead.advance_until(plan.dt, self.rate, self.next_event)
         {
-            plan.samples.push(self.clip, time, weight);
+            plan.samples.push(self.clip, time, part);
             return None;
         }
-        Some(self.travel(weight, event_weight, plan))
+        Some(self.full_step(part, event_weight, plan))
+    }
+
+    /// The step of a clip whose end matters only to a game that has asked to hear of it.
+    #[inline(always)]
+    pub(crate) fn step_and_note_end(&mut self, part: Contribution, plan: &mut Plan<'_>) {
+        let motion = Motion::Played { first: self.starting };
+        if let Some(travel) = self.step(part, part.weight, plan).filter(|_| plan.reports_ends) {
+            plan.note_clip_end(self.clip, &travel, motion);
+        }
     }
 
     #[inline(never)]
-    fn travel(&mut self, weight: f32, event_weight: f32, plan: &mut Plan<'_>) -> Travel {
+    fn full_step(&mut self, part: Contribution, event_weight: f32, plan: &mut Plan<'_>) -> Travel {
         let amount = i128::from(plan.dt.units()) * i128::from(self.rate.0);
         let mut travel = self.playhead.advance(amount, Rate::ONE, self.course(plan.archive));
         // Even a step too short to move has a direction, which says whether it enters a span.
         travel.backward |= travel.distance == 0.0 && (self.rate.0 < 0) != plan.reversed;
         let motion = Motion::Played { first: std::mem::take(&mut self.starting) };
-        plan.add_clip(self.clip, travel, motion, weight, event_weight);
+        plan.add_clip(self.clip, travel, motion, part, event_weight);
 
         let clip = plan.archive.stored_clip(self.clip);
-        let next_key = clip.events.get(clip.events.partition_point(|key| key.at <= travel.to));
-        let always_matters = clip.has_root_motion() || clip.has_children();
-        self.horizon =
-            if always_matters { 0 } else { next_key.map_or(clip.length.units(), |key| key.at) };
+        self.next_event = match clip.has_root_motion() || clip.has_children() {
+            true => 0,
+            false => next_key(&clip.events, travel.to).unwrap_or(clip.length.units()),
+        };
         travel
     }
 }

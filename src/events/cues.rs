@@ -9,8 +9,8 @@ use super::EventSettings;
 use super::held::{Held, HeldLists, Place};
 use super::limits::{MAX_PER_STEP, Quota};
 use crate::archive::{Archive, Track};
-use crate::plan::{Interval, Masks, Motion, SampleView, SeekMode};
-use crate::time::Leg;
+use crate::plan::{Ending, Interval, Listing, Masks, Motion, SeekMode};
+use crate::time::{Leg, first_key_from};
 
 /// A smaller change of gain is not worth a command.
 const LEAST_GAIN_CHANGE: f32 = 0.000_05;
@@ -35,10 +35,10 @@ pub(super) enum What {
     Reweigh { place: Place, id: u64 },
     /// What is held with this id is over.
     Release { place: Place, id: u64 },
-    /// All that is held is over.
+    /// All that the base driver holds is over.
     ReleaseAll,
-    /// A player has reached an end of its clip.
-    Finish { clip: u32, at: Time },
+    /// A clip, a one-shot or a montage has ended.
+    End(Ending),
 }
 
 impl Cue {
@@ -52,7 +52,7 @@ impl Cue {
 struct Passed {
     /// The time unit of the step that it falls in, so that keys at one moment tie.
     when: i64,
-    span: u32,
+    interval: u32,
     leg: u64,
     track: u32,
     /// A span that ends where the next begins ends first.
@@ -84,30 +84,35 @@ impl CueFinder {
         archive: &Archive,
         lists: &HeldLists,
         slot: usize,
-        spans: Option<&[Interval]>,
+        intervals: Option<&[Interval]>,
         masks: &Masks,
     ) {
         for (index, (place, held)) in lists.of(slot).enumerate() {
             let mut cue = |weight, what| self.cues.push(Cue { slot: slot as u32, weight, what });
             let (id, keys) = (held.id, archive.events(held.track));
-            let playing = spans.map(|spans| spans.iter().filter(|span| span.track == held.track));
+            let playing = intervals
+                .map(|intervals| intervals.iter().filter(|interval| interval.track == held.track));
             let key = &keys[held.key as usize];
 
             let over = match (key.action, held.voice, playing) {
                 (_, Some(voice), _) if voice.is_over() => true,
                 // A seek starts again whatever covers its target.
                 (_, Some(_), Some(playing))
-                    if playing.clone().any(|span| matches!(span.motion, Motion::Sought(_))) =>
+                    if playing
+                        .clone()
+                        .any(|interval| matches!(interval.motion, Motion::Sought(_))) =>
                 {
                     true
                 }
                 (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
-                    let weight =
-                        |span: &Interval| span.weight.abs() * factor(archive, masks, span, key);
+                    let weight = |interval: &Interval| {
+                        interval.weight.abs() * factor(archive, masks, interval, key)
+                    };
                     let weight: f32 = playing.clone().map(weight).sum();
                     // A clip whose fade has yet to start has no weight, but will have.
-                    let silent =
-                        playing.clone().all(|span| span.event_weight <= 0.0 || fades_out(span));
+                    let silent = playing
+                        .clone()
+                        .all(|interval| interval.event_weight <= 0.0 || fades_out(interval));
                     if !silent && (sound.volume * weight - voice.gain).abs() >= LEAST_GAIN_CHANGE {
                         cue(weight, What::Reweigh { place, id });
                     }
@@ -116,8 +121,8 @@ impl CueFinder {
                 (Action::SpanStart(end), _, Some(playing)) => {
                     // A clip that fades into itself is inside the span once for each playhead.
                     let end = keys[end as usize].at;
-                    let inside = playing.filter(|span| {
-                        span.stays_within(key.at..=end) && !backs_out(span, key.at, end)
+                    let inside = playing.filter(|interval| {
+                        interval.stays_within(key.at..=end) && !backs_out(interval, key.at, end)
                     });
                     let twin = |(_, other): &(Place, &Held)| {
                         (other.track, other.key) == (held.track, held.key)
@@ -138,60 +143,60 @@ impl CueFinder {
         &mut self,
         archive: &Archive,
         settings: &EventSettings,
-        spans: &[Interval],
-        samples: &SampleView<'_>,
+        intervals: &[Interval],
+        samples: &Listing,
         lane: usize,
         quota: &mut Quota,
     ) {
         self.allowance = quota.turn(1).min(MAX_PER_STEP);
-        for (span, index) in spans.iter().zip(0..) {
-            let keys = archive.events(span.track);
+        for (interval, index) in intervals.iter().zip(0..) {
+            let keys = archive.events(interval.track);
             if keys.is_empty() {
                 continue;
             }
             let is_heard =
-                !settings.muted && (!settings.dominant || is_dominant(span, samples, lane));
+                !settings.muted && (!settings.dominant || is_dominant(interval, samples, lane));
             let fires = |key: &EventKey| {
                 is_heard
-                    && span.event_weight * factor(archive, samples.masks, span, key)
+                    && interval.event_weight * factor(archive, &samples.masks, interval, key)
                         >= settings.threshold
             };
-            match span.motion {
-                Motion::Played { first } => self.pass_keys(span, index, keys, first, fires),
-                Motion::Sought(mode) => self.seek_keys(span, index, keys, mode, fires),
+            match interval.motion {
+                Motion::Played { first } => self.pass_keys(interval, index, keys, first, fires),
+                Motion::Sought(mode) => self.seek_keys(interval, index, keys, mode, fires),
             }
         }
         if !self.passed.is_empty() {
             quota.spend(self.passed.len().min(self.allowance));
-            self.cue_passed(archive, spans, samples.masks);
+            self.cue_passed(archive, intervals, &samples.masks);
         }
-        for span in spans.iter().filter(|span| fades_out(span)) {
-            self.leave_all(span, archive.events(span.track));
+        for interval in intervals.iter().filter(|interval| fades_out(interval)) {
+            self.leave_all(interval, archive.events(interval.track));
         }
     }
 
-    pub(crate) fn finish(&mut self, slot: usize, clip: u32, at: Time) {
-        self.cues.push(Cue { slot: slot as u32, weight: 1.0, what: What::Finish { clip, at } });
+    pub(crate) fn end(&mut self, slot: usize, ending: Ending) {
+        self.cues.push(Cue { slot: slot as u32, weight: 1.0, what: What::End(ending) });
     }
 
     /// A span that is open ends even if its clip no longer `fires`.
     #[inline]
     fn pass_keys(
         &mut self,
-        span: &Interval,
+        interval: &Interval,
         index: u32,
         keys: &[EventKey],
         first: bool,
         fires: impl Fn(&EventKey) -> bool,
     ) {
-        let travel = &span.travel;
+        let travel = &interval.travel;
         let limit = self.passed.len() + self.allowance.max(1);
         let mut covered = travel.head_start;
         // Once it has been round twice, a clip that does not fire has nothing left open.
         let goes_on = travel.wraps <= 2 || keys.iter().any(&fires);
         for number in 0..=if goes_on { travel.wraps } else { 2 } {
             if self.passed.len() >= limit {
-                return self.drop_legs(span, number, keys);
+                return self.drop_legs(interval, number, keys);
             }
             let mut leg = travel.leg(number);
             leg.lands |= number == 0 && first;
@@ -204,10 +209,10 @@ impl CueFinder {
                 if if again { fires && leaves(action, !leg.backward) } else { fires || !stays } {
                     let along = covered + at.abs_diff(leg.from) as f64;
                     // Rounded up, but not by the error of the arithmetic. A zero step gives zero.
-                    let when = (along / travel.distance * span.duration + 0.999) as i64;
+                    let when = (along / travel.distance * interval.duration + 0.999) as i64;
                     self.passed.push(Passed {
                         when,
-                        span: index,
+                        interval: index,
                         leg: number,
                         track,
                         stays,
@@ -221,8 +226,8 @@ impl CueFinder {
 
     /// Ends the spans that a playhead is within. The next step would, but there may not be one.
     #[cold]
-    fn leave_all(&mut self, span: &Interval, keys: &[EventKey]) {
-        let Interval { slot, track, event_weight: weight, travel, .. } = *span;
+    fn leave_all(&mut self, interval: &Interval, keys: &[EventKey]) {
+        let Interval { slot, track, event_weight: weight, travel, .. } = *interval;
         let backward = travel.leg(travel.wraps).backward;
         for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, travel.to, backward)) {
             self.cues.push(Cue { slot: slot as u32, weight, what: What::Leave { track, key } });
@@ -231,10 +236,11 @@ impl CueFinder {
 
     /// Counts the keys from leg `first` on, without visiting each leg.
     #[cold]
-    fn drop_legs(&mut self, span: &Interval, first: u64, keys: &[EventKey]) {
-        let count = |number| reached_by(&span.travel.leg(number), keys).len() as u64;
-        let whole = span.travel.wraps - first;
-        let counts = [(first, whole.div_ceil(2)), (first + 1, whole / 2), (span.travel.wraps, 1)];
+    fn drop_legs(&mut self, interval: &Interval, first: u64, keys: &[EventKey]) {
+        let count = |number| reached_by(&interval.travel.leg(number), keys).len() as u64;
+        let whole = interval.travel.wraps - first;
+        let counts =
+            [(first, whole.div_ceil(2)), (first + 1, whole / 2), (interval.travel.wraps, 1)];
         for (leg, times) in counts {
             self.dropped = self.dropped.saturating_add(count(leg).saturating_mul(times));
         }
@@ -244,7 +250,7 @@ impl CueFinder {
     #[cold]
     fn seek_keys(
         &mut self,
-        span: &Interval,
+        interval: &Interval,
         index: u32,
         keys: &[EventKey],
         mode: SeekMode,
@@ -253,11 +259,11 @@ impl CueFinder {
         let is_sound = |key: u32| matches!(keys[key as usize].action, Action::Audio(_));
         let start = self.passed.len();
         if mode == SeekMode::Replay {
-            self.pass_keys(span, index, keys, false, &fires);
+            self.pass_keys(interval, index, keys, false, &fires);
             let mut position = 0..;
             self.passed.retain(|passed| position.next() < Some(start) || !is_sound(passed.key));
         }
-        let reached = &keys[..keys.partition_point(|key| key.at <= span.travel.to)];
+        let reached = &keys[..first_key_from(keys, interval.travel.to + 1)];
         let replayed = self.passed.len();
         for (key, &EventKey { track, action, .. }) in reached.iter().enumerate().rev() {
             let hides = |later: &Passed| {
@@ -269,13 +275,13 @@ impl CueFinder {
                 Action::Audio(_) => mode != SeekMode::Silent && is_last,
                 _ if mode != SeekMode::LastKey => false,
                 Action::Method => is_last,
-                _ => covers(keys, key as u32, span.travel.to, false),
+                _ => covers(keys, key as u32, interval.travel.to, false),
             };
             if wanted && fires(&keys[key]) {
                 let (when, stays) = (i64::MAX, true);
                 self.passed.push(Passed {
                     when,
-                    span: index,
+                    interval: index,
                     leg: 1,
                     track,
                     stays,
@@ -285,16 +291,16 @@ impl CueFinder {
         }
     }
 
-    fn cue_passed(&mut self, archive: &Archive, spans: &[Interval], masks: &Masks) {
+    fn cue_passed(&mut self, archive: &Archive, intervals: &[Interval], masks: &Masks) {
         self.passed.sort_unstable();
         let (is_full, excess) =
             (self.passed.len() >= self.allowance, self.passed.len().saturating_sub(self.allowance));
         self.dropped = self.dropped.saturating_add(excess as u64);
-        for Passed { span, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
-            let span = &spans[span as usize];
-            let Interval { slot, track, event_weight, motion, travel, .. } = *span;
+        for Passed { interval, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
+            let interval = &intervals[interval as usize];
+            let Interval { slot, track, event_weight, motion, travel, .. } = *interval;
             let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
-            let weight = event_weight * factor(archive, masks, span, stored);
+            let weight = event_weight * factor(archive, masks, interval, stored);
             let what = match (action, motion) {
                 (Action::SpanEnd(start), _) if !stays => What::Leave { track, key: start },
                 _ if !stays => What::Leave { track, key },
@@ -306,15 +312,15 @@ impl CueFinder {
             self.cues.push(Cue { slot: slot as u32, weight, what });
         }
         if is_full {
-            self.leave_outside(archive, spans);
+            self.leave_outside(archive, intervals);
         }
     }
 
     /// Ends the spans whose last keys may have been dropped.
     #[cold]
-    fn leave_outside(&mut self, archive: &Archive, spans: &[Interval]) {
+    fn leave_outside(&mut self, archive: &Archive, intervals: &[Interval]) {
         let is_span = |key: &EventKey| matches!(key.action, Action::SpanStart(_));
-        for &Interval { slot, track, event_weight: weight, travel, .. } in spans {
+        for &Interval { slot, track, event_weight: weight, travel, .. } in intervals {
             if archive.events(track).iter().any(is_span) {
                 let backward = travel.leg(travel.wraps).backward;
                 let what = What::LeaveOutside { track, position: travel.to, backward };
@@ -347,32 +353,36 @@ fn backs_out(Interval { travel, motion, .. }: &Interval, start: i64, end: i64) -
 
 /// Whether this is the step that ends a source's fade. At the other end no time has passed.
 #[inline]
-fn fades_out(span: &Interval) -> bool {
-    span.weight == 0.0
-        && span.event_weight > 0.0
-        && span.duration > 0.0
-        && matches!(span.motion, Motion::Played { .. })
+fn fades_out(interval: &Interval) -> bool {
+    interval.weight == 0.0
+        && interval.event_weight > 0.0
+        && interval.duration > 0.0
+        && matches!(interval.motion, Motion::Played { .. })
 }
 
 /// What a span's mask leaves of its weight for a key.
 #[inline]
-fn factor(archive: &Archive, masks: &Masks, span: &Interval, key: &EventKey) -> f32 {
-    masks.factor(span.layering.mask, &archive.contents().filters.targets, key.target as usize).abs()
+fn factor(archive: &Archive, masks: &Masks, interval: &Interval, key: &EventKey) -> f32 {
+    masks
+        .factor(interval.layering.mask, &archive.contents().filters.targets, key.target as usize)
+        .abs()
 }
 
 /// Whether a span has the first of the heaviest samples of its blend.
-fn is_dominant(span: &Interval, samples: &SampleView<'_>, lane: usize) -> bool {
-    let blend =
-        samples.layered(lane).enumerate().filter(|(_, (_, layering))| *layering == span.layering);
+fn is_dominant(interval: &Interval, samples: &Listing, lane: usize) -> bool {
+    let blend = samples
+        .layered(lane)
+        .enumerate()
+        .filter(|(_, (_, layering))| *layering == interval.layering);
     let weights = blend.map(|(index, (sample, _))| (index, sample.weight.abs()));
     let heaviest = weights.reduce(|best, next| if next.1 > best.1 { next } else { best });
-    span.samples().contains(&heaviest.map_or(0, |(index, _)| index))
+    interval.samples().contains(&heaviest.map_or(0, |(index, _)| index))
 }
 
 #[inline]
 fn reached_by(leg: &Leg, keys: &[EventKey]) -> Range<usize> {
     let reached = leg.reached();
-    let first = keys.partition_point(|key| key.at < *reached.start());
+    let first = first_key_from(keys, *reached.start());
     // Nearly every step passes no key, or one.
     first..first + keys[first..].iter().take_while(|key| key.at <= *reached.end()).count()
 }

@@ -9,6 +9,7 @@ use super::stage::EventStage;
 use super::{ActionChange, Event, EventKind, EventOrigin, Voice};
 use crate::archive::Track;
 use crate::ids::{ActionId, Instance};
+use crate::plan::Ending;
 
 impl EventStage {
     /// What begins a span or a voice from where it has got to.
@@ -37,10 +38,22 @@ impl EventStage {
         }
     }
 
-    pub(super) fn finish(&self, instance: Instance, clip: u32, at: Time, weight: f32) -> Event {
-        let origin = EventOrigin::Clip(self.archive.clip_id(clip), at);
-        let (kind, name, target) = (EventKind::Finished, self.finished, self.root);
-        Event { instance, kind, name, target, origin, weight, correction: false, key: None }
+    /// The event for a clip, a one-shot or a montage that has ended.
+    pub(super) fn ended(&self, instance: Instance, ending: Ending) -> Event {
+        let in_clip = |clip, at| EventOrigin::Clip(self.archive.clip_id(clip), at);
+        let (kind, origin) = match ending {
+            Ending::Player { clip, at } | Ending::Clip { clip, at } => {
+                (EventKind::Finished, in_clip(clip, at))
+            }
+            Ending::Montage { clip, at, interrupted } => {
+                (EventKind::MontageEnded { interrupted }, in_clip(clip, at))
+            }
+            Ending::OneShot { node, interrupted } => {
+                (EventKind::OneShotEnded { interrupted }, EventOrigin::Node(node))
+            }
+        };
+        let (name, target) = (self.finished, self.root);
+        Event { instance, kind, name, target, origin, weight: 1.0, correction: false, key: None }
     }
 
     pub(super) fn action(&self, id: ActionId, change: ActionChange) -> Event {

@@ -73,7 +73,9 @@ impl HeldLists {
 
     /// Leaves so many slots, holding nothing.
     pub(super) fn clear(&mut self, slots: usize) {
-        self.firsts.clear();
+        for held in self.pool.iter().filter_map(|(held, _)| held.as_ref()) {
+            self.firsts[held.instance.slot()] = NOWHERE;
+        }
         self.pool.clear();
         self.free.clear();
         self.resize(slots);
@@ -105,11 +107,6 @@ impl HeldLists {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    #[inline]
-    pub(crate) fn holds_any(&self, slot: usize) -> bool {
-        self.firsts[slot] != NOWHERE
     }
 
     /// A bit for each slot of a batch that holds anything.

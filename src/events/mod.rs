@@ -20,9 +20,9 @@ pub(crate) use self::cues::{Cue, CueFinder};
 pub(crate) use self::held::HeldLists;
 use self::limits::DEFAULT_LIMIT;
 pub(crate) use self::limits::{Capacity, MAX_PER_STEP, Quota};
-pub(crate) use self::stage::{Declaration, EventStage};
+pub(crate) use self::stage::{Declaration, EventStage, Tally};
 use crate::archive::{Archive, Track};
-use crate::ids::{ActionId, ClipId, Instance, Name, StateId};
+use crate::ids::{ActionId, ClipId, Instance, Name, NodeId, StateId};
 use crate::time::LEAST_WEIGHT;
 
 /// Something that the game should do for an instance.
@@ -33,7 +33,8 @@ pub struct Event {
     pub instance: Instance,
     /// What to do.
     pub kind: EventKind,
-    /// The method, the span or the sound; `finished` for the end of a clip, and `.` for an action.
+    /// The method, the span or the sound; `finished` for the end of a clip, a montage or a one-shot,
+    /// and `.` for an action.
     pub name: Name,
     /// The path of the node that it is for, such as `.` or `Feet/Left`.
     pub target: Name,
@@ -87,8 +88,22 @@ pub enum EventKind {
         /// From its start.
         voice: Voice,
     },
-    /// A player has reached the end of a clip that does not loop.
+    /// A clip that does not loop has reached its end. A player always says so, and layers and graphs
+    /// do if [`report_ends`](EventSettings::report_ends) is on.
     Finished,
+    /// A montage is over, and [`report_ends`](EventSettings::report_ends) is on. Every montage of
+    /// an instance that is still here ends exactly once.
+    #[non_exhaustive]
+    MontageEnded {
+        /// Whether it had been stopped, or another had been played over it.
+        interrupted: bool,
+    },
+    /// A one-shot's shot is over, and [`report_ends`](EventSettings::report_ends) is on.
+    #[non_exhaustive]
+    OneShotEnded {
+        /// Whether it was aborted or faded out on request.
+        interrupted: bool,
+    },
     /// Something has happened to an [action](crate::Action).
     #[non_exhaustive]
     Action {
@@ -121,6 +136,8 @@ pub enum EventOrigin {
     State(StateId, f32),
     /// Nowhere: it is about an action.
     Action,
+    /// At a node of a graph: the one-shot that ended.
+    Node(NodeId),
 }
 
 impl Event {
@@ -146,7 +163,7 @@ impl Event {
                         state.index() as u16,
                     )
             }
-            EventOrigin::Action => false,
+            EventOrigin::Action | EventOrigin::Node(_) => false,
         }
     }
 }
@@ -163,6 +180,9 @@ pub struct EventSettings {
     pub dominant: bool,
     /// Whether no key fires at all, as in a preview. Off by default.
     pub muted: bool,
+    /// Whether there is an event when a montage or a one-shot ends, or a clip of a layer or a graph
+    /// that does not loop. Off by default.
+    pub report_ends: bool,
     /// The most events that may wait to be delivered. Further ones are dropped and counted, except
     /// for the ends of spans, voices, clips and actions. While it is left at 1,048,576, the default,
     /// it grows with the crowd to 16 for each slot.
@@ -181,6 +201,7 @@ impl Default for EventSettings {
             threshold: LEAST_WEIGHT,
             dominant: false,
             muted: false,
+            report_ends: false,
             queue_limit: DEFAULT_LIMIT,
             polyphony: 32,
             voice_budget: None,

@@ -12,6 +12,7 @@ use super::stage::{EventStage, Tally};
 use super::{Event, EventKind, EventOrigin, EventSettings, Voice};
 use crate::error::Result;
 use crate::ids::{ActionId, Instance};
+use crate::plan::Ending;
 use crate::save::{Reader, Scope, Writer};
 
 /// Far more events than any game has, and far from overflowing.
@@ -19,8 +20,8 @@ const MAX_NUMBER: u64 = 1 << 62;
 
 impl EventStage {
     pub(crate) fn write(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
-        out.numbers(&self.audibility[scope.slots()]);
-        let slots = scope.slots().take(if self.held.is_empty() { 0 } else { usize::MAX });
+        out.column(scope, &self.audibility);
+        let slots = scope.occupied().take(if self.held.is_empty() { 0 } else { usize::MAX });
         let held = slots.flat_map(|slot| self.held.of(slot)).map(|(_, held)| *held);
         let Some(only) = scope.only else {
             self.write_settings(out);
@@ -41,13 +42,13 @@ impl EventStage {
     }
 
     pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
-        self.audibility.resize(scope.live.len(), 1.0);
-        input.numbers(&mut self.audibility[scope.slots()])?;
+        self.audibility.resize(scope.slot_count(), 1.0);
+        input.column(scope, &mut self.audibility)?;
         let mut base = self.queue.next_number();
         if scope.is_whole() {
             self.read_settings(input)?;
             self.queue.restart_at(input.within(0..MAX_NUMBER, "an event's number")?);
-            self.held.clear(scope.live.len());
+            self.held.clear(scope.slot_count());
             base = 0;
         }
         for _ in 0..input.count()? {
@@ -73,9 +74,19 @@ impl EventStage {
     }
 
     fn write_settings(&self, out: &mut Writer<'_>) {
-        let EventSettings { threshold, dominant, muted, queue_limit, polyphony, voice_budget } =
-            self.settings;
-        out.put(threshold).put([dominant, muted]).put([queue_limit, polyphony]).put(voice_budget);
+        let EventSettings {
+            threshold,
+            dominant,
+            muted,
+            report_ends,
+            queue_limit,
+            polyphony,
+            voice_budget,
+        } = self.settings;
+        out.put(threshold)
+            .put([dominant, muted, report_ends])
+            .put([queue_limit, polyphony])
+            .put(voice_budget);
         out.put(self.tally.events).put(self.tally.dropped_events).put(self.tally.refused_voices);
     }
 
@@ -84,6 +95,7 @@ impl EventStage {
             threshold: input.get()?,
             dominant: input.get()?,
             muted: input.get()?,
+            report_ends: input.get()?,
             queue_limit: input.get()?,
             polyphony: input.get()?,
             voice_budget: input.get()?,
@@ -123,12 +135,39 @@ impl EventStage {
             }
             EventKind::AudioStop { .. } => keyed(out, 5),
             EventKind::Action { id, change } => _ = out.put(7_u8).put(id.number).put(change),
-            EventKind::Finished => {
-                if let EventOrigin::Clip(clip, at) = event.origin {
-                    out.put(6_u8).clip(&self.archive, clip.index() as u32).put(at);
-                }
+            EventKind::Finished => self.write_origin(out.put(6_u8), event.origin),
+            EventKind::MontageEnded { interrupted } => {
+                self.write_origin(out.put(8_u8).put(interrupted), event.origin)
+            }
+            EventKind::OneShotEnded { interrupted } => {
+                self.write_origin(out.put(9_u8).put(interrupted), event.origin)
             }
         }
+    }
+
+    /// Writes what it was that ended.
+    fn write_origin(&self, out: &mut Writer<'_>, origin: EventOrigin) {
+        match origin {
+            EventOrigin::Clip(clip, at) => out.clip(&self.archive, clip.index() as u32).put(at),
+            EventOrigin::Node(node) => out.node(&self.archive, node),
+            EventOrigin::State(..) | EventOrigin::Action => out,
+        };
+    }
+
+    /// Reads the rest of an event with one of the tags that ends have.
+    fn read_ending(&self, input: &mut Reader<'_>, tag: u8) -> Result<Option<Ending>> {
+        let interrupted = tag != 6 && input.get()?;
+        if tag == 9 {
+            return Ok(input
+                .node(&self.archive)?
+                .map(|node| Ending::OneShot { node, interrupted }));
+        }
+        let saved = input.clip(&self.archive)?;
+        let at = Time::from_units(input.time_in(saved)?);
+        Ok(saved.index.map(|clip| match tag {
+            6 => Ending::Clip { clip, at },
+            _ => Ending::Montage { clip, at, interrupted },
+        }))
     }
 
     /// It will be the next in the queue. Numbers were written less `base`.
@@ -150,11 +189,7 @@ impl EventStage {
                     self.event(&Held { instance, track, key, id, weight, voice: None }, key, kind)
                 })
             }
-            6 => {
-                let clip = input.clip(&self.archive)?;
-                let at = Time::from_units(input.time_in(clip)?);
-                clip.index.map(|clip| self.finish(instance, clip, at, weight))
-            }
+            tag @ (6 | 8 | 9) => self.read_ending(input, tag)?.map(|it| self.ended(instance, it)),
             7 => Some(self.action(ActionId { instance, number: input.get()? }, input.get()?)),
             _ => return Err(input.impossible("a kind of event")),
         };
@@ -185,7 +220,8 @@ impl EventStage {
             (self.archive.events(track)[key as usize].action, voice),
             (Action::SpanStart(_), None) | (Action::Audio(_), Some(_))
         );
-        input.possible(fits && scope.live[instance.slot()], "an open span or voice")?;
+        input
+            .possible(fits && scope.occupancy.contains(instance.slot()), "an open span or voice")?;
         Ok(Some(Held { instance, track, key, id, weight, voice }))
     }
 

@@ -11,9 +11,9 @@ use super::limits::{Capacity, Quota};
 use super::queue::Queue;
 use super::reconciliation::Reconciliation;
 use super::{ActionChange, Event, EventKind, EventSettings, Voice};
-use crate::archive::Archive;
+use crate::archive::{Archive, Track};
 use crate::ids::{ActionId, Instance, Name};
-use crate::plan::SeekMode;
+use crate::plan::{Ending, SeekMode};
 use crate::reserve::{Reserved, reserve};
 
 /// What the game declared by one of the archive's names.
@@ -81,11 +81,9 @@ impl EventStage {
         self.declared = Some(declared);
     }
 
-    /// Readies a slot, out of so many `slots`, for a new instance.
-    pub(crate) fn spawn(&mut self, slot: usize, slots: usize) {
+    pub(crate) fn resize(&mut self, slots: usize) {
         self.held.resize(slots);
         self.audibility.resize(slots, 1.0);
-        self.audibility[slot] = 1.0;
     }
 
     pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
@@ -139,7 +137,13 @@ impl EventStage {
         }
     }
 
-    pub(crate) fn act_on(&mut self, instance: Instance, Cue { weight, what, .. }: Cue) {
+    /// `is_overlay` tells the tracks whose spans and voices outlast those of the base driver.
+    pub(crate) fn act_on(
+        &mut self,
+        instance: Instance,
+        Cue { weight, what, .. }: Cue,
+        is_overlay: impl Fn(Track) -> bool,
+    ) {
         match what {
             What::Fire { track, key, late } => self.fire(
                 Held { instance, track, key, id: self.queue.next_number(), weight, voice: None },
@@ -166,12 +170,18 @@ impl EventStage {
             }
             What::Release { place, id } if self.still_holds(place, id) => self.release(place, None),
             What::Reweigh { .. } | What::Release { .. } => {}
-            What::ReleaseAll => self.release_all(instance.slot()),
-            What::Finish { clip, at } => {
-                self.release_all(instance.slot());
-                self.offer_end(self.finish(instance, clip, at, weight));
+            What::ReleaseAll => self.release_unless(instance.slot(), is_overlay),
+            What::End(ending) => {
+                if matches!(ending, Ending::Player { .. }) {
+                    self.release_unless(instance.slot(), is_overlay);
+                }
+                self.report_ending(instance, ending);
             }
         }
+    }
+
+    pub(crate) fn report_ending(&mut self, instance: Instance, ending: Ending) {
+        self.offer_end(self.ended(instance, ending));
     }
 
     pub(crate) fn report_action(&mut self, id: ActionId, change: ActionChange) {
@@ -187,14 +197,21 @@ impl EventStage {
         self.offer_end(self.action(id, ActionChange::Completed));
     }
 
-    /// Ends all of a slot's spans and voices.
-    pub(crate) fn release_all(&mut self, slot: usize) {
-        self.release_where(slot, |_| true);
+    /// Ends a slot's spans and voices, but for those of the tracks that are `spared`.
+    pub(crate) fn release_unless(&mut self, slot: usize, spared: impl Fn(Track) -> bool) {
+        self.release_where(slot, |held| !spared(held.track));
     }
 
     /// Ends what a seek is about to start again, if it still applies.
-    pub(crate) fn release_for_seek(&mut self, slot: usize, mode: SeekMode) {
-        self.release_where(slot, |held| held.voice.is_some() || mode == SeekMode::LastKey);
+    pub(crate) fn release_for_seek(
+        &mut self,
+        slot: usize,
+        mode: SeekMode,
+        spared: impl Fn(Track) -> bool,
+    ) {
+        self.release_where(slot, |held| {
+            (held.voice.is_some() || mode == SeekMode::LastKey) && !spared(held.track)
+        });
     }
 
     /// Ends a slot's spans, and cancels its calls that are still waiting.

@@ -47,16 +47,23 @@ impl Hash for StateId {
     }
 }
 
-/// A state machine, a transition node or a one-shot of one graph.
+/// A node of one graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub(crate) GraphItem);
 
-/// A set of joints and tracks, each with a weight, that a [`Montage`](crate::Montage) can be
-/// confined to.
+/// A set of joints and tracks, each with a weight, that a [`Montage`](crate::Montage) or a
+/// [`Layer`](crate::Layer) can be confined to.
+#[doc(alias = "BoneMask")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FilterId {
     pub(crate) archive: u32,
     pub(crate) index: u16,
+}
+
+impl NodeId {
+    pub(crate) fn new(archive: u32, graph: u16, index: u16) -> Self {
+        Self(GraphItem { archive, graph, index })
+    }
 }
 
 impl StateId {

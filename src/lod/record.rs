@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 
-use crate::ids::ClipId;
-use crate::plan::{Sample, SampleView};
+use crate::ids::{ClipId, NodeId};
+use crate::plan::{Listing, Sample};
 
 /// A clip's part in an instance's pose. See [`Crowd::shown_clips`](crate::Crowd::shown_clips).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct ShownClip {
     pub weight: f32,
     /// Whether it adds rather than blends.
     pub additive: bool,
+    /// The node of the instance's graph that plays it. A layer, a player and a montage have none.
+    pub node: Option<NodeId>,
 }
 
 pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
@@ -73,7 +75,7 @@ impl Record {
 
     /// `classes` are those of the joints.
     #[inline(always)]
-    pub(crate) fn new(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+    pub(crate) fn new(samples: &Listing, lane: usize, classes: &[u16]) -> Self {
         match (samples.of(lane), samples.is_plain(lane)) {
             ([only], true) => Self::of_heaviest([(only, only.weight)], only.weight),
             (both @ [first, second], true) => {
@@ -85,7 +87,7 @@ impl Record {
         }
     }
 
-    fn of_any(samples: &SampleView<'_>, lane: usize, classes: &[u16]) -> Self {
+    fn of_any(samples: &Listing, lane: usize, classes: &[u16]) -> Self {
         let (unused, mut total) = (Sample::default(), 0.0);
         let mut heaviest = [(&unused, 0.0); 4];
         for (sample, (_, layering)) in std::iter::zip(samples.of(lane), samples.layered(lane)) {

@@ -8,7 +8,7 @@ use throng_formats::Time;
 
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::plan::SampleView;
+use crate::plan::Listing;
 use crate::time::{IntoTime, checked_time};
 
 /// Groups of alike instances, as [`Crowd::share`](crate::Crowd::share) last found them. Pose the
@@ -102,7 +102,7 @@ pub(crate) struct Signature(u64);
 
 impl Signature {
     #[inline(always)]
-    pub(crate) fn of(samples: &SampleView<'_>, lane: usize, quantisation: Quantisation) -> Self {
+    pub(crate) fn of(samples: &Listing, lane: usize, quantisation: Quantisation) -> Self {
         let mut signature = Self::default();
         for (sample, layering) in samples.layered(lane) {
             let steps = |factor: &f32| {

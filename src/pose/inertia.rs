@@ -58,6 +58,10 @@ impl Inertia {
         self.resize(slots);
     }
 
+    pub(crate) fn is_enabled(&self) -> bool {
+        self.lines.is_some()
+    }
+
     /// Has some slots start afresh.
     pub(crate) fn forget(&mut self, slots: Range<usize>) {
         self.trails.get_mut(slots).unwrap_or_default().fill(Default::default());

@@ -18,7 +18,7 @@ use super::rigid::Rigid;
 use super::write::{Writer, across_lanes};
 use crate::archive::{Archive, KeyStore};
 use crate::jobs::each;
-use crate::plan::{SampleSource, SampleView};
+use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output, OutputView};
@@ -66,19 +66,27 @@ impl Scratch {
 pub(crate) struct JobInput<'a, 'job> {
     pub(crate) archive: &'a Archive,
     pub(crate) batches: &'a [SelectedBatch],
-    pub(crate) source: &'a mut (dyn SampleSource + 'job),
+    pub(crate) source: &'a dyn SampleSource,
+    /// The samples of the batch in hand.
+    pub(crate) listing: &'a mut Listing,
+    /// Counts the samples, if the profiler wants to know.
+    pub(crate) listed: Option<&'a mut usize>,
     pub(crate) memories: &'a mut Memories<'job>,
     pub(crate) adjustments: Option<&'a Adjustments>,
 }
 
 impl JobInput<'_, '_> {
-    /// Turns the source to some `lanes` of the `index`th batch.
+    /// Lists the samples of some `lanes` of the `index`th batch.
     #[inline]
-    pub(crate) fn turn_to(&mut self, index: usize, lanes: u64) {
+    pub(crate) fn list(&mut self, index: usize, lanes: u64) {
+        zone!("list samples");
         if let Some(next) = self.batches.get(index + 1) {
-            self.source.expect(next.first_slot, next.lanes);
+            self.source.prefetch(next.first_slot, next.lanes);
         }
-        self.source.turn_to(self.batches[index].first_slot, lanes);
+        self.source.list(self.batches[index].first_slot, lanes, self.listing);
+        if let Some(listed) = &mut self.listed {
+            **listed += each(lanes).map(|lane| self.listing.of(lane).len()).sum::<usize>();
+        }
     }
 
     /// The lanes of a batch that have IK or overrides.
@@ -133,18 +141,18 @@ impl PoseJob<'_, '_, '_> {
             let (adjusted, is_last) = (input.adjusted(batch), index + 1 == input.batches.len());
             let mut waiting =
                 if adjustments.is_some() { adjusted } else { batch.lanes & !adjusted };
-            input.turn_to(index, waiting);
-            let samples = input.source.samples();
+            input.list(index, waiting);
+            let samples = &*input.listing;
             zone!("pose batch");
             loop {
                 for member in each(waiting).take(V::LANES - filled) {
                     waiting &= waiting - 1;
                     if blends.store.outgrows_cache() {
-                        prefetch(blends.store, &samples, waiting);
+                        prefetch(blends.store, samples, waiting);
                     }
                     (slots[filled], places[filled]) =
                         (batch.first_slot + member, batch.place(member));
-                    blends.set(filled, &samples, member);
+                    blends.set(filled, samples, member);
                     blends.smooth(filled, input.memories, batch.first_slot + member);
                     filled += 1;
                 }
@@ -179,7 +187,7 @@ impl PoseJob<'_, '_, '_> {
 
 /// Starts to fetch the keys of instances that are still `waiting`.
 #[inline(always)]
-fn prefetch(store: KeyStore<'_>, samples: &SampleView<'_>, waiting: u64) {
+fn prefetch(store: KeyStore<'_>, samples: &Listing, waiting: u64) {
     let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| samples.of(lane));
     store.prefetch_indices(ahead(2 * LOOK_AHEAD).iter().map(|sample| sample.clip));
     store.prefetch_keys(ahead(LOOK_AHEAD).iter().map(|sample| (sample.clip, sample.time)));
@@ -197,7 +205,7 @@ struct Blends<'a, V> {
 impl<V: Lanes> Blends<'_, V> {
     /// Sets a `lane` to the blend of the view's `index`th instance.
     #[inline(always)]
-    fn set(&mut self, lane: usize, view: &SampleView<'_>, index: usize) {
+    fn set(&mut self, lane: usize, view: &Listing, index: usize) {
         let Self { archive, store, rotations, scalars, layers } = self;
         if !view.is_plain(index) {
             layers.0.blend(rotations, lane, (archive, *store), (view, index));
@@ -255,11 +263,11 @@ impl Kernel for MorphJob<'_, '_, '_> {
         let bytes = skeleton.morph_channels() * size_of::<f32>();
         let mut morphs = scratch.morphs.lanes::<V>(None);
         for (index, batch) in input.batches.iter().enumerate() {
-            input.turn_to(index, batch.lanes);
-            let (samples, memories) = (input.source.samples(), &mut *input.memories);
+            input.list(index, batch.lanes);
+            let (samples, memories) = (&*input.listing, &mut *input.memories);
             zone!("pose batch");
             for lane in each(batch.lanes) {
-                scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (&samples, lane));
+                scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (samples, lane));
                 if !memories.is_empty() {
                     memories.smooth(batch.first_slot + lane, MORPHS, morphs.sums(0));
                 }

@@ -7,7 +7,7 @@ use super::blend::Blender;
 use super::decode::{are_rotations, dot, resized};
 use super::rigid::product;
 use crate::archive::{Archive, KeyStore};
-use crate::plan::{Sample, SampleView};
+use crate::plan::{Listing, Sample};
 use crate::simd::{Lanes, Line, MAX_LANES};
 
 /// The rest pose always has this much weight, so that no sum of rotations is nothing.
@@ -54,7 +54,7 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         blender: &mut Blender<'_, V, ROWS>,
         lane: usize,
         (archive, store): (&Archive, KeyStore<'_>),
-        (samples, index): (&SampleView<'_>, usize),
+        (samples, index): (&Listing, usize),
     ) {
         blender.sums(lane).fill([V::zeroed(); ROWS]);
         self.totals.fill(Line::ZERO);

@@ -25,7 +25,7 @@ macro_rules! numbers {
 
             #[inline]
             fn read(input: &mut Reader<'_>) -> Result<Self> {
-                Ok(Self::from_le_bytes(input.column(1)?[0]))
+                Ok(Self::from_le_bytes(input.arrays(1)?[0]))
             }
         }
     )+};

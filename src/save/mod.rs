@@ -21,6 +21,7 @@ pub use self::losses::ReloadLoss;
 pub(crate) use self::upgrade::upgrade;
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
+use crate::occupancy::Occupancy;
 
 /// What the bytes are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +37,7 @@ pub(crate) enum Form {
 /// The slots that are written or read: all of a crowd's, or one.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
-    /// For every slot of the crowd.
-    pub(crate) live: &'a [bool],
+    pub(crate) occupancy: &'a Occupancy,
     pub(crate) only: Option<Instance>,
     /// What the handles that are read are marked with.
     pub(crate) crowd: CrowdId,
@@ -48,16 +48,29 @@ impl<'a> Scope<'a> {
         self.only.is_none()
     }
 
-    pub(crate) fn slots(self) -> Range<usize> {
-        self.only.map_or(0..self.live.len(), |only| only.slot()..only.slot() + 1)
+    /// The length of the crowd's columns.
+    pub(crate) fn slot_count(self) -> usize {
+        self.occupancy.slot_count()
+    }
+
+    /// The slots that a column is written for. Batches with no instance are left out.
+    pub(crate) fn runs(self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let all = self.is_whole().then(|| self.occupancy.runs());
+        all.into_iter().flatten().chain(self.only.map(|only| only.slot()..only.slot() + 1))
     }
 
     pub(crate) fn occupied(self) -> impl Iterator<Item = usize> + use<'a> {
-        self.slots().filter(move |&slot| self.live[slot])
+        let all = self.is_whole().then(|| self.occupancy.slots());
+        all.into_iter().flatten().chain(self.only.map(Instance::slot))
     }
 
     pub(crate) fn covers(self, instance: Instance) -> bool {
         self.only.is_none_or(|only| only == instance)
+    }
+
+    /// What the slots that are written count from.
+    fn first_slot(self) -> usize {
+        self.only.map_or(0, Instance::slot)
     }
 }
 
@@ -98,9 +111,19 @@ impl<'a> Writer<'a> {
         self.bytes(bytemuck::cast_slice(numbers));
     }
 
-    /// As [`put`](Self::put) for each item, but with one check for room.
-    pub(crate) fn column<T, const N: usize>(&mut self, items: &[T], field: impl Fn(&T) -> [u8; N]) {
-        self.out.extend(items.iter().flat_map(field));
+    /// A column of numbers.
+    pub(crate) fn column(&mut self, scope: Scope<'_>, column: &[impl NoUninit]) {
+        scope.runs().for_each(|slots| self.numbers(&column[slots]));
+    }
+
+    /// A column of one `field` of each item.
+    pub(crate) fn column_of<T, const N: usize>(
+        &mut self,
+        scope: Scope<'_>,
+        items: &[T],
+        field: impl Fn(&T) -> [u8; N],
+    ) {
+        scope.runs().for_each(|slots| self.out.extend(items[slots].iter().flat_map(&field)));
     }
 
     /// How many items there are, and then each.
@@ -117,7 +140,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn slot(&mut self, scope: Scope<'_>, slot: usize) -> &mut Self {
-        self.put((slot - scope.slots().start) as u32)
+        self.put((slot - scope.first_slot()) as u32)
     }
 
     /// Whose something is, unless that goes without saying.
@@ -185,7 +208,7 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes(len)?).map_err(|_| self.fault("a name is not UTF-8"))
     }
 
-    pub(crate) fn column<const N: usize>(&mut self, len: usize) -> Result<&'a [[u8; N]]> {
+    pub(crate) fn arrays<const N: usize>(&mut self, len: usize) -> Result<&'a [[u8; N]]> {
         Ok(self.bytes(len.saturating_mul(N))?.as_chunks().0)
     }
 
@@ -195,10 +218,28 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub(crate) fn flags(&mut self, flags: &mut [bool]) -> Result<()> {
-        let bytes = self.bytes(flags.len())?;
-        std::iter::zip(flags, bytes).for_each(|(flag, &byte)| *flag = byte != 0);
+    /// A column of numbers.
+    pub(crate) fn column(&mut self, scope: Scope<'_>, column: &mut [impl Pod]) -> Result<()> {
+        scope.runs().try_for_each(|slots| self.numbers(&mut column[slots]))
+    }
+
+    /// A column of one field of each item, which `set` stores.
+    pub(crate) fn column_of<T, const N: usize>(
+        &mut self,
+        scope: Scope<'_>,
+        items: &mut [T],
+        mut set: impl FnMut(&mut T, [u8; N]),
+    ) -> Result<()> {
+        for slots in scope.runs() {
+            let fields = self.arrays(slots.len())?;
+            std::iter::zip(&mut items[slots], fields).for_each(|(item, &field)| set(item, field));
+        }
         Ok(())
+    }
+
+    /// A column of bools.
+    pub(crate) fn flags(&mut self, scope: Scope<'_>, flags: &mut [bool]) -> Result<()> {
+        self.column_of(scope, flags, |flag, [byte]| *flag = byte != 0)
     }
 
     /// The length of a list. Each item takes a byte at least, so no save makes more work or memory
@@ -216,15 +257,16 @@ impl<'a> Reader<'a> {
 
     /// A live one.
     pub(crate) fn slot(&mut self, scope: Scope<'_>) -> Result<usize> {
-        let slot = scope.slots().nth(self.get::<u32>()? as usize);
-        slot.filter(|&slot| scope.live[slot]).ok_or_else(|| self.impossible("a slot"))
+        let slot = scope.first_slot().saturating_add(self.get::<u32>()? as usize);
+        let is_covered = scope.is_whole() || slot == scope.first_slot();
+        self.possible(is_covered && scope.occupancy.contains(slot), "a slot").map(|()| slot)
     }
 
     /// It may have been despawned.
     pub(crate) fn owner(&mut self, scope: Scope<'_>) -> Result<Instance> {
         let Some(only) = scope.only else {
             let owner = Instance::from_bits(self.get()?).in_crowd(scope.crowd);
-            return self.possible(owner.slot() < scope.live.len(), "a handle").map(|()| owner);
+            return self.possible(owner.slot() < scope.slot_count(), "a handle").map(|()| owner);
         };
         Ok(only)
     }

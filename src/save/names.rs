@@ -4,11 +4,12 @@
 
 use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
+use throng_formats::graphs;
 
 use super::{Form, Reader, Writer};
 use crate::archive::{Archive, Track};
 use crate::error::{Error, Result};
-use crate::ids::{Name, StateId};
+use crate::ids::{Name, NodeId, StateId};
 use crate::time::refit;
 
 const SPAN_START: u8 = 1;
@@ -51,6 +52,28 @@ impl Writer<'_> {
             return self.put(state.index() as u16);
         }
         self.text(&archive.contents().graphs[state.graph()].states[state.index()].path)
+    }
+
+    /// A filter goes by a graph that has it, and its name there.
+    pub(crate) fn filter(&mut self, archive: &Archive, filter: u16) -> &mut Self {
+        if self.form == Form::Snapshot {
+            return self.put(filter);
+        }
+        let mut graphs = archive.contents().graphs.iter().enumerate();
+        let found = graphs.find_map(|(index, graph)| {
+            Some((index, filters_of(graph).find(|found| found.1 == filter)?.0))
+        });
+        let (graph, (is_montage, name)) = found.unwrap_or_default();
+        self.graph(archive, graph).put(is_montage).text(name)
+    }
+
+    pub(crate) fn node(&mut self, archive: &Archive, NodeId(node): NodeId) -> &mut Self {
+        if self.graph(archive, node.graph.into()).form == Form::Snapshot {
+            return self.put(node.index);
+        }
+        self.text(
+            &archive.contents().graphs[usize::from(node.graph)].nodes[usize::from(node.index)].path,
+        )
     }
 
     /// A key has no name of its own, so it goes by what it does. The end of a span goes by its
@@ -139,6 +162,35 @@ impl Reader<'_> {
         Ok(Some(StateId::new(archive.fingerprint(), graph as u16, index as u16)))
     }
 
+    pub(crate) fn filter(&mut self, archive: &Archive) -> Result<Option<u16>> {
+        if self.form == Form::Snapshot {
+            return self.get().map(Some);
+        }
+        let (graph, saved) = (self.graph(archive)?, (self.get()?, self.text()?));
+        let mut filters =
+            graph.into_iter().flat_map(|it| filters_of(&archive.contents().graphs[it]));
+        match filters.find(|found| found.0 == saved) {
+            Some((_, index)) => Ok(Some(index)),
+            None => self.lose("filter", saved.1).map(|()| None),
+        }
+    }
+
+    pub(crate) fn node(&mut self, archive: &Archive) -> Result<Option<NodeId>> {
+        if self.form == Form::Snapshot {
+            return Ok(Some(NodeId::new(
+                archive.fingerprint(),
+                self.get::<u32>()? as u16,
+                self.get()?,
+            )));
+        }
+        let (graph, path) = (self.graph(archive)?, self.text()?);
+        let Some(graph) = graph else { return Ok(None) };
+        match archive.contents().graphs[graph].nodes.iter().position(|node| node.path == path) {
+            Some(index) => Ok(Some(NodeId::new(archive.fingerprint(), graph as u16, index as u16))),
+            None => self.lose("node", path).map(|()| None),
+        }
+    }
+
     pub(crate) fn key(&mut self, archive: &Archive) -> Result<Option<(Track, u32)>> {
         let track = match self.get()? {
             false => self.clip(archive)?.index.map(Track::Clip),
@@ -202,4 +254,11 @@ fn likeness(key: &EventKey) -> (u32, u32, u8) {
         Action::Audio(_) => 3,
     };
     (key.name, key.target, action)
+}
+
+/// The filters that a game can get from a graph: by their own names, or else by their montages'.
+fn filters_of(graph: &graphs::Graph) -> impl Iterator<Item = ((bool, &str), u16)> {
+    let named = graph.filters.iter().map(|(name, index)| ((false, name.as_str()), *index));
+    let declared = graph.montages.iter();
+    named.chain(declared.filter_map(|montage| Some(((true, montage.id.as_str()), montage.filter?))))
 }

@@ -1,6 +1,6 @@
 //! Which other crowds' handles a crowd accepts.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::ids::{CrowdId, Instance};
 
@@ -24,7 +24,7 @@ pub(crate) struct Ancestry {
     /// The crowds that its state has come from through snapshots.
     restored: Vec<CrowdId>,
     /// If it began by loading a save, the generation that each slot's instance had in that.
-    loaded: Vec<Option<u32>>,
+    loaded: Arc<[Option<u32>]>,
     /// A save does not name its crowd, which may be any of these: those that had been saved when it
     /// first loaded one. In order of id.
     saved_before: Vec<CrowdId>,
@@ -60,7 +60,6 @@ impl Ancestry {
             self.saved_before.extend(saved.iter().take_while(|&&crowd| crowd != CrowdId::UNKNOWN));
             self.saved_before.sort_unstable();
         }
-        self.loaded.clear();
-        self.loaded.extend(generations);
+        self.loaded = generations.collect();
     }
 }

@@ -46,14 +46,59 @@ pub(crate) fn event_weight(weight: f32) -> f32 {
     if weight == 0.0 { LEAST_WEIGHT } else { weight }
 }
 
-/// How far a fade has got, from 0 to 1.
-#[inline]
-pub(crate) fn progress(curve: &Ease, elapsed: i64, duration: Time) -> f32 {
-    if elapsed >= duration.units() {
-        return 1.0;
+/// A fade from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Ramp<'a> {
+    pub(crate) curve: &'a Ease,
+    pub(crate) duration: Time,
+}
+
+impl Ramp<'_> {
+    pub(crate) fn linear(duration: Time) -> Self {
+        Self { curve: &Ease::Linear, duration }
     }
-    let linear = elapsed as f64 / duration.units() as f64;
-    let eased = if matches!(curve, Ease::Linear) { linear } else { curve.apply(linear) };
-    // Unlike `clamp`, this turns NaN into a number.
-    0.0_f32.max(eased as f32).min(1.0)
+
+    /// Its value after so many time units.
+    #[inline]
+    pub(crate) fn at(self, elapsed: i64) -> f32 {
+        if elapsed >= self.duration.units() {
+            return 1.0;
+        }
+        let linear = elapsed as f64 / self.duration.units() as f64;
+        let eased =
+            if matches!(self.curve, Ease::Linear) { linear } else { self.curve.apply(linear) };
+        // Unlike `clamp`, this turns NaN into a number.
+        0.0_f32.max(eased as f32).min(1.0)
+    }
+}
+
+/// The weight of an overlay, such as a montage or a one-shot, that fades in and later out.
+#[derive(Clone, Copy)]
+pub(crate) struct Envelope<'a> {
+    pub(crate) fade_in: Ramp<'a>,
+    /// It is over just as the overlay's clip is.
+    pub(crate) fade_out: Ramp<'a>,
+}
+
+/// An early fade-out that the game asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    /// The weight that the overlay had then.
+    pub(crate) from: f32,
+    pub(crate) elapsed: i64,
+    pub(crate) duration: Time,
+}
+
+impl Envelope<'_> {
+    /// The weight after `elapsed` units, with `remaining` to go if the overlay ever ends.
+    pub(crate) fn weight(self, elapsed: i64, remaining: Option<i64>, stop: Option<Stop>) -> f32 {
+        let (Self { fade_in, fade_out }, duration) = (self, self.fade_out.duration.units());
+        let ending = remaining
+            .filter(|_| duration > 0)
+            .map(|left| 1.0 - fade_out.at(duration - left.max(0)));
+        let stopping = stop.map(|Stop { from, elapsed, duration }| {
+            from * (1.0 - Ramp { duration, ..fade_out }.at(elapsed))
+        });
+        ending.into_iter().chain(stopping).fold(fade_in.at(elapsed), f32::min)
+    }
 }

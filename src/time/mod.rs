@@ -2,9 +2,13 @@
 
 mod conversion;
 mod fade;
+mod keys;
 mod playhead;
 
 pub use self::conversion::IntoTime;
 pub(crate) use self::conversion::{checked_step, checked_time};
-pub(crate) use self::fade::{LEAST_WEIGHT, event_weight, interrupt, progress, share_out};
+pub(crate) use self::fade::{
+    Envelope, LEAST_WEIGHT, Ramp, Stop, event_weight, interrupt, share_out,
+};
+pub(crate) use self::keys::{first_key_from, next_key};
 pub(crate) use self::playhead::{Course, FARTHEST, Leg, Playhead, Rate, Travel, refit, stretch};

@@ -104,13 +104,13 @@ impl Playhead {
         course.mode == LoopMode::PingPong && self.unfolded >= course.length
     }
 
-    /// Plays on for `dt` and returns the new position, if that is forwards and short of `horizon`.
+    /// Plays on for `dt` and returns the new position, if that is forwards and short of `next_event`.
     /// It ends where [`advance`](Self::advance) would, with less to work out.
     #[inline(always)]
-    pub(crate) fn glide(&mut self, dt: Time, rate: Rate, horizon: i64) -> Option<i64> {
+    pub(crate) fn advance_until(&mut self, dt: Time, rate: Rate, next_event: i64) -> Option<i64> {
         let total = u64::try_from(dt.units().checked_mul(rate.0)?).ok()? + self.carry as u64;
         let end = self.unfolded + (total / Rate::ONE as u64) as i64;
-        (end < horizon).then(|| {
+        (end < next_event).then(|| {
             *self = Self { unfolded: end, carry: (total % Rate::ONE as u64) as i64 };
             end
         })

@@ -9,6 +9,7 @@ use super::{Action, ActionState};
 use crate::error::Result;
 use crate::events::{ActionChange, EventStage, MAX_PER_STEP, Quota};
 use crate::ids::{ActionId, Instance};
+use crate::slots::Slots;
 use crate::values::Values;
 
 /// The room kept for each action's events in one step: its start, its end, and a request.
@@ -108,7 +109,7 @@ impl Schedule {
     /// instance's slot and carry. Returns how many completions were too many to report.
     pub(crate) fn step(
         &mut self,
-        is_live: impl Fn(Instance) -> bool,
+        slots: &Slots,
         elapsed: impl Fn(usize, &mut u32) -> Option<Time>,
         values: &mut Values,
         events: &mut EventStage,
@@ -116,8 +117,8 @@ impl Schedule {
         if self.given == 0 {
             return 0;
         }
-        self.tidy(is_live);
-        values.clear_unkeyed_written();
+        self.tidy(|instance| slots.contains(instance));
+        values.clear_unkeyed_written(slots.occupancy());
         let mut quota = Quota::new(events.room_left(), self.running.len());
         for own in self.running.chunk_by_mut(|a, b| a.id.instance == b.id.instance) {
             let mut carry = own[0].carry;

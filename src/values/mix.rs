@@ -17,7 +17,7 @@ use super::resolve::Resolve;
 use crate::archive::Archive;
 use crate::column::Run;
 use crate::jobs::BATCH;
-use crate::plan::{Layering, Outcome, Sample, SampleView};
+use crate::plan::{Layering, Listing, Outcome, Sample};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
 #[derive(Clone, Copy, Zeroable)]
@@ -123,7 +123,7 @@ impl Mixer {
     pub(crate) fn mix(
         &mut self,
         rules: Rules<'_>,
-        samples: &SampleView<'_>,
+        samples: &Listing,
         outcomes: &[Outcome],
         outputs: &mut [Output<'_>],
         batch: Range<usize>,
@@ -223,7 +223,7 @@ fn for_each_track(
 fn add_layered(
     all_sums: &mut [Sums],
     rules: Rules<'_>,
-    samples: &SampleView<'_>,
+    samples: &Listing,
     instance: usize,
     least_to_blend: Blends,
 ) {

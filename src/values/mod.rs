@@ -7,6 +7,7 @@ mod saving;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use throng_formats::keys::Row;
 use throng_formats::path::PropertyPath;
@@ -25,6 +26,7 @@ use crate::error::{BindProblem, Error, Result, find};
 use crate::events::Declaration;
 use crate::ids::typed_id;
 use crate::jobs::Jobs;
+use crate::occupancy::Occupancy;
 use crate::reserve::{Reserved, reserve};
 
 /// A property of the instances of one crowd, with values of type `T`.
@@ -195,13 +197,21 @@ impl Values {
         });
     }
 
-    /// Gives a slot its initial values. It may be one past the last.
-    pub(crate) fn reset(&mut self, slot: usize) {
+    pub(crate) fn resize(&mut self, slots: usize) {
         for Bound { initial, values, written, .. } in &mut self.bound {
-            values.put(slot, *initial);
-            written.resize(written.len().max(slot + 1), false);
-            written[slot] = false;
+            values.resize(slots, *initial);
+            written.resize(slots, false);
         }
+    }
+
+    /// Gives some slots their initial values.
+    pub(crate) fn reset(&mut self, slots: Range<usize>) {
+        self.bound.iter_mut().for_each(|bound| bound.values.fill(slots.clone(), bound.initial));
+        self.clear_written(slots);
+    }
+
+    pub(crate) fn clear_written(&mut self, slots: Range<usize>) {
+        self.bound.iter_mut().for_each(|bound| bound.written[slots.clone()].fill(false));
     }
 
     pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
@@ -278,9 +288,11 @@ impl Values {
     }
 
     /// Clears the written flags of the properties that have no tracks. The mixer clears the others.
-    pub(crate) fn clear_unkeyed_written(&mut self) {
+    pub(crate) fn clear_unkeyed_written(&mut self, occupancy: &Occupancy) {
         let keyed = self.archive.contents().properties.len();
-        self.bound[keyed..].iter_mut().for_each(|bound| bound.written.fill(false));
+        for bound in &mut self.bound[keyed..] {
+            occupancy.runs().for_each(|slots| bound.written[slots].fill(false));
+        }
     }
 
     /// Divides the columns that tracks can write among jobs. `outputs` gets those of the first job,

@@ -1,6 +1,6 @@
 //! Writing and reading a crowd's values.
 
-use super::{Bound, Values};
+use super::Values;
 use crate::column::Column;
 use crate::error::Result;
 use crate::save::{Form, Reader, Scope, Writer};
@@ -17,31 +17,27 @@ impl Values {
         let listed = (0..self.bound.len()).filter(|&index| self.bound[index].path.is_some());
         out.list(listed, |out, index| {
             self.write_property(out, index);
-            self.bound[index].values.write(out, &self.archive, scope.slots());
-            out.numbers(&self.bound[index].written[scope.slots()]);
+            self.bound[index].values.write(out, &self.archive, scope);
+            out.column(scope, &self.bound[index].written);
         });
     }
 
     pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
-        for Bound { initial, values, written, .. } in &mut self.bound {
-            values.resize(scope.live.len(), *initial);
-            written.resize(scope.live.len(), false);
-            // A save may be from before the crowd had this property.
-            if input.form == Form::Save {
-                values.fill(scope.slots(), *initial);
-                written[scope.slots()].fill(false);
-            }
+        self.resize(scope.slot_count());
+        // A save may be from before the crowd had some property.
+        if input.form == Form::Save {
+            scope.runs().for_each(|slots| self.reset(slots));
         }
         for _ in 0..input.count()? {
             match self.read_property(input)? {
                 Ok(index) => {
-                    self.bound[index].values.read(input, &self.archive, scope.slots())?;
-                    input.flags(&mut self.bound[index].written[scope.slots()])?;
+                    self.bound[index].values.read(input, &self.archive, scope)?;
+                    input.flags(scope, &mut self.bound[index].written)?;
                 }
                 Err(mut gone) => {
-                    gone.resize(scope.live.len(), [0.0; 4]);
-                    gone.read(input, &self.archive, scope.slots())?;
-                    input.bytes(scope.slots().len())?;
+                    gone.resize(scope.slot_count(), [0.0; 4]);
+                    gone.read(input, &self.archive, scope)?;
+                    input.bytes(scope.runs().map(|slots| slots.len()).sum())?;
                 }
             }
         }

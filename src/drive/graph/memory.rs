@@ -1,24 +1,26 @@
-//! What instances remember of their graphs, and a view of one instance to work on it through.
+//! Where instances keep the state of their nodes, and a view of one instance to reach it through.
 
-use std::ops::{Deref, DerefMut, Range};
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
-use throng_formats::graphs::{self, Op, Operand, State, Transition};
+use throng_formats::graphs::{self, Operand, Transition};
 
 use super::Graph;
-use super::parameters::Inputs;
-use super::program::{Place, Program};
+use super::compile::{CompiledGraph, NodeLayout};
+use super::nodes::AnyNode;
+use super::parameters::ParameterValues;
 use crate::archive::Archive;
 use crate::jobs::BATCH;
 
-/// One word of memory for each instance of a batch. Words that no instance of a batch is using,
-/// such as those for fades, are then never brought into the cache.
-pub(super) type Words = [u64; BATCH];
+/// One word for each instance of a batch. Words that no instance of a batch is using, such as
+/// those for fades, are then never brought into the cache.
+pub(crate) type Word = [u64; BATCH];
 
-/// The memory of a crowd: for each batch, so many [`Words`].
-pub(super) struct Memory {
+/// The node states of a crowd: for each batch, so many [`Word`]s.
+pub(crate) struct Memory {
     pub(super) per_slot: usize,
-    pub(super) words: Vec<Words>,
+    pub(super) words: Vec<Word>,
 }
 
 impl Memory {
@@ -36,86 +38,136 @@ impl Memory {
         }
     }
 
-    /// Zeroes a slot, which may be one past the last.
-    pub(super) fn clear(&mut self, slot: usize) {
-        let batch = self.batch_of(slot);
-        self.words.resize(self.words.len().max(batch.end), [0; BATCH]);
-        self.words[batch].iter_mut().for_each(|words| words[slot % BATCH] = 0);
+    /// How many words a crowd of so many slots has.
+    pub(super) fn len_for(&self, slots: usize) -> usize {
+        slots.div_ceil(BATCH) * self.per_slot
     }
 
-    pub(super) fn batch_of(&self, slot: usize) -> Range<usize> {
-        slot / BATCH * self.per_slot..(slot / BATCH + 1) * self.per_slot
+    pub(super) fn resize(&mut self, slots: usize) {
+        self.words.resize(self.len_for(slots), [0; BATCH]);
+    }
+
+    /// Puts every node of a slot in its initial state, which is all zeros.
+    pub(super) fn clear(&mut self, slot: usize) {
+        self.batch_mut(slot).iter_mut().for_each(|word| word[slot % BATCH] = 0);
+    }
+
+    /// The words of the batch that a slot is in.
+    #[inline]
+    pub(super) fn batch(&self, slot: usize) -> &[Word] {
+        &self.words[batch_words(slot, self.per_slot)]
+    }
+
+    pub(super) fn batch_mut(&mut self, slot: usize) -> &mut [Word] {
+        &mut self.words[batch_words(slot, self.per_slot)]
     }
 }
 
-/// One use of a node by an instance.
+/// Where the words of a slot's batch are.
+#[inline]
+pub(super) fn batch_words(slot: usize, per_slot: usize) -> Range<usize> {
+    slot / BATCH * per_slot..(slot / BATCH + 1) * per_slot
+}
+
+/// A node, and where one instance has its state. A state that fades into itself has two.
 #[derive(Clone, Copy)]
 #[repr(C, packed(2))]
-pub(crate) struct Site {
+pub(crate) struct Address {
     pub(super) node: u16,
-    /// The first word of its block.
-    pub(super) at: u32,
+    /// The first word of the node's block.
+    pub(super) word: u32,
 }
 
-/// One instance of a batch, with its graph. `W` borrows the batch's memory.
-pub(crate) struct Actor<'a, W> {
-    pub(super) archive: &'a Archive,
-    pub(super) graph: &'a graphs::Graph,
-    pub(super) program: &'a Program,
-    pub(super) graph_index: u16,
-    pub(super) inputs: Inputs<'a>,
-    pub(super) words: W,
-    pub(super) slot: usize,
+/// A variable of a node: a `T` that each instance keeps in the node's block.
+#[derive(Clone, Copy)]
+pub(crate) struct Var<T> {
+    offset: u32,
+    value: PhantomData<T>,
 }
 
-/// An actor whose memory can be changed.
-pub(crate) type ActorMut<'a> = Actor<'a, &'a mut [Words]>;
+impl<T> Var<T> {
+    pub(super) const WORDS: u32 = {
+        assert!(size_of::<T>().is_multiple_of(size_of::<u64>()));
+        (size_of::<T>() / size_of::<u64>()) as u32
+    };
 
-/// The memory of a batch, borrowed one way or the other.
-pub(crate) trait Batch: Deref<Target = [Words]> {}
-
-impl<W: Deref<Target = [Words]>> Batch for W {}
-
-impl<'a, W: Batch> Actor<'a, W> {
-    pub(super) fn new(graph: &'a Graph, inputs: Inputs<'a>, words: W, slot: usize) -> Self {
-        let (archive, program, graph_index) = (&graph.archive, graph.program(), graph.index);
-        Self { archive, graph: graph.stored(), program, graph_index, inputs, words, slot }
+    pub(super) const fn at(offset: u32) -> Self {
+        Self { offset, value: PhantomData }
     }
 
-    /// Turns to another instance of the same batch and graph.
     #[inline(always)]
-    pub(super) fn turn_to(&mut self, lane: usize) {
+    fn words(&self, block: Address) -> Range<usize> {
+        let first = (block.word + self.offset) as usize;
+        first..first + Self::WORDS as usize
+    }
+}
+
+/// A shared or an exclusive borrow of a batch's words.
+pub(crate) trait Words: Deref<Target = [Word]> {}
+
+impl<W: Deref<Target = [Word]>> Words for W {}
+
+/// One instance, with its graph and its parameters.
+pub(crate) struct InstanceView<'a, W> {
+    pub(super) archive: &'a Archive,
+    pub(super) graph: &'a graphs::Graph,
+    pub(super) compiled: &'a CompiledGraph,
+    pub(super) graph_index: u16,
+    pub(super) parameters: ParameterValues<'a>,
+    pub(super) slot: usize,
+    words: W,
+}
+
+/// An instance to read.
+pub(crate) type InstanceRef<'a> = InstanceView<'a, &'a [Word]>;
+
+/// An instance to change.
+pub(crate) type InstanceMut<'a> = InstanceView<'a, &'a mut [Word]>;
+
+/// The seed of an instance's random numbers lies before the root, if its graph draws any.
+const SEED: Var<u64> = Var::at(0);
+const START: Address = Address { node: 0, word: 0 };
+
+impl<'a, W: Words> InstanceView<'a, W> {
+    #[inline]
+    pub(super) fn new(
+        graph: &'a Graph,
+        parameters: ParameterValues<'a>,
+        words: W,
+        slot: usize,
+    ) -> Self {
+        let (archive, compiled, graph_index) = (&graph.archive, graph.compiled(), graph.index);
+        Self { archive, graph: graph.stored(), compiled, graph_index, parameters, words, slot }
+    }
+
+    /// Moves the view to another instance of the same batch and graph.
+    #[inline(always)]
+    pub(super) fn select(&mut self, lane: usize) {
         self.slot = self.slot / BATCH * BATCH + lane;
     }
 
     #[inline(always)]
-    pub(super) fn load<T: Pod>(&self, at: u32) -> T {
-        let mut record = T::zeroed();
-        let parts = bytemuck::bytes_of_mut(&mut record).as_chunks_mut().0;
-        for (part, words) in std::iter::zip(&mut *parts, &self.words[span_of::<T>(at)]) {
-            *part = words[self.slot % BATCH].to_ne_bytes();
+    pub(super) fn get<T: Pod>(&self, at: Address, var: Var<T>) -> T {
+        let mut value = T::zeroed();
+        let parts = bytemuck::bytes_of_mut(&mut value).as_chunks_mut().0;
+        for (part, word) in std::iter::zip(&mut *parts, &self.words[var.words(at)]) {
+            *part = word[self.slot % BATCH].to_ne_bytes();
         }
-        record
-    }
-
-    /// What a node last [latched](Actor::latch), if it has.
-    #[inline(always)]
-    pub(super) fn latched_at(&self, at: u32) -> Option<[f32; 2]> {
-        Some(self.load::<u64>(at)).filter(|&word| word != 0).map(|word| bytemuck::cast(!word))
+        value
     }
 
     #[inline(always)]
-    pub(super) fn op(&self, node: u16) -> &'a Op {
-        &self.graph.nodes[usize::from(node)].op
+    pub(super) fn layout(&self, node: u16) -> &'a NodeLayout {
+        &self.compiled.nodes[usize::from(node)]
     }
 
     #[inline(always)]
-    pub(super) fn place(&self, node: u16) -> &'a Place {
-        &self.program.places[usize::from(node)]
+    pub(super) fn node(&self, at: Address) -> &'a AnyNode {
+        &self.layout(at.node).node
     }
 
     #[inline(always)]
-    pub(super) fn state(&self, state: u16) -> &'a State {
+    pub(super) fn state(&self, state: u16) -> &'a graphs::State {
         &self.graph.states[usize::from(state)]
     }
 
@@ -125,19 +177,28 @@ impl<'a, W: Batch> Actor<'a, W> {
     }
 
     #[inline(always)]
-    pub(super) fn length(&self, clip: u32) -> i64 {
+    pub(super) fn clip_length(&self, clip: u32) -> i64 {
         self.archive.stored_clip(clip).length.units()
     }
 
-    /// The root, or a node with logic in it. These are always in the same place.
-    pub(crate) fn site_of(&self, node: u16) -> Site {
-        Site { node, at: self.place(node).address }
+    /// The address of the root, a machine or a one-shot. An instance has only one of each.
+    #[inline]
+    pub(super) fn address(&self, node: u16) -> Address {
+        Address { node, word: self.layout(node).word }
     }
 
-    /// An input of anything but a machine.
+    /// The address of an input that has a block of its own.
     #[inline(always)]
-    pub(super) fn input(&self, parent: Site, node: u16) -> Site {
-        Site { node, at: parent.at + self.place(node).offset.unwrap_or(0) }
+    pub(super) fn input(&self, parent: Address, node: u16) -> Address {
+        Address { node, word: parent.word + self.layout(node).offset.unwrap_or(0) }
+    }
+
+    /// The addresses of all a node's inputs that have blocks of their own.
+    pub(super) fn inputs(&self, at: Address) -> impl Iterator<Item = Address> + use<'a, W> {
+        let layouts = &self.compiled.nodes;
+        self.graph.inputs(at.node.into()).filter_map(move |node| {
+            Some(Address { node, word: at.word + layouts[usize::from(node)].offset? })
+        })
     }
 
     #[inline(always)]
@@ -145,73 +206,62 @@ impl<'a, W: Batch> Actor<'a, W> {
         match operand {
             Operand::Constant(number) => number,
             Operand::Parameter(parameter, component) => {
-                self.inputs.number(self.column(parameter), component, self.slot)
+                self.parameters.number(self.column(parameter), component, self.slot)
             }
         }
     }
 
+    /// The value of a parameter that has one number.
+    #[inline(always)]
+    pub(super) fn parameter(&self, parameter: u16) -> f32 {
+        self.number(Operand::Parameter(parameter, 0))
+    }
+
+    /// The column of one of the graph's parameters.
     #[inline(always)]
     pub(super) fn column(&self, parameter: u16) -> u32 {
-        self.program.parameters[usize::from(parameter)]
+        self.compiled.columns[usize::from(parameter)]
+    }
+
+    /// The seed of its random numbers, if its graph draws any.
+    pub(super) fn seed(&self) -> Option<u64> {
+        self.compiled.needs.seed.then(|| self.get(START, SEED))
     }
 }
 
-impl<W: Batch + DerefMut> Actor<'_, W> {
+impl InstanceMut<'_> {
     #[inline(always)]
-    pub(super) fn store<T: Pod>(&mut self, at: u32, record: T) {
-        let parts = bytemuck::bytes_of(&record).as_chunks().0;
-        for (part, words) in std::iter::zip(parts, &mut self.words[span_of::<T>(at)]) {
-            words[self.slot % BATCH] = u64::from_ne_bytes(*part);
+    pub(super) fn set<T: Pod>(&mut self, at: Address, var: Var<T>, value: T) {
+        let parts = bytemuck::bytes_of(&value).as_chunks().0;
+        for (part, word) in std::iter::zip(parts, &mut self.words[var.words(at)]) {
+            word[self.slot % BATCH] = u64::from_ne_bytes(*part);
         }
     }
 
-    pub(super) fn zero(&mut self, at: u32, words: u32) {
-        (at..at + words).for_each(|at| self.store(at, 0_u64));
+    pub(super) fn zero_words(&mut self, first: u32, count: u32) {
+        let words = &mut self.words[first as usize..][..count as usize];
+        words.iter_mut().for_each(|word| word[self.slot % BATCH] = 0);
     }
 
-    pub(super) fn copy(&mut self, from: u32, to: u32, words: u32) {
-        (0..words).for_each(|word| self.store(to + word, self.load::<u64>(from + word)));
-    }
-
-    /// What a node weighs its inputs by: these numbers, which it then remembers at `at`, or while
-    /// it is `held` those that it remembers. The game may have changed them since the step.
-    #[inline(always)]
-    pub(super) fn latch(&mut self, at: u32, numbers: [f32; 2], held: bool) -> [f32; 2] {
-        // Inverted, so that a word of zeros stands for no number.
-        if !held {
-            self.store(at, !bytemuck::cast::<_, u64>(numbers));
-            return numbers;
+    pub(super) fn copy_words(&mut self, from: u32, to: u32, count: u32) {
+        let lane = self.slot % BATCH;
+        for word in 0..count as usize {
+            self.words[to as usize + word][lane] = self.words[from as usize + word][lane];
         }
-        self.latched_at(at).unwrap_or(numbers)
-    }
-}
-
-/// How many words a record takes.
-pub(super) const fn words_of<T>() -> u32 {
-    assert!(size_of::<T>().is_multiple_of(size_of::<u64>()));
-    (size_of::<T>() / size_of::<u64>()) as u32
-}
-
-#[inline(always)]
-fn span_of<T>(at: u32) -> Range<usize> {
-    at as usize..at as usize + const { words_of::<T>() } as usize
-}
-
-/// An index or none, as zero is in memory.
-#[derive(Clone, Copy, PartialEq, Eq, Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub(super) struct Maybe(u16);
-
-impl Maybe {
-    pub(super) const NONE: Self = Self(0);
-
-    #[inline(always)]
-    pub(super) fn new(index: Option<u16>) -> Self {
-        Self(index.map_or(0, |index| index + 1))
     }
 
-    #[inline(always)]
-    pub(super) fn get(self) -> Option<u16> {
-        self.0.checked_sub(1)
+    pub(crate) fn set_seed(&mut self, seed: u64) {
+        if self.compiled.needs.seed {
+            self.set(START, SEED, seed);
+        }
+    }
+
+    /// The next random number. This is SplitMix64, written out because saved games depend on it.
+    pub(super) fn random(&mut self) -> u64 {
+        let seed = self.get(START, SEED).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.set_seed(seed);
+        let mixed = (seed ^ seed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
     }
 }

@@ -1,56 +1,41 @@
 //! Graphs: shared, baked logic that decides what each instance plays.
 //!
-//! Every dialect is baked into one list of nodes, which a [`program`] lays out in a few words of
-//! [`memory`] for each instance. A step takes a batch of instances through two stages:
+//! Every dialect is baked into one list of nodes, and [`compile`] lays their state out in a few
+//! words of [`memory`] for each instance. Each kind of node has a file in [`nodes`].
 //!
-//! 1. The [`runner`] works down from the roots in [`waves`], one kind of node at a time over the whole batch.
-//!    A node takes its decisions and hands its inputs their weight and their time. Inputs that
-//!    have neither are never visited, so the size of a graph costs nothing.
-//! 2. What is left is the [`leaves`] that play. They advance, and write the plan.
-//!
-//! In most steps a machine has no transition due, which [`alerts`] finds out for a whole batch at
-//! once, and a leaf passes no key, so that it [`glides`]. Only the rest go the long way.
-//!
-//! Samples are not kept. A node remembers what it weighed its inputs by, so the pose pass has the
-//! same two stages write them again, with every decision and playhead held.
+//! - To **step** a batch, the [`scheduler`] works down from the roots, one kind of node at a time.
+//!   A node takes its decisions, and hands its inputs their weight and their time. Inputs that have
+//!   neither are never visited, so the size of a graph costs nothing. The leaves then advance their
+//!   playheads and write the plan.
+//! - To **list** an instance's samples, each node shares out its weight as its state says. Samples
+//!   are not kept between steps, since room for the worst case would be most of an instance.
 
-mod alerts;
-mod blends;
-mod cast;
-mod fades;
-mod glides;
-mod guards;
-mod ids;
-mod leaves;
-mod machines;
+mod compile;
+mod instances;
+mod job;
+mod lookup;
 mod memory;
-mod montages;
-mod one_shots;
+mod nodes;
 mod parameters;
-mod placing;
-mod program;
-mod routes;
-mod runner;
 mod saving;
-mod spaces;
-mod strides;
+mod scheduler;
+mod seek;
+mod sync;
 mod tasks;
 mod timing;
-mod waves;
+mod weights;
 
 use std::fmt;
 use std::sync::Arc;
 
 use throng_formats::{graphs, save};
 
-pub(crate) use self::cast::{Cast, Role};
-pub use self::ids::StateInfo;
-pub use self::montages::Montage;
+use self::compile::CompiledGraph;
+pub(crate) use self::instances::GraphInstances;
+pub(crate) use self::job::GraphJob;
+pub use self::lookup::StateInfo;
+pub(crate) use self::nodes::Command;
 pub use self::parameters::{Parameter, ParameterInfo, ParameterType};
-pub(crate) use self::placing::Target;
-pub(crate) use self::program::Program;
-pub(crate) use self::routes::Order;
-pub(crate) use self::runner::Troupe;
 use crate::archive::Archive;
 use crate::error::{Result, find};
 
@@ -60,12 +45,16 @@ pub struct Graph {
     archive: Archive,
     index: u16,
     /// All the graphs of the archive.
-    programs: Arc<Vec<Program>>,
+    compiled: Arc<Vec<CompiledGraph>>,
 }
 
 impl Graph {
     pub(crate) fn new(archive: Archive, index: usize) -> Self {
-        Self { programs: archive.compiled_graphs(Program::all_of), archive, index: index as u16 }
+        Self {
+            compiled: archive.compiled_graphs(CompiledGraph::all_of),
+            archive,
+            index: index as u16,
+        }
     }
 
     /// The archive that it belongs to.
@@ -78,7 +67,7 @@ impl Graph {
         &self.stored().id
     }
 
-    /// For people: where the source has the transition that [fired](StateChange::transition), and
+    /// For people: where the source has the transition that [fired](crate::StateChange::transition), and
     /// what it waits for.
     pub fn describe_transition(&self, index: usize) -> Option<&str> {
         Some(&self.stored().transitions.get(index)?.description)
@@ -88,18 +77,18 @@ impl Graph {
         self.index.into()
     }
 
-    /// Tells it from the graphs that its saves do not fit.
-    fn outline(&self) -> u32 {
+    /// A hash of all that a save of the graph depends on.
+    fn schema_hash(&self) -> u32 {
         let work_out = || save::outline(self.stored(), &self.archive.contents().clips);
-        *self.program().outline.get_or_init(work_out)
+        *self.compiled().schema_hash.get_or_init(work_out)
     }
 
     pub(crate) fn stored(&self) -> &graphs::Graph {
         &self.archive.contents().graphs[usize::from(self.index)]
     }
 
-    pub(crate) fn program(&self) -> &Program {
-        &self.programs[self.index()]
+    pub(crate) fn compiled(&self) -> &CompiledGraph {
+        &self.compiled[self.index()]
     }
 }
 

@@ -1,7 +1,7 @@
 //! A graph's inputs, kept as one column for each.
 
 use std::marker::PhantomData;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use glam::Vec2;
 use throng_formats::graphs::{self, Condition, ParameterKind};
@@ -12,6 +12,7 @@ use crate::column::{Column, Value};
 use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
 use crate::jobs::bits;
+use crate::occupancy::Occupancy;
 use crate::reserve::Reserved;
 
 /// A parameter. Graphs of one archive that have a parameter of the same name and type share it.
@@ -78,7 +79,7 @@ impl Graph {
                 "the parameter {name:?} is a {kind:?}, not {asked}"
             )));
         }
-        let (number, archive) = (self.program().parameters[index], self.archive.fingerprint());
+        let (number, archive) = (self.compiled().columns[index], self.archive.fingerprint());
         Ok(Parameter { number, archive, value: PhantomData })
     }
 
@@ -129,7 +130,7 @@ pub(super) fn initial(parameter: &graphs::Parameter) -> [f32; 4] {
 }
 
 /// The value of each parameter of a crowd's graphs, in each slot.
-pub(crate) struct Columns {
+pub(crate) struct ParameterColumns {
     archive: u32,
     /// By the parameters' numbers. Those that no graph of the crowd has stay empty.
     pub(super) values: Vec<Column>,
@@ -139,7 +140,7 @@ pub(crate) struct Columns {
 
 const FOREIGN: Error = Error::Mismatch("the parameter is another graph's, or from before a reload");
 
-impl Columns {
+impl ParameterColumns {
     pub(super) fn new(graph: &Graph) -> Self {
         Self { archive: graph.archive.fingerprint(), values: Vec::new(), declared: Vec::new() }
     }
@@ -147,9 +148,9 @@ impl Columns {
     /// Gives so many slots a graph's default for each parameter that no `earlier` graph has. A
     /// column that is left from before a restore is reused.
     pub(super) fn add(&mut self, graph: &Graph, earlier: &[Graph], slots: usize) {
-        let is_shared = |number| earlier.iter().any(|it| it.program().parameters.contains(&number));
+        let is_shared = |number| earlier.iter().any(|it| it.compiled().columns.contains(&number));
         for (number, parameter) in numbered(graph).filter(|&(number, _)| !is_shared(number)) {
-            match self.place_of(number) {
+            match self.position_of(number) {
                 Ok(place) if self.declared[place].1 == *parameter => {}
                 Ok(place) => self.declared[place].1 = parameter.clone(),
                 Err(place) => {
@@ -174,16 +175,22 @@ impl Columns {
         numbers.try_for_each(|number| self.values[number].reserve_slots(slots))
     }
 
-    /// Gives a slot, which may be one past the last, every default.
-    pub(super) fn reset(&mut self, slot: usize) {
+    pub(super) fn resize(&mut self, slots: usize) {
         for (number, parameter) in &self.declared {
-            self.values[*number as usize].put(slot, initial(parameter));
+            self.values[*number as usize].resize(slots, initial(parameter));
+        }
+    }
+
+    /// Gives some slots every default.
+    pub(super) fn reset(&mut self, slots: Range<usize>) {
+        for (number, parameter) in &self.declared {
+            self.values[*number as usize].fill(slots.clone(), initial(parameter));
         }
     }
 
     /// Gives a slot a graph's defaults, except for the parameters that it had under its `old` one.
     pub(super) fn hand_over(&mut self, slot: usize, old: Option<&Graph>, new: &Graph) {
-        let kept = |number| old.is_some_and(|old| old.program().parameters.contains(&number));
+        let kept = |number| old.is_some_and(|old| old.compiled().columns.contains(&number));
         for (number, parameter) in numbered(new).filter(|&(number, _)| !kept(number)) {
             self.values[number as usize].put(slot, initial(parameter));
         }
@@ -222,32 +229,33 @@ impl Columns {
     }
 
     /// Fails if a live slot has a number that is not finite.
-    pub(crate) fn check(&self, live: &[bool]) -> Result<()> {
+    pub(crate) fn check(&self, occupancy: &Occupancy) -> Result<()> {
         for (number, parameter) in &self.declared {
             let (numbers, per_slot): (&[f32], _) = match &self.values[*number as usize] {
                 Column::Float(values) => (values, 1),
                 Column::Vec2(values) => (bytemuck::cast_slice(values), 2),
                 _ => continue,
             };
+            let of = |slots: Range<usize>| &numbers[slots.start * per_slot..slots.end * per_slot];
             // Without an early exit, the usual case vectorises.
-            if numbers.iter().fold(true, |all, number| all & number.is_finite()) {
+            let are_finite = |slots| of(slots).iter().fold(true, |all, it| all & it.is_finite());
+            if occupancy.runs().all(are_finite) {
                 continue;
             }
-            let mut all =
-                numbers.iter().enumerate().map(|(index, value)| (index / per_slot, value));
-            if let Some((slot, value)) = all.find(|&(slot, value)| live[slot] && !value.is_finite())
-            {
-                let name = &parameter.name;
-                return Err(Error::BadValue(format!(
-                    "the parameter {name:?} is {value} in slot {slot}"
-                )));
+            for slot in occupancy.slots() {
+                if let Some(value) = of(slot..slot + 1).iter().find(|value| !value.is_finite()) {
+                    let name = &parameter.name;
+                    return Err(Error::BadValue(format!(
+                        "the parameter {name:?} is {value} in slot {slot}"
+                    )));
+                }
             }
         }
         Ok(())
     }
 
     /// Clears a trigger, a request or a seek.
-    pub(crate) fn spend(&mut self, number: u32, slot: usize) {
+    pub(crate) fn consume(&mut self, number: u32, slot: usize) {
         match &mut self.values[number as usize] {
             Column::Bool(triggers) => triggers[slot] = false,
             Column::Int(requests) => requests[slot] = 0,
@@ -256,31 +264,31 @@ impl Columns {
         }
     }
 
-    pub(super) fn inputs(&self) -> Inputs<'_> {
-        Inputs(&self.values)
+    pub(super) fn values(&self) -> ParameterValues<'_> {
+        ParameterValues(&self.values)
     }
 
-    fn place_of(&self, number: u32) -> Result<usize, usize> {
+    fn position_of(&self, number: u32) -> Result<usize, usize> {
         self.declared.binary_search_by_key(&number, |declared| declared.0)
     }
 
     fn declaration<T>(&self, parameter: Parameter<T>) -> Result<&graphs::Parameter> {
         let place =
-            self.place_of(parameter.number).ok().filter(|_| parameter.archive == self.archive);
+            self.position_of(parameter.number).ok().filter(|_| parameter.archive == self.archive);
         place.map(|place| &self.declared[place].1).ok_or(FOREIGN)
     }
 }
 
 pub(super) fn numbered(graph: &Graph) -> impl Iterator<Item = (u32, &graphs::Parameter)> {
-    graph.program().parameters.iter().copied().zip(&graph.stored().parameters)
+    graph.compiled().columns.iter().copied().zip(&graph.stored().parameters)
 }
 
 /// The columns, as a step reads them.
 #[derive(Clone, Copy)]
-pub(super) struct Inputs<'a>(&'a [Column]);
+pub(crate) struct ParameterValues<'a>(&'a [Column]);
 
-impl Inputs<'_> {
-    /// One that is not finite reads as zero. A step refuses it, but a pose can come first.
+impl ParameterValues<'_> {
+    /// A number that is not finite reads as zero. A step refuses it, but a pose can come first.
     #[inline(always)]
     pub(super) fn number(self, column: u32, component: u8, slot: usize) -> f32 {
         let number = match &self.0[column as usize] {

@@ -1,81 +1,66 @@
-//! The nodes that the instances of a batch have yet to go through.
+//! The nodes that the instances of a batch have yet to step.
 //!
-//! Each instance has a list of tasks, which starts as its root. A node that runs replaces its task
+//! Each instance has a list of tasks, which starts as its root. A node that steps replaces its task
 //! with its inputs', so in whatever order nodes run, the list ends as the leaves in tree order.
 
 use throng_formats::Time;
-use throng_formats::filters::Filter;
 
-use super::memory::{Actor, Batch, Site};
-use super::program::Kind;
+use super::memory::{Address, InstanceMut};
+use super::nodes::Queue;
 use crate::jobs::{BATCH, each};
-use crate::plan::{Layering, MAX_WEIGHT, Masks, Step};
+use crate::plan::{BatchPlan, Contribution, Origin, Step};
 use crate::time::LEAST_WEIGHT;
 
-/// A node to run for one instance, and what the nodes above have given it.
+/// A node to step for one instance, and what the nodes above have given it.
 #[derive(Clone, Copy)]
-pub(super) struct Task {
-    pub(super) site: Site,
+pub(crate) struct Task {
+    pub(super) at: Address,
     pub(super) dt: Time,
-    /// Leaving out any fade that is at an [end](Flags::FADED).
-    pub(super) weight: f32,
-    pub(super) layering: Layering,
+    /// The weight leaves out any fade that is [at an end](Flags::FADED).
+    pub(super) part: Contribution,
     pub(super) flags: Flags,
     pub(super) lane: u8,
     next: u32,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Flags(u8);
+pub(crate) struct Flags(u8);
 
 impl Flags {
-    /// It takes no decision and no time, and only shows what it showed.
-    pub(super) const HELD: Self = Self(1);
-    /// Its time runs backwards, even if this step takes none.
+    /// The node has no more to do in this step than be listed.
+    pub(super) const DONE: Self = Self(1);
+    /// Time runs backwards, even if this step takes none.
     pub(super) const REVERSED: Self = Self(2);
-    /// Its playheads have just jumped.
+    /// The playheads have just jumped.
     pub(super) const SOUGHT: Self = Self(4);
-    /// A fade gives it no weight, but the keys that it starts or ends on must fire.
+    /// A fade gives the node no weight, but the keys that it starts or ends on must fire.
     pub(super) const FADED: Self = Self(8);
-    /// It turned out to have nothing to play.
+    /// The node turned out to have nothing to play.
     const EMPTY: Self = Self(16);
-    /// Its instance has a span open or a voice playing, which every step must bear out.
-    pub(super) const HOLDING: Self = Self(32);
-    /// Any of those that keep a leaf from gliding.
-    pub(super) const NO_GLIDE: Self = Self(Self::HELD.0 | Self::REVERSED.0 | Self::HOLDING.0);
+    /// The instance has a span open or a voice playing, which is checked against its intervals.
+    const HAS_OPEN_EVENTS: Self = Self(32);
+    /// The game wants to hear of clips and one-shots that end.
+    pub(super) const REPORTS_ENDS: Self = Self(64);
+
+    /// Any of these keeps a leaf off the fast path.
+    pub(super) const FULL_STEP: Self = Self(Self::REVERSED.0 | Self::HAS_OPEN_EVENTS.0);
+    /// Any of these does so in a step that ends at the end of the leaf's clip.
+    pub(super) const FULL_STEP_AT_END: Self = Self(Self::FULL_STEP.0 | Self::REPORTS_ENDS.0);
 
     #[inline(always)]
-    pub(super) fn with(self, flag: Self, on: bool) -> Self {
+    fn with(self, flag: Self, on: bool) -> Self {
         Self(self.0 & !flag.0 | if on { flag.0 } else { 0 })
     }
 }
 
-const END: u32 = u32::MAX;
+/// Ends a list.
+const NO_TASK: u32 = u32::MAX;
 
 impl Task {
+    /// Whether it has any of the `flags`.
     #[inline(always)]
-    fn root(site: Site, lane: usize, step: Step, flags: Flags) -> Self {
-        let flags = flags.with(Flags::REVERSED, step.reversed).with(Flags::HOLDING, step.holding);
-        Self {
-            site,
-            dt: step.dt,
-            weight: 1.0,
-            layering: Layering::PLAIN,
-            flags,
-            lane: lane as u8,
-            next: END,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn is(&self, flag: Flags) -> bool {
-        self.flags.0 & flag.0 != 0
-    }
-
-    /// For the first of a list, whether it plays and nothing follows it.
-    #[inline(always)]
-    pub(super) fn is_all_there_is(&self) -> bool {
-        (self.next == END) & !self.is(Flags::EMPTY)
+    pub(super) fn is(&self, flags: Flags) -> bool {
+        self.flags.0 & flags.0 != 0
     }
 
     #[inline(always)]
@@ -84,114 +69,75 @@ impl Task {
     }
 
     #[inline(always)]
-    pub(super) fn at(self, site: Site) -> Self {
-        Self { site, ..self }
+    pub(super) fn mark_done(&mut self) {
+        self.flags.0 |= Flags::DONE.0;
     }
 
+    /// The task for an input that gets this `part`.
     #[inline(always)]
-    pub(super) fn times(self, factor: f32) -> Self {
-        Self { weight: (self.weight * factor).clamp(-MAX_WEIGHT, MAX_WEIGHT), ..self }
+    pub(super) fn to(self, at: Address, part: Contribution) -> Self {
+        Self { at, part, ..self }
     }
 
-    /// As [`times`](Self::times), for a fade that may be at the end where it has no weight.
+    /// Applies the weight of a fade, which may be at the end where it has none.
     #[inline(always)]
-    pub(super) fn fading(self, factor: f32, at_end: bool) -> Self {
-        if at_end { self.flagged(Flags::FADED, true) } else { self.times(factor) }
-    }
-
-    /// The weight of a `share` of it in the pose, and for events.
-    #[inline(always)]
-    pub(super) fn weights(&self, share: f32) -> [f32; 2] {
-        let weight = self.weight * share;
-        if self.is(Flags::FADED) {
-            [0.0, weight.abs().min(LEAST_WEIGHT)]
+    pub(super) fn fading(self, weight: f32, at_end: bool) -> Self {
+        if at_end {
+            self.flagged(Flags::FADED, true)
         } else {
-            [weight, weight.abs()]
+            self.to(self.at, self.part.times(weight))
         }
     }
 
-    /// What is left of it beneath an overlay of this weight. `None` if nothing is, in any class.
-    #[inline]
-    pub(super) fn beneath(
-        self,
-        overlay: f32,
-        filter: Option<&Filter>,
-        masks: &mut Masks,
-    ) -> Option<Self> {
-        let Some(filter) = filter.filter(|_| overlay != 0.0) else {
-            return (overlay != 1.0).then(|| self.times(1.0 - overlay));
-        };
-        let left = filter.base.iter().map(|taken| 1.0 - overlay * taken);
-        left.clone().any(|left| left != 0.0).then(|| {
-            let mask = masks.product(self.layering.mask, left);
-            Self { layering: Layering { mask, ..self.layering }, ..self }
-        })
-    }
-
-    /// Itself as an overlay, confined to the archive's `filter`, and added if `additive`.
-    #[inline]
-    pub(super) fn overlaid(
-        mut self,
-        filter: Option<u16>,
-        additive: bool,
-        masks: &mut Masks,
-    ) -> Self {
-        if let Some(filter) = filter {
-            self.layering.mask = masks.filtered(self.layering.mask, filter);
+    /// What a clip that has a `share` of a leaf gives the pose, and its weight for events.
+    #[inline(always)]
+    pub(super) fn share(&self, share: f32) -> (Contribution, f32) {
+        let part = self.part.scaled(share).from(Origin::node(self.at.node));
+        if self.is(Flags::FADED) {
+            (Contribution { weight: 0.0, ..part }, part.weight.abs().min(LEAST_WEIGHT))
+        } else {
+            (part, part.weight.abs())
         }
-        if additive {
-            self.layering.additive = self.site.node;
-        }
-        self
     }
 }
 
-/// The lists of a batch.
+/// The task lists of a batch.
 #[derive(Default)]
-pub(super) struct Tasks {
+pub(crate) struct Tasks {
     /// Each lane's list starts at its own index.
     all: Vec<Task>,
-    /// For each kind of node, the tasks that wait to run.
-    queues: [Vec<u32>; Kind::COUNT],
+    queues: [Vec<u32>; Queue::COUNT],
     /// The task that is being replaced, or else the last of what has replaced it.
     cursor: u32,
     replaced: bool,
-    /// Whether the whole batch is [held](Flags::HELD), so that its leaves have nothing to wait for.
-    held: bool,
 }
 
 impl Tasks {
-    pub(super) fn reserve(&mut self, per_instance: usize) {
-        self.all.clear();
-        self.all.reserve(BATCH * per_instance);
-        self.queues.iter_mut().for_each(|queue| queue.reserve(BATCH * per_instance));
+    pub(super) fn with_capacity(per_instance: usize) -> Self {
+        let queues = std::array::from_fn(|_| Vec::with_capacity(BATCH * per_instance));
+        Self { all: Vec::with_capacity(BATCH * per_instance), queues, cursor: 0, replaced: false }
     }
 
     /// Starts the list of each of `lanes` with the root, which then waits to run.
     #[inline]
-    pub(super) fn begin(
-        &mut self,
-        actor: &Actor<'_, impl Batch>,
-        steps: &[Step; BATCH],
-        lanes: u64,
-        held: bool,
-    ) {
-        let (root, flags) = (actor.site_of(0), Flags::default().with(Flags::HELD, held));
-        self.held = held;
-        let task = |lane: usize| Task::root(root, lane, steps[lane], flags);
-        let kind = actor.place(0).kind;
-        let queued = if self.is_queued(kind) { lanes } else { 0 };
-        let queue = &mut self.queues[kind as usize];
+    pub(super) fn begin(&mut self, instance: &InstanceMut<'_>, batch: &BatchPlan<'_>, lanes: u64) {
+        let (at, flags) =
+            (instance.address(0), Flags::default().with(Flags::REPORTS_ENDS, batch.reports_ends));
+        let root = |lane: usize| {
+            let Step { dt, reversed, has_open_events } = batch.steps[lane];
+            let flags =
+                flags.with(Flags::REVERSED, reversed).with(Flags::HAS_OPEN_EVENTS, has_open_events);
+            Task { at, dt, part: Contribution::FULL, flags, lane: lane as u8, next: NO_TASK }
+        };
+        let queue = &mut self.queues[instance.layout(0).queue as usize];
         if lanes == u64::MAX {
             self.all.clear();
-            self.all.extend((0..BATCH).map(task));
+            self.all.extend((0..BATCH).map(root));
+            queue.extend(0..BATCH as u32);
         } else {
-            self.all.resize(BATCH, task(0));
-            each(lanes).for_each(|lane| self.all[lane] = task(lane));
-        }
-        match queued {
-            u64::MAX => queue.extend(0..BATCH as u32),
-            some => queue.extend(each(some).map(|lane| lane as u32)),
+            self.all.resize(BATCH, root(0));
+            each(lanes).for_each(|lane| self.all[lane] = root(lane));
+            queue.extend(each(lanes).map(|lane| lane as u32));
         }
     }
 
@@ -200,11 +146,11 @@ impl Tasks {
         &mut self.all[index as usize]
     }
 
-    /// Hands a task on, as it is, to the one input of its node.
+    /// Hands a task on, as it is, to one input of its node.
     #[inline(always)]
-    pub(super) fn pass_on(&mut self, actor: &Actor<'_, impl Batch>, index: u32, input: Site) {
-        self.all[index as usize].site = input;
-        self.enqueue(actor.place(input.node).kind, index);
+    pub(super) fn pass_on(&mut self, instance: &InstanceMut<'_>, index: u32, input: Address) {
+        self.all[index as usize].at = input;
+        self.queues[instance.layout(input.node).queue as usize].push(index);
     }
 
     /// Starts to replace a task by those that are [`push`](Self::push)ed next.
@@ -218,7 +164,18 @@ impl Tasks {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, actor: &Actor<'_, impl Batch>, task: Task) {
+    pub(super) fn push(&mut self, instance: &InstanceMut<'_>, task: Task) {
+        self.link(task);
+        self.queues[instance.layout(task.at.node).queue as usize].push(self.cursor);
+    }
+
+    /// Adds a node that takes no decision and no time in this step, and shows what it showed.
+    pub(super) fn push_done(&mut self, task: Task) {
+        self.link(task.flagged(Flags::DONE, true));
+    }
+
+    #[inline(always)]
+    fn link(&mut self, task: Task) {
         let new = self.all.len() as u32;
         let last = &mut self.all[self.cursor as usize];
         let task = Task { next: last.next, ..task };
@@ -228,36 +185,24 @@ impl Tasks {
         } else {
             *last = task;
         }
-        self.enqueue(actor.place(task.site.node).kind, self.cursor);
+    }
+
+    /// Swaps the tasks of a queue with the empty list `waiting`.
+    #[inline(always)]
+    pub(super) fn take_queue(&mut self, queue: Queue, waiting: &mut Vec<u32>) {
+        std::mem::swap(&mut self.queues[queue as usize], waiting);
     }
 
     #[inline(always)]
-    fn is_queued(&self, kind: Kind) -> bool {
-        !self.held || (kind as usize) < Kind::FIRST_LEAF
-    }
-
-    #[inline(always)]
-    fn enqueue(&mut self, kind: Kind, index: u32) {
-        if self.is_queued(kind) {
-            self.queues[kind as usize].push(index);
-        }
-    }
-
-    /// Swaps the tasks that wait for one kind of node with the empty list `waiting`.
-    pub(super) fn take_queue(&mut self, kind: Kind, waiting: &mut Vec<u32>) {
-        std::mem::swap(&mut self.queues[kind as usize], waiting);
+    pub(super) fn is_waiting(&self, queue: Queue) -> bool {
+        !self.queues[queue as usize].is_empty()
     }
 
     pub(super) fn are_all_leaves(&self) -> bool {
-        self.queues[..Kind::FIRST_LEAF].iter().all(Vec::is_empty)
+        self.queues[..Queue::BRANCHES].iter().all(Vec::is_empty)
     }
 
-    #[inline(always)]
-    pub(super) fn first(&self, lane: usize) -> &Task {
-        &self.all[lane]
-    }
-
-    /// An instance's leaves, once all else has run.
+    /// What is left of an instance's list once all its branches have run.
     #[inline(always)]
     pub(super) fn leaves(&self, lane: usize) -> impl Iterator<Item = &Task> {
         let list =

@@ -1,289 +1,250 @@
-//! The player: one clip at a time, with cross-fades and a queue.
+//! Players: one clip at a time, with cross-fades and a queue.
 
+mod backlog;
 mod cross_fade;
-mod follow;
 mod request;
-mod saving;
+mod transport;
 
 use throng_formats::Time;
-use throng_formats::clips::LoopMode;
-use throng_formats::limits::MAX_FADING;
+use throng_formats::clips::RESET;
+use throng_formats::setup::Preset;
 
-use self::cross_fade::CrossFade;
-pub(crate) use self::follow::{Follow, stretches};
+pub(crate) use self::backlog::Backlog;
 pub use self::request::{Play, PlayerState};
-use super::playback::Playback;
+pub(crate) use self::request::{Request, check_fade};
+pub(crate) use self::transport::Player;
+use self::transport::{MAX_QUEUED, MAX_SAMPLES, Transport};
+use super::base::Driver;
+use super::job::SoloStep;
 use crate::archive::Archive;
-use crate::plan::{Driver, Motion, Outcome, Plan, SeekMode};
-use crate::time::{Rate, Travel, event_weight};
+use crate::error::{Error, Result};
+use crate::ids::{ClipId, Instance};
+use crate::jobs::{Share, bits, each};
+use crate::plan::{BatchPlan, Contribution, Listing, ListingSize, MAX_WEIGHT, Sample, SampleList};
+use crate::reserve::{Reserved, reserve};
+use crate::save::{Reader, Scope, Writer};
 
-/// The most clips that can wait their turn.
-pub(crate) const MAX_QUEUED: usize = 8;
-/// The most clips that a player blends.
-pub(crate) const MAX_SAMPLES: usize = MAX_FADING + 1;
-
-type Clips = CrossFade<Playback>;
-
-/// One instance's player.
-pub(crate) struct Player {
-    status: Status,
-    /// Apart from the status, since a finished clip may still have a fade or a successor to hold.
-    paused: bool,
-    /// Whether its clip has just finished, and names one to follow if none is queued.
-    linked: bool,
-    queued: u8,
-    clips: Clips,
-    queue: [u32; MAX_QUEUED],
+/// The samples of a player's last step. They are kept because a request changes the player at once,
+/// but its pose only in the next step.
+#[derive(Clone, Copy, Default)]
+struct Shown {
+    count: usize,
+    samples: [Sample; MAX_SAMPLES],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    /// It has never played.
-    Empty,
-    /// It is part-way through its clip.
-    Playing,
-    /// It holds the end of its clip.
-    Finished,
-    /// It reads as rewound, but keeps the pose that it had, to fade from.
-    Stopped,
-}
-
-impl Player {
-    pub(crate) const BYTES: usize = size_of::<Self>() + Clips::BYTES_OUT_OF_LINE;
-
-    pub(crate) fn new() -> Self {
-        Self {
-            status: Status::Empty,
-            paused: false,
-            linked: false,
-            queued: 0,
-            clips: CrossFade::new(Playback::default()),
-            queue: [0; MAX_QUEUED],
-        }
-    }
-
-    /// Makes it as new, without allocating.
-    pub(crate) fn clear(&mut self) {
-        (self.status, self.paused, self.linked, self.queued) = (Status::Empty, false, false, 0);
-        self.clips.cut_to(Playback::default());
-    }
-
-    pub(crate) fn queued(&self) -> usize {
-        self.queued.into()
-    }
-
-    /// The clip that it is part-way through, playing or paused.
-    pub(crate) fn underway(&self) -> Option<&Playback> {
-        (self.status == Status::Playing).then_some(&self.clips.current)
-    }
-
-    /// The clip that it last played.
-    pub(crate) fn current(&self) -> Option<&Playback> {
-        (self.status != Status::Empty).then_some(&self.clips.current)
-    }
-
-    pub(crate) fn describe(&self, archive: &Archive) -> PlayerState {
-        let moved = self.current().filter(|_| self.status != Status::Stopped);
-        PlayerState {
-            clip: self.current().map(|current| archive.clip_id(current.clip)),
-            time: moved.map_or(Time::ZERO, |current| current.time(archive)),
-            playing: self.is_playing(),
-            queued: self.queued(),
-        }
-    }
-
-    pub(crate) fn pause(&mut self) {
-        self.paused = true;
-    }
-
-    pub(crate) fn resume(&mut self) {
-        self.paused = false;
-    }
-
-    pub(crate) fn stop(&mut self) {
-        if self.status != Status::Empty {
-            (self.status, self.linked, self.queued) = (Status::Stopped, false, 0);
-            self.clips.weighted().for_each(|(playback, _)| playback.freeze());
-        }
+impl Shown {
+    #[inline]
+    fn keep(&mut self, samples: &[Sample]) {
+        self.count = samples.len();
+        std::iter::zip(&mut self.samples, samples).for_each(|(kept, sample)| *kept = *sample);
     }
 
     #[inline]
-    fn is_playing(&self) -> bool {
-        !self.paused && (self.status == Status::Playing || self.is_between_clips())
-    }
-
-    #[inline]
-    fn is_between_clips(&self) -> bool {
-        self.status == Status::Finished && (self.queued > 0 || self.linked)
-    }
-}
-
-/// Drives the instances of a crowd of players.
-#[derive(Clone, Copy)]
-pub(crate) struct Players<'a> {
-    pub(crate) archive: &'a Archive,
-    pub(crate) default_fade: Time,
-}
-
-impl Players<'_> {
-    /// `reversed` says that the instance's own time runs backwards.
-    pub(crate) fn play(&self, player: &mut Player, play: &Play, reversed: bool) {
-        let (clip, rate) = (play.clip.index() as u32, Rate::new(play.speed.into()));
-        if player.underway().is_some_and(|current| current.clip == clip) {
-            player.clips.current.rate = rate;
-            player.resume();
-        } else {
-            player.queued = 0;
-            self.start(player, clip, play.loop_mode, rate, play.fade, reversed);
+    fn list(&self, samples: &mut SampleList<'_>) {
+        for &Sample { time, clip, weight } in &self.samples[..self.count] {
+            samples.push(clip, time.units(), Contribution::plain(weight));
         }
     }
 
-    /// There must be room in the queue.
-    pub(crate) fn queue(&self, player: &mut Player, clip: u32, reversed: bool) {
-        if player.underway().is_none() && player.queued == 0 {
-            self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
-        } else if let Some(place) = player.queue.get_mut(usize::from(player.queued)) {
-            *place = clip;
-            player.queued += 1;
-        }
-    }
-
-    fn start(
-        &self,
-        player: &mut Player,
-        clip: u32,
-        mode: Option<LoopMode>,
-        rate: Rate,
-        fade: Option<Time>,
-        reversed: bool,
-    ) {
-        let stored = self.archive.stored_clip(clip);
-        let next = Playback::starting(self.archive, clip, mode, rate, reversed);
-        let fade = player.current().map_or(Time::ZERO, |from| {
-            let links = stored.links.as_deref();
-            let of_pair = || Some(links?.fades_from.iter().find(|pair| pair.0 == from.clip)?.1);
-            fade.or_else(of_pair).or_else(|| links?.fade).unwrap_or(self.default_fade)
+    fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
+        out.list(&self.samples[..self.count], |out, sample| {
+            out.clip(archive, sample.clip).put(sample.time).put(sample.weight);
         });
-        player.clips.fade_to(next, fade);
-        (player.status, player.paused, player.linked) = (Status::Playing, false, false);
     }
 
-    #[cold]
-    fn start_successor(&self, player: &mut Player, reversed: bool) {
-        let mut successor = self.clip_after(player.clips.current.clip);
-        if player.queued > 0 {
-            successor = Some(player.queue[0]);
-            player.queue.rotate_left(1);
-            player.queued -= 1;
+    /// Leaves out the samples whose clips are gone.
+    fn read(&mut self, input: &mut Reader<'_>, archive: &Archive) -> Result<()> {
+        self.count = 0;
+        for _ in 0..input.count_up_to(MAX_SAMPLES)? {
+            let saved = input.clip(archive)?;
+            let time = Time::from_units(input.time_in(saved)?);
+            let weight = input.within(0.0..=MAX_WEIGHT, "a weight")?;
+            if let Some(clip) = saved.index {
+                self.samples[self.count] = Sample { time, clip, weight };
+                self.count += 1;
+            }
         }
-        if let Some(clip) = successor {
-            self.start(player, clip, None, Rate(Rate::ONE), None, reversed);
-        }
-    }
-
-    fn clip_after(&self, clip: u32) -> Option<u32> {
-        self.archive.stored_clip(clip).links.as_ref()?.next
-    }
-
-    #[cold]
-    fn finish(&self, player: &mut Player, at: i64, plan: &mut Plan<'_>) -> Outcome {
-        let clip = player.clips.current.clip;
-        (player.status, player.linked) = (Status::Finished, self.clip_after(clip).is_some());
-        player.clips.current.freeze();
-        plan.finish(clip, Time::from_units(at))
+        Ok(())
     }
 }
 
-impl Driver for Players<'_> {
-    type State = Player;
+/// The driver of a crowd of players.
+pub(crate) struct Players {
+    /// For each slot. Any beyond the last are spare, since a new one allocates.
+    pub(crate) players: Vec<Player>,
+    shown: Vec<Shown>,
+    pub(crate) default_fade: Time,
+    /// The global clip `RESET`.
+    pub(crate) reset_clip: Option<ClipId>,
+    /// The requests that event handlers made, which wait for the next step.
+    pub(crate) deferred: Backlog<(Instance, Request)>,
+}
 
-    #[inline]
-    fn is_idle(&self, states: &[Player]) -> bool {
-        let player = &states[0];
-        // A fade that outlasts its clip runs on, so that the pose does not jump.
-        let fades_on = || player.status == Status::Finished && player.clips.is_fading();
-        player.paused || !(player.is_playing() || fades_on())
+impl Players {
+    pub(crate) fn new(archive: &Archive) -> Self {
+        Self {
+            players: Vec::new(),
+            shown: Vec::new(),
+            default_fade: archive.contents().setup.player.unwrap_or(Preset::PLAYER).fade,
+            reset_clip: archive.clip(RESET).ok(),
+            deferred: Backlog::new(),
+        }
     }
 
-    #[inline]
-    fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
-        let player = &mut states[0];
-        if player.is_between_clips() {
-            self.start_successor(player, plan.reversed);
+    /// `reversed` says that the instance's own time runs backwards.
+    pub(crate) fn play(&mut self, archive: &Archive, slot: usize, play: &Play, reversed: bool) {
+        self.transport(archive).play(&mut self.players[slot], play, reversed);
+    }
+
+    /// There must be [room](Self::check_queue) in the queue.
+    pub(crate) fn queue(&mut self, archive: &Archive, slot: usize, clip: ClipId, reversed: bool) {
+        self.transport(archive).queue(&mut self.players[slot], clip.index() as u32, reversed);
+    }
+
+    /// Fails if an instance's queue is full, or will be once its deferred requests apply.
+    pub(crate) fn check_queue(&self, instance: Instance) -> Result<()> {
+        let deferred = self.deferred.of(instance.slot()).filter(|(other, _)| *other == instance);
+        let waiting =
+            deferred.fold(self.players[instance.slot()].queued(), |waiting, (_, request)| {
+                match request {
+                    Request::Queue(_) => waiting + 1,
+                    Request::Stop | Request::Reset(_) => 0,
+                    _ => waiting,
+                }
+            });
+        if waiting < MAX_QUEUED {
+            return Ok(());
         }
-        let weight = step_fading(&mut player.clips, plan);
-        let current = &mut player.clips.current;
-        let Some(travel) = current.step(weight, event_weight(weight), plan) else {
-            return Outcome::Stepped;
+        Err(Error::BadValue(format!("a player's queue holds {MAX_QUEUED} clips")))
+    }
+
+    /// Steps one player by itself, in the first lane of a batch.
+    pub(super) fn step_alone(&mut self, step: &SoloStep, batch: &mut BatchPlan<'_>) {
+        let (transport, slot) = (self.transport(batch.archive), batch.first_slot);
+        let (player, mut plan) = (&mut self.players[slot], batch.plan(0));
+        match *step {
+            SoloStep::Apply => transport.step(player, &mut plan),
+            SoloStep::Seek(time, mode) => player.seek(time, mode, &mut plan),
+            SoloStep::Follow(ref follow) => player.follow(follow.step(&mut plan)),
+        }
+        self.shown[slot].keep(batch.listing.of(0));
+    }
+
+    /// All the slots, to be split among jobs.
+    pub(super) fn job(&mut self) -> PlayerJob<'_> {
+        PlayerJob {
+            default_fade: self.default_fade,
+            players: Share::new(&mut self.players),
+            shown: Share::new(&mut self.shown),
+        }
+    }
+
+    fn transport<'a>(&self, archive: &'a Archive) -> Transport<'a> {
+        Transport { archive, default_fade: self.default_fade }
+    }
+}
+
+impl Driver for Players {
+    fn listing_size(&self) -> ListingSize {
+        ListingSize { samples: MAX_SAMPLES, masks: 0 }
+    }
+
+    fn bytes_per_slot(&self) -> usize {
+        Player::BYTES + size_of::<Shown>()
+    }
+
+    fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        reserve(&mut self.players, slots)?;
+        reserve(&mut self.shown, slots)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.players.resize_with(self.players.len().max(slots), Player::new);
+        self.shown.resize(slots, Shown::default());
+    }
+
+    fn reset(&mut self, instance: Instance) {
+        self.players[instance.slot()].clear();
+        self.shown[instance.slot()].count = 0;
+    }
+
+    fn list(&self, _archive: &Archive, first_slot: usize, lanes: u64, listing: &mut Listing) {
+        each(lanes).for_each(|lane| self.shown[first_slot + lane].list(&mut listing.rewrite(lane)));
+    }
+
+    fn write(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
+        if scope.is_whole() {
+            out.put(self.default_fade);
+        }
+        for slot in scope.occupied() {
+            self.players[slot].write(out, archive);
+            self.shown[slot].write(out, archive);
+        }
+        let write = |out: &mut Writer<'_>, &(instance, request): &(Instance, Request)| {
+            request.write(out.owner(scope, instance), archive);
         };
-        plan.lead_with(current.clip);
-        if travel.is_over() && player.status == Status::Playing {
-            return self.finish(player, travel.to, plan);
+        match scope.only {
+            Some(only) => out.list(self.deferred.of(only.slot()).filter(|it| it.0 == only), write),
+            None => out.list(self.deferred.iter(), write),
         }
-        Outcome::Stepped
     }
-}
 
-/// Steps the fade and the clips that are fading out. Returns the weight of the current one.
-#[inline(always)]
-fn step_fading(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
-    if clips.is_fading() { step_outgoing(clips, plan) } else { 1.0 }
-}
-
-#[inline(never)]
-fn step_outgoing(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
-    clips.advance(plan.dt);
-    for (playback, weight) in clips.outgoing() {
-        playback.step(weight, event_weight(weight), plan);
-    }
-    let weight = clips.incoming();
-    clips.settle();
-    weight
-}
-
-/// A step in which a player jumps to a time of its clip.
-pub(crate) struct Seek {
-    pub(crate) time: Time,
-    pub(crate) mode: SeekMode,
-}
-
-impl Driver for Seek {
-    type State = Player;
-
-    fn step(&self, states: &mut [Player], plan: &mut Plan<'_>) -> Outcome {
-        let (player, archive) = (&mut states[0], plan.archive);
-        let from = player.describe(archive).time;
-        let old = player.clips.current;
-        let course = old.course(archive);
-        let to = self.time.clamp(Time::ZERO, Time::from_units(course.length));
-        let rate = if player.underway().is_some() { old.rate } else { Rate(Rate::ONE) };
-        let mut sought = Playback::new(archive, old.clip, Some(old.mode), to, rate);
-        (sought.starting, sought.follows_clip) = (false, old.follows_clip);
-
-        if player.status == Status::Stopped {
-            player.clips.cut_to(sought);
-        }
-        player.clips.current = sought;
-        let last = if (rate.0 < 0) != plan.reversed { 0 } else { course.length };
-        if old.mode == LoopMode::None && to.units() == last {
-            player.status = Status::Finished;
-            player.clips.current.freeze();
+    fn read(&mut self, input: &mut Reader<'_>, archive: &Archive, scope: Scope<'_>) -> Result<()> {
+        if let Some(only) = scope.only {
+            while self.deferred.pop(only.slot()).is_some() {}
         } else {
-            (player.paused, player.status) = (!player.is_playing(), Status::Playing);
+            while self.deferred.pop_oldest().is_some() {}
+            self.default_fade = input.within(Time::ZERO.., "a fade")?;
         }
-        player.linked = false;
+        for slot in scope.occupied() {
+            self.players[slot].read(input, archive)?;
+            self.shown[slot].read(input, archive)?;
+        }
+        for _ in 0..input.count()? {
+            let instance = input.owner(scope)?;
+            if let Some(request) = Request::read(input, archive)? {
+                self.deferred.push(instance.slot(), (instance, request));
+            }
+        }
+        Ok(())
+    }
+}
 
-        let weight = step_fading(&mut player.clips, plan);
-        let mut travel = Travel::jump(course, from.units(), to.units());
-        if self.mode == SeekMode::Replay && old.starting {
-            // From just outside the clip, so as to cross the keys that it starts on.
-            let outside = if from == Time::ZERO { -1 } else { course.length + 1 };
-            travel = Travel::jump(course, outside, to.units());
+/// One job's share of a crowd of players.
+pub(crate) struct PlayerJob<'a> {
+    default_fade: Time,
+    players: Share<'a, Player>,
+    shown: Share<'a, Shown>,
+}
+
+impl PlayerJob<'_> {
+    pub(super) fn split_before(&mut self, slot: usize) -> Self {
+        Self {
+            players: self.players.split_before(slot),
+            shown: self.shown.split_before(slot),
+            ..*self
         }
-        // The keys that it replays are ordered as if it had played there.
-        plan.dt = to - from;
-        plan.add_clip(old.clip, travel, Motion::Sought(self.mode), weight, event_weight(weight));
-        plan.lead_with(old.clip);
-        Outcome::Stepped
+    }
+
+    /// A bit for each player of a batch that has nothing to do.
+    pub(super) fn idle(&self, first_slot: usize) -> u64 {
+        bits(self.players.tail(first_slot), Player::is_idle)
+    }
+
+    /// Steps some `lanes`, and holds the `paused` ones where they are.
+    #[inline(never)]
+    pub(super) fn step(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>) {
+        let transport = Transport { archive: batch.archive, default_fade: self.default_fade };
+        let (players, shown) =
+            (self.players.tail_mut(batch.first_slot), self.shown.tail_mut(batch.first_slot));
+        for lane in each(lanes) {
+            transport.step(&mut players[lane], &mut batch.plan(lane));
+            shown[lane].keep(batch.listing.of(lane));
+        }
+        for lane in each(paused) {
+            let mut plan = batch.plan(lane);
+            shown[lane].list(&mut plan.samples);
+            plan.hold_listed(0);
+        }
     }
 }

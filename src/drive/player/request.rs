@@ -6,6 +6,8 @@ use throng_formats::clips::LoopMode;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::ids::ClipId;
+use crate::plan::SeekMode;
+use crate::save::{Reader, Writer};
 
 /// A request to [`play`](crate::Crowd::play) a clip. A plain [`ClipId`] converts into one.
 ///
@@ -88,4 +90,62 @@ pub struct PlayerState {
     pub playing: bool,
     /// How many clips are in its queue.
     pub queued: usize,
+}
+
+/// Something that a game asks of a player.
+#[derive(Clone, Copy)]
+pub(crate) enum Request {
+    Play(Play),
+    Queue(ClipId),
+    Pause,
+    Resume,
+    Stop,
+    Seek(Time, SeekMode),
+    Reset(ClipId),
+}
+
+impl Request {
+    pub(super) fn write(self, out: &mut Writer<'_>, archive: &Archive) {
+        match self {
+            Self::Play(Play { clip, speed, fade, loop_mode }) => {
+                out.put(0_u8).clip(archive, clip.index() as u32).put(speed).put(fade).put(loop_mode)
+            }
+            Self::Queue(clip) => out.put(1_u8).clip(archive, clip.index() as u32),
+            Self::Pause => out.put(2_u8),
+            Self::Resume => out.put(3_u8),
+            Self::Stop => out.put(4_u8),
+            Self::Seek(time, mode) => out.put(5_u8).put(time).put(mode),
+            Self::Reset(clip) => out.put(6_u8).clip(archive, clip.index() as u32),
+        };
+    }
+
+    /// `None` if its clip is gone.
+    pub(super) fn read(input: &mut Reader<'_>, archive: &Archive) -> Result<Option<Self>> {
+        let clip = |input: &mut Reader<'_>| {
+            input.clip(archive).map(|clip| clip.index.map(|index| archive.clip_id(index)))
+        };
+        Ok(match input.get::<u8>()? {
+            0 => {
+                let (clip, speed) = (clip(input)?, input.within(f32::MIN..=f32::MAX, "a speed")?);
+                let (fade, loop_mode): (Option<Time>, _) = (input.get()?, input.get()?);
+                input.possible(fade.is_none_or(|fade| fade >= Time::ZERO), "a fade")?;
+                clip.map(|clip| Self::Play(Play { clip, speed, fade, loop_mode }))
+            }
+            1 => clip(input)?.map(Self::Queue),
+            2 => Some(Self::Pause),
+            3 => Some(Self::Resume),
+            4 => Some(Self::Stop),
+            5 => Some(Self::Seek(input.get()?, input.get()?)),
+            6 => clip(input)?.map(Self::Reset),
+            _ => return Err(input.impossible("a request")),
+        })
+    }
+}
+
+pub(crate) fn check_fade(fade: Time) -> Result<()> {
+    if fade < Time::ZERO {
+        Err(Error::BadValue(format!("a fade cannot last {fade:?}")))
+    } else {
+        Ok(())
+    }
 }

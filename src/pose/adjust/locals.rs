@@ -13,12 +13,12 @@ use crate::pose::rigid::product;
 use crate::simd::{Lanes, Line};
 
 /// For each joint: a rotation, a translation and a scale.
-pub(in crate::pose) const NUMBERS: usize = 10;
+pub(crate) const NUMBERS: usize = 10;
 /// Rotations are kept as the hierarchy wants them.
 const LENGTH_SQUARED: f32 = Matrix3x4::ROTATION_LENGTH_SQUARED;
 
 /// The same joints, for a program that reads [`Locals::channels`].
-pub(in crate::pose) fn loosened(joints: &[Joint]) -> Vec<Joint> {
+pub(crate) fn loosened(joints: &[Joint]) -> Vec<Joint> {
     let loosen = |(joint, index): (&Joint, u32)| {
         let Moving { channels, translation, .. } = moving(index);
         Joint { channels, translation, scale: [0.0; 3], ..joint.clone() }

@@ -21,11 +21,12 @@ use super::hierarchy::Channels;
 use super::program::lead_in;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::ids::typed_id;
+use crate::ids::{Instance, typed_id};
 use crate::jobs::bits;
 use crate::reserve::{Reserved, reserve};
 use crate::save::Losses;
 use crate::simd::{Lanes, Line};
+use crate::slots::Slots;
 
 /// A target beyond this is brought in to it, so that its square is finite in any units.
 const FAR_AWAY: f32 = 1e9;
@@ -72,7 +73,7 @@ pub(crate) struct Adjustments {
     /// Lists that instances have finished with.
     spare: Vec<Vec<Override>>,
     /// During a restore, the generation of the instance that each slot had before it.
-    owners: Vec<Option<u32>>,
+    owners: Vec<Instance>,
 }
 
 impl Adjustments {
@@ -92,25 +93,27 @@ impl Adjustments {
         self.replace_overrides(slot, Vec::new());
     }
 
-    /// Notes the generation of each slot's instance, if it has one.
-    pub(crate) fn before_restore(&mut self, generations: impl Iterator<Item = Option<u32>>) {
+    /// Notes who the adjustments belong to.
+    pub(crate) fn before_restore(&mut self, slots: &Slots) {
         self.owners.clear();
         if !self.is_empty() {
-            self.owners.extend(generations);
+            self.owners.extend(slots.instances());
         }
     }
 
-    /// Clears the slots that no longer have the same instance, and fits the columns to the crowd.
-    pub(crate) fn after_restore(
-        &mut self,
-        generations: impl ExactSizeIterator<Item = Option<u32>>,
-    ) {
-        self.resize(generations.len());
-        for (slot, generation) in generations.enumerate().take(self.owners.len()) {
-            if generation != self.owners[slot] {
-                self.clear(slot);
+    /// Fits the columns to the crowd, and clears the slots that now have another instance.
+    pub(crate) fn after_restore(&mut self, slots: &Slots) {
+        self.resize(slots.slot_count());
+        let mut owners = std::mem::take(&mut self.owners);
+        let mut rest = owners.drain(..).peekable();
+        for instance in slots.instances().take(if self.is_empty() { 0 } else { usize::MAX }) {
+            while rest.next_if(|&owner| owner < instance).is_some() {}
+            if rest.peek() != Some(&instance) {
+                self.clear(instance.slot());
             }
         }
+        drop(rest);
+        self.owners = owners;
     }
 
     pub(crate) fn bytes_per_slot(&self) -> usize {

@@ -21,6 +21,7 @@ impl Converter<'_> {
     fn event_settings(&mut self) -> Result<()> {
         self.copy::<f32>()?; // threshold
         self.copy::<[bool; 2]>()?; // dominant, muted
+        self.out.put(false); // reports ends
         self.copy::<[u64; 2]>()?; // queue limit, polyphony
         self.pass::<Option<u64>>() // voice budget
     }

@@ -5,7 +5,8 @@ use throng_formats::clips::{Clip, LoopMode};
 
 use super::Converter;
 use crate::error::Result;
-use crate::save::Field;
+use crate::jobs::BATCH;
+use crate::save::fields::Field;
 
 /// A speed, in millionths.
 pub(super) type Rate = i64;
@@ -36,12 +37,6 @@ impl<'a> Converter<'a> {
     /// Copies a field whose value is not needed.
     pub(super) fn pass<T: Field + Copy>(&mut self) -> Result<()> {
         self.copy::<T>().map(drop)
-    }
-
-    pub(super) fn copy_bytes(&mut self, len: usize) -> Result<&'a [u8]> {
-        let bytes = self.input.bytes(len)?;
-        self.out.bytes(bytes);
-        Ok(bytes)
     }
 
     pub(super) fn text(&mut self) -> Result<()> {
@@ -80,13 +75,29 @@ impl<'a> Converter<'a> {
         if self.copy()? { part(self) } else { Ok(()) }
     }
 
-    /// Converts a column, which has a cell for every slot, live or vacant.
+    /// Converts a column. Version 1 has a cell for every slot, even in a batch with no instance.
     pub(super) fn column(&mut self, cell: Cell) -> Result<()> {
-        for _ in 0..self.live.len() {
-            let bytes = self.read_cell(cell)?;
-            self.out.bytes(bytes);
+        for first in (0..self.live.len()).step_by(BATCH) {
+            let slots = first..self.live.len().min(first + BATCH);
+            let is_occupied = self.live[slots.clone()].contains(&true);
+            for _ in slots {
+                let bytes = self.read_cell(cell)?;
+                if is_occupied {
+                    self.out.bytes(bytes);
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Writes so many lists that version 1 lacks.
+    pub(super) fn empty_lists(&mut self, count: usize) {
+        self.out.numbers(&vec![0_u32; count]);
+    }
+
+    /// Writes the attachments and the followers of a crowd that cannot have any in version 1.
+    pub(super) fn no_sub_animations(&mut self) {
+        self.empty_lists(if self.is_crowd { 2 } else { 0 });
     }
 
     fn read_cell(&mut self, cell: Cell) -> Result<&'a [u8]> {

@@ -45,6 +45,7 @@ struct Listed<'a> {
 
 impl<'a> Converter<'a> {
     pub(super) fn graphs(&mut self) -> Result<()> {
+        self.no_sub_animations();
         let listed = self.graph_list()?;
         let graph_of_slot = self.roles(listed.first)?;
         for slot in self.live_slots() {

@@ -20,6 +20,7 @@ use self::fields::{Cell, Rate};
 use super::{Form, Reader, Writer};
 use crate::archive::Archive;
 use crate::error::Result;
+use crate::jobs::{BATCH, bits};
 
 /// Returns a save in the current layout. Any version but 1 is returned as it is, unchecked.
 pub(crate) fn upgrade<'a>(
@@ -68,7 +69,7 @@ impl Converter<'_> {
             self.slots()?;
             self.settings()?;
         }
-        self.paces()?;
+        self.time_scales()?;
         self.column(Cell::of::<[f32; 10]>())?; // root motion
         self.list(Self::values)?;
         convert_driver(self)?;
@@ -80,15 +81,21 @@ impl Converter<'_> {
         Ok(())
     }
 
+    /// Version 1 has a flag and a generation for each slot, and lists even the free slots of batches
+    /// that have no instance.
     fn slots(&mut self) -> Result<()> {
         let count = self.count()?;
-        self.live = self.copy_bytes(count)?.iter().map(|&flag| flag != 0).collect();
-        self.copy_bytes(count.saturating_mul(size_of::<u32>()))?; // generations
-        self.free_list()
-    }
-
-    fn free_list(&mut self) -> Result<()> {
-        self.list(Self::pass::<u32>)
+        self.live = self.input.bytes(count)?.iter().map(|&flag| flag != 0).collect();
+        let generations = self.input.arrays::<4>(count)?;
+        for (live, generations) in self.live.chunks(BATCH).zip(generations.chunks(BATCH)) {
+            self.out.put(bits(live, |&live| live)).bytes(generations.as_flattened());
+            self.out.numbers(&[0_u32; BATCH][live.len()..]);
+        }
+        self.filtered_list(|this| {
+            let slot = this.copy::<u32>()? as usize;
+            let batch = this.live.chunks(BATCH).nth(slot / BATCH);
+            Ok(batch.is_none_or(|live| live.contains(&true)))
+        })
     }
 
     fn settings(&mut self) -> Result<()> {
@@ -97,7 +104,7 @@ impl Converter<'_> {
         self.pass::<u64>() // dropped events
     }
 
-    fn paces(&mut self) -> Result<()> {
+    fn time_scales(&mut self) -> Result<()> {
         self.column(Cell::of::<Rate>())?; // time scales
         self.column(Cell::of::<u32>())?; // remainders
         self.column(Cell::of::<u16>())?; // time groups

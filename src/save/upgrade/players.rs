@@ -7,17 +7,24 @@ use super::Converter;
 use crate::error::Result;
 
 impl Converter<'_> {
+    /// Version 1 keeps the layers' samples, which are now listed from the layers.
     pub(super) fn layers(&mut self) -> Result<()> {
+        self.no_sub_animations();
         for _ in self.live_slots() {
             self.list(Self::layer)?;
+            let end = self.out.out.len();
             self.samples()?;
+            self.out.out.truncate(end);
         }
+        self.empty_lists(1); // montages
         Ok(())
     }
 
     fn layer(&mut self) -> Result<()> {
         self.playback()?;
-        self.pass::<f32>() // weight
+        self.copy::<f32>()?; // weight
+        self.out.put([false; 2]); // additive, filtered
+        Ok(())
     }
 
     fn samples(&mut self) -> Result<()> {
@@ -30,14 +37,18 @@ impl Converter<'_> {
 
     pub(super) fn players(&mut self) -> Result<()> {
         if self.is_crowd {
-            self.copy::<Time>()?; // default fade
+            let default_fade: Time = self.input.get()?;
             self.list(Self::attachment)?;
+            self.empty_lists(1); // followers
+            self.out.put(default_fade);
         }
         for _ in self.live_slots() {
             self.player()?;
             self.samples()?;
         }
-        self.list(Self::request)
+        self.list(Self::request)?;
+        self.empty_lists(1); // montages
+        Ok(())
     }
 
     fn attachment(&mut self) -> Result<()> {

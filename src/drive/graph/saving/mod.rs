@@ -1,76 +1,65 @@
-//! Writing and reading a cast.
+//! Writing and reading a crowd of graphs.
 //!
-//! A snapshot copies the graphs' memory as it is. A save has [`records`] of it, node by node, which
-//! owe nothing to how it is laid out. A reload has the old cast at hand to [`carry`] it from. Both of
-//! those go by the same [`walk`].
+//! A snapshot copies the nodes' memory as it is. A save has a record for each node, which owes
+//! nothing to how memory is laid out. A reload has the old crowd at hand, for a [`migration`].
 
-mod carry;
-mod montages;
+mod migration;
 mod parameters;
-mod records;
-mod walk;
 
+pub(crate) use self::migration::Migration;
 use super::Graph;
-use super::cast::{Cast, Role};
-use super::montages::Stack;
+use super::instances::{GraphChoice, GraphInstances, NO_GRAPH};
 use crate::archive::Archive;
 use crate::drive::playback::Playback;
 use crate::error::{Error, Result};
 use crate::jobs::BATCH;
 use crate::save::{Form, Reader, Scope, Writer};
 
-impl Cast {
-    pub(crate) fn write(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
+impl GraphInstances {
+    pub(super) fn write_all(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
         if out.form != Form::Reload {
             self.write_graphs(out, scope);
         }
-        self.write_roles(out, archive, scope);
+        self.write_choices(out, archive, scope);
         match out.form {
             Form::Snapshot => {
-                out.put(self.memory.per_slot).numbers(&self.memory.words);
+                out.put(self.memory.per_slot);
+                for slots in scope.runs() {
+                    out.numbers(
+                        &self.memory.words
+                            [self.memory.len_for(slots.start)..self.memory.len_for(slots.end)],
+                    );
+                }
             }
             Form::Save => {
-                scope.occupied().filter_map(|slot| self.actor(slot)).for_each(|it| it.write(out));
+                for instance in scope.occupied().filter_map(|slot| self.instance(slot)) {
+                    instance.write_node(instance.address(0), out.put(instance.seed()));
+                }
             }
             Form::Reload => {}
         }
-        let slots = scope.occupied().take(self.montages.len());
-        out.list(slots.filter(|&slot| !self.montages[slot].is_empty()), |out, slot| {
-            self.montages[slot].write(out.slot(scope, slot), archive);
-        });
     }
 
-    /// In a reload, [`carry_from`](Self::carry_from) does the rest.
-    pub(crate) fn read(
+    /// In a reload, [`migrate_from`](Self::migrate_from) does the rest.
+    pub(super) fn read_all(
         &mut self,
         input: &mut Reader<'_>,
         archive: &Archive,
         scope: Scope<'_>,
     ) -> Result<()> {
-        self.clear(scope);
+        for slots in scope.runs() {
+            self.parameters.reset(slots.clone());
+            self.choices.get_mut(slots).unwrap_or_default().fill(0);
+        }
+        self.clips.clear_scope(scope);
         if input.form != Form::Reload {
             self.read_graphs(input, archive, scope)?;
         }
-        self.read_roles(input, archive, scope)?;
-        self.read_memory(input, scope)?;
-        for _ in 0..input.count()? {
-            let slot = input.slot(scope)?;
-            *self.montages_mut(slot) = Stack::read(input, archive)?;
-        }
-        Ok(())
-    }
-
-    /// Fits the columns to the crowd, and puts the slots in the first graph with nothing set.
-    fn clear(&mut self, scope: Scope<'_>) {
-        self.slots = scope.live.len();
-        self.parameters.clear(scope);
-        if !self.roles.is_empty() {
-            self.roles.resize(self.slots, Role::Graph(0));
-            self.roles[scope.slots()].fill(Role::Graph(0));
-        }
-        if !self.montages.is_empty() {
-            self.montages.resize(self.slots, Stack::default());
-            self.montages[scope.slots()].fill(Stack::default());
+        self.read_choices(input, archive, scope)?;
+        match input.form {
+            Form::Snapshot => self.read_words(input, scope),
+            Form::Save => self.read_records(input, scope),
+            Form::Reload => Ok(()),
         }
     }
 
@@ -80,7 +69,7 @@ impl Cast {
         let graphs = graphs.filter(|&graph| own.is_none_or(|own| own == Some(graph)));
         out.list(graphs, |out, graph| {
             if out.graph(&graph.archive, graph.index.into()).form == Form::Save {
-                out.put(graph.outline());
+                out.put(graph.schema_hash());
             }
             self.parameters.write(out, graph, scope);
         });
@@ -110,7 +99,7 @@ impl Cast {
                 return Err(Error::BadSave(format!("it is of the graph {id:?}, not {first:?}")));
             }
             if input.form == Form::Save {
-                input.expect_outline(id, graph.outline())?;
+                input.expect_outline(id, graph.schema_hash())?;
             }
             self.add(&graph);
             self.parameters.read(input, &graph, scope)?;
@@ -118,65 +107,59 @@ impl Cast {
         Ok(())
     }
 
-    fn write_roles(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
-        // One instance may be read into a crowd that has another graph first.
-        let slots = scope.occupied().take(if scope.is_whole() { self.roles.len() } else { 1 });
-        let unusual = slots.filter(|&slot| !scope.is_whole() || self.role(slot).graph() != Some(0));
-        out.list(unusual, |out, slot| match self.role(slot) {
-            Role::Graph(place) => {
-                out.slot(scope, slot).put(true).graph(archive, self.graphs[place].index.into());
+    /// Writes what drives the slots that are not in the first graph. One instance may be read into
+    /// a crowd that has another graph first, so its graph is always written.
+    fn write_choices(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
+        let slots = scope.occupied().take(if scope.is_whole() { self.choices.len() } else { 1 });
+        out.list(slots.filter(|&slot| !scope.is_whole() || self.choice(slot) != 0), |out, slot| {
+            out.slot(scope, slot).put(self.choice(slot) != NO_GRAPH);
+            if let Some(graph) = self.graph_of(slot) {
+                out.graph(archive, graph.index());
+            } else if let Some(playback) = self.clips.get(slot) {
+                playback.write(out, archive);
             }
-            Role::Clip(playback) => playback.write(out.slot(scope, slot).put(false), archive),
         });
     }
 
-    fn read_roles(
+    fn read_choices(
         &mut self,
         input: &mut Reader<'_>,
         archive: &Archive,
         scope: Scope<'_>,
     ) -> Result<()> {
         for _ in 0..input.count()? {
-            let slot = input.slot(scope)?;
-            let role = match input.get()? {
-                true => input
-                    .graph(archive)?
-                    .map(|index| Graph::new(archive.clone(), index))
-                    .map(|graph| self.role_in(&graph, input))
-                    .transpose()?,
-                false => Playback::read(input, archive)?.map(Role::Clip),
-            };
-            if let Some(role) = role.filter(|role| role.graph() != Some(0)) {
-                self.roles.resize(self.slots, Role::Graph(0));
-                self.roles[slot] = role;
+            let (slot, has_graph) = (input.slot(scope)?, input.get::<bool>()?);
+            if !has_graph {
+                if let Some(playback) = Playback::read(input, archive)? {
+                    self.set_clip(slot, playback);
+                }
+            } else if let Some(graph) = input.graph(archive)? {
+                let position = self.graphs[..self.added].iter().position(|it| it.index() == graph);
+                let position = position.ok_or_else(|| input.impossible("an instance's graph"))?;
+                self.choose(slot, position as GraphChoice);
             }
         }
         Ok(())
     }
 
-    fn role_in(&self, graph: &Graph, input: &Reader<'_>) -> Result<Role> {
-        let place = self.graphs[..self.added].iter().position(|other| other == graph);
-        place.map(Role::Graph).ok_or_else(|| input.impossible("an instance's graph"))
+    /// Either crowd may have room for graphs that the other has never had.
+    fn read_words(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
+        let per_slot: usize = input.get()?;
+        self.memory.widen(per_slot);
+        for first_slot in scope.runs().flat_map(|slots| slots.step_by(BATCH)) {
+            let (used, spare) = self.memory.batch_mut(first_slot).split_at_mut(per_slot);
+            input.numbers(used)?;
+            spare.fill([0; BATCH]);
+        }
+        Ok(())
     }
 
-    fn read_memory(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
-        let memory = &mut self.memory;
-        memory.words.resize(self.slots.div_ceil(BATCH) * memory.per_slot, [0; BATCH]);
-        if input.form == Form::Snapshot {
-            // Either crowd may have room for graphs that the other has never had.
-            let per_slot: usize = input.get()?;
-            memory.widen(per_slot);
-            for batch in memory.words.chunks_mut(memory.per_slot) {
-                let (used, spare) = batch.split_at_mut(per_slot);
-                input.numbers(used)?;
-                spare.fill([0; BATCH]);
-            }
-        } else if input.form == Form::Save {
-            for slot in scope.slots() {
-                self.memory.clear(slot);
-                if let Some(mut actor) = self.actor_mut(slot).filter(|_| scope.live[slot]) {
-                    actor.read(input)?;
-                }
+    fn read_records(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
+        for slot in scope.occupied() {
+            self.memory.clear(slot);
+            if let Some(mut instance) = self.instance_mut(slot) {
+                instance.set_seed(input.get::<Option<u64>>()?.unwrap_or(0));
+                instance.read_node(instance.address(0), input)?;
             }
         }
         Ok(())

@@ -1,24 +1,15 @@
-//! Writing, reading and carrying over the columns of parameters.
+//! Writing, reading and migrating the columns of parameters.
 
 use crate::column::Column;
 use crate::drive::graph::Graph;
-use crate::drive::graph::parameters::{Columns, initial, numbered};
+use crate::drive::graph::parameters::{ParameterColumns, numbered};
 use crate::error::Result;
 use crate::save::{Losses, Reader, Scope, Writer};
 
-impl Columns {
-    /// Fits the columns to the crowd, and gives the slots every default.
-    pub(super) fn clear(&mut self, scope: Scope<'_>) {
-        for (number, parameter) in &self.declared {
-            let column = &mut self.values[*number as usize];
-            column.resize(scope.live.len(), initial(parameter));
-            column.fill(scope.slots(), initial(parameter));
-        }
-    }
-
+impl ParameterColumns {
     pub(super) fn write(&self, out: &mut Writer<'_>, graph: &Graph, scope: Scope<'_>) {
         for (number, _) in numbered(graph) {
-            self.values[number as usize].write(out, &graph.archive, scope.slots());
+            self.values[number as usize].write(out, &graph.archive, scope);
         }
     }
 
@@ -29,15 +20,16 @@ impl Columns {
         scope: Scope<'_>,
     ) -> Result<()> {
         numbered(graph).try_for_each(|(number, _)| {
-            self.values[number as usize].read(input, &graph.archive, scope.slots())
+            self.values[number as usize].read(input, &graph.archive, scope)
         })
     }
 
     /// Takes the values of those that a graph had `before` with the same name and kind.
-    pub(super) fn carry(
+    pub(super) fn migrate(
         &mut self,
         graph: &Graph,
-        (old, before): (&Self, &Graph),
+        old: &Self,
+        before: &Graph,
         losses: &mut Losses,
     ) {
         for (old_number, was) in numbered(before) {
@@ -56,7 +48,9 @@ impl Columns {
                     continue;
                 };
                 let place = is.choices.iter().position(|other| other == choice);
-                place.is_none().then(|| losses.add("choice", &format!("{}: {choice}", was.name)));
+                if place.is_none() {
+                    losses.add("choice", &format!("{}: {choice}", was.name));
+                }
                 *request = place.map_or(0, |place| place as i32 + 1);
             }
         }

@@ -1,0 +1,21 @@
+//! The bounds of a whole crowd's instances.
+
+use super::Crowd;
+use crate::bounds::Bounds;
+
+impl Crowd {
+    /// Bounds that hold for any instance, whatever it is told to play: any blend of the archive's
+    /// clips, and in a crowd of graphs all that have been [added](Self::add_graph), with any clip
+    /// as any kind of montage. A crowd of layers or players allows for additives only once it has
+    /// had them, so ask again after the first.
+    ///
+    /// [`Graph::bounds`](crate::Graph::bounds) and [`Archive::bounds`](crate::Archive::bounds) are
+    /// tighter, for a game that knows what it will play.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of_anything(
+            &self.sim.archive,
+            self.sim.drivers.base.all_graphs(),
+            self.sim.drivers.most_additives(),
+        )
+    }
+}

@@ -1,0 +1,32 @@
+//! Steering the instances of a crowd of direct layers.
+
+use super::Crowd;
+use crate::drive::Layer;
+use crate::error::Result;
+use crate::ids::Instance;
+
+impl Crowd {
+    /// Replaces an instance's layers. The next pose shows them, with or without a step between.
+    ///
+    /// A layer that keeps its place in the list, its clip, time and loop mode plays on undisturbed,
+    /// so weights can be changed every frame. Any other jumps, with no events or root motion.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], [`Error::Mismatch`], or [`Error::BadValue`] for too many layers or
+    /// an impossible weight or speed.
+    pub fn set_layers(&mut self, instance: Instance, layers: &[Layer]) -> Result<()> {
+        self.sim.drivers.base.layers_mut()?.set(
+            &self.sim.archive,
+            self.sim.slots.find(instance)?,
+            layers,
+        )
+    }
+
+    /// An instance's layers, where the last step left them.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::Mismatch`] without layers.
+    pub fn layers(&self, instance: Instance) -> Result<impl Iterator<Item = Layer>> {
+        Ok(self.sim.drivers.base.layers()?.get(&self.sim.archive, self.sim.slots.find(instance)?))
+    }
+}

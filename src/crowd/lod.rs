@@ -1,0 +1,42 @@
+//! What instances are playing, for those that are shown without a pose of their own.
+
+use super::Crowd;
+use crate::error::Result;
+use crate::ids::Instance;
+use crate::lod::{Record, Sharing, ShownClip};
+use crate::profile::stage;
+use crate::selection::Selection;
+use crate::view::shown_clips;
+
+impl Crowd {
+    /// Writes a [`Record`] for each of some instances, from which a shader can pose them. `out` is
+    /// never read.
+    ///
+    /// # Errors
+    /// As [`pose`](Self::pose), and [`Error::BadValue`] if the archive has over 65,536 clips.
+    pub fn records(&mut self, selection: Selection<'_>, out: &mut [Record]) -> Result<()> {
+        let timer = self.executor.profiler.start(stage!(Records));
+        self.view.records(&self.sim, &self.executor, selection, out)?;
+        self.executor.profiler.stop(timer);
+        Ok(())
+    }
+
+    /// Finds which of some instances are so alike that one pose will do for them all.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::BadValue`] for one that is listed twice.
+    pub fn share(&mut self, instances: &[Instance], sharing: &mut Sharing) -> Result<()> {
+        let timer = self.executor.profiler.start(stage!(Share));
+        self.view.share(&self.sim, &self.executor, instances, sharing)?;
+        self.executor.profiler.stop(timer);
+        Ok(())
+    }
+
+    /// The clips that make up an instance's pose, for tools and debugging.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`].
+    pub fn shown_clips(&self, instance: Instance) -> Result<Vec<ShownClip>> {
+        shown_clips(&self.sim, instance)
+    }
+}

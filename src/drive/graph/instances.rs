@@ -1,0 +1,264 @@
+//! All that a crowd keeps for the instances that graphs drive.
+
+use super::Graph;
+use super::compile::CompiledGraph;
+use super::job::GraphJob;
+use super::memory::{InstanceMut, InstanceRef, InstanceView, Memory, Word};
+use super::parameters::ParameterColumns;
+use super::scheduler::Scheduler;
+use crate::archive::Archive;
+use crate::drive::base::Driver;
+use crate::drive::playback::Playback;
+use crate::error::Result;
+use crate::ids::Instance;
+use crate::jobs::{BATCH, Share, bits, each};
+use crate::plan::{Contribution, Listing, ListingSize};
+use crate::pool::Pool;
+use crate::reserve::{Reserved, reserve};
+use crate::save::{Reader, Scope, Writer};
+use crate::simd::prefetch;
+
+/// Which of a crowd's graphs drives a slot, by its position among them.
+pub(crate) type GraphChoice = u16;
+
+/// The choice of a slot that plays one clip instead.
+pub(super) const NO_GRAPH: GraphChoice = GraphChoice::MAX;
+
+/// The driver of a crowd of graphs.
+pub(crate) struct GraphInstances {
+    /// Instances are spawned into the first.
+    pub(super) graphs: Vec<Graph>,
+    /// How many graphs are part of the crowd's state, in the order they were added. A restore has
+    /// gone back to before the others were: they keep their room, but are not saved.
+    pub(super) added: usize,
+    pub(crate) parameters: ParameterColumns,
+    pub(super) memory: Memory,
+    /// For each slot. It stays empty until an instance leaves the first graph.
+    pub(super) choices: Vec<GraphChoice>,
+    /// What the instances with [`NO_GRAPH`] play.
+    pub(super) clips: Pool<Playback>,
+    /// One for each job.
+    schedulers: Vec<Scheduler>,
+    pub(super) slots: usize,
+}
+
+impl GraphInstances {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let mut instances = Self {
+            graphs: Vec::new(),
+            added: 0,
+            parameters: ParameterColumns::new(graph),
+            memory: Memory::new(),
+            choices: Vec::new(),
+            clips: Pool::default(),
+            schedulers: Vec::new(),
+            slots: 0,
+        };
+        instances.add(graph);
+        instances
+    }
+
+    pub(crate) fn graphs(&self) -> &[Graph] {
+        &self.graphs
+    }
+
+    /// Adds a graph of the same archive, if need be, and returns its position among the crowd's.
+    pub(crate) fn add(&mut self, graph: &Graph) -> usize {
+        let position = self.graphs.iter().position(|other| other == graph).unwrap_or_else(|| {
+            self.graphs.push(graph.clone());
+            self.memory.widen(graph.compiled().words());
+            self.schedulers.clear();
+            self.graphs.len() - 1
+        });
+        if position < self.added {
+            return position;
+        }
+        self.graphs.swap(self.added, position);
+        self.parameters.add(graph, &self.graphs[..self.added], self.slots);
+        self.added += 1;
+        self.added - 1
+    }
+
+    /// Starts an instance afresh in a graph. It keeps the parameters that both graphs have.
+    pub(crate) fn set_graph(&mut self, instance: Instance, graph: &Graph) {
+        let (slot, position) = (instance.slot(), self.add(graph));
+        let old = self.graphs.get(usize::from(self.choice(slot)));
+        self.parameters.hand_over(slot, old, graph);
+        self.choose(slot, position as GraphChoice);
+        self.restart(instance);
+    }
+
+    /// Takes a slot out of its graph, to play one clip.
+    pub(crate) fn set_clip(&mut self, slot: usize, playback: Playback) {
+        self.choose(slot, NO_GRAPH);
+        self.memory.clear(slot);
+        *self.clips.entry(slot, self.slots) = playback;
+    }
+
+    pub(crate) fn graph_of(&self, slot: usize) -> Option<&Graph> {
+        self.graphs.get(usize::from(self.choice(slot)))
+    }
+
+    /// `None` if the slot has no graph.
+    pub(crate) fn instance(&self, slot: usize) -> Option<InstanceRef<'_>> {
+        Some(InstanceView::new(
+            self.graph_of(slot)?,
+            self.parameters.values(),
+            self.memory.batch(slot),
+            slot,
+        ))
+    }
+
+    /// `None` if the slot has no graph.
+    pub(crate) fn instance_mut(&mut self, slot: usize) -> Option<InstanceMut<'_>> {
+        let graph = self.graphs.get(usize::from(self.choice(slot)))?;
+        Some(InstanceView::new(graph, self.parameters.values(), self.memory.batch_mut(slot), slot))
+    }
+
+    /// All the slots, to be split among so many jobs.
+    pub(crate) fn job(&mut self, jobs: usize) -> GraphJob<'_> {
+        self.schedulers
+            .resize_with(self.schedulers.len().max(jobs), || Scheduler::new(&self.graphs));
+        GraphJob {
+            graphs: &self.graphs,
+            parameters: self.parameters.values(),
+            choices: &self.choices,
+            words_per_slot: self.memory.per_slot,
+            words: Share::new(&mut self.memory.words),
+            clips: self.clips.share(),
+            schedulers: &mut self.schedulers,
+        }
+    }
+
+    pub(super) fn choice(&self, slot: usize) -> GraphChoice {
+        self.choices.get(slot).copied().unwrap_or(0)
+    }
+
+    pub(super) fn choose(&mut self, slot: usize, choice: GraphChoice) {
+        if choice != self.choice(slot) {
+            self.choices.resize(self.slots, 0);
+            self.choices[slot] = choice;
+            self.clips.remove(slot);
+        }
+    }
+
+    fn restart(&mut self, instance: Instance) {
+        self.memory.clear(instance.slot());
+        if let Some(mut view) = self.instance_mut(instance.slot()) {
+            view.set_seed(instance.to_bits());
+        }
+    }
+
+    fn most(&self, need: impl Fn(&CompiledGraph) -> usize) -> usize {
+        self.graphs.iter().map(|graph| need(graph.compiled())).max().unwrap_or(0)
+    }
+}
+
+/// A bit for each slot of a batch that has this choice. No `choices` means the first graph for all.
+#[inline]
+pub(super) fn lanes_choosing(choices: &[GraphChoice], first_slot: usize, choice: usize) -> u64 {
+    match choices {
+        [] if choice == 0 => u64::MAX,
+        [] => 0,
+        _ => bits(&choices[first_slot..], |&other| usize::from(other) == choice),
+    }
+}
+
+/// Starts to fetch the busiest words of some `lanes` of a batch. They are too many short runs for
+/// the processor to see them coming.
+#[inline]
+pub(super) fn prefetch_batch(graph: &Graph, batch: &[Word], lanes: u64) {
+    let lanes = lanes.trailing_zeros() as usize..BATCH - lanes.leading_zeros() as usize;
+    for word in batch.iter().take(graph.compiled().busy_words()) {
+        prefetch(word.get(lanes.clone()).unwrap_or_default());
+    }
+}
+
+/// Lists the samples of some `lanes` that are all in the graph of `instance`.
+///
+/// Most instances show one state of the root machine, so that is found first. Those whose state is
+/// a lone clip are then listed together, which lets the processor predict the branches.
+#[inline(never)]
+fn list_lanes(mut instance: InstanceRef<'_>, lanes: u64, listing: &mut Listing) {
+    let root = instance.address(0);
+    let (mut starts, mut lone) = ([root; BATCH], 0);
+    if let Some(machine) = instance.node(root).as_machine() {
+        for lane in each(lanes) {
+            instance.select(lane);
+            starts[lane] = machine.sole_input(&instance, root).unwrap_or(root);
+            let leaf = instance.node(starts[lane]).as_leaf();
+            lone |= u64::from(leaf.is_some_and(|leaf| leaf.fast_path.is_lone())) << lane;
+        }
+    }
+    for alike in [lone, lanes & !lone] {
+        for lane in each(alike) {
+            instance.select(lane);
+            instance.list(starts[lane], Contribution::FULL, &mut listing.rewrite(lane));
+        }
+    }
+}
+
+impl Driver for GraphInstances {
+    fn listing_size(&self) -> ListingSize {
+        ListingSize {
+            samples: self.most(|graph| graph.max_clips).max(1),
+            masks: self.most(CompiledGraph::max_masks),
+        }
+    }
+
+    fn bytes_per_slot(&self) -> usize {
+        let switching = size_of_val(&*self.choices) + self.clips.bytes();
+        self.memory.per_slot * size_of::<u64>()
+            + self.parameters.bytes_per_slot()
+            + switching.div_ceil(self.slots.max(1))
+    }
+
+    fn reserve_slots(&mut self, slots: usize) -> Reserved {
+        if !self.choices.is_empty() {
+            reserve(&mut self.choices, slots)?;
+        }
+        self.parameters.reserve_slots(slots)?;
+        let words = self.memory.len_for(slots);
+        reserve(&mut self.memory.words, words)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.slots = slots;
+        if !self.choices.is_empty() {
+            self.choices.resize(slots, 0);
+        }
+        self.parameters.resize(slots);
+        self.memory.resize(slots);
+    }
+
+    fn reset(&mut self, instance: Instance) {
+        self.choose(instance.slot(), 0);
+        self.parameters.reset(instance.slot()..instance.slot() + 1);
+        self.restart(instance);
+    }
+
+    fn list(&self, archive: &Archive, first_slot: usize, lanes: u64, listing: &mut Listing) {
+        let (parameters, words) = (self.parameters.values(), self.memory.batch(first_slot));
+        for (choice, graph) in self.graphs.iter().enumerate() {
+            let lanes = lanes & lanes_choosing(&self.choices, first_slot, choice);
+            if lanes != 0 {
+                list_lanes(InstanceView::new(graph, parameters, words, first_slot), lanes, listing);
+            }
+        }
+        for (lane, playback) in self.clips.batch(first_slot, lanes) {
+            playback.list(archive, Contribution::FULL, &mut listing.rewrite(lane));
+        }
+    }
+
+    fn prefetch(&self, first_slot: usize, lanes: u64) {
+        prefetch_batch(&self.graphs[0], self.memory.batch(first_slot), lanes);
+    }
+
+    fn write(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
+        self.write_all(out, archive, scope);
+    }
+
+    fn read(&mut self, input: &mut Reader<'_>, archive: &Archive, scope: Scope<'_>) -> Result<()> {
+        self.read_all(input, archive, scope)
+    }
+}

@@ -1,0 +1,51 @@
+//! One job's share of a crowd that graphs drive.
+
+use super::Graph;
+use super::instances::{GraphChoice, lanes_choosing, prefetch_batch};
+use super::memory::{InstanceView, Word, batch_words};
+use super::parameters::ParameterValues;
+use super::scheduler::Scheduler;
+use crate::drive::playback::Playback;
+use crate::jobs::{BATCH, Share};
+use crate::plan::{BatchPlan, Contribution};
+use crate::pool::PoolShare;
+
+pub(crate) struct GraphJob<'a> {
+    pub(super) graphs: &'a [Graph],
+    pub(super) parameters: ParameterValues<'a>,
+    pub(super) choices: &'a [GraphChoice],
+    pub(super) words_per_slot: usize,
+    pub(super) words: Share<'a, Word>,
+    pub(super) clips: PoolShare<'a, Playback>,
+    /// The first is this job's. The others are for those that have yet to be split off.
+    pub(super) schedulers: &'a mut [Scheduler],
+}
+
+impl GraphJob<'_> {
+    pub(crate) fn split_before(&mut self, slot: usize) -> Self {
+        Self {
+            words: self.words.split_before(slot.div_ceil(BATCH) * self.words_per_slot),
+            clips: self.clips.split_before(slot),
+            schedulers: self.schedulers.split_off_mut(..1).unwrap_or_default(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn step(&mut self, lanes: u64, batch: &mut BatchPlan<'_>) {
+        let first_slot = batch.first_slot;
+        if let Some(next) = self.words.get(batch_words(first_slot + BATCH, self.words_per_slot)) {
+            prefetch_batch(&self.graphs[0], next, u64::MAX);
+        }
+        for (choice, graph) in self.graphs.iter().enumerate() {
+            let lanes = lanes & lanes_choosing(self.choices, first_slot, choice);
+            if lanes != 0 {
+                let words = self.words.range_mut(batch_words(first_slot, self.words_per_slot));
+                let mut instance = InstanceView::new(graph, self.parameters, words, first_slot);
+                self.schedulers[0].step(&mut instance, lanes, batch);
+            }
+        }
+        for (lane, playback) in self.clips.batch_mut(first_slot, lanes) {
+            playback.step_and_note_end(Contribution::FULL, &mut batch.plan(lane));
+        }
+    }
+}

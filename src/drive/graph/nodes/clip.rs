@@ -1,0 +1,141 @@
+//! Clip nodes: one clip, whose playhead counts its own time.
+
+use throng_formats::clips::LoopMode;
+use throng_formats::graphs::{self, Transition, Wait};
+
+use super::fast_path::{FastPath, Speed};
+use super::latch::Latch;
+use super::leaf::{LeafState, PlayheadVar, always_needs_interval};
+use super::{Leaf, Node};
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
+use crate::drive::graph::saving::Migration;
+use crate::drive::graph::seek::SeekTarget;
+use crate::drive::graph::sync::{SyncGroup, position_at, time_at};
+use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::timing::{End, MarkerTiming, Timing};
+use crate::error::Result;
+use crate::plan::{Contribution, Origin, Plan, SampleList};
+use crate::save::{Reader, Writer};
+use crate::time::{Course, next_key};
+
+#[repr(C)]
+pub(crate) struct ClipNode {
+    pub(super) leaf: LeafState,
+    playhead: PlayheadVar,
+    settings: graphs::ClipNode,
+}
+
+impl ClipNode {
+    pub(super) fn new(settings: &graphs::ClipNode, builder: &mut NodeBuilder<'_>) -> Self {
+        let graphs::ClipNode { clip, loop_mode, backward, .. } = *settings;
+        let length = builder.contents.clips[clip as usize].length.units();
+        let playhead =
+            PlayheadVar { var: builder.var(), course: Course { length, mode: loop_mode } };
+        let speed = Some(Speed { factor: 1, divisor: 1 });
+        let leaf = LeafState {
+            fast_path: FastPath::new(builder.contents, clip, playhead.course, speed, !backward),
+            playheads: vec![playhead],
+            blend: Latch::new(false, builder),
+            previous_position: None,
+        };
+        Self { leaf, playhead, settings: settings.clone() }
+    }
+}
+
+impl Leaf for ClipNode {
+    #[inline(always)]
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>) {
+        let mut head = self.playhead.get(instance, task.at);
+        let mut travel = head.playhead.advance(task.dt.units().into(), 1, self.playhead.course);
+        let motion = head.note_step(&mut travel, task, false);
+        self.leaf.store(self, instance, task.at, &self.playhead, head);
+
+        let travel = if self.settings.backward { travel.mirrored() } else { travel };
+        let (part, event_weight) = task.share(1.0);
+        plan.add_clip(self.settings.clip, travel, motion, part, event_weight);
+        if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 {
+            plan.note_clip_end(self.settings.clip, &travel, motion);
+        }
+    }
+
+    fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64 {
+        let (clip, course) =
+            (instance.archive.stored_clip(self.settings.clip), self.playhead.course);
+        if always_needs_interval(clip) || self.settings.backward && clip.has_consequences() {
+            return 0;
+        }
+        let seam = if course.mode == LoopMode::None { i64::MAX } else { course.length };
+        next_key(&clip.events, position).unwrap_or(seam)
+    }
+
+    fn wait_ends_from(&self, transition: &Transition) -> i64 {
+        let Course { length, mode } = self.playhead.course;
+        match transition.wait {
+            Wait::End { break_loop: false } if mode != LoopMode::None => i64::MAX,
+            Wait::End { .. } => length - transition.fade().units(),
+            Wait::Nothing | Wait::Phase(_) => i64::MIN,
+        }
+    }
+}
+
+impl Node for ClipNode {
+    fn list(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        part: Contribution,
+        samples: &mut SampleList<'_>,
+    ) {
+        let position = self.playhead.position(instance, at);
+        let time =
+            if self.settings.backward { self.playhead.course.length - position } else { position };
+        samples.push(self.settings.clip, time, part.from(Origin::node(at.node)));
+    }
+
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+        let (head, course) = (self.playhead.get(instance, at), self.playhead.course);
+        let time = head.playhead.position(course);
+        let markers = self.settings.strides.as_ref().map(|track| MarkerTiming {
+            group: SyncGroup::alone(track, 0),
+            position: position_at(&track.times[0], time),
+            rate: 1.0,
+        });
+        Timing {
+            time,
+            length: course.length,
+            phase: time as f64 / course.length.max(1) as f64,
+            rate: 1.0,
+            mode: course.mode,
+            returning: head.playhead.is_returning(course),
+            wrapped: head.met_seam,
+            end: End::WithItsClip,
+            markers,
+        }
+    }
+
+    fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
+        let track = self.settings.strides.as_ref();
+        let marked = track
+            .zip(target.among_markers(track))
+            .map(|(track, position)| time_at(&track.times[0], position));
+        self.playhead.seek(instance, at, marked.or(target.along(self.playhead.course)));
+    }
+
+    fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
+        self.leaf.write(instance, at, out);
+    }
+
+    fn read(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        self.leaf.read(self, instance, at, input)
+    }
+
+    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
+        self.leaf.migrate(self, migration, at, old);
+    }
+}

@@ -1,0 +1,444 @@
+//! Cycles: a blend of clips that share one phase, which is how a walk and a run keep in step.
+//!
+//! The playhead counts [`PHASE_UNITS`] to the cycle, or with [markers](crate::drive::graph::sync)
+//! to each stride.
+
+use throng_formats::clips::LoopMode;
+use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
+
+use super::fast_path::{FastPath, Speed};
+use super::latch::Latch;
+use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, always_needs_interval};
+use super::{Leaf, Node};
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::saving::Migration;
+use crate::drive::graph::seek::SeekTarget;
+use crate::drive::graph::sync::{SyncGroup, position_at, time_at, travel_of};
+use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::timing::{End, MarkerTiming, Timing};
+use crate::drive::graph::weights::{Weights, weights};
+use crate::error::Result;
+use crate::ids::StateId;
+use crate::plan::{Contribution, Motion, Origin, Plan, SampleList, Slide};
+use crate::save::{Reader, Writer};
+use crate::time::{Course, Rate, Travel, next_key, stretch};
+
+#[repr(C)]
+pub(crate) struct CycleNode {
+    pub(super) leaf: LeafState,
+    /// The playhead for the clips of each loop mode. They are the same unless the modes are mixed.
+    by_mode: [PlayheadVar; 3],
+    has_mixed_modes: bool,
+    moves_root: bool,
+    /// `None` if a parameter changes it.
+    steady_rate: Option<Rate>,
+    /// The state that the cycle is, if that has events.
+    eventful_state: Option<u16>,
+    cycle: Cycle,
+}
+
+/// A cycle's rate, when its speed factor is this.
+#[inline(always)]
+fn rate_of(cycle: &Cycle, factor: f32) -> Rate {
+    Rate::new(f64::from(cycle.speed) * f64::from(factor))
+}
+
+/// `None` if the fast path cannot go at this rate.
+#[inline(always)]
+fn speed(rate: Rate, period: i64) -> Option<Speed> {
+    let factor = (rate.0 * (PHASE_UNITS / Rate::ONE)) as u64;
+    (rate.0 >= 0 && period > 0).then_some(Speed { factor, divisor: period as u64 })
+}
+
+impl CycleNode {
+    pub(super) fn new(cycle: &Cycle, builder: &mut NodeBuilder<'_>) -> Self {
+        let (contents, (first, mode)) = (builder.contents, cycle.clips[0]);
+        let length = PHASE_UNITS * i64::from(cycle.strides.as_ref().map_or(1, |track| track.total));
+        let has_mixed_modes = cycle.clips.iter().any(|clip| clip.1 != mode);
+        let mut playhead =
+            |mode| PlayheadVar { var: builder.var(), course: Course { length, mode } };
+        let by_mode =
+            if has_mixed_modes { LoopMode::ALL.map(playhead) } else { [playhead(mode); 3] };
+
+        let steady_rate = match cycle.speed_factor {
+            Operand::Constant(factor) => Some(rate_of(cycle, factor)),
+            Operand::Parameter(..) => None,
+        };
+        let is_lone = cycle.layout == Layout::Single && cycle.strides.is_none();
+        let period = cycle.period.unwrap_or(contents.clips[first as usize].length).units();
+        let speed = steady_rate.filter(|_| is_lone).and_then(|rate| speed(rate, period));
+        let state = builder.state();
+        let leaf = LeafState {
+            fast_path: FastPath::new(contents, first, Course { length, mode }, speed, is_lone),
+            playheads: by_mode[..if has_mixed_modes { 3 } else { 1 }].to_vec(),
+            blend: Latch::new(cycle.layout != Layout::Single, builder),
+            previous_position: state.filter(|state| state.has_phase_wait).map(|_| builder.var()),
+        };
+        let has_events = |&state: &u16| !builder.graph.states[usize::from(state)].events.is_empty();
+        Self {
+            leaf,
+            by_mode,
+            has_mixed_modes,
+            moves_root: cycle
+                .clips
+                .iter()
+                .any(|it| contents.clips[it.0 as usize].has_root_motion()),
+            steady_rate,
+            eventful_state: state.map(|state| state.index).filter(has_events),
+            cycle: cycle.clone(),
+        }
+    }
+
+    /// The playhead of the `index`th clip.
+    #[inline(always)]
+    fn playhead(&self, index: usize) -> &PlayheadVar {
+        &self.by_mode[self.cycle.clips[index].1 as usize]
+    }
+
+    #[inline(always)]
+    fn rate(&self, instance: &InstanceView<'_, impl Words>) -> Rate {
+        self.steady_rate
+            .unwrap_or_else(|| rate_of(&self.cycle, instance.number(self.cycle.speed_factor)))
+    }
+
+    /// The weights that the parameters give now.
+    #[inline(always)]
+    fn weights(&self, instance: &InstanceView<'_, impl Words>) -> Weights {
+        weights(&self.cycle.layout, instance.position(&self.cycle.layout), self.cycle.discrete)
+    }
+
+    /// The weights for a step, which are latched.
+    #[inline(always)]
+    fn weigh(&self, instance: &mut InstanceMut<'_>, at: Address) -> Weights {
+        if matches!(self.cycle.layout, Layout::Single) {
+            return Weights::only(0);
+        }
+        let position = instance.position(&self.cycle.layout);
+        self.leaf.blend.set(instance, at, position);
+        weights(&self.cycle.layout, position, self.cycle.discrete)
+    }
+
+    #[inline(always)]
+    fn sync_group(&self, weights: Weights) -> Option<SyncGroup<'_>> {
+        self.cycle.strides.as_ref().map(|track| SyncGroup { track, weights })
+    }
+
+    /// How long a cycle without markers takes, at a rate of one.
+    #[inline(always)]
+    fn period(&self, instance: &InstanceView<'_, impl Words>, weights: Weights) -> i64 {
+        match (self.cycle.period, self.cycle.clips.as_slice()) {
+            (Some(period), _) => period.units(),
+            (None, [(clip, _)]) => instance.clip_length(*clip),
+            (None, clips) => weights.mean(|index| instance.clip_length(clips[index].0)),
+        }
+    }
+
+    /// The time of the `index`th clip, when the cycle is at a position.
+    #[inline(always)]
+    fn clip_time(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        index: usize,
+        position: i64,
+    ) -> i64 {
+        match &self.cycle.strides {
+            Some(track) => time_at(&track.times[index], position),
+            None => stretch(position, PHASE_UNITS, instance.clip_length(self.cycle.clips[index].0)),
+        }
+    }
+
+    /// Moves one playhead by the task's time.
+    #[inline(always)]
+    fn advance(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        weights: Weights,
+        var: &PlayheadVar,
+    ) -> (Travel, Motion) {
+        let (mut head, rate, course) =
+            (var.get(instance, task.at), self.rate(instance), var.course);
+        let amount = i128::from(task.dt.units()) * i128::from(rate.0 * (PHASE_UNITS / Rate::ONE));
+        let mut travel = match (self.sync_group(weights), self.period(instance, weights)) {
+            (Some(group), _) => group.advance(&mut head.playhead, amount, course),
+            // A single pose is over as soon as it starts, and has nothing to repeat.
+            (None, 0) => head.playhead.advance(
+                PHASE_UNITS.into(),
+                1,
+                Course { mode: LoopMode::None, ..course },
+            ),
+            (None, period) => head.playhead.advance(amount, period, course),
+        };
+        let motion = head.note_step(&mut travel, task, rate.0 < 0);
+        self.leaf.store(self, instance, task.at, var, head);
+        if let Some(previous) = self.leaf.previous_position {
+            instance.set(task.at, previous, travel.from);
+        }
+        (travel, motion)
+    }
+
+    /// Adds each clip that has weight to the plan. `step_of` gives the step of a clip's playhead.
+    #[inline(always)]
+    fn add_clips<'s>(
+        &self,
+        instance: &InstanceMut<'_>,
+        task: &Task,
+        weights: Weights,
+        plan: &mut Plan<'_>,
+        step_of: impl Fn(usize) -> &'s (Travel, Motion),
+    ) {
+        for (index, share) in weights.iter() {
+            let (clip, (travel, motion)) = (self.cycle.clips[index].0, step_of(index));
+            let (part, event_weight) = task.share(share);
+            if instance.archive.stored_clip(clip).has_consequences() {
+                let own = match &self.cycle.strides {
+                    Some(track) => travel_of(&track.times[index], travel),
+                    None => travel.stretched(instance.clip_length(clip)),
+                };
+                plan.add_clip(clip, own, *motion, part, event_weight);
+            } else {
+                plan.samples.push(clip, self.clip_time(instance, index, travel.to), part);
+            }
+            if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 && index == weights.heaviest() {
+                plan.note_clip_end(clip, travel, *motion);
+            }
+        }
+    }
+
+    #[cold]
+    fn play_mixed_modes(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        weights: Weights,
+        plan: &mut Plan<'_>,
+    ) {
+        let steps = self.by_mode.each_ref().map(|var| self.advance(instance, task, weights, var));
+        self.add_clips(instance, task, weights, plan, |index| {
+            &steps[self.cycle.clips[index].1 as usize]
+        });
+    }
+
+    /// The position of the `index`th clip's next key or seam, a little early since times are rounded.
+    fn next_event_of(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        index: usize,
+        position: i64,
+    ) -> Option<i64> {
+        let clip = instance.archive.stored_clip(self.cycle.clips[index].0);
+        if always_needs_interval(clip) {
+            return Some(0);
+        }
+        if !clip.has_consequences() {
+            return None;
+        }
+        let (time, length) = (self.clip_time(instance, index, position), clip.length.units());
+        let stride = position / PHASE_UNITS;
+        let (seam, start, duration) = match self.sync_group(Weights::only(index as u16)) {
+            Some(alone) => (Some(length), stride * PHASE_UNITS, alone.duration(stride)),
+            None => (None, 0, length.max(1)),
+        };
+        let at = next_key(&clip.events, time).or(seam)?;
+        let from_start = at - time + stretch(position - start, PHASE_UNITS, duration);
+        let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / duration as f64;
+        Some(start.saturating_add(ahead as i64 - 1))
+    }
+
+    /// The position at which the heaviest clip is at a time.
+    fn position_at_time(&self, instance: &InstanceMut<'_>, time: i64) -> i64 {
+        let heaviest = self.weights(instance).heaviest();
+        let length = instance.clip_length(self.cycle.clips[heaviest].0).max(1);
+        // Two lengths are a whole number of cycles in every loop mode.
+        let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
+        match &self.cycle.strides {
+            Some(track) => position_at(&track.times[heaviest], time),
+            // Rounded up, so that playing the rest of the clip reaches its end.
+            None => (time as u128 * PHASE_UNITS as u128).div_ceil(length as u128) as i64,
+        }
+    }
+}
+
+impl Leaf for CycleNode {
+    #[inline(always)]
+    fn try_fast_path(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        slides: &mut Vec<Slide>,
+    ) -> bool {
+        let head = instance.get(task.at, FIRST_PLAYHEAD).unpack();
+        if head.next_event == 0 {
+            return false;
+        }
+        let weights = self.weigh(instance, task.at);
+        let period = match self.sync_group(weights) {
+            Some(group) => group.duration(head.playhead.unfolded / PHASE_UNITS),
+            None => self.period(instance, weights),
+        };
+        let speed = speed(self.rate(instance), period);
+        let Some(positions) =
+            speed.and_then(|it| self.leaf.fast_path.try_step(instance, task, head, it))
+        else {
+            return false;
+        };
+        if self.moves_root {
+            for (index, share) in weights.iter() {
+                let clip = self.cycle.clips[index].0;
+                if instance.archive.stored_clip(clip).only_slides() {
+                    let times = positions.map(|position| self.clip_time(instance, index, position));
+                    slides.push(Slide::new(instance.slot, clip, times, task.share(share).0));
+                }
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>) {
+        let weights = self.weigh(instance, task.at);
+        if self.has_mixed_modes {
+            return self.play_mixed_modes(instance, task, weights, plan);
+        }
+        let step @ (travel, motion) = self.advance(instance, task, weights, &self.by_mode[0]);
+        if let Some(state) = self.eventful_state {
+            let state = StateId::new(instance.archive.fingerprint(), instance.graph_index, state);
+            let own =
+                if self.cycle.strides.is_some() { travel.stretched(PHASE_UNITS) } else { travel };
+            let (part, event_weight) = task.share(1.0);
+            plan.add_state(state, own, motion, part, event_weight, || weights.iter().count());
+        }
+        self.add_clips(instance, task, weights, plan, |_| &step);
+    }
+
+    /// The bound holds whatever the weights become.
+    fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64 {
+        if self.has_mixed_modes {
+            return 0;
+        }
+        let Course { length, mode } = self.by_mode[0].course;
+        let seam = match (&self.cycle.strides, mode) {
+            (None, LoopMode::None) => i64::MAX,
+            (None, _) => length,
+            (Some(_), _) => length.min((position / PHASE_UNITS + 1) * PHASE_UNITS),
+        };
+        let of_state = self.eventful_state.and_then(|state| {
+            // With several strides, a phase is a position that has been rounded.
+            let strides = length / PHASE_UNITS;
+            Some((next_key(&instance.state(state).events, position / strides)? - 1) * strides)
+        });
+        let of_clips = (0..self.cycle.clips.len())
+            .filter_map(|index| self.next_event_of(instance, index, position));
+        of_clips.chain(of_state).fold(seam, i64::min)
+    }
+
+    fn wait_ends_from(&self, transition: &Transition) -> i64 {
+        match transition.wait {
+            Wait::Phase(phase) if !self.has_mixed_modes => phase,
+            _ => i64::MIN,
+        }
+    }
+
+    #[inline(always)]
+    fn has_reached(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        phase: i64,
+    ) -> bool {
+        let (head, course) = (self.playhead(0).get(instance, at), self.playhead(0).course);
+        let (to, phase) = (head.playhead.position(course), phase * (course.length / PHASE_UNITS));
+        let passed_it = |previous: Var<i64>| {
+            let straight = Travel::jump(course, instance.get(at, previous), to);
+            Travel { wraps: head.wraps.into(), backward: head.backward, ..straight }.reaches(phase)
+        };
+        to >= phase
+            || (head.backward || head.wraps > 0)
+                && self.leaf.previous_position.is_some_and(passed_it)
+    }
+}
+
+impl Node for CycleNode {
+    #[inline(always)]
+    fn list(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        part: Contribution,
+        samples: &mut SampleList<'_>,
+    ) {
+        let Cycle { layout, clips, discrete, .. } = &self.cycle;
+        let point = self.leaf.blend.get(instance, at).unwrap_or_else(|| instance.position(layout));
+        let (shared, part) =
+            (self.by_mode[0].position(instance, at), part.from(Origin::node(at.node)));
+        for (index, share) in weights(layout, point, *discrete).iter() {
+            let position = if self.has_mixed_modes {
+                self.playhead(index).position(instance, at)
+            } else {
+                shared
+            };
+            samples.push(
+                clips[index].0,
+                self.clip_time(instance, index, position),
+                part.scaled(share),
+            );
+        }
+    }
+
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+        let weights = self.weights(instance);
+        let (heaviest, group) = (weights.heaviest(), self.sync_group(weights));
+        let (head, course) =
+            (self.playhead(heaviest).get(instance, at), self.playhead(heaviest).course);
+        let (position, length) =
+            (head.playhead.position(course), instance.clip_length(self.cycle.clips[heaviest].0));
+        let rate = match group {
+            Some(group) => {
+                let (alone, stride) =
+                    (SyncGroup::alone(group.track, heaviest), position / PHASE_UNITS);
+                alone.duration(stride) as f64 / group.duration(stride) as f64
+            }
+            None => length.max(1) as f64 / self.period(instance, weights).max(1) as f64,
+        };
+        let timing = Timing {
+            time: self.clip_time(instance, heaviest, position),
+            length,
+            phase: position as f64 / course.length as f64,
+            rate,
+            mode: course.mode,
+            returning: head.playhead.is_returning(course),
+            wrapped: head.met_seam,
+            end: End::WithItsClip,
+            markers: group.map(|group| MarkerTiming { group, position, rate: 1.0 }),
+        };
+        timing.scaled(self.rate(instance).factor())
+    }
+
+    fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
+        for var in &self.leaf.playheads {
+            let position = match target {
+                SeekTarget::Time(time) => Some(self.position_at_time(instance, time)),
+                _ => target.among_markers(self.cycle.strides.as_ref()).or(target.along(var.course)),
+            };
+            var.seek(instance, at, position);
+        }
+    }
+
+    fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
+        self.leaf.write(instance, at, out);
+    }
+
+    fn read(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        self.leaf.read(self, instance, at, input)
+    }
+
+    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
+        self.leaf.migrate(self, migration, at, old);
+    }
+}

@@ -1,0 +1,63 @@
+//! The numbers that a node last weighed its inputs by.
+
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
+use crate::drive::graph::saving::Migration;
+use crate::error::Result;
+use crate::save::Reader;
+
+/// Remembers a blend's parameters as its last step read them. The game may change them before the
+/// pose, which must still show that step.
+#[derive(Clone, Copy)]
+pub(crate) struct Latch(Option<Var<u64>>);
+
+impl Latch {
+    /// A blend that no parameter moves takes no memory.
+    pub(super) fn new(varies: bool, builder: &mut NodeBuilder<'_>) -> Self {
+        Self(varies.then(|| builder.var()))
+    }
+
+    /// `None` before the first step. The bits are stored inverted, so that zeros stand for that.
+    #[inline(always)]
+    pub(super) fn get(
+        self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+    ) -> Option<[f32; 2]> {
+        let word = instance.get(at, self.0?);
+        (word != 0).then(|| bytemuck::cast(!word))
+    }
+
+    #[inline(always)]
+    pub(super) fn set(self, instance: &mut InstanceMut<'_>, at: Address, numbers: [f32; 2]) {
+        if let Some(var) = self.0 {
+            instance.set(at, var, !bytemuck::cast::<_, u64>(numbers));
+        }
+    }
+
+    pub(super) fn read(
+        self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        if let Some(numbers) = input.get::<Option<[f32; 2]>>()? {
+            input.possible(numbers.iter().all(|number| number.is_finite()), "a blend")?;
+            self.set(instance, at, numbers);
+        }
+        Ok(())
+    }
+
+    /// Takes what the latch of an `old` node has.
+    pub(super) fn migrate(
+        self,
+        migration: &mut Migration<'_>,
+        at: Address,
+        from: Self,
+        old: Address,
+    ) {
+        if let Some(numbers) = from.get(&migration.old, old) {
+            self.set(&mut migration.new, at, numbers);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! What clips and cycles have in common: their playheads, and how those are saved and migrated.
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::clips::Clip;
+use throng_formats::limits::MAX_CLIP_LENGTH;
+
+use super::Leaf;
+use super::fast_path::FastPath;
+use super::latch::Latch;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::saving::Migration;
+use crate::drive::graph::tasks::{Flags, Task};
+use crate::error::Result;
+use crate::plan::{Motion, SeekMode};
+use crate::save::{Reader, Writer};
+use crate::time::{Course, Playhead, Travel, refit};
+
+/// These share a word with the playhead's remainder, which is less than the longest clip.
+pub(super) const NEXT_EVENT_BITS: u32 = 20;
+const FLAG_BITS: u32 = 5;
+
+/// A leaf's first variable, whatever its kind.
+pub(super) const FIRST_PLAYHEAD: Var<PackedPlayhead> = Var::at(0);
+
+/// A playhead, and what its last step was like.
+#[derive(Clone, Copy)]
+pub(crate) struct LeafPlayhead {
+    pub(super) playhead: Playhead,
+    /// Whether it has left its start. The step that leaves it fires the keys there.
+    pub(super) begun: bool,
+    pub(super) backward: bool,
+    /// Up to two, which is enough to have passed everything.
+    pub(super) wraps: u8,
+    /// Whether it came to the end of a loop, or to a turn.
+    pub(super) met_seam: bool,
+    /// The [fast path](super::fast_path) is open while the position's upper bits are below this.
+    pub(super) next_event: u32,
+}
+
+/// A [`LeafPlayhead`] in two words.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct PackedPlayhead([i64; 2]);
+
+impl PackedPlayhead {
+    #[inline(always)]
+    pub(super) fn unpack(self) -> LeafPlayhead {
+        let Self([unfolded, packed]) = self;
+        LeafPlayhead {
+            playhead: Playhead { unfolded, carry: packed >> (NEXT_EVENT_BITS + FLAG_BITS) },
+            next_event: (packed >> FLAG_BITS) as u32 & ((1 << NEXT_EVENT_BITS) - 1),
+            met_seam: packed & 16 != 0,
+            begun: packed & 8 != 0,
+            backward: packed & 4 != 0,
+            wraps: packed as u8 & 3,
+        }
+    }
+}
+
+impl LeafPlayhead {
+    #[inline(always)]
+    pub(super) fn pack(self) -> PackedPlayhead {
+        let Self { playhead, begun, backward, wraps, met_seam, next_event } = self;
+        let flags = i64::from(met_seam) << 4
+            | i64::from(begun) << 3
+            | i64::from(backward) << 2
+            | i64::from(wraps);
+        let upper = playhead.carry << NEXT_EVENT_BITS | i64::from(next_event);
+        PackedPlayhead([playhead.unfolded, upper << FLAG_BITS | flags])
+    }
+
+    /// Notes the step that it has just taken, and returns how that came about.
+    #[inline(always)]
+    pub(super) fn note_step(
+        &mut self,
+        travel: &mut Travel,
+        task: &Task,
+        rate_is_negative: bool,
+    ) -> Motion {
+        // Even a step too short to move has a direction, which says whether it enters a span.
+        travel.backward |= travel.distance == 0.0 && task.is(Flags::REVERSED) != rate_is_negative;
+        let first = !self.begun;
+        (self.begun, self.backward, self.wraps) =
+            (true, travel.backward, travel.wraps.min(2) as u8);
+        self.met_seam = travel.meets_seam();
+        if task.is(Flags::SOUGHT) {
+            Motion::Sought(SeekMode::LastKey)
+        } else {
+            Motion::Played { first }
+        }
+    }
+}
+
+/// One of a leaf's playheads, and what it runs along.
+#[derive(Clone, Copy)]
+pub(crate) struct PlayheadVar {
+    pub(super) var: Var<PackedPlayhead>,
+    pub(super) course: Course,
+}
+
+impl PlayheadVar {
+    #[inline(always)]
+    pub(super) fn get(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> LeafPlayhead {
+        instance.get(at, self.var).unpack()
+    }
+
+    #[inline(always)]
+    pub(super) fn position(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> i64 {
+        self.get(instance, at).playhead.position(self.course)
+    }
+
+    /// Forgets the last step, and jumps to a position if there is one.
+    pub(super) fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, position: Option<i64>) {
+        let old = self.get(instance, at);
+        let mut head =
+            LeafPlayhead { backward: false, wraps: 0, met_seam: false, next_event: 0, ..old };
+        if let Some(position) = position {
+            (head.playhead, head.begun) = (Playhead::at(position, self.course), position != 0);
+        }
+        instance.set(at, self.var, head.pack());
+    }
+}
+
+/// The variables of a leaf. A reload can turn either kind of leaf into the other.
+pub(crate) struct LeafState {
+    pub(crate) fast_path: FastPath,
+    /// One, or for a cycle whose clips differ in their loop modes, one for each mode.
+    pub(super) playheads: Vec<PlayheadVar>,
+    /// A cycle's place in its blend space.
+    pub(super) blend: Latch,
+    /// Where the last step started, if a transition waits for the leaf to pass a phase.
+    pub(super) previous_position: Option<Var<i64>>,
+}
+
+impl LeafState {
+    /// Stores a playhead that has moved, with its next event worked out afresh.
+    #[inline(always)]
+    pub(super) fn store(
+        &self,
+        node: &impl Leaf,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        var: &PlayheadVar,
+        head: LeafPlayhead,
+    ) {
+        let next_event = node.next_event(instance, head.playhead.position(var.course));
+        let next_event = self.fast_path.upper_bits(next_event);
+        instance.set(at, var.var, LeafPlayhead { next_event, ..head }.pack());
+    }
+
+    /// Stores a playhead from elsewhere, which says only whether it had a next event.
+    fn restore(
+        &self,
+        node: &impl Leaf,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        var: &PlayheadVar,
+        head: LeafPlayhead,
+    ) {
+        match head.next_event {
+            0 => instance.set(at, var.var, head.pack()),
+            _ => self.store(node, instance, at, var, head),
+        }
+    }
+
+    pub(super) fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
+        for head in self.playheads.iter().map(|var| var.get(instance, at)) {
+            let LeafPlayhead { playhead, begun, backward, wraps, met_seam, next_event } = head;
+            out.put(playhead).put([begun, backward, met_seam, next_event != 0]).put(wraps);
+        }
+        out.put(self.blend.get(instance, at));
+        out.put(self.previous_position.map(|var| instance.get(at, var)));
+    }
+
+    pub(super) fn read(
+        &self,
+        node: &impl Leaf,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        for var in &self.playheads {
+            let playhead: Playhead = input.get()?;
+            input.possible(playhead.is_on(var.course, MAX_CLIP_LENGTH.units()), "a playhead")?;
+            let [begun, backward, met_seam, is_fast]: [bool; 4] = input.get()?;
+            let (wraps, next_event) = (input.within(0..=2, "a count of loops")?, is_fast.into());
+            let head = LeafPlayhead { playhead, begun, backward, wraps, met_seam, next_event };
+            self.restore(node, instance, at, var, head);
+        }
+        self.blend.read(instance, at, input)?;
+        if let Some((var, position)) = self.previous_position.zip(input.get::<Option<i64>>()?) {
+            input.possible(
+                (0..=self.playheads[0].course.length).contains(&position),
+                "a position",
+            )?;
+            instance.set(at, var, position);
+        }
+        Ok(())
+    }
+
+    /// Each playhead keeps its fraction of the way, from the old one of its loop mode or the first.
+    pub(super) fn migrate(
+        &self,
+        node: &impl Leaf,
+        migration: &mut Migration<'_>,
+        at: Address,
+        old: Address,
+    ) {
+        let Some(before) = migration.old.node(old).as_leaf() else { return };
+        self.blend.migrate(migration, at, before.blend, old);
+        for var in &self.playheads {
+            let same_mode = before.playheads.iter().find(|it| it.course.mode == var.course.mode);
+            let old_var = same_mode.unwrap_or(&before.playheads[0]);
+            let mut head = old_var.get(&migration.old, old);
+            if let Some(previous) = self.previous_position {
+                let position = before.previous_position.map(|var| migration.old.get(old, var));
+                let position = position.unwrap_or(head.playhead.position(old_var.course));
+                migration.new.set(
+                    at,
+                    previous,
+                    refit(position, [old_var.course.length, var.course.length]),
+                );
+            }
+            head.playhead = head.playhead.moved(old_var.course, var.course);
+            self.restore(node, &mut migration.new, at, var, head);
+        }
+    }
+}
+
+/// Whether every step of a clip needs an interval: it turns the root, or drives sub-animations.
+pub(super) fn always_needs_interval(clip: &Clip) -> bool {
+    clip.has_root_motion() && !clip.only_slides() || clip.has_children()
+}

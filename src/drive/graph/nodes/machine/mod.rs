@@ -1,0 +1,463 @@
+//! State machines: choosing a transition, and entering its state.
+//!
+//! An ordered machine takes the first exit whose [`conditions`] hold, and can interrupt a [`fade`].
+//! A routed one also follows the game's commands along a [`route`].
+
+mod conditions;
+mod expression;
+mod fade;
+mod migration;
+mod route;
+mod saving;
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::Time;
+use throng_formats::graphs::{self, Entry, Machine, Op, Routing, Transition, Wait};
+use throng_formats::limits::MAX_FADING;
+
+pub(crate) use self::conditions::{ConditionCache, ConditionTable};
+use self::fade::Outgoing;
+use self::migration::MachineMigration;
+pub(crate) use self::route::Command;
+use self::route::Router;
+use super::{Branch, Node};
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::saving::Migration;
+use crate::drive::graph::scheduler::Work;
+use crate::drive::graph::seek::SeekTarget;
+use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::timing::{End, Timing};
+use crate::error::Result;
+use crate::ids::OptionalIndex;
+use crate::plan::{ChangeCause, Contribution, SampleList};
+use crate::save::{Reader, Writer};
+
+/// The current visit, and those that can be fading out.
+pub(crate) const MAX_VISITS: usize = MAX_FADING + 1;
+
+pub(crate) struct MachineNode {
+    machine: Machine,
+    /// `None` for an ordered machine.
+    router: Option<Router>,
+    /// `None` if no transition fades.
+    outgoing: Option<Var<Outgoing>>,
+    pub(crate) visits: VisitBlocks,
+}
+
+/// A machine's first variable.
+const CURRENT: Var<Current> = Var::at(0);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Current {
+    /// The current state, XORed with the initial one so that zeroed memory is a new machine.
+    state: u16,
+    /// The transition that is fading in, until the step after its fade ends.
+    fade: OptionalIndex,
+    elapsed: u32,
+}
+
+/// The blocks that a machine's visits take in turn: the current one, then those that fade out.
+#[derive(Clone, Copy)]
+pub(crate) struct VisitBlocks {
+    pub(crate) first: u32,
+    pub(crate) words: u32,
+}
+
+impl VisitBlocks {
+    #[inline(always)]
+    pub(crate) fn offset(self, visit: u32) -> u32 {
+        self.first + visit * self.words
+    }
+}
+
+/// How a machine uses a node that is one of its states.
+#[derive(Clone, Copy)]
+pub(crate) struct StateUse {
+    pub(crate) index: u16,
+    /// Whether its memory must outlast a visit: it can be resumed, or has logic in it.
+    pub(crate) has_own_block: bool,
+    /// Whether a transition waits for it to pass a phase.
+    pub(super) has_phase_wait: bool,
+}
+
+impl StateUse {
+    /// One for each node of a graph, or `None` if the node is not a state.
+    pub(crate) fn of_nodes(graph: &graphs::Graph) -> Vec<Option<Self>> {
+        let (has_logic, mut is_resumed) = (graph.have_logic(), vec![false; graph.states.len()]);
+        for transition in graph.transitions.iter().filter(|it| it.entry == Entry::Resume) {
+            is_resumed[usize::from(transition.to)] = true;
+        }
+        let waits_for_phase = |exits: &[u16]| {
+            exits
+                .iter()
+                .any(|&exit| matches!(graph.transitions[usize::from(exit)].wait, Wait::Phase(_)))
+        };
+        let mut uses = vec![None; graph.nodes.len()];
+        for node in &graph.nodes {
+            let Op::Machine(machine) = &node.op else { continue };
+            let all_wait = waits_for_phase(&machine.any_exits);
+            for index in machine.states() {
+                let state = &graph.states[index];
+                let Some(node) = state.node.map(usize::from) else { continue };
+                uses[node] = Some(Self {
+                    index: index as u16,
+                    has_own_block: has_logic[node] || is_resumed[index],
+                    has_phase_wait: all_wait || waits_for_phase(&state.exits),
+                });
+            }
+        }
+        uses
+    }
+}
+
+impl MachineNode {
+    pub(super) fn new(machine: &Machine, builder: &mut NodeBuilder<'_>) -> Self {
+        builder.var::<Current>();
+        let router = machine.routing.map(|routing| Router::new(routing, builder));
+        let fading = builder.graph.max_fading(machine) as u32;
+        let outgoing = (fading > 0).then(|| builder.var());
+        Self { machine: machine.clone(), router, outgoing, visits: builder.visits(1 + fading) }
+    }
+
+    pub(crate) fn states(&self) -> Range<usize> {
+        self.machine.states()
+    }
+
+    pub(crate) fn is_routed(&self) -> bool {
+        self.router.is_some()
+    }
+
+    /// The state that the machine is in, or is fading into.
+    #[inline(always)]
+    fn state(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> u16 {
+        instance.get(at, CURRENT).state ^ self.machine.initial
+    }
+
+    /// Sets the state, and the transition that fades it in from now.
+    fn set_state(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        state: u16,
+        fade: Option<u16>,
+    ) {
+        let (state, fade) = (state ^ self.machine.initial, OptionalIndex::new(fade));
+        instance.set(at, CURRENT, Current { state, fade, elapsed: 0 });
+    }
+
+    /// The address of a state's node. The current `visit` is 0, and those fading out count from 1.
+    /// `Start` and `End` have none.
+    #[inline(always)]
+    pub(crate) fn visit(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        state: u16,
+        visit: u32,
+    ) -> Option<Address> {
+        let node = instance.state(state).node?;
+        let offset = instance.layout(node).offset.unwrap_or(self.visits.offset(visit));
+        Some(Address { node, word: at.word + offset })
+    }
+
+    /// The state whose pose the machine shows: the current one, or one that stands in for it.
+    #[inline(always)]
+    fn shown_state(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Option<u16> {
+        let state = self.state(instance, at);
+        match instance.state(state).node {
+            Some(_) => Some(state),
+            None => self.router.as_ref()?.stand_in(instance, at, state),
+        }
+    }
+
+    #[inline(always)]
+    fn shown(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Option<Address> {
+        self.visit(instance, at, self.shown_state(instance, at)?, 0)
+    }
+
+    /// The one node that makes the machine's pose, unless it is in a fade.
+    #[inline(always)]
+    pub(crate) fn sole_input(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+    ) -> Option<Address> {
+        let current = instance.get(at, CURRENT);
+        let visit = instance.compiled.conditions.visit(current.state ^ self.machine.initial, at);
+        visit.filter(|_| current.fade == OptionalIndex::NONE)
+    }
+
+    /// The first transition that leaves `state` unprompted now. If `forced`, none waits.
+    #[inline(always)]
+    fn first_exit(
+        &self,
+        instance: &InstanceMut<'_>,
+        task: &Task,
+        state: u16,
+        forced: bool,
+        conditions: &mut ConditionCache,
+    ) -> Option<u16> {
+        if !(forced || conditions.may_leave(instance, task, state)) {
+            return None;
+        }
+        let first_of = |exits: &[u16], to_itself: bool| {
+            exits.iter().copied().find(|&exit| {
+                let transition = instance.transition(exit);
+                (to_itself || transition.to != state)
+                    && instance.meets(transition)
+                    && (forced
+                        || wait_is_over(
+                            instance,
+                            task,
+                            transition,
+                            self.visit(instance, task.at, state, 0),
+                        ))
+            })
+        };
+        let [shared, own] =
+            conditions.exits_worth_trying(instance, &self.machine, task.at.node, state);
+        let (shared, own) = (first_of(shared, self.machine.self_transitions), first_of(own, true));
+        shared.into_iter().chain(own).min()
+    }
+
+    /// The step of an ordered machine.
+    #[inline(always)]
+    fn take_first_exit(&self, instance: &mut InstanceMut<'_>, task: &Task, work: &mut Work<'_>) {
+        let state = self.state(instance, task.at);
+        if let Some(exit) = self.first_exit(instance, task, state, false, work.conditions) {
+            instance.consume_triggers(instance.transition(exit), work);
+            self.take(instance, task.at, exit, ChangeCause::Auto, work);
+        }
+        if let Some(request) = self.machine.request.filter(|&it| instance.parameter(it) != 0.0) {
+            work.consume(instance, request);
+        }
+    }
+
+    /// Begins a transition.
+    #[inline(never)]
+    fn take(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        index: u16,
+        cause: ChangeCause,
+        work: &mut Work<'_>,
+    ) {
+        let (transition, from) = (instance.transition(index), self.state(instance, at));
+        work.record_transition(instance, [from, transition.to], Some(index), cause);
+        let source = self.visit(instance, at, from, 0);
+        let fade = (source.is_some() && transition.fade() > Time::ZERO).then_some(index);
+        let Some(destination) = self.visit(instance, at, transition.to, 0) else {
+            if transition.to == self.machine.initial {
+                return self.cut_to(instance, at, transition.to);
+            }
+            return self.set_state(instance, at, transition.to, fade);
+        };
+
+        let target = source
+            .and_then(|source| SeekTarget::on_entry(transition.entry, || instance.timing(source)));
+        if fade.is_some() {
+            self.fade_out_all(instance, at);
+        }
+        self.set_state(instance, at, transition.to, fade);
+        match transition.entry {
+            Entry::Resume => instance.seek(destination, SeekTarget::Unchanged),
+            _ => instance.restart(destination),
+        }
+        if let Some(target) = target {
+            instance.seek(destination, target);
+        }
+    }
+
+    /// Puts the machine at the beginning of a state, with nothing fading.
+    fn cut_to(&self, instance: &mut InstanceMut<'_>, at: Address, state: u16) {
+        self.set_state(instance, at, state, None);
+        if let Some(shown) = self.shown(instance, at) {
+            instance.restart(shown);
+        }
+    }
+}
+
+/// Whether a transition's source has got as far as the transition waits for.
+#[inline(always)]
+fn wait_is_over(
+    instance: &InstanceMut<'_>,
+    task: &Task,
+    transition: &Transition,
+    source: Option<Address>,
+) -> bool {
+    match (transition.wait, source) {
+        (Wait::Nothing, _) | (_, None) => true,
+        (Wait::Phase(phase), Some(source)) => instance.has_reached(source, phase),
+        (Wait::End { break_loop }, Some(source)) => {
+            let remaining = instance.timing(source).remaining(task.is(Flags::REVERSED), break_loop);
+            remaining.is_some_and(|remaining| remaining <= transition.fade().units())
+        }
+    }
+}
+
+impl Branch for MachineNode {
+    const IS_OFTEN_IDLE: bool = true;
+
+    #[inline(always)]
+    fn pass_through(
+        &self,
+        instance: &InstanceMut<'_>,
+        task: &Task,
+        conditions: &mut ConditionCache,
+    ) -> Option<Address> {
+        let input = self.sole_input(instance, task.at)?;
+        let is_busy = conditions.may_leave(instance, task, self.state(instance, task.at))
+            || self.router.as_ref().is_some_and(|router| router.is_busy(instance, task.at))
+            || self.machine.request.is_some_and(|request| instance.parameter(request) != 0.0);
+        (!is_busy).then_some(input)
+    }
+
+    #[inline(never)]
+    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
+        self.drop_finished_fade(instance, task.at);
+        match &self.router {
+            None => self.take_first_exit(instance, &task, work),
+            Some(router) => {
+                if !self.follow_route(router, instance, &task, work) {
+                    return work.tasks.push_done(task);
+                }
+            }
+        }
+        if instance.get(task.at, CURRENT).fade != OptionalIndex::NONE {
+            self.step_fade(instance, task, work);
+        } else if let Some(shown) = self.shown(instance, task.at) {
+            work.tasks.push(instance, task.to(shown, task.part));
+        }
+    }
+}
+
+impl Node for MachineNode {
+    #[inline]
+    fn list(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        part: Contribution,
+        samples: &mut SampleList<'_>,
+    ) {
+        if let Some(input) = self.sole_input(instance, at) {
+            return instance.list(input, part, samples);
+        }
+        for visit in self.weighted_visits(instance, at).merged().filter(|it| it.weight != 0.0) {
+            instance.list(visit.at, part.times(visit.weight), samples);
+        }
+    }
+
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+        let timing =
+            self.shown(instance, at).map_or(Timing::NOWHERE, |shown| instance.timing(shown));
+        let Some(Routing { end, nested, .. }) = self.machine.routing else { return timing };
+        let current = self.state(instance, at);
+        let state = instance.state(current);
+        if current == end {
+            let left = instance.get(at, CURRENT).fade_left(instance);
+            Timing { end: End::After(left), rate: 1.0, ..timing }
+        } else if nested && state.node.is_some() && state.ways.is_empty() {
+            timing
+        } else {
+            Timing { end: End::Never, ..timing }
+        }
+    }
+
+    fn is_running(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
+        let state = self.state(instance, at);
+        self.router.as_ref().is_none_or(|it| state != it.routing.end && !it.is_halted(instance, at))
+    }
+
+    /// A machine may be set to keep its state, and then restarts only that.
+    fn restart(&self, instance: &mut InstanceMut<'_>, at: Address) {
+        let current = self.state(instance, at);
+        self.drop_route(instance, at);
+        if self.machine.keeps_state && instance.state(current).node.is_some() {
+            return self.cut_to(instance, at, current);
+        }
+        self.set_state(instance, at, self.machine.initial, None);
+        instance.zero_words(at.word + self.visits.first, self.visits.words);
+        instance.inputs(at).for_each(|state| instance.restart(state));
+    }
+
+    /// A fade carries on, and so do the states that are fading out.
+    fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
+        if let Some(entrance) = self.machine.routing.and_then(|routing| routing.entrance)
+            && self.state(instance, at) == self.machine.initial
+            && !matches!(target, SeekTarget::Unchanged)
+        {
+            self.cut_to(instance, at, entrance);
+        }
+        if let Some(shown) = self.shown(instance, at) {
+            instance.seek(shown, target);
+        }
+    }
+
+    fn visited_inputs(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+    ) -> [Option<Address>; MAX_VISITS] {
+        let mut inputs = [None; _];
+        for (state, visit) in self.visited_states(instance, at) {
+            let has_visits = |input: &Address| instance.layout(input.node).offset.is_none();
+            inputs[visit as usize] = self.visit(instance, at, state, visit).filter(has_visits);
+        }
+        inputs
+    }
+
+    fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
+        self.write_variables(instance, at, out);
+    }
+
+    fn read(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        self.read_variables(instance, at, input)
+    }
+
+    fn migrate(&self, migration: &mut Migration<'_>, at: Address, old: Address, _visit: u32) {
+        if let Some(before) = migration.old.node(old).as_machine() {
+            MachineMigration { new: self, at, old: before, old_at: old }.run(migration);
+        }
+    }
+}
+
+impl<'a, W: Words> InstanceView<'a, W> {
+    /// A machine and its address, if the node is one.
+    pub(crate) fn machine(&self, node: u16) -> Option<(&'a MachineNode, Address)> {
+        Some((self.layout(node).node.as_machine()?, self.address(node)))
+    }
+
+    /// The state that a machine is in, or is fading into.
+    pub(crate) fn current_state(&self, node: u16) -> Option<u16> {
+        self.machine(node).map(|(machine, at)| machine.state(self, at))
+    }
+}
+
+impl InstanceMut<'_> {
+    /// Cuts to a state, and to the states around it. It works inwards, since entering a state
+    /// restarts the machines in it.
+    pub(crate) fn enter_state(&mut self, state: u16) {
+        let node = self.compiled.machine_of[usize::from(state)];
+        if let Some((outer, _)) = self.compiled.states_above(node).next()
+            && !self.is_in_states_above(node)
+        {
+            self.enter_state(outer);
+        }
+        if let Some((machine, at)) = self.machine(node) {
+            machine.drop_route(self, at);
+            machine.cut_to(self, at, state);
+            self.withdraw_inner_commands(node);
+        }
+    }
+}

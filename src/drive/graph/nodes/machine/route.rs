@@ -1,0 +1,383 @@
+//! Routed machines: the game's commands, and the transitions that a step makes of them.
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::graphs::Routing;
+
+use super::{CURRENT, MachineNode, wait_is_over};
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
+use crate::drive::graph::scheduler::Work;
+use crate::drive::graph::tasks::Task;
+use crate::error::{Error, Result};
+use crate::ids::OptionalIndex;
+use crate::plan::ChangeCause;
+
+/// What a routed machine has that an ordered one lacks.
+pub(crate) struct Router {
+    pub(super) routing: Routing,
+    pub(super) route: Var<Route>,
+    pub(super) pending: Var<PendingCommands>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Route {
+    /// The state that the machine is travelling to, and the next transition on the way.
+    pub(super) goal: OptionalIndex,
+    pub(super) hop: OptionalIndex,
+    /// The last state with a pose that the machine left.
+    pub(super) last: OptionalIndex,
+    pub(super) halted: u8,
+    /// Whether the coming hop is not to wait for the end of its source.
+    pub(super) forced: u8,
+}
+
+/// What the game has asked for. It waits until the machine next runs, and outlasts a restart, but
+/// not an outer machine's being sent elsewhere.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PendingCommands {
+    pub(super) start: OptionalIndex,
+    pub(super) travel: OptionalIndex,
+    pub(super) may_teleport: u8,
+    pub(super) next: u8,
+    pub(super) halt: u8,
+    /// Whether the travel only leads to a machine further in, and so need not leave its state.
+    pub(super) in_passing: u8,
+}
+
+/// Something that a game asks of a routed machine.
+#[derive(Clone, Copy)]
+pub(crate) enum Command {
+    Start(u16),
+    Travel { to: u16, may_teleport: bool },
+    Next { machine: u16 },
+    Halt { machine: u16 },
+}
+
+#[inline(always)]
+fn is_zero(value: impl Pod) -> bool {
+    bytemuck::cast::<_, u64>(value) == 0
+}
+
+impl Router {
+    pub(super) fn new(routing: Routing, builder: &mut NodeBuilder<'_>) -> Self {
+        Self { routing, route: builder.var(), pending: builder.var() }
+    }
+
+    /// The state whose pose shows at `End`, which is the last, or at `Start`, which is the one
+    /// that the machine is bound to enter.
+    #[cold]
+    pub(super) fn stand_in(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        state: u16,
+    ) -> Option<u16> {
+        if state == self.routing.end {
+            instance.get(at, self.route).last.get()
+        } else {
+            self.routing.entrance
+        }
+    }
+
+    /// Whether the machine has commands to read or a route to follow, or is halted.
+    #[inline]
+    pub(super) fn is_busy(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
+        let route = Route { last: OptionalIndex::NONE, ..instance.get(at, self.route) };
+        !(is_zero(route) & is_zero(instance.get(at, self.pending)))
+    }
+
+    pub(super) fn is_halted(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
+        instance.get(at, self.route).halted != 0
+    }
+}
+
+impl MachineNode {
+    /// The first hop of a travel: a direct transition, or else the cheapest route's.
+    pub(super) fn first_hop(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        from: u16,
+        to: u16,
+    ) -> Option<u16> {
+        let mut edges = instance.state(from).ways.iter().copied();
+        edges
+            .find(|&edge| instance.transition(edge).to == to)
+            .or(self.cheapest_hop(instance, from, to))
+    }
+
+    pub(super) fn cheapest_hop(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        from: u16,
+        to: u16,
+    ) -> Option<u16> {
+        instance.state(from).routes[usize::from(to - self.machine.first_state)]
+    }
+
+    /// The state that a routed machine will travel from, when it next reads its commands.
+    fn departure(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Option<u16> {
+        let router = self.router.as_ref()?;
+        let keeps_state = self.machine.keeps_state || instance.is_in_states_above(at.node);
+        let kept = keeps_state.then(|| self.state(instance, at));
+        let from = instance.get(at, router.pending).start.get().or(kept);
+        Some(from.filter(|&from| from != router.routing.end).unwrap_or(self.machine.initial))
+    }
+
+    /// Forgets where the machine was going, but not its commands.
+    pub(super) fn drop_route(&self, instance: &mut InstanceMut<'_>, at: Address) {
+        if let Some(router) = &self.router {
+            instance.set(at, router.route, Route::zeroed());
+        }
+    }
+
+    /// Makes this step's transitions. Returns whether the machine then plays, which it does not if
+    /// it is halted, or rests at `Start` or `End`.
+    #[inline]
+    pub(super) fn follow_route(
+        &self,
+        router: &Router,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        work: &mut Work<'_>,
+    ) -> bool {
+        let (at, mut route) = (task.at, instance.get(task.at, router.route));
+        if !is_zero(instance.get(at, router.pending)) {
+            self.obey(router, instance, at, &mut route, work);
+        }
+        if route.halted == 0 {
+            self.take_hops(instance, task, &mut route, work);
+        }
+        instance.set(at, router.route, route);
+        let has_pose = instance.state(self.state(instance, at)).node.is_some();
+        route.halted == 0 && (has_pose || instance.get(at, CURRENT).fade != OptionalIndex::NONE)
+    }
+
+    /// Carries out the pending commands.
+    #[cold]
+    fn obey(
+        &self,
+        router: &Router,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        route: &mut Route,
+        work: &mut Work<'_>,
+    ) {
+        let pending = instance.get(at, router.pending);
+        instance.set(at, router.pending, PendingCommands::zeroed());
+        if let Some(to) = pending.start.get() {
+            self.jump(instance, at, to, ChangeCause::Start, route, work);
+        }
+        if let Some(to) = pending.travel.get() {
+            let current = self.state(instance, at);
+            let from = if current == router.routing.end { self.machine.initial } else { current };
+            let stays =
+                current == to && (!self.machine.self_transitions || pending.in_passing != 0);
+            let hop = self.first_hop(instance, from, to).filter(|_| !stays);
+            // A travel that fails leaves the machine on its old route, or halted.
+            if hop.is_some() || stays {
+                let [goal, hop] = [hop.and(Some(to)), hop].map(OptionalIndex::new);
+                *route = Route { goal, hop, last: route.last, ..Route::zeroed() };
+            }
+            match hop {
+                Some(_) if from != current => self.cut_to(instance, at, from),
+                Some(_) => {}
+                None if stays => {}
+                None if from == to => self.jump(instance, at, to, ChangeCause::Travel, route, work),
+                None if pending.may_teleport != 0 => {
+                    self.jump(instance, at, to, ChangeCause::Teleport, route, work)
+                }
+                None => work.record_transition(instance, [current, to], None, ChangeCause::Stalled),
+            }
+        }
+        route.forced |= pending.next;
+        if pending.halt != 0 {
+            *route = Route { halted: 1, last: route.last, ..Route::zeroed() };
+        }
+    }
+
+    /// Goes to a state by no transition.
+    fn jump(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        to: u16,
+        cause: ChangeCause,
+        route: &mut Route,
+        work: &mut Work<'_>,
+    ) {
+        let from = self.state(instance, at);
+        work.record_transition(instance, [from, to], None, cause);
+        self.drop_route(instance, at);
+        self.cut_to(instance, at, to);
+        let last = match instance.state(from).node {
+            Some(_) => OptionalIndex::new(Some(from)),
+            None if from == to => route.last,
+            None => OptionalIndex::NONE,
+        };
+        *route = Route { last, ..Route::zeroed() };
+    }
+
+    /// Takes transitions until one has a fade or uses a trigger, or none is due.
+    #[inline]
+    fn take_hops(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        route: &mut Route,
+        work: &mut Work<'_>,
+    ) {
+        let earlier = work.notes.transitions.len();
+        while instance.get(task.at, CURRENT).fade == OptionalIndex::NONE {
+            let (state, forced) =
+                (self.state(instance, task.at), std::mem::take(&mut route.forced) != 0);
+            let source = self.visit(instance, task.at, state, 0);
+            let is_due = |&hop: &u16| {
+                forced || wait_is_over(instance, task, instance.transition(hop), source)
+            };
+            let (due, cause) = match route.hop.get() {
+                Some(hop) => (Some(hop).filter(is_due), ChangeCause::Travel),
+                None => (
+                    self.first_exit(instance, task, state, forced, work.conditions),
+                    ChangeCause::Auto,
+                ),
+            };
+            let Some(index) = due else { return };
+            let (transition, made) =
+                (instance.transition(index), &work.notes.transitions[earlier..]);
+            if made.iter().any(|made| [made.from, made.to].contains(&transition.to)) {
+                return work.record_transition(
+                    instance,
+                    [state, transition.to],
+                    Some(index),
+                    ChangeCause::Stalled,
+                );
+            }
+
+            let used_trigger =
+                cause == ChangeCause::Auto && instance.consume_triggers(transition, work);
+            self.take(
+                instance,
+                task.at,
+                index,
+                if forced { ChangeCause::Next } else { cause },
+                work,
+            );
+            let goal = route.goal.get().filter(|&goal| goal != transition.to);
+            let hop = goal.and_then(|goal| self.cheapest_hop(instance, transition.to, goal));
+            [route.goal, route.hop, route.last] =
+                [goal, hop, source.and(Some(state))].map(OptionalIndex::new);
+            if used_trigger {
+                return;
+            }
+        }
+    }
+}
+
+impl<'a, W: Words> InstanceView<'a, W> {
+    /// A routed machine's router and address, if the node is one.
+    fn router(&self, node: u16) -> Option<(&'a Router, Address)> {
+        self.machine(node).and_then(|(machine, at)| Some((machine.router.as_ref()?, at)))
+    }
+
+    /// Whether every machine around a node is in the state that leads to it.
+    pub(super) fn is_in_states_above(&self, node: u16) -> bool {
+        self.compiled
+            .states_above(node)
+            .all(|(state, outer)| self.current_state(outer) == Some(state))
+    }
+
+    /// The state of a `group`, which is entered at `entrance`, that a travel to it can stay in.
+    pub(crate) fn state_within(&self, group: usize, entrance: u16) -> Option<u16> {
+        let (machine, at) = self.machine(self.compiled.machine_of[usize::from(entrance)])?;
+        let from = machine.departure(self, at).filter(|_| !machine.machine.self_transitions)?;
+        let (path, _) = self.graph.groups.get(group)?;
+        self.state(from).path.strip_prefix(path.as_str())?.starts_with('/').then_some(from)
+    }
+
+    fn check_route(&self, node: u16, to: u16) -> Result<()> {
+        let Some((machine, at)) = self.machine(node) else { return Ok(()) };
+        let Some(from) = machine.departure(self, at) else { return Ok(()) };
+        if from == to
+            || machine.state(self, at) == to
+            || machine.first_hop(self, from, to).is_some()
+        {
+            return Ok(());
+        }
+        let [from, to] = [from, to].map(|state| self.state(state).path.clone());
+        Err(Error::NoRoute { from, to })
+    }
+}
+
+impl InstanceMut<'_> {
+    /// Leaves a command for a machine. One for a state of an inner machine is also one for the
+    /// machines around it.
+    pub(crate) fn command(&mut self, command: Command) -> Result<()> {
+        let (node, state) = match command {
+            Command::Start(state) | Command::Travel { to: state, .. } => {
+                (self.compiled.machine_of[usize::from(state)], Some(state))
+            }
+            Command::Next { machine } | Command::Halt { machine } => (machine, None),
+        };
+        if self.router(node).is_none() {
+            return Err(Error::Mismatch(
+                "only a routed machine takes orders; others follow their parameters",
+            ));
+        }
+        let outer = self.compiled.states_above(node).filter(|_| state.is_some());
+        let all = [(state.unwrap_or(0), node)].into_iter().chain(outer);
+        if let Command::Travel { may_teleport: false, .. } = command {
+            all.clone().try_for_each(|(state, machine)| self.check_route(machine, state))?;
+        }
+        for (state, machine) in all {
+            let Some((router, at)) = self.router(machine) else { continue };
+            let (old, none, in_passing) =
+                (self.get(at, router.pending), PendingCommands::zeroed(), machine != node);
+            let is_there = in_passing && self.current_state(machine) == Some(state);
+            let state = OptionalIndex::new(Some(state));
+            let travel = |may_teleport: bool| PendingCommands {
+                travel: state,
+                may_teleport: may_teleport.into(),
+                in_passing: in_passing.into(),
+                ..none
+            };
+            let new = match command {
+                Command::Start(_) if is_there => travel(true),
+                Command::Start(_) => PendingCommands { start: state, ..none },
+                Command::Travel { may_teleport, .. } => {
+                    PendingCommands { start: old.start, ..travel(may_teleport) }
+                }
+                Command::Next { .. } => PendingCommands { next: 1, ..old },
+                Command::Halt { .. } => PendingCommands { halt: 1, start: old.start, ..none },
+            };
+            self.set(at, router.pending, new);
+            if !matches!(command, Command::Next { .. }) {
+                self.withdraw_inner_commands(machine);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back the starts and travels that wait in states which a machine is neither in nor
+    /// sent to. They would otherwise be carried out whenever it next happened to go there.
+    pub(super) fn withdraw_inner_commands(&mut self, outer: u16) {
+        let Some((router, at)) = self.router(outer) else { return };
+        let PendingCommands { start, travel, .. } = self.get(at, router.pending);
+        let (compiled, kept) =
+            (self.compiled, [start.get().or(self.current_state(outer)), travel.get()]);
+        let is_left = |(state, machine)| machine == outer && !kept.contains(&Some(state));
+        for &inner in &compiled.inner_routed {
+            if let Some((router, at)) = self.router(inner)
+                && compiled.states_above(inner).any(is_left)
+            {
+                let PendingCommands { next, halt, .. } = self.get(at, router.pending);
+                self.set(
+                    at,
+                    router.pending,
+                    PendingCommands { next, halt, ..PendingCommands::zeroed() },
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,349 @@
+//! The kinds of node. Each has a file that holds its variables, step, samples, timing, save and
+//! migration.
+//!
+//! To add one, implement [`Node`] and [`Branch`] or [`Leaf`] in a new file, list it in `nodes!`
+//! below, and build it in [`AnyNode::new`].
+
+mod clip;
+mod cycle;
+mod fast_path;
+mod latch;
+mod leaf;
+mod machine;
+mod mix;
+mod one_shot;
+mod space;
+mod time_scale;
+mod time_seek;
+
+use throng_formats::graphs::{Op, Transition};
+
+use self::clip::ClipNode;
+use self::cycle::CycleNode;
+use self::leaf::LeafState;
+pub(crate) use self::machine::{Command, ConditionCache, ConditionTable, StateUse, VisitBlocks};
+use self::machine::{MAX_VISITS, MachineNode};
+use self::mix::MixNode;
+use self::one_shot::OneShotNode;
+use self::space::SpaceNode;
+use self::time_scale::TimeScaleNode;
+use self::time_seek::TimeSeekNode;
+use super::compile::NodeBuilder;
+use super::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
+use super::saving::Migration;
+use super::scheduler::{Work, run_queue};
+use super::seek::SeekTarget;
+use super::tasks::Task;
+use super::timing::Timing;
+use crate::error::Result;
+use crate::plan::{Contribution, Origin, Plan, SampleList, Slide};
+use crate::save::{Reader, Writer};
+
+/// What every kind of node does. `at` is always the node's own address.
+pub(crate) trait Node {
+    /// Lists the samples beneath the node, with the weights that the last step gave them.
+    fn list(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        part: Contribution,
+        samples: &mut SampleList<'_>,
+    );
+
+    /// Where the node is in time, which is where its heaviest input is.
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a>;
+
+    /// Whether a machine or a one-shot has more to play.
+    fn is_running(&self, _instance: &InstanceView<'_, impl Words>, _at: Address) -> bool {
+        false
+    }
+
+    /// Puts the node and all beneath it in their initial state.
+    fn restart(&self, instance: &mut InstanceMut<'_>, at: Address) {
+        instance.zero_words(at.word, instance.layout(at.node).own_words);
+        instance.inputs(at).for_each(|input| instance.restart(input));
+    }
+
+    /// Moves every clip that the node is playing or has frozen, with no events or root motion.
+    fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
+        instance.inputs(at).for_each(|input| instance.seek(input, target));
+    }
+
+    /// The inputs that are in use and have no block of their own: a machine's, by visit.
+    fn visited_inputs(
+        &self,
+        _instance: &InstanceView<'_, impl Words>,
+        _at: Address,
+    ) -> [Option<Address>; MAX_VISITS] {
+        [None; _]
+    }
+
+    /// Saves the node's own variables.
+    fn write(&self, _instance: &InstanceRef<'_>, _at: Address, _out: &mut Writer<'_>) {}
+
+    /// Loads the node's own variables into zeroed memory, and checks all that a step will trust.
+    fn read(
+        &self,
+        _instance: &mut InstanceMut<'_>,
+        _at: Address,
+        _input: &mut Reader<'_>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// After a reload, copies the variables of the `old` graph's node of the same path and kind.
+    fn migrate_variables(&self, _migration: &mut Migration<'_>, _at: Address, _old: Address) {}
+
+    /// Migrates the node and all beneath it. `visit` is the old visit that it is to be taken from.
+    fn migrate(&self, migration: &mut Migration<'_>, at: Address, old: Address, visit: u32) {
+        self.migrate_variables(migration, at, old);
+        migration.migrate_inputs(at, visit);
+    }
+}
+
+/// A node that shares out weight and time among its inputs.
+pub(crate) trait Branch: Node {
+    /// Whether [`pass_through`](Self::pass_through) is worth trying first.
+    const IS_OFTEN_IDLE: bool = false;
+
+    /// The input that gets the task as it is, if the node has nothing else to do in this step.
+    fn pass_through(
+        &self,
+        _instance: &InstanceMut<'_>,
+        _task: &Task,
+        _conditions: &mut ConditionCache,
+    ) -> Option<Address> {
+        None
+    }
+
+    /// Takes the node's decisions, and pushes a task for each input that is to run.
+    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>);
+}
+
+/// A node that plays clips.
+pub(crate) trait Leaf: Node {
+    /// Takes a step whose rate may vary by the [fast path](fast_path). Returns whether it could.
+    fn try_fast_path(
+        &self,
+        _instance: &mut InstanceMut<'_>,
+        _task: &Task,
+        _slides: &mut Vec<Slide>,
+    ) -> bool {
+        false
+    }
+
+    /// Takes any step, and writes the plan.
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>);
+
+    /// How far the fast path can go from a position: short of the next key or seam.
+    fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64;
+
+    /// The lowest position at which a transition's wait may be over, while playing forwards.
+    fn wait_ends_from(&self, transition: &Transition) -> i64;
+
+    /// Whether the leaf is at or past a phase, or passed it in its last step.
+    fn has_reached(
+        &self,
+        _instance: &InstanceView<'_, impl Words>,
+        _at: Address,
+        _phase: i64,
+    ) -> bool {
+        false
+    }
+}
+
+/// Defines [`AnyNode`], and all that chooses by its kind. Branches run in the order listed.
+macro_rules! nodes {
+    (branches: $($branch:ident($branch_type:ty)),+; leaves: $($leaf:ident($leaf_type:ty)),+;) => {
+        /// A node of any kind.
+        #[repr(u8)]
+        pub(crate) enum AnyNode {
+            $($branch($branch_type),)+
+            $($leaf($leaf_type),)+
+        }
+
+        /// The queue that a node's tasks wait in.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Queue {
+            $($branch,)+
+            /// Leaves whose rate never changes.
+            Steady,
+            /// Steady leaves that slide the root. Keeping them apart spares an unpredictable branch.
+            Sliding,
+            /// All other leaves.
+            Varying,
+        }
+
+        impl AnyNode {
+            pub(super) fn queue(&self) -> Queue {
+                match self {
+                    $(Self::$branch(_) => Queue::$branch,)+
+                    $(Self::$leaf(node) => node.leaf.fast_path.queue(),)+
+                }
+            }
+
+            #[inline(always)]
+            pub(super) fn as_leaf(&self) -> Option<&LeafState> {
+                match self {
+                    $(Self::$leaf(node) => Some(&node.leaf),)+
+                    _ => None,
+                }
+            }
+        }
+
+        /// Runs the tasks that wait for each kind of branch, once.
+        #[inline(always)]
+        pub(super) fn run_branches(instance: &mut InstanceMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
+            $(run_queue(Queue::$branch, instance, waiting, work, |node| match node {
+                AnyNode::$branch(node) => Some(node),
+                _ => None,
+            });)+
+        }
+
+        /// Evaluates `$body` with `$node` as the node's own type.
+        macro_rules! with_node {
+            ($any:expr, |$node:ident| $body:expr) => {
+                match $any {
+                    $(AnyNode::$branch($node) => $body,)+
+                    $(AnyNode::$leaf($node) => $body,)+
+                }
+            };
+        }
+
+        /// Evaluates `$body` with `$node` as the leaf's own type, or for a branch `$otherwise`.
+        macro_rules! with_leaf {
+            ($any:expr, |$node:ident| $body:expr, $otherwise:expr) => {
+                match $any {
+                    $(AnyNode::$leaf($node) => $body,)+
+                    _ => $otherwise,
+                }
+            };
+        }
+    };
+}
+
+nodes! {
+    branches:
+        Machine(MachineNode),
+        OneShot(OneShotNode),
+        Mix(MixNode),
+        Space(SpaceNode),
+        TimeScale(TimeScaleNode),
+        TimeSeek(TimeSeekNode);
+    leaves:
+        Clip(ClipNode),
+        Cycle(CycleNode);
+}
+
+impl Queue {
+    pub(super) const BRANCHES: usize = Self::Steady as usize;
+    pub(super) const COUNT: usize = Self::Varying as usize + 1;
+}
+
+impl AnyNode {
+    pub(super) fn new(op: &Op, builder: &mut NodeBuilder<'_>) -> Self {
+        match *op {
+            Op::Machine(ref machine) => Self::Machine(MachineNode::new(machine, builder)),
+            Op::OneShot(ref shot) => Self::OneShot(OneShotNode::new(shot, builder)),
+            Op::Mix(ref mix) => Self::Mix(MixNode::new(mix, builder)),
+            Op::Space(ref space) => Self::Space(SpaceNode::new(space, builder)),
+            Op::TimeScale { input, scale } => {
+                Self::TimeScale(TimeScaleNode::new(input, scale, builder))
+            }
+            Op::TimeSeek { input, request } => Self::TimeSeek(TimeSeekNode { input, request }),
+            Op::Clip(ref clip) => Self::Clip(ClipNode::new(clip, builder)),
+            Op::Cycle(ref cycle) => Self::Cycle(CycleNode::new(cycle, builder)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn as_machine(&self) -> Option<&MachineNode> {
+        if let Self::Machine(machine) = self { Some(machine) } else { None }
+    }
+
+    fn wait_ends_from(&self, transition: &Transition) -> i64 {
+        with_leaf!(self, |leaf| leaf.wait_ends_from(transition), i64::MIN)
+    }
+}
+
+/// The methods of [`Node`] and [`Leaf`] that only read, for a node of any kind.
+impl<'a, W: Words> InstanceView<'a, W> {
+    #[inline(always)]
+    pub(super) fn list(&self, at: Address, part: Contribution, samples: &mut SampleList<'_>) {
+        match self.node(at).as_leaf().and_then(|leaf| leaf.fast_path.lone_clip_time(self, at)) {
+            Some((clip, time)) => samples.push(clip, time, part.from(Origin::node(at.node))),
+            None => self.list_any(at, part, samples),
+        }
+    }
+
+    #[inline(never)]
+    fn list_any(&self, at: Address, part: Contribution, samples: &mut SampleList<'_>) {
+        with_node!(self.node(at), |node| node.list(self, at, part, samples));
+    }
+
+    pub(super) fn timing(&self, at: Address) -> Timing<'a> {
+        with_node!(self.node(at), |node| node.timing(self, at))
+    }
+
+    pub(crate) fn is_running(&self, node: u16) -> bool {
+        let at = self.address(node);
+        with_node!(self.node(at), |node| node.is_running(self, at))
+    }
+
+    #[inline(always)]
+    fn has_reached(&self, at: Address, phase: i64) -> bool {
+        with_leaf!(self.node(at), |leaf| leaf.has_reached(self, at, phase), false)
+    }
+
+    /// The inputs whose memory means something, each with its visit. The rest is left over from
+    /// visits that have ended, and is written before it is next read.
+    pub(super) fn live_inputs(
+        &self,
+        at: Address,
+    ) -> impl Iterator<Item = (Address, u32)> + use<'a, W> {
+        let visited = with_node!(self.node(at), |node| node.visited_inputs(self, at));
+        let visited = visited.into_iter().zip(0..).filter_map(|(at, visit)| Some((at?, visit)));
+        visited.chain(self.inputs(at).map(|input| (input, 0)))
+    }
+}
+
+impl InstanceRef<'_> {
+    /// Saves a node and all beneath it.
+    pub(super) fn write_node(&self, at: Address, out: &mut Writer<'_>) {
+        with_node!(self.node(at), |node| node.write(self, at, out));
+        self.live_inputs(at).for_each(|(input, _)| self.write_node(input, out));
+    }
+}
+
+/// The methods of [`Node`] and [`Leaf`] that change an instance, for a node of any kind.
+impl InstanceMut<'_> {
+    pub(super) fn restart(&mut self, at: Address) {
+        with_node!(self.node(at), |node| node.restart(self, at));
+    }
+
+    pub(super) fn seek(&mut self, at: Address, target: SeekTarget) {
+        with_node!(self.node(at), |node| node.seek(self, at, target));
+    }
+
+    #[inline(always)]
+    pub(super) fn try_fast_path(&mut self, task: &Task, slides: &mut Vec<Slide>) -> bool {
+        with_leaf!(self.node(task.at), |leaf| leaf.try_fast_path(self, task, slides), false)
+    }
+
+    #[inline(always)]
+    pub(super) fn play(&mut self, task: &Task, plan: &mut Plan<'_>) {
+        with_leaf!(self.node(task.at), |leaf| leaf.play(self, task, plan), ());
+    }
+
+    /// Loads a node and all beneath it.
+    pub(super) fn read_node(&mut self, at: Address, input: &mut Reader<'_>) -> Result<()> {
+        with_node!(self.node(at), |node| node.read(self, at, input))?;
+        self.live_inputs(at).try_for_each(|(node, _)| self.read_node(node, input))
+    }
+}
+
+impl Migration<'_> {
+    pub(super) fn migrate_from(&mut self, at: Address, old: Address, visit: u32) {
+        with_node!(self.new.node(at), |node| node.migrate(self, at, old, visit));
+    }
+}

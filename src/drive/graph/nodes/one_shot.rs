@@ -1,0 +1,277 @@
+//! One-shots: a shot that plays over a base when it is fired.
+
+use bytemuck::{Pod, Zeroable};
+use throng_formats::Time;
+use throng_formats::graphs::{AutoRestart, OneShot};
+
+use super::machine::ConditionCache;
+use super::{AnyNode, Branch, Node};
+use crate::archive::Archive;
+use crate::drive::graph::compile::NodeBuilder;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::saving::Migration;
+use crate::drive::graph::scheduler::Work;
+use crate::drive::graph::seek::SeekTarget;
+use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::timing::Timing;
+use crate::error::Result;
+use crate::ids::NodeId;
+use crate::plan::{Contribution, Ending, Masks, SampleList};
+use crate::save::{Reader, Writer, tags};
+use crate::time::{Envelope, Ramp, Stop};
+
+/// The values of the request parameter.
+const FIRE: f32 = 1.0;
+const ABORT: f32 = 2.0;
+const FADE_OUT: f32 = 3.0;
+
+pub(crate) struct OneShotNode {
+    settings: OneShot,
+    shot: Var<Shot>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Shot {
+    status: Status,
+    /// Whether the last step ran backwards, and so which end the shot was heading for.
+    reversed: u16,
+    /// As the last step left it.
+    weight: f32,
+    /// The time since it was fired, or while it waits the time until it is.
+    clock: i64,
+    /// While it is stopping: the weight that it had, and the time since.
+    stopped_from: f32,
+    stopped_for: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+struct Status(u16);
+
+impl Status {
+    const OFF: Self = Self(0);
+    /// Waiting to restart by itself.
+    const WAITING: Self = Self(1);
+    const RUNNING: Self = Self(2);
+    /// Fading out on request.
+    const STOPPING: Self = Self(3);
+}
+
+tags! {
+    Status: Self::OFF, Self::WAITING, Self::RUNNING, Self::STOPPING;
+}
+
+impl Shot {
+    #[inline(always)]
+    fn is_playing(&self) -> bool {
+        self.status == Status::RUNNING || self.status == Status::STOPPING
+    }
+}
+
+impl OneShotNode {
+    pub(super) fn new(settings: &OneShot, builder: &mut NodeBuilder<'_>) -> Self {
+        builder.needs.filters += usize::from(settings.filter.is_some());
+        builder.needs.seed |= settings.auto_restart.is_some_and(|wait| wait.extra > Time::ZERO);
+        Self { settings: settings.clone(), shot: builder.var() }
+    }
+
+    /// What the base gets of the node's `part`, if it gets anything.
+    #[inline(always)]
+    fn base_share(
+        &self,
+        archive: &Archive,
+        shot: &Shot,
+        part: Contribution,
+        masks: &mut Masks,
+    ) -> Option<Contribution> {
+        let taken = if self.settings.additive { 0.0 } else { shot.weight };
+        part.beneath(taken, archive.stored_filter(self.settings.filter), masks)
+    }
+
+    #[inline(always)]
+    fn as_overlay(&self, part: Contribution, masks: &mut Masks) -> Contribution {
+        let OneShot { filter, additive, shot, .. } = self.settings;
+        part.overlaid(filter, additive.then_some(shot), masks)
+    }
+
+    fn is_over(&self, instance: &InstanceView<'_, impl Words>, at: Address, shot: &Shot) -> bool {
+        let has_faded = i64::from(shot.stopped_for) >= self.settings.fade_out.duration.units();
+        let timing = instance.timing(instance.input(at, self.settings.shot));
+        shot.status == Status::STOPPING && has_faded
+            || timing.remaining(shot.reversed != 0, self.settings.break_loop) == Some(0)
+    }
+
+    /// Ends a shot that has played out, and obeys the request.
+    fn decide(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        task: &Task,
+        shot: &mut Shot,
+        request: f32,
+        work: &mut Work<'_>,
+    ) {
+        let OneShot { auto_restart, ref fade_out, .. } = self.settings;
+        if request != 0.0 {
+            work.consume(instance, self.settings.request);
+        }
+        if shot.is_playing() {
+            let is_over = self.is_over(instance, task.at, shot);
+            let ends = is_over || request == FADE_OUT && fade_out.duration == Time::ZERO;
+            if (ends || request == ABORT) && task.is(Flags::REPORTS_ENDS) {
+                let interrupted = !is_over || shot.status == Status::STOPPING;
+                let node =
+                    NodeId::new(instance.archive.fingerprint(), instance.graph_index, task.at.node);
+                work.notes.end(instance.slot, Ending::OneShot { node, interrupted });
+            }
+            if ends {
+                shot.status = if auto_restart.is_some() { Status::WAITING } else { Status::OFF };
+                shot.clock = auto_restart.map_or(0, |restart| draw_wait(instance, restart));
+            }
+        }
+        if request == ABORT {
+            shot.status = Status::OFF;
+        } else if request == FIRE || shot.status == Status::WAITING && shot.clock <= 0 {
+            shot.clock = if shot.is_playing() { shot.clock } else { 0 };
+            shot.status = Status::RUNNING;
+            instance.restart(instance.input(task.at, self.settings.shot));
+        } else if request == FADE_OUT && shot.status == Status::RUNNING {
+            (shot.status, shot.stopped_from, shot.stopped_for) = (Status::STOPPING, shot.weight, 0);
+        } else if shot.status == Status::WAITING {
+            shot.clock -= task.dt.units().abs();
+        }
+    }
+
+    /// Moves the shot's clocks on. Returns the weight that it has once it has taken this step.
+    fn advance(&self, instance: &InstanceMut<'_>, task: &Task, shot: &mut Shot) -> f32 {
+        let OneShot { ref fade_in, ref fade_out, break_loop, .. } = self.settings;
+        let (dt, is_reversed) = (task.dt.units().abs(), task.is(Flags::REVERSED));
+        (shot.clock, shot.reversed) = (shot.clock.saturating_add(dt), is_reversed.into());
+
+        let timing = instance.timing(instance.input(task.at, self.settings.shot));
+        let covered = (dt as f64 * timing.rate.abs() + 0.5) as i64;
+        let remaining = timing.remaining(is_reversed, break_loop).map(|time| time - covered);
+        let mut stop = None;
+        if shot.status == Status::STOPPING {
+            let elapsed = (i64::from(shot.stopped_for) + dt).min(fade_out.duration.units());
+            shot.stopped_for = elapsed as u32;
+            stop = Some(Stop { from: shot.stopped_from, elapsed, duration: fade_out.duration });
+        }
+        let [fade_in, fade_out] =
+            [fade_in, fade_out].map(|it| Ramp { curve: &it.curve, duration: it.duration });
+        Envelope { fade_in, fade_out }.weight(shot.clock, remaining, stop)
+    }
+}
+
+fn draw_wait(instance: &mut InstanceMut<'_>, AutoRestart { delay, extra }: AutoRestart) -> i64 {
+    match extra.units() as u64 {
+        0 => delay.units(),
+        extra => delay.units() + (instance.random() % (extra + 1)) as i64,
+    }
+}
+
+impl Branch for OneShotNode {
+    const IS_OFTEN_IDLE: bool = true;
+
+    #[inline(always)]
+    fn pass_through(
+        &self,
+        instance: &InstanceMut<'_>,
+        task: &Task,
+        _conditions: &mut ConditionCache,
+    ) -> Option<Address> {
+        let is_off = instance.get(task.at, self.shot).status == Status::OFF;
+        let is_idle = is_off && instance.parameter(self.settings.request) == 0.0;
+        is_idle.then(|| instance.input(task.at, self.settings.base))
+    }
+
+    #[inline]
+    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
+        let mut shot = instance.get(task.at, self.shot);
+        self.decide(instance, &task, &mut shot, instance.parameter(self.settings.request), work);
+        shot.weight =
+            if shot.is_playing() { self.advance(instance, &task, &mut shot) } else { 0.0 };
+        instance.set(task.at, self.shot, shot);
+
+        let share = self.base_share(instance.archive, &shot, task.part, work.masks);
+        if let Some(part) = share.or(self.settings.sync.then(|| task.part.times(0.0))) {
+            work.tasks.push(instance, task.to(instance.input(task.at, self.settings.base), part));
+        }
+        if shot.is_playing() {
+            let input = instance.input(task.at, self.settings.shot);
+            let overlay = task.to(input, self.as_overlay(task.part, work.masks));
+            let overlay =
+                overlay.flagged(Flags::SOUGHT, false).fading(shot.weight, shot.weight == 0.0);
+            work.tasks.push(instance, overlay);
+        }
+    }
+}
+
+impl Node for OneShotNode {
+    #[inline]
+    fn list(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        part: Contribution,
+        samples: &mut SampleList<'_>,
+    ) {
+        let shot = instance.get(at, self.shot);
+        if let Some(part) = self.base_share(instance.archive, &shot, part, samples.masks) {
+            instance.list(instance.input(at, self.settings.base), part, samples);
+        }
+        if shot.is_playing() && shot.weight != 0.0 {
+            let part = self.as_overlay(part.times(shot.weight), samples.masks);
+            instance.list(instance.input(at, self.settings.shot), part, samples);
+        }
+    }
+
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+        let OneShot { base, shot, additive, .. } = self.settings;
+        let shot_leads = !additive && instance.get(at, self.shot).weight >= 0.5;
+        instance.timing(instance.input(at, if shot_leads { shot } else { base }))
+    }
+
+    fn is_running(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
+        let shot = instance.get(at, self.shot);
+        shot.is_playing() && !self.is_over(instance, at, &shot)
+    }
+
+    /// A shot carries on where it is.
+    fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
+        instance.seek(instance.input(at, self.settings.base), target);
+    }
+
+    fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
+        let Shot { status, reversed, weight, clock, stopped_from, stopped_for } =
+            instance.get(at, self.shot);
+        out.put(status).put(reversed != 0).put(weight).put(clock);
+        out.put(stopped_from).put(stopped_for);
+    }
+
+    fn read(
+        &self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+    ) -> Result<()> {
+        let shot = Shot {
+            status: input.get()?,
+            reversed: input.get::<bool>()?.into(),
+            weight: input.within(0.0..=1.0, "a one-shot's weight")?,
+            clock: input.get()?,
+            stopped_from: input.within(0.0..=1.0, "a one-shot's weight")?,
+            stopped_for: input.get()?,
+        };
+        instance.set(at, self.shot, shot);
+        Ok(())
+    }
+
+    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
+        let AnyNode::OneShot(before) = migration.old.node(old) else { return };
+        let shot = migration.old.get(old, before.shot);
+        if shot.status != Status::WAITING || self.settings.auto_restart.is_some() {
+            migration.new.set(at, self.shot, shot);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Where a seek puts the clips beneath a node.
+
+use throng_formats::graphs::{Entry, PHASE_UNITS, Strides};
+
+use super::memory::InstanceMut;
+use super::timing::{MarkerTiming, Timing};
+use crate::time::Course;
+
+#[derive(Clone, Copy)]
+pub(crate) enum SeekTarget {
+    Time(i64),
+    /// From 0 to 1.
+    Phase(f64),
+    /// A position along a pattern of markers, or for a clip without that pattern a phase.
+    Marker {
+        pattern: u16,
+        position: i64,
+        phase: f64,
+    },
+    /// Where they are, but with their last step forgotten.
+    Unchanged,
+}
+
+impl SeekTarget {
+    /// Where a transition puts its destination, if that depends on the timing of its source.
+    pub(super) fn on_entry<'a>(entry: Entry, source: impl FnOnce() -> Timing<'a>) -> Option<Self> {
+        if matches!(entry, Entry::Restart | Entry::Resume) {
+            return None;
+        }
+        let Timing { time, phase, markers, .. } = source();
+        Some(match (entry, markers) {
+            (Entry::Time, _) => Self::Time(time),
+            (Entry::Marker, Some(MarkerTiming { group, position, .. })) => Self::Marker {
+                pattern: group.track.pattern,
+                position: position % (PHASE_UNITS * i64::from(group.track.beats)),
+                phase,
+            },
+            _ => Self::Phase(phase),
+        })
+    }
+
+    /// The position along these markers, if the target has the same pattern.
+    pub(super) fn among_markers(self, track: Option<&Strides>) -> Option<i64> {
+        let Self::Marker { pattern, position, .. } = self else { return None };
+        (track?.pattern == pattern).then_some(position)
+    }
+
+    pub(super) fn along(self, course: Course) -> Option<i64> {
+        match self {
+            Self::Time(time) => Some(time),
+            Self::Phase(phase) | Self::Marker { phase, .. } => {
+                Some((phase * course.length as f64).round() as i64)
+            }
+            Self::Unchanged => None,
+        }
+    }
+}
+
+impl InstanceMut<'_> {
+    /// Puts every clip that is playing at a phase, or if there is a `state` cuts to that first and
+    /// moves only the clips of its machine.
+    pub(crate) fn seek_phase(&mut self, state: Option<u16>, phase: f64) {
+        let mut node = 0;
+        if let Some(state) = state {
+            self.enter_state(state);
+            node = self.compiled.machine_of[usize::from(state)];
+        }
+        self.seek(self.address(node), SeekTarget::Phase(phase));
+    }
+}

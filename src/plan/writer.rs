@@ -1,0 +1,254 @@
+//! What drivers write a step's plan through.
+
+use throng_formats::Time;
+use throng_formats::clips::LoopMode;
+use throng_formats::events::EventKey;
+
+use super::contribution::{Contribution, Uncovered};
+use super::intervals::{Interval, Motion, Slide};
+use super::listing::{Listing, Sample, SampleList};
+use super::notes::{Ending, Notes};
+use crate::archive::{Archive, Track};
+use crate::ids::StateId;
+use crate::jobs::{BATCH, each};
+use crate::time::{Course, Travel, next_key};
+
+/// How an instance's step went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// The instance did not take one.
+    Idle,
+    Stepped,
+    /// A player reached an end of its clip.
+    Finished,
+}
+
+/// What an instance's step starts from.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Step {
+    /// In the instance's own time, which may run backwards.
+    pub(crate) dt: Time,
+    /// Whether that time runs backwards, even if this step takes none.
+    pub(crate) reversed: bool,
+    /// Whether it has a span open or a voice playing. These are checked against its intervals.
+    pub(crate) has_open_events: bool,
+}
+
+/// A batch's plan, being written.
+pub(crate) struct BatchPlan<'a> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) first_slot: usize,
+    pub(crate) steps: &'a [Step; BATCH],
+    /// The lanes whose samples will be read. A lane that has intervals is listed in any case.
+    pub(crate) wanted: u64,
+    /// Whether the game wants to hear of clips, one-shots and montages that end.
+    pub(crate) reports_ends: bool,
+    /// Whether any instance has a child for its sub-animations.
+    pub(crate) has_links: bool,
+    pub(crate) listing: &'a mut Listing,
+    pub(crate) slides: &'a mut Vec<Slide>,
+    pub(crate) intervals: &'a mut Vec<Interval>,
+    pub(crate) notes: &'a mut Notes,
+}
+
+/// One instance's plan, being written. [`Step`] and [`BatchPlan`] describe the fields.
+pub(crate) struct Plan<'a> {
+    pub(crate) archive: &'a Archive,
+    pub(crate) slot: usize,
+    pub(crate) dt: Time,
+    pub(crate) reversed: bool,
+    pub(crate) has_open_events: bool,
+    pub(crate) reports_ends: bool,
+    /// Whether the clips that are added drive their sub-animations.
+    pub(crate) leads: bool,
+    pub(crate) samples: SampleList<'a>,
+    slides: &'a mut Vec<Slide>,
+    intervals: &'a mut Vec<Interval>,
+    notes: &'a mut Notes,
+}
+
+impl BatchPlan<'_> {
+    /// Starts a lane's plan.
+    #[inline(always)]
+    pub(crate) fn plan(&mut self, lane: usize) -> Plan<'_> {
+        self.listing.rewrite(lane);
+        self.append(lane)
+    }
+
+    /// A lane's plan, to add to.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, lane: usize) -> Plan<'_> {
+        let Step { dt, reversed, has_open_events } = self.steps[lane];
+        Plan {
+            archive: self.archive,
+            slot: self.first_slot + lane,
+            dt,
+            reversed,
+            has_open_events,
+            reports_ends: self.reports_ends,
+            leads: self.has_links,
+            samples: self.listing.append(lane),
+            slides: self.slides,
+            intervals: self.intervals,
+            notes: self.notes,
+        }
+    }
+
+    /// Leaves of all that has been written for some `lanes` what their overlays do.
+    pub(crate) fn cover(&mut self, lanes: u64, left: &[Uncovered; BATCH]) {
+        each(lanes).for_each(|lane| self.listing.cover(lane, left[lane]));
+        for slide in self.slides.iter_mut() {
+            let left = left[slide.slot as usize - self.first_slot];
+            slide.weight *= left.weight;
+            slide.mask = left.of_mask(slide.mask, &mut self.listing.masks);
+        }
+        for interval in self.intervals.iter_mut() {
+            let lane = interval.slot - self.first_slot;
+            let left = left[lane];
+            // At an end of a fade, the weight for events only has to stay above zero.
+            interval.event_weight = match interval.weight {
+                0.0 => interval.event_weight.min(left.weight),
+                _ => interval.event_weight * left.weight,
+            };
+            interval.weight *= left.weight;
+            if left.weight == 0.0 {
+                interval.samples = [0; 2];
+            }
+            let sample =
+                interval.samples().next().and_then(|it| self.listing.layered(lane).nth(it));
+            interval.layering.mask = match sample {
+                Some((_, layering)) => layering.mask,
+                None => left.of_mask(interval.layering.mask, &mut self.listing.masks),
+            };
+        }
+    }
+}
+
+impl Plan<'_> {
+    /// Adds a clip's sample, and its interval if that can cause anything but a new pose.
+    #[inline(always)]
+    pub(crate) fn add_clip(
+        &mut self,
+        clip: u32,
+        travel: Travel,
+        motion: Motion,
+        part: Contribution,
+        event_weight: f32,
+    ) {
+        let first_sample = self.samples.len();
+        self.samples.push(clip, travel.to, part);
+        let stored = self.archive.stored_clip(clip);
+        let moves_root = stored.has_root_motion() && matches!(motion, Motion::Played { .. });
+        let slides = moves_root && travel.is_slide_of(stored);
+        if slides {
+            self.slides.push(Slide::new(self.slot, clip, [travel.from, travel.to], part));
+        }
+        let leads = self.leads && stored.has_children() && event_weight > 0.0;
+        if moves_root != slides || leads || self.may_fire(&stored.events, &travel, motion) {
+            let samples = [first_sample, self.samples.len()];
+            self.add_interval(Track::Clip(clip), travel, motion, part, event_weight, samples);
+            if leads {
+                self.notes.leading.extend(self.intervals.last());
+            }
+        }
+    }
+
+    /// Adds the interval of a state's own events, if that can cause any, ahead of its so many `clips`.
+    #[inline(always)]
+    pub(crate) fn add_state(
+        &mut self,
+        state: StateId,
+        travel: Travel,
+        motion: Motion,
+        part: Contribution,
+        event_weight: f32,
+        clips: impl FnOnce() -> usize,
+    ) {
+        let track = Track::State(state);
+        if self.may_fire(self.archive.events(track), &travel, motion) {
+            let (first, clips) = (self.samples.len(), if part.weight == 0.0 { 0 } else { clips() });
+            self.add_interval(
+                track,
+                travel,
+                motion,
+                part,
+                event_weight,
+                [first, first + clips as u16],
+            );
+        }
+    }
+
+    /// Has the samples that were listed from `first` on stand still for this step. Intervals of no
+    /// length keep their spans and voices open.
+    pub(crate) fn hold_listed(&mut self, first: u16) {
+        self.dt = Time::ZERO;
+        for index in
+            (first..self.samples.len()).take(if self.has_open_events { usize::MAX } else { 0 })
+        {
+            let (Sample { time, clip, weight }, layering) = self.samples.get(index);
+            let course = Course {
+                length: self.archive.stored_clip(clip).length.units(),
+                mode: LoopMode::None,
+            };
+            let (travel, motion) =
+                (Travel::jump(course, time.units(), time.units()), Motion::Played { first: false });
+            let part = Contribution { layering, ..Contribution::plain(weight) };
+            self.add_interval(
+                Track::Clip(clip),
+                travel,
+                motion,
+                part,
+                weight.abs(),
+                [index, index + 1],
+            );
+        }
+    }
+
+    pub(crate) fn end(&mut self, ending: Ending) {
+        self.notes.end(self.slot, ending);
+    }
+
+    /// Notes the end of a clip, if this is the step that played up to it.
+    #[cold]
+    pub(crate) fn note_clip_end(&mut self, clip: u32, travel: &Travel, motion: Motion) {
+        let Motion::Played { first } = motion else { return };
+        if travel.is_over() && (first || travel.from != travel.to) {
+            let at =
+                if travel.to == 0 { Time::ZERO } else { self.archive.stored_clip(clip).length };
+            self.end(Ending::Clip { clip, at });
+        }
+    }
+
+    /// Nearly every step stays between two keys, and so has nothing to say to the event stage.
+    #[inline(always)]
+    fn may_fire(&self, keys: &[EventKey], travel: &Travel, motion: Motion) -> bool {
+        let is_plain =
+            !self.has_open_events && travel.wraps == 0 && matches!(motion, Motion::Played { .. });
+        let (low, high) = (travel.from.min(travel.to), travel.from.max(travel.to));
+        !keys.is_empty() && (!is_plain || next_key(keys, low - 1).is_some_and(|at| at <= high))
+    }
+
+    #[inline(always)]
+    fn add_interval(
+        &mut self,
+        track: Track,
+        travel: Travel,
+        motion: Motion,
+        part: Contribution,
+        event_weight: f32,
+        samples: [u16; 2],
+    ) {
+        self.intervals.push(Interval {
+            slot: self.slot,
+            number: self.intervals.len() as u32,
+            track,
+            travel,
+            weight: part.weight,
+            event_weight,
+            layering: part.layering,
+            motion,
+            duration: self.dt.units().abs() as f64,
+            samples,
+        });
+    }
+}

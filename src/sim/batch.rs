@@ -1,0 +1,242 @@
+//! The stages of a step, run a batch at a time: decide, values, root motion, then cues for events.
+
+use std::ops::Range;
+
+use throng_formats::Time;
+
+use super::time_scale::{GroupTimes, TimeScale};
+use crate::archive::Archive;
+use crate::drive::BatchDriver;
+use crate::events::{CueFinder, EventSettings, HeldLists, Quota};
+use crate::jobs::{BATCH, each};
+use crate::occupancy::Occupancy;
+use crate::plan::{BatchPlan, Ending, Interval, Listing, Notes, Outcome, Slide, Step};
+use crate::profile::{Profiler, stage};
+use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
+use crate::simd::prefetch;
+use crate::values::{Mixer, Output, Rules};
+
+/// The working memory of one job.
+#[derive(Default)]
+pub(super) struct JobScratch {
+    /// The plan of the batch in hand.
+    pub(super) listing: Listing,
+    pub(super) intervals: Vec<Interval>,
+    pub(super) slides: Vec<Slide>,
+    pub(super) notes: Notes,
+    pub(super) finder: CueFinder,
+    pub(super) profiler: Profiler,
+    mixer: Mixer,
+}
+
+impl JobScratch {
+    /// Drops what the last job found. There is some only if the game's scheduler panicked.
+    pub(super) fn clear(&mut self) {
+        self.notes.clear();
+        self.finder.cues.clear();
+        self.finder.dropped = 0;
+    }
+}
+
+/// What all the jobs of a step read.
+pub(super) struct Stages<'a> {
+    pub(super) archive: &'a Archive,
+    pub(super) occupancy: &'a Occupancy,
+    /// `None` for an instance that is stepped by itself, which takes no time from its clock and
+    /// adds to the root motion that it has.
+    pub(super) times: Option<&'a GroupTimes>,
+    pub(super) rules: Rules<'a>,
+    pub(super) root_space: RootSpace,
+    pub(super) settings: &'a EventSettings,
+    /// The most keys that one batch gathers.
+    pub(super) keys_per_batch: usize,
+    pub(super) held: &'a HeldLists,
+    pub(super) has_links: bool,
+    pub(super) counting: bool,
+}
+
+/// One job's share of the columns, which start at the first of its slots.
+pub(super) struct Job<'a, 'columns, D> {
+    pub(super) slots: Range<usize>,
+    pub(super) driver: D,
+    pub(super) time_scales: &'a mut [TimeScale],
+    pub(super) values: &'a mut [Output<'columns>],
+    pub(super) root_motion: &'a mut [RootMotion],
+    pub(super) scratch: &'a mut JobScratch,
+}
+
+/// The batch in hand.
+struct Batch {
+    first_slot: usize,
+    /// Its position in the job's columns.
+    in_job: Range<usize>,
+    /// The lanes that take a step.
+    lanes: u64,
+    /// Those of them whose montages move, but not their base.
+    paused: u64,
+}
+
+impl Stages<'_> {
+    pub(super) fn run(&self, job: &mut Job<'_, '_, impl BatchDriver>) {
+        let (mut steps, mut profiler) = ([Step::default(); BATCH], Profiler::new(self.counting));
+        let mut run_batch = |job: &mut Job<'_, '_, _>, first_slot| {
+            let deciding = profiler.start(stage!(Decide));
+            let batch = self.begin_batch(job, first_slot, &mut steps);
+            self.decide(job, &batch, &steps);
+            profiler.stop(deciding);
+            profiler.time(stage!(Values), || self.mix_values(job, &batch));
+            profiler.time(stage!(RootMotion), || self.move_roots(job, &batch));
+            profiler.time(stage!(Cues), || self.find_cues(job.scratch, &batch));
+        };
+        match self.times {
+            Some(_) => {
+                self.occupancy.batches_in(job.slots.clone()).for_each(|it| run_batch(job, it))
+            }
+            None => run_batch(job, job.slots.start),
+        }
+        job.scratch.profiler = profiler;
+    }
+
+    /// Works out who takes a step, and how long a one.
+    #[inline(never)]
+    fn begin_batch(
+        &self,
+        job: &mut Job<'_, '_, impl BatchDriver>,
+        first_slot: usize,
+        steps: &mut [Step; BATCH],
+    ) -> Batch {
+        let in_job =
+            first_slot - job.slots.start..job.slots.end.min(first_slot + BATCH) - job.slots.start;
+        let scales = &mut job.time_scales[in_job.clone()];
+        let open = if self.held.is_empty() { 0 } else { self.held.holding(first_slot) };
+        let Some(times) = self.times else {
+            steps[0] = Step {
+                dt: Time::ZERO,
+                reversed: scales[0].is_reversed(),
+                has_open_events: open & 1 != 0,
+            };
+            return Batch { first_slot, in_job, lanes: 1, paused: 0 };
+        };
+        let (idle, overlaid) = (job.driver.idle(first_slot), job.driver.overlaid(first_slot));
+        let (mut lanes, mut paused) = (self.occupancy.lanes(first_slot) & (!idle | overlaid), idle);
+        for (lane, (scale, step)) in std::iter::zip(scales, steps).enumerate() {
+            if !scale.active | scale.led {
+                paused |= 1 << lane;
+                lanes &= !(1 << lane) | if scale.active { overlaid } else { 0 };
+            }
+            *step = Step {
+                dt: if lanes >> lane & 1 != 0 { scale.step(times) } else { Time::ZERO },
+                reversed: scale.is_reversed(),
+                has_open_events: open >> lane & 1 != 0,
+            };
+        }
+        Batch { first_slot, in_job, lanes, paused: paused & lanes }
+    }
+
+    /// Has the drivers write the batch's plan.
+    #[inline(always)]
+    fn decide(
+        &self,
+        job: &mut Job<'_, '_, impl BatchDriver>,
+        batch: &Batch,
+        steps: &[Step; BATCH],
+    ) {
+        let JobScratch { listing, slides, intervals, notes, .. } = &mut *job.scratch;
+        listing.masks.clear();
+        slides.clear();
+        intervals.clear();
+        notes.endings.clear();
+        let mut plan = BatchPlan {
+            archive: self.archive,
+            first_slot: batch.first_slot,
+            steps,
+            wanted: if job.values.is_empty() { 0 } else { u64::MAX },
+            reports_ends: self.settings.report_ends,
+            has_links: self.has_links,
+            listing,
+            slides,
+            intervals,
+            notes,
+        };
+        job.driver.step(batch.lanes, batch.paused, &mut plan);
+        // Later stages take each instance's intervals together. Each graph and the overlays write
+        // theirs in turn.
+        if !intervals.is_sorted_by_key(|interval| interval.slot) {
+            intervals.sort_unstable_by_key(|interval| (interval.slot, interval.number));
+        }
+    }
+
+    #[inline(never)]
+    fn mix_values(&self, job: &mut Job<'_, '_, impl BatchDriver>, batch: &Batch) {
+        if job.values.is_empty() {
+            return;
+        }
+        let JobScratch { mixer, listing, notes, .. } = &mut *job.scratch;
+        let mut outcomes = [Outcome::Idle; BATCH];
+        each(batch.lanes).for_each(|lane| outcomes[lane] = Outcome::Stepped);
+        for (slot, _) in notes.endings.iter().filter(|it| matches!(it.1, Ending::Player { .. })) {
+            outcomes[slot - batch.first_slot] = Outcome::Finished;
+        }
+        mixer.mix(
+            self.rules,
+            listing,
+            &outcomes[..batch.in_job.len()],
+            job.values,
+            batch.in_job.clone(),
+        );
+    }
+
+    #[inline(never)]
+    fn move_roots(&self, job: &mut Job<'_, '_, impl BatchDriver>, batch: &Batch) {
+        if self.archive.skeleton().root_motion.is_none() {
+            return;
+        }
+        let JobScratch { listing: Listing { masks, .. }, intervals, slides, .. } = &*job.scratch;
+        if self.times.is_some() {
+            let later = &job.root_motion[batch.in_job.end..];
+            prefetch(&later[..later.len().min(BATCH)]);
+            job.root_motion[batch.in_job.clone()].fill(RootMotion::NONE);
+        }
+        for own in intervals.chunk_by(|a, b| a.slot == b.slot) {
+            let motion = &mut job.root_motion[own[0].slot - job.slots.start];
+            add_intervals(motion, self.archive, own, masks, self.root_space);
+        }
+        add_slides(job.root_motion, job.slots.start, self.archive, slides, masks);
+    }
+
+    #[inline(never)]
+    fn find_cues(&self, scratch: &mut JobScratch, batch: &Batch) {
+        let JobScratch { listing, intervals, notes, finder, .. } = scratch;
+        let lane_bit = |slot: usize| 1_u64 << (slot - batch.first_slot);
+        let moved = intervals.iter().fold(0, |lanes, interval| lanes | lane_bit(interval.slot));
+        let ended = notes.endings.iter().fold(0, |lanes, &(slot, _)| lanes | lane_bit(slot));
+        let open = if self.held.is_empty() { 0 } else { self.held.holding(batch.first_slot) };
+
+        let mut quota = Quota::new(self.keys_per_batch, moved.count_ones() as usize);
+        let mut rest = intervals.as_slice();
+        for lane in each((moved | ended | open) & u64::MAX >> (BATCH - batch.in_job.len())) {
+            let (slot, has) = (batch.first_slot + lane, |lanes: u64| lanes >> lane & 1 != 0);
+            let count = rest.iter().take_while(|interval| interval.slot == slot).count();
+            let own = rest.split_off(..count).unwrap_or_default();
+            if has(open) {
+                finder.review(
+                    self.archive,
+                    self.held,
+                    slot,
+                    has(batch.lanes).then_some(own),
+                    &listing.masks,
+                );
+            }
+            if has(moved) {
+                finder.find_keys(self.archive, self.settings, own, listing, lane, &mut quota);
+            }
+            if has(ended) {
+                notes
+                    .endings
+                    .iter()
+                    .filter(|it| it.0 == slot)
+                    .for_each(|it| finder.end(slot, it.1));
+            }
+        }
+    }
+}

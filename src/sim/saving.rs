@@ -1,0 +1,162 @@
+//! Writing and reading all that decides what a crowd, or one of its instances, does next.
+
+use glam::Quat;
+use throng_formats::setup::Blending;
+
+use super::Simulation;
+use super::time_scale::TimeScale;
+use crate::archive::Archive;
+use crate::drive::BaseKind;
+use crate::error::{BindProblem, Error, Result};
+use crate::ids::Instance;
+use crate::plan::StateChange;
+use crate::root_motion::RootMotion;
+use crate::save::{Form, Losses, Reader, Scope, Writer};
+
+impl Simulation {
+    pub(crate) fn write(&self, out: &mut Writer<'_>, only: Option<Instance>) {
+        let (archive, scope, kind) =
+            (&self.archive, self.slots.scope(only), self.drivers.base.kind());
+        out.put(kind.tag);
+        if scope.is_whole() {
+            self.slots.write(out.put(kind.layers));
+            let Blending { mode, discrete, .. } = self.values.blending;
+            out.put(self.first_time_scale.rate).put(self.root_space).put(mode).put(discrete);
+            out.put(self.scratch.dropped);
+        }
+        TimeScale::write_all(out, scope, &self.time_scales);
+        out.column_of(scope, &self.root_motion, motion_to_bytes);
+        self.values.write(out, scope);
+        self.drivers.write(out, scope);
+        self.events.write(out, scope);
+        self.actions.write(out, &self.values, scope);
+        if scope.is_whole() {
+            // The index of a transition means nothing in another archive.
+            let transitions = if out.form == Form::Reload { &[][..] } else { &self.transitions };
+            out.list(transitions, |out, &StateChange { instance, from, to, transition, cause }| {
+                out.owner(scope, instance).state(archive, from).state(archive, to);
+                out.put(transition.map(|index| index as u16)).put(cause);
+            });
+        }
+    }
+
+    /// A failure leaves the simulation unfit for use, so doubtful bytes are first tried on another.
+    pub(crate) fn read(&mut self, input: &mut Reader<'_>, only: Option<Instance>) -> Result<()> {
+        self.read_kind(input, only.is_none())?;
+        if only.is_none() {
+            self.slots.read(input)?;
+            (self.first_time_scale.rate, self.root_space) = (input.get()?, input.get()?);
+            self.values.blending = Blending::new(input.get()?, input.get()?);
+            self.scratch.dropped = input.get()?;
+            self.resize_columns();
+        }
+        let scope = self.slots.scope(only);
+        TimeScale::read_all(input, scope, &mut self.time_scales)?;
+        input.column_of(scope, &mut self.root_motion, |motion, bytes| {
+            *motion = motion_from_bytes(bytes)
+        })?;
+        self.values.read(input, scope)?;
+        self.drivers.read(input, scope)?;
+        self.events.read(input, scope)?;
+        self.actions.read(input, (&self.values, &mut self.events), scope)?;
+        if scope.is_whole() {
+            self.transitions.clear();
+            for _ in 0..input.count()? {
+                self.transitions.extend(read_transition(input, &self.archive, scope)?);
+            }
+            for slots in self.slots.vacated() {
+                self.root_motion[slots.clone()].fill(RootMotion::NONE);
+                self.values.clear_written(slots);
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes to the moment that the bytes hold, and queues the corrections that this calls for.
+    pub(crate) fn restore(&mut self, input: &mut Reader<'_>) -> Result<()> {
+        self.events.before_restore();
+        self.read(input, None)?;
+        self.events.after_restore();
+        Ok(())
+    }
+
+    /// An empty simulation of an archive that is driven and bound like this one, and the problems
+    /// of binding it.
+    pub(crate) fn empty_like(
+        &self,
+        archive: &Archive,
+        losses: &mut Losses,
+    ) -> Result<(Self, Vec<BindProblem>)> {
+        let mut empty = Self::new(archive, self.drivers.base.empty_like(archive)?);
+        let Some(targets) = &self.targets else { return Ok((empty, Vec::new())) };
+        // Graphs that were added since it was bound were never checked, and need not be now.
+        let is_ours = archive.fingerprint() == self.archive.fingerprint();
+        let targets = targets.clone().renamed([&self.archive, archive], losses);
+        let problems = empty.bind(&if is_ours { targets.lenient() } else { targets })?;
+        Ok((empty, problems))
+    }
+
+    /// The same simulation in another bake of its archive, and the problems of binding that. Its
+    /// events have yet to [succeed](EventStage::succeed) these.
+    pub(crate) fn migrated(
+        &self,
+        archive: &Archive,
+        losses: &mut Losses,
+    ) -> Result<(Self, Vec<BindProblem>)> {
+        let (mut new, problems) = self.empty_like(archive, losses)?;
+        (new.slots.id, new.slots.ancestry) = (self.slots.id, self.slots.ancestry.clone());
+        new.is_delivering = self.is_delivering;
+
+        let mut bytes = Vec::new();
+        self.write(&mut Writer::new(&mut bytes, Form::Reload), None);
+        let mut input = Reader::new(&bytes, Form::Reload);
+        input.losses = std::mem::take(losses);
+        input.whole(|input| new.read(input, None))?;
+        *losses = input.losses;
+
+        for graph in
+            self.drivers.base.all_graphs().iter().filter(|it| archive.graph(it.id()).is_err())
+        {
+            losses.add("graph", graph.id());
+        }
+        if let (Ok(graphs), Ok(old)) = (new.drivers.base.graphs_mut(), self.drivers.base.graphs()) {
+            graphs.migrate_from(old, self.slots.instances(), losses);
+        }
+        Ok((new, problems))
+    }
+
+    /// Fails unless the bytes are of a crowd that is driven as this one is.
+    fn read_kind(&self, input: &mut Reader<'_>, is_whole: bool) -> Result<()> {
+        let BaseKind { tag, layers } = self.drivers.base.kind();
+        let saved = input.within(0..BaseKind::NAMES.len() as u8, "a kind of crowd")?;
+        if saved != tag {
+            let [saved, ours] = [saved, tag].map(|tag| BaseKind::NAMES[usize::from(tag)]);
+            return Err(Error::BadSave(format!("it is of {saved}, and the crowd is of {ours}")));
+        }
+        match if is_whole { input.get()? } else { layers } {
+            saved if saved == layers => Ok(()),
+            saved => Err(Error::BadSave(format!("it has {saved} layers, and the crowd {layers}"))),
+        }
+    }
+}
+
+fn read_transition(
+    input: &mut Reader<'_>,
+    archive: &Archive,
+    scope: Scope<'_>,
+) -> Result<Option<StateChange>> {
+    let (instance, from, to) = (input.owner(scope)?, input.state(archive)?, input.state(archive)?);
+    let (transition, cause) = (input.get::<Option<u16>>()?.map(usize::from), input.get()?);
+    Ok(from.zip(to).map(|(from, to)| StateChange { instance, from, to, transition, cause }))
+}
+
+fn motion_to_bytes(&RootMotion { rotation, translation, scale }: &RootMotion) -> [u8; 40] {
+    let ([a, b, c, d], [e, f, g], [h, i, j]) = (rotation.into(), translation.into(), scale.into());
+    bytemuck::cast::<[f32; 10], _>([a, b, c, d, e, f, g, h, i, j])
+}
+
+fn motion_from_bytes(bytes: [u8; 40]) -> RootMotion {
+    let [a, b, c, d, e, f, g, h, i, j]: [f32; 10] = bytemuck::cast(bytes);
+    let rotation = Quat::from_xyzw(a, b, c, d);
+    RootMotion { rotation, translation: [e, f, g].into(), scale: [h, i, j].into() }
+}

@@ -1,0 +1,163 @@
+//! The passes that write palettes and morph weights.
+
+use glam::Affine3A;
+
+use super::View;
+use crate::error::{Error, Result};
+use crate::jobs;
+use crate::pose::{JobInput, Layout, Moment, MorphJob, PoseJob, PoseMemory, Posing, ReplayJob};
+use crate::profile::{Counter, zone};
+use crate::selection::Selection;
+use crate::sim::{Executor, Simulation};
+use crate::simd::Output;
+
+/// Output larger than this bypasses the cache, where it would only push out the clips.
+const STREAMING_BYTES: usize = 1 << 20;
+
+/// Where a pass writes its palettes.
+#[derive(Clone, Copy)]
+enum Destination {
+    Game,
+    /// A [`PoseMemory`], which is read back at once and only then put in the world.
+    Memory(Layout),
+}
+
+impl View {
+    pub(crate) fn pose(
+        &mut self,
+        sim: &Simulation,
+        executor: &mut Executor,
+        mut posing: Posing<'_>,
+        out: &mut [u8],
+    ) -> Result<()> {
+        if !posing.palette.is_for(&sim.archive) {
+            return Err(Error::Mismatch(
+                "the palette is another archive's, or from before a reload",
+            ));
+        }
+        self.selected.select(posing.selection, &sim.slots)?;
+        posing.check_world(self.selected.end())?;
+        let (layout, previous) = (posing.palette.layout(), posing.previous.take());
+        let shortest =
+            previous.as_ref().map_or(out.len(), |previous| previous.len().min(out.len()));
+        self.selected.check_room(shortest, layout.stride, layout.written)?;
+
+        let bytes = self.selected.len() * layout.written * (1 + usize::from(previous.is_some()));
+        let samples = match posing.memory.take() {
+            _ if posing.palette.is_empty() => 0,
+            None => self.pose_selected(sim, executor, &posing, out, Destination::Game),
+            Some(memory) => {
+                let samples = self.pose_those_due(sim, executor, &posing, memory)?;
+                self.replay(executor, &posing, memory, Moment::Present, out);
+                if let Some(previous) = previous {
+                    self.replay(executor, &posing, memory, Moment::Previous, previous);
+                }
+                samples
+            }
+        };
+        executor.profiler.count(Counter::Samples, samples);
+        executor.profiler.count(Counter::BytesWritten, bytes);
+        Ok(())
+    }
+
+    pub(crate) fn morph_weights(
+        &mut self,
+        sim: &Simulation,
+        executor: &Executor,
+        selection: Selection<'_>,
+        out: &mut [f32],
+    ) -> Result<()> {
+        let (bytes, backend) = (sim.archive.morph_target_count() * size_of::<f32>(), self.backend);
+        self.selected.select(selection, &sim.slots)?;
+        if bytes > 0 {
+            self.selected.check_room(size_of_val(out), bytes, bytes)?;
+            self.run_pass(
+                sim,
+                executor,
+                bytemuck::cast_slice_mut(out),
+                bytes,
+                |input, scratch, out| {
+                    backend.run(MorphJob { input, scratch, out });
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Returns how many samples that took, if the profiler wants to know.
+    fn pose_selected(
+        &mut self,
+        sim: &Simulation,
+        executor: &Executor,
+        posing: &Posing<'_>,
+        out: &mut [u8],
+        destination: Destination,
+    ) -> usize {
+        let (&Posing { palette, adjusted, .. }, backend) = (posing, self.backend);
+        let joints = if self.adjustments.is_empty() { 0 } else { sim.archive.joints().len() };
+        self.prepare_jobs(sim, executor);
+        self.jobs.iter_mut().for_each(|(_, scratch)| scratch.make_room(palette, joints));
+        let (layout, world, streaming) = match destination {
+            Destination::Game => (palette.layout(), posing.world, self.streams(palette.layout())),
+            Destination::Memory(layout) => (layout, None, false),
+        };
+        self.run_pass(sim, executor, out, layout.stride, |input, scratch, output| {
+            let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
+            let out = Output::new(output, streaming);
+            backend.run(PoseJob { input, palette, layout, world, scratch, out });
+        })
+    }
+
+    /// Moves a memory on by a frame, and poses into it those of the selection whose turn it is.
+    fn pose_those_due(
+        &mut self,
+        sim: &Simulation,
+        executor: &Executor,
+        posing: &Posing<'_>,
+        memory: &mut PoseMemory,
+    ) -> Result<usize> {
+        let (Self { selected, due, restarts, .. }, slot_count) =
+            (&mut *self, sim.slots.slot_count());
+        restarts.resize(slot_count.max(restarts.len()), 0);
+        let owner = |slot: usize| (sim.slots.occupant(slot), restarts[slot]);
+        let world = |slot: usize| posing.world.map_or(Affine3A::IDENTITY, |world| world[slot]);
+        memory.begin(posing.palette, slot_count, selected.slots().map(owner));
+        let entries = selected
+            .slots()
+            .filter_map(|slot| Some((slot, memory.step(owner(slot), world(slot))?)));
+        due.select_at(selected, entries)?;
+
+        let (palettes, layout) = memory.palettes_mut();
+        std::mem::swap(&mut self.selected, &mut self.due);
+        let samples =
+            self.pose_selected(sim, executor, posing, palettes, Destination::Memory(layout));
+        std::mem::swap(&mut self.selected, &mut self.due);
+        Ok(samples)
+    }
+
+    /// Writes what a memory has for the selection, at one moment.
+    fn replay(
+        &mut self,
+        executor: &Executor,
+        posing: &Posing<'_>,
+        memory: &PoseMemory,
+        moment: Moment,
+        out: &mut [u8],
+    ) {
+        let (layout, matrices) = (posing.palette.layout(), posing.palette.len());
+        let (backend, streaming, in_world) =
+            (self.backend, self.streams(layout), posing.world.is_some());
+        self.selected.with_output((out, layout.stride), &mut self.outputs, |output| {
+            let shares = self.selected.shares(&executor.threads).split(output);
+            jobs::run(&executor.threads, shares, &|(batches, output)| {
+                zone!("replay job");
+                let out = Output::new(output, streaming);
+                backend.run(ReplayJob { memory, moment, batches, matrices, layout, in_world, out });
+            });
+        });
+    }
+
+    fn streams(&self, layout: Layout) -> bool {
+        self.selected.len() * layout.written > STREAMING_BYTES
+    }
+}

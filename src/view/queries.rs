@@ -1,0 +1,51 @@
+//! Questions about what one instance shows. They change nothing, so any thread can ask at any time.
+
+use crate::plan::SampleSource;
+use std::cell::RefCell;
+
+use crate::error::Result;
+use crate::ids::Instance;
+use crate::jobs::BATCH;
+use crate::lod::{ShownClip, shown_weight};
+use crate::plan::Listing;
+use crate::root_motion::{RootPose, at_samples};
+use crate::sim::Simulation;
+
+thread_local! {
+    /// Kept for each thread, so that a query neither locks nor allocates.
+    static LISTING: RefCell<Listing> = RefCell::default();
+}
+
+/// Lists one instance's samples, and hands `read` the listing and its lane.
+fn with_samples<T>(
+    sim: &Simulation,
+    instance: Instance,
+    read: impl FnOnce(&Listing, usize) -> T,
+) -> Result<T> {
+    let slot = sim.slots.find(instance)?;
+    Ok(LISTING.with_borrow_mut(|listing| {
+        let lane = slot % BATCH;
+        listing.prepare(&sim.archive, sim.drivers.listing_size());
+        sim.drivers.list(slot - lane, 1 << lane, listing);
+        read(listing, lane)
+    }))
+}
+
+pub(crate) fn root_pose(sim: &Simulation, instance: Instance) -> Result<RootPose> {
+    with_samples(sim, instance, |listing, lane| at_samples(&sim.archive, listing, lane))
+}
+
+pub(crate) fn shown_clips(sim: &Simulation, instance: Instance) -> Result<Vec<ShownClip>> {
+    with_samples(sim, instance, |listing, lane| {
+        let graph = sim.drivers.base.graphs().ok().and_then(|all| all.graph_of(instance.slot()));
+        let samples = listing.layered(lane).zip(listing.origins(lane));
+        let shown = samples.map(|((sample, layering), origin)| ShownClip {
+            clip: sim.archive.clip_id(sample.clip),
+            time: sample.time,
+            weight: shown_weight(sample.weight, listing.masks.of(layering.mask)),
+            additive: layering.adds(),
+            node: graph.zip(origin.get()).map(|(graph, node)| graph.node_id(node)),
+        });
+        shown.collect()
+    })
+}
