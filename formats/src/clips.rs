@@ -115,7 +115,7 @@ impl Clip {
     /// Whether the clip has events, root motion or sub-animations, which depend on the interval
     /// played and not only on the current time.
     #[inline]
-    pub fn has_consequences(&self) -> bool {
+    pub fn needs_interval(&self) -> bool {
         !self.events.is_empty() || self.has_root_motion() || self.has_children()
     }
 

@@ -26,8 +26,8 @@ stored! {
     #[derive(Default)]
     pub struct Extents {
         /// The extent of each joint's vertices, sorted by joint, with at most one entry for each.
-        pub flesh: Vec<Flesh>,
-        /// Whether `flesh` holds every vertex of every mesh.
+        pub bone_bounds: Vec<BoneBounds>,
+        /// Whether `bone_bounds` holds every vertex of every mesh.
         pub covers_skin: bool,
         /// The joints whose rotations have ranges, in rising order. The other joints move too
         /// little skin to be worth the bytes, so one that is animated is assumed to turn every way.
@@ -37,7 +37,7 @@ stored! {
     }
 
     /// The extent of the vertices that one joint has any weight in.
-    pub struct Flesh {
+    pub struct BoneBounds {
         /// The joint, or `None` for vertices that only morph targets move.
         pub joint: Option<u32>,
         /// Where the vertices lie in the joint's space, in the source's axes.

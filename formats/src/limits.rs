@@ -29,7 +29,7 @@ pub const MAX_FADING: usize = 4;
 /// The length of a graph's fade: five minutes.
 pub const MAX_FADE: Time = Time::from_secs(300);
 /// Sync markers in one clip, and in the common cycle of a blend's clips.
-pub const MAX_STRIDES: usize = 4096;
+pub const MAX_SYNC_MARKERS: usize = 4096;
 /// Numbers on an expression's stack at once.
 pub const MAX_EXPRESSION_DEPTH: usize = 32;
 /// Classes of tracks that an archive's [filters](crate::filters) tell apart.

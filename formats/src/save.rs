@@ -65,7 +65,7 @@
 //! queue, a clip; (2) pause, (3) resume and (4) stop, nothing; (5) seek, a time and a tag (last key,
 //! silent, replay); (6) reset, a clip.
 //!
-//! **Graphs** are `[`id as text, `u32` [`outline`], value\* for each parameter`]`, where a trigger is a
+//! **Graphs** are `[`id as text, `u32` [`schema_hash`], value\* for each parameter`]`, where a trigger is a
 //! bool, a seek an `f32` and a request an `i32`; `[u32` slot, id?, and without an id a playback`]` for
 //! one instance, or those of a crowd that are not in its first graph; the memory of each live slot
 //! that has a graph; and `[u32` slot, `[`montage`]]`.
@@ -198,7 +198,7 @@ pub fn read(bytes: &[u8], subject: Subject) -> Result<&[u8], String> {
 /// A checksum of everything that gives a graph's saved memory its meaning: the parameters, the
 /// tree, the states, where the transitions lead, and the names and lengths of the clips. Keys, the
 /// skeleton, conditions and the archive's other clips are left out.
-pub fn outline(graph: &Graph, clips: &[Clip]) -> u32 {
+pub fn schema_hash(graph: &Graph, clips: &[Clip]) -> u32 {
     let mut sum = Outline(crc32fast::Hasher::new());
     for parameter in &graph.parameters {
         sum.text(&parameter.name).number(match parameter.kind {
@@ -217,7 +217,8 @@ pub fn outline(graph: &Graph, clips: &[Clip]) -> u32 {
         match &node.op {
             Op::Clip(node) => sum.number(0).clip(&clips[node.clip as usize], node.loop_mode),
             Op::Cycle(cycle) => {
-                sum.number(1).number(cycle.strides.as_ref().map_or(0, |strides| strides.total));
+                sum.number(1)
+                    .number(cycle.sync_track.as_ref().map_or(0, |sync_track| sync_track.total));
                 let members = cycle.clips.iter();
                 members.fold(&mut sum, |sum, &(clip, mode)| sum.clip(&clips[clip as usize], mode))
             }

@@ -8,7 +8,7 @@
 use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec3};
-use throng_formats::extents::{Extent, Flesh};
+use throng_formats::extents::{BoneBounds, Extent};
 use throng_formats::skeleton::{Joint, Matrix3x4, Skeleton};
 
 use super::ranges::{Ranges, Turn, ValueRange};
@@ -67,11 +67,11 @@ impl Figure {
         let rests = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
         let morphs = rests.zip(&ranges.numbers[skeleton.scalar_channels as usize..]);
         let weights = Vec::from_iter(morphs.map(|(&rest, range)| range.plus(ValueRange::at(rest))));
-        let mut solids = Vec::from_iter(extents.flesh.iter().map(|flesh| {
-            let joint = flesh.joint.map(|joint| joint as usize);
+        let mut solids = Vec::from_iter(extents.bone_bounds.iter().map(|bone_bounds| {
+            let joint = bone_bounds.joint.map(|joint| joint as usize);
             let turn =
                 joint.map_or(DQuat::IDENTITY, |it| DQuat::from_array(skeleton.joints[it].turn));
-            (joint, Solid::of_flesh(flesh, &weights, turn.conjugate()))
+            (joint, Solid::of_flesh(bone_bounds, &weights, turn.conjugate()))
         }));
         if !extents.covers_skin {
             let origin = |joint| (Some(joint), Solid::of_box([ValueRange::default(); 3]));
@@ -134,12 +134,12 @@ impl Solid {
     }
 
     /// With its morphs at any of these weights, and turned into the joint's stored axes.
-    fn of_flesh(flesh: &Flesh, weights: &[ValueRange], turn: DQuat) -> Self {
+    fn of_flesh(bone_bounds: &BoneBounds, weights: &[ValueRange], turn: DQuat) -> Self {
         let side =
             |extent: &Extent, axis: usize| ValueRange::new(extent.low[axis], extent.high[axis]);
-        let mut sides = [0, 1, 2].map(|axis| side(&flesh.extent, axis));
-        let mut radius = f64::from(flesh.extent.radius);
-        for (channel, offsets) in &flesh.morphs {
+        let mut sides = [0, 1, 2].map(|axis| side(&bone_bounds.extent, axis));
+        let mut radius = f64::from(bone_bounds.extent.radius);
+        for (channel, offsets) in &bone_bounds.morphs {
             let weight = weights[*channel as usize];
             for axis in 0..3 {
                 let offset = side(offsets, axis);

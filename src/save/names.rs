@@ -134,9 +134,9 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the outline that the graph `id` had when it was saved, which must be `outline` still.
-    pub(crate) fn expect_outline(&mut self, id: &str, outline: u32) -> Result<()> {
-        if self.get::<u32>()? == outline {
+    /// Reads the schema hash that the graph `id` had when it was saved, which must be `schema_hash` still.
+    pub(crate) fn expect_schema_hash(&mut self, id: &str, schema_hash: u32) -> Result<()> {
+        if self.get::<u32>()? == schema_hash {
             return Ok(());
         }
         Err(Error::BadSave(format!(

@@ -49,7 +49,7 @@ impl Checker<'_> {
         if machine.routing.is_some() {
             return self.routed_exits(Source::State(index), state, machine);
         }
-        let has_routes = !state.ways.is_empty() || !state.routes.is_empty();
+        let has_routes = !state.edges.is_empty() || !state.routes.is_empty();
         require(!has_routes, "it has routes, but its machine is not routed")?;
         rising(&state.exits, "exits")?;
         self.claim(&state.exits, Source::State(index), machine)
@@ -57,7 +57,7 @@ impl Checker<'_> {
 
     /// Checks that a routed state's exits and routes are among its ways.
     fn routed_exits(&mut self, source: Source, state: &State, machine: &Machine) -> Check {
-        self.claim(&state.ways, source, machine)?;
+        self.claim(&state.edges, source, machine)?;
         let has_every_route = state.routes.len() == machine.states().len();
         require(has_every_route, "it needs an entry in its routes for each state")?;
         for &index in state.exits.iter().chain(state.routes.iter().flatten()) {

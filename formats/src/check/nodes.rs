@@ -6,8 +6,8 @@ use super::graphs::{Checker, check_curve, check_fade};
 use super::{Check, at_most, exists, require, rising, within};
 use crate::Time;
 use crate::clips::LoopMode;
-use crate::graphs::{ClipNode, Cycle, Layout, Mix, OneShot, Op, ParameterKind, Strides};
-use crate::limits::{MAX_CLIP_LENGTH, MAX_POINTS, MAX_STRIDES};
+use crate::graphs::{ClipNode, Cycle, Layout, Mix, OneShot, Op, ParameterKind, SyncTrack};
+use crate::limits::{MAX_CLIP_LENGTH, MAX_POINTS, MAX_SYNC_MARKERS};
 
 impl Checker<'_> {
     pub(super) fn op(&mut self, op: &Op) -> Check {
@@ -25,9 +25,9 @@ impl Checker<'_> {
 
     fn clip(&mut self, node: &ClipNode) -> Check {
         self.clip_length(node.clip)?;
-        let Some(strides) = &node.strides else { return Ok(()) };
+        let Some(sync_track) = &node.sync_track else { return Ok(()) };
         require(!node.backward, "it plays backwards, but has sync markers")?;
-        within("sync markers", self.strides(strides, &[(node.clip, node.loop_mode)]))
+        within("sync markers", self.sync_track(sync_track, &[(node.clip, node.loop_mode)]))
     }
 
     fn cycle(&mut self, cycle: &Cycle) -> Check {
@@ -40,8 +40,8 @@ impl Checker<'_> {
         require(cycle.speed.is_finite(), "its speed is not finite")?;
         self.operand(cycle.speed_factor)?;
         self.layout(&cycle.layout, cycle.clips.len())?;
-        let Some(strides) = &cycle.strides else { return Ok(()) };
-        within("sync markers", self.strides(strides, &cycle.clips))
+        let Some(sync_track) = &cycle.sync_track else { return Ok(()) };
+        within("sync markers", self.sync_track(sync_track, &cycle.clips))
     }
 
     fn mix(&self, mix: &Mix) -> Check {
@@ -67,14 +67,18 @@ impl Checker<'_> {
         self.filter(shot.filter)
     }
 
-    fn strides(&mut self, strides: &Strides, clips: &[(u32, LoopMode)]) -> Check {
-        let beats = *self.patterns.entry(strides.pattern).or_insert(strides.beats);
-        require(beats == strides.beats, "its pattern has another length elsewhere")?;
-        at_most(strides.total.into(), MAX_STRIDES, "markers")?;
-        require(strides.times.len() == clips.len(), "it needs markers for each clip")?;
-        strides.times.iter().zip(clips).try_for_each(|(times, &(clip, loop_mode))| {
+    fn sync_track(&mut self, sync_track: &SyncTrack, clips: &[(u32, LoopMode)]) -> Check {
+        let marker_count =
+            *self.patterns.entry(sync_track.pattern).or_insert(sync_track.marker_count);
+        require(
+            marker_count == sync_track.marker_count,
+            "its pattern has another length elsewhere",
+        )?;
+        at_most(sync_track.total.into(), MAX_SYNC_MARKERS, "markers")?;
+        require(sync_track.times.len() == clips.len(), "it needs markers for each clip")?;
+        sync_track.times.iter().zip(clips).try_for_each(|(times, &(clip, loop_mode))| {
             require(loop_mode == LoopMode::Linear, "a clip does not loop")?;
-            check_marker_times(times, strides, self.clip_length(clip)?)
+            check_marker_times(times, sync_track, self.clip_length(clip)?)
         })
     }
 
@@ -97,11 +101,14 @@ impl Checker<'_> {
 }
 
 /// Checks one clip's marker times, the last of which is the first again, a loop later.
-fn check_marker_times(times: &[Time], strides: &Strides, length: Time) -> Check {
+fn check_marker_times(times: &[Time], sync_track: &SyncTrack, length: Time) -> Check {
     let count = times.len().saturating_sub(1);
-    let (beats, total) = (usize::from(strides.beats), usize::from(strides.total));
+    let (marker_count, total) =
+        (usize::from(sync_track.marker_count), usize::from(sync_track.total));
     require(
-        (1..=total).contains(&count) && count.is_multiple_of(beats) && total.is_multiple_of(count),
+        (1..=total).contains(&count)
+            && count.is_multiple_of(marker_count)
+            && total.is_multiple_of(count),
         "a clip's markers do not fit the pattern",
     )?;
     rising(times, "times")?;

@@ -64,15 +64,18 @@ fn check_subset(members: &[u32], joints: &[Joint]) -> Check {
 }
 
 fn check_extents(extents: &Extents, skeleton: &Skeleton) -> Check {
-    rising(extents.flesh.iter().map(|flesh| flesh.joint), "joints with vertices")?;
+    rising(
+        extents.bone_bounds.iter().map(|bone_bounds| bone_bounds.joint),
+        "joints with vertices",
+    )?;
     rising(&extents.turning, "joints with ranges")?;
-    let with_vertices = extents.flesh.iter().filter_map(|flesh| flesh.joint);
+    let with_vertices = extents.bone_bounds.iter().filter_map(|bone_bounds| bone_bounds.joint);
     for joint in with_vertices.chain(extents.turning.iter().copied()) {
         exists(joint, skeleton.joints.len(), "joint")?;
     }
     let morph_channels = skeleton.morph_channels();
-    for flesh in &extents.flesh {
-        let mut channels = flesh.morphs.iter().map(|&(channel, _)| channel);
+    for bone_bounds in &extents.bone_bounds {
+        let mut channels = bone_bounds.morphs.iter().map(|&(channel, _)| channel);
         rising(channels.clone(), "morph channels")?;
         channels.try_for_each(|channel| exists(channel, morph_channels, "morph channel"))?;
     }

@@ -62,7 +62,7 @@ stored! {
         pub exits: Vec<u16>,
         /// In a routed machine, all the transitions that leave the state, in a travel's order of
         /// preference. These include `exits`.
-        pub ways: Vec<u16>,
+        pub edges: Vec<u16>,
         /// In a routed machine, the first transition of the cheapest route to each of the machine's
         /// states.
         pub routes: Vec<Option<u16>>,

@@ -8,8 +8,8 @@ pub use self::machines::{
     Comparison, Condition, Entry, Machine, Routing, State, Token, Transition, Wait,
 };
 pub use self::nodes::{
-    AutoRestart, Choice, ClipNode, Cycle, Envelope, Layout, Mix, MixKind, Node, OneShot, Op,
-    Operand, Space, Strides,
+    AutoRestart, Choice, ClipNode, Cycle, Fade, Layout, Mix, MixKind, Node, OneShot, Op, Operand,
+    Space, SyncTrack,
 };
 use crate::Time;
 
@@ -122,7 +122,7 @@ impl Graph {
     /// The most sources that can be fading out of a machine at once.
     pub fn max_fading(&self, machine: &Machine) -> usize {
         let states = self.states[machine.states()].iter();
-        let of_states = states.flat_map(|state| state.exits.iter().chain(&state.ways));
+        let of_states = states.flat_map(|state| state.exits.iter().chain(&state.edges));
         let fades = |&index: &u16| self.transitions[usize::from(index)].fade() > Time::ZERO;
         match (of_states.chain(&machine.any_exits).any(fades), &machine.routing) {
             (false, _) => 0,
@@ -133,7 +133,7 @@ impl Graph {
 
     /// For each node, whether it is or contains a machine or a one-shot. Such a node keeps state
     /// other than playheads, so an instance never plays two copies of it at once.
-    pub fn have_logic(&self) -> Vec<bool> {
+    pub fn stateful_nodes(&self) -> Vec<bool> {
         let mut logic = vec![false; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
             logic[node] = matches!(self.nodes[node].op, Op::Machine(_) | Op::OneShot(_))
@@ -144,7 +144,7 @@ impl Graph {
 
     /// For each node, the most clips that can be playing in it at once.
     pub fn max_clips(&self) -> Vec<usize> {
-        let logic = self.have_logic();
+        let logic = self.stateful_nodes();
         let mut clips = vec![0; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
             let inputs = self.inputs(node).map(usize::from);

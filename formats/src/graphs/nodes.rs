@@ -63,7 +63,7 @@ stored! {
         /// Whether the clip plays from its end to its start.
         pub backward: bool,
         /// The clip's sync markers, if it has any, loops linearly and plays forwards.
-        pub strides: Option<Strides>,
+        pub sync_track: Option<SyncTrack>,
     }
 
     /// One clip, or a blend space of clips that share one phase.
@@ -83,19 +83,19 @@ stored! {
         pub speed_factor: Operand,
         /// The sync markers, if the clips sync by markers rather than by phase. Every clip then
         /// loops linearly.
-        pub strides: Option<Strides>,
+        pub sync_track: Option<SyncTrack>,
     }
 
     /// The sync markers of some clips, which all repeat one pattern of names, such as left, right.
-    pub struct Strides {
+    pub struct SyncTrack {
         /// A number that is the same for all the nodes of a graph that have this pattern of names.
         pub pattern: u16,
         /// How many markers the pattern has.
-        pub beats: u16,
+        pub marker_count: u16,
         /// The number of markers after which all the clips are back where they began: the least
         /// common multiple of their counts.
         pub total: u16,
-        /// For each clip, the rising times of one loop of its markers, a multiple of `beats` of
+        /// For each clip, the rising times of one loop of its markers, a multiple of `marker_count` of
         /// them. The list starts at the earliest marker that begins the pattern, and ends with that
         /// marker again. Times past the end of the loop have the clip's length added.
         pub times: Vec<Vec<Time>>,
@@ -185,9 +185,9 @@ stored! {
         /// A parameter whose choices are fire, abort and fade out.
         pub request: u16,
         /// The shot's fade in.
-        pub fade_in: Envelope,
+        pub fade_in: Fade,
         /// The shot's fade out.
-        pub fade_out: Envelope,
+        pub fade_out: Fade,
         /// Whether the shot adds to the base, rather than replacing it.
         pub additive: bool,
         /// Whether a shot that loops ends with its first cycle.
@@ -201,7 +201,7 @@ stored! {
     }
 
     /// The fade at one end of a one-shot.
-    pub struct Envelope {
+    pub struct Fade {
         /// The length of the fade. Zero makes a cut.
         pub duration: Time,
         /// The easing of the fade.

@@ -113,7 +113,7 @@ frozen! { in graphs;
         Machine(node: Machine),
     }
     enum Operand { Constant(number: f32), Parameter(index: u16, component: u8) }
-    struct ClipNode { clip: u32, loop_mode: LoopMode, backward: bool, strides: Option<Strides> }
+    struct ClipNode { clip: u32, loop_mode: LoopMode, backward: bool, sync_track: Option<SyncTrack> }
     struct Cycle {
         clips: Vec<(u32, LoopMode)>,
         layout: Layout,
@@ -121,9 +121,9 @@ frozen! { in graphs;
         period: Option<Time>,
         speed: f32,
         speed_factor: Operand,
-        strides: Option<Strides>,
+        sync_track: Option<SyncTrack>,
     }
-    struct Strides { pattern: u16, beats: u16, total: u16, times: Vec<Vec<Time>> }
+    struct SyncTrack { pattern: u16, marker_count: u16, total: u16, times: Vec<Vec<Time>> }
     enum Layout {
         Single,
         Line { position: Operand, points: Vec<(f32, u16)> },
@@ -142,15 +142,15 @@ frozen! { in graphs;
         base: u16,
         shot: u16,
         request: u16,
-        fade_in: Envelope,
-        fade_out: Envelope,
+        fade_in: Fade,
+        fade_out: Fade,
         additive: bool,
         break_loop: bool,
         auto_restart: Option<AutoRestart>,
         filter: Option<u16>,
         sync: bool,
     }
-    struct Envelope { duration: Time, curve: Ease }
+    struct Fade { duration: Time, curve: Ease }
     struct AutoRestart { delay: Time, extra: Time }
 
     struct Machine {
@@ -170,7 +170,7 @@ frozen! { in graphs;
         node: Option<u16>,
         events: Vec<EventKey>,
         exits: Vec<u16>,
-        ways: Vec<u16>,
+        edges: Vec<u16>,
         routes: Vec<Option<u16>>,
     }
     struct Transition {

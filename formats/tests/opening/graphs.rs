@@ -4,11 +4,11 @@ use throng_formats::clips::LoopMode;
 use throng_formats::ease::Ease;
 use throng_formats::graphs::{
     AutoRestart, Choice, ClipNode, Cycle, Graph, Layout, Mix, Node, OneShot, Op, Operand, Space,
-    Strides,
+    SyncTrack,
 };
 use throng_formats::limits::{
     MAX_BLENDED, MAX_CLIP_LENGTH, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_NODES, MAX_POINTS,
-    MAX_STRIDES,
+    MAX_SYNC_MARKERS,
 };
 use throng_formats::{Contents, Time};
 
@@ -17,7 +17,7 @@ use crate::{assert_refused, grow, repeat_last};
 const UNIT: Time = Time::from_units(1);
 const ZERO: Operand = Operand::Constant(0.0);
 pub const CLIP: Op =
-    Op::Clip(ClipNode { clip: 1, loop_mode: LoopMode::None, backward: false, strides: None });
+    Op::Clip(ClipNode { clip: 1, loop_mode: LoopMode::None, backward: false, sync_track: None });
 
 /// The graph that has every kind of node. Its parameter 0 is a `Vec2`, 1 a float and 4 a request.
 pub fn tree(contents: &mut Contents) -> &mut Graph {
@@ -39,15 +39,15 @@ macro_rules! first {
 pub(crate) use first;
 
 fn clip(contents: &mut Contents) -> &mut ClipNode {
-    first!(contents, Op::Clip(node) if node.strides.is_some() => node)
+    first!(contents, Op::Clip(node) if node.sync_track.is_some() => node)
 }
 
 fn cycle(contents: &mut Contents) -> &mut Cycle {
-    first!(contents, Op::Cycle(cycle) if cycle.strides.is_some() && cycle.clips.len() > 1 => cycle)
+    first!(contents, Op::Cycle(cycle) if cycle.sync_track.is_some() && cycle.clips.len() > 1 => cycle)
 }
 
-fn markers(contents: &mut Contents) -> &mut Strides {
-    cycle(contents).strides.as_mut().unwrap()
+fn markers(contents: &mut Contents) -> &mut SyncTrack {
+    cycle(contents).sync_track.as_mut().unwrap()
 }
 
 fn mix(contents: &mut Contents) -> &mut Mix {
@@ -369,11 +369,11 @@ fn sync_markers() {
             r#"graph "tree", node "Low/base", sync markers: a clip does not loop"#,
         ),
         (
-            |it| markers(it).beats = 1,
+            |it| markers(it).marker_count = 1,
             r#"graph "tree", node "Body/Move", sync markers: its pattern has another length elsewhere"#,
         ),
         (
-            |it| markers(it).total = MAX_STRIDES as u16 + 2,
+            |it| markers(it).total = MAX_SYNC_MARKERS as u16 + 2,
             r#"graph "tree", node "Body/Move", sync markers: it has 4098 markers, and the limit is 4096"#,
         ),
         (

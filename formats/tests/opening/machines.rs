@@ -158,7 +158,7 @@ fn states() {
             r#"graph "ordered", node "", state "fall": transition 0 is listed twice"#,
         ),
         (
-            |it| ordered(it).states[0].ways.push(0),
+            |it| ordered(it).states[0].edges.push(0),
             r#"graph "ordered", node "", state "fall": it has routes, but its machine is not routed"#,
         ),
         (
@@ -166,11 +166,11 @@ fn states() {
             r#"graph "ordered", node "", state "fall": it has routes, but its machine is not routed"#,
         ),
         (
-            |it| repeat_last(&mut routed_state(it).ways),
+            |it| repeat_last(&mut routed_state(it).edges),
             r#"graph "tree", node "Body", state "Move": transition 7 is listed twice"#,
         ),
         (
-            |it| routed_state(it).exits = vec![routed_state(it).ways[0]; 2],
+            |it| routed_state(it).exits = vec![routed_state(it).edges[0]; 2],
             r#"graph "tree", node "Body", state "Move": an exit is repeated"#,
         ),
         (
@@ -182,7 +182,7 @@ fn states() {
             r#"graph "tree", node "Body", state "Move": transition 99 does not leave it"#,
         ),
         (
-            |it| routed_state(it).routes[1] = Some(tree(it).states[7].ways[0]),
+            |it| routed_state(it).routes[1] = Some(tree(it).states[7].edges[0]),
             r#"graph "tree", node "Body", state "Move": transition 6 does not leave it"#,
         ),
     ]);

@@ -1,15 +1,15 @@
 //! Broken skeletons.
 
-use throng_formats::extents::{Extent, Flesh};
+use throng_formats::extents::{BoneBounds, Extent};
 use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
 use crate::{assert_refused, grow, repeat_last};
 
 const POINT: Extent = Extent { low: [0.0; 3], high: [0.0; 3], radius: 0.0 };
 
-fn flesh(joint: u32, morphs: &[u32]) -> Flesh {
+fn bone_bounds(joint: u32, morphs: &[u32]) -> BoneBounds {
     let morphs = morphs.iter().map(|&channel| (channel, POINT)).collect();
-    Flesh { joint: Some(joint), extent: POINT, morphs }
+    BoneBounds { joint: Some(joint), extent: POINT, morphs }
 }
 
 #[test]
@@ -102,19 +102,19 @@ fn skins_morph_sets_and_subsets() {
 fn extents() {
     assert_refused(&[
         (
-            |it| it.skeleton.extents.flesh = vec![flesh(1, &[]), flesh(1, &[])],
+            |it| it.skeleton.extents.bone_bounds = vec![bone_bounds(1, &[]), bone_bounds(1, &[])],
             "skeleton, extents: its joints with vertices are repeated or out of order",
         ),
         (
-            |it| it.skeleton.extents.flesh = vec![flesh(7, &[])],
+            |it| it.skeleton.extents.bone_bounds = vec![bone_bounds(7, &[])],
             "skeleton, extents: joint 7 does not exist",
         ),
         (
-            |it| it.skeleton.extents.flesh = vec![flesh(0, &[1, 0])],
+            |it| it.skeleton.extents.bone_bounds = vec![bone_bounds(0, &[1, 0])],
             "skeleton, extents: its morph channels are repeated or out of order",
         ),
         (
-            |it| it.skeleton.extents.flesh = vec![flesh(0, &[2])],
+            |it| it.skeleton.extents.bone_bounds = vec![bone_bounds(0, &[2])],
             "skeleton, extents: morph channel 2 does not exist",
         ),
         (

@@ -79,7 +79,7 @@ impl Graph {
 
     /// A hash of all that a save of the graph depends on.
     fn schema_hash(&self) -> u32 {
-        let work_out = || save::outline(self.stored(), &self.archive.contents().clips);
+        let work_out = || save::schema_hash(self.stored(), &self.archive.contents().clips);
         *self.compiled().schema_hash.get_or_init(work_out)
     }
 

@@ -1,6 +1,6 @@
 //! Where a seek puts the clips beneath a node.
 
-use throng_formats::graphs::{Entry, PHASE_UNITS, Strides};
+use throng_formats::graphs::{Entry, PHASE_UNITS, SyncTrack};
 
 use super::memory::InstanceMut;
 use super::timing::{MarkerTiming, Timing};
@@ -32,7 +32,7 @@ impl SeekTarget {
             (Entry::Time, _) => Self::Time(time),
             (Entry::Marker, Some(MarkerTiming { group, position, .. })) => Self::Marker {
                 pattern: group.track.pattern,
-                position: position % (PHASE_UNITS * i64::from(group.track.beats)),
+                position: position % (PHASE_UNITS * i64::from(group.track.marker_count)),
                 phase,
             },
             _ => Self::Phase(phase),
@@ -40,7 +40,7 @@ impl SeekTarget {
     }
 
     /// The position along these markers, if the target has the same pattern.
-    pub(super) fn among_markers(self, track: Option<&Strides>) -> Option<i64> {
+    pub(super) fn among_markers(self, track: Option<&SyncTrack>) -> Option<i64> {
         let Self::Marker { pattern, position, .. } = self else { return None };
         (track?.pattern == pattern).then_some(position)
     }

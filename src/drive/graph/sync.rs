@@ -3,11 +3,11 @@
 //! Clips that share a pattern of markers share a position along it, in which the way from each
 //! marker to the next is one *stride* of [`PHASE_UNITS`]. So they plant the same foot together,
 //! whichever they start on and however many steps each holds. A clip's `times` are as
-//! [`Strides::times`] has them.
+//! [`SyncTrack::times`] has them.
 
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
-use throng_formats::graphs::{PHASE_UNITS, Strides};
+use throng_formats::graphs::{PHASE_UNITS, SyncTrack};
 
 use super::weights::Weights;
 use crate::time::{Course, FARTHEST, Playhead, Travel, stretch};
@@ -17,12 +17,12 @@ const STRIDE: i128 = PHASE_UNITS as i128;
 /// A blend of clips with markers.
 #[derive(Clone, Copy)]
 pub(crate) struct SyncGroup<'a> {
-    pub(super) track: &'a Strides,
+    pub(super) track: &'a SyncTrack,
     pub(super) weights: Weights,
 }
 
 impl<'a> SyncGroup<'a> {
-    pub(super) fn alone(track: &'a Strides, input: usize) -> Self {
+    pub(super) fn alone(track: &'a SyncTrack, input: usize) -> Self {
         Self { track, weights: Weights::only(input as u16) }
     }
 

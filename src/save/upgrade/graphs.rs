@@ -23,7 +23,7 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn new(graph: &'a Graph) -> Self {
-        let mut has_home = graph.have_logic();
+        let mut has_home = graph.stateful_nodes();
         let resuming = graph.transitions.iter().filter(|it| it.entry == Entry::Resume);
         for node in resuming.filter_map(|it| graph.states.get(usize::from(it.to))?.node) {
             has_home[usize::from(node)] = true;
@@ -63,9 +63,9 @@ impl<'a> Converter<'a> {
             let index = self.graph()?;
             self.input.possible(!listed.trees.contains_key(&index), "a repeated graph")?;
             let graph = &contents.graphs[index];
-            let outline = save::outline(graph, &contents.clips);
-            self.input.expect_outline(&graph.id, outline)?;
-            self.out.put(outline);
+            let schema_hash = save::schema_hash(graph, &contents.clips);
+            self.input.expect_schema_hash(&graph.id, schema_hash)?;
+            self.out.put(schema_hash);
             self.parameters(graph)?;
             listed.trees.insert(index, Tree::new(graph));
             listed.first.get_or_insert(index);

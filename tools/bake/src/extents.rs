@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use throng_formats::clips::Clip;
-use throng_formats::extents::{self, Extent, Extents, Flesh};
+use throng_formats::extents::{self, BoneBounds, Extent, Extents};
 use throng_formats::skeleton::Skeleton;
 
 use crate::compress::{Distances, QuantizedClip};
@@ -23,7 +23,7 @@ pub(crate) fn store(
 ) {
     let (model, axes) = (metric.model, &metric.axes);
     skeleton.extents = Extents {
-        flesh: flesh(model),
+        bone_bounds: bone_bounds(model),
         covers_skin: model.body.is_measured(),
         turning: turning(model, skeleton),
         units: Vec::new(),
@@ -61,18 +61,20 @@ fn units<'a>(rows: impl Iterator<Item = &'a Vec<Distances>>, ranges: usize) -> V
     units
 }
 
-fn flesh(model: &Model) -> Vec<Flesh> {
+fn bone_bounds(model: &Model) -> Vec<BoneBounds> {
     let stored = |extent: &model::Extent| Extent {
         low: extent.low.as_vec3().into(),
         high: extent.high.as_vec3().into(),
         radius: extent.radius as f32,
     };
-    let of_joint = |(joint, flesh): (&Option<usize>, &model::JointBounds)| Flesh {
+    let of_joint = |(joint, bone_bounds): (&Option<usize>, &model::JointBounds)| BoneBounds {
         joint: joint.map(|joint| joint as u32),
-        extent: stored(&flesh.extent),
-        morphs: Vec::from_iter(flesh.morphs.iter().filter_map(|(&(set, target), offsets)| {
-            Some((model.morph_channel(set, target)? as u32, stored(offsets)))
-        })),
+        extent: stored(&bone_bounds.extent),
+        morphs: Vec::from_iter(bone_bounds.morphs.iter().filter_map(
+            |(&(set, target), offsets)| {
+                Some((model.morph_channel(set, target)? as u32, stored(offsets)))
+            },
+        )),
     };
     model.body.joints.iter().map(of_joint).collect()
 }
@@ -82,9 +84,9 @@ fn turning(model: &Model, skeleton: &Skeleton) -> Vec<u32> {
     let rest = model.model_space(&model.rest_pose().joints);
     let mut levers = vec![0.0_f64; rest.len()];
     for (index, joint) in model.joints.iter().enumerate().rev() {
-        if let Some(flesh) = model.body.joints.get(&Some(index)) {
+        if let Some(bone_bounds) = model.body.joints.get(&Some(index)) {
             let size = rest[index].matrix3.x_axis.length();
-            levers[index] = levers[index].max(flesh.extent.radius * size);
+            levers[index] = levers[index].max(bone_bounds.extent.radius * size);
         }
         if let Some(parent) = joint.parent {
             let bone = rest[index].translation.distance(rest[parent].translation);

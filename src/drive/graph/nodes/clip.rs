@@ -5,7 +5,7 @@ use throng_formats::graphs::{self, Transition, Wait};
 
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{LeafState, PlayheadVar, always_needs_interval};
+use super::leaf::{LeafState, PlayheadVar, needs_full_steps};
 use super::{Leaf, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
@@ -62,7 +62,7 @@ impl Leaf for ClipNode {
     fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64 {
         let (clip, course) =
             (instance.archive.stored_clip(self.settings.clip), self.playhead.course);
-        if always_needs_interval(clip) || self.settings.backward && clip.has_consequences() {
+        if needs_full_steps(clip) || self.settings.backward && clip.needs_interval() {
             return 0;
         }
         let seam = if course.mode == LoopMode::None { i64::MAX } else { course.length };
@@ -96,7 +96,7 @@ impl Node for ClipNode {
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
         let (head, course) = (self.playhead.get(instance, at), self.playhead.course);
         let time = head.playhead.position(course);
-        let markers = self.settings.strides.as_ref().map(|track| MarkerTiming {
+        let markers = self.settings.sync_track.as_ref().map(|track| MarkerTiming {
             group: SyncGroup::alone(track, 0),
             position: position_at(&track.times[0], time),
             rate: 1.0,
@@ -115,7 +115,7 @@ impl Node for ClipNode {
     }
 
     fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
-        let track = self.settings.strides.as_ref();
+        let track = self.settings.sync_track.as_ref();
         let marked = track
             .zip(target.among_markers(track))
             .map(|(track, position)| time_at(&track.times[0], position));

@@ -8,7 +8,7 @@ use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wa
 
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, always_needs_interval};
+use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps};
 use super::{Leaf, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
@@ -54,7 +54,8 @@ fn speed(rate: Rate, period: i64) -> Option<Speed> {
 impl CycleNode {
     pub(super) fn new(cycle: &Cycle, builder: &mut NodeBuilder<'_>) -> Self {
         let (contents, (first, mode)) = (builder.contents, cycle.clips[0]);
-        let length = PHASE_UNITS * i64::from(cycle.strides.as_ref().map_or(1, |track| track.total));
+        let length =
+            PHASE_UNITS * i64::from(cycle.sync_track.as_ref().map_or(1, |track| track.total));
         let has_mixed_modes = cycle.clips.iter().any(|clip| clip.1 != mode);
         let mut playhead =
             |mode| PlayheadVar { var: builder.var(), course: Course { length, mode } };
@@ -65,7 +66,7 @@ impl CycleNode {
             Operand::Constant(factor) => Some(rate_of(cycle, factor)),
             Operand::Parameter(..) => None,
         };
-        let is_lone = cycle.layout == Layout::Single && cycle.strides.is_none();
+        let is_lone = cycle.layout == Layout::Single && cycle.sync_track.is_none();
         let period = cycle.period.unwrap_or(contents.clips[first as usize].length).units();
         let speed = steady_rate.filter(|_| is_lone).and_then(|rate| speed(rate, period));
         let state = builder.state();
@@ -121,7 +122,7 @@ impl CycleNode {
 
     #[inline(always)]
     fn sync_group(&self, weights: Weights) -> Option<SyncGroup<'_>> {
-        self.cycle.strides.as_ref().map(|track| SyncGroup { track, weights })
+        self.cycle.sync_track.as_ref().map(|track| SyncGroup { track, weights })
     }
 
     /// How long a cycle without markers takes, at a rate of one.
@@ -142,7 +143,7 @@ impl CycleNode {
         index: usize,
         position: i64,
     ) -> i64 {
-        match &self.cycle.strides {
+        match &self.cycle.sync_track {
             Some(track) => time_at(&track.times[index], position),
             None => stretch(position, PHASE_UNITS, instance.clip_length(self.cycle.clips[index].0)),
         }
@@ -191,8 +192,8 @@ impl CycleNode {
         for (index, share) in weights.iter() {
             let (clip, (travel, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
-            if instance.archive.stored_clip(clip).has_consequences() {
-                let own = match &self.cycle.strides {
+            if instance.archive.stored_clip(clip).needs_interval() {
+                let own = match &self.cycle.sync_track {
                     Some(track) => travel_of(&track.times[index], travel),
                     None => travel.stretched(instance.clip_length(clip)),
                 };
@@ -228,10 +229,10 @@ impl CycleNode {
         position: i64,
     ) -> Option<i64> {
         let clip = instance.archive.stored_clip(self.cycle.clips[index].0);
-        if always_needs_interval(clip) {
+        if needs_full_steps(clip) {
             return Some(0);
         }
-        if !clip.has_consequences() {
+        if !clip.needs_interval() {
             return None;
         }
         let (time, length) = (self.clip_time(instance, index, position), clip.length.units());
@@ -252,7 +253,7 @@ impl CycleNode {
         let length = instance.clip_length(self.cycle.clips[heaviest].0).max(1);
         // Two lengths are a whole number of cycles in every loop mode.
         let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
-        match &self.cycle.strides {
+        match &self.cycle.sync_track {
             Some(track) => position_at(&track.times[heaviest], time),
             // Rounded up, so that playing the rest of the clip reaches its end.
             None => (time as u128 * PHASE_UNITS as u128).div_ceil(length as u128) as i64,
@@ -304,8 +305,11 @@ impl Leaf for CycleNode {
         let step @ (travel, motion) = self.advance(instance, task, weights, &self.by_mode[0]);
         if let Some(state) = self.eventful_state {
             let state = StateId::new(instance.archive.fingerprint(), instance.graph_index, state);
-            let own =
-                if self.cycle.strides.is_some() { travel.stretched(PHASE_UNITS) } else { travel };
+            let own = if self.cycle.sync_track.is_some() {
+                travel.stretched(PHASE_UNITS)
+            } else {
+                travel
+            };
             let (part, event_weight) = task.share(1.0);
             plan.add_state(state, own, motion, part, event_weight, || weights.iter().count());
         }
@@ -318,7 +322,7 @@ impl Leaf for CycleNode {
             return 0;
         }
         let Course { length, mode } = self.by_mode[0].course;
-        let seam = match (&self.cycle.strides, mode) {
+        let seam = match (&self.cycle.sync_track, mode) {
             (None, LoopMode::None) => i64::MAX,
             (None, _) => length,
             (Some(_), _) => length.min((position / PHASE_UNITS + 1) * PHASE_UNITS),
@@ -419,7 +423,9 @@ impl Node for CycleNode {
         for var in &self.leaf.playheads {
             let position = match target {
                 SeekTarget::Time(time) => Some(self.position_at_time(instance, time)),
-                _ => target.among_markers(self.cycle.strides.as_ref()).or(target.along(var.course)),
+                _ => target
+                    .among_markers(self.cycle.sync_track.as_ref())
+                    .or(target.along(var.course)),
             };
             var.seek(instance, at, position);
         }

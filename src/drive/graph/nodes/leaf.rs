@@ -228,6 +228,6 @@ impl LeafState {
 }
 
 /// Whether every step of a clip needs an interval: it turns the root, or drives sub-animations.
-pub(super) fn always_needs_interval(clip: &Clip) -> bool {
+pub(super) fn needs_full_steps(clip: &Clip) -> bool {
     clip.has_root_motion() && !clip.only_slides() || clip.has_children()
 }

@@ -157,6 +157,7 @@ macro_rules! nodes {
     (branches: $($branch:ident($branch_type:ty)),+; leaves: $($leaf:ident($leaf_type:ty)),+;) => {
         /// A node of any kind.
         #[repr(u8)]
+        #[expect(clippy::large_enum_variant, reason = "boxing would add a load to every step")]
         pub(crate) enum AnyNode {
             $($branch($branch_type),)+
             $($leaf($leaf_type),)+

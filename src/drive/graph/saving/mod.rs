@@ -99,7 +99,7 @@ impl GraphInstances {
                 return Err(Error::BadSave(format!("it is of the graph {id:?}, not {first:?}")));
             }
             if input.form == Form::Save {
-                input.expect_outline(id, graph.schema_hash())?;
+                input.expect_schema_hash(id, graph.schema_hash())?;
             }
             self.add(&graph);
             self.parameters.read(input, &graph, scope)?;

@@ -6,7 +6,7 @@ use glam::DVec4;
 use throng_formats::Contents;
 use throng_formats::clips::Clip;
 use throng_formats::events::{Argument, EventKey};
-use throng_formats::extents::{Extent, Flesh};
+use throng_formats::extents::{BoneBounds, Extent};
 use throng_formats::filters::Filters;
 use throng_formats::skeleton::{Joint, Skeleton};
 use throng_formats::values::ValueTrack;
@@ -57,7 +57,7 @@ pub(super) fn rigs(stored: Side<'_>, sources: Side<'_>) -> Vec<String> {
             && all_pairs(&old.inverse_binds, &new.inverse_binds, |old, new| is_near(old, new))
     });
     let same_meshes = old.extents.covers_skin == new.extents.covers_skin
-        && all_pairs(&old.extents.flesh, &new.extents.flesh, is_same_flesh);
+        && all_pairs(&old.extents.bone_bounds, &new.extents.bone_bounds, is_same_flesh);
     differences.extend(others_in_sources([
         ("other skins", same_skins),
         ("meshes with other bounds", same_meshes),
@@ -182,7 +182,7 @@ fn is_same_joint(old: &Joint, new: &Joint) -> bool {
         && all_pairs(old.offset.as_slice(), new.offset.as_slice(), |old, new| is_near(old, new))
 }
 
-fn is_same_flesh(old: &Flesh, new: &Flesh) -> bool {
+fn is_same_flesh(old: &BoneBounds, new: &BoneBounds) -> bool {
     let is_same = |old: &Extent, new: &Extent| {
         let [old, new] = [old, new].map(|it| [&it.low[..], &it.high, &[it.radius]].concat());
         is_near(&old, &new)

@@ -39,7 +39,7 @@ fn exits_prefer_the_last_declared_and_ways_the_first() {
     let source = machine("A B C D E F", json!(list));
     let graph = compile(source.clone());
     assert_eq!(destinations(&graph, &graph.states[0].exits), "D C B");
-    assert_eq!(destinations(&graph, &graph.states[0].ways), "D B C E");
+    assert_eq!(destinations(&graph, &graph.states[0].edges), "D B C E");
     assert_eq!(warnings(source), ["root.states[5]: no transitions lead here from \"Start\""]);
 }
 
@@ -143,7 +143,7 @@ fn a_loop_of_nothing_but_a_groups_edges_is_not_followed() {
     let outer =
         json!([{"from": "A", "to": "G"}, {"from": "G", "to": "G"}, {"from": "G", "to": "B"}]);
     let graph = compile(with_group(outer, json!([{"from": "Start", "to": "End"}])));
-    assert_eq!(destinations(&graph, &graph.states[0].ways), "G/s B");
+    assert_eq!(destinations(&graph, &graph.states[0].edges), "G/s B");
 }
 
 #[test]

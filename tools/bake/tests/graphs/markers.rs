@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use throng_bake::{GraphSource, LoopMode, Time, import};
-use throng_formats::graphs::{Graph, Op, Strides};
+use throng_formats::graphs::{Graph, Op, SyncTrack};
 
 use crate::support::*;
 
@@ -12,10 +12,10 @@ fn by_markers(clips: &[&str]) -> Value {
     json!({"type": "blend_space_1d", "sync": "markers", "points": points})
 }
 
-fn strides<'a>(graph: &'a Graph, path: &str) -> Option<&'a Strides> {
+fn sync_track<'a>(graph: &'a Graph, path: &str) -> Option<&'a SyncTrack> {
     match op(graph, path) {
-        Op::Cycle(cycle) => cycle.strides.as_ref(),
-        Op::Clip(clip) => clip.strides.as_ref(),
+        Op::Cycle(cycle) => cycle.sync_track.as_ref(),
+        Op::Clip(clip) => clip.sync_track.as_ref(),
         other => panic!("{other:?}"),
     }
 }
@@ -29,7 +29,10 @@ fn clips_line_up_on_the_same_foot_whichever_they_start_on() {
         millis(&[300, 500, 700, 900, 1100]),
     ];
     let graph = compile(by_markers(&["Idle", "Walk", "Run"]));
-    assert_eq!(strides(&graph, ""), Some(&Strides { pattern: 0, beats: 2, total: 4, times }));
+    assert_eq!(
+        sync_track(&graph, ""),
+        Some(&SyncTrack { pattern: 0, marker_count: 2, total: 4, times })
+    );
 }
 
 #[test]
@@ -39,7 +42,7 @@ fn a_lone_clip_has_its_markers_only_while_it_loops_forwards() {
     {
         let graph =
             compile(json!({"type": "clip", "clip": "Walk", "loop": mode, "backward": backward}));
-        assert_eq!(strides(&graph, "").is_some(), has);
+        assert_eq!(sync_track(&graph, "").is_some(), has);
     }
 }
 
@@ -50,7 +53,7 @@ fn an_ordered_state_has_its_markers_only_if_a_transition_reads_them() {
     let transitions =
         json!([{"from": "a", "to": "b", "sync": "markers"}, {"from": "b", "to": "c"}]);
     let graph = compile(json!({"type": "ordered", "states": states, "transitions": transitions}));
-    let patterns = ["a", "b", "c"].map(|path| strides(&graph, path).map(|it| it.pattern));
+    let patterns = ["a", "b", "c"].map(|path| sync_track(&graph, path).map(|it| it.pattern));
     assert_eq!(patterns, [Some(0), Some(0), None]);
 }
 

@@ -158,7 +158,8 @@ fn closest_fade(
     let fades = all.filter(|(new, _)| new.to == to && new.fade() > Time::ZERO);
     let differences = |&(new, index): &(&Transition, u16)| {
         let source = from.map(|&from| instance.state(from));
-        let leaves = source.is_some_and(|it| it.exits.contains(&index) || it.ways.contains(&index));
+        let leaves =
+            source.is_some_and(|it| it.exits.contains(&index) || it.edges.contains(&index));
         let is_same =
             (new.duration, &new.curve, new.entry) == (old.duration, &old.curve, old.entry);
         (!is_same, new.description != old.description, !leaves)

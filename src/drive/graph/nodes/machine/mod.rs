@@ -87,7 +87,7 @@ pub(crate) struct StateUse {
 impl StateUse {
     /// One for each node of a graph, or `None` if the node is not a state.
     pub(crate) fn of_nodes(graph: &graphs::Graph) -> Vec<Option<Self>> {
-        let (has_logic, mut is_resumed) = (graph.have_logic(), vec![false; graph.states.len()]);
+        let (has_logic, mut is_resumed) = (graph.stateful_nodes(), vec![false; graph.states.len()]);
         for transition in graph.transitions.iter().filter(|it| it.entry == Entry::Resume) {
             is_resumed[usize::from(transition.to)] = true;
         }
@@ -362,7 +362,7 @@ impl Node for MachineNode {
         if current == end {
             let left = instance.get(at, CURRENT).fade_left(instance);
             Timing { end: End::After(left), rate: 1.0, ..timing }
-        } else if nested && state.node.is_some() && state.ways.is_empty() {
+        } else if nested && state.node.is_some() && state.edges.is_empty() {
             timing
         } else {
             Timing { end: End::Never, ..timing }

@@ -101,7 +101,7 @@ impl MachineNode {
         from: u16,
         to: u16,
     ) -> Option<u16> {
-        let mut edges = instance.state(from).ways.iter().copied();
+        let mut edges = instance.state(from).edges.iter().copied();
         edges
             .find(|&edge| instance.transition(edge).to == to)
             .or(self.cheapest_hop(instance, from, to))

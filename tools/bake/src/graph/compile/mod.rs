@@ -18,6 +18,7 @@ mod walk;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use throng_formats::limits::MAX_GRAPHS;
 
 use throng_formats::filters::Filters;
 use throng_formats::graphs::{Graph, Op};
@@ -37,8 +38,6 @@ use crate::names::Names;
 use crate::profile::zone;
 use crate::{Diagnostic, Error, LoopMode, Time, pattern};
 
-/// The most graphs in one archive.
-pub(super) const MAX_GRAPHS: usize = 128;
 /// The fade of a montage or an ordered machine's transition that gives none.
 pub(super) const DEFAULT_FADE_SECONDS: f64 = 0.2;
 /// The rates of play allowed to a montage or an ordered machine's state.

@@ -106,9 +106,9 @@ impl Compiler<'_> {
         }
         let graph = &self.graph;
         let onward = |&state: &u16| {
-            let State { exits, ways, .. } = &graph.states[usize::from(state)];
+            let State { exits, edges, .. } = &graph.states[usize::from(state)];
             let any = if state == machine.initial { &machine.any_exits[..] } else { &[] };
-            [exits, ways, any]
+            [exits, edges, any]
                 .into_iter()
                 .flatten()
                 .map(|&it| graph.transitions[usize::from(it)].to)

@@ -1,7 +1,7 @@
 //! Lines up the sync markers of clips that play in step.
 
-use throng_formats::graphs::Strides;
-use throng_formats::limits::MAX_STRIDES;
+use throng_formats::graphs::SyncTrack;
+use throng_formats::limits::MAX_SYNC_MARKERS;
 
 use super::Compiler;
 use crate::json::Place;
@@ -9,15 +9,15 @@ use crate::model::{Clip, Marker};
 use crate::{LoopMode, Time};
 
 /// A clip's markers, from the earliest that starts their pattern.
-struct SyncTrack<'a> {
+struct ClipMarkers<'a> {
     /// The shortest run of names that repeats. It is rotated to come first in the alphabet, so that
     /// clips which start on different feet share a pattern.
     pattern: Vec<&'a str>,
-    /// The markers' times, laid out like [`Strides::times`].
+    /// The markers' times, laid out like [`SyncTrack::times`].
     times: Vec<Time>,
 }
 
-impl<'a> SyncTrack<'a> {
+impl<'a> ClipMarkers<'a> {
     /// A clip's sync track. `None` if the clip has no markers.
     fn of(clip: &'a Clip) -> Option<Self> {
         let mut markers: Vec<&Marker> = clip.markers.iter().collect();
@@ -47,10 +47,10 @@ impl Compiler<'_> {
         &mut self,
         clip: u32,
         loop_mode: LoopMode,
-    ) -> Option<Strides> {
+    ) -> Option<SyncTrack> {
         let clip = self.clip_at(clip).filter(|_| loop_mode == LoopMode::Linear)?;
-        let SyncTrack { pattern, times } = SyncTrack::of(clip)?;
-        Some(self.strides(&pattern, times.len() - 1, vec![times]))
+        let ClipMarkers { pattern, times } = ClipMarkers::of(clip)?;
+        Some(self.sync_track(&pattern, times.len() - 1, vec![times]))
     }
 
     /// Lines up the markers of clips that blend by them. `place` is the field that asks for that.
@@ -58,20 +58,20 @@ impl Compiler<'_> {
         &mut self,
         clips: &[(u32, LoopMode)],
         place: &Place,
-    ) -> Option<Strides> {
+    ) -> Option<SyncTrack> {
         let looped = clips.iter().map(|&(clip, mode)| Some((self.clip_at(clip)?, mode)));
         let (clips, modes): (Vec<&Clip>, Vec<_>) = looped.collect::<Option<_>>()?;
         for (clip, _) in clips.iter().zip(modes).filter(|(_, mode)| *mode != LoopMode::Linear) {
             self.report.problem(place, format!("{:?} must loop to sync by markers", clip.name));
         }
-        let Some((leader, SyncTrack { pattern, .. })) =
-            clips.iter().find_map(|clip| Some((clip, SyncTrack::of(clip)?)))
+        let Some((leader, ClipMarkers { pattern, .. })) =
+            clips.iter().find_map(|clip| Some((clip, ClipMarkers::of(clip)?)))
         else {
             self.report.problem(place, "none of its clips has sync markers");
             return None;
         };
 
-        let times = clips.iter().map(|clip| match SyncTrack::of(clip) {
+        let times = clips.iter().map(|clip| match ClipMarkers::of(clip) {
             Some(track) if track.pattern == pattern => Ok(track.times),
             Some(track) => Err(format!(
                 "the markers of {:?} repeat {:?}, but those of {:?} repeat {pattern:?}",
@@ -81,20 +81,27 @@ impl Compiler<'_> {
         });
         let times: Vec<_> = times.filter_map(|times| self.report.ok(place, times)).collect();
         let total = times.iter().try_fold(1, |total, times| {
-            Some(num_integer::lcm(total, times.len() - 1)).filter(|total| *total <= MAX_STRIDES)
+            Some(num_integer::lcm(total, times.len() - 1))
+                .filter(|total| *total <= MAX_SYNC_MARKERS)
         });
-        let refusal =
-            || format!("its clips take more than {MAX_STRIDES} markers to come round together");
+        let refusal = || {
+            format!("its clips take more than {MAX_SYNC_MARKERS} markers to come round together")
+        };
         let total = self.report.ok(place, total.ok_or_else(refusal))?;
-        Some(self.strides(&pattern, total, times))
+        Some(self.sync_track(&pattern, total, times))
     }
 
-    fn strides(&mut self, pattern: &[&str], total: usize, times: Vec<Vec<Time>>) -> Strides {
+    fn sync_track(&mut self, pattern: &[&str], total: usize, times: Vec<Vec<Time>>) -> SyncTrack {
         let index = self.patterns.iter().position(|other| other == pattern).unwrap_or_else(|| {
             self.patterns.push(pattern.iter().map(|&name| name.into()).collect());
             self.patterns.len() - 1
         });
-        Strides { pattern: index as u16, beats: pattern.len() as u16, total: total as u16, times }
+        SyncTrack {
+            pattern: index as u16,
+            marker_count: pattern.len() as u16,
+            total: total as u16,
+            times,
+        }
     }
 }
 

@@ -44,7 +44,8 @@ pub(super) fn compile(
             compiler.warn_of_freezing(clip, named_at);
         }
         let loop_mode = node.loop_mode.unwrap_or(compiler.own_loop_mode(clip));
-        let strides = if node.backward { None } else { compiler.own_sync_track(clip, loop_mode) };
-        Some(Op::Clip(ClipNode { clip, loop_mode, backward: node.backward, strides }))
+        let sync_track =
+            if node.backward { None } else { compiler.own_sync_track(clip, loop_mode) };
+        Some(Op::Clip(ClipNode { clip, loop_mode, backward: node.backward, sync_track }))
     })
 }

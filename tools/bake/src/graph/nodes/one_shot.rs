@@ -1,6 +1,6 @@
 //! The one-shot node: plays one input over another on request.
 
-use throng_formats::graphs::{AutoRestart, Envelope, OneShot, Op};
+use throng_formats::graphs::{AutoRestart, Fade, OneShot, Op};
 use throng_formats::limits::MAX_CLIP_LENGTH;
 use throng_formats::source::graph as source;
 
@@ -32,7 +32,7 @@ fn compile<'a>(
     address: &NodeAddress,
 ) -> Option<Op> {
     let request = compiler.own_request("request", ["fire", "abort", "fade_out"], address);
-    let mut envelope = |field: &str, seconds, curve| Envelope {
+    let mut envelope = |field: &str, seconds, curve| Fade {
         duration: compiler.report.fade(&address.field(field), seconds),
         curve: compiler.report.curve(&address.field(&format!("{field}_curve")), curve),
     };

@@ -141,7 +141,7 @@ fn state_cycle(
     let mode = if state.looping == Some(false) { LoopMode::None } else { LoopMode::Linear };
     let (clips, places): (Vec<_>, Vec<_>) =
         points?.into_iter().map(|(clip, at)| ((clip, mode), at)).unzip();
-    let strides = match (state.sync, &clips[..]) {
+    let sync_track = match (state.sync, &clips[..]) {
         (Some(SyncBy::Markers), _) => compiler.shared_sync_tracks(&clips, &place.field("sync")),
         (_, &[(clip, _)]) if needs_markers => compiler.own_sync_track(clip, mode),
         _ => None,
@@ -157,7 +157,7 @@ fn state_cycle(
         period: None,
         speed: speed as f32,
         speed_factor: speed_factor.unwrap_or(Operand::Constant(1.0)),
-        strides,
+        sync_track,
     }))
 }
 

@@ -6,6 +6,7 @@ mod patch;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use throng_formats::limits::MAX_GRAPHS;
 
 use serde_json::Value;
 use throng_formats::unknown_name;
@@ -13,7 +14,6 @@ use throng_formats::unknown_name;
 use self::lock::lock;
 use self::patch::Patch;
 use super::GraphSource;
-use super::compile::MAX_GRAPHS;
 use super::source::{WRAPPER, is_wrapped};
 use crate::model::Model;
 use crate::output::{FileKind, write_files};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_STRIDES};
+use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_SYNC_MARKERS};
 
 use super::curve::{check_curve, check_rotations};
 use super::{Check, Part, require};
@@ -114,9 +114,12 @@ fn check_event(clip: &Clip, event: &Event) -> Check {
 
 fn check_marker(clip: &Clip, index: usize) -> Check {
     let Marker { time, name } = &clip.markers[index];
-    if index >= MAX_STRIDES {
+    if index >= MAX_SYNC_MARKERS {
         // Only the first marker past the limit is reported.
-        return require(index > MAX_STRIDES, &format!("is past the limit of {MAX_STRIDES}"));
+        return require(
+            index > MAX_SYNC_MARKERS,
+            &format!("is past the limit of {MAX_SYNC_MARKERS}"),
+        );
     }
     require(!name.is_empty(), "needs a name")?;
     check_inside(clip, *time)?;

@@ -121,7 +121,7 @@ fn cycle<'a, At>(
     let clips: Vec<_> = clips.into_iter().collect::<Option<_>>()?;
     let by_markers = playback.sync == SpaceSync::Markers;
     Some(Op::Cycle(Cycle {
-        strides: by_markers
+        sync_track: by_markers
             .then(|| compiler.shared_sync_tracks(&clips, &address.field("sync")))
             .flatten(),
         clips,

@@ -108,7 +108,7 @@ fn compile<'a>(
         }),
         ..machine
     };
-    if compiler.graph.states[start].ways.is_empty() {
+    if compiler.graph.states[start].edges.is_empty() {
         let cause =
             "nothing leaves Start, so it plays nothing until it is started: give it an \"initial\"";
         compiler.report.warning(&address.place, cause);
@@ -206,7 +206,7 @@ fn list_exits(compiler: &mut Compiler<'_>, mut chains: Vec<Chain<'_>>, first: us
     states.iter_mut().zip(hops).for_each(|(state, hops)| state.routes = hops);
 
     chains.sort_by_cached_key(|chain| chain.preference(|index| index));
-    chains.iter().for_each(|chain| states[chain.link.from].ways.push(chain.link.transition));
+    chains.iter().for_each(|chain| states[chain.link.from].edges.push(chain.link.transition));
     chains.retain(Chain::is_auto);
     chains.sort_by_cached_key(|chain| chain.preference(Reverse));
     chains.iter().for_each(|chain| states[chain.link.from].exits.push(chain.link.transition));
