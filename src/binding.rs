@@ -67,7 +67,7 @@ impl Targets {
     }
 
     /// Replaces with frame 0 each sprite frame whose name a reload takes away.
-    pub(crate) fn renamed(mut self, [old, new]: [&Archive; 2], losses: &mut Losses) -> Self {
+    pub(crate) fn renamed(mut self, old: &Archive, new: &Archive, losses: &mut Losses) -> Self {
         for (_, _, value) in self.values.iter_mut().filter(|it| it.1 == ValueKind::SpriteFrame) {
             if let SpriteFrame::Named(name) = SpriteFrame::from_row(*value)
                 && new.own_name(name).is_none()
@@ -110,6 +110,7 @@ impl Targets {
     }
 }
 
+/// Says what is wrong with a value that the game gave, if anything is.
 pub(crate) fn value_fault(kind: ValueKind, value: Row) -> Option<&'static str> {
     /// Values blend as `f32`, which from here on skips whole numbers.
     const INEXACT: f32 = (1 << 24) as f32;
@@ -140,7 +141,7 @@ pub(crate) struct DeclaredProperty<'a> {
 }
 
 impl Declared<'_> {
-    /// The last declaration counts.
+    /// Finds a property. If it was declared twice, the last declaration counts.
     pub(crate) fn property(&self, node: &str, name: &str) -> Option<&DeclaredProperty<'_>> {
         self.properties.iter().rfind(|property| property.node == node && property.name == name)
     }

@@ -127,9 +127,9 @@ pub(crate) fn find<'a>(
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BindProblem {
-    /// The name of its clip, or of its graph and state.
+    /// The name of the clip, or of the graph and the state.
     pub clip: String,
-    /// Its path, or the name of its sound.
+    /// The track's path, or the name of the key's sound.
     pub path: String,
     /// What is wrong, with the closest valid name.
     pub cause: String,

@@ -48,7 +48,7 @@ impl<'a, C> Handlers<'a, C> {
     }
 
     /// Calls the handlers for the event's name, if there are any, in the order they were added.
-    /// It still finds them after the crowd is [reloaded](Crowd::reload).
+    /// Handlers are still found after the crowd is [reloaded](Crowd::reload).
     pub fn dispatch(&mut self, context: &mut C, crowd: &mut Crowd, event: Event) {
         let Some(name) = self.archive.own_name(event.name) else { return };
         for handler in &mut self.by_name[name.index()] {

@@ -68,15 +68,15 @@ pub struct RootPose {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RootSpace {
-    /// As `LocalExact`, except in a step that crosses the seam of a loop that turns. It adds the
-    /// pieces on either side without turning the earlier one, so the path depends on the step size.
-    /// Godot does that, and scenes imported from it start in this space.
+    /// The root's own axes, as Godot computes them; scenes imported from it start in this space.
+    /// A step that crosses the seam of a loop that turns adds the pieces on either side without
+    /// turning the earlier one, so the path depends on the step size.
     Local,
-    /// The root's own, after the step's whole turn. A path is the same at any step size, and clips
+    /// The root's own axes, after the step's whole turn. A path is the same at any step size, and clips
     /// that face different ways blend correctly.
     #[default]
     LocalExact,
-    /// The clip's, however the root has turned within it.
+    /// The clip's axes, however the root has turned within it.
     Clip,
 }
 
@@ -105,7 +105,7 @@ impl Change {
         }
     }
 
-    /// By doubling, so that a step of hours takes no longer than any other.
+    /// Repeats the change by doubling, so that a step of hours takes no longer than any other.
     fn repeated(mut self, mut times: u64, space: RootSpace) -> Self {
         let mut total = Self::NONE;
         while times > 0 {
@@ -233,7 +233,8 @@ pub(crate) fn add_slides(
     }
 }
 
-/// A key, and the way from it to the root at a time. Kept apart, they lose nothing far from rest.
+/// The root at a time, as a key and an offset from it. Kept apart, they lose no precision far
+/// from rest.
 #[inline(always)]
 fn slid_to(keys: &Keys<'_>, time: i64) -> (Vec3A, Vec3A) {
     let (Cursor { frames, fraction }, track) =

@@ -15,11 +15,11 @@ use crate::ids::{ClipId, FilterId};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ClipInfo<'a> {
-    /// What layers and events know it by.
+    /// The id that layers, players and events use.
     pub id: ClipId,
-    /// As authored.
+    /// The name, as authored.
     pub name: &'a str,
-    /// May be zero.
+    /// The length, which may be zero.
     pub length: Time,
     /// How it plays unless told otherwise.
     pub loop_mode: LoopMode,
@@ -33,15 +33,15 @@ pub struct ClipInfo<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct JointInfo<'a> {
-    /// Unique in the archive.
+    /// The name, which is unique in the archive.
     pub name: &'a str,
-    /// The index of an earlier joint.
+    /// The index of the parent, which is an earlier joint.
     pub parent: Option<usize>,
-    /// Its local translation at rest.
+    /// The local translation at rest.
     pub translation: Vec3,
-    /// Its local rotation at rest.
+    /// The local rotation at rest.
     pub rotation: Quat,
-    /// Its local scale at rest.
+    /// The local scale at rest.
     pub scale: Vec3,
 }
 
@@ -49,7 +49,7 @@ pub struct JointInfo<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SkinInfo<'a> {
-    /// Unique in the archive.
+    /// The name, which is unique in the archive.
     pub name: &'a str,
     /// The indices of its joints, in the order of its palette.
     pub joints: &'a [u32],
@@ -59,7 +59,7 @@ pub struct SkinInfo<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SubsetInfo<'a> {
-    /// Unique in the archive.
+    /// The name, which is unique in the archive.
     pub name: &'a str,
     /// The indices of its joints, rising. The parent of each is among them.
     pub joints: &'a [u32],

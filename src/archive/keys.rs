@@ -16,13 +16,13 @@ type Word = u32;
 
 /// Where the parts of a clip's keys are, worked out once and kept in a form that is quick to check.
 pub(super) struct KeyIndex {
-    /// In words of the archive, with the padding that follows.
+    /// Where the keys lie, in words of the archive, with the padding that follows.
     start: usize,
     len: usize,
     times: Part,
     groups: [GroupIndex; 3],
     root: [Part; 3],
-    /// In bytes of the clip.
+    /// Where the first frame is, in bytes of the clip's keys.
     first_frame: usize,
     last_frame: u32,
     frame_bytes: u32,
@@ -87,7 +87,7 @@ impl KeyIndex {
 pub(crate) struct KeyStore<'a> {
     pub(super) indices: &'a [KeyIndex],
     pub(super) archive: &'a [Word],
-    /// For each clip, or for none.
+    /// Each clip's tables for a subset of the joints, or empty to decode them all.
     pub(super) excerpts: &'a [[GroupExcerpt; 2]],
 }
 
@@ -153,7 +153,7 @@ pub(crate) struct Keys<'a> {
     excerpt: Option<&'a [GroupExcerpt; 2]>,
 }
 
-/// A place between two neighbouring frames, or on the last.
+/// A position between two neighbouring frames, or on the last.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor {
     pub(crate) frames: [usize; 2],
@@ -167,7 +167,7 @@ pub(crate) struct Group<'a, const ROWS: usize> {
     pub(crate) keyed: &'a [KeyedPair],
     /// The common rows of each pair in turn.
     pub(crate) rows: &'a [KeyedRow],
-    /// For the first few pairs. The last row of the others is all ones.
+    /// The last rows of the first few pairs. That of each other pair is all ones.
     pub(crate) last_rows: &'a [KeyedRow],
 }
 
@@ -179,7 +179,7 @@ pub(crate) struct RootKeys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    /// `time` is within the clip.
+    /// Finds the frames on either side of a time within the clip.
     #[inline(always)]
     pub(crate) fn seek(&self, time: Time) -> Cursor {
         let KeyIndex { times, last_frame, interval, per_interval, .. } = *self.index;

@@ -142,7 +142,7 @@ impl Archive {
         })))
     }
 
-    /// Tells this archive's ids from another's.
+    /// A hash that tells this archive's ids from another's.
     pub(crate) fn fingerprint(&self) -> u32 {
         self.0.fingerprint
     }
@@ -165,7 +165,7 @@ impl Archive {
         self.contents().filters.filters.get(usize::from(filter?))
     }
 
-    /// None, if the track is another archive's.
+    /// A track's event keys. Another archive's track has none.
     #[inline]
     pub(crate) fn events(&self, track: Track) -> &[EventKey] {
         let contents = self.contents();
@@ -211,8 +211,8 @@ impl fmt::Debug for Archive {
 /// A list of event keys, and what their positions are measured in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Track {
-    /// In time units.
+    /// A clip's keys, in time units.
     Clip(u32),
-    /// In phase units.
+    /// A state's keys, in phase units.
     State(StateId),
 }

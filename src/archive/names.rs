@@ -32,7 +32,7 @@ impl Archive {
         self.contents().names.iter().map(String::as_str)
     }
 
-    /// What one of its [`names`](Self::names) says. One that it does not have is empty.
+    /// The text of one of the [`names`](Self::names), which is empty if the archive lacks the name.
     pub fn name_text(&self, name: Name) -> &str {
         self.own_name(name).map_or("", |name| &self.contents().names[name.index()])
     }
@@ -45,7 +45,7 @@ impl Archive {
         Ok(self.name_at(find("event, sound or target", name, self.names())? as u32))
     }
 
-    /// The name at an index. One that is out of range, as from a damaged key, says nothing.
+    /// The name at an index. One that is out of range, as from a damaged key, has no text.
     #[inline]
     pub(crate) fn name_at(&self, index: u32) -> Name {
         self.0.names.by_index.get(index as usize).copied().unwrap_or(Name::new(index, 0))

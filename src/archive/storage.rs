@@ -25,7 +25,7 @@ impl Storage {
         if metadata.len() > largest_copy { Self::map(&file) } else { Self::read(&file, &metadata) }
     }
 
-    /// `before` is the file's metadata so far.
+    /// Copies a file, and fails if it has changed since its metadata was `before`.
     fn read(mut file: &File, before: &Metadata) -> io::Result<Self> {
         let len = before.len() as usize;
         let mut lines = vec![Line::ZERO; len.div_ceil(size_of::<Line>())];
@@ -60,7 +60,7 @@ impl Storage {
         bytemuck::cast_slice(&bytes[..bytes.len() & !3])
     }
 
-    /// Starts on a cache line.
+    /// All the bytes, which start on a cache line.
     #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
         match self {

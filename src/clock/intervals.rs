@@ -52,7 +52,8 @@ impl Intervals {
     /// Sets an interval's period. A different one restarts its count; the same one does not.
     ///
     /// # Errors
-    /// [`Error::NotFound`] for an unknown index, and as [`push`](Self::push).
+    /// [`Error::NotFound`] for an unknown index, and [`Error::BadValue`] if the period is under a
+    /// millisecond or not finite.
     pub fn set_period(&mut self, index: usize, period: impl IntoTime) -> Result<()> {
         check_index("interval", index, self.periods.len())?;
         let period = checked_period(period)?;
@@ -101,7 +102,7 @@ impl Intervals {
         &self.elapsed
     }
 
-    /// Replaces `bytes` with all that they are, in a form that any later release can load.
+    /// Replaces `bytes` with the intervals, in a form that any later release can load.
     pub fn save(&self, bytes: &mut Vec<u8>) {
         Writer::save(bytes, Subject::INTERVALS, |out| {
             out.put(self.pacing).list(0..self.periods.len(), |out, index| {
@@ -110,7 +111,7 @@ impl Intervals {
         });
     }
 
-    /// The intervals that were [saved](Self::save).
+    /// Loads intervals that were [saved](Self::save).
     ///
     /// # Errors
     /// [`Error::BadSave`].

@@ -108,7 +108,7 @@ impl Clock {
         Ok(ClockStep { amounts, totals: self.totals, speed_change })
     }
 
-    /// Replaces `bytes` with all that it is, in a form that any later release can load.
+    /// Replaces `bytes` with the clock, in a form that any later release can load.
     pub fn save(&self, bytes: &mut Vec<u8>) {
         Writer::save(bytes, Subject::CLOCK, |out| {
             let PerPacing { game, scaled, steady, engine } = self.totals;
@@ -117,7 +117,7 @@ impl Clock {
         });
     }
 
-    /// The clock that was [saved](Self::save).
+    /// Loads a clock that was [saved](Self::save).
     ///
     /// # Errors
     /// [`Error::BadSave`].

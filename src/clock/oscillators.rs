@@ -59,7 +59,7 @@ impl Oscillators {
     /// Sets an oscillator's period, keeping its phase.
     ///
     /// # Errors
-    /// [`Error::NotFound`] for an unknown index, and as [`push`](Self::push).
+    /// [`Error::NotFound`] for an unknown index, and [`Error::BadValue`] if the period is not finite.
     pub fn set_period(&mut self, index: usize, period: impl IntoTime) -> Result<()> {
         let period = checked_period(period)?;
         self.edit(index, |wave| wave.period = period)
@@ -68,7 +68,8 @@ impl Oscillators {
     /// Sets an oscillator's baseline and amplitude, keeping its phase.
     ///
     /// # Errors
-    /// [`Error::NotFound`] for an unknown index, and as [`push`](Self::push).
+    /// [`Error::NotFound`] for an unknown index, and [`Error::BadValue`] if the baseline plus or
+    /// minus the amplitude is not finite.
     pub fn set_swing(&mut self, index: usize, baseline: f32, amplitude: f32) -> Result<()> {
         check_swing(baseline, amplitude)?;
         self.edit(index, |wave| (wave.baseline, wave.amplitude) = (baseline, amplitude))
@@ -100,7 +101,7 @@ impl Oscillators {
         &self.values
     }
 
-    /// Replaces `bytes` with all that they are, in a form that any later release can load.
+    /// Replaces `bytes` with the oscillators, in a form that any later release can load.
     pub fn save(&self, bytes: &mut Vec<u8>) {
         Writer::save(bytes, Subject::OSCILLATORS, |out| {
             out.put(self.pacing).list(&self.waves, |out, wave| {
@@ -109,7 +110,7 @@ impl Oscillators {
         });
     }
 
-    /// The oscillators that were [saved](Self::save).
+    /// Loads oscillators that were [saved](Self::save).
     ///
     /// # Errors
     /// [`Error::BadSave`].

@@ -25,9 +25,9 @@ pub struct Speeds {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SpeedChange {
-    /// Those of the earlier step.
+    /// The speeds of the earlier step.
     pub from: Speeds,
-    /// Those of the later step.
+    /// The speeds of the later step.
     pub to: Speeds,
 }
 

@@ -39,7 +39,7 @@ pub trait Numbers: Sized {
     fn from_row(row: Row) -> Self;
     fn to_row(self) -> Row;
 
-    /// From the numbers of one of an archive's tracks, which give a name by its index alone.
+    /// Makes a value from the numbers of one of an archive's tracks, which give a name by its index alone.
     #[inline]
     fn from_track(row: Row, _archive: &Archive) -> Self {
         Self::from_row(row)
@@ -54,7 +54,7 @@ macro_rules! columns {
         }
 
         /// Some neighbouring slots of a column.
-        pub(crate) enum Run<'a> {
+        pub(crate) enum ColumnSlice<'a> {
             $($kind(&'a mut [$type])),+
         }
 
@@ -108,19 +108,19 @@ macro_rules! columns {
             }
 
             /// Hands `each` the slots of each job in turn.
-            pub(crate) fn for_each_run<'a>(&'a mut self, jobs: Jobs, each: impl FnMut(Run<'a>)) {
+            pub(crate) fn for_each_slice<'a>(&'a mut self, jobs: Jobs, each: impl FnMut(ColumnSlice<'a>)) {
                 match self {
-                    $(Self::$kind(values) => jobs.split(values, 1).map(Run::$kind).for_each(each)),+
+                    $(Self::$kind(values) => jobs.split(values, 1).map(ColumnSlice::$kind).for_each(each)),+
                 }
             }
         }
 
-        impl Run<'_> {
-            /// Has `writer` work on the values in their own type.
+        impl ColumnSlice<'_> {
+            /// Has `visitor` work on the values in their own type.
             #[inline]
-            pub(crate) fn write_with(&mut self, writer: impl RunVisitor) {
+            pub(crate) fn visit(&mut self, visitor: impl SliceVisitor) {
                 match self {
-                    $(Self::$kind(values) => writer.write(values)),+
+                    $(Self::$kind(values) => visitor.visit(values)),+
                 }
             }
         }
@@ -145,9 +145,9 @@ macro_rules! columns {
 
 columns!(Float: f32, Vec2: Vec2, Vec3: Vec3, Vec4: Vec4, Rotation: Quat, Bool: bool, Int: i32, SpriteFrame: SpriteFrame);
 
-/// Work on a [`Run`] of any type.
-pub(crate) trait RunVisitor {
-    fn write<T: Value>(self, values: &mut [T]);
+/// Work on a [`ColumnSlice`] of any type.
+pub(crate) trait SliceVisitor {
+    fn visit<T: Value>(self, values: &mut [T]);
 }
 
 macro_rules! numbers {
@@ -178,7 +178,7 @@ numbers! {
     i32: |[x, ..]| (f64::from(x) + 0.5_f64.copysign(x.into())) as i32, |value| (value as f32).to_row();
 }
 
-/// The first number is the frame's, or minus one less its name's index.
+/// The first number is the frame's index. For a named frame it is `-1 - index` of the name.
 impl Numbers for SpriteFrame {
     #[inline]
     fn from_row([x, y, z, w]: Row) -> Self {

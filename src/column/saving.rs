@@ -30,7 +30,7 @@ impl Column {
         }
     }
 
-    /// A frame whose name is gone is left as it is.
+    /// Reads the slots in scope. A sprite frame whose name is gone is left as it is.
     pub(crate) fn read(
         &mut self,
         input: &mut Reader<'_>,

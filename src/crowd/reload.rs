@@ -41,7 +41,7 @@ impl Crowd {
         let old = std::mem::replace(&mut self.sim, sim);
         self.view.move_to(&old.archive, &self.sim, &mut losses);
         self.trial = None;
-        let events = self.sim.events.succeed(old.events);
+        let events = self.sim.events.take_over_from(old.events);
         Ok(ReloadReport { lost: losses.into_list(), events, problems })
     }
 }

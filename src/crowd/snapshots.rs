@@ -151,8 +151,8 @@ impl Crowd {
         Ok(())
     }
 
-    /// As [`save`](Self::save), for one instance. Its attachments are left out. It looks through
-    /// all the crowd's actions and waiting events, so for most of a crowd `save` is far quicker.
+    /// Replaces `bytes` with one instance at this moment, in a form that any machine and any later
+    /// release can [load](Self::load_instance). Its attachments are left out.
     ///
     /// # Errors
     /// [`Error::StaleInstance`].

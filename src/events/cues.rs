@@ -1,41 +1,35 @@
-//! Finds what one instance's step means for its events. This is the part that runs in parallel.
-
-use std::ops::Range;
+//! Cues: what one instance's step means for its events. Jobs find them in parallel.
 
 use throng_formats::Time;
-use throng_formats::events::{Action, EventKey};
+use throng_formats::events::EventKey;
 
-use super::EventSettings;
-use super::held::{Held, HeldLists, Place};
-use super::limits::{MAX_PER_STEP, Quota};
+use super::keys::Passed;
+use super::limits::MAX_PER_STEP;
+use super::open::EntryId;
 use crate::archive::{Archive, Track};
-use crate::plan::{Ending, Interval, Listing, Masks, Motion, SeekMode};
-use crate::time::{Leg, first_key_from};
-
-/// A smaller change of gain is not worth a command.
-const LEAST_GAIN_CHANGE: f32 = 0.000_05;
+use crate::plan::{Ending, Interval, Masks, Motion};
 
 /// Something for the stage to act on.
 #[derive(Clone, Copy)]
 pub(crate) struct Cue {
     pub(crate) slot: u32,
     pub(super) weight: f32,
-    pub(super) what: What,
+    pub(super) kind: CueKind,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum What {
+pub(super) enum CueKind {
     /// A key fires. A sound starts `late` into itself.
     Fire { track: Track, key: u32, late: Time },
     /// The playhead has left a span, which is named by the key at its earlier end.
     Leave { track: Track, key: u32 },
     /// Keys were dropped, so any of a track's spans that the playhead is not within have been left.
     LeaveOutside { track: Track, position: i64, backward: bool },
-    /// What is held with this id has a new weight.
-    Reweigh { place: Place, id: u64 },
-    /// What is held with this id is over.
-    Release { place: Place, id: u64 },
-    /// All that the base driver holds is over.
+    /// The open voice with this id has a new weight.
+    Reweigh { entry: EntryId, id: u64 },
+    /// The open span or voice with this id is over.
+    Release { entry: EntryId, id: u64 },
+    /// All the spans and voices of the base driver are over.
     ReleaseAll,
     /// A clip, a one-shot or a montage has ended.
     End(Ending),
@@ -43,21 +37,8 @@ pub(super) enum What {
 
 impl Cue {
     pub(crate) fn release_all(slot: usize) -> Self {
-        Self { slot: slot as u32, weight: 0.0, what: What::ReleaseAll }
+        Self { slot: slot as u32, weight: 0.0, kind: CueKind::ReleaseAll }
     }
-}
-
-/// A key passed, ordered as it is to fire.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Passed {
-    /// The time unit of the step that it falls in, so that keys at one moment tie.
-    when: i64,
-    interval: u32,
-    leg: u64,
-    track: u32,
-    /// A span that ends where the next begins ends first.
-    stays: bool,
-    key: u32,
 }
 
 /// One job's cues, and its room to sort them.
@@ -65,9 +46,9 @@ struct Passed {
 pub(crate) struct CueFinder {
     pub(crate) cues: Vec<Cue>,
     pub(crate) dropped: u64,
-    passed: Vec<Passed>,
-    /// The most keys that the instance in hand may fire.
-    allowance: usize,
+    pub(super) passed: Vec<Passed>,
+    /// The most keys that the current instance may fire.
+    pub(super) allowance: usize,
 }
 
 impl CueFinder {
@@ -77,312 +58,30 @@ impl CueFinder {
         self.passed.reserve(MAX_PER_STEP / 4);
     }
 
-    /// Ends whatever an instance holds that its step no longer bears out, and follows the weights
-    /// of its voices. Without `spans` it is paused or skipped, and only its voices run out.
-    pub(crate) fn review(
-        &mut self,
-        archive: &Archive,
-        lists: &HeldLists,
-        slot: usize,
-        intervals: Option<&[Interval]>,
-        masks: &Masks,
-    ) {
-        for (index, (place, held)) in lists.of(slot).enumerate() {
-            let mut cue = |weight, what| self.cues.push(Cue { slot: slot as u32, weight, what });
-            let (id, keys) = (held.id, archive.events(held.track));
-            let playing = intervals
-                .map(|intervals| intervals.iter().filter(|interval| interval.track == held.track));
-            let key = &keys[held.key as usize];
-
-            let over = match (key.action, held.voice, playing) {
-                (_, Some(voice), _) if voice.is_over() => true,
-                // A seek starts again whatever covers its target.
-                (_, Some(_), Some(playing))
-                    if playing
-                        .clone()
-                        .any(|interval| matches!(interval.motion, Motion::Sought(_))) =>
-                {
-                    true
-                }
-                (Action::Audio(sound), Some(voice), Some(playing)) if sound.blended => {
-                    let weight = |interval: &Interval| {
-                        interval.weight.abs() * factor(archive, masks, interval, key)
-                    };
-                    let weight: f32 = playing.clone().map(weight).sum();
-                    // A clip whose fade has yet to start has no weight, but will have.
-                    let silent = playing
-                        .clone()
-                        .all(|interval| interval.event_weight <= 0.0 || fades_out(interval));
-                    if !silent && (sound.volume * weight - voice.gain).abs() >= LEAST_GAIN_CHANGE {
-                        cue(weight, What::Reweigh { place, id });
-                    }
-                    silent
-                }
-                (Action::SpanStart(end), _, Some(playing)) => {
-                    // A clip that fades into itself is inside the span once for each playhead.
-                    let end = keys[end as usize].at;
-                    let inside = playing.filter(|interval| {
-                        interval.stays_within(key.at..=end) && !backs_out(interval, key.at, end)
-                    });
-                    let twin = |(_, other): &(Place, &Held)| {
-                        (other.track, other.key) == (held.track, held.key)
-                    };
-                    inside.count() <= lists.of(slot).skip(index + 1).filter(twin).count()
-                }
-                _ => false,
-            };
-            if over {
-                cue(held.weight, What::Release { place, id });
-            }
-        }
-    }
-
-    /// Adds the keys that an instance's spans passed: by time within the step, input, then track.
-    #[inline]
-    pub(crate) fn find_keys(
-        &mut self,
-        archive: &Archive,
-        settings: &EventSettings,
-        intervals: &[Interval],
-        samples: &Listing,
-        lane: usize,
-        quota: &mut Quota,
-    ) {
-        self.allowance = quota.turn(1).min(MAX_PER_STEP);
-        for (interval, index) in intervals.iter().zip(0..) {
-            let keys = archive.events(interval.track);
-            if keys.is_empty() {
-                continue;
-            }
-            let is_heard =
-                !settings.muted && (!settings.dominant || is_dominant(interval, samples, lane));
-            let fires = |key: &EventKey| {
-                is_heard
-                    && interval.event_weight * factor(archive, &samples.masks, interval, key)
-                        >= settings.threshold
-            };
-            match interval.motion {
-                Motion::Played { first } => self.pass_keys(interval, index, keys, first, fires),
-                Motion::Sought(mode) => self.seek_keys(interval, index, keys, mode, fires),
-            }
-        }
-        if !self.passed.is_empty() {
-            quota.spend(self.passed.len().min(self.allowance));
-            self.cue_passed(archive, intervals, &samples.masks);
-        }
-        for interval in intervals.iter().filter(|interval| fades_out(interval)) {
-            self.leave_all(interval, archive.events(interval.track));
-        }
-    }
-
     pub(crate) fn end(&mut self, slot: usize, ending: Ending) {
-        self.cues.push(Cue { slot: slot as u32, weight: 1.0, what: What::End(ending) });
-    }
-
-    /// A span that is open ends even if its clip no longer `fires`.
-    #[inline]
-    fn pass_keys(
-        &mut self,
-        interval: &Interval,
-        index: u32,
-        keys: &[EventKey],
-        first: bool,
-        fires: impl Fn(&EventKey) -> bool,
-    ) {
-        let travel = &interval.travel;
-        let limit = self.passed.len() + self.allowance.max(1);
-        let mut covered = travel.head_start;
-        // Once it has been round twice, a clip that does not fire has nothing left open.
-        let goes_on = travel.wraps <= 2 || keys.iter().any(&fires);
-        for number in 0..=if goes_on { travel.wraps } else { 2 } {
-            if self.passed.len() >= limit {
-                return self.drop_legs(interval, number, keys);
-            }
-            let mut leg = travel.leg(number);
-            leg.lands |= number == 0 && first;
-            let turns = number > 0 && !leg.lands;
-            for key in reached_by(&Leg { lands: leg.lands | turns, ..leg }, keys) {
-                let EventKey { at, track, action, .. } = keys[key];
-                let (stays, fires) = (!leaves(action, leg.backward), fires(&keys[key]));
-                // A key at a turning point fires once, but a span that ends there is entered again.
-                let again = turns && at == leg.from;
-                if if again { fires && leaves(action, !leg.backward) } else { fires || !stays } {
-                    let along = covered + at.abs_diff(leg.from) as f64;
-                    // Rounded up, but not by the error of the arithmetic. A zero step gives zero.
-                    let when = (along / travel.distance * interval.duration + 0.999) as i64;
-                    self.passed.push(Passed {
-                        when,
-                        interval: index,
-                        leg: number,
-                        track,
-                        stays,
-                        key: key as u32,
-                    });
-                }
-            }
-            covered += leg.to.abs_diff(leg.from) as f64;
-        }
-    }
-
-    /// Ends the spans that a playhead is within. The next step would, but there may not be one.
-    #[cold]
-    fn leave_all(&mut self, interval: &Interval, keys: &[EventKey]) {
-        let Interval { slot, track, event_weight: weight, travel, .. } = *interval;
-        let backward = travel.leg(travel.wraps).backward;
-        for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, travel.to, backward)) {
-            self.cues.push(Cue { slot: slot as u32, weight, what: What::Leave { track, key } });
-        }
-    }
-
-    /// Counts the keys from leg `first` on, without visiting each leg.
-    #[cold]
-    fn drop_legs(&mut self, interval: &Interval, first: u64, keys: &[EventKey]) {
-        let count = |number| reached_by(&interval.travel.leg(number), keys).len() as u64;
-        let whole = interval.travel.wraps - first;
-        let counts =
-            [(first, whole.div_ceil(2)), (first + 1, whole / 2), (interval.travel.wraps, 1)];
-        for (leg, times) in counts {
-            self.dropped = self.dropped.saturating_add(count(leg).saturating_mul(times));
-        }
-    }
-
-    /// The keys that a seek fires. The spans and sounds that cover its target start part-way.
-    #[cold]
-    fn seek_keys(
-        &mut self,
-        interval: &Interval,
-        index: u32,
-        keys: &[EventKey],
-        mode: SeekMode,
-        fires: impl Fn(&EventKey) -> bool,
-    ) {
-        let is_sound = |key: u32| matches!(keys[key as usize].action, Action::Audio(_));
-        let start = self.passed.len();
-        if mode == SeekMode::Replay {
-            self.pass_keys(interval, index, keys, false, &fires);
-            let mut position = 0..;
-            self.passed.retain(|passed| position.next() < Some(start) || !is_sound(passed.key));
-        }
-        let reached = &keys[..first_key_from(keys, interval.travel.to + 1)];
-        let replayed = self.passed.len();
-        for (key, &EventKey { track, action, .. }) in reached.iter().enumerate().rev() {
-            let hides = |later: &Passed| {
-                later.track == track
-                    && !matches!(keys[later.key as usize].action, Action::SpanStart(_))
-            };
-            let is_last = !self.passed[replayed..].iter().any(hides);
-            let wanted = match action {
-                Action::Audio(_) => mode != SeekMode::Silent && is_last,
-                _ if mode != SeekMode::LastKey => false,
-                Action::Method => is_last,
-                _ => covers(keys, key as u32, interval.travel.to, false),
-            };
-            if wanted && fires(&keys[key]) {
-                let (when, stays) = (i64::MAX, true);
-                self.passed.push(Passed {
-                    when,
-                    interval: index,
-                    leg: 1,
-                    track,
-                    stays,
-                    key: key as u32,
-                });
-            }
-        }
-    }
-
-    fn cue_passed(&mut self, archive: &Archive, intervals: &[Interval], masks: &Masks) {
-        self.passed.sort_unstable();
-        let (is_full, excess) =
-            (self.passed.len() >= self.allowance, self.passed.len().saturating_sub(self.allowance));
-        self.dropped = self.dropped.saturating_add(excess as u64);
-        for Passed { interval, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
-            let interval = &intervals[interval as usize];
-            let Interval { slot, track, event_weight, motion, travel, .. } = *interval;
-            let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
-            let weight = event_weight * factor(archive, masks, interval, stored);
-            let what = match (action, motion) {
-                (Action::SpanEnd(start), _) if !stays => What::Leave { track, key: start },
-                _ if !stays => What::Leave { track, key },
-                (Action::Audio(_), Motion::Sought(_)) => {
-                    What::Fire { track, key, late: Time::from_units(travel.to - at) }
-                }
-                _ => What::Fire { track, key, late: Time::ZERO },
-            };
-            self.cues.push(Cue { slot: slot as u32, weight, what });
-        }
-        if is_full {
-            self.leave_outside(archive, intervals);
-        }
-    }
-
-    /// Ends the spans whose last keys may have been dropped.
-    #[cold]
-    fn leave_outside(&mut self, archive: &Archive, intervals: &[Interval]) {
-        let is_span = |key: &EventKey| matches!(key.action, Action::SpanStart(_));
-        for &Interval { slot, track, event_weight: weight, travel, .. } in intervals {
-            if archive.events(track).iter().any(is_span) {
-                let backward = travel.leg(travel.wraps).backward;
-                let what = What::LeaveOutside { track, position: travel.to, backward };
-                self.cues.push(Cue { slot: slot as u32, weight, what });
-            }
-        }
+        self.cues.push(Cue { slot: slot as u32, weight: 1.0, kind: CueKind::End(ending) });
     }
 }
 
-/// Whether passing a key this way leaves a span.
+/// Whether this is the step that ends a source's fade. A fade's first step has no weight either,
+/// but takes no time.
 #[inline]
-fn leaves(action: Action, backward: bool) -> bool {
-    matches!((action, backward), (Action::SpanEnd(_), false) | (Action::SpanStart(_), true))
-}
-
-/// Whether `key` starts a span that a playhead is within, having come to `position` this way.
-pub(super) fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool) -> bool {
-    let EventKey { at, action: Action::SpanStart(end), .. } = keys[key as usize] else {
-        return false;
-    };
-    (at..keys[end as usize].at).contains(&(position - i64::from(backward)))
-}
-
-/// Whether a playhead sets off outwards from an end of a span, and so does not pass that key.
-fn backs_out(Interval { travel, motion, .. }: &Interval, start: i64, end: i64) -> bool {
-    matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay))
-        && travel.distance > 0.0
-        && travel.from == if travel.backward { start } else { end }
-}
-
-/// Whether this is the step that ends a source's fade. At the other end no time has passed.
-#[inline]
-fn fades_out(interval: &Interval) -> bool {
+pub(super) fn fades_out(interval: &Interval) -> bool {
     interval.weight == 0.0
         && interval.event_weight > 0.0
         && interval.duration > 0.0
         && matches!(interval.motion, Motion::Played { .. })
 }
 
-/// What a span's mask leaves of its weight for a key.
+/// The share of an interval's weight that its mask leaves for a key's target.
 #[inline]
-fn factor(archive: &Archive, masks: &Masks, interval: &Interval, key: &EventKey) -> f32 {
+pub(super) fn mask_factor(
+    archive: &Archive,
+    masks: &Masks,
+    interval: &Interval,
+    key: &EventKey,
+) -> f32 {
     masks
         .factor(interval.layering.mask, &archive.contents().filters.targets, key.target as usize)
         .abs()
-}
-
-/// Whether a span has the first of the heaviest samples of its blend.
-fn is_dominant(interval: &Interval, samples: &Listing, lane: usize) -> bool {
-    let blend = samples
-        .layered(lane)
-        .enumerate()
-        .filter(|(_, (_, layering))| *layering == interval.layering);
-    let weights = blend.map(|(index, (sample, _))| (index, sample.weight.abs()));
-    let heaviest = weights.reduce(|best, next| if next.1 > best.1 { next } else { best });
-    interval.samples().contains(&heaviest.map_or(0, |(index, _)| index))
-}
-
-#[inline]
-fn reached_by(leg: &Leg, keys: &[EventKey]) -> Range<usize> {
-    let reached = leg.reached();
-    let first = first_key_from(keys, *reached.start());
-    // Nearly every step passes no key, or one.
-    first..first + keys[first..].iter().take_while(|key| key.at <= *reached.end()).count()
 }

@@ -4,7 +4,7 @@ use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
 use throng_formats::graphs::PHASE_UNITS;
 
-use super::held::{Held, Sounding};
+use super::open::{Open, VoiceState};
 use super::stage::EventStage;
 use super::{ActionChange, Event, EventKind, EventOrigin, Voice};
 use crate::archive::Track;
@@ -12,29 +12,30 @@ use crate::ids::{ActionId, Instance};
 use crate::plan::Ending;
 
 impl EventStage {
-    /// What begins a span or a voice from where it has got to.
-    pub(super) fn beginning(&self, held: &Held) -> Event {
-        let key = self.key(held);
-        let (Action::Audio(sound), Some(Sounding { gain, left, is_timed })) =
-            (key.action, held.voice)
+    /// The event that begins a span, or starts a voice from the point that it has reached.
+    pub(super) fn beginning(&self, open: &Open) -> Event {
+        let key = self.key(open);
+        let (Action::Audio(sound), Some(VoiceState { gain, left, is_timed })) =
+            (key.action, open.voice)
         else {
-            return self.event(held, held.key, EventKind::SpanBegin);
+            return self.event(open, open.key, EventKind::SpanBegin);
         };
         let length = self.declared.as_ref().and_then(|all| all[key.name as usize].sound_length);
         let duration = is_timed.then_some(left.max(Time::ZERO));
         let offset = match duration {
             Some(left) => length.map_or(Time::ZERO, |length| length - sound.end_offset - left),
-            None => sound.start_offset + Sounding::ASSUMED_LENGTH - left,
+            None => sound.start_offset + VoiceState::ASSUMED_LENGTH - left,
         };
         let offset = offset.max(sound.start_offset);
-        let kind = EventKind::AudioStart { voice: Voice(held.id), gain, offset, duration };
-        self.event(held, held.key, kind)
+        let kind = EventKind::AudioStart { voice: Voice(open.id), gain, offset, duration };
+        self.event(open, open.key, kind)
     }
 
-    pub(super) fn ending(&self, held: &Held) -> Event {
-        match self.key(held).action {
-            Action::SpanStart(end) => self.event(held, end, EventKind::SpanEnd),
-            _ => self.event(held, held.key, EventKind::AudioStop { voice: Voice(held.id) }),
+    /// The event that ends a span, or stops a voice.
+    pub(super) fn ending(&self, open: &Open) -> Event {
+        match self.key(open).action {
+            Action::SpanStart(end) => self.event(open, end, EventKind::SpanEnd),
+            _ => self.event(open, open.key, EventKind::AudioStop { voice: Voice(open.id) }),
         }
     }
 
@@ -69,13 +70,14 @@ impl EventStage {
         }
     }
 
-    pub(super) fn key(&self, held: &Held) -> &EventKey {
-        &self.archive.events(held.track)[held.key as usize]
+    pub(super) fn key(&self, open: &Open) -> &EventKey {
+        &self.archive.events(open.track)[open.key as usize]
     }
 
+    /// An event for the key at `index` of a span's or a voice's track.
     pub(super) fn event(
         &self,
-        &Held { instance, track, weight, .. }: &Held,
+        &Open { instance, track, weight, .. }: &Open,
         index: u32,
         kind: EventKind,
     ) -> Event {

@@ -7,7 +7,7 @@ use crate::jobs::BATCH;
 pub(crate) const MAX_PER_STEP: usize = 1024;
 /// The default queue limit of a small crowd.
 pub(super) const DEFAULT_LIMIT: usize = 1 << 20;
-/// What the default grows by for each slot, in a large one.
+/// What the default queue limit grows by for each slot, in a large crowd.
 const PER_SLOT: usize = MAX_PER_STEP / BATCH;
 
 fn default_limit(slots: usize) -> usize {
@@ -21,8 +21,8 @@ impl EventSettings {
         if self.queue_limit == DEFAULT_LIMIT { default_limit(slots) } else { self.queue_limit }
     }
 
-    /// The same, for the ends of clips and actions. Only a game that takes no events gets this far,
-    /// and its queue must not grow for ever.
+    /// The higher limit up to which the ends of clips and actions are still queued. Only a game that
+    /// takes no events reaches it, and its queue must not grow for ever.
     pub(super) fn limit_with_ends(&self, slots: usize) -> usize {
         self.limit(slots).saturating_add(default_limit(slots))
     }
@@ -32,7 +32,7 @@ impl EventSettings {
         self.limit(slots).max(slots.div_ceil(BATCH).saturating_mul(MAX_PER_STEP))
     }
 
-    /// Each batch's share of those. Batches are the same on any number of threads, as jobs are not.
+    /// The most keys that one batch gathers. Batches are the same on any number of threads, as jobs are not.
     pub(crate) fn keys_per_batch(&self, slots: usize) -> usize {
         self.keys_per_step(slots) / slots.div_ceil(BATCH).max(1)
     }
@@ -42,7 +42,7 @@ impl EventSettings {
 /// for each of those to come. So one busy instance loses nothing, and none is silenced by the others.
 pub(crate) struct Quota {
     left: usize,
-    /// The least that each gets.
+    /// The least that each claimant gets.
     share: usize,
     waiting: usize,
 }
@@ -69,7 +69,7 @@ impl Quota {
 /// The room that a crowd's lists of events may keep from one step to the next.
 #[derive(Clone, Copy)]
 pub(crate) struct Capacity {
-    /// What each is given from the start.
+    /// The capacity that each list is given from the start.
     pub(crate) usual: usize,
     /// The most events of a step that is not unusual.
     pub(crate) ordinary: usize,

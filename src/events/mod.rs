@@ -1,25 +1,30 @@
 //! The event stage.
 //!
-//! Jobs find the [`cues`] in each instance's spans. The calling thread then takes them in slot
-//! order through the [`stage`], which keeps track of what is [`held`] open and fills the [`queue`].
+//! Jobs find the [`cues`] in each instance's intervals: the [`keys`] that it passed, and a [`review`]
+//! of what it has [`open`]. The calling thread then takes the cues in slot order through the
+//! [`stage`], which opens and closes spans and [`voices`], and fills the [`queue`].
 //! After a restore, the [`reconciliation`] tells the game how that differs from what it knew.
 
 mod cues;
 mod describing;
-mod held;
+mod keys;
 mod limits;
+mod log;
+mod open;
 mod queue;
 mod reconciliation;
+mod review;
 mod saving;
 mod stage;
+mod voices;
 
 use throng_formats::Time;
 use throng_formats::events::Argument;
 
 pub(crate) use self::cues::{Cue, CueFinder};
-pub(crate) use self::held::HeldLists;
 use self::limits::DEFAULT_LIMIT;
 pub(crate) use self::limits::{Capacity, MAX_PER_STEP, Quota};
+pub(crate) use self::open::OpenLists;
 pub(crate) use self::stage::{Declaration, EventStage, Tally};
 use crate::archive::{Archive, Track};
 use crate::ids::{ActionId, ClipId, Instance, Name, NodeId, StateId};
@@ -29,7 +34,7 @@ use crate::time::LEAST_WEIGHT;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
-    /// Who it happened to. The end of a span or a voice may come after the instance is despawned.
+    /// The instance that it happened to. The end of a span or a voice may come after the instance is despawned.
     pub instance: Instance,
     /// What to do.
     pub kind: EventKind,
@@ -38,15 +43,15 @@ pub struct Event {
     pub name: Name,
     /// The path of the node that it is for, such as `.` or `Feet/Left`.
     pub target: Name,
-    /// Where its key is.
+    /// Where the key that fired it is.
     pub origin: EventOrigin,
     /// The blend weight of its clip or state.
     pub weight: f32,
-    /// Whether it passed no key, but makes up for a [restore](crate::Crowd::restore): it ends a span
+    /// Whether it makes up for a [restore](crate::Crowd::restore), and no key fired it: it ends a span
     /// or a voice that the game knew of, or begins one part-way. A game that rolls back its own
     /// hitboxes has no need of those for spans.
     pub correction: bool,
-    /// For its arguments.
+    /// The key that fired it, which has its arguments.
     key: Option<(Track, u32)>,
 }
 
@@ -57,13 +62,15 @@ pub enum EventKind {
     /// Call a method.
     Method,
     /// A span, such as a hitbox's window, has begun. Once this is delivered, so is its end.
+    #[doc(alias = "notify state", alias = "NotifyBegin")]
     SpanBegin,
     /// A span is over: it was played through or interrupted, or its instance was despawned.
+    #[doc(alias = "notify state", alias = "NotifyEnd")]
     SpanEnd,
     /// Start a sound.
     #[non_exhaustive]
     AudioStart {
-        /// What later commands will call it.
+        /// The id that later commands for this sound will have.
         voice: Voice,
         /// The key's volume times the blend weight.
         gain: f32,
@@ -77,7 +84,7 @@ pub enum EventKind {
     /// Change a voice's gain.
     #[non_exhaustive]
     AudioGain {
-        /// From its start.
+        /// The id from the voice's [start](Self::AudioStart).
         voice: Voice,
         /// The key's volume times the blend weight.
         gain: f32,
@@ -85,7 +92,7 @@ pub enum EventKind {
     /// End a voice: it has run its length, or was cut off.
     #[non_exhaustive]
     AudioStop {
-        /// From its start.
+        /// The id from the voice's [start](Self::AudioStart).
         voice: Voice,
     },
     /// A clip that does not loop has reached its end. A player always says so, and layers and graphs
@@ -107,20 +114,28 @@ pub enum EventKind {
     /// Something has happened to an [action](crate::Action).
     #[non_exhaustive]
     Action {
-        /// From its start.
+        /// The id from [`start_action`](crate::Crowd::start_action).
         id: ActionId,
-        /// What.
+        /// What has happened.
         change: ActionChange,
     },
 }
 
-/// One playing of a sound. A crowd uses the same one twice only after it has been
+impl EventKind {
+    /// Whether this begins a span or a voice.
+    #[inline]
+    fn is_beginning(self) -> bool {
+        matches!(self, Self::SpanBegin | Self::AudioStart { .. })
+    }
+}
+
+/// The id of one playing of a sound. A crowd uses an id twice only after it has been
 /// [restored](crate::Crowd::restore), and then never for two at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Voice(u64);
 
 impl Voice {
-    /// As a number, for a mixer that takes one.
+    /// The id as a number, for an audio mixer that takes one.
     pub fn id(self) -> u64 {
         self.0
     }
@@ -134,7 +149,7 @@ pub enum EventOrigin {
     Clip(ClipId, Time),
     /// At a phase, from 0 to 1, of a state.
     State(StateId, f32),
-    /// Nowhere: it is about an action.
+    /// There is no key: the event reports on an action.
     Action,
     /// At a node of a graph: the one-shot that ended.
     Node(NodeId),
@@ -213,14 +228,14 @@ impl Default for EventSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ActionChange {
-    /// Its delay, if it had one, is over.
+    /// The action's delay, if it had one, is over.
     Started,
-    /// The game paused it.
+    /// The game paused the action.
     Paused,
-    /// The game resumed it.
+    /// The game resumed the action.
     Resumed,
-    /// It reached its end. One that loops does so on each lap, and at each turn of a ping-pong.
+    /// The action reached its end. A loop does so on each lap, and at each turn of a ping-pong.
     Completed,
-    /// It was cut off: by the game, by a later action on its property, or by a bind.
+    /// The action was cut off: by the game, by a later action on its property, or by a bind.
     Stopped,
 }

@@ -3,22 +3,28 @@
 //! Cancelling costs nothing when it is asked for: each event is judged as it comes to the front.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use super::limits::Capacity;
 use super::{Event, EventKind};
 use crate::ids::Instance;
+use crate::save::InstanceIndex;
 
 #[derive(Default)]
 pub(crate) struct Queue {
     waiting: VecDeque<Waiting>,
     /// Events are numbered from zero as they join. This is the number of the one at the front.
     front: u64,
-    /// For the slots that have been reset, the number of the first event since.
+    /// For the slots that have been reset, the [`serial`](Self::serial) of the first event since.
     reset_at: Vec<u64>,
+    /// What turns an event's number into its serial.
+    serial_offset: u64,
     /// The numbers, in order, of the beginnings that were dropped at the front.
     dropped: Vec<u64>,
     /// Audio commands with lower numbers were resimulated, and are not delivered.
     pub(super) muted_before: u64,
+    /// The numbers of the waiting events by instance, once an instance has been saved or loaded.
+    index: OnceLock<InstanceIndex>,
 }
 
 struct Waiting {
@@ -28,16 +34,35 @@ struct Waiting {
     follows: Option<u64>,
 }
 
+impl Waiting {
+    fn owner(&self) -> Option<Instance> {
+        self.event.as_ref().map(|event| event.instance)
+    }
+}
+
+/// A waiting event that has not been cancelled.
+#[derive(Clone, Copy)]
+pub(super) struct Pending {
+    pub(super) number: u64,
+    pub(super) event: Event,
+    /// The number of the event that began its span or voice, if it is a later part of one.
+    pub(super) follows: Option<u64>,
+}
+
 impl Queue {
     pub(super) fn reserve(&mut self, total: usize, slots: usize) {
         self.reset_at.reserve(slots.saturating_sub(self.reset_at.len()));
         self.waiting.reserve(total.saturating_sub(self.waiting.len()));
         self.dropped.reserve(total.saturating_sub(self.dropped.len()));
+        if let Some(index) = self.index.get_mut() {
+            index.reserve(total, slots);
+        }
     }
 
     pub(super) fn trim(&mut self, room: Capacity) {
         if room.is_exceeded_by(self.waiting.capacity()) {
             self.waiting.shrink_to(room.usual);
+            self.index.take();
         }
         room.trim(&mut self.dropped);
     }
@@ -51,59 +76,63 @@ impl Queue {
         self.front + self.waiting.len() as u64
     }
 
+    #[inline]
     pub(super) fn push(&mut self, event: Event, follows: Option<u64>) {
-        self.waiting.push_back(Waiting { event: Some(event), follows });
+        self.push_back(Waiting { event: Some(event), follows });
     }
 
     /// Uses up a number.
     pub(super) fn skip(&mut self) {
-        self.waiting.push_back(Waiting { event: None, follows: None });
+        self.push_back(Waiting { event: None, follows: None });
     }
 
-    /// Empties it, and gives the next event this number.
+    /// Empties the queue, and gives the next event the number `front`.
     pub(super) fn restart_at(&mut self, front: u64) {
+        self.serial_offset = self.serial(self.next_number()).wrapping_sub(front);
         self.waiting.clear();
-        self.reset_at.clear();
         self.dropped.clear();
         self.front = front;
+        if let Some(index) = self.index.get_mut() {
+            index.restart_at(front);
+        }
     }
 
-    /// For each number from the front on, its event unless that has been cancelled, and the number
-    /// of that event's beginning.
-    pub(super) fn entries(&self) -> impl Iterator<Item = Option<(&Event, Option<u64>)>> {
-        let stands = |number: u64| match number.checked_sub(self.front) {
-            Some(index) => self.waiting[index as usize]
-                .event
-                .is_some_and(|event| !self.is_cancelled(number, &event)),
-            None => self.dropped.binary_search(&number).is_err(),
-        };
-        self.waiting.iter().zip(self.front..).map(move |(Waiting { event, follows }, number)| {
-            event.as_ref().filter(|_| stands(follows.unwrap_or(number))).zip(Some(*follows))
-        })
+    /// The event for each number from the front on, or `None` where it has been cancelled.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Option<Pending>> {
+        (self.front..self.next_number()).map(|number| self.entry(number))
     }
 
-    /// Those of the [`entries`](Self::entries) that the game is yet to hear of, with their numbers.
-    pub(super) fn pending(&self) -> impl Iterator<Item = (u64, &Event, Option<u64>)> {
-        self.entries().zip(self.front..).filter_map(|(entry, number)| {
-            let (event, follows) = entry.filter(|(event, _)| !self.is_muted(number, event))?;
-            Some((number, event, follows))
-        })
+    /// The events that the game is yet to get.
+    pub(super) fn pending(&self) -> impl Iterator<Item = Pending> {
+        self.entries().flatten().filter(|it| !self.is_muted(it.number, &it.event))
     }
 
-    /// Whether the game knows of a beginning. One that was muted has been made up for.
-    pub(super) fn has_told(&self, number: u64, is_audio: bool) -> bool {
+    /// The events that the game is yet to get for one live instance, in a crowd of so many `slots`.
+    pub(super) fn pending_of(
+        &self,
+        instance: Instance,
+        slots: usize,
+    ) -> impl Iterator<Item = Pending> {
+        let own = self.index(slots).of(instance).filter_map(|number| self.entry(number));
+        own.filter(|it| !self.is_muted(it.number, &it.event))
+    }
+
+    /// Whether the game knows of a beginning. A correction has stood in for any that was muted.
+    pub(super) fn is_known(&self, number: u64, is_audio: bool) -> bool {
         number < self.front || is_audio && number < self.muted_before
     }
 
-    /// A beginning that is muted stays, since its end may yet have to be told.
-    pub(super) fn withdraw_all(&mut self, instance: Instance) {
-        for (index, number) in (0..self.len()).zip(self.front..) {
-            let is_due =
-                |event: Event| event.instance == instance && !self.is_muted(number, &event);
-            if self.waiting[index].event.is_some_and(is_due) {
+    /// Takes back the waiting events of a live instance, in a crowd of so many `slots`. Those that
+    /// are muted stay, since the end of a muted voice may yet have to be delivered.
+    pub(super) fn withdraw_all(&mut self, instance: Instance, slots: usize) {
+        let mut index = self.index.take().unwrap_or_else(|| self.build_index(slots));
+        for number in index.of(instance) {
+            if self.at(number).event.is_some_and(|event| !self.is_muted(number, &event)) {
                 self.withdraw(number);
             }
         }
+        index.unlink(instance);
+        self.index = index.into();
     }
 
     /// Takes back an event that is still waiting.
@@ -114,10 +143,10 @@ impl Queue {
         }
     }
 
-    /// Cancels the calls and spans that are waiting for a slot, out of so many `slots`.
-    pub(super) fn cancel_calls(&mut self, slot: usize, slots: usize) {
-        self.reset_at.resize(slots, 0);
-        self.reset_at[slot] = self.next_number();
+    /// Cancels the calls and spans that are waiting for a slot.
+    pub(super) fn cancel_calls(&mut self, slot: usize) {
+        self.reset_at.resize(self.reset_at.len().max(slot + 1), 0);
+        self.reset_at[slot] = self.serial(self.next_number());
     }
 
     /// The next event to deliver, if any is numbered below `end`. The later parts of a span or a
@@ -130,6 +159,9 @@ impl Queue {
         while self.front < end {
             let (number, Waiting { event, follows }) = (self.front, self.waiting.pop_front()?);
             self.front += 1;
+            if let Some(index) = self.index.get_mut() {
+                index.pop_front();
+            }
             let Some(event) = event.filter(|event| !self.is_muted(number, event)) else { continue };
 
             let wanted = match follows {
@@ -139,7 +171,7 @@ impl Queue {
             if wanted {
                 return Some(event);
             }
-            if matches!(event.kind, EventKind::SpanBegin | EventKind::AudioStart { .. }) {
+            if event.kind.is_beginning() {
                 self.dropped.push(number);
             }
         }
@@ -153,9 +185,52 @@ impl Queue {
     }
 
     #[inline]
+    fn push_back(&mut self, waiting: Waiting) {
+        if let Some(index) = self.index.get_mut() {
+            index.push(waiting.owner());
+        }
+        self.waiting.push_back(waiting);
+    }
+
+    fn at(&self, number: u64) -> &Waiting {
+        &self.waiting[(number - self.front) as usize]
+    }
+
+    /// A waiting event, unless it or its beginning has been cancelled.
+    fn entry(&self, number: u64) -> Option<Pending> {
+        let &Waiting { event, follows } = self.at(number);
+        let first = follows.unwrap_or(number);
+        let stands = if first < self.front {
+            self.dropped.binary_search(&first).is_err()
+        } else {
+            self.at(first).event.is_some_and(|event| !self.is_cancelled(first, &event))
+        };
+        event.filter(|_| stands).map(|event| Pending { number, event, follows })
+    }
+
+    fn index(&self, slots: usize) -> &InstanceIndex {
+        self.index.get_or_init(|| self.build_index(slots))
+    }
+
+    fn build_index(&self, slots: usize) -> InstanceIndex {
+        let mut index = InstanceIndex::default();
+        index.restart_at(self.front);
+        index.reserve(self.waiting.capacity(), slots);
+        self.waiting.iter().for_each(|waiting| index.push(waiting.owner()));
+        index
+    }
+
+    /// How many events joined the queue before this one. Unlike a number, a serial never goes back,
+    /// so a restore need not visit every slot to forget its reset.
+    #[inline]
+    fn serial(&self, number: u64) -> u64 {
+        number.wrapping_add(self.serial_offset)
+    }
+
+    #[inline]
     fn is_cancelled(&self, number: u64, event: &Event) -> bool {
         matches!(event.kind, EventKind::Method | EventKind::SpanBegin)
-            && self.reset_at.get(event.instance.slot()).is_some_and(|&at| number < at)
+            && self.reset_at.get(event.instance.slot()).is_some_and(|&at| self.serial(number) < at)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! What the game has been told, which no restore can take back.
+//! Rollback reconciliation: a restore cannot take back the events that the game has had.
 //!
 //! When a crowd goes to another moment, the spans and voices that the game knows to be open are
 //! compared with those that are open there, and *corrections* make up the difference. While it
@@ -10,7 +10,8 @@ use std::collections::VecDeque;
 use throng_formats::Time;
 use throng_formats::events::Action;
 
-use super::held::{Held, Sounding};
+use super::open::{Open, VoiceState};
+use super::queue::Pending;
 use super::stage::EventStage;
 use super::{Event, EventKind, Voice};
 use crate::archive::Track;
@@ -18,24 +19,26 @@ use crate::ids::Instance;
 
 /// A voice that is no further than this from where it should be plays on, rather than restarting.
 const NEAR_ENOUGH: Time = Time::from_millis(250);
-/// The ids of voices from here up are no event's number.
+/// The first of the spare ids for voices, which no event's number reaches.
 const FIRST_SPARE: u64 = 1 << 63;
 
 #[derive(Default)]
 pub(super) struct Reconciliation {
-    /// They go before any other event.
+    /// The corrections that wait, which are delivered before any other event.
     pub(super) corrections: VecDeque<Event>,
-    /// How often the past has been replaced.
+    /// How many times the waiting events have been replaced.
     epoch: u64,
     /// What the game knew to be open when a restore began, by its own ids.
-    known: Vec<Held>,
-    /// Likewise, the voices that were playing when the resimulation in hand began.
-    playing: Vec<Held>,
-    actual: Vec<Held>,
-    /// In order, the voices that the game knows by another id than their number, with that id.
+    known: Vec<Open>,
+    /// The voices that the game knew to be playing when the current resimulation began.
+    playing: Vec<Open>,
+    /// Working memory: what is open at the moment that the crowd has gone to.
+    actual: Vec<Open>,
+    /// The number and the id of each voice that the game knows by another id, sorted.
     aliases: Vec<(u64, u64)>,
-    /// In order, those of these ids that a later voice could have as its number.
+    /// The ids among the `aliases`, sorted. A later voice with such a number needs a spare id.
     taken: Vec<u64>,
+    /// How many spare ids have been used.
     spares: u64,
 }
 
@@ -46,12 +49,12 @@ impl Reconciliation {
     }
 
     /// Gives an audio command the id that the game knows its voice by.
-    pub(super) fn tell(&mut self, mut event: Event) -> Event {
+    pub(super) fn remap(&mut self, mut event: Event) -> Event {
         match &mut event.kind {
             _ if self.aliases.is_empty() => {}
             EventKind::AudioStart { voice, .. } if self.taken.binary_search(&voice.0).is_ok() => {
-                let place = self.aliases.partition_point(|alias| alias.0 < voice.0);
-                self.aliases.insert(place, (voice.0, FIRST_SPARE + self.spares));
+                let at = self.aliases.partition_point(|alias| alias.0 < voice.0);
+                self.aliases.insert(at, (voice.0, FIRST_SPARE + self.spares));
                 *voice = Voice(FIRST_SPARE + self.spares);
                 self.spares += 1;
             }
@@ -79,20 +82,20 @@ impl EventStage {
             return;
         }
         if on {
-            self.note_known(|held| held.voice.is_some());
+            self.note_known(|open| open.voice.is_some());
             std::mem::swap(&mut self.reconciliation.known, &mut self.reconciliation.playing);
             self.queue.muted_before = u64::MAX;
         } else {
             self.queue.muted_before = self.queue.next_number();
             std::mem::swap(&mut self.reconciliation.known, &mut self.reconciliation.playing);
             self.reconciliation.aliases.clear();
-            self.correct(|held| held.voice.is_some());
+            self.correct(|open| open.voice.is_some());
         }
     }
 
     pub(crate) fn before_restore(&mut self) {
         let with_voices = !self.is_resimulating();
-        self.note_known(|held| with_voices || held.voice.is_none());
+        self.note_known(|open| with_voices || open.voice.is_none());
     }
 
     pub(crate) fn after_restore(&mut self) {
@@ -102,78 +105,84 @@ impl EventStage {
             self.reconciliation.aliases.clear();
         }
         self.reconciliation.epoch += 1;
-        self.correct(|held| with_voices || held.voice.is_none());
+        self.correct(|open| with_voices || open.voice.is_none());
     }
 
-    /// Ends all that the game knows an instance to hold, and takes back its other events.
+    /// Ends the spans and voices that the game knows an instance to have open, and takes back the
+    /// instance's other events.
     pub(crate) fn cancel_instance(&mut self, instance: Instance) {
-        let mut open = std::mem::take(&mut self.reconciliation.actual);
-        open.extend(self.open_of(instance));
-        self.queue.withdraw_all(instance);
-        for held in open.drain(..) {
-            self.queue.push(Event { correction: true, ..self.ending(&held) }, Some(held.id));
+        let mut known = std::mem::take(&mut self.reconciliation.actual);
+        known.extend(self.known_open_of(instance));
+        self.queue.withdraw_all(instance, self.slot_count());
+        for open in known.drain(..) {
+            self.queue.push(Event { correction: true, ..self.ending(&open) }, Some(open.id));
         }
-        self.reconciliation.actual = open;
-        self.held.clear_slot(instance.slot());
+        self.reconciliation.actual = known;
+        self.open.clear_slot(instance.slot());
     }
 
-    /// Takes over from the stage of an archive that has been reloaded. Returns, in that archive's
-    /// terms, what the game must still be told and this stage cannot say.
-    pub(crate) fn succeed(&mut self, mut old: Self) -> Vec<Event> {
+    /// Takes over from the stage of an archive that has been reloaded. Returns, with that archive's
+    /// ids, the corrections that were waiting and the ends of spans and voices whose keys are gone.
+    pub(crate) fn take_over_from(&mut self, mut old: Self) -> Vec<Event> {
         self.queue.muted_before = old.queue.muted_before;
-        let mut kept = Vec::from_iter(self.open().map(|held| held.id));
+        let mut kept = Vec::from_iter(self.known_open().map(|open| open.id));
         kept.sort_unstable();
         let mut gone =
-            Vec::from_iter(old.open().filter(|held| kept.binary_search(&held.id).is_err()));
-        gone.sort_unstable_by_key(|held| held.id);
+            Vec::from_iter(old.known_open().filter(|open| kept.binary_search(&open.id).is_err()));
+        gone.sort_unstable_by_key(|open| open.id);
 
         self.reconciliation = std::mem::take(&mut old.reconciliation);
         self.reconciliation.epoch += 1;
-        let mut untold = Vec::from_iter(self.reconciliation.corrections.drain(..));
-        untold.extend(gone.iter().map(|held| self.reconciliation.tell(old.ending(held))));
-        untold
+        let mut undelivered = Vec::from_iter(self.reconciliation.corrections.drain(..));
+        undelivered.extend(gone.iter().map(|open| self.reconciliation.remap(old.ending(open))));
+        undelivered
     }
 
     /// The spans and voices whose beginnings the game has had, and whose ends it has not.
-    fn open(&self) -> impl Iterator<Item = Held> {
-        self.open_among(self.held.all())
+    fn known_open(&self) -> impl Iterator<Item = Open> {
+        self.known_open_among(self.open.all(), self.queue.pending())
     }
 
-    pub(super) fn open_of(&self, instance: Instance) -> impl Iterator<Item = Held> {
-        let held = self.held.of(instance.slot()).map(|(_, held)| held);
-        self.open_among(held).filter(move |held| held.instance == instance)
+    /// The spans and voices of one live instance that the game knows to be open.
+    pub(super) fn known_open_of(&self, instance: Instance) -> impl Iterator<Item = Open> {
+        let open = self.open.of(instance.slot()).map(|(_, open)| open);
+        let pending = self.queue.pending_of(instance, self.slot_count());
+        self.known_open_among(open, pending).filter(move |open| open.instance == instance)
     }
 
-    fn open_among<'a>(
+    /// What the game knows to be open, out of what is `open` and what has its end `pending`.
+    fn known_open_among<'a>(
         &'a self,
-        held: impl Iterator<Item = &'a Held>,
-    ) -> impl Iterator<Item = Held> {
-        let ending = self.queue.pending().filter_map(|(_, event, follows)| {
+        open: impl Iterator<Item = &'a Open>,
+        pending: impl Iterator<Item = Pending>,
+    ) -> impl Iterator<Item = Open> {
+        let ending = pending.filter_map(|Pending { event, follows, .. }| {
             let (track, index) = event.key?;
             let (key, voice) = match (event.kind, self.archive.events(track)[index as usize].action)
             {
                 (EventKind::SpanEnd, Action::SpanEnd(start)) => (start, None),
                 (EventKind::AudioStop { .. }, _) => {
-                    (index, Some(Sounding { gain: 0.0, left: Time::ZERO, is_timed: true }))
+                    (index, Some(VoiceState { gain: 0.0, left: Time::ZERO, is_timed: true }))
                 }
                 _ => return None,
             };
-            let Event { instance, weight, .. } = *event;
-            Some(Held { instance, track, key, id: follows?, weight, voice })
+            let Event { instance, weight, .. } = event;
+            Some(Open { instance, track, key, id: follows?, weight, voice })
         });
-        held.copied()
+        open.copied()
             .chain(ending)
-            .filter(|held| self.queue.has_told(held.id, held.voice.is_some()))
+            .filter(|open| self.queue.is_known(open.id, open.voice.is_some()))
     }
 
-    fn note_known(&mut self, wanted: impl Fn(&Held) -> bool) {
+    /// Records the `wanted` spans and voices that the game knows to be open, by its own ids.
+    fn note_known(&mut self, wanted: impl Fn(&Open) -> bool) {
         let mut known = std::mem::take(&mut self.reconciliation.known);
         known.clear();
-        known.extend(self.open().filter(wanted));
-        for held in &mut known {
-            held.id = self.reconciliation.id_of(held.id);
-            // A change of gain may be among the events that it will now never get.
-            if let Some(voice) = held.voice.as_mut().filter(|_| self.queue.len() > 0) {
+        known.extend(self.known_open().filter(wanted));
+        for open in &mut known {
+            open.id = self.reconciliation.id_of(open.id);
+            // A change of gain may be among the events that the game will now never get.
+            if let Some(voice) = open.voice.as_mut().filter(|_| self.queue.len() > 0) {
                 voice.gain = f32::NAN;
             }
         }
@@ -181,30 +190,32 @@ impl EventStage {
     }
 
     /// Tells the game how what is open differs from what it knew: the ends, then the beginnings.
-    fn correct(&mut self, wanted: impl Fn(&Held) -> bool) {
+    fn correct(&mut self, wanted: impl Fn(&Open) -> bool) {
         let mut reconciliation = std::mem::take(&mut self.reconciliation);
         let (mut known, mut actual) =
             (std::mem::take(&mut reconciliation.known), std::mem::take(&mut reconciliation.actual));
-        actual.extend(self.open().filter(wanted));
+        actual.extend(self.known_open().filter(wanted));
         for list in [&mut known, &mut actual] {
-            list.sort_unstable_by_key(|held| (source(held), left(held), held.id));
+            list.sort_unstable_by_key(|open| (source(open), left(open), open.id));
         }
         let correction = |event| Event { correction: true, ..event };
 
         let mut rest = known.as_slice();
-        actual.retain(|held| {
-            let (passed, found) = take_match(&mut rest, held);
+        actual.retain(|open| {
+            let (passed, found) = take_match(&mut rest, open);
             reconciliation
                 .corrections
                 .extend(passed.iter().map(|old| correction(self.ending(old))));
-            if let Some((old, Sounding { gain, .. })) = found.zip(held.voice) {
-                reconciliation.aliases.extend((old.id != held.id).then_some((held.id, old.id)));
-                let (kind, is_same) = (
-                    EventKind::AudioGain { voice: Voice(old.id), gain },
-                    old.voice.is_some_and(|old| old.gain == gain),
-                );
-                let change = (!is_same).then(|| correction(self.event(held, held.key, kind)));
-                reconciliation.corrections.extend(change);
+            if let Some((old, VoiceState { gain, .. })) = found.zip(open.voice) {
+                if old.id != open.id {
+                    reconciliation.aliases.push((open.id, old.id));
+                }
+                if old.voice.is_none_or(|old| old.gain != gain) {
+                    let kind = EventKind::AudioGain { voice: Voice(old.id), gain };
+                    reconciliation
+                        .corrections
+                        .push_back(correction(self.event(open, open.key, kind)));
+                }
             }
             found.is_none()
         });
@@ -214,37 +225,38 @@ impl EventStage {
         reconciliation.taken.clear();
         reconciliation.taken.extend(reconciliation.aliases.iter().map(|alias| alias.1));
         reconciliation.taken.sort_unstable();
-        for held in actual.drain(..) {
-            let beginning = reconciliation.tell(correction(self.beginning(&held)));
+        for open in actual.drain(..) {
+            let beginning = reconciliation.remap(correction(self.beginning(&open)));
             reconciliation.corrections.push_back(beginning);
         }
         self.reconciliation = Reconciliation { known, actual, ..reconciliation };
     }
 }
 
-/// Takes from a sorted list the one that stands for `held`, if any does, and all that come before.
-fn take_match<'a>(rest: &mut &'a [Held], held: &Held) -> (&'a [Held], Option<&'a Held>) {
-    let gap = |other: &Held| {
-        let gap = (left(other) - left(held)).max(left(held) - left(other));
-        Some(gap).filter(|&gap| gap <= NEAR_ENOUGH && source(other) == source(held))
+/// Takes from the front of a sorted list the items that come before `open`, and then its match, if
+/// there is one. Returns both.
+fn take_match<'a>(rest: &mut &'a [Open], open: &Open) -> (&'a [Open], Option<&'a Open>) {
+    let gap = |other: &Open| {
+        let gap = (left(other) - left(open)).max(left(open) - left(other));
+        Some(gap).filter(|&gap| gap <= NEAR_ENOUGH && source(other) == source(open))
     };
-    let comes_before = |(index, other): &(usize, &Held)| match gap(other) {
+    let comes_before = |(index, other): &(usize, &Open)| match gap(other) {
         Some(own) => rest.get(index + 1).and_then(gap).is_some_and(|next| next < own),
-        None => (source(other), left(other)).cmp(&(source(held), left(held))) == Ordering::Less,
+        None => (source(other), left(other)).cmp(&(source(open), left(open))) == Ordering::Less,
     };
     let count = rest.iter().enumerate().take_while(comes_before).count();
     let passed = rest.split_off(..count).unwrap_or_default();
     (passed, rest.first().and_then(gap).and_then(|_| rest.split_off_first()))
 }
 
-/// Who holds it, and for which key.
-fn source(held: &Held) -> (Instance, Option<usize>, usize, u32) {
-    match held.track {
-        Track::Clip(clip) => (held.instance, None, clip as usize, held.key),
-        Track::State(state) => (held.instance, Some(state.graph()), state.index(), held.key),
+/// The instance and the key of a span or a voice, in a form that sorts.
+fn source(open: &Open) -> (Instance, Option<usize>, usize, u32) {
+    match open.track {
+        Track::Clip(clip) => (open.instance, None, clip as usize, open.key),
+        Track::State(state) => (open.instance, Some(state.graph()), state.index(), open.key),
     }
 }
 
-fn left(held: &Held) -> Time {
-    held.voice.map_or(Time::ZERO, |voice| voice.left)
+fn left(open: &Open) -> Time {
+    open.voice.map_or(Time::ZERO, |voice| voice.left)
 }

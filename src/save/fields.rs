@@ -33,8 +33,8 @@ macro_rules! numbers {
 
 numbers!(u8, u16, u32, u64, i64, f32, f64);
 
-/// Makes fields of types that have a few values, each written as its place in a list. Saves depend
-/// on those places, so a list may only grow at its end.
+/// Makes fields of types that have a few values, each written as its index in a list. Saves depend
+/// on those indices, so a list may only grow at its end.
 macro_rules! tags {
     ($($type:ty: $($value:expr),+;)+) => {$(
         impl $crate::save::Field for $type {
@@ -63,7 +63,7 @@ tags! {
         Self::Int, Self::SpriteFrame;
 }
 
-/// A limit, which a smaller machine takes as the most that it can count.
+/// Written as a `u64`. These are limits, so a 32-bit machine clamps one that is too large.
 impl Field for usize {
     fn write(self, out: &mut Writer<'_>) {
         out.put(self as u64);
@@ -98,7 +98,7 @@ impl Field for Rate {
     }
 }
 
-/// Its reader must check that it is [on](Playhead::is_on) its course.
+/// Whoever reads a playhead must check that it is [on](Playhead::is_on) its course.
 impl Field for Playhead {
     #[inline]
     fn write(self, out: &mut Writer<'_>) {
@@ -115,12 +115,14 @@ impl<T: Field> Field for Option<T> {
     #[inline]
     fn write(self, out: &mut Writer<'_>) {
         out.put(self.is_some());
-        self.into_iter().for_each(|field| field.write(out));
+        if let Some(field) = self {
+            field.write(out);
+        }
     }
 
     #[inline]
     fn read(input: &mut Reader<'_>) -> Result<Self> {
-        input.get::<bool>()?.then(|| input.get()).transpose()
+        Ok(if input.get()? { Some(input.get()?) } else { None })
     }
 }
 

@@ -11,7 +11,7 @@ pub struct ReloadLoss {
     /// `graph`, `node`, `state`, `transition to`, `route to`, `parameter`, `choice`, `clip`,
     /// `filter`, `property`, `key`, `name`, `joint` (of an override) or `IK of` (its last joint).
     pub kind: &'static str,
-    /// Its name or its path, in the old archive.
+    /// The name or the path that it had in the old archive.
     pub name: String,
 }
 
@@ -21,16 +21,16 @@ impl fmt::Display for ReloadLoss {
     }
 }
 
-/// The names of each kind, in order.
+/// The names of what a reload has lost, by kind and in order.
 #[derive(Default)]
 pub(crate) struct Losses(BTreeMap<&'static str, Vec<String>>);
 
 impl Losses {
-    /// Allocates only for what is new, since a whole crowd may lose the same thing.
+    /// Notes a loss. Allocates only for a new one, since a whole crowd may lose the same thing.
     pub(crate) fn add(&mut self, kind: &'static str, name: &str) {
         let names = self.0.entry(kind).or_default();
-        if let Err(place) = names.binary_search_by(|other| other.as_str().cmp(name)) {
-            names.insert(place, name.into());
+        if let Err(at) = names.binary_search_by(|other| other.as_str().cmp(name)) {
+            names.insert(at, name.into());
         }
     }
 

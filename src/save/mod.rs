@@ -5,6 +5,7 @@
 //! layout, and [`upgrade()`] converts saves of earlier versions to it.
 
 mod fields;
+mod index;
 mod losses;
 mod names;
 mod upgrade;
@@ -16,6 +17,7 @@ use bytemuck::{NoUninit, Pod};
 use throng_formats::save::{self, HEADER_BYTES, Subject};
 
 pub(crate) use self::fields::{Field, tags};
+pub(crate) use self::index::InstanceIndex;
 pub(crate) use self::losses::Losses;
 pub use self::losses::ReloadLoss;
 pub(crate) use self::upgrade::upgrade;
@@ -26,11 +28,11 @@ use crate::occupancy::Occupancy;
 /// What the bytes are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
-    /// They stay in this process, with this archive. Things go by index, and graphs' memory as it is.
+    /// For this process and this archive. Assets go by index, and graphs' memory is copied whole.
     Snapshot,
-    /// They are stored. Things go by name, and all must be found as they were.
+    /// For storage. Assets go by name, and all must be found as they were.
     Save,
-    /// They go straight to another archive. Things go by name, and those that are gone are noted.
+    /// For another bake of the archive. Assets go by name, and those that are gone are noted.
     Reload,
 }
 
@@ -39,7 +41,7 @@ pub(crate) enum Form {
 pub(crate) struct Scope<'a> {
     pub(crate) occupancy: &'a Occupancy,
     pub(crate) only: Option<Instance>,
-    /// What the handles that are read are marked with.
+    /// The crowd that handles belong to once they are read.
     pub(crate) crowd: CrowdId,
 }
 
@@ -64,16 +66,13 @@ impl<'a> Scope<'a> {
         all.into_iter().flatten().chain(self.only.map(Instance::slot))
     }
 
-    pub(crate) fn covers(self, instance: Instance) -> bool {
-        self.only.is_none_or(|only| only == instance)
-    }
-
-    /// What the slots that are written count from.
+    /// The slot that is written as zero.
     fn first_slot(self) -> usize {
         self.only.map_or(0, Instance::slot)
     }
 }
 
+/// Appends fields to the bytes of a snapshot, a save or a reload.
 pub(crate) struct Writer<'a> {
     out: &'a mut Vec<u8>,
     pub(crate) form: Form,
@@ -106,17 +105,17 @@ impl<'a> Writer<'a> {
         self
     }
 
-    /// Numbers, bools or vectors of numbers, end to end. Every target is little-endian.
+    /// Writes numbers, bools or vectors of numbers, end to end. Every target is little-endian.
     pub(crate) fn numbers(&mut self, numbers: &[impl NoUninit]) {
         self.bytes(bytemuck::cast_slice(numbers));
     }
 
-    /// A column of numbers.
+    /// Writes a column of numbers.
     pub(crate) fn column(&mut self, scope: Scope<'_>, column: &[impl NoUninit]) {
         scope.runs().for_each(|slots| self.numbers(&column[slots]));
     }
 
-    /// A column of one `field` of each item.
+    /// Writes a column of one `field` of each item.
     pub(crate) fn column_of<T, const N: usize>(
         &mut self,
         scope: Scope<'_>,
@@ -126,7 +125,7 @@ impl<'a> Writer<'a> {
         scope.runs().for_each(|slots| self.out.extend(items[slots].iter().flat_map(&field)));
     }
 
-    /// How many items there are, and then each.
+    /// Writes how many items there are, and then each.
     #[inline]
     pub(crate) fn list<T>(
         &mut self,
@@ -143,12 +142,13 @@ impl<'a> Writer<'a> {
         self.put((slot - scope.first_slot()) as u32)
     }
 
-    /// Whose something is, unless that goes without saying.
+    /// Writes the instance that something belongs to. A save of one instance leaves it out.
     pub(crate) fn owner(&mut self, scope: Scope<'_>, instance: Instance) -> &mut Self {
         if scope.is_whole() { self.put(instance.to_bits()) } else { self }
     }
 }
 
+/// Takes fields from the bytes of a snapshot, a save or a reload, and checks them.
 pub(crate) struct Reader<'a> {
     rest: &'a [u8],
     len: usize,
@@ -161,12 +161,12 @@ impl<'a> Reader<'a> {
         Self { rest: bytes, len: bytes.len(), form, losses: Losses::default() }
     }
 
-    /// Of the body of a save.
+    /// Checks a save's header and checksum, and returns a reader of its body.
     pub(crate) fn open(bytes: &'a [u8], subject: Subject) -> Result<Self> {
         Ok(Self::new(save::read(bytes, subject).map_err(Error::BadSave)?, Form::Save))
     }
 
-    /// Has `read` take all the bytes.
+    /// Calls `read`, and fails unless that takes all the bytes.
     pub(crate) fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let found = read(self)?;
         self.end().map(|()| found)
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
         T::read(self)
     }
 
-    /// A field that makes no sense outside a range.
+    /// Reads a field, and fails if it is outside a range.
     #[inline]
     pub(crate) fn within<T: Field + PartialOrd>(
         &mut self,
@@ -218,12 +218,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A column of numbers.
+    /// Reads a column of numbers.
     pub(crate) fn column(&mut self, scope: Scope<'_>, column: &mut [impl Pod]) -> Result<()> {
         scope.runs().try_for_each(|slots| self.numbers(&mut column[slots]))
     }
 
-    /// A column of one field of each item, which `set` stores.
+    /// Reads a column of one field of each item, which `set` stores.
     pub(crate) fn column_of<T, const N: usize>(
         &mut self,
         scope: Scope<'_>,
@@ -237,12 +237,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A column of bools.
+    /// Reads a column of bools.
     pub(crate) fn flags(&mut self, scope: Scope<'_>, flags: &mut [bool]) -> Result<()> {
         self.column_of(scope, flags, |flag, [byte]| *flag = byte != 0)
     }
 
-    /// The length of a list. Each item takes a byte at least, so no save makes more work or memory
+    /// Reads the length of a list. Each item takes a byte at least, so no save makes more work or memory
     /// than is in proportion to its size.
     #[inline]
     pub(crate) fn count(&mut self) -> Result<usize> {
@@ -255,14 +255,14 @@ impl<'a> Reader<'a> {
         if count <= most { Ok(count) } else { Err(self.impossible("the length of a list")) }
     }
 
-    /// A live one.
+    /// Reads a slot, which must be in scope and have an instance.
     pub(crate) fn slot(&mut self, scope: Scope<'_>) -> Result<usize> {
         let slot = scope.first_slot().saturating_add(self.get::<u32>()? as usize);
         let is_covered = scope.is_whole() || slot == scope.first_slot();
         self.possible(is_covered && scope.occupancy.contains(slot), "a slot").map(|()| slot)
     }
 
-    /// It may have been despawned.
+    /// Reads the instance that something belongs to, which may have been despawned.
     pub(crate) fn owner(&mut self, scope: Scope<'_>) -> Result<Instance> {
         let Some(only) = scope.only else {
             let owner = Instance::from_bits(self.get()?).in_crowd(scope.crowd);
@@ -271,7 +271,7 @@ impl<'a> Reader<'a> {
         Ok(only)
     }
 
-    /// Notes that the archive no longer has something, which only a reload puts up with.
+    /// Notes that the archive no longer has something, which only a reload allows.
     #[cold]
     pub(crate) fn lose(&mut self, kind: &'static str, name: &str) -> Result<()> {
         if self.form != Form::Reload {

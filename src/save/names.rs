@@ -19,7 +19,7 @@ const SPAN_END: u8 = 2;
 #[derive(Clone, Copy)]
 pub(crate) struct SavedClip {
     pub(crate) index: Option<u32>,
-    /// When it was written, and now.
+    /// The clip's length when it was written, and now.
     pub(crate) lengths: [i64; 2],
 }
 
@@ -54,7 +54,7 @@ impl Writer<'_> {
         self.text(&archive.contents().graphs[state.graph()].states[state.index()].path)
     }
 
-    /// A filter goes by a graph that has it, and its name there.
+    /// Writes a filter as a graph that has it, and its name there.
     pub(crate) fn filter(&mut self, archive: &Archive, filter: u16) -> &mut Self {
         if self.form == Form::Snapshot {
             return self.put(filter);
@@ -76,8 +76,8 @@ impl Writer<'_> {
         )
     }
 
-    /// A key has no name of its own, so it goes by what it does. The end of a span goes by its
-    /// start, so that the two are kept or lost together.
+    /// Writes an event key, which has no name of its own, as what it does. The end of a span is
+    /// written as its start, so that the two are kept or lost together.
     pub(crate) fn key(&mut self, archive: &Archive, track: Track, index: u32) -> &mut Self {
         match track {
             Track::Clip(clip) => self.put(false).clip(archive, clip),
@@ -91,8 +91,8 @@ impl Writer<'_> {
             Action::SpanEnd(start) => (start as usize, true),
             _ => (index as usize, false),
         };
-        let own @ (name, target, action) = likeness(&keys[index]);
-        let earlier = keys[..index].iter().filter(|key| likeness(key) == own).count();
+        let own @ (name, target, action) = key_signature(&keys[index]);
+        let earlier = keys[..index].iter().filter(|key| key_signature(key) == own).count();
         let action = if is_end { SPAN_END } else { action };
         let [name, target] = [name, target].map(|index| archive.name_at(index));
         self.name(archive, name).name(archive, target).put(action).put(earlier as u32)
@@ -112,7 +112,7 @@ impl Reader<'_> {
         })
     }
 
-    /// A time of a clip, at the same fraction of its length.
+    /// Reads a time in a clip, and keeps it at the same fraction of the clip's length.
     #[inline]
     pub(crate) fn time_in(&mut self, SavedClip { lengths, .. }: SavedClip) -> Result<i64> {
         Ok(refit(self.within(0..=lengths[0], "a time in a clip")?, lengths))
@@ -205,7 +205,7 @@ impl Reader<'_> {
         let saved = (name, target, if is_end { SPAN_START } else { action });
         let text = |index: u32| archive.name_text(archive.name_at(index));
         let mut alike = archive.events(track).iter().zip(0..).filter(|(key, _)| {
-            let (name, target, action) = likeness(key);
+            let (name, target, action) = key_signature(key);
             (text(name), text(target), action) == saved
         });
         match alike.nth(earlier as usize).map(|(key, index)| (key.action, index)) {
@@ -246,7 +246,8 @@ impl Reader<'_> {
     }
 }
 
-fn likeness(key: &EventKey) -> (u32, u32, u8) {
+/// What a save knows a key by: its name, its target and the tag of its kind.
+fn key_signature(key: &EventKey) -> (u32, u32, u8) {
     let action = match key.action {
         Action::Method => 0,
         Action::SpanStart(_) => SPAN_START,

@@ -7,14 +7,14 @@ use throng_formats::Time;
 use super::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
 use crate::drive::BatchDriver;
-use crate::events::{CueFinder, EventSettings, HeldLists, Quota};
+use crate::events::{CueFinder, EventSettings, OpenLists, Quota};
 use crate::jobs::{BATCH, each};
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchPlan, Ending, Interval, Listing, Notes, Outcome, Slide, Step};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
 use crate::simd::prefetch;
-use crate::values::{Mixer, Output, Rules};
+use crate::values::{MixInput, PropertyShare, ValueMixer};
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(super) struct JobScratch {
     pub(super) notes: Notes,
     pub(super) finder: CueFinder,
     pub(super) profiler: Profiler,
-    mixer: Mixer,
+    mixer: ValueMixer,
 }
 
 impl JobScratch {
@@ -45,12 +45,12 @@ pub(super) struct Stages<'a> {
     /// `None` for an instance that is stepped by itself, which takes no time from its clock and
     /// adds to the root motion that it has.
     pub(super) times: Option<&'a GroupTimes>,
-    pub(super) rules: Rules<'a>,
+    pub(super) rules: MixInput<'a>,
     pub(super) root_space: RootSpace,
     pub(super) settings: &'a EventSettings,
     /// The most keys that one batch gathers.
     pub(super) keys_per_batch: usize,
-    pub(super) held: &'a HeldLists,
+    pub(super) open: &'a OpenLists,
     pub(super) has_links: bool,
     pub(super) counting: bool,
 }
@@ -60,7 +60,7 @@ pub(super) struct Job<'a, 'columns, D> {
     pub(super) slots: Range<usize>,
     pub(super) driver: D,
     pub(super) time_scales: &'a mut [TimeScale],
-    pub(super) values: &'a mut [Output<'columns>],
+    pub(super) values: &'a mut [PropertyShare<'columns>],
     pub(super) root_motion: &'a mut [RootMotion],
     pub(super) scratch: &'a mut JobScratch,
 }
@@ -108,7 +108,7 @@ impl Stages<'_> {
         let in_job =
             first_slot - job.slots.start..job.slots.end.min(first_slot + BATCH) - job.slots.start;
         let scales = &mut job.time_scales[in_job.clone()];
-        let open = if self.held.is_empty() { 0 } else { self.held.holding(first_slot) };
+        let open = if self.open.is_empty() { 0 } else { self.open.lanes_with_any(first_slot) };
         let Some(times) = self.times else {
             steps[0] = Step {
                 dt: Time::ZERO,
@@ -210,7 +210,8 @@ impl Stages<'_> {
         let lane_bit = |slot: usize| 1_u64 << (slot - batch.first_slot);
         let moved = intervals.iter().fold(0, |lanes, interval| lanes | lane_bit(interval.slot));
         let ended = notes.endings.iter().fold(0, |lanes, &(slot, _)| lanes | lane_bit(slot));
-        let open = if self.held.is_empty() { 0 } else { self.held.holding(batch.first_slot) };
+        let open =
+            if self.open.is_empty() { 0 } else { self.open.lanes_with_any(batch.first_slot) };
 
         let mut quota = Quota::new(self.keys_per_batch, moved.count_ones() as usize);
         let mut rest = intervals.as_slice();
@@ -221,7 +222,7 @@ impl Stages<'_> {
             if has(open) {
                 finder.review(
                     self.archive,
-                    self.held,
+                    self.open,
                     slot,
                     has(batch.lanes).then_some(own),
                     &listing.masks,

@@ -58,7 +58,7 @@ impl Simulation {
         self.values.read(input, scope)?;
         self.drivers.read(input, scope)?;
         self.events.read(input, scope)?;
-        self.actions.read(input, (&self.values, &mut self.events), scope)?;
+        self.actions.read(input, &self.values, &mut self.events, scope)?;
         if scope.is_whole() {
             self.transitions.clear();
             for _ in 0..input.count()? {
@@ -91,13 +91,13 @@ impl Simulation {
         let Some(targets) = &self.targets else { return Ok((empty, Vec::new())) };
         // Graphs that were added since it was bound were never checked, and need not be now.
         let is_ours = archive.fingerprint() == self.archive.fingerprint();
-        let targets = targets.clone().renamed([&self.archive, archive], losses);
+        let targets = targets.clone().renamed(&self.archive, archive, losses);
         let problems = empty.bind(&if is_ours { targets.lenient() } else { targets })?;
         Ok((empty, problems))
     }
 
     /// The same simulation in another bake of its archive, and the problems of binding that. Its
-    /// events have yet to [succeed](EventStage::succeed) these.
+    /// events have yet to [take over](crate::events::EventStage::take_over_from) from these.
     pub(crate) fn migrated(
         &self,
         archive: &Archive,

@@ -13,7 +13,7 @@ use crate::plan::SampleSource;
 use crate::plan::{ChangeCause, Interval, ListingSize};
 use crate::profile::{stage, zone};
 use crate::root_motion::{RootMotion, RootSpace};
-use crate::values::{Output, Values};
+use crate::values::{PropertyShare, Values};
 
 /// The room kept for each instance's events in one step. A step that fires more allocates.
 const EVENTS_PER_INSTANCE: usize = 4;
@@ -48,7 +48,7 @@ pub struct StepReport {
 pub(super) struct StepScratch {
     pub(super) jobs: Vec<JobScratch>,
     /// Empty between steps.
-    outputs: Vec<Output<'static>>,
+    outputs: Vec<PropertyShare<'static>>,
     /// The intervals whose children have yet to follow.
     pub(super) leading: Vec<Interval>,
     /// Each with its position in the order they were found.
@@ -226,7 +226,7 @@ impl Columns<'_> {
                 Some(limit) => limit.saturating_sub(scratch.cues.len()),
                 None => events.settings.keys_per_batch(occupancy.slot_count()),
             },
-            held: &events.held,
+            open: &events.open,
             has_links: self.has_links,
             counting: executor.as_ref().is_some_and(|executor| executor.profiler.is_on()),
         };

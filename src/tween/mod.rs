@@ -1,11 +1,15 @@
 //! Actions: tweens and timers that the game starts at run time, with nothing baked.
 //!
 //! An [`Action`] is a description. Starting it makes a [`running`] copy, which the crowd's
-//! [`schedule`] steps after the clips have written their values.
+//! [`schedule`] keeps in a [`list`]. After the clips have written their values, the [`stepper`]
+//! advances each instance's actions, and their [`reports`] become events.
 
+mod list;
+mod reports;
 mod running;
 mod saving;
 mod schedule;
+mod stepper;
 
 use std::marker::PhantomData;
 
@@ -20,7 +24,7 @@ use crate::column::Value;
 use crate::values::Property;
 
 /// A timed change to a property, or a timer, for [`start_action`](crate::Crowd::start_action).
-/// One can be started any number of times.
+/// An action can be started any number of times.
 ///
 /// ```no_run
 /// # use throng::{Action, Crowd, Ease, EaseFamily, Instance, Time, glam::Vec4};
@@ -32,6 +36,7 @@ use crate::values::Property;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[doc(alias = "tween", alias = "timer")]
 pub struct Action<T> {
     /// `None` for a timer.
     goal: Option<Goal>,
@@ -43,7 +48,7 @@ pub struct Action<T> {
     value: PhantomData<T>,
 }
 
-/// What an action is to do to a property, which has yet to be checked against a crowd.
+/// The change that an action is to make to a property, before it is checked against a crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Goal {
     index: u32,
@@ -72,20 +77,20 @@ impl<T: Value> Action<T> {
         Self { goal: self.goal.map(|goal| Goal { from: Some(from.to_row()), ..goal }), ..self }
     }
 
-    /// Paces it.
+    /// Sets the easing curve, which is linear by default.
     pub fn with_ease(self, ease: Ease) -> Self {
         Self { ease, ..self }
     }
 
-    /// Has it go on writing its end value, over any clip's, until it is stopped or replaced.
+    /// Keeps writing the end value, over any clip's, until the action is stopped or replaced.
     pub fn held(self) -> Self {
         Self { held: true, ..self }
     }
 }
 
 impl Action<f32> {
-    /// As [`new`](Self::new), for one component of a vector: from 0 for x or red, to 3 for w or
-    /// alpha. The others are left alone.
+    /// Takes one component of a vector from its current value to `to`, and leaves the others alone.
+    /// Components count from 0 for x or red, to 3 for w or alpha.
     pub fn component<V: Value>(
         property: Property<V>,
         component: u8,
@@ -98,19 +103,19 @@ impl Action<f32> {
 }
 
 impl Action<()> {
-    /// Writes nothing, and only reports that it is [complete](ActionChange::Completed).
+    /// A timer, which writes nothing and only reports [completion](crate::ActionChange::Completed).
     pub fn timer(duration: Time) -> Self {
         Self::with_goal(None, duration)
     }
 }
 
 impl<T> Action<T> {
-    /// Has it wait before it starts. Until then it writes nothing.
+    /// Delays the start. Until then the action writes nothing.
     pub fn with_delay(self, delay: Time) -> Self {
         Self { delay, ..self }
     }
 
-    /// Has it repeat, or go back and forth, until it is stopped.
+    /// Makes the action repeat, or go back and forth, until it is stopped.
     pub fn with_loop_mode(self, loop_mode: LoopMode) -> Self {
         Self { loop_mode, ..self }
     }
@@ -128,14 +133,14 @@ impl<T> Action<T> {
     }
 }
 
-/// Where an action is.
+/// How far an action has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActionState {
-    /// From zero to its duration, and back again in ping-pong. Negative during its delay.
+    /// The time from zero to the duration, and back again in ping-pong. Negative during the delay.
     pub time: Time,
-    /// Its time as a share of its duration, from 0 to 1, before any ease.
+    /// The time as a share of the duration, from 0 to 1, before any ease.
     pub progress: f32,
-    /// Whether it is paused.
+    /// Whether the action is paused.
     pub paused: bool,
 }

@@ -13,15 +13,19 @@ use crate::error::{Error, Result};
 use crate::ids::ActionId;
 use crate::values::Values;
 
-/// A thousand years, which leaves room to add any step.
+/// The longest duration or delay: a thousand years, which leaves room to add any step.
 pub(super) const LONGEST: Time = Time::from_secs(1000 * 365 * 24 * 3600);
 
+/// The buffers of custom eases whose actions are over, kept for later actions.
+pub(super) type SparePoints = Vec<Vec<[f64; 2]>>;
+
+/// An action that has been given to an instance.
 #[derive(Clone)]
 pub(super) struct Running {
     pub(super) id: ActionId,
     /// `None` for a timer.
     pub(super) tween: Option<Tween>,
-    /// Negative during the delay. In a loop it runs on to twice the duration.
+    /// Negative during the delay. In a ping-pong it runs on to twice the duration.
     pub(super) time: Time,
     pub(super) duration: Time,
     pub(super) ease: Ease,
@@ -43,13 +47,14 @@ pub(super) enum Phase {
     Over,
 }
 
+/// The part of an action that writes a property.
 #[derive(Clone, Copy)]
 pub(super) struct Tween {
     pub(super) from: Row,
     pub(super) to: Row,
     pub(super) property: u32,
     /// A bit for each component that it writes. Later actions take them away.
-    pub(super) lanes: u8,
+    pub(super) components: u8,
     /// Whether `from` is to be read when the delay is over.
     pub(super) from_current: bool,
 }
@@ -67,7 +72,7 @@ impl Running {
         id: ActionId,
         action: &Action<T>,
         values: &Values,
-        spare_points: &mut Vec<Vec<[f64; 2]>>,
+        spare_points: &mut SparePoints,
     ) -> Result<Self> {
         let &Action { goal, duration, delay, loop_mode, ref ease, held, .. } = action;
         for (name, time) in [("duration", duration), ("delay", delay)] {
@@ -107,9 +112,27 @@ impl Running {
         })
     }
 
-    /// How long until it starts, if it is counting down.
-    pub(super) fn wait(&self) -> Option<Time> {
+    /// The time until the action starts, if it is counting down.
+    pub(super) fn until_start(&self) -> Option<Time> {
         (self.phase == Phase::Waiting && !self.paused).then(|| Time::ZERO - self.time)
+    }
+
+    /// The time until the action next completes, if it is moving.
+    pub(super) fn until_completion(&self) -> Option<Time> {
+        (self.phase == Phase::Moving && !self.paused).then(|| self.rest_of_lap())
+    }
+
+    /// The tween, if the action has one and is writing it.
+    pub(super) fn writing(&self) -> Option<&Tween> {
+        self.tween.as_ref().filter(|_| self.is_writing())
+    }
+
+    /// Ends the action with no report, and keeps the buffer of a custom ease for another.
+    pub(super) fn discard(&mut self, spare_points: &mut SparePoints) {
+        self.phase = Phase::Over;
+        if let Ease::Custom(points) = std::mem::replace(&mut self.ease, Ease::Linear) {
+            spare_points.push(points);
+        }
     }
 
     pub(super) fn start(&mut self, values: &Values) {
@@ -124,14 +147,14 @@ impl Running {
         let is_writing = self.is_writing();
         let shared = |tween: &&mut Tween| is_writing && tween.property == later.property;
         let Some(tween) = self.tween.as_mut().filter(shared) else { return false };
-        tween.lanes &= !later.lanes;
-        if tween.lanes == 0 {
+        tween.components &= !later.components;
+        if tween.components == 0 {
             self.phase = Phase::Over;
         }
-        tween.lanes == 0
+        tween.components == 0
     }
 
-    /// Moves on by `dt`, which is no longer than its [`wait`](Self::wait), and writes its value.
+    /// Moves on by `dt`, which must not pass the action's start, and writes the value.
     pub(super) fn advance(&mut self, dt: Time, values: &mut Values) -> Option<Completions> {
         let completions = match self.phase {
             Phase::Waiting if !self.paused => {
@@ -149,7 +172,7 @@ impl Running {
     }
 
     pub(super) fn write(&self, values: &mut Values) {
-        if let Some(tween) = self.tween.as_ref().filter(|_| self.is_writing()) {
+        if let Some(tween) = self.writing() {
             tween.write(self.id.instance.slot(), self.ease.apply(self.progress()), values);
         }
     }
@@ -162,9 +185,13 @@ impl Running {
         matches!(self.phase, Phase::Moving | Phase::Holding)
     }
 
-    fn travel(&mut self, dt: Time) -> Option<Completions> {
+    fn rest_of_lap(&self) -> Time {
         let is_returning = self.loop_mode == LoopMode::PingPong && self.time >= self.duration;
-        let first = self.duration * (1 + i64::from(is_returning)) - self.time;
+        self.duration * (1 + i64::from(is_returning)) - self.time
+    }
+
+    fn travel(&mut self, dt: Time) -> Option<Completions> {
+        let first = self.rest_of_lap();
         self.time += dt;
         if dt < first {
             return None;
@@ -214,11 +241,16 @@ impl Tween {
             from: spread(from.unwrap_or(to)),
             to: spread(to),
             property: index,
-            lanes: component.map_or((1 << kind.components()) - 1, |component| 1 << component),
+            components: component.map_or((1 << kind.components()) - 1, |component| 1 << component),
             from_current: from.is_none(),
         })
     }
 
+    pub(super) fn has_component(&self, component: usize) -> bool {
+        self.components >> component & 1 == 1
+    }
+
+    /// Reads the start value from the property, if that has yet to be done.
     fn settle_from(&mut self, slot: usize, values: &Values) {
         if std::mem::take(&mut self.from_current) {
             self.from = values.get(self.property as usize, slot);
@@ -236,7 +268,7 @@ impl Tween {
             from + (to - from) * share
         };
         let (value, old) = (value.as_vec4(), values.get(property, slot));
-        let pick = |lane: usize| if self.lanes >> lane & 1 == 1 { value[lane] } else { old[lane] };
+        let pick = |index: usize| if self.has_component(index) { value[index] } else { old[index] };
         values.set(property, slot, std::array::from_fn(pick));
     }
 }

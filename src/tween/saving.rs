@@ -4,11 +4,11 @@ use throng_formats::Time;
 use throng_formats::clips::LoopMode;
 use throng_formats::ease::{Ease, EaseFamily};
 
-use super::running::{LONGEST, Phase, Running, Tween};
+use super::running::{LONGEST, Phase, Running, SparePoints, Tween};
 use super::schedule::Schedule;
 use crate::error::Result;
 use crate::events::{ActionChange, EventStage};
-use crate::ids::ActionId;
+use crate::ids::{ActionId, Instance};
 use crate::save::{Reader, Scope, Writer, tags};
 use crate::time::Rate;
 use crate::values::Values;
@@ -22,46 +22,68 @@ tags! {
 
 impl Schedule {
     pub(crate) fn write(&self, out: &mut Writer<'_>, values: &Values, scope: Scope<'_>) {
-        out.put(self.given);
-        for list in [&self.running, &self.fresh] {
-            let wanted = |it: &&Running| it.phase != Phase::Over && scope.covers(it.id.instance);
-            out.list(list.iter().filter(wanted), |out, action| {
-                action.write_to(out.owner(scope, action.id.instance), values);
-            });
+        let goes_on = |action: &&Running| action.phase != Phase::Over;
+        let write = |out: &mut Writer<'_>, action: &Running| {
+            action.write_to(out.owner(scope, action.id.instance), values);
+        };
+        out.put(self.next_number);
+        if let Some(only) = scope.only {
+            // Loading appends them all, so there is no need to tell the two parts apart.
+            out.list(self.actions.of(only, scope.slot_count()).filter(goes_on), write);
+            out.list([], write);
+        } else {
+            for part in self.actions.parts() {
+                out.list(part.iter().filter(goes_on), write);
+            }
         }
     }
 
-    /// An action whose property is gone stops.
+    /// Replaces the actions that are in scope. An action whose property is gone stops.
     pub(crate) fn read(
         &mut self,
         input: &mut Reader<'_>,
-        (values, events): (&Values, &mut EventStage),
+        values: &Values,
+        events: &mut EventStage,
         scope: Scope<'_>,
     ) -> Result<()> {
-        self.tidy(|instance| !scope.covers(instance));
-        let given = input.within(0..u64::MAX / 2, "a count of actions")?;
-        self.given = if scope.is_whole() { given } else { given.max(self.given) };
-        for is_fresh in [false, true] {
+        let next_number = input.within(0..u64::MAX / 2, "a count of actions")?;
+        if let Some(only) = scope.only {
+            self.discard_all_of(only, scope.slot_count());
+            self.next_number = self.next_number.max(next_number);
+        } else {
+            self.drop_ended(|_| false);
+            self.next_number = next_number;
+        }
+        for is_sorted in [scope.is_whole(), false] {
             for _ in 0..input.count()? {
-                let id = ActionId {
-                    instance: input.owner(scope)?,
-                    number: input.within(0..given, "an action")?,
-                };
+                let instance = input.owner(scope)?;
+                let id = ActionId { instance, number: input.within(0..next_number, "an action")? };
                 match Running::read(input, id, values, &mut self.spare_points)? {
+                    Some(action) if is_sorted => self.actions.push(action),
+                    Some(action) => self.actions.push_loaded(action, scope.slot_count()),
                     None => events.report_action(id, ActionChange::Stopped),
-                    // One instance's numbers are not the crowd's latest, as those of fresh ones are.
-                    Some(action) if is_fresh && scope.is_whole() => self.fresh.push(action),
-                    Some(action) => {
-                        let place = self.running.partition_point(|other| other.id < id);
-                        self.running.insert(place, action);
-                    }
                 }
             }
+            if is_sorted {
+                self.actions.sort();
+            }
         }
-        if self.given > 0 {
-            self.make_room();
+        if self.next_number > 0 {
+            self.reserve(values);
         }
         Ok(())
+    }
+
+    /// Ends an instance's actions with no report. They are dropped by the next step, or once they
+    /// are half of all, so that the pass over the whole list is shared among many loads.
+    fn discard_all_of(&mut self, instance: Instance, slots: usize) {
+        self.actions.end_all(instance, slots, |action| {
+            self.replaced += usize::from(action.phase != Phase::Over);
+            action.discard(&mut self.spare_points);
+        });
+        if self.replaced > self.actions.len() / 2 {
+            self.drop_ended(|_| true);
+        }
     }
 }
 
@@ -72,9 +94,9 @@ impl Running {
         out.put(id.number).put(phase).put(loop_mode).put([duration, time]).put(carry);
         write_ease(out.put([paused, held]), ease);
         out.put(tween.is_some());
-        if let Some(Tween { from, to, property, lanes, from_current }) = tween {
+        if let Some(Tween { from, to, property, components, from_current }) = tween {
             values.write_property(out, property as usize);
-            out.put([from, to]).put(lanes).put(from_current);
+            out.put([from, to]).put(components).put(from_current);
         }
     }
 
@@ -82,7 +104,7 @@ impl Running {
         input: &mut Reader<'_>,
         id: ActionId,
         values: &Values,
-        spare_points: &mut Vec<Vec<[f64; 2]>>,
+        spare_points: &mut SparePoints,
     ) -> Result<Option<Self>> {
         let (phase, loop_mode) = (input.get()?, input.get()?);
         let shortest = Time::from_units((loop_mode != LoopMode::None).into());
@@ -98,9 +120,9 @@ impl Running {
         let (ease, mut tween) = (read_ease(input, spare_points)?, None);
         if input.get()? {
             let property = values.read_property(input)?;
-            let ([from, to], lanes, from_current) = (input.get()?, input.get()?, input.get()?);
+            let ([from, to], components, from_current) = (input.get()?, input.get()?, input.get()?);
             let Ok(property) = property else { return Ok(None) };
-            tween = Some(Tween { from, to, property: property as u32, lanes, from_current });
+            tween = Some(Tween { from, to, property: property as u32, components, from_current });
         }
         Ok(Some(Self { id, tween, time, duration, ease, carry, loop_mode, phase, paused, held }))
     }
@@ -123,7 +145,7 @@ fn write_ease(out: &mut Writer<'_>, ease: &Ease) {
     };
 }
 
-fn read_ease(input: &mut Reader<'_>, spare_points: &mut Vec<Vec<[f64; 2]>>) -> Result<Ease> {
+fn read_ease(input: &mut Reader<'_>, spare_points: &mut SparePoints) -> Result<Ease> {
     let ease = match input.get::<u8>()? {
         0 => Ease::Linear,
         1 => Ease::Step,

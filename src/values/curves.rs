@@ -15,13 +15,13 @@ use crate::time::{IntoTime, checked_time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
 ///
-/// It is filled when it is first used, so the keys of a clip that nobody plays are never read.
+/// The index is filled on first use, so the keys of a clip that nobody plays are never read.
 /// Threads that race to fill it all write the same numbers.
 pub(super) struct SegmentIndex {
-    /// Each one's start, and the bits of its `per_unit`. One more, which never starts, ends the
+    /// Each segment's start, and the bits of its `per_unit`. One more, which never starts, ends the
     /// list so that every segment has a next.
     segments: Vec<(AtomicI64, AtomicU64)>,
-    /// For each equal stretch of the clip, the segment that it starts in. Written after those.
+    /// For each equal stretch of the clip, the segment that it starts in. Written after `segments`.
     buckets: Vec<AtomicU32>,
     /// A bucket is two to this power of time units long.
     shift: u32,
@@ -47,7 +47,7 @@ impl SegmentIndex {
         }
     }
 
-    /// At a time within the clip: the polynomial of each track (and whatever follows them), and
+    /// Returns, for a time within the clip, the polynomial of each track (and whatever follows them), and
     /// the value of their variable.
     #[inline(always)]
     pub(super) fn find<'a>(&self, keys: &'a [u8], time: Time) -> (&'a [CubicBytes], f32x4) {
@@ -72,7 +72,7 @@ impl SegmentIndex {
         )
     }
 
-    /// Returns what the bucket for `time` now holds.
+    /// Fills the index from the keys, and returns the segment that the bucket for `time` starts in.
     #[cold]
     fn fill(&self, keys: &[u8], time: i64) -> usize {
         let bytes = (self.segments.len() - 1) * size_of::<Segment>();
@@ -107,7 +107,7 @@ fn within(
     (cubics.as_chunks().0, f32x4::splat((time.wrapping_sub(start) as f64 * per_unit) as f32))
 }
 
-/// As [`SegmentIndex::find`], by a search.
+/// Finds a bundle's polynomials and their variable at a time, by a search that needs no index.
 fn find_once<'a>(keys: &'a [u8], bundle: &Bundle, time: Time) -> (&'a [CubicBytes], f32x4) {
     let segments = segments_of(keys, bundle);
     let index = search(segments, time.units());
@@ -124,7 +124,7 @@ pub(super) fn evaluate(cubic: &CubicBytes, u: f32x4) -> f32x4 {
     (c3 * u + c2) * (u * u) + (c1 * u + c0)
 }
 
-/// Summed in a fixed order, so that every processor gives the same bits.
+/// The dot product, summed in a fixed order so that every processor gives the same bits.
 #[inline]
 pub(super) fn dot(a: f32x4, b: f32x4) -> f32 {
     let [x, y, z, w] = (a * b).to_array();
@@ -136,7 +136,7 @@ pub(super) fn normalized(rotation: f32x4) -> f32x4 {
     rotation / f32x4::splat(dot(rotation, rotation).sqrt())
 }
 
-/// The same rotation, in the hemisphere of `sum`.
+/// Returns `rotation` or its negation, whichever is in the hemisphere of `sum`.
 #[inline]
 pub(super) fn towards(sum: f32x4, rotation: f32x4) -> f32x4 {
     if dot(sum, rotation) < 0.0 { -rotation } else { rotation }
@@ -144,7 +144,7 @@ pub(super) fn towards(sum: f32x4, rotation: f32x4) -> f32x4 {
 
 pub(super) const IDENTITY: f32x4 = f32x4::from_array([0.0, 0.0, 0.0, 1.0]);
 
-/// Of two quaternions. In `f64`, which glam works out alike on every processor.
+/// The product of two quaternions, in `f64`, which glam works out alike on every processor.
 pub(super) fn product(a: f32x4, b: f32x4) -> f32x4 {
     let [a, b] = [a, b].map(|rotation| glam::DQuat::from_array(rotation.to_array().map(f64::from)));
     (a * b).as_quat().to_array().into()

@@ -15,7 +15,7 @@ use super::Channel;
 use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
 use super::resolve::Resolve;
 use crate::archive::Archive;
-use crate::column::Run;
+use crate::column::ColumnSlice;
 use crate::jobs::BATCH;
 use crate::plan::{Layering, Listing, Outcome, Sample};
 
@@ -40,21 +40,21 @@ pub(super) struct Sums {
 
 /// The working memory of one job.
 #[derive(Default)]
-pub(crate) struct Mixer {
+pub(crate) struct ValueMixer {
     sums: Vec<Sums>,
 }
 
 /// One job's share of a property's columns.
-pub(crate) struct Output<'a> {
-    pub(super) values: Run<'a>,
+pub(crate) struct PropertyShare<'a> {
+    pub(super) values: ColumnSlice<'a>,
     pub(super) written: &'a mut [bool],
 }
 
 /// What every job needs to know about the crowd's values.
 #[derive(Clone, Copy)]
-pub(crate) struct Rules<'a> {
+pub(crate) struct MixInput<'a> {
     pub(super) archive: &'a Archive,
-    /// For each clip.
+    /// Each clip's value tracks.
     pub(super) bundles: &'a [Vec<BoundBundle>],
     /// One for each of the archive's properties.
     pub(super) channels: &'a [Channel],
@@ -68,27 +68,28 @@ pub(super) struct BoundBundle {
 }
 
 struct BoundTrack {
-    /// A mask of those that it drives.
+    /// A mask of the components that the track drives.
     lanes: f32x4,
-    /// What it is measured from when it adds.
+    /// The value that an additive sample is measured from.
     reference: f32x4,
-    /// Before this it gives nothing.
+    /// The time before which the track has no value.
     from: Time,
     property: u32,
     is_rotation: bool,
     blends: Blends,
 }
 
+/// When a track is blended with others. Otherwise the heaviest is picked.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Blends {
     Never,
-    /// If discrete tracks are forced to.
+    /// Only under [`DiscretePolicy::ForceContinuous`].
     IfForced,
     Always,
 }
 
 impl BoundBundle {
-    /// `reference` is what the tracks of the clip's reference pose give.
+    /// Binds a bundle's tracks. `reference` has the values of the clip's additive reference pose.
     pub(super) fn new(
         bundle: &Bundle,
         segments: SegmentIndex,
@@ -117,15 +118,15 @@ impl BoundBundle {
     }
 }
 
-impl Mixer {
-    /// `batch` is where the instances are in `outputs`, which has an entry for each of the
-    /// archive's properties.
+impl ValueMixer {
+    /// Blends a batch's samples, and writes its values to the range `batch` of each of `outputs`,
+    /// which has an entry for each of the archive's properties.
     pub(crate) fn mix(
         &mut self,
-        rules: Rules<'_>,
+        rules: MixInput<'_>,
         samples: &Listing,
         outcomes: &[Outcome],
-        outputs: &mut [Output<'_>],
+        outputs: &mut [PropertyShare<'_>],
         batch: Range<usize>,
     ) {
         self.sums.resize_with(rules.channels.len(), || {
@@ -175,7 +176,7 @@ impl Mixer {
             if channel.driven.any() && (touched || rules.blending.mode == BlendMode::Deterministic)
             {
                 let (blending, first) = (rules.blending, batch.start);
-                output.values.write_with(Resolve {
+                output.values.visit(Resolve {
                     archive: rules.archive,
                     channel,
                     blending,
@@ -203,7 +204,7 @@ impl Mixer {
 /// Hands `each` the value of every track that has one at a sample.
 #[inline(always)]
 fn for_each_track(
-    rules: Rules<'_>,
+    rules: MixInput<'_>,
     keys: &[u8],
     sample: Sample,
     mut each: impl FnMut(&BoundTrack, f32x4),
@@ -222,7 +223,7 @@ fn for_each_track(
 #[inline(never)]
 fn add_layered(
     all_sums: &mut [Sums],
-    rules: Rules<'_>,
+    rules: MixInput<'_>,
     samples: &Listing,
     instance: usize,
     least_to_blend: Blends,

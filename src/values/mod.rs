@@ -17,10 +17,10 @@ use wide::f32x4;
 
 use self::curves::SegmentIndex;
 use self::mix::BoundBundle;
-pub(crate) use self::mix::{Mixer, Output, Rules};
+pub(crate) use self::mix::{MixInput, PropertyShare, ValueMixer};
 use crate::archive::Archive;
 use crate::binding::{Declared, DeclaredProperty, Targets};
-use crate::column::{Column, Numbers, Run, SpriteFrame, Value};
+use crate::column::{Column, ColumnSlice, Numbers, SpriteFrame, Value};
 use crate::drive::Graph;
 use crate::error::{BindProblem, Error, Result, find};
 use crate::events::Declaration;
@@ -43,9 +43,9 @@ typed_id!(Property: index, tag);
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PropertyInfo<'a> {
-    /// As `node:property`.
+    /// The path, as `node:property`.
     pub path: &'a str,
-    /// Its type.
+    /// The type of its values.
     pub kind: ValueKind,
 }
 
@@ -60,8 +60,8 @@ struct Channel {
 }
 
 /// One property's values.
-struct Bound {
-    /// `None` if binding left it out.
+struct PropertyColumn {
+    /// `None` if binding left the property out.
     path: Option<String>,
     /// A hash of the archive and the path, since a bind can give an index to another property.
     tag: u32,
@@ -75,8 +75,8 @@ pub(crate) struct Values {
     archive: Archive,
     pub(crate) blending: Blending,
     channels: Vec<Channel>,
-    bound: Vec<Bound>,
-    /// For each clip.
+    columns: Vec<PropertyColumn>,
+    /// Each clip's value tracks.
     bundles: Vec<Vec<BoundBundle>>,
 }
 
@@ -86,8 +86,8 @@ impl Values {
         Self::new(archive, blending, None)
     }
 
-    /// What binding to `targets` gives: values with no slots yet, the problems, and what each of
-    /// the archive's names stands for.
+    /// Binds to `targets`. Returns values with no slots yet, the problems, and what the game declared
+    /// by each of the archive's names.
     pub(crate) fn bound_to(
         &self,
         targets: &Targets,
@@ -111,7 +111,7 @@ impl Values {
             archive: archive.clone(),
             blending,
             channels: Vec::new(),
-            bound: Vec::new(),
+            columns: Vec::new(),
             bundles: Vec::new(),
         };
         let keyed = &archive.contents().properties;
@@ -171,8 +171,8 @@ impl Values {
         };
         let path = names.map(|(node, name)| format!("{node}:{name}"));
         let saved = path.as_ref().and_then(|path| self.archive.contents().setup.values.get(path));
-        let given = target.map(|target| target.value).or(saved.copied());
-        let unkeyed = given.unwrap_or(identity);
+        let declared_value = target.map(|target| target.value).or(saved.copied());
+        let unkeyed = declared_value.unwrap_or(identity);
         let keyed = keyed.filter(|keyed| keyed.kind.is_none_or(|keyed| keyed == kind));
         let rest: Row = std::array::from_fn(|lane| {
             let fits = keyed.filter(|keyed| keyed.kind.is_some() || kind.has_component(lane as u8));
@@ -184,11 +184,11 @@ impl Values {
         let path = path.filter(|_| listed);
         let mut hasher = DefaultHasher::new();
         (self.archive.fingerprint(), &path).hash(&mut hasher);
-        let mut initial = given.unwrap_or(rest);
+        let mut initial = declared_value.unwrap_or(rest);
         if kind == ValueKind::SpriteFrame {
             initial = SpriteFrame::from_track(initial, &self.archive).to_row();
         }
-        self.bound.push(Bound {
+        self.columns.push(PropertyColumn {
             path,
             tag: hasher.finish() as u32,
             initial,
@@ -198,7 +198,7 @@ impl Values {
     }
 
     pub(crate) fn resize(&mut self, slots: usize) {
-        for Bound { initial, values, written, .. } in &mut self.bound {
+        for PropertyColumn { initial, values, written, .. } in &mut self.columns {
             values.resize(slots, *initial);
             written.resize(slots, false);
         }
@@ -206,29 +206,31 @@ impl Values {
 
     /// Gives some slots their initial values.
     pub(crate) fn reset(&mut self, slots: Range<usize>) {
-        self.bound.iter_mut().for_each(|bound| bound.values.fill(slots.clone(), bound.initial));
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.values.fill(slots.clone(), column.initial));
         self.clear_written(slots);
     }
 
     pub(crate) fn clear_written(&mut self, slots: Range<usize>) {
-        self.bound.iter_mut().for_each(|bound| bound.written[slots.clone()].fill(false));
+        self.columns.iter_mut().for_each(|column| column.written[slots.clone()].fill(false));
     }
 
     pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
-        self.bound.iter_mut().try_for_each(|Bound { values, written, .. }| {
+        self.columns.iter_mut().try_for_each(|PropertyColumn { values, written, .. }| {
             values.reserve_slots(slots)?;
             reserve(written, slots)
         })
     }
 
     pub(crate) fn bytes_per_slot(&self) -> usize {
-        self.bound.iter().map(|bound| bound.values.bytes_per_slot() + size_of::<bool>()).sum()
+        self.columns.iter().map(|column| column.values.bytes_per_slot() + size_of::<bool>()).sum()
     }
 
     pub(crate) fn properties(&self) -> impl Iterator<Item = PropertyInfo<'_>> + Clone {
-        let all = self.bound.iter().zip(&self.channels);
-        all.filter_map(|(bound, channel)| {
-            Some(PropertyInfo { path: bound.path.as_deref()?, kind: channel.kind })
+        let all = self.columns.iter().zip(&self.channels);
+        all.filter_map(|(column, channel)| {
+            Some(PropertyInfo { path: column.path.as_deref()?, kind: channel.kind })
         })
     }
 
@@ -238,22 +240,22 @@ impl Values {
             .map_or_else(|| text.to_owned(), |path| format!("{}:{}", path.node, path.property));
         find("property", &path, self.properties().map(|property| property.path))?;
         let index =
-            self.bound.iter().take_while(|bound| bound.path.as_ref() != Some(&path)).count();
+            self.columns.iter().take_while(|column| column.path.as_ref() != Some(&path)).count();
         curves::check_kind::<T>(text, self.channels[index].kind)?;
-        Ok(Property { index: index as u32, tag: self.bound[index].tag, value: PhantomData })
+        Ok(Property { index: index as u32, tag: self.columns[index].tag, value: PhantomData })
     }
 
     pub(crate) fn column<T: Value>(&self, property: Property<T>) -> Result<&[T]> {
-        T::of(&self.bound[self.index(property)?].values).ok_or(FOREIGN)
+        T::of(&self.columns[self.index(property)?].values).ok_or(FOREIGN)
     }
 
     pub(crate) fn column_mut<T: Value>(&mut self, property: Property<T>) -> Result<&mut [T]> {
         let index = self.index(property)?;
-        T::of_mut(&mut self.bound[index].values).ok_or(FOREIGN)
+        T::of_mut(&mut self.columns[index].values).ok_or(FOREIGN)
     }
 
     pub(crate) fn written<T: Value>(&self, property: Property<T>) -> Result<&[bool]> {
-        Ok(&self.bound[self.index(property)?].written)
+        Ok(&self.columns[self.index(property)?].written)
     }
 
     pub(crate) fn rest<T: Value>(&self, property: Property<T>) -> Result<T> {
@@ -266,11 +268,16 @@ impl Values {
 
     pub(crate) fn checked_index(&self, index: u32, tag: u32, kind: ValueKind) -> Result<usize> {
         let channel = self.channels.get(index as usize).filter(|channel| channel.kind == kind);
-        if channel.is_some() && tag == self.bound[index as usize].tag {
+        if channel.is_some() && tag == self.columns[index as usize].tag {
             Ok(index as usize)
         } else {
             Err(FOREIGN)
         }
+    }
+
+    /// How many indices of properties there are.
+    pub(crate) fn property_count(&self) -> usize {
+        self.channels.len()
     }
 
     pub(crate) fn kind(&self, property: usize) -> ValueKind {
@@ -278,42 +285,47 @@ impl Values {
     }
 
     pub(crate) fn get(&self, property: usize, slot: usize) -> Row {
-        self.bound[property].values.get(slot)
+        self.columns[property].values.get(slot)
     }
 
     /// Sets one slot's value, and marks it as written in this step.
     pub(crate) fn set(&mut self, property: usize, slot: usize, value: Row) {
-        self.bound[property].values.put(slot, value);
-        self.bound[property].written[slot] = true;
+        self.columns[property].values.put(slot, value);
+        self.columns[property].written[slot] = true;
     }
 
     /// Clears the written flags of the properties that have no tracks. The mixer clears the others.
     pub(crate) fn clear_unkeyed_written(&mut self, occupancy: &Occupancy) {
         let keyed = self.archive.contents().properties.len();
-        for bound in &mut self.bound[keyed..] {
-            occupancy.runs().for_each(|slots| bound.written[slots].fill(false));
+        for column in &mut self.columns[keyed..] {
+            occupancy.runs().for_each(|slots| column.written[slots].fill(false));
         }
     }
 
     /// Divides the columns that tracks can write among jobs. `outputs` gets those of the first job,
     /// then those of the second, and so on.
-    pub(crate) fn split<'a>(&'a mut self, jobs: Jobs, outputs: &mut Vec<Output<'a>>) -> Rules<'a> {
+    pub(crate) fn split<'a>(
+        &'a mut self,
+        jobs: Jobs,
+        outputs: &mut Vec<PropertyShare<'a>>,
+    ) -> MixInput<'a> {
         let keyed = self.archive.contents().properties.len();
-        outputs.resize_with(jobs.count() * keyed, || Output {
-            values: Run::Bool(&mut []),
+        outputs.resize_with(jobs.count() * keyed, || PropertyShare {
+            values: ColumnSlice::Bool(&mut []),
             written: &mut [],
         });
-        for (property, Bound { values, written, .. }) in self.bound[..keyed].iter_mut().enumerate()
+        for (property, PropertyColumn { values, written, .. }) in
+            self.columns[..keyed].iter_mut().enumerate()
         {
             let mut shares =
                 outputs.iter_mut().skip(property).step_by(keyed).zip(jobs.split(written, 1));
-            values.for_each_run(jobs, |values| {
+            values.for_each_slice(jobs, |values| {
                 if let Some((output, written)) = shares.next() {
-                    *output = Output { values, written };
+                    *output = PropertyShare { values, written };
                 }
             });
         }
-        Rules {
+        MixInput {
             archive: &self.archive,
             bundles: &self.bundles,
             channels: &self.channels[..keyed],

@@ -8,7 +8,7 @@ use super::Channel;
 use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
 use crate::archive::Archive;
-use crate::column::{RunVisitor, Value};
+use crate::column::{SliceVisitor, Value};
 use crate::jobs::BATCH;
 use crate::plan::Outcome;
 
@@ -23,9 +23,9 @@ pub(super) struct Resolve<'a> {
     pub(super) first: usize,
 }
 
-impl RunVisitor for Resolve<'_> {
+impl SliceVisitor for Resolve<'_> {
     #[inline]
-    fn write<T: Value>(self, values: &mut [T]) {
+    fn visit<T: Value>(self, values: &mut [T]) {
         let count = self.written.len().min(BATCH);
         let (values, outcomes) = (&mut values[self.first..][..count], &self.outcomes[..count]);
         let all_lanes = (1 << T::KIND.components()) - 1;

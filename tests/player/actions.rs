@@ -328,3 +328,27 @@ fn an_impossible_action_is_refused_and_changes_nothing() {
     refusal(actor, |_| stale, "before the last bind");
     assert_eq!(actor.changes(1.0), []);
 }
+
+#[test]
+fn thousands_of_delayed_actions_do_in_one_step_what_they_do_in_many() {
+    const COUNT: i64 = 3000;
+    let run = |steps: i64| {
+        let mut actor = idle();
+        let colour = actor.crowd.property::<Vec4>(COLOUR).unwrap();
+        // Given out of order. Some complete, and others are cut off by the next on their component.
+        for beat in (0..COUNT).map(|index| index * 7 % COUNT) {
+            let duration = Time::from_millis(beat % 5 * 2);
+            let action = Action::component(colour, (beat % 3) as u8, beat as f32, duration);
+            actor.start(action.with_delay(Time::from_millis(beat)));
+        }
+        let dt = COUNT as f64 / 1000.0 / steps as f64;
+        let changes = Vec::from_iter((0..steps).flat_map(|_| actor.changes(dt)));
+        (changes, actor.get::<Vec4>(COLOUR))
+    };
+    let (changes, colour) = run(1);
+    let count = |wanted| changes.iter().filter(|(_, change)| *change == wanted).count();
+    let counts = [ActionChange::Started, ActionChange::Completed, ActionChange::Stopped].map(count);
+    // The last three have yet to end.
+    assert_eq!(counts, [3000, 1200, 1797]);
+    assert!(run(COUNT) == (changes, colour));
+}

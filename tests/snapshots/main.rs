@@ -26,4 +26,5 @@ mod saves;
 mod script;
 #[path = "../common/support.rs"]
 mod support;
+mod thousands;
 mod witness;

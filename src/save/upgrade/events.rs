@@ -15,7 +15,7 @@ impl Converter<'_> {
             self.copy::<u64>()?; // number of the first waiting event
         }
         self.list(|this| this.optional(Self::event))?;
-        self.filtered_list(Self::held)
+        self.filtered_list(Self::open)
     }
 
     fn event_settings(&mut self) -> Result<()> {
@@ -77,7 +77,7 @@ impl Converter<'_> {
     ///
     /// A voice of unknown length has no time left in version 1, which never stopped such a voice.
     /// The voice is dropped, and so plays out.
-    fn held(&mut self) -> Result<bool> {
+    fn open(&mut self) -> Result<bool> {
         self.owner()?;
         self.key()?;
         self.copy::<u64>()?; // number of its beginning
@@ -92,7 +92,7 @@ impl Converter<'_> {
     }
 
     pub(super) fn actions(&mut self) -> Result<()> {
-        self.copy::<u64>()?; // count of all that have been given
+        self.copy::<u64>()?; // number of the next action
         self.list(Self::action)?; // from before the last step
         self.list(Self::action) // since
     }
@@ -127,7 +127,7 @@ impl Converter<'_> {
     fn tween(&mut self) -> Result<()> {
         self.property()?;
         self.copy::<[[f32; 4]; 2]>()?; // from, to
-        self.copy::<u8>()?; // lanes
+        self.copy::<u8>()?; // components
         self.pass::<bool>() // starts from the current value
     }
 }

@@ -16,23 +16,26 @@ type Weights = Option<[f32; 2]>;
 struct Tree<'a> {
     graph: &'a Graph,
     /// For each node, whether it has a record even while it is a state that is not playing.
-    has_home: Vec<bool>,
+    has_own_block: Vec<bool>,
     /// For each node, the inputs whose records always follow its own.
     fixed_inputs: Vec<Vec<u16>>,
 }
 
 impl<'a> Tree<'a> {
     fn new(graph: &'a Graph) -> Self {
-        let mut has_home = graph.stateful_nodes();
+        let mut has_own_block = graph.stateful_nodes();
         let resuming = graph.transitions.iter().filter(|it| it.entry == Entry::Resume);
         for node in resuming.filter_map(|it| graph.states.get(usize::from(it.to))?.node) {
-            has_home[usize::from(node)] = true;
+            has_own_block[usize::from(node)] = true;
         }
         let fixed_inputs = graph.nodes.iter().enumerate().map(|(index, node)| {
             let is_machine = matches!(node.op, Op::Machine(_));
-            graph.inputs(index).filter(|&it| !is_machine || has_home[usize::from(it)]).collect()
+            graph
+                .inputs(index)
+                .filter(|&it| !is_machine || has_own_block[usize::from(it)])
+                .collect()
         });
-        Self { graph, fixed_inputs: fixed_inputs.collect(), has_home }
+        Self { graph, fixed_inputs: fixed_inputs.collect(), has_own_block }
     }
 }
 
@@ -47,7 +50,7 @@ impl<'a> Converter<'a> {
     pub(super) fn graphs(&mut self) -> Result<()> {
         self.no_sub_animations();
         let listed = self.graph_list()?;
-        let graph_of_slot = self.roles(listed.first)?;
+        let graph_of_slot = self.graph_choices(listed.first)?;
         for slot in self.live_slots() {
             let Some(graph) = graph_of_slot[slot] else { continue };
             let tree = listed.trees.get(&graph);
@@ -87,7 +90,7 @@ impl<'a> Converter<'a> {
 
     /// Converts the list of slots that are not in the `first` graph. Returns each slot's graph, or
     /// `None` for a slot that plays a lone clip.
-    fn roles(&mut self, first: Option<usize>) -> Result<Vec<Option<usize>>> {
+    fn graph_choices(&mut self, first: Option<usize>) -> Result<Vec<Option<usize>>> {
         let mut graph_of_slot = vec![first; self.live.len()];
         for _ in 0..self.count()? {
             let (slot, has_graph) = (self.slot()?, self.copy()?);
@@ -121,19 +124,19 @@ impl<'a> Converter<'a> {
         tree.fixed_inputs[usize::from(node)].iter().try_for_each(|&input| self.node(tree, input))
     }
 
-    /// A cycle whose clips differ in loop mode has a head for each of the three modes.
+    /// A cycle whose clips differ in loop mode has a playhead for each of the three modes.
     fn cycle(&mut self, cycle: &Cycle) -> Result<()> {
         let is_mixed = cycle.clips.windows(2).any(|pair| pair[0].1 != pair[1].1);
         self.leaf(if is_mixed { 3 } else { 1 })
     }
 
-    fn leaf(&mut self, heads: usize) -> Result<()> {
-        (0..heads).try_for_each(|_| self.head())?;
+    fn leaf(&mut self, playheads: usize) -> Result<()> {
+        (0..playheads).try_for_each(|_| self.leaf_playhead())?;
         self.copy::<Weights>()?;
         self.pass::<Option<i64>>() // position before the last step
     }
 
-    fn head(&mut self) -> Result<()> {
+    fn leaf_playhead(&mut self) -> Result<()> {
         self.copy::<Playhead>()?;
         self.copy::<[bool; 4]>()?; // begun, backward, met a seam, on the fast path
         self.pass::<u8>() // wraps
@@ -149,11 +152,11 @@ impl<'a> Converter<'a> {
     }
 
     fn one_shot(&mut self) -> Result<()> {
-        self.copy::<u8>()?; // stage
+        self.copy::<u8>()?; // status
         self.copy::<bool>()?; // reversed
         self.copy::<f32>()?; // weight
         self.copy::<Time>()?; // clock
-        self.copy::<f32>()?; // weight when it began to leave
+        self.copy::<f32>()?; // weight when it began to stop
         self.pass::<u32>() // time since then
     }
 
@@ -161,7 +164,7 @@ impl<'a> Converter<'a> {
         self.pass::<i64>() // remainder
     }
 
-    /// Converts a machine's record, and then those of its playing states that have no home.
+    /// Converts a machine's record, and then those of its playing states that lack their own block.
     fn machine(&mut self, tree: &Tree<'_>, machine: &Machine) -> Result<()> {
         let current = self.copy::<u16>()?;
         let fading = self.machine_fade()?;
@@ -172,7 +175,7 @@ impl<'a> Converter<'a> {
         for state in shown.into_iter().chain(fading).map(usize::from) {
             self.input.possible(machine.states().contains(&state), "a state")?;
             let node = tree.graph.states[state].node;
-            if let Some(node) = node.filter(|&node| !tree.has_home[usize::from(node)]) {
+            if let Some(node) = node.filter(|&node| !tree.has_own_block[usize::from(node)]) {
                 self.node(tree, node)?;
             }
         }
@@ -197,7 +200,7 @@ impl<'a> Converter<'a> {
     fn route(&mut self, routing: Routing, machine: &Machine, current: u16) -> Result<Option<u16>> {
         let [_goal, _hop, last] = self.copy::<[Option<u16>; 3]>()?;
         self.copy::<[bool; 2]>()?; // halted, forced
-        self.copy::<[Option<u16>; 2]>()?; // orders to start and to travel
+        self.copy::<[Option<u16>; 2]>()?; // commands to start and to travel
         self.copy::<[bool; 4]>()?; // may teleport, next, halt, in passing
         Ok(if current == routing.end {
             last
