@@ -12,12 +12,14 @@
 //! | bool, tag | A `u8`. A tag counts from zero through the choices that are listed for it |
 //! | `x?` | A bool, and then `x` if it is true |
 //! | `[x]` | A `u32` count, and so many `x` |
-//! | `x*` | A column: one `x` for each slot, vacant ones too |
+//! | `x*` | A column: one `x` for each slot of each batch that has an instance. A batch is 64 slots, or fewer if it is the last |
 //! | text | `[u8]` of UTF-8 |
 //! | time, rate | An `i64` of [`Time`](crate::Time) units, or of millionths |
 //! | loop mode | A tag: none, linear, ping-pong |
 //! | clip | Its name as text, and its length as a time |
 //! | state | Its graph's id and its own path, as text |
+//! | node | Its graph's id and its own path, as text |
+//! | filter | A graph's id as text, a tag (filter, montage), and the name of that as text |
 //! | value | So many `f32`s, a bool, or an `i32`. A sprite frame is a tag (index, name) and a `u32` or text |
 //! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
 //! | handle | A `u64`: the generation above the slot |
@@ -27,75 +29,80 @@
 //!
 //! # A crowd, or an instance
 //!
-//! An instance is written as a crowd of one slot, without the parts that are marked †.
+//! An instance is written as a crowd of one slot, without the parts that are marked †. Its
+//! events are numbered from zero, and begin with a correction for each span and voice whose
+//! beginning has been delivered.
 //!
 //! | Part | Fields |
 //! |-|-|
 //! | Driver | A tag: graphs, layers, players. † A `u8`: for layers how many, and otherwise zero |
-//! | † Slots | A `u32` count; bool\* live; `u32`\* generations; `[u32]` free, the next to be reused last |
-//! | † Settings | The rate of new instances; tags for root space (local, exact, clip), blend mode (deterministic, hold) and discrete policy (forced, recessive, dominant); a `u64` of dropped events |
-//! | Paces | rate\*; `u32`\* remainders; `u16`\* groups; bool\* active |
+//! | † Slots | A `u32` count. For every batch, a `u64` with a bit for each live slot, and 64 `u32` generations, of which a batch with no instance repeats its highest. `[u32]` free slots of the batches that have an instance, the next to be reused last |
+//! | † Settings | The time scale of new instances, as a rate; tags for root space (local, exact, clip), blend mode (deterministic, hold) and discrete policy (forced, recessive, dominant); a `u64` of dropped events |
+//! | Time scales | rate\*; `u32`\* remainders; `u16`\* time groups; bool\* active |
 //! | Root motion | A column of ten `f32`: rotation, translation, scale |
 //! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]` |
+//! | † Attachments | `[u32` child, `u32` parent, target as text`]` |
+//! | † Followers | `[u32` slot, a bool for having ended, playback`]`, for the children that a sub-animation is playing |
 //! | Graphs, layers or players | See below |
-//! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant and muted, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, a bool for a known length, time left)?`]` held |
-//! | Actions | The `u64` count of all that have been given; `[`action`]` from before the last step, and `[`action`]` since |
+//! | Montages | `[u32` slot, `[`montage`]]` |
+//! | Events | `f32`\* audibility. † Settings: `f32` threshold, bools dominant, muted and reporting ends, `u64` queue limit and polyphony, `u64?` budget; three `u64` tallies; the `u64` number of the first waiting event. `[`event?`]` waiting. `[`owner, key, `u64` number of its beginning, `f32` weight, (`f32` gain, a bool for a known length, time left)?`]` open spans and voices |
+//! | Actions | The `u64` number of the next action; `[`action`]` from before the last step, and `[`action`]` started or loaded since. One instance has all its actions in the first list |
 //! | † Transitions | `[`handle, two states, `u16?` transition, a tag (auto, travel, next, start, teleport, stalled)`]` |
 //!
 //! An event is its owner, `f32` weight, a bool for a correction, the `u64?` number of its
 //! beginning, and a tag followed by: (0) a call, (1) a span's beginning and (2) its end, a key; (3)
 //! a sound's start, a key, `f32` gain, time offset and time? duration; (4) its change of gain, a key
 //! and `f32`; (5) its stop, a key; (6) `finished`, a clip and a time; (7) an action's report, its
-//! `u64` number and a tag (started, paused, resumed, completed, stopped).
+//! `u64` number and a tag (started, paused, resumed, completed, stopped); (8) a montage's end, a bool
+//! interrupted, a clip and a time; (9) a one-shot's end, a bool interrupted and a node.
 //!
 //! An action is its owner, `u64` number, a tag (waiting, moving, holding), loop mode, duration, time,
 //! `u32` remainder, bools paused and held, an ease, and (path and kind of its property, four `f32`
-//! from and four to, `u8` lanes, a bool for starting from the current value)?. An ease is a tag of
+//! from and four to, `u8` mask of components, a bool for starting from the current value)?. An ease is a tag of
 //! [`Ease`](crate::ease::Ease) and then a tag of its family, its `f64`s, or if it is custom `[`two
 //! `f64`s`]`.
 //!
-//! **Layers** are, for each live slot, `[`playback, `f32` weight`]` and samples, which are `[`clip,
-//! time, `f32` weight`]`.
+//! **Layers** are, for each live slot, `[`playback, `f32` weight, a bool additive, filter?`]`.
 //!
-//! **Players** are † the default fade; † `[u32` child, `u32` parent, target as text`]`; for each live
-//! slot a player and samples; and `[`owner, request`]`. A player is a tag (empty, playing,
+//! **Players** are † the default fade; for each live slot a player and its samples, which are
+//! `[`clip, time, `f32` weight`]`; and `[`owner, request`]`. A player is a tag (empty, playing,
 //! finished, stopped), a bool paused, and unless it is empty a bool for having a successor, a
 //! playback, (time elapsed, time duration, `[`playback, `f32` share`]`)? and `[`clip`]` queued. A
 //! request is a tag followed by: (0) play, a clip, `f32` speed, time? fade and loop mode?; (1)
 //! queue, a clip; (2) pause, (3) resume and (4) stop, nothing; (5) seek, a time and a tag (last key,
 //! silent, replay); (6) reset, a clip.
 //!
-//! **Graphs** are `[`id as text, `u32` [`schema_hash`], value\* for each parameter`]`, where a trigger is a
-//! bool, a seek an `f32` and a request an `i32`; `[u32` slot, id?, and without an id a playback`]` for
-//! one instance, or those of a crowd that are not in its first graph; the memory of each live slot
-//! that has a graph; and `[u32` slot, `[`montage`]]`.
+//! **Graphs** are `[`id as text, `u32` [`schema_hash`], value\* for each parameter`]`, where a
+//! trigger is a bool, a seek an `f32` and a request an `i32`; `[u32` slot, id?, and without an id a
+//! playback`]` for one instance, or those of a crowd that are not in its first graph; and the memory
+//! of each live slot that has a graph.
 //!
-//! A montage is a playback, times to
-//! blend in and out, `f32` speed, bools looping and additive, a filter?, time elapsed, (`f32` weight,
-//! time since, time duration)? of leaving, `f32` weight and a bool over. A filter is a graph's id, a
-//! tag (filter, montage) and the name of that.
+//! A montage is a playback, times to blend in and out, `f32` speed, bools looping and additive, a
+//! filter?, time elapsed, (`f32` weight, time since, time duration)? of its stop, `f32` weight and
+//! a bool over.
 //!
 //! # A graph's memory
 //!
-//! It is a `u64?` seed and then the root. A node is its record and then its inputs, in order.
-//! States, transitions and nodes are `u16` indices into the graph's lists.
+//! The memory is a `u64?` seed and then the root. A node is its record and then its inputs, in
+//! order. Here states, transitions and nodes are `u16` indices into the graph's lists.
 //!
 //! | Node | Record |
 //! |-|-|
-//! | Clip, cycle | A head; for a cycle of several loop modes, one for each of the three. Then weights, and the `i64?` position that its last step started from |
+//! | Clip, cycle | A leaf playhead; for a cycle of several loop modes, one for each of the three. Then weights, and the `i64?` position that its last step started from |
 //! | Space | Weights, and the node? that was nearest |
 //! | Mix | Weights |
-//! | One-shot | A tag (off, waiting, running, leaving), a bool reversed, `f32` weight, time on its clock, and the `f32` weight and `u32` time of its leaving |
+//! | One-shot | A tag (off, waiting, running, stopping), a bool reversed, `f32` weight, time on its clock, and the `f32` weight that it stopped from and the `u32` time since |
 //! | Time scale | An `i64` remainder |
 //! | Time seek | Nothing |
-//! | Machine | Its state, and (transition, `u32` elapsed, `[`state, `f32` share`]`)?. If it is routed: goal?, hop?, last state?, bools halted and forced; and its orders, start?, travel?, bools may teleport, next, halt and in passing |
+//! | Machine | Its state, and (transition, `u32` elapsed, `[`state, `f32` share`]`)?. If it is routed: goal?, hop?, last state?, bools halted and forced; and its pending commands, start?, travel?, bools may teleport, next, halt and in passing |
 //!
-//! Weights are the two `f32`, `?`, that it last weighed its inputs by. A head is a playhead; bools
-//! for begun, backward, having met a seam and being able to glide; and a `u8` of wraps.
+//! Weights are the two `f32`, `?`, that the node last weighed its inputs by. A leaf playhead is a
+//! playhead; bools for begun, backward, having met a seam and being on the fast path; and a `u8` of
+//! wraps.
 //!
-//! A state has a *home* if it can be resumed, or has a machine or a one-shot in it. A machine's
-//! inputs are the state that it shows and those that are fading out, unless they have homes, and
-//! then all that have.
+//! A state has its *own block* if it can be resumed, or has a machine or a one-shot in it. A
+//! machine's inputs are the state that it shows and those that are fading out, unless they have
+//! their own blocks, and then all the states that have.
 //!
 //! # Clocks
 //!
@@ -110,8 +117,17 @@
 //! The runtime converts a crowd or an instance of version 1 as it loads it, in `src/save/upgrade`.
 //! Clocks, intervals and oscillators are the same in both versions.
 //!
-//! A playback lacks its last bool, and is taken to follow its clip if their loop modes are the same.
-//! A voice of unknown length lacks its time, and is not kept: it was never to get a stop.
+//! | Part | In version 1 |
+//! |-|-|
+//! | Column | Has every slot, even of batches with no instance |
+//! | Slots | A `u32` count; bool\* live; `u32`\* generations; `[u32]` all the free slots |
+//! | Playback | Lacks its last bool, and is taken to follow its clip if their loop modes are the same |
+//! | Attachments | Only players have the list, after their default fade |
+//! | Followers | There is no list |
+//! | Layers | A layer ends with its weight. Each slot's samples follow its layers |
+//! | Montages | Only graphs have the list |
+//! | Events | There is no bool for reporting ends, and no event with the tag 8 or 9 |
+//! | Voice | One of unknown length lacks its time, and is not kept: it was never to get a stop |
 
 use std::cmp::Ordering;
 
