@@ -47,6 +47,8 @@ impl SectionKind {
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 
+    /// The names of the archive's own filters. An archive that has none lacks it.
+    pub const FILTER_NAMES: Self = Self { tag: *b"FNAM", version: 1 };
     /// The settings that the archive was baked with, as JSON. Only tools read it, and an archive
     /// may lack it.
     pub const BAKE: Self = Self { tag: *b"BAKE", version: 1 };
@@ -63,6 +65,11 @@ impl SectionKind {
         Self::SETUP,
         Self::KEYS,
     ];
+
+    /// Whether an archive may lack this kind, and so a reader may skip it.
+    fn is_optional(self) -> bool {
+        [Self::FILTER_NAMES.tag, Self::BAKE.tag].contains(&self.tag)
+    }
 
     /// Whether a build that writes this kind can read a section of the `stored` kind.
     fn can_read(self, stored: Self) -> bool {
@@ -126,12 +133,12 @@ fn table_end(section_count: usize) -> usize {
 pub fn write(sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
     let mut bytes = vec![0; table_end(sections.len())];
     let mut entries = Vec::new();
-    for &(SectionKind { tag, version }, body) in sections {
+    for &(kind, body) in sections {
         bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
         entries.push(Entry {
-            tag,
-            version,
-            flags: if tag == SectionKind::BAKE.tag { OPTIONAL } else { 0 },
+            tag: kind.tag,
+            version: kind.version,
+            flags: if kind.is_optional() { OPTIONAL } else { 0 },
             checksum: crc32fast::hash(body),
             offset: bytes.len() as u64,
             len: body.len() as u64,

@@ -9,7 +9,7 @@ use crate::graphs::Graph;
 use crate::setup::Setup;
 use crate::skeleton::Skeleton;
 use crate::values::Property;
-use crate::versions::{Stored, read, read_upgrading, v1};
+use crate::versions::{Stored, read, read_optional, read_upgrading, v1};
 use crate::{FormatError, check, events};
 
 /// Everything in an archive but its keys.
@@ -24,8 +24,10 @@ pub struct Contents {
     /// The distinct lists of arguments that events have. Sharing them spares opening an allocation
     /// for every event.
     pub arguments: Vec<Vec<events::Argument>>,
-    /// The filters, or bone masks, of all the graphs.
+    /// The filters, or bone masks, of the archive and all its graphs.
     pub filters: Filters,
+    /// The archive's own named filters, sorted by name, each with its index in `filters`.
+    pub filter_names: Vec<(String, u16)>,
     /// The properties that value tracks drive, sorted by node and then by name.
     pub properties: Vec<Property>,
     /// The names of events, sounds, their targets and sprite frames, sorted.
@@ -38,7 +40,7 @@ impl Contents {
     /// Makes an archive of these contents, the record of their bake, and the key section that
     /// their clips point into.
     pub fn write(&self, record: Option<&[u8]>, keys: &[u8]) -> Result<Vec<u8>, FormatError> {
-        let described = [
+        let mut described = vec![
             section(SectionKind::SKELETON, &self.skeleton)?,
             section(SectionKind::CLIPS, &self.clips)?,
             section(SectionKind::GRAPHS, &self.graphs)?,
@@ -48,6 +50,9 @@ impl Contents {
             section(SectionKind::NAMES, &self.names)?,
             section(SectionKind::SETUP, &self.setup)?,
         ];
+        if !self.filter_names.is_empty() {
+            described.push(section(SectionKind::FILTER_NAMES, &self.filter_names)?);
+        }
         let mut sections = Vec::from_iter(described.iter().map(|(kind, body)| (*kind, &body[..])));
         sections.extend(record.map(|record| (SectionKind::BAKE, record)));
         sections.push((SectionKind::KEYS, keys));
@@ -63,6 +68,7 @@ impl Contents {
             graphs: read_upgrading::<Vec<v1::Graph>>(container, SectionKind::GRAPHS)?,
             arguments: read(container, SectionKind::ARGUMENTS)?,
             filters: read(container, SectionKind::FILTERS)?,
+            filter_names: read_optional(container, SectionKind::FILTER_NAMES)?.unwrap_or_default(),
             properties: read(container, SectionKind::PROPERTIES)?,
             names: read(container, SectionKind::NAMES)?,
             setup: read(container, SectionKind::SETUP)?,

@@ -4,7 +4,7 @@
 //! *classes* that every filter treats alike, and a weight at run time is one number for each class.
 
 stored! {
-    /// The filters of all an archive's graphs. If there are none, every list is empty.
+    /// The filters of an archive and all its graphs. If there are none, every list is empty.
     #[derive(Default)]
     pub struct Filters {
         /// The filters, each with weights for every class.

@@ -161,12 +161,14 @@ impl Archive {
         bundles.flat_map(|bundle| &bundle.tracks).map(|track| track.path.as_str())
     }
 
-    /// Finds a named filter of any of its graphs: the first's, if several have one of that name.
+    /// Finds a named filter, or bone mask: the archive's own, or else that of the first graph that
+    /// has one of that name.
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn filter(&self, name: &str) -> Result<FilterId> {
-        let mut filters = self.contents().graphs.iter().flat_map(|graph| &graph.filters);
+        let of_graphs = self.contents().graphs.iter().flat_map(|graph| &graph.filters);
+        let mut filters = self.contents().filter_names.iter().chain(of_graphs);
         let found = find("filter", name, filters.clone().map(|(name, _)| name.as_str()))?;
         Ok(self.filter_id(filters.nth(found).map_or(0, |filter| filter.1)))
     }

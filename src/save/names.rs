@@ -4,7 +4,6 @@
 
 use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
-use throng_formats::graphs;
 
 use super::{Form, Reader, Writer};
 use crate::archive::{Archive, Track};
@@ -54,17 +53,14 @@ impl Writer<'_> {
         self.text(&archive.contents().graphs[state.graph()].states[state.index()].path)
     }
 
-    /// Writes a filter as a graph that has it, and its name there.
+    /// Writes a filter by the first [`FilterName`] that it has.
     pub(crate) fn filter(&mut self, archive: &Archive, filter: u16) -> &mut Self {
         if self.form == Form::Snapshot {
             return self.put(filter);
         }
-        let mut graphs = archive.contents().graphs.iter().enumerate();
-        let found = graphs.find_map(|(index, graph)| {
-            Some((index, filters_of(graph).find(|found| found.1 == filter)?.0))
-        });
-        let (graph, (is_montage, name)) = found.unwrap_or_default();
-        self.graph(archive, graph).put(is_montage).text(name)
+        let found = filter_names(archive).find(|found| found.1 == filter);
+        let (FilterName { graph, is_montage, name }, _) = found.unwrap_or_default();
+        self.text(graph).put(is_montage).text(name)
     }
 
     pub(crate) fn node(&mut self, archive: &Archive, NodeId(node): NodeId) -> &mut Self {
@@ -166,13 +162,15 @@ impl Reader<'_> {
         if self.form == Form::Snapshot {
             return self.get().map(Some);
         }
-        let (graph, saved) = (self.graph(archive)?, (self.get()?, self.text()?));
-        let mut filters =
-            graph.into_iter().flat_map(|it| filters_of(&archive.contents().graphs[it]));
-        match filters.find(|found| found.0 == saved) {
-            Some((_, index)) => Ok(Some(index)),
-            None => self.lose("filter", saved.1).map(|()| None),
+        let saved = FilterName { graph: self.text()?, is_montage: self.get()?, name: self.text()? };
+        if let Some((_, index)) = filter_names(archive).find(|found| found.0 == saved) {
+            return Ok(Some(index));
         }
+        let graphs = &archive.contents().graphs;
+        if !saved.graph.is_empty() && graphs.iter().all(|graph| graph.id != saved.graph) {
+            self.lose("graph", saved.graph)?;
+        }
+        self.lose("filter", saved.name).map(|()| None)
     }
 
     pub(crate) fn node(&mut self, archive: &Archive) -> Result<Option<NodeId>> {
@@ -257,9 +255,29 @@ fn key_signature(key: &EventKey) -> (u32, u32, u8) {
     (key.name, key.target, action)
 }
 
-/// The filters that a game can get from a graph: by their own names, or else by their montages'.
-fn filters_of(graph: &graphs::Graph) -> impl Iterator<Item = ((bool, &str), u16)> {
-    let named = graph.filters.iter().map(|(name, index)| ((false, name.as_str()), *index));
-    let declared = graph.montages.iter();
-    named.chain(declared.filter_map(|montage| Some(((true, montage.id.as_str()), montage.filter?))))
+/// What a save calls a filter.
+#[derive(Default, PartialEq)]
+struct FilterName<'a> {
+    /// The id of the graph that has the filter. Empty for one of the archive's own.
+    graph: &'a str,
+    /// Whether `name` is the id of a montage that has the filter.
+    is_montage: bool,
+    name: &'a str,
+}
+
+/// Every name by which a game can get a filter, with that filter's index. The archive's own come
+/// first.
+fn filter_names<'a>(archive: &'a Archive) -> impl Iterator<Item = (FilterName<'a>, u16)> {
+    let named = |graph: &'a str, filters: &'a [(String, u16)]| {
+        let name = move |name| FilterName { graph, is_montage: false, name };
+        filters.iter().map(move |filter| (name(&filter.0), filter.1))
+    };
+    let of_graphs = archive.contents().graphs.iter().flat_map(move |graph| {
+        let of_montages = graph.montages.iter().filter_map(|montage| {
+            let name = FilterName { graph: &graph.id, is_montage: true, name: &montage.id };
+            Some((name, montage.filter?))
+        });
+        named(&graph.id, &graph.filters).chain(of_montages)
+    });
+    named("", &archive.contents().filter_names).chain(of_graphs)
 }

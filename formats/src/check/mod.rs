@@ -26,6 +26,7 @@ pub(crate) fn contents(contents: &Contents, key_bytes: usize) -> Check {
     within(SectionKind::NAMES, tables::names(&contents.names))?;
     tables::properties(contents)?;
     within(SectionKind::FILTERS, tables::filters(contents))?;
+    within(SectionKind::FILTER_NAMES, tables::filter_names(contents))?;
     within(SectionKind::SETUP, tables::setup(&contents.setup))?;
     clips::check(contents, key_bytes)?;
     graphs::check(contents)

@@ -59,6 +59,13 @@ fn check_filter(Filter { overlay, base }: &Filter, classes: usize) -> Check {
     require(are_fractions, "a weight is outside 0 to 1")
 }
 
+pub(super) fn filter_names(Contents { filter_names, filters, .. }: &Contents) -> Check {
+    rising(filter_names.iter().map(|(name, _)| name), "names")?;
+    filter_names.iter().try_for_each(|(name, index)| {
+        named("filter", name, exists(*index, filters.filters.len(), "filter"))
+    })
+}
+
 pub(super) fn setup(Setup { player, graphs, values }: &Setup) -> Check {
     within("player", player.iter().try_for_each(check_preset))?;
     graphs.iter().try_for_each(|(id, preset)| named("graph", id, check_preset(preset)))?;

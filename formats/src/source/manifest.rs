@@ -45,6 +45,11 @@ pub struct Manifest {
     /// Named sets of joints, for posing distant instances more cheaply.
     #[serde(default)]
     pub subsets: BTreeMap<String, Subset>,
+    /// Filters, or bone masks, that the game can name for layers and montages.
+    // These stay as JSON until the bake has checked them against the schema, as it does a graph's.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, super::graph::Filter>"))]
+    pub filters: BTreeMap<String, serde_json::Value>,
     /// Movement to take out of the poses, for the game to apply.
     pub root_motion: Option<RootMotion>,
     /// How far skin may stray at source keys, in metres. Defaults to 0.0001.

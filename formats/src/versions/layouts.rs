@@ -8,12 +8,13 @@ use crate::{Contents, Time};
 
 /// The checksum of the layout of each version of each section, from version 1. Once a version has
 /// been released, its checksum never changes.
-const RECORDED: [(SectionKind, &[u32]); 8] = [
+const RECORDED: [(SectionKind, &[u32]); 9] = [
     (SectionKind::SKELETON, &[0xb60b_acf5]),
     (SectionKind::CLIPS, &[0xe743_46a3]),
     (SectionKind::GRAPHS, &[0xee46_6320]),
     (SectionKind::ARGUMENTS, &[0xced4_fada]),
     (SectionKind::FILTERS, &[0xb18e_51e8]),
+    (SectionKind::FILTER_NAMES, &[0x7cd1_ad57]),
     (SectionKind::PROPERTIES, &[0x4886_d6d2]),
     (SectionKind::NAMES, &[0x95e8_23d6]),
     (SectionKind::SETUP, &[0xf2cd_9a6e]),
@@ -101,14 +102,24 @@ fn checksum<T: Described>(_: &T) -> u32 {
 
 #[test]
 fn each_section_has_the_layout_recorded_for_its_version() {
-    let Contents { skeleton, clips, graphs, arguments, filters, properties, names, setup } =
-        Contents::default();
+    let Contents {
+        skeleton,
+        clips,
+        graphs,
+        arguments,
+        filters,
+        filter_names,
+        properties,
+        names,
+        setup,
+    } = Contents::default();
     let found = [
         checksum(&skeleton),
         checksum(&clips),
         checksum(&graphs),
         checksum(&arguments),
         checksum(&filters),
+        checksum(&filter_names),
         checksum(&properties),
         checksum(&names),
         checksum(&setup),

@@ -47,6 +47,15 @@ pub(crate) fn read<T: Stored>(
     T::decode(container.checked(kind)?).map_err(|cause| FormatError::new(kind, cause))
 }
 
+/// Decodes a section that an archive may lack, and that has only ever had the layout of `T`.
+pub(crate) fn read_optional<T: Stored>(
+    container: &Container<'_>,
+    kind: SectionKind,
+) -> Result<Option<T>, FormatError> {
+    let decoded = container.optional(kind)?.map(T::decode).transpose();
+    decoded.map_err(|cause| FormatError::new(kind, cause))
+}
+
 /// Decodes a section whose version 1 has the layout of `V1`, and returns the working type.
 pub(crate) fn read_upgrading<V1: Stored + Upgrade<Current: Stored>>(
     container: &Container<'_>,

@@ -1,11 +1,12 @@
 //! Broken names, properties, filters and setups.
 
+use throng_formats::container::{Container, SectionKind};
 use throng_formats::limits::MAX_CLASSES;
 use throng_formats::setup::Preset;
 use throng_formats::values::{Property, ValueKind};
 use throng_formats::{Contents, Time};
 
-use crate::{assert_refused, grow, repeat_last};
+use crate::{assert_refused, grow, open, repeat_last, rewritten};
 
 fn sprite_frame(contents: &mut Contents) -> &mut Property {
     contents.properties.iter_mut().find(|it| it.kind == Some(ValueKind::SpriteFrame)).unwrap()
@@ -71,6 +72,37 @@ fn filters() {
             "section FILT: the components of a rotation are in different classes",
         ),
     ]);
+}
+
+#[test]
+fn filter_names() {
+    assert_refused(&[
+        (
+            |it| it.filter_names = vec![("upper".into(), 0), ("lower".into(), 1)],
+            "section FNAM: its names are repeated or out of order",
+        ),
+        (
+            |it| it.filter_names = vec![("upper".into(), 0), ("upper".into(), 1)],
+            "section FNAM: its names are repeated or out of order",
+        ),
+        (
+            |it| it.filter_names = vec![("upper".into(), 900)],
+            r#"section FNAM, filter "upper": filter 900 does not exist"#,
+        ),
+    ]);
+}
+
+#[test]
+fn filter_names_are_stored_only_if_there_are_some_and_checked_on_opening() {
+    let locate = |bytes: &[u8]| Container::read(bytes).unwrap().locate(SectionKind::FILTER_NAMES);
+    assert_eq!(locate(&rewritten(|_| {})).unwrap_err().cause, "missing");
+
+    let names = vec![("lower".to_owned(), 1), ("upper".to_owned(), 0)];
+    let mut bytes = rewritten(|it| it.filter_names = names.clone());
+    assert_eq!(open(&bytes).unwrap().filter_names, names);
+    let first = locate(&bytes).unwrap().start;
+    bytes[first] ^= 1;
+    assert_eq!(open(&bytes).unwrap_err().to_string(), "section FNAM: damaged: wrong checksum");
 }
 
 #[test]

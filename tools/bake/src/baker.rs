@@ -11,7 +11,7 @@ use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, QuantizedClip};
 use crate::error_metric::{DEFAULT_TOLERANCE, ErrorMetric, check_tolerance};
-use crate::graph::{self, Assets, GraphSource};
+use crate::graph::{self, Assets, Compiled, Filter, GraphSource};
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::output::{FileKind, write_files};
@@ -46,6 +46,7 @@ pub struct Baker<'a> {
     tolerance: f64,
     root_motion: Option<RootSettings>,
     subsets: BTreeMap<String, Subset>,
+    filters: BTreeMap<String, Filter>,
     setup: Setup,
     /// The import's first input, which a warning about the whole model names.
     input: Option<&'a Path>,
@@ -82,6 +83,8 @@ pub(crate) struct Parts {
     pub(crate) contents: Contents,
     pub(crate) record: Record,
     pub(crate) keys: Vec<u8>,
+    /// How many of the filters, from the first, the graphs use.
+    pub(crate) graph_filter_count: usize,
 }
 
 impl<'a> Baker<'a> {
@@ -93,6 +96,7 @@ impl<'a> Baker<'a> {
             tolerance: DEFAULT_TOLERANCE,
             root_motion: None,
             subsets: BTreeMap::new(),
+            filters: BTreeMap::new(),
             setup: Setup::default(),
             input: None,
             options: None,
@@ -117,6 +121,7 @@ impl<'a> Baker<'a> {
             tolerance: imported.tolerance.unwrap_or(DEFAULT_TOLERANCE),
             root_motion,
             subsets: imported.subsets.clone(),
+            filters: imported.filters.clone(),
             setup: imported.setup.clone(),
             input: imported.files.first().map(PathBuf::as_path),
             options: Some(imported.options),
@@ -162,6 +167,15 @@ impl<'a> Baker<'a> {
         self
     }
 
+    /// Names a filter, or bone mask, for layers and montages. The game finds it with
+    /// `Archive::filter`, and needs no graph. It replaces an earlier one of that name.
+    pub fn filter(mut self, name: impl Into<String>, filter: Filter) -> Self {
+        let name = name.into();
+        self.given.filters.insert(name.clone());
+        self.filters.insert(name, filter);
+        self
+    }
+
     /// Warns of each looping clip whose pose jumps visibly from its end to its start.
     pub fn warn_of_seams(mut self) -> Self {
         self.warns_of_seams = true;
@@ -180,7 +194,7 @@ impl<'a> Baker<'a> {
     /// Every problem found in the model, the settings or the graphs.
     pub fn bake(self) -> Result<Baked, Error> {
         zone!("bake");
-        let (Parts { contents, record, keys }, warnings) = self.parts()?;
+        let (Parts { contents, record, keys, .. }, warnings) = self.parts()?;
         let bytes = contents.write(Some(&record.to_bytes()), &keys);
         let bytes = bytes.map_err(|error| Diagnostic::new(error.place, error.cause))?;
         Ok(Baked { bytes, warnings })
@@ -201,7 +215,8 @@ impl<'a> Baker<'a> {
             names: &names,
             properties: &values.properties,
         };
-        let (graphs, filters) = graph::compile_all(&self.graphs, assets, &mut warnings)?;
+        let Compiled { graphs, filters, graph_filter_count, filter_names } =
+            graph::compile_all(&self.graphs, &self.filters, assets, &mut warnings)?;
 
         warnings.extend(growth_notice(&metric, self.input).filter(|_| self.warns_of_growth));
         if self.warns_of_seams {
@@ -241,13 +256,14 @@ impl<'a> Baker<'a> {
             graphs,
             arguments: names.argument_lists,
             filters,
+            filter_names,
             properties: values.properties,
             names: names.sorted,
             setup: self.setup.clone(),
         };
         let given = if self.sources_have_settings { self.given.clone() } else { Given::default() };
         let record = Record::new(self.options, given, &self.graphs, &clips);
-        Ok((Parts { contents, record, keys }, warnings))
+        Ok((Parts { contents, record, keys, graph_filter_count }, warnings))
     }
 
     /// Checks the model and the settings, and returns the metric that the archive is held to.

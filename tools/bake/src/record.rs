@@ -41,6 +41,9 @@ pub(crate) struct Given {
     pub(crate) root_motion: bool,
     /// The names of the subsets.
     pub(crate) subsets: BTreeSet<String>,
+    /// The names of the archive's own filters.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) filters: BTreeSet<String>,
     /// The ids of the graphs.
     pub(crate) graphs: BTreeSet<String>,
 }

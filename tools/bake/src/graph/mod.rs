@@ -44,6 +44,7 @@ mod compile;
 mod describe;
 mod dot;
 mod nodes;
+mod own_filters;
 mod report;
 mod schema_check;
 mod source;
@@ -52,7 +53,8 @@ mod store;
 
 pub use throng_formats::source::graph::*;
 
-pub(crate) use self::compile::{Assets, compile_all, is_expression};
+pub(crate) use self::compile::{Assets, Compiled, compile_all, is_expression};
+pub(crate) use self::own_filters::read_filters;
 pub(crate) use self::report::MAX_NAME;
 pub use self::source::GraphSource;
 #[doc(hidden)] // For `throng graph`.

@@ -8,7 +8,7 @@ use throng_formats::limits::MAX_FADE;
 
 use crate::json::Place;
 use crate::model::check_ease;
-use crate::{Time, pattern};
+use crate::{Diagnostic, Time, pattern};
 
 /// The most characters in an id or an event's name.
 pub(crate) const MAX_NAME: usize = 64;
@@ -22,6 +22,13 @@ pub(super) struct Note {
     /// A place inside `place` whose line the diagnostic should give.
     pub(super) focus: Option<Place>,
     pub(super) cause: String,
+}
+
+impl From<Note> for Diagnostic {
+    /// With no text to give a line from, the diagnostic takes the narrowest place.
+    fn from(note: Note) -> Self {
+        Self::new(note.focus.unwrap_or(note.place), note.cause)
+    }
 }
 
 #[derive(Debug, Default)]

@@ -28,6 +28,11 @@ pub(super) fn check(graph: &Value, place: &Place, report: &mut Report) {
     check_value(&PUBLISHED["$defs"]["Graph"], graph, place, dialect, report);
 }
 
+/// Reports everything that keeps `filter` from being read, and fields that have no effect.
+pub(super) fn check_filter(filter: &Value, place: &Place, report: &mut Report) {
+    check_value(&PUBLISHED["$defs"]["Filter"], filter, place, Dialect::Own, report);
+}
+
 /// Removes every field that has its default value from a valid graph.
 pub(super) fn drop_defaults(graph: &mut Value) {
     drop_defaults_in(&PUBLISHED["$defs"]["Graph"], graph);

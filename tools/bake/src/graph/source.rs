@@ -1,5 +1,6 @@
 //! A graph, and where it was written.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,11 +8,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::report::{Note, Report};
-use super::{Assets, Graph, compile, dot, nodes, schema_check};
+use super::{Graph, compile, dot, nodes, schema_check};
 use crate::json::{self, Place, Positions};
 use crate::model::{Event, Model};
-use crate::names::Names;
-use crate::{Diagnostic, Error, text, values};
+use crate::{Diagnostic, Error, text};
 
 /// The field that an editor may wrap a graph in.
 pub(super) const WRAPPER: &str = "value";
@@ -102,15 +102,7 @@ impl GraphSource {
     /// # Errors
     /// Every problem in the model or the graph.
     pub fn check(&self, model: Option<&Model>) -> Result<Vec<Diagnostic>, Error> {
-        model.map_or(Ok(()), Model::check)?;
-        let (graphs, clips) =
-            (std::slice::from_ref(self), model.map_or(Vec::new(), Model::sorted_clips));
-        let names = Names::new(&clips, graphs, &[]);
-        let properties = values::gather(&clips, &names);
-        let assets = Assets { model, clips: &clips, names: &names, properties: &properties };
-        let mut warnings = Vec::new();
-        compile::compile_all(graphs, assets, &mut warnings)?;
-        Ok(warnings)
+        compile::check_all(std::slice::from_ref(self), &BTreeMap::new(), model)
     }
 
     pub(crate) fn events(&self) -> Vec<Event> {
@@ -131,7 +123,7 @@ impl GraphSource {
             Some(text) => {
                 diagnose(&Note { place: text.root.join(&note.place), ..note }, &text.positions)
             }
-            None => Diagnostic::new(note.place, note.cause),
+            None => note.into(),
         })
     }
 

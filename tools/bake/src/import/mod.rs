@@ -29,6 +29,7 @@ pub(crate) use self::clips::{
 };
 use self::format::Format;
 pub use self::options::ImportOptions;
+use crate::graph::Filter;
 use crate::model::Model;
 use crate::profile::zone;
 use crate::{Baker, Diagnostic, Error, GraphSource, RootAxes, Subset, text};
@@ -50,6 +51,8 @@ pub struct Imported {
     pub root_motion: Option<(String, RootAxes)>,
     /// The joint subsets that a manifest names.
     pub subsets: BTreeMap<String, Subset>,
+    /// The filters that a manifest names.
+    pub filters: BTreeMap<String, Filter>,
     /// The settings and values that Godot scenes were saved with.
     #[doc(hidden)]
     pub setup: Setup,

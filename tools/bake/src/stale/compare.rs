@@ -7,7 +7,7 @@ use throng_formats::Contents;
 use throng_formats::clips::Clip;
 use throng_formats::events::{Argument, EventKey};
 use throng_formats::extents::{BoneBounds, Extent};
-use throng_formats::filters::Filters;
+use throng_formats::filters::{Filter, Filters};
 use throng_formats::skeleton::{Joint, Skeleton};
 use throng_formats::values::ValueTrack;
 
@@ -78,8 +78,32 @@ pub(super) fn subsets(
     let [old, new] = [stored, sources].map(|side| {
         BTreeMap::from_iter(side.contents.skeleton.subsets.iter().map(|it| (&it.name, &it.joints)))
     });
-    let is_given = |name: &String| given.map_or(!new.contains_key(name), |it| it.contains(name));
-    by_name("subset", &old, &new, is_given)
+    by_name("subset", &old, &new, is_given(given, &new))
+}
+
+/// The differences in filters: the first `graph_filter_count`, which are those of the sources'
+/// graphs, and the archive's own. `given` names the own filters that did not come from the sources;
+/// with `None`, any may not have.
+pub(super) fn filters(
+    stored: Side<'_>,
+    sources: Side<'_>,
+    graph_filter_count: usize,
+    given: Option<&BTreeSet<String>>,
+) -> Vec<String> {
+    let (old, new) = (stored.contents, sources.contents);
+    // Other names or properties are differences already, and keep the tracks from lining up.
+    if old.names != new.names || old.properties != new.properties {
+        return Vec::new();
+    }
+    let is_same = |index| weights(&old.filters, index) == weights(&new.filters, index);
+    let of_graphs = ("graphs with other filters", (0..graph_filter_count).all(is_same));
+
+    let [old, new] = [old, new].map(|Contents { filter_names, filters, .. }| {
+        let named = filter_names.iter().map(|(name, at)| (name, weights(filters, (*at).into())));
+        BTreeMap::from_iter(named)
+    });
+    let own = by_name("filter", &old, &new, is_given(given, &new));
+    others_in_sources([of_graphs]).chain(own).collect()
 }
 
 /// The differences in clips and graphs, apart from the keys of joints and morph targets.
@@ -108,17 +132,8 @@ pub(super) fn animation(stored: Side<'_>, sources: Side<'_>, unchecked: &[String
     let [old_graphs, new_graphs] =
         [old, new].map(|it| BTreeMap::from_iter(it.graphs.iter().map(|graph| (&graph.id, graph))));
     differences.extend(by_name("graph", &old_graphs, &new_graphs, |id| unchecked.contains(id)));
-
-    // The filters of unchecked graphs come last. If the properties differ, filters cannot be lined
-    // up.
-    let same_properties = old.properties == new.properties;
-    let same_filters = || {
-        (0..new.filters.filters.len())
-            .all(|it| weights(&old.filters, it).eq(weights(&new.filters, it)))
-    };
     differences.extend(others_in_sources([
-        ("other properties or rest values", same_properties),
-        ("graphs with other filters", !same_properties || same_filters()),
+        ("other properties or rest values", old.properties == new.properties),
         ("other settings for a new crowd", old.setup == new.setup),
     ]));
     differences
@@ -142,14 +157,22 @@ impl<'a> Side<'a> {
     }
 }
 
-/// What one filter gives each track, on both sides of the overlay.
-fn weights(filters: &Filters, index: usize) -> impl Iterator<Item = Option<[f32; 2]>> {
+/// What one filter gives each track, on both sides of the overlay. `None` if there is no such filter.
+fn weights(filters: &Filters, index: usize) -> Option<Vec<[f32; 2]>> {
+    let Filter { overlay, base } = filters.filters.get(index)?;
     let tables =
         [&filters.joints, &filters.morphs, filters.properties.as_flattened(), &filters.targets];
-    tables.into_iter().flatten().map(move |&class| {
-        let filter = filters.filters.get(index)?;
-        Some([&filter.overlay, &filter.base].map(|side| side[usize::from(class)]))
-    })
+    let classes = tables.into_iter().flatten().map(|&class| usize::from(class));
+    Some(classes.map(|class| [overlay[class], base[class]]).collect())
+}
+
+/// Tells whether a name came from outside the sources. With no record of those that were `given`,
+/// that is any name which the sources lack.
+fn is_given<T>(
+    given: Option<&BTreeSet<String>>,
+    sources: &BTreeMap<&String, T>,
+) -> impl Fn(&String) -> bool {
+    move |name| given.map_or(!sources.contains_key(name), |given| given.contains(name))
 }
 
 /// The things of one kind that only one side has, or that differ.

@@ -109,6 +109,13 @@ impl<'a> StoredBake<'a> {
             differences.push("the sources give clips or joints other tolerances".into());
         }
         differences.extend(compare::animation(stored, sources, &unchecked_graphs));
+        let given_filters = given.map(|given| &given.filters);
+        differences.extend(compare::filters(
+            stored,
+            sources,
+            fresh.graph_filter_count,
+            given_filters,
+        ));
         Ok(Comparison { differences, unchecked_graphs })
     }
 

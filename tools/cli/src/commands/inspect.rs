@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Archive, Bounds, Crowd, Graph, LoopMode, ParameterInfo, ParameterKind};
+use throng_formats::Contents;
+use throng_formats::container::Container;
 
 use super::terminal::one_line;
 use super::{numbers, shortest};
@@ -19,7 +21,30 @@ pub struct Args {
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
-    if args.json { Ok(writeln!(out, "{}", as_json(&archive))?) } else { describe(&archive, out) }
+    let filters = own_filters(&archive)?;
+    if args.json {
+        Ok(writeln!(out, "{}", as_json(&archive, &filters))?)
+    } else {
+        describe(&archive, &filters, out)
+    }
+}
+
+/// One of the filters that an archive has outside its graphs.
+struct OwnFilter {
+    name: String,
+    /// The weight that an overlay has on each joint.
+    weights: Vec<f32>,
+}
+
+fn own_filters(archive: &Archive) -> Result<Vec<OwnFilter>> {
+    let Contents { filter_names, filters, .. } =
+        Contents::read(&Container::read(archive.bytes())?)?;
+    let own = filter_names.into_iter().map(|(name, index)| {
+        let overlay = &filters.filters[usize::from(index)].overlay;
+        let weights = filters.joints.iter().map(|&class| overlay[usize::from(class)]);
+        OwnFilter { name, weights: weights.collect() }
+    });
+    Ok(own.collect())
 }
 
 fn loop_name(mode: LoopMode) -> &'static str {
@@ -30,7 +55,7 @@ fn loop_name(mode: LoopMode) -> &'static str {
     }
 }
 
-fn as_json(archive: &Archive) -> Value {
+fn as_json(archive: &Archive, filters: &[OwnFilter]) -> Value {
     let clips = archive.clips().map(|clip| {
         json!({
             "name": clip.name,
@@ -42,6 +67,8 @@ fn as_json(archive: &Archive) -> Value {
     });
     let skins = archive.skins().map(|skin| json!({ "name": skin.name, "joints": skin.joints }));
     let subsets = archive.subsets().map(|set| json!({ "name": set.name, "joints": set.joints }));
+    let filters =
+        filters.iter().map(|it| json!({ "name": it.name, "weights": numbers(&it.weights) }));
     let morphs =
         archive.morph_sets().map(|set| json!({ "name": set.name, "targets": set.targets.len() }));
     let settings = archive.bake_settings();
@@ -50,6 +77,7 @@ fn as_json(archive: &Archive) -> Value {
         "parents": Value::from_iter(archive.joints().map(|joint| joint.parent)),
         "skins": Value::from_iter(skins),
         "subsets": Value::from_iter(subsets),
+        "filters": Value::from_iter(filters),
         "morphs": Value::from_iter(morphs),
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
@@ -79,7 +107,7 @@ fn bounds_as_text(Bounds { min, max, radius, covers_skin, .. }: Bounds) -> Strin
     format!("bounds ({covered}): {min:.2} to {max:.2}, radius {radius:.2}")
 }
 
-fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
+fn describe(archive: &Archive, filters: &[OwnFilter], out: &mut impl Write) -> Result<()> {
     let settings = archive.bake_settings();
     writeln!(out, "tolerance: {} mm", settings.tolerance * 1e3)?;
     if let Some((joint, _)) = settings.root_motion {
@@ -99,6 +127,10 @@ fn describe(archive: &Archive, out: &mut impl Write) -> Result<()> {
     }
     for subset in archive.subsets() {
         writeln!(out, "subset {}: {} joints", one_line(subset.name), subset.joints.len())?;
+    }
+    for OwnFilter { name, weights } in filters {
+        let joints = weights.iter().filter(|&&weight| weight > 0.0).count();
+        writeln!(out, "filter {}: {joints} joints", one_line(name))?;
     }
     for set in archive.morph_sets() {
         writeln!(out, "morphs of {}: {} targets", one_line(set.name), set.targets.len())?;

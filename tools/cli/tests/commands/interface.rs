@@ -45,6 +45,7 @@ fn everything() -> Scratch {
         "sources": [{"file": "rig.gltf"}],
         "clips": [props, {"name": "Round", "loop": "linear"}, {"name": "Swing", "loop": "ping_pong"}],
         "subsets": {"far": {"keep": ["root"]}},
+        "filters": {"upper": {"subtrees": ["arm"]}},
         "root_motion": {"joint": "root"},
         "graphs": ["machine.json"],
     });

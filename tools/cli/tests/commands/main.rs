@@ -5,6 +5,7 @@ mod builds;
 mod corpus;
 mod documents;
 mod errors;
+mod filters;
 mod fixture;
 mod godot;
 mod graph;

@@ -23,6 +23,7 @@ fn documents() -> Value {
             "sources": [{"file": "rig.gltf"}],
             "clips": [props, reset],
             "subsets": {"far": {"keep": ["root"]}},
+            "filters": {"arms": {"joints": ["arm"]}, "lamp": {"tracks": {"Lamp:energy": 0.5}}},
             "root_motion": {"joint": "root", "axes": ["z"]},
             "tolerance": 0.001,
             "tolerances": [{"clips": ["Wave"], "tolerance": 0.001}],
@@ -71,6 +72,10 @@ fn any_change_in_the_sources_is_named() {
         ("/manifest/clips/1/tracks/0/keys/0/1", json!(3), "rest values"),
         ("/manifest/subsets/far/keep/0", json!("arm"), "subset \"far\" has changed"),
         ("/manifest/subsets", json!({}), "no source has the subset \"far\""),
+        ("/manifest/filters/arms/joints/0", json!("root"), "filter \"arms\" has changed"),
+        ("/manifest/filters/lamp/tracks/Lamp:energy", json!(1), "filter \"lamp\" has changed"),
+        ("/manifest/filters", json!({}), "no source has the filter \"lamp\""),
+        ("/manifest/filters", json!({"legs": {}}), "it lacks the filter \"legs\""),
         ("/manifest/root_motion/axes", json!(["x", "z"]), "root motion"),
         ("/manifest/root_motion", json!(null), "root motion"),
         ("/manifest/tolerance", json!(0.01), "another tolerance"),
@@ -103,7 +108,8 @@ fn a_new_clip_or_another_skin_is_noticed() {
 fn flags_that_replaced_a_manifests_settings_are_remembered() {
     let scratch = sources();
     write(&scratch, &documents());
-    let flags = "--tolerance 0.01 --root-motion arm --subset far=arm --subset near=root";
+    let flags = "--tolerance 0.01 --root-motion arm --subset far=arm --subset near=root \
+                 --filter arms=root --filter all=root,arm";
     scratch.throng(&format!("bake hero.json -o hero.throng --graph graph.json {flags}")).succeeds();
     let report = scratch.throng("verify hero.throng hero.json --graph graph.json --json").json();
     assert_eq!([&report["ok"], &report["unchecked_graphs"]], [&json!(true), &json!([])]);
@@ -129,6 +135,21 @@ fn graphs_that_the_bake_was_given_are_checked_in_any_order() {
     graph["states"][0]["events"][0]["time"] = json!(0.3);
     scratch.write("graph.json", graph.to_string());
     stale(&scratch, all, "graph \"walker\" has changed");
+}
+
+#[test]
+fn an_unchecked_graphs_filters_do_not_hide_or_fake_a_change_in_the_archives_own() {
+    let (scratch, mut documents) = (sources(), documents());
+    write(&scratch, &documents);
+    let root = json!({"type": "blend2", "base": "Walk", "input": "Wave", "amount": 1, "filter": {"joints": ["root"]}});
+    scratch.write("given.json", json!({"id": "given", "root": root}).to_string());
+    scratch.throng("bake hero.json --graph given.json -o hero.throng").text();
+    scratch.throng("verify hero.throng hero.json").succeeds();
+
+    documents["manifest"]["filters"]["lamp"] = json!({"joints": ["root"]});
+    write(&scratch, &documents);
+    let report = stale(&scratch, "hero.throng hero.json", "filter");
+    assert_eq!(report["differences"], json!(["filter \"lamp\" has changed"]));
 }
 
 #[test]

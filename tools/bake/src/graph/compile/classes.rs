@@ -82,6 +82,11 @@ impl Classes {
         }) as u16)
     }
 
+    /// How many different filters have been added.
+    pub(super) fn filter_count(&self) -> usize {
+        self.filters.len()
+    }
+
     pub(super) fn into_filters(self) -> Filters {
         let filters = self.filters.into_iter().map(|effects| {
             let (overlay, base) = effects.into_iter().map(<(f32, f32)>::from).unzip();

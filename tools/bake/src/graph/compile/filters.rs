@@ -1,13 +1,14 @@
 //! Finds the tracks that a filter names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use throng_formats::path::{self, PropertyPath};
 use throng_formats::source::graph::{Filter, FilterRef, Weights};
 use throng_formats::unknown_name;
 
-use super::classes::{Effect, PerTrack};
+use super::classes::{Classes, Effect, PerTrack};
 use super::{Assets, Compiler};
+use crate::graph::report::Report;
 use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::pattern;
@@ -26,10 +27,8 @@ struct Listed<'a> {
 
 impl Compiler<'_> {
     pub(super) fn named_filters(&mut self) {
-        for (name, filter) in &self.source.filters {
-            let index = self.add_filter(filter, &Place::default().field("filters").field(name));
-            self.graph.filters.push((name.clone(), index.unwrap_or(0)));
-        }
+        let filters = &self.source.filters;
+        self.graph.filters = self.filter_compiler().add_named(filters);
     }
 
     pub(in crate::graph) fn filter(
@@ -38,7 +37,7 @@ impl Compiler<'_> {
         place: &Place,
     ) -> Option<u16> {
         match filter.as_ref()? {
-            FilterRef::Inline(filter) => self.add_filter(filter, place),
+            FilterRef::Inline(filter) => self.filter_compiler().add(filter, place),
             FilterRef::Name(name) => {
                 let known = self.source.filters.keys().map(String::as_str);
                 Some(self.graph.filters[self.report.find(place, "filter", name, known)?].1)
@@ -46,7 +45,29 @@ impl Compiler<'_> {
         }
     }
 
-    fn add_filter(&mut self, filter: &Filter, place: &Place) -> Option<u16> {
+    fn filter_compiler(&mut self) -> FilterCompiler<'_> {
+        FilterCompiler { assets: self.assets, classes: self.classes, report: &mut self.report }
+    }
+}
+
+/// Adds filters to an archive's classes, for a graph or for the archive itself.
+pub(super) struct FilterCompiler<'a> {
+    pub(super) assets: Assets<'a>,
+    pub(super) classes: &'a mut Classes,
+    pub(super) report: &'a mut Report,
+}
+
+impl FilterCompiler<'_> {
+    /// Adds the `filters` of a document. Returns each one's name and index.
+    pub(super) fn add_named(&mut self, filters: &BTreeMap<String, Filter>) -> Vec<(String, u16)> {
+        let list = Place::default().field("filters");
+        let add = |(name, filter): (&String, _)| {
+            (name.clone(), self.add(filter, &list.field(name)).unwrap_or(0))
+        };
+        filters.iter().map(add).collect()
+    }
+
+    fn add(&mut self, filter: &Filter, place: &Place) -> Option<u16> {
         let subtrees = self.listed(&filter.subtrees, &place.field("subtrees"));
         let joints = self.listed(&filter.joints, &place.field("joints"));
         let mut tracks = self.listed(&filter.tracks, &place.field("tracks"));

@@ -16,7 +16,7 @@ pub(super) mod states;
 mod sync_markers;
 mod walk;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 use throng_formats::limits::MAX_GRAPHS;
 
@@ -28,6 +28,7 @@ use throng_formats::values::Property;
 
 use self::classes::Classes;
 pub(super) use self::clip_ends::ClipEnd;
+use self::filters::FilterCompiler;
 use self::parameters::Parameters;
 use super::GraphSource;
 use super::nodes::{Kind, tree};
@@ -36,7 +37,7 @@ use crate::json::Place;
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::profile::zone;
-use crate::{Diagnostic, Error, LoopMode, Time, pattern};
+use crate::{Diagnostic, Error, LoopMode, Time, pattern, values};
 
 /// The fade of a montage or an ordered machine's transition that gives none.
 pub(super) const DEFAULT_FADE_SECONDS: f64 = 0.2;
@@ -55,12 +56,25 @@ pub(crate) struct Assets<'a> {
     pub(crate) properties: &'a [Property],
 }
 
-/// Compiles an archive's graphs. Returns them sorted by id, and their filters.
+/// An archive's graphs and filters, as they are stored.
+pub(crate) struct Compiled {
+    /// The graphs, sorted by id.
+    pub(crate) graphs: Vec<Graph>,
+    pub(crate) filters: Filters,
+    /// How many of the filters the graphs use. Those come first, so a graph compiles the same
+    /// whatever filters the archive has of its own.
+    pub(crate) graph_filter_count: usize,
+    /// The name and the index of each of the archive's own filters.
+    pub(crate) filter_names: Vec<(String, u16)>,
+}
+
+/// Compiles an archive's graphs, and then its own filters.
 pub(crate) fn compile_all(
     sources: &[GraphSource],
+    own_filters: &BTreeMap<String, source::Filter>,
     assets: Assets<'_>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(Vec<Graph>, Filters), Error> {
+) -> Result<Compiled, Error> {
     zone!("compile graphs");
     let mut classes = Classes::default();
     let mut graphs: Vec<Graph> = Vec::new();
@@ -79,9 +93,31 @@ pub(crate) fn compile_all(
         warnings.extend(report.warnings.into_iter().map(|warning| source.locate(warning)));
         graphs.push(graph);
     }
+
+    let graph_filter_count = classes.filter_count();
+    let mut report = Report::default();
+    let filter_names = FilterCompiler { assets, classes: &mut classes, report: &mut report }
+        .add_named(own_filters);
+    problems.extend(report.problems.into_iter().map(Diagnostic::from));
     Error::check(problems)?;
     graphs.sort_by(|a, b| a.id.cmp(&b.id));
-    Ok((graphs, classes.into_filters()))
+    Ok(Compiled { graphs, filters: classes.into_filters(), graph_filter_count, filter_names })
+}
+
+/// Checks graphs and filters without baking, and returns the warnings that a bake would give.
+pub(super) fn check_all(
+    sources: &[GraphSource],
+    own_filters: &BTreeMap<String, source::Filter>,
+    model: Option<&Model>,
+) -> Result<Vec<Diagnostic>, Error> {
+    model.map_or(Ok(()), Model::check)?;
+    let clips = model.map_or(Vec::new(), Model::sorted_clips);
+    let names = Names::new(&clips, sources, &[]);
+    let properties = values::gather(&clips, &names);
+    let assets = Assets { model, clips: &clips, names: &names, properties: &properties };
+    let mut warnings = Vec::new();
+    compile_all(sources, own_filters, assets, &mut warnings)?;
+    Ok(warnings)
 }
 
 /// Whether `text` is an expression that a graph with these parameters can evaluate.

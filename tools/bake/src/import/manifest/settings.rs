@@ -1,12 +1,12 @@
-//! What a manifest says of the finished model: its joints and their subsets, its root motion and
-//! its tolerances.
+//! What a manifest says of the finished model: its joints and their subsets, its filters, its root
+//! motion and its tolerances.
 
 use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
 
 use crate::error_metric::check_tolerance;
 use crate::model::{Model, Tolerances};
 use crate::pattern::{self, branches};
-use crate::{Diagnostic, Error, Imported, RootAxes, edit, subsets};
+use crate::{Diagnostic, Error, Imported, RootAxes, edit, graph, subsets};
 
 pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), Error> {
     let model = &mut imported.model;
@@ -14,6 +14,7 @@ pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), 
     // Only checked here, where a mistake can be given its line.
     subsets::resolve(&manifest.subsets, model)?;
     imported.subsets.clone_from(&manifest.subsets);
+    imported.filters = graph::read_filters(&manifest.filters, model)?;
     let rules = manifest.tolerances.iter().enumerate();
     Error::check_all(
         rules.map(|(index, rule)| tolerate(rule, &format!("tolerances[{index}]"), model)),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
+use throng_bake::graph::Filter;
 use throng_bake::{Baked, Baker, FileKind, GraphSource, ImportOptions, Imported, RootAxes, Subset};
 use throng_formats::source::manifest::Axis;
 
@@ -46,6 +47,10 @@ pub struct Args {
     /// after a minus leaves them out with all below them; may be repeated
     #[arg(long = "subset", value_name = "NAME=PATTERNS", value_parser = subset)]
     subsets: Vec<(String, Subset)>,
+    /// Name a filter, or bone mask, for layers and montages, such as upper=spine_01. It has each
+    /// joint with all below it; may be repeated
+    #[arg(long = "filter", value_name = "NAME=JOINTS", value_parser = filter)]
+    filters: Vec<(String, Filter)>,
     #[command(flatten)]
     space: SpaceArgs,
     /// Fail, and write nothing, if there is any warning
@@ -78,6 +83,13 @@ fn subset(text: &str) -> Result<(String, Subset), &'static str> {
         }
     }
     Ok((name.to_owned(), subset))
+}
+
+fn filter(text: &str) -> Result<(String, Filter), &'static str> {
+    let (name, joints) =
+        text.split_once('=').ok_or("expected a name, `=` and joints, such as upper=spine_01")?;
+    let add_subtree = |filter: Filter, joint| filter.subtree(joint, 1.0);
+    Ok((name.to_owned(), joints.split(',').fold(Filter::default(), add_subtree)))
 }
 
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
@@ -146,7 +158,8 @@ fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     ))
 }
 
-/// Applies the flags, which add to a manifest's graphs and subsets, and replace its settings.
+/// Applies the flags, which add to a manifest's graphs, subsets and filters, and replace its
+/// settings.
 fn with_flags<'a>(imported: &'a Imported, args: &Args) -> Result<Baker<'a>> {
     let mut baker = imported.baker();
     for graph in &args.graphs {
@@ -154,6 +167,9 @@ fn with_flags<'a>(imported: &'a Imported, args: &Args) -> Result<Baker<'a>> {
     }
     for (name, joints) in &args.subsets {
         baker = baker.subset(name, joints.clone());
+    }
+    for (name, filter) in &args.filters {
+        baker = baker.filter(name, filter.clone());
     }
     if let Some(metres) = args.tolerance {
         baker = baker.tolerance(metres);
