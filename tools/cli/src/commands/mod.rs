@@ -15,6 +15,7 @@ pub mod trace;
 pub mod verify;
 
 mod files;
+mod joints;
 mod machine;
 mod memory;
 mod poser;

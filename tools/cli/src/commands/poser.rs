@@ -6,7 +6,7 @@ use throng::{
     Selection, Threads, Time,
 };
 
-use super::values;
+use super::{joints, values};
 
 pub struct Poser {
     crowd: Crowd,
@@ -37,18 +37,12 @@ impl Poser {
         self.crowd.set_layers(instance, layer.as_slice())?;
         self.crowd.advance_with(Time::ZERO, |_, _| {})?;
 
-        let mut matrices = self.palette.buffer(1);
+        let joints = joints::pose(&mut self.crowd, &self.palette)?;
         let mut morph_weights = vec![0.0; self.crowd.archive().morph_target_count()];
-        self.crowd.pose(&self.palette, &mut matrices)?;
         self.crowd.morph_weights(Selection::All, &mut morph_weights)?;
         let root = self.crowd.root_pose(instance)?;
         let values = values::by_track(&self.crowd, instance)?;
         self.crowd.despawn(instance)?;
-        Ok(Pose {
-            joints: self.palette.matrices(&matrices, 0)?.to_vec(),
-            morph_weights,
-            root,
-            values,
-        })
+        Ok(Pose { joints, morph_weights, root, values })
     }
 }

@@ -8,7 +8,7 @@ use throng::{Archive, Time};
 use super::machine::BackendChoice;
 use super::poser::Poser;
 use super::terminal::one_line;
-use super::{in_file, numbers};
+use super::{in_file, joints, numbers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,23 +43,18 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let clip = in_file(&args.archive, args.clip.map(|name| archive.clip(&name)).transpose())?;
     let pose = Poser::new(&archive, args.backend.into())?.pose(clip, args.time)?;
-    let joints = archive.joints().map(|joint| joint.name).zip(&pose.joints);
     let morphs = archive.morph_sets().map(|set| (set.name, &pose.morph_weights[set.targets]));
     let values = pose.values.iter().map(|(path, value)| (shown_as(path), value.clone()));
 
     if args.json {
         let pose = json!({
-            "joints": Value::from_iter(joints.map(|(name, matrix)| (name, numbers(matrix)))),
+            "joints": joints::as_json(&archive, &pose.joints),
             "morphs": Value::from_iter(morphs.map(|(name, weights)| (name, numbers(weights)))),
             "properties": Value::from_iter(values),
         });
         return Ok(writeln!(out, "{pose}")?);
     }
-    writeln!(out, "{:>10} {:>10} {:>10}  joint, in model space", "x", "y", "z")?;
-    for (name, matrix) in joints {
-        let name = one_line(name);
-        writeln!(out, "{:>10.5} {:>10.5} {:>10.5}  {name}", matrix[3], matrix[7], matrix[11])?;
-    }
+    joints::print(&archive, &pose.joints, "", out)?;
     for (name, weights) in morphs {
         writeln!(out, "morphs of {}: {weights:.4?}", one_line(name))?;
     }

@@ -24,7 +24,7 @@ const REPORTS: [(&str, &str); 10] = [
     ("verify", "all.throng all.json"),
     ("sample", "all.throng"),
     ("texture", "all.throng -o out.ktx2"),
-    ("trace", "all.throng --clip Props --ticks 2 --hz 2"),
+    ("trace", "all.throng --clip Props --ticks 2 --hz 2 --joints"),
     ("preview", "all.throng --clip Wave -o out.png"),
     ("run", "all.throng --graph all --instances 1 --frames 1"),
     ("bench", "all.throng --instances 1 --frames 1"),

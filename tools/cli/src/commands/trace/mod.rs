@@ -1,5 +1,6 @@
 //! `throng trace`: steps one instance and prints a row for each tick.
 
+mod clips;
 pub(super) mod graph_state;
 mod row;
 pub(super) mod script;
@@ -10,13 +11,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
-use throng::{Archive, Crowd, Threads, Time};
+use throng::{Archive, Crowd, Palette, Threads, Time};
 
 use self::graph_state::{Change, GraphState};
 use self::row::Row;
 use self::script::Script;
-use super::terminal::one_line;
-use super::{in_file, warn};
+use super::{in_file, joints, warn};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("driver").args(["clip", "graph"]).required(true))]
@@ -37,6 +37,9 @@ pub struct Args {
     hz: u32,
     #[command(flatten)]
     script: Script,
+    /// Add each joint's place in model space to every tick, as `sample` prints it
+    #[arg(long)]
+    joints: bool,
     /// Print a line of JSON for each tick
     #[arg(long)]
     json: bool,
@@ -62,6 +65,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         crowd.play(instance, in_file(&args.archive, archive.clip(name))?)?;
     }
     let tick_end = |tick| tick_end(tick, args.hz);
+    let palette = args.joints.then(|| Palette::model_space(&archive));
     let mut warned = HashSet::new();
     for tick in 1..=args.ticks {
         for command in commands.iter().filter(|command| command.tick == tick) {
@@ -76,12 +80,10 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
                 warn([format!("tick {tick}: {warning}")]);
             }
         }
-        let row = Row { tick, graph_state, events, crowd: &crowd, instance };
-        if args.json {
-            writeln!(out, "{}", row.as_json()?)?
-        } else {
-            writeln!(out, "{}", one_line(&row.describe()?))?
-        }
+        let joints = palette.as_ref().map(|it| joints::pose(&mut crowd, it)).transpose()?;
+        let clips = clips::shown(&crowd, graph.as_ref(), instance)?;
+        let row = Row { tick, graph_state, clips, joints, events, crowd: &crowd, instance };
+        if args.json { writeln!(out, "{}", row.as_json()?)? } else { row.print(out)? }
     }
     Ok(())
 }

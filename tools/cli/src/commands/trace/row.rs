@@ -1,16 +1,26 @@
 //! What one tick of a trace did, for scripts and for people.
 
+use std::io::Write;
+
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
-use throng::{Argument, Crowd, Event, EventKind, Instance, Name, Result};
+use throng::{Argument, Crowd, Event, EventKind, Instance, Matrix3x4, Name, Result};
 
+use super::clips::Clip;
 use super::graph_state::GraphState;
-use crate::commands::{numbers, shortest, values};
+use crate::commands::terminal::one_line;
+use crate::commands::{joints, numbers, shortest, values};
 
-/// One tick's output, as JSON or as a line of text.
+/// Sets the joints in from the number of their tick.
+const JOINT_INDENT: &str = "     ";
+
+/// One tick's output, as JSON or as text.
 pub struct Row<'a> {
     pub tick: u32,
     pub graph_state: GraphState<'a>,
+    pub clips: Vec<Clip<'a>>,
+    /// Each joint's model-space matrix, if they were asked for.
+    pub joints: Option<Vec<Matrix3x4>>,
     pub events: Vec<Event>,
     pub crowd: &'a Crowd,
     pub instance: Instance,
@@ -19,7 +29,7 @@ pub struct Row<'a> {
 impl Row<'_> {
     pub fn as_json(&self) -> Result<Value> {
         let motion = self.crowd.root_motion()[self.instance.slot()];
-        Ok(json!({
+        let mut row = json!({
             "tick": self.tick,
             "state": self.graph_state.outermost_state(),
             "states": self.graph_state.states,
@@ -27,6 +37,7 @@ impl Row<'_> {
             "montage": self.graph_state.montage,
             "phase": self.crowd.phase(self.instance).ok(),
             "time": self.crowd.player(self.instance).ok().map(|player| player.time.as_secs_f64()),
+            "clips": self.clips,
             "values": values::by_track(self.crowd, self.instance)?,
             "events": Value::from_iter(self.events.iter().map(|event| self.event(event))),
             "root_motion": {
@@ -34,10 +45,23 @@ impl Row<'_> {
                 "rotation": numbers(&motion.rotation.to_array()),
                 "scale": numbers(&motion.scale.to_array()),
             },
-        }))
+        });
+        if let Some(matrices) = &self.joints {
+            row["joints"] = joints::as_json(self.crowd.archive(), matrices);
+        }
+        Ok(row)
     }
 
-    pub fn describe(&self) -> Result<String> {
+    /// Prints one line for the tick, and any joints beneath it.
+    pub fn print(&self, out: &mut impl Write) -> anyhow::Result<()> {
+        writeln!(out, "{}", one_line(&self.describe()?))?;
+        if let Some(matrices) = &self.joints {
+            joints::print(self.crowd.archive(), matrices, JOINT_INDENT, out)?;
+        }
+        Ok(())
+    }
+
+    fn describe(&self) -> Result<String> {
         let mut parts = vec![format!("{:>5}", self.tick)];
         if let (Some(state), Ok(phase)) = (self.graph_state.state, self.crowd.phase(self.instance))
         {
@@ -50,6 +74,11 @@ impl Row<'_> {
                 .player(self.instance)
                 .map(|player| format!("{:.3} s", player.time.as_secs_f64())),
         );
+        // A lone clip would only repeat what the state or the flag says.
+        if self.clips.len() > 1 {
+            let clips = Vec::from_iter(self.clips.iter().map(Clip::to_string));
+            parts.push(format!("({})", clips.join(", ")));
+        }
         parts.extend(
             values::by_track(self.crowd, self.instance)?
                 .iter()
