@@ -40,7 +40,7 @@
 //! | Animate sprites, colours and other values | [`Property`], [`Action`] |
 //! | Spend less on those who are far away | [`Tiers`], [`Bounds`], [`BoneTexture`] |
 //! | Pause, slow down and step at a fixed rate | [`Clock`] |
-//! | SortedSelection back | [`Snapshot`] |
+//! | Roll back | [`Snapshot`] |
 //! | Choose threads, and see where time goes | [`Threads`], [`Counters`] |
 //!
 //! The manual is in this crate's `docs` folder, and begins with `getting-started.md`.

@@ -38,7 +38,7 @@ impl EventSettings {
     }
 }
 
-/// Capacity that instances draw on in turn. Each may take all that is left, but for half a fair share
+/// Room that instances draw on in turn. Each may take all that is left, but for half a fair share
 /// for each of those to come. So one busy instance loses nothing, and none is silenced by the others.
 pub(crate) struct Quota {
     left: usize,
