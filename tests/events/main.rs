@@ -5,6 +5,7 @@ mod calls;
 mod children;
 mod cutting;
 mod delivery;
+mod drivers;
 mod limits;
 mod spans;
 mod storm;

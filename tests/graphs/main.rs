@@ -5,6 +5,7 @@ mod abuse;
 mod cast;
 mod detail;
 mod differential;
+mod direct_layers;
 #[path = "../common/everything.rs"]
 mod everything;
 mod figure;

@@ -26,5 +26,6 @@ mod saves;
 mod script;
 #[path = "../common/support.rs"]
 mod support;
+mod survivors;
 mod thousands;
 mod witness;

@@ -86,18 +86,31 @@ impl Script {
         if crowd.graph(instance).is_ok() {
             self.steer_graph(crowd, instance, rng)
         } else if rng.u8(..6) > 0 {
-            Ok(())
+            self.overlay(crowd, instance, rng)
         } else if crowd.player(instance).is_ok() {
             self.steer_player(crowd, instance, rng)
         } else {
             let layer = |_| {
                 let Play { clip, speed, loop_mode, .. } = self.play(crowd, rng)?;
-                let layer =
+                let mut layer =
                     Layer::new(clip).at(moment(rng)).with_weight(rng.f32()).with_speed(speed);
+                (layer.filter, layer.additive) = (filter(crowd, rng), rng.u8(..5) == 0);
                 Ok(layer.with_loop_mode(loop_mode.unwrap_or(LoopMode::Linear)))
             };
             let layers = (0..instance.slot() % 4).map(layer).collect::<Result<Vec<_>>>()?;
             crowd.set_layers(instance, &layers)
+        }
+    }
+
+    /// Now and then plays or stops a montage over layers or a player.
+    fn overlay(&self, crowd: &mut Crowd, instance: Instance, rng: &mut Rng) -> Result<()> {
+        let play = self.play(crowd, rng)?;
+        let mut montage = Montage::new(play.clip).with_speed(play.speed).with_blend_in(moment(rng));
+        (montage.filter, montage.additive) = (filter(crowd, rng), rng.u8(..5) == 0);
+        match rng.u8(..60) {
+            0 | 1 => crowd.play_montage(instance, montage),
+            2 => crowd.stop_montage(instance, None),
+            _ => Ok(()),
         }
     }
 
@@ -118,6 +131,7 @@ impl Script {
                 let child = crowd.instances().nth(rng.below(crowd.len())).unwrap();
                 crowd.attach(instance, crowd.archive().name("Trail")?, child)?;
             }
+            20 | 21 => crowd.event_settings_mut().report_ends = rng.u8(..4) > 0,
             _ => {}
         }
         Ok(())
@@ -228,4 +242,9 @@ impl Pick for Rng {
     fn below(&mut self, end: usize) -> usize {
         self.u64(..end as u64) as usize
     }
+}
+
+fn filter(crowd: &Crowd, rng: &mut Rng) -> Option<throng::FilterId> {
+    let names = ["named", "upper"].into_iter().filter(|_| rng.u8(..3) == 0);
+    names.flat_map(|name| crowd.archive().filter(name)).next()
 }
