@@ -92,6 +92,10 @@ impl SortedSelection {
         self.len
     }
 
+    pub(crate) fn batches(&self) -> &[SelectedBatch] {
+        &self.batches
+    }
+
     /// In rising order.
     pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
         self.batches.iter().flat_map(|batch| each(batch.lanes).map(|lane| batch.first_slot + lane))
@@ -116,7 +120,8 @@ impl SortedSelection {
     /// Hands `write` the places in `bytes`, which are `stride` apart.
     pub(crate) fn with_output<T>(
         &self,
-        (bytes, stride): (&mut [u8], usize),
+        bytes: &mut [u8],
+        stride: usize,
         OutputScratch(lists): &mut OutputScratch,
         write: impl FnOnce(OutputView<'_, '_>) -> T,
     ) -> T {

@@ -144,6 +144,7 @@ fn assert_every_node_is_steady(archive: &Archive, threads: Threads) {
     let transitions = assert_steady(Crowd::new(&graph), threads, |crowd, instance, beat| {
         if beat == 0 {
             crowd.reserve_montages(INSTANCES);
+            crowd.reserve_inertialization(INSTANCES);
             crowd.play_montage(instance, wave).unwrap();
         }
         let seed = (beat * INSTANCES + instance.slot()) as u64;
@@ -155,6 +156,13 @@ fn assert_every_node_is_steady(archive: &Archive, threads: Threads) {
 fn assert_layers_are_steady(archive: &Archive, threads: Threads) {
     let clips = ["walk", "run"].map(|name| Layer::new(archive.clip(name).unwrap()));
     assert_steady(Crowd::with_layers(archive, 2), threads, |crowd, instance, beat| {
+        if beat == 0 {
+            crowd.enable_inertialization();
+            crowd.reserve_inertialization(INSTANCES);
+        }
+        if beat % 40 == 0 {
+            crowd.inertialize(instance, 0.2).unwrap();
+        }
         let mut layers = clips;
         for (layer, playing) in layers.iter_mut().zip(crowd.layers(instance).unwrap()) {
             *layer = playing.with_weight((1 + beat % 10) as f32 / 20.0);

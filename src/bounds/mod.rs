@@ -35,7 +35,7 @@ const ROUNDING: f64 = 1e-4;
 /// - the weights of direct layers sum to at most 1;
 /// - the renderer blends matrices linearly, with weights that sum to 1.
 ///
-/// They know nothing of IK, of overrides, or of how far an inertialized transition overshoots in
+/// They know nothing of IK, of overrides, or of how far inertialization overshoots in
 /// translation or scale. Allow for those with [`grown`](Self::grown).
 ///
 /// Working them out takes some milliseconds and allocates, so keep them.
@@ -102,7 +102,12 @@ impl Bounds {
     }
 
     /// For a crowd, which may be told to play any clip, and over `graphs` as any kind of montage.
-    pub(crate) fn of_anything(archive: &Archive, graphs: &[Graph], additives: usize) -> Self {
+    pub(crate) fn of_anything(
+        archive: &Archive,
+        graphs: &[Graph],
+        additives: usize,
+        is_inertialized: bool,
+    ) -> Self {
         let clips = 0..archive.contents().clips.len() as u32;
         let mut ranges = Ranges::of_clips(archive, clips.clone(), false);
         graphs.iter().for_each(|graph| ranges.include(&graphs::of_nodes(graph)));
@@ -110,7 +115,7 @@ impl Bounds {
             let added = Ranges::of_clips(archive, clips, true);
             (0..additives).for_each(|_| ranges.add(&added));
         }
-        if graphs.iter().any(|graph| graph.compiled().has_inertial_transitions) {
+        if is_inertialized {
             ranges.free_turns();
         }
         Self::of(archive, &ranges)

@@ -7,7 +7,8 @@ impl Crowd {
     /// Bounds that hold for any instance, whatever it is told to play: any blend of the archive's
     /// clips, and in a crowd of graphs all that have been [added](Self::add_graph), with any clip
     /// as any kind of montage. A crowd of layers or players allows for additives only once it has
-    /// had them, so ask again after the first.
+    /// had them, so ask again after the first. Likewise ask again after
+    /// [enabling inertialization](Self::enable_inertialization).
     ///
     /// [`Graph::bounds`](crate::Graph::bounds) and [`Archive::bounds`](crate::Archive::bounds) are
     /// tighter, for a game that knows what it will play.
@@ -16,6 +17,7 @@ impl Crowd {
             &self.sim.archive,
             self.sim.drivers.base.all_graphs(),
             self.sim.drivers.most_additives(),
+            self.view.has_inertia(),
         )
     }
 }

@@ -35,7 +35,7 @@ impl Crowd {
         let instance = self.sim.slots.own(instance)?;
         self.add_graph(graph)?;
         self.sim.drivers.base.graphs_mut()?.set_graph(instance, graph);
-        self.view.restart(instance.slot()..instance.slot() + 1);
+        self.view.restart(instance.slot());
         Ok(())
     }
 
@@ -53,7 +53,7 @@ impl Crowd {
             (Rate::new(play.speed.into()), self.sim.time_scales[slot].is_reversed());
         let playback = Playback::starting(&self.sim.archive, clip, mode, rate, reversed);
         self.sim.drivers.base.graphs_mut()?.set_clip(slot, playback);
-        self.view.restart(slot..slot + 1);
+        self.view.restart(slot);
         Ok(())
     }
 

@@ -66,7 +66,7 @@ impl Crowd {
     /// [`Error::StaleInstance`] if it is gone already, or is another crowd's.
     pub fn despawn(&mut self, instance: Instance) -> Result<()> {
         let slot = self.sim.despawn(instance)?;
-        self.view.adjustments.clear(slot);
+        self.view.vacate(slot);
         Ok(())
     }
 

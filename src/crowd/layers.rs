@@ -15,11 +15,19 @@ impl Crowd {
     /// [`Error::StaleInstance`], [`Error::Mismatch`], or [`Error::BadValue`] for too many layers or
     /// an impossible weight or speed.
     pub fn set_layers(&mut self, instance: Instance, layers: &[Layer]) -> Result<()> {
-        self.sim.drivers.base.layers_mut()?.set(
-            &self.sim.archive,
-            self.sim.slots.find(instance)?,
-            layers,
-        )
+        let (archive, all) = (&self.sim.archive, self.sim.drivers.base.layers_mut()?);
+        let slot = self.sim.slots.find(instance)?;
+        // The game itself moves a layer that has no speed, so a new time for that is no jump.
+        let jumps = |new: &Layer| {
+            let is_same = |old: Layer| (old.clip, old.time) == (new.clip, new.time);
+            new.weight != 0.0 && new.speed != 0.0 && !all.get(archive, slot).any(is_same)
+        };
+        let is_cut = self.view.follows(slot) && layers.iter().any(jumps);
+        all.set(archive, slot, layers)?;
+        if is_cut {
+            self.view.expect_hard_cut(slot);
+        }
+        Ok(())
     }
 
     /// An instance's layers, where the last step left them.

@@ -199,7 +199,7 @@ impl Crowd {
             .instance_mut(slot)
             .ok_or(NO_GRAPH)?
             .seek_phase(state, phase);
-        self.view.restart(slot..slot + 1);
+        self.view.restart(slot);
         Ok(())
     }
 

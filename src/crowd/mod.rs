@@ -5,6 +5,7 @@ mod bounds;
 mod events;
 mod graph_switch;
 mod ik;
+mod inertialization;
 mod instances;
 mod layers;
 mod lod;
@@ -140,7 +141,7 @@ impl Crowd {
             return Err(Error::Unsupported(backend));
         }
         if std::mem::replace(&mut self.view.backend, backend) != backend {
-            self.view.restart_all(&self.sim);
+            self.view.forget_all(&self.sim);
         }
         Ok(())
     }
@@ -154,7 +155,7 @@ impl Crowd {
     /// parameters, values, root motion and IK, and a share of the pools for montages and
     /// inertialization.
     pub fn bytes_per_instance(&self) -> usize {
-        self.sim.bytes_per_slot() + self.view.bytes_per_slot()
+        self.sim.bytes_per_slot() + self.view.bytes_per_slot(&self.sim)
     }
 }
 

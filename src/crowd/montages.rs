@@ -21,6 +21,9 @@ impl Crowd {
         let (montage, slot) = (montage.into(), self.sim.slots.find(instance)?);
         montage.check(&self.sim.archive)?;
         self.sim.play_montage(slot, montage);
+        if montage.blend_in == Time::ZERO {
+            self.view.expect_hard_cut(slot);
+        }
         Ok(())
     }
 

@@ -24,6 +24,10 @@ impl Crowd {
         let play = play.into();
         play.check(&self.sim.archive)?;
         play.fade.map_or(Ok(()), check_fade)?;
+        // A playhead that starts again would pass for one that had moved on.
+        if self.sim.drivers.clip_underway(self.sim.slots.find(instance)?).is_none() {
+            return self.request_cut(instance, Request::Play(play));
+        }
         self.sim.request(instance, Request::Play(play))
     }
 
@@ -71,7 +75,7 @@ impl Crowd {
     /// [`Error::BadValue`] if it is not finite. An instance that has never played has nothing to
     /// seek, and is left alone.
     pub fn seek(&mut self, instance: Instance, time: impl IntoTime, mode: SeekMode) -> Result<()> {
-        self.sim.request(instance, Request::Seek(checked_time(time)?, mode))
+        self.request_cut(instance, Request::Seek(checked_time(time)?, mode))
     }
 
     /// Plays the global clip `RESET` with no fade, and applies it at once.
@@ -87,7 +91,7 @@ impl Crowd {
             .players()?
             .reset_clip
             .map_or_else(|| self.sim.archive.clip(RESET), Ok)?;
-        self.sim.request(instance, Request::Reset(reset))
+        self.request_cut(instance, Request::Reset(reset))
     }
 
     /// Where an instance's player is.
@@ -107,6 +111,13 @@ impl Crowd {
         let fade = checked_time(fade)?;
         check_fade(fade)?;
         self.sim.drivers.base.players_mut()?.default_fade = fade;
+        Ok(())
+    }
+
+    /// Makes a request that has the pose jump.
+    fn request_cut(&mut self, instance: Instance, request: Request) -> Result<()> {
+        self.sim.request(instance, request)?;
+        self.view.expect_hard_cut(instance.slot());
         Ok(())
     }
 }

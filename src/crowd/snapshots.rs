@@ -176,7 +176,7 @@ impl Crowd {
         self.try_instance(input.fork())?;
         self.sim.events.cancel_instance(instance);
         self.sim.read(&mut input, Some(instance))?;
-        self.view.restart(slot..slot + 1);
+        self.view.forget(slot);
         Ok(())
     }
 
@@ -193,7 +193,7 @@ impl Crowd {
         self.view.adjustments.before_restore(&self.sim.slots);
         self.sim.restore(input)?;
         self.view.adjustments.after_restore(&self.sim.slots);
-        self.view.restart_all(&self.sim);
+        self.view.forget_all(&self.sim);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use super::adjust;
 use super::adjust::Adjustments;
 use super::blend::{Blender, GroupScratch};
 use super::hierarchy::{self, Channels, Placement};
-use super::inertia::Memories;
+use super::inertia::{InertiaShare, Offset};
 use super::layers::LayerScratch;
 use super::palette::{Layout, Palette};
 use super::program::Steps;
@@ -28,14 +28,21 @@ const LOOK_AHEAD: usize = 2;
 
 /// The working memory of one job.
 pub(crate) struct Scratch {
-    rotations: GroupScratch<4>,
-    scalars: GroupScratch<1>,
-    morphs: GroupScratch<1>,
-    layers: (LayerScratch<4>, LayerScratch<1>, LayerScratch<1>),
+    pub(super) rotations: GroupScratch<4>,
+    pub(super) scalars: GroupScratch<1>,
+    pub(super) morphs: GroupScratch<1>,
+    pub(super) layers: LayerScratches,
     /// The model-space matrices that the hierarchy has in hand.
     registers: Vec<[Line; 12]>,
     /// The local transforms of instances that are being adjusted.
     locals: Vec<[Line; adjust::NUMBERS]>,
+}
+
+/// The working memory for masked and additive samples, for each group of channels.
+pub(super) struct LayerScratches {
+    pub(super) rotations: LayerScratch<4>,
+    pub(super) scalars: LayerScratch<1>,
+    pub(super) morphs: LayerScratch<1>,
 }
 
 impl Scratch {
@@ -45,11 +52,11 @@ impl Scratch {
             rotations: GroupScratch::rotations(skeleton),
             scalars: GroupScratch::differences(skeleton, SCALARS),
             morphs: GroupScratch::differences(skeleton, MORPHS),
-            layers: (
-                LayerScratch::new(contents, ROTATIONS),
-                LayerScratch::new(contents, SCALARS),
-                LayerScratch::new(contents, MORPHS),
-            ),
+            layers: LayerScratches {
+                rotations: LayerScratch::new(contents, ROTATIONS),
+                scalars: LayerScratch::new(contents, SCALARS),
+                morphs: LayerScratch::new(contents, MORPHS),
+            },
             registers: Vec::new(),
             locals: Vec::new(),
         }
@@ -71,19 +78,23 @@ pub(crate) struct JobInput<'a, 'job> {
     pub(crate) listing: &'a mut Listing,
     /// Counts the samples, if the profiler wants to know.
     pub(crate) listed: Option<&'a mut usize>,
-    pub(crate) memories: &'a mut Memories<'job>,
+    pub(crate) inertia: Option<&'a mut InertiaShare<'job>>,
     pub(crate) adjustments: Option<&'a Adjustments>,
 }
 
 impl JobInput<'_, '_> {
-    /// Lists the samples of some `lanes` of the `index`th batch.
+    /// Lists the samples of some `lanes` of the `index`th batch, and records them for inertialization.
     #[inline]
     pub(crate) fn list(&mut self, index: usize, lanes: u64) {
         zone!("list samples");
         if let Some(next) = self.batches.get(index + 1) {
             self.source.prefetch(next.first_slot, next.lanes);
         }
-        self.source.list(self.batches[index].first_slot, lanes, self.listing);
+        let first_slot = self.batches[index].first_slot;
+        self.source.list(first_slot, lanes, self.listing);
+        if let Some(inertia) = &mut self.inertia {
+            inertia.record(self.archive, first_slot, lanes, self.listing);
+        }
         if let Some(listed) = &mut self.listed {
             **listed += each(lanes).map(|lane| self.listing.of(lane).len()).sum::<usize>();
         }
@@ -93,6 +104,12 @@ impl JobInput<'_, '_> {
     #[inline]
     pub(crate) fn adjusted(&self, batch: &SelectedBatch) -> u64 {
         self.adjustments.map_or(0, |all| batch.lanes & all.lanes(batch.first_slot))
+    }
+
+    /// The lanes of a batch that have an inertialization offset.
+    #[inline]
+    pub(crate) fn settling(&mut self, batch: &SelectedBatch) -> u64 {
+        self.inertia.as_mut().map_or(0, |all| all.settling(batch.first_slot, batch.lanes))
     }
 }
 
@@ -121,16 +138,15 @@ impl PoseJob<'_, '_, '_> {
     #[inline(always)]
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
         let Self { input, palette, layout, world, scratch, out } = self;
-        // What is remembered has to be whole.
-        let (program, excerpt) =
-            palette.recipe.program(adjustments.is_some(), !input.memories.is_empty());
+
+        let (program, excerpt) = palette.recipe.program(adjustments.is_some());
         let (archive, quads) = (input.archive, |group: usize| Some(&excerpt?.quads[group][..]));
         let mut blends = Blends {
             archive,
             store: archive.keys().through(excerpt),
             rotations: scratch.rotations.lanes::<V>(quads(ROTATIONS)),
             scalars: scratch.scalars.lanes::<V>(quads(SCALARS)),
-            layers: (&mut scratch.layers.0, &mut scratch.layers.1),
+            layers: &mut scratch.layers,
         };
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
         let mut rings = Zeroable::zeroed();
@@ -142,7 +158,7 @@ impl PoseJob<'_, '_, '_> {
             let mut waiting =
                 if adjustments.is_some() { adjusted } else { batch.lanes & !adjusted };
             input.list(index, waiting);
-            let samples = &*input.listing;
+            let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
             loop {
                 for member in each(waiting).take(V::LANES - filled) {
@@ -153,7 +169,12 @@ impl PoseJob<'_, '_, '_> {
                     (slots[filled], places[filled]) =
                         (batch.first_slot + member, batch.place(member));
                     blends.set(filled, samples, member);
-                    blends.smooth(filled, input.memories, batch.first_slot + member);
+                    if settling >> member & 1 != 0
+                        && let Some(inertia) = &mut input.inertia
+                        && let Some(offset) = inertia.offset(batch.first_slot, member)
+                    {
+                        blends.add_offset(filled, offset);
+                    }
                     filled += 1;
                 }
                 if filled == 0 || filled < V::LANES && !is_last {
@@ -199,7 +220,7 @@ struct Blends<'a, V> {
     store: KeyStore<'a>,
     rotations: Blender<'a, V, 4>,
     scalars: Blender<'a, V, 1>,
-    layers: (&'a mut LayerScratch<4>, &'a mut LayerScratch<1>),
+    layers: &'a mut LayerScratches,
 }
 
 impl<V: Lanes> Blends<'_, V> {
@@ -208,8 +229,8 @@ impl<V: Lanes> Blends<'_, V> {
     fn set(&mut self, lane: usize, view: &Listing, index: usize) {
         let Self { archive, store, rotations, scalars, layers } = self;
         if !view.is_plain(index) {
-            layers.0.blend(rotations, lane, (archive, *store), (view, index));
-            return layers.1.blend(scalars, lane, (archive, *store), (view, index));
+            layers.rotations.blend(rotations, lane, archive, *store, view, index);
+            return layers.scalars.blend(scalars, lane, archive, *store, view, index);
         }
         let (samples, mut total_weight) = (view.of(index), 0.0);
         for (index, sample) in samples.iter().enumerate() {
@@ -229,11 +250,10 @@ impl<V: Lanes> Blends<'_, V> {
     }
 
     #[inline(always)]
-    fn smooth(&mut self, lane: usize, memories: &mut Memories<'_>, slot: usize) {
-        if !memories.is_empty() {
-            memories.smooth(slot, ROTATIONS, self.rotations.sums(lane));
-            memories.smooth(slot, SCALARS, self.scalars.sums(lane));
-        }
+    fn add_offset(&mut self, lane: usize, offset: Offset<'_>) {
+        let skeleton = self.archive.skeleton();
+        offset.add_to(&mut self.rotations, lane, skeleton, ROTATIONS);
+        offset.add_to(&mut self.scalars, lane, skeleton, SCALARS);
     }
 
     /// As those `steps` want them.
@@ -264,12 +284,15 @@ impl Kernel for MorphJob<'_, '_, '_> {
         let mut morphs = scratch.morphs.lanes::<V>(None);
         for (index, batch) in input.batches.iter().enumerate() {
             input.list(index, batch.lanes);
-            let (samples, memories) = (&*input.listing, &mut *input.memories);
+            let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
             for lane in each(batch.lanes) {
-                scratch.layers.2.blend(&mut morphs, 0, (archive, archive.keys()), (samples, lane));
-                if !memories.is_empty() {
-                    memories.smooth(batch.first_slot + lane, MORPHS, morphs.sums(0));
+                scratch.layers.morphs.blend(&mut morphs, 0, archive, archive.keys(), samples, lane);
+                if settling >> lane & 1 != 0
+                    && let Some(inertia) = &mut input.inertia
+                    && let Some(offset) = inertia.offset(batch.first_slot, lane)
+                {
+                    offset.add_to(&mut morphs, 0, skeleton, MORPHS);
                 }
 
                 let weights: &mut [f32] =

@@ -47,14 +47,16 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         Self { group, classes, totals: weights.clone(), weights, reference }
     }
 
-    /// Sets the blender's `lane` to the blend of the view's `index`th instance.
+    /// Sets the blender's `lane` to the blend of the listing's `index`th lane.
     #[inline(always)]
     pub(super) fn blend<V: Lanes>(
         &mut self,
         blender: &mut Blender<'_, V, ROWS>,
         lane: usize,
-        (archive, store): (&Archive, KeyStore<'_>),
-        (samples, index): (&Listing, usize),
+        archive: &Archive,
+        store: KeyStore<'_>,
+        samples: &Listing,
+        index: usize,
     ) {
         blender.sums(lane).fill([V::zeroed(); ROWS]);
         self.totals.fill(Line::ZERO);

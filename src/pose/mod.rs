@@ -33,7 +33,7 @@ mod write;
 pub(crate) use self::adjust::Adjustments;
 pub use self::adjust::{Ik, IkId, IkTarget};
 pub use self::buffer::{PoseBuffer, PoseElement};
-pub(crate) use self::inertia::Inertia;
+pub(crate) use self::inertia::{CaptureJob, Cut, Inertia};
 pub(crate) use self::job::{JobInput, MorphJob, PoseJob, Scratch};
 pub(crate) use self::memory::Moment;
 pub use self::memory::PoseMemory;

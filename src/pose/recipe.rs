@@ -48,15 +48,11 @@ impl CompiledPalette {
 
     /// The cheapest that will do, and the excerpt that it reads.
     #[inline]
-    pub(super) fn program(
-        &self,
-        is_adjusted: bool,
-        is_whole: bool,
-    ) -> (&Program, Option<&SubsetTable>) {
+    pub(super) fn program(&self, is_adjusted: bool) -> (&Program, Option<&SubsetTable>) {
         match &self.narrow {
             _ if is_adjusted => (&self.adjusted, None),
-            Some((program, excerpt)) if !is_whole => (program, Some(excerpt)),
-            _ => (&self.program, None),
+            Some((program, excerpt)) => (program, Some(excerpt)),
+            None => (&self.program, None),
         }
     }
 

@@ -1,55 +1,79 @@
 //! Sharing a pass over the selected instances among jobs.
 
-use crate::plan::SampleSource;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::View;
 use crate::jobs;
-use crate::plan::Listing;
-use crate::pose::{JobInput, Scratch};
+use crate::plan::{Listing, SampleSource};
+use crate::pose::{CaptureJob, Inertia, JobInput, Scratch};
 use crate::profile::zone;
 use crate::sim::{Executor, Simulation};
 use crate::simd::OutputView;
 
+/// The working memory of one job.
+pub(super) struct JobScratch {
+    listing: Listing,
+    pub(super) pose: Scratch,
+}
+
+/// Where a pass writes, and what it means to inertialization.
+pub(super) struct Pass<'a> {
+    pub(super) out: &'a mut [u8],
+    /// How far apart the instances' entries are in `out`.
+    pub(super) stride: usize,
+    /// Whether the instances are shown with their offsets, which makes this a frame of their history.
+    pub(super) is_inertialized: bool,
+}
+
 impl View {
-    /// Gives each job its share of the selection, and its part of a buffer whose entries are
-    /// `stride` apart. Returns how many samples the jobs listed, if the profiler wants to know.
+    /// Gives each job its share of the selection, and its part of the output. Returns how many
+    /// samples the jobs listed, if the profiler wants to know.
     pub(super) fn run_pass(
         &mut self,
         sim: &Simulation,
         executor: &Executor,
-        out: &mut [u8],
-        stride: usize,
+        pass: Pass<'_>,
         work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, OutputView<'a, '_>) + Sync,
     ) -> usize {
         self.prepare_jobs(sim, executor);
-        let Self { inertia, adjustments, selected, outputs, jobs, .. } = self;
-        let (counting, all_samples) = (executor.profiler.wants_counts(), AtomicUsize::new(0));
-        let (shares, size) = (selected.shares(&executor.threads), sim.drivers.listing_size());
+        let Self { backend, inertia, adjustments, selected, outputs, jobs, .. } = self;
+        let mut inertia = inertia.as_mut().filter(|_| pass.is_inertialized);
+        if let Some(inertia) = &mut inertia {
+            inertia.admit(selected, sim.slots.slot_count());
+        }
+        let (archive, source) = (&sim.archive, &sim.drivers);
+        let (counting, samples) = (executor.profiler.wants_counts(), AtomicUsize::new(0));
+        let (shares, lacking) = (selected.shares(&executor.threads), AtomicUsize::new(0));
         let adjustments = Some(&*adjustments).filter(|all| !all.is_empty());
-        selected.with_output((out, stride), outputs, |output| {
-            let shares = shares.split(output).zip(inertia.runs(shares.ranges())).zip(jobs);
-            jobs::run(&executor.threads, shares, &|(
-                ((batches, output), mut memories),
-                (listing, scratch),
-            )| {
+        let mut unshared = inertia.as_deref_mut().map(Inertia::share);
+        let inertias =
+            shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
+
+        selected.with_output(pass.out, pass.stride, outputs, |output| {
+            let shares = shares.split(output).zip(inertias).zip(jobs);
+            jobs::run(&executor.threads, shares, &|(((batches, output), mut inertia), job)| {
                 zone!("pose job");
-                let mut listed = 0;
-                listing.prepare(&sim.archive, size);
+                let (JobScratch { listing, pose: scratch }, mut listed) = (job, 0);
+                listing.prepare(archive, source.listing_size());
+                if let Some(inertia) = &mut inertia {
+                    backend.run(CaptureJob { archive, batches, source, listing, inertia, scratch });
+                }
                 let input = JobInput {
-                    archive: &sim.archive,
+                    archive,
                     batches,
-                    source: &sim.drivers,
+                    source,
                     listing,
                     listed: counting.then_some(&mut listed),
-                    memories: &mut memories,
+                    inertia: inertia.as_mut(),
                     adjustments,
                 };
                 work(input, scratch, output);
-                all_samples.fetch_add(listed, Ordering::Relaxed);
+                samples.fetch_add(listed, Ordering::Relaxed);
+                lacking.fetch_max(inertia.map_or(0, |it| it.lacking()), Ordering::Relaxed);
             });
         });
-        all_samples.into_inner()
+        self.record_large_frames(sim, lacking.into_inner());
+        samples.into_inner()
     }
 
     /// Makes the working memory of as many jobs as any selection can have.
@@ -58,7 +82,19 @@ impl View {
         self.jobs.resize_with(jobs, || {
             let mut listing = Listing::default();
             listing.prepare(&sim.archive, sim.drivers.listing_size());
-            (listing, Scratch::new(sim.archive.contents()))
+            JobScratch { listing, pose: Scratch::new(sim.archive.contents()) }
         });
+    }
+
+    /// Jobs may not allocate, so they leave out any frame that is larger than all before it. This
+    /// grows the histories to the length that was `lacking`, and records the selection again.
+    fn record_large_frames(&mut self, sim: &Simulation, lacking: usize) {
+        let Some(inertia) = self.inertia.as_mut().filter(|_| lacking > 0) else { return };
+        inertia.grow_histories(lacking, sim.slots.occupancy());
+        let (mut inertia, listing) = (inertia.share(), &mut self.jobs[0].listing);
+        for batch in self.selected.batches() {
+            sim.drivers.list(batch.first_slot, batch.lanes, listing);
+            inertia.record(&sim.archive, batch.first_slot, batch.lanes, listing);
+        }
     }
 }

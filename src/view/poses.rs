@@ -3,6 +3,7 @@
 use glam::Affine3A;
 
 use super::View;
+use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::jobs;
 use crate::pose::{JobInput, Layout, Moment, MorphJob, PoseJob, PoseMemory, Posing, ReplayJob};
@@ -71,15 +72,11 @@ impl View {
         self.selected.select(selection, &sim.slots)?;
         if bytes > 0 {
             self.selected.check_room(size_of_val(out), bytes, bytes)?;
-            self.run_pass(
-                sim,
-                executor,
-                bytemuck::cast_slice_mut(out),
-                bytes,
-                |input, scratch, out| {
-                    backend.run(MorphJob { input, scratch, out });
-                },
-            );
+            let pass =
+                Pass { out: bytemuck::cast_slice_mut(out), stride: bytes, is_inertialized: true };
+            self.run_pass(sim, executor, pass, |input, scratch, out| {
+                backend.run(MorphJob { input, scratch, out });
+            });
         }
         Ok(())
     }
@@ -96,12 +93,13 @@ impl View {
         let (&Posing { palette, adjusted, .. }, backend) = (posing, self.backend);
         let joints = if self.adjustments.is_empty() { 0 } else { sim.archive.joints().len() };
         self.prepare_jobs(sim, executor);
-        self.jobs.iter_mut().for_each(|(_, scratch)| scratch.make_room(palette, joints));
+        self.jobs.iter_mut().for_each(|job| job.pose.make_room(palette, joints));
         let (layout, world, streaming) = match destination {
             Destination::Game => (palette.layout(), posing.world, self.streams(palette.layout())),
             Destination::Memory(layout) => (layout, None, false),
         };
-        self.run_pass(sim, executor, out, layout.stride, |input, scratch, output| {
+        let pass = Pass { out, stride: layout.stride, is_inertialized: true };
+        self.run_pass(sim, executor, pass, |input, scratch, output| {
             let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
             let out = Output::new(output, streaming);
             backend.run(PoseJob { input, palette, layout, world, scratch, out });
@@ -118,7 +116,7 @@ impl View {
     ) -> Result<usize> {
         let (Self { selected, due, restarts, .. }, slot_count) =
             (&mut *self, sim.slots.slot_count());
-        restarts.resize(slot_count.max(restarts.len()), 0);
+        let restarts = restarts.counts(slot_count);
         let owner = |slot: usize| (sim.slots.occupant(slot), restarts[slot]);
         let world = |slot: usize| posing.world.map_or(Affine3A::IDENTITY, |world| world[slot]);
         memory.begin(posing.palette, slot_count, selected.slots().map(owner));
@@ -147,7 +145,7 @@ impl View {
         let (layout, matrices) = (posing.palette.layout(), posing.palette.len());
         let (backend, streaming, in_world) =
             (self.backend, self.streams(layout), posing.world.is_some());
-        self.selected.with_output((out, layout.stride), &mut self.outputs, |output| {
+        self.selected.with_output(out, layout.stride, &mut self.outputs, |output| {
             let shares = self.selected.shares(&executor.threads).split(output);
             jobs::run(&executor.threads, shares, &|(batches, output)| {
                 zone!("replay job");

@@ -5,6 +5,7 @@ use bytemuck::Pod;
 use throng_formats::Contents;
 
 use super::View;
+use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::jobs::each;
@@ -24,12 +25,12 @@ impl View {
         let Contents { clips, filters, .. } = sim.archive.contents();
         if clips.len() > Record::MAX_CLIPS {
             return Err(Error::BadValue(format!(
-                "a record cannot tell {} clips apart",
+                "a record cannot tell {} clips unique_slot",
                 clips.len()
             )));
         }
         self.selected.select(selection, &sim.slots)?;
-        self.summarise(sim, executor, out, |listing, lane, _| {
+        self.summarise(sim, executor, out, false, |listing, lane, _| {
             Record::new(listing, lane, &filters.joints)
         })
     }
@@ -43,49 +44,47 @@ impl View {
     ) -> Result<()> {
         let quantisation = sharing.quantisation();
         self.selected.select(Selection::Compacted(instances), &sim.slots)?;
+        // An instance that borrows a pose is on show too, and may have to carry on from it.
         self.summarise(
             sim,
             executor,
             sharing.signatures(instances.len()),
-            |listing, lane, apart| {
-                apart.map_or_else(|| Signature::of(listing, lane, quantisation), Signature::unique)
+            true,
+            |listing, lane, unique_slot| {
+                unique_slot
+                    .map_or_else(|| Signature::of(listing, lane, quantisation), Signature::unique)
             },
         )?;
         sharing.group(instances);
         Ok(())
     }
 
-    /// Writes what `summary` makes of each selected instance's lane. It is also given the slot of
-    /// one that shows more than its samples say.
+    /// Writes what `summary` makes of each selected instance's lane. For an instance that shows more
+    /// than its samples say, `summary` is also given the slot.
     fn summarise<T: Pod>(
         &mut self,
         sim: &Simulation,
         executor: &Executor,
         out: &mut [T],
+        is_inertialized: bool,
         summary: impl Fn(&Listing, usize, Option<usize>) -> T + Sync,
     ) -> Result<()> {
-        self.selected.check_room(size_of_val(out), size_of::<T>(), size_of::<T>())?;
-        self.run_pass(
-            sim,
-            executor,
-            bytemuck::cast_slice_mut(out),
-            size_of::<T>(),
-            |mut input, _, mut out| {
-                for (index, batch) in input.batches.iter().enumerate() {
-                    input.list(index, batch.lanes);
-                    let adjusted = input.adjusted(batch);
-                    // In this order, the processor can predict a summary's branches.
-                    for lane in input.listing.by_count(batch.lanes).into_iter().flat_map(each) {
-                        let slot = batch.first_slot + lane;
-                        let is_apart =
-                            adjusted >> lane & 1 != 0 || input.memories.is_settling(slot);
-                        let summary = summary(input.listing, lane, is_apart.then_some(slot));
-                        out.place(batch.place(lane), size_of::<T>())
-                            .copy_from_slice(bytemuck::bytes_of(&summary));
-                    }
+        let stride = size_of::<T>();
+        self.selected.check_room(size_of_val(out), stride, stride)?;
+        let pass = Pass { out: bytemuck::cast_slice_mut(out), stride, is_inertialized };
+        self.run_pass(sim, executor, pass, |mut input, _, mut out| {
+            for (index, batch) in input.batches.iter().enumerate() {
+                input.list(index, batch.lanes);
+                let unique = input.adjusted(batch) | input.settling(batch);
+                // In this order, the processor can predict a summary's branches.
+                for lane in input.listing.by_count(batch.lanes).into_iter().flat_map(each) {
+                    let unique_slot = (unique >> lane & 1 != 0).then_some(batch.first_slot + lane);
+                    let summary = summary(input.listing, lane, unique_slot);
+                    out.place(batch.place(lane), stride)
+                        .copy_from_slice(bytemuck::bytes_of(&summary));
                 }
-            },
-        );
+            }
+        });
         Ok(())
     }
 }

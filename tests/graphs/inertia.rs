@@ -1,7 +1,10 @@
-//! Inertial transitions: only the destination plays, and yet the pose never jumps.
+//! Inertial transitions and `inertialize`: only the destination plays, and yet the pose never jumps.
 
 use serde_json::json;
-use throng::{Archive, Backend, Crowd, Time};
+use throng::glam::Mat4;
+use throng::{
+    Archive, Backend, Crowd, Error, Layer, Montage, Palette, PoseMemory, Posing, SeekMode, Time,
+};
 
 use crate::figure::{Shown, figure};
 use crate::shorthand::{clips, machine, moving, playing};
@@ -226,4 +229,234 @@ fn being_put_somewhere_drops_the_offset_of_a_transition() {
         assert!(settling[0].distance(&cut[0]) > 0.1);
         assert!(settling[1].distance(&cut[1]) < TOLERANCE);
     }
+}
+
+/// A way to drive an instance, and a change that makes its pose jump.
+struct Change {
+    name: &'static str,
+    start: fn(&Archive) -> Actor,
+    make: fn(&mut Actor),
+}
+
+fn in_graph(archive: &Archive) -> Actor {
+    actor(archive, "cut")
+}
+
+fn with_player(archive: &Archive) -> Actor {
+    let mut actor = Actor::new(Crowd::with_player(archive));
+    actor.crowd.play(actor.instance, actor.clip("a")).unwrap();
+    actor
+}
+
+/// With an additive layer, so that its samples are not plain.
+fn with_layers(archive: &Archive) -> Actor {
+    let mut actor = Actor::new(Crowd::with_layers(archive, 2));
+    let mut added = Layer::new(actor.clip("c")).with_weight(0.5);
+    added.additive = true;
+    actor.crowd.set_layers(actor.instance, &[Layer::new(actor.clip("a")), added]).unwrap();
+    actor
+}
+
+const CHANGES: &[Change] = &[
+    Change {
+        name: "play",
+        start: with_player,
+        make: |it| it.crowd.play(it.instance, it.clip("b")).unwrap(),
+    },
+    Change {
+        name: "seek",
+        start: with_player,
+        make: |it| it.crowd.seek(it.instance, 1.0, SeekMode::Silent).unwrap(),
+    },
+    Change {
+        name: "set_layers",
+        start: with_layers,
+        make: |it| it.crowd.set_layers(it.instance, &[Layer::new(it.clip("b"))]).unwrap(),
+    },
+    Change {
+        name: "set_graph",
+        start: in_graph,
+        make: |it| {
+            it.crowd.set_graph(it.instance, &it.crowd.archive().graph("cut").unwrap()).unwrap()
+        },
+    },
+    Change {
+        name: "drop_graph",
+        start: in_graph,
+        make: |it| it.crowd.drop_graph(it.instance, it.clip("b")).unwrap(),
+    },
+    Change {
+        name: "place",
+        start: in_graph,
+        make: |it| {
+            let state = it.crowd.archive().graph("cut").unwrap().state("c").unwrap();
+            it.crowd.place(it.instance, state, 0.3).unwrap();
+        },
+    },
+    Change {
+        name: "set_phase",
+        start: in_graph,
+        make: |it| it.crowd.set_phase(it.instance, 0.5).unwrap(),
+    },
+    Change { name: "a transition", start: in_graph, make: |it| go(it, "b") },
+    Change {
+        name: "a montage",
+        start: with_player,
+        make: |it| {
+            let mut montage = Montage::new(it.clip("b"));
+            montage.blend_in = Time::ZERO;
+            it.crowd.play_montage(it.instance, montage).unwrap();
+        },
+    },
+];
+
+impl Change {
+    /// The poses of 0.8 s. At 0.2 s, `script` says when to make the change, `inertialize` and pose.
+    fn poses(&self, archive: &Archive, rate: i64, script: &str) -> Vec<Shown> {
+        let mut actor = (self.start)(archive);
+        actor.crowd.enable_inertialization();
+        let frame = |number: i64| {
+            for word in script.split(' ').filter(|_| number * 5 == rate) {
+                match word {
+                    "change" => (self.make)(&mut actor),
+                    "hide" => actor.crowd.inertialize(actor.instance, 0.4).unwrap(),
+                    _ => _ = show(&mut actor),
+                }
+            }
+            actor.advance(Time::from_units(Time::from_secs(1).units() / rate));
+            show(&mut actor)
+        };
+        (0..rate * 4 / 5).map(frame).collect()
+    }
+}
+
+#[test]
+fn inertialize_hides_a_change_to_any_driver() {
+    let archive = archive();
+    for change in CHANGES {
+        let [coarse, fine] = [60, 240].map(|rate| change.poses(&archive, rate, "change hide"));
+        let cut = change.poses(&archive, 60, "change");
+        for order in 0..2 {
+            let [coarse, fine, cut] = [&coarse, &fine, &cut].map(|poses| jumps(poses)[order]);
+            assert!(
+                fine < coarse / 3.0 && coarse < cut / 3.0,
+                "{}: {coarse}, {fine}, {cut}",
+                change.name
+            );
+        }
+        assert!(coarse[36].distance(&cut[36]) <= TOLERANCE, "{}", change.name);
+    }
+}
+
+#[test]
+fn inertialize_works_before_or_after_the_change_and_with_poses_before_the_step() {
+    let archive = archive();
+    for change in CHANGES {
+        let wanted = change.poses(&archive, 60, "change hide");
+        for script in ["hide change", "change hide pose", "hide pose change pose pose"] {
+            let got = change.poses(&archive, 60, script);
+            let agree = got.iter().zip(&wanted).all(|(a, b)| a.distance(b) <= TOLERANCE);
+            assert!(agree, "{}: {script}", change.name);
+        }
+    }
+}
+
+#[test]
+fn a_cut_that_is_not_inertialized_is_not_taken_for_velocity() {
+    let archive = archive();
+    let small_seek = Change {
+        name: "a small seek",
+        start: with_player,
+        make: |it| it.crowd.seek(it.instance, 0.3, SeekMode::Silent).unwrap(),
+    };
+    let queued = Change {
+        name: "the end of a clip",
+        start: |archive| {
+            let mut actor = with_player(archive);
+            actor.crowd.seek(actor.instance, 1.8, SeekMode::Silent).unwrap();
+            actor.crowd.queue(actor.instance, actor.clip("b")).unwrap();
+            actor
+        },
+        make: |_| {},
+    };
+    for change in CHANGES.iter().chain([&small_seek, &queued]) {
+        // The cut comes in the frame before the inertialized one, or in the frame after.
+        for hidden_at in [11, 13] {
+            let [plain, hidden] = [false, true].map(|hides| {
+                let mut actor = (change.start)(&archive);
+                actor.crowd.enable_inertialization();
+                Vec::from_iter((0..40).map(|frame| {
+                    if frame == 12 {
+                        (change.make)(&mut actor);
+                    }
+                    if hides && frame == hidden_at {
+                        actor.crowd.inertialize(actor.instance, 0.4).unwrap();
+                    }
+                    actor.advance(Time::TICK);
+                    show(&mut actor)
+                }))
+            });
+            // Starting from rest, it falls behind by less than four frames of motion.
+            let speed = jumps(&plain[..11])[0].max(jumps(&plain[14..])[0]);
+            let apart = plain.iter().zip(&hidden).map(|(a, b)| a.distance(b)).fold(0.0, f64::max);
+            assert!(apart < 6.0 * speed, "{} at {hidden_at}: {apart}, {speed}", change.name);
+        }
+    }
+}
+
+#[test]
+fn a_staggered_pose_does_not_start_afresh_at_a_hidden_change() {
+    let (archive, place) = (archive(), CHANGES.iter().find(|it| it.name == "place").unwrap());
+    let palette = Palette::model_space(&archive);
+    for hides_first in [false, true] {
+        let (mut actor, mut memory) = (in_graph(&archive), PoseMemory::new(1));
+        actor.crowd.enable_inertialization();
+        let [mut before, mut now, mut previous] = [(); 3].map(|()| palette.buffer(1));
+        actor.crowd.pose(Posing::new(&palette).staggered(&mut memory), &mut before).unwrap();
+        for hides in [hides_first, !hides_first] {
+            if hides {
+                actor.crowd.inertialize(actor.instance, 0.4).unwrap();
+            } else {
+                (place.make)(&mut actor);
+            }
+        }
+        actor.advance(0.1);
+        let posing = Posing::new(&palette).with_previous(&mut memory, &mut previous);
+        actor.crowd.pose(posing, &mut now).unwrap();
+        assert!(*previous == *before && *now != *before);
+    }
+}
+
+#[test]
+fn a_socket_that_decodes_a_few_joints_agrees_with_the_whole_pose() {
+    let archive = archive();
+    let (socket, whole) =
+        (Palette::socket(&archive, 1, Mat4::IDENTITY).unwrap(), Palette::model_space(&archive));
+    interrupted(actor(&archive, "inertial"), 60, |actor| {
+        let (mut joint, mut all) = ([[0.0; 12]], whole.buffer(1));
+        actor.crowd.pose(&socket, &mut joint).unwrap();
+        actor.crowd.pose(&whole, &mut all).unwrap();
+        for (got, wanted) in joint[0].into_iter().zip(whole.matrices(&all, 0).unwrap()[1]) {
+            assert_near(got, wanted.into());
+        }
+    });
+}
+
+#[test]
+fn inertialize_needs_the_switch_and_a_possible_duration() {
+    let archive = archive();
+    let Actor { mut crowd, instance } = with_player(&archive);
+    let refusal = crowd.inertialize(instance, 0.2).unwrap_err();
+    assert!(refusal.to_string().contains("enable_inertialization"), "{refusal}");
+
+    let tight = crowd.bounds();
+    crowd.enable_inertialization();
+    assert!(crowd.bounds().radius > tight.radius);
+    assert!(crowd.reload(&archive).unwrap().lost.is_empty());
+    crowd.inertialize(instance, 0.2).unwrap();
+    for duration in [-0.1, f64::NAN, 1e6] {
+        assert!(matches!(crowd.inertialize(instance, duration), Err(Error::BadValue(_))));
+    }
+    crowd.despawn(instance).unwrap();
+    assert!(matches!(crowd.inertialize(instance, 0.2), Err(Error::StaleInstance(_))));
 }
