@@ -203,7 +203,7 @@ impl Profiler {
         self.stop(timer);
     }
 
-    /// Each call is a point on a plot, so it gives the amount for a whole pass.
+    /// Adds to a counter. Call it once for a whole pass, since each call is a point on Tracy's plot.
     pub(crate) fn count(&mut self, count: Counter, amount: usize) {
         if let Some(counters) = &mut self.0 {
             counters.counts[count as usize] += amount as u64;
@@ -232,9 +232,11 @@ pub(crate) fn has_viewer() -> bool {
     false
 }
 
-/// None, if the game has yet to start Tracy's client.
+/// Opens a Tracy zone. `None` if the game has yet to start Tracy's client.
 #[cfg(feature = "tracy-zones")]
 #[inline]
-pub(crate) fn open_zone(place: &'static tracy_client::SpanLocation) -> Option<tracy_client::Span> {
-    tracy_client::Client::running().map(|client| client.span(place, 0))
+pub(crate) fn open_zone(
+    location: &'static tracy_client::SpanLocation,
+) -> Option<tracy_client::Span> {
+    tracy_client::Client::running().map(|client| client.span(location, 0))
 }

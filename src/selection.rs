@@ -25,28 +25,28 @@ pub enum Selection<'a> {
 /// A selection in the order of its slots, which is the order that batches are worked through in.
 #[derive(Default)]
 pub(crate) struct SortedSelection {
-    /// None is empty.
+    /// The batches that have any selected instance.
     batches: Vec<SelectedBatch>,
     len: usize,
-    /// Of the crowd.
+    /// How many slots the crowd has.
     slots: usize,
     at_slots: bool,
-    /// Each one's slot and its place in the buffer, unless those places are in order.
+    /// Each instance's slot and its place in the buffer. It is empty if those places are in order.
     scattered: Vec<(u32, u32)>,
 }
 
-/// Those that are selected of one batch.
+/// The selected instances of one batch.
 #[derive(Clone, Copy)]
 pub(crate) struct SelectedBatch {
     pub(crate) first_slot: usize,
     pub(crate) lanes: u64,
-    /// How many of the selected come before them.
+    /// How many selected instances are in earlier batches.
     before: usize,
     at_slots: bool,
 }
 
 impl SelectedBatch {
-    /// Where a lane's output goes, in an [`OutputView`] of the selected.
+    /// Where a lane's output goes, in an [`OutputView`] of the selection.
     #[inline(always)]
     pub(crate) fn place(&self, lane: usize) -> usize {
         if self.at_slots {
@@ -57,7 +57,7 @@ impl SelectedBatch {
     }
 }
 
-/// Kept for the capacity of its lists, which are empty between passes.
+/// Lists for cutting up a buffer. They are empty between passes, and kept for their capacity.
 #[derive(Default)]
 pub(crate) struct OutputScratch([Vec<&'static mut [u8]>; 2]);
 
@@ -78,7 +78,7 @@ impl SortedSelection {
         self.scatter(places)
     }
 
-    /// Makes it some slots of the same crowd as `other`, each with its own place in the buffer.
+    /// Selects some slots of the same crowd as `other`, each with its own place in the buffer.
     pub(crate) fn select_at(
         &mut self,
         other: &Self,
@@ -96,7 +96,7 @@ impl SortedSelection {
         &self.batches
     }
 
-    /// In rising order.
+    /// The selected slots, in rising order.
     pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
         self.batches.iter().flat_map(|batch| each(batch.lanes).map(|lane| batch.first_slot + lane))
     }
@@ -128,11 +128,11 @@ impl SortedSelection {
         if self.scattered.is_empty() || self.at_slots {
             return write(OutputView::Strided { bytes, stride, first: 0 });
         }
-        // Cut up and put in the order of the selected, the buffer can be shared among jobs safely.
+        // Cut up and put in the order of the slots, the buffer can be shared among jobs safely.
         let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
         let count =
             self.scattered.iter().fold(0, |count, &(_, place)| count.max(place as usize + 1));
-        // Two for each, which is what a memory of poses comes to have.
+        // A `PoseMemory` grows to two places for each instance.
         pieces.reserve(2 * self.len);
         pieces.extend(bytes.chunks_mut(stride).take(count));
         places.extend(
@@ -143,12 +143,12 @@ impl SortedSelection {
         outcome
     }
 
-    /// Divides it into jobs of about equal size.
+    /// Divides the selection into jobs of about equal size.
     pub(crate) fn shares(&self, threads: &Threads) -> Shares<'_> {
         Shares { selected: self, count: self.most_jobs(threads).min(self.len.div_ceil(MIN_JOB)) }
     }
 
-    /// The most that any selected of this crowd has.
+    /// The most jobs that any selection of this crowd can have.
     pub(crate) fn most_jobs(&self, threads: &Threads) -> usize {
         Jobs::new(threads, 0..self.slots).count()
     }
@@ -198,7 +198,7 @@ impl SortedSelection {
     }
 }
 
-/// A selected, divided into jobs.
+/// A selection, divided into jobs.
 #[derive(Clone, Copy)]
 pub(crate) struct Shares<'a> {
     selected: &'a SortedSelection,
@@ -211,7 +211,7 @@ impl<'a> Shares<'a> {
         let start = move |batch: usize| {
             self.selected.batches.get(batch).map_or(self.selected.end(), |it| it.first_slot)
         };
-        self.cuts().map(move |batches| start(batches.start)..start(batches.end))
+        self.batch_ranges().map(move |batches| start(batches.start)..start(batches.end))
     }
 
     /// Each job's batches, and its part of an output.
@@ -221,13 +221,14 @@ impl<'a> Shares<'a> {
     ) -> impl ExactSizeIterator<Item = (&'a [SelectedBatch], OutputView<'out, 'bytes>)> + Send {
         let SortedSelection { batches, len, at_slots, .. } = self.selected;
         let last = if *at_slots { self.selected.end() } else { *len };
-        self.cuts().map(move |own| {
+        self.batch_ranges().map(move |own| {
             let end = batches.get(own.end).map_or(last, |next| next.place(0));
             (&batches[own], output.split_off(end))
         })
     }
 
-    fn cuts(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
+    /// The indices of each job's batches.
+    fn batch_ranges(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
         let Self { selected, count } = self;
         let cut = move |job: usize| {
             let before = (selected.len as u64 * job as u64 / count as u64) as usize;

@@ -16,7 +16,7 @@ use crate::selection::Selection;
 
 /// A matrix is three rows, and a row is one RGBA texel.
 const TEXELS_PER_MATRIX: u64 = 3;
-/// No GPU takes more, and it keeps every index within 32 bits.
+/// The longest side that any GPU takes. It also keeps every index within 32 bits.
 const LARGEST_SIDE: u32 = 1 << 15;
 /// So many frames are posed together.
 const AT_ONCE: usize = 256;
@@ -214,7 +214,7 @@ fn times(length: Time, gaps: u64) -> impl Iterator<Item = Time> {
     (0..=gaps).map(move |frame| Time::from_units((length * i128::from(frame) / whole) as i64))
 }
 
-/// A row is one frame if that fits, and otherwise several or part of one.
+/// The width and height. A row is one frame if that fits, and otherwise several or part of one.
 fn size(frames: u64, matrices: u64, max_size: u32) -> Result<[u32; 2]> {
     let side = u64::from(max_size);
     let in_a_row = matrices.saturating_mul(frames.div_ceil(side)).min(side / TEXELS_PER_MATRIX);

@@ -13,8 +13,8 @@ use crate::profile::zone;
 const CLOSE_ENOUGH: f64 = 0.03;
 /// The share of each frame's time in the running mean that steers.
 const SMOOTHING: f64 = 0.3;
-/// The bar for the next frame, as a share of the least significance that was posed in this one.
-const BAR: f32 = 0.9;
+/// The next frame's threshold, as a share of the least significance that was posed in this one.
+const THRESHOLD_SHARE: f32 = 0.9;
 
 /// How much of a pose an instance gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,7 +50,8 @@ pub enum Budget {
     },
 }
 
-/// Sorts a crowd into tiers, the most significant nearest. What each tier then gets is up to the game.
+/// Sorts a crowd into tiers, the most significant nearest. What each tier then gets is up to the
+/// game.
 ///
 /// ```
 /// use throng::{Budget, Crowd, Tier, Tiers};
@@ -66,26 +67,28 @@ pub enum Budget {
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias = "LOD", alias = "level of detail")]
 pub struct Tiers {
-    /// It can be changed at any time.
+    /// How many instances are posed. It can be changed at any time.
     pub budget: Budget,
     /// To take another's place, an instance must be more significant by this share. It starts at 0.1.
     pub hysteresis: f32,
-    /// Under a time budget: how many may be near, and the running mean of time spent over budget.
+    /// Under a time budget, how many instances may be near.
     allowance: f64,
+    /// The running mean of the time spent, as a share of that budget.
     load: f64,
     tiers: Vec<Tier>,
     /// The batches that had instances at the last choice. All other slots are culled.
     occupied: BatchSet,
-    /// Far, middle and near.
+    /// The instances that are far, middle and near.
     lists: [Vec<Instance>; 3],
-    /// Only those that are this significant are ranked, unless they turn out to be too few.
-    bar: f32,
+    /// Only instances this significant are ranked, unless they turn out to be too few.
+    threshold: f32,
     ranks: Vec<Rank>,
 }
 
 impl Tiers {
-    /// Its lists and its column are empty until the first [choice](Self::choose).
+    /// Tiers that are all empty until the first [choice](Self::choose).
     pub fn new(budget: Budget) -> Self {
         let (tiers, occupied, lists, ranks) = Default::default();
         Self {
@@ -96,7 +99,7 @@ impl Tiers {
             tiers,
             occupied,
             lists,
-            bar: 0.0,
+            threshold: 0.0,
             ranks,
         }
     }
@@ -118,19 +121,19 @@ impl Tiers {
         let wanted = near.saturating_add(middle);
         self.tiers.resize(significance.len(), Tier::Culled);
         self.rank_contenders(crowd, significance);
-        if self.ranks.len() < wanted && self.bar > 0.0 {
-            self.bar = 0.0;
+        if self.ranks.len() < wanted && self.threshold > 0.0 {
+            self.threshold = 0.0;
             self.rank_contenders(crowd, significance);
         }
 
         let mut ranks = std::mem::take(&mut self.ranks);
-        let posed = first(&mut ranks, wanted);
+        let posed = most_significant(&mut ranks, wanted);
         let least = posed.iter().max().filter(|_| posed.len() == wanted);
-        self.bar = least.map_or(0.0, |least| least.significance() * BAR);
+        self.threshold = least.map_or(0.0, |least| least.significance() * THRESHOLD_SHARE);
         for rank in &mut *posed {
             *rank = self.rank(significance, rank.slot(), Tier::Near);
         }
-        let near = first(posed, near).len();
+        let near = most_significant(posed, near).len();
 
         self.mark_seen(crowd.slots().occupancy(), significance);
         for (index, rank) in posed.iter().enumerate() {
@@ -151,10 +154,10 @@ impl Tiers {
             let seen = self.lists.iter().map(Vec::len).sum::<usize>() as f64;
             let usable = self.allowance.min(seen);
             self.allowance = if self.load > 1.0 && usable > 0.0 {
-                // Below one, it goes on to empty the middle tier.
+                // An allowance below one goes on to empty the middle tier.
                 (usable / self.load).max(1.0 / (1.0 + f64::from(middle_per_near)))
             } else {
-                // While few are seen, it keeps what it has learnt and learns no more.
+                // While few are seen, the allowance is kept and does not grow beyond them.
                 (usable / self.load).min(seen).max(self.allowance)
             };
             self.load = 1.0;
@@ -194,7 +197,7 @@ impl Tiers {
         }
     }
 
-    /// As a contender for a `tier`, which favours those that have it already.
+    /// A slot's rank as a contender for a `tier`. Hysteresis favours one that has it already.
     fn rank(&self, significance: &[f32], slot: usize, tier: Tier) -> Rank {
         let favour = if self.tiers[slot] >= tier { self.favour() } else { 1.0 };
         Rank::new(significance[slot] * favour, slot)
@@ -204,16 +207,17 @@ impl Tiers {
         1.0 + self.hysteresis.max(0.0)
     }
 
-    /// Ranks all that are seen and clear the bar.
+    /// Ranks all that are seen and reach the threshold.
     fn rank_contenders(&mut self, crowd: &Crowd, significance: &[f32]) {
-        let (bar, favour) = (self.bar, self.favour());
+        let (threshold, favour) = (self.threshold, self.favour());
         self.ranks.clear();
         self.ranks.reserve(significance.len());
         for first in crowd.slots().occupancy().batches() {
-            let hopeful = bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= bar));
-            for lane in each(hopeful & crowd.slots().occupancy().lanes(first)) {
+            let contenders =
+                bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= threshold));
+            for lane in each(contenders & crowd.slots().occupancy().lanes(first)) {
                 let rank = self.rank(significance, first + lane, Tier::Middle);
-                self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= bar));
+                self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= threshold));
             }
         }
     }
@@ -258,7 +262,7 @@ impl Rank {
     }
 }
 
-/// The least so many, which are moved to the front in no order.
-fn first(ranks: &mut [Rank], count: usize) -> &mut [Rank] {
+/// Moves the `count` most significant to the front, in no order, and returns them.
+fn most_significant(ranks: &mut [Rank], count: usize) -> &mut [Rank] {
     if count < ranks.len() { ranks.select_nth_unstable(count).0 } else { ranks }
 }

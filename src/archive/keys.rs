@@ -8,7 +8,7 @@ use throng_formats::Time;
 use throng_formats::clips::Clip;
 use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
-use super::excerpt::{GroupExcerpt, SubsetTable};
+use super::subset::{GroupSubset, SubsetTable};
 use crate::simd::{FramePair, prefetch};
 
 /// The unit that parts are aligned to, and measured in.
@@ -88,7 +88,7 @@ pub(crate) struct KeyStore<'a> {
     pub(super) indices: &'a [KeyIndex],
     pub(super) archive: &'a [Word],
     /// Each clip's tables for a subset of the joints, or empty to decode them all.
-    pub(super) excerpts: &'a [[GroupExcerpt; 2]],
+    pub(super) subset: &'a [[GroupSubset; 2]],
 }
 
 impl<'a> KeyStore<'a> {
@@ -97,10 +97,10 @@ impl<'a> KeyStore<'a> {
     /// The most that is fetched ahead of any one part. The processor follows on by itself.
     const PREFETCHED_WORDS: usize = 512;
 
-    /// Has rotations and scalars come from an excerpt, if there is one.
+    /// Reads only the rotations and scalars of a subset table, if there is one.
     #[inline(always)]
-    pub(crate) fn through(self, excerpt: Option<&'a SubsetTable>) -> Self {
-        Self { excerpts: excerpt.map_or(&[], |excerpt| &excerpt.clips), ..self }
+    pub(crate) fn through(self, subset: Option<&'a SubsetTable>) -> Self {
+        Self { subset: subset.map_or(&[], |subset| &subset.clips), ..self }
     }
 
     #[inline(always)]
@@ -140,7 +140,7 @@ impl<'a> KeyStore<'a> {
         Keys {
             index,
             words: &self.archive[index.start..][..index.len],
-            excerpt: self.excerpts.get(clip as usize),
+            subset: self.subset.get(clip as usize),
         }
     }
 }
@@ -150,7 +150,7 @@ impl<'a> KeyStore<'a> {
 pub(crate) struct Keys<'a> {
     index: &'a KeyIndex,
     words: &'a [Word],
-    excerpt: Option<&'a [GroupExcerpt; 2]>,
+    subset: Option<&'a [GroupSubset; 2]>,
 }
 
 /// A position between two neighbouring frames, or on the last.
@@ -209,8 +209,8 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
-        if let Some(excerpt) = self.excerpt.and_then(|groups| groups.get(group)) {
-            return excerpt.group();
+        if let Some(subset) = self.subset.and_then(|groups| groups.get(group)) {
+            return subset.group();
         }
         let GroupIndex { rows, fixed_start, source_words, fixed, pairs, full_pairs } =
             self.index.groups[group];

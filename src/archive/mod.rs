@@ -1,10 +1,10 @@
 //! Opening archives.
 
-mod excerpt;
 mod info;
 mod keys;
 mod names;
 mod storage;
+mod subset;
 
 use std::any::Any;
 use std::fmt;
@@ -20,12 +20,12 @@ use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
-pub(crate) use self::excerpt::SubsetTable;
 pub use self::info::{BakeSettings, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo};
 use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
 use self::names::NameTable;
 use self::storage::Storage;
+pub(crate) use self::subset::SubsetTable;
 use crate::error::{Error, Result};
 use crate::ids::StateId;
 
@@ -194,7 +194,7 @@ impl Archive {
     }
 
     pub(crate) fn keys(&self) -> KeyStore<'_> {
-        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words(), excerpts: &[] }
+        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words(), subset: &[] }
     }
 }
 

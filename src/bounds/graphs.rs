@@ -6,7 +6,7 @@ use throng_formats::graphs::{self, Mix, MixKind, Op, Operand};
 use super::ranges::{Classes, Ranges};
 use crate::drive::{Graph, Montage};
 
-/// Of its nodes, its own montages and `more`.
+/// The ranges of a graph's nodes, its own montages and `more` montages.
 pub(super) fn with_montages(graph: &Graph, more: &[Montage]) -> Ranges {
     let (archive, mut ranges) = (graph.archive(), of_nodes(graph));
     let classes = Classes::new(archive.skeleton(), &archive.contents().filters);
@@ -21,7 +21,7 @@ pub(super) fn with_montages(graph: &Graph, more: &[Montage]) -> Ranges {
     ranges.add(&added);
     if graph.compiled().has_inertial_transitions {
         // A limb carries on as it was moving, which may be out of every clip's range.
-        ranges.free_turns();
+        ranges.free_rotations();
     }
     ranges
 }
@@ -30,13 +30,16 @@ pub(super) fn of_nodes(graph: &Graph) -> Ranges {
     let (archive, stored) = (graph.archive(), graph.stored());
     let classes = Classes::new(archive.skeleton(), &archive.contents().filters);
     let additive = additive_nodes(stored);
-    // Those of the nodes whose own node has yet to take them.
+    // The ranges of the nodes whose parents have yet to take them.
     let mut waiting: Vec<Option<Ranges>> = vec![None; stored.nodes.len()];
     for (index, node) in stored.nodes.iter().enumerate().rev() {
         let inputs = stored.inputs(index);
         let inputs = Vec::from_iter(inputs.filter_map(|input| waiting[usize::from(input)].take()));
-        let mixer =
-            |kind, filter| Mixer { kind, filter: archive.stored_filter(filter), classes: &classes };
+        let mixer = |kind, filter| RangeMixer {
+            kind,
+            filter: archive.stored_filter(filter),
+            classes: &classes,
+        };
         waiting[index] = Some(match (&node.op, &inputs[..]) {
             (Op::Clip(node), _) => Ranges::of_clips(archive, [node.clip], additive[index]),
             (Op::Cycle(cycle), _) => {
@@ -71,10 +74,10 @@ pub(super) fn of_nodes(graph: &Graph) -> Ranges {
 fn additive_nodes(graph: &graphs::Graph) -> Vec<bool> {
     let mut additive = vec![false; graph.nodes.len()];
     for (index, node) in graph.nodes.iter().enumerate() {
-        for (place, input) in graph.inputs(index).enumerate() {
+        for (position, input) in graph.inputs(index).enumerate() {
             additive[usize::from(input)] = additive[index]
                 || match &node.op {
-                    Op::Mix(mix) => mix.kind != MixKind::Blend && place + 2 != mix.inputs.len(),
+                    Op::Mix(mix) => mix.kind != MixKind::Blend && position + 2 != mix.inputs.len(),
                     Op::OneShot(node) => node.additive && input == node.shot,
                     _ => false,
                 };
@@ -83,7 +86,7 @@ fn additive_nodes(graph: &graphs::Graph) -> Vec<bool> {
     additive
 }
 
-/// The least and the most that its amount is taken to be.
+/// The least and the most that a mix node's amount is taken to be.
 fn amounts(mix: &Mix) -> [f64; 2] {
     match mix.amount {
         Operand::Constant(amount) => [amount.into(); 2],
@@ -97,14 +100,14 @@ fn overlay_weight(filter: Option<&Filter>, class: usize) -> f64 {
 }
 
 /// How a node lays one input over another.
-struct Mixer<'a> {
+struct RangeMixer<'a> {
     kind: MixKind,
     filter: Option<&'a Filter>,
     classes: &'a Classes,
 }
 
-impl Mixer<'_> {
-    /// Both weights are linear in the amount, so what holds its two ends holds all between.
+impl RangeMixer<'_> {
+    /// The ranges of the mix. Both weights are linear in the amount, so its two ends bound the rest.
     fn mix(&self, base: &Ranges, overlay: &Ranges, amounts: [f64; 2]) -> Ranges {
         let [mut ranges, other] = amounts.map(|amount| {
             let taken = if self.kind == MixKind::Blend { amount } else { 0.0 };

@@ -17,7 +17,7 @@ mod reach;
 use glam::{DVec3, Vec3};
 
 use self::ranges::Ranges;
-use self::reach::Figure;
+use self::reach::Rig;
 use crate::archive::Archive;
 use crate::drive::{Graph, Montage};
 use crate::error::Result;
@@ -44,7 +44,7 @@ const ROUNDING: f64 = 1e-4;
 pub struct Bounds {
     /// The box's lowest corner.
     pub min: Vec3,
-    /// Its highest.
+    /// The box's highest corner.
     pub max: Vec3,
     /// The sphere's radius.
     pub radius: f32,
@@ -54,7 +54,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Of the box and of the sphere.
+    /// The centre of the box and of the sphere.
     pub fn center(&self) -> Vec3 {
         self.min.midpoint(self.max)
     }
@@ -78,16 +78,15 @@ impl Bounds {
     }
 
     fn of(archive: &Archive, ranges: &Ranges) -> Self {
-        let figure = Figure::new(archive.skeleton(), ranges);
-        let corner =
-            |sign: f64| DVec3::from(DVec3::AXES.map(|axis| figure.reach(axis * sign))) * sign;
+        let rig = Rig::new(archive.skeleton(), ranges);
+        let corner = |sign: f64| DVec3::from(DVec3::AXES.map(|axis| rig.reach(axis * sign))) * sign;
         let (min, max) = (corner(-1.0), corner(1.0));
         let center = min.midpoint(max);
 
         // The furthest point lies within this angle of one of the directions, so it reaches along
         // that one by at least the cosine of its distance.
         let gap = std::f64::consts::SQRT_2 / f64::from(GRID);
-        let reaches = directions().map(|direction| figure.reach(direction) - center.dot(direction));
+        let reaches = directions().map(|direction| rig.reach(direction) - center.dot(direction));
         let radius = (reaches.fold(0.0, f64::max) / libm::cos(gap)).min(center.distance(max));
 
         let covers_skin = archive.skeleton().extents.covers_skin;
@@ -101,7 +100,7 @@ impl Bounds {
         }
     }
 
-    /// For a crowd, which may be told to play any clip, and over `graphs` as any kind of montage.
+    /// The bounds of a crowd, which may play its `graphs`, any clip, and so many `additives` on top.
     pub(crate) fn of_anything(
         archive: &Archive,
         graphs: &[Graph],
@@ -116,12 +115,14 @@ impl Bounds {
             (0..additives).for_each(|_| ranges.add(&added));
         }
         if is_inertialized {
-            ranges.free_turns();
+            ranges.free_rotations();
         }
         Self::of(archive, &ranges)
     }
 }
 
+/// Unit vectors through the cells of a cube's faces.
+///
 /// A point on a face of the cube is within √2 / `GRID` of a cell's middle, and seen from the centre
 /// the angle between them is less than that distance.
 fn directions() -> impl Iterator<Item = DVec3> {

@@ -26,7 +26,7 @@ pub(super) struct ValueRange {
 }
 
 impl ValueRange {
-    const ENDLESS: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+    const UNBOUNDED: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
     pub(super) fn new(low: impl Into<f64>, high: impl Into<f64>) -> Self {
         Self { low: low.into(), high: high.into() }
@@ -59,15 +59,15 @@ impl ValueRange {
 
 /// How one joint can turn from rest.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Turn {
+pub(super) struct RotationRange {
     /// The box of the blended rotation's `g`.
     pub(super) blended: [ValueRange; 3],
     /// The most, in radians, that additives turn it further.
     pub(super) added: f64,
 }
 
-impl Turn {
-    pub(super) const FREE: Self = Self { blended: [ValueRange::ENDLESS; 3], added: 0.0 };
+impl RotationRange {
+    pub(super) const FREE: Self = Self { blended: [ValueRange::UNBOUNDED; 3], added: 0.0 };
 
     fn hull(self, other: Self, added: f64) -> Self {
         Self { blended: [0, 1, 2].map(|axis| self.blended[axis].hull(other.blended[axis])), added }
@@ -90,11 +90,11 @@ impl Turn {
     }
 }
 
-/// Holds rest, and everything between any two things that it holds.
+/// A convex set of local transforms for each joint, which always includes rest.
 #[derive(Clone)]
 pub(super) struct Ranges {
-    /// Of the joints that [have ranges](extents::Extents::turning).
-    pub(super) turns: Vec<Turn>,
+    /// The rotations of the joints that [have ranges](extents::Extents::turning).
+    pub(super) turns: Vec<RotationRange>,
     /// The scalar channels, and then the morph channels.
     pub(super) numbers: Vec<ValueRange>,
 }
@@ -103,12 +103,12 @@ impl Ranges {
     pub(super) fn at_rest(skeleton: &Skeleton) -> Self {
         let turns = skeleton.extents.turning.len();
         Self {
-            turns: vec![Turn::default(); turns],
+            turns: vec![RotationRange::default(); turns],
             numbers: vec![ValueRange::default(); skeleton.extents.units.len() - 3 * turns],
         }
     }
 
-    /// Of clips whose weights sum to at most 1, and which blend or else are all `additive`.
+    /// The ranges of clips whose weights sum to at most 1, and which all blend or are all `additive`.
     pub(super) fn of_clips(
         archive: &Archive,
         clips: impl IntoIterator<Item = u32>,
@@ -132,25 +132,25 @@ impl Ranges {
         let turn = |&blended: &[ValueRange; 3]| {
             if additive {
                 let added = 2.0 * DVec3::from(blended.map(ValueRange::size)).length();
-                Turn { added, ..Turn::default() }
+                RotationRange { added, ..RotationRange::default() }
             } else {
-                Turn { blended, added: 0.0 }
+                RotationRange { blended, added: 0.0 }
             }
         };
         Self { turns: turns.as_chunks().0.iter().map(turn).collect(), numbers }
     }
 
-    /// Allows for `other` in its place, in whole or in part.
+    /// Widens the ranges to allow for `other` instead, in whole or in part.
     pub(super) fn include(&mut self, other: &Self) {
         self.combine(other, f64::max, ValueRange::hull);
     }
 
-    /// Allows for `other` as well. The weights of all that blends must still sum to at most 1.
+    /// Widens the ranges to allow for `other` on top. Blend weights must still sum to at most 1.
     pub(super) fn add(&mut self, other: &Self) {
         self.combine(other, |ours, theirs| ours + theirs, ValueRange::plus);
     }
 
-    /// The same at a weight for each of the filters' classes.
+    /// The ranges scaled by a weight for each of the filters' classes.
     pub(super) fn weighted(&self, classes: &Classes, weight: impl Fn(usize) -> f64) -> Self {
         let turns = self.turns.iter().zip(&classes.turns);
         let numbers = self.numbers.iter().zip(&classes.numbers);
@@ -161,9 +161,9 @@ impl Ranges {
     }
 
     /// Lets every joint that turns at all turn any way.
-    pub(super) fn free_turns(&mut self) {
+    pub(super) fn free_rotations(&mut self) {
         let moving = self.turns.iter_mut().filter(|turn| turn.blends() || turn.added > 0.0);
-        moving.for_each(|turn| *turn = Turn::FREE);
+        moving.for_each(|turn| *turn = RotationRange::FREE);
     }
 
     fn combine(

@@ -1,4 +1,4 @@
-//! How far a figure can reach in one direction.
+//! How far a rig can reach in one direction.
 //!
 //! A point `p` of a joint with the model transform `(M, t)` reaches `d · t + (Mᵀd) · p` along `d`.
 //! So going down the hierarchy, it is enough to keep the most that `d · t` can be, and a [`Cone`]
@@ -11,19 +11,19 @@ use glam::{DMat3, DQuat, DVec3};
 use throng_formats::extents::{BoneBounds, Extent};
 use throng_formats::skeleton::{Joint, Matrix3x4, Skeleton};
 
-use super::ranges::{Ranges, Turn, ValueRange};
+use super::ranges::{Ranges, RotationRange, ValueRange};
 
 /// Quaternions with a dot product under this might be rounded into opposite hemispheres.
 const LEAST_DOT: f64 = 1e-3;
 
 /// A rig with a set of local transforms for each joint.
-pub(super) struct Figure {
-    limbs: Vec<Limb>,
-    /// Each with its joint.
+pub(super) struct Rig {
+    bones: Vec<Bone>,
+    /// The bounds of the skin, each with the joint that carries it.
     solids: Vec<(Option<usize>, Solid)>,
 }
 
-struct Limb {
+struct Bone {
     parent: Option<usize>,
     offset: Option<Matrix3x4>,
     translation: Solid,
@@ -53,16 +53,17 @@ struct Cone {
     length: ValueRange,
 }
 
-impl Figure {
+impl Rig {
     pub(super) fn new(skeleton: &Skeleton, ranges: &Ranges) -> Self {
         let extents = &skeleton.extents;
-        let unranged =
-            |joint: &Joint| joint.channels.rotation.map_or_else(Turn::default, |_| Turn::FREE);
+        let unranged = |joint: &Joint| {
+            joint.channels.rotation.map_or_else(RotationRange::default, |_| RotationRange::FREE)
+        };
         let mut turns = Vec::from_iter(skeleton.joints.iter().map(unranged));
         for (&joint, &turn) in extents.turning.iter().zip(&ranges.turns) {
             turns[joint as usize] = turn;
         }
-        let limbs = skeleton.joints.iter().zip(turns);
+        let bones = skeleton.joints.iter().zip(turns);
 
         let rests = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
         let morphs = rests.zip(&ranges.numbers[skeleton.scalar_channels as usize..]);
@@ -71,42 +72,42 @@ impl Figure {
             let joint = bone_bounds.joint.map(|joint| joint as usize);
             let turn =
                 joint.map_or(DQuat::IDENTITY, |it| DQuat::from_array(skeleton.joints[it].turn));
-            (joint, Solid::of_flesh(bone_bounds, &weights, turn.conjugate()))
+            (joint, Solid::of_bone(bone_bounds, &weights, turn.conjugate()))
         }));
         if !extents.covers_skin {
             let origin = |joint| (Some(joint), Solid::of_box([ValueRange::default(); 3]));
             solids.extend((0..skeleton.joints.len()).map(origin));
         }
-        Self { limbs: limbs.map(|(joint, turn)| Limb::new(joint, turn, ranges)).collect(), solids }
+        Self { bones: bones.map(|(joint, turn)| Bone::new(joint, turn, ranges)).collect(), solids }
     }
 
-    /// At least the dot product of a unit vector with any of its points. Zero if it has none.
+    /// An upper bound on how far any point gets along a unit vector. Zero if there are no points.
     pub(super) fn reach(&self, direction: DVec3) -> f64 {
         let model = (0.0, Cone { axis: direction, angle: 0.0, length: ValueRange::at(1.0) });
-        let mut placed: Vec<(f64, Cone)> = Vec::with_capacity(self.limbs.len());
-        for limb in &self.limbs {
-            let (mut reach, mut cone) = limb.parent.map_or(model, |parent| placed[parent]);
-            if let Some(rows) = &limb.offset {
+        let mut reached: Vec<(f64, Cone)> = Vec::with_capacity(self.bones.len());
+        for bone in &self.bones {
+            let (mut reach, mut cone) = bone.parent.map_or(model, |parent| reached[parent]);
+            if let Some(rows) = &bone.offset {
                 let number = |row: usize, column: usize| f64::from(rows[4 * row + column]);
                 let row = |row| DVec3::from([0, 1, 2].map(|column| number(row, column)));
                 reach +=
                     cone.reach(&Solid::of_box([0, 1, 2].map(|row| ValueRange::at(number(row, 3)))));
                 cone = cone.mapped(DMat3::from_cols(row(0), row(1), row(2)));
             }
-            reach += cone.reach(&limb.translation);
-            placed.push((reach, cone.swung(limb.swing.as_ref()).scaled(limb.scale)));
+            reach += cone.reach(&bone.translation);
+            reached.push((reach, cone.swung(bone.swing.as_ref()).scaled(bone.scale)));
         }
         let reaches = self.solids.iter().map(|(joint, solid)| {
-            let (reach, cone) = joint.map_or(model, |joint| placed[joint]);
+            let (reach, cone) = joint.map_or(model, |joint| reached[joint]);
             reach + cone.reach(solid)
         });
-        let or_endless = |reach: f64| if reach.is_nan() { f64::INFINITY } else { reach };
-        reaches.map(or_endless).reduce(f64::max).unwrap_or(0.0)
+        let or_unbounded = |reach: f64| if reach.is_nan() { f64::INFINITY } else { reach };
+        reaches.map(or_unbounded).reduce(f64::max).unwrap_or(0.0)
     }
 }
 
-impl Limb {
-    fn new(joint: &Joint, turn: Turn, ranges: &Ranges) -> Self {
+impl Bone {
+    fn new(joint: &Joint, turn: RotationRange, ranges: &Ranges) -> Self {
         let vector = |rest: [f32; 3], first: Option<u32>| {
             [0, 1, 2].map(|axis| {
                 let moves = first.map(|first| ranges.numbers[first as usize + axis]);
@@ -133,8 +134,8 @@ impl Solid {
         Self { corners: corners(sides), radius: DVec3::from(sides.map(ValueRange::size)).length() }
     }
 
-    /// With its morphs at any of these weights, and turned into the joint's stored axes.
-    fn of_flesh(bone_bounds: &BoneBounds, weights: &[ValueRange], turn: DQuat) -> Self {
+    /// A bone's bounds with its morphs at any of these weights, in the joint's stored axes.
+    fn of_bone(bone_bounds: &BoneBounds, weights: &[ValueRange], turn: DQuat) -> Self {
         let side =
             |extent: &Extent, axis: usize| ValueRange::new(extent.low[axis], extent.high[axis]);
         let mut sides = [0, 1, 2].map(|axis| side(&bone_bounds.extent, axis));
@@ -153,7 +154,7 @@ impl Solid {
 }
 
 impl Swing {
-    fn new(rest: DQuat, Turn { blended, added }: Turn) -> Option<Self> {
+    fn new(rest: DQuat, RotationRange { blended, added }: RotationRange) -> Option<Self> {
         // Every side holds zero, so the least product of two of its numbers is that of its ends.
         let least_dot = 1.0 + blended.iter().map(|side| side.low * side.high).sum::<f64>();
         (least_dot > LEAST_DOT).then(|| {
@@ -169,7 +170,7 @@ impl Swing {
 }
 
 impl Cone {
-    /// At least the dot product of any of its vectors with any of the solid's points.
+    /// An upper bound on the dot product of any of the cone's vectors with any of a solid's points.
     fn reach(&self, solid: &Solid) -> f64 {
         let (sin, cos) = libm::sincos(self.angle.min(PI));
         let of_corner = |&corner: &DVec3| {
@@ -183,6 +184,8 @@ impl Cone {
         self.length.times(if is_finite { furthest.min(solid.radius) } else { f64::INFINITY }).high
     }
 
+    /// The cone after any rotation of a swing.
+    ///
     /// `(g, 1)` moves a unit vector by an angle whose half has a tangent of at most `|g × vector|`,
     /// which is convex in `g` and so is largest at a corner.
     fn swung(self, swing: Option<&Swing>) -> Self {
@@ -192,6 +195,8 @@ impl Cone {
         Self { axis, angle: self.angle + 2.0 * libm::atan(tangent) + swing.added, ..self }
     }
 
+    /// The cone after any scale in a range.
+    ///
     /// Any of the scales is the middle one, times another that is within some share of 1 on each
     /// axis. That second one turns a vector by an angle whose sine is at most the share.
     fn scaled(self, scale: [ValueRange; 3]) -> Self {
@@ -211,6 +216,8 @@ impl Cone {
         }
     }
 
+    /// The cone after a linear map.
+    ///
     /// A matrix stretches by the roots of the eigenvalues of `MᵀM`, which lie in its Gershgorin
     /// discs. By Wielandt's inequality, it multiplies the tangent of a half angle by at most the
     /// ratio of the most stretch to the least.

@@ -44,7 +44,13 @@ impl Crowd {
         joints: impl IntoIterator<Item = (usize, Affine3A)>,
         weight: f32,
     ) -> Result<()> {
-        let slots = [self.sim.slots.find(instance)?, self.slot_count()];
-        self.view.adjustments.set_overrides(&self.sim.archive, slots, joints.into_iter(), weight)
+        let (slot, slots) = (self.sim.slots.find(instance)?, self.slot_count());
+        self.view.adjustments.set_overrides(
+            &self.sim.archive,
+            slot,
+            slots,
+            joints.into_iter(),
+            weight,
+        )
     }
 }

@@ -22,6 +22,7 @@ pub struct ShownClip {
     pub node: Option<NodeId>,
 }
 
+/// A sample's weight on the tracks where its mask gives it the most.
 pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
     let most = mask.into_iter().flatten().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
     weight * most.unwrap_or(1.0)
@@ -34,8 +35,9 @@ pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
 /// clips are left out, and under a filter a clip has the weight that it has on the first joint.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[doc(alias = "instance_data", alias = "instance data")]
 pub struct Record {
-    /// Those that are not used are all zero.
+    /// The clips, heaviest first. Unused entries are all zero.
     pub clips: [RecordedClip; 4],
 }
 
@@ -73,25 +75,25 @@ impl RecordedClip {
 impl Record {
     pub(crate) const MAX_CLIPS: usize = 1 << 16;
 
-    /// `classes` are those of the joints.
+    /// Sums up a lane's samples. `classes` has the filters' class for each joint.
     #[inline(always)]
-    pub(crate) fn new(samples: &Listing, lane: usize, classes: &[u16]) -> Self {
-        match (samples.of(lane), samples.is_plain(lane)) {
+    pub(crate) fn new(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
+        match (listing.of(lane), listing.is_plain(lane)) {
             ([only], true) => Self::of_heaviest([(only, only.weight)], only.weight),
             (both @ [first, second], true) => {
                 let heavier = usize::from(second.weight > first.weight);
                 let ranked = [&both[heavier], &both[1 - heavier]];
                 Self::of_heaviest(ranked.map(|it| (it, it.weight)), first.weight + second.weight)
             }
-            _ => Self::of_any(samples, lane, classes),
+            _ => Self::of_any(listing, lane, classes),
         }
     }
 
-    fn of_any(samples: &Listing, lane: usize, classes: &[u16]) -> Self {
+    fn of_any(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
         let (unused, mut total) = (Sample::default(), 0.0);
         let mut heaviest = [(&unused, 0.0); 4];
-        for (sample, (_, layering)) in std::iter::zip(samples.of(lane), samples.layered(lane)) {
-            let factor = samples.masks.of(layering.mask).zip(classes.first());
+        for (sample, (_, layering)) in std::iter::zip(listing.of(lane), listing.layered(lane)) {
+            let factor = listing.masks.of(layering.mask).zip(classes.first());
             let weight =
                 sample.weight * factor.map_or(1.0, |(mask, &class)| mask[usize::from(class)]);
             if layering.adds() || weight <= 0.0 {
@@ -108,7 +110,7 @@ impl Record {
         Self::of_heaviest(heaviest, total)
     }
 
-    /// `heaviest` are in order, each with its weight, and share out the `total` of the whole blend.
+    /// Shares the `total` weight of a blend among its `heaviest` samples, which are in order.
     #[inline(always)]
     fn of_heaviest<const N: usize>(heaviest: [(&Sample, f32); N], total: f32) -> Self {
         let (mut record, whole) = (Self::zeroed(), total.min(1.0) * FULL_WEIGHT);

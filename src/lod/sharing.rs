@@ -72,13 +72,13 @@ impl Sharing {
         self.quantisation
     }
 
-    /// Room for those of so many instances.
+    /// Room for the signatures of so many instances.
     pub(crate) fn signatures(&mut self, instances: usize) -> &mut [Signature] {
         self.signatures.resize(instances, Signature::default());
         &mut self.signatures
     }
 
-    /// Their signatures have been written.
+    /// Groups instances by the signatures that have been written for them.
     pub(crate) fn group(&mut self, instances: &[Instance]) {
         let Self { signatures, group_of, leaders, groups, .. } = self;
         group_of.clear();
@@ -102,14 +102,14 @@ pub(crate) struct Signature(u64);
 
 impl Signature {
     #[inline(always)]
-    pub(crate) fn of(samples: &Listing, lane: usize, quantisation: Quantisation) -> Self {
+    pub(crate) fn of(listing: &Listing, lane: usize, quantisation: Quantisation) -> Self {
         let mut signature = Self::default();
-        for (sample, layering) in samples.layered(lane) {
+        for (sample, layering) in listing.layered(lane) {
             let steps = |factor: &f32| {
                 let steps = sample.weight * factor * quantisation.per_weight;
                 (steps + 0.5_f32.copysign(steps)) as i64 as u64
             };
-            let weights = samples.masks.of(layering.mask).unwrap_or(&[1.0]).iter().map(steps);
+            let weights = listing.masks.of(layering.mask).unwrap_or(&[1.0]).iter().map(steps);
             if weights.clone().any(|steps| steps != 0) {
                 signature.write_u64(u64::from(sample.clip) << 1 | u64::from(layering.adds()));
                 signature

@@ -2,29 +2,33 @@
 
 use throng_formats::skeleton::Matrix3x4;
 
-use super::hierarchy::{Matrix, Placement, rotation_matrix, splat, vector};
-use super::program::Moving;
+use super::hierarchy::{JointTransform, Matrix, rotation_matrix, splat, vector};
+use super::program::AnimatedJoint;
 use crate::simd::Lanes;
 
 const IDENTITY: Matrix3x4 = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
-impl Placement for Matrix3x4 {
+impl JointTransform for Matrix3x4 {
     const ROTATION_LENGTH_SQUARED: f32 = 2.0;
 
     type Register<V: Lanes> = Matrix<V>;
 
     #[inline(always)]
     fn identity<V: Lanes>() -> Matrix<V> {
-        IDENTITY.still()
+        IDENTITY.fixed()
     }
 
     #[inline(always)]
-    fn still<V: Lanes>(&self) -> Matrix<V> {
+    fn fixed<V: Lanes>(&self) -> Matrix<V> {
         bytemuck::cast(splat::<V, 12>(self))
     }
 
     #[inline(always)]
-    fn moving<V: Lanes>(joint: &Moving, rotation: [V; 4], scalars: &[[V; 1]]) -> Matrix<V> {
+    fn animated<V: Lanes>(
+        joint: &AnimatedJoint,
+        rotation: [V; 4],
+        scalars: &[[V; 1]],
+    ) -> Matrix<V> {
         let mut matrix = rotation_matrix(
             rotation,
             [rotation[0], rotation[1], rotation[2]],
@@ -42,9 +46,9 @@ impl Placement for Matrix3x4 {
     }
 
     #[inline(always)]
-    fn place<V: Lanes>(parent: &Matrix<V>, [a, b, c]: &Matrix<V>) -> Matrix<V> {
-        let mut placed = *parent;
-        for row in &mut placed {
+    fn concatenate<V: Lanes>(parent: &Matrix<V>, [a, b, c]: &Matrix<V>) -> Matrix<V> {
+        let mut model = *parent;
+        for row in &mut model {
             let [x, y, z, w] = *row;
             *row = [
                 z.mul_add(c[0], y.mul_add(b[0], x * a[0])),
@@ -53,7 +57,7 @@ impl Placement for Matrix3x4 {
                 z.mul_add(c[3], y.mul_add(b[3], x.mul_add(a[3], w))),
             ];
         }
-        placed
+        model
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Blends one group of channels for a vector's worth of instances, then turns the lanes.
+//! Blends one group of channels for a vector's worth of instances, and transposes them.
 
 use throng_formats::keys::{MAX_QUADS, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
@@ -42,15 +42,15 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
         }
     }
 
-    /// For all the group's quads, or for those of an excerpt.
+    /// For all the group's quads, or for those of a subset table.
     #[inline(always)]
     pub(super) fn lanes<'a, V: Lanes>(
         &'a mut self,
-        excerpt: Option<&[u16]>,
+        subset: Option<&[u16]>,
     ) -> Blender<'a, V, ROWS> {
-        let wanted = excerpt.map_or(self.quads, <[u16]>::len);
+        let wanted = subset.map_or(self.quads, <[u16]>::len);
         for (source, quad) in self.rest_sources[..wanted].iter_mut().zip(0..) {
-            *source = excerpt.map_or(quad, |quads| quads[usize::from(quad)]);
+            *source = subset.map_or(quad, |quads| quads[usize::from(quad)]);
         }
         let channels = (wanted * QUAD).next_multiple_of(V::LANES);
         Blender {
@@ -107,7 +107,7 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         self.finish_decoding(group, fraction);
     }
 
-    /// Other work can go between this and the finish, while the square roots are under way.
+    /// The first half of [`decode`](Self::decode). Other work can overlap with its square roots.
     #[inline(always)]
     pub(super) fn begin_decoding(
         &mut self,
@@ -190,7 +190,7 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         }
     }
 
-    /// What picks the rest pose from the table.
+    /// The sources that pick the rest pose from the table: the skeleton's number for each quad.
     #[inline(always)]
     pub(super) fn rest_sources(&self) -> &'a [u16] {
         self.rest_sources

@@ -7,8 +7,8 @@ use glam::Mat4;
 
 use crate::simd::{Backend, Line, StreamFill};
 
-/// What a slice that poses are written to may be of. It is taken as bytes, whatever the palette's
-/// format: this only keeps a buffer of the wrong kind of number from compiling.
+/// An element type for a slice that poses are written to. The slice is taken as bytes, whatever the
+/// palette's format: this only keeps a buffer of the wrong kind of number from compiling.
 pub trait PoseElement: Pod {}
 
 impl PoseElement for u8 {}
@@ -18,7 +18,8 @@ impl PoseElement for f32 {}
 impl PoseElement for Mat4 {}
 impl<T: PoseElement, const N: usize> PoseElement for [T; N] {}
 
-/// Floats that start on a cache line. Made by [`Palette::buffer`](crate::Palette::buffer), and used as a slice.
+/// Floats that start on a cache line. Made by [`Palette::buffer`](crate::Palette::buffer), and used
+/// as a slice.
 #[derive(Clone, Debug)]
 pub struct PoseBuffer {
     lines: Vec<Line>,

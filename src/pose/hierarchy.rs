@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::program::{InverseBind, Local, Moving, ORIGIN, Step};
+use super::program::{AnimatedJoint, Instruction, InverseBind, LocalTransform, ORIGIN};
 use super::write::Writer;
 use crate::simd::Lanes;
 
@@ -10,11 +10,15 @@ use crate::simd::Lanes;
 pub(super) type Matrix<V> = [[V; 4]; 3];
 
 /// Blended rotations and scalars, with an instance in each lane.
-pub(super) type Channels<'a, V> = (&'a [[V; 4]], &'a [[V; 1]]);
+#[derive(Clone, Copy)]
+pub(super) struct Channels<'a, V> {
+    pub(super) rotations: &'a [[V; 4]],
+    pub(super) scalars: &'a [[V; 1]],
+}
 
 /// A kind of transform that a hierarchy can be walked in. `Self` is one that is the same in every
-/// lane: a still joint, or an inverse bind.
-pub(super) trait Placement {
+/// lane: a fixed joint, or an inverse bind.
+pub(super) trait JointTransform {
     /// What blended rotations are to be normalised to.
     const ROTATION_LENGTH_SQUARED: f32;
 
@@ -23,13 +27,21 @@ pub(super) trait Placement {
 
     fn identity<V: Lanes>() -> Self::Register<V>;
 
-    fn still<V: Lanes>(&self) -> Self::Register<V>;
+    /// This transform in every lane.
+    fn fixed<V: Lanes>(&self) -> Self::Register<V>;
 
-    /// `scalars` are differences from rest.
-    fn moving<V: Lanes>(joint: &Moving, rotation: [V; 4], scalars: &[[V; 1]]) -> Self::Register<V>;
+    /// An animated joint's local transform. `scalars` are differences from rest.
+    fn animated<V: Lanes>(
+        joint: &AnimatedJoint,
+        rotation: [V; 4],
+        scalars: &[[V; 1]],
+    ) -> Self::Register<V>;
 
     /// `parent` times `local`.
-    fn place<V: Lanes>(parent: &Self::Register<V>, local: &Self::Register<V>) -> Self::Register<V>;
+    fn concatenate<V: Lanes>(
+        parent: &Self::Register<V>,
+        local: &Self::Register<V>,
+    ) -> Self::Register<V>;
 
     fn matrix<V: Lanes>(model: &Self::Register<V>) -> Matrix<V>;
 
@@ -37,11 +49,11 @@ pub(super) trait Placement {
     fn bind<V: Lanes>(&self, model: &Self::Register<V>) -> Matrix<V>;
 }
 
-/// `rotations` have the length that `P` wants.
+/// Walks the hierarchy and writes the palette. `rotations` must have the length that `P` wants.
 #[inline(always)]
-pub(super) fn run<V: Lanes, P: Placement>(
-    steps: &[Step<P>],
-    (rotations, scalars): Channels<'_, V>,
+pub(super) fn run<V: Lanes, P: JointTransform>(
+    instructions: &[Instruction<P>],
+    Channels { rotations, scalars }: Channels<'_, V>,
     memory: &mut [V],
     mut writer: Writer<'_, V>,
 ) {
@@ -49,22 +61,22 @@ pub(super) fn run<V: Lanes, P: Placement>(
     let whole = memory.len() / vectors * vectors;
     let registers: &mut [P::Register<V>] = bytemuck::cast_slice_mut(&mut memory[..whole]);
     registers[ORIGIN] = P::identity();
-    for Step { parent, into, local, inverse_bind } in steps {
+    for Instruction { parent, into, local, inverse_bind } in instructions {
         let mut model = registers[*parent as usize];
         if let Some(local) = local {
             let local = match local {
-                Local::Still(transform) => transform.still(),
-                Local::Moving(joint) => {
+                LocalTransform::Fixed(transform) => transform.fixed(),
+                LocalTransform::Animated(joint) => {
                     let rotation = match joint.channels.rotation {
                         Some(channel) => rotations[channel as usize],
                         None => splat(
                             &joint.rotation.map(|part| part * P::ROTATION_LENGTH_SQUARED.sqrt()),
                         ),
                     };
-                    P::moving(joint, rotation, scalars)
+                    P::animated(joint, rotation, scalars)
                 }
             };
-            model = P::place(&model, &local);
+            model = P::concatenate(&model, &local);
             registers[*into as usize] = model;
         }
         if let Some(inverse_bind) = inverse_bind {
@@ -87,6 +99,7 @@ pub(super) fn splat<V: Lanes, const N: usize>(values: &[f32; N]) -> [V; N] {
     vectors
 }
 
+/// A translation or a scale: its rest value, plus its three channels if it has any.
 #[inline(always)]
 pub(super) fn vector<V: Lanes>(
     rest: &[f32; 3],
@@ -112,8 +125,8 @@ pub(super) fn shifted<V: Lanes>(mut matrix: Matrix<V>, by: &[f32; 3]) -> Matrix<
     matrix
 }
 
-/// Given a unit quaternion, `doubled` is twice its x, y and z. Given one of length √2, the factors
-/// of two are already there, and it is those as they are.
+/// The matrix of a rotation and a translation. For a unit quaternion, `doubled` is twice its x, y and
+/// z. One of length √2 has the factors of two already, so `doubled` is its x, y and z unchanged.
 #[inline(always)]
 pub(super) fn rotation_matrix<V: Lanes>(
     [x, y, z, w]: [V; 4],

@@ -1,4 +1,4 @@
-//! One job's way through the pose pass.
+//! The kernels that one job runs to write its palettes or morph weights.
 
 use bytemuck::Zeroable;
 use glam::Affine3A;
@@ -9,11 +9,11 @@ use throng_formats::skeleton::Matrix3x4;
 use super::adjust;
 use super::adjust::Adjustments;
 use super::blend::{Blender, GroupScratch};
-use super::hierarchy::{self, Channels, Placement};
+use super::hierarchy::{self, Channels, JointTransform};
 use super::inertia::{InertiaShare, Offset};
 use super::layers::LayerScratch;
 use super::palette::{Layout, Palette};
-use super::program::Steps;
+use super::program::Instructions;
 use super::rigid::Rigid;
 use super::write::{Writer, across_lanes};
 use crate::archive::{Archive, KeyStore};
@@ -35,7 +35,7 @@ pub(crate) struct Scratch {
     /// The model-space matrices that the hierarchy has in hand.
     registers: Vec<[Line; 12]>,
     /// The local transforms of instances that are being adjusted.
-    locals: Vec<[Line; adjust::NUMBERS]>,
+    locals: Vec<[Line; adjust::LOCAL_FLOATS]>,
 }
 
 /// The working memory for masked and additive samples, for each group of channels.
@@ -62,8 +62,9 @@ impl Scratch {
         }
     }
 
+    /// Grows to fit a palette, and the local transforms of so many joints.
     pub(crate) fn make_room(&mut self, palette: &Palette, adjusted_joints: usize) {
-        let registers = palette.recipe.program.registers;
+        let registers = palette.compiled.program.registers;
         self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
         self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());
     }
@@ -83,7 +84,8 @@ pub(crate) struct JobInput<'a, 'job> {
 }
 
 impl JobInput<'_, '_> {
-    /// Lists the samples of some `lanes` of the `index`th batch, and records them for inertialization.
+    /// Lists the samples of some `lanes` of the `index`th batch, and records them for
+    /// inertialization.
     #[inline]
     pub(crate) fn list(&mut self, index: usize, lanes: u64) {
         zone!("list samples");
@@ -113,12 +115,12 @@ impl JobInput<'_, '_> {
     }
 }
 
-/// Writes a palette of matrices for each subject.
+/// Writes a palette of matrices for each selected instance.
 pub(crate) struct PoseJob<'a, 'job, 'bytes> {
     pub(crate) input: JobInput<'a, 'job>,
     pub(crate) palette: &'a Palette,
     pub(crate) layout: Layout,
-    /// For each slot.
+    /// The world transform of each slot.
     pub(crate) world: Option<&'a [Affine3A]>,
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) out: Output<'a, 'bytes>,
@@ -134,16 +136,16 @@ impl Kernel for PoseJob<'_, '_, '_> {
 }
 
 impl PoseJob<'_, '_, '_> {
-    /// Poses the input that have `adjustments`, or else those that have none.
+    /// Poses the instances that have `adjustments`, or else those that have none.
     #[inline(always)]
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
         let Self { input, palette, layout, world, scratch, out } = self;
 
-        let (program, excerpt) = palette.recipe.program(adjustments.is_some());
-        let (archive, quads) = (input.archive, |group: usize| Some(&excerpt?.quads[group][..]));
+        let (program, subset) = palette.compiled.program(adjustments.is_some());
+        let (archive, quads) = (input.archive, |group: usize| Some(&subset?.quads[group][..]));
         let mut blends = Blends {
             archive,
-            store: archive.keys().through(excerpt),
+            store: archive.keys().through(subset),
             rotations: scratch.rotations.lanes::<V>(quads(ROTATIONS)),
             scalars: scratch.scalars.lanes::<V>(quads(SCALARS)),
             layers: &mut scratch.layers,
@@ -181,24 +183,28 @@ impl PoseJob<'_, '_, '_> {
                     break;
                 }
 
-                let mut channels = blends.transpose(&program.steps);
+                let mut channels = blends.transpose(&program.instructions);
                 if let Some(adjustments) = adjustments {
                     let joints = &archive.skeleton().joints;
                     channels =
                         adjustments.apply(joints, &slots[..filled], channels, &mut scratch.locals);
                 }
-                let mut placed = None;
+                let mut transforms = None;
                 if let Some(world) = world {
-                    placed = Some(across_lanes(
+                    transforms = Some(across_lanes(
                         #[inline(always)]
                         |lane| &world[slots[lane]],
                     ));
                 }
                 let out = out.lanes(&places[..filled], layout.written / size_of::<f32>());
-                let writer = Writer::new(out, layout.format, placed.as_ref(), &mut rings);
-                match &program.steps {
-                    Steps::Rigid(steps) => hierarchy::run(steps, channels, registers, writer),
-                    Steps::Affine(steps) => hierarchy::run(steps, channels, registers, writer),
+                let writer = Writer::new(out, layout.format, transforms.as_ref(), &mut rings);
+                match &program.instructions {
+                    Instructions::Rigid(instructions) => {
+                        hierarchy::run(instructions, channels, registers, writer)
+                    }
+                    Instructions::Affine(instructions) => {
+                        hierarchy::run(instructions, channels, registers, writer)
+                    }
                 }
                 filled = 0;
             }
@@ -224,25 +230,25 @@ struct Blends<'a, V> {
 }
 
 impl<V: Lanes> Blends<'_, V> {
-    /// Sets a `lane` to the blend of the view's `index`th instance.
+    /// Sets a `lane` to the blend of the listing's `index`th lane.
     #[inline(always)]
-    fn set(&mut self, lane: usize, view: &Listing, index: usize) {
+    fn set(&mut self, lane: usize, listing: &Listing, index: usize) {
         let Self { archive, store, rotations, scalars, layers } = self;
-        if !view.is_plain(index) {
-            layers.rotations.blend(rotations, lane, archive, *store, view, index);
-            return layers.scalars.blend(scalars, lane, archive, *store, view, index);
+        if !listing.is_plain(index) {
+            layers.rotations.blend(rotations, lane, archive, *store, listing, index);
+            return layers.scalars.blend(scalars, lane, archive, *store, listing, index);
         }
-        let (samples, mut total_weight) = (view.of(index), 0.0);
+        let (samples, mut total_weight) = (listing.of(index), 0.0);
         for (index, sample) in samples.iter().enumerate() {
             let keys = store.of(sample.clip);
             let cursor = keys.seek(sample.time);
-            let (frames, turns) = (keys.frames(cursor), keys.group(ROTATIONS));
-            rotations.begin_decoding(&turns, frames, cursor.fraction);
-            let moves = keys.group(SCALARS);
-            scalars.decode(&moves, frames, cursor.fraction);
-            rotations.finish_decoding(&turns, cursor.fraction);
-            scalars.blend(lane, moves.sources, sample.weight, index == 0);
-            rotations.blend(lane, turns.sources, sample.weight, index == 0);
+            let (frames, rotation_keys) = (keys.frames(cursor), keys.group(ROTATIONS));
+            rotations.begin_decoding(&rotation_keys, frames, cursor.fraction);
+            let scalar_keys = keys.group(SCALARS);
+            scalars.decode(&scalar_keys, frames, cursor.fraction);
+            rotations.finish_decoding(&rotation_keys, cursor.fraction);
+            scalars.blend(lane, scalar_keys.sources, sample.weight, index == 0);
+            rotations.blend(lane, rotation_keys.sources, sample.weight, index == 0);
             total_weight += sample.weight;
         }
         rotations.blend_rest(lane, samples, total_weight);
@@ -256,18 +262,22 @@ impl<V: Lanes> Blends<'_, V> {
         offset.add_to(&mut self.scalars, lane, skeleton, SCALARS);
     }
 
-    /// As those `steps` want them.
+    /// The channels with lanes across instances, and rotations of the length that the
+    /// `instructions` want.
     #[inline(always)]
-    fn transpose(&mut self, steps: &Steps) -> Channels<'_, V> {
-        let length_squared = match steps {
-            Steps::Rigid(_) => Rigid::ROTATION_LENGTH_SQUARED,
-            Steps::Affine(_) => Matrix3x4::ROTATION_LENGTH_SQUARED,
+    fn transpose(&mut self, instructions: &Instructions) -> Channels<'_, V> {
+        let length_squared = match instructions {
+            Instructions::Rigid(_) => Rigid::ROTATION_LENGTH_SQUARED,
+            Instructions::Affine(_) => Matrix3x4::ROTATION_LENGTH_SQUARED,
         };
-        (self.rotations.transpose(length_squared), self.scalars.transpose(1.0))
+        Channels {
+            rotations: self.rotations.transpose(length_squared),
+            scalars: self.scalars.transpose(1.0),
+        }
     }
 }
 
-/// Writes the morph weights of each subject.
+/// Writes the morph weights of each selected instance.
 pub(crate) struct MorphJob<'a, 'job, 'bytes> {
     pub(crate) input: JobInput<'a, 'job>,
     pub(crate) scratch: &'a mut Scratch,

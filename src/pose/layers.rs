@@ -13,15 +13,34 @@ use crate::simd::{Lanes, Line, MAX_LANES};
 /// The rest pose always has this much weight, so that no sum of rotations is nothing.
 const LEAST_REST: f32 = 1e-12;
 
+/// Where a pose comes from.
+#[derive(Clone, Copy)]
+enum Source {
+    Rest,
+    Clip { clip: u32, time: Time },
+}
+
+impl Source {
+    /// The pose that a clip is measured from when it adds.
+    #[inline(always)]
+    fn reference_of(archive: &Archive, clip: u32) -> Self {
+        archive
+            .stored_clip(clip)
+            .reference()
+            .map_or(Self::Rest, |(clip, time)| Self::Clip { clip, time })
+    }
+}
+
 /// The working memory for one group, large enough for any backend.
 pub(super) struct LayerScratch<const ROWS: usize> {
     group: usize,
-    /// Of each channel.
+    /// The filters' class for each channel.
     classes: Vec<u16>,
-    /// Of the sample in hand, and of all so far.
+    /// Each channel's weight in the sample in hand.
     weights: Vec<Line>,
+    /// Each channel's total weight so far.
     totals: Vec<Line>,
-    /// What an additive sample is measured from.
+    /// The pose that an additive sample is measured from.
     reference: Vec<[Line; ROWS]>,
 }
 
@@ -55,26 +74,21 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         lane: usize,
         archive: &Archive,
         store: KeyStore<'_>,
-        samples: &Listing,
+        listing: &Listing,
         index: usize,
     ) {
         blender.sums(lane).fill([V::zeroed(); ROWS]);
         self.totals.fill(Line::ZERO);
         for adding in [false, true] {
-            for (sample, layering) in samples.layered(index) {
+            for (sample, layering) in listing.layered(index) {
                 if layering.adds() == adding {
                     self.weigh::<V>(
                         sample.weight,
-                        samples.masks.of(layering.mask),
+                        listing.masks.of(layering.mask),
                         blender.rest_sources(),
                     );
-                    self.join(
-                        blender,
-                        lane,
-                        store,
-                        sample,
-                        adding.then(|| archive.stored_clip(sample.clip).reference()),
-                    );
+                    let reference = adding.then(|| Source::reference_of(archive, sample.clip));
+                    self.join(blender, lane, store, sample, reference);
                 }
             }
             if are_rotations(ROWS) && !adding {
@@ -99,7 +113,7 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         }
     }
 
-    /// `additive` holds the clip and the time that it is measured from, if not the rest pose.
+    /// Blends a sample in or, if it is `additive`, adds its difference from that reference pose.
     #[inline(always)]
     fn join<V: Lanes>(
         &mut self,
@@ -107,18 +121,22 @@ impl<const ROWS: usize> LayerScratch<ROWS> {
         lane: usize,
         store: KeyStore<'_>,
         sample: Sample,
-        additive: Option<Option<(u32, Time)>>,
+        additive: Option<Source>,
     ) {
         let weights: &[V] = bytemuck::cast_slice(&self.weights);
         let totals: &mut [V] = bytemuck::cast_slice_mut(&mut self.totals);
         let reference: &mut [[V; ROWS]] = bytemuck::cast_slice_mut(&mut self.reference);
         // One loop for both poses, so that the decoder is inlined once.
         for is_sample in [false, true] {
-            let pose = if is_sample { Some(Some((sample.clip, sample.time))) } else { additive };
+            let pose = if is_sample {
+                Some(Source::Clip { clip: sample.clip, time: sample.time })
+            } else {
+                additive
+            };
             let sources = match pose {
                 None => continue,
-                Some(None) => blender.rest_sources(),
-                Some(Some((clip, time))) => {
+                Some(Source::Rest) => blender.rest_sources(),
+                Some(Source::Clip { clip, time }) => {
                     let keys = store.of(clip);
                     let (cursor, group) = (keys.seek(time), keys.group(self.group));
                     blender.decode(&group, keys.frames(cursor), cursor.fraction);

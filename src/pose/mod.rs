@@ -1,6 +1,6 @@
 //! The pose pass: from the plan's samples to matrices in the caller's buffer.
 //!
-//! It works on as many instances at a time as a vector has lanes, and turns the lanes half-way:
+//! It works on as many instances at a time as a vector has lanes, and transposes half-way:
 //!
 //! 1. [`decode`] and [`blend`] each instance with lanes across *joints*. A sample is then a few
 //!    contiguous loads, and needs no memory of the last frame. Masked and additive [`layers`], and
@@ -16,6 +16,7 @@ mod adjust;
 mod affine;
 mod blend;
 mod buffer;
+mod compiled;
 mod decode;
 mod hierarchy;
 mod inertia;
@@ -24,7 +25,6 @@ mod layers;
 mod memory;
 mod palette;
 mod program;
-mod recipe;
 mod replay;
 mod request;
 mod rigid;
@@ -35,8 +35,8 @@ pub use self::adjust::{Ik, IkId, IkTarget};
 pub use self::buffer::{PoseBuffer, PoseElement};
 pub(crate) use self::inertia::{CaptureJob, Cut, Inertia};
 pub(crate) use self::job::{JobInput, MorphJob, PoseJob, Scratch};
-pub(crate) use self::memory::Moment;
 pub use self::memory::PoseMemory;
+pub(crate) use self::memory::{Moment, Owner};
 pub(crate) use self::palette::Layout;
 pub use self::palette::{MatrixFormat, Palette, to_affine};
 pub(crate) use self::replay::ReplayJob;

@@ -6,8 +6,8 @@ use glam::{Affine3A, Mat4};
 use throng_formats::skeleton::Matrix3x4;
 
 use super::buffer::{PoseBuffer, PoseElement};
+use super::compiled::CompiledPalette;
 use super::program::{lineage, rows_of};
-use super::recipe::CompiledPalette;
 use crate::archive::Archive;
 use crate::error::{Error, Result, find};
 use crate::simd::Line;
@@ -40,7 +40,7 @@ impl MatrixFormat {
 /// The list of matrices that [`Crowd::pose`](crate::Crowd::pose) writes for each instance.
 ///
 /// Each is a joint's transform times an inverse bind matrix. Only the joints that it needs are
-/// decoded and placed. Clones are cheap, and keep the archive open.
+/// decoded and transformed. Clones are cheap, and keep the archive open.
 ///
 /// Make each once: one that leaves out a quarter of the joints or more reads the start of every
 /// clip's keys, and keeps its own copy of how to decode the rest.
@@ -61,9 +61,9 @@ impl MatrixFormat {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Palette {
-    pub(super) recipe: Arc<CompiledPalette>,
+    pub(super) compiled: Arc<CompiledPalette>,
     format: MatrixFormat,
-    /// The caller's own, whose gaps are left alone.
+    /// A stride that the caller chose. The gaps that it leaves are not written.
     stride: Option<usize>,
 }
 
@@ -152,7 +152,7 @@ impl Palette {
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn with_subset(self, name: &str) -> Result<Self> {
-        let CompiledPalette { archive, entries, stand_ins, is_local, .. } = &*self.recipe;
+        let CompiledPalette { archive, entries, stand_ins, is_local, .. } = &*self.compiled;
         let (joints, subsets) = (&archive.skeleton().joints, &archive.skeleton().subsets);
         let subset = &subsets[find("subset", name, subsets.iter().map(|it| it.name.as_str()))?];
         let mut entry_of = vec![None; joints.len()];
@@ -161,13 +161,13 @@ impl Palette {
                 entry_of[joint] = Some(entry);
             }
         }
-        let leader = |entry: usize| match entries[entry].0 {
+        let stand_in = |entry: usize| match entries[entry].0 {
             joint if entry_of[joint].is_some() => entry,
             joint => lineage(joints, joint).find_map(|above| entry_of[above]).unwrap_or(entry),
         };
-        let kept: Vec<_> = (0..entries.len()).filter(|&entry| leader(entry) == entry).collect();
-        let moved = |&entry: &u32| kept.partition_point(|&other| other < leader(entry as usize));
-        let recipe = CompiledPalette {
+        let kept: Vec<_> = (0..entries.len()).filter(|&entry| stand_in(entry) == entry).collect();
+        let moved = |&entry: &u32| kept.partition_point(|&other| other < stand_in(entry as usize));
+        let compiled = CompiledPalette {
             stand_ins: stand_ins.iter().map(|entry| moved(entry) as u32).collect(),
             ..CompiledPalette::new(
                 archive,
@@ -175,7 +175,7 @@ impl Palette {
                 *is_local,
             )
         };
-        Ok(Self::of(recipe).with_format(self.format))
+        Ok(Self::of(compiled).with_format(self.format))
     }
 
     /// Writes the matrices in another form. The stride goes back to the default.
@@ -211,7 +211,7 @@ impl Palette {
 
     /// How many matrices an instance gets.
     pub fn len(&self) -> usize {
-        self.recipe.entries.len()
+        self.compiled.entries.len()
     }
 
     /// Whether an instance gets no matrices.
@@ -221,8 +221,9 @@ impl Palette {
 
     /// For each joint that the palette was made with, the matrix to skin it by: its own, unless a
     /// [subset](Self::with_subset) left it out.
+    #[doc(alias = "bone_remap", alias = "bone remap")]
     pub fn stand_ins(&self) -> &[u32] {
-        &self.recipe.stand_ins
+        &self.compiled.stand_ins
     }
 
     /// A zeroed buffer for so many instances, aligned for the fastest writing.
@@ -262,8 +263,8 @@ impl Palette {
         }
     }
 
-    fn of(recipe: CompiledPalette) -> Self {
-        Self { recipe: Arc::new(recipe), format: MatrixFormat::default(), stride: None }
+    fn of(compiled: CompiledPalette) -> Self {
+        Self { compiled: Arc::new(compiled), format: MatrixFormat::default(), stride: None }
     }
 
     pub(crate) fn layout(&self) -> Layout {
@@ -275,6 +276,6 @@ impl Palette {
     }
 
     pub(crate) fn is_for(&self, archive: &Archive) -> bool {
-        self.recipe.archive.fingerprint() == archive.fingerprint()
+        self.compiled.archive.fingerprint() == archive.fingerprint()
     }
 }

@@ -1,8 +1,8 @@
-//! Orders the work of a palette: which joints to place, and when each matrix can be written.
+//! Orders the work of a palette: which joints to evaluate, and when each matrix can be written.
 //!
-//! Only the palette's joints and their ancestors are placed, each as late as possible, so that
+//! Only the palette's joints and their ancestors are evaluated, each as late as possible, so that
 //! writing overlaps with arithmetic. A joint's matrix lives in a *register* that is reused once
-//! its children are placed; a humanoid needs about five, which keeps them in the nearest cache.
+//! its children are done; a humanoid needs about five, which keeps them in the nearest cache.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, Mat4};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
@@ -12,25 +12,26 @@ use super::rigid::Rigid;
 /// The register that holds the identity, as the parent of the roots.
 pub(super) const ORIGIN: usize = 0;
 
+/// The instructions that turn blended channels into one palette.
 #[derive(Clone, Debug)]
-pub(super) struct Program {
-    pub(super) steps: Steps,
+pub(super) struct HierarchyProgram {
+    pub(super) instructions: Instructions,
     pub(super) registers: usize,
 }
 
-/// In the cheapest kind of transform that holds every joint and inverse bind.
+/// Instructions, in the cheapest kind of transform that holds every joint and inverse bind.
 #[derive(Clone, Debug)]
-pub(super) enum Steps {
-    Rigid(Vec<Step<Rigid>>),
-    Affine(Vec<Step<Matrix3x4>>),
+pub(super) enum Instructions {
+    Rigid(Vec<Instruction<Rigid>>),
+    Affine(Vec<Instruction<Matrix3x4>>),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step<T> {
+pub(super) struct Instruction<T> {
     pub(super) parent: u32,
     pub(super) into: u32,
     /// If there is one, register `into` is set to register `parent` times this.
-    pub(super) local: Option<Local<T>>,
+    pub(super) local: Option<LocalTransform<T>>,
     /// If there is one, the palette's next matrix is then register `into` times this.
     pub(super) inverse_bind: Option<InverseBind<T>>,
 }
@@ -46,7 +47,7 @@ impl InverseBind<Matrix3x4> {
     /// Exporters leave this much between an inverse bind and the rest pose that it was taken from.
     const ROUNDING: f64 = 1e-5;
 
-    /// From one that is in the source's axes.
+    /// Converts an inverse bind matrix from the source's axes to the joint's stored ones.
     fn new(joint: &Joint, matrix: &Matrix3x4) -> Self {
         let stored =
             DAffine3::from_quat(DQuat::from_array(joint.turn).conjugate()) * affine_of(matrix);
@@ -59,16 +60,18 @@ impl InverseBind<Matrix3x4> {
     }
 }
 
+/// A transform relative to the parent.
 #[derive(Clone, Debug)]
-pub(super) enum Local<T> {
+pub(super) enum LocalTransform<T> {
     /// The same in every clip.
-    Still(T),
+    Fixed(T),
     /// Blended where it has channels, and at rest elsewhere.
-    Moving(Moving),
+    Animated(AnimatedJoint),
 }
 
+/// A joint's channels, and its rest transform.
 #[derive(Clone, Debug)]
-pub(super) struct Moving {
+pub(super) struct AnimatedJoint {
     pub(super) channels: JointChannels,
     pub(super) translation: [f32; 3],
     pub(super) rotation: [f32; 4],
@@ -101,40 +104,44 @@ pub(super) fn affine_of(matrix: &Matrix3x4) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_array(&rows).transpose())
 }
 
-impl Program {
-    /// Every joint of `entries` is one of `joints`.
+impl HierarchyProgram {
+    /// Compiles a palette whose `entries` are each an index into `joints` and an inverse bind.
     pub(super) fn new(joints: &[Joint], entries: &[(usize, Matrix3x4)]) -> Self {
         let mut builder = Builder::new(joints, entries);
         for &(joint, inverse_bind) in entries {
-            let from = builder.place_with_ancestors(joint);
+            let from = builder.evaluate_with_ancestors(joint);
             let inverse_bind = Some(InverseBind::new(&joints[joint], &inverse_bind));
             match builder
-                .steps
+                .instructions
                 .last_mut()
                 .filter(|last| last.into == from && last.inverse_bind.is_none())
             {
                 Some(last) => last.inverse_bind = inverse_bind,
-                None => {
-                    builder.steps.push(Step { parent: from, into: from, local: None, inverse_bind })
-                }
+                None => builder.instructions.push(Instruction {
+                    parent: from,
+                    into: from,
+                    local: None,
+                    inverse_bind,
+                }),
             }
             builder.release(joint);
         }
         let rigid = builder
-            .steps
+            .instructions
             .iter()
-            .map(Step::as_rigid)
+            .map(Instruction::as_rigid)
             .collect::<Option<_>>()
             .filter(|_| is_rigid(joints));
         Self {
-            steps: rigid.map_or(Steps::Affine(builder.steps), Steps::Rigid),
+            instructions: rigid
+                .map_or(Instructions::Affine(builder.instructions), Instructions::Rigid),
             registers: builder.register_count,
         }
     }
 }
 
-impl Step<Matrix3x4> {
-    fn as_rigid(&self) -> Option<Step<Rigid>> {
+impl Instruction<Matrix3x4> {
+    fn as_rigid(&self) -> Option<Instruction<Rigid>> {
         let local = match &self.local {
             None => None,
             Some(local) => Some(local.as_rigid()?),
@@ -146,20 +153,23 @@ impl Step<Matrix3x4> {
                 Some(InverseBind::Any(Rigid::of_inverse_bind(matrix)?))
             }
         };
-        Some(Step { parent: self.parent, into: self.into, local, inverse_bind })
+        Some(Instruction { parent: self.parent, into: self.into, local, inverse_bind })
     }
 }
 
-impl Local<Matrix3x4> {
-    fn as_rigid(&self) -> Option<Local<Rigid>> {
+impl LocalTransform<Matrix3x4> {
+    fn as_rigid(&self) -> Option<LocalTransform<Rigid>> {
         match self {
-            Self::Still(matrix) => Rigid::of_local(matrix).map(Local::Still),
-            Self::Moving(joint) => joint.scale.is_none().then(|| Local::Moving(joint.clone())),
+            Self::Fixed(matrix) => Rigid::of_local(matrix).map(LocalTransform::Fixed),
+            Self::Animated(joint) => {
+                joint.scale.is_none().then(|| LocalTransform::Animated(joint.clone()))
+            }
         }
     }
 }
 
-/// It is asked of the whole skeleton, so that a joint has the same bits in any list of joints.
+/// Whether rotations and translations can hold every joint. It looks at the whole skeleton, so that
+/// a joint has the same bits in any palette.
 fn is_rigid(joints: &[Joint]) -> bool {
     let mut depths: Vec<usize> = Vec::with_capacity(joints.len());
     joints.iter().all(|joint| {
@@ -171,7 +181,7 @@ fn is_rigid(joints: &[Joint]) -> bool {
 
 struct Builder<'a> {
     joints: &'a [Joint],
-    steps: Vec<Step<Matrix3x4>>,
+    instructions: Vec<Instruction<Matrix3x4>>,
     register_count: usize,
     /// For each joint, how many children and palette entries have yet to read it.
     readers: Vec<u32>,
@@ -191,7 +201,7 @@ impl<'a> Builder<'a> {
 
         Self {
             joints,
-            steps: Vec::new(),
+            instructions: Vec::new(),
             register_count: ORIGIN + 1,
             readers,
             registers: vec![None; joints.len()],
@@ -207,16 +217,16 @@ impl<'a> Builder<'a> {
         joint.and_then(|joint| self.registers[joint]).unwrap_or(ORIGIN as u32)
     }
 
-    /// Returns the joint's register.
-    fn place_with_ancestors(&mut self, joint: usize) -> u32 {
-        let unplaced: Vec<_> = lineage(self.joints, joint)
+    /// Evaluates a joint and any ancestors that have not been. Returns the joint's register.
+    fn evaluate_with_ancestors(&mut self, joint: usize) -> u32 {
+        let missing: Vec<_> = lineage(self.joints, joint)
             .take_while(|&joint| self.registers[joint].is_none())
             .collect();
-        unplaced.into_iter().rev().for_each(|joint| self.place(joint));
+        missing.into_iter().rev().for_each(|joint| self.evaluate(joint));
         self.register(Some(joint))
     }
 
-    fn place(&mut self, index: usize) {
+    fn evaluate(&mut self, index: usize) {
         let mut parent = self.register(self.parent(index));
         if let Some(parent) = self.parent(index) {
             self.release(parent);
@@ -229,7 +239,12 @@ impl<'a> Builder<'a> {
 
         let joint = &self.joints[index];
         for local in locals_of(joint) {
-            self.steps.push(Step { parent, into, local: Some(local), inverse_bind: None });
+            self.instructions.push(Instruction {
+                parent,
+                into,
+                local: Some(local),
+                inverse_bind: None,
+            });
             parent = into;
         }
     }
@@ -242,12 +257,12 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// What lies between a joint's parent and it.
-fn locals_of(joint: &Joint) -> impl Iterator<Item = Local<Matrix3x4>> {
-    joint.offset.map(Local::Still).into_iter().chain([local_of(joint)])
+/// The transforms from a joint's parent to the joint: any fixed offset, and then its own.
+fn locals_of(joint: &Joint) -> impl Iterator<Item = LocalTransform<Matrix3x4>> {
+    joint.offset.map(LocalTransform::Fixed).into_iter().chain([local_of(joint)])
 }
 
-fn local_of(joint: &Joint) -> Local<Matrix3x4> {
+fn local_of(joint: &Joint) -> LocalTransform<Matrix3x4> {
     let Joint { channels, translation, rotation, scale, .. } = *joint;
     if channels == JointChannels::default() {
         // In f64, which glam works out alike on every processor.
@@ -256,9 +271,9 @@ fn local_of(joint: &Joint) -> Local<Matrix3x4> {
             DQuat::from_array(rotation.map(f64::from)).normalize(),
             translation.map(f64::from).into(),
         );
-        return Local::Still(rows_of(rest.as_mat4()));
+        return LocalTransform::Fixed(rows_of(rest.as_mat4()));
     }
     let scale = (channels.scale.is_some() || scale != [1.0; 3]).then_some(scale);
 
-    Local::Moving(Moving { channels, translation, rotation, scale })
+    LocalTransform::Animated(AnimatedJoint { channels, translation, rotation, scale })
 }

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use throng_formats::keys::{MAX_QUADS, QUAD};
 
-use super::memory::{Moment, PER_PART, PoseMemory, Recalled};
+use super::memory::{Moment, PER_PART, PalettePair, PoseMemory};
 use super::palette::Layout;
 use super::write::{Ring, Writer, across_lanes};
 use crate::jobs::each;
@@ -53,7 +53,7 @@ impl Kernel for ReplayJob<'_, '_> {
 
 /// The instances of one vector. Lanes beyond those that are `filled` repeat the first.
 struct Members<'a> {
-    lanes: [Recalled<'a>; MAX_LANES],
+    lanes: [PalettePair<'a>; MAX_LANES],
     places: [usize; MAX_LANES],
     filled: usize,
 }
@@ -68,10 +68,10 @@ impl<'a> Members<'a> {
     ) -> Option<Self> {
         let mut taken = None;
         for (batch, lane) in members.take(count) {
-            let recalled = memory.recall(batch.first_slot + lane, moment);
-            let empty = || Self { lanes: [recalled; MAX_LANES], places: [0; MAX_LANES], filled: 0 };
+            let pair = memory.palettes_at(batch.first_slot + lane, moment);
+            let empty = || Self { lanes: [pair; MAX_LANES], places: [0; MAX_LANES], filled: 0 };
             let Self { lanes, places, filled } = taken.get_or_insert_with(empty);
-            (lanes[*filled], places[*filled]) = (recalled, batch.place(lane));
+            (lanes[*filled], places[*filled]) = (pair, batch.place(lane));
             *filled += 1;
         }
         taken
@@ -80,7 +80,7 @@ impl<'a> Members<'a> {
     /// The processor does not find so many short streams by itself.
     #[inline(always)]
     fn prefetch(&self, part: usize) {
-        for Recalled { from, to, .. } in &self.lanes[..self.filled] {
+        for PalettePair { from, to, .. } in &self.lanes[..self.filled] {
             prefetch(&from[part..=part]);
             prefetch(&to[part..=part]);
         }
@@ -89,9 +89,9 @@ impl<'a> Members<'a> {
 
 /// Gives `numbers` one `part` of each lane's palette, with lanes across instances.
 #[inline(always)]
-fn interpolate<V: Lanes>(lanes: &[Recalled<'_>; MAX_LANES], part: usize, numbers: &mut Ring<V>) {
+fn interpolate<V: Lanes>(lanes: &[PalettePair<'_>; MAX_LANES], part: usize, numbers: &mut Ring<V>) {
     // A lane's vectors are `LANES` apart, so that each square to transpose lies together.
-    for (lane, Recalled { from, to, fraction, .. }) in lanes[..V::LANES].iter().enumerate() {
+    for (lane, PalettePair { from, to, fraction, .. }) in lanes[..V::LANES].iter().enumerate() {
         let [from, to]: [&[V]; 2] =
             [bytemuck::cast_slice(&from[part]), bytemuck::cast_slice(&to[part])];
         for vector in 0..from.len() {

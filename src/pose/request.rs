@@ -13,7 +13,8 @@ use crate::selection::Selection;
 ///
 /// ```no_run
 /// # use throng::{glam::Affine3A, *};
-/// # fn frame(crowd: &mut Crowd, palette: &Palette, visible: &[Instance], bodies: &[Affine3A], out: &mut [u8]) -> Result<()> {
+/// # fn frame(crowd: &mut Crowd, palette: &Palette, visible: &[Instance], bodies: &[Affine3A], out:
+/// &mut [u8]) -> Result<()> {
 /// crowd.pose(Posing::new(palette).of(Selection::Compacted(visible)).in_world(bodies), out)?;
 /// # Ok(()) }
 /// ```
@@ -65,10 +66,10 @@ impl<'a> Posing<'a> {
         Self { adjusted: false, ..self }
     }
 
-    /// `end` is one more than the highest slot that is selected.
+    /// Checks the world transforms for a selection whose slots are below `end`.
     pub(crate) fn check_world(&self, end: usize) -> Result<()> {
         match self.world {
-            Some(_) if self.palette.recipe.is_local => {
+            Some(_) if self.palette.compiled.is_local => {
                 Err(Error::Mismatch("a palette in local space takes no world transform"))
             }
             Some(world) if world.len() < end => {

@@ -6,8 +6,8 @@
 use glam::{DAffine3, DMat3, DQuat};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::hierarchy::{Matrix, Placement, rotation_matrix, shifted, splat, vector};
-use super::program::{Moving, affine_of};
+use super::hierarchy::{JointTransform, Matrix, rotation_matrix, shifted, splat, vector};
+use super::program::{AnimatedJoint, affine_of};
 use crate::simd::Lanes;
 
 /// A matrix is taken for a rotation if it is this close to one, which exporters' rounding is.
@@ -39,7 +39,7 @@ impl Rigid {
         })
     }
 
-    /// In the form that [`Placement::bind`] wants: the rotation has a length of √2, and the
+    /// In the form that [`JointTransform::bind`] wants: the rotation has a length of √2, and the
     /// translation comes first, which keeps the joint's own position exact.
     pub(super) fn of_inverse_bind(matrix: &Matrix3x4) -> Option<Self> {
         let (rotation, affine) = rotation_of(matrix)?;
@@ -52,32 +52,36 @@ impl Rigid {
 }
 
 /// A unit quaternion, then a position.
-type Placed<V> = [V; 7];
+type RigidLanes<V> = [V; 7];
 
-impl Placement for Rigid {
+impl JointTransform for Rigid {
     const ROTATION_LENGTH_SQUARED: f32 = 1.0;
 
-    type Register<V: Lanes> = Placed<V>;
+    type Register<V: Lanes> = RigidLanes<V>;
 
     #[inline(always)]
-    fn identity<V: Lanes>() -> Placed<V> {
+    fn identity<V: Lanes>() -> RigidLanes<V> {
         splat(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0])
     }
 
     #[inline(always)]
-    fn still<V: Lanes>(&self) -> Placed<V> {
+    fn fixed<V: Lanes>(&self) -> RigidLanes<V> {
         let ([x, y, z, w], [tx, ty, tz]) = (self.rotation, self.translation);
         splat(&[x, y, z, w, tx, ty, tz])
     }
 
     #[inline(always)]
-    fn moving<V: Lanes>(joint: &Moving, [x, y, z, w]: [V; 4], scalars: &[[V; 1]]) -> Placed<V> {
+    fn animated<V: Lanes>(
+        joint: &AnimatedJoint,
+        [x, y, z, w]: [V; 4],
+        scalars: &[[V; 1]],
+    ) -> RigidLanes<V> {
         let [tx, ty, tz] = vector(&joint.translation, joint.channels.translation, scalars);
         [x, y, z, w, tx, ty, tz]
     }
 
     #[inline(always)]
-    fn place<V: Lanes>(parent: &Placed<V>, local: &Placed<V>) -> Placed<V> {
+    fn concatenate<V: Lanes>(parent: &RigidLanes<V>, local: &RigidLanes<V>) -> RigidLanes<V> {
         let ([px, py, pz, pw, ox, oy, oz], [lx, ly, lz, lw, tx, ty, tz]) = (*parent, *local);
         let [x, y, z, w] = product([px, py, pz, pw], [lx, ly, lz, lw]);
 
@@ -97,17 +101,18 @@ impl Placement for Rigid {
     }
 
     #[inline(always)]
-    fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &Placed<V>) -> Matrix<V> {
+    fn bind<V: Lanes>(&self, &[x, y, z, w, px, py, pz]: &RigidLanes<V>) -> Matrix<V> {
         let rotation @ [x, y, z, _] = product([x, y, z, w], splat(&self.rotation));
         shifted(rotation_matrix(rotation, [x, y, z], [px, py, pz]), &self.translation)
     }
 
     #[inline(always)]
-    fn matrix<V: Lanes>(&[x, y, z, w, px, py, pz]: &Placed<V>) -> Matrix<V> {
+    fn matrix<V: Lanes>(&[x, y, z, w, px, py, pz]: &RigidLanes<V>) -> Matrix<V> {
         rotation_matrix([x, y, z, w], [x + x, y + y, z + z], [px, py, pz])
     }
 }
 
+/// The product of two quaternions.
 #[inline(always)]
 pub(super) fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
     [

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use throng_formats::keys::QUAD;
 use throng_formats::skeleton::Matrix3x4;
 
-use super::hierarchy::{Matrix, Placement};
+use super::hierarchy::{JointTransform, Matrix};
 use super::palette::MatrixFormat;
 use crate::simd::{LaneOutputs, Lanes, Line, per_quad};
 
@@ -14,6 +14,8 @@ pub(super) type Ring<V> = [V; RING];
 const RING: usize = 3 * Line::FLOATS;
 const MATRIX: usize = size_of::<Matrix3x4>() / size_of::<f32>();
 
+/// Writes the palettes of one vector of instances.
+///
 /// Each line goes out as soon as it is whole: a steady trickle keeps memory busy, where a burst
 /// would hold up every store behind it.
 pub(super) struct Writer<'a, V> {
@@ -39,14 +41,14 @@ impl<'a, V: Lanes> Writer<'a, V> {
         Self { out, format, world, is_plain, rings, matrices: 0 }
     }
 
-    /// The place to put the next matrix. Going through memory keeps the other formats from taking
+    /// Where to put the next matrix. Going through memory keeps the other formats from taking
     /// registers that the hierarchy needs.
     #[inline(always)]
     pub(super) fn next_matrix(&mut self) -> &mut Matrix<V> {
         &mut bytemuck::cast_slice_mut(&mut self.rings[0])[self.matrices % (RING / MATRIX)]
     }
 
-    /// Takes that matrix, and writes the line that it completes, if any.
+    /// Accepts the next matrix, and writes the line that it completes, if any.
     #[inline(always)]
     pub(super) fn push(&mut self) {
         let index = self.matrices;
@@ -55,7 +57,7 @@ impl<'a, V: Lanes> Writer<'a, V> {
         } else {
             let mut matrix = *self.next_matrix();
             if let Some(world) = self.world {
-                matrix = Matrix3x4::place(world, &matrix);
+                matrix = Matrix3x4::concatenate(world, &matrix);
             }
             encode(matrix, self.format, &mut self.rings[1], index)
         };

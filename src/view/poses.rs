@@ -6,7 +6,9 @@ use super::View;
 use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::jobs;
-use crate::pose::{JobInput, Layout, Moment, MorphJob, PoseJob, PoseMemory, Posing, ReplayJob};
+use crate::pose::{
+    JobInput, Layout, Moment, MorphJob, Owner, PoseJob, PoseMemory, Posing, ReplayJob,
+};
 use crate::profile::{Counter, zone};
 use crate::selection::Selection;
 use crate::sim::{Executor, Simulation};
@@ -81,7 +83,7 @@ impl View {
         Ok(())
     }
 
-    /// Returns how many samples that took, if the profiler wants to know.
+    /// Poses the selection. Returns how many samples that took, if the profiler wants to know.
     fn pose_selected(
         &mut self,
         sim: &Simulation,
@@ -117,7 +119,8 @@ impl View {
         let (Self { selected, due, restarts, .. }, slot_count) =
             (&mut *self, sim.slots.slot_count());
         let restarts = restarts.counts(slot_count);
-        let owner = |slot: usize| (sim.slots.occupant(slot), restarts[slot]);
+        let owner =
+            |slot: usize| Owner { instance: sim.slots.occupant(slot), restarts: restarts[slot] };
         let world = |slot: usize| posing.world.map_or(Affine3A::IDENTITY, |world| world[slot]);
         memory.begin(posing.palette, slot_count, selected.slots().map(owner));
         let entries = selected
@@ -155,6 +158,7 @@ impl View {
         });
     }
 
+    /// Whether the output is large enough to bypass the cache.
     fn streams(&self, layout: Layout) -> bool {
         self.selected.len() * layout.written > STREAMING_BYTES
     }

@@ -1,13 +1,12 @@
 //! Questions about what one instance shows. They change nothing, so any thread can ask at any time.
 
-use crate::plan::SampleSource;
 use std::cell::RefCell;
 
 use crate::error::Result;
 use crate::ids::Instance;
 use crate::jobs::BATCH;
 use crate::lod::{ShownClip, shown_weight};
-use crate::plan::Listing;
+use crate::plan::{Listing, SampleSource};
 use crate::root_motion::{RootPose, at_samples};
 use crate::sim::Simulation;
 

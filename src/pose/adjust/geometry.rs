@@ -1,7 +1,7 @@
 //! Vectors, rotations and frames, with one instance in each lane.
 //!
-//! Nothing here guards against a length of zero. What that gives is not a number, and is dropped
-//! when it comes to be [applied](super::locals::Locals::turn).
+//! Nothing here guards against a length of zero. That gives NaN, which is dropped when it comes
+//! to be [applied](super::locals::Locals::turn).
 
 use std::ops::{Add, Mul, Sub};
 
@@ -131,20 +131,20 @@ impl<V: Lanes> Frame<V> {
 
     /// The inverse of [`direction`](Self::direction).
     #[inline(always)]
-    pub(super) fn inward(&self, direction: Vector<V>) -> Vector<V> {
+    pub(super) fn local_direction(&self, direction: Vector<V>) -> Vector<V> {
         let determinant = self.column(0).dot(self.column(1).cross(self.column(2)));
         self.adjugate(direction) * (V::splat(1.0) / determinant)
     }
 
-    /// A point outside it, in its own coordinates.
+    /// Brings a point from the parent's coordinates into the frame's own.
     #[inline(always)]
-    pub(super) fn within(&self, point: Vector<V>) -> Vector<V> {
-        self.inward(point - self.origin())
+    pub(super) fn local_point(&self, point: Vector<V>) -> Vector<V> {
+        self.local_direction(point - self.origin())
     }
 
-    /// A rotation outside it, undone, as one inside it. It is exact if its scale is even.
+    /// The inverse of a rotation in the parent's axes, in the frame's own. Exact for a uniform scale.
     #[inline(always)]
-    pub(super) fn undoing(&self, [x, y, z, w]: Rotation<V>) -> Rotation<V> {
+    pub(super) fn local_inverse(&self, [x, y, z, w]: Rotation<V>) -> Rotation<V> {
         let (outside, zero) = (Vector([x, y, z]), V::zeroed());
         let inside = self.adjugate(outside);
         let factor = zero - outside.length() / inside.length();

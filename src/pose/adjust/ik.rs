@@ -31,12 +31,13 @@ mod sealed {
 /// Joints are given by [index](Archive::joint).
 #[derive(Clone, Copy, Debug)]
 pub struct Ik<T> {
-    pub(super) setting: Setting,
+    pub(super) settings: IkSettings,
     target: PhantomData<T>,
 }
 
+/// An [`Ik`] without the type of its target.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Setting {
+pub(super) struct IkSettings {
     kind: Kind,
     pointing: Option<Vec3>,
     is_detached: bool,
@@ -57,6 +58,7 @@ impl Ik<Vec3> {
 
     /// Bends a limb, given as shoulder, elbow and wrist, to put its end on the target or as near
     /// as it goes. The end keeps its orientation. Other joints may lie between the three.
+    #[doc(alias = "two_bone_ik", alias = "two-bone IK")]
     pub fn reach(limb: [usize; 3]) -> Self {
         Self::new(Kind::Reach(limb))
     }
@@ -76,19 +78,22 @@ impl<T> Ik<T> {
     /// points along +Z by default. A limb bends as it is animated, and only needs this when it is
     /// straight: the default is as it rests, or else +Z for a knee and −Z for an elbow.
     pub fn pointing(mut self, direction: Vec3) -> Self {
-        self.setting.pointing = Some(direction);
+        self.settings.pointing = Some(direction);
         self
     }
 
     /// For a limb whose end hangs from elsewhere, as feet do from the root in some rigs. The end
     /// is moved as if it hung from the elbow or the knee.
     pub fn with_detached_end(mut self) -> Self {
-        self.setting.is_detached = true;
+        self.settings.is_detached = true;
         self
     }
 
     fn new(kind: Kind) -> Self {
-        Self { setting: Setting { kind, pointing: None, is_detached: false }, target: PhantomData }
+        Self {
+            settings: IkSettings { kind, pointing: None, is_detached: false },
+            target: PhantomData,
+        }
     }
 }
 
@@ -99,14 +104,14 @@ pub(super) type Path = Vec<u32>;
 pub(super) enum Solver {
     LookAt(LookAt),
     Reach(Limb),
-    /// With the path from a root to its pelvis, which may be empty.
+    /// A leg, and the path from a root to its pelvis, which is empty if it has none.
     Foot(Limb, Path),
 }
 
 pub(super) struct LookAt {
-    /// From a root.
+    /// From a root to the joint.
     pub(super) path: Path,
-    /// In the joint's own axes.
+    /// The way that the face points, in the joint's own axes.
     pub(super) forward: Vec3,
     /// The sine and cosine of half the largest angle.
     pub(super) limit: (f32, f32),
@@ -121,8 +126,8 @@ pub(super) struct Limb {
     pub(super) bend: Vec3,
 }
 
-impl Setting {
-    /// The same, with other indices for its joints. `None` if one has none.
+impl IkSettings {
+    /// The settings with new indices for their joints. `None` if a joint is gone.
     pub(super) fn renumbered(mut self, new: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         let (joints, pelvis) = match &mut self.kind {
             Kind::LookAt { joint, .. } => (std::slice::from_mut(joint), None),
@@ -143,7 +148,7 @@ impl Setting {
         }
     }
 
-    /// Tells IKs of different kinds or joints apart.
+    /// A hash that tells IKs of different kinds or joints apart.
     pub(super) fn tag(self) -> u32 {
         let mut hasher = DefaultHasher::new();
         std::mem::discriminant(&self.kind).hash(&mut hasher);
@@ -169,8 +174,8 @@ impl Setting {
                     )));
                 }
                 let path = path(archive, None, joint)?;
-                let rest = rest_pivot(joints, joint) * rest_spin(&joints[joint]);
-                let forward = inward(&rest, pointing.unwrap_or(DVec3::Z));
+                let rest = rest_pivot(joints, joint) * rest_rotation_and_scale(&joints[joint]);
+                let forward = local_direction(&rest, pointing.unwrap_or(DVec3::Z));
                 let limit = libm::sincosf(max_angle.min(std::f32::consts::PI) / 2.0);
                 Solver::LookAt(LookAt { path, forward, limit })
             }
@@ -212,7 +217,7 @@ impl Limb {
         let [upper, lower] =
             [0, 2].map(|end| (pivots[1].translation - pivots[end].translation).normalize_or_zero());
         let resting = (upper.cross(lower).length() > STRAIGHT).then_some(upper + lower);
-        let bend = inward(&pivots[1], pointing.or(resting).unwrap_or(usual));
+        let bend = local_direction(&pivots[1], pointing.or(resting).unwrap_or(usual));
         Ok(Self { paths, is_detached, bend })
     }
 }
@@ -241,14 +246,16 @@ fn rest_pivot(joints: &[Joint], joint: usize) -> DAffine3 {
         offset * DAffine3::from_translation(Vec3::from(joint.translation).into())
     };
     let above = lineage(joints, joint).skip(1).map(|above| &joints[above]);
-    above.fold(lead(&joints[joint]), |below, above| lead(above) * rest_spin(above) * below)
+    above.fold(lead(&joints[joint]), |below, above| {
+        lead(above) * rest_rotation_and_scale(above) * below
+    })
 }
 
-fn rest_spin(joint: &Joint) -> DAffine3 {
+fn rest_rotation_and_scale(joint: &Joint) -> DAffine3 {
     let rotation = DQuat::from_array(joint.rotation.map(f64::from)).normalize();
     DAffine3::from_scale_rotation_translation(Vec3::from(joint.scale).into(), rotation, DVec3::ZERO)
 }
 
-fn inward(frame: &DAffine3, direction: DVec3) -> Vec3 {
+fn local_direction(frame: &DAffine3, direction: DVec3) -> Vec3 {
     (frame.matrix3.inverse() * direction).normalize_or_zero().as_vec3()
 }

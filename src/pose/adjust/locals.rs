@@ -7,39 +7,39 @@ use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::geometry::{Frame, Rotation, Vector, choose};
 use crate::pose::decode::{dot, resized};
-use crate::pose::hierarchy::{Channels, Placement, splat, vector};
-use crate::pose::program::Moving;
+use crate::pose::hierarchy::{Channels, JointTransform, splat, vector};
+use crate::pose::program::AnimatedJoint;
 use crate::pose::rigid::product;
 use crate::simd::{Lanes, Line};
 
 /// For each joint: a rotation, a translation and a scale.
-pub(crate) const NUMBERS: usize = 10;
+pub(crate) const LOCAL_FLOATS: usize = 10;
 /// Rotations are kept as the hierarchy wants them.
 const LENGTH_SQUARED: f32 = Matrix3x4::ROTATION_LENGTH_SQUARED;
 
-/// The same joints, for a program that reads [`Locals::channels`].
-pub(crate) fn loosened(joints: &[Joint]) -> Vec<Joint> {
-    let loosen = |(joint, index): (&Joint, u32)| {
-        let Moving { channels, translation, .. } = moving(index);
+/// The joints with a channel for everything, for a program that reads [`Locals::channels`].
+pub(crate) fn with_all_channels(joints: &[Joint]) -> Vec<Joint> {
+    let give_channels = |(joint, index): (&Joint, u32)| {
+        let AnimatedJoint { channels, translation, .. } = animated(index);
         Joint { channels, translation, scale: [0.0; 3], ..joint.clone() }
     };
-    joints.iter().zip(0..).map(loosen).collect()
+    joints.iter().zip(0..).map(give_channels).collect()
 }
 
-/// With nothing at rest, a difference from rest is the number itself.
+/// A joint's channels in [`Locals`]. Its rest values are zero, so each channel is the value itself.
 #[inline(always)]
-fn moving(joint: u32) -> Moving {
+fn animated(joint: u32) -> AnimatedJoint {
     let channels = JointChannels {
         translation: Some(6 * joint),
         rotation: Some(joint),
         scale: Some(6 * joint + 3),
     };
-    Moving { channels, translation: [0.0; 3], rotation: [0.0; 4], scale: Some([0.0; 3]) }
+    AnimatedJoint { channels, translation: [0.0; 3], rotation: [0.0; 4], scale: Some([0.0; 3]) }
 }
 
 /// A local transform, in the axes that its joint is stored in.
 #[derive(Clone, Copy)]
-pub(super) struct Local {
+pub(super) struct Trs {
     pub(super) translation: Vec3,
     pub(super) rotation: Quat,
     pub(super) scale: Vec3,
@@ -56,8 +56,8 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
     #[inline(always)]
     pub(super) fn new(
         joints: &'joints [Joint],
-        (turns, scalars): Channels<'_, V>,
-        memory: &'a mut [[Line; NUMBERS]],
+        Channels { rotations: blended, scalars }: Channels<'_, V>,
+        memory: &'a mut [[Line; LOCAL_FLOATS]],
     ) -> Self {
         let (rotations, vectors) =
             bytemuck::cast_slice_mut::<_, V>(memory).split_at_mut(4 * joints.len());
@@ -68,7 +68,7 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
             joints.iter().enumerate()
         {
             rotations[index] = match channels.rotation {
-                Some(channel) => turns[channel as usize],
+                Some(channel) => blended[channel as usize],
                 None => resized(splat(rotation), LENGTH_SQUARED),
             };
             vectors[index] = [
@@ -81,12 +81,12 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
 
     #[inline(always)]
     pub(super) fn channels(self) -> Channels<'a, V> {
-        (self.rotations, bytemuck::cast_slice(self.vectors))
+        Channels { rotations: self.rotations, scalars: bytemuck::cast_slice(self.vectors) }
     }
 
     /// Moves a joint of one lane some of the way to another transform.
     #[inline(always)]
-    pub(super) fn blend(&mut self, joint: u32, lane: usize, to: &Local, weight: f32) {
+    pub(super) fn blend(&mut self, joint: u32, lane: usize, to: &Trs, weight: f32) {
         let rotation: &mut [f32] = bytemuck::cast_slice_mut(&mut self.rotations[joint as usize]);
         let from = Quat::from_array(std::array::from_fn(|row| rotation[row * V::LANES + lane]));
         // In `f64`, which glam works out alike on every processor.
@@ -112,7 +112,7 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
         *rotation = choose(weight * dot(&turned, &turned), turned, *rotation);
     }
 
-    /// Moves a joint in the axes of its pivot, in the lanes where that is a finite way.
+    /// Moves a joint in the axes of its pivot, in the lanes where the distance is finite.
     #[inline(always)]
     pub(super) fn shift(&mut self, joint: u32, by: Vector<V>) {
         let translation = &mut self.vectors[joint as usize][0];
@@ -126,7 +126,8 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
         self.walk(path, false)
     }
 
-    /// The same, relative to the frame that the first one turns in.
+    /// The frame that the last joint of a `path` turns in, relative to the one that the first turns
+    /// in.
     #[inline(always)]
     pub(super) fn bone(&self, path: &[u32]) -> Frame<V> {
         self.walk(path, true)
@@ -145,7 +146,7 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
                 [frame.0[0][3], frame.0[1][3], frame.0[2][3]] = origin.0;
             }
             if index + 1 < path.len() {
-                frame.0 = Matrix3x4::place(&frame.0, &self.spin(joint).0);
+                frame.0 = Matrix3x4::concatenate(&frame.0, &self.rotation_and_scale(joint).0);
             }
         }
         frame
@@ -153,10 +154,10 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
 
     /// A joint's rotation and scale.
     #[inline(always)]
-    pub(super) fn spin(&self, joint: u32) -> Frame<V> {
-        let mut unmoved = moving(joint);
+    pub(super) fn rotation_and_scale(&self, joint: u32) -> Frame<V> {
+        let mut unmoved = animated(joint);
         unmoved.channels.translation = None;
-        Frame(Matrix3x4::moving(
+        Frame(Matrix3x4::animated(
             &unmoved,
             self.rotations[joint as usize],
             bytemuck::cast_slice(self.vectors),

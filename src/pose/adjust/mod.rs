@@ -13,9 +13,9 @@ use throng_formats::skeleton::Joint;
 
 use self::geometry::{Vector, least};
 pub use self::ik::{Ik, IkTarget};
-use self::ik::{Setting, Solver};
-use self::locals::{Local, Locals};
-pub(super) use self::locals::{NUMBERS, loosened};
+use self::ik::{IkSettings, Solver};
+pub(super) use self::locals::{LOCAL_FLOATS, with_all_channels};
+use self::locals::{Locals, Trs};
 use self::solve::{Goal, last};
 use super::hierarchy::Channels;
 use super::program::lead_in;
@@ -44,12 +44,12 @@ typed_id!(IkId: index, tag);
 
 /// An [`Ik`] and its columns.
 struct Constraint {
-    setting: Setting,
-    /// A hash of the setting that it was added with.
+    settings: IkSettings,
+    /// A hash of the settings that it was added with.
     tag: u32,
     /// `None` once a reload has taken its joints away, or put them out of order.
     solver: Option<Solver>,
-    /// So many numbers for each slot.
+    /// How many numbers a target has.
     width: usize,
     targets: Vec<f32>,
     weights: Vec<f32>,
@@ -59,20 +59,20 @@ struct Constraint {
 struct Override {
     joint: u32,
     weight: f32,
-    local: Local,
-    /// As the game gave it. A reload works `local` out again from this.
+    local: Trs,
+    /// The transform as the game gave it. A reload works `local` out again from this.
     transform: Affine3A,
 }
 
-/// Those of a crowd. They take no memory until there are some.
+/// The IKs and joint overrides of a crowd. They take no memory until there are some.
 #[derive(Default)]
 pub(crate) struct Adjustments {
     constraints: Vec<Constraint>,
-    /// For each slot.
+    /// The overrides of each slot. It is empty until any slot has some.
     overrides: Vec<Vec<Override>>,
     /// Lists that instances have finished with.
     spare: Vec<Vec<Override>>,
-    /// During a restore, the generation of the instance that each slot had before it.
+    /// During a restore, the instances that there were before it.
     owners: Vec<Instance>,
 }
 
@@ -150,11 +150,11 @@ impl Adjustments {
         let renumber = |joint: usize| indices.get(name(joint)).copied();
 
         for constraint in self.constraints.iter_mut().filter(|it| it.solver.is_some()) {
-            let moved = constraint.setting.renumbered(renumber);
+            let moved = constraint.settings.renumbered(renumber);
             constraint.solver = moved.and_then(|moved| moved.solver(new).ok());
             match moved.filter(|_| constraint.solver.is_some()) {
-                Some(moved) => constraint.setting = moved,
-                None => losses.add("IK of", name(constraint.setting.end())),
+                Some(moved) => constraint.settings = moved,
+                None => losses.add("IK of", name(constraint.settings.end())),
             }
         }
         let mut carry = |it: &mut Override| {
@@ -178,14 +178,14 @@ impl Adjustments {
         slots: usize,
     ) -> Result<IkId<T>> {
         let (solver, width) =
-            (Some(ik.setting.solver(archive)?), size_of::<T>() / size_of::<f32>());
+            (Some(ik.settings.solver(archive)?), size_of::<T>() / size_of::<f32>());
         let (targets, weights) = (vec![0.0; slots * width], vec![0.0; slots]);
-        let (setting, tag) = (ik.setting, ik.setting.tag());
-        self.constraints.push(Constraint { setting, tag, solver, width, targets, weights });
+        let (settings, tag) = (ik.settings, ik.settings.tag());
+        self.constraints.push(Constraint { settings, tag, solver, width, targets, weights });
         Ok(IkId { index: self.constraints.len() as u32 - 1, tag, target: PhantomData })
     }
 
-    /// Its targets and its weights.
+    /// An IK's targets and weights, for each slot.
     pub(crate) fn columns<T: IkTarget>(&mut self, ik: IkId<T>) -> Result<(&mut [T], &mut [f32])> {
         let found = self.constraints.get_mut(ik.index as usize).filter(|found| found.tag == ik.tag);
         let found = found.filter(|found| found.width * size_of::<f32>() == size_of::<T>());
@@ -197,7 +197,8 @@ impl Adjustments {
     pub(crate) fn set_overrides(
         &mut self,
         archive: &Archive,
-        [slot, slots]: [usize; 2],
+        slot: usize,
+        slots: usize,
         joints: impl Iterator<Item = (usize, Affine3A)>,
         weight: f32,
     ) -> Result<()> {
@@ -224,7 +225,7 @@ impl Adjustments {
         self.spare.extend(old.into_iter().chain([unused]).filter(|list| list.capacity() > 0));
     }
 
-    /// A bit for each instance of a batch that has any.
+    /// A bit for each instance of a batch that has an override or some IK weight.
     pub(crate) fn lanes(&self, first_slot: usize) -> u64 {
         let overridden =
             bits(self.overrides.get(first_slot..).unwrap_or_default(), |list| !list.is_empty());
@@ -234,14 +235,14 @@ impl Adjustments {
         self.constraints.iter().map(weighted).fold(overridden, |all, lanes| all | lanes)
     }
 
-    /// Adjusts the blended `channels` of some `slots`, for a program of [`loosened`] joints.
+    /// Adjusts the blended `channels` of some `slots`, for a program made [`with_all_channels`].
     #[inline(always)]
     pub(super) fn apply<'a, V: Lanes>(
         &self,
         joints: &[Joint],
         slots: &[usize],
         channels: Channels<'_, V>,
-        memory: &'a mut [[Line; NUMBERS]],
+        memory: &'a mut [[Line; LOCAL_FLOATS]],
     ) -> Channels<'a, V> {
         let mut pose = Locals::new(joints, channels, memory);
         for (lane, &slot) in slots.iter().enumerate() {
@@ -256,8 +257,8 @@ impl Adjustments {
             let [x, y, z, weight] = constraint.inputs::<V>(slots);
             let (limb, goal, weight) = match &constraint.solver {
                 None => continue,
-                Some(Solver::LookAt(gaze)) => {
-                    gaze.solve(&mut pose, Vector([x, y, z]), weight);
+                Some(Solver::LookAt(look_at)) => {
+                    look_at.solve(&mut pose, Vector([x, y, z]), weight);
                     continue;
                 }
                 Some(Solver::Reach(limb)) => (limb, Goal::At(Vector([x, y, z])), weight),
@@ -274,7 +275,7 @@ impl Adjustments {
                             (leg.is_detached && !to_foot.starts_with(to_pelvis)).then_some(to_foot)
                         });
                         for path in left_behind.chain([to_pelvis]) {
-                            pose.shift(last(path), pose.pivot(path).inward(up * sunk));
+                            pose.shift(last(path), pose.pivot(path).local_direction(up * sunk));
                         }
                     }
                     let rise = x * weight - sunk;
@@ -299,7 +300,7 @@ impl Adjustments {
 }
 
 impl Constraint {
-    /// The target and the weight of each slot. What is not finite has no weight.
+    /// The target and the weight of each slot. A target that is not finite has no weight.
     #[inline(always)]
     fn inputs<V: Lanes>(&self, slots: &[usize]) -> [V; 4] {
         let mut rows = [V::zeroed(); 4];
@@ -318,8 +319,8 @@ impl Constraint {
     }
 }
 
-/// From a transform relative to the joint's parent, in the source's axes.
-fn as_stored(joints: &[Joint], joint: usize, transform: Affine3A) -> Result<Local> {
+/// Converts a transform relative to the joint's parent from the source's axes to the stored ones.
+fn as_stored(joints: &[Joint], joint: usize, transform: Affine3A) -> Result<Trs> {
     let turn = DAffine3::from_quat(DQuat::from_array(joints[joint].turn));
     let stored = lead_in(joints, joint).inverse() * transform.as_daffine3() * turn;
     // With the signs of the joint's own scale, a blend between the two does not pass through zero.
@@ -333,7 +334,7 @@ fn as_stored(joints: &[Joint], joint: usize, transform: Affine3A) -> Result<Loca
             joints[joint].name
         )));
     }
-    // What is scaled to nothing, as to hide it, has no rotation to find.
+    // A joint that is scaled to nothing, to hide it, has no rotation to find.
     let rotation = Some(rotation.normalize()).filter(|rotation| rotation.is_finite());
-    Ok(Local { translation, rotation: rotation.unwrap_or_default().as_quat(), scale })
+    Ok(Trs { translation, rotation: rotation.unwrap_or_default().as_quat(), scale })
 }

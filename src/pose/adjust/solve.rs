@@ -8,7 +8,7 @@ use throng_formats::skeleton::Matrix3x4;
 use super::geometry::{Frame, Vector, arc, choose, greatest, least};
 use super::ik::{Limb, LookAt};
 use super::locals::Locals;
-use crate::pose::hierarchy::Placement;
+use crate::pose::hierarchy::JointTransform;
 use crate::pose::rigid::product;
 use crate::simd::Lanes;
 
@@ -33,9 +33,9 @@ impl LookAt {
         weight: V,
     ) {
         let (joint, pivot) = (last(&self.path), pose.pivot(&self.path));
-        let forward = pose.spin(joint).direction(Vector::splat(self.forward)).unit();
-        let wanted = pivot.within(target).unit();
-        let sideways = forward.cross(pivot.inward(Vector::splat(glam::Vec3::Y)));
+        let forward = pose.rotation_and_scale(joint).direction(Vector::splat(self.forward)).unit();
+        let wanted = pivot.local_point(target).unit();
+        let sideways = forward.cross(pivot.local_direction(Vector::splat(glam::Vec3::Y)));
         let [x, y, z, w] = arc(forward, wanted, sideways.cross(forward));
 
         let (axis, sine, cosine) =
@@ -52,20 +52,23 @@ impl Limb {
         let [to_first, to_second, to_third] = &self.paths;
         let (base, upper) = (pose.pivot(to_first), pose.bone(to_second));
         let tip = if self.is_detached { pose.pivot(to_third) } else { pose.bone(to_third) };
-        let lower =
-            if self.is_detached { Frame::at(upper.within(base.within(tip.origin()))) } else { tip };
+        let lower = if self.is_detached {
+            Frame::at(upper.local_point(base.local_point(tip.origin())))
+        } else {
+            tip
+        };
         let (zero, one) = (V::zeroed(), V::splat(1.0));
 
         // In the frame of the first joint.
-        let whole = Frame(Matrix3x4::place(&upper.0, &lower.0));
+        let whole = Frame(Matrix3x4::concatenate(&upper.0, &lower.0));
         let change = match goal {
-            Goal::At(target) => base.within(target) - whole.origin(),
-            Goal::Beside(offset) => base.inward(offset),
+            Goal::At(target) => base.local_point(target) - whole.origin(),
+            Goal::Beside(offset) => base.local_direction(offset),
         };
         let goal = whole.origin() + change * weight;
 
         // In the frame of the second.
-        let (back, on) = (upper.inward(upper.origin()) * V::splat(-1.0), lower.origin());
+        let (back, on) = (upper.local_direction(upper.origin()) * V::splat(-1.0), lower.origin());
         let (a, b) = (back.length(), on.length());
         let c = goal.length() * a / upper.origin().length();
         let (back, on) = (back.unit(), on.unit());
@@ -94,10 +97,14 @@ impl Limb {
         pose.turn(last(to_second), bend, weight);
         if self.is_detached {
             let reached = choose(goal.dot(goal), (goal.unit() * end.length()).0, end.0);
-            let moved = tip.inward(base.direction(Vector(reached) - whole.origin()));
+            let moved = tip.local_direction(base.direction(Vector(reached) - whole.origin()));
             pose.shift(last(to_third), Vector(choose(weight, moved.0, [zero; 3])));
         } else {
-            pose.turn(last(to_third), product(lower.undoing(bend), whole.undoing(swing)), weight);
+            pose.turn(
+                last(to_third),
+                product(lower.local_inverse(bend), whole.local_inverse(swing)),
+                weight,
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! All that is worked out once for a palette.
+//! A palette compiled for a skeleton: its hierarchy programs and its subset table.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,8 @@ use glam::{DMat4, Mat4};
 use throng_formats::keys::{QUAD, ROTATIONS, SCALARS};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
-use super::adjust::loosened;
-use super::program::{Program, lead_in, rows_of};
+use super::adjust::with_all_channels;
+use super::program::{HierarchyProgram, lead_in, rows_of};
 use crate::archive::{Archive, SubsetTable};
 
 /// Which matrices there are, and how to work them out.
@@ -17,11 +17,11 @@ pub(super) struct CompiledPalette {
     pub(super) entries: Vec<(usize, Matrix3x4)>,
     pub(super) stand_ins: Vec<u32>,
     pub(super) is_local: bool,
-    pub(super) program: Program,
-    /// For decoding only what it needs.
-    pub(super) narrow: Option<(Program, SubsetTable)>,
+    pub(super) program: HierarchyProgram,
+    /// For a palette that needs few joints: a program that reads only the quads of its table.
+    pub(super) subset: Option<(HierarchyProgram, SubsetTable)>,
     /// For instances that have IK or overrides.
-    pub(super) adjusted: Program,
+    pub(super) adjusted: HierarchyProgram,
 }
 
 impl CompiledPalette {
@@ -37,21 +37,21 @@ impl CompiledPalette {
         let joints = if is_local { &detached } else { stored };
         Self {
             archive: archive.clone(),
-            program: Program::new(joints, &entries),
-            narrow: narrow(archive, joints, &entries),
-            adjusted: Program::new(&loosened(joints), &entries),
+            program: HierarchyProgram::new(joints, &entries),
+            subset: compile_subset(archive, joints, &entries),
+            adjusted: HierarchyProgram::new(&with_all_channels(joints), &entries),
             stand_ins: (0..entries.len() as u32).collect(),
             entries,
             is_local,
         }
     }
 
-    /// The cheapest that will do, and the excerpt that it reads.
+    /// The cheapest program that will do, and the subset table that it reads, if any.
     #[inline]
-    pub(super) fn program(&self, is_adjusted: bool) -> (&Program, Option<&SubsetTable>) {
-        match &self.narrow {
+    pub(super) fn program(&self, is_adjusted: bool) -> (&HierarchyProgram, Option<&SubsetTable>) {
+        match &self.subset {
             _ if is_adjusted => (&self.adjusted, None),
-            Some((program, excerpt)) => (program, Some(excerpt)),
+            Some((program, subset)) => (program, Some(subset)),
             None => (&self.program, None),
         }
     }
@@ -62,12 +62,13 @@ impl CompiledPalette {
     }
 }
 
-/// `None` unless it would spare a quarter of the decoding.
-fn narrow(
+/// A subset table for some entries, and its program. `None` unless it saves a quarter of the
+/// decoding.
+fn compile_subset(
     archive: &Archive,
     joints: &[Joint],
     entries: &[(usize, Matrix3x4)],
-) -> Option<(Program, SubsetTable)> {
+) -> Option<(HierarchyProgram, SubsetTable)> {
     let (mut needed, mut quads) = (vec![false; joints.len()], [BTreeSet::new(), BTreeSet::new()]);
     entries.iter().for_each(|&(joint, _)| needed[joint] = true);
     let quad_of = |channel: u32| (channel as usize / QUAD) as u16;
@@ -97,5 +98,8 @@ fn narrow(
             JointChannels { translation, rotation: renumbered(ROTATIONS, rotation), scale };
         Joint { channels, ..joint.clone() }
     });
-    Some((Program::new(&Vec::from_iter(joints), entries), SubsetTable::new(archive, quads)))
+    Some((
+        HierarchyProgram::new(&Vec::from_iter(joints), entries),
+        SubsetTable::new(archive, quads),
+    ))
 }

@@ -1,6 +1,7 @@
-//! Descriptions of only some of each clip's quads, so that a few joints decode in a few vectors.
+//! Subset tables: how to decode only some of each clip's quads, so that a few joints take few
+//! vectors.
 //!
-//! The frames stay where they are. What is copied is what says how to read them, paired up afresh.
+//! The frames stay in the archive. Only the wanted quads' descriptions are copied, and paired afresh.
 
 use throng_formats::keys::{
     COMMON_ROWS, KeyedPair, KeyedRow, MAX_QUADS, PAIR, ROTATIONS, Row, SCALARS,
@@ -14,12 +15,12 @@ use super::keys::Group;
 pub(crate) struct SubsetTable {
     /// The skeleton's number for each, in rising order.
     pub(crate) quads: [Vec<u16>; 2],
-    pub(super) clips: Vec<[GroupExcerpt; 2]>,
+    pub(super) clips: Vec<[GroupSubset; 2]>,
 }
 
-/// The parts of a [`Group`].
+/// An owned [`Group`] that has only the wanted quads.
 #[derive(Debug, Default)]
-pub(super) struct GroupExcerpt {
+pub(super) struct GroupSubset {
     sources: Vec<u16>,
     fixed: Vec<Row>,
     keyed: Vec<KeyedPair>,
@@ -33,18 +34,18 @@ impl SubsetTable {
         let clips = (0..archive.clips().len() as u32).map(|clip| {
             let keys = archive.keys().of(clip);
             [
-                GroupExcerpt::new::<4>(&keys.group(ROTATIONS), &quads[ROTATIONS], all[ROTATIONS]),
-                GroupExcerpt::new::<1>(&keys.group(SCALARS), &quads[SCALARS], all[SCALARS]),
+                GroupSubset::new::<4>(&keys.group(ROTATIONS), &quads[ROTATIONS], all[ROTATIONS]),
+                GroupSubset::new::<1>(&keys.group(SCALARS), &quads[SCALARS], all[SCALARS]),
             ]
         });
         Self { clips: clips.collect(), quads }
     }
 }
 
-impl GroupExcerpt {
-    /// Takes the `wanted` quads of a group that has `all` so many. One that is damaged is at rest.
+impl GroupSubset {
+    /// Takes the `wanted` quads of a group of `all` quads. A damaged quad is left at rest.
     fn new<const ROWS: usize>(group: &Group<'_, ROWS>, wanted: &[u16], all: usize) -> Self {
-        let mut excerpt = Self { sources: wanted.into(), ..Self::default() };
+        let mut subset = Self { sources: wanted.into(), ..Self::default() };
         let mut keyed = Vec::new();
         for (index, &quad) in wanted.iter().enumerate() {
             let Some(stored) = usize::from(group.sources[usize::from(quad)]).checked_sub(all)
@@ -52,8 +53,8 @@ impl GroupExcerpt {
                 continue;
             };
             if let Some(rows) = group.fixed.get(stored) {
-                excerpt.sources[index] = (all + excerpt.fixed.len() / ROWS) as u16;
-                excerpt.fixed.extend(rows);
+                subset.sources[index] = (all + subset.fixed.len() / ROWS) as u16;
+                subset.fixed.extend(rows);
             } else if stored - group.fixed.len() < PAIR * group.keyed.len() {
                 keyed.push((stored - group.fixed.len(), index));
             }
@@ -61,20 +62,20 @@ impl GroupExcerpt {
 
         keyed.sort_unstable();
         let (mut keyed, mut source) =
-            (keyed.into_iter().peekable(), all + excerpt.fixed.len() / ROWS);
+            (keyed.into_iter().peekable(), all + subset.fixed.len() / ROWS);
         // Only damage leaves so many quads without a partner that they would not fit.
         while let Some(first) = keyed.next().filter(|_| source < 2 * all) {
             let second = keyed
                 .next_if(|second| paired(group, [first.0, second.0]).is_some())
                 .unwrap_or(first);
             let Some(pair) = paired(group, [first.0, second.0]) else { continue };
-            excerpt.add(group, pair, [first.0, second.0]);
-            excerpt.sources[second.1] = source as u16 + 1;
-            excerpt.sources[first.1] = source as u16;
+            subset.add(group, pair, [first.0, second.0]);
+            subset.sources[second.1] = source as u16 + 1;
+            subset.sources[first.1] = source as u16;
             source += PAIR;
         }
-        excerpt.sources.resize(wanted.len().next_multiple_of(MAX_QUADS), 0);
-        excerpt
+        subset.sources.resize(wanted.len().next_multiple_of(MAX_QUADS), 0);
+        subset
     }
 
     fn add<const ROWS: usize>(
