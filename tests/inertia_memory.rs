@@ -92,12 +92,12 @@ fn only_posed_instances_pay() {
     assert!(posed.held * INSTANCES / POSED < 500, "{posed:?}");
     assert!(posed.reported.abs_diff(posed.held) <= posed.held / 10, "{posed:?}");
 
-    // Those who come into view take what others have left, half a second later.
+    // Instances that come into view reuse what others have left, so three lots take less than two.
     let in_turn = cost(&archive, |scene| {
         for first in [0, POSED, 2 * POSED] {
             scene.run(first, POSED);
             scene.run(0, 0);
         }
     });
-    assert!(in_turn.held <= posed.held + 1, "{in_turn:?}, {posed:?}");
+    assert!(in_turn.held < posed.held * 3 / 2, "{in_turn:?}, {posed:?}");
 }

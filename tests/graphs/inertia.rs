@@ -396,7 +396,7 @@ fn a_cut_that_is_not_inertialized_is_not_taken_for_velocity() {
                     show(&mut actor)
                 }))
             });
-            // Starting from rest, it falls behind by less than four frames of motion.
+            // Starting from rest, it falls behind by a few frames of motion at most.
             let speed = jumps(&plain[..11])[0].max(jumps(&plain[14..])[0]);
             let apart = plain.iter().zip(&hidden).map(|(a, b)| a.distance(b)).fold(0.0, f64::max);
             assert!(apart < 6.0 * speed, "{} at {hidden_at}: {apart}, {speed}", change.name);

@@ -79,8 +79,12 @@ impl Decay {
 
     /// Whether neither the last frame nor any to come has a use for it.
     pub(super) fn is_spent(&self, history: &History) -> bool {
-        !matches!(history.pending_cut(), Some(Cut::Inertialized(_)))
-            && history.time_of(Age::Last).is_none_or(|last| last >= self.end)
+        let Some(last) = history.time_of(Age::Last) else { return true };
+        let is_awaited = match history.pending_cut() {
+            Some(Cut::Inertialized(duration)) => history.now() < last + duration,
+            _ => false,
+        };
+        last >= self.end && !is_awaited
     }
 
     /// Ends it at once.
