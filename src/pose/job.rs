@@ -258,8 +258,13 @@ impl<V: Lanes> Blends<'_, V> {
     #[inline(always)]
     fn add_offset(&mut self, lane: usize, offset: Offset<'_>) {
         let skeleton = self.archive.skeleton();
-        offset.add_to(&mut self.rotations, lane, skeleton, ROTATIONS);
-        offset.add_to(&mut self.scalars, lane, skeleton, SCALARS);
+        offset.add_to(
+            self.rotations.rest_sources(),
+            self.rotations.sums(lane),
+            skeleton,
+            ROTATIONS,
+        );
+        offset.add_to(self.scalars.rest_sources(), self.scalars.sums(lane), skeleton, SCALARS);
     }
 
     /// The channels with lanes across instances, and rotations of the length that the
@@ -302,7 +307,7 @@ impl Kernel for MorphJob<'_, '_, '_> {
                     && let Some(inertia) = &mut input.inertia
                     && let Some(offset) = inertia.offset(batch.first_slot, lane)
                 {
-                    offset.add_to(&mut morphs, 0, skeleton, MORPHS);
+                    offset.add_to(morphs.rest_sources(), morphs.sums(0), skeleton, MORPHS);
                 }
 
                 let weights: &mut [f32] =

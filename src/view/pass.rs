@@ -45,7 +45,7 @@ impl View {
         let (counting, samples) = (executor.profiler.wants_counts(), AtomicUsize::new(0));
         let (shares, lacking) = (selected.shares(&executor.threads), AtomicUsize::new(0));
         let adjustments = Some(&*adjustments).filter(|all| !all.is_empty());
-        let mut unshared = inertia.as_deref_mut().map(Inertia::share);
+        let mut unshared = inertia.map(Inertia::share);
         let inertias =
             shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
 

@@ -8,7 +8,6 @@ use throng_formats::keys::{MAX_QUADS, ROWS, Row};
 use throng_formats::skeleton::Skeleton;
 
 use super::history::{Age, Cut, History};
-use crate::pose::blend::Blender;
 use crate::pose::decode::{are_rotations, dot};
 use crate::pose::rigid::product;
 use crate::simd::{Lanes, per_quad};
@@ -135,20 +134,19 @@ pub(crate) struct Offset<'a> {
 }
 
 impl Offset<'_> {
-    /// Adds it to the blend in a `lane`, for whichever quads of a `group` the blender has.
+    /// Adds the offset to a blended `pose`, which has some `quads` of a `group`.
     #[inline(always)]
-    pub(in crate::pose) fn add_to<V: Lanes, const ROWS: usize>(
+    pub(crate) fn add_to<V: Lanes, const ROWS: usize>(
         self,
-        blender: &mut Blender<'_, V, ROWS>,
-        lane: usize,
+        quads: &[u16],
+        pose: &mut [[V; ROWS]],
         skeleton: &Skeleton,
         group: usize,
     ) {
         let (offsets, rates) = self.buffer.split_at(self.buffer.len() / 2);
         let start = rows_before(skeleton, group);
         let (offsets, rates) = (offsets[start..].as_chunks().0, rates[start..].as_chunks().0);
-        let quads = blender.rest_sources().chunks_exact(V::QUADS);
-        for (pose, quads) in std::iter::zip(blender.sums(lane), quads) {
+        for (pose, quads) in std::iter::zip(pose, quads.chunks_exact(V::QUADS)) {
             let offset = self.weights.mix(gather(offsets, quads), gather(rates, quads));
             *pose = displaced(*pose, offset);
         }
