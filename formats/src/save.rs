@@ -19,7 +19,7 @@
 //! | clip | Its name as text, and its length as a time |
 //! | state | Its graph's id and its own path, as text |
 //! | node | Its graph's id and its own path, as text |
-//! | filter | A graph's id as text, a tag (filter, montage), and the name of that as text |
+//! | filter | A graph's id as text, which is empty for one of the archive's own; a tag (filter, montage); and the name of that as text |
 //! | value | So many `f32`s, a bool, or an `i32`. A sprite frame is a tag (index, name) and a `u32` or text |
 //! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
 //! | handle | A `u64`: the generation above the slot |
