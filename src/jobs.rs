@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::slice::ChunksMut;
 use std::sync::Arc;
 
 use atomic_take::AtomicTake;
 
-/// Instances go through the stages of a step this many at a time, while their plan is in cache.
-pub(crate) const BATCH: usize = 64;
+use crate::batch::BATCH;
+
 /// A smaller job costs more to hand to another thread than to do.
 pub(crate) const MIN_JOB: usize = 2 * BATCH;
 /// Spare jobs let idle threads help one that was held up.
@@ -59,45 +58,69 @@ pub(crate) trait Ranges: ExactSizeIterator<Item = Range<usize>> + Clone + Send {
 
 impl<T: ExactSizeIterator<Item = Range<usize>> + Clone + Send> Ranges for T {}
 
-/// A division of some slots into equal runs of whole batches.
+/// A division of some slots into runs of whole batches.
 #[derive(Clone, Copy)]
 pub(crate) struct Jobs {
-    first: usize,
-    slots: usize,
-    /// Slots in each job but the last.
+    /// Where each job starts, and then where the last ends.
+    cuts: [u32; MAX_JOBS + 1],
+    count: usize,
+    /// The most instances that one job has.
     pub(crate) len: usize,
 }
 
 impl Jobs {
-    /// The `slots` begin a batch.
-    pub(crate) fn new(threads: &Threads, slots: Range<usize>) -> Self {
-        let (first, slots) = (slots.start, slots.len());
+    /// Gives each job as many of the `batches`, which are listed by their first slots, up to `end`.
+    pub(crate) fn new(
+        threads: &Threads,
+        batches: impl Iterator<Item = usize> + Clone,
+        end: usize,
+    ) -> Self {
+        let len = Self::len_for(threads, batches.clone().count() * BATCH);
+        let mut jobs = Self { cuts: [end as u32; _], count: 0, len };
+        for first_slot in batches.step_by(len / BATCH) {
+            jobs.cuts[jobs.count] = first_slot as u32;
+            jobs.count += 1;
+        }
+        jobs
+    }
+
+    /// One job, of one slot.
+    pub(crate) fn only(slot: usize) -> Self {
+        let mut cuts = [slot as u32 + 1; _];
+        cuts[0] = slot as u32;
+        Self { cuts, count: 1, len: 1 }
+    }
+
+    /// How many jobs so many instances are worth.
+    pub(crate) fn count_for(threads: &Threads, instances: usize) -> usize {
+        instances.div_ceil(Self::len_for(threads, instances))
+    }
+
+    fn len_for(threads: &Threads, instances: usize) -> usize {
         let threads = match threads {
             Threads::Pool => rayon::current_num_threads(),
             Threads::Caller => 1,
             Threads::Host { workers, .. } => (*workers).clamp(1, MAX_JOBS),
         };
         let wanted = if threads == 1 { 1 } else { (threads * JOBS_PER_THREAD).min(MAX_JOBS) };
-        Self { first, slots, len: slots.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB) }
+        instances.div_ceil(wanted).next_multiple_of(BATCH).max(MIN_JOB)
     }
 
-    /// One job, of one slot.
-    pub(crate) fn only(slot: usize) -> Self {
-        Self { first: slot, slots: 1, len: 1 }
+    pub(crate) fn count(&self) -> usize {
+        self.count
     }
 
-    pub(crate) fn count(self) -> usize {
-        self.slots.div_ceil(self.len)
+    pub(crate) fn ranges(&self) -> impl Ranges {
+        self.cuts[..=self.count].array_windows().map(|&[start, end]| start as usize..end as usize)
     }
 
-    pub(crate) fn ranges(self) -> impl Ranges {
-        let start = move |job: usize| self.first + self.slots.min(job * self.len);
-        (0..self.count()).map(move |job| start(job)..start(job + 1))
-    }
-
-    /// Each job's part of a column that has so many items for a slot.
-    pub(crate) fn split<T>(self, column: &mut [T], per_slot: usize) -> ChunksMut<'_, T> {
-        column[self.first * per_slot..][..self.slots * per_slot].chunks_mut(self.len * per_slot)
+    /// Each job's part of a column.
+    pub(crate) fn split<'a, T: Send>(
+        &self,
+        column: &'a mut [T],
+    ) -> impl ExactSizeIterator<Item = &'a mut [T]> + Send {
+        let mut rest = &mut column[self.cuts[0] as usize..];
+        self.ranges().map(move |slots| rest.split_off_mut(..slots.len()).unwrap_or_default())
     }
 }
 
@@ -190,30 +213,4 @@ fn run_on_host<J: Send>(
         }
     });
     waiting.iter_mut().filter_map(AtomicTake::take_mut).for_each(work);
-}
-
-/// The lanes whose bits are set, in rising order.
-#[inline(always)]
-pub(crate) fn each(mut lanes: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % BATCH);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
-}
-
-/// A bit for each of the first values, a batch of them at most.
-#[inline(always)]
-pub(crate) fn bits<T>(values: &[T], test: impl Fn(&T) -> bool) -> u64 {
-    let mut bytes = [0_i8; BATCH];
-    let mut fill = |values: &[T]| {
-        std::iter::zip(&mut bytes, values).for_each(|(byte, value)| *byte = -i8::from(test(value)));
-    };
-    // Given a length that is known, the loop is unrolled into vector instructions.
-    match values.first_chunk::<BATCH>() {
-        Some(whole) => fill(whole),
-        None => fill(values),
-    }
-    let vectors: [wide::i8x16; BATCH / 16] = bytemuck::cast(bytes);
-    vectors.iter().rev().fold(0, |bits, vector| bits << 16 | u64::from(vector.to_bitmask()))
 }

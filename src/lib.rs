@@ -46,6 +46,7 @@
 //! The manual is in this crate's `docs` folder, and begins with `getting-started.md`.
 
 // A module imports only from those before it here, which `tests/layering.rs` checks.
+mod batch;
 mod ids;
 
 mod jobs;

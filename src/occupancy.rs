@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::jobs::{BATCH, each};
+use crate::batch::{BATCH, each};
 use crate::reserve::{Reserved, reserve};
 
 /// A set of batches, by index.
@@ -130,10 +130,9 @@ impl Occupancy {
         })
     }
 
-    /// The slots from the first of those batches to the last.
-    pub(crate) fn extent(&self) -> Range<usize> {
-        let ends = self.batches().next().zip(self.batches.last());
-        ends.map_or(0..0, |(first, last)| first..self.batch(last * BATCH).end)
+    /// Where the last of those batches ends.
+    pub(crate) fn end(&self) -> usize {
+        self.batches.last().map_or(0, |last| self.batch(last * BATCH).end)
     }
 
     /// The members, in rising order.

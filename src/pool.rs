@@ -1,7 +1,8 @@
 //! State that only some instances need at a time.
 
+use crate::batch::{BATCH, each};
 use crate::ids::Instance;
-use crate::jobs::{BATCH, Share, each};
+use crate::jobs::Share;
 use crate::occupancy::Occupancy;
 use crate::save::Scope;
 
@@ -28,7 +29,11 @@ impl<T: Clone + Default> Pool<T> {
 
     /// All the memory that it holds.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&*self.items) + (self.len + self.spare.len()) * size_of::<T>()
+        size_of_val(&*self.items) + self.capacity() * size_of::<T>()
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.len + self.spare.len()
     }
 
     pub(crate) fn get(&self, slot: usize) -> Option<&T> {

@@ -10,7 +10,7 @@ use throng_formats::keys::slerp;
 use crate::archive::{Archive, Cursor, Keys, Track};
 use crate::plan::{Interval, Layering, Listing, Masks, Motion, Slide};
 use crate::save::tags;
-use crate::time::Travel;
+use crate::time::Sweep;
 
 /// How an instance moved in the last step. To follow it, turn first and then move:
 ///
@@ -185,9 +185,9 @@ pub(crate) fn add_intervals(
     for interval in intervals {
         if let (Track::Clip(clip), Motion::Played { .. }) = (interval.track, interval.motion)
             && archive.stored_clip(clip).has_root_motion()
-            && !interval.travel.is_slide_of(archive.stored_clip(clip))
+            && !interval.sweep.is_slide_of(archive.stored_clip(clip))
         {
-            let change = over_travel(&archive.keys().of(clip), &interval.travel, space);
+            let change = over_travel(&archive.keys().of(clip), &interval.sweep, space);
             blend.get_or_insert_with(|| Blend::new(archive, masks)).join(
                 change,
                 interval.weight,
@@ -262,9 +262,9 @@ pub(crate) fn at_samples(archive: &Archive, samples: &Listing, index: usize) -> 
 }
 
 /// The sum of the legs between the loop's seams.
-fn over_travel(keys: &Keys<'_>, travel: &Travel, space: RootSpace) -> Change {
+fn over_travel(keys: &Keys<'_>, sweep: &Sweep, space: RootSpace) -> Change {
     let leg = |index| {
-        let leg = travel.leg(index);
+        let leg = sweep.leg(index);
         let (from, to) = (
             from_rest(keys, Time::from_units(leg.from)),
             from_rest(keys, Time::from_units(leg.to)),
@@ -279,7 +279,7 @@ fn over_travel(keys: &Keys<'_>, travel: &Travel, space: RootSpace) -> Change {
             scale: to.scale - from.scale,
         }
     };
-    match travel.wraps {
+    match sweep.wraps {
         0 => leg(0),
         1 => leg(0).then(leg(1), space),
         wraps => {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use crate::batch::{BATCH, each};
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::jobs::{BATCH, Jobs, MIN_JOB, Ranges, Threads, each, recycle};
+use crate::jobs::{Jobs, MIN_JOB, Ranges, Threads, recycle};
 use crate::simd::OutputView;
 use crate::slots::Slots;
 
@@ -150,7 +151,7 @@ impl SortedSelection {
 
     /// The most jobs that any selection of this crowd can have.
     pub(crate) fn most_jobs(&self, threads: &Threads) -> usize {
-        Jobs::new(threads, 0..self.slots).count()
+        Jobs::count_for(threads, self.slots)
     }
 
     fn begin(&mut self, slots: usize, at_slots: bool) {

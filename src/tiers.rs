@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use crate::batch::{BATCH, bits, each};
 use crate::crowd::Crowd;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::jobs::{BATCH, bits, each};
 use crate::occupancy::{BatchSet, Occupancy};
 use crate::profile::zone;
 

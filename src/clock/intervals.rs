@@ -116,7 +116,7 @@ impl Intervals {
     /// # Errors
     /// [`Error::BadSave`].
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        Reader::open(bytes, Subject::INTERVALS)?.whole(|input| {
+        Reader::open(bytes, Subject::INTERVALS)?.read_to_end(|input| {
             let mut intervals = Self::new(input.get()?);
             for _ in 0..input.count()? {
                 let period = input.within(SHORTEST_PERIOD.., "a period")?;

@@ -122,10 +122,10 @@ impl Clock {
     /// # Errors
     /// [`Error::BadSave`].
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        Reader::open(bytes, Subject::CLOCK)?.whole(|input| {
+        Reader::open(bytes, Subject::CLOCK)?.read_to_end(|input| {
             let ([rates, last_step_rates], remainders) = (input.get()?, input.get()?);
             let all @ [game, scaled, steady, engine]: [Time; 4] = input.get()?;
-            input.possible(all.iter().all(|&total| total >= Time::ZERO), "a total")?;
+            input.require(all.iter().all(|&total| total >= Time::ZERO), "a total")?;
             let totals = PerPacing { game, scaled, steady, engine };
             Ok(Self { rates, last_step_rates, remainders, totals })
         })

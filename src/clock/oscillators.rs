@@ -115,13 +115,13 @@ impl Oscillators {
     /// # Errors
     /// [`Error::BadSave`].
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        Reader::open(bytes, Subject::OSCILLATORS)?.whole(|input| {
+        Reader::open(bytes, Subject::OSCILLATORS)?.read_to_end(|input| {
             let mut oscillators = Self::new(input.get()?);
             for _ in 0..input.count()? {
                 let [baseline, amplitude] = input.get()?;
                 let wave = Wave { baseline, amplitude, period: input.get()?, phase: input.get()? };
                 let is_finite = check_swing(baseline, amplitude).is_ok();
-                input.possible(is_finite && wave.phase.is_on(CYCLE, i64::MAX), "an oscillator")?;
+                input.require(is_finite && wave.phase.is_on(CYCLE, i64::MAX), "an oscillator")?;
                 oscillators.waves.push(wave);
                 oscillators.values.push(wave.value());
             }

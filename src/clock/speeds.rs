@@ -93,7 +93,7 @@ impl Field for Rates {
 
     fn read(input: &mut Reader<'_>) -> Result<Self> {
         let all @ [engine_scale, host_multiplier, clock_speed]: [Rate; 3] = input.get()?;
-        input.possible(all.iter().all(|rate| rate.0 >= 0), "a speed")?;
+        input.require(all.iter().all(|rate| rate.0 >= 0), "a speed")?;
         Ok(Self { engine_scale, host_multiplier, clock_speed, paused: input.get()? })
     }
 }

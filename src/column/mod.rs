@@ -108,9 +108,9 @@ macro_rules! columns {
             }
 
             /// Hands `each` the slots of each job in turn.
-            pub(crate) fn for_each_slice<'a>(&'a mut self, jobs: Jobs, each: impl FnMut(ColumnSlice<'a>)) {
+            pub(crate) fn for_each_slice<'a>(&'a mut self, jobs: &Jobs, each: impl FnMut(ColumnSlice<'a>)) {
                 match self {
-                    $(Self::$kind(values) => jobs.split(values, 1).map(ColumnSlice::$kind).for_each(each)),+
+                    $(Self::$kind(values) => jobs.split(values).map(ColumnSlice::$kind).for_each(each)),+
                 }
             }
         }

@@ -15,7 +15,7 @@ use crate::time::{IntoTime, checked_time};
 impl Crowd {
     /// Plays a clip from its start, and clears the queue. If that clip is already playing or
     /// paused, it only takes the new speed and plays on. Playing `RESET` cancels the instance's
-    /// calls that are still waiting.
+    /// calls that are still waiting, and cuts off its montages.
     ///
     /// # Errors
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another

@@ -1,6 +1,5 @@
 //! Taking a crowd, or one instance, to another moment: snapshots, saves and resimulation.
 
-use crate::save::upgrade;
 use std::fmt;
 
 use throng_formats::save::Subject;
@@ -9,7 +8,7 @@ use super::Crowd;
 use crate::drive::{BaseKind, Graph};
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
-use crate::save::{Form, Reader, Writer};
+use crate::save::{Form, Reader, Writer, upgrade};
 use crate::sim::Simulation;
 use crate::slots::Ancestry;
 
@@ -141,7 +140,7 @@ impl Crowd {
         let bytes = upgrade(bytes, Subject::CROWD, &self.sim.archive)?;
         let mut input = Reader::open(&bytes, Subject::CROWD)?;
         let (mut trial, _) = self.sim.empty_like(&self.sim.archive, &mut input.losses)?;
-        input.fork().whole(|input| trial.read(input, None))?;
+        input.fork().read_to_end(|input| trial.read(input, None))?;
         drop(trial);
         let is_successor = self.slot_count() == 0 || self.sim.slots.ancestry.began_with_load();
         self.replace_all(&mut input)?;
@@ -206,7 +205,7 @@ impl Crowd {
         };
         let instance = trial.slots.instances().next();
         let instance = instance.unwrap_or_else(|| trial.spawn());
-        input.whole(|input| trial.read(input, Some(instance)))?;
+        input.read_to_end(|input| trial.read(input, Some(instance)))?;
         trial.events.cancel_instance(instance);
         while trial.next_event(u64::MAX).is_some() {}
         self.trial = Some(trial);

@@ -26,7 +26,8 @@ impl Crowd {
         self.sim.attach(parent, target.index, child)
     }
 
-    /// Frees an instance from its parent, if it has one. It plays on by itself.
+    /// Frees an instance from its parent, if it has one. A player plays on, and a graph or layers
+    /// resume where they waited.
     ///
     /// # Errors
     /// [`Error::StaleInstance`].

@@ -1,4 +1,5 @@
-//! The three kinds of base driver. Nothing else chooses by kind.
+//! The three kinds of base driver, and the only `match` on them. Code that needs one kind, such as
+//! a request to a player, asks for it here.
 
 use throng_formats::setup::Preset;
 
@@ -8,16 +9,35 @@ use super::player::{PlayerJob, Players};
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::plan::{BatchPlan, Listing, ListingSize};
+use crate::occupancy::Occupancy;
+use crate::plan::{BatchWriter, Listing, ListingSize};
 use crate::reserve::Reserved;
 use crate::save::{Reader, Scope, Writer};
 
 /// What every base driver does for the whole crowd.
-pub(crate) trait Driver {
+pub(crate) trait BaseDriver {
     /// The most that it lists for one instance.
     fn listing_size(&self) -> ListingSize;
 
     fn bytes_per_slot(&self) -> usize;
+
+    /// The most additive layers that an instance has had, which bounds must allow for.
+    fn most_additives(&self) -> usize {
+        0
+    }
+
+    /// Whether it has events of its own, besides the keys of clips.
+    fn has_own_events(&self) -> bool {
+        false
+    }
+
+    /// Checks what the game has written, and makes room for a step.
+    fn begin_step(&mut self, _occupancy: &Occupancy) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives back what a despawned instance had from a pool.
+    fn vacate(&mut self, _slot: usize) {}
 
     /// Makes room for so many slots.
     fn reserve_slots(&mut self, slots: usize) -> Reserved;
@@ -65,7 +85,7 @@ const NO_PLAYERS: Error = Error::Mismatch("the crowd's instances are not players
 
 impl Base {
     #[inline]
-    pub(super) fn driver(&self) -> &dyn Driver {
+    pub(crate) fn driver(&self) -> &dyn BaseDriver {
         match self {
             Self::Graphs(graphs) => graphs,
             Self::Layers(layers) => layers,
@@ -73,7 +93,7 @@ impl Base {
         }
     }
 
-    pub(super) fn driver_mut(&mut self) -> &mut dyn Driver {
+    pub(crate) fn driver_mut(&mut self) -> &mut dyn BaseDriver {
         match self {
             Self::Graphs(graphs) => graphs,
             Self::Layers(layers) => layers,
@@ -177,13 +197,14 @@ impl BaseJob<'_> {
         if let Self::Players(job) = self { job.idle(first_slot) } else { 0 }
     }
 
-    /// Steps some `lanes` of a batch, and holds the `paused` ones. Only players are ever paused.
+    /// Steps some `lanes` of a batch, and lists the `held` ones where they stand. Graphs and layers
+    /// are only held by a parent, whose sub-animation is listed in their place.
     #[inline]
-    pub(super) fn step(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>) {
+    pub(super) fn step(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         match self {
             Self::Graphs(job) => job.step(lanes, batch),
             Self::Layers(job) => job.step(lanes, batch),
-            Self::Players(job) => job.step(lanes, paused, batch),
+            Self::Players(job) => job.step(lanes, held, batch),
         }
     }
 }

@@ -5,12 +5,12 @@ use throng_formats::Time;
 use throng_formats::clips::{ChildTrack, LoopMode};
 
 use super::playback::Playback;
-use crate::plan::{Contribution, Ending, Motion, Plan, SeekMode};
+use crate::plan::{Contribution, Ending, Motion, PlanWriter, SeekMode};
 use crate::time::{Leg, Playhead, Rate};
 
 /// A part of the parent's step in which one key of a sub-animation track rules.
 #[derive(Clone, Copy)]
-pub(crate) struct Stretch {
+pub(crate) struct KeyRun {
     /// `None` if the key stops the child.
     pub(crate) clip: Option<u32>,
     /// In time since the key.
@@ -22,7 +22,7 @@ pub(crate) struct Stretch {
 }
 
 /// The stretches of one leg, in the order that the parent went through them.
-pub(crate) fn stretches(track: &ChildTrack, leg: Leg) -> impl Iterator<Item = Stretch> {
+pub(crate) fn key_runs(track: &ChildTrack, leg: Leg) -> impl Iterator<Item = KeyRun> {
     let (low, high) =
         (Time::from_units(leg.from.min(leg.to)), Time::from_units(leg.from.max(leg.to)));
     let keys = &track.keys;
@@ -36,30 +36,35 @@ pub(crate) fn stretches(track: &ChildTrack, leg: Leg) -> impl Iterator<Item = St
         let end = keys.get(index + 1).map_or(high, |next| high.min(next.0)) - at;
         let (from, to) = if leg.backward { (end, start) } else { (start, end) };
         let entered = leg.lands || nth > 0 || !leg.backward && at > low;
-        Stretch { clip, from, to, backward: leg.backward, entered }
+        KeyRun { clip, from, to, backward: leg.backward, entered }
     })
 }
 
 /// A step in which a child goes through a stretch of `clip`.
 pub(crate) struct Follow {
     pub(crate) clip: u32,
-    pub(crate) stretch: Stretch,
+    pub(crate) run: KeyRun,
     /// Of the parent.
     pub(crate) motion: Motion,
 }
 
 /// Where such a step leaves a child.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Followed {
+pub(crate) struct ChildPlayback {
     pub(super) playback: Playback,
     /// Whether it is at the end of a clip that does not loop.
     pub(super) has_ended: bool,
 }
 
 impl Follow {
-    pub(super) fn step(&self, plan: &mut Plan<'_>) -> Followed {
+    /// `ending` gives what is to be reported if the clip plays to its end.
+    pub(super) fn step(
+        &self,
+        plan: &mut PlanWriter<'_>,
+        ending: impl FnOnce(u32, Time) -> Option<Ending>,
+    ) -> ChildPlayback {
         let (clip, archive) = (self.clip, plan.archive);
-        let Stretch { mut from, mut to, backward, entered, .. } = self.stretch;
+        let KeyRun { mut from, mut to, backward, entered, .. } = self.run;
         let (length, mode) =
             (archive.stored_clip(clip).length, archive.stored_clip(clip).loop_mode);
         let ends = mode == LoopMode::None && to >= length;
@@ -77,21 +82,24 @@ impl Follow {
 
         (plan.dt, plan.reversed) = (to - from, false);
         let (course, distance) = (playback.course(archive), plan.dt.units().into());
-        let mut travel = Playhead::at(lap(from).units(), course).advance(distance, 1, course);
-        travel.backward |= backward && from == to;
+        let mut sweep = Playhead::at(lap(from).units(), course).advance(distance, 1, course);
+        sweep.backward |= backward && from == to;
         let motion = match self.motion {
             Motion::Played { .. } => Motion::Played { first: starting },
             Motion::Sought(SeekMode::Replay) if starting => {
                 // From just before, so as to cross the keys that it starts on.
-                travel.from += if travel.backward { 1 } else { -1 };
+                sweep.from += if sweep.backward { 1 } else { -1 };
                 self.motion
             }
             Motion::Sought(_) => self.motion,
         };
-        plan.add_clip(clip, travel, motion, Contribution::FULL, 1.0);
-        if finishes && matches!(self.motion, Motion::Played { .. }) {
-            plan.end(Ending::Player { clip, at: length });
+        plan.add_clip(clip, sweep, motion, Contribution::FULL, 1.0);
+        if finishes
+            && matches!(self.motion, Motion::Played { .. })
+            && let Some(ending) = ending(clip, length)
+        {
+            plan.end(ending);
         }
-        Followed { playback, has_ended: ends }
+        ChildPlayback { playback, has_ended: ends }
     }
 }

@@ -2,16 +2,18 @@
 
 use throng_formats::Time;
 
+use super::Drivers;
 use super::base::BaseJob;
+use super::children::LedChild;
 use super::follow::Follow;
 use super::montage::MontageStack;
-use super::{Drivers, Follower};
-use crate::jobs::{BATCH, Jobs};
-use crate::plan::{BatchPlan, Contribution, SeekMode, Uncovered};
+use crate::batch::BATCH;
+use crate::jobs::Jobs;
+use crate::plan::{BatchWriter, Contribution, Ending, SeekMode, Uncovered};
 use crate::pool::{Pool, PoolShare};
 
 /// One job's share of what writes plans.
-pub(crate) trait BatchDriver: Send {
+pub(crate) trait DriverJob: Send {
     /// A bit for each slot of a batch whose base has nothing to do.
     fn idle(&self, _first_slot: usize) -> u64 {
         0
@@ -22,14 +24,14 @@ pub(crate) trait BatchDriver: Send {
         0
     }
 
-    /// Moves some `lanes` on, and writes their plans. The base of the `paused` ones stands still.
-    fn step(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>);
+    /// Moves some `lanes` on, and writes their plans. The base of the `held` ones stands still.
+    fn step(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>);
 }
 
 /// Some slots that their clocks move.
 struct ClockJob<'a> {
     base: BaseJob<'a>,
-    followers: &'a Pool<Follower>,
+    led_children: &'a Pool<LedChild>,
     montages: PoolShare<'a, MontageStack>,
 }
 
@@ -52,24 +54,24 @@ impl Drivers {
     /// Each job's share of the slots.
     pub(crate) fn jobs(
         &mut self,
-        jobs: Jobs,
-    ) -> impl ExactSizeIterator<Item = impl BatchDriver> + Send {
-        let (mut base, mut montages, followers) =
-            (self.base.job(jobs.count()), self.montages.share(), &self.followers);
+        jobs: &Jobs,
+    ) -> impl ExactSizeIterator<Item = impl DriverJob> + Send {
+        let (mut base, mut montages, led_children) =
+            (self.base.job(jobs.count()), self.montages.share(), &self.led_children);
         jobs.ranges().map(move |slots| ClockJob {
             base: base.split_before(slots.end),
-            followers,
+            led_children,
             montages: montages.split_before(slots.end),
         })
     }
 
     /// The job of one instance, which is the first lane of its batch.
-    pub(crate) fn solo_job<'a>(&'a mut self, step: &'a SoloStep) -> impl BatchDriver {
+    pub(crate) fn solo_job<'a>(&'a mut self, step: &'a SoloStep) -> impl DriverJob {
         SoloJob { drivers: self, step }
     }
 }
 
-impl BatchDriver for ClockJob<'_> {
+impl DriverJob for ClockJob<'_> {
     #[inline]
     fn idle(&self, first_slot: usize) -> u64 {
         self.base.idle(first_slot)
@@ -81,23 +83,23 @@ impl BatchDriver for ClockJob<'_> {
     }
 
     #[inline]
-    fn step(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>) {
+    fn step(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         let overlaid = lanes & self.overlaid(batch.first_slot);
         batch.wanted |= overlaid;
-        self.base.step(lanes & !paused, paused, batch);
+        self.base.step(lanes & !held, held, batch);
         if overlaid != 0 {
-            self.step_overlays(overlaid, paused, batch);
+            self.step_overlays(overlaid, held, batch);
         }
     }
 }
 
 impl ClockJob<'_> {
     #[inline(never)]
-    fn step_overlays(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>) {
+    fn step_overlays(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         let (archive, first_slot) = (batch.archive, batch.first_slot);
-        for (lane, Follower { followed, .. }) in self.followers.batch(first_slot, paused) {
+        for (lane, LedChild { child, .. }) in self.led_children.batch(first_slot, held) {
             let mut plan = batch.plan(lane);
-            followed.playback.list(archive, Contribution::FULL, &mut plan.samples);
+            child.playback.list(archive, Contribution::FULL, &mut plan.samples);
             plan.hold_listed(0);
         }
         let mut left = [Uncovered::ALL; BATCH];
@@ -112,15 +114,17 @@ impl ClockJob<'_> {
     }
 }
 
-impl BatchDriver for SoloJob<'_> {
-    fn step(&mut self, _lanes: u64, _paused: u64, batch: &mut BatchPlan<'_>) {
-        let (Drivers { base, followers, montages, slots, .. }, slot) =
+impl DriverJob for SoloJob<'_> {
+    fn step(&mut self, _lanes: u64, _paused: u64, batch: &mut BatchWriter<'_>) {
+        let (Drivers { base, led_children, montages, slots, .. }, slot) =
             (&mut *self.drivers, batch.first_slot);
         if let Ok(players) = base.players_mut() {
             players.step_alone(self.step, batch);
         } else if let SoloStep::Follow(follow) = self.step {
-            let followed = follow.step(&mut batch.plan(0));
-            *followers.entry(slot, *slots) = Follower { followed, is_due: false };
+            let reports_ends = batch.reports_ends;
+            let ending = |clip, at| reports_ends.then_some(Ending::Clip { clip, at });
+            let child = follow.step(&mut batch.plan(0), ending);
+            *led_children.entry(slot, *slots) = LedChild { child, awaits_lead: false };
         }
         // Montages go by the clock, so they stand still in this step.
         if let Some(stack) = montages.get(slot) {

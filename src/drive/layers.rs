@@ -2,14 +2,16 @@
 
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
+use throng_formats::filters::Filter;
 
-use super::base::Driver;
+use super::base::BaseDriver;
 use super::playback::Playback;
 use crate::archive::Archive;
+use crate::batch::{BATCH, each};
 use crate::error::{Error, Result};
 use crate::ids::{ClipId, FilterId, Instance, OptionalIndex};
-use crate::jobs::{BATCH, Share, each};
-use crate::plan::{BatchPlan, Contribution, Listing, ListingSize, MAX_WEIGHT, Masks};
+use crate::jobs::Share;
+use crate::plan::{BatchWriter, Contribution, Listing, ListingSize, MAX_WEIGHT, Mask, Masks};
 use crate::reserve::{Reserved, reserve};
 use crate::save::{Reader, Scope, Writer};
 use crate::simd::prefetch;
@@ -120,6 +122,14 @@ struct LayerState {
     additive: bool,
 }
 
+impl LayerState {
+    /// How heavily it covers the layers before it, and where, if it does.
+    fn cover<'a>(&self, archive: &'a Archive) -> Option<(f32, &'a Filter)> {
+        let filter = archive.stored_filter(self.filter.get())?;
+        (!self.additive && self.weight > 0.0).then_some((self.weight.min(1.0), filter))
+    }
+}
+
 /// The driver of a crowd of direct layers.
 pub(crate) struct Layers {
     /// How many each slot has room for.
@@ -127,9 +137,9 @@ pub(crate) struct Layers {
     /// Each slot's layers, and then `None`s.
     states: Vec<Option<LayerState>>,
     /// Whether any layer has ever had a filter or been additive.
-    is_layered: bool,
+    has_masks_or_additives: bool,
     /// The most additive layers that an instance has ever had.
-    pub(super) most_additives: usize,
+    most_additives: usize,
 }
 
 impl Layers {
@@ -137,7 +147,7 @@ impl Layers {
         Self {
             capacity: capacity.max(1).into(),
             states: Vec::new(),
-            is_layered: false,
+            has_masks_or_additives: false,
             most_additives: 0,
         }
     }
@@ -191,7 +201,7 @@ impl Layers {
     pub(super) fn job(&mut self) -> LayerJob<'_> {
         LayerJob {
             capacity: self.capacity,
-            is_layered: self.is_layered,
+            has_masks_or_additives: self.has_masks_or_additives,
             states: Share::new(&mut self.states),
         }
     }
@@ -209,44 +219,58 @@ impl Layers {
         let additives = self.of(slot).filter(|layer| layer.additive).count();
         let has_filter = self.of(slot).any(|layer| layer.filter.get().is_some());
         self.most_additives = self.most_additives.max(additives);
-        self.is_layered |= additives > 0 || has_filter;
+        self.has_masks_or_additives |= additives > 0 || has_filter;
     }
 }
 
-/// What the first of some `layers` gives the pose, beneath the filtered layers that follow it. It
-/// is the `index`th of its instance.
-#[inline(never)]
-fn contribution(
-    archive: &Archive,
-    layers: &[Option<LayerState>],
-    index: usize,
-    masks: &mut Masks,
-) -> Contribution {
-    let mut layers = layers.iter().map_while(Option::as_ref);
-    let Some(layer) = layers.next() else { return Contribution::plain(0.0) };
-    let additive = layer.additive.then_some(index as u16 + 1);
-    let mut part = Contribution::plain(layer.weight).overlaid(layer.filter.get(), additive, masks);
-    let covering = layers.filter(|later| !(later.additive || layer.additive));
-    let covering = covering.filter_map(|later| {
-        Some((later.weight.min(1.0), archive.stored_filter(later.filter.get())?))
-    });
-    if covering.clone().next().is_some() {
-        let left = |class: usize| {
-            covering.clone().map(|(weight, filter)| 1.0 - weight * filter.base[class]).product()
-        };
-        part.layering.mask =
-            masks.product(part.layering.mask, (0..archive.contents().filters.classes()).map(left));
-    }
-    part
+/// Works out what each of an instance's layers gives the pose, in order.
+#[derive(Default)]
+struct Stacking {
+    /// What the filtered layers to come leave of the one in hand. Layers that share it are one blend.
+    uncovered: Option<Mask>,
 }
 
-impl Driver for Layers {
+impl Stacking {
+    /// The contribution of `layers[index]`.
+    #[inline(never)]
+    fn next(
+        &mut self,
+        archive: &Archive,
+        layers: &[Option<LayerState>],
+        index: usize,
+        masks: &mut Masks,
+    ) -> Contribution {
+        let mut rest = layers[index..].iter().map_while(Option::as_ref);
+        let Some(layer) = rest.next() else { return Contribution::plain(0.0) };
+        let mut part = Contribution::plain(layer.weight);
+        if !layer.additive {
+            let covers = rest.filter_map(|later| later.cover(archive));
+            let left = |class: usize| {
+                covers.clone().map(|(weight, filter)| 1.0 - weight * filter.base[class]).product()
+            };
+            let classes = 0..archive.contents().filters.classes();
+            let mask = match self.uncovered.filter(|_| layer.cover(archive).is_none()) {
+                Some(mask) => mask,
+                None if covers.clone().next().is_none() => Mask::NONE,
+                None => masks.product(Mask::NONE, classes.map(left)),
+            };
+            (self.uncovered, part.layering.mask) = (Some(mask), mask);
+        }
+        part.overlaid(layer.filter.get(), layer.additive.then_some(index as u16 + 1), masks)
+    }
+}
+
+impl BaseDriver for Layers {
     fn listing_size(&self) -> ListingSize {
-        ListingSize { samples: self.capacity, masks: self.capacity }
+        ListingSize { samples: self.capacity, masks: 2 * self.capacity }
     }
 
     fn bytes_per_slot(&self) -> usize {
         self.capacity * size_of::<Option<LayerState>>()
+    }
+
+    fn most_additives(&self) -> usize {
+        self.most_additives
     }
 
     fn reserve_slots(&mut self, slots: usize) -> Reserved {
@@ -263,13 +287,13 @@ impl Driver for Layers {
 
     fn list(&self, archive: &Archive, first_slot: usize, lanes: u64, listing: &mut Listing) {
         for lane in each(lanes) {
-            let (slot, mut samples) = (first_slot + lane, listing.rewrite(lane));
-            for (index, layer) in self.of(slot).enumerate() {
-                let mut part = Contribution::plain(layer.weight);
-                if self.is_layered {
-                    let rest = &self.states[slot * self.capacity..][index..self.capacity];
-                    part = contribution(archive, rest, index, samples.masks);
-                }
+            let states = &self.states[(first_slot + lane) * self.capacity..][..self.capacity];
+            let (mut samples, mut stacking) = (listing.rewrite(lane), Stacking::default());
+            for (index, layer) in states.iter().map_while(Option::as_ref).enumerate() {
+                let part = match self.has_masks_or_additives {
+                    true => stacking.next(archive, states, index, samples.masks),
+                    false => Contribution::plain(layer.weight),
+                };
                 layer.playback.list(archive, part, &mut samples);
             }
         }
@@ -322,7 +346,7 @@ impl Driver for Layers {
 /// One job's share of a crowd of direct layers.
 pub(crate) struct LayerJob<'a> {
     capacity: usize,
-    is_layered: bool,
+    has_masks_or_additives: bool,
     states: Share<'a, Option<LayerState>>,
 }
 
@@ -332,15 +356,16 @@ impl LayerJob<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn step(&mut self, lanes: u64, batch: &mut BatchPlan<'_>) {
+    pub(super) fn step(&mut self, lanes: u64, batch: &mut BatchWriter<'_>) {
         let all = self.states.tail_mut(batch.first_slot * self.capacity);
         for lane in each(lanes) {
             let (states, mut plan) =
                 (&mut all[lane * self.capacity..][..self.capacity], batch.plan(lane));
+            let mut stacking = Stacking::default();
             for index in 0..states.len() {
-                let part = self.is_layered.then(|| {
-                    contribution(plan.archive, &states[index..], index, plan.samples.masks)
-                });
+                let part = self
+                    .has_masks_or_additives
+                    .then(|| stacking.next(plan.archive, states, index, plan.samples.masks));
                 let Some(layer) = &mut states[index] else { break };
                 layer.playback.step_and_note_end(
                     part.unwrap_or(Contribution::plain(layer.weight)),

@@ -30,6 +30,10 @@ impl Links {
         self.parents.is_empty()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.parents.len()
+    }
+
     /// Every attachment that has a child, and that child.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Attachment, usize)> {
         self.children.iter().map(|(&attachment, &child)| (attachment, child))
@@ -69,10 +73,11 @@ impl Links {
         self.parents.insert(child, attachment);
     }
 
-    pub(crate) fn detach(&mut self, child: usize) {
-        if let Some(attachment) = self.parents.remove(&child) {
-            self.children.remove(&attachment);
-        }
+    /// Returns the parent that the child had.
+    pub(crate) fn detach(&mut self, child: usize) -> Option<usize> {
+        let attachment = self.parents.remove(&child)?;
+        self.children.remove(&attachment);
+        Some(attachment.parent)
     }
 
     fn generations_below(&self, slot: usize) -> usize {
@@ -109,7 +114,7 @@ impl Links {
             let (child, attachment) = self.saved[index];
             let are_free =
                 !(self.parents.contains_key(&child) || self.children.contains_key(&attachment));
-            input.possible(
+            input.require(
                 are_free && self.check(attachment.parent, child).is_ok(),
                 "an attachment",
             )?;

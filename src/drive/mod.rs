@@ -2,9 +2,10 @@
 //!
 //! An instance is a [base] driver with overlays. The base is a [graph], direct [layers] or a
 //! [player], and knows nothing of what lies over it. A parent's sub-animation can stand in for it
-//! ([follow]), and [montage]s then cover what either wrote.
+//! ([children]), and [montage]s then cover what either wrote.
 
 mod base;
+mod children;
 mod follow;
 mod graph;
 mod job;
@@ -15,11 +16,12 @@ mod playback;
 mod player;
 
 pub(crate) use self::base::{Base, BaseKind};
-use self::follow::Followed;
-pub(crate) use self::follow::{Follow, stretches};
+use self::children::LedChild;
+use self::follow::ChildPlayback;
+pub(crate) use self::follow::{Follow, key_runs};
 pub(crate) use self::graph::{Command, GraphInstances};
 pub use self::graph::{Graph, Parameter, ParameterInfo, ParameterType, StateInfo};
-pub(crate) use self::job::{BatchDriver, SoloStep};
+pub(crate) use self::job::{DriverJob, SoloStep};
 pub use self::layers::Layer;
 pub(crate) use self::layers::Layers;
 pub(crate) use self::links::Attachment;
@@ -45,36 +47,30 @@ pub(crate) struct Drivers {
     pub(crate) links: Links,
     /// The children whose base waits while a parent's sub-animation plays on them. A player needs
     /// no entry, since it plays that clip itself.
-    followers: Pool<Follower>,
+    led_children: Pool<LedChild>,
     montages: Pool<MontageStack>,
-    /// Whether any montage has ever been additive.
+    /// Whether bounds allow for an additive montage: from the start with graphs, which can declare
+    /// them, and otherwise once there has been one.
     has_additive_montages: bool,
     slots: usize,
-}
-
-#[derive(Clone, Default)]
-struct Follower {
-    followed: Followed,
-    /// Whether its parent has yet to lead it in the step in hand.
-    is_due: bool,
 }
 
 impl Drivers {
     pub(crate) fn new(archive: &Archive, base: Base) -> Self {
         Self {
             archive: archive.clone(),
+            has_additive_montages: !base.all_graphs().is_empty(),
             base,
             links: Links::default(),
-            followers: Pool::default(),
+            led_children: Pool::default(),
             montages: Pool::default(),
-            has_additive_montages: false,
             slots: 0,
         }
     }
 
     /// What each slot takes, with its share of the pools.
     pub(crate) fn bytes_per_slot(&self) -> usize {
-        let pooled = self.montages.bytes() + self.followers.bytes();
+        let pooled = self.montages.bytes() + self.led_children.bytes();
         self.base.driver().bytes_per_slot() + pooled.div_ceil(self.slots.max(1))
     }
 
@@ -94,14 +90,14 @@ impl Drivers {
 
     /// Gives back what a despawned instance had from the pools.
     pub(crate) fn vacate(&mut self, slot: usize) {
+        self.base.driver_mut().vacate(slot);
         self.montages.remove(slot);
-        self.followers.remove(slot);
+        self.led_children.remove(slot);
     }
 
     /// The most additive clips that bounds must allow for, besides those of graphs' nodes.
     pub(crate) fn most_additives(&self) -> usize {
-        let montages = self.has_additive_montages || self.base.graphs().is_ok();
-        usize::from(montages) + self.base.layers().map_or(0, |layers| layers.most_additives)
+        usize::from(self.has_additive_montages) + self.base.driver().most_additives()
     }
 
     pub(crate) fn montages(&self, slot: usize) -> Option<&MontageStack> {
@@ -114,6 +110,13 @@ impl Drivers {
 
     pub(crate) fn reserve_montages(&mut self, instances: usize) {
         self.montages.reserve(instances.min(self.slots), self.slots);
+    }
+
+    /// Makes as much room for montages as the drivers from before a reload had.
+    pub(crate) fn reserve_like(&mut self, old: &Self) {
+        if old.montages.capacity() > 0 {
+            self.reserve_montages(old.montages.capacity());
+        }
     }
 
     /// Returns the ending of any montage that had to make room.
@@ -136,75 +139,24 @@ impl Drivers {
         self.montages.get(slot).into_iter().flat_map(MontageStack::playbacks)
     }
 
-    /// The clip that a slot's player last played, or that its parent has it play.
-    pub(crate) fn current_clip(&self, slot: usize) -> Option<&Playback> {
-        match self.base.players() {
-            Ok(all) => all.players[slot].current(),
-            Err(_) => Some(&self.followers.get(slot)?.followed.playback),
-        }
-    }
-
-    /// As [`current_clip`](Self::current_clip), if it is part-way through.
-    pub(crate) fn clip_underway(&self, slot: usize) -> Option<&Playback> {
-        match self.base.players() {
-            Ok(all) => all.players[slot].underway(),
-            Err(_) => self
-                .followers
-                .get(slot)
-                .map(|it| &it.followed)
-                .filter(|it| !it.has_ended)
-                .map(|it| &it.playback),
-        }
-    }
-
-    /// Stops a player, or hands any other instance back to its base.
-    pub(crate) fn stop_clip(&mut self, slot: usize) {
-        self.followers.remove(slot);
-        if let Ok(all) = self.base.players_mut() {
-            all.players[slot].stop();
-        }
-    }
-
-    /// Whether a parent's sub-animation stands in for a slot's base.
-    pub(crate) fn is_follower(&self, slot: usize) -> bool {
-        self.followers.get(slot).is_some()
-    }
-
-    /// Notes, for each follower, whether the coming step is one in which its parent must lead it.
-    pub(crate) fn expect_leads(&mut self, is_active: impl Fn(usize) -> bool) {
-        for (Attachment { parent, .. }, child) in self.links.iter() {
-            // The step of a parent that is itself led comes from further up.
-            let mover =
-                self.links.lineage(parent).find(|&it| !is_active(it) || !self.is_follower(it));
-            if let Some(follower) = self.followers.get_mut(child) {
-                follower.is_due = is_active(child) && mover.is_some_and(&is_active);
-            }
-        }
-    }
-
-    /// Ends a step. Followers that were not led go back to their bases, and are told to `release`.
+    /// Ends a step. A child that was not led goes back to its base, and `release` is called with
+    /// its slot.
     pub(crate) fn finish_step(&mut self, mut release: impl FnMut(usize)) {
         self.montages.retain(|_, stack| !stack.is_empty());
-        self.followers.retain(|slot, follower| {
-            if follower.is_due {
+        self.led_children.retain(|slot, led| {
+            if led.awaits_lead {
                 release(slot);
             }
-            !follower.is_due
+            !led.awaits_lead
         });
-    }
-
-    /// Frees a child from its parent.
-    pub(crate) fn detach(&mut self, child: usize) {
-        self.links.detach(child);
-        self.followers.remove(child);
     }
 
     pub(crate) fn write(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
         let archive = &self.archive;
         if scope.is_whole() {
             self.links.write(out, archive);
-            out.list(self.followers.in_scope(scope), |out, (slot, Follower { followed, .. })| {
-                followed.playback.write(out.slot(scope, slot).put(followed.has_ended), archive);
+            out.list(self.led_children.in_scope(scope), |out, (slot, LedChild { child, .. })| {
+                child.playback.write(out.slot(scope, slot).put(child.has_ended), archive);
             });
         }
         self.base.driver().write(out, archive, scope);
@@ -214,7 +166,7 @@ impl Drivers {
     }
 
     pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
-        self.followers.clear_scope(scope);
+        self.led_children.clear_scope(scope);
         self.montages.clear_scope(scope);
         self.resize(scope.slot_count());
         let archive = &self.archive;
@@ -222,11 +174,11 @@ impl Drivers {
             self.links.read(input, archive, scope)?;
             for _ in 0..input.count()? {
                 let (slot, has_ended) = (input.slot(scope)?, input.get()?);
-                input.possible(self.base.players().is_err(), "a sub-animation")?;
+                input.require(self.base.players().is_err(), "a sub-animation")?;
                 let is_attached = self.links.lineage(slot).nth(1).is_some();
                 if let Some(playback) = Playback::read(input, archive)?.filter(|_| is_attached) {
-                    self.followers.entry(slot, self.slots).followed =
-                        Followed { playback, has_ended };
+                    self.led_children.entry(slot, self.slots).child =
+                        ChildPlayback { playback, has_ended };
                 }
             }
         }
@@ -255,11 +207,11 @@ impl SampleSource for Drivers {
         self.base.driver().list(
             archive,
             first_slot,
-            lanes & !self.followers.lanes(first_slot),
+            lanes & !self.led_children.lanes(first_slot),
             listing,
         );
-        for (lane, Follower { followed, .. }) in self.followers.batch(first_slot, lanes) {
-            followed.playback.list(archive, Contribution::FULL, &mut listing.rewrite(lane));
+        for (lane, LedChild { child, .. }) in self.led_children.batch(first_slot, lanes) {
+            child.playback.list(archive, Contribution::FULL, &mut listing.rewrite(lane));
         }
         for (lane, stack) in self.montages.batch(first_slot, lanes) {
             let left = stack.uncovered(archive, &mut listing.masks);

@@ -5,9 +5,9 @@ use throng_formats::clips::LoopMode;
 
 use crate::archive::Archive;
 use crate::error::Result;
-use crate::plan::{Contribution, Motion, Plan, SampleList};
+use crate::plan::{Contribution, Motion, PlanWriter, SampleList};
 use crate::save::{Form, Reader, Writer};
-use crate::time::{Course, Playhead, Rate, Travel, next_key};
+use crate::time::{Course, Playhead, Rate, Sweep, next_key};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Playback {
@@ -70,7 +70,7 @@ impl Playback {
         let new_mode = clips_mode.filter(|_| follows_clip && input.form == Form::Reload);
         let was = Course { length: clip.lengths[0], mode };
         let is = Course { length: clip.lengths[1], mode: new_mode.unwrap_or(mode) };
-        input.possible(playhead.is_on(was, Rate::ONE), "a playhead")?;
+        input.require(playhead.is_on(was, Rate::ONE), "a playhead")?;
         Ok(clip.index.map(|clip| Self {
             playhead: playhead.moved(was, is),
             next_event: 0,
@@ -113,8 +113,8 @@ impl Playback {
         &mut self,
         part: Contribution,
         event_weight: f32,
-        plan: &mut Plan<'_>,
-    ) -> Option<Travel> {
+        plan: &mut PlanWriter<'_>,
+    ) -> Option<Sweep> {
         if !plan.has_open_events
             && let Some(time) = self.playhead.advance_until(plan.dt, self.rate, self.next_event)
         {
@@ -126,27 +126,32 @@ impl Playback {
 
     /// The step of a clip whose end matters only to a game that has asked to hear of it.
     #[inline(always)]
-    pub(crate) fn step_and_note_end(&mut self, part: Contribution, plan: &mut Plan<'_>) {
+    pub(crate) fn step_and_note_end(&mut self, part: Contribution, plan: &mut PlanWriter<'_>) {
         let motion = Motion::Played { first: self.starting };
-        if let Some(travel) = self.step(part, part.weight, plan).filter(|_| plan.reports_ends) {
-            plan.note_clip_end(self.clip, &travel, motion);
+        if let Some(sweep) = self.step(part, part.weight, plan).filter(|_| plan.reports_ends) {
+            plan.note_clip_end(self.clip, &sweep, motion);
         }
     }
 
     #[inline(never)]
-    fn full_step(&mut self, part: Contribution, event_weight: f32, plan: &mut Plan<'_>) -> Travel {
+    fn full_step(
+        &mut self,
+        part: Contribution,
+        event_weight: f32,
+        plan: &mut PlanWriter<'_>,
+    ) -> Sweep {
         let amount = i128::from(plan.dt.units()) * i128::from(self.rate.0);
-        let mut travel = self.playhead.advance(amount, Rate::ONE, self.course(plan.archive));
+        let mut sweep = self.playhead.advance(amount, Rate::ONE, self.course(plan.archive));
         // Even a step too short to move has a direction, which says whether it enters a span.
-        travel.backward |= travel.distance == 0.0 && (self.rate.0 < 0) != plan.reversed;
+        sweep.backward |= sweep.distance == 0.0 && (self.rate.0 < 0) != plan.reversed;
         let motion = Motion::Played { first: std::mem::take(&mut self.starting) };
-        plan.add_clip(self.clip, travel, motion, part, event_weight);
+        plan.add_clip(self.clip, sweep, motion, part, event_weight);
 
         let clip = plan.archive.stored_clip(self.clip);
         self.next_event = match clip.has_root_motion() || clip.has_children() {
             true => 0,
-            false => next_key(&clip.events, travel.to).unwrap_or(clip.length.units()),
+            false => next_key(&clip.events, sweep.to).unwrap_or(clip.length.units()),
         };
-        travel
+        sweep
     }
 }

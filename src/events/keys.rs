@@ -75,16 +75,16 @@ impl CueFinder {
         first: bool,
         fires: impl Fn(&EventKey) -> bool,
     ) {
-        let travel = &interval.travel;
+        let sweep = &interval.sweep;
         let limit = self.passed.len() + self.allowance.max(1);
-        let mut covered = travel.head_start;
+        let mut covered = sweep.head_start;
         // Once it has been round twice, a clip that does not fire has nothing left open.
-        let goes_on = travel.wraps <= 2 || keys.iter().any(&fires);
-        for number in 0..=if goes_on { travel.wraps } else { 2 } {
+        let goes_on = sweep.wraps <= 2 || keys.iter().any(&fires);
+        for number in 0..=if goes_on { sweep.wraps } else { 2 } {
             if self.passed.len() >= limit {
                 return self.drop_legs(interval, number, keys);
             }
-            let mut leg = travel.leg(number);
+            let mut leg = sweep.leg(number);
             leg.lands |= number == 0 && first;
             let turns = number > 0 && !leg.lands;
             for key in reached_by(&Leg { lands: leg.lands | turns, ..leg }, keys) {
@@ -97,7 +97,7 @@ impl CueFinder {
                 if counts {
                     let along = covered + at.abs_diff(leg.from) as f64;
                     // Rounded up, but not by the error of the arithmetic. A zero step gives zero.
-                    let when = (along / travel.distance * interval.duration + 0.999) as i64;
+                    let when = (along / sweep.distance * interval.duration + 0.999) as i64;
                     self.passed.push(Passed {
                         when,
                         interval: index,
@@ -115,9 +115,9 @@ impl CueFinder {
     /// Ends the spans that a playhead is within as its fade ends, since there may be no next step.
     #[cold]
     fn leave_all(&mut self, interval: &Interval, keys: &[EventKey]) {
-        let Interval { slot, track, event_weight: weight, travel, .. } = *interval;
-        let backward = travel.leg(travel.wraps).backward;
-        for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, travel.to, backward)) {
+        let Interval { slot, track, event_weight: weight, sweep, .. } = *interval;
+        let backward = sweep.leg(sweep.wraps).backward;
+        for key in (0..keys.len() as u32).filter(|&key| covers(keys, key, sweep.to, backward)) {
             self.cues.push(Cue { slot: slot as u32, weight, kind: CueKind::Leave { track, key } });
         }
     }
@@ -125,10 +125,10 @@ impl CueFinder {
     /// Counts the keys from leg `first` on as dropped, without visiting each leg.
     #[cold]
     fn drop_legs(&mut self, interval: &Interval, first: u64, keys: &[EventKey]) {
-        let count = |number| reached_by(&interval.travel.leg(number), keys).len() as u64;
-        let whole = interval.travel.wraps - first;
+        let count = |number| reached_by(&interval.sweep.leg(number), keys).len() as u64;
+        let whole = interval.sweep.wraps - first;
         let counts =
-            [(first, whole.div_ceil(2)), (first + 1, whole / 2), (interval.travel.wraps, 1)];
+            [(first, whole.div_ceil(2)), (first + 1, whole / 2), (interval.sweep.wraps, 1)];
         for (leg, times) in counts {
             self.dropped = self.dropped.saturating_add(count(leg).saturating_mul(times));
         }
@@ -151,7 +151,7 @@ impl CueFinder {
             let mut position = 0..;
             self.passed.retain(|passed| position.next() < Some(start) || !is_sound(passed.key));
         }
-        let reached = &keys[..first_key_from(keys, interval.travel.to + 1)];
+        let reached = &keys[..first_key_from(keys, interval.sweep.to + 1)];
         let replayed = self.passed.len();
         for (key, &EventKey { track, action, .. }) in reached.iter().enumerate().rev() {
             let hides = |later: &Passed| {
@@ -163,7 +163,7 @@ impl CueFinder {
                 Action::Audio(_) => mode != SeekMode::Silent && is_last,
                 _ if mode != SeekMode::LastKey => false,
                 Action::Method => is_last,
-                _ => covers(keys, key as u32, interval.travel.to, false),
+                _ => covers(keys, key as u32, interval.sweep.to, false),
             };
             if wanted && fires(&keys[key]) {
                 let (when, stays) = (i64::MAX, true);
@@ -186,14 +186,14 @@ impl CueFinder {
         self.dropped = self.dropped.saturating_add(excess as u64);
         for Passed { interval, stays, key, .. } in self.passed.drain(..).take(self.allowance) {
             let interval = &intervals[interval as usize];
-            let Interval { slot, track, event_weight, motion, travel, .. } = *interval;
+            let Interval { slot, track, event_weight, motion, sweep, .. } = *interval;
             let stored @ &EventKey { at, action, .. } = &archive.events(track)[key as usize];
             let weight = event_weight * mask_factor(archive, masks, interval, stored);
             let kind = match (action, motion) {
                 (Action::SpanEnd(start), _) if !stays => CueKind::Leave { track, key: start },
                 _ if !stays => CueKind::Leave { track, key },
                 (Action::Audio(_), Motion::Sought(_)) => {
-                    CueKind::Fire { track, key, late: Time::from_units(travel.to - at) }
+                    CueKind::Fire { track, key, late: Time::from_units(sweep.to - at) }
                 }
                 _ => CueKind::Fire { track, key, late: Time::ZERO },
             };
@@ -208,10 +208,10 @@ impl CueFinder {
     #[cold]
     fn leave_outside(&mut self, archive: &Archive, intervals: &[Interval]) {
         let is_span = |key: &EventKey| matches!(key.action, Action::SpanStart(_));
-        for &Interval { slot, track, event_weight: weight, travel, .. } in intervals {
+        for &Interval { slot, track, event_weight: weight, sweep, .. } in intervals {
             if archive.events(track).iter().any(is_span) {
-                let backward = travel.leg(travel.wraps).backward;
-                let kind = CueKind::LeaveOutside { track, position: travel.to, backward };
+                let backward = sweep.leg(sweep.wraps).backward;
+                let kind = CueKind::LeaveOutside { track, position: sweep.to, backward };
                 self.cues.push(Cue { slot: slot as u32, weight, kind });
             }
         }

@@ -1,7 +1,7 @@
 //! How many events a crowd may have, and how instances share that room when it is short.
 
 use super::EventSettings;
-use crate::jobs::BATCH;
+use crate::batch::BATCH;
 
 /// The most keys that one instance fires in one step. A step of hours would otherwise fill memory.
 pub(crate) const MAX_PER_STEP: usize = 1024;

@@ -108,7 +108,7 @@ pub enum EventKind {
     /// A one-shot's shot is over, and [`report_ends`](EventSettings::report_ends) is on.
     #[non_exhaustive]
     OneShotEnded {
-        /// Whether it was aborted or faded out on request.
+        /// Whether it was aborted, faded out or fired again on request.
         interrupted: bool,
     },
     /// Something has happened to an [action](crate::Action).

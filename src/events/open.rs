@@ -4,6 +4,7 @@ use throng_formats::Time;
 
 use super::limits::Capacity;
 use crate::archive::Track;
+use crate::batch::bits;
 use crate::ids::Instance;
 use crate::reserve::{Reserved, reserve};
 
@@ -140,7 +141,7 @@ impl OpenLists {
 
     /// A bit for each slot of a batch that has anything open.
     pub(crate) fn lanes_with_any(&self, first_slot: usize) -> u64 {
-        crate::jobs::bits(&self.firsts[first_slot..], |&first| first != NO_ENTRY)
+        bits(&self.firsts[first_slot..], |&first| first != NO_ENTRY)
     }
 
     /// A slot's spans and voices, oldest first.

@@ -73,8 +73,8 @@ impl CueFinder {
 }
 
 /// Whether a playhead sets off outwards from an end of a span, and so does not pass that key.
-fn backs_out(Interval { travel, motion, .. }: &Interval, start: i64, end: i64) -> bool {
+fn backs_out(Interval { sweep, motion, .. }: &Interval, start: i64, end: i64) -> bool {
     matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay))
-        && travel.distance > 0.0
-        && travel.from == if travel.backward { start } else { end }
+        && sweep.distance > 0.0
+        && sweep.from == if sweep.backward { start } else { end }
 }

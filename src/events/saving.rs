@@ -192,7 +192,7 @@ impl EventStage {
                 let (key, id) = (input.key(&self.archive)?, number);
                 let kind = read_kind(input, tag, Voice(follows.unwrap_or(id)))?;
                 let is_later_part = matches!(tag, SPAN_END | AUDIO_GAIN | AUDIO_STOP);
-                input.possible(is_later_part == follows.is_some(), "an event's beginning")?;
+                input.require(is_later_part == follows.is_some(), "an event's beginning")?;
                 key.map(|(track, key)| {
                     self.event(&Open { instance, track, key, id, weight, voice: None }, key, kind)
                 })
@@ -233,7 +233,7 @@ impl EventStage {
             (Action::SpanStart(_), None) | (Action::Audio(_), Some(_))
         );
         input
-            .possible(fits && scope.occupancy.contains(instance.slot()), "an open span or voice")?;
+            .require(fits && scope.occupancy.contains(instance.slot()), "an open span or voice")?;
         Ok(Some(Open { instance, track, key, id, weight, voice }))
     }
 

@@ -62,7 +62,7 @@ impl Contribution {
     }
 
     #[inline(always)]
-    pub(crate) fn from(self, origin: Origin) -> Self {
+    pub(crate) fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 

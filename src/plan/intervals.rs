@@ -8,7 +8,7 @@ use super::contribution::{Contribution, Layering};
 use super::masks::Mask;
 use crate::archive::Track;
 use crate::save::tags;
-use crate::time::Travel;
+use crate::time::Sweep;
 
 /// The ground that one playhead covered, on a track that has events, root motion or sub-animations.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(crate) struct Interval {
     /// Its position among the intervals of its batch, as they were written.
     pub(crate) number: u32,
     pub(crate) track: Track,
-    pub(crate) travel: Travel,
+    pub(crate) sweep: Sweep,
     pub(crate) weight: f32,
     /// The size of `weight`, but never quite zero at either end of a fade.
     pub(crate) event_weight: f32,
@@ -66,16 +66,16 @@ impl Interval {
     /// of them, it passes one.
     pub(crate) fn stays_within(&self, keys: RangeInclusive<i64>) -> bool {
         match self.motion {
-            Motion::Played { first } => !first && keys.contains(&self.travel.from),
-            Motion::Sought(SeekMode::Replay) => keys.contains(&self.travel.from),
+            Motion::Played { first } => !first && keys.contains(&self.sweep.from),
+            Motion::Sought(SeekMode::Replay) => keys.contains(&self.sweep.from),
             // It begins again whatever covers its target.
             Motion::Sought(SeekMode::LastKey) => false,
-            Motion::Sought(_) => (*keys.start()..*keys.end()).contains(&self.travel.to),
+            Motion::Sought(_) => (*keys.start()..*keys.end()).contains(&self.sweep.to),
         }
     }
 }
 
-impl Travel {
+impl Sweep {
     /// Whether its root motion is left to a [`Slide`].
     #[inline]
     pub(crate) fn is_slide_of(&self, clip: &Clip) -> bool {

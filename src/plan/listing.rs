@@ -5,7 +5,7 @@ use throng_formats::Time;
 use super::contribution::{Contribution, Layering, Origin, Uncovered};
 use super::masks::{Mask, Masks};
 use crate::archive::Archive;
-use crate::jobs::{BATCH, bits};
+use crate::batch::{BATCH, bits};
 
 /// A clip's part in a pose. Its weight is not zero, and is only negative in a lane that is not plain.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,6 +37,8 @@ pub(crate) struct ListingSize {
 
 /// The samples of a batch, by lane. Only the lanes that were last listed mean anything.
 pub(crate) struct Listing {
+    /// The fingerprint of an archive, and a size.
+    prepared_for: Option<(u32, ListingSize)>,
     /// How far apart the lanes' samples are.
     stride: usize,
     samples: Vec<Sample>,
@@ -51,13 +53,26 @@ pub(crate) struct Listing {
 impl Default for Listing {
     fn default() -> Self {
         let (samples, tags, masks) = Default::default();
-        Self { stride: 0, samples, tags, counts: [0; BATCH], plain: [true; BATCH], masks }
+        Self {
+            prepared_for: None,
+            stride: 0,
+            samples,
+            tags,
+            counts: [0; BATCH],
+            plain: [true; BATCH],
+            masks,
+        }
     }
 }
 
 impl Listing {
     /// Readies it for a batch of an archive's instances. It allocates only to grow.
     pub(crate) fn prepare(&mut self, archive: &Archive, size: ListingSize) {
+        if self.prepared_for.replace((archive.fingerprint(), size))
+            == Some((archive.fingerprint(), size))
+        {
+            return;
+        }
         self.stride = size.samples;
         self.samples.resize(BATCH * size.samples, Sample::default());
         self.tags.resize(BATCH * size.samples, (Layering::PLAIN, Origin::NO_NODE));
@@ -114,7 +129,8 @@ impl Listing {
         }
     }
 
-    /// Leaves of a lane's samples what its overlays do. Those that shared a mask still do.
+    /// Scales a lane's samples by what its montages leave uncovered. Samples that shared a mask
+    /// share the new one.
     pub(crate) fn cover(&mut self, lane: usize, left: Uncovered) {
         if left.weight == 0.0 {
             (self.counts[lane], self.plain[lane]) = (0, true);

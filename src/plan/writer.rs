@@ -9,9 +9,9 @@ use super::intervals::{Interval, Motion, Slide};
 use super::listing::{Listing, Sample, SampleList};
 use super::notes::{Ending, Notes};
 use crate::archive::{Archive, Track};
+use crate::batch::{BATCH, each};
 use crate::ids::StateId;
-use crate::jobs::{BATCH, each};
-use crate::time::{Course, Travel, next_key};
+use crate::time::{Course, Sweep, next_key};
 
 /// How an instance's step went.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub(crate) struct Step {
 }
 
 /// A batch's plan, being written.
-pub(crate) struct BatchPlan<'a> {
+pub(crate) struct BatchWriter<'a> {
     pub(crate) archive: &'a Archive,
     pub(crate) first_slot: usize,
     pub(crate) steps: &'a [Step; BATCH],
@@ -43,16 +43,16 @@ pub(crate) struct BatchPlan<'a> {
     pub(crate) wanted: u64,
     /// Whether the game wants to hear of clips, one-shots and montages that end.
     pub(crate) reports_ends: bool,
-    /// Whether any instance has a child for its sub-animations.
-    pub(crate) has_links: bool,
+    /// The lanes that have children for their sub-animations.
+    pub(crate) parents: u64,
     pub(crate) listing: &'a mut Listing,
     pub(crate) slides: &'a mut Vec<Slide>,
     pub(crate) intervals: &'a mut Vec<Interval>,
     pub(crate) notes: &'a mut Notes,
 }
 
-/// One instance's plan, being written. [`Step`] and [`BatchPlan`] describe the fields.
-pub(crate) struct Plan<'a> {
+/// One instance's plan, being written. [`Step`] and [`BatchWriter`] describe the fields.
+pub(crate) struct PlanWriter<'a> {
     pub(crate) archive: &'a Archive,
     pub(crate) slot: usize,
     pub(crate) dt: Time,
@@ -67,26 +67,26 @@ pub(crate) struct Plan<'a> {
     notes: &'a mut Notes,
 }
 
-impl BatchPlan<'_> {
+impl BatchWriter<'_> {
     /// Starts a lane's plan.
     #[inline(always)]
-    pub(crate) fn plan(&mut self, lane: usize) -> Plan<'_> {
+    pub(crate) fn plan(&mut self, lane: usize) -> PlanWriter<'_> {
         self.listing.rewrite(lane);
         self.append(lane)
     }
 
     /// A lane's plan, to add to.
     #[inline(always)]
-    pub(crate) fn append(&mut self, lane: usize) -> Plan<'_> {
+    pub(crate) fn append(&mut self, lane: usize) -> PlanWriter<'_> {
         let Step { dt, reversed, has_open_events } = self.steps[lane];
-        Plan {
+        PlanWriter {
             archive: self.archive,
             slot: self.first_slot + lane,
             dt,
             reversed,
             has_open_events,
             reports_ends: self.reports_ends,
-            leads: self.has_links,
+            leads: self.parents >> lane & 1 != 0,
             samples: self.listing.append(lane),
             slides: self.slides,
             intervals: self.intervals,
@@ -94,7 +94,7 @@ impl BatchPlan<'_> {
         }
     }
 
-    /// Leaves of all that has been written for some `lanes` what their overlays do.
+    /// Scales some lanes' samples, slides and intervals by what their montages leave uncovered.
     pub(crate) fn cover(&mut self, lanes: u64, left: &[Uncovered; BATCH]) {
         each(lanes).for_each(|lane| self.listing.cover(lane, left[lane]));
         for slide in self.slides.iter_mut() {
@@ -124,52 +124,55 @@ impl BatchPlan<'_> {
     }
 }
 
-impl Plan<'_> {
+impl PlanWriter<'_> {
     /// Adds a clip's sample, and its interval if that can cause anything but a new pose.
     #[inline(always)]
     pub(crate) fn add_clip(
         &mut self,
         clip: u32,
-        travel: Travel,
+        sweep: Sweep,
         motion: Motion,
         part: Contribution,
         event_weight: f32,
     ) {
         let first_sample = self.samples.len();
-        self.samples.push(clip, travel.to, part);
+        self.samples.push(clip, sweep.to, part);
         let stored = self.archive.stored_clip(clip);
         let moves_root = stored.has_root_motion() && matches!(motion, Motion::Played { .. });
-        let slides = moves_root && travel.is_slide_of(stored);
+        let slides = moves_root && sweep.is_slide_of(stored);
         if slides {
-            self.slides.push(Slide::new(self.slot, clip, [travel.from, travel.to], part));
+            self.slides.push(Slide::new(self.slot, clip, [sweep.from, sweep.to], part));
         }
-        let leads = self.leads && stored.has_children() && event_weight > 0.0;
-        if moves_root != slides || leads || self.may_fire(&stored.events, &travel, motion) {
+        // A clip that rests at its end has let its children go.
+        let rests = || matches!(motion, Motion::Played { first: false }) && sweep.rests_at_end();
+        let leads = self.leads && stored.has_children() && event_weight > 0.0 && !rests();
+        if moves_root != slides || leads || self.may_fire(&stored.events, &sweep, motion) {
             let samples = [first_sample, self.samples.len()];
-            self.add_interval(Track::Clip(clip), travel, motion, part, event_weight, samples);
+            self.add_interval(Track::Clip(clip), sweep, motion, part, event_weight, samples);
             if leads {
                 self.notes.leading.extend(self.intervals.last());
             }
         }
     }
 
-    /// Adds the interval of a state's own events, if that can cause any, ahead of its so many `clips`.
+    /// Adds an interval for a state's own event keys, if one may fire. `clips` counts the samples
+    /// that the state lists next.
     #[inline(always)]
     pub(crate) fn add_state(
         &mut self,
         state: StateId,
-        travel: Travel,
+        sweep: Sweep,
         motion: Motion,
         part: Contribution,
         event_weight: f32,
         clips: impl FnOnce() -> usize,
     ) {
         let track = Track::State(state);
-        if self.may_fire(self.archive.events(track), &travel, motion) {
+        if self.may_fire(self.archive.events(track), &sweep, motion) {
             let (first, clips) = (self.samples.len(), if part.weight == 0.0 { 0 } else { clips() });
             self.add_interval(
                 track,
-                travel,
+                sweep,
                 motion,
                 part,
                 event_weight,
@@ -190,12 +193,12 @@ impl Plan<'_> {
                 length: self.archive.stored_clip(clip).length.units(),
                 mode: LoopMode::None,
             };
-            let (travel, motion) =
-                (Travel::jump(course, time.units(), time.units()), Motion::Played { first: false });
+            let (sweep, motion) =
+                (Sweep::jump(course, time.units(), time.units()), Motion::Played { first: false });
             let part = Contribution { layering, ..Contribution::plain(weight) };
             self.add_interval(
                 Track::Clip(clip),
-                travel,
+                sweep,
                 motion,
                 part,
                 weight.abs(),
@@ -210,21 +213,20 @@ impl Plan<'_> {
 
     /// Notes the end of a clip, if this is the step that played up to it.
     #[cold]
-    pub(crate) fn note_clip_end(&mut self, clip: u32, travel: &Travel, motion: Motion) {
+    pub(crate) fn note_clip_end(&mut self, clip: u32, sweep: &Sweep, motion: Motion) {
         let Motion::Played { first } = motion else { return };
-        if travel.is_over() && (first || travel.from != travel.to) {
-            let at =
-                if travel.to == 0 { Time::ZERO } else { self.archive.stored_clip(clip).length };
+        if sweep.is_over() && (first || sweep.from != sweep.to) {
+            let at = if sweep.to == 0 { Time::ZERO } else { self.archive.stored_clip(clip).length };
             self.end(Ending::Clip { clip, at });
         }
     }
 
     /// Nearly every step stays between two keys, and so has nothing to say to the event stage.
     #[inline(always)]
-    fn may_fire(&self, keys: &[EventKey], travel: &Travel, motion: Motion) -> bool {
+    fn may_fire(&self, keys: &[EventKey], sweep: &Sweep, motion: Motion) -> bool {
         let is_plain =
-            !self.has_open_events && travel.wraps == 0 && matches!(motion, Motion::Played { .. });
-        let (low, high) = (travel.from.min(travel.to), travel.from.max(travel.to));
+            !self.has_open_events && sweep.wraps == 0 && matches!(motion, Motion::Played { .. });
+        let (low, high) = (sweep.from.min(sweep.to), sweep.from.max(sweep.to));
         !keys.is_empty() && (!is_plain || next_key(keys, low - 1).is_some_and(|at| at <= high))
     }
 
@@ -232,7 +234,7 @@ impl Plan<'_> {
     fn add_interval(
         &mut self,
         track: Track,
-        travel: Travel,
+        sweep: Sweep,
         motion: Motion,
         part: Contribution,
         event_weight: f32,
@@ -242,7 +244,7 @@ impl Plan<'_> {
             slot: self.slot,
             number: self.intervals.len() as u32,
             track,
-            travel,
+            sweep,
             weight: part.weight,
             event_weight,
             layering: part.layering,

@@ -17,7 +17,7 @@ use super::program::Instructions;
 use super::rigid::Rigid;
 use super::write::{Writer, across_lanes};
 use crate::archive::{Archive, KeyStore};
-use crate::jobs::each;
+use crate::batch::each;
 use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;

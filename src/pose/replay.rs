@@ -6,7 +6,7 @@ use throng_formats::keys::{MAX_QUADS, QUAD};
 use super::memory::{Moment, PER_PART, PalettePair, PoseMemory};
 use super::palette::Layout;
 use super::write::{Ring, Writer, across_lanes};
-use crate::jobs::each;
+use crate::batch::each;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, MAX_LANES, Output, prefetch};
 

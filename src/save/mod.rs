@@ -167,7 +167,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Calls `read`, and fails unless that takes all the bytes.
-    pub(crate) fn whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn read_to_end<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let found = read(self)?;
         self.end().map(|()| found)
     }
@@ -259,14 +262,14 @@ impl<'a> Reader<'a> {
     pub(crate) fn slot(&mut self, scope: Scope<'_>) -> Result<usize> {
         let slot = scope.first_slot().saturating_add(self.get::<u32>()? as usize);
         let is_covered = scope.is_whole() || slot == scope.first_slot();
-        self.possible(is_covered && scope.occupancy.contains(slot), "a slot").map(|()| slot)
+        self.require(is_covered && scope.occupancy.contains(slot), "a slot").map(|()| slot)
     }
 
     /// Reads the instance that something belongs to, which may have been despawned.
     pub(crate) fn owner(&mut self, scope: Scope<'_>) -> Result<Instance> {
         let Some(only) = scope.only else {
             let owner = Instance::from_bits(self.get()?).in_crowd(scope.crowd);
-            return self.possible(owner.slot() < scope.slot_count(), "a handle").map(|()| owner);
+            return self.require(owner.slot() < scope.slot_count(), "a handle").map(|()| owner);
         };
         Ok(only)
     }
@@ -283,8 +286,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Fails, saying that `what` is impossible, unless a condition holds.
     #[inline]
-    pub(crate) fn possible(&self, holds: bool, what: &str) -> Result<()> {
+    pub(crate) fn require(&self, holds: bool, what: &str) -> Result<()> {
         if holds { Ok(()) } else { Err(self.impossible(what)) }
     }
 

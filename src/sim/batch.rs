@@ -6,11 +6,11 @@ use throng_formats::Time;
 
 use super::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
-use crate::drive::BatchDriver;
+use crate::batch::{BATCH, each};
+use crate::drive::DriverJob;
 use crate::events::{CueFinder, EventSettings, OpenLists, Quota};
-use crate::jobs::{BATCH, each};
 use crate::occupancy::Occupancy;
-use crate::plan::{BatchPlan, Ending, Interval, Listing, Notes, Outcome, Slide, Step};
+use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Step};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
 use crate::simd::prefetch;
@@ -51,7 +51,7 @@ pub(super) struct Stages<'a> {
     /// The most keys that one batch gathers.
     pub(super) keys_per_batch: usize,
     pub(super) open: &'a OpenLists,
-    pub(super) has_links: bool,
+    pub(super) parents: &'a Occupancy,
     pub(super) counting: bool,
 }
 
@@ -73,11 +73,11 @@ struct Batch {
     /// The lanes that take a step.
     lanes: u64,
     /// Those of them whose montages move, but not their base.
-    paused: u64,
+    held: u64,
 }
 
 impl Stages<'_> {
-    pub(super) fn run(&self, job: &mut Job<'_, '_, impl BatchDriver>) {
+    pub(super) fn run(&self, job: &mut Job<'_, '_, impl DriverJob>) {
         let (mut steps, mut profiler) = ([Step::default(); BATCH], Profiler::new(self.counting));
         let mut run_batch = |job: &mut Job<'_, '_, _>, first_slot| {
             let deciding = profiler.start(stage!(Decide));
@@ -101,7 +101,7 @@ impl Stages<'_> {
     #[inline(never)]
     fn begin_batch(
         &self,
-        job: &mut Job<'_, '_, impl BatchDriver>,
+        job: &mut Job<'_, '_, impl DriverJob>,
         first_slot: usize,
         steps: &mut [Step; BATCH],
     ) -> Batch {
@@ -115,13 +115,13 @@ impl Stages<'_> {
                 reversed: scales[0].is_reversed(),
                 has_open_events: open & 1 != 0,
             };
-            return Batch { first_slot, in_job, lanes: 1, paused: 0 };
+            return Batch { first_slot, in_job, lanes: 1, held: 0 };
         };
         let (idle, overlaid) = (job.driver.idle(first_slot), job.driver.overlaid(first_slot));
-        let (mut lanes, mut paused) = (self.occupancy.lanes(first_slot) & (!idle | overlaid), idle);
+        let (mut lanes, mut held) = (self.occupancy.lanes(first_slot) & (!idle | overlaid), idle);
         for (lane, (scale, step)) in std::iter::zip(scales, steps).enumerate() {
             if !scale.active | scale.led {
-                paused |= 1 << lane;
+                held |= 1 << lane;
                 lanes &= !(1 << lane) | if scale.active { overlaid } else { 0 };
             }
             *step = Step {
@@ -130,35 +130,30 @@ impl Stages<'_> {
                 has_open_events: open >> lane & 1 != 0,
             };
         }
-        Batch { first_slot, in_job, lanes, paused: paused & lanes }
+        Batch { first_slot, in_job, lanes, held: held & lanes }
     }
 
     /// Has the drivers write the batch's plan.
     #[inline(always)]
-    fn decide(
-        &self,
-        job: &mut Job<'_, '_, impl BatchDriver>,
-        batch: &Batch,
-        steps: &[Step; BATCH],
-    ) {
+    fn decide(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch, steps: &[Step; BATCH]) {
         let JobScratch { listing, slides, intervals, notes, .. } = &mut *job.scratch;
         listing.masks.clear();
         slides.clear();
         intervals.clear();
         notes.endings.clear();
-        let mut plan = BatchPlan {
+        let mut plan = BatchWriter {
             archive: self.archive,
             first_slot: batch.first_slot,
             steps,
             wanted: if job.values.is_empty() { 0 } else { u64::MAX },
             reports_ends: self.settings.report_ends,
-            has_links: self.has_links,
+            parents: self.parents.lanes(batch.first_slot) >> (batch.first_slot % BATCH),
             listing,
             slides,
             intervals,
             notes,
         };
-        job.driver.step(batch.lanes, batch.paused, &mut plan);
+        job.driver.step(batch.lanes, batch.held, &mut plan);
         // Later stages take each instance's intervals together. Each graph and the overlays write
         // theirs in turn.
         if !intervals.is_sorted_by_key(|interval| interval.slot) {
@@ -167,7 +162,7 @@ impl Stages<'_> {
     }
 
     #[inline(never)]
-    fn mix_values(&self, job: &mut Job<'_, '_, impl BatchDriver>, batch: &Batch) {
+    fn mix_values(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
         if job.values.is_empty() {
             return;
         }
@@ -187,7 +182,7 @@ impl Stages<'_> {
     }
 
     #[inline(never)]
-    fn move_roots(&self, job: &mut Job<'_, '_, impl BatchDriver>, batch: &Batch) {
+    fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
         if self.archive.skeleton().root_motion.is_none() {
             return;
         }

@@ -10,7 +10,7 @@ use crate::plan::StateChange;
 
 impl Simulation {
     /// Clears the triggers and requests that were used, and lists the changes of state.
-    pub(super) fn gather_transitions(&mut self, jobs: Jobs) {
+    pub(super) fn gather_transitions(&mut self, jobs: &Jobs) {
         let Ok(graphs) = self.drivers.base.graphs_mut() else { return };
         for JobScratch { notes, .. } in &mut self.scratch.jobs[..jobs.count()] {
             for (slot, column) in notes.consumed.drain(..) {

@@ -21,6 +21,7 @@ use crate::drive::{Base, Drivers, Montage};
 use crate::error::{BindProblem, Result};
 use crate::events::{Event, EventStage};
 use crate::jobs::Threads;
+use crate::occupancy::Occupancy;
 use crate::plan::StateChange;
 use crate::profile::Profiler;
 use crate::root_motion::{RootMotion, RootSpace};
@@ -34,6 +35,9 @@ pub(crate) struct Simulation {
     pub(crate) slots: Slots,
     pub(crate) drivers: Drivers,
     pub(crate) time_scales: Vec<TimeScale>,
+    /// The slots that have children. It is kept here so that jobs can read it while they change
+    /// the drivers.
+    parents: Occupancy,
     /// What a new instance starts with.
     first_time_scale: TimeScale,
     pub(crate) values: Values,
@@ -72,6 +76,7 @@ impl Simulation {
             slots: Slots::new(),
             drivers: Drivers::new(archive, base),
             time_scales: Vec::new(),
+            parents: Occupancy::default(),
             first_time_scale: TimeScale::new(preset.time_scale),
             values: Values::of_archive(archive, preset.blending),
             targets: None,

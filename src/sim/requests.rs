@@ -46,6 +46,9 @@ impl Simulation {
                 all.play(&self.archive, slot, &play, reversed);
                 if Some(play.clip) == all.reset_clip {
                     self.events.cancel_calls(slot);
+                    if let Some(montages) = self.drivers.montages_mut(slot) {
+                        montages.stop(Some(Time::ZERO));
+                    }
                 }
             }
             Request::Queue(clip) => all.queue(&self.archive, slot, clip, reversed),

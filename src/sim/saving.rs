@@ -68,6 +68,7 @@ impl Simulation {
                 self.root_motion[slots.clone()].fill(RootMotion::NONE);
                 self.values.clear_written(slots);
             }
+            self.mark_all_parents();
         }
         Ok(())
     }
@@ -111,8 +112,9 @@ impl Simulation {
         self.write(&mut Writer::new(&mut bytes, Form::Reload), None);
         let mut input = Reader::new(&bytes, Form::Reload);
         input.losses = std::mem::take(losses);
-        input.whole(|input| new.read(input, None))?;
+        input.read_to_end(|input| new.read(input, None))?;
         *losses = input.losses;
+        new.drivers.reserve_like(&self.drivers);
 
         for graph in
             self.drivers.base.all_graphs().iter().filter(|it| archive.graph(it.id()).is_err())

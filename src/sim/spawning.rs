@@ -2,10 +2,10 @@
 
 use super::Simulation;
 use super::time_scale::TimeScale;
+use crate::batch::BATCH;
 use crate::error::Result;
 use crate::events::EventStage;
 use crate::ids::Instance;
-use crate::jobs::BATCH;
 use crate::reserve::{Reserved, reserve};
 use crate::root_motion::RootMotion;
 use crate::slots::Slots;

@@ -4,13 +4,13 @@ use super::batch::{Job, JobScratch, Stages};
 use super::time_scale::{GroupTimes, StepTime, TimeScale};
 use super::{Executor, Simulation};
 use crate::archive::Archive;
-use crate::drive::{BatchDriver, Drivers, SoloStep};
+use crate::batch::BATCH;
+use crate::drive::{DriverJob, Drivers, SoloStep};
 use crate::error::Result;
 use crate::events::{Cue, EventStage, Tally};
-use crate::jobs::{self, BATCH, Jobs, Threads, recycle};
+use crate::jobs::{self, Jobs, Threads, recycle};
 use crate::occupancy::Occupancy;
-use crate::plan::SampleSource;
-use crate::plan::{ChangeCause, Interval, ListingSize};
+use crate::plan::{ChangeCause, Interval, ListingSize, SampleSource};
 use crate::profile::{stage, zone};
 use crate::root_motion::{RootMotion, RootSpace};
 use crate::values::{PropertyShare, Values};
@@ -68,7 +68,7 @@ struct Columns<'a> {
     root_space: RootSpace,
     events: &'a EventStage,
     step_times: &'a GroupTimes,
-    has_links: bool,
+    parents: &'a Occupancy,
     listing_size: ListingSize,
     time_scales: &'a mut [TimeScale],
     values: &'a mut Values,
@@ -87,10 +87,9 @@ impl Simulation {
     }
 
     fn step(&mut self, executor: &mut Executor) -> Result<StepReport> {
-        if let Ok(graphs) = self.drivers.base.graphs() {
-            graphs.parameters.check(self.slots.occupancy())?;
-        }
-        let jobs = Jobs::new(&executor.threads, self.slots.occupancy().extent());
+        let occupancy = self.slots.occupancy();
+        self.drivers.base.driver_mut().begin_step(occupancy)?;
+        let jobs = &Jobs::new(&executor.threads, occupancy.batches(), occupancy.end());
         self.reserve_for_step(jobs);
         self.apply_deferred_requests();
         self.mark_led_children();
@@ -115,17 +114,15 @@ impl Simulation {
     /// Takes one instance through the stages by itself. Its children and its cues are left waiting.
     pub(super) fn step_alone(&mut self, slot: usize, step: &SoloStep) {
         let (drivers, columns) = self.columns();
-        columns.run_stages(std::iter::once(drivers.solo_job(step)), Jobs::only(slot), None);
+        columns.run_stages(std::iter::once(drivers.solo_job(step)), &Jobs::only(slot), None);
         self.actions.rewrite(self.slots.occupant(slot), &mut self.values);
     }
 
     /// How many events there is room for without allocating.
     pub(crate) fn event_room(&self) -> usize {
-        let base = &self.drivers.base;
         let may_fire = self.clips_have_events
             || self.events.settings.report_ends
-            || base.players().is_ok()
-            || base.all_graphs().iter().any(|graph| graph.compiled().has_state_events);
+            || self.drivers.base.driver().has_own_events();
         let busy = if may_fire { busy_at_once(self.slots.slot_count()) } else { 0 };
         busy * EVENTS_PER_INSTANCE + self.actions.event_room()
     }
@@ -158,7 +155,7 @@ impl Simulation {
             root_space: self.root_space,
             events: &self.events,
             step_times: &self.step_times,
-            has_links: !self.drivers.links.is_empty(),
+            parents: &self.parents,
             listing_size: self.drivers.listing_size(),
             time_scales: &mut self.time_scales,
             values: &mut self.values,
@@ -168,9 +165,10 @@ impl Simulation {
         (&mut self.drivers, columns)
     }
 
-    fn reserve_for_step(&mut self, jobs: Jobs) {
+    fn reserve_for_step(&mut self, jobs: &Jobs) {
         let (room, slots) = (self.event_room(), self.slots.slot_count());
-        let leaders = if self.drivers.links.is_empty() { 0 } else { slots };
+        // A parent in a fade has two clips that lead.
+        let leaders = 2 * self.drivers.links.len();
         let transitions =
             if self.drivers.base.graphs().is_ok() { TRANSITIONS_PER_INSTANCE } else { 0 };
         let busy_in_job = jobs.len.div_ceil(slots.div_ceil(busy_at_once(slots)).max(1)).max(BATCH);
@@ -185,7 +183,7 @@ impl Simulation {
             notes.transitions.reserve(transitions * busy_in_job);
             notes.consumed.reserve(transitions * busy_in_job);
             notes.endings.reserve(2 * BATCH);
-            notes.leading.reserve(leaders.min(jobs.len));
+            notes.leading.reserve(leaders.min(2 * jobs.len));
             finder.reserve(room.min(busy_in_job * EVENTS_PER_INSTANCE));
         }
         scratch.leading.reserve(leaders);
@@ -193,9 +191,6 @@ impl Simulation {
         self.transitions.clear();
         self.transitions.reserve(transitions * busy_at_once(slots));
         self.events.reserve(room);
-        if let Ok(players) = self.drivers.base.players_mut() {
-            players.deferred.reserve(slots);
-        }
     }
 }
 
@@ -204,8 +199,8 @@ impl Columns<'_> {
     /// Without an `executor`, the one job is an instance that steps by itself.
     fn run_stages(
         self,
-        drivers: impl ExactSizeIterator<Item = impl BatchDriver> + Send,
-        jobs: Jobs,
+        drivers: impl ExactSizeIterator<Item = impl DriverJob> + Send,
+        jobs: &Jobs,
         mut executor: Option<&mut Executor>,
     ) {
         let Self { archive, occupancy, events, scratch, .. } = self;
@@ -227,13 +222,13 @@ impl Columns<'_> {
                 None => events.settings.keys_per_batch(occupancy.slot_count()),
             },
             open: &events.open,
-            has_links: self.has_links,
+            parents: self.parents,
             counting: executor.as_ref().is_some_and(|executor| executor.profiler.is_on()),
         };
 
         let (properties, mut unshared) =
             (archive.contents().properties.len(), outputs.as_mut_slice());
-        let columns = jobs.split(self.time_scales, 1).zip(jobs.split(self.root_motion, 1));
+        let columns = jobs.split(self.time_scales).zip(jobs.split(self.root_motion));
         let shares = jobs.ranges().zip(drivers).zip(columns).zip(&mut scratch.jobs);
         let shares = shares.map(|(((slots, driver), (time_scales, root_motion)), scratch)| {
             let values = unshared.split_off_mut(..properties).unwrap_or_default();

@@ -7,7 +7,7 @@ use throng_formats::clips::ChildTrack;
 
 use super::Simulation;
 use crate::archive::{Archive, Track};
-use crate::drive::{Attachment, Follow, Playback, SoloStep, stretches};
+use crate::drive::{Attachment, Follow, Playback, SoloStep, key_runs};
 use crate::error::Result;
 use crate::events::Quota;
 use crate::plan::{Interval, Motion, SeekMode};
@@ -18,6 +18,10 @@ const MAX_LEGS: u64 = 64;
 
 fn tracks_of(archive: &Archive, clip: u32) -> &[ChildTrack] {
     archive.stored_clip(clip).links.as_ref().map_or(&[], |links| &links.children)
+}
+
+fn track_for(archive: &Archive, clip: u32, target: u32) -> Option<&ChildTrack> {
+    tracks_of(archive, clip).iter().find(|track| track.target == target)
 }
 
 fn tracks_along<'a>(archive: &'a Archive, interval: &Interval) -> &'a [ChildTrack] {
@@ -31,12 +35,34 @@ impl Simulation {
         let replaced = self.drivers.links.child(parent, target);
         replaced.into_iter().chain([child]).for_each(|slot| self.detach(slot));
         self.drivers.links.attach(child, Attachment { parent, target });
+        self.mark_parent(parent, true);
         Ok(())
     }
 
     pub(crate) fn detach(&mut self, child: usize) {
         self.time_scales[child].led = false;
-        self.drivers.detach(child);
+        if let Some(parent) = self.drivers.detach(child) {
+            self.mark_parent(parent, self.first_child(parent).is_some());
+        }
+    }
+
+    /// Finds the parents afresh, once the attachments have been read.
+    pub(super) fn mark_all_parents(&mut self) {
+        self.parents.clear();
+        self.parents.resize(if self.drivers.links.is_empty() {
+            0
+        } else {
+            self.slots.slot_count()
+        });
+        self.drivers
+            .links
+            .iter()
+            .for_each(|(attachment, _)| self.parents.set(attachment.parent, true));
+    }
+
+    fn mark_parent(&mut self, slot: usize, has_children: bool) {
+        self.parents.resize(self.slots.slot_count());
+        self.parents.set(slot, has_children);
     }
 
     /// Cuts a slot's ties with its parent and its children.
@@ -55,17 +81,13 @@ impl Simulation {
     pub(super) fn mark_led_children(&mut self) {
         let Self { archive, drivers, time_scales, .. } = self;
         drivers.expect_leads(|slot| time_scales[slot].active);
-        let are_players = drivers.base.players().is_ok();
         for (Attachment { parent, target }, child) in drivers.links.iter() {
             let rules = |playback: &Playback| {
-                let track = tracks_of(archive, playback.clip).iter().find(|it| it.target == target);
-                let time = playback.time(archive);
+                let (track, time) =
+                    (track_for(archive, playback.clip, target), playback.time(archive));
                 track.and_then(|track| track.keys.iter().rfind(|key| key.0 <= time)?.1).is_some()
             };
-            let mut playing =
-                drivers.clip_underway(parent).into_iter().chain(drivers.montage_playbacks(parent));
-            time_scales[child].led =
-                if are_players { playing.any(rules) } else { drivers.is_follower(child) };
+            time_scales[child].led = drivers.is_led(child, parent, rules);
         }
     }
 
@@ -74,7 +96,8 @@ impl Simulation {
         if self.scratch.leading.is_empty() {
             return;
         }
-        // The deepest go first, from the end: a parent that takes one of them over has the last word.
+        // The deepest parents are taken first, from the end. An ancestor that leads one of them then
+        // overrides it.
         let depth = |slot| self.drivers.links.lineage(slot).count();
         self.scratch.leading.sort_unstable_by_key(|it| (depth(it.slot), it.slot, it.number));
         let (archive, keys) =
@@ -99,7 +122,11 @@ impl Simulation {
                 let mut later = self.scratch.leading[index + 1..end]
                     .iter()
                     .flat_map(|it| tracks_along(archive, it));
-                if !later.any(|other| other.target == track.target) {
+                // In a solo step, montages stand still and so have no interval here.
+                let is_overruled = later.any(|other| other.target == track.target)
+                    || self.montage_leads(interval.slot, track.target)
+                        && !self.drivers.montage_plays(interval.slot, interval.track);
+                if !is_overruled {
                     self.lead_along(archive, &interval, track);
                 }
             }
@@ -112,14 +139,21 @@ impl Simulation {
         self.scratch.leading.truncate(start);
     }
 
+    /// Whether one of a slot's montages has a track for a target.
+    fn montage_leads(&self, slot: usize, target: u32) -> bool {
+        self.drivers
+            .montage_playbacks(slot)
+            .any(|it| track_for(&self.archive, it.clip, target).is_some())
+    }
+
     /// Takes a track's child through each leg of an interval.
     fn lead_along(&mut self, archive: &Archive, interval: &Interval, track: &ChildTrack) {
         let child = self.drivers.links.child(interval.slot, track.target);
         let Some(child) = child.filter(|&child| self.time_scales[child].active) else { return };
-        let skipped = interval.travel.wraps.saturating_sub(MAX_LEGS);
+        let skipped = interval.sweep.wraps.saturating_sub(MAX_LEGS);
         self.scratch.dropped = self.scratch.dropped.saturating_add(skipped);
-        for number in skipped..=interval.travel.wraps {
-            let leg = interval.travel.leg(number);
+        for number in skipped..=interval.sweep.wraps {
+            let leg = interval.sweep.leg(number);
             let leg = match interval.motion {
                 Motion::Played { first } => Leg { lands: leg.lands || first && number == 0, ..leg },
                 Motion::Sought(SeekMode::Replay) => leg,
@@ -141,17 +175,17 @@ impl Simulation {
         let passes_keys =
             matches!(motion, Motion::Played { .. } | Motion::Sought(SeekMode::Replay));
         let mut was_ruled = false;
-        for stretch in stretches(track, leg) {
+        for run in key_runs(track, leg) {
             was_ruled = true;
-            match stretch.clip {
+            match run.clip {
                 Some(clip) => {
-                    // What an earlier stretch of this step began is not yet held, to be reviewed.
-                    if stretch.entered && passes_keys {
+                    // Spans that began earlier in this step are still cues, so they end after those.
+                    if run.entered && passes_keys {
                         self.release_after_cues(child);
                     }
-                    self.step_child(archive, child, Follow { clip, stretch, motion });
+                    self.step_child(archive, child, Follow { clip, run, motion });
                 }
-                None if stretch.entered => self.stop_with_children(child),
+                None if run.entered => self.stop_with_children(child),
                 None => {}
             }
         }
@@ -188,7 +222,9 @@ impl Simulation {
         };
         let archive = self.archive.clone();
         for track in tracks_of(&archive, clip) {
-            if let Some(child) = self.drivers.links.child(slot, track.target) {
+            if let Some(child) = self.drivers.links.child(slot, track.target)
+                && !self.montage_leads(slot, track.target)
+            {
                 self.stop_if_started_by(track, child);
             }
         }

@@ -85,7 +85,7 @@ impl TimeScale {
             (it.active, it.led) = (active != 0, false);
             are_possible &= Rate::RANGE.contains(&it.rate.0) & (i64::from(it.carry) < Rate::ONE);
         })?;
-        input.possible(are_possible, "a time scale")
+        input.require(are_possible, "a time scale")
     }
 
     pub(crate) fn is_reversed(&self) -> bool {

@@ -11,9 +11,9 @@ use std::ops::Range;
 
 pub(crate) use self::ancestry::Ancestry;
 use self::free_list::FreeList;
+use crate::batch::BATCH;
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
-use crate::jobs::BATCH;
 use crate::occupancy::{BatchSet, Occupancy};
 use crate::reserve::{Reserved, reserve};
 use crate::save::{Form, Reader, Scope, Writer};
@@ -214,7 +214,7 @@ impl Slots {
             let slot = input.get::<u32>()? as usize;
             let is_hole =
                 slot < slots && self.occupancy.lanes(slot) != 0 && !self.occupancy.contains(slot);
-            input.possible(is_hole && !self.free.contains(slot), "a free slot")?;
+            input.require(is_hole && !self.free.contains(slot), "a free slot")?;
             self.free.push(slot);
         }
         Ok(())
@@ -222,7 +222,7 @@ impl Slots {
 
     fn read_batch(&mut self, input: &mut Reader<'_>, batch: usize) -> Result<()> {
         let (lanes, slots): (u64, _) = (input.get()?, self.occupancy.batch(batch * BATCH));
-        input.possible(BATCH - lanes.leading_zeros() as usize <= slots.len(), "a slot")?;
+        input.require(BATCH - lanes.leading_zeros() as usize <= slots.len(), "a slot")?;
         input.numbers(&mut self.generations[batch])?;
         self.occupancy.set_lanes(slots.start, lanes);
         self.count += lanes.count_ones() as usize;

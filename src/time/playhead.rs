@@ -118,12 +118,12 @@ impl Playhead {
 
     /// Moves by `amount / divisor`, carrying what is left over.
     #[inline(always)]
-    pub(crate) fn advance(&mut self, amount: i128, divisor: i64, course: Course) -> Travel {
+    pub(crate) fn advance(&mut self, amount: i128, divisor: i64, course: Course) -> Sweep {
         let Course { length, mode } = course;
         let from = self.position(course);
         let distance = divide(amount, divisor, &mut self.carry);
         let (start, end) = (self.unfolded, self.unfolded + distance);
-        let mut travel = Travel {
+        let mut sweep = Sweep {
             course,
             from,
             to: from,
@@ -133,7 +133,7 @@ impl Playhead {
             head_start: 0.0,
         };
         if distance == 0 || length == 0 {
-            return travel;
+            return sweep;
         }
 
         match mode {
@@ -141,24 +141,24 @@ impl Playhead {
             LoopMode::Linear if (0..length).contains(&end) => self.unfolded = end,
             LoopMode::Linear => {
                 self.unfolded = end.rem_euclid(length);
-                travel.wraps = end.div_euclid(length).unsigned_abs();
+                sweep.wraps = end.div_euclid(length).unsigned_abs();
             }
             LoopMode::PingPong => {
                 // A turning point belongs to the lap that leaves it.
                 let lap = |unfolded: i64| (unfolded - i64::from(distance < 0)).div_euclid(length);
                 self.unfolded = end.rem_euclid(2 * length);
-                travel.wraps = lap(end).abs_diff(lap(start));
-                travel.backward ^= lap(start) % 2 != 0;
+                sweep.wraps = lap(end).abs_diff(lap(start));
+                sweep.backward ^= lap(start) % 2 != 0;
             }
         }
-        travel.to = self.position(course);
-        travel
+        sweep.to = self.position(course);
+        sweep
     }
 }
 
 /// The ground that a playhead covered in one step: one leg, and another after each wrap or turn.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Travel {
+pub(crate) struct Sweep {
     pub(crate) course: Course,
     pub(crate) from: i64,
     pub(crate) to: i64,
@@ -171,7 +171,7 @@ pub(crate) struct Travel {
     pub(crate) head_start: f64,
 }
 
-/// A stretch of travel in one direction.
+/// A part of a sweep in one direction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Leg {
     pub(crate) from: i64,
@@ -181,7 +181,7 @@ pub(crate) struct Leg {
     pub(crate) lands: bool,
 }
 
-impl Travel {
+impl Sweep {
     /// Straight from one position to another.
     pub(crate) fn jump(course: Course, from: i64, to: i64) -> Self {
         Self {
@@ -202,6 +202,12 @@ impl Travel {
         self.course.mode == LoopMode::None
             && self.to == end
             && (self.distance > 0.0 || self.course.length == 0)
+    }
+
+    /// Whether it began at the end of a course that does not loop, and stayed there.
+    pub(crate) fn rests_at_end(&self) -> bool {
+        let end = if self.backward { 0 } else { self.course.length };
+        self.course.mode == LoopMode::None && self.from == end && self.to == end
     }
 
     /// Whether it came to the end of a loop, or to a turn. Backwards, a loop wraps when it leaves
@@ -233,22 +239,22 @@ impl Travel {
         self.wraps > 1 || (0..=self.wraps).any(|index| self.leg(index).reaches(position))
     }
 
-    /// The same travel, with positions counted from the other end.
+    /// The same sweep, with positions counted from the other end.
     pub(crate) fn mirrored(&self) -> Self {
         let length = self.course.length;
         Self { from: length - self.from, to: length - self.to, backward: !self.backward, ..*self }
     }
 
-    /// The same travel over a course of another length.
+    /// The same sweep over a course of another length.
     #[inline]
-    pub(crate) fn stretched(&self, length: i64) -> Self {
-        let stretch = |position| stretch(position, self.course.length, length);
+    pub(crate) fn rescaled(&self, length: i64) -> Self {
+        let rescale = |position| rescale(position, self.course.length, length);
         let scale = length as f64 / self.course.length as f64;
-        let rounding = stretch(self.from) as f64 - self.from as f64 * scale;
+        let rounding = rescale(self.from) as f64 - self.from as f64 * scale;
         Self {
             course: Course { length, mode: self.course.mode },
-            from: stretch(self.from),
-            to: stretch(self.to),
+            from: rescale(self.from),
+            to: rescale(self.to),
             distance: self.distance * scale,
             head_start: if self.backward { -rounding } else { rounding },
             ..*self
@@ -258,17 +264,17 @@ impl Travel {
 
 /// The nearest position that is as far along `new_length` as `position` is along `length`.
 #[inline]
-pub(crate) fn stretch(position: i64, length: i64, new_length: i64) -> i64 {
+pub(crate) fn rescale(position: i64, length: i64, new_length: i64) -> i64 {
     (position as f64 * (new_length as f64 / length as f64) + 0.5) as i64
 }
 
-/// As [`stretch`], for lengths that are usually the same, and may be zero.
+/// As [`rescale`], for lengths that are usually the same, and may be zero.
 #[inline]
 pub(crate) fn refit(position: i64, [length, new_length]: [i64; 2]) -> i64 {
     if length == new_length {
         position
     } else {
-        stretch(position, length, new_length).min(new_length)
+        rescale(position, length, new_length).min(new_length)
     }
 }
 

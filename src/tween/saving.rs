@@ -162,5 +162,5 @@ fn read_ease(input: &mut Reader<'_>, spare_points: &mut SparePoints) -> Result<E
         7 => Ease::Power(input.get()?),
         _ => return Err(input.impossible("an ease")),
     };
-    input.possible(ease.check().is_ok(), "an ease").map(|()| ease)
+    input.require(ease.check().is_ok(), "an ease").map(|()| ease)
 }

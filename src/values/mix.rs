@@ -15,8 +15,8 @@ use super::Channel;
 use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
 use super::resolve::Resolve;
 use crate::archive::Archive;
+use crate::batch::BATCH;
 use crate::column::ColumnSlice;
-use crate::jobs::BATCH;
 use crate::plan::{Layering, Listing, Outcome, Sample};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.

@@ -306,7 +306,7 @@ impl Values {
     /// then those of the second, and so on.
     pub(crate) fn split<'a>(
         &'a mut self,
-        jobs: Jobs,
+        jobs: &Jobs,
         outputs: &mut Vec<PropertyShare<'a>>,
     ) -> MixInput<'a> {
         let keyed = self.archive.contents().properties.len();
@@ -318,7 +318,7 @@ impl Values {
             self.columns[..keyed].iter_mut().enumerate()
         {
             let mut shares =
-                outputs.iter_mut().skip(property).step_by(keyed).zip(jobs.split(written, 1));
+                outputs.iter_mut().skip(property).step_by(keyed).zip(jobs.split(written));
             values.for_each_slice(jobs, |values| {
                 if let Some((output, written)) = shares.next() {
                     *output = PropertyShare { values, written };

@@ -8,8 +8,8 @@ use super::Channel;
 use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
 use crate::archive::Archive;
+use crate::batch::BATCH;
 use crate::column::{SliceVisitor, Value};
-use crate::jobs::BATCH;
 use crate::plan::Outcome;
 
 /// Turns one property's sums into its values.

@@ -2,16 +2,16 @@
 
 use std::cell::RefCell;
 
+use crate::batch::BATCH;
 use crate::error::Result;
 use crate::ids::Instance;
-use crate::jobs::BATCH;
 use crate::lod::{ShownClip, shown_weight};
 use crate::plan::{Listing, SampleSource};
 use crate::root_motion::{RootPose, at_samples};
 use crate::sim::Simulation;
 
 thread_local! {
-    /// Kept for each thread, so that a query neither locks nor allocates.
+    /// One for each thread, so that a query takes no lock. It allocates on first use.
     static LISTING: RefCell<Listing> = RefCell::default();
 }
 

@@ -6,9 +6,9 @@ use throng_formats::Contents;
 
 use super::View;
 use super::pass::Pass;
+use crate::batch::each;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::jobs::each;
 use crate::lod::{Record, Sharing, Signature};
 use crate::plan::Listing;
 use crate::selection::Selection;

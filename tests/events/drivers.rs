@@ -144,10 +144,15 @@ fn family(driver: Driver) -> (Actor, Instance) {
         clips.clip("b").length(2.0).call(0.0, "begin").span(0.25..1.75, "glow");
         clips.clip("c").length(2.0).call(0.15, "flash");
     });
-    let (child, prop) = (actor.crowd.spawn(), actor.archive.name("Prop").unwrap());
-    actor.crowd.attach(actor.instance, prop, child).unwrap();
-    start(&mut actor, driver, child, "own");
+    let child = add_child(&mut actor, driver, None);
     (actor, child)
+}
+
+fn add_child(actor: &mut Actor, driver: Driver, parent: Option<Instance>) -> Instance {
+    let (child, prop) = (actor.crowd.spawn(), actor.archive.name("Prop").unwrap());
+    actor.crowd.attach(parent.unwrap_or(actor.instance), prop, child).unwrap();
+    start(actor, driver, child, "own");
+    child
 }
 
 #[test]
@@ -201,6 +206,71 @@ fn a_montage_takes_a_child_over_from_the_clip_beneath() {
         assert_eq!(actor.steps(0.1), ["", "flash", "+hit"], "{driver:?}");
         assert_eq!(shown(&actor, child), "c 1.00 at 0.30");
     }
+}
+
+#[test]
+fn a_parent_at_the_end_of_its_clip_lets_its_child_go_without_a_finished() {
+    for driver in [Driver::Graph, Driver::Layers] {
+        let mut actor = playing(driver, |clips| {
+            clips.clip("a").length(1.0).play_on(0.0, "Prop", "b").play_on(0.5, "Prop", "c");
+            clips.clip("b").length(0.2);
+            clips.clip("c").length(2.0).span(0.1..1.9, "glow");
+            clips.clip("own").length(9.0);
+        });
+        let child = add_child(&mut actor, driver, None);
+        assert_eq!(actor.steps(0.4), ["", "+glow", "", "-glow", ""], "{driver:?}");
+        assert_eq!(shown(&actor, child), "own 1.00 at 0.80");
+    }
+}
+
+#[test]
+fn a_child_that_has_ended_leaves_its_own_child_alone() {
+    for driver in DRIVERS {
+        let mut actor = playing(driver, |clips| {
+            clips.clip("a").length(9.0).play_on(0.0, "Prop", "b");
+            clips.clip("b").length(0.2).play_on(0.0, "Prop", "c");
+            clips.clip("c").length(2.0);
+            clips.clip("own").length(9.0).span(0.5..8.0, "mine");
+        });
+        let child = add_child(&mut actor, driver, None);
+        let grandchild = add_child(&mut actor, driver, Some(child));
+        actor.step(0.3);
+        start(&mut actor, driver, grandchild, "own");
+        assert_eq!(actor.steps(0.3), ["", "+mine", ""], "{driver:?}");
+        assert_eq!(shown(&actor, grandchild), "own 1.00 at 0.90");
+    }
+}
+
+#[test]
+fn a_montage_keeps_its_child_while_the_player_beneath_seeks_or_stops() {
+    let (mut actor, child) = family(Driver::Player);
+    swing(&mut actor, 0.0);
+    actor.step(0.2);
+    assert_eq!([actor.seek(0.8, SeekMode::LastKey), actor.stop()], ["", ""]);
+    assert_eq!(shown(&actor, child), "c 1.00 at 0.20");
+}
+
+#[test]
+fn every_span_ends_when_a_montage_plays_the_clip_of_a_player_that_stops() {
+    let mut actor = playing(Driver::Player, swordsman);
+    actor.play("swing");
+    assert_eq!(actor.step(0.3), "+hit");
+    swing(&mut actor, 0.4);
+    let heard = [actor.stop(), actor.steps::<6>(0.3).join(" ")].join(" ");
+    assert_eq!(Vec::from_iter(heard.split_whitespace()), ["-hit", "+hit", "-hit"]);
+}
+
+#[test]
+fn a_reset_cuts_off_a_montage() {
+    let mut actor = playing(Driver::Player, |clips| {
+        swordsman(clips);
+        clips.reset_clip();
+    });
+    swing(&mut actor, 0.0);
+    assert_eq!(actor.step(0.3), "+hit");
+    actor.crowd.reset(actor.instance).unwrap();
+    assert!(actor.flush().starts_with("-hit"));
+    assert_eq!(actor.crowd.montage(actor.instance).unwrap(), None);
 }
 
 /// Steps, and gives the events for ends.
@@ -276,13 +346,16 @@ fn a_one_shot_reports_how_it_ended_and_that_survives_a_save() {
     actor.settings().report_ends = true;
     ask(&mut actor, "fire");
     assert_eq!([0.5; 4].map(|dt| ends(&mut actor, dt)), ["", "clip", "shot", ""]);
-    for (choice, expected) in
-        [("abort", ["interrupted shot", "", ""]), ("fade_out", ["", "interrupted shot", ""])]
-    {
+    for (choice, expected) in [
+        ("abort", ["interrupted shot", "", ""]),
+        ("fire", ["interrupted shot", "", ""]),
+        ("fade_out", ["", "interrupted shot", ""]),
+    ] {
         ask(&mut actor, "fire");
         actor.step(0.1);
         ask(&mut actor, choice);
         assert_eq!([0.2; 3].map(|dt| ends(&mut actor, dt)), expected);
+        actor.steps::<3>(1.0);
     }
 
     ask(&mut actor, "fire");

@@ -4,7 +4,7 @@ use serde_json::json;
 use throng::{Crowd, Error, Layer, Montage};
 
 use crate::shorthand::{FIRE, clips, playing};
-use crate::support::{Actor, assert_near, baker, open, rig, source};
+use crate::support::{Actor, assert_near, baker, calling, open, rig, source};
 
 /// Has three layers. The filter `arms` has all of the gauge `wave`, and half of `walk`.
 fn layered() -> Actor {
@@ -33,6 +33,20 @@ fn a_filtered_layer_takes_its_weight_from_those_before_it_on_its_own_joints() {
     }
     actor.play(&[wave, walk, run]);
     actor.assert_weights(&[("walk", 0.6), ("run", 0.4), ("wave", 1.0)]);
+}
+
+#[test]
+fn the_layers_beneath_a_filtered_one_are_still_one_blend_with_one_dominant_clip() {
+    let model = rig(["walk", "run", "wave"].map(|name| calling(name, 1.0, &[(0.5, name)])));
+    let graph = json!({"id": "g", "root": "walk", "filters": {"arms": {"joints": ["wave"]}}});
+    let archive = open(baker(&model).graph(source(&graph)));
+    for weight in [0.0, 1.0] {
+        let mut actor = Actor::new(Crowd::with_layers(&archive, 3));
+        let [walk, run, wave] = layers(&actor);
+        actor.crowd.event_settings_mut().dominant = true;
+        actor.play(&[walk, run, wave.with_weight(weight)]);
+        assert_eq!(actor.step(0.6), "walk");
+    }
 }
 
 #[test]

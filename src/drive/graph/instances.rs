@@ -7,11 +7,13 @@ use super::memory::{InstanceMut, InstanceRef, InstanceView, Memory, Word};
 use super::parameters::ParameterColumns;
 use super::scheduler::Scheduler;
 use crate::archive::Archive;
-use crate::drive::base::Driver;
+use crate::batch::{BATCH, bits, each};
+use crate::drive::base::BaseDriver;
 use crate::drive::playback::Playback;
 use crate::error::Result;
 use crate::ids::Instance;
-use crate::jobs::{BATCH, Share, bits, each};
+use crate::jobs::Share;
+use crate::occupancy::Occupancy;
 use crate::plan::{Contribution, Listing, ListingSize};
 use crate::pool::Pool;
 use crate::reserve::{Reserved, reserve};
@@ -198,7 +200,7 @@ fn list_lanes(mut instance: InstanceRef<'_>, lanes: u64, listing: &mut Listing) 
     }
 }
 
-impl Driver for GraphInstances {
+impl BaseDriver for GraphInstances {
     fn listing_size(&self) -> ListingSize {
         ListingSize {
             samples: self.most(|graph| graph.max_clips).max(1),
@@ -211,6 +213,18 @@ impl Driver for GraphInstances {
         self.memory.per_slot * size_of::<u64>()
             + self.parameters.bytes_per_slot()
             + switching.div_ceil(self.slots.max(1))
+    }
+
+    fn has_own_events(&self) -> bool {
+        self.graphs.iter().any(|graph| graph.compiled().has_state_events)
+    }
+
+    fn begin_step(&mut self, occupancy: &Occupancy) -> Result<()> {
+        self.parameters.check(occupancy)
+    }
+
+    fn vacate(&mut self, slot: usize) {
+        self.choose(slot, 0);
     }
 
     fn reserve_slots(&mut self, slots: usize) -> Reserved {

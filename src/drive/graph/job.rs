@@ -5,9 +5,10 @@ use super::instances::{GraphChoice, lanes_choosing, prefetch_batch};
 use super::memory::{InstanceView, Word, batch_words};
 use super::parameters::ParameterValues;
 use super::scheduler::Scheduler;
+use crate::batch::BATCH;
 use crate::drive::playback::Playback;
-use crate::jobs::{BATCH, Share};
-use crate::plan::{BatchPlan, Contribution};
+use crate::jobs::Share;
+use crate::plan::{BatchWriter, Contribution};
 use crate::pool::PoolShare;
 
 pub(crate) struct GraphJob<'a> {
@@ -31,7 +32,7 @@ impl GraphJob<'_> {
         }
     }
 
-    pub(crate) fn step(&mut self, lanes: u64, batch: &mut BatchPlan<'_>) {
+    pub(crate) fn step(&mut self, lanes: u64, batch: &mut BatchWriter<'_>) {
         let first_slot = batch.first_slot;
         if let Some(next) = self.words.get(batch_words(first_slot + BATCH, self.words_per_slot)) {
             prefetch_batch(&self.graphs[0], next, u64::MAX);

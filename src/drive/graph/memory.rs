@@ -11,7 +11,7 @@ use super::compile::{CompiledGraph, NodeLayout};
 use super::nodes::AnyNode;
 use super::parameters::ParameterValues;
 use crate::archive::Archive;
-use crate::jobs::BATCH;
+use crate::batch::BATCH;
 
 /// One word for each instance of a batch. Words that no instance of a batch is using, such as
 /// those for fades, are then never brought into the cache.

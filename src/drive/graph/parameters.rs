@@ -8,10 +8,10 @@ use throng_formats::graphs::{self, Condition, ParameterKind};
 use throng_formats::values::ValueKind;
 
 use super::Graph;
+use crate::batch::bits;
 use crate::column::{Column, Value};
 use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
-use crate::jobs::bits;
 use crate::occupancy::Occupancy;
 use crate::reserve::Reserved;
 

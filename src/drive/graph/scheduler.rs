@@ -9,9 +9,9 @@ use super::compile::CompiledGraph;
 use super::memory::InstanceMut;
 use super::nodes::{AnyNode, Branch, ConditionCache, Queue, run_branches};
 use super::tasks::{Flags, Task, Tasks};
-use crate::jobs::{BATCH, each};
+use crate::batch::{BATCH, each};
 use crate::plan::{
-    BatchPlan, ChangeCause, Masks, Notes, Plan, SampleList, Slide, TransitionRecord,
+    BatchWriter, ChangeCause, Masks, Notes, PlanWriter, SampleList, Slide, TransitionRecord,
 };
 
 /// The working memory of one job.
@@ -76,7 +76,7 @@ impl Scheduler {
         &mut self,
         instance: &mut InstanceMut<'_>,
         lanes: u64,
-        batch: &mut BatchPlan<'_>,
+        batch: &mut BatchWriter<'_>,
     ) {
         self.tasks.begin(instance, batch, lanes);
         self.step_branches(instance, batch);
@@ -93,7 +93,7 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    fn step_branches(&mut self, instance: &mut InstanceMut<'_>, batch: &mut BatchPlan<'_>) {
+    fn step_branches(&mut self, instance: &mut InstanceMut<'_>, batch: &mut BatchWriter<'_>) {
         let Self { tasks, waiting, conditions } = self;
         conditions.clear();
         let mut work =
@@ -127,7 +127,7 @@ impl Scheduler {
 
     /// Writes the whole plan of an instance that has a leaf with a full step to take.
     #[inline(always)]
-    fn play_leaves(&self, instance: &mut InstanceMut<'_>, lane: usize, plan: &mut Plan<'_>) {
+    fn play_leaves(&self, instance: &mut InstanceMut<'_>, lane: usize, plan: &mut PlanWriter<'_>) {
         let dt = plan.dt;
         for task in self.tasks.leaves(lane) {
             if task.is(Flags::DONE) {

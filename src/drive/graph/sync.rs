@@ -10,7 +10,7 @@ use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{PHASE_UNITS, SyncTrack};
 
 use super::weights::Weights;
-use crate::time::{Course, FARTHEST, Playhead, Travel, stretch};
+use crate::time::{Course, FARTHEST, Playhead, Sweep, rescale};
 
 const STRIDE: i128 = PHASE_UNITS as i128;
 
@@ -43,7 +43,7 @@ impl<'a> SyncGroup<'a> {
 
     /// Moves by `amount`, which is a time multiplied by [`PHASE_UNITS`]. Each stride is taken at
     /// its own pace, so many short steps end where one long one does.
-    pub(super) fn advance(&self, playhead: &mut Playhead, amount: i128, course: Course) -> Travel {
+    pub(super) fn advance(&self, playhead: &mut Playhead, amount: i128, course: Course) -> Sweep {
         let start = playhead.position(course);
         let carry = playhead.carry.min(self.duration(start / PHASE_UNITS) - 1);
         let (mut position, mut left) = (i128::from(start), amount + i128::from(carry));
@@ -65,9 +65,9 @@ impl<'a> SyncGroup<'a> {
             position += to_edge;
             left -= to_edge * duration;
         }
-        let travel = playhead.advance(position - i128::from(start), 1, course);
+        let sweep = playhead.advance(position - i128::from(start), 1, course);
         playhead.carry = left as i64;
-        travel
+        sweep
     }
 
     /// How long it takes to go so many `strides`, either way, from `position`.
@@ -99,7 +99,7 @@ fn length(times: &[Time]) -> i64 {
 fn unwrapped(times: &[Time], position: i64) -> i64 {
     let (stride, count) = ((position / PHASE_UNITS) as u32, times.len() as u32 - 1);
     let (start, end) = (times[(stride % count) as usize], times[(stride % count) as usize + 1]);
-    let time = start.units() + stretch(position % PHASE_UNITS, PHASE_UNITS, (end - start).units());
+    let time = start.units() + rescale(position % PHASE_UNITS, PHASE_UNITS, (end - start).units());
     i64::from(stride / count) * length(times) + time
 }
 
@@ -114,16 +114,16 @@ pub(super) fn position_at(times: &[Time], time: i64) -> i64 {
     let time = times[0] + Time::from_units((time - times[0].units()).rem_euclid(length(times)));
     let index = times.partition_point(|&marker| marker <= time) - 1;
     let (into, duration) = (time - times[index], times[index + 1] - times[index]);
-    index as i64 * PHASE_UNITS + stretch(into.units(), duration.units(), PHASE_UNITS)
+    index as i64 * PHASE_UNITS + rescale(into.units(), duration.units(), PHASE_UNITS)
 }
 
 /// The ground that a clip covers, while the position covers `shared`.
-pub(super) fn travel_of(times: &[Time], shared: &Travel) -> Travel {
+pub(super) fn sweep_of(times: &[Time], shared: &Sweep) -> Sweep {
     let laps = i128::from(shared.wraps)
         * i128::from(unwrapped(times, shared.course.length) - times[0].units());
     let [from, to] = [shared.from, shared.to].map(|position| unwrapped(times, position));
     let distance = i128::from(to - from) + if shared.backward { -laps } else { laps };
     let course = Course { length: length(times), mode: LoopMode::Linear };
-    let travel = Playhead::at(from % course.length, course).advance(distance, 1, course);
-    Travel { backward: shared.backward, ..travel }
+    let sweep = Playhead::at(from % course.length, course).advance(distance, 1, course);
+    Sweep { backward: shared.backward, ..sweep }
 }

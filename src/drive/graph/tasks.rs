@@ -7,8 +7,8 @@ use throng_formats::Time;
 
 use super::memory::{Address, InstanceMut};
 use super::nodes::Queue;
-use crate::jobs::{BATCH, each};
-use crate::plan::{BatchPlan, Contribution, Origin, Step};
+use crate::batch::{BATCH, each};
+use crate::plan::{BatchWriter, Contribution, Origin, Step};
 use crate::time::LEAST_WEIGHT;
 
 /// A node to step for one instance, and what the nodes above have given it.
@@ -92,7 +92,7 @@ impl Task {
     /// What a clip that has a `share` of a leaf gives the pose, and its weight for events.
     #[inline(always)]
     pub(super) fn share(&self, share: f32) -> (Contribution, f32) {
-        let part = self.part.scaled(share).from(Origin::node(self.at.node));
+        let part = self.part.scaled(share).with_origin(Origin::node(self.at.node));
         if self.is(Flags::FADED) {
             (Contribution { weight: 0.0, ..part }, part.weight.abs().min(LEAST_WEIGHT))
         } else {
@@ -120,7 +120,12 @@ impl Tasks {
 
     /// Starts the list of each of `lanes` with the root, which then waits to run.
     #[inline]
-    pub(super) fn begin(&mut self, instance: &InstanceMut<'_>, batch: &BatchPlan<'_>, lanes: u64) {
+    pub(super) fn begin(
+        &mut self,
+        instance: &InstanceMut<'_>,
+        batch: &BatchWriter<'_>,
+        lanes: u64,
+    ) {
         let (at, flags) =
             (instance.address(0), Flags::default().with(Flags::REPORTS_ENDS, batch.reports_ends));
         let root = |lane: usize| {

@@ -7,7 +7,7 @@ use throng_formats::limits::MAX_FADING;
 use super::Montage;
 use crate::archive::Archive;
 use crate::drive::playback::Playback;
-use crate::plan::{Contribution, Ending, Mask, Masks, Plan, SampleList, Uncovered};
+use crate::plan::{Contribution, Ending, Mask, Masks, PlanWriter, SampleList, Uncovered};
 use crate::time::{Envelope, Ramp, Rate, Stop, event_weight};
 
 /// The most that an instance plays at once, with those that are fading out.
@@ -139,7 +139,7 @@ impl MontageStack {
     }
 
     /// Begins a step: drops those that are over, and works out the others' weights.
-    pub(crate) fn weigh(&mut self, plan: &mut Plan<'_>) {
+    pub(crate) fn weigh(&mut self, plan: &mut PlanWriter<'_>) {
         // One that was stopped before its first step has no keys to fire.
         let never_played =
             |active: &ActiveMontage| active.playback.starting && active.stop.is_some();
@@ -155,12 +155,12 @@ impl MontageStack {
     }
 
     /// Finishes a step: moves their clips on, and adds them to the plan.
-    pub(crate) fn step(&mut self, plan: &mut Plan<'_>) {
+    pub(crate) fn step(&mut self, plan: &mut PlanWriter<'_>) {
         let scale = self.scale();
         for active in self.0.iter_mut().flatten() {
             let part = active.contribution(scale, plan.samples.masks);
-            let travel = active.playback.step(part, event_weight(part.weight), plan);
-            active.is_over |= travel.is_some_and(|travel| travel.is_over());
+            let sweep = active.playback.step(part, event_weight(part.weight), plan);
+            active.is_over |= sweep.is_some_and(|sweep| sweep.is_over());
             if active.is_over && plan.reports_ends {
                 plan.end(active.ending(plan.archive));
             }

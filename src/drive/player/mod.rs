@@ -14,13 +14,17 @@ pub use self::request::{Play, PlayerState};
 pub(crate) use self::request::{Request, check_fade};
 pub(crate) use self::transport::Player;
 use self::transport::{MAX_QUEUED, MAX_SAMPLES, Transport};
-use super::base::Driver;
+use super::base::BaseDriver;
 use super::job::SoloStep;
 use crate::archive::Archive;
+use crate::batch::{bits, each};
 use crate::error::{Error, Result};
 use crate::ids::{ClipId, Instance};
-use crate::jobs::{Share, bits, each};
-use crate::plan::{BatchPlan, Contribution, Listing, ListingSize, MAX_WEIGHT, Sample, SampleList};
+use crate::jobs::Share;
+use crate::occupancy::Occupancy;
+use crate::plan::{
+    BatchWriter, Contribution, Ending, Listing, ListingSize, MAX_WEIGHT, Sample, SampleList,
+};
 use crate::reserve::{Reserved, reserve};
 use crate::save::{Reader, Scope, Writer};
 
@@ -119,13 +123,15 @@ impl Players {
     }
 
     /// Steps one player by itself, in the first lane of a batch.
-    pub(super) fn step_alone(&mut self, step: &SoloStep, batch: &mut BatchPlan<'_>) {
+    pub(super) fn step_alone(&mut self, step: &SoloStep, batch: &mut BatchWriter<'_>) {
         let (transport, slot) = (self.transport(batch.archive), batch.first_slot);
         let (player, mut plan) = (&mut self.players[slot], batch.plan(0));
         match *step {
             SoloStep::Apply => transport.step(player, &mut plan),
             SoloStep::Seek(time, mode) => player.seek(time, mode, &mut plan),
-            SoloStep::Follow(ref follow) => player.follow(follow.step(&mut plan)),
+            SoloStep::Follow(ref follow) => {
+                player.follow(follow.step(&mut plan, |clip, at| Some(Ending::Player { clip, at })))
+            }
         }
         self.shown[slot].keep(batch.listing.of(0));
     }
@@ -144,13 +150,22 @@ impl Players {
     }
 }
 
-impl Driver for Players {
+impl BaseDriver for Players {
     fn listing_size(&self) -> ListingSize {
         ListingSize { samples: MAX_SAMPLES, masks: 0 }
     }
 
     fn bytes_per_slot(&self) -> usize {
         Player::BYTES + size_of::<Shown>()
+    }
+
+    fn has_own_events(&self) -> bool {
+        true
+    }
+
+    fn begin_step(&mut self, occupancy: &Occupancy) -> Result<()> {
+        self.deferred.reserve(occupancy.slot_count());
+        Ok(())
     }
 
     fn reserve_slots(&mut self, slots: usize) -> Reserved {
@@ -231,9 +246,9 @@ impl PlayerJob<'_> {
         bits(self.players.tail(first_slot), Player::is_idle)
     }
 
-    /// Steps some `lanes`, and holds the `paused` ones where they are.
+    /// Steps some `lanes`, and lists the `held` ones where they stand.
     #[inline(never)]
-    pub(super) fn step(&mut self, lanes: u64, paused: u64, batch: &mut BatchPlan<'_>) {
+    pub(super) fn step(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         let transport = Transport { archive: batch.archive, default_fade: self.default_fade };
         let (players, shown) =
             (self.players.tail_mut(batch.first_slot), self.shown.tail_mut(batch.first_slot));
@@ -241,10 +256,13 @@ impl PlayerJob<'_> {
             transport.step(&mut players[lane], &mut batch.plan(lane));
             shown[lane].keep(batch.listing.of(lane));
         }
-        for lane in each(paused) {
+        for lane in each(held) {
             let mut plan = batch.plan(lane);
             shown[lane].list(&mut plan.samples);
-            plan.hold_listed(0);
+            // A player that has stopped or finished keeps its pose, but not its spans.
+            if players[lane].underway().is_some() {
+                plan.hold_listed(0);
+            }
         }
     }
 }

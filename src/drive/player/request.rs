@@ -128,7 +128,7 @@ impl Request {
             0 => {
                 let (clip, speed) = (clip(input)?, input.within(f32::MIN..=f32::MAX, "a speed")?);
                 let (fade, loop_mode): (Option<Time>, _) = (input.get()?, input.get()?);
-                input.possible(fade.is_none_or(|fade| fade >= Time::ZERO), "a fade")?;
+                input.require(fade.is_none_or(|fade| fade >= Time::ZERO), "a fade")?;
                 clip.map(|clip| Self::Play(Play { clip, speed, fade, loop_mode }))
             }
             1 => clip(input)?.map(Self::Queue),

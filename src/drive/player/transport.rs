@@ -7,12 +7,12 @@ use throng_formats::limits::MAX_FADING;
 use super::cross_fade::CrossFade;
 use super::request::{Play, PlayerState};
 use crate::archive::Archive;
-use crate::drive::follow::Followed;
+use crate::drive::follow::ChildPlayback;
 use crate::drive::playback::Playback;
 use crate::error::Result;
-use crate::plan::{Contribution, Ending, Motion, Plan, SeekMode};
+use crate::plan::{Contribution, Ending, Motion, PlanWriter, SeekMode};
 use crate::save::{Reader, Writer, tags};
-use crate::time::{Rate, Travel, event_weight};
+use crate::time::{Rate, Sweep, event_weight};
 
 /// The most clips that can wait their turn.
 pub(crate) const MAX_QUEUED: usize = 8;
@@ -105,10 +105,10 @@ impl Player {
     }
 
     /// Leaves it where a parent's sub-animation track has put it.
-    pub(super) fn follow(&mut self, followed: Followed) {
+    pub(super) fn follow(&mut self, child: ChildPlayback) {
         self.clear();
-        self.status = if followed.has_ended { Status::Finished } else { Status::Playing };
-        self.clips.cut_to(followed.playback);
+        self.status = if child.has_ended { Status::Finished } else { Status::Playing };
+        self.clips.cut_to(child.playback);
     }
 
     /// Whether a step has nothing to do, so that it keeps its pose and its values.
@@ -198,20 +198,20 @@ impl Transport<'_> {
     }
 
     #[inline]
-    pub(super) fn step(&self, player: &mut Player, plan: &mut Plan<'_>) {
+    pub(super) fn step(&self, player: &mut Player, plan: &mut PlanWriter<'_>) {
         if player.is_between_clips() {
             self.start_successor(player, plan.reversed);
         }
         let weight = step_fading(&mut player.clips, plan);
-        let travel =
+        let sweep =
             player.clips.current.step(Contribution::plain(weight), event_weight(weight), plan);
-        if let Some(travel) = travel.filter(|it| it.is_over() && player.status == Status::Playing) {
-            self.finish(player, Time::from_units(travel.to), plan);
+        if let Some(sweep) = sweep.filter(|it| it.is_over() && player.status == Status::Playing) {
+            self.finish(player, Time::from_units(sweep.to), plan);
         }
     }
 
     #[cold]
-    fn finish(&self, player: &mut Player, at: Time, plan: &mut Plan<'_>) {
+    fn finish(&self, player: &mut Player, at: Time, plan: &mut PlanWriter<'_>) {
         let clip = player.clips.current.clip;
         (player.status, player.linked) = (Status::Finished, self.clip_after(clip).is_some());
         player.clips.current.freeze();
@@ -221,12 +221,12 @@ impl Transport<'_> {
 
 /// Steps the fade and the clips that are fading out. Returns the weight of the current one.
 #[inline(always)]
-fn step_fading(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
+fn step_fading(clips: &mut Clips, plan: &mut PlanWriter<'_>) -> f32 {
     if clips.is_fading() { step_outgoing(clips, plan) } else { 1.0 }
 }
 
 #[inline(never)]
-fn step_outgoing(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
+fn step_outgoing(clips: &mut Clips, plan: &mut PlanWriter<'_>) -> f32 {
     clips.advance(plan.dt);
     // Only the current clip drives sub-animations.
     let leads = std::mem::take(&mut plan.leads);
@@ -241,7 +241,7 @@ fn step_outgoing(clips: &mut Clips, plan: &mut Plan<'_>) -> f32 {
 
 impl Player {
     /// A step in which it jumps to a time of its clip.
-    pub(super) fn seek(&mut self, time: Time, mode: SeekMode, plan: &mut Plan<'_>) {
+    pub(super) fn seek(&mut self, time: Time, mode: SeekMode, plan: &mut PlanWriter<'_>) {
         let archive = plan.archive;
         let from = self.describe(archive).time;
         let old = self.clips.current;
@@ -265,17 +265,17 @@ impl Player {
         self.linked = false;
 
         let weight = step_fading(&mut self.clips, plan);
-        let mut travel = Travel::jump(course, from.units(), to.units());
+        let mut sweep = Sweep::jump(course, from.units(), to.units());
         if mode == SeekMode::Replay && old.starting {
             // From just outside the clip, so as to cross the keys that it starts on.
             let outside = if from == Time::ZERO { -1 } else { course.length + 1 };
-            travel = Travel::jump(course, outside, to.units());
+            sweep = Sweep::jump(course, outside, to.units());
         }
         // The keys that it replays are ordered as if it had played there.
         plan.dt = to - from;
         plan.add_clip(
             old.clip,
-            travel,
+            sweep,
             Motion::Sought(mode),
             Contribution::plain(weight),
             event_weight(weight),

@@ -10,7 +10,7 @@ use super::InertiaShare;
 use super::decay::{Decay, Weights, composed, difference, displaced, gather};
 use super::history::{Age, Cut, History, is_continuous};
 use crate::archive::Archive;
-use crate::jobs::BATCH;
+use crate::batch::BATCH;
 use crate::plan::{Listing, SampleSource};
 use crate::pose::blend::GroupScratch;
 use crate::pose::decode::{are_rotations, resized};

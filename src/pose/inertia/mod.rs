@@ -30,7 +30,7 @@ pub(super) use self::decay::Offset;
 pub(crate) use self::history::Cut;
 use self::history::History;
 use crate::archive::Archive;
-use crate::jobs::{BATCH, each};
+use crate::batch::{BATCH, each};
 use crate::occupancy::Occupancy;
 use crate::plan::{Listing, ListingSize};
 use crate::pool::{Pool, PoolShare};

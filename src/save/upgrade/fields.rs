@@ -4,8 +4,8 @@ use throng_formats::Time;
 use throng_formats::clips::{Clip, LoopMode};
 
 use super::Converter;
+use crate::batch::BATCH;
 use crate::error::Result;
-use crate::jobs::BATCH;
 use crate::save::fields::Field;
 
 /// A speed, in millionths.
@@ -120,7 +120,7 @@ impl<'a> Converter<'a> {
     /// Copies the index of a live slot.
     pub(super) fn slot(&mut self) -> Result<usize> {
         let slot = self.copy::<u32>()? as usize;
-        self.input.possible(self.live.get(slot) == Some(&true), "a slot")?;
+        self.input.require(self.live.get(slot) == Some(&true), "a slot")?;
         Ok(slot)
     }
 

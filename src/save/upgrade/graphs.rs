@@ -64,7 +64,7 @@ impl<'a> Converter<'a> {
         let (contents, mut listed) = (self.contents, Listed::default());
         for _ in 0..self.count()? {
             let index = self.graph()?;
-            self.input.possible(!listed.trees.contains_key(&index), "a repeated graph")?;
+            self.input.require(!listed.trees.contains_key(&index), "a repeated graph")?;
             let graph = &contents.graphs[index];
             let schema_hash = save::schema_hash(graph, &contents.clips);
             self.input.expect_schema_hash(&graph.id, schema_hash)?;
@@ -173,7 +173,7 @@ impl<'a> Converter<'a> {
             None => Some(current),
         };
         for state in shown.into_iter().chain(fading).map(usize::from) {
-            self.input.possible(machine.states().contains(&state), "a state")?;
+            self.input.require(machine.states().contains(&state), "a state")?;
             let node = tree.graph.states[state].node;
             if let Some(node) = node.filter(|&node| !tree.has_own_block[usize::from(node)]) {
                 self.node(tree, node)?;

@@ -19,8 +19,8 @@ use throng_formats::save::{self, Subject};
 use self::fields::{Cell, Rate};
 use super::{Form, Reader, Writer};
 use crate::archive::Archive;
+use crate::batch::{BATCH, bits};
 use crate::error::Result;
-use crate::jobs::{BATCH, bits};
 
 /// Returns a save in the current layout. Any version but 1 is returned as it is, unchecked.
 pub(crate) fn upgrade<'a>(

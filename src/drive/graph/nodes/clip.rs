@@ -15,7 +15,7 @@ use crate::drive::graph::sync::{SyncGroup, position_at, time_at};
 use crate::drive::graph::tasks::{Flags, Task};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
 use crate::error::Result;
-use crate::plan::{Contribution, Origin, Plan, SampleList};
+use crate::plan::{Contribution, Origin, PlanWriter, SampleList};
 use crate::save::{Reader, Writer};
 use crate::time::{Course, next_key};
 
@@ -45,17 +45,17 @@ impl ClipNode {
 
 impl Leaf for ClipNode {
     #[inline(always)]
-    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>) {
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>) {
         let mut head = self.playhead.get(instance, task.at);
-        let mut travel = head.playhead.advance(task.dt.units().into(), 1, self.playhead.course);
-        let motion = head.note_step(&mut travel, task, false);
+        let mut sweep = head.playhead.advance(task.dt.units().into(), 1, self.playhead.course);
+        let motion = head.note_step(&mut sweep, task, false);
         self.leaf.store(self, instance, task.at, &self.playhead, head);
 
-        let travel = if self.settings.backward { travel.mirrored() } else { travel };
+        let sweep = if self.settings.backward { sweep.mirrored() } else { sweep };
         let (part, event_weight) = task.share(1.0);
-        plan.add_clip(self.settings.clip, travel, motion, part, event_weight);
+        plan.add_clip(self.settings.clip, sweep, motion, part, event_weight);
         if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 {
-            plan.note_clip_end(self.settings.clip, &travel, motion);
+            plan.note_clip_end(self.settings.clip, &sweep, motion);
         }
     }
 
@@ -90,7 +90,7 @@ impl Node for ClipNode {
         let position = self.playhead.position(instance, at);
         let time =
             if self.settings.backward { self.playhead.course.length - position } else { position };
-        samples.push(self.settings.clip, time, part.from(Origin::node(at.node)));
+        samples.push(self.settings.clip, time, part.with_origin(Origin::node(at.node)));
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {

@@ -14,15 +14,15 @@ use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::sync::{SyncGroup, position_at, time_at, travel_of};
+use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of, time_at};
 use crate::drive::graph::tasks::{Flags, Task};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
 use crate::drive::graph::weights::{Weights, weights};
 use crate::error::Result;
 use crate::ids::StateId;
-use crate::plan::{Contribution, Motion, Origin, Plan, SampleList, Slide};
+use crate::plan::{Contribution, Motion, Origin, PlanWriter, SampleList, Slide};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Rate, Travel, next_key, stretch};
+use crate::time::{Course, Rate, Sweep, next_key, rescale};
 
 #[repr(C)]
 pub(crate) struct CycleNode {
@@ -145,7 +145,7 @@ impl CycleNode {
     ) -> i64 {
         match &self.cycle.sync_track {
             Some(track) => time_at(&track.times[index], position),
-            None => stretch(position, PHASE_UNITS, instance.clip_length(self.cycle.clips[index].0)),
+            None => rescale(position, PHASE_UNITS, instance.clip_length(self.cycle.clips[index].0)),
         }
     }
 
@@ -157,11 +157,11 @@ impl CycleNode {
         task: &Task,
         weights: Weights,
         var: &PlayheadVar,
-    ) -> (Travel, Motion) {
+    ) -> (Sweep, Motion) {
         let (mut head, rate, course) =
             (var.get(instance, task.at), self.rate(instance), var.course);
         let amount = i128::from(task.dt.units()) * i128::from(rate.0 * (PHASE_UNITS / Rate::ONE));
-        let mut travel = match (self.sync_group(weights), self.period(instance, weights)) {
+        let mut sweep = match (self.sync_group(weights), self.period(instance, weights)) {
             (Some(group), _) => group.advance(&mut head.playhead, amount, course),
             // A single pose is over as soon as it starts, and has nothing to repeat.
             (None, 0) => head.playhead.advance(
@@ -171,12 +171,12 @@ impl CycleNode {
             ),
             (None, period) => head.playhead.advance(amount, period, course),
         };
-        let motion = head.note_step(&mut travel, task, rate.0 < 0);
+        let motion = head.note_step(&mut sweep, task, rate.0 < 0);
         self.leaf.store(self, instance, task.at, var, head);
         if let Some(previous) = self.leaf.previous_position {
-            instance.set(task.at, previous, travel.from);
+            instance.set(task.at, previous, sweep.from);
         }
-        (travel, motion)
+        (sweep, motion)
     }
 
     /// Adds each clip that has weight to the plan. `step_of` gives the step of a clip's playhead.
@@ -186,23 +186,23 @@ impl CycleNode {
         instance: &InstanceMut<'_>,
         task: &Task,
         weights: Weights,
-        plan: &mut Plan<'_>,
-        step_of: impl Fn(usize) -> &'s (Travel, Motion),
+        plan: &mut PlanWriter<'_>,
+        step_of: impl Fn(usize) -> &'s (Sweep, Motion),
     ) {
         for (index, share) in weights.iter() {
-            let (clip, (travel, motion)) = (self.cycle.clips[index].0, step_of(index));
+            let (clip, (sweep, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
             if instance.archive.stored_clip(clip).needs_interval() {
                 let own = match &self.cycle.sync_track {
-                    Some(track) => travel_of(&track.times[index], travel),
-                    None => travel.stretched(instance.clip_length(clip)),
+                    Some(track) => sweep_of(&track.times[index], sweep),
+                    None => sweep.rescaled(instance.clip_length(clip)),
                 };
                 plan.add_clip(clip, own, *motion, part, event_weight);
             } else {
-                plan.samples.push(clip, self.clip_time(instance, index, travel.to), part);
+                plan.samples.push(clip, self.clip_time(instance, index, sweep.to), part);
             }
             if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 && index == weights.heaviest() {
-                plan.note_clip_end(clip, travel, *motion);
+                plan.note_clip_end(clip, sweep, *motion);
             }
         }
     }
@@ -213,7 +213,7 @@ impl CycleNode {
         instance: &mut InstanceMut<'_>,
         task: &Task,
         weights: Weights,
-        plan: &mut Plan<'_>,
+        plan: &mut PlanWriter<'_>,
     ) {
         let steps = self.by_mode.each_ref().map(|var| self.advance(instance, task, weights, var));
         self.add_clips(instance, task, weights, plan, |index| {
@@ -242,7 +242,7 @@ impl CycleNode {
             None => (None, 0, length.max(1)),
         };
         let at = next_key(&clip.events, time).or(seam)?;
-        let from_start = at - time + stretch(position - start, PHASE_UNITS, duration);
+        let from_start = at - time + rescale(position - start, PHASE_UNITS, duration);
         let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / duration as f64;
         Some(start.saturating_add(ahead as i64 - 1))
     }
@@ -297,19 +297,16 @@ impl Leaf for CycleNode {
     }
 
     #[inline(always)]
-    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>) {
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>) {
         let weights = self.weigh(instance, task.at);
         if self.has_mixed_modes {
             return self.play_mixed_modes(instance, task, weights, plan);
         }
-        let step @ (travel, motion) = self.advance(instance, task, weights, &self.by_mode[0]);
+        let step @ (sweep, motion) = self.advance(instance, task, weights, &self.by_mode[0]);
         if let Some(state) = self.eventful_state {
             let state = StateId::new(instance.archive.fingerprint(), instance.graph_index, state);
-            let own = if self.cycle.sync_track.is_some() {
-                travel.stretched(PHASE_UNITS)
-            } else {
-                travel
-            };
+            let own =
+                if self.cycle.sync_track.is_some() { sweep.rescaled(PHASE_UNITS) } else { sweep };
             let (part, event_weight) = task.share(1.0);
             plan.add_state(state, own, motion, part, event_weight, || weights.iter().count());
         }
@@ -354,8 +351,8 @@ impl Leaf for CycleNode {
         let (head, course) = (self.playhead(0).get(instance, at), self.playhead(0).course);
         let (to, phase) = (head.playhead.position(course), phase * (course.length / PHASE_UNITS));
         let passed_it = |previous: Var<i64>| {
-            let straight = Travel::jump(course, instance.get(at, previous), to);
-            Travel { wraps: head.wraps.into(), backward: head.backward, ..straight }.reaches(phase)
+            let straight = Sweep::jump(course, instance.get(at, previous), to);
+            Sweep { wraps: head.wraps.into(), backward: head.backward, ..straight }.reaches(phase)
         };
         to >= phase
             || (head.backward || head.wraps > 0)
@@ -375,7 +372,7 @@ impl Node for CycleNode {
         let Cycle { layout, clips, discrete, .. } = &self.cycle;
         let point = self.leaf.blend.get(instance, at).unwrap_or_else(|| instance.position(layout));
         let (shared, part) =
-            (self.by_mode[0].position(instance, at), part.from(Origin::node(at.node)));
+            (self.by_mode[0].position(instance, at), part.with_origin(Origin::node(at.node)));
         for (index, share) in weights(layout, point, *discrete).iter() {
             let position = if self.has_mixed_modes {
                 self.playhead(index).position(instance, at)

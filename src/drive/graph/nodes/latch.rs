@@ -42,7 +42,7 @@ impl Latch {
         input: &mut Reader<'_>,
     ) -> Result<()> {
         if let Some(numbers) = input.get::<Option<[f32; 2]>>()? {
-            input.possible(numbers.iter().all(|number| number.is_finite()), "a blend")?;
+            input.require(numbers.iter().all(|number| number.is_finite()), "a blend")?;
             self.set(instance, at, numbers);
         }
         Ok(())

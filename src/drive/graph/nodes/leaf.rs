@@ -13,7 +13,7 @@ use crate::drive::graph::tasks::{Flags, Task};
 use crate::error::Result;
 use crate::plan::{Motion, SeekMode};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Playhead, Travel, refit};
+use crate::time::{Course, Playhead, Sweep, refit};
 
 /// These share a word with the playhead's remainder, which is less than the longest clip.
 pub(super) const NEXT_EVENT_BITS: u32 = 20;
@@ -73,16 +73,15 @@ impl LeafPlayhead {
     #[inline(always)]
     pub(super) fn note_step(
         &mut self,
-        travel: &mut Travel,
+        sweep: &mut Sweep,
         task: &Task,
         rate_is_negative: bool,
     ) -> Motion {
         // Even a step too short to move has a direction, which says whether it enters a span.
-        travel.backward |= travel.distance == 0.0 && task.is(Flags::REVERSED) != rate_is_negative;
+        sweep.backward |= sweep.distance == 0.0 && task.is(Flags::REVERSED) != rate_is_negative;
         let first = !self.begun;
-        (self.begun, self.backward, self.wraps) =
-            (true, travel.backward, travel.wraps.min(2) as u8);
-        self.met_seam = travel.meets_seam();
+        (self.begun, self.backward, self.wraps) = (true, sweep.backward, sweep.wraps.min(2) as u8);
+        self.met_seam = sweep.meets_seam();
         if task.is(Flags::SOUGHT) {
             Motion::Sought(SeekMode::LastKey)
         } else {
@@ -181,7 +180,7 @@ impl LeafState {
     ) -> Result<()> {
         for var in &self.playheads {
             let playhead: Playhead = input.get()?;
-            input.possible(playhead.is_on(var.course, MAX_CLIP_LENGTH.units()), "a playhead")?;
+            input.require(playhead.is_on(var.course, MAX_CLIP_LENGTH.units()), "a playhead")?;
             let [begun, backward, met_seam, is_fast]: [bool; 4] = input.get()?;
             let (wraps, next_event) = (input.within(0..=2, "a count of loops")?, is_fast.into());
             let head = LeafPlayhead { playhead, begun, backward, wraps, met_seam, next_event };
@@ -189,10 +188,8 @@ impl LeafState {
         }
         self.blend.read(instance, at, input)?;
         if let Some((var, position)) = self.previous_position.zip(input.get::<Option<i64>>()?) {
-            input.possible(
-                (0..=self.playheads[0].course.length).contains(&position),
-                "a position",
-            )?;
+            input
+                .require((0..=self.playheads[0].course.length).contains(&position), "a position")?;
             instance.set(at, var, position);
         }
         Ok(())

@@ -36,7 +36,7 @@ use super::seek::SeekTarget;
 use super::tasks::Task;
 use super::timing::Timing;
 use crate::error::Result;
-use crate::plan::{Contribution, Origin, Plan, SampleList, Slide};
+use crate::plan::{Contribution, Origin, PlanWriter, SampleList, Slide};
 use crate::save::{Reader, Writer};
 
 /// What every kind of node does. `at` is always the node's own address.
@@ -133,7 +133,7 @@ pub(crate) trait Leaf: Node {
     }
 
     /// Takes any step, and writes the plan.
-    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut Plan<'_>);
+    fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>);
 
     /// How far the fast path can go from a position: short of the next key or seam.
     fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64;
@@ -272,7 +272,7 @@ impl<'a, W: Words> InstanceView<'a, W> {
     #[inline(always)]
     pub(super) fn list(&self, at: Address, part: Contribution, samples: &mut SampleList<'_>) {
         match self.node(at).as_leaf().and_then(|leaf| leaf.fast_path.lone_clip_time(self, at)) {
-            Some((clip, time)) => samples.push(clip, time, part.from(Origin::node(at.node))),
+            Some((clip, time)) => samples.push(clip, time, part.with_origin(Origin::node(at.node))),
             None => self.list_any(at, part, samples),
         }
     }
@@ -332,7 +332,7 @@ impl InstanceMut<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn play(&mut self, task: &Task, plan: &mut Plan<'_>) {
+    pub(super) fn play(&mut self, task: &Task, plan: &mut PlanWriter<'_>) {
         with_leaf!(self.node(task.at), |leaf| leaf.play(self, task, plan), ());
     }
 

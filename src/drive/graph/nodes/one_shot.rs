@@ -118,7 +118,7 @@ impl OneShotNode {
         if shot.is_playing() {
             let is_over = self.is_over(instance, task.at, shot);
             let ends = is_over || request == FADE_OUT && fade_out.duration == Time::ZERO;
-            if (ends || request == ABORT) && task.is(Flags::REPORTS_ENDS) {
+            if (ends || request == ABORT || request == FIRE) && task.is(Flags::REPORTS_ENDS) {
                 let interrupted = !is_over || shot.status == Status::STOPPING;
                 let node =
                     NodeId::new(instance.archive.fingerprint(), instance.graph_index, task.at.node);

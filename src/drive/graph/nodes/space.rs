@@ -119,7 +119,7 @@ impl Node for SpaceNode {
     ) -> Result<()> {
         self.position.read(instance, at, input)?;
         let nearest: Option<u16> = input.get()?;
-        input.possible(nearest.is_none_or(|it| self.space.inputs.contains(&it)), "an input")?;
+        input.require(nearest.is_none_or(|it| self.space.inputs.contains(&it)), "an input")?;
         self.set_nearest(instance, at, nearest);
         Ok(())
     }

@@ -10,9 +10,9 @@ pub(crate) use self::migration::Migration;
 use super::Graph;
 use super::instances::{GraphChoice, GraphInstances, NO_GRAPH};
 use crate::archive::Archive;
+use crate::batch::BATCH;
 use crate::drive::playback::Playback;
 use crate::error::{Error, Result};
-use crate::jobs::BATCH;
 use crate::save::{Form, Reader, Scope, Writer};
 
 impl GraphInstances {

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use throng_formats::graphs::{self, Condition, Machine, Transition, Wait};
 
+use crate::batch::BATCH;
 use crate::drive::graph::compile::NodeLayout;
 use crate::drive::graph::memory::{Address, InstanceMut};
 use crate::drive::graph::nodes::leaf::FIRST_PLAYHEAD;
 use crate::drive::graph::tasks::{Flags, Task};
-use crate::jobs::BATCH;
 
 /// The conditions of a graph's exits, laid out to be tested by the batch.
 #[derive(Default)]

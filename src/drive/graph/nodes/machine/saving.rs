@@ -46,7 +46,7 @@ impl MachineNode {
         input: &mut Reader<'_>,
     ) -> Result<()> {
         let (state, fade): (u16, Option<u16>) = (input.get()?, input.get()?);
-        input.possible(self.owns(state), "a state")?;
+        input.require(self.owns(state), "a state")?;
         self.set_state(instance, at, state, None);
         if let Some(fade) = fade {
             self.read_fade(instance, at, fade, input)?;
@@ -71,11 +71,11 @@ impl MachineNode {
                 && taken.fade() > Time::ZERO
                 && taken.duration.units() >= elapsed.into()
         });
-        input.possible(is_possible, "a fade")?;
+        input.require(is_possible, "a fade")?;
         for index in 0..input.count_up_to(self.max_outgoing())? {
             let (state, share): (u16, f32) = (input.get()?, input.get()?);
             let has_pose = self.owns(state) && instance.state(state).node.is_some();
-            input.possible(has_pose && share > 0.0 && share <= 1.0, "a state's share")?;
+            input.require(has_pose && share > 0.0 && share <= 1.0, "a state's share")?;
             (outgoing.states[index], outgoing.shares[index]) = (state, share);
         }
         self.set_fade(instance, at, fade, elapsed, outgoing);
@@ -98,7 +98,7 @@ impl MachineNode {
         let leads_on =
             |hop: u16| transitions.get(usize::from(hop)).is_some_and(|it| self.owns(it.to));
         let are_ours = [goal, last, start, travel].into_iter().flatten().all(|it| self.owns(it));
-        input.possible(are_ours && hop.is_none_or(leads_on), "a route")?;
+        input.require(are_ours && hop.is_none_or(leads_on), "a route")?;
 
         let [goal, hop, last, start, travel] =
             [goal, hop, last, start, travel].map(OptionalIndex::new);
