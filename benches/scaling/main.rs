@@ -1,4 +1,4 @@
-//! How Throng holds up away from the standard crowd: in size, on threads, under churn, with a
+//! How Throng holds up away from the standard crowd: in size, on threads, under churn, shrunk, with a
 //! large library, in the bake, and with ten times as much of anything. Prints Markdown tables.
 //!
 //! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
@@ -6,6 +6,7 @@
 
 mod archives;
 mod frames;
+mod living;
 mod tenfold;
 
 use std::path::PathBuf;
@@ -17,11 +18,13 @@ use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
     ("churn", frames::churn),
+    ("survivors", living::survivors),
+    ("inertia", living::inertia),
     ("open", archives::open),
     ("bake", archives::bake),
     ("tenfold", tenfold::tenfold),

@@ -196,8 +196,11 @@ impl Drivers {
 
 impl SampleSource for Drivers {
     fn listing_size(&self) -> ListingSize {
-        let ListingSize { samples, masks } = self.base.driver().listing_size();
-        // A masked montage makes a mask of its own, and one for each sample that it covers.
+        let base @ ListingSize { samples, masks } = self.base.driver().listing_size();
+        if self.montages.capacity() == 0 {
+            return base;
+        }
+        // A masked montage makes a mask of its own, and one for each sample and slide that it covers.
         ListingSize { samples: samples + MAX_MONTAGES, masks: masks + 1 + 2 * samples }
     }
 

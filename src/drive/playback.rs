@@ -106,6 +106,12 @@ impl Playback {
         (self.rate, self.starting) = (Rate(0), false);
     }
 
+    /// Moves on, and returns its new time, if that passes no key and no end.
+    #[inline(always)]
+    pub(crate) fn try_fast_path(&mut self, dt: Time) -> Option<i64> {
+        self.playhead.advance_until(dt, self.rate, self.next_event)
+    }
+
     /// Moves on by the plan's step, and adds itself to the plan. Returns the ground that it covered,
     /// unless there was nothing on it: no key, no end and no root motion.
     #[inline(always)]
@@ -116,7 +122,7 @@ impl Playback {
         plan: &mut PlanWriter<'_>,
     ) -> Option<Sweep> {
         if !plan.has_open_events
-            && let Some(time) = self.playhead.advance_until(plan.dt, self.rate, self.next_event)
+            && let Some(time) = self.try_fast_path(plan.dt)
         {
             plan.samples.push(self.clip, time, part);
             return None;
