@@ -49,7 +49,7 @@ impl Scene {
         for _ in 0..60 {
             for &instance in self.instances[self.frame % CUT_EVERY..].iter().step_by(CUT_EVERY) {
                 self.crowd.play(instance, clips[self.frame / CUT_EVERY % 2]).unwrap();
-                if self.is_inertialized {
+                if self.is_inertialized && self.crowd.is_active(instance).unwrap() {
                     self.crowd.inertialize(instance, 0.1).unwrap();
                 }
             }
@@ -100,4 +100,17 @@ fn only_posed_instances_pay() {
         }
     });
     assert!(in_turn.held < posed.held * 3 / 2, "{in_turn:?}, {posed:?}");
+
+    // That holds too if a game deactivates those who leave, which stops their time.
+    let deactivated = cost(&archive, |scene| {
+        for first in [0, POSED, 2 * POSED] {
+            scene.run(first, POSED);
+            for &instance in &scene.instances[first..][..POSED] {
+                scene.crowd.set_active(instance, false).unwrap();
+            }
+            scene.run(0, 0);
+            scene.run(0, 0);
+        }
+    });
+    assert!(deactivated.held < posed.held * 3 / 2, "{deactivated:?}, {posed:?}");
 }

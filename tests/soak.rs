@@ -101,6 +101,8 @@ fn without_growth() {
     crowd.set_threads(Threads::Caller);
     crowd.bind(&Targets::new().lenient().sound("rustle", Time::from_secs(2))).unwrap();
     let (mut instances, palette) = (crowd.spawn_many(3), Palette::model_space(&archive));
+    crowd.reserve_inertialization(3);
+    crowd.reserve_montages(3);
     let mut matrices = palette.buffer(instances.len());
 
     let mut held = Vec::with_capacity(24);

@@ -21,7 +21,7 @@ impl Crowd {
             return Err(Error::Mismatch("the graph is another archive's, or from before a reload"));
         }
         self.sim.drivers.base.graphs_mut()?.add(graph);
-        self.view.provide_for_graphs(&self.sim);
+        self.view.enable_inertia_if_needed(&self.sim);
         Ok(())
     }
 

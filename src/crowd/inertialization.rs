@@ -21,7 +21,8 @@ impl Crowd {
 
     /// Hides any jump in an instance's pose, from when it was last posed to the end of the next
     /// step. The pose carries on as it was moving, and settles into the new one over `duration` of
-    /// the instance's own time. Call it just before or just after making the change.
+    /// the instance's own time, counted from that last pose. Call it
+    /// just before or just after making the change.
     ///
     /// States, values, events and root motion are those of the cut. An instance that has not been
     /// posed in the last half second has nothing to carry on from, and is left alone.
@@ -57,7 +58,8 @@ impl Crowd {
 
     /// Makes room for so many of the instances that there now are to be posed and to settle at once,
     /// so that inertialization never allocates. That is a few kilobytes for each. It does nothing
-    /// unless inertialization is [enabled](Self::enable_inertialization).
+    /// unless inertialization is [enabled](Self::enable_inertialization), and a
+    /// [`reload`](Self::reload) gives the room back.
     pub fn reserve_inertialization(&mut self, instances: usize) {
         self.view.reserve_inertia(&self.sim, instances);
     }

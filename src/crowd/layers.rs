@@ -22,7 +22,7 @@ impl Crowd {
             let is_same = |old: Layer| (old.clip, old.time) == (new.clip, new.time);
             new.weight != 0.0 && new.speed != 0.0 && !all.get(archive, slot).any(is_same)
         };
-        let is_cut = self.view.follows(slot) && layers.iter().any(jumps);
+        let is_cut = self.view.has_history(slot) && layers.iter().any(jumps);
         all.set(archive, slot, layers)?;
         if is_cut {
             self.view.expect_hard_cut(slot);

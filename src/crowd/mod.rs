@@ -132,7 +132,8 @@ impl Crowd {
         self.view.backend
     }
 
-    /// Chooses an instruction set other than the [fastest](Backend::fastest).
+    /// Chooses an instruction set other than the [fastest](Backend::fastest). A change drops
+    /// inertialization offsets, and starts staggered poses afresh.
     ///
     /// # Errors
     /// [`Error::Unsupported`] if this processor lacks it.

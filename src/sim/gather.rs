@@ -51,11 +51,14 @@ impl Simulation {
                     .act_on(slots.occupant(slot), cue, |track| drivers.montage_plays(slot, track));
             }
         };
-        if cues.len() + actions.len() <= events.room_left() {
+        // A snapshot leaves out the actions that are over, so those must not change the shares.
+        let fits = |actions: usize| cues.len() + actions <= events.room_left();
+        let actions = if fits(actions.len()) { 0 } else { actions.count_live(slots) };
+        if fits(actions) {
             act_on(events, cues);
         } else {
             let turns = cues.chunk_by(|a, b| a.0.slot == b.0.slot);
-            let mut quota = Quota::new(events.room_left(), turns.clone().count() + actions.len());
+            let mut quota = Quota::new(events.room_left(), turns.clone().count() + actions);
             turns.for_each(|own| events.in_turn(&mut quota, 1, |events| act_on(events, own)));
         }
         *gathered += cues.len();

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut, Range};
 use std::sync::OnceLock;
 
-use super::running::{Phase, Running};
+use super::running::{Running, Status};
 use crate::ids::{ActionId, Instance};
 use crate::save::InstanceIndex;
 
@@ -64,7 +64,7 @@ impl ActionList {
     /// already, and may have any number.
     pub(super) fn push_loaded(&mut self, action: Running, slots: usize) {
         let is_latest = self.appended.last().is_none_or(|last| last.id.number < action.id.number);
-        if action.phase != Phase::Waiting || !is_latest {
+        if action.status != Status::Waiting || !is_latest {
             self.ensure_index(slots);
         }
         self.push(action);
@@ -72,7 +72,7 @@ impl ActionList {
 
     /// Returns the position of an action, unless it is over.
     pub(super) fn find(&self, id: ActionId) -> Option<usize> {
-        let is_match = |&at: &usize| self[at].id == id && self[at].phase != Phase::Over;
+        let is_match = |&at: &usize| self[at].id == id && self[at].status != Status::Over;
         let among_sorted = self.sorted.binary_search_by_key(&id, |action| action.id).ok();
         // This search can miss if there is an index, since the numbers then need not rise.
         let among_appended = || {
@@ -84,12 +84,16 @@ impl ActionList {
     }
 
     /// An instance's actions, in a crowd of so many `slots`. The first call builds the index.
-    pub(super) fn of(&self, instance: Instance, slots: usize) -> impl Iterator<Item = &Running> {
+    pub(super) fn all_of(
+        &self,
+        instance: Instance,
+        slots: usize,
+    ) -> impl Iterator<Item = &Running> {
         self.ensure_index(slots);
         self.started_of(instance)
     }
 
-    /// Some of an instance's actions, which include all that have started.
+    /// An instance's started actions, and perhaps some that wait. It never builds the index.
     pub(super) fn started_of(&self, instance: Instance) -> impl Iterator<Item = &Running> {
         self.sorted_positions(instance).chain(self.indexed_positions(instance)).map(|at| &self[at])
     }

@@ -32,13 +32,13 @@ pub(super) struct Running {
     /// What scaling its instance's steps has left over, in millionths of a time unit.
     pub(super) carry: u32,
     pub(super) loop_mode: LoopMode,
-    pub(super) phase: Phase,
+    pub(super) status: Status,
     pub(super) paused: bool,
     pub(super) held: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Phase {
+pub(super) enum Status {
     Waiting,
     Moving,
     /// Complete, and still writing its end value.
@@ -87,7 +87,7 @@ impl Running {
         let mut tween = goal.map(|goal| Tween::new(goal, values)).transpose()?;
         // By the next step, a clip may have written over the value that the game sees now.
         if let Some(tween) = tween.as_mut().filter(|_| delay == Time::ZERO) {
-            tween.settle_from(id.instance.slot(), values);
+            tween.capture_start_value(id.instance.slot(), values);
         }
         let ease = match ease {
             Ease::Custom(points) => {
@@ -97,7 +97,7 @@ impl Running {
             }
             plain => plain.clone(),
         };
-        let (time, phase) = (Time::ZERO - delay, Phase::Waiting);
+        let (time, status) = (Time::ZERO - delay, Status::Waiting);
         Ok(Self {
             id,
             tween,
@@ -106,7 +106,7 @@ impl Running {
             ease,
             carry: 0,
             loop_mode,
-            phase,
+            status,
             paused: false,
             held,
         })
@@ -114,12 +114,12 @@ impl Running {
 
     /// The time until the action starts, if it is counting down.
     pub(super) fn until_start(&self) -> Option<Time> {
-        (self.phase == Phase::Waiting && !self.paused).then(|| Time::ZERO - self.time)
+        (self.status == Status::Waiting && !self.paused).then(|| Time::ZERO - self.time)
     }
 
     /// The time until the action next completes, if it is moving.
     pub(super) fn until_completion(&self) -> Option<Time> {
-        (self.phase == Phase::Moving && !self.paused).then(|| self.rest_of_lap())
+        (self.status == Status::Moving && !self.paused).then(|| self.rest_of_lap())
     }
 
     /// The tween, if the action has one and is writing it.
@@ -129,16 +129,16 @@ impl Running {
 
     /// Ends the action with no report, and keeps the buffer of a custom ease for another.
     pub(super) fn discard(&mut self, spare_points: &mut SparePoints) {
-        self.phase = Phase::Over;
+        self.status = Status::Over;
         if let Ease::Custom(points) = std::mem::replace(&mut self.ease, Ease::Linear) {
             spare_points.push(points);
         }
     }
 
     pub(super) fn start(&mut self, values: &Values) {
-        self.phase = Phase::Moving;
+        self.status = Status::Moving;
         if let Some(tween) = &mut self.tween {
-            tween.settle_from(self.id.instance.slot(), values);
+            tween.capture_start_value(self.id.instance.slot(), values);
         }
     }
 
@@ -149,24 +149,24 @@ impl Running {
         let Some(tween) = self.tween.as_mut().filter(shared) else { return false };
         tween.components &= !later.components;
         if tween.components == 0 {
-            self.phase = Phase::Over;
+            self.status = Status::Over;
         }
         tween.components == 0
     }
 
     /// Moves on by `dt`, which must not pass the action's start, and writes the value.
     pub(super) fn advance(&mut self, dt: Time, values: &mut Values) -> Option<Completions> {
-        let completions = match self.phase {
-            Phase::Waiting if !self.paused => {
+        let completions = match self.status {
+            Status::Waiting if !self.paused => {
                 self.time += dt;
                 None
             }
-            Phase::Moving if !self.paused => self.travel(dt),
+            Status::Moving if !self.paused => self.travel(dt),
             _ => None,
         };
         self.write(values);
         if completions.is_some() && self.loop_mode == LoopMode::None {
-            self.phase = if self.held { Phase::Holding } else { Phase::Over };
+            self.status = if self.held { Status::Holding } else { Status::Over };
         }
         completions
     }
@@ -182,7 +182,7 @@ impl Running {
     }
 
     fn is_writing(&self) -> bool {
-        matches!(self.phase, Phase::Moving | Phase::Holding)
+        matches!(self.status, Status::Moving | Status::Holding)
     }
 
     fn rest_of_lap(&self) -> Time {
@@ -212,8 +212,8 @@ impl Running {
     }
 
     fn progress(&self) -> f64 {
-        match self.phase {
-            Phase::Waiting => 0.0,
+        match self.status {
+            Status::Waiting => 0.0,
             _ if self.duration == Time::ZERO => 1.0,
             _ => self.position().units() as f64 / self.duration.units() as f64,
         }
@@ -251,7 +251,7 @@ impl Tween {
     }
 
     /// Reads the start value from the property, if that has yet to be done.
-    fn settle_from(&mut self, slot: usize, values: &Values) {
+    fn capture_start_value(&mut self, slot: usize, values: &Values) {
         if std::mem::take(&mut self.from_current) {
             self.from = values.get(self.property as usize, slot);
         }

@@ -4,7 +4,7 @@ use throng_formats::Time;
 use throng_formats::clips::LoopMode;
 use throng_formats::ease::{Ease, EaseFamily};
 
-use super::running::{LONGEST, Phase, Running, SparePoints, Tween};
+use super::running::{LONGEST, Running, SparePoints, Status, Tween};
 use super::schedule::Schedule;
 use crate::error::Result;
 use crate::events::{ActionChange, EventStage};
@@ -14,7 +14,7 @@ use crate::time::Rate;
 use crate::values::Values;
 
 tags! {
-    Phase: Self::Waiting, Self::Moving, Self::Holding;
+    Status: Self::Waiting, Self::Moving, Self::Holding;
     ActionChange: Self::Started, Self::Paused, Self::Resumed, Self::Completed, Self::Stopped;
     EaseFamily: Self::Quad, Self::Cubic, Self::Quart, Self::Quint, Self::Sine, Self::Expo, Self::Circ,
         Self::Elastic, Self::Back, Self::Bounce;
@@ -22,14 +22,14 @@ tags! {
 
 impl Schedule {
     pub(crate) fn write(&self, out: &mut Writer<'_>, values: &Values, scope: Scope<'_>) {
-        let goes_on = |action: &&Running| action.phase != Phase::Over;
+        let goes_on = |action: &&Running| action.status != Status::Over;
         let write = |out: &mut Writer<'_>, action: &Running| {
             action.write_to(out.owner(scope, action.id.instance), values);
         };
         out.put(self.next_number);
         if let Some(only) = scope.only {
             // Loading appends them all, so there is no need to tell the two parts apart.
-            out.list(self.actions.of(only, scope.slot_count()).filter(goes_on), write);
+            out.list(self.actions.all_of(only, scope.slot_count()).filter(goes_on), write);
             out.list([], write);
         } else {
             for part in self.actions.parts() {
@@ -78,7 +78,7 @@ impl Schedule {
     /// are half of all, so that the pass over the whole list is shared among many loads.
     fn discard_all_of(&mut self, instance: Instance, slots: usize) {
         self.actions.end_all(instance, slots, |action| {
-            self.replaced += usize::from(action.phase != Phase::Over);
+            self.replaced += usize::from(action.status != Status::Over);
             action.discard(&mut self.spare_points);
         });
         if self.replaced > self.actions.len() / 2 {
@@ -89,9 +89,9 @@ impl Schedule {
 
 impl Running {
     fn write_to(&self, out: &mut Writer<'_>, values: &Values) {
-        let &Self { id, tween, time, duration, ref ease, carry, loop_mode, phase, paused, held } =
+        let &Self { id, tween, time, duration, ref ease, carry, loop_mode, status, paused, held } =
             self;
-        out.put(id.number).put(phase).put(loop_mode).put([duration, time]).put(carry);
+        out.put(id.number).put(status).put(loop_mode).put([duration, time]).put(carry);
         write_ease(out.put([paused, held]), ease);
         out.put(tween.is_some());
         if let Some(Tween { from, to, property, components, from_current }) = tween {
@@ -106,11 +106,11 @@ impl Running {
         values: &Values,
         spare_points: &mut SparePoints,
     ) -> Result<Option<Self>> {
-        let (phase, loop_mode) = (input.get()?, input.get()?);
+        let (status, loop_mode) = (input.get()?, input.get()?);
         let shortest = Time::from_units((loop_mode != LoopMode::None).into());
         let duration = input.within(shortest..=LONGEST, "an action's duration")?;
-        let times = match (phase, loop_mode) {
-            (Phase::Waiting, _) => Time::ZERO - LONGEST..=Time::ZERO,
+        let times = match (status, loop_mode) {
+            (Status::Waiting, _) => Time::ZERO - LONGEST..=Time::ZERO,
             (_, LoopMode::PingPong) => Time::ZERO..=duration * 2,
             _ => Time::ZERO..=duration,
         };
@@ -124,7 +124,7 @@ impl Running {
             let Ok(property) = property else { return Ok(None) };
             tween = Some(Tween { from, to, property: property as u32, components, from_current });
         }
-        Ok(Some(Self { id, tween, time, duration, ease, carry, loop_mode, phase, paused, held }))
+        Ok(Some(Self { id, tween, time, duration, ease, carry, loop_mode, status, paused, held }))
     }
 }
 

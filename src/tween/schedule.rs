@@ -3,7 +3,7 @@
 use throng_formats::Time;
 
 use super::list::ActionList;
-use super::running::{Phase, Running, SparePoints};
+use super::running::{Running, SparePoints, Status};
 use super::stepper::Stepper;
 use super::{Action, ActionState};
 use crate::error::Result;
@@ -51,7 +51,7 @@ impl Schedule {
         let action = &mut self.actions[position];
         match (change, action.paused) {
             (ActionChange::Paused, false) | (ActionChange::Resumed, true) => action.paused ^= true,
-            (ActionChange::Stopped, _) => action.phase = Phase::Over,
+            (ActionChange::Stopped, _) => action.status = Status::Over,
             _ => return,
         }
         events.report_action(id, change);
@@ -60,8 +60,8 @@ impl Schedule {
     /// Stops every action that has a property, and leaves the timers.
     pub(crate) fn stop_tweens(&mut self, events: &mut EventStage) {
         for action in self.actions.iter_mut() {
-            if action.tween.take().is_some() && action.phase != Phase::Over {
-                action.phase = Phase::Over;
+            if action.tween.take().is_some() && action.status != Status::Over {
+                action.status = Status::Over;
                 events.report_action(action.id, ActionChange::Stopped);
             }
         }
@@ -75,6 +75,12 @@ impl Schedule {
     /// How many actions the next step has, at most.
     pub(crate) fn len(&self) -> usize {
         self.actions.len() - self.replaced
+    }
+
+    /// How many actions the next step has, exactly. It visits them all.
+    pub(crate) fn count_live(&self, slots: &Slots) -> usize {
+        let all = self.actions.parts().into_iter().flatten();
+        all.filter(|it| it.status != Status::Over && slots.contains(it.id.instance)).count()
     }
 
     /// How many events the next step is likely to report, at most.
@@ -112,7 +118,7 @@ impl Schedule {
     /// Drops the actions that are over, or whose instance is gone.
     pub(super) fn drop_ended(&mut self, is_live: impl Fn(Instance) -> bool) {
         self.actions.retain(|action| {
-            let goes_on = action.phase != Phase::Over && is_live(action.id.instance);
+            let goes_on = action.status != Status::Over && is_live(action.id.instance);
             if !goes_on {
                 action.discard(&mut self.spare_points);
             }

@@ -18,7 +18,7 @@ impl View {
     }
 
     /// Turns inertialization on if any of the crowd's graphs needs it.
-    pub(crate) fn provide_for_graphs(&mut self, sim: &Simulation) {
+    pub(crate) fn enable_inertia_if_needed(&mut self, sim: &Simulation) {
         if sim.drivers.base.all_graphs().iter().any(|it| it.compiled().has_inertial_transitions) {
             self.enable_inertia(sim);
         }
@@ -46,8 +46,8 @@ impl View {
     }
 
     /// Whether inertialization is following an instance, and so wants to hear of its cuts.
-    pub(crate) fn follows(&self, slot: usize) -> bool {
-        self.inertia.as_ref().is_some_and(|inertia| inertia.is_shown(slot))
+    pub(crate) fn has_history(&self, slot: usize) -> bool {
+        self.inertia.as_ref().is_some_and(|inertia| inertia.has_history(slot))
     }
 
     /// Notes that the game has made an instance's samples jump, now or in the next step, so that
@@ -61,7 +61,8 @@ impl View {
     /// Notes that the game has put an instance somewhere else. Unless that is
     /// [inertialized](Self::inertialize), nothing of the old pose shows again.
     pub(crate) fn restart(&mut self, slot: usize) {
-        let Some(inertia) = self.inertia.as_mut().filter(|inertia| inertia.is_shown(slot)) else {
+        let Some(inertia) = self.inertia.as_mut().filter(|inertia| inertia.has_history(slot))
+        else {
             return self.restarts.count(slot);
         };
         let before = inertia.pending_cut(slot);

@@ -46,7 +46,7 @@ impl View {
             outputs: OutputScratch::default(),
             jobs: Vec::new(),
         };
-        view.provide_for_graphs(sim);
+        view.enable_inertia_if_needed(sim);
         view
     }
 
@@ -82,7 +82,7 @@ impl View {
 
     /// Forgets how every slot was shown, for when the simulation's whole state is replaced.
     pub(crate) fn forget_all(&mut self, sim: &Simulation) {
-        self.provide_for_graphs(sim);
+        self.enable_inertia_if_needed(sim);
         if let Some(inertia) = &mut self.inertia {
             inertia.forget_all();
         }
@@ -94,7 +94,9 @@ impl View {
         let mut adjustments = std::mem::take(&mut self.adjustments);
         adjustments.move_to(old, &sim.archive, losses);
         let had_inertia = self.has_inertia();
-        *self = Self { backend: self.backend, adjustments, ..Self::new(sim) };
+        let restarts = std::mem::take(&mut self.restarts);
+        *self = Self { backend: self.backend, adjustments, restarts, ..Self::new(sim) };
+        self.forget_all(sim);
         if had_inertia {
             self.enable_inertia(sim);
         }

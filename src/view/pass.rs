@@ -43,7 +43,7 @@ impl View {
         }
         let (archive, source) = (&sim.archive, &sim.drivers);
         let (counting, samples) = (executor.profiler.wants_counts(), AtomicUsize::new(0));
-        let (shares, lacking) = (selected.shares(&executor.threads), AtomicUsize::new(0));
+        let (shares, needed_buffer_len) = (selected.shares(&executor.threads), AtomicUsize::new(0));
         let adjustments = Some(&*adjustments).filter(|all| !all.is_empty());
         let mut unshared = inertia.map(Inertia::share);
         let inertias =
@@ -69,10 +69,11 @@ impl View {
                 };
                 work(input, scratch, output);
                 samples.fetch_add(listed, Ordering::Relaxed);
-                lacking.fetch_max(inertia.map_or(0, |it| it.lacking()), Ordering::Relaxed);
+                needed_buffer_len
+                    .fetch_max(inertia.map_or(0, |it| it.needed_buffer_len()), Ordering::Relaxed);
             });
         });
-        self.record_large_frames(sim, lacking.into_inner());
+        self.record_large_frames(sim, needed_buffer_len.into_inner());
         samples.into_inner()
     }
 
@@ -87,10 +88,10 @@ impl View {
     }
 
     /// Jobs may not allocate, so they leave out any frame that is larger than all before it. This
-    /// grows the histories to the length that was `lacking`, and records the selection again.
-    fn record_large_frames(&mut self, sim: &Simulation, lacking: usize) {
-        let Some(inertia) = self.inertia.as_mut().filter(|_| lacking > 0) else { return };
-        inertia.grow_histories(lacking, sim.slots.occupancy());
+    /// grows the histories to the length that they need, and records the selection again.
+    fn record_large_frames(&mut self, sim: &Simulation, needed_buffer_len: usize) {
+        let Some(inertia) = self.inertia.as_mut().filter(|_| needed_buffer_len > 0) else { return };
+        inertia.grow_histories(needed_buffer_len, sim.slots.occupancy());
         let (mut inertia, listing) = (inertia.share(), &mut self.jobs[0].listing);
         for batch in self.selected.batches() {
             sim.drivers.list(batch.first_slot, batch.lanes, listing);

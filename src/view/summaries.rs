@@ -25,7 +25,7 @@ impl View {
         let Contents { clips, filters, .. } = sim.archive.contents();
         if clips.len() > Record::MAX_CLIPS {
             return Err(Error::BadValue(format!(
-                "a record cannot tell {} clips unique_slot",
+                "a record cannot tell {} clips apart",
                 clips.len()
             )));
         }

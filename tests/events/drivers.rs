@@ -312,6 +312,15 @@ fn a_state_reports_the_end_of_its_clip() {
 }
 
 #[test]
+fn a_single_pose_that_loops_reports_no_end() {
+    let graph = json!({"id": "g", "states": [{"id": "s", "clip": "a", "looping": true}]});
+    let archive = with_graphs(|clips| _ = clips.clip("a").length(0.0), &[graph]);
+    let mut actor = Actor::new(Crowd::new(&archive.graph("g").unwrap()));
+    actor.settings().report_ends = true;
+    assert_eq!([0.1; 2].map(|dt| ends(&mut actor, dt)), ["", ""]);
+}
+
+#[test]
 fn every_montage_ends_once() {
     for driver in DRIVERS {
         let mut actor = playing(driver, |clips| {

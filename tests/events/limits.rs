@@ -137,3 +137,21 @@ fn the_budget_holds_for_sounds_of_unknown_length() {
         assert_eq!(listen(&mut crowd), (0, 0));
     }
 }
+
+#[test]
+fn a_restore_shares_a_full_queue_as_the_crowd_did() {
+    let (mut crowd, everyone) = playing(&ticking(), 2);
+    for _ in 0..20 {
+        crowd.start_action(everyone[0], &Action::timer(secs(0.01))).unwrap();
+    }
+    crowd.advance(0.02).unwrap();
+    crowd.take_events();
+    crowd.event_settings_mut().queue_limit = 8;
+    let mut snapshot = Snapshot::new();
+    crowd.snapshot(&mut snapshot);
+    for _ in 0..2 {
+        assert_eq!(crowd.advance(0.4).unwrap().dropped_events, 0);
+        assert_eq!(heard(&mut crowd, |_| true), [4, 4]);
+        crowd.restore(&snapshot).unwrap();
+    }
+}

@@ -122,3 +122,28 @@ fn a_crowd_that_is_restored_to_fewer_slots_and_grows_again_starts_afresh() {
         }
     }
 }
+
+#[test]
+fn a_reload_keeps_a_restart_that_no_pass_has_seen() {
+    let slide = Track::Translation(HIP, linear([(0, DVec3::ZERO), (2000, DVec3::X)]));
+    let archive = bake(&limb(2000, [slide]));
+    let (mut crowd, palette) = (Crowd::with_player(&archive), Palette::model_space(&archive));
+    let (mut memory, instance) = (PoseMemory::new(1), crowd.spawn());
+    let mut pose = |crowd: &mut Crowd| {
+        let [mut now, mut before] = [(); 2].map(|()| vec![0_u8; palette.stride()]);
+        crowd
+            .pose(Posing::new(&palette).with_previous(&mut memory, &mut before), &mut now)
+            .unwrap();
+        [before, now]
+    };
+    crowd.play(instance, archive.clip(CLIP).unwrap()).unwrap();
+    let mut start = Snapshot::new();
+    crowd.snapshot(&mut start);
+    crowd.advance(1.0).unwrap();
+    let [_, old] = pose(&mut crowd);
+
+    crowd.restore(&start).unwrap();
+    crowd.reload(&archive).unwrap();
+    let [before, now] = pose(&mut crowd);
+    assert!(before == now && now != old);
+}

@@ -57,7 +57,9 @@ impl<'a> SyncGroup<'a> {
             let stride = (position - i128::from(backward)).div_euclid(STRIDE);
             let duration = i128::from(self.duration(stride as i64));
             let to_edge = (stride + i128::from(!backward)) * STRIDE - position;
-            if if backward { left >= to_edge * duration } else { left < to_edge * duration } {
+            let stops_short =
+                if backward { left >= to_edge * duration } else { left < to_edge * duration };
+            if stops_short {
                 position += left.div_euclid(duration);
                 left = left.rem_euclid(duration);
                 break;

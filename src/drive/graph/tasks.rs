@@ -81,8 +81,8 @@ impl Task {
 
     /// Applies the weight of a fade, which may be at the end where it has none.
     #[inline(always)]
-    pub(super) fn fading(self, weight: f32, at_end: bool) -> Self {
-        if at_end {
+    pub(super) fn fading(self, weight: f32, is_at_fade_edge: bool) -> Self {
+        if is_at_fade_edge {
             self.flagged(Flags::FADED, true)
         } else {
             self.to(self.at, self.part.times(weight))

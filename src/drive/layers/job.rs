@@ -23,7 +23,7 @@ impl LayerJob<'_> {
         let all = self.states.tail_mut(batch.first_slot * self.capacity);
         for lane in each(lanes) {
             let states = &mut all[lane * self.capacity..][..self.capacity];
-            if self.has_masks_or_additives {
+            if self.has_masks_or_additives && states.iter().flatten().any(LayerState::is_stacked) {
                 step_stacked(states, batch, lane);
                 continue;
             }

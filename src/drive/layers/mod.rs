@@ -116,9 +116,9 @@ impl Layers {
 
     fn note_layering(&mut self, slot: usize) {
         let additives = self.of(slot).filter(|layer| layer.additive).count();
-        let has_filter = self.of(slot).any(|layer| layer.filter.get().is_some());
+        let is_stacked = self.of(slot).any(LayerState::is_stacked);
         self.most_additives = self.most_additives.max(additives);
-        self.has_masks_or_additives |= additives > 0 || has_filter;
+        self.has_masks_or_additives |= is_stacked;
     }
 }
 

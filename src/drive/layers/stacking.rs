@@ -7,6 +7,11 @@ use crate::archive::Archive;
 use crate::plan::{Contribution, Mask, Masks};
 
 impl LayerState {
+    /// Whether it is filtered or additive.
+    pub(super) fn is_stacked(&self) -> bool {
+        self.additive || self.filter.get().is_some()
+    }
+
     /// How heavily it covers the layers before it, and where, if it does.
     fn cover<'a>(&self, archive: &'a Archive) -> Option<(f32, &'a Filter)> {
         let filter = archive.stored_filter(self.filter.get())?;

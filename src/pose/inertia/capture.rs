@@ -7,7 +7,7 @@ use throng_formats::Time;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 
 use super::InertiaShare;
-use super::decay::{Decay, Weights, composed, difference, displaced, gather};
+use super::decay::{Decay, HermiteBasis, composed, difference, displaced, gather};
 use super::history::{Age, Cut, History, is_continuous};
 use crate::archive::Archive;
 use crate::batch::BATCH;
@@ -36,14 +36,14 @@ struct Capture {
     lanes: [usize; 3],
     /// The seconds since the last frame.
     elapsed: f32,
-    task: Task,
+    kind: CaptureKind,
 }
 
 #[derive(Clone, Copy)]
-enum Task {
+enum CaptureKind {
     /// Start a new offset, from what showed in the last frame.
     Start {
-        last_offset: Option<Weights>,
+        last_offset: Option<HermiteBasis>,
         velocity: Velocity,
         /// How much of the offset is left by now.
         remaining: f32,
@@ -61,7 +61,7 @@ enum Velocity {
     /// The previous frame, which was so many `seconds` earlier.
     Previous {
         seconds: f32,
-        offset: Option<Weights>,
+        offset: Option<HermiteBasis>,
     },
 }
 
@@ -87,7 +87,7 @@ impl Kernel for CaptureJob<'_, '_> {
                         groups.capture::<V, 1>(group, channels, layers);
                     }
                 }
-                decay.present = decay.weights_at(history.now());
+                decay.basis = decay.basis_at(history.now());
             }
         }
     }
@@ -108,45 +108,45 @@ impl Frames<'_> {
     fn update(&mut self, decay: &mut Decay) -> Option<Capture> {
         let (now, last) = (self.history.now(), self.history.time_of(Age::Last)?);
         let elapsed = now - last;
-        let task = match self.history.pending_cut() {
+        let kind = match self.history.pending_cut() {
             Some(Cut::Restart) => None,
             Some(Cut::Inertialized(duration)) => self.start(decay, last, duration),
-            _ if !decay.is_new || elapsed == Time::ZERO => return None,
+            _ if !decay.rate_is_velocity || elapsed == Time::ZERO => return None,
             cut => {
-                decay.is_new = false;
+                decay.rate_is_velocity = false;
                 let [present, last, _] = self.list();
                 if cut.is_some() || !self.is_continuous([last, present], elapsed) {
                     decay.clear_rates();
                     return None;
                 }
-                Some(Task::MeasureRate)
+                Some(CaptureKind::MeasureRate)
             }
         };
-        if task.is_none() {
+        if kind.is_none() {
             decay.stop();
         }
-        Some(Capture { lanes: self.lanes(), elapsed: elapsed.as_secs_f32(), task: task? })
+        Some(Capture { lanes: self.lanes(), elapsed: elapsed.as_secs_f32(), kind: kind? })
     }
 
     /// Starts a decay that runs from the `last` frame. `None` if it would be over by now.
-    fn start(&mut self, decay: &mut Decay, last: Time, duration: Time) -> Option<Task> {
+    fn start(&mut self, decay: &mut Decay, last: Time, duration: Time) -> Option<CaptureKind> {
         let now = self.history.now();
-        let remaining = Weights::hermite(now - last, duration)?.offset;
+        let remaining = HermiteBasis::hermite(now - last, duration)?.offset;
         let [_, last_lane, previous_lane] = self.list();
         let velocity = match self.history.time_of(Age::Previous) {
-            _ if decay.is_new => Velocity::Stored,
+            _ if decay.rate_is_velocity => Velocity::Stored,
             Some(previous)
                 if !self.history.was_cut()
                     && self.is_continuous([previous_lane, last_lane], last - previous) =>
             {
                 let seconds = (last - previous).as_secs_f32();
-                Velocity::Previous { seconds, offset: decay.weights_at(previous) }
+                Velocity::Previous { seconds, offset: decay.basis_at(previous) }
             }
             _ => Velocity::Unknown,
         };
-        let last_offset = decay.weights_at(last);
-        (decay.start, decay.end, decay.is_new) = (now, last + duration, true);
-        Some(Task::Start { last_offset, velocity, remaining })
+        let last_offset = decay.basis_at(last);
+        (decay.start, decay.end, decay.rate_is_velocity) = (now, last + duration, true);
+        Some(CaptureKind::Start { last_offset, velocity, remaining })
     }
 
     /// The source lists the present in the instance's own lane, so the others take its neighbours'.
@@ -185,8 +185,8 @@ impl Groups<'_> {
         layers: &mut LayerScratch<ROWS>,
     ) {
         let Self { archive, listing, decay, capture } = self;
-        let frames = match capture.task {
-            Task::Start { velocity: Velocity::Previous { .. }, .. } => 3,
+        let frames = match capture.kind {
+            CaptureKind::Start { velocity: Velocity::Previous { .. }, .. } => 3,
             _ => 2,
         };
         let mut blender = channels.lanes::<V>(None);
@@ -217,7 +217,7 @@ impl Capture {
         rate: [V; ROWS],
     ) -> [[V; ROWS]; 2] {
         let zero = [V::zeroed(); ROWS];
-        let Task::Start { last_offset, velocity, remaining } = self.task else {
+        let CaptureKind::Start { last_offset, velocity, remaining } = self.kind else {
             // The offset that would have kept what shows moving at its velocity.
             let held = composed(difference(last, present), offset);
             let mut change = composed(held, scaled(rate, self.elapsed));
@@ -231,15 +231,14 @@ impl Capture {
         let velocity = match velocity {
             Velocity::Unknown => zero,
             Velocity::Stored => rate,
-            Velocity::Previous { seconds, offset: weights } => {
-                let previous_shown = shown(previous, weights, offset, rate);
+            Velocity::Previous { seconds, offset: basis } => {
+                let previous_shown = shown(previous, basis, offset, rate);
                 scaled(difference(last_shown, previous_shown), 1.0 / seconds)
             }
         };
         if self.elapsed == 0.0 {
             // With no time gone, keeping the offset's bits makes a frame's passes agree exactly.
-            let kept =
-                if let Some(weights) = last_offset { weights.mix(offset, rate) } else { zero };
+            let kept = if let Some(basis) = last_offset { basis.mix(offset, rate) } else { zero };
             return [composed(difference(last, present), kept), velocity];
         }
         let carried_on = normalised(displaced(last_shown, scaled(velocity, self.elapsed)));
@@ -253,12 +252,12 @@ impl Capture {
 #[inline(always)]
 fn shown<V: Lanes, const ROWS: usize>(
     blend: [V; ROWS],
-    weights: Option<Weights>,
+    basis: Option<HermiteBasis>,
     offset: [V; ROWS],
     rate: [V; ROWS],
 ) -> [V; ROWS] {
-    match weights {
-        Some(weights) => normalised(displaced(blend, weights.mix(offset, rate))),
+    match basis {
+        Some(basis) => normalised(displaced(blend, basis.mix(offset, rate))),
         None => blend,
     }
 }

@@ -22,19 +22,19 @@ pub(crate) struct Decay {
     pub(super) end: Time,
     /// Whether the new pose has shown at only one time, so that its velocity is unknown. Until it is
     /// known, the buffer has the velocity of what shows in place of the offset's rate.
-    pub(super) is_new: bool,
+    pub(super) rate_is_velocity: bool,
     /// For the pass in hand.
-    pub(super) present: Option<Weights>,
+    pub(super) basis: Option<HermiteBasis>,
 }
 
 /// How much of the starting offset, and of its rate, make up the offset at some time.
 #[derive(Clone, Copy)]
-pub(super) struct Weights {
+pub(super) struct HermiteBasis {
     pub(super) offset: f32,
     pub(super) rate: f32,
 }
 
-impl Weights {
+impl HermiteBasis {
     /// The cubic Hermite curve that comes to rest at zero after `duration`. `None` once it has.
     pub(super) fn hermite(elapsed: Time, duration: Time) -> Option<Self> {
         if elapsed >= duration {
@@ -88,16 +88,16 @@ impl Decay {
 
     /// Ends it at once.
     pub(super) fn stop(&mut self) {
-        (self.start, self.end, self.is_new) = (Time::ZERO, Time::ZERO, false);
+        (self.start, self.end, self.rate_is_velocity) = (Time::ZERO, Time::ZERO, false);
     }
 
     /// `None` if there is no offset at that time.
-    pub(super) fn weights_at(&self, time: Time) -> Option<Weights> {
-        Weights::hermite((time - self.start).max(Time::ZERO), self.end - self.start)
+    pub(super) fn basis_at(&self, time: Time) -> Option<HermiteBasis> {
+        HermiteBasis::hermite((time - self.start).max(Time::ZERO), self.end - self.start)
     }
 
     pub(super) fn present_offset(&self) -> Option<Offset<'_>> {
-        Some(Offset { buffer: &self.buffer, weights: self.present? })
+        Some(Offset { buffer: &self.buffer, basis: self.basis? })
     }
 
     /// The starting offsets and their rates, for each quad of a group.
@@ -130,7 +130,7 @@ fn rows_before(skeleton: &Skeleton, group: usize) -> usize {
 #[derive(Clone, Copy)]
 pub(crate) struct Offset<'a> {
     buffer: &'a [Row],
-    weights: Weights,
+    basis: HermiteBasis,
 }
 
 impl Offset<'_> {
@@ -147,7 +147,7 @@ impl Offset<'_> {
         let start = rows_before(skeleton, group);
         let (offsets, rates) = (offsets[start..].as_chunks().0, rates[start..].as_chunks().0);
         for (pose, quads) in std::iter::zip(pose, quads.chunks_exact(V::QUADS)) {
-            let offset = self.weights.mix(gather(offsets, quads), gather(rates, quads));
+            let offset = self.basis.mix(gather(offsets, quads), gather(rates, quads));
             *pose = displaced(*pose, offset);
         }
     }

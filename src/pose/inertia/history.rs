@@ -8,6 +8,8 @@ use crate::plan::{Contribution, Layering, Listing, ListingSize, Mask, Sample};
 
 /// A frame that was shown longer ago than this says nothing of how the instance is moving.
 const LONGEST_GAP: Time = Time::from_millis(500);
+/// An instance whose time stands still is no longer shown after this many steps with no frame.
+const LONGEST_STANDSTILL: u8 = 60;
 /// A playhead that moves faster than this many times normal speed has jumped.
 const FASTEST_PLAYHEAD: i64 = 8;
 /// A weight that changes by more than this in a second, or nearly all at once, has jumped.
@@ -45,7 +47,9 @@ pub(super) struct History {
     /// The cut since the last frame.
     pending: Option<Cut>,
     /// Whether that cut may still be to come, so that a frame does not use it up.
-    awaits_step: bool,
+    lasts_through_step: bool,
+    /// How many steps since the last frame have taken none of the instance's time.
+    still_steps: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -104,29 +108,34 @@ impl History {
 
     /// Whether the instance has stopped being shown.
     pub(super) fn is_stale(&self) -> bool {
-        self.time_of(Age::Last).is_none_or(|time| self.now - time > LONGEST_GAP)
+        self.still_steps > LONGEST_STANDSTILL
+            || self.time_of(Age::Last).is_none_or(|time| self.now - time > LONGEST_GAP)
     }
 
     pub(super) fn advance(&mut self, elapsed: Time) {
         self.now += elapsed;
-        self.awaits_step = false;
+        self.still_steps += u8::from(elapsed == Time::ZERO);
+        self.lasts_through_step = false;
     }
 
     /// Joins a cut that has been made with any other since the last frame.
+    ///
+    /// A restart wins over an inertialized cut, unless the game asked to hide this step. A hard cut
+    /// replaces nothing.
     pub(super) fn note_cut(&mut self, cut: Cut) {
         self.pending = match (self.pending, cut) {
             // The game has asked to hide whatever happens up to the end of the step.
-            (Some(Cut::Inertialized(_)), Cut::Restart) if self.awaits_step => self.pending,
+            (Some(Cut::Inertialized(_)), Cut::Restart) if self.lasts_through_step => self.pending,
             (Some(Cut::Restart), _) | (Some(_), Cut::Hard) => self.pending,
             _ => Some(cut),
         };
-        self.awaits_step &= self.pending != Some(Cut::Restart);
+        self.lasts_through_step &= self.pending != Some(Cut::Restart);
     }
 
-    /// Has a cut apply to every frame up to the first after the next step.
+    /// Has a cut apply to every frame up to the first after the next step. It overrides a restart.
     pub(super) fn expect_cut(&mut self, cut: Cut) {
         if cut != Cut::Hard || matches!(self.pending, None | Some(Cut::Hard)) {
-            (self.pending, self.awaits_step) = (Some(cut), true);
+            (self.pending, self.lasts_through_step) = (Some(cut), true);
         }
     }
 
@@ -147,8 +156,9 @@ impl History {
         if self.time_of(Age::Last) != Some(self.now) {
             (self.last, self.was_cut) = (self.last ^ 1, false);
         }
+        self.still_steps = 0;
         self.was_cut |= self.pending.is_some();
-        self.pending = self.pending.filter(|_| self.awaits_step);
+        self.pending = self.pending.filter(|_| self.lasts_through_step);
 
         let index = self.index_of(Age::Last);
         self.frames[index] =
@@ -177,8 +187,11 @@ impl History {
             let mut part = Contribution::plain(f32::from_bits(row[3]));
             if let [additive, factors @ ..] = &row[SAMPLE_WORDS..] {
                 let factors = factors.iter().copied().map(f32::from_bits);
-                let mask =
-                    if classes == 0 { Mask::NONE } else { list.masks.product(Mask::NONE, factors) };
+                let mask = if factors.clone().all(|factor| factor == 1.0) {
+                    Mask::NONE
+                } else {
+                    list.masks.product(Mask::NONE, factors)
+                };
                 part.layering = Layering { mask, additive: *additive as u16 };
             }
             list.push(row[2], bytemuck::cast([row[0], row[1]]), part);

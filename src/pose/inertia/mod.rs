@@ -105,7 +105,7 @@ impl Inertia {
     }
 
     /// Whether an instance has been shown lately.
-    pub(crate) fn is_shown(&self, slot: usize) -> bool {
+    pub(crate) fn has_history(&self, slot: usize) -> bool {
         self.histories.get(slot).is_some()
     }
 
@@ -173,7 +173,11 @@ impl Inertia {
 
     /// All the slots, to be split among jobs.
     pub(crate) fn share(&mut self) -> InertiaShare<'_> {
-        InertiaShare { histories: self.histories.share(), decays: self.decays.share(), lacking: 0 }
+        InertiaShare {
+            histories: self.histories.share(),
+            decays: self.decays.share(),
+            needed_buffer_len: 0,
+        }
     }
 
     fn release_decay(&mut self, slot: usize) {
@@ -188,14 +192,14 @@ impl Inertia {
 pub(crate) struct InertiaShare<'a> {
     histories: PoolShare<'a, History>,
     decays: PoolShare<'a, Decay>,
-    lacking: usize,
+    needed_buffer_len: usize,
 }
 
 impl InertiaShare<'_> {
     pub(crate) fn split_before(&mut self, slot: usize) -> Self {
         let (histories, decays) =
             (self.histories.split_before(slot), self.decays.split_before(slot));
-        Self { histories, decays, lacking: 0 }
+        Self { histories, decays, needed_buffer_len: 0 }
     }
 
     /// Records the samples that some `lanes` of a batch are showing.
@@ -209,21 +213,21 @@ impl InertiaShare<'_> {
         let classes = archive.contents().filters.classes();
         for (lane, history) in self.histories.batch_mut(first_slot, lanes) {
             if let Err(needed) = history.record(listing, lane, classes) {
-                self.lacking = self.lacking.max(needed);
+                self.needed_buffer_len = self.needed_buffer_len.max(needed);
             }
         }
     }
 
     /// The buffer length that would have held every frame that did not fit, or zero if all did.
     /// Those frames must be recorded again, once the histories have [grown](Inertia::grow_histories).
-    pub(crate) fn lacking(&self) -> usize {
-        self.lacking
+    pub(crate) fn needed_buffer_len(&self) -> usize {
+        self.needed_buffer_len
     }
 
     /// Those of some `lanes` of a batch that have an [`offset`](Self::offset).
     pub(crate) fn settling(&mut self, first_slot: usize, lanes: u64) -> u64 {
         let decays = self.decays.batch_mut(first_slot, lanes);
-        decays.map(|(lane, decay)| u64::from(decay.present.is_some()) << lane).sum()
+        decays.map(|(lane, decay)| u64::from(decay.basis.is_some()) << lane).sum()
     }
 
     /// What a lane shows on top of its samples, once the pass's [`CaptureJob`] has run.

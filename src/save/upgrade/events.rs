@@ -23,7 +23,7 @@ impl Converter<'_> {
         self.copy::<[bool; 2]>()?; // dominant, muted
         self.out.put(false); // reports ends
         self.copy::<[u64; 2]>()?; // queue limit, polyphony
-        self.pass::<Option<u64>>() // voice budget
+        self.copy_only::<Option<u64>>() // voice budget
     }
 
     fn event(&mut self) -> Result<()> {
@@ -39,22 +39,22 @@ impl Converter<'_> {
                 self.key()?;
                 self.copy::<f32>()?; // gain
                 self.copy::<Time>()?; // offset
-                self.pass::<Option<Time>>() // duration
+                self.copy_only::<Option<Time>>() // duration
             }
             // A sound's change of gain.
             4 => {
                 self.key()?;
-                self.pass::<f32>()
+                self.copy_only::<f32>()
             }
             // A clip's finish.
             6 => {
                 self.clip()?;
-                self.pass::<Time>()
+                self.copy_only::<Time>()
             }
             // An action's report.
             7 => {
                 self.copy::<u64>()?; // number
-                self.pass::<u8>() // change
+                self.copy_only::<u8>() // change
             }
             _ => Err(self.input.impossible("a kind of event")),
         }
@@ -70,7 +70,7 @@ impl Converter<'_> {
         self.text()?; // name
         self.text()?; // target
         self.copy::<u8>()?; // kind
-        self.pass::<u32>() // count of earlier keys that are alike
+        self.copy_only::<u32>() // count of earlier keys that are alike
     }
 
     /// Converts an open span or voice, and returns whether to keep it.
@@ -113,13 +113,13 @@ impl Converter<'_> {
             // Linear and step.
             0 | 1 => Ok(()),
             // In, out and in-out, each with its family.
-            2..=4 => self.pass::<u8>(),
+            2..=4 => self.copy_only::<u8>(),
             // Bézier.
-            5 => self.pass::<[f64; 4]>(),
+            5 => self.copy_only::<[f64; 4]>(),
             // Custom.
-            6 => self.list(Self::pass::<[f64; 2]>),
+            6 => self.list(Self::copy_only::<[f64; 2]>),
             // Power.
-            7 => self.pass::<f64>(),
+            7 => self.copy_only::<f64>(),
             _ => Err(self.input.impossible("an ease")),
         }
     }
@@ -128,6 +128,6 @@ impl Converter<'_> {
         self.property()?;
         self.copy::<[[f32; 4]; 2]>()?; // from, to
         self.copy::<u8>()?; // components
-        self.pass::<bool>() // starts from the current value
+        self.copy_only::<bool>() // starts from the current value
     }
 }

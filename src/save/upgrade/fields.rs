@@ -35,7 +35,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Copies a field whose value is not needed.
-    pub(super) fn pass<T: Field + Copy>(&mut self) -> Result<()> {
+    pub(super) fn copy_only<T: Field + Copy>(&mut self) -> Result<()> {
         self.copy::<T>().map(drop)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Converter<'a> {
     }
 
     pub(super) fn owner(&mut self) -> Result<()> {
-        if self.is_crowd { self.pass::<u64>() } else { Ok(()) }
+        if self.is_crowd { self.copy_only::<u64>() } else { Ok(()) }
     }
 
     /// Copies a clip's name and length, and returns the archive's clip of that name. A missing clip

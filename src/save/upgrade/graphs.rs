@@ -10,7 +10,7 @@ use super::fields::{Cell, Playhead};
 use crate::error::Result;
 
 /// The two numbers that a node last weighed its inputs by.
-type Weights = Option<[f32; 2]>;
+type Latched = Option<[f32; 2]>;
 
 /// A graph, and which of its nodes have a record in every instance.
 struct Tree<'a> {
@@ -132,23 +132,23 @@ impl<'a> Converter<'a> {
 
     fn leaf(&mut self, playheads: usize) -> Result<()> {
         (0..playheads).try_for_each(|_| self.leaf_playhead())?;
-        self.copy::<Weights>()?;
-        self.pass::<Option<i64>>() // position before the last step
+        self.copy::<Latched>()?;
+        self.copy_only::<Option<i64>>() // position before the last step
     }
 
     fn leaf_playhead(&mut self) -> Result<()> {
         self.copy::<Playhead>()?;
         self.copy::<[bool; 4]>()?; // begun, backward, met a seam, on the fast path
-        self.pass::<u8>() // wraps
+        self.copy_only::<u8>() // wraps
     }
 
     fn space(&mut self) -> Result<()> {
-        self.copy::<Weights>()?;
-        self.pass::<Option<u16>>() // nearest input
+        self.copy::<Latched>()?;
+        self.copy_only::<Option<u16>>() // nearest input
     }
 
     fn mix(&mut self) -> Result<()> {
-        self.pass::<Weights>()
+        self.copy_only::<Latched>()
     }
 
     fn one_shot(&mut self) -> Result<()> {
@@ -157,11 +157,11 @@ impl<'a> Converter<'a> {
         self.copy::<f32>()?; // weight
         self.copy::<Time>()?; // clock
         self.copy::<f32>()?; // weight when it began to stop
-        self.pass::<u32>() // time since then
+        self.copy_only::<u32>() // time since then
     }
 
     fn time_scale(&mut self) -> Result<()> {
-        self.pass::<i64>() // remainder
+        self.copy_only::<i64>() // remainder
     }
 
     /// Converts a machine's record, and then those of its playing states that lack their own block.
@@ -189,7 +189,7 @@ impl<'a> Converter<'a> {
             self.copy::<u32>()?; // elapsed
             self.list(|this| {
                 fading.push(this.copy()?);
-                this.pass::<f32>() // share
+                this.copy_only::<f32>() // share
             })?;
         }
         Ok(fading)
@@ -226,7 +226,7 @@ impl<'a> Converter<'a> {
         self.copy::<Time>()?; // elapsed
         self.optional(Self::montage_blend_out)?;
         self.copy::<f32>()?; // weight
-        self.pass::<bool>() // over
+        self.copy_only::<bool>() // over
     }
 
     fn filter(&mut self) -> Result<()> {
@@ -237,6 +237,6 @@ impl<'a> Converter<'a> {
 
     fn montage_blend_out(&mut self) -> Result<()> {
         self.copy::<f32>()?; // weight when it began
-        self.pass::<[Time; 2]>() // since, duration
+        self.copy_only::<[Time; 2]>() // since, duration
     }
 }

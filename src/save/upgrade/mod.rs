@@ -2,7 +2,8 @@
 //!
 //! This module is the frozen description of version 1, and the only code that knows of it. Each
 //! method reads one part as the first release wrote it, and writes that part as it is laid out now.
-//! The module uses none of the runtime's own types, so those are free to change.
+//! It shares only the reader, the writer and the batch size with the runtime, whose own types are
+//! therefore free to change.
 //!
 //! The conversion checks only what it needs to find its way. Loading the result checks the rest.
 
@@ -101,7 +102,7 @@ impl Converter<'_> {
     fn settings(&mut self) -> Result<()> {
         self.copy::<Rate>()?; // time scale of new instances
         self.copy::<[u8; 3]>()?; // root space, blend mode, discrete policy
-        self.pass::<u64>() // dropped events
+        self.copy_only::<u64>() // dropped events
     }
 
     fn time_scales(&mut self) -> Result<()> {
@@ -123,6 +124,6 @@ impl Converter<'_> {
         self.state()?; // from
         self.state()?; // to
         self.copy::<Option<u16>>()?; // transition
-        self.pass::<u8>() // cause
+        self.copy_only::<u8>() // cause
     }
 }

@@ -31,7 +31,7 @@ impl Converter<'_> {
         self.list(|this| {
             this.clip()?;
             this.copy::<Time>()?;
-            this.pass::<f32>() // weight
+            this.copy_only::<f32>() // weight
         })
     }
 
@@ -75,7 +75,7 @@ impl Converter<'_> {
         self.copy::<[Time; 2]>()?; // elapsed, duration
         self.list(|this| {
             this.playback()?;
-            this.pass::<f32>() // share
+            this.copy_only::<f32>() // share
         })
     }
 
@@ -88,7 +88,7 @@ impl Converter<'_> {
                 self.clip()?;
                 self.copy::<f32>()?; // speed
                 self.copy::<Option<Time>>()?; // fade
-                self.pass::<Option<LoopMode>>()
+                self.copy_only::<Option<LoopMode>>()
             }
             // Queue and reset.
             1 | 6 => self.clip().map(drop),
@@ -97,7 +97,7 @@ impl Converter<'_> {
             // Seek.
             5 => {
                 self.copy::<Time>()?;
-                self.pass::<u8>() // mode
+                self.copy_only::<u8>() // mode
             }
             _ => Err(self.input.impossible("a request")),
         }

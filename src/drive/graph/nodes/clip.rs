@@ -69,7 +69,7 @@ impl Leaf for ClipNode {
         next_key(&clip.events, position).unwrap_or(seam)
     }
 
-    fn wait_ends_from(&self, transition: &Transition) -> i64 {
+    fn earliest_exit_position(&self, transition: &Transition) -> i64 {
         let Course { length, mode } = self.playhead.course;
         match transition.wait {
             Wait::End { break_loop: false } if mode != LoopMode::None => i64::MAX,

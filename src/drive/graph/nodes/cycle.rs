@@ -33,7 +33,7 @@ pub(crate) struct CycleNode {
     moves_root: bool,
     /// `None` if a parameter changes it.
     steady_rate: Option<Rate>,
-    /// The state that the cycle is, if that has events.
+    /// The state that plays this cycle, if it has event keys.
     eventful_state: Option<u16>,
     cycle: Cycle,
 }
@@ -105,13 +105,13 @@ impl CycleNode {
 
     /// The weights that the parameters give now.
     #[inline(always)]
-    fn weights(&self, instance: &InstanceView<'_, impl Words>) -> Weights {
+    fn current_weights(&self, instance: &InstanceView<'_, impl Words>) -> Weights {
         weights(&self.cycle.layout, instance.position(&self.cycle.layout), self.cycle.discrete)
     }
 
     /// The weights for a step, which are latched.
     #[inline(always)]
-    fn weigh(&self, instance: &mut InstanceMut<'_>, at: Address) -> Weights {
+    fn latch_weights(&self, instance: &mut InstanceMut<'_>, at: Address) -> Weights {
         if matches!(self.cycle.layout, Layout::Single) {
             return Weights::only(0);
         }
@@ -201,7 +201,12 @@ impl CycleNode {
             } else {
                 plan.samples.push(clip, self.clip_time(instance, index, sweep.to), part);
             }
-            if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 && index == weights.heaviest() {
+            let leads = || event_weight > 0.0 && index == weights.heaviest();
+            // A single pose is over at once, but one that loops has no end to report.
+            if task.is(Flags::REPORTS_ENDS)
+                && leads()
+                && self.cycle.clips[index].1 == LoopMode::None
+            {
                 plan.note_clip_end(clip, sweep, *motion);
             }
         }
@@ -249,7 +254,7 @@ impl CycleNode {
 
     /// The position at which the heaviest clip is at a time.
     fn position_at_time(&self, instance: &InstanceMut<'_>, time: i64) -> i64 {
-        let heaviest = self.weights(instance).heaviest();
+        let heaviest = self.current_weights(instance).heaviest();
         let length = instance.clip_length(self.cycle.clips[heaviest].0).max(1);
         // Two lengths are a whole number of cycles in every loop mode.
         let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
@@ -273,7 +278,7 @@ impl Leaf for CycleNode {
         if head.next_event == 0 {
             return false;
         }
-        let weights = self.weigh(instance, task.at);
+        let weights = self.latch_weights(instance, task.at);
         let period = match self.sync_group(weights) {
             Some(group) => group.duration(head.playhead.unfolded / PHASE_UNITS),
             None => self.period(instance, weights),
@@ -298,7 +303,7 @@ impl Leaf for CycleNode {
 
     #[inline(always)]
     fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>) {
-        let weights = self.weigh(instance, task.at);
+        let weights = self.latch_weights(instance, task.at);
         if self.has_mixed_modes {
             return self.play_mixed_modes(instance, task, weights, plan);
         }
@@ -334,7 +339,7 @@ impl Leaf for CycleNode {
         of_clips.chain(of_state).fold(seam, i64::min)
     }
 
-    fn wait_ends_from(&self, transition: &Transition) -> i64 {
+    fn earliest_exit_position(&self, transition: &Transition) -> i64 {
         match transition.wait {
             Wait::Phase(phase) if !self.has_mixed_modes => phase,
             _ => i64::MIN,
@@ -388,7 +393,7 @@ impl Node for CycleNode {
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
-        let weights = self.weights(instance);
+        let weights = self.current_weights(instance);
         let (heaviest, group) = (weights.heaviest(), self.sync_group(weights));
         let (head, course) =
             (self.playhead(heaviest).get(instance, at), self.playhead(heaviest).course);

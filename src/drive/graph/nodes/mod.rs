@@ -139,7 +139,7 @@ pub(crate) trait Leaf: Node {
     fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64;
 
     /// The lowest position at which a transition's wait may be over, while playing forwards.
-    fn wait_ends_from(&self, transition: &Transition) -> i64;
+    fn earliest_exit_position(&self, transition: &Transition) -> i64;
 
     /// Whether the leaf is at or past a phase, or passed it in its last step.
     fn has_reached(
@@ -262,8 +262,8 @@ impl AnyNode {
         if let Self::Machine(machine) = self { Some(machine) } else { None }
     }
 
-    fn wait_ends_from(&self, transition: &Transition) -> i64 {
-        with_leaf!(self, |leaf| leaf.wait_ends_from(transition), i64::MIN)
+    fn earliest_exit_position(&self, transition: &Transition) -> i64 {
+        with_leaf!(self, |leaf| leaf.earliest_exit_position(transition), i64::MIN)
     }
 }
 

@@ -76,8 +76,9 @@ impl ConditionTable {
                     state.exits.iter().map(transition).filter(|it| it.wait != Wait::Nothing);
                 entry.visit =
                     Some(Address { node, word: layout.offset.unwrap_or(machine.visits.first) });
-                entry.due_from =
-                    waiting.map(|exit| layout.node.wait_ends_from(exit)).fold(i64::MAX, i64::min);
+                entry.due_from = waiting
+                    .map(|exit| layout.node.earliest_exit_position(exit))
+                    .fold(i64::MAX, i64::min);
             }
             table.states.push(entry);
         }

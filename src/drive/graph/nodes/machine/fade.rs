@@ -198,8 +198,9 @@ impl MachineNode {
         let (count, is_over) = (weighted.count, current.fade_left(instance) == 0);
         for WeightedVisit { at, weight, index } in weighted.merged() {
             let is_current = index + 1 == count;
-            let at_end = weight == 0.0 && if is_current { current.elapsed == 0 } else { is_over };
-            let mut input = task.to(at, task.part).fading(weight, at_end);
+            let is_at_fade_edge =
+                weight == 0.0 && if is_current { current.elapsed == 0 } else { is_over };
+            let mut input = task.to(at, task.part).fading(weight, is_at_fade_edge);
             input.dt = steps[index];
             work.tasks
                 .push(instance, input.flagged(Flags::SOUGHT, is_current && task.is(Flags::SOUGHT)));

@@ -40,7 +40,7 @@ pub(crate) struct PendingCommands {
     pub(super) start: OptionalIndex,
     pub(super) travel: OptionalIndex,
     pub(super) may_teleport: u8,
-    pub(super) next: u8,
+    pub(super) skip_wait: u8,
     pub(super) halt: u8,
     /// Whether the travel only leads to a machine further in, and so need not leave its state.
     pub(super) in_passing: u8,
@@ -191,7 +191,7 @@ impl MachineNode {
                 None => work.record_transition(instance, [current, to], None, ChangeCause::Stalled),
             }
         }
-        route.forced |= pending.next;
+        route.forced |= pending.skip_wait;
         if pending.halt != 0 {
             *route = Route { halted: 1, last: route.last, ..Route::zeroed() };
         }
@@ -322,7 +322,7 @@ impl InstanceMut<'_> {
         };
         if self.router(node).is_none() {
             return Err(Error::Mismatch(
-                "only a routed machine takes orders; others follow their parameters",
+                "only a routed machine takes commands; others follow their parameters",
             ));
         }
         let outer = self.compiled.states_above(node).filter(|_| state.is_some());
@@ -348,7 +348,7 @@ impl InstanceMut<'_> {
                 Command::Travel { may_teleport, .. } => {
                     PendingCommands { start: old.start, ..travel(may_teleport) }
                 }
-                Command::Next { .. } => PendingCommands { next: 1, ..old },
+                Command::Next { .. } => PendingCommands { skip_wait: 1, ..old },
                 Command::Halt { .. } => PendingCommands { halt: 1, start: old.start, ..none },
             };
             self.set(at, router.pending, new);
@@ -371,11 +371,11 @@ impl InstanceMut<'_> {
             if let Some((router, at)) = self.router(inner)
                 && compiled.states_above(inner).any(is_left)
             {
-                let PendingCommands { next, halt, .. } = self.get(at, router.pending);
+                let PendingCommands { skip_wait, halt, .. } = self.get(at, router.pending);
                 self.set(
                     at,
                     router.pending,
-                    PendingCommands { next, halt, ..PendingCommands::zeroed() },
+                    PendingCommands { skip_wait, halt, ..PendingCommands::zeroed() },
                 );
             }
         }

@@ -28,11 +28,11 @@ impl MachineNode {
         if let Some(router) = &self.router {
             let Route { goal, hop, last, halted, forced } = instance.get(at, router.route);
             out.put([goal, hop, last].map(OptionalIndex::get)).put([halted, forced]);
-            let PendingCommands { start, travel, may_teleport, next, halt, in_passing } =
+            let PendingCommands { start, travel, may_teleport, skip_wait, halt, in_passing } =
                 instance.get(at, router.pending);
             out.put([start, travel].map(OptionalIndex::get)).put([
                 may_teleport,
-                next,
+                skip_wait,
                 halt,
                 in_passing,
             ]);
@@ -92,7 +92,7 @@ impl MachineNode {
         let [goal, hop, last]: [Option<u16>; 3] = input.get()?;
         let [halted, forced] = input.get::<[bool; 2]>()?.map(u8::from);
         let [start, travel] = input.get()?;
-        let [may_teleport, next, halt, in_passing] = input.get::<[bool; 4]>()?.map(u8::from);
+        let [may_teleport, skip_wait, halt, in_passing] = input.get::<[bool; 4]>()?.map(u8::from);
 
         let transitions = &instance.graph.transitions;
         let leads_on =
@@ -106,7 +106,7 @@ impl MachineNode {
         instance.set(
             at,
             router.pending,
-            PendingCommands { start, travel, may_teleport, next, halt, in_passing },
+            PendingCommands { start, travel, may_teleport, skip_wait, halt, in_passing },
         );
         Ok(())
     }
