@@ -116,7 +116,8 @@ fn a_montage_plays_over_a_player_that_is_paused_or_has_never_played() {
 
 #[test]
 fn a_montages_span_outlasts_what_happens_to_the_player_beneath() {
-    let changes: [(fn(&mut Actor) -> String, &str); 3] = [
+    type Change = fn(&mut Actor) -> String;
+    let changes: [(Change, &str); 3] = [
         (|actor| actor.stop(), ""),
         (|actor| actor.seek(0.1, SeekMode::LastKey), ""),
         (|actor| actor.step(0.2), "finished"),

@@ -143,7 +143,7 @@ fn a_reload_keeps_a_restart_that_no_pass_has_seen() {
     let [_, old] = pose(&mut crowd);
 
     crowd.restore(&start).unwrap();
-    crowd.reload(&archive).unwrap();
+    let _ = crowd.reload(&archive).unwrap();
     let [before, now] = pose(&mut crowd);
     assert!(before == now && now != old);
 }
