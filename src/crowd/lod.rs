@@ -1,6 +1,8 @@
 //! What instances are playing, for those that are shown without a pose of their own.
 
 use super::Crowd;
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::ids::Instance;
 use crate::lod::{Record, Sharing, ShownClip};

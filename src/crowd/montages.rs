@@ -4,6 +4,8 @@ use throng_formats::Time;
 
 use super::Crowd;
 use crate::drive::{Montage, MontageStack};
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::ids::Instance;
 

@@ -2,6 +2,8 @@
 
 use super::Crowd;
 use crate::drive::{Parameter, ParameterType};
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::ids::Instance;
 

@@ -4,6 +4,8 @@ use throng_formats::clips::RESET;
 
 use super::Crowd;
 use crate::drive::{Play, PlayerState, Request, check_fade};
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::ids::{ClipId, Instance};
 use crate::plan::SeekMode;

@@ -1,6 +1,8 @@
 //! Poses and morph weights, written into the game's memory.
 
 use super::Crowd;
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::ids::Instance;
 use crate::pose::{PoseElement, Posing};

@@ -1,7 +1,7 @@
 //! What a renderer needs to skin on the GPU, from palettes or with no pose from the CPU at all.
 
 /// WGSL that skins positions and normals from a [`Palette`](crate::Palette)'s output, or from a
-/// [`Record`](crate::Record) and a [`BoneTexture`]. Put it before your own shader.
+/// [`Record`](crate::Record) and a [`BoneTexture`](crate::BoneTexture). Put it before your own shader.
 ///
 /// It declares no bindings. It reads through three functions that your shader defines:
 ///

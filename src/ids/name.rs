@@ -18,7 +18,7 @@ impl Name {
     /// The bits of the hash that each of three `f32`s carries exactly.
     pub(crate) const PART: u32 = 21;
 
-    /// Its place in the [`names`](Archive::names) of the archive that it is from.
+    /// Its place in the [`names`](crate::Archive::names) of the archive that it is from.
     pub fn index(self) -> usize {
         self.index as usize
     }

@@ -113,7 +113,7 @@ impl Archive {
     /// Finds a graph.
     ///
     /// # Errors
-    /// [`Error::NotFound`], with the closest id.
+    /// [`Error::NotFound`](crate::Error::NotFound), with the closest id.
     pub fn graph(&self, id: &str) -> Result<Graph> {
         let ids = self.contents().graphs.iter().map(|graph| graph.id.as_str());
         Ok(Graph::new(self.clone(), find("graph", id, ids)?))
