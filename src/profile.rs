@@ -98,6 +98,10 @@ measured! {
     Samples = "samples",
     /// Bytes that poses were written to, padding included.
     BytesWritten = "bytes written",
+    /// Those of the samples whose key frames were in the [cache](crate::Crowd::set_key_cache_limit).
+    CacheHits = "cache hits",
+    /// The bytes that the cache held in the last pose pass. Unlike the others, this is not a sum.
+    CacheBytes = "cache bytes",
 }
 
 #[cfg(feature = "tracy-zones")]
@@ -115,6 +119,8 @@ impl Counter {
             Self::Events => plot_name!(counter_name!(Events)),
             Self::Samples => plot_name!(counter_name!(Samples)),
             Self::BytesWritten => plot_name!(counter_name!(BytesWritten)),
+            Self::CacheHits => plot_name!(counter_name!(CacheHits)),
+            Self::CacheBytes => plot_name!(counter_name!(CacheBytes)),
         }
     }
 }
@@ -170,11 +176,6 @@ impl Profiler {
         self.0.is_some()
     }
 
-    /// Whether anyone would see a count, which is otherwise not worth working out.
-    pub(crate) fn wants_counts(&self) -> bool {
-        self.is_on() || has_viewer()
-    }
-
     pub(crate) fn take(&mut self) -> Counters {
         self.0.as_mut().map(std::mem::take).unwrap_or_default()
     }
@@ -214,6 +215,14 @@ impl Profiler {
         }
     }
 
+    /// Sets a counter that is a level rather than a sum.
+    pub(crate) fn gauge(&mut self, count: Counter, level: usize) {
+        if let Some(counters) = &mut self.0 {
+            counters.counts[count as usize] = 0;
+        }
+        self.count(count, level);
+    }
+
     #[inline]
     pub(crate) fn add_times(&mut self, job: &Self) {
         if let (Some(sums), Some(job)) = (&mut self.0, &job.0) {
@@ -221,15 +230,6 @@ impl Profiler {
                 .for_each(|(sum, time)| *sum += time);
         }
     }
-}
-
-/// Whether a Tracy viewer is connected.
-#[inline(always)]
-pub(crate) fn has_viewer() -> bool {
-    #[cfg(feature = "tracy-zones")]
-    return tracy_client::Client::is_connected();
-    #[cfg(not(feature = "tracy-zones"))]
-    false
 }
 
 /// Opens a Tracy zone. `None` if the game has yet to start Tracy's client.

@@ -8,7 +8,6 @@ use throng_formats::Time;
 use throng_formats::clips::Clip;
 use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 
-use super::subset::{GroupSubset, SubsetTable};
 use crate::simd::{FramePair, prefetch};
 
 /// The unit that parts are aligned to, and measured in.
@@ -25,6 +24,8 @@ pub(super) struct KeyIndex {
     /// Where the first frame is, in bytes of the clip's keys.
     first_frame: usize,
     last_frame: u32,
+    /// How many frames the earlier clips have. It wraps.
+    frames_before: u32,
     frame_bytes: u32,
     /// Time units between evenly spaced frames.
     interval: i64,
@@ -51,7 +52,18 @@ struct GroupIndex {
 }
 
 impl KeyIndex {
-    pub(super) fn new(clip: &Clip, section_start: usize, quads: [usize; 3]) -> Self {
+    /// One for each clip, whose keys are in the section that starts at this byte of the archive.
+    pub(super) fn of_all(clips: &[Clip], section_start: usize, quads: [usize; 3]) -> Vec<Self> {
+        let mut frames = 0_u32;
+        let index = |clip: &Clip| {
+            let index = Self::new(clip, section_start, quads, frames);
+            frames = frames.wrapping_add(clip.shape.frames);
+            index
+        };
+        clips.iter().map(index).collect()
+    }
+
+    fn new(clip: &Clip, section_start: usize, quads: [usize; 3], frames_before: u32) -> Self {
         let (shape, layout) = (&clip.shape, clip.shape.layout(quads));
         let words = |bytes: usize| bytes.div_ceil(size_of::<Word>());
         let per_frame = |bytes: &std::ops::Range<usize>| Part {
@@ -75,6 +87,7 @@ impl KeyIndex {
             root: layout.root.each_ref().map(per_frame),
             first_frame: layout.frames.start,
             last_frame,
+            frames_before,
             frame_bytes: shape.frame_bytes,
             interval,
             per_interval: 1.0 / interval as f64,
@@ -87,61 +100,45 @@ impl KeyIndex {
 pub(crate) struct KeyStore<'a> {
     pub(super) indices: &'a [KeyIndex],
     pub(super) archive: &'a [Word],
-    /// Each clip's tables for a subset of the joints, or empty to decode them all.
-    pub(super) subset: &'a [[GroupSubset; 2]],
 }
 
 impl<'a> KeyStore<'a> {
-    /// Keys that take more than this are unlikely to be in the cache.
+    /// Keys that take more than this are unlikely to be in the processor's cache.
     const CACHED_BYTES: usize = 4 << 20;
     /// The most that is fetched ahead of any one part. The processor follows on by itself.
     const PREFETCHED_WORDS: usize = 512;
 
-    /// Reads only the rotations and scalars of a subset table, if there is one.
     #[inline(always)]
-    pub(crate) fn through(self, subset: Option<&'a SubsetTable>) -> Self {
-        Self { subset: subset.map_or(&[], |subset| &subset.clips), ..self }
-    }
-
-    #[inline(always)]
-    pub(crate) fn outgrows_cache(self) -> bool {
+    pub(crate) fn outgrows_processor_cache(self) -> bool {
         size_of_val(self.archive) > Self::CACHED_BYTES
     }
 
-    /// Starts to fetch what [`prefetch_keys`](Self::prefetch_keys) will read.
-    #[inline(never)]
-    pub(crate) fn prefetch_indices(self, clips: impl Iterator<Item = u32>) {
-        clips.for_each(|clip| prefetch(&self.indices[clip as usize..][..1]));
+    /// Starts to fetch what seeking in a clip will read first.
+    #[inline(always)]
+    pub(crate) fn prefetch_index(self, clip: u32) {
+        prefetch(&self.indices[clip as usize..][..1]);
     }
 
-    /// Starts to fetch what decoding some clips, each at a time, will read.
+    /// Starts to fetch what decoding a clip at a cursor will read.
     #[inline(never)]
-    pub(crate) fn prefetch_keys(self, samples: impl Iterator<Item = (u32, Time)>) {
-        for (clip, time) in samples {
-            let Keys { index, words, .. } = self.of(clip);
-            let fetch = |start: usize, len: usize| {
-                let from_start = words.get(start..).unwrap_or_default();
-                prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
-            };
-            fetch(0, index.root[0].start as usize);
-            // For frames that are unevenly spaced, this is only a guess.
-            let frame = ((time.units() as f64 * index.per_interval) as u32).min(index.last_frame);
-            let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
-            fetch(
-                (index.first_frame + frame as usize * frame_bytes) / word,
-                2 * frame_bytes.div_ceil(word),
-            );
-        }
+    pub(crate) fn prefetch_keys(self, clip: u32, cursor: Cursor) {
+        let Keys { index, words } = self.of(clip);
+        let fetch = |start: usize, len: usize| {
+            let from_start = words.get(start..).unwrap_or_default();
+            prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
+        };
+        fetch(0, index.root[0].start as usize);
+        let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
+        fetch(
+            (index.first_frame + cursor.frames[0] * frame_bytes) / word,
+            2 * frame_bytes.div_ceil(word),
+        );
     }
 
     #[inline(always)]
     pub(crate) fn of(self, clip: u32) -> Keys<'a> {
         let index = &self.indices[clip as usize];
-        Keys {
-            index,
-            words: &self.archive[index.start..][..index.len],
-            subset: self.subset.get(clip as usize),
-        }
+        Keys { index, words: &self.archive[index.start..][..index.len] }
     }
 }
 
@@ -150,7 +147,6 @@ impl<'a> KeyStore<'a> {
 pub(crate) struct Keys<'a> {
     index: &'a KeyIndex,
     words: &'a [Word],
-    subset: Option<&'a [GroupSubset; 2]>,
 }
 
 /// A position between two neighbouring frames, or on the last.
@@ -182,8 +178,8 @@ impl<'a> Keys<'a> {
     /// Finds the frames on either side of a time within the clip.
     #[inline(always)]
     pub(crate) fn seek(&self, time: Time) -> Cursor {
-        let KeyIndex { times, last_frame, interval, per_interval, .. } = *self.index;
-        let (time, last_frame) = (time.units(), last_frame as usize);
+        let KeyIndex { times, interval, per_interval, .. } = *self.index;
+        let time = time.units();
         // Half a unit keeps rounding from putting a frame's own time in the frame before.
         let even = ((time as f64 + 0.5) * per_interval) as u32;
         let (frame, fraction) = if times.count == 0 {
@@ -192,8 +188,25 @@ impl<'a> Keys<'a> {
         } else {
             seek_timed(self.part(times), time, even as usize)
         };
-        let frame = frame.min(last_frame);
-        Cursor { frames: [frame, (frame + 1).min(last_frame)], fraction }
+        Cursor { fraction, ..self.cursor_at(frame) }
+    }
+
+    /// The position of a frame, or of the last.
+    #[inline(always)]
+    pub(crate) fn cursor_at(&self, frame: usize) -> Cursor {
+        let last = self.index.last_frame as usize;
+        let frame = frame.min(last);
+        Cursor { frames: [frame, (frame + 1).min(last)], fraction: 0.0 }
+    }
+
+    pub(crate) fn frame_count(&self) -> usize {
+        self.index.last_frame as usize + 1
+    }
+
+    /// How many frames the archive's earlier clips have, short of wrapping.
+    #[inline(always)]
+    pub(crate) fn frames_before(&self) -> usize {
+        self.index.frames_before as usize
     }
 
     #[inline(always)]
@@ -209,9 +222,6 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     pub(crate) fn group<const ROWS: usize>(&self, group: usize) -> Group<'a, ROWS> {
-        if let Some(subset) = self.subset.and_then(|groups| groups.get(group)) {
-            return subset.group();
-        }
         let GroupIndex { rows, fixed_start, source_words, fixed, pairs, full_pairs } =
             self.index.groups[group];
         let [fixed, pairs, full_pairs] = [fixed, pairs, full_pairs].map(usize::from);

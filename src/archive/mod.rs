@@ -4,7 +4,6 @@ mod info;
 mod keys;
 mod names;
 mod storage;
-mod subset;
 
 use std::any::Any;
 use std::fmt;
@@ -25,7 +24,6 @@ use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
 use self::names::NameTable;
 use self::storage::Storage;
-pub(crate) use self::subset::SubsetTable;
 use crate::error::{Error, Result};
 use crate::ids::StateId;
 
@@ -126,9 +124,7 @@ impl Archive {
         let path = path.map(PathBuf::from);
         let (contents, keys, fingerprint) =
             read().map_err(|error| Error::bad_archive(path.clone(), error))?;
-        let quads = contents.skeleton.quads();
-        let key_indices =
-            contents.clips.iter().map(|clip| KeyIndex::new(clip, keys.start, quads)).collect();
+        let key_indices = KeyIndex::of_all(&contents.clips, keys.start, contents.skeleton.quads());
         let names = NameTable::new(&contents.names);
         Ok(Self(Arc::new(Opened {
             storage,
@@ -194,7 +190,7 @@ impl Archive {
     }
 
     pub(crate) fn keys(&self) -> KeyStore<'_> {
-        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words(), subset: &[] }
+        KeyStore { indices: &self.0.key_indices, archive: self.0.storage.words() }
     }
 }
 

@@ -143,6 +143,7 @@ impl Crowd {
         }
         if std::mem::replace(&mut self.view.backend, backend) != backend {
             self.view.forget_all(&self.sim);
+            self.set_key_cache_limit(self.key_cache_limit());
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::Crowd;
 use crate::error::Error;
 use crate::error::Result;
 use crate::ids::Instance;
-use crate::pose::{PoseElement, Posing};
+use crate::pose::{KeyCache, PoseElement, Posing};
 use crate::profile::stage;
 use crate::root_motion::RootPose;
 use crate::selection::Selection;
@@ -45,6 +45,20 @@ impl Crowd {
         self.view.morph_weights(&self.sim, &self.executor, selection, out)?;
         self.executor.profiler.stop(timer);
         Ok(())
+    }
+
+    /// The most memory that the crowd keeps decoded key frames in, in bytes. It starts at 4 MiB.
+    pub fn key_cache_limit(&self) -> usize {
+        self.view.key_cache.limit()
+    }
+
+    /// Empties the cache of decoded key frames, and limits it to so many bytes. Zero turns it off.
+    ///
+    /// Poses have the same bits with any limit. A sample that finds its frames there takes about a
+    /// third of the time, so raise the limit if [`Counter::CacheHits`](crate::Counter::CacheHits) falls
+    /// well short of the samples. The first pose reserves the memory, and only what is played is used.
+    pub fn set_key_cache_limit(&mut self, bytes: usize) {
+        self.view.key_cache = KeyCache::new(bytes);
     }
 
     /// Where an instance's clips have the root now.

@@ -1,14 +1,14 @@
-//! A palette compiled for a skeleton: its hierarchy programs and its subset table.
+//! A palette compiled for a skeleton: its hierarchy programs, and the channels that they read.
 
 use std::collections::BTreeSet;
 
 use glam::{DMat4, Mat4};
 use throng_formats::keys::{QUAD, ROTATIONS, SCALARS};
-use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
+use throng_formats::skeleton::{Joint, Matrix3x4};
 
 use super::adjust::with_all_channels;
 use super::program::{HierarchyProgram, lead_in, rows_of};
-use crate::archive::{Archive, SubsetTable};
+use crate::archive::Archive;
 
 /// Which matrices there are, and how to work them out.
 #[derive(Debug)]
@@ -18,8 +18,8 @@ pub(super) struct CompiledPalette {
     pub(super) stand_ins: Vec<u32>,
     pub(super) is_local: bool,
     pub(super) program: HierarchyProgram,
-    /// For a palette that needs few joints: a program that reads only the quads of its table.
-    pub(super) subset: Option<(HierarchyProgram, SubsetTable)>,
+    /// The rotation quads and the scalar quads that the program reads.
+    pub(super) quads: [Vec<u16>; 2],
     /// For instances that have IK or overrides.
     pub(super) adjusted: HierarchyProgram,
 }
@@ -38,7 +38,7 @@ impl CompiledPalette {
         Self {
             archive: archive.clone(),
             program: HierarchyProgram::new(joints, &entries),
-            subset: compile_subset(archive, joints, &entries),
+            quads: quads_read(joints, &entries),
             adjusted: HierarchyProgram::new(&with_all_channels(joints), &entries),
             stand_ins: (0..entries.len() as u32).collect(),
             entries,
@@ -46,14 +46,10 @@ impl CompiledPalette {
         }
     }
 
-    /// The cheapest program that will do, and the subset table that it reads, if any.
+    /// The cheapest program that will do, and the quads that it reads unless that is all of them.
     #[inline]
-    pub(super) fn program(&self, is_adjusted: bool) -> (&HierarchyProgram, Option<&SubsetTable>) {
-        match &self.subset {
-            _ if is_adjusted => (&self.adjusted, None),
-            Some((program, subset)) => (program, Some(subset)),
-            None => (&self.program, None),
-        }
+    pub(super) fn program(&self, is_adjusted: bool) -> (&HierarchyProgram, Option<&[Vec<u16>; 2]>) {
+        if is_adjusted { (&self.adjusted, None) } else { (&self.program, Some(&self.quads)) }
     }
 
     pub(super) fn of_all_joints(archive: &Archive, is_local: bool) -> Self {
@@ -62,13 +58,8 @@ impl CompiledPalette {
     }
 }
 
-/// A subset table for some entries, and its program. `None` unless it saves a quarter of the
-/// decoding.
-fn compile_subset(
-    archive: &Archive,
-    joints: &[Joint],
-    entries: &[(usize, Matrix3x4)],
-) -> Option<(HierarchyProgram, SubsetTable)> {
+/// The rotation quads and the scalar quads of some entries' joints and their ancestors.
+fn quads_read(joints: &[Joint], entries: &[(usize, Matrix3x4)]) -> [Vec<u16>; 2] {
     let (mut needed, mut quads) = (vec![false; joints.len()], [BTreeSet::new(), BTreeSet::new()]);
     entries.iter().for_each(|&(joint, _)| needed[joint] = true);
     let quad_of = |channel: u32| (channel as usize / QUAD) as u16;
@@ -80,26 +71,5 @@ fn compile_subset(
             quads[SCALARS].extend(vectors.flat_map(|first| [first, first + 2]).map(quad_of));
         }
     }
-    let rows = |rotations: usize, scalars: usize| 4 * rotations + scalars;
-    let [rotations, scalars, _] = archive.skeleton().quads();
-    if 4 * rows(quads[ROTATIONS].len(), quads[SCALARS].len()) >= 3 * rows(rotations, scalars) {
-        return None;
-    }
-
-    let quads = quads.map(Vec::from_iter);
-    let renumbered = |group: usize, channel: Option<u32>| {
-        let before = quads[group].partition_point(|&quad| Some(quad) < channel.map(quad_of));
-        channel.map(|channel| (before * QUAD + channel as usize % QUAD) as u32)
-    };
-    let joints = joints.iter().map(|joint| {
-        let JointChannels { translation, rotation, scale } = joint.channels;
-        let [translation, scale] = [translation, scale].map(|first| renumbered(SCALARS, first));
-        let channels =
-            JointChannels { translation, rotation: renumbered(ROTATIONS, rotation), scale };
-        Joint { channels, ..joint.clone() }
-    });
-    Some((
-        HierarchyProgram::new(&Vec::from_iter(joints), entries),
-        SubsetTable::new(archive, quads),
-    ))
+    quads.map(Vec::from_iter)
 }

@@ -1,107 +1,180 @@
-//! Decodes a clip's keyed quads between two frames, a vector of them at a time.
+//! The decoder: from a clip's compressed keys to a pose of one group of channels.
 //!
 //! Unpacking and interpolating are separate loops. Together they would be one chain, too long for
 //! the processor to overlap one vector's square roots and division with the next one's work.
 
-use throng_formats::keys::{KeyedRow, MAX_QUADS, PAIR, Row};
+use std::ops::Range;
 
-use crate::archive::Group;
+use throng_formats::keys::{KeyedRow, MAX_QUADS, PAIR, QUAD, ROTATIONS, Row};
+use throng_formats::skeleton::Skeleton;
+
+use super::interpolate::Interpolation;
+use super::rows::{are_rotations, resized};
+use super::vector_set::VectorSet;
+use crate::archive::{Cursor, Group, Keys};
 use crate::simd::{FramePair, Lanes, Line, per_quad};
 
-/// Quads of four rows are rotations, and any others are plain numbers.
-pub(super) const fn are_rotations(rows: usize) -> bool {
-    rows == 4
+/// One group's channels, to be read a vector at a time in the skeleton's order.
+pub(super) trait Pose<V, const ROWS: usize> {
+    fn vector(&self, index: usize) -> [V; ROWS];
 }
 
-#[inline(always)]
-pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> V {
-    // From the last row, which is often known to be one.
-    let mut sum = a[ROWS - 1] * b[ROWS - 1];
-    for row in 0..ROWS - 1 {
-        sum = a[row].mul_add(b[row], sum);
-    }
-    sum
-}
-
-/// The same direction, with this square of its length.
-#[inline(always)]
-pub(super) fn resized<V: Lanes, const ROWS: usize>(
-    mut vector: [V; ROWS],
-    length_squared: f32,
-) -> [V; ROWS] {
-    let factor = (V::splat(length_squared) / dot(&vector, &vector)).sqrt();
-    for row in 0..ROWS {
-        vector[row] = vector[row] * factor;
-    }
-    vector
-}
-
-/// The working memory for decoding one group, large enough for any backend.
-pub(super) struct DecodeScratch<const ROWS: usize> {
+/// Decodes one group of channels, with any backend.
+pub(super) struct Decoder<const ROWS: usize> {
+    pub(super) group: usize,
+    pub(super) quads: usize,
+    /// The group's quads at rest, then room for all that a clip can store. A clip's *sources*
+    /// index this, so reading needs no branch on whether a quad is at rest, fixed or keyed. Its
+    /// length is a power of two, so that a mask keeps a damaged source in bounds.
+    table: Vec<Line>,
+    /// The sources of the rest pose.
+    rest_sources: Vec<u16>,
+    /// The earlier and the later key of each vector of keyed quads.
     keys: Vec<[[Line; ROWS]; 2]>,
-    measures: Vec<[Line; 3]>,
 }
 
-impl<const ROWS: usize> DecodeScratch<ROWS> {
-    pub(super) fn new(quads: usize) -> Self {
-        let lines = quads.div_ceil(MAX_QUADS);
-        Self { keys: vec![[[Line::ZERO; ROWS]; 2]; lines], measures: vec![[Line::ZERO; 3]; lines] }
-    }
-
-    #[inline(always)]
-    pub(super) fn lanes<V: Lanes>(&mut self) -> Decoder<'_, V, ROWS> {
-        Decoder {
-            keys: bytemuck::cast_slice_mut(&mut self.keys),
-            measures: bytemuck::cast_slice_mut(&mut self.measures),
+impl Decoder<4> {
+    pub(super) fn rotations(skeleton: &Skeleton) -> Self {
+        let identity = [[0.0; QUAD], [0.0; QUAD], [0.0; QUAD], [1.0; QUAD]];
+        let mut rest = vec![identity; skeleton.quads()[ROTATIONS]];
+        for joint in &skeleton.joints {
+            let Some(channel) = joint.channels.rotation.map(|channel| channel as usize) else {
+                continue;
+            };
+            for (row, component) in rest[channel / QUAD].iter_mut().zip(joint.rotation) {
+                row[channel % QUAD] = component;
+            }
         }
+        Self::new(ROTATIONS, rest)
     }
 }
 
-/// A [`DecodeScratch`] seen as one backend's vectors.
-pub(super) struct Decoder<'a, V, const ROWS: usize> {
-    /// The earlier and the later key of each vector of quads.
-    keys: &'a mut [[[V; ROWS]; 2]],
-    /// For rotations: the length of each key, and their dot product.
-    measures: &'a mut [[V; 3]],
+impl Decoder<1> {
+    /// For a group whose channels are differences from rest.
+    pub(super) fn numbers(skeleton: &Skeleton, group: usize) -> Self {
+        Self::new(group, vec![[[0.0; QUAD]]; skeleton.quads()[group]])
+    }
 }
 
-impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
-    /// Plain numbers go straight into `out`, which must have room for the keyed quads, rounded up
-    /// to whole vectors. Rotations are kept, to be [interpolated](Self::interpolate).
+impl<const ROWS: usize> Decoder<ROWS> {
+    fn new(group: usize, mut rest: Vec<[Row; ROWS]>) -> Self {
+        let quads = rest.len();
+        rest.resize((2 * quads + MAX_QUADS).next_power_of_two(), [[0.0; QUAD]; ROWS]);
+        let mut table = vec![Line::ZERO; rest.len() * ROWS * QUAD / Line::FLOATS];
+        bytemuck::cast_slice_mut(&mut table).copy_from_slice(&rest);
+        let mut rest_sources = Vec::from_iter(0..quads as u16);
+        rest_sources.resize(quads.next_multiple_of(MAX_QUADS), 0);
+        let keys = vec![[[Line::ZERO; ROWS]; 2]; quads.div_ceil(MAX_QUADS)];
+        Self { group, quads, table, rest_sources, keys }
+    }
+
     #[inline(always)]
-    pub(super) fn unpack(
+    pub(super) fn rest(&self) -> Decoded<'_, ROWS> {
+        self.pose(&self.rest_sources)
+    }
+
+    /// A clip's pose at a cursor. Only the `wanted` vectors mean anything.
+    #[inline(always)]
+    pub(super) fn sample<'a, V: Lanes>(
+        &'a mut self,
+        keys: Keys<'a>,
+        cursor: Cursor,
+        wanted: VectorSet,
+    ) -> Decoded<'a, ROWS> {
+        V::out_of_line(
+            #[inline(always)]
+            move || {
+                let group = keys.group(self.group);
+                let keyed = self.keyed_vectors::<V>(&group, wanted);
+                self.unpack::<V>(&group, keys.frames(cursor), keyed);
+                let interpolation = Interpolation::<V>::new(cursor.fraction);
+                self.fill_table(
+                    &group,
+                    keyed,
+                    #[inline(always)]
+                    |[from, to]| interpolation.between(from, to),
+                );
+                self.pose(group.sources)
+            },
+        )
+    }
+
+    /// Writes out both of a cursor's frames, whole.
+    #[inline(always)]
+    pub(super) fn frames<V: Lanes>(
         &mut self,
-        group: &Group<'_, ROWS>,
-        frames: FramePair<'_>,
-        fraction: f32,
-        out: &mut [[Row; ROWS]],
+        keys: Keys<'_>,
+        cursor: Cursor,
+        out: [&mut [[V; ROWS]]; 2],
     ) {
-        // Knowing that every w is one spares some arithmetic, and it usually is.
-        if are_rotations(ROWS) && !group.last_rows.is_empty() {
-            self.unpack_rows::<true>(group, frames, fraction, out);
-        } else {
-            self.unpack_rows::<false>(group, frames, fraction, out);
+        V::out_of_line(
+            #[inline(always)]
+            move || {
+                let group = keys.group(self.group);
+                let keyed = VectorSet::all::<V>(group.keyed.len() * PAIR);
+                self.unpack::<V>(&group, keys.frames(cursor), keyed);
+                for (frame, out) in out.into_iter().enumerate() {
+                    self.fill_table::<V>(
+                        &group,
+                        keyed,
+                        #[inline(always)]
+                        |keys| keys[frame],
+                    );
+                    self.pose(group.sources).copy_to(out);
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn pose<'a>(&'a self, sources: &'a [u16]) -> Decoded<'a, ROWS> {
+        Decoded { table: bytemuck::cast_slice(&self.table), sources }
+    }
+
+    /// The vectors of a clip's keyed quads that the skeleton's `wanted` vectors take from.
+    #[inline(always)]
+    fn keyed_vectors<V: Lanes>(&self, group: &Group<'_, ROWS>, wanted: VectorSet) -> VectorSet {
+        let keyed = VectorSet::all::<V>(group.keyed.len() * PAIR);
+        if wanted.bits == VectorSet::all::<V>(self.quads).bits {
+            return keyed;
+        }
+        let sources =
+            wanted.runs().flat_map(|run| &group.sources[run.start * V::QUADS..run.end * V::QUADS]);
+        let first_keyed = self.quads + group.fixed.len();
+        keyed.holding::<V>(
+            sources.filter_map(|&source| usize::from(source).checked_sub(first_keyed)),
+        )
+    }
+
+    #[inline(always)]
+    fn unpack<V: Lanes>(
+        &mut self,
+        group: &Group<'_, ROWS>,
+        frames: FramePair<'_>,
+        keyed: VectorSet,
+    ) {
+        for run in keyed.runs() {
+            // Knowing that every w is one spares some arithmetic, and it usually is.
+            if are_rotations(ROWS) && !group.last_rows.is_empty() {
+                self.unpack_run::<V, true>(group, frames, run);
+            } else {
+                self.unpack_run::<V, false>(group, frames, run);
+            }
         }
     }
 
     #[inline(always)]
-    fn unpack_rows<const ANY_FULL: bool>(
+    fn unpack_run<V: Lanes, const ANY_FULL: bool>(
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
-        fraction: f32,
-        out: &mut [[Row; ROWS]],
+        vectors: Range<usize>,
     ) {
         let Some(last) = group.keyed.len().checked_sub(1) else { return };
         let common = if are_rotations(ROWS) { ROWS - 1 } else { ROWS };
-        let rows = &group.rows[..(last + 1) * common];
-        let vectors = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
-        let kept = if are_rotations(ROWS) { vectors } else { 0 };
-        let (keys, measures) = (&mut self.keys[..kept], &mut self.measures[..kept]);
-        let out = &mut out[..vectors * V::QUADS];
-
-        let mut ahead = rows;
-        for vector in 0..vectors {
+        let keys: &mut [[[V; ROWS]; 2]] = bytemuck::cast_slice_mut(&mut self.keys);
+        let mut ahead = &group.rows[vectors.start * V::QUADS / PAIR * common..];
+        for (vector, keys) in vectors.clone().zip(&mut keys[vectors]) {
             let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
             // The last vector is filled out by decoding its last pair again.
             let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
@@ -123,88 +196,61 @@ impl<V: Lanes, const ROWS: usize> Decoder<'_, V, ROWS> {
                 );
                 [from[row], to[row]] = V::unpack(described, half, windows);
             }
-            if are_rotations(ROWS) {
-                for row in 0..if ANY_FULL { ROWS } else { common } {
-                    (keys[vector][0][row], keys[vector][1][row]) = (from[row], to[row]);
-                }
-                measures[vector] =
-                    [dot(&from, &from).sqrt(), dot(&to, &to).sqrt(), dot(&from, &to)];
+            *keys = if are_rotations(ROWS) {
+                [resized(from, 1.0), resized(to, 1.0)]
             } else {
-                V::scatter(lerp([from, to], fraction), &mut out[vector * V::QUADS..][..V::QUADS]);
+                [from, to]
+            };
+        }
+    }
+
+    /// Puts a clip's fixed quads into the table, and what `pick` makes of its unpacked keys.
+    #[inline(always)]
+    fn fill_table<V: Lanes>(
+        &mut self,
+        group: &Group<'_, ROWS>,
+        keyed: VectorSet,
+        pick: impl Fn(&[[V; ROWS]; 2]) -> [V; ROWS],
+    ) {
+        let table: &mut [[Row; ROWS]] = bytemuck::cast_slice_mut(&mut self.table);
+        let (fixed, out) = table[self.quads..].split_at_mut(group.fixed.len());
+        if !fixed.is_empty() {
+            fixed.copy_from_slice(group.fixed);
+        }
+        let keys: &[[[V; ROWS]; 2]] = bytemuck::cast_slice(&self.keys);
+        for run in keyed.runs() {
+            let out = out[run.start * V::QUADS..run.end * V::QUADS].chunks_exact_mut(V::QUADS);
+            for (keys, out) in std::iter::zip(&keys[run], out) {
+                V::scatter(pick(keys), out);
             }
         }
     }
+}
 
-    /// Puts the rotations that were last unpacked into `out`.
-    #[inline(always)]
-    pub(super) fn interpolate(
-        &self,
-        group: &Group<'_, ROWS>,
-        fraction: f32,
-        out: &mut [[Row; ROWS]],
-    ) {
-        if group.last_rows.is_empty() {
-            self.interpolate_rows::<false>(group, fraction, out);
-        } else {
-            self.interpolate_rows::<true>(group, fraction, out);
-        }
-    }
+/// A pose in a decoder's table.
+#[derive(Clone, Copy)]
+pub(super) struct Decoded<'a, const ROWS: usize> {
+    table: &'a [[Row; ROWS]],
+    sources: &'a [u16],
+}
 
+impl<const ROWS: usize> Decoded<'_, ROWS> {
     #[inline(always)]
-    fn interpolate_rows<const ANY_FULL: bool>(
-        &self,
-        group: &Group<'_, ROWS>,
-        fraction: f32,
-        out: &mut [[Row; ROWS]],
-    ) {
-        let vectors = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
-        let (keys, measures) = (&self.keys[..vectors], &self.measures[..vectors]);
-        let out = &mut out[..vectors * V::QUADS];
-        let series = [series(V::splat(1.0 - fraction)), series(V::splat(fraction))];
-        for (vector, out) in (0..vectors).zip(out.chunks_exact_mut(V::QUADS)) {
-            let [mut from, mut to] = keys[vector];
-            if !ANY_FULL {
-                (from[ROWS - 1], to[ROWS - 1]) = (V::splat(1.0), V::splat(1.0));
-            }
-            V::scatter(slerp([from, to], measures[vector], series), out);
+    pub(super) fn copy_to<V: Lanes>(&self, out: &mut [[V; ROWS]]) {
+        for (index, out) in out.iter_mut().enumerate() {
+            *out = self.vector(index);
         }
     }
 }
 
-#[inline(always)]
-fn lerp<V: Lanes, const ROWS: usize>([mut from, to]: [[V; ROWS]; 2], fraction: f32) -> [V; ROWS] {
-    for row in 0..ROWS {
-        from[row] = (to[row] - from[row]).mul_add(V::splat(fraction), from[row]);
+impl<V: Lanes, const ROWS: usize> Pose<V, ROWS> for Decoded<'_, ROWS> {
+    #[inline(always)]
+    fn vector(&self, index: usize) -> [V; ROWS] {
+        let Some(mask) = self.table.len().checked_sub(1) else { return [V::zeroed(); ROWS] };
+        let sources = &self.sources[index * V::QUADS..][..V::QUADS];
+        V::gather(per_quad::<V, _>(
+            #[inline(always)]
+            |quad| &self.table[usize::from(sources[quad]) & mask],
+        ))
     }
-    from
-}
-
-/// [`slerp_series`](throng_formats::keys::slerp_series), in every lane.
-#[inline(always)]
-fn series<V: Lanes>(t: V) -> [V; 3] {
-    let squared = t * t;
-    let linear = t * squared.mul_add(V::splat(1.0 / 3.0), V::splat(-1.0 / 3.0));
-    [t, linear, linear * squared.mul_add(V::splat(0.1), V::splat(-0.4))]
-}
-
-/// The unit quaternion between two keys of any length. Normalising them folds into their weights.
-#[inline(always)]
-fn slerp<V: Lanes, const ROWS: usize>(
-    [mut from, to]: [[V; ROWS]; 2],
-    [from_length, to_length, product]: [V; 3],
-    series: [[V; 3]; 2],
-) -> [V; ROWS] {
-    let inverse_lengths = V::splat(1.0) / (from_length * to_length);
-    let x = product.mul_add(inverse_lengths, V::splat(-1.0));
-    let from_weight = polynomial(series[0], x) * (to_length * inverse_lengths);
-    let to_weight = polynomial(series[1], x) * (from_length * inverse_lengths);
-    for row in 0..ROWS {
-        from[row] = from[row].mul_add(from_weight, to[row] * to_weight);
-    }
-    from
-}
-
-#[inline(always)]
-fn polynomial<V: Lanes>([c0, c1, c2]: [V; 3], x: V) -> V {
-    c2.mul_add(x, c1).mul_add(x, c0)
 }

@@ -2,83 +2,40 @@
 
 use bytemuck::Zeroable;
 use glam::Affine3A;
-use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::adjust;
 use super::adjust::Adjustments;
-use super::blend::{Blender, GroupScratch};
+use super::blend::Blender;
+use super::cache::{KeyCache, NO_CACHE};
 use super::hierarchy::{self, Channels, JointTransform};
 use super::inertia::{InertiaShare, Offset};
-use super::layers::LayerScratch;
+use super::locate::Location;
 use super::palette::{Layout, Palette};
 use super::program::Instructions;
 use super::rigid::Rigid;
+use super::scratch::{LayerScratches, Scratch};
 use super::write::{Writer, across_lanes};
-use crate::archive::{Archive, KeyStore};
+use crate::archive::Archive;
 use crate::batch::each;
 use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;
-use crate::simd::{Kernel, Lanes, Line, MAX_LANES, Output, OutputView};
+use crate::simd::{Kernel, Lanes, MAX_LANES, Output, OutputView};
 
-/// In a large archive, keys are fetched this many instances before they are decoded.
-const LOOK_AHEAD: usize = 2;
-
-/// The working memory of one job.
-pub(crate) struct Scratch {
-    pub(super) rotations: GroupScratch<4>,
-    pub(super) scalars: GroupScratch<1>,
-    pub(super) morphs: GroupScratch<1>,
-    pub(super) layers: LayerScratches,
-    /// The model-space matrices that the hierarchy has in hand.
-    registers: Vec<[Line; 12]>,
-    /// The local transforms of instances that are being adjusted.
-    locals: Vec<[Line; adjust::LOCAL_FLOATS]>,
-}
-
-/// The working memory for masked and additive samples, for each group of channels.
-pub(super) struct LayerScratches {
-    pub(super) rotations: LayerScratch<4>,
-    pub(super) scalars: LayerScratch<1>,
-    pub(super) morphs: LayerScratch<1>,
-}
-
-impl Scratch {
-    pub(crate) fn new(contents: &Contents) -> Self {
-        let skeleton = &contents.skeleton;
-        Self {
-            rotations: GroupScratch::rotations(skeleton),
-            scalars: GroupScratch::differences(skeleton, SCALARS),
-            morphs: GroupScratch::differences(skeleton, MORPHS),
-            layers: LayerScratches {
-                rotations: LayerScratch::new(contents, ROTATIONS),
-                scalars: LayerScratch::new(contents, SCALARS),
-                morphs: LayerScratch::new(contents, MORPHS),
-            },
-            registers: Vec::new(),
-            locals: Vec::new(),
-        }
-    }
-
-    /// Grows to fit a palette, and the local transforms of so many joints.
-    pub(crate) fn make_room(&mut self, palette: &Palette, adjusted_joints: usize) {
-        let registers = palette.compiled.program.registers;
-        self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
-        self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());
-    }
-}
+/// In a large archive, keys are fetched this many samples before they are decoded.
+const LOOK_AHEAD: usize = 4;
+/// Weights that were normalised in `f32` fall short of one by less than this.
+const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
 
 /// The instances that one job is to show.
 pub(crate) struct JobInput<'a, 'job> {
     pub(crate) archive: &'a Archive,
+    pub(crate) key_cache: &'a KeyCache,
     pub(crate) batches: &'a [SelectedBatch],
     pub(crate) source: &'a dyn SampleSource,
     /// The samples of the batch in hand.
     pub(crate) listing: &'a mut Listing,
-    /// Counts the samples, if the profiler wants to know.
-    pub(crate) listed: Option<&'a mut usize>,
     pub(crate) inertia: Option<&'a mut InertiaShare<'job>>,
     pub(crate) adjustments: Option<&'a Adjustments>,
 }
@@ -96,9 +53,6 @@ impl JobInput<'_, '_> {
         self.source.list(first_slot, lanes, self.listing);
         if let Some(inertia) = &mut self.inertia {
             inertia.record(self.archive, first_slot, lanes, self.listing);
-        }
-        if let Some(listed) = &mut self.listed {
-            **listed += each(lanes).map(|lane| self.listing.of(lane).len()).sum::<usize>();
         }
     }
 
@@ -141,13 +95,13 @@ impl PoseJob<'_, '_, '_> {
     fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
         let Self { input, palette, layout, world, scratch, out } = self;
 
-        let (program, subset) = palette.compiled.program(adjustments.is_some());
-        let (archive, quads) = (input.archive, |group: usize| Some(&subset?.quads[group][..]));
+        let (program, quads) = palette.compiled.program(adjustments.is_some());
+        let (archive, quads) = (input.archive, |group: usize| Some(&quads?[group][..]));
+        let cache = input.key_cache;
         let mut blends = Blends {
             archive,
-            store: archive.keys().through(subset),
-            rotations: scratch.rotations.lanes::<V>(quads(ROTATIONS)),
-            scalars: scratch.scalars.lanes::<V>(quads(SCALARS)),
+            rotations: scratch.rotations.blender::<V>(archive, cache, quads(ROTATIONS)),
+            scalars: scratch.scalars.blender::<V>(archive, cache, quads(SCALARS)),
             layers: &mut scratch.layers,
         };
         let registers = bytemuck::cast_slice_mut(&mut scratch.registers);
@@ -162,15 +116,13 @@ impl PoseJob<'_, '_, '_> {
             input.list(index, waiting);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
+            scratch.locations.locate(archive, Some(cache), samples, waiting);
             loop {
                 for member in each(waiting).take(V::LANES - filled) {
                     waiting &= waiting - 1;
-                    if blends.store.outgrows_cache() {
-                        prefetch(blends.store, samples, waiting);
-                    }
                     (slots[filled], places[filled]) =
                         (batch.first_slot + member, batch.place(member));
-                    blends.set(filled, samples, member);
+                    blends.set(filled, samples, member, scratch.locations.from_lane(member));
                     if settling >> member & 1 != 0
                         && let Some(inertia) = &mut input.inertia
                         && let Some(offset) = inertia.offset(batch.first_slot, member)
@@ -212,59 +164,52 @@ impl PoseJob<'_, '_, '_> {
     }
 }
 
-/// Starts to fetch the keys of instances that are still `waiting`.
-#[inline(always)]
-fn prefetch(store: KeyStore<'_>, samples: &Listing, waiting: u64) {
-    let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| samples.of(lane));
-    store.prefetch_indices(ahead(2 * LOOK_AHEAD).iter().map(|sample| sample.clip));
-    store.prefetch_keys(ahead(LOOK_AHEAD).iter().map(|sample| (sample.clip, sample.time)));
-}
-
 /// The joints' channels, for the instances of one vector.
 struct Blends<'a, V> {
     archive: &'a Archive,
-    store: KeyStore<'a>,
     rotations: Blender<'a, V, 4>,
     scalars: Blender<'a, V, 1>,
     layers: &'a mut LayerScratches,
 }
 
 impl<V: Lanes> Blends<'_, V> {
-    /// Sets a `lane` to the blend of the listing's `index`th lane.
+    /// Sets a `lane` to the blend of the listing's `index`th lane, whose samples are the first of
+    /// these `locations`.
     #[inline(always)]
-    fn set(&mut self, lane: usize, listing: &Listing, index: usize) {
-        let Self { archive, store, rotations, scalars, layers } = self;
+    fn set(&mut self, lane: usize, listing: &Listing, index: usize, locations: &[Location]) {
+        let (Self { archive, rotations, scalars, layers }, samples) = (self, listing.of(index));
+        if archive.keys().outgrows_processor_cache() {
+            for ahead in
+                locations.iter().skip(LOOK_AHEAD).take(samples.len()).filter(|it| !it.is_cached)
+            {
+                archive.keys().prefetch_keys(ahead.clip, ahead.cursor);
+            }
+        }
         if !listing.is_plain(index) {
-            layers.rotations.blend(rotations, lane, archive, *store, listing, index);
-            return layers.scalars.blend(scalars, lane, archive, *store, listing, index);
+            return V::out_of_line(
+                #[inline(always)]
+                || {
+                    layers.rotations.blend(rotations, lane, listing, index, locations);
+                    layers.scalars.blend(scalars, lane, listing, index, locations);
+                },
+            );
         }
-        let (samples, mut total_weight) = (listing.of(index), 0.0);
-        for (index, sample) in samples.iter().enumerate() {
-            let keys = store.of(sample.clip);
-            let cursor = keys.seek(sample.time);
-            let (frames, rotation_keys) = (keys.frames(cursor), keys.group(ROTATIONS));
-            rotations.begin_decoding(&rotation_keys, frames, cursor.fraction);
-            let scalar_keys = keys.group(SCALARS);
-            scalars.decode(&scalar_keys, frames, cursor.fraction);
-            rotations.finish_decoding(&rotation_keys, cursor.fraction);
-            scalars.blend(lane, scalar_keys.sources, sample.weight, index == 0);
-            rotations.blend(lane, rotation_keys.sources, sample.weight, index == 0);
-            total_weight += sample.weight;
+        let mut total = 0.0;
+        for (index, (sample, location)) in std::iter::zip(samples, locations).enumerate() {
+            rotations.blend(lane, location, sample.weight, index == 0);
+            scalars.blend(lane, location, sample.weight, index == 0);
+            total += sample.weight;
         }
-        rotations.blend_rest(lane, samples, total_weight);
-        scalars.blend_rest(lane, samples, total_weight);
+        if 1.0 - total > NEGLIGIBLE_WEIGHT {
+            rotations.blend_rest(lane, 1.0 - total, samples.is_empty());
+            scalars.blend_rest(lane, 1.0 - total, samples.is_empty());
+        }
     }
 
     #[inline(always)]
     fn add_offset(&mut self, lane: usize, offset: Offset<'_>) {
-        let skeleton = self.archive.skeleton();
-        offset.add_to(
-            self.rotations.rest_sources(),
-            self.rotations.sums(lane),
-            skeleton,
-            ROTATIONS,
-        );
-        offset.add_to(self.scalars.rest_sources(), self.scalars.sums(lane), skeleton, SCALARS);
+        offset.add_to(&mut self.rotations, lane, self.archive.skeleton(), ROTATIONS);
+        offset.add_to(&mut self.scalars, lane, self.archive.skeleton(), SCALARS);
     }
 
     /// The channels with lanes across instances, and rotations of the length that the
@@ -296,18 +241,20 @@ impl Kernel for MorphJob<'_, '_, '_> {
         let archive = input.archive;
         let skeleton = archive.skeleton();
         let bytes = skeleton.morph_channels() * size_of::<f32>();
-        let mut morphs = scratch.morphs.lanes::<V>(None);
+        let mut morphs = scratch.morphs.blender::<V>(archive, &NO_CACHE, None);
         for (index, batch) in input.batches.iter().enumerate() {
             input.list(index, batch.lanes);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
+            scratch.locations.locate(archive, None, samples, batch.lanes);
             for lane in each(batch.lanes) {
-                scratch.layers.morphs.blend(&mut morphs, 0, archive, archive.keys(), samples, lane);
+                let locations = scratch.locations.from_lane(lane);
+                scratch.layers.morphs.blend(&mut morphs, 0, samples, lane, locations);
                 if settling >> lane & 1 != 0
                     && let Some(inertia) = &mut input.inertia
                     && let Some(offset) = inertia.offset(batch.first_slot, lane)
                 {
-                    offset.add_to(morphs.rest_sources(), morphs.sums(0), skeleton, MORPHS);
+                    offset.add_to(&mut morphs, 0, skeleton, MORPHS);
                 }
 
                 let weights: &mut [f32] =

@@ -2,9 +2,9 @@
 //!
 //! It works on as many instances at a time as a vector has lanes, and transposes half-way:
 //!
-//! 1. [`decode`] and [`blend`] each instance with lanes across *joints*. A sample is then a few
-//!    contiguous loads, and needs no memory of the last frame. Masked and additive [`layers`], and
-//!    [`inertia`], come in here for the instances that have them.
+//! 1. [`locate`] the samples' key frames in the [`cache`], or else [`decode`] them, and [`blend`] each
+//!    instance with lanes across *joints*. A sample is then a few contiguous loads. Masked and additive
+//!    [`layers`], and [`inertia`], come in here for the instances that have them.
 //! 2. Transpose, so that lanes run across *instances*. Those with IK or overrides go in vectors of
 //!    their own, which are now [adjusted](adjust).
 //! 3. Walk the [`hierarchy`]. A parent is a whole vector, so chains cost no shuffles.
@@ -16,28 +16,38 @@ mod adjust;
 mod affine;
 mod blend;
 mod buffer;
+mod cache;
 mod compiled;
 mod decode;
+mod frames;
 mod hierarchy;
 mod inertia;
+mod interpolate;
 mod job;
 mod layers;
+mod locate;
 mod memory;
 mod palette;
 mod program;
 mod replay;
 mod request;
 mod rigid;
+mod rows;
+mod scratch;
+mod spread;
+mod vector_set;
 mod write;
 
 pub(crate) use self::adjust::Adjustments;
 pub use self::adjust::{Ik, IkId, IkTarget};
 pub use self::buffer::{PoseBuffer, PoseElement};
+pub(crate) use self::cache::KeyCache;
 pub(crate) use self::inertia::{CaptureJob, Cut, Inertia};
-pub(crate) use self::job::{JobInput, MorphJob, PoseJob, Scratch};
+pub(crate) use self::job::{JobInput, MorphJob, PoseJob};
 pub use self::memory::PoseMemory;
 pub(crate) use self::memory::{Moment, Owner};
 pub(crate) use self::palette::Layout;
 pub use self::palette::{MatrixFormat, Palette, to_affine};
 pub(crate) use self::replay::ReplayJob;
 pub use self::request::Posing;
+pub(crate) use self::scratch::{Admission, Scratch};

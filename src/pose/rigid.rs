@@ -3,6 +3,7 @@
 //! Such a joint is a rotation and a position: seven numbers where a matrix has twelve, and only
 //! what is written has to become a matrix.
 
+use super::rows::product;
 use glam::{DAffine3, DMat3, DQuat};
 use throng_formats::skeleton::Matrix3x4;
 
@@ -110,15 +111,4 @@ impl JointTransform for Rigid {
     fn matrix<V: Lanes>(&[x, y, z, w, px, py, pz]: &RigidLanes<V>) -> Matrix<V> {
         rotation_matrix([x, y, z, w], [x + x, y + y, z + z], [px, py, pz])
     }
-}
-
-/// The product of two quaternions.
-#[inline(always)]
-pub(super) fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 4]) -> [V; 4] {
-    [
-        az.mul_sub_from(by, ay.mul_add(bz, ax.mul_add(bw, aw * bx))),
-        ax.mul_sub_from(bz, az.mul_add(bx, ay.mul_add(bw, aw * by))),
-        ay.mul_sub_from(bx, ax.mul_add(by, az.mul_add(bw, aw * bz))),
-        az.mul_sub_from(bz, ay.mul_sub_from(by, ax.mul_sub_from(bx, aw * bw))),
-    ]
 }

@@ -14,17 +14,15 @@ pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("fma")
         && is_x86_feature_detected!("f16c")
+        && super::counts_bits()
 }
 
 pub(super) fn run(kernel: impl Kernel) {
-    #[target_feature(enable = "avx2,fma,f16c")]
-    fn with_features(kernel: impl Kernel) {
-        kernel.run::<Avx2>();
-    }
-
     assert!(is_supported());
-    // SAFETY: the processor has just been checked.
-    unsafe { with_features(kernel) }
+    Avx2::out_of_line(
+        #[inline(always)]
+        || kernel.run::<Avx2>(),
+    );
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -43,6 +41,18 @@ impl Avx2 {
 }
 
 impl Lanes for Avx2 {
+    #[inline(always)]
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_features<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        // SAFETY: the processor was checked.
+        unsafe { with_features(work) }
+    }
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         // SAFETY: the processor was checked.

@@ -15,6 +15,7 @@ pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx512f")
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
+        && super::counts_bits()
 }
 
 /// Zen 4 works on a vector in two halves, so sixteen lanes save no arithmetic and cost more shuffles.
@@ -30,14 +31,11 @@ pub(super) fn is_outrun_by_avx2() -> bool {
 }
 
 pub(super) fn run(kernel: impl Kernel) {
-    #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
-    fn with_features(kernel: impl Kernel) {
-        kernel.run::<Avx512>();
-    }
-
     assert!(is_supported());
-    // SAFETY: the processor has just been checked.
-    unsafe { with_features(kernel) }
+    Avx512::out_of_line(
+        #[inline(always)]
+        || kernel.run::<Avx512>(),
+    );
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -83,6 +81,18 @@ impl Avx512 {
 }
 
 impl Lanes for Avx512 {
+    #[inline(always)]
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_features<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        // SAFETY: the processor was checked.
+        unsafe { with_features(work) }
+    }
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         // SAFETY: the processor was checked.

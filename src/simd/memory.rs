@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use throng_formats::keys::{KeyedPair, PADDING, PAIR, WINDOW};
 
 /// A cache line of floats. A slice of these can be cast to any backend's vectors.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Line([f32; Line::FLOATS]);
 

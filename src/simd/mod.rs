@@ -107,6 +107,10 @@ pub(crate) trait Lanes:
     const LANES: usize = size_of::<Self>() / size_of::<f32>();
     const QUADS: usize = Self::LANES / QUAD;
 
+    /// Does `work` in a function of its own, which has the backend's instructions. Without that, large
+    /// pieces of a kernel would be compiled once for every use.
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
+
     fn splat(value: f32) -> Self;
 
     /// `self * factor + addend`, fused or not as the backend pleases.
@@ -203,6 +207,15 @@ fn split_rows<V: Lanes, const ROWS: usize>(rows: [V; ROWS], quads: &mut [[Row; R
             quad[row] = *rows[row].quad(index);
         }
     }
+}
+
+/// Whether the processor has the instructions for finding and counting bits, as all with AVX2 do.
+#[cfg(target_arch = "x86_64")]
+fn counts_bits() -> bool {
+    is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
 }
 
 /// Implements the arithmetic operators of a backend's vector with its intrinsics.

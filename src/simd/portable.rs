@@ -10,6 +10,11 @@ pub(super) fn run(kernel: impl Kernel) {
 }
 
 impl Lanes for f32x4 {
+    #[inline(never)]
+    fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Self::splat(value)

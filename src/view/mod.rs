@@ -12,7 +12,7 @@ use self::pass::JobScratch;
 pub(crate) use self::queries::{root_pose, shown_clips};
 use self::restarts::Restarts;
 use crate::archive::Archive;
-use crate::pose::{Adjustments, Inertia};
+use crate::pose::{Adjustments, Inertia, KeyCache};
 use crate::reserve::Reserved;
 use crate::save::Losses;
 use crate::selection::{OutputScratch, SortedSelection};
@@ -26,6 +26,7 @@ pub(crate) struct View {
     /// `None` until the game or a graph asks for inertialization.
     inertia: Option<Inertia>,
     restarts: Restarts,
+    pub(crate) key_cache: KeyCache,
     /// The instances of the pass in hand.
     selected: SortedSelection,
     /// In a staggered pass, the selected instances whose turn it is to be posed.
@@ -41,6 +42,7 @@ impl View {
             adjustments: Adjustments::default(),
             inertia: None,
             restarts: Restarts::default(),
+            key_cache: KeyCache::new(KeyCache::DEFAULT_LIMIT),
             selected: SortedSelection::default(),
             due: SortedSelection::default(),
             outputs: OutputScratch::default(),
@@ -95,7 +97,8 @@ impl View {
         adjustments.move_to(old, &sim.archive, losses);
         let had_inertia = self.has_inertia();
         let restarts = std::mem::take(&mut self.restarts);
-        *self = Self { backend: self.backend, adjustments, restarts, ..Self::new(sim) };
+        let key_cache = KeyCache::new(self.key_cache.limit());
+        *self = Self { backend: self.backend, adjustments, restarts, key_cache, ..Self::new(sim) };
         self.forget_all(sim);
         if had_inertia {
             self.enable_inertia(sim);

@@ -26,23 +26,21 @@ pub(super) struct Pass<'a> {
 }
 
 impl View {
-    /// Gives each job its share of the selection, and its part of the output. Returns how many
-    /// samples the jobs listed, if the profiler wants to know.
+    /// Gives each job its share of the selection, and its part of the output.
     pub(super) fn run_pass(
         &mut self,
         sim: &Simulation,
         executor: &Executor,
         pass: Pass<'_>,
         work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, OutputView<'a, '_>) + Sync,
-    ) -> usize {
+    ) {
         self.prepare_jobs(sim, executor);
-        let Self { backend, inertia, adjustments, selected, outputs, jobs, .. } = self;
+        let Self { backend, key_cache, inertia, adjustments, selected, outputs, jobs, .. } = self;
         let mut inertia = inertia.as_mut().filter(|_| pass.is_inertialized);
         if let Some(inertia) = &mut inertia {
             inertia.admit(selected, sim.slots.slot_count());
         }
         let (archive, source) = (&sim.archive, &sim.drivers);
-        let (counting, samples) = (executor.profiler.wants_counts(), AtomicUsize::new(0));
         let (shares, needed_buffer_len) = (selected.shares(&executor.threads), AtomicUsize::new(0));
         let adjustments = Some(&*adjustments).filter(|all| !all.is_empty());
         let mut unshared = inertia.map(Inertia::share);
@@ -53,38 +51,38 @@ impl View {
             let shares = shares.split(output).zip(inertias).zip(jobs);
             jobs::run(&executor.threads, shares, &|(((batches, output), mut inertia), job)| {
                 zone!("pose job");
-                let (JobScratch { listing, pose: scratch }, mut listed) = (job, 0);
-                listing.prepare(archive, source.listing_size());
+                let JobScratch { listing, pose: scratch } = job;
                 if let Some(inertia) = &mut inertia {
                     backend.run(CaptureJob { archive, batches, source, listing, inertia, scratch });
                 }
                 let input = JobInput {
                     archive,
+                    key_cache,
                     batches,
                     source,
                     listing,
-                    listed: counting.then_some(&mut listed),
                     inertia: inertia.as_mut(),
                     adjustments,
                 };
                 work(input, scratch, output);
-                samples.fetch_add(listed, Ordering::Relaxed);
                 needed_buffer_len
                     .fetch_max(inertia.map_or(0, |it| it.needed_buffer_len()), Ordering::Relaxed);
             });
         });
         self.record_large_frames(sim, needed_buffer_len.into_inner());
-        samples.into_inner()
     }
 
     /// Makes the working memory of as many jobs as any selection can have.
     pub(super) fn prepare_jobs(&mut self, sim: &Simulation, executor: &Executor) {
         let jobs = self.selected.most_jobs(&executor.threads).max(self.jobs.len());
-        self.jobs.resize_with(jobs, || {
-            let mut listing = Listing::default();
-            listing.prepare(&sim.archive, sim.drivers.listing_size());
-            JobScratch { listing, pose: Scratch::new(sim.archive.contents()) }
-        });
+        let (archive, size) = (&sim.archive, sim.drivers.listing_size());
+        let new =
+            || JobScratch { listing: Listing::default(), pose: Scratch::new(archive.contents()) };
+        self.jobs.resize_with(jobs, new);
+        for JobScratch { listing, pose } in &mut self.jobs {
+            listing.prepare(archive, size);
+            pose.reserve_samples(size.samples);
+        }
     }
 
     /// Jobs may not allocate, so they leave out any frame that is larger than all before it. This

@@ -7,7 +7,7 @@ use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::jobs;
 use crate::pose::{
-    JobInput, Layout, Moment, MorphJob, Owner, PoseJob, PoseMemory, Posing, ReplayJob,
+    Admission, JobInput, Layout, Moment, MorphJob, Owner, PoseJob, PoseMemory, Posing, ReplayJob,
 };
 use crate::profile::{Counter, zone};
 use crate::selection::Selection;
@@ -46,19 +46,17 @@ impl View {
         self.selected.check_room(shortest, layout.stride, layout.written)?;
 
         let bytes = self.selected.len() * layout.written * (1 + usize::from(previous.is_some()));
-        let samples = match posing.memory.take() {
-            _ if posing.palette.is_empty() => 0,
+        match posing.memory.take() {
+            _ if posing.palette.is_empty() => {}
             None => self.pose_selected(sim, executor, &posing, out, Destination::Game),
             Some(memory) => {
-                let samples = self.pose_those_due(sim, executor, &posing, memory)?;
+                self.pose_those_due(sim, executor, &posing, memory)?;
                 self.replay(executor, &posing, memory, Moment::Present, out);
                 if let Some(previous) = previous {
                     self.replay(executor, &posing, memory, Moment::Previous, previous);
                 }
-                samples
             }
-        };
-        executor.profiler.count(Counter::Samples, samples);
+        }
         executor.profiler.count(Counter::BytesWritten, bytes);
         Ok(())
     }
@@ -83,19 +81,21 @@ impl View {
         Ok(())
     }
 
-    /// Poses the selection. Returns how many samples that took, if the profiler wants to know.
     fn pose_selected(
         &mut self,
         sim: &Simulation,
-        executor: &Executor,
+        executor: &mut Executor,
         posing: &Posing<'_>,
         out: &mut [u8],
         destination: Destination,
-    ) -> usize {
+    ) {
         let (&Posing { palette, adjusted, .. }, backend) = (posing, self.backend);
         let joints = if self.adjustments.is_empty() { 0 } else { sim.archive.joints().len() };
         self.prepare_jobs(sim, executor);
         self.jobs.iter_mut().for_each(|job| job.pose.make_room(palette, joints));
+        let jobs = self.jobs.iter_mut().map(|job| &mut job.pose);
+        backend.run(Admission { archive: &sim.archive, cache: &mut self.key_cache, jobs });
+
         let (layout, world, streaming) = match destination {
             Destination::Game => (palette.layout(), posing.world, self.streams(palette.layout())),
             Destination::Memory(layout) => (layout, None, false),
@@ -105,17 +105,23 @@ impl View {
             let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
             let out = Output::new(output, streaming);
             backend.run(PoseJob { input, palette, layout, world, scratch, out });
-        })
+        });
+
+        let counts = self.jobs.iter().map(|job| job.pose.samples_and_hits());
+        let [samples, hits] = counts.fold([0; 2], |[all, hits], own| [all + own[0], hits + own[1]]);
+        executor.profiler.count(Counter::Samples, samples);
+        executor.profiler.count(Counter::CacheHits, hits);
+        executor.profiler.gauge(Counter::CacheBytes, self.key_cache.bytes());
     }
 
     /// Moves a memory on by a frame, and poses into it those of the selection whose turn it is.
     fn pose_those_due(
         &mut self,
         sim: &Simulation,
-        executor: &Executor,
+        executor: &mut Executor,
         posing: &Posing<'_>,
         memory: &mut PoseMemory,
-    ) -> Result<usize> {
+    ) -> Result<()> {
         let (Self { selected, due, restarts, .. }, slot_count) =
             (&mut *self, sim.slots.slot_count());
         let restarts = restarts.counts(slot_count);
@@ -130,10 +136,9 @@ impl View {
 
         let (palettes, layout) = memory.palettes_mut();
         std::mem::swap(&mut self.selected, &mut self.due);
-        let samples =
-            self.pose_selected(sim, executor, posing, palettes, Destination::Memory(layout));
+        self.pose_selected(sim, executor, posing, palettes, Destination::Memory(layout));
         std::mem::swap(&mut self.selected, &mut self.due);
-        Ok(samples)
+        Ok(())
     }
 
     /// Writes what a memory has for the selection, at one moment.

@@ -5,8 +5,8 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::pose::decode::{dot, resized};
 use crate::pose::hierarchy::{Matrix, splat};
+use crate::pose::rows::{dot, resized};
 use crate::simd::Lanes;
 
 /// A unit quaternion.

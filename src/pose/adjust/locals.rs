@@ -6,10 +6,10 @@ use glam::{Quat, Vec3};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::geometry::{Frame, Rotation, Vector, choose};
-use crate::pose::decode::{dot, resized};
 use crate::pose::hierarchy::{Channels, JointTransform, splat, vector};
 use crate::pose::program::AnimatedJoint;
-use crate::pose::rigid::product;
+use crate::pose::rows::product;
+use crate::pose::rows::{dot, resized};
 use crate::simd::{Lanes, Line};
 
 /// For each joint: a rotation, a translation and a scale.

@@ -9,7 +9,7 @@ use super::geometry::{Frame, Vector, arc, choose, greatest, least};
 use super::ik::{Limb, LookAt};
 use super::locals::Locals;
 use crate::pose::hierarchy::JointTransform;
-use crate::pose::rigid::product;
+use crate::pose::rows::product;
 use crate::simd::Lanes;
 
 /// Where its bones are at an angle with a smaller sine than this, a limb is nudged to bend the way

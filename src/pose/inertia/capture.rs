@@ -3,19 +3,21 @@
 //! It always covers the whole skeleton and the morphs, so the passes of a frame agree whichever
 //! comes first. Passes then only read the offset, and may decode as few joints as they like.
 
+use crate::pose::cache::NO_CACHE;
+use crate::pose::locate::Locations;
 use throng_formats::Time;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 
 use super::InertiaShare;
-use super::decay::{Decay, HermiteBasis, composed, difference, displaced, gather};
+use super::decay::{Decay, HermiteBasis, composed, difference, displaced};
 use super::history::{Age, Cut, History, is_continuous};
 use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::plan::{Listing, SampleSource};
 use crate::pose::blend::GroupScratch;
-use crate::pose::decode::{are_rotations, resized};
-use crate::pose::job::Scratch;
 use crate::pose::layers::LayerScratch;
+use crate::pose::rows::{are_rotations, resized};
+use crate::pose::scratch::Scratch;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes};
 
@@ -77,8 +79,10 @@ impl Kernel for CaptureJob<'_, '_> {
             for ((lane, decay), (_, history)) in both {
                 let mut frames = Frames { archive, source, listing, history, first_slot, lane };
                 if let Some(capture) = frames.update(decay) {
-                    let Scratch { rotations, scalars, morphs, layers, .. } = scratch;
-                    let mut groups = Groups { archive, listing, decay, capture };
+                    let Scratch { locations, rotations, scalars, morphs, layers, .. } = scratch;
+                    let lanes = capture.lanes.iter().fold(0, |lanes, lane| lanes | 1 << lane);
+                    locations.locate(archive, None, listing, lanes);
+                    let mut groups = Groups { archive, listing, locations, decay, capture };
                     groups.capture::<V, 4>(ROTATIONS, rotations, &mut layers.rotations);
                     for (group, channels, layers) in [
                         (SCALARS, scalars, &mut layers.scalars),
@@ -172,6 +176,7 @@ impl Frames<'_> {
 struct Groups<'a> {
     archive: &'a Archive,
     listing: &'a Listing,
+    locations: &'a Locations,
     decay: &'a mut Decay,
     capture: Capture,
 }
@@ -182,27 +187,25 @@ impl Groups<'_> {
         &mut self,
         group: usize,
         channels: &mut GroupScratch<ROWS>,
-        layers: &mut LayerScratch<ROWS>,
+        layers: &mut LayerScratch,
     ) {
-        let Self { archive, listing, decay, capture } = self;
+        let Self { archive, listing, locations, decay, capture } = self;
         let frames = match capture.kind {
             CaptureKind::Start { velocity: Velocity::Previous { .. }, .. } => 3,
             _ => 2,
         };
-        let mut blender = channels.lanes::<V>(None);
+        let mut blender = channels.blender::<V>(archive, &NO_CACHE, None);
         for (frame, &lane) in capture.lanes[..frames].iter().enumerate() {
-            layers.blend(&mut blender, frame, archive, archive.keys(), listing, lane);
+            layers.blend(&mut blender, frame, listing, lane, locations.from_lane(lane));
         }
 
-        let [offsets, rates] = decay.group_mut::<ROWS>(archive.skeleton(), group);
-        for (vector, quads) in blender.rest_sources().chunks_exact(V::QUADS).enumerate() {
+        let [offsets, rates] = decay.group_mut::<V, ROWS>(archive.skeleton(), group);
+        for vector in 0..blender.wanted.group_len() {
             let mut poses = [[V::zeroed(); ROWS]; 3];
             for frame in 0..frames {
                 poses[frame] = normalised(blender.sums(frame)[vector]);
             }
-            let [offset, rate] = capture.apply(poses, gather(offsets, quads), gather(rates, quads));
-            V::scatter(offset, &mut offsets[vector * V::QUADS..][..V::QUADS]);
-            V::scatter(rate, &mut rates[vector * V::QUADS..][..V::QUADS]);
+            [offsets[vector], rates[vector]] = capture.apply(poses, offsets[vector], rates[vector]);
         }
     }
 }

@@ -3,20 +3,21 @@
 //! The offset of a rotation is the quaternion that turns the new pose into the one that shows, less
 //! the identity. It is therefore zero when settled, and the same for either sign of the pose.
 
+use std::ops::Range;
 use throng_formats::Time;
-use throng_formats::keys::{MAX_QUADS, ROWS, Row};
+use throng_formats::keys::{MAX_QUADS, ROWS};
 use throng_formats::skeleton::Skeleton;
 
 use super::history::{Age, Cut, History};
-use crate::pose::decode::{are_rotations, dot};
-use crate::pose::rigid::product;
-use crate::simd::{Lanes, per_quad};
+use crate::pose::blend::Blender;
+use crate::pose::rows::{are_rotations, dot, inverse, product};
+use crate::simd::{Lanes, Line};
 
 /// One instance's offset, as a function of its time.
 #[derive(Clone, Default)]
 pub(crate) struct Decay {
-    /// The offset at `start` for every quad of the skeleton, group by group, and then its rate.
-    buffer: Box<[Row]>,
+    /// The offset at `start` for every channel of the skeleton, group by group, and then its rate.
+    buffer: Box<[Line]>,
     pub(super) start: Time,
     /// When the offset is gone.
     pub(super) end: Time,
@@ -64,15 +65,15 @@ impl HermiteBasis {
 
 impl Decay {
     /// One with no offset yet.
-    pub(super) fn new(buffer: Box<[Row]>) -> Self {
+    pub(super) fn new(buffer: Box<[Line]>) -> Self {
         Self { buffer, ..Self::default() }
     }
 
     pub(super) fn buffer_len(skeleton: &Skeleton) -> usize {
-        2 * rows_before(skeleton, ROWS.len())
+        2 * lines_of(skeleton, ROWS.len() - 1).end
     }
 
-    pub(super) fn take_buffer(&mut self) -> Box<[Row]> {
+    pub(super) fn take_buffer(&mut self) -> Box<[Line]> {
         std::mem::take(&mut self.buffer)
     }
 
@@ -100,69 +101,57 @@ impl Decay {
         Some(Offset { buffer: &self.buffer, basis: self.basis? })
     }
 
-    /// The starting offsets and their rates, for each quad of a group.
+    /// The starting offsets and their rates, for each vector of a group.
     #[inline(always)]
-    pub(super) fn group_mut<const ROWS: usize>(
+    pub(super) fn group_mut<V: Lanes, const ROWS: usize>(
         &mut self,
         skeleton: &Skeleton,
         group: usize,
-    ) -> [&mut [[Row; ROWS]]; 2] {
+    ) -> [&mut [[V; ROWS]]; 2] {
         let (offsets, rates) = self.buffer.split_at_mut(self.buffer.len() / 2);
-        let rows = rows_before(skeleton, group)..rows_before(skeleton, group + 1);
-        [offsets[rows.clone()].as_chunks_mut().0, rates[rows].as_chunks_mut().0]
+        [offsets, rates].map(|half| bytemuck::cast_slice_mut(&mut half[lines_of(skeleton, group)]))
     }
 
     /// Makes the offset's rate zero.
     pub(super) fn clear_rates(&mut self) {
         let half = self.buffer.len() / 2;
-        self.buffer[half..].fill(Row::default());
+        self.buffer[half..].fill(Line::ZERO);
     }
 }
 
-/// Where a group starts. Each is padded to whole vectors of the widest backend.
+/// Where a group lies in each half of a buffer. It is padded to whole vectors of the widest backend.
 #[inline]
-fn rows_before(skeleton: &Skeleton, group: usize) -> usize {
-    let groups = std::iter::zip(skeleton.quads(), ROWS).take(group);
-    groups.map(|(quads, rows)| quads.next_multiple_of(MAX_QUADS) * rows).sum()
+fn lines_of(skeleton: &Skeleton, group: usize) -> Range<usize> {
+    let lines = |group: usize| skeleton.quads()[group].div_ceil(MAX_QUADS) * ROWS[group];
+    let start = (0..group).map(lines).sum();
+    start..start + lines(group)
 }
 
 /// What an instance shows on top of its samples in the pass in hand.
 #[derive(Clone, Copy)]
 pub(crate) struct Offset<'a> {
-    buffer: &'a [Row],
+    buffer: &'a [Line],
     basis: HermiteBasis,
 }
 
 impl Offset<'_> {
-    /// Adds the offset to a blended `pose`, which has some `quads` of a `group`.
+    /// Adds the offset to the instance in a `lane` of the blender of a `group`.
     #[inline(always)]
-    pub(crate) fn add_to<V: Lanes, const ROWS: usize>(
+    pub(in crate::pose) fn add_to<V: Lanes, const ROWS: usize>(
         self,
-        quads: &[u16],
-        pose: &mut [[V; ROWS]],
+        blender: &mut Blender<'_, V, ROWS>,
+        lane: usize,
         skeleton: &Skeleton,
         group: usize,
     ) {
         let (offsets, rates) = self.buffer.split_at(self.buffer.len() / 2);
-        let start = rows_before(skeleton, group);
-        let (offsets, rates) = (offsets[start..].as_chunks().0, rates[start..].as_chunks().0);
-        for (pose, quads) in std::iter::zip(pose, quads.chunks_exact(V::QUADS)) {
-            let offset = self.basis.mix(gather(offsets, quads), gather(rates, quads));
-            *pose = displaced(*pose, offset);
+        let [offsets, rates]: [&[[V; ROWS]]; 2] =
+            [offsets, rates].map(|half| bytemuck::cast_slice(&half[lines_of(skeleton, group)]));
+        let (wanted, pose) = (blender.wanted, blender.sums(lane));
+        for vector in wanted.runs().flatten() {
+            pose[vector] = displaced(pose[vector], self.basis.mix(offsets[vector], rates[vector]));
         }
     }
-}
-
-/// A vector of some `quads` of a table.
-#[inline(always)]
-pub(super) fn gather<V: Lanes, const ROWS: usize>(
-    table: &[[Row; ROWS]],
-    quads: &[u16],
-) -> [V; ROWS] {
-    V::gather(per_quad::<V, _>(
-        #[inline(always)]
-        |index| &table[usize::from(quads[index])],
-    ))
 }
 
 /// A pose with an offset on top. A rotation does not keep its length.
@@ -192,8 +181,7 @@ pub(super) fn difference<V: Lanes, const ROWS: usize>(
     }
     // Subtracting first keeps the precision of a small difference, and makes none exactly zero.
     if let ([x, y, z, w], &[fx, fy, fz, fw]) = (&mut to[..], &from[..]) {
-        let inverse = [V::zeroed() - fx, V::zeroed() - fy, V::zeroed() - fz, fw];
-        [*x, *y, *z, *w] = product([*x, *y, *z, *w], inverse);
+        [*x, *y, *z, *w] = product([*x, *y, *z, *w], inverse([fx, fy, fz, fw]));
     }
     to
 }

@@ -20,8 +20,8 @@ mod capture;
 mod decay;
 mod history;
 
+use crate::simd::Line;
 use throng_formats::Time;
-use throng_formats::keys::Row;
 
 use self::buffers::Buffers;
 pub(crate) use self::capture::CaptureJob;
@@ -43,7 +43,7 @@ pub(crate) struct Inertia {
     decays: Pool<Decay>,
     /// Every history has room for the largest frame that any has had to record.
     frame_buffers: Buffers<u32>,
-    decay_buffers: Buffers<Row>,
+    decay_buffers: Buffers<Line>,
 }
 
 impl Inertia {

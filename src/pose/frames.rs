@@ -1,0 +1,70 @@
+//! Decoded key frames: every channel of a group as `f32`s, in the skeleton's order.
+//!
+//! The frames of an additive sample hold its *difference* from its reference pose. Interpolating and
+//! multiplying by a constant rotation commute, so that is worked out for each frame and not for each
+//! sample.
+
+use super::decode::{Decoder, Pose};
+use super::interpolate::Interpolation;
+use super::rows::{inverse, product};
+use super::vector_set::VectorSet;
+use crate::archive::Archive;
+use crate::simd::Lanes;
+
+/// The pose between two decoded frames.
+pub(super) struct Between<'a, V, const ROWS: usize> {
+    pub(super) frames: [&'a [[V; ROWS]]; 2],
+    pub(super) interpolation: Interpolation<V>,
+}
+
+impl<V: Lanes, const ROWS: usize> Pose<V, ROWS> for Between<'_, V, ROWS> {
+    #[inline(always)]
+    fn vector(&self, index: usize) -> [V; ROWS] {
+        self.interpolation.between(&self.frames[0][index], &self.frames[1][index])
+    }
+}
+
+/// Writes out the pose that a clip is measured from when it adds.
+#[inline(always)]
+pub(super) fn decode_reference<V: Lanes, const ROWS: usize>(
+    decoder: &mut Decoder<ROWS>,
+    archive: &Archive,
+    clip: u32,
+    out: &mut [[V; ROWS]],
+) {
+    let all = VectorSet::all::<V>(decoder.quads);
+    let reference = match archive.stored_clip(clip).reference() {
+        None => decoder.rest(),
+        Some((clip, time)) => {
+            let keys = archive.keys().of(clip);
+            decoder.sample::<V>(keys, keys.seek(time), all)
+        }
+    };
+    reference.copy_to(out);
+}
+
+/// Turns a frame into its difference from a reference. Returns the bits of the vectors that differ,
+/// among `all`.
+#[inline(always)]
+pub(super) fn subtract<V: Lanes, const ROWS: usize>(
+    frame: &mut [[V; ROWS]],
+    reference: &[[V; ROWS]],
+    all: VectorSet,
+) -> u64 {
+    let mut differing = 0;
+    for (index, (pose, reference)) in std::iter::zip(frame, reference).enumerate() {
+        // Subtracting first makes no difference exactly none.
+        for row in 0..ROWS {
+            pose[row] = pose[row] - reference[row];
+        }
+        let numbers: &[f32] = bytemuck::cast_slice(pose);
+        if numbers.iter().fold(false, |any, &number| any | (number != 0.0)) {
+            differing |= all.bit(index);
+        }
+        if let ([x, y, z, w], &[rx, ry, rz, rw]) = (&mut pose[..], &reference[..]) {
+            [*x, *y, *z, *w] = product(inverse([rx, ry, rz, rw]), [*x, *y, *z, *w]);
+            *w = *w + V::splat(1.0);
+        }
+    }
+    differing
+}
