@@ -143,11 +143,6 @@ impl<'a, T> Share<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn get(&self, range: Range<usize>) -> Option<&[T]> {
-        self.items.get(range.start - self.first..range.end - self.first)
-    }
-
-    #[inline]
     pub(crate) fn range_mut(&mut self, range: Range<usize>) -> &mut [T] {
         &mut self.items[range.start - self.first..range.end - self.first]
     }

@@ -190,18 +190,21 @@ impl Profiler {
         }
     }
 
+    /// Returns when it stopped, if it was counting.
     #[inline(always)]
-    pub(crate) fn stop(&mut self, timer: StageTimer) {
-        if let (Some(start), Some(counters)) = (timer.start, &mut self.0) {
-            counters.nanoseconds[timer.stage as usize] += start.elapsed().as_nanos() as u64;
-        }
+    pub(crate) fn stop(&mut self, timer: StageTimer) -> Option<Instant> {
+        let (start, counters, now) = (timer.start?, self.0.as_mut()?, Instant::now());
+        counters.nanoseconds[timer.stage as usize] += (now - start).as_nanos() as u64;
+        Some(now)
     }
 
+    /// Stops any stage that is `underway` and starts the next, with one reading of the clock.
     #[inline(always)]
-    pub(crate) fn time(&mut self, site: StageSite, work: impl FnOnce()) {
-        let timer = self.start(site);
-        work();
-        self.stop(timer);
+    pub(crate) fn switch(&mut self, underway: &mut Option<StageTimer>, site: StageSite) {
+        *underway = Some(match underway.take().map(|timer| self.stop(timer)) {
+            Some(start) => StageTimer { start, ..Self(None).start(site) },
+            None => self.start(site),
+        });
     }
 
     /// Adds to a counter. Call it once for a whole pass, since each call is a point on Tracy's plot.

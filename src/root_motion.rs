@@ -246,11 +246,11 @@ fn slid_to(keys: &Keys<'_>, time: i64) -> (Vec3A, Vec3A) {
 /// The blend of where one instance's samples have the root.
 pub(crate) fn at_samples(archive: &Archive, samples: &Listing, index: usize) -> RootPose {
     let mut blend = Blend::new(archive, &samples.masks);
-    for (sample, layering) in samples.layered(index) {
+    for sample in samples.of(index) {
         blend.join(
             from_rest(&archive.keys().of(sample.clip), sample.time),
             sample.weight,
-            layering,
+            sample.layering,
         );
     }
     let Change { rotation, translation, scale } = blend.finish();

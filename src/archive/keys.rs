@@ -3,6 +3,7 @@
 //! The layout was checked when the archive was opened. The bytes were not, so nothing read from
 //! them is used as an index until it has been clamped.
 
+use crate::time::nearest;
 use bytemuck::Pod;
 use throng_formats::Time;
 use throng_formats::clips::Clip;
@@ -93,6 +94,13 @@ impl KeyIndex {
             per_interval: 1.0 / interval as f64,
         }
     }
+
+    /// The last frame at or before a time, if the frames are evenly spaced.
+    #[inline(always)]
+    fn even_frame(&self, time: i64) -> usize {
+        // Half a unit keeps rounding from putting a frame's own time in the frame before.
+        nearest((time as f64 + 0.5) * self.per_interval + 0.5).wrapping_sub(1) as u32 as usize
+    }
 }
 
 /// The keys of every clip.
@@ -113,32 +121,30 @@ impl<'a> KeyStore<'a> {
         size_of_val(self.archive) > Self::CACHED_BYTES
     }
 
-    /// Starts to fetch what seeking in a clip will read first.
+    /// Starts to fetch what [`prefetch_keys`](Self::prefetch_keys) will read.
     #[inline(always)]
     pub(crate) fn prefetch_index(self, clip: u32) {
         prefetch(&self.indices[clip as usize..][..1]);
     }
 
-    /// Starts to fetch what decoding a clip at a cursor will read.
-    #[inline(never)]
-    pub(crate) fn prefetch_keys(self, clip: u32, cursor: Cursor) {
-        let Keys { index, words } = self.of(clip);
+    /// Starts to fetch what decoding a clip at a time will read.
+    #[inline(always)]
+    pub(crate) fn prefetch_keys(self, clip: u32, time: Time) {
+        let keys @ Keys { index, .. } = self.of(clip);
         let fetch = |start: usize, len: usize| {
-            let from_start = words.get(start..).unwrap_or_default();
+            let from_start = keys.words().get(start..).unwrap_or_default();
             prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
         };
         fetch(0, index.root[0].start as usize);
+        // For frames that are unevenly spaced, this is only a guess.
+        let frame = keys.cursor_at(index.even_frame(time.units())).frames[0];
         let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
-        fetch(
-            (index.first_frame + cursor.frames[0] * frame_bytes) / word,
-            2 * frame_bytes.div_ceil(word),
-        );
+        fetch((index.first_frame + frame * frame_bytes) / word, 2 * frame_bytes.div_ceil(word));
     }
 
     #[inline(always)]
     pub(crate) fn of(self, clip: u32) -> Keys<'a> {
-        let index = &self.indices[clip as usize];
-        Keys { index, words: &self.archive[index.start..][..index.len] }
+        Keys { index: &self.indices[clip as usize], archive: self.archive }
     }
 }
 
@@ -146,7 +152,7 @@ impl<'a> KeyStore<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Keys<'a> {
     index: &'a KeyIndex,
-    words: &'a [Word],
+    archive: &'a [Word],
 }
 
 /// A position between two neighbouring frames, or on the last.
@@ -180,13 +186,12 @@ impl<'a> Keys<'a> {
     pub(crate) fn seek(&self, time: Time) -> Cursor {
         let KeyIndex { times, interval, per_interval, .. } = *self.index;
         let time = time.units();
-        // Half a unit keeps rounding from putting a frame's own time in the frame before.
-        let even = ((time as f64 + 0.5) * per_interval) as u32;
+        let even = self.index.even_frame(time);
         let (frame, fraction) = if times.count == 0 {
-            let into = time.wrapping_sub(i64::from(even).wrapping_mul(interval));
-            (even as usize, (into as f64 * per_interval) as f32)
+            let into = time.wrapping_sub((even as i64).wrapping_mul(interval));
+            (even, (into as f64 * per_interval) as f32)
         } else {
-            seek_timed(self.part(times), time, even as usize)
+            seek_timed(self.part(times), time, even)
         };
         Cursor { fraction, ..self.cursor_at(frame) }
     }
@@ -212,7 +217,7 @@ impl<'a> Keys<'a> {
     #[inline(always)]
     pub(crate) fn frames(&self, Cursor { frames: [first, second], .. }: Cursor) -> FramePair<'a> {
         let KeyIndex { first_frame, frame_bytes, .. } = *self.index;
-        let bytes: &[u8] = bytemuck::cast_slice(self.words);
+        let bytes: &[u8] = bytemuck::cast_slice(self.words());
         FramePair::new(
             &bytes[first_frame + first * frame_bytes as usize..],
             frame_bytes,
@@ -231,7 +236,7 @@ impl<'a> Keys<'a> {
         let len = fixed * words_in::<[Row; ROWS]>()
             + pairs * words_in::<KeyedPair>()
             + usize::from(source_words);
-        let mut words = &self.words[fixed_start as usize..fixed_start as usize + len];
+        let mut words = &self.words()[fixed_start as usize..fixed_start as usize + len];
         Group {
             fixed: take(&mut words, fixed),
             keyed: take(&mut words, pairs),
@@ -257,8 +262,14 @@ impl<'a> Keys<'a> {
 
     #[inline(always)]
     fn part<T: Pod>(&self, Part { start, count }: Part) -> &'a [T] {
-        let (start, count) = (start as usize, count as usize);
-        take(&mut &self.words[start..start + count * words_in::<T>()], count)
+        let (start, count) = (self.index.start + start as usize, count as usize);
+        take(&mut &self.archive[start..start + count * words_in::<T>()], count)
+    }
+
+    /// The clip's keys, with the padding that follows.
+    #[inline(always)]
+    fn words(&self) -> &'a [Word] {
+        &self.archive[self.index.start..][..self.index.len]
     }
 }
 

@@ -234,11 +234,8 @@ pub(super) fn covers(keys: &[EventKey], key: u32, position: i64, backward: bool)
 
 /// Whether an interval has the first of the heaviest samples of its blend.
 fn is_dominant(interval: &Interval, samples: &Listing, lane: usize) -> bool {
-    let blend = samples
-        .layered(lane)
-        .enumerate()
-        .filter(|(_, (_, layering))| *layering == interval.layering);
-    let weights = blend.map(|(index, (sample, _))| (index, sample.weight.abs()));
+    let blend = samples.of(lane).iter().enumerate().filter(|it| it.1.layering == interval.layering);
+    let weights = blend.map(|(index, sample)| (index, sample.weight.abs()));
     let heaviest = weights.reduce(|best, next| if next.1 > best.1 { next } else { best });
     interval.samples().contains(&heaviest.map_or(0, |(index, _)| index))
 }

@@ -78,9 +78,9 @@ impl Record {
     /// Sums up a lane's samples. `classes` has the filters' class for each joint.
     #[inline(always)]
     pub(crate) fn new(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
-        match (listing.of(lane), listing.is_plain(lane)) {
-            ([only], true) => Self::of_heaviest([(only, only.weight)], only.weight),
-            (both @ [first, second], true) => {
+        match listing.of(lane) {
+            [only] if only.is_plain() => Self::of_heaviest([(only, only.weight)], only.weight),
+            both @ [first, second] if first.is_plain() & second.is_plain() => {
                 let heavier = usize::from(second.weight > first.weight);
                 let ranked = [&both[heavier], &both[1 - heavier]];
                 Self::of_heaviest(ranked.map(|it| (it, it.weight)), first.weight + second.weight)
@@ -90,9 +90,9 @@ impl Record {
     }
 
     fn of_any(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
-        let (unused, mut total) = (Sample::default(), 0.0);
+        let (unused, mut total) = (Sample::NONE, 0.0);
         let mut heaviest = [(&unused, 0.0); 4];
-        for (sample, (_, layering)) in std::iter::zip(listing.of(lane), listing.layered(lane)) {
+        for sample @ Sample { layering, .. } in listing.of(lane) {
             let factor = listing.masks.of(layering.mask).zip(classes.first());
             let weight =
                 sample.weight * factor.map_or(1.0, |(mask, &class)| mask[usize::from(class)]);

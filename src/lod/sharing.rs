@@ -8,7 +8,7 @@ use throng_formats::Time;
 
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::plan::Listing;
+use crate::plan::{Listing, Sample};
 use crate::time::{IntoTime, checked_time};
 
 /// Groups of alike instances, as [`Crowd::share`](crate::Crowd::share) last found them. Pose the
@@ -104,7 +104,7 @@ impl Signature {
     #[inline(always)]
     pub(crate) fn of(listing: &Listing, lane: usize, quantisation: Quantisation) -> Self {
         let mut signature = Self::default();
-        for (sample, layering) in listing.layered(lane) {
+        for sample @ Sample { layering, .. } in listing.of(lane) {
             let steps = |factor: &f32| {
                 let steps = sample.weight * factor * quantisation.per_weight;
                 (steps + 0.5_f32.copysign(steps)) as i64 as u64

@@ -27,20 +27,24 @@ impl Layering {
 }
 
 /// The graph node that made a sample, if one did.
-#[derive(Clone, Copy)]
-pub(crate) struct Origin(u16);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Origin {
+    node: u16,
+    /// Tells apart the visits of a state that fades into itself.
+    visit: u16,
+}
 
 impl Origin {
     /// A layer, a player or a montage.
-    pub(crate) const NO_NODE: Self = Self(u16::MAX);
+    pub(crate) const NO_NODE: Self = Self::new(u16::MAX, 0);
 
     #[inline(always)]
-    pub(crate) fn node(index: u16) -> Self {
-        Self(index)
+    pub(crate) const fn new(node: u16, visit: u16) -> Self {
+        Self { node, visit }
     }
 
-    pub(crate) fn get(self) -> Option<u16> {
-        (self.0 != Self::NO_NODE.0).then_some(self.0)
+    pub(crate) fn node(self) -> Option<u16> {
+        (self != Self::NO_NODE).then_some(self.node)
     }
 }
 
@@ -59,11 +63,6 @@ impl Contribution {
     #[inline(always)]
     pub(crate) const fn plain(weight: f32) -> Self {
         Self { weight, layering: Layering::PLAIN, origin: Origin::NO_NODE }
-    }
-
-    #[inline(always)]
-    pub(crate) fn with_origin(self, origin: Origin) -> Self {
-        Self { origin, ..self }
     }
 
     /// Multiplies the weight by a share from 0 to 1.

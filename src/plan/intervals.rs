@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use throng_formats::clips::Clip;
 
-use super::contribution::{Contribution, Layering};
+use super::contribution::{Contribution, Layering, Origin};
 use super::masks::Mask;
 use crate::archive::Track;
 use crate::save::tags;
@@ -22,6 +22,7 @@ pub(crate) struct Interval {
     /// The size of `weight`, but never quite zero at either end of a fade.
     pub(crate) event_weight: f32,
     pub(crate) layering: Layering,
+    pub(super) origin: Origin,
     pub(crate) motion: Motion,
     /// How long the instance's step was, in time units.
     pub(crate) duration: f64,

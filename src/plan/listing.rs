@@ -5,14 +5,33 @@ use throng_formats::Time;
 use super::contribution::{Contribution, Layering, Origin, Uncovered};
 use super::masks::{Mask, Masks};
 use crate::archive::Archive;
-use crate::batch::{BATCH, bits};
+use crate::batch::{BATCH, bits, has};
 
-/// A clip's part in a pose. Its weight is not zero, and is only negative in a lane that is not plain.
-#[derive(Clone, Copy, Debug, Default)]
+/// A clip's part in a pose. Its weight is not zero.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
 pub(crate) struct Sample {
     pub(crate) time: Time,
     pub(crate) clip: u32,
     pub(crate) weight: f32,
+    pub(crate) layering: Layering,
+    pub(crate) origin: Origin,
+}
+
+impl Sample {
+    pub(crate) const NONE: Self = Self {
+        time: Time::ZERO,
+        clip: 0,
+        weight: 0.0,
+        layering: Layering::PLAIN,
+        origin: Origin::NO_NODE,
+    };
+
+    /// Whether it is neither masked, additive nor negative.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        (self.layering == Layering::PLAIN) & (self.weight > 0.0)
+    }
 }
 
 /// Whatever can say what instances show. Listing changes nothing.
@@ -42,26 +61,14 @@ pub(crate) struct Listing {
     /// How far apart the lanes' samples are.
     stride: usize,
     samples: Vec<Sample>,
-    /// One for each sample.
-    tags: Vec<(Layering, Origin)>,
     counts: [u16; BATCH],
-    /// Whether a plain weighted sum is all that each lane's samples need.
-    plain: [bool; BATCH],
     pub(crate) masks: Masks,
 }
 
 impl Default for Listing {
     fn default() -> Self {
-        let (samples, tags, masks) = Default::default();
-        Self {
-            prepared_for: None,
-            stride: 0,
-            samples,
-            tags,
-            counts: [0; BATCH],
-            plain: [true; BATCH],
-            masks,
-        }
+        let (samples, masks) = Default::default();
+        Self { prepared_for: None, stride: 0, samples, counts: [0; BATCH], masks }
     }
 }
 
@@ -73,9 +80,9 @@ impl Listing {
         {
             return;
         }
-        self.stride = size.samples;
-        self.samples.resize(BATCH * size.samples, Sample::default());
-        self.tags.resize(BATCH * size.samples, (Layering::PLAIN, Origin::NO_NODE));
+        // The spare place takes a sample that turns out to have no weight.
+        self.stride = size.samples + 1;
+        self.samples.resize(BATCH * self.stride, Sample::NONE);
         self.masks.prepare(&archive.contents().filters, BATCH * size.masks);
     }
 
@@ -84,22 +91,10 @@ impl Listing {
         &self.samples[lane * self.stride..][..usize::from(self.counts[lane])]
     }
 
-    /// A lane's samples, each with how it joins the blend.
-    #[inline]
-    pub(crate) fn layered(&self, lane: usize) -> impl Iterator<Item = (Sample, Layering)> + Clone {
-        let layerings = self.tags[lane * self.stride..].iter().map(|tag| tag.0);
-        self.of(lane).iter().copied().zip(layerings)
-    }
-
-    /// The node that made each of a lane's samples.
-    pub(crate) fn origins(&self, lane: usize) -> impl Iterator<Item = Origin> {
-        self.tags[lane * self.stride..][..self.of(lane).len()].iter().map(|tag| tag.1)
-    }
-
-    /// Whether none of a lane's samples is masked, additive or negative.
+    /// Whether a plain weighted sum is all that a lane's samples need.
     #[inline(always)]
     pub(crate) fn is_plain(&self, lane: usize) -> bool {
-        self.plain[lane]
+        self.of(lane).iter().fold(true, |all, sample| all & sample.is_plain())
     }
 
     /// Sorts some `lanes` into those with one sample, those with two, and the others.
@@ -109,52 +104,84 @@ impl Listing {
         [lanes & one, lanes & two, lanes & !(one | two)]
     }
 
+    /// Empties some lanes, to be added to.
+    #[inline]
+    pub(crate) fn clear(&mut self, lanes: u64) {
+        for lane in 0..BATCH {
+            self.counts[lane] = if has(lanes, lane) { 0 } else { self.counts[lane] };
+        }
+    }
+
     /// Empties a lane, to be written anew.
     #[inline(always)]
     pub(crate) fn rewrite(&mut self, lane: usize) -> SampleList<'_> {
-        (self.counts[lane], self.plain[lane]) = (0, true);
+        self.counts[lane] = 0;
         self.append(lane)
     }
 
     /// A lane, to add to.
     #[inline(always)]
     pub(crate) fn append(&mut self, lane: usize) -> SampleList<'_> {
-        let own = lane * self.stride..(lane + 1) * self.stride;
-        SampleList {
-            samples: &mut self.samples[own.clone()],
-            tags: &mut self.tags[own],
-            count: &mut self.counts[lane],
-            plain: &mut self.plain[lane],
-            masks: &mut self.masks,
-        }
+        let samples = &mut self.samples[lane * self.stride..(lane + 1) * self.stride];
+        SampleList { samples, count: &mut self.counts[lane], masks: &mut self.masks }
+    }
+
+    /// All the lanes, to add to in a tight loop.
+    #[inline(always)]
+    pub(crate) fn appender(&mut self) -> Appender<'_> {
+        Appender { samples: &mut self.samples, stride: self.stride, counts: &mut self.counts }
     }
 
     /// Scales a lane's samples by what its montages leave uncovered. Samples that shared a mask
     /// share the new one.
     pub(crate) fn cover(&mut self, lane: usize, left: Uncovered) {
         if left.weight == 0.0 {
-            (self.counts[lane], self.plain[lane]) = (0, true);
+            self.counts[lane] = 0;
         }
-        let own = lane * self.stride..lane * self.stride + usize::from(self.counts[lane]);
-        self.samples[own.clone()].iter_mut().for_each(|sample| sample.weight *= left.weight);
+        let own = &mut self.samples[lane * self.stride..][..usize::from(self.counts[lane])];
+        own.iter_mut().for_each(|sample| sample.weight *= left.weight);
         if left.mask == Mask::NONE {
             return;
         }
-        self.plain[lane] = false;
-        let (tags, is_covered) = (&mut self.tags[own], self.masks.made_from_now());
-        while let Some(old) = tags.iter().map(|tag| tag.0.mask).find(|&mask| !is_covered(mask)) {
+        let is_covered = self.masks.made_from_now();
+        while let Some(old) = own.iter().map(|it| it.layering.mask).find(|&mask| !is_covered(mask))
+        {
             let new = left.of_mask(old, &mut self.masks);
-            tags.iter_mut().filter(|tag| { tag.0.mask } == old).for_each(|tag| tag.0.mask = new);
+            let alike = own.iter_mut().filter(|it| { it.layering.mask } == old);
+            alike.for_each(|sample| sample.layering.mask = new);
         }
     }
+}
+
+/// The samples of a batch, being added to.
+pub(crate) struct Appender<'a> {
+    samples: &'a mut [Sample],
+    stride: usize,
+    counts: &'a mut [u16; BATCH],
+}
+
+impl Appender<'_> {
+    #[inline(always)]
+    pub(crate) fn push(&mut self, lane: usize, clip: u32, time: i64, part: Contribution) {
+        let count = &mut self.counts[lane];
+        *count +=
+            put(&mut self.samples[lane * self.stride + usize::from(*count)], clip, time, part);
+    }
+}
+
+/// Writes a sample. Returns one if it counts, and zero if the next is to take its place.
+#[inline(always)]
+fn put(place: &mut Sample, clip: u32, time: i64, part: Contribution) -> u16 {
+    let Contribution { weight, layering, origin } = part;
+    *place = Sample { time: Time::from_units(time), clip, weight, layering, origin };
+    // A sum of such small weights would underflow when it is squared to be normalised.
+    (weight.abs() > 1e-12).into()
 }
 
 /// One instance's samples, being written.
 pub(crate) struct SampleList<'a> {
     samples: &'a mut [Sample],
-    tags: &'a mut [(Layering, Origin)],
     count: &'a mut u16,
-    plain: &'a mut bool,
     pub(crate) masks: &'a mut Masks,
 }
 
@@ -166,18 +193,10 @@ impl SampleList<'_> {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, clip: u32, time: i64, part: Contribution) {
-        let Contribution { weight, layering, origin } = part;
-        // A sum of such small weights would underflow when it is squared to be normalised.
-        if weight.abs() > 1e-12 {
-            let index = usize::from(*self.count);
-            self.samples[index] = Sample { time: Time::from_units(time), clip, weight };
-            self.tags[index] = (layering, origin);
-            *self.plain &= (layering == Layering::PLAIN) & (weight > 0.0);
-            *self.count += 1;
-        }
+        *self.count += put(&mut self.samples[usize::from(*self.count)], clip, time, part);
     }
 
-    pub(super) fn get(&self, index: u16) -> (Sample, Layering) {
-        (self.samples[usize::from(index)], self.tags[usize::from(index)].0)
+    pub(super) fn get(&self, index: u16) -> Sample {
+        self.samples[usize::from(index)]
     }
 }

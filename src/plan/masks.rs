@@ -11,6 +11,12 @@ pub(crate) struct Mask(u32);
 impl Mask {
     /// One for every class.
     pub(crate) const NONE: Self = Self(u32::MAX);
+
+    /// A small number that seldom is the same for two masks.
+    #[inline(always)]
+    pub(crate) fn hashed(self) -> usize {
+        (self.0.wrapping_mul(0x9e37_79b1) >> 24) as usize
+    }
 }
 
 /// The masks of a batch: first those of the archive's filters, then those that its nodes made.

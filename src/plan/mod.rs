@@ -25,4 +25,4 @@ pub(crate) use self::listing::{Listing, ListingSize, Sample, SampleList, SampleS
 pub(crate) use self::masks::{Mask, Masks};
 pub use self::notes::{ChangeCause, StateChange};
 pub(crate) use self::notes::{Ending, Notes, TransitionRecord};
-pub(crate) use self::writer::{BatchWriter, Outcome, PlanWriter, Step};
+pub(crate) use self::writer::{BatchWriter, Outcome, PlanWriter, Steps};

@@ -9,7 +9,7 @@ use super::intervals::{Interval, Motion, Slide};
 use super::listing::{Listing, Sample, SampleList};
 use super::notes::{Ending, Notes};
 use crate::archive::{Archive, Track};
-use crate::batch::{BATCH, each};
+use crate::batch::{BATCH, PerLane, each, has};
 use crate::ids::StateId;
 use crate::time::{Course, Sweep, next_key};
 
@@ -23,24 +23,25 @@ pub(crate) enum Outcome {
     Finished,
 }
 
-/// What an instance's step starts from.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Step {
-    /// In the instance's own time, which may run backwards.
-    pub(crate) dt: Time,
-    /// Whether that time runs backwards, even if this step takes none.
-    pub(crate) reversed: bool,
-    /// Whether it has a span open or a voice playing. These are checked against its intervals.
-    pub(crate) has_open_events: bool,
+/// What the steps of a batch start from.
+pub(crate) struct Steps {
+    /// In each instance's own time, which may run backwards.
+    pub(crate) dt: PerLane<Time>,
+    /// The lanes whose time runs backwards, even if this step takes none.
+    pub(crate) reversed: u64,
+    /// The lanes that have a span open or a voice playing. These are checked against their intervals.
+    pub(crate) has_open_events: u64,
 }
 
 /// A batch's plan, being written.
 pub(crate) struct BatchWriter<'a> {
     pub(crate) archive: &'a Archive,
     pub(crate) first_slot: usize,
-    pub(crate) steps: &'a [Step; BATCH],
-    /// The lanes whose samples will be read. A lane that has intervals is listed in any case.
+    pub(crate) steps: &'a Steps,
+    /// The lanes whose samples will be read.
     pub(crate) wanted: u64,
+    /// Whether those of the lanes that have intervals will be too.
+    pub(crate) wants_eventful: bool,
     /// Whether the game wants to hear of clips, one-shots and montages that end.
     pub(crate) reports_ends: bool,
     /// The lanes that have children for their sub-animations.
@@ -51,7 +52,7 @@ pub(crate) struct BatchWriter<'a> {
     pub(crate) notes: &'a mut Notes,
 }
 
-/// One instance's plan, being written. [`Step`] and [`BatchWriter`] describe the fields.
+/// One instance's plan, being written. [`Steps`] and [`BatchWriter`] describe the fields.
 pub(crate) struct PlanWriter<'a> {
     pub(crate) archive: &'a Archive,
     pub(crate) slot: usize,
@@ -78,19 +79,35 @@ impl BatchWriter<'_> {
     /// A lane's plan, to add to.
     #[inline(always)]
     pub(crate) fn append(&mut self, lane: usize) -> PlanWriter<'_> {
-        let Step { dt, reversed, has_open_events } = self.steps[lane];
+        let Steps { ref dt, reversed, has_open_events } = *self.steps;
         PlanWriter {
             archive: self.archive,
             slot: self.first_slot + lane,
-            dt,
-            reversed,
-            has_open_events,
+            dt: dt[lane],
+            reversed: has(reversed, lane),
+            has_open_events: has(has_open_events, lane),
             reports_ends: self.reports_ends,
             leads: self.parents >> lane & 1 != 0,
             samples: self.listing.append(lane),
             slides: self.slides,
             intervals: self.intervals,
             notes: self.notes,
+        }
+    }
+
+    /// Points the intervals from `first` on at their samples, once some `lanes` have been listed anew.
+    /// Until then they count from their own node's first sample.
+    pub(crate) fn link_intervals(&mut self, first: usize, lanes: u64) {
+        for interval in &mut self.intervals[first..] {
+            let lane = interval.slot - self.first_slot;
+            if !has(lanes, lane) {
+                continue;
+            }
+            let samples = self.listing.of(lane);
+            let found = samples.iter().position(|sample| sample.origin == interval.origin);
+            interval.samples =
+                found.map_or([0; 2], |it| interval.samples.map(|own| own + it as u16));
+            interval.layering = found.map_or(interval.layering, |it| samples[it].layering);
         }
     }
 
@@ -104,6 +121,9 @@ impl BatchWriter<'_> {
         }
         for interval in self.intervals.iter_mut() {
             let lane = interval.slot - self.first_slot;
+            if !has(lanes, lane) {
+                continue;
+            }
             let left = left[lane];
             // At an end of a fade, the weight for events only has to stay above zero.
             interval.event_weight = match interval.weight {
@@ -114,10 +134,9 @@ impl BatchWriter<'_> {
             if left.weight == 0.0 {
                 interval.samples = [0; 2];
             }
-            let sample =
-                interval.samples().next().and_then(|it| self.listing.layered(lane).nth(it));
+            let sample = interval.samples().next().and_then(|it| self.listing.of(lane).get(it));
             interval.layering.mask = match sample {
-                Some((_, layering)) => layering.mask,
+                Some(sample) => sample.layering.mask,
                 None => left.of_mask(interval.layering.mask, &mut self.listing.masks),
             };
         }
@@ -188,7 +207,7 @@ impl PlanWriter<'_> {
         for index in
             (first..self.samples.len()).take(if self.has_open_events { usize::MAX } else { 0 })
         {
-            let (Sample { time, clip, weight }, layering) = self.samples.get(index);
+            let Sample { time, clip, weight, layering, .. } = self.samples.get(index);
             let course = Course {
                 length: self.archive.stored_clip(clip).length.units(),
                 mode: LoopMode::None,
@@ -248,6 +267,7 @@ impl PlanWriter<'_> {
             weight: part.weight,
             event_weight,
             layering: part.layering,
+            origin: part.origin,
             motion,
             duration: self.dt.units().abs() as f64,
             samples,

@@ -1,16 +1,20 @@
 //! Blends one group of channels for a vector's worth of instances, and transposes them.
 
+use super::cached_group::CachedGroup;
 use throng_formats::keys::{MAX_QUADS, QUAD};
 
-use super::cache::{KeyCache, group_start};
+use super::cache::KeyCache;
 use super::decode::{Decoder, Pose};
-use super::frames::{Between, decode_reference, subtract};
+use super::frames::{Between, decode_reference, measure, subtract};
 use super::interpolate::Interpolation;
 use super::locate::Location;
 use super::rows::{are_rotations, dot, resized};
 use super::vector_set::VectorSet;
 use crate::archive::Archive;
-use crate::simd::{Lanes, Line, MAX_LANES};
+use crate::simd::{Lanes, Line, MAX_LANES, prefetch_beyond};
+
+/// Weights that were normalised in `f32` fall short of one by less than this.
+pub(super) const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
 
 /// The working memory for one group, large enough for any backend.
 pub(super) struct GroupScratch<const ROWS: usize> {
@@ -26,7 +30,7 @@ pub(super) struct FrameScratch<const ROWS: usize>([Vec<[Line; ROWS]>; 3]);
 impl<const ROWS: usize> FrameScratch<ROWS> {
     #[inline(always)]
     pub(super) fn lanes<V: Lanes>(&mut self, all: VectorSet) -> [&mut [[V; ROWS]]; 3] {
-        self.0.each_mut().map(|frame| &mut bytemuck::cast_slice_mut(frame)[..all.group_len()])
+        self.0.each_mut().map(|frame| &mut bytemuck::cast_slice_mut(frame)[..all.group_len])
     }
 }
 
@@ -47,12 +51,17 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
         quads: Option<&[u16]>,
     ) -> Blender<'a, V, ROWS> {
         let all = VectorSet::all::<V>(self.decoder.quads);
-        let channels = all.group_len() * V::LANES;
+        let channels = all.group_len * V::LANES;
+        let bit = |&quad: &u16| VectorSet::bit(usize::from(quad) / V::QUADS);
+        static NOT_CACHED: CachedGroup = CachedGroup::EMPTY;
+        let cached = cache.groups.get(self.decoder.group).unwrap_or(&NOT_CACHED);
         Blender {
             archive,
-            cache,
-            start_in_frame: group_start::<V>(archive, self.decoder.group),
-            wanted: quads.map_or(all, |quads| all.holding::<V>(quads.iter().map(|&it| it.into()))),
+            keys: bytemuck::cast_slice::<_, V>(&cached.keys).as_chunks().0,
+            distances: bytemuck::cast_slice(&cached.distances),
+            differing: &cached.differing,
+            wanted: quads
+                .map_or(all, |quads| all.among(quads.iter().map(bit).fold(0, |a, b| a | b))),
             decoder: &mut self.decoder,
             frames: &mut self.frames,
             blended: &mut bytemuck::cast_slice_mut(&mut self.blended)[..channels],
@@ -64,8 +73,10 @@ impl<const ROWS: usize> GroupScratch<ROWS> {
 /// A [`GroupScratch`] seen as one backend's vectors.
 pub(super) struct Blender<'a, V, const ROWS: usize> {
     archive: &'a Archive,
-    cache: &'a KeyCache,
-    start_in_frame: usize,
+    /// The parts of the [`CachedGroup`].
+    keys: &'a [[V; ROWS]],
+    distances: &'a [V],
+    differing: &'a [u64],
     /// The vectors that the pass reads. The others hold anything.
     pub(super) wanted: VectorSet,
     decoder: &'a mut Decoder<ROWS>,
@@ -86,13 +97,28 @@ pub(super) trait Join<V, const ROWS: usize>:
 impl<V, const ROWS: usize, F: FnMut(usize, &mut [V; ROWS], [V; ROWS])> Join<V, ROWS> for F {}
 
 impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
-    /// Adds a sample to the instance in `lane`, or if this is its `first` starts from it.
+    /// Adds a sample to the instance in `lane`, or if this is its `first` starts from it. Meanwhile it
+    /// fetches the frame of the cache that is to be used `next`, and the one after.
     #[inline(always)]
-    pub(super) fn blend(&mut self, lane: usize, location: &Location, weight: f32, first: bool) {
+    pub(super) fn blend(
+        &mut self,
+        lane: usize,
+        location: &Location,
+        weight: f32,
+        first: bool,
+        next: u32,
+    ) {
+        let (keys, len, weight) = (self.keys, self.wanted.group_len, V::splat(weight));
+        let fetch = move |vector: usize| {
+            if are_rotations(ROWS) {
+                prefetch_beyond(keys.as_ptr(), next as usize * len + vector);
+                prefetch_beyond(keys.as_ptr(), next as usize * len + len + vector);
+            }
+        };
         if first {
-            self.join_sample(lane, location, self.wanted, starting(V::splat(weight)));
+            self.join_sample(lane, location, self.wanted, starting(weight, fetch));
         } else {
-            self.join_sample(lane, location, self.wanted, adding(V::splat(weight)));
+            self.join_sample(lane, location, self.wanted, adding(weight, fetch));
         }
     }
 
@@ -100,10 +126,10 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     #[inline(always)]
     pub(super) fn blend_rest(&mut self, lane: usize, weight: f32, first: bool) {
         if first {
-            self.join_rest(lane, starting(V::splat(weight)));
+            self.join_rest(lane, starting(V::splat(weight), |_| {}));
         } else if are_rotations(ROWS) {
             // To a sum of differences from rest, rest adds nothing.
-            self.join_rest(lane, adding(V::splat(weight)));
+            self.join_rest(lane, adding(V::splat(weight), |_| {}));
         }
     }
 
@@ -116,13 +142,11 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         vectors: VectorSet,
         join: impl Join<V, ROWS>,
     ) {
-        let &Location { clip, is_cached, cursor } = location;
-        if is_cached {
-            let (frames, interpolation) =
-                (self.cached(location), Interpolation::new(cursor.fraction));
-            join_all(self.blended, lane, vectors, Between { frames, interpolation }, join);
+        if location.is_cached {
+            join_all(self.blended, lane, vectors, self.cached(location, vectors), join);
         } else {
-            let pose = self.decoder.sample::<V>(self.archive.keys().of(clip), cursor, vectors);
+            let (keys, cursor) = location.in_archive(self.archive);
+            let pose = self.decoder.sample::<V>(keys, cursor, vectors);
             join_all(self.blended, lane, vectors, pose, join);
         }
     }
@@ -136,28 +160,33 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         vectors: VectorSet,
         join: impl Join<V, ROWS>,
     ) {
-        let (&Location { clip, is_cached, cursor }, group) = (location, self.decoder.group);
-        let (frames, differing) = if is_cached {
-            let [first, second] = cursor.frames;
-            let differing =
-                self.cache.differing(first, group) | self.cache.differing(second, group);
-            (self.cached(location), differing)
-        } else {
-            let (archive, decoder) = (self.archive, &mut *self.decoder);
-            let all = VectorSet::all::<V>(decoder.quads);
-            let [reference, first, second] = self.frames.lanes::<V>(all);
-            let differing = V::out_of_line(
-                #[inline(always)]
-                || {
-                    decode_reference(decoder, archive, clip, reference);
-                    decoder.frames::<V>(archive.keys().of(clip), cursor, [first, second]);
-                    subtract(first, reference, all) | subtract(second, reference, all)
-                },
-            );
-            ([&*first, &*second], differing)
-        };
-        let pose = Between { frames, interpolation: Interpolation::new(cursor.fraction) };
-        join_all(self.blended, lane, vectors.among(differing), pose, join);
+        if location.is_cached {
+            let vectors = vectors.among(self.differing[location.frame as usize]);
+            if vectors.bits != 0 {
+                join_all(self.blended, lane, vectors, self.cached(location, vectors), join);
+            }
+            return;
+        }
+        V::out_of_line(
+            #[inline(always)]
+            move || {
+                let (keys, cursor) = location.in_archive(self.archive);
+                let [reference, first, second] = self.frames.lanes::<V>(vectors);
+                decode_reference(self.decoder, self.archive, location.clip, reference);
+                self.decoder.frames::<V>(keys, cursor, [first, second]);
+                let vectors =
+                    vectors.among(subtract(first, reference) | subtract(second, reference));
+                // The reference has served its turn, and makes room for the distances.
+                let (frames, distances) = ([&*first, &*second], reference.as_flattened_mut());
+                measure(frames, distances);
+                let pose = Between {
+                    frames,
+                    distances,
+                    interpolation: Interpolation::new(cursor.fraction),
+                };
+                join_all(self.blended, lane, vectors, pose, join);
+            },
+        );
     }
 
     #[inline(always)]
@@ -168,47 +197,55 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
     /// The blended channels of the instance in a lane.
     #[inline(always)]
     pub(super) fn sums(&mut self, lane: usize) -> &mut [[V; ROWS]] {
-        let vectors = self.wanted.group_len();
+        let vectors = self.wanted.group_len;
         &mut self.blended[lane * vectors..][..vectors]
     }
 
     /// Each channel, with lanes across instances. Rotations are scaled to `length_squared`.
     #[inline(always)]
     pub(super) fn transpose(&mut self, length_squared: f32) -> &[[V; ROWS]] {
-        let vectors = self.wanted.group_len();
-        for vector in self.wanted.runs().flatten() {
-            let channels = &mut self.transposed[vector * V::LANES..][..V::LANES];
-            let block = &self.blended[vector..][..(V::LANES - 1) * vectors + 1];
-            // A row at a time: all four would not fit in registers.
-            for row in 0..ROWS {
-                let turned = V::transposed(
-                    #[inline(always)]
-                    |lane| &block[lane * vectors][row],
-                );
-                for quad in 0..V::QUADS {
-                    let turned = turned(quad);
-                    for channel in 0..QUAD {
-                        channels[quad * QUAD + channel][row] = turned[channel];
+        let vectors = self.wanted.group_len;
+        self.wanted.for_each(
+            #[inline(always)]
+            |vector| {
+                let channels = &mut self.transposed[vector * V::LANES..][..V::LANES];
+                let block = &self.blended[vector..][..(V::LANES - 1) * vectors + 1];
+                // A row at a time: all four would not fit in registers.
+                for row in 0..ROWS {
+                    let turned = V::transposed(
+                        #[inline(always)]
+                        |lane| &block[lane * vectors][row],
+                    );
+                    for quad in 0..V::QUADS {
+                        let turned = turned(quad);
+                        for channel in 0..QUAD {
+                            channels[quad * QUAD + channel][row] = turned[channel];
+                        }
                     }
                 }
-            }
 
-            for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
-                *rotation = resized(*rotation, length_squared);
-            }
-        }
+                for rotation in channels.iter_mut().filter(|_| are_rotations(ROWS)) {
+                    *rotation = resized(*rotation, length_squared);
+                }
+            },
+        );
         self.transposed
     }
 
-    /// The group's part of both frames of a sample that is in the cache.
+    /// The group's pose in a sample that is in the cache.
     #[inline(always)]
-    fn cached(&self, location: &Location) -> [&'a [[V; ROWS]]; 2] {
-        let ([first, second], cache) = (location.cursor.frames, self.cache);
-        let part = |frame: usize| {
-            let vectors: &[V] = bytemuck::cast_slice(cache.frame(frame));
-            &vectors[self.start_in_frame..].as_chunks().0[..self.wanted.group_len()]
-        };
-        [part(first), part(second)]
+    fn cached(
+        &self,
+        location: &Location,
+        VectorSet { group_len: len, .. }: VectorSet,
+    ) -> Between<'a, V, ROWS> {
+        let start = location.frame as usize * len;
+        let (from, to) = self.keys[start..][..2 * len].split_at(len);
+        Between {
+            frames: [from, &to[..len]],
+            distances: if are_rotations(ROWS) { &self.distances[start..][..len] } else { &[] },
+            interpolation: Interpolation::new(location.fraction),
+        }
     }
 }
 
@@ -220,19 +257,19 @@ fn join_all<V: Lanes, const ROWS: usize>(
     pose: impl Pose<V, ROWS>,
     mut join: impl Join<V, ROWS>,
 ) {
-    let sums = &mut blended[lane * vectors.group_len()..][..vectors.group_len()];
-    for run in vectors.runs() {
-        for index in run {
-            join(index, &mut sums[index], pose.vector(index));
-        }
-    }
+    let sums = &mut blended[lane * vectors.group_len..][..vectors.group_len];
+    vectors.for_each(
+        #[inline(always)]
+        |index| join(index, &mut sums[index], pose.vector(index)),
+    );
 }
 
 /// Starts a sum from a pose.
 #[inline(always)]
-fn starting<V: Lanes, const ROWS: usize>(weight: V) -> impl Join<V, ROWS> {
+fn starting<V: Lanes, const ROWS: usize>(weight: V, fetch: impl Fn(usize)) -> impl Join<V, ROWS> {
     #[inline(always)]
-    move |_, sum: &mut [V; ROWS], pose: [V; ROWS]| {
+    move |vector, sum: &mut [V; ROWS], pose: [V; ROWS]| {
+        fetch(vector);
         for row in 0..ROWS {
             sum[row] = pose[row] * weight;
         }
@@ -241,9 +278,10 @@ fn starting<V: Lanes, const ROWS: usize>(weight: V) -> impl Join<V, ROWS> {
 
 /// Adds a pose to a sum. A rotation joins the hemisphere of the sum so far.
 #[inline(always)]
-fn adding<V: Lanes, const ROWS: usize>(weight: V) -> impl Join<V, ROWS> {
+fn adding<V: Lanes, const ROWS: usize>(weight: V, fetch: impl Fn(usize)) -> impl Join<V, ROWS> {
     #[inline(always)]
-    move |_, sum: &mut [V; ROWS], pose: [V; ROWS]| {
+    move |vector, sum: &mut [V; ROWS], pose: [V; ROWS]| {
+        fetch(vector);
         let weight = if are_rotations(ROWS) { weight.flip_sign(dot(sum, &pose)) } else { weight };
         for row in 0..ROWS {
             sum[row] = pose[row].mul_add(weight, sum[row]);

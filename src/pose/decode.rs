@@ -3,13 +3,11 @@
 //! Unpacking and interpolating are separate loops. Together they would be one chain, too long for
 //! the processor to overlap one vector's square roots and division with the next one's work.
 
-use std::ops::Range;
-
 use throng_formats::keys::{KeyedRow, MAX_QUADS, PAIR, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
 
-use super::interpolate::Interpolation;
-use super::rows::{are_rotations, resized};
+use super::interpolate::{Interpolation, distance};
+use super::rows::{are_rotations, resizing, scaled};
 use super::vector_set::VectorSet;
 use crate::archive::{Cursor, Group, Keys};
 use crate::simd::{FramePair, Lanes, Line, per_quad};
@@ -31,6 +29,8 @@ pub(super) struct Decoder<const ROWS: usize> {
     rest_sources: Vec<u16>,
     /// The earlier and the later key of each vector of keyed quads.
     keys: Vec<[[Line; ROWS]; 2]>,
+    /// For rotations, what gives each of those keys a length of one.
+    factors: Vec<[Line; 2]>,
 }
 
 impl Decoder<4> {
@@ -65,7 +65,8 @@ impl<const ROWS: usize> Decoder<ROWS> {
         let mut rest_sources = Vec::from_iter(0..quads as u16);
         rest_sources.resize(quads.next_multiple_of(MAX_QUADS), 0);
         let keys = vec![[[Line::ZERO; ROWS]; 2]; quads.div_ceil(MAX_QUADS)];
-        Self { group, quads, table, rest_sources, keys }
+        let factors = vec![[Line::ZERO; 2]; keys.len()];
+        Self { group, quads, table, rest_sources, keys, factors }
     }
 
     #[inline(always)]
@@ -92,7 +93,7 @@ impl<const ROWS: usize> Decoder<ROWS> {
                     &group,
                     keyed,
                     #[inline(always)]
-                    |[from, to]| interpolation.between(from, to),
+                    |[from, to]| interpolation.between(from, to, distance(from, to)),
                 );
                 self.pose(group.sources)
             },
@@ -138,12 +139,14 @@ impl<const ROWS: usize> Decoder<ROWS> {
         if wanted.bits == VectorSet::all::<V>(self.quads).bits {
             return keyed;
         }
-        let sources =
-            wanted.runs().flat_map(|run| &group.sources[run.start * V::QUADS..run.end * V::QUADS]);
-        let first_keyed = self.quads + group.fixed.len();
-        keyed.holding::<V>(
-            sources.filter_map(|&source| usize::from(source).checked_sub(first_keyed)),
-        )
+        let (first_keyed, mut bits) = (self.quads + group.fixed.len(), 0);
+        wanted.for_each(|vector| {
+            let sources = group.sources[vector * V::QUADS..][..V::QUADS].iter();
+            for quad in sources.filter_map(|&source| usize::from(source).checked_sub(first_keyed)) {
+                bits |= VectorSet::bit(quad / V::QUADS);
+            }
+        });
+        keyed.among(bits)
     }
 
     #[inline(always)]
@@ -153,55 +156,59 @@ impl<const ROWS: usize> Decoder<ROWS> {
         frames: FramePair<'_>,
         keyed: VectorSet,
     ) {
-        for run in keyed.runs() {
-            // Knowing that every w is one spares some arithmetic, and it usually is.
-            if are_rotations(ROWS) && !group.last_rows.is_empty() {
-                self.unpack_run::<V, true>(group, frames, run);
-            } else {
-                self.unpack_run::<V, false>(group, frames, run);
-            }
+        // Knowing that every w is one spares some arithmetic, and it usually is.
+        if are_rotations(ROWS) && !group.last_rows.is_empty() {
+            self.unpack_rows::<V, true>(group, frames, keyed);
+        } else {
+            self.unpack_rows::<V, false>(group, frames, keyed);
         }
     }
 
     #[inline(always)]
-    fn unpack_run<V: Lanes, const ANY_FULL: bool>(
+    fn unpack_rows<V: Lanes, const ANY_FULL: bool>(
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
-        vectors: Range<usize>,
+        keyed: VectorSet,
     ) {
         let Some(last) = group.keyed.len().checked_sub(1) else { return };
         let common = if are_rotations(ROWS) { ROWS - 1 } else { ROWS };
-        let keys: &mut [[[V; ROWS]; 2]] = bytemuck::cast_slice_mut(&mut self.keys);
-        let mut ahead = &group.rows[vectors.start * V::QUADS / PAIR * common..];
-        for (vector, keys) in vectors.clone().zip(&mut keys[vectors]) {
-            let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
-            // The last vector is filled out by decoding its last pair again.
-            let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
-            let bits = [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
-            let tables = [&ahead[..common], &ahead[(pairs[1] - first) * common..][..common]];
-            if half + V::QUADS >= PAIR {
-                ahead = &ahead[(pairs[1] - first + 1) * common..];
-            }
-            let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
-            for row in 0..ROWS {
-                let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
-                    _ if row < common => [&tables[0][row], &tables[1][row]],
-                    Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&KeyedRow::ONES)],
-                    None => break,
-                };
-                let windows = per_quad::<V, _>(
-                    #[inline(always)]
-                    |quad| bits[quad / PAIR].row((half + quad) % PAIR, row),
-                );
-                [from[row], to[row]] = V::unpack(described, half, windows);
-            }
-            *keys = if are_rotations(ROWS) {
-                [resized(from, 1.0), resized(to, 1.0)]
-            } else {
-                [from, to]
-            };
-        }
+        let rows = &group.rows[..(last + 1) * common];
+        let keys: &mut [[[V; ROWS]; 2]] =
+            &mut bytemuck::cast_slice_mut(&mut self.keys)[..keyed.group_len];
+        let factors: &mut [[V; 2]] =
+            &mut bytemuck::cast_slice_mut(&mut self.factors)[..keyed.group_len];
+        keyed.for_each(
+            #[inline(always)]
+            |vector| {
+                let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
+                // The last vector is filled out by decoding its last pair again.
+                let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
+                let bits =
+                    [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
+                let table = |pair: usize| &rows[pair * common..pair * common + common];
+                let tables = [table(pairs[0]), table(pairs[1])];
+                let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
+                for row in 0..ROWS {
+                    let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
+                        _ if row < common => [&tables[0][row], &tables[1][row]],
+                        Some(low) => {
+                            [low, group.last_rows.get(pairs[1]).unwrap_or(&KeyedRow::ONES)]
+                        }
+                        None => break,
+                    };
+                    let windows = per_quad::<V, _>(
+                        #[inline(always)]
+                        |quad| bits[quad / PAIR].row((half + quad) % PAIR, row),
+                    );
+                    [from[row], to[row]] = V::unpack(described, half, windows);
+                }
+                keys[vector] = [from, to];
+                if are_rotations(ROWS) {
+                    factors[vector] = [resizing(&from, 1.0), resizing(&to, 1.0)];
+                }
+            },
+        );
     }
 
     /// Puts a clip's fixed quads into the table, and what `pick` makes of its unpacked keys.
@@ -217,13 +224,20 @@ impl<const ROWS: usize> Decoder<ROWS> {
         if !fixed.is_empty() {
             fixed.copy_from_slice(group.fixed);
         }
-        let keys: &[[[V; ROWS]; 2]] = bytemuck::cast_slice(&self.keys);
-        for run in keyed.runs() {
-            let out = out[run.start * V::QUADS..run.end * V::QUADS].chunks_exact_mut(V::QUADS);
-            for (keys, out) in std::iter::zip(&keys[run], out) {
-                V::scatter(pick(keys), out);
-            }
-        }
+        let keys: &[[[V; ROWS]; 2]] = &bytemuck::cast_slice(&self.keys)[..keyed.group_len];
+        let factors: &[[V; 2]] = &bytemuck::cast_slice(&self.factors)[..keyed.group_len];
+        keyed.for_each(
+            #[inline(always)]
+            |vector| {
+                let (mut pair, out) =
+                    (keys[vector], &mut out[vector * V::QUADS..(vector + 1) * V::QUADS]);
+                if are_rotations(ROWS) {
+                    pair =
+                        [scaled(pair[0], factors[vector][0]), scaled(pair[1], factors[vector][1])];
+                }
+                V::scatter(pick(&pair), out);
+            },
+        );
     }
 }
 
@@ -247,7 +261,7 @@ impl<V: Lanes, const ROWS: usize> Pose<V, ROWS> for Decoded<'_, ROWS> {
     #[inline(always)]
     fn vector(&self, index: usize) -> [V; ROWS] {
         let Some(mask) = self.table.len().checked_sub(1) else { return [V::zeroed(); ROWS] };
-        let sources = &self.sources[index * V::QUADS..][..V::QUADS];
+        let sources = &self.sources[index * V::QUADS..(index + 1) * V::QUADS];
         V::gather(per_quad::<V, _>(
             #[inline(always)]
             |quad| &self.table[usize::from(sources[quad]) & mask],

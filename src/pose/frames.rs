@@ -5,8 +5,8 @@
 //! sample.
 
 use super::decode::{Decoder, Pose};
-use super::interpolate::Interpolation;
-use super::rows::{inverse, product};
+use super::interpolate::{Interpolation, distance};
+use super::rows::{are_rotations, has_any, inverse, product};
 use super::vector_set::VectorSet;
 use crate::archive::Archive;
 use crate::simd::Lanes;
@@ -14,13 +14,16 @@ use crate::simd::Lanes;
 /// The pose between two decoded frames.
 pub(super) struct Between<'a, V, const ROWS: usize> {
     pub(super) frames: [&'a [[V; ROWS]]; 2],
+    /// For rotations, the [`distance`] between the frames.
+    pub(super) distances: &'a [V],
     pub(super) interpolation: Interpolation<V>,
 }
 
 impl<V: Lanes, const ROWS: usize> Pose<V, ROWS> for Between<'_, V, ROWS> {
     #[inline(always)]
     fn vector(&self, index: usize) -> [V; ROWS] {
-        self.interpolation.between(&self.frames[0][index], &self.frames[1][index])
+        let distance = if are_rotations(ROWS) { self.distances[index] } else { V::zeroed() };
+        self.interpolation.between(&self.frames[0][index], &self.frames[1][index], distance)
     }
 }
 
@@ -43,13 +46,11 @@ pub(super) fn decode_reference<V: Lanes, const ROWS: usize>(
     reference.copy_to(out);
 }
 
-/// Turns a frame into its difference from a reference. Returns the bits of the vectors that differ,
-/// among `all`.
+/// Turns a frame into its difference from a reference. Returns the bits of the vectors that differ.
 #[inline(always)]
 pub(super) fn subtract<V: Lanes, const ROWS: usize>(
     frame: &mut [[V; ROWS]],
     reference: &[[V; ROWS]],
-    all: VectorSet,
 ) -> u64 {
     let mut differing = 0;
     for (index, (pose, reference)) in std::iter::zip(frame, reference).enumerate() {
@@ -57,9 +58,8 @@ pub(super) fn subtract<V: Lanes, const ROWS: usize>(
         for row in 0..ROWS {
             pose[row] = pose[row] - reference[row];
         }
-        let numbers: &[f32] = bytemuck::cast_slice(pose);
-        if numbers.iter().fold(false, |any, &number| any | (number != 0.0)) {
-            differing |= all.bit(index);
+        if has_any(pose) {
+            differing |= VectorSet::bit(index);
         }
         if let ([x, y, z, w], &[rx, ry, rz, rw]) = (&mut pose[..], &reference[..]) {
             [*x, *y, *z, *w] = product(inverse([rx, ry, rz, rw]), [*x, *y, *z, *w]);
@@ -67,4 +67,12 @@ pub(super) fn subtract<V: Lanes, const ROWS: usize>(
         }
     }
     differing
+}
+
+/// Writes out the [`distance`] between two frames.
+#[inline(always)]
+pub(super) fn measure<V: Lanes, const ROWS: usize>([from, to]: [&[[V; ROWS]]; 2], out: &mut [V]) {
+    for ((from, to), out) in from.iter().zip(to).zip(out) {
+        *out = distance(from, to);
+    }
 }

@@ -53,6 +53,20 @@ pub(super) trait JointTransform {
 #[inline(always)]
 pub(super) fn run<V: Lanes, P: JointTransform>(
     instructions: &[Instruction<P>],
+    channels: Channels<'_, V>,
+    memory: &mut [V],
+    writer: Writer<'_, V>,
+) {
+    // In a function of its own, the loop has all the processor's registers to itself.
+    V::out_of_line(
+        #[inline(always)]
+        move || walk(instructions, channels, memory, writer),
+    );
+}
+
+#[inline(always)]
+fn walk<V: Lanes, P: JointTransform>(
+    instructions: &[Instruction<P>],
     Channels { rotations, scalars }: Channels<'_, V>,
     memory: &mut [V],
     mut writer: Writer<'_, V>,

@@ -1,6 +1,6 @@
 //! Interpolating between two key frames.
 
-use super::rows::are_rotations;
+use super::rows::{are_rotations, dot};
 use crate::simd::Lanes;
 
 /// One fraction of the way between two frames: spherical for rotations, and linear for numbers.
@@ -23,25 +23,34 @@ impl<V: Lanes> Interpolation<V> {
         Self { later, both: [V::splat(1.0), a1 + b1, a2 + b2] }
     }
 
-    /// Rotations must be of unit length, and so is the result.
+    /// Rotations must be of unit length, and so is the result. They need their [`distance`].
     #[inline(always)]
-    pub(super) fn between<const ROWS: usize>(&self, from: &[V; ROWS], to: &[V; ROWS]) -> [V; ROWS] {
-        let (mut pose, mut back) = (*from, *from);
-        for row in 0..ROWS {
-            back[row] = from[row] - to[row];
-        }
+    pub(super) fn between<const ROWS: usize>(
+        &self,
+        from: &[V; ROWS],
+        to: &[V; ROWS],
+        distance: V,
+    ) -> [V; ROWS] {
         if !are_rotations(ROWS) {
-            return [back[0].mul_sub_from(self.later[0], from[0]); ROWS];
+            return [(from[0] - to[0]).mul_sub_from(self.later[0], from[0]); ROWS];
         }
-        // Two short chains finish sooner than one.
-        let distance = back[0].mul_add(back[0], back[1] * back[1])
-            + back[2].mul_add(back[2], back[3] * back[3]);
         let (later, both) = (polynomial(self.later, distance), polynomial(self.both, distance));
+        let mut pose = *from;
         for row in 0..ROWS {
-            pose[row] = back[row].mul_sub_from(later, from[row] * both);
+            pose[row] = (from[row] - to[row]).mul_sub_from(later, from[row] * both);
         }
         pose
     }
+}
+
+/// The square of the distance between two keys.
+#[inline(always)]
+pub(super) fn distance<V: Lanes, const ROWS: usize>(from: &[V; ROWS], to: &[V; ROWS]) -> V {
+    let mut apart = *from;
+    for row in 0..ROWS {
+        apart[row] = from[row] - to[row];
+    }
+    dot(&apart, &apart)
 }
 
 /// [`slerp_series`](throng_formats::keys::slerp_series), in the square of the keys' distance, which

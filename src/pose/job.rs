@@ -1,32 +1,31 @@
 //! The kernels that one job runs to write its palettes or morph weights.
 
+use super::layers::LayeredBlend;
 use bytemuck::Zeroable;
 use glam::Affine3A;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
 use super::adjust::Adjustments;
-use super::blend::Blender;
+use super::blend::{Blender, NEGLIGIBLE_WEIGHT};
 use super::cache::{KeyCache, NO_CACHE};
 use super::hierarchy::{self, Channels, JointTransform};
 use super::inertia::{InertiaShare, Offset};
-use super::locate::Location;
+use super::locate::Locations;
 use super::palette::{Layout, Palette};
 use super::program::Instructions;
 use super::rigid::Rigid;
 use super::scratch::{LayerScratches, Scratch};
 use super::write::{Writer, across_lanes};
 use crate::archive::Archive;
-use crate::batch::each;
+use crate::batch::{each, has};
 use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, MAX_LANES, Output, OutputView};
 
-/// In a large archive, keys are fetched this many samples before they are decoded.
-const LOOK_AHEAD: usize = 4;
-/// Weights that were normalised in `f32` fall short of one by less than this.
-const NEGLIGIBLE_WEIGHT: f32 = 1e-6;
+/// In a large archive, keys are fetched this many instances before they are decoded.
+const LOOK_AHEAD: usize = 2;
 
 /// The instances that one job is to show.
 pub(crate) struct JobInput<'a, 'job> {
@@ -98,6 +97,8 @@ impl PoseJob<'_, '_, '_> {
         let (program, quads) = palette.compiled.program(adjustments.is_some());
         let (archive, quads) = (input.archive, |group: usize| Some(&quads?[group][..]));
         let cache = input.key_cache;
+        // Keys that come from main memory are fetched a few instances ahead of even being located.
+        let is_streaming = cache.is_cold && archive.keys().outgrows_processor_cache();
         let mut blends = Blends {
             archive,
             rotations: scratch.rotations.blender::<V>(archive, cache, quads(ROTATIONS)),
@@ -116,13 +117,22 @@ impl PoseJob<'_, '_, '_> {
             input.list(index, waiting);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
-            scratch.locations.locate(archive, Some(cache), samples, waiting);
+            if !is_streaming {
+                scratch.cache_use += scratch.locations.locate(archive, cache, samples, waiting);
+            }
+            blends.layers.rotations.forget_masks();
+            blends.layers.scalars.forget_masks();
             loop {
                 for member in each(waiting).take(V::LANES - filled) {
                     waiting &= waiting - 1;
+                    if is_streaming {
+                        prefetch_keys(archive, samples, waiting);
+                        scratch.cache_use +=
+                            scratch.locations.locate(archive, cache, samples, 1 << member);
+                    }
                     (slots[filled], places[filled]) =
                         (batch.first_slot + member, batch.place(member));
-                    blends.set(filled, samples, member, scratch.locations.from_lane(member));
+                    blends.set(filled, samples, member, &scratch.locations);
                     if settling >> member & 1 != 0
                         && let Some(inertia) = &mut input.inertia
                         && let Some(offset) = inertia.offset(batch.first_slot, member)
@@ -164,6 +174,15 @@ impl PoseJob<'_, '_, '_> {
     }
 }
 
+/// Starts to fetch the keys of instances that are still `waiting`.
+#[inline(never)]
+fn prefetch_keys(archive: &Archive, listing: &Listing, waiting: u64) {
+    let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| listing.of(lane));
+    let store = archive.keys();
+    ahead(2 * LOOK_AHEAD).iter().for_each(|sample| store.prefetch_index(sample.clip));
+    ahead(LOOK_AHEAD).iter().for_each(|sample| store.prefetch_keys(sample.clip, sample.time));
+}
+
 /// The joints' channels, for the instances of one vector.
 struct Blends<'a, V> {
     archive: &'a Archive,
@@ -173,31 +192,29 @@ struct Blends<'a, V> {
 }
 
 impl<V: Lanes> Blends<'_, V> {
-    /// Sets a `lane` to the blend of the listing's `index`th lane, whose samples are the first of
-    /// these `locations`.
+    /// Sets a `lane` to the blend of the listing's `index`th lane.
     #[inline(always)]
-    fn set(&mut self, lane: usize, listing: &Listing, index: usize, locations: &[Location]) {
-        let (Self { archive, rotations, scalars, layers }, samples) = (self, listing.of(index));
-        if archive.keys().outgrows_processor_cache() {
-            for ahead in
-                locations.iter().skip(LOOK_AHEAD).take(samples.len()).filter(|it| !it.is_cached)
-            {
-                archive.keys().prefetch_keys(ahead.clip, ahead.cursor);
-            }
-        }
-        if !listing.is_plain(index) {
+    fn set(&mut self, lane: usize, listing: &Listing, index: usize, all: &Locations) {
+        let locations = all.from_lane(index);
+        let (Self { rotations, scalars, layers, .. }, samples) = (self, listing.of(index));
+        if !has(all.plain, index) {
             return V::out_of_line(
                 #[inline(always)]
                 || {
-                    layers.rotations.blend(rotations, lane, listing, index, locations);
-                    layers.scalars.blend(scalars, lane, listing, index, locations);
+                    let groups = (
+                        layers.rotations.begin(rotations, lane),
+                        layers.scalars.begin(scalars, lane),
+                    );
+                    groups.run(samples, locations, &listing.masks);
                 },
             );
         }
         let mut total = 0.0;
         for (index, (sample, location)) in std::iter::zip(samples, locations).enumerate() {
-            rotations.blend(lane, location, sample.weight, index == 0);
-            scalars.blend(lane, location, sample.weight, index == 0);
+            let next =
+                locations.get(index + 1).filter(|next| next.is_cached).map_or(0, |next| next.frame);
+            rotations.blend(lane, location, sample.weight, index == 0, next);
+            scalars.blend(lane, location, sample.weight, index == 0, next);
             total += sample.weight;
         }
         if 1.0 - total > NEGLIGIBLE_WEIGHT {
@@ -246,10 +263,15 @@ impl Kernel for MorphJob<'_, '_, '_> {
             input.list(index, batch.lanes);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
-            scratch.locations.locate(archive, None, samples, batch.lanes);
+            scratch.locations.locate(archive, &NO_CACHE, samples, batch.lanes);
+            scratch.layers.morphs.forget_masks();
             for lane in each(batch.lanes) {
                 let locations = scratch.locations.from_lane(lane);
-                scratch.layers.morphs.blend(&mut morphs, 0, samples, lane, locations);
+                scratch.layers.morphs.begin(&mut morphs, 0).run(
+                    samples.of(lane),
+                    locations,
+                    &samples.masks,
+                );
                 if settling >> lane & 1 != 0
                     && let Some(inertia) = &mut input.inertia
                     && let Some(offset) = inertia.offset(batch.first_slot, lane)

@@ -9,7 +9,10 @@ pub(super) const fn are_rotations(rows: usize) -> bool {
 
 #[inline(always)]
 pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> V {
-    // From the last row, which is often known to be one.
+    // Two short chains finish sooner than one.
+    if let (&[ax, ay, az, aw], &[bx, by, bz, bw]) = (&a[..], &b[..]) {
+        return ax.mul_add(bx, ay * by) + az.mul_add(bz, aw * bw);
+    }
     let mut sum = a[ROWS - 1] * b[ROWS - 1];
     for row in 0..ROWS - 1 {
         sum = a[row].mul_add(b[row], sum);
@@ -20,10 +23,20 @@ pub(super) fn dot<V: Lanes, const ROWS: usize>(a: &[V; ROWS], b: &[V; ROWS]) -> 
 /// The same direction, with this square of its length.
 #[inline(always)]
 pub(super) fn resized<V: Lanes, const ROWS: usize>(
-    mut vector: [V; ROWS],
+    vector: [V; ROWS],
     length_squared: f32,
 ) -> [V; ROWS] {
-    let factor = (V::splat(length_squared) / dot(&vector, &vector)).sqrt();
+    scaled(vector, resizing(&vector, length_squared))
+}
+
+/// The factor that gives a vector this square of its length.
+#[inline(always)]
+pub(super) fn resizing<V: Lanes, const ROWS: usize>(vector: &[V; ROWS], length_squared: f32) -> V {
+    (V::splat(length_squared) / dot(vector, vector)).sqrt()
+}
+
+#[inline(always)]
+pub(super) fn scaled<V: Lanes, const ROWS: usize>(mut vector: [V; ROWS], factor: V) -> [V; ROWS] {
     for row in 0..ROWS {
         vector[row] = vector[row] * factor;
     }
@@ -45,4 +58,11 @@ pub(super) fn product<V: Lanes>([ax, ay, az, aw]: [V; 4], [bx, by, bz, bw]: [V; 
 #[inline(always)]
 pub(super) fn inverse<V: Lanes>([x, y, z, w]: [V; 4]) -> [V; 4] {
     [V::zeroed() - x, V::zeroed() - y, V::zeroed() - z, w]
+}
+
+/// Whether any lane of some vectors is not zero.
+#[inline(always)]
+pub(super) fn has_any<V: Lanes>(vectors: &[V]) -> bool {
+    let numbers: &[f32] = bytemuck::cast_slice(vectors);
+    numbers.iter().fold(false, |any, &number| any | (number != 0.0))
 }

@@ -9,13 +9,15 @@ use super::blend::GroupScratch;
 use super::cache::{KeyCache, MOST_ADMITTED};
 use super::decode::Decoder;
 use super::layers::LayerScratch;
-use super::locate::Locations;
+use super::locate::{CacheUse, Locations};
 use super::palette::Palette;
 use crate::archive::Archive;
 use crate::simd::{Kernel, Lanes, Line};
 
 pub(crate) struct Scratch {
     pub(super) locations: Locations,
+    /// For the palettes since the last [`Admission`].
+    pub(crate) cache_use: CacheUse,
     pub(super) rotations: GroupScratch<4>,
     pub(super) scalars: GroupScratch<1>,
     pub(super) morphs: GroupScratch<1>,
@@ -38,6 +40,7 @@ impl Scratch {
         let skeleton = &contents.skeleton;
         Self {
             locations: Locations::new(),
+            cache_use: CacheUse::default(),
             rotations: GroupScratch::new(Decoder::rotations(skeleton)),
             scalars: GroupScratch::new(Decoder::numbers(skeleton, SCALARS)),
             morphs: GroupScratch::new(Decoder::numbers(skeleton, MORPHS)),
@@ -62,12 +65,6 @@ impl Scratch {
         self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
         self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());
     }
-
-    /// How many samples the job has taken for palettes since the last [`Admission`], and how many of
-    /// those were in the cache.
-    pub(crate) fn samples_and_hits(&self) -> [usize; 2] {
-        [self.locations.samples, self.locations.hits]
-    }
 }
 
 /// Admits to the cache what the jobs of the last pass missed.
@@ -81,18 +78,20 @@ impl<'a, Jobs: Iterator<Item = &'a mut Scratch>> Kernel for Admission<'_, Jobs> 
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let (Self { archive, cache, jobs }, mut admitted, mut most_samples) = (self, 0, 0);
+        let mut all = CacheUse::default();
         cache.prepare::<V>(archive);
-        for Scratch { locations, rotations, scalars, .. } in jobs {
+        for Scratch { locations, cache_use, rotations, scalars, .. } in jobs {
             for block in locations.misses.drain(..) {
                 if admitted < MOST_ADMITTED && cache.admit::<V>(archive, block, rotations, scalars)
                 {
                     admitted += 1;
                 }
             }
-            most_samples = most_samples.max(locations.samples);
-            (locations.samples, locations.hits) = (0, 0);
+            most_samples = most_samples.max(cache_use.samples);
+            all += std::mem::take(cache_use);
         }
         // Going by one job keeps this thread's share of the work small, however many others there are.
         cache.earn(most_samples);
+        cache.is_cold = all.hits <= all.samples - all.samples / 8;
     }
 }

@@ -16,8 +16,8 @@ const MATRIX: usize = size_of::<Matrix3x4>() / size_of::<f32>();
 
 /// Writes the palettes of one vector of instances.
 ///
-/// Each line goes out as soon as it is whole: a steady trickle keeps memory busy, where a burst
-/// would hold up every store behind it.
+/// Each line goes out one matrix after it is whole. A steady trickle keeps memory busy, where a burst
+/// would hold up every store behind it, and by then the line is not waiting for any arithmetic.
 pub(super) struct Writer<'a, V> {
     out: LaneOutputs<'a, V>,
     format: MatrixFormat,
@@ -27,6 +27,8 @@ pub(super) struct Writer<'a, V> {
     /// For matrices as they come in, and as they go out if that differs.
     rings: &'a mut [Ring<V>; 2],
     matrices: usize,
+    /// The line of the outgoing ring that the last matrix completed.
+    waiting: Option<usize>,
 }
 
 impl<'a, V: Lanes> Writer<'a, V> {
@@ -38,7 +40,7 @@ impl<'a, V: Lanes> Writer<'a, V> {
         rings: &'a mut [Ring<V>; 2],
     ) -> Self {
         let is_plain = world.is_none() && format == MatrixFormat::Rows3x4;
-        Self { out, format, world, is_plain, rings, matrices: 0 }
+        Self { out, format, world, is_plain, rings, matrices: 0, waiting: None }
     }
 
     /// Where to put the next matrix. Going through memory keeps the other formats from taking
@@ -48,12 +50,12 @@ impl<'a, V: Lanes> Writer<'a, V> {
         &mut bytemuck::cast_slice_mut(&mut self.rings[0])[self.matrices % (RING / MATRIX)]
     }
 
-    /// Accepts the next matrix, and writes the line that it completes, if any.
+    /// Accepts the next matrix, and writes the line that the one before completed, if any.
     #[inline(always)]
     pub(super) fn push(&mut self) {
         let index = self.matrices;
         let line = if self.is_plain {
-            completed::<_, MATRIX>(&self.rings[0], index)
+            completed::<MATRIX>(index)
         } else {
             let mut matrix = *self.next_matrix();
             if let Some(world) = self.world {
@@ -61,15 +63,22 @@ impl<'a, V: Lanes> Writer<'a, V> {
             }
             encode(matrix, self.format, &mut self.rings[1], index)
         };
-        if let Some(line) = line {
-            self.out.write_line(line);
-        }
+        self.write_waiting();
+        self.waiting = line;
         self.matrices += 1;
+    }
+
+    #[inline(always)]
+    fn write_waiting(&mut self) {
+        if let Some(line) = self.waiting {
+            self.out.write_line(&self.rings[usize::from(!self.is_plain)].as_chunks().0[line]);
+        }
     }
 
     /// Writes what is left, with zeros for any padding.
     #[inline(always)]
     pub(super) fn finish(mut self) {
+        self.write_waiting();
         let end = self.matrices * self.format.bytes() / size_of::<f32>() % RING;
         if !end.is_multiple_of(Line::FLOATS) {
             let line =
@@ -87,7 +96,7 @@ fn encode<V: Lanes>(
     format: MatrixFormat,
     ring: &mut Ring<V>,
     index: usize,
-) -> Option<&[V; Line::FLOATS]> {
+) -> Option<usize> {
     let ([[a, b, c, d], [e, f, g, h], [i, j, k, l]], zero) = (matrix, V::zeroed());
     match format {
         MatrixFormat::Rows3x4 => put([a, b, c, d, e, f, g, h, i, j, k, l], ring, index),
@@ -106,20 +115,16 @@ fn encode<V: Lanes>(
 }
 
 #[inline(always)]
-fn put<V, const N: usize>(
-    words: [V; N],
-    ring: &mut Ring<V>,
-    index: usize,
-) -> Option<&[V; Line::FLOATS]> {
+fn put<V, const N: usize>(words: [V; N], ring: &mut Ring<V>, index: usize) -> Option<usize> {
     ring.as_chunks_mut().0[index % (RING / N)] = words;
-    completed::<V, N>(ring, index)
+    completed::<N>(index)
 }
 
 /// The line of a ring that ends within its `index`th run of `N` words.
 #[inline(always)]
-fn completed<V, const N: usize>(ring: &Ring<V>, index: usize) -> Option<&[V; Line::FLOATS]> {
+fn completed<const N: usize>(index: usize) -> Option<usize> {
     let start = index % (RING / N) * N;
-    (start % Line::FLOATS + N >= Line::FLOATS).then(|| &ring.as_chunks().0[start / Line::FLOATS])
+    (start % Line::FLOATS + N >= Line::FLOATS).then_some(start / Line::FLOATS)
 }
 
 /// One transform in each lane.

@@ -10,7 +10,7 @@ use crate::batch::{BATCH, each};
 use crate::drive::DriverJob;
 use crate::events::{CueFinder, EventSettings, OpenLists, Quota};
 use crate::occupancy::Occupancy;
-use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Step};
+use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
 use crate::simd::prefetch;
@@ -78,21 +78,28 @@ struct Batch {
 
 impl Stages<'_> {
     pub(super) fn run(&self, job: &mut Job<'_, '_, impl DriverJob>) {
-        let (mut steps, mut profiler) = ([Step::default(); BATCH], Profiler::new(self.counting));
-        let mut run_batch = |job: &mut Job<'_, '_, _>, first_slot| {
-            let deciding = profiler.start(stage!(Decide));
+        let mut steps = Steps { dt: [Time::ZERO; BATCH], reversed: 0, has_open_events: 0 };
+        let mut profiler = Profiler::new(self.counting);
+        let alone = self.times.is_none().then_some(job.slots.start);
+        let all = self.occupancy.batches_in(job.slots.clone()).filter(|_| alone.is_none());
+        let mut timer = None;
+        for first_slot in alone.into_iter().chain(all) {
+            profiler.switch(&mut timer, stage!(Decide));
             let batch = self.begin_batch(job, first_slot, &mut steps);
             self.decide(job, &batch, &steps);
-            profiler.stop(deciding);
-            profiler.time(stage!(Values), || self.mix_values(job, &batch));
-            profiler.time(stage!(RootMotion), || self.move_roots(job, &batch));
-            profiler.time(stage!(Cues), || self.find_cues(job.scratch, &batch));
-        };
-        match self.times {
-            Some(_) => {
-                self.occupancy.batches_in(job.slots.clone()).for_each(|it| run_batch(job, it))
+            if !job.values.is_empty() {
+                profiler.switch(&mut timer, stage!(Values));
+                self.mix_values(job, &batch);
             }
-            None => run_batch(job, job.slots.start),
+            if self.archive.skeleton().root_motion.is_some() {
+                profiler.switch(&mut timer, stage!(RootMotion));
+                self.move_roots(job, &batch);
+            }
+            profiler.switch(&mut timer, stage!(Cues));
+            self.find_cues(job.scratch, &batch);
+        }
+        if let Some(timer) = timer {
+            profiler.stop(timer);
         }
         job.scratch.profiler = profiler;
     }
@@ -103,39 +110,37 @@ impl Stages<'_> {
         &self,
         job: &mut Job<'_, '_, impl DriverJob>,
         first_slot: usize,
-        steps: &mut [Step; BATCH],
+        steps: &mut Steps,
     ) -> Batch {
         let in_job =
             first_slot - job.slots.start..job.slots.end.min(first_slot + BATCH) - job.slots.start;
         let scales = &mut job.time_scales[in_job.clone()];
-        let open = if self.open.is_empty() { 0 } else { self.open.lanes_with_any(first_slot) };
+        steps.has_open_events =
+            if self.open.is_empty() { 0 } else { self.open.lanes_with_any(first_slot) };
         let Some(times) = self.times else {
-            steps[0] = Step {
-                dt: Time::ZERO,
-                reversed: scales[0].is_reversed(),
-                has_open_events: open & 1 != 0,
-            };
+            steps.reversed = scales[0].is_reversed().into();
             return Batch { first_slot, in_job, lanes: 1, held: 0 };
         };
         let (idle, overlaid) = (job.driver.idle(first_slot), job.driver.overlaid(first_slot));
         let (mut lanes, mut held) = (self.occupancy.lanes(first_slot) & (!idle | overlaid), idle);
-        for (lane, (scale, step)) in std::iter::zip(scales, steps).enumerate() {
+        (steps.dt, steps.reversed) = ([times.of(&TimeScale::PLAIN); BATCH], 0);
+        for lane in each(lanes & TimeScale::unusual(scales)) {
+            let (scale, bit) = (&mut scales[lane], 1 << lane);
             if !scale.active | scale.led {
-                held |= 1 << lane;
-                lanes &= !(1 << lane) | if scale.active { overlaid } else { 0 };
+                held |= bit;
+                lanes &= !bit | if scale.active { overlaid } else { 0 };
             }
-            *step = Step {
-                dt: if lanes >> lane & 1 != 0 { scale.step(times) } else { Time::ZERO },
-                reversed: scale.is_reversed(),
-                has_open_events: open >> lane & 1 != 0,
-            };
+            if lanes & bit != 0 {
+                steps.dt[lane] = scale.step(times);
+                steps.reversed |= if scale.is_reversed() { bit } else { 0 };
+            }
         }
         Batch { first_slot, in_job, lanes, held: held & lanes }
     }
 
     /// Has the drivers write the batch's plan.
     #[inline(always)]
-    fn decide(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch, steps: &[Step; BATCH]) {
+    fn decide(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch, steps: &Steps) {
         let JobScratch { listing, slides, intervals, notes, .. } = &mut *job.scratch;
         listing.masks.clear();
         slides.clear();
@@ -146,6 +151,7 @@ impl Stages<'_> {
             first_slot: batch.first_slot,
             steps,
             wanted: if job.values.is_empty() { 0 } else { u64::MAX },
+            wants_eventful: self.settings.dominant,
             reports_ends: self.settings.report_ends,
             parents: self.parents.lanes(batch.first_slot) >> (batch.first_slot % BATCH),
             listing,
@@ -154,7 +160,7 @@ impl Stages<'_> {
             notes,
         };
         job.driver.step(batch.lanes, batch.held, &mut plan);
-        // Later stages take each instance's intervals together. Each graph and the overlays write
+        // Later stages take each instance's intervals together. Each node and the overlays write
         // theirs in turn.
         if !intervals.is_sorted_by_key(|interval| interval.slot) {
             intervals.sort_unstable_by_key(|interval| (interval.slot, interval.number));
@@ -163,9 +169,6 @@ impl Stages<'_> {
 
     #[inline(never)]
     fn mix_values(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
-        if job.values.is_empty() {
-            return;
-        }
         let JobScratch { mixer, listing, notes, .. } = &mut *job.scratch;
         let mut outcomes = [Outcome::Idle; BATCH];
         each(batch.lanes).for_each(|lane| outcomes[lane] = Outcome::Stepped);
@@ -183,9 +186,6 @@ impl Stages<'_> {
 
     #[inline(never)]
     fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
-        if self.archive.skeleton().root_motion.is_none() {
-            return;
-        }
         let JobScratch { listing: Listing { masks, .. }, intervals, slides, .. } = &*job.scratch;
         if self.times.is_some() {
             let later = &job.root_motion[batch.in_job.end..];

@@ -1,5 +1,7 @@
 //! How much of a step each instance gets: its group's clock, times its own scale.
 
+use crate::batch::bits;
+use bytemuck::NoUninit;
 use throng_formats::Time;
 
 use crate::error::Result;
@@ -49,7 +51,8 @@ impl<T: IntoTime, const N: usize> StepTime for [T; N] {
 }
 
 /// How time passes for one instance.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
 pub(crate) struct TimeScale {
     pub(crate) rate: Rate,
     /// In millionths of a time unit.
@@ -61,8 +64,21 @@ pub(crate) struct TimeScale {
 }
 
 impl TimeScale {
+    /// At the first group's pace, as most instances are.
+    pub(super) const PLAIN: Self =
+        Self { rate: Rate(Rate::ONE), carry: 0, group: 0, active: true, led: false };
+
     pub(super) fn new(scale: f32) -> Self {
-        Self { rate: Rate::new(scale.into()), carry: 0, group: 0, active: true, led: false }
+        Self { rate: Rate::new(scale.into()), ..Self::PLAIN }
+    }
+
+    /// A bit for each of a batch's scales that is not [plain](Self::PLAIN).
+    #[inline]
+    pub(super) fn unusual(scales: &[Self]) -> u64 {
+        let words = |scale: &Self| bytemuck::cast::<_, u128>(*scale);
+        let differences =
+            scales.iter().fold(0, |any, scale| any | words(scale) ^ words(&Self::PLAIN));
+        if differences == 0 { 0 } else { bits(scales, |scale| words(scale) != words(&Self::PLAIN)) }
     }
 
     pub(super) fn write_all(out: &mut Writer<'_>, scope: Scope<'_>, all: &[Self]) {

@@ -1,9 +1,10 @@
 //! Eight lanes, with AVX2, FMA and F16C.
 //!
-//! [`Avx2`] is private, and only [`run`] hands it out, after checking the processor. That is the
-//! safety argument for every intrinsic here that touches no memory.
+//! [`Avx2`] is private, and only [`run`] and [`if_supported`] use it, after checking the processor.
+//! That is the safety argument for every intrinsic here that touches no memory.
 
 use std::arch::x86_64::*;
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable, cast};
 use throng_formats::keys::{Field, KeyedRow, QUAD, Row};
@@ -23,6 +24,13 @@ pub(super) fn run(kernel: impl Kernel) {
         #[inline(always)]
         || kernel.run::<Avx2>(),
     );
+}
+
+/// Does `work` with this backend's instructions, or without them if the processor has none.
+#[inline(always)]
+pub(super) fn if_supported<T>(work: impl FnOnce() -> T) -> T {
+    static IS_SUPPORTED: LazyLock<bool> = LazyLock::new(is_supported);
+    if *IS_SUPPORTED { Avx2::out_of_line(work) } else { wide::f32x4::out_of_line(work) }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -65,12 +65,23 @@ pub(crate) type Windows<'a> = [&'a [u8; WINDOW]; 2];
 /// Has the processor start to fetch some memory that will soon be read, where it can be asked to.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T]) {
+    prefetch_bytes(items.as_ptr().cast(), size_of_val(items) + size_of::<Line>() - 1);
+}
+
+/// Likewise for the item that is so many `places` after the `first`, which need not be anything at all.
+#[inline(always)]
+pub(crate) fn prefetch_beyond<T>(first: *const T, places: usize) {
+    prefetch_bytes(first.wrapping_add(places).cast(), size_of::<T>());
+}
+
+#[inline(always)]
+fn prefetch_bytes(start: *const i8, len: usize) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of_val(items) + size_of::<Line>() - 1).step_by(size_of::<Line>()) {
+    for offset in (0..len).step_by(size_of::<Line>()) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         // SAFETY: every x86-64 processor has SSE, and no address can make a prefetch fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().cast::<i8>().wrapping_add(offset)) };
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.wrapping_add(offset)) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = items;
+    let _ = (start, len);
 }

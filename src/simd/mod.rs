@@ -21,7 +21,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
-pub(crate) use self::memory::{FramePair, Line, Windows, prefetch};
+pub(crate) use self::memory::{FramePair, Line, Windows, prefetch, prefetch_beyond};
 pub(crate) use self::output::{LaneOutputs, Output, OutputView, StreamFill};
 
 /// The lanes of the widest backend.
@@ -93,6 +93,16 @@ impl fmt::Display for Backend {
             Self::Avx512 => "avx512",
         })
     }
+}
+
+/// Does `work` with wider vectors than the build can count on, if the processor has them. It is for
+/// plain loops, which the compiler vectorises. It fuses nothing, so the bits are the same either way.
+#[inline(always)]
+pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    return avx2::if_supported(work);
+    #[cfg(not(target_arch = "x86_64"))]
+    work()
 }
 
 /// Work that can be done at any vector width.

@@ -1,5 +1,6 @@
 //! Exact positions along a clip or a cycle, and the ground that a step covers.
 
+use bytemuck::NoUninit;
 use std::ops::RangeInclusive;
 
 use throng_formats::Time;
@@ -9,7 +10,8 @@ use throng_formats::clips::LoopMode;
 pub(crate) const FARTHEST: i128 = 1 << 61;
 
 /// A rate of play in millionths, so that the decimals people type are exact.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, NoUninit)]
+#[repr(transparent)]
 pub(crate) struct Rate(pub(crate) i64);
 
 impl Rate {
@@ -265,7 +267,15 @@ impl Sweep {
 /// The nearest position that is as far along `new_length` as `position` is along `length`.
 #[inline]
 pub(crate) fn rescale(position: i64, length: i64, new_length: i64) -> i64 {
-    (position as f64 * (new_length as f64 / length as f64) + 0.5) as i64
+    nearest(position as f64 * (new_length as f64 / length as f64))
+}
+
+/// The whole number that is nearest to one from 0 to 2⁵². It takes half the work of a cast.
+#[inline(always)]
+pub(crate) fn nearest(number: f64) -> i64 {
+    // From here up, the bits of an `f64` count whole numbers.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    (number + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i64
 }
 
 /// As [`rescale`], for lengths that are usually the same, and may be zero.
@@ -274,7 +284,7 @@ pub(crate) fn refit(position: i64, [length, new_length]: [i64; 2]) -> i64 {
     if length == new_length {
         position
     } else {
-        rescale(position, length, new_length).min(new_length)
+        rescale(position, length.max(1), new_length).min(new_length)
     }
 }
 

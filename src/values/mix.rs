@@ -229,7 +229,8 @@ fn add_layered(
     least_to_blend: Blends,
 ) {
     let classes = &rules.archive.contents().filters.properties;
-    for (sample, layering @ Layering { mask, .. }) in samples.layered(instance) {
+    for &sample in samples.of(instance) {
+        let layering @ Layering { mask, .. } = sample.layering;
         for_each_track(rules, rules.archive.key_section(), sample, |track, value| {
             let (property, mut weight) =
                 (track.property as usize, f32x4::splat(sample.weight) & track.lanes);

@@ -7,7 +7,8 @@ use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::jobs;
 use crate::pose::{
-    Admission, JobInput, Layout, Moment, MorphJob, Owner, PoseJob, PoseMemory, Posing, ReplayJob,
+    Admission, CacheUse, JobInput, Layout, Moment, MorphJob, Owner, PoseJob, PoseMemory, Posing,
+    ReplayJob,
 };
 use crate::profile::{Counter, zone};
 use crate::selection::Selection;
@@ -107,10 +108,10 @@ impl View {
             backend.run(PoseJob { input, palette, layout, world, scratch, out });
         });
 
-        let counts = self.jobs.iter().map(|job| job.pose.samples_and_hits());
-        let [samples, hits] = counts.fold([0; 2], |[all, hits], own| [all + own[0], hits + own[1]]);
-        executor.profiler.count(Counter::Samples, samples);
-        executor.profiler.count(Counter::CacheHits, hits);
+        let mut all = CacheUse::default();
+        self.jobs.iter().for_each(|job| all += job.pose.cache_use);
+        executor.profiler.count(Counter::Samples, all.samples);
+        executor.profiler.count(Counter::CacheHits, all.hits);
         executor.profiler.gauge(Counter::CacheBytes, self.key_cache.bytes());
     }
 

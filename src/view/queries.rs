@@ -6,7 +6,7 @@ use crate::batch::BATCH;
 use crate::error::Result;
 use crate::ids::Instance;
 use crate::lod::{ShownClip, shown_weight};
-use crate::plan::{Listing, SampleSource};
+use crate::plan::{Listing, Sample, SampleSource};
 use crate::root_motion::{RootPose, at_samples};
 use crate::sim::Simulation;
 
@@ -37,14 +37,14 @@ pub(crate) fn root_pose(sim: &Simulation, instance: Instance) -> Result<RootPose
 pub(crate) fn shown_clips(sim: &Simulation, instance: Instance) -> Result<Vec<ShownClip>> {
     with_samples(sim, instance, |listing, lane| {
         let graph = sim.drivers.base.graphs().ok().and_then(|all| all.graph_of(instance.slot()));
-        let samples = listing.layered(lane).zip(listing.origins(lane));
-        let shown = samples.map(|((sample, layering), origin)| ShownClip {
-            clip: sim.archive.clip_id(sample.clip),
-            time: sample.time,
-            weight: shown_weight(sample.weight, listing.masks.of(layering.mask)),
-            additive: layering.adds(),
-            node: graph.zip(origin.get()).map(|(graph, node)| graph.node_id(node)),
-        });
+        let shown =
+            listing.of(lane).iter().map(|sample @ Sample { layering, origin, .. }| ShownClip {
+                clip: sim.archive.clip_id(sample.clip),
+                time: sample.time,
+                weight: shown_weight(sample.weight, listing.masks.of(layering.mask)),
+                additive: layering.adds(),
+                node: graph.zip(origin.node()).map(|(graph, node)| graph.node_id(node)),
+            });
         shown.collect()
     })
 }

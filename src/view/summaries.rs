@@ -1,12 +1,13 @@
 //! The passes that sum up each instance's samples, for those that are shown without a pose of
 //! their own.
 
+use crate::simd::vectorised;
 use bytemuck::Pod;
 use throng_formats::Contents;
 
 use super::View;
 use super::pass::Pass;
-use crate::batch::each;
+use crate::batch::{each, has};
 use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::lod::{Record, Sharing, Signature};
@@ -76,13 +77,22 @@ impl View {
             for (index, batch) in input.batches.iter().enumerate() {
                 input.list(index, batch.lanes);
                 let unique = input.adjusted(batch) | input.settling(batch);
-                // In this order, the processor can predict a summary's branches.
-                for lane in input.listing.by_count(batch.lanes).into_iter().flat_map(each) {
-                    let unique_slot = (unique >> lane & 1 != 0).then_some(batch.first_slot + lane);
-                    let summary = summary(input.listing, lane, unique_slot);
-                    out.place(batch.place(lane), stride)
-                        .copy_from_slice(bytemuck::bytes_of(&summary));
-                }
+                let by_count = input.listing.by_count(batch.lanes);
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        // In this order, the processor can predict a summary's branches.
+                        for alike in by_count {
+                            for lane in each(alike) {
+                                let unique_slot =
+                                    has(unique, lane).then_some(batch.first_slot + lane);
+                                let summary = summary(input.listing, lane, unique_slot);
+                                out.place(batch.place(lane), size_of::<T>())
+                                    .copy_from_slice(bytemuck::bytes_of(&summary));
+                            }
+                        }
+                    },
+                );
             }
         });
         Ok(())

@@ -207,9 +207,9 @@ impl Comparison {
             Self::GreaterOrEqual => 0b110,
             Self::Greater => 0b100,
         };
-        let found =
-            u8::from(left < right) | u8::from(left == right) << 1 | u8::from(left > right) << 2;
-        allowed & found != 0
+        (allowed & 1 != 0) & (left < right)
+            | (allowed & 2 != 0) & (left == right)
+            | (allowed & 4 != 0) & (left > right)
     }
 }
 

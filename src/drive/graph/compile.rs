@@ -13,7 +13,7 @@ use throng_formats::limits::MAX_DEPTH;
 use throng_formats::{Contents, graphs};
 
 use super::memory::Var;
-use super::nodes::{AnyNode, ConditionTable, Queue, StateUse, VisitBlocks};
+use super::nodes::{AnyNode, ConditionTable, StateUse, VisitBlocks};
 
 /// A graph as the runtime runs it. It is made once for each archive.
 pub(crate) struct CompiledGraph {
@@ -48,7 +48,6 @@ pub(crate) struct Needs {
 /// A node, and where its block lies.
 pub(crate) struct NodeLayout {
     pub(super) node: AnyNode,
-    pub(super) queue: Queue,
     /// The block's first word, counted from its parent's. `None` for a state that has visits.
     pub(super) offset: Option<u32>,
     /// The block's first word, counted from the start of memory and leaving out any visit's offset.
@@ -84,6 +83,13 @@ impl NodeBuilder<'_> {
     /// What the node is to its machine, if it is a state.
     pub(super) fn state(&self) -> Option<StateUse> {
         self.states[self.index]
+    }
+
+    /// Whether a state's memory outlasts a visit.
+    pub(super) fn has_own_block(&self, state: usize) -> bool {
+        self.graph.states[state]
+            .node
+            .is_some_and(|node| !has_visits(self.states[usize::from(node)]))
     }
 
     /// Adds so many blocks for the visits of a machine, after the last of its variables.
@@ -161,11 +167,11 @@ impl CompiledGraph {
         MOST.min((root.word + busy) as usize)
     }
 
-    /// The most masks that an instance makes in an ordinary step.
+    /// The most masks that an instance makes in an ordinary step, and in listing it.
     pub(super) fn max_masks(&self) -> usize {
         match self.needs.filters {
             0 => 0,
-            filters => 2 * self.max_clips + filters.min(MAX_DEPTH),
+            filters => 2 * (2 * self.max_clips + filters.min(MAX_DEPTH)),
         }
     }
 
@@ -201,8 +207,8 @@ fn build_nodes(graph: &graphs::Graph, contents: &Contents, needs: &mut Needs) ->
             words += block_words[input];
         }
         block_words[index] = words;
-        let (queue, state) = (node.queue(), states[index].map(|state| state.index));
-        nodes.push(NodeLayout { node, queue, offset: None, word: 0, own_words, words, state });
+        let state = states[index].map(|state| state.index);
+        nodes.push(NodeLayout { node, offset: None, word: 0, own_words, words, state });
     }
     nodes.reverse();
     std::iter::zip(&mut nodes, offsets).for_each(|(layout, offset)| layout.offset = offset);

@@ -3,11 +3,12 @@
 use super::Graph;
 use super::compile::CompiledGraph;
 use super::job::GraphJob;
-use super::memory::{InstanceMut, InstanceRef, InstanceView, Memory, Word};
+use super::memory::{InstanceMut, InstanceRef, InstanceView, Memory};
+use super::nodes::ConditionCache;
 use super::parameters::ParameterColumns;
-use super::scheduler::Scheduler;
+use super::walk::Lister;
 use crate::archive::Archive;
-use crate::batch::{BATCH, bits, each};
+use crate::batch::{BATCH, bits};
 use crate::drive::base::BaseDriver;
 use crate::drive::playback::Playback;
 use crate::error::Result;
@@ -40,7 +41,7 @@ pub(crate) struct GraphInstances {
     /// What the instances with [`NO_GRAPH`] play.
     pub(super) clips: Pool<Playback>,
     /// One for each job.
-    schedulers: Vec<Scheduler>,
+    conditions: Vec<ConditionCache>,
     pub(super) slots: usize,
 }
 
@@ -53,7 +54,7 @@ impl GraphInstances {
             memory: Memory::new(),
             choices: Vec::new(),
             clips: Pool::default(),
-            schedulers: Vec::new(),
+            conditions: Vec::new(),
             slots: 0,
         };
         instances.add(graph);
@@ -69,7 +70,7 @@ impl GraphInstances {
         let position = self.graphs.iter().position(|other| other == graph).unwrap_or_else(|| {
             self.graphs.push(graph.clone());
             self.memory.widen(graph.compiled().words());
-            self.schedulers.clear();
+            self.conditions.clear();
             self.graphs.len() - 1
         });
         if position < self.added {
@@ -119,8 +120,9 @@ impl GraphInstances {
 
     /// All the slots, to be split among so many jobs.
     pub(crate) fn job(&mut self, jobs: usize) -> GraphJob<'_> {
-        self.schedulers
-            .resize_with(self.schedulers.len().max(jobs), || Scheduler::new(&self.graphs));
+        let results = self.most(|graph| graph.conditions.len());
+        self.conditions
+            .resize_with(self.conditions.len().max(jobs), || ConditionCache::new(results));
         GraphJob {
             graphs: &self.graphs,
             parameters: self.parameters.values(),
@@ -128,7 +130,7 @@ impl GraphInstances {
             words_per_slot: self.memory.per_slot,
             words: Share::new(&mut self.memory.words),
             clips: self.clips.share(),
-            schedulers: &mut self.schedulers,
+            conditions: &mut self.conditions,
         }
     }
 
@@ -163,40 +165,6 @@ pub(super) fn lanes_choosing(choices: &[GraphChoice], first_slot: usize, choice:
         [] if choice == 0 => u64::MAX,
         [] => 0,
         _ => bits(&choices[first_slot..], |&other| usize::from(other) == choice),
-    }
-}
-
-/// Starts to fetch the busiest words of some `lanes` of a batch. They are too many short runs for
-/// the processor to see them coming.
-#[inline]
-pub(super) fn prefetch_batch(graph: &Graph, batch: &[Word], lanes: u64) {
-    let lanes = lanes.trailing_zeros() as usize..BATCH - lanes.leading_zeros() as usize;
-    for word in batch.iter().take(graph.compiled().busy_words()) {
-        prefetch(word.get(lanes.clone()).unwrap_or_default());
-    }
-}
-
-/// Lists the samples of some `lanes` that are all in the graph of `instance`.
-///
-/// Most instances show one state of the root machine, so that is found first. Those whose state is
-/// a lone clip are then listed together, which lets the processor predict the branches.
-#[inline(never)]
-fn list_lanes(mut instance: InstanceRef<'_>, lanes: u64, listing: &mut Listing) {
-    let root = instance.address(0);
-    let (mut starts, mut lone) = ([root; BATCH], 0);
-    if let Some(machine) = instance.node(root).as_machine() {
-        for lane in each(lanes) {
-            instance.select(lane);
-            starts[lane] = machine.sole_input(&instance, root).unwrap_or(root);
-            let leaf = instance.node(starts[lane]).as_leaf();
-            lone |= u64::from(leaf.is_some_and(|leaf| leaf.fast_path.is_lone())) << lane;
-        }
-    }
-    for alike in [lone, lanes & !lone] {
-        for lane in each(alike) {
-            instance.select(lane);
-            instance.list(starts[lane], Contribution::FULL, &mut listing.rewrite(lane));
-        }
     }
 }
 
@@ -256,7 +224,8 @@ impl BaseDriver for GraphInstances {
         for (choice, graph) in self.graphs.iter().enumerate() {
             let lanes = lanes & lanes_choosing(&self.choices, first_slot, choice);
             if lanes != 0 {
-                list_lanes(InstanceView::new(graph, parameters, words, first_slot), lanes, listing);
+                let instance = InstanceView::new(graph, parameters, words, first_slot);
+                Lister { instance, listing }.list(lanes);
             }
         }
         for (lane, playback) in self.clips.batch(first_slot, lanes) {
@@ -265,7 +234,15 @@ impl BaseDriver for GraphInstances {
     }
 
     fn prefetch(&self, first_slot: usize, lanes: u64) {
-        prefetch_batch(&self.graphs[0], self.memory.batch(first_slot), lanes);
+        // A walk of many lanes fetches the next batch's words by itself.
+        if lanes.count_ones() < BATCH as u32 / 2 {
+            let lanes = lanes.trailing_zeros() as usize..BATCH - lanes.leading_zeros() as usize;
+            for word in
+                self.memory.batch(first_slot).iter().take(self.graphs[0].compiled().busy_words())
+            {
+                prefetch(word.get(lanes.clone()).unwrap_or_default());
+            }
+        }
     }
 
     fn write(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {

@@ -1,10 +1,11 @@
 //! One job's share of a crowd that graphs drive.
 
 use super::Graph;
-use super::instances::{GraphChoice, lanes_choosing, prefetch_batch};
+use super::instances::{GraphChoice, lanes_choosing};
 use super::memory::{InstanceView, Word, batch_words};
+use super::nodes::ConditionCache;
 use super::parameters::ParameterValues;
-use super::scheduler::Scheduler;
+use super::walk::Stepper;
 use crate::batch::BATCH;
 use crate::drive::playback::Playback;
 use crate::jobs::Share;
@@ -19,7 +20,7 @@ pub(crate) struct GraphJob<'a> {
     pub(super) words: Share<'a, Word>,
     pub(super) clips: PoolShare<'a, Playback>,
     /// The first is this job's. The others are for those that have yet to be split off.
-    pub(super) schedulers: &'a mut [Scheduler],
+    pub(super) conditions: &'a mut [ConditionCache],
 }
 
 impl GraphJob<'_> {
@@ -27,22 +28,19 @@ impl GraphJob<'_> {
         Self {
             words: self.words.split_before(slot.div_ceil(BATCH) * self.words_per_slot),
             clips: self.clips.split_before(slot),
-            schedulers: self.schedulers.split_off_mut(..1).unwrap_or_default(),
+            conditions: self.conditions.split_off_mut(..1).unwrap_or_default(),
             ..*self
         }
     }
 
     pub(crate) fn step(&mut self, lanes: u64, batch: &mut BatchWriter<'_>) {
         let first_slot = batch.first_slot;
-        if let Some(next) = self.words.get(batch_words(first_slot + BATCH, self.words_per_slot)) {
-            prefetch_batch(&self.graphs[0], next, u64::MAX);
-        }
         for (choice, graph) in self.graphs.iter().enumerate() {
             let lanes = lanes & lanes_choosing(self.choices, first_slot, choice);
             if lanes != 0 {
                 let words = self.words.range_mut(batch_words(first_slot, self.words_per_slot));
-                let mut instance = InstanceView::new(graph, self.parameters, words, first_slot);
-                self.schedulers[0].step(&mut instance, lanes, batch);
+                let instance = InstanceView::new(graph, self.parameters, words, first_slot);
+                Stepper { instance, batch, conditions: &mut self.conditions[0] }.step(lanes);
             }
         }
         for (lane, playback) in self.clips.batch_mut(first_slot, lanes) {

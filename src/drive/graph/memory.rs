@@ -1,9 +1,11 @@
 //! Where instances keep the state of their nodes, and a view of one instance to reach it through.
 
+use crate::simd::prefetch_beyond;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use throng_formats::graphs::{self, Operand, Transition};
 
 use super::Graph;
@@ -11,7 +13,7 @@ use super::compile::{CompiledGraph, NodeLayout};
 use super::nodes::AnyNode;
 use super::parameters::ParameterValues;
 use crate::archive::Archive;
-use crate::batch::BATCH;
+use crate::batch::{BATCH, PerLane, filter, for_each, has, map};
 
 /// One word for each instance of a batch. Words that no instance of a batch is using, such as
 /// those for fades, are then never brought into the cache.
@@ -102,6 +104,70 @@ impl<T> Var<T> {
     }
 }
 
+/// One variable, in every lane of a batch.
+pub(crate) struct VarLanes<T, W> {
+    words: W,
+    value: PhantomData<T>,
+}
+
+impl<T: Pod, W: Words> VarLanes<T, W> {
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> T {
+        let mut value = T::zeroed();
+        let parts = bytemuck::bytes_of_mut(&mut value).as_chunks_mut().0;
+        for (part, word) in std::iter::zip(parts, &self.words[..Var::<T>::WORDS as usize]) {
+            *part = word[lane].to_ne_bytes();
+        }
+        value
+    }
+
+    /// What `value` makes of it, in each of some `lanes`.
+    #[inline(always)]
+    pub(super) fn map<U: Zeroable>(&self, lanes: u64, value: impl Fn(T) -> U) -> PerLane<U> {
+        map(lanes, |lane| value(self.get(lane)))
+    }
+
+    /// Those of some `lanes` in which it passes a `test`.
+    #[inline(always)]
+    pub(super) fn filter(&self, lanes: u64, test: impl Fn(T) -> bool) -> u64 {
+        filter(lanes, |lane| test(self.get(lane)))
+    }
+}
+
+impl<T: Pod> VarLanes<T, &mut [Word]> {
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, value: T) {
+        let parts = bytemuck::bytes_of(&value).as_chunks().0;
+        for (part, word) in std::iter::zip(parts, &mut self.words[..Var::<T>::WORDS as usize]) {
+            word[lane] = u64::from_ne_bytes(*part);
+        }
+    }
+
+    /// In some `lanes`, replaces it by what `change` makes of the lane and of it, where `change` also
+    /// says so. Returns the lanes in which it did.
+    #[inline(always)]
+    pub(super) fn update(&mut self, lanes: u64, change: impl Fn(usize, T) -> (T, bool)) -> u64 {
+        let (words, mut changed) = (&mut self.words[..Var::<T>::WORDS as usize], 0);
+        for_each(
+            lanes,
+            #[inline(always)]
+            |lane| {
+                let (new, is_wanted) =
+                    change(lane, VarLanes { words: &*words, value: self.value }.get(lane));
+                let is_changed = is_wanted & has(lanes, lane);
+                for (part, word) in
+                    std::iter::zip(bytemuck::bytes_of(&new).as_chunks().0, &mut *words)
+                {
+                    word[lane] =
+                        select_unpredictable(is_changed, u64::from_ne_bytes(*part), word[lane]);
+                }
+                changed |= u64::from(is_changed) << lane;
+            },
+        );
+        changed
+    }
+}
+
 /// A shared or an exclusive borrow of a batch's words.
 pub(crate) trait Words: Deref<Target = [Word]> {}
 
@@ -143,17 +209,30 @@ impl<'a, W: Words> InstanceView<'a, W> {
     /// Moves the view to another instance of the same batch and graph.
     #[inline(always)]
     pub(super) fn select(&mut self, lane: usize) {
-        self.slot = self.slot / BATCH * BATCH + lane;
+        self.slot = self.first_slot() + lane;
     }
 
     #[inline(always)]
     pub(super) fn get<T: Pod>(&self, at: Address, var: Var<T>) -> T {
-        let mut value = T::zeroed();
-        let parts = bytemuck::bytes_of_mut(&mut value).as_chunks_mut().0;
-        for (part, word) in std::iter::zip(&mut *parts, &self.words[var.words(at)]) {
-            *part = word[self.slot % BATCH].to_ne_bytes();
+        self.lanes(at, var).get(self.slot % BATCH)
+    }
+
+    /// A variable of all the instances of the batch.
+    #[inline(always)]
+    pub(super) fn lanes<T>(&self, at: Address, var: Var<T>) -> VarLanes<T, &[Word]> {
+        VarLanes { words: &self.words[var.words(at)], value: PhantomData }
+    }
+
+    /// If several `lanes` are at a node, starts to fetch its variables in the next batch, which is
+    /// likely to be much the same. They are too many short runs for the processor to see them coming.
+    #[inline(always)]
+    pub(super) fn prefetch_next_batch(&self, at: Address, lanes: u64) {
+        const SEVERAL: u32 = 6;
+        if lanes.count_ones() >= SEVERAL {
+            for word in at.word..at.word + self.layout(at.node).own_words {
+                prefetch_beyond(self.words.as_ptr(), self.words.len() + word as usize);
+            }
         }
-        value
     }
 
     #[inline(always)]
@@ -174,11 +253,6 @@ impl<'a, W: Words> InstanceView<'a, W> {
     #[inline(always)]
     pub(super) fn transition(&self, transition: u16) -> &'a Transition {
         &self.graph.transitions[usize::from(transition)]
-    }
-
-    #[inline(always)]
-    pub(super) fn clip_length(&self, clip: u32) -> i64 {
-        self.archive.stored_clip(clip).length.units()
     }
 
     /// The address of the root, a machine or a one-shot. An instance has only one of each.
@@ -211,6 +285,33 @@ impl<'a, W: Words> InstanceView<'a, W> {
         }
     }
 
+    /// An operand's value in some `lanes` of a batch that is taking a step.
+    #[inline]
+    pub(super) fn numbers(&self, operand: Operand, lanes: u64) -> PerLane<f32> {
+        match operand {
+            Operand::Constant(number) => [number; BATCH],
+            Operand::Parameter(parameter, component) => {
+                self.parameters.numbers(self.column(parameter), component, self.first_slot(), lanes)
+            }
+        }
+    }
+
+    /// Those of some `lanes` in which a parameter that has one number passes a `test`.
+    #[inline(always)]
+    pub(super) fn filter_parameter(
+        &self,
+        parameter: u16,
+        lanes: u64,
+        test: impl Fn(f32) -> bool,
+    ) -> u64 {
+        self.parameters.filter(self.column(parameter), self.first_slot(), lanes, test)
+    }
+
+    #[inline(always)]
+    pub(super) fn first_slot(&self) -> usize {
+        self.slot / BATCH * BATCH
+    }
+
     /// The value of a parameter that has one number.
     #[inline(always)]
     pub(super) fn parameter(&self, parameter: u16) -> f32 {
@@ -232,10 +333,19 @@ impl<'a, W: Words> InstanceView<'a, W> {
 impl InstanceMut<'_> {
     #[inline(always)]
     pub(super) fn set<T: Pod>(&mut self, at: Address, var: Var<T>, value: T) {
-        let parts = bytemuck::bytes_of(&value).as_chunks().0;
-        for (part, word) in std::iter::zip(parts, &mut self.words[var.words(at)]) {
-            word[self.slot % BATCH] = u64::from_ne_bytes(*part);
-        }
+        let lane = self.slot % BATCH;
+        self.lanes_mut(at, var).set(lane, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn lanes_mut<T>(&mut self, at: Address, var: Var<T>) -> VarLanes<T, &mut [Word]> {
+        VarLanes { words: &mut self.words[var.words(at)], value: PhantomData }
+    }
+
+    /// The same instance, to read.
+    pub(super) fn as_ref(&self) -> InstanceRef<'_> {
+        let Self { archive, graph, compiled, graph_index, parameters, slot, ref words } = *self;
+        InstanceView { archive, graph, compiled, graph_index, parameters, slot, words }
     }
 
     pub(super) fn zero_words(&mut self, first: u32, count: u32) {

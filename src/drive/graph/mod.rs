@@ -3,26 +3,30 @@
 //! Every dialect is baked into one list of nodes, and [`compile`] lays their state out in a few
 //! words of [`memory`] for each instance. Each kind of node has a file in [`nodes`].
 //!
-//! - To **step** a batch, the [`scheduler`] works down from the roots, one kind of node at a time.
-//!   A node takes its decisions, and hands its inputs their weight and their time. Inputs that have
-//!   neither are never visited, so the size of a graph costs nothing. The leaves then advance their
-//!   playheads and write the plan.
-//! - To **list** an instance's samples, each node shares out its weight as its state says. Samples
-//!   are not kept between steps, since room for the worst case would be most of an instance.
+//! A batch [`walk`]s down a graph from its root. Each node is entered once, with [`tasks`] for all the
+//! instances that are there, and works on them together. Inputs that get neither weight nor time are
+//! never entered, so the size of a graph costs nothing.
+//!
+//! - In a **step**, a branch takes its decisions and shares out weight and time, and a leaf advances
+//!   its playheads and writes the plan.
+//! - In a **listing**, a branch shares out weight as its state says, and a leaf gives its samples.
+//!   Samples are not kept between steps, since room for the worst case would be most of an instance.
 
+mod blend_space;
 mod compile;
 mod instances;
 mod job;
 mod lookup;
 mod memory;
 mod nodes;
+mod overlay;
 mod parameters;
 mod saving;
-mod scheduler;
 mod seek;
 mod sync;
 mod tasks;
 mod timing;
+mod walk;
 mod weights;
 
 use std::fmt;

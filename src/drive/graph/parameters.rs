@@ -1,14 +1,15 @@
 //! A graph's inputs, kept as one column for each.
 
+use crate::simd::vectorised;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
 use glam::Vec2;
-use throng_formats::graphs::{self, Condition, ParameterKind};
+use throng_formats::graphs::{self, ParameterKind};
 use throng_formats::values::ValueKind;
 
 use super::Graph;
-use crate::batch::bits;
+use crate::batch::{BATCH, PerLane, bits, each, filter, map};
 use crate::column::{Column, Value};
 use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
@@ -301,18 +302,57 @@ impl ParameterValues<'_> {
         if number.is_finite() { number } else { 0.0 }
     }
 
-    /// A bit for each slot of the batch that starts at `first`, set if the condition holds there.
-    #[inline]
-    pub(super) fn lanes_meeting(self, column: u32, condition: &Condition, first: usize) -> u64 {
-        let holds = |number: f32| condition.comparison.holds(number, condition.value);
-        match &self.0[column as usize] {
-            Column::Bool(values) => {
-                let set = bits(&values[first..], |&value| value);
-                (if holds(1.0) { set } else { 0 }) | if holds(0.0) { !set } else { 0 }
-            }
-            Column::Float(values) => bits(&values[first..], |&value| holds(value)),
-            Column::Int(values) => bits(&values[first..], |&value| holds(value as f32)),
-            _ => u64::MAX,
+    /// The numbers of some `lanes` of the batch that starts at `first`, which a step has checked.
+    #[inline(always)]
+    pub(super) fn numbers(
+        self,
+        column: u32,
+        component: u8,
+        first: usize,
+        lanes: u64,
+    ) -> PerLane<f32> {
+        vectorised(
+            #[inline(always)]
+            || match &self.0[column as usize] {
+                Column::Float(values) => in_batch(&values[first..], lanes, |value| value),
+                Column::Bool(values) => in_batch(&values[first..], lanes, f32::from),
+                Column::Int(values) => in_batch(&values[first..], lanes, |value| value as f32),
+                Column::Vec2(values) if component == 0 => {
+                    in_batch(&values[first..], lanes, |it| it.x)
+                }
+                Column::Vec2(values) => in_batch(&values[first..], lanes, |it| it.y),
+                _ => [0.0; BATCH],
+            },
+        )
+    }
+
+    /// Those of some `lanes` of the batch that starts at `first` whose number passes a `test`.
+    #[inline(always)]
+    pub(super) fn filter(
+        self,
+        column: u32,
+        first: usize,
+        lanes: u64,
+        test: impl Fn(f32) -> bool,
+    ) -> u64 {
+        if let Column::Bool(values) = &self.0[column as usize] {
+            let set = bits(&values[first..], |&value| value);
+            return lanes & ((if test(1.0) { set } else { 0 }) | if test(0.0) { !set } else { 0 });
+        }
+        let numbers = self.numbers(column, 0, first, lanes);
+        filter(lanes, |lane| test(numbers[lane]))
+    }
+}
+
+/// The numbers of some `lanes`, from a column that may end before the batch does.
+#[inline(always)]
+fn in_batch<T: Copy>(values: &[T], lanes: u64, number: impl Fn(T) -> f32) -> PerLane<f32> {
+    match values.first_chunk::<BATCH>() {
+        Some(whole) => map(lanes, move |lane| number(whole[lane])),
+        None => {
+            let mut numbers = [0.0; BATCH];
+            each(lanes).for_each(|lane| numbers[lane] = number(values[lane]));
+            numbers
         }
     }
 }

@@ -106,21 +106,18 @@ impl Timing<'_> {
 /// Changes the `steps` of a fade's states, given each one's timing and weight, so that all cover
 /// the same part of a cycle, or of a pattern of markers if they have one in common. The period is
 /// their weighted mean.
-pub(super) fn keep_in_step<'a>(
-    timings: impl Iterator<Item = (Timing<'a>, f64)> + Clone,
-    by_markers: bool,
-    steps: &mut [Time],
-) {
-    let mut patterns = timings.clone().map(|(timing, _)| Some(timing.markers?.group.track.pattern));
+pub(super) fn keep_in_step(timings: &[(Timing<'_>, f64)], by_markers: bool, steps: &mut [Time]) {
+    let mut patterns = timings.iter().map(|(timing, _)| Some(timing.markers?.group.track.pattern));
     let first = patterns.next().flatten();
     let by_markers = by_markers && first.is_some() && patterns.all(|pattern| pattern == first);
 
     let moves = |timing: &Timing<'_>| timing.period(by_markers).is_normal();
-    let moving = timings.clone().filter(|(timing, _)| moves(timing));
+    let moving = timings.iter().filter(|(timing, _)| moves(timing));
     let (periods, weights) = moving.fold((0.0, 0.0), |(periods, weights), (timing, weight)| {
         (periods + weight * timing.period(by_markers), weights + weight)
     });
-    for ((timing, _), step) in timings.zip(steps).filter(|((it, _), _)| weights > 0.0 && moves(it))
+    for ((timing, _), step) in
+        timings.iter().zip(steps).filter(|((it, _), _)| weights > 0.0 && moves(it))
     {
         let dt = step.units() as f64;
         let time = timing.time_for(dt.abs() * weights / periods, by_markers, dt);
@@ -131,6 +128,6 @@ pub(super) fn keep_in_step<'a>(
 impl InstanceRef<'_> {
     /// How far the outermost machine, or else the root, is through its cycle: from 0 to 1.
     pub(crate) fn phase(&self) -> f64 {
-        self.timing(self.address(self.compiled.first_machine.unwrap_or(0))).phase
+        self.phase_of(self.address(self.compiled.first_machine.unwrap_or(0)))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::LayerState;
 use super::stacking::Stacking;
-use crate::batch::each;
+use crate::batch::{each, has};
 use crate::jobs::Share;
-use crate::plan::{BatchWriter, Contribution, Step};
+use crate::plan::{BatchWriter, Contribution};
 
 /// One job's share of a crowd of direct layers.
 pub(crate) struct LayerJob<'a> {
@@ -28,8 +28,8 @@ impl LayerJob<'_> {
                 continue;
             }
             // If nothing will read the samples, a step on the fast path need not write them.
-            let Step { dt, has_open_events, .. } = batch.steps[lane];
-            let is_quiet = !has_open_events && batch.wanted >> lane & 1 == 0;
+            let is_quiet = !has(batch.steps.has_open_events | batch.wanted, lane);
+            let dt = batch.steps.dt[lane];
             let mut layers = states.iter_mut().map_while(Option::as_mut);
             if let Some(first) =
                 layers.position(|it| !is_quiet || it.playback.try_fast_path(dt).is_none())

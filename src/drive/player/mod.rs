@@ -33,19 +33,30 @@ use crate::save::{Reader, Scope, Writer};
 #[derive(Clone, Copy, Default)]
 struct Shown {
     count: usize,
-    samples: [Sample; MAX_SAMPLES],
+    samples: [KeptSample; MAX_SAMPLES],
+}
+
+/// A plain [`Sample`], in half the room.
+#[derive(Clone, Copy, Default)]
+struct KeptSample {
+    time: Time,
+    clip: u32,
+    weight: f32,
 }
 
 impl Shown {
     #[inline]
     fn keep(&mut self, samples: &[Sample]) {
         self.count = samples.len();
-        std::iter::zip(&mut self.samples, samples).for_each(|(kept, sample)| *kept = *sample);
+        for (kept, &Sample { time, clip, weight, .. }) in std::iter::zip(&mut self.samples, samples)
+        {
+            *kept = KeptSample { time, clip, weight };
+        }
     }
 
     #[inline]
     fn list(&self, samples: &mut SampleList<'_>) {
-        for &Sample { time, clip, weight } in &self.samples[..self.count] {
+        for &KeptSample { time, clip, weight } in &self.samples[..self.count] {
             samples.push(clip, time.units(), Contribution::plain(weight));
         }
     }
@@ -64,7 +75,7 @@ impl Shown {
             let time = Time::from_units(input.time_in(saved)?);
             let weight = input.within(0.0..=MAX_WEIGHT, "a weight")?;
             if let Some(clip) = saved.index {
-                self.samples[self.count] = Sample { time, clip, weight };
+                self.samples[self.count] = KeptSample { time, clip, weight };
                 self.count += 1;
             }
         }

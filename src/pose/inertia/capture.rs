@@ -15,8 +15,8 @@ use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::plan::{Listing, SampleSource};
 use crate::pose::blend::GroupScratch;
-use crate::pose::layers::LayerScratch;
-use crate::pose::rows::{are_rotations, resized};
+use crate::pose::layers::{LayerScratch, LayeredBlend};
+use crate::pose::rows::{are_rotations, resized, scaled};
 use crate::pose::scratch::Scratch;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes};
@@ -81,7 +81,7 @@ impl Kernel for CaptureJob<'_, '_> {
                 if let Some(capture) = frames.update(decay) {
                     let Scratch { locations, rotations, scalars, morphs, layers, .. } = scratch;
                     let lanes = capture.lanes.iter().fold(0, |lanes, lane| lanes | 1 << lane);
-                    locations.locate(archive, None, listing, lanes);
+                    locations.locate(archive, &NO_CACHE, listing, lanes);
                     let mut groups = Groups { archive, listing, locations, decay, capture };
                     groups.capture::<V, 4>(ROTATIONS, rotations, &mut layers.rotations);
                     for (group, channels, layers) in [
@@ -195,12 +195,17 @@ impl Groups<'_> {
             _ => 2,
         };
         let mut blender = channels.blender::<V>(archive, &NO_CACHE, None);
+        layers.forget_masks();
         for (frame, &lane) in capture.lanes[..frames].iter().enumerate() {
-            layers.blend(&mut blender, frame, listing, lane, locations.from_lane(lane));
+            layers.begin(&mut blender, frame).run(
+                listing.of(lane),
+                locations.from_lane(lane),
+                &listing.masks,
+            );
         }
 
         let [offsets, rates] = decay.group_mut::<V, ROWS>(archive.skeleton(), group);
-        for vector in 0..blender.wanted.group_len() {
+        for vector in 0..blender.wanted.group_len {
             let mut poses = [[V::zeroed(); ROWS]; 3];
             for frame in 0..frames {
                 poses[frame] = normalised(blender.sums(frame)[vector]);
@@ -223,11 +228,11 @@ impl Capture {
         let CaptureKind::Start { last_offset, velocity, remaining } = self.kind else {
             // The offset that would have kept what shows moving at its velocity.
             let held = composed(difference(last, present), offset);
-            let mut change = composed(held, scaled(rate, self.elapsed));
+            let mut change = composed(held, scaled(rate, V::splat(self.elapsed)));
             for row in 0..ROWS {
                 change[row] = change[row] - offset[row];
             }
-            return [offset, scaled(change, 1.0 / self.elapsed)];
+            return [offset, scaled(change, V::splat(1.0 / self.elapsed))];
         };
 
         let last_shown = shown(last, last_offset, offset, rate);
@@ -236,7 +241,7 @@ impl Capture {
             Velocity::Stored => rate,
             Velocity::Previous { seconds, offset: basis } => {
                 let previous_shown = shown(previous, basis, offset, rate);
-                scaled(difference(last_shown, previous_shown), 1.0 / seconds)
+                scaled(difference(last_shown, previous_shown), V::splat(1.0 / seconds))
             }
         };
         if self.elapsed == 0.0 {
@@ -244,10 +249,11 @@ impl Capture {
             let kept = if let Some(basis) = last_offset { basis.mix(offset, rate) } else { zero };
             return [composed(difference(last, present), kept), velocity];
         }
-        let carried_on = normalised(displaced(last_shown, scaled(velocity, self.elapsed)));
-        let offset = scaled(difference(carried_on, present), remaining);
+        let carried_on =
+            normalised(displaced(last_shown, scaled(velocity, V::splat(self.elapsed))));
+        let offset = scaled(difference(carried_on, present), V::splat(remaining));
         let moved = difference(normalised(displaced(present, offset)), last_shown);
-        [offset, scaled(moved, 1.0 / self.elapsed)]
+        [offset, scaled(moved, V::splat(1.0 / self.elapsed))]
     }
 }
 
@@ -268,12 +274,4 @@ fn shown<V: Lanes, const ROWS: usize>(
 #[inline(always)]
 fn normalised<V: Lanes, const ROWS: usize>(pose: [V; ROWS]) -> [V; ROWS] {
     if are_rotations(ROWS) { resized(pose, 1.0) } else { pose }
-}
-
-#[inline(always)]
-fn scaled<V: Lanes, const ROWS: usize>(mut offset: [V; ROWS], factor: f32) -> [V; ROWS] {
-    for row in 0..ROWS {
-        offset[row] = offset[row] * V::splat(factor);
-    }
-    offset
 }

@@ -148,9 +148,10 @@ impl Offset<'_> {
         let [offsets, rates]: [&[[V; ROWS]]; 2] =
             [offsets, rates].map(|half| bytemuck::cast_slice(&half[lines_of(skeleton, group)]));
         let (wanted, pose) = (blender.wanted, blender.sums(lane));
-        for vector in wanted.runs().flatten() {
-            pose[vector] = displaced(pose[vector], self.basis.mix(offsets[vector], rates[vector]));
-        }
+        wanted.for_each(
+            #[inline(always)]
+            |it| pose[it] = displaced(pose[it], self.basis.mix(offsets[it], rates[it])),
+        );
     }
 }
 

@@ -164,7 +164,7 @@ impl History {
         self.frames[index] =
             Some(Frame { time: self.now, samples: samples.len() as u16, is_plain });
         let rows = self.buffer[index * half..].chunks_exact_mut(stride);
-        for ((Sample { time, clip, weight }, layering), row) in listing.layered(lane).zip(rows) {
+        for (&Sample { time, clip, weight, layering, .. }, row) in samples.iter().zip(rows) {
             let [low, high] = bytemuck::cast(time.units());
             row[..SAMPLE_WORDS].copy_from_slice(&[low, high, clip, weight.to_bits()]);
             if let [additive, factors @ ..] = &mut row[SAMPLE_WORDS..] {

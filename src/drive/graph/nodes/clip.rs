@@ -1,25 +1,26 @@
 //! Clip nodes: one clip, whose playhead counts its own time.
 
+use crate::batch::each;
+use crate::drive::graph::walk::{Lister, Stepper};
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{self, Transition, Wait};
 
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{LeafState, PlayheadVar, needs_full_steps};
+use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
 use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::sync::{SyncGroup, position_at, time_at};
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
 use crate::error::Result;
-use crate::plan::{Contribution, Origin, PlanWriter, SampleList};
+use crate::plan::PlanWriter;
 use crate::save::{Reader, Writer};
 use crate::time::{Course, next_key};
 
-#[repr(C)]
 pub(crate) struct ClipNode {
     pub(super) leaf: LeafState,
     playhead: PlayheadVar,
@@ -28,14 +29,14 @@ pub(crate) struct ClipNode {
 
 impl ClipNode {
     pub(super) fn new(settings: &graphs::ClipNode, builder: &mut NodeBuilder<'_>) -> Self {
-        let graphs::ClipNode { clip, loop_mode, backward, .. } = *settings;
+        let graphs::ClipNode { clip, loop_mode, .. } = *settings;
         let length = builder.contents.clips[clip as usize].length.units();
         let playhead =
             PlayheadVar { var: builder.var(), course: Course { length, mode: loop_mode } };
-        let speed = Some(Speed { factor: 1, divisor: 1 });
         let leaf = LeafState {
-            fast_path: FastPath::new(builder.contents, clip, playhead.course, speed, !backward),
+            fast_path: FastPath::new(builder.contents, clip, playhead.course),
             playheads: vec![playhead],
+            opens_events: opens_events(&builder.contents.clips[clip as usize].events),
             blend: Latch::new(false, builder),
             previous_position: None,
         };
@@ -44,6 +45,30 @@ impl ClipNode {
 }
 
 impl Leaf for ClipNode {
+    #[inline(always)]
+    fn list(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
+        let (course, tasks, mut samples) =
+            (self.playhead.course, *tasks, lister.listing.appender());
+        let (graphs::ClipNode { clip, backward, .. }, heads) =
+            (&self.settings, lister.instance.lanes(tasks.at, FIRST_PLAYHEAD));
+        let (start, direction, clip) =
+            if *backward { (course.length, -1, *clip) } else { (0, 1, *clip) };
+        for lane in each(tasks.lanes) {
+            let time = start + direction * heads.get(lane).unpack().playhead.position(course);
+            samples.push(lane, clip, time, tasks.part(lane));
+        }
+    }
+
+    #[inline(always)]
+    fn take_fast_path(
+        &self,
+        stepper: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+        usual: u64,
+    ) -> u64 {
+        self.leaf.fast_path.step_lone(stepper, tasks, usual, Speed::NORMAL)
+    }
+
     #[inline(always)]
     fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>) {
         let mut head = self.playhead.get(instance, task.at);
@@ -54,7 +79,7 @@ impl Leaf for ClipNode {
         let sweep = if self.settings.backward { sweep.mirrored() } else { sweep };
         let (part, event_weight) = task.share(1.0);
         plan.add_clip(self.settings.clip, sweep, motion, part, event_weight);
-        if task.is(Flags::REPORTS_ENDS) && event_weight > 0.0 {
+        if plan.reports_ends && event_weight > 0.0 {
             plan.note_clip_end(self.settings.clip, &sweep, motion);
         }
     }
@@ -80,19 +105,6 @@ impl Leaf for ClipNode {
 }
 
 impl Node for ClipNode {
-    fn list(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        let position = self.playhead.position(instance, at);
-        let time =
-            if self.settings.backward { self.playhead.course.length - position } else { position };
-        samples.push(self.settings.clip, time, part.with_origin(Origin::node(at.node)));
-    }
-
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
         let (head, course) = (self.playhead.get(instance, at), self.playhead.course);
         let time = head.playhead.position(course);
@@ -104,7 +116,7 @@ impl Node for ClipNode {
         Timing {
             time,
             length: course.length,
-            phase: time as f64 / course.length.max(1) as f64,
+            phase: self.phase(instance, at),
             rate: 1.0,
             mode: course.mode,
             returning: head.playhead.is_returning(course),
@@ -112,6 +124,10 @@ impl Node for ClipNode {
             end: End::WithItsClip,
             markers,
         }
+    }
+
+    fn phase(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> f64 {
+        self.playhead.position(instance, at) as f64 / self.playhead.course.length.max(1) as f64
     }
 
     fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {

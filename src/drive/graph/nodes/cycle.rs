@@ -3,39 +3,54 @@
 //! The playhead counts [`PHASE_UNITS`] to the cycle, or with [markers](crate::drive::graph::sync)
 //! to each stride.
 
+use crate::drive::graph::blend_space::BlendSpace;
+use crate::drive::graph::walk::{Lister, Stepper};
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps};
+use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of, time_at};
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
-use crate::drive::graph::weights::{Weights, weights};
+use crate::drive::graph::weights::Weights;
 use crate::error::Result;
 use crate::ids::StateId;
-use crate::plan::{Contribution, Motion, Origin, PlanWriter, SampleList, Slide};
+use crate::plan::{Motion, PlanWriter, Slide};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Rate, Sweep, next_key, rescale};
+use crate::time::{Course, Playhead, Rate, Sweep, nearest, next_key, rescale};
 
-#[repr(C)]
 pub(crate) struct CycleNode {
     pub(super) leaf: LeafState,
     /// The playhead for the clips of each loop mode. They are the same unless the modes are mixed.
     by_mode: [PlayheadVar; 3],
     has_mixed_modes: bool,
-    moves_root: bool,
+    /// Whether it has one clip and no markers.
+    is_lone: bool,
+    space: BlendSpace,
+    inputs: Vec<Input>,
+    /// Whether any of its clips slides the root.
+    slides: bool,
     /// `None` if a parameter changes it.
     steady_rate: Option<Rate>,
     /// The state that plays this cycle, if it has event keys.
     eventful_state: Option<u16>,
     cycle: Cycle,
+}
+
+/// What the fast path needs to know of each clip.
+struct Input {
+    clip: u32,
+    slides: bool,
+    length: i64,
+    /// Its time for each unit of phase.
+    time_per_unit: f64,
 }
 
 /// A cycle's rate, when its speed factor is this.
@@ -66,13 +81,21 @@ impl CycleNode {
             Operand::Constant(factor) => Some(rate_of(cycle, factor)),
             Operand::Parameter(..) => None,
         };
-        let is_lone = cycle.layout == Layout::Single && cycle.sync_track.is_none();
-        let period = cycle.period.unwrap_or(contents.clips[first as usize].length).units();
-        let speed = steady_rate.filter(|_| is_lone).and_then(|rate| speed(rate, period));
+        let inputs = Vec::from_iter(cycle.clips.iter().map(|&(clip, _)| {
+            let stored = &contents.clips[clip as usize];
+            let (slides, length) = (stored.only_slides(), stored.length.units());
+            Input { clip, slides, length, time_per_unit: length as f64 / PHASE_UNITS as f64 }
+        }));
         let state = builder.state();
         let leaf = LeafState {
-            fast_path: FastPath::new(contents, first, Course { length, mode }, speed, is_lone),
+            fast_path: FastPath::new(contents, first, Course { length, mode }),
             playheads: by_mode[..if has_mixed_modes { 3 } else { 1 }].to_vec(),
+            opens_events: inputs
+                .iter()
+                .any(|it| opens_events(&contents.clips[it.clip as usize].events))
+                || state.is_some_and(|it| {
+                    opens_events(&builder.graph.states[usize::from(it.index)].events)
+                }),
             blend: Latch::new(cycle.layout != Layout::Single, builder),
             previous_position: state.filter(|state| state.has_phase_wait).map(|_| builder.var()),
         };
@@ -81,10 +104,10 @@ impl CycleNode {
             leaf,
             by_mode,
             has_mixed_modes,
-            moves_root: cycle
-                .clips
-                .iter()
-                .any(|it| contents.clips[it.0 as usize].has_root_motion()),
+            is_lone: cycle.layout == Layout::Single && cycle.sync_track.is_none(),
+            space: BlendSpace::new(&cycle.layout, cycle.discrete),
+            slides: inputs.iter().any(|input| input.slides),
+            inputs,
             steady_rate,
             eventful_state: state.map(|state| state.index).filter(has_events),
             cycle: cycle.clone(),
@@ -106,18 +129,7 @@ impl CycleNode {
     /// The weights that the parameters give now.
     #[inline(always)]
     fn current_weights(&self, instance: &InstanceView<'_, impl Words>) -> Weights {
-        weights(&self.cycle.layout, instance.position(&self.cycle.layout), self.cycle.discrete)
-    }
-
-    /// The weights for a step, which are latched.
-    #[inline(always)]
-    fn latch_weights(&self, instance: &mut InstanceMut<'_>, at: Address) -> Weights {
-        if matches!(self.cycle.layout, Layout::Single) {
-            return Weights::only(0);
-        }
-        let position = instance.position(&self.cycle.layout);
-        self.leaf.blend.set(instance, at, position);
-        weights(&self.cycle.layout, position, self.cycle.discrete)
+        self.space.weights(self.space.position(instance))
     }
 
     #[inline(always)]
@@ -127,26 +139,64 @@ impl CycleNode {
 
     /// How long a cycle without markers takes, at a rate of one.
     #[inline(always)]
-    fn period(&self, instance: &InstanceView<'_, impl Words>, weights: Weights) -> i64 {
-        match (self.cycle.period, self.cycle.clips.as_slice()) {
+    fn period(&self, weights: Weights) -> i64 {
+        match (self.cycle.period, self.inputs.as_slice()) {
             (Some(period), _) => period.units(),
-            (None, [(clip, _)]) => instance.clip_length(*clip),
-            (None, clips) => weights.mean(|index| instance.clip_length(clips[index].0)),
+            (None, [only]) => only.length,
+            (None, inputs) => weights.mean(|index| inputs[index].length),
         }
     }
 
     /// The time of the `index`th clip, when the cycle is at a position.
     #[inline(always)]
-    fn clip_time(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        index: usize,
-        position: i64,
-    ) -> i64 {
+    fn clip_time(&self, index: usize, position: i64) -> i64 {
         match &self.cycle.sync_track {
             Some(track) => time_at(&track.times[index], position),
-            None => rescale(position, PHASE_UNITS, instance.clip_length(self.cycle.clips[index].0)),
+            None => nearest(position as f64 * self.inputs[index].time_per_unit),
         }
+    }
+
+    /// The fast path of a cycle whose speed depends on its weights or on a parameter.
+    #[inline(always)]
+    fn step_blend(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>, usual: u64) -> u64 {
+        let (Stepper { instance, batch, .. }, at, mut stepped) = (stepper, tasks.at, 0);
+        let positions = self.space.positions(instance, tasks.lanes);
+        self.leaf.blend.set_all(instance, at, tasks.lanes, |lane| positions[lane]);
+        let (factors, path, tasks) =
+            (instance.numbers(self.cycle.speed_factor, usual), self.leaf.fast_path, *tasks);
+        let (mut heads, reports_ends) =
+            (instance.lanes_mut(at, FIRST_PLAYHEAD), batch.reports_ends);
+        self.space.for_each(
+            &positions,
+            usual,
+            #[inline(always)]
+            |lane, weights| {
+                let old = heads.get(lane);
+                let Playhead { unfolded: from, carry } = old.unpack().playhead;
+                let period = match self.sync_group(weights) {
+                    Some(group) => group.duration((from as u64 / PHASE_UNITS as u64) as i64),
+                    None => self.period(weights),
+                };
+                let rate = self.steady_rate.unwrap_or_else(|| rate_of(&self.cycle, factors[lane]));
+                let Some(speed) = speed(rate, period) else { return };
+                let (new, true) =
+                    path.advanced(old, speed.distance(tasks.dt[lane], carry), reports_ends)
+                else {
+                    return;
+                };
+                heads.set(lane, new);
+                stepped |= 1 << lane;
+                if self.slides {
+                    let (task, to) = (tasks.of(lane), new.unpack().playhead.unfolded);
+                    for (index, share) in weights.iter().filter(|it| self.inputs[it.0].slides) {
+                        let times = [self.clip_time(index, from), self.clip_time(index, to)];
+                        let (clip, (part, _)) = (self.inputs[index].clip, task.share(share));
+                        batch.slides.push(Slide::new(batch.first_slot + lane, clip, times, part));
+                    }
+                }
+            },
+        );
+        stepped
     }
 
     /// Moves one playhead by the task's time.
@@ -161,7 +211,7 @@ impl CycleNode {
         let (mut head, rate, course) =
             (var.get(instance, task.at), self.rate(instance), var.course);
         let amount = i128::from(task.dt.units()) * i128::from(rate.0 * (PHASE_UNITS / Rate::ONE));
-        let mut sweep = match (self.sync_group(weights), self.period(instance, weights)) {
+        let mut sweep = match (self.sync_group(weights), self.period(weights)) {
             (Some(group), _) => group.advance(&mut head.playhead, amount, course),
             // A single pose is over as soon as it starts, and has nothing to repeat.
             (None, 0) => head.playhead.advance(
@@ -195,18 +245,15 @@ impl CycleNode {
             if instance.archive.stored_clip(clip).needs_interval() {
                 let own = match &self.cycle.sync_track {
                     Some(track) => sweep_of(&track.times[index], sweep),
-                    None => sweep.rescaled(instance.clip_length(clip)),
+                    None => sweep.rescaled(self.inputs[index].length),
                 };
                 plan.add_clip(clip, own, *motion, part, event_weight);
             } else {
-                plan.samples.push(clip, self.clip_time(instance, index, sweep.to), part);
+                plan.samples.push(clip, self.clip_time(index, sweep.to), part);
             }
             let leads = || event_weight > 0.0 && index == weights.heaviest();
             // A single pose is over at once, but one that loops has no end to report.
-            if task.is(Flags::REPORTS_ENDS)
-                && leads()
-                && self.cycle.clips[index].1 == LoopMode::None
-            {
+            if plan.reports_ends && leads() && self.cycle.clips[index].1 == LoopMode::None {
                 plan.note_clip_end(clip, sweep, *motion);
             }
         }
@@ -240,7 +287,7 @@ impl CycleNode {
         if !clip.needs_interval() {
             return None;
         }
-        let (time, length) = (self.clip_time(instance, index, position), clip.length.units());
+        let (time, length) = (self.clip_time(index, position), clip.length.units());
         let stride = position / PHASE_UNITS;
         let (seam, start, duration) = match self.sync_group(Weights::only(index as u16)) {
             Some(alone) => (Some(length), stride * PHASE_UNITS, alone.duration(stride)),
@@ -255,7 +302,7 @@ impl CycleNode {
     /// The position at which the heaviest clip is at a time.
     fn position_at_time(&self, instance: &InstanceMut<'_>, time: i64) -> i64 {
         let heaviest = self.current_weights(instance).heaviest();
-        let length = instance.clip_length(self.cycle.clips[heaviest].0).max(1);
+        let length = self.inputs[heaviest].length.max(1);
         // Two lengths are a whole number of cycles in every loop mode.
         let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
         match &self.cycle.sync_track {
@@ -268,42 +315,62 @@ impl CycleNode {
 
 impl Leaf for CycleNode {
     #[inline(always)]
-    fn try_fast_path(
-        &self,
-        instance: &mut InstanceMut<'_>,
-        task: &Task,
-        slides: &mut Vec<Slide>,
-    ) -> bool {
-        let head = instance.get(task.at, FIRST_PLAYHEAD).unpack();
-        if head.next_event == 0 {
-            return false;
+    fn list(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
+        if self.is_lone {
+            return self.leaf.fast_path.list_lone(lister, tasks);
         }
-        let weights = self.latch_weights(instance, task.at);
-        let period = match self.sync_group(weights) {
-            Some(group) => group.duration(head.playhead.unfolded / PHASE_UNITS),
-            None => self.period(instance, weights),
-        };
-        let speed = speed(self.rate(instance), period);
-        let Some(positions) =
-            speed.and_then(|it| self.leaf.fast_path.try_step(instance, task, head, it))
-        else {
-            return false;
-        };
-        if self.moves_root {
-            for (index, share) in weights.iter() {
-                let clip = self.cycle.clips[index].0;
-                if instance.archive.stored_clip(clip).only_slides() {
-                    let times = positions.map(|position| self.clip_time(instance, index, position));
-                    slides.push(Slide::new(instance.slot, clip, times, task.share(share).0));
+        let (Lister { instance, listing }, at) = (lister, tasks.at);
+        let positions =
+            self.leaf.blend.get_all(instance, at, tasks.lanes, |it| self.space.position(it));
+        let (tasks, samples) = (*tasks, &mut listing.appender());
+        let heads =
+            self.by_mode.map(|playhead| (instance.lanes(at, playhead.var), playhead.course));
+        let (count, has_mixed_modes) = (self.space.most_inputs(), self.has_mixed_modes);
+        self.space.for_each(
+            &positions,
+            tasks.lanes,
+            #[inline(always)]
+            |lane, Weights(parts)| {
+                let position =
+                    |mode: usize| heads[mode].0.get(lane).unpack().playhead.position(heads[mode].1);
+                let (shared, part) = (position(0), tasks.part(lane));
+                for rank in 0..parts.len() {
+                    if rank < count {
+                        let (index, share) = (usize::from(parts[rank].0), parts[rank].1);
+                        let position = if has_mixed_modes {
+                            position(self.cycle.clips[index].1 as usize)
+                        } else {
+                            shared
+                        };
+                        samples.push(
+                            lane,
+                            self.inputs[index].clip,
+                            self.clip_time(index, position),
+                            part.scaled(share),
+                        );
+                    }
                 }
-            }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn take_fast_path(
+        &self,
+        stepper: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+        usual: u64,
+    ) -> u64 {
+        match self.steady_rate.filter(|_| self.is_lone) {
+            Some(rate) => speed(rate, self.period(Weights::only(0)))
+                .map_or(0, |speed| self.leaf.fast_path.step_lone(stepper, tasks, usual, speed)),
+            None => self.step_blend(stepper, tasks, usual),
         }
-        true
     }
 
     #[inline(always)]
     fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>) {
-        let weights = self.latch_weights(instance, task.at);
+        let weights = self.current_weights(instance);
         if self.has_mixed_modes {
             return self.play_mixed_modes(instance, task, weights, plan);
         }
@@ -366,49 +433,22 @@ impl Leaf for CycleNode {
 }
 
 impl Node for CycleNode {
-    #[inline(always)]
-    fn list(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        let Cycle { layout, clips, discrete, .. } = &self.cycle;
-        let point = self.leaf.blend.get(instance, at).unwrap_or_else(|| instance.position(layout));
-        let (shared, part) =
-            (self.by_mode[0].position(instance, at), part.with_origin(Origin::node(at.node)));
-        for (index, share) in weights(layout, point, *discrete).iter() {
-            let position = if self.has_mixed_modes {
-                self.playhead(index).position(instance, at)
-            } else {
-                shared
-            };
-            samples.push(
-                clips[index].0,
-                self.clip_time(instance, index, position),
-                part.scaled(share),
-            );
-        }
-    }
-
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
         let weights = self.current_weights(instance);
         let (heaviest, group) = (weights.heaviest(), self.sync_group(weights));
         let (head, course) =
             (self.playhead(heaviest).get(instance, at), self.playhead(heaviest).course);
-        let (position, length) =
-            (head.playhead.position(course), instance.clip_length(self.cycle.clips[heaviest].0));
+        let (position, length) = (head.playhead.position(course), self.inputs[heaviest].length);
         let rate = match group {
             Some(group) => {
                 let (alone, stride) =
                     (SyncGroup::alone(group.track, heaviest), position / PHASE_UNITS);
                 alone.duration(stride) as f64 / group.duration(stride) as f64
             }
-            None => length.max(1) as f64 / self.period(instance, weights).max(1) as f64,
+            None => length.max(1) as f64 / self.period(weights).max(1) as f64,
         };
         let timing = Timing {
-            time: self.clip_time(instance, heaviest, position),
+            time: self.clip_time(heaviest, position),
             length,
             phase: position as f64 / course.length as f64,
             rate,
@@ -419,6 +459,12 @@ impl Node for CycleNode {
             markers: group.map(|group| MarkerTiming { group, position, rate: 1.0 }),
         };
         timing.scaled(self.rate(instance).factor())
+    }
+
+    fn phase(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> f64 {
+        let leader =
+            if self.has_mixed_modes { self.current_weights(instance).heaviest() } else { 0 };
+        self.playhead(leader).position(instance, at) as f64 / self.by_mode[0].course.length as f64
     }
 
     fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {

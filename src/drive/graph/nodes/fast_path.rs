@@ -6,21 +6,60 @@
 //! The next event is the same from anywhere on the way to it, so a save need only say that there is
 //! one.
 
-use throng_formats::Contents;
 use throng_formats::clips::LoopMode;
+use throng_formats::{Contents, Time};
 
-use super::Queue;
-use super::leaf::{FIRST_PLAYHEAD, LeafPlayhead, NEXT_EVENT_BITS};
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
-use crate::drive::graph::tasks::{Flags, Task};
+use super::leaf::{FIRST_PLAYHEAD, LeafPlayhead, NEXT_EVENT_BITS, PackedPlayhead};
+use crate::batch::{each, filter};
+use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::walk::{Lister, Stepper};
 use crate::plan::Slide;
-use crate::time::{Course, Playhead};
+use crate::time::{Course, Playhead, nearest};
+
+/// For fewer lanes, stepping them one at a time is quicker than stepping the whole batch in vectors.
+const MANY: u32 = 14;
 
 /// A speed along a course: a step moves by its time × `factor` ÷ `divisor`.
 #[derive(Clone, Copy)]
 pub(crate) struct Speed {
     pub(super) factor: u64,
     pub(super) divisor: u64,
+}
+
+impl Speed {
+    /// Along a course that is measured in time.
+    pub(super) const NORMAL: Self = Self { factor: 1, divisor: 1 };
+
+    /// How far a step goes, with what earlier ones have left over.
+    #[inline(always)]
+    pub(super) fn distance(self, dt: Time, carry: i64) -> Distance {
+        let amount = (dt.units() as u64).saturating_mul(self.factor);
+        let total = amount.wrapping_add((carry as u64).min(self.divisor - 1));
+        let (whole, left_over) = ((total / self.divisor) as i64, (total % self.divisor) as i64);
+        Distance { whole, left_over, is_usual: amount < 1 << 61 }
+    }
+}
+
+/// How far a step goes along a course.
+#[derive(Clone, Copy)]
+pub(crate) struct Distance {
+    whole: i64,
+    /// In parts of the speed's divisor.
+    left_over: i64,
+    /// Whether the step is neither negative nor enormous.
+    is_usual: bool,
+}
+
+impl Distance {
+    /// The same with what a playhead has left over, which takes no division.
+    #[inline(always)]
+    fn carrying(self, head: PackedPlayhead, speed: Speed) -> Self {
+        let divisor = speed.divisor as i64;
+        let sum = self.left_over + head.unpack().playhead.carry.min(divisor - 1);
+        let is_over = sum >= divisor;
+        let left_over = sum - if is_over { divisor } else { 0 };
+        Self { whole: self.whole.wrapping_add(is_over.into()), left_over, ..self }
+    }
 }
 
 /// What the fast path needs to know of a leaf.
@@ -30,12 +69,8 @@ pub(crate) struct FastPath {
     limit: i64,
     /// Takes a position down to the bits that are kept of the next event's.
     shift: u32,
-    /// `None` if parameters or markers change it.
-    speed: Option<Speed>,
     length: i64,
-    /// Whether the leaf has only its first clip, at a time in proportion to its position.
-    is_lone: bool,
-    /// Whether its speed is steady, and its clip slides the root.
+    /// Whether the first clip slides the root.
     slides: bool,
     /// The first clip, and its time for each unit of position.
     clip: u32,
@@ -43,31 +78,15 @@ pub(crate) struct FastPath {
 }
 
 impl FastPath {
-    pub(super) fn new(
-        contents: &Contents,
-        clip: u32,
-        course: Course,
-        speed: Option<Speed>,
-        is_lone: bool,
-    ) -> Self {
+    pub(super) fn new(contents: &Contents, clip: u32, course: Course) -> Self {
         let (stored, length) = (&contents.clips[clip as usize], course.length);
         Self {
             limit: if course.mode == LoopMode::None { length } else { i64::MAX },
             shift: (length.max(1).ilog2() + 2).saturating_sub(NEXT_EVENT_BITS),
-            speed,
             length,
-            is_lone,
-            slides: speed.is_some() && stored.only_slides(),
+            slides: stored.only_slides(),
             clip,
             time_per_unit: stored.length.units() as f64 / length.max(1) as f64,
-        }
-    }
-
-    pub(super) fn queue(&self) -> Queue {
-        match self.speed {
-            Some(_) if self.slides => Queue::Sliding,
-            Some(_) => Queue::Steady,
-            None => Queue::Varying,
         }
     }
 
@@ -76,75 +95,84 @@ impl FastPath {
         (position.max(0) >> self.shift).min((1 << NEXT_EVENT_BITS) - 1) as u32
     }
 
+    /// Lists a leaf that has only its first clip, at a time in proportion to its position.
     #[inline(always)]
-    pub(crate) fn is_lone(&self) -> bool {
-        self.is_lone
+    pub(super) fn list_lone(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
+        let (path, tasks, mut samples) = (*self, *tasks, lister.listing.appender());
+        let course = Course { length: path.length, mode: LoopMode::None };
+        let heads = lister.instance.lanes(tasks.at, FIRST_PLAYHEAD);
+        for lane in each(tasks.lanes) {
+            let time = path.clip_time(heads.get(lane).unpack().playhead.position(course));
+            samples.push(lane, path.clip, time, tasks.part(lane));
+        }
     }
 
-    /// The clip and its time, if the leaf has only one and plays it forwards.
+    /// Steps such a leaf at a steady speed, in those of some `lanes` that can. Returns which did.
     #[inline(always)]
-    pub(super) fn lone_clip_time(
+    pub(super) fn step_lone(
         &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-    ) -> Option<(u32, i64)> {
-        self.is_lone.then(|| {
-            let playhead = instance.get(at, FIRST_PLAYHEAD).unpack().playhead;
-            let position = playhead.position(Course { length: self.length, mode: LoopMode::None });
-            (self.clip, self.clip_time(position))
-        })
-    }
-
-    /// Takes the step of a leaf whose speed is steady. Returns whether it could.
-    #[inline(always)]
-    pub(crate) fn try_steady_step(
-        &self,
-        instance: &mut InstanceMut<'_>,
-        task: &Task,
-        slides: &mut Vec<Slide>,
-    ) -> bool {
-        let head = instance.get(task.at, FIRST_PLAYHEAD).unpack();
-        let Some(positions) =
-            self.speed.and_then(|speed| self.try_step(instance, task, head, speed))
-        else {
-            return false;
+        Stepper { instance, batch, .. }: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+        lanes: u64,
+        speed: Speed,
+    ) -> u64 {
+        let Some(first) = each(lanes).next() else { return 0 };
+        let (path, tasks, reports_ends, first_slot) =
+            (*self, *tasks, batch.reports_ends, batch.first_slot);
+        let mut heads = instance.lanes_mut(tasks.at, FIRST_PLAYHEAD);
+        // Most instances take the same step, so that is divided once for them all.
+        let (usual_dt, usual) = (tasks.dt[first], speed.distance(tasks.dt[first], 0));
+        let alike = if path.slides || lanes.count_ones() < MANY {
+            0
+        } else {
+            filter(lanes, |lane| tasks.dt[lane] == usual_dt)
         };
-        if self.slides {
-            let times = positions.map(|position| self.clip_time(position));
-            slides.push(Slide::new(instance.slot, self.clip, times, task.share(1.0).0));
+        let mut stepped = heads.update(
+            alike,
+            #[inline(always)]
+            move |_, head| path.advanced(head, usual.carrying(head, speed), reports_ends),
+        );
+        for lane in each(lanes & !alike) {
+            let (old, dt) = (heads.get(lane), tasks.dt[lane]);
+            let distance = if dt == usual_dt { usual } else { speed.distance(dt, 0) };
+            let (new, true) = path.advanced(old, distance.carrying(old, speed), reports_ends)
+            else {
+                continue;
+            };
+            heads.set(lane, new);
+            stepped |= 1 << lane;
+            if path.slides {
+                let times = [old, new].map(|head| path.clip_time(head.unpack().playhead.unfolded));
+                let (part, _) = tasks.of(lane).share(1.0);
+                batch.slides.push(Slide::new(first_slot + lane, path.clip, times, part));
+            }
         }
-        true
+        stepped
     }
 
-    /// Moves the playhead if that stops short of its next event. Returns its old and new positions.
+    /// A playhead after it has gone a distance, and whether that stops short of its next event. If the
+    /// game `reports_ends`, the end of a clip is one.
     #[inline(always)]
-    pub(super) fn try_step(
+    pub(super) fn advanced(
         &self,
-        instance: &mut InstanceMut<'_>,
-        task: &Task,
-        mut head: LeafPlayhead,
-        Speed { factor, divisor }: Speed,
-    ) -> Option<[i64; 2]> {
-        let (from, carry) = (head.playhead.unfolded, (head.playhead.carry as u64).min(divisor - 1));
-        // A step that is negative or enormous saturates, and so fails the test below.
-        let total = (task.dt.units() as u64).saturating_mul(factor).saturating_add(carry);
-        let to = from.saturating_add_unsigned(total / divisor).min(self.limit);
-        let needs_full_step =
-            if to == self.limit { Flags::FULL_STEP_AT_END } else { Flags::FULL_STEP };
-        let is_clear = (to >> self.shift < head.next_event.into())
-            & (total < 1 << 62)
-            & !task.is(needs_full_step);
-        if !is_clear {
-            return None;
-        }
-        head.playhead = Playhead { unfolded: to, carry: (total % divisor) as i64 };
-        let head = LeafPlayhead { backward: false, wraps: 0, met_seam: false, ..head };
-        instance.set(task.at, FIRST_PLAYHEAD, head.pack());
-        Some([from, to])
+        head: PackedPlayhead,
+        by: Distance,
+        reports_ends: bool,
+    ) -> (PackedPlayhead, bool) {
+        let head = head.unpack();
+        let to = head.playhead.unfolded.wrapping_add(by.whole).min(self.limit);
+        let is_clear = (((to as u64 >> self.shift) as i64) < head.next_event.into())
+            & by.is_usual
+            & !(reports_ends & (to == self.limit));
+        let playhead = Playhead { unfolded: to, carry: by.left_over };
+        (
+            LeafPlayhead { playhead, backward: false, wraps: 0, met_seam: false, ..head }.pack(),
+            is_clear,
+        )
     }
 
     #[inline(always)]
     fn clip_time(&self, position: i64) -> i64 {
-        (position as f64 * self.time_per_unit + 0.5) as i64
+        nearest(position as f64 * self.time_per_unit)
     }
 }

@@ -1,5 +1,6 @@
 //! The numbers that a node last weighed its inputs by.
 
+use crate::batch::{BATCH, PerLane, each};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
@@ -32,6 +33,40 @@ impl Latch {
     pub(super) fn set(self, instance: &mut InstanceMut<'_>, at: Address, numbers: [f32; 2]) {
         if let Some(var) = self.0 {
             instance.set(at, var, !bytemuck::cast::<_, u64>(numbers));
+        }
+    }
+
+    /// What some `lanes` have latched, or before their first step what is `current` for an instance.
+    #[inline(always)]
+    pub(super) fn get_all<'a, W: Words>(
+        self,
+        instance: &mut InstanceView<'a, W>,
+        at: Address,
+        lanes: u64,
+        current: impl Fn(&InstanceView<'a, W>) -> [f32; 2],
+    ) -> PerLane<[f32; 2]> {
+        let Some(var) = self.0 else { return [current(instance); BATCH] };
+        let mut numbers = instance.lanes(at, var).map(lanes, |word| bytemuck::cast(!word));
+        for lane in each(instance.lanes(at, var).filter(lanes, |word| word == 0)) {
+            instance.select(lane);
+            numbers[lane] = current(instance);
+        }
+        numbers
+    }
+
+    /// Latches the `numbers` of each of some `lanes`.
+    #[inline(always)]
+    pub(super) fn set_all(
+        self,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        lanes: u64,
+        numbers: impl Fn(usize) -> [f32; 2],
+    ) {
+        if let Some(var) = self.0 {
+            instance
+                .lanes_mut(at, var)
+                .update(lanes, move |lane, _| (!bytemuck::cast::<_, u64>(numbers(lane)), true));
         }
     }
 

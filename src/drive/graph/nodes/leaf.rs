@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use throng_formats::clips::Clip;
+use throng_formats::events::{Action, EventKey};
 use throng_formats::limits::MAX_CLIP_LENGTH;
 
 use super::Leaf;
@@ -9,7 +10,7 @@ use super::fast_path::FastPath;
 use super::latch::Latch;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::Task;
 use crate::error::Result;
 use crate::plan::{Motion, SeekMode};
 use crate::save::{Reader, Writer};
@@ -47,7 +48,10 @@ impl PackedPlayhead {
     pub(super) fn unpack(self) -> LeafPlayhead {
         let Self([unfolded, packed]) = self;
         LeafPlayhead {
-            playhead: Playhead { unfolded, carry: packed >> (NEXT_EVENT_BITS + FLAG_BITS) },
+            playhead: Playhead {
+                unfolded,
+                carry: (packed as u64 >> (NEXT_EVENT_BITS + FLAG_BITS)) as i64,
+            },
             next_event: (packed >> FLAG_BITS) as u32 & ((1 << NEXT_EVENT_BITS) - 1),
             met_seam: packed & 16 != 0,
             begun: packed & 8 != 0,
@@ -78,15 +82,11 @@ impl LeafPlayhead {
         rate_is_negative: bool,
     ) -> Motion {
         // Even a step too short to move has a direction, which says whether it enters a span.
-        sweep.backward |= sweep.distance == 0.0 && task.is(Flags::REVERSED) != rate_is_negative;
+        sweep.backward |= sweep.distance == 0.0 && task.reversed != rate_is_negative;
         let first = !self.begun;
         (self.begun, self.backward, self.wraps) = (true, sweep.backward, sweep.wraps.min(2) as u8);
         self.met_seam = sweep.meets_seam();
-        if task.is(Flags::SOUGHT) {
-            Motion::Sought(SeekMode::LastKey)
-        } else {
-            Motion::Played { first }
-        }
+        if task.sought { Motion::Sought(SeekMode::LastKey) } else { Motion::Played { first } }
     }
 }
 
@@ -125,6 +125,8 @@ pub(crate) struct LeafState {
     pub(crate) fast_path: FastPath,
     /// One, or for a cycle whose clips differ in their loop modes, one for each mode.
     pub(super) playheads: Vec<PlayheadVar>,
+    /// Whether any of its keys begins a span or a voice.
+    pub(super) opens_events: bool,
     /// A cycle's place in its blend space.
     pub(super) blend: Latch,
     /// Where the last step started, if a transition waits for the leaf to pass a phase.
@@ -227,4 +229,8 @@ impl LeafState {
 /// Whether every step of a clip needs an interval: it turns the root, or drives sub-animations.
 pub(super) fn needs_full_steps(clip: &Clip) -> bool {
     clip.has_root_motion() && !clip.only_slides() || clip.has_children()
+}
+
+pub(super) fn opens_events(keys: &[EventKey]) -> bool {
+    keys.iter().any(|key| !matches!(key.action, Action::Method))
 }

@@ -4,15 +4,15 @@ use throng_formats::graphs::{Mix, MixKind, Operand};
 
 use super::latch::Latch;
 use super::{AnyNode, Branch, Node};
-use crate::archive::Archive;
+use crate::batch::{filter, map};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
+use crate::drive::graph::overlay::Overlay;
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::scheduler::Work;
-use crate::drive::graph::tasks::Task;
-use crate::drive::graph::timing::Timing;
+use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::walk::{Stepper, Walk};
 use crate::error::Result;
-use crate::plan::{Contribution, MAX_WEIGHT, Masks, SampleList};
+use crate::plan::MAX_WEIGHT;
 use crate::save::{Reader, Writer};
 
 pub(crate) struct MixNode {
@@ -36,62 +36,56 @@ impl MixNode {
             _ => ([(-amount).max(0.0), 0.0, amount.max(0.0)], 1),
         }
     }
-
-    /// What the `index`th input gets of the node's `part`, if it gets anything.
-    #[inline(always)]
-    fn share(
-        &self,
-        archive: &Archive,
-        index: usize,
-        amount: f32,
-        part: Contribution,
-        masks: &mut Masks,
-    ) -> Option<Contribution> {
-        let Mix { kind, filter, ref inputs, .. } = self.mix;
-        let (overlays, base) = self.overlays(amount);
-        if index == base {
-            let taken = if kind == MixKind::Blend { overlays.iter().sum() } else { 0.0 };
-            return part.beneath(taken, archive.stored_filter(filter), masks);
-        }
-        let weight = if kind == MixKind::Subtract { -overlays[index] } else { overlays[index] };
-        let additive = (kind != MixKind::Blend).then_some(inputs[index]);
-        (weight != 0.0).then(|| part.times(weight).overlaid(filter, additive, masks))
-    }
 }
 
 impl Branch for MixNode {
-    #[inline]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        let amount = instance.number(self.mix.amount);
-        self.amount.set(instance, task.at, [amount, 0.0]);
-        for (index, &input) in self.mix.inputs.iter().enumerate() {
-            let share = self.share(instance.archive, index, amount, task.part, work.masks);
-            if let Some(part) = share.or(self.mix.sync.then(|| task.part.times(0.0))) {
-                work.tasks.push(instance, task.to(instance.input(task.at, input), part));
+    #[inline(always)]
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let amounts = stepper.instance.numbers(self.mix.amount, tasks.lanes);
+        self.amount
+            .set_all(&mut stepper.instance, tasks.at, tasks.lanes, |lane| [amounts[lane], 0.0]);
+        self.share(stepper, tasks);
+    }
+
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let Mix { kind, amount, sync, ref inputs, .. } = self.mix;
+        let amounts = self
+            .amount
+            .get_all(walk.instance(), tasks.at, tasks.lanes, |it| [it.number(amount), 0.0]);
+        let (overlay, (_, base)) = (Overlay { filter: self.mix.filter, sync }, self.overlays(0.0));
+        for (index, &node) in inputs.iter().enumerate() {
+            let input = tasks.to(walk.instance().input(tasks.at, node));
+            if index == base && kind != MixKind::Blend {
+                walk.enter(&input);
+                continue;
+            }
+            // The base is covered by all the overlays together.
+            let counts = [0, 1, 2].map(|other| f32::from(other == index || index == base));
+            let weights = map(tasks.lanes, |lane| {
+                let ([a, b, c], _) = self.overlays(amounts[lane][0]);
+                a * counts[0] + b * counts[1] + c * counts[2]
+            });
+            let weighty = filter(tasks.lanes, |lane| weights[lane] != 0.0);
+            if index == base {
+                overlay.enter_base(walk, &input, &weights, weighty);
+            } else {
+                let input = if sync && W::STEPS { input } else { input.among(weighty) };
+                let sign = if kind == MixKind::Subtract { -1.0 } else { 1.0 };
+                let input =
+                    Tasks { weights: &input.weights_times(|lane| sign * weights[lane]), ..input };
+                overlay.enter_overlay(walk, &input, (kind != MixKind::Blend).then_some(node));
             }
         }
     }
 }
 
 impl Node for MixNode {
-    #[inline]
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        let latched = self.amount.get(instance, at).map(|[amount, _]| amount);
-        let amount = latched.unwrap_or_else(|| instance.number(self.mix.amount));
-        for (index, &input) in self.mix.inputs.iter().enumerate() {
-            if let Some(part) = self.share(instance.archive, index, amount, part, samples.masks) {
-                instance.list(instance.input(at, input), part, samples);
-            }
-        }
-    }
-
-    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+    ) -> Option<Address> {
         let (mut weights, mut heaviest) = self.overlays(instance.number(self.mix.amount));
         if self.mix.kind == MixKind::Blend {
             weights[heaviest] = 1.0 - weights.iter().sum::<f32>();
@@ -99,7 +93,7 @@ impl Node for MixNode {
                 |best: usize, next: usize| if weights[next] > weights[best] { next } else { best };
             heaviest = (0..self.mix.inputs.len()).fold(0, heavier);
         }
-        instance.timing(instance.input(at, self.mix.inputs[heaviest]))
+        Some(instance.input(at, self.mix.inputs[heaviest]))
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

@@ -16,6 +16,7 @@ mod space;
 mod time_scale;
 mod time_seek;
 
+use crate::simd::vectorised;
 use throng_formats::graphs::{Op, Transition};
 
 use self::clip::ClipNode;
@@ -31,27 +32,34 @@ use self::time_seek::TimeSeekNode;
 use super::compile::NodeBuilder;
 use super::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
 use super::saving::Migration;
-use super::scheduler::{Work, run_queue};
 use super::seek::SeekTarget;
-use super::tasks::Task;
+use super::tasks::{Task, Tasks};
 use super::timing::Timing;
+use super::walk::{Lister, Stepper, Walk};
 use crate::error::Result;
-use crate::plan::{Contribution, Origin, PlanWriter, SampleList, Slide};
+use crate::plan::PlanWriter;
 use crate::save::{Reader, Writer};
 
 /// What every kind of node does. `at` is always the node's own address.
 pub(crate) trait Node {
-    /// Lists the samples beneath the node, with the weights that the last step gave them.
-    fn list(
+    /// The input that says where a branch is in time, which is its heaviest.
+    fn leading_input(
         &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    );
+        _instance: &InstanceView<'_, impl Words>,
+        _at: Address,
+    ) -> Option<Address> {
+        None
+    }
 
-    /// Where the node is in time, which is where its heaviest input is.
-    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a>;
+    /// Where the node is in time.
+    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+        self.leading_input(instance, at).map_or(Timing::NOWHERE, |input| instance.timing(input))
+    }
+
+    /// The `phase` of its [timing](Self::timing), without the rest.
+    fn phase(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> f64 {
+        self.leading_input(instance, at).map_or(0.0, |input| instance.phase_of(input))
+    }
 
     /// Whether a machine or a one-shot has more to play.
     fn is_running(&self, _instance: &InstanceView<'_, impl Words>, _at: Address) -> bool {
@@ -102,37 +110,32 @@ pub(crate) trait Node {
 }
 
 /// A node that shares out weight and time among its inputs.
+///
+/// Its methods, like a leaf's `list` and `take_fast_path`, are to be `#[inline(always)]`: that is how
+/// their loops get the processor's widest vectors.
 pub(crate) trait Branch: Node {
-    /// Whether [`pass_through`](Self::pass_through) is worth trying first.
-    const IS_OFTEN_IDLE: bool = false;
+    /// Takes the node's decisions, and then [shares](Self::share) out its tasks.
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>);
 
-    /// The input that gets the task as it is, if the node has nothing else to do in this step.
-    fn pass_through(
-        &self,
-        _instance: &InstanceMut<'_>,
-        _task: &Task,
-        _conditions: &mut ConditionCache,
-    ) -> Option<Address> {
-        None
-    }
-
-    /// Takes the node's decisions, and pushes a task for each input that is to run.
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>);
+    /// Enters each input that has a part in the pose, as the node's variables say.
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>);
 }
 
 /// A node that plays clips.
 pub(crate) trait Leaf: Node {
-    /// Takes a step whose rate may vary by the [fast path](fast_path). Returns whether it could.
-    fn try_fast_path(
-        &self,
-        _instance: &mut InstanceMut<'_>,
-        _task: &Task,
-        _slides: &mut Vec<Slide>,
-    ) -> bool {
-        false
-    }
+    /// Adds its samples to the listing, with the weights that the last step gave them.
+    fn list(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>);
 
-    /// Takes any step, and writes the plan.
+    /// Begins a step, and takes it by the [fast path](fast_path) in those of the `usual` lanes that
+    /// can. Returns which did.
+    fn take_fast_path(
+        &self,
+        stepper: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+        usual: u64,
+    ) -> u64;
+
+    /// Takes any step of one instance, and writes its plan.
     fn play(&self, instance: &mut InstanceMut<'_>, task: &Task, plan: &mut PlanWriter<'_>);
 
     /// How far the fast path can go from a position: short of the next key or seam.
@@ -152,7 +155,7 @@ pub(crate) trait Leaf: Node {
     }
 }
 
-/// Defines [`AnyNode`], and all that chooses by its kind. Branches run in the order listed.
+/// Defines [`AnyNode`], and all that chooses by its kind.
 macro_rules! nodes {
     (branches: $($branch:ident($branch_type:ty)),+; leaves: $($leaf:ident($leaf_type:ty)),+;) => {
         /// A node of any kind.
@@ -163,23 +166,20 @@ macro_rules! nodes {
             $($leaf($leaf_type),)+
         }
 
-        /// The queue that a node's tasks wait in.
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub(crate) enum Queue {
-            $($branch,)+
-            /// Leaves whose rate never changes.
-            Steady,
-            /// Steady leaves that slide the root. Keeping them apart spares an unpredictable branch.
-            Sliding,
-            /// All other leaves.
-            Varying,
-        }
-
         impl AnyNode {
-            pub(super) fn queue(&self) -> Queue {
+            #[inline(never)]
+            pub(super) fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
                 match self {
-                    $(Self::$branch(_) => Queue::$branch,)+
-                    $(Self::$leaf(node) => node.leaf.fast_path.queue(),)+
+                    $(Self::$branch(node) => vectorised(#[inline(always)] || node.step(stepper, tasks)),)+
+                    $(Self::$leaf(node) => vectorised(#[inline(always)] || stepper.step_leaf(node, node.leaf.opens_events, tasks)),)+
+                }
+            }
+
+            #[inline(never)]
+            pub(super) fn list(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
+                match self {
+                    $(Self::$branch(node) => vectorised(#[inline(always)] || node.share(lister, tasks)),)+
+                    $(Self::$leaf(node) => vectorised(#[inline(always)] || node.list(lister, tasks)),)+
                 }
             }
 
@@ -190,15 +190,6 @@ macro_rules! nodes {
                     _ => None,
                 }
             }
-        }
-
-        /// Runs the tasks that wait for each kind of branch, once.
-        #[inline(always)]
-        pub(super) fn run_branches(instance: &mut InstanceMut<'_>, waiting: &mut Vec<u32>, work: &mut Work<'_>) {
-            $(run_queue(Queue::$branch, instance, waiting, work, |node| match node {
-                AnyNode::$branch(node) => Some(node),
-                _ => None,
-            });)+
         }
 
         /// Evaluates `$body` with `$node` as the node's own type.
@@ -236,11 +227,6 @@ nodes! {
         Cycle(CycleNode);
 }
 
-impl Queue {
-    pub(super) const BRANCHES: usize = Self::Steady as usize;
-    pub(super) const COUNT: usize = Self::Varying as usize + 1;
-}
-
 impl AnyNode {
     pub(super) fn new(op: &Op, builder: &mut NodeBuilder<'_>) -> Self {
         match *op {
@@ -269,17 +255,8 @@ impl AnyNode {
 
 /// The methods of [`Node`] and [`Leaf`] that only read, for a node of any kind.
 impl<'a, W: Words> InstanceView<'a, W> {
-    #[inline(always)]
-    pub(super) fn list(&self, at: Address, part: Contribution, samples: &mut SampleList<'_>) {
-        match self.node(at).as_leaf().and_then(|leaf| leaf.fast_path.lone_clip_time(self, at)) {
-            Some((clip, time)) => samples.push(clip, time, part.with_origin(Origin::node(at.node))),
-            None => self.list_any(at, part, samples),
-        }
-    }
-
-    #[inline(never)]
-    fn list_any(&self, at: Address, part: Contribution, samples: &mut SampleList<'_>) {
-        with_node!(self.node(at), |node| node.list(self, at, part, samples));
+    pub(super) fn phase_of(&self, at: Address) -> f64 {
+        with_node!(self.node(at), |node| node.phase(self, at))
     }
 
     pub(super) fn timing(&self, at: Address) -> Timing<'a> {
@@ -324,16 +301,6 @@ impl InstanceMut<'_> {
 
     pub(super) fn seek(&mut self, at: Address, target: SeekTarget) {
         with_node!(self.node(at), |node| node.seek(self, at, target));
-    }
-
-    #[inline(always)]
-    pub(super) fn try_fast_path(&mut self, task: &Task, slides: &mut Vec<Slide>) -> bool {
-        with_leaf!(self.node(task.at), |leaf| leaf.try_fast_path(self, task, slides), false)
-    }
-
-    #[inline(always)]
-    pub(super) fn play(&mut self, task: &Task, plan: &mut PlanWriter<'_>) {
-        with_leaf!(self.node(task.at), |leaf| leaf.play(self, task, plan), ());
     }
 
     /// Loads a node and all beneath it.

@@ -4,19 +4,18 @@ use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 use throng_formats::graphs::{AutoRestart, OneShot};
 
-use super::machine::ConditionCache;
 use super::{AnyNode, Branch, Node};
-use crate::archive::Archive;
+use crate::batch::{self, each};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::overlay::Overlay;
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::scheduler::Work;
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::tasks::{Flags, Task};
-use crate::drive::graph::timing::Timing;
+use crate::drive::graph::tasks::{Task, Tasks};
+use crate::drive::graph::walk::{Stepper, Walk, Work};
 use crate::error::Result;
 use crate::ids::NodeId;
-use crate::plan::{Contribution, Ending, Masks, SampleList};
+use crate::plan::Ending;
 use crate::save::{Reader, Writer, tags};
 use crate::time::{Envelope, Ramp, Stop};
 
@@ -65,7 +64,7 @@ tags! {
 impl Shot {
     #[inline(always)]
     fn is_playing(&self) -> bool {
-        self.status == Status::RUNNING || self.status == Status::STOPPING
+        (self.status == Status::RUNNING) | (self.status == Status::STOPPING)
     }
 }
 
@@ -74,25 +73,6 @@ impl OneShotNode {
         builder.needs.filters += usize::from(settings.filter.is_some());
         builder.needs.seed |= settings.auto_restart.is_some_and(|wait| wait.extra > Time::ZERO);
         Self { settings: settings.clone(), shot: builder.var() }
-    }
-
-    /// What the base gets of the node's `part`, if it gets anything.
-    #[inline(always)]
-    fn base_share(
-        &self,
-        archive: &Archive,
-        shot: &Shot,
-        part: Contribution,
-        masks: &mut Masks,
-    ) -> Option<Contribution> {
-        let taken = if self.settings.additive { 0.0 } else { shot.weight };
-        part.beneath(taken, archive.stored_filter(self.settings.filter), masks)
-    }
-
-    #[inline(always)]
-    fn as_overlay(&self, part: Contribution, masks: &mut Masks) -> Contribution {
-        let OneShot { filter, additive, shot, .. } = self.settings;
-        part.overlaid(filter, additive.then_some(shot), masks)
     }
 
     fn is_over(&self, instance: &InstanceView<'_, impl Words>, at: Address, shot: &Shot) -> bool {
@@ -118,7 +98,7 @@ impl OneShotNode {
         if shot.is_playing() {
             let is_over = self.is_over(instance, task.at, shot);
             let ends = is_over || request == FADE_OUT && fade_out.duration == Time::ZERO;
-            if (ends || request == ABORT || request == FIRE) && task.is(Flags::REPORTS_ENDS) {
+            if (ends || request == ABORT || request == FIRE) && work.reports_ends {
                 let interrupted = !is_over || shot.status == Status::STOPPING;
                 let node =
                     NodeId::new(instance.archive.fingerprint(), instance.graph_index, task.at.node);
@@ -145,7 +125,7 @@ impl OneShotNode {
     /// Moves the shot's clocks on. Returns the weight that it has once it has taken this step.
     fn advance(&self, instance: &InstanceMut<'_>, task: &Task, shot: &mut Shot) -> f32 {
         let OneShot { ref fade_in, ref fade_out, break_loop, .. } = self.settings;
-        let (dt, is_reversed) = (task.dt.units().abs(), task.is(Flags::REVERSED));
+        let (dt, is_reversed) = (task.dt.units().abs(), task.reversed);
         (shot.clock, shot.reversed) = (shot.clock.saturating_add(dt), is_reversed.into());
 
         let timing = instance.timing(instance.input(task.at, self.settings.shot));
@@ -171,65 +151,59 @@ fn draw_wait(instance: &mut InstanceMut<'_>, AutoRestart { delay, extra }: AutoR
 }
 
 impl Branch for OneShotNode {
-    const IS_OFTEN_IDLE: bool = true;
-
     #[inline(always)]
-    fn pass_through(
-        &self,
-        instance: &InstanceMut<'_>,
-        task: &Task,
-        _conditions: &mut ConditionCache,
-    ) -> Option<Address> {
-        let is_off = instance.get(task.at, self.shot).status == Status::OFF;
-        let is_idle = is_off && instance.parameter(self.settings.request) == 0.0;
-        is_idle.then(|| instance.input(task.at, self.settings.base))
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let (at, request) = (tasks.at, self.settings.request);
+        let busy = stepper
+            .instance
+            .lanes(at, self.shot)
+            .filter(tasks.lanes, |shot| shot.status != Status::OFF)
+            | stepper.instance.filter_parameter(request, tasks.lanes, |request| request != 0.0);
+        for lane in each(busy) {
+            let ((instance, mut work), task) = (stepper.select(lane), tasks.of(lane));
+            let mut shot = instance.get(at, self.shot);
+            self.decide(instance, &task, &mut shot, instance.parameter(request), &mut work);
+            shot.weight =
+                if shot.is_playing() { self.advance(instance, &task, &mut shot) } else { 0.0 };
+            instance.set(at, self.shot, shot);
+        }
+        self.share(stepper, tasks);
     }
 
-    #[inline]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        let mut shot = instance.get(task.at, self.shot);
-        self.decide(instance, &task, &mut shot, instance.parameter(self.settings.request), work);
-        shot.weight =
-            if shot.is_playing() { self.advance(instance, &task, &mut shot) } else { 0.0 };
-        instance.set(task.at, self.shot, shot);
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let (OneShot { base, shot, filter, additive, sync, .. }, at) = (&self.settings, tasks.at);
+        let (instance, overlay) = (walk.instance(), Overlay { filter: *filter, sync: *sync });
+        let [base_input, shot_input] = [base, shot].map(|&node| tasks.to(instance.input(at, node)));
+        let playing = instance.lanes(at, self.shot).filter(tasks.lanes, |shot| shot.is_playing());
+        if playing == 0 {
+            return walk.enter(&base_input);
+        }
+        let weight = |shot: Shot| if shot.is_playing() { shot.weight } else { 0.0 };
+        let weights = instance.lanes(at, self.shot).map(playing, weight);
+        let weighty = batch::filter(playing, |lane| weights[lane] != 0.0);
+        overlay.enter_base(walk, &base_input, &weights, if *additive { 0 } else { weighty });
 
-        let share = self.base_share(instance.archive, &shot, task.part, work.masks);
-        if let Some(part) = share.or(self.settings.sync.then(|| task.part.times(0.0))) {
-            work.tasks.push(instance, task.to(instance.input(task.at, self.settings.base), part));
-        }
-        if shot.is_playing() {
-            let input = instance.input(task.at, self.settings.shot);
-            let overlay = task.to(input, self.as_overlay(task.part, work.masks));
-            let overlay =
-                overlay.flagged(Flags::SOUGHT, false).fading(shot.weight, shot.weight == 0.0);
-            work.tasks.push(instance, overlay);
-        }
+        let input = Tasks { sought: 0, faded: tasks.faded | !weighty, ..shot_input.among(playing) };
+        let weights =
+            input.weights_times(|lane| if weights[lane] == 0.0 { 1.0 } else { weights[lane] });
+        overlay.enter_overlay(
+            walk,
+            &Tasks { weights: &weights, ..input },
+            additive.then_some(*shot),
+        );
     }
 }
 
 impl Node for OneShotNode {
-    #[inline]
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        let shot = instance.get(at, self.shot);
-        if let Some(part) = self.base_share(instance.archive, &shot, part, samples.masks) {
-            instance.list(instance.input(at, self.settings.base), part, samples);
-        }
-        if shot.is_playing() && shot.weight != 0.0 {
-            let part = self.as_overlay(part.times(shot.weight), samples.masks);
-            instance.list(instance.input(at, self.settings.shot), part, samples);
-        }
-    }
-
-    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
+    ) -> Option<Address> {
         let OneShot { base, shot, additive, .. } = self.settings;
         let shot_leads = !additive && instance.get(at, self.shot).weight >= 0.5;
-        instance.timing(instance.input(at, if shot_leads { shot } else { base }))
+        Some(instance.input(at, if shot_leads { shot } else { base }))
     }
 
     fn is_running(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {

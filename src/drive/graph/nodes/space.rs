@@ -1,26 +1,28 @@
 //! Blend spaces whose inputs are any nodes, each with its own time. A space of clips that share a
 //! phase is a [cycle](super::cycle).
 
+use crate::batch::{BATCH, each, filter, map};
+use crate::drive::graph::blend_space::BlendSpace;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::graphs::{Choice, Space};
+use throng_formats::limits::MAX_POINTS;
 
 use super::latch::Latch;
 use super::{AnyNode, Branch, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::scheduler::Work;
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::tasks::Task;
-use crate::drive::graph::timing::Timing;
-use crate::drive::graph::weights::{Weights, weights};
+use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::walk::{Stepper, Walk};
+use crate::drive::graph::weights::Weights;
 use crate::error::Result;
 use crate::ids::OptionalIndex;
-use crate::plan::{Contribution, SampleList};
 use crate::save::{Reader, Writer};
 
 pub(crate) struct SpaceNode {
     space: Space,
+    blend: BlendSpace,
     position: Latch,
     /// The input that was nearest in the last step, whose time a discrete space can carry over.
     nearest: Var<Nearest>,
@@ -35,12 +37,13 @@ struct Nearest {
 
 impl SpaceNode {
     pub(super) fn new(space: &Space, builder: &mut NodeBuilder<'_>) -> Self {
-        Self { space: space.clone(), position: Latch::new(true, builder), nearest: builder.var() }
-    }
-
-    #[inline(always)]
-    fn weights(&self, position: [f32; 2]) -> Weights {
-        weights(&self.space.layout, position, self.space.choice != Choice::Interpolated)
+        let blend = BlendSpace::new(&space.layout, space.choice != Choice::Interpolated);
+        Self {
+            space: space.clone(),
+            blend,
+            position: Latch::new(true, builder),
+            nearest: builder.var(),
+        }
     }
 
     fn nearest(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Option<u16> {
@@ -62,49 +65,56 @@ impl SpaceNode {
 }
 
 impl Branch for SpaceNode {
-    #[inline]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        let (space, position) = (&self.space, instance.position(&self.space.layout));
-        self.position.set(instance, task.at, position);
-        let weights = self.weights(position);
-        if space.choice == Choice::DiscreteCarry {
-            self.carry_time(instance, task.at, space.inputs[weights.heaviest()]);
+    #[inline(always)]
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let (instance, at) = (&mut stepper.instance, tasks.at);
+        let positions = self.blend.positions(instance, tasks.lanes);
+        self.position.set_all(instance, at, tasks.lanes, |lane| positions[lane]);
+        if self.space.choice == Choice::DiscreteCarry {
+            self.blend.for_each(&positions, tasks.lanes, |lane, weights| {
+                instance.select(lane);
+                self.carry_time(instance, at, self.space.inputs[weights.heaviest()]);
+            });
         }
-        let mut push = |index: usize, weight| {
-            let input = instance.input(task.at, space.inputs[index]);
-            work.tasks.push(instance, task.to(input, task.part.times(weight)));
-        };
-        if space.sync {
-            (0..space.inputs.len()).for_each(|index| push(index, weights.of(index)));
-        } else {
-            weights.iter().for_each(|(index, weight)| push(index, weight));
+        self.share(stepper, tasks);
+    }
+
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let positions = self
+            .position
+            .get_all(walk.instance(), tasks.at, tasks.lanes, |it| self.blend.position(it));
+        let (mut inputs, mut shares, mut used) = ([[0; BATCH]; 3], [[0.0; BATCH]; 3], 0);
+        self.blend.for_each(&positions, tasks.lanes, |lane, Weights(parts)| {
+            for rank in 0..parts.len() {
+                (inputs[rank][lane], shares[rank][lane]) = parts[rank];
+                const { assert!(MAX_POINTS <= u64::BITS as usize) };
+                used |= 1_u64.wrapping_shl(parts[rank].0.into());
+            }
+        });
+
+        let keeps_time = self.space.sync && W::STEPS;
+        for index in each(if keeps_time { u64::MAX } else { used }) {
+            let Some(&node) = self.space.inputs.get(index) else { break };
+            let own = map(tasks.lanes, |lane| {
+                Weights([0, 1, 2].map(|rank| (inputs[rank][lane], shares[rank][lane]))).of(index)
+            });
+            let lanes =
+                if keeps_time { tasks.lanes } else { filter(tasks.lanes, |it| own[it] > 0.0) };
+            let input = tasks.to(walk.instance().input(tasks.at, node)).among(lanes);
+            walk.enter(&Tasks { weights: &input.weights_times(|lane| own[lane]), ..input });
         }
     }
 }
 
 impl Node for SpaceNode {
-    #[inline]
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        let position = self.position.get(instance, at);
-        let position = position.unwrap_or_else(|| instance.position(&self.space.layout));
-        for (index, weight) in self.weights(position).iter() {
-            instance.list(
-                instance.input(at, self.space.inputs[index]),
-                part.times(weight),
-                samples,
-            );
-        }
-    }
-
-    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
-        let heaviest = self.weights(instance.position(&self.space.layout)).heaviest();
-        instance.timing(instance.input(at, self.space.inputs[heaviest]))
+    ) -> Option<Address> {
+        let heaviest = self.blend.weights(self.blend.position(instance)).heaviest();
+        Some(instance.input(at, self.space.inputs[heaviest]))
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

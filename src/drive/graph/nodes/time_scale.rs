@@ -1,16 +1,16 @@
 //! Time scales: an input played faster, slower or backwards.
 
+use crate::batch::{each, filter};
 use throng_formats::graphs::Operand;
 
 use super::{AnyNode, Branch, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::scheduler::Work;
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::timing::Timing;
+use crate::drive::graph::walk::{Stepper, Walk};
 use crate::error::Result;
-use crate::plan::{Contribution, SampleList};
 use crate::save::{Reader, Writer};
 use crate::time::Rate;
 
@@ -33,26 +33,36 @@ impl TimeScaleNode {
 }
 
 impl Branch for TimeScaleNode {
-    #[inline]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        let (rate, mut remainder) = (self.rate(instance), instance.get(task.at, self.remainder));
-        let mut scaled = task.to(instance.input(task.at, self.input), task.part);
-        scaled.dt = rate.scale(task.dt, &mut remainder);
-        instance.set(task.at, self.remainder, remainder);
-        let is_reversed = task.is(Flags::REVERSED) != (rate.0 < 0);
-        work.tasks.push(instance, scaled.flagged(Flags::REVERSED, is_reversed));
+    #[inline(always)]
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let (instance, mut dt, mut reversed) = (&mut stepper.instance, *tasks.dt, tasks.reversed);
+        let scales = instance.numbers(self.scale, tasks.lanes);
+        // A scale of one leaves both the step and the remainder as they are.
+        for lane in each(filter(tasks.lanes, |lane| scales[lane] != 1.0)) {
+            instance.select(lane);
+            let (rate, mut remainder) =
+                (Rate::new(scales[lane].into()), instance.get(tasks.at, self.remainder));
+            dt[lane] = rate.scale(dt[lane], &mut remainder);
+            instance.set(tasks.at, self.remainder, remainder);
+            reversed ^= u64::from(rate.0 < 0) << lane;
+        }
+        self.share(stepper, &Tasks { dt: &dt, reversed, ..*tasks });
+    }
+
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let input = walk.instance().input(tasks.at, self.input);
+        walk.enter(&tasks.to(input));
     }
 }
 
 impl Node for TimeScaleNode {
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        instance.list(instance.input(at, self.input), part, samples);
+    ) -> Option<Address> {
+        Some(instance.input(at, self.input))
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {

@@ -1,14 +1,13 @@
 //! Time seeks: an input that jumps to the time that a parameter asks for.
 
+use crate::batch::each;
 use throng_formats::Time;
 
 use super::{Branch, Node};
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
-use crate::drive::graph::scheduler::Work;
+use crate::drive::graph::memory::{Address, InstanceView, Words};
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::tasks::{Flags, Task};
-use crate::drive::graph::timing::Timing;
-use crate::plan::{Contribution, SampleList};
+use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::walk::{Stepper, Walk};
 
 /// In seconds: far beyond any clip, and still a [`Time`].
 const LATEST: f32 = 1e9;
@@ -20,33 +19,34 @@ pub(crate) struct TimeSeekNode {
 }
 
 impl Branch for TimeSeekNode {
-    #[inline]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        let mut input = task.to(instance.input(task.at, self.input), task.part);
-        let seconds = instance.parameter(self.request);
-        if seconds >= 0.0 {
-            let time = Time::from_secs_f32(seconds.min(LATEST)).unwrap_or_default();
+    #[inline(always)]
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let sought = stepper.instance.filter_parameter(self.request, tasks.lanes, |it| it >= 0.0);
+        let mut dt = *tasks.dt;
+        for lane in each(sought) {
+            let (instance, mut work) = stepper.select(lane);
+            let time = Time::from_secs_f32(instance.parameter(self.request).min(LATEST))
+                .unwrap_or_default();
             work.consume(instance, self.request);
-            instance.seek(input.at, SeekTarget::Time(time.units()));
-            input = input.flagged(Flags::SOUGHT, true);
-            input.dt = Time::ZERO;
+            instance.seek(instance.input(tasks.at, self.input), SeekTarget::Time(time.units()));
+            dt[lane] = Time::ZERO;
         }
-        work.tasks.push(instance, input);
+        self.share(stepper, &Tasks { dt: &dt, sought: tasks.sought | sought, ..*tasks });
+    }
+
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let input = walk.instance().input(tasks.at, self.input);
+        walk.enter(&tasks.to(input));
     }
 }
 
 impl Node for TimeSeekNode {
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        instance.list(instance.input(at, self.input), part, samples);
-    }
-
-    fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
-        instance.timing(instance.input(at, self.input))
+    ) -> Option<Address> {
+        Some(instance.input(at, self.input))
     }
 }

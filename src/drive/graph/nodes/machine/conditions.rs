@@ -3,33 +3,41 @@
 //! Each distinct condition is tested for the batch the first time that it is needed, and so is each
 //! state's list of exits. A state with a hundred exits then costs an instance one bit.
 
+use crate::simd::vectorised;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use throng_formats::graphs::{self, Condition, Machine, Transition, Wait};
+use throng_formats::graphs::{self, Condition, Machine, Wait};
+use throng_formats::limits::MAX_EXPRESSION_DEPTH;
 
-use crate::batch::BATCH;
+use crate::batch::{BATCH, PerLane};
 use crate::drive::graph::compile::NodeLayout;
 use crate::drive::graph::memory::{Address, InstanceMut};
 use crate::drive::graph::nodes::leaf::FIRST_PLAYHEAD;
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::Tasks;
 
-/// The conditions of a graph's exits, laid out to be tested by the batch.
+/// The conditions of a graph's transitions, laid out to be tested by the batch.
 #[derive(Default)]
 pub(crate) struct ConditionTable {
-    conditions: Vec<Condition>,
-    terms: Vec<Term>,
-    /// The terms of each state's exits, and then of each node's exits from any state.
-    lists: Vec<Range<u32>>,
+    tests: Vec<Test>,
+    /// The indices of each transition's tests in turn.
+    terms: Vec<u32>,
+    transitions: Vec<TransitionEntry>,
     states: Vec<StateEntry>,
+    /// One list of exits for each state, and then one for each node: those from any of its states.
+    lists: usize,
 }
 
-/// One condition of an exit. An exit without conditions has one term, which always holds.
 #[derive(Clone, Copy)]
-struct Term {
-    condition: Option<u32>,
-    is_last: bool,
-    /// Whether the exit waits for its source to get somewhere.
+enum Test {
+    Condition(Condition),
+    /// The expression of this transition.
+    Expression(u16),
+}
+
+struct TransitionEntry {
+    terms: Range<u32>,
+    /// Whether it waits for its source to get somewhere.
     waits: bool,
 }
 
@@ -44,28 +52,25 @@ struct StateEntry {
 
 impl ConditionTable {
     pub(crate) fn new(graph: &graphs::Graph, nodes: &[NodeLayout], machine_of: &[u16]) -> Self {
-        let (mut table, mut numbers) = (Self::default(), HashMap::new());
-        let from_any_state =
-            nodes.iter().map(|it| it.node.as_machine().map_or(&[][..], |it| &it.machine.any_exits));
-        let transition = |&exit: &u16| &graph.transitions[usize::from(exit)];
-        for exits in graph.states.iter().map(|state| &state.exits[..]).chain(from_any_state) {
+        let mut table = Self { lists: graph.states.len() + nodes.len(), ..Self::default() };
+        let mut numbers = HashMap::new();
+        for (transition, index) in graph.transitions.iter().zip(0..=u16::MAX) {
             let start = table.terms.len() as u32;
-            for Transition { conditions, wait, .. } in exits.iter().map(transition) {
-                let (waits, count) = (*wait != Wait::Nothing, conditions.len().max(1));
-                for index in 0..count {
-                    let condition = conditions.get(index).map(|&it| {
-                        let key = (it.parameter, it.comparison as u8, it.value.to_bits());
-                        *numbers.entry(key).or_insert_with(|| {
-                            table.conditions.push(it);
-                            table.conditions.len() as u32 - 1
-                        })
-                    });
-                    table.terms.push(Term { condition, is_last: index + 1 == count, waits });
-                }
+            for &it in &transition.conditions {
+                let key = (it.parameter, it.comparison as u8, it.value.to_bits());
+                let test = *numbers.entry(key).or_insert_with(|| table.add(Test::Condition(it)));
+                table.terms.push(test);
             }
-            table.lists.push(start..table.terms.len() as u32);
+            if !transition.expression.is_empty() {
+                let test = table.add(Test::Expression(index));
+                table.terms.push(test);
+            }
+            let (terms, waits) =
+                (start..table.terms.len() as u32, transition.wait != Wait::Nothing);
+            table.transitions.push(TransitionEntry { terms, waits });
         }
 
+        let transition = |&exit: &u16| &graph.transitions[usize::from(exit)];
         for (state, &machine) in graph.states.iter().zip(machine_of) {
             let mut entry = StateEntry { visit: None, due_from: i64::MAX };
             if let Some((node, machine)) =
@@ -87,23 +92,24 @@ impl ConditionTable {
 
     /// How many results a [`ConditionCache`] may have to hold.
     pub(crate) fn len(&self) -> usize {
-        self.lists.len() + self.conditions.len()
+        self.lists + self.tests.len()
     }
 
-    /// The address of a state's node in the current visit of a machine.
-    #[inline(always)]
-    pub(super) fn visit(&self, state: u16, machine: Address) -> Option<Address> {
-        let Address { node, word } = self.states[usize::from(state)].visit?;
-        Some(Address { node, word: machine.word + word })
+    fn add(&mut self, test: Test) -> u32 {
+        self.tests.push(test);
+        self.tests.len() as u32 - 1
     }
 }
 
 /// The results for the batch in hand.
 pub(crate) struct ConditionCache {
-    /// For each list, and then each condition.
+    /// For each list, and then each test.
     results: Vec<CachedResult>,
     /// Counts batches. A result of another batch is stale.
     batch: u64,
+    /// The lanes that are taking a step.
+    lanes: u64,
+    stack: Vec<PerLane<f32>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -117,33 +123,38 @@ struct CachedResult {
 
 impl ConditionCache {
     pub(crate) fn new(results: usize) -> Self {
-        Self { results: vec![CachedResult::default(); results], batch: 0 }
+        let stack = vec![[0.0; BATCH]; MAX_EXPRESSION_DEPTH + 1];
+        Self { results: vec![CachedResult::default(); results], batch: 0, lanes: 0, stack }
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.batch += 1;
+    pub(crate) fn begin_batch(&mut self, lanes: u64) {
+        (self.batch, self.lanes) = (self.batch + 1, lanes);
     }
 
-    /// `false` if no exit of a machine's current `state` can be due.
+    /// Those of a machine's `tasks`, which are all in this `state`, that may have an exit due.
     #[inline(always)]
     pub(super) fn may_leave(
         &mut self,
         instance: &InstanceMut<'_>,
-        task: &Task,
+        tasks: &Tasks<'_>,
         state: u16,
-    ) -> bool {
-        let table = &instance.compiled.conditions;
-        let Some(visit) = table.visit(state, task.at) else { return true };
-        let [free, waiting] = self.lanes(instance, state.into());
-        let from_any_state = self.lanes(instance, table.states.len() + usize::from(task.at.node));
+    ) -> u64 {
+        let StateEntry { visit, due_from } =
+            instance.compiled.conditions.states[usize::from(state)];
+        let (Some(visit), Some((machine, _))) = (visit, instance.machine(tasks.at.node)) else {
+            return tasks.lanes;
+        };
+        let [from_any_state, own] = lists(instance, &machine.machine, tasks.at.node, state);
+        let ([free, waiting], [any_free, any_waiting]) =
+            (self.list(instance, own).lanes, self.list(instance, from_any_state).lanes);
         // A branch has no playhead there, but is either always due or has no exit that waits.
-        let head = instance.get(visit, FIRST_PLAYHEAD).unpack();
-        let is_due = (head.playhead.unfolded >= table.states[usize::from(state)].due_from)
-            | head.backward
-            | (head.wraps > 0)
-            | task.is(Flags::REVERSED);
-        let lanes = free | from_any_state[0] | from_any_state[1] | if is_due { waiting } else { 0 };
-        lanes >> (instance.slot % BATCH) & 1 != 0
+        let (source, waiting) =
+            (Address { word: tasks.at.word + visit.word, ..visit }, waiting & tasks.lanes);
+        let due = instance.lanes(source, FIRST_PLAYHEAD).filter(waiting, move |head| {
+            let head = head.unpack();
+            (head.playhead.unfolded >= due_from) | head.backward | (head.wraps > 0)
+        });
+        tasks.lanes & (free | any_free | any_waiting | due | waiting & tasks.reversed)
     }
 
     /// The machine's exits from any state, and its current `state`'s own, whose conditions may hold.
@@ -154,53 +165,90 @@ impl ConditionCache {
         node: u16,
         state: u16,
     ) -> [&'a [u16]; 2] {
-        let from_any_state = (instance.graph.states.len() + usize::from(node), &machine.any_exits);
-        [from_any_state, (state.into(), &instance.state(state).exits)].map(|(list, exits)| {
-            self.lanes(instance, list);
-            let [start, end] = self.results[list].candidates;
-            exits.get(start as usize..end as usize).unwrap_or_default()
+        lists(instance, machine, node, state).map(|list| {
+            let [start, end] = self.list(instance, list).candidates;
+            list.exits.get(start as usize..end as usize).unwrap_or_default()
         })
     }
 
-    #[inline(always)]
-    fn lanes(&mut self, instance: &InstanceMut<'_>, list: usize) -> [u64; 2] {
-        match self.results[list] {
-            CachedResult { batch, lanes, .. } if batch == self.batch => lanes,
-            _ => self.test_list(instance, list),
+    /// The lanes that meet all the conditions of a transition.
+    #[inline]
+    pub(super) fn meeting(&mut self, instance: &InstanceMut<'_>, transition: u16) -> u64 {
+        let ConditionTable { tests, terms, transitions, lists, .. } = &instance.compiled.conditions;
+        let (Range { start, end }, mut meeting) =
+            (transitions[usize::from(transition)].terms.clone(), self.lanes);
+        for &test in &terms[start as usize..end as usize] {
+            let result = &mut self.results[lists + test as usize];
+            if result.batch != self.batch && meeting != 0 {
+                result.batch = self.batch;
+                result.lanes[0] = vectorised(
+                    #[inline(always)]
+                    || tests[test as usize].run(instance, self.lanes, &mut self.stack),
+                );
+            }
+            meeting &= result.lanes[0];
         }
+        meeting
     }
 
-    /// Tests a list of exits for the whole batch. Expressions are left to each instance.
+    #[inline(always)]
+    fn list(&mut self, instance: &InstanceMut<'_>, list: ExitList<'_>) -> CachedResult {
+        if self.results[list.number].batch != self.batch {
+            self.test_list(instance, list);
+        }
+        self.results[list.number]
+    }
+
     #[inline(never)]
-    fn test_list(&mut self, instance: &InstanceMut<'_>, list: usize) -> [u64; 2] {
-        let ConditionTable { conditions, terms, lists, .. } = &instance.compiled.conditions;
-        let (mut lanes, mut meeting) = ([0; 2], u64::MAX);
-        let (mut exit, mut candidates) = (0, [u32::MAX, 0]);
-        for term in &terms[lists[list].start as usize..lists[list].end as usize] {
-            if let Some(index) = term.condition.filter(|_| meeting != 0) {
-                let result = &mut self.results[lists.len() + index as usize];
-                if result.batch != self.batch {
-                    let (condition, first_slot) =
-                        (&conditions[index as usize], instance.slot / BATCH * BATCH);
-                    let lanes = instance.parameters.lanes_meeting(
-                        instance.column(condition.parameter),
-                        condition,
-                        first_slot,
-                    );
-                    *result =
-                        CachedResult { batch: self.batch, lanes: [lanes; 2], candidates: [0; 2] };
-                }
-                meeting &= result.lanes[0];
-            }
-            if term.is_last {
-                if meeting != 0 {
-                    candidates = [candidates[0].min(exit), exit + 1];
-                }
-                exit += 1;
-                lanes[usize::from(term.waits)] |= std::mem::replace(&mut meeting, u64::MAX);
+    fn test_list(&mut self, instance: &InstanceMut<'_>, list: ExitList<'_>) {
+        let (mut lanes, mut candidates) = ([0; 2], [u32::MAX, 0]);
+        for (&exit, index) in list.exits.iter().zip(0..) {
+            let meeting = self.meeting(instance, exit);
+            if meeting != 0 {
+                candidates = [candidates[0].min(index), index + 1];
+                let waits = instance.compiled.conditions.transitions[usize::from(exit)].waits;
+                lanes[usize::from(waits)] |= meeting;
             }
         }
-        self.results[list] = CachedResult { batch: self.batch, lanes, candidates };
-        lanes
+        self.results[list.number] = CachedResult { batch: self.batch, lanes, candidates };
     }
+}
+
+impl Test {
+    /// Those of some `lanes` that pass.
+    #[inline(always)]
+    fn run(self, instance: &InstanceMut<'_>, lanes: u64, stack: &mut [PerLane<f32>]) -> u64 {
+        match self {
+            Self::Condition(Condition { parameter, comparison, value }) => {
+                instance.filter_parameter(parameter, lanes, move |it| comparison.holds(it, value))
+            }
+            Self::Expression(transition) => {
+                instance.evaluate(&instance.transition(transition).expression, lanes, stack)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ExitList<'a> {
+    /// Its place among the results.
+    number: usize,
+    exits: &'a [u16],
+}
+
+/// A machine's exits from any state, and those of one `state`.
+#[inline(always)]
+fn lists<'a>(
+    instance: &InstanceMut<'a>,
+    machine: &'a Machine,
+    node: u16,
+    state: u16,
+) -> [ExitList<'a>; 2] {
+    [
+        ExitList {
+            number: instance.graph.states.len() + usize::from(node),
+            exits: &machine.any_exits,
+        },
+        ExitList { number: state.into(), exits: &instance.state(state).exits },
+    ]
 }

@@ -1,22 +1,12 @@
-//! Whether a transition's conditions hold for an instance, and using up the triggers that they tested.
+//! Evaluating a transition's expression for a batch, and using up the triggers that it tested.
 
+use crate::batch::{PerLane, filter, map};
 use throng_formats::graphs::{Operand, ParameterKind, Token, Transition};
-use throng_formats::limits::MAX_EXPRESSION_DEPTH;
 
 use crate::drive::graph::memory::InstanceMut;
-use crate::drive::graph::scheduler::Work;
+use crate::drive::graph::walk::Work;
 
 impl InstanceMut<'_> {
-    #[inline(always)]
-    pub(super) fn meets(&self, transition: &Transition) -> bool {
-        let conditions_hold = transition.conditions.iter().all(|condition| {
-            let number = self.parameter(condition.parameter);
-            condition.comparison.holds(number, condition.value)
-        });
-        conditions_hold
-            && (transition.expression.is_empty() || self.is_true(&transition.expression))
-    }
-
     /// Clears the triggers that a transition tested, and returns whether there were any.
     pub(super) fn consume_triggers(&self, transition: &Transition, work: &mut Work<'_>) -> bool {
         let read = transition.expression.iter().filter_map(|token| match token {
@@ -30,26 +20,32 @@ impl InstanceMut<'_> {
         triggers.count() > 0
     }
 
-    fn is_true(&self, expression: &[Token]) -> bool {
-        let is_true = |number: f32| number.abs() > 0.0;
-        let (mut stack, mut depth) = ([0.0; MAX_EXPRESSION_DEPTH + 1], 0);
+    /// Those of some `lanes` in which an expression is true. The `stack` has room for any.
+    #[inline(always)]
+    pub(super) fn evaluate(
+        &self,
+        expression: &[Token],
+        lanes: u64,
+        stack: &mut [PerLane<f32>],
+    ) -> u64 {
+        let (is_true, mut depth) = (|number: f32| number.abs() > 0.0, 0);
         for &token in expression {
             depth -= token.operands();
-            let (a, b) = (stack[depth], stack[depth + 1]);
+            let (a, b) = (&stack[depth], &stack[depth + 1]);
             stack[depth] = match token {
-                Token::Push(operand) => self.number(operand),
-                Token::Negate => -a,
-                Token::Not => (!is_true(a)).into(),
-                Token::Add => a + b,
-                Token::Subtract => a - b,
-                Token::Multiply => a * b,
-                Token::Divide => a / b,
-                Token::Compare(comparison) => comparison.holds(a, b).into(),
-                Token::And => (is_true(a) && is_true(b)).into(),
-                Token::Or => (is_true(a) || is_true(b)).into(),
+                Token::Push(operand) => self.numbers(operand, lanes),
+                Token::Negate => map(lanes, |it| -a[it]),
+                Token::Not => map(lanes, |it| (!is_true(a[it])).into()),
+                Token::Add => map(lanes, |it| a[it] + b[it]),
+                Token::Subtract => map(lanes, |it| a[it] - b[it]),
+                Token::Multiply => map(lanes, |it| a[it] * b[it]),
+                Token::Divide => map(lanes, |it| a[it] / b[it]),
+                Token::Compare(how) => map(lanes, move |it| how.holds(a[it], b[it]).into()),
+                Token::And => map(lanes, |it| (is_true(a[it]) & is_true(b[it])).into()),
+                Token::Or => map(lanes, |it| (is_true(a[it]) | is_true(b[it])).into()),
             };
             depth += 1;
         }
-        is_true(stack[0])
+        filter(lanes, |lane| is_true(stack[0][lane]))
     }
 }

@@ -1,14 +1,17 @@
 //! A machine's cross-fade: the visits that are fading out, and each one's weight and time.
 
+use crate::batch::{BATCH, PerLane, each};
+use crate::plan::Contribution;
 use bytemuck::{Pod, Zeroable};
+use throng_formats::Time;
 use throng_formats::graphs::{Entry, Transition};
 use throng_formats::limits::MAX_FADING;
 
 use super::{CURRENT, Current, MAX_VISITS, MachineNode};
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
-use crate::drive::graph::scheduler::Work;
-use crate::drive::graph::tasks::{Flags, Task};
-use crate::drive::graph::timing::keep_in_step;
+use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::timing::{Timing, keep_in_step};
+use crate::drive::graph::walk::Walk;
 use crate::ids::OptionalIndex;
 use crate::time::{Ramp, interrupt};
 
@@ -21,35 +24,29 @@ pub(crate) struct Outgoing {
     pub(super) states: [u16; MAX_FADING],
 }
 
-/// A visit's part in a machine's pose and in its step.
-#[derive(Clone, Copy)]
-pub(crate) struct WeightedVisit {
-    pub(super) at: Address,
-    pub(super) weight: f32,
-    /// Its place in the [`WeightedVisits`].
-    index: usize,
-}
-
-/// The visits that make a machine's pose, the current one last.
-pub(crate) struct WeightedVisits {
-    visits: [(Address, f32); MAX_VISITS],
+/// The visits that make one instance's pose, oldest first. The current one is the last.
+struct Blend {
+    states: [u16; MAX_VISITS],
+    weights: [f32; MAX_VISITS],
     count: usize,
 }
 
-impl WeightedVisits {
-    /// A state with a block of its own plays once, with the weight of all the visits to it.
+impl Blend {
+    /// The number of the visit at a place in the blend.
     #[inline(always)]
-    pub(super) fn merged(mut self) -> impl Iterator<Item = WeightedVisit> {
-        (0..self.count).filter_map(move |index| {
-            let (at, weight) = self.visits[index];
-            let mut later = self.visits[index + 1..self.count].iter_mut();
-            match later.find(|later| later.0.word == at.word) {
-                Some(later) => later.1 += weight,
-                None => return Some(WeightedVisit { at, weight, index }),
-            }
-            None
-        })
+    fn visit(&self, index: usize) -> usize {
+        if index + 1 == self.count { 0 } else { index + 1 }
     }
+}
+
+/// The tasks of a batch for one visit of a machine, whichever state each lane has there.
+#[derive(Clone, Copy)]
+struct VisitTasks {
+    lanes: u64,
+    /// The lanes that are at the end of the fade where this visit has no weight.
+    faded: u64,
+    states: PerLane<u16>,
+    weights: PerLane<f32>,
 }
 
 impl Current {
@@ -105,36 +102,33 @@ impl MachineNode {
         self.shown_state(instance, at).map(|state| (state, 0)).into_iter().chain(outgoing)
     }
 
-    /// `End` has no pose to fade to, so the state before it keeps all the weight.
+    /// The lanes of some tasks that are in a fade.
     #[inline(always)]
-    pub(super) fn weighted_visits(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-    ) -> WeightedVisits {
-        let Some(current) = self.visit(instance, at, self.state(instance, at), 0) else {
-            let shown = self.shown(instance, at);
-            return WeightedVisits {
-                visits: [(shown.unwrap_or(at), 1.0); _],
-                count: shown.iter().len(),
-            };
-        };
-        let incoming = instance.get(at, CURRENT).incoming(instance);
-        let (mut visits, mut count) = ([(current, incoming); _], 1);
-        for (state, share) in self.outgoing(instance, at) {
-            let visit = self.visit(instance, at, state, count as u32).unwrap_or(current);
-            visits[count - 1] = (visit, share * (1.0 - incoming));
-            count += 1;
-        }
-        WeightedVisits { visits, count }
+    pub(super) fn fading(&self, instance: &InstanceView<'_, impl Words>, tasks: &Tasks<'_>) -> u64 {
+        instance
+            .lanes(tasks.at, CURRENT)
+            .filter(tasks.lanes, |current| current.fade != OptionalIndex::NONE)
     }
 
-    /// Lets go of the outgoing visits if the last step ended the fade.
+    /// Lets go of the outgoing visits where the last step ended the fade.
     #[inline(always)]
-    pub(super) fn drop_finished_fade(&self, instance: &mut InstanceMut<'_>, at: Address) {
-        let current = instance.get(at, CURRENT);
-        if current.fade != OptionalIndex::NONE && current.fade_left(instance) == 0 {
-            instance.set(at, CURRENT, Current { fade: OptionalIndex::NONE, ..current });
+    pub(super) fn drop_finished_fades(&self, instance: &mut InstanceMut<'_>, tasks: &Tasks<'_>) {
+        for lane in each(self.fading(instance, tasks)) {
+            instance.select(lane);
+            let current = instance.get(tasks.at, CURRENT);
+            let fade =
+                if current.fade_left(instance) == 0 { OptionalIndex::NONE } else { current.fade };
+            instance.set(tasks.at, CURRENT, Current { fade, ..current });
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn advance_fades(&self, instance: &mut InstanceMut<'_>, tasks: &Tasks<'_>) {
+        for lane in each(self.fading(instance, tasks)) {
+            instance.select(lane);
+            let mut current = instance.get(tasks.at, CURRENT);
+            current.elapsed += tasks.dt[lane].units().abs().min(current.fade_left(instance)) as u32;
+            instance.set(tasks.at, CURRENT, current);
         }
     }
 
@@ -172,38 +166,130 @@ impl MachineNode {
         }
     }
 
-    /// Moves the fade on, and gives each visit its task.
-    #[inline(never)]
-    pub(super) fn step_fade(
+    /// Shares out tasks among the visits, when some lanes are `fading` into their current `states`.
+    #[inline(always)]
+    pub(super) fn share_fades<'a, W: Walk<'a>>(
         &self,
-        instance: &mut InstanceMut<'_>,
-        task: Task,
-        work: &mut Work<'_>,
+        walk: &mut W,
+        tasks: &Tasks<'_>,
+        states: &PerLane<u16>,
+        fading: u64,
     ) {
-        let mut current = instance.get(task.at, CURRENT);
-        current.elapsed += task.dt.units().abs().min(current.fade_left(instance)) as u32;
-        instance.set(task.at, CURRENT, current);
+        let mut visits =
+            [VisitTasks { lanes: 0, faded: 0, states: [0; BATCH], weights: [0.0; BATCH] };
+                MAX_VISITS];
+        visits[0] =
+            VisitTasks { lanes: tasks.lanes, faded: 0, states: *states, weights: *tasks.weights };
+        // Each visit's time, if any fade keeps its states in step.
+        let mut steps = None;
 
-        let (weighted, mut steps) =
-            (self.weighted_visits(instance, task.at), [task.dt; MAX_VISITS]);
-        if let Some(&Transition { entry: entry @ (Entry::Phase | Entry::Marker), to, .. }) =
-            current.fade(instance)
-            && instance.state(to).node.is_some()
-        {
-            let visits = weighted.visits[..weighted.count].iter();
-            let timings =
-                visits.map(|&(visit, weight)| (instance.timing(visit), f64::from(weight)));
-            keep_in_step(timings, entry == Entry::Marker, &mut steps);
+        let instance = walk.instance();
+        // `End` has no pose to fade to, so the state before it keeps all the weight.
+        for lane in each(fading) {
+            instance.select(lane);
+            let current = instance.get(tasks.at, CURRENT);
+            let (Some(fade), Some(_)) = (current.fade(instance), instance.state(states[lane]).node)
+            else {
+                continue;
+            };
+            let mut blend =
+                self.blend(instance, tasks.at, states[lane], current.incoming(instance));
+            if W::STEPS && matches!(fade.entry, Entry::Phase | Entry::Marker) {
+                let steps = steps.get_or_insert_with(|| [*tasks.dt; MAX_VISITS]);
+                let own =
+                    self.steps_in_sync(instance, tasks.at, &blend, fade.entry, tasks.dt[lane]);
+                (0..blend.count).for_each(|index| steps[blend.visit(index)][lane] = own[index]);
+            }
+            let is_over = current.fade_left(instance) == 0;
+            for index in 0..blend.count {
+                if self.may_merge && self.merge_into_later(instance, &mut blend, index) {
+                    continue;
+                }
+                let (number, weight) = (blend.visit(index), blend.weights[index]);
+                let is_faded =
+                    (weight == 0.0) & if number == 0 { current.elapsed == 0 } else { is_over };
+                let part = Contribution::plain(tasks.weights[lane]).times(if is_faded {
+                    1.0
+                } else {
+                    weight
+                });
+                let visit = &mut visits[number];
+                (visit.states[lane], visit.weights[lane]) = (blend.states[index], part.weight);
+                visit.lanes |= 1 << lane;
+                visit.faded |= u64::from(is_faded) << lane;
+            }
         }
-        let (count, is_over) = (weighted.count, current.fade_left(instance) == 0);
-        for WeightedVisit { at, weight, index } in weighted.merged() {
-            let is_current = index + 1 == count;
-            let is_at_fade_edge =
-                weight == 0.0 && if is_current { current.elapsed == 0 } else { is_over };
-            let mut input = task.to(at, task.part).fading(weight, is_at_fade_edge);
-            input.dt = steps[index];
-            work.tasks
-                .push(instance, input.flagged(Flags::SOUGHT, is_current && task.is(Flags::SOUGHT)));
+
+        for number in (1..MAX_VISITS).chain([0]).filter(|&number| visits[number].lanes != 0) {
+            let VisitTasks { lanes, faded, ref states, ref weights } = visits[number];
+            let (faded, sought) = (tasks.faded | faded, if number == 0 { tasks.sought } else { 0 });
+            let dt = steps.as_ref().map_or(tasks.dt, |steps| &steps[number]);
+            self.enter_states(
+                walk,
+                &Tasks { lanes, weights, dt, faded, sought, ..*tasks },
+                states,
+                number as u16,
+            );
         }
+    }
+
+    /// The visits of an instance that is fading into a `state`, whose weight has reached `incoming`.
+    #[inline(always)]
+    fn blend(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        state: u16,
+        incoming: f32,
+    ) -> Blend {
+        let mut blend = Blend { states: [state; _], weights: [incoming; _], count: 1 };
+        let outgoing = self.outgoing.map_or(Outgoing::zeroed(), |var| instance.get(at, var));
+        for index in (0..MAX_FADING).take_while(|&index| outgoing.shares[index] > 0.0) {
+            blend.states[index] = outgoing.states[index];
+            blend.weights[index] = outgoing.shares[index] * (1.0 - incoming);
+            blend.count += 1;
+        }
+        blend
+    }
+
+    /// A state with a block of its own plays once, with the weight of all the visits to it. Returns
+    /// whether a later visit has taken the weight of the `index`th.
+    #[inline]
+    fn merge_into_later(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        blend: &mut Blend,
+        index: usize,
+    ) -> bool {
+        let state = blend.states[index];
+        let has_own_block =
+            || instance.state(state).node.is_some_and(|it| instance.layout(it).offset.is_some());
+        let later = (index + 1..blend.count).find(|&later| blend.states[later] == state);
+        let Some(later) = later.filter(|_| has_own_block()) else { return false };
+        blend.weights[later] += blend.weights[index];
+        true
+    }
+
+    /// The time that each visit of a blend gets of a step, for them to stay in step as `entry` says.
+    #[inline(never)]
+    fn steps_in_sync(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        blend: &Blend,
+        entry: Entry,
+        dt: Time,
+    ) -> [Time; MAX_VISITS] {
+        let mut timings = [(Timing::NOWHERE, 0.0); MAX_VISITS];
+        for index in 0..blend.count {
+            if let Some(visit) =
+                self.visit(instance, at, blend.states[index], blend.visit(index) as u32)
+            {
+                timings[index] = (instance.timing(visit), blend.weights[index].into());
+            }
+        }
+        let mut steps = [dt; MAX_VISITS];
+        keep_in_step(&timings[..blend.count], entry == Entry::Marker, &mut steps);
+        steps
     }
 }

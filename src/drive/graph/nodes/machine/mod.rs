@@ -10,6 +10,7 @@ mod migration;
 mod route;
 mod saving;
 
+use crate::batch::{BATCH, PerLane, by_value, each};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -26,13 +27,13 @@ use super::{Branch, Node};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
-use crate::drive::graph::scheduler::Work;
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::tasks::{Flags, Task};
+use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, Timing};
+use crate::drive::graph::walk::{Stepper, Walk, Work};
 use crate::error::Result;
 use crate::ids::OptionalIndex;
-use crate::plan::{ChangeCause, Contribution, SampleList};
+use crate::plan::ChangeCause;
 use crate::save::{Reader, Writer};
 
 /// The current visit, and those that can be fading out.
@@ -44,6 +45,8 @@ pub(crate) struct MachineNode {
     router: Option<Router>,
     /// `None` if no transition fades.
     outgoing: Option<Var<Outgoing>>,
+    /// Whether any state has a block of its own, which all the visits to it share.
+    may_merge: bool,
     pub(crate) visits: VisitBlocks,
 }
 
@@ -118,9 +121,16 @@ impl MachineNode {
     pub(super) fn new(machine: &Machine, builder: &mut NodeBuilder<'_>) -> Self {
         builder.var::<Current>();
         let router = machine.routing.map(|routing| Router::new(routing, builder));
+        let may_merge = machine.states().any(|state| builder.has_own_block(state));
         let fading = builder.graph.max_fading(machine) as u32;
         let outgoing = (fading > 0).then(|| builder.var());
-        Self { machine: machine.clone(), router, outgoing, visits: builder.visits(1 + fading) }
+        Self {
+            machine: machine.clone(),
+            router,
+            outgoing,
+            may_merge,
+            visits: builder.visits(1 + fading),
+        }
     }
 
     pub(crate) fn states(&self) -> Range<usize> {
@@ -135,6 +145,42 @@ impl MachineNode {
     #[inline(always)]
     fn state(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> u16 {
         instance.get(at, CURRENT).state ^ self.machine.initial
+    }
+
+    /// The [`state`](Self::state) of each lane of some tasks.
+    #[inline(always)]
+    fn current_states(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        tasks: &Tasks<'_>,
+    ) -> PerLane<u16> {
+        let initial = self.machine.initial;
+        instance.lanes(tasks.at, CURRENT).map(tasks.lanes, move |current| current.state ^ initial)
+    }
+
+    /// Hands each lane's task to one `visit` of its state. For `Start` and `End`, another stands in.
+    #[inline(never)]
+    fn enter_states<'a>(
+        &self,
+        walk: &mut impl Walk<'a>,
+        tasks: &Tasks<'_>,
+        states: &PerLane<u16>,
+        visit: u16,
+    ) {
+        for (state, lanes) in by_value(states, tasks.lanes) {
+            let instance = walk.instance();
+            if let Some(at) = self.visit(instance, tasks.at, state, visit.into()) {
+                walk.enter(&Tasks { at, lanes, visit, ..*tasks });
+            } else if visit == 0 {
+                let (mut stand_ins, mut shown) = (*states, 0);
+                for lane in each(lanes) {
+                    instance.select(lane);
+                    stand_ins[lane] = self.shown_state(instance, tasks.at).unwrap_or(state);
+                    shown |= u64::from(instance.state(stand_ins[lane]).node.is_some()) << lane;
+                }
+                self.enter_states(walk, &tasks.among(shown), &stand_ins, 0);
+            }
+        }
     }
 
     /// Sets the state, and the transition that fades it in from now.
@@ -179,18 +225,6 @@ impl MachineNode {
         self.visit(instance, at, self.shown_state(instance, at)?, 0)
     }
 
-    /// The one node that makes the machine's pose, unless it is in a fade.
-    #[inline(always)]
-    pub(crate) fn sole_input(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-    ) -> Option<Address> {
-        let current = instance.get(at, CURRENT);
-        let visit = instance.compiled.conditions.visit(current.state ^ self.machine.initial, at);
-        visit.filter(|_| current.fade == OptionalIndex::NONE)
-    }
-
     /// The first transition that leaves `state` unprompted now. If `forced`, none waits.
     #[inline(always)]
     fn first_exit(
@@ -201,25 +235,18 @@ impl MachineNode {
         forced: bool,
         conditions: &mut ConditionCache,
     ) -> Option<u16> {
-        if !(forced || conditions.may_leave(instance, task, state)) {
-            return None;
-        }
-        let first_of = |exits: &[u16], to_itself: bool| {
+        let (lane, source) =
+            (1 << (instance.slot % BATCH), self.visit(instance, task.at, state, 0));
+        let [shared, own] =
+            conditions.exits_worth_trying(instance, &self.machine, task.at.node, state);
+        let mut first_of = |exits: &[u16], to_itself: bool| {
             exits.iter().copied().find(|&exit| {
                 let transition = instance.transition(exit);
                 (to_itself || transition.to != state)
-                    && instance.meets(transition)
-                    && (forced
-                        || wait_is_over(
-                            instance,
-                            task,
-                            transition,
-                            self.visit(instance, task.at, state, 0),
-                        ))
+                    && conditions.meeting(instance, exit) & lane != 0
+                    && (forced || wait_is_over(instance, task, transition, source))
             })
         };
-        let [shared, own] =
-            conditions.exits_worth_trying(instance, &self.machine, task.at.node, state);
         let (shared, own) = (first_of(shared, self.machine.self_transitions), first_of(own, true));
         shared.into_iter().chain(own).min()
     }
@@ -294,63 +321,56 @@ fn wait_is_over(
         (Wait::Nothing, _) | (_, None) => true,
         (Wait::Phase(phase), Some(source)) => instance.has_reached(source, phase),
         (Wait::End { break_loop }, Some(source)) => {
-            let remaining = instance.timing(source).remaining(task.is(Flags::REVERSED), break_loop);
+            let remaining = instance.timing(source).remaining(task.reversed, break_loop);
             remaining.is_some_and(|remaining| remaining <= transition.fade().units())
         }
     }
 }
 
 impl Branch for MachineNode {
-    const IS_OFTEN_IDLE: bool = true;
-
     #[inline(always)]
-    fn pass_through(
-        &self,
-        instance: &InstanceMut<'_>,
-        task: &Task,
-        conditions: &mut ConditionCache,
-    ) -> Option<Address> {
-        let input = self.sole_input(instance, task.at)?;
-        let is_busy = conditions.may_leave(instance, task, self.state(instance, task.at))
-            || self.router.as_ref().is_some_and(|router| router.is_busy(instance, task.at))
-            || self.machine.request.is_some_and(|request| instance.parameter(request) != 0.0);
-        (!is_busy).then_some(input)
-    }
+    fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let (at, instance, mut resting) = (tasks.at, &mut stepper.instance, 0);
+        let mut busy = self.router.as_ref().map_or(0, |it| it.busy(instance, at, tasks.lanes));
+        if let Some(request) = self.machine.request {
+            busy |= instance.filter_parameter(request, tasks.lanes, |request| request != 0.0);
+        }
+        for (state, lanes) in by_value(&self.current_states(instance, tasks), tasks.lanes) {
+            busy |= stepper.conditions.may_leave(instance, &tasks.among(lanes), state);
+        }
+        self.drop_finished_fades(instance, tasks);
 
-    #[inline(never)]
-    fn step(&self, instance: &mut InstanceMut<'_>, task: Task, work: &mut Work<'_>) {
-        self.drop_finished_fade(instance, task.at);
-        match &self.router {
-            None => self.take_first_exit(instance, &task, work),
-            Some(router) => {
-                if !self.follow_route(router, instance, &task, work) {
-                    return work.tasks.push_done(task);
+        for lane in each(busy) {
+            let ((instance, mut work), task) = (stepper.select(lane), tasks.of(lane));
+            match &self.router {
+                None => self.take_first_exit(instance, &task, &mut work),
+                Some(router) => {
+                    resting |=
+                        u64::from(!self.follow_route(router, instance, &task, &mut work)) << lane;
                 }
             }
         }
-        if instance.get(task.at, CURRENT).fade != OptionalIndex::NONE {
-            self.step_fade(instance, task, work);
-        } else if let Some(shown) = self.shown(instance, task.at) {
-            work.tasks.push(instance, task.to(shown, task.part));
+        self.advance_fades(&mut stepper.instance, &tasks.among(!resting));
+        self.share(stepper, &tasks.among(!resting));
+    }
+
+    #[inline(always)]
+    fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
+        let states = self.current_states(walk.instance(), tasks);
+        match self.fading(walk.instance(), tasks) {
+            0 => self.enter_states(walk, tasks, &states, 0),
+            fading => self.share_fades(walk, tasks, &states, fading),
         }
     }
 }
 
 impl Node for MachineNode {
-    #[inline]
-    fn list(
+    fn leading_input(
         &self,
         instance: &InstanceView<'_, impl Words>,
         at: Address,
-        part: Contribution,
-        samples: &mut SampleList<'_>,
-    ) {
-        if let Some(input) = self.sole_input(instance, at) {
-            return instance.list(input, part, samples);
-        }
-        for visit in self.weighted_visits(instance, at).merged().filter(|it| it.weight != 0.0) {
-            instance.list(visit.at, part.times(visit.weight), samples);
-        }
+    ) -> Option<Address> {
+        self.shown(instance, at)
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {

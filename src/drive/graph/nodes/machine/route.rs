@@ -6,8 +6,8 @@ use throng_formats::graphs::Routing;
 use super::{CURRENT, MachineNode, wait_is_over};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
-use crate::drive::graph::scheduler::Work;
 use crate::drive::graph::tasks::Task;
+use crate::drive::graph::walk::Work;
 use crate::error::{Error, Result};
 use crate::ids::OptionalIndex;
 use crate::plan::ChangeCause;
@@ -81,11 +81,18 @@ impl Router {
         }
     }
 
-    /// Whether the machine has commands to read or a route to follow, or is halted.
-    #[inline]
-    pub(super) fn is_busy(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
-        let route = Route { last: OptionalIndex::NONE, ..instance.get(at, self.route) };
-        !(is_zero(route) & is_zero(instance.get(at, self.pending)))
+    /// Those of some `lanes` that have commands to read or a route to follow, or are halted.
+    #[inline(always)]
+    pub(super) fn busy(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        lanes: u64,
+    ) -> u64 {
+        instance
+            .lanes(at, self.route)
+            .filter(lanes, |it| !is_zero(Route { last: OptionalIndex::NONE, ..it }))
+            | instance.lanes(at, self.pending).filter(lanes, |pending| !is_zero(pending))
     }
 
     pub(super) fn is_halted(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
