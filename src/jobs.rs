@@ -10,6 +10,8 @@ use crate::batch::BATCH;
 
 /// A smaller job costs more to hand to another thread than to do.
 pub(crate) const MIN_JOB: usize = 2 * BATCH;
+/// Likewise, for work that takes only a nanosecond or two for each instance.
+const MIN_LIGHT_JOB: usize = 256 * BATCH;
 /// Spare jobs let idle threads help one that was held up.
 const JOBS_PER_THREAD: usize = 4;
 /// Rayon's queues reallocate beyond 64 entries, and the jobs of a [`JobSystem`] wait on the stack.
@@ -21,8 +23,9 @@ const MAX_JOBS: usize = 60;
 pub enum Threads {
     /// On the current rayon pool.
     ///
-    /// Call from inside the pool (see `ThreadPool::install`) for a frame with no allocation and no
-    /// lock: to take work from an outside thread, rayon itself blocks and now and then allocates.
+    /// A frame has no allocation and no lock if the calling thread is one of the pool's: see
+    /// [`join_pool`](Self::join_pool). To take work from any other, rayon itself blocks and now and
+    /// then allocates.
     #[default]
     Pool,
     /// On the calling thread alone.
@@ -34,6 +37,18 @@ pub enum Threads {
         /// How many threads it runs jobs on. With fewer than two, it is never called.
         workers: usize,
     },
+}
+
+impl Threads {
+    /// Starts rayon's global pool with the calling thread as one of its workers, which then takes a
+    /// share of each pass rather than sleeping through it. Call it at the start of the program, on
+    /// the thread that will run the crowds until the program ends.
+    ///
+    /// Returns whether the thread is now in a pool. It is not if the global pool had already started.
+    pub fn join_pool() -> bool {
+        let builder = || rayon::ThreadPoolBuilder::new().use_current_thread();
+        rayon::current_thread_index().is_some() || builder().build_global().is_ok()
+    }
 }
 
 /// A game's scheduler, for [`Threads::Host`].
@@ -75,7 +90,25 @@ impl Jobs {
         batches: impl Iterator<Item = usize> + Clone,
         end: usize,
     ) -> Self {
-        let len = Self::len_for(threads, batches.clone().count() * BATCH);
+        Self::of_at_least(MIN_JOB, threads, batches, end)
+    }
+
+    /// The same for work so light that only a very large crowd is worth sharing.
+    pub(crate) fn light(
+        threads: &Threads,
+        batches: impl Iterator<Item = usize> + Clone,
+        end: usize,
+    ) -> Self {
+        Self::of_at_least(MIN_LIGHT_JOB, threads, batches, end)
+    }
+
+    fn of_at_least(
+        least: usize,
+        threads: &Threads,
+        batches: impl Iterator<Item = usize> + Clone,
+        end: usize,
+    ) -> Self {
+        let len = Self::len_for(threads, batches.clone().count() * BATCH).max(least);
         let mut jobs = Self { cuts: [end as u32; _], count: 0, len };
         for first_slot in batches.step_by(len / BATCH) {
             jobs.cuts[jobs.count] = first_slot as u32;
@@ -96,6 +129,11 @@ impl Jobs {
         instances.div_ceil(Self::len_for(threads, instances))
     }
 
+    /// How many items of a list each job of [light](Self::light) work takes.
+    pub(crate) fn light_len(threads: &Threads, items: usize) -> usize {
+        Self::len_for(threads, items).max(MIN_LIGHT_JOB)
+    }
+
     fn len_for(threads: &Threads, instances: usize) -> usize {
         let threads = match threads {
             Threads::Pool => rayon::current_num_threads(),
@@ -112,6 +150,11 @@ impl Jobs {
 
     pub(crate) fn ranges(&self) -> impl Ranges {
         self.cuts[..=self.count].array_windows().map(|&[start, end]| start as usize..end as usize)
+    }
+
+    /// The job that has a slot.
+    pub(crate) fn owner(&self, slot: usize) -> usize {
+        self.cuts[1..=self.count].partition_point(|&end| end as usize <= slot)
     }
 
     /// Each job's part of a column.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use crate::batch::{BATCH, each};
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::jobs::{Jobs, MIN_JOB, Ranges, Threads, recycle};
-use crate::simd::OutputView;
+use crate::jobs::{self, Jobs, MIN_JOB, Ranges, Threads, recycle};
+use crate::simd::{OutputView, vectorised};
 use crate::slots::Slots;
 
 /// Some of a crowd's instances, and where in a buffer each one goes. A list may be in any order,
@@ -34,6 +34,8 @@ pub(crate) struct SortedSelection {
     at_slots: bool,
     /// Each instance's slot and its place in the buffer. It is empty if those places are in order.
     scattered: Vec<(u32, u32)>,
+    /// For each job that reads a list, the first slot and the lanes of each batch that it found.
+    parts: Vec<Vec<(usize, u64)>>,
 }
 
 /// The selected instances of one batch.
@@ -63,18 +65,22 @@ impl SelectedBatch {
 pub(crate) struct OutputScratch([Vec<&'static mut [u8]>; 2]);
 
 impl SortedSelection {
-    pub(crate) fn select(&mut self, selection: Selection<'_>, slots: &Slots) -> Result<()> {
+    pub(crate) fn select(
+        &mut self,
+        selection: Selection<'_>,
+        slots: &Slots,
+        threads: &Threads,
+    ) -> Result<()> {
         let (occupancy, find) = (slots.occupancy(), |instance| slots.find(instance));
         self.begin(slots.slot_count(), !matches!(selection, Selection::Compacted(_)));
         let (Selection::AtSlots(list) | Selection::Compacted(list)) = selection else {
             occupancy.batches().for_each(|first| self.add(first, occupancy.lanes(first)));
             return Ok(());
         };
-        if list.is_sorted_by(|a, b| a.slot() < b.slot()) {
-            return list
-                .iter()
-                .try_for_each(|&instance| find(instance).map(|slot| self.add_slot(slot)));
+        if self.add_in_order(list, slots, threads) {
+            return Ok(());
         }
+        self.begin(slots.slot_count(), self.at_slots);
         let places = list.iter().zip(0..).map(|(&instance, place)| Ok((find(instance)?, place)));
         self.scatter(places)
     }
@@ -161,6 +167,39 @@ impl SortedSelection {
         (self.len, self.slots, self.at_slots) = (0, slots, at_slots);
     }
 
+    /// Adds a list, if its instances are all here and in the order of their slots.
+    fn add_in_order(&mut self, list: &[Instance], slots: &Slots, threads: &Threads) -> bool {
+        let pieces = list.chunks(Jobs::light_len(threads, slots.slot_count()));
+        let mut parts = std::mem::take(&mut self.parts);
+        let most = slots.slot_count().div_ceil(Jobs::light_len(threads, slots.slot_count()));
+        parts.resize_with(parts.len().max(most), Vec::new);
+        for part in &mut parts {
+            part.clear();
+            part.reserve(slots.slot_count().div_ceil(BATCH));
+        }
+        // A part stops short at the first instance that is stale or out of order.
+        jobs::run(threads, pieces.zip(&mut parts), &|(mut piece, part)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    while let Some(batch) = slots.take_batch(&mut piece)
+                        && part.last().is_none_or(|last| last.0 < batch.0)
+                    {
+                        part.push(batch);
+                    }
+                },
+            );
+        });
+        for &(first_slot, lanes) in parts.iter().flatten() {
+            if first_slot + (lanes.trailing_zeros() as usize) < self.end() {
+                break;
+            }
+            self.add(first_slot, lanes);
+        }
+        self.parts = parts;
+        self.len == list.len()
+    }
+
     fn scatter(&mut self, places: impl Iterator<Item = Result<(usize, u32)>>) -> Result<()> {
         for entry in places {
             let (slot, place) = entry?;
@@ -170,32 +209,23 @@ impl SortedSelection {
         if let Some([(slot, _), _]) = self.scattered.array_windows().find(|[a, b]| a.0 == b.0) {
             return Err(Error::BadValue(format!("the instance in slot {slot} is listed twice")));
         }
-        (0..self.scattered.len()).for_each(|index| self.add_slot(self.scattered[index].0 as usize));
+        for index in 0..self.scattered.len() {
+            let slot = self.scattered[index].0 as usize;
+            self.add(slot / BATCH * BATCH, 1 << (slot % BATCH));
+        }
         Ok(())
     }
 
+    /// Adds some `lanes` of a batch, which come after all that are selected.
     #[inline(always)]
-    fn add_slot(&mut self, slot: usize) {
-        let (first_slot, lane) = (slot / BATCH * BATCH, 1 << (slot % BATCH));
-        match self.batches.last_mut() {
-            Some(last) if last.first_slot == first_slot => {
-                last.lanes |= lane;
-                self.len += 1;
-            }
-            _ => self.add(first_slot, lane),
-        }
-    }
-
     fn add(&mut self, first_slot: usize, lanes: u64) {
-        if lanes != 0 {
-            self.batches.push(SelectedBatch {
-                first_slot,
-                lanes,
-                before: self.len,
-                at_slots: self.at_slots,
-            });
-            self.len += lanes.count_ones() as usize;
+        let Self { len: before, at_slots, .. } = *self;
+        match self.batches.last_mut() {
+            Some(last) if last.first_slot == first_slot => last.lanes |= lanes,
+            _ if lanes == 0 => {}
+            _ => self.batches.push(SelectedBatch { first_slot, lanes, before, at_slots }),
         }
+        self.len += lanes.count_ones() as usize;
     }
 }
 

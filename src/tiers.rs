@@ -6,8 +6,10 @@ use crate::batch::{BATCH, bits, each};
 use crate::crowd::Crowd;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
-use crate::occupancy::{BatchSet, Occupancy};
+use crate::jobs::{self, Jobs};
+use crate::occupancy::BatchSet;
 use crate::profile::zone;
+use crate::simd::vectorised;
 
 /// A time this close to the budget changes nothing, so that noise moves nobody between tiers.
 const CLOSE_ENOUGH: f64 = 0.03;
@@ -85,12 +87,22 @@ pub struct Tiers {
     /// Only instances this significant are ranked, unless they turn out to be too few.
     threshold: f32,
     ranks: Vec<Rank>,
+    /// One for each job.
+    parts: Vec<Part>,
+}
+
+/// What one job finds among its slots.
+#[derive(Clone, Debug, Default)]
+struct Part {
+    contenders: Vec<Rank>,
+    /// How many are far, middle and near.
+    counts: [usize; 3],
 }
 
 impl Tiers {
     /// Tiers that are all empty until the first [choice](Self::choose).
     pub fn new(budget: Budget) -> Self {
-        let (tiers, occupied, lists, ranks) = Default::default();
+        let (tiers, occupied, lists, ranks, parts) = Default::default();
         Self {
             budget,
             hysteresis: 0.1,
@@ -101,6 +113,7 @@ impl Tiers {
             lists,
             threshold: 0.0,
             ranks,
+            parts,
         }
     }
 
@@ -119,11 +132,14 @@ impl Tiers {
         }
         let (near, middle) = self.counts();
         let wanted = near.saturating_add(middle);
+        let jobs =
+            &Jobs::light(crowd.threads(), crowd.slots().occupancy().batches(), significance.len());
         self.tiers.resize(significance.len(), Tier::Culled);
-        self.rank_contenders(crowd, significance);
+        self.parts.resize_with(self.parts.len().max(jobs.count()), Part::default);
+        self.rank_contenders(crowd, jobs, significance);
         if self.ranks.len() < wanted && self.threshold > 0.0 {
             self.threshold = 0.0;
-            self.rank_contenders(crowd, significance);
+            self.rank_contenders(crowd, jobs, significance);
         }
 
         let mut ranks = std::mem::take(&mut self.ranks);
@@ -135,12 +151,16 @@ impl Tiers {
         }
         let near = most_significant(posed, near).len();
 
-        self.mark_seen(crowd.slots().occupancy(), significance);
+        self.mark_seen(crowd, jobs, significance);
         for (index, rank) in posed.iter().enumerate() {
-            self.tiers[rank.slot()] = if index < near { Tier::Near } else { Tier::Middle };
+            let tier = if index < near { Tier::Near } else { Tier::Middle };
+            let counts = &mut self.parts[jobs.owner(rank.slot())].counts;
+            counts[0] -= 1;
+            counts[tier as usize - 1] += 1;
+            self.tiers[rank.slot()] = tier;
         }
         self.ranks = ranks;
-        self.make_lists(crowd);
+        self.make_lists(crowd, jobs);
         Ok(())
     }
 
@@ -175,7 +195,8 @@ impl Tiers {
     }
 
     /// Makes every instance that is seen far, and culls all other slots.
-    fn mark_seen(&mut self, occupancy: &Occupancy, significance: &[f32]) {
+    fn mark_seen(&mut self, crowd: &Crowd, jobs: &Jobs, significance: &[f32]) {
+        let occupancy = crowd.slots().occupancy();
         for batch in self.occupied.iter_from(0).filter(|&it| !occupancy.batch_set().contains(it)) {
             self.tiers
                 .get_mut(occupancy.batch(batch * BATCH))
@@ -183,18 +204,20 @@ impl Tiers {
                 .fill(Tier::Culled);
         }
         self.occupied.0.clone_from(&occupancy.batch_set().0);
-        for first in occupancy.batches() {
-            let slots = occupancy.batch(first);
-            for (tier, &significance) in
-                std::iter::zip(&mut self.tiers[slots], &significance[first..])
-            {
-                *tier = if significance > 0.0 { Tier::Far } else { Tier::Culled };
+        let shares = jobs.ranges().zip(jobs.split(&mut self.tiers)).zip(&mut self.parts);
+        jobs::run(crowd.threads(), shares, &|((slots, tiers), part)| {
+            let mut seen = 0;
+            for first in occupancy.batches_in(slots.clone()) {
+                let significance = &significance[occupancy.batch(first)];
+                let lanes = occupancy.lanes(first) & bits(significance, |&it| it > 0.0);
+                let tiers = &mut tiers[first - slots.start..][..significance.len()];
+                tiers.fill(Tier::Far);
+                let culled = each(!lanes).take_while(|&lane| lane < significance.len());
+                culled.for_each(|lane| tiers[lane] = Tier::Culled);
+                seen += lanes.count_ones() as usize;
             }
-            let vacant = each(!occupancy.lanes(first)).map(|lane| first + lane);
-            vacant
-                .take_while(|&slot| slot < significance.len())
-                .for_each(|slot| self.tiers[slot] = Tier::Culled);
-        }
+            part.counts = [seen, 0, 0];
+        });
     }
 
     /// A slot's rank as a contender for a `tier`. Hysteresis favours one that has it already.
@@ -208,29 +231,65 @@ impl Tiers {
     }
 
     /// Ranks all that are seen and reach the threshold.
-    fn rank_contenders(&mut self, crowd: &Crowd, significance: &[f32]) {
-        let (threshold, favour) = (self.threshold, self.favour());
+    fn rank_contenders(&mut self, crowd: &Crowd, jobs: &Jobs, significance: &[f32]) {
+        let (threshold, favour, occupancy) =
+            (self.threshold, self.favour(), crowd.slots().occupancy());
+        let mut parts = std::mem::take(&mut self.parts);
+        for Part { contenders, .. } in &mut parts {
+            contenders.clear();
+            contenders.reserve(jobs.len.min(significance.len()));
+        }
+        jobs::run(crowd.threads(), jobs.ranges().zip(&mut parts), &|(slots, part)| {
+            for first in occupancy.batches_in(slots) {
+                let contenders =
+                    bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= threshold));
+                for lane in each(contenders & occupancy.lanes(first)) {
+                    let rank = self.rank(significance, first + lane, Tier::Middle);
+                    part.contenders
+                        .extend(Some(rank).filter(|rank| rank.significance() >= threshold));
+                }
+            }
+        });
         self.ranks.clear();
         self.ranks.reserve(significance.len());
-        for first in crowd.slots().occupancy().batches() {
-            let contenders =
-                bits(&significance[first..], |&it| (it > 0.0) & (it * favour >= threshold));
-            for lane in each(contenders & crowd.slots().occupancy().lanes(first)) {
-                let rank = self.rank(significance, first + lane, Tier::Middle);
-                self.ranks.extend(Some(rank).filter(|rank| rank.significance() >= threshold));
-            }
-        }
+        parts.iter().for_each(|part| self.ranks.extend(&part.contenders));
+        self.parts = parts;
     }
 
-    fn make_lists(&mut self, crowd: &Crowd) {
-        for (list, tier) in self.lists.iter_mut().zip([Tier::Far, Tier::Middle, Tier::Near]) {
-            list.clear();
-            list.reserve(self.tiers.len());
-            for first in crowd.slots().occupancy().batches() {
-                let lanes = bits(&self.tiers[first..], |&other| other == tier);
-                list.extend(each(lanes).map(|lane| crowd.slots().occupant(first + lane)));
-            }
+    fn make_lists(&mut self, crowd: &Crowd, jobs: &Jobs) {
+        let (Self { lists, parts, tiers, .. }, slots) = (self, crowd.slots());
+        let parts = &parts[..jobs.count()];
+        for (index, list) in lists.iter_mut().enumerate() {
+            list.reserve(tiers.len().saturating_sub(list.len()));
+            // Only what a list has grown by is written here.
+            list.resize(parts.iter().map(|part| part.counts[index]).sum(), Instance::from_bits(0));
         }
+        let mut unshared = lists.each_mut().map(Vec::as_mut_slice);
+        let shares = jobs.ranges().zip(parts).map(move |(range, part)| {
+            (
+                range,
+                [0, 1, 2]
+                    .map(|it| unshared[it].split_off_mut(..part.counts[it]).unwrap_or_default()),
+            )
+        });
+        jobs::run(crowd.threads(), shares, &|(range, mut lists)| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for first in slots.occupancy().batches_in(range) {
+                        for (list, tier) in
+                            lists.iter_mut().zip([Tier::Far, Tier::Middle, Tier::Near])
+                        {
+                            let lanes = bits(&tiers[first..], |&other| other == tier);
+                            let own = list
+                                .split_off_mut(..lanes.count_ones() as usize)
+                                .unwrap_or_default();
+                            slots.write_occupants(first, lanes, own);
+                        }
+                    }
+                },
+            );
+        });
     }
 
     fn counts(&self) -> (usize, usize) {

@@ -1,7 +1,7 @@
 //! Asking where graphs' instances are, and sending them elsewhere.
 
 use super::Crowd;
-use crate::drive::{Command, Graph};
+use crate::drive::{Command, Graph, InstanceRef};
 use crate::error::{Error, Result};
 use crate::ids::{Instance, NodeId, StateId};
 use crate::plan::StateChange;
@@ -18,8 +18,8 @@ impl Crowd {
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another
     /// graph's id. Also [`Error::Mismatch`] if its graph has no machine.
     pub fn state(&self, instance: Instance) -> Result<StateId> {
-        let machine = self.graph_of(instance)?.compiled().first_machine;
-        self.state_at(instance, machine.ok_or(NO_MACHINE)?)
+        let (graph, view) = self.in_graph(instance)?;
+        state_at(graph, &view, graph.compiled().first_machine)
     }
 
     /// The state that a machine is in, or is fading into. One that is not running is where it was
@@ -29,7 +29,8 @@ impl Crowd {
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another
     /// graph's id. Also [`Error::Mismatch`] if the node is a one-shot.
     pub fn state_in(&self, instance: Instance, machine: NodeId) -> Result<StateId> {
-        self.state_at(instance, self.graph_of(instance)?.node_index(machine)?)
+        let (graph, view) = self.in_graph(instance)?;
+        state_at(graph, &view, Some(graph.node_index(machine)?))
     }
 
     /// How far an instance is through the cycle of its [`state`](Self::state), or without a
@@ -39,14 +40,7 @@ impl Crowd {
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another
     /// graph's id.
     pub fn phase(&self, instance: Instance) -> Result<f64> {
-        Ok(self
-            .sim
-            .drivers
-            .base
-            .graphs()?
-            .instance(self.sim.slots.find(instance)?)
-            .ok_or(NO_GRAPH)?
-            .phase())
+        Ok(self.in_graph(instance)?.1.phase())
     }
 
     /// Whether a one-shot has more to play, or a machine has neither ended nor been halted.
@@ -55,14 +49,8 @@ impl Crowd {
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another
     /// graph's id.
     pub fn is_running(&self, instance: Instance, node: NodeId) -> Result<bool> {
-        let node = self.graph_of(instance)?.node_index(node)?;
-        Ok(self
-            .sim
-            .drivers
-            .base
-            .graphs()?
-            .instance(instance.slot())
-            .is_some_and(|view| view.is_running(node)))
+        let (graph, view) = self.in_graph(instance)?;
+        Ok(view.is_running(graph.node_index(node)?))
     }
 
     /// Every change of state in the last step, by slot, and each instance's in the order made.
@@ -164,27 +152,24 @@ impl Crowd {
 }
 
 impl Crowd {
-    fn graph_of(&self, instance: Instance) -> Result<&Graph> {
-        self.sim.drivers.base.graphs()?.graph_of(self.sim.slots.find(instance)?).ok_or(NO_GRAPH)
+    /// An instance's graph, and a view of it there.
+    #[inline]
+    fn in_graph(&self, instance: Instance) -> Result<(&Graph, InstanceRef<'_>)> {
+        let (graphs, slot) = (self.sim.drivers.base.graphs()?, self.sim.slots.find(instance)?);
+        let Some(both) = graphs.graph_of(slot).zip(graphs.instance(slot)) else {
+            return Err(NO_GRAPH);
+        };
+        Ok(both)
     }
 
-    fn state_at(&self, instance: Instance, machine: u16) -> Result<StateId> {
-        let state = self
-            .sim
-            .drivers
-            .base
-            .graphs()?
-            .instance(instance.slot())
-            .and_then(|view| view.current_state(machine));
-        Ok(self.graph_of(instance)?.state_id(state.ok_or(NO_MACHINE)?))
+    fn graph_of(&self, instance: Instance) -> Result<&Graph> {
+        Ok(self.in_graph(instance)?.0)
     }
 
     fn destination(&self, instance: Instance, state: StateId) -> Result<u16> {
-        let to = self.graph_of(instance)?.state_index(state)?;
-        let within = |group| {
-            self.sim.drivers.base.graphs().ok()?.instance(instance.slot())?.state_within(group, to)
-        };
-        Ok(state.group().and_then(within).unwrap_or(to))
+        let (graph, view) = self.in_graph(instance)?;
+        let to = graph.state_index(state)?;
+        Ok(state.group().and_then(|group| view.state_within(group, to)).unwrap_or(to))
     }
 
     fn seek_phase(&mut self, instance: Instance, state: Option<u16>, phase: f64) -> Result<()> {
@@ -212,4 +197,12 @@ impl Crowd {
             .ok_or(NO_GRAPH)?
             .command(command)
     }
+}
+
+#[inline]
+fn state_at(graph: &Graph, view: &InstanceRef<'_>, machine: Option<u16>) -> Result<StateId> {
+    let Some(state) = machine.and_then(|node| view.current_state(node)) else {
+        return Err(NO_MACHINE);
+    };
+    Ok(graph.state_id(state))
 }

@@ -112,6 +112,10 @@ impl Crowd {
         &self.sim.slots
     }
 
+    pub(crate) fn threads(&self) -> &Threads {
+        &self.executor.threads
+    }
+
     /// How many instances there are.
     pub fn len(&self) -> usize {
         self.sim.slots.count()

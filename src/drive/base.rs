@@ -1,6 +1,7 @@
 //! The three kinds of base driver, and the only `match` on them. Code that needs one kind, such as
 //! a request to a player, asks for it here.
 
+use crate::jobs::Threads;
 use throng_formats::setup::Preset;
 
 use super::graph::{Graph, GraphInstances, GraphJob};
@@ -32,7 +33,7 @@ pub(crate) trait BaseDriver {
     }
 
     /// Checks what the game has written, and makes room for a step.
-    fn begin_step(&mut self, _occupancy: &Occupancy) -> Result<()> {
+    fn begin_step(&mut self, _occupancy: &Occupancy, _threads: &Threads) -> Result<()> {
         Ok(())
     }
 

@@ -19,7 +19,7 @@ pub(crate) use self::base::{Base, BaseKind};
 use self::children::LedChild;
 use self::follow::ChildPlayback;
 pub(crate) use self::follow::{Follow, key_runs};
-pub(crate) use self::graph::{Command, GraphInstances};
+pub(crate) use self::graph::{Command, GraphInstances, InstanceRef};
 pub use self::graph::{Graph, Parameter, ParameterInfo, ParameterType, StateInfo};
 pub(crate) use self::job::{DriverJob, SoloStep};
 pub use self::layers::Layer;

@@ -1,5 +1,6 @@
 //! Cues: what one instance's step means for its events. Jobs find them in parallel.
 
+use super::plain::Run;
 use throng_formats::Time;
 use throng_formats::events::EventKey;
 
@@ -45,6 +46,8 @@ impl Cue {
 #[derive(Default)]
 pub(crate) struct CueFinder {
     pub(crate) cues: Vec<Cue>,
+    /// The runs of those that are not [plain](super::plain), in order.
+    pub(super) runs: Vec<Run>,
     pub(crate) dropped: u64,
     pub(super) passed: Vec<Passed>,
     /// The most keys that the current instance may fire.
@@ -55,7 +58,19 @@ impl CueFinder {
     /// Makes room for so many cues in a step, and for any ordinary step of one instance.
     pub(crate) fn reserve(&mut self, cues: usize) {
         self.cues.reserve(cues);
+        self.runs.reserve(cues.div_ceil(2) + 1);
         self.passed.reserve(MAX_PER_STEP / 4);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.cues.clear();
+        self.runs.clear();
+    }
+
+    /// Gives back the memory that an unusual step took.
+    pub(crate) fn shrink_to(&mut self, cues: usize) {
+        self.cues.shrink_to(cues);
+        self.runs.shrink_to(cues.div_ceil(2) + 1);
     }
 
     pub(crate) fn end(&mut self, slot: usize, ending: Ending) {

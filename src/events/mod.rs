@@ -3,14 +3,17 @@
 //! Jobs find the [`cues`] in each instance's intervals: the [`keys`] that it passed, and a [`review`]
 //! of what it has [`open`]. The calling thread then takes the cues in slot order through the
 //! [`stage`], which opens and closes spans and [`voices`], and fills the [`queue`].
+//! Most cues are [`plain`], and for those it only leaves room, which the jobs then fill.
 //! After a restore, the [`reconciliation`] tells the game how that differs from what it knew.
 
 mod cues;
 mod describing;
+mod fifo;
 mod keys;
 mod limits;
 mod log;
 mod open;
+mod plain;
 mod queue;
 mod reconciliation;
 mod review;
@@ -24,7 +27,6 @@ use throng_formats::events::Argument;
 pub(crate) use self::cues::{Cue, CueFinder};
 use self::limits::DEFAULT_LIMIT;
 pub(crate) use self::limits::{Capacity, MAX_PER_STEP, Quota};
-pub(crate) use self::open::OpenLists;
 pub(crate) use self::stage::{Declaration, EventStage, Tally};
 use crate::archive::{Archive, Track};
 use crate::ids::{ActionId, ClipId, Instance, Name, NodeId, StateId};

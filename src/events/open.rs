@@ -131,7 +131,7 @@ impl OpenLists {
         self.voice_count
     }
 
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.pool.len() - self.free.len()
     }
 

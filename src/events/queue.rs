@@ -2,7 +2,7 @@
 //!
 //! Cancelling costs nothing when it is asked for: each event is judged as it comes to the front.
 
-use std::collections::VecDeque;
+use super::fifo::Fifo;
 use std::sync::OnceLock;
 
 use super::limits::Capacity;
@@ -12,7 +12,7 @@ use crate::save::InstanceIndex;
 
 #[derive(Default)]
 pub(crate) struct Queue {
-    waiting: VecDeque<Waiting>,
+    waiting: Fifo<Waiting>,
     /// Events are numbered from zero as they join. This is the number of the one at the front.
     front: u64,
     /// For the slots that have been reset, the [`serial`](Self::serial) of the first event since.
@@ -27,7 +27,9 @@ pub(crate) struct Queue {
     index: OnceLock<InstanceIndex>,
 }
 
-struct Waiting {
+/// An entry of the queue.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Waiting {
     /// `None` once withdrawn.
     event: Option<Event>,
     /// The number of the event that began its span or voice, if it is a later part of one.
@@ -35,6 +37,12 @@ struct Waiting {
 }
 
 impl Waiting {
+    /// For an event that is no later part of a span or a voice.
+    #[inline]
+    pub(super) fn new(event: Event) -> Self {
+        Self { event: Some(event), follows: None }
+    }
+
     fn owner(&self) -> Option<Instance> {
         self.event.as_ref().map(|event| event.instance)
     }
@@ -52,7 +60,7 @@ pub(super) struct Pending {
 impl Queue {
     pub(super) fn reserve(&mut self, total: usize, slots: usize) {
         self.reset_at.reserve(slots.saturating_sub(self.reset_at.len()));
-        self.waiting.reserve(total.saturating_sub(self.waiting.len()));
+        self.waiting.reserve(total);
         self.dropped.reserve(total.saturating_sub(self.dropped.len()));
         if let Some(index) = self.index.get_mut() {
             index.reserve(total, slots);
@@ -79,6 +87,22 @@ impl Queue {
     #[inline]
     pub(super) fn push(&mut self, event: Event, follows: Option<u64>) {
         self.push_back(Waiting { event: Some(event), follows });
+    }
+
+    /// Whether entries can be [left](Self::leave_room) to be filled in later.
+    pub(super) fn can_leave_room(&self) -> bool {
+        self.index.get().is_none()
+    }
+
+    /// Uses up so many numbers, whose entries must be [written](Self::entries_from) before any is read.
+    #[inline]
+    pub(super) fn leave_room(&mut self, count: usize) {
+        self.waiting.grow(count);
+    }
+
+    /// The entries from a number on.
+    pub(super) fn entries_from(&mut self, number: u64) -> &mut [Waiting] {
+        &mut self.waiting[(number - self.front) as usize..]
     }
 
     /// Uses up a number.
@@ -178,7 +202,7 @@ impl Queue {
         // Whatever cancels a beginning queues its end, so that has been through as well.
         if self.waiting.is_empty() {
             self.dropped.clear();
-            // Back to the start of the ring, or in time it would touch all the room that it has.
+            // Back to the start of its memory.
             self.waiting.clear();
         }
         None

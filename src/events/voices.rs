@@ -16,6 +16,24 @@ pub(super) struct Rank {
     entry: EntryId,
 }
 
+impl Open {
+    /// The command that starts its sound.
+    #[inline]
+    pub(super) fn audio_start(
+        &self,
+        sound: SoundSettings,
+        offset: Time,
+        duration: Option<Time>,
+    ) -> EventKind {
+        EventKind::AudioStart { voice: Voice(self.id), gain: self.gain(sound), offset, duration }
+    }
+
+    #[inline]
+    fn gain(&self, sound: SoundSettings) -> f32 {
+        sound.volume * if sound.blended { self.weight } else { 1.0 }
+    }
+}
+
 impl EventStage {
     /// Counts time off the voices. They play at the pace of their clock, whatever their clip does.
     pub(crate) fn age_voices(&mut self, elapsed: impl Fn(usize) -> Time) {
@@ -86,8 +104,7 @@ impl EventStage {
             self.release(entry, None);
         }
 
-        let gain = sound.volume * if sound.blended { open.weight } else { 1.0 };
-        let kind = EventKind::AudioStart { voice: Voice(open.id), gain, offset, duration };
+        let (kind, gain) = (open.audio_start(sound, offset, duration), open.gain(sound));
         if self.offer(self.event(&open, open.key, kind), None)
             && (duration.is_some() || self.settings.voice_budget.is_some())
         {

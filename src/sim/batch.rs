@@ -8,7 +8,7 @@ use super::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
 use crate::batch::{BATCH, each};
 use crate::drive::DriverJob;
-use crate::events::{CueFinder, EventSettings, OpenLists, Quota};
+use crate::events::{CueFinder, EventStage, Quota};
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::profile::{Profiler, stage};
@@ -33,8 +33,14 @@ impl JobScratch {
     /// Drops what the last job found. There is some only if the game's scheduler panicked.
     pub(super) fn clear(&mut self) {
         self.notes.clear();
-        self.finder.cues.clear();
+        self.finder.clear();
         self.finder.dropped = 0;
+    }
+}
+
+impl AsMut<CueFinder> for JobScratch {
+    fn as_mut(&mut self) -> &mut CueFinder {
+        &mut self.finder
     }
 }
 
@@ -47,10 +53,9 @@ pub(super) struct Stages<'a> {
     pub(super) times: Option<&'a GroupTimes>,
     pub(super) rules: MixInput<'a>,
     pub(super) root_space: RootSpace,
-    pub(super) settings: &'a EventSettings,
+    pub(super) events: &'a EventStage,
     /// The most keys that one batch gathers.
     pub(super) keys_per_batch: usize,
-    pub(super) open: &'a OpenLists,
     pub(super) parents: &'a Occupancy,
     pub(super) counting: bool,
 }
@@ -115,8 +120,11 @@ impl Stages<'_> {
         let in_job =
             first_slot - job.slots.start..job.slots.end.min(first_slot + BATCH) - job.slots.start;
         let scales = &mut job.time_scales[in_job.clone()];
-        steps.has_open_events =
-            if self.open.is_empty() { 0 } else { self.open.lanes_with_any(first_slot) };
+        steps.has_open_events = if self.events.open.is_empty() {
+            0
+        } else {
+            self.events.open.lanes_with_any(first_slot)
+        };
         let Some(times) = self.times else {
             steps.reversed = scales[0].is_reversed().into();
             return Batch { first_slot, in_job, lanes: 1, held: 0 };
@@ -151,15 +159,17 @@ impl Stages<'_> {
             first_slot: batch.first_slot,
             steps,
             wanted: if job.values.is_empty() { 0 } else { u64::MAX },
-            wants_eventful: self.settings.dominant,
-            reports_ends: self.settings.report_ends,
+            wants_eventful: self.events.settings.dominant,
+            reports_ends: self.events.settings.report_ends,
             parents: self.parents.lanes(batch.first_slot) >> (batch.first_slot % BATCH),
             listing,
             slides,
             intervals,
             notes,
         };
+        let earlier = plan.notes.transitions.len();
         job.driver.step(batch.lanes, batch.held, &mut plan);
+        notes.transitions[earlier..].sort_unstable_by_key(|record| (record.slot, record.number));
         // Later stages take each instance's intervals together. Each node and the overlays write
         // theirs in turn.
         if !intervals.is_sorted_by_key(|interval| interval.slot) {
@@ -205,8 +215,11 @@ impl Stages<'_> {
         let lane_bit = |slot: usize| 1_u64 << (slot - batch.first_slot);
         let moved = intervals.iter().fold(0, |lanes, interval| lanes | lane_bit(interval.slot));
         let ended = notes.endings.iter().fold(0, |lanes, &(slot, _)| lanes | lane_bit(slot));
-        let open =
-            if self.open.is_empty() { 0 } else { self.open.lanes_with_any(batch.first_slot) };
+        let open = if self.events.open.is_empty() {
+            0
+        } else {
+            self.events.open.lanes_with_any(batch.first_slot)
+        };
 
         let mut quota = Quota::new(self.keys_per_batch, moved.count_ones() as usize);
         let mut rest = intervals.as_slice();
@@ -214,17 +227,25 @@ impl Stages<'_> {
             let (slot, has) = (batch.first_slot + lane, |lanes: u64| lanes >> lane & 1 != 0);
             let count = rest.iter().take_while(|interval| interval.slot == slot).count();
             let own = rest.split_off(..count).unwrap_or_default();
+            let first_cue = finder.cues.len();
             if has(open) {
                 finder.review(
                     self.archive,
-                    self.open,
+                    &self.events.open,
                     slot,
                     has(batch.lanes).then_some(own),
                     &listing.masks,
                 );
             }
             if has(moved) {
-                finder.find_keys(self.archive, self.settings, own, listing, lane, &mut quota);
+                finder.find_keys(
+                    self.archive,
+                    &self.events.settings,
+                    own,
+                    listing,
+                    lane,
+                    &mut quota,
+                );
             }
             if has(ended) {
                 notes
@@ -233,6 +254,7 @@ impl Stages<'_> {
                     .filter(|it| it.0 == slot)
                     .for_each(|it| finder.end(slot, it.1));
             }
+            finder.classify(self.events, first_cue, has(open));
         }
     }
 }

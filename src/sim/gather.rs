@@ -5,7 +5,7 @@ use super::batch::JobScratch;
 use super::step::StepScratch;
 use crate::events::{Capacity, Cue, Event, EventStage, Quota};
 use crate::ids::StateId;
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, Threads};
 use crate::plan::StateChange;
 
 impl Simulation {
@@ -16,7 +16,6 @@ impl Simulation {
             for (slot, column) in notes.consumed.drain(..) {
                 graphs.parameters.consume(column, slot as usize);
             }
-            notes.transitions.sort_unstable_by_key(|record| (record.slot, record.number));
             self.transitions.extend(notes.transitions.drain(..).map(|record| {
                 let state = |index| StateId::new(self.archive.fingerprint(), record.graph, index);
                 StateChange {
@@ -27,6 +26,23 @@ impl Simulation {
                     cause: record.cause,
                 }
             }));
+        }
+    }
+
+    /// Has the jobs turn their cues into events, unless those have yet to be sorted among children's or
+    /// must share a short queue. Then they are left to [`gather_events`](Self::gather_events).
+    pub(super) fn gather_cues(&mut self, jobs: &Jobs, threads: &Threads) {
+        let Self { scratch, slots, drivers, events, actions, .. } = self;
+        let found = &mut scratch.jobs[..jobs.count()];
+        let cues = found.iter().map(|job| job.finder.cues.len()).sum();
+        if drivers.links.is_empty()
+            && scratch.cues.is_empty()
+            && events.can_gather(cues, actions.len())
+        {
+            events.gather(found, threads, slots, |slot, track| drivers.montage_plays(slot, track));
+            scratch.gathered += cues;
+        } else {
+            scratch.collect_cues(jobs.count());
         }
     }
 
@@ -87,7 +103,7 @@ impl Simulation {
             .is_exceeded_by(jobs.iter().map(|job| job.finder.cues.capacity()).sum::<usize>() / 2)
         {
             let share = capacity.usual / jobs.len();
-            jobs.iter_mut().for_each(|job| job.finder.cues.shrink_to(share));
+            jobs.iter_mut().for_each(|job| job.finder.shrink_to(share));
         }
         self.taken.clear();
         capacity.trim(&mut self.taken);

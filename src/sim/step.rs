@@ -61,6 +61,17 @@ pub(super) struct StepScratch {
     pub(super) dropped: u64,
 }
 
+impl StepScratch {
+    /// Moves the cues of the first so many jobs to the one list.
+    pub(super) fn collect_cues(&mut self, jobs: usize) {
+        for JobScratch { finder, .. } in &mut self.jobs[..jobs] {
+            let found = self.cues.len()..;
+            self.cues.extend(finder.cues.iter().copied().zip(found));
+            finder.clear();
+        }
+    }
+}
+
 /// All of a simulation that the stages work on, but for its drivers.
 struct Columns<'a> {
     archive: &'a Archive,
@@ -88,7 +99,7 @@ impl Simulation {
 
     fn step(&mut self, executor: &mut Executor) -> Result<StepReport> {
         let occupancy = self.slots.occupancy();
-        self.drivers.base.driver_mut().begin_step(occupancy)?;
+        self.drivers.base.driver_mut().begin_step(occupancy, &executor.threads)?;
         let jobs = &Jobs::new(&executor.threads, occupancy.batches(), occupancy.end());
         self.reserve_for_step(jobs);
         self.apply_deferred_requests();
@@ -100,6 +111,7 @@ impl Simulation {
 
         let gathering = executor.profiler.start(stage!(Gather));
         self.gather_transitions(jobs);
+        self.gather_cues(jobs, &executor.threads);
         self.lead_children();
         self.drivers.finish_step(|slot| {
             self.scratch.cues.push((Cue::release_all(slot), self.scratch.cues.len()))
@@ -115,6 +127,7 @@ impl Simulation {
     pub(super) fn step_alone(&mut self, slot: usize, step: &SoloStep) {
         let (drivers, columns) = self.columns();
         columns.run_stages(std::iter::once(drivers.solo_job(step)), &Jobs::only(slot), None);
+        self.scratch.collect_cues(1);
         self.actions.rewrite(self.slots.occupant(slot), &mut self.values);
     }
 
@@ -216,12 +229,11 @@ impl Columns<'_> {
             times: executor.as_ref().map(|_| self.step_times),
             rules: self.values.split(jobs, &mut outputs),
             root_space: self.root_space,
-            settings: &events.settings,
+            events,
             keys_per_batch: match scratch.cue_limit {
                 Some(limit) => limit.saturating_sub(scratch.cues.len()),
                 None => events.settings.keys_per_batch(occupancy.slot_count()),
             },
-            open: &events.open,
             parents: self.parents,
             counting: executor.as_ref().is_some_and(|executor| executor.profiler.is_on()),
         };
@@ -245,8 +257,6 @@ impl Columns<'_> {
             if let Some(executor) = &mut executor {
                 executor.profiler.add_times(profiler);
             }
-            let found = scratch.cues.len()..;
-            scratch.cues.extend(finder.cues.drain(..).zip(found));
             scratch.leading.append(&mut notes.leading);
             scratch.dropped = scratch.dropped.saturating_add(std::mem::take(&mut finder.dropped));
         }

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(crate) use self::ancestry::Ancestry;
 use self::free_list::FreeList;
-use crate::batch::BATCH;
+use crate::batch::{BATCH, each};
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
 use crate::occupancy::{BatchSet, Occupancy};
@@ -116,7 +116,7 @@ impl Slots {
     pub(crate) fn contains(&self, instance: Instance) -> bool {
         self.occupancy.contains(instance.slot())
             && self.occupant(instance.slot()).generation == instance.generation
-            && (instance.crowd == self.id || self.ancestry.accepts(instance))
+            && self.accepts(instance)
     }
 
     /// The slot of an instance that is here.
@@ -137,6 +137,42 @@ impl Slots {
             generation: self.generations.as_flattened()[slot],
             crowd: self.id,
         }
+    }
+
+    /// Writes the handles of some `lanes` of a batch, in order.
+    #[inline(always)]
+    pub(crate) fn write_occupants(&self, first_slot: usize, lanes: u64, out: &mut [Instance]) {
+        let (generations, crowd) = (&self.generations[first_slot / BATCH], self.id);
+        for (out, lane) in std::iter::zip(out, each(lanes)) {
+            *out =
+                Instance { slot: (first_slot + lane) as u32, generation: generations[lane], crowd };
+        }
+    }
+
+    /// Takes the instances of one batch off the front of a list, and returns its first slot and their
+    /// lanes. `None` unless they are all [here](Self::contains), and in the order of their slots.
+    #[inline(always)]
+    pub(crate) fn take_batch(&self, list: &mut &[Instance]) -> Option<(usize, u64)> {
+        let batch = list.first()?.slot() / BATCH;
+        let (generations, mut lanes) = (self.generations.get(batch)?, 0_u64);
+        for &instance in list.iter().take_while(|instance| instance.slot() / BATCH == batch) {
+            let lane = instance.slot() % BATCH;
+            if lanes >> lane != 0
+                || generations[lane] != instance.generation
+                || !self.accepts(instance)
+            {
+                return None;
+            }
+            lanes |= 1 << lane;
+        }
+        *list = &list[lanes.count_ones() as usize..];
+        (lanes & !self.occupancy.lanes(batch * BATCH) == 0).then_some((batch * BATCH, lanes))
+    }
+
+    /// Whether a handle is this crowd's, or that of one that it was loaded from.
+    #[inline(always)]
+    fn accepts(&self, instance: Instance) -> bool {
+        instance.crowd == self.id || self.ancestry.accepts(instance)
     }
 
     /// The crowd's own handle for an instance, to keep or to give out again.

@@ -39,7 +39,7 @@ impl View {
                 "the palette is another archive's, or from before a reload",
             ));
         }
-        self.selected.select(posing.selection, &sim.slots)?;
+        self.selected.select(posing.selection, &sim.slots, &executor.threads)?;
         posing.check_world(self.selected.end())?;
         let (layout, previous) = (posing.palette.layout(), posing.previous.take());
         let shortest =
@@ -70,7 +70,7 @@ impl View {
         out: &mut [f32],
     ) -> Result<()> {
         let (bytes, backend) = (sim.archive.morph_target_count() * size_of::<f32>(), self.backend);
-        self.selected.select(selection, &sim.slots)?;
+        self.selected.select(selection, &sim.slots, &executor.threads)?;
         if bytes > 0 {
             self.selected.check_room(size_of_val(out), bytes, bytes)?;
             let pass =

@@ -30,7 +30,7 @@ impl View {
                 clips.len()
             )));
         }
-        self.selected.select(selection, &sim.slots)?;
+        self.selected.select(selection, &sim.slots, &executor.threads)?;
         self.summarise(sim, executor, out, false, |listing, lane, _| {
             Record::new(listing, lane, &filters.joints)
         })
@@ -44,7 +44,7 @@ impl View {
         sharing: &mut Sharing,
     ) -> Result<()> {
         let quantisation = sharing.quantisation();
-        self.selected.select(Selection::Compacted(instances), &sim.slots)?;
+        self.selected.select(Selection::Compacted(instances), &sim.slots, &executor.threads)?;
         // An instance that borrows a pose is on show too, and may have to carry on from it.
         self.summarise(
             sim,

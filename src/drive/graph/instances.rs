@@ -13,7 +13,7 @@ use crate::drive::base::BaseDriver;
 use crate::drive::playback::Playback;
 use crate::error::Result;
 use crate::ids::Instance;
-use crate::jobs::Share;
+use crate::jobs::{Share, Threads};
 use crate::occupancy::Occupancy;
 use crate::plan::{Contribution, Listing, ListingSize};
 use crate::pool::Pool;
@@ -187,8 +187,8 @@ impl BaseDriver for GraphInstances {
         self.graphs.iter().any(|graph| graph.compiled().has_state_events)
     }
 
-    fn begin_step(&mut self, occupancy: &Occupancy) -> Result<()> {
-        self.parameters.check(occupancy)
+    fn begin_step(&mut self, occupancy: &Occupancy, threads: &Threads) -> Result<()> {
+        self.parameters.check(occupancy, threads)
     }
 
     fn vacate(&mut self, slot: usize) {

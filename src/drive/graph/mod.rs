@@ -38,6 +38,7 @@ use self::compile::CompiledGraph;
 pub(crate) use self::instances::GraphInstances;
 pub(crate) use self::job::GraphJob;
 pub use self::lookup::StateInfo;
+pub(crate) use self::memory::InstanceRef;
 pub(crate) use self::nodes::Command;
 pub use self::parameters::{Parameter, ParameterInfo, ParameterType};
 use crate::archive::Archive;

@@ -1,8 +1,10 @@
 //! A graph's inputs, kept as one column for each.
 
+use crate::jobs::{self, Jobs, Threads};
 use crate::simd::vectorised;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::Vec2;
 use throng_formats::graphs::{self, ParameterKind};
@@ -230,21 +232,32 @@ impl ParameterColumns {
     }
 
     /// Fails if a live slot has a number that is not finite.
-    pub(crate) fn check(&self, occupancy: &Occupancy) -> Result<()> {
-        for (number, parameter) in &self.declared {
-            let (numbers, per_slot): (&[f32], _) = match &self.values[*number as usize] {
-                Column::Float(values) => (values, 1),
-                Column::Vec2(values) => (bytemuck::cast_slice(values), 2),
-                _ => continue,
-            };
-            let of = |slots: Range<usize>| &numbers[slots.start * per_slot..slots.end * per_slot];
-            // Without an early exit, the usual case vectorises.
-            let are_finite = |slots| of(slots).iter().fold(true, |all, it| all & it.is_finite());
-            if occupancy.runs().all(are_finite) {
-                continue;
+    pub(crate) fn check(&self, occupancy: &Occupancy, threads: &Threads) -> Result<()> {
+        let is_suspect = AtomicBool::new(false);
+        let jobs = Jobs::light(threads, occupancy.batches(), occupancy.end());
+        jobs::run(threads, jobs.ranges(), &|slots| {
+            for (number, _) in &self.declared {
+                let batches =
+                    occupancy.batches_in(slots.clone()).map(|first| occupancy.batch(first));
+                // Without an early exit, the usual case vectorises.
+                let are_finite = |slots| {
+                    self.floats(*number, slots).iter().fold(true, |all, it| all & it.is_finite())
+                };
+                if !self.floats(*number, slots.clone()).is_empty()
+                    && !vectorised(|| batches.into_iter().all(are_finite))
+                {
+                    is_suspect.store(true, Ordering::Relaxed);
+                }
             }
+        });
+        // What a job found may be in a vacant slot.
+        for (number, parameter) in
+            self.declared.iter().filter(|_| is_suspect.load(Ordering::Relaxed))
+        {
             for slot in occupancy.slots() {
-                if let Some(value) = of(slot..slot + 1).iter().find(|value| !value.is_finite()) {
+                if let Some(value) =
+                    self.floats(*number, slot..slot + 1).iter().find(|it| !it.is_finite())
+                {
                     let name = &parameter.name;
                     return Err(Error::BadValue(format!(
                         "the parameter {name:?} is {value} in slot {slot}"
@@ -253,6 +266,16 @@ impl ParameterColumns {
             }
         }
         Ok(())
+    }
+
+    /// The numbers that some slots have in a column, or none if its type has no floats.
+    #[inline(always)]
+    fn floats(&self, number: u32, slots: Range<usize>) -> &[f32] {
+        match &self.values[number as usize] {
+            Column::Float(values) => &values[slots],
+            Column::Vec2(values) => bytemuck::cast_slice(&values[slots]),
+            _ => &[],
+        }
     }
 
     /// Clears a trigger, a request or a seek.

@@ -5,6 +5,7 @@ mod cross_fade;
 mod request;
 mod transport;
 
+use crate::jobs::Threads;
 use throng_formats::Time;
 use throng_formats::clips::RESET;
 use throng_formats::setup::Preset;
@@ -174,7 +175,7 @@ impl BaseDriver for Players {
         true
     }
 
-    fn begin_step(&mut self, occupancy: &Occupancy) -> Result<()> {
+    fn begin_step(&mut self, occupancy: &Occupancy, _threads: &Threads) -> Result<()> {
         self.deferred.reserve(occupancy.slot_count());
         Ok(())
     }
