@@ -44,12 +44,18 @@ pub(crate) fn for_each(lanes: u64, mut visit: impl FnMut(usize)) {
 /// The `value` of each of some lanes. It may be asked about the others too, and must not mind.
 #[inline(always)]
 pub(crate) fn map<T: Zeroable>(lanes: u64, value: impl Fn(usize) -> T) -> PerLane<T> {
+    // Each branch has an array of its own, so that the compiler can see that this one needs no zeros.
+    if lanes.count_ones() >= DENSE {
+        let mut values = PerLane::zeroed();
+        for lane in 0..BATCH {
+            values[lane] = value(lane);
+        }
+        return values;
+    }
     let mut values = PerLane::zeroed();
-    for_each(
-        lanes,
-        #[inline(always)]
-        |lane| values[lane] = value(lane),
-    );
+    for lane in each(lanes) {
+        values[lane] = value(lane);
+    }
     values
 }
 

@@ -214,7 +214,7 @@ pub(crate) fn add_intervals(
 }
 
 /// Adds each slide to the `motions` of a run of slots that starts at `first_slot`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn add_slides(
     motions: &mut [RootMotion],
     first_slot: usize,
@@ -237,9 +237,8 @@ pub(crate) fn add_slides(
 /// from rest.
 #[inline(always)]
 fn slid_to(keys: &Keys<'_>, time: i64) -> (Vec3A, Vec3A) {
-    let (Cursor { frames, fraction }, track) =
-        (keys.seek(Time::from_units(time)), keys.root_translations());
-    let (key, next) = (Vec3A::from(track[frames[0]]), Vec3A::from(track[frames[1]]));
+    let Cursor { frames, fraction } = keys.seek(Time::from_units(time));
+    let (key, next) = (keys.root_translation(frames[0]), keys.root_translation(frames[1]));
     (key, (next - key) * fraction)
 }
 

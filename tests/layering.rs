@@ -15,7 +15,7 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
 fn upward_paths(source: &str, depth: usize, allowed: &[&str]) -> Vec<String> {
     let escape = "super::".repeat(depth);
     let is_allowed =
-        |path: &str| allowed.iter().any(|&name| path.split([':', ';']).next() == Some(name));
+        |path: &str| allowed.iter().any(|&name| path.split([':', ';', ')']).next() == Some(name));
     let code = source.lines().filter_map(|line| line.split("//").next());
     code.filter(|line| line.contains(&escape) || !line.split("crate::").skip(1).all(is_allowed))
         .map(|line| line.trim().to_owned())

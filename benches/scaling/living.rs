@@ -1,11 +1,11 @@
 //! What a crowd pays for slots that are vacant, and for inertialization that is not under way.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng::{Crowd, Graph, Instance, Palette, Snapshot, Threads, Time};
 use throng_cli::demo;
 
-use crate::{Subject, print_header};
+use crate::{Subject, print_header, time};
 
 const TURNS: usize = 200;
 
@@ -14,12 +14,6 @@ fn crowd_of(graph: &Graph, count: usize) -> (Crowd, Vec<Instance>) {
     crowd.set_threads(Threads::Caller);
     let everyone = crowd.spawn_many(count);
     (crowd, everyone)
-}
-
-fn time(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
 }
 
 /// Crowds of the soldier that fell from a million to a thousand, in turns with a new one.

@@ -2,29 +2,35 @@
 //! large library, in the bake, and with ten times as much of anything. Prints Markdown tables.
 //!
 //! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
-//! among the sections: `cargo bench --bench scaling -- threads open`.
+//! among the sections: `cargo bench --bench scaling -- threads open`. The sections `features` and
+//! `serial` run the built-in soldier, unless `THRONG_ARCHIVE` names an archive that has a graph.
 
 mod archives;
+mod features;
 mod frames;
 mod living;
+mod serial;
 mod tenfold;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use throng::{Archive, Backend};
+use throng::{Archive, Backend, Graph};
 use throng_bake::Baker;
 use throng_bake::model::Model;
 use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 11] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
     ("churn", frames::churn),
     ("survivors", living::survivors),
     ("inertia", living::inertia),
+    ("features", |_| features::table(&graph())),
+    ("serial", |_| serial::table(&graph())),
     ("open", archives::open),
     ("bake", archives::bake),
     ("tenfold", tenfold::tenfold),
@@ -61,6 +67,13 @@ fn main() {
     }
 }
 
+/// The first graph of `THRONG_ARCHIVE`, or else the built-in soldier.
+fn graph() -> Graph {
+    let opened = std::env::var_os("THRONG_ARCHIVE").map(|path| Archive::open(path).unwrap());
+    let archive = opened.unwrap_or_else(|| demo::soldier().unwrap());
+    archive.graphs().next().expect("the archive has no graph")
+}
+
 fn print_header(columns: &[&str]) {
     println!("| {} |\n|{}", columns.join(" | "), "-|".repeat(columns.len()));
 }
@@ -73,4 +86,10 @@ fn pool(threads: usize) -> rayon::ThreadPool {
 fn thread_counts() -> Vec<usize> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     [1, 2].into_iter().chain((cores > 2).then_some(cores)).collect()
+}
+
+fn time(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
 }

@@ -5,11 +5,13 @@
 
 use crate::time::nearest;
 use bytemuck::Pod;
+use glam::Vec3A;
 use throng_formats::Time;
 use throng_formats::clips::Clip;
 use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
+use wide::u32x4;
 
-use crate::simd::{FramePair, prefetch};
+use crate::simd::{FramePair, prefetch, prefetch_beyond};
 
 /// The unit that parts are aligned to, and measured in.
 type Word = u32;
@@ -113,33 +115,16 @@ pub(crate) struct KeyStore<'a> {
 impl<'a> KeyStore<'a> {
     /// Keys that take more than this are unlikely to be in the processor's cache.
     const CACHED_BYTES: usize = 4 << 20;
-    /// The most that is fetched ahead of any one part. The processor follows on by itself.
-    const PREFETCHED_WORDS: usize = 512;
 
     #[inline(always)]
     pub(crate) fn outgrows_processor_cache(self) -> bool {
         size_of_val(self.archive) > Self::CACHED_BYTES
     }
 
-    /// Starts to fetch what [`prefetch_keys`](Self::prefetch_keys) will read.
+    /// Starts to fetch where a clip's keys are.
     #[inline(always)]
     pub(crate) fn prefetch_index(self, clip: u32) {
         prefetch(&self.indices[clip as usize..][..1]);
-    }
-
-    /// Starts to fetch what decoding a clip at a time will read.
-    #[inline(always)]
-    pub(crate) fn prefetch_keys(self, clip: u32, time: Time) {
-        let keys @ Keys { index, .. } = self.of(clip);
-        let fetch = |start: usize, len: usize| {
-            let from_start = keys.words().get(start..).unwrap_or_default();
-            prefetch(&from_start[..len.min(Self::PREFETCHED_WORDS).min(from_start.len())]);
-        };
-        fetch(0, index.root[0].start as usize);
-        // For frames that are unevenly spaced, this is only a guess.
-        let frame = keys.cursor_at(index.even_frame(time.units())).frames[0];
-        let (frame_bytes, word) = (index.frame_bytes as usize, size_of::<Word>());
-        fetch((index.first_frame + frame * frame_bytes) / word, 2 * frame_bytes.div_ceil(word));
     }
 
     #[inline(always)]
@@ -181,6 +166,41 @@ pub(crate) struct RootKeys<'a> {
 }
 
 impl<'a> Keys<'a> {
+    /// The most that is fetched ahead of any one part. The processor follows on by itself.
+    const PREFETCHED_WORDS: usize = 512;
+
+    /// Starts to fetch a line of the clip's tables and one of its frames, near a time.
+    #[inline(always)]
+    pub(crate) fn prefetch_pages(&self, time: Time) {
+        let KeyIndex { start, times, .. } = *self.index;
+        // For frames that are unevenly spaced, this is only a guess.
+        let frame = self.index.even_frame(time.units()).min(self.index.last_frame as usize);
+        let own_time = times.start as usize + frame.min(times.count as usize) * words_in::<i64>();
+        for word in [0, own_time, self.frame_word(frame)] {
+            prefetch_beyond(self.archive.as_ptr(), start + word);
+        }
+    }
+
+    /// Starts to fetch what decoding from a frame will read.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, frame: usize) {
+        let KeyIndex { times, ref groups, root, frame_bytes, .. } = *self.index;
+        let fetch = |start: usize, end: usize| {
+            let end = end.min(start + Self::PREFETCHED_WORDS);
+            prefetch(self.words().get(start..end).unwrap_or_default());
+        };
+        fetch(0, times.start as usize);
+        fetch(groups[0].fixed_start as usize, root[0].start as usize);
+        let start = self.frame_word(frame);
+        fetch(start, start + (2 * frame_bytes as usize).div_ceil(size_of::<Word>()));
+    }
+
+    /// The word of the clip's keys that a frame starts in.
+    #[inline(always)]
+    fn frame_word(&self, frame: usize) -> usize {
+        (self.index.first_frame + frame * self.index.frame_bytes as usize) / size_of::<Word>()
+    }
+
     /// Finds the frames on either side of a time within the clip.
     #[inline(always)]
     pub(crate) fn seek(&self, time: Time) -> Cursor {
@@ -246,9 +266,15 @@ impl<'a> Keys<'a> {
         }
     }
 
+    /// The root's translation at a frame, in a clip that has one.
     #[inline(always)]
-    pub(crate) fn root_translations(&self) -> &'a [[f32; 3]] {
-        self.part(self.index.root[0])
+    pub(crate) fn root_translation(&self, frame: usize) -> Vec3A {
+        // One load takes the word that follows too, which at worst is padding.
+        let start = self.index.start + self.index.root[0].start as usize + 3 * frame;
+        let words: [Word; 4] = std::array::from_fn(|index| self.archive[start..start + 4][index]);
+        Vec3A::from_vec4(bytemuck::cast(
+            (u32x4::from(words) & u32x4::from([!0, !0, !0, 0])).to_array(),
+        ))
     }
 
     pub(crate) fn root(&self) -> RootKeys<'a> {

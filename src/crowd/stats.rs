@@ -5,7 +5,7 @@ use crate::profile::{Counters, Profiler};
 
 impl Crowd {
     /// Starts or stops timing each [stage](crate::Stage) and [counting](crate::Counter) its work.
-    /// It starts off. Counting allocates nothing, and reads the clock up to four times for every 64
+    /// It starts off. Counting allocates nothing, and reads the clock four times for every 64
     /// instances that take a step.
     ///
     /// ```no_run

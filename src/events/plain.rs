@@ -5,6 +5,7 @@
 //! counting, so the calling thread has only the other cues to act on.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use throng_formats::Time;
 use throng_formats::events::Action;
@@ -83,23 +84,32 @@ impl EventStage {
         self.tally.events += plain;
 
         let mut queue = std::mem::take(&mut self.queue);
-        let (mut unshared, mut number) = (queue.entries_from(first_number), first_number);
-        let shares = jobs.iter_mut().map(move |job| {
-            let (finder, first) = (job.as_mut(), number);
-            number += finder.entries() as u64;
-            (unshared.split_off_mut(..finder.entries()).unwrap_or_default(), first, finder)
-        });
-        let fill = |(entries, first, finder)| self.fill(entries, first, finder, slots);
-        if plain < WORTH_SHARING {
-            shares.for_each(fill)
-        } else {
-            jobs::run(threads, shares, &fill)
+        let mut fill = |threads: Option<&Threads>| {
+            let (mut unshared, mut number) = (queue.entries_from(first_number), first_number);
+            let shares = jobs.iter_mut().map(move |job| {
+                let (finder, first) = (&*job.as_mut(), number);
+                number += finder.entries() as u64;
+                (unshared.split_off_mut(..finder.entries()).unwrap_or_default(), first, finder)
+            });
+            let work = |(entries, first, finder)| self.fill(entries, first, finder, slots);
+            match threads {
+                Some(threads) => jobs::run(threads, shares, &work),
+                None => shares.for_each(work),
+            }
+        };
+        // The game's job system may panic, and the queue must not be left with stale entries.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| fill((plain >= WORTH_SHARING).then_some(threads))));
+        if outcome.is_err() {
+            fill(None);
         }
         self.queue = queue;
+        jobs.iter_mut().for_each(|job| job.as_mut().clear());
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 
     /// Writes the events of a job's plain cues among its `entries`, the `first` of which has this number.
-    fn fill(&self, entries: &mut [Waiting], first: u64, finder: &mut CueFinder, slots: &Slots) {
+    fn fill(&self, entries: &mut [Waiting], first: u64, finder: &CueFinder, slots: &Slots) {
         let (mut done, mut place) = (0, 0);
         let end = Run { cues: finder.cues.len()..finder.cues.len(), entries: 0 };
         for run in finder.runs.iter().chain([&end]) {
@@ -110,7 +120,6 @@ impl EventStage {
             }
             (done, place) = (run.cues.end, place + run.entries);
         }
-        finder.clear();
     }
 
     /// For a cue of an instance that has nothing open.

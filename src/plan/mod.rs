@@ -21,7 +21,7 @@ mod writer;
 pub(crate) use self::contribution::{Contribution, Layering, MAX_WEIGHT, Origin, Uncovered};
 pub use self::intervals::SeekMode;
 pub(crate) use self::intervals::{Interval, Motion, Slide};
-pub(crate) use self::listing::{Listing, ListingSize, Sample, SampleList, SampleSource};
+pub(crate) use self::listing::{Appender, Listing, ListingSize, Sample, SampleList, SampleSource};
 pub(crate) use self::masks::{Mask, Masks};
 pub use self::notes::{ChangeCause, StateChange};
 pub(crate) use self::notes::{Ending, Notes, TransitionRecord};

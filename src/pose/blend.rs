@@ -97,39 +97,71 @@ pub(super) trait Join<V, const ROWS: usize>:
 impl<V, const ROWS: usize, F: FnMut(usize, &mut [V; ROWS], [V; ROWS])> Join<V, ROWS> for F {}
 
 impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
-    /// Adds a sample to the instance in `lane`, or if this is its `first` starts from it. Meanwhile it
-    /// fetches the frame of the cache that is to be used `next`, and the one after.
+    /// Adds a sample to the instance in `lane`, or if this is its `first` starts from it.
     #[inline(always)]
-    pub(super) fn blend(
+    pub(super) fn blend(&mut self, lane: usize, location: &Location, weight: f32, first: bool) {
+        if location.is_cached {
+            return self.blend_cached(lane, [(location, weight)], first, []);
+        }
+        let (keys, cursor) = location.in_archive(self.archive);
+        let pose = self.decoder.sample_inline::<V>(keys, cursor, self.wanted);
+        if first {
+            join_all(self.blended, lane, self.wanted, pose, starting(V::splat(weight)));
+        } else {
+            join_all(self.blended, lane, self.wanted, pose, adding(V::splat(weight)));
+        }
+    }
+
+    /// Likewise for a few samples that are all in the cache, in one loop. Meanwhile it fetches the
+    /// frames that come `next`.
+    #[inline(always)]
+    pub(super) fn blend_cached<const N: usize, const M: usize>(
         &mut self,
         lane: usize,
-        location: &Location,
-        weight: f32,
+        samples: [(&Location, f32); N],
         first: bool,
-        next: u32,
+        next: [u32; M],
     ) {
-        let (keys, len, weight) = (self.keys, self.wanted.group_len, V::splat(weight));
-        let fetch = move |vector: usize| {
-            if are_rotations(ROWS) {
-                prefetch_beyond(keys.as_ptr(), next as usize * len + vector);
-                prefetch_beyond(keys.as_ptr(), next as usize * len + len + vector);
-            }
-        };
-        if first {
-            self.join_sample(lane, location, self.wanted, starting(weight, fetch));
-        } else {
-            self.join_sample(lane, location, self.wanted, adding(weight, fetch));
+        let (keys, distances, len) =
+            (self.keys.as_ptr(), self.distances.as_ptr(), self.wanted.group_len);
+        let (mut poses, weights) =
+            ([self.cached(samples[0].0, self.wanted); N], samples.map(|it| it.1));
+        for index in 1..N {
+            poses[index] = self.cached(samples[index].0, self.wanted);
         }
+        let sums = &mut self.blended[lane * len..][..len];
+        self.wanted.for_each(
+            #[inline(always)]
+            |vector| {
+                let (mut sum, pose) = (sums[vector], poses[0].vector(vector));
+                if first {
+                    starting(V::splat(weights[0]))(vector, &mut sum, pose);
+                } else {
+                    adding(V::splat(weights[0]))(vector, &mut sum, pose);
+                }
+                for index in 1..N {
+                    adding(V::splat(weights[index]))(vector, &mut sum, poses[index].vector(vector));
+                }
+                sums[vector] = sum;
+                for frame in next {
+                    prefetch_beyond(keys, frame as usize * len + vector);
+                    prefetch_beyond(keys, frame as usize * len + len + vector);
+                    if are_rotations(ROWS) {
+                        prefetch_beyond(distances, frame as usize * len + vector);
+                    }
+                }
+            },
+        );
     }
 
     /// Adds the rest pose to the instance in `lane`, or if this is its `first` starts from it.
     #[inline(always)]
     pub(super) fn blend_rest(&mut self, lane: usize, weight: f32, first: bool) {
         if first {
-            self.join_rest(lane, starting(V::splat(weight), |_| {}));
+            self.join_rest(lane, starting(V::splat(weight)));
         } else if are_rotations(ROWS) {
             // To a sum of differences from rest, rest adds nothing.
-            self.join_rest(lane, adding(V::splat(weight), |_| {}));
+            self.join_rest(lane, adding(V::splat(weight)));
         }
     }
 
@@ -266,10 +298,9 @@ fn join_all<V: Lanes, const ROWS: usize>(
 
 /// Starts a sum from a pose.
 #[inline(always)]
-fn starting<V: Lanes, const ROWS: usize>(weight: V, fetch: impl Fn(usize)) -> impl Join<V, ROWS> {
+fn starting<V: Lanes, const ROWS: usize>(weight: V) -> impl Join<V, ROWS> {
     #[inline(always)]
-    move |vector, sum: &mut [V; ROWS], pose: [V; ROWS]| {
-        fetch(vector);
+    move |_, sum: &mut [V; ROWS], pose: [V; ROWS]| {
         for row in 0..ROWS {
             sum[row] = pose[row] * weight;
         }
@@ -278,10 +309,9 @@ fn starting<V: Lanes, const ROWS: usize>(weight: V, fetch: impl Fn(usize)) -> im
 
 /// Adds a pose to a sum. A rotation joins the hemisphere of the sum so far.
 #[inline(always)]
-fn adding<V: Lanes, const ROWS: usize>(weight: V, fetch: impl Fn(usize)) -> impl Join<V, ROWS> {
+fn adding<V: Lanes, const ROWS: usize>(weight: V) -> impl Join<V, ROWS> {
     #[inline(always)]
-    move |vector, sum: &mut [V; ROWS], pose: [V; ROWS]| {
-        fetch(vector);
+    move |_, sum: &mut [V; ROWS], pose: [V; ROWS]| {
         let weight = if are_rotations(ROWS) { weight.flip_sign(dot(sum, &pose)) } else { weight };
         for row in 0..ROWS {
             sum[row] = pose[row].mul_add(weight, sum[row]);

@@ -8,7 +8,7 @@ use throng_formats::keys::{ROTATIONS, SCALARS};
 use super::blend::GroupScratch;
 use super::cached_group::{Block, CachedGroup, FRAMES, INTERVALS};
 use crate::archive::{Archive, Keys};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, prefetch_beyond};
 
 /// The most blocks that are admitted before one pass, which bounds the calling thread's work.
 pub(super) const MOST_ADMITTED: usize = 64;
@@ -104,6 +104,12 @@ impl KeyCache {
     pub(super) fn find(&self, keys: &Keys<'_>, block: Block, frame: usize) -> Option<usize> {
         let place = *self.directory.get(self.entry(keys, block))? as usize;
         (*self.blocks.get(place)? == block).then_some(place * FRAMES + frame % INTERVALS)
+    }
+
+    /// Starts to fetch the directory entry of a clip's first block, and those near it.
+    #[inline(always)]
+    pub(super) fn prefetch_entry(&self, keys: &Keys<'_>, clip: u32) {
+        prefetch_beyond(self.directory.as_ptr(), self.entry(keys, Block::holding(clip, 0, false)));
     }
 
     /// Notes that a job has taken so many samples.

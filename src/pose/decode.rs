@@ -3,11 +3,13 @@
 //! Unpacking and interpolating are separate loops. Together they would be one chain, too long for
 //! the processor to overlap one vector's square roots and division with the next one's work.
 
+use std::ops::Range;
+
 use throng_formats::keys::{KeyedRow, MAX_QUADS, PAIR, QUAD, ROTATIONS, Row};
 use throng_formats::skeleton::Skeleton;
 
 use super::interpolate::{Interpolation, distance};
-use super::rows::{are_rotations, resizing, scaled};
+use super::rows::{are_rotations, dot, scaled};
 use super::vector_set::VectorSet;
 use crate::archive::{Cursor, Group, Keys};
 use crate::simd::{FramePair, Lanes, Line, per_quad};
@@ -29,8 +31,8 @@ pub(super) struct Decoder<const ROWS: usize> {
     rest_sources: Vec<u16>,
     /// The earlier and the later key of each vector of keyed quads.
     keys: Vec<[[Line; ROWS]; 2]>,
-    /// For rotations, what gives each of those keys a length of one.
-    factors: Vec<[Line; 2]>,
+    /// For rotations, the length of each of those keys.
+    lengths: Vec<[Line; 2]>,
 }
 
 impl Decoder<4> {
@@ -65,8 +67,8 @@ impl<const ROWS: usize> Decoder<ROWS> {
         let mut rest_sources = Vec::from_iter(0..quads as u16);
         rest_sources.resize(quads.next_multiple_of(MAX_QUADS), 0);
         let keys = vec![[[Line::ZERO; ROWS]; 2]; quads.div_ceil(MAX_QUADS)];
-        let factors = vec![[Line::ZERO; 2]; keys.len()];
-        Self { group, quads, table, rest_sources, keys, factors }
+        let lengths = vec![[Line::ZERO; 2]; keys.len()];
+        Self { group, quads, table, rest_sources, keys, lengths }
     }
 
     #[inline(always)]
@@ -84,20 +86,29 @@ impl<const ROWS: usize> Decoder<ROWS> {
     ) -> Decoded<'a, ROWS> {
         V::out_of_line(
             #[inline(always)]
-            move || {
-                let group = keys.group(self.group);
-                let keyed = self.keyed_vectors::<V>(&group, wanted);
-                self.unpack::<V>(&group, keys.frames(cursor), keyed);
-                let interpolation = Interpolation::<V>::new(cursor.fraction);
-                self.fill_table(
-                    &group,
-                    keyed,
-                    #[inline(always)]
-                    |[from, to]| interpolation.between(from, to, distance(from, to)),
-                );
-                self.pose(group.sources)
-            },
+            move || self.sample_inline::<V>(keys, cursor, wanted),
         )
+    }
+
+    /// The same, for the one loop that is worth a copy of the decoder.
+    #[inline(always)]
+    pub(super) fn sample_inline<'a, V: Lanes>(
+        &'a mut self,
+        keys: Keys<'a>,
+        cursor: Cursor,
+        wanted: VectorSet,
+    ) -> Decoded<'a, ROWS> {
+        let group = keys.group(self.group);
+        let keyed = self.keyed_vectors::<V>(&group, wanted);
+        self.unpack::<V>(&group, keys.frames(cursor), keyed.clone());
+        let interpolation = Interpolation::<V>::new(cursor.fraction);
+        self.fill_table(
+            &group,
+            keyed,
+            #[inline(always)]
+            |[from, to]| interpolation.between(from, to, distance(from, to)),
+        );
+        self.pose(group.sources)
     }
 
     /// Writes out both of a cursor's frames, whole.
@@ -112,12 +123,12 @@ impl<const ROWS: usize> Decoder<ROWS> {
             #[inline(always)]
             move || {
                 let group = keys.group(self.group);
-                let keyed = VectorSet::all::<V>(group.keyed.len() * PAIR);
-                self.unpack::<V>(&group, keys.frames(cursor), keyed);
+                let keyed = self.keyed_vectors::<V>(&group, VectorSet::all::<V>(self.quads));
+                self.unpack::<V>(&group, keys.frames(cursor), keyed.clone());
                 for (frame, out) in out.into_iter().enumerate() {
                     self.fill_table::<V>(
                         &group,
-                        keyed,
+                        keyed.clone(),
                         #[inline(always)]
                         |keys| keys[frame],
                     );
@@ -132,21 +143,21 @@ impl<const ROWS: usize> Decoder<ROWS> {
         Decoded { table: bytemuck::cast_slice(&self.table), sources }
     }
 
-    /// The vectors of a clip's keyed quads that the skeleton's `wanted` vectors take from.
+    /// The run of a clip's keyed vectors that the skeleton's `wanted` vectors take from.
     #[inline(always)]
-    fn keyed_vectors<V: Lanes>(&self, group: &Group<'_, ROWS>, wanted: VectorSet) -> VectorSet {
-        let keyed = VectorSet::all::<V>(group.keyed.len() * PAIR);
+    fn keyed_vectors<V: Lanes>(&self, group: &Group<'_, ROWS>, wanted: VectorSet) -> Range<usize> {
+        let count = (group.keyed.len() * PAIR).div_ceil(V::QUADS);
         if wanted.bits == VectorSet::all::<V>(self.quads).bits {
-            return keyed;
+            return 0..count;
         }
-        let (first_keyed, mut bits) = (self.quads + group.fixed.len(), 0);
+        let (first_keyed, mut start, mut end) = (self.quads + group.fixed.len(), count, 0);
         wanted.for_each(|vector| {
             let sources = group.sources[vector * V::QUADS..][..V::QUADS].iter();
             for quad in sources.filter_map(|&source| usize::from(source).checked_sub(first_keyed)) {
-                bits |= VectorSet::bit(quad / V::QUADS);
+                (start, end) = (start.min(quad / V::QUADS), end.max(quad / V::QUADS + 1));
             }
         });
-        keyed.among(bits)
+        start..end.min(count)
     }
 
     #[inline(always)]
@@ -154,7 +165,7 @@ impl<const ROWS: usize> Decoder<ROWS> {
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
-        keyed: VectorSet,
+        keyed: Range<usize>,
     ) {
         // Knowing that every w is one spares some arithmetic, and it usually is.
         if are_rotations(ROWS) && !group.last_rows.is_empty() {
@@ -169,46 +180,39 @@ impl<const ROWS: usize> Decoder<ROWS> {
         &mut self,
         group: &Group<'_, ROWS>,
         frames: FramePair<'_>,
-        keyed: VectorSet,
+        keyed: Range<usize>,
     ) {
         let Some(last) = group.keyed.len().checked_sub(1) else { return };
         let common = if are_rotations(ROWS) { ROWS - 1 } else { ROWS };
         let rows = &group.rows[..(last + 1) * common];
         let keys: &mut [[[V; ROWS]; 2]] =
-            &mut bytemuck::cast_slice_mut(&mut self.keys)[..keyed.group_len];
-        let factors: &mut [[V; 2]] =
-            &mut bytemuck::cast_slice_mut(&mut self.factors)[..keyed.group_len];
-        keyed.for_each(
-            #[inline(always)]
-            |vector| {
-                let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
-                // The last vector is filled out by decoding its last pair again.
-                let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
-                let bits =
-                    [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
-                let table = |pair: usize| &rows[pair * common..pair * common + common];
-                let tables = [table(pairs[0]), table(pairs[1])];
-                let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
-                for row in 0..ROWS {
-                    let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
-                        _ if row < common => [&tables[0][row], &tables[1][row]],
-                        Some(low) => {
-                            [low, group.last_rows.get(pairs[1]).unwrap_or(&KeyedRow::ONES)]
-                        }
-                        None => break,
-                    };
-                    let windows = per_quad::<V, _>(
-                        #[inline(always)]
-                        |quad| bits[quad / PAIR].row((half + quad) % PAIR, row),
-                    );
-                    [from[row], to[row]] = V::unpack(described, half, windows);
-                }
-                keys[vector] = [from, to];
-                if are_rotations(ROWS) {
-                    factors[vector] = [resizing(&from, 1.0), resizing(&to, 1.0)];
-                }
-            },
-        );
+            &mut bytemuck::cast_slice_mut(&mut self.keys)[..keyed.end];
+        let lengths: &mut [[V; 2]] = &mut bytemuck::cast_slice_mut(&mut self.lengths)[..keyed.end];
+        for vector in keyed {
+            let (first, half) = (vector * V::QUADS / PAIR, vector * V::QUADS % PAIR);
+            // The last vector is filled out by decoding its last pair again.
+            let pairs = [first, if V::QUADS > PAIR { last.min(first + 1) } else { first }];
+            let bits = [frames.pair(&group.keyed[pairs[0]]), frames.pair(&group.keyed[pairs[1]])];
+            let table = |pair: usize| &rows[pair * common..pair * common + common];
+            let tables = [table(pairs[0]), table(pairs[1])];
+            let (mut from, mut to) = ([V::splat(1.0); ROWS], [V::splat(1.0); ROWS]);
+            for row in 0..ROWS {
+                let described = match group.last_rows.get(first).filter(|_| ANY_FULL) {
+                    _ if row < common => [&tables[0][row], &tables[1][row]],
+                    Some(low) => [low, group.last_rows.get(pairs[1]).unwrap_or(&KeyedRow::ONES)],
+                    None => break,
+                };
+                let windows = per_quad::<V, _>(
+                    #[inline(always)]
+                    |quad| bits[quad / PAIR].row((half + quad) % PAIR, row),
+                );
+                [from[row], to[row]] = V::unpack(described, half, windows);
+            }
+            keys[vector] = [from, to];
+            if are_rotations(ROWS) {
+                lengths[vector] = [dot(&from, &from).sqrt(), dot(&to, &to).sqrt()];
+            }
+        }
     }
 
     /// Puts a clip's fixed quads into the table, and what `pick` makes of its unpacked keys.
@@ -216,7 +220,7 @@ impl<const ROWS: usize> Decoder<ROWS> {
     fn fill_table<V: Lanes>(
         &mut self,
         group: &Group<'_, ROWS>,
-        keyed: VectorSet,
+        keyed: Range<usize>,
         pick: impl Fn(&[[V; ROWS]; 2]) -> [V; ROWS],
     ) {
         let table: &mut [[Row; ROWS]] = bytemuck::cast_slice_mut(&mut self.table);
@@ -224,20 +228,20 @@ impl<const ROWS: usize> Decoder<ROWS> {
         if !fixed.is_empty() {
             fixed.copy_from_slice(group.fixed);
         }
-        let keys: &[[[V; ROWS]; 2]] = &bytemuck::cast_slice(&self.keys)[..keyed.group_len];
-        let factors: &[[V; 2]] = &bytemuck::cast_slice(&self.factors)[..keyed.group_len];
-        keyed.for_each(
-            #[inline(always)]
-            |vector| {
-                let (mut pair, out) =
-                    (keys[vector], &mut out[vector * V::QUADS..(vector + 1) * V::QUADS]);
-                if are_rotations(ROWS) {
-                    pair =
-                        [scaled(pair[0], factors[vector][0]), scaled(pair[1], factors[vector][1])];
-                }
-                V::scatter(pick(&pair), out);
-            },
-        );
+        let keys: &[[[V; ROWS]; 2]] = &bytemuck::cast_slice(&self.keys)[..keyed.end];
+        let lengths: &[[V; 2]] = &bytemuck::cast_slice(&self.lengths)[..keyed.end];
+        for vector in keyed {
+            let (mut pair, out) =
+                (keys[vector], &mut out[vector * V::QUADS..(vector + 1) * V::QUADS]);
+            if are_rotations(ROWS) {
+                let one = V::splat(1.0);
+                pair = [
+                    scaled(pair[0], one / lengths[vector][0]),
+                    scaled(pair[1], one / lengths[vector][1]),
+                ];
+            }
+            V::scatter(pick(&pair), out);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::archive::Archive;
 use crate::simd::Lanes;
 
 /// The pose between two decoded frames.
+#[derive(Clone, Copy)]
 pub(super) struct Between<'a, V, const ROWS: usize> {
     pub(super) frames: [&'a [[V; ROWS]]; 2],
     /// For rotations, the [`distance`] between the frames.

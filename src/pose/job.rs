@@ -24,9 +24,6 @@ use crate::profile::zone;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, MAX_LANES, Output, OutputView};
 
-/// In a large archive, keys are fetched this many instances before they are decoded.
-const LOOK_AHEAD: usize = 2;
-
 /// The instances that one job is to show.
 pub(crate) struct JobInput<'a, 'job> {
     pub(crate) archive: &'a Archive,
@@ -97,7 +94,7 @@ impl PoseJob<'_, '_, '_> {
         let (program, quads) = palette.compiled.program(adjustments.is_some());
         let (archive, quads) = (input.archive, |group: usize| Some(&quads?[group][..]));
         let cache = input.key_cache;
-        // Keys that come from main memory are fetched a few instances ahead of even being located.
+        // Keys that come from main memory have to be fetched ahead.
         let is_streaming = cache.is_cold && archive.keys().outgrows_processor_cache();
         let mut blends = Blends {
             archive,
@@ -117,8 +114,12 @@ impl PoseJob<'_, '_, '_> {
             input.list(index, waiting);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
-            if !is_streaming {
-                scratch.cache_use += scratch.locations.locate(archive, cache, samples, waiting);
+            if is_streaming {
+                prefetch_pages(archive, cache, samples, waiting);
+            }
+            scratch.cache_use += scratch.locations.locate(archive, cache, samples, waiting);
+            if is_streaming {
+                prefetch_keys(archive, samples, &scratch.locations, waiting);
             }
             blends.layers.rotations.forget_masks();
             blends.layers.scalars.forget_masks();
@@ -126,9 +127,7 @@ impl PoseJob<'_, '_, '_> {
                 for member in each(waiting).take(V::LANES - filled) {
                     waiting &= waiting - 1;
                     if is_streaming {
-                        prefetch_keys(archive, samples, waiting);
-                        scratch.cache_use +=
-                            scratch.locations.locate(archive, cache, samples, 1 << member);
+                        prefetch_keys(archive, samples, &scratch.locations, waiting);
                     }
                     (slots[filled], places[filled]) =
                         (batch.first_slot + member, batch.place(member));
@@ -174,13 +173,27 @@ impl PoseJob<'_, '_, '_> {
     }
 }
 
-/// Starts to fetch the keys of instances that are still `waiting`.
+/// Starts to fetch what locating some `lanes` will read, and a line from each page of their keys.
+/// Finding a page takes the processor longer than fetching a line, but it can find several at once.
 #[inline(never)]
-fn prefetch_keys(archive: &Archive, listing: &Listing, waiting: u64) {
-    let ahead = |by: usize| each(waiting).nth(by - 1).map_or(&[][..], |lane| listing.of(lane));
-    let store = archive.keys();
-    ahead(2 * LOOK_AHEAD).iter().for_each(|sample| store.prefetch_index(sample.clip));
-    ahead(LOOK_AHEAD).iter().for_each(|sample| store.prefetch_keys(sample.clip, sample.time));
+fn prefetch_pages(archive: &Archive, cache: &KeyCache, listing: &Listing, lanes: u64) {
+    let (store, samples) = (archive.keys(), each(lanes).flat_map(|lane| listing.of(lane)));
+    samples.clone().for_each(|sample| store.prefetch_index(sample.clip));
+    samples.for_each(|sample| {
+        let keys = store.of(sample.clip);
+        keys.prefetch_pages(sample.time);
+        cache.prefetch_entry(&keys, sample.clip);
+    });
+}
+
+/// Starts to fetch the keys of the next instance that is `waiting`.
+#[inline(never)]
+fn prefetch_keys(archive: &Archive, listing: &Listing, all: &Locations, waiting: u64) {
+    let Some(lane) = each(waiting).next() else { return };
+    for location in all.from_lane(lane)[..listing.of(lane).len()].iter().filter(|it| !it.is_cached)
+    {
+        archive.keys().of(location.clip).prefetch(location.frame as usize);
+    }
 }
 
 /// The joints' channels, for the instances of one vector.
@@ -209,14 +222,34 @@ impl<V: Lanes> Blends<'_, V> {
                 },
             );
         }
-        let mut total = 0.0;
-        for (index, (sample, location)) in std::iter::zip(samples, locations).enumerate() {
-            let next =
-                locations.get(index + 1).filter(|next| next.is_cached).map_or(0, |next| next.frame);
-            rotations.blend(lane, location, sample.weight, index == 0, next);
-            scalars.blend(lane, location, sample.weight, index == 0, next);
-            total += sample.weight;
+        let next = |index: usize| locations.get(index).map_or(0, |next| next.frame);
+        let weighted = |index: usize| (&locations[index], samples[index].weight);
+        if has(all.cached, index) {
+            for index in (0..samples.len() / 2).map(|pair| 2 * pair) {
+                let (pair, next) =
+                    ([weighted(index), weighted(index + 1)], [next(index + 2), next(index + 3)]);
+                rotations.blend_cached(lane, pair, index == 0, next);
+                scalars.blend_cached(lane, pair, index == 0, next);
+            }
+            if samples.len() % 2 == 1 {
+                let last = samples.len() - 1;
+                rotations.blend_cached(lane, [weighted(last)], last == 0, [next(last + 1)]);
+                scalars.blend_cached(lane, [weighted(last)], last == 0, [next(last + 1)]);
+            }
+        } else {
+            V::out_of_line(
+                #[inline(always)]
+                || {
+                    for (index, (sample, location)) in
+                        std::iter::zip(samples, locations).enumerate()
+                    {
+                        rotations.blend(lane, location, sample.weight, index == 0);
+                        scalars.blend(lane, location, sample.weight, index == 0);
+                    }
+                },
+            );
         }
+        let total = samples.iter().fold(0.0, |total, sample| total + sample.weight);
         if 1.0 - total > NEGLIGIBLE_WEIGHT {
             rotations.blend_rest(lane, 1.0 - total, samples.is_empty());
             scalars.blend_rest(lane, 1.0 - total, samples.is_empty());

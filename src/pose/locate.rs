@@ -50,6 +50,8 @@ pub(super) struct Locations {
     starts: [u32; BATCH],
     /// The lanes whose samples are all [plain](Sample::is_plain).
     pub(super) plain: u64,
+    /// The lanes whose samples are all in the cache.
+    pub(super) cached: u64,
     /// The first blocks that were missed.
     pub(super) misses: Vec<Block>,
 }
@@ -57,7 +59,7 @@ pub(super) struct Locations {
 impl Locations {
     pub(super) fn new() -> Self {
         let misses = Vec::with_capacity(MOST_ADMITTED);
-        Self { all: Vec::new(), starts: [0; BATCH], plain: 0, misses }
+        Self { all: Vec::new(), starts: [0; BATCH], plain: 0, cached: 0, misses }
     }
 
     /// Makes room for a batch whose instances have up to so many samples each.
@@ -78,7 +80,7 @@ impl Locations {
             #[inline(always)]
             || {
                 let (store, all) = (archive.keys(), &mut self.all[..]);
-                let (mut count, mut misses, mut plain) = (0, 0, lanes);
+                let (mut count, mut misses, mut plain, mut cached) = (0, 0, lanes, lanes);
                 for lane in each(lanes) {
                     self.starts[lane] = count as u32;
                     for sample @ &Sample { clip, time, layering, .. } in listing.of(lane) {
@@ -88,7 +90,7 @@ impl Locations {
                         let block = Block::holding(clip, frame, layering.adds());
                         let found = cache.find(&keys, block, frame);
                         if found.is_none() {
-                            misses += 1;
+                            (misses, cached) = (misses + 1, cached & !(1 << lane));
                             if cache.is_on() && self.misses.len() < MOST_ADMITTED {
                                 self.misses.push(block);
                             }
@@ -98,7 +100,7 @@ impl Locations {
                         count += 1;
                     }
                 }
-                self.plain = plain;
+                (self.plain, self.cached) = (plain, cached);
                 CacheUse { samples: count, hits: count - misses }
             },
         )

@@ -42,9 +42,6 @@ impl MatrixFormat {
 /// Each is a joint's transform times an inverse bind matrix. Only the joints that it needs are
 /// decoded and transformed. Clones are cheap, and keep the archive open.
 ///
-/// Make each once: one that leaves out a quarter of the joints or more reads the start of every
-/// clip's keys, and keeps its own copy of how to decode the rest.
-///
 /// ```
 /// use throng::{Crowd, Palette};
 ///

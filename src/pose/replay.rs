@@ -4,11 +4,11 @@ use bytemuck::Zeroable;
 use throng_formats::keys::{MAX_QUADS, QUAD};
 
 use super::memory::{Moment, PER_PART, PalettePair, PoseMemory};
-use super::palette::Layout;
+use super::palette::{Layout, MatrixFormat};
 use super::write::{Ring, Writer, across_lanes};
 use crate::batch::each;
 use crate::selection::SelectedBatch;
-use crate::simd::{Kernel, Lanes, MAX_LANES, Output, prefetch};
+use crate::simd::{Kernel, LaneOutputs, Lanes, Line, MAX_LANES, Output, prefetch, prefetch_beyond};
 
 pub(crate) struct ReplayJob<'a, 'bytes> {
     pub(crate) memory: &'a PoseMemory,
@@ -30,6 +30,16 @@ impl Kernel for ReplayJob<'_, '_> {
         let mut upcoming = Members::take(&mut members, V::LANES, memory, moment);
         while let Some(Members { lanes, places, filled }) = upcoming {
             upcoming = Members::take(&mut members, V::LANES, memory, moment);
+            // Palettes that go out as they are kept need no transposing.
+            if !in_world && layout.format == MatrixFormat::Rows3x4 {
+                let floats = layout.written / size_of::<f32>();
+                let mut out = out.lanes::<V>(&places[..filled], floats);
+                for (lane, pair) in lanes[..filled].iter().enumerate() {
+                    let next = upcoming.as_ref().map_or(pair, |next| &next.lanes[lane]);
+                    write_directly(pair, next, &mut out, lane, floats.div_ceil(Line::FLOATS));
+                }
+                continue;
+            }
             let world = across_lanes::<V>(
                 #[inline(always)]
                 |lane| lanes[lane].world,
@@ -87,6 +97,32 @@ impl<'a> Members<'a> {
     }
 }
 
+/// Writes so many `lines` of one lane's palette, and meanwhile fetches those of the `next`.
+#[inline(always)]
+fn write_directly<V: Lanes>(
+    pair: &PalettePair<'_>,
+    next: &PalettePair<'_>,
+    out: &mut LaneOutputs<'_, V>,
+    lane: usize,
+    lines: usize,
+) {
+    let (from, to) = (&pair.from.as_flattened()[..lines], &pair.to.as_flattened()[..lines]);
+    for (index, (&(mut line), to)) in std::iter::zip(from, to).enumerate() {
+        prefetch_beyond(next.from.as_flattened().as_ptr(), index);
+        prefetch_beyond(next.to.as_flattened().as_ptr(), index);
+        let vectors: &mut [V] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut line));
+        for (from, &to) in std::iter::zip(vectors, bytemuck::cast_slice(std::slice::from_ref(to))) {
+            *from = between(*from, to, pair.fraction);
+        }
+        out.write_lane(lane, index, &line);
+    }
+}
+
+#[inline(always)]
+fn between<V: Lanes>(from: V, to: V, fraction: f32) -> V {
+    (to - from).mul_add(V::splat(fraction), from)
+}
+
 /// Gives `numbers` one `part` of each lane's palette, with lanes across instances.
 #[inline(always)]
 fn interpolate<V: Lanes>(lanes: &[PalettePair<'_>; MAX_LANES], part: usize, numbers: &mut Ring<V>) {
@@ -95,8 +131,7 @@ fn interpolate<V: Lanes>(lanes: &[PalettePair<'_>; MAX_LANES], part: usize, numb
         let [from, to]: [&[V]; 2] =
             [bytemuck::cast_slice(&from[part]), bytemuck::cast_slice(&to[part])];
         for vector in 0..from.len() {
-            numbers[vector * V::LANES + lane] =
-                (to[vector] - from[vector]).mul_add(V::splat(*fraction), from[vector]);
+            numbers[vector * V::LANES + lane] = between(from[vector], to[vector], *fraction);
         }
     }
     for square in numbers.chunks_exact_mut(V::LANES) {

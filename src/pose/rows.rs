@@ -26,13 +26,7 @@ pub(super) fn resized<V: Lanes, const ROWS: usize>(
     vector: [V; ROWS],
     length_squared: f32,
 ) -> [V; ROWS] {
-    scaled(vector, resizing(&vector, length_squared))
-}
-
-/// The factor that gives a vector this square of its length.
-#[inline(always)]
-pub(super) fn resizing<V: Lanes, const ROWS: usize>(vector: &[V; ROWS], length_squared: f32) -> V {
-    (V::splat(length_squared) / dot(vector, vector)).sqrt()
+    scaled(vector, (V::splat(length_squared) / dot(&vector, &vector)).sqrt())
 }
 
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! The stages of a step, run a batch at a time: decide, values, root motion, then cues for events.
 
+use crate::jobs::Share;
 use std::ops::Range;
 
 use throng_formats::Time;
@@ -13,7 +14,7 @@ use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
-use crate::simd::prefetch;
+use crate::simd::{prefetch, vectorised};
 use crate::values::{MixInput, PropertyShare, ValueMixer};
 
 /// The working memory of one job.
@@ -67,6 +68,7 @@ pub(super) struct Job<'a, 'columns, D> {
     pub(super) time_scales: &'a mut [TimeScale],
     pub(super) values: &'a mut [PropertyShare<'columns>],
     pub(super) root_motion: &'a mut [RootMotion],
+    pub(super) moved: Share<'a, u64>,
     pub(super) scratch: &'a mut JobScratch,
 }
 
@@ -92,12 +94,12 @@ impl Stages<'_> {
             profiler.switch(&mut timer, stage!(Decide));
             let batch = self.begin_batch(job, first_slot, &mut steps);
             self.decide(job, &batch, &steps);
+            profiler.switch(&mut timer, stage!(Values));
             if !job.values.is_empty() {
-                profiler.switch(&mut timer, stage!(Values));
                 self.mix_values(job, &batch);
             }
+            profiler.switch(&mut timer, stage!(RootMotion));
             if self.archive.skeleton().root_motion.is_some() {
-                profiler.switch(&mut timer, stage!(RootMotion));
                 self.move_roots(job, &batch);
             }
             profiler.switch(&mut timer, stage!(Cues));
@@ -197,16 +199,34 @@ impl Stages<'_> {
     #[inline(never)]
     fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
         let JobScratch { listing: Listing { masks, .. }, intervals, slides, .. } = &*job.scratch;
+        let moved = &mut job.moved.tail_mut(batch.first_slot / BATCH)[0];
         if self.times.is_some() {
-            let later = &job.root_motion[batch.in_job.end..];
-            prefetch(&later[..later.len().min(BATCH)]);
-            job.root_motion[batch.in_job.clone()].fill(RootMotion::NONE);
+            let (own, later) =
+                job.root_motion[batch.in_job.start..].split_at_mut(batch.in_job.len());
+            // The next batch is likely to move as much as this one did.
+            if moved.count_ones() > BATCH as u32 / 4 {
+                prefetch(&later[..later.len().min(BATCH)]);
+                own.fill(RootMotion::NONE);
+            } else {
+                // A restore may have taken some of the slots away.
+                let len = own.len();
+                each(*moved)
+                    .take_while(|&lane| lane < len)
+                    .for_each(|lane| own[lane] = RootMotion::NONE);
+            }
+            *moved = 0;
         }
+        let slots =
+            intervals.iter().map(|it| it.slot).chain(slides.iter().map(|it| it.slot as usize));
+        *moved = slots.fold(*moved, |lanes, slot| lanes | 1 << (slot % BATCH));
         for own in intervals.chunk_by(|a, b| a.slot == b.slot) {
             let motion = &mut job.root_motion[own[0].slot - job.slots.start];
             add_intervals(motion, self.archive, own, masks, self.root_space);
         }
-        add_slides(job.root_motion, job.slots.start, self.archive, slides, masks);
+        vectorised(
+            #[inline(always)]
+            || add_slides(job.root_motion, job.slots.start, self.archive, slides, masks),
+        );
     }
 
     #[inline(never)]

@@ -35,7 +35,8 @@ impl Simulation {
         let Self { scratch, slots, drivers, events, actions, .. } = self;
         let found = &mut scratch.jobs[..jobs.count()];
         let cues = found.iter().map(|job| job.finder.cues.len()).sum();
-        if drivers.links.is_empty()
+        if cues > 0
+            && drivers.links.is_empty()
             && scratch.cues.is_empty()
             && events.can_gather(cues, actions.len())
         {

@@ -45,6 +45,8 @@ pub(crate) struct Simulation {
     targets: Option<Targets>,
     pub(crate) actions: Schedule,
     pub(crate) root_motion: Vec<RootMotion>,
+    /// For each batch, the lanes whose root motion may not be none. A step need not write the others.
+    moved: Vec<u64>,
     pub(crate) root_space: RootSpace,
     pub(crate) events: EventStage,
     /// Whether any clip of the archive has event keys.
@@ -82,6 +84,7 @@ impl Simulation {
             targets: None,
             actions: Schedule::default(),
             root_motion: Vec::new(),
+            moved: Vec::new(),
             root_space: match scene {
                 None => RootSpace::default(),
                 Some(scene) if scene.local_root_motion => RootSpace::Local,

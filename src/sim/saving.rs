@@ -1,5 +1,6 @@
 //! Writing and reading all that decides what a crowd, or one of its instances, does next.
 
+use crate::batch::BATCH;
 use glam::Quat;
 use throng_formats::setup::Blending;
 
@@ -55,6 +56,14 @@ impl Simulation {
         input.column_of(scope, &mut self.root_motion, |motion, bytes| {
             *motion = motion_from_bytes(bytes)
         })?;
+        match only {
+            Some(instance) => self.moved[instance.slot() / BATCH] = u64::MAX,
+            None => self
+                .slots
+                .occupancy()
+                .batches()
+                .for_each(|first| self.moved[first / BATCH] = u64::MAX),
+        }
         self.values.read(input, scope)?;
         self.drivers.read(input, scope)?;
         self.events.read(input, scope)?;

@@ -45,6 +45,7 @@ impl Simulation {
     pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
         self.slots.reserve(slots)?;
         reserve(&mut self.root_motion, slots)?;
+        reserve(&mut self.moved, slots.div_ceil(BATCH))?;
         reserve(&mut self.time_scales, slots)?;
         self.values.reserve_slots(slots)?;
         self.events.reserve_slots(slots)?;
@@ -62,6 +63,7 @@ impl Simulation {
     /// Fits the columns that the simulation keeps itself to the slots.
     pub(super) fn resize_columns(&mut self) {
         self.root_motion.resize(self.slots.slot_count(), RootMotion::NONE);
+        self.moved.resize(self.slots.slot_count().div_ceil(BATCH), 0);
         self.time_scales.resize(self.slots.slot_count(), self.first_time_scale);
     }
 }

@@ -8,7 +8,7 @@ use crate::batch::BATCH;
 use crate::drive::{DriverJob, Drivers, SoloStep};
 use crate::error::Result;
 use crate::events::{Cue, EventStage, Tally};
-use crate::jobs::{self, Jobs, Threads, recycle};
+use crate::jobs::{self, Jobs, Share, Threads, recycle};
 use crate::occupancy::Occupancy;
 use crate::plan::{ChangeCause, Interval, ListingSize, SampleSource};
 use crate::profile::{stage, zone};
@@ -84,6 +84,7 @@ struct Columns<'a> {
     time_scales: &'a mut [TimeScale],
     values: &'a mut Values,
     root_motion: &'a mut [RootMotion],
+    moved: &'a mut [u64],
     scratch: &'a mut StepScratch,
 }
 
@@ -173,6 +174,7 @@ impl Simulation {
             time_scales: &mut self.time_scales,
             values: &mut self.values,
             root_motion: &mut self.root_motion,
+            moved: &mut self.moved,
             scratch: &mut self.scratch,
         };
         (&mut self.drivers, columns)
@@ -240,11 +242,13 @@ impl Columns<'_> {
 
         let (properties, mut unshared) =
             (archive.contents().properties.len(), outputs.as_mut_slice());
+        let mut moved = Share::new(self.moved);
         let columns = jobs.split(self.time_scales).zip(jobs.split(self.root_motion));
         let shares = jobs.ranges().zip(drivers).zip(columns).zip(&mut scratch.jobs);
         let shares = shares.map(|(((slots, driver), (time_scales, root_motion)), scratch)| {
             let values = unshared.split_off_mut(..properties).unwrap_or_default();
-            Job { slots, driver, time_scales, values, root_motion, scratch }
+            let moved = moved.split_before(slots.end.div_ceil(BATCH));
+            Job { slots, driver, time_scales, values, root_motion, moved, scratch }
         });
         let threads = executor.as_ref().map_or(&Threads::Caller, |executor| &executor.threads);
         jobs::run(threads, shares, &|mut job| {

@@ -136,6 +136,29 @@ impl<V: Lanes> LaneOutputs<'_, V> {
         self.next_line += 1;
     }
 
+    /// Gives one lane its `index`th line, or as much of it as there is room for.
+    #[inline(always)]
+    pub(crate) fn write_lane(&mut self, lane: usize, index: usize, line: &Line) {
+        let at = index.saturating_mul(Line::FLOATS);
+        let (to, room) =
+            (self.pointers[..self.count][lane].wrapping_add(at), self.len.saturating_sub(at));
+        let vectors: &[V] = bytemuck::cast_slice(std::slice::from_ref(line));
+        // SAFETY: the lane is in use, and has room for that many floats. If it is streaming they are
+        // aligned, and nothing can read them until the `Output` is dropped, which fences.
+        unsafe {
+            if room < Line::FLOATS {
+                to.cast::<u8>()
+                    .copy_from_nonoverlapping(vectors.as_ptr().cast(), room * size_of::<f32>());
+            } else if self.streaming {
+                for (part, vector) in vectors.iter().enumerate() {
+                    vector.stream(to.cast::<V>().add(part));
+                }
+            } else {
+                to.cast::<Line>().write_unaligned(*line);
+            }
+        }
+    }
+
     /// Transposes, and goes lane by lane so that each line is finished before the next is begun.
     #[inline(always)]
     fn for_each_vector(&self, floats: &[V; Line::FLOATS], at: usize, store: impl Fn(V, *mut V)) {

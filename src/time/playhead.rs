@@ -1,5 +1,6 @@
 //! Exact positions along a clip or a cycle, and the ground that a step covers.
 
+use super::rounding::nearest;
 use bytemuck::NoUninit;
 use std::ops::RangeInclusive;
 
@@ -268,14 +269,6 @@ impl Sweep {
 #[inline]
 pub(crate) fn rescale(position: i64, length: i64, new_length: i64) -> i64 {
     nearest(position as f64 * (new_length as f64 / length as f64))
-}
-
-/// The whole number that is nearest to one from 0 to 2⁵². It takes half the work of a cast.
-#[inline(always)]
-pub(crate) fn nearest(number: f64) -> i64 {
-    // From here up, the bits of an `f64` count whole numbers.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
-    (number + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i64
 }
 
 /// As [`rescale`], for lengths that are usually the same, and may be zero.

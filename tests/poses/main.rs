@@ -5,6 +5,7 @@ mod agreement;
 mod awkward;
 mod baking;
 mod bounds;
+mod cache;
 mod damage;
 mod excerpts;
 mod gpu;

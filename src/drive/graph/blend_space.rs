@@ -8,13 +8,13 @@ use throng_formats::graphs::{Layout, Operand};
 
 use super::memory::{InstanceView, Words};
 use super::weights::Weights;
-use crate::batch::{PerLane, each, map};
+use crate::batch::{BATCH, PerLane, each, map};
 use crate::simd::vectorised;
 
 /// How many positions are weighed together.
-const CHUNK: usize = 16;
+pub(super) const CHUNK: usize = 16;
 /// So few positions are quicker one at a time.
-const FEW: u32 = 3;
+pub(super) const FEW: u32 = 3;
 /// In a triangle's own size. Without it, rounding could leave a crack along a shared edge.
 const SLACK: f64 = 1e-9;
 
@@ -55,9 +55,24 @@ struct Edge {
 }
 
 /// The [`Weights`] of so many positions, laid out for vectors.
-struct Blends<const N: usize> {
-    inputs: [[u32; N]; 3],
-    shares: [[f32; N]; 3],
+pub(crate) struct Blends<const N: usize> {
+    pub(super) inputs: [[u32; N]; 3],
+    pub(super) shares: [[f32; N]; 3],
+}
+
+/// Some lanes side by side, with their weights. The places after the first `len` are spare, and hold
+/// lanes and inputs that exist.
+pub(crate) struct Chunk<const N: usize> {
+    pub(super) len: usize,
+    lanes: [u8; N],
+    pub(super) blends: Blends<N>,
+}
+
+impl<const N: usize> Chunk<N> {
+    #[inline(always)]
+    pub(super) fn lane(&self, index: usize) -> usize {
+        usize::from(self.lanes[index]) % BATCH
+    }
 }
 
 impl BlendSpace {
@@ -106,8 +121,11 @@ impl BlendSpace {
         instance: &InstanceView<'_, impl Words>,
         lanes: u64,
     ) -> PerLane<[f32; 2]> {
-        let (x, y) =
-            (instance.numbers(self.position[0], lanes), instance.numbers(self.position[1], lanes));
+        let x = instance.numbers(self.position[0], lanes);
+        if let Operand::Constant(y) = self.position[1] {
+            return map(lanes, |lane| [x[lane], y]);
+        }
+        let y = instance.numbers(self.position[1], lanes);
         map(lanes, |lane| [x[lane], y[lane]])
     }
 
@@ -124,36 +142,34 @@ impl BlendSpace {
         mut lanes: u64,
         mut visit: impl FnMut(usize, Weights),
     ) {
-        let mut blends = Blends::new();
-        while lanes != 0 {
-            let chunk = self.weigh_chunk(positions, lanes, &mut blends);
-            for (lane, index) in each(chunk).zip(0..CHUNK) {
-                visit(lane, blends.of(index));
+        while lanes.count_ones() > FEW {
+            let chunk = self.take_chunk::<CHUNK>(positions, &mut lanes);
+            for index in 0..chunk.len.min(CHUNK) {
+                visit(chunk.lane(index), chunk.blends.of(index));
             }
-            lanes &= !chunk;
+        }
+        for lane in each(lanes) {
+            visit(lane, self.weights(positions[lane]));
         }
     }
 
-    /// Weighs the first of some `lanes`. Returns which those were.
+    /// Takes away the first of some `lanes`, and weighs them.
     #[inline(always)]
-    fn weigh_chunk(
+    pub(super) fn take_chunk<const N: usize>(
         &self,
         positions: &PerLane<[f32; 2]>,
-        lanes: u64,
-        out: &mut Blends<CHUNK>,
-    ) -> u64 {
+        lanes: &mut u64,
+    ) -> Chunk<N> {
         vectorised(
             #[inline(always)]
             || {
-                if lanes.count_ones() <= FEW {
-                    each(lanes)
-                        .enumerate()
-                        .for_each(|(it, lane)| out.set(it, self.weights(positions[lane])));
-                    return lanes;
+                let (all, mut taken) = (*lanes, [0; N]);
+                let [xs, ys] = side_by_side(positions, lanes, &mut taken);
+                Chunk {
+                    len: (all & !*lanes).count_ones() as usize,
+                    lanes: taken,
+                    blends: self.weigh(&xs, &ys),
                 }
-                let (xs, ys, chunk) = first_chunk(positions, lanes);
-                *out = self.weigh(&xs, &ys);
-                chunk
             },
         )
     }
@@ -204,7 +220,7 @@ impl<const N: usize> Blends<N> {
     }
 
     #[inline(always)]
-    fn of(&self, index: usize) -> Weights {
+    pub(super) fn of(&self, index: usize) -> Weights {
         let part = |rank: usize| (self.inputs[rank][index] as u16, self.shares[rank][index]);
         Weights([part(0), part(1), part(2)])
     }
@@ -314,25 +330,28 @@ impl<const N: usize> Blends<N> {
     }
 }
 
-/// The coordinates of the first of some `lanes`, side by side, and which lanes those are.
+/// Moves the first of some `lanes` to `taken`, and returns their coordinates.
 #[inline(always)]
-fn first_chunk(positions: &PerLane<[f32; 2]>, lanes: u64) -> ([f32; CHUNK], [f32; CHUNK], u64) {
-    const WHOLE: u64 = (1 << CHUNK) - 1;
-
-    let first = each(lanes).next().unwrap_or(0);
-    if let Some(neighbours) = positions[first..].first_chunk::<CHUNK>()
-        && lanes >> first & WHOLE == WHOLE
+fn side_by_side<const N: usize>(
+    positions: &PerLane<[f32; 2]>,
+    lanes: &mut u64,
+    taken: &mut [u8; N],
+) -> [[f32; N]; 2] {
+    let (first, whole) = (each(*lanes).next().unwrap_or(0), (1 << N) - 1);
+    if let Some(neighbours) = positions[first..].first_chunk::<N>()
+        && *lanes >> first & whole == whole
     {
-        return (neighbours.map(|[x, _]| x), neighbours.map(|[_, y]| y), WHOLE << first);
+        *taken = std::array::from_fn(|index| (first + index) as u8);
+        *lanes &= !(whole << first);
+        return [neighbours.map(|[x, _]| x), neighbours.map(|[_, y]| y)];
     }
     // Any spare places repeat the first position, so that they add no work.
-    let (mut xs, mut ys, mut rest) =
-        ([positions[first][0]; CHUNK], [positions[first][1]; CHUNK], lanes);
-    for (index, lane) in (0..CHUNK).zip(each(lanes)) {
-        [xs[index], ys[index]] = positions[lane];
-        rest &= rest - 1;
+    let (mut xs, mut ys) = ([positions[first][0]; N], [positions[first][1]; N]);
+    for (index, lane) in (0..N).zip(each(*lanes)) {
+        ([xs[index], ys[index]], taken[index]) = (positions[lane], lane as u8);
+        *lanes &= *lanes - 1;
     }
-    (xs, ys, lanes & !rest)
+    [xs, ys]
 }
 
 /// A choice that has no branch, since both of its values have been worked out.

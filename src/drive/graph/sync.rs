@@ -27,11 +27,11 @@ impl<'a> SyncGroup<'a> {
     }
 
     /// How long a stride takes: the weighted mean of the time that each clip gives it.
-    #[inline(always)]
+    #[inline]
     pub(super) fn duration(&self, stride: i64) -> i64 {
         self.weights.mean(|input| {
             let times = &self.track.times[input];
-            let index = wrapped(stride, times.len() as i64 - 1) as usize;
+            let index = stride.rem_euclid(times.len() as i64 - 1) as usize;
             (times[index + 1] - times[index]).units()
         })
     }
@@ -96,34 +96,18 @@ fn length(times: &[Time]) -> i64 {
     (times[times.len() - 1] - times[0]).units()
 }
 
-/// A remainder, without dividing in the usual case of less than two `period`s.
-#[inline(always)]
-fn wrapped(value: i64, period: i64) -> i64 {
-    let once = std::hint::select_unpredictable(value < period, value, value - period);
-    if (0..period).contains(&once) { once } else { value.rem_euclid(period) }
-}
-
-/// A clip's time at a position, counted from the start of the loop that has its first marker.
-#[inline(always)]
-fn in_lap(times: &[Time], position: i64) -> i64 {
-    let (stride, into) =
-        (position as u64 / PHASE_UNITS as u64, position as u64 % PHASE_UNITS as u64);
-    let index = wrapped(stride as i64, times.len() as i64 - 1) as usize;
-    let (start, end) = (times[index], times[index + 1]);
-    start.units() + rescale(into as i64, PHASE_UNITS, (end - start).units())
-}
-
 /// A clip's time at a position, counting every loop that it has made.
 #[inline]
 fn unwrapped(times: &[Time], position: i64) -> i64 {
-    let laps = (position / PHASE_UNITS) as u32 / (times.len() as u32 - 1);
-    i64::from(laps) * length(times) + in_lap(times, position)
+    let (stride, count) = ((position / PHASE_UNITS) as u32, times.len() as u32 - 1);
+    let (start, end) = (times[(stride % count) as usize], times[(stride % count) as usize + 1]);
+    let time = start.units() + rescale(position % PHASE_UNITS, PHASE_UNITS, (end - start).units());
+    i64::from(stride / count) * length(times) + time
 }
 
 /// A clip's time at a position.
-#[inline(always)]
 pub(super) fn time_at(times: &[Time], position: i64) -> i64 {
-    wrapped(in_lap(times, position), length(times))
+    unwrapped(times, position) % length(times)
 }
 
 /// The first position at which a clip is at this time.

@@ -1,5 +1,7 @@
 //! The weights of a blend space's inputs.
 
+use crate::time::{floor, nearest};
+
 /// Up to three inputs in rising order, with weights that sum to one. Some may have none.
 #[derive(Clone, Copy)]
 pub(crate) struct Weights(pub(super) [(u16, f32); 3]);
@@ -46,11 +48,15 @@ impl Weights {
     /// The weighted mean of the inputs' lengths. It is exact where they agree, or one has it all.
     #[inline(always)]
     pub(super) fn mean(self, length: impl Fn(usize) -> i64) -> i64 {
-        let [(first, _), second, third] = self.0;
-        let base = length(first.into());
-        let part =
-            |(input, weight): (u16, f32)| (length(input.into()) - base) as f64 * f64::from(weight);
-        let others = part(second) + part(third);
-        (base + others as i64).max(1)
+        let lengths = self.0.map(|(input, _)| length(input.into()) as f64);
+        nearest(mean(lengths, [self.0[1].1, self.0[2].1]))
     }
+}
+
+/// The weighted mean of three whole numbers, given the weights of the last two. It is one at least.
+#[inline(always)]
+pub(super) fn mean([base, second, third]: [f64; 3], weights: [f32; 2]) -> f64 {
+    let others = (second - base) * f64::from(weights[0]) + (third - base) * f64::from(weights[1]);
+    let mean = base + floor(others.abs()).copysign(others);
+    if mean > 1.0 { mean } else { 1.0 }
 }

@@ -7,6 +7,7 @@
 //! one.
 
 use throng_formats::clips::LoopMode;
+use throng_formats::graphs::PHASE_UNITS;
 use throng_formats::{Contents, Time};
 
 use super::leaf::{FIRST_PLAYHEAD, LeafPlayhead, NEXT_EVENT_BITS, PackedPlayhead};
@@ -14,12 +15,12 @@ use crate::batch::{each, filter};
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::walk::{Lister, Stepper};
 use crate::plan::Slide;
-use crate::time::{Course, Playhead, nearest};
+use crate::time::{Course, Playhead, Rate, floor, nearest, to_f64};
 
 /// For fewer lanes, stepping them one at a time is quicker than stepping the whole batch in vectors.
 const MANY: u32 = 14;
 
-/// A speed along a course: a step moves by its time × `factor` ÷ `divisor`.
+/// A steady speed along a course: a step moves by its time × `factor` ÷ `divisor`.
 #[derive(Clone, Copy)]
 pub(crate) struct Speed {
     pub(super) factor: u64,
@@ -30,12 +31,11 @@ impl Speed {
     /// Along a course that is measured in time.
     pub(super) const NORMAL: Self = Self { factor: 1, divisor: 1 };
 
-    /// How far a step goes, with what earlier ones have left over.
+    /// How far a step goes, without what earlier ones have left over.
     #[inline(always)]
-    pub(super) fn distance(self, dt: Time, carry: i64) -> Distance {
+    fn distance(self, dt: Time) -> Distance {
         let amount = (dt.units() as u64).saturating_mul(self.factor);
-        let total = amount.wrapping_add((carry as u64).min(self.divisor - 1));
-        let (whole, left_over) = ((total / self.divisor) as i64, (total % self.divisor) as i64);
+        let (whole, left_over) = ((amount / self.divisor) as i64, (amount % self.divisor) as i64);
         Distance { whole, left_over, is_usual: amount < 1 << 61 }
     }
 }
@@ -51,6 +51,29 @@ pub(crate) struct Distance {
 }
 
 impl Distance {
+    /// How far a cycle of some `period` goes in `dt` at a `rate`, which is in millionths, with a `carry`
+    /// that earlier steps have left over.
+    ///
+    /// Vectors can divide only floats, so this is long division in base one million. Every number is
+    /// whole and below 2⁵², which makes it exact.
+    #[inline(always)]
+    pub(super) fn of_cycle(dt: f64, rate: f64, period: f64, carry: i64) -> Self {
+        const MILLION: f64 = (PHASE_UNITS / Rate::ONE) as f64;
+        const LARGEST: f64 = (1_u64 << 51) as f64 / MILLION;
+
+        let divide =
+            |amount: f64| (floor(amount / period), amount - floor(amount / period) * period);
+        let (millions, rest) = divide(dt * rate);
+        let carry = if to_f64(carry) < period { to_f64(carry) } else { period - 1.0 };
+        let (units, left_over) = divide(rest * MILLION + carry);
+        let is_small = (dt * rate < LARGEST * MILLION) & (millions < LARGEST) & (period < LARGEST);
+        Self {
+            whole: nearest(millions * MILLION + units),
+            left_over: nearest(left_over),
+            is_usual: (dt >= 0.0) & (rate >= 0.0) & is_small,
+        }
+    }
+
     /// The same with what a playhead has left over, which takes no division.
     #[inline(always)]
     fn carrying(self, head: PackedPlayhead, speed: Speed) -> Self {
@@ -121,7 +144,7 @@ impl FastPath {
             (*self, *tasks, batch.reports_ends, batch.first_slot);
         let mut heads = instance.lanes_mut(tasks.at, FIRST_PLAYHEAD);
         // Most instances take the same step, so that is divided once for them all.
-        let (usual_dt, usual) = (tasks.dt[first], speed.distance(tasks.dt[first], 0));
+        let (usual_dt, usual) = (tasks.dt[first], speed.distance(tasks.dt[first]));
         let alike = if path.slides || lanes.count_ones() < MANY {
             0
         } else {
@@ -134,7 +157,7 @@ impl FastPath {
         );
         for lane in each(lanes & !alike) {
             let (old, dt) = (heads.get(lane), tasks.dt[lane]);
-            let distance = if dt == usual_dt { usual } else { speed.distance(dt, 0) };
+            let distance = if dt == usual_dt { usual } else { speed.distance(dt) };
             let (new, true) = path.advanced(old, distance.carrying(old, speed), reports_ends)
             else {
                 continue;

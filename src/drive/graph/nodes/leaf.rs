@@ -41,7 +41,7 @@ pub(crate) struct LeafPlayhead {
 /// A [`LeafPlayhead`] in two words.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct PackedPlayhead([i64; 2]);
+pub(crate) struct PackedPlayhead(pub(super) [i64; 2]);
 
 impl PackedPlayhead {
     #[inline(always)]

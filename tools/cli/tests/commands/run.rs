@@ -40,6 +40,11 @@ fn the_report_has_every_stage_and_what_was_posed() {
     let posed = scratch.throng(&format!("{line} --json")).json();
     assert!(number(&posed["details"]["samples"]) >= 30.0);
     assert!(number(&posed["details"]["bytes_written"]) >= 30.0 * 48.0 * number(&posed["joints"]));
+    assert!(
+        (1.0..number(&posed["details"]["samples"]))
+            .contains(&number(&posed["details"]["cache_hits"]))
+    );
+    assert!((1.0..4_194_304.0).contains(&number(&posed["details"]["cache_bytes"])));
     let unposed = scratch.throng(&format!("{line} --json --no-pose")).json();
     let work = ["/details/samples", "/details/bytes_written", "/pose_ns"];
     assert_eq!(work.map(|field| number(unposed.pointer(field).unwrap())), [0.0; 3]);

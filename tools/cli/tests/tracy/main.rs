@@ -69,6 +69,7 @@ fn a_run_sends_its_frames_zones_threads_and_plots() {
         ("transitions", &report["transitions"]),
         ("events", &report["events"]),
         ("samples", &report["details"]["samples"]),
+        ("cache hits", &report["details"]["cache_hits"]),
         ("bytes written", &report["details"]["bytes_written"]),
     ] {
         let points = &capture.plots[name];
@@ -76,6 +77,8 @@ fn a_run_sends_its_frames_zones_threads_and_plots() {
         assert_eq!(Some(points.iter().sum()), total.as_f64(), "{name}");
         assert_ne!(total, 0, "{name}");
     }
+    let cached = capture.plots["cache bytes"].last().copied();
+    assert_eq!(cached, report["details"]["cache_bytes"].as_f64());
 }
 
 #[test]

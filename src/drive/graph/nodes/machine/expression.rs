@@ -1,6 +1,6 @@
 //! Evaluating a transition's expression for a batch, and using up the triggers that it tested.
 
-use crate::batch::{PerLane, filter, map};
+use crate::batch::{PerLane, filter};
 use throng_formats::graphs::{Operand, ParameterKind, Token, Transition};
 
 use crate::drive::graph::memory::InstanceMut;
@@ -31,21 +31,27 @@ impl InstanceMut<'_> {
         let (is_true, mut depth) = (|number: f32| number.abs() > 0.0, 0);
         for &token in expression {
             depth -= token.operands();
-            let (a, b) = (&stack[depth], &stack[depth + 1]);
-            stack[depth] = match token {
-                Token::Push(operand) => self.numbers(operand, lanes),
-                Token::Negate => map(lanes, |it| -a[it]),
-                Token::Not => map(lanes, |it| (!is_true(a[it])).into()),
-                Token::Add => map(lanes, |it| a[it] + b[it]),
-                Token::Subtract => map(lanes, |it| a[it] - b[it]),
-                Token::Multiply => map(lanes, |it| a[it] * b[it]),
-                Token::Divide => map(lanes, |it| a[it] / b[it]),
-                Token::Compare(how) => map(lanes, move |it| how.holds(a[it], b[it]).into()),
-                Token::And => map(lanes, |it| (is_true(a[it]) & is_true(b[it])).into()),
-                Token::Or => map(lanes, |it| (is_true(a[it]) | is_true(b[it])).into()),
-            };
+            let [a, b, ..] = &mut stack[depth..] else { return 0 };
+            match token {
+                Token::Push(operand) => *a = self.numbers(operand, lanes),
+                Token::Negate => combine(a, b, |a, _| -a),
+                Token::Not => combine(a, b, |a, _| (!is_true(a)).into()),
+                Token::Add => combine(a, b, |a, b| a + b),
+                Token::Subtract => combine(a, b, |a, b| a - b),
+                Token::Multiply => combine(a, b, |a, b| a * b),
+                Token::Divide => combine(a, b, |a, b| a / b),
+                Token::Compare(how) => combine(a, b, |a, b| how.holds(a, b).into()),
+                Token::And => combine(a, b, |a, b| (is_true(a) & is_true(b)).into()),
+                Token::Or => combine(a, b, |a, b| (is_true(a) | is_true(b)).into()),
+            }
             depth += 1;
         }
         filter(lanes, |lane| is_true(stack[0][lane]))
     }
+}
+
+/// Replaces each of `a` by what `operator` makes of it and of `b`.
+#[inline(always)]
+fn combine(a: &mut PerLane<f32>, b: &PerLane<f32>, operator: impl Fn(f32, f32) -> f32) {
+    std::iter::zip(a, b).for_each(|(a, &b)| *a = operator(*a, b));
 }

@@ -68,12 +68,14 @@ impl Report {
     }
 }
 
+const POSE_COUNTERS: [Counter; 4] =
+    [Counter::Samples, Counter::CacheHits, Counter::CacheBytes, Counter::BytesWritten];
+
 pub fn as_json(report: &Report, crowd: &Crowd) -> Value {
     let instances = crowd.len().max(1) as f64;
     let mut details = report.stages.times_as_json(instances);
-    for (field, count) in [("samples", Counter::Samples), ("bytes_written", Counter::BytesWritten)]
-    {
-        details.insert(field.into(), report.stages.total(count).into());
+    for count in POSE_COUNTERS {
+        details.insert(count.name().replace(' ', "_"), report.stages.total(count).into());
     }
     details.extend(report.comparison.iter().flat_map(|it| it.as_json(crowd.len())));
     json!({
@@ -115,7 +117,7 @@ pub fn describe(report: &Report, crowd: &Crowd, out: &mut impl Write) -> Result<
     report.comparison.iter().try_for_each(|it| it.describe(crowd.len(), out))?;
 
     writeln!(out)?;
-    for count in [Counter::Samples, Counter::BytesWritten, Counter::Transitions] {
+    for count in POSE_COUNTERS.into_iter().chain([Counter::Transitions]) {
         writeln!(out, "{}: {}", count.name(), report.stages.total(count))?;
     }
     writeln!(out, "events: {}", report.events.iter().sum::<u64>())?;

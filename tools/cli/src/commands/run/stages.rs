@@ -22,10 +22,12 @@ impl StageStats {
             self.times[stage as usize].push(frame.time(stage));
         }
         for &count in Counter::ALL {
-            self.totals[count as usize] += frame.count(count);
+            let total = &mut self.totals[count as usize];
+            *total = frame.count(count) + if count == Counter::CacheBytes { 0 } else { *total };
         }
     }
 
+    /// The sum over the run, or for the bytes of the cache their last value.
     pub fn total(&self, count: Counter) -> u64 {
         self.totals[count as usize]
     }

@@ -3,38 +3,45 @@
 //! The playhead counts [`PHASE_UNITS`] to the cycle, or with [markers](crate::drive::graph::sync)
 //! to each stride.
 
-use crate::drive::graph::blend_space::BlendSpace;
-use crate::drive::graph::walk::{Lister, Stepper};
+mod blend;
+mod strides;
+
 use throng_formats::clips::LoopMode;
+use throng_formats::events::EventKey;
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
+use self::strides::{CycleClips, Place};
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
+use super::leaf::{LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
+use crate::drive::graph::blend_space::BlendSpace;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
-use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of, time_at};
+use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of};
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
+use crate::drive::graph::walk::{Lister, Stepper};
 use crate::drive::graph::weights::Weights;
 use crate::error::Result;
 use crate::ids::StateId;
-use crate::plan::{Motion, PlanWriter, Slide};
+use crate::plan::{Motion, PlanWriter};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Playhead, Rate, Sweep, nearest, next_key, rescale};
+use crate::time::{Course, Rate, Sweep, next_key};
 
 pub(crate) struct CycleNode {
     pub(super) leaf: LeafState,
     /// The playhead for the clips of each loop mode. They are the same unless the modes are mixed.
     by_mode: [PlayheadVar; 3],
     has_mixed_modes: bool,
+    /// Whether it never takes the fast path.
+    needs_full_steps: bool,
     /// Whether it has one clip and no markers.
     is_lone: bool,
     space: BlendSpace,
-    inputs: Vec<Input>,
+    inputs: CycleClips,
     /// Whether any of its clips slides the root.
     slides: bool,
     /// `None` if a parameter changes it.
@@ -42,15 +49,6 @@ pub(crate) struct CycleNode {
     /// The state that plays this cycle, if it has event keys.
     eventful_state: Option<u16>,
     cycle: Cycle,
-}
-
-/// What the fast path needs to know of each clip.
-struct Input {
-    clip: u32,
-    slides: bool,
-    length: i64,
-    /// Its time for each unit of phase.
-    time_per_unit: f64,
 }
 
 /// A cycle's rate, when its speed factor is this.
@@ -81,16 +79,13 @@ impl CycleNode {
             Operand::Constant(factor) => Some(rate_of(cycle, factor)),
             Operand::Parameter(..) => None,
         };
-        let inputs = Vec::from_iter(cycle.clips.iter().map(|&(clip, _)| {
-            let stored = &contents.clips[clip as usize];
-            let (slides, length) = (stored.only_slides(), stored.length.units());
-            Input { clip, slides, length, time_per_unit: length as f64 / PHASE_UNITS as f64 }
-        }));
+        let inputs = CycleClips::new(cycle, contents);
         let state = builder.state();
         let leaf = LeafState {
             fast_path: FastPath::new(contents, first, Course { length, mode }),
             playheads: by_mode[..if has_mixed_modes { 3 } else { 1 }].to_vec(),
             opens_events: inputs
+                .clips
                 .iter()
                 .any(|it| opens_events(&contents.clips[it.clip as usize].events))
                 || state.is_some_and(|it| {
@@ -104,9 +99,14 @@ impl CycleNode {
             leaf,
             by_mode,
             has_mixed_modes,
+            needs_full_steps: has_mixed_modes
+                || inputs
+                    .clips
+                    .iter()
+                    .any(|it| needs_full_steps(&contents.clips[it.clip as usize])),
             is_lone: cycle.layout == Layout::Single && cycle.sync_track.is_none(),
             space: BlendSpace::new(&cycle.layout, cycle.discrete),
-            slides: inputs.iter().any(|input| input.slides),
+            slides: inputs.clips.iter().any(|input| input.slides),
             inputs,
             steady_rate,
             eventful_state: state.map(|state| state.index).filter(has_events),
@@ -140,63 +140,11 @@ impl CycleNode {
     /// How long a cycle without markers takes, at a rate of one.
     #[inline(always)]
     fn period(&self, weights: Weights) -> i64 {
-        match (self.cycle.period, self.inputs.as_slice()) {
+        match (self.cycle.period, self.inputs.clips.as_slice()) {
             (Some(period), _) => period.units(),
             (None, [only]) => only.length,
             (None, inputs) => weights.mean(|index| inputs[index].length),
         }
-    }
-
-    /// The time of the `index`th clip, when the cycle is at a position.
-    #[inline(always)]
-    fn clip_time(&self, index: usize, position: i64) -> i64 {
-        match &self.cycle.sync_track {
-            Some(track) => time_at(&track.times[index], position),
-            None => nearest(position as f64 * self.inputs[index].time_per_unit),
-        }
-    }
-
-    /// The fast path of a cycle whose speed depends on its weights or on a parameter.
-    #[inline(always)]
-    fn step_blend(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>, usual: u64) -> u64 {
-        let (Stepper { instance, batch, .. }, at, mut stepped) = (stepper, tasks.at, 0);
-        let positions = self.space.positions(instance, tasks.lanes);
-        self.leaf.blend.set_all(instance, at, tasks.lanes, |lane| positions[lane]);
-        let (factors, path, tasks) =
-            (instance.numbers(self.cycle.speed_factor, usual), self.leaf.fast_path, *tasks);
-        let (mut heads, reports_ends) =
-            (instance.lanes_mut(at, FIRST_PLAYHEAD), batch.reports_ends);
-        self.space.for_each(
-            &positions,
-            usual,
-            #[inline(always)]
-            |lane, weights| {
-                let old = heads.get(lane);
-                let Playhead { unfolded: from, carry } = old.unpack().playhead;
-                let period = match self.sync_group(weights) {
-                    Some(group) => group.duration((from as u64 / PHASE_UNITS as u64) as i64),
-                    None => self.period(weights),
-                };
-                let rate = self.steady_rate.unwrap_or_else(|| rate_of(&self.cycle, factors[lane]));
-                let Some(speed) = speed(rate, period) else { return };
-                let (new, true) =
-                    path.advanced(old, speed.distance(tasks.dt[lane], carry), reports_ends)
-                else {
-                    return;
-                };
-                heads.set(lane, new);
-                stepped |= 1 << lane;
-                if self.slides {
-                    let (task, to) = (tasks.of(lane), new.unpack().playhead.unfolded);
-                    for (index, share) in weights.iter().filter(|it| self.inputs[it.0].slides) {
-                        let times = [self.clip_time(index, from), self.clip_time(index, to)];
-                        let (clip, (part, _)) = (self.inputs[index].clip, task.share(share));
-                        batch.slides.push(Slide::new(batch.first_slot + lane, clip, times, part));
-                    }
-                }
-            },
-        );
-        stepped
     }
 
     /// Moves one playhead by the task's time.
@@ -233,7 +181,6 @@ impl CycleNode {
     #[inline(always)]
     fn add_clips<'s>(
         &self,
-        instance: &InstanceMut<'_>,
         task: &Task,
         weights: Weights,
         plan: &mut PlanWriter<'_>,
@@ -242,14 +189,14 @@ impl CycleNode {
         for (index, share) in weights.iter() {
             let (clip, (sweep, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
-            if instance.archive.stored_clip(clip).needs_interval() {
+            if self.inputs.clips[index].needs_interval {
                 let own = match &self.cycle.sync_track {
                     Some(track) => sweep_of(&track.times[index], sweep),
-                    None => sweep.rescaled(self.inputs[index].length),
+                    None => sweep.rescaled(self.inputs.clips[index].length),
                 };
                 plan.add_clip(clip, own, *motion, part, event_weight);
             } else {
-                plan.samples.push(clip, self.clip_time(index, sweep.to), part);
+                plan.samples.push(clip, self.inputs.time(index, self.inputs.place(sweep.to)), part);
             }
             let leads = || event_weight > 0.0 && index == weights.heaviest();
             // A single pose is over at once, but one that loops has no end to report.
@@ -268,41 +215,23 @@ impl CycleNode {
         plan: &mut PlanWriter<'_>,
     ) {
         let steps = self.by_mode.each_ref().map(|var| self.advance(instance, task, weights, var));
-        self.add_clips(instance, task, weights, plan, |index| {
-            &steps[self.cycle.clips[index].1 as usize]
-        });
+        self.add_clips(task, weights, plan, |index| &steps[self.cycle.clips[index].1 as usize]);
     }
 
     /// The position of the `index`th clip's next key or seam, a little early since times are rounded.
-    fn next_event_of(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        index: usize,
-        position: i64,
-    ) -> Option<i64> {
-        let clip = instance.archive.stored_clip(self.cycle.clips[index].0);
-        if needs_full_steps(clip) {
-            return Some(0);
-        }
-        if !clip.needs_interval() {
-            return None;
-        }
-        let (time, length) = (self.clip_time(index, position), clip.length.units());
-        let stride = position / PHASE_UNITS;
-        let (seam, start, duration) = match self.sync_group(Weights::only(index as u16)) {
-            Some(alone) => (Some(length), stride * PHASE_UNITS, alone.duration(stride)),
-            None => (None, 0, length.max(1)),
-        };
-        let at = next_key(&clip.events, time).or(seam)?;
-        let from_start = at - time + rescale(position - start, PHASE_UNITS, duration);
-        let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / duration as f64;
-        Some(start.saturating_add(ahead as i64 - 1))
+    #[inline(always)]
+    fn next_event_of(&self, keys: &[EventKey], index: usize, place: Place) -> Option<i64> {
+        let (time, stride) = (self.inputs.time(index, place), self.inputs.stride(index, place));
+        let seam = self.cycle.sync_track.as_ref().map(|_| self.inputs.clips[index].length);
+        let from_start = next_key(keys, time).or(seam)? - time + stride.time_into(place);
+        let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / stride.duration.max(1.0);
+        Some(place.start().saturating_add(ahead as i64 - 1))
     }
 
     /// The position at which the heaviest clip is at a time.
     fn position_at_time(&self, instance: &InstanceMut<'_>, time: i64) -> i64 {
         let heaviest = self.current_weights(instance).heaviest();
-        let length = self.inputs[heaviest].length.max(1);
+        let length = self.inputs.clips[heaviest].length.max(1);
         // Two lengths are a whole number of cycles in every loop mode.
         let time = if time > 2 * length { 2 * length + time % (2 * length) } else { time };
         match &self.cycle.sync_track {
@@ -317,41 +246,10 @@ impl Leaf for CycleNode {
     #[inline(always)]
     fn list(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
         if self.is_lone {
-            return self.leaf.fast_path.list_lone(lister, tasks);
+            self.leaf.fast_path.list_lone(lister, tasks);
+        } else {
+            self.list_blend(lister, tasks);
         }
-        let (Lister { instance, listing }, at) = (lister, tasks.at);
-        let positions =
-            self.leaf.blend.get_all(instance, at, tasks.lanes, |it| self.space.position(it));
-        let (tasks, samples) = (*tasks, &mut listing.appender());
-        let heads =
-            self.by_mode.map(|playhead| (instance.lanes(at, playhead.var), playhead.course));
-        let (count, has_mixed_modes) = (self.space.most_inputs(), self.has_mixed_modes);
-        self.space.for_each(
-            &positions,
-            tasks.lanes,
-            #[inline(always)]
-            |lane, Weights(parts)| {
-                let position =
-                    |mode: usize| heads[mode].0.get(lane).unpack().playhead.position(heads[mode].1);
-                let (shared, part) = (position(0), tasks.part(lane));
-                for rank in 0..parts.len() {
-                    if rank < count {
-                        let (index, share) = (usize::from(parts[rank].0), parts[rank].1);
-                        let position = if has_mixed_modes {
-                            position(self.cycle.clips[index].1 as usize)
-                        } else {
-                            shared
-                        };
-                        samples.push(
-                            lane,
-                            self.inputs[index].clip,
-                            self.clip_time(index, position),
-                            part.scaled(share),
-                        );
-                    }
-                }
-            },
-        );
     }
 
     #[inline(always)]
@@ -382,12 +280,12 @@ impl Leaf for CycleNode {
             let (part, event_weight) = task.share(1.0);
             plan.add_state(state, own, motion, part, event_weight, || weights.iter().count());
         }
-        self.add_clips(instance, task, weights, plan, |_| &step);
+        self.add_clips(task, weights, plan, |_| &step);
     }
 
     /// The bound holds whatever the weights become.
     fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64 {
-        if self.has_mixed_modes {
+        if self.needs_full_steps {
             return 0;
         }
         let Course { length, mode } = self.by_mode[0].course;
@@ -401,9 +299,14 @@ impl Leaf for CycleNode {
             let strides = length / PHASE_UNITS;
             Some((next_key(&instance.state(state).events, position / strides)? - 1) * strides)
         });
-        let of_clips = (0..self.cycle.clips.len())
-            .filter_map(|index| self.next_event_of(instance, index, position));
-        of_clips.chain(of_state).fold(seam, i64::min)
+        let (mut next, place) =
+            (of_state.map_or(seam, |key| key.min(seam)), self.inputs.place(position));
+        for (index, input) in self.inputs.clips.iter().enumerate().filter(|it| it.1.needs_interval)
+        {
+            let keys = &instance.archive.stored_clip(input.clip).events;
+            next = self.next_event_of(keys, index, place).map_or(next, |key| key.min(next));
+        }
+        next
     }
 
     fn earliest_exit_position(&self, transition: &Transition) -> i64 {
@@ -438,7 +341,8 @@ impl Node for CycleNode {
         let (heaviest, group) = (weights.heaviest(), self.sync_group(weights));
         let (head, course) =
             (self.playhead(heaviest).get(instance, at), self.playhead(heaviest).course);
-        let (position, length) = (head.playhead.position(course), self.inputs[heaviest].length);
+        let (position, length) =
+            (head.playhead.position(course), self.inputs.clips[heaviest].length);
         let rate = match group {
             Some(group) => {
                 let (alone, stride) =
@@ -448,7 +352,7 @@ impl Node for CycleNode {
             None => length.max(1) as f64 / self.period(weights).max(1) as f64,
         };
         let timing = Timing {
-            time: self.clip_time(heaviest, position),
+            time: self.inputs.time(heaviest, self.inputs.place(position)),
             length,
             phase: position as f64 / course.length as f64,
             rate,

@@ -1,0 +1,110 @@
+//! Where each clip of a cycle is at any position, from tables that are worked out once.
+
+use std::hint::select_unpredictable;
+
+use throng_formats::Contents;
+use throng_formats::graphs::{Cycle, PHASE_UNITS};
+
+use crate::time::nearest;
+
+/// A position along a cycle: a stride, and how far into it. A cycle without markers has one stride.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    stride: u32,
+    into: f64,
+}
+
+/// The clips of a cycle.
+pub(super) struct CycleClips {
+    pub(super) clips: Vec<CycleClip>,
+    /// Each clip's own strides in turn.
+    strides: Vec<Stride>,
+    has_markers: bool,
+}
+
+pub(super) struct CycleClip {
+    pub(super) clip: u32,
+    pub(super) slides: bool,
+    pub(super) needs_interval: bool,
+    pub(super) length: i64,
+    first_stride: u32,
+    stride_count: u32,
+}
+
+/// The way from one of a clip's markers to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    /// The clip's time at the first marker.
+    start: i64,
+    /// The time at which the clip starts over. Without markers it rests at its end instead.
+    seam: i64,
+    pub(super) duration: f64,
+    time_per_unit: f64,
+}
+
+impl CycleClips {
+    pub(super) fn new(cycle: &Cycle, contents: &Contents) -> Self {
+        let (mut strides, has_markers) = (Vec::new(), cycle.sync_track.is_some());
+        let clips = Vec::from_iter(cycle.clips.iter().enumerate().map(|(index, &(clip, _))| {
+            let (stored, first) = (&contents.clips[clip as usize], strides.len());
+            let whole = [Default::default(), stored.length];
+            let times = cycle.sync_track.as_ref().map_or(&whole[..], |track| &track.times[index]);
+            let lap = (times[times.len() - 1] - times[0]).units();
+            strides.extend(times.array_windows().map(|&[start, end]| {
+                let duration = (end - start).units() as f64;
+                let (start, seam) =
+                    if has_markers { (start.units() % lap, lap) } else { (0, i64::MAX) };
+                Stride { start, seam, duration, time_per_unit: duration / PHASE_UNITS as f64 }
+            }));
+            CycleClip {
+                clip,
+                slides: stored.only_slides(),
+                needs_interval: stored.needs_interval(),
+                length: stored.length.units(),
+                first_stride: first as u32,
+                stride_count: (strides.len() - first) as u32,
+            }
+        }));
+        Self { clips, strides, has_markers }
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, position: i64) -> Place {
+        let stride = if self.has_markers { position as u64 / PHASE_UNITS as u64 } else { 0 };
+        Place { stride: stride as u32, into: (position - stride as i64 * PHASE_UNITS) as f64 }
+    }
+
+    /// The stride that the `index`th clip is in at a place.
+    #[inline(always)]
+    pub(super) fn stride(&self, index: usize, place: Place) -> &Stride {
+        let CycleClip { first_stride, stride_count, .. } = self.clips[index];
+        // Most clips have as many strides as their cycle, which spares a division.
+        let own =
+            if place.stride < stride_count { place.stride } else { place.stride % stride_count };
+        &self.strides[(first_stride + own) as usize]
+    }
+
+    /// The time of the `index`th clip at a place.
+    #[inline(always)]
+    pub(super) fn time(&self, index: usize, place: Place) -> i64 {
+        let stride = self.stride(index, place);
+        let time = stride.start + stride.time_into(place);
+        select_unpredictable(time < stride.seam, time, time.wrapping_sub(stride.seam))
+    }
+}
+
+impl Place {
+    /// The position at which its stride starts.
+    #[inline(always)]
+    pub(super) fn start(self) -> i64 {
+        i64::from(self.stride) * PHASE_UNITS
+    }
+}
+
+impl Stride {
+    /// How much of a clip's time lies between the start of this stride and a place in it.
+    #[inline(always)]
+    pub(super) fn time_into(&self, place: Place) -> i64 {
+        nearest(place.into * self.time_per_unit)
+    }
+}
