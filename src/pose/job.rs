@@ -190,7 +190,8 @@ fn prefetch_pages(archive: &Archive, cache: &KeyCache, listing: &Listing, lanes:
 #[inline(never)]
 fn prefetch_keys(archive: &Archive, listing: &Listing, all: &Locations, waiting: u64) {
     let Some(lane) = each(waiting).next() else { return };
-    for location in all.from_lane(lane)[..listing.of(lane).len()].iter().filter(|it| !it.is_cached)
+    for location in
+        all.starting_at(lane)[..listing.of(lane).len()].iter().filter(|it| !it.is_cached)
     {
         archive.keys().of(location.clip).prefetch(location.frame as usize);
     }
@@ -208,7 +209,7 @@ impl<V: Lanes> Blends<'_, V> {
     /// Sets a `lane` to the blend of the listing's `index`th lane.
     #[inline(always)]
     fn set(&mut self, lane: usize, listing: &Listing, index: usize, all: &Locations) {
-        let locations = all.from_lane(index);
+        let locations = all.starting_at(index);
         let (Self { rotations, scalars, layers, .. }, samples) = (self, listing.of(index));
         if !has(all.plain, index) {
             return V::out_of_line(
@@ -299,7 +300,7 @@ impl Kernel for MorphJob<'_, '_, '_> {
             scratch.locations.locate(archive, &NO_CACHE, samples, batch.lanes);
             scratch.layers.morphs.forget_masks();
             for lane in each(batch.lanes) {
-                let locations = scratch.locations.from_lane(lane);
+                let locations = scratch.locations.starting_at(lane);
                 scratch.layers.morphs.begin(&mut morphs, 0).run(
                     samples.of(lane),
                     locations,

@@ -108,7 +108,7 @@ impl Locations {
 
     /// The locations of a lane's samples, followed by those of the later lanes and then by stale ones.
     #[inline(always)]
-    pub(super) fn from_lane(&self, lane: usize) -> &[Location] {
+    pub(super) fn starting_at(&self, lane: usize) -> &[Location] {
         &self.all[self.starts[lane] as usize..]
     }
 }

@@ -199,7 +199,7 @@ impl Groups<'_> {
         for (frame, &lane) in capture.lanes[..frames].iter().enumerate() {
             layers.begin(&mut blender, frame).run(
                 listing.of(lane),
-                locations.from_lane(lane),
+                locations.starting_at(lane),
                 &listing.masks,
             );
         }

@@ -195,6 +195,7 @@ impl MachineNode {
             let mut blend =
                 self.blend(instance, tasks.at, states[lane], current.incoming(instance));
             if W::STEPS && matches!(fade.entry, Entry::Phase | Entry::Marker) {
+                #[expect(clippy::unnecessary_lazy_evaluations, reason = "it copies kilobytes")]
                 let steps = steps.get_or_insert_with(|| [*tasks.dt; MAX_VISITS]);
                 let own =
                     self.steps_in_sync(instance, tasks.at, &blend, fade.entry, tasks.dt[lane]);
