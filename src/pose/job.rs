@@ -1,6 +1,5 @@
 //! The kernels that one job runs to write its palettes or morph weights.
 
-use super::layers::LayeredBlend;
 use bytemuck::Zeroable;
 use glam::Affine3A;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
@@ -11,6 +10,7 @@ use super::blend::{Blender, NEGLIGIBLE_WEIGHT};
 use super::cache::{KeyCache, NO_CACHE};
 use super::hierarchy::{self, Channels, JointTransform};
 use super::inertia::{InertiaShare, Offset};
+use super::layers::LayeredBlend;
 use super::locate::Locations;
 use super::palette::{Layout, Palette};
 use super::program::Instructions;
@@ -136,7 +136,10 @@ impl PoseJob<'_, '_, '_> {
                         && let Some(inertia) = &mut input.inertia
                         && let Some(offset) = inertia.offset(batch.first_slot, member)
                     {
-                        blends.add_offset(filled, offset);
+                        V::out_of_line(
+                            #[inline(always)]
+                            || blends.add_offset(filled, offset),
+                        );
                     }
                     filled += 1;
                 }
@@ -147,8 +150,11 @@ impl PoseJob<'_, '_, '_> {
                 let mut channels = blends.transpose(&program.instructions);
                 if let Some(adjustments) = adjustments {
                     let joints = &archive.skeleton().joints;
-                    channels =
-                        adjustments.apply(joints, &slots[..filled], channels, &mut scratch.locals);
+                    let (slots, locals) = (&slots[..filled], &mut scratch.locals[..]);
+                    channels = V::out_of_line(
+                        #[inline(always)]
+                        move || adjustments.apply(joints, slots, channels, locals),
+                    );
                 }
                 let mut transforms = None;
                 if let Some(world) = world {

@@ -118,7 +118,7 @@ pub(crate) trait Lanes:
     const QUADS: usize = Self::LANES / QUAD;
 
     /// Does `work` in a function of its own, which has the backend's instructions. Without that, large
-    /// pieces of a kernel would be compiled once for every use.
+    /// pieces of a kernel would be compiled once for every use, and unoptimised would share one huge stack frame.
     fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
 
     fn splat(value: f32) -> Self;

@@ -258,7 +258,10 @@ impl Adjustments {
             let (limb, goal, weight) = match &constraint.solver {
                 None => continue,
                 Some(Solver::LookAt(look_at)) => {
-                    look_at.solve(&mut pose, Vector([x, y, z]), weight);
+                    V::out_of_line(
+                        #[inline(always)]
+                        || look_at.solve(&mut pose, Vector([x, y, z]), weight),
+                    );
                     continue;
                 }
                 Some(Solver::Reach(limb)) => (limb, Goal::At(Vector([x, y, z])), weight),
@@ -286,7 +289,10 @@ impl Adjustments {
                     )
                 }
             };
-            limb.solve(&mut pose, goal, weight);
+            V::out_of_line(
+                #[inline(always)]
+                || limb.solve(&mut pose, goal, weight),
+            );
         }
         pose.channels()
     }

@@ -3,8 +3,6 @@
 //! It always covers the whole skeleton and the morphs, so the passes of a frame agree whichever
 //! comes first. Passes then only read the offset, and may decode as few joints as they like.
 
-use crate::pose::cache::NO_CACHE;
-use crate::pose::locate::Locations;
 use throng_formats::Time;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 
@@ -15,7 +13,9 @@ use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::plan::{Listing, SampleSource};
 use crate::pose::blend::GroupScratch;
+use crate::pose::cache::NO_CACHE;
 use crate::pose::layers::{LayerScratch, LayeredBlend};
+use crate::pose::locate::Locations;
 use crate::pose::rows::{are_rotations, resized, scaled};
 use crate::pose::scratch::Scratch;
 use crate::selection::SelectedBatch;
@@ -83,12 +83,18 @@ impl Kernel for CaptureJob<'_, '_> {
                     let lanes = capture.lanes.iter().fold(0, |lanes, lane| lanes | 1 << lane);
                     locations.locate(archive, &NO_CACHE, listing, lanes);
                     let mut groups = Groups { archive, listing, locations, decay, capture };
-                    groups.capture::<V, 4>(ROTATIONS, rotations, &mut layers.rotations);
+                    V::out_of_line(
+                        #[inline(always)]
+                        || groups.capture::<V, 4>(ROTATIONS, rotations, &mut layers.rotations),
+                    );
                     for (group, channels, layers) in [
                         (SCALARS, scalars, &mut layers.scalars),
                         (MORPHS, morphs, &mut layers.morphs),
                     ] {
-                        groups.capture::<V, 1>(group, channels, layers);
+                        V::out_of_line(
+                            #[inline(always)]
+                            || groups.capture::<V, 1>(group, channels, layers),
+                        );
                     }
                 }
                 decay.basis = decay.basis_at(history.now());
