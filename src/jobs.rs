@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
+use std::thread::available_parallelism;
 
 use atomic_take::AtomicTake;
 
@@ -10,7 +11,7 @@ use crate::batch::BATCH;
 
 /// A smaller job costs more to hand to another thread than to do.
 pub(crate) const MIN_JOB: usize = 2 * BATCH;
-/// Likewise, for work that takes only a nanosecond or two for each instance.
+/// The smallest job, for work that takes only a nanosecond or two for each instance.
 const MIN_LIGHT_JOB: usize = 256 * BATCH;
 /// Spare jobs let idle threads help one that was held up.
 const JOBS_PER_THREAD: usize = 4;
@@ -44,10 +45,17 @@ impl Threads {
     /// share of each pass rather than sleeping through it. Call it at the start of the program, on
     /// the thread that will run the crowds until the program ends.
     ///
-    /// Returns whether the thread is now in a pool. It is not if the global pool had already started.
+    /// While it waits for a pass, the thread may take up any other work that the program has given
+    /// that pool.
+    ///
+    /// Returns whether the thread is now in a pool. It is not if the global pool had already started, or
+    /// would have no other thread. With one thread, a pass never goes through the pool.
     pub fn join_pool() -> bool {
+        // As the only worker, this thread would leave other threads' work undone.
+        let wanted = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
+        let has_others = wanted.or(available_parallelism().ok()).is_some_and(|it| it.get() > 1);
         let builder = || rayon::ThreadPoolBuilder::new().use_current_thread();
-        rayon::current_thread_index().is_some() || builder().build_global().is_ok()
+        rayon::current_thread_index().is_some() || has_others && builder().build_global().is_ok()
     }
 }
 
