@@ -60,6 +60,18 @@ fn events_take_bounded_memory() {
         assert!(held < 4, "{clip}: {held} MB are kept");
     }
 
+    // A backlog that stays within the room for four events each needs no more.
+    let (mut crowd, mut waiting) = (playing(&archive, "walk"), 0);
+    let region = Region::new(ALLOCATOR);
+    for _ in 0..40 {
+        waiting += crowd.advance(0.5).unwrap().events;
+        waiting -= crowd.take_events_up_to(waiting.saturating_sub(29_000)).len();
+    }
+    assert_eq!(
+        (waiting, region.change().allocations, region.change().reallocations),
+        (29_000, 0, 0)
+    );
+
     // Ends may pass the limit, but not for ever in a game that takes no events.
     let mut crowd = playing(&archive, "again");
     crowd.event_settings_mut().queue_limit = 1000;

@@ -57,8 +57,9 @@ impl<T: Copy + Default> Fifo<T> {
     }
 
     fn lengthen(&mut self, count: usize) {
-        // Moving is paid for by the entries that have left.
-        if 2 * self.start >= self.len() {
+        // Moving is paid for by the entries that have left, or by the allocation that it spares.
+        let spares_allocation = (self.len() + count..self.end + count).contains(&self.capacity());
+        if 2 * self.start >= self.len() || spares_allocation {
             self.move_to_front();
         }
         self.items.resize(self.items.len().max(self.end + count), T::default());
