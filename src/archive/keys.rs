@@ -3,7 +3,6 @@
 //! The layout was checked when the archive was opened. The bytes were not, so nothing read from
 //! them is used as an index until it has been clamped.
 
-use crate::time::nearest;
 use bytemuck::Pod;
 use glam::Vec3A;
 use throng_formats::Time;
@@ -12,6 +11,7 @@ use throng_formats::keys::{COMMON_ROWS, KeyedPair, KeyedRow, PADDING, Row};
 use wide::u32x4;
 
 use crate::simd::{FramePair, prefetch, prefetch_beyond};
+use crate::time::nearest;
 
 /// The unit that parts are aligned to, and measured in.
 type Word = u32;

@@ -1,7 +1,6 @@
 //! The three kinds of base driver, and the only `match` on them. Code that needs one kind, such as
 //! a request to a player, asks for it here.
 
-use crate::jobs::Threads;
 use throng_formats::setup::Preset;
 
 use super::graph::{Graph, GraphInstances, GraphJob};
@@ -10,6 +9,7 @@ use super::player::{PlayerJob, Players};
 use crate::archive::Archive;
 use crate::error::{Error, Result};
 use crate::ids::Instance;
+use crate::jobs::Threads;
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Listing, ListingSize};
 use crate::reserve::Reserved;

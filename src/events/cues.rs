@@ -1,12 +1,12 @@
 //! Cues: what one instance's step means for its events. Jobs find them in parallel.
 
-use super::plain::Run;
 use throng_formats::Time;
 use throng_formats::events::EventKey;
 
 use super::keys::Passed;
 use super::limits::MAX_PER_STEP;
 use super::open::EntryId;
+use super::plain::Run;
 use crate::archive::{Archive, Track};
 use crate::plan::{Ending, Interval, Masks, Motion};
 

@@ -2,9 +2,9 @@
 //!
 //! Cancelling costs nothing when it is asked for: each event is judged as it comes to the front.
 
-use super::fifo::Fifo;
 use std::sync::OnceLock;
 
+use super::fifo::Fifo;
 use super::limits::Capacity;
 use super::{Event, EventKind};
 use crate::ids::Instance;

@@ -1,9 +1,9 @@
 //! Blends one group of channels for a vector's worth of instances, and transposes them.
 
-use super::cached_group::CachedGroup;
 use throng_formats::keys::{MAX_QUADS, QUAD};
 
 use super::cache::KeyCache;
+use super::cached_group::CachedGroup;
 use super::decode::{Decoder, Pose};
 use super::frames::{Between, decode_reference, measure, subtract};
 use super::interpolate::Interpolation;
@@ -112,7 +112,7 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         }
     }
 
-    /// Likewise for a few samples that are all in the cache, in one loop. Meanwhile it fetches the
+    /// [Blends](Self::blend) a few samples that are all in the cache, in one loop. Meanwhile it fetches the
     /// frames that come `next`.
     #[inline(always)]
     pub(super) fn blend_cached<const N: usize, const M: usize>(

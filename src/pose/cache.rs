@@ -44,7 +44,7 @@ pub(super) static NO_CACHE: KeyCache = KeyCache::new(0);
 impl KeyCache {
     pub(crate) const DEFAULT_LIMIT: usize = 4 << 20;
 
-    /// It takes no memory until it is [prepared](Self::prepare).
+    /// A cache takes no memory until it is [prepared](Self::prepare).
     pub(crate) const fn new(limit: usize) -> Self {
         Self {
             limit,

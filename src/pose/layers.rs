@@ -23,7 +23,7 @@ impl LayerScratch {
         Self { spreader: MaskSpreader::new(contents, group), totals: vec![Line::ZERO; lines] }
     }
 
-    /// Is called for each new listing, whose masks are not those of the last.
+    /// Forgets the masks of the last listing, before the next.
     #[inline(always)]
     pub(super) fn forget_masks(&mut self) {
         self.spreader.forget();

@@ -2,13 +2,14 @@
 //!
 //! Doing that for the whole batch first lets the look-ups overlap, and says what to prefetch.
 
+use std::ops::AddAssign;
+
 use super::cache::{KeyCache, MOST_ADMITTED};
 use super::cached_group::Block;
 use crate::archive::{Archive, Cursor, Keys};
 use crate::batch::{BATCH, each};
 use crate::plan::{Listing, Sample};
 use crate::simd::vectorised;
-use std::ops::AddAssign;
 
 /// Where a sample's frames are.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +92,10 @@ impl Locations {
                         let found = cache.find(&keys, block, frame);
                         if found.is_none() {
                             (misses, cached) = (misses + 1, cached & !(1 << lane));
-                            if cache.is_on() && self.misses.len() < MOST_ADMITTED {
+                            if cache.is_on()
+                                && self.misses.len() < MOST_ADMITTED
+                                && !self.misses.contains(&block)
+                            {
                                 self.misses.push(block);
                             }
                         }

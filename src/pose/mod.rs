@@ -13,6 +13,7 @@
 //! Staggered and previous poses go by way of a [`memory`], and are then [replayed](replay).
 
 mod adjust;
+mod admission;
 mod affine;
 mod blend;
 mod buffer;
@@ -41,6 +42,7 @@ mod write;
 
 pub(crate) use self::adjust::Adjustments;
 pub use self::adjust::{Ik, IkId, IkTarget};
+pub(crate) use self::admission::Admission;
 pub use self::buffer::{PoseBuffer, PoseElement};
 pub(crate) use self::cache::KeyCache;
 pub(crate) use self::inertia::{CaptureJob, Cut, Inertia};
@@ -52,4 +54,4 @@ pub(crate) use self::palette::Layout;
 pub use self::palette::{MatrixFormat, Palette, to_affine};
 pub(crate) use self::replay::ReplayJob;
 pub use self::request::Posing;
-pub(crate) use self::scratch::{Admission, Scratch};
+pub(crate) use self::scratch::Scratch;

@@ -3,12 +3,12 @@
 //! Such a joint is a rotation and a position: seven numbers where a matrix has twelve, and only
 //! what is written has to become a matrix.
 
-use super::rows::product;
 use glam::{DAffine3, DMat3, DQuat};
 use throng_formats::skeleton::Matrix3x4;
 
 use super::hierarchy::{JointTransform, Matrix, rotation_matrix, shifted, splat, vector};
 use super::program::{AnimatedJoint, affine_of};
+use super::rows::product;
 use crate::simd::Lanes;
 
 /// A matrix is taken for a rotation if it is this close to one, which exporters' rounding is.

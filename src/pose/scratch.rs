@@ -1,4 +1,4 @@
-//! The working memory of one job, and the work on the key cache that the jobs leave behind.
+//! The working memory of one job.
 
 use bytemuck::Zeroable;
 use throng_formats::Contents;
@@ -6,17 +6,15 @@ use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 
 use super::adjust::LOCAL_FLOATS;
 use super::blend::GroupScratch;
-use super::cache::{KeyCache, MOST_ADMITTED};
 use super::decode::Decoder;
 use super::layers::LayerScratch;
 use super::locate::{CacheUse, Locations};
 use super::palette::Palette;
-use crate::archive::Archive;
-use crate::simd::{Kernel, Lanes, Line};
+use crate::simd::Line;
 
 pub(crate) struct Scratch {
     pub(super) locations: Locations,
-    /// For the palettes since the last [`Admission`].
+    /// For the palettes since the last [`Admission`](super::Admission).
     pub(crate) cache_use: CacheUse,
     pub(super) rotations: GroupScratch<4>,
     pub(super) scalars: GroupScratch<1>,
@@ -64,34 +62,5 @@ impl Scratch {
         let registers = palette.compiled.program.registers;
         self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
         self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());
-    }
-}
-
-/// Admits to the cache what the jobs of the last pass missed.
-pub(crate) struct Admission<'a, Jobs> {
-    pub(crate) archive: &'a Archive,
-    pub(crate) cache: &'a mut KeyCache,
-    pub(crate) jobs: Jobs,
-}
-
-impl<'a, Jobs: Iterator<Item = &'a mut Scratch>> Kernel for Admission<'_, Jobs> {
-    #[inline(always)]
-    fn run<V: Lanes>(self) {
-        let (Self { archive, cache, jobs }, mut admitted, mut most_samples) = (self, 0, 0);
-        let mut all = CacheUse::default();
-        cache.prepare::<V>(archive);
-        for Scratch { locations, cache_use, rotations, scalars, .. } in jobs {
-            for block in locations.misses.drain(..) {
-                if admitted < MOST_ADMITTED && cache.admit::<V>(archive, block, rotations, scalars)
-                {
-                    admitted += 1;
-                }
-            }
-            most_samples = most_samples.max(cache_use.samples);
-            all += std::mem::take(cache_use);
-        }
-        // Going by one job keeps this thread's share of the work small, however many others there are.
-        cache.earn(most_samples);
-        cache.is_cold = all.hits <= all.samples - all.samples / 8;
     }
 }

@@ -1,10 +1,10 @@
 //! Spreads a mask, which has a factor for each class of tracks, over one group's channels.
 
-use crate::plan::{Mask, Masks};
 use throng_formats::Contents;
 use throng_formats::keys::{MORPHS, QUAD, ROTATIONS, SCALARS};
 
 use super::vector_set::VectorSet;
+use crate::plan::{Mask, Masks};
 use crate::simd::{Lanes, Line};
 
 /// The instances of a batch mostly share a few masks.

@@ -1,6 +1,5 @@
 //! The stages of a step, run a batch at a time: decide, values, root motion, then cues for events.
 
-use crate::jobs::Share;
 use std::ops::Range;
 
 use throng_formats::Time;
@@ -10,6 +9,7 @@ use crate::archive::Archive;
 use crate::batch::{BATCH, each};
 use crate::drive::DriverJob;
 use crate::events::{CueFinder, EventStage, Quota};
+use crate::jobs::Share;
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::profile::{Profiler, stage};

@@ -1,12 +1,12 @@
 //! Writing and reading all that decides what a crowd, or one of its instances, does next.
 
-use crate::batch::BATCH;
 use glam::Quat;
 use throng_formats::setup::Blending;
 
 use super::Simulation;
 use super::time_scale::TimeScale;
 use crate::archive::Archive;
+use crate::batch::BATCH;
 use crate::drive::BaseKind;
 use crate::error::{BindProblem, Error, Result};
 use crate::ids::Instance;

@@ -1,9 +1,9 @@
 //! How much of a step each instance gets: its group's clock, times its own scale.
 
-use crate::batch::bits;
 use bytemuck::NoUninit;
 use throng_formats::Time;
 
+use crate::batch::bits;
 use crate::error::Result;
 use crate::save::{Reader, Scope, Writer};
 use crate::time::{IntoTime, Rate, checked_step};

@@ -68,7 +68,7 @@ pub(crate) fn prefetch<T>(items: &[T]) {
     prefetch_bytes(items.as_ptr().cast(), size_of_val(items) + size_of::<Line>() - 1);
 }
 
-/// Likewise for the item that is so many `places` after the `first`, which need not be anything at all.
+/// Prefetches the item that is so many `places` after the `first`, which need not be anything at all.
 #[inline(always)]
 pub(crate) fn prefetch_beyond<T>(first: *const T, places: usize) {
     prefetch_bytes(first.wrapping_add(places).cast(), size_of::<T>());

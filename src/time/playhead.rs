@@ -1,11 +1,12 @@
 //! Exact positions along a clip or a cycle, and the ground that a step covers.
 
-use super::rounding::nearest;
-use bytemuck::NoUninit;
 use std::ops::RangeInclusive;
 
+use bytemuck::NoUninit;
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
+
+use super::rounding::nearest;
 
 /// Far enough for any step, and near enough that adding a position cannot overflow.
 pub(crate) const FARTHEST: i128 = 1 << 61;
@@ -108,7 +109,7 @@ impl Playhead {
     }
 
     /// Plays on for `dt` and returns the new position, if that is forwards and short of `next_event`.
-    /// It ends where [`advance`](Self::advance) would, with less to work out.
+    /// The playhead ends where [`advance`](Self::advance) would, with less to work out.
     #[inline(always)]
     pub(crate) fn advance_until(&mut self, dt: Time, rate: Rate, next_event: i64) -> Option<i64> {
         let total = u64::try_from(dt.units().checked_mul(rate.0)?).ok()? + self.carry as u64;

@@ -1,7 +1,6 @@
 //! The passes that sum up each instance's samples, for those that are shown without a pose of
 //! their own.
 
-use crate::simd::vectorised;
 use bytemuck::Pod;
 use throng_formats::Contents;
 
@@ -14,6 +13,7 @@ use crate::lod::{Record, Sharing, Signature};
 use crate::plan::Listing;
 use crate::selection::Selection;
 use crate::sim::{Executor, Simulation};
+use crate::simd::vectorised;
 
 impl View {
     pub(crate) fn records(

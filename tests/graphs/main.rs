@@ -3,6 +3,7 @@
 mod abuse;
 #[path = "../common/cast.rs"]
 mod cast;
+mod company;
 mod detail;
 mod differential;
 mod direct_layers;

@@ -55,17 +55,17 @@ struct Edge {
 }
 
 /// The [`Weights`] of so many positions, laid out for vectors.
-pub(crate) struct Blends<const N: usize> {
+pub(crate) struct WeightColumns<const N: usize> {
     pub(super) inputs: [[u32; N]; 3],
     pub(super) shares: [[f32; N]; 3],
 }
 
-/// Some lanes side by side, with their weights. The places after the first `len` are spare, and hold
-/// lanes and inputs that exist.
+/// Some lanes side by side, with their weights. The places after the first `len` are spare, and repeat
+/// the first.
 pub(crate) struct Chunk<const N: usize> {
     pub(super) len: usize,
     lanes: [u8; N],
-    pub(super) blends: Blends<N>,
+    pub(super) weights: WeightColumns<N>,
 }
 
 impl<const N: usize> Chunk<N> {
@@ -145,7 +145,7 @@ impl BlendSpace {
         while lanes.count_ones() > FEW {
             let chunk = self.take_chunk::<CHUNK>(positions, &mut lanes);
             for index in 0..chunk.len.min(CHUNK) {
-                visit(chunk.lane(index), chunk.blends.of(index));
+                visit(chunk.lane(index), chunk.weights.of(index));
             }
         }
         for lane in each(lanes) {
@@ -168,24 +168,24 @@ impl BlendSpace {
                 Chunk {
                     len: (all & !*lanes).count_ones() as usize,
                     lanes: taken,
-                    blends: self.weigh(&xs, &ys),
+                    weights: self.weigh(&xs, &ys),
                 }
             },
         )
     }
 
     #[inline(always)]
-    fn weigh<const N: usize>(&self, x: &[f32; N], y: &[f32; N]) -> Blends<N> {
-        let (mut blends, wide) = (Blends::new(), |it: &[f32; N]| it.map(f64::from));
+    fn weigh<const N: usize>(&self, x: &[f32; N], y: &[f32; N]) -> WeightColumns<N> {
+        let (mut weights, wide) = (WeightColumns::new(), |it: &[f32; N]| it.map(f64::from));
         match &self.shape {
             Shape::Single => {}
-            Shape::Discrete(points) => blends.at_nearest(points, [&wide(x), &wide(y)]),
-            Shape::Line(points) => blends.on_line(points, x),
+            Shape::Discrete(points) => weights.at_nearest(points, [&wide(x), &wide(y)]),
+            Shape::Line(points) => weights.on_line(points, x),
             Shape::Plane { triangles, outline } => {
-                blends.on_plane(triangles, outline, [&wide(x), &wide(y)]);
+                weights.on_plane(triangles, outline, [&wide(x), &wide(y)]);
             }
         }
-        blends
+        weights
     }
 }
 
@@ -212,7 +212,7 @@ impl Edge {
     }
 }
 
-impl<const N: usize> Blends<N> {
+impl<const N: usize> WeightColumns<N> {
     /// The first input has all the weight.
     #[inline(always)]
     fn new() -> Self {
@@ -345,7 +345,8 @@ fn side_by_side<const N: usize>(
         *lanes &= !(whole << first);
         return [neighbours.map(|[x, _]| x), neighbours.map(|[_, y]| y)];
     }
-    // Any spare places repeat the first position, so that they add no work.
+    // Any spare places repeat the first lane. Another's words could be those of any node.
+    *taken = [first as u8; N];
     let (mut xs, mut ys) = ([positions[first][0]; N], [positions[first][1]; N]);
     for (index, lane) in (0..N).zip(each(*lanes)) {
         ([xs[index], ys[index]], taken[index]) = (positions[lane], lane as u8);

@@ -1,6 +1,5 @@
 //! Where instances keep the state of their nodes, and a view of one instance to reach it through.
 
-use crate::simd::prefetch_beyond;
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
@@ -14,6 +13,7 @@ use super::nodes::AnyNode;
 use super::parameters::ParameterValues;
 use crate::archive::Archive;
 use crate::batch::{BATCH, PerLane, filter, for_each, has, map};
+use crate::simd::prefetch_beyond;
 
 /// One word for each instance of a batch. Words that no instance of a batch is using, such as
 /// those for fades, are then never brought into the cache.

@@ -1,7 +1,5 @@
 //! A graph's inputs, kept as one column for each.
 
-use crate::jobs::{self, Jobs, Threads};
-use crate::simd::vectorised;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,8 +13,10 @@ use crate::batch::{BATCH, PerLane, bits, each, filter, map};
 use crate::column::{Column, Value};
 use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
+use crate::jobs::{self, Jobs, Threads};
 use crate::occupancy::Occupancy;
 use crate::reserve::Reserved;
+use crate::simd::vectorised;
 
 /// A parameter. Graphs of one archive that have a parameter of the same name and type share it.
 #[derive(Clone, Copy, Debug)]

@@ -12,10 +12,10 @@ use crate::time::LEAST_WEIGHT;
 pub(crate) struct Tasks<'a> {
     pub(super) at: Address,
     pub(super) lanes: u64,
-    /// They leave out any fade that is [at an end](Self::faded).
+    /// The weights, without any fade that is [at an end](Self::faded).
     pub(super) weights: &'a PerLane<f32>,
     pub(super) masks: &'a PerLane<Mask>,
-    /// As [`Layering::additive`].
+    /// The [`Layering::additive`] of every lane.
     pub(super) additive: u16,
     /// Which visit of the nearest machine above this is.
     pub(super) visit: u16,

@@ -1,11 +1,12 @@
 //! The two ways for a batch to walk down a graph: to take a step, and to list its samples.
 
+use throng_formats::Time;
+
 use super::memory::{InstanceMut, InstanceRef, InstanceView, Word, Words};
 use super::nodes::{ConditionCache, Leaf};
 use super::tasks::Tasks;
 use crate::batch::each;
 use crate::plan::{BatchWriter, ChangeCause, Listing, Masks, Notes, TransitionRecord};
-use throng_formats::Time;
 
 /// What a branch shares out its tasks through.
 pub(crate) trait Walk<'a> {

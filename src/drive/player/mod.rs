@@ -5,7 +5,6 @@ mod cross_fade;
 mod request;
 mod transport;
 
-use crate::jobs::Threads;
 use throng_formats::Time;
 use throng_formats::clips::RESET;
 use throng_formats::setup::Preset;
@@ -22,6 +21,7 @@ use crate::batch::{bits, each};
 use crate::error::{Error, Result};
 use crate::ids::{ClipId, Instance};
 use crate::jobs::Share;
+use crate::jobs::Threads;
 use crate::occupancy::Occupancy;
 use crate::plan::{
     BatchWriter, Contribution, Ending, Listing, ListingSize, MAX_WEIGHT, Sample, SampleList,

@@ -4,6 +4,7 @@
 //! the identity. It is therefore zero when settled, and the same for either sign of the pose.
 
 use std::ops::Range;
+
 use throng_formats::Time;
 use throng_formats::keys::{MAX_QUADS, ROWS};
 use throng_formats::skeleton::Skeleton;

@@ -20,7 +20,6 @@ mod capture;
 mod decay;
 mod history;
 
-use crate::simd::Line;
 use throng_formats::Time;
 
 use self::buffers::Buffers;
@@ -35,6 +34,7 @@ use crate::occupancy::Occupancy;
 use crate::plan::{Listing, ListingSize};
 use crate::pool::{Pool, PoolShare};
 use crate::selection::SortedSelection;
+use crate::simd::Line;
 
 /// The inertialization state of a crowd.
 pub(crate) struct Inertia {

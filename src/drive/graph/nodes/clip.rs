@@ -1,7 +1,5 @@
 //! Clip nodes: one clip, whose playhead counts its own time.
 
-use crate::batch::each;
-use crate::drive::graph::walk::{Lister, Stepper};
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{self, Transition, Wait};
 
@@ -9,6 +7,7 @@ use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
 use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
+use crate::batch::each;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
 use crate::drive::graph::saving::Migration;
@@ -16,6 +15,7 @@ use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::sync::{SyncGroup, position_at, time_at};
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
+use crate::drive::graph::walk::{Lister, Stepper};
 use crate::error::Result;
 use crate::plan::PlanWriter;
 use crate::save::{Reader, Writer};

@@ -16,7 +16,6 @@ mod space;
 mod time_scale;
 mod time_seek;
 
-use crate::simd::vectorised;
 use throng_formats::graphs::{Op, Transition};
 
 use self::clip::ClipNode;
@@ -39,6 +38,7 @@ use super::walk::{Lister, Stepper, Walk};
 use crate::error::Result;
 use crate::plan::PlanWriter;
 use crate::save::{Reader, Writer};
+use crate::simd::vectorised;
 
 /// What every kind of node does. `at` is always the node's own address.
 pub(crate) trait Node {

@@ -1,14 +1,14 @@
 //! Blend spaces whose inputs are any nodes, each with its own time. A space of clips that share a
 //! phase is a [cycle](super::cycle).
 
-use crate::batch::{BATCH, each, filter, map};
-use crate::drive::graph::blend_space::BlendSpace;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::graphs::{Choice, Space};
 use throng_formats::limits::MAX_POINTS;
 
 use super::latch::Latch;
 use super::{AnyNode, Branch, Node};
+use crate::batch::{BATCH, each, filter, map};
+use crate::drive::graph::blend_space::BlendSpace;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;

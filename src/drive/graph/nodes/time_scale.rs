@@ -1,9 +1,9 @@
 //! Time scales: an input played faster, slower or backwards.
 
-use crate::batch::{each, filter};
 use throng_formats::graphs::Operand;
 
 use super::{AnyNode, Branch, Node};
+use crate::batch::{each, filter};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;

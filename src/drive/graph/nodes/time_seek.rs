@@ -1,9 +1,9 @@
 //! Time seeks: an input that jumps to the time that a parameter asks for.
 
-use crate::batch::each;
 use throng_formats::Time;
 
 use super::{Branch, Node};
+use crate::batch::each;
 use crate::drive::graph::memory::{Address, InstanceView, Words};
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::tasks::Tasks;

@@ -72,7 +72,13 @@ impl CycleNode {
             stepped |= 1 << lane;
             if self.slides {
                 let (task, slot) = (tasks.of(lane), batch.first_slot + lane);
-                self.add_slides(&task, slot, chunk.blends.of(it), [from[it], to[it]], batch.slides);
+                self.add_slides(
+                    &task,
+                    slot,
+                    chunk.weights.of(it),
+                    [from[it], to[it]],
+                    batch.slides,
+                );
             }
         }
         stepped
@@ -92,7 +98,7 @@ impl CycleNode {
     #[inline(always)]
     fn periods<const N: usize>(
         &self,
-        Chunk { blends, .. }: &Chunk<N>,
+        Chunk { weights, .. }: &Chunk<N>,
         positions: &[i64; N],
     ) -> [f64; N] {
         if self.cycle.sync_track.is_none()
@@ -102,18 +108,18 @@ impl CycleNode {
         }
         let (mut durations, count) = ([[0.0; N]; 3], self.space.most_inputs());
         for it in 0..N {
-            let place = self.inputs.place(positions[it]);
+            let point = self.inputs.point(positions[it]);
             for rank in 0..3 {
                 if rank < count {
                     durations[rank][it] =
-                        self.inputs.stride(blends.inputs[rank][it] as usize, place).duration;
+                        self.inputs.stride(weights.inputs[rank][it] as usize, point).duration;
                 }
             }
         }
         let mut periods = [0.0; N];
         for it in 0..N {
             let durations = [durations[0][it], durations[1][it], durations[2][it]];
-            periods[it] = mean(durations, [blends.shares[1][it], blends.shares[2][it]]);
+            periods[it] = mean(durations, [weights.shares[1][it], weights.shares[2][it]]);
         }
         periods
     }
@@ -128,7 +134,7 @@ impl CycleNode {
         positions: [i64; 2],
         slides: &mut Vec<Slide>,
     ) {
-        let [from, to] = [self.inputs.place(positions[0]), self.inputs.place(positions[1])];
+        let [from, to] = [self.inputs.point(positions[0]), self.inputs.point(positions[1])];
         for (index, share) in weights.iter().filter(|it| self.inputs.clips[it.0].slides) {
             let times = [self.inputs.time(index, from), self.inputs.time(index, to)];
             slides.push(Slide::new(
@@ -156,7 +162,7 @@ impl CycleNode {
             tasks.lanes,
             #[inline(always)]
             |lane, Weights(parts)| {
-                let place = self.inputs.place(heads.get(lane).unpack().playhead.position(course));
+                let point = self.inputs.point(heads.get(lane).unpack().playhead.position(course));
                 for rank in 0..parts.len() {
                     if rank < count {
                         let (index, part) =
@@ -164,7 +170,7 @@ impl CycleNode {
                         samples.push(
                             lane,
                             self.inputs.clips[index].clip,
-                            self.inputs.time(index, place),
+                            self.inputs.time(index, point),
                             part,
                         );
                     }
@@ -184,8 +190,8 @@ impl CycleNode {
         for lane in each(tasks.lanes) {
             instance.select(lane);
             for (index, share) in self.space.weights(positions[lane]).iter() {
-                let place = self.inputs.place(self.playhead(index).position(instance, tasks.at));
-                let (clip, time) = (self.inputs.clips[index].clip, self.inputs.time(index, place));
+                let point = self.inputs.point(self.playhead(index).position(instance, tasks.at));
+                let (clip, time) = (self.inputs.clips[index].clip, self.inputs.time(index, point));
                 samples.push(lane, clip, time, tasks.part(lane).scaled(share));
             }
         }

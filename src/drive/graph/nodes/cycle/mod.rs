@@ -10,7 +10,7 @@ use throng_formats::clips::LoopMode;
 use throng_formats::events::EventKey;
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
-use self::strides::{CycleClips, Place};
+use self::strides::{CycleClips, StridePoint};
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
 use super::leaf::{LeafState, PlayheadVar, needs_full_steps, opens_events};
@@ -196,7 +196,7 @@ impl CycleNode {
                 };
                 plan.add_clip(clip, own, *motion, part, event_weight);
             } else {
-                plan.samples.push(clip, self.inputs.time(index, self.inputs.place(sweep.to)), part);
+                plan.samples.push(clip, self.inputs.time(index, self.inputs.point(sweep.to)), part);
             }
             let leads = || event_weight > 0.0 && index == weights.heaviest();
             // A single pose is over at once, but one that loops has no end to report.
@@ -220,12 +220,12 @@ impl CycleNode {
 
     /// The position of the `index`th clip's next key or seam, a little early since times are rounded.
     #[inline(always)]
-    fn next_event_of(&self, keys: &[EventKey], index: usize, place: Place) -> Option<i64> {
-        let (time, stride) = (self.inputs.time(index, place), self.inputs.stride(index, place));
+    fn next_event_of(&self, keys: &[EventKey], index: usize, point: StridePoint) -> Option<i64> {
+        let (time, stride) = (self.inputs.time(index, point), self.inputs.stride(index, point));
         let seam = self.cycle.sync_track.as_ref().map(|_| self.inputs.clips[index].length);
-        let from_start = next_key(keys, time).or(seam)? - time + stride.time_into(place);
+        let from_start = next_key(keys, time).or(seam)? - time + stride.time_into(point);
         let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / stride.duration.max(1.0);
-        Some(place.start().saturating_add(ahead as i64 - 1))
+        Some(point.start().saturating_add(ahead as i64 - 1))
     }
 
     /// The position at which the heaviest clip is at a time.
@@ -299,12 +299,12 @@ impl Leaf for CycleNode {
             let strides = length / PHASE_UNITS;
             Some((next_key(&instance.state(state).events, position / strides)? - 1) * strides)
         });
-        let (mut next, place) =
-            (of_state.map_or(seam, |key| key.min(seam)), self.inputs.place(position));
+        let (mut next, point) =
+            (of_state.map_or(seam, |key| key.min(seam)), self.inputs.point(position));
         for (index, input) in self.inputs.clips.iter().enumerate().filter(|it| it.1.needs_interval)
         {
             let keys = &instance.archive.stored_clip(input.clip).events;
-            next = self.next_event_of(keys, index, place).map_or(next, |key| key.min(next));
+            next = self.next_event_of(keys, index, point).map_or(next, |key| key.min(next));
         }
         next
     }
@@ -352,7 +352,7 @@ impl Node for CycleNode {
             None => length.max(1) as f64 / self.period(weights).max(1) as f64,
         };
         let timing = Timing {
-            time: self.inputs.time(heaviest, self.inputs.place(position)),
+            time: self.inputs.time(heaviest, self.inputs.point(position)),
             length,
             phase: position as f64 / course.length as f64,
             rate,

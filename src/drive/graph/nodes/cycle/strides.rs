@@ -9,7 +9,7 @@ use crate::time::nearest;
 
 /// A position along a cycle: a stride, and how far into it. A cycle without markers has one stride.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct StridePoint {
     stride: u32,
     into: f64,
 }
@@ -69,31 +69,31 @@ impl CycleClips {
     }
 
     #[inline(always)]
-    pub(super) fn place(&self, position: i64) -> Place {
+    pub(super) fn point(&self, position: i64) -> StridePoint {
         let stride = if self.has_markers { position as u64 / PHASE_UNITS as u64 } else { 0 };
-        Place { stride: stride as u32, into: (position - stride as i64 * PHASE_UNITS) as f64 }
+        StridePoint { stride: stride as u32, into: (position - stride as i64 * PHASE_UNITS) as f64 }
     }
 
-    /// The stride that the `index`th clip is in at a place.
+    /// The stride that the `index`th clip is in at a point.
     #[inline(always)]
-    pub(super) fn stride(&self, index: usize, place: Place) -> &Stride {
+    pub(super) fn stride(&self, index: usize, point: StridePoint) -> &Stride {
         let CycleClip { first_stride, stride_count, .. } = self.clips[index];
         // Most clips have as many strides as their cycle, which spares a division.
         let own =
-            if place.stride < stride_count { place.stride } else { place.stride % stride_count };
+            if point.stride < stride_count { point.stride } else { point.stride % stride_count };
         &self.strides[(first_stride + own) as usize]
     }
 
-    /// The time of the `index`th clip at a place.
+    /// The time of the `index`th clip at a point.
     #[inline(always)]
-    pub(super) fn time(&self, index: usize, place: Place) -> i64 {
-        let stride = self.stride(index, place);
-        let time = stride.start + stride.time_into(place);
+    pub(super) fn time(&self, index: usize, point: StridePoint) -> i64 {
+        let stride = self.stride(index, point);
+        let time = stride.start + stride.time_into(point);
         select_unpredictable(time < stride.seam, time, time.wrapping_sub(stride.seam))
     }
 }
 
-impl Place {
+impl StridePoint {
     /// The position at which its stride starts.
     #[inline(always)]
     pub(super) fn start(self) -> i64 {
@@ -102,9 +102,9 @@ impl Place {
 }
 
 impl Stride {
-    /// How much of a clip's time lies between the start of this stride and a place in it.
+    /// How much of a clip's time lies between the start of this stride and a point in it.
     #[inline(always)]
-    pub(super) fn time_into(&self, place: Place) -> i64 {
-        nearest(place.into * self.time_per_unit)
+    pub(super) fn time_into(&self, point: StridePoint) -> i64 {
+        nearest(point.into * self.time_per_unit)
     }
 }

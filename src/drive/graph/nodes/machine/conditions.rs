@@ -3,7 +3,6 @@
 //! Each distinct condition is tested for the batch the first time that it is needed, and so is each
 //! state's list of exits. A state with a hundred exits then costs an instance one bit.
 
-use crate::simd::vectorised;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -15,6 +14,7 @@ use crate::drive::graph::compile::NodeLayout;
 use crate::drive::graph::memory::{Address, InstanceMut};
 use crate::drive::graph::nodes::leaf::FIRST_PLAYHEAD;
 use crate::drive::graph::tasks::Tasks;
+use crate::simd::vectorised;
 
 /// The conditions of a graph's transitions, laid out to be tested by the batch.
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! Evaluating a transition's expression for a batch, and using up the triggers that it tested.
 
-use crate::batch::{PerLane, filter};
 use throng_formats::graphs::{Operand, ParameterKind, Token, Transition};
 
+use crate::batch::{PerLane, filter};
 use crate::drive::graph::memory::InstanceMut;
 use crate::drive::graph::walk::Work;
 

@@ -1,18 +1,18 @@
 //! A machine's cross-fade: the visits that are fading out, and each one's weight and time.
 
-use crate::batch::{BATCH, PerLane, each};
-use crate::plan::Contribution;
 use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 use throng_formats::graphs::{Entry, Transition};
 use throng_formats::limits::MAX_FADING;
 
 use super::{CURRENT, Current, MAX_VISITS, MachineNode};
+use crate::batch::{BATCH, PerLane, each};
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::timing::{Timing, keep_in_step};
 use crate::drive::graph::walk::Walk;
 use crate::ids::OptionalIndex;
+use crate::plan::Contribution;
 use crate::time::{Ramp, interrupt};
 
 /// The visits that are fading out, oldest first. It means nothing unless a fade is running.

@@ -10,7 +10,6 @@ mod migration;
 mod route;
 mod saving;
 
-use crate::batch::{BATCH, PerLane, by_value, each};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -24,6 +23,7 @@ use self::migration::MachineMigration;
 pub(crate) use self::route::Command;
 use self::route::Router;
 use super::{Branch, Node};
+use crate::batch::{BATCH, PerLane, by_value, each};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::saving::Migration;
@@ -35,6 +35,7 @@ use crate::error::Result;
 use crate::ids::OptionalIndex;
 use crate::plan::ChangeCause;
 use crate::save::{Reader, Writer};
+use crate::simd::vectorised;
 
 /// The current visit, and those that can be fading out.
 pub(crate) const MAX_VISITS: usize = MAX_FADING + 1;
@@ -359,7 +360,11 @@ impl Branch for MachineNode {
         let states = self.current_states(walk.instance(), tasks);
         match self.fading(walk.instance(), tasks) {
             0 => self.enter_states(walk, tasks, &states, 0),
-            fading => self.share_fades(walk, tasks, &states, fading),
+            // In a function of its own, its arrays take stack only where there is a fade.
+            fading => vectorised(
+                #[inline(always)]
+                || self.share_fades(walk, tasks, &states, fading),
+            ),
         }
     }
 }
