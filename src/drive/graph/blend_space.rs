@@ -12,7 +12,7 @@ use crate::batch::{BATCH, PerLane, each, map};
 use crate::simd::vectorised;
 
 /// How many positions are weighed together.
-pub(super) const CHUNK: usize = 16;
+const CHUNK: usize = 16;
 /// So few positions are quicker one at a time.
 pub(super) const FEW: u32 = 3;
 /// In a triangle's own size. Without it, rounding could leave a crack along a shared edge.
@@ -143,7 +143,7 @@ impl BlendSpace {
         mut visit: impl FnMut(usize, Weights),
     ) {
         while lanes.count_ones() > FEW {
-            let chunk = self.take_chunk::<CHUNK>(positions, &mut lanes);
+            let chunk = self.take_chunk(positions, &mut lanes);
             for index in 0..chunk.len.min(CHUNK) {
                 visit(chunk.lane(index), chunk.weights.of(index));
             }
@@ -153,17 +153,23 @@ impl BlendSpace {
         }
     }
 
+    /// A chunk of one lane.
+    #[inline(always)]
+    pub(super) fn chunk_of(&self, lane: usize, [x, y]: [f32; 2]) -> Chunk<1> {
+        Chunk { len: 1, lanes: [lane as u8], weights: self.weigh(&[x], &[y]) }
+    }
+
     /// Takes away the first of some `lanes`, and weighs them.
     #[inline(always)]
-    pub(super) fn take_chunk<const N: usize>(
+    pub(super) fn take_chunk(
         &self,
         positions: &PerLane<[f32; 2]>,
         lanes: &mut u64,
-    ) -> Chunk<N> {
+    ) -> Chunk<CHUNK> {
         vectorised(
             #[inline(always)]
             || {
-                let (all, mut taken) = (*lanes, [0; N]);
+                let (all, mut taken) = (*lanes, [0; CHUNK]);
                 let [xs, ys] = side_by_side(positions, lanes, &mut taken);
                 Chunk {
                     len: (all & !*lanes).count_ones() as usize,
@@ -332,13 +338,13 @@ impl<const N: usize> WeightColumns<N> {
 
 /// Moves the first of some `lanes` to `taken`, and returns their coordinates.
 #[inline(always)]
-fn side_by_side<const N: usize>(
+fn side_by_side(
     positions: &PerLane<[f32; 2]>,
     lanes: &mut u64,
-    taken: &mut [u8; N],
-) -> [[f32; N]; 2] {
-    let (first, whole) = (each(*lanes).next().unwrap_or(0), (1 << N) - 1);
-    if let Some(neighbours) = positions[first..].first_chunk::<N>()
+    taken: &mut [u8; CHUNK],
+) -> [[f32; CHUNK]; 2] {
+    let (first, whole) = (each(*lanes).next().unwrap_or(0), (1 << CHUNK) - 1);
+    if let Some(neighbours) = positions[first..].first_chunk::<CHUNK>()
         && *lanes >> first & whole == whole
     {
         *taken = std::array::from_fn(|index| (first + index) as u8);
@@ -346,9 +352,9 @@ fn side_by_side<const N: usize>(
         return [neighbours.map(|[x, _]| x), neighbours.map(|[_, y]| y)];
     }
     // Any spare places repeat the first lane. Another's words could be those of any node.
-    *taken = [first as u8; N];
-    let (mut xs, mut ys) = ([positions[first][0]; N], [positions[first][1]; N]);
-    for (index, lane) in (0..N).zip(each(*lanes)) {
+    *taken = [first as u8; CHUNK];
+    let (mut xs, mut ys) = ([positions[first][0]; CHUNK], [positions[first][1]; CHUNK]);
+    for (index, lane) in (0..CHUNK).zip(each(*lanes)) {
         ([xs[index], ys[index]], taken[index]) = (positions[lane], lane as u8);
         *lanes &= *lanes - 1;
     }

@@ -1,8 +1,8 @@
 //! Steps and lists a cycle of several clips, for a chunk of instances at a time.
 
 use super::{CycleNode, rate_of};
-use crate::batch::{BATCH, PerLane, each, map};
-use crate::drive::graph::blend_space::{CHUNK, Chunk, FEW};
+use crate::batch::{BATCH, PerLane, each, has, map};
+use crate::drive::graph::blend_space::{Chunk, FEW};
 use crate::drive::graph::memory::{InstanceMut, InstanceRef};
 use crate::drive::graph::nodes::fast_path::Distance;
 use crate::drive::graph::nodes::leaf::{FIRST_PLAYHEAD, PackedPlayhead};
@@ -10,6 +10,7 @@ use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::walk::{Lister, Stepper};
 use crate::drive::graph::weights::{Weights, mean};
 use crate::plan::{Appender, Slide};
+use crate::simd::vectorised;
 
 impl CycleNode {
     /// The fast path of a cycle whose speed depends on its weights or on a parameter.
@@ -18,20 +19,45 @@ impl CycleNode {
         &self,
         stepper: &mut Stepper<'_, '_, '_>,
         tasks: &Tasks<'_>,
-        mut usual: u64,
+        usual: u64,
+    ) -> u64 {
+        let (mut stepped, mut left) = (0, tasks.lanes);
+        if usual.count_ones() > FEW {
+            left = usual;
+            stepped = vectorised(
+                #[inline(always)]
+                || self.step_chunks(stepper, tasks, &mut left),
+            );
+        }
+        for lane in each(left) {
+            let instance = &mut stepper.instance;
+            instance.select(lane);
+            let (position, rate) = (self.space.position(instance), self.rate(instance).0 as f64);
+            self.leaf.blend.set(instance, tasks.at, position);
+            if has(usual, lane) {
+                stepped |=
+                    self.step_chunk(stepper, tasks, |_| rate, &self.space.chunk_of(lane, position));
+            }
+        }
+        stepped
+    }
+
+    /// Latches every lane, and takes whole chunks from some `lanes` until few are left.
+    #[inline(always)]
+    fn step_chunks(
+        &self,
+        stepper: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+        lanes: &mut u64,
     ) -> u64 {
         let positions = self.space.positions(&stepper.instance, tasks.lanes);
         self.leaf
             .blend
             .set_all(&mut stepper.instance, tasks.at, tasks.lanes, |lane| positions[lane]);
-        let (rates, mut stepped) = (self.rates(&stepper.instance, usual), 0);
-        while usual.count_ones() > FEW {
-            let chunk = self.space.take_chunk::<CHUNK>(&positions, &mut usual);
-            stepped |= self.step_chunk(stepper, tasks, &rates, &chunk);
-        }
-        while usual != 0 {
-            let chunk = self.space.take_chunk::<1>(&positions, &mut usual);
-            stepped |= self.step_chunk(stepper, tasks, &rates, &chunk);
+        let (rates, mut stepped) = (self.rates(&stepper.instance, *lanes), 0);
+        while lanes.count_ones() > FEW {
+            let chunk = self.space.take_chunk(&positions, lanes);
+            stepped |= self.step_chunk(stepper, tasks, |lane| rates[lane], &chunk);
         }
         stepped
     }
@@ -42,7 +68,7 @@ impl CycleNode {
         &self,
         Stepper { instance, batch, .. }: &mut Stepper<'_, '_, '_>,
         tasks: &Tasks<'_>,
-        rates: &PerLane<f64>,
+        lane_rate: impl Fn(usize) -> f64,
         chunk: &Chunk<N>,
     ) -> u64 {
         let (path, reports_ends) = (self.leaf.fast_path, batch.reports_ends);
@@ -52,7 +78,7 @@ impl CycleNode {
         for it in 0..N {
             let lane = chunk.lane(it);
             PackedPlayhead([from[it], packed[it]]) = heads.get(lane);
-            (dt[it], rate[it]) = (tasks.dt[lane].units() as f64, rates[lane]);
+            (dt[it], rate[it]) = (tasks.dt[lane].units() as f64, lane_rate(lane));
         }
 
         let (periods, mut to, mut clear) = (self.periods(chunk, &from), [0; N], 0_u64);
@@ -149,12 +175,15 @@ impl CycleNode {
     #[inline(always)]
     pub(super) fn list_blend(&self, lister: &mut Lister<'_, '_>, tasks: &Tasks<'_>) {
         let (Lister { instance, listing }, at) = (lister, tasks.at);
+        let (tasks, samples) = (*tasks, &mut listing.appender());
+        if self.has_mixed_modes || tasks.lanes.count_ones() <= FEW {
+            return vectorised(
+                #[inline(always)]
+                || self.list_one_by_one(instance, &tasks, samples),
+            );
+        }
         let positions =
             self.leaf.blend.get_all(instance, at, tasks.lanes, |it| self.space.position(it));
-        let (tasks, samples) = (*tasks, &mut listing.appender());
-        if self.has_mixed_modes {
-            return self.list_mixed_modes(instance, &tasks, &positions, samples);
-        }
         let (count, course) = (self.space.most_inputs(), self.by_mode[0].course);
         let heads = instance.lanes(at, FIRST_PLAYHEAD);
         self.space.for_each(
@@ -179,17 +208,18 @@ impl CycleNode {
         );
     }
 
-    #[cold]
-    fn list_mixed_modes(
+    #[inline(always)]
+    fn list_one_by_one(
         &self,
         instance: &mut InstanceRef<'_>,
         tasks: &Tasks<'_>,
-        positions: &PerLane<[f32; 2]>,
         samples: &mut Appender<'_>,
     ) {
         for lane in each(tasks.lanes) {
             instance.select(lane);
-            for (index, share) in self.space.weights(positions[lane]).iter() {
+            let latched = self.leaf.blend.get(instance, tasks.at);
+            let position = latched.unwrap_or_else(|| self.space.position(instance));
+            for (index, share) in self.space.weights(position).iter() {
                 let point = self.inputs.point(self.playhead(index).position(instance, tasks.at));
                 let (clip, time) = (self.inputs.clips[index].clip, self.inputs.time(index, point));
                 samples.push(lane, clip, time, tasks.part(lane).scaled(share));

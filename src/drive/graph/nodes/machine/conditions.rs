@@ -48,6 +48,8 @@ struct StateEntry {
     visit: Option<Address>,
     /// While the node's playhead is going forwards and is short of this, no wait is over.
     due_from: i64,
+    /// The first state whose exits have the same conditions, and so the same results.
+    alike: u16,
 }
 
 impl ConditionTable {
@@ -71,8 +73,14 @@ impl ConditionTable {
         }
 
         let transition = |&exit: &u16| &graph.transitions[usize::from(exit)];
-        for (state, &machine) in graph.states.iter().zip(machine_of) {
-            let mut entry = StateEntry { visit: None, due_from: i64::MAX };
+        let mut first_alike = HashMap::new();
+        for ((state, &machine), index) in graph.states.iter().zip(machine_of).zip(0..=u16::MAX) {
+            let conditions = Vec::from_iter(state.exits.iter().map(|&exit| {
+                let TransitionEntry { terms, waits } = &table.transitions[usize::from(exit)];
+                (&table.terms[terms.start as usize..terms.end as usize], *waits)
+            }));
+            let alike = *first_alike.entry(conditions).or_insert(index);
+            let mut entry = StateEntry { visit: None, due_from: i64::MAX, alike };
             if let Some((node, machine)) =
                 state.node.zip(nodes[usize::from(machine)].node.as_machine())
             {
@@ -139,7 +147,7 @@ impl ConditionCache {
         tasks: &Tasks<'_>,
         state: u16,
     ) -> u64 {
-        let StateEntry { visit, due_from } =
+        let StateEntry { visit, due_from, .. } =
             instance.compiled.conditions.states[usize::from(state)];
         let (Some(visit), Some((machine, _))) = (visit, instance.machine(tasks.at.node)) else {
             return tasks.lanes;
@@ -249,6 +257,9 @@ fn lists<'a>(
             number: instance.graph.states.len() + usize::from(node),
             exits: &machine.any_exits,
         },
-        ExitList { number: state.into(), exits: &instance.state(state).exits },
+        ExitList {
+            number: instance.compiled.conditions.states[usize::from(state)].alike.into(),
+            exits: &instance.state(state).exits,
+        },
     ]
 }
