@@ -54,8 +54,8 @@ impl Crowd {
 
     /// Empties the cache of decoded key frames, and limits it to so many bytes. Zero turns it off.
     ///
-    /// Poses have the same bits with any limit. A sample that finds its frames there takes about a
-    /// third of the time, so raise the limit if [`Counter::CacheHits`](crate::Counter::CacheHits) falls
+    /// Poses have the same bits with any limit. A sample that finds its frames there is much
+    /// quicker, so raise the limit if [`Counter::CacheHits`](crate::Counter::CacheHits) falls
     /// well short of the samples. The first pose reserves the memory, and only what is played is used.
     pub fn set_key_cache_limit(&mut self, bytes: usize) {
         self.view.key_cache = KeyCache::new(bytes);
