@@ -103,7 +103,8 @@ pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, S
 pub use column::{SpriteFrame, Value};
 pub use crowd::{Crowd, ReloadReport, Snapshot};
 pub use drive::{
-    Graph, Layer, Montage, Parameter, ParameterInfo, ParameterType, Play, PlayerState, StateInfo,
+    Exit, Graph, Layer, Montage, Obstacle, Parameter, ParameterInfo, ParameterType, Play,
+    PlayerState, StateInfo,
 };
 pub use error::{BindProblem, Error, Result};
 pub use events::{ActionChange, Event, EventKind, EventOrigin, EventSettings, Voice};

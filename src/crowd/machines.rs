@@ -1,10 +1,11 @@
 //! Asking where graphs' instances are, and sending them elsewhere.
 
 use super::Crowd;
-use crate::drive::{Command, Graph, InstanceRef};
+use crate::drive::{Command, Exit, Graph, InstanceRef};
 use crate::error::{Error, Result};
 use crate::ids::{Instance, NodeId, StateId};
-use crate::plan::StateChange;
+use crate::plan::{SampleSource, StateChange};
+use crate::sim::StepTime;
 
 const NO_GRAPH: Error = Error::Mismatch("the instance has no graph");
 
@@ -51,6 +52,21 @@ impl Crowd {
     pub fn is_running(&self, instance: Instance, node: NodeId) -> Result<bool> {
         let (graph, view) = self.in_graph(instance)?;
         Ok(view.is_running(graph.node_index(node)?))
+    }
+
+    /// Answers "why does this transition not fire?". For each machine that a step of `dt` would
+    /// run, outer ones first, it gives every way out of its state and all that holds that back.
+    ///
+    /// Call it after setting parameters and giving orders. It rehearses the step on a copy, so it
+    /// changes nothing, but it allocates. Of several hops in one step, it explains the first.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd. Also
+    /// [`Error::BadValue`] for a `dt` that [`advance`](Self::advance) refuses.
+    pub fn exits(&self, instance: Instance, dt: impl StepTime) -> Result<Vec<Exit>> {
+        let (view, scale) = (self.in_graph(instance)?.1, &self.sim.time_scales[instance.slot()]);
+        let (dt, size) = (scale.rehearse(dt)?, self.sim.drivers.listing_size());
+        Ok(if scale.active { view.exits(dt, scale.is_reversed(), size) } else { Vec::new() })
     }
 
     /// Every change of state in the last step, by slot, and each instance's in the order made.

@@ -20,7 +20,7 @@ use self::children::LedChild;
 use self::follow::ChildPlayback;
 pub(crate) use self::follow::{Follow, key_runs};
 pub(crate) use self::graph::{Command, GraphInstances, InstanceRef};
-pub use self::graph::{Graph, Parameter, ParameterInfo, ParameterType, StateInfo};
+pub use self::graph::{Exit, Graph, Obstacle, Parameter, ParameterInfo, ParameterType, StateInfo};
 pub(crate) use self::job::{DriverJob, SoloStep};
 pub use self::layers::Layer;
 pub(crate) use self::layers::Layers;

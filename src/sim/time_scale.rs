@@ -114,6 +114,13 @@ impl TimeScale {
         self.active.then(|| scaled(times.of(self), Rate(self.rate.0.abs()), carry))
     }
 
+    /// The instance's own time for a step that is yet to be taken.
+    pub(crate) fn rehearse(mut self, dt: impl StepTime) -> Result<Time> {
+        let mut times = GroupTimes::default();
+        dt.into_times(&mut times)?;
+        Ok(self.step(&times))
+    }
+
     /// The instance's own time for this step, which may be negative.
     #[inline]
     pub(super) fn step(&mut self, times: &GroupTimes) -> Time {

@@ -9,6 +9,7 @@ mod differential;
 mod direct_layers;
 #[path = "../common/everything.rs"]
 mod everything;
+mod exits;
 mod figure;
 mod generator;
 mod inertia;

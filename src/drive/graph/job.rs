@@ -40,7 +40,8 @@ impl GraphJob<'_> {
             if lanes != 0 {
                 let words = self.words.range_mut(batch_words(first_slot, self.words_per_slot));
                 let instance = InstanceView::new(graph, self.parameters, words, first_slot);
-                Stepper { instance, batch, conditions: &mut self.conditions[0] }.step(lanes);
+                let conditions = &mut self.conditions[0];
+                Stepper { instance, batch, conditions, exits: None }.step(lanes);
             }
         }
         for (lane, playback) in self.clips.batch_mut(first_slot, lanes) {

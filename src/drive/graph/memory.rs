@@ -330,6 +330,15 @@ impl<'a, W: Words> InstanceView<'a, W> {
     }
 }
 
+impl<'a> InstanceRef<'a> {
+    /// A copy of the instance's batch in some `words`, to change freely.
+    pub(super) fn copied(&self, words: &'a mut Vec<Word>) -> InstanceMut<'a> {
+        let Self { archive, graph, compiled, graph_index, parameters, slot, .. } = *self;
+        self.words.clone_into(words);
+        InstanceView { archive, graph, compiled, graph_index, parameters, slot, words }
+    }
+}
+
 impl InstanceMut<'_> {
     #[inline(always)]
     pub(super) fn set<T: Pod>(&mut self, at: Address, var: Var<T>, value: T) {

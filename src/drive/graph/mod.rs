@@ -14,6 +14,7 @@
 
 mod blend_space;
 mod compile;
+mod exit;
 mod instances;
 mod job;
 mod lookup;
@@ -21,6 +22,7 @@ mod memory;
 mod nodes;
 mod overlay;
 mod parameters;
+mod rehearsal;
 mod saving;
 mod seek;
 mod sync;
@@ -35,6 +37,7 @@ use std::sync::Arc;
 use throng_formats::{graphs, save};
 
 use self::compile::CompiledGraph;
+pub use self::exit::{Exit, Obstacle};
 pub(crate) use self::instances::GraphInstances;
 pub(crate) use self::job::GraphJob;
 pub use self::lookup::StateInfo;

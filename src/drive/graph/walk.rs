@@ -2,6 +2,7 @@
 
 use throng_formats::Time;
 
+use super::exit::Exit;
 use super::memory::{InstanceMut, InstanceRef, InstanceView, Word, Words};
 use super::nodes::{ConditionCache, Leaf};
 use super::tasks::Tasks;
@@ -29,6 +30,8 @@ pub(crate) struct Stepper<'a, 'step, 'batch> {
     pub(super) instance: InstanceMut<'a>,
     pub(super) batch: &'step mut BatchWriter<'batch>,
     pub(super) conditions: &'step mut ConditionCache,
+    /// Where machines explain their exits, in a [rehearsal](super::rehearsal).
+    pub(super) exits: Option<&'step mut Vec<Exit>>,
 }
 
 /// The walk of a listing.

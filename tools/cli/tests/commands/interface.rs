@@ -30,7 +30,7 @@ const REPORTS: [(&str, &str); 10] = [
     ("bench", "all.throng --instances 1 --frames 1"),
 ];
 const STEERED: &str =
-    "all.throng --graph all --ticks 3 --travel 2:B --start 3:A --montage 3:greeting";
+    "all.throng --graph all --ticks 3 --travel 2:B --start 3:A --montage 3:greeting --why";
 
 /// An archive with something of every kind.
 fn everything() -> Scratch {

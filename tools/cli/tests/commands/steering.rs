@@ -121,3 +121,26 @@ fn inspect_lists_what_can_be_steered() {
         &["transition_request (Request): stand, kneel"],
     );
 }
+
+#[test]
+fn why_gives_each_way_out_and_what_holds_it_back() {
+    let scratch = machine(json!([
+        {"from": "Idle", "to": "Run", "advance": "auto", "condition": "fast\u{1b}"},
+        {"from": "Idle", "to": "Combat"},
+    ]));
+    let flags = "--ticks 3 --why --travel 3:Combat";
+    let ticks = scratch.throng(&format!("{TRACE} --json {flags}")).json_lines();
+    let held_by = |tick: usize, exit: usize| &ticks[tick]["exits"][exit]["held_by"];
+    let name = "parameters/conditions/fast\u{1b}";
+    assert_eq!(held_by(1, 0), &json!([format!("needs {name}, but {name} is false")]));
+    assert_eq!((held_by(1, 1), held_by(2, 1)), (&json!(["only a travel takes it"]), &json!([])));
+
+    let text = scratch.throng(&format!("{TRACE} {flags}")).text();
+    assert!(
+        text.contains("\n       Idle -> Combat/Slash: fires\n") && !text.contains('\u{1b}'),
+        "{text}"
+    );
+    assert!(
+        scratch.throng(&format!("{TRACE} --ticks 1 --json")).json_lines()[0]["exits"].is_null()
+    );
+}

@@ -4,11 +4,13 @@
 //! A routed one also follows the game's commands along a [`route`].
 
 mod conditions;
+mod explain;
 mod expression;
 mod fade;
 mod migration;
 mod route;
 mod saving;
+mod spelling;
 
 use std::ops::Range;
 
@@ -340,6 +342,9 @@ impl Branch for MachineNode {
             busy |= stepper.conditions.may_leave(instance, &tasks.among(lanes), state);
         }
         self.drop_finished_fades(instance, tasks);
+        if stepper.exits.is_some() {
+            self.explain(stepper, tasks);
+        }
 
         for lane in each(busy) {
             let ((instance, mut work), task) = (stepper.select(lane), tasks.of(lane));

@@ -149,16 +149,29 @@ impl MachineNode {
         task: &Task,
         work: &mut Work<'_>,
     ) -> bool {
-        let (at, mut route) = (task.at, instance.get(task.at, router.route));
-        if !is_zero(instance.get(at, router.pending)) {
-            self.obey(router, instance, at, &mut route, work);
-        }
+        let (at, mut route) = (task.at, self.read_orders(router, instance, task.at, work));
         if route.halted == 0 {
             self.take_hops(instance, task, &mut route, work);
         }
         instance.set(at, router.route, route);
         let has_pose = instance.state(self.state(instance, at)).node.is_some();
         route.halted == 0 && (has_pose || instance.get(at, CURRENT).fade != OptionalIndex::NONE)
+    }
+
+    /// The machine's route, once any pending commands have been carried out.
+    #[inline]
+    pub(super) fn read_orders(
+        &self,
+        router: &Router,
+        instance: &mut InstanceMut<'_>,
+        at: Address,
+        work: &mut Work<'_>,
+    ) -> Route {
+        let mut route = instance.get(at, router.route);
+        if !is_zero(instance.get(at, router.pending)) {
+            self.obey(router, instance, at, &mut route, work);
+        }
+        route
     }
 
     /// Carries out the pending commands.

@@ -1,6 +1,7 @@
 //! `throng trace`: steps one instance and prints a row for each tick.
 
 mod clips;
+mod exits;
 pub(super) mod graph_state;
 mod row;
 pub(super) mod script;
@@ -40,6 +41,9 @@ pub struct Args {
     /// Add each joint's place in model space to every tick, as `sample` prints it
     #[arg(long)]
     joints: bool,
+    /// Add every way out of the current states to every tick, with what holds it back
+    #[arg(long, conflicts_with = "clip")]
+    why: bool,
     /// Print a line of JSON for each tick
     #[arg(long)]
     json: bool,
@@ -71,8 +75,12 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         for command in commands.iter().filter(|command| command.tick == tick) {
             in_file(&args.archive, command.apply(&mut crowd, instance))?;
         }
+        let (dt, explained) =
+            (tick_end(tick) - tick_end(tick - 1), graph.as_ref().filter(|_| args.why));
+        let exits =
+            explained.map(|graph| exits::explain(&crowd, graph, instance, dt)).transpose()?;
         let mut events = Vec::new();
-        crowd.advance_with(tick_end(tick) - tick_end(tick - 1), |_, event| events.push(event))?;
+        crowd.advance_with(dt, |_, event| events.push(event))?;
         let graph_state = graph.as_ref().map(|graph| GraphState::read(graph, &crowd, instance));
         let graph_state = graph_state.transpose()?.unwrap_or_default();
         for warning in graph_state.changes.iter().filter_map(Change::warning) {
@@ -82,7 +90,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
         }
         let joints = palette.as_ref().map(|it| joints::pose(&mut crowd, it)).transpose()?;
         let clips = clips::shown(&crowd, graph.as_ref(), instance)?;
-        let row = Row { tick, graph_state, clips, joints, events, crowd: &crowd, instance };
+        let row = Row { tick, graph_state, clips, exits, joints, events, crowd: &crowd, instance };
         if args.json { writeln!(out, "{}", row.as_json()?)? } else { row.print(out)? }
     }
     Ok(())

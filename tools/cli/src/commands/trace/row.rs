@@ -7,18 +7,21 @@ use serde_json::{Value, json};
 use throng::{Argument, Crowd, Event, EventKind, Instance, Matrix3x4, Name, Result};
 
 use super::clips::Clip;
+use super::exits::Exit;
 use super::graph_state::GraphState;
 use crate::commands::terminal::one_line;
 use crate::commands::{joints, numbers, shortest, values};
 
-/// Sets the joints in from the number of their tick.
-const JOINT_INDENT: &str = "     ";
+/// Sets exits and joints in from the number of their tick.
+const INDENT: &str = "     ";
 
 /// One tick's output, as JSON or as text.
 pub struct Row<'a> {
     pub tick: u32,
     pub graph_state: GraphState<'a>,
     pub clips: Vec<Clip<'a>>,
+    /// The ways out as the tick began, if they were asked for.
+    pub exits: Option<Vec<Exit<'a>>>,
     /// Each joint's model-space matrix, if they were asked for.
     pub joints: Option<Vec<Matrix3x4>>,
     pub events: Vec<Event>,
@@ -46,17 +49,23 @@ impl Row<'_> {
                 "scale": numbers(&motion.scale.to_array()),
             },
         });
+        if let Some(exits) = &self.exits {
+            row["exits"] = json!(exits);
+        }
         if let Some(matrices) = &self.joints {
             row["joints"] = joints::as_json(self.crowd.archive(), matrices);
         }
         Ok(row)
     }
 
-    /// Prints one line for the tick, and any joints beneath it.
+    /// Prints one line for the tick, and any exits and joints beneath it.
     pub fn print(&self, out: &mut impl Write) -> anyhow::Result<()> {
         writeln!(out, "{}", one_line(&self.describe()?))?;
+        for exit in self.exits.iter().flatten() {
+            writeln!(out, "{INDENT}  {}", one_line(&exit.to_string()))?;
+        }
         if let Some(matrices) = &self.joints {
-            joints::print(self.crowd.archive(), matrices, JOINT_INDENT, out)?;
+            joints::print(self.crowd.archive(), matrices, INDENT, out)?;
         }
         Ok(())
     }

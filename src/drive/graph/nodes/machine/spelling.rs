@@ -1,0 +1,143 @@
+//! Conditions and expressions as text, with the values that an instance gives them.
+
+use throng_formats::graphs::{self, Comparison, Condition, Operand, ParameterKind, Token};
+
+use crate::drive::graph::exit::Obstacle;
+use crate::drive::graph::memory::InstanceMut;
+
+/// How tightly each kind of term holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+    Operand,
+}
+
+/// The parts that `and` joins at the top of an expression, each an expression of its own.
+pub(super) fn conjuncts(expression: &[Token]) -> Vec<&[Token]> {
+    let (mut parts, mut unsplit) = (Vec::new(), vec![expression]);
+    while let Some(expression) = unsplit.pop() {
+        match expression {
+            [] => {}
+            [operands @ .., Token::And] => {
+                let (left, right) = operands.split_at(start_of_last(operands));
+                unsplit.extend([right, left]);
+            }
+            _ => parts.push(expression),
+        }
+    }
+    parts
+}
+
+/// Where the last whole term of some tokens starts.
+fn start_of_last(tokens: &[Token]) -> usize {
+    let mut wanted = 1;
+    let completes = |token: &Token| {
+        wanted = wanted + token.operands() - 1;
+        wanted == 0
+    };
+    tokens.iter().rposition(completes).unwrap_or(0)
+}
+
+impl InstanceMut<'_> {
+    pub(super) fn unmet_condition(&self, condition: Condition) -> Obstacle {
+        let Condition { parameter, comparison, value } = condition;
+        let stored = &self.graph.parameters[usize::from(parameter)];
+        let test = match (is_flag(stored) && value == 0.0, comparison) {
+            (true, Comparison::NotEqual) => stored.name.clone(),
+            (true, Comparison::Equal) => format!("not {}", stored.name),
+            _ => format!("{} {} {}", stored.name, symbol(comparison), value_text(stored, value)),
+        };
+        Obstacle::Condition { test, values: vec![self.reading(parameter, 0)] }
+    }
+
+    pub(super) fn unmet_expression(&self, expression: &[Token]) -> Obstacle {
+        let (mut terms, mut values) = (Vec::<(String, Binding)>::new(), Vec::new());
+        for &token in expression {
+            let mut pop = |is_loose: &dyn Fn(Binding) -> bool| match terms.pop() {
+                Some((text, binding)) if is_loose(binding) => format!("({text})"),
+                term => term.map(|term| term.0).unwrap_or_default(),
+            };
+            let (sign, binding) = operator(token);
+            let text = match token {
+                Token::Push(Operand::Constant(number)) => number.to_string(),
+                Token::Push(Operand::Parameter(parameter, component)) => {
+                    let reading = self.reading(parameter, component);
+                    if !values.contains(&reading) {
+                        values.push(reading.clone());
+                    }
+                    reading.0
+                }
+                Token::Negate | Token::Not => format!("{sign}{}", pop(&|it| it < binding)),
+                _ => {
+                    let right = pop(&|it| it <= binding);
+                    // Comparisons do not chain.
+                    let left =
+                        pop(&|it| it < binding || it == binding && it == Binding::Comparison);
+                    format!("{left} {sign} {right}")
+                }
+            };
+            terms.push((text, binding));
+        }
+        Obstacle::Condition { test: terms.pop().map(|term| term.0).unwrap_or_default(), values }
+    }
+
+    /// The name and the value of one of a parameter's numbers.
+    fn reading(&self, parameter: u16, component: u8) -> (String, String) {
+        let stored = &self.graph.parameters[usize::from(parameter)];
+        let axis = match stored.kind {
+            ParameterKind::Vec2 if component == 0 => ".x",
+            ParameterKind::Vec2 => ".y",
+            _ => "",
+        };
+        let value = self.number(Operand::Parameter(parameter, component));
+        (format!("{}{axis}", stored.name), value_text(stored, value))
+    }
+}
+
+fn is_flag(parameter: &graphs::Parameter) -> bool {
+    matches!(parameter.kind, ParameterKind::Bool | ParameterKind::Trigger)
+}
+
+/// A number, or the word that it stands for in a flag or a request.
+fn value_text(parameter: &graphs::Parameter, value: f32) -> String {
+    let choice =
+        std::iter::zip(1..=u16::MAX, &parameter.choices).find(|it| f32::from(it.0) == value);
+    match choice {
+        Some((_, name)) => name.clone(),
+        None if is_flag(parameter) && [0.0, 1.0].contains(&value) => (value == 1.0).to_string(),
+        None if parameter.kind == ParameterKind::Request && value == 0.0 => "unset".into(),
+        None => value.to_string(),
+    }
+}
+
+fn operator(token: Token) -> (&'static str, Binding) {
+    match token {
+        Token::Push(_) => ("", Binding::Operand),
+        Token::Negate => ("-", Binding::Sign),
+        Token::Not => ("not ", Binding::Not),
+        Token::Add => ("+", Binding::Sum),
+        Token::Subtract => ("-", Binding::Sum),
+        Token::Multiply => ("*", Binding::Product),
+        Token::Divide => ("/", Binding::Product),
+        Token::Compare(comparison) => (symbol(comparison), Binding::Comparison),
+        Token::And => ("and", Binding::And),
+        Token::Or => ("or", Binding::Or),
+    }
+}
+
+fn symbol(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::Equal => "==",
+        Comparison::NotEqual => "!=",
+        Comparison::GreaterOrEqual => ">=",
+        Comparison::Greater => ">",
+    }
+}
