@@ -117,8 +117,9 @@ pub(crate) trait Lanes:
     const LANES: usize = size_of::<Self>() / size_of::<f32>();
     const QUADS: usize = Self::LANES / QUAD;
 
-    /// Does `work` in a function of its own, which has the backend's instructions. Without that, large
-    /// pieces of a kernel would be compiled once for every use, and unoptimised would share one huge stack frame.
+    /// Does `work` in a function of its own, which has the backend's instructions. Without that,
+    /// large pieces of a kernel would be compiled once for every use, and in an unoptimised build
+    /// would share one huge stack frame.
     fn out_of_line<T>(work: impl FnOnce() -> T) -> T;
 
     fn splat(value: f32) -> Self;
