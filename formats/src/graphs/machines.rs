@@ -213,7 +213,41 @@ impl Comparison {
     }
 }
 
+/// How tightly a [`Token`] holds its operands when an expression is written out, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    /// Looser than any operator.
+    Loosest,
+    /// `or`
+    Or,
+    /// `and`
+    And,
+    /// `not`
+    Not,
+    /// `<` and so on, which do not chain.
+    Comparison,
+    /// `+` and `-`
+    Sum,
+    /// `*` and `/`
+    Product,
+    /// A sign, a number or a name.
+    Sign,
+}
+
 impl Token {
+    /// How tightly the token binds.
+    pub fn binding(self) -> Binding {
+        match self {
+            Self::Or => Binding::Or,
+            Self::And => Binding::And,
+            Self::Not => Binding::Not,
+            Self::Compare(_) => Binding::Comparison,
+            Self::Add | Self::Subtract => Binding::Sum,
+            Self::Multiply | Self::Divide => Binding::Product,
+            Self::Negate | Self::Push(_) => Binding::Sign,
+        }
+    }
+
     /// How many numbers the token pops from the stack. Every token pushes one.
     pub fn operands(self) -> usize {
         match self {

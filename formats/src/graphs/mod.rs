@@ -5,7 +5,7 @@ mod machines;
 mod nodes;
 
 pub use self::machines::{
-    Comparison, Condition, Entry, Machine, Routing, State, Token, Transition, Wait,
+    Binding, Comparison, Condition, Entry, Machine, Routing, State, Token, Transition, Wait,
 };
 pub use self::nodes::{
     AutoRestart, Choice, ClipNode, Cycle, Fade, Layout, Mix, MixKind, Node, OneShot, Op, Operand,

@@ -1,22 +1,9 @@
 //! Conditions and expressions as text, with the values that an instance gives them.
 
-use throng_formats::graphs::{self, Comparison, Condition, Operand, ParameterKind, Token};
+use throng_formats::graphs::{self, Binding, Comparison, Condition, Operand, ParameterKind, Token};
 
 use crate::drive::graph::exit::Obstacle;
 use crate::drive::graph::memory::InstanceMut;
-
-/// How tightly each kind of term holds together, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
-    Or,
-    And,
-    Not,
-    Comparison,
-    Sum,
-    Product,
-    Sign,
-    Operand,
-}
 
 /// The parts that `and` joins at the top of an expression, each an expression of its own.
 pub(super) fn conjuncts(expression: &[Token]) -> Vec<&[Token]> {
@@ -63,7 +50,7 @@ impl InstanceMut<'_> {
                 Some((text, binding)) if is_loose(binding) => format!("({text})"),
                 term => term.map(|term| term.0).unwrap_or_default(),
             };
-            let (sign, binding) = operator(token);
+            let (sign, binding) = (operator(token), token.binding());
             let text = match token {
                 Token::Push(Operand::Constant(number)) => number.to_string(),
                 Token::Push(Operand::Parameter(parameter, component)) => {
@@ -116,18 +103,18 @@ fn value_text(parameter: &graphs::Parameter, value: f32) -> String {
     }
 }
 
-fn operator(token: Token) -> (&'static str, Binding) {
+fn operator(token: Token) -> &'static str {
     match token {
-        Token::Push(_) => ("", Binding::Operand),
-        Token::Negate => ("-", Binding::Sign),
-        Token::Not => ("not ", Binding::Not),
-        Token::Add => ("+", Binding::Sum),
-        Token::Subtract => ("-", Binding::Sum),
-        Token::Multiply => ("*", Binding::Product),
-        Token::Divide => ("/", Binding::Product),
-        Token::Compare(comparison) => (symbol(comparison), Binding::Comparison),
-        Token::And => ("and", Binding::And),
-        Token::Or => ("or", Binding::Or),
+        Token::Push(_) => "",
+        Token::Negate => "-",
+        Token::Not => "not ",
+        Token::Add => "+",
+        Token::Subtract => "-",
+        Token::Multiply => "*",
+        Token::Divide => "/",
+        Token::Compare(comparison) => symbol(comparison),
+        Token::And => "and",
+        Token::Or => "or",
     }
 }
 

@@ -1,6 +1,6 @@
 //! Parses a transition's expression into postfix order.
 
-use throng_formats::graphs::{Comparison, Operand, Token};
+use throng_formats::graphs::{Binding, Comparison, Operand, Token};
 use throng_formats::limits::MAX_EXPRESSION_DEPTH;
 
 use super::parameters::Parameters;
@@ -10,19 +10,6 @@ const MAX_LENGTH: usize = 1024;
 /// The operators and brackets. Longer ones come first, so that `<=` is not read as `<`.
 const SYMBOLS: [&str; 15] =
     ["<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "(", ")"];
-
-/// How tightly an operator holds its operands.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
-    Loosest,
-    Or,
-    And,
-    Not,
-    Comparison,
-    Sum,
-    Product,
-    Sign,
-}
 
 /// Parses an expression into tokens. Fails with the first syntax error and every unknown name
 /// before it.
@@ -186,20 +173,20 @@ fn is_numeric(word: &str) -> bool {
 }
 
 fn binary(word: &str) -> Option<(Token, Binding)> {
-    let compare = |comparison| (Token::Compare(comparison), Binding::Comparison);
-    Some(match word {
-        "or" | "||" => (Token::Or, Binding::Or),
-        "and" | "&&" => (Token::And, Binding::And),
-        "<" => compare(Comparison::Less),
-        "<=" => compare(Comparison::LessOrEqual),
-        "==" => compare(Comparison::Equal),
-        "!=" => compare(Comparison::NotEqual),
-        ">=" => compare(Comparison::GreaterOrEqual),
-        ">" => compare(Comparison::Greater),
-        "+" => (Token::Add, Binding::Sum),
-        "-" => (Token::Subtract, Binding::Sum),
-        "*" => (Token::Multiply, Binding::Product),
-        "/" => (Token::Divide, Binding::Product),
+    let token = match word {
+        "or" | "||" => Token::Or,
+        "and" | "&&" => Token::And,
+        "<" => Token::Compare(Comparison::Less),
+        "<=" => Token::Compare(Comparison::LessOrEqual),
+        "==" => Token::Compare(Comparison::Equal),
+        "!=" => Token::Compare(Comparison::NotEqual),
+        ">=" => Token::Compare(Comparison::GreaterOrEqual),
+        ">" => Token::Compare(Comparison::Greater),
+        "+" => Token::Add,
+        "-" => Token::Subtract,
+        "*" => Token::Multiply,
+        "/" => Token::Divide,
         _ => return None,
-    })
+    };
+    Some((token, token.binding()))
 }
