@@ -61,6 +61,7 @@ pub struct Clip {
     /// values.
     pub name: String,
     /// A clip that this new one starts as a copy of.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub from: Option<String>,
     /// The part to keep. Every other time here is counted from the start of that part.
     pub trim: Option<Trim>,
@@ -95,8 +96,10 @@ pub struct Clip {
     pub fade: Option<f64>,
     /// How long a player takes to fade into this clip from particular others, by their names.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub fades_from: BTreeMap<String, f64>,
     /// The clip that follows this one when nothing is queued.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub next: Option<String>,
     /// Sync markers, such as footfalls, by which a graph keeps this clip in step with others.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -122,6 +125,7 @@ pub struct Marker {
 #[serde(deny_unknown_fields, expecting = "a reference pose object")]
 pub struct Reference {
     /// The clip's name.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub clip: String,
     /// The time in that clip. Defaults to its start.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -151,10 +155,13 @@ pub struct Track {
     /// The property to drive: `node/child:property`, or one component, as in `.:position:x`.
     pub path: Option<String>,
     /// The joint whose translation the track drives.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub translation: Option<String>,
     /// The joint whose rotation the track drives.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub rotation: Option<String>,
     /// The joint whose scale the track drives.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub scale: Option<String>,
     /// The mesh and the morph target whose weight the track drives.
     pub morph: Option<(String, String)>,
@@ -345,5 +352,6 @@ pub struct SubAnimation {
     /// The path of the node at which that instance is attached.
     pub target: String,
     /// The clip to play. Without one, the instance stops.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub clip: Option<String>,
 }

@@ -10,6 +10,9 @@ use super::clips::{Clip, Document, Rename};
 use super::timeline::Timeline;
 use crate::skeleton::{RootAxes, RootRotation};
 
+/// The JSON schema of a manifest.
+pub const SCHEMA: &str = include_str!("../../schemas/manifest.schema.json");
+
 /// The sources and settings of one Throng archive. Paths start from this file's folder. In lists of
 /// names, `*` stands for any text and `?` for any one character.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -38,6 +41,7 @@ pub struct Manifest {
     pub timelines: Vec<Timeline>,
     /// Clips to leave out, such as a take that has been split.
     #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub remove: Vec<String>,
     /// Which joints the archive has.
     #[serde(default)]
@@ -116,9 +120,11 @@ pub struct Retarget {
 pub struct Joints {
     /// Nodes that are joints even if no skin or clip uses them, and whatever `remove` says.
     #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub keep: Vec<String>,
     /// Joints to leave out, with all below them.
     #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub remove: Vec<String>,
 }
 
@@ -130,9 +136,11 @@ pub struct Joints {
 pub struct Subset {
     /// Joints that the subset has whatever `remove` says. Without `remove`, it has no others.
     #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub keep: Vec<String>,
     /// Joints to leave out, with all below them.
     #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub remove: Vec<String>,
 }
 
@@ -154,6 +162,7 @@ impl Subset {
 #[serde(deny_unknown_fields, expecting = r#"a root motion object, such as {"joint": "root"}"#)]
 pub struct RootMotion {
     /// The joint's name.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub joint: String,
     /// The parts to take. Defaults to x, z and yaw for a hip, and to all for a root bone.
     pub axes: Option<Vec<Axis>>,
@@ -200,9 +209,11 @@ impl From<&[Axis]> for RootAxes {
 #[serde(deny_unknown_fields, expecting = "a tolerance object")]
 pub struct Tolerance {
     /// The clips that the tolerance is for. Defaults to all.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub clips: Option<Vec<String>>,
     /// The joints that the tolerance is for, with all below them. Defaults to all, and to morph
     /// weights too.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
     pub joints: Option<Vec<String>>,
     /// The tolerance, in metres.
     pub tolerance: f64,

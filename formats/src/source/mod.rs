@@ -1,4 +1,8 @@
 //! The JSON documents that people write and the bake tool reads.
+//!
+//! Two keywords in the schemas tell an editor about names. `x-declares` marks a name, or the keys of
+//! a map, that the document brings into being. `x-refers-to` marks a field that uses such a name, or
+//! one of the model's. Each gives the kind of name, such as `state` or `clip`.
 
 mod channel;
 pub mod clips;

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::commands::terminal::Terminal;
 use crate::commands::{
     bake, bench, completions, graph, inspect, preview, run, sample, texture, trace, verify,
 };
+use throng_cli::terminal::{Terminal, report};
 
 /// Bakes animation into archives, and runs crowds from them.
 #[derive(Parser)]
@@ -65,6 +65,6 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    commands::report(&error);
+    report(&error);
     ExitCode::FAILURE
 }

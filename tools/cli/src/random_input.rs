@@ -12,6 +12,7 @@ use throng::{
 const WAIT: RangeInclusive<u16> = 120..=480;
 
 /// Seeded random parameters and travel requests for a crowd, at 60 frames a second.
+#[derive(Clone)]
 pub struct RandomInput {
     rng: Rng,
     inputs: Vec<Input>,
@@ -21,12 +22,14 @@ pub struct RandomInput {
     travellers: Vec<(Instance, u16)>,
 }
 
+#[derive(Clone)]
 struct Input {
     kind: InputKind,
     /// For each slot, the frames until its next change.
     waits: Vec<u16>,
 }
 
+#[derive(Clone)]
 enum InputKind {
     Float(Parameter<f32>, Drift),
     Vec2(Parameter<Vec2>, [Drift; 2]),
@@ -38,6 +41,7 @@ enum InputKind {
 }
 
 /// A number that heads steadily for a goal in its range, and then for another.
+#[derive(Clone)]
 struct Drift {
     range: RangeInclusive<f32>,
     /// The goal of each slot.
@@ -119,6 +123,22 @@ impl RandomInput {
         let travellers = instances.into_iter().filter(|_| !destinations.is_empty());
         let travellers = travellers.map(|instance| (instance, rng.u16(1..=*WAIT.end()))).collect();
         Ok(Self { rng, inputs, destinations, travellers })
+    }
+
+    /// Leaves out the travel requests, so that only the parameters are driven.
+    pub fn without_travel(self) -> Self {
+        Self { travellers: Vec::new(), ..self }
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let drifts = |input: &Input| match &input.kind {
+            InputKind::Float(_, drift) => size_of_val(&*drift.goals),
+            InputKind::Vec2(_, [x, y]) => size_of_val(&*x.goals) + size_of_val(&*y.goals),
+            _ => 0,
+        };
+        let inputs = self.inputs.iter().map(|input| size_of_val(&*input.waits) + drifts(input));
+        inputs.sum::<usize>() + size_of_val(&*self.travellers)
     }
 
     /// Sets the parameters for the next frame, and sends some instances to other states.

@@ -26,6 +26,7 @@ document! {
         /// Where `End` is, for the cost of routes.
         pub end_position: Option<[f64; 2]>,
         /// Short for an `auto` transition from `Start` to this state, before all the others.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub initial: Option<String>,
         /// The transitions between the states.
         #[serde(default)]
@@ -51,6 +52,7 @@ document! {
     #[non_exhaustive]
     pub struct State {
         /// The state's name, unique in the machine.
+        #[cfg_attr(test, schemars(extend("x-declares" = "state")))]
         pub name: String,
         /// The node that the state plays.
         pub node: Node,
@@ -64,8 +66,10 @@ document! {
     #[non_exhaustive]
     pub struct Transition {
         /// The state to leave, or `Start`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub from: String,
         /// The state to enter, or `End`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub to: String,
         /// What may take the transition.
         #[serde(default)]
@@ -86,8 +90,10 @@ document! {
         pub priority: Option<u64>,
         /// A declared bool or trigger that must be set. Any other name makes the bool
         /// `conditions/<name>`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         pub condition: Option<String>,
         /// An expression that must be true as well, as in `speed > 0.1 and not crouching`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "expression")))]
         pub expression: Option<String>,
         /// Whether, for `at_end`, the end of a loop's cycle counts.
         #[serde(default)]
@@ -145,6 +151,7 @@ document! {
         /// The inputs. There must be at least one.
         pub inputs: Vec<SwitchInput>,
         /// The input to begin with. Defaults to the first.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub initial: Option<String>,
         /// How long a fade takes.
         #[serde(default)]
@@ -166,6 +173,7 @@ document! {
     #[non_exhaustive]
     pub struct SwitchInput {
         /// The name that the input is requested by.
+        #[cfg_attr(test, schemars(extend("x-declares" = "state")))]
         pub name: String,
         /// The node that the input plays.
         pub node: Node,

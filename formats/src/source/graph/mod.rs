@@ -51,6 +51,7 @@ document! {
         pub parameters: Vec<Parameter>,
         /// Filters that nodes, montages and the game can name.
         #[serde(default)]
+        #[cfg_attr(test, schemars(extend("x-declares" = "filter")))]
         pub filters: BTreeMap<String, Filter>,
         /// Clips that the game can play over the graph by name.
         #[serde(default)]
@@ -76,6 +77,7 @@ document! {
     #[non_exhaustive]
     pub struct Parameter {
         /// The parameter's name, unique in the graph.
+        #[cfg_attr(test, schemars(extend("x-declares" = "parameter")))]
         pub name: String,
         /// The parameter's type.
         pub kind: ParameterKind,
@@ -115,12 +117,15 @@ document! {
     pub struct Filter {
         /// Joints, each with all those beneath it. The deepest that covers a joint counts.
         #[serde(default)]
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
         pub subtrees: Weights,
         /// Single joints. These win over subtrees.
         #[serde(default)]
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
         pub joints: Weights,
         /// Properties or their components, meshes with morph targets, and the targets of events.
         #[serde(default)]
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "track")))]
         pub tracks: Weights,
         /// Whether all of the overlay's events fire, and all of the base's too.
         #[serde(default)]
@@ -140,6 +145,7 @@ document! {
     #[serde(untagged)]
     pub enum FilterRef {
         /// One of the graph's `filters`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "filter")))]
         Name(String),
         /// A filter that is written in place.
         Inline(Filter),
@@ -152,6 +158,7 @@ document! {
         /// The id that the game asks for the montage by.
         pub id: String,
         /// The clip's name.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
         pub clip: String,
         /// How long the montage takes to fade in. Defaults to 0.2.
         pub blend_in: Option<f64>,

@@ -11,6 +11,7 @@ document! {
     #[serde(untagged)]
     pub enum Node {
         /// The name of a node of the enclosing tree or, if that has none, of a clip.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "node")))]
         Name(String),
         /// A node that is written in place.
         Inline(Box<InlineNode>),
@@ -71,6 +72,7 @@ document! {
         /// A constant.
         Constant(f64),
         /// A parameter's name, with `.x` or `.y` after it for a part of a `Vec2`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         Parameter(String),
     }
 
@@ -79,6 +81,7 @@ document! {
     #[non_exhaustive]
     pub struct Clip {
         /// The clip's name.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
         pub clip: String,
         /// What the playhead does at the clip's ends. Defaults to the clip's own loop mode.
         #[serde(rename = "loop")]
@@ -93,8 +96,10 @@ document! {
     #[non_exhaustive]
     pub struct Tree {
         /// The nodes, by name. A node that is written here as a plain name is always a clip.
+        #[cfg_attr(test, schemars(extend("x-declares" = "node")))]
         pub nodes: BTreeMap<String, Node>,
         /// The node whose pose is the tree's.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "node")))]
         pub output: String,
     }
 

@@ -15,6 +15,7 @@ document! {
         pub transitions: Vec<OrderedTransition>,
         /// The id of the state to start in. Empty means the first.
         #[serde(default)]
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub initial: String,
     }
 
@@ -23,13 +24,16 @@ document! {
     #[non_exhaustive]
     pub struct OrderedState {
         /// The state's id, unique in the machine.
+        #[cfg_attr(test, schemars(extend("x-declares" = "state")))]
         pub id: String,
         /// The clip, unless the state is a blend.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
         pub clip: Option<String>,
         /// The points of the blend, in any order.
         #[serde(default)]
         pub blend: Vec<BlendPoint>,
         /// The parameter that gives the position among the points.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         pub blend_param: Option<String>,
         /// What the clips of the blend have in common. Defaults to `phase`.
         pub sync: Option<SyncBy>,
@@ -38,6 +42,7 @@ document! {
         /// The rate of play, from 0 to 10. Defaults to 1.
         pub speed: Option<f64>,
         /// A parameter that multiplies the rate.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         pub speed_param: Option<String>,
         /// Events that fire once for the state, however many clips it blends.
         #[serde(default)]
@@ -47,6 +52,7 @@ document! {
     /// A clip's place in a blend.
     pub struct BlendPoint {
         /// The clip's name.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
         pub clip: String,
         /// The position at which the clip plays alone.
         pub at: f64,
@@ -71,8 +77,10 @@ document! {
     #[non_exhaustive]
     pub struct OrderedTransition {
         /// A state's id, or `*` (the default) for every state but `to`.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub from: Option<String>,
         /// A state's id.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub to: String,
         /// The conditions, which must all hold.
         #[serde(default)]
@@ -94,6 +102,7 @@ document! {
     /// A test of one parameter.
     pub struct Condition {
         /// The parameter's name.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         pub param: String,
         /// The test.
         pub op: Op,

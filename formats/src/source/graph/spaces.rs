@@ -40,6 +40,7 @@ document! {
     #[serde(untagged)]
     pub enum Position {
         /// The name of a `Vec2` parameter.
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "parameter")))]
         Parameter(String),
         /// An x and a y, each given apart.
         Axes([Operand; 2]),

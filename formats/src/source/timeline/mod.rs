@@ -29,6 +29,7 @@ pub struct Timeline {
     /// How long a player takes to fade into the timeline. Defaults to 0.15.
     pub fade: Option<f64>,
     /// The clip that follows the timeline when nothing is queued.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub next: Option<String>,
     /// The frames, in any order. Of two that start together on one channel, the later in the list
     /// wins.
@@ -90,6 +91,7 @@ pub enum Action {
     /// Calls `start_particles` or `stop_particles` on the target.
     Particles(Particles),
     /// Plays the clip with this name, or a timeline of the same document.
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     Play(String),
 }
 

@@ -3,17 +3,10 @@
 use std::io::{self, Write};
 
 use serde_json::Value;
-use throng::{Archive, Crowd, Matrix3x4, Palette, Result};
+use throng::{Archive, Matrix3x4};
 
 use super::numbers;
 use super::terminal::one_line;
-
-/// Poses a crowd that has one instance, and returns that instance's matrices.
-pub fn pose(crowd: &mut Crowd, palette: &Palette) -> Result<Vec<Matrix3x4>> {
-    let mut buffer = palette.buffer(1);
-    crowd.pose(palette, &mut buffer)?;
-    Ok(palette.matrices(&buffer, 0)?.to_vec())
-}
 
 /// Each joint's model-space matrix, by the joint's name.
 pub fn as_json(archive: &Archive, matrices: &[Matrix3x4]) -> Value {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 use throng::{Archive, Time};
+use throng_cli::poser::Poser;
 
 use super::machine::BackendChoice;
-use super::poser::Poser;
 use super::terminal::one_line;
 use super::{in_file, joints, numbers};
 

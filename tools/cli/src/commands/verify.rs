@@ -9,10 +9,10 @@ use throng_bake::model::Transform;
 use throng_bake::{
     Accuracy, Baker, Comparison, GraphSource, ImportOptions, Sampled, StoredBake, Worst,
 };
+use throng_cli::poser::Poser;
 use throng_cli::standard_crowd::to_mat4;
 
 use super::machine::BackendChoice;
-use super::poser::Poser;
 use super::space::SpaceArgs;
 use super::{in_file, warn};
 

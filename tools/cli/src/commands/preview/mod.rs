@@ -3,7 +3,7 @@
 //! [`solo`] records one instance and [`crowd`] many. Both give a [`Picture`], in which a [`body`]
 //! is seen through a [`camera`], and which is drawn with [`paint`].
 
-mod body;
+mod body_painter;
 mod camera;
 mod crowd;
 mod flags;
@@ -91,7 +91,7 @@ fn open(args: &Args) -> Result<(Archive, Option<Imported>)> {
 }
 
 fn compose(args: &Args, archive: &Archive, sources: Option<&Imported>) -> Result<Box<dyn Picture>> {
-    let body = body::Body::new(archive)?;
+    let body = throng_cli::body::Body::new(archive)?;
     if let Some(sources) = sources {
         return Ok(Box::new(solo::timeline(args, archive, body, &sources.model)?));
     }

@@ -9,6 +9,7 @@ pub(super) mod script;
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
+use throng_cli::poser::pose_one;
 
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
@@ -17,7 +18,7 @@ use throng::{Archive, Crowd, Palette, Threads, Time};
 use self::graph_state::{Change, GraphState};
 use self::row::Row;
 use self::script::Script;
-use super::{in_file, joints, warn};
+use super::{in_file, warn};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("driver").args(["clip", "graph"]).required(true))]
@@ -88,7 +89,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
                 warn([format!("tick {tick}: {warning}")]);
             }
         }
-        let joints = palette.as_ref().map(|it| joints::pose(&mut crowd, it)).transpose()?;
+        let joints = palette.as_ref().map(|it| pose_one(&mut crowd, it)).transpose()?;
         let clips = clips::shown(&crowd, graph.as_ref(), instance)?;
         let row = Row { tick, graph_state, clips, exits, joints, events, crowd: &crowd, instance };
         if args.json { writeln!(out, "{}", row.as_json()?)? } else { row.print(out)? }

@@ -11,11 +11,12 @@ use fastrand::Rng;
 use glam::vec2;
 use serde_json::{Value, json};
 use throng::{Archive, Time};
+use throng_cli::body::Body;
 
 use self::placement::{Figure, Frame};
 use self::recorder::Recorder;
 use self::view::View;
-use super::body::{Body, Skin};
+use super::body_painter::{self, Skin};
 use super::heading::Heading;
 use super::paint::colour::{self, PANEL, PAPER};
 use super::paint::{Canvas, Colour, Fonts};
@@ -109,13 +110,25 @@ impl Picture for CrowdPicture {
         let (mut scene, camera) = (self.floor.clone(), &self.view.camera);
         for figure in &self.frames[frame] {
             self.draw_trail(&mut scene, figure);
-            self.body.draw_shadow(&mut scene, camera, &figure.moment.pose, self.view.ground.height);
+            body_painter::draw_shadow(
+                &self.body,
+                &mut scene,
+                camera,
+                &figure.moment.pose,
+                self.view.ground.height,
+            );
         }
         for figure in &self.frames[frame] {
             let pose = &figure.moment.pose;
-            self.body.draw(&mut scene, camera, pose, Skin::plain(self.colour(figure)));
+            body_painter::draw(
+                &self.body,
+                &mut scene,
+                camera,
+                pose,
+                Skin::plain(self.colour(figure)),
+            );
             if self.dots {
-                self.body.draw_joints(&mut scene, camera, pose);
+                body_painter::draw_joints(&self.body, &mut scene, camera, pose);
             }
         }
         let top = vec2(0.0, Heading::HEIGHT);

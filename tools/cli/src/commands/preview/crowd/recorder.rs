@@ -6,10 +6,10 @@ use glam::{Affine3A, Vec3};
 use throng::{
     Archive, Crowd, Instance, Layer, LoopMode, NodeId, Palette, PoseBuffer, RootSpace, Time,
 };
+use throng_cli::body::{Pose, place};
 use throng_cli::random_input::RandomInput;
 
 use crate::commands::preview::Args;
-use crate::commands::preview::body::{Pose, place};
 use crate::commands::preview::follow::Placement;
 use crate::commands::run::choose_graph;
 

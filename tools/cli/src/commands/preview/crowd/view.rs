@@ -1,10 +1,10 @@
 //! The patch of ground that a crowd is on, and the camera that frames it.
 
 use glam::{Vec2, Vec3, vec2};
+use throng_cli::body::{Body, position};
 
 use super::recorder::Moment;
 use crate::commands::preview::Args;
-use crate::commands::preview::body::{Body, position};
 use crate::commands::preview::camera::Camera;
 use crate::commands::preview::ground::Ground;
 use crate::commands::preview::paint::{Area, Canvas};

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use throng::{Archive, ClipInfo, Crowd, LoopMode, Play, Time};
 
 use throng_bake::model::Model;
+use throng_cli::body::Body;
 
 use self::page::Page;
 use self::recording::{Recorder, Recording};
 use super::Args;
-use super::body::Body;
 use super::lanes::{Axis, Unit};
 use super::paint::number;
 use crate::commands::run::choose_graph;

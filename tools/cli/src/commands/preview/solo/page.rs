@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use glam::{Vec2, vec2};
 use serde_json::{Value, json};
 use throng::Archive;
+use throng_cli::body::Body;
 
 use super::scene::Scene;
 use super::{TitledRecording, tracks};
-use crate::commands::preview::body::Body;
 use crate::commands::preview::heading::{Heading, MARGIN};
 use crate::commands::preview::lanes::{Lane, Lanes};
 use crate::commands::preview::paint::colour::{FAINT, INK, LEFT, PAPER, RIGHT};

@@ -7,9 +7,9 @@ use throng::{
     Crowd, Event, Graph, Instance, Palette, ParameterKind, PoseBuffer, RootSpace, Selection,
     ShownClip, Threads, Time, ValueKind,
 };
+use throng_cli::body::{Body, Pose, place, position};
 
 use super::tracks::is_colour;
-use crate::commands::preview::body::{Body, Pose, place, position};
 use crate::commands::preview::follow::Placement;
 use crate::commands::preview::lanes::Axis;
 use crate::commands::trace::graph_state::GraphState;

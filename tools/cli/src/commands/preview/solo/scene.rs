@@ -1,11 +1,12 @@
 //! One instance on its floor, and the path that its root takes.
 
 use glam::{Vec2, Vec3, vec2};
+use throng_cli::body::Body;
 
 use super::recording::{Recording, Shot, Step};
 use super::tracks::mark;
 use crate::commands::preview::Args;
-use crate::commands::preview::body::{Body, Skin};
+use crate::commands::preview::body_painter::{self, Skin};
 use crate::commands::preview::camera::Camera;
 use crate::commands::preview::ground::Ground;
 use crate::commands::preview::paint::colour::{FAINT, INK, PANEL, PAPER};
@@ -87,11 +88,11 @@ impl Scene {
         let reach = size.length() / camera.scale / slant.max(0.2);
         let fade = [1.0, 0.1].map(|share| camera.origin.y - share * depth - 1.0);
         self.ground.draw(&mut canvas, &camera, reach, fade);
-        self.body.draw_shadow(&mut canvas, &camera, pose, self.ground.height);
+        body_painter::draw_shadow(&self.body, &mut canvas, &camera, pose, self.ground.height);
         self.draw_path(&mut canvas, &camera, *step);
-        self.body.draw(&mut canvas, &camera, pose, Skin::SIDED);
+        body_painter::draw(&self.body, &mut canvas, &camera, pose, Skin::SIDED);
         if self.dots {
-            self.body.draw_joints(&mut canvas, &camera, pose);
+            body_painter::draw_joints(&self.body, &mut canvas, &camera, pose);
         }
         canvas
     }

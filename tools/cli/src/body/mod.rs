@@ -2,7 +2,6 @@
 
 mod anatomy;
 mod capsules;
-mod draw;
 
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
@@ -10,19 +9,18 @@ use throng::{Archive, Backend, Matrix3x4, Time, to_affine};
 use throng_bake::Half;
 
 use self::anatomy::Anatomy;
-pub use self::draw::Skin;
-use crate::commands::poser::Poser;
+use crate::poser::Poser;
 
 /// Each joint's transform in the world.
 pub type Pose = Vec<Affine3A>;
 
 pub struct Body {
     /// The parts, each drawn as one smooth shape in front of or behind the others.
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
     /// The joints that are drawn as cubes, such as props.
-    cubes: Vec<Cube>,
+    pub cubes: Vec<Cube>,
     /// Joints that are no part of the figure, such as IK targets.
-    helpers: Vec<usize>,
+    pub helpers: Vec<usize>,
     /// Each limb's first joint.
     limbs: Vec<(usize, Half)>,
     /// The joint that the rest hang from, if there are any bones.
@@ -32,25 +30,25 @@ pub struct Body {
     pub rest: Pose,
 }
 
-struct Part {
-    side: Option<Half>,
-    capsules: Vec<[Ball; 2]>,
+pub struct Part {
+    pub side: Option<Half>,
+    pub capsules: Vec<[Ball; 2]>,
     /// A visor, which shows where a head looks.
-    face: Option<[Ball; 2]>,
+    pub face: Option<[Ball; 2]>,
 }
 
 /// A joint that is drawn as a cube.
 #[derive(Clone, Copy)]
-struct Cube {
-    joint: usize,
+pub struct Cube {
+    pub joint: usize,
     /// The factor that undoes the joint's scale at rest.
     unscale: Vec3,
 }
 
 /// A sphere that a joint carries.
 #[derive(Clone, Copy)]
-struct Ball {
-    joint: usize,
+pub struct Ball {
+    pub joint: usize,
     /// The centre, in the joint's axes.
     offset: Vec3,
     /// The radius, in the joint's units so that it grows with the joint.
@@ -58,11 +56,11 @@ struct Ball {
 }
 
 impl Ball {
-    fn radius(&self, pose: &Pose) -> f32 {
+    pub fn radius(&self, pose: &Pose) -> f32 {
         self.radius * scale(pose, self.joint)
     }
 
-    fn centre(&self, pose: &Pose) -> Vec3 {
+    pub fn centre(&self, pose: &Pose) -> Vec3 {
         pose[self.joint].transform_point3(self.offset)
     }
 }
@@ -112,7 +110,7 @@ impl Body {
     }
 
     /// A cube's corners. Bits 0, 1 and 2 of the index are set on the far side of X, Y and Z.
-    fn corners(&self, Cube { joint, unscale }: Cube, pose: &Pose) -> [Vec3; 8] {
+    pub fn corners(&self, Cube { joint, unscale }: Cube, pose: &Pose) -> [Vec3; 8] {
         let half = unscale * self.size * 0.2 / (self.cubes.len() as f32).sqrt();
         std::array::from_fn(|corner| {
             let signs = Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));

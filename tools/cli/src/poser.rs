@@ -6,7 +6,7 @@ use throng::{
     Selection, Threads, Time,
 };
 
-use super::{joints, values};
+use crate::values;
 
 pub struct Poser {
     crowd: Crowd,
@@ -37,7 +37,7 @@ impl Poser {
         self.crowd.set_layers(instance, layer.as_slice())?;
         self.crowd.advance_with(Time::ZERO, |_, _| {})?;
 
-        let joints = joints::pose(&mut self.crowd, &self.palette)?;
+        let joints = pose_one(&mut self.crowd, &self.palette)?;
         let mut morph_weights = vec![0.0; self.crowd.archive().morph_target_count()];
         self.crowd.morph_weights(Selection::All, &mut morph_weights)?;
         let root = self.crowd.root_pose(instance)?;
@@ -45,4 +45,11 @@ impl Poser {
         self.crowd.despawn(instance)?;
         Ok(Pose { joints, morph_weights, root, values })
     }
+}
+
+/// Poses a crowd that has one instance, and returns that instance's matrices.
+pub fn pose_one(crowd: &mut Crowd, palette: &Palette) -> Result<Vec<Matrix3x4>> {
+    let mut buffer = palette.buffer(1);
+    crowd.pose(palette, &mut buffer)?;
+    Ok(palette.matrices(&buffer, 0)?.to_vec())
 }

@@ -5,7 +5,15 @@ use serde_json::{Map, Value, json};
 use throng::{Crowd, Instance, Result, SpriteFrame, ValueKind};
 use throng_formats::path::PropertyPath;
 
-use super::{numbers, shortest};
+/// The number that an `f32` prints as, so that JSON shows 0.1 and not 0.10000000149011612.
+pub fn shortest(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
+}
+
+/// Each value, at its [`shortest`].
+pub fn numbers(values: &[f32]) -> Vec<f64> {
+    values.iter().copied().map(shortest).collect()
+}
 
 /// The value of every track of the archive, by its path as written.
 pub fn by_track(crowd: &Crowd, instance: Instance) -> Result<Map<String, Value>> {

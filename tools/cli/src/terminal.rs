@@ -41,3 +41,10 @@ fn escape(text: &str, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
     }
     escaped.into()
 }
+
+/// Prints an error, which may be several problems.
+pub fn report(error: &anyhow::Error) {
+    for line in format!("{error:#}").lines() {
+        let _ = writeln!(io::stderr(), "error: {}", one_line(line));
+    }
+}
