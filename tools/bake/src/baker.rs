@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use throng_formats::setup::Setup;
 use throng_formats::{Contents, clips, keys};
 
-use crate::compress::{self, ChannelOrder, QuantizedClip};
+use crate::compress::{self, ChannelOrder, ClipCache, QuantizedClip};
 use crate::error_metric::{DEFAULT_TOLERANCE, ErrorMetric, check_tolerance};
 use crate::graph::{self, Assets, Compiled, Filter, GraphSource};
 use crate::model::{Clip, Model};
@@ -60,6 +61,7 @@ pub struct Baker<'a> {
     warns_of_seams: bool,
     warns_of_growth: bool,
     progress: &'a (dyn Fn(usize) + Sync),
+    cache: Option<&'a ClipCache>,
 }
 
 impl fmt::Debug for Baker<'_> {
@@ -106,6 +108,7 @@ impl<'a> Baker<'a> {
             warns_of_seams: false,
             warns_of_growth: true,
             progress: &|_| {},
+            cache: None,
         }
     }
 
@@ -188,6 +191,13 @@ impl<'a> Baker<'a> {
         self
     }
 
+    /// Takes unchanged clips from an earlier bake's cache, and leaves this one's in it.
+    #[doc(hidden)] // For the editor.
+    pub fn cache(mut self, cache: &'a ClipCache) -> Self {
+        self.cache = Some(cache);
+        self
+    }
+
     /// Bakes the clips in parallel, on the current rayon pool.
     ///
     /// # Errors
@@ -222,8 +232,8 @@ impl<'a> Baker<'a> {
         if self.warns_of_seams {
             warnings.extend(clips.iter().filter_map(|clip| seam::visible_seam(&metric, clip)));
         }
-        let mut quantized = self.quantize(&metric, &clips)?;
-        warnings.extend(quantized.iter_mut().flat_map(|clip| clip.warnings.drain(..)));
+        let quantized = self.quantize(&metric, &clips)?;
+        warnings.extend(quantized.iter().flat_map(|clip| clip.warnings.clone()));
 
         let order = ChannelOrder::new(self.model, &subsets, &quantized);
         let mut skeleton = skeleton::store(&metric, &order, subsets);
@@ -278,14 +288,20 @@ impl<'a> Baker<'a> {
         &self,
         metric: &ErrorMetric<'_>,
         clips: &[&Clip],
-    ) -> Result<Vec<QuantizedClip>, Error> {
+    ) -> Result<Vec<Arc<QuantizedClip>>, Error> {
+        if let Some(cache) = self.cache {
+            cache.begin(metric);
+        }
         let done = AtomicUsize::new(0);
         let results: Vec<_> = clips
             .par_iter()
             .with_max_len(1)
             .map(|clip| {
                 zone!("compress clip", &clip.name);
-                let quantized = compress::quantize(metric, clip);
+                let quantized = match self.cache {
+                    Some(cache) => cache.quantize(metric, clip),
+                    None => compress::quantize(metric, clip).map(Arc::new),
+                };
                 (self.progress)(done.fetch_add(1, Ordering::Relaxed) + 1);
                 quantized
             })

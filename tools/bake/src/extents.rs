@@ -1,5 +1,7 @@
 //! Stores the extents from which the runtime derives bounds.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use throng_formats::clips::Clip;
 use throng_formats::extents::{self, BoneBounds, Extent, Extents};
@@ -16,7 +18,7 @@ const SHORTEST_LEVER: f64 = 0.06;
 /// Fills in the skeleton's extents, and appends each clip's rows to the key section.
 pub(crate) fn store(
     metric: &ErrorMetric<'_>,
-    quantized: &[QuantizedClip],
+    quantized: &[Arc<QuantizedClip>],
     skeleton: &mut Skeleton,
     clips: &mut [Clip],
     keys: &mut Vec<u8>,
@@ -32,7 +34,7 @@ pub(crate) fn store(
         joints: axes.iter().map(|axes| axes.rest).collect(),
         morph_weights: vec![0.0; skeleton.morph_channels()],
     };
-    let rows_of = |(entry, clip): (&Clip, &QuantizedClip)| {
+    let rows_of = |(entry, clip): (&Clip, &Arc<QuantizedClip>)| {
         let reference =
             entry.reference().map(|(posed, time)| quantized[posed as usize].pose_at(time, axes));
         let origins = [&rest].into_iter().chain(&reference);

@@ -57,6 +57,8 @@ mod builder;
 mod compress;
 mod diagnostic;
 mod edit;
+#[doc(hidden)]
+pub mod editing;
 mod error_metric;
 mod events;
 mod extents;

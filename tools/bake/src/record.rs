@@ -56,7 +56,7 @@ impl Record {
         graphs: &[GraphSource],
         clips: &[&Clip],
     ) -> Self {
-        let import = options.map(|ImportOptions { keep_space, scale, z_up }| Import {
+        let import = options.map(|ImportOptions { keep_space, scale, z_up, .. }| Import {
             keep_space,
             scale,
             z_up,
@@ -79,6 +79,7 @@ impl Record {
             keep_space,
             scale,
             z_up,
+            ..ImportOptions::new()
         })
     }
 

@@ -5,6 +5,7 @@
 //! the [`order`] of the channels, and each is [`pack`]ed in that order.
 
 mod allocate;
+mod cache;
 mod channel;
 mod distortion;
 mod frames;
@@ -15,6 +16,7 @@ mod ranges;
 
 use throng_formats::keys::slerp;
 
+pub use self::cache::ClipCache;
 use self::channel::Channels;
 use self::frames::Frame;
 pub(crate) use self::order::ChannelOrder;

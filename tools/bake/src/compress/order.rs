@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use throng_formats::keys::QUAD;
 use throng_formats::skeleton::{JointChannels, JointSubset};
@@ -60,7 +61,11 @@ pub(crate) struct ChannelOrder {
 }
 
 impl ChannelOrder {
-    pub(crate) fn new(model: &Model, subsets: &[JointSubset], clips: &[QuantizedClip]) -> Self {
+    pub(crate) fn new(
+        model: &Model,
+        subsets: &[JointSubset],
+        clips: &[Arc<QuantizedClip>],
+    ) -> Self {
         let rig = &model.joints;
         // The size of the smallest subset that each joint is in.
         let mut rings = vec![usize::MAX; rig.len()];
@@ -130,7 +135,7 @@ impl ChannelOrder {
 /// its activity in every clip.
 fn by_activity<P: Copy>(
     parts: impl Iterator<Item = P>,
-    clips: &[QuantizedClip],
+    clips: &[Arc<QuantizedClip>],
     channels: impl Fn(&[channel::JointChannels], P) -> &[Channel],
 ) -> Vec<(Vec<Activity>, P)> {
     let pattern = |part| -> Vec<Activity> {

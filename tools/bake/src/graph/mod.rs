@@ -59,6 +59,12 @@ pub(crate) use self::report::MAX_NAME;
 pub use self::source::GraphSource;
 #[doc(hidden)] // For `throng graph`.
 pub use self::store::{GraphStore, StoredGraph, Upserted};
+#[doc(hidden)] // For the editor.
+pub use self::{
+    nodes::delaunay,
+    source::{WRAPPER, is_wrapped},
+    store::rename_mentions,
+};
 
 /// An optional name, unless it is empty. Editors write an empty string for a name that is not set.
 fn given(name: &Option<String>) -> Option<&str> {

@@ -14,7 +14,7 @@ use crate::model::{Event, Model};
 use crate::{Diagnostic, Error, text};
 
 /// The field that an editor may wrap a graph in.
-pub(super) const WRAPPER: &str = "value";
+pub const WRAPPER: &str = "value";
 
 /// A graph that was read from JSON or made from a [`Graph`]. Its names are checked when it is baked.
 ///
@@ -144,7 +144,8 @@ impl PartialEq for GraphSource {
     }
 }
 
-pub(super) fn is_wrapped(document: &Value) -> bool {
+/// Whether a document has its graph in the field [`WRAPPER`].
+pub fn is_wrapped(document: &Value) -> bool {
     let has = |field| document.get(field).is_some();
     has(WRAPPER) && !has("states") && !has("root")
 }

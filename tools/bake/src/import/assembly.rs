@@ -31,7 +31,7 @@ pub(super) struct Assembly {
     has_bvh: bool,
     /// Whether any file so far has axes and units of its own to keep.
     has_own_space: bool,
-    documents: Vec<(Document, PathBuf)>,
+    pub(super) documents: Vec<(Document, PathBuf)>,
     pub(super) imported: Imported,
 }
 
@@ -92,6 +92,8 @@ impl Assembly {
         gltf_scale: Option<f64>,
     ) -> Result<Source, Diagnostic> {
         options.check()?;
+        // Only the rig is drawn.
+        options.reads_meshes &= self.rig.is_none();
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
         let bytes = text::read_file(path)?;
@@ -148,20 +150,32 @@ impl Assembly {
 
     /// Applies the scenes and the documents to the models, which gives the imported model.
     pub(super) fn build(&mut self) -> Result<(), Error> {
+        let model = self.take_model()?;
+        self.imported.model = with_documents(model, &self.documents)?;
+        Ok(())
+    }
+
+    /// Applies the scenes to the models, which gives the model that the documents apply to.
+    pub(super) fn take_model(&mut self) -> Result<Model, Error> {
         if let Some(rig) = &mut self.rig {
             clip_names::name_apart(&mut rig.clips, &mut self.imported.warnings);
         }
         godot::add_all(std::mem::take(&mut self.scenes), self)?;
-        let model = self.rig.take().unwrap_or_default();
-        self.imported.model = if self.documents.is_empty() {
-            model
-        } else {
-            let mut builder = Builder::from(model);
-            for (document, path) in &self.documents {
-                clips::apply(document, path, &mut builder);
-            }
-            builder.build()?
-        };
-        Ok(())
+        Ok(self.rig.take().unwrap_or_default())
     }
+}
+
+/// Applies clip documents to a model, in order.
+pub(super) fn with_documents(
+    model: Model,
+    documents: &[(Document, PathBuf)],
+) -> Result<Model, Error> {
+    if documents.is_empty() {
+        return Ok(model);
+    }
+    let mut builder = Builder::from(model);
+    for (document, path) in documents {
+        clips::apply(document, path, &mut builder);
+    }
+    builder.build()
 }

@@ -8,9 +8,10 @@ use throng_formats::container::MAGIC;
 use super::{bvh, fbx, godot};
 use crate::{Diagnostic, text};
 
-/// A format that can be imported.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+/// The format of a source file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Format {
     Gltf,
     Glb,
     Fbx,
@@ -18,10 +19,12 @@ pub(super) enum Format {
     Godot,
     Clips,
     Manifest,
+    Graph,
 }
 
 impl Format {
-    pub(super) fn recognise(bytes: &[u8]) -> Result<Self, Diagnostic> {
+    /// Tells the format of a file from its bytes, or says why they are no source.
+    pub fn recognise(bytes: &[u8]) -> Result<Self, Diagnostic> {
         if bytes.starts_with(b"glTF") {
             return Ok(Self::Glb);
         }
@@ -46,7 +49,7 @@ impl Format {
         }
         let start = text.trim_start();
         if ["{", "//", "/*"].into_iter().any(|opening| start.starts_with(opening)) {
-            return Self::of_json(&text);
+            return Ok(Self::of_json(&text));
         }
         let cause = if start.is_empty() {
             "the file is empty"
@@ -61,25 +64,24 @@ impl Format {
     /// Tells the JSON formats apart. A clip document is told by what it lacks, so that one whose
     /// only field is misspelt still gets a suggestion. Broken JSON gets the same message from any
     /// reader.
-    fn of_json(json: &str) -> Result<Self, Diagnostic> {
+    fn of_json(json: &str) -> Self {
         const OF_GLTF: &[&str] = &["asset", "nodes"];
         const OF_MANIFEST: &[&str] =
             &["sources", "source", "graphs", "joints", "root_motion", "tolerance", "tolerances"];
         const OF_GRAPH: &[&str] = &["states", "root", "value"];
 
         let Ok(fields) = serde_json::from_str::<HashMap<String, IgnoredAny>>(json) else {
-            return Ok(Self::Gltf);
+            return Self::Gltf;
         };
         let has_any = |names: &[&str]| names.iter().any(|&name| fields.contains_key(name));
         if has_any(OF_GLTF) {
-            Ok(Self::Gltf)
+            Self::Gltf
         } else if has_any(OF_GRAPH) && !has_any(&["sources"]) {
-            let cause = "this is a graph: give it with --graph, or in a manifest's `graphs`";
-            Err(Diagnostic::new("", cause))
+            Self::Graph
         } else if has_any(OF_MANIFEST) {
-            Ok(Self::Manifest)
+            Self::Manifest
         } else {
-            Ok(Self::Clips)
+            Self::Clips
         }
     }
 }

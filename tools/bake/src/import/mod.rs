@@ -24,10 +24,10 @@ use throng_formats::source::clips::Document;
 
 use self::assembly::Assembly;
 pub(crate) use self::clip_names::loop_if_named_so;
-pub(crate) use self::clips::{
-    add_sprites, add_track, apply as apply_clips, argument, parse as parse_clips,
-};
-use self::format::Format;
+pub use self::clips::parse as parse_clips;
+pub(crate) use self::clips::{add_sprites, add_track, apply as apply_clips, argument};
+pub use self::format::Format;
+pub use self::manifest::{Sources, beside};
 pub use self::options::ImportOptions;
 use crate::graph::Filter;
 use crate::model::Model;
@@ -150,13 +150,17 @@ fn read(
 ) -> Result<Source, Diagnostic> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut file = match format {
-        Format::Gltf => gltf::read_json(bytes, folder, kept, files, warnings)?,
-        Format::Glb => gltf::read_glb(bytes, folder, kept, files, warnings)?,
-        Format::Fbx => ModelFile::new(fbx::read(bytes, options, kept, warnings)?, format),
+        Format::Gltf => gltf::read_json(bytes, folder, options, kept, files, warnings)?,
+        Format::Glb => gltf::read_glb(bytes, folder, options, kept, files, warnings)?,
+        Format::Fbx => ModelFile::new(fbx::read(bytes, folder, options, kept, warnings)?, format),
         Format::Bvh => bvh::read(bytes, options, warnings)?,
         Format::Godot => return godot::File::parse(bytes, path, options).map(Source::Godot),
         Format::Clips => return clips::parse(&text::decode(bytes)?).map(Source::Clips),
         Format::Manifest => return Ok(Source::Manifest(text::decode(bytes)?.into())),
+        Format::Graph => {
+            let cause = "this is a graph: give it with --graph, or in a manifest's `graphs`";
+            return Err(Diagnostic::new("", cause));
+        }
     };
     if let (Format::Gltf | Format::Glb, Some(scale)) = (format, options.scale) {
         space::scale_lengths(&mut file.model, scale);

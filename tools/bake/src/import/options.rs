@@ -15,12 +15,14 @@ pub struct ImportOptions {
     pub scale: Option<f64>,
     /// BVH files have Z up, and are turned so that Y is. Their −Y becomes +Z.
     pub z_up: bool,
+    /// Whether the rig's meshes are kept for drawing, and not only measured.
+    pub(crate) reads_meshes: bool,
 }
 
 impl ImportOptions {
     /// The defaults.
     pub const fn new() -> Self {
-        Self { keep_space: false, scale: None, z_up: false }
+        Self { keep_space: false, scale: None, z_up: false, reads_meshes: false }
     }
 
     /// Turns `keep_space` on.

@@ -25,7 +25,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
 }
 
 /// Parses a graph file or a patch in one pass. Refuses a repeated key and a later version.
-pub(crate) fn parse_value(text: &str) -> Result<Value, Diagnostic> {
+pub fn parse_value(text: &str) -> Result<Value, Diagnostic> {
     let StrictValue(document) = parse(text)?;
     version::check(&document)?;
     Ok(document)
@@ -35,7 +35,7 @@ pub(crate) fn parse_value(text: &str) -> Result<Value, Diagnostic> {
 ///
 /// These documents go straight from text to their types: a [`Value`] would take many times the
 /// memory of a clip's keys, and would lose the line of a mistake.
-pub(crate) fn parse_strictly<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
+pub fn parse_strictly<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
     version::check_text(text)?;
     let value = parse(text)?;
     parse::<UniqueKeys>(text).map(|_| value)

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::Value;
+
 /// A JSON path, such as `root.nodes["Upper body"].points[2]`. The document's own is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Place(String);
@@ -39,6 +41,23 @@ impl Place {
 
     pub(crate) fn is_root(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+/// The fields and indices that lead to a [diagnostic's place](crate::Diagnostic::place), as far as
+/// the document has them.
+pub fn pointer_to(place: &str, document: &Value) -> Vec<String> {
+    let around = Vec::from_iter(Place(place.into()).outwards());
+    let (mut steps, mut here, mut value) = (Vec::new(), Place::default(), document);
+    loop {
+        let fields = value.as_object().into_iter().flatten();
+        let fields = fields.map(|(name, it)| (name.clone(), here.field(name), it));
+        let items = value.as_array().into_iter().flatten().enumerate();
+        let items = items.map(|(index, it)| (index.to_string(), here.index(index), it));
+        let next = fields.chain(items).find(|(_, place, _)| around.contains(place));
+        let Some((step, place, inner)) = next else { return steps };
+        steps.push(step);
+        (here, value) = (place, inner);
     }
 }
 

@@ -3,18 +3,41 @@
 use serde::Serialize;
 use serde_json::Value;
 
-const WIDTH: usize = 100;
+pub(super) const WIDTH: usize = 100;
 const INDENT: usize = 2;
 
 /// Prints a document without its null fields. Each item of a list of lists or of objects has its
 /// own line, so a change to one key is a change to one line. Anything else takes one line if it
 /// fits.
 pub(crate) fn print(document: &impl Serialize) -> String {
+    part(&written_value(document), 0) + "\n"
+}
+
+/// A document as it is written: without its null fields.
+pub fn written_value(document: &impl Serialize) -> Value {
     // By way of text, since `to_value` widens an `f32` to many more digits.
     let json = serde_json::to_string(document).and_then(|text| serde_json::from_str(&text));
+    let mut value = json.expect("a document's maps have text for keys");
+    drop_nulls(&mut value);
+    value
+}
+
+/// Prints a value that starts on a line with this indent.
+pub(super) fn part(value: &Value, indent: usize) -> String {
     let mut text = String::new();
-    write(&json.expect("a document's maps have text for keys"), 0, "", &mut text);
-    text + "\n"
+    write(value, indent, "", &mut text);
+    text.split_off(indent)
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Object(fields) => {
+            fields.retain(|_, it| !it.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
 }
 
 fn write(value: &Value, indent: usize, label: &str, text: &mut String) {
@@ -52,9 +75,8 @@ fn parts(value: &Value) -> Option<([char; 2], Parts<'_>)> {
             Some((['[', ']'], items.iter().map(|it| (String::new(), it)).collect()))
         }
         Value::Object(fields) => {
-            let given = fields.iter().filter(|(_, it)| !it.is_null());
             let labelled =
-                given.map(|(name, it)| (format!("{}: ", Value::from(name.as_str())), it));
+                fields.iter().map(|(name, it)| (format!("{}: ", Value::from(name.as_str())), it));
             Some((['{', '}'], labelled.collect()))
         }
         _ => None,

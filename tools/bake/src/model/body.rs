@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{BVec3, DAffine3, DVec3};
 
+use super::mesh::Mesh;
+
 /// How far the vertices reach from the joints that move them. Importers measure it.
 ///
 /// ```
@@ -23,6 +25,9 @@ pub struct Body {
     pub(crate) joints: BTreeMap<Option<usize>, JointBounds>,
     /// Whether some mesh could not be read.
     pub(crate) is_partial: bool,
+    /// The meshes themselves, which only the editor's imports keep.
+    #[doc(hidden)]
+    pub meshes: Vec<Mesh>,
 }
 
 /// The bounds of the vertices that one joint has weight in.
@@ -61,6 +66,10 @@ impl Body {
 
     /// Hands each joint's vertices to another joint, with the transform into that one's space.
     pub(crate) fn rebind(&mut self, heir: impl Fn(usize) -> (Option<usize>, DAffine3)) {
+        for (joint, transform) in self.meshes.iter_mut().flat_map(|mesh| &mut mesh.bindings) {
+            let (heir, to_heir) = joint.map_or((None, DAffine3::IDENTITY), &heir);
+            (*joint, *transform) = (heir, to_heir * *transform);
+        }
         for (joint, bounds) in std::mem::take(&mut self.joints) {
             let (heir, transform) = joint.map_or((None, DAffine3::IDENTITY), &heir);
             let extent = bounds.extent.transformed(transform);
@@ -75,6 +84,9 @@ impl Body {
 
     /// Multiplies every length by a positive factor.
     pub(crate) fn scale(&mut self, factor: f64) {
+        for (_, transform) in self.meshes.iter_mut().flat_map(|mesh| &mut mesh.bindings) {
+            *transform = DAffine3::from_scale(DVec3::splat(factor)) * *transform;
+        }
         for bounds in self.joints.values_mut() {
             for Extent { low, high, radius } in
                 bounds.morphs.values_mut().chain([&mut bounds.extent])

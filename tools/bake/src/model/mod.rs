@@ -9,6 +9,8 @@ mod curve;
 mod event;
 mod hierarchy;
 mod keyable;
+#[doc(hidden)] // For the editor.
+pub mod mesh;
 mod neutral;
 mod pose;
 mod provenance;

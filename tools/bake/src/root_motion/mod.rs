@@ -17,7 +17,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use throng_formats::skeleton::RootMotion;
 
 use self::followers::Followers;
-pub(crate) use self::rig::RootRig;
+pub(crate) use self::rig::{RootFacts, RootRig};
 use self::segment::Segment;
 use crate::model::{Clip, Model, Pose, Side, Transform, orientation_of};
 use crate::{Diagnostic, RootAxes, Time};

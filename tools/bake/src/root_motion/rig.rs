@@ -33,6 +33,16 @@ pub(crate) struct RootRig<'a> {
     pub(super) animated: Vec<bool>,
 }
 
+/// The settings of a [`RootRig`], and all that it has learnt from the model's clips.
+#[derive(PartialEq)]
+pub(crate) struct RootFacts {
+    stored: RootMotion,
+    stays_at_rest: bool,
+    is_hip: bool,
+    hip_line: Option<[usize; 2]>,
+    animated: Vec<bool>,
+}
+
 /// Where a take that was recorded elsewhere is moved to.
 pub(super) struct Home {
     /// The joint's position on the ground.
@@ -62,6 +72,11 @@ impl<'a> RootRig<'a> {
             body,
             animated,
         }
+    }
+
+    pub(crate) fn facts(&self) -> RootFacts {
+        let Self { stored, stays_at_rest, is_hip, hip_line, animated, .. } = self.clone();
+        RootFacts { stored, stays_at_rest, is_hip, hip_line, animated }
     }
 
     pub(super) fn joint(&self) -> usize {

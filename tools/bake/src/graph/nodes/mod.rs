@@ -17,6 +17,7 @@ pub(super) mod tree;
 use throng_formats::graphs::MixKind;
 use throng_formats::source::graph::{Body, Graph, Node, NodeKind};
 
+pub use self::blend_space::delaunay;
 use self::mix::MixNode;
 use super::compile::{Compiler, NodeAddress};
 use super::dot::{Drawing, Shape};

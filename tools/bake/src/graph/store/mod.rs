@@ -11,6 +11,7 @@ use throng_formats::limits::MAX_GRAPHS;
 use serde_json::Value;
 use throng_formats::unknown_name;
 
+pub use self::edit::rename_mentions;
 use self::lock::lock;
 use self::patch::Patch;
 use super::GraphSource;
@@ -98,7 +99,8 @@ impl GraphStore {
         }
         store.graphs.sort_by(|a, b| a.id.cmp(&b.id));
         for (user, text) in &store.others {
-            let names = edit::mentions(text).map_err(|problem| problem.in_file(user))?;
+            let mut document = json::parse(text).map_err(|problem| problem.in_file(user))?;
+            let names = edit::mentions(&mut document);
             let used =
                 store.graphs.iter_mut().filter(|graph| names.iter().any(|it| graph.answers_to(it)));
             used.for_each(|graph| graph.users.push(user.clone()));
@@ -135,20 +137,22 @@ impl GraphStore {
         let old = self.target(&patch)?;
         let (file, before, is_wrapped) = match old {
             Some(old) => (old.file.clone(), old.text.as_str(), old.is_wrapped),
-            None => (self.new_file(&patch.id)?, "{\n}\n", patch.is_wrapped),
+            None => (self.new_file(&patch.id)?, "{}\n", patch.is_wrapped),
         };
-        let after = edit::merge(before, is_wrapped.then_some(WRAPPER), &patch.fields)?;
+        let mut document = json::parse_value(before).map_err(|problem| problem.in_file(&file))?;
+        edit::merge(if is_wrapped { &mut document[WRAPPER] } else { &mut document }, &patch.fields);
+        let after = json::rewrite(before, &document);
         let checked = GraphSource::parse(&after).and_then(|it| it.in_file(&file).check(model));
         // A refused text is never written, so its lines would mean nothing to the author.
         let warnings = checked.map_err(|error| error.without_positions().in_file(&file))?;
 
         let mut writes = vec![(file, after)];
-        if let Some(old) = old {
-            for (user, text) in &self.others {
-                let renamed = edit::rename_mentions(text, &old.id, &patch.id)?;
-                writes.extend(
-                    (old.id != patch.id && renamed != *text).then(|| (user.clone(), renamed)),
-                );
+        if let Some(old) = old.filter(|old| old.id != patch.id) {
+            for (user, text) in self.others.iter().filter(|(file, _)| old.users.contains(file)) {
+                let mut document = json::parse_value(text).map_err(|it| it.in_file(user))?;
+                rename_mentions(&mut document, &old.id, &patch.id);
+                let renamed = json::rewrite(text, &document);
+                writes.extend((renamed != *text).then(|| (user.clone(), renamed)));
             }
         }
         let created = old.is_none();

@@ -14,7 +14,8 @@ use crate::builder::Origin;
 use crate::model::Argument;
 use crate::{Builder, Call, ClipBuilder, Diagnostic, Sound, json};
 
-pub(crate) fn parse(text: &str) -> Result<Document, Diagnostic> {
+/// Parses a clip document.
+pub fn parse(text: &str) -> Result<Document, Diagnostic> {
     let document: Document = json::parse_strictly(text)?;
     let (schema, throng_version) = (document.schema.clone(), document.throng_version);
     if document == (Document { schema, throng_version, ..Document::default() }) {

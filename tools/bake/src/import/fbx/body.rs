@@ -1,28 +1,19 @@
 //! Measuring the meshes against the joints that move them.
 
-use glam::{DAffine3, DVec3};
-use ufbx::{Mesh, Node, Scene};
+use crate::model::mesh::Binding;
+use glam::DVec3;
+use ufbx::{Mesh, Node, Scene, SkinCluster};
 
 use super::morphs::channels_of;
 use super::rig::Rig;
 use super::skins::to_affine;
 use super::space::Space;
-use super::{load, to_vector};
+use super::to_vector;
 use crate::model::{Body, Transform};
 
-/// A joint that has weight in a vertex, and the transform from the file's vertex into its space.
-type Influence = (Option<usize>, DAffine3);
-
-/// Measures the meshes. Vertices are left out of `scene` and read here from the file's `bytes`, so
-/// that a fault in them only leaves the body partial and cannot stop an import.
-pub(super) fn measure(bytes: &[u8], scene: &Scene, rig: &Rig<'_>, space: Space) -> Body {
+/// Measures the meshes of a scene that has its vertices.
+pub(super) fn measure(solid: &Scene, rig: &Rig<'_>, space: Space) -> Body {
     let mut body = Body::default();
-    if scene.meshes.is_empty() {
-        return body;
-    }
-    let Some(solid) = load::geometry(bytes).filter(|it| it.nodes.len() == scene.nodes.len()) else {
-        return Body { is_partial: true, ..body };
-    };
     let mut morph_sets = 0..;
     for node in &solid.nodes {
         let Some(mesh) = node.mesh.as_deref() else { continue };
@@ -54,7 +45,7 @@ pub(super) fn measure(bytes: &[u8], scene: &Scene, rig: &Rig<'_>, space: Space) 
 }
 
 /// The joint that a mesh hangs from.
-fn anchor(node: &Node, rig: &Rig<'_>, space: Space) -> Influence {
+pub(super) fn anchor(node: &Node, rig: &Rig<'_>, space: Space) -> Binding {
     let world = to_affine(node.geometry_to_world);
     let mut lineage = std::iter::successors(Some(node), |node| node.parent.as_deref());
     match lineage.find_map(|above| Some((rig.joint_of(above)?, above))) {
@@ -66,23 +57,30 @@ fn anchor(node: &Node, rig: &Rig<'_>, space: Space) -> Influence {
 }
 
 /// The joints that a vertex is skinned to.
-fn bound(mesh: &Mesh, vertex: usize, rig: &Rig<'_>, space: Space) -> Vec<Influence> {
-    let mut influences = Vec::new();
-    for skin in &mesh.skin_deformers {
-        let Some(listed) = skin.vertices.get(vertex) else { continue };
-        let weights = skin.weights.get(listed.weight_begin as usize..).unwrap_or_default();
-        let weights = weights.iter().take(listed.num_weights as usize);
-        influences.extend(weights.filter(|it| it.weight != 0.0).filter_map(|weight| {
-            let cluster = skin.clusters.get(weight.cluster_index as usize)?;
-            let joint = rig.joint_of(cluster.bone_node.as_deref()?)?;
-            Some((Some(joint), space.lengths() * to_affine(cluster.geometry_to_bone)))
-        }));
-    }
-    influences
+fn bound(mesh: &Mesh, vertex: usize, rig: &Rig<'_>, space: Space) -> Vec<Binding> {
+    weights(mesh, vertex).filter_map(|(cluster, _)| binding(cluster, rig, space)).collect()
+}
+
+/// The clusters that have weight in a vertex, and how much.
+pub(super) fn weights(mesh: &Mesh, vertex: usize) -> impl Iterator<Item = (&SkinCluster, f64)> {
+    mesh.skin_deformers.iter().flat_map(move |skin| {
+        let listed = skin.vertices.get(vertex).and_then(|listed| {
+            let weights = skin.weights.get(listed.weight_begin as usize..)?;
+            Some(weights.iter().take(listed.num_weights as usize))
+        });
+        let weights = listed.into_iter().flatten().filter(|it| it.weight != 0.0);
+        weights.filter_map(|it| Some((&**skin.clusters.get(it.cluster_index as usize)?, it.weight)))
+    })
+}
+
+/// A cluster's joint, unless the rig lacks it.
+pub(super) fn binding(cluster: &SkinCluster, rig: &Rig<'_>, space: Space) -> Option<Binding> {
+    let joint = rig.joint_of(cluster.bone_node.as_deref()?)?;
+    Some((Some(joint), space.lengths() * to_affine(cluster.geometry_to_bone)))
 }
 
 /// The vertices that a shape moves, and how far.
-fn offsets(shape: &ufbx::BlendShape) -> impl Iterator<Item = (usize, DVec3)> {
+pub(super) fn offsets(shape: &ufbx::BlendShape) -> impl Iterator<Item = (usize, DVec3)> {
     let moved = shape.offset_vertices.iter().zip(shape.position_offsets.iter()).enumerate();
     moved.map(|(index, (&vertex, &offset))| {
         (vertex as usize, to_vector(offset) * shape.offset_weights.get(index).unwrap_or(&1.0))

@@ -49,10 +49,15 @@ pub(super) fn scene(bytes: &[u8], warnings: &mut Vec<Diagnostic>) -> Result<Scen
 }
 
 /// Parses the scene again, with its vertices and without its animation.
-pub(super) fn geometry(bytes: &[u8]) -> Option<SceneRoot> {
+pub(super) fn geometry(bytes: &[u8], with_images: bool) -> Option<SceneRoot> {
     let text = (!is_binary(bytes)).then(|| decode(bytes));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
-    let options = LoadOpts { ignore_geometry: false, ignore_animation: true, ..options(bytes) };
+    let options = LoadOpts {
+        ignore_geometry: false,
+        ignore_animation: true,
+        ignore_embedded: !with_images,
+        ..options(bytes)
+    };
     ufbx::load_memory(bytes, options).ok()
 }
 

@@ -5,6 +5,7 @@ mod body;
 mod inherit;
 mod layers;
 mod load;
+mod meshes;
 mod morphs;
 mod rig;
 mod selection;
@@ -15,6 +16,8 @@ mod takes;
 mod timeline;
 mod truncation;
 
+use std::path::Path;
+
 use glam::{DQuat, DVec3};
 
 pub(super) use self::load::{is_ascii, is_binary};
@@ -24,10 +27,11 @@ use self::selection::Selection;
 use self::space::Space;
 use super::{ImportOptions, names};
 use crate::Diagnostic;
-use crate::model::{Model, Transform};
+use crate::model::{Body, Model, Transform};
 
 pub(super) fn read(
     bytes: &[u8],
+    folder: &Path,
     options: ImportOptions,
     kept: &[String],
     warnings: &mut Vec<Diagnostic>,
@@ -43,7 +47,18 @@ pub(super) fn read(
     let mut clips: Vec<_> = takes.iter().map(|take| take.to_clip(&rig, &morphs)).collect();
     let clip_names = clips.iter_mut().map(|clip| &mut clip.name);
     names::make_unique("clip", clip_names, |index| format!("take {index}"), warnings);
-    let body = body::measure(bytes, &scene, &rig, space);
+
+    // Vertices are parsed apart, so that a fault in them only leaves the body partial.
+    let has_meshes = !scene.meshes.is_empty();
+    let solid = has_meshes.then(|| load::geometry(bytes, options.reads_meshes)).flatten();
+    let body = match solid.filter(|solid| solid.nodes.len() == scene.nodes.len()) {
+        Some(solid) if options.reads_meshes => {
+            let meshes = meshes::read(&solid, &rig, space, folder);
+            Body { meshes, ..body::measure(&solid, &rig, space) }
+        }
+        Some(solid) => body::measure(&solid, &rig, space),
+        None => Body { is_partial: has_meshes, ..Body::default() },
+    };
     Ok(Model { joints: rig.into_joints(), skins, morph_sets: morphs.sets, body, clips })
 }
 

@@ -38,6 +38,11 @@ impl<'a> Accessors<'a> {
         self.decode(index, used_at, true)
     }
 
+    /// The buffers that the accessors read from.
+    pub(super) fn buffers(&mut self) -> &mut Buffers<'a> {
+        &mut self.buffers
+    }
+
     pub(super) fn has_view(&self, index: Whole) -> bool {
         self.document.accessors.get(index.0).is_some_and(|it| it.buffer_view.is_some())
     }

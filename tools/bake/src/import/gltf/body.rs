@@ -1,5 +1,6 @@
 //! Measuring the meshes against the joints that move them.
 
+use crate::model::mesh::Binding;
 use glam::{DAffine3, DVec3};
 use serde_json::Value;
 
@@ -16,9 +17,6 @@ pub(super) struct Rig<'a> {
     pub morph_sets: &'a FromNodes<MorphSet>,
 }
 
-/// A joint that has weight in a vertex, and the transform from the mesh's space into its own.
-type Influence = (Option<usize>, DAffine3);
-
 /// Measures the meshes. A fault in one only leaves the body partial, and does not stop the import.
 pub(super) fn measure(document: &Document, rig: &Rig<'_>, accessors: &mut Accessors) -> Body {
     let mut body = Body::default();
@@ -31,7 +29,7 @@ pub(super) fn measure(document: &Document, rig: &Rig<'_>, accessors: &mut Access
 }
 
 /// Where each node hangs, unless a transform above it is faulty.
-fn anchors(document: &Document, joints: &FromNodes<Joint>) -> Vec<Option<Anchor>> {
+pub(super) fn anchors(document: &Document, joints: &FromNodes<Joint>) -> Vec<Option<Anchor>> {
     let parents = nodes::parents(document).unwrap_or_default();
     let mut anchors = vec![None; parents.len()];
     let roots = (0..parents.len()).filter(|&node| parents[node].is_none());
@@ -84,7 +82,7 @@ fn add_node(
             Some(_) => read_weights(primitive, positions.len(), accessors)?,
             None => Vec::new(),
         };
-        let influences = |vertex: usize| -> Option<Vec<Influence>> {
+        let influences = |vertex: usize| -> Option<Vec<Binding>> {
             match skin.filter(|_| !weights.is_empty()) {
                 Some(skin) => bound(skin, &weights, vertex),
                 None => anchor.map(|anchor| vec![(anchor.joint, anchor.offset)]),
@@ -116,7 +114,7 @@ fn add_node(
 /// The joints and the weights of every vertex, four at a time.
 type WeightSet = [Vec<[f64; 4]>; 2];
 
-fn read_weights(
+pub(super) fn read_weights(
     primitive: &Primitive,
     vertices: usize,
     accessors: &mut Accessors,
@@ -133,7 +131,7 @@ fn read_weights(
     .collect()
 }
 
-fn bound(skin: &Skin, sets: &[WeightSet], vertex: usize) -> Option<Vec<Influence>> {
+fn bound(skin: &Skin, sets: &[WeightSet], vertex: usize) -> Option<Vec<Binding>> {
     let pairs =
         sets.iter().flat_map(|[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]));
     let mut slots = Vec::from_iter(pairs.filter(|pair| pair.1 != 0.0).map(|pair| pair.0));
@@ -147,7 +145,7 @@ fn bound(skin: &Skin, sets: &[WeightSet], vertex: usize) -> Option<Vec<Influence
     slots.into_iter().map(influence).collect()
 }
 
-fn read<const N: usize>(
+pub(super) fn read<const N: usize>(
     attributes: &Value,
     name: &str,
     primitive: &Primitive,
@@ -162,6 +160,6 @@ fn read<const N: usize>(
     accessors.read_any(index, name).ok()
 }
 
-fn whole(value: &Value) -> Option<Whole> {
+pub(super) fn whole(value: &Value) -> Option<Whole> {
     value.as_number()?.clone().try_into().ok()
 }

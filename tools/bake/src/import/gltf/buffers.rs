@@ -166,6 +166,16 @@ impl<'a> Buffers<'a> {
             let chunk = chunk.ok_or("is missing, and no GLB chunk holds this buffer")?;
             return Ok(self.keep(chunk.into()));
         };
+        self.load_uri(uri)
+    }
+
+    /// The bytes that an image's URI leads to.
+    pub(super) fn at_uri(&mut self, uri: &str) -> Option<&[u8]> {
+        let blob = self.load_uri(uri).ok()?;
+        Some(&self.blobs[blob])
+    }
+
+    fn load_uri(&mut self, uri: &str) -> Result<BlobIndex, String> {
         match uri.split_once(':') {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => {
                 Ok(self.keep(decode_data_uri(rest)?.into()))

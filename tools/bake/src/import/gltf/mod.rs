@@ -8,6 +8,7 @@ mod clips;
 mod glb;
 mod humanoid;
 mod joints;
+mod meshes;
 mod meshopt;
 mod morphs;
 mod nodes;
@@ -23,7 +24,7 @@ use std::path::{Path, PathBuf};
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::schema::Document;
-use super::{Format, ModelFile};
+use super::{Format, ImportOptions, ModelFile};
 use crate::model::Model;
 use crate::{Diagnostic, text};
 
@@ -31,18 +32,20 @@ use crate::{Diagnostic, text};
 pub(super) fn read_json(
     bytes: &[u8],
     folder: &Path,
+    options: ImportOptions,
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<ModelFile, Diagnostic> {
     let document = Document::parse(&text::decode_lossy(bytes))?;
-    build_model(&document, Buffers::new(&document, folder, None), kept, files, warnings)
+    build_model(&document, Buffers::new(&document, folder, None), options, kept, files, warnings)
 }
 
 /// Reads a `.glb` file, whose relative URIs start from `folder`.
 pub(super) fn read_glb(
     bytes: &[u8],
     folder: &Path,
+    options: ImportOptions,
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
@@ -50,12 +53,20 @@ pub(super) fn read_glb(
     let chunks = glb::split(bytes)?;
     // The padding should be spaces, but some exporters pad both chunks with zeros.
     let document = Document::parse(text::decode_lossy(chunks.json).trim_end_matches('\0'))?;
-    build_model(&document, Buffers::new(&document, folder, chunks.binary), kept, files, warnings)
+    build_model(
+        &document,
+        Buffers::new(&document, folder, chunks.binary),
+        options,
+        kept,
+        files,
+        warnings,
+    )
 }
 
 fn build_model(
     document: &Document,
     buffers: Buffers,
+    options: ImportOptions,
     kept: &[String],
     files: &mut Vec<PathBuf>,
     warnings: &mut Vec<Diagnostic>,
@@ -70,7 +81,10 @@ fn build_model(
     let humanoid = humanoid::read(document, &joints);
     // Last, so that vertices take only what is left of the budget.
     let rig = body::Rig { joints: &joints, skins: &skins, morph_sets: &morph_sets };
-    let body = body::measure(document, &rig, &mut accessors);
+    let mut body = body::measure(document, &rig, &mut accessors);
+    if options.reads_meshes {
+        body.meshes = meshes::read(document, &rig, &node_names, &mut accessors);
+    }
     let model = Model { joints: joints.items, skins, morph_sets: morph_sets.items, body, clips };
     Ok(ModelFile { humanoid, ..ModelFile::new(model, Format::Gltf) })
 }

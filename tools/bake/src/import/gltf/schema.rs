@@ -24,6 +24,10 @@ pub(super) struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
+    // What is only drawn stays untyped, so that no fault in it stops an import.
+    pub materials: Value,
+    pub textures: Value,
+    pub images: Value,
 }
 
 impl Document {
@@ -123,6 +127,12 @@ pub(super) struct Mesh {
 pub(super) struct Primitive {
     #[serde(default)]
     pub attributes: Value,
+    #[serde(default)]
+    pub indices: Value,
+    #[serde(default)]
+    pub mode: Value,
+    #[serde(default)]
+    pub material: Value,
     #[serde(default)]
     pub targets: Vec<Value>,
     #[serde(default)]

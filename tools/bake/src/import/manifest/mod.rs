@@ -1,5 +1,6 @@
 //! Carrying out a manifest: its sources, then its clips, then its settings.
 
+mod reimport;
 mod settings;
 mod sources;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use throng_formats::source::manifest::Manifest;
 use throng_formats::unknown_name;
 
+pub use self::reimport::Sources;
 use super::assembly::Assembly;
 use super::{ImportOptions, space};
 use crate::json::{self, Positions};
@@ -37,19 +39,10 @@ fn fill(
     options: ImportOptions,
     assembly: &mut Assembly,
 ) -> Result<(), Error> {
-    if manifest.sources.is_empty() {
+    if manifest.sources.is_empty() && manifest.clips.is_empty() && manifest.timelines.is_empty() {
         return Err(Diagnostic::new("sources", "it is empty, so there is nothing to bake").into());
     }
-    assembly.kept.clone_from(&manifest.joints.keep);
-    let files = Vec::from_iter(manifest.sources.iter().map(|source| beside(path, &source.file)));
-    let gltf_scale = space::gltf_scale(options.scale, &files);
-    let added = manifest.sources.iter().enumerate().map(|(index, source)| {
-        let place = format!("sources[{index}]");
-        let added = sources::add(source, &place, path, options, gltf_scale, assembly);
-        assembly.has_lost_rig |= added.is_err() && assembly.rig.is_none();
-        added
-    });
-    Error::check_all(added)?;
+    add_sources(manifest, path, options, assembly)?;
     assembly.add_document(manifest.document(), path);
     assembly.build()?;
 
@@ -64,8 +57,26 @@ fn fill(
     }))
 }
 
+fn add_sources(
+    manifest: &Manifest,
+    path: &Path,
+    options: ImportOptions,
+    assembly: &mut Assembly,
+) -> Result<(), Error> {
+    assembly.kept.clone_from(&manifest.joints.keep);
+    let files = Vec::from_iter(manifest.sources.iter().map(|source| beside(path, &source.file)));
+    let gltf_scale = space::gltf_scale(options.scale, &files);
+    let added = manifest.sources.iter().enumerate().map(|(index, source)| {
+        let place = format!("sources[{index}]");
+        let added = sources::add(source, &place, path, options, gltf_scale, assembly);
+        assembly.has_lost_rig |= added.is_err() && assembly.rig.is_none();
+        added
+    });
+    Error::check_all(added)
+}
+
 /// Resolves a path from a manifest, which may have been written on Windows.
-fn beside(manifest: &Path, file: &str) -> PathBuf {
+pub fn beside(manifest: &Path, file: &str) -> PathBuf {
     manifest.parent().unwrap_or(Path::new("")).join(file.replace('\\', "/"))
 }
 

@@ -28,6 +28,7 @@ pub(super) fn add(
         // Retargeting measures the source for itself, so any unit will do.
         scale: source.scale.or(defaults.scale).or(source.retarget.as_ref().map(|_| 1.0)),
         z_up: source.z_up.unwrap_or(defaults.z_up),
+        ..defaults
     };
     options.check().map_err(|problem| refuse("scale", &problem.cause))?;
 

@@ -34,6 +34,18 @@ impl Editor {
         Ok(self.blocks().len() - 1)
     }
 
+    /// The block that a frame would have if it were [added](Self::add_frame), for drawing a ghost.
+    ///
+    /// # Errors
+    /// If adding it would be refused.
+    pub fn preview_frame(&self, frame: Frame) -> Result<Block, Error> {
+        let (_, mut clips) = self.propose(|_, draft| {
+            draft.timeline().frames.push(frame);
+            Ok(())
+        })?;
+        Ok(clips[self.open].timeline.as_mut().and_then(Vec::pop).expect("each frame has a block"))
+    }
+
     /// Takes out a frame. Those after it in the list move up.
     ///
     /// # Errors

@@ -35,15 +35,17 @@ impl Editor {
     /// # Errors
     /// If the edit is refused, as it is if there is no such track.
     pub fn snapshot(&mut self) -> Result<usize, Error> {
-        let tracks = self.keyable().filter(|(_, channel)| is_transform(channel));
-        let targets = Vec::from_iter(tracks.map(|(frame, channel)| (Some(frame), channel)));
-        self.require_paused()?;
-        if targets.is_empty() {
-            let playhead = self.playhead();
-            return Err(refusal(format_args!("no transform track can take a key at {playhead:?}")));
-        }
+        let targets = self.snapshot_targets()?;
         self.key_into("snapshot", &targets)?;
         Ok(targets.len())
+    }
+
+    /// Whether a [snapshot](Self::snapshot) can be taken now.
+    ///
+    /// # Errors
+    /// Why not, for the tooltip of a disabled button.
+    pub fn can_snapshot(&self) -> Result<(), Error> {
+        self.snapshot_targets().map(drop)
     }
 
     /// Keys the pose into the track of one frame.
@@ -51,17 +53,16 @@ impl Editor {
     /// # Errors
     /// If the edit is refused, as it is before the frame, or after it if it is explicit.
     pub fn key_frame(&mut self, frame: usize) -> Result<(), Error> {
-        self.require_paused()?;
-        let block = self.block(frame)?;
-        let Some(channel) = self.channel_of(frame) else {
-            return Err(refusal(format_args!("frame {frame} takes no keys: it is not a track")));
-        };
-        if !self.is_within(block) {
-            let (playhead, start, end) = (self.playhead(), block.start, block.end());
-            let cause = format!("{playhead:?} is outside frame {frame}, from {start:?} to {end:?}");
-            return Err(refusal(cause));
-        }
+        let channel = self.keyable_channel(frame)?;
         self.key_into("key", &[(Some(frame), channel)])
+    }
+
+    /// Whether a frame can [take a key](Self::key_frame) now.
+    ///
+    /// # Errors
+    /// Why not, for the tooltip of a disabled button.
+    pub fn can_key_frame(&self, frame: usize) -> Result<(), Error> {
+        self.keyable_channel(frame).map(drop)
     }
 
     /// Keys the pose of these channels. Each goes into the track that started last of those that
@@ -83,6 +84,32 @@ impl Editor {
             return Err(refusal("there is no channel to key"));
         }
         self.key_into("key", &targets)
+    }
+
+    fn snapshot_targets(&self) -> Result<Vec<(Option<usize>, Channel)>, Error> {
+        self.require_paused()?;
+        let tracks = self.keyable().filter(|(_, channel)| is_transform(channel));
+        let targets = Vec::from_iter(tracks.map(|(frame, channel)| (Some(frame), channel)));
+        if targets.is_empty() {
+            let playhead = self.playhead();
+            return Err(refusal(format_args!("no transform track can take a key at {playhead:?}")));
+        }
+        Ok(targets)
+    }
+
+    /// The channel of a frame's track, if that can take a key at the playhead.
+    fn keyable_channel(&self, frame: usize) -> Result<Channel, Error> {
+        self.require_paused()?;
+        let block = self.block(frame)?;
+        let Some(channel) = self.channel_of(frame) else {
+            return Err(refusal(format_args!("frame {frame} takes no keys: it is not a track")));
+        };
+        if !self.is_within(block) {
+            let (playhead, start, end) = (self.playhead(), block.start, block.end());
+            let cause = format!("{playhead:?} is outside frame {frame}, from {start:?} to {end:?}");
+            return Err(refusal(cause));
+        }
+        Ok(channel)
     }
 
     /// Keys the pose of each target's channel, into its frame or else a new one.
@@ -120,8 +147,8 @@ impl Editor {
     }
 
     /// The channel that a frame drives, relative to the instance, if its action is a track.
-    fn channel_of(&self, frame: usize) -> Option<Channel> {
-        let Action::Track(track) = &self.timeline().frames[frame].action else { return None };
+    pub fn channel_of(&self, frame: usize) -> Option<Channel> {
+        let Action::Track(track) = &self.timeline().frames.get(frame)?.action else { return None };
         let channel = match track.channel()? {
             Channel::Property(path) => {
                 let (node, property) = path.split_once(':')?;

@@ -101,6 +101,13 @@ impl Editor {
         Self::with_document(model, document, Some(saved)).map_err(|error| error.in_file(path))
     }
 
+    /// Opens the first timeline of a document that is in memory.
+    #[doc(hidden)] // For the editor, which keeps the files itself.
+    pub fn of_document(model: Model, document: Document) -> Result<Self, Error> {
+        require_timeline(&document.timelines)?;
+        Self::with_document(model, document, None)
+    }
+
     fn with_document(
         base: Model,
         document: Document,
@@ -213,6 +220,20 @@ impl Editor {
         })
     }
 
+    /// Replaces all the timelines, as when another tool has changed them. The open one stays open if
+    /// its name is still there.
+    ///
+    /// # Errors
+    /// If the edit is refused, as it is for an empty list.
+    pub fn replace_timelines(&mut self, timelines: Vec<Timeline>) -> Result<(), Error> {
+        self.edit("replace timelines", |editor, draft| {
+            require_timeline(&timelines)?;
+            let open = timelines.iter().position(|it| it.name == editor.timeline().name);
+            *draft = Draft { open: open.unwrap_or(draft.open.min(timelines.len() - 1)), timelines };
+            Ok(())
+        })
+    }
+
     /// The frame at a place in the document, if there is one.
     fn frame_at(&self, timeline: usize, frame: usize) -> Option<&Frame> {
         self.document.timelines.get(timeline)?.frames.get(frame)
@@ -264,6 +285,10 @@ impl Draft {
     fn timeline(&mut self) -> &mut Timeline {
         &mut self.timelines[self.open]
     }
+}
+
+fn require_timeline(timelines: &[Timeline]) -> Result<(), Error> {
+    if timelines.is_empty() { Err(refusal("there is no timeline")) } else { Ok(()) }
 }
 
 fn refusal(cause: impl Display) -> Error {

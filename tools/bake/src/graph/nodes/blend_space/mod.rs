@@ -4,6 +4,7 @@ mod line;
 mod plane;
 mod triangles;
 
+pub use self::triangles::delaunay;
 use std::fmt::Display;
 
 use throng_formats::graphs::{Choice, ClipNode, Cycle, Layout, Op, Operand, Space};

@@ -10,7 +10,7 @@ pub(super) type Point = [f32; 2];
 const LEAST_AREA: f64 = 1e-20;
 
 /// The Delaunay triangles of distinct points, anticlockwise and without flat ones.
-pub(super) fn delaunay(points: &[Point]) -> Vec<[u16; 3]> {
+pub fn delaunay(points: &[Point]) -> Vec<[u16; 3]> {
     let mut mesh = DelaunayTriangulation::<Point2<f64>>::new();
     // Points go in one by one, so where several lie on one circle their order decides.
     let mut indices = Vec::new();
