@@ -1,0 +1,153 @@
+//! What is drawn flat over the scene: bones, the root's path, events and names.
+
+use std::f32::consts::TAU;
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, vec2};
+use throng::glam::{Affine3A, Vec3};
+
+use crate::clips::Target;
+use crate::session::Session;
+use crate::ui::time_axis::diamond;
+use crate::ui::{Tab, theme, widgets};
+use crate::viewport::{Figure, Lens, Scene};
+
+pub struct Overlay<'a> {
+    pub painter: Painter,
+    pub lens: &'a Lens,
+    pub scene: &'a Scene,
+    pub figure: &'a Figure,
+}
+
+impl Overlay<'_> {
+    /// The root's path, and a mark where each event fired.
+    pub fn path(&self) {
+        let lift = Vec3::Y * self.figure.ground;
+        for run in &self.scene.path {
+            self.line(
+                run.iter().map(|&point| point + lift),
+                Stroke::new(2.0, theme::LIVE.gamma_multiply(0.7)),
+            );
+        }
+        let mut taken: Vec<Rect> = Vec::new();
+        for (at, name) in self
+            .scene
+            .marks
+            .iter()
+            .filter_map(|(at, name)| Some((self.lens.project(*at + lift)?, name)))
+        {
+            diamond(&self.painter, at, 5.0, theme::PINK);
+            // The latest events come first, and keep their names where names would overlap.
+            if taken
+                .iter()
+                .all(|rect| !rect.expand2(vec2(40.0, 10.0)).contains(at + vec2(0.0, 16.0)))
+            {
+                taken.push(widgets::tag(
+                    &self.painter,
+                    at + vec2(0.0, 8.0),
+                    Align2::CENTER_TOP,
+                    name,
+                    theme::PINK,
+                ));
+            }
+        }
+    }
+
+    /// The names of the props, and a ring round the instance that is watched in a crowd.
+    pub fn labels(&self, session: &Session, tab: Tab) {
+        for prop in self.scene.boxes() {
+            let Some(at) = self.place(prop.transform) else { continue };
+            let name = if prop.node == "." { "Instance" } else { &prop.node };
+            let text = prop
+                .frame
+                .as_ref()
+                .map_or(name.to_owned(), |frame| format!("{name} · frame {frame}"));
+            let is_picked = session.target == Some(Target::Node(prop.node.clone()));
+            widgets::tag(
+                &self.painter,
+                at + vec2(0.0, 10.0),
+                Align2::CENTER_TOP,
+                &text,
+                if is_picked { theme::ACCENT } else { theme::TEXT },
+            );
+        }
+        let Some(stage) = session.stage.as_ref().filter(|_| tab != Tab::Clips) else { return };
+        if stage.shown().options.count > 1 {
+            let (centre, size) = (Vec3::from(self.scene.placement.translation), self.figure.size);
+            let ring = (0..=40).map(|step| (TAU * step as f32 / 40.0).sin_cos());
+            let ring = ring.map(|(sin, cos)| {
+                centre.with_y(self.figure.ground) + 0.36 * size * Vec3::new(sin, 0.0, cos)
+            });
+            self.line(ring, Stroke::new(2.0, theme::LIVE));
+            if let Some(above) =
+                self.lens.project(centre + Vec3::Y * (self.figure.centre.y + 0.55 * size))
+            {
+                widgets::tag(
+                    &self.painter,
+                    above,
+                    Align2::CENTER_BOTTOM,
+                    &format!("#{}", stage.watched().slot()),
+                    theme::LIVE,
+                );
+            }
+        }
+        if stage.is_rewound() {
+            let at = self.lens.rect.left_bottom() + vec2(12.0, -10.0);
+            widgets::tag(
+                &self.painter,
+                at,
+                Align2::LEFT_BOTTOM,
+                "Rewound: a control or an edit goes on from here",
+                theme::ACCENT,
+            );
+        }
+    }
+
+    pub fn bones(&self, target: Option<&Target>, hovered: Option<usize>) {
+        let places = Vec::from_iter(self.scene.joints.iter().map(|&joint| self.place(joint)));
+        let joints = || {
+            self.figure
+                .joints()
+                .iter()
+                .zip(&places)
+                .enumerate()
+                .filter_map(|(index, (joint, at))| Some((index, joint, (*at)?)))
+        };
+        for (_, joint, at) in joints() {
+            if let Some(parent) = joint.parent.and_then(|parent| places[parent]) {
+                self.painter
+                    .line_segment([parent, at], Stroke::new(3.5, Color32::from_black_alpha(110)));
+                self.painter
+                    .line_segment([parent, at], Stroke::new(1.5, theme::TEXT.gamma_multiply(0.85)));
+            }
+        }
+        for (index, joint, at) in joints() {
+            let is_picked = matches!(target, Some(Target::Joint(name)) if *name == joint.name);
+            let (radius, colour) = if is_picked || hovered == Some(index) {
+                (5.0, theme::ACCENT)
+            } else {
+                (3.0, theme::TEXT)
+            };
+            self.painter.circle(at, radius, colour, Stroke::new(1.0, theme::WELL));
+            if is_picked || hovered == Some(index) {
+                widgets::tag(
+                    &self.painter,
+                    at + vec2(-10.0, 8.0),
+                    Align2::RIGHT_TOP,
+                    &joint.name,
+                    theme::TEXT,
+                );
+            }
+        }
+    }
+
+    /// Where a joint or a prop of the watched character is in the window.
+    fn place(&self, transform: Affine3A) -> Option<Pos2> {
+        self.lens.project((self.scene.placement * transform).translation.into())
+    }
+
+    fn line(&self, points: impl Iterator<Item = Vec3>, stroke: Stroke) {
+        let mut points = Vec::from_iter(points.filter_map(|point| self.lens.project(point)));
+        points.dedup_by(|a, b| a.distance(*b) < 1.0);
+        self.painter.line(points, stroke);
+    }
+}
