@@ -71,7 +71,7 @@ pub struct Clip {
     /// The clip's length. Defaults to that of its sprites, or else 1, and at least its last key;
     /// for `RESET`, to 0.
     pub length: Option<f64>,
-    /// What a playhead does at the clip's ends. Defaults to `none`.
+    /// What a playhead does at the clip's ends. For a new clip that is no copy, `none`.
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
     /// Curves on properties, joints and morph targets.

@@ -3,6 +3,7 @@
 use bytemuck::cast_slice;
 use glam::{DVec3, Mat4, Vec3};
 use serde_json::{Value, json};
+use throng_bake::editing::{Sources, parse_strictly};
 use throng_bake::model::Body;
 
 use crate::fixture::{Gltf, I16, U8, assert_near, import_files, pose_at};
@@ -105,4 +106,34 @@ fn a_scale_moves_the_joints_the_skin_and_the_body_alike() {
     }
     expected.add_morph(Some(0), (0, 1), DVec3::Z * 2.5);
     assert_eq!(half.body, expected);
+}
+
+#[test]
+fn meshes_that_are_kept_for_drawing_rest_where_the_file_has_them_through_any_edit_of_the_rig() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.glb"), dressed().to_glb()).unwrap();
+    let path = folder.path().join("all.json");
+    for (scale, removed) in [(1.0, json!([])), (0.5, json!(["knee"]))] {
+        let manifest =
+            json!({"sources": [{"file": "a.glb", "scale": scale}], "joints": {"remove": removed}});
+        let manifest = parse_strictly(&manifest.to_string()).unwrap();
+        let sources = Sources::read(&manifest, &path).unwrap();
+        let model = sources.import(Vec::new(), &manifest, &path).unwrap().model;
+        let rest = model.model_space(&model.rest_pose().joints);
+
+        let expected = [("body", [0., 3., 1.]), ("hat", [0., 4., 0.]), ("floor", [0., 1., 0.])];
+        assert_eq!(model.body.meshes.len(), expected.len());
+        for (mesh, (name, position)) in model.body.meshes.iter().zip(expected) {
+            let vertex = mesh.surface.vertices.last().unwrap();
+            let skinned = vertex.influences.iter().map(|&(slot, weight)| {
+                let (joint, bind) = mesh.bindings[slot as usize];
+                let placed = joint.map_or(bind, |joint| rest[joint] * bind);
+                placed.transform_point3(vertex.position.as_dvec3()) * f64::from(weight)
+            });
+            assert_eq!(mesh.name, name);
+            assert_near(skinned.sum::<DVec3>() / scale, position);
+        }
+        assert_eq!(model.body.meshes[0].surface.morphs[0].offsets, [(0, Vec3::Z * 5.0)]);
+    }
+    assert_eq!(dressed().model().body.meshes, []);
 }

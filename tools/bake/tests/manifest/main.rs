@@ -8,6 +8,7 @@ mod figure;
 mod folder;
 mod mirror;
 mod namings;
+mod reimport;
 mod retarget;
 mod settings;
 mod size;

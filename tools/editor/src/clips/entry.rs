@@ -115,6 +115,9 @@ impl Entry {
                 && *self.pointer.get(document) == json!({"name": self.value["name"]})
             {
                 self.pointer.remove(document);
+                if *list.get(document) == json!([]) {
+                    list.remove(document);
+                }
             }
             Ok(outcome)
         })

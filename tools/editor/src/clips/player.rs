@@ -1,7 +1,7 @@
 //! Playing one baked clip on the runtime's player.
 
 use throng::glam::{Affine3A, Vec3};
-use throng::{Archive, Crowd, Instance, Play, Result, SeekMode, Time};
+use throng::{Archive, Crowd, Instance, LoopMode, Play, Result, SeekMode, Time};
 use throng_cli::poser::Poser;
 
 use super::Transport;
@@ -16,6 +16,7 @@ pub struct ClipPlayer {
     pub instance: Instance,
     pub playhead: f64,
     pub length: f64,
+    pub loops: bool,
     pub is_playing: bool,
     /// Where root motion has taken the instance.
     pub placement: Affine3A,
@@ -33,6 +34,7 @@ impl ClipPlayer {
             instance,
             playhead: 0.0,
             length: 0.0,
+            loops: false,
             is_playing: true,
             placement,
             path: Vec::new(),
@@ -51,7 +53,7 @@ impl ClipPlayer {
         self.path = times
             .map(|time| Ok(poser.pose(Some(clip.id), time)?.root.translation))
             .collect::<Result<_>>()?;
-        self.length = clip.length.as_secs_f64();
+        (self.length, self.loops) = (clip.length.as_secs_f64(), clip.loop_mode != LoopMode::None);
         self.start_at(archive, self.playhead)
     }
 

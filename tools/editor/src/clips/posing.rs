@@ -5,6 +5,7 @@ use throng_bake::Error;
 use throng_bake::glam::{DQuat, DVec3};
 use throng_bake::model::{Frame, Value};
 use throng_bake::timeline::{Channel, Editor};
+use throng_formats::path::ROOT;
 
 /// Something that a gizmo can move.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,11 @@ impl Target {
     pub fn name(&self) -> &str {
         let (Self::Joint(name) | Self::Node(name)) = self;
         name
+    }
+
+    /// What the user sees it called.
+    pub fn label(&self) -> &str {
+        if *self == Self::Node(ROOT.into()) { "The instance" } else { self.name() }
     }
 
     /// The channels of its position, rotation and scale.

@@ -39,8 +39,7 @@ pub fn arrange_states(count: usize, arrows: &[[usize; 2]]) -> Vec<Pos2> {
     arrows.iter().for_each(|&[from, to]| next.entry(from).or_default().push(to));
     let (mut depths, mut order) = (vec![None; count], Vec::new());
     for start in 0..count {
-        let is_source =
-            start < 2 && arrows.iter().all(|it| it[1] != start);
+        let is_source = start < 2 && arrows.iter().all(|it| it[1] != start);
         let mut waiting = VecDeque::from([(start, usize::from(!is_source))]);
         while let Some((state, depth)) = waiting.pop_front() {
             if depths[state].is_none() {

@@ -2,25 +2,33 @@
 
 use serde_json::Value;
 
-use super::outline::Mention;
-use super::{ANY, Machine, Outline, Shape, layout};
-use crate::json::schema::NameKind;
+use super::{ANY, Machine, Outline, Shape, layout, top_of};
+use crate::json::schema::{self, NameKind, Part, Schema};
 use crate::json::{self, Pointer};
 use crate::project::Refusal;
+
+/// A place where a name is declared or used.
+struct Mention {
+    pointer: Pointer,
+    kind: NameKind,
+    declares: bool,
+    /// The node that it is in.
+    node: Option<usize>,
+}
 
 /// Renames a state, a parameter, a filter or a tree's node, and all that refers to it. `pointer` is
 /// the field that holds the name, or the field of a map whose key it is.
 pub fn rename(document: &mut Value, pointer: &Pointer, new: &str) -> Result<(), Refusal> {
     let outline = Outline::new(document);
-    let declared =
-        |at: &Pointer| outline.mentions.iter().find(|it| it.declares && it.pointer == *at);
+    let mentions = mentions(document, &outline);
+    let declared = |at: &Pointer| mentions.iter().find(|it| it.declares && it.pointer == *at);
     let (own, in_map) = (declared(pointer), declared(&pointer.parent()));
     let Some(declaration) = in_map.or(own) else { return Err("That name is gone".into()) };
     let old = if in_map.is_some() { pointer.last() } else { json::text(pointer.get(document)) }
         .to_owned();
 
     let scope = scope_of(&outline, declaration);
-    let related = outline.mentions.iter().filter(|mention| {
+    let related = mentions.iter().filter(|mention| {
         let kind =
             if mention.kind == NameKind::Expression { NameKind::Parameter } else { mention.kind };
         kind == declaration.kind && scope_of(&outline, mention) == scope
@@ -77,6 +85,22 @@ pub fn parameters_into_dead_ends(document: &Value, outline: &Outline) -> Vec<Str
         }
     }
     names
+}
+
+fn mentions(document: &Value, outline: &Outline) -> Vec<Mention> {
+    let (mut mentions, top) = (Vec::new(), top_of(document));
+    let mut visit = |Part { pointer, form, .. }: Part<'_>, (): &()| {
+        let declared = schema::declares(form);
+        mentions.extend(declared.or(schema::refers_to(form)).map(|kind| Mention {
+            pointer: pointer.clone(),
+            kind,
+            declares: declared.is_some(),
+            node: outline.around(pointer),
+        }));
+        Some(())
+    };
+    schema::walk(Schema::of_graphs("Graph"), top.get(document), &top, &(), &mut visit);
+    mentions
 }
 
 /// The machine or the tree that a name belongs to. The graph's own names have none.

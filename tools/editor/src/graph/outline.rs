@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::top_of;
-use crate::json::schema::{self, NameKind, Part, Schema, TAG};
+use crate::json::schema::{self, Part, Schema, TAG};
 use crate::json::{self, Pointer};
 
 /// How a node is shown when it is opened.
@@ -45,21 +45,11 @@ pub struct NodeInfo {
     pub feeds: Option<usize>,
 }
 
-/// A place where a name is declared or used.
-pub(super) struct Mention {
-    pub pointer: Pointer,
-    pub kind: NameKind,
-    pub declares: bool,
-    /// The node that it is in.
-    pub node: Option<usize>,
-}
-
 /// An index of one version of a graph file.
 #[derive(Default)]
 pub struct Outline {
     /// The nodes, outer ones first. The first is the root.
     pub nodes: Vec<NodeInfo>,
-    pub(super) mentions: Vec<Mention>,
     by_pointer: HashMap<Pointer, usize>,
     by_path: HashMap<String, usize>,
 }
@@ -68,8 +58,11 @@ impl Outline {
     /// Indexes a graph file.
     pub fn new(document: &Value) -> Self {
         let (mut outline, top) = (Self::default(), top_of(document));
-        let mut visit =
-            |part: Part<'_>, &around: &Option<usize>| Some(outline.visit(document, &part, around));
+        let mut visit = |part: Part<'_>, &around: &Option<usize>| {
+            // Transitions are most of a large graph, and hold no nodes.
+            let is_skipped = part.value.is_array() && part.pointer.last() == "transitions";
+            (!is_skipped).then(|| outline.visit(document, &part, around))
+        };
         schema::walk(Schema::of_graphs("Graph"), top.get(document), &top, &None, &mut visit);
         outline.link(document);
         outline
@@ -117,13 +110,7 @@ impl Outline {
         } else {
             None
         };
-        let node = kind.map(|kind| self.add(document, part, kind, around)).or(around);
-        let declared = schema::declares(part.form);
-        if let Some(kind) = declared.or(schema::refers_to(part.form)) {
-            let pointer = part.pointer.clone();
-            self.mentions.push(Mention { pointer, kind, declares: declared.is_some(), node });
-        }
-        node
+        kind.map(|kind| self.add(document, part, kind, around)).or(around)
     }
 
     fn add(

@@ -179,8 +179,13 @@ impl Moment {
     /// Moves each instance. One that leaves a crowd's field comes back at the far side.
     fn follow_root_motion(&mut self) {
         let side = self.options.columns() as f32 * self.options.spacing;
-        let wrap =
-            |at: f32| if self.options.count > 1 { at - side * (at / side).round() } else { at };
+        let wrap = |at: f32| {
+            if self.options.count > 1 && at.abs() > side / 2.0 + 1e-3 {
+                at - side * (at / side).round()
+            } else {
+                at
+            }
+        };
         for (placement, motion) in self.placements.iter_mut().zip(self.crowd.root_motion()) {
             let rotation = (placement.rotation * motion.rotation).normalize();
             let Vec3 { x, y, z } = placement.position + rotation * motion.translation;

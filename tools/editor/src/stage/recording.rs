@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use throng::Result;
+use throng::glam::{Quat, Vec3};
 use throng_cli::random_input::RandomInput;
 
 use super::moment::{Moment, Placement};
 use super::{Command, Setting, TICK_RATE};
 
 /// Ticks from one keyframe to the next. A seek takes at most this many steps.
-const INTERVAL: u32 = 30;
+const INTERVAL: u32 = 20;
 /// The oldest keyframes are dropped to stay within both of these.
-const MAX_BYTES: usize = 280_000_000;
+const MAX_BYTES: usize = 270_000_000;
 const MAX_TICKS: u32 = 10 * 60 * TICK_RATE;
 
 pub(super) struct Recording {
@@ -25,9 +26,9 @@ pub(super) struct Recording {
 /// A moment, before that tick's commands.
 struct Keyframe {
     tick: u32,
-    /// The crowd's save, compressed.
-    save: Box<[u8]>,
-    placements: Vec<Placement>,
+    /// The crowd's save, and the placements.
+    save: Compressed,
+    placements: Compressed,
     held: BTreeMap<String, Setting>,
     input: Option<RandomInput>,
 }
@@ -106,10 +107,14 @@ impl Keyframe {
     fn of(moment: &Moment) -> Self {
         let mut save = Vec::new();
         moment.crowd.save(&mut save);
+        let placements = moment
+            .placements
+            .iter()
+            .map(|it| [it.position.extend(0.0).to_array(), it.rotation.to_array()]);
         Self {
             tick: moment.tick,
-            save: lz4_flex::compress_prepend_size(&save).into(),
-            placements: moment.placements.clone(),
+            save: Compressed::new(&save),
+            placements: Compressed::new(bytemuck::cast_slice(&Vec::from_iter(placements))),
             held: moment.held.clone(),
             input: moment.input.clone(),
         }
@@ -117,17 +122,40 @@ impl Keyframe {
 
     fn bytes(&self) -> usize {
         let input = self.input.as_ref().map_or(0, RandomInput::bytes);
-        size_of::<Self>() + self.save.len() + size_of_val(&*self.placements) + input
+        size_of::<Self>() + self.save.bytes.len() + self.placements.bytes.len() + input
     }
 
     fn load_into(&self, moment: &mut Moment) -> Result<()> {
-        let save = lz4_flex::decompress_size_prepended(&self.save).expect("it was compressed here");
-        moment.crowd.load(&save)?;
+        moment.crowd.load(&self.save.expand())?;
         moment.crowd.take_events();
         moment.tick = self.tick;
-        moment.placements.clone_from(&self.placements);
+        let placements =
+            bytemuck::pod_collect_to_vec::<u8, [[f32; 4]; 2]>(&self.placements.expand());
+        let placement = |[position, rotation]: [[f32; 4]; 2]| Placement {
+            position: Vec3::from_slice(&position),
+            rotation: Quat::from_array(rotation),
+        };
+        moment.placements = placements.into_iter().map(placement).collect();
         moment.held.clone_from(&self.held);
         moment.input.clone_from(&self.input);
         Ok(())
+    }
+}
+
+/// Bytes that are kept compressed.
+struct Compressed {
+    bytes: Box<[u8]>,
+    length: usize,
+}
+
+impl Compressed {
+    fn new(plain: &[u8]) -> Self {
+        const QUICKEST: i32 = 1;
+        let bytes = zstd::bulk::compress(plain, QUICKEST).expect("any bytes can be compressed");
+        Self { bytes: bytes.into(), length: plain.len() }
+    }
+
+    fn expand(&self) -> Vec<u8> {
+        zstd::bulk::decompress(&self.bytes, self.length).expect("they were compressed here")
     }
 }

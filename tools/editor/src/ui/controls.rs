@@ -110,11 +110,15 @@ fn parameter_rows(
             widgets::menu(
                 &ui.button(arrow).accessible_name(format!("{control_name}: choices")),
                 |ui| {
-                    let picked = info
-                        .choices
-                        .iter()
-                        .position(|choice| ui.button(schema::label(choice)).clicked());
-                    picked.into_iter().for_each(&mut ask);
+                    let picked = ScrollArea::vertical().show(ui, |ui| {
+                        let clicks = Vec::from_iter(
+                            info.choices
+                                .iter()
+                                .map(|choice| ui.button(schema::label(choice)).clicked()),
+                        );
+                        clicks.iter().position(|&is_clicked| is_clicked)
+                    });
+                    picked.inner.into_iter().for_each(&mut ask);
                 },
             );
             let first = widgets::captioned(
@@ -146,7 +150,7 @@ fn parameter_rows(
         (_, Setting::Vec2(mut vector)) => {
             for (axis, part) in ["x", "y"].into_iter().enumerate() {
                 row(ui, &format!("{label}.{part}"), name, |ui| {
-                    ui.push_id(axis, |ui| pin(ui, commands));
+                    pin(ui, commands);
                     if slider(
                         ui,
                         &format!("{control_name}.{part}"),

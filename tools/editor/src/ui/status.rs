@@ -36,9 +36,7 @@ impl Status {
                     let counts = [(errors, "error"), (problems.len() - errors, "warning")]
                         .into_iter()
                         .filter(|it| it.0 > 0);
-                    let counts = Vec::from_iter(counts.map(|(count, noun)| {
-                        format!("{count} {noun}{}", if count > 1 { "s" } else { "" })
-                    }));
+                    let counts = Vec::from_iter(counts.map(|(count, noun)| counted(count, noun)));
                     let summary =
                         if counts.is_empty() { "No problems".into() } else { counts.join(", ") };
                     let text = RichText::new(widgets::captioned(icon, &summary)).color(colour);
@@ -113,6 +111,10 @@ impl Status {
     }
 }
 
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 fn bake_summary(session: &Session) -> String {
     match &session.baked.archive {
         None if !session.is_baked() => "Baking…".into(),
@@ -123,7 +125,11 @@ fn bake_summary(session: &Session) -> String {
                 archive.clips().len(),
                 archive.bytes().len().div_ceil(1000),
             );
-            format!("{joints} joints · {clips} clips · {kilobytes} kB baked")
+            format!(
+                "{} · {} · {kilobytes} kB baked",
+                counted(joints, "joint"),
+                counted(clips, "clip")
+            )
         }
     }
 }

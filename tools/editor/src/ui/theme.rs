@@ -17,7 +17,7 @@ pub const LINE: Color32 = Color32::from_rgb(52, 58, 71);
 
 pub const TEXT: Color32 = Color32::from_rgb(222, 226, 234);
 pub const MUTED: Color32 = Color32::from_rgb(150, 158, 175);
-pub const FAINT: Color32 = Color32::from_rgb(104, 112, 130);
+pub const FAINT: Color32 = Color32::from_rgb(112, 120, 138);
 
 /// What is selected.
 pub const ACCENT: Color32 = Color32::from_rgb(98, 160, 255);
@@ -81,11 +81,12 @@ pub fn install(context: &Context) {
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 5.0), vec2(8.0, 3.0));
         (spacing.interact_size, spacing.tooltip_width) = (vec2(ROW, ROW), 340.0);
-        (spacing.slider_rail_height, spacing.icon_width, spacing.icon_width_inner) = (4.0, 17.0, 9.0);
+        (spacing.slider_rail_height, spacing.icon_width, spacing.icon_width_inner) =
+            (4.0, 17.0, 9.0);
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, WELL);
-        (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, LINE), Some(MUTED));
+        (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, LINE), Some(FAINT));
         (visuals.error_fg_color, visuals.warn_fg_color) = (ERROR, WARNING);
         (visuals.selection.bg_fill, visuals.selection.stroke) =
             (wash(ACCENT, 0.36), Stroke::new(1.0, Color32::WHITE));
@@ -107,26 +108,25 @@ pub fn install(context: &Context) {
             widget.corner_radius = CornerRadius::same(5);
         }
         // Checkboxes and sliders have no text to show where they are.
-widgets.inactive.bg_fill = hovered;
-widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
+        widgets.inactive.bg_fill = hovered;
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
     });
 }
 
 /// Noto Sans, then the icons, and then egui's own fonts for whatever those lack.
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
-    let own = [
-        ("regular", ttf_noto_sans::REGULAR),
-        ("bold", ttf_noto_sans::BOLD),
-        
-    ];
+    let own = [("regular", ttf_noto_sans::REGULAR), ("bold", ttf_noto_sans::BOLD)];
     fonts
         .font_data
         .extend(own.map(|(name, bytes)| (name.into(), Arc::new(FontData::from_static(bytes)))));
     // The icons are drawn to stand on the baseline, which leaves them high beside text.
-let lowered = egui::FontTweak { y_offset_factor: 0.12, ..Default::default() };
-fonts.font_data.insert("icons".into(), Arc::new(FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered)));
-let fallbacks = fonts.families[&FontFamily::Proportional].clone();
+    let lowered = egui::FontTweak { y_offset_factor: 0.12, ..Default::default() };
+    fonts.font_data.insert(
+        "icons".into(),
+        Arc::new(FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered)),
+    );
+    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (family, first) in [(regular(0.0).family, "regular"), (bold(0.0).family, "bold")] {
         fonts
             .families

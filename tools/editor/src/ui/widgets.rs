@@ -63,16 +63,16 @@ pub fn if_allowed(
     }
 }
 
-/// A message of the bake's, begun with a capital.
+/// A message of the bake's, begun with a capital. Backticks become quotes, as the font sets them
+/// like accents.
 pub fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
+    let mut letters = text.chars().map(|it| if it == '`' { '"' } else { it });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A menu that opens from a button.
 pub fn menu(button: &Response, contents: impl FnOnce(&mut Ui)) {
-    Popup::menu(button)
-        .show(|ui| egui::ScrollArea::vertical().max_height(520.0).show(ui, contents));
+    Popup::menu(button).show(contents);
 }
 
 /// An item of a menu that opens a list beside it. Returns what the list has picked.
@@ -201,8 +201,7 @@ pub fn hotspot(ui: &Ui, rect: Rect, id: Id, sense: Sense, name: impl Fn() -> Str
 /// A box to type a search in.
 pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
     let icon = RichText::new(Icon::Search.unicode()).color(theme::FAINT);
-    let edit =
-        TextEdit::singleline(text).prefix(icon).hint_text(RichText::new(hint).color(theme::FAINT));
+    let edit = TextEdit::singleline(text).prefix(icon).hint_text(hint.to_owned());
     ui.add(edit.margin(vec2(6.0, 3.0)).desired_width(ui.available_width())).accessible_name(hint)
 }
 

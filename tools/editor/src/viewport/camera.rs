@@ -12,6 +12,8 @@ const RADIANS_PER_POINT: f32 = 0.008;
 pub struct Camera {
     /// From what is followed to what is looked at.
     offset: Vec3,
+    /// Where the figure is taken to be, relative to what is followed.
+    anchor: Vec3,
     yaw: f32,
     pitch: f32,
     distance: f32,
@@ -28,10 +30,29 @@ pub struct Lens {
 }
 
 impl Camera {
-    /// A view of a sphere from the front and a little above. A crowd is seen from further off.
-    pub fn framing(centre: Vec3, radius: f32, is_crowd: bool) -> Self {
-        let distance = radius / (FIELD_OF_VIEW / 2.0).tan() * if is_crowd { 5.2 } else { 1.3 };
-        Self { offset: centre, yaw: 0.55, pitch: if is_crowd { 0.36 } else { 0.2 }, distance }
+    /// A view of something of this size, from the front and a little above.
+    pub fn framing(centre: Vec3, size: f32) -> Self {
+        let distance = 0.68 * size / (FIELD_OF_VIEW / 2.0).tan();
+        Self { offset: centre, anchor: centre, yaw: 0.55, pitch: 0.2, distance }
+    }
+
+    /// A view of one of a crowd, from further off and higher up.
+    pub fn over_crowd(centre: Vec3, size: f32) -> Self {
+        Self { pitch: 0.36, ..Self::framing(centre, 3.8 * size) }
+    }
+
+    /// Moves along the ground with a figure whose clips carry it away from its placement, but not
+    /// with its sway.
+    pub fn keep_near(&mut self, centre: Vec3, size: f32) {
+        let away = centre - self.anchor;
+        let level = away.with_y(0.0);
+        // Another clip may start somewhere else altogether.
+        let step = if away.length() > 0.6 * size {
+            away
+        } else {
+            level - level.clamp_length_max(0.4 * size)
+        };
+        (self.anchor, self.offset) = (self.anchor + step, self.offset + step);
     }
 
     pub fn orbit(&mut self, drag: Vec2) {
@@ -49,7 +70,8 @@ impl Camera {
     }
 
     pub fn lens(&self, followed: Vec3, rect: Rect) -> Lens {
-        let target = followed + self.offset;
+        // A jump is not followed, so that it shows.
+        let target = followed.with_y(0.0) + self.offset;
         let eye = target + self.rotation() * Vec3::Z * self.distance;
         let view = Mat4::from_rotation_translation(self.rotation(), eye).inverse();
         // Depth falls from 1 at the near plane to 0 at infinity, which keeps it precise.

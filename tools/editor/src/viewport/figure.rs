@@ -172,14 +172,11 @@ impl Figure {
             });
         let corners = points.filter(|it| it.is_finite()).map(|it| (it, it));
         let (low, high) =
-            corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((Vec3::ZERO, Vec3::ONE));
+            corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((Vec3::ZERO, Vec3::Y));
         self.size = Some((high - low).max_element()).filter(|it| it.is_normal()).unwrap_or(1.0);
         self.centre = low.midpoint(high);
         // A capture rests with its hips at the origin, but its clips stand on the ground.
         let hangs_below = !self.meshes.is_empty() && low.y < -0.1 * self.size;
         self.ground = if hangs_below { low.y } else { 0.0 };
-        if self.meshes.is_empty() {
-            self.centre = Vec3::Y * (high.y - low.y) / 2.0;
-        }
     }
 }

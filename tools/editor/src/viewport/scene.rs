@@ -49,8 +49,8 @@ impl Scene {
         Self { joints: figure.rest.clone(), ..Self::default() }.alone(figure, None)
     }
 
-    /// The moment that a stage shows.
-    pub fn of_stage(stage: &mut Stage, figure: &Figure, lens: &Lens) -> Result<Self> {
+    /// The moment that a stage shows: all who are seen through a lens, or else the watched one alone.
+    pub fn of_stage(stage: &mut Stage, figure: &Figure, lens: Option<&Lens>) -> Result<Self> {
         let (watched, trail) = (stage.watched(), Vec::from_iter(stage.trail()));
         let events = stage.log().events(watched.slot()).iter().rev();
         let marks = events.filter_map(|event| {
@@ -65,9 +65,9 @@ impl Scene {
         let placement = moment.placements[watched.slot()].to_affine();
         let mut scene =
             Self { path, marks, ..Self::of_instance(&mut moment.crowd, watched, placement)? };
-        if moment.options.count == 1 || figure.is_empty() {
+        let Some(lens) = lens.filter(|_| !figure.is_empty()) else {
             return Ok(scene.alone(figure, None));
-        }
+        };
 
         let centre =
             |instance: &Instance| moment.placements[instance.slot()].position + figure.centre;
@@ -167,6 +167,31 @@ impl Scene {
             self.characters.push(Character { slot: 0, placement: self.placement * own });
         }
         self
+    }
+
+    /// The middle and the size of the watched character as it is posed, or else of the props, in model
+    /// space.
+    pub fn extent(&self, figure: &Figure) -> (Vec3, f32) {
+        let middle = |transforms: &mut dyn Iterator<Item = &Affine3A>| {
+            let points =
+                transforms.map(|it| Vec3::from(it.translation)).filter(|it| it.is_finite());
+            let (low, high) = points
+                .map(|it| (it, it))
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                .unwrap_or_default();
+            (low.midpoint(high), (high - low).max_element())
+        };
+        if figure.is_empty() {
+            let (centre, spread) = middle(&mut self.props.iter().map(|prop| &prop.transform));
+            return (
+                figure.centre.with_y(centre.y / 2.0 + figure.centre.y) + centre.with_y(0.0),
+                spread.max(centre.y) + 3.0 * figure.size,
+            );
+        }
+        (
+            figure.centre + middle(&mut self.joints.iter()).0 - middle(&mut figure.rest.iter()).0,
+            figure.size,
+        )
     }
 
     /// The props that are drawn as boxes.

@@ -10,12 +10,28 @@ use crate::folder::{Folder, MANIFEST};
 fn marks_and_a_loop_mode_are_saved_to_the_manifest() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    window.click("Clips tab").click("Clip take").click("Pause clip").click("Loop").click("Ping pong");
-    for (noun, seconds, name) in [("event", "0.25", "step"), ("span", "0.5", "hitbox"), ("sound", "0.75", "thud"), ("marker", "1", "left")] {
-        window.fill("Playhead", seconds).click(&format!("Add {noun} at the playhead")).fill("Name", name);
+    window
+        .click("Clips tab")
+        .click("Clip take")
+        .click("Pause clip")
+        .click("Loop")
+        .click("Ping pong");
+    for (noun, seconds, name) in [
+        ("event", "0.25", "step"),
+        ("span", "0.5", "hitbox"),
+        ("sound", "0.75", "thud"),
+        ("marker", "1", "left"),
+    ] {
+        window
+            .fill("Playhead", seconds)
+            .click(&format!("Add {noun} at the playhead"))
+            .fill("Name", name);
     }
-    let second = 2.0 * (window.rect("Sound thud").center().x - window.rect("Event step").center().x);
-    window.drag_by("Event step", [0.1 * second, 0.0]).drag_by("End of Span hitbox", [0.1 * second, 0.0]);
+    let second =
+        2.0 * (window.rect("Sound thud").center().x - window.rect("Event step").center().x);
+    window
+        .drag_by("Event step", [0.1 * second, 0.0])
+        .drag_by("End of Span hitbox", [0.1 * second, 0.0]);
     window.picture("clip-marks").click("Apply");
 
     let entry = json!({
@@ -25,7 +41,10 @@ fn marks_and_a_loop_mode_are_saved_to_the_manifest() {
     });
     assert_eq!(folder.json("hero.json")["edit"], json!([entry]));
     let archive = folder.bake("hero.json");
-    assert_eq!(archive.clip_info(archive.clip("take").unwrap()).unwrap().loop_mode, LoopMode::PingPong);
+    assert_eq!(
+        archive.clip_info(archive.clip("take").unwrap()).unwrap().loop_mode,
+        LoopMode::PingPong
+    );
 }
 
 #[test]
@@ -35,25 +54,44 @@ fn a_trim_keeps_marks_on_their_poses_and_stops_at_them() {
     window.click("Clips tab").click("Clip Walk");
     let (step, start) = (window.rect("Event step"), window.rect("Drag the trim's start"));
     let second = 2.0 * (step.center().x - start.center().x + 4.0);
-    window.drag_by("Drag the trim's start", [0.2 * second, 0.0]).drag_by("Drag the trim's end", [-0.9 * second, 0.0]);
+    window
+        .drag_by("Drag the trim's start", [0.2 * second, 0.0])
+        .drag_by("Drag the trim's end", [-0.9 * second, 0.0]);
     assert!(window.rect("Event step").center().distance(step.center()) < 0.1);
     window.picture("clip-trim").click("Apply");
 
-    let trimmed = r#""calls": [{ "time": 0.3, "name": "step" }], "trim": {"start": 0.2, "end": 0.501}"#;
+    let trimmed =
+        r#""calls": [{ "time": 0.3, "name": "step" }], "trim": {"start": 0.2, "end": 0.501}"#;
     let walk = folder.json("hero.json")["clips"][1].take();
-    assert_eq!(walk, serde_json::from_str::<serde_json::Value>(&format!(r#"{{"name": "Walk", "from": "take", "loop": "linear", {trimmed}}}"#)).unwrap());
+    assert_eq!(
+        walk,
+        serde_json::from_str::<serde_json::Value>(&format!(
+            r#"{{"name": "Walk", "from": "take", "loop": "linear", {trimmed}}}"#
+        ))
+        .unwrap()
+    );
     let archive = folder.bake("hero.json");
-    assert_eq!(archive.clip_info(archive.clip("Walk").unwrap()).unwrap().length, Time::from_millis(301));
+    assert_eq!(
+        archive.clip_info(archive.clip("Walk").unwrap()).unwrap().length,
+        Time::from_millis(301)
+    );
 }
 
 #[test]
 fn a_deleted_mark_leaves_nothing_behind() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    window.click("Clips tab").click("Clip take").click("Add event at the playhead").press(Key::Delete);
+    window
+        .click("Clips tab")
+        .click("Clip take")
+        .click("Add event at the playhead")
+        .press(Key::Delete);
     assert!(!window.is_enabled("Apply"));
     window.click("Clip Walk").click("Event step").press(Key::Delete).click("Apply");
-    assert_eq!(folder.text("hero.json"), MANIFEST.replace(r#", "calls": [{ "time": 0.50, "name": "step" }]"#, ""));
+    assert_eq!(
+        folder.text("hero.json"),
+        MANIFEST.replace(r#", "calls": [{ "time": 0.50, "name": "step" }]"#, "")
+    );
 }
 
 #[test]
@@ -63,13 +101,19 @@ fn a_clip_plays_on_the_runtime_and_fades_into_another() {
     window.click("Clips tab").click("Clip take").wait(1.2).expect("Play clip");
     assert_eq!(window.number("Playhead"), 1.0);
     window.fill("Playhead", "0.5").pick("Fade into…", "Walk").wait(2.0).expect("Pause clip");
-    assert_eq!(window.press(Key::ArrowRight).expect("Play clip").number("Playhead"), (0.5_f64 * 60.0 + 1.0) / 60.0);
+    assert_eq!(
+        window.press(Key::ArrowRight).expect("Play clip").number("Playhead"),
+        (0.5_f64 * 60.0 + 1.0) / 60.0
+    );
 }
 
 #[test]
 fn a_still_mesh_is_made_a_joint_and_keyed() {
     let folder = Folder::empty();
-    folder.write("door.bin", bytemuck::cast_slice(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0, 0.0, 0.0, 2.0, 0.0]));
+    folder.write(
+        "door.bin",
+        bytemuck::cast_slice(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0, 0.0, 0.0, 2.0, 0.0]),
+    );
     let model = json!({
         "asset": {"version": "2.0"}, "nodes": [{"name": "Door", "mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 6}]}],
@@ -78,10 +122,22 @@ fn a_still_mesh_is_made_a_joint_and_keyed() {
     });
     folder.write("door.gltf", model.to_string());
     let window = &mut folder.open("door.gltf");
-    window.click("Clips tab").click("Make a timeline").click("Make Door a joint").click("Key rotation");
-    window.fill("Playhead", "1").fill("Rotation y", "80").click("Snapshot").picture("clip-door").click("Apply");
+    window
+        .click("Clips tab")
+        .click("Make a timeline")
+        .click("Make Door a joint")
+        .click("Key rotation");
+    window
+        .fill("Playhead", "1")
+        .fill("Rotation y", "80")
+        .click("Snapshot")
+        .picture("clip-door")
+        .click("Apply");
 
     let archive = folder.bake("door.json");
     assert_eq!(archive.joints().next().unwrap().name, "Door");
-    assert_eq!(archive.clip_info(archive.clip("timeline").unwrap()).unwrap().length, Time::from_secs(1));
+    assert_eq!(
+        archive.clip_info(archive.clip("timeline").unwrap()).unwrap().length,
+        Time::from_secs(1)
+    );
 }

@@ -6,7 +6,13 @@ use crate::folder::{Folder, MANIFEST};
 
 fn run(folder: &Folder, arguments: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_throng-editor"));
-    command.current_dir(folder.path("")).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").args(arguments).output().unwrap()
+    command
+        .current_dir(folder.path(""))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .args(arguments)
+        .output()
+        .unwrap()
 }
 
 #[track_caller]
@@ -22,7 +28,7 @@ fn bad_input_is_refused_with_its_file_and_cause() {
     folder.write("cut.json", &MANIFEST[..60]);
     folder.write("notes.txt", "remember the milk");
     assert_refused(&folder, &["gone.glb"], "gone.glb: cannot be read");
-    assert_refused(&folder, &["cut.json"], "cut.json: clips[0]: EOF while parsing");
+    assert_refused(&folder, &["cut.json"], "cut.json: EOF while parsing a string at line 3");
     assert_refused(&folder, &["notes.txt"], "notes.txt: this is not glTF");
     assert_refused(&folder, &["--screenshot", "hero.json"], "it is not a PNG file");
     assert_refused(&folder, &["hero.json"], "the window cannot be opened");
@@ -38,8 +44,14 @@ fn a_screenshot_shows_the_character_with_no_display() {
         assert!(run(&folder, arguments).status.success());
         let picture = image::open(folder.path("window.png")).unwrap().into_rgb8();
         assert_eq!(picture.dimensions(), (1600, 960));
-        let in_view = picture.enumerate_pixels().filter(|(x, y, _)| (280..1240).contains(x) && (90..440).contains(y));
-        Vec::from_iter(in_view.filter(|(.., it)| it[0] > 150 && it[1] < it[0] / 3 * 2 && it[2] < it[0] / 2).map(|(x, ..)| x))
+        let in_view = picture
+            .enumerate_pixels()
+            .filter(|(x, y, _)| (280..1240).contains(x) && (90..440).contains(y));
+        Vec::from_iter(
+            in_view
+                .filter(|(.., it)| it[0] > 150 && it[1] < it[0] / 3 * 2 && it[2] < it[0] / 2)
+                .map(|(x, ..)| x),
+        )
     };
     let one = orange(&["--screenshot", "window.png"]);
     assert!(one.len() > 1000 && one.iter().all(|x| (660..860).contains(x)), "{}", one.len());

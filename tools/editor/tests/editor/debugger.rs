@@ -31,7 +31,13 @@ fn a_search_of_the_crowd_leads_to_an_instance_and_a_tick() {
 
     window.fill("in Fall for over 2 s", "in Flal").expect("the closest is \"Fall\"");
     window.fill("in Fall for over 2 s", "in Fall for over 2 s");
-    let found = window.controls().into_iter().map(|(name, _)| name).filter(|name| name.starts_with("Found #")).nth(2).unwrap();
+    let found = window
+        .controls()
+        .into_iter()
+        .map(|(name, _)| name)
+        .filter(|name| name.starts_with("Found #"))
+        .nth(2)
+        .unwrap();
     window.click(&found).expect("In Fall").picture("debugger-search");
     let slot = window.session().stage.as_ref().unwrap().watched().slot();
     assert!(found.starts_with(&format!("Found #{slot},")));
@@ -50,7 +56,11 @@ fn a_click_on_the_strip_rewinds_and_one_in_the_crowd_picks() {
     assert_eq!(window.press(Key::ArrowLeft).number("Tick"), 59.0);
 
     let watched = window.number("Instance");
-    window.click_at(window.rect("Viewport").lerp_inside([0.25, 0.4]), egui::PointerButton::Primary, 1);
+    window.click_at(
+        window.rect("Viewport").lerp_inside([0.25, 0.4]),
+        egui::PointerButton::Primary,
+        1,
+    );
     assert_ne!(window.number("Instance"), watched);
     window.click("To the present").expect("Live");
 }

@@ -20,9 +20,18 @@ fn edited() -> String {
 
 /// Asks to close the window, and returns whether the editor stopped that.
 fn try_to_close(window: &mut Window) -> bool {
-    window.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+    window
+        .harness
+        .input_mut()
+        .viewports
+        .entry(ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(ViewportEvent::Close);
     window.harness.step();
-    let is_stopped = window.harness.output().viewport_output[&ViewportId::ROOT].commands.contains(&ViewportCommand::CancelClose);
+    let is_stopped = window.harness.output().viewport_output[&ViewportId::ROOT]
+        .commands
+        .contains(&ViewportCommand::CancelClose);
     window.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.clear();
     window.settle();
     is_stopped
@@ -41,7 +50,9 @@ fn apply_changes_only_what_was_edited_and_revert_can_be_undone() {
 #[test]
 fn a_file_keeps_its_line_ends_and_tabs_however_it_is_encoded() {
     let spell = |text: &str| text.replace('\n', "\r\n").replace("  ", "\t");
-    let utf16 = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let utf16 = |text: &str| {
+        Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes))
+    };
     for bytes in [format!("\u{feff}{}", spell(GRAPH)).into_bytes(), utf16(&spell(GRAPH))] {
         let folder = Folder::hero();
         folder.write(FILE, bytes);
@@ -59,16 +70,28 @@ fn closing_or_opening_another_file_asks_first() {
     window.expect("Apply your edits first?").picture("dialog-unsaved").click("Cancel");
 
     let other = Folder::with_root(json!("Walk"));
-    window.command(Key::O).command(Key::A).type_text(other.path("hero.json").to_str().unwrap()).picture("dialog-open");
+    window
+        .command(Key::O)
+        .command(Key::A)
+        .type_text(other.path("hero.json").to_str().unwrap())
+        .picture("dialog-open");
     window.press(Key::Enter).click("Apply edits");
-    assert_eq!((folder.text(FILE), window.session().project.manifest_path()), (edited(), &*other.path("hero.json")));
+    assert_eq!(
+        (folder.text(FILE), window.session().project.manifest_path()),
+        (edited(), &*other.path("hero.json"))
+    );
 }
 
 #[test]
 fn applying_with_errors_asks_first() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    window.click("State Move").pick("Clip", "Swim").click("Apply").expect("Apply with errors?").click("Cancel");
+    window
+        .click("State Move")
+        .pick("Clip", "Swim")
+        .click("Apply")
+        .expect("Apply with errors?")
+        .click("Cancel");
     assert_eq!(folder.text(FILE), GRAPH);
     window.click("Apply").click("Apply anyway");
     assert_eq!(folder.text(FILE), GRAPH.replace("Walk", "Swim"));
@@ -86,7 +109,11 @@ fn a_change_on_disk_is_loaded_unless_it_would_lose_edits() {
     edit(window.wait(0.5));
 
     folder.write(FILE, GRAPH.replace("Stand", "Linger"));
-    window.wait(0.5).expect("hero.graph.json has changed on disk").click("Load from disk").expect("State Linger");
+    window
+        .wait(0.5)
+        .expect("hero.graph.json has changed on disk")
+        .click("Load from disk")
+        .expect("State Linger");
     window.command(Key::Z).expect("State Stand");
     folder.write(FILE, GRAPH.replace("Stand", "Be"));
     window.wait(0.5).click("Keep my edits").click("Apply");
@@ -99,7 +126,10 @@ fn apply_never_replaces_a_change_that_it_has_not_shown() {
     let window = &mut folder.open("hero.json");
     edit(window);
     // The same length and date, so that only reading it again can tell.
-    let (theirs, date) = (GRAPH.replace("Stand", "Still"), folder.path(FILE).metadata().unwrap().modified().unwrap());
+    let (theirs, date) = (
+        GRAPH.replace("Stand", "Still"),
+        folder.path(FILE).metadata().unwrap().modified().unwrap(),
+    );
     folder.write(FILE, &theirs);
     fs::File::options().write(true).open(folder.path(FILE)).unwrap().set_modified(date).unwrap();
     window.click("Apply").expect("has changed on disk");
@@ -123,7 +153,11 @@ fn edits_outlive_a_kill_and_are_offered_once_it_is_dead() {
     drop(killed);
 
     let window = &mut folder.open("hero.json");
-    window.expect("Recover unsaved edits?").picture("dialog-recover").click("Recover").click("Apply");
+    window
+        .expect("Recover unsaved edits?")
+        .picture("dialog-recover")
+        .click("Recover")
+        .click("Apply");
     assert_eq!((folder.text(FILE), folder.bake("hero.json").graphs().len()), (edited(), 2));
     assert_eq!(folder.path("recovery").read_dir().unwrap().count(), 0);
 }
@@ -155,8 +189,17 @@ fn a_read_only_file_is_left_and_the_project_can_be_saved_elsewhere() {
 fn the_built_in_character_is_saved_to_a_folder_and_opens_again() {
     let folder = Folder::empty();
     let window = &mut Window::open(None, None);
-    window.click("Transition move to jump").fill("Duration", "0.3").click("Clips tab").click("Clip Walk").click("Add marker at the playhead");
-    window.click("Apply").command(Key::A).type_text(folder.path("").to_str().unwrap()).press(Key::Enter);
+    window
+        .click("Transition move to jump")
+        .fill("Duration", "0.3")
+        .click("Clips tab")
+        .click("Clip Walk")
+        .click("Add marker at the playhead");
+    window
+        .click("Apply")
+        .command(Key::A)
+        .type_text(folder.path("").to_str().unwrap())
+        .press(Key::Enter);
     assert_eq!(folder.json("demo.json")["transitions"][0]["duration"], 0.3);
     assert_eq!(folder.path("").read_dir().unwrap().count(), 2);
     folder.open("demo.json").click("Clips tab").click("Clip Walk").expect("Marker marker");
@@ -164,13 +207,21 @@ fn the_built_in_character_is_saved_to_a_folder_and_opens_again() {
 
 #[test]
 fn a_graph_that_no_manifest_lists_is_checked_alone_until_it_is_given_a_model() {
-    let folder = Folder::with_root(json!("take"));
+    let folder = Folder::with_root(json!("#0"));
     fs::remove_file(folder.path("hero.json")).unwrap();
     let window = &mut folder.open(FILE);
     assert_eq!(window.errors(), [""; 0]);
-    window.picture("lone-graph").click("Choose a model…").type_text("take.bvh").press(Key::Enter).click("Apply");
-    assert_eq!(folder.json("take.json"), json!({"sources": [{"file": "take.bvh"}], "graphs": [FILE]}));
-    window.click("Debugger tab").expect("Showing take");
+    window
+        .picture("lone-graph")
+        .click("Choose a model…")
+        .type_text("take.bvh")
+        .press(Key::Enter)
+        .click("Apply");
+    assert_eq!(
+        folder.json("take.json"),
+        json!({"sources": [{"file": "take.bvh"}], "graphs": [FILE]})
+    );
+    window.click("Debugger tab").expect("Showing #0");
 }
 
 #[test]
@@ -178,6 +229,10 @@ fn a_manifest_that_does_not_bake_is_mended_in_its_form() {
     let folder = Folder::hero();
     folder.write("hero.json", MANIFEST.replace("take.bvh", "tkae.bvh"));
     let window = &mut folder.open("hero.json");
-    window.picture("broken-manifest").click("Go to the problem").fill("Sources 1 File", "take.bvh").click("Apply");
+    window
+        .picture("broken-manifest")
+        .click("Go to the problem")
+        .fill("Sources 1 File", "take.bvh")
+        .click("Apply");
     assert_eq!((folder.text("hero.json"), window.errors().len()), (MANIFEST.into(), 0));
 }

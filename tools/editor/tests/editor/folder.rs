@@ -23,7 +23,7 @@ Frame Time: 0.5
 ";
 
 pub const MANIFEST: &str = r#"{
-  "sources": [{ "file": "take.bvh" }],
+  "sources": [{ "file": "take.bvh", "name": "take" }],
   "clips": [
     { "name": "Idle", "from": "take", "loop": "linear" },
     { "name": "Walk", "from": "take", "loop": "linear", "calls": [{ "time": 0.50, "name": "step" }] },
@@ -77,7 +77,9 @@ impl Folder {
     }
 
     pub fn with_root(root: Value) -> Self {
-        Self::with_graph(json!({"id": "hero", "parameters": [{"name": "move", "kind": "Vec2"}], "root": root}))
+        Self::with_graph(
+            json!({"id": "hero", "parameters": [{"name": "move", "kind": "Vec2"}], "root": root}),
+        )
     }
 
     /// With copies of files of `../shared`, in the same folders.
@@ -143,7 +145,8 @@ impl Trace {
         (0..30).for_each(|_| _ = self.crowd.advance_with(Time::TICK, |_, _| {}).unwrap());
         let shown = self.crowd.shown_clips(self.instance).unwrap().into_iter();
         let name = |clip| self.graph.archive().clip_info(clip).unwrap().name;
-        let mut clips = Vec::from_iter(shown.map(|it| format!("{} {:.2}", name(it.clip), it.weight)));
+        let mut clips =
+            Vec::from_iter(shown.map(|it| format!("{} {:.2}", name(it.clip), it.weight)));
         clips.sort();
         let state = self.graph.state_info(self.crowd.state(self.instance).unwrap()).unwrap().name;
         format!("{state}: {}", clips.join(", "))

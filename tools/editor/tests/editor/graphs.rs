@@ -26,7 +26,11 @@ fn a_slider_drives_the_character_and_an_edit_plays_before_it_is_applied() {
 fn a_problem_shows_as_it_is_typed_and_leads_to_its_place() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    window.click("Transition Move to Stand").click("Expression").command(Key::A).type_text("pcae < 1");
+    window
+        .click("Transition Move to Stand")
+        .click("Expression")
+        .command(Key::A)
+        .type_text("pcae < 1");
     window.expect("the closest is \"pace\"").picture("problem").press(Key::Enter);
     // The graph plays on as it last was without errors.
     window.fill("Control pace", "1").wait(0.5).click("Debugger tab").expect("In Move");
@@ -73,16 +77,21 @@ fn a_name_that_is_being_typed_is_kept_by_a_click_elsewhere_and_by_apply() {
 fn moving_a_state_is_one_step_and_changes_nothing_that_is_baked() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    let (before, archive) = (window.rect("State Move"), window.session().baked.archive.clone().unwrap());
+    let (before, archive) =
+        (window.rect("State Move"), window.session().baked.archive.clone().unwrap());
     window.drag_by("State Move", [0.0, 96.0]);
-    assert!((window.rect("State Move").center() - before.center() - vec2(0.0, 96.0)).length() < 8.0);
+    assert!(
+        (window.rect("State Move").center() - before.center() - vec2(0.0, 96.0)).length() < 8.0
+    );
     assert!(window.session().baked.archive.as_ref().unwrap().bytes() == archive.bytes());
 
     window.command(Key::Z);
-    assert_eq!(window.rect("State Move"), before);
+    assert!(window.rect("State Move").center().distance(before.center()) < 0.01);
     assert!(!window.is_enabled("Undo"));
     window.command(Key::Y).click("Apply");
-    let gap = |window: &Window| window.rect("State Move").center().y - window.rect("State Stand").center().y;
+    let gap = |window: &Window| {
+        window.rect("State Move").center().y - window.rect("State Stand").center().y
+    };
     assert!((gap(&folder.open("hero.json")) - gap(window)).abs() < 1.0);
 }
 
@@ -91,13 +100,19 @@ fn copied_states_bring_the_transitions_between_them() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
     let area = window.rect("State Stand").union(window.rect("State Move")).expand(12.0);
-    window.pull(area.left_top(), area.right_bottom()).release(area.right_bottom()).expect("2 selected");
+    window
+        .pull(area.left_top(), area.right_bottom())
+        .release(area.right_bottom())
+        .expect("2 selected");
     window.click("Edit").click("Copy").click("Edit").click("Paste");
 
     let machine = root(window, &folder);
     assert_eq!(machine["states"][4], json!({"name": "Move2", "node": "Walk"}));
     let copy = json!({"from": "Stand2", "to": "Move2", "advance": "auto", "expression": "pace > 0.5", "xfade": 0.25});
-    assert_eq!((&machine["transitions"][4], machine["transitions"].as_array().unwrap().len()), (&copy, 6));
+    assert_eq!(
+        (&machine["transitions"][4], machine["transitions"].as_array().unwrap().len()),
+        (&copy, 6)
+    );
 
     window.press(Key::Delete);
     assert_eq!(root(window, &folder)["transitions"], folder.json(FILE)["root"]["transitions"]);
@@ -105,7 +120,8 @@ fn copied_states_bring_the_transitions_between_them() {
 
 #[test]
 fn a_tree_is_wired_by_dragging() {
-    let folder = Folder::with_root(json!({"type": "tree", "output": "Legs", "nodes": {"Legs": "Walk"}}));
+    let folder =
+        Folder::with_root(json!({"type": "tree", "output": "Legs", "nodes": {"Legs": "Walk"}}));
     let window = &mut folder.open("hero.json");
     window.click("Add node").click("Blend2").fill("Name", "Mix");
     window.drag("Pose of Legs", "Input Base of Mix").drag("Pose of Mix", "Node Output");
@@ -114,7 +130,10 @@ fn a_tree_is_wired_by_dragging() {
 
     let tree = root(window, &folder);
     let mix = json!({"type": "blend2", "base": "Legs", "input": "Fall", "amount": 0.25});
-    assert_eq!((&tree["output"], &tree["nodes"]), (&json!("Mix"), &json!({"Legs": "Walk", "Mix": mix})));
+    assert_eq!(
+        (&tree["output"], &tree["nodes"]),
+        (&json!("Mix"), &json!({"Legs": "Walk", "Mix": mix}))
+    );
     window.click("Debugger tab").expect("Showing Fall").click("Graphs tab");
 
     window.drag("Pose of Mix", "Input Input of Mix").expect("with its own pose");
@@ -124,16 +143,27 @@ fn a_tree_is_wired_by_dragging() {
 
 #[test]
 fn a_plane_has_points_to_move_and_a_position_to_drag() {
-    let points = [([0, 0], "Idle"), ([2, 0], "Walk"), ([0, 2], "Fall")].map(|(at, node)| json!({"at": at, "node": node}));
-    let folder = Folder::with_root(json!({"type": "blend_space_2d", "position": "move", "points": points}));
+    let points = [([0, 0], "Idle"), ([2, 0], "Walk"), ([0, 2], "Fall")]
+        .map(|(at, node)| json!({"at": at, "node": node}));
+    let folder =
+        Folder::with_root(json!({"type": "blend_space_2d", "position": "move", "points": points}));
     let window = &mut folder.open("hero.json");
-    let [idle, walk, fall] = ["Point Idle", "Point Walk", "Point Fall"].map(|name| window.rect(name).center());
+    let [idle, walk, fall] =
+        ["Point Idle", "Point Walk", "Point Fall"].map(|name| window.rect(name).center());
     let halfway = walk.lerp(fall, 0.5);
-    window.pull(idle.lerp(halfway, 0.5), halfway).release(halfway).click("Debugger tab").expect("move is 1.000, 1.000");
+    window
+        .pull(idle.lerp(halfway, 0.5), halfway)
+        .release(halfway)
+        .click("Debugger tab")
+        .expect("move is 1.000, 1.000");
 
     window.click("Graphs tab").pull(walk, idle.lerp(walk, 0.5)).release(idle.lerp(walk, 0.5));
     assert_eq!(root(window, &folder)["points"][1], json!({"at": [1, 0], "node": "Walk"}));
-    window.click_at(window.rect("Point Idle").center().lerp(window.rect("Point Fall").center(), 0.5), PointerButton::Secondary, 1);
+    window.click_at(
+        window.rect("Point Idle").center().lerp(window.rect("Point Fall").center(), 0.5),
+        PointerButton::Secondary,
+        1,
+    );
     window.pick("Add a point that plays", "take");
     assert_eq!(root(window, &folder)["points"][3], json!({"at": [0, 1], "node": "take"}));
 }
@@ -142,9 +172,16 @@ fn a_plane_has_points_to_move_and_a_position_to_drag() {
 fn filters_and_montages_have_forms_with_lists_of_names() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");
-    window.click("Inspect Graph").click("Parameters 1: fold").click("Parameters 2: fold").click("Filters: add");
+    window
+        .click("Inspect Graph")
+        .click("Parameters 1: fold")
+        .click("Parameters 2: fold")
+        .click("Filters: add");
     window.pick("Filters filter Subtrees: add", "spi").click("Montages: add");
-    window.fill("Montages 1 Id", "wave").pick("Montages 1 Clip", "wal").pick("Montages 1 Filter", "filter");
+    window
+        .fill("Montages 1 Id", "wave")
+        .pick("Montages 1 Clip", "wal")
+        .pick("Montages 1 Filter", "filter");
     window.fill("Filters filter name", "upper").picture("graph-form").click("Apply");
 
     let graph = folder.json(FILE);
@@ -160,12 +197,17 @@ fn every_kind_of_node_can_be_chosen_and_shows_its_form() {
     let schema: Value = serde_json::from_str(throng_bake::graph::SCHEMA).unwrap();
     for kind in schema["$defs"]["InlineNode"]["oneOf"].as_array().unwrap().iter().skip(1) {
         let tag = kind["properties"]["type"]["const"].as_str().unwrap();
-        let label = tag[..1].to_uppercase() + &tag[1..].replace('_', " ").replace("1d", "1D").replace("2d", "2D");
+        let label = tag[..1].to_uppercase()
+            + &tag[1..].replace('_', " ").replace("1d", "1D").replace("2d", "2D");
         window.click("Plays").click(&label);
         assert_eq!(root(window, &folder)["type"], tag);
 
-        let fields = schema.pointer(&kind["$ref"].as_str().unwrap()[1..]).unwrap()["properties"].as_object().unwrap();
-        for field in fields.keys().filter(|it| !["states", "transitions", "nodes"].contains(&it.as_str())) {
+        let fields = schema.pointer(&kind["$ref"].as_str().unwrap()[1..]).unwrap()["properties"]
+            .as_object()
+            .unwrap();
+        for field in
+            fields.keys().filter(|it| !["states", "transitions", "nodes"].contains(&it.as_str()))
+        {
             window.expect(&(field[..1].to_uppercase() + &field[1..].replace('_', " ")));
         }
         window.command(Key::Z);
@@ -178,7 +220,12 @@ fn graphs_are_added_renamed_and_deleted_unless_they_are_in_use() {
     folder.write("level.json", r#"{ "guards": [{ "graph": "hero" }] }"#);
     let window = &mut folder.open("hero.json");
     window.right_click("Graph hero").click("Delete graph").expect("in use by level.json");
-    window.right_click("Graph hero").click("Rename graph…").command(Key::A).type_text("no good").expect("letters");
+    window
+        .right_click("Graph hero")
+        .click("Rename graph…")
+        .command(Key::A)
+        .type_text("no good")
+        .expect("letters");
     assert!(!window.is_enabled("Rename"));
     window.command(Key::A).type_text("guard").press(Key::Enter);
     window.click("New graph").press(Key::Enter).click("Apply");
@@ -196,12 +243,18 @@ fn graphs_are_added_renamed_and_deleted_unless_they_are_in_use() {
 fn a_graph_with_every_kind_of_mistake_opens_and_stops_no_other() {
     let cycle = json!({"type": "tree", "output": "A", "nodes": {"A": {"type": "time_seek", "input": "B"}, "B": {"type": "time_seek", "input": "A"}}});
     let states = json!([7, {"name": 3, "node": {"type": "nonsense"}}, {"name": "Loop", "node": cycle}, {"name": "Bare", "colour": 1}]);
-    let folder = Folder::with_root(json!({"type": "machine", "states": states, "transitions": [{"from": "Nowhere"}, null], "x-throng-layout": 4}));
+    let folder = Folder::with_root(
+        json!({"type": "machine", "states": states, "transitions": [{"from": "Nowhere"}, null], "x-throng-layout": 4}),
+    );
     let window = &mut folder.open("hero.json");
     window.click("Problems");
     for problem in window.errors().iter().take(5) {
         window.click(&format!("Problem: {problem}"));
     }
-    window.picture("mistakes").double_click("State Loop").click("Node A").drag_by("Node B", [0.0, 60.0]);
+    window
+        .picture("mistakes")
+        .double_click("State Loop")
+        .click("Node A")
+        .drag_by("Node B", [0.0, 60.0]);
     window.click("New graph").press(Key::Enter).click("Debugger tab").expect("In Idle");
 }

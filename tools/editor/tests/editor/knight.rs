@@ -36,7 +36,9 @@ fn an_ordered_machine_is_made_from_the_model_alone() {
     }
     window.picture("knight-ordered-blend").pick("Add state", "jump idle").fill("Id", "Fall");
     for (from, to, test) in [("Move", "Fall", "False"), ("Fall", "Move", "True")] {
-        window.drag(&format!("Connect from {from}"), &format!("State {to}")).click("Conditions: add");
+        window
+            .drag(&format!("Connect from {from}"), &format!("State {to}"))
+            .click("Conditions: add");
         window.pick("Conditions 1 Param", "grounded").click("Conditions 1 Op").click(test);
     }
     window.picture("knight-ordered").click("Apply");
@@ -60,7 +62,7 @@ fn a_routed_machine_is_made_from_the_model_alone() {
     window.fill("Control speed", "2.5").wait(0.2).picture("knight-line").click("Go to knight");
     window.pick("Add state", "jump idle").fill("Name", "Fall");
     window.drag("Connect from Move", "State Fall").fill("Expression", "not grounded");
-    window.drag("Connect from Fall", "State Move").pick("Condition", "grounded");
+    window.drag("Connect from Fall", "State Move").fill("Expression", "grounded");
     window.click("Problems").picture("knight-routed").command(Key::S);
 
     assert_eq!(window.errors(), [""; 0]);
@@ -75,23 +77,43 @@ fn the_army_is_looked_through_and_saved_without_changing_a_byte() {
     let folder = Folder::of_corpus(&ARMY);
     let window = &mut folder.open("army/knight.json");
     assert_eq!(window.errors(), [""; 0]);
-    window.fill("Control move.y", "2").fill("Control move.x", "1").double_click("State Alive").wait(1.0);
-    window.click("Control parameters/Alive/Attack/request").click("Node Attack").picture("army-tree");
+    window
+        .fill("Control move.y", "2")
+        .fill("Control move.x", "1")
+        .double_click("State Alive")
+        .wait(1.0);
+    window
+        .click("Control parameters/Alive/Attack/request")
+        .click("Node Attack")
+        .picture("army-tree");
     window.double_click("Node Loco").click("Transition Stand to Begin").picture("army-machine");
     window.double_click("State Move").double_click("Node input").picture("army-plane");
     window.click("Inspect Graph").picture("army-graph-form");
     window.click("Debugger tab").click("Go to Loco").wait(1.0).picture("army-debugger");
-    window.click("Clips tab").picture("army-no-clip").click("Clip 1H_Melee_Attack_Chop").click("Bones");
+    window
+        .click("Clips tab")
+        .picture("army-no-clip")
+        .click("Clip 1H_Melee_Attack_Chop")
+        .click("Bones");
     window.picture("army-clip").click("Span hitbox").click("Project tab").picture("army-project");
-    window.press(Key::F1).picture("help").press(Key::Escape).click("Graphs tab").click("Graph fighter");
+    window
+        .press(Key::F1)
+        .picture("help")
+        .press(Key::Escape)
+        .click("Graphs tab")
+        .click("Graph fighter");
 
     assert!(!window.is_enabled("Apply"));
     window.command(Key::S).expect("Applied");
     for file in ARMY {
-        assert!(std::fs::read(folder.path(file)).unwrap() == std::fs::read(corpus(file)).unwrap(), "{file}");
+        assert!(
+            std::fs::read(folder.path(file)).unwrap() == std::fs::read(corpus(file)).unwrap(),
+            "{file}"
+        );
     }
     // The editor's archive differs from the command's only in the record of how it was made.
-    let (live, saved) = (window.session().baked.archive.clone().unwrap(), folder.bake("army/knight.json"));
+    let (live, saved) =
+        (window.session().baked.archive.clone().unwrap(), folder.bake("army/knight.json"));
     let contents = |archive: &throng::Archive| {
         let container = throng_formats::container::Container::read(archive.bytes()).unwrap();
         let keys = container.checked(throng_formats::container::SectionKind::KEYS).unwrap();
@@ -105,8 +127,15 @@ fn the_army_is_looked_through_and_saved_without_changing_a_byte() {
 fn one_edit_of_the_army_changes_one_line() {
     let folder = Folder::of_corpus(&ARMY);
     let before = folder.text("army/soldier.json");
-    folder.open("army/soldier.json").click("Transition Kill to Alive").fill("Xfade", "0.35").click("Apply");
-    assert_eq!(folder.text("army/soldier.json"), before.replace(r#""xfade": 0.4}"#, r#""xfade": 0.35}"#));
+    folder
+        .open("army/soldier.json")
+        .click("Transition Kill to Alive")
+        .fill("Xfade", "0.35")
+        .click("Apply");
+    assert_eq!(
+        folder.text("army/soldier.json"),
+        before.replace(r#""xfade": 0.4}"#, r#""xfade": 0.35}"#)
+    );
 }
 
 #[test]
@@ -119,10 +148,22 @@ fn random_gestures_on_the_army_undo_exactly() {
 #[test]
 #[ignore = "reads the corpus"]
 fn every_kind_of_model_opens_and_plays() {
-    let models = ["fbx/maya_kenney_character_7700_binary.fbx", "gltf/Fox.glb", "gltf/RobotExpressive.glb", "gltf/Knight_meshopt.glb", "bvh/02_01.bvh", "tres/coin.tscn"];
+    let models = [
+        "fbx/maya_kenney_character_7700_binary.fbx",
+        "gltf/Fox.glb",
+        "gltf/RobotExpressive.glb",
+        "gltf/Knight_meshopt.glb",
+        "bvh/02_01.bvh",
+        "tres/coin.tscn",
+    ];
     for model in models {
         let window = &mut Window::open(Some(&corpus(&format!("corpus/{model}"))), None);
-        let archive = window.session().baked.archive.clone().unwrap_or_else(|| panic!("{model}: {:?}", window.errors()));
+        let archive = window
+            .session()
+            .baked
+            .archive
+            .clone()
+            .unwrap_or_else(|| panic!("{model}: {:?}", window.errors()));
         window.click("Clips tab");
         if let Some(clip) = archive.clips().next() {
             window.click(&format!("Clip {}", clip.name)).wait(0.1).expect("Playhead");

@@ -20,11 +20,16 @@ fn everything(stage: &mut Stage) -> (Vec<u8>, Vec<u8>, String) {
 }
 
 fn meddle(stage: &mut Stage, graph: &Graph, rng: &mut fastrand::Rng) {
-    let float = graph.parameters().find(|it| it.kind == throng::ParameterKind::Float).unwrap().name.to_owned();
+    let vector = graph
+        .parameters()
+        .find(|it| it.kind == throng::ParameterKind::Vec2)
+        .unwrap()
+        .name
+        .to_owned();
     let command = match rng.u8(..40) {
-        0 => Command::Hold(float, Setting::Float(rng.f32())),
-        1 => Command::Set(float, Setting::Float(rng.f32())),
-        2 => Command::Release(float),
+        0 => Command::Hold(vector, Setting::Vec2([rng.f32(), 1.0].into())),
+        1 => Command::Set(vector, Setting::Vec2([rng.f32(), 1.0].into())),
+        2 => Command::Release(vector),
         3 => Command::Travel(graph.states().nth(rng.usize(..graph.states().len())).unwrap().into()),
         _ => return,
     };
@@ -35,7 +40,8 @@ fn meddle(stage: &mut Stage, graph: &Graph, rng: &mut fastrand::Rng) {
 fn any_tick_comes_back_bit_for_bit_in_any_order_and_after_a_new_future() {
     let graph = throng_cli::demo::soldier().unwrap().graph("soldier").unwrap();
     for count in [1, 70] {
-        let (mut stage, mut rng, mut seen) = (stage(&graph, count), fastrand::Rng::with_seed(3), Vec::new());
+        let (mut stage, mut rng, mut seen) =
+            (stage(&graph, count), fastrand::Rng::with_seed(3), Vec::new());
         for round in 0..3 {
             for _ in 0..100 {
                 meddle(&mut stage, &graph, &mut rng);
@@ -43,9 +49,15 @@ fn any_tick_comes_back_bit_for_bit_in_any_order_and_after_a_new_future() {
                 stage.step().unwrap();
             }
             let last = seen.len() as u32 - 1;
-            for tick in (0..30).map(|_| rng.u32(..last)).chain([0, 30, 29, 30, 31, last]).collect::<Vec<_>>() {
+            for tick in (0..30)
+                .map(|_| rng.u32(..last))
+                .chain([0, 60, 59, 60, 61, last])
+                .collect::<Vec<_>>()
+            {
                 stage.seek(tick).unwrap();
-                assert!(everything(&mut stage) == seen[tick as usize], "{count} instances, tick {tick}");
+                let (found, wanted) = (everything(&mut stage), &seen[tick as usize]);
+                let same = [found.0 == wanted.0, found.1 == wanted.1, found.2 == wanted.2];
+                assert_eq!(same, [true; 3], "{count} instances, tick {tick}");
             }
             // A command in the past drops all that came after.
             let tick = last - [39, 17, 0][round];
@@ -60,15 +72,25 @@ fn any_tick_comes_back_bit_for_bit_in_any_order_and_after_a_new_future() {
 #[test]
 fn a_search_finds_the_stays_that_stepping_through_would() {
     let graph = throng_cli::demo::archive().unwrap().graph("demo").unwrap();
-    let (mut stage, jump, mut jumping) = (stage(&graph, 40), graph.state("jump").unwrap(), Vec::new());
+    let (mut stage, jump, mut jumping) =
+        (stage(&graph, 40), graph.state("jump").unwrap(), Vec::new());
     for tick in 0..=500 {
         let moment = stage.shown();
-        jumping.extend(moment.instances.iter().filter(|it| moment.crowd.state(**it).unwrap() == jump).map(|it| (it.slot(), tick)));
+        jumping.extend(
+            moment
+                .instances
+                .iter()
+                .filter(|it| moment.crowd.state(**it).unwrap() == jump)
+                .map(|it| (it.slot(), tick)),
+        );
         stage.step().unwrap();
     }
     jumping.sort_unstable();
     let found = stage.search(&"in jump".parse().unwrap()).unwrap();
-    let mut ticks = Vec::from_iter(found.iter().flat_map(|it| it.ticks.clone().filter(|tick| *tick <= 500).map(|tick| (it.slot, tick))));
+    let mut ticks =
+        Vec::from_iter(found.iter().flat_map(|it| {
+            it.ticks.clone().filter(|tick| *tick <= 500).map(|tick| (it.slot, tick))
+        }));
     ticks.sort_unstable();
     assert!(ticks == jumping && found.len() > 20);
 

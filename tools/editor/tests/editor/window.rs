@@ -15,9 +15,14 @@ pub struct Window {
 impl Window {
     pub fn open(file: Option<&Path>, recovery: Option<PathBuf>) -> Self {
         let project = file.map_or_else(Project::built_in, |file| Project::open(file).unwrap());
-        let builder = Harness::builder().with_size(WINDOW_SIZE).with_step_dt(1.0 / 60.0).with_render_cursor(false);
-        let builder = if std::env::var_os("THRONG_PICTURES").is_some() { builder.wgpu() } else { builder };
-        let harness = builder.with_max_steps(1).build_eframe(|context| App::new(context, project, recovery));
+        let builder = Harness::builder()
+            .with_size(WINDOW_SIZE)
+            .with_step_dt(1.0 / 60.0)
+            .with_render_cursor(false);
+        let builder =
+            if std::env::var_os("THRONG_PICTURES").is_some() { builder.wgpu() } else { builder };
+        let harness =
+            builder.with_max_steps(1).build_eframe(|context| App::new(context, project, recovery));
         let mut window = Self { harness };
         window.settle();
         window
@@ -37,7 +42,13 @@ impl Window {
     }
 
     pub fn errors(&self) -> Vec<String> {
-        self.session().baked.problems.iter().filter(|it| it.is_error).map(|it| it.cause.clone()).collect()
+        self.session()
+            .baked
+            .problems
+            .iter()
+            .filter(|it| it.is_error)
+            .map(|it| it.cause.clone())
+            .collect()
     }
 
     /// Lets the bake finish and the panels catch up.
@@ -53,7 +64,6 @@ impl Window {
         self.harness.run_steps((seconds * 60.0).round() as usize);
         self.settle()
     }
-
 
     pub fn says(&self, words: &str) -> bool {
         self.harness.query_all_by_label_contains(words).next().is_some()
@@ -77,8 +87,12 @@ impl Window {
     /// The name and the place of all that is in the window.
     pub fn controls(&self) -> Vec<(String, Rect)> {
         let nodes = self.harness.root().children_recursive();
-        let named = nodes.filter_map(|node| Some((node.accesskit_node().label().or(node.value())?, node)));
-        named.filter(|(_, node)| node.accesskit_node().bounding_box().is_some()).map(|(name, node)| (name, node.rect())).collect()
+        let named =
+            nodes.filter_map(|node| Some((node.accesskit_node().label().or(node.value())?, node)));
+        named
+            .filter(|(_, node)| node.accesskit_node().bounding_box().is_some())
+            .map(|(name, node)| (name, node.rect()))
+            .collect()
     }
 
     #[track_caller]
@@ -179,7 +193,11 @@ impl Window {
     pub fn picture(&mut self, name: &str) -> &mut Self {
         if let Some(folder) = std::env::var_os("THRONG_PICTURES") {
             self.harness.run_steps(12);
-            self.harness.render().unwrap().save(Path::new(&folder).join(name).with_extension("png")).unwrap();
+            self.harness
+                .render()
+                .unwrap()
+                .save(Path::new(&folder).join(name).with_extension("png"))
+                .unwrap();
         }
         self
     }
@@ -198,7 +216,10 @@ impl Window {
     /// Scrolls to a control that is below the window.
     #[track_caller]
     fn reach(&mut self, name: &str) {
-        if self.rect(name).top() > WINDOW_SIZE.y - 60.0 && name != "Problems" && !name.starts_with("Problem:") {
+        if self.rect(name).top() > WINDOW_SIZE.y - 60.0
+            && name != "Problems"
+            && !name.starts_with("Problem:")
+        {
             self.node(name).scroll_to_me();
             self.wait(0.5);
         }
@@ -211,7 +232,12 @@ impl Window {
     }
 
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) -> &mut Self {
-        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        self.harness.event(Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
         self.harness.step();
         self
     }

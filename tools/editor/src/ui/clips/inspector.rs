@@ -232,7 +232,11 @@ impl ClipPanel {
                 ui,
                 (Icon::Film, theme::BLUE),
                 &player.name,
-                &format!("Clip · {:.3} s", player.length),
+                &format!(
+                    "Clip · {:.3} s · {}",
+                    player.length,
+                    if player.loops { "loops" } else { "plays once" }
+                ),
             );
             [entry.pointer.clone(), entry.pointer.to("name")]
                 .iter()

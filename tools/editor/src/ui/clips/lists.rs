@@ -1,6 +1,6 @@
 //! The lists at the side: clips to open or drag in, and joints and nodes to pose.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use egui::{Panel, ScrollArea, Sense, Ui};
 use throng_bake::LoopMode;
@@ -146,7 +146,7 @@ impl ClipPanel {
                     let is_picked = session.target.as_ref() == Some(target);
                     let row = ListRow {
                         indent: 8.0 * (*depth).min(12) as f32,
-                        ..ListRow::new(icon, target.name(), is_picked)
+                        ..ListRow::new(icon, target.label(), is_picked)
                     };
                     if row.show(ui, &format!("{noun} {}", target.name()), Sense::click()).clicked()
                     {
@@ -162,6 +162,9 @@ impl ClipPanel {
 fn listed_clips(session: &Session, search: &str) -> Vec<Listed> {
     let own = Vec::from_iter(timelines(&session.project).into_iter().map(|(_, name)| name));
     let archive = session.baked.archive.as_ref();
+    let infos = HashMap::<_, _>::from_iter(
+        archive.iter().flat_map(|it| it.clips()).map(|it| (it.name, it)),
+    );
     let baked = archive
         .iter()
         .flat_map(|it| it.clips())
@@ -170,7 +173,7 @@ fn listed_clips(session: &Session, search: &str) -> Vec<Listed> {
     let names = own.iter().map(|name| (name.as_str(), true)).chain(baked.map(|name| (name, false)));
     let listed =
         names.filter(|(name, _)| widgets::matches(name, search)).map(|(name, is_timeline)| {
-            let info = archive.and_then(|archive| archive.clips().find(|clip| clip.name == name));
+            let info = infos.get(name);
             let note = info.map_or(String::new(), |it| {
                 format!(
                     "{}  {:.2} s",

@@ -196,10 +196,10 @@ impl ClipPanel {
         (kind, index): (MarkKind, usize),
         mark: &Value,
     ) {
-        let times = kind.time_fields().iter().map(|field| mark[field].as_f64().unwrap_or(0.0));
+        let mut times = kind.time_fields().iter().map(|field| mark[field].as_f64().unwrap_or(0.0));
         let grab = Grab {
             start: times.clone().next().unwrap_or(0.0),
-            end: times.last().unwrap_or(0.0),
+            end: times.next_back().unwrap_or(0.0),
             lane: 0,
         };
         let (name, is_picked) =

@@ -1,5 +1,7 @@
 //! The actions that can be added to a timeline, from a menu or by dragging.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use egui::{Align, Color32, Layout, RichText, Sense, Ui};
 use serde_json::{Value, json};
 use throng_bake::timeline::{Editor, Frame};
@@ -63,7 +65,7 @@ impl Dragged {
                 json!({*kind: timed(&rotation, changed(&rotation, 90.0))})
             }
             Self::Action(kind @ "rotation") => {
-                json!({*kind: timed(&rotation, json!([0, 0.707_107, 0, 0.707_107]))})
+                json!({*kind: timed(&rotation, json!([0, FRAC_1_SQRT_2, 0, FRAC_1_SQRT_2]))})
             }
             Self::Action(kind @ "scale") => json!({*kind: timed(&scale, changed(&scale, 1.0))}),
             Self::Action(kind @ "color") => {

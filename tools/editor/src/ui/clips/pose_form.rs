@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     } else {
         ((Icon::Box, theme::ORANGE), "Node")
     };
-    widgets::title(ui, look, target.name(), &format!("{kind}, as posed at the playhead"));
+    widgets::title(ui, look, target.label(), &format!("{kind}, as posed at the playhead"));
 
     for (part, label) in PARTS.into_iter().enumerate() {
         ui.horizontal(|ui| {

@@ -47,7 +47,11 @@ impl ClipPanel {
                 let drag = drag
                     .custom_formatter(|seconds, _| format!("{seconds:.3}"))
                     .update_while_editing(false);
-                if ui.add_sized([62.0, theme::ROW], drag).accessible_name("Playhead").changed() {
+                let field = ui.add_sized([62.0, theme::ROW], drag).accessible_name("Playhead");
+                if field.has_focus() {
+                    transport(session, Transport::Pause);
+                }
+                if field.changed() {
                     transport(session, Transport::Scrub(playhead));
                 }
                 ui.label(RichText::new(format!("of {length:.3} s")).color(theme::MUTED));

@@ -96,11 +96,11 @@ fn transport(
         wanted = Some(u32::MAX);
     }
     let mut tick = stage.shown().tick;
-    if ui
+    let field = ui
         .add(egui::DragValue::new(&mut tick).prefix("tick ").update_while_editing(false))
-        .accessible_name("Tick")
-        .changed()
-    {
+        .accessible_name("Tick");
+    // The recording pauses for a number to be typed.
+    if field.changed() || (field.has_focus() && is_playing) {
         wanted = Some(tick);
     }
     let (state, colour) =

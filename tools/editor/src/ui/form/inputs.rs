@@ -111,8 +111,7 @@ impl Fields<'_> {
             kind => {
                 let mut text = current.to_owned();
                 let hint = if kind.is_some() { "speed > 0.1 and grounded" } else { "" };
-                let edit =
-                    text_box(ui, &mut text).hint_text(RichText::new(hint).color(theme::FAINT));
+                let edit = text_box(ui, &mut text).hint_text(hint);
                 ui.add(edit).accessible_name(&field.name).changed().then_some(text)
             }
         };

@@ -59,6 +59,13 @@ fn in_graph(graph: &OpenGraph, kind: NameKind, pointer: &Pointer) -> Vec<String>
     let node = outline.around(pointer).map(|index| (index, &outline.nodes[index]));
     match (kind, node) {
         (NameKind::Filter, _) => keys(&top["filters"]),
+        // A routed transition's condition can only be one that is declared. Any other name makes a new one.
+        (NameKind::Parameter, _) if pointer.last() == "condition" => {
+            let flags = json::items(&top["parameters"])
+                .iter()
+                .filter(|it| it["kind"] == "Bool" || it["kind"] == "Trigger");
+            flags.map(|flag| json::text(&flag["name"]).to_owned()).collect()
+        }
         (NameKind::Parameter, _) => {
             let mut names = Vec::new();
             for parameter in json::items(&top["parameters"]) {

@@ -24,8 +24,8 @@ pub struct CanvasView {
     pub automatic: HashMap<String, Pos2>,
     /// The key and the position of each card, as last drawn.
     pub positions: Vec<(String, Pos2)>,
-    /// Those as they were when the drag of some cards began.
-    pub before_drag: Vec<(String, Pos2)>,
+    /// How far the selected cards have been dragged. The file is changed when they are let go.
+    pub moved_by: Vec2,
     /// All that can be selected, as last drawn.
     pub parts: Vec<Pointer>,
     /// The range of a blend space's plot. It does not follow the points while one is dragged.

@@ -121,8 +121,14 @@ pub fn place(
             }
         }
     }
+    if ui.ctx().dragged_id().or(ui.ctx().drag_stopped_id()).is_none() {
+        view.moved_by = Vec2::ZERO;
+    }
     for (card, at) in cards.iter_mut().zip(positions.into_iter().flatten()) {
-        card.rect = card.rect.translate(at - card.anchor());
+        let is_moving = view.moved_by != Vec2::ZERO && board.selected.contains(&card.pointer);
+        card.rect = card
+            .rect
+            .translate(at - card.anchor() + if is_moving { view.moved_by } else { Vec2::ZERO });
     }
     view.positions = cards.iter().map(|card| (card.key.clone(), card.anchor())).collect();
     view.parts = cards.iter().map(|card| card.pointer.clone()).collect();
@@ -141,7 +147,9 @@ pub fn show(
 ) -> Option<Response> {
     let (card, id) = (&cards[index], ui.scope_id().with(("card", index)));
     let rect = canvas.to_window(card.rect);
-    if !canvas.rect.intersects(rect) && !ui.ctx().is_being_dragged(id) {
+    if !canvas.rect.intersects(rect)
+        && ui.ctx().dragged_id().or(ui.ctx().drag_stopped_id()) != Some(id)
+    {
         return None;
     }
     let response = widgets::hotspot(ui, rect, id, Sense::click_and_drag(), || {
@@ -159,13 +167,12 @@ pub fn show(
     {
         board.select(ui, &card.pointer);
     }
-    if response.drag_started() {
-        canvas.view.before_drag = canvas.view.positions.clone();
-    }
     if let Some(drag) =
         response.total_drag_delta().filter(|_| response.dragged_by(PointerButton::Primary))
     {
-        move_selected(canvas, board, cards, (drag / canvas.zoom() / SNAP).round() * SNAP);
+        canvas.view.moved_by = (drag / canvas.zoom() / SNAP).round() * SNAP;
+    } else if response.drag_stopped() && canvas.view.moved_by != Vec2::ZERO {
+        store_positions(board, cards);
     }
     draw(canvas, board, card, response.hovered());
     Some(response)
@@ -224,18 +231,14 @@ pub fn dot(
 }
 
 /// Every card's position is stored, so that those not moved stay where they are seen.
-fn move_selected(canvas: &Canvas<'_>, board: &mut Board<'_>, cards: &[Card], by: Vec2) {
-    let container = board.graph.outline.nodes[board.node].pointer.clone();
-    let moved = cards.iter().zip(&canvas.view.before_drag).map(|(card, (_, before))| {
-        (card, if board.selected.contains(&card.pointer) { *before + by } else { card.anchor() })
-    });
-    let moved = Vec::from_iter(moved);
+fn store_positions(board: &mut Board<'_>, cards: &[Card]) {
+    let container = &board.graph.outline.nodes[board.node].pointer;
     // A plain name has nowhere to keep a layout.
-    if moved.iter().any(|(card, at)| at.round() != card.anchor().round())
-        && container.get(board.document()).is_object()
-    {
+    if container.get(board.document()).is_object() {
         board.session.edit_graph("Move", |document| {
-            moved.iter().for_each(|(card, at)| layout::store(document, &container, &card.key, *at));
+            cards
+                .iter()
+                .for_each(|card| layout::store(document, container, &card.key, card.anchor()));
             Ok(())
         });
     }
@@ -247,7 +250,7 @@ fn draw(canvas: &Canvas<'_>, board: &Board<'_>, card: &Card, is_hovered: bool) {
     let is_pill = card.detail.is_empty();
     let radius = if is_pill { rect.height() / 2.0 } else { 8.0 * zoom };
     let base = if is_pill { theme::wash(colour, 0.2) } else { theme::CARD };
-    let fill = base.lerp_to_gamma(theme::LIVE, 0.13 * playing.map_or(0.0, |it| it.weight));
+    let fill = base.lerp_to_gamma(theme::LIVE, 0.08 * playing.map_or(0.0, |it| it.weight));
     let edge = if card.is_current {
         Stroke::new(1.5, theme::LIVE)
     } else {

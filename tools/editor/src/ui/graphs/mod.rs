@@ -1,5 +1,6 @@
 //! The graph panel: which node is open on the canvas, and what is selected in it.
 
+mod arrows;
 mod canvas;
 mod cards;
 mod inspector;

@@ -5,7 +5,6 @@ mod overlay;
 mod toolbar;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use eframe::egui_wgpu::RenderState;
 use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder, pos2};
@@ -26,10 +25,11 @@ const PICK_RADIUS: f32 = 14.0;
 pub struct View {
     /// There is none without a graphics device that suits.
     renderer: Option<Renderer>,
-    /// The camera, and whether it was framed for a crowd.
-    camera: Option<(Camera, bool)>,
-    /// The size of the figure that the camera was framed for.
-    framed_size: f32,
+    camera: Option<Camera>,
+    /// What the camera was framed for: the figure's size, and whether it is a crowd or only props.
+    subject: (f32, bool, bool),
+    /// The clip and the playhead of the last frame.
+    playhead: Option<(String, f64)>,
     gizmo: Gizmo,
     /// The names of the meshes that are not drawn.
     hidden: BTreeSet<String>,
@@ -45,7 +45,8 @@ impl View {
         Self {
             renderer: state.and_then(Renderer::new),
             camera: None,
-            framed_size: 0.0,
+            subject: Default::default(),
+            playhead: None,
             gizmo: Gizmo::default(),
             hidden: BTreeSet::new(),
             tool: Tool::Move,
@@ -87,7 +88,7 @@ impl View {
             Sense::click_and_drag(),
             || "Viewport".into(),
         );
-        let Some((scene, lens)) = self.look(session, &figure, tab, rect) else { return };
+        let (scene, lens) = self.look(session, &figure, tab, rect);
 
         match &mut self.renderer {
             Some(renderer) => {
@@ -117,7 +118,7 @@ impl View {
             }
         }
 
-        let is_posable = tab == Tab::Clips && matches!(session.clip, Some(OpenClip::Timeline(_)));
+        let is_posable = is_posable(session, tab);
         let overlay = overlay::Overlay {
             painter: ui.painter_at(rect),
             lens: &lens,
@@ -141,67 +142,47 @@ impl View {
             pick(&response, session, &overlay, shows_bones);
         }
         let mut bar = ui.new_child(UiBuilder::new().max_rect(rect.shrink(10.0)));
-        self.toolbar(&mut bar, session, &figure, (tab, is_posable), actions);
+        self.toolbar(&mut bar, session, &figure, tab, actions);
     }
 
-    /// Gathers the scene that a tab shows, and the camera that follows it.
+    /// Gathers the scene that a tab shows, and has the camera follow it.
     fn look(
         &mut self,
         session: &mut Session,
-        figure: &Arc<Figure>,
+        figure: &Figure,
         tab: Tab,
         rect: Rect,
-    ) -> Option<(Scene, Lens)> {
-        let stage = session.stage.as_ref().filter(|_| tab != Tab::Clips);
-        let is_crowd = stage.is_some_and(|stage| stage.shown().options.count > 1);
-        let followed = match (stage, &session.clip) {
-            (Some(stage), _) => stage.shown().placements[stage.watched().slot()].position,
-            (_, Some(OpenClip::Imported(player))) if tab == Tab::Clips => {
-                player.placement.translation.into()
-            }
-            _ => Vec3::ZERO,
-        };
-        // A jump is not followed, so that it shows.
-        let followed = followed.with_y(0.0);
-        self.camera
-            .take_if(|(_, was_crowd)| *was_crowd != is_crowd || self.framed_size != figure.size);
-        self.framed_size = figure.size;
-        let radius = figure.size * if figure.is_empty() { 1.6 } else { 0.5 };
-        let (camera, _) = self
-            .camera
-            .get_or_insert_with(|| (Camera::framing(figure.centre, radius, is_crowd), is_crowd));
-        let lens = camera.lens(followed, rect);
+    ) -> (Scene, Lens) {
+        let crowd =
+            session.stage.as_ref().filter(|it| tab != Tab::Clips && it.shown().options.count > 1);
+        let placed = crowd.map(|stage| stage.shown().placements[stage.watched().slot()].position);
+        let subject = (figure.size, placed.is_some(), tab == Tab::Clips && figure.is_empty());
+        self.camera.take_if(|_| self.subject != subject);
+        self.subject = subject;
 
-        let scene = match (&mut session.stage, &mut session.clip) {
-            (Some(stage), _) if tab != Tab::Clips => Scene::of_stage(stage, figure, &lens),
-            (_, Some(OpenClip::Imported(player))) if tab == Tab::Clips => {
-                let clips =
-                    session.baked.imported.iter().flat_map(|imported| &imported.model.clips);
-                let events =
-                    clips.filter(|clip| clip.name == player.name).flat_map(|clip| &clip.events);
-                let events =
-                    events.map(|event| (event.time.as_secs_f64(), event.name.clone())).collect();
-                Scene::of_player(player, figure, events)
-            }
-            (_, Some(OpenClip::Timeline(timeline))) if tab == Tab::Clips => {
-                let node = session
-                    .target
-                    .as_ref()
-                    .filter(|it| matches!(it, Target::Node(_)))
-                    .map(Target::name);
-                Ok(timeline.editor.as_ref().map_or_else(
-                    || Scene::at_rest(figure),
-                    |it| Scene::of_timeline(it, figure, node),
-                ))
-            }
-            _ => Ok(Scene::at_rest(figure)),
-        };
-        // A stage whose graph has errors goes on with an older archive, which may have another rig.
-        Some((scene.unwrap_or_else(|_| Scene::at_rest(figure)), lens))
+        // A crowd is culled to the view, so the camera has to come first.
+        if let Some(position) = placed {
+            let camera =
+                self.camera.get_or_insert_with(|| Camera::over_crowd(figure.centre, figure.size));
+            let lens = camera.lens(position, rect);
+            return (scene_of(session, figure, tab, Some(&lens)), lens);
+        }
+        let scene = scene_of(session, figure, tab, None);
+        let (centre, size) = scene.extent(figure);
+        let camera = self.camera.get_or_insert_with(|| Camera::framing(centre, size));
+        let clip = session.clip.as_ref().filter(|_| tab == Tab::Clips);
+        let playhead = clip.map(|it| (it.name(&session.project).to_owned(), it.playhead()));
+        let has_moved = std::mem::replace(&mut self.playhead, playhead) != self.playhead;
+        // A change of pose alone is not followed, or the figure would run from the gizmo.
+        if !figure.is_empty() && (has_moved || !is_posable(session, tab)) {
+            camera.keep_near(centre, size);
+        }
+        let lens = camera.lens(scene.placement.translation.into(), rect);
+        (scene, lens)
     }
 
     fn steer(&mut self, ui: &Ui, response: &Response, lens: &Lens) {
-        let Some((camera, _)) = &mut self.camera else { return };
+        let Some(camera) = &mut self.camera else { return };
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             camera.orbit(response.drag_delta());
         } else if response.dragged() {
@@ -213,6 +194,43 @@ impl View {
             );
         }
     }
+}
+
+/// Whether a tab shows a timeline, which the gizmo can pose.
+fn is_posable(session: &Session, tab: Tab) -> bool {
+    tab == Tab::Clips && matches!(session.clip, Some(OpenClip::Timeline(_)))
+}
+
+/// What a tab shows. A crowd has only those who are seen through the `lens`.
+fn scene_of(session: &mut Session, figure: &Figure, tab: Tab, lens: Option<&Lens>) -> Scene {
+    let scene = match (&mut session.stage, &mut session.clip) {
+        (Some(stage), _) if tab != Tab::Clips => Scene::of_stage(stage, figure, lens),
+        (_, Some(OpenClip::Imported(player))) if tab == Tab::Clips => {
+            let clips = session.baked.imported.iter().flat_map(|imported| &imported.model.clips);
+            let events =
+                clips.filter(|clip| clip.name == player.name).flat_map(|clip| &clip.events);
+            let events =
+                events.map(|event| (event.time.as_secs_f64(), event.name.clone())).collect();
+            Scene::of_player(player, figure, events)
+        }
+        (_, Some(OpenClip::Timeline(timeline))) if tab == Tab::Clips => {
+            let node = session
+                .target
+                .as_ref()
+                .filter(|it| matches!(it, Target::Node(_)))
+                .map(Target::name);
+            Ok(timeline
+                .editor
+                .as_ref()
+                .map_or_else(|| Scene::at_rest(figure), |it| Scene::of_timeline(it, figure, node)))
+        }
+        _ => Ok(Scene::at_rest(figure)),
+    };
+    // A stage whose graph has errors goes on with an older archive, which may have another rig.
+    scene
+        .ok()
+        .filter(|scene| scene.joints.len() == figure.rest.len())
+        .unwrap_or_else(|| Scene::at_rest(figure))
 }
 
 /// A click picks a joint if bones are shown, or else a node or one of a crowd.

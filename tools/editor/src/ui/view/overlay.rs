@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, vec2};
+use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, pos2, vec2};
 use throng::glam::{Affine3A, Vec3};
 
 use crate::clips::Target;
@@ -54,21 +54,23 @@ impl Overlay<'_> {
 
     /// The names of the props, and a ring round the instance that is watched in a crowd.
     pub fn labels(&self, session: &Session, tab: Tab) {
+        let mut taken: Vec<Rect> = Vec::new();
         for prop in self.scene.boxes() {
             let Some(at) = self.place(prop.transform) else { continue };
-            let name = if prop.node == "." { "Instance" } else { &prop.node };
+            // The labels of boxes that are in one place go beneath one another.
+            let below = |at: Pos2, label: &Rect| {
+                if label.expand(2.0).contains(at) { pos2(at.x, label.bottom() + 2.0) } else { at }
+            };
+            let at = taken.iter().fold(at + vec2(0.0, 10.0), below);
+            let target = Target::Node(prop.node.clone());
+            let name = target.label();
             let text = prop
                 .frame
                 .as_ref()
                 .map_or(name.to_owned(), |frame| format!("{name} · frame {frame}"));
-            let is_picked = session.target == Some(Target::Node(prop.node.clone()));
-            widgets::tag(
-                &self.painter,
-                at + vec2(0.0, 10.0),
-                Align2::CENTER_TOP,
-                &text,
-                if is_picked { theme::ACCENT } else { theme::TEXT },
-            );
+            let is_picked = session.target.as_ref() == Some(&target);
+            let colour = if is_picked { theme::ACCENT } else { theme::TEXT };
+            taken.push(widgets::tag(&self.painter, at, Align2::CENTER_TOP, &text, colour));
         }
         let Some(stage) = session.stage.as_ref().filter(|_| tab != Tab::Clips) else { return };
         if stage.shown().options.count > 1 {

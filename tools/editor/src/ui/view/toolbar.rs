@@ -16,13 +16,12 @@ const CROWD_SIZES: [usize; 3] = [100, CROWD, 10_000];
 const SPEEDS: [f32; 5] = [0.1, 0.25, 0.5, 1.0, 2.0];
 
 impl View {
-    /// `is_posable` is whether the gizmo can be used in this tab.
     pub(super) fn toolbar(
         &mut self,
         ui: &mut Ui,
         session: &mut Session,
         figure: &Figure,
-        (tab, is_posable): (Tab, bool),
+        tab: Tab,
         actions: &mut Vec<Action>,
     ) {
         let mut tool = |ui: &mut Ui, icon, label: &str, is_on, action| {
@@ -47,7 +46,7 @@ impl View {
             } else if tab == Tab::Clips {
                 island(ui, |ui| self.speed_menu(ui));
             }
-            if is_posable {
+            if super::is_posable(session, tab) {
                 island(ui, |ui| {
                     for (this, icon, label) in [
                         (Tool::Move, Icon::Move, "Move"),
