@@ -55,6 +55,13 @@ use_minimum_rust() {
     step rustc --version
 }
 
+# The same graphics driver on every machine, whatever else it has.
+use_software_vulkan() {
+    provide_debian libvulkan1 mesa-vulkan-drivers
+    VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.$(uname --machine).json
+    export VK_ICD_FILENAMES WGPU_BACKEND=vulkan
+}
+
 # The copy is always in one place, and its files keep their dates until they change. So a fresh clone
 # rebuilds only what it must.
 enter_copy() {

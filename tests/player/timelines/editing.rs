@@ -197,3 +197,26 @@ fn a_refused_edit_says_why_and_changes_nothing() {
     assert_refused(editor, "not from 0 to 14400s", |it| it.resize_frame(1, 1e9));
     assert_refused(editor, "its length is", |it| it.move_key(0, 2, 1e9));
 }
+
+#[test]
+fn a_previewed_frame_has_the_block_that_adding_it_gives() {
+    let mut editor = editor([wait(0.0, 2.0)]);
+    let ghost = editor.preview_frame(three_keys(1.0)).unwrap();
+    assert_eq!((editor.blocks().len(), ghost.lane, ghost.end()), (1, 1, secs(3.0)));
+    editor.add_frame(three_keys(1.0)).unwrap();
+    assert_eq!(editor.blocks()[1], ghost);
+
+    let cycle = || Frame::at(0.0, Action::play("main"));
+    assert_eq!(editor.preview_frame(cycle()).unwrap_err(), editor.add_frame(cycle()).unwrap_err());
+}
+
+#[test]
+fn replacing_the_timelines_keeps_the_open_one_by_name_and_is_one_step() {
+    let mut editor = editor([wait(0.0, 2.0)]);
+    let timelines = vec![timeline("other", []), timeline("main", [wait(1.0, 1.0), wait(3.0, 1.0)])];
+    editor.replace_timelines(timelines).unwrap();
+    assert_eq!((editor.timeline().name.as_str(), editor.blocks().len()), ("main", 2));
+    assert_refused(&mut editor, "there is no timeline", |it| it.replace_timelines(Vec::new()));
+    assert_eq!(editor.undo(), Ok(Some("replace timelines")));
+    assert_eq!(editor.blocks().len(), 1);
+}

@@ -171,3 +171,18 @@ fn joints_and_morph_targets_are_keyed_from_rest_or_as_they_were_set() {
     );
     assert_refused(&mut editor, r#"the closest is "hip""#, |it| it.key(&Channel::of_joint("hpi")));
 }
+
+#[test]
+fn asking_whether_a_key_can_be_made_gives_the_answer_that_making_it_does() {
+    let mut editor = editor([still(1.0).lasting(1.0), Frame::at(0.0, Action::timer("ring", 9.0))]);
+    for (seconds, is_within) in [(0.5, false), (1.5, true), (2.0, true), (2.5, false)] {
+        editor.scrub(seconds).unwrap();
+        assert_eq!(editor.can_snapshot().is_ok(), is_within);
+        assert_eq!(editor.can_snapshot(), editor.snapshot().map(drop));
+        for frame in 0..3 {
+            assert_eq!(editor.can_key_frame(frame), editor.key_frame(frame));
+        }
+    }
+    let channels = [0, 1, 2].map(|frame| editor.channel_of(frame));
+    assert_eq!(channels, [Some(POSITION_X.into()), None, None]);
+}
