@@ -118,7 +118,9 @@ impl Worker {
         }
 
         let mut outcome = self.archive(imported, &graphs);
-        self.latest.lacks_model = request.origin == Origin::LoneGraph && outcome.is_err();
+        // A graph that has played on the built-in character has only a mistake in it.
+        self.latest.lacks_model =
+            request.origin == Origin::LoneGraph && outcome.is_err() && self.sound_graphs.is_empty();
         match &outcome {
             Ok(warnings) => problems.extend(request.warnings(warnings)),
             Err(_) if self.latest.lacks_model => {

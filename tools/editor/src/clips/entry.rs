@@ -125,12 +125,10 @@ impl Entry {
 
     /// Where the trim starts in the untrimmed clip, and where it ends if it says.
     pub fn trim(&self) -> (f64, Option<f64>) {
-        let seconds = |field: &str| Some(self.value["trim"][field].as_f64()? / self.rate());
-        (seconds("start").unwrap_or(0.0), seconds("end"))
+        trim_of(&self.value)
     }
 
-    /// Moves the trim's `start` or `end` to a time of the untrimmed clip, but not past a mark. Marks
-    /// count from the start, so they are moved to stay on their poses.
+    /// Moves the trim's `start` or `end` to a time of the untrimmed clip, but not past a mark.
     pub fn set_trim(&self, document: &mut Value, field: &str, seconds: f64) {
         let (start, times) = (self.trim().0, self.mark_times());
         let marked = times.iter().map(|time| start + time.get(document).as_f64().unwrap_or(0.0));
@@ -138,24 +136,58 @@ impl Entry {
             "start" => marked.fold(seconds, f64::min),
             _ => marked.map(|time| time + 1e-3).fold(seconds, f64::max),
         };
-        self.pointer.to("trim").to(field).set(document, json::number(seconds * self.rate()));
-        for time in times.iter().filter(|_| field == "start") {
-            let old = time.get(document).as_f64().unwrap_or(0.0);
-            time.set(document, json::number((old + start - seconds).max(0.0)));
+        self.pointer
+            .to("trim")
+            .to(field)
+            .set(document, json::number(seconds * trim_rate(&self.value)));
+        _ = self.follow_trim(document);
+    }
+
+    /// Marks count from the trim's start. If an edit has moved that, this keeps them on their poses.
+    ///
+    /// # Errors
+    /// If the trim now starts after a mark.
+    pub fn follow_trim(&self, document: &mut Value) -> Result<(), Refusal> {
+        let shift = self.trim().0 - trim_of(self.pointer.get(document)).0;
+        let mut earliest = 0.0_f64;
+        for time in self.mark_times().iter().filter(|_| shift != 0.0) {
+            let moved = time.get(document).as_f64().unwrap_or(0.0) + shift;
+            time.set(document, json::number(moved.max(0.0)));
+            earliest = earliest.min(moved);
+        }
+        if earliest < -1e-3 {
+            Err("The trim cannot start after a mark or a key".into())
+        } else {
+            Ok(())
         }
     }
 
-    /// The units of the trim in a second.
-    fn rate(&self) -> f64 {
-        self.value["trim"]["fps"].as_f64().filter(|fps| *fps > 0.0).unwrap_or(1.0)
-    }
-
+    /// The times of its marks, and of the keys of its own tracks that change.
     fn mark_times(&self) -> Vec<Pointer> {
         let of_kind = |kind: MarkKind| {
             let marks = (0..json::items(&self.value[kind.list()]).len())
                 .map(move |it| self.pointer.to(kind.list()).to(it));
             marks.flat_map(move |mark| kind.time_fields().iter().map(move |field| mark.to(field)))
         };
-        MarkKind::ALL.into_iter().flat_map(of_kind).collect()
+        let mut times = Vec::from_iter(MarkKind::ALL.into_iter().flat_map(of_kind));
+        for (index, track) in json::items(&self.value["tracks"]).iter().enumerate() {
+            for (list, field) in [("keys", "0"), ("bezier", "time")] {
+                let (keys, count) =
+                    (self.pointer.to("tracks").to(index).to(list), json::items(&track[list]).len());
+                times.extend((0..count).filter(|_| count > 1).map(|key| keys.to(key).to(field)));
+            }
+        }
+        times
     }
+}
+
+/// The start and the end of an entry's trim, in seconds.
+fn trim_of(entry: &Value) -> (f64, Option<f64>) {
+    let seconds = |field: &str| Some(entry["trim"][field].as_f64()? / trim_rate(entry));
+    (seconds("start").unwrap_or(0.0), seconds("end"))
+}
+
+/// How many of a trim's units make a second.
+fn trim_rate(entry: &Value) -> f64 {
+    entry["trim"]["fps"].as_f64().filter(|fps| *fps > 0.0).unwrap_or(1.0)
 }

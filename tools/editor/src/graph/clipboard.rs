@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use egui::{Pos2, Vec2, vec2};
 use serde_json::{Value, json};
 
-use super::{Machine, Outline, Shape, layout, wiring};
+use super::{Machine, Outline, Shape, layout, nodes, wiring};
 use crate::json::{self, Pointer};
 use crate::project::Refusal;
 
@@ -22,8 +22,15 @@ pub fn copy(
 ) -> Option<Value> {
     let (machine, outline) = (Machine::new(container, document), Outline::new(document));
     let (mut fragment, top, mut names) = (json!({}), Pointer::default(), Vec::new());
+    // Wires from the nodes that stay behind are cut, as a node feeds only one other.
+    let mut unwired = document.clone();
+    for input in outline.nodes.iter().filter(|it| it.tree == outline.at(container)) {
+        if input.target.is_some_and(|it| !selected.contains(&outline.nodes[it].pointer)) {
+            input.pointer.set(&mut unwired, "".into());
+        }
+    }
     for pointer in selected {
-        let value = pointer.get(document).clone();
+        let value = pointer.get(&unwired).clone();
         match pointer.within(container) {
             _ if value.is_null() => {}
             Some([list, _]) if list == "states" => {
@@ -104,10 +111,10 @@ fn paste_states(document: &mut Value, machine: &Machine, fragment: &Value) -> Ve
     pasted
 }
 
-/// Wires between the pasted nodes are kept. Any other is left open, as a node feeds only one.
+/// Wires between the pasted nodes are kept, and any other name goes on meaning a clip.
 fn paste_nodes(document: &mut Value, tree: &Pointer, fragment: &Value) -> Vec<Pointer> {
-    let nodes = fragment["nodes"].as_object().into_iter().flatten();
-    let pasted = HashMap::<_, _>::from_iter(nodes.map(|(name, node)| {
+    let copied = fragment["nodes"].as_object().into_iter().flatten();
+    let pasted = HashMap::<_, _>::from_iter(copied.map(|(name, node)| {
         (
             name.as_str(),
             wiring::add_node(document, tree, name, node.clone(), place_of(fragment, name)),
@@ -121,7 +128,9 @@ fn paste_nodes(document: &mut Value, tree: &Pointer, fragment: &Value) -> Vec<Po
     {
         match input.pointer.get(document).as_str().and_then(|name| pasted.get(name)) {
             Some(copy) => input.pointer.set(document, copy.last().into()),
-            None if input.target.is_some() => input.pointer.set(document, "".into()),
+            None if input.target.is_some() => {
+                input.pointer.set(document, nodes::clip(json::text(input.pointer.get(document))));
+            }
             None => {}
         }
     }

@@ -1,6 +1,7 @@
 //! Names that a graph declares, and all that refers to them.
 
 use serde_json::Value;
+use throng_bake::graph::{END, START};
 
 use super::{ANY, Machine, Outline, Shape, layout, top_of};
 use crate::json::schema::{self, NameKind, Part, Schema};
@@ -27,6 +28,7 @@ pub fn rename(document: &mut Value, pointer: &Pointer, new: &str) -> Result<(), 
     let old = if in_map.is_some() { pointer.last() } else { json::text(pointer.get(document)) }
         .to_owned();
 
+    check_name(declaration.kind, new)?;
     let scope = scope_of(&outline, declaration);
     let related = mentions.iter().filter(|mention| {
         let kind =
@@ -36,7 +38,10 @@ pub fn rename(document: &mut Value, pointer: &Pointer, new: &str) -> Result<(), 
     let holds_new = |it: &Mention| {
         it.pointer.get(document) == new || it.pointer.get(document).get(new).is_some()
     };
-    if new != old && related.clone().any(|mention| mention.declares && holds_new(mention)) {
+    // A tree's node would also capture the inputs that play a clip of its name.
+    let claims =
+        |it: &Mention| it.declares || it.kind == NameKind::Node && !is_clip_of_tree(&outline, it);
+    if new != old && related.clone().any(|mention| claims(mention) && holds_new(mention)) {
         return Err(format!("The name {new:?} is taken"));
     }
 
@@ -61,6 +66,24 @@ pub fn rename(document: &mut Value, pointer: &Pointer, new: &str) -> Result<(), 
         json::rename_field(positions, &old, new);
     }
     Ok(())
+}
+
+/// Refuses a name whose uses could not be found again, to follow it to the next.
+fn check_name(kind: NameKind, name: &str) -> Result<(), Refusal> {
+    let is_word = !name.starts_with(|it: char| it.is_ascii_digit())
+        && name.chars().all(|it| it.is_alphanumeric() || "_/".contains(it));
+    match kind {
+        _ if name.is_empty() => Err("A name cannot be empty".into()),
+        NameKind::State if [START, END, ANY].contains(&name) => {
+            Err(format!("The name {name:?} is taken"))
+        }
+        NameKind::Parameter
+            if !is_word || ["and", "or", "not", "true", "false"].contains(&name) =>
+        {
+            Err(format!("An expression could not use {name:?}: write one word, such as move_speed"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The bools and triggers that lead into a state with no way out, such as a death. A crowd that is

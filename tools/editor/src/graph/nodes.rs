@@ -47,6 +47,11 @@ pub fn blank(kind: &Form) -> Value {
     convert(&"".into(), kind)
 }
 
+/// A clip, written so that it is never taken for a tree's node of the same name.
+pub fn clip(name: &str) -> Value {
+    json!({TAG: "clip", "clip": name})
+}
+
 /// A copy of the first input of a node.
 pub(super) fn first_input(outline: &Outline, node: usize, document: &Value) -> Option<Value> {
     let children = &outline.nodes[node].children;
@@ -91,7 +96,12 @@ fn adopt(node: &mut Value, kind: &Form, input: &Value) {
     if let Some(field) = fields.iter().find(|it| **it == "base").or(fields.first()) {
         node[field] = input.clone();
     } else if kind.tag() == Some("tree") {
-        (node["nodes"], node["output"]) = (json!({name: input}), name.into());
+        // A node that was named after a clip in it would hide that clip.
+        let is_used = |name: &str| input.to_string().contains(&format!("{name:?}"));
+        let name = input[TAG]
+            .as_str()
+            .map_or(name.into(), |tag| json::unique_name(&schema::label(tag), is_used));
+        (node["nodes"], node["output"]) = (json!({&name: input}), name.into());
     } else if let Some((list, item)) =
         kind.required().find_map(|it| Some((it, kind.field(it)?.forms()[0].item(0)?)))
     {
@@ -145,7 +155,9 @@ mod tests {
             kinds().iter().flat_map(|a| kinds().into_iter().map(move |b| (a.clone(), b)))
         {
             let node = convert(&convert(&json!("Walk"), &first), &second);
-            GraphSource::parse(&json!({"id": "g", "root": node}).to_string()).unwrap();
+            let graph = GraphSource::parse(&json!({"id": "g", "root": node}).to_string()).unwrap();
+            let problems = graph.check(None).err().map_or(String::new(), |it| it.to_string());
+            assert!(!problems.contains("cycle"), "{node}: {problems}");
             assert_eq!(first_clip(&node), "Walk", "{node}");
         }
     }

@@ -1,7 +1,7 @@
 //! Undo and redo.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Content;
 
@@ -51,6 +51,13 @@ impl History {
         self.done.push_back(Step { label: label.to_owned(), changes });
         self.undone.clear();
         self.is_open = self.gesture.is_some();
+    }
+
+    /// Drops the steps that would overwrite a file, and those that can only be reached through them.
+    pub fn forget(&mut self, path: &Path) {
+        let touches = |step: &Step| step.changes.iter().any(|change| change.path == path);
+        self.done.drain(..self.done.iter().rposition(touches).map_or(0, |last| last + 1));
+        self.undone.drain(..self.undone.iter().rposition(touches).map_or(0, |last| last + 1));
     }
 
     pub fn undo_label(&self) -> Option<&str> {

@@ -144,6 +144,13 @@ impl Project {
     ) -> Result<T, Refusal> {
         let mut draft = Draft { project: self, changed: BTreeMap::new() };
         let outcome = change(&mut draft)?;
+        let mut unread = self.contents().filter_map(|(path, content)| Some((path, content.err()?)));
+        if let Some((path, fault)) =
+            unread.find(|it| matches!(draft.changed.get(it.0), Some(Some(_))))
+        {
+            return Err(format!("{} must be mended first: {fault}", file_name(path)));
+        }
+        drop(unread);
         let changed = draft.changed.into_iter().map(|(path, value)| (path, value.map(Arc::new)));
         self.commit(label, changed.collect());
         Ok(outcome)

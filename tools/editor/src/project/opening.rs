@@ -10,7 +10,7 @@ use throng_cli::demo;
 use super::document::{Disk, Document};
 use super::history::History;
 use super::{Origin, Project, Refusal, file_name};
-use crate::json;
+use crate::json::{self, Pointer};
 
 impl Project {
     /// The built-in character and its graph.
@@ -30,7 +30,7 @@ impl Project {
         let refusal = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
         let bytes = std::fs::read(path).map_err(|it| refusal(&format!("cannot be read: {it}")))?;
         let format = Format::recognise(&bytes).map_err(|problem| refusal(&problem))?;
-        let path = &std::path::absolute(path).map_err(|cause| refusal(&cause))?;
+        let path = &in_real_folder(path).map_err(|cause| refusal(&cause))?;
         // JSON that does not parse is taken for glTF, and is told best by its name.
         let is_document = matches!(format, Format::Manifest | Format::Graph | Format::Clips)
             || (format == Format::Gltf && is_json(path));
@@ -44,18 +44,35 @@ impl Project {
             (Some(manifest), _) => Self::new(Origin::Manifest, Document::read(&manifest), manifest),
             (None, Format::Graph) => Self::without_manifest(Origin::LoneGraph, path),
             (None, Format::Clips) => Self::without_manifest(Origin::LoneClips, path),
-            (None, _) => Self::of_model(path, &[]),
+            (None, _) => Self::of_model(path),
         };
         project.install(Vec::new());
         Ok(project)
     }
 
-    /// A project with this one's graphs over a model, whose manifest is not yet written.
-    pub fn with_model(&self, model: &Path) -> Self {
-        let model = std::path::absolute(model).unwrap_or_else(|_| model.to_owned());
-        let mut project = Self::of_model(&model, &self.graph_files());
-        project.install(Vec::new());
-        project
+    /// A project with this one's graphs and clip documents over a model. They are added to the
+    /// model's manifest, or to a new one.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn with_model(&self, model: &Path) -> Result<Self, Refusal> {
+        let mut project = Self::open(model)?;
+        let (manifest, listed) =
+            (project.manifest.clone(), [project.source_files(), project.graph_files()].concat());
+        let is_new =
+            |file: &&PathBuf| file.exists() && !listed.iter().any(|it| is_same_file(it, file));
+        project.edit_file(&manifest, "Add files", |value| {
+            for file in self.clip_files().iter().filter(is_new) {
+                Pointer::default()
+                    .to("sources")
+                    .push(value, json!({"file": relative(file, &manifest)}));
+            }
+            for file in self.graph_files().iter().filter(is_new) {
+                Pointer::default().to("graphs").push(value, relative(file, &manifest).into());
+            }
+            Ok(())
+        })?;
+        Ok(project)
     }
 
     fn new(origin: Origin, document: Document, manifest: PathBuf) -> Self {
@@ -63,13 +80,10 @@ impl Project {
         Self { manifest, origin, documents, history: History::default(), revision: 0 }
     }
 
-    fn of_model(model: &Path, graphs: &[PathBuf]) -> Self {
+    fn of_model(model: &Path) -> Self {
         let stem = model.file_stem().unwrap_or_default().to_string_lossy();
         let manifest = free_file(model.parent().unwrap_or(model), &stem, |_| false);
-        let mut value = json!({"sources": [{"file": file_name(model)}]});
-        if !graphs.is_empty() {
-            value["graphs"] = graphs.iter().map(|graph| relative(graph, &manifest)).collect();
-        }
+        let value = json!({"sources": [{"file": file_name(model)}]});
         Self::new(Origin::Manifest, Document::unwritten(value), manifest)
     }
 
@@ -92,6 +106,12 @@ impl Project {
         project.documents.insert(clips, document);
         project
     }
+}
+
+/// A file's path without `..` or links on the way, so that a project has one name.
+fn in_real_folder(file: &Path) -> std::io::Result<PathBuf> {
+    let file = std::path::absolute(file)?;
+    Ok(file.parent().unwrap_or(&file).canonicalize()?.join(file.file_name().unwrap_or_default()))
 }
 
 /// The first manifest by name that lists a file, in its folder or the one above.

@@ -167,7 +167,9 @@ impl Project {
         let paths = Vec::from_iter(loaded.iter().map(|(path, _)| path.clone()));
         // A file's fault may have changed, though its content has not.
         self.revision += paths.len() as u64;
-        self.commit("Load from disk", loaded);
+        // The change is someone else's, so Undo must not take it back.
+        paths.iter().for_each(|path| self.history.forget(path));
+        self.install(loaded);
         paths
     }
 }

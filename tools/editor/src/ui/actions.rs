@@ -40,6 +40,8 @@ pub enum Action {
     PlayOrPause,
     Step(i32),
     Restart,
+    /// As `Restart`, but the debugger keeps its recording.
+    Rewind,
     Frame,
     ToggleCrowd,
     ToggleBones,
@@ -85,7 +87,7 @@ pub const SHORTCUTS: [(KeyboardShortcut, Action, &str); 32] = [
     (plain(Key::Space), Action::PlayOrPause, "Play or pause"),
     (plain(Key::ArrowLeft), Action::Step(-1), "One tick back"),
     (plain(Key::ArrowRight), Action::Step(1), "One tick on"),
-    (plain(Key::Home), Action::Restart, "Back to the start"),
+    (plain(Key::Home), Action::Rewind, "Back to the start"),
     (plain(Key::F), Action::Frame, "Frame everything"),
     (plain(Key::C), Action::ToggleCrowd, "Crowd"),
     (plain(Key::B), Action::ToggleBones, "Bones"),
@@ -175,8 +177,11 @@ impl App {
             }
             Action::PlayOrPause => session.is_playing ^= true,
             Action::Step(ticks) => self.step(ticks),
-            Action::Restart if in_clips => clips::transport(session, Transport::Scrub(0.0)),
-            Action::Restart => session.stage = None,
+            Action::Rewind if self.tab == Tab::Debugger => self.step(i32::MIN),
+            Action::Restart | Action::Rewind if in_clips => {
+                clips::transport(session, Transport::Scrub(0.0))
+            }
+            Action::Restart | Action::Rewind => session.stage = None,
             Action::Frame => {
                 self.view.frame();
                 panels.graphs.frame();
@@ -213,8 +218,15 @@ impl App {
                 context.copy_text(self.clipboard.insert(format!("{fragment:#}")).clone())
             }
             (_, Some(fragment)) => panel.paste(session, &fragment),
-            (Action::Cut, None) => return,
-            (_, None) => {}
+            (Action::Delete, None) => {}
+            (_, None) => {
+                let refusal =
+                    "That cannot be copied. A transition goes with the two states that it joins";
+                let refusal =
+                    if self.tab == Tab::Clips { "Select blocks or keys to copy" } else { refusal };
+                session.report::<()>(Err(refusal));
+                return;
+            }
         }
         if matches!(action, Action::Cut | Action::Delete) {
             panel.delete(session);

@@ -48,7 +48,7 @@ impl App {
     pub(super) fn depart(&mut self, context: &Context, departure: Departure) {
         let opened = match departure {
             Departure::Open(file) => Project::open(&file),
-            Departure::UseModel(model) => Ok(self.session.project.with_model(&model)),
+            Departure::UseModel(model) => self.session.project.with_model(&model),
             Departure::Quit => {
                 self.may_close = true;
                 return context.send_viewport_cmd(ViewportCommand::Close);

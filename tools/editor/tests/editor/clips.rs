@@ -48,6 +48,20 @@ fn marks_and_a_loop_mode_are_saved_to_the_manifest() {
 }
 
 #[test]
+fn a_typed_trim_keeps_marks_and_keys_on_their_poses() {
+    let folder = Folder::hero();
+    let mut manifest = folder.json("hero.json");
+    manifest["clips"][1]["trim"] = serde_json::json!({"start": 0.1});
+    manifest["clips"][1]["tracks"] =
+        serde_json::json!([{"path": "Lamp:power", "keys": [[0.4, 0], [0.6, 1]]}]);
+    folder.write("hero.json", manifest.to_string());
+    let window = &mut folder.open("hero.json");
+    window.click("Clips tab").click("Clip Walk").fill("Trim Start", "0.2").click("Apply");
+    let walk = &folder.json("hero.json")["clips"][1];
+    assert_eq!([&walk["calls"][0]["time"], &walk["tracks"][0]["keys"][1][0]], [0.4, 0.5]);
+}
+
+#[test]
 fn a_trim_keeps_marks_on_their_poses_and_stops_at_them() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");

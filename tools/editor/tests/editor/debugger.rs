@@ -54,6 +54,9 @@ fn a_click_on_the_strip_rewinds_and_one_in_the_crowd_picks() {
     window.click_at(strip.lerp_inside([0.1, 0.5]), egui::PointerButton::Primary, 1);
     assert_eq!(window.number("Tick"), 60.0);
     assert_eq!(window.press(Key::ArrowLeft).number("Tick"), 59.0);
+    assert_eq!(window.press(Key::Home).number("Tick"), 0.0);
+    window.click_at(strip.lerp_inside([0.1, 0.5]), egui::PointerButton::Primary, 1);
+    assert_eq!(window.press(Key::ArrowLeft).number("Tick"), 59.0);
 
     let watched = window.number("Instance");
     window.click_at(

@@ -121,6 +121,56 @@ fn a_change_on_disk_is_loaded_unless_it_would_lose_edits() {
 }
 
 #[test]
+fn undo_never_takes_back_a_change_that_was_made_on_disk() {
+    let folder = Folder::hero();
+    let window = &mut folder.open("hero.json");
+    edit(window);
+    let theirs = MANIFEST.replace("0.50", "0.25");
+    for text in ["{ <<<<", &theirs] {
+        folder.write("hero.json", text);
+        window.wait(0.5);
+    }
+    window.command(Key::Z).command(Key::Z);
+    assert!(!window.is_enabled("Apply"));
+    assert_eq!(window.edited(folder.path("hero.json")), folder.json("hero.json"));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_edited() {
+    let folder = Folder::hero();
+    let window = &mut folder.open("hero.json");
+    folder.write("hero.json", "{ <<<<");
+    let project = &mut window.wait(0.5).session_mut().project;
+    let refusal = project.edit_file(&folder.path("hero.json"), "Edit", |_| Ok(())).unwrap_err();
+    assert!(refusal.starts_with("hero.json must be mended first"), "{refusal}");
+    assert!(!project.needs_saving());
+}
+
+#[test]
+fn a_lone_graph_joins_the_manifest_of_its_model_with_its_clips() {
+    let folder = Folder::hero();
+    folder.write("lone.json", json!({"id": "lone", "root": "#0"}).to_string());
+    folder.write("lone.clips.json", r#"{"clips": []}"#);
+    let window = &mut folder.open("lone.json");
+    window.click("Choose a model…").type_text("take.bvh").press(Key::Enter);
+    window.session_mut().project.apply().unwrap();
+    let manifest = folder.json("hero.json");
+    assert_eq!(manifest["graphs"], json!([FILE, "lone.json"]));
+    assert_eq!(manifest["sources"][1], json!({"file": "lone.clips.json"}));
+}
+
+#[test]
+fn a_project_is_the_same_by_any_path() {
+    let folder = Folder::hero();
+    fs::create_dir(folder.path("inner")).unwrap();
+    let [plain, roundabout] = ["hero.json", "inner/../hero.json"].map(|path| folder.open(path));
+    assert_eq!(
+        plain.session().project.manifest_path(),
+        roundabout.session().project.manifest_path()
+    );
+}
+
+#[test]
 fn apply_never_replaces_a_change_that_it_has_not_shown() {
     let folder = Folder::hero();
     let window = &mut folder.open("hero.json");

@@ -89,7 +89,11 @@ fn gesture(window: &mut Window, rng: &mut Rng) {
 /// Makes random gestures, and then undoes and redoes them all, through every state that was seen.
 pub fn run(window: &mut Window, seed: u64, gestures: usize) {
     let (mut rng, mut states) = (Rng::with_seed(seed), vec![contents(window)]);
-    for _ in 0..gestures {
+    for made in 0..4 * gestures {
+        // A run that has strayed to where little can be edited goes on for longer.
+        if made >= gestures && states.len() > gestures / 40 {
+            break;
+        }
         gesture(window, &mut rng);
         window.session_mut().project.set_gesture(None);
         states.push(contents(window));

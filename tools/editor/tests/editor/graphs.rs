@@ -258,3 +258,14 @@ fn a_graph_with_every_kind_of_mistake_opens_and_stops_no_other() {
         .drag_by("Node B", [0.0, 60.0]);
     window.click("New graph").press(Key::Enter).click("Debugger tab").expect("In Idle");
 }
+
+#[test]
+fn a_name_that_would_lose_its_uses_is_refused() {
+    let folder = Folder::hero();
+    let window = &mut folder.open("hero.json");
+    for name in ["End", "*"] {
+        window.click("State Move").fill("Name", name).expect("is taken");
+    }
+    assert!(!window.is_enabled("Apply"));
+    window.click("Transition Stand to Move").command(Key::D).expect("That cannot be copied");
+}

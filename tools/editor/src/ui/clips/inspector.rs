@@ -254,8 +254,10 @@ impl ClipPanel {
             });
         }
         for change in fields.changes {
-            let outcome = entry
-                .edit(&mut session.project, &change.label(), |document| change.apply(document));
+            let outcome = entry.edit(&mut session.project, &change.label(), |document| {
+                change.apply(document)?;
+                entry.follow_trim(document)
+            });
             session.report(outcome);
         }
     }

@@ -335,12 +335,17 @@ impl<'a> Fields<'a> {
     fn node_kinds(&mut self, ui: &mut Ui, node: &Field<'_>) {
         let tag = node.value[TAG].as_str().unwrap_or("clip");
         if let Some(kind) = super::graphs::kind_menu(ui).filter(|kind| kind.tag() != Some(tag)) {
-            self.set(node, nodes::convert(node.value, &kind));
+            // Among a tree's nodes a plain name is a clip, but as an input it could be the node itself.
+            let own_clip = node.value.as_str().filter(|_| node.pointer.parent().last() == "nodes");
+            self.set(
+                node,
+                nodes::convert(&own_clip.map_or(node.value.clone(), nodes::clip), &kind),
+            );
         }
         if node.value.is_string() {
             ui.separator();
             if ui.button("Clip, with options").clicked() {
-                self.set(node, serde_json::json!({TAG: "clip", "clip": json::text(node.value)}));
+                self.set(node, nodes::clip(json::text(node.value)));
             }
         }
     }

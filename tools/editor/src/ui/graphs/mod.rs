@@ -133,7 +133,7 @@ impl GraphPanel {
             )
         });
         self.open_node(outline, open);
-        self.selected = vec![selected];
+        self.selected = Vec::from_iter(Some(selected).filter(|it| *it != self.open));
     }
 
     /// Has the next frame bring all of the canvas into view.
