@@ -170,7 +170,7 @@ fn recording(manifest: &Path) -> Result<()> {
     let (heap, mut rng) = (heap_bytes(), fastrand::Rng::with_seed(1));
     // The tick before a keyframe is the furthest from the last.
     let ticks = Vec::from_iter((0..40).map(|round| {
-        if round % 2 == 0 { rng.u32(10..TICKS) } else { 60 * rng.u32(1..TICKS / 60) - 1 }
+        if round % 2 == 0 { rng.u32(10..TICKS) } else { 21 * rng.u32(1..TICKS / 21) - 1 }
     }));
     let (mut expected, mut steps) = (Vec::new(), Timings::default());
     let stage = window.state_mut().session_mut().stage.as_mut().context("the stage is gone")?;

@@ -9,8 +9,9 @@ use throng_cli::random_input::RandomInput;
 use super::moment::{Moment, Placement};
 use super::{Command, Setting, TICK_RATE};
 
-/// Ticks from one keyframe to the next. A seek takes at most this many steps.
-const INTERVAL: u32 = 20;
+/// Ticks from one keyframe to the next. A seek takes fewer steps than this, and a shorter interval
+/// takes more memory.
+const INTERVAL: u32 = 21;
 /// The oldest keyframes are dropped to stay within both of these.
 const MAX_BYTES: usize = 270_000_000;
 const MAX_TICKS: u32 = 10 * 60 * TICK_RATE;
