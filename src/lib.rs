@@ -68,6 +68,7 @@ mod column;
 mod plan;
 mod pool;
 mod slots;
+mod variety;
 
 mod drive;
 
@@ -101,7 +102,7 @@ pub use binding::Targets;
 pub use bounds::Bounds;
 pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, Speeds};
 pub use column::{SpriteFrame, Value};
-pub use crowd::{Crowd, ReloadReport, Snapshot};
+pub use crowd::{Baseline, Crowd, ReloadReport, Snapshot};
 pub use drive::{
     Exit, Graph, Layer, Montage, Obstacle, Parameter, ParameterInfo, ParameterType, Play,
     PlayerState, StateInfo,
@@ -138,3 +139,4 @@ pub use tiers::{Budget, Tier, Tiers};
 pub use time::IntoTime;
 pub use tween::{Action, ActionState};
 pub use values::{Property, PropertyInfo};
+pub use variety::Variation;

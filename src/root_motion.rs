@@ -11,6 +11,7 @@ use crate::archive::{Archive, Cursor, Keys, Track};
 use crate::plan::{Interval, Layering, Listing, Masks, Motion, Slide};
 use crate::save::tags;
 use crate::time::Sweep;
+use crate::variety::Variety;
 
 /// How an instance moved in the last step. To follow it, turn first and then move:
 ///
@@ -48,6 +49,27 @@ impl RootMotion {
     /// ```
     pub fn to_affine(&self) -> Affine3A {
         Affine3A::from_rotation_translation(self.rotation, self.rotation * self.translation)
+    }
+
+    /// This motion and then the `next`.
+    pub(crate) fn then(self, next: Self, space: RootSpace) -> Self {
+        Change::from(self).then(next.into(), space).into()
+    }
+}
+
+/// Mirrors a slot's turn and move if the slot is mirrored, and scales the move with its legs.
+#[inline]
+pub(crate) fn vary(rotation: &mut Quat, translation: &mut Vec3, variety: &Variety, slot: usize) {
+    if let Some(mirror) = variety.mirror().filter(|_| variety.is_mirrored(slot)) {
+        // Subtracting from zero keeps −0 out of a root that is standing still.
+        let (across, mut axis) = (usize::from(mirror.across), Vec3::ZERO - rotation.xyz());
+        axis[across] = rotation.xyz()[across];
+        *rotation = Quat::from_vec4(axis.extend(rotation.w));
+        translation[across] = 0.0 - translation[across];
+    }
+    for (_, factor) in variety.proportions().filter(|(proportion, _)| proportion.scales_root_motion)
+    {
+        *translation *= factor(slot);
     }
 }
 
@@ -120,6 +142,26 @@ impl Change {
     }
 }
 
+impl From<RootMotion> for Change {
+    fn from(RootMotion { rotation, translation, scale }: RootMotion) -> Self {
+        Self {
+            rotation: rotation.as_dquat(),
+            translation: translation.as_dvec3(),
+            scale: scale.as_dvec3(),
+        }
+    }
+}
+
+impl From<Change> for RootMotion {
+    fn from(Change { rotation, translation, scale }: Change) -> Self {
+        Self {
+            rotation: rotation.as_quat(),
+            translation: translation.as_vec3(),
+            scale: scale.as_vec3(),
+        }
+    }
+}
+
 /// A weighted sum of changes, in which any weight short of one stands still. The rotations of
 /// additive changes follow it, one by one.
 struct Blend<'a> {
@@ -184,6 +226,7 @@ pub(crate) fn add_intervals(
     let mut blend = None;
     for interval in intervals {
         if let (Track::Clip(clip), Motion::Played { .. }) = (interval.track, interval.motion)
+            && !interval.is_for_events
             && archive.stored_clip(clip).has_root_motion()
             && !interval.sweep.is_slide_of(archive.stored_clip(clip))
         {
@@ -197,20 +240,9 @@ pub(crate) fn add_intervals(
     }
     let Some(mut change) = blend.map(Blend::finish) else { return };
     if *motion != RootMotion::NONE {
-        let RootMotion { rotation, translation, scale } = *motion;
-        let so_far = Change {
-            rotation: rotation.as_dquat(),
-            translation: translation.as_dvec3(),
-            scale: scale.as_dvec3(),
-        };
-        change = so_far.then(change, space);
+        change = Change::from(*motion).then(change, space);
     }
-    let Change { rotation, translation, scale } = change;
-    *motion = RootMotion {
-        rotation: rotation.as_quat(),
-        translation: translation.as_vec3(),
-        scale: scale.as_vec3(),
-    };
+    *motion = change.into();
 }
 
 /// Adds each slide to the `motions` of a run of slots that starts at `first_slot`.

@@ -2,8 +2,8 @@
 //! large library, in the bake, and with ten times as much of anything. Prints Markdown tables.
 //!
 //! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
-//! among the sections: `cargo bench --bench scaling -- threads open`. The sections `features` and
-//! `serial` run the built-in soldier, unless `THRONG_ARCHIVE` names an archive that has a graph.
+//! among the sections: `cargo bench --bench scaling -- threads open`. The sections `features`,
+//! `serial` and `variety` run the built-in soldier, unless `THRONG_ARCHIVE` names an archive that has a graph.
 
 mod archives;
 mod features;
@@ -11,6 +11,7 @@ mod frames;
 mod living;
 mod serial;
 mod tenfold;
+mod variety;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -22,7 +23,7 @@ use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 11] = [
+const SECTIONS: [(&str, Section); 12] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
@@ -31,6 +32,7 @@ const SECTIONS: [(&str, Section); 11] = [
     ("inertia", living::inertia),
     ("features", |_| features::table(&graph())),
     ("serial", |_| serial::table(&graph())),
+    ("variety", |_| variety::table(&graph())),
     ("open", archives::open),
     ("bake", archives::bake),
     ("tenfold", tenfold::tenfold),

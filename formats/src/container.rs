@@ -28,12 +28,17 @@ pub struct SectionKind {
 }
 
 impl SectionKind {
+    /// The same kind of section, as an earlier release wrote it.
+    pub fn with_version(self, version: u32) -> Self {
+        Self { version, ..self }
+    }
+
     /// A [`Skeleton`](crate::skeleton::Skeleton).
     pub const SKELETON: Self = Self { tag: *b"SKEL", version: 1 };
     /// A list of [`Clip`](crate::clips::Clip)s.
     pub const CLIPS: Self = Self { tag: *b"CLIP", version: 1 };
     /// A list of [`Graph`](crate::graphs::Graph)s.
-    pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 1 };
+    pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 2 };
     /// The lists of [`Argument`](crate::events::Argument)s that events refer to.
     pub const ARGUMENTS: Self = Self { tag: *b"ARGS", version: 1 };
     /// The [`Filters`](crate::filters::Filters).
@@ -49,6 +54,8 @@ impl SectionKind {
 
     /// The names of the archive's own filters. An archive that has none lacks it.
     pub const FILTER_NAMES: Self = Self { tag: *b"FNAM", version: 1 };
+    /// The [`Variety`](crate::variety::Variety). An archive that offers none lacks it.
+    pub const VARIETY: Self = Self { tag: *b"VARY", version: 1 };
     /// The settings that the archive was baked with, as JSON. Only tools read it, and an archive
     /// may lack it.
     pub const BAKE: Self = Self { tag: *b"BAKE", version: 1 };
@@ -68,7 +75,7 @@ impl SectionKind {
 
     /// Whether an archive may lack this kind, and so a reader may skip it.
     fn is_optional(self) -> bool {
-        [Self::FILTER_NAMES.tag, Self::BAKE.tag].contains(&self.tag)
+        [Self::FILTER_NAMES.tag, Self::VARIETY.tag, Self::BAKE.tag].contains(&self.tag)
     }
 
     /// Whether a build that writes this kind can read a section of the `stored` kind.

@@ -9,6 +9,7 @@ use crate::graphs::Graph;
 use crate::setup::Setup;
 use crate::skeleton::Skeleton;
 use crate::values::Property;
+use crate::variety::Variety;
 use crate::versions::{Stored, read, read_optional, read_upgrading, v1};
 use crate::{FormatError, check, events};
 
@@ -34,6 +35,8 @@ pub struct Contents {
     pub names: Vec<String>,
     /// What a new crowd starts with.
     pub setup: Setup,
+    /// How instances can differ in handedness and in build.
+    pub variety: Variety,
 }
 
 impl Contents {
@@ -52,6 +55,9 @@ impl Contents {
         ];
         if !self.filter_names.is_empty() {
             described.push(section(SectionKind::FILTER_NAMES, &self.filter_names)?);
+        }
+        if self.variety != Variety::default() {
+            described.push(section(SectionKind::VARIETY, &self.variety)?);
         }
         let mut sections = Vec::from_iter(described.iter().map(|(kind, body)| (*kind, &body[..])));
         sections.extend(record.map(|record| (SectionKind::BAKE, record)));
@@ -72,6 +78,7 @@ impl Contents {
             properties: read(container, SectionKind::PROPERTIES)?,
             names: read(container, SectionKind::NAMES)?,
             setup: read(container, SectionKind::SETUP)?,
+            variety: read_optional(container, SectionKind::VARIETY)?.unwrap_or_default(),
         };
         check::contents(&contents, container.locate(SectionKind::KEYS)?.len())?;
         Ok(contents)

@@ -52,6 +52,20 @@ stored! {
     }
 }
 
+impl EventKey {
+    /// What tells one event from another, whichever clip has it and when: its name, its target, its
+    /// arguments and its kind. The two ends of a span are one event.
+    #[inline]
+    pub fn identity(&self) -> [u32; 4] {
+        let kind = match self.action {
+            Action::Method => 0,
+            Action::SpanStart(_) | Action::SpanEnd(_) => 1,
+            Action::Audio(_) => 2,
+        };
+        [self.name, self.target, self.arguments, kind]
+    }
+}
+
 impl SoundSettings {
     /// Settings that play the whole sound, with a gain that follows the blend weight.
     pub fn new(volume: f32) -> Self {

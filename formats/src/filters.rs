@@ -31,6 +31,13 @@ stored! {
 }
 
 impl Filters {
+    /// How many classes have a joint, a morph target or a property. They come first, and the rest have
+    /// only events.
+    pub fn shown_classes(&self) -> usize {
+        let all = self.joints.iter().chain(&self.morphs).chain(self.properties.as_flattened());
+        all.max().map_or(0, |&last| usize::from(last) + 1)
+    }
+
     /// How many classes there are.
     pub fn classes(&self) -> usize {
         self.filters.first().map_or(0, |filter| filter.overlay.len())

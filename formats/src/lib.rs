@@ -26,6 +26,8 @@ pub mod clips;
 pub mod container;
 mod contents;
 #[doc(hidden)]
+pub mod delta;
+#[doc(hidden)]
 pub mod ease;
 mod error;
 #[doc(hidden)]
@@ -55,6 +57,8 @@ mod suggest;
 mod time;
 #[doc(hidden)]
 pub mod values;
+#[doc(hidden)]
+pub mod variety;
 mod versions;
 
 #[doc(hidden)]

@@ -20,10 +20,14 @@ pub const MAX_DEPTH: usize = 64;
 /// States in a routed machine, with those of its groups. The table of routes has the square of this
 /// many entries.
 pub const MAX_ROUTED_STATES: usize = 1024;
-/// Points in a blend space.
+/// Points in a blend space, and inputs of a random node.
 pub const MAX_POINTS: usize = 64;
 /// Clips that a graph could have playing at once.
 pub const MAX_BLENDED: usize = 1024;
+/// Clip sets in a graph.
+pub const MAX_CLIP_SETS: usize = 64;
+/// Proportions in an archive.
+pub const MAX_PROPORTIONS: usize = 64;
 /// Sources that fade out at once. Another fade replaces the one with the least weight.
 pub const MAX_FADING: usize = 4;
 /// The length of a graph's fade: five minutes.

@@ -21,7 +21,8 @@
 //! | node | Its graph's id and its own path, as text |
 //! | filter | A graph's id as text, which is empty for one of the archive's own; a tag (filter, montage); and the name of that as text |
 //! | value | So many `f32`s, a bool, or an `i32`. A sprite frame is a tag (index, name) and a `u32` or text |
-//! | key | A tag (clip, state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
+//! | sized `x` | A `u32` count of bytes, and then `x` |
+//! | key | A tag (clip, state, mirrored clip, mirrored state) and that; the key's name and target as text; a tag (call, span's start, span's end, sound); and a `u32` count of the earlier keys that have the same three, which for a span's end is its start's count |
 //! | handle | A `u64`: the generation above the slot |
 //! | owner | A handle. The save of one instance leaves it out |
 //! | playback | A clip, a loop mode, a rate, a playhead, and bools for not having started and for taking its loop mode from the clip |
@@ -40,6 +41,7 @@
 //! | † Settings | The time scale of new instances, as a rate; tags for root space (local, exact, clip), blend mode (deterministic, hold) and discrete policy (forced, recessive, dominant); a `u64` of dropped events |
 //! | Time scales | rate\*; `u32`\* remainders; `u16`\* time groups; bool\* active |
 //! | Root motion | A column of ten `f32`: rotation, translation, scale |
+//! | Variations | `[`a tag (mirrored, phase, pace, proportion), a proportion's name as text, and bool\* if mirrored or else `f32`\*`]`, for those in use |
 //! | Values | `[`path as text, a tag of [`ValueKind`](crate::values::ValueKind), value\*, bool\* written`]` |
 //! | † Attachments | `[u32` child, `u32` parent, target as text`]` |
 //! | † Followers | `[u32` slot, a bool for having ended, playback`]`, for the children that a sub-animation is playing |
@@ -72,37 +74,51 @@
 //! queue, a clip; (2) pause, (3) resume and (4) stop, nothing; (5) seek, a time and a tag (last key,
 //! silent, replay); (6) reset, a clip.
 //!
-//! **Graphs** are `[`id as text, `u32` [`schema_hash`], value\* for each parameter`]`, where a
-//! trigger is a bool, a seek an `f32` and a request an `i32`; `[u32` slot, id?, and without an id a
-//! playback`]` for one instance, or those of a crowd that are not in its first graph; and the memory
-//! of each live slot that has a graph.
+//! **Graphs** are `[`id as text`]`; `[u32` slot, id?, and without an id a playback`]` for one instance,
+//! or those of a crowd that are not in its first graph; and `[`id as text, sized graph`]`. A graph is:
+//!
+//! | Part | Fields |
+//! |-|-|
+//! | Parameters | `[`name as text, a tag of [`ParameterKind`], `[`choice as text`]`, value\*`]`. A trigger is a bool, a seek an `f32`, and a request or a choice an `i32` |
+//! | † Outline | `[`kind, path as text`]` of its nodes, and `[`path as text`]` of its states |
+//! | Instances | `[u32` slot, `u64?` seed, sized records`]` |
 //!
 //! A montage is a playback, times to blend in and out, `f32` speed, bools looping and additive, a
 //! filter?, time elapsed, (`f32` weight, time since, time duration)? of its stop, `f32` weight and
-//! a bool over.
+//! bools over and silent.
 //!
-//! # A graph's memory
+//! # An instance's records
 //!
-//! The memory is a `u64?` seed and then the root. A node is its record and then its inputs, in
-//! order. Here states, transitions and nodes are `u16` indices into the graph's lists.
+//! There is a record for the root, and after each node's come those of its inputs. A record is sized, and
+//! has a tag for its kind in the order below, a `u8` visit, its node, and its variables. Here a node or a
+//! state is a `u16` index into the outline, or for one instance any `u16` and then its path as text.
 //!
-//! | Node | Record |
+//! | Kind | Variables |
 //! |-|-|
-//! | Clip, cycle | A leaf playhead; for a cycle of several loop modes, one for each of the three. Then weights, and the `i64?` position that its last step started from |
+//! | Clip or cycle | A `u8` count of leaf playheads, which for a cycle of several loop modes is three, and those. Then weights, the `i64?` position that its last step started from, a `u16` count of shared events, and a `u8` for each: the number of the clip that fires it, from one, or zero |
 //! | Space | Weights, and the node? that was nearest |
 //! | Mix | Weights |
 //! | One-shot | A tag (off, waiting, running, stopping), a bool reversed, `f32` weight, time on its clock, and the `f32` weight that it stopped from and the `u32` time since |
 //! | Time scale | An `i64` remainder |
 //! | Time seek | Nothing |
-//! | Machine | Its state, and (transition, `u32` elapsed, `[`state, `f32` share`]`)?. If it is routed: goal?, hop?, last state?, bools halted and forced; and its pending commands, start?, travel?, bools may teleport, next, halt and in passing |
+//! | Machine | Its state and `f64?` phase; (`u16` transition, `u32` duration and elapsed, `[`state, `f32` share, a bool silent, `f64?` phase`]`)?; and if it is routed, as a bool says: state? for its goal, its last state, and its commands to start and to travel, and bools for being on the cheapest route, halted, forced, may teleport, next, halt and in passing |
+//! | Random | The node? that it has picked, and the node? that last played |
+//! | Versions of a clip or a cycle | The `u8?` number of the first clip set that has the version that is playing, and unless that is zero its name as text |
 //!
-//! Weights are the two `f32`, `?`, that the node last weighed its inputs by. A leaf playhead is a
-//! playhead; bools for begun, backward, having met a seam and being on the fast path; and a `u8` of
-//! wraps.
+//! Weights are the two `f32` that the node last weighed its inputs by: a tag (none, these, those that its
+//! parameters give now), and for the second the numbers. A leaf playhead is a loop mode, an `i64` length
+//! and a playhead; bools for begun, backward, having met a seam and being on the fast path; a `u8` of
+//! wraps; and a bool for having been sought.
 //!
-//! A state has its *own block* if it can be resumed, or has a machine or a one-shot in it. A
-//! machine's inputs are the state that it shows and those that are fading out, unless they have
-//! their own blocks, and then all the states that have.
+//! A state has its *own block* if it can be resumed, or has a machine, a one-shot or a random node that
+//! avoids repeats in it. A machine's inputs are the state that it shows and those that are fading out,
+//! unless they have their own blocks, and then all the states that have. The *visit* of the state that
+//! it shows is 0, and of those that are fading out 1 and up. Other nodes have their parent's.
+//!
+//! # Updates
+//!
+//! An [update](crate::delta) describes an instance with no header, and with indices in place of names.
+//! Only the release that wrote it need read it.
 //!
 //! # Clocks
 //!
@@ -125,7 +141,11 @@
 //! | Attachments | Only players have the list, after their default fade |
 //! | Followers | There is no list |
 //! | Layers | A layer ends with its weight. Each slot's samples follow its layers |
-//! | Montages | Only graphs have the list |
+//! | Variations | There is no list |
+//! | Key | Is never mirrored |
+//! | Graphs | `[`id as text, `u32` [`schema_hash`], value\* for each parameter`]`, the list of slots, and for each live slot that has a graph its seed and its nodes' variables, in the order of records. So only a graph of that hash can read them |
+//! | Variables | States, transitions and nodes are indices. Weights are two `f32`, `?`. Leaf playheads have no count, loop mode, length or last bool, and there are no shared events. A machine is its state, (transition, `u32` elapsed, `[`state, `f32` share`]`)?, and if routed: goal?, hop?, last state?, bools halted and forced, start?, travel?, and the last four bools |
+//! | Montages | Only graphs have the list, and a montage lacks its last bool |
 //! | Events | There is no bool for reporting ends, and no event with the tag 8 or 9 |
 //! | Voice | One of unknown length lacks its time, and is not kept: it was never to get a stop |
 
@@ -211,9 +231,9 @@ pub fn read(bytes: &[u8], subject: Subject) -> Result<&[u8], String> {
     Ok(body)
 }
 
-/// A checksum of everything that gives a graph's saved memory its meaning: the parameters, the
-/// tree, the states, where the transitions lead, and the names and lengths of the clips. Keys, the
-/// skeleton, conditions and the archive's other clips are left out.
+/// What version 1 knows a graph by: a checksum of all that gives its saved memory a meaning. That is
+/// the parameters, the tree, the states, where the transitions lead, and the names and lengths of the
+/// clips. Keys, the skeleton, conditions and the archive's other clips are left out.
 pub fn schema_hash(graph: &Graph, clips: &[Clip]) -> u32 {
     let mut sum = Outline(crc32fast::Hasher::new());
     for parameter in &graph.parameters {
@@ -224,6 +244,7 @@ pub fn schema_hash(graph: &Graph, clips: &[Clip]) -> u32 {
             ParameterKind::Trigger => 3,
             ParameterKind::Request => 4,
             ParameterKind::Seek => 5,
+            ParameterKind::Choice => 6,
         });
         parameter.choices.iter().for_each(|choice| _ = sum.text(choice));
     }
@@ -244,6 +265,7 @@ pub fn schema_hash(graph: &Graph, clips: &[Clip]) -> u32 {
             Op::TimeScale { .. } => sum.number(5),
             Op::TimeSeek { .. } => sum.number(6),
             Op::Machine(machine) => sum.number(7).number(machine.routing.is_some()),
+            Op::Random(_) | Op::Variants(_) => sum.number(8),
         };
     }
     graph.states.iter().for_each(|state| _ = sum.text(&state.path));

@@ -4,6 +4,7 @@ mod info;
 mod keys;
 mod names;
 mod storage;
+mod tracks;
 
 use std::any::Any;
 use std::fmt;
@@ -14,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use throng_formats::clips::Clip;
 use throng_formats::container::{Container, SectionKind};
-use throng_formats::events::EventKey;
+
 use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
@@ -24,8 +25,8 @@ use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};
 use self::names::NameTable;
 use self::storage::Storage;
+pub(crate) use self::tracks::Track;
 use crate::error::{Error, Result};
-use crate::ids::StateId;
 
 /// A baked skeleton with its clips and graphs. Clones are cheap, and share the memory.
 ///
@@ -161,20 +162,6 @@ impl Archive {
         self.contents().filters.filters.get(usize::from(filter?))
     }
 
-    /// A track's event keys. Another archive's track has none.
-    #[inline]
-    pub(crate) fn events(&self, track: Track) -> &[EventKey] {
-        let contents = self.contents();
-        let keys = match track {
-            Track::Clip(clip) => contents.clips.get(clip as usize).map(|clip| &clip.events),
-            Track::State(state) => {
-                let graph = contents.graphs.get(state.graph());
-                graph.and_then(|graph| graph.states.get(state.index())).map(|state| &state.events)
-            }
-        };
-        keys.map_or(&[], Vec::as_slice)
-    }
-
     /// What `compile` makes of the graphs, which is worked out once and shared by all clones.
     pub(crate) fn compiled_graphs<T: Any + Send + Sync>(
         &self,
@@ -202,13 +189,4 @@ impl fmt::Debug for Archive {
             .field("clips", &self.clips().len())
             .finish_non_exhaustive()
     }
-}
-
-/// A list of event keys, and what their positions are measured in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Track {
-    /// A clip's keys, in time units.
-    Clip(u32),
-    /// A state's keys, in phase units.
-    State(StateId),
 }

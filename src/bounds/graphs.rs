@@ -14,7 +14,11 @@ pub(super) fn with_montages(graph: &Graph, more: &[Montage]) -> Ranges {
     let mut added = Ranges::at_rest(archive.skeleton());
     for montage in graph.montages().map(|(_, montage)| montage).chain(more.iter().copied()) {
         let filter = archive.stored_filter(montage.filter.map(|filter| filter.index));
-        let played = Ranges::of_clips(archive, [montage.clip.index() as u32], montage.additive);
+        let (clip, sets) = (montage.clip.index() as u32, graph.stored().clip_sets.iter());
+        let in_sets = sets.flat_map(|sets| {
+            (1..=sets.replacements.len()).map(move |set| sets.replaced(set, clip))
+        });
+        let played = Ranges::of_clips(archive, in_sets.chain([clip]), montage.additive);
         let kind = if montage.additive { &mut added } else { &mut ranges };
         kind.include(&played.weighted(&classes, |class| overlay_weight(filter, class)));
     }

@@ -10,12 +10,14 @@
 //!    get. A skinned vertex is a mean of points that its joints carry, so it gets no further.
 //! 3. Six directions give the box, and a few hundred the sphere.
 
+mod bodies;
 mod graphs;
 mod ranges;
 mod reach;
 
 use glam::{DVec3, Vec3};
 
+pub(crate) use self::bodies::Bodies;
 use self::ranges::Ranges;
 use self::reach::Rig;
 use crate::archive::Archive;
@@ -77,8 +79,8 @@ impl Bounds {
             && point.distance(self.center()) <= self.radius
     }
 
-    fn of(archive: &Archive, ranges: &Ranges) -> Self {
-        let rig = Rig::new(archive.skeleton(), ranges);
+    fn of(archive: &Archive, ranges: &Ranges, bodies: &Bodies<'_>) -> Self {
+        let rig = Rig::new(archive.skeleton(), ranges, bodies);
         let corner = |sign: f64| DVec3::from(DVec3::AXES.map(|axis| rig.reach(axis * sign))) * sign;
         let (min, max) = (corner(-1.0), corner(1.0));
         let center = min.midpoint(max);
@@ -106,6 +108,7 @@ impl Bounds {
         graphs: &[Graph],
         additives: usize,
         is_inertialized: bool,
+        bodies: &Bodies<'_>,
     ) -> Self {
         let clips = 0..archive.contents().clips.len() as u32;
         let mut ranges = Ranges::of_clips(archive, clips.clone(), false);
@@ -117,7 +120,7 @@ impl Bounds {
         if is_inertialized {
             ranges.free_rotations();
         }
-        Self::of(archive, &ranges)
+        Self::of(archive, &ranges, bodies)
     }
 }
 
@@ -141,14 +144,21 @@ impl Archive {
     pub fn bounds(&self, clips: impl IntoIterator<Item = ClipId>) -> Result<Bounds> {
         let clips: Vec<u32> =
             clips.into_iter().map(|clip| self.clip_index(clip)).collect::<Result<_>>()?;
-        Ok(Bounds::of(self, &Ranges::of_clips(self, clips, false)))
+        Ok(Bounds::of(self, &Ranges::of_clips(self, clips, false), &Bodies::default()))
     }
 }
 
 impl Graph {
-    /// The bounds of all that it plays, with the montages that it declares.
+    /// The bounds of all that it plays in any clip set, with the montages that it declares.
     pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.archive(), &graphs::with_montages(self, &[]))
+        Bounds::of(self.archive(), &graphs::with_montages(self, &[]), &Bodies::default())
+    }
+
+    /// As [`bounds`](Self::bounds), for instances that may be mirrored, and may have any of the archive's
+    /// proportions anywhere in its range.
+    pub fn varied_bounds(&self) -> Bounds {
+        let bodies = Bodies::offered(&self.archive().contents().variety);
+        Bounds::of(self.archive(), &graphs::with_montages(self, &[]), &bodies)
     }
 
     /// As [`bounds`](Self::bounds), with more montages that the game will play over it.
@@ -157,6 +167,6 @@ impl Graph {
     /// As for [`Crowd::play_montage`](crate::Crowd::play_montage).
     pub fn bounds_with(&self, montages: &[Montage]) -> Result<Bounds> {
         montages.iter().try_for_each(|montage| montage.check(self.archive()))?;
-        Ok(Bounds::of(self.archive(), &graphs::with_montages(self, montages)))
+        Ok(Bounds::of(self.archive(), &graphs::with_montages(self, montages), &Bodies::default()))
     }
 }

@@ -11,6 +11,7 @@ use glam::{DMat3, DQuat, DVec3};
 use throng_formats::extents::{BoneBounds, Extent};
 use throng_formats::skeleton::{Joint, Matrix3x4, Skeleton};
 
+use super::bodies::{Bodies, LocalRanges};
 use super::ranges::{Ranges, RotationRange, ValueRange};
 
 /// Quaternions with a dot product under this might be rounded into opposite hemispheres.
@@ -54,7 +55,7 @@ struct Cone {
 }
 
 impl Rig {
-    pub(super) fn new(skeleton: &Skeleton, ranges: &Ranges) -> Self {
+    pub(super) fn new(skeleton: &Skeleton, ranges: &Ranges, bodies: &Bodies<'_>) -> Self {
         let extents = &skeleton.extents;
         let unranged = |joint: &Joint| {
             joint.channels.rotation.map_or_else(RotationRange::default, |_| RotationRange::FREE)
@@ -63,10 +64,17 @@ impl Rig {
         for (&joint, &turn) in extents.turning.iter().zip(&ranges.turns) {
             turns[joint as usize] = turn;
         }
-        let bones = skeleton.joints.iter().zip(turns);
+        let locals = skeleton
+            .joints
+            .iter()
+            .zip(turns)
+            .map(|(joint, turn)| local_ranges(joint, turn, ranges));
+        let (mut locals, mut morphs) =
+            (Vec::from_iter(locals), ranges.numbers[skeleton.scalar_channels as usize..].to_vec());
+        bodies.widen(&mut locals, &mut morphs);
 
         let rests = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
-        let morphs = rests.zip(&ranges.numbers[skeleton.scalar_channels as usize..]);
+        let morphs = rests.zip(morphs);
         let weights = Vec::from_iter(morphs.map(|(&rest, range)| range.plus(ValueRange::at(rest))));
         let mut solids = Vec::from_iter(extents.bone_bounds.iter().map(|bone_bounds| {
             let joint = bone_bounds.joint.map(|joint| joint as usize);
@@ -78,7 +86,15 @@ impl Rig {
             let origin = |joint| (Some(joint), Solid::of_box([ValueRange::default(); 3]));
             solids.extend((0..skeleton.joints.len()).map(origin));
         }
-        Self { bones: bones.map(|(joint, turn)| Bone::new(joint, turn, ranges)).collect(), solids }
+        Self {
+            bones: skeleton
+                .joints
+                .iter()
+                .zip(locals)
+                .map(|(joint, local)| Bone::new(joint, local))
+                .collect(),
+            solids,
+        }
     }
 
     /// An upper bound on how far any point gets along a unit vector. Zero if there are no points.
@@ -106,20 +122,28 @@ impl Rig {
     }
 }
 
+fn local_ranges(joint: &Joint, turn: RotationRange, ranges: &Ranges) -> LocalRanges {
+    let vector = |rest: [f32; 3], first: Option<u32>| {
+        [0, 1, 2].map(|axis| {
+            let moves = first.map(|first| ranges.numbers[first as usize + axis]);
+            ValueRange::at(rest[axis]).plus(moves.unwrap_or_default())
+        })
+    };
+    LocalRanges {
+        translation: vector(joint.translation, joint.channels.translation),
+        turn,
+        scale: vector(joint.scale, joint.channels.scale),
+    }
+}
+
 impl Bone {
-    fn new(joint: &Joint, turn: RotationRange, ranges: &Ranges) -> Self {
-        let vector = |rest: [f32; 3], first: Option<u32>| {
-            [0, 1, 2].map(|axis| {
-                let moves = first.map(|first| ranges.numbers[first as usize + axis]);
-                ValueRange::at(rest[axis]).plus(moves.unwrap_or_default())
-            })
-        };
+    fn new(joint: &Joint, LocalRanges { translation, turn, scale }: LocalRanges) -> Self {
         Self {
             parent: joint.parent.map(|parent| parent as usize),
             offset: joint.offset,
-            translation: Solid::of_box(vector(joint.translation, joint.channels.translation)),
+            translation: Solid::of_box(translation),
             swing: Swing::new(DQuat::from_array(joint.rotation.map(f64::from)), turn),
-            scale: vector(joint.scale, joint.channels.scale),
+            scale,
         }
     }
 }

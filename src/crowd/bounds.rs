@@ -1,14 +1,15 @@
 //! The bounds of a whole crowd's instances.
 
 use super::Crowd;
-use crate::bounds::Bounds;
+use crate::bounds::{Bodies, Bounds};
 
 impl Crowd {
     /// Bounds that hold for any instance, whatever it is told to play: any blend of the archive's
     /// clips, and in a crowd of graphs all that have been [added](Self::add_graph), with any clip
     /// as any kind of montage. A crowd of layers or players allows for additives only once it has
     /// had them, so ask again after the first. Likewise ask again after
-    /// [enabling inertialization](Self::enable_inertialization).
+    /// [enabling inertialization](Self::enable_inertialization), and after the first use of
+    /// mirroring or of a proportion.
     ///
     /// [`Graph::bounds`](crate::Graph::bounds) and [`Archive::bounds`](crate::Archive::bounds) are
     /// tighter, for a game that knows what it will play.
@@ -18,6 +19,7 @@ impl Crowd {
             self.sim.drivers.base.all_graphs(),
             self.sim.drivers.most_additives(),
             self.view.has_inertia(),
+            &Bodies::used(&self.sim.variety),
         )
     }
 }

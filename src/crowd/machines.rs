@@ -65,7 +65,10 @@ impl Crowd {
     /// [`Error::BadValue`] for a `dt` that [`advance`](Self::advance) refuses.
     pub fn exits(&self, instance: Instance, dt: impl StepTime) -> Result<Vec<Exit>> {
         let (view, scale) = (self.in_graph(instance)?.1, &self.sim.time_scales[instance.slot()]);
-        let (dt, size) = (scale.rehearse(dt)?, self.sim.drivers.listing_size());
+        let (dt, size) = (
+            scale.rehearse(dt, self.sim.variety.pace(instance.slot()))?,
+            self.sim.drivers.listing_size(),
+        );
         Ok(if scale.active { view.exits(dt, scale.is_reversed(), size) } else { Vec::new() })
     }
 
@@ -95,8 +98,8 @@ impl Crowd {
         self.seek_phase(instance, None, phase)
     }
 
-    /// Seeds the random delays of an instance's one-shots. Until then, and after a change of graph,
-    /// its handle is the seed.
+    /// Seeds an instance's random nodes, and the random delays of its one-shots. Until then, and after a
+    /// change of graph, its handle is the seed.
     ///
     /// # Errors
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another kind of crowd or another

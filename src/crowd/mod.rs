@@ -16,22 +16,26 @@ mod player;
 mod poses;
 mod properties;
 mod reload;
+mod replication;
 mod snapshots;
 mod stats;
 mod step;
 mod sub_animation;
 mod time_scale;
 mod tweens;
+mod variety;
 
 use std::fmt;
 
 pub use self::reload::ReloadReport;
+pub use self::replication::Baseline;
 pub use self::snapshots::Snapshot;
 use crate::archive::Archive;
 use crate::drive::{Base, Graph, GraphInstances, Layers, Players};
 use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::jobs::Threads;
+use crate::save::ReloadLoss;
 use crate::sim::{Executor, Simulation};
 use crate::simd::Backend;
 use crate::slots::Slots;
@@ -67,6 +71,10 @@ pub struct Crowd {
     executor: Executor,
     /// A simulation of one instance, which the save of an instance is tried on first.
     trial: Option<Box<Simulation>>,
+    /// What the last load could not keep.
+    load_losses: Vec<ReloadLoss>,
+    /// The bytes of an instance, while an update is made or applied.
+    updated: throng_formats::delta::Frame,
 }
 
 impl Crowd {
@@ -89,7 +97,8 @@ impl Crowd {
 
     fn with_base(archive: &Archive, base: Base) -> Self {
         let sim = Simulation::new(archive, base);
-        Self { view: View::new(&sim), sim, executor: Executor::default(), trial: None }
+        let (executor, trial, load_losses, updated) = Default::default();
+        Self { view: View::new(&sim), sim, executor, trial, load_losses, updated }
     }
 
     /// The archive that it plays.

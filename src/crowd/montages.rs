@@ -14,7 +14,8 @@ use crate::ids::Instance;
 impl Crowd {
     /// Plays a clip over whatever drives an instance, from the next step. A player that is
     /// paused or stopped holds its pose beneath it. Any earlier montage fades out as
-    /// it fades in. Up to five overlap, and a sixth pushes out the lightest.
+    /// it fades in. Up to five overlap, and a sixth pushes out the lightest. If the instance's
+    /// clip set replaces the clip, the replacement plays.
     ///
     /// # Errors
     /// [`Error::StaleInstance`], or [`Error::Mismatch`] for another archive's id. Also

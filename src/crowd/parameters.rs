@@ -10,7 +10,7 @@ use crate::ids::Instance;
 /// These are for a crowd made by [`new`](Self::new).
 impl Crowd {
     /// A parameter's value in every slot. A trigger reads true until a transition spends it, and
-    /// a request stays until its node reads it.
+    /// a request lasts for one step.
     ///
     /// # Errors
     /// [`Error::Mismatch`] for a parameter that is another graph's.

@@ -8,7 +8,7 @@ use super::Crowd;
 use crate::drive::{BaseKind, Graph};
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
-use crate::save::{Form, Reader, Writer, upgrade};
+use crate::save::{Form, Reader, ReloadLoss, Writer, upgrade};
 use crate::sim::Simulation;
 use crate::slots::Ancestry;
 
@@ -110,9 +110,9 @@ impl Crowd {
         Writer::save(bytes, Subject::CROWD, |out| self.sim.write(out, None));
     }
 
-    /// Goes to a saved moment. The archive may have been baked again, so long as the graphs, clips
-    /// and properties that were in use are as they were. A property that the save lacks starts
-    /// afresh.
+    /// Goes to a saved moment. The archive may have been baked again: all is then kept by name, as in
+    /// a [`reload`](Self::reload), and [`load_losses`](Self::load_losses) tells what could not be. A
+    /// property that the save lacks starts afresh.
     ///
     /// A crowd that begins with a load takes the place of the one that was saved, and accepts
     /// its handles. Other crowds that load do not accept this one's.
@@ -144,6 +144,7 @@ impl Crowd {
         drop(trial);
         let is_successor = self.slot_count() == 0 || self.sim.slots.ancestry.began_with_load();
         self.replace_all(&mut input)?;
+        self.load_losses = input.losses.into_list();
         if is_successor {
             self.sim.slots.adopt_loaded();
         }
@@ -176,7 +177,14 @@ impl Crowd {
         self.sim.events.cancel_instance(instance);
         self.sim.read(&mut input, Some(instance))?;
         self.view.forget(slot);
+        self.load_losses = input.losses.into_list();
         Ok(())
+    }
+
+    /// What the last [`load`](Self::load) or [`load_instance`](Self::load_instance) found gone from the
+    /// archive, by kind and then by name. Whatever was using one of them has started afresh.
+    pub fn load_losses(&self) -> &[ReloadLoss] {
+        &self.load_losses
     }
 
     /// Says whether the coming restores and steps go over time that has been heard already.
@@ -197,7 +205,7 @@ impl Crowd {
     }
 
     /// Fails if reading an instance would.
-    fn try_instance(&mut self, mut input: Reader<'_>) -> Result<()> {
+    pub(super) fn try_instance(&mut self, mut input: Reader<'_>) -> Result<()> {
         let graphs = |sim: &Simulation| sim.drivers.base.all_graphs().len();
         let mut trial = match self.trial.take().filter(|trial| graphs(trial) == graphs(&self.sim)) {
             Some(trial) => trial,

@@ -9,7 +9,7 @@ use super::follow::Follow;
 use super::montage::MontageStack;
 use crate::batch::BATCH;
 use crate::jobs::Jobs;
-use crate::plan::{BatchWriter, Contribution, Ending, SeekMode, Uncovered};
+use crate::plan::{BatchWriter, ChangeCause, Contribution, Ending, SeekMode, Uncovered};
 use crate::pool::{Pool, PoolShare};
 
 /// One job's share of what writes plans.
@@ -86,14 +86,32 @@ impl DriverJob for ClockJob<'_> {
     fn step(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         let overlaid = lanes & self.overlaid(batch.first_slot);
         batch.wanted |= overlaid;
+        let earlier = batch.notes.transitions.len();
         self.base.step(lanes & !held, held, batch);
         if overlaid != 0 {
+            self.stop_montages(overlaid, earlier, batch);
             self.step_overlays(overlaid, held, batch);
         }
     }
 }
 
 impl ClockJob<'_> {
+    /// Stops the montages of those `lanes` whose transitions say so, from the `first` of the job's on.
+    fn stop_montages(&mut self, lanes: u64, first: usize, batch: &BatchWriter<'_>) {
+        for record in
+            batch.notes.transitions[first..].iter().filter(|it| it.cause != ChangeCause::Stalled)
+        {
+            let all = &batch.archive.contents().graphs[usize::from(record.graph)].transitions;
+            if let Some(taken) =
+                record.transition.map(|it| &all[usize::from(it)]).filter(|it| it.stops_montages)
+            {
+                let lane = lanes & 1 << (record.slot as usize - batch.first_slot);
+                self.montages
+                    .batch_mut(batch.first_slot, lane)
+                    .for_each(|(_, stack)| stack.leave_with(taken));
+            }
+        }
+    }
     #[inline(never)]
     fn step_overlays(&mut self, lanes: u64, held: u64, batch: &mut BatchWriter<'_>) {
         let (archive, first_slot) = (batch.archive, batch.first_slot);

@@ -15,6 +15,8 @@ mod montage;
 mod playback;
 mod player;
 
+use throng_formats::variety::KeyOwner;
+
 pub(crate) use self::base::{Base, BaseKind};
 use self::children::LedChild;
 use self::follow::ChildPlayback;
@@ -127,12 +129,17 @@ impl Drivers {
         reversed: bool,
     ) -> Option<Ending> {
         self.has_additive_montages |= montage.additive;
+        let instance = self.base.graphs().ok().and_then(|graphs| graphs.instance(slot));
+        let clip =
+            instance.map(|it| self.archive.clip_id(it.clip_in_set(montage.clip.index() as u32)));
+        let montage = Montage { clip: clip.unwrap_or(montage.clip), ..montage };
         self.montages.entry(slot, self.slots).play(&self.archive, montage, reversed)
     }
 
     /// Whether a slot's montages play a track, whose spans and voices then outlast the base's.
     pub(crate) fn montage_plays(&self, slot: usize, track: Track) -> bool {
-        self.montage_playbacks(slot).any(|playback| track == Track::Clip(playback.clip))
+        self.montage_playbacks(slot)
+            .any(|it| self.archive.owner_of(track) == KeyOwner::Clip(it.clip))
     }
 
     pub(crate) fn montage_playbacks(&self, slot: usize) -> impl Iterator<Item = &Playback> {

@@ -6,7 +6,7 @@ use throng_formats::clips::LoopMode;
 use crate::archive::Archive;
 use crate::error::Result;
 use crate::plan::{Contribution, Motion, PlanWriter, SampleList};
-use crate::save::{Form, Reader, Writer};
+use crate::save::{Reader, Writer};
 use crate::time::{Course, Playhead, Rate, Sweep, next_key};
 
 #[derive(Clone, Copy, Default)]
@@ -67,7 +67,7 @@ impl Playback {
         let (clip, mode, rate) = (input.clip(archive)?, input.get()?, input.get()?);
         let (playhead, [starting, follows_clip]): (Playhead, _) = (input.get()?, input.get()?);
         let clips_mode = clip.index.map(|clip| archive.stored_clip(clip).loop_mode);
-        let new_mode = clips_mode.filter(|_| follows_clip && input.form == Form::Reload);
+        let new_mode = clips_mode.filter(|_| follows_clip && input.form.is_by_name());
         let was = Course { length: clip.lengths[0], mode };
         let is = Course { length: clip.lengths[1], mode: new_mode.unwrap_or(mode) };
         input.require(playhead.is_on(was, Rate::ONE), "a playhead")?;

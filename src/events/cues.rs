@@ -88,7 +88,8 @@ pub(super) fn fades_out(interval: &Interval) -> bool {
         && matches!(interval.motion, Motion::Played { .. })
 }
 
-/// The share of an interval's weight that its mask leaves for a key's target.
+/// The share of an interval's weight that its mask leaves for a key's target. Filters know nothing
+/// of mirroring.
 #[inline]
 pub(super) fn mask_factor(
     archive: &Archive,
@@ -96,7 +97,10 @@ pub(super) fn mask_factor(
     interval: &Interval,
     key: &EventKey,
 ) -> f32 {
-    masks
-        .factor(interval.layering.mask, &archive.contents().filters.targets, key.target as usize)
-        .abs()
+    let target = if matches!(interval.track, Track::Mirrored(_)) {
+        archive.unmirrored(interval.track, key).target
+    } else {
+        key.target
+    };
+    masks.factor(interval.layering.mask, &archive.contents().filters.targets, target as usize).abs()
 }

@@ -3,12 +3,13 @@
 use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
 use throng_formats::graphs::PHASE_UNITS;
+use throng_formats::variety::KeyOwner;
 
 use super::open::{Open, VoiceState};
 use super::stage::EventStage;
 use super::{ActionChange, Event, EventKind, EventOrigin, Voice};
-use crate::archive::Track;
-use crate::ids::{ActionId, Instance};
+
+use crate::ids::{ActionId, Instance, StateId};
 use crate::plan::Ending;
 
 impl EventStage {
@@ -82,11 +83,12 @@ impl EventStage {
         kind: EventKind,
     ) -> Event {
         let key = &self.archive.events(track)[index as usize];
-        let origin = match track {
-            Track::Clip(clip) => {
+        let origin = match self.archive.owner_of(track) {
+            KeyOwner::Clip(clip) => {
                 EventOrigin::Clip(self.archive.clip_id(clip), Time::from_units(key.at))
             }
-            Track::State(state) => {
+            KeyOwner::State(graph, state) => {
+                let state = StateId::new(self.archive.fingerprint(), graph, state);
                 EventOrigin::State(state, (key.at as f64 / PHASE_UNITS as f64) as f32)
             }
         };

@@ -9,7 +9,7 @@ use super::EventSettings;
 use super::cues::{Cue, CueFinder, CueKind, fades_out, mask_factor};
 use super::limits::{MAX_PER_STEP, Quota};
 use crate::archive::Archive;
-use crate::plan::{Interval, Listing, Masks, Motion, SeekMode};
+use crate::plan::{Interval, Listing, Masks, Motion, Muted, SeekMode};
 use crate::time::{Leg, first_key_from};
 
 /// A key that was passed. These sort in the order that they fire.
@@ -47,6 +47,7 @@ impl CueFinder {
                 !settings.muted && (!settings.dominant || is_dominant(interval, samples, lane));
             let fires = |key: &EventKey| {
                 is_heard
+                    && !interval.muted.has(keys, key)
                     && interval.event_weight * mask_factor(archive, &samples.masks, interval, key)
                         >= settings.threshold
             };
@@ -158,7 +159,14 @@ impl CueFinder {
                 later.track == track
                     && !matches!(keys[later.key as usize].action, Action::SpanStart(_))
             };
-            let is_last = !self.passed[replayed..].iter().any(hides);
+            // A muted key is still the last of its track. Another interval may fire it.
+            let is_muted = |later: &EventKey| {
+                later.track == track
+                    && matches!(later.action, Action::Method | Action::Audio(_))
+                    && interval.muted.has(keys, later)
+            };
+            let is_last = !self.passed[replayed..].iter().any(hides)
+                && (interval.muted == Muted::NONE || !reached[key + 1..].iter().any(is_muted));
             let wanted = match action {
                 Action::Audio(_) => mode != SeekMode::Silent && is_last,
                 _ if mode != SeekMode::LastKey => false,

@@ -18,6 +18,7 @@ mod queue;
 mod reconciliation;
 mod review;
 mod saving;
+mod spans;
 mod stage;
 mod voices;
 

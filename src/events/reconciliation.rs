@@ -254,6 +254,7 @@ fn source(open: &Open) -> (Instance, Option<usize>, usize, u32) {
     match open.track {
         Track::Clip(clip) => (open.instance, None, clip as usize, open.key),
         Track::State(state) => (open.instance, Some(state.graph()), state.index(), open.key),
+        Track::Mirrored(index) => (open.instance, Some(usize::MAX), index as usize, open.key),
     }
 }
 

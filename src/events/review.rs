@@ -24,9 +24,14 @@ impl CueFinder {
         for (index, (entry, open)) in lists.of(slot).enumerate() {
             let mut cue = |weight, kind| self.cues.push(Cue { slot: slot as u32, weight, kind });
             let (id, keys) = (open.id, archive.events(open.track));
-            let playing = intervals
-                .map(|intervals| intervals.iter().filter(|interval| interval.track == open.track));
             let key = &keys[open.key as usize];
+            let fires = |interval: &Interval| !interval.muted.has(keys, key);
+            let playing = intervals.map(|intervals| {
+                let own = intervals.iter().filter(|interval| interval.track == open.track);
+                // A voice plays on with its clip, even once that may start no more.
+                let takes_muted = open.voice.is_some() && !own.clone().any(fires);
+                own.filter(move |interval| takes_muted || fires(interval))
+            });
 
             let over = match (key.action, open.voice, playing) {
                 (_, Some(voice), _) if voice.is_over() => true,

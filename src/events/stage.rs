@@ -260,7 +260,7 @@ impl EventStage {
         }
     }
 
-    fn release_where(&mut self, slot: usize, condition: impl Fn(&Open) -> bool) {
+    pub(super) fn release_where(&mut self, slot: usize, condition: impl Fn(&Open) -> bool) {
         let next = |lists: &OpenLists| {
             lists.of(slot).find(|(_, open)| condition(open)).map(|(entry, _)| entry)
         };

@@ -32,7 +32,8 @@ pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
 ///
 /// It has the four heaviest clips of the blend, heaviest first, which share out the weight of any
 /// others. The weights add up to at most one, and what is left goes to the rest pose. Additive
-/// clips are left out, and under a filter a clip has the weight that it has on the first joint.
+/// clips are left out, and under a filter a clip has the weight that it has on the first joint. A
+/// record knows nothing of mirroring or proportions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[doc(alias = "instance_data", alias = "instance data")]

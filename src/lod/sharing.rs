@@ -10,12 +10,13 @@ use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::plan::{Listing, Sample};
 use crate::time::{IntoTime, checked_time};
+use crate::variety::Variety;
 
 /// Groups of alike instances, as [`Crowd::share`](crate::Crowd::share) last found them. Pose the
 /// [leaders](Self::leaders), compacted, and draw each instance with its [group's](Self::groups).
 ///
 /// Instances are alike if they play the same clips, with times and weights that round to the same
-/// steps. One with IK, overrides or an inertialized transition under way is like no other.
+/// steps, and have the same handedness and proportions. One with IK, overrides or an inertialized transition under way is like no other.
 #[derive(Clone, Debug)]
 pub struct Sharing {
     quantisation: Quantisation,
@@ -118,6 +119,18 @@ impl Signature {
             }
         }
         signature
+    }
+
+    /// The same, for a slot that may be mirrored or have proportions of its own.
+    #[inline(always)]
+    pub(crate) fn with_body(mut self, variety: &Variety, slot: usize) -> Self {
+        if variety.changes_bodies() {
+            self.write_u64(variety.is_mirrored(slot).into());
+            variety
+                .proportions()
+                .for_each(|(_, factor)| self.write_u64(factor(slot).to_bits().into()));
+        }
+        self
     }
 
     pub(crate) fn unique(slot: usize) -> Self {

@@ -6,6 +6,7 @@ use throng_formats::clips::Clip;
 
 use super::contribution::{Contribution, Layering, Origin};
 use super::masks::Mask;
+use super::muted::Muted;
 use crate::archive::Track;
 use crate::save::tags;
 use crate::time::Sweep;
@@ -28,6 +29,9 @@ pub(crate) struct Interval {
     pub(crate) duration: f64,
     /// Which of the instance's samples are its own.
     pub(super) samples: [u16; 2],
+    pub(crate) muted: Muted,
+    /// Whether it only fires keys. The track's root motion is then in another interval, or has no weight.
+    pub(crate) is_for_events: bool,
 }
 
 /// The usual kind of root motion: from one time of a clip to another, with no seam between and no

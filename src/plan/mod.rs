@@ -15,6 +15,7 @@ mod contribution;
 mod intervals;
 mod listing;
 mod masks;
+mod muted;
 mod notes;
 mod writer;
 
@@ -23,6 +24,7 @@ pub use self::intervals::SeekMode;
 pub(crate) use self::intervals::{Interval, Motion, Slide};
 pub(crate) use self::listing::{Appender, Listing, ListingSize, Sample, SampleList, SampleSource};
 pub(crate) use self::masks::{Mask, Masks};
+pub(crate) use self::muted::Muted;
 pub use self::notes::{ChangeCause, StateChange};
 pub(crate) use self::notes::{Ending, Notes, TransitionRecord};
 pub(crate) use self::writer::{BatchWriter, Outcome, PlanWriter, Steps};

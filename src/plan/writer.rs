@@ -7,10 +7,11 @@ use throng_formats::events::EventKey;
 use super::contribution::{Contribution, Uncovered};
 use super::intervals::{Interval, Motion, Slide};
 use super::listing::{Listing, Sample, SampleList};
+use super::muted::Muted;
 use super::notes::{Ending, Notes};
 use crate::archive::{Archive, Track};
 use crate::batch::{BATCH, PerLane, each, has};
-use crate::ids::StateId;
+
 use crate::time::{Course, Sweep, next_key};
 
 /// How an instance's step went.
@@ -46,6 +47,8 @@ pub(crate) struct BatchWriter<'a> {
     pub(crate) reports_ends: bool,
     /// The lanes that have children for their sub-animations.
     pub(crate) parents: u64,
+    /// How far into its cycle each lane starts a loop. Empty if none has an offset.
+    pub(crate) phase_offsets: &'a [f32],
     pub(crate) listing: &'a mut Listing,
     pub(crate) slides: &'a mut Vec<Slide>,
     pub(crate) intervals: &'a mut Vec<Interval>,
@@ -62,6 +65,8 @@ pub(crate) struct PlanWriter<'a> {
     pub(crate) reports_ends: bool,
     /// Whether the clips that are added drive their sub-animations.
     pub(crate) leads: bool,
+    /// The events that the tracks which are added do not fire.
+    pub(crate) muted: Muted,
     pub(crate) samples: SampleList<'a>,
     slides: &'a mut Vec<Slide>,
     intervals: &'a mut Vec<Interval>,
@@ -69,6 +74,14 @@ pub(crate) struct PlanWriter<'a> {
 }
 
 impl BatchWriter<'_> {
+    /// How far into its cycle a lane starts a loop, from 0 to under 1.
+    #[inline(always)]
+    pub(crate) fn phase_offset(&self, lane: usize) -> f64 {
+        // The game writes these, so they can be anything.
+        let offset = self.phase_offsets.get(lane).map_or(0.0, |&it| f64::from(it).rem_euclid(1.0));
+        if offset < 1.0 { offset } else { 0.0 }
+    }
+
     /// Starts a lane's plan.
     #[inline(always)]
     pub(crate) fn plan(&mut self, lane: usize) -> PlanWriter<'_> {
@@ -88,6 +101,7 @@ impl BatchWriter<'_> {
             has_open_events: has(has_open_events, lane),
             reports_ends: self.reports_ends,
             leads: self.parents >> lane & 1 != 0,
+            muted: Muted::NONE,
             samples: self.listing.append(lane),
             slides: self.slides,
             intervals: self.intervals,
@@ -174,29 +188,20 @@ impl PlanWriter<'_> {
         }
     }
 
-    /// Adds an interval for a state's own event keys, if one may fire. `clips` counts the samples
-    /// that the state lists next.
+    /// Adds an interval for a track's event keys alone, if one may fire. It goes with some `samples`.
     #[inline(always)]
-    pub(crate) fn add_state(
+    pub(crate) fn add_keys(
         &mut self,
-        state: StateId,
+        track: Track,
         sweep: Sweep,
         motion: Motion,
         part: Contribution,
         event_weight: f32,
-        clips: impl FnOnce() -> usize,
+        samples: [u16; 2],
     ) {
-        let track = Track::State(state);
         if self.may_fire(self.archive.events(track), &sweep, motion) {
-            let (first, clips) = (self.samples.len(), if part.weight == 0.0 { 0 } else { clips() });
-            self.add_interval(
-                track,
-                sweep,
-                motion,
-                part,
-                event_weight,
-                [first, first + clips as u16],
-            );
+            self.add_interval(track, sweep, motion, part, event_weight, samples).is_for_events =
+                true;
         }
     }
 
@@ -258,10 +263,11 @@ impl PlanWriter<'_> {
         part: Contribution,
         event_weight: f32,
         samples: [u16; 2],
-    ) {
+    ) -> &mut Interval {
+        let number = self.intervals.len();
         self.intervals.push(Interval {
             slot: self.slot,
-            number: self.intervals.len() as u32,
+            number: number as u32,
             track,
             sweep,
             weight: part.weight,
@@ -271,6 +277,9 @@ impl PlanWriter<'_> {
             motion,
             duration: self.dt.units().abs() as f64,
             samples,
+            muted: self.muted,
+            is_for_events: false,
         });
+        &mut self.intervals[number]
     }
 }

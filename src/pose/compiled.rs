@@ -20,7 +20,7 @@ pub(super) struct CompiledPalette {
     pub(super) program: HierarchyProgram,
     /// The rotation quads and the scalar quads that the program reads.
     pub(super) quads: [Vec<u16>; 2],
-    /// For instances that have IK or overrides.
+    /// For instances that are mirrored, or have proportions, IK or overrides.
     pub(super) adjusted: HierarchyProgram,
 }
 

@@ -5,7 +5,7 @@ use glam::Affine3A;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::adjust::Adjustments;
+use super::adjust::{Adjustments, Locals};
 use super::blend::{Blender, NEGLIGIBLE_WEIGHT};
 use super::cache::{KeyCache, NO_CACHE};
 use super::hierarchy::{self, Channels, JointTransform};
@@ -23,6 +23,7 @@ use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, Lanes, MAX_LANES, Output, OutputView};
+use crate::variety::Variety;
 
 /// The instances that one job is to show.
 pub(crate) struct JobInput<'a, 'job> {
@@ -34,6 +35,8 @@ pub(crate) struct JobInput<'a, 'job> {
     pub(crate) listing: &'a mut Listing,
     pub(crate) inertia: Option<&'a mut InertiaShare<'job>>,
     pub(crate) adjustments: Option<&'a Adjustments>,
+    /// `None` unless some instance may be mirrored, or have proportions of its own.
+    pub(crate) variety: Option<&'a Variety>,
 }
 
 impl JobInput<'_, '_> {
@@ -58,11 +61,34 @@ impl JobInput<'_, '_> {
         self.adjustments.map_or(0, |all| batch.lanes & all.lanes(batch.first_slot))
     }
 
+    /// The lanes of a batch that take one of the ways through the pose pass.
+    #[inline]
+    fn taking(&self, way: Way, batch: &SelectedBatch) -> u64 {
+        let adjusted = self.adjusted(batch);
+        let varied = || self.variety.map_or(0, |all| all.changed_bodies(batch.first_slot));
+        match way {
+            Way::Plain => batch.lanes & !(adjusted | varied()),
+            Way::Varied => batch.lanes & !adjusted & varied(),
+            Way::Adjusted => adjusted,
+        }
+    }
+
     /// The lanes of a batch that have an inertialization offset.
     #[inline]
     pub(crate) fn settling(&mut self, batch: &SelectedBatch) -> u64 {
         self.inertia.as_mut().map_or(0, |all| all.settling(batch.first_slot, batch.lanes))
     }
+}
+
+/// What comes between an instance's blend and its hierarchy. Each way has vectors of its own, so that no
+/// instance pays for another's.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Plain,
+    /// Mirroring and proportions.
+    Varied,
+    /// Those, and then overrides and IK.
+    Adjusted,
 }
 
 /// Writes a palette of matrices for each selected instance.
@@ -79,19 +105,22 @@ pub(crate) struct PoseJob<'a, 'job, 'bytes> {
 impl Kernel for PoseJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
-        for adjustments in [None].into_iter().chain(self.input.adjustments.map(Some)) {
-            self.pose::<V>(adjustments);
+        let JobInput { variety, adjustments, .. } = self.input;
+        let ways =
+            [Some(Way::Plain), variety.map(|_| Way::Varied), adjustments.map(|_| Way::Adjusted)];
+        for way in ways.into_iter().flatten() {
+            self.pose::<V>(way);
         }
     }
 }
 
 impl PoseJob<'_, '_, '_> {
-    /// Poses the instances that have `adjustments`, or else those that have none.
+    /// Poses the instances that take one `way`.
     #[inline(always)]
-    fn pose<V: Lanes>(&mut self, adjustments: Option<&Adjustments>) {
+    fn pose<V: Lanes>(&mut self, way: Way) {
         let Self { input, palette, layout, world, scratch, out } = self;
 
-        let (program, quads) = palette.compiled.program(adjustments.is_some());
+        let (program, quads) = palette.compiled.program(way != Way::Plain);
         let (archive, quads) = (input.archive, |group: usize| Some(&quads?[group][..]));
         let cache = input.key_cache;
         // Keys that come from main memory have to be fetched ahead.
@@ -108,9 +137,8 @@ impl PoseJob<'_, '_, '_> {
         // A vector is filled from as many batches as it takes.
         let (mut slots, mut places, mut filled) = ([0; MAX_LANES], [0; MAX_LANES], 0);
         for (index, batch) in input.batches.iter().enumerate() {
-            let (adjusted, is_last) = (input.adjusted(batch), index + 1 == input.batches.len());
-            let mut waiting =
-                if adjustments.is_some() { adjusted } else { batch.lanes & !adjusted };
+            let (mut waiting, is_last) =
+                (input.taking(way, batch), index + 1 == input.batches.len());
             input.list(index, waiting);
             let (settling, samples) = (input.settling(batch), &*input.listing);
             zone!("pose batch");
@@ -148,12 +176,22 @@ impl PoseJob<'_, '_, '_> {
                 }
 
                 let mut channels = blends.transpose(&program.instructions);
-                if let Some(adjustments) = adjustments {
-                    let joints = &archive.skeleton().joints;
-                    let (slots, locals) = (&slots[..filled], &mut scratch.locals[..]);
+                if way != Way::Plain {
+                    let (joints, variety) = (&archive.skeleton().joints, input.variety);
+                    let adjustments = input.adjustments.filter(|_| way == Way::Adjusted);
+                    let (slots, memory) = (&slots[..filled], &mut scratch.locals[..]);
                     channels = V::out_of_line(
                         #[inline(always)]
-                        move || adjustments.apply(joints, slots, channels, locals),
+                        move || {
+                            let mut locals = Locals::new(joints, channels, memory);
+                            if let Some(variety) = variety {
+                                locals.vary(variety, slots, channels);
+                            }
+                            if let Some(adjustments) = adjustments {
+                                adjustments.apply(slots, &mut locals);
+                            }
+                            locals.channels()
+                        },
                     );
                 }
                 let mut transforms = None;
@@ -322,9 +360,15 @@ impl Kernel for MorphJob<'_, '_, '_> {
                 let weights: &mut [f32] =
                     bytemuck::cast_slice_mut(out.place(batch.place(lane), bytes));
                 let rest = skeleton.morph_sets.iter().flat_map(|set| &set.rest);
-                let differences: &[f32] = bytemuck::cast_slice(morphs.sums(0));
+                let differences: &mut [f32] = bytemuck::cast_slice_mut(morphs.sums(0));
+                let mirrored = input.variety.filter(|all| all.is_mirrored(batch.first_slot + lane));
+                for &[left, right] in
+                    mirrored.and_then(Variety::mirror).into_iter().flat_map(|it| &it.morphs)
+                {
+                    differences.swap(left as usize, right as usize);
+                }
                 for ((weight, rest), difference) in weights.iter_mut().zip(rest).zip(differences) {
-                    *weight = rest + difference;
+                    *weight = rest + *difference;
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
+use throng_formats::graphs::ParameterKind;
 use throng_formats::setup::{BlendMode, DiscretePolicy};
 use throng_formats::values::ValueKind;
 
@@ -59,6 +60,7 @@ tags! {
     LoopMode: Self::None, Self::Linear, Self::PingPong;
     BlendMode: Self::Deterministic, Self::Hold;
     DiscretePolicy: Self::ForceContinuous, Self::Recessive, Self::Dominant;
+    ParameterKind: Self::Float, Self::Vec2, Self::Bool, Self::Trigger, Self::Request, Self::Seek, Self::Choice;
     ValueKind: Self::Float, Self::Vec2, Self::Vec3, Self::Vec4, Self::Rotation, Self::Bool,
         Self::Int, Self::SpriteFrame;
 }

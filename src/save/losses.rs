@@ -1,15 +1,15 @@
-//! What a reload could not carry over.
+//! What a reload or a load could not carry over.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// Something that instances were using, and that a [reloaded](crate::Crowd::reload) archive no
-/// longer has, or has as another type.
+/// Something that instances were using, and that the archive no longer has after a
+/// [reload](crate::Crowd::reload) or a [load](crate::Crowd::load_losses), or has as another type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReloadLoss {
     /// `graph`, `node`, `state`, `transition to`, `route to`, `parameter`, `choice`, `clip`,
-    /// `filter`, `property`, `key`, `name`, `joint` (of an override) or `IK of` (its last joint).
+    /// `filter`, `property`, `proportion`, `mirror`, `key`, `name`, `joint` (of an override) or `IK of` (its last joint).
     pub kind: &'static str,
     /// The name or the path that it had in the old archive.
     pub name: String,

@@ -1,25 +1,29 @@
 //! Writing state as bytes, and reading it back.
 //!
-//! Each part of a crowd has one `write` and one `read`, which serve snapshots, saves and reloads
-//! alike. A `read` checks every number that a step will trust. [`throng_formats::save`] gives the
+//! Each part of a crowd has one `write` and one `read`, which serve snapshots, saves, reloads and
+//! updates alike. A `read` checks every number that a step will trust. [`throng_formats::save`] gives the
 //! layout, and [`upgrade()`] converts saves of earlier versions to it.
 
 mod fields;
 mod index;
 mod losses;
 mod names;
+mod outline;
 mod upgrade;
 
 use std::fmt::Display;
 use std::ops::{Range, RangeBounds};
 
 use bytemuck::{NoUninit, Pod};
+use throng_formats::delta::{Frame, Part};
 use throng_formats::save::{self, HEADER_BYTES, Subject};
 
 pub(crate) use self::fields::{Field, tags};
 pub(crate) use self::index::InstanceIndex;
 pub(crate) use self::losses::Losses;
 pub use self::losses::ReloadLoss;
+use self::outline::Outline;
+pub(crate) use self::outline::{NodeKind, SavedName};
 pub(crate) use self::upgrade::upgrade;
 use crate::error::{Error, Result};
 use crate::ids::{CrowdId, Instance};
@@ -30,10 +34,21 @@ use crate::occupancy::Occupancy;
 pub(crate) enum Form {
     /// For this process and this archive. Assets go by index, and graphs' memory is copied whole.
     Snapshot,
-    /// For storage. Assets go by name, and all must be found as they were.
+    /// For storage. Assets go by name, and those that are gone are noted.
     Save,
-    /// For another bake of the archive. Assets go by name, and those that are gone are noted.
+    /// A save that stays in this process, and may also lose properties.
     Reload,
+    /// For one instance of another crowd of this archive. Assets go by index, and what a step gives the
+    /// game is left out.
+    Update,
+}
+
+impl Form {
+    /// Whether the bytes may be read with another bake of the archive.
+    #[inline]
+    pub(crate) fn is_by_name(self) -> bool {
+        matches!(self, Self::Save | Self::Reload)
+    }
 }
 
 /// The slots that are written or read: all of a crowd's, or one.
@@ -76,17 +91,40 @@ impl<'a> Scope<'a> {
 pub(crate) struct Writer<'a> {
     out: &'a mut Vec<u8>,
     pub(crate) form: Form,
+    /// Whether the graph in hand has had its [outline] written.
+    has_outline: bool,
+    /// Where an update's parts end.
+    parts: Option<&'a mut Vec<Part>>,
 }
 
 impl<'a> Writer<'a> {
     pub(crate) fn new(out: &'a mut Vec<u8>, form: Form) -> Self {
         out.clear();
-        Self { out, form }
+        Self { out, form, has_outline: false, parts: None }
+    }
+
+    /// Replaces a frame's contents with those of an update.
+    pub(crate) fn update(frame: &mut Frame, fill: impl FnOnce(&mut Writer<'_>)) {
+        frame.parts.clear();
+        let mut out =
+            Writer { parts: Some(&mut frame.parts), ..Writer::new(&mut frame.bytes, Form::Update) };
+        fill(&mut out);
+        out.end_part(None);
+    }
+
+    /// Ends a part of an update: the record of a `node`, or something else. What follows may move.
+    #[inline]
+    pub(crate) fn end_part(&mut self, node: Option<u16>) {
+        if let Some(parts) = &mut self.parts {
+            parts.push(Part { end: self.out.len(), key: node.map_or(u32::MAX, u32::from) });
+        }
     }
 
     /// Replaces `out` with a save.
     pub(crate) fn save(out: &mut Vec<u8>, subject: Subject, fill: impl FnOnce(&mut Writer<'_>)) {
-        save::write(out, subject, |out| fill(&mut Writer { out, form: Form::Save }));
+        save::write(out, subject, |out| {
+            fill(&mut Writer { out, form: Form::Save, has_outline: false, parts: None })
+        });
     }
 
     #[inline]
@@ -138,6 +176,26 @@ impl<'a> Writer<'a> {
         self.out[at..at + 4].copy_from_slice(&count.to_le_bytes());
     }
 
+    /// Writes how many bytes `write` writes, and then those.
+    #[inline]
+    pub(crate) fn sized<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let at = self.begin_sized();
+        let outcome = write(self);
+        self.end_sized(at);
+        outcome
+    }
+
+    #[inline]
+    fn begin_sized(&mut self) -> usize {
+        self.put(0_u32).out.len()
+    }
+
+    #[inline]
+    fn end_sized(&mut self, start: usize) {
+        let len = (self.out.len() - start) as u32;
+        self.out[start - size_of::<u32>()..start].copy_from_slice(&len.to_le_bytes());
+    }
+
     pub(crate) fn slot(&mut self, scope: Scope<'_>, slot: usize) -> &mut Self {
         self.put((slot - scope.first_slot()) as u32)
     }
@@ -150,15 +208,17 @@ impl<'a> Writer<'a> {
 
 /// Takes fields from the bytes of a snapshot, a save or a reload, and checks them.
 pub(crate) struct Reader<'a> {
+    all: &'a [u8],
     rest: &'a [u8],
-    len: usize,
     pub(crate) form: Form,
     pub(crate) losses: Losses,
+    /// That of the graph in hand, if it has one.
+    outline: Option<Outline<'a>>,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(bytes: &'a [u8], form: Form) -> Self {
-        Self { rest: bytes, len: bytes.len(), form, losses: Losses::default() }
+        Self { all: bytes, rest: bytes, form, losses: Losses::default(), outline: None }
     }
 
     /// Checks a save's header and checksum, and returns a reader of its body.
@@ -182,7 +242,26 @@ impl<'a> Reader<'a> {
 
     /// Another reader of what is left, for a trial.
     pub(crate) fn fork(&self) -> Self {
-        Self { losses: Losses::default(), ..*self }
+        Self { losses: Losses::default(), outline: None, ..*self }
+    }
+
+    /// How many bytes lie before the next.
+    #[inline]
+    pub(crate) fn position(&self) -> usize {
+        self.all.len() - self.rest.len()
+    }
+
+    #[inline]
+    pub(crate) fn go_to(&mut self, position: usize) {
+        self.rest = self.all.get(position..).unwrap_or_default();
+    }
+
+    /// Reads a size, and returns where the bytes that it counts are.
+    #[inline]
+    pub(crate) fn sized(&mut self) -> Result<Range<usize>> {
+        let len = self.count()?;
+        self.require(len <= self.rest.len(), "a size")
+            .map(|()| self.position()..self.position() + len)
     }
 
     #[inline]
@@ -240,6 +319,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Passes over a column that has so many bytes for each slot.
+    pub(crate) fn skip_column(&mut self, scope: Scope<'_>, bytes: usize) -> Result<()> {
+        scope.runs().try_for_each(|slots| self.bytes(slots.len() * bytes).map(drop))
+    }
+
     /// Reads a column of bools.
     pub(crate) fn flags(&mut self, scope: Scope<'_>, flags: &mut [bool]) -> Result<()> {
         self.column_of(scope, flags, |flag, [byte]| *flag = byte != 0)
@@ -274,16 +358,11 @@ impl<'a> Reader<'a> {
         Ok(only)
     }
 
-    /// Notes that the archive no longer has something, which only a reload allows.
+    /// Notes that the archive no longer has something, and returns what is left of it.
     #[cold]
-    pub(crate) fn lose(&mut self, kind: &'static str, name: &str) -> Result<()> {
-        if self.form != Form::Reload {
-            return Err(Error::BadSave(format!(
-                "it has the {kind} {name:?}, and the crowd does not"
-            )));
-        }
+    pub(crate) fn lose<T>(&mut self, kind: &'static str, name: &str) -> Option<T> {
         self.losses.add(kind, name);
-        Ok(())
+        None
     }
 
     /// Fails, saying that `what` is impossible, unless a condition holds.
@@ -299,7 +378,13 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn fault(&self, cause: impl Display) -> Error {
-        let at = HEADER_BYTES + self.len - self.rest.len();
+        let at = HEADER_BYTES + self.position();
         Error::BadSave(format!("it is damaged before byte {at}: {cause}"))
     }
+}
+
+/// The refusal of a save that has something which the crowd cannot do without.
+#[cold]
+pub(crate) fn lacks(kind: &str, name: &str) -> Error {
+    Error::BadSave(format!("it has the {kind} {name:?}, and the crowd does not"))
 }

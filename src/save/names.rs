@@ -1,18 +1,24 @@
-//! The fields that point into an archive: by index in a snapshot, and otherwise by name.
+//! The fields that point into an archive: by name in a save or a reload, and otherwise by index.
 //!
-//! Reading one gives `None` if a reload finds that it is gone.
+//! Reading one gives `None` if it is gone.
 
 use throng_formats::Time;
 use throng_formats::events::{Action, EventKey};
+use throng_formats::limits::MAX_CLIP_LENGTH;
+use throng_formats::variety::KeyOwner;
 
-use super::{Form, Reader, Writer};
+use super::{Field, Reader, Writer};
 use crate::archive::{Archive, Track};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ids::{Name, NodeId, StateId};
 use crate::time::refit;
 
 const SPAN_START: u8 = 1;
 const SPAN_END: u8 = 2;
+
+// The bits of a track's tag.
+const OF_STATE: u8 = 1;
+const MIRRORED: u8 = 2;
 
 /// A clip that has been read.
 #[derive(Clone, Copy)]
@@ -25,7 +31,7 @@ pub(crate) struct SavedClip {
 impl Writer<'_> {
     #[inline]
     pub(crate) fn clip(&mut self, archive: &Archive, clip: u32) -> &mut Self {
-        if self.form == Form::Snapshot {
+        if !self.form.is_by_name() {
             return self.put(clip);
         }
         let stored = archive.stored_clip(clip);
@@ -33,21 +39,21 @@ impl Writer<'_> {
     }
 
     pub(crate) fn name(&mut self, archive: &Archive, name: Name) -> &mut Self {
-        if self.form == Form::Snapshot {
+        if !self.form.is_by_name() {
             return self.put(name.index);
         }
         self.text(archive.name_text(name))
     }
 
     pub(crate) fn graph(&mut self, archive: &Archive, graph: usize) -> &mut Self {
-        if self.form == Form::Snapshot {
+        if !self.form.is_by_name() {
             return self.put(graph as u32);
         }
         self.text(&archive.contents().graphs[graph].id)
     }
 
     pub(crate) fn state(&mut self, archive: &Archive, state: StateId) -> &mut Self {
-        if self.graph(archive, state.graph()).form == Form::Snapshot {
+        if !self.graph(archive, state.graph()).form.is_by_name() {
             return self.put(state.index() as u16);
         }
         self.text(&archive.contents().graphs[state.graph()].states[state.index()].path)
@@ -55,7 +61,7 @@ impl Writer<'_> {
 
     /// Writes a filter by the first [`FilterName`] that it has.
     pub(crate) fn filter(&mut self, archive: &Archive, filter: u16) -> &mut Self {
-        if self.form == Form::Snapshot {
+        if !self.form.is_by_name() {
             return self.put(filter);
         }
         let found = filter_names(archive).find(|found| found.1 == filter);
@@ -64,7 +70,7 @@ impl Writer<'_> {
     }
 
     pub(crate) fn node(&mut self, archive: &Archive, NodeId(node): NodeId) -> &mut Self {
-        if self.graph(archive, node.graph.into()).form == Form::Snapshot {
+        if !self.graph(archive, node.graph.into()).form.is_by_name() {
             return self.put(node.index);
         }
         self.text(
@@ -75,11 +81,14 @@ impl Writer<'_> {
     /// Writes an event key, which has no name of its own, as what it does. The end of a span is
     /// written as its start, so that the two are kept or lost together.
     pub(crate) fn key(&mut self, archive: &Archive, track: Track, index: u32) -> &mut Self {
-        match track {
-            Track::Clip(clip) => self.put(false).clip(archive, clip),
-            Track::State(state) => self.put(true).state(archive, state),
+        let mirrored = if matches!(track, Track::Mirrored(_)) { MIRRORED } else { 0 };
+        match archive.owner_of(track) {
+            KeyOwner::Clip(clip) => self.put(mirrored).clip(archive, clip),
+            KeyOwner::State(graph, state) => self
+                .put(OF_STATE | mirrored)
+                .state(archive, StateId::new(archive.fingerprint(), graph, state)),
         };
-        if self.form == Form::Snapshot {
+        if !self.form.is_by_name() {
             return self.put(index);
         }
         let keys = archive.events(track);
@@ -98,10 +107,10 @@ impl Writer<'_> {
 impl Reader<'_> {
     #[inline]
     pub(crate) fn clip(&mut self, archive: &Archive) -> Result<SavedClip> {
-        if self.form != Form::Snapshot {
+        if self.form.is_by_name() {
             return self.clip_by_name(archive);
         }
-        let index = self.get()?;
+        let index = self.index::<u32>(archive.contents().clips.len())?;
         Ok(SavedClip {
             index: Some(index),
             lengths: [archive.stored_clip(index).length.units(); 2],
@@ -115,8 +124,8 @@ impl Reader<'_> {
     }
 
     pub(crate) fn name(&mut self, archive: &Archive) -> Result<Option<Name>> {
-        if self.form == Form::Snapshot {
-            return Ok(Some(archive.name_at(self.get()?)));
+        if !self.form.is_by_name() {
+            return Ok(Some(archive.name_at(self.index(archive.contents().names.len())?)));
         }
         let found = self.find("name", &archive.contents().names, |name| name)?;
         Ok(found.map(|index| archive.name_at(index as u32)))
@@ -124,43 +133,31 @@ impl Reader<'_> {
 
     /// Reads a graph, and returns its index in the archive.
     pub(crate) fn graph(&mut self, archive: &Archive) -> Result<Option<usize>> {
-        match self.form {
-            Form::Snapshot => Ok(Some(self.get::<u32>()? as usize)),
-            _ => self.find("graph", &archive.contents().graphs, |graph| &graph.id),
+        let graphs = &archive.contents().graphs;
+        if !self.form.is_by_name() {
+            return Ok(Some(self.index::<u32>(graphs.len())? as usize));
         }
-    }
-
-    /// Reads the schema hash that the graph `id` had when it was saved, which must be `schema_hash` still.
-    pub(crate) fn expect_schema_hash(&mut self, id: &str, schema_hash: u32) -> Result<()> {
-        if self.get::<u32>()? == schema_hash {
-            return Ok(());
-        }
-        Err(Error::BadSave(format!(
-            "it is of another graph called {id:?}: the parameters, nodes, states, transitions, or \
-             the lengths or loop modes of clips have changed"
-        )))
+        self.find("graph", graphs, |graph| &graph.id)
     }
 
     pub(crate) fn state(&mut self, archive: &Archive) -> Result<Option<StateId>> {
-        if self.form == Form::Snapshot {
-            return Ok(Some(StateId::new(
-                archive.fingerprint(),
-                self.get::<u32>()? as u16,
-                self.get()?,
-            )));
+        if !self.form.is_by_name() {
+            let graph = self.graph(archive)?.unwrap_or(0);
+            let state = self.index(archive.contents().graphs[graph].states.len())?;
+            return Ok(Some(StateId::new(archive.fingerprint(), graph as u16, state)));
         }
         let (graph, path) = (self.graph(archive)?, self.text()?);
         let Some(graph) = graph else { return Ok(None) };
         let states = &archive.contents().graphs[graph].states;
         let Some(index) = states.iter().position(|state| state.path == path) else {
-            return self.lose("state", path).map(|()| None);
+            return Ok(self.lose("state", path));
         };
         Ok(Some(StateId::new(archive.fingerprint(), graph as u16, index as u16)))
     }
 
     pub(crate) fn filter(&mut self, archive: &Archive) -> Result<Option<u16>> {
-        if self.form == Form::Snapshot {
-            return self.get().map(Some);
+        if !self.form.is_by_name() {
+            return self.index(archive.contents().filters.filters.len()).map(Some);
         }
         let saved = FilterName { graph: self.text()?, is_montage: self.get()?, name: self.text()? };
         if let Some((_, index)) = filter_names(archive).find(|found| found.0 == saved) {
@@ -168,34 +165,35 @@ impl Reader<'_> {
         }
         let graphs = &archive.contents().graphs;
         if !saved.graph.is_empty() && graphs.iter().all(|graph| graph.id != saved.graph) {
-            self.lose("graph", saved.graph)?;
+            self.losses.add("graph", saved.graph);
         }
-        self.lose("filter", saved.name).map(|()| None)
+        Ok(self.lose("filter", saved.name))
     }
 
     pub(crate) fn node(&mut self, archive: &Archive) -> Result<Option<NodeId>> {
-        if self.form == Form::Snapshot {
-            return Ok(Some(NodeId::new(
-                archive.fingerprint(),
-                self.get::<u32>()? as u16,
-                self.get()?,
-            )));
+        if !self.form.is_by_name() {
+            let graph = self.graph(archive)?.unwrap_or(0);
+            let node = self.index(archive.contents().graphs[graph].nodes.len())?;
+            return Ok(Some(NodeId::new(archive.fingerprint(), graph as u16, node)));
         }
         let (graph, path) = (self.graph(archive)?, self.text()?);
         let Some(graph) = graph else { return Ok(None) };
         match archive.contents().graphs[graph].nodes.iter().position(|node| node.path == path) {
             Some(index) => Ok(Some(NodeId::new(archive.fingerprint(), graph as u16, index as u16))),
-            None => self.lose("node", path).map(|()| None),
+            None => Ok(self.lose("node", path)),
         }
     }
 
     pub(crate) fn key(&mut self, archive: &Archive) -> Result<Option<(Track, u32)>> {
-        let track = match self.get()? {
-            false => self.clip(archive)?.index.map(Track::Clip),
-            true => self.state(archive)?.map(Track::State),
+        let tag = self.within(0..=OF_STATE | MIRRORED, "a kind of track")?;
+        let track = match tag & OF_STATE {
+            0 => self.clip(archive)?.index.map(Track::Clip),
+            _ => self.state(archive)?.map(Track::State),
         };
-        if self.form == Form::Snapshot {
-            return Ok(track.zip(Some(self.get()?)));
+        let track =
+            track.map(|track| if tag & MIRRORED == 0 { track } else { archive.mirrored(track) });
+        if !self.form.is_by_name() {
+            return Ok(track.zip(Some(self.index(track.map_or(0, |it| archive.events(it).len()))?)));
         }
         let (name, target, action) = (self.text()?, self.text()?, self.get()?);
         let (earlier, is_end) = (self.get::<u32>()?, action == SPAN_END);
@@ -209,28 +207,30 @@ impl Reader<'_> {
         match alike.nth(earlier as usize).map(|(key, index)| (key.action, index)) {
             Some((Action::SpanStart(end), _)) if is_end => Ok(Some((track, end))),
             Some((_, index)) => Ok(Some((track, index))),
-            None => self.lose("key", name).map(|()| None),
+            None => Ok(self.lose("key", name)),
         }
     }
 
     fn clip_by_name(&mut self, archive: &Archive) -> Result<SavedClip> {
         let clips = &archive.contents().clips;
-        let (index, was) = (self.find("clip", clips, |clip| &clip.name)?, self.get::<Time>()?);
+        let index = self.find("clip", clips, |clip| &clip.name)?;
+        let was = self.within(Time::ZERO..=MAX_CLIP_LENGTH, "a clip's length")?;
         let is = index.map_or(was, |index| clips[index].length);
-        if let Some(index) = index.filter(|_| was != is && self.form == Form::Save) {
-            let name = &clips[index].name;
-            return Err(Error::BadSave(format!(
-                "the clip {name:?} lasted {was:?}, and now {is:?}"
-            )));
-        }
         Ok(SavedClip {
             index: index.map(|index| index as u32),
             lengths: [was, is].map(Time::units),
         })
     }
 
+    /// Reads an index into a list of so many items.
+    #[inline]
+    fn index<T: Field + Copy + Into<u64>>(&mut self, len: usize) -> Result<T> {
+        let index: T = self.get()?;
+        self.require(index.into() < len as u64, "an index").map(|()| index)
+    }
+
     /// Reads a name, and looks for it among some that are in order.
-    pub(super) fn find<T>(
+    pub(crate) fn find<T>(
         &mut self,
         kind: &'static str,
         sorted: &[T],
@@ -239,7 +239,7 @@ impl Reader<'_> {
         let name = self.text()?;
         match sorted.binary_search_by(|item| name_of(item).as_str().cmp(name)) {
             Ok(index) => Ok(Some(index)),
-            Err(_) => self.lose(kind, name).map(|()| None),
+            Err(_) => Ok(self.lose(kind, name)),
         }
     }
 }

@@ -13,9 +13,10 @@ use crate::jobs::Share;
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::profile::{Profiler, stage};
-use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides};
+use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides, vary};
 use crate::simd::{prefetch, vectorised};
 use crate::values::{MixInput, PropertyShare, ValueMixer};
+use crate::variety::Variety;
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -58,6 +59,7 @@ pub(super) struct Stages<'a> {
     /// The most keys that one batch gathers.
     pub(super) keys_per_batch: usize,
     pub(super) parents: &'a Occupancy,
+    pub(super) variety: &'a Variety,
     pub(super) counting: bool,
 }
 
@@ -134,14 +136,14 @@ impl Stages<'_> {
         let (idle, overlaid) = (job.driver.idle(first_slot), job.driver.overlaid(first_slot));
         let (mut lanes, mut held) = (self.occupancy.lanes(first_slot) & (!idle | overlaid), idle);
         (steps.dt, steps.reversed) = ([times.of(&TimeScale::PLAIN); BATCH], 0);
-        for lane in each(lanes & TimeScale::unusual(scales)) {
+        for lane in each(lanes & (TimeScale::unusual(scales) | self.variety.paced(first_slot))) {
             let (scale, bit) = (&mut scales[lane], 1 << lane);
             if !scale.active | scale.led {
                 held |= bit;
                 lanes &= !bit | if scale.active { overlaid } else { 0 };
             }
             if lanes & bit != 0 {
-                steps.dt[lane] = scale.step(times);
+                steps.dt[lane] = scale.step(times, self.variety.pace(first_slot + lane));
                 steps.reversed |= if scale.is_reversed() { bit } else { 0 };
             }
         }
@@ -164,6 +166,7 @@ impl Stages<'_> {
             wants_eventful: self.events.settings.dominant,
             reports_ends: self.events.settings.report_ends,
             parents: self.parents.lanes(batch.first_slot) >> (batch.first_slot % BATCH),
+            phase_offsets: self.variety.phases(batch.first_slot),
             listing,
             slides,
             intervals,
@@ -219,6 +222,10 @@ impl Stages<'_> {
         let slots =
             intervals.iter().map(|it| it.slot).chain(slides.iter().map(|it| it.slot as usize));
         *moved = slots.fold(*moved, |lanes, slot| lanes | 1 << (slot % BATCH));
+        let is_varied = self.variety.changes_bodies();
+        // An instance that is stepped by itself adds to motion that has been varied already.
+        let earlier = (is_varied && self.times.is_none())
+            .then(|| std::mem::replace(&mut job.root_motion[0], RootMotion::NONE));
         for own in intervals.chunk_by(|a, b| a.slot == b.slot) {
             let motion = &mut job.root_motion[own[0].slot - job.slots.start];
             add_intervals(motion, self.archive, own, masks, self.root_space);
@@ -227,11 +234,30 @@ impl Stages<'_> {
             #[inline(always)]
             || add_slides(job.root_motion, job.slots.start, self.archive, slides, masks),
         );
+        if is_varied {
+            let lanes = if earlier.is_some() {
+                1
+            } else {
+                *moved & self.variety.changed_bodies(batch.first_slot)
+            };
+            for lane in each(lanes) {
+                let RootMotion { rotation, translation, .. } =
+                    &mut job.root_motion[batch.in_job.start + lane];
+                vary(rotation, translation, self.variety, batch.first_slot + lane);
+            }
+        }
+        if let Some(earlier) = earlier.filter(|&earlier| earlier != RootMotion::NONE) {
+            job.root_motion[0] = earlier.then(job.root_motion[0], self.root_space);
+        }
     }
 
     #[inline(never)]
     fn find_cues(&self, scratch: &mut JobScratch, batch: &Batch) {
         let JobScratch { listing, intervals, notes, finder, .. } = scratch;
+        if self.variety.mirror().is_some() {
+            let mirrored = intervals.iter_mut().filter(|it| self.variety.is_mirrored(it.slot));
+            mirrored.for_each(|interval| interval.track = self.archive.mirrored(interval.track));
+        }
         let lane_bit = |slot: usize| 1_u64 << (slot - batch.first_slot);
         let moved = intervals.iter().fold(0, |lanes, interval| lanes | lane_bit(interval.slot));
         let ended = notes.endings.iter().fold(0, |lanes, &(slot, _)| lanes | lane_bit(slot));

@@ -28,6 +28,7 @@ use crate::root_motion::{RootMotion, RootSpace};
 use crate::slots::Slots;
 use crate::tween::Schedule;
 use crate::values::Values;
+use crate::variety::Variety;
 
 /// A crowd, without what is only seen.
 pub(crate) struct Simulation {
@@ -35,6 +36,7 @@ pub(crate) struct Simulation {
     pub(crate) slots: Slots,
     pub(crate) drivers: Drivers,
     pub(crate) time_scales: Vec<TimeScale>,
+    pub(crate) variety: Variety,
     /// The slots that have children. It is kept here so that jobs can read it while they change
     /// the drivers.
     parents: Occupancy,
@@ -78,6 +80,7 @@ impl Simulation {
             slots: Slots::new(),
             drivers: Drivers::new(archive, base),
             time_scales: Vec::new(),
+            variety: Variety::new(archive),
             parents: Occupancy::default(),
             first_time_scale: TimeScale::new(preset.time_scale),
             values: Values::of_archive(archive, preset.blending),

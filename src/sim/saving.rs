@@ -9,7 +9,7 @@ use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::drive::BaseKind;
 use crate::error::{BindProblem, Error, Result};
-use crate::ids::Instance;
+use crate::ids::{Instance, StateId};
 use crate::plan::StateChange;
 use crate::root_motion::RootMotion;
 use crate::save::{Form, Losses, Reader, Scope, Writer};
@@ -26,10 +26,18 @@ impl Simulation {
             out.put(self.scratch.dropped);
         }
         TimeScale::write_all(out, scope, &self.time_scales);
-        out.column_of(scope, &self.root_motion, motion_to_bytes);
+        let updated = only.filter(|_| out.form == Form::Update);
+        if updated.is_none() {
+            out.column_of(scope, &self.root_motion, motion_to_bytes);
+        }
+        self.variety.write(out, scope);
         self.values.write(out, scope);
+        out.end_part(None);
         self.drivers.write(out, scope);
-        self.events.write(out, scope);
+        match updated {
+            Some(instance) => self.events.write_spans(out, instance),
+            None => self.events.write(out, scope),
+        }
         self.actions.write(out, &self.values, scope);
         if scope.is_whole() {
             // The index of a transition means nothing in another archive.
@@ -53,9 +61,13 @@ impl Simulation {
         }
         let scope = self.slots.scope(only);
         TimeScale::read_all(input, scope, &mut self.time_scales)?;
-        input.column_of(scope, &mut self.root_motion, |motion, bytes| {
-            *motion = motion_from_bytes(bytes)
-        })?;
+        let updated = only.filter(|_| input.form == Form::Update);
+        if updated.is_none() {
+            input.column_of(scope, &mut self.root_motion, |motion, bytes| {
+                *motion = motion_from_bytes(bytes)
+            })?;
+        }
+        self.variety.read(input, scope)?;
         match only {
             Some(instance) => self.moved[instance.slot() / BATCH] = u64::MAX,
             None => self
@@ -66,7 +78,10 @@ impl Simulation {
         }
         self.values.read(input, scope)?;
         self.drivers.read(input, scope)?;
-        self.events.read(input, scope)?;
+        match updated {
+            Some(instance) => self.events.read_spans(input, instance)?,
+            None => self.events.read(input, scope)?,
+        }
         self.actions.read(input, &self.values, &mut self.events, scope)?;
         if scope.is_whole() {
             self.transitions.clear();
@@ -130,9 +145,6 @@ impl Simulation {
         {
             losses.add("graph", graph.id());
         }
-        if let (Ok(graphs), Ok(old)) = (new.drivers.base.graphs_mut(), self.drivers.base.graphs()) {
-            graphs.migrate_from(old, self.slots.instances(), losses);
-        }
         Ok((new, problems))
     }
 
@@ -158,7 +170,19 @@ fn read_transition(
 ) -> Result<Option<StateChange>> {
     let (instance, from, to) = (input.owner(scope)?, input.state(archive)?, input.state(archive)?);
     let (transition, cause) = (input.get::<Option<u16>>()?.map(usize::from), input.get()?);
-    Ok(from.zip(to).map(|(from, to)| StateChange { instance, from, to, transition, cause }))
+    // In a graph that has changed, the index may be another transition's.
+    let is_kept = |&(_, to): &(StateId, StateId)| {
+        let all = &archive.contents().graphs[to.graph()].transitions;
+        transition
+            .is_none_or(|index| all.get(index).is_some_and(|it| usize::from(it.to) == to.index()))
+    };
+    Ok(from.zip(to).filter(is_kept).map(|(from, to)| StateChange {
+        instance,
+        from,
+        to,
+        transition,
+        cause,
+    }))
 }
 
 fn motion_to_bytes(&RootMotion { rotation, translation, scale }: &RootMotion) -> [u8; 40] {

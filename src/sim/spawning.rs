@@ -26,6 +26,7 @@ impl Simulation {
         self.time_scales[slots.clone()].fill(self.first_time_scale);
         self.events.audibility[slots.clone()].fill(1.0);
         self.values.reset(slots.clone());
+        self.variety.reset(slots.clone(), self.slots.slot_count());
         slots.for_each(|slot| self.drivers.reset(self.slots.occupant(slot)));
         instance
     }
@@ -48,6 +49,7 @@ impl Simulation {
         reserve(&mut self.moved, slots.div_ceil(BATCH))?;
         reserve(&mut self.time_scales, slots)?;
         self.values.reserve_slots(slots)?;
+        self.variety.reserve_slots(slots)?;
         self.events.reserve_slots(slots)?;
         self.drivers.reserve_slots(slots)
     }
@@ -57,7 +59,10 @@ impl Simulation {
             + size_of::<TimeScale>()
             + size_of::<RootMotion>()
             + EventStage::BYTES_PER_SLOT;
-        fixed + self.drivers.bytes_per_slot() + self.values.bytes_per_slot()
+        fixed
+            + self.drivers.bytes_per_slot()
+            + self.values.bytes_per_slot()
+            + self.variety.bytes_per_slot()
     }
 
     /// Fits the columns that the simulation keeps itself to the slots.

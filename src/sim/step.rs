@@ -14,6 +14,7 @@ use crate::plan::{ChangeCause, Interval, ListingSize, SampleSource};
 use crate::profile::{stage, zone};
 use crate::root_motion::{RootMotion, RootSpace};
 use crate::values::{PropertyShare, Values};
+use crate::variety::Variety;
 
 /// The room kept for each instance's events in one step. A step that fires more allocates.
 const EVENTS_PER_INSTANCE: usize = 4;
@@ -80,6 +81,7 @@ struct Columns<'a> {
     events: &'a EventStage,
     step_times: &'a GroupTimes,
     parents: &'a Occupancy,
+    variety: &'a Variety,
     listing_size: ListingSize,
     time_scales: &'a mut [TimeScale],
     values: &'a mut Values,
@@ -170,6 +172,7 @@ impl Simulation {
             events: &self.events,
             step_times: &self.step_times,
             parents: &self.parents,
+            variety: &self.variety,
             listing_size: self.drivers.listing_size(),
             time_scales: &mut self.time_scales,
             values: &mut self.values,
@@ -237,6 +240,7 @@ impl Columns<'_> {
                 None => events.settings.keys_per_batch(occupancy.slot_count()),
             },
             parents: self.parents,
+            variety: self.variety,
             counting: executor.as_ref().is_some_and(|executor| executor.profiler.is_on()),
         };
 

@@ -115,16 +115,18 @@ impl TimeScale {
     }
 
     /// The instance's own time for a step that is yet to be taken.
-    pub(crate) fn rehearse(mut self, dt: impl StepTime) -> Result<Time> {
+    pub(crate) fn rehearse(mut self, dt: impl StepTime, pace: f32) -> Result<Time> {
         let mut times = GroupTimes::default();
         dt.into_times(&mut times)?;
-        Ok(self.step(&times))
+        Ok(self.step(&times, pace))
     }
 
     /// The instance's own time for this step, which may be negative.
     #[inline]
-    pub(super) fn step(&mut self, times: &GroupTimes) -> Time {
-        scaled(times.of(self), self.rate, &mut self.carry)
+    pub(super) fn step(&mut self, times: &GroupTimes, pace: f32) -> Time {
+        let rate =
+            if pace == 1.0 { self.rate } else { Rate::new(self.rate.factor() * f64::from(pace)) };
+        scaled(times.of(self), rate, &mut self.carry)
     }
 }
 

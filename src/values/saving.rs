@@ -3,7 +3,7 @@
 use super::Values;
 use crate::column::Column;
 use crate::error::Result;
-use crate::save::{Form, Reader, Scope, Writer};
+use crate::save::{Form, Reader, Scope, Writer, lacks};
 
 impl Values {
     /// A hash of the paths and types of the properties, which a snapshot must share with its crowd.
@@ -25,7 +25,7 @@ impl Values {
     pub(crate) fn read(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
         self.resize(scope.slot_count());
         // A save may be from before the crowd had some property.
-        if input.form == Form::Save {
+        if input.form != Form::Snapshot {
             scope.runs().for_each(|slots| self.reset(slots));
         }
         for _ in 0..input.count()? {
@@ -37,7 +37,7 @@ impl Values {
                 Err(mut gone) => {
                     gone.resize(scope.slot_count(), [0.0; 4]);
                     gone.read(input, &self.archive, scope)?;
-                    input.bytes(scope.runs().map(|slots| slots.len()).sum())?;
+                    input.skip_column(scope, size_of::<bool>())?;
                 }
             }
         }
@@ -62,7 +62,9 @@ impl Values {
         let index = self.columns.iter().position(|column| column.path.as_deref() == Some(path));
         match index.filter(|&index| self.channels[index].kind == kind) {
             Some(index) => Ok(Ok(index)),
-            None => input.lose("property", path).map(|()| Err(Column::new(kind))),
+            // A save is refused, since the game has most likely yet to bind its properties.
+            None if input.form != Form::Reload => Err(lacks("property", path)),
+            None => Ok(input.lose("property", path).ok_or_else(|| Column::new(kind))),
         }
     }
 }

@@ -43,6 +43,7 @@ impl View {
         let (archive, source) = (&sim.archive, &sim.drivers);
         let (shares, needed_buffer_len) = (selected.shares(&executor.threads), AtomicUsize::new(0));
         let adjustments = Some(&*adjustments).filter(|all| !all.is_empty());
+        let variety = Some(&sim.variety).filter(|all| all.changes_bodies());
         let mut unshared = inertia.map(Inertia::share);
         let inertias =
             shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
@@ -63,6 +64,7 @@ impl View {
                     listing,
                     inertia: inertia.as_mut(),
                     adjustments,
+                    variety,
                 };
                 work(input, scratch, output);
                 needed_buffer_len

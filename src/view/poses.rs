@@ -91,7 +91,8 @@ impl View {
         destination: Destination,
     ) {
         let (&Posing { palette, adjusted, .. }, backend) = (posing, self.backend);
-        let joints = if self.adjustments.is_empty() { 0 } else { sim.archive.joints().len() };
+        let is_plain = self.adjustments.is_empty() && !sim.variety.changes_bodies();
+        let joints = if is_plain { 0 } else { sim.archive.joints().len() };
         self.prepare_jobs(sim, executor);
         self.jobs.iter_mut().for_each(|job| job.pose.make_room(palette, joints));
         let jobs = self.jobs.iter_mut().map(|job| &mut job.pose);

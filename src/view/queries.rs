@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::ids::Instance;
 use crate::lod::{ShownClip, shown_weight};
 use crate::plan::{Listing, Sample, SampleSource};
-use crate::root_motion::{RootPose, at_samples};
+use crate::root_motion::{RootPose, at_samples, vary};
 use crate::sim::Simulation;
 
 thread_local! {
@@ -31,7 +31,10 @@ fn with_samples<T>(
 }
 
 pub(crate) fn root_pose(sim: &Simulation, instance: Instance) -> Result<RootPose> {
-    with_samples(sim, instance, |listing, lane| at_samples(&sim.archive, listing, lane))
+    let mut pose =
+        with_samples(sim, instance, |listing, lane| at_samples(&sim.archive, listing, lane))?;
+    vary(&mut pose.rotation, &mut pose.translation, &sim.variety, instance.slot());
+    Ok(pose)
 }
 
 pub(crate) fn shown_clips(sim: &Simulation, instance: Instance) -> Result<Vec<ShownClip>> {
@@ -41,7 +44,12 @@ pub(crate) fn shown_clips(sim: &Simulation, instance: Instance) -> Result<Vec<Sh
             listing.of(lane).iter().map(|sample @ Sample { layering, origin, .. }| ShownClip {
                 clip: sim.archive.clip_id(sample.clip),
                 time: sample.time,
-                weight: shown_weight(sample.weight, listing.masks.of(layering.mask)),
+                weight: shown_weight(
+                    sample.weight,
+                    listing.masks.of(layering.mask).and_then(|mask| {
+                        mask.get(..sim.archive.contents().filters.shown_classes())
+                    }),
+                ),
                 additive: layering.adds(),
                 node: graph.zip(origin.node()).map(|(graph, node)| graph.node_id(node)),
             });

@@ -31,7 +31,7 @@ impl View {
             )));
         }
         self.selected.select(selection, &sim.slots, &executor.threads)?;
-        self.summarise(sim, executor, out, false, |listing, lane, _| {
+        self.summarise(sim, executor, out, false, |listing, lane, _, _| {
             Record::new(listing, lane, &filters.joints)
         })
     }
@@ -51,24 +51,24 @@ impl View {
             executor,
             sharing.signatures(instances.len()),
             true,
-            |listing, lane, unique_slot| {
-                unique_slot
-                    .map_or_else(|| Signature::of(listing, lane, quantisation), Signature::unique)
+            |listing, lane, slot, is_unique| match is_unique {
+                true => Signature::unique(slot),
+                false => Signature::of(listing, lane, quantisation).with_body(&sim.variety, slot),
             },
         )?;
         sharing.group(instances);
         Ok(())
     }
 
-    /// Writes what `summary` makes of each selected instance's lane. For an instance that shows more
-    /// than its samples say, `summary` is also given the slot.
+    /// Writes what `summary` makes of each selected instance's lane and slot. It is also told whether
+    /// the instance has IK, overrides or an inertialization offset.
     fn summarise<T: Pod>(
         &mut self,
         sim: &Simulation,
         executor: &Executor,
         out: &mut [T],
         is_inertialized: bool,
-        summary: impl Fn(&Listing, usize, Option<usize>) -> T + Sync,
+        summary: impl Fn(&Listing, usize, usize, bool) -> T + Sync,
     ) -> Result<()> {
         let stride = size_of::<T>();
         self.selected.check_room(size_of_val(out), stride, stride)?;
@@ -84,9 +84,12 @@ impl View {
                         // In this order, the processor can predict a summary's branches.
                         for alike in by_count {
                             for lane in each(alike) {
-                                let unique_slot =
-                                    has(unique, lane).then_some(batch.first_slot + lane);
-                                let summary = summary(input.listing, lane, unique_slot);
+                                let summary = summary(
+                                    input.listing,
+                                    lane,
+                                    batch.first_slot + lane,
+                                    has(unique, lane),
+                                );
                                 out.place(batch.place(lane), size_of::<T>())
                                     .copy_from_slice(bytemuck::bytes_of(&summary));
                             }

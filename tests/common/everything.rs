@@ -45,7 +45,7 @@ impl Controls {
         for info in graph.parameters() {
             match info.kind {
                 ParameterKind::Vec2 => controls.vectors.extend(graph.parameter(info.name).ok()),
-                ParameterKind::Request => {
+                ParameterKind::Request | ParameterKind::Choice => {
                     controls
                         .requests
                         .extend(graph.parameter(info.name).ok().zip(Some(info.choices.len())));

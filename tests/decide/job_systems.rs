@@ -89,14 +89,14 @@ fn assert_hosted(instances: usize, workers: usize, way: fn(usize, Job<'_>)) -> V
 #[test]
 fn the_host_is_given_every_pass() {
     for way in [a_thread_each, backwards] {
-        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES + 3]);
+        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES + 1]);
     }
 }
 
 #[test]
 fn a_host_that_repeats_skips_or_invents_jobs_changes_nothing() {
     for way in [all_on_every_thread, every_other, only_out_of_range] {
-        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES + 3]);
+        assert_eq!(assert_hosted(1001, 2, way), [8; FRAMES * PASSES + 1]);
     }
 }
 

@@ -38,7 +38,7 @@ fn a_filtered_layer_takes_its_weight_from_those_before_it_on_its_own_joints() {
 #[test]
 fn the_layers_beneath_a_filtered_one_are_still_one_blend_with_one_dominant_clip() {
     let model = rig(["walk", "run", "wave"].map(|name| calling(name, 1.0, &[(0.5, name)])));
-    let graph = json!({"id": "g", "root": "walk", "filters": {"arms": {"joints": ["wave"]}}});
+    let graph = json!({"id": "g", "root": "walk", "filters": {"arms": {"joints": ["wave"], "events": false}}});
     let archive = open(baker(&model).graph(source(&graph)));
     for weight in [0.0, 1.0] {
         let mut actor = Actor::new(Crowd::with_layers(&archive, 3));

@@ -1,6 +1,7 @@
 //! Graphs: blend spaces, blend trees, state machines, markers, inertia and montages.
 
 mod abuse;
+mod army;
 #[path = "../common/cast.rs"]
 mod cast;
 mod company;
@@ -11,8 +12,10 @@ mod direct_layers;
 mod everything;
 mod exits;
 mod figure;
+mod footsteps;
 mod generator;
 mod inertia;
+mod interrupting;
 mod layering;
 mod markers;
 mod montages;
@@ -27,3 +30,4 @@ mod spaces;
 #[path = "../common/support.rs"]
 mod support;
 mod switching;
+mod variety;

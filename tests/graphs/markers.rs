@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use throng::Time;
 use throng_bake::model::{Clip, Event, Marker};
 
-use crate::shorthand::{looping, machine, playing};
+use crate::shorthand::{document, looping, machine, with};
 use crate::support::{Actor, assert_near, flush, secs};
 
 /// A loop's name and length, and the times and feet of its footfalls.
@@ -36,6 +36,11 @@ fn stride(actor: &mut Actor, (name, seconds, feet): Gait) -> (&'static str, f64)
 fn assert_in_step(actor: &mut Actor, gaits: [Gait; 2]) {
     let [first, second] = gaits.map(|gait| stride(actor, gait));
     assert!(first.0 == second.0 && (first.1 - second.1).abs() < 1e-3, "{first:?} and {second:?}");
+}
+
+/// Each clip makes its own calls, to show when it plants a foot.
+fn playing(clips: [Clip; 2], root: Value) -> Actor {
+    Actor::in_graph(clips, &with(document(root), json!({"events_from_each_clip": true})))
 }
 
 fn blended(gaits: [Gait; 2], sync: &str) -> Actor {
@@ -105,8 +110,10 @@ fn each_stride_takes_the_weighted_mean_of_its_times_however_the_steps_are_cut() 
 fn an_ordered_state_can_blend_by_markers() {
     let blend = json!([{"clip": "walk", "at": 0}, {"clip": "jog", "at": 2}]);
     let state = json!({"id": "move", "blend": blend, "blend_param": "speed", "sync": "markers", "speed_param": "vertical_speed"});
-    let mut actor =
-        Actor::in_graph([WALK, JOG].map(clip), &json!({"id": "graph", "states": [state]}));
+    let mut actor = Actor::in_graph(
+        [WALK, JOG].map(clip),
+        &json!({"id": "graph", "events_from_each_clip": true, "states": [state]}),
+    );
     actor.set("speed", 0.7);
     for rate in [1.0, -1.7] {
         actor.set("vertical_speed", rate);

@@ -99,7 +99,7 @@ fn a_filter_confines_a_montage_and_an_additive_one_leaves_the_graph_whole() {
     ] {
         let is_filtered = options.get("filter").is_some();
         let mut actor = waving(options);
-        assert_eq!(actor.step(0.3), if is_filtered { "" } else { "hello" });
+        assert_eq!(actor.step(0.3), "hello");
         actor.assert_weights(&[("wave", wave), ("idle", idle)]);
         assert_near(actor.motion().translation.x, if is_filtered { 0.0 } else { 0.6 });
     }

@@ -117,9 +117,10 @@ fn a_filter_decides_whose_events_fire() {
         clip(name, 1.0).with_events(vec![call("Feet"), call("Hands")])
     };
     for (filter, heard) in [
-        (json!({"tracks": ["Hands"]}), "walkFeet waveHands"),
-        (json!({"joints": ["wave"]}), "walkFeet walkHands"),
-        (json!({"joints": ["wave"], "events": true}), "walkFeet walkHands waveFeet waveHands"),
+        (json!({"tracks": ["Hands"]}), "walkFeet waveFeet waveHands"),
+        (json!({"tracks": ["Hands"], "events": false}), "walkFeet waveHands"),
+        (json!({"joints": ["wave"], "events": false}), "walkFeet walkHands"),
+        (json!({"joints": ["wave"]}), "walkFeet walkHands waveFeet waveHands"),
     ] {
         let root = json!({"type": "blend2", "base": "walk", "input": "wave", "amount": 1, "filter": filter});
         let mut actor = playing(["walk", "wave"].map(signalling), root);

@@ -26,8 +26,8 @@ pub fn loop_mode(clip: usize) -> LoopMode {
 
 /// The times and names of its calls.
 pub fn calls(clip: usize) -> [(i64, String); 3] {
-    [0, 50, 110 + 2 * clip as i64]
-        .map(|millis| (Time::from_millis(millis).units(), format!("c{clip}_{millis}")))
+    [(0, "start"), (50, "left"), (110 + 2 * clip as i64, "right")]
+        .map(|(millis, name)| (Time::from_millis(millis).units(), format!("c{clip}_{name}")))
 }
 
 /// The times of its footfalls, and their feet. Only loops have any.
@@ -68,6 +68,9 @@ pub fn model() -> Model {
             joints.push(Joint::new(gauge(limb, index), Some(parent), Transform::IDENTITY));
         }
     }
+    // Two sides, so that the rig can be mirrored.
+    let hand = |name, x| Joint::new(name, Some(0), Transform::from_translation(DVec3::X * x));
+    joints.extend([hand("hand.L", 1.0), hand("hand.R", -1.0)]);
     Model::new(joints, clips)
 }
 

@@ -115,15 +115,13 @@ fn a_save_that_does_not_fit_says_why() {
     }
     let cases = [
         ("graphs", Driver::Graphs, "tree", 0, r#"it has the graph "uree", and the crowd does not"#),
-        ("graphs", Driver::Graphs, "tree", 4, r#"it is of another graph called "tree""#),
         (
-            "waiting",
-            Driver::Players,
-            "walk",
-            0,
-            r#"it has the clip "xalk", and the crowd does not"#,
+            "graphs",
+            Driver::Graphs,
+            "tree",
+            4,
+            r#"it is from the first release, and of another graph called "tree""#,
         ),
-        ("waiting", Driver::Players, "walk", 4, r#"the clip "walk" lasted"#),
         ("waiting", Driver::Graphs, "walk", 0, "it is of players, and the crowd is of graphs"),
         ("layers", Driver::Layers, "Sword:glow", 0, r#"it has the property "Tword:glow""#),
         (

@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+/// The results that a new bake has its own of, since it fires other events.
+const ANEW: [&str; 2] = ["graphs", "graphs.replayed"];
+
 #[derive(Clone, Copy)]
 pub struct Release {
     pub version: u32,
@@ -38,7 +41,8 @@ impl Release {
     #[track_caller]
     pub fn expect(self, name: &str, found: &str, bound: f64) {
         let corrections = fs::read_to_string(self.path(&format!("expected/{name}.rebaked.txt")));
-        let name = format!("expected/{name}.txt");
+        let has_own = self.is_rebaked && ANEW.contains(&name);
+        let name = format!("expected/{name}{}.txt", if has_own { ".anew" } else { "" });
         let recorded = String::from_utf8(self.file(&name, || found.into())).unwrap();
         let mut expected = Vec::from_iter(recorded.lines());
         for line in corrections.iter().filter(|_| self.is_rebaked).flat_map(|it| it.lines()) {

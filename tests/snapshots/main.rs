@@ -22,6 +22,7 @@ mod reload;
 #[path = "../graphs/repertoire.rs"]
 mod repertoire;
 mod replay;
+mod replication;
 mod saves;
 mod script;
 #[path = "../common/support.rs"]

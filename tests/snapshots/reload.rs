@@ -40,6 +40,34 @@ fn reload(actor: &mut Actor, archive: &Archive) -> Vec<String> {
 }
 
 #[test]
+fn a_save_loads_into_a_patched_graph_and_says_what_was_lost() {
+    let actor = fading();
+    let (mut one, all) = (Vec::new(), saved(&actor.crowd));
+    actor.crowd.save_instance(actor.instance, &mut one).unwrap();
+    let loaded = |names: &[&str], is_whole: bool| {
+        let archive = bake(&[("a", 1.0), ("b", 1.0), ("c", 1.0)], &states(names, 0.35));
+        let mut actor = Actor::new(Crowd::new(&archive.graph("graph").unwrap()));
+        if is_whole {
+            actor.crowd.load(&all)
+        } else {
+            actor.crowd.load_instance(actor.instance, &one)
+        }
+        .unwrap();
+        (Vec::from_iter(actor.crowd.load_losses().iter().map(ReloadLoss::to_string)), actor)
+    };
+    for is_whole in [true, false] {
+        let (lost, mut patched) = loaded(&["c", "b", "a"], is_whole);
+        assert_eq!((lost, patched.get("pace")), (Vec::new(), 2.0_f32));
+        assert_near(patched.time("a"), 0.6);
+        patched.assert_weights(&[("a", 0.75), ("b", 0.25)]);
+
+        let (lost, mut patched) = loaded(&["c", "b"], is_whole);
+        assert!(lost.contains(&"the state \"a\" is gone".into()), "{lost:?}");
+        patched.assert_weights(&[("b", 1.0)]);
+    }
+}
+
+#[test]
 fn in_the_middle_of_a_fade_it_keeps_state_phase_and_parameters() {
     let mut actor = fading();
     actor.set("a", true);

@@ -75,7 +75,7 @@ fn a_save_of_another_graph_or_kind_of_crowd_is_refused() {
 }
 
 #[test]
-fn a_save_is_refused_once_its_graph_or_its_clips_have_changed() {
+fn a_save_loads_after_its_graph_or_its_clips_have_changed() {
     let crowd = |second: &str, seconds: f64| {
         let graph =
             switchboard(json!([{"id": "a", "clip": "a"}, {"id": second, "clip": "a"}]), 0.2);
@@ -83,20 +83,20 @@ fn a_save_is_refused_once_its_graph_or_its_clips_have_changed() {
         Crowd::new(&archive.graph("graph").unwrap())
     };
     let bytes = saved(&crowd("b", 1.0));
-    for mut changed in [crowd("c", 1.0), crowd("b", 2.0)] {
-        assert!(
-            refusal(&mut changed, &bytes).starts_with(r#"it is of another graph called "graph""#)
-        );
+    for (mut changed, is_whole) in [(crowd("c", 1.0), false), (crowd("b", 2.0), true)] {
+        changed.load(&bytes).unwrap();
+        assert_eq!(changed.load_losses().is_empty(), is_whole);
     }
 
     let mut playing = kind("players").empty();
     let instance = playing.spawn();
     playing.play(instance, playing.archive().clip("swing").unwrap()).unwrap();
+    playing.advance(0.2).unwrap();
     let mut longer = players(&props(|clips| _ = clips.edit("swing").length(0.75)));
-    assert_eq!(
-        refusal(&mut longer, &saved(&playing)),
-        r#"the clip "swing" lasted 0.5s, and now 0.75s"#
-    );
+    longer.load(&saved(&playing)).unwrap();
+    let [before, after] =
+        [&playing, &longer].map(|it| it.player(it.instances().next().unwrap()).unwrap().time);
+    assert_eq!(after * 2, before * 3);
 }
 
 /// The first release wrote the file. Two instances play a ping-pong, the second as a loop, and each

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::Vec2;
 use throng::{
     Action, BlendMode, Crowd, Ease, EaseFamily, Event, EventKind, Graph, Instance, Layer, LoopMode,
-    Montage, ParameterKind, Play, Result, RootSpace, SeekMode, Time, ValueKind,
+    Montage, ParameterKind, Play, Result, RootSpace, SeekMode, Time, ValueKind, Variation,
 };
 
 use crate::witness::{describe, look_at};
@@ -81,6 +81,9 @@ impl Script {
             1 => crowd.set_time_group(instance, rng.u16(..5) / 4)?,
             2 | 3 => crowd.set_active(instance, rng.u8(..8) > 0)?,
             4..8 => self.act(crowd, instance, rng)?,
+            8 => crowd.set_variation(instance, Variation::PACE, 0.5 + rng.f32())?,
+            9 => crowd.set_variation(instance, Variation::PHASE, rng.f32())?,
+            10 => crowd.set_variation(instance, Variation::MIRRORED, rng.bool())?,
             _ => {}
         }
         if crowd.graph(instance).is_ok() {
@@ -193,7 +196,7 @@ impl Script {
                 ParameterKind::Float | ParameterKind::Seek => {
                     crowd.set(instance, graph.parameter(name)?, x)?
                 }
-                ParameterKind::Request => {
+                ParameterKind::Request | ParameterKind::Choice => {
                     let choice = graph.choice(name, rng.pick(info.choices).unwrap())?;
                     crowd.set(instance, graph.parameter(name)?, choice)?;
                 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::{Check, at_most, exists, named, numbered, require, rising, unique, within};
 use crate::container::SectionKind;
 use crate::ease::Ease;
-use crate::graphs::{Graph, Montage, Op, Operand, Parameter, ParameterKind};
-use crate::limits::{MAX_BLENDED, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_NODES};
+use crate::graphs::{ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind};
+use crate::limits::{MAX_BLENDED, MAX_CLIP_SETS, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_NODES};
 use crate::{Contents, FormatError, Time};
 
 pub(super) struct Checker<'a> {
@@ -48,6 +48,9 @@ impl Checker<'_> {
         for parameter in &graph.parameters {
             named("parameter", &parameter.name, check_parameter(parameter))?;
         }
+        if let Some(sets) = &graph.clip_sets {
+            within("clip sets", self.clip_sets(sets))?;
+        }
         for node in &graph.nodes {
             named("node", &node.path, self.op(&node.op))?;
         }
@@ -85,9 +88,12 @@ impl Checker<'_> {
         let depth = depths[node];
         require(depth > 0, "it is not an input of an earlier node")?;
         require(depth <= MAX_DEPTH, format_args!("it is nested more than {MAX_DEPTH} deep"))?;
+        // The versions of a leaf stand where the leaf did.
+        let is_nesting = !matches!(self.graph.nodes[node].op, Op::Variants(_));
         self.graph.inputs(node).try_for_each(|input| {
             exists(input, depths.len(), "node")?;
-            let earlier = std::mem::replace(&mut depths[usize::from(input)], depth + 1);
+            let earlier =
+                std::mem::replace(&mut depths[usize::from(input)], depth + usize::from(is_nesting));
             require(earlier == 0, format_args!("node {input} is already in the tree"))
         })
     }
@@ -105,6 +111,17 @@ impl Checker<'_> {
         filters
             .iter()
             .try_for_each(|(name, index)| named("filter", name, self.filter(Some(*index))))
+    }
+
+    fn clip_sets(&self, ClipSets { parameter, replacements }: &ClipSets) -> Check {
+        self.parameter_of_kind(*parameter, ParameterKind::Choice)?;
+        at_most(replacements.len(), MAX_CLIP_SETS, "sets")?;
+        let has_names = self.parameter(*parameter)?.choices.len() == replacements.len();
+        require(has_names, "each needs a name")?;
+        replacements.iter().try_for_each(|pairs| {
+            rising(pairs.iter().map(|pair| pair.0), "clips")?;
+            pairs.iter().try_for_each(|&(old, new)| self.clip_length(old.max(new)).map(drop))
+        })
     }
 
     fn montage(&self, montage: &Montage) -> Check {
@@ -152,7 +169,7 @@ fn check_parameter(Parameter { kind, default, range, choices, .. }: &Parameter) 
     let mut numbers = default.iter().chain(range.as_flattened());
     require(numbers.all(|number| number.is_finite()), "a number is not finite")?;
     require(range.iter().all(|[low, high]| low <= high), "its range is backwards")?;
-    if *kind == ParameterKind::Request {
+    if matches!(kind, ParameterKind::Request | ParameterKind::Choice) {
         require((0.0..=choices.len() as f32).contains(&default[0]), "its default is not a choice")
     } else {
         require(choices.is_empty(), "it has choices, but is not a request")

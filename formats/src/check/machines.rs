@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::graphs::{Checker, Source, check_curve, check_fade};
 use super::{Check, at_most, events, exists, named, require, rising, unique};
 use crate::graphs::{
-    Machine, Op, PHASE_UNITS, ParameterKind, Routing, State, Token, Transition, Wait,
+    Machine, Op, PHASE_UNITS, ParameterKind, Routing, State, Token, Transition, Variants, Wait,
 };
 use crate::limits::{MAX_EXPRESSION_DEPTH, MAX_ROUTED_STATES};
 
@@ -39,7 +39,12 @@ impl Checker<'_> {
         let is_start_or_end = machine.routing.is_some_and(|routing| {
             [machine.initial, routing.end].map(usize::from).contains(&index)
         });
-        let op = state.node.map(|node| &self.graph.nodes[usize::from(node)].op);
+        let op = state.node.map(|node| match &self.graph.nodes[usize::from(node)].op {
+            Op::Variants(Variants { inputs, .. }) if !inputs.is_empty() => {
+                &self.graph.nodes[usize::from(inputs[0])].op
+            }
+            op => op,
+        });
         require(op.is_some() || is_start_or_end, "it has nothing to play")?;
         require(op.is_none() || !is_start_or_end, "Start and End cannot play anything")?;
         let is_cycle = matches!(op, Some(Op::Cycle(_)));
@@ -68,13 +73,17 @@ impl Checker<'_> {
         require(distinct.len() == state.exits.len(), "an exit is repeated")
     }
 
-    /// Records the source of some transitions. Each has only one, and stays in its machine.
+    /// Records the source of some transitions. Each stays in its machine, and has only one unless it
+    /// is a routed one from any state.
     fn claim(&mut self, transitions: &[u16], source: Source, machine: &Machine) -> Check {
         transitions.iter().try_for_each(|&index| {
             exists(index, self.sources.len(), "transition")?;
             let earlier = self.sources[usize::from(index)].replace(source);
-            require(earlier.is_none(), format_args!("transition {index} is listed twice"))?;
-            let stays = owns(machine, self.graph.transitions[usize::from(index)].to);
+            let transition = &self.graph.transitions[usize::from(index)];
+            let is_shared = transition.from_any && machine.routing.is_some();
+            let is_new = earlier.is_none_or(|earlier| is_shared && earlier != source);
+            require(is_new, format_args!("transition {index} is listed twice"))?;
+            let stays = owns(machine, transition.to);
             require(stays, format_args!("transition {index} leads out of the machine"))
         })
     }

@@ -8,6 +8,7 @@ mod machines;
 mod nodes;
 mod skeleton;
 mod tables;
+mod variety;
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -29,7 +30,8 @@ pub(crate) fn contents(contents: &Contents, key_bytes: usize) -> Check {
     within(SectionKind::FILTER_NAMES, tables::filter_names(contents))?;
     within(SectionKind::SETUP, tables::setup(&contents.setup))?;
     clips::check(contents, key_bytes)?;
-    graphs::check(contents)
+    graphs::check(contents)?;
+    within(SectionKind::VARIETY, variety::check(contents))
 }
 
 fn require(holds: bool, cause: impl Display) -> Check {

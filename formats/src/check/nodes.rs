@@ -6,7 +6,9 @@ use super::graphs::{Checker, check_curve, check_fade};
 use super::{Check, at_most, exists, require, rising, within};
 use crate::Time;
 use crate::clips::LoopMode;
-use crate::graphs::{ClipNode, Cycle, Layout, Mix, OneShot, Op, ParameterKind, SyncTrack};
+use crate::graphs::{
+    ClipNode, Cycle, Layout, Mix, OneShot, Op, ParameterKind, Random, SyncTrack, Variants,
+};
 use crate::limits::{MAX_CLIP_LENGTH, MAX_POINTS, MAX_SYNC_MARKERS};
 
 impl Checker<'_> {
@@ -20,6 +22,8 @@ impl Checker<'_> {
             Op::TimeScale { scale, .. } => self.operand(*scale),
             Op::TimeSeek { request, .. } => self.parameter_of_kind(*request, ParameterKind::Seek),
             Op::Machine(machine) => self.machine(machine),
+            Op::Random(random) => check_random(random),
+            Op::Variants(variants) => self.variants(variants),
         }
     }
 
@@ -40,8 +44,19 @@ impl Checker<'_> {
         require(cycle.speed.is_finite(), "its speed is not finite")?;
         self.operand(cycle.speed_factor)?;
         self.layout(&cycle.layout, cycle.clips.len())?;
+        require(cycle.backward == 0 || cycle.layout != Layout::Single, "its one clip is backward")?;
         let Some(sync_track) = &cycle.sync_track else { return Ok(()) };
         within("sync markers", self.sync_track(sync_track, &cycle.clips))
+    }
+
+    fn variants(&self, Variants { inputs, of_set }: &Variants) -> Check {
+        let sets = self.graph.clip_sets.as_ref().map(|sets| sets.replacements.len() + 1);
+        require(sets == Some(of_set.len()), "it needs a version for each clip set")?;
+        of_set.iter().try_for_each(|&version| exists(version, inputs.len(), "version"))?;
+        let mut ops = inputs.iter().map(|&input| &self.graph.nodes[usize::from(input)].op);
+        let are_alike = ops.clone().all(|op| matches!(op, Op::Clip(_)))
+            || ops.all(|op| matches!(op, Op::Cycle(_)));
+        require(are_alike, "its versions are neither all clips nor all cycles")
     }
 
     fn mix(&self, mix: &Mix) -> Check {
@@ -98,6 +113,13 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+fn check_random(Random { inputs, weights, .. }: &Random) -> Check {
+    at_most(inputs.len(), MAX_POINTS, "inputs")?;
+    require(weights.len() == inputs.len(), "it needs one weight for each input")?;
+    let are_possible = weights.iter().all(|weight| (0.0..=f32::MAX).contains(weight));
+    require(are_possible && weights.iter().any(|&it| it > 0.0), "its weights are impossible")
 }
 
 /// Checks one clip's marker times, the last of which is the first again, a loop later.

@@ -18,7 +18,7 @@ stored! {
         /// The state that the machine begins in. For a routed machine this is `Start`.
         pub initial: u16,
         /// The transitions from any state, in rising order. Between these and a state's own exits,
-        /// the lower index wins. A routed machine has none.
+        /// the lower index wins. A routed machine lists its own with each state that they leave.
         pub any_exits: Vec<u16>,
         /// Whether a transition from any state, or a travel, may lead to the current state.
         pub self_transitions: bool,
@@ -28,8 +28,8 @@ stored! {
         /// not one fires.
         pub request: Option<u16>,
         /// Set for a routed machine. A game can travel in such a machine, transitions without a
-        /// fade chain within one step, and none begins during a fade. Any other machine fires at
-        /// most one transition in a step, even during a fade.
+        /// fade chain within one step, and only one that interrupts begins during a fade. Any other
+        /// machine fires at most one transition in a step, even during a fade.
         pub routing: Option<Routing>,
     }
 
@@ -69,6 +69,7 @@ stored! {
     }
 
     /// A change of state, and when to make it.
+    #[derive(Default)]
     pub struct Transition {
         /// The destination state.
         pub to: u16,
@@ -87,14 +88,24 @@ stored! {
         pub conditions: Vec<Condition>,
         /// An expression in postfix order, which must hold like the conditions. May be empty.
         pub expression: Vec<Token>,
+        /// Whether it is a routed machine's transition from any state. Several states list such a
+        /// transition, and it takes the machine off its route.
+        pub from_any: bool,
+        /// Whether a routed machine may begin it during a fade.
+        pub interrupts: bool,
+        /// Whether what it fades out fires no more events, and has its spans ended.
+        pub silences: bool,
+        /// Whether the instance's montages fade out with the source.
+        pub stops_montages: bool,
         /// Text for people: where the transition is in its source file, and what it waits for.
         pub description: String,
     }
 
     /// Where a transition's destination starts.
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Eq, Default)]
     pub enum Entry {
         /// At the destination's beginning.
+        #[default]
         Restart,
         /// Where the destination was last left.
         Resume,
@@ -108,9 +119,10 @@ stored! {
     }
 
     /// The point that a transition's source must have reached.
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Eq, Default)]
     pub enum Wait {
         /// Any point.
+        #[default]
         Nothing,
         /// An exit time, in [`PHASE_UNITS`](super::PHASE_UNITS). Only a source that is a cycle ever
         /// reaches one.
@@ -174,6 +186,36 @@ stored! {
         And,
         /// `a or b`
         Or,
+        /// A function of its operands.
+        Call(Function),
+    }
+
+    /// A function that an expression can call.
+    #[derive(Copy, Eq)]
+    pub enum Function {
+        /// `abs(a)`
+        Abs,
+        /// `length(a, b)`: the length of that vector.
+        Length,
+        /// `min(a, b)`
+        Min,
+        /// `max(a, b)`
+        Max,
+    }
+}
+
+impl Function {
+    /// Every function.
+    pub const ALL: [Self; 4] = [Self::Abs, Self::Length, Self::Min, Self::Max];
+
+    /// What an expression calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Abs => "abs",
+            Self::Length => "length",
+            Self::Min => "min",
+            Self::Max => "max",
+        }
     }
 }
 
@@ -215,7 +257,7 @@ impl Comparison {
 
 /// How tightly a [`Token`] holds its operands when an expression is written out, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Binding {
+pub enum Precedence {
     /// Looser than any operator.
     Loosest,
     /// `or`
@@ -230,21 +272,21 @@ pub enum Binding {
     Sum,
     /// `*` and `/`
     Product,
-    /// A sign, a number or a name.
+    /// A sign, a number, a name or a call.
     Sign,
 }
 
 impl Token {
     /// How tightly the token binds.
-    pub fn binding(self) -> Binding {
+    pub fn precedence(self) -> Precedence {
         match self {
-            Self::Or => Binding::Or,
-            Self::And => Binding::And,
-            Self::Not => Binding::Not,
-            Self::Compare(_) => Binding::Comparison,
-            Self::Add | Self::Subtract => Binding::Sum,
-            Self::Multiply | Self::Divide => Binding::Product,
-            Self::Negate | Self::Push(_) => Binding::Sign,
+            Self::Or => Precedence::Or,
+            Self::And => Precedence::And,
+            Self::Not => Precedence::Not,
+            Self::Compare(_) => Precedence::Comparison,
+            Self::Add | Self::Subtract => Precedence::Sum,
+            Self::Multiply | Self::Divide => Precedence::Product,
+            Self::Negate | Self::Push(_) | Self::Call(_) => Precedence::Sign,
         }
     }
 
@@ -252,7 +294,7 @@ impl Token {
     pub fn operands(self) -> usize {
         match self {
             Self::Push(_) => 0,
-            Self::Negate | Self::Not => 1,
+            Self::Negate | Self::Not | Self::Call(Function::Abs) => 1,
             _ => 2,
         }
     }

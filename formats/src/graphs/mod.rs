@@ -5,11 +5,12 @@ mod machines;
 mod nodes;
 
 pub use self::machines::{
-    Binding, Comparison, Condition, Entry, Machine, Routing, State, Token, Transition, Wait,
+    Comparison, Condition, Entry, Function, Machine, Precedence, Routing, State, Token, Transition,
+    Wait,
 };
 pub use self::nodes::{
     AutoRestart, Choice, ClipNode, Cycle, Fade, Layout, Mix, MixKind, Node, OneShot, Op, Operand,
-    Space, SyncTrack,
+    Random, Space, SyncTrack, Variants,
 };
 use crate::Time;
 
@@ -31,7 +32,7 @@ stored! {
         /// The states of all the machines, with each machine's together and in the order of the
         /// nodes.
         pub states: Vec<State>,
-        /// The transitions of all the machines. Each leaves one state, or any state of one machine.
+        /// The transitions of all the machines. Each leaves one state, or several of one machine.
         pub transitions: Vec<Transition>,
         /// The path of each grouped machine, and the state that the group is entered at. A group's
         /// states belong to the machine around it.
@@ -40,6 +41,22 @@ stored! {
         pub filters: Vec<(String, u16)>,
         /// The clips that a game can play over the graph by name.
         pub montages: Vec<Montage>,
+        /// The graph's clip sets, if it has any.
+        pub clip_sets: Option<ClipSets>,
+        /// Whether each clip of a cycle, or of a fade that keeps in step, fires its own events.
+        /// Otherwise an event that several of them have fires once.
+        pub events_from_each_clip: bool,
+        /// Whether a request to a node that is not playing waits until it is. Otherwise a request
+        /// lasts for one step.
+        pub requests_wait: bool,
+    }
+
+    /// Clips that take the place of a graph's own, by each instance's choice.
+    pub struct ClipSets {
+        /// A parameter of the kind `Choice`, whose choices are the names of the sets.
+        pub parameter: u16,
+        /// For each set, the clips that it replaces, in rising order, and their replacements.
+        pub replacements: Vec<Vec<(u32, u32)>>,
     }
 
     /// An input of a graph, with one value for each instance.
@@ -55,7 +72,7 @@ stored! {
         /// For each number, the lowest and highest values that make a difference to the graph.
         /// Tools use this to generate input, and nothing is clamped to it.
         pub range: [[f32; 2]; 2],
-        /// For a request, the names of the values 1, 2, 3 and so on.
+        /// For a request or a choice, the names of the values 1, 2, 3 and so on.
         pub choices: Vec<String>,
     }
 
@@ -71,11 +88,12 @@ stored! {
         Bool,
         /// A bool that turns false when a transition that tests it fires.
         Trigger,
-        /// One of some choices, counted from 1. The value goes back to 0 once a node has read it.
+        /// One of some choices, counted from 1. The value goes back to 0 after a step.
         Request,
-        /// A time in seconds to jump to, unless negative. The value goes back to −1 once a node has
-        /// read it.
+        /// A time in seconds to jump to, unless negative. The value goes back to −1 after a step.
         Seek,
+        /// One of some choices, counted from 1, or 0 for none. The value stays until it is changed.
+        Choice,
     }
 
     /// A clip to play over a whole graph, and how.
@@ -104,9 +122,10 @@ impl Graph {
     pub fn inputs(&self, node: usize) -> impl Iterator<Item = u16> + Clone {
         let (listed, named, states): (&[u16], _, &[_]) = match &self.nodes[node].op {
             Op::Clip(_) | Op::Cycle(_) => (&[], [None; 2], &[]),
-            Op::Space(Space { inputs, .. }) | Op::Mix(Mix { inputs, .. }) => {
-                (inputs, [None; 2], &[])
-            }
+            Op::Space(Space { inputs, .. })
+            | Op::Mix(Mix { inputs, .. })
+            | Op::Random(Random { inputs, .. })
+            | Op::Variants(Variants { inputs, .. }) => (inputs, [None; 2], &[]),
             Op::OneShot(shot) => (&[], [Some(shot.base), Some(shot.shot)], &[]),
             Op::TimeScale { input, .. } | Op::TimeSeek { input, .. } => {
                 (&[], [Some(*input), None], &[])
@@ -119,25 +138,36 @@ impl Graph {
         listed.iter().copied().chain(optional.flatten())
     }
 
-    /// The most sources that can be fading out of a machine at once.
-    pub fn max_fading(&self, machine: &Machine) -> usize {
+    /// A machine's transitions, some of them more than once.
+    pub fn transitions_of<'a>(
+        &'a self,
+        machine: &'a Machine,
+    ) -> impl Iterator<Item = &'a Transition> {
         let states = self.states[machine.states()].iter();
         let of_states = states.flat_map(|state| state.exits.iter().chain(&state.edges));
-        let fades = |&index: &u16| self.transitions[usize::from(index)].fade() > Time::ZERO;
-        match (of_states.chain(&machine.any_exits).any(fades), &machine.routing) {
-            (false, _) => 0,
-            (true, Some(_)) => 1,
-            (true, None) => crate::limits::MAX_FADING,
-        }
+        of_states.chain(&machine.any_exits).map(|&it| &self.transitions[usize::from(it)])
     }
 
-    /// For each node, whether it is or contains a machine or a one-shot. Such a node keeps state
-    /// other than playheads, so an instance never plays two copies of it at once.
+    /// The most sources that can be fading out of a machine at once.
+    pub fn max_fading(&self, machine: &Machine) -> usize {
+        let fading = |transition: &Transition| match transition.fade() {
+            Time::ZERO => 0,
+            _ if machine.routing.is_some() && !transition.interrupts => 1,
+            _ => crate::limits::MAX_FADING,
+        };
+        self.transitions_of(machine).map(fading).max().unwrap_or(0)
+    }
+
+    /// For each node, whether it is or contains a machine, a one-shot or a random node that avoids
+    /// repeats. Such a node keeps state that outlasts a restart or that a game can ask about, so an
+    /// instance never plays two copies of it at once.
     pub fn stateful_nodes(&self) -> Vec<bool> {
         let mut logic = vec![false; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
-            logic[node] = matches!(self.nodes[node].op, Op::Machine(_) | Op::OneShot(_))
-                || self.inputs(node).any(|input| logic[usize::from(input)]);
+            logic[node] = matches!(
+                self.nodes[node].op,
+                Op::Machine(_) | Op::OneShot(_) | Op::Random(Random { avoids_repeats: true, .. })
+            ) || self.inputs(node).any(|input| logic[usize::from(input)]);
         }
         logic
     }
@@ -159,6 +189,7 @@ impl Graph {
                 }
                 Op::Space(space) if !space.sync => (space.layout.max_weighted(), false),
                 Op::Machine(machine) => (1 + self.max_fading(machine), true),
+                Op::Random(_) | Op::Variants(_) => (1, false),
                 _ => (inputs.clone().count(), false),
             };
             let visits = |input: usize| if repeats && !logic[input] { at_once } else { 1 };
@@ -168,5 +199,16 @@ impl Graph {
             clips[node] = each.iter().rev().take(at_once).sum();
         }
         clips
+    }
+}
+
+impl ClipSets {
+    /// The name of the parameter that chooses a set.
+    pub const PARAMETER: &str = "clip_set";
+
+    /// What plays in place of a clip, when the parameter has the value `set`.
+    pub fn replaced(&self, set: usize, clip: u32) -> u32 {
+        let pairs = self.replacements.get(set.wrapping_sub(1)).map_or(&[][..], Vec::as_slice);
+        pairs.binary_search_by_key(&clip, |pair| pair.0).map_or(clip, |found| pairs[found].1)
     }
 }

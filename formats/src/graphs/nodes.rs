@@ -43,6 +43,28 @@ stored! {
         },
         /// A state machine.
         Machine(Machine),
+        /// Plays one input, which it picks whenever it starts.
+        Random(Random),
+        /// Plays the version of a clip or a cycle that the instance's clip set gives.
+        Variants(Variants),
+    }
+
+    /// Inputs to pick from at random.
+    pub struct Random {
+        /// The input nodes.
+        pub inputs: Vec<u16>,
+        /// How likely each input is, against the others.
+        pub weights: Vec<f32>,
+        /// Whether the input that last played is left out of the next pick.
+        pub avoids_repeats: bool,
+    }
+
+    /// A clip node or a cycle that some [clip set](super::ClipSets) changes.
+    pub struct Variants {
+        /// The different versions of it, which are all of one kind and have this node's path.
+        pub inputs: Vec<u16>,
+        /// For the graph's own clips and then for each set, the position of its version in `inputs`.
+        pub of_set: Vec<u8>,
     }
 
     /// A number that a node reads at every step.
@@ -71,6 +93,9 @@ stored! {
         /// A clip and its loop mode for each point of the layout. If there are several, none has
         /// zero length.
         pub clips: Vec<(u32, LoopMode)>,
+        /// A bit for each clip that plays from its end to its start. Its sync markers count from its
+        /// end too.
+        pub backward: u64,
         /// The clips' positions in the blend space.
         pub layout: Layout,
         /// Whether only the nearest clip has weight.

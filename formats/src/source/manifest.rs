@@ -54,6 +54,9 @@ pub struct Manifest {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, super::graph::Filter>"))]
     pub filters: BTreeMap<String, serde_json::Value>,
+    /// Named factors on parts of the body, which the game can set for each instance.
+    #[serde(default)]
+    pub proportions: BTreeMap<String, Proportion>,
     /// Movement to take out of the poses, for the game to apply.
     pub root_motion: Option<RootMotion>,
     /// How far skin may stray at source keys, in metres. Defaults to 0.0001.
@@ -111,6 +114,51 @@ pub struct Retarget {
     /// A time at which the skeleton stands upright, in the first clip of `neutral_file` or else of
     /// this file.
     pub neutral_time: Option<f64>,
+}
+
+/// The parts of the body that one factor changes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object with `length`, `legs` or `size`")]
+#[non_exhaustive]
+pub struct Proportion {
+    /// Joints whose bones are longer by the factor.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
+    pub length: Vec<String>,
+    /// The thighs and the shins. They are longer by the factor, and the pelvis and root motion follow,
+    /// so that the feet neither float nor slide.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
+    pub legs: Vec<String>,
+    /// Joints that are larger by the factor, with all below them.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(extend("x-refers-to" = "joint")))]
+    pub size: Vec<String>,
+    /// The lowest and the highest factor, which bounds allow for. Defaults to 0.5 and 1.5.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Proportion {
+    /// A factor on the length of some bones.
+    pub fn length<'a>(joints: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { length: joints.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// A factor on the length of the thighs and the shins.
+    pub fn legs<'a>(joints: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { legs: Self::length(joints).length, ..Self::default() }
+    }
+
+    /// A factor on the size of some joints.
+    pub fn size<'a>(joints: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { size: Self::length(joints).length, ..Self::default() }
+    }
+
+    /// Sets `range`.
+    pub fn range(self, low: f64, high: f64) -> Self {
+        Self { range: Some([low, high]), ..self }
+    }
 }
 
 /// Changes to the set of joints.

@@ -8,16 +8,17 @@ use crate::{Contents, Time};
 
 /// The checksum of the layout of each version of each section, from version 1. Once a version has
 /// been released, its checksum never changes.
-const RECORDED: [(SectionKind, &[u32]); 9] = [
+const RECORDED: [(SectionKind, &[u32]); 10] = [
     (SectionKind::SKELETON, &[0xb60b_acf5]),
     (SectionKind::CLIPS, &[0xe743_46a3]),
-    (SectionKind::GRAPHS, &[0xee46_6320]),
+    (SectionKind::GRAPHS, &[0xee46_6320, 0x2fb5_41cd]),
     (SectionKind::ARGUMENTS, &[0xced4_fada]),
     (SectionKind::FILTERS, &[0xb18e_51e8]),
     (SectionKind::FILTER_NAMES, &[0x7cd1_ad57]),
     (SectionKind::PROPERTIES, &[0x4886_d6d2]),
     (SectionKind::NAMES, &[0x95e8_23d6]),
     (SectionKind::SETUP, &[0xf2cd_9a6e]),
+    (SectionKind::VARIETY, &[0xa815_5e78]),
 ];
 
 /// A stored type that can spell out its layout.
@@ -112,6 +113,7 @@ fn each_section_has_the_layout_recorded_for_its_version() {
         properties,
         names,
         setup,
+        variety,
     } = Contents::default();
     let found = [
         checksum(&skeleton),
@@ -123,6 +125,7 @@ fn each_section_has_the_layout_recorded_for_its_version() {
         checksum(&properties),
         checksum(&names),
         checksum(&setup),
+        checksum(&variety),
     ];
     let changed = RECORDED.into_iter().zip(found).filter(|((kind, recorded), found)| {
         recorded.len() != kind.version as usize || recorded.last() != Some(found)

@@ -81,7 +81,7 @@ frozen! { in graphs;
         groups: Vec<(String, u16)>,
         filters: Vec<(String, u16)>,
         montages: Vec<Montage>,
-    }
+    } + { clip_sets: None, events_from_each_clip: true, requests_wait: true }
     struct Parameter {
         name: String,
         kind: ParameterKind,
@@ -122,7 +122,7 @@ frozen! { in graphs;
         speed: f32,
         speed_factor: Operand,
         sync_track: Option<SyncTrack>,
-    }
+    } + { backward: 0 }
     struct SyncTrack { pattern: u16, marker_count: u16, total: u16, times: Vec<Vec<Time>> }
     enum Layout {
         Single,
@@ -183,7 +183,7 @@ frozen! { in graphs;
         conditions: Vec<Condition>,
         expression: Vec<Token>,
         description: String,
-    }
+    } + { from_any: false, interrupts: false, silences: false, stops_montages: false }
     enum Entry { Restart, Resume, Time, Phase, Marker }
     enum Wait { Nothing, Phase(phase: i64), End { break_loop: bool } }
     struct Condition { parameter: u16, comparison: Comparison, value: f32 }

@@ -5,6 +5,7 @@ mod graphs;
 mod machines;
 mod skeleton;
 mod tables;
+mod variety;
 
 use throng_formats::container::{Container, SectionKind};
 use throng_formats::{Contents, FormatError};

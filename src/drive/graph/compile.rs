@@ -4,16 +4,18 @@
 //!
 //! A machine's states mostly share their memory. Each stay in a state is a *visit* with a block of
 //! its own, and there are only as many blocks as visits can overlap, so 200 states take no more
-//! than four. A state that can be resumed, or has a machine or a one-shot in it, keeps its own block.
+//! than four. A state that can be resumed, or has a [stateful node](graphs::Graph::stateful_nodes) in
+//! it, keeps its own block.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
+use throng_formats::graphs::{Op, ParameterKind};
 use throng_formats::limits::MAX_DEPTH;
 use throng_formats::{Contents, graphs};
 
 use super::memory::Var;
 use super::nodes::{AnyNode, ConditionTable, StateUse, VisitBlocks};
+use super::survey;
 
 /// A graph as the runtime runs it. It is made once for each archive.
 pub(crate) struct CompiledGraph {
@@ -32,8 +34,10 @@ pub(crate) struct CompiledGraph {
     pub(super) max_clips: usize,
     pub(crate) has_state_events: bool,
     pub(crate) has_inertial_transitions: bool,
-    /// Worked out for the first save.
-    pub(super) schema_hash: OnceLock<u32>,
+    /// The requests and seeks that are cleared after every step, read or not.
+    pub(super) expiring: Vec<u16>,
+    /// For each state, the calls that it takes over from a state that fades into it in step.
+    pub(super) calls: Vec<Vec<[u32; 4]>>,
 }
 
 /// What a graph's nodes need besides their own variables.
@@ -55,6 +59,8 @@ pub(crate) struct NodeLayout {
     /// The size of the node's own variables, and of its whole block.
     pub(super) own_words: u32,
     pub(super) words: u32,
+    /// Whether a one-shot or a transition waits for the node to get somewhere.
+    pub(super) is_awaited: bool,
     /// The nearest state that the node is, or is beneath.
     pub(super) state: Option<u16>,
 }
@@ -66,6 +72,8 @@ pub(crate) struct NodeBuilder<'a> {
     pub(super) needs: &'a mut Needs,
     /// For each node, what it is to its machine if it is a state.
     states: &'a [Option<StateUse>],
+    /// For each node, the one that it is a clip set's version of, or else itself.
+    originals: &'a [usize],
     index: usize,
     /// The size of each input's block.
     block_words: &'a [u32],
@@ -80,9 +88,14 @@ impl NodeBuilder<'_> {
         Var::at(self.own_words - Var::<T>::WORDS)
     }
 
-    /// What the node is to its machine, if it is a state.
+    /// Adds so many variables of one type to the node.
+    pub(super) fn vars<T>(&mut self, count: usize) -> Vec<Var<T>> {
+        (0..count).map(|_| self.var()).collect()
+    }
+
+    /// What the node is to its machine, if it is a state or a version of one.
     pub(super) fn state(&self) -> Option<StateUse> {
-        self.states[self.index]
+        self.states[self.originals[self.index]]
     }
 
     /// Whether a state's memory outlasts a visit.
@@ -135,6 +148,12 @@ impl CompiledGraph {
             }
         }
         let first_machine = nodes.iter().position(|layout| layout.node.as_machine().is_some());
+        let is_request = |kind| matches!(kind, ParameterKind::Request | ParameterKind::Seek);
+        let expiring = graph
+            .parameters
+            .iter()
+            .zip(0..=u16::MAX)
+            .filter(|(it, _)| is_request(it.kind) && !graph.requests_wait);
         Self {
             conditions: ConditionTable::new(graph, &nodes, &machine_of),
             first_machine: first_machine.map(|index| index as u16),
@@ -146,7 +165,8 @@ impl CompiledGraph {
             max_clips: graph.max_clips()[0],
             has_state_events: graph.states.iter().any(|state| !state.events.is_empty()),
             has_inertial_transitions: graph.transitions.iter().any(|it| it.inertial),
-            schema_hash: OnceLock::new(),
+            expiring: expiring.map(|(_, index)| index).collect(),
+            calls: survey::calls_of_synced_states(graph, contents),
         }
     }
 
@@ -189,12 +209,19 @@ impl CompiledGraph {
 fn build_nodes(graph: &graphs::Graph, contents: &Contents, needs: &mut Needs) -> Vec<NodeLayout> {
     let (states, mut block_words) = (StateUse::of_nodes(graph), vec![0; graph.nodes.len()]);
     let (mut offsets, mut nodes) = (vec![None; graph.nodes.len()], Vec::new());
+    let (awaited, mut originals) =
+        (survey::awaited_nodes(graph), Vec::from_iter(0..graph.nodes.len()));
+    for (index, _) in graph.nodes.iter().enumerate().filter(|it| matches!(it.1.op, Op::Variants(_)))
+    {
+        graph.inputs(index).for_each(|version| originals[usize::from(version)] = index);
+    }
     for (index, stored) in graph.nodes.iter().enumerate().rev() {
         let mut builder = NodeBuilder {
             contents,
             graph,
             needs,
             states: &states,
+            originals: &originals,
             index,
             block_words: &block_words,
             own_words: 0,
@@ -208,7 +235,15 @@ fn build_nodes(graph: &graphs::Graph, contents: &Contents, needs: &mut Needs) ->
         }
         block_words[index] = words;
         let state = states[index].map(|state| state.index);
-        nodes.push(NodeLayout { node, offset: None, word: 0, own_words, words, state });
+        nodes.push(NodeLayout {
+            node,
+            offset: None,
+            word: 0,
+            own_words,
+            words,
+            is_awaited: awaited[index],
+            state,
+        });
     }
     nodes.reverse();
     std::iter::zip(&mut nodes, offsets).for_each(|(layout, offset)| layout.offset = offset);

@@ -43,7 +43,7 @@ pub enum Obstacle {
         /// The time until it does, at its clip's own speed. A loop never ends.
         remaining: Option<Time>,
     },
-    /// A routed machine is in a fade, which cannot be interrupted.
+    /// A routed machine is in a fade, which this transition does not interrupt.
     Fading {
         /// The time until the fade is over.
         remaining: Time,

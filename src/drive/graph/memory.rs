@@ -255,7 +255,7 @@ impl<'a, W: Words> InstanceView<'a, W> {
         &self.graph.transitions[usize::from(transition)]
     }
 
-    /// The address of the root, a machine or a one-shot. An instance has only one of each.
+    /// The address of the root or of a stateful node. An instance has only one of each.
     #[inline]
     pub(super) fn address(&self, node: u16) -> Address {
         Address { node, word: self.layout(node).word }
@@ -322,6 +322,12 @@ impl<'a, W: Words> InstanceView<'a, W> {
     #[inline(always)]
     pub(super) fn column(&self, parameter: u16) -> u32 {
         self.compiled.columns[usize::from(parameter)]
+    }
+
+    /// What the instance's clip set plays in place of a clip.
+    pub(crate) fn clip_in_set(&self, clip: u32) -> u32 {
+        let sets = self.graph.clip_sets.as_ref();
+        sets.map_or(clip, |sets| sets.replaced(self.parameter(sets.parameter) as usize, clip))
     }
 
     /// The seed of its random numbers, if its graph draws any.

@@ -25,6 +25,7 @@ mod parameters;
 mod rehearsal;
 mod saving;
 mod seek;
+mod survey;
 mod sync;
 mod tasks;
 mod timing;
@@ -34,7 +35,7 @@ mod weights;
 use std::fmt;
 use std::sync::Arc;
 
-use throng_formats::{graphs, save};
+use throng_formats::graphs;
 
 use self::compile::CompiledGraph;
 pub use self::exit::{Exit, Obstacle};
@@ -57,6 +58,9 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// The name of the parameter that chooses a clip set, in a graph that has any. Its value is 0 for
+    /// the graph's own clips, or a set's [`choice`](Self::choice).
+    pub const CLIP_SET: &str = throng_formats::graphs::ClipSets::PARAMETER;
     pub(crate) fn new(archive: Archive, index: usize) -> Self {
         Self {
             compiled: archive.compiled_graphs(CompiledGraph::all_of),
@@ -83,12 +87,6 @@ impl Graph {
 
     pub(crate) fn index(&self) -> usize {
         self.index.into()
-    }
-
-    /// A hash of all that a save of the graph depends on.
-    fn schema_hash(&self) -> u32 {
-        let work_out = || save::schema_hash(self.stored(), &self.archive.contents().clips);
-        *self.compiled().schema_hash.get_or_init(work_out)
     }
 
     pub(crate) fn stored(&self) -> &graphs::Graph {

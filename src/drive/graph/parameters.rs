@@ -29,7 +29,7 @@ pub struct Parameter<T> {
 typed_id!(Parameter: number, archive);
 
 /// The type of a parameter's values: `f32` for a float or a seek, `Vec2`, `bool` for a bool or a
-/// trigger, and `i32` for a request.
+/// trigger, and `i32` for a request or a choice.
 pub trait ParameterType: Value {}
 
 impl ParameterType for f32 {}
@@ -50,7 +50,7 @@ pub struct ParameterInfo<'a> {
     pub default: [f32; 2],
     /// For each number, the values that the graph tells apart. Nothing is clamped to them.
     pub range: [RangeInclusive<f32>; 2],
-    /// For a request, what 1, 2, 3 and so on ask for.
+    /// For a request or a choice, what 1, 2, 3 and so on ask for.
     pub choices: &'a [String],
 }
 
@@ -86,8 +86,8 @@ impl Graph {
         Ok(Parameter { number, archive, value: PhantomData })
     }
 
-    /// The value of a request that asks for one of its choices: `fire`, `abort` or `fade_out` of
-    /// a one-shot, or the name of a transition node's input.
+    /// The value of a parameter that asks for one of its choices: `fire`, `abort` or `fade_out` of
+    /// a one-shot, the name of a transition node's input, or for `clip_set` the name of a set.
     ///
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
@@ -117,11 +117,11 @@ fn describe(parameter: &graphs::Parameter) -> ParameterInfo<'_> {
     }
 }
 
-fn value_kind(kind: ParameterKind) -> ValueKind {
+pub(super) fn value_kind(kind: ParameterKind) -> ValueKind {
     match kind {
         ParameterKind::Vec2 => ValueKind::Vec2,
         ParameterKind::Bool | ParameterKind::Trigger => ValueKind::Bool,
-        ParameterKind::Request => ValueKind::Int,
+        ParameterKind::Request | ParameterKind::Choice => ValueKind::Int,
         _ => ValueKind::Float,
     }
 }

@@ -24,6 +24,7 @@ impl InstanceRef<'_> {
             wants_eventful: false,
             reports_ends: false,
             parents: 0,
+            phase_offsets: &[],
             listing: &mut listing,
             slides: &mut Vec::new(),
             intervals: &mut Vec::new(),

@@ -1,8 +1,9 @@
 //! Where a seek puts the clips beneath a node.
 
+use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{Entry, PHASE_UNITS, SyncTrack};
 
-use super::memory::InstanceMut;
+use super::memory::{Address, InstanceMut};
 use super::timing::{MarkerTiming, Timing};
 use crate::time::Course;
 
@@ -57,6 +58,20 @@ impl SeekTarget {
 }
 
 impl InstanceMut<'_> {
+    /// Moves a leaf that is about to begin by the instance's phase `offset`, if it takes one.
+    #[inline(never)]
+    pub(super) fn offset_new_loop(&mut self, at: Address, offset: f64) {
+        let is_new = self.node(at).as_leaf().is_some_and(|leaf| leaf.is_new(self, at));
+        if is_new && offset > 0.0 && self.takes_offset(at) {
+            self.seek(at, SeekTarget::Phase(offset));
+        }
+    }
+
+    /// Whether a node loops, with nothing waiting for it to get somewhere.
+    pub(super) fn takes_offset(&self, at: Address) -> bool {
+        !self.layout(at.node).is_awaited && self.timing(at).mode != LoopMode::None
+    }
+
     /// Puts every clip that is playing at a phase, or if there is a `state` cuts to that first and
     /// moves only the clips of its machine.
     pub(crate) fn seek_phase(&mut self, state: Option<u16>, phase: f64) {

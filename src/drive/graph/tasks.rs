@@ -2,9 +2,10 @@
 
 use throng_formats::Time;
 
-use super::memory::Address;
+use super::memory::{Address, InstanceMut};
+use crate::archive::Track;
 use crate::batch::{BATCH, PerLane, has, map};
-use crate::plan::{Contribution, Layering, Mask, Origin};
+use crate::plan::{Contribution, Layering, Mask, Muted, Origin};
 use crate::time::LEAST_WEIGHT;
 
 /// A node, and what each of the instances that are there brings to it.
@@ -26,6 +27,17 @@ pub(crate) struct Tasks<'a> {
     pub(super) sought: u64,
     /// The lanes to which a fade gives no weight. The keys that it starts or ends on must still fire.
     pub(super) faded: u64,
+    /// What fades above keep each lane from firing, if they do in any.
+    pub(super) hushes: Option<&'a PerLane<Hush>>,
+}
+
+/// The events that a state in a fade does not fire.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Hush {
+    Nothing,
+    /// The calls that this state, the heaviest of a fade that keeps in step, makes too.
+    CallsOf(u16),
+    Everything,
 }
 
 /// One lane of some [`Tasks`].
@@ -37,6 +49,7 @@ pub(crate) struct Task {
     pub(super) reversed: bool,
     pub(super) sought: bool,
     faded: bool,
+    pub(super) hush: Hush,
 }
 
 impl<'a> Tasks<'a> {
@@ -54,6 +67,7 @@ impl<'a> Tasks<'a> {
             reversed: 0,
             sought: 0,
             faded: 0,
+            hushes: None,
         }
     }
 
@@ -93,11 +107,26 @@ impl<'a> Tasks<'a> {
             reversed: has(self.reversed, lane),
             sought: has(self.sought, lane),
             faded: has(self.faded, lane),
+            hush: self.hushes.map_or(Hush::Nothing, |hushes| hushes[lane]),
         }
     }
 }
 
 impl Task {
+    /// The events of a track that the fades above do not let it fire.
+    #[inline(always)]
+    pub(super) fn muted(&self, instance: &InstanceMut<'_>, track: Track) -> Muted {
+        match self.hush {
+            Hush::Nothing => Muted::NONE,
+            Hush::Everything => Muted::ALL,
+            Hush::CallsOf(state) => {
+                let calls = &instance.compiled.calls[usize::from(state)];
+                let events = Muted::each(instance.archive.events(track));
+                let common = events.filter(|(_, key)| calls.binary_search(&key.identity()).is_ok());
+                common.fold(Muted::NONE, |all, (event, _)| all.with(event))
+            }
+        }
+    }
     /// What a clip that has a `share` of a leaf gives the pose, and its weight for events.
     #[inline(always)]
     pub(super) fn share(&self, share: f32) -> (Contribution, f32) {

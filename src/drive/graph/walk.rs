@@ -1,6 +1,7 @@
 //! The two ways for a batch to walk down a graph: to take a step, and to list its samples.
 
 use throng_formats::Time;
+use throng_formats::graphs::ParameterKind;
 
 use super::exit::Exit;
 use super::memory::{InstanceMut, InstanceRef, InstanceView, Word, Words};
@@ -8,6 +9,7 @@ use super::nodes::{ConditionCache, Leaf};
 use super::tasks::Tasks;
 use crate::batch::each;
 use crate::plan::{BatchWriter, ChangeCause, Listing, Masks, Notes, TransitionRecord};
+use crate::simd::vectorised;
 
 /// What a branch shares out its tasks through.
 pub(crate) trait Walk<'a> {
@@ -46,6 +48,8 @@ pub(crate) struct Work<'a> {
     pub(super) notes: &'a mut Notes,
     /// Whether the game wants to hear of one-shots that end.
     pub(super) reports_ends: bool,
+    /// How far into its cycle the instance starts a loop.
+    pub(super) phase_offset: f64,
 }
 
 impl<'a> Stepper<'a, '_, '_> {
@@ -56,6 +60,7 @@ impl<'a> Stepper<'a, '_, '_> {
         self.conditions.begin_batch(lanes);
         let root = Tasks::new(self.instance.address(0), lanes);
         self.enter(&Tasks { dt: &steps.dt, reversed: steps.reversed, ..root });
+        self.expire_requests(lanes);
 
         let (Self { instance, batch, .. }, mut wanted) = (self, 0);
         if batch.wants_eventful {
@@ -69,14 +74,35 @@ impl<'a> Stepper<'a, '_, '_> {
         }
     }
 
+    /// Clears each request after the step, whether or not its node was playing to read it.
+    #[inline(always)]
+    fn expire_requests(&mut self, lanes: u64) {
+        let Self { instance, batch, .. } = self;
+        for &request in &instance.compiled.expiring {
+            let is_seek =
+                instance.graph.parameters[usize::from(request)].kind == ParameterKind::Seek;
+            let asking = vectorised(
+                #[inline(always)]
+                || {
+                    instance.filter_parameter(request, lanes, |it| {
+                        if is_seek { it >= 0.0 } else { it != 0.0 }
+                    })
+                },
+            );
+            let consumed = |lane| ((batch.first_slot + lane) as u32, instance.column(request));
+            batch.notes.consumed.extend(each(asking).map(consumed));
+        }
+    }
+
     /// Takes one instance in hand, to make its decisions.
     #[inline(always)]
     pub(super) fn select(&mut self, lane: usize) -> (&mut InstanceMut<'a>, Work<'_>) {
         self.instance.select(lane);
+        let phase_offset = self.batch.phase_offset(lane);
         let BatchWriter { notes, reports_ends, .. } = self.batch;
         (
             &mut self.instance,
-            Work { conditions: self.conditions, notes, reports_ends: *reports_ends },
+            Work { conditions: self.conditions, notes, reports_ends: *reports_ends, phase_offset },
         )
     }
 
@@ -95,6 +121,9 @@ impl<'a> Stepper<'a, '_, '_> {
     fn take_full_steps(&mut self, leaf: &impl Leaf, tasks: &Tasks<'_>) {
         for lane in each(tasks.lanes) {
             self.instance.select(lane);
+            if !self.batch.phase_offsets.is_empty() {
+                self.instance.offset_new_loop(tasks.at, self.batch.phase_offset(lane));
+            }
             let (task, mut plan) = (tasks.of(lane), self.batch.plan(lane));
             // A leaf that takes no time is not at the end of a fade, however light it is.
             if task.dt == Time::ZERO {
@@ -165,6 +194,13 @@ impl Work<'_> {
     /// Clears a trigger or a request after the step, so that every node sees it.
     pub(super) fn consume(&mut self, instance: &InstanceMut<'_>, parameter: u16) {
         self.notes.consumed.push((instance.slot as u32, instance.column(parameter)));
+    }
+
+    /// Notes that a node has read a request. Unless requests wait, all are cleared anyway.
+    pub(super) fn answer(&mut self, instance: &InstanceMut<'_>, request: u16) {
+        if instance.graph.requests_wait {
+            self.consume(instance, request);
+        }
     }
 
     pub(super) fn record_transition(

@@ -28,7 +28,7 @@ impl MontageStack {
 
 impl ActiveMontage {
     fn write(&self, out: &mut Writer<'_>, archive: &Archive) {
-        let Self { montage, playback, elapsed, stop, weight, is_over } = *self;
+        let Self { montage, playback, elapsed, stop, weight, is_over, is_silent } = *self;
         let Montage { clip: _, blend_in, blend_out, speed, looping, additive, filter } = montage;
         playback.write(out, archive);
         out.put([blend_in, blend_out]).put(speed).put([looping, additive, filter.is_some()]);
@@ -39,7 +39,7 @@ impl ActiveMontage {
         if let Some(stop) = stop {
             out.put(stop.from).put([elapsed - Time::from_units(stop.elapsed), stop.duration]);
         }
-        out.put(weight).put(is_over);
+        out.put(weight).put([is_over, is_silent]);
     }
 
     /// `None` if its clip or its filter is gone.
@@ -56,13 +56,13 @@ impl ActiveMontage {
             let (from, since) = (share(input)?, input.within(Time::ZERO..=elapsed, "a fade")?);
             stop = Some(Stop { from, elapsed: (elapsed - since).units(), duration: blend(input)? });
         }
-        let (weight, is_over) = (share(input)?, input.get()?);
+        let (weight, [is_over, is_silent]) = (share(input)?, input.get()?);
 
         Ok(playback.filter(|_| is_filtered == filter.is_some()).map(|playback| {
             let clip = archive.clip_id(playback.clip);
             let filter = filter.map(|index| archive.filter_id(index));
             let montage = Montage { clip, blend_in, blend_out, speed, looping, additive, filter };
-            Self { montage, playback, elapsed, stop, weight, is_over }
+            Self { montage, playback, elapsed, stop, weight, is_over, is_silent }
         }))
     }
 }

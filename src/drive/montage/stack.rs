@@ -2,12 +2,13 @@
 
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
+use throng_formats::graphs::Transition;
 use throng_formats::limits::MAX_FADING;
 
 use super::Montage;
 use crate::archive::Archive;
 use crate::drive::playback::Playback;
-use crate::plan::{Contribution, Ending, Mask, Masks, PlanWriter, SampleList, Uncovered};
+use crate::plan::{Contribution, Ending, Mask, Masks, Muted, PlanWriter, SampleList, Uncovered};
 use crate::time::{Envelope, Ramp, Rate, Stop, event_weight};
 
 /// The most that an instance plays at once, with those that are fading out.
@@ -30,6 +31,8 @@ pub(crate) struct ActiveMontage {
     pub(super) weight: f32,
     /// Whether that step was its last.
     pub(super) is_over: bool,
+    /// Whether it fires no events while it fades out.
+    pub(super) is_silent: bool,
 }
 
 impl ActiveMontage {
@@ -117,6 +120,7 @@ impl MontageStack {
             stop: None,
             weight: 0.0,
             is_over: false,
+            is_silent: false,
         };
 
         let weight = |index: usize| self.0[index].map_or(-1.0, |active| active.weight);
@@ -136,6 +140,12 @@ impl MontageStack {
                 active.stop = Some(Stop { from: active.weight, elapsed: 0, duration });
             }
         }
+    }
+
+    /// Fades them all out with the source of a transition.
+    pub(crate) fn leave_with(&mut self, transition: &Transition) {
+        self.stop(Some(transition.fade()));
+        self.0.iter_mut().flatten().for_each(|active| active.is_silent |= transition.silences);
     }
 
     /// Begins a step: drops those that are over, and works out the others' weights.
@@ -159,6 +169,7 @@ impl MontageStack {
         let scale = self.scale();
         for active in self.0.iter_mut().flatten() {
             let part = active.contribution(scale, plan.samples.masks);
+            plan.muted = if active.is_silent { Muted::ALL } else { Muted::NONE };
             let sweep = active.playback.step(part, event_weight(part.weight), plan);
             active.is_over |= sweep.is_some_and(|sweep| sweep.is_over());
             if active.is_over && plan.reports_ends {

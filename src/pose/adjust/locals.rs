@@ -1,6 +1,7 @@
 //! Every joint's local transform, with one instance in each lane, where it can be changed.
 //!
-//! Clips keep no channel for what they never move, but IK and overrides can move anything.
+//! Clips keep no channel for what they never move, but mirroring, proportions, IK and overrides can
+//! move anything.
 
 use glam::{Quat, Vec3};
 use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
@@ -45,18 +46,45 @@ pub(super) struct Trs {
     pub(super) scale: Vec3,
 }
 
-pub(super) struct Locals<'a, 'joints, V> {
-    joints: &'joints [Joint],
-    rotations: &'a mut [[V; 4]],
+// The places of a joint's two vectors.
+pub(super) const TRANSLATION: usize = 0;
+pub(super) const SCALE: usize = 1;
+
+/// A joint's rotation, from its channel if it has one.
+#[inline(always)]
+pub(super) fn blended_rotation<V: Lanes>(joint: &Joint, blended: Channels<'_, V>) -> [V; 4] {
+    match joint.channels.rotation {
+        Some(channel) => blended.rotations[channel as usize],
+        None => resized(splat(&joint.rotation), LENGTH_SQUARED),
+    }
+}
+
+/// A joint's [`TRANSLATION`] or its [`SCALE`], from its channels if it has any.
+#[inline(always)]
+pub(super) fn blended_vector<V: Lanes>(
+    joint: &Joint,
+    part: usize,
+    blended: Channels<'_, V>,
+) -> [V; 3] {
+    let (rest, first) = match part {
+        TRANSLATION => (&joint.translation, joint.channels.translation),
+        _ => (&joint.scale, joint.channels.scale),
+    };
+    vector(rest, first, blended.scalars)
+}
+
+pub(crate) struct Locals<'a, 'joints, V> {
+    pub(super) joints: &'joints [Joint],
+    pub(super) rotations: &'a mut [[V; 4]],
     /// Each joint's translation and scale.
-    vectors: &'a mut [[[V; 3]; 2]],
+    pub(super) vectors: &'a mut [[[V; 3]; 2]],
 }
 
 impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
     #[inline(always)]
-    pub(super) fn new(
+    pub(in crate::pose) fn new(
         joints: &'joints [Joint],
-        Channels { rotations: blended, scalars }: Channels<'_, V>,
+        blended: Channels<'_, V>,
         memory: &'a mut [[Line; LOCAL_FLOATS]],
     ) -> Self {
         let (rotations, vectors) =
@@ -64,23 +92,18 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
         let rotations: &mut [[V; 4]] = bytemuck::cast_slice_mut(rotations);
         let vectors: &mut [[[V; 3]; 2]] =
             bytemuck::cast_slice_mut(&mut vectors[..6 * joints.len()]);
-        for (index, Joint { translation, rotation, scale, channels, .. }) in
-            joints.iter().enumerate()
-        {
-            rotations[index] = match channels.rotation {
-                Some(channel) => blended[channel as usize],
-                None => resized(splat(rotation), LENGTH_SQUARED),
-            };
+        for (index, joint) in joints.iter().enumerate() {
+            rotations[index] = blended_rotation(joint, blended);
             vectors[index] = [
-                vector(translation, channels.translation, scalars),
-                vector(scale, channels.scale, scalars),
+                blended_vector(joint, TRANSLATION, blended),
+                blended_vector(joint, SCALE, blended),
             ];
         }
         Self { joints, rotations, vectors }
     }
 
     #[inline(always)]
-    pub(super) fn channels(self) -> Channels<'a, V> {
+    pub(in crate::pose) fn channels(self) -> Channels<'a, V> {
         Channels { rotations: self.rotations, scalars: bytemuck::cast_slice(self.vectors) }
     }
 

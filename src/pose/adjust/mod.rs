@@ -1,9 +1,11 @@
-//! What the game does to poses after they are blended: overrides of joints, and then IK.
+//! What the game does to poses after they are blended: [mirroring and proportions](vary), overrides of
+//! joints, and then IK.
 
 mod geometry;
 mod ik;
 mod locals;
 mod solve;
+mod vary;
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -14,10 +16,10 @@ use throng_formats::skeleton::Joint;
 use self::geometry::{Vector, least};
 pub use self::ik::{Ik, IkTarget};
 use self::ik::{IkSettings, Solver};
-pub(super) use self::locals::{LOCAL_FLOATS, with_all_channels};
-use self::locals::{Locals, Trs};
+use self::locals::Trs;
+pub(super) use self::locals::{LOCAL_FLOATS, Locals, with_all_channels};
 use self::solve::{Goal, last};
-use super::hierarchy::Channels;
+
 use super::program::lead_in;
 use crate::archive::Archive;
 use crate::batch::bits;
@@ -25,7 +27,7 @@ use crate::error::{Error, Result};
 use crate::ids::{Instance, typed_id};
 use crate::reserve::{Reserved, reserve};
 use crate::save::Losses;
-use crate::simd::{Lanes, Line};
+use crate::simd::Lanes;
 use crate::slots::Slots;
 
 /// A target beyond this is brought in to it, so that its square is finite in any units.
@@ -235,16 +237,9 @@ impl Adjustments {
         self.constraints.iter().map(weighted).fold(overridden, |all, lanes| all | lanes)
     }
 
-    /// Adjusts the blended `channels` of some `slots`, for a program made [`with_all_channels`].
+    /// Adjusts the `pose` of some `slots`.
     #[inline(always)]
-    pub(super) fn apply<'a, V: Lanes>(
-        &self,
-        joints: &[Joint],
-        slots: &[usize],
-        channels: Channels<'_, V>,
-        memory: &'a mut [[Line; LOCAL_FLOATS]],
-    ) -> Channels<'a, V> {
-        let mut pose = Locals::new(joints, channels, memory);
+    pub(super) fn apply<V: Lanes>(&self, slots: &[usize], pose: &mut Locals<'_, '_, V>) {
         for (lane, &slot) in slots.iter().enumerate() {
             for Override { joint, weight, local, .. } in
                 self.overrides.get(slot).into_iter().flatten()
@@ -260,7 +255,7 @@ impl Adjustments {
                 Some(Solver::LookAt(look_at)) => {
                     V::out_of_line(
                         #[inline(always)]
-                        || look_at.solve(&mut pose, Vector([x, y, z]), weight),
+                        || look_at.solve(pose, Vector([x, y, z]), weight),
                     );
                     continue;
                 }
@@ -291,10 +286,9 @@ impl Adjustments {
             };
             V::out_of_line(
                 #[inline(always)]
-                || limb.solve(&mut pose, goal, weight),
+                || limb.solve(pose, goal, weight),
             );
         }
-        pose.channels()
     }
 
     /// The constraints that lower one pelvis, each with its index.

@@ -7,6 +7,7 @@ use super::Converter;
 use crate::batch::BATCH;
 use crate::error::Result;
 use crate::save::fields::Field;
+use crate::save::lacks;
 
 /// A speed, in millionths.
 pub(super) type Rate = i64;
@@ -90,6 +91,21 @@ impl<'a> Converter<'a> {
         Ok(())
     }
 
+    /// Converts a part, and takes the result back out, to be written later.
+    pub(super) fn aside(&mut self, part: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<u8>> {
+        let start = self.out.out.len();
+        part(self)?;
+        Ok(self.out.out.split_off(start))
+    }
+
+    /// Converts a part, and puts the size of the result before it.
+    pub(super) fn sized<T>(&mut self, part: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let start = self.out.begin_sized();
+        let found = part(self)?;
+        self.out.end_sized(start);
+        Ok(found)
+    }
+
     /// Writes so many lists that version 1 lacks.
     pub(super) fn empty_lists(&mut self, count: usize) {
         self.out.numbers(&vec![0_u32; count]);
@@ -139,10 +155,10 @@ impl<'a> Converter<'a> {
 
     /// Copies the id of a graph, which must exist, and returns its index in the archive.
     pub(super) fn graph(&mut self) -> Result<usize> {
-        let graphs = &self.contents.graphs;
-        let index = self.input.find("graph", graphs, |graph| &graph.id)?;
-        let index = index.ok_or_else(|| self.input.impossible("a graph"))?;
-        self.out.text(&graphs[index].id);
+        let (id, graphs) = (self.input.text()?, &self.contents.graphs);
+        let index =
+            graphs.iter().position(|graph| graph.id == id).ok_or_else(|| lacks("graph", id))?;
+        self.out.text(id);
         Ok(index)
     }
 

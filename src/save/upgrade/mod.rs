@@ -2,7 +2,7 @@
 //!
 //! This module is the frozen description of version 1, and the only code that knows of it. Each
 //! method reads one part as the first release wrote it, and writes that part as it is laid out now.
-//! It shares only the reader, the writer and the batch size with the runtime, whose own types are
+//! It shares only the reader, the writer, the outline and the batch size with the runtime, whose own types are
 //! therefore free to change.
 //!
 //! The conversion checks only what it needs to find its way. Loading the result checks the rest.
@@ -72,6 +72,7 @@ impl Converter<'_> {
         }
         self.time_scales()?;
         self.column(Cell::of::<[f32; 10]>())?; // root motion
+        self.empty_lists(1); // variations
         self.list(Self::values)?;
         convert_driver(self)?;
         self.events()?;

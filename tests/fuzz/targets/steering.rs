@@ -160,7 +160,7 @@ fn set_parameter(
             crowd.set(instance, graph.parameter(name)?, Vec2::new(x, dice.number()))
         }
         // Through the column, which nothing checks as it is written.
-        ParameterKind::Request => {
+        ParameterKind::Request | ParameterKind::Choice => {
             crowd.column_mut(graph.parameter(name)?)?[instance.slot()] = x as i32;
             Ok(())
         }

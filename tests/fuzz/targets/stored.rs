@@ -27,15 +27,18 @@ pub fn archive_seeds() -> Vec<Vec<u8>> {
 pub fn archive(input: &[u8]) -> bool {
     let [specimen, section, body @ ..] = input else { return false };
     let Some(bytes) = specimens::BYTES.get(usize::from(*specimen)) else { return false };
-    let bytes = match SectionKind::ALL.get(usize::from(*section)) {
-        Some(&replaced) => {
-            let container = Container::read(bytes).unwrap();
-            let body_of =
-                |kind| if kind == replaced { body } else { container.checked(kind).unwrap() };
-            container::write(&SectionKind::ALL.map(|kind| (kind, body_of(kind))))
-        }
-        None => body.to_vec(),
-    };
+    let bytes =
+        match SectionKind::ALL.get(usize::from(*section)) {
+            Some(&replaced) => {
+                let container = Container::read(bytes).unwrap();
+                let body_of =
+                    |kind| if kind == replaced { body } else { container.checked(kind).unwrap() };
+                container::write(&SectionKind::ALL.map(|kind| {
+                    (kind.with_version(container.version(kind).unwrap()), body_of(kind))
+                }))
+            }
+            None => body.to_vec(),
+        };
     match Archive::from_bytes(&bytes) {
         Ok(archive) => {
             _ = archive.verify();

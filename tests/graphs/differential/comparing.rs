@@ -43,8 +43,11 @@ impl<'a> Observed<'a> {
 
     /// Steps the interpreter and compares, unless the step was too close to call.
     pub fn check(&self, twin: &mut Twin, knobs: &[(String, Knob)], dt: Time) -> Outcome {
-        let played =
-            if twin.is_active { twin.naive.step(dt.units(), twin.time_scale) } else { Vec::new() };
+        let played = if twin.is_active {
+            twin.naive.step(dt.units(), twin.time_scale * twin.pace)
+        } else {
+            Vec::new()
+        };
         let moments = Vec::from_iter(played.iter().flat_map(|each| &each.calls).map(|call| call.0));
         for (index, moment) in moments.iter().enumerate().filter(|(_, moment)| **moment != 0.0) {
             let in_units = |moment: &f64| moment * dt.units() as f64;
@@ -58,9 +61,9 @@ impl<'a> Observed<'a> {
         self.check_hops(twin)?;
         self.check_nodes(twin)?;
         self.check_requests(twin, knobs)?;
-        let slot = twin.instance.slot();
+        let (slot, side) = (twin.instance.slot(), if twin.is_mirrored { -1.0 } else { 1.0 });
         if twin.is_active {
-            self.check_pose(slot, &played).map_err(|fault| {
+            self.check_pose(twin, side, &played).map_err(|fault| {
                 let parts = played.iter().filter_map(|each| {
                     Some((each.clip?, each.time as f64 / SECOND, each.weights[0]))
                 });
@@ -70,7 +73,7 @@ impl<'a> Observed<'a> {
         }
         let moved = |clip, each: &Played| repertoire::speed(clip) * each.travelled / SECOND;
         let found = self.crowd.root_motion()[slot].translation.x;
-        near(|| "root motion".into(), found, total(&played, ROOT, moved))?;
+        near(|| "root motion".into(), found, side * total(&played, ROOT, moved))?;
         self.check_events(twin, &played, dt)
     }
 
@@ -131,18 +134,24 @@ impl<'a> Observed<'a> {
         Ok(())
     }
 
-    fn check_pose(&self, slot: usize, played: &[Played]) -> Outcome {
+    fn check_pose(&self, twin: &Twin, side: f64, played: &[Played]) -> Outcome {
         let Some((palette, buffer)) = &self.poses else { return Ok(()) };
         for (class, limb) in LIMBS.iter().enumerate() {
+            let (slot, length) =
+                (twin.instance.slot(), if *limb == "chest" { twin.build } else { 1.0 });
             let first = self.crowd.archive().joint(&repertoire::gauge(limb, 0)).unwrap();
             for (clip, gauge) in
                 palette.matrices(buffer, slot).unwrap()[first..][..CLIPS].iter().enumerate()
             {
                 let weight = total(played, class, |each, _| (each == clip).into());
-                near(|| format!("the weight of c{clip} on the {limb}"), gauge[3], weight)?;
+                near(
+                    || format!("the weight of c{clip} on the {limb}"),
+                    gauge[3],
+                    side * length * weight,
+                )?;
                 let time = |each, at: &Played| f64::from(each == clip) * at.time as f64 / SECOND;
                 let what = || format!("the time of c{clip}, weighted {weight}, on the {limb}");
-                near(what, gauge[7], total(played, class, time))?;
+                near(what, gauge[7], length * total(played, class, time))?;
             }
         }
         Ok(())
@@ -160,7 +169,12 @@ impl<'a> Observed<'a> {
         let mut expected = Vec::new();
         for each in played.iter().filter(|each| each.weights[EVENTS].abs() >= THRESHOLD) {
             let weight = each.weights[EVENTS].abs();
-            expected.extend(each.calls.iter().map(|(moment, name)| (*moment, name, weight)));
+            let sided = |name: &str| match (twin.is_mirrored, name.ends_with("left")) {
+                (false, _) => name.into(),
+                (true, true) => name.replace("left", "right"),
+                (true, false) => name.replace("right", "left"),
+            };
+            expected.extend(each.calls.iter().map(|(moment, name)| (*moment, sided(name), weight)));
         }
         // Calls within one unit of time are at one moment.
         expected.sort_by_key(|(moment, ..)| match moment.is_finite() {
@@ -169,7 +183,7 @@ impl<'a> Observed<'a> {
         });
         let found = Vec::from_iter(self.heard.iter().filter(|each| each.instance == twin.instance));
         let names = Vec::from_iter(found.iter().map(|each| &each.name));
-        same("events", names, expected.iter().map(|each| each.1).collect())?;
+        same("events", names, expected.iter().map(|each| &each.1).collect())?;
         found.iter().zip(expected).try_for_each(|(found, (_, name, weight))| {
             near(|| format!("the weight of {name}"), found.weight.abs(), weight)
         })

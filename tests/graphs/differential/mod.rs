@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
-use throng::{Backend, Crowd, Graph, Instance, RootAxes, Targets, Threads, Time};
+use throng::{Backend, Crowd, Graph, Instance, RootAxes, Targets, Threads, Time, Variation};
+use throng_bake::Proportion;
 
 use self::comparing::{Observed, THRESHOLD};
 use crate::naive::{Interpreter, Reader};
@@ -33,7 +34,11 @@ const BEHAVIOURS: &str = "blend2, blend3, add2, add3, sub2, filters are stacked,
     a travel leaves End, a teleport, a loop of cuts stalls, a wait is cut short, \
     an end is waited for, cuts chain, a group is crossed, an expression holds, End is reached, \
     a travel is refused, an inner machine is steered, an instance rests, a slot is reused, \
-    markers keep a blend in step";
+    markers keep a blend in step, any state is left, a routed fade is interrupted, \
+    a route is overridden, a source is silenced, clips share a call, \
+    a fade in step makes a call once, a cycle has a backward clip, a repeat is avoided, \
+    a random node picks another input, a clip set changes in mid-stride, \
+    a loop starts at an offset, an instance is varied";
 
 /// An instance, and the interpreter that it must agree with.
 struct Twin {
@@ -41,6 +46,10 @@ struct Twin {
     naive: Interpreter,
     is_active: bool,
     time_scale: f64,
+    pace: f64,
+    is_mirrored: bool,
+    /// The factor on the length of the chest.
+    build: f64,
     /// What has been done to it, to tell when it disagrees.
     history: Vec<String>,
 }
@@ -60,7 +69,9 @@ fn a_crowd_does_what_a_naive_interpreter_does() {
     });
     let (model, mut tally, mut failures) = (repertoire::model(), Tally::default(), Vec::new());
     for seeds in Vec::from_iter(seeds).chunks(GRAPHS_PER_ARCHIVE) {
-        let mut baker = baker(&model).root_motion("root", RootAxes::ALL);
+        let mut baker = baker(&model)
+            .root_motion("root", RootAxes::ALL)
+            .proportion("build", Proportion::length(["chest"]));
         for &seed in seeds {
             baker = baker.graph(source(&generator::document(seed)));
         }
@@ -84,12 +95,27 @@ fn run(graph: &Graph, seed: u64, tally: &mut Tally) -> Result<(), String> {
     let (document, mut rng) = (generator::document(seed), Rng::with_seed(!seed));
     let (fresh, knobs) = Reader::read(&document);
     let mut crowd = crowd(graph, &mut rng);
-    let spawn = |crowd: &mut Crowd| Twin {
-        instance: crowd.spawn(),
-        naive: fresh.clone(),
-        is_active: true,
-        time_scale: 1.0,
-        history: Vec::new(),
+    let spawn = |crowd: &mut Crowd| {
+        let (instance, mut naive) = (crowd.spawn(), fresh.clone());
+        naive.context.seed = instance.to_bits() ^ seed;
+        crowd.set_seed(instance, naive.context.seed).unwrap();
+        if generator::has_offsets(seed) {
+            naive.context.phase_offset = (instance.slot() % 8) as f64 / 8.0;
+            crowd
+                .set_variation(instance, Variation::PHASE, naive.context.phase_offset as f32)
+                .unwrap();
+        }
+        let (time_scale, pace, build) = (1.0, 1.0, 1.0);
+        Twin {
+            instance,
+            naive,
+            is_active: true,
+            time_scale,
+            pace,
+            is_mirrored: false,
+            build,
+            history: Vec::new(),
+        }
     };
     // Now and then there are several batches, and most slots between the twins are vacant.
     let (count, spacing) = match seed % 25 {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::Vec2;
-use throng::{Crowd, Error, Graph};
+use throng::{Crowd, Error, Graph, Variation};
 
 use super::Twin;
 use crate::naive::{Knob, Routed};
@@ -31,10 +31,29 @@ impl Twin {
             self.history.push(format!("time_scale={}", self.time_scale));
             crowd.set_time_scale(self.instance, self.time_scale as f32).unwrap();
         }
+        if rng.u8(..60) == 0 {
+            self.vary(crowd, rng).map_err(|error| error.to_string())?;
+        }
         while rng.u8(..6) == 0 {
             self.give_order(crowd, graph, rng)?;
         }
         Ok(())
+    }
+
+    fn vary(&mut self, crowd: &mut Crowd, rng: &mut Rng) -> Result<(), Error> {
+        [self.pace, self.build] =
+            [[1.0, 2.0, 0.5], [1.0, 1.25, 0.5]].map(|it| rng.choice(it).unwrap());
+        self.is_mirrored = rng.bool();
+        self.history
+            .push(format!("pace={} build={} mirrored={}", self.pace, self.build, self.is_mirrored));
+        self.naive.context.reach("an instance is varied", true);
+        crowd.set_variation(self.instance, Variation::PACE, self.pace as f32)?;
+        crowd.set_variation(
+            self.instance,
+            crowd.archive().proportion("build")?,
+            self.build as f32,
+        )?;
+        crowd.set_variation(self.instance, Variation::MIRRORED, self.is_mirrored)
     }
 
     fn turn(
@@ -53,6 +72,7 @@ impl Twin {
             Knob::Rate => rng.choice([1.0, 1.0, 2.0, 0.5, 0.0, -1.0]).unwrap(),
             Knob::Flag => rng.bool().into(),
             Knob::Request(choices) => rng.usize(..=choices).max(1) as f32,
+            Knob::Choice(choices) => rng.usize(..=choices) as f32,
         };
         let mut note = |name: String, value: f32| {
             self.history.push(format!("{name}={value}"));
@@ -67,7 +87,9 @@ impl Twin {
         note(name.into(), value);
         match knob {
             Knob::Flag => crowd.set(self.instance, graph.parameter(name)?, value != 0.0),
-            Knob::Request(_) => crowd.set(self.instance, graph.parameter(name)?, value as i32),
+            Knob::Request(_) | Knob::Choice(_) => {
+                crowd.set(self.instance, graph.parameter(name)?, value as i32)
+            }
             _ => crowd.set(self.instance, graph.parameter(name)?, value),
         }
     }

@@ -42,6 +42,7 @@ impl Generator {
         self.maybe(&mut transition, "from", 2, ids);
         self.maybe(&mut transition, "exit_time", 3, &PHASES);
         self.maybe(&mut transition, "sync", 5, &["phase"]);
+        self.maybe(&mut transition, "silence", 5, &[true]);
         self.maybe_crossing(&mut transition);
         let least = usize::from(transition.get("exit_time").is_none());
         transition["conditions"] =
@@ -80,6 +81,12 @@ impl Generator {
                 }
             }
         }
+        for _ in 0..self.pick(&[0, 0, 1, 2]) {
+            let to = self.pick(names);
+            let mut transition = self.transition("*", to);
+            transition["condition"] = self.pick(&FLAGS[1..]).into();
+            transitions.push(transition);
+        }
         self.rng.shuffle(&mut transitions);
         json!({
             "type": "machine", "kind": self.pick(&["root", "nested"]), "initial": self.pick(names),
@@ -115,6 +122,8 @@ impl Generator {
         if self.one_in(2) {
             transition["expression"] = self.test(2).into();
         }
+        self.maybe(&mut transition, "interrupt", 3, &[true, true, false]);
+        self.maybe(&mut transition, "silence", 3, &[true, false]);
         self.maybe_crossing(&mut transition);
         transition
     }
@@ -135,10 +144,15 @@ impl Generator {
     }
 
     fn sum(&mut self, depth: u8) -> String {
-        match self.rng.u8(..if depth == 0 { 1 } else { 5 }) {
+        match self.rng.u8(..if depth == 0 { 1 } else { 7 }) {
             0 => self.pick(&["unit0", "unit1", "signed0", "point0.x", "0.5", "- 0.25"]).into(),
             1 => format!("( {} )", self.sum(depth - 1)),
             2 => format!("{} / 2", self.sum(depth - 1)),
+            3 => format!("abs ( {} )", self.sum(depth - 1)),
+            4 => {
+                let function = self.pick(&["length", "min", "max"]);
+                format!("{function} ( {} , {} )", self.sum(depth - 1), self.sum(depth - 1))
+            }
             _ => {
                 let operator = self.pick(&["+", "-", "*"]);
                 format!("{} {operator} {}", self.sum(depth - 1), self.sum(depth - 1))

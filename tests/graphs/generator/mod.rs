@@ -15,11 +15,17 @@ pub fn document(seed: u64) -> Value {
     let mut generator = Generator { rng: Rng::with_seed(seed), is_inertial: is_inertial(seed) };
     let mut document = match seed % 16 {
         0 => generator.ordered(),
+        4 => json!({"root": generator.random_shots()}),
         8 => json!({"root": generator.marked_gait()}),
+        _ if has_offsets(seed) => json!({"root": generator.blend(0)}),
         _ => json!({"root": generator.branch(1 + seed % 3)}),
     };
     document.as_object_mut().unwrap().remove("type");
     document["id"] = format!("graph{seed}").into();
+    if seed % 3 == 1 {
+        // None of these has markers, so a change of set keeps the phase.
+        document["clip_sets"] = json!({"first": {"c1": "c3", "c5": "c7"}, "second": {"c1": "c7", "c3": "c5", "c5": "c7"}});
+    }
     document["filters"] = json!({"named": generator.filter()});
     document["parameters"] = json!([
         {"name": "unit0", "kind": "Float", "default": 0.5}, {"name": "unit1", "kind": "Float"},
@@ -34,6 +40,11 @@ pub fn document(seed: u64) -> Value {
 /// Whether the graph may have inertial transitions, whose poses are not a blend of clips.
 pub fn is_inertial(seed: u64) -> bool {
     seed % 7 == 6
+}
+
+/// Whether nothing in the graph waits for a loop, so that all take the instance's phase offset.
+pub fn has_offsets(seed: u64) -> bool {
+    seed % 48 == 12
 }
 
 struct Generator {
@@ -91,7 +102,7 @@ impl Generator {
 
     fn branch(&mut self, depth: u64) -> Value {
         let depth = depth - 1;
-        match self.rng.u8(..16) {
+        match self.rng.u8(..17) {
             0..3 => self.blend(depth),
             3..6 => self.space(depth),
             6..8 => self.one_shot(depth),
@@ -104,8 +115,24 @@ impl Generator {
             10 => self.transition_node(depth),
             11 => self.ordered(),
             12 => self.tree(depth),
+            13 => {
+                let inputs = self
+                    .pick(&[[1, 0], [0, 2]])
+                    .map(|weight| json!({"node": self.node(depth), "weight": weight}));
+                json!({"type": "random", "inputs": inputs, "avoid_repeats": self.rng.bool()})
+            }
             _ => self.machine(depth),
         }
+    }
+
+    /// A one-shot that picks among clips.
+    fn random_shots(&mut self) -> Value {
+        let inputs =
+            [1.0, 0.0, 3.0, 0.5].map(|weight| json!({"node": self.clip(true), "weight": weight}));
+        let mut node = self.one_shot(0);
+        node["shot"] =
+            json!({"type": "random", "inputs": inputs, "avoid_repeats": self.rng.bool()});
+        node
     }
 
     fn clip_name(&mut self) -> String {
@@ -125,7 +152,7 @@ impl Generator {
         self.maybe(&mut filter["subtrees"], "head", 2, &[0.75, 1.0]);
         self.maybe(&mut filter, "joints", 3, &[&["root"][..]]);
         self.maybe(&mut filter, "tracks", 2, &[&VALUES[..1], &VALUES, &[VALUES[1], "."], &["."]]);
-        self.maybe(&mut filter, "events", 4, &[true]);
+        self.maybe(&mut filter, "events", 2, &[true, false, false]);
         filter
     }
 
@@ -186,6 +213,10 @@ impl Generator {
         };
         let point = |at| json!({"at": at, "node": if is_cyclic { self.clip(false) } else { self.node(depth) }});
         node["points"] = places.into_iter().map(point).collect();
+        // Clips that share calls would make them at other times. No set replaces or gives this one.
+        if is_cyclic && self.one_in(2) && !node["points"].to_string().contains("c2") {
+            node["points"][0]["node"] = json!({"type": "clip", "clip": "c2", "backward": true});
+        }
         node
     }
 

@@ -18,7 +18,7 @@ pub struct Playhead {
     pub mode: LoopMode,
     calls: Vec<(i64, String)>,
     /// Whether positions are counted from the clip's end.
-    backward: bool,
+    pub backward: bool,
     position: i64,
     /// Where the last step began.
     before: i64,
@@ -128,7 +128,15 @@ impl Playhead {
             _ => self.exact - origin,
         };
         let travelled = if self.backward { -travelled } else { travelled };
-        Played { clip: self.clip, time, weights: [1.0; 7], travelled, calls }
+        Played { clip: self.clip, time, weights: [1.0; 7], travelled, calls, is_hushed: false }
+    }
+
+    /// Moves a loop that has not begun by the instance's phase offset.
+    fn take_offset(&mut self, context: &mut Context) {
+        if self.is_starting && self.mode != LoopMode::None && context.phase_offset > 0.0 {
+            context.reach("a loop starts at an offset", true);
+            self.jump(Place::Phase(context.phase_offset));
+        }
     }
 
     pub fn start_at(&mut self, time: i64) {
@@ -157,7 +165,12 @@ impl Node for Playhead {
         context.reach("a clip plays backward", self.backward);
         context.reach("a clip plays ping-pong", self.mode == LoopMode::PingPong);
         context.reach("a step spans whole loops", dt.abs() > 2 * self.length);
+        self.take_offset(context);
         vec![self.advance(context, dt as f64)]
+    }
+
+    fn calls(&mut self) -> Vec<String> {
+        self.calls.iter().map(|(_, name)| name.clone()).collect()
     }
 
     fn timing(&self, _: &Context, heading: Heading) -> Timing {

@@ -1,7 +1,9 @@
 //! Clips that share a phase.
 
+use std::collections::BTreeMap;
+
 use super::clips::Playhead;
-use super::{Context, Heading, Node, Place, Played, Timing};
+use super::{Context, EVENTS, Heading, Node, Place, Played, Timing};
 
 /// Playheads that cover the same share of their lengths.
 #[derive(Clone)]
@@ -38,7 +40,11 @@ impl Cycle {
         });
         let played = each.collect();
         context.is_rounded = was_rounded;
-        played
+        share_calls(&self.playheads, played, context)
+    }
+
+    pub fn calls(&mut self) -> Vec<String> {
+        self.playheads.iter_mut().flat_map(Node::calls).collect()
     }
 
     /// That of its `leader`, in a cycle that takes `period`, which is negative if it is reversed.
@@ -68,4 +74,30 @@ impl Cycle {
         };
         self.playheads.iter_mut().for_each(|playhead| playhead.jump(place));
     }
+}
+
+/// Has a clip that is in a cycle more than once make its calls once, with all of its weight.
+pub fn share_calls(
+    playheads: &[Playhead],
+    mut played: Vec<Played>,
+    context: &mut Context,
+) -> Vec<Played> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    for (index, playhead) in playheads.iter().enumerate() {
+        groups.entry((playhead.clip, playhead.mode as u8)).or_default().push(index);
+    }
+    let mut shared = Vec::new();
+    for members in groups.into_values().filter(|members| members.len() > 1) {
+        let weights = members.iter().map(|&member| played[member].weights[EVENTS]);
+        context.reach("clips share a call", weights.clone().filter(|&it| it > 0.0).count() > 1);
+        shared.push(Played {
+            clip: None,
+            weights: [weights.sum(); 7],
+            ..played[members[0]].clone()
+        });
+        members.iter().for_each(|&member| played[member].calls.clear());
+    }
+    let after_own = usize::from(playheads[0].clip.is_none());
+    played.splice(after_own..after_own, shared);
+    played
 }

@@ -43,6 +43,20 @@ fn term(tokens: &mut Vec<&str>, context: &Context) -> f64 {
             tokens.pop();
             inner
         }
+        "abs" => term(tokens, context).abs(),
+        function @ ("length" | "min" | "max") => {
+            // Each operand follows a bracket or a comma.
+            let [a, b] = [(); 2].map(|()| {
+                tokens.pop();
+                binary(tokens, 0, context)
+            });
+            tokens.pop();
+            match function {
+                "min" => a.min(b),
+                "max" => a.max(b),
+                _ => f64::from(a.hypot(b) as f32),
+            }
+        }
         word => word.parse().unwrap_or_else(|_| context.parameters[word]),
     }
 }

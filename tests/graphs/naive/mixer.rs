@@ -4,7 +4,7 @@ use serde_json::Value;
 use throng::ChangeCause;
 
 use super::reading::progress;
-use super::{Context, Heading, Hop, Place, Played, Timing, Tree, weighted};
+use super::{Context, Heading, Hop, Place, Played, Timing, Tree, heaviest, weighted};
 
 #[derive(Clone)]
 pub struct State {
@@ -22,6 +22,7 @@ pub struct Crossing {
     pub curve: Value,
     pub is_inertial: bool,
     pub entry: Entry,
+    pub silences: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,6 +47,7 @@ impl Crossing {
             curve: source["curve"].clone(),
             is_inertial: source["inertial"] == true,
             entry,
+            silences: source["silence"] == true,
         }
     }
 
@@ -61,6 +63,7 @@ struct Visit {
     /// Its own playheads, if the state can play twice at once.
     copy: Option<Tree>,
     share: f64,
+    is_silent: bool,
 }
 
 #[derive(Clone)]
@@ -83,6 +86,10 @@ impl Mixer {
         !self.outgoing.is_empty()
     }
 
+    pub fn drop_sources(&mut self) {
+        self.outgoing.clear();
+    }
+
     pub fn log(&self, context: &mut Context, to: usize, cause: ChangeCause) {
         let [from, to] = [self.current, to].map(|state| self.states[state].name.clone());
         context.hops.push(Hop { machine: self.path.clone(), from, to, cause });
@@ -93,6 +100,7 @@ impl Mixer {
         let has_source = self.states[self.current].node.is_some();
         if crossing.overlap() > 0 && has_source && self.states[to].node.is_some() {
             self.fade_out_current(context);
+            self.outgoing.iter_mut().for_each(|visit| visit.is_silent |= crossing.silences);
         } else {
             self.outgoing.clear();
         }
@@ -123,7 +131,7 @@ impl Mixer {
         let State { node, is_resumed, .. } = &mut self.states[self.current];
         let has_one_home = *is_resumed || node.as_mut().is_some_and(|node| node.has_logic());
         let copy = node.clone().filter(|_| !has_one_home);
-        self.outgoing.push(Visit { state: self.current, copy, share });
+        self.outgoing.push(Visit { state: self.current, copy, share, is_silent: false });
         self.outgoing.retain(|visit| visit.share > 0.0);
         if self.outgoing.len() > 4 {
             context.reach("a fifth source is dropped", true);
@@ -149,8 +157,9 @@ impl Mixer {
         let steps = self.steps(context, dt);
         let mut owed = vec![0.0; self.states.len()];
         let mut played = Vec::new();
+        let speaker = self.speaker(context);
         for index in 0..self.outgoing.len() {
-            let Visit { state, share, .. } = self.outgoing[index];
+            let Visit { state, share, is_silent, .. } = self.outgoing[index];
             let comes_again = state == self.current
                 || self.outgoing[index + 1..].iter().any(|later| later.state == state);
             let weight = owed[state] + share * (1.0 - incoming);
@@ -166,17 +175,41 @@ impl Mixer {
                 }
                 None => self.states[state].node.as_mut().unwrap(),
             };
-            let beneath = context.sought(false, |context| node.step(context, steps[index]));
+            let mut beneath = context.sought(false, |context| node.step(context, steps[index]));
+            context.reach(
+                "a source is silenced",
+                is_silent && beneath.iter().any(|it| !it.calls.is_empty()),
+            );
+            beneath.iter_mut().filter(|_| is_silent).for_each(|each| each.calls.clear());
+            hush(&mut beneath, state, &speaker, context);
             played.extend(weighted(beneath, [weight; 7]));
         }
         if let Some(node) = &mut self.states[self.current].node {
             let dt = steps[self.outgoing.len()];
-            played.extend(weighted(node.step(context, dt), [incoming + owed[self.current]; 7]));
+            let mut beneath = node.step(context, dt);
+            hush(&mut beneath, self.current, &speaker, context);
+            played.extend(weighted(beneath, [incoming + owed[self.current]; 7]));
         }
         if self.elapsed >= self.crossing.fade {
             self.outgoing.clear();
         }
         played
+    }
+
+    /// In a fade by phase, the heaviest state that is not silent, and its calls.
+    fn speaker(&mut self, context: &mut Context) -> Option<(usize, Vec<String>)> {
+        if self.crossing.entry != Entry::Phase || !self.is_fading() {
+            return None;
+        }
+        let heard = self.outgoing.iter().filter(|visit| !visit.is_silent);
+        let heard = heard.map(|visit| (visit.state, visit.share * (1.0 - self.progress())));
+        let (states, weights): (Vec<_>, Vec<_>) =
+            heard.chain([(self.current, self.progress())]).unzip();
+        let most = weights[heaviest(&weights)];
+        context.is_too_close |=
+            weights.len() > 2 && weights.iter().filter(|&&it| it > most - 1e-5).count() > 1;
+        let state = states[heaviest(&weights)];
+        Some((state, self.states[state].node.as_mut()?.calls())).filter(|it| !it.1.is_empty())
     }
 
     /// Each visit's time for a step. In a fade by phase, all cover one share of their cycles.
@@ -231,11 +264,33 @@ impl Mixer {
     }
 }
 
+/// Takes the calls that the `speaker` makes from what another `state` has played.
+fn hush(
+    played: &mut [Played],
+    state: usize,
+    speaker: &Option<(usize, Vec<String>)>,
+    context: &mut Context,
+) {
+    let Some((_, calls)) = speaker.as_ref().filter(|it| it.0 != state) else { return };
+    for each in played.iter_mut().filter(|each| !each.is_hushed) {
+        context.reach(
+            "a fade in step makes a call once",
+            each.calls.iter().any(|it| calls.contains(&it.1)),
+        );
+        each.calls.retain(|(_, name)| !calls.contains(name));
+        each.is_hushed = true;
+    }
+}
+
 /// The methods of [`Node`](super::Node) that a machine leaves to its mixer.
 macro_rules! left_to_the_mixer {
     () => {
         fn inputs(&mut self) -> Vec<&mut Tree> {
             self.mixer.nodes()
+        }
+
+        fn calls(&mut self) -> Vec<String> {
+            super::common_calls(self.inputs())
         }
 
         fn has_logic(&mut self) -> bool {

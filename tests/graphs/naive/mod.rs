@@ -2,12 +2,14 @@
 //! It shares nothing with the compiler or the runtime, so that they can be checked against it.
 
 mod blends;
+mod clip_sets;
 mod clips;
 mod cycle;
 mod expression;
 mod mixer;
 mod one_shot;
 mod ordered;
+mod random;
 mod reading;
 mod routed;
 mod routes;
@@ -40,6 +42,8 @@ pub struct Played {
     pub travelled: f64,
     /// Each with how far through the step it came, from 0 to 1. A seek's come after the rest.
     pub calls: Vec<(f64, String)>,
+    /// Whether a fade that keeps in step has taken calls from it.
+    pub is_hushed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,8 +59,13 @@ pub struct Hop {
 pub struct Context {
     pub parameters: BTreeMap<String, f64>,
     pub triggers: BTreeSet<String>,
-    /// What each trigger or request that has been read goes back to after the step.
+    /// What each trigger that has been read goes back to after the step.
     pub spent: Vec<(String, f64)>,
+    /// What each request goes back to, whether or not it has been read.
+    pub requests: Vec<(String, f64)>,
+    pub seed: u64,
+    /// How far into its cycle each loop starts.
+    pub phase_offset: f64,
     pub hops: Vec<Hop>,
     /// Whether the node in hand is only to show itself as it was.
     is_held: bool,
@@ -104,12 +113,8 @@ impl Context {
         last.clone().unwrap_or(now)
     }
 
-    fn take(&mut self, request: &str, idle: f64) -> f64 {
-        if self.is_held {
-            return idle;
-        }
-        self.spent.push((request.into(), idle));
-        self.parameters[request]
+    fn take(&self, request: &str, idle: f64) -> f64 {
+        if self.is_held { idle } else { self.parameters[request] }
     }
 
     /// Returns whether any of them is a trigger.
@@ -172,8 +177,13 @@ pub trait Node: CloneNode {
         self.inputs().into_iter().any(|input| input.has_logic())
     }
 
+    /// The names of the calls that it is sure to make.
+    fn calls(&mut self) -> Vec<String> {
+        self.inputs().into_iter().flat_map(|input| input.calls()).collect()
+    }
+
     /// Whether an ordered machine's state is past an exit time.
-    fn has_reached(&self, _phase: f64) -> bool {
+    fn has_reached(&self, _: &Context, _phase: f64) -> bool {
         false
     }
 
@@ -220,6 +230,7 @@ impl Interpreter {
         let dt = (dt as f64 * scale) as i64;
         let played = self.root.step(&mut self.context, dt);
         self.context.parameters.extend(self.context.spent.drain(..));
+        self.context.parameters.extend(self.context.requests.clone());
         played
     }
 
@@ -251,6 +262,12 @@ fn step_input(
     let is_idle = weights == [0.0; 7];
     context.reach(if sync { "an idle input is kept in sync" } else { "an input freezes" }, is_idle);
     if is_idle && !sync { Vec::new() } else { weighted(input.step(context, dt), weights) }
+}
+
+/// The calls that all of some alternatives make.
+fn common_calls(inputs: Vec<&mut Tree>) -> Vec<String> {
+    let each = inputs.into_iter().map(|input| input.calls());
+    each.reduce(|all, own| all.into_iter().filter(|it| own.contains(it)).collect()).unwrap()
 }
 
 /// The first, on a tie.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use throng::{ChangeCause, LoopMode};
 
+use super::clip_sets::Versions;
 use super::clips::Playhead;
 use super::cycle::Cycle;
 use super::mixer::{Crossing, Mixer, State, left_to_the_mixer};
@@ -21,10 +22,10 @@ pub struct Ordered {
 }
 
 impl Ordered {
-    pub fn read(node: &Value, path: &str) -> Self {
+    pub fn read(clip_sets: &Value, node: &Value, path: &str) -> Self {
         let state = |state: &Value| State {
             name: text(&state["id"]).into(),
-            node: Some(Box::new(Motion::read(state))),
+            node: Some(Versions::read(clip_sets, state, |state| Box::new(Motion::read(state)))),
             is_resumed: false,
         };
         let mut mixer = Mixer::new(path, list(&node["states"]).iter().map(state).collect(), 0);
@@ -38,7 +39,7 @@ impl Ordered {
             "*" => transition["to"] != current.name,
             from => from == current.name,
         };
-        let is_time = |phase| current.node.as_ref().unwrap().has_reached(phase);
+        let is_time = |phase| current.node.as_ref().unwrap().has_reached(context, phase);
         leaves
             && list(&transition["conditions"]).iter().all(|condition| holds(condition, context))
             && transition["exit_time"].as_f64().is_none_or(is_time)
@@ -148,7 +149,11 @@ impl Node for Motion {
         self.cycle.timing(heaviest(&self.weights(context)), self.period(context), context, heading)
     }
 
-    fn has_reached(&self, phase: f64) -> bool {
+    fn calls(&mut self) -> Vec<String> {
+        self.cycle.calls()
+    }
+
+    fn has_reached(&self, _: &Context, phase: f64) -> bool {
         let own = &self.cycle.playheads[0];
         own.time() >= tick_of(phase) || own.crossed(tick_of(phase))
     }

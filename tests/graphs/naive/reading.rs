@@ -3,9 +3,11 @@
 use serde_json::Value;
 
 use super::blends::{Blend, TimeScale, TimeSeek};
+use super::clip_sets::Versions;
 use super::clips::Playhead;
 use super::one_shot::OneShot;
 use super::ordered::Ordered;
+use super::random::Random;
 use super::spaces::Space;
 use super::switch::Switch;
 use super::{Context, EVENTS, FIRST_VALUE, Interpreter, ROOT, Routed, SECOND, Tree, Weights};
@@ -22,6 +24,7 @@ pub enum Knob {
     Seek,
     /// With so many choices.
     Request(usize),
+    Choice(usize),
 }
 
 #[derive(Default)]
@@ -29,6 +32,7 @@ pub struct Reader {
     context: Context,
     knobs: Vec<(String, Knob)>,
     filters: Value,
+    pub clip_sets: Value,
 }
 
 #[derive(Clone)]
@@ -56,7 +60,14 @@ pub struct Filter {
 impl Reader {
     /// Also gives the parameters, whose names in the document start with their kinds of knob.
     pub fn read(document: &Value) -> (Interpreter, Vec<(String, Knob)>) {
-        let mut reader = Self { filters: document["filters"].clone(), ..Self::default() };
+        let mut reader = Self {
+            filters: document["filters"].clone(),
+            clip_sets: document["clip_sets"].clone(),
+            ..Self::default()
+        };
+        if let Some(sets) = document["clip_sets"].as_object() {
+            reader.declare("clip_set", Knob::Choice(sets.len()), 0.0);
+        }
         for parameter in list(&document["parameters"]) {
             let name = text(&parameter["name"]);
             let knob = match name.trim_end_matches(char::is_numeric) {
@@ -73,14 +84,15 @@ impl Reader {
         }
         let root = match document.get("root") {
             Some(root) => reader.node(root, ""),
-            None => Box::new(Ordered::read(document, "")),
+            None => Box::new(Ordered::read(&reader.clip_sets, document, "")),
         };
         (Interpreter { root, context: reader.context }, reader.knobs)
     }
 
     pub fn node(&mut self, node: &Value, path: &str) -> Tree {
         match node["type"].as_str().unwrap_or("clip") {
-            "clip" => Box::new(Playhead::read(node)),
+            "clip" => Versions::read(&self.clip_sets, node, |node| Box::new(Playhead::read(node))),
+            "random" => Box::new(Random::read(self, node, path)),
             "tree" => {
                 // Its nodes are known by their own names, however deep they are wired.
                 let output = text(&node["output"]);
@@ -91,7 +103,7 @@ impl Reader {
             "time_scale" => Box::new(TimeScale::read(self, node, path)),
             "time_seek" => Box::new(TimeSeek::read(self, node, path)),
             "transition" => Box::new(Switch::read(self, node, path)),
-            "ordered" => Box::new(Ordered::read(node, path)),
+            "ordered" => Box::new(Ordered::read(&self.clip_sets, node, path)),
             "machine" => Box::new(Routed::read(self, node, path)),
             _ => Box::new(Blend::read(self, node, path)),
         }
@@ -136,7 +148,7 @@ impl Reader {
         overlay[ROOT] = listed("joints", "root");
         overlay[EVENTS] = listed("tracks", ".");
         let mut taken = overlay;
-        if filter["events"] == true {
+        if filter["events"] != false && overlay[EVENTS] == 0.0 {
             (overlay[EVENTS], taken[EVENTS]) = (1.0, 0.0);
         }
         Filter { overlay, taken }
@@ -145,6 +157,9 @@ impl Reader {
     fn declare(&mut self, name: &str, knob: Knob, default: f64) {
         let parts: &[&str] = if knob == Knob::Point { &[".x", ".y"] } else { &[""] };
         self.context.parameters.extend(parts.iter().map(|part| (format!("{name}{part}"), default)));
+        if matches!(knob, Knob::Request(_) | Knob::Seek) {
+            self.context.requests.push((name.into(), default));
+        }
         self.knobs.push((name.into(), knob));
     }
 }

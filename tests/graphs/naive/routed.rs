@@ -31,6 +31,7 @@ pub struct Routed {
     is_halted: bool,
     /// At End, for how much longer the last state plays.
     ending: Option<i64>,
+    ends_in_silence: bool,
     /// Whether the coming hop is not to wait.
     is_forced: bool,
 }
@@ -54,6 +55,7 @@ impl Routed {
             route: Vec::new(),
             is_halted: false,
             ending: None,
+            ends_in_silence: false,
             is_forced: false,
         }
     }
@@ -191,30 +193,40 @@ impl Routed {
         })
     }
 
-    fn coming_hop(&self, context: &Context, is_forced: bool) -> Option<Way> {
-        let is_due = |way: &&Way| is_forced || !self.must_wait(way, context);
-        if let Some(&way) = self.route.first() {
-            return Some(&self.ways[way]).filter(is_due).cloned();
-        }
+    /// The way to take now, and whether it is the route's. One from any state overrides a route.
+    fn coming_hop(&self, context: &Context, is_forced: bool) -> Option<(Way, bool)> {
+        let is_due = |way: &Way, is_forced: bool| {
+            (way.interrupts || !self.mixer.is_fading())
+                && (is_forced || !self.must_wait(way, context))
+        };
+        let on_route = self.route.first().map(|&way| &self.ways[way]);
         let exits = self.ways.iter().filter(|way| way.from == self.name(self.current()));
-        let open = exits.filter(|way| way.is_auto && way.is_open(context)).filter(is_due);
-        open.min_by_key(|way| &way.priority).cloned()
+        let open = exits.filter(|way| {
+            way.is_auto && way.is_open(context) && (way.is_from_any || on_route.is_none())
+        });
+        let exit = open
+            .filter(|way| is_due(way, is_forced && on_route.is_none()))
+            .min_by_key(|way| &way.priority);
+        let travelled = on_route.filter(|way| is_due(way, is_forced));
+        exit.map(|way| (way.clone(), false)).or(travelled.map(|way| (way.clone(), true)))
     }
 
     fn hop(&mut self, context: &mut Context) {
         let mut visited = vec![self.current()];
-        while !self.mixer.is_fading() && self.ending.is_none_or(|left| left == 0) {
-            let is_forced = std::mem::take(&mut self.is_forced);
-            let Some(way) = self.coming_hop(context, is_forced) else { return };
+        while self.ending.is_none_or(|left| left == 0) {
+            let is_forced = !self.mixer.is_fading() && std::mem::take(&mut self.is_forced);
+            let Some((way, is_travel)) = self.coming_hop(context, is_forced) else { return };
             let to = self.mixer.find(&way.to).unwrap();
             if visited.len() > 1 && visited.contains(&to) {
                 context.reach("a loop of cuts stalls", true);
                 return self.log(context, to, ChangeCause::Stalled);
             }
             visited.push(to);
-            let is_travel = !self.route.is_empty();
+            context.reach("a routed fade is interrupted", self.mixer.is_fading());
+            context.reach("any state is left", way.is_from_any);
+            context.reach("a route is overridden", !is_travel && !self.route.is_empty());
             let cause = match is_travel {
-                _ if is_forced => ChangeCause::Next,
+                _ if is_forced && (is_travel || self.route.is_empty()) => ChangeCause::Next,
                 true => ChangeCause::Travel,
                 false => ChangeCause::Auto,
             };
@@ -226,13 +238,19 @@ impl Routed {
             context.reach("an expression holds", !is_travel && way.words().count() > 3);
             if way.to == "End" {
                 context.reach("End is reached", true);
-                self.ending = Some(way.crossing.overlap());
+                (self.ending, self.ends_in_silence) =
+                    (Some(way.crossing.overlap()), way.crossing.silences);
+                self.mixer.drop_sources();
             } else {
                 self.mixer.cross(context, to, &way.crossing);
             }
             if is_travel {
                 self.route.remove(0);
-            } else if context.spend_triggers(way.words()) {
+            } else {
+                self.route.clear();
+                self.is_forced &= !way.is_from_any;
+            }
+            if !is_travel && context.spend_triggers(way.words()) || self.mixer.is_fading() {
                 return;
             }
         }
@@ -252,10 +270,13 @@ impl Node for Routed {
         let dt = if context.is_held { 0 } else { dt };
         self.ending = self.ending.map(|left| (left - dt.abs()).max(0));
         let entrance = self.entrance();
-        let played = match self.mixer.current == self.start() {
+        let mut played = match self.mixer.current == self.start() {
             true => self.mixer.states[entrance].node.as_mut().unwrap().step(context, dt),
             false => self.mixer.step(context, dt),
         };
+        if self.ending.is_some() && self.ends_in_silence {
+            played.iter_mut().for_each(|each| each.calls.clear());
+        }
         context.is_held = was_held;
         played
     }
@@ -264,7 +285,8 @@ impl Node for Routed {
         let shown =
             [self.mixer.current, self.entrance()].map(|state| &self.mixer.states[state].node);
         let timing = shown.into_iter().flatten().next().unwrap().timing(context, heading);
-        let has_way_out = self.ways.iter().any(|way| way.from == self.name(self.current()));
+        let has_way_out =
+            self.ways.iter().any(|way| way.from == self.name(self.current()) && !way.is_from_any);
         match self.ending {
             Some(left) => Timing { remaining: Some(left), rate: 1.0, ..timing },
             None if self.is_nested && !has_way_out => timing,

@@ -12,7 +12,11 @@ pub struct Way {
     pub to: String,
     pub is_auto: bool,
     /// From the innermost machine out.
-    pub priority: Vec<(u64, std::cmp::Reverse<usize>)>,
+    pub priority: Vec<(u64, std::cmp::Reverse<(bool, usize)>)>,
+    pub is_from_any: bool,
+    pub interrupts: bool,
+    /// Whether a route takes it only to its goal.
+    ends_route: bool,
     cost: f64,
     /// Expressions, of which a condition is the simplest.
     guards: Vec<String>,
@@ -40,7 +44,13 @@ impl Way {
             cost: self.cost + next.cost,
             guards: [&self.guards[..], &next.guards].concat(),
             wait: self.wait.max(next.wait),
-            crossing: outer.crossing.clone(),
+            is_from_any: outer.is_from_any,
+            ends_route: outer.ends_route,
+            interrupts: self.interrupts || next.interrupts,
+            crossing: Crossing {
+                silences: self.crossing.silences || next.crossing.silences,
+                ..outer.crossing.clone()
+            },
         }
     }
 }
@@ -73,6 +83,15 @@ pub fn read(reader: &mut Reader, node: &Value, path: &str, group: &str) -> (Vec<
         ways.extend(inner.into_iter().filter(|way| way.from != start && way.to != end));
         states.extend(members);
     }
+    let from_each = |way: Way| -> Vec<Way> {
+        let outermost = |name: &str| name.split('/').next().map(String::from);
+        let others = states.iter().filter(|state| outermost(&state.name) != outermost(&way.to));
+        match way.is_from_any {
+            true => others.map(|state| Way { from: state.name.clone(), ..way.clone() }).collect(),
+            false => vec![way],
+        }
+    };
+    let ways = ways.into_iter().flat_map(from_each).collect();
     (states, ways)
 }
 
@@ -91,18 +110,26 @@ fn own_ways(reader: &mut Reader, node: &Value, path: &str, group: &str) -> Vec<W
         });
         let priority = source["priority"].as_u64().unwrap_or(1);
         let ends = position(&source["from"]).zip(position(&source["to"]));
+        let is_from_any = source["from"] == "*";
+        let effect = |field: &str| source[field].as_bool().unwrap_or(is_from_any);
         ways.push(Way {
+            is_from_any,
+            ends_route: is_from_any && source["advance"] == "auto",
+            interrupts: effect("interrupt"),
             from: join(group, text(&source["from"])),
             to: join(group, text(&source["to"])),
             is_auto: source["advance"] == "auto",
-            priority: vec![(priority, std::cmp::Reverse(index))],
+            priority: vec![(priority, std::cmp::Reverse((is_from_any, index)))],
             cost: priority as f64 * ends.map_or(1.0, |(from, to)| (to - from).abs()),
             guards: condition
                 .into_iter()
                 .chain(source["expression"].as_str().map(Into::into))
                 .collect(),
             wait: (source["switch"] == "at_end").then_some(source["break_loop_at_end"] == true),
-            crossing: Crossing::read(source, units(&source["xfade"], 0.0)),
+            crossing: Crossing {
+                silences: effect("silence"),
+                ..Crossing::read(source, units(&source["xfade"], 0.0))
+            },
         });
     }
     ways
@@ -111,7 +138,7 @@ fn own_ways(reader: &mut Reader, node: &Value, path: &str, group: &str) -> Vec<W
 /// The ways to take, in order: a direct one, or else the cheapest of all the routes there are.
 pub fn route(ways: &[Way], from: &str, to: &str) -> Option<Vec<usize>> {
     let direct = (0..ways.len()).filter(|&way| ways[way].from == from && ways[way].to == to);
-    if let Some(way) = direct.min_by_key(|&way| ways[way].priority[0].0) {
+    if let Some(way) = direct.min_by_key(|&way| (ways[way].priority[0].0, ways[way].is_from_any)) {
         return Some(vec![way]);
     }
     if from == to {
@@ -127,7 +154,9 @@ pub fn route(ways: &[Way], from: &str, to: &str) -> Option<Vec<usize>> {
                 route,
             ));
         } else if route.iter().all(|&way| ways[way].from != at) {
-            let onward = (0..ways.len()).filter(|&way| ways[way].from == at);
+            let onward = (0..ways.len()).filter(|&way| {
+                ways[way].from == at && (!ways[way].ends_route || ways[way].to == to)
+            });
             open.extend(onward.map(|way| [&route[..], &[way]].concat()));
         }
     }

@@ -3,6 +3,7 @@
 use glam::{DMat2, DVec2};
 use serde_json::Value;
 
+use super::clip_sets::Versions;
 use super::clips::Playhead;
 use super::cycle::Cycle;
 use super::reading::{Operand, join, list, text, units};
@@ -119,9 +120,12 @@ impl Space {
             return Box::new(Strides::new(layout, playheads.collect()));
         }
         if text(&node["sync"]).starts_with("cyclic") {
-            let cycle = Cycle::new(points.map(|point| Playhead::read(&point["node"])).collect());
             let length = node.get("cycle_length").map(|seconds| units(seconds, 0.0) as f64);
-            return Box::new(CyclicSpace { layout, cycle, length });
+            return Versions::read(&reader.clip_sets, &node["points"], |points| {
+                let cycle =
+                    Cycle::new(list(points).iter().map(|it| Playhead::read(&it["node"])).collect());
+                Box::new(CyclicSpace { layout: layout.clone(), cycle, length })
+            });
         }
         let input = |(index, point): (usize, &Value)| {
             reader.node(&point["node"], &join(path, &index.to_string()))
@@ -187,7 +191,15 @@ impl Node for CyclicSpace {
         );
         let weights = self.layout.latched(context);
         let period = self.length(context);
+        context.reach(
+            "a cycle has a backward clip",
+            self.cycle.playheads.iter().any(|it| it.backward),
+        );
         self.cycle.advance(context, dt, period, &weights)
+    }
+
+    fn calls(&mut self) -> Vec<String> {
+        self.cycle.calls()
     }
 
     fn timing(&self, context: &Context, heading: Heading) -> Timing {

@@ -1,6 +1,7 @@
 //! Blend spaces that keep their clips in step by markers.
 
 use super::clips::Playhead;
+use super::cycle::share_calls;
 use super::spaces::Layout;
 use super::{Context, Heading, Node, Played, Timing, Tree};
 use crate::repertoire;
@@ -59,7 +60,8 @@ impl Node for Strides {
             let distance = time_at(playhead, self.position) - time_at(playhead, before);
             Played { weights: [weight; 7], ..playhead.advance(context, distance) }
         });
-        each.collect()
+        let played = each.collect();
+        share_calls(&self.playheads, played, context)
     }
 
     fn timing(&self, _: &Context, _: Heading) -> Timing {

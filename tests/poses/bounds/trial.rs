@@ -101,7 +101,7 @@ pub fn graph(graph: &Graph, meshes: &[Mesh], rng: &mut Rng, steps: usize) -> See
                         let value = low + (high - low) * extreme(rng);
                         crowd.set(instance, graph.parameter(name).unwrap(), value)
                     }
-                    ParameterKind::Request => {
+                    ParameterKind::Request | ParameterKind::Choice => {
                         crowd.set(instance, graph.parameter(name).unwrap(), rng.i32(0..=1))
                     }
                     _ => crowd.set(instance, graph.parameter(name).unwrap(), rng.u8(..4) == 0),

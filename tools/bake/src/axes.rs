@@ -15,7 +15,7 @@ const ROUNDING: f64 = 2e-6;
 #[derive(Clone)]
 pub(crate) struct Axes {
     /// The rotation from the source's axes to the stored ones, for the joint's parent space.
-    outer: DQuat,
+    pub(crate) outer: DQuat,
     /// The joint's stored model transform is the source's times this rotation.
     pub(crate) turn: DQuat,
     pub(crate) offset: DAffine3,

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use throng_formats::setup::Setup;
+use throng_formats::variety::Variety;
 use throng_formats::{Contents, clips, keys};
 
 use crate::compress::{self, ChannelOrder, ClipCache, QuantizedClip};
@@ -19,9 +20,10 @@ use crate::output::{FileKind, write_files};
 use crate::profile::zone;
 use crate::record::{Given, Record};
 use crate::root_motion::RootSettings;
+use crate::variety::{mirror, proportions};
 use crate::{
-    Diagnostic, Error, ImportOptions, Imported, RootAxes, Subset, events, extents, links, seam,
-    skeleton, subsets, values,
+    Diagnostic, Error, ImportOptions, Imported, Proportion, RootAxes, Subset, events, extents,
+    links, seam, skeleton, subsets, values,
 };
 
 /// The settings of one bake.
@@ -48,6 +50,7 @@ pub struct Baker<'a> {
     root_motion: Option<RootSettings>,
     subsets: BTreeMap<String, Subset>,
     filters: BTreeMap<String, Filter>,
+    proportions: BTreeMap<String, Proportion>,
     setup: Setup,
     /// The import's first input, which a warning about the whole model names.
     input: Option<&'a Path>,
@@ -99,6 +102,7 @@ impl<'a> Baker<'a> {
             root_motion: None,
             subsets: BTreeMap::new(),
             filters: BTreeMap::new(),
+            proportions: BTreeMap::new(),
             setup: Setup::default(),
             input: None,
             options: None,
@@ -125,6 +129,7 @@ impl<'a> Baker<'a> {
             root_motion,
             subsets: imported.subsets.clone(),
             filters: imported.filters.clone(),
+            proportions: imported.proportions.clone(),
             setup: imported.setup.clone(),
             input: imported.files.first().map(PathBuf::as_path),
             options: Some(imported.options),
@@ -179,6 +184,15 @@ impl<'a> Baker<'a> {
         self
     }
 
+    /// Names a factor on parts of the body, which the game can set for each instance. It replaces an
+    /// earlier one of that name.
+    pub fn proportion(mut self, name: impl Into<String>, proportion: Proportion) -> Self {
+        let name = name.into();
+        self.given.proportions.insert(name.clone());
+        self.proportions.insert(name, proportion);
+        self
+    }
+
     /// Warns of each looping clip whose pose jumps visibly from its end to its start.
     pub fn warn_of_seams(mut self) -> Self {
         self.warns_of_seams = true;
@@ -214,6 +228,8 @@ impl<'a> Baker<'a> {
     pub(crate) fn parts(&self) -> Result<(Parts, Vec<Diagnostic>), Error> {
         let metric = self.metric()?;
         let subsets = subsets::resolve(&self.subsets, self.model)?;
+        let root = metric.root.as_ref().map(|root| root.stored.joint as usize);
+        let proportions = proportions::resolve(&self.proportions, self.model, &metric.axes, root)?;
         let clips = self.model.sorted_clips();
 
         let names = Names::new(&clips, &self.graphs, self.reserved_names);
@@ -260,7 +276,7 @@ impl<'a> Baker<'a> {
         keys.extend([0; keys::PADDING]);
         extents::store(&metric, &quantized, &mut skeleton, &mut entries, &mut keys);
 
-        let contents = Contents {
+        let mut contents = Contents {
             skeleton,
             clips: entries,
             graphs,
@@ -270,7 +286,9 @@ impl<'a> Baker<'a> {
             properties: values.properties,
             names: names.sorted,
             setup: self.setup.clone(),
+            variety: Variety { mirror: None, proportions },
         };
+        contents.variety.mirror = mirror::store(self.model, &metric.axes, &mut contents);
         let given = if self.sources_have_settings { self.given.clone() } else { Given::default() };
         let record = Record::new(self.options, given, &self.graphs, &clips);
         Ok((Parts { contents, record, keys, graph_filter_count }, warnings))

@@ -1,8 +1,9 @@
 //! Reading left and right out of names, however a rig spells them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
+use throng_formats::events::Argument;
 
 /// One half of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,4 +64,29 @@ pub(crate) fn pairs<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<[usize;
     let mut pairs: Vec<_> = unambiguous.map(|sides| sides.map(|side| side[0])).collect();
     pairs.sort_unstable();
     pairs
+}
+
+/// The index that is paired with another, or else that one itself.
+pub(crate) fn opposite(pairs: &[[usize; 2]], index: usize) -> usize {
+    let pair = pairs.iter().find(|pair| pair.contains(&index));
+    pair.map_or(index, |&[left, right]| if index == left { right } else { left })
+}
+
+/// Swaps left and right in some names. One whose opposite is not among them stays, since the game may
+/// know no such name.
+pub(crate) fn swap(mentions: Vec<&mut String>) {
+    let names = Vec::from_iter(BTreeSet::from_iter(mentions.iter().map(|name| name.to_string())));
+    let pairs = pairs(names.iter().map(String::as_str));
+    for mention in mentions {
+        let index = names.partition_point(|name| name < mention);
+        mention.clone_from(&names[opposite(&pairs, index)]);
+    }
+}
+
+/// The arguments of an event that may name a side.
+pub(crate) fn texts(arguments: &mut [Argument]) -> impl Iterator<Item = &mut String> {
+    arguments.iter_mut().filter_map(|argument| match argument {
+        Argument::Text(text) => Some(text),
+        _ => None,
+    })
 }

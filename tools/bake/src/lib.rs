@@ -82,6 +82,7 @@ mod subsets;
 mod text;
 pub mod timeline;
 mod values;
+mod variety;
 
 #[doc(hidden)] // Like the others that are hidden, for the `throng` command alone.
 pub use accuracy::{Accuracy, Sampled, Worst};
@@ -105,4 +106,4 @@ pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;
 pub use throng_formats::ease::{Ease, EaseFamily};
 pub use throng_formats::skeleton::{RootAxes, RootRotation};
-pub use throng_formats::source::manifest::Subset;
+pub use throng_formats::source::manifest::{Proportion, Subset};

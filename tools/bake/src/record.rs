@@ -44,6 +44,9 @@ pub(crate) struct Given {
     /// The names of the archive's own filters.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) filters: BTreeSet<String>,
+    /// The names of the proportions.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) proportions: BTreeSet<String>,
     /// The ids of the graphs.
     pub(crate) graphs: BTreeSet<String>,
 }

@@ -49,7 +49,7 @@ pub(crate) fn store(
     }
 }
 
-fn rows(transform: &DAffine3) -> Matrix3x4 {
+pub(crate) fn rows(transform: &DAffine3) -> Matrix3x4 {
     let rows = DMat4::from(*transform).transpose().to_cols_array();
     std::array::from_fn(|index| rows[index] as f32)
 }

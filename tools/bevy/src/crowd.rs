@@ -37,6 +37,8 @@ pub(crate) struct Loaded {
     pub(crate) revision: Revision,
     /// The last character to have each slot.
     pub(crate) characters: Vec<Entity>,
+    /// A bit for mirroring and for each proportion, set once it is in use. Each widens the bounds.
+    pub(crate) body_variations: u128,
 }
 
 /// Says that a crowd has loaded or reloaded its archive. Look up states, clips and names now.
@@ -105,7 +107,12 @@ impl Crowd {
         runtime.set_threads(jobs::compute_threads());
         // A scene from Godot starts in another space, and a `Transform` can only follow this one.
         runtime.set_root_space(RootSpace::LocalExact);
-        self.loaded = Some(Loaded { runtime, revision: Revision::unique(), characters: vec![] });
+        self.loaded = Some(Loaded {
+            runtime,
+            revision: Revision::unique(),
+            characters: vec![],
+            body_variations: 0,
+        });
         Ok(Vec::new())
     }
 }
@@ -118,7 +125,7 @@ impl Loaded {
     ) -> throng::Result<Vec<ReloadLoss>> {
         let old = self.runtime.archive().clone();
         let report = self.runtime.reload(archive)?;
-        self.revision = Revision::unique();
+        (self.revision, self.body_variations) = (Revision::unique(), 0);
         events.write_batch(CharacterEvent::all(&report.events, &self.characters, &old));
         Ok(report.lost)
     }

@@ -42,6 +42,7 @@ mod render;
 mod revision;
 mod sockets;
 mod step;
+mod variety;
 
 pub use asset::AnimationArchive;
 pub use character::{Character, Characters, Member, StartPhase};
@@ -58,3 +59,4 @@ pub use render::{
 pub use sockets::Socket;
 pub use step::InPlace;
 pub use throng;
+pub use variety::Variety;

@@ -43,7 +43,7 @@ pub trait Parameter: Component {
 }
 
 /// The type of a parameter's value: `f32` for a float or a seek, `Vec2`, `bool` for a bool or a
-/// trigger, and `i32` for a request. Only this crate can implement it.
+/// trigger, and `i32` for a request or a choice. Only this crate can implement it.
 pub trait ParameterValue: Store {}
 
 impl ParameterValue for f32 {}

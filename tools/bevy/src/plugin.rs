@@ -4,7 +4,7 @@ use bevy::app::{AnimationSystems, PluginGroupBuilder};
 use bevy::prelude::*;
 
 use crate::{AnimationArchive, CharacterEvent, CrowdError, CrowdLoaded};
-use crate::{asset, character, crowd, sockets, step};
+use crate::{asset, character, crowd, sockets, step, variety};
 
 /// [`CrowdPlugin`], and with the `render` feature all that draws crowds in a `StandardMaterial`.
 /// Add them after Bevy's own.
@@ -41,7 +41,7 @@ pub struct CrowdPlugin {}
 pub enum ThrongSystems {
     /// Crowds load or reload, and new characters become [`Member`](crate::Member)s.
     Join,
-    /// Each [`Parameter`](crate::Parameter) that has changed is set.
+    /// Each [`Parameter`](crate::Parameter) and [`Variety`](crate::Variety) that has changed is set.
     Steer,
     /// Crowds step, events are written, and root motion is applied.
     Advance,
@@ -76,6 +76,7 @@ impl Plugin for CrowdPlugin {
                 PostUpdate,
                 (
                     (crowd::report_failed_loads, crowd::load, character::join).chain().in_set(Join),
+                    variety::apply.in_set(Steer),
                     (step::advance, step::apply_root_motion).chain().in_set(Advance),
                     (sockets::gather, sockets::pose, sockets::place).chain().in_set(Attach),
                 ),

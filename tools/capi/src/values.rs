@@ -239,7 +239,7 @@ impl AnyParameter {
         Ok(match info.kind {
             ParameterKind::Vec2 => Self::Vec2(graph.parameter(info.name)?),
             ParameterKind::Bool | ParameterKind::Trigger => Self::Bool(graph.parameter(info.name)?),
-            ParameterKind::Request => Self::Request {
+            ParameterKind::Request | ParameterKind::Choice => Self::Request {
                 parameter: graph.parameter(info.name)?,
                 choices: info.choices.len() as i32,
             },

@@ -8,6 +8,7 @@ pub mod demo;
 pub mod library;
 pub mod poser;
 pub mod random_input;
+pub mod setting;
 pub mod standard_crowd;
 pub mod terminal;
 pub mod timing;

@@ -2,11 +2,19 @@
 
 use std::ops::RangeInclusive;
 
+use anyhow::Context;
 use fastrand::Rng;
 use glam::Vec2;
 use throng::{
     Crowd, Error, Graph, Instance, Parameter, ParameterInfo, ParameterKind, Result, StateId,
+    Variation,
 };
+
+use throng_formats::Contents;
+use throng_formats::container::Container;
+use throng_formats::graphs::{Operand, Token, Transition};
+
+use crate::setting::{Assignment, Setting};
 
 /// Frames from one change of a bool, one firing of a trigger or one turn of a float to the next.
 const WAIT: RangeInclusive<u16> = 120..=480;
@@ -14,8 +22,11 @@ const WAIT: RangeInclusive<u16> = 120..=480;
 /// Seeded random parameters and travel requests for a crowd, at 60 frames a second.
 #[derive(Clone)]
 pub struct RandomInput {
+    graph: Graph,
     rng: Rng,
     inputs: Vec<Input>,
+    /// The parameters that keep one value.
+    held: Vec<(String, Setting)>,
     /// The states of routed machines.
     destinations: Vec<StateId>,
     /// Each instance and the frames until it next travels. Empty if there are no destinations.
@@ -24,6 +35,7 @@ pub struct RandomInput {
 
 #[derive(Clone)]
 struct Input {
+    name: String,
     kind: InputKind,
     /// For each slot, the frames until its next change.
     waits: Vec<u16>,
@@ -72,7 +84,7 @@ impl RandomInput {
             + size_of::<(Instance, u16)>()
     }
 
-    /// Gives every instance of `crowd` its own phase and its own value of each float.
+    /// Gives every instance of `crowd` its own phase, clip set and value of each float.
     ///
     /// # Errors
     /// If the crowd is not driven by `graph`.
@@ -102,9 +114,15 @@ impl RandomInput {
                     InputKind::Request(graph.parameter(name)?, choices.len() as i32)
                 }
                 ParameterKind::Seek => InputKind::Seek(graph.parameter(name)?),
+                ParameterKind::Choice => {
+                    crowd
+                        .column_mut(graph.parameter(name)?)?
+                        .fill_with(|| rng.i32(0..=choices.len() as i32));
+                    continue;
+                }
                 _ => continue,
             };
-            inputs.push(Input { kind, waits: first_waits(slots, &mut rng) });
+            inputs.push(Input { name: name.into(), kind, waits: first_waits(slots, &mut rng) });
         }
 
         let instances: Vec<_> = crowd.instances().collect();
@@ -122,7 +140,47 @@ impl RandomInput {
         }
         let travellers = instances.into_iter().filter(|_| !destinations.is_empty());
         let travellers = travellers.map(|instance| (instance, rng.u16(1..=*WAIT.end()))).collect();
-        Ok(Self { rng, inputs, destinations, travellers })
+        Ok(Self { graph: graph.clone(), rng, inputs, held: Vec::new(), destinations, travellers })
+    }
+
+    /// Keeps some parameters at one value. Nobody is sent to a state that only those lead to.
+    ///
+    /// # Errors
+    /// If the graph has no such parameter, or it cannot have the value.
+    pub fn holding(mut self, holds: &[Assignment]) -> anyhow::Result<Self> {
+        for hold in holds {
+            let value =
+                hold.setting(&self.graph).with_context(|| format!("--hold {}", hold.name))?;
+            self.inputs.retain(|input| input.name != hold.name);
+            self.held.push((hold.name.clone(), value));
+        }
+        if !holds.is_empty() {
+            self.drop_guarded_destinations()?;
+        }
+        Ok(if self.destinations.is_empty() { self.without_travel() } else { self })
+    }
+
+    fn drop_guarded_destinations(&mut self) -> anyhow::Result<()> {
+        let contents = Contents::read(&Container::read(self.graph.archive().bytes())?)?;
+        for stored in contents.graphs.iter().filter(|stored| stored.id == self.graph.id()) {
+            let is_held = |parameter: u16| {
+                self.held
+                    .iter()
+                    .any(|held| held.0 == stored.parameters[usize::from(parameter)].name)
+            };
+            let reads_held = |token: &Token| matches!(*token, Token::Push(Operand::Parameter(it, _)) if is_held(it));
+            let is_guarded = |way: &Transition| {
+                way.conditions.iter().any(|it| is_held(it.parameter))
+                    || way.expression.iter().any(reads_held)
+            };
+            self.destinations.retain(|state| {
+                stored
+                    .transitions
+                    .iter()
+                    .any(|way| usize::from(way.to) == state.index() && !is_guarded(way))
+            });
+        }
+        Ok(())
     }
 
     /// Leaves out the travel requests, so that only the parameters are driven.
@@ -146,8 +204,9 @@ impl RandomInput {
     /// # Errors
     /// If `crowd` is not the one that was given to [`Self::new`].
     pub fn drive(&mut self, crowd: &mut Crowd) -> Result<()> {
+        self.held.iter().try_for_each(|(name, value)| value.fill(crowd, &self.graph, name))?;
         let rng = &mut self.rng;
-        for Input { kind, waits } in &mut self.inputs {
+        for Input { kind, waits, .. } in &mut self.inputs {
             match kind {
                 InputKind::Float(parameter, drift) => {
                     for (slot, (value, wait)) in
@@ -194,6 +253,24 @@ impl RandomInput {
         }
         Ok(())
     }
+}
+
+/// Gives every instance its own phase and pace, and what the archive offers of handedness and
+/// proportions. One in four is mirrored.
+///
+/// # Errors
+/// None that a crowd's own archive can cause.
+pub fn vary(crowd: &mut Crowd, seed: u64) -> Result<()> {
+    let (rng, archive) = (&mut Rng::with_seed(seed), crowd.archive().clone());
+    crowd.variation_mut(Variation::PHASE)?.fill_with(|| rng.f32());
+    crowd.variation_mut(Variation::PACE)?.fill_with(|| anywhere(rng, &(0.9..=1.1)));
+    if archive.can_mirror() {
+        crowd.variation_mut(Variation::MIRRORED)?.fill_with(|| rng.u8(..4) == 0);
+    }
+    for (name, range) in archive.proportions() {
+        crowd.variation_mut(archive.proportion(name)?)?.fill_with(|| anywhere(rng, &range));
+    }
+    Ok(())
 }
 
 fn first_waits(slots: usize, rng: &mut Rng) -> Vec<u16> {

@@ -21,6 +21,9 @@ impl Graph {
             parameters: Vec::new(),
             filters: BTreeMap::new(),
             montages: Vec::new(),
+            clip_sets: BTreeMap::new(),
+            events_from_each_clip: false,
+            requests_wait: false,
             body,
         }
     }
@@ -51,6 +54,17 @@ impl Graph {
         self
     }
 
+    /// Adds a clip set: pairs of one of the graph's clips, and the clip that plays instead.
+    pub fn clip_set<'a>(
+        mut self,
+        name: &str,
+        pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Self {
+        let pairs = pairs.into_iter().map(|(old, new)| (old.into(), new.into()));
+        self.clip_sets.insert(name.into(), ClipSet(pairs.collect()));
+        self
+    }
+
     fn declare(mut self, name: &str, kind: ParameterKind, default: Option<Value>) -> Self {
         self.parameters.push(Parameter::new(name, kind, default));
         self
@@ -78,6 +92,11 @@ impl Filter {
     /// Lists a property or a component of one, a mesh's morph targets, or a target of events.
     pub fn track(self, path: &str, weight: f64) -> Self {
         Self { tracks: self.tracks.with(path, weight), ..self }
+    }
+
+    /// Turns `events` off, so that the overlay fires only those whose targets are listed.
+    pub fn without_events(self) -> Self {
+        Self { events: false, ..self }
     }
 }
 
@@ -114,6 +133,14 @@ impl Clip {
     /// Plays a clip forwards, under its own loop mode.
     pub fn new(clip: &str) -> Self {
         Self { clip: clip.into(), ..Self::default() }
+    }
+}
+
+impl Random {
+    /// Adds an input, and how likely it is against the others.
+    pub fn input(mut self, node: impl Into<Node>, weight: f64) -> Self {
+        self.inputs.push(RandomInput { node: node.into(), weight: Some(weight), name: None });
+        self
     }
 }
 

@@ -7,6 +7,8 @@ use crate::ease::Ease;
 pub const START: &str = "Start";
 /// The state in which a routed machine holds its last pose, and is complete.
 pub const END: &str = "End";
+/// What a transition leaves if it is from any state.
+pub const ANY: &str = "*";
 
 document! {
     /// A state machine that a game can travel in. It also has the states `Start` and `End`.
@@ -65,7 +67,7 @@ document! {
     #[derive(Default)]
     #[non_exhaustive]
     pub struct Transition {
-        /// The state to leave, or `Start`.
+        /// The state to leave, `Start`, or `*` for every state but `to`.
         #[cfg_attr(test, schemars(extend("x-refers-to" = "state")))]
         pub from: String,
         /// The state to enter, or `End`.
@@ -104,6 +106,14 @@ document! {
         /// over `xfade`.
         #[serde(default)]
         pub inertial: bool,
+        /// Whether the transition may begin during a fade. Defaults to true if it is from `*`.
+        pub interrupt: Option<bool>,
+        /// Whether what fades out fires no more events, and has its spans ended. Defaults to true if
+        /// the transition is from `*`.
+        pub silence: Option<bool>,
+        /// Whether the instance's montages fade out too. Defaults to true if the transition is from
+        /// `*`.
+        pub stop_montages: Option<bool>,
     }
 
     /// What may take a transition.

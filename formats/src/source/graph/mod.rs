@@ -56,10 +56,29 @@ document! {
         /// Clips that the game can play over the graph by name.
         #[serde(default)]
         pub montages: Vec<Montage>,
+        /// For each set, the clips that take the place of the graph's own. An instance chooses one
+        /// with the parameter `clip_set`.
+        #[serde(default)]
+        pub clip_sets: BTreeMap<String, ClipSet>,
+        /// Whether each clip of a synced blend fires its own events, as in Godot. By default, an
+        /// event that several of them have fires once.
+        #[serde(default)]
+        pub events_from_each_clip: bool,
+        /// Whether a request to a node that is not playing waits until it is, as in Godot. By
+        /// default, a request lasts for one step.
+        #[serde(default)]
+        pub requests_wait: bool,
         /// What the graph plays.
         #[serde(flatten)]
         pub body: Body,
     }
+
+    /// For each of the graph's clips that a set replaces, the clip that plays instead.
+    #[derive(Default)]
+    #[serde(transparent)]
+    pub struct ClipSet(
+        #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))] pub BTreeMap<String, String>,
+    );
 
     /// What a graph plays.
     #[serde(untagged)]
@@ -112,7 +131,6 @@ document! {
     }
 
     /// The tracks that an overlay may affect, and how much. The rest belong to its base.
-    #[derive(Default)]
     #[non_exhaustive]
     pub struct Filter {
         /// Joints, each with all those beneath it. The deepest that covers a joint counts.
@@ -127,8 +145,9 @@ document! {
         #[serde(default)]
         #[cfg_attr(test, schemars(extend("x-refers-to" = "track")))]
         pub tracks: Weights,
-        /// Whether all of the overlay's events fire, and all of the base's too.
-        #[serde(default)]
+        /// Whether both the overlay and the base fire their events for the targets that `tracks`
+        /// leaves out. If false, only the base does.
+        #[serde(default = "yes")]
         pub events: bool,
     }
 
@@ -181,4 +200,15 @@ impl Default for Weights {
     fn default() -> Self {
         Self::Full(Vec::new())
     }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        let (subtrees, joints, tracks) = Default::default();
+        Self { subtrees, joints, tracks, events: yes() }
+    }
+}
+
+fn yes() -> bool {
+    true
 }

@@ -64,6 +64,31 @@ document! {
         Machine(Machine),
         /// A state machine that tries its transitions in order.
         Ordered(OrderedMachine),
+        /// Plays one input, which it picks at random whenever it starts.
+        Random(Random),
+    }
+
+    /// Inputs to pick from, by the instance's seed. The pick holds until the node starts again.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct Random {
+        /// The inputs, from 1 to 64 of them.
+        pub inputs: Vec<RandomInput>,
+        /// Whether the input that last played is left out of the next pick.
+        #[serde(default)]
+        pub avoid_repeats: bool,
+    }
+
+    /// An input of a random node.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct RandomInput {
+        /// The node that the input plays.
+        pub node: Node,
+        /// How likely the input is, against the others. Defaults to 1.
+        pub weight: Option<f64>,
+        /// The input's part of the path. Defaults to its index.
+        pub name: Option<String>,
     }
 
     /// A number that a node reads at every step.

@@ -97,6 +97,12 @@ document! {
         /// Whether to inertialize: play only the destination, and ease the jump in the pose away.
         #[serde(default)]
         pub inertial: bool,
+        /// Whether what fades out fires no more events, and has its spans ended.
+        #[serde(default)]
+        pub silence: bool,
+        /// Whether the instance's montages fade out too.
+        #[serde(default)]
+        pub stop_montages: bool,
     }
 
     /// A test of one parameter.

@@ -43,7 +43,10 @@ macro_rules! setters {
 }
 
 setters! {
-    Graph { into name(String); push montage(Montage) in montages; }
+    Graph {
+        into name(String); push montage(Montage) in montages;
+        flag events_from_each_clip; flag requests_wait;
+    }
     Filter { flag events; }
     Montage {
         value blend_in(f64); value blend_out(f64); value speed(f64);
@@ -57,6 +60,7 @@ setters! {
         flag additive; flag break_loop_at_end; into filter(FilterRef); flag sync;
     }
     TimeScale { into scale(Operand); }
+    Random { flag avoid_repeats; }
     BlendSpace1d {
         into position(Operand);
         value mode(SpaceMode) in playback; value sync(SpaceSync) in playback;
@@ -82,6 +86,7 @@ setters! {
         value advance(Advance); value switch(SwitchMode); value priority(u64);
         into condition(String); into expression(String); flag break_loop_at_end;
         value xfade(f64); value curve(Ease); value reset(bool); value sync(SyncBy); flag inertial;
+        value interrupt(bool); value silence(bool); value stop_montages(bool);
     }
     OrderedMachine {
         push state(OrderedState) in states; push transition(OrderedTransition) in transitions;
@@ -94,6 +99,7 @@ setters! {
     StateEvent { into sound(String); value volume(f64); }
     OrderedTransition {
         value duration(f64); value exit_time(f64); value curve(Ease); value sync(SyncBy); flag inertial;
+        flag silence; flag stop_montages;
     }
 }
 
@@ -131,4 +137,4 @@ macro_rules! nodes {
 
 nodes!(Clip => Clip, Tree => Tree, BlendSpace1d => BlendSpace1d, BlendSpace2d => BlendSpace2d);
 nodes!(OneShot => OneShot, TimeScale => TimeScale, TimeSeek => TimeSeek);
-nodes!(Switch => Switch, Machine => Machine, OrderedMachine => Ordered);
+nodes!(Switch => Switch, Machine => Machine, OrderedMachine => Ordered, Random => Random);

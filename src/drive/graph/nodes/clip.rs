@@ -3,14 +3,15 @@
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{self, Transition, Wait};
 
+use super::cycle::Speakers;
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
 use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
+use crate::archive::Track;
 use crate::batch::each;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::sync::{SyncGroup, position_at, time_at};
 use crate::drive::graph::tasks::{Task, Tasks};
@@ -78,6 +79,7 @@ impl Leaf for ClipNode {
 
         let sweep = if self.settings.backward { sweep.mirrored() } else { sweep };
         let (part, event_weight) = task.share(1.0);
+        plan.muted = task.muted(instance, Track::Clip(self.settings.clip));
         plan.add_clip(self.settings.clip, sweep, motion, part, event_weight);
         if plan.reports_ends && event_weight > 0.0 {
             plan.note_clip_end(self.settings.clip, &sweep, motion);
@@ -139,19 +141,17 @@ impl Node for ClipNode {
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
-        self.leaf.write(instance, at, out);
+        self.leaf.write(instance, at, [0.0; 2], out);
+        Speakers::NONE.write(instance, at, out);
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        self.leaf.read(self, instance, at, input)
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        self.leaf.migrate(self, migration, at, old);
+        self.leaf.read(self, instance, at, [0.0; 2], input)?;
+        Speakers::NONE.read(instance, at, input)
     }
 }

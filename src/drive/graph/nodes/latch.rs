@@ -2,10 +2,15 @@
 
 use crate::batch::{BATCH, PerLane, each};
 use crate::drive::graph::compile::NodeBuilder;
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
+use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+
 use crate::error::Result;
-use crate::save::Reader;
+use crate::save::{Reader, Writer};
+
+// What a save says is latched.
+const NOTHING: u8 = 0;
+const OTHER: u8 = 1;
+const CURRENT: u8 = 2;
 
 /// Remembers a blend's parameters as its last step read them. The game may change them before the
 /// pose, which must still show that step.
@@ -70,29 +75,37 @@ impl Latch {
         }
     }
 
+    /// Most often, the latched numbers are the `current` ones, and are not written again.
+    pub(super) fn write(
+        self,
+        instance: &InstanceRef<'_>,
+        at: Address,
+        current: [f32; 2],
+        out: &mut Writer<'_>,
+    ) {
+        match self.get(instance, at) {
+            None => out.put(NOTHING),
+            Some(numbers) if numbers.map(f32::to_bits) == current.map(f32::to_bits) => {
+                out.put(CURRENT)
+            }
+            Some(numbers) => out.put(OTHER).put(numbers),
+        };
+    }
+
     pub(super) fn read(
         self,
         instance: &mut InstanceMut<'_>,
         at: Address,
+        current: [f32; 2],
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        if let Some(numbers) = input.get::<Option<[f32; 2]>>()? {
-            input.require(numbers.iter().all(|number| number.is_finite()), "a blend")?;
-            self.set(instance, at, numbers);
-        }
+        let numbers = match input.within(NOTHING..=CURRENT, "a blend")? {
+            NOTHING => return Ok(()),
+            OTHER => input.get()?,
+            _ => current,
+        };
+        input.require(numbers.iter().all(|number| number.is_finite()), "a blend")?;
+        self.set(instance, at, numbers);
         Ok(())
-    }
-
-    /// Takes what the latch of an `old` node has.
-    pub(super) fn migrate(
-        self,
-        migration: &mut Migration<'_>,
-        at: Address,
-        from: Self,
-        old: Address,
-    ) {
-        if let Some(numbers) = from.get(&migration.old, old) {
-            self.set(&mut migration.new, at, numbers);
-        }
     }
 }

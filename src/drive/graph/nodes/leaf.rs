@@ -1,15 +1,16 @@
-//! What clips and cycles have in common: their playheads, and how those are saved and migrated.
+//! What clips and cycles have in common: their playheads, and how those are saved.
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::clips::Clip;
+use throng_formats::clips::{Clip, LoopMode};
 use throng_formats::events::{Action, EventKey};
-use throng_formats::limits::MAX_CLIP_LENGTH;
+use throng_formats::graphs::PHASE_UNITS;
+use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_SYNC_MARKERS};
 
 use super::Leaf;
 use super::fast_path::FastPath;
 use super::latch::Latch;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
+
 use crate::drive::graph::tasks::Task;
 use crate::error::Result;
 use crate::plan::{Motion, SeekMode};
@@ -18,7 +19,7 @@ use crate::time::{Course, Playhead, Sweep, refit};
 
 /// These share a word with the playhead's remainder, which is less than the longest clip.
 pub(super) const NEXT_EVENT_BITS: u32 = 20;
-const FLAG_BITS: u32 = 5;
+const FLAG_BITS: u32 = 6;
 
 /// A leaf's first variable, whatever its kind.
 pub(super) const FIRST_PLAYHEAD: Var<PackedPlayhead> = Var::at(0);
@@ -29,6 +30,8 @@ pub(crate) struct LeafPlayhead {
     pub(super) playhead: Playhead,
     /// Whether it has left its start. The step that leaves it fires the keys there.
     pub(super) begun: bool,
+    /// Whether a seek has put it somewhere, in which case it takes no phase offset.
+    pub(super) placed: bool,
     pub(super) backward: bool,
     /// Up to two, which is enough to have passed everything.
     pub(super) wraps: u8,
@@ -53,6 +56,7 @@ impl PackedPlayhead {
                 carry: (packed as u64 >> (NEXT_EVENT_BITS + FLAG_BITS)) as i64,
             },
             next_event: (packed >> FLAG_BITS) as u32 & ((1 << NEXT_EVENT_BITS) - 1),
+            placed: packed & 32 != 0,
             met_seam: packed & 16 != 0,
             begun: packed & 8 != 0,
             backward: packed & 4 != 0,
@@ -64,8 +68,9 @@ impl PackedPlayhead {
 impl LeafPlayhead {
     #[inline(always)]
     pub(super) fn pack(self) -> PackedPlayhead {
-        let Self { playhead, begun, backward, wraps, met_seam, next_event } = self;
-        let flags = i64::from(met_seam) << 4
+        let Self { playhead, begun, placed, backward, wraps, met_seam, next_event } = self;
+        let flags = i64::from(placed) << 5
+            | i64::from(met_seam) << 4
             | i64::from(begun) << 3
             | i64::from(backward) << 2
             | i64::from(wraps);
@@ -115,12 +120,13 @@ impl PlayheadVar {
             LeafPlayhead { backward: false, wraps: 0, met_seam: false, next_event: 0, ..old };
         if let Some(position) = position {
             (head.playhead, head.begun) = (Playhead::at(position, self.course), position != 0);
+            head.placed = true;
         }
         instance.set(at, self.var, head.pack());
     }
 }
 
-/// The variables of a leaf. A reload can turn either kind of leaf into the other.
+/// The variables of a leaf. A new bake can turn either kind of leaf into the other.
 pub(crate) struct LeafState {
     pub(crate) fast_path: FastPath,
     /// One, or for a cycle whose clips differ in their loop modes, one for each mode.
@@ -134,6 +140,12 @@ pub(crate) struct LeafState {
 }
 
 impl LeafState {
+    /// Whether it has neither played nor been sought since it restarted.
+    pub(crate) fn is_new(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {
+        let head = self.playheads[0].get(instance, at);
+        !head.begun && !head.placed
+    }
+
     /// Stores a playhead that has moved, with its next event worked out afresh.
     #[inline(always)]
     pub(super) fn store(
@@ -164,66 +176,70 @@ impl LeafState {
         }
     }
 
-    pub(super) fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
-        for head in self.playheads.iter().map(|var| var.get(instance, at)) {
-            let LeafPlayhead { playhead, begun, backward, wraps, met_seam, next_event } = head;
-            out.put(playhead).put([begun, backward, met_seam, next_event != 0]).put(wraps);
+    /// `position` is where the parameters put the instance in the leaf's blend space.
+    pub(super) fn write(
+        &self,
+        instance: &InstanceRef<'_>,
+        at: Address,
+        position: [f32; 2],
+        out: &mut Writer<'_>,
+    ) {
+        out.put(self.playheads.len() as u8);
+        for var in &self.playheads {
+            let LeafPlayhead { playhead, begun, placed, backward, wraps, met_seam, next_event } =
+                var.get(instance, at);
+            out.put(var.course.mode).put(var.course.length).put(playhead);
+            out.put([begun, backward, met_seam, next_event != 0]).put(wraps).put(placed);
         }
-        out.put(self.blend.get(instance, at));
+        self.blend.write(instance, at, position, out);
         out.put(self.previous_position.map(|var| instance.get(at, var)));
     }
 
+    /// Each playhead keeps its fraction of the way, from the saved one of its loop mode or the first.
     pub(super) fn read(
         &self,
         node: &impl Leaf,
         instance: &mut InstanceMut<'_>,
         at: Address,
+        position: [f32; 2],
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        for var in &self.playheads {
-            let playhead: Playhead = input.get()?;
-            input.require(playhead.is_on(var.course, MAX_CLIP_LENGTH.units()), "a playhead")?;
-            let [begun, backward, met_seam, is_fast]: [bool; 4] = input.get()?;
-            let (wraps, next_event) = (input.within(0..=2, "a count of loops")?, is_fast.into());
-            let head = LeafPlayhead { playhead, begun, backward, wraps, met_seam, next_event };
-            self.restore(node, instance, at, var, head);
+        let count =
+            usize::from(input.within(1..=LoopMode::ALL.len() as u8, "a count of playheads")?);
+        let mut saved = [read_playhead(input)?; LoopMode::ALL.len()];
+        for later in &mut saved[1..count] {
+            *later = read_playhead(input)?;
         }
-        self.blend.read(instance, at, input)?;
-        if let Some((var, position)) = self.previous_position.zip(input.get::<Option<i64>>()?) {
-            input
-                .require((0..=self.playheads[0].course.length).contains(&position), "a position")?;
-            instance.set(at, var, position);
+        self.blend.read(instance, at, position, input)?;
+        let previous: Option<i64> = input.get()?;
+        input.require(
+            previous.is_none_or(|it| (0..=saved[0].0.length).contains(&it)),
+            "a position",
+        )?;
+
+        for var in &self.playheads {
+            let (course, head) =
+                *saved.iter().find(|it| it.0.mode == var.course.mode).unwrap_or(&saved[0]);
+            if let Some(own) = self.previous_position {
+                let position = previous.unwrap_or(head.playhead.position(course));
+                instance.set(at, own, refit(position, [course.length, var.course.length]));
+            }
+            let playhead = head.playhead.moved(course, var.course);
+            self.restore(node, instance, at, var, LeafPlayhead { playhead, ..head });
         }
         Ok(())
     }
+}
 
-    /// Each playhead keeps its fraction of the way, from the old one of its loop mode or the first.
-    pub(super) fn migrate(
-        &self,
-        node: &impl Leaf,
-        migration: &mut Migration<'_>,
-        at: Address,
-        old: Address,
-    ) {
-        let Some(before) = migration.old.node(old).as_leaf() else { return };
-        self.blend.migrate(migration, at, before.blend, old);
-        for var in &self.playheads {
-            let same_mode = before.playheads.iter().find(|it| it.course.mode == var.course.mode);
-            let old_var = same_mode.unwrap_or(&before.playheads[0]);
-            let mut head = old_var.get(&migration.old, old);
-            if let Some(previous) = self.previous_position {
-                let position = before.previous_position.map(|var| migration.old.get(old, var));
-                let position = position.unwrap_or(head.playhead.position(old_var.course));
-                migration.new.set(
-                    at,
-                    previous,
-                    refit(position, [old_var.course.length, var.course.length]),
-                );
-            }
-            head.playhead = head.playhead.moved(old_var.course, var.course);
-            self.restore(node, &mut migration.new, at, var, head);
-        }
-    }
+fn read_playhead(input: &mut Reader<'_>) -> Result<(Course, LeafPlayhead)> {
+    const LONGEST: i64 = PHASE_UNITS * MAX_SYNC_MARKERS as i64;
+    let course = Course { mode: input.get()?, length: input.within(0..=LONGEST, "a length")? };
+    let playhead: Playhead = input.get()?;
+    input.require(playhead.is_on(course, MAX_CLIP_LENGTH.units()), "a playhead")?;
+    let [begun, backward, met_seam, is_fast]: [bool; 4] = input.get()?;
+    let (wraps, next_event) = (input.within(0..=2, "a count of loops")?, is_fast.into());
+    let placed = input.get()?;
+    Ok((course, LeafPlayhead { playhead, begun, placed, backward, wraps, met_seam, next_event }))
 }
 
 /// Whether every step of a clip needs an interval: it turns the root, or drives sub-animations.

@@ -3,12 +3,11 @@
 use throng_formats::graphs::{Mix, MixKind, Operand};
 
 use super::latch::Latch;
-use super::{AnyNode, Branch, Node};
+use super::{Branch, Node};
 use crate::batch::{filter, map};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
 use crate::drive::graph::overlay::Overlay;
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::walk::{Stepper, Walk};
 use crate::error::Result;
@@ -25,6 +24,12 @@ impl MixNode {
         builder.needs.filters += usize::from(mix.filter.is_some());
         let amount = Latch::new(matches!(mix.amount, Operand::Parameter(..)), builder);
         Self { mix: mix.clone(), amount }
+    }
+
+    /// The amount that the parameters give now, as it is latched.
+    #[inline(always)]
+    fn current(&self, instance: &InstanceView<'_, impl Words>) -> [f32; 2] {
+        [instance.number(self.mix.amount), 0.0]
     }
 
     /// Each input's weight as an overlay, and the index of the one that is the base instead.
@@ -49,10 +54,9 @@ impl Branch for MixNode {
 
     #[inline(always)]
     fn share<'a, W: Walk<'a>>(&self, walk: &mut W, tasks: &Tasks<'_>) {
-        let Mix { kind, amount, sync, ref inputs, .. } = self.mix;
-        let amounts = self
-            .amount
-            .get_all(walk.instance(), tasks.at, tasks.lanes, |it| [it.number(amount), 0.0]);
+        let Mix { kind, sync, ref inputs, .. } = self.mix;
+        let amounts =
+            self.amount.get_all(walk.instance(), tasks.at, tasks.lanes, |it| self.current(it));
         let (overlay, (_, base)) = (Overlay { filter: self.mix.filter, sync }, self.overlays(0.0));
         for (index, &node) in inputs.iter().enumerate() {
             let input = tasks.to(walk.instance().input(tasks.at, node));
@@ -97,21 +101,15 @@ impl Node for MixNode {
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
-        out.put(self.amount.get(instance, at));
+        self.amount.write(instance, at, self.current(instance), out);
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        self.amount.read(instance, at, input)
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        if let AnyNode::Mix(before) = migration.old.node(old) {
-            self.amount.migrate(migration, at, before.amount, old);
-        }
+        self.amount.read(instance, at, self.current(instance), input)
     }
 }

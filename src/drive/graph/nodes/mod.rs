@@ -1,5 +1,4 @@
-//! The kinds of node. Each has a file that holds its variables, step, samples, timing, save and
-//! migration.
+//! The kinds of node. Each has a file that holds its variables, step, samples, timing and save.
 //!
 //! To add one, implement [`Node`] and [`Branch`] or [`Leaf`] in a new file, list it in `nodes!`
 //! below, and build it in [`AnyNode::new`].
@@ -12,9 +11,11 @@ mod leaf;
 mod machine;
 mod mix;
 mod one_shot;
+mod random;
 mod space;
 mod time_scale;
 mod time_seek;
+mod variants;
 
 use throng_formats::graphs::{Op, Transition};
 
@@ -25,12 +26,14 @@ pub(crate) use self::machine::{Command, ConditionCache, ConditionTable, StateUse
 use self::machine::{MAX_VISITS, MachineNode};
 use self::mix::MixNode;
 use self::one_shot::OneShotNode;
+use self::random::RandomNode;
 use self::space::SpaceNode;
 use self::time_scale::TimeScaleNode;
 use self::time_seek::TimeSeekNode;
+use self::variants::VariantsNode;
 use super::compile::NodeBuilder;
 use super::memory::{Address, InstanceMut, InstanceRef, InstanceView, Words};
-use super::saving::Migration;
+use super::saving::Loader;
 use super::seek::SeekTarget;
 use super::tasks::{Task, Tasks};
 use super::timing::Timing;
@@ -77,20 +80,18 @@ pub(crate) trait Node {
         instance.inputs(at).for_each(|input| instance.seek(input, target));
     }
 
-    /// The inputs that are in use and have no block of their own: a machine's, by visit.
-    fn visited_inputs(
-        &self,
-        _instance: &InstanceView<'_, impl Words>,
-        _at: Address,
-    ) -> [Option<Address>; MAX_VISITS] {
-        [None; _]
+    /// The inputs whose memory means something. The rest is left over, and is written before it is next
+    /// read.
+    fn live_inputs(&self, _instance: &InstanceView<'_, impl Words>, _at: Address) -> LiveInputs {
+        LiveInputs::All
     }
 
     /// Saves the node's own variables.
     fn write(&self, _instance: &InstanceRef<'_>, _at: Address, _out: &mut Writer<'_>) {}
 
-    /// Loads the node's own variables into zeroed memory, and checks all that a step will trust.
-    fn read(
+    /// Loads the node's own variables into zeroed memory, and checks all that a step will trust. They
+    /// may have been saved from another version of the graph.
+    fn read_variables(
         &self,
         _instance: &mut InstanceMut<'_>,
         _at: Address,
@@ -99,14 +100,25 @@ pub(crate) trait Node {
         Ok(())
     }
 
-    /// After a reload, copies the variables of the `old` graph's node of the same path and kind.
-    fn migrate_variables(&self, _migration: &mut Migration<'_>, _at: Address, _old: Address) {}
-
-    /// Migrates the node and all beneath it. `visit` is the old visit that it is to be taken from.
-    fn migrate(&self, migration: &mut Migration<'_>, at: Address, old: Address, visit: u32) {
-        self.migrate_variables(migration, at, old);
-        migration.migrate_inputs(at, visit);
+    /// Loads the node from its record, and then all beneath it, if it can from the saved `visit`.
+    fn read(
+        &self,
+        loader: &mut Loader<'_>,
+        at: Address,
+        input: &mut Reader<'_>,
+        visit: u8,
+    ) -> Result<()> {
+        self.read_variables(&mut loader.instance, at, input)?;
+        loader.load_inputs(at, input, visit)
     }
+}
+
+/// Which of a node's inputs have memory that means something.
+pub(crate) enum LiveInputs {
+    All,
+    Only(Address),
+    /// All that have blocks of their own, and these of a machine, by visit.
+    Visited([Option<Address>; MAX_VISITS]),
 }
 
 /// A node that shares out weight and time among its inputs.
@@ -221,7 +233,9 @@ nodes! {
         Mix(MixNode),
         Space(SpaceNode),
         TimeScale(TimeScaleNode),
-        TimeSeek(TimeSeekNode);
+        TimeSeek(TimeSeekNode),
+        Random(RandomNode),
+        Variants(VariantsNode);
     leaves:
         Clip(ClipNode),
         Cycle(CycleNode);
@@ -238,6 +252,8 @@ impl AnyNode {
                 Self::TimeScale(TimeScaleNode::new(input, scale, builder))
             }
             Op::TimeSeek { input, request } => Self::TimeSeek(TimeSeekNode { input, request }),
+            Op::Random(ref random) => Self::Random(RandomNode::new(random, builder)),
+            Op::Variants(ref variants) => Self::Variants(VariantsNode::new(variants, builder)),
             Op::Clip(ref clip) => Self::Clip(ClipNode::new(clip, builder)),
             Op::Cycle(ref cycle) => Self::Cycle(CycleNode::new(cycle, builder)),
         }
@@ -270,26 +286,32 @@ impl<'a, W: Words> InstanceView<'a, W> {
 
     #[inline(always)]
     fn has_reached(&self, at: Address, phase: i64) -> bool {
+        let at =
+            if let AnyNode::Variants(node) = self.node(at) { node.playing(self, at) } else { at };
         with_leaf!(self.node(at), |leaf| leaf.has_reached(self, at, phase), false)
     }
 
-    /// The inputs whose memory means something, each with its visit. The rest is left over from
-    /// visits that have ended, and is written before it is next read.
+    /// The [live inputs](Node::live_inputs) of a node, each with its visit if it is one.
     pub(super) fn live_inputs(
         &self,
         at: Address,
-    ) -> impl Iterator<Item = (Address, u32)> + use<'a, W> {
-        let visited = with_node!(self.node(at), |node| node.visited_inputs(self, at));
-        let visited = visited.into_iter().zip(0..).filter_map(|(at, visit)| Some((at?, visit)));
-        visited.chain(self.inputs(at).map(|input| (input, 0)))
+    ) -> impl Iterator<Item = (Address, Option<u8>)> + use<'a, W> {
+        let (visited, only) = match with_node!(self.node(at), |node| node.live_inputs(self, at)) {
+            LiveInputs::All => ([None; MAX_VISITS], None),
+            LiveInputs::Only(input) => ([None; MAX_VISITS], Some(input.node)),
+            LiveInputs::Visited(visited) => (visited, None),
+        };
+        let visited =
+            visited.into_iter().zip(0..).filter_map(|(at, visit)| Some((at?, Some(visit))));
+        let own =
+            self.inputs(at).filter(move |input| only.is_none_or(|only| only == { input.node }));
+        visited.chain(own.map(|input| (input, None)))
     }
 }
 
 impl InstanceRef<'_> {
-    /// Saves a node and all beneath it.
-    pub(super) fn write_node(&self, at: Address, out: &mut Writer<'_>) {
+    pub(super) fn write_variables(&self, at: Address, out: &mut Writer<'_>) {
         with_node!(self.node(at), |node| node.write(self, at, out));
-        self.live_inputs(at).for_each(|(input, _)| self.write_node(input, out));
     }
 }
 
@@ -302,16 +324,15 @@ impl InstanceMut<'_> {
     pub(super) fn seek(&mut self, at: Address, target: SeekTarget) {
         with_node!(self.node(at), |node| node.seek(self, at, target));
     }
-
-    /// Loads a node and all beneath it.
-    pub(super) fn read_node(&mut self, at: Address, input: &mut Reader<'_>) -> Result<()> {
-        with_node!(self.node(at), |node| node.read(self, at, input))?;
-        self.live_inputs(at).try_for_each(|(node, _)| self.read_node(node, input))
-    }
 }
 
-impl Migration<'_> {
-    pub(super) fn migrate_from(&mut self, at: Address, old: Address, visit: u32) {
-        with_node!(self.new.node(at), |node| node.migrate(self, at, old, visit));
+impl Loader<'_> {
+    pub(super) fn read_node(
+        &mut self,
+        at: Address,
+        input: &mut Reader<'_>,
+        visit: u8,
+    ) -> Result<()> {
+        with_node!(self.instance.node(at), |node| node.read(self, at, input, visit))
     }
 }

@@ -4,12 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 use throng_formats::graphs::{AutoRestart, OneShot};
 
-use super::{AnyNode, Branch, Node};
+use super::{Branch, Node};
 use crate::batch::{self, each};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::overlay::Overlay;
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::walk::{Stepper, Walk, Work};
@@ -93,7 +92,7 @@ impl OneShotNode {
     ) {
         let OneShot { auto_restart, ref fade_out, .. } = self.settings;
         if request != 0.0 {
-            work.consume(instance, self.settings.request);
+            work.answer(instance, self.settings.request);
         }
         if shot.is_playing() {
             let is_over = self.is_over(instance, task.at, shot);
@@ -223,7 +222,7 @@ impl Node for OneShotNode {
         out.put(stopped_from).put(stopped_for);
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
@@ -237,15 +236,9 @@ impl Node for OneShotNode {
             stopped_from: input.within(0.0..=1.0, "a one-shot's weight")?,
             stopped_for: input.get()?,
         };
-        instance.set(at, self.shot, shot);
-        Ok(())
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        let AnyNode::OneShot(before) = migration.old.node(old) else { return };
-        let shot = migration.old.get(old, before.shot);
         if shot.status != Status::WAITING || self.settings.auto_restart.is_some() {
-            migration.new.set(at, self.shot, shot);
+            instance.set(at, self.shot, shot);
         }
+        Ok(())
     }
 }

@@ -6,12 +6,11 @@ use throng_formats::graphs::{Choice, Space};
 use throng_formats::limits::MAX_POINTS;
 
 use super::latch::Latch;
-use super::{AnyNode, Branch, Node};
+use super::{Branch, Node};
 use crate::batch::{BATCH, each, filter, map};
 use crate::drive::graph::blend_space::BlendSpace;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::walk::{Stepper, Walk};
@@ -118,32 +117,19 @@ impl Node for SpaceNode {
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
-        out.put(self.position.get(instance, at)).put(self.nearest(instance, at));
+        self.position.write(instance, at, self.blend.position(instance), out);
+        instance.write_input(self.nearest(instance, at), out);
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        self.position.read(instance, at, input)?;
-        let nearest: Option<u16> = input.get()?;
-        input.require(nearest.is_none_or(|it| self.space.inputs.contains(&it)), "an input")?;
+        self.position.read(instance, at, self.blend.position(instance), input)?;
+        let nearest = instance.read_input(at, input)?;
         self.set_nearest(instance, at, nearest);
         Ok(())
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        let AnyNode::Space(before) = migration.old.node(old) else { return };
-        self.position.migrate(migration, at, before.position, old);
-        let nearest = before.nearest(&migration.old, old).and_then(|nearest| {
-            self.space
-                .inputs
-                .iter()
-                .copied()
-                .find(|&input| migration.old_node(input) == Some(nearest))
-        });
-        self.set_nearest(&mut migration.new, at, nearest);
     }
 }

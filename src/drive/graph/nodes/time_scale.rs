@@ -2,11 +2,10 @@
 
 use throng_formats::graphs::Operand;
 
-use super::{AnyNode, Branch, Node};
+use super::{Branch, Node};
 use crate::batch::{each, filter};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::timing::Timing;
 use crate::drive::graph::walk::{Stepper, Walk};
@@ -73,7 +72,7 @@ impl Node for TimeScaleNode {
         out.put(instance.get(at, self.remainder));
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
@@ -81,11 +80,5 @@ impl Node for TimeScaleNode {
     ) -> Result<()> {
         instance.set(at, self.remainder, input.within(0..Rate::ONE, "a remainder")?);
         Ok(())
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        if let AnyNode::TimeScale(before) = migration.old.node(old) {
-            migration.new.set(at, self.remainder, migration.old.get(old, before.remainder));
-        }
     }
 }

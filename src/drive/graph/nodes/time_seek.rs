@@ -27,7 +27,7 @@ impl Branch for TimeSeekNode {
             let (instance, mut work) = stepper.select(lane);
             let time = Time::from_secs_f32(instance.parameter(self.request).min(LATEST))
                 .unwrap_or_default();
-            work.consume(instance, self.request);
+            work.answer(instance, self.request);
             instance.seek(instance.input(tasks.at, self.input), SeekTarget::Time(time.units()));
             dt[lane] = Time::ZERO;
         }

@@ -1,46 +1,46 @@
 //! Writing and reading a crowd of graphs.
 //!
-//! A snapshot copies the nodes' memory as it is. A save has a record for each node, which owes
-//! nothing to how memory is laid out. A reload has the old crowd at hand, for a [`migration`].
+//! A snapshot copies the nodes' memory as it is. Every other form has a [record](records) for each node,
+//! which owes nothing to how memory is laid out, and which another version of the graph can read.
 
-mod migration;
 mod parameters;
+mod records;
 
-pub(crate) use self::migration::Migration;
+pub(crate) use self::records::Loader;
 use super::Graph;
 use super::instances::{GraphChoice, GraphInstances, NO_GRAPH};
 use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::drive::playback::Playback;
 use crate::error::{Error, Result};
-use crate::save::{Form, Reader, Scope, Writer};
+use crate::save::{Form, Reader, Scope, Writer, lacks};
 
 impl GraphInstances {
     pub(super) fn write_all(&self, out: &mut Writer<'_>, archive: &Archive, scope: Scope<'_>) {
-        if out.form != Form::Reload {
-            self.write_graphs(out, scope);
-        }
+        let own = scope.only.map(|only| self.graph_of(only.slot()));
+        let graphs = self.graphs[..self.added].iter();
+        let graphs = graphs.filter(|&graph| own.is_none_or(|own| own == Some(graph)));
+        out.list(graphs.clone(), |out, graph| _ = out.graph(archive, graph.index()));
         self.write_choices(out, archive, scope);
-        match out.form {
-            Form::Snapshot => {
-                out.put(self.memory.per_slot);
-                for slots in scope.runs() {
-                    out.numbers(
-                        &self.memory.words
-                            [self.memory.len_for(slots.start)..self.memory.len_for(slots.end)],
-                    );
+        out.list(graphs, |out, graph| {
+            out.graph(archive, graph.index()).sized(|out| {
+                self.parameters.write(out, graph, scope);
+                if out.form != Form::Snapshot {
+                    self.write_instances(out, graph, scope);
                 }
+            });
+        });
+        if out.form == Form::Snapshot {
+            out.put(self.memory.per_slot);
+            for slots in scope.runs() {
+                out.numbers(
+                    &self.memory.words
+                        [self.memory.len_for(slots.start)..self.memory.len_for(slots.end)],
+                );
             }
-            Form::Save => {
-                for instance in scope.occupied().filter_map(|slot| self.instance(slot)) {
-                    instance.write_node(instance.address(0), out.put(instance.seed()));
-                }
-            }
-            Form::Reload => {}
         }
     }
 
-    /// In a reload, [`migrate_from`](Self::migrate_from) does the rest.
     pub(super) fn read_all(
         &mut self,
         input: &mut Reader<'_>,
@@ -52,27 +52,39 @@ impl GraphInstances {
             self.choices.get_mut(slots).unwrap_or_default().fill(0);
         }
         self.clips.clear_scope(scope);
-        if input.form != Form::Reload {
-            self.read_graphs(input, archive, scope)?;
-        }
+        self.read_graphs(input, archive, scope)?;
         self.read_choices(input, archive, scope)?;
-        match input.form {
-            Form::Snapshot => self.read_words(input, scope),
-            Form::Save => self.read_records(input, scope),
-            Form::Reload => Ok(()),
+        if input.form != Form::Snapshot {
+            scope.occupied().for_each(|slot| self.start_afresh(slot));
         }
+        for _ in 0..input.count()? {
+            let (index, bytes) = (input.graph(archive)?, input.sized()?);
+            let listed =
+                self.graphs[..self.added].iter().find(|it| Some(it.index()) == index).cloned();
+            input.require(listed.is_some() == index.is_some(), "a graph")?;
+            if let Some(graph) = listed {
+                self.parameters.read(input, &graph, scope)?;
+                if input.form != Form::Snapshot {
+                    self.read_instances(input, &graph, scope)?;
+                }
+                input.require(input.position() == bytes.end, "the size of a graph")?;
+            }
+            input.go_to(bytes.end);
+        }
+        if input.form == Form::Snapshot { self.read_words(input, scope) } else { Ok(()) }
     }
 
-    fn write_graphs(&self, out: &mut Writer<'_>, scope: Scope<'_>) {
-        let own = scope.only.map(|only| self.graph_of(only.slot()));
-        let graphs = self.graphs[..self.added].iter();
-        let graphs = graphs.filter(|&graph| own.is_none_or(|own| own == Some(graph)));
-        out.list(graphs, |out, graph| {
-            if out.graph(&graph.archive, graph.index.into()).form == Form::Save {
-                out.put(graph.schema_hash());
-            }
-            self.parameters.write(out, graph, scope);
-        });
+    /// Gives a slot what it has of anything that is not saved: the defaults of its own graph.
+    fn start_afresh(&mut self, slot: usize) {
+        self.memory.clear(slot);
+        if let Some(graph) =
+            self.graphs.get(usize::from(self.choice(slot))).filter(|_| self.choice(slot) > 0)
+        {
+            self.parameters.hand_over(slot, None, graph);
+        }
+        if let Some(mut instance) = self.instance_mut(slot) {
+            instance.set_seed(slot as u64);
+        }
     }
 
     fn read_graphs(
@@ -85,9 +97,11 @@ impl GraphInstances {
             self.added = 1;
         }
         for place in 0..input.count()? {
-            let Some(graph) = input.graph(archive)?.map(|index| Graph::new(archive.clone(), index))
-            else {
-                continue;
+            let mut name = input.fork();
+            let graph = match input.graph(archive)? {
+                Some(index) => Graph::new(archive.clone(), index),
+                None if place == 0 => return Err(lacks("graph", name.text()?)),
+                None => continue,
             };
             let (id, first) = (graph.id(), self.graphs[0].id());
             let fits = if scope.is_whole() {
@@ -98,11 +112,39 @@ impl GraphInstances {
             if !fits {
                 return Err(Error::BadSave(format!("it is of the graph {id:?}, not {first:?}")));
             }
-            if input.form == Form::Save {
-                input.expect_schema_hash(id, graph.schema_hash())?;
-            }
             self.add(&graph);
-            self.parameters.read(input, &graph, scope)?;
+        }
+        Ok(())
+    }
+
+    fn write_instances(&self, out: &mut Writer<'_>, graph: &Graph, scope: Scope<'_>) {
+        out.outline(graph.stored(), scope.is_whole());
+        let instances = scope.occupied().filter_map(|slot| self.instance(slot));
+        out.list(instances.filter(|it| it.graph_index == graph.index), |out, instance| {
+            out.slot(scope, instance.slot)
+                .put(instance.seed())
+                .sized(|out| instance.write_records(out));
+        });
+    }
+
+    fn read_instances(
+        &mut self,
+        input: &mut Reader<'_>,
+        graph: &Graph,
+        scope: Scope<'_>,
+    ) -> Result<()> {
+        input.outline(graph.stored(), scope.is_whole())?;
+        let mut previous = None;
+        for _ in 0..input.count()? {
+            let (slot, seed, records) =
+                (input.slot(scope)?, input.get::<Option<u64>>()?, input.sized()?);
+            let is_next = previous.replace(slot) < Some(slot);
+            self.memory.clear(slot);
+            let instance =
+                self.instance_mut(slot).filter(|it| is_next && it.graph_index == graph.index);
+            let mut instance = instance.ok_or_else(|| input.impossible("an instance's graph"))?;
+            instance.set_seed(seed.unwrap_or(slot as u64));
+            Loader::new(instance, records).load_all(input, scope.is_whole())?;
         }
         Ok(())
     }
@@ -150,17 +192,6 @@ impl GraphInstances {
             let (used, spare) = self.memory.batch_mut(first_slot).split_at_mut(per_slot);
             input.numbers(used)?;
             spare.fill([0; BATCH]);
-        }
-        Ok(())
-    }
-
-    fn read_records(&mut self, input: &mut Reader<'_>, scope: Scope<'_>) -> Result<()> {
-        for slot in scope.occupied() {
-            self.memory.clear(slot);
-            if let Some(mut instance) = self.instance_mut(slot) {
-                instance.set_seed(input.get::<Option<u64>>()?.unwrap_or(0));
-                instance.read_node(instance.address(0), input)?;
-            }
         }
         Ok(())
     }

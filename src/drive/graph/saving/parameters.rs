@@ -1,16 +1,21 @@
-//! Writing, reading and migrating the columns of parameters.
+//! Writing and reading the columns of parameters. In a save, each goes by its name and its kind.
+
+use throng_formats::graphs::{Parameter, ParameterKind};
 
 use crate::column::Column;
 use crate::drive::graph::Graph;
-use crate::drive::graph::parameters::{ParameterColumns, numbered};
+use crate::drive::graph::parameters::{ParameterColumns, numbered, value_kind};
 use crate::error::Result;
-use crate::save::{Losses, Reader, Scope, Writer};
+use crate::save::{Reader, Scope, Writer};
 
 impl ParameterColumns {
     pub(super) fn write(&self, out: &mut Writer<'_>, graph: &Graph, scope: Scope<'_>) {
-        for (number, _) in numbered(graph) {
+        out.list(numbered(graph), |out, (number, Parameter { name, kind, choices, .. })| {
+            if out.form.is_by_name() {
+                out.text(name).put(*kind).list(choices, |out, choice| _ = out.text(choice));
+            }
             self.values[number as usize].write(out, &graph.archive, scope);
-        }
+        });
     }
 
     pub(super) fn read(
@@ -19,40 +24,53 @@ impl ParameterColumns {
         graph: &Graph,
         scope: Scope<'_>,
     ) -> Result<()> {
+        let count = input.count()?;
+        if input.form.is_by_name() {
+            return (0..count).try_for_each(|place| self.read_named(input, graph, place, scope));
+        }
+        input.require(count == graph.stored().parameters.len(), "a count of parameters")?;
         numbered(graph).try_for_each(|(number, _)| {
             self.values[number as usize].read(input, &graph.archive, scope)
         })
     }
 
-    /// Takes the values of those that a graph had `before` with the same name and kind.
-    pub(super) fn migrate(
+    /// Reads a parameter that was at this `place` in its graph's list.
+    fn read_named(
         &mut self,
+        input: &mut Reader<'_>,
         graph: &Graph,
-        old: &Self,
-        before: &Graph,
-        losses: &mut Losses,
-    ) {
-        for (old_number, was) in numbered(before) {
-            let found =
-                numbered(graph).find(|(_, is)| (&is.name, is.kind) == (&was.name, was.kind));
-            let Some((number, is)) = found else {
-                losses.add("parameter", &was.name);
-                continue;
-            };
-            let column = &mut self.values[number as usize];
-            column.clone_from(&old.values[old_number as usize]);
-            let Column::Int(requests) = column else { continue };
-            for request in requests {
+        place: usize,
+        scope: Scope<'_>,
+    ) -> Result<()> {
+        let (name, kind): (_, ParameterKind) = (input.text()?, input.get()?);
+        let (count, mut choices) = (input.count()?, input.fork());
+        (0..count).try_for_each(|_| input.text().map(drop))?;
+
+        let mut likely_first = numbered(graph).nth(place).into_iter().chain(numbered(graph));
+        let Some((number, parameter)) =
+            likely_first.find(|(_, it)| it.name == name && it.kind == kind)
+        else {
+            input.losses.add("parameter", name);
+            return input.skip_column(scope, Column::new(value_kind(kind)).bytes_per_slot());
+        };
+        let column = &mut self.values[number as usize];
+        column.read(input, &graph.archive, scope)?;
+
+        let mut saved = choices.fork();
+        let is_same = count == parameter.choices.len()
+            && parameter.choices.iter().all(|it| saved.text().is_ok_and(|saved| saved == it));
+        if let (Column::Int(values), false) = (column, is_same) {
+            let saved = (0..count).map(|_| choices.text()).collect::<Result<Vec<_>>>()?;
+            for slot in scope.occupied() {
                 // Choices count from one.
-                let Some(choice) = was.choices.get((*request as usize).wrapping_sub(1)) else {
+                let Some(choice) = saved.get((values[slot] as usize).wrapping_sub(1)) else {
                     continue;
                 };
-                let place = is.choices.iter().position(|other| other == choice);
-                if place.is_none() {
-                    losses.add("choice", &format!("{}: {choice}", was.name));
-                }
-                *request = place.map_or(0, |place| place as i32 + 1);
+                let place = parameter.choices.iter().position(|other| other == choice);
+                let place = place.or_else(|| input.lose("choice", &format!("{name}: {choice}")));
+                values[slot] = place.map_or(0, |place| place as i32 + 1);
             }
         }
+        Ok(())
     }
 }

@@ -2,10 +2,13 @@
 
 mod mirror;
 mod prune;
+mod reflection;
 mod retime;
 mod symmetry;
 mod trim;
 
+pub(crate) use self::reflection::Reflection;
+pub(crate) use self::symmetry::Symmetry;
 pub(crate) use mirror::mirror;
 pub(crate) use prune::prune;
 pub(crate) use retime::{Window, retime};

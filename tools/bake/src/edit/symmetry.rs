@@ -12,14 +12,14 @@ const NEAR: f64 = 0.01;
 /// nothing of how the axes of the two sides relate.
 const LOPSIDED: f64 = 0.1;
 
-pub(super) struct Symmetry {
+pub(crate) struct Symmetry {
     /// The axis of model space that runs from side to side.
-    pub(super) across: DVec3,
+    pub(crate) across: DVec3,
     partners: Vec<Option<usize>>,
 }
 
 impl Symmetry {
-    pub(super) fn of(model: &Model) -> Result<Self, String> {
+    pub(crate) fn of(model: &Model) -> Result<Self, String> {
         let rest = model.model_space(&model.rest_pose().joints);
         let rest: Vec<DVec3> = rest.iter().map(|joint| joint.translation).collect();
         let size = model.rest_size();
@@ -62,7 +62,7 @@ impl Symmetry {
     }
 
     /// A joint's opposite: the joint itself if it is central, and `None` if only one side has it.
-    pub(super) fn partner(&self, joint: usize) -> Option<usize> {
+    pub(crate) fn partner(&self, joint: usize) -> Option<usize> {
         *self.partners.get(joint)?
     }
 }

@@ -53,6 +53,8 @@ pub struct Imported {
     pub subsets: BTreeMap<String, Subset>,
     /// The filters that a manifest names.
     pub filters: BTreeMap<String, Filter>,
+    /// The proportions that a manifest names.
+    pub proportions: BTreeMap<String, crate::Proportion>,
     /// The settings and values that Godot scenes were saved with.
     #[doc(hidden)]
     pub setup: Setup,

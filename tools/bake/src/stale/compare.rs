@@ -81,6 +81,18 @@ pub(super) fn subsets(
     by_name("subset", &old, &new, is_given(given, &new))
 }
 
+/// The differences in proportions. `given` is as for [`subsets`].
+pub(super) fn proportions(
+    stored: Side<'_>,
+    sources: Side<'_>,
+    given: Option<&BTreeSet<String>>,
+) -> Vec<String> {
+    let [old, new] = [stored, sources].map(|side| {
+        BTreeMap::from_iter(side.contents.variety.proportions.iter().map(|it| (&it.name, it)))
+    });
+    by_name("proportion", &old, &new, is_given(given, &new))
+}
+
 /// The differences in filters: the first `graph_filter_count`, which are those of the sources'
 /// graphs, and the archive's own. `given` names the own filters that did not come from the sources;
 /// with `None`, any may not have.

@@ -105,6 +105,7 @@ impl<'a> StoredBake<'a> {
         let sources = Side { contents: &fresh.contents, keys: &fresh.keys };
         let mut differences = compare::rigs(stored, sources);
         differences.extend(compare::subsets(stored, sources, given.map(|given| &given.subsets)));
+        differences.extend(compare::proportions(stored, sources, given.map(|it| &it.proportions)));
         if self.record.as_ref().is_some_and(|it| it.tolerances != fresh.record.tolerances) {
             differences.push("the sources give clips or joints other tolerances".into());
         }

@@ -26,14 +26,15 @@ fn the_deepest_subtree_wins_and_a_joint_over_that() {
     let joints = &contents.filters.joints;
     assert_eq!(weights(&contents, 0, joints), [0.25, 1.0, 0.5, 0.5, 0.25]);
     assert_eq!(weights(&contents, 1, joints), [0.0, 0.0, 1.0, 0.0, 0.0]);
-    // The hips and the leg go together, and so does everything that is not a joint.
-    assert_eq!((contents.filters.filters.len(), contents.filters.classes()), (2, 5));
+    // The hips and the leg go together, and so does all values. Events are apart.
+    assert_eq!((contents.filters.filters.len(), contents.filters.classes()), (2, 6));
 }
 
 #[test]
 fn tracks_are_components_meshes_and_the_targets_of_events() {
     let tracks = json!({"./Box:position:y": 1, "Box:position": 0.5, "Cape": 1, "Sword/": 1});
-    let (contents, _) = try_document(&with_filters(json!({"a": {"tracks": tracks}}))).unwrap();
+    let (contents, _) =
+        try_document(&with_filters(json!({"a": {"tracks": tracks, "events": false}}))).unwrap();
     let filters = &contents.filters;
     assert_eq!(weights(&contents, 0, &filters.properties[0][..3]), [0.5, 1.0, 0.5]);
     assert_eq!(weights(&contents, 0, &filters.properties[1][..1]), [0.0]);
@@ -44,7 +45,7 @@ fn tracks_are_components_meshes_and_the_targets_of_events() {
 
 #[test]
 fn shared_events_take_nothing_from_the_base() {
-    let (contents, _) = try_document(&with_filters(json!({"a": {"events": true}}))).unwrap();
+    let (contents, _) = try_document(&with_filters(json!({"a": {}}))).unwrap();
     let (filter, class) = (&contents.filters.filters[0], usize::from(contents.filters.targets[0]));
     assert_eq!((filter.overlay[class], filter.base[class]), (1.0, 0.0));
 }

@@ -107,7 +107,6 @@ fn only_plain_clips_with_a_length_share_a_cycle() {
         "root.cycle_length: \"cyclic_constant\" needs",
         "root.mode: points that share a cycle have no time to carry",
         "root.points[1].node: \"Pose\" has no length",
-        "root.points[2].node: only a plain clip",
         "root.points[3].node: only a plain clip",
     ];
     assert_lines(&problems(space), &expected);

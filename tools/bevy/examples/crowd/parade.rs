@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use bevy_throng::throng::{Budget, EventKind};
 use bevy_throng::{
     AnimationArchive, Character, CharacterEvent, Crowd, CrowdMaterial, Detail, InPlace, Parameter,
-    ParameterPlugin, Skinning, Socket, StartPhase, crowd_mesh,
+    ParameterPlugin, Socket, StartPhase,
 };
 use fastrand::Rng;
 
-use crate::{Actor, Options, Wardrobe};
+use crate::{Actor, Options, Wardrobe, wear};
 
 /// In metres: the first ring's radius, from ring to ring, and between neighbours on one.
 const INNERMOST: f32 = 4.0;
@@ -30,7 +30,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Component)]
-struct Speed(f32);
+pub struct Speed(pub f32);
 
 impl Parameter for Speed {
     const NAME: &str = "speed";
@@ -43,7 +43,7 @@ impl Parameter for Speed {
 
 /// A trigger, which fires each time that it is inserted.
 #[derive(Component)]
-struct Attack;
+pub struct Attack;
 
 impl Parameter for Attack {
     const NAME: &str = "attack";
@@ -118,14 +118,7 @@ fn spawn(
     let archive = archives.add(actor.archive.clone());
     let crowd = commands.spawn((Crowd::new(archive, Actor::GRAPH), detail)).id();
 
-    let skinned = |base| CrowdMaterial { base, extension: Skinning::new(crowd) };
-    let cloths = wardrobe.materials.iter().map(|base| crowd_materials.add(skinned(base.clone())));
-    let cloths: Vec<_> = cloths.map(MeshMaterial3d).collect();
-    let mut sew = |(mesh, cloth): &(Mesh, usize)| {
-        Ok((Mesh3d(meshes.add(crowd_mesh(mesh)?)), cloths[*cloth].clone()))
-    };
-    let outfits = wardrobe.outfits.iter().map(|parts| parts.iter().map(&mut sew).collect());
-    let outfits: Vec<Vec<_>> = outfits.collect::<Result<_>>()?;
+    let outfits = wardrobe.sew(crowd, LinearRgba::WHITE, &mut meshes, &mut crowd_materials)?;
 
     let steel = Steel {
         plain: materials.add(Color::srgb(0.8, 0.83, 0.88)),
@@ -145,13 +138,7 @@ fn spawn(
         let mut person =
             commands.spawn((Character(crowd), StartPhase(rng.f64()), Speed(speed), body));
 
-        // An entity has one mesh, so any others are children.
-        if let [first, others @ ..] = &outfits[rng.usize(..outfits.len())][..] {
-            person.insert(first.clone());
-            for part in others {
-                person.with_child(part.clone());
-            }
-        }
+        wear(&mut person, &outfits[rng.usize(..outfits.len())]);
         if actor.archive.bake_settings().root_motion.is_none() {
             person.insert(InPlace);
         }
@@ -188,7 +175,7 @@ fn steer(mut people: Query<(&Ring, &mut Transform)>) {
 }
 
 /// Moves those whose clips walk on the spot.
-fn carry(time: Res<Time>, mut people: Query<(&Speed, &mut Transform), With<InPlace>>) {
+pub fn carry(time: Res<Time>, mut people: Query<(&Speed, &mut Transform), With<InPlace>>) {
     for (speed, mut body) in &mut people {
         body.translation = body.transform_point(Vec3::Z * speed.0 * time.delta_secs());
     }

@@ -32,6 +32,8 @@ impl std::fmt::Debug for Poses {
 pub(super) struct Rig {
     pub(super) revision: Revision,
     pub(super) bounds: Aabb,
+    /// The variations that the bounds allow for.
+    body_variations: u128,
     pub(super) bones: BoneTexture,
     pub(super) frame: Frame,
     /// Each slot's significance: zero until it is seen in this frame.
@@ -74,10 +76,11 @@ impl Rig {
         };
         let settings = TextureSettings::default().with_rate(detail.frame_rate);
         let bones = BoneTexture::new(runtime.archive(), &middle, settings)?;
-        let bounds = runtime.bounds().grown(detail.margin);
+
         Ok(Self {
             revision: Revision::unique(),
-            bounds: Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into()),
+            bounds: bounds_of(runtime, detail),
+            body_variations: 0,
             frame: Frame::new(middle.stand_ins(), bones.clips()),
             significance: Vec::new(),
             tiers: Tiers::new(detail.budget),
@@ -128,6 +131,11 @@ impl Rig {
     }
 }
 
+fn bounds_of(runtime: &throng::Crowd, detail: &Detail) -> Aabb {
+    let bounds = runtime.bounds().grown(detail.margin);
+    Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into())
+}
+
 fn slots(instances: &[Instance]) -> impl ExactSizeIterator<Item = usize> {
     instances.iter().map(|instance| instance.slot())
 }
@@ -150,6 +158,11 @@ pub(super) fn prepare(
             poses.tried = Some((loaded.revision, detail.clone()));
         }
         if let Some(rig) = &mut poses.rig {
+            if std::mem::replace(&mut rig.body_variations, loaded.body_variations)
+                != loaded.body_variations
+            {
+                rig.bounds = bounds_of(&loaded.runtime, detail);
+            }
             rig.tiers.budget = detail.budget;
             rig.significance.clear();
             rig.significance.resize(loaded.runtime.slot_count(), 0.0);

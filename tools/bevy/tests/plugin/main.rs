@@ -7,3 +7,4 @@ mod loading;
 mod robot;
 mod sockets;
 mod tiers;
+mod variety;

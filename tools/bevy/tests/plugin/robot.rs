@@ -7,7 +7,7 @@ use bevy_throng::Parameter;
 use bevy_throng::throng::Archive;
 use bevy_throng::throng::glam::{DAffine3, Quat, Vec3, dvec3};
 use throng_bake::model::{Joint, Model, Skin, Transform};
-use throng_bake::{Baker, Builder, Call, GraphSource, LoopMode, RootAxes, Subset};
+use throng_bake::{Baker, Builder, Call, GraphSource, LoopMode, Proportion, RootAxes, Subset};
 
 /// At a `speed` of 2 it walks at 2 m/s. `swing` raises the arm, with a hitbox from 0.15 s to 0.85.
 pub const GRAPH: &str = r#"{
@@ -80,7 +80,11 @@ pub fn bake(clips: Builder, graph: &str) -> Vec<u8> {
     let model = clips.build().unwrap();
     let baker = Baker::new(&model).graph(GraphSource::parse(graph).unwrap());
     let baker = baker.root_motion("root", RootAxes::ALL).subset("arm", Subset::without(["hand"]));
-    baker.bake().unwrap().bytes
+    baker
+        .proportion("reach", Proportion::length(["shoulder"]).range(0.5, 4.0))
+        .bake()
+        .unwrap()
+        .bytes
 }
 
 pub fn archive() -> Archive {

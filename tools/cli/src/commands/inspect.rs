@@ -71,6 +71,9 @@ fn as_json(archive: &Archive, filters: &[OwnFilter]) -> Value {
         filters.iter().map(|it| json!({ "name": it.name, "weights": numbers(&it.weights) }));
     let morphs =
         archive.morph_sets().map(|set| json!({ "name": set.name, "targets": set.targets.len() }));
+    let proportions = archive.proportions().map(
+        |(name, range)| json!({ "name": name, "range": numbers(&[*range.start(), *range.end()]) }),
+    );
     let settings = archive.bake_settings();
     json!({
         "joints": Value::from_iter(archive.joints().map(|joint| joint.name)),
@@ -79,6 +82,8 @@ fn as_json(archive: &Archive, filters: &[OwnFilter]) -> Value {
         "subsets": Value::from_iter(subsets),
         "filters": Value::from_iter(filters),
         "morphs": Value::from_iter(morphs),
+        "can_mirror": archive.can_mirror(),
+        "proportions": Value::from_iter(proportions),
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
         "graph_contents": Value::from_iter(archive.graphs().map(|graph| (graph.id().to_owned(), graph_as_json(&graph)))),
@@ -136,6 +141,13 @@ fn describe(archive: &Archive, filters: &[OwnFilter], out: &mut impl Write) -> R
         writeln!(out, "morphs of {}: {} targets", one_line(set.name), set.targets.len())?;
     }
 
+    for (name, range) in archive.proportions() {
+        writeln!(out, "proportion {}: {} to {}", one_line(name), range.start(), range.end())?;
+    }
+    if archive.can_mirror() {
+        writeln!(out, "instances can be mirrored")?;
+    }
+
     let bytes: usize = archive.clips().map(|clip| clip.bytes).sum();
     writeln!(out, "\n{} clips, {bytes} bytes", archive.clips().len())?;
     writeln!(out, "  {:>8} {:>7} {:>8}  {:<9}  name", "seconds", "frames", "bytes", "loop")?;
@@ -177,7 +189,7 @@ fn default_of(parameter: &ParameterInfo<'_>) -> Value {
     match parameter.kind {
         ParameterKind::Vec2 => json!(numbers(&parameter.default)),
         ParameterKind::Bool | ParameterKind::Trigger => json!(first != 0.0),
-        ParameterKind::Request => json!(first as i32),
+        ParameterKind::Request | ParameterKind::Choice => json!(first as i32),
         _ => json!(shortest(first)),
     }
 }

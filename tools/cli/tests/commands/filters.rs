@@ -111,8 +111,8 @@ fn a_reload_follows_a_filter_by_its_name() {
         assert_eq!(lost, [r#"the filter "upper" is gone"#]);
         assert_offsets(&mut crowd, [1.0; 4]);
 
-        let refusal = crowd.load_instance(instance, &bytes).unwrap_err();
-        assert_mentions(&refusal.to_string(), &[r#"it has the filter "upper""#]);
+        crowd.load_instance(instance, &bytes).unwrap();
+        assert_mentions(&crowd.load_losses()[0].to_string(), &[&lost[0]]);
     }
 }
 

@@ -25,4 +25,5 @@ mod stale;
 mod steering;
 mod texture;
 mod trace;
+mod variety;
 mod verify;

@@ -153,9 +153,18 @@ fn an_unchecked_graphs_filters_do_not_hide_or_fake_a_change_in_the_archives_own(
 }
 
 #[test]
-fn an_archive_of_the_first_release_passes_against_its_sources() {
+fn an_archive_of_the_first_release_differs_from_its_sources_only_by_corrected_defaults() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/1");
     let files = ["archive.throng", "sources/manifest.json"].map(|name| format!("{folder}/{name}"));
-    let finished = Scratch::new().throng_with("verify --json", &[&files[0], &files[1]]).succeeds();
-    assert_mentions(&finished.stdout, &[r#""ok":true"#, r#""unchecked_graphs":[]"#]);
+    let finished = Scratch::new().throng_with("verify --json", &[&files[0], &files[1]]);
+    let report: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!(
+        report["differences"],
+        json!([
+            "graph \"ordered\" has changed",
+            "graph \"tree\" has changed",
+            "the sources have graphs with other filters"
+        ])
+    );
+    assert_eq!(report["unchecked_graphs"], json!([]));
 }

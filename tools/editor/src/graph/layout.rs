@@ -14,7 +14,7 @@ use crate::json::{self, Pointer};
 pub const FIELD: &str = "x-throng-layout";
 
 /// The space that a state is given by an automatic layout.
-const STATE_CELL: Vec2 = vec2(290.0, 108.0);
+pub const STATE_CELL: Vec2 = vec2(290.0, 108.0);
 
 /// The stored position of a state or a node.
 pub fn stored(container: &Value, name: &str) -> Option<Pos2> {
@@ -32,14 +32,14 @@ pub fn forget(document: &mut Value, container: &Pointer, name: &str) {
     container.to(FIELD).to(name).remove(document);
 }
 
-/// Places `count` states in columns, by how many arrows they are from the first two, which are the built-in ones. If that would make
-/// a long strip, they go in a grid in the same order.
-pub fn arrange_states(count: usize, arrows: &[[usize; 2]]) -> Vec<Pos2> {
+/// Places `count` states in columns, by how many arrows they are from the `built_in` ones, which come
+/// first. If that would make a long strip, they go in a grid in the same order.
+pub fn arrange_states(count: usize, built_in: usize, arrows: &[[usize; 2]]) -> Vec<Pos2> {
     let mut next = HashMap::<usize, Vec<usize>>::new();
     arrows.iter().for_each(|&[from, to]| next.entry(from).or_default().push(to));
     let (mut depths, mut order) = (vec![None; count], Vec::new());
     for start in 0..count {
-        let is_source = start < 2 && arrows.iter().all(|it| it[1] != start);
+        let is_source = start < built_in && arrows.iter().all(|it| it[1] != start);
         let mut waiting = VecDeque::from([(start, usize::from(!is_source))]);
         while let Some((state, depth)) = waiting.pop_front() {
             if depths[state].is_none() {

@@ -2,14 +2,11 @@
 
 use egui::Pos2;
 use serde_json::{Value, json};
-use throng_bake::graph::{END, START};
+use throng_bake::graph::{ANY, END, START};
 
 use super::layout;
 use crate::json::{self, Pointer};
 use crate::project::Refusal;
-
-/// The source of an ordered machine's transition that leaves any state.
-pub const ANY: &str = "*";
 
 /// A machine in a graph file.
 #[derive(Clone)]
@@ -30,8 +27,8 @@ impl Machine {
     }
 
     /// The states that every such machine has.
-    pub fn built_in_states(&self) -> [&'static str; 2] {
-        [START, if self.is_ordered { ANY } else { END }]
+    pub fn built_in_states(&self) -> &'static [&'static str] {
+        if self.is_ordered { &[START, ANY] } else { &[START, ANY, END] }
     }
 
     pub fn states<'a>(&self, document: &'a Value) -> &'a [Value] {
@@ -178,7 +175,7 @@ impl Machine {
     fn check_ends(&self, [from, to]: [&str; 2]) -> Result<(), Refusal> {
         match (from, to) {
             (_, START) => Err("No transition can lead to Start".into()),
-            (_, ANY) if self.is_ordered => Err("No transition can lead to any state".into()),
+            (_, ANY) => Err("No transition can lead to any state".into()),
             (END, _) if !self.is_ordered => Err("No transition can leave End".into()),
             _ => Ok(()),
         }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use throng_bake::graph::{WRAPPER, is_wrapped};
 
 pub use self::deleting::delete;
-pub use self::machine::{ANY, Machine};
+pub use self::machine::Machine;
 pub use self::names::{parameters_into_dead_ends, rename};
 pub use self::outline::{NodeInfo, Outline, Shape};
 use crate::json::Pointer;

@@ -1,9 +1,9 @@
 //! Names that a graph declares, and all that refers to them.
 
 use serde_json::Value;
-use throng_bake::graph::{END, START};
+use throng_bake::graph::{ANY, END, START};
 
-use super::{ANY, Machine, Outline, Shape, layout, top_of};
+use super::{Machine, Outline, Shape, layout, top_of};
 use crate::json::schema::{self, NameKind, Part, Schema};
 use crate::json::{self, Pointer};
 use crate::project::Refusal;
@@ -95,7 +95,9 @@ pub fn parameters_into_dead_ends(document: &Value, outline: &Outline) -> Vec<Str
         let transitions = machine.transitions(document);
         let can_leave = |state: &str| {
             let mut ends = transitions.iter().map(|it| machine.ends(it));
-            ends.any(|[from, to]| to != state && (from == state || from == ANY))
+            ends.any(|[from, to]| {
+                to != state && (from == state || from == ANY && machine.is_ordered)
+            })
         };
         for transition in transitions.iter().filter(|it| !can_leave(machine.ends(it)[1])) {
             let tested = json::items(&transition["conditions"]).iter().map(|it| &it["param"]);
@@ -156,7 +158,10 @@ fn replace_name(expression: &str, old: &str, new: &str) -> String {
     let ends_word = |it: char| !it.is_alphanumeric() && !"_.".contains(it);
     let pieces = expression.split_inclusive(ends_word).map(|piece| {
         let word = piece.trim_end_matches(ends_word);
+        // A word before a bracket is a function.
+        let is_call = piece.ends_with('(');
         with_part(word, old, new)
+            .filter(|_| !is_call)
             .map_or(piece.to_owned(), |word_now| word_now + &piece[word.len()..])
     });
     pieces.collect()

@@ -15,7 +15,9 @@ use std::ops::RangeInclusive;
 use throng::glam::Vec3;
 use throng::{Graph, Instance, Result, Time};
 
-pub use self::command::{Command, Setting, read_parameter};
+pub use throng_cli::setting::Setting;
+
+pub use self::command::Command;
 pub use self::log::Log;
 pub use self::moment::{Moment, Options};
 use self::recording::Recording;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use throng::glam::{Affine3A, Quat, Vec3, vec3};
-use throng::{Crowd, Event, Graph, Instance, Result, Time};
-use throng_cli::random_input::RandomInput;
+use throng::{Crowd, Event, Graph, Instance, Result, Time, Variation};
+use throng_cli::random_input::{self, RandomInput};
 
-use super::{Command, Setting, read_parameter};
+use super::{Command, Setting};
 
 /// The seed of a crowd's random input.
 const SEED: u64 = 1;
@@ -118,7 +118,7 @@ impl Moment {
         let instance = fresh.spawn();
         for new in graph.parameters() {
             if old.parameter_info(new.name).is_ok_and(|old| old.default != new.default) {
-                read_parameter(&fresh, graph, instance, new.name)?.fill(
+                Setting::read(&fresh, graph, instance, new.name)?.fill(
                     &mut self.crowd,
                     graph,
                     new.name,
@@ -150,6 +150,11 @@ impl Moment {
                 value.fill(crowd, graph, name)?;
                 held.insert(name.clone(), *value);
             }
+            Command::Mirror(is_on) => crowd.variation_mut(Variation::MIRRORED)?.fill(*is_on),
+            Command::Proportion(name, factor) => {
+                crowd.variation_mut(graph.archive().proportion(name)?)?.fill(*factor)
+            }
+            Command::Vary => random_input::vary(crowd, SEED + u64::from(self.tick))?,
             Command::Release(name) => _ = held.remove(name),
             Command::Travel(path) => {
                 let state = graph.state(path)?;

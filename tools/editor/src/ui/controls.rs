@@ -1,13 +1,15 @@
 //! Sliders and buttons that drive the graph's parameters and montages, as a game would.
 
-use egui::{Align, Button, DragValue, Layout, ScrollArea, Sense, Slider, SliderClamping, Ui, vec2};
-use throng::{ParameterInfo, ParameterKind};
+use egui::{
+    Align, Button, Checkbox, DragValue, Layout, ScrollArea, Sense, Slider, SliderClamping, Ui, vec2,
+};
+use throng::{ParameterInfo, ParameterKind, Variation};
 
 use super::theme::{self, ROW};
 use super::widgets::{self, Icon};
 use crate::json::schema;
 use crate::session::Session;
-use crate::stage::{Command, Setting, Stage, read_parameter};
+use crate::stage::{Command, Setting, Stage};
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.add_space(6.0);
@@ -40,8 +42,46 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                 }
             });
         }
+        ui.add_space(6.0);
+        widgets::heading(ui, "Variety", |_| {});
+        variety_rows(ui, stage, &mut commands);
     });
     commands.into_iter().for_each(|command| session.command(command));
+}
+
+/// The watched instance's handedness and proportions. A change is made to everyone.
+fn variety_rows(ui: &mut Ui, stage: &Stage, commands: &mut Vec<Command>) {
+    let (crowd, watched) = (&stage.shown().crowd, stage.watched());
+    let archive = crowd.archive();
+    ui.horizontal_wrapped(|ui| {
+        let mut is_mirrored = crowd.variation(watched, Variation::MIRRORED).unwrap_or(false);
+        let mirror =
+            ui.add_enabled(archive.can_mirror(), Checkbox::new(&mut is_mirrored, "Mirrored"));
+        if mirror
+            .on_disabled_hover_text("The rig has no left and right that rest opposite each other")
+            .changed()
+        {
+            commands.push(Command::Mirror(is_mirrored));
+        }
+        let hint = "Gives each instance its own handedness, proportions, phase and pace";
+        if ui
+            .button(widgets::captioned(Icon::Dices, "Vary"))
+            .accessible_name("Vary")
+            .on_hover_text(hint)
+            .clicked()
+        {
+            commands.push(Command::Vary);
+        }
+    });
+    for (name, range) in archive.proportions() {
+        let mut factor =
+            archive.proportion(name).and_then(|it| crowd.variation(watched, it)).unwrap_or(1.0);
+        row(ui, name, name, |ui| {
+            if slider(ui, &format!("Proportion {name}"), &mut factor, &range) {
+                commands.push(Command::Proportion(name.into(), factor));
+            }
+        });
+    }
 }
 
 /// The command that sets a value which lasts. In a crowd, that has to hold it.
@@ -57,7 +97,7 @@ fn parameter_rows(
     commands: &mut Vec<Command>,
 ) {
     let (moment, name) = (stage.shown(), info.name);
-    let Ok(value) = read_parameter(&moment.crowd, &moment.graph, stage.watched(), name) else {
+    let Ok(value) = Setting::read(&moment.crowd, &moment.graph, stage.watched(), name) else {
         return;
     };
     let (label, control_name) = (short_name(name), format!("Control {name}"));
@@ -71,7 +111,7 @@ fn parameter_rows(
         {
             let resting = match info.kind {
                 ParameterKind::Trigger => Setting::Bool(false),
-                ParameterKind::Request => Setting::Request(0),
+                ParameterKind::Request => Setting::Int(0),
                 ParameterKind::Seek => Setting::Float(-1.0),
                 _ => value,
             };
@@ -103,10 +143,23 @@ fn parameter_rows(
                 commands.push(once(Setting::Float(seconds)));
             }
         }),
-        (_, Setting::Request(_)) => row(ui, &label, name, |ui| {
+        (ParameterKind::Choice, Setting::Int(chosen)) => row(ui, &label, name, |ui| {
+            pin(ui, commands);
+            let names = || ["Default"].into_iter().chain(info.choices.iter().map(String::as_str));
+            let shown = Button::new(names().nth(chosen as usize).unwrap_or("Default")).truncate();
+            let button = ui.add(shown.min_size(ui.available_size())).accessible_name(&control_name);
+            widgets::menu(&button, |ui| {
+                for (choice, number) in names().zip(0..) {
+                    if ui.selectable_label(number == chosen, choice).clicked() {
+                        commands.push(lasting(stage, name, Setting::Int(number)));
+                    }
+                }
+            });
+        }),
+        (_, Setting::Int(_)) => row(ui, &label, name, |ui| {
             pin(ui, commands);
             let arrow = Icon::ChevronDown.unicode().to_string();
-            let mut ask = |choice: usize| commands.push(once(Setting::Request(choice as i32 + 1)));
+            let mut ask = |choice: usize| commands.push(once(Setting::Int(choice as i32 + 1)));
             widgets::menu(
                 &ui.button(arrow).accessible_name(format!("{control_name}: choices")),
                 |ui| {

@@ -269,3 +269,16 @@ fn a_name_that_would_lose_its_uses_is_refused() {
     assert!(!window.is_enabled("Apply"));
     window.click("Transition Stand to Move").command(Key::D).expect("That cannot be copied");
 }
+
+#[test]
+fn a_routed_machine_takes_a_transition_from_any_state() {
+    let folder = Folder::hero();
+    let window = &mut folder.open("hero.json");
+    window.drag("Connect from Any", "State Fall").fill("Expression", "abs(pace) > 0.9");
+    assert_eq!(window.errors(), [""; 0]);
+    assert_eq!(
+        root(window, &folder)["transitions"].as_array().unwrap().last().unwrap()["from"],
+        "*"
+    );
+    window.fill("Control pace", "1").wait(0.1).click("Debugger tab").expect("In Fall");
+}

@@ -104,8 +104,8 @@ fn the_oldest_ticks_are_dropped_after_ten_minutes() {
     let mut stage = stage(&graph, 1);
     stage.command(Command::Set("speed".into(), Setting::Float(2.0))).unwrap();
     (0..36_060).for_each(|_| stage.step().unwrap());
-    assert_eq!(stage.recorded(), 60..=36_060);
+    assert_eq!(stage.recorded(), 63..=36_060);
     stage.seek(0).unwrap();
-    assert_eq!(stage.shown().tick, 60);
-    assert_eq!(stage.search(&"move".parse().unwrap()).unwrap()[0].ticks, 60..36_061);
+    assert_eq!(stage.shown().tick, 63);
+    assert_eq!(stage.search(&"move".parse().unwrap()).unwrap()[0].ticks, 63..36_061);
 }

@@ -4,21 +4,23 @@
 //! to each stride.
 
 mod blend;
+mod speakers;
 mod strides;
 
 use throng_formats::clips::LoopMode;
 use throng_formats::events::EventKey;
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
-use self::strides::{CycleClips, StridePoint};
+pub(super) use self::speakers::Speakers;
+use self::strides::{CycleClip, CycleClips, StridePoint};
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
 use super::leaf::{LeafState, PlayheadVar, needs_full_steps, opens_events};
 use super::{Leaf, Node};
+use crate::archive::Track;
 use crate::drive::graph::blend_space::BlendSpace;
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of};
 use crate::drive::graph::tasks::{Task, Tasks};
@@ -29,7 +31,7 @@ use crate::error::Result;
 use crate::ids::StateId;
 use crate::plan::{Motion, PlanWriter};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Rate, Sweep, next_key};
+use crate::time::{Course, Rate, Sweep, first_key_from, next_key};
 
 pub(crate) struct CycleNode {
     pub(super) leaf: LeafState,
@@ -42,6 +44,7 @@ pub(crate) struct CycleNode {
     is_lone: bool,
     space: BlendSpace,
     inputs: CycleClips,
+    speakers: Speakers,
     /// Whether any of its clips slides the root.
     slides: bool,
     /// `None` if a parameter changes it.
@@ -94,6 +97,7 @@ impl CycleNode {
             blend: Latch::new(cycle.layout != Layout::Single, builder),
             previous_position: state.filter(|state| state.has_phase_wait).map(|_| builder.var()),
         };
+        let speakers = Speakers::new(cycle, builder);
         let has_events = |&state: &u16| !builder.graph.states[usize::from(state)].events.is_empty();
         Self {
             leaf,
@@ -108,6 +112,7 @@ impl CycleNode {
             space: BlendSpace::new(&cycle.layout, cycle.discrete),
             slides: inputs.clips.iter().any(|input| input.slides),
             inputs,
+            speakers,
             steady_rate,
             eventful_state: state.map(|state| state.index).filter(has_events),
             cycle: cycle.clone(),
@@ -177,31 +182,45 @@ impl CycleNode {
         (sweep, motion)
     }
 
+    /// The ground that the `index`th clip covers, while its playhead covers `shared`.
+    #[inline(always)]
+    fn sweep_of(&self, index: usize, shared: &Sweep) -> Sweep {
+        let played = match &self.cycle.sync_track {
+            Some(track) => sweep_of(&track.times[index], shared),
+            None => shared.rescaled(self.inputs.clips[index].length),
+        };
+        if self.inputs.clips[index].backward { played.mirrored() } else { played }
+    }
+
     /// Adds each clip that has weight to the plan. `step_of` gives the step of a clip's playhead.
     #[inline(always)]
     fn add_clips<'s>(
         &self,
+        instance: &mut InstanceMut<'_>,
         task: &Task,
         weights: Weights,
         plan: &mut PlanWriter<'_>,
         step_of: impl Fn(usize) -> &'s (Sweep, Motion),
     ) {
+        if !self.speakers.is_empty() {
+            self.add_shared_events(instance, task, weights, plan, &step_of);
+        }
         for (index, share) in weights.iter() {
             let (clip, (sweep, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
             if self.inputs.clips[index].needs_interval {
-                let own = match &self.cycle.sync_track {
-                    Some(track) => sweep_of(&track.times[index], sweep),
-                    None => sweep.rescaled(self.inputs.clips[index].length),
-                };
-                plan.add_clip(clip, own, *motion, part, event_weight);
+                plan.muted =
+                    task.muted(instance, Track::Clip(clip)).with(self.speakers.shared_by(index));
+                plan.add_clip(clip, self.sweep_of(index, sweep), *motion, part, event_weight);
             } else {
                 plan.samples.push(clip, self.inputs.time(index, self.inputs.point(sweep.to)), part);
             }
             let leads = || event_weight > 0.0 && index == weights.heaviest();
             // A single pose is over at once, but one that loops has no end to report.
             if plan.reports_ends && leads() && self.cycle.clips[index].1 == LoopMode::None {
-                plan.note_clip_end(clip, sweep, *motion);
+                let sweep =
+                    if self.inputs.clips[index].backward { sweep.mirrored() } else { *sweep };
+                plan.note_clip_end(clip, &sweep, *motion);
             }
         }
     }
@@ -215,15 +234,22 @@ impl CycleNode {
         plan: &mut PlanWriter<'_>,
     ) {
         let steps = self.by_mode.each_ref().map(|var| self.advance(instance, task, weights, var));
-        self.add_clips(task, weights, plan, |index| &steps[self.cycle.clips[index].1 as usize]);
+        self.add_clips(instance, task, weights, plan, |index| {
+            &steps[self.cycle.clips[index].1 as usize]
+        });
     }
 
     /// The position of the `index`th clip's next key or seam, a little early since times are rounded.
     #[inline(always)]
     fn next_event_of(&self, keys: &[EventKey], index: usize, point: StridePoint) -> Option<i64> {
-        let (time, stride) = (self.inputs.time(index, point), self.inputs.stride(index, point));
-        let seam = self.cycle.sync_track.as_ref().map(|_| self.inputs.clips[index].length);
-        let from_start = next_key(keys, time).or(seam)? - time + stride.time_into(point);
+        let (time, stride) = (self.inputs.played(index, point), self.inputs.stride(index, point));
+        let CycleClip { length, backward, .. } = self.inputs.clips[index];
+        let key = match backward {
+            false => next_key(keys, time),
+            true => keys[..first_key_from(keys, length - time)].last().map(|key| length - key.at),
+        };
+        let seam = self.cycle.sync_track.as_ref().map(|_| length);
+        let from_start = key.or(seam)? - time + stride.time_into(point);
         let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / stride.duration.max(1.0);
         Some(point.start().saturating_add(ahead as i64 - 1))
     }
@@ -278,9 +304,19 @@ impl Leaf for CycleNode {
             let own =
                 if self.cycle.sync_track.is_some() { sweep.rescaled(PHASE_UNITS) } else { sweep };
             let (part, event_weight) = task.share(1.0);
-            plan.add_state(state, own, motion, part, event_weight, || weights.iter().count());
+            let (first, clips) =
+                (plan.samples.len(), if part.weight == 0.0 { 0 } else { weights.iter().count() });
+            plan.muted = task.muted(instance, Track::State(state));
+            plan.add_keys(
+                Track::State(state),
+                own,
+                motion,
+                part,
+                event_weight,
+                [first, first + clips as u16],
+            );
         }
-        self.add_clips(task, weights, plan, |_| &step);
+        self.add_clips(instance, task, weights, plan, |_| &step);
     }
 
     /// The bound holds whatever the weights become.
@@ -352,7 +388,7 @@ impl Node for CycleNode {
             None => length.max(1) as f64 / self.period(weights).max(1) as f64,
         };
         let timing = Timing {
-            time: self.inputs.time(heaviest, self.inputs.point(position)),
+            time: self.inputs.played(heaviest, self.inputs.point(position)),
             length,
             phase: position as f64 / course.length as f64,
             rate,
@@ -381,22 +417,23 @@ impl Node for CycleNode {
             };
             var.seek(instance, at, position);
         }
+        if !matches!(target, SeekTarget::Unchanged) {
+            self.speakers.forget(instance, at);
+        }
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
-        self.leaf.write(instance, at, out);
+        self.leaf.write(instance, at, self.space.position(instance), out);
+        self.speakers.write(instance, at, out);
     }
 
-    fn read(
+    fn read_variables(
         &self,
         instance: &mut InstanceMut<'_>,
         at: Address,
         input: &mut Reader<'_>,
     ) -> Result<()> {
-        self.leaf.read(self, instance, at, input)
-    }
-
-    fn migrate_variables(&self, migration: &mut Migration<'_>, at: Address, old: Address) {
-        self.leaf.migrate(self, migration, at, old);
+        self.leaf.read(self, instance, at, self.space.position(instance), input)?;
+        self.speakers.read(instance, at, input)
     }
 }

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use throng_formats::Contents;
 use throng_formats::graphs::{Cycle, PHASE_UNITS};
 
+use crate::batch::has;
 use crate::time::nearest;
 
 /// A position along a cycle: a stride, and how far into it. A cycle without markers has one stride.
@@ -26,9 +27,13 @@ pub(super) struct CycleClip {
     pub(super) clip: u32,
     pub(super) slides: bool,
     pub(super) needs_interval: bool,
+    pub(super) backward: bool,
     pub(super) length: i64,
+    /// Its time is `origin + direction ×` the time that it has played for.
+    origin: i64,
+    direction: i64,
     first_stride: u32,
-    stride_count: u32,
+    pub(super) stride_count: u32,
 }
 
 /// The way from one of a clip's markers to the next.
@@ -56,8 +61,13 @@ impl CycleClips {
                     if has_markers { (start.units() % lap, lap) } else { (0, i64::MAX) };
                 Stride { start, seam, duration, time_per_unit: duration / PHASE_UNITS as f64 }
             }));
+            let backward = has(cycle.backward, index);
+            let (origin, direction) = if backward { (stored.length.units(), -1) } else { (0, 1) };
             CycleClip {
                 clip,
+                backward,
+                origin,
+                direction,
                 slides: stored.only_slides(),
                 needs_interval: stored.needs_interval(),
                 length: stored.length.units(),
@@ -87,6 +97,12 @@ impl CycleClips {
     /// The time of the `index`th clip at a point.
     #[inline(always)]
     pub(super) fn time(&self, index: usize, point: StridePoint) -> i64 {
+        self.clips[index].origin + self.clips[index].direction * self.played(index, point)
+    }
+
+    /// How far the `index`th clip is at a point from the end that it starts at.
+    #[inline(always)]
+    pub(super) fn played(&self, index: usize, point: StridePoint) -> i64 {
         let stride = self.stride(index, point);
         let time = stride.start + stride.time_into(point);
         select_unpredictable(time < stride.seam, time, time.wrapping_sub(stride.seam))

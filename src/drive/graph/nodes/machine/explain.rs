@@ -42,7 +42,12 @@ impl MachineNode {
             let (from, to) = (id(state), id(instance.transition(index).to));
             Exit { transition: index.into(), from, to, obstacles }
         };
-        self.ways_out(instance, state).into_iter().map(exit).collect()
+        let mut ways = self.ways_out(instance, state);
+        // The hop of a route comes after the exits from any state, which can override it.
+        if let Some(hop) = route.and_then(|route| route.hop.get()).filter(|_| self.has_any_state) {
+            ways.sort_by_key(|&way| way == hop);
+        }
+        ways.into_iter().map(exit).collect()
     }
 
     /// The transitions out of a state, in the order in which they are tried.
@@ -74,20 +79,20 @@ impl MachineNode {
             let current = instance.get(task.at, CURRENT);
             let remaining = Time::from_units(current.fade_left(instance));
             all.extend((route.halted != 0).then_some(Obstacle::Halted));
-            all.extend(
-                (current.fade != OptionalIndex::NONE).then_some(Obstacle::Fading { remaining }),
-            );
+            let must_wait = current.fade != OptionalIndex::NONE && !transition.interrupts;
+            all.extend(must_wait.then_some(Obstacle::Fading { remaining }));
         }
+        let is_exit = route.is_none() || instance.state(state).exits.contains(&index);
         match hop {
             Some(hop) if hop == index => {}
-            Some(_) => all.push(Obstacle::Travelling),
-            None if route.is_some() && !instance.state(state).exits.contains(&index) => {
-                all.push(Obstacle::NeedsTravel)
-            }
-            None => all.extend(unmet_conditions(instance, transition)),
+            Some(_) if !(is_exit && transition.from_any) => all.push(Obstacle::Travelling),
+            _ if !is_exit => all.push(Obstacle::NeedsTravel),
+            _ => all.extend(unmet_conditions(instance, transition)),
         }
-
-        let is_forced = route.is_some_and(|route| route.forced != 0);
+        let is_fading = instance.get(task.at, CURRENT).fade != OptionalIndex::NONE;
+        let is_forced = route.is_some_and(|route| route.forced != 0)
+            && hop.is_none_or(|hop| hop == index || !transition.from_any)
+            && !(is_fading && transition.interrupts);
         if let Some(source) = self.visit(instance, task.at, state, 0)
             && !(is_forced || wait_is_over(instance, task, transition, Some(source)))
         {

@@ -1,6 +1,6 @@
 //! Evaluating a transition's expression for a batch, and using up the triggers that it tested.
 
-use throng_formats::graphs::{Operand, ParameterKind, Token, Transition};
+use throng_formats::graphs::{Function, Operand, ParameterKind, Token, Transition};
 
 use crate::batch::{PerLane, filter};
 use crate::drive::graph::memory::InstanceMut;
@@ -43,6 +43,11 @@ impl InstanceMut<'_> {
                 Token::Compare(how) => combine(a, b, |a, b| how.holds(a, b).into()),
                 Token::And => combine(a, b, |a, b| (is_true(a) & is_true(b)).into()),
                 Token::Or => combine(a, b, |a, b| (is_true(a) | is_true(b)).into()),
+                Token::Call(Function::Abs) => combine(a, b, |a, _| a.abs()),
+                Token::Call(Function::Length) => combine(a, b, |a, b| (a * a + b * b).sqrt()),
+                // Unlike `f32::min`, these pick the same zero on every processor.
+                Token::Call(Function::Min) => combine(a, b, |a, b| if b < a { b } else { a }),
+                Token::Call(Function::Max) => combine(a, b, |a, b| if b > a { b } else { a }),
             }
             depth += 1;
         }

@@ -6,9 +6,9 @@ use throng_formats::graphs::{Entry, Transition};
 use throng_formats::limits::MAX_FADING;
 
 use super::{CURRENT, Current, MAX_VISITS, MachineNode};
-use crate::batch::{BATCH, PerLane, each};
+use crate::batch::{BATCH, PerLane, each, has};
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
-use crate::drive::graph::tasks::Tasks;
+use crate::drive::graph::tasks::{Hush, Tasks};
 use crate::drive::graph::timing::{Timing, keep_in_step};
 use crate::drive::graph::walk::Walk;
 use crate::ids::OptionalIndex;
@@ -71,9 +71,10 @@ impl Current {
 }
 
 impl MachineNode {
-    /// The most states that can be fading out.
-    pub(super) fn max_outgoing(&self) -> usize {
-        if self.is_routed() { 1 } else { MAX_FADING }
+    /// A bit for each state that is fading out in silence.
+    #[inline(always)]
+    pub(super) fn silent(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> u64 {
+        self.silent.map_or(0, |var| instance.get(at, var))
     }
 
     /// The states that are fading out, and their shares.
@@ -132,14 +133,17 @@ impl MachineNode {
         }
     }
 
-    /// Makes outgoing visits of all that have weight, the current one too.
-    pub(super) fn fade_out_all(&self, instance: &mut InstanceMut<'_>, at: Address) {
+    /// Makes outgoing visits of all that have weight, the current one too. A visit that was silent stays so.
+    pub(super) fn fade_out_all(&self, instance: &mut InstanceMut<'_>, at: Address, silences: bool) {
         let Some(var) = self.outgoing else { return };
         let old = instance.get(at, var);
         let (kept, shares) = interrupt(old.shares, instance.get(at, CURRENT).incoming(instance));
         let mut new = Outgoing { shares, states: [0; MAX_FADING] };
         let block = |visit: usize| at.word + self.visits.offset(visit as u32);
+        let (was_silent, mut silent) =
+            (if silences { u64::MAX } else { self.silent(instance, at) }, 0);
         for (index, source) in kept.enumerate() {
+            silent |= (was_silent >> source & 1) << index;
             let (state, visit) = match old.states.get(source) {
                 Some(&state) => (state, source + 1),
                 None => (self.state(instance, at), 0),
@@ -148,6 +152,9 @@ impl MachineNode {
             instance.copy_words(block(visit), block(index + 1), self.visits.words);
         }
         instance.set(at, var, new);
+        if let Some(var) = self.silent {
+            instance.set(at, var, silent);
+        }
     }
 
     /// Puts the machine part-way through a transition.
@@ -158,11 +165,15 @@ impl MachineNode {
         transition: u16,
         elapsed: u32,
         outgoing: Outgoing,
+        silent: u64,
     ) {
         self.set_state(instance, at, instance.transition(transition).to, Some(transition));
         instance.set(at, CURRENT, Current { elapsed, ..instance.get(at, CURRENT) });
         if let Some(var) = self.outgoing {
             instance.set(at, var, outgoing);
+        }
+        if let Some(var) = self.silent {
+            instance.set(at, var, silent);
         }
     }
 
@@ -182,16 +193,22 @@ impl MachineNode {
             VisitTasks { lanes: tasks.lanes, faded: 0, states: *states, weights: *tasks.weights };
         // Each visit's time, if any fade keeps its states in step.
         let mut steps = None;
+        // Each visit's hushes, if any fade adds one.
+        let mut hushes = None;
+        let inherited = || [*tasks.hushes.unwrap_or(&[Hush::Nothing; BATCH]); MAX_VISITS];
 
         let instance = walk.instance();
         // `End` has no pose to fade to, so the state before it keeps all the weight.
         for lane in each(fading) {
             instance.select(lane);
             let current = instance.get(tasks.at, CURRENT);
-            let (Some(fade), Some(_)) = (current.fade(instance), instance.state(states[lane]).node)
-            else {
+            let Some(fade) = current.fade(instance) else { continue };
+            if instance.state(states[lane]).node.is_none() {
+                if W::STEPS && fade.silences {
+                    hushes.get_or_insert_with(inherited)[0][lane] = Hush::Everything;
+                }
                 continue;
-            };
+            }
             let mut blend =
                 self.blend(instance, tasks.at, states[lane], current.incoming(instance));
             if W::STEPS && matches!(fade.entry, Entry::Phase | Entry::Marker) {
@@ -200,6 +217,18 @@ impl MachineNode {
                 let own =
                     self.steps_in_sync(instance, tasks.at, &blend, fade.entry, tasks.dt[lane]);
                 (0..blend.count).for_each(|index| steps[blend.visit(index)][lane] = own[index]);
+            }
+            if W::STEPS {
+                let silent = self.silent(instance, tasks.at);
+                let is_synced = matches!(fade.entry, Entry::Phase | Entry::Marker);
+                if is_synced || silent != 0 {
+                    let all = hushes.get_or_insert_with(inherited);
+                    self.hush(instance, &blend, silent, is_synced, |visit, hush| {
+                        if all[visit][lane] != Hush::Everything {
+                            all[visit][lane] = hush;
+                        }
+                    });
+                }
             }
             let is_over = current.fade_left(instance) == 0;
             for index in 0..blend.count {
@@ -225,9 +254,10 @@ impl MachineNode {
             let VisitTasks { lanes, faded, ref states, ref weights } = visits[number];
             let (faded, sought) = (tasks.faded | faded, if number == 0 { tasks.sought } else { 0 });
             let dt = steps.as_ref().map_or(tasks.dt, |steps| &steps[number]);
+            let hushes = hushes.as_ref().map(|hushes| &hushes[number]).or(tasks.hushes);
             self.enter_states(
                 walk,
-                &Tasks { lanes, weights, dt, faded, sought, ..*tasks },
+                &Tasks { lanes, weights, dt, faded, sought, hushes, ..*tasks },
                 states,
                 number as u16,
             );
@@ -251,6 +281,33 @@ impl MachineNode {
             blend.count += 1;
         }
         blend
+    }
+
+    /// Gives the visits of a blend what they must not fire: all events if they are `silent`, and in a
+    /// fade that keeps in step the calls that the heaviest makes too.
+    #[inline(never)]
+    fn hush(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        blend: &Blend,
+        silent: u64,
+        is_synced: bool,
+        mut set: impl FnMut(usize, Hush),
+    ) {
+        let is_silent = |index: usize| index < blend.count - 1 && has(silent, index);
+        let heard = (0..blend.count).filter(|&index| !is_silent(index));
+        let heaviest = heard
+            .reduce(|best, it| if blend.weights[it] > blend.weights[best] { it } else { best });
+        let speaker = heaviest.map(|index| blend.states[index]);
+        let speaker =
+            speaker.filter(|&it| is_synced && !instance.compiled.calls[usize::from(it)].is_empty());
+        for index in 0..blend.count {
+            if is_silent(index) {
+                set(blend.visit(index), Hush::Everything);
+            } else if let Some(speaker) = speaker.filter(|&it| it != blend.states[index]) {
+                set(blend.visit(index), Hush::CallsOf(speaker));
+            }
+        }
     }
 
     /// A state with a block of its own plays once, with the weight of all the visits to it. Returns

@@ -7,7 +7,7 @@ mod conditions;
 mod explain;
 mod expression;
 mod fade;
-mod migration;
+
 mod route;
 mod saving;
 mod spelling;
@@ -16,19 +16,20 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
+use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{self, Entry, Machine, Op, Routing, Transition, Wait};
 use throng_formats::limits::MAX_FADING;
 
 pub(crate) use self::conditions::{ConditionCache, ConditionTable};
 use self::fade::Outgoing;
-use self::migration::MachineMigration;
+
 pub(crate) use self::route::Command;
 use self::route::Router;
-use super::{Branch, Node};
+use super::{Branch, LiveInputs, Node};
 use crate::batch::{BATCH, PerLane, by_value, each};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-use crate::drive::graph::saving::Migration;
+use crate::drive::graph::saving::Loader;
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, Timing};
@@ -48,6 +49,14 @@ pub(crate) struct MachineNode {
     router: Option<Router>,
     /// `None` if no transition fades.
     outgoing: Option<Var<Outgoing>>,
+    /// The most visits that can be fading out.
+    max_outgoing: usize,
+    /// A bit for each of those that fires no events. `None` if no transition silences.
+    silent: Option<Var<u64>>,
+    /// Whether any transition may begin during a fade, and whether any is from any state. An ordered
+    /// machine ignores both.
+    has_interrupts: bool,
+    has_any_state: bool,
     /// Whether any state has a block of its own, which all the visits to it share.
     may_merge: bool,
     pub(crate) visits: VisitBlocks,
@@ -125,14 +134,18 @@ impl MachineNode {
         builder.var::<Current>();
         let router = machine.routing.map(|routing| Router::new(routing, builder));
         let may_merge = machine.states().any(|state| builder.has_own_block(state));
-        let fading = builder.graph.max_fading(machine) as u32;
-        let outgoing = (fading > 0).then(|| builder.var());
+        let (graph, max_outgoing) = (builder.graph, builder.graph.max_fading(machine));
+        let any = |test: fn(&Transition) -> bool| graph.transitions_of(machine).any(test);
         Self {
             machine: machine.clone(),
             router,
-            outgoing,
+            outgoing: (max_outgoing > 0).then(|| builder.var()),
+            max_outgoing,
+            silent: (max_outgoing > 0 && any(|it| it.silences)).then(|| builder.var()),
+            has_interrupts: any(|it| it.interrupts),
+            has_any_state: any(|it| it.from_any),
             may_merge,
-            visits: builder.visits(1 + fading),
+            visits: builder.visits(1 + max_outgoing as u32),
         }
     }
 
@@ -228,7 +241,7 @@ impl MachineNode {
         self.visit(instance, at, self.shown_state(instance, at)?, 0)
     }
 
-    /// The first transition that leaves `state` unprompted now. If `forced`, none waits.
+    /// The first of the `allowed` transitions that leaves `state` unprompted now. If `forced`, none waits.
     #[inline(always)]
     fn first_exit(
         &self,
@@ -236,6 +249,7 @@ impl MachineNode {
         task: &Task,
         state: u16,
         forced: bool,
+        allowed: impl Fn(&Transition) -> bool,
         conditions: &mut ConditionCache,
     ) -> Option<u16> {
         let (lane, source) =
@@ -246,6 +260,7 @@ impl MachineNode {
             exits.iter().copied().find(|&exit| {
                 let transition = instance.transition(exit);
                 (to_itself || transition.to != state)
+                    && allowed(transition)
                     && conditions.meeting(instance, exit) & lane != 0
                     && (forced || wait_is_over(instance, task, transition, source))
             })
@@ -258,12 +273,13 @@ impl MachineNode {
     #[inline(always)]
     fn take_first_exit(&self, instance: &mut InstanceMut<'_>, task: &Task, work: &mut Work<'_>) {
         let state = self.state(instance, task.at);
-        if let Some(exit) = self.first_exit(instance, task, state, false, work.conditions) {
+        if let Some(exit) = self.first_exit(instance, task, state, false, |_| true, work.conditions)
+        {
             instance.consume_triggers(instance.transition(exit), work);
             self.take(instance, task.at, exit, ChangeCause::Auto, work);
         }
         if let Some(request) = self.machine.request.filter(|&it| instance.parameter(it) != 0.0) {
-            work.consume(instance, request);
+            work.answer(instance, request);
         }
     }
 
@@ -290,16 +306,23 @@ impl MachineNode {
 
         let target = source
             .and_then(|source| SeekTarget::on_entry(transition.entry, || instance.timing(source)));
+        let plays_once = work.phase_offset > 0.0
+            && source.is_some_and(|it| instance.timing(it).mode == LoopMode::None);
         if fade.is_some() {
-            self.fade_out_all(instance, at);
+            self.fade_out_all(instance, at, transition.silences);
         }
         self.set_state(instance, at, transition.to, fade);
         match transition.entry {
             Entry::Resume => instance.seek(destination, SeekTarget::Unchanged),
             _ => instance.restart(destination),
         }
-        if let Some(target) = target {
-            instance.seek(destination, target);
+        match target {
+            // A source that plays once has no offset of its own to pass on.
+            Some(SeekTarget::Phase(phase)) if plays_once && instance.takes_offset(destination) => {
+                instance.seek(destination, SeekTarget::Phase((phase + work.phase_offset).fract()));
+            }
+            Some(target) => instance.seek(destination, target),
+            None => {}
         }
     }
 
@@ -392,7 +415,10 @@ impl Node for MachineNode {
         if current == end {
             let left = instance.get(at, CURRENT).fade_left(instance);
             Timing { end: End::After(left), rate: 1.0, ..timing }
-        } else if nested && state.node.is_some() && state.edges.is_empty() {
+        } else if nested
+            && state.node.is_some()
+            && state.edges.iter().all(|&it| instance.transition(it).from_any)
+        {
             timing
         } else {
             Timing { end: End::Never, ..timing }
@@ -429,17 +455,13 @@ impl Node for MachineNode {
         }
     }
 
-    fn visited_inputs(
-        &self,
-        instance: &InstanceView<'_, impl Words>,
-        at: Address,
-    ) -> [Option<Address>; MAX_VISITS] {
+    fn live_inputs(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> LiveInputs {
         let mut inputs = [None; _];
         for (state, visit) in self.visited_states(instance, at) {
             let has_visits = |input: &Address| instance.layout(input.node).offset.is_none();
             inputs[visit as usize] = self.visit(instance, at, state, visit).filter(has_visits);
         }
-        inputs
+        LiveInputs::Visited(inputs)
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
@@ -448,17 +470,12 @@ impl Node for MachineNode {
 
     fn read(
         &self,
-        instance: &mut InstanceMut<'_>,
+        loader: &mut Loader<'_>,
         at: Address,
         input: &mut Reader<'_>,
+        _visit: u8,
     ) -> Result<()> {
-        self.read_variables(instance, at, input)
-    }
-
-    fn migrate(&self, migration: &mut Migration<'_>, at: Address, old: Address, _visit: u32) {
-        if let Some(before) = migration.old.node(old).as_machine() {
-            MachineMigration { new: self, at, old: before, old_at: old }.run(migration);
-        }
+        self.read_with_states(loader, at, input)
     }
 }
 

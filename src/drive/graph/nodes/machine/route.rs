@@ -1,7 +1,7 @@
 //! Routed machines: the game's commands, and the transitions that a step makes of them.
 
 use bytemuck::{Pod, Zeroable};
-use throng_formats::graphs::Routing;
+use throng_formats::graphs::{Routing, Transition};
 
 use super::{CURRENT, MachineNode, wait_is_over};
 use crate::drive::graph::compile::NodeBuilder;
@@ -239,7 +239,8 @@ impl MachineNode {
         *route = Route { last, ..Route::zeroed() };
     }
 
-    /// Takes transitions until one has a fade or uses a trigger, or none is due.
+    /// Takes transitions until one has a fade or uses a trigger, or none is due. During a fade, only one
+    /// that interrupts can be.
     #[inline]
     fn take_hops(
         &self,
@@ -249,21 +250,40 @@ impl MachineNode {
         work: &mut Work<'_>,
     ) {
         let earlier = work.notes.transitions.len();
-        while instance.get(task.at, CURRENT).fade == OptionalIndex::NONE {
-            let (state, forced) =
-                (self.state(instance, task.at), std::mem::take(&mut route.forced) != 0);
-            let source = self.visit(instance, task.at, state, 0);
+        let is_fading =
+            |instance: &InstanceMut<'_>| instance.get(task.at, CURRENT).fade != OptionalIndex::NONE;
+        loop {
+            let was_fading = is_fading(instance);
+            if was_fading && !self.has_interrupts {
+                return;
+            }
+            let (state, forced) = (
+                self.state(instance, task.at),
+                !was_fading && std::mem::take(&mut route.forced) != 0,
+            );
+            let (source, hop) = (self.visit(instance, task.at, state, 0), route.hop.get());
+            let may_begin = |transition: &Transition| !was_fading || transition.interrupts;
             let is_due = |&hop: &u16| {
-                forced || wait_is_over(instance, task, instance.transition(hop), source)
+                let transition = instance.transition(hop);
+                may_begin(transition)
+                    && (forced || wait_is_over(instance, task, transition, source))
             };
-            let (due, cause) = match route.hop.get() {
-                Some(hop) => (Some(hop).filter(is_due), ChangeCause::Travel),
-                None => (
-                    self.first_exit(instance, task, state, forced, work.conditions),
-                    ChangeCause::Auto,
-                ),
+            // A route overrides every exit but those from any state.
+            let allowed = |it: &Transition| may_begin(it) && (hop.is_none() || it.from_any);
+            let exit = if hop.is_none() || self.has_any_state {
+                self.first_exit(
+                    instance,
+                    task,
+                    state,
+                    forced && hop.is_none(),
+                    allowed,
+                    work.conditions,
+                )
+            } else {
+                None
             };
-            let Some(index) = due else { return };
+            let Some(index) = exit.or_else(|| hop.filter(is_due)) else { return };
+            let cause = if exit.is_some() { ChangeCause::Auto } else { ChangeCause::Travel };
             let (transition, made) =
                 (instance.transition(index), &work.notes.transitions[earlier..]);
             if made.iter().any(|made| [made.from, made.to].contains(&transition.to)) {
@@ -281,14 +301,17 @@ impl MachineNode {
                 instance,
                 task.at,
                 index,
-                if forced { ChangeCause::Next } else { cause },
+                if forced && (hop.is_none() || exit.is_none()) { ChangeCause::Next } else { cause },
                 work,
             );
-            let goal = route.goal.get().filter(|&goal| goal != transition.to);
+            let goal = route.goal.get().filter(|&goal| goal != transition.to && exit.is_none());
             let hop = goal.and_then(|goal| self.cheapest_hop(instance, transition.to, goal));
             [route.goal, route.hop, route.last] =
                 [goal, hop, source.and(Some(state))].map(OptionalIndex::new);
-            if used_trigger {
+            if transition.from_any && exit.is_some() {
+                route.forced = 0;
+            }
+            if used_trigger || is_fading(instance) {
                 return;
             }
         }

@@ -1,6 +1,8 @@
 //! Conditions and expressions as text, with the values that an instance gives them.
 
-use throng_formats::graphs::{self, Binding, Comparison, Condition, Operand, ParameterKind, Token};
+use throng_formats::graphs::{
+    self, Comparison, Condition, Function, Operand, ParameterKind, Precedence, Token,
+};
 
 use crate::drive::graph::exit::Obstacle;
 use crate::drive::graph::memory::InstanceMut;
@@ -44,13 +46,13 @@ impl InstanceMut<'_> {
     }
 
     pub(super) fn unmet_expression(&self, expression: &[Token]) -> Obstacle {
-        let (mut terms, mut values) = (Vec::<(String, Binding)>::new(), Vec::new());
+        let (mut terms, mut values) = (Vec::<(String, Precedence)>::new(), Vec::new());
         for &token in expression {
-            let mut pop = |is_loose: &dyn Fn(Binding) -> bool| match terms.pop() {
-                Some((text, binding)) if is_loose(binding) => format!("({text})"),
+            let mut pop = |is_loose: &dyn Fn(Precedence) -> bool| match terms.pop() {
+                Some((text, precedence)) if is_loose(precedence) => format!("({text})"),
                 term => term.map(|term| term.0).unwrap_or_default(),
             };
-            let (sign, binding) = (operator(token), token.binding());
+            let (sign, precedence) = (operator(token), token.precedence());
             let text = match token {
                 Token::Push(Operand::Constant(number)) => number.to_string(),
                 Token::Push(Operand::Parameter(parameter, component)) => {
@@ -60,16 +62,28 @@ impl InstanceMut<'_> {
                     }
                     reading.0
                 }
-                Token::Negate | Token::Not => format!("{sign}{}", pop(&|it| it < binding)),
+                Token::Call(_) if token.operands() == 1 => format!("{sign}({})", pop(&|_| false)),
+                Token::Call(function) => {
+                    let (second, first) = (pop(&|_| false), pop(&|_| false));
+                    match first
+                        .strip_suffix(".x")
+                        .filter(|&it| second.strip_suffix(".y") == Some(it))
+                    {
+                        Some(vector) if function == Function::Length => format!("{sign}({vector})"),
+                        _ => format!("{sign}({first}, {second})"),
+                    }
+                }
+                Token::Negate | Token::Not => format!("{sign}{}", pop(&|it| it < precedence)),
                 _ => {
-                    let right = pop(&|it| it <= binding);
+                    let right = pop(&|it| it <= precedence);
                     // Comparisons do not chain.
-                    let left =
-                        pop(&|it| it < binding || it == binding && it == Binding::Comparison);
+                    let left = pop(&|it| {
+                        it < precedence || it == precedence && it == Precedence::Comparison
+                    });
                     format!("{left} {sign} {right}")
                 }
             };
-            terms.push((text, binding));
+            terms.push((text, precedence));
         }
         Obstacle::Condition { test: terms.pop().map(|term| term.0).unwrap_or_default(), values }
     }
@@ -98,7 +112,7 @@ fn value_text(parameter: &graphs::Parameter, value: f32) -> String {
     match choice {
         Some((_, name)) => name.clone(),
         None if is_flag(parameter) && [0.0, 1.0].contains(&value) => (value == 1.0).to_string(),
-        None if parameter.kind == ParameterKind::Request && value == 0.0 => "unset".into(),
+        None if !parameter.choices.is_empty() && value == 0.0 => "unset".into(),
         None => value.to_string(),
     }
 }
@@ -115,6 +129,7 @@ fn operator(token: Token) -> &'static str {
         Token::Compare(comparison) => symbol(comparison),
         Token::And => "and",
         Token::Or => "or",
+        Token::Call(function) => function.name(),
     }
 }
 

@@ -1,15 +1,16 @@
 //! Parses a transition's expression into postfix order.
 
-use throng_formats::graphs::{Binding, Comparison, Operand, Token};
+use throng_formats::graphs::{Comparison, Function, Operand, Precedence, Token};
 use throng_formats::limits::MAX_EXPRESSION_DEPTH;
+use throng_formats::unknown_name;
 
 use super::parameters::Parameters;
 
 /// The most characters in an expression.
 const MAX_LENGTH: usize = 1024;
 /// The operators and brackets. Longer ones come first, so that `<=` is not read as `<`.
-const SYMBOLS: [&str; 15] =
-    ["<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "(", ")"];
+const SYMBOLS: [&str; 16] =
+    ["<=", ">=", "==", "!=", "&&", "||", "<", ">", "!", "+", "-", "*", "/", "(", ")", ","];
 
 /// Parses an expression into tokens. Fails with the first syntax error and every unknown name
 /// before it.
@@ -57,7 +58,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn whole(&mut self) -> Result<(), String> {
-        self.expression(Binding::Loosest, 0)?;
+        self.expression(Precedence::Loosest, 0)?;
         match self.peek() {
             "" => check_depth(&self.tokens),
             "=" => Err(self.expected("`==`")),
@@ -66,49 +67,52 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads up to the next operator that holds no tighter than `outer`.
-    fn expression(&mut self, outer: Binding, depth: usize) -> Result<(), String> {
+    fn expression(&mut self, outer: Precedence, depth: usize) -> Result<(), String> {
         self.operand(depth)?;
-        let mut previous = Binding::Loosest;
-        while let Some((token, binding)) = binary(self.peek()).filter(|found| found.1 > outer) {
-            if [previous, binding] == [Binding::Comparison; 2] {
+        let mut previous = Precedence::Loosest;
+        while let Some((token, precedence)) = binary(self.peek()).filter(|found| found.1 > outer) {
+            if [previous, precedence] == [Precedence::Comparison; 2] {
                 return Err(self.expected("`and` between two comparisons"));
             }
             self.take();
-            self.expression(binding, depth)?;
+            self.expression(precedence, depth)?;
             self.tokens.push(token);
-            previous = binding;
+            previous = precedence;
         }
         Ok(())
     }
 
     fn operand(&mut self, depth: usize) -> Result<(), String> {
-        let inner = |parser: &mut Self, binding| {
+        let inner = |parser: &mut Self, precedence| {
             parser.take();
             if depth == MAX_EXPRESSION_DEPTH {
                 Err(too_deep())
             } else {
-                parser.expression(binding, depth + 1)
+                parser.expression(precedence, depth + 1)
             }
         };
         match self.peek() {
             "(" => {
-                inner(self, Binding::Loosest)?;
+                inner(self, Precedence::Loosest)?;
                 if self.peek() != ")" {
                     return Err(self.expected("an operator or `)`"));
                 }
                 self.take();
             }
             "not" | "!" => {
-                inner(self, Binding::Not)?;
+                inner(self, Precedence::Not)?;
                 self.tokens.push(Token::Not);
             }
-            "+" => inner(self, Binding::Sign)?,
+            "+" => inner(self, Precedence::Sign)?,
             "-" => {
-                inner(self, Binding::Sign)?;
+                inner(self, Precedence::Sign)?;
                 match self.tokens.last_mut() {
                     Some(Token::Push(Operand::Constant(number))) => *number = -*number,
                     _ => self.tokens.push(Token::Negate),
                 }
+            }
+            word if is_name(word) && self.rest[word.len()..].trim_start().starts_with('(') => {
+                self.call(word, depth)?;
             }
             word => {
                 let operand = self.value(word)?;
@@ -117,6 +121,42 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Reads a function's name, and its arguments in their brackets.
+    fn call(&mut self, name: &str, depth: usize) -> Result<(), String> {
+        let unknown = || unknown_name("function", name, Function::ALL.map(Function::name));
+        let function =
+            Function::ALL.into_iter().find(|it| it.name() == name).ok_or_else(unknown)?;
+        if depth == MAX_EXPRESSION_DEPTH {
+            return Err(too_deep());
+        }
+        self.take();
+        let mut count = 0;
+        while count == 0 || self.peek() == "," {
+            self.take();
+            let vector = self.parameters.declared_vec2(self.peek());
+            if let Some(vector) = vector.filter(|_| function == Function::Length) {
+                self.tokens
+                    .extend([0, 1].map(|axis| Token::Push(Operand::Parameter(vector, axis))));
+                self.take();
+                count += 1;
+            } else {
+                self.expression(Precedence::Loosest, depth + 1)?;
+            }
+            count += 1;
+        }
+        if self.peek() != ")" {
+            return Err(self.expected("an operator, `,` or `)`"));
+        }
+        self.take();
+        let (fits, wanted) = match function {
+            Function::Abs => (count == 1, "one number"),
+            Function::Length => (count >= 2, "a Vec2, or two or more numbers"),
+            Function::Min | Function::Max => (count >= 2, "two or more numbers"),
+        };
+        self.tokens.extend(std::iter::repeat_n(Token::Call(function), (count - 1).max(1)));
+        if fits { Ok(()) } else { Err(format!("`{name}` takes {wanted}")) }
     }
 
     fn value(&mut self, word: &str) -> Result<Operand, String> {
@@ -168,11 +208,15 @@ fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '.')
 }
 
+fn is_name(word: &str) -> bool {
+    word.starts_with(is_in_word) && !is_numeric(word) && binary(word).is_none()
+}
+
 fn is_numeric(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_digit() || first == '.')
 }
 
-fn binary(word: &str) -> Option<(Token, Binding)> {
+fn binary(word: &str) -> Option<(Token, Precedence)> {
     let token = match word {
         "or" | "||" => Token::Or,
         "and" | "&&" => Token::And,
@@ -188,5 +232,5 @@ fn binary(word: &str) -> Option<(Token, Binding)> {
         "/" => Token::Divide,
         _ => return None,
     };
-    Some((token, token.binding()))
+    Some((token, token.precedence()))
 }

@@ -77,7 +77,10 @@ impl FilterCompiler<'_> {
             joints: self.joint_effects(model, &subtrees, &joints),
             morphs: vec![UNLISTED; model.morph_sets.iter().map(|set| set.rest.len()).sum()],
             properties: vec![[UNLISTED; 4]; self.assets.properties.len()],
-            targets: vec![UNLISTED; self.assets.names.sorted.len()],
+            targets: vec![
+                if filter.events { SHARED } else { UNLISTED };
+                self.assets.names.sorted.len()
+            ],
         };
         // A component wins over its whole property.
         tracks.sort_by_key(|it| {
@@ -90,9 +93,7 @@ impl FilterCompiler<'_> {
             };
             self.report.ok(&place, found);
         }
-        if filter.events {
-            effects.targets.fill(SHARED);
-        }
+
         self.report.ok(place, self.classes.add(&effects))
     }
 

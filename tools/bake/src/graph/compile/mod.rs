@@ -7,6 +7,7 @@
 
 mod classes;
 mod clip_ends;
+mod clip_sets;
 pub(super) mod expression;
 mod filters;
 mod montages;
@@ -186,7 +187,12 @@ impl<'a> Compiler<'a> {
             source,
             assets,
             classes,
-            graph: Graph { id: source.id.clone(), ..Graph::default() },
+            graph: Graph {
+                id: source.id.clone(),
+                events_from_each_clip: source.events_from_each_clip,
+                requests_wait: source.requests_wait,
+                ..Graph::default()
+            },
             parameters: Parameters::declare(&source.parameters, &mut report),
             report,
             nodes: Vec::new(),
@@ -209,6 +215,7 @@ impl<'a> Compiler<'a> {
             Body::Ordered(machine) => Kind::compile(&machine, &mut self, &top),
         };
         self.montages();
+        self.clip_sets();
         self.finish()
     }
 

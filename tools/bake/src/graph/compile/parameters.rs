@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use throng_formats::graphs::{Operand, Parameter, ParameterKind};
+use throng_formats::graphs::{ClipSets, Operand, Parameter, ParameterKind};
 use throng_formats::source::graph::{self as source, Value};
 use throng_formats::{close_name, slip_for, unknown_name};
 
@@ -110,6 +110,10 @@ impl Parameters {
             (index, ParameterKind::Vec2) => Ok(index),
             (_, kind) => Err(format!("{name:?} is a {kind:?}, not a Vec2")),
         }
+    }
+
+    pub(super) fn declared_vec2(&self, name: &str) -> Option<u16> {
+        self.declared(name).filter(|found| found.1 == ParameterKind::Vec2).map(|found| found.0)
     }
 
     fn declared(&self, name: &str) -> Option<(u16, ParameterKind)> {
@@ -230,6 +234,12 @@ impl Compiler<'_> {
             Parameter { choices, ..own(name, ParameterKind::Request, [0.0; 2], address) },
             address,
         )
+    }
+
+    /// The parameter that picks one of some clip sets.
+    pub(super) fn own_clip_set(&mut self, choices: Vec<String>, place: Place) -> Option<u16> {
+        let made = parameter(ClipSets::PARAMETER, ParameterKind::Choice, [0.0; 2]);
+        self.adopt(Parameter { choices, ..made }, &NodeAddress { place, path: String::new() })
     }
 
     pub(in crate::graph) fn own_seek(&mut self, name: &str, address: &NodeAddress) -> Option<u16> {

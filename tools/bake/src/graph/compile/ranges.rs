@@ -13,7 +13,9 @@ pub(in crate::graph) const RATES: [f32; 2] = [0.5, 1.5];
 pub(super) fn of_kind(parameter: &Parameter) -> Option<[f32; 2]> {
     match parameter.kind {
         ParameterKind::Bool | ParameterKind::Trigger => Some([0.0, 1.0]),
-        ParameterKind::Request => Some([0.0, parameter.choices.len() as f32]),
+        ParameterKind::Request | ParameterKind::Choice => {
+            Some([0.0, parameter.choices.len() as f32])
+        }
         ParameterKind::Seek => Some([-1.0, 1.0]),
         _ => None,
     }
@@ -59,7 +61,13 @@ impl Parameters {
         for condition in &transition.conditions {
             self.straddle(Operand::Parameter(condition.parameter, 0), condition.value);
         }
-        // Each operand that is not simply compared with a number is tried either side of zero.
+        // Each operand that is not simply compared with a number is tried either side of zero. If a
+        // function may have changed it, it is also tried either side of each number, with both signs.
+        let has_call = transition.expression.iter().any(|token| matches!(token, Token::Call(_)));
+        let numbers = transition.expression.iter().filter_map(|token| match token {
+            Token::Push(Operand::Constant(number)) if has_call => Some(*number),
+            _ => None,
+        });
         let mut tokens = &transition.expression[..];
         while let [first, rest @ ..] = tokens {
             tokens = match (first, rest) {
@@ -75,7 +83,9 @@ impl Parameters {
                     rest
                 }
                 (Token::Push(operand), _) => {
-                    self.straddle(*operand, 0.0);
+                    let thresholds =
+                        numbers.clone().flat_map(|number| [-number, number]).chain([0.0]);
+                    thresholds.for_each(|threshold| self.straddle(*operand, threshold));
                     rest
                 }
                 _ => rest,

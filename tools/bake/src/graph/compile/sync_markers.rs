@@ -5,7 +5,7 @@ use throng_formats::limits::MAX_SYNC_MARKERS;
 
 use super::Compiler;
 use crate::json::Place;
-use crate::model::{Clip, Marker};
+use crate::model::Clip;
 use crate::{LoopMode, Time};
 
 /// A clip's markers, from the earliest that starts their pattern.
@@ -18,11 +18,15 @@ struct ClipMarkers<'a> {
 }
 
 impl<'a> ClipMarkers<'a> {
-    /// A clip's sync track. `None` if the clip has no markers.
-    fn of(clip: &'a Clip) -> Option<Self> {
-        let mut markers: Vec<&Marker> = clip.markers.iter().collect();
-        markers.sort_by_key(|marker| marker.time);
-        let names: Vec<&str> = markers.iter().map(|marker| marker.name.as_str()).collect();
+    /// A clip's sync track, counted from its end if it plays `backward`. `None` if the clip has no
+    /// markers.
+    fn of(clip: &'a Clip, backward: bool) -> Option<Self> {
+        let played =
+            |time: Time| if backward && time > Time::ZERO { clip.length - time } else { time };
+        let mut markers =
+            Vec::from_iter(clip.markers.iter().map(|it| (played(it.time), &*it.name)));
+        markers.sort_by_key(|marker| marker.0);
+        let names: Vec<&str> = markers.iter().map(|marker| marker.1).collect();
         let count = names.len();
         let repeats = |&marker_count: &usize| {
             count.is_multiple_of(marker_count)
@@ -32,8 +36,7 @@ impl<'a> ClipMarkers<'a> {
         let twice = names[..marker_count].repeat(2);
         let first = (0..marker_count).min_by_key(|&first| &twice[first..first + marker_count])?;
 
-        let time =
-            |index: usize| markers[index % count].time + clip.length * (index / count) as i64;
+        let time = |index: usize| markers[index % count].0 + clip.length * (index / count) as i64;
         Some(Self {
             pattern: twice[first..first + marker_count].to_vec(),
             times: (first..=first + count).map(time).collect(),
@@ -49,14 +52,16 @@ impl Compiler<'_> {
         loop_mode: LoopMode,
     ) -> Option<SyncTrack> {
         let clip = self.clip_at(clip).filter(|_| loop_mode == LoopMode::Linear)?;
-        let ClipMarkers { pattern, times } = ClipMarkers::of(clip)?;
+        let ClipMarkers { pattern, times } = ClipMarkers::of(clip, false)?;
         Some(self.sync_track(&pattern, times.len() - 1, vec![times]))
     }
 
-    /// Lines up the markers of clips that blend by them. `place` is the field that asks for that.
+    /// Lines up the markers of clips that blend by them. `backward` has a bit for each that plays so,
+    /// and `place` is the field that asks for markers.
     pub(in crate::graph) fn shared_sync_tracks(
         &mut self,
         clips: &[(u32, LoopMode)],
+        backward: u64,
         place: &Place,
     ) -> Option<SyncTrack> {
         let looped = clips.iter().map(|&(clip, mode)| Some((self.clip_at(clip)?, mode)));
@@ -64,14 +69,17 @@ impl Compiler<'_> {
         for (clip, _) in clips.iter().zip(modes).filter(|(_, mode)| *mode != LoopMode::Linear) {
             self.report.problem(place, format!("{:?} must loop to sync by markers", clip.name));
         }
+        let marked = clips.iter().zip(0..).map(|(clip, index)| {
+            (clip, ClipMarkers::of(clip, backward.wrapping_shr(index) & 1 != 0))
+        });
         let Some((leader, ClipMarkers { pattern, .. })) =
-            clips.iter().find_map(|clip| Some((clip, ClipMarkers::of(clip)?)))
+            marked.clone().find_map(|(clip, markers)| Some((clip, markers?)))
         else {
             self.report.problem(place, "none of its clips has sync markers");
             return None;
         };
 
-        let times = clips.iter().map(|clip| match ClipMarkers::of(clip) {
+        let times = marked.map(|(clip, markers)| match markers {
             Some(track) if track.pattern == pattern => Ok(track.times),
             Some(track) => Err(format!(
                 "the markers of {:?} repeat {:?}, but those of {:?} repeat {pattern:?}",

@@ -44,12 +44,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The address of a parent's input or point. Checks that `name` is valid and unique there.
-    pub(in crate::graph) fn named_address(
-        &mut self,
-        parent: &NodeAddress,
-        place: Place,
-        name: &str,
-    ) -> NodeAddress {
+    fn named_address(&mut self, parent: &NodeAddress, place: Place, name: &str) -> NodeAddress {
         let address = parent.child(place, name);
         self.report.name(&address.field("name"), name);
         if !self.named_inputs.insert(address.path.clone()) {
@@ -57,6 +52,18 @@ impl<'a> Compiler<'a> {
                 .problem(&address.field("name"), format!("another input is called {name:?} too"));
         }
         address
+    }
+
+    /// Compiles the `node` of an item in one of its parent's lists, such as a point.
+    pub(in crate::graph) fn listed_input(
+        &mut self,
+        parent: &NodeAddress,
+        item: Place,
+        name: &str,
+        node: &'a Node,
+    ) -> Option<u16> {
+        let NodeAddress { place, path } = self.named_address(parent, item, name);
+        self.node(node, &NodeAddress { place: place.field("node"), path })
     }
 
     /// Compiles the node in one of its parent's fields.

@@ -38,3 +38,9 @@ pub(in crate::graph) fn flag(is_set: bool, text: &str) -> String {
 pub(in crate::graph) fn word(option: impl Serialize) -> String {
     json!(option).as_str().unwrap_or_default().into()
 }
+
+/// Whether a transition interrupts a fade, silences its source and stops montages.
+pub(in crate::graph) fn effects(flags: [bool; 3]) -> String {
+    let all = std::iter::zip(flags, ["interrupts", "silences", "stops montages"]);
+    Vec::from_iter(all.filter_map(|(is_set, word)| is_set.then_some(word))).join(", ")
+}

@@ -7,7 +7,7 @@ pub(super) mod style;
 use std::collections::HashMap;
 
 use throng_formats::limits::MAX_DEPTH;
-use throng_formats::source::graph::{Body, Graph, Node, Tree};
+use throng_formats::source::graph::{Body, ClipSet, Graph, Node, Tree};
 
 use self::canvas::Canvas;
 pub(super) use self::canvas::Shape;
@@ -18,6 +18,11 @@ const MAX_NESTING: usize = 3 * MAX_DEPTH;
 
 pub(super) fn draw(graph: &Graph) -> String {
     let mut drawing = Drawing { canvas: Canvas::new(&graph.id), trees: Vec::new(), depth: 0 };
+    for (name, ClipSet(pairs)) in &graph.clip_sets {
+        let pairs = pairs.iter().map(|(old, new)| format!("{new} for {old}"));
+        let caption = Vec::from_iter([format!("clip set {name}")].into_iter().chain(pairs));
+        drawing.canvas.shape(&caption, style::CLIP);
+    }
     let root = match &graph.body {
         Body::Root { root } => drawing.node(root, ""),
         Body::Ordered(machine) => {

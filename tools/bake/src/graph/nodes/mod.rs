@@ -9,6 +9,7 @@ mod machine;
 mod mix;
 mod one_shot;
 pub(super) mod ordered;
+mod random;
 mod switch;
 mod time_scale;
 mod time_seek;
@@ -65,6 +66,7 @@ pub(super) fn of(kind: &NodeKind) -> Box<dyn Kind<'_> + '_> {
         NodeKind::TimeSeek(node) => Box::new(node),
         NodeKind::Machine(node) => Box::new(node),
         NodeKind::Ordered(node) => Box::new(node),
+        NodeKind::Random(node) => Box::new(node),
         _ => throng_formats::unlisted_variant(),
     }
 }

@@ -5,8 +5,8 @@ use throng_formats::graphs::{
     Comparison, Condition, Cycle, Layout, Machine, Op, Operand, PHASE_UNITS, Transition, Wait,
 };
 use throng_formats::source::graph::{
-    self as source, OrderedMachine, OrderedState, OrderedTransition, START, StateEvent, SyncBy,
-    Value,
+    self as source, ANY, OrderedMachine, OrderedState, OrderedTransition, START, StateEvent,
+    SyncBy, Value,
 };
 
 use super::{Input, Kind, blend_space};
@@ -73,7 +73,7 @@ fn phase_units(phase: f64) -> i64 {
 
 /// The state that a transition leaves, unless it leaves them all.
 fn source_of(transition: &OrderedTransition) -> Option<&str> {
-    given(&transition.from).filter(|&from| from != "*")
+    given(&transition.from).filter(|&from| from != ANY)
 }
 
 fn compile(
@@ -142,7 +142,7 @@ fn state_cycle(
     let (clips, places): (Vec<_>, Vec<_>) =
         points?.into_iter().map(|(clip, at)| ((clip, mode), at)).unzip();
     let sync_track = match (state.sync, &clips[..]) {
-        (Some(SyncBy::Markers), _) => compiler.shared_sync_tracks(&clips, &place.field("sync")),
+        (Some(SyncBy::Markers), _) => compiler.shared_sync_tracks(&clips, 0, &place.field("sync")),
         (_, &[(clip, _)]) if needs_markers => compiler.own_sync_track(clip, mode),
         _ => None,
     };
@@ -153,6 +153,7 @@ fn state_cycle(
     Some(Op::Cycle(Cycle {
         layout,
         clips,
+        backward: 0,
         discrete: false,
         period: None,
         speed: speed as f32,
@@ -254,13 +255,15 @@ fn add_transition(
         entry: states::entry(source.sync, None),
         wait: exit.map_or(Wait::Nothing, |exit| Wait::Phase(phase_units(exit))),
         conditions,
-        expression: Vec::new(),
+        silences: source.silence,
+        stops_montages: source.stop_montages,
         description: describe::transition(
             place,
-            source_of(source).unwrap_or("*"),
+            source_of(source).unwrap_or(ANY),
             &source.to,
             &needs,
         ),
+        ..Transition::default()
     };
     let index = compiler.add_transition(transition);
     from.map_or(&mut machine.any_exits, |from| &mut compiler.graph.states[from].exits).push(index);
@@ -293,7 +296,7 @@ fn condition(
 pub(in crate::graph) fn draw<'a>(drawing: &mut Drawing<'a>, machine: &'a OrderedMachine) -> Shape {
     let mut last = drawing.canvas.shape(&[START], style::TERMINAL);
     // No state can be called either of these.
-    let (start, any) = ("", "*");
+    let (start, any) = ("", ANY);
     let mut states = Named::from([(start, last)]);
     for state in &machine.states {
         last = drawing.canvas.shape(&state_caption(state), style::STATE);
@@ -335,6 +338,7 @@ fn transition_caption(index: usize, transition: &OrderedTransition) -> Vec<Strin
     let seconds = transition.duration.unwrap_or(DEFAULT_FADE_SECONDS);
     lines.insert(0, format!("[{index}]"));
     lines.push(captions::fade(seconds, transition.inertial, transition.sync));
+    lines.push(captions::effects([false, transition.silence, transition.stop_montages]));
     lines
 }
 

@@ -77,15 +77,14 @@ fn add_transitions(
         curve: curve.clone(),
         inertial: switch.inertial,
         entry: states::entry(None, inputs[to].reset),
-        wait: Wait::Nothing,
-        conditions: Vec::new(),
-        expression: Vec::new(),
+
         description: describe::transition(
             address.place.item("inputs", written_at),
             from,
             &inputs[to].name,
             &[need],
         ),
+        ..Transition::default()
     };
 
     let requested = (0..inputs.len()).map(|index| {

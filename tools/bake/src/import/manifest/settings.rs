@@ -1,11 +1,13 @@
-//! What a manifest says of the finished model: its joints and their subsets, its filters, its root
-//! motion and its tolerances.
+//! What a manifest says of the finished model: its joints and their subsets, its filters, its
+//! proportions, its root motion and its tolerances.
 
 use throng_formats::source::manifest::{Joints, Manifest, RootMotion, Tolerance};
 
+use crate::axes::Axes;
 use crate::error_metric::check_tolerance;
 use crate::model::{Model, Tolerances};
 use crate::pattern::{self, branches};
+use crate::variety::proportions;
 use crate::{Diagnostic, Error, Imported, RootAxes, edit, graph, subsets};
 
 pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), Error> {
@@ -14,6 +16,16 @@ pub(super) fn apply(manifest: &Manifest, imported: &mut Imported) -> Result<(), 
     // Only checked here, where a mistake can be given its line.
     subsets::resolve(&manifest.subsets, model)?;
     imported.subsets.clone_from(&manifest.subsets);
+    if !manifest.proportions.is_empty() {
+        model.check()?;
+        proportions::resolve(
+            &manifest.proportions,
+            model,
+            &Axes::of_model(model, &model.rest_pose()),
+            None,
+        )?;
+    }
+    imported.proportions.clone_from(&manifest.proportions);
     imported.filters = graph::read_filters(&manifest.filters, model)?;
     let rules = manifest.tolerances.iter().enumerate();
     Error::check_all(

@@ -11,6 +11,7 @@ use bevy::prelude::*;
 
 pub use self::gaits::actor;
 use self::parts::Parts;
+pub use self::parts::{Outfit, Outfits};
 use crate::{Options, Wardrobe};
 
 pub fn assets_beside(model: &Path) -> anyhow::Result<AssetPlugin> {

@@ -6,11 +6,22 @@ use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy::prelude::*;
 
-use crate::{Options, Wardrobe};
+use crate::Wardrobe;
+
+/// The outfits to make.
+#[derive(Resource)]
+pub struct Outfits(pub Vec<Outfit>);
+
+pub struct Outfit {
+    /// The meshes whose nodes have any of these in their names are left out.
+    pub hidden: Vec<String>,
+    /// Whether what hangs from a joint that ends in `.l` or `.r` changes sides.
+    pub is_left_handed: bool,
+}
 
 #[derive(SystemParam)]
 pub struct Parts<'w> {
-    options: Res<'w, Options>,
+    outfits: Res<'w, Outfits>,
     files: Res<'w, Assets<Gltf>>,
     nodes: Res<'w, Assets<GltfNode>>,
     skins: Res<'w, Assets<GltfSkin>>,
@@ -34,27 +45,46 @@ fn get<'a, A: Asset>(assets: &'a Assets<A>, handle: &Handle<A>) -> Result<&'a A>
 impl Parts<'_> {
     pub fn wardrobe(&self, file: &Handle<Gltf>) -> Result<Wardrobe> {
         let file = get(&self.files, file)?;
+        let outfits =
+            self.outfits.0.iter().map(|it| self.outfit(file, it)).collect::<Result<_>>()?;
+        let materials = file.materials.iter().map(|it| get(&self.materials, it).map(standard));
+        let materials = materials.chain([Ok(default())]).collect::<Result<_>>()?;
+        Ok(Wardrobe { materials, outfits })
+    }
+
+    fn outfit(&self, file: &Gltf, wanted: &Outfit) -> Result<Vec<(Mesh, usize)>> {
         let skin = get(&self.skins, file.skins.first().ok_or("the model has no skin")?)?;
         let mut outfit = Vec::new();
         for handle in &file.nodes {
             let node = get(&self.nodes, handle)?;
-            let is_hidden = self.options.hide.iter().any(|word| node.name.contains(word));
+            let is_hidden = wanted.hidden.iter().any(|word| node.name.contains(word));
             let Some(group) = node.mesh.as_ref().filter(|_| !is_hidden) else { continue };
             let Some(fit) = self.fit(file, skin, handle)? else {
                 warn!("{} is left out, as the first skin does not move it", node.name);
                 continue;
             };
+            let fit = if wanted.is_left_handed { self.on_other_side(fit, skin) } else { fit };
             for primitive in &get(&self.groups, group)?.primitives {
                 let material =
                     file.materials.iter().position(|it| Some(it) == primitive.material.as_ref());
-                let mesh = fit.apply(get(&self.meshes, &primitive.mesh)?);
+                let mesh = fit.apply(get(&self.meshes, &primitive.mesh)?)?;
                 add(&mut outfit, mesh, material.unwrap_or(file.materials.len()))?;
             }
         }
 
-        let materials = file.materials.iter().map(|it| get(&self.materials, it).map(standard));
-        let materials = materials.chain([Ok(default())]).collect::<Result<_>>()?;
-        Ok(Wardrobe { materials, outfits: vec![outfit] })
+        Ok(outfit)
+    }
+
+    fn on_other_side(&self, fit: Fit, skin: &GltfSkin) -> Fit {
+        let name = |joint: usize| self.nodes.get(&skin.joints[joint]).map_or("", |node| &node.name);
+        let opposite = fit.joint.and_then(|own| {
+            let (stem, _) = name(own.into()).rsplit_once('.')?;
+            (0..skin.joints.len()).find(|&it| {
+                it != usize::from(own) && name(it).rsplit_once('.').is_some_and(|it| it.0 == stem)
+            })
+        });
+        let to_bind_pose = Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0)) * fit.to_bind_pose;
+        opposite.map_or(fit, |joint| Fit { to_bind_pose, joint: Some(joint as u16) })
     }
 
     fn fit(&self, file: &Gltf, first: &GltfSkin, node: &Handle<GltfNode>) -> Result<Option<Fit>> {
@@ -84,7 +114,7 @@ impl Parts<'_> {
 }
 
 impl Fit {
-    fn apply(&self, mesh: &Mesh) -> Mesh {
+    fn apply(&self, mesh: &Mesh) -> Result<Mesh> {
         let mut mesh = mesh.clone().transformed_by(Transform::from_matrix(self.to_bind_pose));
         if let Some(joint) = self.joint {
             let count = mesh.count_vertices();
@@ -92,7 +122,10 @@ impl Fit {
             mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, joints);
             mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, vec![Vec4::X; count]);
         }
-        mesh
+        if self.to_bind_pose.determinant() < 0.0 {
+            mesh.invert_winding()?;
+        }
+        Ok(mesh)
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 use throng::Time;
+use throng_cli::setting::Assignment;
 
 use crate::commands::trace::script::Script;
 
@@ -52,6 +53,10 @@ pub struct Args {
     /// Seeds the places, the phases and the parameters
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "A crowd")]
     pub seed: u64,
+    /// Keep a parameter at one value, out of the random driving
+    #[arg(long = "hold", value_name = "NAME=VALUE", help_heading = "A crowd")]
+    #[arg(conflicts_with_all = ["clip", "ticks", "timeline"])]
+    pub holds: Vec<Assignment>,
     /// Animate with no seam: each instance crosses the picture, and is shown again every --seconds
     #[arg(long = "loop", help_heading = "A crowd")]
     pub looped: bool,

@@ -97,7 +97,7 @@ fn compose(args: &Args, archive: &Archive, sources: Option<&Imported>) -> Result
     }
     let of_graph = args.clip.is_none() && archive.graphs().len() > 0;
     let by_default = of_graph && args.ticks.is_none() && !body.is_empty();
-    Ok(if args.instances.is_some() || args.looped || by_default {
+    Ok(if args.instances.is_some() || args.looped || !args.holds.is_empty() || by_default {
         Box::new(crowd::picture(args, archive, body)?)
     } else {
         Box::new(solo::picture(args, archive, body)?)

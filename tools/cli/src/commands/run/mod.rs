@@ -15,6 +15,7 @@ use clap::value_parser;
 use throng::{Archive, Crowd, Graph, Time};
 use throng_cli::demo;
 use throng_cli::random_input::RandomInput;
+use throng_cli::setting::Assignment;
 
 use self::posing::{Comparison, FullPose};
 use self::report::Report;
@@ -46,6 +47,9 @@ pub struct Args {
     /// Seeds the phases and the parameters [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Keep a parameter at one value, out of the random driving
+    #[arg(long = "hold", value_name = "NAME=VALUE")]
+    holds: Vec<Assignment>,
     /// Decide, but do not pose, as a server would
     #[arg(long)]
     no_pose: bool,
@@ -71,6 +75,7 @@ impl Args {
             threads: self.machine.threads.or(base.threads),
             seed: self.seed.unwrap_or(base.seed),
             no_pose: self.no_pose || (base.no_pose && !self.pose),
+            holds: self.holds.clone(),
             ..base
         })
     }
@@ -122,7 +127,7 @@ fn simulate(scenario: &Scenario, graph: &Graph, crowd: &mut Crowd) -> Result<Rep
     ensure_room(instances, all.saturating_add(each.saturating_mul(instances)))?;
     crowd.try_spawn_many(instances)?;
 
-    let mut input = RandomInput::new(graph, crowd, scenario.seed)?;
+    let mut input = RandomInput::new(graph, crowd, scenario.seed)?.holding(&scenario.holds)?;
     let comparison = Comparison::new(scenario, graph, crowd)?;
     let is_full = comparison.is_none() && !scenario.no_pose;
     let mut full = is_full.then(|| FullPose::new(crowd)).transpose()?;

@@ -138,8 +138,10 @@ impl Comparison {
         other.set_backend(crowd.backend())?;
         other.set_counting(true);
         other.try_spawn_many(BASELINE_INSTANCES)?;
-        let (input, full) =
-            (RandomInput::new(graph, &mut other, scenario.seed)?, FullPose::new(&other)?);
+        let (input, full) = (
+            RandomInput::new(graph, &mut other, scenario.seed)?.holding(&scenario.holds)?,
+            FullPose::new(&other)?,
+        );
         let (frame_times, poses) = Default::default();
         Ok(Some(Self {
             tiered: tiered.transpose()?,

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use throng_cli::setting::Assignment;
 
 use crate::commands::files;
 use crate::commands::machine::{MAX_INSTANCES, MAX_THREADS};
@@ -23,6 +24,8 @@ pub struct Scenario {
     #[serde(deserialize_with = "threads")]
     pub threads: Option<u16>,
     pub seed: u64,
+    #[serde(skip)]
+    pub holds: Vec<Assignment>,
     pub no_pose: bool,
     /// Poses the crowd in tiers of detail, instead of in full.
     pub tiers: Option<TierSettings>,
@@ -61,6 +64,7 @@ impl Default for Scenario {
             frames: 600,
             threads: None,
             seed: 0,
+            holds: Vec::new(),
             no_pose: false,
             tiers: None,
             sockets: None,

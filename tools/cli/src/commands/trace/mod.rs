@@ -11,9 +11,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use throng_cli::poser::pose_one;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{ArgGroup, value_parser};
-use throng::{Archive, Crowd, Palette, Threads, Time};
+use throng::{Archive, Crowd, Graph, Instance, Palette, Threads, Time, Variation};
 
 use self::graph_state::{Change, GraphState};
 use self::row::Row;
@@ -39,6 +39,15 @@ pub struct Args {
     hz: u32,
     #[command(flatten)]
     script: Script,
+    /// Seeds the instance's random nodes and delays
+    #[arg(long, value_name = "N", conflicts_with = "clip")]
+    seed: Option<u64>,
+    /// Play this one of the graph's clip sets
+    #[arg(long, value_name = "NAME", conflicts_with = "clip")]
+    clip_set: Option<String>,
+    /// Swap left and right
+    #[arg(long)]
+    mirror: bool,
     /// Add each joint's place in model space to every tick, as `sample` prints it
     #[arg(long)]
     joints: bool,
@@ -55,6 +64,22 @@ pub(super) fn tick_end(tick: u32, hz: u32) -> Time {
     Time::from_units(i64::from(tick) * Time::UNITS_PER_SECOND / i64::from(hz))
 }
 
+/// Gives the instance the seed, the clip set and the handedness that the flags ask for.
+fn vary(args: &Args, crowd: &mut Crowd, graph: Option<&Graph>, instance: Instance) -> Result<()> {
+    if let Some(seed) = args.seed {
+        crowd.set_seed(instance, seed)?;
+    }
+    if let Some((name, graph)) = args.clip_set.as_ref().zip(graph) {
+        let parameter =
+            graph.parameter(Graph::CLIP_SET).ok().context("the graph has no clip sets")?;
+        crowd.set(instance, parameter, graph.choice(Graph::CLIP_SET, name)?)?;
+    }
+    if args.mirror {
+        crowd.set_variation(instance, Variation::MIRRORED, true)?;
+    }
+    Ok(())
+}
+
 pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let archive = Archive::open(&args.archive)?;
     let graph =
@@ -66,6 +91,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
     let mut crowd = graph.as_ref().map_or_else(|| Crowd::with_player(&archive), Crowd::new);
     crowd.set_threads(Threads::Caller);
     let instance = crowd.spawn();
+    in_file(&args.archive, vary(&args, &mut crowd, graph.as_ref(), instance))?;
     if let Some(name) = &args.clip {
         crowd.play(instance, in_file(&args.archive, archive.clip(name))?)?;
     }

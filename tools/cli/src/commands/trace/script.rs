@@ -3,17 +3,17 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::Vec2;
-use throng::{Crowd, Graph, Instance, Montage, ParameterKind, ParameterType, StateId};
+use throng::{Crowd, Graph, Instance, Montage, StateId};
+use throng_cli::setting::Assignment;
 
 use crate::commands::warn;
 
 #[derive(clap::Args)]
 #[group(conflicts_with = "clip")]
 pub struct Script {
-    /// Set a parameter just before a tick: to a number, true or false, [x,y], or a request's choice
+    /// Set a parameter just before a tick: to a number, true or false, [x,y], or the name of a choice
     #[arg(long = "set", value_name = "TICK:NAME=VALUE")]
-    settings: Vec<Timed<Setting>>,
+    settings: Vec<Timed<Assignment>>,
     /// Jump to a state of a routed machine just before a tick
     #[arg(long = "start", value_name = "TICK:STATE")]
     starts: Vec<Timed<String>>,
@@ -30,12 +30,6 @@ pub struct Script {
 struct Timed<T> {
     tick: u32,
     what: T,
-}
-
-#[derive(Clone)]
-struct Setting {
-    name: String,
-    value: String,
 }
 
 type Action = Box<dyn Fn(&mut Crowd, Instance) -> throng::Result<()>>;
@@ -57,16 +51,6 @@ impl<T: FromStr<Err: ToString>> FromStr for Timed<T> {
             tick: tick.ok_or("ticks are whole numbers from 1")?,
             what: rest.parse().map_err(|cause: T::Err| cause.to_string())?,
         })
-    }
-}
-
-impl FromStr for Setting {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (name, value) =
-            text.rsplit_once('=').ok_or("it must have a value, as in 1:speed=2.5")?;
-        Ok(Self { name: name.into(), value: value.into() })
     }
 }
 
@@ -111,35 +95,9 @@ impl Command {
     }
 }
 
-fn setting(graph: &Graph, Setting { name, value }: &Setting) -> Result<Action> {
-    let (info, text) = (graph.parameter_info(name)?, value.as_str());
-    let refusal = |expected| format!("it is {expected}, and cannot be {text}");
-    let number = text.parse::<f32>().or_else(|_| text.parse::<bool>().map(f32::from)).ok();
-    match info.kind {
-        ParameterKind::Bool | ParameterKind::Trigger => match number {
-            Some(number @ (0.0 | 1.0)) => set(graph, name, number == 1.0),
-            _ => bail!(refusal("true or false")),
-        },
-        ParameterKind::Vec2 => {
-            let pair = serde_json::from_str(text).map(Vec2::from_array).ok();
-            set(graph, name, pair.filter(|it| it.is_finite()).with_context(|| refusal("[x,y]"))?)
-        }
-        ParameterKind::Request => {
-            let numbered =
-                text.parse().ok().filter(|it| (0..=info.choices.len() as i32).contains(it));
-            set(graph, name, graph.choice(name, text).or_else(|unknown| numbered.ok_or(unknown))?)
-        }
-        _ => set(
-            graph,
-            name,
-            number.filter(|it| it.is_finite()).with_context(|| refusal("a number"))?,
-        ),
-    }
-}
-
-fn set<T: ParameterType + 'static>(graph: &Graph, name: &str, value: T) -> Result<Action> {
-    let parameter = graph.parameter(name)?;
-    Ok(Box::new(move |crowd, instance| crowd.set(instance, parameter, value)))
+fn setting(graph: &Graph, assignment: &Assignment) -> Result<Action> {
+    let (value, graph, name) = (assignment.setting(graph)?, graph.clone(), assignment.name.clone());
+    Ok(Box::new(move |crowd, _| value.fill(crowd, &graph, &name)))
 }
 
 type StateRequest = fn(&mut Crowd, Instance, StateId) -> throng::Result<()>;

@@ -8,7 +8,7 @@ use super::{Debugger, seconds};
 use crate::bake::Problem;
 use crate::json::Pointer;
 use crate::session::{OpenGraph, Session};
-use crate::stage::{Stage, read_parameter};
+use crate::stage::{Setting, Stage};
 use crate::ui::actions::Action;
 use crate::ui::theme::{self, ROW};
 use crate::ui::widgets::{self, Icon, ListRow};
@@ -177,7 +177,7 @@ fn parameters(ui: &mut Ui, stage: &Stage) -> Result<()> {
     widgets::heading(ui, "Parameters", |_| {});
     ui.spacing_mut().item_spacing.y = 0.0;
     for parameter in graph.parameters() {
-        let value = read_parameter(crowd, graph, stage.watched(), parameter.name)?.to_string();
+        let value = Setting::read(crowd, graph, stage.watched(), parameter.name)?.to_string();
         let name = parameter.name.trim_start_matches("parameters/");
         let row = ListRow {
             note: (&value, theme::TEXT),

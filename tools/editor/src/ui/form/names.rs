@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use throng_bake::graph::START;
+use throng_bake::graph::{ANY, START};
 
 use crate::bake::Baked;
-use crate::graph::{self, ANY, Machine, Shape};
+use crate::graph::{self, Machine, Shape};
 use crate::json::schema::NameKind;
 use crate::json::{self, Pointer};
 use crate::session::OpenGraph;
@@ -84,13 +84,13 @@ fn in_graph(graph: &OpenGraph, kind: NameKind, pointer: &Pointer) -> Vec<String>
         (NameKind::State, Some((_, node))) if node.shape == Shape::Machine => {
             let machine = Machine::new(&node.pointer, document);
             let fits = |name: &&str| match pointer.last() {
-                "from" => *name == if machine.is_ordered { ANY } else { START },
+                "from" => *name == ANY || *name == START && !machine.is_ordered,
                 "to" => ![ANY, START].contains(name),
                 _ => false,
             };
             machine
                 .state_names(document)
-                .chain(machine.built_in_states().into_iter().filter(fits))
+                .chain(machine.built_in_states().iter().copied().filter(fits))
                 .map(String::from)
                 .collect()
         }

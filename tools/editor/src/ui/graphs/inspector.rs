@@ -12,11 +12,14 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Icon, ListRow};
 
 /// A graph's own fields. The rest are its root's.
-const OF_GRAPH: [&str; 8] = [
+const OF_GRAPH: [&str; 11] = [
     "name",
     "parameters",
     "filters",
     "montages",
+    "clip_sets",
+    "events_from_each_clip",
+    "requests_wait",
     "$schema",
     "throng_version",
     "library_asset_id",

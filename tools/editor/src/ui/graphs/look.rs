@@ -13,6 +13,7 @@ pub fn look_of(kind: &str) -> (Icon, Color32) {
         "clip" => (Icon::Film, theme::BLUE),
         "machine" | "ordered" => (Icon::Workflow, theme::VIOLET),
         "transition" => (Icon::Shuffle, theme::VIOLET),
+        "random" => (Icon::Dices, theme::VIOLET),
         "tree" => (Icon::Network, theme::GREEN),
         "blend" | "blend_space_1d" => (Icon::SlidersHorizontal, theme::TEAL),
         "blend_space_2d" => (Icon::Triangle, theme::TEAL),

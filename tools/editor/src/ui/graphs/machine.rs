@@ -1,6 +1,7 @@
 //! A machine on the canvas: its states, and arrows for its transitions.
 
 use egui::{Pos2, Rect, Response, Stroke, Ui};
+use throng_bake::graph::{ANY, END, START};
 
 use super::Board;
 use super::arrows::{self, Arrow};
@@ -12,9 +13,6 @@ use crate::stage::Command;
 use crate::ui::actions::Action;
 use crate::ui::widgets::{self, Icon};
 use crate::ui::{menu_bar, picker, theme};
-
-/// The cards for `Start`, and for `End` or any state, come before those of the states.
-const BUILT_IN: usize = 2;
 
 pub fn add_button(ui: &mut Ui, view: &CanvasView, board: &mut Board<'_>) {
     let button =
@@ -96,16 +94,15 @@ fn connect(board: &mut Board<'_>, machine: &Machine, from: &str, to: &str) {
 }
 
 fn state_cards(board: &Board<'_>, machine: &Machine) -> Vec<Card> {
-    let (outline, [start, other]) = (&board.graph.outline, machine.built_in_states());
-    let (title, look) = if machine.is_ordered {
-        ("Any", (Icon::Asterisk, theme::TEAL))
-    } else {
-        (other, (Icon::Square, theme::PINK))
-    };
-    let built_in = [
-        Card::built_in(&machine.pointer, start, start, (Icon::Play, theme::GOOD)),
-        Card::built_in(&machine.pointer, other, title, look),
-    ];
+    let outline = &board.graph.outline;
+    let built_in = machine.built_in_states().iter().map(|&name| {
+        let (title, look) = match name {
+            START => (name, (Icon::Play, theme::GOOD)),
+            ANY => ("Any", (Icon::Asterisk, theme::TEAL)),
+            _ => (name, (Icon::Square, theme::PINK)),
+        };
+        Card::built_in(&machine.pointer, name, title, look)
+    });
     let is_playing = board.readout.of(board.node).is_some();
     let states = machine.state_names(board.document()).enumerate().map(|(index, name)| {
         let pointer = machine.state(index);
@@ -114,21 +111,30 @@ fn state_cards(board: &Board<'_>, machine: &Machine) -> Vec<Card> {
             is_playing && node.is_some_and(|it| board.readout.is_current(&outline.nodes[it].path));
         Card { is_current, ..Card::of_node(board, name, pointer, node) }
     });
-    built_in.into_iter().chain(states).collect()
+    built_in.chain(states).collect()
 }
 
 /// The routed states' own positions if all have one, as those from Godot do, or else by the arrows.
 fn arrange(board: &Board<'_>, machine: &Machine, cards: &[Card], arrows: &[Arrow]) -> Vec<Pos2> {
     let value = machine.pointer.get(board.document());
-    let given = [&value["start_position"], &value["end_position"]]
+    let given = [&value["start_position"], &value["start_position"], &value["end_position"]]
         .into_iter()
         .chain(machine.states(board.document()).iter().map(|it| &it["position"]));
     let given = given.map(|at| {
         json::pair(at).map(|[x, y]| Pos2::new(1.4 * x, y)).filter(|at| at.to_vec2().length() < 1e6)
     });
-    given.collect::<Option<_>>().unwrap_or_else(|| {
-        layout::arrange_states(cards.len(), &Vec::from_iter(arrows.iter().map(|it| it.ends)))
-    })
+    match given.collect::<Option<Vec<_>>>().filter(|_| !machine.is_ordered) {
+        Some(mut given) => {
+            // Any state has no position, and goes above `Start`.
+            given[1].y -= layout::STATE_CELL.y;
+            given
+        }
+        None => layout::arrange_states(
+            cards.len(),
+            machine.built_in_states().len(),
+            &Vec::from_iter(arrows.iter().map(|it| it.ends)),
+        ),
+    }
 }
 
 /// The card under the pointer.
@@ -172,7 +178,7 @@ fn connector(
     card_response: &Response,
 ) {
     let (card, id) = (&cards[index], card_response.id.with("dot"));
-    let is_end = index == BUILT_IN - 1 && !machine.is_ordered;
+    let is_end = card.key == END && !machine.is_ordered;
     let is_near =
         ui.rect_contains_pointer(card_response.rect.expand(12.0)) || ui.ctx().is_being_dragged(id);
     if is_end || (canvas.zoom() < 0.5 && !is_near && ui.ctx().drag_stopped_id() != Some(id)) {

@@ -7,7 +7,7 @@ use super::Board;
 use super::canvas::Canvas;
 use crate::graph::space::{Coordinate, Space};
 use crate::json::{self, Pointer, schema};
-use crate::stage::{Setting, read_parameter};
+use crate::stage::Setting;
 use crate::ui::actions::Action;
 use crate::ui::widgets::{self, Icon};
 use crate::ui::{controls, menu_bar, picker, theme};
@@ -312,7 +312,7 @@ fn show_position(
             _ => return,
         };
         let Ok(mut setting) =
-            read_parameter(&stage.shown().crowd, &stage.shown().graph, stage.watched(), name)
+            Setting::read(&stage.shown().crowd, &stage.shown().graph, stage.watched(), name)
         else {
             return;
         };

@@ -12,10 +12,10 @@ use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_POINTS};
 use throng_formats::source::graph::{Playback, Point, SpaceMode, SpaceSync};
 
 pub(super) use self::line::line;
+use crate::Time;
 use crate::graph::compile::{ClipEnd, Compiler, NodeAddress};
 use crate::graph::dot::captions::{flag, word};
 use crate::json::Place;
-use crate::{LoopMode, Time};
 
 pub(super) fn refuse_shared_position(compiler: &mut Compiler<'_>, place: &Place, at: impl Display) {
     compiler.report.problem(place, format!("another point is at {at} too"));
@@ -83,11 +83,10 @@ fn point<'a, At>(
     space: &NodeAddress,
 ) -> Option<u16> {
     let name = points[index].name.clone().unwrap_or_else(|| index.to_string());
-    let NodeAddress { place, path } =
-        compiler.named_address(space, space.place.item("points", index), &name);
-    let address = NodeAddress { place: place.field("node"), path };
-    compiler
-        .with_clip_end(ClipEnd::Freezes, |compiler| compiler.node(&points[index].node, &address))
+    let place = space.place.item("points", index);
+    compiler.with_clip_end(ClipEnd::Freezes, |compiler| {
+        compiler.listed_input(space, place, &name, &points[index].node)
+    })
 }
 
 fn period(compiler: &mut Compiler<'_>, playback: Playback, address: &NodeAddress) -> Option<Time> {
@@ -119,12 +118,15 @@ fn cycle<'a, At>(
     }
     let clips: Vec<_> =
         (0..points.len()).map(|index| plain_clip(compiler, points, index, address)).collect();
-    let clips: Vec<_> = clips.into_iter().collect::<Option<_>>()?;
+    let nodes: Vec<ClipNode> = clips.into_iter().collect::<Option<_>>()?;
+    let clips = Vec::from_iter(nodes.iter().map(|node| (node.clip, node.loop_mode)));
+    let backward = nodes.iter().rev().fold(0, |bits, node| bits << 1 | u64::from(node.backward));
     let by_markers = playback.sync == SpaceSync::Markers;
     Some(Op::Cycle(Cycle {
         sync_track: by_markers
-            .then(|| compiler.shared_sync_tracks(&clips, &address.field("sync")))
+            .then(|| compiler.shared_sync_tracks(&clips, backward, &address.field("sync")))
             .flatten(),
+        backward,
         clips,
         layout: layout?,
         discrete: playback.mode == SpaceMode::Discrete,
@@ -141,16 +143,16 @@ fn plain_clip<'a, At>(
     points: &'a [Point<At>],
     index: usize,
     space: &NodeAddress,
-) -> Option<(u32, LoopMode)> {
+) -> Option<ClipNode> {
     let (place, first) = (space.place.item("points", index).field("node"), compiler.nodes.len());
     point(compiler, points, index, space);
     let op = compiler.nodes.drain(first..).next()?.op;
-    let Op::Clip(ClipNode { clip, loop_mode, backward: false, .. }) = op? else {
-        compiler.report.problem(&place, "only a plain clip that plays forwards can share a cycle");
+    let Op::Clip(node) = op? else {
+        compiler.report.problem(&place, "only a plain clip can share a cycle");
         return None;
     };
-    compiler.require_length(&place, clip);
-    Some((clip, loop_mode))
+    compiler.require_length(&place, node.clip);
+    Some(node)
 }
 
 fn caption(name: &str, position: String, Playback { mode, sync, .. }: Playback) -> Vec<String> {

@@ -1,10 +1,11 @@
 //! Draws a routed machine's states and transitions.
 
 use throng_formats::source::graph::{
-    Advance, END, Machine, Node, START, State, SwitchMode, Transition,
+    ANY, Advance, END, Machine, Node, START, State, SwitchMode, Transition,
 };
 
-use super::requirements;
+use super::groups::has_any_state;
+use super::{effects, requirements};
 use crate::graph::dot::{Drawing, Named, Shape, captions, style};
 use crate::graph::given;
 
@@ -32,6 +33,10 @@ pub(super) fn draw<'a>(drawing: &mut Drawing<'a>, machine: &'a Machine) -> Shape
         last = drawing.canvas.shape(&[END], style::TERMINAL);
         states.insert(END, last);
     }
+    let has_any = has_any_state(machine);
+    if has_any {
+        states.insert(ANY, drawing.canvas.shape(&["Any state"], style::TERMINAL));
+    }
     if let Some(initial) = given(&machine.initial) {
         drawing.transition(&mut states, START, initial, &[], style::AUTO);
     }
@@ -41,15 +46,22 @@ pub(super) fn draw<'a>(drawing: &mut Drawing<'a>, machine: &'a Machine) -> Shape
             Advance::Enabled => style::TRAVELLED,
             Advance::Disabled => style::DISABLED,
         };
-        drawing.transition(&mut states, from, to, &transition_caption(transition), style);
+        drawing.transition(
+            &mut states,
+            from,
+            to,
+            &transition_caption(transition, has_any && from == ANY),
+            style,
+        );
     }
     last
 }
 
-fn transition_caption(transition: &Transition) -> Vec<String> {
+fn transition_caption(transition: &Transition, from_any: bool) -> Vec<String> {
     let mut lines = requirements(transition);
     lines.extend(transition.priority.filter(|&it| it != 1).map(|it| format!("priority {it}")));
     lines.push(captions::flag(transition.switch == SwitchMode::Sync, "sync"));
     lines.push(captions::fade(transition.xfade, transition.inertial, transition.sync));
+    lines.push(captions::effects(effects(transition, from_any)));
     lines
 }

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use glam::DVec2;
 use throng_formats::limits::{MAX_DEPTH, MAX_NODES};
 use throng_formats::source::graph::{
-    Advance, END, Machine, MachineKind, Node, NodeKind, START, Transition,
+    ANY, Advance, END, Machine, MachineKind, Node, NodeKind, START, Transition,
 };
 
 use crate::graph::compile::NodeAddress;
@@ -29,6 +30,8 @@ pub(super) enum Endpoint {
     /// The `Start` of a group. The machine itself is group 0.
     Start(usize),
     End(usize),
+    /// Every leaf of a group.
+    Any(usize),
 }
 
 /// A state that plays a node, as opposed to a group of states.
@@ -42,7 +45,8 @@ pub(super) struct Leaf<'a> {
 
 pub(super) struct Group {
     pub(super) path: String,
-    pub(super) first_leaf: usize,
+    /// Its leaves, with those of the groups in it.
+    pub(super) leaves: Range<usize>,
 }
 
 /// A declared transition.
@@ -61,6 +65,10 @@ pub(super) struct Edge {
 impl Edge {
     pub(super) fn priority(&self) -> u64 {
         self.source.priority.unwrap_or(1)
+    }
+
+    pub(super) fn is_from_any(&self) -> bool {
+        matches!(self.from, Endpoint::Any(_))
     }
 }
 
@@ -97,7 +105,10 @@ impl<'a> Flattened<'a> {
         report: &mut Report,
     ) {
         let group = self.groups.len();
-        self.groups.push(Group { path: address.path.clone(), first_leaf: self.leaves.len() });
+        self.groups.push(Group {
+            path: address.path.clone(),
+            leaves: self.leaves.len()..self.leaves.len(),
+        });
         if around.len() > MAX_DEPTH {
             return report.problem(
                 &address.place,
@@ -132,6 +143,12 @@ impl<'a> Flattened<'a> {
             );
         }
 
+        self.groups[group].leaves.end = self.leaves.len();
+        if has_any_state(machine) {
+            let ports =
+                Ports { arrival: None, departure: Some(Endpoint::Any(group)), position: None };
+            names.add(ANY, ports, &address.place, report);
+        }
         if let Some(initial) = given(&machine.initial) {
             let source = Transition::auto(START, initial);
             let address = NodeAddress { place: address.field("initial"), ..address.clone() };
@@ -190,7 +207,10 @@ impl<'a> Flattened<'a> {
                 .take_while(move |&edge| self.edges[edge].from == endpoint)
         };
         let is_own = |endpoint| {
-            matches!(endpoint, Endpoint::State(_) | Endpoint::Start(0) | Endpoint::End(0))
+            matches!(
+                endpoint,
+                Endpoint::State(_) | Endpoint::Any(_) | Endpoint::Start(0) | Endpoint::End(0)
+            )
         };
 
         let firsts = (0..self.edges.len()).filter(|&edge| {
@@ -212,6 +232,15 @@ impl<'a> Flattened<'a> {
             }
         }
         Some(chains)
+    }
+
+    /// The leaves that an endpoint stands for. A group's `Start` stands for all that are in it.
+    pub(super) fn leaves_of(&self, endpoint: Endpoint) -> Range<usize> {
+        match endpoint {
+            Endpoint::State(leaf) => leaf..leaf + 1,
+            Endpoint::Any(group) | Endpoint::Start(group) => self.groups[group].leaves.clone(),
+            Endpoint::End(_) => 0..0,
+        }
     }
 
     /// Warns of each transition out of a group that can never be left.
@@ -243,9 +272,15 @@ impl<'a> Flattened<'a> {
         match preferred.map(|(_, edge)| edge.to) {
             Some(Endpoint::State(leaf)) => leaf,
             Some(Endpoint::Start(inner)) => self.entrance(inner),
-            Some(Endpoint::End(_)) | None => self.groups[group].first_leaf,
+            Some(Endpoint::End(_) | Endpoint::Any(_)) | None => self.groups[group].leaves.start,
         }
     }
+}
+
+/// Whether a machine has a transition from any state. If a state is called `*`, it is meant instead.
+pub(super) fn has_any_state(machine: &Machine) -> bool {
+    machine.transitions.iter().any(|it| it.from == ANY)
+        && machine.states.iter().all(|it| it.name != ANY)
 }
 
 fn edge(
@@ -261,8 +296,9 @@ fn edge(
     let departure = from.and_then(|it| {
         report.ok(&address.field("from"), it.departure.ok_or("nothing can leave End"))
     });
-    let arrival =
-        to.and_then(|it| report.ok(to_place, it.arrival.ok_or("nothing can lead to Start")));
+    let arrival = to.and_then(|it| {
+        report.ok(to_place, it.arrival.ok_or_else(|| format!("nothing can lead to {}", source.to)))
+    });
     let priority = source.priority.unwrap_or(1) as f64;
     let priority = report.within(&address.field("priority"), priority, 0.0..=MAX_PRIORITY);
 

@@ -10,7 +10,9 @@ use throng_formats::graphs::{
     Comparison, Condition, Entry, Machine, Op, Routing, Token, Transition, Wait,
 };
 use throng_formats::limits::{MAX_NODES, MAX_ROUTED_STATES};
-use throng_formats::source::graph::{self as source, Advance, END, MachineKind, START, SwitchMode};
+use throng_formats::source::graph::{
+    self as source, ANY, Advance, END, MachineKind, START, SwitchMode,
+};
 
 use self::groups::{Edge, Endpoint, Flattened};
 use self::routes::Link;
@@ -19,6 +21,9 @@ use crate::Time;
 use crate::graph::compile::{ClipEnd, Compiler, NodeAddress, expression, states};
 use crate::graph::dot::{Drawing, Shape, captions};
 use crate::graph::{describe, given};
+
+/// The most ways out of all a machine's states. Transitions from any state would otherwise multiply.
+const MAX_LINKS: usize = 2 * MAX_NODES;
 
 impl<'a> Kind<'a> for &'a source::Machine {
     fn compile(&self, compiler: &mut Compiler<'a>, address: &NodeAddress) -> Option<u16> {
@@ -41,7 +46,7 @@ impl<'a> Kind<'a> for &'a source::Machine {
     }
 }
 
-/// A stored transition, and the declared ones that it stands for.
+/// One state's use of a stored transition, and the declared ones that it stands for.
 struct Chain<'l> {
     link: Link,
     /// The declared transitions, each with its index in the order of declaration.
@@ -54,9 +59,9 @@ impl Chain<'_> {
     }
 
     /// The sort key among a state's exits: lowest priority first, and on ties the lowest `rank` of
-    /// an edge's index.
-    fn preference<R: Ord>(&self, rank: fn(usize) -> R) -> Vec<(u64, R)> {
-        self.edges.iter().map(|&(index, edge)| (edge.priority(), rank(index))).collect()
+    /// an edge and its index.
+    fn preference<R: Ord>(&self, rank: fn(&Edge, usize) -> R) -> Vec<(u64, R)> {
+        self.edges.iter().map(|&(index, edge)| (edge.priority(), rank(edge, index))).collect()
     }
 }
 
@@ -82,7 +87,9 @@ fn compile<'a>(
     for (index, leaf) in flat.leaves.iter().enumerate() {
         let address = NodeAddress { place: leaf.address.field("node"), ..leaf.address.clone() };
         let awaits = |edge: &Edge| {
-            edge.from == Endpoint::State(index) && edge.source.switch == SwitchMode::AtEnd
+            !matches!(edge.from, Endpoint::Start(_))
+                && flat.leaves_of(edge.from).contains(&index)
+                && edge.source.switch == SwitchMode::AtEnd
         };
         let clip_end =
             if flat.edges.iter().any(awaits) { ClipEnd::Awaited } else { ClipEnd::Holds };
@@ -133,38 +140,68 @@ fn add_chains<'l>(
         compiler.report.ok(&address.field("transitions"), flat.chains().ok_or_else(refusal))?;
     let declared = flat.leaves.len();
     let state = |endpoint| match endpoint {
-        Endpoint::State(leaf) => leaf,
-        Endpoint::Start(_) => declared,
-        Endpoint::End(_) => declared + 1,
+        Endpoint::State(leaf) => Some(leaf),
+        Endpoint::Start(_) => Some(declared),
+        Endpoint::End(_) => Some(declared + 1),
+        Endpoint::Any(_) => None,
     };
 
     let mut chains = Vec::new();
     for path in paths {
         let edges: Vec<_> = path.iter().map(|&index| (index, &flat.edges[index])).collect();
-        let (from, to) = (state(edges.first()?.1.from), state(edges.last()?.1.to));
+        let (departure, to) = (edges.first()?.1.from, state(edges.last()?.1.to)?);
+        let from = state(departure);
         let &(outermost, edge) = edges.iter().min_by_key(|(_, edge)| edge.depth)?;
         let mut joined = join(&parts[outermost], path.iter().map(|&index| &parts[index]));
         compiler.report.ok(&edge.address.place, expression::check_depth(&joined.expression));
-        if from == declared {
+        if from == Some(declared) {
             // Start has no pose to fade from, and no end to wait for.
             (joined.duration, joined.wait) = (Time::ZERO, Wait::Nothing);
         }
         let needs = Vec::from_iter(edges.iter().flat_map(|it| requirements(&it.1.source)));
-        let [from_name, to_name] =
-            [from, to].map(|state| &compiler.graph.states[first + state].name);
-        let description = describe::transition(&edge.address.place, from_name, to_name, &needs);
+        let name = |state: usize| compiler.graph.states[first + state].name.as_str();
+        let description =
+            describe::transition(&edge.address.place, from.map_or(ANY, name), name(to), &needs);
 
+        // From any state is from all but those that it leads into.
+        let is_entered =
+            |leaf: &usize| edges.iter().any(|it| flat.leaves_of(it.1.to).contains(leaf));
+        let sources = from.map_or_else(
+            || flat.leaves_of(departure).filter(|it| !is_entered(it)).collect(),
+            |it| vec![it],
+        );
+        if sources.is_empty() {
+            compiler
+                .report
+                .warning(&edge.address.place, "it is never taken: there is no other state");
+            continue;
+        }
         let transition =
             compiler.add_transition(Transition { to: (first + to) as u16, description, ..joined });
         let cost = edges.iter().map(|(_, edge)| edge.cost).sum();
-        chains.push(Chain { link: Link { from, to, cost, transition }, edges });
+        // Nobody is to travel by way of a death or a flinch.
+        let ends_route = edges
+            .iter()
+            .any(|(_, edge)| edge.is_from_any() && edge.source.advance == Advance::Auto);
+        chains.extend(sources.into_iter().map(|from| Chain {
+            link: Link { from, to, cost, transition, ends_route },
+            edges: edges.clone(),
+        }));
+        if chains.len() > MAX_LINKS {
+            let cause =
+                format!("counted for each state that they leave, there are more than {MAX_LINKS}");
+            compiler.report.problem(&address.field("transitions"), cause);
+            return None;
+        }
     }
     Some(chains)
 }
 
 /// Compiles a declared transition, all but its destination and its description.
 #[deny(clippy::wildcard_enum_match_arm)]
-fn compile_edge(compiler: &mut Compiler<'_>, Edge { source, address, .. }: &Edge) -> Transition {
+fn compile_edge(compiler: &mut Compiler<'_>, edge: &Edge) -> Transition {
+    let (Edge { source, address, .. }, from_any) = (edge, edge.is_from_any());
+    let [interrupts, silences, stops_montages] = effects(source, from_any);
     let condition = given(&source.condition).and_then(|name| {
         compiler
             .condition(name, &NodeAddress { place: address.field("condition"), ..address.clone() })
@@ -195,6 +232,10 @@ fn compile_edge(compiler: &mut Compiler<'_>, Edge { source, address, .. }: &Edge
         },
         conditions: Vec::from_iter(condition.map(is_set)),
         expression,
+        from_any,
+        interrupts,
+        silences,
+        stops_montages,
         description: String::new(),
     }
 }
@@ -205,10 +246,12 @@ fn list_exits(compiler: &mut Compiler<'_>, mut chains: Vec<Chain<'_>>, first: us
     let hops = routes::first_hops(count, &Vec::from_iter(chains.iter().map(|chain| chain.link)));
     states.iter_mut().zip(hops).for_each(|(state, hops)| state.routes = hops);
 
-    chains.sort_by_cached_key(|chain| chain.preference(|index| index));
+    chains.sort_by_cached_key(|chain| chain.preference(|edge, index| (edge.is_from_any(), index)));
     chains.iter().for_each(|chain| states[chain.link.from].edges.push(chain.link.transition));
     chains.retain(Chain::is_auto);
-    chains.sort_by_cached_key(|chain| chain.preference(Reverse));
+    chains.sort_by_cached_key(|chain| {
+        chain.preference(|edge, index| Reverse((edge.is_from_any(), index)))
+    });
     chains.iter().for_each(|chain| states[chain.link.from].exits.push(chain.link.transition));
 }
 
@@ -221,7 +264,8 @@ fn certain_exit(compiler: &Compiler<'_>, state: usize) -> Option<u16> {
     exits.take_while(|exit| exit.to == to).any(is_free).then_some(to)
 }
 
-/// One transition that fades as `outermost` does, and waits for all that any of the `parts` does.
+/// One transition that fades as `outermost` does, and waits for and does all that any of the `parts`
+/// does.
 fn join<'t>(outermost: &Transition, parts: impl Iterator<Item = &'t Transition>) -> Transition {
     let mut joined = Transition {
         wait: Wait::Nothing,
@@ -233,6 +277,10 @@ fn join<'t>(outermost: &Transition, parts: impl Iterator<Item = &'t Transition>)
         if joined.wait == Wait::Nothing || part.wait == (Wait::End { break_loop: true }) {
             joined.wait = part.wait;
         }
+        joined.from_any |= part.from_any;
+        joined.interrupts |= part.interrupts;
+        joined.silences |= part.silences;
+        joined.stops_montages |= part.stops_montages;
         joined.conditions.extend(&part.conditions);
         let has_both = !joined.expression.is_empty() && !part.expression.is_empty();
         joined
@@ -248,4 +296,10 @@ fn requirements(transition: &source::Transition) -> Vec<String> {
     let expression = given(&transition.expression).map(|text| format!("({})", text.trim()));
     let end = (transition.switch == SwitchMode::AtEnd).then(|| describe::end_of(&transition.from));
     [condition, expression, end].into_iter().flatten().collect()
+}
+
+/// Whether a transition interrupts a fade, silences its source and stops montages.
+fn effects(transition: &source::Transition, from_any: bool) -> [bool; 3] {
+    [transition.interrupt, transition.silence, transition.stop_montages]
+        .map(|it| it.unwrap_or(from_any))
 }

@@ -10,6 +10,8 @@ pub(super) struct Link {
     pub(super) to: usize,
     pub(super) cost: u128,
     pub(super) transition: u16,
+    /// Whether a route may take it only to its goal, and not as a short cut to somewhere else.
+    pub(super) ends_route: bool,
 }
 
 impl Link {
@@ -23,16 +25,20 @@ impl Link {
 /// as each other, it is the one that starts with the earlier of `links`.
 pub(super) fn first_hops(states: usize, links: &[Link]) -> Vec<Vec<Option<u16>>> {
     let mut arriving = vec![Vec::new(); states];
-    links.iter().for_each(|link| arriving[link.to].push((link.from, link.length())));
+    links.iter().for_each(|link| arriving[link.to].push(link));
 
     let mut hops = vec![vec![None; states]; states];
     for goal in 0..states {
         let mut left = vec![None; states];
-        for (state, (_, length)) in dijkstra_all(&goal, |&to| arriving[to].iter().copied()) {
+        let is_usable = move |link: &&Link| !link.ends_route || link.to == goal;
+        let sources = |&to: &usize| {
+            arriving[to].iter().copied().filter(is_usable).map(|it| (it.from, it.length()))
+        };
+        for (state, (_, length)) in dijkstra_all(&goal, sources) {
             left[state] = Some(length);
         }
         left[goal] = Some(0);
-        for link in links {
+        for link in links.iter().filter(is_usable) {
             if left[link.to].is_some_and(|rest| left[link.from] == Some(link.length() + rest)) {
                 hops[link.from][goal].get_or_insert(link.transition);
             }

@@ -49,7 +49,7 @@ impl Converter<'_, '_> {
             }
         }
         let joints = joints.into_iter().map(|joint| self.import.model.joints[joint].name.clone());
-        let mut filter = Filter::default();
+        let mut filter = Filter::default().without_events();
         filter.joints = Weights::Full(joints.collect());
         filter.tracks = Weights::Full(Vec::from_iter(tracks));
         Ok(Some(FilterRef::Inline(filter)))

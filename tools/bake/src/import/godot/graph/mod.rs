@@ -48,7 +48,7 @@ impl Import<'_> {
             depth: 0,
         };
         let root = converter.root_node(root, "")?;
-        let mut graph = Graph::new(&id, root);
+        let mut graph = Graph::new(&id, root).events_from_each_clip().requests_wait();
         graph.parameters = converter.parameters.into_values().collect();
         self.imported.graphs.push(GraphSource::from(graph).in_file(&*origin.file));
         Ok(id)

@@ -55,10 +55,11 @@ impl Recorder {
         let instances = crowd.spawn_many(count);
         let (title, input) = match &graph {
             Some(graph) => {
-                let input = RandomInput::new(graph, &mut crowd, args.seed)?;
+                let input = RandomInput::new(graph, &mut crowd, args.seed)?.holding(&args.holds)?;
                 (graph.id().into(), Some(input))
             }
             None => {
+                ensure!(args.holds.is_empty(), "it has no graph, and so no parameter to --hold");
                 assign_clips(args, &mut crowd, &instances)?;
                 (args.clip.clone().unwrap_or("Every clip".into()), None)
             }

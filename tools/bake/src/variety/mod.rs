@@ -1,0 +1,4 @@
+//! What lets one instance's body differ from another's at run time.
+
+pub(crate) mod mirror;
+pub(crate) mod proportions;
