@@ -1,6 +1,6 @@
 //! What each kind of variety adds to a frame, on one thread.
 
-use throng::{Crowd, Graph, Palette, Threads, Time, Variation};
+use throng::{Crowd, Graph, Palette, PoseBuffer, Threads, Time, Variation};
 use throng_cli::random_input::{self, RandomInput};
 use throng_cli::timing::Timings;
 
@@ -9,8 +9,8 @@ use crate::print_header;
 const INSTANCES: usize = 20_000;
 const SETTLING_FRAMES: usize = 120;
 /// The crowds take turns, so that all meet the same noise.
-const TURNS: usize = 12;
-const FRAMES_PER_TURN: usize = 10;
+const TURNS: usize = 41;
+const FRAMES_PER_TURN: usize = 3;
 
 type Vary = fn(&mut Crowd, &Graph) -> throng::Result<()>;
 
@@ -61,25 +61,29 @@ pub fn table(graph: &Graph) {
             input.drive(&mut crowd).unwrap();
             crowd.advance_with(Time::TICK, |_, _| {}).unwrap();
         }
-        (crowd, input, Timings::default(), Timings::default())
+        (crowd, input)
     });
-    for _ in 0..TURNS {
-        for (crowd, input, steps, poses) in &mut crowds {
-            for _ in 0..FRAMES_PER_TURN {
-                input.drive(crowd).unwrap();
-                steps.time(|| crowd.advance_with(Time::TICK, |_, _| {}).unwrap());
-                poses.time(|| crowd.pose(&palette, &mut matrices).unwrap());
-            }
+    let take_turn = |(crowd, input): &mut (Crowd, RandomInput), matrices: &mut PoseBuffer| {
+        let (mut steps, mut poses) = (Timings::default(), Timings::default());
+        for _ in 0..FRAMES_PER_TURN {
+            input.drive(crowd).unwrap();
+            steps.time(|| crowd.advance_with(Time::TICK, |_, _| {}).unwrap());
+            poses.time(|| crowd.pose(&palette, &mut *matrices).unwrap());
         }
-    }
+        [steps, poses].map(|it| it.median() / INSTANCES as f64)
+    };
+    let rounds =
+        [(); TURNS].map(|()| crowds.each_mut().map(|crowd| take_turn(crowd, &mut matrices)));
 
     print_header(&["Variety", "Advance, ns", "Pose, ns", "Frame, against none"]);
-    let times =
-        crowds.map(|(.., steps, poses)| [steps, poses].map(|it| it.median() / INSTANCES as f64));
-    for ((name, _), [step, pose]) in KINDS.iter().zip(times) {
-        println!(
-            "| {name} | {step:.0} | {pose:.0} | {:.2} |",
-            (step + pose) / (times[0][0] + times[0][1])
-        );
+    for (kind, (name, _)) in KINDS.iter().enumerate() {
+        let frame = |[step, pose]: [f64; 2]| step + pose;
+        let figures =
+            rounds.map(|all| [all[kind][0], all[kind][1], frame(all[kind]) / frame(all[0])]);
+        let [step, pose, ratio] = [0, 1, 2].map(|column| {
+            let mut values = figures.map(|it| it[column]);
+            *values.select_nth_unstable_by(TURNS / 2, f64::total_cmp).1
+        });
+        println!("| {name} | {step:.0} | {pose:.0} | {ratio:.2} |");
     }
 }

@@ -41,6 +41,7 @@ impl VariantsNode {
     }
 
     /// The version that has been playing, or else the one that is about to.
+    #[inline(always)]
     pub(super) fn playing(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Address {
         match instance.get(at, self.playing) {
             0 => instance.input(at, self.version(instance.parameter(self.parameter))),

@@ -94,7 +94,7 @@ struct InFile(usize);
 struct Files(Vec<VecDeque<Entity>>);
 
 fn look_down_the_front(mut camera: Single<&mut Transform, With<Camera>>) {
-    **camera = Transform::from_xyz(1.5, 6.0, 16.0).looking_at(Vec3::new(0.0, 0.0, 0.0), Vec3::Y);
+    **camera = Transform::from_xyz(1.0, 7.0, 13.5).looking_at(Vec3::new(0.0, 0.0, 2.5), Vec3::Y);
 }
 
 fn muster(
