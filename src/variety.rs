@@ -16,6 +16,7 @@ use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
 use crate::reserve::Reserved;
 use crate::save::{Reader, Scope, Writer};
+use crate::simd::vectorised;
 
 // The columns' numbers. Those of the archive's proportions follow.
 const MIRRORED: u8 = 0;
@@ -228,9 +229,13 @@ impl Variety {
     /// A bit for each slot of a batch that has a pace of its own.
     #[inline]
     pub(crate) fn paced(&self, first_slot: usize) -> u64 {
-        self.values::<f32>(PACE)
-            .get(first_slot..)
-            .map_or(0, |paces| bits(paces, |&pace| pace != 1.0))
+        let paces = self.values::<f32>(PACE).get(first_slot..).filter(|paces| !paces.is_empty());
+        paces.map_or(0, |paces| {
+            vectorised(
+                #[inline(always)]
+                || bits(paces, |&pace| pace != 1.0),
+            )
+        })
     }
 
     #[inline]
@@ -254,7 +259,13 @@ impl Variety {
 
     #[inline]
     pub(crate) fn is_mirrored(&self, slot: usize) -> bool {
-        self.values(MIRRORED).get(slot) == Some(&true)
+        self.mirrored().get(slot) == Some(&true)
+    }
+
+    /// Whether each slot is mirrored. Empty if that is not in use.
+    #[inline]
+    pub(crate) fn mirrored(&self) -> &[bool] {
+        self.values(MIRRORED)
     }
 
     /// The proportions that are in use, each with the factor that it gives a slot.
@@ -271,12 +282,23 @@ impl Variety {
     /// A bit for each slot of a batch that is mirrored or has proportions of its own.
     #[inline]
     pub(crate) fn changed_bodies(&self, first_slot: usize) -> u64 {
-        let lanes = |number: u8| match number {
-            MIRRORED => bits(&self.values(number)[first_slot..], |&is_mirrored| is_mirrored),
-            PHASE | PACE => 0,
-            _ => bits(&self.values::<f32>(number)[first_slot..], |&factor| factor != 1.0),
-        };
-        self.numbers().fold(0, |all, number| all | lanes(number))
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut lanes =
+                    bits(self.mirrored().get(first_slot..).unwrap_or_default(), |&it| it);
+                for column in &self.columns[usize::from(FIRST_PROPORTION)..] {
+                    // Mostly, one proportion already differs for everyone.
+                    if let Some(factors) = f32::of(column)
+                        .and_then(|all| all.get(first_slot..))
+                        .filter(|_| lanes != u64::MAX)
+                    {
+                        lanes |= bits(factors, |&factor| factor != 1.0);
+                    }
+                }
+                lanes
+            },
+        )
     }
 
     pub(crate) fn write(&self, out: &mut Writer<'_>, scope: Scope<'_>) {

@@ -222,7 +222,8 @@ impl Stages<'_> {
         let slots =
             intervals.iter().map(|it| it.slot).chain(slides.iter().map(|it| it.slot as usize));
         *moved = slots.fold(*moved, |lanes, slot| lanes | 1 << (slot % BATCH));
-        let is_varied = self.variety.changes_bodies();
+        let is_varied =
+            self.variety.changes_bodies() && self.archive.skeleton().root_motion.is_some();
         // An instance that is stepped by itself adds to motion that has been varied already.
         let earlier = (is_varied && self.times.is_none())
             .then(|| std::mem::replace(&mut job.root_motion[0], RootMotion::NONE));

@@ -124,8 +124,11 @@ impl TimeScale {
     /// The instance's own time for this step, which may be negative.
     #[inline]
     pub(super) fn step(&mut self, times: &GroupTimes, pace: f32) -> Time {
-        let rate =
-            if pace == 1.0 { self.rate } else { Rate::new(self.rate.factor() * f64::from(pace)) };
+        let rate = match self.rate {
+            rate if pace == 1.0 => rate,
+            Rate(Rate::ONE) => Rate::new(pace.into()),
+            rate => Rate::new(rate.factor() * f64::from(pace)),
+        };
         scaled(times.of(self), rate, &mut self.carry)
     }
 }

@@ -18,10 +18,9 @@ impl<V: Lanes> Locals<'_, '_, V> {
         slots: &[usize],
         blended: Channels<'_, V>,
     ) {
-        if let Some(mirror) =
-            variety.mirror().filter(|_| slots.iter().any(|&it| variety.is_mirrored(it)))
-        {
-            self.mirror(mirror, per_lane(slots, |slot| variety.is_mirrored(slot).into()), blended);
+        let mirrored = variety.mirrored();
+        if let Some(mirror) = variety.mirror().filter(|_| slots.iter().any(|&it| mirrored[it])) {
+            self.mirror(mirror, per_lane(slots, |slot| mirrored[slot].into()), blended);
         }
         for (proportion, factor) in variety.proportions() {
             self.stretch(proportion, per_lane(slots, factor));
