@@ -142,6 +142,17 @@ impl Crowd {
         let (mut trial, _) = self.sim.empty_like(&self.sim.archive, &mut input.losses)?;
         input.fork().read_to_end(|input| trial.read(input, None))?;
         drop(trial);
+        self.load_from(input)
+    }
+
+    /// As [`load`](Self::load) in half the time, for a tool that has just written the save itself, with
+    /// this archive. After an error the crowd is only fit to be dropped.
+    #[doc(hidden)]
+    pub fn load_without_trial(&mut self, bytes: &[u8]) -> Result<()> {
+        self.load_from(Reader::open(bytes, Subject::CROWD)?)
+    }
+
+    fn load_from(&mut self, mut input: Reader<'_>) -> Result<()> {
         let is_successor = self.slot_count() == 0 || self.sim.slots.ancestry.began_with_load();
         self.replace_all(&mut input)?;
         self.load_losses = input.losses.into_list();

@@ -127,7 +127,7 @@ impl Keyframe {
     }
 
     fn load_into(&self, moment: &mut Moment) -> Result<()> {
-        moment.crowd.load(&self.save.expand())?;
+        moment.crowd.load_without_trial(&self.save.expand())?;
         moment.crowd.take_events();
         moment.tick = self.tick;
         let placements =
