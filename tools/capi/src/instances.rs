@@ -4,8 +4,8 @@
 //! no part of a save, and a crowd takes the lowest that is free. A program with one crowd therefore
 //! has none, and one that makes its crowds in the same order gets the same numbers.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use throng::{Crowd, Instance};
 
@@ -78,11 +78,13 @@ pub(crate) struct Numbering {
     /// The instances that came from a save or from another crowd's snapshot, sorted by slot. The
     /// caller may have stored them under any tag.
     inherited: Vec<Instance>,
+    /// Until it has, its tag's last save is that of an earlier crowd.
+    has_saved: AtomicBool,
 }
 
 impl Default for Numbering {
     fn default() -> Self {
-        Self { tag: CrowdTag::lowest_free(), inherited: Vec::new() }
+        Self { tag: CrowdTag::lowest_free(), inherited: Vec::new(), has_saved: false.into() }
     }
 }
 
@@ -110,6 +112,7 @@ impl Numbering {
 
     pub(crate) fn note_save(&self, save: &[u8]) {
         LAST_SAVES[self.tag.0].store(checksum(save), Relaxed);
+        self.has_saved.store(true, Relaxed);
     }
 
     /// Updates the numbering after a load. A crowd that `was_new`, and loads what another has just
@@ -118,7 +121,7 @@ impl Numbering {
         let wrote_it = |&tag: &usize| LAST_SAVES[tag].load(Relaxed) == checksum(save);
         let writer = [self.tag.0].into_iter().chain(0..TAGS).find(wrote_it);
         // The crowd's own save has no instance that the caller could know under another tag.
-        if was_new || writer != Some(self.tag.0) {
+        if was_new || !self.has_saved.load(Relaxed) || writer != Some(self.tag.0) {
             self.inherit(crowd, writer.filter(|_| was_new).map(CrowdTag::shared));
         }
     }
@@ -151,4 +154,23 @@ impl Numbering {
 /// The checksum at the end of a save.
 fn checksum(save: &[u8]) -> u32 {
     save.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_earlier_crowds_save_is_not_taken_for_that_of_the_next_with_its_tag() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/1/archive.throng");
+        let (mut crowd, mut save) =
+            (Crowd::with_player(&throng::Archive::open(path).unwrap()), Vec::new());
+        let (hero, earlier) = (crowd.spawn(), Numbering::default());
+        crowd.save(&mut save);
+        earlier.note_save(&save);
+
+        let mut next = Numbering { tag: earlier.tag.clone(), ..Numbering::default() };
+        next.note_load(&crowd, false, &save);
+        assert!(next.member(&crowd, Numbering::default().to_c(hero)).is_ok());
+    }
 }
