@@ -74,6 +74,7 @@ mod drive;
 
 mod events;
 mod root_motion;
+mod warp;
 
 mod binding;
 
@@ -97,7 +98,10 @@ mod handlers;
 mod texture;
 mod tiers;
 
-pub use archive::{Archive, BakeSettings, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo};
+pub use archive::{
+    Archive, BakeSettings, ClipInfo, Contact, Gait, JointInfo, Leg, MorphSetInfo, Side, SkinInfo,
+    SubsetInfo,
+};
 pub use binding::Targets;
 pub use bounds::Bounds;
 pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, Speeds};
@@ -117,14 +121,14 @@ pub use jobs::{JobSystem, Threads};
 pub use lod::{Record, RecordedClip, Sharing, ShownClip};
 pub use plan::{ChangeCause, SeekMode, StateChange};
 pub use pose::{
-    Ik, IkId, IkTarget, MatrixFormat, Palette, PoseBuffer, PoseElement, PoseMemory, Posing,
-    to_affine,
+    Ground, Ik, IkId, IkTarget, LocalPoses, MatrixFormat, Palette, PoseBuffer, PoseElement,
+    PoseHook, PoseMemory, Posing, to_affine,
 };
 pub use profile::{Counter, Counters, Stage};
 pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use save::ReloadLoss;
 pub use selection::Selection;
-pub use sim::{StepReport, StepTime};
+pub use sim::{PairedAction, StepReport, StepTime};
 pub use simd::Backend;
 pub use texture::{BoneTexture, TextureClip, TextureSettings};
 pub use throng_formats::Time;
@@ -140,3 +144,4 @@ pub use time::IntoTime;
 pub use tween::{Action, ActionState};
 pub use values::{Property, PropertyInfo};
 pub use variety::Variation;
+pub use warp::Warp;

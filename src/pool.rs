@@ -94,6 +94,14 @@ impl<T: Clone + Default> Pool<T> {
         }
     }
 
+    /// The first slot that has an item, from this one on.
+    pub(crate) fn next_from(&self, slot: usize) -> Option<usize> {
+        let batches = self.owners.batches_in(slot / BATCH * BATCH..self.items.len().max(slot));
+        batches
+            .flat_map(|first| each(self.owners.lanes(first)).map(move |lane| first + lane))
+            .find(|&it| it >= slot)
+    }
+
     /// Removes the items of the slots that are about to be read.
     pub(crate) fn clear_scope(&mut self, scope: Scope<'_>) {
         match scope.only {
@@ -151,6 +159,10 @@ impl<T> PoolShare<'_, T> {
     #[inline]
     pub(crate) fn lanes(&self, first_slot: usize) -> u64 {
         self.owners.lanes(first_slot)
+    }
+
+    pub(crate) fn get_mut(&mut self, slot: usize) -> Option<&mut T> {
+        self.items.tail_mut(slot).first_mut()?.as_deref_mut()
     }
 
     /// The items of some `lanes` of a batch, each with its lane.

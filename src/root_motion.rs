@@ -292,6 +292,20 @@ pub(crate) fn at_samples(archive: &Archive, samples: &Listing, index: usize) -> 
     }
 }
 
+/// How a clip moves one slot's root over a sweep, at full weight and in [`RootSpace::LocalExact`].
+pub(crate) fn of_clip(
+    archive: &Archive,
+    clip: u32,
+    sweep: &Sweep,
+    variety: &Variety,
+    slot: usize,
+) -> RootMotion {
+    let mut motion =
+        RootMotion::from(over_travel(&archive.keys().of(clip), sweep, RootSpace::LocalExact));
+    vary(&mut motion.rotation, &mut motion.translation, variety, slot);
+    motion
+}
+
 /// The sum of the legs between the loop's seams.
 fn over_travel(keys: &Keys<'_>, sweep: &Sweep, space: RootSpace) -> Change {
     let leg = |index| {

@@ -9,8 +9,10 @@ mod archives;
 mod features;
 mod frames;
 mod living;
+mod locomotion;
 mod serial;
 mod tenfold;
+mod turns;
 mod variety;
 
 use std::path::PathBuf;
@@ -23,7 +25,7 @@ use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
@@ -33,6 +35,7 @@ const SECTIONS: [(&str, Section); 12] = [
     ("features", |_| features::table(&graph())),
     ("serial", |_| serial::table(&graph())),
     ("variety", |_| variety::table(&graph())),
+    ("locomotion", locomotion::table),
     ("open", archives::open),
     ("bake", archives::bake),
     ("tenfold", tenfold::tenfold),

@@ -1,17 +1,13 @@
 //! What each kind of variety adds to a frame, on one thread.
 
-use throng::{Crowd, Graph, Palette, PoseBuffer, Threads, Time, Variation};
+use throng::{Crowd, Graph, Palette, Threads, Time, Variation};
 use throng_cli::random_input::{self, RandomInput};
 use throng_cli::timing::Timings;
 
-use crate::print_header;
+use crate::turns::{FRAMES_PER_TURN, compare};
 
 const INSTANCES: usize = 20_000;
 const SETTLING_FRAMES: usize = 120;
-/// The crowds take turns, so that all meet the same noise.
-const TURNS: usize = 41;
-const FRAMES_PER_TURN: usize = 3;
-
 type Vary = fn(&mut Crowd, &Graph) -> throng::Result<()>;
 
 const KINDS: [(&str, Vary); 6] = [
@@ -46,7 +42,7 @@ pub fn table(graph: &Graph) {
     fastrand::seed(0);
     let palette = Palette::skin(graph.archive(), 0).unwrap();
     let mut matrices = palette.buffer(INSTANCES);
-    let mut crowds = KINDS.map(|(_, vary)| {
+    let crowds = KINDS.map(|(name, vary)| {
         let mut crowd = Crowd::new(graph);
         crowd.set_threads(Threads::Caller);
         crowd.spawn_many(INSTANCES);
@@ -61,29 +57,15 @@ pub fn table(graph: &Graph) {
             input.drive(&mut crowd).unwrap();
             crowd.advance_with(Time::TICK, |_, _| {}).unwrap();
         }
-        (crowd, input)
+        (name, (crowd, input))
     });
-    let take_turn = |(crowd, input): &mut (Crowd, RandomInput), matrices: &mut PoseBuffer| {
+    compare("Variety", crowds.into(), |(crowd, input)| {
         let (mut steps, mut poses) = (Timings::default(), Timings::default());
         for _ in 0..FRAMES_PER_TURN {
             input.drive(crowd).unwrap();
             steps.time(|| crowd.advance_with(Time::TICK, |_, _| {}).unwrap());
-            poses.time(|| crowd.pose(&palette, &mut *matrices).unwrap());
+            poses.time(|| crowd.pose(&palette, &mut matrices).unwrap());
         }
         [steps, poses].map(|it| it.median() / INSTANCES as f64)
-    };
-    let rounds =
-        [(); TURNS].map(|()| crowds.each_mut().map(|crowd| take_turn(crowd, &mut matrices)));
-
-    print_header(&["Variety", "Advance, ns", "Pose, ns", "Frame, against none"]);
-    for (kind, (name, _)) in KINDS.iter().enumerate() {
-        let frame = |[step, pose]: [f64; 2]| step + pose;
-        let figures =
-            rounds.map(|all| [all[kind][0], all[kind][1], frame(all[kind]) / frame(all[0])]);
-        let [step, pose, ratio] = [0, 1, 2].map(|column| {
-            let mut values = figures.map(|it| it[column]);
-            *values.select_nth_unstable_by(TURNS / 2, f64::total_cmp).1
-        });
-        println!("| {name} | {step:.0} | {pose:.0} | {ratio:.2} |");
-    }
+    });
 }

@@ -56,6 +56,8 @@ impl SectionKind {
     pub const FILTER_NAMES: Self = Self { tag: *b"FNAM", version: 1 };
     /// The [`Variety`](crate::variety::Variety). An archive that offers none lacks it.
     pub const VARIETY: Self = Self { tag: *b"VARY", version: 1 };
+    /// The [`Gaits`](crate::gaits::Gaits). An archive in which nothing walks or travels lacks it.
+    pub const GAITS: Self = Self { tag: *b"GAIT", version: 1 };
     /// The settings that the archive was baked with, as JSON. Only tools read it, and an archive
     /// may lack it.
     pub const BAKE: Self = Self { tag: *b"BAKE", version: 1 };
@@ -75,7 +77,8 @@ impl SectionKind {
 
     /// Whether an archive may lack this kind, and so a reader may skip it.
     fn is_optional(self) -> bool {
-        [Self::FILTER_NAMES.tag, Self::VARIETY.tag, Self::BAKE.tag].contains(&self.tag)
+        [Self::FILTER_NAMES.tag, Self::VARIETY.tag, Self::GAITS.tag, Self::BAKE.tag]
+            .contains(&self.tag)
     }
 
     /// Whether a build that writes this kind can read a section of the `stored` kind.

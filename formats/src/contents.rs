@@ -5,6 +5,7 @@ use rkyv::util::AlignedVec;
 use crate::clips::Clip;
 use crate::container::{self, Container, SectionKind};
 use crate::filters::Filters;
+use crate::gaits::Gaits;
 use crate::graphs::Graph;
 use crate::setup::Setup;
 use crate::skeleton::Skeleton;
@@ -37,6 +38,8 @@ pub struct Contents {
     pub setup: Setup,
     /// How instances can differ in handedness and in build.
     pub variety: Variety,
+    /// How each clip covers the ground, unless none does or the bake did not measure that.
+    pub gaits: Option<Gaits>,
 }
 
 impl Contents {
@@ -59,6 +62,9 @@ impl Contents {
         if self.variety != Variety::default() {
             described.push(section(SectionKind::VARIETY, &self.variety)?);
         }
+        if let Some(gaits) = &self.gaits {
+            described.push(section(SectionKind::GAITS, gaits)?);
+        }
         let mut sections = Vec::from_iter(described.iter().map(|(kind, body)| (*kind, &body[..])));
         sections.extend(record.map(|record| (SectionKind::BAKE, record)));
         sections.push((SectionKind::KEYS, keys));
@@ -79,6 +85,7 @@ impl Contents {
             names: read(container, SectionKind::NAMES)?,
             setup: read(container, SectionKind::SETUP)?,
             variety: read_optional(container, SectionKind::VARIETY)?.unwrap_or_default(),
+            gaits: read_optional(container, SectionKind::GAITS)?,
         };
         check::contents(&contents, container.locate(SectionKind::KEYS)?.len())?;
         Ok(contents)

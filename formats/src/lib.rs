@@ -37,6 +37,8 @@ pub mod extents;
 #[doc(hidden)]
 pub mod filters;
 #[doc(hidden)]
+pub mod gaits;
+#[doc(hidden)]
 pub mod graphs;
 #[doc(hidden)]
 pub mod keys;

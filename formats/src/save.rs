@@ -265,7 +265,7 @@ pub fn schema_hash(graph: &Graph, clips: &[Clip]) -> u32 {
             Op::TimeScale { .. } => sum.number(5),
             Op::TimeSeek { .. } => sum.number(6),
             Op::Machine(machine) => sum.number(7).number(machine.routing.is_some()),
-            Op::Random(_) | Op::Variants(_) => sum.number(8),
+            Op::Random(_) | Op::Variants(_) | Op::MatchSpeed { .. } => sum.number(8),
         };
     }
     graph.states.iter().for_each(|state| _ = sum.text(&state.path));

@@ -1,5 +1,6 @@
 //! Opening archives.
 
+mod gaits;
 mod info;
 mod keys;
 mod names;
@@ -20,6 +21,7 @@ use throng_formats::filters::Filter;
 use throng_formats::skeleton::Skeleton;
 use throng_formats::{Contents, FormatError};
 
+pub use self::gaits::{Contact, Gait, Leg, Side};
 pub use self::info::{BakeSettings, ClipInfo, JointInfo, MorphSetInfo, SkinInfo, SubsetInfo};
 use self::keys::KeyIndex;
 pub(crate) use self::keys::{Cursor, Group, KeyStore, Keys};

@@ -69,7 +69,11 @@ impl Crowd {
             scale.rehearse(dt, self.sim.variety.pace(instance.slot()))?,
             self.sim.drivers.listing_size(),
         );
-        Ok(if scale.active { view.exits(dt, scale.is_reversed(), size) } else { Vec::new() })
+        Ok(if scale.active {
+            view.exits(dt, scale.is_reversed(), size, &self.sim.variety)
+        } else {
+            Vec::new()
+        })
     }
 
     /// Every change of state in the last step, by slot, and each instance's in the order made.

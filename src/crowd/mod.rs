@@ -11,6 +11,7 @@ mod layers;
 mod lod;
 mod machines;
 mod montages;
+mod pairs;
 mod parameters;
 mod player;
 mod poses;
@@ -24,6 +25,7 @@ mod sub_animation;
 mod time_scale;
 mod tweens;
 mod variety;
+mod warps;
 
 use std::fmt;
 

@@ -24,9 +24,7 @@ impl Crowd {
         let (montage, slot) = (montage.into(), self.sim.slots.find(instance)?);
         montage.check(&self.sim.archive)?;
         self.sim.play_montage(slot, montage);
-        if montage.blend_in == Time::ZERO {
-            self.view.expect_hard_cut(slot);
-        }
+        self.expect_cut_for(instance, montage.blend_in);
         Ok(())
     }
 

@@ -36,11 +36,12 @@ pub(crate) use self::player::{Backlog, Players, Request, check_fade};
 pub use self::player::{Play, PlayerState};
 use crate::archive::{Archive, Track};
 use crate::error::Result;
-use crate::ids::Instance;
+use crate::ids::{ClipId, Instance};
 use crate::plan::{Contribution, Ending, Listing, ListingSize, SampleSource};
 use crate::pool::Pool;
 use crate::reserve::Reserved;
 use crate::save::{Reader, Scope, Writer};
+use crate::time::Progress;
 
 /// All that decides what a crowd's instances play.
 pub(crate) struct Drivers {
@@ -129,11 +130,26 @@ impl Drivers {
         reversed: bool,
     ) -> Option<Ending> {
         self.has_additive_montages |= montage.additive;
-        let instance = self.base.graphs().ok().and_then(|graphs| graphs.instance(slot));
-        let clip =
-            instance.map(|it| self.archive.clip_id(it.clip_in_set(montage.clip.index() as u32)));
-        let montage = Montage { clip: clip.unwrap_or(montage.clip), ..montage };
+        let montage = Montage { clip: self.clip_in_set(slot, montage.clip), ..montage };
         self.montages.entry(slot, self.slots).play(&self.archive, montage, reversed)
+    }
+
+    /// The clip that a slot's clip set plays in place of one.
+    pub(crate) fn clip_in_set(&self, slot: usize, clip: ClipId) -> ClipId {
+        let instance = self.base.graphs().ok().and_then(|graphs| graphs.instance(slot));
+        instance.map_or(clip, |it| self.archive.clip_id(it.clip_in_set(clip.index() as u32)))
+    }
+
+    /// Where a slot's base is in its cycle. Layers have none in common.
+    pub(crate) fn progress(&self, slot: usize) -> Option<Progress> {
+        let of_graph =
+            self.base.graphs().ok().and_then(|graphs| graphs.progress(&self.archive, slot));
+        let is_paused = self.base.players().is_ok_and(|all| !all.players[slot].is_playing());
+        let progress = self
+            .clip_underway(slot)
+            .map(|playback| playback.progress(&self.archive))
+            .or(of_graph)?;
+        Some(Progress { rate: if is_paused { 0.0 } else { progress.rate }, ..progress })
     }
 
     /// Whether a slot's montages play a track, whose spans and voices then outlast the base's.

@@ -7,7 +7,7 @@ use crate::archive::Archive;
 use crate::error::Result;
 use crate::plan::{Contribution, Motion, PlanWriter, SampleList};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Playhead, Rate, Sweep, next_key};
+use crate::time::{Course, Playhead, Progress, Rate, Sweep, next_key};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Playback {
@@ -99,6 +99,12 @@ impl Playback {
             LoopMode::PingPong => self.playhead.position(self.course(archive)),
             _ => self.playhead.unfolded,
         })
+    }
+
+    pub(crate) fn progress(&self, archive: &Archive) -> Progress {
+        let length = self.course(archive).length.max(1) as f64;
+        let phase = self.time(archive).units() as f64 / length;
+        Progress { phase, rate: self.rate.factor() / length, loops: self.mode == LoopMode::Linear }
     }
 
     /// Holds it where it is, with no keys left to fire.

@@ -13,6 +13,7 @@ use crate::archive::{Archive, Track};
 use crate::batch::{BATCH, PerLane, each, has};
 
 use crate::time::{Course, Sweep, next_key};
+use crate::variety::Variety;
 
 /// How an instance's step went.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,8 +31,10 @@ pub(crate) struct Steps {
     pub(crate) dt: PerLane<Time>,
     /// The lanes whose time runs backwards, even if this step takes none.
     pub(crate) reversed: u64,
-    /// The lanes that have a span open or a voice playing. These are checked against their intervals.
+    /// The lanes that have a span open, a voice playing or a warp. These are checked against their intervals.
     pub(crate) has_open_events: u64,
+    /// The lanes that have a warp, which may be in a clip without keys.
+    pub(crate) warped: u64,
 }
 
 /// A batch's plan, being written.
@@ -49,6 +52,7 @@ pub(crate) struct BatchWriter<'a> {
     pub(crate) parents: u64,
     /// How far into its cycle each lane starts a loop. Empty if none has an offset.
     pub(crate) phase_offsets: &'a [f32],
+    pub(crate) variety: &'a Variety,
     pub(crate) listing: &'a mut Listing,
     pub(crate) slides: &'a mut Vec<Slide>,
     pub(crate) intervals: &'a mut Vec<Interval>,
@@ -62,6 +66,7 @@ pub(crate) struct PlanWriter<'a> {
     pub(crate) dt: Time,
     pub(crate) reversed: bool,
     pub(crate) has_open_events: bool,
+    is_warped: bool,
     pub(crate) reports_ends: bool,
     /// Whether the clips that are added drive their sub-animations.
     pub(crate) leads: bool,
@@ -92,13 +97,14 @@ impl BatchWriter<'_> {
     /// A lane's plan, to add to.
     #[inline(always)]
     pub(crate) fn append(&mut self, lane: usize) -> PlanWriter<'_> {
-        let Steps { ref dt, reversed, has_open_events } = *self.steps;
+        let Steps { ref dt, reversed, has_open_events, warped } = *self.steps;
         PlanWriter {
             archive: self.archive,
             slot: self.first_slot + lane,
             dt: dt[lane],
             reversed: has(reversed, lane),
             has_open_events: has(has_open_events, lane),
+            is_warped: has(warped, lane),
             reports_ends: self.reports_ends,
             leads: self.parents >> lane & 1 != 0,
             muted: Muted::NONE,
@@ -179,7 +185,11 @@ impl PlanWriter<'_> {
         // A clip that rests at its end has let its children go.
         let rests = || matches!(motion, Motion::Played { first: false }) && sweep.rests_at_end();
         let leads = self.leads && stored.has_children() && event_weight > 0.0 && !rests();
-        if moves_root != slides || leads || self.may_fire(&stored.events, &sweep, motion) {
+        if moves_root != slides
+            || leads
+            || self.is_warped
+            || self.may_fire(&stored.events, &sweep, motion)
+        {
             let samples = [first_sample, self.samples.len()];
             self.add_interval(Track::Clip(clip), sweep, motion, part, event_weight, samples);
             if leads {

@@ -5,7 +5,7 @@ use glam::Affine3A;
 use throng_formats::keys::{MORPHS, ROTATIONS, SCALARS};
 use throng_formats::skeleton::Matrix3x4;
 
-use super::adjust::{Adjustments, Locals};
+use super::adjust::{Adjustments, HookShare, Locals};
 use super::blend::{Blender, NEGLIGIBLE_WEIGHT};
 use super::cache::{KeyCache, NO_CACHE};
 use super::hierarchy::{self, Channels, JointTransform};
@@ -37,6 +37,7 @@ pub(crate) struct JobInput<'a, 'job> {
     pub(crate) adjustments: Option<&'a Adjustments>,
     /// `None` unless some instance may be mirrored, or have proportions of its own.
     pub(crate) variety: Option<&'a Variety>,
+    pub(crate) hook: Option<&'a mut HookShare<'job>>,
 }
 
 impl JobInput<'_, '_> {
@@ -55,9 +56,12 @@ impl JobInput<'_, '_> {
         }
     }
 
-    /// The lanes of a batch that have IK or overrides.
+    /// The lanes of a batch that have IK, overrides or a hook.
     #[inline]
     pub(crate) fn adjusted(&self, batch: &SelectedBatch) -> u64 {
+        if self.hook.is_some() {
+            return batch.lanes;
+        }
         self.adjustments.map_or(0, |all| batch.lanes & all.lanes(batch.first_slot))
     }
 
@@ -87,7 +91,7 @@ enum Way {
     Plain,
     /// Mirroring and proportions.
     Varied,
-    /// Those, and then overrides and IK.
+    /// Those, and then overrides, IK and the hook.
     Adjusted,
 }
 
@@ -106,8 +110,11 @@ impl Kernel for PoseJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
         let JobInput { variety, adjustments, .. } = self.input;
-        let ways =
-            [Some(Way::Plain), variety.map(|_| Way::Varied), adjustments.map(|_| Way::Adjusted)];
+        let ways = [
+            Some(Way::Plain),
+            variety.map(|_| Way::Varied),
+            (adjustments.is_some() || self.input.hook.is_some()).then_some(Way::Adjusted),
+        ];
         for way in ways.into_iter().flatten() {
             self.pose::<V>(way);
         }
@@ -180,6 +187,7 @@ impl PoseJob<'_, '_, '_> {
                     let (joints, variety) = (&archive.skeleton().joints, input.variety);
                     let adjustments = input.adjustments.filter(|_| way == Way::Adjusted);
                     let (slots, memory) = (&slots[..filled], &mut scratch.locals[..]);
+                    let (feet, hook) = (&mut scratch.feet[..], input.hook.as_deref_mut());
                     channels = V::out_of_line(
                         #[inline(always)]
                         move || {
@@ -188,7 +196,10 @@ impl PoseJob<'_, '_, '_> {
                                 locals.vary(variety, slots, channels);
                             }
                             if let Some(adjustments) = adjustments {
-                                adjustments.apply(slots, &mut locals);
+                                adjustments.apply(slots, &mut locals, feet);
+                            }
+                            if let Some(hook) = hook {
+                                hook.run(slots, &mut locals);
                             }
                             locals.channels()
                         },

@@ -40,8 +40,8 @@ mod spread;
 mod vector_set;
 mod write;
 
-pub(crate) use self::adjust::Adjustments;
-pub use self::adjust::{Ik, IkId, IkTarget};
+pub(crate) use self::adjust::{Adjustments, Hook};
+pub use self::adjust::{Ground, Ik, IkId, IkTarget, LocalPoses, PoseHook};
 pub(crate) use self::admission::Admission;
 pub use self::buffer::{PoseBuffer, PoseElement};
 pub(crate) use self::cache::KeyCache;

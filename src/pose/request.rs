@@ -2,6 +2,7 @@
 
 use glam::Affine3A;
 
+use super::adjust::{Hook, PoseHook};
 use super::buffer::PoseElement;
 use super::memory::PoseMemory;
 use super::palette::Palette;
@@ -26,13 +27,22 @@ pub struct Posing<'a> {
     pub(crate) memory: Option<&'a mut PoseMemory>,
     pub(crate) previous: Option<&'a mut [u8]>,
     pub(crate) adjusted: bool,
+    pub(crate) hook: Option<Hook<'a>>,
 }
 
 impl<'a> Posing<'a> {
     /// Everyone, at their slots.
     pub fn new(palette: &'a Palette) -> Self {
         let selection = Selection::All;
-        Self { palette, selection, world: None, memory: None, previous: None, adjusted: true }
+        Self {
+            palette,
+            selection,
+            world: None,
+            memory: None,
+            previous: None,
+            adjusted: true,
+            hook: None,
+        }
     }
 
     /// Only some instances.
@@ -61,13 +71,26 @@ impl<'a> Posing<'a> {
         Self { previous: Some(bytemuck::cast_slice_mut(previous)), ..self.staggered(memory) }
     }
 
+    /// Has a hook change each pose before its hierarchy is walked. `states` has an entry for each slot,
+    /// or if they are `()`, need have none. In a [staggered](Self::staggered) pass, only the instances
+    /// whose turn it is go through it.
+    pub fn with_hook<H: PoseHook>(self, hook: &'a H, states: &'a mut [H::State]) -> Self {
+        Self { hook: Some(Hook::new(hook, states)), ..self }
+    }
+
     /// Leaves out IK and overrides, as when finding where the feet would be without them.
     pub fn unadjusted(self) -> Self {
         Self { adjusted: false, ..self }
     }
 
-    /// Checks the world transforms for a selection whose slots are below `end`.
-    pub(crate) fn check_world(&self, end: usize) -> Result<()> {
+    /// Checks what it has for each slot, for a selection whose slots are below `end`.
+    pub(crate) fn check_slots(&self, end: usize) -> Result<()> {
+        if let Some(given) = self.hook.as_ref().map(Hook::slots).filter(|&given| given < end) {
+            return Err(Error::BadValue(format!(
+                "of {given} states for the hook, none is for slot {}",
+                end - 1
+            )));
+        }
         match self.world {
             Some(_) if self.palette.compiled.is_local => {
                 Err(Error::Mismatch("a palette in local space takes no world transform"))

@@ -24,6 +24,8 @@ pub(crate) struct Scratch {
     pub(super) registers: Vec<[Line; 12]>,
     /// The local transforms of instances that are being adjusted.
     pub(super) locals: Vec<[Line; LOCAL_FLOATS]>,
+    /// For each IK that is a foot, how far its ankle is to move.
+    pub(super) feet: Vec<[Line; 3]>,
 }
 
 /// The working memory for masked and additive samples, for each group of channels.
@@ -49,6 +51,7 @@ impl Scratch {
             },
             registers: Vec::new(),
             locals: Vec::new(),
+            feet: Vec::new(),
         }
     }
 
@@ -57,8 +60,9 @@ impl Scratch {
         self.locations.reserve(samples);
     }
 
-    /// Grows to fit a palette, and the local transforms of so many joints.
-    pub(crate) fn make_room(&mut self, palette: &Palette, adjusted_joints: usize) {
+    /// Grows to fit a palette, the local transforms of so many joints, and so many IKs.
+    pub(crate) fn make_room(&mut self, palette: &Palette, adjusted_joints: usize, iks: usize) {
+        self.feet.resize(iks.max(self.feet.len()), Zeroable::zeroed());
         let registers = palette.compiled.program.registers;
         self.registers.resize(registers.max(self.registers.len()), Zeroable::zeroed());
         self.locals.resize(adjusted_joints.max(self.locals.len()), Zeroable::zeroed());

@@ -36,7 +36,7 @@ impl NodeKind {
             Op::Space(_) => Self::Space,
             Op::Mix(_) => Self::Mix,
             Op::OneShot(_) => Self::OneShot,
-            Op::TimeScale { .. } => Self::TimeScale,
+            Op::TimeScale { .. } | Op::MatchSpeed { .. } => Self::TimeScale,
             Op::TimeSeek { .. } => Self::TimeSeek,
             Op::Machine(_) => Self::Machine,
             Op::Random(_) => Self::Random,

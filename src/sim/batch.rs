@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use throng_formats::Time;
 
+use super::pairs::Follower;
 use super::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
 use crate::batch::{BATCH, each};
@@ -12,11 +13,13 @@ use crate::events::{CueFinder, EventStage, Quota};
 use crate::jobs::Share;
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
+use crate::pool::{Pool, PoolShare};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides, vary};
 use crate::simd::{prefetch, vectorised};
 use crate::values::{MixInput, PropertyShare, ValueMixer};
 use crate::variety::Variety;
+use crate::warp::{self, ActiveWarp};
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -60,6 +63,7 @@ pub(super) struct Stages<'a> {
     pub(super) keys_per_batch: usize,
     pub(super) parents: &'a Occupancy,
     pub(super) variety: &'a Variety,
+    pub(super) followers: &'a Pool<Follower>,
     pub(super) counting: bool,
 }
 
@@ -71,6 +75,7 @@ pub(super) struct Job<'a, 'columns, D> {
     pub(super) values: &'a mut [PropertyShare<'columns>],
     pub(super) root_motion: &'a mut [RootMotion],
     pub(super) moved: Share<'a, u64>,
+    pub(super) warps: PoolShare<'a, ActiveWarp>,
     pub(super) scratch: &'a mut JobScratch,
 }
 
@@ -87,7 +92,8 @@ struct Batch {
 
 impl Stages<'_> {
     pub(super) fn run(&self, job: &mut Job<'_, '_, impl DriverJob>) {
-        let mut steps = Steps { dt: [Time::ZERO; BATCH], reversed: 0, has_open_events: 0 };
+        let mut steps =
+            Steps { dt: [Time::ZERO; BATCH], reversed: 0, has_open_events: 0, warped: 0 };
         let mut profiler = Profiler::new(self.counting);
         let alone = self.times.is_none().then_some(job.slots.start);
         let all = self.occupancy.batches_in(job.slots.clone()).filter(|_| alone.is_none());
@@ -101,8 +107,10 @@ impl Stages<'_> {
                 self.mix_values(job, &batch);
             }
             profiler.switch(&mut timer, stage!(RootMotion));
-            if self.archive.skeleton().root_motion.is_some() {
-                self.move_roots(job, &batch);
+            if self.archive.skeleton().root_motion.is_some()
+                || steps.warped | job.moved.tail_mut(first_slot / BATCH)[0] != 0
+            {
+                self.move_roots(job, &batch, steps.warped & batch.lanes);
             }
             profiler.switch(&mut timer, stage!(Cues));
             self.find_cues(job.scratch, &batch);
@@ -129,6 +137,8 @@ impl Stages<'_> {
         } else {
             self.events.open.lanes_with_any(first_slot)
         };
+        steps.warped = job.warps.lanes(first_slot) >> (first_slot % BATCH);
+        steps.has_open_events |= steps.warped;
         let Some(times) = self.times else {
             steps.reversed = scales[0].is_reversed().into();
             return Batch { first_slot, in_job, lanes: 1, held: 0 };
@@ -145,6 +155,12 @@ impl Stages<'_> {
             if lanes & bit != 0 {
                 steps.dt[lane] = scale.step(times, self.variety.pace(first_slot + lane));
                 steps.reversed |= if scale.is_reversed() { bit } else { 0 };
+            }
+        }
+        for (lane, follower) in self.followers.batch(first_slot, lanes) {
+            if let Some(dt) = follower.step {
+                steps.dt[lane] = dt;
+                steps.reversed = steps.reversed & !(1 << lane) | u64::from(dt < Time::ZERO) << lane;
             }
         }
         Batch { first_slot, in_job, lanes, held: held & lanes }
@@ -167,6 +183,7 @@ impl Stages<'_> {
             reports_ends: self.events.settings.report_ends,
             parents: self.parents.lanes(batch.first_slot) >> (batch.first_slot % BATCH),
             phase_offsets: self.variety.phases(batch.first_slot),
+            variety: self.variety,
             listing,
             slides,
             intervals,
@@ -200,7 +217,7 @@ impl Stages<'_> {
     }
 
     #[inline(never)]
-    fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
+    fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch, warped: u64) {
         let JobScratch { listing: Listing { masks, .. }, intervals, slides, .. } = &*job.scratch;
         let moved = &mut job.moved.tail_mut(batch.first_slot / BATCH)[0];
         if self.times.is_some() {
@@ -222,10 +239,11 @@ impl Stages<'_> {
         let slots =
             intervals.iter().map(|it| it.slot).chain(slides.iter().map(|it| it.slot as usize));
         *moved = slots.fold(*moved, |lanes, slot| lanes | 1 << (slot % BATCH));
-        let is_varied =
-            self.variety.changes_bodies() && self.archive.skeleton().root_motion.is_some();
-        // An instance that is stepped by itself adds to motion that has been varied already.
-        let earlier = (is_varied && self.times.is_none())
+        *moved |= warped << (batch.first_slot % BATCH);
+        // An instance that is stepped by itself adds to motion that has been varied and warped already.
+        let earlier = self
+            .times
+            .is_none()
             .then(|| std::mem::replace(&mut job.root_motion[0], RootMotion::NONE));
         for own in intervals.chunk_by(|a, b| a.slot == b.slot) {
             let motion = &mut job.root_motion[own[0].slot - job.slots.start];
@@ -235,7 +253,7 @@ impl Stages<'_> {
             #[inline(always)]
             || add_slides(job.root_motion, job.slots.start, self.archive, slides, masks),
         );
-        if is_varied {
+        if self.variety.changes_bodies() {
             let lanes = if earlier.is_some() {
                 1
             } else {
@@ -245,6 +263,17 @@ impl Stages<'_> {
                 let RootMotion { rotation, translation, .. } =
                     &mut job.root_motion[batch.in_job.start + lane];
                 vary(rotation, translation, self.variety, batch.first_slot + lane);
+            }
+        }
+        let mut rest = intervals.as_slice();
+        for lane in each(warped) {
+            let slot = batch.first_slot + lane;
+            rest = &rest[rest.partition_point(|it| it.slot < slot)..];
+            let intervals = &rest[..rest.partition_point(|it| it.slot == slot)];
+            if let Some(warp) = job.warps.get_mut(slot) {
+                let step =
+                    warp::Step { archive: self.archive, variety: self.variety, slot, intervals };
+                warp.bend(&step, &mut job.root_motion[batch.in_job.start + lane]);
             }
         }
         if let Some(earlier) = earlier.filter(|&earlier| earlier != RootMotion::NONE) {

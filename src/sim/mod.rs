@@ -2,6 +2,7 @@
 
 mod batch;
 mod gather;
+mod pairs;
 mod requests;
 mod saving;
 mod spawning;
@@ -11,6 +12,9 @@ mod time_scale;
 
 use throng_formats::Time;
 
+use self::pairs::Follower;
+pub use self::pairs::PairedAction;
+pub(crate) use self::pairs::start_action;
 pub use self::step::StepReport;
 use self::step::StepScratch;
 pub use self::time_scale::StepTime;
@@ -18,17 +22,19 @@ use self::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
 use crate::binding::Targets;
 use crate::drive::{Base, Drivers, Montage};
-use crate::error::{BindProblem, Result};
+use crate::error::{BindProblem, Error, Result};
 use crate::events::{Event, EventStage};
 use crate::jobs::Threads;
 use crate::occupancy::Occupancy;
 use crate::plan::StateChange;
+use crate::pool::Pool;
 use crate::profile::Profiler;
 use crate::root_motion::{RootMotion, RootSpace};
 use crate::slots::Slots;
 use crate::tween::Schedule;
 use crate::values::Values;
 use crate::variety::Variety;
+use crate::warp::ActiveWarp;
 
 /// A crowd, without what is only seen.
 pub(crate) struct Simulation {
@@ -50,6 +56,9 @@ pub(crate) struct Simulation {
     /// For each batch, the lanes whose root motion may not be none. A step need not write the others.
     moved: Vec<u64>,
     pub(crate) root_space: RootSpace,
+    pub(crate) warps: Pool<ActiveWarp>,
+    /// The instances that keep to the phase of another.
+    followers: Pool<Follower>,
     pub(crate) events: EventStage,
     /// Whether any clip of the archive has event keys.
     clips_have_events: bool,
@@ -88,6 +97,8 @@ impl Simulation {
             actions: Schedule::default(),
             root_motion: Vec::new(),
             moved: Vec::new(),
+            warps: Pool::default(),
+            followers: Pool::default(),
             root_space: match scene {
                 None => RootSpace::default(),
                 Some(scene) if scene.local_root_motion => RootSpace::Local,
@@ -120,10 +131,36 @@ impl Simulation {
         self.time_scales[slot].forwards(&self.step_times, &mut 0).unwrap_or_default()
     }
 
+    /// The length of the last step, in the time group that it was longest for.
+    pub(crate) fn longest_step(&self) -> Time {
+        self.step_times.longest()
+    }
+
     /// The next event to deliver, among those that are numbered below `end`.
     #[inline]
     pub(crate) fn next_event(&mut self, end: u64) -> Option<Event> {
         self.events.deliver(end, |instance| self.slots.contains(instance))
+    }
+
+    /// Replaces a slot's warp.
+    pub(crate) fn warp(&mut self, slot: usize, warp: ActiveWarp) -> Result<()> {
+        self.check_can_warp()?;
+        *self.warps.entry(slot, self.slots.slot_count()) = warp;
+        Ok(())
+    }
+
+    /// Makes room for so many warps, and so many followers.
+    pub(crate) fn reserve_warps(&mut self, instances: usize) {
+        let slots = self.slots.slot_count();
+        self.warps.reserve(instances.min(slots), slots);
+        self.followers.reserve(instances.min(slots), slots);
+    }
+
+    fn check_can_warp(&self) -> Result<()> {
+        match self.root_space {
+            RootSpace::Clip => Err(Error::Mismatch("a warp needs root motion in a local space")),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn play_montage(&mut self, slot: usize, montage: Montage) {

@@ -4,6 +4,7 @@ use glam::Quat;
 use throng_formats::setup::Blending;
 
 use super::Simulation;
+use super::pairs::Follower;
 use super::time_scale::TimeScale;
 use crate::archive::Archive;
 use crate::batch::BATCH;
@@ -13,6 +14,7 @@ use crate::ids::{Instance, StateId};
 use crate::plan::StateChange;
 use crate::root_motion::RootMotion;
 use crate::save::{Form, Losses, Reader, Scope, Writer};
+use crate::warp::ActiveWarp;
 
 impl Simulation {
     pub(crate) fn write(&self, out: &mut Writer<'_>, only: Option<Instance>) {
@@ -31,6 +33,8 @@ impl Simulation {
             out.column_of(scope, &self.root_motion, motion_to_bytes);
         }
         self.variety.write(out, scope);
+        ActiveWarp::write_all(&self.warps, out, archive, scope);
+        Follower::write_all(&self.followers, out, scope);
         self.values.write(out, scope);
         out.end_part(None);
         self.drivers.write(out, scope);
@@ -68,6 +72,8 @@ impl Simulation {
             })?;
         }
         self.variety.read(input, scope)?;
+        ActiveWarp::read_all(&mut self.warps, input, &self.archive, scope)?;
+        Follower::read_all(&mut self.followers, input, scope)?;
         match only {
             Some(instance) => self.moved[instance.slot() / BATCH] = u64::MAX,
             None => self

@@ -38,6 +38,8 @@ impl Simulation {
         self.values.clear_written(slot..slot + 1);
         self.events.release_unless(slot, |_| false);
         self.drivers.vacate(slot);
+        self.warps.remove(slot);
+        self.followers.remove(slot);
         self.detach_all(slot);
         Ok(slot)
     }
@@ -63,6 +65,7 @@ impl Simulation {
             + self.drivers.bytes_per_slot()
             + self.values.bytes_per_slot()
             + self.variety.bytes_per_slot()
+            + (self.warps.bytes() + self.followers.bytes()).div_ceil(self.slots.slot_count().max(1))
     }
 
     /// Fits the columns that the simulation keeps itself to the slots.

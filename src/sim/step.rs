@@ -1,6 +1,7 @@
 //! One step of a whole crowd: share it among jobs, then [gather](super::gather) what they found.
 
 use super::batch::{Job, JobScratch, Stages};
+use super::pairs::Follower;
 use super::time_scale::{GroupTimes, StepTime, TimeScale};
 use super::{Executor, Simulation};
 use crate::archive::Archive;
@@ -11,10 +12,12 @@ use crate::events::{Cue, EventStage, Tally};
 use crate::jobs::{self, Jobs, Share, Threads, recycle};
 use crate::occupancy::Occupancy;
 use crate::plan::{ChangeCause, Interval, ListingSize, SampleSource};
+use crate::pool::Pool;
 use crate::profile::{stage, zone};
 use crate::root_motion::{RootMotion, RootSpace};
 use crate::values::{PropertyShare, Values};
 use crate::variety::Variety;
+use crate::warp::ActiveWarp;
 
 /// The room kept for each instance's events in one step. A step that fires more allocates.
 const EVENTS_PER_INSTANCE: usize = 4;
@@ -82,6 +85,8 @@ struct Columns<'a> {
     step_times: &'a GroupTimes,
     parents: &'a Occupancy,
     variety: &'a Variety,
+    followers: &'a Pool<Follower>,
+    warps: &'a mut Pool<ActiveWarp>,
     listing_size: ListingSize,
     time_scales: &'a mut [TimeScale],
     values: &'a mut Values,
@@ -107,6 +112,7 @@ impl Simulation {
         self.reserve_for_step(jobs);
         self.apply_deferred_requests();
         self.mark_led_children();
+        self.pace_followers();
         self.events.age_voices(|slot| self.step_times.of(&self.time_scales[slot]));
 
         let (drivers, columns) = self.columns();
@@ -116,6 +122,7 @@ impl Simulation {
         self.gather_transitions(jobs);
         self.gather_cues(jobs, &executor.threads);
         self.lead_children();
+        self.warps.retain(|_, warp| !warp.is_over());
         self.drivers.finish_step(|slot| {
             self.scratch.cues.push((Cue::release_all(slot), self.scratch.cues.len()))
         });
@@ -173,6 +180,8 @@ impl Simulation {
             step_times: &self.step_times,
             parents: &self.parents,
             variety: &self.variety,
+            followers: &self.followers,
+            warps: &mut self.warps,
             listing_size: self.drivers.listing_size(),
             time_scales: &mut self.time_scales,
             values: &mut self.values,
@@ -241,18 +250,20 @@ impl Columns<'_> {
             },
             parents: self.parents,
             variety: self.variety,
+            followers: self.followers,
             counting: executor.as_ref().is_some_and(|executor| executor.profiler.is_on()),
         };
 
         let (properties, mut unshared) =
             (archive.contents().properties.len(), outputs.as_mut_slice());
-        let mut moved = Share::new(self.moved);
+        let (mut moved, mut warps) = (Share::new(self.moved), self.warps.share());
         let columns = jobs.split(self.time_scales).zip(jobs.split(self.root_motion));
         let shares = jobs.ranges().zip(drivers).zip(columns).zip(&mut scratch.jobs);
         let shares = shares.map(|(((slots, driver), (time_scales, root_motion)), scratch)| {
             let values = unshared.split_off_mut(..properties).unwrap_or_default();
             let moved = moved.split_before(slots.end.div_ceil(BATCH));
-            Job { slots, driver, time_scales, values, root_motion, moved, scratch }
+            let warps = warps.split_before(slots.end);
+            Job { slots, driver, time_scales, values, root_motion, moved, warps, scratch }
         });
         let threads = executor.as_ref().map_or(&Threads::Caller, |executor| &executor.threads);
         jobs::run(threads, shares, &|mut job| {

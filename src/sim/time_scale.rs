@@ -25,7 +25,16 @@ pub struct GroupTimes {
 impl GroupTimes {
     #[inline]
     pub(super) fn of(&self, scale: &TimeScale) -> Time {
-        self.listed.get(usize::from(scale.group)).copied().unwrap_or(self.others)
+        self.of_group(scale.group)
+    }
+
+    pub(super) fn longest(&self) -> Time {
+        self.listed.iter().copied().fold(self.others, Time::max)
+    }
+
+    #[inline]
+    pub(super) fn of_group(&self, group: u16) -> Time {
+        self.listed.get(usize::from(group)).copied().unwrap_or(self.others)
     }
 }
 

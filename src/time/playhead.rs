@@ -62,6 +62,16 @@ pub(crate) struct Course {
     pub(crate) mode: LoopMode,
 }
 
+/// How far something is through its clip or its cycle, and how fast that changes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    /// From 0 to 1.
+    pub(crate) phase: f64,
+    /// The change of phase for each unit of time.
+    pub(crate) rate: f64,
+    pub(crate) loops: bool,
+}
+
 /// A whole-number position, and the remainder that makes many short steps equal one long one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Playhead {

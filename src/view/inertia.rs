@@ -74,6 +74,7 @@ impl View {
 
     /// Notes the cuts that a step made, and the time that passed in it.
     pub(crate) fn follow_step(&mut self, sim: &Simulation) {
+        self.adjustments.advance(sim.longest_step());
         let Some(inertia) = &mut self.inertia else { return };
         for change in sim.transitions.iter().filter(|it| it.cause != ChangeCause::Stalled) {
             let transitions = &sim.archive.contents().graphs[change.to.graph()].transitions;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::View;
 use crate::jobs;
 use crate::plan::{Listing, SampleSource};
-use crate::pose::{CaptureJob, Inertia, JobInput, Scratch};
+use crate::pose::{CaptureJob, Hook, Inertia, JobInput, Scratch};
 use crate::profile::zone;
 use crate::sim::{Executor, Simulation};
 use crate::simd::OutputView;
@@ -17,12 +17,13 @@ pub(super) struct JobScratch {
 }
 
 /// Where a pass writes, and what it means to inertialization.
-pub(super) struct Pass<'a> {
+pub(super) struct Pass<'a, 'hook> {
     pub(super) out: &'a mut [u8],
     /// How far apart the instances' entries are in `out`.
     pub(super) stride: usize,
     /// Whether the instances are shown with their offsets, which makes this a frame of their history.
     pub(super) is_inertialized: bool,
+    pub(super) hook: Option<&'a mut Hook<'hook>>,
 }
 
 impl View {
@@ -31,7 +32,7 @@ impl View {
         &mut self,
         sim: &Simulation,
         executor: &Executor,
-        pass: Pass<'_>,
+        pass: Pass<'_, '_>,
         work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, OutputView<'a, '_>) + Sync,
     ) {
         self.prepare_jobs(sim, executor);
@@ -48,9 +49,15 @@ impl View {
         let inertias =
             shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
 
+        let mut unshared = pass.hook.map(Hook::share);
+        let hooks =
+            shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
         selected.with_output(pass.out, pass.stride, outputs, |output| {
-            let shares = shares.split(output).zip(inertias).zip(jobs);
-            jobs::run(&executor.threads, shares, &|(((batches, output), mut inertia), job)| {
+            let shares = shares.split(output).zip(inertias.zip(hooks)).zip(jobs);
+            jobs::run(&executor.threads, shares, &|(
+                ((batches, output), (mut inertia, mut hook)),
+                job,
+            )| {
                 zone!("pose job");
                 let JobScratch { listing, pose: scratch } = job;
                 if let Some(inertia) = &mut inertia {
@@ -65,6 +72,7 @@ impl View {
                     inertia: inertia.as_mut(),
                     adjustments,
                     variety,
+                    hook: hook.as_mut(),
                 };
                 work(input, scratch, output);
                 needed_buffer_len

@@ -40,7 +40,7 @@ impl View {
             ));
         }
         self.selected.select(posing.selection, &sim.slots, &executor.threads)?;
-        posing.check_world(self.selected.end())?;
+        posing.check_slots(self.selected.end())?;
         let (layout, previous) = (posing.palette.layout(), posing.previous.take());
         let shortest =
             previous.as_ref().map_or(out.len(), |previous| previous.len().min(out.len()));
@@ -49,9 +49,9 @@ impl View {
         let bytes = self.selected.len() * layout.written * (1 + usize::from(previous.is_some()));
         match posing.memory.take() {
             _ if posing.palette.is_empty() => {}
-            None => self.pose_selected(sim, executor, &posing, out, Destination::Game),
+            None => self.pose_selected(sim, executor, &mut posing, out, Destination::Game),
             Some(memory) => {
-                self.pose_those_due(sim, executor, &posing, memory)?;
+                self.pose_those_due(sim, executor, &mut posing, memory)?;
                 self.replay(executor, &posing, memory, Moment::Present, out);
                 if let Some(previous) = previous {
                     self.replay(executor, &posing, memory, Moment::Previous, previous);
@@ -73,8 +73,12 @@ impl View {
         self.selected.select(selection, &sim.slots, &executor.threads)?;
         if bytes > 0 {
             self.selected.check_room(size_of_val(out), bytes, bytes)?;
-            let pass =
-                Pass { out: bytemuck::cast_slice_mut(out), stride: bytes, is_inertialized: true };
+            let pass = Pass {
+                out: bytemuck::cast_slice_mut(out),
+                stride: bytes,
+                is_inertialized: true,
+                hook: None,
+            };
             self.run_pass(sim, executor, pass, |input, scratch, out| {
                 backend.run(MorphJob { input, scratch, out });
             });
@@ -86,15 +90,21 @@ impl View {
         &mut self,
         sim: &Simulation,
         executor: &mut Executor,
-        posing: &Posing<'_>,
+        posing: &mut Posing<'_>,
         out: &mut [u8],
         destination: Destination,
     ) {
-        let (&Posing { palette, adjusted, .. }, backend) = (posing, self.backend);
-        let is_plain = self.adjustments.is_empty() && !sim.variety.changes_bodies();
+        let (&Posing { palette, adjusted, .. }, backend) = (&*posing, self.backend);
+        if adjusted {
+            self.adjustments.smooth(&self.selected);
+        }
+        let is_plain =
+            self.adjustments.is_empty() && !sim.variety.changes_bodies() && posing.hook.is_none();
         let joints = if is_plain { 0 } else { sim.archive.joints().len() };
         self.prepare_jobs(sim, executor);
-        self.jobs.iter_mut().for_each(|job| job.pose.make_room(palette, joints));
+        self.jobs
+            .iter_mut()
+            .for_each(|job| job.pose.make_room(palette, joints, self.adjustments.ik_count()));
         let jobs = self.jobs.iter_mut().map(|job| &mut job.pose);
         backend.run(Admission { archive: &sim.archive, cache: &mut self.key_cache, jobs });
 
@@ -102,7 +112,8 @@ impl View {
             Destination::Game => (palette.layout(), posing.world, self.streams(palette.layout())),
             Destination::Memory(layout) => (layout, None, false),
         };
-        let pass = Pass { out, stride: layout.stride, is_inertialized: true };
+        let pass =
+            Pass { out, stride: layout.stride, is_inertialized: true, hook: posing.hook.as_mut() };
         self.run_pass(sim, executor, pass, |input, scratch, output| {
             let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
             let out = Output::new(output, streaming);
@@ -121,7 +132,7 @@ impl View {
         &mut self,
         sim: &Simulation,
         executor: &mut Executor,
-        posing: &Posing<'_>,
+        posing: &mut Posing<'_>,
         memory: &mut PoseMemory,
     ) -> Result<()> {
         let (Self { selected, due, restarts, .. }, slot_count) =

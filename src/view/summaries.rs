@@ -72,7 +72,7 @@ impl View {
     ) -> Result<()> {
         let stride = size_of::<T>();
         self.selected.check_room(size_of_val(out), stride, stride)?;
-        let pass = Pass { out: bytemuck::cast_slice_mut(out), stride, is_inertialized };
+        let pass = Pass { out: bytemuck::cast_slice_mut(out), stride, is_inertialized, hook: None };
         self.run_pass(sim, executor, pass, |mut input, _, mut out| {
             for (index, batch) in input.batches.iter().enumerate() {
                 input.list(index, batch.lanes);

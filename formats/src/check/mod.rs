@@ -3,6 +3,7 @@
 
 mod clips;
 mod events;
+mod gaits;
 mod graphs;
 mod machines;
 mod nodes;
@@ -31,6 +32,7 @@ pub(crate) fn contents(contents: &Contents, key_bytes: usize) -> Check {
     within(SectionKind::SETUP, tables::setup(&contents.setup))?;
     clips::check(contents, key_bytes)?;
     graphs::check(contents)?;
+    within(SectionKind::GAITS, gaits::check(contents))?;
     within(SectionKind::VARIETY, variety::check(contents))
 }
 

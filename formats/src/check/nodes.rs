@@ -20,6 +20,13 @@ impl Checker<'_> {
             Op::Mix(mix) => self.mix(mix),
             Op::OneShot(shot) => self.one_shot(shot),
             Op::TimeScale { scale, .. } => self.operand(*scale),
+            Op::MatchSpeed { speed, rates: [low, high], .. } => {
+                require(
+                    0.0 <= *low && low <= high && high.is_finite(),
+                    "its rates are impossible",
+                )?;
+                self.operand(*speed)
+            }
             Op::TimeSeek { request, .. } => self.parameter_of_kind(*request, ParameterKind::Seek),
             Op::Machine(machine) => self.machine(machine),
             Op::Random(random) => check_random(random),
@@ -31,7 +38,7 @@ impl Checker<'_> {
         self.clip_length(node.clip)?;
         let Some(sync_track) = &node.sync_track else { return Ok(()) };
         require(!node.backward, "it plays backwards, but has sync markers")?;
-        within("sync markers", self.sync_track(sync_track, &[(node.clip, node.loop_mode)]))
+        within("sync markers", self.sync_track(sync_track, &[(node.clip, node.loop_mode)], true))
     }
 
     fn cycle(&mut self, cycle: &Cycle) -> Check {
@@ -46,7 +53,7 @@ impl Checker<'_> {
         self.layout(&cycle.layout, cycle.clips.len())?;
         require(cycle.backward == 0 || cycle.layout != Layout::Single, "its one clip is backward")?;
         let Some(sync_track) = &cycle.sync_track else { return Ok(()) };
-        within("sync markers", self.sync_track(sync_track, &cycle.clips))
+        within("sync markers", self.sync_track(sync_track, &cycle.clips, false))
     }
 
     fn variants(&self, Variants { inputs, of_set }: &Variants) -> Check {
@@ -82,7 +89,12 @@ impl Checker<'_> {
         self.filter(shot.filter)
     }
 
-    fn sync_track(&mut self, sync_track: &SyncTrack, clips: &[(u32, LoopMode)]) -> Check {
+    fn sync_track(
+        &mut self,
+        sync_track: &SyncTrack,
+        clips: &[(u32, LoopMode)],
+        may_play_once: bool,
+    ) -> Check {
         let marker_count =
             *self.patterns.entry(sync_track.pattern).or_insert(sync_track.marker_count);
         require(
@@ -92,8 +104,9 @@ impl Checker<'_> {
         at_most(sync_track.total.into(), MAX_SYNC_MARKERS, "markers")?;
         require(sync_track.times.len() == clips.len(), "it needs markers for each clip")?;
         sync_track.times.iter().zip(clips).try_for_each(|(times, &(clip, loop_mode))| {
-            require(loop_mode == LoopMode::Linear, "a clip does not loop")?;
-            check_marker_times(times, sync_track, self.clip_length(clip)?)
+            let plays_once = may_play_once && loop_mode == LoopMode::None;
+            require(loop_mode == LoopMode::Linear || plays_once, "a clip does not loop")?;
+            check_marker_times(times, sync_track, self.clip_length(clip)?, plays_once)
         })
     }
 
@@ -123,7 +136,12 @@ fn check_random(Random { inputs, weights, .. }: &Random) -> Check {
 }
 
 /// Checks one clip's marker times, the last of which is the first again, a loop later.
-fn check_marker_times(times: &[Time], sync_track: &SyncTrack, length: Time) -> Check {
+fn check_marker_times(
+    times: &[Time],
+    sync_track: &SyncTrack,
+    length: Time,
+    plays_once: bool,
+) -> Check {
     let count = times.len().saturating_sub(1);
     let (marker_count, total) =
         (usize::from(sync_track.marker_count), usize::from(sync_track.total));
@@ -134,6 +152,13 @@ fn check_marker_times(times: &[Time], sync_track: &SyncTrack, length: Time) -> C
         "a clip's markers do not fit the pattern",
     )?;
     rising(times, "times")?;
+    if plays_once {
+        let reach = length * (2 * MAX_SYNC_MARKERS as i64);
+        let covers = (Time::ZERO - reach..=Time::ZERO).contains(&times[0])
+            && length < times[count]
+            && times[count] <= reach;
+        return require(covers, "a clip's markers do not cover it");
+    }
     let is_one_loop = (Time::ZERO..length).contains(&times[0]) && times[count] == times[0] + length;
     require(is_one_loop, "a clip's markers do not span one loop")
 }

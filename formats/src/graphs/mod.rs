@@ -127,9 +127,9 @@ impl Graph {
             | Op::Random(Random { inputs, .. })
             | Op::Variants(Variants { inputs, .. }) => (inputs, [None; 2], &[]),
             Op::OneShot(shot) => (&[], [Some(shot.base), Some(shot.shot)], &[]),
-            Op::TimeScale { input, .. } | Op::TimeSeek { input, .. } => {
-                (&[], [Some(*input), None], &[])
-            }
+            Op::TimeScale { input, .. }
+            | Op::MatchSpeed { input, .. }
+            | Op::TimeSeek { input, .. } => (&[], [Some(*input), None], &[]),
             Op::Machine(machine) => {
                 (&[], [None; 2], self.states.get(machine.states()).unwrap_or_default())
             }

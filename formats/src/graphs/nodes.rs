@@ -47,6 +47,15 @@ stored! {
         Random(Random),
         /// Plays the version of a clip or a cycle that the instance's clip set gives.
         Variants(Variants),
+        /// Plays its input at the rate that covers the ground at a speed.
+        MatchSpeed {
+            /// The index of the input node.
+            input: u16,
+            /// The speed, whose sign does not count.
+            speed: Operand,
+            /// The lowest and the highest rate. Neither is negative.
+            rates: [f32; 2],
+        },
     }
 
     /// Inputs to pick from at random.
@@ -123,6 +132,8 @@ stored! {
         /// For each clip, the rising times of one loop of its markers, a multiple of `marker_count` of
         /// them. The list starts at the earliest marker that begins the pattern, and ends with that
         /// marker again. Times past the end of the loop have the clip's length added.
+        ///
+        /// For a clip node that plays once, the list starts at or before zero and ends past its length.
         pub times: Vec<Vec<Time>>,
     }
 

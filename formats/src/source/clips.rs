@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
+pub use super::locomotion::{Footfalls, LoopSearch, RootMotion, RootSource, Switch};
 use super::timeline::Timeline;
 use crate::clips::LoopMode;
 use crate::ease::Ease;
@@ -58,13 +59,21 @@ pub struct Rename {
 #[serde(deny_unknown_fields, expecting = "a clip object")]
 pub struct Clip {
     /// The clip's name. `library/clip` is in a library. The first keys of `RESET` are the rest
-    /// values.
+    /// values. In `edit`, `*` stands for any text and `?` for any one character.
     pub name: String,
     /// A clip that this new one starts as a copy of.
     #[cfg_attr(test, schemars(extend("x-refers-to" = "clip")))]
     pub from: Option<String>,
     /// The part to keep. Every other time here is counted from the start of that part.
     pub trim: Option<Trim>,
+    /// Keeps only the part that loops best, of what `trim` leaves, and closes it as `close_loop` does.
+    pub find_loop: Option<Switch<LoopSearch>>,
+    /// Makes the clip a linear loop that ends as it starts, with its planted feet locked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub close_loop: bool,
+    /// Whether the clip is turned round in time, before anything here is added.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reverse: bool,
     /// Whether left and right are swapped, before anything here is added.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mirror: bool,
@@ -74,6 +83,16 @@ pub struct Clip {
     /// What a playhead does at the clip's ends. For a new clip that is no copy, `none`.
     #[serde(rename = "loop")]
     pub loop_mode: Option<LoopMode>,
+    /// The clip's own settings for root motion.
+    pub root_motion: Option<RootMotion>,
+    /// How fast the ground passes beneath a clip that runs in place, in metres a second. By default its
+    /// feet tell.
+    pub ground_speed: Option<f64>,
+    /// Whether each foot is held still on the floor while it is planted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lock_feet: bool,
+    /// Adds a sync marker, `left` or `right`, and a call of `footstep` wherever a foot lands.
+    pub footfalls: Option<Switch<Footfalls>>,
     /// Curves on properties, joints and morph targets.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tracks: Vec<Track>,

@@ -114,6 +114,8 @@ pub struct Retarget {
     /// A time at which the skeleton stands upright, in the first clip of `neutral_file` or else of
     /// this file.
     pub neutral_time: Option<f64>,
+    /// Whether a foot is held still on the floor while the source's is planted. Defaults to true.
+    pub lock_feet: Option<bool>,
 }
 
 /// The parts of the body that one factor changes.
@@ -217,7 +219,7 @@ pub struct RootMotion {
 }
 
 /// A part of a joint's movement, in the character's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Axis {

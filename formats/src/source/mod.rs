@@ -7,6 +7,7 @@
 mod channel;
 pub mod clips;
 pub mod graph;
+mod locomotion;
 pub mod manifest;
 pub mod timeline;
 mod whole;

@@ -8,10 +8,10 @@ use crate::{Contents, Time};
 
 /// The checksum of the layout of each version of each section, from version 1. Once a version has
 /// been released, its checksum never changes.
-const RECORDED: [(SectionKind, &[u32]); 10] = [
+const RECORDED: [(SectionKind, &[u32]); 11] = [
     (SectionKind::SKELETON, &[0xb60b_acf5]),
     (SectionKind::CLIPS, &[0xe743_46a3]),
-    (SectionKind::GRAPHS, &[0xee46_6320, 0x2fb5_41cd]),
+    (SectionKind::GRAPHS, &[0xee46_6320, 0xe4a9_f7ae]),
     (SectionKind::ARGUMENTS, &[0xced4_fada]),
     (SectionKind::FILTERS, &[0xb18e_51e8]),
     (SectionKind::FILTER_NAMES, &[0x7cd1_ad57]),
@@ -19,6 +19,7 @@ const RECORDED: [(SectionKind, &[u32]); 10] = [
     (SectionKind::NAMES, &[0x95e8_23d6]),
     (SectionKind::SETUP, &[0xf2cd_9a6e]),
     (SectionKind::VARIETY, &[0xa815_5e78]),
+    (SectionKind::GAITS, &[0x6983_67e5]),
 ];
 
 /// A stored type that can spell out its layout.
@@ -114,6 +115,7 @@ fn each_section_has_the_layout_recorded_for_its_version() {
         names,
         setup,
         variety,
+        gaits,
     } = Contents::default();
     let found = [
         checksum(&skeleton),
@@ -126,6 +128,7 @@ fn each_section_has_the_layout_recorded_for_its_version() {
         checksum(&names),
         checksum(&setup),
         checksum(&variety),
+        checksum(&gaits),
     ];
     let changed = RECORDED.into_iter().zip(found).filter(|((kind, recorded), found)| {
         recorded.len() != kind.version as usize || recorded.last() != Some(found)

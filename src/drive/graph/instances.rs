@@ -20,6 +20,7 @@ use crate::pool::Pool;
 use crate::reserve::{Reserved, reserve};
 use crate::save::{Reader, Scope, Writer};
 use crate::simd::prefetch;
+use crate::time::Progress;
 
 /// Which of a crowd's graphs drives a slot, by its position among them.
 pub(crate) type GraphChoice = u16;
@@ -116,6 +117,12 @@ impl GraphInstances {
     pub(crate) fn instance_mut(&mut self, slot: usize) -> Option<InstanceMut<'_>> {
         let graph = self.graphs.get(usize::from(self.choice(slot)))?;
         Some(InstanceView::new(graph, self.parameters.values(), self.memory.batch_mut(slot), slot))
+    }
+
+    pub(crate) fn progress(&self, archive: &Archive, slot: usize) -> Option<Progress> {
+        self.instance(slot)
+            .map(|it| it.progress())
+            .or_else(|| Some(self.clips.get(slot)?.progress(archive)))
     }
 
     /// All the slots, to be split among so many jobs.

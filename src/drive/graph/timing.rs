@@ -6,7 +6,7 @@ use throng_formats::graphs::PHASE_UNITS;
 
 use super::memory::InstanceRef;
 use super::sync::SyncGroup;
-use crate::time::Rate;
+use crate::time::{Progress, Rate};
 
 /// A node's place in time, before the step in hand moves it.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub(crate) struct Timing<'a> {
     pub(super) length: i64,
     /// From 0 to 1.
     pub(super) phase: f64,
+    /// How fast `phase` runs, for each unit of the node's own time.
+    pub(super) phase_rate: f64,
     /// How fast `time` runs, against the node's own.
     pub(super) rate: f64,
     pub(super) mode: LoopMode,
@@ -50,6 +52,7 @@ impl Timing<'_> {
         time: 0,
         length: 0,
         phase: 0.0,
+        phase_rate: 0.0,
         rate: 1.0,
         mode: LoopMode::None,
         returning: false,
@@ -79,7 +82,7 @@ impl Timing<'_> {
     /// The timing as seen through a time scale.
     pub(super) fn scaled(self, factor: f64) -> Self {
         let markers = self.markers.map(|it| MarkerTiming { rate: it.rate * factor, ..it });
-        Self { rate: self.rate * factor, markers, ..self }
+        Self { rate: self.rate * factor, phase_rate: self.phase_rate * factor, markers, ..self }
     }
 
     /// The node's own time for going so many cycles, or strides, in the direction `sign`.
@@ -129,5 +132,11 @@ impl InstanceRef<'_> {
     /// How far the outermost machine, or else the root, is through its cycle: from 0 to 1.
     pub(crate) fn phase(&self) -> f64 {
         self.phase_of(self.address(self.compiled.first_machine.unwrap_or(0)))
+    }
+
+    /// Where the whole graph is in its cycle.
+    pub(crate) fn progress(&self) -> Progress {
+        let Timing { phase, phase_rate, mode, .. } = self.timing(self.address(0));
+        Progress { phase, rate: phase_rate, loops: mode == LoopMode::Linear }
     }
 }

@@ -9,7 +9,7 @@ use super::Montage;
 use crate::archive::Archive;
 use crate::drive::playback::Playback;
 use crate::plan::{Contribution, Ending, Mask, Masks, Muted, PlanWriter, SampleList, Uncovered};
-use crate::time::{Envelope, Ramp, Rate, Stop, event_weight};
+use crate::time::{Envelope, Progress, Ramp, Rate, Stop, event_weight};
 
 /// The most that an instance plays at once, with those that are fading out.
 pub(crate) const MAX_MONTAGES: usize = MAX_FADING + 1;
@@ -89,7 +89,16 @@ impl MontageStack {
 
     /// The newest, unless it has ended or been stopped.
     pub(crate) fn current(&self) -> Option<Montage> {
-        self.iter().last().filter(|it| !it.is_over && it.stop.is_none()).map(|it| it.montage)
+        self.newest().map(|it| it.montage)
+    }
+
+    /// Where the [current](Self::current) one is, and how long it has played.
+    pub(crate) fn progress(&self, archive: &Archive) -> Option<(Progress, Time)> {
+        self.newest().map(|it| (it.playback.progress(archive), it.elapsed))
+    }
+
+    fn newest(&self) -> Option<&ActiveMontage> {
+        self.iter().last().filter(|it| !it.is_over && it.stop.is_none())
     }
 
     pub(crate) fn has_additive(&self) -> bool {

@@ -120,7 +120,7 @@ impl Player {
     }
 
     #[inline]
-    fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         !self.paused && (self.status == Status::Playing || self.is_between_clips())
     }
 

@@ -42,6 +42,13 @@ impl<V: Lanes> Vector<V> {
         Self([b * z - c * y, c * x - a * z, a * y - b * x])
     }
 
+    /// The vector after a rotation.
+    #[inline(always)]
+    pub(super) fn turned(self, [x, y, z, w]: Rotation<V>) -> Self {
+        let across = Self([x, y, z]).cross(self) * V::splat(2.0);
+        self + across * w + Self([x, y, z]).cross(across)
+    }
+
     #[inline(always)]
     pub(super) fn with(self, w: V) -> [V; 4] {
         [self.0[0], self.0[1], self.0[2], w]

@@ -7,24 +7,30 @@ use bytemuck::Pod;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use throng_formats::skeleton::Joint;
 
-use crate::archive::Archive;
+use super::Ground;
+use crate::archive::{Archive, Leg};
 use crate::error::{Error, Result};
 use crate::pose::program::{affine_of, lineage};
 
 /// A limb whose bones are at an angle with a smaller sine than this does not say which way it bends.
 const STRAIGHT: f64 = 0.02;
 
-/// What an [`Ik`] aims for: a point (`Vec3`) or a height (`f32`), in model space.
+/// The seconds that a foot takes to make up two thirds of a change of ground, unless the game says.
+const SMOOTHING: f32 = 0.08;
+
+/// What an [`Ik`] aims for: a point (`Vec3`), a height (`f32`) or a [`Ground`], in model space.
 pub trait IkTarget: Pod + sealed::Sealed {}
 
 impl IkTarget for Vec3 {}
 impl IkTarget for f32 {}
+impl IkTarget for Ground {}
 
 mod sealed {
     pub trait Sealed {}
 
     impl Sealed for glam::Vec3 {}
     impl Sealed for f32 {}
+    impl Sealed for super::Ground {}
 }
 
 /// A way to bend poses towards a target of type `T`, for [`Crowd::add_ik`](crate::Crowd::add_ik).
@@ -41,13 +47,20 @@ pub(super) struct IkSettings {
     kind: Kind,
     pointing: Option<Vec3>,
     is_detached: bool,
+    /// In seconds, for a foot on the ground.
+    pub(super) smoothing: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
-    LookAt { joint: usize, max_angle: f32 },
+    LookAt {
+        joint: usize,
+        max_angle: f32,
+    },
     Reach([usize; 3]),
     Foot([usize; 3], Option<usize>),
+    /// A foot that is tilted too.
+    Ground([usize; 3], Option<usize>),
 }
 
 impl Ik<Vec3> {
@@ -73,6 +86,32 @@ impl Ik<f32> {
     }
 }
 
+impl Ik<Ground> {
+    /// Bends a leg, given as hip, knee and ankle, to stand its foot on the ground, and tilts the foot to
+    /// the slope. Its ankle and its toes keep out of the ground. A `pelvis` sinks as far as the lowest
+    /// foot that names it.
+    #[doc(alias = "foot_placement")]
+    pub fn ground(limb: [usize; 3], pelvis: Option<usize>) -> Self {
+        Self::new(Kind::Ground(limb, pelvis))
+    }
+
+    /// The seconds in which the foot and the pelvis make up two thirds of a change of ground. The
+    /// default is 0.08, and with zero they follow at once.
+    pub fn with_smoothing(mut self, seconds: f32) -> Self {
+        self.settings.smoothing = seconds;
+        self
+    }
+}
+
+/// Stands one of an archive's [legs](Archive::legs) on the ground.
+impl From<Leg> for Ik<Ground> {
+    fn from(leg: Leg) -> Self {
+        let mut ik = Self::ground(leg.joints, Some(leg.pelvis));
+        ik.settings.is_detached = leg.is_detached;
+        ik
+    }
+}
+
 impl<T> Ik<T> {
     /// Which way the face, the elbow or the knee points in the rest pose, in model space. A face
     /// points along +Z by default. A limb bends as it is animated, and only needs this when it is
@@ -91,7 +130,7 @@ impl<T> Ik<T> {
 
     fn new(kind: Kind) -> Self {
         Self {
-            settings: IkSettings { kind, pointing: None, is_detached: false },
+            settings: IkSettings { kind, pointing: None, is_detached: false, smoothing: SMOOTHING },
             target: PhantomData,
         }
     }
@@ -104,8 +143,25 @@ pub(super) type Path = Vec<u32>;
 pub(super) enum Solver {
     LookAt(LookAt),
     Reach(Limb),
-    /// A leg, and the path from a root to its pelvis, which is empty if it has none.
-    Foot(Limb, Path),
+    Foot(Foot),
+}
+
+pub(super) struct Foot {
+    pub(super) leg: Limb,
+    /// From a root to the pelvis. Empty if it has none.
+    pub(super) to_pelvis: Path,
+    /// `None` if it only follows a height.
+    pub(super) sole: Option<Sole>,
+}
+
+/// What of a foot must keep out of the ground.
+pub(super) struct Sole {
+    /// From a root to the ankle.
+    pub(super) path: Path,
+    /// The joint beneath the ankle that is furthest from it, in the ankle's own axes.
+    pub(super) ball: Vec3,
+    /// How high the ankle and that joint are at rest.
+    pub(super) heights: [f32; 2],
 }
 
 pub(super) struct LookAt {
@@ -132,7 +188,9 @@ impl IkSettings {
         let (joints, pelvis) = match &mut self.kind {
             Kind::LookAt { joint, .. } => (std::slice::from_mut(joint), None),
             Kind::Reach(limb) => (&mut limb[..], None),
-            Kind::Foot(limb, pelvis) => (&mut limb[..], pelvis.as_mut()),
+            Kind::Foot(limb, pelvis) | Kind::Ground(limb, pelvis) => {
+                (&mut limb[..], pelvis.as_mut())
+            }
         };
         for joint in joints.iter_mut().chain(pelvis) {
             *joint = new(*joint)?;
@@ -144,7 +202,7 @@ impl IkSettings {
     pub(super) fn end(self) -> usize {
         match self.kind {
             Kind::LookAt { joint, .. } => joint,
-            Kind::Reach([.., end]) | Kind::Foot([.., end], _) => end,
+            Kind::Reach([.., end]) | Kind::Foot([.., end], _) | Kind::Ground([.., end], _) => end,
         }
     }
 
@@ -154,7 +212,9 @@ impl IkSettings {
         std::mem::discriminant(&self.kind).hash(&mut hasher);
         match self.kind {
             Kind::LookAt { joint, .. } => joint.hash(&mut hasher),
-            Kind::Reach(limb) | Kind::Foot(limb, _) => limb.hash(&mut hasher),
+            Kind::Reach(limb) | Kind::Foot(limb, _) | Kind::Ground(limb, _) => {
+                limb.hash(&mut hasher)
+            }
         }
         hasher.finish() as u32
     }
@@ -180,14 +240,44 @@ impl IkSettings {
                 Solver::LookAt(LookAt { path, forward, limit })
             }
             Kind::Reach(limb) => Solver::Reach(limb_of(limb, DVec3::NEG_Z)?),
-            Kind::Foot(limb, pelvis) => {
+            Kind::Foot(limb, pelvis) | Kind::Ground(limb, pelvis) => {
+                if !(0.0..=f32::MAX).contains(&self.smoothing) {
+                    return Err(Error::BadValue(format!(
+                        "a foot cannot be smoothed over {} seconds",
+                        self.smoothing
+                    )));
+                }
                 let leg = limb_of(limb, DVec3::Z)?;
                 let to_pelvis = pelvis.map(|pelvis| {
                     path(archive, Some(pelvis), limb[0])?;
                     path(archive, None, pelvis)
                 });
-                Solver::Foot(leg, to_pelvis.transpose()?.unwrap_or_default())
+                let sole = matches!(self.kind, Kind::Ground(..))
+                    .then(|| Sole::new(archive, limb[2]))
+                    .transpose()?;
+                Solver::Foot(Foot {
+                    leg,
+                    to_pelvis: to_pelvis.transpose()?.unwrap_or_default(),
+                    sole,
+                })
             }
+        })
+    }
+}
+
+impl Sole {
+    fn new(archive: &Archive, ankle: usize) -> Result<Self> {
+        let joints = &archive.skeleton().joints;
+        let rest = rest_pivot(joints, ankle) * rest_rotation_and_scale(&joints[ankle]);
+        let toes = (0..joints.len()).filter(|&joint| joints[joint].parent == Some(ankle as u32));
+        let away = |point: &DVec3| point.distance(rest.translation);
+        let ball = toes
+            .map(|joint| rest_pivot(joints, joint).translation)
+            .max_by(|a, b| away(a).total_cmp(&away(b)));
+        Ok(Self {
+            path: path(archive, None, ankle)?,
+            ball: ball.map_or(Vec3::ZERO, |ball| rest.inverse().transform_point3(ball).as_vec3()),
+            heights: [rest.translation.y as f32, ball.map_or(0.0, |ball| ball.y as f32)],
         })
     }
 }

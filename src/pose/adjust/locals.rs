@@ -8,7 +8,7 @@ use throng_formats::skeleton::{Joint, JointChannels, Matrix3x4};
 
 use super::geometry::{Frame, Rotation, Vector, choose};
 use crate::pose::hierarchy::{Channels, JointTransform, splat, vector};
-use crate::pose::program::AnimatedJoint;
+use crate::pose::program::{AnimatedJoint, lineage};
 use crate::pose::rows::product;
 use crate::pose::rows::{dot, resized};
 use crate::simd::{Lanes, Line};
@@ -147,6 +147,22 @@ impl<'a, 'joints, V: Lanes> Locals<'a, 'joints, V> {
     #[inline(always)]
     pub(super) fn pivot(&self, path: &[u32]) -> Frame<V> {
         self.walk(path, false)
+    }
+
+    /// The frame that any joint turns in, in model space.
+    #[inline(always)]
+    pub(super) fn pivot_of(&self, joint: usize) -> Frame<V> {
+        let mut frame = self.pivot(&[joint as u32]);
+        for above in lineage(self.joints, joint).skip(1).map(|above| above as u32) {
+            let turned = Matrix3x4::concatenate(&self.rotation_and_scale(above).0, &frame.0);
+            frame.0 = Matrix3x4::concatenate(&self.pivot(&[above]).0, &turned);
+        }
+        frame
+    }
+
+    #[inline(always)]
+    pub(super) fn translation(&self, joint: u32) -> Vector<V> {
+        Vector(self.vectors[joint as usize][TRANSLATION])
     }
 
     /// The frame that the last joint of a `path` turns in, relative to the one that the first turns

@@ -1,7 +1,10 @@
 //! What the game does to poses after they are blended: [mirroring and proportions](vary), overrides of
-//! joints, and then IK.
+//! joints, then IK, and last its own [hook].
 
+mod constraint;
+mod feet;
 mod geometry;
+mod hook;
 mod ik;
 mod locals;
 mod solve;
@@ -11,14 +14,17 @@ use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
+use throng_formats::Time;
 use throng_formats::skeleton::Joint;
 
-use self::geometry::{Vector, least};
+use self::constraint::Constraint;
+pub use self::feet::Ground;
+pub(crate) use self::hook::{Hook, HookShare};
+pub use self::hook::{LocalPoses, PoseHook};
 pub use self::ik::{Ik, IkTarget};
-use self::ik::{IkSettings, Solver};
+
 use self::locals::Trs;
 pub(super) use self::locals::{LOCAL_FLOATS, Locals, with_all_channels};
-use self::solve::{Goal, last};
 
 use super::program::lead_in;
 use crate::archive::Archive;
@@ -27,11 +33,9 @@ use crate::error::{Error, Result};
 use crate::ids::{Instance, typed_id};
 use crate::reserve::{Reserved, reserve};
 use crate::save::Losses;
-use crate::simd::Lanes;
+use crate::selection::SortedSelection;
+use crate::simd::{Lanes, Line};
 use crate::slots::Slots;
-
-/// A target beyond this is brought in to it, so that its square is finite in any units.
-const FAR_AWAY: f32 = 1e9;
 
 /// One of a crowd's [`Ik`]s. Another crowd accepts it only if that has the same IK at the same place
 /// in its list.
@@ -43,19 +47,6 @@ pub struct IkId<T> {
 }
 
 typed_id!(IkId: index, tag);
-
-/// An [`Ik`] and its columns.
-struct Constraint {
-    settings: IkSettings,
-    /// A hash of the settings that it was added with.
-    tag: u32,
-    /// `None` once a reload has taken its joints away, or put them out of order.
-    solver: Option<Solver>,
-    /// How many numbers a target has.
-    width: usize,
-    targets: Vec<f32>,
-    weights: Vec<f32>,
-}
 
 #[derive(Clone, Copy)]
 struct Override {
@@ -76,6 +67,8 @@ pub(crate) struct Adjustments {
     spare: Vec<Vec<Override>>,
     /// During a restore, the instances that there were before it.
     owners: Vec<Instance>,
+    /// How much time the crowd has been advanced by, which feet are smoothed over.
+    now: Time,
 }
 
 impl Adjustments {
@@ -91,7 +84,7 @@ impl Adjustments {
 
     /// Takes away a slot's overrides and IK weights.
     pub(crate) fn clear(&mut self, slot: usize) {
-        self.constraints.iter_mut().for_each(|constraint| constraint.weights[slot] = 0.0);
+        self.constraints.iter_mut().for_each(|constraint| constraint.clear(slot));
         self.replace_overrides(slot, Vec::new());
     }
 
@@ -119,24 +112,18 @@ impl Adjustments {
     }
 
     pub(crate) fn bytes_per_slot(&self) -> usize {
-        let numbers: usize = self.constraints.iter().map(|constraint| constraint.width + 1).sum();
+        let of_constraints: usize = self.constraints.iter().map(Constraint::bytes_per_slot).sum();
         let lists = usize::from(!self.overrides.is_empty());
-        numbers * size_of::<f32>() + lists * size_of::<Vec<Override>>()
+        of_constraints + lists * size_of::<Vec<Override>>()
     }
 
     pub(crate) fn reserve_slots(&mut self, slots: usize) -> Reserved {
-        for Constraint { width, targets, weights, .. } in &mut self.constraints {
-            reserve(targets, slots * *width)?;
-            reserve(weights, slots)?;
-        }
+        self.constraints.iter_mut().try_for_each(|constraint| constraint.reserve_slots(slots))?;
         if self.overrides.is_empty() { Ok(()) } else { reserve(&mut self.overrides, slots) }
     }
 
     fn resize(&mut self, slots: usize) {
-        for Constraint { width, targets, weights, .. } in &mut self.constraints {
-            targets.resize(slots * *width, 0.0);
-            weights.resize(slots, 0.0);
-        }
+        self.constraints.iter_mut().for_each(|constraint| constraint.resize(slots));
         if !self.overrides.is_empty() {
             self.overrides.resize_with(slots, Vec::new);
         }
@@ -179,11 +166,11 @@ impl Adjustments {
         archive: &Archive,
         slots: usize,
     ) -> Result<IkId<T>> {
-        let (solver, width) =
-            (Some(ik.settings.solver(archive)?), size_of::<T>() / size_of::<f32>());
-        let (targets, weights) = (vec![0.0; slots * width], vec![0.0; slots]);
-        let (settings, tag) = (ik.settings, ik.settings.tag());
-        self.constraints.push(Constraint { settings, tag, solver, width, targets, weights });
+        let mut constraint =
+            Constraint::new(ik.settings, size_of::<T>() / size_of::<f32>(), archive)?;
+        constraint.resize(slots);
+        let tag = constraint.tag;
+        self.constraints.push(constraint);
         Ok(IkId { index: self.constraints.len() as u32 - 1, tag, target: PhantomData })
     }
 
@@ -227,6 +214,21 @@ impl Adjustments {
         self.spare.extend(old.into_iter().chain([unused]).filter(|list| list.capacity() > 0));
     }
 
+    pub(crate) fn ik_count(&self) -> usize {
+        self.constraints.len()
+    }
+
+    pub(crate) fn advance(&mut self, dt: Time) {
+        self.now = Time::from_units(self.now.units().wrapping_add(dt.units()));
+    }
+
+    /// Brings the ground under the feet of the `selected` up to date, before they are posed.
+    pub(crate) fn smooth(&mut self, selected: &SortedSelection) {
+        self.constraints
+            .iter_mut()
+            .for_each(|constraint| constraint.smooth(selected.slots(), self.now));
+    }
+
     /// A bit for each instance of a batch that has an override or some IK weight.
     pub(crate) fn lanes(&self, first_slot: usize) -> u64 {
         let overridden =
@@ -237,9 +239,14 @@ impl Adjustments {
         self.constraints.iter().map(weighted).fold(overridden, |all, lanes| all | lanes)
     }
 
-    /// Adjusts the `pose` of some `slots`.
+    /// Adjusts the `pose` of some `slots`. `feet` is working memory, with an entry for each IK.
     #[inline(always)]
-    pub(super) fn apply<V: Lanes>(&self, slots: &[usize], pose: &mut Locals<'_, '_, V>) {
+    pub(super) fn apply<V: Lanes>(
+        &self,
+        slots: &[usize],
+        pose: &mut Locals<'_, '_, V>,
+        feet: &mut [[Line; 3]],
+    ) {
         for (lane, &slot) in slots.iter().enumerate() {
             for Override { joint, weight, local, .. } in
                 self.overrides.get(slot).into_iter().flatten()
@@ -247,75 +254,7 @@ impl Adjustments {
                 pose.blend(*joint, lane, local, *weight);
             }
         }
-        let up = Vector::splat(Vec3::Y);
-        for (index, constraint) in self.constraints.iter().enumerate() {
-            let [x, y, z, weight] = constraint.inputs::<V>(slots);
-            let (limb, goal, weight) = match &constraint.solver {
-                None => continue,
-                Some(Solver::LookAt(look_at)) => {
-                    V::out_of_line(
-                        #[inline(always)]
-                        || look_at.solve(pose, Vector([x, y, z]), weight),
-                    );
-                    continue;
-                }
-                Some(Solver::Reach(limb)) => (limb, Goal::At(Vector([x, y, z])), weight),
-                Some(Solver::Foot(limb, to_pelvis)) => {
-                    let mut sunk = V::zeroed();
-                    for (_, foot) in self.feet_of(to_pelvis) {
-                        let [height, _, _, weight] = foot.inputs::<V>(slots);
-                        sunk = least(sunk, height * weight);
-                    }
-                    if self.feet_of(to_pelvis).next().is_some_and(|(first, _)| first == index) {
-                        let left_behind = self.feet_of(to_pelvis).filter_map(|(_, foot)| {
-                            let Some(Solver::Foot(leg, _)) = &foot.solver else { return None };
-                            let to_foot = &leg.paths[2];
-                            (leg.is_detached && !to_foot.starts_with(to_pelvis)).then_some(to_foot)
-                        });
-                        for path in left_behind.chain([to_pelvis]) {
-                            pose.shift(last(path), pose.pivot(path).local_direction(up * sunk));
-                        }
-                    }
-                    let rise = x * weight - sunk;
-                    (
-                        limb,
-                        Goal::Beside(up * rise),
-                        (rise * rise).if_positive(V::splat(1.0), V::zeroed()),
-                    )
-                }
-            };
-            V::out_of_line(
-                #[inline(always)]
-                || limb.solve(pose, goal, weight),
-            );
-        }
-    }
-
-    /// The constraints that lower one pelvis, each with its index.
-    fn feet_of(&self, to_pelvis: &[u32]) -> impl Iterator<Item = (usize, &Constraint)> {
-        self.constraints.iter().enumerate().filter(move |(_, constraint)| {
-            matches!(&constraint.solver, Some(Solver::Foot(_, path)) if !path.is_empty() && path.last() == to_pelvis.last())
-        })
-    }
-}
-
-impl Constraint {
-    /// The target and the weight of each slot. A target that is not finite has no weight.
-    #[inline(always)]
-    fn inputs<V: Lanes>(&self, slots: &[usize]) -> [V; 4] {
-        let mut rows = [V::zeroed(); 4];
-        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
-        for (lane, &slot) in slots.iter().enumerate() {
-            let (target, weight) =
-                (&self.targets[slot * self.width..][..self.width], self.weights[slot]);
-            if weight > 0.0 && target.iter().all(|number| number.is_finite()) {
-                for (row, number) in target.iter().enumerate() {
-                    numbers[row * V::LANES + lane] = number.clamp(-FAR_AWAY, FAR_AWAY);
-                }
-                numbers[3 * V::LANES + lane] = weight.min(1.0);
-            }
-        }
-        rows
+        constraint::solve_all(&self.constraints, slots, pose, feet);
     }
 }
 

@@ -149,7 +149,9 @@ impl<'a> Converter<'a> {
                 Op::TimeScale { .. } => this.time_scale(),
                 Op::TimeSeek { .. } => Ok(()),
                 Op::Machine(machine) => return this.machine(graph, machine),
-                Op::Random(_) | Op::Variants(_) => Err(this.input.impossible("a kind of node")),
+                Op::Random(_) | Op::Variants(_) | Op::MatchSpeed { .. } => {
+                    Err(this.input.impossible("a kind of node"))
+                }
             }
             .map(|()| Vec::new())
         })?;

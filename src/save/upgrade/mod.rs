@@ -72,7 +72,7 @@ impl Converter<'_> {
         }
         self.time_scales()?;
         self.column(Cell::of::<[f32; 10]>())?; // root motion
-        self.empty_lists(1); // variations
+        self.empty_lists(3); // variations, warps, followers
         self.list(Self::values)?;
         convert_driver(self)?;
         self.events()?;

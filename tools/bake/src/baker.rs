@@ -14,12 +14,13 @@ use throng_formats::{Contents, clips, keys};
 use crate::compress::{self, ChannelOrder, ClipCache, QuantizedClip};
 use crate::error_metric::{DEFAULT_TOLERANCE, ErrorMetric, check_tolerance};
 use crate::graph::{self, Assets, Compiled, Filter, GraphSource};
+use crate::locomotion::gait;
 use crate::model::{Clip, Model};
 use crate::names::Names;
 use crate::output::{FileKind, write_files};
 use crate::profile::zone;
 use crate::record::{Given, Record};
-use crate::root_motion::RootSettings;
+use crate::root_motion::{self, RootSettings};
 use crate::variety::{mirror, proportions};
 use crate::{
     Diagnostic, Error, ImportOptions, Imported, Proportion, RootAxes, Subset, events, extents,
@@ -287,7 +288,12 @@ impl<'a> Baker<'a> {
             names: names.sorted,
             setup: self.setup.clone(),
             variety: Variety { mirror: None, proportions },
+            gaits: gait::store(
+                metric.feet.as_ref(),
+                quantized.iter().map(|clip| clip.gait.clone()),
+            ),
         };
+        gait::check_matched(&contents)?;
         contents.variety.mirror = mirror::store(self.model, &metric.axes, &mut contents);
         let given = if self.sources_have_settings { self.given.clone() } else { Given::default() };
         let record = Record::new(self.options, given, &self.graphs, &clips);
@@ -299,7 +305,11 @@ impl<'a> Baker<'a> {
         self.model.check()?;
         check_tolerance(self.tolerance)?;
         let root = self.root_motion.as_ref().map(|root| root.resolve(self.model)).transpose()?;
-        Ok(ErrorMetric::new(self.model, self.tolerance, root))
+        let metric = ErrorMetric::new(self.model, self.tolerance, root);
+        let check =
+            |clip| Ok(root_motion::check(metric.root.as_ref(), metric.feet.as_ref(), clip)?);
+        Error::check_all(self.model.clips.iter().map(check))?;
+        Ok(metric)
     }
 
     fn quantize(

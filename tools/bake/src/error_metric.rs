@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::axes::Axes;
+use crate::locomotion::Feet;
 use crate::model::{Clip, Model, Pose, Side, Transform};
 use crate::root_motion::{RootExtractor, RootRig};
 use crate::{Diagnostic, Time};
@@ -44,6 +45,8 @@ pub(crate) struct ErrorMetric<'a> {
     /// The stored axes of each joint.
     pub(crate) axes: Vec<Axes>,
     pub(crate) root: Option<RootRig<'a>>,
+    /// The rig's feet, if it is a humanoid.
+    pub(crate) feet: Option<Feet>,
     /// The root motion extractor of the clip given to [`Self::for_clip`].
     extractor: Option<RootExtractor<'a>>,
     rest_scales: Vec<f64>,
@@ -96,6 +99,7 @@ impl<'a> ErrorMetric<'a> {
             axes: Axes::of_model(model, &stored_rest),
             stored_rest,
             root,
+            feet: Feet::of(model),
             extractor: None,
             rest_scales: rest.iter().map(|joint| largest_scale(joint.matrix3)).collect(),
         }
@@ -106,7 +110,10 @@ impl<'a> ErrorMetric<'a> {
         Self {
             weight_tolerance: clip.tolerances.clip.unwrap_or(self.weight_tolerance),
             joint_tolerances: clip.tolerances.joints.clone(),
-            extractor: self.root.as_ref().map(|root| RootExtractor::new(root, clip)),
+            extractor: self
+                .root
+                .as_ref()
+                .and_then(|root| RootExtractor::new(root, self.feet.as_ref(), clip)),
             ..self.clone()
         }
     }

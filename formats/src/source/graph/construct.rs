@@ -221,6 +221,13 @@ impl TimeScale {
     }
 }
 
+impl MatchSpeed {
+    /// Plays `input` at the speed of the node's own parameter.
+    pub fn new(input: impl Into<Node>) -> Self {
+        Self { input: input.into(), ..Self::default() }
+    }
+}
+
 impl TimeSeek {
     /// Plays `input`.
     pub fn new(input: impl Into<Node>) -> Self {

@@ -58,6 +58,8 @@ document! {
         Switch(Switch),
         /// Changes the rate of its input's time.
         TimeScale(TimeScale),
+/// Plays its input at the rate that covers the ground at a speed.
+MatchSpeed(MatchSpeed),
         /// Makes its input jump to a time on request.
         TimeSeek(TimeSeek),
         /// A state machine that a game can travel in.
@@ -228,6 +230,23 @@ document! {
         pub scale: Option<Operand>,
         /// The initial value of the node's own parameter. Defaults to 1.
         pub default: Option<f64>,
+    }
+
+    /// An input that plays at the rate which covers the ground at a speed.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct MatchSpeed {
+        /// The node whose rate is changed, such as a walk or a blend of gaits.
+        pub input: Node,
+        /// The speed in metres a second, whose sign does not count. Without one, the node makes the
+        /// parameter `speed`.
+        pub speed: Option<Operand>,
+        /// The initial value of the node's own parameter. Defaults to 1.
+        pub default: Option<f64>,
+        /// The lowest rate. Defaults to 0.
+        pub min_rate: Option<f64>,
+        /// The highest rate. Defaults to 10.
+        pub max_rate: Option<f64>,
     }
 
     /// An input that jumps to the time in its `seek_request`, whenever that is 0 or more.

@@ -60,6 +60,7 @@ setters! {
         flag additive; flag break_loop_at_end; into filter(FilterRef); flag sync;
     }
     TimeScale { into scale(Operand); }
+    MatchSpeed { into speed(Operand); value min_rate(f64); value max_rate(f64); }
     Random { flag avoid_repeats; }
     BlendSpace1d {
         into position(Operand);
@@ -137,4 +138,5 @@ macro_rules! nodes {
 
 nodes!(Clip => Clip, Tree => Tree, BlendSpace1d => BlendSpace1d, BlendSpace2d => BlendSpace2d);
 nodes!(OneShot => OneShot, TimeScale => TimeScale, TimeSeek => TimeSeek);
+nodes!(MatchSpeed => MatchSpeed);
 nodes!(Switch => Switch, Machine => Machine, OrderedMachine => Ordered, Random => Random);

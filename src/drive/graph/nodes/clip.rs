@@ -1,12 +1,15 @@
 //! Clip nodes: one clip, whose playhead counts its own time.
 
+use glam::Vec2;
 use throng_formats::clips::LoopMode;
-use throng_formats::graphs::{self, Transition, Wait};
+use throng_formats::graphs::{self, PHASE_UNITS, Transition, Wait};
 
 use super::cycle::Speakers;
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events};
+use super::leaf::{
+    FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events, velocity_of,
+};
 use super::{Leaf, Node};
 use crate::archive::Track;
 use crate::batch::each;
@@ -119,6 +122,7 @@ impl Node for ClipNode {
             time,
             length: course.length,
             phase: self.phase(instance, at),
+            phase_rate: 1.0 / course.length.max(1) as f64,
             rate: 1.0,
             mode: course.mode,
             returning: head.playhead.is_returning(course),
@@ -132,11 +136,21 @@ impl Node for ClipNode {
         self.playhead.position(instance, at) as f64 / self.playhead.course.length.max(1) as f64
     }
 
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, _at: Address) -> Vec2 {
+        velocity_of(instance.archive.contents(), self.settings.clip, self.settings.backward)
+    }
+
     fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {
         let track = self.settings.sync_track.as_ref();
-        let marked = track
-            .zip(target.among_markers(track))
-            .map(|(track, position)| time_at(&track.times[0], position));
+        let marked = track.zip(target.among_markers(track)).map(|(track, position)| {
+            // The first round of a clip that plays once may begin before the clip does.
+            match time_at(&track.times[0], position) {
+                ..0 => {
+                    time_at(&track.times[0], position + PHASE_UNITS * i64::from(track.marker_count))
+                }
+                time => time,
+            }
+        });
         self.playhead.seek(instance, at, marked.or(target.along(self.playhead.course)));
     }
 

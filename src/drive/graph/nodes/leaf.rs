@@ -1,6 +1,8 @@
 //! What clips and cycles have in common: their playheads, and how those are saved.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use throng_formats::Contents;
 use throng_formats::clips::{Clip, LoopMode};
 use throng_formats::events::{Action, EventKey};
 use throng_formats::graphs::PHASE_UNITS;
@@ -249,4 +251,11 @@ pub(super) fn needs_full_steps(clip: &Clip) -> bool {
 
 pub(super) fn opens_events(keys: &[EventKey]) -> bool {
     keys.iter().any(|key| !matches!(key.action, Action::Method))
+}
+
+/// How fast a clip covers the ground along X and Z, when it is played one way or the other.
+pub(super) fn velocity_of(contents: &Contents, clip: u32, backward: bool) -> Vec2 {
+    let velocity =
+        contents.gaits.as_ref().map_or(Vec2::ZERO, |all| all.clips[clip as usize].velocity.into());
+    if backward { -velocity } else { velocity }
 }

@@ -1,5 +1,6 @@
 //! Mixes: a base input with one or two overlays that blend, add or subtract by an amount.
 
+use glam::Vec2;
 use throng_formats::graphs::{Mix, MixKind, Operand};
 
 use super::latch::Latch;
@@ -98,6 +99,19 @@ impl Node for MixNode {
             heaviest = (0..self.mix.inputs.len()).fold(0, heavier);
         }
         Some(instance.input(at, self.mix.inputs[heaviest]))
+    }
+
+    /// An overlay that adds, or that has a filter, is taken to leave the legs to the base.
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
+        let (weights, base) = self.overlays(instance.number(self.mix.amount));
+        let of = |index: usize| instance.velocity(instance.input(at, self.mix.inputs[index]));
+        if self.mix.kind != MixKind::Blend || self.mix.filter.is_some() {
+            return of(base);
+        }
+        let overlays = (0..self.mix.inputs.len()).filter(|&index| weights[index] != 0.0);
+        overlays.fold(of(base) * (1.0 - weights.iter().sum::<f32>()), |sum, index| {
+            sum + of(index) * weights[index]
+        })
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

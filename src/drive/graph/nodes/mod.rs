@@ -17,6 +17,7 @@ mod time_scale;
 mod time_seek;
 mod variants;
 
+use glam::Vec2;
 use throng_formats::graphs::{Op, Transition};
 
 use self::clip::ClipNode;
@@ -28,7 +29,7 @@ use self::mix::MixNode;
 use self::one_shot::OneShotNode;
 use self::random::RandomNode;
 use self::space::SpaceNode;
-use self::time_scale::TimeScaleNode;
+use self::time_scale::{Scale, TimeScaleNode};
 use self::time_seek::TimeSeekNode;
 use self::variants::VariantsNode;
 use super::compile::NodeBuilder;
@@ -38,6 +39,7 @@ use super::seek::SeekTarget;
 use super::tasks::{Task, Tasks};
 use super::timing::Timing;
 use super::walk::{Lister, Stepper, Walk};
+use crate::batch::{BATCH, PerLane, each};
 use crate::error::Result;
 use crate::plan::PlanWriter;
 use crate::save::{Reader, Writer};
@@ -62,6 +64,11 @@ pub(crate) trait Node {
     /// The `phase` of its [timing](Self::timing), without the rest.
     fn phase(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> f64 {
         self.leading_input(instance, at).map_or(0.0, |input| instance.phase_of(input))
+    }
+
+    /// How fast the node covers the ground along X and Z, with the parameters as they are now.
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
+        self.leading_input(instance, at).map_or(Vec2::ZERO, |input| instance.velocity(input))
     }
 
     /// Whether a machine or a one-shot has more to play.
@@ -249,7 +256,10 @@ impl AnyNode {
             Op::Mix(ref mix) => Self::Mix(MixNode::new(mix, builder)),
             Op::Space(ref space) => Self::Space(SpaceNode::new(space, builder)),
             Op::TimeScale { input, scale } => {
-                Self::TimeScale(TimeScaleNode::new(input, scale, builder))
+                Self::TimeScale(TimeScaleNode::new(input, Scale::Factor(scale), builder))
+            }
+            Op::MatchSpeed { input, speed, rates } => {
+                Self::TimeScale(TimeScaleNode::new(input, Scale::Speed(speed, rates), builder))
             }
             Op::TimeSeek { input, request } => Self::TimeSeek(TimeSeekNode { input, request }),
             Op::Random(ref random) => Self::Random(RandomNode::new(random, builder)),
@@ -277,6 +287,27 @@ impl<'a, W: Words> InstanceView<'a, W> {
 
     pub(super) fn timing(&self, at: Address) -> Timing<'a> {
         with_node!(self.node(at), |node| node.timing(self, at))
+    }
+
+    fn velocity(&self, at: Address) -> Vec2 {
+        with_node!(self.node(at), |node| node.velocity(self, at))
+    }
+
+    /// The length of a node's [velocity](Node::velocity) in each of some `lanes`.
+    #[inline(always)]
+    fn speeds(&mut self, at: Address, lanes: u64) -> PerLane<f32> {
+        match self.node(at) {
+            AnyNode::Clip(node) => [node.velocity(self, at).length(); BATCH],
+            AnyNode::Cycle(node) => node.speeds(self, lanes),
+            _ => {
+                let mut speeds = [0.0; BATCH];
+                for lane in each(lanes) {
+                    self.select(lane);
+                    speeds[lane] = self.velocity(at).length();
+                }
+                speeds
+            }
+        }
     }
 
     pub(crate) fn is_running(&self, node: u16) -> bool {

@@ -1,6 +1,7 @@
 //! One-shots: a shot that plays over a base when it is fired.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
 use throng_formats::Time;
 use throng_formats::graphs::{AutoRestart, OneShot};
 
@@ -203,6 +204,11 @@ impl Node for OneShotNode {
         let OneShot { base, shot, additive, .. } = self.settings;
         let shot_leads = !additive && instance.get(at, self.shot).weight >= 0.5;
         Some(instance.input(at, if shot_leads { shot } else { base }))
+    }
+
+    /// A shot is an action, whose own speed is not for matching.
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
+        instance.velocity(instance.input(at, self.settings.base))
     }
 
     fn is_running(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> bool {

@@ -2,6 +2,7 @@
 //! phase is a [cycle](super::cycle).
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
 use throng_formats::graphs::{Choice, Space};
 use throng_formats::limits::MAX_POINTS;
 
@@ -114,6 +115,15 @@ impl Node for SpaceNode {
     ) -> Option<Address> {
         let heaviest = self.blend.weights(self.blend.position(instance)).heaviest();
         Some(instance.input(at, self.space.inputs[heaviest]))
+    }
+
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
+        let weights = self.blend.weights(self.blend.position(instance)).iter();
+        weights
+            .map(|(index, weight)| {
+                instance.velocity(instance.input(at, self.space.inputs[index])) * weight
+            })
+            .sum()
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

@@ -1,9 +1,10 @@
-//! Time scales: an input played faster, slower or backwards.
+//! Time scales: an input played faster, slower or backwards, by a factor or so as to match a speed.
 
+use glam::Vec2;
 use throng_formats::graphs::Operand;
 
 use super::{Branch, Node};
-use crate::batch::{each, filter};
+use crate::batch::{PerLane, each, filter, map};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::tasks::Tasks;
@@ -15,27 +16,72 @@ use crate::time::Rate;
 
 pub(crate) struct TimeScaleNode {
     input: u16,
-    scale: Operand,
+    scale: Scale,
     /// What scaling the steps has left over, in millionths of a time unit.
     remainder: Var<i64>,
 }
 
+/// Where the rate comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Scale {
+    Factor(Operand),
+    /// Whatever covers the ground at this speed, between two rates.
+    Speed(Operand, [f32; 2]),
+}
+
+/// An input that is slower than this stands still, and no rate would bring it up to speed.
+const STANDING: f32 = 1e-4;
+
+/// The rate that takes an input from its `own` speed to the one that is `wanted`.
+#[inline(always)]
+fn matching(wanted: f32, own: f32, [lowest, highest]: [f32; 2]) -> f32 {
+    let rate = if own > STANDING { wanted.abs() / own } else { 1.0 };
+    rate.max(lowest).min(highest)
+}
+
 impl TimeScaleNode {
-    pub(super) fn new(input: u16, scale: Operand, builder: &mut NodeBuilder<'_>) -> Self {
+    pub(super) fn new(input: u16, scale: Scale, builder: &mut NodeBuilder<'_>) -> Self {
         Self { input, scale, remainder: builder.var() }
     }
 
     #[inline]
-    fn rate(&self, instance: &InstanceView<'_, impl Words>) -> Rate {
-        Rate::new(instance.number(self.scale).into())
+    fn rate(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Rate {
+        let factor = match self.scale {
+            Scale::Factor(factor) => instance.number(factor),
+            Scale::Speed(speed, rates) => matching(
+                instance.number(speed),
+                instance.velocity(instance.input(at, self.input)).length(),
+                rates,
+            ),
+        };
+        Rate::new(factor.into())
+    }
+
+    /// Each lane's factor in a step.
+    #[inline(always)]
+    fn factors(
+        &self,
+        Stepper { instance, batch, .. }: &mut Stepper<'_, '_, '_>,
+        tasks: &Tasks<'_>,
+    ) -> PerLane<f32> {
+        match self.scale {
+            Scale::Factor(factor) => instance.numbers(factor, tasks.lanes),
+            Scale::Speed(speed, rates) => {
+                let (wanted, input) =
+                    (instance.numbers(speed, tasks.lanes), instance.input(tasks.at, self.input));
+                let mut own = instance.speeds(input, tasks.lanes);
+                batch.variety.scale_speeds(batch.first_slot, tasks.lanes, &mut own);
+                map(tasks.lanes, |lane| matching(wanted[lane], own[lane], rates))
+            }
+        }
     }
 }
 
 impl Branch for TimeScaleNode {
     #[inline(always)]
     fn step(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        let scales = self.factors(stepper, tasks);
         let (instance, mut dt, mut reversed) = (&mut stepper.instance, *tasks.dt, tasks.reversed);
-        let scales = instance.numbers(self.scale, tasks.lanes);
         // A scale of one leaves both the step and the remainder as they are.
         for lane in each(filter(tasks.lanes, |lane| scales[lane] != 1.0)) {
             instance.select(lane);
@@ -65,7 +111,11 @@ impl Node for TimeScaleNode {
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
-        instance.timing(instance.input(at, self.input)).scaled(self.rate(instance).factor())
+        instance.timing(instance.input(at, self.input)).scaled(self.rate(instance, at).factor())
+    }
+
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
+        instance.velocity(instance.input(at, self.input)) * self.rate(instance, at).factor() as f32
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

@@ -1,5 +1,6 @@
 //! The versions that clip sets give a leaf. A change of set goes on from the same point of the stride.
 
+use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{Entry, Operand, Variants};
 
 use super::{Branch, LiveInputs, Node};
@@ -54,7 +55,9 @@ impl VariantsNode {
     fn change(&self, instance: &mut InstanceMut<'_>, at: Address, node: u16) {
         if instance.get(at, self.playing) != 0 {
             let (old, new) = (self.playing(instance, at), instance.input(at, node));
-            let target = SeekTarget::on_entry(Entry::Marker, || instance.timing(old));
+            let timing = instance.timing(old);
+            let entry = if timing.mode == LoopMode::Linear { Entry::Marker } else { Entry::Phase };
+            let target = SeekTarget::on_entry(entry, || timing);
             instance.restart(new);
             instance.seek(new, target.unwrap_or(SeekTarget::Unchanged));
         }

@@ -269,7 +269,11 @@ impl<'a> ClipBuilder<'a> {
 
     /// Applies a change to the clip. `change` returns the part that it added, or an error to
     /// report.
-    fn change(self, subject: &str, change: impl FnOnce(&mut Clip) -> Result<Part, String>) -> Self {
+    pub(super) fn change(
+        self,
+        subject: &str,
+        change: impl FnOnce(&mut Clip) -> Result<Part, String>,
+    ) -> Self {
         let Some(index) = self.index else { return self };
         match change(&mut self.builder.model.clips[index]) {
             Ok(part) => self.builder.note(index, part),

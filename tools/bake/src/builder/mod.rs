@@ -4,6 +4,7 @@ mod clip;
 mod events;
 mod keys;
 mod length;
+mod locomotion;
 mod reshape;
 mod sprites;
 mod timelines;
@@ -17,8 +18,10 @@ pub use self::clip::ClipBuilder;
 pub use self::events::{Call, Sound};
 pub use self::keys::Keys;
 use self::length::Length;
+pub use self::locomotion::Footfalls;
 pub use self::sprites::Sprites;
 use crate::import::loop_if_named_so;
+use crate::locomotion::Feet;
 use crate::model::{Clip, Model, Part, Problem, Provenance};
 use crate::{Baked, Baker, Diagnostic, Error, Time, pattern};
 
@@ -50,6 +53,8 @@ pub struct Builder {
     unmirrored_references: BTreeMap<usize, Diagnostic>,
     /// The clips whose lengths are not simply given.
     lengths: BTreeMap<usize, Length>,
+    /// The rig's feet, once a call has found them.
+    feet: Option<Feet>,
 }
 
 /// A place in a document.
@@ -136,6 +141,10 @@ impl Builder {
     pub(crate) fn at(&mut self, origin: Origin) -> &mut Self {
         self.origin = Some(origin);
         self
+    }
+
+    pub(crate) fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.model.clips.iter().map(|clip| clip.name.as_str())
     }
 
     fn find_clip(&mut self, name: &str) -> Option<usize> {

@@ -63,7 +63,7 @@ impl ClipBuilder<'_> {
             Bound::Unbounded => Ok(open),
         };
         let mut cut = Time::ZERO;
-        let this = self.replace("its trim", |_, clip| {
+        let mut this = self.replace("its trim", |_, clip| {
             let start = or(seconds.start_bound(), Time::ZERO)?;
             let trimmed = edit::trim(clip, start..or(seconds.end_bound(), clip.length)?)?;
             cut = start;
@@ -82,11 +82,27 @@ impl ClipBuilder<'_> {
             clips[index].loop_mode = LoopMode::None;
             loop_if_named_so(&mut clips[index]);
         }
-        let name = clips[index].name.clone();
-        let users = if this.is_new { &mut clips[index..=index] } else { clips };
-        let references = users.iter_mut().flat_map(|clip| &mut clip.links.reference);
-        references.filter(|pose| pose.0 == name).for_each(|pose| pose.1 -= cut);
+        this.move_references(|time| time - cut);
         this
+    }
+
+    /// Turns the clip round, so that it plays from its end to its start. Events, markers and reference
+    /// poses move with it.
+    pub fn reverse(self) -> Self {
+        let mut this = self.replace("it cannot be reversed", |_, clip| edit::reverse(clip));
+        if let Some(length) = this.index.map(|index| this.builder.model.clips[index].length) {
+            this.move_references(|time| length - time);
+        }
+        this
+    }
+
+    /// Gives the reference poses that are in this clip their times after a change to it.
+    fn move_references(&mut self, moved: impl Fn(Time) -> Time) {
+        let (Some(index), clips) = (self.index, &mut self.builder.model.clips) else { return };
+        let name = clips[index].name.clone();
+        let users = if self.is_new { &mut clips[index..=index] } else { clips };
+        let references = users.iter_mut().flat_map(|clip| &mut clip.links.reference);
+        references.filter(|pose| pose.0 == name).for_each(|pose| pose.1 = moved(pose.1));
     }
 
     /// Swaps left and right in the clip's joints, morph targets, and event and marker names. A

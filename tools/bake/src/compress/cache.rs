@@ -8,6 +8,7 @@ use glam::DQuat;
 use super::QuantizedClip;
 use crate::Diagnostic;
 use crate::error_metric::ErrorMetric;
+use crate::locomotion::Feet;
 use crate::model::{Clip, Model};
 use crate::root_motion::RootFacts;
 
@@ -36,6 +37,7 @@ struct Rig {
     /// The stored axes of each joint, which any clip can change by stretching it.
     turns: Vec<DQuat>,
     root: Option<RootFacts>,
+    feet: Option<Feet>,
 }
 
 impl ClipCache {
@@ -48,6 +50,7 @@ impl ClipCache {
             tolerance: metric.weight_tolerance,
             turns: metric.axes.iter().map(|axes| axes.turn).collect(),
             root: metric.root.as_ref().map(|root| root.facts()),
+            feet: metric.feet.clone(),
         });
         let mut kept = self.lock();
         let mut earlier = std::mem::take(&mut kept.clips);
@@ -84,6 +87,9 @@ fn moves_alike(clip: &Clip, other: &Clip) -> bool {
         length,
         trimmed,
         captured,
+        retargeted,
+        root_motion,
+        ground_speed,
         loop_mode,
         tolerances,
         tracks,
@@ -97,5 +103,7 @@ fn moves_alike(clip: &Clip, other: &Clip) -> bool {
     } = clip;
     (length, trimmed, captured, loop_mode)
         == (&other.length, &other.trimmed, &other.captured, &other.loop_mode)
+        && (retargeted, root_motion, ground_speed)
+            == (&other.retargeted, &other.root_motion, &other.ground_speed)
         && (tolerances, tracks) == (&other.tolerances, &other.tracks)
 }

@@ -14,6 +14,7 @@ mod order;
 mod pack;
 mod ranges;
 
+use throng_formats::gaits::Gait;
 use throng_formats::keys::slerp;
 
 pub use self::cache::ClipCache;
@@ -24,6 +25,7 @@ pub(crate) use self::pack::pack;
 pub(crate) use self::ranges::Distances;
 use crate::Diagnostic;
 use crate::error_metric::ErrorMetric;
+use crate::locomotion::gait;
 use crate::model::{Clip, Transform};
 
 /// A clip whose precision is settled, but not yet its layout.
@@ -32,6 +34,7 @@ pub(crate) struct QuantizedClip {
     channels: Channels,
     /// The root motion at each frame.
     root: Vec<Transform>,
+    pub(crate) gait: Gait,
     /// Where the tolerance could not be met.
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -52,7 +55,8 @@ pub(crate) fn quantize(metric: &ErrorMetric<'_>, clip: &Clip) -> Result<Quantize
     let mut channels = Channels::sample(metric, poses);
     let miss = allocate::allocate(metric, clip, &frames, &distortion, &mut channels);
     let warnings = miss.into_iter().map(about_clip).collect();
-    Ok(QuantizedClip { frames, channels, root, warnings })
+    let gait = gait::measure(metric.model, metric.feet.as_ref(), clip, &root);
+    Ok(QuantizedClip { frames, channels, root, gait, warnings })
 }
 
 /// A transform between two frames, computed the way the runtime does it.

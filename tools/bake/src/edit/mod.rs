@@ -4,6 +4,7 @@ mod mirror;
 mod prune;
 mod reflection;
 mod retime;
+mod reverse;
 mod symmetry;
 mod trim;
 
@@ -12,4 +13,5 @@ pub(crate) use self::symmetry::Symmetry;
 pub(crate) use mirror::mirror;
 pub(crate) use prune::prune;
 pub(crate) use retime::{Window, retime};
+pub(crate) use reverse::reverse;
 pub(crate) use trim::{crop, trim};

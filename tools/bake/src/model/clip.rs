@@ -3,7 +3,9 @@ use std::collections::BTreeSet;
 use glam::{DQuat, DVec3};
 use throng_formats::path;
 
-use super::{Block, Curve, Event, Provenance, Tolerances, ValueCurve, ValueTrack, with_curve};
+use super::{
+    Block, ClipRootMotion, Curve, Event, Provenance, Tolerances, ValueCurve, ValueTrack, with_curve,
+};
 use crate::{LoopMode, Time};
 
 /// One animation.
@@ -19,6 +21,12 @@ pub struct Clip {
     /// Whether the clip was recorded wherever the performer stood, as a BVH take is. Root motion
     /// then moves it to start at the origin, facing forward.
     pub captured: bool,
+    /// Whether the clip came from another rig, and so says nothing of joints that it has no track for.
+    pub(crate) retargeted: bool,
+    /// The clip's own settings for root motion.
+    pub root_motion: ClipRootMotion,
+    /// How fast the ground passes beneath a clip that runs in place, if its feet are not to tell.
+    pub ground_speed: Option<f64>,
     /// How the clip plays unless told otherwise.
     pub loop_mode: LoopMode,
     /// The clip's own tolerances, where they differ from the bake's.
@@ -46,6 +54,9 @@ impl Clip {
             length,
             trimmed: false,
             captured: false,
+            retargeted: false,
+            root_motion: ClipRootMotion::default(),
+            ground_speed: None,
             loop_mode: LoopMode::None,
             tolerances: Tolerances::default(),
             tracks: Vec::new(),
@@ -96,6 +107,40 @@ impl Clip {
             Track::Rotation(_, curve) => curve.corners(),
             Track::MorphWeight { curve, .. } => curve.corners(),
         }))
+    }
+
+    /// The key times, with more wherever they are too far apart to follow a curve by.
+    pub(crate) fn dense_times(&self) -> Vec<Time> {
+        /// Keys this close together are a sampled take, and need none between them.
+        const DENSE: Time = Time::from_millis(45);
+        /// Wider gaps get a time every tick, up to this many.
+        const MAX_STEPS: i64 = 64;
+
+        let keys = self.key_times();
+        let filled = keys.windows(2).flat_map(|pair| {
+            let (start, gap) = (pair[0], (pair[1] - pair[0]).units());
+            let steps =
+                if gap <= DENSE.units() { 1 } else { MAX_STEPS.min(gap / Time::TICK.units()) };
+            (0..steps).map(move |step| start + Time::from_units(gap * step / steps))
+        });
+        filled.chain([self.length]).collect()
+    }
+
+    /// A clip with only the tracks of some joints, which is quicker to sample.
+    pub(crate) fn only_joints(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let tracks = self.tracks.iter().filter(|track| track.joint().is_some_and(&is_kept));
+        Self::new("", self.length)
+            .with_loop_mode(self.loop_mode)
+            .with_tracks(tracks.cloned().collect())
+    }
+
+    /// Replaces the track on the same part of the same joint.
+    pub(crate) fn set_track(&mut self, track: Track) {
+        let target = |track: &Track| (std::mem::discriminant(track), track.joint());
+        match self.tracks.iter_mut().rfind(|old| target(old) == target(&track)) {
+            Some(old) => *old = track,
+            None => self.tracks.push(track),
+        }
     }
 
     /// Zero, the length, and those of `times` that lie between them, in order and once each.

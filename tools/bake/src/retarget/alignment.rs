@@ -5,11 +5,10 @@
 
 use glam::{DQuat, DVec3};
 
-use super::humanoid::{MIDDLE_FINGER, Part};
-use super::model_pose::ModelPose;
 use super::pairing::Pairing;
 use super::space::Space;
-use crate::model::{Keyable, Model};
+use crate::humanoid::{MIDDLE_FINGER, Part};
+use crate::model::{Keyable, Model, ModelPose};
 
 /// For each joint of the rig, the turn in model space that takes it from its rest to the source's.
 pub(super) fn swings(

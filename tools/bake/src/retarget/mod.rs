@@ -1,13 +1,12 @@
 //! Moving clips onto a rig with other names, proportions and rest pose.
 //!
 //! [`pairing`] gives joints of the rig a leader in the source, [`space`] compares the two bodies,
-//! [`alignment`] makes up for their rest poses, and [`transfer`] then converts any pose.
+//! [`alignment`] makes up for their rest poses, and [`transfer`] then converts any pose. Last comes
+//! the [`planting`] of feet that would slide on legs of another build.
 
 mod alignment;
-mod humanoid;
-mod legs;
-mod model_pose;
 mod pairing;
+mod planting;
 mod resample;
 mod space;
 mod transfer;
@@ -17,16 +16,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use self::humanoid::recognise;
 use self::pairing::{Override, Pairing};
+use self::planting::Planting;
 use self::transfer::Transfer;
+use crate::humanoid::{Part, recognise, standing_pose};
 use crate::model::{Model, Transform};
 use crate::profile::zone;
 use crate::{Diagnostic, Error, Time};
 
 /// The settings for moving one model's clips onto another's rig.
 ///
-/// Humanoids with any of the common namings need none. Other joints are paired by name.
+/// Humanoids need none, whatever their names. Other joints are paired by name.
 ///
 /// ```no_run
 /// use throng_bake::{Retarget, import};
@@ -43,6 +43,7 @@ pub struct Retarget {
     neutral_time: Option<Time>,
     /// The declared human bones of the source and of the rig.
     humanoids: [BTreeMap<String, String>; 2],
+    leaves_feet_free: bool,
 }
 
 /// What [`Retarget::apply`] made.
@@ -101,10 +102,17 @@ impl Retarget {
         self
     }
 
+    /// Whether a foot is held still on the floor while the source's is planted, as it is by default.
+    pub fn lock_feet(mut self, locks: bool) -> Self {
+        self.leaves_feet_free = !locks;
+        self
+    }
+
     /// Converts the clips of `source` in parallel, on the current rayon pool.
     ///
     /// # Errors
-    /// If either model is unsound, a setting names what is not there, or no joints pair up.
+    /// If either model is unsound, a setting names what is not there, no joints pair up, a limb
+    /// pairs only in part, or the source rests in a heap and never stands.
     pub fn apply(&self, source: &Model, rig: &Model) -> Result<Retargeted, Error> {
         zone!("retarget");
         source.check()?;
@@ -118,16 +126,27 @@ impl Retarget {
             return Err(Diagnostic::new("", cause).into());
         }
 
-        let (neutral, neutral_rig) = (self.neutral_pose(source)?, rig.neutral_rig());
+        Error::check(Vec::from_iter(warnings::broken_limbs(source, rig, &pairing, &overrides)))?;
+
+        let neutral = self.neutral_pose(source, &pairing.source_parts)?;
+        let mut neutral_rig = rig.neutral_rig();
+        let standing = standing_pose(rig, &pairing.parts, neutral_rig.rest_pose().joints);
+        let standing = standing.map_err(|cause| Diagnostic::new("the rig", cause))?;
+        neutral_rig.joints.iter_mut().zip(standing).for_each(|(joint, local)| joint.rest = local);
         let warnings = [
             warnings::unled_parts(rig, &pairing, &overrides),
             warnings::unfollowed_parts(source, &pairing),
-            warnings::posed_source(source, &neutral),
+            warnings::posed_source(source, &neutral.locals).filter(|_| !neutral.is_from_clips),
             warnings::lost_scale(source),
         ];
-        let transfer = Transfer::new(source, neutral, &neutral_rig, &pairing);
-        let clips = source.clips.par_iter().map(|clip| {
-            let mut clip = resample::resample(source, clip, &pairing, &transfer);
+        let transfer = Transfer::new(source, neutral.locals, &neutral_rig, &pairing);
+        let planting = Planting::new(source, &neutral_rig, &pairing, &transfer)
+            .filter(|_| !self.leaves_feet_free);
+        let clips = source.clips.par_iter().map(|original| {
+            let mut clip = resample::resample(source, original, &pairing, &transfer);
+            if let Some(planting) = &planting {
+                planting.lock(original, &mut clip);
+            }
             clip.change_rest(&neutral_rig, rig);
             clip
         });
@@ -157,7 +176,7 @@ impl Retarget {
     }
 
     /// The source's local transforms when it stands upright.
-    fn neutral_pose(&self, source: &Model) -> Result<Vec<Transform>, Error> {
+    fn neutral_pose(&self, source: &Model, parts: &[Option<Part>]) -> Result<Neutral, Error> {
         let refuse = |cause: String| Diagnostic::new("the neutral pose", cause);
         let giver = self.neutral_model.as_ref().unwrap_or(source);
         Error::check(giver.rig_problems())?;
@@ -178,10 +197,21 @@ impl Retarget {
         {
             return Err(refuse("it has none of the source's joints".into()).into());
         }
-        Ok(source
-            .joints
-            .iter()
-            .map(|joint| *given.get(&*joint.name).unwrap_or(&joint.rest))
-            .collect())
+        let given = Vec::from_iter(
+            source.joints.iter().map(|joint| *given.get(&*joint.name).unwrap_or(&joint.rest)),
+        );
+        let locals = match self.neutral_time {
+            Some(_) => given.clone(),
+            None => standing_pose(source, parts, given.clone())
+                .map_err(|cause| Diagnostic::new("", cause))?,
+        };
+        Ok(Neutral { is_from_clips: locals != given, locals })
     }
+}
+
+/// The pose in which the source stands upright.
+struct Neutral {
+    locals: Vec<Transform>,
+    /// Whether it is a mean of the clips, and so only as even as the performer.
+    is_from_clips: bool,
 }

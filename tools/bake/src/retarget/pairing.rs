@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::humanoid::Part;
+use crate::humanoid::Part;
 use crate::left_right::without_namespace;
 use crate::model::Model;
 

@@ -2,12 +2,10 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::humanoid::{HALVES, Part};
-use super::legs::{Legs, Stance};
-use super::model_pose::ModelPose;
 use super::pairing::Pairing;
+use crate::humanoid::{HALVES, Legs, Part, Stance};
 use crate::left_right::Half;
-use crate::model::Model;
+use crate::model::{Model, ModelPose};
 
 pub(super) struct Space {
     /// Takes the source's axes to the rig's, by quarter turns.

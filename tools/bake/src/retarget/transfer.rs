@@ -6,19 +6,20 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::alignment;
-use super::humanoid::Part;
-use super::model_pose::ModelPose;
 use super::pairing::Pairing;
 use super::space::Space;
-use crate::model::{Keyable, Model, Transform, orientation_of};
+use crate::humanoid::{HALVES, Part};
+use crate::model::{Model, ModelPose, Transform, rotation_to, translation_to};
 
 pub(super) struct Transfer<'a> {
     rig: &'a Model,
     pub(super) space: Space,
     /// The rest poses of the source and of the rig.
-    rests: [ModelPose; 2],
+    pub(super) rests: [ModelPose; 2],
     /// How each joint of the rig follows its leader, if it has one.
     links: Vec<Option<Link>>,
+    /// The hands and feet that do not hang from their limbs.
+    detached: Vec<Detached>,
 }
 
 /// How a joint follows its leader.
@@ -27,6 +28,15 @@ struct Link {
     /// The joint's orientation in its leader's axes.
     relative: DQuat,
     travel: Travel,
+}
+
+/// A foot or a hand that hangs from elsewhere, such as the root, for an IK solver to reach.
+struct Detached {
+    joint: usize,
+    /// The shin or the forearm.
+    limb: usize,
+    /// Where the joint rests, in the limb's axes.
+    end: DVec3,
 }
 
 /// Where a joint's translation comes from.
@@ -61,7 +71,7 @@ impl<'a> Transfer<'a> {
                 Some(Part::Hips) if hips == Some(joint) && space.legs.is_some() => Travel::Hips,
                 Some(Part::Root) => Travel::From(theirs.position(leader)),
                 Some(_) if on_body => Travel::None,
-                // Such as a foot that hangs from the root, for an IK solver to reach.
+
                 Some(_) => Travel::From(theirs.position(leader) + space.stance.lift),
                 None if pairing.led_ancestor(rig, joint).is_some() => Travel::Slide,
                 None => Travel::From(theirs.position(leader)),
@@ -72,12 +82,21 @@ impl<'a> Transfer<'a> {
         };
         let leaders = pairing.leaders.iter().enumerate();
         let links = leaders.map(|(joint, leader)| Some(link(joint, (*leader)?))).collect();
-        Self { rig, space, rests, links }
+        let ends = HALVES.into_iter().flat_map(|half| {
+            [(Part::LowerLeg(half), Part::Foot(half)), (Part::LowerArm(half), Part::Hand(half))]
+        });
+        let detached = ends.filter_map(|(limb, end)| {
+            let (limb, joint) = (pairing.pair_of(limb)?.0, pairing.pair_of(end)?.0);
+            let end = ours.orientation(limb).conjugate() * ours.between(limb, joint);
+            (!rig.is_below(joint, limb)).then_some(Detached { joint, limb, end })
+        });
+        Self { rig, space, links, detached: detached.collect(), rests }
     }
 
     /// Whether a joint of the rig can leave its rest translation.
     pub(super) fn translates(&self, joint: usize) -> bool {
         self.links[joint].as_ref().is_some_and(|link| link.travel != Travel::None)
+            || self.detached.iter().any(|it| it.joint == joint)
     }
 
     /// The rig's local transforms for a pose of the source.
@@ -88,16 +107,22 @@ impl<'a> Transfer<'a> {
             let base = joint.base(joint.parent.map(|parent| &placed[parent]));
             if let Some(link) = &self.links[index] {
                 let orientation = self.space.turn * source.orientation(link.leader) * link.relative;
-                local.rotation =
-                    (orientation_of(base.matrix3).conjugate() * orientation).normalized();
+                local.rotation = rotation_to(&base, orientation);
                 let position = self.position(index, link, source, &base, orientation);
-                if let Some((position, to_local)) = position.zip(base.matrix3.try_inverse()) {
-                    local.translation = to_local * (position - base.translation);
-                }
+                local.translation =
+                    position.and_then(|it| translation_to(&base, it)).unwrap_or(local.translation);
             }
             placed.push(base * local.to_affine());
         }
-        locals
+        if self.detached.is_empty() {
+            return locals;
+        }
+        let mut pose = ModelPose::new(self.rig, locals);
+        let on_limb =
+            |it: &Detached| (it.joint, pose.position(it.limb) + pose.orientation(it.limb) * it.end);
+        let ends = Vec::from_iter(self.detached.iter().map(on_limb));
+        pose.place(self.rig, ends);
+        pose.locals
     }
 
     /// Where a joint goes in model space, unless its parent decides that.

@@ -1,10 +1,10 @@
-//! Warnings about a retargeting that can go ahead but may look wrong.
+//! Warnings about a retargeting that may look wrong, and the error for one that would.
 
 use glam::DVec3;
 
-use super::humanoid::Part;
 use super::pairing::{Override, Pairing};
 use crate::Diagnostic;
+use crate::humanoid::{HALVES, Part, joint_of};
 use crate::model::{Model, Track, Transform};
 
 /// A scale within this share of its rest is an exporter's rounding.
@@ -42,6 +42,37 @@ pub(super) fn unled_parts(
         .filter(|&joint| !overrides.contains(&Override { joint, leader: None }));
     let names = Vec::from_iter(unled.map(|joint| &rig.joints[joint].name));
     let cause = format!("nothing in the source was found for {names:?}, which stay at rest");
+    (!names.is_empty()).then(|| Diagnostic::new("", cause))
+}
+
+/// Refuses a limb that would swing from its top but never bend, unless `overrides` asks for that.
+pub(super) fn broken_limbs(
+    source: &Model,
+    rig: &Model,
+    pairing: &Pairing,
+    overrides: &[Override],
+) -> Option<Diagnostic> {
+    let goes_on =
+        |model: &Model, joint: usize| model.joints.iter().any(|it| it.parent == Some(joint));
+    let limbs = HALVES.into_iter().flat_map(|half| {
+        [(Part::UpperArm(half), Part::LowerArm(half)), (Part::UpperLeg(half), Part::LowerLeg(half))]
+    });
+    let broken = limbs.filter_map(|(upper, lower)| {
+        let (joint, leader) = pairing.pair_of(upper)?;
+        let is_known =
+            joint_of(&pairing.parts, lower).or(joint_of(&pairing.source_parts, lower)).is_some();
+        let is_settled = pairing
+            .pairs()
+            .any(|(other, _)| rig.is_below(other, joint) && pairing.parts[other] == Some(lower))
+            || overrides.iter().any(|it| rig.is_below(it.joint, joint));
+        (is_known && !is_settled && goes_on(rig, joint) && goes_on(source, leader))
+            .then_some(&rig.joints[joint].name)
+    });
+    let names = Vec::from_iter(broken);
+    let cause = format!(
+        "it is not clear where the limbs below {names:?} bend: in `joints`, say which of the source's joints \
+         each elbow or knee follows, or null to keep it straight"
+    );
     (!names.is_empty()).then(|| Diagnostic::new("", cause))
 }
 

@@ -7,7 +7,6 @@
 
 use glam::DVec3;
 
-use super::rig::moves;
 use super::segment::{Split, along_axes};
 use super::{RootRig, base_of};
 use crate::model::{Clip, Pose, orientation_of};
@@ -31,14 +30,14 @@ impl Followers {
         model.ancestors(rig.joint()).for_each(|joint| is_ancestor[joint] = true);
         for (joint, track) in clip.tracks.iter().filter_map(|it| Some((it.joint()?, it))) {
             keyed[joint] = true;
-            moving[joint] |= is_ancestor[joint] && moves(model, track);
+            moving[joint] |= is_ancestor[joint] && track.moves(model);
         }
 
         let mut followers = Self { topmost: Vec::new(), follows: Vec::new() };
         for (index, joint) in model.joints.iter().enumerate() {
             let matters = rig.animated[index] || model.body.joints.contains_key(&Some(index));
-            // A capture says nothing of a joint that it has no track for.
-            let is_bystander = matters && (keyed[index] || !clip.captured);
+            // A capture or a retargeted clip says nothing of a joint that it has no track for.
+            let is_bystander = matters && (keyed[index] || !(clip.captured || clip.retargeted));
             let leads =
                 rig.body[index] || if is_ancestor[index] { moving[index] } else { is_bystander };
             let inherits = joint.parent.is_some_and(|parent| followers.follows[parent]);

@@ -5,12 +5,10 @@
 //! the heading follows the joint's angular velocity about Y instead. Whatever that leaves between
 //! it and the next upright twist is spread over the stretch, by how far the joint turns.
 
-use std::f64::consts::{PI, TAU};
-
 use glam::DQuat;
 
 use crate::Time;
-use crate::model::Side;
+use crate::model::{Side, twist, wrapped, yaw};
 
 /// The square of the cosine of half the largest tilt that is upright, which is 45 degrees.
 const UPRIGHT: f64 = 0.853_553_390_593_273_7;
@@ -148,7 +146,7 @@ fn fill_in(knots: &mut [Knot], turns: &[Turn], anchors: &[(usize, f64)]) {
     for &(to, twist) in anchors.iter().skip(1) {
         let turned: f64 = turns[from..to].iter().map(|turn| turn.yaw).sum();
         let swept: f64 = turns[from..to].iter().map(|turn| turn.swept).sum();
-        let missed = (twist - knots[from].heading - turned + PI).rem_euclid(TAU) - PI;
+        let missed = wrapped(twist - knots[from].heading - turned);
         for index in from..to {
             let share = if swept > 0.0 { turns[index].swept / swept } else { 0.0 };
             knots[index + 1].heading = knots[index].heading + turns[index].yaw + missed * share;
@@ -162,15 +160,4 @@ fn fill_in(knots: &mut [Knot], turns: &[Turn], anchors: &[(usize, f64)]) {
 
 fn is_upright(turn: DQuat) -> bool {
     turn.y * turn.y + turn.w * turn.w > UPRIGHT
-}
-
-/// The part of a turn that is about Y.
-fn twist(turn: DQuat) -> f64 {
-    2.0 * libm::atan2(turn.y, turn.w)
-}
-
-/// A turn about Y. The platform's sine, which glam would call, differs between machines.
-pub(super) fn yaw(angle: f64) -> DQuat {
-    let (sine, cosine) = libm::sincos(angle / 2.0);
-    DQuat::from_xyzw(0.0, sine, 0.0, cosine)
 }

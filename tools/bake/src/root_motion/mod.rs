@@ -6,20 +6,26 @@
 //!
 //! The [`rig`] tells a hip from a root bone. A clip is divided into [`segment`]s, each of which
 //! measures motion from its own start, with yaw taken from the joint's [`heading`]. What is taken
-//! is then cancelled in the pose of the [`followers`].
+//! is then cancelled in the pose of the [`followers`]. A clip that leaves its root bone at rest can
+//! give a [`smooth`] path beneath its hips instead, or the ground that passes beneath its feet.
 
 mod followers;
 mod heading;
+mod path;
 mod rig;
 mod segment;
+mod smooth;
 
 use glam::{DAffine3, DQuat, DVec3};
 use throng_formats::skeleton::RootMotion;
 
 use self::followers::Followers;
 pub(crate) use self::rig::{RootFacts, RootRig};
-use self::segment::Segment;
-use crate::model::{Clip, Model, Pose, Side, Transform, orientation_of};
+use self::segment::{Segment, Taking};
+use crate::locomotion::{Feet, Footwork};
+use crate::model::{
+    Clip, ClipRootMotion, Model, Pose, RootSource, Side, Stride, Transform, orientation_of,
+};
 use crate::{Diagnostic, RootAxes, Time};
 
 /// Where a bake takes root motion from.
@@ -43,7 +49,15 @@ impl RootSettings {
 
 /// Splits the poses of one clip into root motion and what is left.
 #[derive(Clone)]
-pub(crate) struct RootExtractor<'a> {
+pub(crate) enum RootExtractor<'a> {
+    /// A joint's travel is taken out of the pose.
+    Joint(Box<JointMotion<'a>>),
+    /// The pose runs in place, and stays as it is.
+    Treadmill(Stride),
+}
+
+#[derive(Clone)]
+pub(crate) struct JointMotion<'a> {
     rig: RootRig<'a>,
     /// The clip's segments, in order of time. The first starts at zero.
     segments: Vec<Segment>,
@@ -59,21 +73,35 @@ pub(crate) struct Extracted {
 }
 
 impl<'a> RootExtractor<'a> {
-    pub(crate) fn new(rig: &RootRig<'a>, clip: &Clip) -> Self {
-        Self {
-            rig: rig.clone(),
-            segments: segment::divide(rig, clip),
-            followers: Followers::new(rig, clip),
-        }
+    /// `None` if the clip is to have no root motion.
+    pub(crate) fn new(rig: &RootRig<'a>, feet: Option<&Feet>, clip: &Clip) -> Option<Self> {
+        let hips = || rig.at_hips(clip, feet.map(|feet| feet.pelvis));
+        let (mut rig, taking) = match rig.source_for(clip) {
+            RootSource::None => return None,
+            RootSource::Feet => return Some(Self::Treadmill(treadmill(rig.model, feet, clip))),
+            RootSource::Hips => (hips()?, Taking::Smoothly(feet)),
+            _ => (rig.clone(), Taking::Exactly),
+        };
+        rig.stored.axes = clip.root_motion.axes.unwrap_or(rig.axes());
+        let (segments, followers) =
+            (segment::divide(&rig, clip, taking), Followers::new(&rig, clip));
+        Some(Self::Joint(Box::new(JointMotion { rig, segments, followers })))
     }
 
     /// Takes the root motion out of `pose`, which is the source's at that time.
     pub(crate) fn extract(&self, pose: &mut Pose, time: Time, side: Side) -> Extracted {
+        let JointMotion { rig, segments, followers } = match self {
+            Self::Joint(motion) => &**motion,
+            Self::Treadmill(stride) => {
+                let root = stride.after(time.as_secs_f64()).to_transform();
+                return Extracted { root, source_to_world: root.to_affine() };
+            }
+        };
         let has_begun = |it: &Segment| (it.start, Side::After) <= (time, side);
-        let segment = &self.segments[self.segments.partition_point(has_begun).saturating_sub(1)];
-        let state = JointState::of(self.rig.model, self.rig.joint(), pose);
-        let split = segment.split(self.rig.axes(), &state, time, side);
-        self.followers.cancel(&self.rig, &split, pose);
+        let segment = &segments[segments.partition_point(has_begun).saturating_sub(1)];
+        let state = JointState::of(rig.model, rig.joint(), pose);
+        let split = segment.split(rig.axes(), &state, time, side);
+        followers.cancel(rig, &split, pose);
         Extracted {
             root: segment.carried(split.motion),
             source_to_world: segment.source_to_world(split.motion),
@@ -83,8 +111,40 @@ impl<'a> RootExtractor<'a> {
     /// Whether motion times pose gives the source for this joint. The others never move in the
     /// source, and are carried along with the character.
     pub(crate) fn follows_source(&self, joint: usize) -> bool {
-        self.followers.contains(joint)
+        match self {
+            Self::Joint(motion) => motion.followers.contains(joint),
+            Self::Treadmill(_) => true,
+        }
     }
+}
+
+/// How a clip that runs in place moves over the ground.
+fn treadmill(model: &Model, feet: Option<&Feet>, clip: &Clip) -> Stride {
+    let given =
+        Stride { velocity: DVec3::Z * clip.ground_speed.unwrap_or_default(), turn_rate: 0.0 };
+    feet.map_or(given, |feet| Footwork::of(model, feet, clip, &clip.dense_times(), None).treadmill)
+}
+
+/// Checks what a clip says of its own root motion, in a bake that takes it from `rig`.
+pub(crate) fn check(
+    rig: Option<&RootRig<'_>>,
+    feet: Option<&Feet>,
+    clip: &Clip,
+) -> Result<(), Diagnostic> {
+    let ClipRootMotion { from, axes, smoothing } = clip.root_motion;
+    let cause = if smoothing.is_some_and(|seconds| !(0.0..=10.0).contains(&seconds)) {
+        "its root motion's smoothing is not from 0 to 10 seconds"
+    } else if clip.ground_speed.is_some_and(|speed| !(speed as f32).is_finite()) {
+        "its ground speed is not finite"
+    } else if rig.is_none() && from != Some(RootSource::None) && (from.is_some() || axes.is_some())
+    {
+        "it has settings for root motion, but the bake takes none: name the joint in the manifest's `root_motion`, or with --root-motion"
+    } else if from == Some(RootSource::Feet) && feet.is_none() && clip.ground_speed.is_none() {
+        "its root motion is to come from its feet, but the rig is no humanoid: give it a `ground_speed`"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::in_clip(clip, cause))
 }
 
 /// Where a joint is at one moment.

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use throng_formats::skeleton::RootMotion;
 
 use super::JointState;
-use crate::model::{Clip, Curve, Interpolation, Keyable, Model, Pose, Track};
+use crate::model::{Clip, Model, Pose, RootSource, Track};
 use crate::{RootAxes, Time, left_right};
 
 /// The smallest length that tells heights and places apart, as a share of the rig's size.
@@ -13,8 +13,6 @@ const NOTICEABLE: f64 = 0.1;
 const FAR: f64 = 1.0;
 /// A left and a right joint give a direction if they are this share of the rig's size apart.
 const APART: f64 = 0.02;
-/// Keys that differ by less than this share of their size are an exporter's rounding.
-const ROUNDING: f64 = 1e-5;
 
 /// The root motion joint in its model.
 #[derive(Clone)]
@@ -57,7 +55,7 @@ impl<'a> RootRig<'a> {
         let mut animated = vec![false; model.joints.len()];
         for track in model.clips.iter().flat_map(|clip| &clip.tracks) {
             if let Some(joint) = track.joint().filter(|&joint| !animated[joint]) {
-                animated[joint] = leaves_rest(model, track);
+                animated[joint] = track.leaves_rest(model);
             }
         }
         let body = model.branch(joint);
@@ -72,6 +70,41 @@ impl<'a> RootRig<'a> {
             body,
             animated,
         }
+    }
+
+    /// Where a clip's root motion comes from.
+    pub(super) fn source_for(&self, clip: &Clip) -> RootSource {
+        let moves_root = |track: &Track| {
+            track.joint().is_some_and(|it| self.is_in_chain(it)) && track.moves(self.model)
+        };
+        let lacks_root = (clip.captured || clip.retargeted)
+            && !self.is_hip
+            && !self.stays_at_rest
+            && !clip.tracks.iter().any(moves_root);
+        clip.root_motion.from.unwrap_or(if lacks_root {
+            RootSource::Hips
+        } else {
+            RootSource::Joint
+        })
+    }
+
+    /// The same rig with the hips for its joint: the `pelvis` of a humanoid, and otherwise the first joint
+    /// that the clip moves about. They are this joint or below it.
+    pub(super) fn at_hips(&self, clip: &Clip, pelvis: Option<usize>) -> Option<Self> {
+        let travelling = clip
+            .tracks
+            .iter()
+            .filter(|it| matches!(it, Track::Translation(..)) && it.moves(self.model));
+        let first = || travelling.filter_map(Track::joint).filter(|&joint| self.body[joint]).min();
+        let joint = pelvis.filter(|&joint| self.body[joint]).or_else(first)?;
+        Some(Self {
+            stored: RootMotion { joint: joint as u32, axes: RootAxes::GROUND },
+            stays_at_rest: false,
+            rest: JointState::of(self.model, joint, &self.model.rest_pose()),
+            is_hip: true,
+            body: self.model.branch(joint),
+            ..self.clone()
+        })
     }
 
     pub(crate) fn facts(&self) -> RootFacts {
@@ -195,46 +228,4 @@ fn bounds(model: &Model, pose: &Pose, chosen: &[bool]) -> (DVec3, DVec3) {
     let mut positions = all.filter_map(|(it, &chosen)| (chosen && it.is_finite()).then_some(it));
     let first = positions.next().unwrap_or_default();
     positions.fold((first, first), |(low, high), it| (low.min(it), high.max(it)))
-}
-
-/// Whether a joint's track ever differs from its rest.
-fn leaves_rest(model: &Model, track: &Track) -> bool {
-    match track {
-        Track::Translation(joint, curve) => leaves(curve, model.joints[*joint].rest.translation),
-        Track::Rotation(joint, curve) => leaves(curve, model.joints[*joint].rest.rotation),
-        Track::Scale(joint, curve) => leaves(curve, model.joints[*joint].rest.scale),
-        Track::MorphWeight { .. } => false,
-    }
-}
-
-/// Whether a joint's track changes over time.
-pub(super) fn moves(model: &Model, track: &Track) -> bool {
-    fn changes<T: Keyable>(curve: &Curve<T>) -> bool {
-        curve.keys.first().is_some_and(|first| leaves(curve, first.1))
-    }
-
-    match track {
-        // A spliced curve shows the rest pose until its first key.
-        _ if !track.cuts().is_empty() => leaves_rest(model, track),
-        Track::Translation(_, curve) | Track::Scale(_, curve) => changes(curve),
-        Track::Rotation(_, curve) => changes(curve),
-        Track::MorphWeight { .. } => false,
-    }
-}
-
-fn leaves<T: Keyable>(curve: &Curve<T>, value: T) -> bool {
-    let value = value.normalized();
-    let is_large = |change: T| change.magnitude() > ROUNDING * value.magnitude().max(1.0);
-    curve.sources().iter().any(|curve| {
-        let bends = match &curve.interpolation {
-            Interpolation::Spline(all) => {
-                all.iter().any(|at| is_large(at.incoming) || is_large(at.outgoing))
-            }
-            Interpolation::Bezier(all) => {
-                all.iter().any(|at| is_large(at.incoming.1) || is_large(at.outgoing.1))
-            }
-            _ => false,
-        };
-        bends || curve.keys.iter().any(|key| is_large(key.1.normalized().aligned(value) - value))
-    })
 }

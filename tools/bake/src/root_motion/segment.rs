@@ -5,13 +5,14 @@
 
 use glam::{BVec3, DAffine3, DMat3, DQuat, DVec3};
 
-use super::heading::{Heading, Instant, yaw};
+use super::heading::{Heading, Instant};
+use super::path::Path;
+use super::smooth::{SMOOTHING, SmoothPath};
 use super::{JointState, RootRig};
-use crate::model::{Clip, Curve, Keyable, Pose, Side, Track, Transform};
-use crate::{RootAxes, RootRotation, Time};
+use crate::locomotion::Feet;
+use crate::model::{Clip, Footing, Side, Transform, yaw};
+use crate::{LoopMode, RootAxes, RootRotation, Time};
 
-/// A change at a cut is a jump from this many radians, or this share of the rig's size.
-const SMALLEST_JUMP: f64 = 1e-5;
 /// A joint that starts below this share of its rest size is popping in. Its growth stays in the
 /// pose, or it would leave the character many times too large.
 const POPPING_IN: f64 = 0.5;
@@ -25,6 +26,8 @@ pub(super) struct Segment {
     origin: JointState,
     /// The joint's heading over time, and at the origin. `None` unless yaw is taken.
     heading: Option<(Heading, f64)>,
+    /// The path that is taken in place of the joint's own.
+    smooth: Option<SmoothPath>,
     takes_scale: bool,
     /// The offset that makes this segment's motion start where the last one's ended: a turn, a
     /// move, and a growth that is added to the scale.
@@ -42,8 +45,16 @@ pub(super) struct Split {
     pub(super) scale: DVec3,
 }
 
+/// What is taken of the joint's path.
+#[derive(Clone, Copy)]
+pub(super) enum Taking<'a> {
+    Exactly,
+    /// A smooth path beneath it. A humanoid's feet say where its shoulders are.
+    Smoothly(Option<&'a Feet>),
+}
+
 /// Divides a clip into segments, of which there is at least one.
-pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip) -> Vec<Segment> {
+pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip, taking: Taking<'_>) -> Vec<Segment> {
     let path = Path::new(rig, clip);
     let mut starts = vec![Time::ZERO];
     starts.extend(path.jumps());
@@ -54,7 +65,10 @@ pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip) -> Vec<Segment> {
         let end = next.map_or(Instant::new(clip.length, Side::After), |&next| {
             Instant::new(next, Side::Outgoing)
         });
-        let mut segment = Segment::new(&path, start, end);
+        let mut segment = match taking {
+            Taking::Exactly => Segment::new(&path, start, end),
+            Taking::Smoothly(feet) => Segment::smooth(&path, start, end, feet),
+        };
         let motion_of = |segment: &Segment, side| {
             segment.split(rig.axes(), &path.state(start, side), start, side).motion
         };
@@ -74,16 +88,46 @@ pub(super) fn divide(rig: &RootRig<'_>, clip: &Clip) -> Vec<Segment> {
 }
 
 impl Segment {
-    fn new(path: &Path<'_>, start: Time, end: Instant) -> Self {
-        let (rig, axes) = (path.rig, path.rig.axes());
-        let mut segment = Self {
+    /// A segment that measures from the joint's rest.
+    fn from_rest(rig: &RootRig<'_>, start: Time) -> Self {
+        Self {
             start,
             placement: Transform::IDENTITY,
             origin: rig.rest,
             heading: None,
-            takes_scale: axes.scale && rig.rest.scale.cmpne(DVec3::ZERO).all(),
+            smooth: None,
+            takes_scale: rig.axes().scale && rig.rest.scale.cmpne(DVec3::ZERO).all(),
             carry: Transform { scale: DVec3::ZERO, ..Transform::IDENTITY },
-        };
+        }
+    }
+
+    fn smooth(path: &Path<'_>, start: Time, end: Instant, feet: Option<&Feet>) -> Self {
+        let Path { rig, clip, .. } = *path;
+        let loops =
+            clip.loop_mode == LoopMode::Linear && start == Time::ZERO && end.time == clip.length;
+        let smoothing = clip.root_motion.smoothing.unwrap_or(SMOOTHING);
+        let smooth = SmoothPath::new(path.trail(start, end, feet), loops, smoothing);
+        let (first, pose) = (smooth.at(start), rig.model.sample(clip, start));
+        let placement = rig.home_for(clip, &pose).map_or(Footing::default(), |home| {
+            let turn = if home.is_turned || clip.trimmed { -first.heading } else { 0.0 };
+            Footing::between(
+                first.position,
+                DVec3::new(home.position.x, first.position.y, home.position.y),
+                turn,
+            )
+        });
+        Self {
+            placement: placement.to_transform(),
+            origin: JointState { position: placement * first.position, ..rig.rest },
+            smooth: Some(smooth),
+            takes_scale: false,
+            ..Self::from_rest(rig, start)
+        }
+    }
+
+    fn new(path: &Path<'_>, start: Time, end: Instant) -> Self {
+        let (rig, axes) = (path.rig, path.rig.axes());
+        let mut segment = Self::from_rest(rig, start);
         if rig.stays_at_rest {
             return segment;
         }
@@ -132,7 +176,11 @@ impl Segment {
         side: Side,
     ) -> Split {
         let Self { placement, origin, .. } = *self;
+        let smooth = self.smooth.as_ref().map(|path| (path.at(time), path.at(self.start).heading));
         let rotation = match (axes.rotation, &self.heading) {
+            (RootRotation::Yaw | RootRotation::All, _) if smooth.is_some() => {
+                yaw(smooth.map_or(0.0, |(now, first)| now.heading - first))
+            }
             (_, Some((heading, facing))) => yaw(heading.at(time, side, state.orientation) - facing),
             (RootRotation::All, None) => {
                 (placement.rotation * state.orientation * origin.orientation.conjugate())
@@ -148,8 +196,11 @@ impl Segment {
 
         // The character turns and grows about its origin, which alone moves a joint that is off it.
         let swung = rotation * (scale * origin.position);
-        let moved = placement.rotation * state.position + placement.translation - swung;
-        let translation = DVec3::select(BVec3::from(axes.translation), moved, DVec3::ZERO);
+        let moved_to =
+            |position: DVec3| placement.rotation * position + placement.translation - swung;
+        let (moved, taken) =
+            (moved_to(state.position), moved_to(smooth.map_or(state.position, |it| it.0.position)));
+        let translation = DVec3::select(BVec3::from(axes.translation), taken, DVec3::ZERO);
         let left = rotation.conjugate() * (moved - translation) / scale;
         Split {
             placement,
@@ -183,83 +234,4 @@ impl Segment {
 pub(super) fn along_axes(orientation: DQuat, growth: DVec3) -> DVec3 {
     let axes = DMat3::from_quat(orientation);
     (0..3).map(|axis| axes.col(axis) * axes.col(axis) * growth[axis]).sum()
-}
-
-/// The root motion joint's path through one clip.
-struct Path<'a> {
-    rig: &'a RootRig<'a>,
-    clip: &'a Clip,
-    /// The clip with only the tracks that move the joint, which is quicker to sample.
-    chain: Clip,
-    key_times: Vec<Time>,
-}
-
-impl<'a> Path<'a> {
-    fn new(rig: &'a RootRig<'a>, clip: &'a Clip) -> Self {
-        let moves_joint = |track: &&Track| track.joint().is_some_and(|it| rig.is_in_chain(it));
-        let tracks = clip.tracks.iter().filter(moves_joint).cloned().collect();
-        let chain = Clip::new("", clip.length).with_loop_mode(clip.loop_mode).with_tracks(tracks);
-        Self { rig, clip, key_times: chain.key_times(), chain }
-    }
-
-    fn state(&self, time: Time, side: Side) -> JointState {
-        let pose = self.rig.model.sample_side(&self.chain, time, side);
-        JointState::of(self.rig.model, self.rig.joint(), &pose)
-    }
-
-    /// The cuts of a timeline at which the joint jumps, in order.
-    fn jumps(&self) -> Vec<Time> {
-        let mut cuts = Vec::from_iter(self.chain.tracks.iter().flat_map(Track::cuts));
-        cuts.sort();
-        cuts.dedup();
-        cuts.retain(|&time| {
-            let [from, to] = [Side::Outgoing, Side::After].map(|side| self.state(time, side));
-            let turn = (to.orientation * from.orientation.conjugate()).xyz().length();
-            let jumps = turn > SMALLEST_JUMP
-                || from.position.distance(to.position) > SMALLEST_JUMP * self.rig.size
-                || from.scale.distance(to.scale) > SMALLEST_JUMP * from.scale.length();
-            jumps && Time::ZERO < time && time <= self.clip.length
-        });
-        cuts
-    }
-
-    /// When a segment shows the start of its action: at once, unless it plays that backwards.
-    fn action_start(&self, start: Time, end: Instant) -> Instant {
-        let turns = self.chain.tracks.iter().filter_map(|track| track.backwards_until(start));
-        turns.max().map_or(Instant::new(start, Side::After), |turn| {
-            end.min(Instant::new(turn, Side::Outgoing))
-        })
-    }
-
-    /// The `pose` at a time, with the joint put back to where the take that was trimmed began.
-    fn take_start(&self, time: Time, mut pose: Pose) -> Pose {
-        fn rewind<T: Keyable>(value: &mut T, curve: &Curve<T>, time: Time) {
-            *value = curve.first_value_at(time).unwrap_or(*value);
-        }
-
-        for track in &self.chain.tracks {
-            match track {
-                Track::Translation(joint, it) => {
-                    rewind(&mut pose.joints[*joint].translation, it, time)
-                }
-                Track::Rotation(joint, it) => rewind(&mut pose.joints[*joint].rotation, it, time),
-                Track::Scale(..) | Track::MorphWeight { .. } => {}
-            }
-        }
-        pose
-    }
-
-    fn heading(&self, start: Time, end: Instant) -> Heading {
-        let later = &self.key_times[self.key_times.partition_point(|&time| time <= start)..];
-        let inside = later.iter().take_while(|&&time| time < end.time);
-        let mut moments = vec![Instant::new(start, Side::After)];
-        moments.extend(
-            inside.flat_map(|&time| [Side::Before, Side::After].map(|side| Instant { time, side })),
-        );
-        if start < end.time {
-            moments.extend([Instant::new(end.time, Side::Before), end]);
-        }
-        let orientation = |time, side| self.state(time, side).orientation;
-        Heading::new(&moments, self.rig.rest.orientation, orientation)
-    }
 }

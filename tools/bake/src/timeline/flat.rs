@@ -10,7 +10,8 @@ use throng_formats::path::{self, PropertyPath};
 use super::laps::Run;
 use crate::Time;
 use crate::model::{
-    Clip, Curve, Event, Keyable, Lap, SubAnimation, Track, ValueCurve, ValueTrack, with_curve,
+    Clip, ClipRootMotion, Curve, Event, Keyable, Lap, SubAnimation, Track, ValueCurve, ValueTrack,
+    with_curve,
 };
 
 /// A timeline's clip so far.
@@ -24,6 +25,9 @@ pub(super) struct Flat {
     sub_animations: BTreeMap<String, Vec<SubAnimation>>,
     /// Whether any action is a capture, so that root motion places it as it would alone.
     captured: bool,
+    retargeted: bool,
+    /// The first settings that any action has of its own.
+    root_motion: ClipRootMotion,
     trimmed: bool,
 }
 
@@ -46,6 +50,10 @@ impl Flat {
     ) -> Result<&[Event], String> {
         let laps = run.laps();
         self.captured |= action.captured;
+        self.retargeted |= action.retargeted;
+        if self.root_motion == ClipRootMotion::default() {
+            self.root_motion = action.root_motion;
+        }
         self.trimmed |= action.trimmed;
         action.tracks.iter().for_each(|track| self.lay_on_rig(track, &laps));
         for track in &action.values {
@@ -67,6 +75,7 @@ impl Flat {
     pub(super) fn into_clip(self, name: &str, length: Time) -> Clip {
         let mut clip = Clip::new(name, length);
         (clip.captured, clip.trimmed) = (self.captured, self.trimmed);
+        (clip.retargeted, clip.root_motion) = (self.retargeted, self.root_motion);
         clip.tracks.extend(self.tracks.into_values());
         for Property { whole, components } in self.properties.into_values() {
             clip.values.extend(whole.into_iter().chain(components.into_iter().flatten()));

@@ -8,7 +8,7 @@ use throng_formats::Contents;
 use throng_formats::container::Container;
 
 use super::terminal::one_line;
-use super::{numbers, shortest};
+use super::{gait, numbers, shortest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,6 +63,7 @@ fn as_json(archive: &Archive, filters: &[OwnFilter]) -> Value {
             "loop": loop_name(clip.loop_mode),
             "frames": clip.frames,
             "bytes": clip.bytes,
+        "gait": archive.gait(clip.id).ok().flatten().map(gait::as_json),
         })
     });
     let skins = archive.skins().map(|skin| json!({ "name": skin.name, "joints": skin.joints }));
@@ -83,6 +84,7 @@ fn as_json(archive: &Archive, filters: &[OwnFilter]) -> Value {
         "filters": Value::from_iter(filters),
         "morphs": Value::from_iter(morphs),
         "can_mirror": archive.can_mirror(),
+    "legs": archive.legs().map(|legs| legs.map(|leg| json!({ "pelvis": leg.pelvis, "joints": leg.joints, "toes": leg.toes }))),
         "proportions": Value::from_iter(proportions),
         "clips": Value::from_iter(clips),
         "graphs": Value::from_iter(archive.graphs().map(|graph| graph.id().to_owned())),
@@ -162,6 +164,7 @@ fn describe(archive: &Archive, filters: &[OwnFilter], out: &mut impl Write) -> R
         )?;
     }
 
+    gait::describe(archive, out)?;
     archive.graphs().try_for_each(|graph| describe_graph(&graph, out))
 }
 

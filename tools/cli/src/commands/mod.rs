@@ -14,6 +14,7 @@ pub mod trace;
 pub mod verify;
 
 mod files;
+mod gait;
 mod joints;
 mod machine;
 mod memory;

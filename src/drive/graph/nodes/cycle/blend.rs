@@ -3,7 +3,7 @@
 use super::{CycleNode, rate_of};
 use crate::batch::{BATCH, PerLane, each, has, map};
 use crate::drive::graph::blend_space::{Chunk, FEW};
-use crate::drive::graph::memory::{InstanceMut, InstanceRef};
+use crate::drive::graph::memory::{InstanceRef, InstanceView, Words};
 use crate::drive::graph::nodes::fast_path::Distance;
 use crate::drive::graph::nodes::leaf::{FIRST_PLAYHEAD, PackedPlayhead};
 use crate::drive::graph::tasks::{Task, Tasks};
@@ -11,6 +11,7 @@ use crate::drive::graph::walk::{Lister, Stepper};
 use crate::drive::graph::weights::{Weights, mean};
 use crate::plan::{Appender, Slide};
 use crate::simd::vectorised;
+use crate::time::Rate;
 
 impl CycleNode {
     /// The fast path of a cycle whose speed depends on its weights or on a parameter.
@@ -110,9 +111,30 @@ impl CycleNode {
         stepped
     }
 
+    /// The length of the cycle's velocity in each of some `lanes`.
+    #[inline(always)]
+    pub(in crate::drive::graph::nodes) fn speeds(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        lanes: u64,
+    ) -> PerLane<f32> {
+        let (rates, mut speeds) = (self.rates(instance, lanes), [0.0; BATCH]);
+        self.space.for_each(
+            &self.space.positions(instance, lanes),
+            lanes,
+            #[inline(always)]
+            |lane, weights| {
+                speeds[lane] = (self.blended_velocity(weights)
+                    * (rates[lane] / Rate::ONE as f64) as f32)
+                    .length();
+            },
+        );
+        speeds
+    }
+
     /// The rate of each of some `lanes`, in millionths.
     #[inline(always)]
-    fn rates(&self, instance: &InstanceMut<'_>, lanes: u64) -> PerLane<f64> {
+    fn rates(&self, instance: &InstanceView<'_, impl Words>, lanes: u64) -> PerLane<f64> {
         if let Some(rate) = self.steady_rate {
             return [rate.0 as f64; BATCH];
         }

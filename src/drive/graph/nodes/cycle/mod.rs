@@ -7,6 +7,7 @@ mod blend;
 mod speakers;
 mod strides;
 
+use glam::Vec2;
 use throng_formats::clips::LoopMode;
 use throng_formats::events::EventKey;
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
@@ -150,6 +151,18 @@ impl CycleNode {
             (None, [only]) => only.length,
             (None, inputs) => weights.mean(|index| inputs[index].length),
         }
+    }
+
+    /// How fast a blend covers the ground at a rate of one: its mean stride over the time that takes.
+    #[inline(always)]
+    fn blended_velocity(&self, Weights(parts): Weights) -> Vec2 {
+        let (mut reach, mut time) = (Vec2::ZERO, 0.0);
+        for (input, weight) in parts {
+            let clip = &self.inputs.clips[usize::from(input)];
+            (reach, time) = (reach + clip.reach * weight, time + clip.mean_stride * weight);
+        }
+        let period = self.cycle.period.filter(|_| self.cycle.sync_track.is_none());
+        reach / period.map_or(time, |period| period.units() as f32).max(1.0)
     }
 
     /// Moves one playhead by the task's time.
@@ -387,7 +400,10 @@ impl Node for CycleNode {
             }
             None => length.max(1) as f64 / self.period(weights).max(1) as f64,
         };
+        let stride = group
+            .map_or_else(|| self.period(weights), |group| group.duration(position / PHASE_UNITS));
         let timing = Timing {
+            phase_rate: PHASE_UNITS as f64 / (course.length as f64 * stride.max(1) as f64),
             time: self.inputs.played(heaviest, self.inputs.point(position)),
             length,
             phase: position as f64 / course.length as f64,
@@ -405,6 +421,10 @@ impl Node for CycleNode {
         let leader =
             if self.has_mixed_modes { self.current_weights(instance).heaviest() } else { 0 };
         self.playhead(leader).position(instance, at) as f64 / self.by_mode[0].course.length as f64
+    }
+
+    fn velocity(&self, instance: &InstanceView<'_, impl Words>, _at: Address) -> Vec2 {
+        self.blended_velocity(self.current_weights(instance)) * self.rate(instance).factor() as f32
     }
 
     fn seek(&self, instance: &mut InstanceMut<'_>, at: Address, target: SeekTarget) {

@@ -2,10 +2,12 @@
 
 use std::hint::select_unpredictable;
 
+use glam::Vec2;
 use throng_formats::Contents;
 use throng_formats::graphs::{Cycle, PHASE_UNITS};
 
 use crate::batch::has;
+use crate::drive::graph::nodes::leaf::velocity_of;
 use crate::time::nearest;
 
 /// A position along a cycle: a stride, and how far into it. A cycle without markers has one stride.
@@ -29,6 +31,10 @@ pub(super) struct CycleClip {
     pub(super) needs_interval: bool,
     pub(super) backward: bool,
     pub(super) length: i64,
+    /// The ground that it covers in one stride, on average: its velocity times so many time units.
+    pub(super) reach: Vec2,
+    /// How long that takes.
+    pub(super) mean_stride: f32,
     /// Its time is `origin + direction ×` the time that it has played for.
     origin: i64,
     direction: i64,
@@ -63,9 +69,12 @@ impl CycleClips {
             }));
             let backward = has(cycle.backward, index);
             let (origin, direction) = if backward { (stored.length.units(), -1) } else { (0, 1) };
+            let mean_stride = lap as f32 / (strides.len() - first) as f32;
             CycleClip {
                 clip,
                 backward,
+                reach: velocity_of(contents, clip, backward) * mean_stride,
+                mean_stride,
                 origin,
                 direction,
                 slides: stored.only_slides(),

@@ -32,27 +32,59 @@ impl<'a> ClipMarkers<'a> {
             count.is_multiple_of(marker_count)
                 && names[marker_count..] == names[..count - marker_count]
         };
-        let marker_count = (1..=count).find(repeats)?;
-        let twice = names[..marker_count].repeat(2);
-        let first = (0..marker_count).min_by_key(|&first| &twice[first..first + marker_count])?;
-
+        let (pattern, first) = in_order(&names[..(1..=count).find(repeats)?])?;
         let time = |index: usize| markers[index % count].0 + clip.length * (index / count) as i64;
-        Some(Self {
-            pattern: twice[first..first + marker_count].to_vec(),
-            times: (first..=first + count).map(time).collect(),
-        })
+        Some(Self { pattern, times: (first..=first + count).map(time).collect() })
+    }
+
+    /// The sync track of a clip that plays once, such as a start or a stop. Its first and last strides are
+    /// repeated until whole rounds of the pattern cover it. `None` if it has no stride, or too many.
+    fn of_once(clip: &'a Clip) -> Option<Self> {
+        let mut markers = Vec::from_iter(&clip.markers);
+        markers.sort_by_key(|marker| marker.time);
+        let (names, own): (Vec<&str>, Vec<Time>) =
+            markers.iter().map(|it| (&*it.name, it.time)).unzip();
+        let (&[a, b], &[c, d]) = (own.first_chunk()?, own.last_chunk()?);
+        let round =
+            (1..=names.len()).find(|&round| names[round..] == names[..names.len() - round])?;
+        let (pattern, first) = in_order(&names[..round])?;
+
+        let last = own.len() as i64 - 1;
+        let time = |index: i64| {
+            own[index.clamp(0, last) as usize]
+                + (b - a) * index.min(0)
+                + (d - c) * (index - last).max(0)
+        };
+        let rounds = |from: i64, way: i64| {
+            (0..=MAX_SYNC_MARKERS as i64).map(move |it| from + way * it * round as i64)
+        };
+        let start = rounds(first as i64, -1).find(|&index| time(index) <= Time::ZERO)?;
+        let end = rounds(start, 1).skip(2).find(|&index| time(index) > clip.length)?;
+        (end - start <= MAX_SYNC_MARKERS as i64)
+            .then(|| Self { pattern, times: (start..=end).map(time).collect() })
     }
 }
 
+/// One round of names, rotated to come first in the alphabet, and the position of the one that it then
+/// starts with.
+fn in_order<'a>(round: &[&'a str]) -> Option<(Vec<&'a str>, usize)> {
+    let twice = round.repeat(2);
+    let first = (0..round.len()).min_by_key(|&first| &twice[first..first + round.len()])?;
+    Some((twice[first..first + round.len()].to_vec(), first))
+}
+
 impl Compiler<'_> {
-    /// The markers of a clip that plays alone, if it has any and loops.
+    /// The markers of a clip that plays alone, if it has any and is no ping-pong.
     pub(in crate::graph) fn own_sync_track(
         &mut self,
         clip: u32,
         loop_mode: LoopMode,
     ) -> Option<SyncTrack> {
-        let clip = self.clip_at(clip).filter(|_| loop_mode == LoopMode::Linear)?;
-        let ClipMarkers { pattern, times } = ClipMarkers::of(clip, false)?;
+        let ClipMarkers { pattern, times } = match loop_mode {
+            LoopMode::Linear => ClipMarkers::of(self.clip_at(clip)?, false)?,
+            LoopMode::None => ClipMarkers::of_once(self.clip_at(clip)?)?,
+            LoopMode::PingPong => return None,
+        };
         Some(self.sync_track(&pattern, times.len() - 1, vec![times]))
     }
 

@@ -6,6 +6,7 @@
 mod blend_space;
 mod clip;
 mod machine;
+mod match_speed;
 mod mix;
 mod one_shot;
 pub(super) mod ordered;
@@ -63,6 +64,7 @@ pub(super) fn of(kind: &NodeKind) -> Box<dyn Kind<'_> + '_> {
         NodeKind::OneShot(node) => Box::new(node),
         NodeKind::Switch(node) => Box::new(node),
         NodeKind::TimeScale(node) => Box::new(node),
+        NodeKind::MatchSpeed(node) => Box::new(node),
         NodeKind::TimeSeek(node) => Box::new(node),
         NodeKind::Machine(node) => Box::new(node),
         NodeKind::Ordered(node) => Box::new(node),

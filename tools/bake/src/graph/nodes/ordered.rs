@@ -143,7 +143,9 @@ fn state_cycle(
         points?.into_iter().map(|(clip, at)| ((clip, mode), at)).unzip();
     let sync_track = match (state.sync, &clips[..]) {
         (Some(SyncBy::Markers), _) => compiler.shared_sync_tracks(&clips, 0, &place.field("sync")),
-        (_, &[(clip, _)]) if needs_markers => compiler.own_sync_track(clip, mode),
+        (_, &[(clip, _)]) if needs_markers && mode == LoopMode::Linear => {
+            compiler.own_sync_track(clip, mode)
+        }
         _ => None,
     };
     let layout =

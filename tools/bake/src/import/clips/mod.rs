@@ -1,8 +1,7 @@
 //! Clip documents, which are turned into the calls that a program would make on a [`Builder`].
 
+mod motion;
 mod tracks;
-
-use std::ops::Bound;
 use std::path::Path;
 
 use glam::{DVec2, DVec3, DVec4};
@@ -12,7 +11,7 @@ use throng_formats::source::clips::{self as source, Document, Value};
 pub(crate) use self::tracks::{add_sprites, add_track};
 use crate::builder::Origin;
 use crate::model::Argument;
-use crate::{Builder, Call, ClipBuilder, Diagnostic, Sound, json};
+use crate::{Builder, Call, ClipBuilder, Diagnostic, Sound, json, pattern};
 
 /// Parses a clip document.
 pub fn parse(text: &str) -> Result<Document, Diagnostic> {
@@ -29,47 +28,83 @@ pub(crate) fn apply(document: &Document, file: &Path, builder: &mut Builder) {
     for (index, rename) in document.rename.iter().enumerate() {
         builder.at(origin(format!("rename[{index}]"))).rename(&rename.from, &rename.to);
     }
+    let mut entries = Entries { builder, file };
     // A copy is of the clip as edited, so only the edits of new clips wait until they are there.
+    let old = Vec::from_iter(entries.builder.clip_names().map(String::from));
     let is_new = |name: &str| document.clips.iter().any(|clip| clip.name == name);
-    let edits = document.edit.iter().enumerate().map(|(index, clip)| ("edit", index, clip));
-    let (late, early): (Vec<_>, Vec<_>) = edits.partition(|(.., clip)| is_new(&clip.name));
-    let added = document.clips.iter().enumerate().map(|(index, clip)| ("clips", index, clip));
-    for (list, index, source) in early.into_iter().chain(added).chain(late) {
-        let origin = |field: &str| origin(format!("{list}[{index}].{field}"));
-        let builder = builder.at(origin(if source.from.is_some() { "from" } else { "name" }));
-        let clip = match (source.name.as_str(), &source.from) {
-            (name, None) if list == "edit" => builder.edit(name),
-            (name, Some(_)) if list == "edit" => {
-                builder.edit(name).refuse("only a new clip can be a copy: move this to `clips`")
+    let (mut late, mut edited) = (Vec::new(), Vec::new());
+    for (index, edit) in document.edit.iter().enumerate() {
+        let is_exact = is_new(&edit.name) || old.contains(&edit.name);
+        let fits = |name: &&String| {
+            if is_exact {
+                **name == edit.name
+            } else {
+                pattern::fits_any(std::slice::from_ref(&edit.name), name)
             }
-            (name, Some(original)) => builder.copy(original, name),
-            (RESET, None) => builder.reset_clip(),
-            (name, None) => builder.clip(name),
         };
-        let clip = add_tracks(reshape(clip, source, origin), source, origin);
-        add_links(add_events(clip, source, origin), source, origin);
+        let mut covered = Vec::from_iter(old.iter().filter(fits).filter(|name| !is_new(name)));
+        edited.extend(covered.iter().map(|name| (index, *name)));
+        for clip in &document.clips {
+            // A copy has the edit already, if its original has.
+            if clip.from.as_ref().is_some_and(|from| covered.contains(&from)) {
+                covered.push(&clip.name);
+            } else if fits(&&clip.name) {
+                late.push((index, &clip.name));
+            }
+        }
+        if covered.is_empty() && late.last().is_none_or(|it| it.0 != index) {
+            // This reports the name, with the closest that there is.
+            edited.push((index, &edit.name));
+        }
     }
+    edited.into_iter().for_each(|(index, name)| entries.edit(index, name, &document.edit[index]));
+    document.clips.iter().enumerate().for_each(|(index, clip)| entries.add(index, clip));
+    late.into_iter().for_each(|(index, name)| entries.edit(index, name, &document.edit[index]));
     builder.timelines_in(&document.timelines, Some(file));
     for (index, name) in document.remove.iter().enumerate() {
         builder.at(origin(format!("remove[{index}]"))).remove(name);
     }
 }
 
-fn reshape<'a>(
-    mut clip: ClipBuilder<'a>,
-    source: &source::Clip,
-    origin: impl Fn(&str) -> Origin,
-) -> ClipBuilder<'a> {
-    if let Some(source::Trim { start, end, fps }) = source.trim {
-        let rate = fps.unwrap_or(1.0);
-        let seconds =
-            |time: Option<f64>| time.map_or(Bound::Unbounded, |time| Bound::Included(time / rate));
-        clip = match rate > 0.0 {
-            true => clip.at(origin("trim")).trim((seconds(start), seconds(end))),
-            false => clip.at(origin("trim.fps")).refuse(format_args!("{rate} is not a frame rate")),
-        };
+/// Carries out the entries of a document's `edit` and `clips`.
+struct Entries<'a> {
+    builder: &'a mut Builder,
+    file: &'a Path,
+}
+
+impl Entries<'_> {
+    fn edit(&mut self, index: usize, name: &str, source: &source::Clip) {
+        self.fill(&format!("edit[{index}]"), source, |builder| match source.from {
+            None => builder.edit(name),
+            Some(_) => {
+                builder.edit(name).refuse("only a new clip can be a copy: move this to `clips`")
+            }
+        });
     }
-    if source.mirror { clip.at(origin("mirror")).mirror() } else { clip }
+
+    fn add(&mut self, index: usize, source: &source::Clip) {
+        self.fill(&format!("clips[{index}]"), source, |builder| {
+            match (source.name.as_str(), &source.from) {
+                (name, Some(original)) => builder.copy(original, name),
+                (RESET, None) => builder.reset_clip(),
+                (name, None) => builder.clip(name),
+            }
+        });
+    }
+
+    fn fill(
+        &mut self,
+        place: &str,
+        source: &source::Clip,
+        begin: impl FnOnce(&mut Builder) -> ClipBuilder<'_>,
+    ) {
+        let origin =
+            |field: &str| Origin { file: self.file.to_owned(), place: format!("{place}.{field}") };
+        let clip =
+            begin(self.builder.at(origin(if source.from.is_some() { "from" } else { "name" })));
+        let clip = add_tracks(motion::reshape(clip, source, origin), source, origin);
+        add_links(add_events(motion::plant(clip, source, origin), source, origin), source, origin);
+    }
 }
 
 fn add_tracks<'a>(

@@ -107,7 +107,7 @@ fn read(
 }
 
 fn retarget(settings: &entry::Retarget) -> Result<Retarget, Error> {
-    let mut retarget = Retarget::new();
+    let mut retarget = Retarget::new().lock_feet(settings.lock_feet != Some(false));
     for (joint, leader) in &settings.joints {
         retarget = match leader {
             Some(leader) => retarget.follow(joint, leader),

@@ -74,7 +74,7 @@ pub(super) fn problems(model: &Model) -> Vec<(usize, Part, String)> {
     problems
 }
 
-fn check_track(model: &Model, track: &Track) -> Check {
+pub(super) fn check_track(model: &Model, track: &Track) -> Check {
     let has_joint = |joint| require(joint < model.joints.len(), "drives a missing joint");
     match track {
         Track::Translation(joint, curve) | Track::Scale(joint, curve) => {
@@ -156,7 +156,7 @@ fn check_inside(clip: &Clip, time: Time) -> Check {
     Ok(())
 }
 
-fn check_duration(duration: Time) -> Check {
+pub(super) fn check_duration(duration: Time) -> Check {
     if !(Time::ZERO..=MAX_CLIP_LENGTH).contains(&duration) {
         return Err(format!("is {duration:?}, not 0 to {MAX_CLIP_LENGTH:?}"));
     }

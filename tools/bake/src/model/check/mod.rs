@@ -11,7 +11,7 @@ use throng_formats::limits::{MAX_JOINTS, MAX_MORPH_TARGETS};
 
 pub(crate) use self::curve::check_ease;
 pub(crate) use self::values::MAX_WHOLE;
-use super::{Body, Joint, Keyable, Model, Skin};
+use super::{Body, Clip, Joint, Keyable, Model, Skin};
 use crate::{Diagnostic, Error};
 
 /// The limit on any number: well inside `f32`, even when squared.
@@ -72,6 +72,13 @@ impl Model {
             part: Some((clip, part)),
             diagnostic: Diagnostic::in_clip(&self.clips[clip], cause),
         })
+    }
+
+    /// Whether the rig, and a clip's length and tracks, are sound enough to pose.
+    pub(crate) fn can_pose(&self, clip: &Clip) -> bool {
+        self.rig_problems().is_empty()
+            && clip::check_duration(clip.length).is_ok()
+            && clip.tracks.iter().all(|track| clip::check_track(self, track).is_ok())
     }
 
     pub(crate) fn rig_problems(&self) -> Vec<Diagnostic> {

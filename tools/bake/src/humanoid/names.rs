@@ -1,34 +1,11 @@
-//! Recognising the parts of a humanoid, by their names and by where they hang.
+//! Finding the parts of a humanoid by their names, and by where they hang.
 
 use std::collections::BTreeMap;
 
+use super::shape::Shape;
+use super::{HALVES, Part, joint_of};
 use crate::left_right::{Half, SidedName};
 use crate::model::Model;
-
-/// A part of the body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    Root,
-    Hips,
-    Spine,
-    Neck,
-    Head,
-    Jaw,
-    Eye(Half),
-    Clavicle(Half),
-    UpperArm(Half),
-    LowerArm(Half),
-    Hand(Half),
-    /// A finger, by side and number. The thumb is 0.
-    Finger(Half, usize),
-    UpperLeg(Half),
-    LowerLeg(Half),
-    Foot(Half),
-    Toes(Half),
-}
-
-pub(super) const HALVES: [Half; 2] = [Half::Left, Half::Right];
-pub(super) const MIDDLE_FINGER: usize = 2;
 
 /// Words that tell one rig's joints from another's, and nothing about the body.
 const TAGS: &[&str] = &[
@@ -45,6 +22,7 @@ const TAGS: &[&str] = &[
     "jnt",
     "mixamorig",
     "valve",
+    "x",
 ];
 const HIPS: &[&str] = &["hips", "hip", "pelvis"];
 /// The names of the neck. Rigify numbers the neck and the head as more of the spine.
@@ -65,6 +43,12 @@ const SIDED: &[Naming] = &[
     (Part::Toes, &["toebase", "toes", "toe", "toe0", "ball", "foot"]),
     (Part::Eye, &["eye"]),
 ];
+/// A limb's three main joints from the top down, and one more. A [`Shape`] has them in this order.
+type Limb = [fn(Half) -> Part; 4];
+
+const ARM: Limb = [Part::UpperArm, Part::LowerArm, Part::Hand, Part::Clavicle];
+const LEG: Limb = [Part::UpperLeg, Part::LowerLeg, Part::Foot, Part::Toes];
+
 /// The names of the fingers, from the thumb outwards. 3ds Max's Biped numbers them.
 const FINGERS: [&[&str]; 5] = [
     &["thumb", "finger0"],
@@ -78,7 +62,7 @@ const FINGER_JOINTS: usize = 3;
 /// The part that each joint is, if any. A rig without two upper legs has none.
 ///
 /// If the file has `declared` its bones' joints, the bones' names are read in place of the joints'.
-pub(super) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> Vec<Option<Part>> {
+pub(crate) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> Vec<Option<Part>> {
     let names = model.joints.iter().map(|joint| {
         match declared.iter().find(|entry| *entry.1 == joint.name) {
             Some((bone, _)) => bone.as_str(),
@@ -86,17 +70,39 @@ pub(super) fn recognise(model: &Model, declared: &BTreeMap<String, String>) -> V
             None => "",
         }
     });
-    let mut body = Body::new(model, &Vec::from_iter(names.map(SidedName::new)));
+    let mut body = Body::new(model, &without_numbering(names.map(SidedName::new).collect()));
     for half in HALVES {
         for (part, names) in SIDED {
             body.assign(body.find(Some(half), names), part(half));
         }
-        body.find_fingers(half);
     }
-    if body.find_trunk().is_none() {
+    // A file that declares its bones has said all that there is to say.
+    let shape = (declared.is_empty() && !body.is_whole()).then(|| Shape::of(model)).flatten();
+    if let Some(shape) = &shape {
+        body.complete_limbs(shape);
+    }
+    HALVES.into_iter().for_each(|half| body.find_fingers(half));
+    if body.find_trunk(shape.as_ref()).is_none() {
         body.parts.fill(None);
     }
     body.parts
+}
+
+/// Takes off the number that some converters put after every joint's name, as in `Hips_01`.
+fn without_numbering(mut names: Vec<SidedName>) -> Vec<SidedName> {
+    let is_numbered = |name: &SidedName| {
+        name.words.len() > 1 && name.words.last().is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let sided = names.iter().filter(|name| name.side.is_some());
+    // Fingers are numbered in most rigs, so it takes nearly all the rest as well.
+    let is_limb =
+        |name: &&SidedName| !FINGERS.concat().iter().any(|it| name.words.concat().contains(it));
+    let (numbered, plain): (Vec<_>, Vec<_>) =
+        sided.filter(is_limb).partition(|name| is_numbered(name));
+    if numbered.len() > 4 * plain.len() {
+        names.iter_mut().filter(|name| is_numbered(name)).for_each(|name| _ = name.words.pop());
+    }
+    names
 }
 
 struct Body<'a> {
@@ -137,7 +143,39 @@ impl<'a> Body<'a> {
     }
 
     fn joint(&self, part: Part) -> Option<usize> {
-        self.parts.iter().position(|&other| other == Some(part))
+        joint_of(&self.parts, part)
+    }
+
+    /// Whether the names have given the head, and all three joints of every limb.
+    fn is_whole(&self) -> bool {
+        let limbs =
+            [ARM, LEG].into_iter().flat_map(|limb| HALVES.map(|half| self.has_limb(limb, half)));
+        limbs.fold(self.find(None, HEAD).is_some(), |all, has_limb| all && has_limb)
+    }
+
+    fn has_limb(&self, limb: Limb, half: Half) -> bool {
+        limb[..3].iter().all(|part| self.joint(part(half)).is_some())
+    }
+
+    /// Takes each limb that the names left unfinished from the shape.
+    fn complete_limbs(&mut self, shape: &Shape) {
+        for half in HALVES {
+            for (limb, found) in
+                [(ARM, shape.arms[half as usize]), (LEG, shape.legs[half as usize])]
+            {
+                if self.has_limb(limb, half) {
+                    continue;
+                }
+                let parts = limb.map(|part| Some(part(half)));
+                self.parts
+                    .iter_mut()
+                    .filter(|part| parts.contains(part))
+                    .for_each(|part| *part = None);
+                for (joint, part) in found.into_iter().zip(parts) {
+                    joint.into_iter().for_each(|joint| self.parts[joint] = part);
+                }
+            }
+        }
     }
 
     /// The lowest joint that the left and the right one both hang from.
@@ -149,7 +187,7 @@ impl<'a> Body<'a> {
 
     /// Finds the spine and the neck by their place in the hierarchy, since rigs have any number of
     /// joints in them.
-    fn find_trunk(&mut self) -> Option<()> {
+    fn find_trunk(&mut self, shape: Option<&Shape>) -> Option<()> {
         let model = self.model;
         let fork = self.fork(Part::UpperLeg)?;
         let named = self.find(None, HIPS).filter(|&hips| model.is_below(fork, hips));
@@ -161,7 +199,13 @@ impl<'a> Body<'a> {
         );
         self.assign(self.find(None, &["jaw"]), Part::Jaw);
 
-        let (neck, head) = (self.find(None, NECK), self.find(None, HEAD));
+        let (neck, head) = match self.find(None, HEAD) {
+            Some(head) => (self.find(None, NECK), Some(head)),
+            None => (
+                self.find(None, NECK).or(shape.and_then(|it| it.neck)),
+                shape.and_then(|it| it.head),
+            ),
+        };
         self.assign(head, Part::Head);
         let top = head.or(neck).or(self.fork(Part::UpperArm));
         let trunk = top.into_iter().flat_map(|top| [top].into_iter().chain(model.ancestors(top)));

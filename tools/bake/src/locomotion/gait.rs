@@ -1,0 +1,155 @@
+//! Measuring how a clip covers the ground, and how far its planted feet slide.
+
+use std::ops::Range;
+
+use glam::{DQuat, DVec3};
+use throng_formats::Contents;
+use throng_formats::gaits::{Biped, Contact, Gait, Gaits, Leg};
+use throng_formats::graphs::Op;
+
+use super::series::runs;
+use super::{Feet, Footwork};
+use crate::model::{Clip, Footing, Model, Stride, Transform, twist, wrapped};
+use crate::{Diagnostic, Error, Time};
+
+/// Sliding is measured at this many moments from each frame to the next.
+const MOMENTS: i64 = 3;
+/// A clip that turns by less than this goes along the line from its start to its end.
+const STRAIGHT: f64 = 5_f64.to_radians();
+
+/// The times at which each foot lands, with its side. A foot that is down as the clip starts has not.
+pub(crate) fn footfalls(model: &Model, feet: &Feet, clip: &Clip) -> Vec<(Time, usize)> {
+    let times = clip.dense_times();
+    let footwork = Footwork::of(model, feet, clip, &times, None);
+    let landed = contacts(&footwork).into_iter().filter(|(_, run)| run.start > 0);
+    landed.map(|(half, run)| (times[run.start - footwork.own.start], half)).collect()
+}
+
+/// A clip's gait. `root` is its root motion at each of its frames.
+pub(crate) fn measure(model: &Model, feet: Option<&Feet>, clip: &Clip, root: &[Transform]) -> Gait {
+    let (times, seconds) = (clip.dense_times(), clip.length.as_secs_f64());
+    if seconds == 0.0 {
+        return Gait::default();
+    }
+    let footwork = feet.map(|feet| Footwork::of(model, feet, clip, &times, None));
+    let mut stride = along(root.iter().map(|it| (it.translation, it.rotation)), seconds);
+    let is_still = |stride: Stride| {
+        stride.velocity.length() * seconds < 1e-3 * model.rest_size()
+            && (stride.turn_rate * seconds).abs() < 1e-3
+    };
+    if is_still(stride) {
+        let given =
+            Stride { velocity: DVec3::Z * clip.ground_speed.unwrap_or_default(), turn_rate: 0.0 };
+        stride = footwork.as_ref().map_or(given, |footwork| without_root_motion(footwork, seconds));
+    }
+    let stride = if is_still(stride) { Stride::default() } else { stride };
+    Gait {
+        // Adding zero gets rid of any −0.
+        velocity: [stride.velocity.x as f32 + 0.0, stride.velocity.z as f32 + 0.0],
+        turn: (stride.turn_rate * seconds) as f32 + 0.0,
+        contacts: footwork.map_or(Vec::new(), |footwork| slides(model, clip, &times, &footwork)),
+    }
+}
+
+/// The gaits of an archive's clips. One in which nothing walks or travels stores none.
+pub(crate) fn store(feet: Option<&Feet>, clips: impl Iterator<Item = Gait>) -> Option<Gaits> {
+    let feet = feet.map(|Feet { legs, pelvis, toes, .. }| {
+        let leg = |half: usize| Leg {
+            joints: [legs.thighs, legs.knees, legs.ankles].map(|it| it[half] as u32),
+            toes: toes[half].map(|joint| joint as u32),
+        };
+        Biped { pelvis: *pelvis as u32, legs: [leg(0), leg(1)] }
+    });
+    let gaits = Gaits { biped: feet, clips: clips.collect() };
+    (gaits.biped.is_some() || gaits.clips.iter().any(|gait| *gait != Gait::default()))
+        .then_some(gaits)
+}
+
+/// Refuses each `match_speed` node beneath which no clip covers any ground.
+pub(crate) fn check_matched(contents: &Contents) -> Result<(), Error> {
+    let moves = |clip: u32| {
+        contents.gaits.as_ref().is_some_and(|all| all.clips[clip as usize].velocity != [0.0; 2])
+    };
+    let mut problems = Vec::new();
+    for graph in &contents.graphs {
+        // A node comes before its inputs.
+        let mut travels = vec![false; graph.nodes.len()];
+        for (index, node) in graph.nodes.iter().enumerate().rev() {
+            travels[index] = match &node.op {
+                Op::Clip(node) => moves(node.clip),
+                Op::Cycle(cycle) => cycle.clips.iter().any(|it| moves(it.0)),
+                _ => graph.inputs(index).any(|input| travels[usize::from(input)]),
+            };
+            if matches!(node.op, Op::MatchSpeed { .. }) && !travels[index] {
+                let cause = format!(
+                    "the match_speed node {:?} has no clip with a speed to match: take root motion, or give each \
+                     clip that runs in place a `ground_speed`",
+                    node.path
+                );
+                problems.push(Diagnostic::new(format!("graph {:?}", graph.id), cause));
+            }
+        }
+    }
+    Error::check(problems)
+}
+
+/// The steady movement that is most like a path which starts facing forward.
+fn along(path: impl Iterator<Item = (DVec3, DQuat)>, seconds: f64) -> Stride {
+    let (path, mut turned, mut walked) = (Vec::from_iter(path), 0.0, DVec3::ZERO);
+    for [(from, facing), (to, next)] in path.array_windows() {
+        let turn = wrapped(twist(*next * facing.conjugate()));
+        walked += Footing { position: DVec3::ZERO, heading: -turned - turn / 2.0 } * (to - from);
+        turned += turn;
+    }
+    let chord = path.last().zip(path.first()).map_or(DVec3::ZERO, |(last, first)| last.0 - first.0);
+    let distance = if turned.abs() < STRAIGHT { chord } else { walked };
+    Stride { velocity: distance.with_y(0.0) / seconds, turn_rate: turned / seconds }
+}
+
+/// The ground that passes beneath a clip that runs in place, or else the travel that is in its pose.
+fn without_root_motion(footwork: &Footwork<'_>, seconds: f64) -> Stride {
+    if footwork.treadmill != Stride::default() {
+        return footwork.treadmill;
+    }
+    along(
+        footwork.frames[footwork.own.clone()].iter().map(|frame| (frame.centre(), frame.pelvis)),
+        seconds,
+    )
+}
+
+/// Each foot's runs of planted frames that begin within the clip, in order of their starts.
+fn contacts(footwork: &Footwork<'_>) -> Vec<(usize, Range<usize>)> {
+    let (planted, own) = (footwork.planted(), footwork.own.start..footwork.own.end - 1);
+    let is_own = |half: usize, run: &Range<usize>| {
+        own.contains(&run.start) || run.len() == planted[half].len()
+    };
+    let all = (0..2).flat_map(|half| runs(&planted[half]).map(move |run| (half, run)));
+    let mut all = Vec::from_iter(all.filter(|(half, run)| is_own(*half, run)));
+    all.sort_by_key(|(half, run)| (run.start, *half));
+    all
+}
+
+/// The contacts, each with the furthest that its foot gets from where it landed.
+fn slides(model: &Model, clip: &Clip, times: &[Time], footwork: &Footwork<'_>) -> Vec<Contact> {
+    let between = |&[from, to]: &[Time; 2]| {
+        (0..MOMENTS).map(move |it| from + Time::from_units((to - from).units() * it / MOMENTS))
+    };
+    let moments = Vec::from_iter(times.array_windows().flat_map(between).chain([clip.length]));
+    let (feet, own) = (footwork.feet, &footwork.own);
+    let finer = Footwork::of(model, feet, clip, &moments, Some(footwork.treadmill));
+    let time = |frame: usize| match frame - own.start {
+        frame if frame < times.len() => times[frame],
+        frame => clip.length + times[frame + 1 - times.len()],
+    };
+    let contact = |(half, run): (usize, Range<usize>)| {
+        let run = if run.start < own.start { own.start..own.end - 1 } else { run };
+        let (mut slid, mut furthest) = (DVec3::ZERO, 0.0_f64);
+        for moment in run.start * MOMENTS as usize..run.end * MOMENTS as usize {
+            slid += feet.slip(finer.step(half, moment), half).with_y(0.0);
+            furthest = furthest.max(slid.length());
+        }
+        let end = time(run.end).min(time(run.start) + clip.length);
+        Contact { foot: half as u8, start: time(run.start), end, slide: furthest as f32 }
+    };
+    contacts(footwork).into_iter().map(contact).collect()
+}

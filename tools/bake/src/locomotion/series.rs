@@ -1,0 +1,101 @@
+//! Filling in and smoothing values that change over time. Times are in seconds, and rise.
+
+use std::ops::Range;
+
+use crate::model::Keyable;
+
+/// The indices of the times that are within `radius` of one of them.
+pub(crate) fn around(times: &[f64], index: usize, radius: f64) -> Range<usize> {
+    let time = times[index];
+    times.partition_point(|&it| it < time - radius)
+        ..times.partition_point(|&it| it <= time + radius)
+}
+
+/// The weight that a neighbouring time has in a blur. Each stands for the time about it.
+fn weight(times: &[f64], index: usize, other: usize, radius: f64) -> f64 {
+    let offset = (times[other] - times[index]) / radius;
+    let width = times[(other + 1).min(times.len() - 1)] - times[other.saturating_sub(1)];
+    (1.0 - offset * offset).max(0.0).powi(3) * width
+}
+
+/// The weighted mean of the values within `radius` of each time.
+pub(crate) fn blurred<T: Keyable>(times: &[f64], values: &[T], radius: f64) -> Vec<T> {
+    let mean = |index: usize| {
+        let (mut sum, mut total) = (values[index] * 0.0, 0.0);
+        for other in around(times, index, radius) {
+            let weight = weight(times, index, other, radius);
+            (sum, total) = (sum + (values[other] - values[index]) * weight, total + weight);
+        }
+        if total > 0.0 { values[index] + sum * total.recip() } else { values[index] }
+    };
+    (0..times.len()).map(mean).collect()
+}
+
+/// As [`blurred`], but by fitting a line at each time, which keeps a steady speed up to the ends.
+pub(crate) fn fitted<T: Keyable>(times: &[f64], values: &[T], radius: f64) -> Vec<T> {
+    let (means, centres) = (blurred(times, values, radius), blurred(times, times, radius));
+    let fit = |index: usize| {
+        let (mut rise, mut run) = (values[index] * 0.0, 0.0);
+        for other in around(times, index, radius) {
+            let (weight, offset) =
+                (weight(times, index, other, radius), times[other] - centres[index]);
+            rise = rise + (values[other] - means[index]) * (weight * offset);
+            run += weight * offset * offset;
+        }
+        if run > 0.0 {
+            means[index] + rise * ((times[index] - centres[index]) / run)
+        } else {
+            means[index]
+        }
+    };
+    (0..times.len()).map(fit).collect()
+}
+
+/// Fills the gaps between known values. Across a short gap it eases from one to the next. In a longer
+/// one, and at the ends, it eases to `zero` within `fade` seconds.
+pub(super) fn filled<T: Keyable>(times: &[f64], known: &[Option<T>], zero: T, fade: f64) -> Vec<T> {
+    let fill = |(index, [before, after]): (usize, [Option<usize>; 2])| {
+        let reach = before.zip(after).map_or(fade, |(a, b)| fade.min(times[b] - times[a]));
+        let share = |other: usize| smoothstep(1.0 - (times[other] - times[index]).abs() / reach);
+        let parts = [before, after]
+            .into_iter()
+            .flatten()
+            .filter_map(|it| Some((known[it]? - zero) * share(it)));
+        known[index].unwrap_or_else(|| parts.fold(zero, |sum, part| sum + part))
+    };
+    neighbours(known).into_iter().enumerate().map(fill).collect()
+}
+
+/// For each entry, the nearest known ones at or before it and at or after it.
+pub(super) fn neighbours<T>(known: &[Option<T>]) -> Vec<[Option<usize>; 2]> {
+    let (mut all, mut latest) = (vec![[None; 2]; known.len()], [None; 2]);
+    for (forward, backward) in (0..known.len()).zip((0..known.len()).rev()) {
+        for (side, index) in [forward, backward].into_iter().enumerate() {
+            latest[side] = known[index].as_ref().map(|_| index).or(latest[side]);
+            all[index][side] = latest[side];
+        }
+    }
+    all
+}
+
+/// Rises from 0 at 0 to 1 at 1, and is level at both.
+pub(super) fn smoothstep(x: f64) -> f64 {
+    let x = x.clamp(0.0, 1.0);
+    x * x * (3.0 - 2.0 * x)
+}
+
+/// The runs of neighbouring entries that are true.
+pub(super) fn runs(flags: &[bool]) -> impl Iterator<Item = Range<usize>> {
+    let all = flags.chunk_by(|a, b| a == b).scan(0, |end, run| {
+        *end += run.len();
+        Some(*end - run.len()..*end)
+    });
+    all.filter(|run| flags[run.start])
+}
+
+/// The value that a `share` of the others are below, or zero if there are none.
+pub(super) fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values.get((values.len() as f64 * share) as usize).copied().unwrap_or_default()
+}

@@ -1,0 +1,48 @@
+//! Locking the rig's feet wherever the source's are planted.
+
+use super::pairing::Pairing;
+use super::space::Space;
+use super::transfer::Transfer;
+use crate::humanoid::Stance;
+use crate::locomotion::{Feet, Footwork, lock};
+use crate::model::{Clip, Model, Stride};
+
+pub(super) struct Planting<'a> {
+    /// The source and the rig, each with its feet.
+    bodies: [(&'a Model, Feet); 2],
+    space: &'a Space,
+}
+
+impl<'a> Planting<'a> {
+    /// `None` unless both have legs, and the rig has Y up.
+    pub(super) fn new(
+        source: &'a Model,
+        rig: &'a Model,
+        pairing: &Pairing,
+        transfer: &'a Transfer<'_>,
+    ) -> Option<Self> {
+        let (space, [their_rest, our_rest]) = (&transfer.space, &transfer.rests);
+        let [their_legs, our_legs] = space.legs.clone()?;
+        let theirs =
+            Feet::new(source, &pairing.source_parts, their_legs, their_rest, &space.stance)?;
+        let ours = Feet::new(rig, &pairing.parts, our_legs, our_rest, &Stance::default())?;
+        ours.has_y_up().then_some(Self { bodies: [(source, theirs), (rig, ours)], space })
+    }
+
+    /// Locks the feet of a `clip` that was made from the source's `original`.
+    pub(super) fn lock(&self, original: &Clip, clip: &mut Clip) {
+        let [(source, their_feet), (rig, feet)] = &self.bodies;
+        if !lock::can_lock(rig, clip) {
+            return;
+        }
+        let theirs = Footwork::of(source, their_feet, original, &clip.dense_times(), None);
+        let velocity = self.space.carry(their_feet.upright.conjugate() * theirs.treadmill.velocity);
+        let treadmill = Stride { velocity, ..theirs.treadmill };
+        lock::lock_feet(
+            rig,
+            feet,
+            clip,
+            Some(lock::Guide { planted: theirs.planted(), treadmill }),
+        );
+    }
+}
