@@ -10,7 +10,7 @@ use throng_formats::values::ValueKind;
 use throng_formats::variety::{Mirror, Proportion};
 
 use crate::archive::Archive;
-use crate::batch::{PerLane, bits, each};
+use crate::batch::{BATCH, PerLane, bits, each};
 use crate::column::{Column, Stored, Value};
 use crate::error::{Error, Result, find};
 use crate::ids::typed_id;
@@ -245,16 +245,18 @@ impl Variety {
             .map_or(1.0, |&pace| within(pace, [*PACES.start(), *PACES.end()]))
     }
 
-    /// Multiplies the speeds of some `lanes` of a batch by their paces, and by the length of their legs.
+    /// For some `lanes` of a batch, what their paces and the length of their legs multiply a clip's speed by.
     #[inline]
-    pub(crate) fn scale_speeds(&self, first_slot: usize, lanes: u64, speeds: &mut PerLane<f32>) {
+    pub(crate) fn strides(&self, first_slot: usize, lanes: u64) -> PerLane<f32> {
+        let mut strides = [1.0; BATCH];
         each(lanes & self.paced(first_slot))
-            .for_each(|lane| speeds[lane] *= self.pace(first_slot + lane));
+            .for_each(|lane| strides[lane] = self.pace(first_slot + lane));
         for (_, factor) in
             self.proportions().filter(|(proportion, _)| proportion.scales_root_motion)
         {
-            each(lanes).for_each(|lane| speeds[lane] *= factor(first_slot + lane));
+            each(lanes).for_each(|lane| strides[lane] *= factor(first_slot + lane));
         }
+        strides
     }
 
     /// Whether any instance may be mirrored or have proportions of its own.

@@ -12,14 +12,14 @@ use std::sync::{Arc, Barrier};
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
-use throng::glam::{Mat4, Vec3};
+use throng::glam::{Affine3A, Mat4, Quat, Vec3};
 use throng::{
     Action, ActionChange, Archive, Budget, Clock, Crowd, Ease, EventKind, Handlers, Ik, IkId,
-    Instance, Intervals, JobSystem, Layer, LoopMode, Matrix3x4, Oscillators, Pacing, Palette,
-    PoseMemory, Posing, Record, RootMotion, SeekMode, Selection, Sharing, Snapshot, Targets,
-    Threads, Tier, Tiers, Time,
+    Instance, Intervals, JobSystem, Layer, LocalPoses, LoopMode, Matrix3x4, Oscillators, Pacing,
+    PairedAction, Palette, PoseHook, PoseMemory, Posing, Record, RootAxes, RootMotion, SeekMode,
+    Selection, Sharing, Snapshot, Targets, Threads, Tier, Tiers, Time, Warp,
 };
-use throng_bake::Builder;
+use throng_bake::{Baker, Builder};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -151,6 +151,63 @@ fn assert_every_node_is_steady(archive: &Archive, threads: Threads) {
         assert_eq!(controls.stir(crowd, instance, seed, &[-1.0, 0.2, 0.4, 0.7, 1.5]), 0);
     });
     assert!(transitions > 6 * INSTANCES);
+}
+
+/// Notes where a joint is, and turns it.
+struct Nod;
+
+impl PoseHook for Nod {
+    type State = Vec3;
+
+    fn adjust(&self, poses: &mut LocalPoses<'_>, states: &mut [Vec3]) {
+        poses.in_model(1).zip(states).for_each(|(joint, state)| *state = joint.translation.into());
+        poses.turn(1, std::iter::repeat(Quat::from_rotation_x(0.1)));
+    }
+}
+
+fn assert_locomotion_is_steady() {
+    let mut clips = Builder::from(cast::model());
+    clips.edit("roll").span(0.1..0.3, "close");
+    let model = clips.build().unwrap();
+    let archive = Archive::from_bytes(
+        &Baker::new(&model).root_motion("joint0", RootAxes::ALL).bake().unwrap().bytes,
+    )
+    .unwrap();
+    let (roll, close, ahead) = (
+        archive.clip("roll").unwrap(),
+        archive.name("close").unwrap(),
+        Affine3A::from_translation(Vec3::Z),
+    );
+    let mut crowd = Crowd::with_player(&archive);
+    crowd.set_threads(Threads::Caller);
+    let instances = crowd.spawn_many(INSTANCES);
+    crowd.reserve_montages(INSTANCES);
+    crowd.reserve_warps(INSTANCES);
+    let foot = crowd.add_ik(Ik::ground([0, 1, 2], None)).unwrap();
+    let palette = Palette::model_space(&archive);
+    let (mut matrices, mut states, mut warped) =
+        (palette.buffer(INSTANCES), vec![Vec3::ZERO; INSTANCES], 0);
+    let mut frame = |number: usize| {
+        for pair in instances.chunks_exact(2).skip(number % 50).step_by(50) {
+            crowd
+                .play_pair(
+                    pair[0],
+                    pair[1],
+                    PairedAction::new(roll, roll).meeting(close, ahead, ahead),
+                )
+                .unwrap();
+            crowd.warp(pair[1], Warp::new(close, Vec3::X)).unwrap();
+        }
+        crowd.ik_columns(foot).unwrap().1.fill(1.0);
+        crowd.advance(Time::TICK).unwrap();
+        crowd.pose(Posing::new(&palette).with_hook(&Nod, &mut states), &mut matrices).unwrap();
+        crowd.flush_events(|_, _| {});
+        warped += usize::from(crowd.warp_target(instances[0]).unwrap().is_some());
+    };
+    // Spans take memory as they are first opened.
+    (0..50).for_each(&mut frame);
+    assert_eq!(counted(|| (50..FRAMES).for_each(frame)), Stats::default());
+    assert!((1..FRAMES).contains(&warped));
 }
 
 fn assert_layers_are_steady(archive: &Archive, threads: Threads) {
@@ -365,6 +422,7 @@ fn steady_frames_allocate_nothing() {
     assert_reserving_covers_spawning(adjusted);
     assert_reserving_covers_spawning(Crowd::with_layers(&props, 3));
     assert_actions_are_steady(&props);
+    pool.install(assert_locomotion_is_steady);
     assert_rollbacks_are_steady(&everything, &props);
     assert_players_are_steady(&props, Threads::Caller);
     pool.install(|| assert_players_are_steady(&props, Threads::Pool));

@@ -61,13 +61,13 @@ struct Game {
 }
 
 fn archive(Subject { model, archive, .. }: &Subject) -> Archive {
-    let speed = |clip: ClipId| archive.gait(clip).unwrap().map_or(0.0, |gait| gait.velocity.z);
+    let speed = |clip: ClipId| archive.gait(clip).unwrap().map_or(0.0, |gait| gait.speed());
     let mut loops = Vec::from_iter(
         archive.clips().filter(|it| it.loop_mode == LoopMode::Linear && speed(it.id) > 0.3),
     );
     loops.sort_by(|a, b| speed(a.id).total_cmp(&speed(b.id)));
     let ends = [loops.first(), loops.last()]
-        .map(|clip| clip.expect("the character has no loop that goes forward"));
+        .map(|clip| clip.expect("the character has no loop that covers any ground"));
     let points = ends.map(|clip| json!({"at": speed(clip.id), "node": clip.name}));
     let blend = json!({"type": "blend_space_1d", "position": "speed", "sync": "cyclic_mutable", "points": points});
     let matched = json!({"type": "match_speed", "speed": "speed", "input": blend});

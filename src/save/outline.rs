@@ -21,11 +21,12 @@ pub(crate) enum NodeKind {
     Machine,
     Random,
     Variants,
+    MatchSpeed,
 }
 
 tags! {
     NodeKind: Self::Leaf, Self::Space, Self::Mix, Self::OneShot, Self::TimeScale, Self::TimeSeek,
-        Self::Machine, Self::Random, Self::Variants;
+        Self::Machine, Self::Random, Self::Variants, Self::MatchSpeed;
 }
 
 impl NodeKind {
@@ -36,7 +37,8 @@ impl NodeKind {
             Op::Space(_) => Self::Space,
             Op::Mix(_) => Self::Mix,
             Op::OneShot(_) => Self::OneShot,
-            Op::TimeScale { .. } | Op::MatchSpeed { .. } => Self::TimeScale,
+            Op::TimeScale { .. } => Self::TimeScale,
+            Op::MatchSpeed { .. } => Self::MatchSpeed,
             Op::TimeSeek { .. } => Self::TimeSeek,
             Op::Machine(_) => Self::Machine,
             Op::Random(_) => Self::Random,

@@ -5,6 +5,8 @@ use throng::{Archive, Crowd, Layer, Palette, Time, to_affine};
 
 /// A joint within this distance of its height at rest is on the floor.
 const TOUCHING: f32 = 0.003;
+/// A foot that does not slide at all may go this far before it has risen by that.
+pub const LIFTING: f32 = 0.005;
 const STEP: Time = Time::from_units(Time::TICK.units() / 2);
 
 /// Every joint of the first instance in the world, in each of some steps, and where its root ended.
@@ -18,9 +20,9 @@ pub struct Footprints {
 /// The joints of a crowd's first instance, in model space.
 pub fn joints(crowd: &mut Crowd) -> Vec<Affine3A> {
     let palette = Palette::model_space(crowd.archive());
-    let mut pose = vec![[0.0; 12]; palette.len() * crowd.slot_count()];
+    let mut pose = palette.buffer(crowd.slot_count());
     crowd.pose(&palette, &mut pose).unwrap();
-    pose[..palette.len()].iter().map(to_affine).collect()
+    palette.matrices(&pose, 0).unwrap().iter().map(to_affine).collect()
 }
 
 pub fn playing(archive: &Archive, clip: &str) -> Crowd {

@@ -79,14 +79,17 @@ fn a_capture_gets_a_root_that_goes_steadily_forward_beneath_its_surging_hips() {
         captured(WALK.clip("loop")),
         captured(Walk { seconds: 4.0, ..WALK }.clip("take")),
     ]));
-    for (clip, allowed) in [("loop", 1e-4), ("take", 0.04)] {
+    // A take's first and last second are smoothed from one side only.
+    for (clip, [in_middle, at_ends]) in [("loop", [1e-4, 1e-4]), ("take", [0.005, 0.1])] {
         let mut crowd = playing(&archive, clip);
-        for _ in 0..230 {
+        for tick in 0..240 {
             crowd.advance(Time::TICK).unwrap();
+            let allowed = if (60..180).contains(&tick) { in_middle } else { at_ends };
             // The hips' own speed varies by a quarter.
             assert!(
                 (crowd.root_motion()[0].translation * 60.0).distance(Vec3::Z) < allowed,
-                "{clip}"
+                "{clip}: {:?}",
+                crowd.root_motion()
             );
             let pose = joints(&mut crowd);
             assert!(

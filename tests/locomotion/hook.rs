@@ -37,10 +37,13 @@ fn crowd(backend: Backend) -> (Archive, Crowd, Vec<Instance>) {
 }
 
 fn posed(crowd: &mut Crowd, posing: Posing<'_>) -> Vec<Vec<Affine3A>> {
-    let joints = crowd.archive().joints().len();
-    let mut out = vec![[0.0; 12]; joints * crowd.slot_count()];
+    // Every palette here is laid out as this one is.
+    let layout = Palette::model_space(crowd.archive());
+    let mut out = layout.buffer(crowd.slot_count());
     crowd.pose(posing, &mut out).unwrap();
-    out.chunks(joints).map(|pose| pose.iter().map(to_affine).collect()).collect()
+    (0..crowd.slot_count())
+        .map(|index| layout.matrices(&out, index).unwrap().iter().map(to_affine).collect())
+        .collect()
 }
 
 fn turn_of(slot: usize) -> Quat {
@@ -93,10 +96,8 @@ fn a_hook_sees_what_palettes_show_and_its_changes_go_down_the_hierarchy() {
                 assert!(found.abs_diff_eq(expected, 1e-5), "joint {joint} of {slot}");
             }
         }
-        let refused = crowd.pose(
-            Posing::new(&model).with_hook(&Kick, &mut states[1..]),
-            &mut vec![[0.0_f32; 12]; 700 * model.len()],
-        );
+        let refused = crowd
+            .pose(Posing::new(&model).with_hook(&Kick, &mut states[1..]), &mut model.buffer(700));
         assert!(matches!(refused, Err(Error::BadValue(_))));
     }
 }

@@ -41,6 +41,8 @@ fn shares(input: &Value, prepare: impl Fn(&mut Crowd)) -> Vec<f32> {
     let asked = Vec::from_iter((0..70).map(|slot| 0.3 + slot as f32 * 0.06));
     crowd.column_mut(graph.parameter("speed").unwrap()).unwrap().copy_from_slice(&asked);
     prepare(&mut crowd);
+    // A random node makes its first pick in its first step.
+    crowd.advance(Time::ZERO).unwrap();
     let mut gone = [Vec3::ZERO; 70];
     for _ in 0..600 {
         crowd.advance(Time::TICK).unwrap();

@@ -8,7 +8,7 @@ use throng::{Ease, EaseFamily, LoopMode, Time};
 use throng_bake::model::{Clip, Curve, EventKind, Model, Track};
 use throng_bake::{Builder, ClipBuilder, Keys, Retarget};
 
-use crate::footprints::Footprints;
+use crate::footprints::{Footprints, LIFTING};
 use crate::gaits::gait;
 use crate::support::secs;
 use crate::walker::{BONES, WALK, Walk, bake, baker, builder, captured, rig};
@@ -133,10 +133,11 @@ fn the_best_loop_is_a_whole_stride_and_has_no_seam() {
     for name in ["found", "closed"] {
         let prints = Footprints::of_clip(&archive, name);
         assert!(
-            prints.worst_slide() < 0.003
+            prints.worst_slide() < LIFTING
                 && prints.heading() == 0.0
                 && prints.body.translation.x.abs() < 1e-3,
-            "{name}"
+            "{name}: {:?}",
+            prints.slides()
         );
     }
     clips.copy("take", "long").find_loop(5.0..=9.0);

@@ -1,6 +1,7 @@
 //! Opening accepts what the first release baked, and refuses each broken index, order and limit.
 
 mod clips;
+mod gaits;
 mod graphs;
 mod machines;
 mod skeleton;

@@ -1,9 +1,9 @@
 //! Every call that steers an instance. One that the crowd has no use for is an error like any other.
 
-use glam::{Quat, Vec2};
+use glam::{Affine3A, Quat, Vec2};
 use throng::{
-    Action, BlendMode, Crowd, Ease, EaseFamily, Graph, Instance, Layer, Montage, ParameterKind,
-    Play, Result, RootSpace, SeekMode, Time, ValueKind,
+    Action, BlendMode, Crowd, Ease, EaseFamily, Graph, Instance, Layer, Montage, PairedAction,
+    ParameterKind, Play, Result, RootSpace, SeekMode, Time, ValueKind, Variation, Warp,
 };
 
 use super::dice::Dice;
@@ -15,8 +15,9 @@ pub fn steer(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -> Resu
         (play.speed, play.fade) = (dice.number(), Some(dice.time()));
         play.loop_mode = Some(dice.loop_mode());
     }
-    match dice.below(8) {
+    match dice.below(9) {
         0 => change_settings(crowd, instance, dice),
+        8 => bend(crowd, instance, play, dice),
         1 => act(crowd, instance, dice),
         _ if crowd.player(instance).is_ok() => steer_player(crowd, instance, play, dice),
         _ => match crowd.graph(instance) {
@@ -46,6 +47,33 @@ fn change_settings(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -
         }
     }
     Ok(())
+}
+
+/// Warps, pairs and variations.
+fn bend(crowd: &mut Crowd, instance: Instance, play: Play, dice: &mut Dice<'_>) -> Result<()> {
+    let (archive, other) =
+        (crowd.archive().clone(), dice.pick(crowd.instances()).unwrap_or(instance));
+    let window = archive.name(dice.pick(archive.names()).unwrap_or_default())?;
+    let [now, then] = [(); 2].map(|()| {
+        Affine3A::from_rotation_translation(Quat::from_rotation_y(dice.number()), dice.vector())
+    });
+    let follower = dice.pick(archive.clips()).map_or(play.clip, |clip| clip.id);
+    let mut leader = Montage::new(play.clip).with_speed(play.speed);
+    leader.looping = dice.flag();
+    match dice.below(9) {
+        0 => crowd.warp(instance, Warp::new(window, dice.vector())),
+        1 | 2 => crowd.warp(instance, Warp::onto(window, now)),
+        3 => crowd.play_pair(instance, other, PairedAction::new(leader, follower)),
+        4 => crowd.play_pair(
+            instance,
+            other,
+            PairedAction::new(leader, follower).meeting(window, now, then),
+        ),
+        5 => crowd.pair_cycles(instance, other),
+        6 => crowd.unpair(instance).and(crowd.cancel_warp(instance)),
+        7 => crowd.set_variation(instance, Variation::PACE, dice.number()),
+        _ => crowd.set_variation(instance, Variation::MIRRORED, dice.flag()),
+    }
 }
 
 fn act(crowd: &mut Crowd, instance: Instance, dice: &mut Dice<'_>) -> Result<()> {

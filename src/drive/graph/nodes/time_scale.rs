@@ -3,6 +3,7 @@
 use glam::Vec2;
 use throng_formats::graphs::Operand;
 
+use super::latch::Latch;
 use super::{Branch, Node};
 use crate::batch::{PerLane, each, filter, map};
 use crate::drive::graph::compile::NodeBuilder;
@@ -19,6 +20,8 @@ pub(crate) struct TimeScaleNode {
     scale: Scale,
     /// What scaling the steps has left over, in millionths of a time unit.
     remainder: Var<i64>,
+    /// What the instance's pace and legs multiplied its input's speed by, in the last step.
+    stride: Latch,
 }
 
 /// Where the rate comes from.
@@ -31,6 +34,7 @@ pub(super) enum Scale {
 
 /// An input that is slower than this stands still, and no rate would bring it up to speed.
 const STANDING: f32 = 1e-4;
+const USUAL_STRIDE: [f32; 2] = [1.0, 0.0];
 
 /// The rate that takes an input from its `own` speed to the one that is `wanted`.
 #[inline(always)]
@@ -41,18 +45,26 @@ fn matching(wanted: f32, own: f32, [lowest, highest]: [f32; 2]) -> f32 {
 
 impl TimeScaleNode {
     pub(super) fn new(input: u16, scale: Scale, builder: &mut NodeBuilder<'_>) -> Self {
-        Self { input, scale, remainder: builder.var() }
+        Self {
+            input,
+            scale,
+            remainder: builder.var(),
+            stride: Latch::new(matches!(scale, Scale::Speed(..)), builder),
+        }
     }
 
     #[inline]
     fn rate(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Rate {
         let factor = match self.scale {
             Scale::Factor(factor) => instance.number(factor),
-            Scale::Speed(speed, rates) => matching(
-                instance.number(speed),
-                instance.velocity(instance.input(at, self.input)).length(),
-                rates,
-            ),
+            Scale::Speed(speed, rates) => {
+                let [stride, _] = self.stride.get(instance, at).unwrap_or(USUAL_STRIDE);
+                matching(
+                    instance.number(speed),
+                    instance.velocity(instance.input(at, self.input)).length() * stride,
+                    rates,
+                )
+            }
         };
         Rate::new(factor.into())
     }
@@ -69,9 +81,12 @@ impl TimeScaleNode {
             Scale::Speed(speed, rates) => {
                 let (wanted, input) =
                     (instance.numbers(speed, tasks.lanes), instance.input(tasks.at, self.input));
-                let mut own = instance.speeds(input, tasks.lanes);
-                batch.variety.scale_speeds(batch.first_slot, tasks.lanes, &mut own);
-                map(tasks.lanes, |lane| matching(wanted[lane], own[lane], rates))
+                let (own, strides) = (
+                    instance.speeds(input, tasks.lanes),
+                    batch.variety.strides(batch.first_slot, tasks.lanes),
+                );
+                self.stride.set_all(instance, tasks.at, tasks.lanes, |lane| [strides[lane], 0.0]);
+                map(tasks.lanes, |lane| matching(wanted[lane], own[lane] * strides[lane], rates))
             }
         }
     }
@@ -120,6 +135,9 @@ impl Node for TimeScaleNode {
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {
         out.put(instance.get(at, self.remainder));
+        if let Scale::Speed(..) = self.scale {
+            self.stride.write(instance, at, USUAL_STRIDE, out);
+        }
     }
 
     fn read_variables(
@@ -129,6 +147,9 @@ impl Node for TimeScaleNode {
         input: &mut Reader<'_>,
     ) -> Result<()> {
         instance.set(at, self.remainder, input.within(0..Rate::ONE, "a remainder")?);
-        Ok(())
+        match self.scale {
+            Scale::Speed(..) => self.stride.read(instance, at, USUAL_STRIDE, input),
+            Scale::Factor(_) => Ok(()),
+        }
     }
 }

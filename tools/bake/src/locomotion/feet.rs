@@ -120,7 +120,7 @@ impl Feet {
     }
 
     /// How far each of those is above where it is when the foot is flat on the floor.
-    pub(super) fn heights(&self, foot: Foot, half: usize) -> [f64; 2] {
+    fn heights(&self, foot: Foot, half: usize) -> [f64; 2] {
         let [ankle, ball] = self.points(foot, half);
         [ankle.y - self.level, ball.y - self.balls[half].y - self.level]
     }

@@ -24,8 +24,9 @@ const FLAT: [f64; 2] = [6_f64.to_radians(), 20_f64.to_radians()];
 const PIVOTS: f64 = 20_f64.to_radians();
 /// A foot that would have to be moved by this many legs is meant to slide.
 const SKATES: f64 = 0.4;
-/// A swinging foot clears the floor by this many legs, if its ankle does.
-const CLEARS: f64 = 0.03;
+/// A swinging foot clears the floor by this many legs, and climbs to that at this slope at least.
+const CLEARS: f64 = 0.04;
+const CLIMB: f64 = 0.7;
 /// A leg is straightened to this share of its length at most, so that its knee does not snap.
 const REACH: f64 = 0.995;
 /// The pelvis sinks by at most this many legs.
@@ -205,18 +206,16 @@ fn place(footwork: &Footwork<'_>, half: usize, contacts: &[Contact], rises: &[f6
         .zip(filled(times, &shifts, DVec3::ZERO, EASE))
         .for_each(|(foot, shift)| foot.ankle += shift);
 
-    // A longer foot than the performer's would drag its toes.
+    // A foot that skims the floor seems to slide, and one that is longer than the performer's would sink in.
     for (frame, ends) in
         neighbours(&floors).into_iter().enumerate().filter(|it| floors[it.0].is_none())
     {
         let ends = ends.into_iter().flatten();
         if ends.clone().next().is_some() && ends.clone().all(|end| floors[end] == Some(0.0)) {
             let foot = goals[frame];
-            let from_end = |end: usize| feet.slip([goals[end], foot], half).with_y(0.0).length();
-            let least = ends
-                .map(from_end)
-                .fold(CLEARS * leg, f64::min)
-                .min(feet.heights(foot, half)[0].max(0.0));
+            let from_end =
+                |end: usize| feet.slip([goals[end], foot], half).with_y(0.0).length() * CLIMB;
+            let least = ends.map(from_end).fold(CLEARS * leg, f64::min);
             let lift = least - feet.clearance(foot, half);
             // A foot that is far below the floor has left it, as in a fall.
             goals[frame].ankle.y += lift.max(0.0) * smoothstep(2.0 - lift / (SKATES * leg));

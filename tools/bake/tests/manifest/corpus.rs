@@ -77,7 +77,8 @@ fn captures_keep_their_limb_directions_and_scaled_speed_on_the_53_joint_rig() {
         ("131_03", BIOVISION),
     ] {
         let source = read(&format!("bvh/{name}.bvh"));
-        let moved = Retarget::new().apply(&source, &rig).unwrap();
+        // Locking bends the legs, on purpose.
+        let moved = Retarget::new().lock_feet(false).apply(&source, &rig).unwrap();
         assert_eq!(moved.warnings, []);
         let (theirs, ours) = (limbs(&source, naming), limbs(&rig, RIGIFY));
         let (before, after) = (poses(&source), poses(&moved.model));
@@ -160,4 +161,46 @@ fn rigs_that_rest_in_a_pose_walk_upright_on_the_floor() {
             "{file}"
         );
     }
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn real_rigs_pair_by_their_shapes_as_they_do_by_their_names() {
+    let library = read(LIBRARY).with_clips(Vec::new());
+    let limbs = limbs(&library, RIGIFY).concat();
+    let files = [
+        "gltf/Knight.glb",
+        "gltf/mannequiny.glb",
+        LIBRARY,
+        KENNEY,
+        "fbx/pab_walk.fbx",
+        "bvh/02_01.bvh",
+        "bvh/10_03.bvh",
+        "bvh/131_03.bvh",
+        "mocap/Male1_B3_Walk.bvh",
+    ];
+    for file in files {
+        let mut source = read(file);
+        source.clips.truncate(1);
+        let leaders = |source: &Model| {
+            let all = Retarget::new()
+                .apply(source, &library)
+                .unwrap_or_else(|error| panic!("{file}: {error}"))
+                .leaders;
+            Vec::from_iter(limbs.iter().map(|&joint| all[joint]))
+        };
+        let by_name = leaders(&source);
+        source
+            .joints
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(joint, index)| joint.name = format!("bone{index}"));
+        assert_eq!(leaders(&source), by_name, "{file}");
+    }
+    let nameless = Retarget::new().apply(&read("gltf/CesiumMan.glb"), &library).unwrap();
+    assert!(
+        nameless.warnings.is_empty()
+            && limbs.iter().all(|&joint| nameless.leaders[joint].is_some())
+    );
+    assert!(Retarget::new().apply(&read("gltf/Fox.glb"), &library).is_err());
 }

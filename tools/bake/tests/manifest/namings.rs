@@ -1,9 +1,11 @@
 //! The humanoid namings that need no joint map.
 
+use glam::{DAffine3, DVec3};
 use throng_bake::Retarget;
 use throng_bake::model::{Joint, Model, Transform};
 
 use crate::figure::{ACTOR, Figure, HAND};
+use crate::folder::assert_mentions;
 
 /// A rig's trunk, its limbs, its sides, and then the joints of its left thumb and index finger.
 /// Those in brackets are in the palm.
@@ -142,4 +144,52 @@ fn spines_of_different_lengths_end_together() {
         Retarget::new().apply(&short, &long).unwrap().leaders[..7],
         [0, 1, 1, 2, 2, 3, 4].map(Some)
     );
+}
+
+/// Hangs a chain of bones from a joint, each a step in model space from the last.
+fn hang(model: &mut Model, mut parent: usize, step: DVec3, bones: usize) {
+    for _ in 0..bones {
+        let axes = model.model_space(&model.rest_pose().joints)[parent];
+        let rest = Transform::from_translation(axes.inverse().transform_vector3(step));
+        model.joints.push(Joint::new(format!("extra{}", model.joints.len()), Some(parent), rest));
+        parent = model.joints.len() - 1;
+    }
+}
+
+#[test]
+fn a_humanoid_is_known_by_its_shape_whatever_its_names_axes_and_trimmings() {
+    let turned = DAffine3::from_rotation_x(90_f64.to_radians()) * DAffine3::from_rotation_y(2.0);
+    for (figure, placement) in [
+        (ACTOR, DAffine3::IDENTITY),
+        (ACTOR, turned),
+        (Figure { arm_droop: 80.0, leg_length: 0.5, ..ACTOR }, turned),
+    ] {
+        // The right side comes first by name, so that only its shape can tell.
+        let mut source = Figure {
+            trunk: "a b c d e f",
+            limbs: "g% h% i% j% k% m% n% o%",
+            sides: ["2", "1"],
+            placement,
+            ..figure
+        }
+        .model();
+        let body = Vec::from_iter((0..source.joints.len()).map(Some));
+        for side in [1.0, -1.0] {
+            let along =
+                |x: f64, y: f64, z: f64| placement.transform_vector3(DVec3::new(side * x, y, z));
+            // A coat's tails, and long plaits.
+            hang(&mut source, 0, along(0.03, -0.15, -0.05), 3);
+            hang(&mut source, 5, along(0.05, -0.3, -0.02), 4);
+        }
+        assert_eq!(Retarget::new().apply(&source, &ACTOR.model()).unwrap().leaders, body);
+
+        // With wings as long as its arms, there is no telling which are which.
+        [1.0, -1.0].into_iter().for_each(|side| {
+            hang(&mut source, 3, placement.transform_vector3(DVec3::new(side * 0.2, 0.15, -0.1)), 3)
+        });
+        assert_mentions(
+            &Retarget::new().apply(&source, &ACTOR.model()).unwrap_err().to_string(),
+            &["say which follows which"],
+        );
+    }
 }

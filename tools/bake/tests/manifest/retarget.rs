@@ -5,8 +5,8 @@ use throng_bake::model::{Clip, Curve, Event, Joint, Model, Track, Transform};
 use throng_bake::{Builder, Retarget, Time};
 
 use crate::figure::{
-    ACTOR, ANKLE_HEIGHT, DWARF, FOOT, Figure, HAND, LONG_BONES, THIGH, assert_near, assert_same,
-    at, direction, in_mid_stride, joint, posed, times,
+    ACTOR, ANKLE_HEIGHT, DWARF, FOOT, Figure, HAND, LONG_BONES, SHIN, THIGH, assert_near,
+    assert_same, at, direction, in_mid_stride, joint, posed, times,
 };
 use crate::folder::assert_mentions;
 
@@ -128,7 +128,9 @@ fn rigs_that_rest_in_mid_stride_are_compared_as_their_skins_were_bound() {
 #[test]
 fn a_limb_that_the_rig_seems_to_lack_is_warned_of() {
     let mut rig = DWARF.model();
+    // Its shape does not tell either, since the legs are not alike.
     rig.joints[DWARF.limb(1, FOOT)].name = "peg".into();
+    rig.joints[DWARF.limb(1, FOOT)].rest.translation *= 2.0;
     let warnings = Retarget::new().apply(&ACTOR.dancing(), &rig).unwrap().warnings;
     assert_eq!(warnings[0].cause, r#"nothing in the rig was found to follow ["RightFoot"]"#);
 }
@@ -146,14 +148,21 @@ fn a_forearm_without_a_hand_is_still_aimed() {
 }
 
 #[test]
-fn a_map_stands_in_for_names_that_are_not_recognised() {
-    let foreign = Figure {
+fn a_map_stands_in_where_neither_names_nor_shape_tell() {
+    let mut foreign = Figure {
         trunk: "a b c d e f",
         limbs: "g% h% i% j% k% m% n% o%",
         sides: ["1", "2"],
         ..ACTOR
     }
     .dancing();
+    // With its toes straight down, nothing says which way it faces.
+    for toes in [0, 1].map(|side| ACTOR.limb(side, FOOT + 1)) {
+        let foot = foreign.model_space(&foreign.rest_pose().joints)[toes - 1];
+        foreign.joints[toes].rest.translation =
+            foot.inverse().transform_vector3(DVec3::NEG_Y * 0.05);
+    }
+    let dance = foreign.clips.remove(0);
     let (dwarf, mut settings) =
         (DWARF.model(), Retarget::new().follow("pelvis", "a").follow("head", "f"));
     assert_mentions(
@@ -170,7 +179,19 @@ fn a_map_stands_in_for_names_that_are_not_recognised() {
     {
         settings = settings.follow(&ours.name, &theirs.name);
     }
-    assert_dwarf_dances(&retargeted(settings, &foreign, &dwarf));
+    assert_dwarf_dances(&retargeted(settings, &foreign.with_clips(vec![dance]), &dwarf));
+}
+
+#[test]
+fn a_limb_that_pairs_only_at_its_top_is_refused_until_the_map_says_more() {
+    let mut source = ACTOR.dancing();
+    // Neither its name nor its length is that of a shin.
+    source.joints[ACTOR.limb(0, SHIN)].name = "stilt".into();
+    source.joints[ACTOR.limb(0, FOOT)].rest.translation *= 2.0;
+    let refusal = Retarget::new().apply(&source, &DWARF.model()).unwrap_err().to_string();
+    assert_mentions(&refusal, &["\"thigh_l\"", "in `joints`"]);
+    assert!(Retarget::new().follow("calf_l", "stilt").apply(&source, &DWARF.model()).is_ok());
+    assert!(Retarget::new().ignore("calf_l").apply(&source, &DWARF.model()).is_ok());
 }
 
 #[test]

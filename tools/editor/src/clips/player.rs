@@ -1,7 +1,7 @@
 //! Playing one baked clip on the runtime's player.
 
 use throng::glam::{Affine3A, Vec3};
-use throng::{Archive, Crowd, Instance, LoopMode, Play, Result, SeekMode, Time};
+use throng::{Archive, Contact, Crowd, Gait, Instance, LoopMode, Play, Result, SeekMode, Time};
 use throng_cli::poser::Poser;
 
 use super::Transport;
@@ -39,6 +39,21 @@ impl ClipPlayer {
             placement,
             path: Vec::new(),
         }
+    }
+
+    pub fn gait(&self) -> Option<Gait<'_>> {
+        let archive = self.crowd.archive();
+        archive.gait(archive.clip(&self.name).ok()?).ok()?
+    }
+
+    /// The contacts that the playhead is in.
+    pub fn planted(&self) -> impl Iterator<Item = Contact> {
+        let is_in = |contact: &Contact| {
+            let during = contact.during.start.as_secs_f64()..=contact.during.end.as_secs_f64();
+            during.contains(&self.playhead)
+                || self.loops && during.contains(&(self.playhead + self.length))
+        };
+        self.gait().into_iter().flat_map(|gait| gait.contacts()).filter(is_in)
     }
 
     /// Goes on with the latest archive, unless that lacks the clip.

@@ -171,3 +171,25 @@ fn every_kind_of_model_opens_and_plays() {
         window.picture(&model.replace(['/', '.'], "-"));
     }
 }
+
+#[test]
+#[ignore = "reads the corpus"]
+fn a_clips_contacts_show_its_sliding_until_its_feet_are_locked() {
+    let folder = Folder::of_corpus(&[MODEL]);
+    let window = &mut folder.open(MODEL);
+    window
+        .click("Clips tab")
+        .fill("Search clips", "walking_c")
+        .click("Clip Walking_C")
+        .click("Pause clip");
+    let worst = |window: &Window| {
+        let slides = window.controls().into_iter().filter_map(|(name, _)| {
+            name.split_once(" foot slides ")?.1.strip_suffix(" cm")?.parse().ok()
+        });
+        slides.reduce(f32::max).expect("the lane has contacts")
+    };
+    assert!(worst(window.picture("knight-sliding")) > 1.5);
+    window.click("Lock feet").settle().expect("0.53 m/s");
+    assert!(worst(window.picture("knight-locked")) < 0.5);
+    assert_eq!(window.errors(), [""; 0]);
+}

@@ -17,6 +17,9 @@ use crate::ui::widgets::{self, Icon};
 
 /// The fields of a clip that most users want, which come first.
 const USUAL: [&str; 5] = ["loop", "trim", "mirror", "fade", "next"];
+/// Those that make locomotion of it.
+const FEET: [&str; 6] =
+    ["find_loop", "close_loop", "lock_feet", "footfalls", "root_motion", "ground_speed"];
 
 impl ClipPanel {
     pub fn inspector(&mut self, ui: &mut Ui, session: &mut Session, revealed: Option<&Pointer>) {
@@ -243,6 +246,17 @@ impl ClipPanel {
                 .for_each(|it| fields.problems_at(ui, it, false));
             USUAL.iter().for_each(|usual| fields.object(ui, &clip, |name| name == *usual));
             ui.add_space(6.0);
+            widgets::heading(ui, "On the ground", |_| {});
+            if let Some(gait) = player.gait() {
+                let (speed, turn, slide) =
+                    (gait.speed(), gait.turn.to_degrees(), gait.slide() * 100.0);
+                ui.colored_label(
+                    theme::MUTED,
+                    format!("{speed:.2} m/s · turns {turn:.0}° · slides {slide:.1} cm"),
+                );
+            }
+            FEET.iter().for_each(|field| fields.object(ui, &clip, |name| name == *field));
+            ui.add_space(6.0);
             widgets::heading(ui, "More", |_| {});
             let is_on_lane = |name: &str| MarkKind::ALL.iter().any(|kind| kind.list() == name);
             let is_copy = entry.pointer.parent().last() == "clips";
@@ -250,6 +264,7 @@ impl ClipPanel {
                 name != "name"
                     && (name != "from" || is_copy)
                     && !USUAL.contains(&name)
+                    && !FEET.contains(&name)
                     && !is_on_lane(name)
             });
         }

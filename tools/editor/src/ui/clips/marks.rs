@@ -1,4 +1,4 @@
-//! An imported clip in time: its trim, and a lane for each kind of mark.
+//! An imported clip in time: its trim, its feet, and a lane for each kind of mark.
 //!
 //! The ruler shows the time of the untrimmed clip, so that nothing shifts while the trim is dragged.
 
@@ -9,7 +9,7 @@ use egui::{
 use serde_json::Value;
 use throng_bake::model::{Clip, EventKind};
 
-use super::{ClipPanel, Grab, Picked, edit_entry, transport};
+use super::{ClipPanel, Grab, Picked, contacts, edit_entry, transport};
 use crate::clips::entry::{Entry, MarkKind};
 use crate::clips::{OpenClip, Transport};
 use crate::json::{self, schema};
@@ -53,7 +53,7 @@ impl ClipPanel {
             player.playhead,
         );
         self.picked = self.picked.filter(|it| matches!(*it, Picked::Mark(kind, index) if entry.value[kind.list()].get(index).is_some()));
-        let (start, end) = entry.trim();
+        let ((start, end), length) = (entry.trim(), player.length);
         let whole = untrimmed_length(session, &entry).unwrap_or(0.0).max(end.unwrap_or(0.0));
         let whole = if entry.value["trim"].is_null() || whole <= start {
             start + player.length
@@ -80,8 +80,16 @@ impl ClipPanel {
         };
         header(ui, lane(0), (Icon::Scissors, theme::BLUE), "Trim");
         self.trim(ui, session, &strip, lane(0));
+        let mut first = 1;
+        if let Some(OpenClip::Imported(player)) = &session.clip
+            && let Some(gait) = player.gait().filter(|gait| gait.contacts().len() > 0)
+        {
+            header(ui, lane(first), (Icon::Footprints, contacts::colour_of(gait.slide())), "Feet");
+            contacts::show(ui, &axis, lane(first), &gait, [start, start + length]);
+            first += 1;
+        }
         for (index, kind) in MarkKind::ALL.into_iter().enumerate() {
-            let lane = lane(index + 1);
+            let lane = lane(first + index);
             header(ui, lane, look_of(kind), &format!("{}s", schema::label(kind.noun())));
             let add = Rect::from_center_size(
                 lane.left_center() - vec2(18.0, 0.0),
@@ -107,7 +115,7 @@ impl ClipPanel {
                 self.add_mark(
                     session,
                     kind,
-                    kind.new_mark((time * 1e3).round() / 1e3, strip.end - start),
+                    kind.new_mark((time * 1e3).round() / 1e3, length.min(strip.end - start)),
                 );
             } else if background.clicked() {
                 self.picked = None;

@@ -1,6 +1,7 @@
 //! The Clips tab: timelines to author, and the marks and trim of imported clips.
 
 mod blocks;
+pub mod contacts;
 mod inspector;
 mod lanes;
 mod lists;

@@ -22,6 +22,7 @@ pub fn look_of(kind: &str) -> (Icon, Color32) {
         "sub2" => (Icon::Minus, theme::PINK),
         "one_shot" => (Icon::Zap, theme::ORANGE),
         "time_scale" => (Icon::Gauge, theme::GREEN),
+        "match_speed" => (Icon::Footprints, theme::GREEN),
         "time_seek" => (Icon::Timer, theme::GREEN),
         _ => (Icon::Box, theme::MUTED),
     }

@@ -128,6 +128,11 @@ impl View {
         if self.shows_path {
             overlay.path();
         }
+        if let Some(OpenClip::Imported(player)) =
+            session.clip.as_ref().filter(|_| tab == Tab::Clips)
+        {
+            overlay.contacts(player);
+        }
         overlay.labels(session, tab);
         let is_target_joint = tab == Tab::Clips && matches!(session.target, Some(Target::Joint(_)));
         let shows_bones = self.shows_bones || is_target_joint || self.renderer.is_none();

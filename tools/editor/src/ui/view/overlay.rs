@@ -1,12 +1,13 @@
-//! What is drawn flat over the scene: bones, the root's path, events and names.
+//! What is drawn flat over the scene: bones, the root's path, planted feet, events and names.
 
 use std::f32::consts::TAU;
 
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, pos2, vec2};
 use throng::glam::{Affine3A, Vec3};
 
-use crate::clips::Target;
+use crate::clips::{ClipPlayer, Target};
 use crate::session::Session;
+use crate::ui::clips::contacts;
 use crate::ui::time_axis::diamond;
 use crate::ui::{Tab, theme, widgets};
 use crate::viewport::{Figure, Lens, Scene};
@@ -52,6 +53,24 @@ impl Overlay<'_> {
         }
     }
 
+    /// A ring round each foot that the open clip has planted, in the colour of its sliding.
+    pub fn contacts(&self, player: &ClipPlayer) {
+        let Some(legs) = player.crowd.archive().legs() else { return };
+        for contact in player.planted() {
+            let leg = legs[contact.foot as usize];
+            let [Some(ankle), Some(toes)] = [leg.joints[2], leg.toes.unwrap_or(leg.joints[2])]
+                .map(|it| self.scene.joints.get(it))
+            else {
+                continue;
+            };
+            let centre = self
+                .scene
+                .placement
+                .transform_point3(ankle.translation.midpoint(toes.translation).into());
+            self.ring(centre, 0.09, contacts::colour_of(contact.slide));
+        }
+    }
+
     /// The names of the props, and a ring round the instance that is watched in a crowd.
     pub fn labels(&self, session: &Session, tab: Tab) {
         let mut taken: Vec<Rect> = Vec::new();
@@ -75,11 +94,7 @@ impl Overlay<'_> {
         let Some(stage) = session.stage.as_ref().filter(|_| tab != Tab::Clips) else { return };
         if stage.shown().options.count > 1 {
             let (centre, size) = (Vec3::from(self.scene.placement.translation), self.figure.size);
-            let ring = (0..=40).map(|step| (TAU * step as f32 / 40.0).sin_cos());
-            let ring = ring.map(|(sin, cos)| {
-                centre.with_y(self.figure.ground) + 0.36 * size * Vec3::new(sin, 0.0, cos)
-            });
-            self.line(ring, Stroke::new(2.0, theme::LIVE));
+            self.ring(centre, 0.36, theme::LIVE);
             if let Some(above) =
                 self.lens.project(centre + Vec3::Y * (self.figure.centre.y + 0.55 * size))
             {
@@ -145,6 +160,16 @@ impl Overlay<'_> {
     /// Where a joint or a prop of the watched character is in the window.
     fn place(&self, transform: Affine3A) -> Option<Pos2> {
         self.lens.project((self.scene.placement * transform).translation.into())
+    }
+
+    /// A circle on the ground beneath a point. Its radius is a share of the figure's size.
+    fn ring(&self, centre: Vec3, radius: f32, colour: Color32) {
+        let (centre, radius) = (centre.with_y(self.figure.ground), radius * self.figure.size);
+        let ring = (0..=40).map(|step| (TAU * step as f32 / 40.0).sin_cos());
+        self.line(
+            ring.map(|(sin, cos)| centre + radius * Vec3::new(sin, 0.0, cos)),
+            Stroke::new(2.0, colour),
+        );
     }
 
     fn line(&self, points: impl Iterator<Item = Vec3>, stroke: Stroke) {
