@@ -306,6 +306,20 @@ pub(crate) fn of_clip(
     motion
 }
 
+/// How a clip has turned one slot's root at a time, and where it has it, in the clip's axes.
+pub(crate) fn at_time(
+    archive: &Archive,
+    clip: u32,
+    time: i64,
+    variety: &Variety,
+    slot: usize,
+) -> (Quat, Vec3) {
+    let root = from_rest(&archive.keys().of(clip), Time::from_units(time));
+    let (mut rotation, mut translation) = (root.rotation.as_quat(), root.translation.as_vec3());
+    vary(&mut rotation, &mut translation, variety, slot);
+    (rotation, translation)
+}
+
 /// The sum of the legs between the loop's seams.
 fn over_travel(keys: &Keys<'_>, sweep: &Sweep, space: RootSpace) -> Change {
     let leg = |index| {

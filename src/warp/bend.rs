@@ -1,9 +1,9 @@
 //! One step of a warp.
 
-use super::{ActiveWarp, Placement, Window, wrapped};
+use super::{ActiveWarp, Placement, Window};
 use crate::archive::{Archive, Track};
 use crate::plan::{Interval, Motion};
-use crate::root_motion::{RootMotion, of_clip};
+use crate::root_motion::{RootMotion, at_time, of_clip};
 use crate::time::{Leg, Sweep};
 use crate::variety::Variety;
 
@@ -69,7 +69,7 @@ impl ActiveWarp {
         [from, to]: [i64; 2],
         blended: Placement,
     ) -> Placement {
-        let [start, end] = passage.window;
+        let end = passage.window[1];
         if to == end {
             let after = step.after_window(passage, blended);
             let rotation = if self.turns {
@@ -79,18 +79,19 @@ impl ActiveWarp {
             };
             return Placement { rotation, ..self.target } * after;
         }
-        let [whole, done, left] =
-            [[start, end], [from, to], [to, end]].map(|times| step.between(passage, times));
+        let [before, now, last] = [from, to, end].map(|time| step.root_at(passage.clip, time));
+        let (done, left) = (before.inverse() * now, now.inverse() * last);
+        let time_done = from.abs_diff(to) as f64 / from.abs_diff(end) as f64;
         let share = |size: fn(Placement) -> f64, still: f64| {
-            let per_unit = (BY_TIME * size(whole) + still) / start.abs_diff(end) as f64;
-            let done = size(done) + per_unit * from.abs_diff(to) as f64;
-            done / (done + size(left) + per_unit * to.abs_diff(end) as f64)
+            let (done, all) = (size(done), size(done) + size(left));
+            let by_time = BY_TIME * all + still;
+            (done + by_time * time_done) / (all + by_time)
         };
 
         let mut bent = blended;
         if self.turns {
-            let missed = wrapped(self.target.heading() - (blended * left).heading());
-            let turn = missed * share(|it| it.heading().abs(), STILL[1]);
+            let missed = (self.target * (blended * left).inverse()).heading();
+            let turn = missed * share(|it| 2.0 * it.rotation.y.abs(), STILL[1]);
             bent.rotation = Placement::facing(bent.position, turn).rotation * bent.rotation;
         }
         let missed = self.target.position - (bent * left).position;
@@ -123,9 +124,9 @@ impl Step<'_> {
         })
     }
 
-    /// How the passage's clip moves from one of its times to another.
-    fn between(&self, passage: &Passage<'_>, [from, to]: [i64; 2]) -> Placement {
-        self.over(passage, &Sweep::jump(passage.interval.sweep.course, from, to))
+    fn root_at(&self, clip: u32, time: i64) -> Placement {
+        let (rotation, position) = at_time(self.archive, clip, time, self.variety, self.slot);
+        Placement { position: position.as_dvec3(), rotation: rotation.as_dquat() }
     }
 
     fn over(&self, passage: &Passage<'_>, sweep: &Sweep) -> Placement {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_formats::Time;
 
 use super::feet::{Plane, Smoothed};
-use super::geometry::{Vector, choose, least};
+use super::geometry::{Vector, across_lanes, choose, greatest, least};
 use super::ik::{Foot, IkSettings, Solver};
 use super::locals::Locals;
 use super::solve::{Goal, last};
@@ -80,16 +80,18 @@ impl Constraint {
     /// The target and the weight of each slot. A target that is not finite has no weight.
     #[inline(always)]
     fn inputs<V: Lanes>(&self, slots: &[usize]) -> ([V; 3], V) {
-        let mut weight = [V::zeroed()];
-        let weights: &mut [f32] = bytemuck::cast_slice_mut(&mut weight);
-        let targets = across_lanes(slots, |lane, slot| {
-            let (target, weight) =
-                (&self.targets[slot * self.width..][..self.width], self.weights[slot]);
-            let counts = weight > 0.0 && target.iter().all(|number| number.is_finite());
-            weights[lane] = if counts { weight.min(1.0) } else { 0.0 };
-            if counts { target } else { &[] }
-        });
-        (targets, weight[0])
+        let [weight] = across_lanes::<V, 1>(slots, |slot| [self.weights[slot]]);
+        let [x, y, z] = match self.width {
+            1 => across_lanes::<V, 3>(slots, |slot| [self.targets[slot], 0.0, 0.0]),
+            _ => across_lanes(slots, |slot| self.targets.as_chunks().0[slot]),
+        };
+        // Zero times a number that is not finite is NaN, which is not positive.
+        let zero = V::zeroed();
+        let counts = x.mul_add(zero, y.mul_add(zero, z.mul_add(zero, weight)));
+        (
+            choose(counts, within_reach([x, y, z]), [zero; 3]),
+            counts.if_positive(least(weight, V::splat(1.0)), zero),
+        )
     }
 
     fn foot(&self) -> Option<&Foot> {
@@ -108,27 +110,19 @@ impl Constraint {
         let (Some(sole), Some(all)) = (&foot.sole, &self.smoothed) else {
             return Vector::splat(Vec3::Y) * (target[0] * weight);
         };
-        let smoothed = across_lanes(slots, |_, slot| &all[slot].ground);
+        let smoothed = within_reach(across_lanes(slots, |slot| all[slot].ground));
         let offset =
             sole.settle(pose, [Plane::new(target, weight), Plane::new(smoothed, weight)], weight);
         Vector(choose(weight, offset.0, [V::zeroed(); 3]))
     }
 }
 
-/// Up to three numbers of each slot, in its lane.
 #[inline(always)]
-fn across_lanes<'a, V: Lanes>(
-    slots: &[usize],
-    mut of: impl FnMut(usize, usize) -> &'a [f32],
-) -> [V; 3] {
-    let mut rows = [V::zeroed(); 3];
-    let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
-    for (lane, &slot) in slots.iter().enumerate() {
-        for (row, number) in of(lane, slot).iter().enumerate() {
-            numbers[row * V::LANES + lane] = number.clamp(-FAR_AWAY, FAR_AWAY);
-        }
+fn within_reach<V: Lanes>(mut target: [V; 3]) -> [V; 3] {
+    for number in &mut target {
+        *number = greatest(least(*number, V::splat(FAR_AWAY)), V::splat(-FAR_AWAY));
     }
-    rows
+    target
 }
 
 /// Solves each constraint in turn for some `slots`. `memory` has an entry for each.

@@ -105,6 +105,22 @@ pub(super) fn choose<V: Lanes, const N: usize>(
     then
 }
 
+/// Each slot's numbers in its lane, and zeros in the spare lanes.
+#[inline(always)]
+pub(super) fn across_lanes<V: Lanes, const N: usize>(
+    slots: &[usize],
+    of: impl Fn(usize) -> [f32; N],
+) -> [V; N] {
+    let mut rows = [V::zeroed(); N];
+    let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
+    for (lane, &slot) in (0..V::LANES).zip(slots) {
+        for (row, number) in of(slot).into_iter().enumerate() {
+            numbers[row * V::LANES + lane] = number;
+        }
+    }
+    rows
+}
+
 /// The shortest turn from one unit vector to another. If they are opposite, it is `about` this axis.
 #[inline(always)]
 pub(super) fn arc<V: Lanes>(from: Vector<V>, to: Vector<V>, about: Vector<V>) -> Rotation<V> {

@@ -3,7 +3,7 @@
 use throng_formats::skeleton::{Joint, Matrix3x4};
 use throng_formats::variety::{Mirror, Proportion, RotationMap, VectorMap};
 
-use super::geometry::choose;
+use super::geometry::{across_lanes, choose};
 use super::locals::{Locals, SCALE, TRANSLATION, blended_rotation, blended_vector};
 use crate::pose::hierarchy::{Channels, splat};
 use crate::simd::Lanes;
@@ -20,10 +20,12 @@ impl<V: Lanes> Locals<'_, '_, V> {
     ) {
         let mirrored = variety.mirrored();
         if let Some(mirror) = variety.mirror().filter(|_| slots.iter().any(|&it| mirrored[it])) {
-            self.mirror(mirror, per_lane(slots, |slot| mirrored[slot].into()), blended);
+            let [mirrored] = across_lanes(slots, |slot| [mirrored[slot].into()]);
+            self.mirror(mirror, mirrored, blended);
         }
         for (proportion, factor) in variety.proportions() {
-            self.stretch(proportion, per_lane(slots, factor));
+            let [factor] = across_lanes(slots, |slot| [factor(slot)]);
+            self.stretch(proportion, factor);
         }
     }
 
@@ -69,15 +71,6 @@ impl<V: Lanes> Locals<'_, '_, V> {
             }
         }
     }
-}
-
-/// Each slot's number in its lane, and zero in the spare lanes.
-#[inline(always)]
-fn per_lane<V: Lanes>(slots: &[usize], number: impl Fn(usize) -> f32) -> V {
-    let mut vector = [V::zeroed()];
-    let lanes: &mut [f32] = bytemuck::cast_slice_mut(&mut vector);
-    std::iter::zip(lanes, slots).for_each(|(lane, &slot)| *lane = number(slot));
-    vector[0]
 }
 
 #[inline(always)]
