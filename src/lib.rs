@@ -65,10 +65,11 @@ mod save;
 
 mod clock;
 mod column;
-mod plan;
 mod pool;
 mod slots;
 mod variety;
+
+mod plan;
 
 mod drive;
 

@@ -52,7 +52,8 @@ impl Crowd {
     }
 
     /// Keeps a follower's graph or player in phase with a leader's, as a rider does with its mount,
-    /// whenever both are in loops. It lasts until [`unpair`](Self::unpair), or until either is despawned.
+    /// whenever both are in loops. It lasts until [`unpair`](Self::unpair), until either is despawned, or until
+    /// the follower takes part in a [paired action](Self::play_pair).
     ///
     /// # Errors
     /// [`Error::StaleInstance`], [`Error::BadValue`] if the two are one, or [`Error::Mismatch`] in a crowd

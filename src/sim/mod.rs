@@ -164,6 +164,7 @@ impl Simulation {
     }
 
     pub(crate) fn play_montage(&mut self, slot: usize, montage: Montage) {
+        self.leave_action(slot);
         let pushed_out =
             self.drivers.play_montage(slot, montage, self.time_scales[slot].is_reversed());
         if let Some(ending) = pushed_out.filter(|_| self.events.settings.report_ends) {

@@ -70,6 +70,8 @@ pub(super) struct Follower {
     /// In an action, how long the leader's montage and its own had played when they were last seen. One
     /// that has played for less is another. `None` if it is the bases that keep in phase.
     played: Option<[Time; 2]>,
+    /// The index of the clip of the leader's montage, which tells it from another until it has played.
+    clip: u32,
     lead: Lead,
     /// The length of the step in hand, unless that is left to the instance's own clock.
     pub(super) step: Option<Time>,
@@ -116,6 +118,7 @@ pub(crate) fn start_action(
         leader: leader.to_bits(),
         is_in_other_crowd: leaders.is_some(),
         played: Some([Time::ZERO; 2]),
+        clip: action.leader.clip.index() as u32,
         lead,
         step: None,
     };
@@ -197,6 +200,7 @@ impl Simulation {
             leader: leader.to_bits(),
             is_in_other_crowd: leaders.is_some(),
             played: None,
+            clip: 0,
             lead,
             step: None,
         };
@@ -205,6 +209,23 @@ impl Simulation {
 
     pub(crate) fn unpair(&mut self, slot: usize) {
         self.followers.remove(slot);
+    }
+
+    /// Takes a slot out of any paired action, as its montage is replaced.
+    pub(super) fn leave_action(&mut self, slot: usize) {
+        if self.followers.get(slot).is_some_and(|it| it.played.is_some()) {
+            self.followers.remove(slot);
+        }
+        if self.warps.get(slot).is_some_and(ActiveWarp::is_paired) {
+            self.warps.remove(slot);
+        }
+    }
+
+    /// Drops the warps that are over, and those of pairs whose montages are.
+    pub(super) fn end_warps(&mut self) {
+        let is_playing =
+            |slot| self.drivers.montages(slot).is_some_and(|it| it.current().is_some());
+        self.warps.retain(|slot, warp| !warp.is_over() && (!warp.is_paired() || is_playing(slot)));
     }
 
     pub(crate) fn leader_of(&self, slot: usize) -> Option<Instance> {
@@ -290,7 +311,12 @@ impl Simulation {
 
 impl Follower {
     fn look_at(&self, leaders: &Simulation) -> Option<(Lead, Time)> {
-        leaders.lead(Instance::from_bits(self.leader), self.played.map(|it| it[0]))
+        let (leader, played) = (Instance::from_bits(self.leader), self.played.map(|it| it[0]));
+        if played == Some(Time::ZERO) {
+            let montage = leaders.drivers.montages(leaders.slots.find(leader).ok()?)?.current()?;
+            (montage.clip.index() == self.clip as usize).then_some(())?;
+        }
+        leaders.lead(leader, played)
     }
 
     /// Moves the leader on by `dt` of its clock, and finds the step that takes the follower as far.
@@ -318,7 +344,10 @@ impl Follower {
         out.list(all.in_scope(scope), |out, (slot, it)| {
             let Progress { phase, rate, loops } = it.lead.progress;
             out.slot(scope, slot).put(it.leader).put([it.is_in_other_crowd, loops]).put(it.played);
-            out.put([phase, rate]).put(it.lead.group);
+            out.put([phase, rate])
+                .put(it.lead.group)
+                .put(it.clip)
+                .put(scope.only.map(Instance::to_bits));
         });
     }
 
@@ -336,8 +365,12 @@ impl Follower {
                 input.within(-FASTEST..=FASTEST, "a rate")?,
             );
             let lead = Lead { progress: Progress { phase, rate, loops }, group: input.get()? };
-            *all.entry(slot, scope.slot_count()) =
-                Self { leader, is_in_other_crowd, played, lead, step: None };
+            let (clip, saved_as): (_, Option<u64>) = (input.get()?, input.get()?);
+            // The leader's handle means nothing where the follower's own has changed.
+            if saved_as == scope.only.map(Instance::to_bits) {
+                *all.entry(slot, scope.slot_count()) =
+                    Self { leader, is_in_other_crowd, played, clip, lead, step: None };
+            }
         }
         Ok(())
     }

@@ -122,7 +122,7 @@ impl Simulation {
         self.gather_transitions(jobs);
         self.gather_cues(jobs, &executor.threads);
         self.lead_children();
-        self.warps.retain(|_, warp| !warp.is_over());
+        self.end_warps();
         self.drivers.finish_step(|slot| {
             self.scratch.cues.push((Cue::release_all(slot), self.scratch.cues.len()))
         });

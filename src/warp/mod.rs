@@ -131,6 +131,11 @@ impl ActiveWarp {
         self.window.is_none()
     }
 
+    /// Whether it is for one montage of a paired action.
+    pub(crate) fn is_paired(&self) -> bool {
+        matches!(self.window, Some(Window::Of(..)))
+    }
+
     /// Where the target is from the instance.
     pub(crate) fn remaining(&self) -> Affine3A {
         Affine3A::from_rotation_translation(

@@ -238,3 +238,48 @@ fn feet_that_hang_from_the_root_stay_on_their_shins() {
         assert!(foot.distance(shin) < 0.03, "{} at {tick}", foot.distance(shin));
     }
 }
+
+#[test]
+#[ignore = "reads the corpus"]
+fn library_clips_keep_their_seams_and_steps_on_another_rig() {
+    let [library, knight] = [LIBRARY, "corpus/gltf/Knight.glb"].map(shared);
+    let cases = [
+        (&knight, &library, &["Walk_Loop", "Jog_Fwd_Loop"][..]),
+        (&library, &knight, &["Walking_A", "Running_A"]),
+    ];
+    for (rig, source, clips) in cases {
+        // The bake would warn of a seam.
+        let archive = bake(&json!({
+            "sources": [{"file": rig, "only": []}, {"file": source, "only": clips, "retarget": {}}],
+            "edit": [{"name": "*", "loop": "linear", "footfalls": true}],
+        }));
+        for clip in archive.clips() {
+            let mut crowd = Crowd::with_layers(&archive, 1);
+            let walker = crowd.spawn();
+            crowd.set_layers(walker, &[throng::Layer::new(clip.id)]).unwrap();
+            crowd.advance(clip.length - Time::from_units(1)).unwrap();
+            assert_eq!(crowd.take_events().len(), 2, "{}", clip.name);
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads the corpus"]
+fn a_wobbling_root_and_a_rest_pose_in_mid_stride_hide_no_gait() {
+    let gaits = |manifest: Value| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("manifest.json");
+        fs::write(&path, manifest.to_string()).unwrap();
+        let archive = open(throng_bake::import(&[path]).unwrap().baker());
+        let gait = archive.gait(archive.clips().next().unwrap().id).unwrap().unwrap();
+        (gait.speed(), gait.contacts().count())
+    };
+    let onto_library = |file: &str| {
+        let sources =
+            json!([{"file": shared(LIBRARY), "only": []}, {"file": shared(file), "retarget": {}}]);
+        gaits(json!({"sources": sources, "root_motion": {"joint": "root"}}))
+    };
+    assert!(onto_library("corpus/gltf/CesiumMan.glb").0 > 1.0);
+    assert!(onto_library("corpus/fbx/pab_run.fbx").1 >= 2);
+    assert!(gaits(json!({"sources": [{"file": shared("corpus/fbx/pab_run.fbx")}]})).1 >= 2);
+}

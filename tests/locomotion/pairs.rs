@@ -152,6 +152,39 @@ fn a_follower_leaves_the_action_when_its_leader_does() {
 }
 
 #[test]
+fn a_pair_that_is_broken_at_once_leaves_no_warp_waiting() {
+    let archive = archive();
+    let flinch = archive.clip("flinch").unwrap();
+    for (steps, way) in [0, 1].into_iter().flat_map(|it| [(it, 0), (it, 1), (it, 2)]) {
+        let mut duo = Duo::new(&archive, false);
+        duo.play(duo.action("fall")).unwrap();
+        (0..steps).for_each(|_| duo.advance(Time::TICK));
+        match way {
+            0 => duo.leaders.stop_montage(duo.leader, None),
+            1 => duo.leaders.play_montage(duo.leader, flinch),
+            _ => duo.leaders.play_montage(duo.follower, flinch),
+        }
+        .unwrap();
+        duo.advance(Time::TICK);
+        assert!(!duo.is_paired());
+        let is_warped =
+            [duo.leader, duo.follower].map(|it| duo.leaders.warp_target(it).unwrap().is_some());
+        assert_eq!(is_warped, [way == 2, false]);
+    }
+}
+
+#[test]
+fn a_follower_that_is_loaded_under_another_handle_has_no_leader() {
+    let (mut duo, mut bytes) = (Duo::new(&archive(), false), Vec::new());
+    duo.play(duo.action("fall")).unwrap();
+    duo.leaders.save_instance(duo.follower, &mut bytes).unwrap();
+    for (instance, leader) in [(duo.follower, Some(duo.leader)), (duo.leaders.spawn(), None)] {
+        duo.leaders.load_instance(instance, &bytes).unwrap();
+        assert_eq!(duo.leaders.leader(instance).unwrap(), leader);
+    }
+}
+
+#[test]
 fn a_rider_keeps_its_mounts_phase_at_any_speed() {
     let (archive, mut rng) = (archive(), Rng::with_seed(4));
     let speed = archive.graph("g").unwrap().parameter::<f32>("speed").unwrap();

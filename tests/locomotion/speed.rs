@@ -144,3 +144,10 @@ fn a_fade_by_markers_keeps_the_feet_into_a_clip_that_plays_once_and_out_again() 
         assert_eq!(crowd.state(walker).unwrap(), graph.state("Walk").unwrap());
     }
 }
+
+#[test]
+fn nodes_within_nodes_give_the_outermost_speed() {
+    let nest = |input, _| json!({"type": "match_speed", "default": 1.5, "input": input});
+    let shares = shares(&(0..40).fold(json!("walk"), nest), |_| {});
+    assert!(shares.iter().all(|share| (share - 1.0).abs() < 0.02), "{shares:?}");
+}

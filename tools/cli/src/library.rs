@@ -32,5 +32,8 @@ pub fn repeated(baked: &[u8], clips: usize, key_bytes: usize) -> Result<Vec<u8>>
             contents.clips.push(clip);
         }
     }
+    if let Some(gaits) = &mut contents.gaits {
+        gaits.clips = gaits.clips.iter().cycle().take(clips).cloned().collect();
+    }
     Ok(contents.write(None, &all_keys)?)
 }

@@ -53,17 +53,19 @@ impl TimeScaleNode {
         }
     }
 
+    /// The rate, given the input's `velocity`.
     #[inline]
-    fn rate(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Rate {
+    fn rate(
+        &self,
+        instance: &InstanceView<'_, impl Words>,
+        at: Address,
+        velocity: impl FnOnce() -> Vec2,
+    ) -> Rate {
         let factor = match self.scale {
             Scale::Factor(factor) => instance.number(factor),
             Scale::Speed(speed, rates) => {
                 let [stride, _] = self.stride.get(instance, at).unwrap_or(USUAL_STRIDE);
-                matching(
-                    instance.number(speed),
-                    instance.velocity(instance.input(at, self.input)).length() * stride,
-                    rates,
-                )
+                matching(instance.number(speed), velocity().length() * stride, rates)
             }
         };
         Rate::new(factor.into())
@@ -126,11 +128,13 @@ impl Node for TimeScaleNode {
     }
 
     fn timing<'a>(&'a self, instance: &InstanceView<'a, impl Words>, at: Address) -> Timing<'a> {
-        instance.timing(instance.input(at, self.input)).scaled(self.rate(instance, at).factor())
+        let input = instance.input(at, self.input);
+        instance.timing(input).scaled(self.rate(instance, at, || instance.velocity(input)).factor())
     }
 
     fn velocity(&self, instance: &InstanceView<'_, impl Words>, at: Address) -> Vec2 {
-        instance.velocity(instance.input(at, self.input)) * self.rate(instance, at).factor() as f32
+        let velocity = instance.velocity(instance.input(at, self.input));
+        velocity * self.rate(instance, at, || velocity).factor() as f32
     }
 
     fn write(&self, instance: &InstanceRef<'_>, at: Address, out: &mut Writer<'_>) {

@@ -159,6 +159,9 @@ impl ClipBuilder<'_> {
     /// bake cannot tell from its feet.
     pub fn ground_speed(self, speed: f64) -> Self {
         self.change("its ground speed", |clip| {
+            if !(-1e6..=1e6).contains(&speed) {
+                return Err(format!("{speed:e} is no speed to go at"));
+            }
             clip.ground_speed = Some(speed);
             Ok(Part::Name)
         })

@@ -55,7 +55,8 @@ pub(crate) fn quantize(metric: &ErrorMetric<'_>, clip: &Clip) -> Result<Quantize
     let mut channels = Channels::sample(metric, poses);
     let miss = allocate::allocate(metric, clip, &frames, &distortion, &mut channels);
     let warnings = miss.into_iter().map(about_clip).collect();
-    let gait = gait::measure(metric.model, metric.feet.as_ref(), clip, &root);
+    let start = metric.moment(clip, frames[0].time, frames[0].side).pose;
+    let gait = gait::measure(metric.model, metric.feet.as_ref(), clip, &root, start);
     Ok(QuantizedClip { frames, channels, root, gait, warnings })
 }
 

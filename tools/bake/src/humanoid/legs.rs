@@ -11,6 +11,8 @@ const STANDING: f64 = 0.3;
 pub(super) const PLANTED_SHARE: f64 = 0.2;
 /// An ankle whose lowest frames are within this share of the leg's length has come to rest on a floor.
 const LEVEL: f64 = 0.08;
+/// An ankle that rests this many legs above the other is in mid-stride.
+const LIFTED: f64 = 0.1;
 
 /// A skeleton's leg joints, each pair left and then right.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,8 +91,10 @@ impl Legs {
         // A short leg may have its ankle high above its toes.
         let mut toes =
             (0..model.joints.len()).filter(|&it| model.joints[it].parent == Some(self.ankles[0]));
-        let rests_on_floor =
-            stands(at_rest) || toes.any(|toe| stands(rest.position(toe).dot(self.up)));
+        let is_in_stride =
+            rest.between(self.ankles[0], self.ankles[1]).dot(self.up).abs() > LIFTED * self.length;
+        let rests_on_floor = !is_in_stride
+            && (stands(at_rest) || toes.any(|toe| stands(rest.position(toe).dot(self.up))));
         let is_capture = model.clips.iter().any(|clip| clip.captured);
         if rests_on_floor && !is_capture {
             return Stance::default();

@@ -100,7 +100,18 @@ impl<'a> Skeleton<'a> {
         let mut all = Vec::from_iter((0..self.children.len()).flat_map(|fork| self.twins_at(fork)));
         all.sort_by(|a, b| b.length().total_cmp(&a.length()));
         all.truncate(CANDIDATES);
-        let (legs, arms) = all.iter().find_map(|legs| Some((legs, self.arms_over(legs, &all)?)))?;
+        let (legs, arms) = all
+            .iter()
+            .map(|legs| (legs, self.arms_over(legs, &all)))
+            .find(|it| !it.1.is_empty())?;
+        // Hair hangs from further up than arms do. Wings hang beside them, and then there is no telling.
+        let (&arms, others) = arms.split_first()?;
+        if others
+            .iter()
+            .any(|other| other.fork == arms.fork && ratio(other.length(), arms.length()) < 1.5)
+        {
+            return None;
+        }
         let up = (self.middle(arms, 0) - self.middle(legs, 0)).try_normalize()?;
 
         let [left_leg, right_leg] = self.sides(legs, self.left_by_feet(legs, up))?;
@@ -123,7 +134,7 @@ impl<'a> Skeleton<'a> {
 
     fn twins_at(&self, fork: usize) -> Vec<Twins> {
         let branches = Some(&self.children[fork]).filter(|all| all.len() > 1).into_iter().flatten();
-        let limbs = Vec::from_iter(branches.filter_map(|&first| self.limb(first)));
+        let limbs = Vec::from_iter(branches.filter_map(|&first| self.limb(fork, first)));
         let mut twins = Vec::new();
         for (index, a) in limbs.iter().enumerate() {
             let is_twin = |b: &&Limb| {
@@ -137,7 +148,7 @@ impl<'a> Skeleton<'a> {
     }
 
     /// The longest two bones in a row that could be a limb, near the start of a branch.
-    fn limb(&self, first: usize) -> Option<Limb> {
+    fn limb(&self, fork: usize, first: usize) -> Option<Limb> {
         /// Enough for a clavicle, twist joints and toes.
         const LONGEST_CHAIN: usize = 16;
         let all =
@@ -145,7 +156,10 @@ impl<'a> Skeleton<'a> {
         let chain = self.without_twists(all.take(LONGEST_CHAIN).collect());
         let lengths = chain.array_windows().take(3).enumerate().filter_map(|(top, &[a, b, c])| {
             let (upper, lower) = (self.bone(a, b), self.bone(b, c));
-            (ratio(upper, lower) < UNEVEN && self.branches(a) <= 1).then_some((top, upper + lower))
+            // A bone that starts at the fork itself is a clavicle, however long.
+            let is_apart = self.bone(fork, a) > 0.02 * (upper + lower);
+            (is_apart && ratio(upper, lower) < UNEVEN && self.branches(a) <= 1)
+                .then_some((top, upper + lower))
         });
         let (top, length) = lengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(Limb { chain, top, length })
@@ -170,11 +184,10 @@ impl<'a> Skeleton<'a> {
         chain
     }
 
-    /// The twins that would be the arms, if these were the `legs`. Hair hangs from further up than arms
-    /// do. Wings hang beside them, and then there is no telling.
-    fn arms_over<'all>(&self, legs: &Twins, all: &'all [Twins]) -> Option<&'all Twins> {
+    /// The twins that could be the arms if these were the `legs`, from those nearest the root.
+    fn arms_over<'all>(&self, legs: &Twins, all: &'all [Twins]) -> Vec<&'all Twins> {
         let depth = |twins: &Twins| self.model.ancestors(twins.fork).count();
-        let down = (self.middle(legs, 2) - self.middle(legs, 0)).try_normalize()?;
+        let down = (self.middle(legs, 2) - self.middle(legs, 0)).normalize_or_zero();
         let could_be = |arms: &&Twins| {
             let trunk = self.middle(legs, 0) - self.middle(arms, 0);
             let hangs_from_a_leg = legs
@@ -189,10 +202,7 @@ impl<'a> Skeleton<'a> {
         };
         let mut found = Vec::from_iter(all.iter().filter(could_be));
         found.sort_by_key(|arms| depth(arms));
-        let (arms, others) = found.split_first()?;
-        let is_rival =
-            |other: &&Twins| other.fork == arms.fork && ratio(other.length(), arms.length()) < 1.5;
-        (!others.iter().any(is_rival)).then_some(arms)
+        found
     }
 
     /// Which way is left, going by where the toes point, or else the knees.

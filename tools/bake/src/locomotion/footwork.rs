@@ -9,6 +9,9 @@ use super::{contacts, treadmill};
 use crate::model::{Clip, Footing, Model, ModelPose, Stride, twist, wrapped};
 use crate::{LoopMode, Time};
 
+/// Points within this many legs of each other meet.
+const MEET: f64 = 0.005;
+
 /// For each foot, whether it is planted from each frame to the next.
 pub(crate) type Planted = [Vec<bool>; 2];
 
@@ -124,6 +127,22 @@ impl<'a> Footwork<'a> {
             })
             .unzip();
         Self { times, frames, own: last..2 * last + 1, ..self }
+    }
+
+    /// Whether a clip's legs end as they start, apart from its travel.
+    pub(crate) fn ends_meet(model: &Model, feet: &'a Feet, clip: &Clip) -> bool {
+        let ends = Self::of(model, feet, clip, &[Time::ZERO, clip.length], Some(Stride::default()));
+        let [first, last] = [ends.own.start, ends.own.end - 1].map(|it| ends.frames[it]);
+        let points = |frame: Frame| {
+            [0, 1]
+                .map(|half| feet.points(frame.feet[half], half))
+                .concat()
+                .into_iter()
+                .chain(frame.thighs)
+        };
+        points(first.moved(first.to(&last)))
+            .zip(points(last))
+            .all(|(a, b)| a.distance(b) < MEET * feet.legs.length)
     }
 
     /// When each foot is planted.

@@ -7,26 +7,46 @@ use throng_formats::Contents;
 use throng_formats::gaits::{Biped, Contact, Gait, Gaits, Leg};
 use throng_formats::graphs::Op;
 
+use super::footwork::Frame;
 use super::series::runs;
 use super::{Feet, Footwork};
-use crate::model::{Clip, Footing, Model, Stride, Transform, twist, wrapped};
+use crate::model::{Clip, Footing, Model, ModelPose, Pose, Stride, Transform, twist, wrapped};
 use crate::{Diagnostic, Error, Time};
 
 /// Sliding is measured at this many moments from each frame to the next.
 const MOMENTS: i64 = 3;
 /// A clip that turns by less than this goes along the line from its start to its end.
 const STRAIGHT: f64 = 5_f64.to_radians();
+/// A foot that moves for fewer seconds, and by fewer legs, has only slipped.
+const SWING_TIME: f64 = 0.2;
+const SWING_LENGTH: f64 = 0.35;
 
 /// The times at which each foot lands, with its side. A foot that is down as the clip starts has not.
 pub(crate) fn footfalls(model: &Model, feet: &Feet, clip: &Clip) -> Vec<(Time, usize)> {
     let times = clip.dense_times();
     let footwork = Footwork::of(model, feet, clip, &times, None);
-    let landed = contacts(&footwork).into_iter().filter(|(_, run)| run.start > 0);
+    let planted = footwork.planted();
+    let has_swung = |(half, run): &(usize, Range<usize>)| {
+        let Some(lifted) = planted[*half][..run.start].iter().rposition(|&it| it) else {
+            return run.start > 0;
+        };
+        let [from, to] =
+            [lifted + 1, run.start].map(|frame| footwork.frames[frame].feet[*half].ankle);
+        footwork.times[run.start] - footwork.times[lifted + 1] > SWING_TIME
+            || from.distance(to) > SWING_LENGTH * feet.legs.length
+    };
+    let landed = contacts(&footwork).into_iter().filter(has_swung);
     landed.map(|(half, run)| (times[run.start - footwork.own.start], half)).collect()
 }
 
-/// A clip's gait. `root` is its root motion at each of its frames.
-pub(crate) fn measure(model: &Model, feet: Option<&Feet>, clip: &Clip, root: &[Transform]) -> Gait {
+/// A clip's gait. `root` is its root motion at each of its frames, and `start` its first pose without that.
+pub(crate) fn measure(
+    model: &Model,
+    feet: Option<&Feet>,
+    clip: &Clip,
+    root: &[Transform],
+    start: Pose,
+) -> Gait {
     let (times, seconds) = (clip.dense_times(), clip.length.as_secs_f64());
     if seconds == 0.0 {
         return Gait::default();
@@ -37,10 +57,15 @@ pub(crate) fn measure(model: &Model, feet: Option<&Feet>, clip: &Clip, root: &[T
         stride.velocity.length() * seconds < 1e-3 * model.rest_size()
             && (stride.turn_rate * seconds).abs() < 1e-3
     };
-    if is_still(stride) {
+    // A root that only wobbles is not what carries a clip that runs in place.
+    let treadmill = footwork.as_ref().map_or(0.0, |it| it.treadmill.velocity.length());
+    if is_still(stride) || stride.velocity.length() < 0.5 * treadmill {
         let given =
             Stride { velocity: DVec3::Z * clip.ground_speed.unwrap_or_default(), turn_rate: 0.0 };
-        stride = footwork.as_ref().map_or(given, |footwork| without_root_motion(footwork, seconds));
+        let start = ModelPose::new(model, start.joints);
+        stride = footwork
+            .as_ref()
+            .map_or(given, |footwork| without_root_motion(footwork, &start, seconds));
     }
     let stride = if is_still(stride) { Stride::default() } else { stride };
     Gait {
@@ -82,9 +107,13 @@ pub(crate) fn check_matched(contents: &Contents) -> Result<(), Error> {
             };
             if matches!(node.op, Op::MatchSpeed { .. }) && !travels[index] {
                 let cause = format!(
-                    "the match_speed node {:?} has no clip with a speed to match: take root motion, or give each \
+                    "the match_speed node {} has no clip with a speed to match: take root motion, or give each \
                      clip that runs in place a `ground_speed`",
-                    node.path
+                    if node.path.is_empty() {
+                        "at the root".into()
+                    } else {
+                        format!("{:?}", node.path)
+                    }
                 );
                 problems.push(Diagnostic::new(format!("graph {:?}", graph.id), cause));
             }
@@ -107,9 +136,12 @@ fn along(path: impl Iterator<Item = (DVec3, DQuat)>, seconds: f64) -> Stride {
 }
 
 /// The ground that passes beneath a clip that runs in place, or else the travel that is in its pose.
-fn without_root_motion(footwork: &Footwork<'_>, seconds: f64) -> Stride {
+fn without_root_motion(footwork: &Footwork<'_>, start: &ModelPose, seconds: f64) -> Stride {
     if footwork.treadmill != Stride::default() {
-        return footwork.treadmill;
+        // A capture is turned to face forward.
+        let turn =
+            footwork.frames[footwork.own.start].to(&Frame::of(footwork.feet, start)).rotation();
+        return Stride { velocity: turn * footwork.treadmill.velocity, ..footwork.treadmill };
     }
     along(
         footwork.frames[footwork.own.clone()].iter().map(|frame| (frame.centre(), frame.pelvis)),

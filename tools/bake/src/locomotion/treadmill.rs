@@ -39,8 +39,9 @@ pub(super) fn find(feet: &Feet, clip: &Clip, times: &[f64], frames: &[Frame]) ->
     let turn_rate = -steady(&samples, |it| DVec3::Y * it.turn_rate, SLOWEST_TURN, 0.75).y;
     let beneath = |it: &Sample| -it.velocity - DVec3::Y.cross(it.position) * turn_rate;
     let velocity = steady(&samples, beneath, SLOWEST * leg, 0.5);
-    let given = clip.ground_speed.map(|speed| {
-        velocity.try_normalize().map_or(feet.forward * speed, |way| way * speed.abs())
+    let given = clip.ground_speed.filter(|_| !travels).map(|speed| {
+        let way = velocity.try_normalize().unwrap_or(feet.forward);
+        way * if way.dot(feet.forward) < 0.0 { speed.abs() } else { speed }
     });
     Stride { velocity: given.unwrap_or(velocity), turn_rate }
 }

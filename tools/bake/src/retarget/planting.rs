@@ -3,6 +3,7 @@
 use super::pairing::Pairing;
 use super::space::Space;
 use super::transfer::Transfer;
+use crate::LoopMode;
 use crate::humanoid::Stance;
 use crate::locomotion::{Feet, Footwork, lock};
 use crate::model::{Clip, Model, Stride};
@@ -35,7 +36,12 @@ impl<'a> Planting<'a> {
         if !lock::can_lock(rig, clip) {
             return;
         }
-        let theirs = Footwork::of(source, their_feet, original, &clip.dense_times(), None);
+        // A clip that ends as it starts may yet be made a loop, so it must still do so.
+        let (mode, mut original) = (clip.loop_mode, original.clone());
+        if Footwork::ends_meet(source, their_feet, &original) {
+            (clip.loop_mode, original.loop_mode) = (LoopMode::Linear, LoopMode::Linear);
+        }
+        let theirs = Footwork::of(source, their_feet, &original, &clip.dense_times(), None);
         let velocity = self.space.carry(their_feet.upright.conjugate() * theirs.treadmill.velocity);
         let treadmill = Stride { velocity, ..theirs.treadmill };
         lock::lock_feet(
@@ -44,5 +50,6 @@ impl<'a> Planting<'a> {
             clip,
             Some(lock::Guide { planted: theirs.planted(), treadmill }),
         );
+        clip.loop_mode = mode;
     }
 }

@@ -36,9 +36,9 @@ fn clips_line_up_on_the_same_foot_whichever_they_start_on() {
 }
 
 #[test]
-fn a_lone_clip_has_its_markers_only_while_it_loops_forwards() {
+fn a_lone_clip_has_its_markers_only_while_it_plays_forwards() {
     for (mode, backward, has) in
-        [("linear", false, true), ("none", false, false), ("linear", true, false)]
+        [("linear", false, true), ("none", false, true), ("linear", true, false)]
     {
         let graph =
             compile(json!({"type": "clip", "clip": "Walk", "loop": mode, "backward": backward}));

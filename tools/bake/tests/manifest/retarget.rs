@@ -131,6 +131,7 @@ fn a_limb_that_the_rig_seems_to_lack_is_warned_of() {
     // Its shape does not tell either, since the legs are not alike.
     rig.joints[DWARF.limb(1, FOOT)].name = "peg".into();
     rig.joints[DWARF.limb(1, FOOT)].rest.translation *= 2.0;
+    rig.skins.clear();
     let warnings = Retarget::new().apply(&ACTOR.dancing(), &rig).unwrap().warnings;
     assert_eq!(warnings[0].cause, r#"nothing in the rig was found to follow ["RightFoot"]"#);
 }
@@ -188,6 +189,7 @@ fn a_limb_that_pairs_only_at_its_top_is_refused_until_the_map_says_more() {
     // Neither its name nor its length is that of a shin.
     source.joints[ACTOR.limb(0, SHIN)].name = "stilt".into();
     source.joints[ACTOR.limb(0, FOOT)].rest.translation *= 2.0;
+    source.skins.clear();
     let refusal = Retarget::new().apply(&source, &DWARF.model()).unwrap_err().to_string();
     assert_mentions(&refusal, &["\"thigh_l\"", "in `joints`"]);
     assert!(Retarget::new().follow("calf_l", "stilt").apply(&source, &DWARF.model()).is_ok());
