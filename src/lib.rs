@@ -84,11 +84,12 @@ mod values;
 mod tween;
 
 mod bounds;
-mod gpu;
 mod lod;
 mod selection;
 
 mod pose;
+
+mod gpu;
 
 mod sim;
 mod view;
@@ -104,7 +105,7 @@ pub use archive::{
     SubsetInfo,
 };
 pub use binding::Targets;
-pub use bounds::Bounds;
+pub use bounds::{Bounds, PlayedBounds};
 pub use clock::{Clock, ClockStep, Intervals, Oscillators, Pacing, SpeedChange, Speeds};
 pub use column::{SpriteFrame, Value};
 pub use crowd::{Baseline, Crowd, ReloadReport, Snapshot};
@@ -115,7 +116,7 @@ pub use drive::{
 pub use error::{BindProblem, Error, Result};
 pub use events::{ActionChange, Event, EventKind, EventOrigin, EventSettings, Voice};
 pub use glam;
-pub use gpu::SKINNING_WGSL;
+pub use gpu::{Chunk, GpuLimits, GpuRig, POSING_WGSL, SKINNING_WGSL, Samples};
 pub use handlers::Handlers;
 pub use ids::{ActionId, ClipId, FilterId, Instance, Name, NodeId, StateId};
 pub use jobs::{JobSystem, Threads};
@@ -130,7 +131,7 @@ pub use root_motion::{RootMotion, RootPose, RootSpace};
 pub use save::ReloadLoss;
 pub use selection::Selection;
 pub use sim::{PairedAction, StepReport, StepTime};
-pub use simd::Backend;
+pub use simd::{Backend, WriteOnlyBytes};
 pub use texture::{BoneTexture, TextureClip, TextureSettings};
 pub use throng_formats::Time;
 pub use throng_formats::clips::LoopMode;

@@ -110,6 +110,10 @@ impl<T: Clone + Default> Pool<T> {
         }
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.owners.slots().take(self.len).filter_map(|slot| self.get(slot))
+    }
+
     /// The items of the slots that are being written.
     pub(crate) fn in_scope(&self, scope: Scope<'_>) -> impl Iterator<Item = (usize, &T)> {
         let all = self.owners.slots().take(if scope.is_whole() { self.len } else { 0 });

@@ -77,7 +77,7 @@ measured! {
     Pose = "pose",
     /// All of [`Crowd::morph_weights`](crate::Crowd::morph_weights).
     MorphWeights = "morph weights",
-    /// All of [`Crowd::records`](crate::Crowd::records).
+    /// All of [`Crowd::samples`](crate::Crowd::samples) and [`Crowd::records`](crate::Crowd::records).
     Records = "records",
     /// All of [`Crowd::share`](crate::Crowd::share).
     Share = "share",

@@ -6,7 +6,7 @@ use crate::batch::{BATCH, each};
 use crate::error::{Error, Result};
 use crate::ids::Instance;
 use crate::jobs::{self, Jobs, MIN_JOB, Ranges, Threads, recycle};
-use crate::simd::{OutputView, vectorised};
+use crate::simd::{Memory, Places, vectorised};
 use crate::slots::Slots;
 
 /// Some of a crowd's instances, and where in a buffer each one goes. A list may be in any order,
@@ -49,7 +49,7 @@ pub(crate) struct SelectedBatch {
 }
 
 impl SelectedBatch {
-    /// Where a lane's output goes, in an [`OutputView`] of the selection.
+    /// Where a lane's output goes, among the [`Places`] of the selection.
     #[inline(always)]
     pub(crate) fn place(&self, lane: usize) -> usize {
         if self.at_slots {
@@ -115,25 +115,33 @@ impl SortedSelection {
             .map_or(0, |last| last.first_slot + BATCH - last.lanes.leading_zeros() as usize)
     }
 
+    /// How many places a buffer needs.
+    pub(crate) fn places(&self) -> usize {
+        if self.at_slots { self.end() } else { self.len }
+    }
+
     /// Checks that a buffer has `len` bytes for each place, `stride` apart.
     pub(crate) fn check_room(&self, given: usize, stride: usize, len: usize) -> Result<()> {
-        let places = if self.at_slots { self.end() } else { self.len };
-        match places.checked_sub(1).map(|last| last.saturating_mul(stride).saturating_add(len)) {
+        match self
+            .places()
+            .checked_sub(1)
+            .map(|last| last.saturating_mul(stride).saturating_add(len))
+        {
             Some(needed) if len > 0 && given < needed => Err(Error::ShortBuffer { needed, given }),
             _ => Ok(()),
         }
     }
 
     /// Hands `write` the places in `bytes`, which are `stride` apart.
-    pub(crate) fn with_output<T>(
+    pub(crate) fn with_output<M: Memory, T>(
         &self,
-        bytes: &mut [u8],
+        mut bytes: M,
         stride: usize,
         OutputScratch(lists): &mut OutputScratch,
-        write: impl FnOnce(OutputView<'_, '_>) -> T,
+        write: impl FnOnce(Places<'_, M>) -> T,
     ) -> T {
         if self.scattered.is_empty() || self.at_slots {
-            return write(OutputView::Strided { bytes, stride, first: 0 });
+            return write(Places::Strided { bytes, stride, first: 0 });
         }
         // Cut up and put in the order of the slots, the buffer can be shared among jobs safely.
         let [mut pieces, mut places] = std::mem::take(lists).map(recycle);
@@ -141,11 +149,11 @@ impl SortedSelection {
             self.scattered.iter().fold(0, |count, &(_, place)| count.max(place as usize + 1));
         // A `PoseMemory` grows to two places for each instance.
         pieces.reserve(2 * self.len);
-        pieces.extend(bytes.chunks_mut(stride).take(count));
+        pieces.extend((0..count).map(|_| bytes.take_front(stride)));
         places.extend(
             self.scattered.iter().map(|&(_, place)| std::mem::take(&mut pieces[place as usize])),
         );
-        let outcome = write(OutputView::Listed { places: &mut places, first: 0 });
+        let outcome = write(Places::Listed { places: &mut places, first: 0 });
         *lists = [pieces, places].map(recycle);
         outcome
     }
@@ -245,13 +253,20 @@ impl<'a> Shares<'a> {
         self.batch_ranges().map(move |batches| start(batches.start)..start(batches.end))
     }
 
+    /// How many instances each job has.
+    pub(crate) fn lens(self) -> impl ExactSizeIterator<Item = usize> {
+        let before = move |batch: usize| {
+            self.selected.batches.get(batch).map_or(self.selected.len, |it| it.before)
+        };
+        self.batch_ranges().map(move |batches| before(batches.end) - before(batches.start))
+    }
+
     /// Each job's batches, and its part of an output.
-    pub(crate) fn split<'out, 'bytes>(
+    pub(crate) fn split<'out, M: Memory>(
         self,
-        mut output: OutputView<'out, 'bytes>,
-    ) -> impl ExactSizeIterator<Item = (&'a [SelectedBatch], OutputView<'out, 'bytes>)> + Send {
-        let SortedSelection { batches, len, at_slots, .. } = self.selected;
-        let last = if *at_slots { self.selected.end() } else { *len };
+        mut output: Places<'out, M>,
+    ) -> impl ExactSizeIterator<Item = (&'a [SelectedBatch], Places<'out, M>)> + Send {
+        let (batches, last) = (&self.selected.batches, self.selected.places());
         self.batch_ranges().map(move |own| {
             let end = batches.get(own.end).map_or(last, |next| next.place(0));
             (&batches[own], output.split_off(end))

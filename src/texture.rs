@@ -11,8 +11,10 @@ use crate::crowd::Crowd;
 use crate::drive::Layer;
 use crate::error::{Error, Result};
 use crate::ids::ClipId;
-use crate::pose::{MatrixFormat, Palette, Posing};
+use crate::lod::ActionMasks;
+use crate::pose::{MatrixFormat, Palette, Posing, lineage};
 use crate::selection::Selection;
+use crate::simd::to_half;
 
 /// A matrix is three rows, and a row is one RGBA texel.
 const TEXELS_PER_MATRIX: u64 = 3;
@@ -20,6 +22,8 @@ const TEXELS_PER_MATRIX: u64 = 3;
 const LARGEST_SIDE: u32 = 1 << 15;
 /// So many frames are posed together.
 const AT_ONCE: usize = 256;
+/// Tells the texel of a mask from that of a matrix.
+const MASK_MARK: f32 = -32_768.0;
 
 /// What goes into a [`BoneTexture`].
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +78,7 @@ pub struct TextureClip {
 /// [`Record`](crate::Record). [`SKINNING_WGSL`](crate::SKINNING_WGSL) does so.
 ///
 /// Frame 0 is the rest pose. Matrices run along the rows, frame after frame, as three RGBA texels
-/// each.
+/// each. The masks of the archive's filters run backwards from the last texel.
 ///
 /// ```no_run
 /// # use throng::*;
@@ -108,7 +112,9 @@ impl BoneTexture {
         let (format, matrices) = (palette.format(), palette.len());
         let gaps = gaps(archive, settings)?;
         let frames = gaps.iter().flatten().fold(1, |sum: u64, gaps| sum.saturating_add(gaps + 1));
-        let size = size(frames, matrices as u64, settings.max_size)?;
+        let masks = mask_texels(palette);
+        let of_masks = (masks.len() as u64).div_ceil(TEXELS_PER_MATRIX * matrices as u64);
+        let size = size(frames.saturating_add(of_masks), matrices as u64, settings.max_size)?;
 
         let mut texels = Vec::new();
         let bytes = (size[0] / TEXELS_PER_MATRIX as u32 * size[1]) as usize;
@@ -139,6 +145,16 @@ impl BoneTexture {
             );
         }
         pose(archive, palette, &shown, &mut texels)?;
+        for (texel, numbers) in
+            texels.rchunks_mut(format.bytes() / TEXELS_PER_MATRIX as usize).zip(masks)
+        {
+            match format {
+                MatrixFormat::HalfRows3x4 => {
+                    texel.copy_from_slice(bytemuck::bytes_of(&numbers.map(to_half)))
+                }
+                _ => texel.copy_from_slice(bytemuck::bytes_of(&numbers)),
+            }
+        }
         Ok(Self { size, format, texels, clips })
     }
 
@@ -226,6 +242,33 @@ fn size(frames: u64, matrices: u64, max_size: u32) -> Result<[u32; 2]> {
         )));
     }
     Ok([(in_a_row * TEXELS_PER_MATRIX) as u32, rows as u32])
+}
+
+/// For each mask of a record's action, a texel for each matrix: its factor, its *anchor*, and a mark.
+///
+/// The anchor is the nearest matrix above that the mask leaves alone, which the action is moved onto. It is
+/// counted from one, and split in two so that half floats hold it.
+fn mask_texels(palette: &Palette) -> Vec<[f32; 4]> {
+    let (joints, filters) = (palette.hierarchy(), &palette.archive().contents().filters);
+    let (masks, mut matrix_of, mut texels) =
+        (ActionMasks::of(filters), vec![None; joints.len()], Vec::new());
+    palette
+        .entries()
+        .iter()
+        .zip(1_u32..)
+        .for_each(|(&(joint, _), number)| matrix_of[joint] = Some(number));
+    for mask in 0..masks.count() {
+        let factors = Vec::from_iter(masks.factors(mask));
+        let factor = |joint: usize| factors[usize::from(filters.joints[joint])];
+        texels.extend(palette.entries().iter().map(|&(joint, _)| {
+            let anchor = lineage(&joints, joint)
+                .filter(|&it| factor(it) == 0.0)
+                .find_map(|it| matrix_of[it])
+                .unwrap_or(0);
+            [factor(joint), (anchor / 1024) as f32, (anchor % 1024) as f32, MASK_MARK]
+        }));
+    }
+    texels
 }
 
 /// Writes the palette of each moment, or of the rest pose for `None`, end to end.

@@ -262,7 +262,13 @@ impl Variety {
     /// Whether any instance may be mirrored or have proportions of its own.
     #[inline]
     pub(crate) fn changes_bodies(&self) -> bool {
-        self.used & !(1 << PHASE | 1 << PACE) != 0
+        self.bodies_in_use() != 0
+    }
+
+    /// A bit for mirroring and for each proportion, if it is in use.
+    #[inline]
+    pub(crate) fn bodies_in_use(&self) -> u128 {
+        self.used & !(1 << PHASE | 1 << PACE)
     }
 
     /// The archive's mirror, if it is in use.
@@ -291,6 +297,15 @@ impl Variety {
                 (all.get(usize::from(number.checked_sub(FIRST_PROPORTION)?))?, self.values(number));
             Some((proportion, move |slot: usize| within(factors[slot], proportion.range)))
         })
+    }
+
+    /// A slot's factor for one of the archive's proportions.
+    #[inline]
+    pub(crate) fn proportion(&self, index: usize, slot: usize) -> f32 {
+        let range = self.archive.contents().variety.proportions[index].range;
+        self.values(FIRST_PROPORTION + index as u8)
+            .get(slot)
+            .map_or(1.0, |&factor| within(factor, range))
     }
 
     /// A bit for each slot of a batch that is mirrored or has proportions of its own.

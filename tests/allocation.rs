@@ -54,6 +54,7 @@ struct Detail {
     backwards: Vec<Instance>,
     placed: [Vec<Matrix3x4>; 2],
     records: Vec<Record>,
+    samples: throng::Samples,
 }
 
 impl Detail {
@@ -68,6 +69,7 @@ impl Detail {
             backwards: Vec::with_capacity(INSTANCES),
             placed: [(); 2].map(|()| vec![[0.0; 12]; INSTANCES]),
             records: vec![Record::default(); INSTANCES],
+            samples: throng::Samples::with_capacity(256 * INSTANCES),
         }
     }
 
@@ -89,6 +91,7 @@ impl Detail {
         crowd.pose(posing(middle).with_previous(&mut self.memory, before), now).unwrap();
         crowd.share(middle, &mut self.sharing).unwrap();
         crowd.records(Selection::AtSlots(far), &mut self.records).unwrap();
+        crowd.samples(Selection::Compacted(far), &mut self.samples).unwrap();
     }
 }
 

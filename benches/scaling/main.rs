@@ -2,10 +2,11 @@
 //! large library, in the bake, and with ten times as much of anything. Prints Markdown tables.
 //!
 //! It runs the built-in character, unless `THRONG_MODEL` names a model's file. Arguments choose
-//! among the sections: `cargo bench --bench scaling -- threads open`. The sections `features`,
+//! among the sections: `cargo bench --bench scaling -- threads open`. The sections `far`, `features`,
 //! `serial` and `variety` run the built-in soldier, unless `THRONG_ARCHIVE` names an archive that has a graph.
 
 mod archives;
+mod far;
 mod features;
 mod frames;
 mod living;
@@ -25,7 +26,7 @@ use throng_cli::demo;
 
 type Section = fn(&Subject);
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("sizes", frames::sizes),
     ("threads", frames::threads),
     ("cache", frames::cache),
@@ -33,6 +34,7 @@ const SECTIONS: [(&str, Section); 13] = [
     ("survivors", living::survivors),
     ("inertia", living::inertia),
     ("features", |_| features::table(&graph())),
+    ("far", |_| far::table(&graph())),
     ("serial", |_| serial::table(&graph())),
     ("variety", |_| variety::table(&graph())),
     ("locomotion", locomotion::table),

@@ -38,6 +38,11 @@ impl Filters {
         all.max().map_or(0, |&last| usize::from(last) + 1)
     }
 
+    /// How many of a filter's first classes it takes to cover every joint.
+    pub fn joint_classes(&self) -> usize {
+        self.joints.iter().max().map_or(0, |&last| usize::from(last) + 1)
+    }
+
     /// How many classes there are.
     pub fn classes(&self) -> usize {
         self.filters.first().map_or(0, |filter| filter.overlay.len())

@@ -12,12 +12,14 @@
 
 mod bodies;
 mod graphs;
+mod played;
 mod ranges;
 mod reach;
 
 use glam::{DVec3, Vec3};
 
 pub(crate) use self::bodies::Bodies;
+pub use self::played::PlayedBounds;
 use self::ranges::Ranges;
 use self::reach::Rig;
 use crate::archive::Archive;

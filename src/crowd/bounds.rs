@@ -1,7 +1,7 @@
 //! The bounds of a whole crowd's instances.
 
 use super::Crowd;
-use crate::bounds::{Bodies, Bounds};
+use crate::bounds::{Bodies, Bounds, PlayedBounds};
 
 impl Crowd {
     /// Bounds that hold for any instance, whatever it is told to play: any blend of the archive's
@@ -20,6 +20,19 @@ impl Crowd {
             self.sim.drivers.most_additives(),
             self.view.has_inertia(),
             &Bodies::used(&self.sim.variety),
+        )
+    }
+
+    /// Bounds that hold for every instance as it now is. In a crowd of graphs, those are the graphs' own,
+    /// widened for each montage and each variation that `played` has seen in use.
+    ///
+    /// Call it after every step. It is quick, but for the few times that they grow.
+    pub fn played_bounds(&self, played: &mut PlayedBounds) -> Bounds {
+        played.update(
+            &self.sim.archive,
+            &self.sim.drivers,
+            &self.sim.variety,
+            self.view.has_inertia(),
         )
     }
 }

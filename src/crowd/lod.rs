@@ -4,6 +4,7 @@ use super::Crowd;
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
+use crate::gpu::Samples;
 use crate::ids::Instance;
 use crate::lod::{Record, Sharing, ShownClip};
 use crate::profile::stage;
@@ -11,7 +12,20 @@ use crate::selection::Selection;
 use crate::view::shown_clips;
 
 impl Crowd {
-    /// Writes a [`Record`] for each of some instances, from which a shader can pose them. `out` is
+    /// Lists all that some instances are playing, from which [`POSING_WGSL`](crate::POSING_WGSL) gives the
+    /// matrices that [`pose`](Self::pose) would, apart from IK, overrides and inertialization.
+    ///
+    /// # Errors
+    /// [`Error::StaleInstance`], or [`Error::BadValue`] for one that is listed twice, an archive of over 65,536
+    /// clips, or samples of over 4 GiB.
+    pub fn samples(&mut self, selection: Selection<'_>, samples: &mut Samples) -> Result<()> {
+        let timer = self.executor.profiler.start(stage!(Records));
+        self.view.samples(&self.sim, &self.executor, selection, samples)?;
+        self.executor.profiler.stop(timer);
+        Ok(())
+    }
+
+    /// Writes a [`Record`] for each of some instances, for a device that has no compute shaders. `out` is
     /// never read.
     ///
     /// # Errors

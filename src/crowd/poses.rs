@@ -9,6 +9,7 @@ use crate::pose::{KeyCache, PoseElement, Posing};
 use crate::profile::stage;
 use crate::root_motion::RootPose;
 use crate::selection::Selection;
+use crate::simd::{Staged, WriteOnlyBytes};
 use crate::view::root_pose;
 
 impl Crowd {
@@ -32,6 +33,22 @@ impl Crowd {
             posing.into(),
             bytemuck::cast_slice_mut(out),
         )?;
+        self.executor.profiler.stop(timer);
+        Ok(())
+    }
+
+    /// As [`pose`](Self::pose), into memory that cannot be borrowed as a slice, such as a buffer that wgpu has
+    /// mapped. Each job copies its palettes there as it finishes them.
+    ///
+    /// # Errors
+    /// As [`pose`](Self::pose).
+    pub fn pose_write_only<'a>(
+        &mut self,
+        posing: impl Into<Posing<'a>>,
+        out: impl WriteOnlyBytes,
+    ) -> Result<()> {
+        let timer = self.executor.profiler.start(stage!(Pose));
+        self.view.pose_into(&self.sim, &mut self.executor, posing.into(), Staged(out))?;
         self.executor.profiler.stop(timer);
         Ok(())
     }

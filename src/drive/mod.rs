@@ -107,6 +107,11 @@ impl Drivers {
         self.montages.get(slot)
     }
 
+    /// Every instance's montages, with those that are fading out.
+    pub(crate) fn all_montages(&self) -> impl Iterator<Item = Montage> {
+        self.montages.iter().flat_map(|stack| stack.montages())
+    }
+
     pub(crate) fn montages_mut(&mut self, slot: usize) -> Option<&mut MontageStack> {
         self.montages.get_mut(slot)
     }

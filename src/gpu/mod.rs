@@ -1,4 +1,20 @@
-//! What a renderer needs to skin on the GPU, from palettes or with no pose from the CPU at all.
+//! What a renderer needs to pose and to skin on the GPU: shaders, and plain buffers for them.
+//!
+//! The posing shader reads a [`rig`], whose [`tables`] are cut into [`slices`], and each frame's
+//! [`samples`].
+
+mod rig;
+mod samples;
+mod slices;
+mod tables;
+
+pub use self::rig::{Chunk, GpuLimits, GpuRig};
+pub(crate) use self::samples::SampleWriter;
+pub use self::samples::Samples;
+
+/// A whole compute shader, which writes a [`Palette`](crate::Palette) for each instance from its
+/// [`Samples`]. Its entry point is `pose`, and [`GpuRig`] lists its bindings.
+pub const POSING_WGSL: &str = include_str!("posing.wgsl");
 
 /// WGSL that skins positions and normals from a [`Palette`](crate::Palette)'s output, or from a
 /// [`Record`](crate::Record) and a [`BoneTexture`](crate::BoneTexture). Put it before your own shader.

@@ -14,14 +14,15 @@ fn throng_position(skin: ThrongMatrix, position: vec3f) -> vec3f {
     return vec4f(position, 1.0) * skin;
 }
 
+// The rows of the inverse transpose, times the determinant.
+fn throng_cofactors(skin: ThrongMatrix) -> mat3x3f {
+    return mat3x3f(cross(skin[1].xyz, skin[2].xyz), cross(skin[2].xyz, skin[0].xyz), cross(skin[0].xyz, skin[1].xyz));
+}
+
 // A unit normal, also under uneven scale and mirroring. Zero where the skin has collapsed.
 fn throng_normal(skin: ThrongMatrix, normal: vec3f) -> vec3f {
-    let x = skin[0].xyz;
-    let y = skin[1].xyz;
-    let z = skin[2].xyz;
-    // The cofactors are the inverse transpose times the determinant.
-    let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
-    let turned = (normal * cofactors) * select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
+    let cofactors = throng_cofactors(skin);
+    let turned = (normal * cofactors) * select(1.0, -1.0, dot(skin[0].xyz, cofactors[0]) < 0.0);
     return turned / max(length(turned), 1e-30);
 }
 
@@ -110,6 +111,54 @@ fn throng_skin_from_record(bones: texture_2d<f32>, record: ThrongRecord, joints:
 // One joint's matrix, as for a mesh that hangs from it.
 fn throng_record_matrix(bones: texture_2d<f32>, record: ThrongRecord, joint: u32) -> ThrongMatrix {
     let index = throng_stand_in(joint);
+    let blended = throng_blended_matrix(bones, record, index);
+    // An action has its sign set, then 14 bits of time, 8 of weight and 8 for its mask.
+    let action = record.lighter.w;
+    if (action >> 31u) == 0u {
+        return blended;
+    }
+    let clip = throng_clip(record.lighter.z >> 16u);
+    let mask = throng_mask_texel(bones, (action & 0xffu) * clip.matrices + index);
+    if mask.x == 0.0 {
+        return blended;
+    }
+    let position = f32((action >> 16u) & 0x3fffu) / 16383.0 * f32(clip.last_frame - clip.first_frame);
+    var acted = throng_clip_matrix(bones, clip, position, index);
+    let anchor = u32(mask.y) * 1024u + u32(mask.z);
+    if anchor != 0u {
+        // The masked joints go with the one that they hang from, which only the blend moves.
+        let own = throng_inverse(throng_clip_matrix(bones, clip, position, anchor - 1u));
+        acted = throng_product(throng_blended_matrix(bones, record, anchor - 1u), throng_product(own, acted));
+    }
+    return blended + (acted - blended) * (mask.x * f32((action >> 8u) & 0xffu) / 255.0);
+}
+
+// A matrix's factor in a mask, and its anchor in two parts. Zero in a texture that has no such mask.
+fn throng_mask_texel(bones: texture_2d<f32>, index: u32) -> vec4f {
+    let size = textureDimensions(bones);
+    let at = max(size.x * size.y - 1u, index) - index;
+    let texel = textureLoad(bones, vec2u(at % size.x, at / size.x), 0);
+    return select(vec4f(), texel, texel.w == -32768.0);
+}
+
+fn throng_product(outer: ThrongMatrix, inner: ThrongMatrix) -> ThrongMatrix {
+    return ThrongMatrix(
+        inner * outer[0].xyz + vec4f(0.0, 0.0, 0.0, outer[0].w),
+        inner * outer[1].xyz + vec4f(0.0, 0.0, 0.0, outer[1].w),
+        inner * outer[2].xyz + vec4f(0.0, 0.0, 0.0, outer[2].w),
+    );
+}
+
+// Zero for a matrix that has collapsed.
+fn throng_inverse(skin: ThrongMatrix) -> ThrongMatrix {
+    let columns = throng_cofactors(skin);
+    let volume = dot(skin[0].xyz, columns[0]);
+    let inverse = columns * select(0.0, 1.0 / volume, abs(volume) > 1e-30);
+    return transpose(mat4x3f(inverse[0], inverse[1], inverse[2], -(inverse * vec3f(skin[0].w, skin[1].w, skin[2].w))));
+}
+
+// The blend of a record's clips, without its action.
+fn throng_blended_matrix(bones: texture_2d<f32>, record: ThrongRecord, index: u32) -> ThrongMatrix {
     let clips_and_weights = vec4u(record.heavier.xz, record.lighter.xz);
     let times = bitcast<vec4f>(vec4u(record.heavier.yw, record.lighter.yw));
 
@@ -119,7 +168,7 @@ fn throng_record_matrix(bones: texture_2d<f32>, record: ThrongRecord, joint: u32
         let weight = i32(clips_and_weights[i] & 0xffffu);
         if weight != 0 {
             let clip = throng_clip(clips_and_weights[i] >> 16u);
-            sum += throng_clip_matrix(bones, clip, times[i], index) * f32(weight);
+            sum += throng_clip_matrix(bones, clip, times[i] * clip.rate, index) * f32(weight);
             left -= weight;
         }
     }
@@ -131,8 +180,8 @@ fn throng_record_matrix(bones: texture_2d<f32>, record: ThrongRecord, joint: u32
 }
 
 // A clip has frames at both its ends, so no time in it lies across a loop's seam.
-fn throng_clip_matrix(bones: texture_2d<f32>, clip: ThrongClip, time: f32, index: u32) -> ThrongMatrix {
-    let position = clamp(time * clip.rate, 0.0, f32(clip.last_frame - clip.first_frame));
+fn throng_clip_matrix(bones: texture_2d<f32>, clip: ThrongClip, frames: f32, index: u32) -> ThrongMatrix {
+    let position = clamp(frames, 0.0, f32(clip.last_frame - clip.first_frame));
     let frame = clip.first_frame + u32(position);
     let before = throng_texture_matrix(bones, frame * clip.matrices + index);
     let after = throng_texture_matrix(bones, min(frame + 1u, clip.last_frame) * clip.matrices + index);

@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 
+use super::action::{Action, ActionMasks};
+use crate::archive::Archive;
 use crate::ids::{ClipId, NodeId};
 use crate::plan::{Listing, Sample};
 
@@ -30,10 +32,10 @@ pub(crate) fn shown_weight(weight: f32, mask: Option<&[f32]>) -> f32 {
 
 /// What an instance is playing, in 32 bytes that a shader can pose it from.
 ///
-/// It has the four heaviest clips of the blend, heaviest first, which share out the weight of any
-/// others. The weights add up to at most one, and what is left goes to the rest pose. Additive
-/// clips are left out, and under a filter a clip has the weight that it has on the first joint. A
-/// record knows nothing of mirroring or proportions.
+/// It has the four heaviest clips of the first joint's blend, heaviest first, which share out the weight of
+/// any others. The weights add up to at most one, and what is left goes to the rest pose. If a clip plays
+/// over that under a filter, it takes the last entry, with no weight and a negative time: the manual has its
+/// bits. A record knows nothing of additives, mirroring or proportions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[doc(alias = "instance_data", alias = "instance data")]
@@ -62,6 +64,19 @@ impl RecordedClip {
         Self { clip_and_weight: sample.clip << 16 | u32::from(weight), time: time as f32 }
     }
 
+    /// Whatever knows only of blends passes over an entry with no weight. Below its sign, its time's bits are a
+    /// zero, 14 for the share of the clip that has played, 8 for the action's weight and 8 for its mask.
+    fn of_action(Action { sample, weight, mask }: Action<'_>, archive: &Archive) -> Self {
+        let length = archive.stored_clip(sample.clip).length.units().max(1);
+        let [played, weight] =
+            [(sample.time.units() as f32 / length as f32, 0x3fff), (weight, 0xff)]
+                .map(|(share, whole)| ((share * whole as f32 + 0.5) as u32).min(whole));
+        Self {
+            clip_and_weight: sample.clip << 16,
+            time: -f32::from_bits(played << 16 | weight << 8 | u32::from(mask)),
+        }
+    }
+
     /// The clip's [index](ClipId::index).
     pub fn clip(self) -> usize {
         (self.clip_and_weight >> 16) as usize
@@ -74,11 +89,14 @@ impl RecordedClip {
 }
 
 impl Record {
-    pub(crate) const MAX_CLIPS: usize = 1 << 16;
-
-    /// Sums up a lane's samples. `classes` has the filters' class for each joint.
+    /// Sums up a lane's samples.
     #[inline(always)]
-    pub(crate) fn new(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
+    pub(crate) fn new(
+        listing: &Listing,
+        lane: usize,
+        archive: &Archive,
+        masks: &ActionMasks<'_>,
+    ) -> Self {
         match listing.of(lane) {
             [only] if only.is_plain() => Self::of_heaviest([(only, only.weight)], only.weight),
             both @ [first, second] if first.is_plain() & second.is_plain() => {
@@ -86,18 +104,17 @@ impl Record {
                 let ranked = [&both[heavier], &both[1 - heavier]];
                 Self::of_heaviest(ranked.map(|it| (it, it.weight)), first.weight + second.weight)
             }
-            _ => Self::of_any(listing, lane, classes),
+            _ => Self::of_any(listing, lane, archive, masks),
         }
     }
 
-    fn of_any(listing: &Listing, lane: usize, classes: &[u16]) -> Self {
-        let (unused, mut total) = (Sample::NONE, 0.0);
+    fn of_any(listing: &Listing, lane: usize, archive: &Archive, masks: &ActionMasks<'_>) -> Self {
+        let (unused, mut total, mut is_masked) = (Sample::NONE, 0.0, false);
         let mut heaviest = [(&unused, 0.0); 4];
-        for sample @ Sample { layering, .. } in listing.of(lane) {
-            let factor = listing.masks.of(layering.mask).zip(classes.first());
-            let weight =
-                sample.weight * factor.map_or(1.0, |(mask, &class)| mask[usize::from(class)]);
-            if layering.adds() || weight <= 0.0 {
+        for sample in listing.of(lane).iter().filter(|it| !it.layering.adds()) {
+            let weight = masks.first_weight(listing, sample);
+            is_masked |= sample.layering != unused.layering;
+            if weight <= 0.0 {
                 continue;
             }
             total += weight;
@@ -108,7 +125,13 @@ impl Record {
                 }
             }
         }
-        Self::of_heaviest(heaviest, total)
+        let Some(action) = is_masked.then(|| masks.action(listing, lane)).flatten() else {
+            return Self::of_heaviest(heaviest, total);
+        };
+        let [three @ .., _] = heaviest;
+        let mut record = Self::of_heaviest(three, total);
+        record.clips[3] = RecordedClip::of_action(action, archive);
+        record
     }
 
     /// Shares the `total` weight of a blend among its `heaviest` samples, which are in order.

@@ -46,6 +46,13 @@ impl Masks {
         self.factors.get(mask.0 as usize..)?.get(..self.classes)
     }
 
+    /// The archive's filter that a mask is, unless it was made.
+    #[inline]
+    pub(crate) fn filter_of(&self, Mask(start): Mask) -> Option<usize> {
+        ((start as usize) < self.filters * self.classes)
+            .then(|| (start / self.classes as u32) as usize)
+    }
+
     /// The factor for the `index`th of the things that `classes` has the class of.
     #[inline]
     pub(crate) fn factor(&self, mask: Mask, classes: &[u16], index: usize) -> f32 {

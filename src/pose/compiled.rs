@@ -1,5 +1,6 @@
 //! A palette compiled for a skeleton: its hierarchy programs, and the channels that they read.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use glam::{DMat4, Mat4};
@@ -26,15 +27,7 @@ pub(super) struct CompiledPalette {
 
 impl CompiledPalette {
     pub(super) fn new(archive: &Archive, entries: Vec<(usize, Matrix3x4)>, is_local: bool) -> Self {
-        let stored = &archive.skeleton().joints;
-        let detached: Vec<_> = (0..if is_local { stored.len() } else { 0 })
-            .map(|joint| Joint {
-                parent: None,
-                offset: Some(rows_of(DMat4::from(lead_in(stored, joint)).as_mat4())),
-                ..stored[joint].clone()
-            })
-            .collect();
-        let joints = if is_local { &detached } else { stored };
+        let joints = &hierarchy(archive, is_local);
         Self {
             archive: archive.clone(),
             program: HierarchyProgram::new(joints, &entries),
@@ -56,6 +49,17 @@ impl CompiledPalette {
         let entries = (0..archive.joints().len()).map(|joint| (joint, rows_of(Mat4::IDENTITY)));
         Self::new(archive, entries.collect(), is_local)
     }
+}
+
+/// The joints as a palette takes them. In local space, none has a parent.
+pub(super) fn hierarchy(archive: &Archive, is_local: bool) -> Cow<'_, [Joint]> {
+    let stored = &archive.skeleton().joints;
+    let detached = |joint: usize| Joint {
+        parent: None,
+        offset: Some(rows_of(DMat4::from(lead_in(stored, joint)).as_mat4())),
+        ..stored[joint].clone()
+    };
+    if is_local { (0..stored.len()).map(detached).collect() } else { stored.into() }
 }
 
 /// The rotation quads and the scalar quads of some entries' joints and their ancestors.

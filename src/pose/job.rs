@@ -22,7 +22,7 @@ use crate::batch::{each, has};
 use crate::plan::{Listing, SampleSource};
 use crate::profile::zone;
 use crate::selection::SelectedBatch;
-use crate::simd::{Kernel, Lanes, MAX_LANES, Output, OutputView};
+use crate::simd::{Kernel, Lanes, MAX_LANES, Output, Places};
 use crate::variety::Variety;
 
 /// The instances that one job is to show.
@@ -96,17 +96,17 @@ enum Way {
 }
 
 /// Writes a palette of matrices for each selected instance.
-pub(crate) struct PoseJob<'a, 'job, 'bytes> {
+pub(crate) struct PoseJob<'a, 'job, 'out, 'bytes> {
     pub(crate) input: JobInput<'a, 'job>,
     pub(crate) palette: &'a Palette,
     pub(crate) layout: Layout,
     /// The world transform of each slot.
     pub(crate) world: Option<&'a [Affine3A]>,
     pub(crate) scratch: &'a mut Scratch,
-    pub(crate) out: Output<'a, 'bytes>,
+    pub(crate) out: Output<'out, 'bytes>,
 }
 
-impl Kernel for PoseJob<'_, '_, '_> {
+impl Kernel for PoseJob<'_, '_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(mut self) {
         let JobInput { variety, adjustments, .. } = self.input;
@@ -121,7 +121,7 @@ impl Kernel for PoseJob<'_, '_, '_> {
     }
 }
 
-impl PoseJob<'_, '_, '_> {
+impl PoseJob<'_, '_, '_, '_> {
     /// Poses the instances that take one `way`.
     #[inline(always)]
     fn pose<V: Lanes>(&mut self, way: Way) {
@@ -337,7 +337,7 @@ impl<V: Lanes> Blends<'_, V> {
 pub(crate) struct MorphJob<'a, 'job, 'bytes> {
     pub(crate) input: JobInput<'a, 'job>,
     pub(crate) scratch: &'a mut Scratch,
-    pub(crate) out: OutputView<'a, 'bytes>,
+    pub(crate) out: Places<'a, &'bytes mut [u8]>,
 }
 
 impl Kernel for MorphJob<'_, '_, '_> {

@@ -52,6 +52,7 @@ pub use self::memory::PoseMemory;
 pub(crate) use self::memory::{Moment, Owner};
 pub(crate) use self::palette::Layout;
 pub use self::palette::{MatrixFormat, Palette, to_affine};
+pub(crate) use self::program::{lineage, rows_of, stored_inverse_bind};
 pub(crate) use self::replay::ReplayJob;
 pub use self::request::Posing;
 pub(crate) use self::scratch::Scratch;

@@ -1,12 +1,13 @@
 //! What the pose pass writes for each instance, and in what form.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat4};
-use throng_formats::skeleton::Matrix3x4;
+use throng_formats::skeleton::{Joint, Matrix3x4};
 
 use super::buffer::{PoseBuffer, PoseElement};
-use super::compiled::CompiledPalette;
+use super::compiled::{CompiledPalette, hierarchy};
 use super::program::{lineage, rows_of};
 use crate::archive::Archive;
 use crate::error::{Error, Result, find};
@@ -270,6 +271,19 @@ impl Palette {
             Some(stride) => Layout { format, stride, written: self.len() * format.bytes() },
             None => Layout::padded(format, self.len()),
         }
+    }
+
+    pub(crate) fn archive(&self) -> &Archive {
+        &self.compiled.archive
+    }
+
+    /// The joint and the inverse bind of each matrix.
+    pub(crate) fn entries(&self) -> &[(usize, Matrix3x4)] {
+        &self.compiled.entries
+    }
+
+    pub(crate) fn hierarchy(&self) -> Cow<'_, [Joint]> {
+        hierarchy(&self.compiled.archive, self.compiled.is_local)
     }
 
     pub(crate) fn is_for(&self, archive: &Archive) -> bool {

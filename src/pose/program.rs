@@ -60,6 +60,14 @@ impl InverseBind<Matrix3x4> {
     }
 }
 
+/// An inverse bind matrix as a program applies it, in the joint's stored axes.
+pub(crate) fn stored_inverse_bind(joint: &Joint, matrix: &Matrix3x4) -> Matrix3x4 {
+    match InverseBind::new(joint, matrix) {
+        InverseBind::Translation(by) => rows_of(Mat4::from_translation(by.into())),
+        InverseBind::Any(stored) => stored,
+    }
+}
+
 /// A transform relative to the parent.
 #[derive(Clone, Debug)]
 pub(super) enum LocalTransform<T> {
@@ -79,7 +87,7 @@ pub(super) struct AnimatedJoint {
     pub(super) scale: Option<[f32; 3]>,
 }
 
-pub(super) fn rows_of(matrix: Mat4) -> Matrix3x4 {
+pub(crate) fn rows_of(matrix: Mat4) -> Matrix3x4 {
     let rows = matrix.transpose().to_cols_array();
     std::array::from_fn(|index| rows[index])
 }
@@ -93,7 +101,7 @@ pub(super) fn lead_in(joints: &[Joint], joint: usize) -> DAffine3 {
 }
 
 /// A joint, then its parent, and so on.
-pub(super) fn lineage(joints: &[Joint], joint: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn lineage(joints: &[Joint], joint: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(joint), |&joint| Some(joints[joint].parent? as usize))
 }
 

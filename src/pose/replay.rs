@@ -10,17 +10,17 @@ use crate::batch::each;
 use crate::selection::SelectedBatch;
 use crate::simd::{Kernel, LaneOutputs, Lanes, Line, MAX_LANES, Output, prefetch, prefetch_beyond};
 
-pub(crate) struct ReplayJob<'a, 'bytes> {
+pub(crate) struct ReplayJob<'a, 'out, 'bytes> {
     pub(crate) memory: &'a PoseMemory,
     pub(crate) moment: Moment,
     pub(crate) batches: &'a [SelectedBatch],
     pub(crate) matrices: usize,
     pub(crate) layout: Layout,
     pub(crate) in_world: bool,
-    pub(crate) out: Output<'a, 'bytes>,
+    pub(crate) out: Output<'out, 'bytes>,
 }
 
-impl Kernel for ReplayJob<'_, '_> {
+impl Kernel for ReplayJob<'_, '_, '_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let Self { memory, moment, batches, matrices, layout, in_world, mut out } = self;

@@ -13,6 +13,7 @@ mod avx2;
 mod avx512;
 mod memory;
 mod output;
+mod places;
 mod portable;
 
 use std::fmt;
@@ -22,7 +23,10 @@ use bytemuck::Pod;
 use throng_formats::keys::{KeyedRow, MAX_QUADS, QUAD, Row};
 
 pub(crate) use self::memory::{FramePair, Line, Windows, prefetch, prefetch_beyond};
-pub(crate) use self::output::{LaneOutputs, Output, OutputView, StreamFill};
+pub(crate) use self::output::{LaneOutputs, Output, StreamFill};
+pub use self::places::WriteOnlyBytes;
+pub(crate) use self::places::{Memory, Places, Staged};
+pub(crate) use self::portable::to_half;
 
 /// The lanes of the widest backend.
 pub(crate) const MAX_LANES: usize = MAX_QUADS * QUAD;

@@ -4,58 +4,55 @@ use std::marker::PhantomData;
 
 use throng_formats::keys::{QUAD, Row};
 
-use super::{Kernel, Lanes, Line, MAX_LANES};
+use super::{Kernel, Lanes, Line, MAX_LANES, Places};
 
-/// Numbered places to write to.
-pub(crate) enum OutputView<'a, 'bytes> {
-    /// Equally far apart, from the place `first` on.
-    Strided { bytes: &'a mut [u8], stride: usize, first: usize },
-    /// Anywhere.
-    Listed { places: &'a mut [&'bytes mut [u8]], first: usize },
-}
-
-impl<'a, 'bytes> OutputView<'a, 'bytes> {
-    /// Takes off the places before `end`.
-    pub(crate) fn split_off(&mut self, end: usize) -> Self {
-        match self {
-            Self::Strided { bytes, stride, first } => {
-                let first = std::mem::replace(first, end);
-                let len = (end - first).saturating_mul(*stride).min(bytes.len());
-                let bytes = bytes.split_off_mut(..len).unwrap_or_default();
-                Self::Strided { bytes, stride: *stride, first }
-            }
-            Self::Listed { places, first } => {
-                let first = std::mem::replace(first, end);
-                Self::Listed {
-                    places: places.split_off_mut(..end - first).unwrap_or_default(),
-                    first,
-                }
-            }
-        }
-    }
-
-    /// The first `len` bytes of a place.
-    #[inline(always)]
-    pub(crate) fn place(&mut self, place: usize, len: usize) -> &mut [u8] {
-        match self {
-            Self::Strided { bytes, stride, first } => {
-                &mut bytes[(place - *first) * *stride..][..len]
-            }
-            Self::Listed { places, first } => &mut places[place - *first][..len],
-        }
-    }
-}
-
-/// An [`OutputView`] for vectors, which may bypass the cache.
+/// [`Places`] for vectors, which may bypass the cache.
 pub(crate) struct Output<'a, 'bytes> {
-    output: OutputView<'a, 'bytes>,
+    target: Target<'a, 'bytes>,
     /// Whether aligned lines do.
     streaming: bool,
 }
 
+enum Target<'a, 'bytes> {
+    Direct(Places<'a, &'bytes mut [u8]>),
+    Staged(Stage<'a>),
+}
+
+/// Holds a vector's places until they are whole, and then has them copied out.
+struct Stage<'a> {
+    lines: &'a mut [Line],
+    copy: &'a mut dyn FnMut(usize, &[u8]),
+    /// The places that it holds, of so many bytes each.
+    places: [usize; MAX_LANES],
+    count: usize,
+    size: usize,
+}
+
+impl Stage<'_> {
+    /// Copies out what it holds, and returns room for `size` bytes at each of the `wanted` places.
+    #[inline(never)]
+    fn next(&mut self, wanted: &[usize], size: usize) -> [*mut f32; MAX_LANES] {
+        let lines = |size: usize| size.div_ceil(size_of::<Line>()).max(1);
+        let held = self.places.iter().take(std::mem::take(&mut self.count));
+        for (&place, lines) in held.zip(self.lines.chunks_exact(lines(self.size))) {
+            (self.copy)(place, &bytemuck::cast_slice(lines)[..self.size]);
+        }
+        (self.count, self.size) = (wanted.len(), size);
+        self.places[..wanted.len()].copy_from_slice(wanted);
+        let start = self.lines[..wanted.len() * lines(size)].as_mut_ptr();
+        std::array::from_fn(|lane| start.wrapping_add(lane * lines(size)).cast())
+    }
+}
+
 impl<'a, 'bytes> Output<'a, 'bytes> {
-    pub(crate) fn new(output: OutputView<'a, 'bytes>, streaming: bool) -> Self {
-        Self { output, streaming }
+    pub(super) fn new(places: Places<'a, &'bytes mut [u8]>, streaming: bool) -> Self {
+        Self { target: Target::Direct(places), streaming }
+    }
+
+    /// Writes to some `lines`, and hands `copy` each place's bytes from there.
+    pub(super) fn staged(lines: &'a mut [Line], copy: &'a mut dyn FnMut(usize, &[u8])) -> Self {
+        let stage = Stage { lines, copy, places: [0; MAX_LANES], count: 0, size: 0 };
+        Self { target: Target::Staged(stage), streaming: false }
     }
 
     /// Room for `len` floats at each of some places, which are in rising order.
@@ -63,8 +60,9 @@ impl<'a, 'bytes> Output<'a, 'bytes> {
     pub(crate) fn lanes<V: Lanes>(&mut self, wanted: &[usize], len: usize) -> LaneOutputs<'_, V> {
         let (count, size) = (wanted.len().min(V::LANES), len.saturating_mul(size_of::<f32>()));
         let mut pointers = [std::ptr::null_mut::<f32>(); MAX_LANES];
-        match &mut self.output {
-            OutputView::Strided { bytes, stride, first } => {
+        match &mut self.target {
+            Target::Staged(stage) => pointers = stage.next(wanted, size),
+            Target::Direct(Places::Strided { bytes, stride, first }) => {
                 let (start, room) = (bytes.as_mut_ptr(), bytes.len());
                 for (pointer, place) in pointers.iter_mut().zip(wanted) {
                     let offset = (place - *first) * *stride;
@@ -72,7 +70,7 @@ impl<'a, 'bytes> Output<'a, 'bytes> {
                     *pointer = start.wrapping_add(offset).cast();
                 }
             }
-            OutputView::Listed { places, first } => {
+            Target::Direct(Places::Listed { places, first }) => {
                 // To borrow a place twice would end the first pointer's right to it.
                 assert!(wanted.is_sorted_by(|a, b| a < b));
                 for (pointer, place) in pointers.iter_mut().zip(wanted) {
@@ -230,6 +228,9 @@ impl Kernel for StreamFill<'_> {
 
 impl Drop for Output<'_, '_> {
     fn drop(&mut self) {
+        if let Target::Staged(stage) = &mut self.target {
+            stage.next(&[], 0);
+        }
         fence();
     }
 }

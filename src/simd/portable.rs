@@ -118,3 +118,8 @@ fn half_bits(floats: f32x4) -> u32x4 {
     let sign = (bits(floats) >> 16_u32) & u32x4::splat(0x8000);
     sign | (((exponent - u32x4::splat(LEAST_NORMAL.to_bits())) >> 13_u32) + steps)
 }
+
+/// The bits of the nearest half float.
+pub(crate) fn to_half(number: f32) -> u16 {
+    half_bits(f32x4::splat(number)).to_array()[0] as u16
+}

@@ -17,7 +17,7 @@ use crate::reserve::Reserved;
 use crate::save::Losses;
 use crate::selection::{OutputScratch, SortedSelection};
 use crate::sim::Simulation;
-use crate::simd::Backend;
+use crate::simd::{Backend, Line};
 
 /// The visual half of a crowd.
 pub(crate) struct View {
@@ -32,6 +32,8 @@ pub(crate) struct View {
     /// In a staggered pass, the selected instances whose turn it is to be posed.
     due: SortedSelection,
     outputs: OutputScratch,
+    /// For each job, where it stages palettes that go to write-only memory.
+    staging: Vec<Vec<Line>>,
     jobs: Vec<JobScratch>,
 }
 
@@ -46,6 +48,7 @@ impl View {
             selected: SortedSelection::default(),
             due: SortedSelection::default(),
             outputs: OutputScratch::default(),
+            staging: Vec::new(),
             jobs: Vec::new(),
         };
         view.enable_inertia_if_needed(sim);

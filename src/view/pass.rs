@@ -8,7 +8,7 @@ use crate::plan::{Listing, SampleSource};
 use crate::pose::{CaptureJob, Hook, Inertia, JobInput, Scratch};
 use crate::profile::zone;
 use crate::sim::{Executor, Simulation};
-use crate::simd::OutputView;
+use crate::simd::{Memory, Places};
 
 /// The working memory of one job.
 pub(super) struct JobScratch {
@@ -17,8 +17,8 @@ pub(super) struct JobScratch {
 }
 
 /// Where a pass writes, and what it means to inertialization.
-pub(super) struct Pass<'a, 'hook> {
-    pub(super) out: &'a mut [u8],
+pub(super) struct Pass<'a, 'hook, M> {
+    pub(super) out: M,
     /// How far apart the instances' entries are in `out`.
     pub(super) stride: usize,
     /// Whether the instances are shown with their offsets, which makes this a frame of their history.
@@ -26,14 +26,20 @@ pub(super) struct Pass<'a, 'hook> {
     pub(super) hook: Option<&'a mut Hook<'hook>>,
 }
 
+/// For a pass whose jobs need no extras.
+pub(super) fn no_extras() -> impl ExactSizeIterator<Item = ()> + Send {
+    std::iter::repeat_n((), usize::MAX)
+}
+
 impl View {
-    /// Gives each job its share of the selection, and its part of the output.
-    pub(super) fn run_pass(
+    /// Gives each job its share of the selection, its part of the output, and one of some `extras`.
+    pub(super) fn run_pass<M: Memory, E: Send>(
         &mut self,
         sim: &Simulation,
         executor: &Executor,
-        pass: Pass<'_, '_>,
-        work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, OutputView<'a, '_>) + Sync,
+        pass: Pass<'_, '_, M>,
+        extras: impl ExactSizeIterator<Item = E> + Send,
+        work: impl for<'a> Fn(JobInput<'a, '_>, &'a mut Scratch, Places<'a, M>, E) + Sync,
     ) {
         self.prepare_jobs(sim, executor);
         let Self { backend, key_cache, inertia, adjustments, selected, outputs, jobs, .. } = self;
@@ -53,10 +59,11 @@ impl View {
         let hooks =
             shares.ranges().map(move |slots| Some(unshared.as_mut()?.split_before(slots.end)));
         selected.with_output(pass.out, pass.stride, outputs, |output| {
-            let shares = shares.split(output).zip(inertias.zip(hooks)).zip(jobs);
+            let shares =
+                shares.split(output).zip(inertias.zip(hooks)).zip(jobs.iter_mut().zip(extras));
             jobs::run(&executor.threads, shares, &|(
                 ((batches, output), (mut inertia, mut hook)),
-                job,
+                (job, extra),
             )| {
                 zone!("pose job");
                 let JobScratch { listing, pose: scratch } = job;
@@ -74,7 +81,7 @@ impl View {
                     variety,
                     hook: hook.as_mut(),
                 };
-                work(input, scratch, output);
+                work(input, scratch, output, extra);
                 needed_buffer_len
                     .fetch_max(inertia.map_or(0, |it| it.needed_buffer_len()), Ordering::Relaxed);
             });

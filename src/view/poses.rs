@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::View;
-use super::pass::Pass;
+use super::pass::{Pass, no_extras};
 use crate::error::{Error, Result};
 use crate::jobs;
 use crate::pose::{
@@ -13,7 +13,7 @@ use crate::pose::{
 use crate::profile::{Counter, zone};
 use crate::selection::Selection;
 use crate::sim::{Executor, Simulation};
-use crate::simd::Output;
+use crate::simd::{Backend, Line, MAX_LANES, Memory};
 
 /// Output larger than this bypasses the cache, where it would only push out the clips.
 const STREAMING_BYTES: usize = 1 << 20;
@@ -27,12 +27,23 @@ enum Destination {
 }
 
 impl View {
+    /// Not generic, so that it is compiled with this crate and not with the game.
     pub(crate) fn pose(
         &mut self,
         sim: &Simulation,
         executor: &mut Executor,
-        mut posing: Posing<'_>,
+        posing: Posing<'_>,
         out: &mut [u8],
+    ) -> Result<()> {
+        self.pose_into(sim, executor, posing, out)
+    }
+
+    pub(crate) fn pose_into(
+        &mut self,
+        sim: &Simulation,
+        executor: &mut Executor,
+        mut posing: Posing<'_>,
+        out: impl Memory,
     ) -> Result<()> {
         if !posing.palette.is_for(&sim.archive) {
             return Err(Error::Mismatch(
@@ -43,7 +54,7 @@ impl View {
         posing.check_slots(self.selected.end())?;
         let (layout, previous) = (posing.palette.layout(), posing.previous.take());
         let shortest =
-            previous.as_ref().map_or(out.len(), |previous| previous.len().min(out.len()));
+            previous.as_ref().map_or(out.size(), |previous| previous.len().min(out.size()));
         self.selected.check_room(shortest, layout.stride, layout.written)?;
 
         let bytes = self.selected.len() * layout.written * (1 + usize::from(previous.is_some()));
@@ -74,24 +85,24 @@ impl View {
         if bytes > 0 {
             self.selected.check_room(size_of_val(out), bytes, bytes)?;
             let pass = Pass {
-                out: bytemuck::cast_slice_mut(out),
+                out: bytemuck::cast_slice_mut::<_, u8>(out),
                 stride: bytes,
                 is_inertialized: true,
                 hook: None,
             };
-            self.run_pass(sim, executor, pass, |input, scratch, out| {
+            self.run_pass(sim, executor, pass, no_extras(), |input, scratch, out, ()| {
                 backend.run(MorphJob { input, scratch, out });
             });
         }
         Ok(())
     }
 
-    fn pose_selected(
+    fn pose_selected<M: Memory>(
         &mut self,
         sim: &Simulation,
         executor: &mut Executor,
         posing: &mut Posing<'_>,
-        out: &mut [u8],
+        out: M,
         destination: Destination,
     ) {
         let (&Posing { palette, adjusted, .. }, backend) = (&*posing, self.backend);
@@ -105,8 +116,7 @@ impl View {
         self.jobs
             .iter_mut()
             .for_each(|job| job.pose.make_room(palette, joints, self.adjustments.ik_count()));
-        let jobs = self.jobs.iter_mut().map(|job| &mut job.pose);
-        backend.run(Admission { archive: &sim.archive, cache: &mut self.key_cache, jobs });
+        self.admit_keys(sim);
 
         let (layout, world, streaming) = match destination {
             Destination::Game => (palette.layout(), posing.world, self.streams(palette.layout())),
@@ -114,11 +124,21 @@ impl View {
         };
         let pass =
             Pass { out, stride: layout.stride, is_inertialized: true, hook: posing.hook.as_mut() };
-        self.run_pass(sim, executor, pass, |input, scratch, output| {
-            let input = JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
-            let out = Output::new(output, streaming);
-            backend.run(PoseJob { input, palette, layout, world, scratch, out });
-        });
+        let mut staging = self.take_staging::<M>(layout);
+        self.run_pass(
+            sim,
+            executor,
+            pass,
+            staging.iter_mut(),
+            |input, scratch, places, staging| {
+                M::write(places, streaming, staging, |out| {
+                    let input =
+                        JobInput { adjustments: input.adjustments.filter(|_| adjusted), ..input };
+                    pose_job(backend, PoseJob { input, palette, layout, world, scratch, out });
+                });
+            },
+        );
+        self.staging = staging;
 
         let mut all = CacheUse::default();
         self.jobs.iter().for_each(|job| all += job.pose.cache_use);
@@ -155,29 +175,62 @@ impl View {
     }
 
     /// Writes what a memory has for the selection, at one moment.
-    fn replay(
+    fn replay<M: Memory>(
         &mut self,
         executor: &Executor,
         posing: &Posing<'_>,
         memory: &PoseMemory,
         moment: Moment,
-        out: &mut [u8],
+        out: M,
     ) {
         let (layout, matrices) = (posing.palette.layout(), posing.palette.len());
         let (backend, streaming, in_world) =
             (self.backend, self.streams(layout), posing.world.is_some());
+        let mut staging = self.take_staging::<M>(layout);
         self.selected.with_output(out, layout.stride, &mut self.outputs, |output| {
-            let shares = self.selected.shares(&executor.threads).split(output);
-            jobs::run(&executor.threads, shares, &|(batches, output)| {
+            let shares = self.selected.shares(&executor.threads).split(output).zip(&mut staging);
+            jobs::run(&executor.threads, shares, &|((batches, places), staging)| {
                 zone!("replay job");
-                let out = Output::new(output, streaming);
-                backend.run(ReplayJob { memory, moment, batches, matrices, layout, in_world, out });
+                M::write(places, streaming, staging, |out| {
+                    replay_job(
+                        backend,
+                        ReplayJob { memory, moment, batches, matrices, layout, in_world, out },
+                    );
+                });
             });
         });
+        self.staging = staging;
+    }
+
+    fn admit_keys(&mut self, sim: &Simulation) {
+        let jobs = self.jobs.iter_mut().map(|job| &mut job.pose);
+        self.backend.run(Admission { archive: &sim.archive, cache: &mut self.key_cache, jobs });
+    }
+
+    /// The lines that each job stages its palettes in, if the memory needs any.
+    fn take_staging<M: Memory>(&mut self, layout: Layout) -> Vec<Vec<Line>> {
+        let mut all = std::mem::take(&mut self.staging);
+        all.resize_with(self.jobs.len(), Vec::new);
+        let lines = MAX_LANES * layout.written.div_ceil(size_of::<Line>());
+        all.iter_mut()
+            .filter(|own| M::IS_STAGED && own.len() < lines)
+            .for_each(|own| own.resize(lines, Line::ZERO));
+        all
     }
 
     /// Whether the output is large enough to bypass the cache.
     fn streams(&self, layout: Layout) -> bool {
         self.selected.len() * layout.written > STREAMING_BYTES
     }
+}
+
+// Every kind of memory shares one copy of these kernels.
+#[inline(never)]
+fn pose_job(backend: Backend, job: PoseJob<'_, '_, '_, '_>) {
+    backend.run(job);
+}
+
+#[inline(never)]
+fn replay_job(backend: Backend, job: ReplayJob<'_, '_, '_>) {
+    backend.run(job);
 }

@@ -2,18 +2,20 @@
 //! their own.
 
 use bytemuck::Pod;
-use throng_formats::Contents;
 
 use super::View;
-use super::pass::Pass;
+use super::pass::{Pass, no_extras};
+use crate::archive::Archive;
 use crate::batch::{each, has};
 use crate::error::{Error, Result};
+use crate::gpu::{SampleWriter, Samples};
 use crate::ids::Instance;
-use crate::lod::{Record, Sharing, Signature};
+use crate::lod::{ActionMasks, Record, Sharing, Signature};
 use crate::plan::Listing;
+use crate::pose::JobInput;
 use crate::selection::Selection;
 use crate::sim::{Executor, Simulation};
-use crate::simd::vectorised;
+use crate::simd::{Places, vectorised};
 
 impl View {
     pub(crate) fn records(
@@ -23,17 +25,40 @@ impl View {
         selection: Selection<'_>,
         out: &mut [Record],
     ) -> Result<()> {
-        let Contents { clips, filters, .. } = sim.archive.contents();
-        if clips.len() > Record::MAX_CLIPS {
-            return Err(Error::BadValue(format!(
-                "a record cannot tell {} clips apart",
-                clips.len()
-            )));
-        }
+        check_clips(&sim.archive)?;
         self.selected.select(selection, &sim.slots, &executor.threads)?;
+        let masks = ActionMasks::of(&sim.archive.contents().filters);
         self.summarise(sim, executor, out, false, |listing, lane, _, _| {
-            Record::new(listing, lane, &filters.joints)
+            Record::new(listing, lane, &sim.archive, &masks)
         })
+    }
+
+    pub(crate) fn samples(
+        &mut self,
+        sim: &Simulation,
+        executor: &Executor,
+        selection: Selection<'_>,
+        samples: &mut Samples,
+    ) -> Result<()> {
+        check_clips(&sim.archive)?;
+        self.selected.select(selection, &sim.slots, &executor.threads)?;
+        // Jobs may not allocate, so if any runs out of room they all go again with more.
+        loop {
+            samples.begin(
+                &sim.archive,
+                self.selected.places(),
+                self.selected.shares(&executor.threads).lens(),
+            )?;
+            let (entries, writers) = samples.writers(&sim.archive);
+            let out = bytemuck::cast_slice_mut::<_, u8>(entries);
+            let pass = Pass { out, stride: size_of::<u32>(), is_inertialized: false, hook: None };
+            self.run_pass(sim, executor, pass, writers, |input, _, entries, writer| {
+                write_samples(input, entries, writer)
+            });
+            if samples.finish() {
+                return Ok(());
+            }
+        }
     }
 
     pub(crate) fn share(
@@ -72,8 +97,13 @@ impl View {
     ) -> Result<()> {
         let stride = size_of::<T>();
         self.selected.check_room(size_of_val(out), stride, stride)?;
-        let pass = Pass { out: bytemuck::cast_slice_mut(out), stride, is_inertialized, hook: None };
-        self.run_pass(sim, executor, pass, |mut input, _, mut out| {
+        let pass = Pass {
+            out: bytemuck::cast_slice_mut::<_, u8>(out),
+            stride,
+            is_inertialized,
+            hook: None,
+        };
+        self.run_pass(sim, executor, pass, no_extras(), |mut input, _, mut out, ()| {
             for (index, batch) in input.batches.iter().enumerate() {
                 input.list(index, batch.lanes);
                 let unique = input.adjusted(batch) | input.settling(batch);
@@ -100,4 +130,41 @@ impl View {
         });
         Ok(())
     }
+}
+
+/// Records and samples have 16 bits for a clip.
+fn check_clips(archive: &Archive) -> Result<()> {
+    match archive.clips().len() {
+        clips if clips > 1 << 16 => {
+            Err(Error::BadValue(format!("a shader cannot tell {clips} clips apart")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_samples(
+    mut input: JobInput<'_, '_>,
+    mut entries: Places<'_, &mut [u8]>,
+    mut writer: SampleWriter<'_>,
+) {
+    for (index, batch) in input.batches.iter().enumerate() {
+        input.list(index, batch.lanes);
+        let varied = input.variety.map_or(0, |all| all.changed_bodies(batch.first_slot));
+        vectorised(
+            #[inline(always)]
+            || {
+                for alike in input.listing.by_count(batch.lanes) {
+                    for lane in each(alike) {
+                        let variety = input.variety.filter(|_| has(varied, lane));
+                        let entry =
+                            writer.write(input.listing, lane, batch.first_slot + lane, variety);
+                        entries
+                            .place(batch.place(lane), size_of::<u32>())
+                            .copy_from_slice(&entry.to_ne_bytes());
+                    }
+                }
+            },
+        );
+    }
+    writer.finish();
 }

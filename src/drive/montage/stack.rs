@@ -101,6 +101,10 @@ impl MontageStack {
         self.iter().last().filter(|it| !it.is_over && it.stop.is_none())
     }
 
+    pub(crate) fn montages(&self) -> impl Iterator<Item = Montage> {
+        self.iter().map(|active| active.montage)
+    }
+
     pub(crate) fn has_additive(&self) -> bool {
         self.iter().any(|active| active.montage.additive)
     }

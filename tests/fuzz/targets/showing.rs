@@ -37,7 +37,13 @@ impl Screen {
         let (selection, slots) = (selection[dice.below(3)], crowd.slot_count());
         crowd.set_backend(dice.pick(Backend::supported()).unwrap())?;
         match dice.below(16) {
-            1 => crowd.records(selection, &mut vec![Record::default(); slots]),
+            1 => crowd.records(selection, &mut vec![Record::default(); slots]).and_then(|()| {
+                let (limits, mut samples) = (throng::GpuLimits::default(), throng::Samples::new());
+                crowd.samples(selection, &mut samples)?;
+                throng::GpuRig::new(&Palette::model_space(crowd.archive()), limits)?
+                    .chunks(&samples)
+                    .map(drop)
+            }),
             2 => crowd.share(&list, &mut Sharing::new(dice.time(), dice.number())?),
             3 => {
                 let mut weights = vec![0.0; slots * crowd.archive().morph_target_count()];

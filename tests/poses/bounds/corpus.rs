@@ -210,3 +210,22 @@ fn scale_and_its_compensation_count_apart() {
     println!("volume and radius: × {scaled:.2?}, and with no scale × {unscaled:.2?}");
     assert!(scaled[0] < 90.0 && unscaled[0] < 9.0);
 }
+
+#[test]
+#[ignore = "reads the corpus"]
+fn the_armys_bounds_are_within_half_again_of_its_reach() {
+    let archive = bake(&import(&[corpus("../army/knight.json")]).unwrap(), None);
+    let mut meshes = gltf_meshes(&corpus("gltf/Knight.glb"), &archive);
+    for mesh in &mut meshes {
+        mesh.vertices = std::mem::take(&mut mesh.vertices).into_iter().step_by(7).collect();
+    }
+    for graph in archive.graphs() {
+        let (seen, bounds) = (trial::played(&graph, &meshes), graph.bounds());
+        seen.assert_inside(&bounds, graph.id());
+        let [volume, radius] = seen.looseness(&bounds);
+        println!("{}: {bounds:.2?}: volume × {volume:.2}, radius × {radius:.2}", graph.id());
+        let played = Crowd::new(&graph).played_bounds(&mut throng::PlayedBounds::new());
+        assert_eq!(played, bounds);
+        assert!(radius < 1.5, "{}", graph.id());
+    }
+}

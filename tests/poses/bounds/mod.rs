@@ -259,3 +259,22 @@ fn a_body_that_does_not_fit_its_model_is_refused() {
     assert!(refusal(|it| it.body.add_morph(None, (0, 2), DVec3::X)).contains("morph target"));
     assert!(refusal(|it| it.body.add_vertex(None, DVec3::NAN)).contains("not finite"));
 }
+
+#[test]
+fn played_bounds_grow_for_a_montage_or_a_variation_once_it_is_in_use() {
+    let graph = throng_cli::demo::archive().unwrap().graph("demo").unwrap();
+    let (mut crowd, mut played) = (Crowd::new(&graph), throng::PlayedBounds::new());
+    let instance = crowd.spawn_many(100)[70];
+    assert_eq!(crowd.played_bounds(&mut played), graph.bounds());
+
+    let mut leap = throng::Montage::new(graph.archive().clip("Jump").unwrap());
+    leap.additive = true;
+    crowd.play_montage(instance, leap).unwrap();
+    let wider = crowd.played_bounds(&mut played);
+    assert!(wider == graph.bounds_with(&[leap]).unwrap() && wider.radius > graph.bounds().radius);
+
+    crowd.despawn(instance).unwrap();
+    assert_eq!(crowd.played_bounds(&mut played), wider);
+    crowd.variation_mut(throng::Variation::MIRRORED).unwrap();
+    assert_ne!(crowd.played_bounds(&mut played), wider);
+}

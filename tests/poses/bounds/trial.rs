@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 use throng::{Archive, Bounds, ClipId, Crowd, Graph, Layer, Palette, ParameterKind, Time};
 use throng_bake::model::Model;
+use throng_cli::random_input::RandomInput;
 
 use crate::harness::{matrices, morph_weights};
 
@@ -115,6 +116,21 @@ pub fn graph(graph: &Graph, meshes: &[Mesh], rng: &mut Rng, steps: usize) -> See
         crowd.advance(rng.f64() * 0.3).unwrap();
         crowd.flush_events(|_, _| {});
         seen.skin(&mut crowd, meshes);
+    }
+    seen
+}
+
+/// Half a minute of a crowd that is driven as `throng run` drives it.
+pub fn played(graph: &Graph, meshes: &[Mesh]) -> Seen {
+    let (mut crowd, mut seen) = (Crowd::new(graph), Seen::default());
+    crowd.spawn_many(4 * INSTANCES);
+    let mut input = RandomInput::new(graph, &mut crowd, 0).unwrap();
+    for tick in 0..1800 {
+        input.drive(&mut crowd).unwrap();
+        crowd.advance_with(Time::TICK, |_, _| {}).unwrap();
+        if tick % 20 == 0 {
+            seen.skin(&mut crowd, meshes);
+        }
     }
     seen
 }

@@ -1,6 +1,8 @@
 //! Bone textures and the WGSL that reads them.
 
+mod rigs;
 mod shader;
+mod write_only;
 
 use std::path::Path;
 

@@ -37,8 +37,6 @@ pub(crate) struct Loaded {
     pub(crate) revision: Revision,
     /// The last character to have each slot.
     pub(crate) characters: Vec<Entity>,
-    /// A bit for mirroring and for each proportion, set once it is in use. Each widens the bounds.
-    pub(crate) body_variations: u128,
 }
 
 /// Says that a crowd has loaded or reloaded its archive. Look up states, clips and names now.
@@ -107,12 +105,7 @@ impl Crowd {
         runtime.set_threads(jobs::compute_threads());
         // A scene from Godot starts in another space, and a `Transform` can only follow this one.
         runtime.set_root_space(RootSpace::LocalExact);
-        self.loaded = Some(Loaded {
-            runtime,
-            revision: Revision::unique(),
-            characters: vec![],
-            body_variations: 0,
-        });
+        self.loaded = Some(Loaded { runtime, revision: Revision::unique(), characters: vec![] });
         Ok(Vec::new())
     }
 }
@@ -125,7 +118,7 @@ impl Loaded {
     ) -> throng::Result<Vec<ReloadLoss>> {
         let old = self.runtime.archive().clone();
         let report = self.runtime.reload(archive)?;
-        (self.revision, self.body_variations) = (Revision::unique(), 0);
+        self.revision = Revision::unique();
         events.write_batch(CharacterEvent::all(&report.events, &self.characters, &old));
         Ok(report.lost)
     }

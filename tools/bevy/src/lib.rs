@@ -53,8 +53,8 @@ pub use parameters::{Parameter, ParameterPlugin, ParameterValue};
 pub use plugin::{CrowdPlugin, ThrongPlugins, ThrongSystems};
 #[cfg(feature = "render")]
 pub use render::{
-    CharacterMesh, CrowdMaterial, CrowdMaterialPlugin, Detail, PosePlugin, Poses, Skinning,
-    crowd_mesh,
+    CharacterMesh, CrowdMaterial, CrowdMaterialPlugin, Detail, MorphSet, PosePlugin, Poses,
+    Skinning, crowd_mesh,
 };
 pub use sockets::Socket;
 pub use step::InPlace;

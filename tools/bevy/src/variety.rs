@@ -59,19 +59,16 @@ impl Variety {
     }
 
     fn apply(&self, loaded: &mut Loaded, instance: Instance) -> throng::Result<()> {
-        let Loaded { runtime, body_variations, .. } = loaded;
+        let runtime = &mut loaded.runtime;
         change(runtime, instance, Variation::PHASE, self.phase)?;
         change(runtime, instance, Variation::PACE, self.pace)?;
-        *body_variations |=
-            u128::from(change(runtime, instance, Variation::MIRRORED, self.mirrored)?);
+        change(runtime, instance, Variation::MIRRORED, self.mirrored)?;
 
         let archive = runtime.archive().clone();
         self.proportions.iter().try_for_each(|(name, _)| archive.proportion(name).map(drop))?;
-        for (index, (name, _)) in archive.proportions().enumerate() {
+        for (name, _) in archive.proportions() {
             let factor = self.proportions.iter().rfind(|it| it.0 == name).map_or(1.0, |it| it.1);
-            *body_variations |=
-                u128::from(change(runtime, instance, archive.proportion(name)?, factor)?)
-                    << (index + 1);
+            change(runtime, instance, archive.proportion(name)?, factor)?;
         }
 
         let graph = runtime.graph(instance).ok().flatten();
@@ -95,11 +92,11 @@ fn change<T: Value + PartialEq>(
     instance: Instance,
     variation: Variation<T>,
     value: T,
-) -> throng::Result<bool> {
+) -> throng::Result<()> {
     if runtime.variation(instance, variation)? == value {
-        return Ok(false);
+        return Ok(());
     }
-    runtime.set_variation(instance, variation, value).map(|()| true)
+    runtime.set_variation(instance, variation, value)
 }
 
 type Changes = (Or<(Changed<Variety>, Changed<Member>)>, Allow<Disabled>);

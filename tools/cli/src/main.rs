@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::commands::{
-    bake, bench, completions, graph, inspect, preview, run, sample, texture, trace, verify,
+    bake, bench, completions, graph, inspect, preview, run, sample, shader, texture, trace, verify,
 };
 use throng_cli::terminal::{Terminal, report};
 
@@ -27,7 +27,9 @@ enum Command {
     Verify(verify::Args),
     /// Print one pose, computed by the crowd kernels
     Sample(sample::Args),
-    /// Write clips as a bone texture, for posing on the GPU
+    /// Write the compute shader that poses on the GPU
+    Shader(shader::Args),
+    /// Write clips as a bone texture, for a GPU that has no compute shaders
     Texture(texture::Args),
     /// Step one instance, and print what happens on each tick
     Trace(trace::Args),
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::execute(args, out),
         Command::Verify(args) => verify::execute(args, out),
         Command::Sample(args) => sample::execute(args, out),
+        Command::Shader(args) => shader::execute(args, out),
         Command::Texture(args) => texture::execute(args, out),
         Command::Trace(args) => trace::execute(args, out),
         Command::Preview(args) => preview::execute(&args, out),

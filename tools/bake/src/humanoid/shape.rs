@@ -198,6 +198,7 @@ impl<'a> Skeleton<'a> {
                 && trunk.length() > 0.25 * legs.length()
                 && ratio(arms.length(), legs.length()) < UNEVEN
                 && depth(arms) >= depth(legs)
+                && arms.fork != legs.fork
                 && !hangs_from_a_leg
         };
         let mut found = Vec::from_iter(all.iter().filter(could_be));

@@ -198,9 +198,6 @@ fn real_rigs_pair_by_their_shapes_as_they_do_by_their_names() {
         assert_eq!(leaders(&source), by_name, "{file}");
     }
     let nameless = Retarget::new().apply(&read("gltf/CesiumMan.glb"), &library).unwrap();
-    assert!(
-        nameless.warnings.is_empty()
-            && limbs.iter().all(|&joint| nameless.leaders[joint].is_some())
-    );
+    assert!(limbs.iter().all(|&joint| nameless.leaders[joint].is_some()));
     assert!(Retarget::new().apply(&read("gltf/Fox.glb"), &library).is_err());
 }

@@ -29,7 +29,10 @@ pub struct Detail {
     pub skin: usize,
     /// The archive's subset that the middle and far tiers show. All joints by default.
     pub subset: Option<String>,
-    /// The least frames a second of the far tier's bone texture: 30 by default.
+    /// Whether the far tier uses records and a bone texture, even where a compute shader could pose it
+    /// exactly. Those take no GPU memory for each character, but are rougher. Off by default.
+    pub records: bool,
+    /// The least frames a second of that bone texture: 30 by default.
     pub frame_rate: f32,
     /// The margin added to the crowd's bounds, for IK and meshes that the bake did not see: 0.25 by
     /// default.
@@ -42,6 +45,7 @@ impl Default for Detail {
             budget: Budget::Counts { near: 1000, middle: 4000 },
             skin: 0,
             subset: None,
+            records: false,
             frame_rate: TextureSettings::default().rate,
             margin: 0.25,
         }
@@ -67,6 +71,12 @@ impl Detail {
         Self { subset: Some(subset.into()), ..self }
     }
 
+    /// Sets [`records`](Self::records).
+    #[must_use]
+    pub fn with_records(self, records: bool) -> Self {
+        Self { records, ..self }
+    }
+
     /// Sets [`frame_rate`](Self::frame_rate).
     #[must_use]
     pub fn with_frame_rate(self, frame_rate: f32) -> Self {
@@ -82,6 +92,8 @@ impl Detail {
     pub(super) fn needs_same_rig(&self, other: &Self) -> bool {
         // Compare the bits, or a NaN would be tried again in every frame.
         let numbers = |detail: &Self| [detail.frame_rate, detail.margin].map(f32::to_bits);
-        self.skin == other.skin && self.subset == other.subset && numbers(self) == numbers(other)
+        (self.skin, self.records) == (other.skin, other.records)
+            && self.subset == other.subset
+            && numbers(self) == numbers(other)
     }
 }

@@ -1,5 +1,6 @@
 //! Meshes that Throng skins rather than Bevy.
 
+use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{MeshVertexAttribute, VertexFormat};
 use bevy::prelude::*;
 
@@ -10,8 +11,8 @@ pub(super) const WEIGHTS: MeshVertexAttribute =
     MeshVertexAttribute::new("Throng_Weights", 0x7468_726f_6e67_0002, VertexFormat::Float32x4);
 
 /// Copies a skinned mesh, such as one of a glTF file, for a [`CrowdMaterial`](super::CrowdMaterial).
-/// Its joint indices must be those of the crowd's [skin](super::Detail::skin). Morph targets are
-/// left out.
+/// Its joint indices must be those of the crowd's [skin](super::Detail::skin). Its morph targets get
+/// their weights from the crowd.
 ///
 /// # Errors
 /// If the mesh has no positions, joints or weights, or only the render world has them.
@@ -32,6 +33,14 @@ pub fn crowd_mesh(skinned: &Mesh) -> Result<Mesh> {
     }
     if let Some(indices) = skinned.try_indices_option()? {
         mesh.insert_indices(indices.clone());
+    }
+    if let Ok(targets) = skinned.try_morph_targets() {
+        mesh.try_set_morph_targets(targets.clone())?;
+        mesh.try_set_morph_target_names(
+            skinned.try_morph_target_names()?.unwrap_or_default().to_vec(),
+        )?;
+        // A character that is spawned later must find out what targets it has.
+        mesh.asset_usage |= RenderAssetUsages::MAIN_WORLD;
     }
     Ok(mesh)
 }

@@ -2,14 +2,18 @@
 //!
 //! Bevy culls and batches characters as it does any mesh. The `culling` module weighs those that
 //! are seen, and their `poses` go, by tier, into one `frame` for each crowd. That is sent to the
-//! `gpu`, where the vertex shader of a `material` skins each `mesh`.
+//! `gpu`, where a `compute` shader poses the `far` tier, and the vertex shader of a `material` applies
+//! `morphs` and skins each `mesh`.
 
+mod compute;
 mod culling;
 mod detail;
+mod far;
 mod frame;
 mod gpu;
 mod material;
 mod mesh;
+mod morphs;
 mod poses;
 
 use bevy::asset::AssetEventSystems;
@@ -20,6 +24,7 @@ pub use self::culling::CharacterMesh;
 pub use self::detail::Detail;
 pub use self::material::{CrowdMaterial, CrowdMaterialPlugin, Skinning};
 pub use self::mesh::crowd_mesh;
+pub use self::morphs::MorphSet;
 pub use self::poses::Poses;
 use crate::{Character, ThrongSystems};
 
@@ -31,6 +36,7 @@ pub struct PosePlugin {}
 impl Plugin for PosePlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<Character, Visibility>()
+            .init_resource::<far::Renderer>()
             .configure_sets(
                 PostUpdate,
                 ThrongSystems::Pose
@@ -47,7 +53,8 @@ impl Plugin for PosePlugin {
                         .before(AssetEventSystems)
                         .before(VisibilitySystems::CalculateBounds)
                         .before(ThrongSystems::Pose),
-                    (culling::measure_significance, poses::pose)
+                    morphs::attach.after(AssetEventSystems).before(ThrongSystems::Pose),
+                    (culling::measure_significance, poses::pose, morphs::weigh)
                         .chain()
                         .in_set(ThrongSystems::Pose),
                 ),

@@ -4,12 +4,13 @@ use bevy::camera::primitives::Aabb;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use throng::{
-    BoneTexture, Budget, Instance, Matrix3x4, Palette, Posing, Record, Selection, TextureSettings,
-    Tier, Tiers,
+    Budget, GpuLimits, Matrix3x4, Palette, PlayedBounds, Posing, Record, Selection, Tier, Tiers,
 };
 
 use super::Detail;
-use super::frame::Frame;
+use super::far::{Far, Renderer};
+use super::frame::{Frame, buffer_size};
+use crate::crowd::Loaded;
 use crate::error::Errors;
 use crate::revision::Revision;
 use crate::{Crowd, Member};
@@ -32,15 +33,16 @@ impl std::fmt::Debug for Poses {
 pub(super) struct Rig {
     pub(super) revision: Revision,
     pub(super) bounds: Aabb,
-    /// The variations that the bounds allow for.
-    body_variations: u128,
-    pub(super) bones: BoneTexture,
+    played: PlayedBounds,
+    pub(super) far: Far,
     pub(super) frame: Frame,
     /// Each slot's significance: zero until it is seen in this frame.
     pub(super) significance: Vec<f32>,
     near: Palette,
     middle: Palette,
-    tiers: Tiers,
+    pub(super) tiers: Tiers,
+    /// Each slot's morph weights, while any mesh has morph targets.
+    pub(super) morph_weights: Vec<f32>,
 }
 
 impl Poses {
@@ -58,6 +60,12 @@ impl Poses {
         Some(bytemuck::cast_slice(&bytes[..matrices * size_of::<Matrix3x4>()]))
     }
 
+    /// Whether the far tier is drawn from [records](Detail::records): by choice, or because the GPU has no
+    /// compute shaders or too little room.
+    pub fn uses_records(&self) -> bool {
+        self.rig.as_ref().is_some_and(|rig| rig.far.bones().is_some())
+    }
+
     /// How many characters a tier has. Those that are culled are not counted.
     pub fn count(&self, tier: Tier) -> usize {
         self.rig.as_ref().map_or(0, |rig| rig.tiers.instances(tier).len())
@@ -65,7 +73,17 @@ impl Poses {
 }
 
 impl Rig {
-    fn new(runtime: &throng::Crowd, detail: &Detail) -> throng::Result<Self> {
+    fn new(
+        runtime: &throng::Crowd,
+        detail: &Detail,
+        limits: Option<GpuLimits>,
+    ) -> throng::Result<Self> {
+        if !(detail.frame_rate > 0.0 && detail.frame_rate.is_finite()) {
+            return Err(throng::Error::BadValue(format!(
+                "a frame rate cannot be {}",
+                detail.frame_rate
+            )));
+        }
         if !(0.0..f32::INFINITY).contains(&detail.margin) {
             return Err(throng::Error::BadValue(format!("a margin cannot be {}", detail.margin)));
         }
@@ -74,17 +92,17 @@ impl Rig {
             Some(subset) => near.clone().with_subset(subset)?,
             None => near.clone(),
         };
-        let settings = TextureSettings::default().with_rate(detail.frame_rate);
-        let bones = BoneTexture::new(runtime.archive(), &middle, settings)?;
+        let far = Far::new(runtime.archive(), &middle, detail, limits)?;
 
         Ok(Self {
             revision: Revision::unique(),
-            bounds: bounds_of(runtime, detail),
-            body_variations: 0,
-            frame: Frame::new(middle.stand_ins(), bones.clips()),
+            bounds: Aabb::default(),
+            played: PlayedBounds::new(),
+            frame: Frame::new(middle.stand_ins(), far.bones().map(|bones| bones.clips())),
             significance: Vec::new(),
             tiers: Tiers::new(detail.budget),
-            bones,
+            morph_weights: Vec::new(),
+            far,
             near,
             middle,
         })
@@ -100,7 +118,26 @@ impl Rig {
             _ => (slots, 0),
         };
         let palettes = near * self.near.stride() + middle * self.middle.stride();
-        self.frame.size_for(slots, palettes + (slots - near - middle) * size_of::<Record>())
+        let far =
+            if self.far.bones().is_some() { size_of::<Record>() } else { self.middle.stride() };
+        self.frame.size_for(slots, palettes + (slots - near - middle) * far)
+    }
+
+    fn follow(&mut self, loaded: &Loaded, detail: &Detail) {
+        let bounds = loaded.runtime.played_bounds(&mut self.played).grown(detail.margin);
+        self.bounds =
+            Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into());
+        self.tiers.budget = detail.budget;
+        self.significance.clear();
+        self.significance.resize(loaded.runtime.slot_count(), 0.0);
+    }
+
+    /// Whether its far tier has palettes, which could be more than the device binds.
+    fn outgrows(&self, Renderer { limits, frames }: Renderer) -> bool {
+        self.far.bones().is_none()
+            && limits.is_none_or(|it| {
+                buffer_size(self.largest_frame() as u64, frames) > it.binding_bytes
+            })
     }
 
     fn palette(&self, tier: Tier) -> Option<&Palette> {
@@ -112,36 +149,37 @@ impl Rig {
     }
 
     fn pose(&mut self, runtime: &mut throng::Crowd) -> throng::Result<()> {
-        let Self { frame, tiers, significance, near, middle, .. } = self;
+        let Self { frame, tiers, significance, near, middle, far, .. } = self;
         significance.resize(runtime.slot_count(), 0.0);
         tiers.choose(runtime, significance)?;
 
         let start = Instant::now();
         frame.begin(runtime.slot_count());
-        let far = tiers.instances(Tier::Far);
-        let records = frame.add_tier(Tier::Far, slots(far), size_of::<Record>());
-        runtime.records(Selection::Compacted(far), bytemuck::cast_slice_mut(records))?;
-        for (tier, palette) in [(Tier::Middle, middle), (Tier::Near, near)] {
+        for (tier, palette) in [(Tier::Middle, &*middle), (Tier::Near, near)] {
             let instances = tiers.instances(tier);
-            let palettes = frame.add_tier(tier, slots(instances), palette.stride());
+            let palettes = frame.add_tier(tier, instances, palette.stride());
             runtime.pose(Posing::new(palette).of(Selection::Compacted(instances)), palettes)?;
+        }
+        let instances = tiers.instances(Tier::Far);
+        match far {
+            Far::Exact(_, samples) => {
+                frame.leave_room(instances, middle.stride());
+                runtime.samples(Selection::Compacted(instances), samples)?;
+            }
+            Far::Records(_) => {
+                let records = frame.add_tier(Tier::Far, instances, size_of::<Record>());
+                runtime
+                    .records(Selection::Compacted(instances), bytemuck::cast_slice_mut(records))?;
+            }
         }
         tiers.spent(start.elapsed());
         Ok(())
     }
 }
 
-fn bounds_of(runtime: &throng::Crowd, detail: &Detail) -> Aabb {
-    let bounds = runtime.bounds().grown(detail.margin);
-    Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into())
-}
-
-fn slots(instances: &[Instance]) -> impl ExactSizeIterator<Item = usize> {
-    instances.iter().map(|instance| instance.slot())
-}
-
 pub(super) fn prepare(
     mut crowds: Query<(Entity, &Crowd, &Detail, &mut Poses)>,
+    renderer: Res<Renderer>,
     mut errors: Errors,
 ) {
     for (entity, crowd, detail, mut poses) in &mut crowds {
@@ -152,20 +190,21 @@ pub(super) fn prepare(
         let is_current = |(revision, tried): &(Revision, Detail)| {
             *revision == loaded.revision && tried.needs_same_rig(detail)
         };
+        let mut new_rig = |limits| {
+            let rig = Rig::new(&loaded.runtime, detail, limits);
+            rig.map_err(|error| errors.report(entity, crowd.error_text(error))).ok()
+        };
         if !poses.tried.as_ref().is_some_and(is_current) {
-            let rig = Rig::new(&loaded.runtime, detail);
-            poses.rig = rig.map_err(|error| errors.report(entity, crowd.error_text(error))).ok();
+            poses.rig = new_rig(renderer.limits);
             poses.tried = Some((loaded.revision, detail.clone()));
         }
-        if let Some(rig) = &mut poses.rig {
-            if std::mem::replace(&mut rig.body_variations, loaded.body_variations)
-                != loaded.body_variations
-            {
-                rig.bounds = bounds_of(&loaded.runtime, detail);
-            }
-            rig.tiers.budget = detail.budget;
-            rig.significance.clear();
-            rig.significance.resize(loaded.runtime.slot_count(), 0.0);
+        poses.rig.iter_mut().for_each(|rig| rig.follow(loaded, detail));
+        if poses.rig.as_ref().is_some_and(|rig| rig.outgrows(*renderer)) {
+            warn!(
+                "{entity}: its far tier will use records, since the GPU cannot bind palettes for everyone"
+            );
+            poses.rig = new_rig(None);
+            poses.rig.iter_mut().for_each(|rig| rig.follow(loaded, detail));
         }
     }
 }

@@ -187,3 +187,17 @@ fn a_mesh_with_no_skin_is_refused() {
     let error = crowd_mesh(&Cuboid::default().into()).unwrap_err();
     assert!(error.to_string().contains("it has no joints"), "{error}");
 }
+
+#[test]
+fn a_far_tier_that_outgrows_the_device_falls_back_to_records() {
+    let (mut game, _) = stage();
+    let all = spawn_at(&mut game, [-40.0, -10.0, -20.0]);
+    assert_eq!(tiers(&mut game, all), [Far, Near, Middle]);
+    assert!(!game.get::<Poses>(game.crowd).uses_records());
+
+    // With no renderer, a binding has 128 MiB, and each of these takes 136 bytes.
+    let crowd = game.crowd;
+    game.world_mut().get_mut::<Crowd>(crowd).unwrap().runtime_mut().unwrap().spawn_many(1_000_000);
+    assert_eq!(tiers(&mut game, all), [Far, Near, Middle]);
+    assert!(game.get::<Poses>(game.crowd).uses_records());
+}

@@ -9,6 +9,7 @@ pub mod preview;
 pub mod profiler;
 pub mod run;
 pub mod sample;
+pub mod shader;
 pub mod texture;
 pub mod trace;
 pub mod verify;

@@ -20,6 +20,7 @@ mod preview;
 mod reports;
 mod run;
 mod scenarios;
+mod shader;
 mod spelling;
 mod stale;
 mod steering;

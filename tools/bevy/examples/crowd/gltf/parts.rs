@@ -116,6 +116,12 @@ impl Parts<'_> {
 impl Fit {
     fn apply(&self, mesh: &Mesh) -> Result<Mesh> {
         let mut mesh = mesh.clone().transformed_by(Transform::from_matrix(self.to_bind_pose));
+        if let Some(targets) = mesh.morph_targets() {
+            let turn = |offset| self.to_bind_pose.transform_vector3(offset);
+            let moved =
+                targets.iter().map(|it| [it.position, it.normal, it.tangent].map(turn).into());
+            mesh.set_morph_targets(moved.collect());
+        }
         if let Some(joint) = self.joint {
             let count = mesh.count_vertices();
             let joints = VertexAttributeValues::Uint16x4(vec![[joint, 0, 0, 0]; count]);
@@ -135,7 +141,10 @@ fn add(outfit: &mut Vec<(Mesh, usize)>, mesh: Mesh, material: usize) -> Result {
         let attributes = Vec::from_iter(mesh.attributes().map(|(attribute, _)| attribute.id));
         (attributes, mesh.indices().is_some(), mesh.primitive_topology())
     };
-    match outfit.iter_mut().find(|it| it.1 == material && layout(&it.0) == layout(&mesh)) {
+    let is_alike = |other: &Mesh| {
+        layout(other) == layout(&mesh) && !(other.has_morph_targets() || mesh.has_morph_targets())
+    };
+    match outfit.iter_mut().find(|it| it.1 == material && is_alike(&it.0)) {
         Some((alike, _)) => alike.merge(&mesh)?,
         None => outfit.push((mesh, material)),
     }

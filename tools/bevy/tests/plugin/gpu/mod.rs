@@ -17,17 +17,18 @@ use bevy::render::render_resource::TextureFormat;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use bevy_throng::throng::{Archive, Budget, Tier};
+use bevy_throng::throng::{Archive, Budget, Instance, Selection, Tier, Time};
 use bevy_throng::{
     AnimationArchive, Character, Crowd, CrowdError, CrowdMaterial, CrowdMaterialPlugin, Detail,
     InPlace, Member, ParameterPlugin, Poses, Skinning, StartPhase, ThrongPlugins, crowd_mesh,
 };
 use fastrand::Rng;
+use throng_bake::model::{Curve, MorphSet, Track};
 use throng_bake::{Baker, GraphSource, RootAxes, Subset};
 use throng_cli::demo;
 
 use self::probe::Probe;
-use self::reference::{SUBSET, Vertex};
+use self::reference::{MORPHS, SUBSET, Vertex};
 use crate::robot::Speed;
 
 const MOST_CHARACTERS: usize = 60;
@@ -46,13 +47,24 @@ struct Stage {
     body: (Mesh3d, MeshMaterial3d<CrowdMaterial<Probe>>),
     probe: Probe,
     rng: Rng,
-    /// For each tier.
-    worst: BTreeMap<Tier, f32>,
+    /// For each tier, with records and without.
+    worst: BTreeMap<(Tier, bool), f32>,
+    /// Where each character's points were drawn in the last frame, and how many have been found there again.
+    drawn: BTreeMap<Instance, Vec<Vec3>>,
+    moved: usize,
+    newcomers: Vec<Entity>,
 }
 
 fn bake(left_out: &str) -> Archive {
     let mut model = demo::model();
     model.clips.retain(|clip| ["Idle", "Walk", "Run"].contains(&clip.name.as_str()));
+    model.morph_sets =
+        vec![MorphSet::new("cape", vec![0.0; 3]), MorphSet::new("face", vec![0.25; MORPHS])];
+    for clip in &mut model.clips {
+        let curve =
+            Curve::linear([(Time::ZERO, 0.0), (Time::from_millis(300), 1.0), (clip.length, 0.0)]);
+        clip.tracks.push(Track::MorphWeight { set: 1, target: 1, curve });
+    }
     let graph = r#"{ "id": "gait", "initial": "move", "states": [{ "id": "move", "blend_param": "speed", "blend": [
         { "clip": "Idle", "at": 0 }, { "clip": "Walk", "at": 1 }, { "clip": "Run", "at": 2 }] }] }"#;
     let baker = Baker::new(&model).graph(GraphSource::parse(graph).unwrap());
@@ -99,7 +111,19 @@ impl Stage {
         let material = CrowdMaterial { base: probe.clone(), extension: Skinning::new(crowd) };
         let mesh = crowd_mesh(&reference::mesh(&cloud)).unwrap();
         let body = (Mesh3d(world.add_asset(mesh)), MeshMaterial3d(world.add_asset(material)));
-        Self { app, archive, crowd, cloud, body, probe, rng: Rng::with_seed(0), worst: default() }
+        Self {
+            app,
+            archive,
+            crowd,
+            cloud,
+            body,
+            probe,
+            rng: Rng::with_seed(0),
+            worst: default(),
+            drawn: default(),
+            moved: 0,
+            newcomers: Vec::new(),
+        }
     }
 
     fn load(&mut self, archive: Archive) {
@@ -122,7 +146,8 @@ impl Stage {
                 character.with_child(self.body.clone()).id()
             }
         };
-        (0..count).map(spawn).collect()
+        self.newcomers = (0..count).map(spawn).collect();
+        self.newcomers.clone()
     }
 
     /// Draws one frame, and checks every point of every character in both passes. Returns how many
@@ -135,30 +160,62 @@ impl Stage {
         let world = self.app.world_mut();
         assert!(world.resource::<Messages<CrowdError>>().is_empty());
         let (drawn, mut counts) = (self.probe.take(world), [0; 4]);
+        let (before, uses_records) = (
+            std::mem::take(&mut self.drawn),
+            world.get::<Poses>(self.crowd).unwrap().uses_records(),
+        );
 
-        let mut characters = world.query::<(&Member, &GlobalTransform)>();
-        for (member, body) in Vec::from_iter(characters.iter(world).map(|it| (*it.0, *it.1))) {
+        let mut characters = world.query::<(Entity, &Member, &GlobalTransform)>();
+        for (entity, member, body) in
+            Vec::from_iter(characters.iter(world).map(|it| (it.0, *it.1, *it.2)))
+        {
             let tier = world.get::<Poses>(self.crowd).unwrap().tier(member);
             counts[Tier::Near as usize - tier as usize] += 1;
             let drawn = &drawn[member.instance().slot() * self.cloud.len()..][..self.cloud.len()];
             if tier == Tier::Culled {
-                assert!(drawn.iter().all(|passes| *passes == [[[0.0; 4]; 3]; 2]));
+                assert!(drawn.iter().all(|passes| *passes == [[[0.0; 4]; 4]; 2]));
                 continue;
             }
             let mut crowd = world.get_mut::<Crowd>(self.crowd).unwrap();
-            let matrices =
-                reference::matrices(crowd.runtime_mut().unwrap(), member.instance(), tier);
-            let tolerance = if tier == Tier::Far { FROM_RECORDS } else { FROM_PALETTES };
+            let (runtime, instance, is_recorded) = (
+                crowd.runtime_mut().unwrap(),
+                member.instance(),
+                uses_records && tier == Tier::Far,
+            );
+            let (matrices, mut morphs) =
+                (reference::matrices(runtime, instance, tier, is_recorded), [0.0; 3 + MORPHS]);
+            runtime.morph_weights(Selection::Compacted(&[instance]), &mut morphs).unwrap();
+            let tolerance = if is_recorded { FROM_RECORDS } else { FROM_PALETTES };
+            let skinned =
+                |vertex: &Vertex, morphs| vertex.skinned(body.to_matrix(), &matrices, morphs);
+            let morphs = [morphs[3], morphs[4]];
             for (vertex, passes) in self.cloud.iter().zip(drawn) {
-                let expected = vertex.skinned(body.to_matrix(), &matrices);
-                for (found, expected) in passes.as_flattened().iter().zip(expected.iter().cycle()) {
-                    let error = Vec3::from_slice(found).distance(*expected);
+                // Bevy does not morph a mesh in its first frame.
+                let expected = skinned(
+                    vertex,
+                    if self.newcomers.contains(&entity) { [0.0; MORPHS] } else { morphs },
+                );
+                for (found, expected) in passes.iter().flat_map(|pass| pass.iter().zip(expected)) {
+                    let error = Vec3::from_slice(found).distance(expected);
                     assert!(error < tolerance, "{tier:?}: {passes:?} lacks {expected}");
-                    let worst = self.worst.entry(tier).or_default();
+                    let worst = self.worst.entry((tier, is_recorded)).or_default();
                     *worst = worst.max(error);
                 }
             }
+
+            // A point comes from where it was drawn. If the frame before is gone, no limb moves.
+            let [now, previous] = [0, 3]
+                .map(|part| Vec::from_iter(drawn.iter().map(|it| Vec3::from_slice(&it[1][part]))));
+            let are_at = |points: &Vec<Vec3>| {
+                points.iter().zip(&previous).all(|(a, b)| a.distance(*b) < tolerance)
+            };
+            let has_moved = before.get(&instance).is_some_and(are_at);
+            assert!(has_moved != are_at(&now) || before.is_empty(), "{tier:?}");
+            self.moved += usize::from(has_moved);
+            self.drawn
+                .insert(instance, self.cloud.iter().map(|it| skinned(it, morphs)[0]).collect());
         }
+        self.newcomers.clear();
         counts
     }
 }
@@ -177,6 +234,15 @@ fn the_gpu_skins_as_the_cpu_does_in_every_tier_and_through_every_change() {
     for _ in 0..5 {
         assert_eq!(stage.check_frame(), [3, 3, 4, 0]);
     }
+    assert_eq!(stage.moved, 40);
+
+    // Everyone changes tier, and goes on from where they were.
+    for (near, middle) in [(0, 0), (10, 0), (0, 10), (3, 3)] {
+        stage.app.world_mut().get_mut::<Detail>(stage.crowd).unwrap().budget =
+            Budget::Counts { near, middle };
+        assert_eq!(stage.check_frame(), [near, middle, 10 - near - middle, 0]);
+    }
+    assert_eq!(stage.moved, 80);
 
     // One leaves the view and one the crowd, and a newcomer takes the slot.
     stage.app.world_mut().entity_mut(first[0]).insert(Transform::from_xyz(0.0, 0.0, 50.0));
@@ -190,11 +256,16 @@ fn the_gpu_skins_as_the_cpu_does_in_every_tier_and_through_every_change() {
         Budget::Counts { near: 20, middle: 20 };
     assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
 
-    // A new bake has other stand-ins, and so another texture.
+    // A new bake has other stand-ins.
     stage.load(bake("forearm.*"));
     for _ in 0..2 {
         assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
     }
+    stage.app.world_mut().get_mut::<Detail>(stage.crowd).unwrap().records = true;
+    for _ in 0..3 {
+        assert_eq!(stage.check_frame(), [20, 20, 19, 1]);
+    }
+    assert_eq!(stage.worst.len(), 4);
     println!("the worst errors: {:?}", stage.worst);
 
     // One changes crowd, and keeps the material of the last.

@@ -10,8 +10,9 @@ use bevy::shader::ShaderRef;
 
 const SHADER: Handle<Shader> = uuid_handle!("b1d7e0a4-3c55-4f0b-8a61-52c9f4de7a13");
 
-/// A position, a normal and a tangent in world space. All zero, if the point was not drawn.
-pub type Point = [[f32; 4]; 3];
+/// A position, a normal and a tangent in world space, and in the prepass the position a frame before. All
+/// zero, if the point was not drawn.
+pub type Point = [[f32; 4]; 4];
 
 #[derive(Asset, TypePath, AsBindGroup, Clone)]
 pub struct Probe {

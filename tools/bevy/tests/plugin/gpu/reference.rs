@@ -7,6 +7,7 @@ use bevy_throng::throng::{Crowd, Instance, Layer, LoopMode, Palette, Posing, Sel
 use fastrand::Rng;
 
 pub const SUBSET: &str = "body";
+pub const MORPHS: usize = 2;
 
 pub struct Vertex {
     position: Vec3,
@@ -14,6 +15,8 @@ pub struct Vertex {
     tangent: Vec3,
     joints: [u16; 4],
     weights: Vec4,
+    /// Its offset in each morph target.
+    offsets: [Vec3; MORPHS],
 }
 
 /// A point for each joint, which it shares with three others at random.
@@ -24,6 +27,7 @@ pub fn cloud(joints: u16) -> Vec<Vertex> {
         let (normal, weights) = ((random().xyz() - 0.5).normalize(), random() + Vec4::X * 6.0);
         Vertex {
             position: (random().xyz() - 0.5) * 0.6 + Vec3::Y,
+            offsets: [random().xyz() * 0.1, random().xyz() * -0.1],
             normal,
             tangent: normal.any_orthonormal_vector(),
             joints: [joint, rng.u16(..joints), rng.u16(..joints), rng.u16(..joints)],
@@ -39,7 +43,11 @@ pub fn mesh(cloud: &[Vertex]) -> Mesh {
     }
     let numbers = Vec::from_iter((0..cloud.len()).map(|number| [number as f32, 0.0]));
     let joints = VertexAttributeValues::Uint16x4(each(cloud, |it| it.joints));
+    let target = |target: usize| {
+        cloud.iter().map(move |it| [it.offsets[target], Vec3::ZERO, Vec3::ZERO].into())
+    };
     Mesh::new(PrimitiveTopology::PointList, RenderAssetUsages::default())
+        .with_morph_targets((0..MORPHS).flat_map(target).collect())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, each(cloud, |it| it.position))
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, each(cloud, |it| it.normal))
         .with_inserted_attribute(Mesh::ATTRIBUTE_TANGENT, each(cloud, |it| it.tangent.extend(1.0)))
@@ -50,11 +58,13 @@ pub fn mesh(cloud: &[Vertex]) -> Mesh {
 
 impl Vertex {
     /// Its position, normal and tangent.
-    pub fn skinned(&self, body: Mat4, matrices: &[Mat4]) -> [Vec3; 3] {
+    pub fn skinned(&self, body: Mat4, matrices: &[Mat4], morphs: [f32; MORPHS]) -> [Vec3; 3] {
         let share = |index: usize| matrices[usize::from(self.joints[index])] * self.weights[index];
         let skin = body * (0..4).map(share).sum::<Mat4>();
         [
-            skin.transform_point3(self.position),
+            skin.transform_point3(
+                self.position + self.offsets[0] * morphs[0] + self.offsets[1] * morphs[1],
+            ),
             (Mat3::from_mat4(skin).inverse().transpose() * self.normal).normalize(),
             skin.transform_vector3(self.tangent).normalize(),
         ]
@@ -62,11 +72,11 @@ impl Vertex {
 }
 
 /// The matrix that a tier should give each of the skin's joints.
-pub fn matrices(crowd: &mut Crowd, instance: Instance, tier: Tier) -> Vec<Mat4> {
+pub fn matrices(crowd: &mut Crowd, instance: Instance, tier: Tier, is_recorded: bool) -> Vec<Mat4> {
     let archive = crowd.archive().clone();
     let whole = Palette::skin(&archive, 0).unwrap();
     let palette = if tier == Tier::Near { whole } else { whole.with_subset(SUBSET).unwrap() };
-    if tier != Tier::Far {
+    if !is_recorded {
         return pose(crowd, instance, &palette);
     }
 
