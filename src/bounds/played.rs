@@ -55,7 +55,11 @@ impl PlayedBounds {
                 .flat_map(|graph| graph.montages())
                 .for_each(|(_, montage)| self.note(montage));
         }
-        drivers.all_montages().filter(|_| !all.is_empty()).for_each(|montage| self.note(montage));
+        if let Ok(graphs) = drivers.base.graphs() {
+            // A clip that plays with no graph reaches as far as a montage of it would.
+            let alone = graphs.lone_clips().map(|clip| Montage::new(archive.clip_id(clip)));
+            alone.chain(drivers.all_montages()).for_each(|montage| self.note(montage));
+        }
 
         let work_out = || {
             let bodies = Bodies::used(variety);

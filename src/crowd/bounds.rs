@@ -24,7 +24,7 @@ impl Crowd {
     }
 
     /// Bounds that hold for every instance as it now is. In a crowd of graphs, those are the graphs' own,
-    /// widened for each montage and each variation that `played` has seen in use.
+    /// widened for each other clip and each variation that `played` has seen in use.
     ///
     /// Call it after every step. It is quick, but for the few times that they grow.
     pub fn played_bounds(&self, played: &mut PlayedBounds) -> Bounds {

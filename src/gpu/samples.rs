@@ -56,8 +56,9 @@ struct Room {
     len: usize,
     /// How many words the job wrote.
     used: usize,
-    /// The most that the instances which did not fit could take, and that any one could.
+    /// How many more did not fit.
     missed: usize,
+    /// The most that any one instance could take.
     largest: usize,
 }
 
@@ -192,13 +193,18 @@ impl SampleWriter<'_> {
         slot: usize,
         variety: Option<&Variety>,
     ) -> u32 {
-        let (samples, start) = (listing.of(lane), self.room.used);
+        let samples = listing.of(lane);
         let most = self.proportions + (samples.len() + 1) * (SAMPLE_WORDS + self.classes);
         self.room.largest = self.room.largest.max(most);
-        if start + most > self.words.len() {
-            self.room.missed += most;
-            return 0;
+        if self.room.used + most > self.words.len() {
+            // The job will go again. Until then it writes over its room, to learn how much it needs.
+            self.room.missed += std::mem::take(&mut self.room.used);
+            if most > self.words.len() {
+                self.room.missed += most;
+                return 0;
+            }
         }
+        let start = self.room.used;
         let entry = (self.room.start + start) as u32
             | variety.map_or(0, |variety| self.write_body(variety, slot));
         match samples {

@@ -119,7 +119,8 @@ fn throng_record_matrix(bones: texture_2d<f32>, record: ThrongRecord, joint: u32
     }
     let clip = throng_clip(record.lighter.z >> 16u);
     let mask = throng_mask_texel(bones, (action & 0xffu) * clip.matrices + index);
-    if mask.x == 0.0 {
+    // A clip that the texture lacks starts at the rest pose's frame.
+    if mask.x == 0.0 || clip.first_frame == 0u {
         return blended;
     }
     let position = f32((action >> 16u) & 0x3fffu) / 16383.0 * f32(clip.last_frame - clip.first_frame);

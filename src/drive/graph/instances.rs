@@ -92,6 +92,11 @@ impl GraphInstances {
         self.restart(instance);
     }
 
+    /// The clips of the slots that have been taken out of their graphs.
+    pub(crate) fn lone_clips(&self) -> impl Iterator<Item = u32> {
+        self.clips.iter().map(|playback| playback.clip)
+    }
+
     /// Takes a slot out of its graph, to play one clip.
     pub(crate) fn set_clip(&mut self, slot: usize, playback: Playback) {
         self.choose(slot, NO_GRAPH);

@@ -278,3 +278,20 @@ fn played_bounds_grow_for_a_montage_or_a_variation_once_it_is_in_use() {
     crowd.variation_mut(throng::Variation::MIRRORED).unwrap();
     assert_ne!(crowd.played_bounds(&mut played), wider);
 }
+
+#[test]
+fn played_bounds_hold_a_clip_that_plays_with_no_graph() {
+    let graph = throng_bake::GraphSource::parse(
+        r#"{"id": "idle", "root": {"type": "clip", "clip": "Idle"}}"#,
+    )
+    .unwrap();
+    let baked = throng_bake::Baker::new(&throng_cli::demo::model()).graph(graph).bake().unwrap();
+    let archive = throng::Archive::from_bytes(&baked.bytes).unwrap();
+    let (mut crowd, mut played) =
+        (Crowd::new(&archive.graph("idle").unwrap()), throng::PlayedBounds::new());
+    let (instance, run) = (crowd.spawn(), archive.clip("Run").unwrap());
+    let travels = archive.bounds([run]).unwrap().max.z;
+    assert!(crowd.played_bounds(&mut played).max.z < travels);
+    crowd.drop_graph(instance, run).unwrap();
+    assert!(crowd.played_bounds(&mut played).max.z >= travels - 1e-3);
+}

@@ -85,6 +85,11 @@ fn jobs_leave_little_between_their_samples() {
             crowd.samples(Selection::All, samples).unwrap();
         }
     }
-    let [alone, shared] = [alone, shared].map(|it| it.bytes().len());
-    assert!((alone..alone + alone / 5).contains(&shared), "{shared} for {alone}");
+    let mut fresh = Samples::new();
+    crowd.samples(Selection::All, &mut fresh).unwrap();
+    let [alone, shared @ ..] = [alone, shared, fresh].map(|it| it.bytes().len());
+    assert!(
+        shared.iter().all(|it| (alone..alone + alone / 5).contains(it)),
+        "{shared:?} for {alone}"
+    );
 }

@@ -100,15 +100,41 @@ impl<'a> Footwork<'a> {
         treadmill: Option<Stride>,
     ) -> Self {
         let times = Vec::from_iter(times.iter().map(|time| time.as_secs_f64()));
-        let treadmill = treadmill.unwrap_or_else(|| treadmill::find(feet, clip, &times, &frames));
-        let frames =
-            frames.into_iter().zip(&times).map(|(frame, &time)| frame.moved(treadmill.after(time)));
-        let once = Self { feet, frames: frames.collect(), own: 0..times.len(), times, treadmill };
-        if clip.loop_mode == LoopMode::Linear && once.times.len() > 1 {
-            once.thrice()
-        } else {
-            once
+        let on = |treadmill: Stride| {
+            let frames =
+                frames.iter().zip(&times).map(|(frame, &time)| frame.moved(treadmill.after(time)));
+            let once = Self {
+                feet,
+                frames: frames.collect(),
+                own: 0..times.len(),
+                times: times.clone(),
+                treadmill,
+            };
+            if clip.loop_mode == LoopMode::Linear && times.len() > 1 { once.thrice() } else { once }
+        };
+        let rough = on(treadmill.unwrap_or_else(|| treadmill::find(feet, clip, &times, &frames)));
+        if treadmill.is_some()
+            || clip.ground_speed.is_some()
+            || rough.treadmill.velocity == DVec3::ZERO
+        {
+            return rough;
         }
+        // Now that the contacts can be told, they say how fast the ground goes.
+        on(Stride { velocity: rough.treadmill.velocity - rough.drift(), ..rough.treadmill })
+    }
+
+    /// The mean velocity of the planted feet, in the character's axes.
+    fn drift(&self) -> DVec3 {
+        let (planted, mut slid, mut seconds) = (self.planted(), DVec3::ZERO, 0.0);
+        for half in 0..2 {
+            for frame in (self.own.start..self.own.end - 1).filter(|&frame| planted[half][frame]) {
+                let facing = self.treadmill.after(self.times[frame]).rotation();
+                slid +=
+                    facing.conjugate() * self.feet.slip(self.step(half, frame), half).with_y(0.0);
+                seconds += self.times[frame + 1] - self.times[frame];
+            }
+        }
+        if seconds > 0.0 { slid / seconds } else { DVec3::ZERO }
     }
 
     fn thrice(self) -> Self {

@@ -42,6 +42,14 @@ impl Far {
             .map(Self::Records)
     }
 
+    /// Whether the device can take what it has for this frame.
+    pub(super) fn fits(&self) -> bool {
+        match self {
+            Self::Exact(rig, samples) => rig.chunks(samples).is_ok(),
+            Self::Records(_) => true,
+        }
+    }
+
     pub(super) fn bones(&self) -> Option<&BoneTexture> {
         match self {
             Self::Exact(..) => None,

@@ -166,7 +166,8 @@ fn upload(
 
     for (poses, gpu) in &crowds {
         let Some(Bindings { frame, .. }) = &gpu.bindings else { continue };
-        let rig = poses.rig.as_ref().filter(|rig| rig.frame.size() <= gpu.frame_size);
+        let rig =
+            poses.rig.as_ref().filter(|rig| rig.frame.size() <= gpu.frame_size && rig.far.fits());
         queue.write_buffer(
             frame,
             0,

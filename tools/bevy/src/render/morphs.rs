@@ -10,6 +10,7 @@ use bevy::mesh::morph::MeshMorphWeights;
 use bevy::prelude::*;
 use throng::{Archive, Selection, Tier};
 
+use super::poses::Rig;
 use super::{CharacterMesh, Poses};
 use crate::Crowd;
 use crate::error::Errors;
@@ -98,31 +99,19 @@ pub(super) fn weigh(
         &mut MeshMorphWeights,
         &mut MeshTag,
     )>,
-    mut crowds: Query<(Entity, &mut Crowd, &mut Poses)>,
+    mut crowds: Query<(&mut Crowd, &mut Poses)>,
     mut errors: Errors,
 ) {
-    if meshes.is_empty() {
-        return;
-    }
-    for (entity, mut crowd, mut poses) in &mut crowds {
-        let Some((rig, runtime)) = poses.rig.as_mut().zip(crowd.runtime_mut()) else { continue };
-        rig.morph_weights
-            .resize(runtime.slot_count() * runtime.archive().morph_target_count(), 0.0);
-        let weigh = |tier| {
-            runtime.morph_weights(
-                Selection::AtSlots(rig.tiers.instances(tier)),
-                &mut rig.morph_weights,
-            )
-        };
-        if let Err(error) = [Tier::Near, Tier::Middle, Tier::Far].into_iter().try_for_each(weigh) {
-            errors.report(entity, crowd.error_text(error));
-        }
-    }
     for (entity, mesh, visibility, mut morphs, mut weights, mut tag) in &mut meshes {
         let Some(owner) = mesh.owner.filter(|_| visibility.get()) else { continue };
-        let Ok((_, crowd, poses)) = crowds.get(owner.crowd()) else { continue };
-        let Some((rig, loaded)) = poses.rig.as_ref().zip(crowd.loaded.as_ref()) else { continue };
-        let archive = loaded.runtime.archive();
+        let Ok((mut crowd, mut poses)) = crowds.get_mut(owner.crowd()) else { continue };
+        let Some((rig, runtime)) = poses.rig.as_mut().zip(crowd.runtime_mut()) else { continue };
+        if rig.morph_weights.is_empty()
+            && let Err(error) = weigh_crowd(rig, runtime)
+        {
+            errors.report(owner.crowd(), crowd.error_text(error));
+        }
+        let Some(archive) = crowd.loaded.as_ref().map(|it| it.runtime.archive()) else { continue };
         if morphs.found.as_ref().is_none_or(|found| found.0 != rig.revision) {
             let found = morphs
                 .find(archive)
@@ -146,4 +135,13 @@ pub(super) fn weigh(
         // Bevy finds a mesh's weights only when it has changed since it was first drawn.
         tag.set_changed();
     }
+}
+
+fn weigh_crowd(rig: &mut Rig, runtime: &mut throng::Crowd) -> throng::Result<()> {
+    rig.morph_weights.resize(runtime.slot_count() * runtime.archive().morph_target_count(), 0.0);
+    let has_any = !rig.morph_weights.is_empty();
+    let weigh = |tier| {
+        runtime.morph_weights(Selection::AtSlots(rig.tiers.instances(tier)), &mut rig.morph_weights)
+    };
+    [Tier::Near, Tier::Middle, Tier::Far].into_iter().filter(|_| has_any).try_for_each(weigh)
 }

@@ -41,7 +41,7 @@ pub(super) struct Rig {
     near: Palette,
     middle: Palette,
     pub(super) tiers: Tiers,
-    /// Each slot's morph weights, while any mesh has morph targets.
+    /// Each slot's morph weights. Empty until a mesh needs them in this frame.
     pub(super) morph_weights: Vec<f32>,
 }
 
@@ -128,6 +128,7 @@ impl Rig {
         self.bounds =
             Aabb::from_min_max(bounds.min.to_array().into(), bounds.max.to_array().into());
         self.tiers.budget = detail.budget;
+        self.morph_weights.clear();
         self.significance.clear();
         self.significance.resize(loaded.runtime.slot_count(), 0.0);
     }

@@ -188,8 +188,8 @@ fn a_clips_contacts_show_its_sliding_until_its_feet_are_locked() {
         });
         slides.reduce(f32::max).expect("the lane has contacts")
     };
-    assert!(worst(window.picture("knight-sliding")) > 1.5);
-    window.click("Lock feet").settle().expect("0.53 m/s");
-    assert!(worst(window.picture("knight-locked")) < 0.5);
+    assert!(worst(window.picture("knight-sliding")) > 0.7);
+    window.click("Lock feet").settle().expect("0.48 m/s");
+    assert!(worst(window.picture("knight-locked")) < 0.2);
     assert_eq!(window.errors(), [""; 0]);
 }
