@@ -11,7 +11,7 @@ fn main() -> Result<()> {
     };
     // The hero's two matrices are padded to whole cache lines.
     let mut palettes = vec![[f32::NAN; 32]; 10_000];
-    let mapped_gpu_buffer = palettes.as_flattened_mut();
+    let matrices = palettes.as_flattened_mut();
 
     include!("snippet.rs");
 
