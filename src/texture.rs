@@ -11,7 +11,7 @@ use crate::crowd::Crowd;
 use crate::drive::Layer;
 use crate::error::{Error, Result};
 use crate::ids::ClipId;
-use crate::lod::ActionMasks;
+use crate::lod::OverlayMasks;
 use crate::pose::{MatrixFormat, Palette, Posing, lineage};
 use crate::selection::Selection;
 use crate::simd::to_half;
@@ -244,14 +244,14 @@ fn size(frames: u64, matrices: u64, max_size: u32) -> Result<[u32; 2]> {
     Ok([(in_a_row * TEXELS_PER_MATRIX) as u32, rows as u32])
 }
 
-/// For each mask of a record's action, a texel for each matrix: its factor, its *anchor*, and a mark.
+/// For each mask of a record's overlay, a texel for each matrix: its factor, its *anchor*, and a mark.
 ///
-/// The anchor is the nearest matrix above that the mask leaves alone, which the action is moved onto. It is
+/// The anchor is the nearest matrix above that the mask leaves alone, which the overlay is moved onto. It is
 /// counted from one, and split in two so that half floats hold it.
 fn mask_texels(palette: &Palette) -> Vec<[f32; 4]> {
     let (joints, filters) = (palette.hierarchy(), &palette.archive().contents().filters);
     let (masks, mut matrix_of, mut texels) =
-        (ActionMasks::of(filters), vec![None; joints.len()], Vec::new());
+        (OverlayMasks::of(filters), vec![None; joints.len()], Vec::new());
     palette
         .entries()
         .iter()

@@ -15,7 +15,7 @@ use crate::turns::{FRAMES_PER_TURN, compare};
 
 const INSTANCES: usize = 20_000;
 const SETTLING_FRAMES: usize = 120;
-/// In every crowd, two instances in so many start an action in each frame. About a tenth are then in one.
+/// In every crowd, two instances in so many start an action in each frame. With the example's run, an eighth are then in one.
 const ACTING: usize = 600;
 
 #[derive(Clone, Copy)]

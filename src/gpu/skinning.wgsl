@@ -112,26 +112,26 @@ fn throng_skin_from_record(bones: texture_2d<f32>, record: ThrongRecord, joints:
 fn throng_record_matrix(bones: texture_2d<f32>, record: ThrongRecord, joint: u32) -> ThrongMatrix {
     let index = throng_stand_in(joint);
     let blended = throng_blended_matrix(bones, record, index);
-    // An action has its sign set, then 14 bits of time, 8 of weight and 8 for its mask.
-    let action = record.lighter.w;
-    if (action >> 31u) == 0u {
+    // An overlay has its sign set, then 14 bits of time, 8 of weight and 8 for its mask.
+    let overlay = record.lighter.w;
+    if (overlay >> 31u) == 0u {
         return blended;
     }
     let clip = throng_clip(record.lighter.z >> 16u);
-    let mask = throng_mask_texel(bones, (action & 0xffu) * clip.matrices + index);
+    let mask = throng_mask_texel(bones, (overlay & 0xffu) * clip.matrices + index);
     // A clip that the texture lacks starts at the rest pose's frame.
     if mask.x == 0.0 || clip.first_frame == 0u {
         return blended;
     }
-    let position = f32((action >> 16u) & 0x3fffu) / 16383.0 * f32(clip.last_frame - clip.first_frame);
-    var acted = throng_clip_matrix(bones, clip, position, index);
+    let position = f32((overlay >> 16u) & 0x3fffu) / 16383.0 * f32(clip.last_frame - clip.first_frame);
+    var overlaid = throng_clip_matrix(bones, clip, position, index);
     let anchor = u32(mask.y) * 1024u + u32(mask.z);
     if anchor != 0u {
         // The masked joints go with the one that they hang from, which only the blend moves.
         let own = throng_inverse(throng_clip_matrix(bones, clip, position, anchor - 1u));
-        acted = throng_product(throng_blended_matrix(bones, record, anchor - 1u), throng_product(own, acted));
+        overlaid = throng_product(throng_blended_matrix(bones, record, anchor - 1u), throng_product(own, overlaid));
     }
-    return blended + (acted - blended) * (mask.x * f32((action >> 8u) & 0xffu) / 255.0);
+    return blended + (overlaid - blended) * (mask.x * f32((overlay >> 8u) & 0xffu) / 255.0);
 }
 
 // A matrix's factor in a mask, and its anchor in two parts. Zero in a texture that has no such mask.
@@ -158,7 +158,7 @@ fn throng_inverse(skin: ThrongMatrix) -> ThrongMatrix {
     return transpose(mat4x3f(inverse[0], inverse[1], inverse[2], -(inverse * vec3f(skin[0].w, skin[1].w, skin[2].w))));
 }
 
-// The blend of a record's clips, without its action.
+// The blend of a record's clips, without its overlay.
 fn throng_blended_matrix(bones: texture_2d<f32>, record: ThrongRecord, index: u32) -> ThrongMatrix {
     let clips_and_weights = vec4u(record.heavier.xz, record.lighter.xz);
     let times = bitcast<vec4f>(vec4u(record.heavier.yw, record.lighter.yw));

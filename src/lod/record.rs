@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use throng_formats::Time;
 
-use super::action::{Action, ActionMasks};
+use super::overlay::{Overlay, OverlayMasks};
 use crate::archive::Archive;
 use crate::ids::{ClipId, NodeId};
 use crate::plan::{Listing, Sample};
@@ -65,8 +65,8 @@ impl RecordedClip {
     }
 
     /// Whatever knows only of blends passes over an entry with no weight. Below its sign, its time's bits are a
-    /// zero, 14 for the share of the clip that has played, 8 for the action's weight and 8 for its mask.
-    fn of_action(Action { sample, weight, mask }: Action<'_>, archive: &Archive) -> Self {
+    /// zero, 14 for the share of the clip that has played, 8 for the overlay's weight and 8 for its mask.
+    fn of_overlay(Overlay { sample, weight, mask }: Overlay<'_>, archive: &Archive) -> Self {
         let length = archive.stored_clip(sample.clip).length.units().max(1);
         let [played, weight] =
             [(sample.time.units() as f32 / length as f32, 0x3fff), (weight, 0xff)]
@@ -95,7 +95,7 @@ impl Record {
         listing: &Listing,
         lane: usize,
         archive: &Archive,
-        masks: &ActionMasks<'_>,
+        masks: &OverlayMasks<'_>,
     ) -> Self {
         match listing.of(lane) {
             [only] if only.is_plain() => Self::of_heaviest([(only, only.weight)], only.weight),
@@ -108,7 +108,7 @@ impl Record {
         }
     }
 
-    fn of_any(listing: &Listing, lane: usize, archive: &Archive, masks: &ActionMasks<'_>) -> Self {
+    fn of_any(listing: &Listing, lane: usize, archive: &Archive, masks: &OverlayMasks<'_>) -> Self {
         let (unused, mut total, mut is_masked) = (Sample::NONE, 0.0, false);
         let mut heaviest = [(&unused, 0.0); 4];
         for sample in listing.of(lane).iter().filter(|it| !it.layering.adds()) {
@@ -125,12 +125,12 @@ impl Record {
                 }
             }
         }
-        let Some(action) = is_masked.then(|| masks.action(listing, lane)).flatten() else {
+        let Some(overlay) = is_masked.then(|| masks.overlay(listing, lane)).flatten() else {
             return Self::of_heaviest(heaviest, total);
         };
         let [three @ .., _] = heaviest;
         let mut record = Self::of_heaviest(three, total);
-        record.clips[3] = RecordedClip::of_action(action, archive);
+        record.clips[3] = RecordedClip::of_overlay(overlay, archive);
         record
     }
 

@@ -10,7 +10,7 @@ use crate::batch::{each, has};
 use crate::error::{Error, Result};
 use crate::gpu::{SampleWriter, Samples};
 use crate::ids::Instance;
-use crate::lod::{ActionMasks, Record, Sharing, Signature};
+use crate::lod::{OverlayMasks, Record, Sharing, Signature};
 use crate::plan::Listing;
 use crate::pose::JobInput;
 use crate::selection::Selection;
@@ -27,7 +27,7 @@ impl View {
     ) -> Result<()> {
         check_clips(&sim.archive)?;
         self.selected.select(selection, &sim.slots, &executor.threads)?;
-        let masks = ActionMasks::of(&sim.archive.contents().filters);
+        let masks = OverlayMasks::of(&sim.archive.contents().filters);
         self.summarise(sim, executor, out, false, |listing, lane, _, _| {
             Record::new(listing, lane, &sim.archive, &masks)
         })

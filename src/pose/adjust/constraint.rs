@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_formats::Time;
 
 use super::feet::{Plane, Smoothed};
-use super::geometry::{Vector, across_lanes, choose, greatest, least};
+use super::geometry::{Vector, choose, greatest, least, per_lane};
 use super::ik::{Foot, IkSettings, Solver};
 use super::locals::Locals;
 use super::solve::{Goal, last};
@@ -80,10 +80,10 @@ impl Constraint {
     /// The target and the weight of each slot. A target that is not finite has no weight.
     #[inline(always)]
     fn inputs<V: Lanes>(&self, slots: &[usize]) -> ([V; 3], V) {
-        let [weight] = across_lanes::<V, 1>(slots, |slot| [self.weights[slot]]);
+        let [weight] = per_lane::<V, 1>(slots, |slot| [self.weights[slot]]);
         let [x, y, z] = match self.width {
-            1 => across_lanes::<V, 3>(slots, |slot| [self.targets[slot], 0.0, 0.0]),
-            _ => across_lanes(slots, |slot| self.targets.as_chunks().0[slot]),
+            1 => per_lane::<V, 3>(slots, |slot| [self.targets[slot], 0.0, 0.0]),
+            _ => per_lane(slots, |slot| self.targets.as_chunks().0[slot]),
         };
         // Zero times a number that is not finite is NaN, which is not positive.
         let zero = V::zeroed();
@@ -110,7 +110,7 @@ impl Constraint {
         let (Some(sole), Some(all)) = (&foot.sole, &self.smoothed) else {
             return Vector::splat(Vec3::Y) * (target[0] * weight);
         };
-        let smoothed = within_reach(across_lanes(slots, |slot| all[slot].ground));
+        let smoothed = within_reach(per_lane(slots, |slot| all[slot].ground));
         let offset =
             sole.settle(pose, [Plane::new(target, weight), Plane::new(smoothed, weight)], weight);
         Vector(choose(weight, offset.0, [V::zeroed(); 3]))

@@ -107,7 +107,7 @@ pub(super) fn choose<V: Lanes, const N: usize>(
 
 /// Each slot's numbers in its lane, and zeros in the spare lanes.
 #[inline(always)]
-pub(super) fn across_lanes<V: Lanes, const N: usize>(
+pub(super) fn per_lane<V: Lanes, const N: usize>(
     slots: &[usize],
     of: impl Fn(usize) -> [f32; N],
 ) -> [V; N] {

@@ -3,7 +3,7 @@
 use throng_formats::skeleton::{Joint, Matrix3x4};
 use throng_formats::variety::{Mirror, Proportion, RotationMap, VectorMap};
 
-use super::geometry::{across_lanes, choose};
+use super::geometry::{choose, per_lane};
 use super::locals::{Locals, SCALE, TRANSLATION, blended_rotation, blended_vector};
 use crate::pose::hierarchy::{Channels, splat};
 use crate::simd::Lanes;
@@ -20,11 +20,11 @@ impl<V: Lanes> Locals<'_, '_, V> {
     ) {
         let mirrored = variety.mirrored();
         if let Some(mirror) = variety.mirror().filter(|_| slots.iter().any(|&it| mirrored[it])) {
-            let [mirrored] = across_lanes(slots, |slot| [mirrored[slot].into()]);
+            let [mirrored] = per_lane(slots, |slot| [mirrored[slot].into()]);
             self.mirror(mirror, mirrored, blended);
         }
         for (proportion, factor) in variety.proportions() {
-            let [factor] = across_lanes(slots, |slot| [factor(slot)]);
+            let [factor] = per_lane(slots, |slot| [factor(slot)]);
             self.stretch(proportion, factor);
         }
     }

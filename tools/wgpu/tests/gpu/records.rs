@@ -72,7 +72,7 @@ fn matrices(bones: &BoneTexture, records: &[Record]) -> Vec<Matrix3x4> {
     bytemuck::pod_collect_to_vec(&GPU.download(&out).unwrap())
 }
 
-/// The furthest that a record puts any joint from the full pose, with its action and without.
+/// The furthest that a record puts any joint from the full pose, with its overlay and without.
 fn misses(crowd: &mut Crowd, format: MatrixFormat) -> [f32; 2] {
     let (archive, slots): (Archive, _) = (crowd.archive().clone(), crowd.slot_count());
     let (palette, settings) =
@@ -102,7 +102,7 @@ fn staggered(graph: &Graph) -> Crowd {
 }
 
 #[test]
-fn a_record_shows_a_masked_action_on_the_body_beneath_it() {
+fn a_record_shows_a_masked_overlay_on_the_body_beneath_it() {
     let blend = |base: &str, input: serde_json::Value, filter| serde_json::json!({"type": "blend2", "base": base, "input": input, "amount": 1, "filter": filter});
     let (upper, arm) = (
         serde_json::json!({"subtrees": {"chest": 1}}),
@@ -111,7 +111,7 @@ fn a_record_shows_a_masked_action_on_the_body_beneath_it() {
     let lower = serde_json::json!({"subtrees": {demo::ROOT_JOINT: 1, "chest": 0}});
     let roots = [
         blend("Run", "Attack".into(), &upper),
-        // The filter has the first joint, so the action is what it leaves.
+        // The filter has the first joint, so the overlay is what it leaves.
         blend("Attack", "Run".into(), &lower),
         // The mask is a product of two.
         blend("Run", blend("Run", "Attack".into(), &arm), &upper),
@@ -139,6 +139,6 @@ fn a_far_fighter_swings_its_sword() {
     }
     crowd.advance_with(Time::from_millis(120), |_, _| {}).unwrap();
     let [with, without] = misses(&mut crowd, MatrixFormat::Rows3x4);
-    println!("a joint is at most {with:.3} m out, and {without:.3} without the action");
+    println!("a joint is at most {with:.3} m out, and {without:.3} without the overlay");
     assert!(with < 0.25 * without);
 }

@@ -1,6 +1,6 @@
-//! The masked action that a record can show over its blend, such as an attack from the waist up.
+//! The masked overlay that a record can show over its blend, such as an attack from the waist up.
 //!
-//! A record's blend is that of the first joint. Its action is the clip that gains the most on any other,
+//! A record's blend is that of the first joint. Its overlay is the clip that gains the most on any other,
 //! with whichever of a few fixed masks is most like that gain. A bone texture holds those masks.
 
 use throng_formats::filters::Filters;
@@ -9,21 +9,21 @@ use crate::plan::{Listing, Sample};
 
 /// The masks that a record can name: for each filter, what it lets through and what it leaves.
 #[derive(Clone, Copy)]
-pub(crate) struct ActionMasks<'a> {
+pub(crate) struct OverlayMasks<'a> {
     filters: &'a Filters,
     /// The class of the first joint, and how many classes joints have.
     first: usize,
     classes: usize,
 }
 
-pub(super) struct Action<'a> {
+pub(super) struct Overlay<'a> {
     pub(super) sample: &'a Sample,
     /// Where its mask is one.
     pub(super) weight: f32,
     pub(super) mask: u8,
 }
 
-impl<'a> ActionMasks<'a> {
+impl<'a> OverlayMasks<'a> {
     pub(crate) fn of(filters: &'a Filters) -> Self {
         let first = filters.joints.first().map_or(0, |&class| class.into());
         Self { filters, first, classes: filters.joint_classes() }
@@ -51,8 +51,8 @@ impl<'a> ActionMasks<'a> {
         sample.weight * listing.masks.of(sample.layering.mask).map_or(1.0, |mask| mask[self.first])
     }
 
-    /// The action among a lane's samples, if it has one.
-    pub(super) fn action<'s>(self, listing: &'s Listing, lane: usize) -> Option<Action<'s>> {
+    /// The overlay among a lane's samples, if it has one.
+    pub(super) fn overlay<'s>(self, listing: &'s Listing, lane: usize) -> Option<Overlay<'s>> {
         let blended = listing.of(lane).iter().filter(|it| !it.layering.adds() && it.weight > 0.0);
         let masked = blended.filter_map(|it| Some((it, listing.masks.of(it.layering.mask)?)));
         let (mut best, mut most) = (None, f32::MIN_POSITIVE);
@@ -88,6 +88,6 @@ impl<'a> ActionMasks<'a> {
             .filter(|&it| it < self.count());
         let mask = plain
             .or_else(|| (0..self.count()).max_by(|&a, &b| likeness(a).total_cmp(&likeness(b))))?;
-        Some(Action { sample, weight: gain / (1.0 - had).max(gain), mask: mask as u8 })
+        Some(Overlay { sample, weight: gain / (1.0 - had).max(gain), mask: mask as u8 })
     }
 }
