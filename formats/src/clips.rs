@@ -72,6 +72,9 @@ stored! {
         pub children: Vec<ChildTrack>,
         /// The clip and the time of an additive's reference pose. `None` means the rest pose.
         pub reference: Option<(u32, Time)>,
+        /// The time by which the tracks that [capture](crate::values::ValueTrack::captures) have
+        /// their own values. Zero if none does.
+        pub capture: Time,
     }
 
     /// A sub-animation track: the clips to play on the instance that is attached at one target.
@@ -110,6 +113,12 @@ impl Clip {
     #[inline]
     pub fn has_children(&self) -> bool {
         self.links.as_ref().is_some_and(|links| !links.children.is_empty())
+    }
+
+    /// The time by which its tracks that capture have their own values.
+    #[inline]
+    pub fn capture(&self) -> Time {
+        self.links.as_ref().map_or(Time::ZERO, |links| links.capture)
     }
 
     /// Whether the clip has events, root motion or sub-animations, which depend on the interval

@@ -36,7 +36,7 @@ impl SectionKind {
     /// A [`Skeleton`](crate::skeleton::Skeleton).
     pub const SKELETON: Self = Self { tag: *b"SKEL", version: 1 };
     /// A list of [`Clip`](crate::clips::Clip)s.
-    pub const CLIPS: Self = Self { tag: *b"CLIP", version: 1 };
+    pub const CLIPS: Self = Self { tag: *b"CLIP", version: 2 };
     /// A list of [`Graph`](crate::graphs::Graph)s.
     pub const GRAPHS: Self = Self { tag: *b"GRPH", version: 2 };
     /// The lists of [`Argument`](crate::events::Argument)s that events refer to.
@@ -48,7 +48,7 @@ impl SectionKind {
     /// The sorted names that events and sprite frames refer to.
     pub const NAMES: Self = Self { tag: *b"NAME", version: 1 };
     /// The [`Setup`](crate::setup::Setup).
-    pub const SETUP: Self = Self { tag: *b"SETP", version: 1 };
+    pub const SETUP: Self = Self { tag: *b"SETP", version: 2 };
     /// The [`keys`](crate::keys) of every clip.
     pub const KEYS: Self = Self { tag: *b"KEYS", version: 1 };
 

@@ -83,7 +83,7 @@ impl Contents {
             filter_names: read_optional(container, SectionKind::FILTER_NAMES)?.unwrap_or_default(),
             properties: read(container, SectionKind::PROPERTIES)?,
             names: read(container, SectionKind::NAMES)?,
-            setup: read(container, SectionKind::SETUP)?,
+            setup: read_upgrading::<v1::Setup>(container, SectionKind::SETUP)?,
             variety: read_optional(container, SectionKind::VARIETY)?.unwrap_or_default(),
             gaits: read_optional(container, SectionKind::GAITS)?,
         };

@@ -16,6 +16,8 @@ stored! {
         /// Initial values for properties that the game has not declared, by `node:property`.
         #[rkyv(with = rkyv::with::AsVec)]
         pub values: BTreeMap<String, [f32; 4]>,
+        /// The name of the clip that a new player starts with. It is ignored if there is no such clip.
+        pub autoplay: Option<String>,
     }
 
     /// The settings of a crowd.

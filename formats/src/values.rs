@@ -96,6 +96,12 @@ stored! {
         /// Whether the track holds its latest key instead of interpolating. The crowd's
         /// `DiscretePolicy` says how such a track blends.
         pub discrete: bool,
+        /// Whether the values are angles in radians. All tracks of that number then blend the
+        /// short way round from its rest value, to a result from 0 to 2π.
+        pub is_angle: bool,
+        /// Whether a player starts from the value that the property has, and reaches the track's
+        /// own at its clip's [`capture`](crate::clips::Links::capture) time.
+        pub captures: bool,
     }
 
     /// Value tracks that share their segments.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 use throng_formats::Time;
 use throng_formats::clips::LoopMode;
-use throng_formats::skeleton::RootAxes;
+use throng_formats::skeleton::{Matrix3x4, RootAxes};
 
 use super::Archive;
 use crate::error::{Error, Result, find};
@@ -53,6 +53,8 @@ pub struct SkinInfo<'a> {
     pub name: &'a str,
     /// The indices of its joints, in the order of its palette.
     pub joints: &'a [u32],
+    /// The inverse bind matrix of each of those.
+    pub inverse_binds: &'a [Matrix3x4],
 }
 
 /// Facts about a subset of the joints.
@@ -109,7 +111,11 @@ impl Archive {
 
     /// The skins, in the order of the source.
     pub fn skins(&self) -> impl ExactSizeIterator<Item = SkinInfo<'_>> {
-        self.skeleton().skins.iter().map(|skin| SkinInfo { name: &skin.name, joints: &skin.joints })
+        self.skeleton().skins.iter().map(|skin| SkinInfo {
+            name: &skin.name,
+            joints: &skin.joints,
+            inverse_binds: &skin.inverse_binds,
+        })
     }
 
     /// The subsets of the joints that the bake was asked for, sorted by name.

@@ -58,6 +58,14 @@ macro_rules! columns {
             $($kind(&'a mut [$type])),+
         }
 
+        impl ColumnSlice<'_> {
+            pub(crate) fn get(&self, index: usize) -> Row {
+                match self {
+                    $(Self::$kind(values) => values[index].to_row()),+
+                }
+            }
+        }
+
         impl Column {
             #[deny(clippy::wildcard_enum_match_arm)]
             pub(crate) fn new(kind: ValueKind) -> Self {

@@ -160,7 +160,8 @@ impl Playback {
         plan.add_clip(self.clip, sweep, motion, part, event_weight);
 
         let clip = plan.archive.stored_clip(self.clip);
-        self.next_event = match clip.has_root_motion() || clip.has_children() {
+        let is_capturing = sweep.to < clip.capture().units();
+        self.next_event = match clip.has_root_motion() || clip.has_children() || is_capturing {
             true => 0,
             false => next_key(&clip.events, sweep.to).unwrap_or(clip.length.units()),
         };

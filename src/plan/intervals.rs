@@ -11,7 +11,8 @@ use crate::archive::Track;
 use crate::save::tags;
 use crate::time::Sweep;
 
-/// The ground that one playhead covered, on a track that has events, root motion or sub-animations.
+/// The ground that one playhead covered, on a track that has events, root motion, sub-animations or a
+/// capture.
 #[derive(Clone, Copy)]
 pub(crate) struct Interval {
     pub(crate) slot: usize,

@@ -188,6 +188,7 @@ impl PlanWriter<'_> {
         if moves_root != slides
             || leads
             || self.is_warped
+            || sweep.to < stored.capture().units()
             || self.may_fire(&stored.events, &sweep, motion)
         {
             let samples = [first_sample, self.samples.len()];

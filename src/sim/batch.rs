@@ -17,7 +17,7 @@ use crate::pool::{Pool, PoolShare};
 use crate::profile::{Profiler, stage};
 use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides, vary};
 use crate::simd::{prefetch, vectorised};
-use crate::values::{MixInput, PropertyShare, ValueMixer};
+use crate::values::{MixInput, PropertyShare, ValueMixer, ValuePlan};
 use crate::variety::Variety;
 use crate::warp::{self, ActiveWarp};
 
@@ -201,19 +201,16 @@ impl Stages<'_> {
 
     #[inline(never)]
     fn mix_values(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch) {
-        let JobScratch { mixer, listing, notes, .. } = &mut *job.scratch;
+        let JobScratch { mixer, listing, intervals, notes, .. } = &mut *job.scratch;
         let mut outcomes = [Outcome::Idle; BATCH];
         each(batch.lanes).for_each(|lane| outcomes[lane] = Outcome::Stepped);
         for (slot, _) in notes.endings.iter().filter(|it| matches!(it.1, Ending::Player { .. })) {
             outcomes[slot - batch.first_slot] = Outcome::Finished;
         }
-        mixer.mix(
-            self.rules,
-            listing,
-            &outcomes[..batch.in_job.len()],
-            job.values,
-            batch.in_job.clone(),
-        );
+        let outcomes = &outcomes[..batch.in_job.len()];
+        let plan =
+            ValuePlan { samples: listing, intervals, outcomes, first_slot: batch.first_slot };
+        mixer.mix(self.rules, plan, job.values, batch.in_job.clone());
     }
 
     #[inline(never)]

@@ -3,6 +3,7 @@
 use super::Simulation;
 use super::time_scale::TimeScale;
 use crate::batch::BATCH;
+use crate::drive::Base;
 use crate::error::Result;
 use crate::events::EventStage;
 use crate::ids::Instance;
@@ -28,6 +29,11 @@ impl Simulation {
         self.values.reset(slots.clone());
         self.variety.reset(slots.clone(), self.slots.slot_count());
         slots.for_each(|slot| self.drivers.reset(self.slots.occupant(slot)));
+        if let Base::Players(players) = &mut self.drivers.base
+            && let Some(clip) = players.autoplay
+        {
+            players.play(&self.archive, slot, &clip.into(), self.first_time_scale.is_reversed());
+        }
         instance
     }
 

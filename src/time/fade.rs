@@ -7,6 +7,9 @@ use throng_formats::limits::MAX_FADING;
 /// The weight that either end of a fade counts as, and the least at which keys fire by default.
 pub(crate) const LEAST_WEIGHT: f32 = 0.000_01;
 
+/// How far a fade's curve can take its weight below 0 or above 1.
+const MAX_OVERSHOOT: f32 = 100.0;
+
 /// What fades out when a fade that has reached `incoming` is interrupted. `shares` are those of the
 /// sources that were fading out already.
 ///
@@ -16,6 +19,7 @@ pub(crate) fn interrupt(
     shares: [f32; MAX_FADING],
     incoming: f32,
 ) -> (impl Iterator<Item = usize>, [f32; MAX_FADING]) {
+    let incoming = incoming.clamp(0.0, 1.0);
     let mut weights: [f32; MAX_FADING + 1] = std::array::from_fn(|index| {
         shares.get(index).map_or(incoming, |share| share * (1.0 - incoming))
     });
@@ -51,11 +55,13 @@ pub(crate) fn event_weight(weight: f32) -> f32 {
 pub(crate) struct Ramp<'a> {
     pub(crate) curve: &'a Ease,
     pub(crate) duration: Time,
+    /// Whether it follows its curve below 0 and above 1.
+    pub(crate) overshoots: bool,
 }
 
 impl Ramp<'_> {
     pub(crate) fn linear(duration: Time) -> Self {
-        Self { curve: &Ease::Linear, duration }
+        Self { curve: &Ease::Linear, duration, overshoots: false }
     }
 
     /// Its value after so many time units.
@@ -65,10 +71,12 @@ impl Ramp<'_> {
             return 1.0;
         }
         let linear = elapsed as f64 / self.duration.units() as f64;
-        let eased =
-            if matches!(self.curve, Ease::Linear) { linear } else { self.curve.apply(linear) };
+        if matches!(self.curve, Ease::Linear) {
+            return linear.max(0.0) as f32;
+        }
+        let beyond = if self.overshoots { MAX_OVERSHOOT } else { 0.0 };
         // Unlike `clamp`, this turns NaN into a number.
-        0.0_f32.max(eased as f32).min(1.0)
+        (0.0 - beyond).max(self.curve.apply(linear) as f32).min(1.0 + beyond)
     }
 }
 
@@ -93,12 +101,13 @@ impl Envelope<'_> {
     /// The weight after `elapsed` units, with `remaining` to go if the overlay ever ends.
     pub(crate) fn weight(self, elapsed: i64, remaining: Option<i64>, stop: Option<Stop>) -> f32 {
         let (Self { fade_in, fade_out }, duration) = (self, self.fade_out.duration.units());
+        let entering = (elapsed < fade_in.duration.units()).then(|| fade_in.at(elapsed));
         let ending = remaining
-            .filter(|_| duration > 0)
+            .filter(|&left| duration > 0 && left < duration)
             .map(|left| 1.0 - fade_out.at(duration - left.max(0)));
         let stopping = stop.map(|Stop { from, elapsed, duration }| {
             from * (1.0 - Ramp { duration, ..fade_out }.at(elapsed))
         });
-        ending.into_iter().chain(stopping).fold(fade_in.at(elapsed), f32::min)
+        [entering, ending, stopping].into_iter().flatten().reduce(f32::min).unwrap_or(1.0)
     }
 }

@@ -7,17 +7,19 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use throng_formats::Time;
+use throng_formats::keys::Row;
 use throng_formats::setup::{BlendMode, Blending, DiscretePolicy};
 use throng_formats::values::{Bundle, ValueKind, ValueTrack};
 use wide::f32x4;
 
 use super::Channel;
+use super::adjust::{Capture, nearest_turn};
 use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
 use super::resolve::Resolve;
 use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::column::ColumnSlice;
-use crate::plan::{Layering, Listing, Outcome, Sample};
+use crate::plan::{Interval, Layering, Listing, Outcome, Sample};
 
 /// A weighted sum of values, or the heaviest so far of those that do not blend.
 #[derive(Clone, Copy, Zeroable)]
@@ -59,6 +61,18 @@ pub(crate) struct MixInput<'a> {
     /// One for each of the archive's properties.
     pub(super) channels: &'a [Channel],
     pub(super) blending: Blending,
+    /// Whether any track is of an angle, or captures.
+    pub(super) adjusts: bool,
+}
+
+/// What a batch's drivers have decided.
+#[derive(Clone, Copy)]
+pub(crate) struct ValuePlan<'a> {
+    pub(crate) samples: &'a Listing,
+    /// Sorted by slot.
+    pub(crate) intervals: &'a [Interval],
+    pub(crate) outcomes: &'a [Outcome],
+    pub(crate) first_slot: usize,
 }
 
 /// A bundle, with all that summing its tracks needs in one place.
@@ -76,6 +90,7 @@ struct BoundTrack {
     from: Time,
     property: u32,
     is_rotation: bool,
+    captures: bool,
     blends: Blends,
 }
 
@@ -107,6 +122,7 @@ impl BoundBundle {
                 from: track.from,
                 property: track.property,
                 is_rotation: kind == ValueKind::Rotation,
+                captures: track.captures && kind != ValueKind::SpriteFrame,
                 blends: match (kind, track.discrete) {
                     (ValueKind::SpriteFrame, _) => Blends::Never,
                     (_, true) => Blends::IfForced,
@@ -124,8 +140,7 @@ impl ValueMixer {
     pub(crate) fn mix(
         &mut self,
         rules: MixInput<'_>,
-        samples: &Listing,
-        outcomes: &[Outcome],
+        plan @ ValuePlan { samples, outcomes, .. }: ValuePlan<'_>,
         outputs: &mut [PropertyShare<'_>],
         batch: Range<usize>,
     ) {
@@ -145,8 +160,9 @@ impl ValueMixer {
         let least_to_blend = if forced { Blends::IfForced } else { Blends::Always };
         for instance in (0..outcomes.len()).filter(|&instance| outcomes[instance] != Outcome::Idle)
         {
-            if !samples.is_plain(instance) {
-                add_layered(&mut self.sums, rules, samples, instance % BATCH, least_to_blend);
+            if rules.adjusts || !samples.is_plain(instance) {
+                let held = |property: usize| outputs[property].values.get(batch.start + instance);
+                add_any(&mut self.sums, rules, plan, instance % BATCH, least_to_blend, held);
                 continue;
             }
             for sample in samples.of(instance) {
@@ -156,7 +172,7 @@ impl ValueMixer {
                     keys,
                     *sample,
                     #[inline(always)]
-                    |track, value| {
+                    |track, value, _| {
                         let sums = &mut self.sums[track.property as usize];
                         sums.join(
                             instance % BATCH,
@@ -179,6 +195,7 @@ impl ValueMixer {
                 output.values.visit(Resolve {
                     archive: rules.archive,
                     channel,
+                    has_angles: channel.angles.any(),
                     blending,
                     sums,
                     outcomes,
@@ -201,39 +218,53 @@ impl ValueMixer {
     }
 }
 
-/// Hands `each` the value of every track that has one at a sample.
+/// Hands `each` every track that has a value at a sample, that value, and a way to get its others.
 #[inline(always)]
 fn for_each_track(
     rules: MixInput<'_>,
     keys: &[u8],
     sample: Sample,
-    mut each: impl FnMut(&BoundTrack, f32x4),
+    mut each: impl FnMut(&BoundTrack, f32x4, &dyn Fn(Time) -> f32x4),
 ) {
     for bundle in &rules.bundles[sample.clip as usize] {
         let (cubics, u) = bundle.segments.find(keys, sample.time);
-        for (track, cubic) in bundle.tracks.iter().zip(cubics) {
+        for (index, (track, cubic)) in bundle.tracks.iter().zip(cubics).enumerate() {
             if track.from <= sample.time {
-                each(track, evaluate(cubic, u));
+                each(track, evaluate(cubic, u), &|time| {
+                    let (cubics, u) = bundle.segments.find(keys, time);
+                    cubics.get(index).map_or(f32x4::ZERO, |cubic| evaluate(cubic, u))
+                });
             }
         }
     }
 }
 
-/// Sums an instance that has masked, additive or negative samples.
+/// Sums an instance that may have masked, additive or negative samples, angles or captures. `held`
+/// gives the value that a property has now.
 #[inline(never)]
-fn add_layered(
+fn add_any(
     all_sums: &mut [Sums],
     rules: MixInput<'_>,
-    samples: &Listing,
+    ValuePlan { samples, intervals, first_slot, .. }: ValuePlan<'_>,
     instance: usize,
     least_to_blend: Blends,
+    held: impl Fn(usize) -> Row,
 ) {
     let classes = &rules.archive.contents().filters.properties;
     for &sample in samples.of(instance) {
         let layering @ Layering { mask, .. } = sample.layering;
-        for_each_track(rules, rules.archive.key_section(), sample, |track, value| {
+        let capture = Capture::of(sample, rules.archive, intervals, first_slot + instance);
+        for_each_track(rules, rules.archive.key_section(), sample, |track, mut value, value_at| {
             let (property, mut weight) =
                 (track.property as usize, f32x4::splat(sample.weight) & track.lanes);
+            let channel = &rules.channels[property];
+            if let Some(capture) = capture.filter(|_| track.captures) {
+                value =
+                    capture.apply(channel, value, value_at(capture.from), held(property).into());
+            }
+            if channel.angles.any() {
+                value = channel.angles.select(nearest_turn(value, channel.rest), value);
+            }
             if let Some(mask) = samples.masks.of(mask) {
                 weight *= f32x4::from(classes[property].map(|class| mask[usize::from(class)]));
             }

@@ -1,5 +1,6 @@
 //! Values: everything that clips animate besides the skeleton, read back as columns.
 
+mod adjust;
 mod curves;
 mod mix;
 mod resolve;
@@ -17,7 +18,7 @@ use wide::f32x4;
 
 use self::curves::SegmentIndex;
 use self::mix::BoundBundle;
-pub(crate) use self::mix::{MixInput, PropertyShare, ValueMixer};
+pub(crate) use self::mix::{MixInput, PropertyShare, ValueMixer, ValuePlan};
 use crate::archive::Archive;
 use crate::binding::{Declared, DeclaredProperty, Targets};
 use crate::column::{Column, ColumnSlice, Numbers, SpriteFrame, Value};
@@ -55,6 +56,8 @@ struct Channel {
     rest: f32x4,
     /// A mask of the components that some bound track drives.
     driven: f32x4,
+    /// A mask of those that are angles.
+    angles: f32x4,
     kind: ValueKind,
     only_reset: bool,
 }
@@ -78,6 +81,8 @@ pub(crate) struct Values {
     columns: Vec<PropertyColumn>,
     /// Each clip's value tracks.
     bundles: Vec<Vec<BoundBundle>>,
+    /// Whether any is of an angle, or captures.
+    adjusts: bool,
 }
 
 impl Values {
@@ -113,6 +118,7 @@ impl Values {
             channels: Vec::new(),
             columns: Vec::new(),
             bundles: Vec::new(),
+            adjusts: false,
         };
         let keyed = &archive.contents().properties;
         for property in keyed {
@@ -136,7 +142,11 @@ impl Values {
             .flat_map(|bundle| &bundle.tracks)
         {
             if declared.is_none_or(|declared| declared.track_fault(archive, track).is_none()) {
-                values.channels[track.property as usize].driven |= mix::lanes(track.component);
+                let (channel, lanes) =
+                    (&mut values.channels[track.property as usize], mix::lanes(track.component));
+                channel.driven |= lanes;
+                channel.angles |= if track.is_angle { lanes } else { f32x4::ZERO };
+                values.adjusts |= track.is_angle || track.captures;
             }
         }
         let bundles = archive.contents().clips.iter().map(|clip| {
@@ -180,7 +190,8 @@ impl Values {
         });
 
         let only_reset = keyed.is_some_and(|keyed| keyed.only_reset);
-        self.channels.push(Channel { rest: rest.into(), driven: f32x4::ZERO, kind, only_reset });
+        let [driven, angles] = [f32x4::ZERO; 2];
+        self.channels.push(Channel { rest: rest.into(), driven, angles, kind, only_reset });
         let path = path.filter(|_| listed);
         let mut hasher = DefaultHasher::new();
         (self.archive.fingerprint(), &path).hash(&mut hasher);
@@ -330,6 +341,7 @@ impl Values {
             bundles: &self.bundles,
             channels: &self.channels[..keyed],
             blending: self.blending,
+            adjusts: self.adjusts,
         }
     }
 }

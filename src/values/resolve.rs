@@ -5,6 +5,7 @@ use throng_formats::values::ValueKind;
 use wide::f32x4;
 
 use super::Channel;
+use super::adjust::first_turn;
 use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
 use crate::archive::Archive;
@@ -16,6 +17,7 @@ use crate::plan::Outcome;
 pub(super) struct Resolve<'a> {
     pub(super) archive: &'a Archive,
     pub(super) channel: &'a Channel,
+    pub(super) has_angles: bool,
     pub(super) blending: Blending,
     pub(super) sums: &'a Sums,
     pub(super) outcomes: &'a [Outcome],
@@ -88,6 +90,9 @@ impl Resolve<'_> {
                 has_pick & !keyed
             };
             (value, lanes) = (wins.select(picked.value, value), lanes | has_pick);
+        }
+        if self.has_angles {
+            value = self.channel.angles.select(first_turn(value), value);
         }
         (if is_rotation { normalized(value) } else { value }, lanes)
     }

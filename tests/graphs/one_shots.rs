@@ -116,3 +116,15 @@ fn a_random_delay_is_within_its_range_and_follows_the_seed() {
     assert_eq!(seeded(1), seeded(1));
     assert_ne!(seeded(1), seeded(2));
 }
+
+#[test]
+fn a_fade_out_takes_its_own_time_however_fast_the_shot_plays() {
+    let courses: [(f64, &[f64]); 2] = [
+        (2.0, &[1.0, 0.75, 0.5, 0.25, 0.0]),
+        (0.5, &[[1.0; 16].as_slice(), &[0.75, 0.5, 0.25, 0.0]].concat()),
+    ];
+    for (scale, weights) in courses {
+        let shot = json!({"type": "time_scale", "scale": scale, "input": "shot"});
+        fired(json!({"shot": shot, "fade_out": 0.2})).assert_course("shot", 0.05, weights);
+    }
+}

@@ -156,3 +156,18 @@ fn a_cycle_needs_plain_clips_that_take_time() {
     let endless = line(json!({"sync": "cyclic_constant", "cycle_length": 0}));
     assert!(refusal(clips("walk run", 1.0), endless).contains("cycle_length"));
 }
+
+#[test]
+fn neighbours_play_on_with_no_weight() {
+    for (sync, time) in [("none", 0.1), ("neighbours", 0.4)] {
+        let points =
+            json!([{"at": 0, "node": "A"}, {"at": 1, "node": "B"}, {"at": 2, "node": "C"}]);
+        let root = json!({"type": "blend_space_1d", "sync": sync, "points": points});
+        let mut actor = playing(["A", "B", "C"].map(|name| looping(name, 1.0)), root);
+        actor.advance(0.3);
+        actor.set("blend_position", 1.5);
+        actor.advance(0.1);
+        assert_near(actor.time("B"), time);
+        assert_near(actor.time("C"), 0.1);
+    }
+}

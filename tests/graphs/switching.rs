@@ -1,9 +1,14 @@
 //! When a routed machine's transitions begin, and where their destinations start.
 
 use serde_json::{Value, json};
+use throng_bake::model::Event;
 
-use crate::shorthand::{clips, holding, looping, machine, playing, with};
-use crate::support::{Actor, assert_near, clip};
+use crate::shorthand::{FIRE, clips, holding, looping, machine, playing, with};
+use crate::support::{Actor, assert_near, clip, secs};
+
+fn method(seconds: f64, name: &str) -> Event {
+    Event::method(secs(seconds), name)
+}
 
 fn a_to_b(options: Value) -> Value {
     machine("A B", json!([with(json!({"from": "A", "to": "B"}), options)]))
@@ -73,10 +78,24 @@ fn a_state_that_a_step_overshoots_is_left_on_the_next() {
 }
 
 #[test]
-fn a_loop_has_no_end_unless_it_is_broken_and_then_one_just_passed_counts() {
+fn a_loop_has_no_end_unless_it_is_broken_and_then_is_left_before_it_wraps() {
     assert_eq!(from_a_loop(at_end(json!({"xfade": 0.2}))).ticks_until("B"), None);
     let mut actor = from_a_loop(at_end(json!({"break_loop_at_end": true})));
-    assert_eq!([0.3; 3].map(|dt| actor.hops(dt)), ["A", "", "B"]);
+    assert_eq!([0.3; 3].map(|dt| actor.hops(dt)), ["A", "B", ""]);
+}
+
+#[test]
+fn a_broken_loop_fires_its_last_keys_and_never_its_first_again() {
+    let keyed = || looping("A", 0.5).with_events(vec![method(0.0, "first"), method(0.49, "last")]);
+    let shot = json!({"type": "one_shot", "base": "B", "shot": "A", "break_loop_at_end": true});
+    let machine = |xfade: f64| at_end(json!({"break_loop_at_end": true, "xfade": xfade}));
+    for root in [machine(0.0), machine(0.05), machine(0.25), shot.clone()] {
+        let mut actor = playing([keyed(), clip("B", 1.0)], root.clone());
+        if root == shot {
+            actor.set("request", FIRE);
+        }
+        assert_eq!(actor.log(6, secs(0.15)), ["1:first", "4:last"], "{root}");
+    }
 }
 
 #[test]
@@ -85,7 +104,11 @@ fn a_broken_loop_lasts_one_cycle_whichever_way_it_is_played() {
         let mut root = at_end(json!({"break_loop_at_end": true}));
         let input = json!({"type": "clip", "clip": "A", "loop": mode});
         root["states"][0]["node"] = json!({"type": "time_scale", "scale": scale, "input": input});
-        assert_eq!(from_a_loop(root).ticks_until("B"), Some(31), "{mode} at {scale}");
+        assert_eq!(
+            from_a_loop(root).ticks_until("B"),
+            Some(if mode == "linear" { 30 } else { 31 }),
+            "{mode} at {scale}"
+        );
     }
 }
 
@@ -129,4 +152,32 @@ fn a_finished_jump_holds_until_the_ground_and_then_moves_on() {
     actor.travel("Move");
     assert_eq!(actor.hops(0.15), "Move");
     assert_near(actor.value("Box:x"), 2.0);
+}
+
+#[test]
+fn with_reset_ends_start_and_end_fade_with_the_rest_pose() {
+    let ways = json!([
+        {"from": "Start", "to": "A", "advance": "auto", "xfade": 0.2},
+        {"from": "A", "to": "End", "xfade": 0.4},
+    ]);
+    let root =
+        json!({"type": "machine", "reset_ends": true, "states": [{"name": "A", "node": "A"}]});
+    let mut actor = playing([looping("A", 1.0)], with(root, json!({"transitions": ways})));
+    actor.assert_course("A", 0.1, &[0.5, 1.0, 1.0]);
+    actor.travel("End");
+    actor.assert_course("A", 0.1, &[0.75, 0.5, 0.25, 0.0, 0.0]);
+}
+
+#[test]
+fn a_transition_node_that_syncs_plays_its_other_inputs_on() {
+    for (sync, time) in [(false, 0.1), (true, 0.4)] {
+        let inputs =
+            json!([{"name": "a", "node": "A"}, {"name": "b", "node": "B", "reset": false}]);
+        let root = json!({"type": "transition", "inputs": inputs, "sync": sync});
+        let mut actor = playing(clips("A B", 1.0), root);
+        actor.assert_course("B", 0.3, &[0.0]);
+        actor.set("transition_request", 2);
+        actor.assert_course("B", 0.1, &[1.0]);
+        assert_near(actor.time("B"), time);
+    }
 }

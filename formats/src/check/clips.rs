@@ -101,6 +101,7 @@ impl Checker<'_> {
         faded_from.chain(links.next).try_for_each(|clip| exists(clip, clips.len(), "clip"))?;
         let mut fades = links.fades_from.iter().map(|&(_, fade)| fade).chain(links.fade);
         require(fades.all(|fade| fade >= Time::ZERO), "a fade is negative")?;
+        require((Time::ZERO..=length).contains(&links.capture), "its capture lies outside it")?;
 
         if let Some((clip, time)) = links.reference {
             within("reference pose", exists(clip, clips.len(), "clip"))?;

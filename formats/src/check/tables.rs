@@ -66,7 +66,7 @@ pub(super) fn filter_names(Contents { filter_names, filters, .. }: &Contents) ->
     })
 }
 
-pub(super) fn setup(Setup { player, graphs, values }: &Setup) -> Check {
+pub(super) fn setup(Setup { player, graphs, values, .. }: &Setup) -> Check {
     within("player", player.iter().try_for_each(check_preset))?;
     graphs.iter().try_for_each(|(id, preset)| named("graph", id, check_preset(preset)))?;
     values.iter().try_for_each(|(path, value)| {

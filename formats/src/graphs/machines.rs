@@ -24,6 +24,8 @@ stored! {
         pub self_transitions: bool,
         /// Whether a restart begins the current state again, rather than the initial one.
         pub keeps_state: bool,
+        /// Whether the states that have no weight play on.
+        pub sync: bool,
         /// A request parameter that the transitions test. The machine clears the request whether or
         /// not one fires.
         pub request: Option<u16>,
@@ -43,6 +45,9 @@ stored! {
         /// Whether the machine also finishes when a state with no way out ends, and not only at
         /// `End`.
         pub nested: bool,
+        /// Whether `Start` and `End` show the rest pose, which transitions fade from and to.
+        /// Otherwise the first and the last state stand in for them.
+        pub reset_ends: bool,
     }
 
     /// One state of a machine.
@@ -233,6 +238,19 @@ impl Transition {
     #[inline]
     pub fn fade(&self) -> Time {
         if self.inertial { Time::ZERO } else { self.duration }
+    }
+
+    /// Whether it waits for the end of a loop's cycle, and then holds the loop there.
+    #[inline]
+    pub fn breaks_loop(&self) -> bool {
+        matches!(self.wait, Wait::End { break_loop: true })
+    }
+
+    /// Whether the source takes any more steps. A broken loop takes one even with no fade, to fire
+    /// its last keys.
+    #[inline]
+    pub fn keeps_source(&self) -> bool {
+        self.fade() > Time::ZERO || self.breaks_loop()
     }
 }
 

@@ -49,6 +49,8 @@ stored! {
         /// Whether a request to a node that is not playing waits until it is. Otherwise a request
         /// lasts for one step.
         pub requests_wait: bool,
+        /// Whether a fade's weight follows its curve below 0 and above 1.
+        pub fades_overshoot: bool,
     }
 
     /// Clips that take the place of a graph's own, by each instance's choice.
@@ -150,10 +152,10 @@ impl Graph {
 
     /// The most sources that can be fading out of a machine at once.
     pub fn max_fading(&self, machine: &Machine) -> usize {
-        let fading = |transition: &Transition| match transition.fade() {
-            Time::ZERO => 0,
-            _ if machine.routing.is_some() && !transition.interrupts => 1,
-            _ => crate::limits::MAX_FADING,
+        let fading = |transition: &Transition| match transition.keeps_source() {
+            false => 0,
+            true if machine.routing.is_some() && !transition.interrupts => 1,
+            true => crate::limits::MAX_FADING,
         };
         self.transitions_of(machine).map(fading).max().unwrap_or(0)
     }
@@ -188,6 +190,7 @@ impl Graph {
                     continue;
                 }
                 Op::Space(space) if !space.sync => (space.layout.max_weighted(), false),
+                Op::Machine(machine) if machine.sync => (inputs.clone().count(), false),
                 Op::Machine(machine) => (1 + self.max_fading(machine), true),
                 Op::Random(_) | Op::Variants(_) => (1, false),
                 _ => (inputs.clone().count(), false),

@@ -173,6 +173,8 @@ stored! {
         pub choice: Choice,
         /// Whether inputs with no weight play on.
         pub sync: bool,
+        /// Whether those of the position's own segment or triangle do, in any case.
+        pub syncs_neighbours: bool,
     }
 
     /// Which inputs of a blend space have weight.

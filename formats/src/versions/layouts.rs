@@ -10,14 +10,14 @@ use crate::{Contents, Time};
 /// been released, its checksum never changes.
 const RECORDED: [(SectionKind, &[u32]); 11] = [
     (SectionKind::SKELETON, &[0xb60b_acf5]),
-    (SectionKind::CLIPS, &[0xe743_46a3]),
-    (SectionKind::GRAPHS, &[0xee46_6320, 0xe4a9_f7ae]),
+    (SectionKind::CLIPS, &[0xe743_46a3, 0x3a61_da19]),
+    (SectionKind::GRAPHS, &[0xee46_6320, 0x7f76_cf04]),
     (SectionKind::ARGUMENTS, &[0xced4_fada]),
     (SectionKind::FILTERS, &[0xb18e_51e8]),
     (SectionKind::FILTER_NAMES, &[0x7cd1_ad57]),
     (SectionKind::PROPERTIES, &[0x4886_d6d2]),
     (SectionKind::NAMES, &[0x95e8_23d6]),
-    (SectionKind::SETUP, &[0xf2cd_9a6e]),
+    (SectionKind::SETUP, &[0xf2cd_9a6e, 0x3cb1_6781]),
     (SectionKind::VARIETY, &[0xa815_5e78]),
     (SectionKind::GAITS, &[0x6983_67e5]),
 ];
@@ -99,6 +99,10 @@ impl<K: Described, V: Described> Described for BTreeMap<K, V> {
 }
 
 fn checksum<T: Described>(_: &T) -> u32 {
+    checksum_of::<T>()
+}
+
+fn checksum_of<T: Described>() -> u32 {
     crc32fast::hash(T::layout().as_bytes())
 }
 
@@ -140,8 +144,9 @@ fn each_section_has_the_layout_recorded_for_its_version() {
 #[test]
 fn the_frozen_types_have_the_layouts_of_version_1() {
     let frozen = [
-        (SectionKind::CLIPS, checksum(&Vec::<v1::Clip>::new())),
-        (SectionKind::GRAPHS, checksum(&Vec::<v1::Graph>::new())),
+        (SectionKind::CLIPS, checksum_of::<Vec<v1::Clip>>()),
+        (SectionKind::GRAPHS, checksum_of::<Vec<v1::Graph>>()),
+        (SectionKind::SETUP, checksum_of::<v1::Setup>()),
     ];
     for (kind, recorded) in RECORDED {
         let found = frozen.iter().find(|frozen| frozen.0 == kind).map(|frozen| frozen.1);

@@ -1,10 +1,10 @@
-//! Version 1 of the sections `CLIP` and `GRPH`, as the first release wrote them.
+//! Version 1 of the sections `CLIP`, `GRPH` and `SETP`, as the first release wrote them.
 //!
 //! The order and the types of these fields and variants never change. Names are not stored, and
 //! follow those of the working types, where the meanings are documented.
 
 use super::upgrade::{Upgrade, frozen};
-use crate::{Time, clips, ease, events, graphs, keys, values};
+use crate::{Time, clips, ease, events, graphs, keys, setup, values};
 
 frozen! { in clips;
     struct Clip {
@@ -25,7 +25,7 @@ frozen! { in clips;
         next: Option<u32>,
         children: Vec<ChildTrack>,
         reference: Option<(u32, Time)>,
-    }
+    } + { capture: Time::ZERO }
     struct ChildTrack { target: u32, keys: Vec<(Time, Option<u32>)> }
 }
 
@@ -48,7 +48,35 @@ frozen! { in values;
         component: Option<u8>,
         from: Time,
         discrete: bool,
+    } + { is_angle: false, captures: false }
+}
+
+stored! {
+    pub struct Setup {
+        player: Option<Preset>,
+        graphs: Vec<(String, Preset)>,
+        values: Vec<(String, [f32; 4])>,
     }
+}
+
+impl Upgrade for Setup {
+    type Current = setup::Setup;
+
+    fn upgrade(self) -> Self::Current {
+        setup::Setup {
+            player: self.player.upgrade(),
+            graphs: self.graphs.upgrade().into_iter().collect(),
+            values: self.values.into_iter().collect(),
+            autoplay: None,
+        }
+    }
+}
+
+frozen! { in setup;
+    struct Preset { blending: Blending, local_root_motion: bool, time_scale: f32, fade: Time }
+    struct Blending { mode: BlendMode, discrete: DiscretePolicy }
+    enum BlendMode { Deterministic, Hold }
+    enum DiscretePolicy { ForceContinuous, Recessive, Dominant }
 }
 
 frozen! { in events;
@@ -81,7 +109,7 @@ frozen! { in graphs;
         groups: Vec<(String, u16)>,
         filters: Vec<(String, u16)>,
         montages: Vec<Montage>,
-    } + { clip_sets: None, events_from_each_clip: true, requests_wait: true }
+    } + { clip_sets: None, events_from_each_clip: true, requests_wait: true, fades_overshoot: false }
     struct Parameter {
         name: String,
         kind: ParameterKind,
@@ -134,7 +162,7 @@ frozen! { in graphs;
             outline: Vec<[u16; 2]>,
         },
     }
-    struct Space { inputs: Vec<u16>, layout: Layout, choice: Choice, sync: bool }
+    struct Space { inputs: Vec<u16>, layout: Layout, choice: Choice, sync: bool } + { syncs_neighbours: false }
     enum Choice { Interpolated, Discrete, DiscreteCarry }
     struct Mix { kind: MixKind, inputs: Vec<u16>, amount: Operand, filter: Option<u16>, sync: bool }
     enum MixKind { Blend, Add, Subtract }
@@ -162,8 +190,8 @@ frozen! { in graphs;
         keeps_state: bool,
         request: Option<u16>,
         routing: Option<Routing>,
-    }
-    struct Routing { end: u16, entrance: Option<u16>, nested: bool }
+    } + { sync: false }
+    struct Routing { end: u16, entrance: Option<u16>, nested: bool } + { reset_ends: false }
     struct State {
         path: String,
         name: String,

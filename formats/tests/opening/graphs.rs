@@ -71,7 +71,13 @@ fn time_scale(input: u16) -> Op {
 
 fn space(first_input: usize, inputs: usize, layout: Layout) -> Op {
     let inputs = (first_input..first_input + inputs).map(|input| input as u16).collect();
-    Op::Space(Space { inputs, layout, choice: Choice::Interpolated, sync: true })
+    Op::Space(Space {
+        inputs,
+        layout,
+        choice: Choice::Interpolated,
+        sync: true,
+        syncs_neighbours: false,
+    })
 }
 
 /// Leaves only a space of so many clips.

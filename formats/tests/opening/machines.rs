@@ -53,7 +53,7 @@ fn bare_machine(contents: &mut Contents, count: usize, playing: &[usize]) {
     let machine = Machine {
         state_count: count as u16,
         initial: 0,
-        routing: Some(Routing { end: 1, entrance: None, nested: false }),
+        routing: Some(Routing { end: 1, entrance: None, nested: false, reset_ends: false }),
         ..routed(contents).clone()
     };
     let state = |index: usize| State {

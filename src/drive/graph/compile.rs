@@ -4,7 +4,7 @@
 //!
 //! A machine's states mostly share their memory. Each stay in a state is a *visit* with a block of
 //! its own, and there are only as many blocks as visits can overlap, so 200 states take no more
-//! than four. A state that can be resumed, or has a [stateful node](graphs::Graph::stateful_nodes) in
+//! than four. A state that can be resumed, plays on unseen, or has a [stateful node](graphs::Graph::stateful_nodes) in
 //! it, keeps its own block.
 
 use std::collections::HashMap;

@@ -8,6 +8,9 @@ use super::memory::InstanceRef;
 use super::sync::SyncGroup;
 use crate::time::{Progress, Rate};
 
+/// How many time units short of its seam a broken loop stops, so that no rounding takes it over.
+const SEAM_GAP: i64 = 64;
+
 /// A node's place in time, before the step in hand moves it.
 #[derive(Clone, Copy)]
 pub(crate) struct Timing<'a> {
@@ -69,14 +72,44 @@ impl Timing<'_> {
             End::After(time) => Some(time),
             _ if loops && !break_loop => None,
             _ if loops && self.wrapped => Some(0),
-            _ if reversed ^ (self.rate < 0.0) ^ self.returning => {
-                // Backwards from the very start of a loop, its whole cycle lies ahead.
-                Some(if loops && self.time == 0 { self.length } else { self.time })
+            _ => {
+                // A step that stops short of the seam is rounded down, which can lose one unit of it.
+                let (ahead, held) = (self.ahead(reversed), SEAM_GAP as f64 + 1.0 + self.rate.abs());
+                Some(if self.mode == LoopMode::Linear && ahead as f64 <= held { 0 } else { ahead })
             }
-            // And so it does for a ping-pong that sets off either way from its turn.
-            _ if self.mode == LoopMode::PingPong && self.time == self.length => Some(self.length),
-            _ => Some(self.length - self.time),
         }
+    }
+
+    /// The time to the end of the clip or of its cycle.
+    fn ahead(&self, reversed: bool) -> i64 {
+        if reversed ^ (self.rate < 0.0) ^ self.returning {
+            // Backwards from the very start of a loop, its whole cycle lies ahead.
+            if self.mode != LoopMode::None && self.time == 0 { self.length } else { self.time }
+        } else if self.mode == LoopMode::PingPong && self.time == self.length {
+            // And so it does for a ping-pong that sets off either way from its turn.
+            self.length
+        } else {
+            self.length - self.time
+        }
+    }
+
+    /// Whether it is a loop that jumps back to its start, and has not just done so.
+    pub(super) fn has_seam(&self) -> bool {
+        self.mode == LoopMode::Linear && matches!(self.end, End::WithItsClip) && !self.wrapped
+    }
+
+    /// As much of a step as leaves a loop just short of its seam. Any other node gets all of it.
+    pub(super) fn short_of_seam(&self, dt: Time, reversed: bool) -> Time {
+        if !self.has_seam() || self.rate == 0.0 {
+            return dt;
+        }
+        let room = ((self.ahead(reversed) - SEAM_GAP).max(0) as f64 / self.rate.abs()) as i64;
+        Time::from_units(dt.units().clamp(-room, room))
+    }
+
+    /// Whether a step would take a loop that has left its start round to it again.
+    pub(super) fn would_wrap(&self, dt: Time, reversed: bool) -> bool {
+        self.time != 0 && self.short_of_seam(dt, reversed) != dt
     }
 
     /// The timing as seen through a time scale.

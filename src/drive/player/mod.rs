@@ -92,17 +92,21 @@ pub(crate) struct Players {
     pub(crate) default_fade: Time,
     /// The global clip `RESET`.
     pub(crate) reset_clip: Option<ClipId>,
+    /// The clip that a new instance plays.
+    pub(crate) autoplay: Option<ClipId>,
     /// The requests that event handlers made, which wait for the next step.
     pub(crate) deferred: Backlog<(Instance, Request)>,
 }
 
 impl Players {
     pub(crate) fn new(archive: &Archive) -> Self {
+        let setup = &archive.contents().setup;
         Self {
             players: Vec::new(),
             shown: Vec::new(),
-            default_fade: archive.contents().setup.player.unwrap_or(Preset::PLAYER).fade,
+            default_fade: setup.player.unwrap_or(Preset::PLAYER).fade,
             reset_clip: archive.clip(RESET).ok(),
+            autoplay: setup.autoplay.as_ref().and_then(|name| archive.clip(name).ok()),
             deferred: Backlog::new(),
         }
     }

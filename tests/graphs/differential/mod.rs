@@ -26,7 +26,7 @@ const BEHAVIOURS: &str = "blend2, blend3, add2, add3, sub2, filters are stacked,
     a clip plays ping-pong, a step spans whole loops, three points blend, a discrete space, \
     time is carried to another point, a constant cycle, a mutable cycle, a shot is aborted, \
     a shot is faded out, a shot restarts itself, a running shot is fired, a shot is added, \
-    a shot ends, an inertial transition, a fade has a curve, a state resumes, \
+    a shot ends, a broken loop is held, an inertial transition, a fade has a curve, a state resumes, \
     time is carried to another state, phase is carried to another state, a fade is interrupted, \
     a fifth source is dropped, a state plays twice at once, two visits share a home, \
     an exit time is reached, an input is requested, an input advances by itself, \

@@ -185,9 +185,11 @@ impl Node for Playhead {
             _ if !heading.break_loop => None,
             _ if met_a_seam => Some(0),
             _ if time == 0 => Some(length),
+            LoopMode::Linear if ahead < 80 => Some(0),
             _ => Some(ahead),
         };
-        Timing { time, length, phase: time as f64 / length as f64, rate: 1.0, remaining }
+        let has_seam = self.mode == LoopMode::Linear && !met_a_seam;
+        Timing { time, length, phase: time as f64 / length as f64, rate: 1.0, remaining, has_seam }
     }
 
     fn inputs(&mut self) -> Vec<&mut Tree> {

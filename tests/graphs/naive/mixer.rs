@@ -23,6 +23,7 @@ pub struct Crossing {
     pub is_inertial: bool,
     pub entry: Entry,
     pub silences: bool,
+    pub breaks_loop: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,6 +49,7 @@ impl Crossing {
             is_inertial: source["inertial"] == true,
             entry,
             silences: source["silence"] == true,
+            breaks_loop: false,
         }
     }
 
@@ -98,7 +100,8 @@ impl Mixer {
     pub fn cross(&mut self, context: &mut Context, to: usize, crossing: &Crossing) {
         let source = self.timing(context, context.heading(false));
         let has_source = self.states[self.current].node.is_some();
-        if crossing.overlap() > 0 && has_source && self.states[to].node.is_some() {
+        let overlaps = crossing.overlap() > 0 || crossing.breaks_loop && source.has_seam;
+        if overlaps && has_source && self.states[to].node.is_some() {
             self.fade_out_current(context);
             self.outgoing.iter_mut().for_each(|visit| visit.is_silent |= crossing.silences);
         } else {
@@ -147,8 +150,8 @@ impl Mixer {
     }
 
     fn progress(&self) -> f64 {
-        let Crossing { curve, fade, .. } = &self.crossing;
-        if self.is_fading() { progress(curve, self.elapsed, *fade) } else { 1.0 }
+        let (curve, fade) = (&self.crossing.curve, self.crossing.overlap());
+        if self.is_fading() { progress(curve, self.elapsed, fade) } else { 1.0 }
     }
 
     pub fn step(&mut self, context: &mut Context, dt: i64) -> Vec<Played> {
@@ -163,6 +166,7 @@ impl Mixer {
             let comes_again = state == self.current
                 || self.outgoing[index + 1..].iter().any(|later| later.state == state);
             let weight = owed[state] + share * (1.0 - incoming);
+            let holds = self.crossing.breaks_loop && index + 1 == self.outgoing.len();
             let node = match &mut self.outgoing[index].copy {
                 Some(copy) => {
                     context.reach("a state plays twice at once", comes_again);
@@ -175,7 +179,9 @@ impl Mixer {
                 }
                 None => self.states[state].node.as_mut().unwrap(),
             };
-            let mut beneath = context.sought(false, |context| node.step(context, steps[index]));
+            let dt = node.timing(context, context.heading(holds)).short_of_seam(steps[index]);
+            context.reach("a broken loop is held", dt != steps[index]);
+            let mut beneath = context.sought(false, |context| node.step(context, dt));
             context.reach(
                 "a source is silenced",
                 is_silent && beneath.iter().any(|it| !it.calls.is_empty()),
@@ -190,7 +196,7 @@ impl Mixer {
             hush(&mut beneath, self.current, &speaker, context);
             played.extend(weighted(beneath, [incoming + owed[self.current]; 7]));
         }
-        if self.elapsed >= self.crossing.fade {
+        if self.elapsed >= self.crossing.overlap() {
             self.outgoing.clear();
         }
         played

@@ -137,6 +137,27 @@ pub struct Timing {
     pub rate: f64,
     /// `None` if it never ends.
     pub remaining: Option<i64>,
+    /// Whether that end is where a loop jumps back to its start.
+    pub has_seam: bool,
+}
+
+impl Timing {
+    /// As much of a step as stops a hair short of the seam. The timing must be of a broken loop.
+    pub fn short_of_seam(&self, dt: i64) -> i64 {
+        match self.remaining {
+            Some(left) if self.has_seam && self.rate != 0.0 => {
+                let room = ((left - 64).max(0) as f64 / self.rate.abs()) as i64;
+                dt.clamp(-room, room)
+            }
+            _ => dt,
+        }
+    }
+
+    /// Whether a transition that waits for its end, and fades for so long, begins with this step.
+    pub fn is_ending(&self, overlap: i64, dt: i64) -> bool {
+        self.remaining.is_some_and(|remaining| remaining <= overlap)
+            || self.time != 0 && self.short_of_seam(dt) != dt
+    }
 }
 
 /// How a node's timing is asked for.

@@ -90,8 +90,9 @@ impl OneShot {
 
         self.weight = progress(&source["fade_in_curve"], *elapsed, units(&source["fade_in"], 0.0));
         if let Some(remaining) = remaining.filter(|_| fade_out > 0) {
-            let covered = (dt as f64 * rate).abs().round() as i64;
-            self.weight = self.weight.min(left_after(fade_out - remaining + covered));
+            let own = (remaining as f64 / rate.abs()).round() as i64 - dt.abs();
+            let left = if rate == 0.0 { remaining } else { own };
+            self.weight = self.weight.min(left_after(fade_out - left));
         }
         if let Some((from, since)) = &mut self.leaving {
             *since += dt.abs();
@@ -119,6 +120,7 @@ impl Node for OneShot {
         let mut played = step_input(&mut self.base, left, self.source["sync"] == true, context, dt);
         if self.elapsed.is_some() {
             context.reach("a shot is added", self.is_additive());
+            let dt = self.shot.timing(context, self.heading).short_of_seam(dt);
             let shot = context.sought(false, |context| self.shot.step(context, dt));
             played.extend(weighted(shot, self.filter.overlay.map(|share| self.weight * share)));
         }

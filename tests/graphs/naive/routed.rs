@@ -32,6 +32,7 @@ pub struct Routed {
     /// At End, for how much longer the last state plays.
     ending: Option<i64>,
     ends_in_silence: bool,
+    ends_in_a_break: bool,
     /// Whether the coming hop is not to wait.
     is_forced: bool,
 }
@@ -56,6 +57,7 @@ impl Routed {
             is_halted: false,
             ending: None,
             ends_in_silence: false,
+            ends_in_a_break: false,
             is_forced: false,
         }
     }
@@ -186,18 +188,18 @@ impl Routed {
         (self.is_halted, self.is_forced) = (false, false);
     }
 
-    fn must_wait(&self, way: &Way, context: &Context) -> bool {
+    fn must_wait(&self, way: &Way, context: &Context, dt: i64) -> bool {
         way.wait.is_some_and(|break_loop| {
             let timing = self.mixer.timing(context, context.heading(break_loop));
-            timing.remaining.is_none_or(|remaining| remaining > way.crossing.overlap())
+            !timing.is_ending(way.crossing.overlap(), dt)
         })
     }
 
     /// The way to take now, and whether it is the route's. One from any state overrides a route.
-    fn coming_hop(&self, context: &Context, is_forced: bool) -> Option<(Way, bool)> {
+    fn coming_hop(&self, context: &Context, is_forced: bool, dt: i64) -> Option<(Way, bool)> {
         let is_due = |way: &Way, is_forced: bool| {
             (way.interrupts || !self.mixer.is_fading())
-                && (is_forced || !self.must_wait(way, context))
+                && (is_forced || !self.must_wait(way, context, dt))
         };
         let on_route = self.route.first().map(|&way| &self.ways[way]);
         let exits = self.ways.iter().filter(|way| way.from == self.name(self.current()));
@@ -211,11 +213,11 @@ impl Routed {
         exit.map(|way| (way.clone(), false)).or(travelled.map(|way| (way.clone(), true)))
     }
 
-    fn hop(&mut self, context: &mut Context) {
+    fn hop(&mut self, context: &mut Context, dt: i64) {
         let mut visited = vec![self.current()];
         while self.ending.is_none_or(|left| left == 0) {
             let is_forced = !self.mixer.is_fading() && std::mem::take(&mut self.is_forced);
-            let Some((way, is_travel)) = self.coming_hop(context, is_forced) else { return };
+            let Some((way, is_travel)) = self.coming_hop(context, is_forced, dt) else { return };
             let to = self.mixer.find(&way.to).unwrap();
             if visited.len() > 1 && visited.contains(&to) {
                 context.reach("a loop of cuts stalls", true);
@@ -231,7 +233,7 @@ impl Routed {
                 false => ChangeCause::Auto,
             };
             self.log(context, to, cause);
-            context.reach("a wait is cut short", self.must_wait(&way, context));
+            context.reach("a wait is cut short", self.must_wait(&way, context, dt));
             context.reach("an end is waited for", cause != ChangeCause::Next && way.wait.is_some());
             context.reach("cuts chain", visited.len() > 3);
             context.reach("a group is crossed", way.from.contains('/') != way.to.contains('/'));
@@ -240,9 +242,11 @@ impl Routed {
                 context.reach("End is reached", true);
                 (self.ending, self.ends_in_silence) =
                     (Some(way.crossing.overlap()), way.crossing.silences);
+                self.ends_in_a_break = way.wait == Some(true);
                 self.mixer.drop_sources();
             } else {
-                self.mixer.cross(context, to, &way.crossing);
+                let breaks_loop = way.wait == Some(true);
+                self.mixer.cross(context, to, &Crossing { breaks_loop, ..way.crossing.clone() });
             }
             if is_travel {
                 self.route.remove(0);
@@ -264,11 +268,13 @@ impl Node for Routed {
             self.read_orders(context);
         }
         if !was_held && !self.is_halted {
-            self.hop(context);
+            self.hop(context, dt);
         }
         context.is_held |= self.is_halted || self.ending == Some(0);
         let dt = if context.is_held { 0 } else { dt };
         self.ending = self.ending.map(|left| (left - dt.abs()).max(0));
+        let holds = self.ending.is_some() && self.ends_in_a_break;
+        let dt = self.mixer.timing(context, context.heading(holds)).short_of_seam(dt);
         let entrance = self.entrance();
         let mut played = match self.mixer.current == self.start() {
             true => self.mixer.states[entrance].node.as_mut().unwrap().step(context, dt),
@@ -288,9 +294,9 @@ impl Node for Routed {
         let has_way_out =
             self.ways.iter().any(|way| way.from == self.name(self.current()) && !way.is_from_any);
         match self.ending {
-            Some(left) => Timing { remaining: Some(left), rate: 1.0, ..timing },
+            Some(left) => Timing { remaining: Some(left), rate: 1.0, has_seam: false, ..timing },
             None if self.is_nested && !has_way_out => timing,
-            None => Timing { remaining: None, ..timing },
+            None => Timing { remaining: None, has_seam: false, ..timing },
         }
     }
 

@@ -49,7 +49,7 @@ impl Node for Switch {
         let is_ending =
             self.advances[current].filter(|_| !context.is_held).is_some_and(|break_loop| {
                 let timing = self.mixer.timing(context, context.heading(break_loop));
-                timing.remaining.is_some_and(|remaining| remaining <= self.crossing.overlap())
+                timing.is_ending(self.crossing.overlap(), dt)
             });
         context.reach("an input is requested", asked.is_some());
         context.reach("an input advances by itself", asked.is_none() && is_ending);
@@ -57,7 +57,12 @@ impl Node for Switch {
             let entry =
                 if self.mixer.states[to].is_resumed { Entry::Resume } else { Entry::Restart };
             self.mixer.log(context, to, ChangeCause::Auto);
-            self.mixer.cross(context, to, &Crossing { entry, ..self.crossing.clone() });
+            let breaks_loop = asked.is_none() && self.advances[current] == Some(true);
+            self.mixer.cross(
+                context,
+                to,
+                &Crossing { entry, breaks_loop, ..self.crossing.clone() },
+            );
         }
         self.mixer.step(context, dt)
     }

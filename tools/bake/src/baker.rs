@@ -271,7 +271,7 @@ impl<'a> Baker<'a> {
                 shape,
                 ranges: 0,
                 values: bundles.iter().map(|bundle| bundle.store(&mut keys)).collect(),
-                links: links::store(&clip.links, &clips, &names),
+                links: links::store(clip, &clips, &names),
             });
         }
         keys.extend([0; keys::PADDING]);

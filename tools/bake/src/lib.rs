@@ -94,7 +94,9 @@ pub use diagnostic::{Diagnostic, Error, Position};
 pub use error_metric::DEFAULT_TOLERANCE;
 pub use glam;
 pub use graph::GraphSource;
-pub use import::{ImportOptions, Imported, import, import_with};
+#[doc(hidden)]
+pub use import::{GODOT_RESOLVER, import_resolved};
+pub use import::{ImportOptions, Imported, import, import_with, import_with_godot};
 #[doc(hidden)]
 pub use left_right::{Half, SidedName};
 #[doc(hidden)]

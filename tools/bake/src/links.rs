@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use throng_formats::clips::{self, ChildTrack};
 
+use crate::Time;
 use crate::model::{Clip, Links};
 use crate::names::Names;
 
 /// Converts a clip's links to their stored form. `clips` are in the archive's order, and include
-/// every clip that `links` names.
-pub(crate) fn store(links: &Links, clips: &[&Clip], names: &Names) -> Option<Box<clips::Links>> {
-    if *links == Links::default() {
+/// every clip that it links to.
+pub(crate) fn store(clip: &Clip, clips: &[&Clip], names: &Names) -> Option<Box<clips::Links>> {
+    let capturing = clip.active_values().filter(|track| track.captures);
+    let first_keys = capturing.filter_map(|track| Some(track.curve.keys().next()?.0));
+    let (links, capture) = (&clip.links, first_keys.fold(Time::ZERO, Time::max).min(clip.length));
+    if *links == Links::default() && capture == Time::ZERO {
         return None;
     }
     let index = |name: &String| clips.partition_point(|clip| clip.name < *name) as u32;
@@ -32,5 +36,6 @@ pub(crate) fn store(links: &Links, clips: &[&Clip], names: &Names) -> Option<Box
         next: links.next.as_ref().map(index),
         children: children.collect(),
         reference: links.reference.as_ref().map(|(clip, time)| (index(clip), *time)),
+        capture,
     }))
 }

@@ -24,6 +24,7 @@ impl Graph {
             clip_sets: BTreeMap::new(),
             events_from_each_clip: false,
             requests_wait: false,
+            fades_overshoot: false,
             body,
         }
     }

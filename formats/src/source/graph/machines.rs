@@ -21,6 +21,10 @@ document! {
         /// Whether a travel to the current state restarts it.
         #[serde(default)]
         pub allow_self_transitions: bool,
+        /// Whether `Start` and `End` show the rest pose, which transitions fade from and to. By
+        /// default, the first and the last state stand in for them.
+        #[serde(default)]
+        pub reset_ends: bool,
         /// The states. There must be at least one.
         pub states: Vec<State>,
         /// Where `Start` is, for the cost of routes.
@@ -173,6 +177,9 @@ document! {
         /// `xfade`.
         #[serde(default)]
         pub inertial: bool,
+        /// Whether the inputs that are not picked play on.
+        #[serde(default)]
+        pub sync: bool,
         /// Whether a request for the current input restarts it.
         #[serde(default)]
         pub allow_self_transitions: bool,

@@ -68,6 +68,10 @@ document! {
         /// default, a request lasts for one step.
         #[serde(default)]
         pub requests_wait: bool,
+        /// Whether a fade's weight follows its curve below 0 and above 1, as in Godot. By default,
+        /// it stops there.
+        #[serde(default)]
+        pub fades_overshoot: bool,
         /// What the graph plays.
         #[serde(flatten)]
         pub body: Body,

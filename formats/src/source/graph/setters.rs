@@ -45,7 +45,7 @@ macro_rules! setters {
 setters! {
     Graph {
         into name(String); push montage(Montage) in montages;
-        flag events_from_each_clip; flag requests_wait;
+        flag events_from_each_clip; flag requests_wait; flag fades_overshoot;
     }
     Filter { flag events; }
     Montage {
@@ -73,12 +73,12 @@ setters! {
         value cycle_length(f64) in playback;
     }
     Switch {
-        push input(SwitchInput) in inputs; into initial(String);
+        push input(SwitchInput) in inputs; into initial(String); flag sync;
         value xfade(f64); value curve(Ease); flag inertial; flag allow_self_transitions;
     }
     SwitchInput { value reset(bool); flag auto_advance; flag break_loop_at_end; }
     Machine {
-        value kind(MachineKind); flag allow_self_transitions; into initial(String);
+        value kind(MachineKind); flag allow_self_transitions; flag reset_ends; into initial(String);
         value start_position([f64; 2]); value end_position([f64; 2]);
         push state(State) in states; push transition(Transition) in transitions;
     }

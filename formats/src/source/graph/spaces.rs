@@ -102,5 +102,8 @@ document! {
         CyclicConstant,
         /// The points are looping clips that pass the same sync marker at the same moment.
         Markers,
+        /// The points of the segment or the triangle that the position is in play, as in Godot, even
+        /// those that have no weight.
+        Neighbours,
     }
 }

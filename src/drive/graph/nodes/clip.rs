@@ -103,6 +103,8 @@ impl Leaf for ClipNode {
         let Course { length, mode } = self.playhead.course;
         match transition.wait {
             Wait::End { break_loop: false } if mode != LoopMode::None => i64::MAX,
+            // How near the seam it gets depends on the step.
+            Wait::End { .. } if mode == LoopMode::Linear => i64::MIN,
             Wait::End { .. } => length - transition.fade().units(),
             Wait::Nothing | Wait::Phase(_) => i64::MIN,
         }

@@ -6,7 +6,7 @@ use throng_formats::Time;
 use throng_formats::graphs::{AutoRestart, OneShot};
 
 use super::{Branch, Node};
-use crate::batch::{self, each};
+use crate::batch::{self, PerLane, each, has};
 use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
 use crate::drive::graph::overlay::Overlay;
@@ -15,7 +15,7 @@ use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::walk::{Stepper, Walk, Work};
 use crate::error::Result;
 use crate::ids::NodeId;
-use crate::plan::Ending;
+use crate::plan::{Ending, MAX_WEIGHT};
 use crate::save::{Reader, Writer, tags};
 use crate::time::{Envelope, Ramp, Stop};
 
@@ -129,18 +129,40 @@ impl OneShotNode {
         (shot.clock, shot.reversed) = (shot.clock.saturating_add(dt), is_reversed.into());
 
         let timing = instance.timing(instance.input(task.at, self.settings.shot));
-        let covered = (dt as f64 * timing.rate.abs() + 0.5) as i64;
-        let remaining = timing.remaining(is_reversed, break_loop).map(|time| time - covered);
+        // The fade counts the one-shot's own time, however fast the shot plays.
+        let left_after_step = |time: i64| match timing.rate.abs() {
+            0.0 => time,
+            rate => (time as f64 / rate + 0.5) as i64 - dt,
+        };
+        let remaining = timing.remaining(is_reversed, break_loop).map(left_after_step);
         let mut stop = None;
         if shot.status == Status::STOPPING {
             let elapsed = (i64::from(shot.stopped_for) + dt).min(fade_out.duration.units());
             shot.stopped_for = elapsed as u32;
             stop = Some(Stop { from: shot.stopped_from, elapsed, duration: fade_out.duration });
         }
-        let [fade_in, fade_out] =
-            [fade_in, fade_out].map(|it| Ramp { curve: &it.curve, duration: it.duration });
+        let overshoots = instance.graph.fades_overshoot;
+        let [fade_in, fade_out] = [fade_in, fade_out].map(|it| Ramp {
+            curve: &it.curve,
+            duration: it.duration,
+            overshoots,
+        });
         Envelope { fade_in, fade_out }.weight(shot.clock, remaining, stop)
     }
+}
+
+/// The steps of a looping shot that ends with its cycle.
+#[inline(never)]
+fn steps_short_of_seam(
+    instance: &mut InstanceView<'_, impl Words>,
+    shot: &Tasks<'_>,
+) -> PerLane<Time> {
+    let mut steps = *shot.dt;
+    for lane in each(shot.lanes) {
+        instance.select(lane);
+        steps[lane] = instance.timing(shot.at).short_of_seam(steps[lane], has(shot.reversed, lane));
+    }
+    steps
 }
 
 fn draw_wait(instance: &mut InstanceMut<'_>, AutoRestart { delay, extra }: AutoRestart) -> i64 {
@@ -187,9 +209,11 @@ impl Branch for OneShotNode {
         let input = Tasks { sought: 0, faded: tasks.faded | !weighty, ..shot_input.among(playing) };
         let weights =
             input.weights_times(|lane| if weights[lane] == 0.0 { 1.0 } else { weights[lane] });
+        let steps = (W::STEPS && self.settings.break_loop)
+            .then(|| steps_short_of_seam(walk.instance(), &input));
         overlay.enter_overlay(
             walk,
-            &Tasks { weights: &weights, ..input },
+            &Tasks { weights: &weights, dt: steps.as_ref().unwrap_or(input.dt), ..input },
             additive.then_some(*shot),
         );
     }
@@ -237,9 +261,9 @@ impl Node for OneShotNode {
         let shot = Shot {
             status: input.get()?,
             reversed: input.get::<bool>()?.into(),
-            weight: input.within(0.0..=1.0, "a one-shot's weight")?,
+            weight: input.within(-MAX_WEIGHT..=MAX_WEIGHT, "a one-shot's weight")?,
             clock: input.get()?,
-            stopped_from: input.within(0.0..=1.0, "a one-shot's weight")?,
+            stopped_from: input.within(-MAX_WEIGHT..=MAX_WEIGHT, "a one-shot's weight")?,
             stopped_for: input.get()?,
         };
         if shot.status != Status::WAITING || self.settings.auto_restart.is_some() {

@@ -99,8 +99,13 @@ impl Branch for SpaceNode {
             let own = map(tasks.lanes, |lane| {
                 Weights([0, 1, 2].map(|rank| (inputs[rank][lane], shares[rank][lane]))).of(index)
             });
-            let lanes =
-                if keeps_time { tasks.lanes } else { filter(tasks.lanes, |it| own[it] > 0.0) };
+            let lanes = if keeps_time {
+                tasks.lanes
+            } else if self.space.syncs_neighbours && W::STEPS {
+                filter(tasks.lanes, |it| inputs.iter().any(|rank| usize::from(rank[it]) == index))
+            } else {
+                filter(tasks.lanes, |it| own[it] > 0.0)
+            };
             let input = tasks.to(walk.instance().input(tasks.at, node)).among(lanes);
             walk.enter(&Tasks { weights: &input.weights_times(|lane| own[lane]), ..input });
         }

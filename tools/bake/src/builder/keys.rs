@@ -130,7 +130,7 @@ impl Keys {
             _ => throng_formats::unlisted_variant(),
         };
         let discrete = self.discrete.unwrap_or(kind == ValueKind::SpriteFrame);
-        Ok(ValueTrack { path: path.into(), curve, discrete, enabled: self.enabled })
+        Ok(ValueTrack { discrete, enabled: self.enabled, ..ValueTrack::new(path, curve) })
     }
 
     /// A curve for a joint or a morph target.

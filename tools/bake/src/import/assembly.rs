@@ -26,6 +26,9 @@ pub(super) struct Assembly {
     /// Patterns for the nodes that become joints even if nothing uses them.
     pub(super) kept: Vec<String>,
     pub(super) scenes: Vec<godot::File>,
+    pub(super) models: godot::Models,
+    /// The Godot editor that resolves scenes, if one is to.
+    pub(super) godot: Option<PathBuf>,
     /// Whether any model so far was given a scale.
     has_scaled: bool,
     has_bvh: bool,
@@ -36,8 +39,12 @@ pub(super) struct Assembly {
 }
 
 impl Assembly {
-    pub(super) fn run(paths: &[&Path], options: ImportOptions) -> Result<Imported, Error> {
-        let mut assembly = Self::default();
+    pub(super) fn run(
+        paths: &[&Path],
+        options: ImportOptions,
+        godot: Option<&Path>,
+    ) -> Result<Imported, Error> {
+        let mut assembly = Self { godot: godot.map(Path::to_owned), ..Self::default() };
         let outcome = assembly.add_all(paths, options);
         let mut seen = HashSet::new();
         assembly.imported.files.retain(|file| seen.insert(file.clone()));
@@ -97,14 +104,23 @@ impl Assembly {
         let mut warnings = Vec::new();
         self.imported.files.push(path.to_owned());
         let bytes = text::read_file(path)?;
-        let mut source = Format::recognise(&bytes).and_then(|format| {
+        let is_binary = self.godot.is_some() && godot::is_binary(&bytes);
+        let format = if is_binary { Ok(Format::Godot) } else { Format::recognise(&bytes) };
+        let mut source = format.and_then(|format| {
             self.imported.has_settings |= matches!(format, Format::Manifest | Format::Godot);
             self.has_own_space |= matches!(format, Format::Fbx | Format::Bvh | Format::Godot);
             if matches!(format, Format::Gltf | Format::Glb) {
                 options.scale = gltf_scale;
             }
             let files = &mut self.imported.files;
-            super::read(format, &bytes, path, options, &self.kept, files, &mut warnings)
+            match self.godot.as_ref().filter(|_| format == Format::Godot) {
+                Some(godot) => {
+                    godot::File::resolve(godot, path, files, &mut warnings).map(Source::Godot)
+                }
+                None => {
+                    super::read(format, &bytes, path, options, &self.kept, files, &mut warnings)
+                }
+            }
         });
         if let Ok(Source::Model(ModelFile { model, format, .. })) = &mut source {
             self.has_scaled |= options.scale.is_some();
@@ -122,6 +138,7 @@ impl Assembly {
     pub(super) fn add_model(&mut self, file: ModelFile, path: &Path) -> Result<(), Diagnostic> {
         let ModelFile { model, humanoid, space_warning, .. } = file;
         let mut warnings = Vec::new();
+        self.models.paths.push(path.to_owned());
         match &mut self.rig {
             Some(rig) => {
                 // If the rig's file has had a warning about its space, the flags suggested there

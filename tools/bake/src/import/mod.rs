@@ -27,6 +27,8 @@ pub(crate) use self::clip_names::loop_if_named_so;
 pub use self::clips::parse as parse_clips;
 pub(crate) use self::clips::{add_sprites, add_track, apply as apply_clips, argument};
 pub use self::format::Format;
+#[doc(hidden)]
+pub use self::godot::RESOLVER as GODOT_RESOLVER;
 pub use self::manifest::{Sources, beside};
 pub use self::options::ImportOptions;
 use crate::graph::Filter;
@@ -111,7 +113,33 @@ pub fn import(paths: &[impl AsRef<Path>]) -> Result<Imported, Error> {
 /// is not a number above zero.
 pub fn import_with(paths: &[impl AsRef<Path>], options: ImportOptions) -> Result<Imported, Error> {
     zone!("import");
-    Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options)
+    Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options, None)
+}
+
+/// Reads files as [`import_with`] does, and has the Godot 4 editor at `godot` resolve those that are
+/// Godot's: their imported models, binary resources and inheritance.
+///
+/// Godot runs on a temporary copy of the project, which takes a few seconds for each scene.
+///
+/// # Errors
+///
+/// Fails as [`import_with`] does, or if Godot cannot be run or cannot load a scene.
+pub fn import_with_godot(
+    paths: &[impl AsRef<Path>],
+    options: ImportOptions,
+    godot: impl AsRef<Path>,
+) -> Result<Imported, Error> {
+    zone!("import");
+    Assembly::run(&Vec::from_iter(paths.iter().map(AsRef::as_ref)), options, Some(godot.as_ref()))
+}
+
+/// Reads the `text` that [`GODOT_RESOLVER`] has made of the scene at `path`. For the Godot add-on.
+#[doc(hidden)]
+pub fn import_resolved(text: &str, path: &Path) -> Result<Imported, Error> {
+    let mut assembly = Assembly::default();
+    assembly.scenes.push(godot::File::resolved(text.as_bytes(), path, Vec::new())?);
+    assembly.build()?;
+    Ok(assembly.imported)
 }
 
 /// The name of the joint for each VRM human bone.

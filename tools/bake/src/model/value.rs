@@ -17,6 +17,12 @@ pub struct ValueTrack {
     /// Whether the track gives its latest key, and nothing before the first, instead of
     /// interpolating.
     pub discrete: bool,
+    /// Whether the values are angles in radians. All tracks of that number then blend the short way
+    /// round from its rest value, to a result from 0 to 2π.
+    pub is_angle: bool,
+    /// Whether a player starts from the value that the property has. That is gone by the first key,
+    /// or by the latest first key of the clip's tracks that capture.
+    pub captures: bool,
     /// A disabled track does nothing.
     pub enabled: bool,
 }
@@ -99,7 +105,8 @@ pub enum Frame {
 impl ValueTrack {
     /// A track that interpolates, and is enabled.
     pub fn new(path: impl Into<String>, curve: ValueCurve) -> Self {
-        Self { path: path.into(), curve, discrete: false, enabled: true }
+        let path = path.into();
+        Self { path, curve, discrete: false, is_angle: false, captures: false, enabled: true }
     }
 
     /// The value at a time in `clip`, if the track gives one then.

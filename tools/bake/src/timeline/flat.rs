@@ -193,12 +193,7 @@ fn component_of(track: &ValueTrack, lane: u8, path: String) -> Result<ValueTrack
     }
     let lane = usize::from(lane);
     let curve = with_curve!(&track.curve, it => it.mapped(&|key| Keyable::widen(key)[lane], 0.0));
-    Ok(ValueTrack {
-        path,
-        curve: ValueCurve::Float(curve),
-        discrete: track.discrete,
-        enabled: true,
-    })
+    Ok(ValueTrack { discrete: track.discrete, ..ValueTrack::new(path, ValueCurve::Float(curve)) })
 }
 
 fn splice(ours: &mut ValueTrack, theirs: &ValueTrack, laps: &[Lap]) -> Result<(), String> {

@@ -107,6 +107,8 @@ fn fit_tracks(
                 component,
                 from: track.start(),
                 discrete: track.discrete,
+                is_angle: track.is_angle,
+                captures: track.captures,
             };
             fitted.push(FittedTrack { track, pieces });
             Ok::<_, String>(())

@@ -32,7 +32,8 @@ fn the_last_transition_eases_the_seam_unless_the_track_does_not_wrap() {
 fn angles_go_the_short_way_even_across_the_seam() {
     let keys = value_track(0, "A:rotation", "0, 0.25, 0.5", "0.0, 2.0, 4.0");
     let imported = import(&animation(&format!("loop_mode = 1\n{keys}tracks/0/interp = 3")));
-    assert_floats(clip(&imported, "a"), &[(0.125, 1.0), (0.75, (4.0 + TAU) / 2.0)]);
+    assert_floats(clip(&imported, "a"), &[(0.125, TAU + 1.0), (0.75, TAU + (4.0 + TAU) / 2.0)]);
+    assert!(clip(&imported, "a").values[0].is_angle, "so whole turns make no difference");
 }
 
 #[test]
@@ -80,10 +81,9 @@ fn sounds_and_markers_carry_over() {
 fn what_is_left_out_is_named() {
     let body = value_track(0, "A:polygon", "0", "PackedVector2Array(1, 2)")
         + &value_track(1, "A:mask", "0", "4294967295")
-        + &track(2, "method", ".", r#"{"times": [0], "values": [{"method": "m", "args": [{}]}]}"#)
-        + "tracks/3/type = \"scale_3d\"\ntracks/3/path = NodePath(\"Hat\")\ntracks/3/compressed_track = 0";
+        + &track(2, "method", ".", r#"{"times": [0], "values": [{"method": "m", "args": [{}]}]}"#);
     let imported = import(&animation(&body));
-    assert_warns(&imported, &["A:polygon", "A:mask", "Dictionary", "compressed tracks of \"a\""]);
+    assert_warns(&imported, &["A:polygon", "A:mask", "Dictionary"]);
     assert_eq!(clip(&imported, "a").values, []);
 }
 
@@ -140,4 +140,24 @@ material = SubResource("paint")"#;
     assert_eq!(values["Arm/Lamp:rotation_degrees"], [0.0, 0.0, 90.0, 0.0]);
     assert_eq!(values["Arm/Lamp:material:roughness"][0], 0.5);
     assert_eq!(values["Arm/Lamp:visible"], [1.0, 0.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_deterministic_mixer_blends_about_zero_but_for_a_scale_and_a_colours_alpha() {
+    let body = value_track(0, "Box:position:x", "0", "1.0")
+        + &value_track(1, "Box:modulate", "0", "Color(1, 1, 1, 1)")
+        + &value_track(2, "Box:scale", "0", "Vector2(2, 2)");
+    let nodes = "deterministic = true\n[node name=\"Box\" type=\"Node2D\" parent=\".\"]\n\
+                 position = Vector2(4, 5)\nscale = Vector2(3, 3)";
+    let values = import(&scene(&[("x", &body)], "", nodes)).setup.values;
+    let found = ["position", "modulate", "scale"].map(|name| values[&format!("Box:{name}")]);
+    assert_eq!(found, [[0.0, 5.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0], [3.0, 3.0, 0.0, 0.0]]);
+}
+
+#[test]
+fn damaged_compressed_keys_are_refused() {
+    let track = "tracks/0/type = \"scale_3d\"\ntracks/0/path = NodePath(\"Hat\")\ntracks/0/compressed_track = 0";
+    let all = r#"{"format_version": 1, "fps": 120, "bounds": [AABB(0, 0, 0, 1, 1, 1)], "pages": [
+        {"time_offset": 0, "data": PackedByteArray(12, 0, 0, 0, 255, 255, 255, 255, 12, 0, 0, 0)}]}"#;
+    assert_refused(&animation(&format!("_compression = {all}\n{track}")), &["is damaged"]);
 }

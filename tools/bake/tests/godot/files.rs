@@ -81,7 +81,7 @@ _data = {"y": ExtResource("1")}"#;
     assert_eq!(Vec::from_iter(imported.model.clips.iter().map(|it| &it.name)), ["x", "more/y"]);
     assert_eq!(imported.setup.player.unwrap().time_scale, 3.0);
     assert_eq!(file_names(&imported), ["base.tscn", "main.tscn", "more.tres", "y.tres"]);
-    assert_warns(&imported, &["res://packed.res (it is binary"]);
+    assert_warns(&imported, &["res://packed.res (it is not at"]);
 }
 
 #[test]
@@ -111,4 +111,22 @@ fn the_bakes_warnings_name_the_file_of_an_animation() {
     let imported = import_files(&[("grin.tres", &animation(&body))], 1).unwrap();
     let [warning] = &imported.baker().bake().unwrap().warnings[..] else { panic!("expected one") };
     assert_mentions(&warning.to_string(), &["grin.tres: clip", "visible seam"]);
+}
+
+#[test]
+fn a_change_inside_a_model_needs_godot_unless_it_does_not_show() {
+    let inside = |line| format!("{OVER_MODEL}\n[node name=\"Rig\" parent=\".\"]\n{line}");
+    let import = |line| import_files(&[("hero.tscn", &inside(line)), ("hero.gltf", MODEL)], 1);
+    assert!(import("visible = false").is_ok());
+    let error = import("transform = Transform3D(2, 0, 0, 0, 2, 0, 0, 0, 2, 0, 0, 0)").unwrap_err();
+    assert_mentions(&error.to_string(), &["hero.tscn:11", "transform", "--godot EXE"]);
+}
+
+#[test]
+fn a_binary_library_is_never_left_out_silently() {
+    let named = "[gd_scene format=3]\n[ext_resource path=\"res://more.res\" id=\"1\"]";
+    let text = scene(&[("x", "")], "", "libraries/more = ExtResource(\"1\")");
+    let text = text.replace("[gd_scene format=3]", named);
+    let error = import_files(&[("main.tscn", &text), ("more.res", "RSRC")], 1).unwrap_err();
+    assert_mentions(&error.to_string(), &["res://more.res", "--godot EXE"]);
 }

@@ -40,10 +40,10 @@ fn bones_are_joints_and_blend_shapes_are_morph_targets() {
 }
 
 #[test]
-fn reset_gives_the_rest_pose() {
+fn reset_gives_a_shape_its_rest_but_not_a_bone() {
     let text = character().replace("walk", "RESET").replace("root_motion_track", "metadata/unused");
     let model = import(&text).model;
-    assert_eq!((model.joints[0].rest.translation, model.morph_sets[0].rest[0]), (DVec3::Y, 0.0));
+    assert_eq!((model.joints[0].rest.translation, model.morph_sets[0].rest[0]), (DVec3::ZERO, 0.0));
 }
 
 #[test]

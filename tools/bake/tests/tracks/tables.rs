@@ -164,6 +164,7 @@ fn links_become_indices_and_follow_a_rename() {
     });
     let keys = vec![(secs(0.5), Some(2)), (secs(0.8), None)];
     let links = Links {
+        capture: Time::ZERO,
         fade: Some(secs(0.2)),
         fades_from: vec![(2, secs(0.1))],
         next: Some(2),

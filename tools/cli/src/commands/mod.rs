@@ -16,10 +16,10 @@ pub mod verify;
 
 mod files;
 mod gait;
+mod importing;
 mod joints;
 mod machine;
 mod memory;
-mod space;
 
 use std::fmt::Display;
 use std::io::{self, Write};

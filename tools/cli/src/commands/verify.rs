@@ -12,8 +12,8 @@ use throng_bake::{
 use throng_cli::poser::Poser;
 use throng_cli::standard_crowd::to_mat4;
 
+use super::importing::ImportArgs;
 use super::machine::BackendChoice;
-use super::space::SpaceArgs;
 use super::{in_file, warn};
 
 /// The most differences that are printed as errors. JSON has them all.
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long = "graph", value_name = "FILE", requires = "sources")]
     graphs: Vec<PathBuf>,
     #[command(flatten)]
-    space: SpaceArgs,
+    importing: ImportArgs,
     /// The instruction set to measure
     #[arg(long, value_enum, default_value_t)]
     backend: BackendChoice,
@@ -87,7 +87,7 @@ fn check_as_baked(archive: &Archive, args: &Args) -> Result<Findings> {
     let stored = in_file(&args.archive, StoredBake::read(archive.bytes()))?;
     let graphs: Vec<_> = args.graphs.iter().map(GraphSource::read).collect::<Result<_, _>>()?;
     let check = |options: ImportOptions, warns: bool| -> Result<Findings> {
-        let imported = throng_bake::import_with(&args.sources, options)?;
+        let imported = args.importing.import(&args.sources, options)?;
         warn(imported.warnings.iter().filter(|_| warns));
         let bake = in_file(&args.archive, stored.repeat(&imported, graphs.clone()))?;
         let comparison = stored.compare(&bake).map_err(|error| error.in_file(&args.sources[0]))?;
@@ -99,7 +99,7 @@ fn check_as_baked(archive: &Archive, args: &Args) -> Result<Findings> {
     };
 
     let recorded = stored.import_options();
-    let options = args.space.over(recorded.unwrap_or_default());
+    let options = args.importing.over(recorded.unwrap_or_default());
     let findings = check(options, true)?;
     if recorded.is_some() || options.keep_space || findings.is_ok() {
         return Ok(findings);

@@ -3,48 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::{Finished, Scratch, assert_mentions, items};
+use crate::godot_case::Case;
+use crate::harness::{Finished, Scratch, assert_mentions};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/godot-cases");
 const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/corpus");
-const TOLERANCE: f64 = 0.001;
-
-#[derive(Deserialize)]
-struct Case {
-    input: String,
-    args: Vec<String>,
-    expect: Vec<Value>,
-}
-
-/// Whether `found` has all that `expected` has.
-fn agrees(found: &Value, expected: &Value) -> bool {
-    match (found, expected) {
-        (Value::Number(_), Value::Number(_)) => {
-            found.as_f64().zip(expected.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE)
-        }
-        (Value::Array(found), Value::Array(expected)) => {
-            found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| agrees(a, b))
-        }
-        (_, Value::Object(fields)) => fields.iter().all(|(name, it)| agrees(&found[name], it)),
-        _ => found == expected,
-    }
-}
-
-fn first_disagreement(case: &Case) -> Option<String> {
-    let scratch = Scratch::new();
-    scratch.throng_with("bake -o case.throng", &[&format!("{CASES}/{}", case.input)]).succeeds();
-    let args = Vec::from_iter(case.args.iter().map(String::as_str));
-    let ticks = scratch.throng_with("trace case.throng --json", &args).json_lines();
-    case.expect.iter().find_map(|expected| {
-        let mut found = ticks[expected["tick"].as_u64().unwrap() as usize - 1].clone();
-        let calls = items(&found["events"]).iter().filter(|event| event["kind"] == "method");
-        found["events"] = calls.map(|call| call["name"].clone()).collect();
-        (!agrees(&found, expected)).then(|| format!("{}:\n{found}\nis not\n{expected}", case.input))
-    })
-}
 
 #[test]
 fn traces_match_those_recorded_from_godot() {
@@ -53,7 +18,13 @@ fn traces_match_those_recorded_from_godot() {
     let read = |path| serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     let cases: Vec<Case> = files.map(read).collect();
     assert_eq!(cases.len(), 22);
-    let disagreements = Vec::from_iter(cases.iter().filter_map(first_disagreement));
+    let disagreements = Vec::from_iter(cases.iter().filter_map(|case| {
+        let scratch = Scratch::new();
+        scratch
+            .throng_with("bake -o case.throng", &[&format!("{CASES}/{}", case.input)])
+            .succeeds();
+        case.first_disagreement(&scratch)
+    }));
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n\n"));
 }
 
@@ -95,8 +66,8 @@ parameters/blend_position = 0.25
 }
 
 #[test]
-fn a_tree_blends_as_it_was_saved_about_the_values_of_its_nodes() {
-    for (setting, expected) in [("", 4.0), ("deterministic = false", 10.0)] {
+fn a_tree_blends_as_it_was_saved() {
+    for (setting, expected) in [("", 2.5), ("deterministic = false", 10.0)] {
         let tick =
             baked_scene("", setting).throng("trace scene.throng --graph Tree --ticks 1 --json");
         assert_eq!(tick.json()["values"]["Box:a"], expected);
@@ -116,7 +87,16 @@ fn a_player_has_its_saved_speed_and_fade() {
         crowd.play(instance, archive.clip(clip).unwrap()).unwrap();
         crowd.advance(throng::Time::from_millis(100)).unwrap();
     }
-    assert_eq!(crowd.values::<f32>(crowd.property("Box:a").unwrap()).unwrap(), [6.0]);
+    assert_eq!(crowd.values::<f32>(crowd.property("Box:a").unwrap()).unwrap(), [5.0]);
+}
+
+#[test]
+fn a_new_player_starts_with_the_scenes_autoplay() {
+    let scratch = baked_scene("autoplay = &\"on\"", "");
+    let archive = throng::Archive::open(scratch.path("scene.throng")).unwrap();
+    let mut crowd = throng::Crowd::with_player(&archive);
+    let instance = crowd.spawn();
+    assert_eq!(crowd.player(instance).unwrap().clip, archive.clip("on").ok());
 }
 
 fn bake_corpus(scratch: &Scratch, files: &[&str]) -> Finished {

@@ -8,6 +8,8 @@ mod errors;
 mod filters;
 mod fixture;
 mod godot;
+mod godot_case;
+mod godot_projects;
 mod graph;
 mod hardship;
 mod harness;

@@ -58,14 +58,15 @@ impl Current {
     /// The time that is left of the fade.
     #[inline(always)]
     pub(super) fn fade_left(self, instance: &InstanceView<'_, impl Words>) -> i64 {
-        self.fade(instance).map_or(0, |fade| fade.duration.units() - i64::from(self.elapsed))
+        self.fade(instance).map_or(0, |fade| fade.fade().units() - i64::from(self.elapsed))
     }
 
     /// The weight of the current visit.
     #[inline(always)]
     fn incoming(self, instance: &InstanceView<'_, impl Words>) -> f32 {
         self.fade(instance).map_or(1.0, |fade| {
-            Ramp { curve: &fade.curve, duration: fade.duration }.at(self.elapsed.into())
+            let overshoots = instance.graph.fades_overshoot;
+            Ramp { curve: &fade.curve, duration: fade.fade(), overshoots }.at(self.elapsed.into())
         })
     }
 }
@@ -85,7 +86,7 @@ impl MachineNode {
         at: Address,
     ) -> impl Iterator<Item = (u16, f32)> + Clone + use<W> {
         let is_fading = instance.get(at, CURRENT).fade != OptionalIndex::NONE
-            && instance.state(self.state(instance, at)).node.is_some();
+            && (instance.state(self.state(instance, at)).node.is_some() || self.resets_ends());
         let Outgoing { shares, states } = match self.outgoing {
             Some(var) if is_fading => instance.get(at, var),
             _ => Outgoing::zeroed(),
@@ -191,32 +192,42 @@ impl MachineNode {
                 MAX_VISITS];
         visits[0] =
             VisitTasks { lanes: tasks.lanes, faded: 0, states: *states, weights: *tasks.weights };
-        // Each visit's time, if any fade keeps its states in step.
+        // Each visit's time, if any fade keeps its states in step or holds a loop.
         let mut steps = None;
+        let whole_steps = || [*tasks.dt; MAX_VISITS];
         // Each visit's hushes, if any fade adds one.
         let mut hushes = None;
         let inherited = || [*tasks.hushes.unwrap_or(&[Hush::Nothing; BATCH]); MAX_VISITS];
 
         let instance = walk.instance();
-        // `End` has no pose to fade to, so the state before it keeps all the weight.
         for lane in each(fading) {
             instance.select(lane);
             let current = instance.get(tasks.at, CURRENT);
             let Some(fade) = current.fade(instance) else { continue };
-            if instance.state(states[lane]).node.is_none() {
+            // If `End` has no pose to fade to, the state before it keeps all the weight.
+            if instance.state(states[lane]).node.is_none() && !self.resets_ends() {
                 if W::STEPS && fade.silences {
                     hushes.get_or_insert_with(inherited)[0][lane] = Hush::Everything;
+                }
+                if W::STEPS && fade.breaks_loop() {
+                    let step = &mut steps.get_or_insert_with(whole_steps)[0][lane];
+                    hold(instance, self.shown(instance, tasks.at), step, has(tasks.reversed, lane));
                 }
                 continue;
             }
             let mut blend =
                 self.blend(instance, tasks.at, states[lane], current.incoming(instance));
             if W::STEPS && matches!(fade.entry, Entry::Phase | Entry::Marker) {
-                #[expect(clippy::unnecessary_lazy_evaluations, reason = "it copies kilobytes")]
-                let steps = steps.get_or_insert_with(|| [*tasks.dt; MAX_VISITS]);
+                let steps = steps.get_or_insert_with(whole_steps);
                 let own =
                     self.steps_in_sync(instance, tasks.at, &blend, fade.entry, tasks.dt[lane]);
                 (0..blend.count).for_each(|index| steps[blend.visit(index)][lane] = own[index]);
+            }
+            if W::STEPS && fade.breaks_loop() && blend.count > 1 {
+                let (state, visit) = (blend.states[blend.count - 2], blend.count - 1);
+                let source = self.visit(instance, tasks.at, state, visit as u32);
+                let step = &mut steps.get_or_insert_with(whole_steps)[visit][lane];
+                hold(instance, source, step, has(tasks.reversed, lane));
             }
             if W::STEPS {
                 let silent = self.silent(instance, tasks.at);
@@ -350,4 +361,15 @@ impl MachineNode {
         keep_in_step(&timings[..blend.count], entry == Entry::Marker, &mut steps);
         steps
     }
+}
+
+/// Shortens the step of a `source` that is a broken loop, so that it holds its end.
+#[inline(never)]
+fn hold(
+    instance: &InstanceView<'_, impl Words>,
+    source: Option<Address>,
+    step: &mut Time,
+    reversed: bool,
+) {
+    *step = source.map_or(*step, |source| instance.timing(source).short_of_seam(*step, reversed));
 }

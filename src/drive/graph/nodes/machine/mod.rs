@@ -93,7 +93,7 @@ impl VisitBlocks {
 #[derive(Clone, Copy)]
 pub(crate) struct StateUse {
     pub(crate) index: u16,
-    /// Whether its memory must outlast a visit: it can be resumed, or has logic in it.
+    /// Whether its memory must outlast a visit: it can be resumed, plays on, or has logic in it.
     pub(crate) has_own_block: bool,
     /// Whether a transition waits for it to pass a phase.
     pub(super) has_phase_wait: bool,
@@ -120,7 +120,7 @@ impl StateUse {
                 let Some(node) = state.node.map(usize::from) else { continue };
                 uses[node] = Some(Self {
                     index: index as u16,
-                    has_own_block: has_logic[node] || is_resumed[index],
+                    has_own_block: has_logic[node] || is_resumed[index] || machine.sync,
                     has_phase_wait: all_wait || waits_for_phase(&state.exits),
                 });
             }
@@ -155,6 +155,12 @@ impl MachineNode {
 
     pub(crate) fn is_routed(&self) -> bool {
         self.router.is_some()
+    }
+
+    /// Whether `Start` and `End` show the rest pose.
+    #[inline(always)]
+    fn resets_ends(&self) -> bool {
+        self.machine.routing.is_some_and(|routing| routing.reset_ends)
     }
 
     /// The state that the machine is in, or is fading into.
@@ -199,6 +205,22 @@ impl MachineNode {
         }
     }
 
+    /// Steps the states that have no part in the pose, with no weight.
+    #[inline(never)]
+    fn step_unseen(&self, stepper: &mut Stepper<'_, '_, '_>, tasks: &Tasks<'_>) {
+        for state in self.states().map(|state| state as u16) {
+            let (instance, mut lanes) = (&mut stepper.instance, 0);
+            for lane in each(tasks.lanes) {
+                instance.select(lane);
+                let is_unseen = self.visited_states(instance, tasks.at).all(|it| it.0 != state);
+                lanes |= u64::from(is_unseen) << lane;
+            }
+            if let Some(at) = self.visit(instance, tasks.at, state, 0) {
+                stepper.enter(&Tasks { at, lanes, weights: &[0.0; BATCH], ..*tasks });
+            }
+        }
+    }
+
     /// Sets the state, and the transition that fades it in from now.
     fn set_state(
         &self,
@@ -232,6 +254,7 @@ impl MachineNode {
         let state = self.state(instance, at);
         match instance.state(state).node {
             Some(_) => Some(state),
+            None if self.resets_ends() => None,
             None => self.router.as_ref()?.stand_in(instance, at, state),
         }
     }
@@ -296,10 +319,22 @@ impl MachineNode {
         let (transition, from) = (instance.transition(index), self.state(instance, at));
         work.record_transition(instance, [from, transition.to], Some(index), cause);
         let source = self.visit(instance, at, from, 0);
-        let fade = (source.is_some() && transition.fade() > Time::ZERO).then_some(index);
+        let fades = match source {
+            _ if transition.fade() > Time::ZERO => source.is_some() || self.resets_ends(),
+            Some(source) => {
+                transition.breaks_loop()
+                    && instance.state(transition.to).node.is_some()
+                    && instance.timing(source).has_seam()
+            }
+            None => false,
+        };
+        let fade = fades.then_some(index);
         let Some(destination) = self.visit(instance, at, transition.to, 0) else {
             if transition.to == self.machine.initial {
                 return self.cut_to(instance, at, transition.to);
+            }
+            if fades && self.resets_ends() {
+                self.fade_out_all(instance, at, transition.silences);
             }
             return self.set_state(instance, at, transition.to, fade);
         };
@@ -347,8 +382,10 @@ fn wait_is_over(
         (Wait::Nothing, _) | (_, None) => true,
         (Wait::Phase(phase), Some(source)) => instance.has_reached(source, phase),
         (Wait::End { break_loop }, Some(source)) => {
-            let remaining = instance.timing(source).remaining(task.reversed, break_loop);
+            let timing = instance.timing(source);
+            let remaining = timing.remaining(task.reversed, break_loop);
             remaining.is_some_and(|remaining| remaining <= transition.fade().units())
+                || break_loop && timing.would_wrap(task.dt, task.reversed)
         }
     }
 }
@@ -381,6 +418,9 @@ impl Branch for MachineNode {
         }
         self.advance_fades(&mut stepper.instance, &tasks.among(!resting));
         self.share(stepper, &tasks.among(!resting));
+        if self.machine.sync {
+            self.step_unseen(stepper, tasks);
+        }
     }
 
     #[inline(always)]
@@ -434,6 +474,9 @@ impl Node for MachineNode {
     fn restart(&self, instance: &mut InstanceMut<'_>, at: Address) {
         let current = self.state(instance, at);
         self.drop_route(instance, at);
+        if self.machine.sync {
+            instance.inputs(at).for_each(|state| instance.restart(state));
+        }
         if self.machine.keeps_state && instance.state(current).node.is_some() {
             return self.cut_to(instance, at, current);
         }
@@ -450,7 +493,9 @@ impl Node for MachineNode {
         {
             self.cut_to(instance, at, entrance);
         }
-        if let Some(shown) = self.shown(instance, at) {
+        if self.machine.sync {
+            instance.inputs(at).for_each(|state| instance.seek(state, target));
+        } else if let Some(shown) = self.shown(instance, at) {
             instance.seek(shown, target);
         }
     }

@@ -40,7 +40,7 @@ impl MachineNode {
         write_phase(out.own_state(instance.graph, state), self.shown(instance, at));
         out.put(current.fade.get());
         if let Some(fade) = current.fade.get() {
-            out.put([instance.transition(fade).duration.units() as u32, current.elapsed]);
+            out.put([instance.transition(fade).fade().units() as u32, current.elapsed]);
             out.list(self.outgoing(instance, at).zip(0..), |out, ((state, share), index)| {
                 out.own_state(instance.graph, state)
                     .put(share)
@@ -146,9 +146,9 @@ impl MachineNode {
             let (share, is_silent, phase): (f32, bool, _) =
                 (input.get()?, input.get()?, read_phase(input)?);
             input.require(share > 0.0 && share <= 1.0, "a state's share")?;
-            if let Some(source) =
-                source.filter(|&it| instance.state(it).node.is_some() && count < self.max_outgoing)
-            {
+            let has_pose =
+                |&state: &u16| instance.state(state).node.is_some() || self.resets_ends();
+            if let Some(source) = source.filter(has_pose).filter(|_| count < self.max_outgoing) {
                 (outgoing.states[count], outgoing.shares[count]) = (source, share);
                 silent |= u64::from(is_silent) << count;
                 count += 1;
@@ -169,7 +169,7 @@ impl MachineNode {
             return Ok(());
         };
         if count > 0 || instance.state(state).node.is_none() {
-            let lengths = [duration, instance.transition(fade).duration].map(Time::units);
+            let lengths = [duration, instance.transition(fade).fade()].map(Time::units);
             self.set_fade(
                 instance,
                 at,
@@ -193,8 +193,8 @@ impl MachineNode {
         from: Option<&u16>,
     ) -> Option<u16> {
         let (all, fades) =
-            (&instance.graph.transitions, |it: &Transition| it.to == to && it.fade() > Time::ZERO);
-        if all.get(usize::from(saved)).is_some_and(|it| fades(it) && it.duration == duration) {
+            (&instance.graph.transitions, |it: &Transition| it.to == to && it.keeps_source());
+        if all.get(usize::from(saved)).is_some_and(|it| fades(it) && it.fade() == duration) {
             return Some(saved);
         }
         let differences = |&(new, index): &(&Transition, u16)| {
@@ -203,7 +203,7 @@ impl MachineNode {
                 .into_iter()
                 .flat_map(|it| it.exits.iter().chain(&it.edges));
             let leaves = own.chain(&self.machine.any_exits).any(|&exit| exit == index);
-            (!leaves, new.duration != duration, index != saved)
+            (!leaves, new.fade() != duration, index != saved)
         };
         all.iter().zip(0..=u16::MAX).filter(|it| fades(it.0)).min_by_key(differences).map(|it| it.1)
     }

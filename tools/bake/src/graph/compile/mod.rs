@@ -191,6 +191,7 @@ impl<'a> Compiler<'a> {
                 id: source.id.clone(),
                 events_from_each_clip: source.events_from_each_clip,
                 requests_wait: source.requests_wait,
+                fades_overshoot: source.fades_overshoot,
                 ..Graph::default()
             },
             parameters: Parameters::declare(&source.parameters, &mut report),

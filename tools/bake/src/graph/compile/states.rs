@@ -83,6 +83,7 @@ impl Compiler<'_> {
             any_exits: Vec::new(),
             self_transitions: false,
             keeps_state: false,
+            sync: false,
             request: None,
             routing: None,
         }

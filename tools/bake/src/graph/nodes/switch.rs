@@ -19,7 +19,8 @@ impl<'a> Kind<'a> for &'a Switch {
     }
 
     fn caption(&self) -> Vec<String> {
-        vec!["transition".into(), captions::fade(self.xfade, self.inertial, None)]
+        let fade = captions::fade(self.xfade, self.inertial, None);
+        vec!["transition".into(), fade, captions::flag(self.sync, "sync")]
     }
 }
 
@@ -54,6 +55,7 @@ fn compile<'a>(
         any_exits: add_transitions(compiler, switch, first, request?, address),
         self_transitions: switch.allow_self_transitions,
         keeps_state: true,
+        sync: switch.sync,
         request,
         ..machine
     }))

@@ -11,7 +11,7 @@ use super::mixers::Mixer;
 use super::project::Project;
 use super::scene::node_name;
 use super::text::{External, Object, Value};
-use super::{Import, clips, models};
+use super::{Import, clips, model_names};
 use crate::Diagnostic;
 use crate::model::Clip;
 
@@ -25,8 +25,11 @@ pub(super) struct Library {
     pub owner: String,
     /// The path of the node that its tracks' paths start from.
     pub root: String,
+    /// Whether any mixer that plays it is deterministic.
+    pub is_deterministic: bool,
     pub animations: Vec<Animation>,
-    /// The files of the animations that could not be read, each with its name there and a warning.
+    /// The files of the animations that could not be read, each with its name there and where it
+    /// is named.
     pub unread: Vec<(Rc<External>, String, Diagnostic)>,
     /// The name in the archive for each name in Godot.
     pub names: HashMap<String, String>,
@@ -44,10 +47,15 @@ impl Library {
         for mixer in mixers.iter().filter(|mixer| mixer.library_owner == mixer.node.path) {
             let (owner, root) = (mixer.node.path.clone(), mixer.root.clone());
             let mut library = Self { owner, root, ..Self::default() };
+            for user in mixers.iter().filter(|user| user.library_owner == library.owner) {
+                library.is_deterministic |= user.is_deterministic()?;
+            }
             // Up to Godot 4.5 the libraries are one dictionary. After that, each is a property.
             let object = &mixer.node.object;
             let listed = object.get("libraries").map_or(Ok(Vec::new()), Value::entries)?;
-            for (name, value) in listed.into_iter().chain(object.under("libraries/")) {
+            let single = Vec::from_iter(object.under("libraries/"));
+            let kept = listed.into_iter().filter(|old| single.iter().all(|new| new.0 != old.0));
+            for (name, value) in kept.chain(single.iter().copied()) {
                 if let Some(resource) = library.load(name, value, "AnimationLibrary", project)? {
                     library.add_all(name, &resource, project)?;
                 }
@@ -84,6 +92,12 @@ impl Library {
         Ok(library)
     }
 
+    /// Whether it has any clip in the AnimationLibrary that one of this name would be in.
+    pub fn has_library_of(&self, clip: &str) -> bool {
+        let library = |name: &str| name.split_once('/').map(|(library, _)| library.to_owned());
+        self.names.keys().any(|name| library(name) == library(clip))
+    }
+
     fn add_all(
         &mut self,
         prefix: &str,
@@ -109,15 +123,14 @@ impl Library {
             Ok(resource) if resource.class == class => Ok(Some(resource)),
             Ok(other) => Err(value.fault(format!("expected an {class}, found {}", other.class))),
             Err(file) => {
-                let warning = value.fault(format!("what is in {} is left out", file.with_remedy()));
-                self.unread.push((file, name.into(), warning));
+                self.unread.push((file, name.into(), value.fault("")));
                 Ok(None)
             }
         }
     }
 }
 
-fn in_library(library: &str, name: &str) -> String {
+pub(super) fn in_library(library: &str, name: &str) -> String {
     if library.is_empty() { name.into() } else { format!("{library}/{name}") }
 }
 
@@ -128,8 +141,12 @@ impl Import<'_> {
         prefix: Option<&str>,
     ) -> Result<(), Diagnostic> {
         self.name_clips(libraries, prefix.unwrap_or_default());
+        self.choose_spellings(libraries)?;
         for library in &*libraries {
-            for animation in &library.animations {
+            // Other clips are added up about the values in `RESET`.
+            let (resets, others): (Vec<_>, Vec<_>) =
+                library.animations.iter().partition(|animation| animation.name == RESET);
+            for animation in resets.into_iter().chain(others) {
                 let clip = self.clip(animation, library, libraries)?;
                 self.add_clip(clip);
             }
@@ -145,10 +162,19 @@ impl Import<'_> {
     /// a library that is called after its own player.
     fn name_clips(&mut self, libraries: &mut [Library], prefix: &str) {
         let mut taken = HashSet::<_>::from_iter(self.model.clips.iter().map(|it| it.name.clone()));
+        let mut shared: HashMap<_, String> = HashMap::new();
         for library in libraries {
+            // A tree and a player often have the same library, and it then gives its clips once.
+            let key =
+                |it: &Animation| (Rc::as_ptr(&it.object), it.name.clone(), library.root.clone());
+            library.animations.retain(|animation| {
+                let given = shared.get(&key(animation)).cloned();
+                library.names.extend(given.clone().map(|given| (animation.name.clone(), given)));
+                given.is_none()
+            });
             // What a scene gives to the player of a model takes the place of what that had.
             let replaces = self.scene.opaque_source(&library.owner).is_some_and(|it| it.is_model());
-            for Animation { name, object } in &library.animations {
+            for animation @ Animation { name, object } in &library.animations {
                 let wanted = if name == RESET { name.clone() } else { in_library(prefix, name) };
                 let mut given = wanted.clone();
                 let others = (1..).map(|number| match (node_name(&library.owner), number) {
@@ -163,6 +189,7 @@ impl Import<'_> {
                         format!("an earlier clip is named {wanted:?}, so this one is {given:?}");
                     self.warn(object.origin.fault(cause));
                 }
+                shared.insert(key(animation), given.clone());
                 library.names.insert(name.clone(), given);
             }
         }
@@ -195,14 +222,14 @@ impl Import<'_> {
             let mut files = library?.unread.iter().filter(|(file, ..)| file.is_model());
             let (prefix, name) = name.split_once('/')?;
             let (file, ..) = files.clone().find(|(_, of, _)| of == prefix).or(files.next())?;
-            models::find_clip_from(&self.model.clips, name, Path::new(&file.path))
+            model_names::find_clip_from(&self.model.clips, name, Path::new(&file.path))
         };
         let name = own.map_or(name, String::as_str);
         let in_owner = || {
             let file = self.scene.opaque_source(&library?.owner)?;
-            models::find_clip_from(&self.model.clips, name, Path::new(&file.path))
+            model_names::find_clip_from(&self.model.clips, name, Path::new(&file.path))
         };
-        models::find_clip(&self.model.clips, name).or_else(in_model).or_else(in_owner)
+        model_names::find_clip(&self.model.clips, name).or_else(in_model).or_else(in_owner)
     }
 
     /// Finds a clip that something links to. If it is missing, warns that the link is left out.
@@ -217,6 +244,25 @@ impl Import<'_> {
             self.warn(asked_at.fault(format!("there is no clip {name:?}, so this is left out")));
         }
         found
+    }
+
+    /// Has new players start with the clip that this one does, unless an earlier one has said.
+    pub(super) fn take_autoplay(
+        &mut self,
+        player: &Mixer<'_>,
+        libraries: &[Library],
+    ) -> Result<(), Diagnostic> {
+        let library = libraries.iter().find(|it| it.owner == player.library_owner);
+        if let Some(name) = player.node.object.get("autoplay")
+            && !name.text()?.is_empty()
+            && let Some(clip) = self.linked_clip(library, name.text()?, name)
+        {
+            let clip = self.model.clips[clip].name.clone();
+            if *self.imported.setup.autoplay.get_or_insert(clip.clone()) != clip {
+                self.warn(name.fault("an earlier player's clip is the one that plays by itself"));
+            }
+        }
+        Ok(())
     }
 
     /// Gives clips the successors and the fades that their player has for them.

@@ -1,16 +1,13 @@
 //! A scene's AnimationPlayers and AnimationTrees, which Godot calls mixers.
 
+use std::path::Path;
+
+use throng_formats::path::ROOT;
 use throng_formats::setup::{BlendMode, Blending, DiscretePolicy, Preset};
 
 use super::scene::{Node, Scene};
 use super::text::{Object, Value};
 use crate::Diagnostic;
-
-/// Settings that have no counterpart in an archive, and what to do instead.
-const LEFT_TO_THE_GAME: [(&str, &str); 2] = [
-    ("autoplay", "a new instance plays nothing: have the game play this clip"),
-    ("audio_max_polyphony", "it is not stored: have the game set the crowd's limit on voices"),
-];
 
 pub(super) struct Mixer<'a> {
     pub node: &'a Node,
@@ -22,15 +19,19 @@ pub(super) struct Mixer<'a> {
 }
 
 impl<'a> Mixer<'a> {
-    /// The mixers that the scene mentions, and the players of its trees. The first is the main one:
-    /// the uppermost tree, or else the uppermost player.
-    pub fn all_in(scene: &'a Scene) -> Result<Vec<Self>, Diagnostic> {
-        let own = scene.nodes.iter().filter(|node| node.is_own && is_mixer(node));
+    /// The mixers that the scene mentions and the players of its trees, or else those of the scenes
+    /// that it instances. The first is the main one: the uppermost tree, or else the uppermost player.
+    pub fn all_in(scene: &'a Scene, is_resolved: bool) -> Result<Vec<Self>, Diagnostic> {
+        let has_own = scene.nodes.iter().any(|node| node.is_own && is_mixer(node));
+        let own = scene.nodes.iter().filter(|node| (node.is_own || !has_own) && is_mixer(node));
         let mut mixers: Vec<_> =
             own.map(|node| Self::new(node, scene)).collect::<Result<_, _>>()?;
+        if is_resolved {
+            drop_those_of_props(&mut mixers, scene);
+        }
         let borrowed = Vec::from_iter(mixers.iter().map(|mixer| mixer.library_owner.clone()));
-        for node in scene.nodes.iter().filter(|node| !node.is_own && borrowed.contains(&node.path))
-        {
+        let is_borrowed = |node: &&Node| has_own && !node.is_own && borrowed.contains(&node.path);
+        for node in scene.nodes.iter().filter(is_borrowed) {
             mixers.push(Self::new(node, scene)?);
         }
         let depth = |mixer: &Self| mixer.node.path.matches('/').count();
@@ -58,16 +59,18 @@ impl<'a> Mixer<'a> {
         self.node.object.get("root_motion_track").filter(|track| track.text().ok() != Some(""))
     }
 
+    pub fn is_deterministic(&self) -> Result<bool, Diagnostic> {
+        self.node.object.flag_or("deterministic", self.is_tree)
+    }
+
     pub fn preset(&self, warnings: &mut Vec<Diagnostic>) -> Result<Preset, Diagnostic> {
         use DiscretePolicy::{Dominant, ForceContinuous, Recessive};
 
         let object = &self.node.object;
-        for (name, cause) in LEFT_TO_THE_GAME {
-            let set = object.get(name).filter(|value| value.text().ok() != Some(""));
-            warnings.extend(set.map(|value| value.fault(cause)));
-        }
+        let cause = "it is not stored: have the game set the crowd's limit on voices";
+        warnings.extend(object.get("audio_max_polyphony").map(|value| value.fault(cause)));
         let usual = if self.is_tree { Preset::GRAPH } else { Preset::PLAYER };
-        let mode = match object.flag_or("deterministic", self.is_tree)? {
+        let mode = match self.is_deterministic()? {
             true => BlendMode::Deterministic,
             false => BlendMode::Hold,
         };
@@ -89,6 +92,18 @@ impl<'a> Mixer<'a> {
 fn is_tree(object: &Object) -> bool {
     object.class == "AnimationTree"
         || (object.class.is_empty() && object.get("tree_root").is_some())
+}
+
+/// A resolved scene mentions every node. This leaves out the mixers of instanced scenes, such as a
+/// weapon's, that cannot reach the uppermost skeleton if another can.
+fn drop_those_of_props(mixers: &mut Vec<Mixer<'_>>, scene: &Scene) {
+    let skeletons = scene.nodes.iter().filter(|node| node.object.class == "Skeleton3D");
+    let Some(body) = skeletons.min_by_key(|node| node.path.matches('/').count()) else { return };
+    let reaches =
+        |mixer: &Mixer<'_>| mixer.root == ROOT || Path::new(&body.path).starts_with(&mixer.root);
+    if mixers.iter().any(reaches) {
+        mixers.retain(|mixer| mixer.node.owner == ROOT || reaches(mixer));
+    }
 }
 
 fn is_mixer(Node { object, name, .. }: &Node) -> bool {

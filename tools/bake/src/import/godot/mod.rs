@@ -3,29 +3,45 @@
 //! The [`text`] is parsed into objects, and a [`scene`] is laid out with its instances. The
 //! [`libraries`] of its [`mixers`] give [`clips`], which drive properties or the [`rig`], and each
 //! AnimationTree gives a [`graph`].
+//!
+//! The rig comes from the scene's [`skeletons`], or from one of its [`models`]. Where those need
+//! Godot's importer, the [`engine`] first turns the scene into text that needs no other file.
 
 mod clips;
+mod engine;
 mod graph;
+mod import_settings;
 mod libraries;
+mod meshes;
+mod missing;
 mod mixers;
+mod model_names;
 mod models;
+mod overrides;
 mod project;
 mod rig;
 mod saved;
 mod scene;
+mod skeletons;
 mod text;
+mod uids;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use glam::DVec4;
 use throng_formats::path::ROOT;
 
+pub use self::engine::RESOLVER;
 use self::libraries::Library;
+use self::missing::Missing;
 use self::mixers::Mixer;
+pub(super) use self::models::Models;
 use self::project::Project;
 use self::scene::Scene;
 pub(super) use self::text::{BINARY, is_binary, is_text};
 use self::text::{Document, Object};
+use self::uids::Uids;
 use super::Imported;
 use super::assembly::Assembly;
 use crate::model::Model;
@@ -36,6 +52,8 @@ pub(super) struct File {
     document: Document,
     path: PathBuf,
     options: ImportOptions,
+    /// If Godot has resolved it, the files that went into it.
+    resolved_from: Option<Vec<PathBuf>>,
     /// The library to put its clips in.
     pub library: Option<String>,
 }
@@ -46,7 +64,29 @@ impl File {
         path: &Path,
         options: ImportOptions,
     ) -> Result<Self, Diagnostic> {
-        Ok(Self { document: text::parse(bytes, path)?, path: path.into(), options, library: None })
+        let document = text::parse(bytes, path, &mut Uids::default())?;
+        Ok(Self { document, path: path.into(), options, resolved_from: None, library: None })
+    }
+
+    /// Parses what the [`RESOLVER`] has made of the file at `path`, and of the others `from`.
+    pub(super) fn resolved(
+        text: &[u8],
+        path: &Path,
+        from: Vec<PathBuf>,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self { resolved_from: Some(from), ..Self::parse(text, path, ImportOptions::new())? })
+    }
+
+    /// Has the Godot editor at `godot` resolve the file at `path`.
+    pub(super) fn resolve(
+        godot: &Path,
+        path: &Path,
+        files: &mut Vec<PathBuf>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
+        let first = files.len();
+        let text = engine::resolve(godot, path, files, warnings)?;
+        Self::resolved(&text, path, files[first..].to_vec())
     }
 
     /// The root node, if the file is only a graph.
@@ -79,13 +119,16 @@ fn add(file: &File, project: &mut Project, assembly: &mut Assembly) -> Result<()
         Document::Scene(sections) => Scene::new(sections, project)?,
         Document::Resource(_) => Scene::default(),
     };
-    let mixers = Mixer::all_in(&scene)?;
+    let mixers = Mixer::all_in(&scene, file.resolved_from.is_some())?;
     let mut libraries = match &file.document {
         Document::Scene(_) => Library::of_mixers(&mixers, project)?,
         Document::Resource(_) if file.lone_graph().is_some() => Vec::new(),
         Document::Resource(resource) => vec![Library::of_resource(resource, file.stem(), project)?],
     };
-    models::provide(&scene, &mixers, &libraries, file.options, project, assembly)?;
+    match &file.resolved_from {
+        Some(from) => make_way(&scene, from, assembly)?,
+        None => models::provide(&scene, &mixers, &libraries, file.options, project, assembly)?,
+    }
 
     let mut import = Import {
         scene: &scene,
@@ -93,12 +136,18 @@ fn add(file: &File, project: &mut Project, assembly: &mut Assembly) -> Result<()
         project,
         model: assembly.rig.get_or_insert_default(),
         imported: &mut assembly.imported,
+        models: &assembly.models,
+        is_resolved: file.resolved_from.is_some(),
         joints: HashMap::new(),
+        skeletons: HashMap::new(),
+        disabled: HashSet::new(),
+        spellings: HashMap::new(),
+        zeros: BTreeMap::new(),
         keyed_numbers: 0,
-        missing: models::Missing::default(),
+        missing: Missing::default(),
         warned: HashSet::new(),
     };
-    import.add_skeletons()?;
+    import.add_skeletons(&libraries)?;
     import.take_root_motion(&mixers)?;
     import.add_clips(&mut libraries, file.library.as_deref())?;
     import.add_saved_values();
@@ -109,6 +158,28 @@ fn add(file: &File, project: &mut Project, assembly: &mut Assembly) -> Result<()
     import.finish(&libraries)
 }
 
+/// Drops the models that were baked alongside a scene which Godot has made `from` them. Any other model
+/// cannot share the scene's skeleton, since Godot's importer may have changed that.
+fn make_way(scene: &Scene, from: &[PathBuf], assembly: &mut Assembly) -> Result<(), Diagnostic> {
+    let given = &assembly.models.paths;
+    let from = Vec::from_iter(from.iter().filter_map(|file| file.canonicalize().ok()));
+    let is_in_scene = |model: &&PathBuf| model.canonicalize().is_ok_and(|it| from.contains(&it));
+    let has_skeleton = scene.nodes.iter().any(|node| node.object.class == "Skeleton3D");
+    match given.iter().find(|model| !is_in_scene(model)) {
+        Some(other) if has_skeleton => {
+            let cause = format!(
+                "Godot gives this scene its skeleton, so {} cannot be baked alongside: add it to \
+                 the scene as a library",
+                other.display()
+            );
+            return Err(Diagnostic::new("", cause));
+        }
+        None if !given.is_empty() => (assembly.rig, assembly.models) = Default::default(),
+        _ => {}
+    }
+    Ok(())
+}
+
 /// The import of one file.
 struct Import<'a> {
     scene: &'a Scene,
@@ -117,12 +188,23 @@ struct Import<'a> {
     project: &'a mut Project,
     model: &'a mut Model,
     imported: &'a mut Imported,
+    models: &'a Models,
+    /// Whether Godot has resolved the scene, so that it lacks nothing.
+    is_resolved: bool,
     /// The joints that the scene has given, by the path of a node and the name of a bone, which is
     /// empty for the node itself.
     joints: HashMap<(String, String), usize>,
+    /// The names of the bones of the skeletons that gave them, by each one's path.
+    skeletons: HashMap<String, Vec<String>>,
+    /// Those of the bones that stay at rest.
+    disabled: HashSet<(String, String)>,
+    /// What the archive calls a node, by its path in the scene and the property that has tracks.
+    spellings: HashMap<(String, String), String>,
+    /// The paths of the tracks that a deterministic mixer blends, each with what it blends them about.
+    zeros: BTreeMap<String, DVec4>,
     /// How many numbers the clips' keys have so far.
     keyed_numbers: usize,
-    missing: models::Missing,
+    missing: Missing,
     warned: HashSet<String>,
 }
 
@@ -143,6 +225,7 @@ impl Import<'_> {
         for mixer in mixers {
             let (object, preset) = (&mixer.node.object, mixer.preset(&mut self.imported.warnings)?);
             if !mixer.is_tree {
+                self.take_autoplay(mixer, libraries)?;
                 if *self.imported.setup.player.get_or_insert(preset) != preset {
                     let cause = "an archive has one set of player settings, so the speed, blending \
                                  and default fade of an earlier player are used";

@@ -4,14 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::text::{self, Document, External, Object, Value, Variant};
+use super::uids::Uids;
 use crate::Diagnostic;
+
+/// What to do about anything that only Godot can work out.
+pub(super) const ASK_GODOT: &str = "bake with --godot EXE";
 
 /// The files that have been looked for.
 #[derive(Default)]
 pub(super) struct Project {
     pub files: Vec<PathBuf>,
     documents: HashMap<PathBuf, Rc<Document>>,
+    uids: Uids,
 }
 
 impl Project {
@@ -29,7 +36,7 @@ impl Project {
         }
         let Some(path) = self.find(external) else { return Ok(None) };
         if !self.documents.contains_key(&path) {
-            let document = text::parse(&crate::text::read_file(&path)?, &path)?;
+            let document = text::parse(&crate::text::read_file(&path)?, &path, &mut self.uids)?;
             self.documents.insert(path.clone(), Rc::new(document));
         }
         Ok(self.documents.get(&path).cloned())
@@ -59,19 +66,20 @@ impl External {
 
     /// The file's path, and advice on how to make it readable.
     pub fn with_remedy(&self) -> String {
-        let remedy = if self.is_model() {
+        let place = locate(self);
+        let remedy = if place.is_file() {
+            format!("only Godot can read it here: {ASK_GODOT}")
+        } else if self.is_model() {
             "bake it alongside".into()
-        } else if self.has_extension(&["res", "scn", "anim"]) {
-            "it is binary: save it from Godot as .tres or .tscn".into()
         } else if self.has_extension(&["tscn", "tres", "escn"]) {
-            format!("it is not at {}", locate(self).display())
+            format!("it is not at {}", place.display())
         } else {
-            "export it as glTF, and bake that alongside".into()
+            format!("it is not at {}, and only Godot can read it: {ASK_GODOT}", place.display())
         };
         format!("{} ({remedy})", self.path)
     }
 
-    fn has_extension(&self, any: &[&str]) -> bool {
+    pub fn has_extension(&self, any: &[&str]) -> bool {
         let extension = Path::new(&self.path).extension().unwrap_or_default();
         any.iter().any(|other| extension.eq_ignore_ascii_case(other))
     }
@@ -79,12 +87,43 @@ impl External {
 
 /// Resolves a resource's path. `res://` is the folder that has `project.godot`. A file that was
 /// taken out of its project finds the others beside it.
-fn locate(External { path, from }: &External) -> PathBuf {
+pub(super) fn locate(External { path, from }: &External) -> PathBuf {
     let folder = from.parent().unwrap_or(Path::new(""));
     let Some(within) = path.strip_prefix("res://") else { return folder.join(path) };
-    let whole = Path::new(".").join(folder).canonicalize().unwrap_or_default();
-    match whole.ancestors().find(|root| root.join("project.godot").is_file()) {
+    match root_of(from) {
         Some(root) => root.join(within.trim_start_matches('/')),
         None => folder.join(Path::new(within).file_name().unwrap_or_default()),
     }
+}
+
+/// The nearest folder above a file that has a `project.godot`.
+pub(super) fn root_of(file: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(file.parent()?).canonicalize().ok()?;
+    folder.ancestors().find(|root| root.join("project.godot").is_file()).map(Path::to_owned)
+}
+
+/// The files that Godot sees in a project, down to a `depth`, as paths from its root. It passes over
+/// hidden ones, and over folders that have a `.gdignore` or are projects themselves.
+pub(super) fn files_of(root: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
+    let is_seen = |entry: &DirEntry| {
+        let is_apart =
+            || [".gdignore", "project.godot"].iter().any(|it| entry.path().join(it).exists());
+        !(entry.file_name().as_encoded_bytes().starts_with(b".")
+            || entry.file_type().is_dir() && is_apart())
+    };
+    let walk = WalkDir::new(root).min_depth(1).max_depth(depth).follow_links(true);
+    let entries = walk.sort_by_file_name().into_iter().filter_entry(is_seen).flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(move |entry| Some(entry.path().strip_prefix(root).ok()?.to_owned()))
+}
+
+/// A path from a project's root, as Godot writes it.
+pub(super) fn res_path(within: &Path) -> String {
+    let parts = Vec::from_iter(within.iter().map(|part| part.to_string_lossy()));
+    format!("res://{}", parts.join("/"))
+}
+
+/// The file in which Godot keeps something about another, such as `hero.glb.import`.
+pub(super) fn sidecar(file: &Path, extension: &str) -> PathBuf {
+    file.with_added_extension(extension)
 }

@@ -1,16 +1,14 @@
-//! What becomes a joint or a morph target: bones, blend shapes, and the node of root motion.
+//! Finding the joint or the morph target that a path stands for, and the joint of root motion.
 
 use glam::{DAffine3, DQuat, DVec3};
-use throng_formats::limits::MAX_JOINTS;
 
 use super::Import;
 use super::clips::Track as GodotTrack;
 use super::mixers::Mixer;
-use super::models::is_imported_as;
-use super::scene::{Node, node_name};
+use super::model_names::is_imported_as;
+use super::scene::node_name;
 use super::text::Value;
 use crate::import::names;
-use crate::import::tree::{self, Placed};
 use crate::model::{Clip, Joint, Keyable, MorphSet, Track, Transform};
 use crate::{Diagnostic, RootAxes};
 
@@ -26,53 +24,12 @@ pub(super) fn decompose(matrix: DAffine3) -> Transform {
 }
 
 impl Import<'_> {
-    /// The bones of each Skeleton3D become joints, unless a model has given the rig.
-    pub(super) fn add_skeletons(&mut self) -> Result<(), Diagnostic> {
-        if !self.model.joints.is_empty() {
-            return Ok(());
-        }
-        let skeletons = self.scene.nodes.iter().filter(|node| node.object.class == "Skeleton3D");
-        for skeleton in skeletons {
-            self.add_skeleton(skeleton)?;
-        }
-        self.name_joints_apart();
-        Ok(())
-    }
-
-    fn add_skeleton(&mut self, Node { object, path, .. }: &Node) -> Result<(), Diagnostic> {
-        let bones = object.numbered("bones/", "name")?;
-        if self.model.joints.len() + bones.len() > MAX_JOINTS {
-            return Err(object.origin.fault(format!("the limit is {MAX_JOINTS} bones")));
-        }
-        let property = |bone: usize, name| object.get(&format!("{}{name}", bones[bone]));
-        let mut parents = Vec::new();
-        for bone in 0..bones.len() {
-            let parent = property(bone, "parent").map_or(Ok(-1), Value::integer)?;
-            parents.push(usize::try_from(parent).ok());
-        }
-        check_hierarchy(&parents).map_err(|cause| object.origin.fault(cause))?;
-
-        let (first, placement) = (self.model.joints.len(), self.scene.placement(path, self.root)?);
-        let joints = tree::fold(&parents, 0..bones.len(), |bone, above| {
-            let rest = property(bone, "rest").map_or(Ok(DAffine3::IDENTITY), Value::transform)?;
-            Ok(Placed::Joint(Joint {
-                name: object.require(&format!("{}name", bones[bone]))?.text()?.into(),
-                alias: None,
-                parent: above.joint.map(|parent| first + parent),
-                offset: if above.joint.is_some() { DAffine3::IDENTITY } else { placement },
-                rest: decompose(rest),
-            }))
-        })?;
-        joints.items.into_iter().for_each(|joint| self.add_joint(path, joint.name.clone(), joint));
-        Ok(())
-    }
-
-    fn add_joint(&mut self, node: &str, bone: String, joint: Joint) {
+    pub(super) fn add_joint(&mut self, node: &str, bone: String, joint: Joint) {
         self.joints.insert((node.into(), bone), self.model.joints.len());
         self.model.joints.push(joint);
     }
 
-    fn name_joints_apart(&mut self) {
+    pub(super) fn name_joints_apart(&mut self) {
         let names = self.model.joints.iter_mut().map(|joint| &mut joint.name);
         let place = |index| format!("joint {index}");
         names::make_unique("joint", names, place, &mut self.imported.warnings);
@@ -84,11 +41,16 @@ impl Import<'_> {
             self.model.joint_names().position(|name| same(name, bone))
         };
         match self.joints.get(&(node.into(), bone.into())) {
-            None if !bone.is_empty() => {
+            None if !bone.is_empty() && !self.knows_bones_of(node) => {
                 find(|ours, theirs| ours == theirs).or(find(is_imported_as))
             }
             own => own.copied(),
         }
+    }
+
+    /// Whether the scene has given the rig, and says all there is to know of the node at this path.
+    fn knows_bones_of(&self, node: &str) -> bool {
+        !self.skeletons.is_empty() && self.scene.opaque_source(node).is_none()
     }
 
     /// The morph set and the target of a blend shape of the mesh at `node`.
@@ -104,7 +66,7 @@ impl Import<'_> {
     fn morph_set(&self, node: &str) -> Option<usize> {
         let sets = || self.model.morph_sets.iter();
         let by_name = || sets().position(|set| is_imported_as(&set.name, node_name(node)));
-        sets().position(|set| set.name == node).or_else(by_name)
+        sets().position(|set| set.name == node).or_else(|| by_name().filter(|_| !self.is_resolved))
     }
 
     /// Finds or adds a blend shape: a scene tells of a mesh's shapes only by using them.
@@ -138,7 +100,10 @@ impl Import<'_> {
             let Some(track) = mixer.root_motion_track() else { continue };
             let (node, bone) = GodotTrack::split(track.text()?);
             let node = self.scene.resolve(&mixer.root, node);
-            if bone.is_empty() && self.imported.root_motion.is_none() {
+            if bone.is_empty()
+                && self.imported.root_motion.is_none()
+                && self.joint(&node, "").is_none()
+            {
                 self.add_moving_node(&node);
             }
             let joint = self.joint(&node, bone).map(|joint| self.model.joints[joint].name.clone());
@@ -171,23 +136,38 @@ impl Import<'_> {
         self.name_joints_apart();
     }
 
-    /// Records a bone that was not found. A rig may lack one, as in Godot, but with no rig at all
-    /// the import will fail.
+    /// Records a bone that was not found. A rig may lack one, as in Godot. The import will fail if
+    /// there is no rig at all, or if Godot may have numbered a bone that shares its name.
     pub(super) fn want_bone(&mut self, skeleton: &str, bone: &str, asked_at: Value<'_>) {
-        if self.model.joints.len() == self.joints.keys().filter(|key| key.1.is_empty()).count() {
+        let stem = bone.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches('_');
+        let may_be_renamed = !self.knows_bones_of(skeleton)
+            && self
+                .model
+                .joint_names()
+                .any(|name| is_imported_as(name, stem) || name.starts_with('#'));
+        let has_no_rig =
+            self.model.joints.len() == self.joints.keys().filter(|key| key.1.is_empty()).count();
+        if may_be_renamed || has_no_rig && !self.is_resolved {
             self.missing.add("bones", bone, asked_at, self.scene.opaque_source(skeleton));
         } else {
-            self.warn(asked_at.fault(format!("the rig has no bone {bone:?}, so this is left out")));
+            // Every clip of a library may have the same ones.
+            if self.warned.insert(format!("{skeleton}:{bone}")) {
+                let cause =
+                    format!("{skeleton:?} has no bone {bone:?}, so its tracks are left out");
+                self.warn(asked_at.fault(cause));
+            }
         }
     }
 
-    /// Rests bones and shapes at their first keys in `RESET`, which Godot blends them about.
+    /// Rests nodes and shapes at their first keys in `RESET`, which Godot blends them about. Bones
+    /// blend about their own rest.
     pub(super) fn rest_at_first_keys(&mut self, reset: &Clip) {
         let pose = self.model.sample(reset, crate::Time::ZERO);
         let root = self.imported.root_motion.as_ref().map(|(name, _)| name);
-        for (joint, rest) in self.model.joints.iter_mut().zip(pose.joints) {
+        for (_, &index) in self.joints.iter().filter(|((_, bone), _)| bone.is_empty()) {
+            let joint = &mut self.model.joints[index];
             if Some(&joint.name) != root {
-                joint.rest = rest;
+                joint.rest = pose.joints[index];
             }
         }
         for track in &reset.tracks {
@@ -196,16 +176,5 @@ impl Import<'_> {
                 *rest = curve.keys.first().map_or(*rest, |key| key.1);
             }
         }
-    }
-}
-
-/// Checks that each bone leads up to a root. They may come in any order.
-fn check_hierarchy(parents: &[Option<usize>]) -> Result<(), String> {
-    if let Some(bone) = parents.iter().position(|&parent| parent >= Some(parents.len())) {
-        return Err(format!("the parent of bone {bone} does not exist"));
-    }
-    match tree::find_cycle(parents) {
-        Some(bone) => Err(format!("the parents of bone {bone} go round in a circle")),
-        None => Ok(()),
     }
 }

@@ -9,6 +9,7 @@ use super::Import;
 use super::clips::numeric;
 use super::rig::decompose;
 use super::text::{Object, Variant};
+use crate::Diagnostic;
 use crate::model::{Keyable, ValueKind};
 
 /// Godot does not save a default. These are the commonly animated properties whose default is 1 in
@@ -40,29 +41,36 @@ const EULER_ORDERS: [(EulerRot, [usize; 3]); 6] = [
 ];
 
 impl Import<'_> {
+    /// Stores the saved value of each property that a clip drives. A deterministic mixer blends about
+    /// zero instead, which is followed unless that would collapse a scale.
     pub(super) fn add_saved_values(&mut self) {
-        // A property that is driven only by components may have any four.
         let mut driven = BTreeMap::new();
         for track in self.model.clips.iter().flat_map(|clip| &clip.values) {
-            if let Some(PropertyPath { node, property, component }) =
-                PropertyPath::parse(&track.path)
-            {
-                let kind: &mut Option<_> = driven.entry((node, property)).or_default();
-                *kind = kind.or(component.is_none().then(|| track.curve.kind()));
-            }
-        }
-        for ((node, property), kind) in driven {
-            let kind = kind.unwrap_or(ValueKind::Vec4);
-            let owner = self.scene.node(&self.scene.resolve(self.root, &node));
-            let Some(value) = owner.and_then(|owner| saved(&owner.object, property)) else {
+            let Some(PropertyPath { node, property, component }) = PropertyPath::parse(&track.path)
+            else {
                 continue;
             };
-            let value = value.as_vec4();
-            if kind != ValueKind::SpriteFrame && value.is_finite() {
+            let (kind, zeros): &mut (Option<_>, [_; 4]) =
+                driven.entry((node, property)).or_default();
+            *kind = kind.or(component.is_none().then(|| track.curve.kind()));
+            let blends_from_zero = property != "scale" && track.curve.kind() != ValueKind::Rotation;
+            if let Some(zero) = self.zeros.get(&track.path).filter(|_| blends_from_zero) {
                 let lanes =
-                    std::array::from_fn(
-                        |lane| if lane < kind.components() { value[lane] } else { 0.0 },
-                    );
+                    (0..4).filter(|&lane| component.is_none_or(|it| usize::from(it) == lane));
+                lanes.for_each(|lane| zeros[lane] = Some(zero[lane] as f32));
+            }
+        }
+        for ((node, property), (kind, zeros)) in driven {
+            // A property that is driven only by components may have any four.
+            let kind = kind.unwrap_or(ValueKind::Vec4);
+            let owner = self.scene.node(&self.scene.resolve(self.root, &node));
+            let value =
+                owner.and_then(|owner| saved(&owner.object, property)).map(|it| it.as_vec4());
+            let value = value.filter(|value| value.is_finite());
+            if kind != ValueKind::SpriteFrame && (value.is_some() || zeros.contains(&Some(1.0))) {
+                let lane = |lane: usize| zeros[lane].unwrap_or(value.unwrap_or_default()[lane]);
+                let lanes =
+                    std::array::from_fn(|at| if at < kind.components() { lane(at) } else { 0.0 });
                 self.imported.setup.values.entry(format!("{node}:{property}")).or_insert(lanes);
             }
         }
@@ -71,12 +79,12 @@ impl Import<'_> {
 
 /// The value that a property was saved with. It may be a resource's, as in `material:albedo_color`.
 fn saved(object: &Object, property: &str) -> Option<DVec4> {
+    if let Some(value) = object.get(property) {
+        return numeric(value).ok()?.map(|(_, numbers)| numbers);
+    }
     if let Some((holder, inner)) = property.split_once(':') {
         let Variant::Resource(resource) = object.get(holder)?.variant else { return None };
         return saved(resource, inner);
-    }
-    if let Some(value) = object.get(property) {
-        return numeric(value).ok()?.map(|(_, numbers)| numbers);
     }
     if ONE_BY_DEFAULT.contains(&property) {
         return Some(DVec4::ONE);
@@ -87,6 +95,11 @@ fn saved(object: &Object, property: &str) -> Option<DVec4> {
     part_of_transform(object, property)
 }
 
+/// A Node3D's rotation order, and the axes of its three angles.
+pub(super) fn euler_order(node: &Object) -> Result<(EulerRot, [usize; 3]), Diagnostic> {
+    node.choice_or("rotation_order", &EULER_ORDERS, EULER_ORDERS[2])
+}
+
 /// The position, rotation or scale of a Node3D, which saves only its matrix.
 fn part_of_transform(object: &Object, property: &str) -> Option<DVec4> {
     let parts = decompose(object.get("transform")?.transform().ok()?);
@@ -95,8 +108,7 @@ fn part_of_transform(object: &Object, property: &str) -> Option<DVec4> {
         "scale" => Some(parts.scale.widen()),
         "quaternion" => Some(parts.rotation.widen()),
         "rotation" => {
-            let (order, [first, second, third]) =
-                object.choice_or("rotation_order", &EULER_ORDERS, EULER_ORDERS[2]).ok()?;
+            let (order, [first, second, third]) = euler_order(object).ok()?;
             let mut angles = DVec3::ZERO;
             (angles[first], angles[second], angles[third]) = parts.rotation.to_euler(order);
             Some(angles.widen())

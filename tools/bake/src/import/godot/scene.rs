@@ -21,6 +21,8 @@ pub(super) struct Node {
     pub path: String,
     pub name: String,
     pub object: Object,
+    /// The path of the root of the scene that the node was made in.
+    pub owner: String,
     /// Whether the scene itself, or one that it inherits, mentions the node.
     pub is_own: bool,
     /// The file that the node instances, if that is a model or a scene that cannot be read.
@@ -32,8 +34,8 @@ pub(super) struct Scene {
     /// The nodes, with parents before their children.
     pub nodes: Vec<Node>,
     by_path: HashMap<String, usize>,
-    /// The paths of the nodes that `%Name` can name.
-    unique: HashMap<String, String>,
+    /// The paths of the nodes that `%Name` can name, by their owners and names.
+    unique: HashMap<(String, String), String>,
     size: usize,
 }
 
@@ -74,14 +76,17 @@ impl Scene {
             if index == self.nodes.len() {
                 let object = Object::new(tag.text_or("type", "")?, tag.origin.clone());
                 let (path, name) = (path.clone(), String::new());
-                self.nodes.push(Node { path, name, object, is_own, opaque });
+                self.nodes.push(Node { path, name, object, owner: root.into(), is_own, opaque });
             }
             let node = &mut self.nodes[index];
+            if tag.get("instance").is_some() || tag.get("owner").is_some() {
+                node.owner = path::node(&format!("{root}/{}", tag.text_or("owner", ROOT)?));
+            }
             node.name = name.into();
             node.is_own |= is_own;
             node.object.override_with(body);
-            if is_own && body.flag_or("unique_name_in_owner", false)? {
-                self.unique.insert(name.into(), path);
+            if body.flag_or("unique_name_in_owner", false)? {
+                self.unique.insert((node.owner.clone(), name.into()), path);
             }
         }
         Ok(())
@@ -124,31 +129,53 @@ impl Scene {
     pub fn resolve(&self, from: &str, path: &str) -> String {
         let start = if path.starts_with('/') { "/" } else { from };
         let whole = path.split('/').fold(start.to_owned(), |so_far, part| {
-            let unique = part.strip_prefix('%').and_then(|name| self.unique.get(name));
+            let unique = part.strip_prefix('%').and_then(|name| self.unique(&so_far, name));
             unique.cloned().unwrap_or_else(|| so_far + "/" + part)
         });
         path::node(&whole)
     }
 
+    /// The node that `%name` is from another: one that it owns, or else one that its owner does.
+    fn unique(&self, from: &str, name: &str) -> Option<&String> {
+        let from = path::node(from);
+        let owner = self.node(&from).map_or(ROOT, |node| &node.owner).to_owned();
+        [from, owner].into_iter().find_map(|owner| self.unique.get(&(owner, name.into())))
+    }
+
     /// The file that the node at `path` comes from, if that is a model or could not be read.
     pub fn opaque_source(&self, path: &str) -> Option<&Rc<External>> {
+        self.opaque_instance(path)?.opaque.as_ref()
+    }
+
+    /// The node that instances the [`opaque_source`](Self::opaque_source) of the one at `path`.
+    pub fn opaque_instance(&self, path: &str) -> Option<&Node> {
         if self.node(path).is_some_and(|node| !node.object.class.is_empty()) {
             return None;
         }
-        lineage(path).chain([ROOT]).find_map(|path| self.node(path)?.opaque.as_ref())
+        self.lineage(path).find(|node| node.opaque.is_some())
     }
 
-    /// The transform of the node at `path`, in the space of its ancestor `root`.
-    pub fn placement(&self, path: &str, root: &str) -> Result<DAffine3, Diagnostic> {
-        let nodes = lineage(path).take_while(|&path| path != root && path != ROOT);
-        let mut transforms = nodes.filter_map(|path| self.node(path)?.object.get("transform"));
-        transforms.try_fold(DAffine3::IDENTITY, |below, own| Ok(own.transform()? * below))
+    /// The transform of the node at `path`, in the space of the scene.
+    pub fn placement(&self, path: &str) -> Result<DAffine3, Diagnostic> {
+        self.lineage(path).try_fold(DAffine3::IDENTITY, |below, node| Ok(node.transform()? * below))
+    }
+
+    /// The node at `path` and then its ancestors, as far as the scene mentions them.
+    pub fn lineage(&self, path: &str) -> impl Iterator<Item = &Node> {
+        let paths = std::iter::successors(Some(path), |&path| {
+            (path != ROOT).then(|| path.rsplit_once('/').map_or(ROOT, |(parent, _)| parent))
+        });
+        paths.filter_map(|path| self.node(path))
     }
 }
 
-/// A path, and then those of its ancestors below the scene's root.
-fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+impl Node {
+    /// A Node3D's transform. Where a scene's root stands is left to the game.
+    pub fn transform(&self) -> Result<DAffine3, Diagnostic> {
+        let saved = self.object.get("transform").filter(|it| it.variant.class() == "Transform3D");
+        let transform = saved.map_or(Ok(DAffine3::IDENTITY), Value::transform)?;
+        Ok(if self.path == ROOT { DAffine3::from_mat3(transform.matrix3) } else { transform })
+    }
 }
 
 /// The relative path from one node to another, given the paths of both from the scene's root.

@@ -94,7 +94,7 @@ fn check_event(clip: &Clip, event: &Event) -> Check {
     require(!event.name.is_empty(), "needs a name")?;
     check_inside(clip, event.time)?;
     check_target(&event.target)?;
-    require(event.arguments.iter().all(is_finite), "has an argument that is not finite")?;
+    require(event.arguments.iter().all(is_number), "has an argument that is not a number")?;
     match event.kind {
         EventKind::Method => Ok(()),
         EventKind::Span { end } => {
@@ -131,15 +131,15 @@ fn check_marker(clip: &Clip, index: usize) -> Check {
     require(earlier.iter().all(|other| other.time != *time), "is at the same time as another")
 }
 
-fn is_finite(argument: &Argument) -> bool {
+fn is_number(argument: &Argument) -> bool {
     let numbers: &[f32] = match argument {
-        Argument::Float(number) => return number.is_finite(),
+        Argument::Float(number) => return !number.is_nan(),
         Argument::Vec2(numbers) => numbers,
         Argument::Vec3(numbers) => numbers,
         Argument::Vec4(numbers) => numbers,
         _ => &[],
     };
-    numbers.iter().all(|number| number.is_finite())
+    numbers.iter().all(|number| !number.is_nan())
 }
 
 fn check_target(target: &str) -> Check {

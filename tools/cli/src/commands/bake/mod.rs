@@ -13,8 +13,8 @@ use throng_bake::{Baked, Baker, FileKind, GraphSource, ImportOptions, Imported, 
 use throng_formats::source::manifest::Axis;
 
 use self::watch::Watch;
+use super::importing::ImportArgs;
 use super::machine::{MAX_THREADS, in_pool};
-use super::space::SpaceArgs;
 use super::{files, positive, report, warn};
 
 /// How long a bake runs before it shows a progress bar.
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long = "filter", value_name = "NAME=JOINTS", value_parser = filter)]
     filters: Vec<(String, Filter)>,
     #[command(flatten)]
-    space: SpaceArgs,
+    importing: ImportArgs,
     /// Fail, and write nothing, if there is any warning
     #[arg(long)]
     strict: bool,
@@ -114,7 +114,7 @@ pub fn execute(args: Args, out: &mut impl Write) -> Result<()> {
 /// Bakes once, and returns a summary. Even if it fails, `sources` gets the files that it read.
 fn bake(args: &Args, sources: &mut Vec<PathBuf>) -> Result<String> {
     let started = Instant::now();
-    let imported = throng_bake::import_with(&args.inputs, args.space.over(ImportOptions::new()));
+    let imported = args.importing.import(&args.inputs, args.importing.over(ImportOptions::new()));
     let read = imported.as_ref().map_or_else(|error| error.files(), |imported| &imported.files);
     sources.extend(read.iter().chain(&args.graphs).cloned());
     let imported = imported?;

@@ -152,6 +152,8 @@ impl Row<'_> {
         event.arguments(self.crowd.archive()).iter().map(|argument| match argument {
             Argument::Bool(value) => json!(value),
             Argument::Int(value) => json!(value),
+            // JSON has no number for infinity.
+            Argument::Float(value) if value.is_infinite() => json!(value.to_string()),
             Argument::Float(value) => json!(value),
             Argument::Vec2(value) => json!(numbers(value)),
             Argument::Vec3(value) => json!(numbers(value)),

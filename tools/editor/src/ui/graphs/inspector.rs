@@ -12,7 +12,7 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Icon, ListRow};
 
 /// A graph's own fields. The rest are its root's.
-const OF_GRAPH: [&str; 11] = [
+const OF_GRAPH: [&str; 12] = [
     "name",
     "parameters",
     "filters",
@@ -20,6 +20,7 @@ const OF_GRAPH: [&str; 11] = [
     "clip_sets",
     "events_from_each_clip",
     "requests_wait",
+    "fades_overshoot",
     "$schema",
     "throng_version",
     "library_asset_id",

@@ -58,7 +58,7 @@ fn compile<'a, At>(
         compiler.parameters.widen_to_layout(layout);
     }
     let period = period(compiler, playback, address);
-    if !matches!(playback.sync, SpaceSync::None | SpaceSync::Independent) {
+    if !matches!(playback.sync, SpaceSync::None | SpaceSync::Neighbours | SpaceSync::Independent) {
         return cycle(compiler, points, layout, playback, period, address);
     }
     let inputs: Vec<_> =
@@ -73,6 +73,7 @@ fn compile<'a, At>(
             _ => throng_formats::unlisted_variant(),
         },
         sync: playback.sync == SpaceSync::Independent,
+        syncs_neighbours: playback.sync == SpaceSync::Neighbours,
     }))
 }
 

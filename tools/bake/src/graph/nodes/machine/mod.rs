@@ -100,7 +100,7 @@ fn compile<'a>(
         compiler.graph.groups.push((group.path.clone(), (first + flat.entrance(index)) as u16));
     }
     flat.warn_of_closed_groups(&mut compiler.report);
-    let chains = add_chains(compiler, &flat, first, address)?;
+    let chains = add_chains(compiler, &flat, first, source.reset_ends, address)?;
     list_exits(compiler, chains, first, declared + 2);
 
     let start = first + declared;
@@ -112,6 +112,7 @@ fn compile<'a>(
             end: (start + 1) as u16,
             entrance: certain_exit(compiler, start).filter(|&to| usize::from(to) < start),
             nested: source.kind == MachineKind::Nested,
+            reset_ends: source.reset_ends,
         }),
         ..machine
     };
@@ -131,6 +132,7 @@ fn add_chains<'l>(
     compiler: &mut Compiler<'_>,
     flat: &'l Flattened<'_>,
     first: usize,
+    reset_ends: bool,
     address: &NodeAddress,
 ) -> Option<Vec<Chain<'l>>> {
     let parts: Vec<Transition> =
@@ -155,8 +157,9 @@ fn add_chains<'l>(
         let mut joined = join(&parts[outermost], path.iter().map(|&index| &parts[index]));
         compiler.report.ok(&edge.address.place, expression::check_depth(&joined.expression));
         if from == Some(declared) {
-            // Start has no pose to fade from, and no end to wait for.
-            (joined.duration, joined.wait) = (Time::ZERO, Wait::Nothing);
+            // Start has no end to wait for, and usually no pose to fade from.
+            joined.wait = Wait::Nothing;
+            joined.duration = if reset_ends { joined.duration } else { Time::ZERO };
         }
         let needs = Vec::from_iter(edges.iter().flat_map(|it| requirements(&it.1.source)));
         let name = |state: usize| compiler.graph.states[first + state].name.as_str();

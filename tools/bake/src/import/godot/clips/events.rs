@@ -1,6 +1,7 @@
 //! Method, audio and animation playback tracks.
 
-use super::{Track, keys, numeric};
+use super::values::numeric_by;
+use super::{Track, keys};
 use crate::import::godot::Import;
 use crate::import::godot::libraries::Library;
 use crate::import::godot::text::Value;
@@ -96,8 +97,9 @@ impl Import<'_> {
     }
 }
 
+/// An argument, if it is of a type that a call can pass. Unlike a key, it may be infinite.
 fn argument(value: Value<'_>) -> Result<Option<Argument>, Diagnostic> {
-    let Some((kind, numbers)) = numeric(value)? else {
+    let Some((kind, numbers)) = numeric_by(value, Value::any_number)? else {
         return Ok(value.variant.label().map(Argument::from));
     };
     let [x, y, z, w] = numbers.as_vec4().to_array();

@@ -2,9 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::DVec4;
+use glam::{DQuat, DVec4};
 
-use super::Track;
+use super::{Track, compressed, resample};
 use crate::import::godot::text::Value;
 use crate::model::{Clip, Curve, Handles, Interpolation, Keyable};
 use crate::{Diagnostic, Ease, LoopMode, Time};
@@ -13,6 +13,8 @@ use crate::{Diagnostic, Ease, LoopMode, Time};
 const SLACK: Time = Time::from_micros(10);
 /// How many keys on each side shape a cubic segment.
 const REACH: isize = 2;
+/// Between keys within this many radians, a cubic through the components is as good as Godot's.
+const SLIGHT_TURN: f64 = 0.2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Key<T> {
@@ -31,12 +33,17 @@ enum Joining {
     CubicAngle,
 }
 
-/// Pairs `values` with the `times` and `transitions` of a track's dictionary of keys.
+/// The keys that Godot plays of a track's dictionary, given their `values`.
 pub(super) fn timed<T>(
     keys: Value<'_>,
     values: Vec<T>,
     clip: &Clip,
 ) -> Result<Vec<Key<T>>, Diagnostic> {
+    Ok(played(paired(keys, values)?, clip))
+}
+
+/// Pairs `values` with the `times` and `transitions` of a track's dictionary of keys.
+fn paired<T>(keys: Value<'_>, values: Vec<T>) -> Result<Vec<Key<T>>, Diagnostic> {
     let column = |name, column: Value<'_>| match column.items()?.len() {
         count if count == values.len() => Ok(()),
         count => Err(keys.fault(format!("there are {count} {name} for {} keys", values.len()))),
@@ -50,15 +57,20 @@ pub(super) fn timed<T>(
         let transition = transitions.next().map_or(Ok(1.0), Value::number)?;
         Ok(Key { time: time.time()?, transition, value })
     });
-    Ok(played(keys.collect::<Result<_, Diagnostic>>()?, clip))
+    keys.collect()
 }
 
-/// The curve of a flat array in which a key is `N` numbers: a time, a transition and a value.
+/// The keys of a 3D track or a blend shape's. Unless it is compressed, it is a flat array in which a
+/// key is `N` numbers: a time, a transition and a value.
 pub(super) fn packed<const N: usize, T: Keyable>(
     track: &Track<'_>,
     keys: Value<'_>,
-    clip: &mut Clip,
-) -> Result<Curve<T>, Diagnostic> {
+    clip: &Clip,
+) -> Result<Vec<Key<T>>, Diagnostic> {
+    if track.get("compressed_track").is_some() {
+        let key = |(time, value)| Key { time, transition: 1.0, value: T::narrow(value) };
+        return Ok(played(compressed::keys(track, keys)?.into_iter().map(key).collect(), clip));
+    }
     let key = |row: [Value<'_>; N]| {
         let mut numbers = DVec4::ZERO;
         for (lane, number) in row[2..].iter().enumerate() {
@@ -66,8 +78,7 @@ pub(super) fn packed<const N: usize, T: Keyable>(
         }
         Ok(Key { time: row[0].time()?, transition: row[1].number()?, value: T::narrow(numbers) })
     };
-    let keys = keys.rows()?.into_iter().map(key).collect::<Result<_, Diagnostic>>()?;
-    curve(track, played(keys, clip), false, clip)
+    Ok(played(keys.rows()?.into_iter().map(key).collect::<Result<_, Diagnostic>>()?, clip))
 }
 
 /// The keys that Godot plays, in order. It does not even interpolate towards those past the end.
@@ -78,40 +89,81 @@ fn played<T>(mut keys: Vec<Key<T>>, clip: &Clip) -> Vec<Key<T>> {
     keys
 }
 
-/// The curve that Godot draws through a track's keys. Only single floats `may_be_angles`.
-pub(super) fn curve<T: Keyable>(
-    track: &Track<'_>,
-    mut keys: Vec<Key<T>>,
-    may_be_angles: bool,
-    clip: &mut Clip,
-) -> Result<Curve<T>, Diagnostic> {
+fn joining(track: &Track<'_>) -> Result<Joining, Diagnostic> {
     use Joining::{Cubic, CubicAngle, Linear, LinearAngle, Nearest};
 
     let all = [Nearest, Linear, Cubic, LinearAngle, CubicAngle];
-    let joining = track.get("interp").map_or(Ok(Linear), |value| value.choice(&all))?;
-    let are_angles = may_be_angles && matches!(joining, LinearAngle | CubicAngle);
-    let mut wraps = track.get("loop_wrap").map_or(Ok(true), Value::flag)?;
+    track.get("interp").map_or(Ok(Linear), |value| value.choice(&all))
+}
 
-    // A curve's own seam is a plain segment, so any other is written out.
-    let mut own_first = 0;
+pub(super) fn is_of_angles(track: &Track<'_>) -> Result<bool, Diagnostic> {
+    Ok(matches!(joining(track)?, Joining::LinearAngle | Joining::CubicAngle))
+}
+
+/// The curve that Godot draws through a track's keys.
+pub(super) fn curve<T: Keyable>(
+    track: &Track<'_>,
+    keys: Vec<Key<T>>,
+    clip: &mut Clip,
+) -> Result<Curve<T>, Diagnostic> {
+    curve_of(track, keys, false, clip)
+}
+
+/// The curve through single floats, which may be angles that go the short way.
+pub(super) fn floats(
+    track: &Track<'_>,
+    keys: Vec<Key<f64>>,
+    clip: &mut Clip,
+) -> Result<Curve<f64>, Diagnostic> {
+    let are_angles = is_of_angles(track)?;
+    let mut curve = curve_of(track, keys, are_angles, clip)?;
+    if are_angles {
+        unwind(&mut curve.keys);
+    }
+    Ok(curve)
+}
+
+/// The curve through rotations. If it is cubic and turns far, it is written out in straight pieces.
+pub(super) fn rotations(
+    track: &Track<'_>,
+    keys: Vec<Key<DQuat>>,
+    clip: &mut Clip,
+) -> Result<Curve<DQuat>, Diagnostic> {
+    let turn =
+        |pair: &[Key<DQuat>]| pair[0].value.normalized().angle_between(pair[1].value.normalized());
+    let is_spherical = matches!(joining(track)?, Joining::Cubic | Joining::CubicAngle)
+        && keys.windows(2).any(|pair| turn(pair) > SLIGHT_TURN);
+    let curve = curve_of(track, keys, is_spherical, clip)?;
+    Ok(if is_spherical { resample::spherical(&curve, clip) } else { curve })
+}
+
+/// `is_reworked` says that the caller needs any seam written out as keys.
+fn curve_of<T: Keyable>(
+    track: &Track<'_>,
+    mut keys: Vec<Key<T>>,
+    is_reworked: bool,
+    clip: &mut Clip,
+) -> Result<Curve<T>, Diagnostic> {
+    let interpolation = match joining(track)? {
+        Joining::Nearest => Interpolation::Step,
+        Joining::Linear | Joining::LinearAngle => Interpolation::Linear,
+        Joining::Cubic | Joining::CubicAngle => Interpolation::Cubic,
+    };
+    let mut wraps = track.get("loop_wrap").map_or(Ok(true), Value::flag)?;
     if let [first, .., last] = keys[..]
         && wraps
         && clip.loop_mode == LoopMode::Linear
-        && last.time - first.time < clip.length
-        && (are_angles || last.transition != 1.0)
     {
-        keys = across_seams(&keys, clip.length);
-        (wraps, clip.trimmed, own_first) = (false, true, REACH as usize);
-    }
-    if are_angles {
-        unwind(&mut keys, own_first);
+        if last.time - first.time == clip.length {
+            // With a key at each end, Godot takes no slope from across the seam.
+            wraps = interpolation != Interpolation::Cubic;
+        } else if is_reworked || last.transition != 1.0 {
+            // A curve's own seam is a plain segment, so any other is written out.
+            keys = across_seams(&keys, clip.length);
+            (wraps, clip.trimmed) = (false, true);
+        }
     }
 
-    let interpolation = match joining {
-        Nearest => Interpolation::Step,
-        Linear | LinearAngle => Interpolation::Linear,
-        Cubic | CubicAngle => Interpolation::Cubic,
-    };
     let mut curve = Curve::new(keys.iter().map(|key| (key.time, key.value)), interpolation);
     curve.wraps = wraps;
     for (segment, key) in keys.iter().enumerate().take(curve.segments()) {
@@ -134,26 +186,29 @@ fn across_seams<T: Copy>(keys: &[Key<T>], period: Time) -> Vec<Key<T>> {
     (-REACH..count + REACH).map(key).collect()
 }
 
-/// Adds whole turns to all but the `fixed` key, so that each is the short way from its neighbour.
-fn unwind<T: Keyable>(keys: &mut [Key<T>], fixed: usize) {
-    let later = (fixed + 1..keys.len()).map(|index| (index, index - 1));
-    for (index, settled) in later.chain((0..fixed).rev().map(|index| (index, index + 1))) {
-        let [angle, near] = [index, settled].map(|index| keys[index].value.widen().x);
-        let turn = (angle - near) % TAU;
+/// Adds whole turns to the keys, so that each is the short way from the one before.
+fn unwind(keys: &mut [(Time, f64)]) {
+    for index in 1..keys.len() {
+        let turn = (keys[index].1 - keys[index - 1].1) % TAU;
         let shortest = if turn.abs() > PI { turn - TAU.copysign(turn) } else { turn };
-        keys[index].value = T::narrow((near + shortest).widen());
+        keys[index].1 = keys[index - 1].1 + shortest;
     }
 }
 
-/// The curve of a Bézier track, which Godot never wraps across a loop's seam.
-pub(super) fn bezier(keys: Value<'_>, clip: &Clip) -> Result<Curve<f64>, Diagnostic> {
+/// The curve of a Bézier track. Godot never wraps one across a loop's seam, and does lead it towards a
+/// key past the end, unless there is only one before that.
+pub(super) fn bezier(keys: Value<'_>, clip: &mut Clip) -> Result<Curve<f64>, Diagnostic> {
     let point = |[value, in_time, in_value, out_time, out_value]: [Value<'_>; 5]| {
         let incoming = (in_time.number()?.min(0.0), in_value.number()?);
         let outgoing = (out_time.number()?.max(0.0), out_value.number()?);
         Ok((value.number()?, Handles { incoming, outgoing }))
     };
     let points = keys.require("points")?.rows()?.into_iter().map(point);
-    let keys = timed(keys, points.collect::<Result<_, Diagnostic>>()?, clip)?;
+    let mut keys = paired(keys, points.collect::<Result<_, Diagnostic>>()?)?;
+    keys.sort_by_key(|key| key.time);
+    let inside = keys.partition_point(|key| key.time <= clip.length + SLACK);
+    keys.truncate(if inside > 1 { inside + 1 } else { inside });
+    clip.trimmed |= keys.last().is_some_and(|key| key.time > clip.length);
     let handles = Interpolation::Bezier(keys.iter().map(|key| key.value.1).collect());
     let curve = Curve::new(keys.iter().map(|key| (key.time, key.value.0)), handles);
     Ok(Curve { wraps: false, ..curve })

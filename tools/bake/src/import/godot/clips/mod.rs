@@ -1,24 +1,27 @@
 //! An Animation resource as a clip.
 
+mod compressed;
 mod events;
 mod keys;
+mod repeats;
+mod resample;
 mod track;
+mod transforms;
 mod values;
 
 use std::collections::BTreeSet;
 
-use glam::{DQuat, DVec3};
 use throng_formats::limits::MAX_CLIP_LENGTH;
 
-use self::track::Kind;
-pub(super) use self::track::Track;
+use self::repeats::{Converted, Repeats};
+pub(super) use self::track::{Kind, SHAPES, Track};
+use self::values::zero_of;
 pub(super) use self::values::{numeric, promote_integers};
 use super::Import;
 use super::libraries::{Animation, Library};
-use super::models::list;
 use super::scene::relative;
 use super::text::{Object, Value};
-use crate::model::{self, Clip, Curve, Marker, Provenance, ValueCurve, ValueTrack};
+use crate::model::{self, Clip, Marker, Provenance};
 use crate::{Diagnostic, LoopMode, Time};
 
 pub(super) const LOOP_MODES: [LoopMode; 3] = [LoopMode::None, LoopMode::Linear, LoopMode::PingPong];
@@ -47,49 +50,65 @@ impl Import<'_> {
         let mut clip = Clip::new(&library.names[name], length(object.get("length"))?);
         clip.provenance = Provenance::new(&object.origin.file);
         clip.loop_mode = object.choice_or("loop_mode", &LOOP_MODES, LoopMode::None)?;
-        let mut compressed = BTreeSet::new();
+        let mut repeats = Repeats::default();
         for track in Track::all_of(object)? {
-            if track.get("compressed_track").is_some() {
-                compressed.insert(track.path.text()?.to_owned());
-            }
-            let Some(keys) = track.get("keys") else { continue };
+            let Some(keys) = track.get("compressed_track").or(track.get("keys")) else { continue };
             self.spend_on_keys(keys.variant.size(), keys)?;
-            let node = self.scene.resolve(&library.root, track.node);
-            let target = self.target(&library.root, track.node);
-            match track.kind {
-                Kind::Value | Kind::Bezier => {
-                    self.add_value_track(&track, keys, &target, &mut clip)?
+            if let Some(converted) = self.track(&track, keys, library, libraries, &mut clip)? {
+                if let Converted::Value(value) = &converted
+                    && library.is_deterministic
+                {
+                    self.zeros.insert(value.path.clone(), zero_of(keys));
                 }
-                Kind::Position | Kind::Rotation | Kind::Scale => {
-                    self.add_transform_track(&track, keys, &node, &target, &mut clip)?;
-                }
-                Kind::BlendShape => {
-                    let curve = keys::packed::<3, _>(&track, keys, &mut clip)?;
-                    let (set, target) = self.add_morph(&node, track.property)?;
-                    clip.tracks.push(model::Track::MorphWeight { set, target, curve });
-                }
-                Kind::Method => self.add_calls(&track, keys, &target, &mut clip)?,
-                Kind::Audio => events::add_sounds(&track, keys, &target, &mut clip)?,
-                Kind::Animation => {
-                    let player = libraries.iter().find(|library| library.owner == node);
-                    if player.is_some() || self.scene.opaque_source(&node).is_some() {
-                        self.add_sub_animations(keys, player, &target, &mut clip)?;
-                    } else {
-                        let cause = "the scene itself has no such player, so the track is left out";
-                        self.warn(track.path.fault(cause));
-                    }
-                }
+                let count = repeats.add(&track, converted, &mut clip, self.model);
+                self.spend_on_keys(count.saturating_sub(keys.variant.size()), keys)?;
             }
-        }
-        if !compressed.is_empty() {
-            self.warn(object.origin.fault(format!(
-                "the compressed tracks of {name:?} are left out ({}): bake the model that it came \
-                 from, or import that into Godot without compression",
-                list(&compressed)
-            )));
         }
         self.add_markers(object, &mut clip)?;
         Ok(clip)
+    }
+
+    /// Converts a track that has a curve. One of events goes straight into the clip.
+    fn track(
+        &mut self,
+        track: &Track<'_>,
+        keys: Value<'_>,
+        library: &Library,
+        libraries: &[Library],
+        clip: &mut Clip,
+    ) -> Result<Option<Converted>, Diagnostic> {
+        let node = self.scene.resolve(&library.root, track.node);
+        let target = self.target(&library.root, track.node, track.property);
+        match track.kind {
+            Kind::Value | Kind::Bezier => {
+                let value = self.value_track(track, keys, &target, clip)?;
+                return value.map(|it| self.on_rig_or_node(track, it, &node, clip)).transpose();
+            }
+            Kind::Position | Kind::Rotation | Kind::Scale => {
+                return self.transform_track(track, keys, [&node, &target], clip);
+            }
+            Kind::BlendShape => {
+                let curve = keys::curve(track, keys::packed::<3, _>(track, keys, clip)?, clip)?;
+                let (set, target) = self.add_morph(&node, track.property)?;
+                return Ok(Some(Converted::OfRig(model::Track::MorphWeight {
+                    set,
+                    target,
+                    curve,
+                })));
+            }
+            Kind::Method => self.add_calls(track, keys, &target, clip)?,
+            Kind::Audio => events::add_sounds(track, keys, &target, clip)?,
+            Kind::Animation => {
+                let player = libraries.iter().find(|library| library.owner == node);
+                if player.is_some() || self.scene.opaque_source(&node).is_some() {
+                    self.add_sub_animations(keys, player, &target, clip)?;
+                } else {
+                    let cause = "the scene itself has no such player, so the track is left out";
+                    self.warn(track.path.fault(cause));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Counts keys against the import's limit, since a small file can use one large animation many
@@ -102,52 +121,29 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// The path from the instance of the node that a mixer with this `root` calls `node`.
-    pub(super) fn target(&self, root: &str, node: &str) -> String {
-        match node {
-            "" if root == self.root => ".".into(),
-            _ if root == self.root => node.into(),
-            _ => relative(self.root, &self.scene.resolve(root, node)),
-        }
-    }
-
-    fn add_transform_track(
-        &mut self,
-        track: &Track<'_>,
-        keys: Value<'_>,
-        node: &str,
-        target: &str,
-        clip: &mut Clip,
-    ) -> Result<(), Diagnostic> {
-        let (bone, joint) = (track.property, self.joint(node, track.property));
-        if joint.is_none() && !bone.is_empty() {
-            self.want_bone(node, bone, track.path);
-            return Ok(());
-        }
-        let on_node = |property, curve| ValueTrack::new(format!("{target}:{property}"), curve);
-        let [position, rotation, scale] = TRANSFORM_PROPERTIES;
-        if track.kind == Kind::Rotation {
-            let curve: Curve<DQuat> = keys::packed::<6, _>(track, keys, clip)?;
-            match joint {
-                Some(joint) => clip.tracks.push(model::Track::Rotation(joint, curve)),
-                None => clip.values.push(on_node(rotation, ValueCurve::Rotation(curve))),
+    /// Gives each property one path. The main mixer's tracks spell it, unless they do so in several
+    /// ways, as with `%Box` and `Box`.
+    pub(super) fn choose_spellings(&mut self, libraries: &[Library]) -> Result<(), Diagnostic> {
+        let of_main = libraries.iter().filter(|library| library.root == self.root);
+        for animation in of_main.flat_map(|library| &library.animations) {
+            for Track { node: written, property, .. } in Track::all_of(&animation.object)? {
+                let node = self.scene.resolve(self.root, written);
+                let plain = relative(self.root, &node);
+                let key = (node, Track::split(property).0.into());
+                let spelling = self.spellings.entry(key).or_insert_with(|| written.into());
+                if spelling != written || written.is_empty() {
+                    *spelling = plain;
+                }
             }
-            return Ok(());
-        }
-        let mut curve: Curve<DVec3> = keys::packed::<5, _>(track, keys, clip)?;
-        match (joint, track.kind) {
-            (Some(joint), Kind::Position) => {
-                // Godot divides the keys of a retargeted skeleton by its height.
-                let skeleton = self.scene.node(node).map(|skeleton| &skeleton.object);
-                let height = skeleton.map_or(Ok(1.0), |it| it.number_or("motion_scale", 1.0))?;
-                curve.transform(|position| position * height, DVec3::ZERO);
-                clip.tracks.push(model::Track::Translation(joint, curve));
-            }
-            (Some(joint), _) => clip.tracks.push(model::Track::Scale(joint, curve)),
-            (None, Kind::Position) => clip.values.push(on_node(position, ValueCurve::Vec3(curve))),
-            (None, _) => clip.values.push(on_node(scale, ValueCurve::Vec3(curve))),
         }
         Ok(())
+    }
+
+    /// The path from the instance of the node that a mixer with this `root` calls `node`, as it is
+    /// spelt for one `property`.
+    pub(super) fn target(&self, root: &str, node: &str, property: &str) -> String {
+        let key = (self.scene.resolve(root, node), Track::split(property).0.into());
+        self.spellings.get(&key).cloned().unwrap_or_else(|| relative(self.root, &key.0))
     }
 
     fn add_markers(&mut self, animation: &Object, clip: &mut Clip) -> Result<(), Diagnostic> {

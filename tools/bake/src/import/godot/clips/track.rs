@@ -3,8 +3,11 @@
 use crate::Diagnostic;
 use crate::import::godot::text::{Object, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+/// What a mesh's blend shapes begin with, as properties.
+pub(in crate::import::godot) const SHAPES: &str = "blend_shapes/";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::import::godot) enum Kind {
     Value,
     Bezier,
     Position,
@@ -17,16 +20,16 @@ pub(super) enum Kind {
 }
 
 pub(in crate::import::godot) struct Track<'a> {
-    animation: &'a Object,
+    pub(super) animation: &'a Object,
     /// The prefix of the track's property names.
     prefix: String,
     pub(super) index: u32,
-    pub(super) kind: Kind,
+    pub kind: Kind,
     pub(super) path: Value<'a>,
     /// The track's path up to the first colon.
     pub node: &'a str,
     /// The rest of the path: a property, a bone, a blend shape or nothing.
-    pub(super) property: &'a str,
+    pub property: &'a str,
 }
 
 impl<'a> Track<'a> {
@@ -55,8 +58,18 @@ impl<'a> Track<'a> {
 
     /// Whether the track is on a bone or a blend shape.
     pub fn drives_rig(&self) -> bool {
-        use Kind::{BlendShape, Position, Rotation, Scale};
-        matches!(self.kind, Position | Rotation | Scale | BlendShape) && !self.property.is_empty()
+        use Kind::{Position, Rotation, Scale};
+        matches!(self.kind, Position | Rotation | Scale) && !self.property.is_empty()
+            || self.shape().is_some()
+    }
+
+    /// The blend shape that the track drives, by its own kind or as a property.
+    pub(super) fn shape(&self) -> Option<&'a str> {
+        match self.kind {
+            Kind::BlendShape => Some(self.property),
+            Kind::Value | Kind::Bezier => self.property.strip_prefix(SHAPES),
+            _ => None,
+        }
     }
 
     pub(super) fn get(&self, name: &str) -> Option<Value<'a>> {

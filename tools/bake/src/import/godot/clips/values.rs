@@ -26,19 +26,32 @@ enum Update {
 pub(in crate::import::godot) fn numeric(
     value: Value<'_>,
 ) -> Result<Option<(ValueKind, DVec4)>, Diagnostic> {
-    let four = || value.numbers().map(DVec4::from_array);
-    Ok(Some(match value.variant.class() {
-        "bool" => (ValueKind::Bool, f64::from(value.flag()?).widen()),
-        "int" => (ValueKind::Int, value.number()?.widen()),
-        "float" => (ValueKind::Float, value.number()?.widen()),
-        "Vector2" | "Vector2i" => (ValueKind::Vec2, glam::DVec2::from(value.numbers()?).widen()),
-        "Vector3" | "Vector3i" => (ValueKind::Vec3, glam::DVec3::from(value.numbers()?).widen()),
-        "Vector4" | "Vector4i" | "Color" | "Rect2" | "Rect2i" | "Plane" => {
-            (ValueKind::Vec4, four()?)
-        }
-        "Quaternion" => (ValueKind::Rotation, four()?),
+    numeric_by(value, Value::number)
+}
+
+/// As [`numeric`], with a way to `read` each number.
+pub(super) fn numeric_by<'a>(
+    value: Value<'a>,
+    read: fn(Value<'a>) -> Result<f64, Diagnostic>,
+) -> Result<Option<(ValueKind, DVec4)>, Diagnostic> {
+    let kind = match value.variant.class() {
+        "bool" => return Ok(Some((ValueKind::Bool, f64::from(value.flag()?).widen()))),
+        "int" => return Ok(Some((ValueKind::Int, read(value)?.widen()))),
+        "float" => return Ok(Some((ValueKind::Float, read(value)?.widen()))),
+        "Vector2" | "Vector2i" => ValueKind::Vec2,
+        "Vector3" | "Vector3i" => ValueKind::Vec3,
+        "Vector4" | "Vector4i" | "Color" | "Rect2" | "Rect2i" | "Plane" => ValueKind::Vec4,
+        "Quaternion" => ValueKind::Rotation,
         _ => return Ok(None),
-    }))
+    };
+    let (items, count, mut numbers) = (value.items()?, kind.components(), DVec4::ZERO);
+    if items.len() != count {
+        return Err(value.fault(format!("expected {count} numbers, found {}", items.len())));
+    }
+    for (lane, item) in items.into_iter().enumerate() {
+        numbers[lane] = read(item)?;
+    }
+    Ok(Some((kind, numbers)))
 }
 
 /// Makes a property a float if it has a float key anywhere, since Godot mixes ints and floats
@@ -62,29 +75,28 @@ pub(in crate::import::godot) fn promote_integers(clips: &mut [Clip]) {
 }
 
 impl Import<'_> {
-    pub(super) fn add_value_track(
+    /// A value or a Bézier track, unless it is empty or has to be left out.
+    pub(super) fn value_track(
         &mut self,
         track: &Track<'_>,
         keys: Value<'_>,
         target: &str,
         clip: &mut Clip,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Option<ValueTrack>, Diagnostic> {
         if track.property.split(':').any(str::is_empty) {
             self.warn(track.path.fault("it names no property, so the track is left out"));
-            return Ok(());
+            return Ok(None);
         }
         let path = format!("{target}:{}", track.property);
         if track.kind == Kind::Bezier {
-            let curve = ValueCurve::Float(keys::bezier(keys, clip)?);
-            clip.values.push(ValueTrack::new(path, curve));
-            return Ok(());
+            return Ok(Some(ValueTrack::new(path, ValueCurve::Float(keys::bezier(keys, clip)?))));
         }
 
         let modes = [Update::Continuous, Update::Discrete, Update::Capture];
         let update = keys.get("update")?.map_or(Ok(Update::Continuous), |it| it.choice(&modes))?;
         let timed = keys::timed(keys, keys.require("values")?.items()?, clip)?;
         if timed.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let curve = match named_curve(&timed) {
             Some(curve) => curve,
@@ -93,19 +105,26 @@ impl Import<'_> {
                 Err(what) => {
                     let cause = format!("a track cannot hold {what}, so {path:?} is left out");
                     self.warn(keys.fault(cause));
-                    return Ok(());
+                    return Ok(None);
                 }
             },
         };
-        if update == Update::Capture {
-            self.warn(keys.fault(format!(
-                "{path:?} is continuous, and does not capture the value that it starts from: fade \
-                 into the clip instead"
-            )));
-        }
-        let discrete = update == Update::Discrete || curve.kind() == ValueKind::SpriteFrame;
-        clip.values.push(ValueTrack { path, curve, discrete, enabled: true });
-        Ok(())
+        Ok(Some(ValueTrack {
+            discrete: update == Update::Discrete || curve.kind() == ValueKind::SpriteFrame,
+            is_angle: curve.kind() == ValueKind::Float && keys::is_of_angles(track)?,
+            captures: update == Update::Capture && curve.kind() != ValueKind::SpriteFrame,
+            ..ValueTrack::new(path, curve)
+        }))
+    }
+}
+
+/// What Godot takes for the zero of a track's values. A colour's is opaque.
+pub(super) fn zero_of(keys: Value<'_>) -> DVec4 {
+    let values = keys.require("values").and_then(Value::items).unwrap_or_default();
+    if values.first().is_some_and(|it| it.variant.class() == "Color") {
+        DVec4::W
+    } else {
+        DVec4::ZERO
     }
 }
 
@@ -152,20 +171,14 @@ fn numeric_curve(
         keys.iter().map(narrow).collect()
     }
     Ok(Ok(match kind {
-        Some(ValueKind::Bool) => {
-            ValueCurve::Bool(keys::curve(track, typed(&numbers), false, clip)?)
-        }
-        Some(ValueKind::Int) => ValueCurve::Int(keys::curve(track, typed(&numbers), false, clip)?),
-        Some(ValueKind::Vec2) => {
-            ValueCurve::Vec2(keys::curve(track, typed(&numbers), false, clip)?)
-        }
-        Some(ValueKind::Vec3) => {
-            ValueCurve::Vec3(keys::curve(track, typed(&numbers), false, clip)?)
-        }
-        Some(ValueKind::Vec4) => ValueCurve::Vec4(keys::curve(track, numbers, false, clip)?),
+        Some(ValueKind::Bool) => ValueCurve::Bool(keys::curve(track, typed(&numbers), clip)?),
+        Some(ValueKind::Int) => ValueCurve::Int(keys::curve(track, typed(&numbers), clip)?),
+        Some(ValueKind::Vec2) => ValueCurve::Vec2(keys::curve(track, typed(&numbers), clip)?),
+        Some(ValueKind::Vec3) => ValueCurve::Vec3(keys::curve(track, typed(&numbers), clip)?),
+        Some(ValueKind::Vec4) => ValueCurve::Vec4(keys::curve(track, numbers, clip)?),
         Some(ValueKind::Rotation) => {
-            ValueCurve::Rotation(keys::curve(track, typed(&numbers), false, clip)?)
+            ValueCurve::Rotation(keys::rotations(track, typed(&numbers), clip)?)
         }
-        _ => ValueCurve::Float(keys::curve(track, typed(&numbers), true, clip)?),
+        _ => ValueCurve::Float(keys::floats(track, typed(&numbers), clip)?),
     }))
 }

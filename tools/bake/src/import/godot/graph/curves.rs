@@ -45,7 +45,7 @@ impl Converter<'_, '_> {
                 Direction::Forward => at(piece)?,
                 Direction::Backward => 1.0 - at(PIECES - piece)?,
             };
-            Some([piece as f64 / PIECES as f64, weight.clamp(0.0, 1.0)])
+            Some([piece as f64 / PIECES as f64, weight])
         };
         Ok(Ease::Custom((0..=PIECES).filter_map(point).collect()))
     }

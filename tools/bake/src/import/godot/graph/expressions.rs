@@ -1,13 +1,16 @@
 //! Advance expressions. In Godot they read a script; here, what they read becomes parameters.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::{PI, TAU};
 
 use super::Converter;
 use crate::Diagnostic;
 use crate::graph::{Parameter, ParameterKind, is_expression};
-use crate::import::godot::models::list;
+use crate::import::godot::missing::list;
 use crate::import::godot::text::Value;
 
+/// Godot's constants. The largest number that a graph takes stands for infinity.
+const CONSTANTS: [(&str, f64); 3] = [("PI", PI), ("TAU", TAU), ("INF", 1e30)];
 const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
 /// The operators beside which a name is a number. Any other name is a bool.
 const ARITHMETIC: [char; 7] = ['<', '>', '=', '+', '-', '*', '/'];
@@ -21,12 +24,15 @@ impl Converter<'_, '_> {
         transition: &str,
     ) -> Result<Option<String>, Diagnostic> {
         // A call without arguments, such as `is_on_floor()`, is as good as a variable.
-        let mut text = written.text()?.trim().replace("()", "");
+        let mut text = with_constants_worked_out(&written.text()?.trim().replace("()", ""));
         if text.is_empty() {
             return Ok(None);
         }
         let mut parameters = variables(&text);
-        if !is_expression(&text, &parameters) {
+        // Godot divides whole numbers without a remainder, which a graph cannot.
+        let divides_whole_numbers =
+            text.contains('/') && !text.contains('.') && parameters.is_empty();
+        if divides_whole_numbers || !is_expression(&text, &parameters) {
             text = transition.replace(|character| !is_in_name(character) || character == '.', "_");
             if !text.starts_with(starts_name) {
                 text.insert(0, '_');
@@ -50,6 +56,37 @@ impl Converter<'_, '_> {
         }
         Ok(Some(text))
     }
+}
+
+/// Writes out Godot's constants, and the products and quotients of whole numbers.
+fn with_constants_worked_out(text: &str) -> String {
+    let (mut words, mut rest) = (Vec::<String>::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let end = rest.find(|it| !is_in_name(it)).unwrap_or(rest.len()).max(first.len_utf8());
+        let word;
+        (word, rest) = rest.split_at(end);
+        let constant = CONSTANTS.iter().find(|constant| constant.0 == word);
+        words.push(constant.map_or_else(|| word.into(), |constant| format!("{:?}", constant.1)));
+
+        let mut last = words.iter().enumerate().rev().filter(|(_, word)| !word.trim().is_empty());
+        let (Some((_, right)), Some((_, operator)), Some((start, left))) =
+            (last.next(), last.next(), last.next())
+        else {
+            continue;
+        };
+        // After another product, the left one is not the whole operand.
+        let is_whole_operand = last.next().is_none_or(|(_, it)| !["*", "/", "%"].contains(&&**it));
+        let result = match (left.parse::<i64>(), &**operator, right.parse()) {
+            (Ok(left), "*", Ok(right)) => left.checked_mul(right),
+            (Ok(left), "/", Ok(right)) => left.checked_div(right),
+            (Ok(left), "%", Ok(right)) => left.checked_rem(right),
+            _ => None,
+        };
+        if let Some(result) = result.filter(|_| is_whole_operand) {
+            words.splice(start.., [result.to_string()]);
+        }
+    }
+    words.concat()
 }
 
 fn starts_name(character: char) -> bool {

@@ -7,8 +7,9 @@ use throng_formats::path::{self, PropertyPath};
 use super::Converter;
 use crate::Diagnostic;
 use crate::graph::{Filter, FilterRef, Weights};
-use crate::import::godot::clips::{TRANSFORM_PROPERTIES, Track};
-use crate::import::godot::models::{is_imported_as, list};
+use crate::import::godot::clips::{SHAPES, TRANSFORM_PROPERTIES, Track};
+use crate::import::godot::missing::list;
+use crate::import::godot::model_names::is_imported_as;
 use crate::import::godot::scene::node_name;
 use crate::import::godot::text::{Object, Value};
 use crate::model::{Clip, Joint, Model};
@@ -58,7 +59,8 @@ impl Converter<'_, '_> {
     /// Adds whatever has this path, and says whether anything does.
     fn list(&self, path: &str, listed: &mut Listed) -> bool {
         let (import, (node, property)) = (&*self.import, Track::split(path));
-        let (model, target) = (&*import.model, path::node(&import.target(self.root(), node)));
+        let (model, target) =
+            (&*import.model, path::node(&import.target(self.root(), node, property)));
         let node = import.scene.resolve(self.root(), node);
 
         // A node's own path is that of its transform tracks, its calls and its sounds.
@@ -73,9 +75,14 @@ impl Converter<'_, '_> {
         let is_models_node = property.is_empty() && import.scene.opaque_source(&node).is_some();
         let is_node =
             |joint: &Joint| is_models_node && is_imported_as(&joint.name, node_name(&node));
-        let joint = import.joint(&node, property).or_else(|| model.joints.iter().position(is_node));
+        let of_node = if TRANSFORM_PROPERTIES.contains(&property) || property == "rotation" {
+            import.joint(&node, "")
+        } else {
+            model.joints.iter().position(is_node)
+        };
+        let joint = import.joint(&node, property).or(of_node);
         let joint = joint.filter(|_| property.is_empty() || tracks.is_empty());
-        let morph = import.morph(&node, property);
+        let morph = import.morph(&node, property.strip_prefix(SHAPES).unwrap_or(property));
 
         let found = !tracks.is_empty() || joint.is_some() || morph.is_some();
         listed.tracks.extend(tracks);

@@ -17,8 +17,6 @@ impl Converter<'_, '_> {
     pub(super) fn machine(&mut self, object: &Object, path: &str) -> Result<Machine, Diagnostic> {
         use MachineKind::{Grouped, Nested, Root};
 
-        let cause = "Start and End do not fade from or to the rest pose";
-        self.warn_if_set(object.get("reset_ends"), cause)?;
         let position = |state: &str, default| {
             object.get(&format!("states/{state}/position")).map_or(Ok(default), Value::numbers)
         };
@@ -42,6 +40,7 @@ impl Converter<'_, '_> {
             .start_position(position(START, START_POSITION)?)
             .end_position(position(END, END_POSITION)?);
         machine.allow_self_transitions = object.flag_or("allow_transition_to_self", false)?;
+        machine.reset_ends = object.flag_or("reset_ends", false)?;
         (machine.states, machine.transitions) = (states, transitions);
         Ok(machine)
     }

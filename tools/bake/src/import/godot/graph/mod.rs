@@ -7,6 +7,7 @@ mod machines;
 mod spaces;
 mod timeline;
 mod trees;
+mod triangles;
 
 use std::collections::BTreeMap;
 
@@ -18,10 +19,13 @@ use super::libraries::Library;
 use super::mixers::Mixer;
 use super::text::{Object, Value};
 use crate::graph::{self, Graph, MAX_NAME, Node, NodeKind, Parameter};
-use crate::{Diagnostic, GraphSource};
+use crate::model::Clip;
+use crate::{Diagnostic, GraphSource, Time};
 
 /// The most nodes, transitions and properties in a graph. A resource counts each time it is used.
 const MAX_SIZE: usize = 1 << 18;
+/// The name of a clip that has no tracks, for the nodes that play nothing.
+const NOTHING: &str = "@nothing";
 
 impl Import<'_> {
     /// Adds the graph of a `tree`, or of a resource that is on its own, and returns its id.
@@ -48,7 +52,8 @@ impl Import<'_> {
             depth: 0,
         };
         let root = converter.root_node(root, "")?;
-        let mut graph = Graph::new(&id, root).events_from_each_clip().requests_wait();
+        let mut graph =
+            Graph::new(&id, root).events_from_each_clip().requests_wait().fades_overshoot();
         graph.parameters = converter.parameters.into_values().collect();
         self.imported.graphs.push(GraphSource::from(graph).in_file(&*origin.file));
         Ok(id)
@@ -121,10 +126,19 @@ impl<'a> Converter<'a, '_> {
     }
 
     fn clip(&mut self, object: &Object, path: &str) -> Result<graph::Clip, Diagnostic> {
-        let animation = object.require("animation")?;
+        let Some(animation) = object.get("animation").filter(|it| it.text().ok() != Some(""))
+        else {
+            return Ok(
+                self.silent_clip(object.origin.fault("it names no clip, so it plays nothing"))
+            );
+        };
         let name = animation.text()?;
         let backward = object.choice_or("play_mode", &[false, true], false)?;
         let Some(index) = self.import.find_clip(self.library, name) else {
+            if self.import.is_resolved && self.library.is_some_and(|it| it.has_library_of(name)) {
+                let cause = format!("there is no clip {name:?}, so this plays nothing");
+                return Ok(self.silent_clip(animation.fault(cause)));
+            }
             let owner = self.tree.and_then(|it| self.import.scene.opaque_source(&it.library_owner));
             let unread = self.library.iter().flat_map(|it| &it.unread).map(|(file, ..)| file);
             self.import.missing.add("clips", name, animation, owner.into_iter().chain(unread));
@@ -136,6 +150,17 @@ impl<'a> Converter<'a, '_> {
             Some(custom) if custom.flag()? => self.on_timeline(object, custom, index, plain, path),
             _ => Ok(plain),
         }
+    }
+
+    /// What stands in for a node that Godot cannot play. Godot plays the rest of its tree until it gets
+    /// there.
+    fn silent_clip(&mut self, warning: Diagnostic) -> graph::Clip {
+        self.import.warn(warning);
+        let clips = &mut self.import.model.clips;
+        if clips.iter().all(|clip| clip.name != NOTHING) {
+            clips.push(Clip::new(NOTHING, Time::ZERO));
+        }
+        graph::Clip::new(NOTHING)
     }
 
     /// The value of a node's parameter when the scene was saved.

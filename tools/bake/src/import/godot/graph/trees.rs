@@ -155,10 +155,6 @@ impl Converter<'_, '_> {
         path: &str,
         input: Inputs<'_>,
     ) -> Result<Switch, Diagnostic> {
-        self.warn_if_set(
-            object.get("sync"),
-            "a transition node's inputs stand still while unused",
-        )?;
         let mut inputs = Vec::new();
         for (index, prefix) in object.numbered("input_", "name")?.iter().enumerate() {
             let flag_or = |name, default| object.flag_or(&format!("{prefix}{name}"), default);
@@ -180,6 +176,7 @@ impl Converter<'_, '_> {
             .curve(self.curve(object.get("xfade_curve"), Direction::Backward)?);
         (switch.inputs, switch.initial) = (inputs, initial.map(String::from));
         switch.allow_self_transitions = object.flag_or("allow_transition_to_self", false)?;
+        switch.sync = object.flag_or("sync", false)?;
         Ok(switch)
     }
 }

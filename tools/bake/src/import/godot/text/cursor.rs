@@ -12,11 +12,14 @@ pub(super) struct Cursor<'a> {
     rest: &'a str,
     file: Rc<Path>,
     position: Position,
+    /// The [`Origin::label`] of what is being read.
+    pub(super) label: Option<Rc<str>>,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str, file: &Path) -> Self {
-        let mut cursor = Self { rest: text, file: file.into(), position: Position::START };
+        let mut cursor =
+            Self { rest: text, file: file.into(), position: Position::START, label: None };
         cursor.skip_blanks();
         cursor
     }
@@ -26,7 +29,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn origin(&self) -> Origin {
-        Origin { file: self.file(), position: self.position }
+        Origin { file: self.file(), position: self.position, label: self.label.clone() }
     }
 
     pub(super) fn is_done(&self) -> bool {

@@ -12,12 +12,14 @@ use std::rc::Rc;
 use self::cursor::Cursor;
 pub(super) use self::object::{Object, Origin};
 pub(super) use self::value::{External, Value, Variant};
+use super::uids::Uids;
 use crate::Diagnostic;
 
 /// Godot 4 writes 3, or 4 if the file has base64 or a `PackedVector4Array`.
 const FORMATS: [i64; 2] = [3, 4];
-pub(in crate::import) const BINARY: &str =
-    "this is a binary Godot file: save it from Godot as text, with the extension .tscn or .tres";
+/// The field of a tag with which the resolver says what a section is.
+const LABEL: &str = "throng_label";
+pub(in crate::import) const BINARY: &str = "this is a binary Godot file: bake it with --godot EXE, or save it from Godot as .tscn or .tres";
 
 /// A tag, and the properties after it.
 pub(super) struct Section {
@@ -46,7 +48,7 @@ pub(in crate::import) fn is_text(text: &str) -> bool {
 }
 
 /// Reads a scene or a resource.
-pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Document, Diagnostic> {
+pub(super) fn parse(bytes: &[u8], file: &Path, uids: &mut Uids) -> Result<Document, Diagnostic> {
     if is_binary(bytes) {
         return Err(Diagnostic::new("", BINARY).in_file(file));
     }
@@ -60,10 +62,8 @@ pub(super) fn parse(bytes: &[u8], file: &Path) -> Result<Document, Diagnostic> {
         let Section { tag, mut body } = parser.section()?;
         match tag.class.as_str() {
             "ext_resource" => {
-                let external = External {
-                    path: tag.require("path")?.text()?.into(),
-                    from: parser.cursor.file(),
-                };
+                let (path, from) = (tag.require("path")?.text()?.into(), parser.cursor.file());
+                let external = uids.follow(tag.text_or("uid", "")?, External { path, from });
                 parser.externals.insert(tag.require("id")?.id()?, Rc::new(external));
             }
             "sub_resource" => {
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
         self.deepest = 0;
         self.cursor.expect('[')?;
         let origin = self.cursor.origin();
-        let mut tag = Object::new(self.cursor.word(), origin.clone());
+        let mut tag = Object::new(self.cursor.word(), origin);
         while !self.cursor.eat(']') {
             let (origin, name) = (self.cursor.origin(), self.cursor.word());
             if name.is_empty() {
@@ -145,7 +145,9 @@ impl<'a> Parser<'a> {
             tag.set(name.into(), self.value(0)?, origin);
         }
 
-        let mut body = Object::new("", origin);
+        self.cursor.label = tag.get(LABEL).map(Value::text).transpose()?.map(Rc::from);
+        tag.origin.label.clone_from(&self.cursor.label);
+        let mut body = Object::new("", tag.origin.clone());
         while self.cursor.peek().is_some_and(|next| next != '[') {
             let (origin, name) = (self.cursor.origin(), self.property_name()?);
             self.cursor.expect('=')?;

@@ -13,11 +13,19 @@ use crate::{Diagnostic, Position};
 pub(in crate::import::godot) struct Origin {
     pub file: Rc<Path>,
     pub position: Position,
+    /// In a scene that Godot has resolved, the node or the resource. Nobody has seen its lines.
+    pub label: Option<Rc<str>>,
 }
 
 impl Origin {
     pub fn fault(&self, cause: impl Display) -> Diagnostic {
-        Diagnostic { position: Some(self.position), ..Diagnostic::new("", cause) }
+        self.fault_at("", cause)
+    }
+
+    pub(super) fn fault_at(&self, property: &str, cause: impl Display) -> Diagnostic {
+        let place = self.label.as_deref().into_iter().chain([property]).filter(|it| !it.is_empty());
+        let position = self.label.is_none().then_some(self.position);
+        Diagnostic { position, ..Diagnostic::new(Vec::from_iter(place).join(": "), cause) }
             .in_file(&self.file)
     }
 }
@@ -44,6 +52,10 @@ impl Object {
 
     /// Applies the properties that another scene overrides.
     pub fn override_with(&mut self, other: &Self) {
+        // Up to Godot 4.5, one dictionary takes the place of all of a mixer's libraries.
+        if other.properties.contains_key("libraries") {
+            self.properties.retain(|name, _| !name.starts_with("libraries/"));
+        }
         self.properties.extend(other.properties.clone());
     }
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Object, Origin};
@@ -27,7 +28,7 @@ pub(in crate::import::godot) enum Variant {
 
 /// A resource in another file.
 pub(in crate::import::godot) struct External {
-    /// The path as written, such as `res://player/run.tres`.
+    /// Where it is now, such as `res://player/run.tres`.
     pub path: String,
     /// The file that names the resource.
     pub from: Rc<Path>,
@@ -91,7 +92,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn fault(self, cause: impl Display) -> Diagnostic {
-        Diagnostic { place: self.property.into(), ..self.origin.fault(cause) }
+        self.origin.fault_at(self.property, cause)
     }
 
     pub fn mismatch(self, expected: impl Display) -> Diagnostic {
@@ -129,11 +130,28 @@ impl<'a> Value<'a> {
 
     /// Reads a number that is finite, even as an `f32`.
     pub fn number(self) -> Result<f64, Diagnostic> {
+        match self.any_number()? {
+            number if (number as f32).is_finite() => Ok(number),
+            number => Err(self.fault(format!("{number:e} is out of range"))),
+        }
+    }
+
+    pub fn any_number(self) -> Result<f64, Diagnostic> {
         match *self.variant {
             Variant::Integer(number) => Ok(number as f64),
-            Variant::Float(number) if (number as f32).is_finite() => Ok(number),
-            Variant::Float(number) => Err(self.fault(format!("{number:e} is out of range"))),
+            Variant::Float(number) => Ok(number),
             _ => Err(self.mismatch("a number")),
+        }
+    }
+
+    /// Reads a `PackedByteArray`, which is a list of numbers or else base64.
+    pub fn bytes(self) -> Result<Vec<u8>, Diagnostic> {
+        let byte = |item: &Self| u8::try_from(item.integer()?).map_err(|_| item.mismatch("a byte"));
+        match &self.items()?[..] {
+            [Self { variant: Variant::Text(text), .. }] => {
+                BASE64_STANDARD.decode(text).map_err(|cause| self.fault(cause))
+            }
+            items => items.iter().map(byte).collect(),
         }
     }
 
