@@ -173,10 +173,15 @@ impl Archive {
     /// # Errors
     /// [`Error::NotFound`], with the closest name.
     pub fn filter(&self, name: &str) -> Result<FilterId> {
+        let found = find("filter", name, self.filters().map(|(name, _)| name))?;
+        Ok(self.filters().nth(found).map_or(self.filter_id(0), |(_, filter)| filter))
+    }
+
+    /// The filters that have names: the archive's own, and then those of each graph.
+    pub fn filters(&self) -> impl Iterator<Item = (&str, FilterId)> + Clone {
         let of_graphs = self.contents().graphs.iter().flat_map(|graph| &graph.filters);
-        let mut filters = self.contents().filter_names.iter().chain(of_graphs);
-        let found = find("filter", name, filters.clone().map(|(name, _)| name.as_str()))?;
-        Ok(self.filter_id(filters.nth(found).map_or(0, |filter| filter.1)))
+        let filters = self.contents().filter_names.iter().chain(of_graphs);
+        filters.map(|(name, index)| (name.as_str(), self.filter_id(*index)))
     }
 
     /// What the bake was asked for.

@@ -42,7 +42,9 @@ impl Archive {
     /// # Errors
     /// [`Error::NotFound`](crate::Error::NotFound), with the closest name.
     pub fn name(&self, name: &str) -> Result<Name> {
-        Ok(self.name_at(find("event, sound or target", name, self.names())? as u32))
+        let found = self.contents().names.binary_search_by(|other| other.as_str().cmp(name));
+        let index = found.or_else(|_| find("event, sound or target", name, self.names()))?;
+        Ok(self.name_at(index as u32))
     }
 
     /// The name at an index. One that is out of range, as from a damaged key, has no text.

@@ -125,7 +125,8 @@ impl Graph {
         ours.ok_or(Error::Mismatch("the node is another graph's, or from before a reload"))
     }
 
-    fn nodes(&self) -> impl Iterator<Item = (&str, NodeId)> + Clone {
+    /// The machines and the one-shots, with their paths.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, NodeId)> + Clone {
         let all = self.stored().nodes.iter().zip(0..=u16::MAX);
         all.filter(|(node, _)| matches!(node.op, Op::Machine(_) | Op::OneShot(_)))
             .map(|(node, index)| (node.path.as_str(), NodeId(self.item(index))))

@@ -13,6 +13,7 @@
 
 #include <throng.h>
 
+#include "helpers.hpp"
 #include "thread_pool.hpp"
 
 namespace {
@@ -21,42 +22,6 @@ constexpr size_t kGuards = 1000;
 constexpr size_t kEventRoom = 256;
 constexpr uint32_t kWorkers = 3;
 constexpr double kTick = 0.05;
-constexpr ThrongSelection kEveryone{};
-
-void must(ThrongStatus status) {
-    if (status != THRONG_STATUS_OK) {
-        throw std::runtime_error(throng_error_message());
-    }
-}
-
-template <typename Handle, ThrongStatus (*Destroy)(Handle)> struct Owned : Handle {
-    Owned() : Handle{} {}
-    Owned(const Owned &) = delete;
-    Owned &operator=(const Owned &) = delete;
-    ~Owned() { Destroy(*this); }
-};
-
-using Archive = Owned<ThrongArchive, throng_archive_destroy>;
-using Crowd = Owned<ThrongCrowd, throng_crowd_destroy>;
-using Palette = Owned<ThrongPalette, throng_palette_destroy>;
-
-// Makes a call that gives a list, and again with more room if that is needed.
-template <typename Item, typename Call> void fill(std::vector<Item> &list, Call call) {
-    size_t count = 0;
-    list.resize(list.capacity());
-    ThrongStatus status = call(list.data(), list.size(), &count);
-    list.resize(count);
-    if (status == THRONG_STATUS_SHORT_BUFFER) {
-        status = call(list.data(), list.size(), &count);
-    }
-    must(status);
-}
-
-ThrongId find(ThrongArchive archive, ThrongKind kind, const char *name) {
-    ThrongId id = THRONG_NONE;
-    must(throng_archive_find(archive, kind, THRONG_NONE, name, &id));
-    return id;
-}
 
 void line_up(ThrongArchive archive, ThrongCrowd crowd) {
     const ThrongId walk = find(archive, THRONG_KIND_CLIP, "walk");

@@ -61,7 +61,7 @@ enum ThrongStatus
     THRONG_STATUS_BAD_SAVE = 11,
     // A struct sets a field that this release does not have, or this processor lacks a backend.
     THRONG_STATUS_UNSUPPORTED = 12,
-    // The crowd or the snapshot is in another call.
+    // A crowd, a snapshot, a pose memory or a baseline is in another call.
     THRONG_STATUS_BUSY = 13,
     // A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     THRONG_STATUS_PANIC = 14,
@@ -102,6 +102,18 @@ enum ThrongKind
     THRONG_KIND_STATE = 9,
     // What a request can ask for, within that parameter. The value to set is its index plus one.
     THRONG_KIND_CHOICE = 10,
+    // A machine or a one-shot, within a graph. The name of a graph's root is empty.
+    THRONG_KIND_NODE = 11,
+    // A filter, or bone mask: the archive's own, and then those of its graphs.
+    THRONG_KIND_FILTER = 12,
+    // A montage that a graph declares, within that graph.
+    THRONG_KIND_MONTAGE = 13,
+    // A subset of the joints.
+    THRONG_KIND_SUBSET = 14,
+    // A way in which any instance can differ: the bool "mirrored", and the floats "phase" and "pace".
+    THRONG_KIND_VARIATION = 15,
+    // A variation that the bake was given: a float factor on some parts of the body.
+    THRONG_KIND_PROPORTION = 16,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -143,6 +155,36 @@ enum ThrongType
 typedef enum ThrongType ThrongType;
 #else
 typedef uint32_t ThrongType;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where in a call's array each instance is. Other places are neither read nor written.
+enum ThrongPlaces
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Everyone, each at its slot. The list must be empty.
+    THRONG_PLACES_ALL = 0,
+    // Those listed, each at its slot.
+    THRONG_PLACES_AT_SLOTS = 1,
+    // Those listed, each at its place in the list.
+    THRONG_PLACES_COMPACTED = 2,
+    // The near tier of the last throng_crowd_choose_tiers(), compacted. For this and those below,
+    // the list must be empty.
+    THRONG_PLACES_NEAR = 3,
+    // The middle tier, compacted.
+    THRONG_PLACES_MIDDLE = 4,
+    // The far tier, compacted.
+    THRONG_PLACES_FAR = 5,
+    // The leaders of the last throng_crowd_share(), compacted.
+    THRONG_PLACES_LEADERS = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongPlaces ThrongPlaces;
+#else
+typedef uint32_t ThrongPlaces;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -188,6 +230,46 @@ enum ThrongRootSpace
 typedef enum ThrongRootSpace ThrongRootSpace;
 #else
 typedef uint32_t ThrongRootSpace;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How the clips of an instance make up a property's value.
+enum ThrongBlendMode
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Its rest value, and each clip's weighted difference from that. Graphs and layers start like this.
+    THRONG_BLEND_MODE_DETERMINISTIC = 0,
+    // The weighted mean of the clips that key it, and unwritten if none does. Players start like this.
+    THRONG_BLEND_MODE_HOLD = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongBlendMode ThrongBlendMode;
+#else
+typedef uint32_t ThrongBlendMode;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How discrete tracks take part in a blend.
+enum ThrongDiscretePolicy
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // They blend as numbers. Graphs and layers start like this.
+    THRONG_DISCRETE_POLICY_FORCE_CONTINUOUS = 0,
+    // They give way to any continuous track. Players start like this.
+    THRONG_DISCRETE_POLICY_RECESSIVE = 1,
+    // They win over continuous tracks.
+    THRONG_DISCRETE_POLICY_DOMINANT = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongDiscretePolicy ThrongDiscretePolicy;
+#else
+typedef uint32_t ThrongDiscretePolicy;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -245,8 +327,38 @@ enum ThrongVerb
     // Puts the instance's clips at the phase `value`, from 0 to 1, as when starting a crowd out of
     // step.
     THRONG_VERB_SET_PHASE = 13,
-    // For a player or a graph: makes the instance's own time run `value` times as fast.
+    // For any crowd: makes the instance's own time run `value` times as fast.
     THRONG_VERB_SET_TIME_SCALE = 14,
+    // Has the instance follow the time at the index `number` in throng_crowd_advance_groups().
+    THRONG_VERB_SET_TIME_GROUP = 15,
+    // Has steps skip the instance if `number` is zero, and otherwise take it up again.
+    THRONG_VERB_SET_ACTIVE = 16,
+    // Hides the next jump in its pose over the time `value`. See
+    // throng_crowd_enable_inertialization().
+    THRONG_VERB_INERTIALIZE = 17,
+    // Fades out its montage over `fade`, which is the montage's own blend if left as zero.
+    THRONG_VERB_STOP_MONTAGE = 18,
+    // Has its sub-animation tracks for the name `target` play clips on the instance `other`.
+    THRONG_VERB_ATTACH = 19,
+    // Frees it from the instance that it is attached to.
+    THRONG_VERB_DETACH = 20,
+    // Ends its warp.
+    THRONG_VERB_CANCEL_WARP = 21,
+    // Has it stop following its leader.
+    THRONG_VERB_UNPAIR = 22,
+    // For a graph: starts it afresh in the graph `target`.
+    THRONG_VERB_SET_GRAPH = 23,
+    // Takes it out of its graph, to play the clip `target` with `speed` and `loop_mode`. The clip
+    // loops if that is left as zero.
+    THRONG_VERB_DROP_GRAPH = 24,
+    // Puts it in the state `target` at once, at the phase `value`.
+    THRONG_VERB_PLACE = 25,
+    // Seeds its random nodes and delays with `number`.
+    THRONG_VERB_SET_SEED = 26,
+    // Has the machine `target` make its coming hop without waiting for the end of its state.
+    THRONG_VERB_SKIP_WAIT = 27,
+    // Stops the machine `target`, which holds its pose until a start or a travel.
+    THRONG_VERB_HALT_MACHINE = 28,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -279,24 +391,30 @@ typedef uint32_t ThrongLoopMode;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Where in a call's array each instance is. Other places are neither read nor written.
-enum ThrongPlaces
+// Why a machine changed state.
+enum ThrongChangeCause
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    // Everyone, each at its slot. The list must be empty.
-    THRONG_PLACES_ALL = 0,
-    // Those listed, each at its slot.
-    THRONG_PLACES_AT_SLOTS = 1,
-    // Those listed, each at its place in the list.
-    THRONG_PLACES_COMPACTED = 2,
+    // The transition's conditions held.
+    THRONG_CHANGE_CAUSE_AUTO = 0,
+    // It is on the route of a travel.
+    THRONG_CHANGE_CAUSE_TRAVEL = 1,
+    // THRONG_VERB_SKIP_WAIT forced it.
+    THRONG_CHANGE_CAUSE_NEXT = 2,
+    // The game asked to start there.
+    THRONG_CHANGE_CAUSE_START = 3,
+    // There was no route, and the game had allowed a jump.
+    THRONG_CHANGE_CAUSE_TELEPORT = 4,
+    // It did not: transitions with no fade led round in a circle, or a travel found no route.
+    THRONG_CHANGE_CAUSE_STALLED = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum ThrongPlaces ThrongPlaces;
+typedef enum ThrongChangeCause ThrongChangeCause;
 #else
-typedef uint32_t ThrongPlaces;
+typedef uint32_t ThrongChangeCause;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -316,8 +434,16 @@ enum ThrongEventKind
     THRONG_EVENT_KIND_SPAN_END = 3,
     // Start a sound.
     THRONG_EVENT_KIND_AUDIO_START = 4,
-    // A player has reached the end of a clip that does not loop.
+    // A clip that does not loop has reached its end. Only a player says so, unless ends are reported.
     THRONG_EVENT_KIND_FINISHED = 5,
+    // Change the gain of a voice.
+    THRONG_EVENT_KIND_AUDIO_GAIN = 6,
+    // End a voice. This and the last come only for sounds that are bound, or under a voice budget.
+    THRONG_EVENT_KIND_AUDIO_STOP = 7,
+    // A montage is over, and ends are reported.
+    THRONG_EVENT_KIND_MONTAGE_ENDED = 8,
+    // A one-shot's shot is over, and ends are reported.
+    THRONG_EVENT_KIND_ONE_SHOT_ENDED = 9,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -367,6 +493,29 @@ typedef uint32_t ThrongSpace;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A way to bend poses.
+enum ThrongIkKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Turns the first joint to face a point, by at most `max_angle`.
+    THRONG_IK_KIND_LOOK_AT = 1,
+    // Bends a limb, given as shoulder, elbow and wrist, to put its end on a point.
+    THRONG_IK_KIND_REACH = 2,
+    // Bends a leg, given as hip, knee and ankle, to raise its foot by the height of a point.
+    THRONG_IK_KIND_FOOT = 3,
+    // Bends a leg to stand its foot on the plane with a point and a normal, and tilts the foot to it.
+    THRONG_IK_KIND_GROUND = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongIkKind ThrongIkKind;
+#else
+typedef uint32_t ThrongIkKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A baked skeleton with its clips and graphs. Any number of threads may use it at once.
 typedef struct {
     // The handle's number. Zero means none.
@@ -385,7 +534,7 @@ typedef struct {
     double length;
     // The kind of thing.
     ThrongKind kind;
-    // The type of a parameter or a property.
+    // The type of a parameter, a property or a variation.
     ThrongType value_type;
     // The thing's index in the list of its kind.
     uint32_t index;
@@ -411,6 +560,16 @@ typedef struct {
     uint32_t generation;
 } ThrongInstance;
 
+// The instances that a call is for. Zeroed, it is everyone.
+typedef struct {
+    // Whether the list is used, and how.
+    ThrongPlaces places;
+    // The listed instances, in any order.
+    const ThrongInstance *instances;
+    // How many are listed.
+    size_t count;
+} ThrongSelection;
+
 // Does one of the jobs of a batch.
 typedef void (*ThrongJob)(void *batch, uint32_t index);
 
@@ -427,7 +586,7 @@ typedef struct {
     ThrongVerb verb;
     // What the clip does at its ends.
     ThrongLoopMode loop_mode;
-    // A clip or a state.
+    // What the verb names, such as a clip or a state.
     ThrongId target;
     // A time, a phase or a scale.
     double value;
@@ -435,17 +594,90 @@ typedef struct {
     double speed;
     // The length of the cross-fade, which is as baked if left as zero. A negative one cuts.
     double fade;
+    // A group, a flag or a seed.
+    uint64_t number;
+    // A second instance of the crowd.
+    ThrongInstance other;
 } ThrongRequest;
 
-// The instances that a call is for. Zeroed, it is everyone.
+// One clip's part in the pose of an instance. What the weights leave short of one goes to the rest pose.
 typedef struct {
-    // Whether the list is used, and how.
-    ThrongPlaces places;
-    // The listed instances, in any order.
-    const ThrongInstance *instances;
-    // How many are listed.
-    size_t count;
-} ThrongSelection;
+    // The clip, or THRONG_NONE for no layer.
+    ThrongId clip;
+    // What it is confined to, or THRONG_NONE.
+    ThrongId filter;
+    // Where it is.
+    double time;
+    // From zero up.
+    float weight;
+    // How fast a step moves it. Zero leaves the time to the game.
+    float speed;
+    // What the clip does at its ends.
+    ThrongLoopMode loop_mode;
+    // 1 if it adds to the blend of the other layers.
+    uint32_t additive;
+} ThrongLayer;
+
+// A montage. Zero it first. A field that is left as zero is as a graph declares it, or else as said.
+typedef struct {
+    // A clip, or a montage that a graph declares.
+    ThrongId clip;
+    // What it is confined to. By default it covers everything.
+    ThrongId filter;
+    // The time that it takes to come in, 0.2 by default. A negative one cuts.
+    double blend_in;
+    // The time that it takes to go, likewise.
+    double blend_out;
+    // Its rate, 1 by default. A negative one plays it backwards from its end.
+    double speed;
+    // 1 if it repeats until it is stopped.
+    uint32_t looping;
+    // 1 if it adds to the pose.
+    uint32_t additive;
+} ThrongMontage;
+
+// An affine transform.
+typedef struct {
+    // Three rows of four, with the translation last in each.
+    float rows[12];
+} ThrongMatrix;
+
+// A follower and its leader. Zero it first. The fields after those two are for paired actions.
+typedef struct {
+    // An instance of the crowd.
+    ThrongInstance follower;
+    // An instance of the leaders' crowd.
+    ThrongInstance leader;
+    // The name of a span of the leader's clip, in which the two warp to meet, or THRONG_NONE.
+    ThrongId window;
+    // Where the follower stands and faces, in the leader's axes.
+    ThrongMatrix now;
+    // The same, for the moment that the span ends.
+    ThrongMatrix then;
+    // How much of the way the leader goes, which is half if left as zero. A negative share is
+    // none.
+    float leader_share;
+    // Reserved. Leave it as zero.
+    uint32_t reserved;
+} ThrongPair;
+
+// Where a span of an instance's clip is to end, in the instance's own axes and from where it now stands.
+typedef struct {
+    // Where the instance's origin is to be.
+    float position[3];
+    // How far it is to have turned about Y, in radians.
+    float heading;
+    // 0 if it is to turn as its clips do.
+    uint32_t has_heading;
+} ThrongWarp;
+
+// Where the target of an instance's warp now is.
+typedef struct {
+    // The target, in the instance's own axes.
+    ThrongMatrix target;
+    // 0 once the warp has ended, and the target is then all zero.
+    uint32_t active;
+} ThrongWarpTarget;
 
 // What happened in a step, and in any requests since the last.
 typedef struct {
@@ -469,15 +701,6 @@ typedef struct {
     float scale[3];
 } ThrongRootMotion;
 
-// Where an instance of a graph is.
-typedef struct {
-    // The state that the outermost machine is in or is fading into, if there is a machine.
-    ThrongId state;
-    // How far the instance is through that state's cycle, or else its heaviest clip's, from 0 to
-    // 1.
-    double phase;
-} ThrongState;
-
 // Where an instance's player is.
 typedef struct {
     // The clip that the player last played, if any.
@@ -489,6 +712,57 @@ typedef struct {
     // How many clips are in the player's queue.
     uint32_t queued;
 } ThrongPlayer;
+
+// How time passes for an instance.
+typedef struct {
+    // How fast its own time runs.
+    float scale;
+    // Its time group.
+    uint32_t group;
+    // 0 if steps skip it, and otherwise 1.
+    uint32_t active;
+} ThrongTimeScale;
+
+// Where an instance of a graph is.
+typedef struct {
+    // The state that the outermost machine is in or is fading into, if there is a machine.
+    ThrongId state;
+    // How far the instance is through that state's cycle, or else its heaviest clip's, from 0 to
+    // 1.
+    double phase;
+} ThrongState;
+
+// A change of state in the last step.
+typedef struct {
+    // Whose it was.
+    ThrongInstance instance;
+    // The state that it left.
+    ThrongId from;
+    // The state that it entered.
+    ThrongId to;
+    // Why.
+    ThrongChangeCause cause;
+    // Reserved. Ignore it.
+    uint32_t reserved;
+} ThrongStateChange;
+
+// Which keys fire, and how many events and voices a crowd may have. Get them, change some, and set them.
+typedef struct {
+    // Keys that are passed at a lower weight are lost.
+    float threshold;
+    // 1 if only the heaviest clip of a blend fires.
+    uint32_t dominant;
+    // 1 if no key fires at all.
+    uint32_t muted;
+    // 1 for an event when a montage, a one-shot or any clip that does not loop ends.
+    uint32_t report_ends;
+    // The most events that may wait. While it is left as it starts, it grows with the crowd.
+    uint64_t queue_limit;
+    // The most voices that one target of one instance plays at once.
+    uint64_t polyphony;
+    // The most voices in the whole crowd, or UINT64_MAX for no limit.
+    uint64_t voice_budget;
+} ThrongEventSettings;
 
 // Something that the game should do for an instance.
 typedef struct {
@@ -502,7 +776,7 @@ typedef struct {
     ThrongId name;
     // The name of the node that the event is sent to, such as "." or "Feet/Left".
     ThrongId target;
-    // The clip or the state that has the event's key.
+    // The clip or the state that has the event's key, or the one-shot that ended.
     ThrongId origin;
     // Where the key is: at a time of the clip, or at a phase of the state.
     double position;
@@ -516,6 +790,12 @@ typedef struct {
     uint32_t correction;
     // Reserved. Ignore it.
     uint32_t reserved;
+    // The number of one playing of a sound, which all commands for it have.
+    uint64_t voice;
+    // How long to play a sound, if its length is bound.
+    double duration;
+    // 1 if a montage or a one-shot ended because it was stopped or replaced.
+    uint64_t interrupted;
 } ThrongEvent;
 
 // An argument of a method or a span. Fields that its type does not use are zero.
@@ -528,7 +808,8 @@ typedef struct {
     int64_t integer;
     // A Float or a vector.
     double numbers[4];
-    // Text, with no zero after it. It is good until the crowd is destroyed.
+    // Text, with no zero after it. It is good until the crowd is destroyed, or events are taken
+    // after a reload.
     const char *text;
     // The length of `text`, in bytes.
     size_t text_size;
@@ -540,11 +821,131 @@ typedef struct {
     uint64_t bits;
 } ThrongPalette;
 
-// An affine transform.
+// Poses that are kept from one frame to the next. Use each once a frame, with one crowd and one palette.
 typedef struct {
-    // Three rows of four, with the translation last in each.
-    float rows[12];
-} ThrongMatrix;
+    // The handle's number. Zero means none.
+    uint64_t bits;
+} ThrongPoseMemory;
+
+// More settings for a pose. Zero it first.
+typedef struct {
+    // With one, instances are posed only as often as it says, and interpolated in between.
+    ThrongPoseMemory memory;
+    // 1 to leave out IK and overrides, as when finding where the feet would be without them.
+    uint32_t unadjusted;
+    // Reserved. Leave it as zero.
+    uint32_t reserved;
+    // Room for what the memory's last pass gave each instance, for motion vectors, or null.
+    void *previous;
+    // Its size, which must be as large as the output's.
+    size_t previous_size;
+} ThrongPosing;
+
+// A palette and its archive, as the posing shader reads them. Any number of threads may use it at once.
+typedef struct {
+    // The handle's number. Zero means none.
+    uint64_t bits;
+} ThrongGpuRig;
+
+// One dispatch of the posing shader.
+typedef struct {
+    // Where its palettes start, in a buffer of all the places. It is a multiple of 256.
+    uint64_t offset;
+    // How many bytes they take.
+    uint64_t size;
+    // What the shader's uniform buffer is to hold.
+    uint32_t uniform[4];
+    // How many workgroups to dispatch.
+    uint32_t workgroups[3];
+    // Reserved. Ignore it.
+    uint32_t reserved;
+} ThrongChunk;
+
+// An IK. Zero it first. Fields that its kind does not use are ignored.
+typedef struct {
+    // What it does.
+    ThrongIkKind kind;
+    // 1 if the end of the limb hangs from elsewhere, as feet do from the root in some rigs.
+    uint32_t detached_end;
+    // Its joints.
+    ThrongId joints[3];
+    // For a leg, a joint that sinks as far as the lowest foot that names it, or THRONG_NONE.
+    ThrongId pelvis;
+    // Which way the face, the elbow or the knee points at rest, or zero for the default.
+    float pointing[3];
+    // In radians.
+    float max_angle;
+    // The time in which a foot makes up two thirds of a change of ground, which is 0.08 if left as
+    // zero. With a negative one, it follows at once.
+    float smoothing;
+    // Reserved. Leave it as zero.
+    uint32_t reserved;
+} ThrongIk;
+
+// What one instance's IK aims for, in model space. A target that is not finite has no effect.
+typedef struct {
+    // The point.
+    float point[3];
+    // The normal of the ground there.
+    float normal[3];
+    // From zero to one.
+    float weight;
+} ThrongIkTarget;
+
+// A box and a sphere in model space, with the same centre.
+typedef struct {
+    // The box's lowest corner.
+    float min[3];
+    // The box's highest corner.
+    float max[3];
+    // The sphere's radius.
+    float radius;
+    // 0 if the bake had no meshes, so that they are only sure to hold the joints.
+    uint32_t covers_skin;
+} ThrongBounds;
+
+// How many instances are near and how many in the middle. All others that are seen are far. Zero it first.
+typedef struct {
+    // The most that are near.
+    uint32_t near_count;
+    // The most that are in the middle.
+    uint32_t middle_count;
+    // Unless it is zero, the tiers are instead as large as keeps the time that is spent at this.
+    double time;
+    // With a time, how many are in the middle for each that is near.
+    uint32_t middle_per_near;
+    // To take another's place, an instance must be more significant by this share, which is 0.1 if
+    // left as zero. A negative one is none.
+    float hysteresis;
+} ThrongBudget;
+
+// What an instance is playing, as the skinning shader reads it.
+typedef struct {
+    // For each of four clips: its index in the upper 16 bits and its weight in the lower, and then
+    // its time as a float.
+    uint32_t words[8];
+} ThrongRecord;
+
+// Something that each instance has. Zero it first. With a type it is a property, with a length a sound, and
+// otherwise a node that takes calls, sounds or sub-animations.
+typedef struct {
+    // A sound's length, which lets the crowd follow each voice's gain and stop it.
+    double length;
+    // A property's type.
+    ThrongType value_type;
+    // Reserved. Leave it as zero.
+    uint32_t reserved;
+    // Such as "Sword:angle" or "Feet/Left", or a sound's name.
+    const char *path;
+    // One value of a property's type, which every instance is given.
+    const void *value;
+} ThrongTarget;
+
+// One end of a stream of updates for one instance: what it has sent, or received, so far.
+typedef struct {
+    // The handle's number. Zero means none.
+    uint64_t bits;
+} ThrongBaseline;
 
 // A moment of a crowd, kept in memory to roll back to.
 typedef struct {
@@ -615,6 +1016,11 @@ ThrongStatus throng_crowd_create_with_graph(ThrongArchive archive,
 // Makes an empty crowd whose instances each play one clip at a time, with fades and a queue.
 ThrongStatus throng_crowd_create_with_player(ThrongArchive archive, ThrongCrowd *crowd);
 
+// Makes an empty crowd whose instances each blend up to `max_layers` clips of the game's choosing.
+ThrongStatus throng_crowd_create_with_layers(ThrongArchive archive,
+                                             uint8_t max_layers,
+                                             ThrongCrowd *crowd);
+
 // Destroys a crowd, with its instances and its waiting events.
 ThrongStatus throng_crowd_destroy(ThrongCrowd crowd);
 
@@ -630,15 +1036,50 @@ ThrongStatus throng_crowd_get_instances(ThrongCrowd crowd,
                                         size_t capacity,
                                         size_t *count);
 
+// Lists the instances of a selection, such as a tier, in its order.
+ThrongStatus throng_crowd_get_selected(ThrongCrowd crowd,
+                                       ThrongSelection selection,
+                                       ThrongInstance *instances,
+                                       size_t capacity,
+                                       size_t *count);
+
 // Gives the number of slots: the most instances that there have been at once. Every slot is below
 // it.
 ThrongStatus throng_crowd_get_slot_count(ThrongCrowd crowd, size_t *count);
+
+// Gives how much more memory so many new instances would take.
+ThrongStatus throng_crowd_get_bytes_to_spawn(ThrongCrowd crowd, size_t count, size_t *size);
 
 // Chooses the instruction set. One that this processor lacks is THRONG_STATUS_UNSUPPORTED.
 ThrongStatus throng_crowd_set_backend(ThrongCrowd crowd, ThrongBackend backend);
 
 // Chooses the axes of root motion, from the next step. Snapshots and saves keep the choice.
 ThrongStatus throng_crowd_set_root_space(ThrongCrowd crowd, ThrongRootSpace space);
+
+// Chooses how properties blend, from the next step.
+ThrongStatus throng_crowd_set_blending(ThrongCrowd crowd,
+                                       ThrongBlendMode mode,
+                                       ThrongDiscretePolicy discrete);
+
+// Sets the fade that players use where neither the request nor the clip has one.
+ThrongStatus throng_crowd_set_default_fade(ThrongCrowd crowd, double seconds);
+
+// Sets the most memory that the crowd keeps decoded key frames in, which is 4 MiB at first.
+ThrongStatus throng_crowd_set_key_cache_limit(ThrongCrowd crowd, size_t size);
+
+// Has the crowd remember how posed instances are moving, which THRONG_VERB_INERTIALIZE needs.
+ThrongStatus throng_crowd_enable_inertialization(ThrongCrowd crowd);
+
+// Makes room for so many of the present instances to be inertialized at once, so that it never allocates.
+ThrongStatus throng_crowd_reserve_inertialization(ThrongCrowd crowd,
+                                                  size_t count);
+
+// Makes room for so many of the present instances to have montages at once.
+ThrongStatus throng_crowd_reserve_montages(ThrongCrowd crowd, size_t count);
+
+// Makes room for so many of the present instances to have warps at once, and as many to follow others.
+ThrongStatus throng_crowd_reserve_warps(ThrongCrowd crowd,
+                                        size_t count);
 
 // Chooses where the work is done, and forgets any job system.
 ThrongStatus throng_crowd_set_threads(ThrongCrowd crowd, ThrongThreads threads);
@@ -666,7 +1107,23 @@ ThrongStatus throng_crowd_set_parameter(ThrongCrowd crowd,
                                         const void *values,
                                         size_t count);
 
-// Reads a property of some instances as the last step left it, or a parameter.
+// Sets a variation or a proportion of some instances. A number out of range counts as the nearer end.
+ThrongStatus throng_crowd_set_variation(ThrongCrowd crowd,
+                                        ThrongId variation,
+                                        ThrongSelection selection,
+                                        ThrongType value_type,
+                                        const void *values,
+                                        size_t count);
+
+// Sets a property of some instances, which keeps that value until a step writes it.
+ThrongStatus throng_crowd_set_values(ThrongCrowd crowd,
+                                     ThrongId property,
+                                     ThrongSelection selection,
+                                     ThrongType value_type,
+                                     const void *values,
+                                     size_t count);
+
+// Reads a property of some instances as the last step left it, or a parameter or a variation.
 ThrongStatus throng_crowd_get_values(ThrongCrowd crowd,
                                      ThrongId id,
                                      ThrongSelection selection,
@@ -681,6 +1138,74 @@ ThrongStatus throng_crowd_get_written(ThrongCrowd crowd,
                                       uint8_t *written,
                                       size_t capacity);
 
+// Replaces the layers of some instances. Each place of the array is `each` layers long. A layer that
+// keeps its place, clip, time and loop mode plays on, so to change weights, get the layers first.
+ThrongStatus throng_crowd_set_layers(ThrongCrowd crowd,
+                                     ThrongSelection selection,
+                                     uint8_t each,
+                                     const ThrongLayer *layers,
+                                     size_t layer_size,
+                                     size_t count);
+
+// Reads the first `each` layers of some instances, as throng_crowd_set_layers() takes them.
+ThrongStatus throng_crowd_get_layers(ThrongCrowd crowd,
+                                     ThrongSelection selection,
+                                     uint8_t each,
+                                     ThrongLayer *layers,
+                                     size_t layer_size,
+                                     size_t capacity);
+
+// Plays a montage on some instances, from the next step. Any earlier one fades out as it fades in.
+ThrongStatus throng_crowd_play_montage(ThrongCrowd crowd,
+                                       ThrongSelection selection,
+                                       const ThrongMontage *montage,
+                                       size_t montage_size);
+
+// Reads the montage of each of some instances, which is all zero if it has ended or been stopped.
+ThrongStatus throng_crowd_get_montages(ThrongCrowd crowd,
+                                       ThrongSelection selection,
+                                       ThrongMontage *montages,
+                                       size_t montage_size,
+                                       size_t capacity);
+
+// Starts a montage on each of two instances, and keeps them in phase to their ends. `leaders` may be
+// `crowd` itself. If it is not, call throng_crowd_follow() before each later step.
+ThrongStatus throng_crowd_play_pair(ThrongCrowd crowd,
+                                    ThrongCrowd leaders,
+                                    const ThrongMontage *follower_montage,
+                                    const ThrongMontage *leader_montage,
+                                    size_t montage_size,
+                                    const ThrongPair *pairs,
+                                    size_t pair_size,
+                                    size_t count);
+
+// Keeps each follower's loops in phase with its leader's, as a rider does with its mount. `leaders` is as
+// for throng_crowd_play_pair().
+ThrongStatus throng_crowd_pair_cycles(ThrongCrowd crowd,
+                                      ThrongCrowd leaders,
+                                      const ThrongPair *pairs,
+                                      size_t pair_size,
+                                      size_t count);
+
+// Shows some followers where their leaders in another crowd are. Call it after setting the frame's
+// parameters, and before advancing either crowd.
+ThrongStatus throng_crowd_follow(ThrongCrowd crowd, ThrongCrowd leaders, ThrongSelection selection);
+
+// Warps some instances during the span with the name `window`. It replaces any earlier warp.
+ThrongStatus throng_crowd_warp(ThrongCrowd crowd,
+                               ThrongId window,
+                               ThrongSelection selection,
+                               const ThrongWarp *warps,
+                               size_t warp_size,
+                               size_t count);
+
+// Reads the targets of the warps of some instances.
+ThrongStatus throng_crowd_get_warp_targets(ThrongCrowd crowd,
+                                           ThrongSelection selection,
+                                           ThrongWarpTarget *targets,
+                                           size_t target_size,
+                                           size_t capacity);
+
 // Moves every instance on by a time from zero to a day: states, values, root motion and events.
 // To go without a report, give null and zero.
 ThrongStatus throng_crowd_advance(ThrongCrowd crowd,
@@ -688,18 +1213,19 @@ ThrongStatus throng_crowd_advance(ThrongCrowd crowd,
                                   ThrongStepReport *report,
                                   size_t report_size);
 
+// As throng_crowd_advance(), with a time for each group. Instances start in group 0, and a group
+// past the end of the list stands still.
+ThrongStatus throng_crowd_advance_groups(ThrongCrowd crowd,
+                                         const double *seconds,
+                                         size_t count,
+                                         ThrongStepReport *report,
+                                         size_t report_size);
+
 // Reads how some instances moved in the last step. None moves unless the bake took root motion.
 ThrongStatus throng_crowd_get_root_motion(ThrongCrowd crowd,
                                           ThrongSelection selection,
                                           ThrongRootMotion *motions,
                                           size_t capacity);
-
-// Reads where some instances of a graph are.
-ThrongStatus throng_crowd_get_states(ThrongCrowd crowd,
-                                     ThrongSelection selection,
-                                     ThrongState *states,
-                                     size_t state_size,
-                                     size_t capacity);
 
 // Reads where the players of some instances are.
 ThrongStatus throng_crowd_get_players(ThrongCrowd crowd,
@@ -707,6 +1233,76 @@ ThrongStatus throng_crowd_get_players(ThrongCrowd crowd,
                                       ThrongPlayer *players,
                                       size_t player_size,
                                       size_t capacity);
+
+// Reads how time passes for some instances.
+ThrongStatus throng_crowd_get_time_scales(ThrongCrowd crowd,
+                                          ThrongSelection selection,
+                                          ThrongTimeScale *scales,
+                                          size_t scale_size,
+                                          size_t capacity);
+
+// Reads where the clips of some instances have the root, relative to their starts. Here the scale is a
+// factor, and the translation comes before the turn.
+ThrongStatus throng_crowd_get_root_poses(ThrongCrowd crowd,
+                                         ThrongSelection selection,
+                                         ThrongRootMotion *poses,
+                                         size_t capacity);
+
+// Makes room for another of the archive's graphs, so that its parameters can be set and binding checks
+// its events. THRONG_VERB_SET_GRAPH does so if need be.
+ThrongStatus throng_crowd_add_graph(ThrongCrowd crowd,
+                                    ThrongId graph);
+
+// Reads the graph of each of some instances, which is THRONG_NONE if it has been dropped.
+ThrongStatus throng_crowd_get_graphs(ThrongCrowd crowd,
+                                     ThrongSelection selection,
+                                     ThrongId *graphs,
+                                     size_t capacity);
+
+// Reads where some instances of a graph are. One whose graph has been dropped gives zeros.
+ThrongStatus throng_crowd_get_states(ThrongCrowd crowd,
+                                     ThrongSelection selection,
+                                     ThrongState *states,
+                                     size_t state_size,
+                                     size_t capacity);
+
+// Reads the state that an inner machine is in or is fading into, for some instances of its graph.
+ThrongStatus throng_crowd_get_states_in(ThrongCrowd crowd,
+                                        ThrongId machine,
+                                        ThrongSelection selection,
+                                        ThrongId *states,
+                                        size_t capacity);
+
+// Gives 1 for each instance whose one-shot has more to play, or whose machine has neither ended nor
+// been halted, and otherwise 0.
+ThrongStatus throng_crowd_get_running(ThrongCrowd crowd,
+                                      ThrongId node,
+                                      ThrongSelection selection,
+                                      uint8_t *running,
+                                      size_t capacity);
+
+// Lists every change of state in the last step, by slot.
+ThrongStatus throng_crowd_get_transitions(ThrongCrowd crowd,
+                                          ThrongStateChange *changes,
+                                          size_t change_size,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Reads the event settings.
+ThrongStatus throng_crowd_get_event_settings(ThrongCrowd crowd,
+                                             ThrongEventSettings *settings,
+                                             size_t settings_size);
+
+// Changes the event settings, from the next step.
+ThrongStatus throng_crowd_set_event_settings(ThrongCrowd crowd,
+                                             const ThrongEventSettings *settings,
+                                             size_t settings_size);
+
+// Sets how well some instances can be heard, which is 1 at first. It only ranks voices for the budget.
+ThrongStatus throng_crowd_set_audibility(ThrongCrowd crowd,
+                                         ThrongSelection selection,
+                                         const float *values,
+                                         size_t count);
 
 // Takes waiting events, as many as fit: by step, then slot, then time within the step. The rest
 // go on waiting, so to take them all, call it until `count` is less than `capacity`.
@@ -750,11 +1346,34 @@ ThrongStatus throng_palette_create_with_sockets(ThrongArchive archive,
                                                 size_t stride,
                                                 ThrongPalette *palette);
 
+// Makes a palette like another, with only the joints that are in one of the archive's subsets.
+ThrongStatus throng_palette_create_with_subset(ThrongArchive archive,
+                                               ThrongPalette whole,
+                                               ThrongId subset,
+                                               ThrongFormat format,
+                                               size_t stride,
+                                               ThrongPalette *palette);
+
+// Lists, for each joint of the whole palette, the matrix to skin it by: its own, or if a subset left it out
+// its nearest ancestor's.
+ThrongStatus throng_palette_get_stand_ins(ThrongPalette palette,
+                                          uint32_t *stand_ins,
+                                          size_t capacity,
+                                          size_t *count);
+
 // Gives how many matrices an instance gets, and the bytes from one instance to the next.
 ThrongStatus throng_palette_get_layout(ThrongPalette palette, size_t *matrices, size_t *stride);
 
 // Destroys a palette.
 ThrongStatus throng_palette_destroy(ThrongPalette palette);
+
+// Makes a memory with which each instance is posed on one frame in `interval`, and shown `interval` - 1
+// frames late. For motion vectors alone, give 1.
+ThrongStatus throng_pose_memory_create(uint8_t interval,
+                                       ThrongPoseMemory *memory);
+
+// Destroys a pose memory.
+ThrongStatus throng_pose_memory_destroy(ThrongPoseMemory memory);
 
 // Writes a palette for each of some instances, none of which may be listed twice.
 //
@@ -770,12 +1389,163 @@ ThrongStatus throng_crowd_pose(ThrongCrowd crowd,
                                void *out,
                                size_t out_size);
 
+// As throng_crowd_pose(), with more settings.
+ThrongStatus throng_crowd_pose_with(ThrongCrowd crowd,
+                                    ThrongPalette palette,
+                                    ThrongSelection selection,
+                                    const ThrongMatrix *world,
+                                    size_t world_count,
+                                    const ThrongPosing *posing,
+                                    size_t posing_size,
+                                    void *out,
+                                    size_t out_size);
+
 // Writes the morph weights of some instances, none of which may be listed twice. Each gets the
 // targets of every morph set, in the order that those are listed. `capacity` is in floats.
 ThrongStatus throng_crowd_get_morph_weights(ThrongCrowd crowd,
                                             ThrongSelection selection,
                                             float *weights,
                                             size_t capacity);
+
+// Works out the shader's tables for a palette, on a device that binds up to `binding_size` bytes of a
+// storage buffer and dispatches up to so many `workgroups` along a side.
+ThrongStatus throng_gpu_rig_create(ThrongPalette palette,
+                                   uint64_t binding_size,
+                                   uint32_t workgroups,
+                                   ThrongGpuRig *rig);
+
+// Gives the bytes for the shader's binding 0, which are good until the rig is destroyed.
+ThrongStatus throng_gpu_rig_get_tables(ThrongGpuRig rig, const void **bytes, size_t *size);
+
+// Gives the bytes for the shader's binding 1, which are good until the rig is destroyed.
+ThrongStatus throng_gpu_rig_get_keys(ThrongGpuRig rig, const void **bytes, size_t *size);
+
+// Destroys a GPU rig.
+ThrongStatus throng_gpu_rig_destroy(ThrongGpuRig rig);
+
+// Gives all that some instances are playing, for the shader's binding 2. The bytes are good until this is
+// next called for the crowd, or the crowd is destroyed.
+ThrongStatus throng_crowd_get_samples(ThrongCrowd crowd,
+                                      ThrongSelection selection,
+                                      const void **bytes,
+                                      size_t *size);
+
+// Lists the dispatches that pose the crowd's last samples.
+ThrongStatus throng_crowd_get_chunks(ThrongCrowd crowd,
+                                     ThrongGpuRig rig,
+                                     ThrongChunk *chunks,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Adds an IK that every instance can have, with a weight of zero at first. IKs are numbered from 1, and
+// solved in that order.
+ThrongStatus throng_crowd_add_ik(ThrongCrowd crowd,
+                                 const ThrongIk *ik,
+                                 size_t ik_size,
+                                 uint32_t *number);
+
+// Sets the targets and the weights of the IK with a `number`, for some instances.
+ThrongStatus throng_crowd_set_ik_targets(ThrongCrowd crowd,
+                                         uint32_t number,
+                                         ThrongSelection selection,
+                                         const ThrongIkTarget *targets,
+                                         size_t count);
+
+// Blends some joints towards the game's transforms, as for a ragdoll, until it is called again. Each place
+// of `transforms` has one for each of the `joints`, relative to its parent. No joints, or no weight,
+// ends that.
+ThrongStatus throng_crowd_override_joints(ThrongCrowd crowd,
+                                          ThrongSelection selection,
+                                          const ThrongId *joints,
+                                          size_t joint_count,
+                                          const ThrongMatrix *transforms,
+                                          size_t count,
+                                          float weight);
+
+// Gives bounds that hold for any instance, whatever it is told to play.
+ThrongStatus throng_crowd_get_bounds(ThrongCrowd crowd, ThrongBounds *bounds);
+
+// Gives tighter bounds, which hold for all that the crowd has been seen to play. Call it after every step.
+ThrongStatus throng_crowd_get_played_bounds(ThrongCrowd crowd,
+                                            ThrongBounds *bounds);
+
+// Sorts the crowd into the tiers that a selection can name, the most significant nearest.
+//
+// `significance` has a number for every slot, such as the size on screen. Unless that is above zero, the
+// instance is culled. `spent` is how long the last tiers took to pose, or zero if that is not known.
+ThrongStatus throng_crowd_choose_tiers(ThrongCrowd crowd,
+                                       const ThrongBudget *budget,
+                                       size_t budget_size,
+                                       const float *significance,
+                                       size_t count,
+                                       double spent);
+
+// Finds which of some instances are so alike that one pose will do: within `time_step` in every clip, and
+// within `weight_step`. Pose THRONG_PLACES_LEADERS, of whom there are `leader_count`, and draw each
+// instance with the palette at its index in `groups`.
+ThrongStatus throng_crowd_share(ThrongCrowd crowd,
+                                ThrongSelection selection,
+                                double time_step,
+                                float weight_step,
+                                uint32_t *groups,
+                                size_t capacity,
+                                size_t *leader_count);
+
+// Writes a record for each of some instances, for a device that has no compute shaders. `records` is never
+// read.
+ThrongStatus throng_crowd_get_records(ThrongCrowd crowd,
+                                      ThrongSelection selection,
+                                      ThrongRecord *records,
+                                      size_t capacity);
+
+// Checks every path and sound of the archive against the game's targets. It fails with all the problems,
+// or if `lenient` is not zero skips their tracks and lists them as losses. A property then has its
+// declared type.
+ThrongStatus throng_crowd_bind(ThrongCrowd crowd,
+                               const ThrongTarget *targets,
+                               size_t target_size,
+                               size_t count,
+                               uint32_t lenient);
+
+// Goes on with another bake of the archive. Instances stay, and all else is kept by name. From then on, the
+// crowd takes only the new archive's ids and palettes. The first events may be the ends of spans and
+// voices whose keys are gone, and those have the old archive's ids.
+ThrongStatus throng_crowd_reload(ThrongCrowd crowd,
+                                 ThrongArchive archive);
+
+// Gives a line of text for each thing that the last bind, reload or load of any kind could not keep. There
+// is no zero after it, and `size` is set even if it does not fit.
+ThrongStatus throng_crowd_get_losses(ThrongCrowd crowd,
+                                     char *text,
+                                     size_t capacity,
+                                     size_t *size);
+
+// Makes the start of a stream.
+ThrongStatus throng_baseline_create(ThrongBaseline *baseline);
+
+// Destroys a baseline.
+ThrongStatus throng_baseline_destroy(ThrongBaseline baseline);
+
+// Gives the whole instance as it was last sent, for a late joiner to apply with a new baseline. The bytes
+// are good until the baseline is next used.
+ThrongStatus throng_baseline_write_whole(ThrongBaseline baseline,
+                                         const void **bytes,
+                                         size_t *size);
+
+// Gives what has changed in an instance since the baseline's last update. The first has the whole instance.
+// The bytes are good until the baseline is next used.
+ThrongStatus throng_crowd_write_update(ThrongCrowd crowd,
+                                       ThrongInstance instance,
+                                       ThrongBaseline baseline,
+                                       const void **bytes,
+                                       size_t *size);
+
+// Makes an instance what the sender's was.
+ThrongStatus throng_crowd_apply_update(ThrongCrowd crowd,
+                                       ThrongInstance instance,
+                                       ThrongBaseline baseline,
+                                       const void *bytes,
+                                       size_t size);
 
 // Makes an empty snapshot, to be filled any number of times.
 ThrongStatus throng_snapshot_create(ThrongSnapshot *snapshot);
@@ -800,6 +1570,20 @@ ThrongStatus throng_crowd_save(ThrongCrowd crowd, void *bytes, size_t capacity, 
 
 // Goes to a saved moment of a crowd that was made in the same way.
 ThrongStatus throng_crowd_load(ThrongCrowd crowd, const void *bytes, size_t size);
+
+// As throng_crowd_save(), for one instance. Its attachments are left out.
+ThrongStatus throng_crowd_save_instance(ThrongCrowd crowd,
+                                        ThrongInstance instance,
+                                        void *bytes,
+                                        size_t capacity,
+                                        size_t *size);
+
+// Makes an instance what a saved one was, of this crowd or another. Its spans and voices end, and the saved
+// ones begin.
+ThrongStatus throng_crowd_load_instance(ThrongCrowd crowd,
+                                        ThrongInstance instance,
+                                        const void *bytes,
+                                        size_t size);
 
 #ifdef __cplusplus
 }  // extern "C"

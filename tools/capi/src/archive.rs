@@ -68,7 +68,7 @@ pub unsafe extern "C" fn throng_archive_open_bytes(
         // SAFETY: the contract.
         let (input, out) =
             unsafe { (Input::new("bytes", bytes.cast(), size)?, Output::one("archive", archive)?) };
-        out.set(Handle::register(IdTable::new(Archive::from_bytes(input.bytes())?)));
+        out.set(Handle::register(IdTable::new(Archive::from_bytes(input.slice())?)));
         Ok(())
     })
 }

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use throng::glam::Affine3A;
-use throng::{Crowd, Event, Threads};
+use throng::{Crowd, Layer, PlayedBounds, Samples, Threads};
 
+use crate::columns::Properties;
+use crate::events::Delivery;
 use crate::handles::{Exclusive, Handle, handle};
-use crate::id_table::{IdTable, Section};
+use crate::id_table::IdTable;
+use crate::ik::AnyIk;
+use crate::lod::Sharings;
 use crate::memory::{Input, Output};
 use crate::selection::CheckedSelection;
 use crate::status::{Result, guard};
-use crate::{ThrongArchive, ThrongId, ThrongInstance, ThrongKind, ThrongStatus};
+use crate::{ThrongArchive, ThrongId, ThrongInstance, ThrongSelection, ThrongStatus};
 
 /// Any number of characters that share an archive and a way of being driven.
 #[repr(C)]
@@ -26,27 +30,39 @@ handle!(ThrongCrowd => Exclusive<CrowdState>, "crowd");
 pub(crate) struct CrowdState {
     pub(crate) crowd: Crowd,
     pub(crate) id_table: Arc<IdTable>,
-    /// The ids of the graph's states.
-    pub(crate) states: Section,
     pub(crate) selected: CheckedSelection,
+    pub(crate) properties: Properties,
+    pub(crate) iks: Vec<AnyIk>,
+    pub(crate) delivery: Delivery,
+    /// What the last bind, load or reload could not keep, a line each.
+    pub(crate) losses: String,
+    pub(crate) played: PlayedBounds,
+    pub(crate) sharings: Sharings,
+    pub(crate) samples: Samples,
     pub(crate) world: Vec<Affine3A>,
-    /// The events that were last taken.
-    pub(crate) taken: Vec<Event>,
+    pub(crate) layers: Vec<Layer>,
     pub(crate) save: Vec<u8>,
 }
 
 impl ThrongCrowd {
-    pub(crate) fn new(mut crowd: Crowd, id_table: Arc<IdTable>, states: Section) -> Self {
+    pub(crate) fn new(mut crowd: Crowd, id_table: Arc<IdTable>) -> Self {
         // A library that may be unloaded must not start threads unasked.
         crowd.set_threads(Threads::Caller);
-        let (selected, world, taken, save) = Default::default();
+        let (selected, properties, iks, delivery, losses, played) = Default::default();
+        let (sharings, samples, world, layers, save) = Default::default();
         Self::register(Exclusive::new(CrowdState {
             crowd,
             id_table,
-            states,
             selected,
+            properties,
+            iks,
+            delivery,
+            losses,
+            played,
+            sharings,
+            samples,
             world,
-            taken,
+            layers,
             save,
         }))
     }
@@ -72,8 +88,7 @@ pub unsafe extern "C" fn throng_crowd_create_with_graph(
         // SAFETY: the contract.
         let (out, id_table) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
         let crowd = Crowd::new(id_table.graph(graph)?);
-        let states = id_table.section(ThrongKind::State, graph)?;
-        out.set(ThrongCrowd::new(crowd, id_table, states));
+        out.set(ThrongCrowd::new(crowd, id_table));
         Ok(())
     })
 }
@@ -87,7 +102,22 @@ pub unsafe extern "C" fn throng_crowd_create_with_player(
     guard(|| {
         // SAFETY: the contract.
         let (out, id_table) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
-        out.set(ThrongCrowd::new(Crowd::with_player(&id_table.archive), id_table, Section(0..0)));
+        out.set(ThrongCrowd::new(Crowd::with_player(&id_table.archive), id_table));
+        Ok(())
+    })
+}
+
+/// Makes an empty crowd whose instances each blend up to `max_layers` clips of the game's choosing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_create_with_layers(
+    archive: ThrongArchive,
+    max_layers: u8,
+    crowd: *mut ThrongCrowd,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (out, id_table) = (unsafe { Output::one("crowd", crowd)? }, archive.get()?);
+        out.set(ThrongCrowd::new(Crowd::with_layers(&id_table.archive, max_layers), id_table));
         Ok(())
     })
 }
@@ -109,6 +139,7 @@ pub unsafe extern "C" fn throng_crowd_spawn(
         // SAFETY: the contract.
         let out = unsafe { Output::new("instances", instances, count)? };
         inner.crowd.try_reserve(count)?;
+        inner.selected.note_new_members();
         (0..count)
             .for_each(|index| out.put(index, inner.selected.numbering.to_c(inner.crowd.spawn())));
         Ok(())
@@ -126,6 +157,7 @@ pub unsafe extern "C" fn throng_crowd_despawn(
         // SAFETY: the contract.
         let instances = unsafe { Input::new("instances", instances, count)? };
         selected.check_distinct(crowd, &instances)?;
+        selected.note_new_members();
         instances
             .iter()
             .try_for_each(|it| Ok(crowd.despawn(selected.numbering.member(crowd, it)?)?))
@@ -140,13 +172,31 @@ pub unsafe extern "C" fn throng_crowd_get_instances(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
+    // SAFETY: the contract.
+    unsafe {
+        throng_crowd_get_selected(crowd, ThrongSelection::EVERYONE, instances, capacity, count)
+    }
+}
+
+/// Lists the instances of a selection, such as a tier, in its order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_selected(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    instances: *mut ThrongInstance,
+    capacity: usize,
+    count: *mut usize,
+) -> ThrongStatus {
     crowd.call(|CrowdState { crowd, selected, .. }| {
         // SAFETY: the contract.
-        let (out, count) = unsafe {
-            (Output::new("instances", instances, capacity)?, Output::one("count", count)?)
+        let (selected, out, count) = unsafe {
+            (
+                selected.choose(crowd, selection)?,
+                Output::new("instances", instances, capacity)?,
+                Output::one("count", count)?,
+            )
         };
-        let everyone = selected.everyone(crowd);
-        out.list(&count, everyone.places().map(|(instance, _)| everyone.numbering.to_c(instance)))
+        out.list(&count, selected.instances().iter().map(|&it| selected.numbering.to_c(it)))
     })
 }
 
@@ -160,6 +210,20 @@ pub unsafe extern "C" fn throng_crowd_get_slot_count(
     crowd.call(|inner| {
         // SAFETY: the contract.
         unsafe { Output::one("count", count)? }.set(inner.crowd.slot_count());
+        Ok(())
+    })
+}
+
+/// Gives how much more memory so many new instances would take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_bytes_to_spawn(
+    crowd: ThrongCrowd,
+    count: usize,
+    size: *mut usize,
+) -> ThrongStatus {
+    crowd.call(|inner| {
+        // SAFETY: the contract.
+        unsafe { Output::one("size", size)? }.set(inner.crowd.bytes_to_spawn(count));
         Ok(())
     })
 }

@@ -1,11 +1,15 @@
 //! Handing events to the caller.
 
 use std::ffi::c_char;
+use std::sync::Arc;
 
-use throng::{Argument, Event, EventKind, EventOrigin};
+use throng::{Argument, Event, EventKind, EventOrigin, Voice};
 
 use crate::crowd::CrowdState;
+use crate::id_table::{IdTable, Key, Section};
+use crate::instances::Numbering;
 use crate::memory::{Growing, Output};
+use crate::status::Result;
 use crate::{
     THRONG_NONE, ThrongCrowd, ThrongId, ThrongInstance, ThrongKind, ThrongStatus, ThrongType,
 };
@@ -24,8 +28,16 @@ pub enum ThrongEventKind {
     SpanEnd = 3,
     /// Start a sound.
     AudioStart = 4,
-    /// A player has reached the end of a clip that does not loop.
+    /// A clip that does not loop has reached its end. Only a player says so, unless ends are reported.
     Finished = 5,
+    /// Change the gain of a voice.
+    AudioGain = 6,
+    /// End a voice. This and the last come only for sounds that are bound, or under a voice budget.
+    AudioStop = 7,
+    /// A montage is over, and ends are reported.
+    MontageEnded = 8,
+    /// A one-shot's shot is over, and ends are reported.
+    OneShotEnded = 9,
 }
 
 /// Something that the game should do for an instance.
@@ -42,7 +54,7 @@ pub struct ThrongEvent {
     pub name: ThrongId,
     /// The name of the node that the event is sent to, such as "." or "Feet/Left".
     pub target: ThrongId,
-    /// The clip or the state that has the event's key.
+    /// The clip or the state that has the event's key, or the one-shot that ended.
     pub origin: ThrongId,
     /// Where the key is: at a time of the clip, or at a phase of the state.
     pub position: f64,
@@ -56,6 +68,12 @@ pub struct ThrongEvent {
     pub correction: u32,
     /// Reserved. Ignore it.
     pub reserved: u32,
+    /// The number of one playing of a sound, which all commands for it have.
+    pub voice: u64,
+    /// How long to play a sound, if its length is bound.
+    pub duration: f64,
+    /// 1 if a montage or a one-shot ended because it was stopped or replaced.
+    pub interrupted: u64,
 }
 
 impl Growing for ThrongEvent {
@@ -74,7 +92,8 @@ pub struct ThrongArgument {
     pub integer: i64,
     /// A Float or a vector.
     pub numbers: [f64; 4],
-    /// Text, with no zero after it. It is good until the crowd is destroyed.
+    /// Text, with no zero after it. It is good until the crowd is destroyed, or events are taken
+    /// after a reload.
     pub text: *const c_char,
     /// The length of `text`, in bytes.
     pub text_size: usize,
@@ -94,42 +113,27 @@ pub unsafe extern "C" fn throng_crowd_take_events(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|CrowdState { crowd, id_table, states, selected, taken, .. }| {
+    crowd.call(|CrowdState { crowd, id_table, selected, delivery, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             (Output::growing("events", events, event_size, capacity)?, Output::one("count", count)?)
         };
-        let names = id_table.section(ThrongKind::Name, THRONG_NONE)?;
-        let clips = id_table.section(ThrongKind::Clip, THRONG_NONE)?;
+        let Delivery { left_over, taken_over, taken } = delivery;
+        taken_over.clear();
+        taken_over.extend(left_over.drain(..capacity.min(left_over.len())));
         taken.clear();
         taken.reserve(capacity.min(crowd.slot_count()));
-        taken.extend_from_slice(crowd.take_events_up_to(capacity));
+        taken.extend_from_slice(crowd.take_events_up_to(capacity - taken_over.len()));
 
-        let convert = |event: &Event| {
-            let (kind, gain, offset) = kind_of(event.kind);
-            let (origin, position) = match event.origin {
-                EventOrigin::Clip(clip, time) => (clips.id(clip.index()), time.as_secs_f64()),
-                EventOrigin::State(state, phase) => {
-                    (id_table.state_id(states, state), phase.into())
-                }
-                _ => (THRONG_NONE, 0.0),
-            };
-            ThrongEvent {
-                instance: selected.numbering.to_c(event.instance),
-                kind,
-                argument_count: event.arguments(&id_table.archive).len() as u32,
-                name: names.id(event.name.index()),
-                target: names.id(event.target.index()),
-                origin,
-                position,
-                offset,
-                gain,
-                weight: event.weight,
-                correction: event.correction.into(),
-                reserved: 0,
-            }
-        };
-        out.list(&count, taken.iter().map(convert))
+        for (index, (event, id_table)) in taken_over.iter().enumerate() {
+            out.put(index, Converter::new(id_table, &selected.numbering)?.convert(event));
+        }
+        let converter = Converter::new(id_table, &selected.numbering)?;
+        (taken_over.len()..)
+            .zip(&*taken)
+            .for_each(|(at, event)| out.put(at, converter.convert(event)));
+        count.set(taken_over.len() + taken.len());
+        Ok(())
     })
 }
 
@@ -143,33 +147,116 @@ pub unsafe extern "C" fn throng_crowd_get_arguments(
     capacity: usize,
     count: *mut usize,
 ) -> ThrongStatus {
-    crowd.call(|CrowdState { id_table, taken, .. }| {
+    crowd.call(|CrowdState { id_table, delivery, .. }| {
         // SAFETY: the contract.
         let (out, count) = unsafe {
             let out = Output::growing("arguments", arguments, argument_size, capacity)?;
             (out, Output::one("count", count)?)
         };
-        let event = taken.get(event).ok_or_else(|| {
-            let cause = format!("there is no event {event}: the crowd last gave {}", taken.len());
-            ThrongStatus::BadValue.because(cause)
-        })?;
+        let Delivery { taken_over, taken, .. } = delivery;
+        let (event, id_table) = match event.checked_sub(taken_over.len()) {
+            None => (&taken_over[event].0, &taken_over[event].1),
+            Some(index) if index < taken.len() => (&taken[index], &*id_table),
+            Some(_) => {
+                let given = taken_over.len() + taken.len();
+                let cause = format!("there is no event {event}: the crowd last gave {given}");
+                return Err(ThrongStatus::BadValue.because(cause));
+            }
+        };
         out.list(&count, event.arguments(&id_table.archive).iter().map(argument_of))
     })
 }
 
-/// An event's kind in C, with a sound's gain and offset.
-fn kind_of(kind: EventKind) -> (ThrongEventKind, f32, f64) {
-    let kind = match kind {
-        EventKind::AudioStart { gain, offset, .. } => {
-            return (ThrongEventKind::AudioStart, gain, offset.as_secs_f64());
+/// The events that are on their way to the caller.
+#[derive(Default)]
+pub(crate) struct Delivery {
+    /// The ends that a reload has made, each with the archive that its key was in. They are taken first.
+    left_over: Vec<(Event, Arc<IdTable>)>,
+    /// The events that were last taken: those of old archives, and then the others.
+    taken_over: Vec<(Event, Arc<IdTable>)>,
+    taken: Vec<Event>,
+}
+
+impl Delivery {
+    pub(crate) fn note_reload(&mut self, ends: Vec<Event>, old: &Arc<IdTable>) {
+        self.taken_over.extend(self.taken.drain(..).map(|event| (event, old.clone())));
+        self.left_over.extend(ends.into_iter().map(|event| (event, old.clone())));
+    }
+}
+
+/// Gives events the ids of one archive.
+struct Converter<'a> {
+    id_table: &'a IdTable,
+    numbering: &'a Numbering,
+    names: Section,
+    clips: Section,
+}
+
+impl<'a> Converter<'a> {
+    fn new(id_table: &'a IdTable, numbering: &'a Numbering) -> Result<Self> {
+        let section = |kind| id_table.section(kind, THRONG_NONE);
+        Ok(Self {
+            id_table,
+            numbering,
+            names: section(ThrongKind::Name)?,
+            clips: section(ThrongKind::Clip)?,
+        })
+    }
+
+    fn convert(&self, event: &Event) -> ThrongEvent {
+        let Self { id_table, numbering, names, clips } = self;
+        let (origin, position) = match event.origin {
+            EventOrigin::Clip(clip, time) => (clips.id(clip.index()), time.as_secs_f64()),
+            EventOrigin::State(state, phase) => (id_table.id_of(Key::State(state)), phase.into()),
+            EventOrigin::Node(node) => (id_table.id_of(Key::Node(node)), 0.0),
+            _ => (THRONG_NONE, 0.0),
+        };
+        let plain = |kind| ThrongEvent {
+            instance: numbering.to_c(event.instance),
+            kind,
+            argument_count: event.arguments(&id_table.archive).len() as u32,
+            name: names.id(event.name.index()),
+            target: names.id(event.target.index()),
+            origin,
+            position,
+            offset: 0.0,
+            gain: 0.0,
+            weight: event.weight,
+            correction: event.correction.into(),
+            reserved: 0,
+            voice: 0,
+            duration: 0.0,
+            interrupted: 0,
+        };
+        let audio =
+            |kind, voice: Voice, gain| ThrongEvent { voice: voice.id(), gain, ..plain(kind) };
+        let ended = |kind, interrupted: bool| ThrongEvent {
+            interrupted: interrupted.into(),
+            ..plain(kind)
+        };
+        match event.kind {
+            EventKind::Method => plain(ThrongEventKind::Method),
+            EventKind::SpanBegin => plain(ThrongEventKind::SpanBegin),
+            EventKind::SpanEnd => plain(ThrongEventKind::SpanEnd),
+            EventKind::Finished => plain(ThrongEventKind::Finished),
+            EventKind::AudioStart { voice, gain, offset, duration, .. } => ThrongEvent {
+                offset: offset.as_secs_f64(),
+                duration: duration.map_or(0.0, |it| it.as_secs_f64()),
+                ..audio(ThrongEventKind::AudioStart, voice, gain)
+            },
+            EventKind::AudioGain { voice, gain, .. } => {
+                audio(ThrongEventKind::AudioGain, voice, gain)
+            }
+            EventKind::AudioStop { voice, .. } => audio(ThrongEventKind::AudioStop, voice, 0.0),
+            EventKind::MontageEnded { interrupted, .. } => {
+                ended(ThrongEventKind::MontageEnded, interrupted)
+            }
+            EventKind::OneShotEnded { interrupted, .. } => {
+                ended(ThrongEventKind::OneShotEnded, interrupted)
+            }
+            _ => plain(ThrongEventKind::Other),
         }
-        EventKind::Method => ThrongEventKind::Method,
-        EventKind::SpanBegin => ThrongEventKind::SpanBegin,
-        EventKind::SpanEnd => ThrongEventKind::SpanEnd,
-        EventKind::Finished => ThrongEventKind::Finished,
-        _ => ThrongEventKind::Other,
-    };
-    (kind, 0.0, 0.0)
+    }
 }
 
 fn argument_of(argument: &Argument) -> ThrongArgument {

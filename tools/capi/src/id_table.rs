@@ -1,15 +1,15 @@
 //! The table of ids: a number for everything in an archive that has a name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::CheckedBitPattern;
-use throng::{Archive, ClipId, Graph, StateId};
+use throng::{Archive, ClipId, FilterId, Graph, Montage, Name, NodeId, StateId, Variation};
 
 use crate::ThrongStatus;
+use crate::columns::{AnyParameter, AnyProperty, AnyVariation};
 use crate::status::{Failure, Result};
-use crate::values::{AnyParameter, AnyProperty};
 
 /// The id of something in an archive that has a name. Ids are equal if their things are the same,
 /// and are good only for the handle that they came from, and for its crowds. Store names instead.
@@ -42,6 +42,18 @@ pub enum ThrongKind {
     State = 9,
     /// What a request can ask for, within that parameter. The value to set is its index plus one.
     Choice = 10,
+    /// A machine or a one-shot, within a graph. The name of a graph's root is empty.
+    Node = 11,
+    /// A filter, or bone mask: the archive's own, and then those of its graphs.
+    Filter = 12,
+    /// A montage that a graph declares, within that graph.
+    Montage = 13,
+    /// A subset of the joints.
+    Subset = 14,
+    /// A way in which any instance can differ: the bool "mirrored", and the floats "phase" and "pace".
+    Variation = 15,
+    /// A variation that the bake was given: a float factor on some parts of the body.
+    Proportion = 16,
 }
 
 /// An archive, and what its ids stand for.
@@ -52,6 +64,8 @@ pub(crate) struct IdTable {
     entries: Vec<Entry>,
     /// The ids of each kind within each thing.
     sections: BTreeMap<(ThrongKind, ThrongId), Range<ThrongId>>,
+    /// The first id that each thing was given.
+    ids: HashMap<Key, ThrongId>,
 }
 
 pub(crate) struct Entry {
@@ -71,7 +85,20 @@ pub(crate) enum Item {
     Property(AnyProperty),
     Parameter(AnyParameter),
     State(StateId),
+    Name(Name),
+    Node(NodeId),
+    Filter(FilterId),
+    Montage(Montage),
+    Variation(AnyVariation),
     Indexed,
+}
+
+/// What the runtime gives back, and C knows by an id.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    State(StateId),
+    Node(NodeId),
+    Filter(FilterId),
 }
 
 /// The ids of one kind within one thing.
@@ -96,6 +123,10 @@ impl Entry {
 }
 
 impl ThrongKind {
+    fn with_article(self) -> String {
+        format!("{} {}", if self == Self::Name { "an" } else { "a" }, self.noun())
+    }
+
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Graph => "graph",
@@ -108,13 +139,19 @@ impl ThrongKind {
             Self::Parameter => "parameter",
             Self::State => "state",
             Self::Choice => "choice",
+            Self::Node => "machine or one-shot",
+            Self::Filter => "filter",
+            Self::Montage => "montage",
+            Self::Subset => "subset",
+            Self::Variation => "variation",
+            Self::Proportion => "proportion",
         }
     }
 }
 
 impl IdTable {
     pub(crate) fn new(archive: Archive) -> Self {
-        use ThrongKind::{Clip, Joint, MorphSet, Name, Property, Skin};
+        use ThrongKind::{Clip, Filter, Joint, MorphSet, Property, Proportion, Skin, Subset};
         static OPENED: AtomicU32 = AtomicU32::new(1);
 
         let mut all = Self {
@@ -122,12 +159,24 @@ impl IdTable {
             first_id: ThrongId::from(OPENED.fetch_add(1, Ordering::Relaxed)) << 32 | 1,
             entries: Vec::new(),
             sections: BTreeMap::new(),
+            ids: HashMap::new(),
         };
         all.add(Clip, THRONG_NONE, archive.clips().map(|clip| (clip.name, Item::Clip(clip.id))));
         all.add(Joint, THRONG_NONE, indexed(archive.joints().map(|joint| joint.name)));
         all.add(Skin, THRONG_NONE, indexed(archive.skins().map(|skin| skin.name)));
         all.add(MorphSet, THRONG_NONE, indexed(archive.morph_sets().map(|set| set.name)));
-        all.add(Name, THRONG_NONE, indexed(archive.names()));
+        let names = archive.names().filter_map(|it| Some((it, Item::Name(archive.name(it).ok()?))));
+        all.add(ThrongKind::Name, THRONG_NONE, names);
+        all.add(Filter, THRONG_NONE, archive.filters().map(|(name, it)| (name, Item::Filter(it))));
+        all.add(Subset, THRONG_NONE, indexed(archive.subsets().map(|subset| subset.name)));
+
+        let float = |variation| Item::Variation(AnyVariation::Float(variation));
+        let mirrored = ("mirrored", Item::Variation(AnyVariation::Bool(Variation::MIRRORED)));
+        let variations =
+            [mirrored, ("phase", float(Variation::PHASE)), ("pace", float(Variation::PACE))];
+        all.add(ThrongKind::Variation, THRONG_NONE, variations.into_iter());
+        let proportion = |(name, _)| Some((name, float(archive.proportion(name).ok()?)));
+        all.add(Proportion, THRONG_NONE, archive.proportions().filter_map(proportion));
 
         // All crowds of an archive have the same properties, until one is bound.
         let crowd = throng::Crowd::with_layers(&archive, 1);
@@ -148,6 +197,8 @@ impl IdTable {
         let paths = graph.states().chain(graph.groups());
         let states = paths.filter_map(|path| Some((path, Item::State(graph.state(path).ok()?))));
         self.add(ThrongKind::State, id, states);
+        self.add(ThrongKind::Node, id, graph.nodes().map(|(path, it)| (path, Item::Node(it))));
+        self.add(ThrongKind::Montage, id, graph.montages().map(|(id, it)| (id, Item::Montage(it))));
 
         let found = |info| Some((AnyParameter::find(graph, &info).ok()?, info));
         let parameters = Vec::from_iter(graph.parameters().filter_map(found));
@@ -172,6 +223,15 @@ impl IdTable {
             item,
         }));
         let ids = start..self.first_id + self.entries.len() as ThrongId;
+        for (id, entry) in ids.clone().zip(&self.entries[(start - self.first_id) as usize..]) {
+            let key = match entry.item {
+                Item::State(state) => Key::State(state),
+                Item::Node(node) => Key::Node(node),
+                Item::Filter(filter) => Key::Filter(filter),
+                _ => continue,
+            };
+            self.ids.entry(key).or_insert(id);
+        }
         self.sections.insert((kind, within), ids.clone());
         ids
     }
@@ -200,7 +260,7 @@ impl IdTable {
     pub(crate) fn index(&self, id: ThrongId, kind: ThrongKind) -> Result<usize> {
         match self.entry(id)? {
             entry if entry.kind == kind => Ok(entry.index),
-            entry => Err(entry.is_not(&format!("a {}", kind.noun()))),
+            entry => Err(entry.is_not(&kind.with_article())),
         }
     }
 
@@ -211,30 +271,34 @@ impl IdTable {
         }
     }
 
-    pub(crate) fn clip(&self, id: ThrongId) -> Result<ClipId> {
-        match self.entry(id)? {
-            &Entry { item: Item::Clip(clip), .. } => Ok(clip),
-            entry => Err(entry.is_not("a clip")),
-        }
+    /// `THRONG_NONE` if it is not this archive's.
+    pub(crate) fn id_of(&self, key: Key) -> ThrongId {
+        self.ids.get(&key).copied().unwrap_or(THRONG_NONE)
     }
+}
 
-    pub(crate) fn state(&self, id: ThrongId) -> Result<StateId> {
-        match self.entry(id)? {
-            &Entry { item: Item::State(state), .. } => Ok(state),
-            entry => Err(entry.is_not("a state")),
-        }
-    }
+/// Makes a method that gives what the runtime knows an id of one kind by.
+macro_rules! items {
+    ($($method:ident: $kind:ident($type:ty)),+) => {
+        impl IdTable {$(
+            pub(crate) fn $method(&self, id: ThrongId) -> Result<$type> {
+                match self.entry(id)? {
+                    &Entry { item: Item::$kind(item), .. } => Ok(item),
+                    entry => Err(entry.is_not(&ThrongKind::$kind.with_article())),
+                }
+            }
+        )+}
+    };
+}
 
-    /// A state's id, or `THRONG_NONE` if it is not among `states`: a save from Rust can bring
-    /// another graph with it.
-    pub(crate) fn state_id(&self, states: &Section, state: StateId) -> ThrongId {
-        let id = states.id(state.index());
-        if id != THRONG_NONE && self.state(id).is_ok_and(|it| it == state) {
-            id
-        } else {
-            THRONG_NONE
-        }
-    }
+items!(clip: Clip(ClipId), state: State(StateId), name: Name(Name), node: Node(NodeId), filter: Filter(FilterId));
+
+/// What `find` gives for an id, unless that is `THRONG_NONE`.
+pub(crate) fn optional<T>(
+    id: ThrongId,
+    find: impl FnOnce(ThrongId) -> Result<T>,
+) -> Result<Option<T>> {
+    (id != THRONG_NONE).then(|| find(id)).transpose()
 }
 
 fn indexed<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (&'a str, Item)> {

@@ -34,20 +34,39 @@ mod threads;
 mod requests;
 mod values;
 
+mod layers;
+mod montages;
+mod pairs;
+mod warps;
+
 mod stepping;
 
+mod graphs;
+
+mod event_settings;
 mod events;
+
 mod palette;
 mod posing;
+
+mod gpu;
+mod ik;
+mod lod;
+
+mod binding;
+mod replication;
 mod snapshots;
 
+mod columns;
 mod handles;
 mod memory;
+mod numbers;
 mod table;
 
 #[doc(hidden)]
 pub use self::{
-    archive::*, crowd::*, events::*, id_table::*, instances::*, lookup::*, palette::*, posing::*,
-    requests::*, selection::*, settings::*, snapshots::*, status::*, stepping::*, threads::*,
-    values::*, version::*,
+    archive::*, binding::*, crowd::*, event_settings::*, events::*, gpu::*, graphs::*, id_table::*,
+    ik::*, instances::*, layers::*, lod::*, lookup::*, montages::*, pairs::*, palette::*,
+    posing::*, replication::*, requests::*, selection::*, settings::*, snapshots::*, status::*,
+    stepping::*, threads::*, values::*, version::*, warps::*,
 };

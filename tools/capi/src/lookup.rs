@@ -22,7 +22,7 @@ pub struct ThrongInfo {
     pub length: f64,
     /// The kind of thing.
     pub kind: ThrongKind,
-    /// The type of a parameter or a property.
+    /// The type of a parameter, a property or a variation.
     pub value_type: ThrongType,
     /// The thing's index in the list of its kind.
     pub index: u32,
@@ -121,6 +121,10 @@ fn full_name(id_table: &IdTable, kind: ThrongKind, within: ThrongId, name: &str)
             let group = state.group().and_then(|group| graph.groups().nth(group));
             group.unwrap_or(graph.state_info(state)?.path).into()
         }
+        (ThrongKind::Node, _) => {
+            let graph = id_table.graph(within)?;
+            graph.node_path(graph.node(name)?)?.into()
+        }
         (ThrongKind::Property, Some(PropertyPath { node, property, component: None })) => {
             format!("{node}:{property}")
         }
@@ -143,6 +147,7 @@ fn describe(id_table: &IdTable, id: ThrongId) -> Result<ThrongInfo> {
         (&Item::Clip(clip), _) => info.length = archive.clip_info(clip)?.length.as_secs_f64(),
         (Item::Parameter(parameter), _) => info.value_type = parameter.value_type(),
         (Item::Property(property), _) => info.value_type = property.value_type(),
+        (Item::Variation(variation), _) => info.value_type = variation.value_type(),
         (_, ThrongKind::Joint) => {
             let joints = id_table.section(ThrongKind::Joint, THRONG_NONE)?;
             let parent = archive.joints().nth(entry.index).and_then(|joint| joint.parent);

@@ -1,10 +1,10 @@
 //! The caller's memory, checked as far as it can be.
 //!
-//! Items are copied in and out one at a time, and only bytes, poses and weights are borrowed whole.
+//! Items are copied in and out one at a time, and only arrays of plain numbers are borrowed whole.
 //! An output is never read, so it need not be initialised, and neither need the places of an input
 //! that no instance is at.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
@@ -24,9 +24,13 @@ unsafe impl Plain for u8 {}
 // SAFETY: integers have no invalid values.
 unsafe impl Plain for i32 {}
 // SAFETY: integers have no invalid values.
+unsafe impl Plain for u32 {}
+// SAFETY: integers have no invalid values.
 unsafe impl Plain for u64 {}
 // SAFETY: floats have no invalid values.
 unsafe impl Plain for f32 {}
+// SAFETY: floats have no invalid values.
+unsafe impl Plain for f64 {}
 // SAFETY: an array is only its items.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
@@ -147,10 +151,10 @@ impl<T: Plain> Input<T> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = T> {
         (0..self.len()).map(|index| self.get(index))
     }
-}
 
-impl Input<u8> {
-    pub(crate) fn bytes(&self) -> &[u8] {
+    /// The input as a slice, of which every place must be initialised.
+    pub(crate) fn slice(&self) -> &[T] {
+        assert_eq!(self.0.size, size_of::<T>());
         // SAFETY: by the contract, there are this many and nothing changes them.
         unsafe { slice::from_raw_parts(self.0.start, self.0.len) }
     }
@@ -233,6 +237,36 @@ impl<T: Copy> Output<T> {
         // SAFETY: by the contract, there are this many and nothing else is using them. They may be
         // uninitialised, so whoever gets the slice must only write to it.
         unsafe { slice::from_raw_parts_mut(self.0.start, self.0.len) }
+    }
+}
+
+/// Reads one [`Growing`] struct.
+///
+/// # Safety
+/// The contract must hold.
+pub(crate) unsafe fn one<T: Plain + Growing>(
+    name: &'static str,
+    start: *const T,
+    size: usize,
+) -> Result<T> {
+    // SAFETY: the caller says so.
+    Ok(unsafe { Input::growing(name, start, size, 1)? }.get(0))
+}
+
+/// Where to say that some of our own bytes are, which spares the caller a copy.
+pub(crate) struct Loan(Output<*const c_void>, Output<usize>);
+
+impl Loan {
+    /// # Safety
+    /// The contract must hold.
+    pub(crate) unsafe fn new(bytes: *mut *const c_void, size: *mut usize) -> Result<Self> {
+        // SAFETY: the caller says so.
+        unsafe { Ok(Self(Output::one("bytes", bytes)?, Output::one("size", size)?)) }
+    }
+
+    pub(crate) fn set(&self, bytes: &[u8]) {
+        self.0.set(bytes.as_ptr().cast());
+        self.1.set(bytes.len());
     }
 }
 

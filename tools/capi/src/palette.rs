@@ -34,6 +34,11 @@ pub struct ThrongMatrix {
 unsafe impl Plain for ThrongMatrix {}
 
 impl ThrongMatrix {
+    pub(crate) fn of(affine: Affine3A) -> Self {
+        let columns = affine.to_cols_array_2d();
+        Self { rows: std::array::from_fn(|at| columns[at % 4][at / 4]) }
+    }
+
     pub(crate) fn affine(self) -> Affine3A {
         let column = |at: usize| Vec3A::new(self.rows[at], self.rows[at + 4], self.rows[at + 8]);
         Affine3A::from_cols(column(0), column(1), column(2), column(3))
@@ -133,6 +138,42 @@ pub unsafe extern "C" fn throng_palette_create_with_sockets(
     };
     // SAFETY: the contract.
     unsafe { create(archive, make, format, stride, palette) }
+}
+
+/// Makes a palette like another, with only the joints that are in one of the archive's subsets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_palette_create_with_subset(
+    archive: ThrongArchive,
+    whole: ThrongPalette,
+    subset: ThrongId,
+    format: MaybeUninit<ThrongFormat>,
+    stride: usize,
+    palette: *mut ThrongPalette,
+) -> ThrongStatus {
+    let make = |id_table: &IdTable| {
+        id_table.index(subset, ThrongKind::Subset)?;
+        Ok(Palette::clone(&*whole.get()?).with_subset(id_table.entry(subset)?.name())?)
+    };
+    // SAFETY: the contract.
+    unsafe { create(archive, make, format, stride, palette) }
+}
+
+/// Lists, for each joint of the whole palette, the matrix to skin it by: its own, or if a subset left it out
+/// its nearest ancestor's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_palette_get_stand_ins(
+    palette: ThrongPalette,
+    stand_ins: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> ThrongStatus {
+    guard(|| {
+        // SAFETY: the contract.
+        let (out, count) = unsafe {
+            (Output::new("stand_ins", stand_ins, capacity)?, Output::one("count", count)?)
+        };
+        out.list(&count, palette.get()?.stand_ins().iter().copied())
+    })
 }
 
 /// Gives how many matrices an instance gets, and the bytes from one instance to the next.

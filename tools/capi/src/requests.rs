@@ -3,10 +3,11 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use throng::{ClipId, LoopMode, Play, SeekMode, Time};
+use throng::{ClipId, LoopMode, Play, SeekMode};
 
 use crate::crowd::CrowdState;
 use crate::memory::{Growing, Input, Output, Plain, variant};
+use crate::numbers::{fade, narrow, time};
 use crate::status::{Result, guard};
 use crate::{ThrongCrowd, ThrongId, ThrongInstance, ThrongStatus};
 
@@ -42,8 +43,38 @@ pub enum ThrongVerb {
     /// Puts the instance's clips at the phase `value`, from 0 to 1, as when starting a crowd out of
     /// step.
     SetPhase = 13,
-    /// For a player or a graph: makes the instance's own time run `value` times as fast.
+    /// For any crowd: makes the instance's own time run `value` times as fast.
     SetTimeScale = 14,
+    /// Has the instance follow the time at the index `number` in throng_crowd_advance_groups().
+    SetTimeGroup = 15,
+    /// Has steps skip the instance if `number` is zero, and otherwise take it up again.
+    SetActive = 16,
+    /// Hides the next jump in its pose over the time `value`. See
+    /// throng_crowd_enable_inertialization().
+    Inertialize = 17,
+    /// Fades out its montage over `fade`, which is the montage's own blend if left as zero.
+    StopMontage = 18,
+    /// Has its sub-animation tracks for the name `target` play clips on the instance `other`.
+    Attach = 19,
+    /// Frees it from the instance that it is attached to.
+    Detach = 20,
+    /// Ends its warp.
+    CancelWarp = 21,
+    /// Has it stop following its leader.
+    Unpair = 22,
+    /// For a graph: starts it afresh in the graph `target`.
+    SetGraph = 23,
+    /// Takes it out of its graph, to play the clip `target` with `speed` and `loop_mode`. The clip
+    /// loops if that is left as zero.
+    DropGraph = 24,
+    /// Puts it in the state `target` at once, at the phase `value`.
+    Place = 25,
+    /// Seeds its random nodes and delays with `number`.
+    SetSeed = 26,
+    /// Has the machine `target` make its coming hop without waiting for the end of its state.
+    SkipWait = 27,
+    /// Stops the machine `target`, which holds its pose until a start or a travel.
+    HaltMachine = 28,
 }
 
 /// What a clip does at its ends.
@@ -70,7 +101,7 @@ pub struct ThrongRequest {
     pub verb: MaybeUninit<ThrongVerb>,
     /// What the clip does at its ends.
     pub loop_mode: MaybeUninit<ThrongLoopMode>,
-    /// A clip or a state.
+    /// What the verb names, such as a clip or a state.
     pub target: ThrongId,
     /// A time, a phase or a scale.
     pub value: f64,
@@ -78,6 +109,10 @@ pub struct ThrongRequest {
     pub speed: f64,
     /// The length of the cross-fade, which is as baked if left as zero. A negative one cuts.
     pub fade: f64,
+    /// A group, a flag or a seed.
+    pub number: u64,
+    /// A second instance of the crowd.
+    pub other: ThrongInstance,
 }
 
 // SAFETY: it is numbers, and enums that are not yet taken to be valid.
@@ -117,7 +152,7 @@ impl ThrongRequest {
     /// # Safety
     /// The request's enums must be initialised.
     unsafe fn make(&self, CrowdState { crowd, id_table, selected, .. }: &mut CrowdState) -> Result {
-        let Self { target, value, .. } = *self;
+        let Self { target, value, number, .. } = *self;
         // SAFETY: the caller says so.
         let verb = unsafe { variant("verb", self.verb)? };
         let instance = selected.numbering.member(crowd, self.instance)?;
@@ -126,10 +161,14 @@ impl ThrongRequest {
             ThrongVerb::Seek => return seek(SeekMode::LastKey),
             ThrongVerb::SeekSilently => return seek(SeekMode::Silent),
             ThrongVerb::SeekReplaying => return seek(SeekMode::Replay),
-            ThrongVerb::Play => {
+            ThrongVerb::Play | ThrongVerb::DropGraph => {
                 // SAFETY: the caller says so.
                 let loop_mode = unsafe { variant("loop_mode", self.loop_mode)? };
-                crowd.play(instance, self.play(id_table.clip(target)?, loop_mode)?)
+                let play = self.play(id_table.clip(target)?, loop_mode)?;
+                match verb {
+                    ThrongVerb::Play => crowd.play(instance, play),
+                    _ => crowd.drop_graph(instance, play),
+                }
             }
             ThrongVerb::Queue => crowd.queue(instance, id_table.clip(target)?),
             ThrongVerb::Pause => crowd.pause(instance),
@@ -143,6 +182,22 @@ impl ThrongRequest {
             ThrongVerb::StartState => crowd.start_state(instance, id_table.state(target)?),
             ThrongVerb::SetPhase => crowd.set_phase(instance, value),
             ThrongVerb::SetTimeScale => crowd.set_time_scale(instance, value as f32),
+            ThrongVerb::SetTimeGroup => crowd.set_time_group(instance, narrow("number", number)?),
+            ThrongVerb::SetActive => crowd.set_active(instance, number != 0),
+            ThrongVerb::Inertialize => crowd.inertialize(instance, time("value", value)?),
+            ThrongVerb::StopMontage => crowd.stop_montage(instance, fade("fade", self.fade)?),
+            ThrongVerb::Attach => {
+                let child = selected.numbering.member(crowd, self.other)?;
+                crowd.attach(instance, id_table.name(target)?, child)
+            }
+            ThrongVerb::Detach => crowd.detach(instance),
+            ThrongVerb::CancelWarp => crowd.cancel_warp(instance),
+            ThrongVerb::Unpair => crowd.unpair(instance),
+            ThrongVerb::SetGraph => crowd.set_graph(instance, id_table.graph(target)?),
+            ThrongVerb::Place => crowd.place(instance, id_table.state(target)?, value),
+            ThrongVerb::SetSeed => crowd.set_seed(instance, number),
+            ThrongVerb::SkipWait => crowd.skip_wait(instance, id_table.node(target)?),
+            ThrongVerb::HaltMachine => crowd.halt_machine(instance, id_table.node(target)?),
         }?)
     }
 
@@ -151,21 +206,18 @@ impl ThrongRequest {
         if self.speed != 0.0 {
             play.speed = self.speed as f32;
         }
-        play.fade = match self.fade {
-            0.0 => None,
-            seconds => Some(time("fade", seconds)?.max(Time::ZERO)),
-        };
-        play.loop_mode = match loop_mode {
-            ThrongLoopMode::AsBaked => None,
-            ThrongLoopMode::None => Some(LoopMode::None),
-            ThrongLoopMode::Linear => Some(LoopMode::Linear),
-            ThrongLoopMode::PingPong => Some(LoopMode::PingPong),
-        };
+        (play.fade, play.loop_mode) = (fade("fade", self.fade)?, loop_mode.into());
         Ok(play)
     }
 }
 
-fn time(field: &str, seconds: f64) -> Result<Time> {
-    Time::from_secs_f64(seconds)
-        .ok_or_else(|| ThrongStatus::BadValue.because(format!("`{field}` cannot be {seconds:e} s")))
+impl From<ThrongLoopMode> for Option<LoopMode> {
+    fn from(mode: ThrongLoopMode) -> Self {
+        match mode {
+            ThrongLoopMode::AsBaked => None,
+            ThrongLoopMode::None => Some(LoopMode::None),
+            ThrongLoopMode::Linear => Some(LoopMode::Linear),
+            ThrongLoopMode::PingPong => Some(LoopMode::PingPong),
+        }
+    }
 }

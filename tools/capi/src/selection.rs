@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use throng::{Crowd, Instance, Selection};
+use throng::{Crowd, Instance, Selection, Tier, Tiers};
 
 use crate::instances::Numbering;
 use crate::memory::{Input, Output, variant};
@@ -21,6 +21,15 @@ pub enum ThrongPlaces {
     AtSlots = 1,
     /// Those listed, each at its place in the list.
     Compacted = 2,
+    /// The near tier of the last throng_crowd_choose_tiers(), compacted. For this and those below,
+    /// the list must be empty.
+    Near = 3,
+    /// The middle tier, compacted.
+    Middle = 4,
+    /// The far tier, compacted.
+    Far = 5,
+    /// The leaders of the last throng_crowd_share(), compacted.
+    Leaders = 6,
 }
 
 /// The instances that a call is for. Zeroed, it is everyone.
@@ -35,13 +44,24 @@ pub struct ThrongSelection {
     pub count: usize,
 }
 
-/// A selection whose instances are all in the crowd.
+impl ThrongSelection {
+    pub(crate) const EVERYONE: Self =
+        Self { places: MaybeUninit::new(ThrongPlaces::All), instances: std::ptr::null(), count: 0 };
+}
+
+/// A selection whose instances are all in the crowd, and the lists that one can name.
 #[derive(Default)]
 pub(crate) struct CheckedSelection {
     /// The crowd's numbering, which listed instances are checked against.
     pub(crate) numbering: Numbering,
+    pub(crate) tiers: Option<Tiers>,
+    pub(crate) leaders: Vec<Instance>,
+    /// Whether nobody has come or gone since the tiers, and the leaders, were chosen.
+    pub(crate) are_current: [bool; 2],
+    everyone: Vec<Instance>,
+    knows_everyone: bool,
     places: ThrongPlaces,
-    instances: Vec<Instance>,
+    listed: Vec<Instance>,
 }
 
 impl CheckedSelection {
@@ -56,30 +76,43 @@ impl CheckedSelection {
         let (places, list) = unsafe {
             (variant("selection.places", places)?, Input::new(LISTED, instances, count)?)
         };
+        self.places = places;
         match places {
-            ThrongPlaces::All if count == 0 => Ok(self.everyone(crowd)),
-            ThrongPlaces::All => {
-                Err(ThrongStatus::BadValue.because("a selection of everyone cannot have a list"))
+            ThrongPlaces::AtSlots | ThrongPlaces::Compacted => self.fill(crowd, LISTED, &list)?,
+            _ if count != 0 => {
+                let cause = "a selection of everyone, a tier or the leaders cannot have a list";
+                return Err(ThrongStatus::BadValue.because(cause));
             }
+            ThrongPlaces::All if self.knows_everyone => {}
+            ThrongPlaces::All => {
+                self.everyone.clear();
+                self.everyone.extend(crowd.instances());
+                self.knows_everyone = true;
+            }
+            _ if self.are_current[usize::from(places == ThrongPlaces::Leaders)] => {}
             _ => {
-                self.places = places;
-                self.fill(crowd, LISTED, &list).map(|()| &*self)
+                if let Some(gone) = self.instances().iter().find(|&&it| !crowd.contains(it)) {
+                    let cause = format!(
+                        "the instance in slot {} has gone since it was chosen",
+                        gone.slot()
+                    );
+                    return Err(ThrongStatus::StaleInstance.because(cause));
+                }
             }
         }
+        Ok(self)
     }
 
-    pub(crate) fn everyone(&mut self, crowd: &Crowd) -> &Self {
-        self.places = ThrongPlaces::All;
-        self.instances.clear();
-        self.instances.extend(crowd.instances());
-        self
+    /// To be called whenever instances may have come or gone.
+    pub(crate) fn note_new_members(&mut self) {
+        (self.knows_everyone, self.are_current) = (false, [false; 2]);
     }
 
     /// Fails unless each listed instance is in the crowd, and listed once.
     pub(crate) fn check_distinct(&mut self, crowd: &Crowd, list: &Input<ThrongInstance>) -> Result {
         self.fill(crowd, "instances", list)?;
-        self.instances.sort_unstable();
-        match self.instances.array_windows().find(|[a, b]| a == b) {
+        self.listed.sort_unstable();
+        match self.listed.array_windows().find(|[a, b]| a == b) {
             Some([twice, _]) => Err(ThrongStatus::BadValue
                 .because(format!("`instances` has the one in slot {} twice", twice.slot()))),
             None => Ok(()),
@@ -87,26 +120,52 @@ impl CheckedSelection {
     }
 
     fn fill(&mut self, crowd: &Crowd, name: &str, list: &Input<ThrongInstance>) -> Result {
-        self.instances.clear();
+        self.listed.clear();
         // So that a visible list can grow from frame to frame without allocating.
-        self.instances.reserve(crowd.slot_count());
+        self.listed.reserve(crowd.slot_count());
         for (index, instance) in list.iter().enumerate() {
             let member = self.numbering.member(crowd, instance);
-            self.instances.push(member.map_err(|error| error.at(name, index))?);
+            self.listed.push(member.map_err(|error| error.at(name, index))?);
         }
         Ok(())
     }
 
+    pub(crate) fn instances(&self) -> &[Instance] {
+        let tier = |tier| self.tiers.as_ref().map_or(&[][..], |tiers| tiers.instances(tier));
+        match self.places {
+            ThrongPlaces::All => &self.everyone,
+            ThrongPlaces::AtSlots | ThrongPlaces::Compacted => &self.listed,
+            ThrongPlaces::Near => tier(Tier::Near),
+            ThrongPlaces::Middle => tier(Tier::Middle),
+            ThrongPlaces::Far => tier(Tier::Far),
+            ThrongPlaces::Leaders => &self.leaders,
+        }
+    }
+
     /// Each selected instance, with its index in the call's array.
     pub(crate) fn places(&self) -> impl ExactSizeIterator<Item = (Instance, usize)> {
-        let compacted = self.places == ThrongPlaces::Compacted;
-        let all = self.instances.iter().enumerate();
-        all.map(move |(index, &it)| (it, if compacted { index } else { it.slot() }))
+        let at_slots = matches!(self.places, ThrongPlaces::All | ThrongPlaces::AtSlots);
+        let all = self.instances().iter().enumerate();
+        all.map(move |(index, &it)| (it, if at_slots { it.slot() } else { index }))
     }
 
     /// How long an array must be to have a place for every selected instance.
     pub(crate) fn room(&self) -> usize {
-        self.places().map(|(_, place)| place + 1).max().unwrap_or(0)
+        match self.places {
+            ThrongPlaces::All => self.everyone.last().map_or(0, |last| last.slot() + 1),
+            ThrongPlaces::AtSlots => self.listed.iter().map(|it| it.slot() + 1).max().unwrap_or(0),
+            _ => self.instances().len(),
+        }
+    }
+
+    /// Has `apply` take each selected instance and its place, until that fails for the item there.
+    pub(crate) fn each(
+        &self,
+        array: &str,
+        mut apply: impl FnMut(Instance, usize) -> Result,
+    ) -> Result {
+        self.places()
+            .try_for_each(|(it, place)| apply(it, place).map_err(|error| error.at(array, place)))
     }
 
     /// Writes what `read` gives for each selected instance at its place.
@@ -122,8 +181,8 @@ impl CheckedSelection {
     pub(crate) fn selection(&self) -> Selection<'_> {
         match self.places {
             ThrongPlaces::All => Selection::All,
-            ThrongPlaces::AtSlots => Selection::AtSlots(&self.instances),
-            ThrongPlaces::Compacted => Selection::Compacted(&self.instances),
+            ThrongPlaces::AtSlots => Selection::AtSlots(&self.listed),
+            _ => Selection::Compacted(self.instances()),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! How a crowd works out its poses and its root motion.
+//! How a crowd works out its poses, its values and its root motion, and what it keeps room for.
 
 use std::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use throng::{Backend, RootSpace};
+use throng::{Backend, BlendMode, DiscretePolicy, RootSpace};
 
 use crate::memory::variant;
 use crate::{ThrongCrowd, ThrongStatus};
@@ -33,6 +33,28 @@ pub enum ThrongRootSpace {
     LocalExact = 1,
     /// The clip's axes, however the root has turned within it.
     Clip = 2,
+}
+
+/// How the clips of an instance make up a property's value.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern)]
+pub enum ThrongBlendMode {
+    /// Its rest value, and each clip's weighted difference from that. Graphs and layers start like this.
+    Deterministic = 0,
+    /// The weighted mean of the clips that key it, and unwritten if none does. Players start like this.
+    Hold = 1,
+}
+
+/// How discrete tracks take part in a blend.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern)]
+pub enum ThrongDiscretePolicy {
+    /// They blend as numbers. Graphs and layers start like this.
+    ForceContinuous = 0,
+    /// They give way to any continuous track. Players start like this.
+    Recessive = 1,
+    /// They win over continuous tracks.
+    Dominant = 2,
 }
 
 /// Chooses the instruction set. One that this processor lacks is THRONG_STATUS_UNSUPPORTED.
@@ -66,6 +88,87 @@ pub unsafe extern "C" fn throng_crowd_set_root_space(
             ThrongRootSpace::LocalExact => RootSpace::LocalExact,
             ThrongRootSpace::Clip => RootSpace::Clip,
         });
+        Ok(())
+    })
+}
+
+/// Chooses how properties blend, from the next step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_blending(
+    crowd: ThrongCrowd,
+    mode: MaybeUninit<ThrongBlendMode>,
+    discrete: MaybeUninit<ThrongDiscretePolicy>,
+) -> ThrongStatus {
+    crowd.call(|inner| {
+        // SAFETY: the contract.
+        let (mode, discrete) = unsafe { (variant("mode", mode)?, variant("discrete", discrete)?) };
+        let blending = inner.crowd.blending_mut();
+        blending.mode = match mode {
+            ThrongBlendMode::Deterministic => BlendMode::Deterministic,
+            ThrongBlendMode::Hold => BlendMode::Hold,
+        };
+        blending.discrete = match discrete {
+            ThrongDiscretePolicy::ForceContinuous => DiscretePolicy::ForceContinuous,
+            ThrongDiscretePolicy::Recessive => DiscretePolicy::Recessive,
+            ThrongDiscretePolicy::Dominant => DiscretePolicy::Dominant,
+        };
+        Ok(())
+    })
+}
+
+/// Sets the fade that players use where neither the request nor the clip has one.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_default_fade(crowd: ThrongCrowd, seconds: f64) -> ThrongStatus {
+    crowd.call(|inner| Ok(inner.crowd.set_default_fade(seconds)?))
+}
+
+/// Sets the most memory that the crowd keeps decoded key frames in, which is 4 MiB at first.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_key_cache_limit(
+    crowd: ThrongCrowd,
+    size: usize,
+) -> ThrongStatus {
+    crowd.call(|inner| {
+        inner.crowd.set_key_cache_limit(size);
+        Ok(())
+    })
+}
+
+/// Has the crowd remember how posed instances are moving, which THRONG_VERB_INERTIALIZE needs.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_enable_inertialization(crowd: ThrongCrowd) -> ThrongStatus {
+    crowd.call(|inner| {
+        inner.crowd.enable_inertialization();
+        Ok(())
+    })
+}
+
+/// Makes room for so many of the present instances to be inertialized at once, so that it never allocates.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_reserve_inertialization(
+    crowd: ThrongCrowd,
+    count: usize,
+) -> ThrongStatus {
+    crowd.call(|inner| {
+        inner.crowd.reserve_inertialization(count);
+        Ok(())
+    })
+}
+
+/// Makes room for so many of the present instances to have montages at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_reserve_montages(crowd: ThrongCrowd, count: usize) -> ThrongStatus {
+    crowd.call(|inner| {
+        inner.crowd.reserve_montages(count);
+        Ok(())
+    })
+}
+
+/// Makes room for so many of the present instances to have warps at once, and as many to follow others.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_reserve_warps(crowd: ThrongCrowd, count: usize) -> ThrongStatus {
+    crowd.call(|inner| {
+        inner.crowd.reserve_warps(count);
         Ok(())
     })
 }

@@ -4,12 +4,13 @@ use std::ffi::c_void;
 
 use throng::Snapshot;
 
+use crate::binding::note_losses;
 use crate::crowd::CrowdState;
 use crate::handles::{Exclusive, Handle, handle};
 use crate::instances::CrowdTag;
 use crate::memory::{Input, Output};
-use crate::status::guard;
-use crate::{ThrongCrowd, ThrongStatus};
+use crate::status::{Result, guard};
+use crate::{ThrongCrowd, ThrongInstance, ThrongStatus};
 
 /// A moment of a crowd, kept in memory to roll back to.
 #[repr(C)]
@@ -71,6 +72,7 @@ pub extern "C" fn throng_crowd_restore(
         let (snapshot, was_new) = (snapshot.get()?, crowd.slot_count() == 0);
         let taken = snapshot.claim(ThrongSnapshot::NOUN)?;
         crowd.restore(&taken.snapshot)?;
+        selected.note_new_members();
         if let Some(source) = &taken.tag {
             selected.numbering.note_restore(crowd, was_new, source);
         }
@@ -103,9 +105,7 @@ pub unsafe extern "C" fn throng_crowd_save(
             unsafe { (Output::new("bytes", bytes.cast(), capacity)?, Output::one("size", size)?) };
         crowd.save(save);
         selected.numbering.note_save(save);
-        size.set(save.len());
-        out.require(save.len())?.slice()[..save.len()].copy_from_slice(save);
-        Ok(())
+        hand_over(save, out, &size)
     })
 }
 
@@ -120,8 +120,53 @@ pub unsafe extern "C" fn throng_crowd_load(
         // SAFETY: the contract.
         let input = unsafe { Input::new("bytes", bytes.cast(), size)? };
         let was_new = inner.crowd.slot_count() == 0;
-        inner.crowd.load(input.bytes())?;
-        inner.selected.numbering.note_load(&inner.crowd, was_new, input.bytes());
+        inner.crowd.load(input.slice())?;
+        inner.selected.note_new_members();
+        note_losses(&mut inner.losses, inner.crowd.load_losses());
+        inner.selected.numbering.note_load(&inner.crowd, was_new, input.slice());
         Ok(())
     })
+}
+
+/// As throng_crowd_save(), for one instance. Its attachments are left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_save_instance(
+    crowd: ThrongCrowd,
+    instance: ThrongInstance,
+    bytes: *mut c_void,
+    capacity: usize,
+    size: *mut usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, selected, save, .. }| {
+        // SAFETY: the contract.
+        let (out, size) =
+            unsafe { (Output::new("bytes", bytes.cast(), capacity)?, Output::one("size", size)?) };
+        crowd.save_instance(selected.numbering.member(crowd, instance)?, save)?;
+        hand_over(save, out, &size)
+    })
+}
+
+/// Makes an instance what a saved one was, of this crowd or another. Its spans and voices end, and the saved
+/// ones begin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_load_instance(
+    crowd: ThrongCrowd,
+    instance: ThrongInstance,
+    bytes: *const c_void,
+    size: usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, selected, losses, .. }| {
+        // SAFETY: the contract.
+        let input = unsafe { Input::new("bytes", bytes.cast(), size)? };
+        crowd.load_instance(selected.numbering.member(crowd, instance)?, input.slice())?;
+        note_losses(losses, crowd.load_losses());
+        Ok(())
+    })
+}
+
+/// Says how long a save is, and copies it if it fits.
+fn hand_over(save: &[u8], out: Output<u8>, size: &Output<usize>) -> Result {
+    size.set(save.len());
+    out.require(save.len())?.slice()[..save.len()].copy_from_slice(save);
+    Ok(())
 }

@@ -38,7 +38,7 @@ pub enum ThrongStatus {
     BadSave = 11,
     /// A struct sets a field that this release does not have, or this processor lacks a backend.
     Unsupported = 12,
-    /// The crowd or the snapshot is in another call.
+    /// A crowd, a snapshot, a pose memory or a baseline is in another call.
     Busy = 13,
     /// A fault in Throng. The crowd or the snapshot that it happened in can only be destroyed.
     Panic = 14,
@@ -81,7 +81,7 @@ impl From<Error> for Failure {
             Error::BadSave(_) => ThrongStatus::BadSave,
             Error::NotFound(_) => ThrongStatus::NotFound,
             Error::StaleInstance(_) => ThrongStatus::StaleInstance,
-            Error::Mismatch(_) => ThrongStatus::Mismatch,
+            Error::Mismatch(_) | Error::Bind(_) => ThrongStatus::Mismatch,
             Error::NoRoute { .. } => ThrongStatus::NoRoute,
             Error::ShortBuffer { .. } => ThrongStatus::ShortBuffer,
             Error::Unsupported(_) => ThrongStatus::Unsupported,

@@ -1,7 +1,10 @@
 //! Moving a crowd on, and reading where that has left its instances.
 
+use throng::{Crowd, StepTime};
+
 use crate::crowd::CrowdState;
-use crate::memory::{Growing, Output};
+use crate::memory::{Growing, Input, Output};
+use crate::status::Result;
 use crate::{THRONG_NONE, ThrongCrowd, ThrongId, ThrongKind, ThrongSelection, ThrongStatus};
 
 /// What happened in a step, and in any requests since the last.
@@ -34,21 +37,6 @@ pub struct ThrongRootMotion {
     pub scale: [f32; 3],
 }
 
-/// Where an instance of a graph is.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ThrongState {
-    /// The state that the outermost machine is in or is fading into, if there is a machine.
-    pub state: ThrongId,
-    /// How far the instance is through that state's cycle, or else its heaviest clip's, from 0 to
-    /// 1.
-    pub phase: f64,
-}
-
-impl Growing for ThrongState {
-    const FIRST_SIZE: usize = 16;
-}
-
 /// Where an instance's player is.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -76,21 +64,52 @@ pub unsafe extern "C" fn throng_crowd_advance(
     report: *mut ThrongStepReport,
     report_size: usize,
 ) -> ThrongStatus {
-    crowd.call(|inner| {
-        let wanted = !report.is_null() || report_size != 0;
-        // SAFETY: the contract.
-        let out = unsafe { Output::growing("report", report, report_size, wanted.into())? };
-        let step = inner.crowd.advance(seconds)?;
-        if wanted {
-            out.set(ThrongStepReport {
-                transitions: step.transitions as u64,
-                stalled: step.stalled as u64,
-                events: step.events as u64,
-                dropped_events: step.dropped_events,
-            });
-        }
-        Ok(())
+    // SAFETY: the contract.
+    crowd.call(|inner| unsafe { advance(&mut inner.crowd, seconds, report, report_size) })
+}
+
+/// As throng_crowd_advance(), with a time for each group. Instances start in group 0, and a group
+/// past the end of the list stands still.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_advance_groups(
+    crowd: ThrongCrowd,
+    seconds: *const f64,
+    count: usize,
+    report: *mut ThrongStepReport,
+    report_size: usize,
+) -> ThrongStatus {
+    // SAFETY: the contract.
+    crowd.call(|inner| unsafe {
+        advance(
+            &mut inner.crowd,
+            Input::new("seconds", seconds, count)?.slice(),
+            report,
+            report_size,
+        )
     })
+}
+
+/// # Safety
+/// The contract must hold.
+unsafe fn advance(
+    crowd: &mut Crowd,
+    time: impl StepTime,
+    report: *mut ThrongStepReport,
+    report_size: usize,
+) -> Result {
+    let wanted = !report.is_null() || report_size != 0;
+    // SAFETY: the caller says so.
+    let out = unsafe { Output::growing("report", report, report_size, wanted.into())? };
+    let step = crowd.advance(time)?;
+    if wanted {
+        out.set(ThrongStepReport {
+            transitions: step.transitions as u64,
+            stalled: step.stalled as u64,
+            events: step.events as u64,
+            dropped_events: step.dropped_events,
+        });
+    }
+    Ok(())
 }
 
 /// Reads how some instances moved in the last step. None moves unless the bake took root motion.
@@ -113,29 +132,6 @@ pub unsafe extern "C" fn throng_crowd_get_root_motion(
                 translation: motion.translation.into(),
                 scale: motion.scale.into(),
             })
-        })
-    })
-}
-
-/// Reads where some instances of a graph are.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_get_states(
-    crowd: ThrongCrowd,
-    selection: ThrongSelection,
-    states: *mut ThrongState,
-    state_size: usize,
-    capacity: usize,
-) -> ThrongStatus {
-    crowd.call(|inner| {
-        // SAFETY: the contract.
-        let (selected, out) = unsafe {
-            let out = Output::growing("states", states, state_size, capacity)?;
-            (inner.selected.choose(&inner.crowd, selection)?, out)
-        };
-        selected.write(out, |instance| {
-            let (phase, state) = (inner.crowd.phase(instance)?, inner.crowd.state(instance));
-            let state = state.map_or(THRONG_NONE, |it| inner.id_table.state_id(&inner.states, it));
-            Ok(ThrongState { state, phase })
         })
     })
 }
@@ -163,6 +159,75 @@ pub unsafe extern "C" fn throng_crowd_get_players(
                 time: player.time.as_secs_f64(),
                 playing: player.playing.into(),
                 queued: player.queued as u32,
+            })
+        })
+    })
+}
+
+/// How time passes for an instance.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ThrongTimeScale {
+    /// How fast its own time runs.
+    pub scale: f32,
+    /// Its time group.
+    pub group: u32,
+    /// 0 if steps skip it, and otherwise 1.
+    pub active: u32,
+}
+
+impl Growing for ThrongTimeScale {
+    const FIRST_SIZE: usize = 12;
+}
+
+/// Reads how time passes for some instances.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_time_scales(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    scales: *mut ThrongTimeScale,
+    scale_size: usize,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
+        // SAFETY: the contract.
+        let (selected, out) = unsafe {
+            (
+                selected.choose(crowd, selection)?,
+                Output::growing("scales", scales, scale_size, capacity)?,
+            )
+        };
+
+        selected.write(out, |instance| {
+            Ok(ThrongTimeScale {
+                scale: crowd.time_scale(instance)?,
+                group: crowd.time_group(instance)?.into(),
+                active: crowd.is_active(instance)?.into(),
+            })
+        })
+    })
+}
+
+/// Reads where the clips of some instances have the root, relative to their starts. Here the scale is a
+/// factor, and the translation comes before the turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_root_poses(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    poses: *mut ThrongRootMotion,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, selected, .. }| {
+        // SAFETY: the contract.
+        let (selected, out) =
+            unsafe { (selected.choose(crowd, selection)?, Output::new("poses", poses, capacity)?) };
+
+        selected.write(out, |instance| {
+            let pose = crowd.root_pose(instance)?;
+            Ok(ThrongRootMotion {
+                rotation: pose.rotation.into(),
+                translation: pose.translation.into(),
+                scale: pose.scale.into(),
             })
         })
     })

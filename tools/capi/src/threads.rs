@@ -109,7 +109,7 @@ mod tests {
     use throng::{Archive, Crowd};
 
     use super::*;
-    use crate::id_table::{IdTable, Section};
+    use crate::id_table::IdTable;
     use crate::status::tests::message;
     use crate::throng_crowd_destroy;
 
@@ -124,7 +124,7 @@ mod tests {
         clips.clip("still").length(1.0);
         let archive = Archive::from_bytes(&clips.bake().unwrap().bytes).unwrap();
         let (players, id_table) = (Crowd::with_player(&archive), IdTable::new(archive));
-        let crowd = ThrongCrowd::new(players, Arc::new(id_table), Section(0..0));
+        let crowd = ThrongCrowd::new(players, Arc::new(id_table));
 
         let status = crowd.call(|_| {
             let host = Host { parallel_for: in_turn, user: std::ptr::null_mut() };

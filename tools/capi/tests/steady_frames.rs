@@ -59,6 +59,43 @@ fn steady_frames_allocate_nothing() {
             LEN,
         ));
         ok(throng_crowd_pose(crowd.0, palette, visible, world.as_ptr(), LEN, out.cast(), size));
+        let named = |places| ThrongSelection { places: known(places), ..EVERYONE };
+        let budget = ThrongBudget { near_count: 9, middle_count: 30, ..ThrongBudget::default() };
+        ok(throng_crowd_choose_tiers(
+            crowd.0,
+            &budget,
+            size_of_val(&budget),
+            [1.0; LEN].as_ptr(),
+            LEN,
+            0.0,
+        ));
+        for step in [0.02, 0.1] {
+            ok(throng_crowd_share(
+                crowd.0,
+                named(ThrongPlaces::Middle),
+                step,
+                0.1,
+                out.cast(),
+                LEN,
+                &mut 0,
+            ));
+            ok(throng_crowd_pose(
+                crowd.0,
+                palette,
+                named(ThrongPlaces::Leaders),
+                world.as_ptr(),
+                LEN,
+                out.cast(),
+                size,
+            ));
+        }
+        ok(throng_crowd_get_records(crowd.0, named(ThrongPlaces::Far), out.cast(), LEN));
+        ok(throng_crowd_get_samples(
+            crowd.0,
+            named(ThrongPlaces::Far),
+            &mut std::ptr::null(),
+            &mut 0,
+        ));
         let (out, size) = (events.as_mut_ptr(), size_of::<ThrongEvent>());
         let taken = made(|count| throng_crowd_take_events(crowd.0, out, size, 4 * LEN, count));
         ok(throng_crowd_snapshot(crowd.0, snapshot));

@@ -3,11 +3,15 @@
 use std::sync::LazyLock;
 
 use throng::glam::{DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
+use throng_bake::graph::Filter;
 use throng_bake::model::{Joint, Model, MorphSet, Skin, Transform};
-use throng_bake::{Baker, Builder, Call, GraphSource, Keys, LoopMode, RootAxes, Sound, Sprites};
+use throng_bake::{
+    Baker, Builder, Call, GraphSource, Keys, LoopMode, Proportion, RootAxes, Sound, Sprites, Subset,
+};
 
 const HERO: &str = r#"{
   "id": "hero",
+  "montages": [{"id": "greet", "clip": "wave", "blend_in": 0.1}],
   "parameters": [
     {"name": "speed", "kind": "Float"},
     {"name": "heading", "kind": "Vec2"},
@@ -49,6 +53,10 @@ pub static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let model = clips(rig()).build().unwrap();
     let graphs = [HERO, EVENTFUL, STATELESS].map(|text| GraphSource::parse(text).unwrap());
     let baker = graphs.into_iter().fold(Baker::new(&model), Baker::graph);
+    let baker = baker
+        .subset("trunk", Subset::without(["hand"]))
+        .proportion("reach", Proportion::length(["arm"]));
+    let baker = baker.filter("upper", Filter::default().subtree("arm", 1.0));
     baker.root_motion("root", RootAxes::ALL).bake().unwrap().bytes
 });
 

@@ -67,3 +67,20 @@ fn a_later_program_is_served_until_it_sets_a_new_field() {
     assert_eq!(players.map(|Later(player, new)| (player.clip, new)), [(walk, 0); 2]);
     assert_eq!(throng_interface_version(), THRONG_INTERFACE_VERSION);
 }
+
+#[test]
+fn a_first_release_program_gives_shorter_requests_and_takes_shorter_events() {
+    let opened = Opened::new();
+    let (crowd, walk) = (opened.crowd(None), opened.find(ThrongKind::Clip, "walk"));
+    let requests = crowd.spawn(2).into_iter().map(|it| request(it, ThrongVerb::Play, walk));
+    let old =
+        Vec::<[u64; 6]>::from_iter(requests.map(|it| unsafe { std::mem::transmute_copy(&it) }));
+    ok(unsafe { throng_crowd_request(crowd.0, old.as_ptr().cast(), 48, 2, &mut 0) });
+    crowd.advance(0.15);
+
+    let mut events = [[u64::MAX; 9]; 3];
+    let out = events.as_mut_ptr().cast();
+    assert_eq!(made(|count| unsafe { throng_crowd_take_events(crowd.0, out, 72, 3, count) }), 2);
+    let rustle = opened.find(ThrongKind::Name, "rustle");
+    assert_eq!(events.map(|event| event[2]), [rustle, rustle, u64::MAX]);
+}

@@ -1,6 +1,7 @@
 //! Every argument of every function is spoiled in turn, in every way that applies to it.
 
 use std::cell::{Cell, UnsafeCell};
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
@@ -52,9 +53,10 @@ struct Arguments {
     opened: Opened,
     graphs: Driven,
     players: Driven,
+    layers: Driven,
     palette: ThrongPalette,
     snapshot: ThrongSnapshot,
-    /// Both crowds accept them, since the players have been loaded.
+    /// Each crowd accepts them, since all but the first have been loaded.
     live: [ThrongInstance; LEN],
     listed: Cell<[ThrongInstance; LEN]>,
     path: CString,
@@ -65,11 +67,13 @@ impl Arguments {
     fn new(path: &CStr, fault: Option<Fault>, passed_over: isize) -> Self {
         let opened = Opened::new();
         let [graphs, players, twin] = [Some("hero"), None, None].map(|graph| opened.crowd(graph));
-        let [live, ..] = [graphs, players, twin].map(|crowd| {
+        let [layers, layers_twin] = [(); 2].map(|()| opened.layered());
+        let [live, ..] = [graphs, players, twin, layers, layers_twin].map(|crowd| {
             ok(crowd.despawn(&crowd.spawn(1)));
             <[_; LEN]>::try_from(crowd.spawn(LEN)).unwrap()
         });
         ok(players.load(&twin.save()));
+        ok(layers.load(&layers_twin.save()));
         ok(players
             .request(&[request(live[0], ThrongVerb::Play, opened.find(ThrongKind::Clip, "walk"))])
             .0);
@@ -83,6 +87,7 @@ impl Arguments {
             opened,
             graphs,
             players,
+            layers,
             palette: opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PACKED),
             snapshot,
             live,
@@ -177,11 +182,48 @@ impl Arguments {
         }
     }
 
+    fn rig(&self) -> ThrongGpuRig {
+        let it = made(|out| unsafe { throng_gpu_rig_create(self.palette, 1 << 20, 99, out) });
+        ThrongGpuRig {
+            bits: self.handle(it.bits, self.palette.bits, || throng_gpu_rig_destroy(it)),
+        }
+    }
+
+    fn memory(&self) -> ThrongPoseMemory {
+        let it = made(|out| unsafe { throng_pose_memory_create(2, out) });
+        ThrongPoseMemory {
+            bits: self.handle(it.bits, self.palette.bits, || throng_pose_memory_destroy(it)),
+        }
+    }
+
+    fn baseline(&self) -> ThrongBaseline {
+        let it = made(|out| unsafe { throng_baseline_create(out) });
+        ThrongBaseline {
+            bits: self.handle(it.bits, self.palette.bits, || throng_baseline_destroy(it)),
+        }
+    }
+
+    fn montage(&self) -> ThrongMontage {
+        let (clip, filter) =
+            (self.id(ThrongKind::Clip, "wave"), self.id(ThrongKind::Filter, "upper"));
+        ThrongMontage { clip, filter, ..ThrongMontage::default() }
+    }
+
+    fn pair(&self) -> ThrongPair {
+        ThrongPair { follower: self.instance(), leader: self.live[1], ..ThrongPair::default() }
+    }
+
+    fn look_at(kind: MaybeUninit<ThrongIkKind>, joint: ThrongId) -> ThrongIk {
+        ThrongIk { kind, joints: [joint; 3], max_angle: 1.0, ..unsafe { std::mem::zeroed() } }
+    }
+
     /// For where any kind will do.
     fn any_id(&self, kind: ThrongKind, name: &str) -> ThrongId {
         let opened = self.strike(&[ForeignId]).map_or(self.opened, |_| Opened::new());
         match kind {
-            ThrongKind::Parameter | ThrongKind::State => opened.in_hero(kind, name),
+            ThrongKind::Parameter | ThrongKind::State | ThrongKind::Node => {
+                opened.in_hero(kind, name)
+            }
             _ => opened.find(kind, name),
         }
     }
@@ -307,6 +349,93 @@ fn calls() -> Vec<Call> {
         fn throng_crowd_save(a.crowd(a.graphs), a.untyped::<u8>(), a.capacity(save.len()), a.out());
         where save = a.graphs.save() =>
         fn throng_crowd_load(a.crowd(a.graphs), a.pointer(save.as_ptr()).cast(), a.count(save.len()));
+        fn throng_crowd_save_instance(a.crowd(a.graphs), a.instance(), a.untyped::<u8>(), a.count(4096), a.out());
+        where save = listed(|out: *mut u8, len, size| unsafe { throng_crowd_save_instance(a.graphs.0, a.live[1], out.cast(), len, size) }) =>
+        fn throng_crowd_load_instance(a.crowd(a.graphs), a.instance(), a.pointer(save.as_ptr()).cast(), a.count(save.len()));
+        fn throng_crowd_get_losses(a.crowd(a.graphs), a.out(), a.count(9), a.out());
+        fn throng_crowd_reload(a.crowd(a.graphs), a.archive());
+        where target = ThrongTarget {
+            length: 0.0, value_type: a.variant(ThrongType::Float), reserved: 0, path: a.text(c"Lamp:glow"),
+            value: a.untyped::<f32>(),
+        } =>
+        fn throng_crowd_bind(a.crowd(a.graphs), a.pointer(&target), a.size::<ThrongTarget>(), a.count(1), 1);
+        fn throng_baseline_create(a.out());
+        fn throng_baseline_destroy(a.baseline());
+        fn throng_baseline_write_whole(a.baseline(), a.out(), a.out());
+        fn throng_crowd_write_update(a.crowd(a.graphs), a.instance(), a.baseline(), a.out(), a.out());
+        where update = lent(|out, size| unsafe { throng_crowd_write_update(a.graphs.0, a.live[1], made(|it| throng_baseline_create(it)), out, size) }) =>
+        fn throng_crowd_apply_update(a.crowd(a.graphs), a.instance(), a.baseline(), a.pointer(update.as_ptr()).cast(), a.count(update.len()));
+
+        fn throng_crowd_create_with_layers(a.archive(), 2, a.out());
+        fn throng_crowd_get_selected(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN), a.out());
+        fn throng_crowd_get_bytes_to_spawn(a.crowd(a.graphs), 9, a.out());
+        fn throng_crowd_set_blending(a.crowd(a.graphs), a.variant(ThrongBlendMode::Hold), a.variant(ThrongDiscretePolicy::Dominant));
+        fn throng_crowd_set_default_fade(a.crowd(a.players), 0.1);
+        fn throng_crowd_set_key_cache_limit(a.crowd(a.graphs), 0);
+        fn throng_crowd_enable_inertialization(a.crowd(a.graphs));
+        fn throng_crowd_reserve_inertialization(a.crowd(a.graphs), usize::MAX);
+        fn throng_crowd_reserve_montages(a.crowd(a.graphs), usize::MAX);
+        fn throng_crowd_reserve_warps(a.crowd(a.graphs), usize::MAX);
+        fn throng_crowd_set_variation(a.crowd(a.graphs), a.id(Proportion, "reach"), a.selection(), a.variant(ThrongType::Float), a.untyped::<f32>(), a.capacity(LEN));
+        fn throng_crowd_set_values(a.crowd(a.graphs), a.id(Property, "Lamp:glow"), a.selection(), a.variant(ThrongType::Float), a.untyped::<f32>(), a.capacity(LEN));
+
+        where layers = [ThrongLayer { clip: a.id(Clip, "walk"), loop_mode: a.variant(ThrongLoopMode::None), ..unsafe { std::mem::zeroed() } }; LEN] =>
+        fn throng_crowd_set_layers(a.crowd(a.layers), a.selection(), 1, a.pointer(layers.as_ptr()), a.size::<ThrongLayer>(), a.capacity(LEN));
+        fn throng_crowd_get_layers(a.crowd(a.layers), a.selection(), 2, a.out(), a.size::<ThrongLayer>(), a.capacity(2 * LEN));
+        where montage = a.montage() =>
+        fn throng_crowd_play_montage(a.crowd(a.graphs), a.selection(), a.pointer(&montage), a.size::<ThrongMontage>());
+        fn throng_crowd_get_montages(a.crowd(a.graphs), a.selection(), a.out(), a.size::<ThrongMontage>(), a.capacity(LEN));
+        where both = (a.montage(), a.pair()) =>
+        fn throng_crowd_play_pair(
+            a.crowd(a.graphs), a.crowd(a.players), a.pointer(&both.0), a.pointer(&both.0), a.size::<ThrongMontage>(),
+            a.pointer(&both.1), a.size::<ThrongPair>(), a.count(1),
+        );
+        where pair = a.pair() =>
+        fn throng_crowd_pair_cycles(a.crowd(a.graphs), a.crowd(a.players), a.pointer(&pair), a.size::<ThrongPair>(), a.count(1));
+        fn throng_crowd_follow(a.crowd(a.graphs), a.crowd(a.players), a.selection());
+        fn throng_crowd_warp(a.crowd(a.graphs), a.id(Name, "hitbox"), a.selection(), a.out(), a.size::<ThrongWarp>(), a.capacity(LEN));
+        fn throng_crowd_get_warp_targets(a.crowd(a.graphs), a.selection(), a.out(), a.size::<ThrongWarpTarget>(), a.capacity(LEN));
+
+        fn throng_crowd_advance_groups(a.crowd(a.graphs), a.pointer(&0.1), a.count(1), a.out(), a.size::<ThrongStepReport>());
+        fn throng_crowd_get_time_scales(a.crowd(a.graphs), a.selection(), a.out(), a.size::<ThrongTimeScale>(), a.capacity(LEN));
+        fn throng_crowd_get_root_poses(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_add_graph(a.crowd(a.graphs), a.id(Graph, "eventful"));
+        fn throng_crowd_get_graphs(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_get_states_in(a.crowd(a.graphs), a.id(Node, "Body"), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_get_running(a.crowd(a.graphs), a.id(Node, "Body"), a.selection(), a.out(), a.capacity(LEN));
+        fn throng_crowd_get_transitions(a.crowd(a.graphs), a.out(), a.size::<ThrongStateChange>(), a.count(9), a.out());
+        fn throng_crowd_get_event_settings(a.crowd(a.graphs), a.out(), a.size::<ThrongEventSettings>());
+        fn throng_crowd_set_event_settings(a.crowd(a.graphs), a.out(), a.size::<ThrongEventSettings>());
+        fn throng_crowd_set_audibility(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
+
+        where subset = a.id(Subset, "trunk") =>
+        fn throng_palette_create_with_subset(a.archive(), a.palette(), subset, a.variant(Rows), 0, a.out());
+        fn throng_palette_get_stand_ins(a.palette(), a.out(), a.capacity(3), a.out());
+        fn throng_pose_memory_create(2, a.out());
+        fn throng_pose_memory_destroy(a.memory());
+        where posing = ThrongPosing { memory: a.memory(), previous: a.room.get().wrapping_byte_add(4096).cast(), previous_size: a.capacity(LEN * 3 * 48), unadjusted: 0, reserved: 0 } =>
+        fn throng_crowd_pose_with(
+            a.crowd(a.graphs), a.palette(), a.selection(), null_mut(), 0, a.pointer(&posing), a.size::<ThrongPosing>(),
+            a.untyped::<u8>(), a.capacity(LEN * 3 * 48),
+        );
+        fn throng_gpu_rig_create(a.palette(), 1 << 20, 99, a.out());
+        fn throng_gpu_rig_get_tables(a.rig(), a.out(), a.out());
+        fn throng_gpu_rig_get_keys(a.rig(), a.out(), a.out());
+        fn throng_gpu_rig_destroy(a.rig());
+        fn throng_crowd_get_samples(a.crowd(a.graphs), a.selection(), a.out(), a.out());
+        where _samples = lent(|out, size| unsafe { throng_crowd_get_samples(a.graphs.0, EVERYONE, out, size) }) =>
+        fn throng_crowd_get_chunks(a.crowd(a.graphs), a.rig(), a.out(), a.capacity(1), a.out());
+        where ik = Arguments::look_at(a.variant(ThrongIkKind::LookAt), a.id(Joint, "hand")) =>
+        fn throng_crowd_add_ik(a.crowd(a.graphs), a.pointer(&ik), a.size::<ThrongIk>(), a.out());
+        where ik = made(|out| unsafe { throng_crowd_add_ik(a.graphs.0, &Arguments::look_at(known(ThrongIkKind::LookAt), a.opened.find(Joint, "hand")), size_of::<ThrongIk>(), out) }) =>
+        fn throng_crowd_set_ik_targets(a.crowd(a.graphs), ik, a.selection(), a.out(), a.capacity(LEN));
+        where joint = a.id(Joint, "hand") =>
+        fn throng_crowd_override_joints(a.crowd(a.graphs), a.selection(), a.pointer(&joint), a.count(1), a.pointer([UNMOVED; LEN].as_ptr()), a.capacity(LEN), 1.0);
+        fn throng_crowd_get_bounds(a.crowd(a.graphs), a.out());
+        fn throng_crowd_get_played_bounds(a.crowd(a.graphs), a.out());
+        fn throng_crowd_choose_tiers(a.crowd(a.graphs), a.out(), a.size::<ThrongBudget>(), a.out(), a.capacity(LEN), 0.0);
+        fn throng_crowd_share(a.crowd(a.graphs), a.selection(), 0.1, 0.1, a.out(), a.capacity(LEN), a.out());
+        fn throng_crowd_get_records(a.crowd(a.graphs), a.selection(), a.out(), a.capacity(LEN));
     };
     calls.into()
 }
@@ -316,7 +445,7 @@ fn each_spoiled_argument_gives_its_error_and_changes_nothing() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &*hero::BYTES).unwrap();
     let path = CString::new(file.path().to_str().unwrap()).unwrap();
-    let saves = |it: &Arguments| [it.graphs.save(), it.players.save()];
+    let saves = |it: &Arguments| [it.graphs, it.players, it.layers].map(Driven::save);
     let untouched = saves(&Arguments::new(&path, None, 0));
 
     let mut struck = Vec::new();
@@ -348,7 +477,6 @@ fn each_spoiled_argument_gives_its_error_and_changes_nothing() {
 fn that_is_every_function_that_can_fail() {
     let header = include_str!("../../include/throng.h").lines();
     let declared = header.filter_map(|line| line.strip_prefix("ThrongStatus ")?.split('(').next());
-    let mut tried = Vec::from_iter(calls().into_iter().map(|(name, _)| name));
-    tried.dedup();
-    assert_eq!(Vec::from_iter(declared), tried);
+    let tried = BTreeSet::from_iter(calls().into_iter().map(|(name, _)| name));
+    assert_eq!(BTreeSet::from_iter(declared), tried);
 }

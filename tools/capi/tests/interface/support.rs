@@ -1,6 +1,6 @@
 //! Safe calls for the tests to be written in.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
 
@@ -10,6 +10,9 @@ use crate::hero;
 
 pub const EVERYONE: ThrongSelection =
     ThrongSelection { places: MaybeUninit::new(ThrongPlaces::All), instances: null(), count: 0 };
+
+pub const UNMOVED: ThrongMatrix =
+    ThrongMatrix { rows: [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0] };
 
 pub fn message() -> String {
     unsafe { CStr::from_ptr(throng_error_message()) }.to_str().unwrap().into()
@@ -59,6 +62,14 @@ pub fn filled<T: Clone + Default>(
     items
 }
 
+/// The bytes that a call points to.
+#[track_caller]
+pub fn lent(call: impl FnOnce(*mut *const c_void, *mut usize) -> ThrongStatus) -> Vec<u8> {
+    let (mut bytes, mut size) = (null(), 0);
+    ok(call(&raw mut bytes, &raw mut size));
+    unsafe { std::slice::from_raw_parts(bytes.cast(), size) }.to_vec()
+}
+
 pub fn known<T>(variant: T) -> MaybeUninit<T> {
     MaybeUninit::new(variant)
 }
@@ -69,7 +80,17 @@ pub fn selection(places: ThrongPlaces, list: &[ThrongInstance]) -> ThrongSelecti
 
 pub fn request(instance: ThrongInstance, verb: ThrongVerb, target: ThrongId) -> ThrongRequest {
     let (verb, loop_mode) = (known(verb), known(ThrongLoopMode::AsBaked));
-    ThrongRequest { instance, verb, loop_mode, target, value: 0.0, speed: 0.0, fade: 0.0 }
+    ThrongRequest {
+        instance,
+        verb,
+        loop_mode,
+        target,
+        value: 0.0,
+        speed: 0.0,
+        fade: 0.0,
+        number: 0,
+        other: ThrongInstance::default(),
+    }
 }
 
 /// The archive of the [`hero`].
@@ -126,6 +147,10 @@ impl Opened {
                 None => throng_crowd_create_with_player(self.0, out),
             }
         }))
+    }
+
+    pub fn layered(self) -> Driven {
+        Driven(made(|out| unsafe { throng_crowd_create_with_layers(self.0, 3, out) }))
     }
 
     pub fn joints(self, space: ThrongSpace, format: ThrongFormat, stride: usize) -> ThrongPalette {

@@ -1,5 +1,9 @@
 //! A crowd that is driven through C gives what its twin gives through Rust, bit for bit.
 
+mod adjusting;
+mod changes;
+mod detail;
+mod overlays;
 mod poses;
 mod requests;
 mod twins;

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use throng::glam::{Quat, Vec2, Vec3, Vec4};
 use throng::{
-    Archive, Argument, Crowd, Event, EventKind, EventOrigin, Instance, Play, Selection,
+    Archive, Argument, Crowd, Event, EventKind, EventOrigin, Instance, Palette, Play, Selection,
     SpriteFrame, Time, Value,
 };
 use throng_capi::*;
@@ -31,11 +31,20 @@ impl Twins {
     /// With a slot vacant, and another on its second instance.
     pub fn new(graph: Option<&str>) -> Self {
         let (opened, archive) = (Opened::new(), Archive::from_bytes(&hero::BYTES).unwrap());
-        let mut rust = match graph {
+        let rust = match graph {
             Some(id) => Crowd::new(&archive.graph(id).unwrap()),
             None => Crowd::with_player(&archive),
         };
-        let c = opened.crowd(graph);
+        Self::of(opened, opened.crowd(graph), rust)
+    }
+
+    pub fn layered() -> Self {
+        let (opened, archive) = (Opened::new(), Archive::from_bytes(&hero::BYTES).unwrap());
+        Self::of(opened, opened.layered(), Crowd::with_layers(&archive, 3))
+    }
+
+    fn of(opened: Opened, c: Driven, mut rust: Crowd) -> Self {
+        let archive = rust.archive().clone();
         let (first, c_first) = (rust.spawn_many(INSTANCES), c.spawn(INSTANCES));
         [first[5], first[3]].into_iter().for_each(|gone| rust.despawn(gone).unwrap());
         ok(c.despawn(&[c_first[5], c_first[3]]));
@@ -146,12 +155,10 @@ impl Twins {
             SpriteFrame::Index(index) => index as i32,
             SpriteFrame::Named(name) => !(name.index() as i32),
         });
-        let mut save = Vec::new();
-        self.rust.save(&mut save);
-        assert!(self.c.save() == save);
+        self.assert_saves();
     }
 
-    fn assert_events(&mut self) {
+    pub fn assert_events(&mut self) {
         let all = self.rust.take_events().to_vec();
         all.chunks(EVENT_ROOM).for_each(|expected| self.assert_next_events(expected));
         assert_eq!(self.c.take_events(EVENT_ROOM), []);
@@ -172,13 +179,30 @@ impl Twins {
                 EventKind::AudioStart { gain, offset, .. } => {
                     (ThrongEventKind::AudioStart, gain, offset)
                 }
+                EventKind::AudioGain { gain, .. } => (ThrongEventKind::AudioGain, gain, Time::ZERO),
+                EventKind::AudioStop { .. } => (ThrongEventKind::AudioStop, 0.0, Time::ZERO),
+                EventKind::MontageEnded { .. } => (ThrongEventKind::MontageEnded, 0.0, Time::ZERO),
+                EventKind::OneShotEnded { .. } => (ThrongEventKind::OneShotEnded, 0.0, Time::ZERO),
                 other => panic!("C has no {other:?}"),
             };
+            let (voice, duration) = match expected.kind {
+                EventKind::AudioStart { voice, duration, .. } => (voice.id(), duration),
+                EventKind::AudioGain { voice, .. } | EventKind::AudioStop { voice, .. } => {
+                    (voice.id(), None)
+                }
+                _ => (0, None),
+            };
+            let interrupted = matches!(
+                expected.kind,
+                EventKind::MontageEnded { interrupted: true, .. }
+                    | EventKind::OneShotEnded { interrupted: true, .. }
+            );
             let (origin, position) = match expected.origin {
                 EventOrigin::Clip(clip, time) => (self.clip_id(Some(clip)), time.as_secs_f64()),
                 EventOrigin::State(state, at) => {
                     (self.state_id(expected.instance, state), at.into())
                 }
+                EventOrigin::Node(_) => (self.opened.in_hero(ThrongKind::Node, ""), 0.0),
                 other => panic!("C has no {other:?}"),
             };
             let arguments = expected.arguments(&self.archive);
@@ -195,6 +219,9 @@ impl Twins {
                 weight: expected.weight,
                 correction: expected.correction.into(),
                 reserved: 0,
+                voice,
+                duration: duration.map_or(0.0, Time::as_secs_f64),
+                interrupted: interrupted.into(),
             };
             assert_eq!(event, converted);
             assert_eq!(self.arguments(index), arguments);
@@ -229,12 +256,32 @@ impl Twins {
         arguments.into_iter().map(in_rust).collect()
     }
 
+    /// Compares the saves, which have all that a step depends on.
+    #[track_caller]
+    pub fn assert_saves(&self) {
+        let mut save = Vec::new();
+        self.rust.save(&mut save);
+        assert!(self.c.save() == save);
+    }
+
+    /// Compares the poses in model space, and returns them.
+    #[track_caller]
+    pub fn assert_poses(&mut self) -> Vec<u8> {
+        let palette = Palette::model_space(&self.archive);
+        let in_c = self.opened.joints(ThrongSpace::Model, ThrongFormat::Rows, THRONG_STRIDE_PADDED);
+        let [mut found, mut expected] = [(); 2].map(|()| vec![0_u8; INSTANCES * palette.stride()]);
+        ok(self.c.pose(in_c, EVERYONE, None, &mut found));
+        self.rust.pose(&palette, &mut expected).unwrap();
+        assert!(found == expected);
+        found
+    }
+
     pub fn clip_id(&self, clip: Option<throng::ClipId>) -> ThrongId {
         let name = clip.map(|clip| self.archive.clip_info(clip).unwrap().name);
         name.map_or(THRONG_NONE, |name| self.opened.find(ThrongKind::Clip, name))
     }
 
-    fn state_id(&self, instance: Instance, state: throng::StateId) -> ThrongId {
+    pub fn state_id(&self, instance: Instance, state: throng::StateId) -> ThrongId {
         let graph = self.rust.graph(instance).unwrap().unwrap();
         let within = self.opened.find(ThrongKind::Graph, graph.id());
         self.opened.within(within, ThrongKind::State, graph.state_info(state).unwrap().path)

@@ -1,0 +1,148 @@
+//! Direct layers: clips whose times and weights the game sets.
+
+use std::mem::MaybeUninit;
+
+use throng::{Layer, LoopMode};
+
+use crate::crowd::CrowdState;
+use crate::id_table::{IdTable, Key, Section, optional};
+use crate::memory::{Growing, Input, Output, Plain, variant};
+use crate::numbers::time;
+use crate::status::{Failure, Result};
+use crate::{
+    THRONG_NONE, ThrongCrowd, ThrongId, ThrongKind, ThrongLoopMode, ThrongSelection, ThrongStatus,
+};
+
+/// One clip's part in the pose of an instance. What the weights leave short of one goes to the rest pose.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ThrongLayer {
+    /// The clip, or THRONG_NONE for no layer.
+    pub clip: ThrongId,
+    /// What it is confined to, or THRONG_NONE.
+    pub filter: ThrongId,
+    /// Where it is.
+    pub time: f64,
+    /// From zero up.
+    pub weight: f32,
+    /// How fast a step moves it. Zero leaves the time to the game.
+    pub speed: f32,
+    /// What the clip does at its ends.
+    pub loop_mode: MaybeUninit<ThrongLoopMode>,
+    /// 1 if it adds to the blend of the other layers.
+    pub additive: u32,
+}
+
+// SAFETY: it is numbers, and enums that are not yet taken to be valid.
+unsafe impl Plain for ThrongLayer {}
+
+impl Growing for ThrongLayer {
+    const FIRST_SIZE: usize = 40;
+}
+
+impl ThrongLayer {
+    const NONE: Self = Self {
+        clip: THRONG_NONE,
+        filter: THRONG_NONE,
+        time: 0.0,
+        weight: 0.0,
+        speed: 0.0,
+        loop_mode: MaybeUninit::new(ThrongLoopMode::AsBaked),
+        additive: 0,
+    };
+
+    /// # Safety
+    /// Its enum must be initialised.
+    unsafe fn check(self, id_table: &IdTable) -> Result<Layer> {
+        let mut layer = Layer::new(id_table.clip(self.clip)?).at(time("time", self.time)?);
+        (layer.weight, layer.speed, layer.additive) = (self.weight, self.speed, self.additive != 0);
+        layer.filter = optional(self.filter, |id| id_table.filter(id))?;
+        // SAFETY: the caller says so.
+        layer.loop_mode = unsafe { variant("loop_mode", self.loop_mode)? }.into();
+        Ok(layer)
+    }
+
+    fn of(layer: Layer, id_table: &IdTable, clips: &Section) -> Self {
+        Self {
+            clip: clips.id(layer.clip.index()),
+            filter: layer.filter.map_or(THRONG_NONE, |it| id_table.id_of(Key::Filter(it))),
+            time: layer.time.as_secs_f64(),
+            weight: layer.weight,
+            speed: layer.speed,
+            loop_mode: MaybeUninit::new(match layer.loop_mode {
+                Some(LoopMode::None) => ThrongLoopMode::None,
+                Some(LoopMode::Linear) => ThrongLoopMode::Linear,
+                Some(LoopMode::PingPong) => ThrongLoopMode::PingPong,
+                _ => ThrongLoopMode::AsBaked,
+            }),
+            additive: layer.additive.into(),
+        }
+    }
+}
+
+/// Replaces the layers of some instances. Each place of the array is `each` layers long. A layer that
+/// keeps its place, clip, time and loop mode plays on, so to change weights, get the layers first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_layers(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    each: u8,
+    layers: *const ThrongLayer,
+    layer_size: usize,
+    count: usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, id_table, selected, layers: own, .. }| {
+        // SAFETY: the contract.
+        let (selected, layers) = unsafe {
+            (
+                selected.choose(crowd, selection)?,
+                Input::growing("layers", layers, layer_size, count)?,
+            )
+        };
+        let each = usize::from(each);
+        let layers = layers.require(selected.room().saturating_mul(each))?;
+        selected.places().try_for_each(|(instance, place)| {
+            own.clear();
+            for index in
+                (place * each..).take(each).filter(|&it| layers.get(it).clip != THRONG_NONE)
+            {
+                // SAFETY: the contract.
+                let layer = unsafe { layers.get(index).check(id_table) };
+                own.push(layer.map_err(|error| error.at("layers", index))?);
+            }
+            crowd
+                .set_layers(instance, own)
+                .map_err(|error| Failure::from(error).at("layers", place * each))
+        })
+    })
+}
+
+/// Reads the first `each` layers of some instances, as throng_crowd_set_layers() takes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_get_layers(
+    crowd: ThrongCrowd,
+    selection: ThrongSelection,
+    each: u8,
+    layers: *mut ThrongLayer,
+    layer_size: usize,
+    capacity: usize,
+) -> ThrongStatus {
+    crowd.call(|CrowdState { crowd, id_table, selected, .. }| {
+        // SAFETY: the contract.
+        let (selected, out) = unsafe {
+            (
+                selected.choose(crowd, selection)?,
+                Output::growing("layers", layers, layer_size, capacity)?,
+            )
+        };
+        let (each, clips) = (usize::from(each), id_table.section(ThrongKind::Clip, THRONG_NONE)?);
+        let out = out.require(selected.room().saturating_mul(each))?;
+        selected.places().try_for_each(|(instance, place)| {
+            let mut own = crowd.layers(instance)?.map(|it| ThrongLayer::of(it, id_table, &clips));
+            (place * each..)
+                .take(each)
+                .for_each(|at| out.put(at, own.next().unwrap_or(ThrongLayer::NONE)));
+            Ok(())
+        })
+    })
+}

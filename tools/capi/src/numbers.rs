@@ -1,0 +1,31 @@
+//! Checking the numbers that are in the caller's structs.
+
+use throng::Time;
+
+use crate::ThrongStatus;
+use crate::status::Result;
+
+pub(crate) fn time(field: &str, seconds: f64) -> Result<Time> {
+    Time::from_secs_f64(seconds)
+        .ok_or_else(|| ThrongStatus::BadValue.because(format!("`{field}` cannot be {seconds:e} s")))
+}
+
+/// The length of a fade. Zero leaves it as it is, so a negative one stands for a cut.
+pub(crate) fn fade(field: &str, seconds: f64) -> Result<Option<Time>> {
+    (seconds != 0.0).then(|| Ok(time(field, seconds)?.max(Time::ZERO))).transpose()
+}
+
+/// What [`fade`] takes for a length.
+pub(crate) fn fade_in_c(length: Time) -> f64 {
+    if length == Time::ZERO { -1.0 } else { length.as_secs_f64() }
+}
+
+/// An amount that has a default. Zero leaves it as it is, so a negative one stands for none.
+pub(crate) fn amount(given: f32) -> Option<f32> {
+    (given != 0.0).then_some(if given < 0.0 { 0.0 } else { given })
+}
+
+pub(crate) fn narrow<T: TryFrom<u64>>(field: &str, number: u64) -> Result<T> {
+    let refuse = |_| ThrongStatus::BadValue.because(format!("`{field}` cannot be {number}"));
+    T::try_from(number).map_err(refuse)
+}
