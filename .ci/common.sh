@@ -13,8 +13,10 @@ step() {
     "$@"
 }
 
+# `.ci/run` names a file, to list them all at its end.
 skip() {
     printf '\n== skipped: %s\n' "$1"
+    echo "$1" >>"${THRONG_SKIPPED:-/dev/null}"
 }
 
 have() {
