@@ -910,7 +910,7 @@ typedef struct {
     uint32_t near_count;
     // The most that are in the middle.
     uint32_t middle_count;
-    // Unless it is zero, the tiers are instead as large as keeps the time that is spent at this.
+    // The time to spend on posing in a frame. Unless it is zero, it sizes the tiers, not the counts.
     double time;
     // With a time, how many are in the middle for each that is near.
     uint32_t middle_per_near;

@@ -38,7 +38,7 @@ pub struct ThrongBudget {
     pub near_count: u32,
     /// The most that are in the middle.
     pub middle_count: u32,
-    /// Unless it is zero, the tiers are instead as large as keeps the time that is spent at this.
+    /// The time to spend on posing in a frame. Unless it is zero, it sizes the tiers, not the counts.
     pub time: f64,
     /// With a time, how many are in the middle for each that is near.
     pub middle_per_near: u32,
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn throng_crowd_choose_tiers(
             tiers.spent(spent);
         }
         tiers.choose(crowd, &significance.slice()[..crowd.slot_count()])?;
-        selected.are_current[0] = true;
+        selected.tiers_are_current = true;
         Ok(())
     })
 }
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn throng_crowd_share(
         selected.leaders.clear();
         selected.leaders.reserve(sharing.groups().len());
         selected.leaders.extend_from_slice(sharing.leaders());
-        selected.are_current[1] = true;
+        selected.leaders_are_current = true;
         Ok(())
     })
 }

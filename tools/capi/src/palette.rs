@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::CheckedBitPattern;
-use throng::glam::{Affine3A, Vec3A};
-use throng::{MatrixFormat, Palette};
+use throng::glam::Affine3A;
+use throng::{MatrixFormat, Palette, to_affine};
 
 use crate::handles::{Handle, handle};
 use crate::id_table::IdTable;
@@ -40,8 +40,7 @@ impl ThrongMatrix {
     }
 
     pub(crate) fn affine(self) -> Affine3A {
-        let column = |at: usize| Vec3A::new(self.rows[at], self.rows[at + 4], self.rows[at + 8]);
-        Affine3A::from_cols(column(0), column(1), column(2), column(3))
+        to_affine(&self.rows)
     }
 }
 

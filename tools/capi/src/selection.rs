@@ -55,11 +55,12 @@ pub(crate) struct CheckedSelection {
     /// The crowd's numbering, which listed instances are checked against.
     pub(crate) numbering: Numbering,
     pub(crate) tiers: Option<Tiers>,
+    /// Whether nobody has come or gone since the tiers were chosen.
+    pub(crate) tiers_are_current: bool,
     pub(crate) leaders: Vec<Instance>,
-    /// Whether nobody has come or gone since the tiers, and the leaders, were chosen.
-    pub(crate) are_current: [bool; 2],
+    pub(crate) leaders_are_current: bool,
     everyone: Vec<Instance>,
-    knows_everyone: bool,
+    everyone_is_current: bool,
     places: ThrongPlaces,
     listed: Vec<Instance>,
 }
@@ -83,13 +84,15 @@ impl CheckedSelection {
                 let cause = "a selection of everyone, a tier or the leaders cannot have a list";
                 return Err(ThrongStatus::BadValue.because(cause));
             }
-            ThrongPlaces::All if self.knows_everyone => {}
+            ThrongPlaces::All if self.everyone_is_current => {}
             ThrongPlaces::All => {
                 self.everyone.clear();
                 self.everyone.extend(crowd.instances());
-                self.knows_everyone = true;
+                self.everyone_is_current = true;
             }
-            _ if self.are_current[usize::from(places == ThrongPlaces::Leaders)] => {}
+            ThrongPlaces::Near | ThrongPlaces::Middle | ThrongPlaces::Far
+                if self.tiers_are_current => {}
+            ThrongPlaces::Leaders if self.leaders_are_current => {}
             _ => {
                 if let Some(gone) = self.instances().iter().find(|&&it| !crowd.contains(it)) {
                     let cause = format!(
@@ -105,7 +108,9 @@ impl CheckedSelection {
 
     /// To be called whenever instances may have come or gone.
     pub(crate) fn note_new_members(&mut self) {
-        (self.knows_everyone, self.are_current) = (false, [false; 2]);
+        self.everyone_is_current = false;
+        self.tiers_are_current = false;
+        self.leaders_are_current = false;
     }
 
     /// Fails unless each listed instance is in the crowd, and listed once.
