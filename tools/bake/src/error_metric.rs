@@ -211,6 +211,11 @@ impl Gauge {
         !self.placed.as_affine3a().is_finite()
     }
 
+    /// The larger [`error`](Self::error) of `copy` as it is, and as moved by a [`slip`](Moment::slip) of the root.
+    pub(crate) fn error_with_slip(&self, copy: &DAffine3, slip: Option<DAffine3>) -> f64 {
+        self.error(copy).max(slip.map_or(0.0, |slip| self.error(&(slip * *copy))))
+    }
+
     /// A tight upper bound on the displacement of any point of the skin, in any direction.
     /// Infinite if the copy is not finite.
     pub(crate) fn error(&self, copy: &DAffine3) -> f64 {

@@ -20,8 +20,8 @@ const USABLE_SHARE: f64 = 0.99;
 /// A long chain refines one in this many of its channels at once, since one at a time would be
 /// slow.
 const REFINED_AT_ONCE: usize = 32;
-/// Of the channels beyond this many, which no creature's chain has, it refines one in four.
-const LONGEST_CHAIN: usize = 512;
+/// A chain with more refinable channels than this, such as a rope's, also refines a quarter of the excess.
+const LONG_CHAIN_CHANNELS: usize = 512;
 /// The share of the error allowed between keys that may show where a scale nears zero. The true
 /// peak may lie between two of the moments checked.
 const NEAR_ZERO_SHARE: f64 = 0.75;
@@ -178,7 +178,7 @@ impl Allocator<'_> {
         let root_rounding = f64::from(f32::EPSILON) / 2.0 * moment.root.translation.length();
         let slip =
             checkpoint.root.filter(|&root| root != moment.root).map(|root| moment.slip(root));
-        // The joints before `unseen` are right, but for those in `changed` and all below them.
+        // Joints before `unseen` have been checked. Those in `changed`, and their descendants, are checked again.
         let (mut refined, mut unseen, mut changed) = (false, 0, BTreeSet::new());
         loop {
             let joint = changed.pop_first().unwrap_or(unseen);
@@ -186,8 +186,7 @@ impl Allocator<'_> {
             let allowed = self.metric.joint_tolerance(joint) * checkpoint.allowance;
             self.placed[joint] = self.base(joint) * self.local(joint, checkpoint).to_affine();
             let copy = self.metric.axes[joint].restore(self.placed[joint]);
-            let error =
-                gauge.error(&copy).max(slip.map_or(0.0, |slip| gauge.error(&(slip * copy))));
+            let error = gauge.error_with_slip(&copy, slip);
             // Once rounding is most of the error, more bits buy nothing.
             let reserved = rounding[joint] + self.distortion[joint] + root_rounding;
             let budget = (allowed * USABLE_SHARE - reserved).max(reserved / 4.0);
@@ -303,7 +302,7 @@ impl Allocator<'_> {
         }
         self.is_finest[joint] = is_finest;
         suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let beyond = suspects.len().saturating_sub(LONGEST_CHAIN);
+        let beyond = suspects.len().saturating_sub(LONG_CHAIN_CHANNELS);
         suspects.truncate(1 + suspects.len() / REFINED_AT_ONCE + beyond / 4);
         for &(_, ancestor, index) in &suspects {
             self.channels.joints[ancestor].iter_mut().nth(index)?.refine();

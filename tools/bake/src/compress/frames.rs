@@ -50,7 +50,7 @@ impl Sample {
     }
 
     /// What the runtime gives at a time between this frame and `end`.
-    fn towards(&self, end: &Self, time: Time) -> Moment {
+    fn interpolated(&self, end: &Self, time: Time) -> Moment {
         let [elapsed, span] =
             [time, end.frame.time].map(|it| (it - self.frame.time).units() as f64);
         let (from, to, fraction) = (&self.moment, &end.moment, elapsed / span);
@@ -83,20 +83,21 @@ pub(super) fn choose(
     let (times, mut frames, mut skipped) =
         (grid.unwrap_or(keys), vec![Frame::at(Time::ZERO)], Vec::new());
     let sample = |frame| Sample::new(metric, clip, frame);
-    let (mut start, mut ahead, mut reach) = (sample(Frame::at(Time::ZERO)), &times[1..], 0);
+    let (mut start, mut ahead, mut skips) = (sample(Frame::at(Time::ZERO)), &times[1..], 0);
     while !ahead.is_empty() {
         if is_crowded {
-            reach = skippable(metric, clip, &start, ahead, reach, &mut skipped);
+            skips = skippable(metric, clip, &start, ahead, skips, &mut skipped);
         }
-        let time = ahead[reach];
-        ahead = &ahead[reach + 1..];
+        let time = ahead[skips];
+        ahead = &ahead[skips + 1..];
         let [before, after] = [Side::Before, Side::After].map(|side| sample(Frame { time, side }));
         let jumps = before.moment != after.moment
             && !is_close(metric, &before.moment, &after.moment, UNSEEN_JUMP);
         // The ends of the segments still to fit, the nearest last.
         let mut ends = vec![if jumps { before } else { after.clone() }];
         while let Some(end) = ends.pop() {
-            if reach > 0 || follows_source(metric, clip, &start, &end) {
+            // A segment that skips keys has been checked already.
+            if skips > 0 || follows_source(metric, clip, &start, &end) {
                 frames.push(end.frame);
                 start = end;
             } else {
@@ -145,7 +146,7 @@ fn skippable(
                 [Side::Before, Side::After].map(|side| metric.moment(clip, time, side));
             skipped.push(Frame::at(time));
             is_same(&before, &after)
-                && is_close(metric, &after, &start.towards(&end, time), SKIPPED_SHARE)
+                && is_close(metric, &after, &start.interpolated(&end, time), SKIPPED_SHARE)
         };
         // The middle is the likeliest to fail, so the search starts there.
         let (early, late) = ahead[..count].split_at(count / 2);
@@ -185,7 +186,7 @@ fn follows_at(
     time: Time,
 ) -> bool {
     let source = metric.moment(clip, time, Side::After);
-    is_close(metric, &source, &start.towards(end, time), BETWEEN_KEYS * CURVE_SHARE)
+    is_close(metric, &source, &start.interpolated(end, time), BETWEEN_KEYS * CURVE_SHARE)
 }
 
 /// Whether two moments differ by no more than the rounding of `f64`.
@@ -232,8 +233,7 @@ fn is_close(metric: &ErrorMetric<'_>, source: &Moment, copy: &Moment, tolerances
 
     gauges.zip(placed).enumerate().all(|(joint, (gauge, copy))| {
         let allowed = metric.joint_tolerance(joint) * tolerances;
-        let in_game = slip.filter(|_| joint < joints).map_or(0.0, |it| gauge.error(&(it * copy)));
-        gauge.error(&copy).max(in_game)
+        gauge.error_with_slip(&copy, slip.filter(|_| joint < joints))
             <= allowed.max(resolution(gauge.placed.translation.length()))
             || gauge.overflows()
     }) && weights.all(|(source, copy)| {

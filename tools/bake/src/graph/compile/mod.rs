@@ -268,8 +268,9 @@ impl<'a> Compiler<'a> {
             return Some(0);
         }
         let clips = self.assets.clips.iter().copied();
-        let found = clips.clone().position(|clip| clip.name == name).map(|index| index as u32);
-        let suggest = || pattern::find_clip(name, clips).err().unwrap_or_default();
+        let names = clips.clone().map(|clip| clip.name.as_str());
+        let found = names.clone().position(|other| other == name).map(|index| index as u32);
+        let suggest = || pattern::unknown_clip("clip", name, names, clips);
         found.or_else(|| self.report.unknown(place, "clip", name, suggest))
     }
 
