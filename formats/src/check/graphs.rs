@@ -6,7 +6,9 @@ use super::{Check, at_most, exists, named, numbered, require, rising, unique, wi
 use crate::container::SectionKind;
 use crate::ease::Ease;
 use crate::graphs::{ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind};
-use crate::limits::{MAX_BLENDED, MAX_CLIP_SETS, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_NODES};
+use crate::limits::{
+    MAX_BLENDED, MAX_CLIP_SETS, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_KEYS_IN_NODES, MAX_NODES,
+};
 use crate::{Contents, FormatError, Time};
 
 pub(super) struct Checker<'a> {
@@ -33,7 +35,23 @@ pub(super) fn check(contents: &Contents) -> Check {
         let sources = vec![None; graph.transitions.len()];
         let mut checker = Checker { graph, contents, patterns: HashMap::new(), sources };
         named("graph", &graph.id, checker.graph())
-    })
+    })?;
+    let what = "event keys, counted for each node that plays them";
+    within(SectionKind::GRAPHS, at_most(keys_in_nodes(contents), MAX_KEYS_IN_NODES, what))
+}
+
+/// The runtime makes tables of each node's keys, which a small file could otherwise make vast.
+fn keys_in_nodes(contents: &Contents) -> usize {
+    let keys = |clip: u32| contents.clips[clip as usize].events.len();
+    let nodes = contents.graphs.iter().flat_map(|graph| &graph.nodes);
+    let counts = nodes.map(|node| match &node.op {
+        Op::Clip(node) => keys(node.clip),
+        Op::Cycle(cycle) => {
+            cycle.clips.iter().map(|&(clip, _)| keys(clip)).fold(0, usize::saturating_add)
+        }
+        _ => 0,
+    });
+    counts.fold(0, usize::saturating_add)
 }
 
 impl Checker<'_> {

@@ -9,7 +9,7 @@ use throng_formats::{Contents, Time};
 use crate::{assert_refused, repeat_last};
 
 const UNIT: Time = Time::from_units(1);
-const CALL: EventKey =
+pub const CALL: EventKey =
     EventKey { at: 0, track: 0, target: 0, name: 0, action: Action::Method, arguments: 0 };
 
 /// A clip of one second.

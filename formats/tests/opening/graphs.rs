@@ -7,8 +7,8 @@ use throng_formats::graphs::{
     SyncTrack,
 };
 use throng_formats::limits::{
-    MAX_BLENDED, MAX_CLIP_LENGTH, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_NODES, MAX_POINTS,
-    MAX_SYNC_MARKERS,
+    MAX_BLENDED, MAX_CLIP_LENGTH, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_KEYS_IN_NODES, MAX_NODES,
+    MAX_POINTS, MAX_SYNC_MARKERS,
 };
 use throng_formats::{Contents, Time};
 
@@ -119,12 +119,22 @@ fn overfill(contents: &mut Contents) {
     replace(contents, outer.chain(inner).chain(vec![CLIP; spaces * MAX_POINTS]));
 }
 
+/// Leaves only a full space of one clip, which has a key too many for that.
+fn crowd_with_keys(contents: &mut Contents) {
+    blend(contents, MAX_POINTS, even_line(MAX_POINTS));
+    contents.clips[1].events = vec![crate::clips::CALL; MAX_KEYS_IN_NODES / MAX_POINTS + 1];
+}
+
 #[test]
 fn sizes_and_trees() {
     assert_refused(&[
         (
             |it| grow(&mut it.graphs, MAX_GRAPHS + 1),
             "section GRPH: it has 129 graphs, and the limit is 128",
+        ),
+        (
+            crowd_with_keys,
+            "section GRPH: it has 8388672 event keys, counted for each node that plays them, and the limit is 8388608",
         ),
         (|it| it.graphs.reverse(), "section GRPH: its graphs are repeated or out of order"),
         (|it| repeat_last(&mut it.graphs), "section GRPH: its graphs are repeated or out of order"),
