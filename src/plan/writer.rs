@@ -262,7 +262,10 @@ impl PlanWriter<'_> {
         let is_plain =
             !self.has_open_events && sweep.wraps == 0 && matches!(motion, Motion::Played { .. });
         let (low, high) = (sweep.from.min(sweep.to), sweep.from.max(sweep.to));
-        !keys.is_empty() && (!is_plain || next_key(keys, low - 1).is_some_and(|at| at <= high))
+        let is_heard = self.muted != Muted::ALL || self.has_open_events;
+        !keys.is_empty()
+            && is_heard
+            && (!is_plain || next_key(keys, low - 1).is_some_and(|at| at <= high))
     }
 
     #[inline(always)]

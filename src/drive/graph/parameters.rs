@@ -239,12 +239,11 @@ impl ParameterColumns {
             for (number, _) in &self.declared {
                 let batches =
                     occupancy.batches_in(slots.clone()).map(|first| occupancy.batch(first));
-                // Without an early exit, the usual case vectorises.
-                let are_finite = |slots| {
-                    self.floats(*number, slots).iter().fold(true, |all, it| all & it.is_finite())
-                };
                 if !self.floats(*number, slots.clone()).is_empty()
-                    && !vectorised(|| batches.into_iter().all(are_finite))
+                    && !vectorised(
+                        #[inline(always)]
+                        || self.are_finite(*number, batches),
+                    )
                 {
                     is_suspect.store(true, Ordering::Relaxed);
                 }
@@ -266,6 +265,19 @@ impl ParameterColumns {
             }
         }
         Ok(())
+    }
+
+    /// Whether a column has only finite numbers in some batches.
+    #[inline(always)]
+    fn are_finite(&self, number: u32, batches: impl Iterator<Item = Range<usize>>) -> bool {
+        // Bits are ordered as magnitudes are, and a maximum of them vectorises.
+        let mut largest = 0;
+        for slots in batches {
+            for value in self.floats(number, slots) {
+                largest = largest.max(value.abs().to_bits());
+            }
+        }
+        f32::from_bits(largest).is_finite()
     }
 
     /// The numbers that some slots have in a column, or none if its type has no floats.

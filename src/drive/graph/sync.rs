@@ -97,12 +97,16 @@ fn length(times: &[Time]) -> i64 {
 }
 
 /// A clip's time at a position, counting every loop that it has made.
-#[inline]
+#[inline(always)]
 fn unwrapped(times: &[Time], position: i64) -> i64 {
-    let (stride, count) = ((position / PHASE_UNITS) as u32, times.len() as u32 - 1);
-    let (start, end) = (times[(stride % count) as usize], times[(stride % count) as usize + 1]);
-    let time = start.units() + rescale(position % PHASE_UNITS, PHASE_UNITS, (end - start).units());
-    i64::from(stride / count) * length(times) + time
+    let (stride, count) = ((position as u64 / PHASE_UNITS as u64) as u32, times.len() as u32 - 1);
+    // Most clips have as many strides as their cycle, which spares a division.
+    let (laps, own) = if stride < count { (0, stride) } else { (stride / count, stride % count) };
+    let (start, end) = (times[own as usize], times[own as usize + 1]);
+    let into = position - i64::from(stride) * PHASE_UNITS;
+    i64::from(laps) * length(times)
+        + start.units()
+        + rescale(into, PHASE_UNITS, (end - start).units())
 }
 
 /// A clip's time at a position.
@@ -120,11 +124,13 @@ pub(super) fn position_at(times: &[Time], time: i64) -> i64 {
 
 /// The ground that a clip covers, while the position covers `shared`.
 pub(super) fn sweep_of(times: &[Time], shared: &Sweep) -> Sweep {
-    let laps = i128::from(shared.wraps)
-        * i128::from(unwrapped(times, shared.course.length) - times[0].units());
-    let [from, to] = [shared.from, shared.to].map(|position| unwrapped(times, position));
-    let distance = i128::from(to - from) + if shared.backward { -laps } else { laps };
+    let from = unwrapped(times, shared.from);
+    let mut distance = i128::from(unwrapped(times, shared.to) - from);
+    if shared.wraps > 0 {
+        let lap = unwrapped(times, shared.course.length) - times[0].units();
+        distance += i128::from(shared.wraps) * i128::from(if shared.backward { -lap } else { lap });
+    }
     let course = Course { length: length(times), mode: LoopMode::Linear };
-    let sweep = Playhead::at(from % course.length, course).advance(distance, 1, course);
+    let sweep = Playhead { unfolded: from % course.length, carry: 0 }.advance(distance, 1, course);
     Sweep { backward: shared.backward, ..sweep }
 }

@@ -48,8 +48,9 @@ impl Weights {
     /// The weighted mean of the inputs' lengths. It is exact where they agree, or one has it all.
     #[inline(always)]
     pub(super) fn mean(self, length: impl Fn(usize) -> i64) -> i64 {
-        let lengths = self.0.map(|(input, _)| length(input.into()) as f64);
-        nearest(mean(lengths, [self.0[1].1, self.0[2].1]))
+        // An array's `map` is not inlined here.
+        let length = |rank: usize| length(self.0[rank].0.into()) as f64;
+        nearest(mean([length(0), length(1), length(2)], [self.0[1].1, self.0[2].1]))
     }
 }
 

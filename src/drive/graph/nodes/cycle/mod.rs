@@ -4,16 +4,18 @@
 //! to each stride.
 
 mod blend;
+mod key_positions;
 mod speakers;
 mod strides;
 
 use glam::Vec2;
 use throng_formats::clips::LoopMode;
-use throng_formats::events::EventKey;
+
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
+use self::key_positions::KeyPositions;
 pub(super) use self::speakers::Speakers;
-use self::strides::{CycleClip, CycleClips, StridePoint};
+use self::strides::CycleClips;
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
 use super::leaf::{LeafState, PlayheadVar, needs_full_steps, opens_events};
@@ -30,9 +32,9 @@ use crate::drive::graph::walk::{Lister, Stepper};
 use crate::drive::graph::weights::Weights;
 use crate::error::Result;
 use crate::ids::StateId;
-use crate::plan::{Motion, PlanWriter};
+use crate::plan::{Motion, Muted, PlanWriter};
 use crate::save::{Reader, Writer};
-use crate::time::{Course, Rate, Sweep, first_key_from, next_key};
+use crate::time::{Course, Rate, Sweep, next_key};
 
 pub(crate) struct CycleNode {
     pub(super) leaf: LeafState,
@@ -45,6 +47,7 @@ pub(crate) struct CycleNode {
     is_lone: bool,
     space: BlendSpace,
     inputs: CycleClips,
+    keys: KeyPositions,
     speakers: Speakers,
     /// Whether any of its clips slides the root.
     slides: bool,
@@ -112,6 +115,7 @@ impl CycleNode {
             is_lone: cycle.layout == Layout::Single && cycle.sync_track.is_none(),
             space: BlendSpace::new(&cycle.layout, cycle.discrete),
             slides: inputs.clips.iter().any(|input| input.slides),
+            keys: KeyPositions::new(&inputs, contents),
             inputs,
             speakers,
             steady_rate,
@@ -221,9 +225,11 @@ impl CycleNode {
         for (index, share) in weights.iter() {
             let (clip, (sweep, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
-            if self.inputs.clips[index].needs_interval {
-                plan.muted =
-                    task.muted(instance, Track::Clip(clip)).with(self.speakers.shared_by(index));
+            let (input, shared) = (&self.inputs.clips[index], self.speakers.shared_by(index));
+            if input.moves_others
+                || input.has_events && (shared != Muted::ALL || plan.has_open_events)
+            {
+                plan.muted = task.muted(instance, Track::Clip(clip)).with(shared);
                 plan.add_clip(clip, self.sweep_of(index, sweep), *motion, part, event_weight);
             } else {
                 plan.samples.push(clip, self.inputs.time(index, self.inputs.point(sweep.to)), part);
@@ -250,21 +256,6 @@ impl CycleNode {
         self.add_clips(instance, task, weights, plan, |index| {
             &steps[self.cycle.clips[index].1 as usize]
         });
-    }
-
-    /// The position of the `index`th clip's next key or seam, a little early since times are rounded.
-    #[inline(always)]
-    fn next_event_of(&self, keys: &[EventKey], index: usize, point: StridePoint) -> Option<i64> {
-        let (time, stride) = (self.inputs.played(index, point), self.inputs.stride(index, point));
-        let CycleClip { length, backward, .. } = self.inputs.clips[index];
-        let key = match backward {
-            false => next_key(keys, time),
-            true => keys[..first_key_from(keys, length - time)].last().map(|key| length - key.at),
-        };
-        let seam = self.cycle.sync_track.as_ref().map(|_| length);
-        let from_start = key.or(seam)? - time + stride.time_into(point);
-        let ahead = (from_start - 1) as f64 * PHASE_UNITS as f64 / stride.duration.max(1.0);
-        Some(point.start().saturating_add(ahead as i64 - 1))
     }
 
     /// The position at which the heaviest clip is at a time.
@@ -298,11 +289,12 @@ impl Leaf for CycleNode {
         tasks: &Tasks<'_>,
         usual: u64,
     ) -> u64 {
-        match self.steady_rate.filter(|_| self.is_lone) {
-            Some(rate) => speed(rate, self.period(Weights::only(0)))
-                .map_or(0, |speed| self.leaf.fast_path.step_lone(stepper, tasks, usual, speed)),
-            None => self.step_blend(stepper, tasks, usual),
-        }
+        let Some(rate) = self.steady_rate.filter(|_| self.is_lone) else {
+            return self.step_blend(stepper, tasks, usual);
+        };
+        // In a closure, the step would not be inlined, and so would not use wide vectors.
+        let Some(speed) = speed(rate, self.period(Weights::only(0))) else { return 0 };
+        self.leaf.fast_path.step_lone(stepper, tasks, usual, speed)
     }
 
     #[inline(always)]
@@ -348,14 +340,7 @@ impl Leaf for CycleNode {
             let strides = length / PHASE_UNITS;
             Some((next_key(&instance.state(state).events, position / strides)? - 1) * strides)
         });
-        let (mut next, point) =
-            (of_state.map_or(seam, |key| key.min(seam)), self.inputs.point(position));
-        for (index, input) in self.inputs.clips.iter().enumerate().filter(|it| it.1.needs_interval)
-        {
-            let keys = &instance.archive.stored_clip(input.clip).events;
-            next = self.next_event_of(keys, index, point).map_or(next, |key| key.min(next));
-        }
-        next
+        self.keys.next(position).min(of_state.map_or(seam, |key| key.min(seam)))
     }
 
     fn earliest_exit_position(&self, transition: &Transition) -> i64 {

@@ -5,6 +5,7 @@
 //! and fires it with the weight of them all. The heaviest takes over only where the two clips are between
 //! the same two passes of the event.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use throng_formats::clips::LoopMode;
@@ -28,7 +29,7 @@ const PER_VAR: usize = 8;
 /// A cycle's shared events.
 pub(crate) struct Speakers {
     events: Vec<SharedEvent>,
-    /// For each clip, its events that are shared.
+    /// For each clip, its events that are shared. If it has no others, this is [`Muted::ALL`].
     shared: Vec<Muted>,
     /// For each event, its speaker's index among the clips plus one, or zero while it has none.
     vars: Vec<Var<[u8; PER_VAR]>>,
@@ -79,6 +80,12 @@ impl Speakers {
         let mut shared = vec![Muted::NONE; cycle.clips.len()];
         for member in events.iter().flat_map(|event| &event.members) {
             shared[member.index] = shared[member.index].with(member.event);
+        }
+        for (shared, &(clip, _)) in shared.iter_mut().zip(&cycle.clips) {
+            let keys = &builder.contents.clips[clip as usize].events;
+            if keys.iter().all(|key| shared.has(keys, key)) {
+                *shared = Muted::ALL;
+            }
         }
         Self { vars: builder.vars(events.len().div_ceil(PER_VAR)), events, shared }
     }
@@ -145,6 +152,7 @@ fn keys_like(keys: &[EventKey], first: &EventKey) -> Vec<(i64, bool)> {
 
 impl Member {
     /// Whether a step of its clip fires one of the keys, given the weight.
+    #[inline(always)]
     fn is_reached(&self, sweep: &Sweep, motion: Motion) -> bool {
         let lands = !matches!(motion, Motion::Played { first: false });
         lands || self.keys.iter().any(|key| sweep.reaches(key.0))
@@ -176,9 +184,17 @@ impl CycleNode {
         plan: &mut PlanWriter<'_>,
         step_of: impl Fn(usize) -> &'s (Sweep, Motion),
     ) {
+        // Most events have the same speaker, so the last clip's sweep is kept.
+        let last = Cell::new(None);
+        let sweep = |&Member { index, .. }: &Member| {
+            let known = last.get().filter(|&(other, _)| other == index);
+            let found = known.unwrap_or_else(|| (index, self.sweep_of(index, &step_of(index).0)));
+            last.set(Some(found));
+            found.1
+        };
         for (number, SharedEvent { members, opens }) in self.speakers.events.iter().enumerate() {
-            let &(ref shared, motion) = step_of(members[0].index);
-            let sweep = |member: &Member| self.sweep_of(member.index, shared);
+            let motion = step_of(members[0].index).1;
+
             let is_reached = |member: &Member| member.is_reached(&sweep(member), motion);
             let stored = usize::from(self.speakers.stored(instance, task.at, number));
             let mut speaker = members.iter().find(|member| member.index + 1 == stored);

@@ -22,13 +22,15 @@ pub(super) struct CycleClips {
     pub(super) clips: Vec<CycleClip>,
     /// Each clip's own strides in turn.
     strides: Vec<Stride>,
-    has_markers: bool,
+    pub(super) has_markers: bool,
 }
 
 pub(super) struct CycleClip {
     pub(super) clip: u32,
     pub(super) slides: bool,
-    pub(super) needs_interval: bool,
+    /// Whether it moves the root or drives sub-animations.
+    pub(super) moves_others: bool,
+    pub(super) has_events: bool,
     pub(super) backward: bool,
     pub(super) length: i64,
     /// The ground that it covers in one stride, on average: its velocity times so many time units.
@@ -78,7 +80,8 @@ impl CycleClips {
                 origin,
                 direction,
                 slides: stored.only_slides(),
-                needs_interval: stored.needs_interval(),
+                moves_others: stored.has_root_motion() || stored.has_children(),
+                has_events: !stored.events.is_empty(),
                 length: stored.length.units(),
                 first_stride: first as u32,
                 stride_count: (strides.len() - first) as u32,
@@ -103,6 +106,22 @@ impl CycleClips {
         &self.strides[(first_stride + own) as usize]
     }
 
+    /// The stride in which the `index`th clip passes a time that it has played for: its number, the stride,
+    /// and the time since it began. Without markers, nothing passes the start.
+    pub(super) fn place_of(&self, index: usize, played: i64) -> Option<(usize, &Stride, i64)> {
+        let CycleClip { first_stride, stride_count, length, .. } = self.clips[index];
+        let strides = &self.strides[first_stride as usize..][..stride_count as usize];
+        if !self.has_markers {
+            return (1..=length).contains(&played).then_some((0, &strides[0], played));
+        }
+        // Times are counted from the first marker, and one that is on a marker ends a stride.
+        let Stride { start: first, seam, .. } = strides[0];
+        let start_of = |stride: &Stride| (stride.start - first).rem_euclid(seam);
+        let time = (played - first - 1).rem_euclid(seam) + 1;
+        let number = strides.partition_point(|stride| start_of(stride) < time) - 1;
+        Some((number, &strides[number], time - start_of(&strides[number])))
+    }
+
     /// The time of the `index`th clip at a point.
     #[inline(always)]
     pub(super) fn time(&self, index: usize, point: StridePoint) -> i64 {
@@ -113,23 +132,28 @@ impl CycleClips {
     #[inline(always)]
     pub(super) fn played(&self, index: usize, point: StridePoint) -> i64 {
         let stride = self.stride(index, point);
-        let time = stride.start + stride.time_into(point);
+        let time = stride.start + stride.time_into(point.into);
         select_unpredictable(time < stride.seam, time, time.wrapping_sub(stride.seam))
     }
 }
 
-impl StridePoint {
-    /// The position at which its stride starts.
-    #[inline(always)]
-    pub(super) fn start(self) -> i64 {
-        i64::from(self.stride) * PHASE_UNITS
+impl CycleClip {
+    /// How long it has played for when it is at a time.
+    pub(super) fn played_for(&self, time: i64) -> i64 {
+        (time - self.origin) * self.direction
     }
 }
 
 impl Stride {
-    /// How much of a clip's time lies between the start of this stride and a point in it.
+    /// How much of a clip's time lies between the start of this stride and a position in it.
     #[inline(always)]
-    pub(super) fn time_into(&self, point: StridePoint) -> i64 {
-        nearest(point.into * self.time_per_unit)
+    fn time_into(&self, into: f64) -> i64 {
+        nearest(into * self.time_per_unit)
+    }
+
+    /// The first position in it that is this much time from its start.
+    pub(super) fn first_reaching(&self, time: i64) -> i64 {
+        let near = ((time as f64 - 0.5) / self.time_per_unit) as i64;
+        (near - 1..near + 2).find(|&into| self.time_into(into as f64) >= time).unwrap_or(near + 2)
     }
 }
