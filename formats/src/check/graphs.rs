@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use super::{Check, at_most, exists, named, numbered, require, rising, unique, within};
 use crate::container::SectionKind;
 use crate::ease::Ease;
-use crate::graphs::{ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind};
+use crate::graphs::{
+    ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind, keys_in_nodes,
+};
 use crate::limits::{
     MAX_BLENDED, MAX_CLIP_SETS, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_KEYS_IN_NODES, MAX_NODES,
 };
@@ -36,22 +38,12 @@ pub(super) fn check(contents: &Contents) -> Check {
         let mut checker = Checker { graph, contents, patterns: HashMap::new(), sources };
         named("graph", &graph.id, checker.graph())
     })?;
+    // The runtime makes tables of the keys of each cycle and state, which could be vast for a small file.
     let what = "event keys, counted for each node that plays them";
-    within(SectionKind::GRAPHS, at_most(keys_in_nodes(contents), MAX_KEYS_IN_NODES, what))
-}
-
-/// The runtime makes tables of each node's keys, which a small file could otherwise make vast.
-fn keys_in_nodes(contents: &Contents) -> usize {
-    let keys = |clip: u32| contents.clips[clip as usize].events.len();
-    let nodes = contents.graphs.iter().flat_map(|graph| &graph.nodes);
-    let counts = nodes.map(|node| match &node.op {
-        Op::Clip(node) => keys(node.clip),
-        Op::Cycle(cycle) => {
-            cycle.clips.iter().map(|&(clip, _)| keys(clip)).fold(0, usize::saturating_add)
-        }
-        _ => 0,
-    });
-    counts.fold(0, usize::saturating_add)
+    within(
+        SectionKind::GRAPHS,
+        at_most(keys_in_nodes(graphs, &contents.clips), MAX_KEYS_IN_NODES, what),
+    )
 }
 
 impl Checker<'_> {

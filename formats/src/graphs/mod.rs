@@ -13,6 +13,7 @@ pub use self::nodes::{
     Random, Space, SyncTrack, Variants,
 };
 use crate::Time;
+use crate::clips::Clip;
 
 /// The phase of one whole cycle, or of the interval between two sync markers. A power of ten makes
 /// the phases that people type exact, and one this large tells apart every time unit of the longest
@@ -214,4 +215,14 @@ impl ClipSets {
         let pairs = self.replacements.get(set.wrapping_sub(1)).map_or(&[][..], Vec::as_slice);
         pairs.binary_search_by_key(&clip, |pair| pair.0).map_or(clip, |found| pairs[found].1)
     }
+}
+
+/// The event keys of `clips`, counted for each node that plays them. Every node's clips must exist.
+pub fn keys_in_nodes(graphs: &[Graph], clips: &[Clip]) -> usize {
+    let add = |sum: usize, clip: u32| sum.saturating_add(clips[clip as usize].events.len());
+    graphs.iter().flat_map(|graph| &graph.nodes).fold(0, |sum, node| match &node.op {
+        Op::Clip(node) => add(sum, node.clip),
+        Op::Cycle(cycle) => cycle.clips.iter().map(|&(clip, _)| clip).fold(sum, add),
+        _ => sum,
+    })
 }

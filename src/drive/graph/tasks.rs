@@ -127,6 +127,7 @@ impl Task {
             }
         }
     }
+
     /// What a clip that has a `share` of a leaf gives the pose, and its weight for events.
     #[inline(always)]
     pub(super) fn share(&self, share: f32) -> (Contribution, f32) {

@@ -12,7 +12,6 @@ use super::Leaf;
 use super::fast_path::FastPath;
 use super::latch::Latch;
 use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
-
 use crate::drive::graph::tasks::Task;
 use crate::error::Result;
 use crate::plan::{Motion, SeekMode};

@@ -1,6 +1,7 @@
 //! Each limit is allowed, and what is past it is refused without a crash.
 
 use serde_json::{Value, json};
+use throng_bake::Call;
 use throng_bake::graph::{
     self, Graph, GraphSource, Machine, MachineKind, Node, State, Transition, Tree,
 };
@@ -126,4 +127,23 @@ fn clip_sets_cannot_multiply_nodes_or_sync_markers_without_end() {
     assert_lines(&with_clip_sets(1020, 0.5), &[nodes]);
     let markers = "counted for each node and clip set, the graphs' clips have over 33554432 sync";
     assert_lines(&with_clip_sets(200, 0.00025), &[markers]);
+}
+
+#[test]
+fn nodes_play_eight_million_event_keys() {
+    let baked = |keys: u32| {
+        let mut clips = character();
+        let busy = clips.clip("Busy");
+        (0..keys).for_each(|key| _ = busy.call(f64::from(key) / 2e4, Call::new("tick")));
+        let states = (0..512).map(|number| State::new(&format!("s{number}"), "Busy"));
+        let machine = states.fold(Machine::default(), Machine::state).initial("s0");
+        bake(clips, Graph::new("g", machine).into())
+    };
+    baked(16_384).unwrap();
+    assert_lines(
+        &lines(baked(16_385).unwrap_err().problems()),
+        &[
+            "graphs: counted for each node and clip set, their clips have 8389120 event keys, and the limit is 8388608",
+        ],
+    );
 }

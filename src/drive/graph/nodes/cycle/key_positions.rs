@@ -53,7 +53,8 @@ impl KeyPositions {
         Self { laps: laps.collect() }
     }
 
-    /// A position a little before the next key, or `i64::MAX` if a lap ends first.
+    /// A position a little before the next key, or `i64::MAX` if there is none. It does not look into the next
+    /// lap, so the caller must also stop at the end of each stride.
     #[inline(always)]
     pub(super) fn next(&self, position: i64) -> i64 {
         let mut next = i64::MAX;
@@ -68,7 +69,7 @@ impl KeyPositions {
 }
 
 impl KeyPosition {
-    /// For a key that is this `time` into a clip's stride, which has this `number`.
+    /// For a key at `time` into the stride with this `number`.
     fn new((number, stride, time): (usize, &Stride, i64)) -> Self {
         let start = number as i64 * PHASE_UNITS;
         let early = (time - 1) as f64 * PHASE_UNITS as f64 / stride.duration;

@@ -10,7 +10,6 @@ mod strides;
 
 use glam::Vec2;
 use throng_formats::clips::LoopMode;
-
 use throng_formats::graphs::{Cycle, Layout, Operand, PHASE_UNITS, Transition, Wait};
 
 use self::key_positions::KeyPositions;

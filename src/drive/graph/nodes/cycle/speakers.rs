@@ -194,7 +194,6 @@ impl CycleNode {
         };
         for (number, SharedEvent { members, opens }) in self.speakers.events.iter().enumerate() {
             let motion = step_of(members[0].index).1;
-
             let is_reached = |member: &Member| member.is_reached(&sweep(member), motion);
             let stored = usize::from(self.speakers.stored(instance, task.at, number));
             let mut speaker = members.iter().find(|member| member.index + 1 == stored);
