@@ -144,7 +144,7 @@ fn describe(worst: &Worst) -> String {
     let place = if clip.is_empty() {
         String::new()
     } else {
-        format!(", on {part:?} in {clip:?} at {time:?}")
+        format!(", on {part:?} in {clip:?} at {:.4} s", time.as_secs_f64())
     };
     format!("off by {error:.2e} of {allowed:.2e} allowed{place}")
 }
