@@ -29,6 +29,13 @@ pub use self::poses::Poses;
 use crate::{Character, ThrongSystems};
 
 /// Gives characters tiers by their size on screen, and poses those that are seen. It needs no GPU.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_throng::{CrowdPlugin, PosePlugin};
+/// let plugins = (CrowdPlugin::default(), PosePlugin::default());
+/// App::new().add_plugins((MinimalPlugins, AssetPlugin::default(), plugins)).update();
+/// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct PosePlugin {}

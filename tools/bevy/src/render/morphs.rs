@@ -60,7 +60,7 @@ impl Morphs {
     }
 }
 
-/// Gives weights to the meshes that have morph targets.
+/// Gives weights to the meshes that have morph targets. An app that does not draw may have no meshes.
 pub(super) fn attach(
     mut commands: Commands,
     changed: Query<
@@ -70,7 +70,7 @@ pub(super) fn attach(
             Or<(Changed<Mesh3d>, AssetChanged<Mesh3d>, Changed<MorphSet>, Added<CharacterMesh>)>,
         ),
     >,
-    meshes: Res<Assets<Mesh>>,
+    meshes: If<Res<Assets<Mesh>>>,
 ) {
     let morphs = |mesh: &Mesh, set: Option<&MorphSet>| {
         let count = mesh.try_morph_targets().ok()?.len().checked_div(mesh.count_vertices())?;
