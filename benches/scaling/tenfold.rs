@@ -33,6 +33,7 @@ pub fn tenfold(_: &Subject) {
     let measure = |sizes: Sizes| -> [f64; 4] {
         let mut child = Command::new(std::env::current_exe().unwrap());
         let output = child.env(TO_MEASURE, json!(sizes).to_string()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
     };
     let sizes = DIMENSIONS.map(|(_, usual)| usual);
@@ -64,7 +65,7 @@ pub fn measure_for_parent() -> bool {
         let baker = (0..proportions).fold(Baker::new(&model), |baker, index| {
             baker.proportion(
                 format!("{index}"),
-                Proportion::length([&*format!("joint {}", 3 * index)]),
+                Proportion::length([&*format!("joint {}", index / 3 * 10 + index % 3)]),
             )
         });
         let bytes = baker.graph(graph(states, clips, sets)).bake().unwrap().bytes;
