@@ -22,6 +22,15 @@ skip() {
     echo "$1" >>"${THRONG_SKIPPED:-/dev/null}"
 }
 
+# wants_all ARGUMENT...: whether a script was given its one flag.
+wants_all() {
+    if [[ $* != "" && $* != --all ]]; then
+        echo "usage: $0 [--all]" >&2
+        exit 2
+    fi
+    [[ $* == --all ]]
+}
+
 have() {
     command -v "$1" >/dev/null
 }
@@ -38,8 +47,11 @@ provide() {
 }
 
 # provide_debian PACKAGE...: installs the Debian packages that are missing.
-provide_debian() {
+provide_debian() (
     local package missing=() as_root=()
+    # apt refuses to run twice at once.
+    exec {turn}>"$cache/apt.lock"
+    flock "$turn"
     for package; do
         [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>&1) == installed ]] ||
             missing+=("$package")
@@ -49,7 +61,7 @@ provide_debian() {
         step "${as_root[@]}" apt-get update --quiet
         step "${as_root[@]}" apt-get install --yes --quiet --no-install-recommends "${missing[@]}"
     fi
-}
+)
 
 # Puts the oldest Rust that we support first on the path, with its ARM and WebAssembly targets.
 use_minimum_rust() {
@@ -70,8 +82,8 @@ use_software_vulkan() {
 # The copy is always in one place, and its files keep their dates until they change. So a fresh clone
 # rebuilds only what it must.
 enter_copy() {
-    have rsync || provide_debian rsync
     mkdir -p "$copy"
+    have rsync || provide_debian rsync
     exec {lock}>"$cache/copy.lock"
     flock "$lock"
     rsync --recursive --links --executability --checksum --delete --filter ':- .gitignore' \
