@@ -133,8 +133,9 @@ fn clip_sets_cannot_multiply_nodes_or_sync_markers_without_end() {
 fn nodes_play_eight_million_event_keys() {
     let baked = |keys: u32| {
         let mut clips = character();
-        let busy = clips.clip("Busy");
-        (0..keys).for_each(|key| _ = busy.call(f64::from(key) / 2e4, Call::new("tick")));
+        (0..keys).fold(clips.clip("Busy"), |clip, key| {
+            clip.call(f64::from(key) / 2e4, Call::new("tick"))
+        });
         let states = (0..512).map(|number| State::new(&format!("s{number}"), "Busy"));
         let machine = states.fold(Machine::default(), Machine::state).initial("s0");
         bake(clips, Graph::new("g", machine).into())
