@@ -97,7 +97,7 @@ fn compare_times(ozz: &mut OzzCrowd, throng: &mut StandardCrowd) -> Result<()> {
     println!();
     row("ozz-animation-rs / Throng", ratio(theirs, ours));
     row("Throng / write floor", ratio(ours, floor));
-    println!("\nozz-animation-rs is about 2.7 times slower than the C++ original.");
+    println!("\nozz-animation-rs takes about twice as long as the C++ original.");
     Ok(())
 }
 
