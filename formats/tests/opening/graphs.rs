@@ -120,7 +120,7 @@ fn overfill(contents: &mut Contents) {
 }
 
 /// Leaves only a full space of one clip, which has a key too many for that.
-fn crowd_with_keys(contents: &mut Contents) {
+fn overfill_with_keys(contents: &mut Contents) {
     blend(contents, MAX_POINTS, even_line(MAX_POINTS));
     contents.clips[1].events = vec![crate::clips::CALL; MAX_KEYS_IN_NODES / MAX_POINTS + 1];
 }
@@ -133,7 +133,7 @@ fn sizes_and_trees() {
             "section GRPH: it has 129 graphs, and the limit is 128",
         ),
         (
-            crowd_with_keys,
+            overfill_with_keys,
             "section GRPH: it has 8388672 event keys, counted for each node that plays them, and the limit is 8388608",
         ),
         (|it| it.graphs.reverse(), "section GRPH: its graphs are repeated or out of order"),

@@ -293,7 +293,7 @@ impl<'a> Baker<'a> {
                 quantized.iter().map(|clip| clip.gait.clone()),
             ),
         };
-        graph::check_size(&contents)?;
+        graph::check_key_count(&contents)?;
         graph::check_matched(&contents)?;
         contents.variety.mirror = mirror::store(self.model, &metric.axes, &mut contents);
         let given = if self.sources_have_settings { self.given.clone() } else { Given::default() };

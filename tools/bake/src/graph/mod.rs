@@ -58,7 +58,7 @@ pub(crate) use self::compile::{Assets, Compiled, compile_all, is_expression};
 pub(crate) use self::nodes::check_matched;
 pub(crate) use self::own_filters::read_filters;
 pub(crate) use self::report::MAX_NAME;
-pub(crate) use self::size::check_size;
+pub(crate) use self::size::check_key_count;
 pub use self::source::GraphSource;
 #[doc(hidden)] // For `throng graph` and the editor.
 pub use self::store::{GraphStore, StoredGraph, Upserted};

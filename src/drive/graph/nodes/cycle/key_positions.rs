@@ -7,7 +7,8 @@ use throng_formats::graphs::PHASE_UNITS;
 
 use super::strides::{CycleClips, Stride};
 
-/// The keys of all a cycle's clips. With markers, the seam of a clip that needs intervals counts as one.
+/// The keys of all a cycle's clips. With markers, the loop's seam counts as a key too, in each clip that has
+/// events, root motion or sub-animations.
 pub(super) struct KeyPositions {
     /// Clips with the same number of strides repeat together, and so share a list.
     laps: Vec<Lap>,
@@ -35,7 +36,7 @@ impl KeyPositions {
             let stored = &contents.clips[input.clip as usize];
             let played = stored.events.iter().map(|key| input.played_for(key.at));
             let seam = (inputs.has_markers && stored.needs_interval()).then_some(0);
-            let keys = played.chain(seam).filter_map(|time| inputs.place_of(index, time));
+            let keys = played.chain(seam).filter_map(|time| inputs.stride_at_time(index, time));
             by_strides.entry(input.stride_count).or_default().extend(keys.map(KeyPosition::new));
         }
         let laps = by_strides.into_iter().filter(|(_, keys)| !keys.is_empty());

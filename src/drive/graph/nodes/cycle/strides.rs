@@ -28,8 +28,7 @@ pub(super) struct CycleClips {
 pub(super) struct CycleClip {
     pub(super) clip: u32,
     pub(super) slides: bool,
-    /// Whether it moves the root or drives sub-animations.
-    pub(super) moves_others: bool,
+    pub(super) has_root_motion_or_children: bool,
     pub(super) has_events: bool,
     pub(super) backward: bool,
     pub(super) length: i64,
@@ -80,7 +79,7 @@ impl CycleClips {
                 origin,
                 direction,
                 slides: stored.only_slides(),
-                moves_others: stored.has_root_motion() || stored.has_children(),
+                has_root_motion_or_children: stored.has_root_motion() || stored.has_children(),
                 has_events: !stored.events.is_empty(),
                 length: stored.length.units(),
                 first_stride: first as u32,
@@ -108,7 +107,11 @@ impl CycleClips {
 
     /// The stride in which the `index`th clip passes a time that it has played for: its number, the stride,
     /// and the time since it began. Without markers, nothing passes the start.
-    pub(super) fn place_of(&self, index: usize, played: i64) -> Option<(usize, &Stride, i64)> {
+    pub(super) fn stride_at_time(
+        &self,
+        index: usize,
+        played: i64,
+    ) -> Option<(usize, &Stride, i64)> {
         let CycleClip { first_stride, stride_count, length, .. } = self.clips[index];
         let strides = &self.strides[first_stride as usize..][..stride_count as usize];
         if !self.has_markers {
