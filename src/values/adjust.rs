@@ -7,7 +7,7 @@ use throng_formats::values::ValueKind;
 use wide::f32x4;
 
 use super::Channel;
-use super::curves::{normalized, towards};
+use super::quaternions::{normalized, towards};
 use crate::archive::{Archive, Track};
 use crate::plan::{Interval, Motion, Sample};
 

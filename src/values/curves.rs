@@ -3,15 +3,8 @@
 use std::sync::atomic::{AtomicI64, AtomicU32, AtomicU64, Ordering};
 
 use throng_formats::Time;
-use throng_formats::keys::Row;
-use throng_formats::values::{Bundle, Cubic, Segment, ValueKind, ValueTrack};
+use throng_formats::values::{Bundle, Cubic, Segment};
 use wide::f32x4;
-
-use crate::archive::Archive;
-use crate::column::{Stored, Value};
-use crate::error::{Error, Result};
-use crate::ids::ClipId;
-use crate::time::{IntoTime, checked_time};
 
 /// Finds a bundle's segment for a time without a search, whose waits would be most of the cost.
 ///
@@ -108,7 +101,11 @@ fn within(
 }
 
 /// Finds a bundle's polynomials and their variable at a time, by a search that needs no index.
-fn find_once<'a>(keys: &'a [u8], bundle: &Bundle, time: Time) -> (&'a [CubicBytes], f32x4) {
+pub(super) fn find_once<'a>(
+    keys: &'a [u8],
+    bundle: &Bundle,
+    time: Time,
+) -> (&'a [CubicBytes], f32x4) {
     let segments = segments_of(keys, bundle);
     let index = search(segments, time.units());
     let cubics = size_of_val(segments) + index * bundle.tracks.len() * size_of::<Cubic>();
@@ -122,89 +119,4 @@ pub(super) fn evaluate(cubic: &CubicBytes, u: f32x4) -> f32x4 {
     let [c0, c1, c2, c3]: [f32x4; 4] = bytemuck::cast(*cubic);
     // In two halves, which is a shorter wait than Horner's rule.
     (c3 * u + c2) * (u * u) + (c1 * u + c0)
-}
-
-/// The dot product, summed in a fixed order so that every processor gives the same bits.
-#[inline]
-pub(super) fn dot(a: f32x4, b: f32x4) -> f32 {
-    let [x, y, z, w] = (a * b).to_array();
-    (x + y) + (z + w)
-}
-
-#[inline]
-pub(super) fn normalized(rotation: f32x4) -> f32x4 {
-    rotation / f32x4::splat(dot(rotation, rotation).sqrt())
-}
-
-/// Returns `rotation` or its negation, whichever is in the hemisphere of `sum`.
-#[inline]
-pub(super) fn towards(sum: f32x4, rotation: f32x4) -> f32x4 {
-    if dot(sum, rotation) < 0.0 { -rotation } else { rotation }
-}
-
-pub(super) const IDENTITY: f32x4 = f32x4::from_array([0.0, 0.0, 0.0, 1.0]);
-
-/// The product of two quaternions, in `f64`, which glam works out alike on every processor.
-pub(super) fn product(a: f32x4, b: f32x4) -> f32x4 {
-    let [a, b] = [a, b].map(|rotation| glam::DQuat::from_array(rotation.to_array().map(f64::from)));
-    (a * b).as_quat().to_array().into()
-}
-
-/// What each of a clip's tracks gives at a time, unless it gives nothing yet.
-pub(super) fn values_at(archive: &Archive, clip: u32, time: Time) -> Vec<(&ValueTrack, f32x4)> {
-    let (clip, keys) = (archive.stored_clip(clip), archive.key_section());
-    let all = clip.values.iter().flat_map(|bundle| {
-        let (cubics, u) = find_once(keys, bundle, time);
-        bundle.tracks.iter().zip(cubics).map(move |(track, cubic)| (track, evaluate(cubic, u)))
-    });
-    all.filter(|(track, _)| track.from <= time).collect()
-}
-
-impl Archive {
-    /// The value of one of a clip's tracks at a time, which is clamped, without playing it. The
-    /// path is as the track has it, and a track of one component is an `f32`. `None` means that the
-    /// track has yet to start, like a discrete one before its first key.
-    ///
-    /// # Errors
-    /// [`Error::NotFound`] with the closest path or the right type, [`Error::Mismatch`], or
-    /// [`Error::BadValue`] for a time that is not finite.
-    pub fn sample<T: Value>(
-        &self,
-        clip: ClipId,
-        path: &str,
-        time: impl IntoTime,
-    ) -> Result<Option<T>> {
-        let clip = self.stored_clip(self.clip_index(clip)?);
-        let tracks = || {
-            clip.values.iter().flat_map(|bundle| {
-                bundle.tracks.iter().enumerate().map(move |track| (bundle, track))
-            })
-        };
-        let index =
-            crate::error::find("track", path, tracks().map(|(_, (_, track))| track.path.as_str()))?;
-        let Some((bundle, (index, track))) = tracks().nth(index) else { return Ok(None) };
-
-        let whole = self.contents().properties[track.property as usize]
-            .kind
-            .filter(|_| track.component.is_none());
-        check_kind::<T>(path, whole.unwrap_or(ValueKind::Float))?;
-        let time = checked_time(time)?.clamp(Time::ZERO, clip.length);
-        let keys = self.key_section();
-        let (cubics, u) = find_once(keys, bundle, time);
-        Ok((track.from <= time).then(|| {
-            let value = evaluate(&cubics[index], u);
-            let mut row: Row =
-                if T::KIND == ValueKind::Rotation { normalized(value) } else { value }.into();
-            row.rotate_left(track.component.unwrap_or(0).into());
-            T::from_track(row, self)
-        }))
-    }
-}
-
-pub(super) fn check_kind<T: Stored>(path: &str, kind: ValueKind) -> Result<()> {
-    if T::KIND == kind {
-        Ok(())
-    } else {
-        Err(Error::NotFound(format!("{path:?} is a {kind:?}, not a {:?}", T::KIND)))
-    }
 }

@@ -14,7 +14,8 @@ use wide::f32x4;
 
 use super::Channel;
 use super::adjust::{Capture, nearest_turn};
-use super::curves::{IDENTITY, SegmentIndex, evaluate, normalized, product, towards};
+use super::curves::{SegmentIndex, evaluate};
+use super::quaternions::{IDENTITY, normalized, product, towards};
 use super::resolve::Resolve;
 use crate::archive::Archive;
 use crate::batch::BATCH;

@@ -3,7 +3,9 @@
 mod adjust;
 mod curves;
 mod mix;
+mod quaternions;
 mod resolve;
+mod sample;
 mod saving;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -152,7 +154,7 @@ impl Values {
         let bundles = archive.contents().clips.iter().map(|clip| {
             let index = |bundle| SegmentIndex::new(bundle, clip.length);
             let reference =
-                clip.reference().map(|(clip, time)| curves::values_at(archive, clip, time));
+                clip.reference().map(|(clip, time)| sample::values_at(archive, clip, time));
             let reference = reference.as_deref().unwrap_or_default();
             clip.values
                 .iter()
@@ -252,7 +254,7 @@ impl Values {
         find("property", &path, self.properties().map(|property| property.path))?;
         let index =
             self.columns.iter().take_while(|column| column.path.as_ref() != Some(&path)).count();
-        curves::check_kind::<T>(text, self.channels[index].kind)?;
+        sample::check_kind::<T>(text, self.channels[index].kind)?;
         Ok(Property { index: index as u32, tag: self.columns[index].tag, value: PhantomData })
     }
 

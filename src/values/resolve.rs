@@ -6,8 +6,8 @@ use wide::f32x4;
 
 use super::Channel;
 use super::adjust::first_turn;
-use super::curves::{normalized, product, towards};
 use super::mix::{Sums, lanes};
+use super::quaternions::{normalized, product, towards};
 use crate::archive::Archive;
 use crate::batch::BATCH;
 use crate::column::{SliceVisitor, Value};

@@ -1,5 +1,8 @@
 //! The stages of a step, run a batch at a time: decide, values, root motion, then cues for events.
 
+mod cues;
+mod roots;
+
 use std::ops::Range;
 
 use throng_formats::Time;
@@ -9,17 +12,16 @@ use super::time_scale::{GroupTimes, TimeScale};
 use crate::archive::Archive;
 use crate::batch::{BATCH, each};
 use crate::drive::DriverJob;
-use crate::events::{CueFinder, EventStage, Quota};
+use crate::events::{CueFinder, EventStage};
 use crate::jobs::Share;
 use crate::occupancy::Occupancy;
 use crate::plan::{BatchWriter, Ending, Interval, Listing, Notes, Outcome, Slide, Steps};
 use crate::pool::{Pool, PoolShare};
 use crate::profile::{Profiler, stage};
-use crate::root_motion::{RootMotion, RootSpace, add_intervals, add_slides, vary};
-use crate::simd::{prefetch, vectorised};
+use crate::root_motion::{RootMotion, RootSpace};
 use crate::values::{MixInput, PropertyShare, ValueMixer, ValuePlan};
 use crate::variety::Variety;
-use crate::warp::{self, ActiveWarp};
+use crate::warp::ActiveWarp;
 
 /// The working memory of one job.
 #[derive(Default)]
@@ -211,123 +213,5 @@ impl Stages<'_> {
         let plan =
             ValuePlan { samples: listing, intervals, outcomes, first_slot: batch.first_slot };
         mixer.mix(self.rules, plan, job.values, batch.in_job.clone());
-    }
-
-    #[inline(never)]
-    fn move_roots(&self, job: &mut Job<'_, '_, impl DriverJob>, batch: &Batch, warped: u64) {
-        let JobScratch { listing: Listing { masks, .. }, intervals, slides, .. } = &*job.scratch;
-        let moved = &mut job.moved.tail_mut(batch.first_slot / BATCH)[0];
-        if self.times.is_some() {
-            let (own, later) =
-                job.root_motion[batch.in_job.start..].split_at_mut(batch.in_job.len());
-            // The next batch is likely to move as much as this one did.
-            if moved.count_ones() > BATCH as u32 / 4 {
-                prefetch(&later[..later.len().min(BATCH)]);
-                own.fill(RootMotion::NONE);
-            } else {
-                // A restore may have taken some of the slots away.
-                let len = own.len();
-                each(*moved)
-                    .take_while(|&lane| lane < len)
-                    .for_each(|lane| own[lane] = RootMotion::NONE);
-            }
-            *moved = 0;
-        }
-        let slots =
-            intervals.iter().map(|it| it.slot).chain(slides.iter().map(|it| it.slot as usize));
-        *moved = slots.fold(*moved, |lanes, slot| lanes | 1 << (slot % BATCH));
-        *moved |= warped << (batch.first_slot % BATCH);
-        // An instance that is stepped by itself adds to motion that has been varied and warped already.
-        let earlier = self
-            .times
-            .is_none()
-            .then(|| std::mem::replace(&mut job.root_motion[0], RootMotion::NONE));
-        for own in intervals.chunk_by(|a, b| a.slot == b.slot) {
-            let motion = &mut job.root_motion[own[0].slot - job.slots.start];
-            add_intervals(motion, self.archive, own, masks, self.root_space);
-        }
-        vectorised(
-            #[inline(always)]
-            || add_slides(job.root_motion, job.slots.start, self.archive, slides, masks),
-        );
-        if self.variety.changes_bodies() {
-            let lanes = if earlier.is_some() {
-                1
-            } else {
-                *moved & self.variety.changed_bodies(batch.first_slot)
-            };
-            for lane in each(lanes) {
-                let RootMotion { rotation, translation, .. } =
-                    &mut job.root_motion[batch.in_job.start + lane];
-                vary(rotation, translation, self.variety, batch.first_slot + lane);
-            }
-        }
-        let mut rest = intervals.as_slice();
-        for lane in each(warped) {
-            let slot = batch.first_slot + lane;
-            rest = &rest[rest.partition_point(|it| it.slot < slot)..];
-            let intervals = &rest[..rest.partition_point(|it| it.slot == slot)];
-            if let Some(warp) = job.warps.get_mut(slot) {
-                let step =
-                    warp::Step { archive: self.archive, variety: self.variety, slot, intervals };
-                warp.bend(&step, &mut job.root_motion[batch.in_job.start + lane]);
-            }
-        }
-        if let Some(earlier) = earlier.filter(|&earlier| earlier != RootMotion::NONE) {
-            job.root_motion[0] = earlier.then(job.root_motion[0], self.root_space);
-        }
-    }
-
-    #[inline(never)]
-    fn find_cues(&self, scratch: &mut JobScratch, batch: &Batch) {
-        let JobScratch { listing, intervals, notes, finder, .. } = scratch;
-        if self.variety.mirror().is_some() {
-            let mirrored = intervals.iter_mut().filter(|it| self.variety.is_mirrored(it.slot));
-            mirrored.for_each(|interval| interval.track = self.archive.mirrored(interval.track));
-        }
-        let lane_bit = |slot: usize| 1_u64 << (slot - batch.first_slot);
-        let moved = intervals.iter().fold(0, |lanes, interval| lanes | lane_bit(interval.slot));
-        let ended = notes.endings.iter().fold(0, |lanes, &(slot, _)| lanes | lane_bit(slot));
-        let open = if self.events.open.is_empty() {
-            0
-        } else {
-            self.events.open.lanes_with_any(batch.first_slot)
-        };
-
-        let mut quota = Quota::new(self.keys_per_batch, moved.count_ones() as usize);
-        let mut rest = intervals.as_slice();
-        for lane in each((moved | ended | open) & u64::MAX >> (BATCH - batch.in_job.len())) {
-            let (slot, has) = (batch.first_slot + lane, |lanes: u64| lanes >> lane & 1 != 0);
-            let count = rest.iter().take_while(|interval| interval.slot == slot).count();
-            let own = rest.split_off(..count).unwrap_or_default();
-            let first_cue = finder.cues.len();
-            if has(open) {
-                finder.review(
-                    self.archive,
-                    &self.events.open,
-                    slot,
-                    has(batch.lanes).then_some(own),
-                    &listing.masks,
-                );
-            }
-            if has(moved) {
-                finder.find_keys(
-                    self.archive,
-                    &self.events.settings,
-                    own,
-                    listing,
-                    lane,
-                    &mut quota,
-                );
-            }
-            if has(ended) {
-                notes
-                    .endings
-                    .iter()
-                    .filter(|it| it.0 == slot)
-                    .for_each(|it| finder.end(slot, it.1));
-            }
-            finder.classify(self.events, first_cue, has(open));
-        }
     }
 }
