@@ -6,7 +6,8 @@
 use glam::{DVec2, Vec2};
 use throng_formats::graphs::{Layout, Operand};
 
-use super::memory::{InstanceView, Words};
+use super::instance_view::InstanceView;
+use super::memory::Words;
 use super::weights::Weights;
 use crate::batch::{BATCH, PerLane, each, map};
 use crate::simd::vectorised;

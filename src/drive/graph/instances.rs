@@ -2,8 +2,9 @@
 
 use super::Graph;
 use super::compile::CompiledGraph;
+use super::instance_view::{InstanceMut, InstanceRef, InstanceView};
 use super::job::GraphJob;
-use super::memory::{InstanceMut, InstanceRef, InstanceView, Memory};
+use super::memory::Memory;
 use super::nodes::ConditionCache;
 use super::parameters::ParameterColumns;
 use super::walk::Lister;

@@ -1,8 +1,9 @@
 //! One job's share of a crowd that graphs drive.
 
 use super::Graph;
+use super::instance_view::InstanceView;
 use super::instances::{GraphChoice, lanes_choosing};
-use super::memory::{InstanceView, Word, batch_words};
+use super::memory::{Word, batch_words};
 use super::nodes::ConditionCache;
 use super::parameters::ParameterValues;
 use super::walk::Stepper;

@@ -15,6 +15,7 @@
 mod blend_space;
 mod compile;
 mod exit;
+mod instance_view;
 mod instances;
 mod job;
 mod lookup;
@@ -39,10 +40,10 @@ use throng_formats::graphs;
 
 use self::compile::CompiledGraph;
 pub use self::exit::{Exit, Obstacle};
+pub(crate) use self::instance_view::InstanceRef;
 pub(crate) use self::instances::GraphInstances;
 pub(crate) use self::job::GraphJob;
 pub use self::lookup::StateInfo;
-pub(crate) use self::memory::InstanceRef;
 pub(crate) use self::nodes::Command;
 pub use self::parameters::{Parameter, ParameterInfo, ParameterType};
 use crate::archive::Archive;

@@ -3,7 +3,7 @@
 use throng_formats::Time;
 
 use super::exit::Exit;
-use super::memory::InstanceRef;
+use super::instance_view::InstanceRef;
 use super::nodes::ConditionCache;
 use super::walk::Stepper;
 use crate::batch::BATCH;

@@ -3,7 +3,8 @@
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::{Entry, PHASE_UNITS, SyncTrack};
 
-use super::memory::{Address, InstanceMut};
+use super::instance_view::InstanceMut;
+use super::memory::Address;
 use super::timing::{MarkerTiming, Timing};
 use crate::time::Course;
 

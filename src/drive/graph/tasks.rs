@@ -2,7 +2,8 @@
 
 use throng_formats::Time;
 
-use super::memory::{Address, InstanceMut};
+use super::instance_view::InstanceMut;
+use super::memory::Address;
 use crate::archive::Track;
 use crate::batch::{BATCH, PerLane, has, map};
 use crate::plan::{Contribution, Layering, Mask, Muted, Origin};

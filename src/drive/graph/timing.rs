@@ -4,7 +4,7 @@ use throng_formats::Time;
 use throng_formats::clips::LoopMode;
 use throng_formats::graphs::PHASE_UNITS;
 
-use super::memory::InstanceRef;
+use super::instance_view::InstanceRef;
 use super::sync::SyncGroup;
 use crate::time::{Progress, Rate};
 

@@ -4,7 +4,8 @@ use throng_formats::Time;
 use throng_formats::graphs::ParameterKind;
 
 use super::exit::Exit;
-use super::memory::{InstanceMut, InstanceRef, InstanceView, Word, Words};
+use super::instance_view::{InstanceMut, InstanceRef, InstanceView};
+use super::memory::{Word, Words};
 use super::nodes::{ConditionCache, Leaf};
 use super::tasks::Tasks;
 use crate::batch::each;

@@ -2,7 +2,8 @@
 
 use crate::batch::{BATCH, PerLane, each};
 use crate::drive::graph::compile::NodeBuilder;
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef, InstanceView, Var, Words};
+use crate::drive::graph::instance_view::{InstanceMut, InstanceRef, InstanceView};
+use crate::drive::graph::memory::{Address, Var, Words};
 
 use crate::error::Result;
 use crate::save::{Reader, Writer};

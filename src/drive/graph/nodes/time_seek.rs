@@ -4,7 +4,8 @@ use throng_formats::Time;
 
 use super::{Branch, Node};
 use crate::batch::each;
-use crate::drive::graph::memory::{Address, InstanceView, Words};
+use crate::drive::graph::instance_view::InstanceView;
+use crate::drive::graph::memory::{Address, Words};
 use crate::drive::graph::seek::SeekTarget;
 use crate::drive::graph::tasks::Tasks;
 use crate::drive::graph::walk::{Stepper, Walk};

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceRef};
+use crate::drive::graph::instance_view::{InstanceMut, InstanceRef};
+use crate::drive::graph::memory::Address;
 use crate::error::Result;
 use crate::save::{NodeKind, Reader, SavedName, Writer};
 

@@ -3,7 +3,8 @@
 use super::{CycleNode, rate_of};
 use crate::batch::{BATCH, PerLane, each, has, map};
 use crate::drive::graph::blend_space::{Chunk, FEW};
-use crate::drive::graph::memory::{InstanceRef, InstanceView, Words};
+use crate::drive::graph::instance_view::{InstanceRef, InstanceView};
+use crate::drive::graph::memory::Words;
 use crate::drive::graph::nodes::fast_path::Distance;
 use crate::drive::graph::nodes::leaf::{FIRST_PLAYHEAD, PackedPlayhead};
 use crate::drive::graph::tasks::{Task, Tasks};

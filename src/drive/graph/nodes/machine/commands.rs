@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 
 use super::route::{PendingCommands, Router};
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
+use crate::drive::graph::instance_view::{InstanceMut, InstanceView};
+use crate::drive::graph::memory::{Address, Words};
 use crate::error::{Error, Result};
 use crate::ids::OptionalIndex;
 

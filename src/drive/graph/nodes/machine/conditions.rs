@@ -11,7 +11,8 @@ use throng_formats::limits::MAX_EXPRESSION_DEPTH;
 
 use crate::batch::{BATCH, PerLane};
 use crate::drive::graph::compile::NodeLayout;
-use crate::drive::graph::memory::{Address, InstanceMut};
+use crate::drive::graph::instance_view::InstanceMut;
+use crate::drive::graph::memory::Address;
 use crate::drive::graph::nodes::leaf::FIRST_PLAYHEAD;
 use crate::drive::graph::tasks::Tasks;
 use crate::simd::vectorised;

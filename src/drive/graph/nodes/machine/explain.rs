@@ -9,7 +9,7 @@ use super::spelling::conjuncts;
 use super::{CURRENT, MachineNode, wait_is_over};
 use crate::batch::{BATCH, each};
 use crate::drive::graph::exit::{Exit, Obstacle};
-use crate::drive::graph::memory::InstanceMut;
+use crate::drive::graph::instance_view::InstanceMut;
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::walk::Stepper;
 use crate::ids::{OptionalIndex, StateId};

@@ -3,7 +3,7 @@
 use throng_formats::graphs::{Function, Operand, ParameterKind, Token, Transition};
 
 use crate::batch::{PerLane, filter};
-use crate::drive::graph::memory::InstanceMut;
+use crate::drive::graph::instance_view::InstanceMut;
 use crate::drive::graph::walk::Work;
 
 impl InstanceMut<'_> {

@@ -7,7 +7,8 @@ use throng_formats::limits::MAX_FADING;
 
 use super::{CURRENT, Current, MAX_VISITS, MachineNode};
 use crate::batch::{BATCH, PerLane, each, has};
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Words};
+use crate::drive::graph::instance_view::{InstanceMut, InstanceView};
+use crate::drive::graph::memory::{Address, Words};
 use crate::drive::graph::tasks::{Muting, Tasks};
 use crate::drive::graph::timing::{Timing, keep_in_step};
 use crate::drive::graph::walk::Walk;

@@ -5,7 +5,8 @@ use throng_formats::graphs::{Routing, Transition};
 
 use super::{CURRENT, MachineNode, wait_is_over};
 use crate::drive::graph::compile::NodeBuilder;
-use crate::drive::graph::memory::{Address, InstanceMut, InstanceView, Var, Words};
+use crate::drive::graph::instance_view::{InstanceMut, InstanceView};
+use crate::drive::graph::memory::{Address, Var, Words};
 use crate::drive::graph::tasks::Task;
 use crate::drive::graph::walk::Work;
 

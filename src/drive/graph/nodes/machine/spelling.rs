@@ -5,7 +5,7 @@ use throng_formats::graphs::{
 };
 
 use crate::drive::graph::exit::Obstacle;
-use crate::drive::graph::memory::InstanceMut;
+use crate::drive::graph::instance_view::InstanceMut;
 
 /// The parts that `and` joins at the top of an expression, each an expression of its own.
 pub(super) fn conjuncts(expression: &[Token]) -> Vec<&[Token]> {
