@@ -4,6 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use throng::{LoopMode, Time};
 use throng_bake::model::{Clip, Marker};
+use throng_formats::limits::MAX_KEYS_IN_NODES;
 
 use crate::shorthand::{machine, playing};
 use crate::support::{Actor, calling, secs};
@@ -75,6 +76,29 @@ fn a_graph_can_ask_for_each_clips_own() {
     let mut actor = walker("cyclic_mutable", &json!({"events_from_each_clip": true}));
     actor.set("speed", 0.5);
     assert_eq!(actor.step(0.9), "left left right right");
+}
+
+/// The first release had no limit on these, so its archives must open.
+#[test]
+fn a_graph_that_shares_no_events_plays_with_too_many_keys_for_tables() {
+    let heard = |unvisited: usize| {
+        let ticks = Vec::from_iter((0..16_384).map(|key| (f64::from(key) / 2e4, "tick")));
+        let points = json!([{"at": 0, "node": "walk"}, {"at": 1, "node": "run"}]);
+        let blend = json!({"type": "blend_space_1d", "position": "speed", "sync": "markers", "points": points});
+        let busy = (0..unvisited).map(|it| json!({"name": format!("s{it}"), "node": "busy"}));
+        let states = Vec::from_iter(busy.chain([json!({"name": "go", "node": blend})]));
+        let root = json!({"type": "machine", "initial": "go", "states": states});
+        let mut actor = Actor::in_graph(
+            GAITS.map(gait).into_iter().chain([calling("busy", 1.0, &ticks)]),
+            &json!({"id": "g", "root": root, "events_from_each_clip": true}),
+        );
+        actor.set("speed", 0.5);
+        actor.log(100, Time::TICK)
+    };
+    // The blended cycle lasts 54 ticks.
+    let footsteps = ["1:left left", "27:right right", "54:left left", "81:right right"];
+    assert_eq!(heard(1), footsteps);
+    assert_eq!(heard(MAX_KEYS_IN_NODES / 16_384), footsteps);
 }
 
 #[test]

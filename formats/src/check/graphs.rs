@@ -6,7 +6,7 @@ use super::{Check, at_most, exists, named, numbered, require, rising, unique, wi
 use crate::container::SectionKind;
 use crate::ease::Ease;
 use crate::graphs::{
-    ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind, keys_in_nodes,
+    ClipSets, Graph, Montage, Op, Operand, Parameter, ParameterKind, keys_to_share,
 };
 use crate::limits::{
     MAX_BLENDED, MAX_CLIP_SETS, MAX_DEPTH, MAX_FADE, MAX_GRAPHS, MAX_KEYS_IN_NODES, MAX_NODES,
@@ -38,11 +38,11 @@ pub(super) fn check(contents: &Contents) -> Check {
         let mut checker = Checker { graph, contents, patterns: HashMap::new(), sources };
         named("graph", &graph.id, checker.graph())
     })?;
-    // The runtime makes tables of the keys of each cycle and state, which could be vast for a small file.
+    // Sharing events takes tables for each cycle and state, which could be vast for a small file.
     let what = "event keys, counted for each node that plays them";
     within(
         SectionKind::GRAPHS,
-        at_most(keys_in_nodes(graphs, &contents.clips), MAX_KEYS_IN_NODES, what),
+        at_most(keys_to_share(graphs, &contents.clips), MAX_KEYS_IN_NODES, what),
     )
 }
 

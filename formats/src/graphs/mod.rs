@@ -218,11 +218,16 @@ impl ClipSets {
 }
 
 /// The event keys of `clips`, counted for each node that plays them. Every node's clips must exist.
-pub fn keys_in_nodes(graphs: &[Graph], clips: &[Clip]) -> usize {
+pub fn keys_in_nodes<'a>(graphs: impl IntoIterator<Item = &'a Graph>, clips: &[Clip]) -> usize {
     let add = |sum: usize, clip: u32| sum.saturating_add(clips[clip as usize].events.len());
-    graphs.iter().flat_map(|graph| &graph.nodes).fold(0, |sum, node| match &node.op {
+    graphs.into_iter().flat_map(|graph| &graph.nodes).fold(0, |sum, node| match &node.op {
         Op::Clip(node) => add(sum, node.clip),
         Op::Cycle(cycle) => cycle.clips.iter().map(|&(clip, _)| clip).fold(sum, add),
         _ => sum,
     })
+}
+
+/// The same count, over only the graphs that fire a shared event once.
+pub fn keys_to_share(graphs: &[Graph], clips: &[Clip]) -> usize {
+    keys_in_nodes(graphs.iter().filter(|graph| !graph.events_from_each_clip), clips)
 }

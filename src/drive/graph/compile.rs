@@ -15,7 +15,7 @@ use throng_formats::{Contents, graphs};
 
 use super::memory::Var;
 use super::nodes::{AnyNode, ConditionTable, StateUse, VisitBlocks};
-use super::survey;
+use super::survey::{self, ClipKeys};
 
 /// A graph as the runtime runs it. It is made once for each archive.
 pub(crate) struct CompiledGraph {
@@ -69,6 +69,7 @@ pub(crate) struct NodeLayout {
 /// What a node is built with. Its inputs have been built already.
 pub(crate) struct NodeBuilder<'a> {
     pub(super) contents: &'a Contents,
+    pub(super) clip_keys: &'a ClipKeys,
     pub(super) graph: &'a graphs::Graph,
     pub(super) needs: &'a mut Needs,
     /// For each node, what it is to its machine if it is a state.
@@ -122,7 +123,7 @@ fn has_visits(state: Option<StateUse>) -> bool {
 
 impl CompiledGraph {
     pub(super) fn all_of(contents: &Contents) -> Vec<Self> {
-        let mut numbers = HashMap::new();
+        let (mut numbers, clip_keys) = (HashMap::new(), ClipKeys::of(contents));
         let compiled = contents.graphs.iter().map(|graph| {
             let columns = graph.parameters.iter().map(|parameter| {
                 let next = numbers.len() as u32;
@@ -130,14 +131,19 @@ impl CompiledGraph {
                     .entry((&parameter.name, parameter.kind, &parameter.choices))
                     .or_insert(next)
             });
-            Self::new(graph, contents, columns.collect())
+            Self::new(graph, contents, &clip_keys, columns.collect())
         });
         compiled.collect()
     }
 
-    fn new(graph: &graphs::Graph, contents: &Contents, columns: Vec<u32>) -> Self {
+    fn new(
+        graph: &graphs::Graph,
+        contents: &Contents,
+        clip_keys: &ClipKeys,
+        columns: Vec<u32>,
+    ) -> Self {
         let mut needs = Needs::default();
-        let mut nodes = build_nodes(graph, contents, &mut needs);
+        let mut nodes = build_nodes(graph, contents, clip_keys, &mut needs);
         place_blocks(graph, &mut nodes, needs.seed.into());
 
         let (mut machine_of, mut inner_routed) = (vec![0; graph.states.len()], Vec::new());
@@ -207,7 +213,12 @@ impl CompiledGraph {
 }
 
 /// Builds the nodes from the leaves up, which gives each the size of its block.
-fn build_nodes(graph: &graphs::Graph, contents: &Contents, needs: &mut Needs) -> Vec<NodeLayout> {
+fn build_nodes(
+    graph: &graphs::Graph,
+    contents: &Contents,
+    clip_keys: &ClipKeys,
+    needs: &mut Needs,
+) -> Vec<NodeLayout> {
     let (states, mut block_words) = (StateUse::of_nodes(graph), vec![0; graph.nodes.len()]);
     let (mut offsets, mut nodes) = (vec![None; graph.nodes.len()], Vec::new());
     let (awaited, mut originals) =
@@ -219,6 +230,7 @@ fn build_nodes(graph: &graphs::Graph, contents: &Contents, needs: &mut Needs) ->
     for (index, stored) in graph.nodes.iter().enumerate().rev() {
         let mut builder = NodeBuilder {
             contents,
+            clip_keys,
             graph,
             needs,
             states: &states,

@@ -1,10 +1,33 @@
-//! Facts about each part of a graph that depend on what is above or beneath it.
+//! Facts about each part of a graph that depend on what is above or beneath it, clips included.
 
 use std::collections::BTreeSet;
 
 use throng_formats::Contents;
 use throng_formats::events::{Action, EventKey};
-use throng_formats::graphs::{Entry, Graph, Op, State, Wait};
+use throng_formats::graphs::{Entry, Graph, Op, State, Wait, keys_in_nodes};
+use throng_formats::limits::MAX_KEYS_IN_NODES;
+
+/// Facts about the event keys of an archive's clips, which many nodes may play.
+pub(super) struct ClipKeys {
+    /// For each clip, whether it [opens events](opens_events).
+    pub(super) opens_events: Vec<bool>,
+    /// Whether there are few enough for each cycle to keep a table of its own.
+    pub(super) fit_in_tables: bool,
+}
+
+impl ClipKeys {
+    pub(super) fn of(Contents { clips, graphs, .. }: &Contents) -> Self {
+        Self {
+            opens_events: clips.iter().map(|clip| opens_events(&clip.events)).collect(),
+            fit_in_tables: keys_in_nodes(graphs, clips) <= MAX_KEYS_IN_NODES,
+        }
+    }
+}
+
+/// Whether any key is of a span or a sound, which stays open.
+pub(super) fn opens_events(keys: &[EventKey]) -> bool {
+    keys.iter().any(|key| key.action != Action::Method)
+}
 
 /// For each node, whether a one-shot or a transition waits for it, or for a node above it, to get
 /// somewhere.

@@ -7,9 +7,7 @@ use throng_formats::graphs::{self, PHASE_UNITS, Transition, Wait};
 use super::cycle::Speakers;
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{
-    FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, opens_events, velocity_of,
-};
+use super::leaf::{FIRST_PLAYHEAD, LeafState, PlayheadVar, needs_full_steps, velocity_of};
 use super::{Leaf, Node};
 use crate::archive::Track;
 use crate::batch::each;
@@ -41,7 +39,7 @@ impl ClipNode {
         let leaf = LeafState {
             fast_path: FastPath::new(builder.contents, clip, playhead.course),
             playheads: vec![playhead],
-            opens_events: opens_events(&builder.contents.clips[clip as usize].events),
+            opens_events: builder.clip_keys.opens_events[clip as usize],
             blend: Latch::new(false, builder),
             previous_position: None,
         };

@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use throng_formats::Contents;
 use throng_formats::clips::{Clip, LoopMode};
-use throng_formats::events::{Action, EventKey};
 use throng_formats::graphs::PHASE_UNITS;
 use throng_formats::limits::{MAX_CLIP_LENGTH, MAX_SYNC_MARKERS};
 
@@ -249,10 +248,6 @@ fn read_playhead(input: &mut Reader<'_>) -> Result<(Course, LeafPlayhead)> {
 /// Whether every step of a clip needs an interval: it turns the root, or drives sub-animations.
 pub(super) fn needs_full_steps(clip: &Clip) -> bool {
     clip.has_root_motion() && !clip.only_slides() || clip.has_children()
-}
-
-pub(super) fn opens_events(keys: &[EventKey]) -> bool {
-    keys.iter().any(|key| !matches!(key.action, Action::Method))
 }
 
 /// How fast a clip covers the ground along X and Z, when it is played one way or the other.

@@ -144,7 +144,7 @@ fn nodes_play_eight_million_event_keys() {
     assert_lines(
         &lines(baked(16_385).unwrap_err().problems()),
         &[
-            "graphs: counted for each node and clip set, their clips have 8389120 event keys, and the limit is 8388608",
+            "graphs: counted for each node and clip set, their clips have 8389120 event keys, and the limit is 8388608. A graph with \"events_from_each_clip\": true is not counted",
         ],
     );
 }

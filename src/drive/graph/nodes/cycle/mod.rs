@@ -17,7 +17,7 @@ pub(super) use self::speakers::Speakers;
 use self::strides::CycleClips;
 use super::fast_path::{FastPath, Speed};
 use super::latch::Latch;
-use super::leaf::{LeafState, PlayheadVar, needs_full_steps, opens_events};
+use super::leaf::{LeafState, PlayheadVar, needs_full_steps};
 use super::{Leaf, Node};
 use crate::archive::Track;
 use crate::drive::graph::blend_space::BlendSpace;
@@ -25,6 +25,7 @@ use crate::drive::graph::compile::NodeBuilder;
 use crate::drive::graph::instance_view::{InstanceMut, InstanceRef, InstanceView};
 use crate::drive::graph::memory::{Address, Var, Words};
 use crate::drive::graph::seek::SeekTarget;
+use crate::drive::graph::survey::opens_events;
 use crate::drive::graph::sync::{SyncGroup, position_at, sweep_of};
 use crate::drive::graph::tasks::{Task, Tasks};
 use crate::drive::graph::timing::{End, MarkerTiming, Timing};
@@ -41,13 +42,12 @@ pub(crate) struct CycleNode {
     /// The playhead for the clips of each loop mode. They are the same unless the modes are mixed.
     by_mode: [PlayheadVar; 3],
     has_mixed_modes: bool,
-    /// Whether it never takes the fast path.
-    needs_full_steps: bool,
     /// Whether it has one clip and no markers.
     is_lone: bool,
     space: BlendSpace,
     inputs: CycleClips,
-    keys: KeyPositions,
+    /// `None` if it never takes the fast path.
+    keys: Option<KeyPositions>,
     speakers: Speakers,
     /// Whether any of its clips slides the root.
     slides: bool,
@@ -94,28 +94,26 @@ impl CycleNode {
             opens_events: inputs
                 .clips
                 .iter()
-                .any(|it| opens_events(&contents.clips[it.clip as usize].events))
+                .any(|it| builder.clip_keys.opens_events[it.clip as usize])
                 || state.is_some_and(|it| {
                     opens_events(&builder.graph.states[usize::from(it.index)].events)
                 }),
             blend: Latch::new(cycle.layout != Layout::Single, builder),
             previous_position: state.filter(|state| state.has_phase_wait).map(|_| builder.var()),
         };
+        let has_fast_path = builder.clip_keys.fit_in_tables
+            && !has_mixed_modes
+            && !inputs.clips.iter().any(|it| needs_full_steps(&contents.clips[it.clip as usize]));
         let speakers = Speakers::new(cycle, builder);
         let has_events = |&state: &u16| !builder.graph.states[usize::from(state)].events.is_empty();
         Self {
             leaf,
             by_mode,
             has_mixed_modes,
-            needs_full_steps: has_mixed_modes
-                || inputs
-                    .clips
-                    .iter()
-                    .any(|it| needs_full_steps(&contents.clips[it.clip as usize])),
             is_lone: cycle.layout == Layout::Single && cycle.sync_track.is_none(),
             space: BlendSpace::new(&cycle.layout, cycle.discrete),
             slides: inputs.clips.iter().any(|input| input.slides),
-            keys: KeyPositions::new(&inputs, contents),
+            keys: has_fast_path.then(|| KeyPositions::new(&inputs, contents)),
             inputs,
             speakers,
             steady_rate,
@@ -327,9 +325,7 @@ impl Leaf for CycleNode {
 
     /// The bound holds whatever the weights become.
     fn next_event(&self, instance: &InstanceView<'_, impl Words>, position: i64) -> i64 {
-        if self.needs_full_steps {
-            return 0;
-        }
+        let Some(keys) = &self.keys else { return 0 };
         let Course { length, mode } = self.by_mode[0].course;
         let seam = match (&self.cycle.sync_track, mode) {
             (None, LoopMode::None) => i64::MAX,
@@ -341,7 +337,7 @@ impl Leaf for CycleNode {
             let strides = length / PHASE_UNITS;
             Some((next_key(&instance.state(state).events, position / strides)? - 1) * strides)
         });
-        self.keys.next(position).min(of_state.map_or(seam, |key| key.min(seam)))
+        keys.next(position).min(of_state.map_or(seam, |key| key.min(seam)))
     }
 
     fn earliest_exit_position(&self, transition: &Transition) -> i64 {
