@@ -35,6 +35,7 @@ pub const MAX_FADE: Time = Time::from_secs(300);
 /// Sync markers in one clip, and in the common cycle of a blend's clips.
 pub const MAX_SYNC_MARKERS: usize = 4096;
 /// Event keys of clips, counted for each node that plays them, over an archive's graphs that share events.
+/// If the count over all its graphs is higher, the runtime makes no tables of keys, and is slower.
 pub const MAX_KEYS_IN_NODES: usize = 1 << 23;
 /// Numbers on an expression's stack at once.
 pub const MAX_EXPRESSION_DEPTH: usize = 32;

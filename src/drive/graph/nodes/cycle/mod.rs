@@ -224,7 +224,8 @@ impl CycleNode {
             let (clip, (sweep, motion)) = (self.cycle.clips[index].0, step_of(index));
             let (part, event_weight) = task.share(share);
             let (input, shared) = (&self.inputs.clips[index], self.speakers.shared_by(index));
-            // A clip that leaves all its events to speakers needs a sweep only to end those that are open.
+            // A clip that leaves all its events to speakers needs a sweep only to end those that are
+            // open, or for a warp. `has_open_events` covers both.
             if input.has_root_motion_or_children
                 || input.has_events && (shared != Muted::ALL || plan.has_open_events)
             {
