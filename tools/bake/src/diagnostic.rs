@@ -101,6 +101,11 @@ impl Error {
         Self::check(steps.filter_map(Result::err).flat_map(|error| error.problems).collect())
     }
 
+    pub(crate) fn and(mut self, more: &[Diagnostic]) -> Self {
+        self.problems.extend_from_slice(more);
+        self
+    }
+
     pub(crate) fn without_positions(mut self) -> Self {
         self.problems.iter_mut().for_each(|problem| problem.position = None);
         self

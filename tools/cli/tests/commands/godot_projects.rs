@@ -138,6 +138,27 @@ libraries = {"": ExtResource("1")}
 
 #[test]
 #[ignore = "runs Godot"]
+fn a_clip_that_is_missing_is_reported_with_the_file_that_was_not_found() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "hero.tscn",
+        r#"[gd_scene format=3]
+[ext_resource type="AnimationLibrary" path="res://moves.tres" id="1"]
+[sub_resource type="AnimationNodeAnimation" id="a"]
+animation = &"wave"
+[node name="Hero" type="Node3D"]
+[node name="Tree" type="AnimationTree" parent="."]
+libraries = {"": ExtResource("1")}
+tree_root = SubResource("a")
+"#,
+    );
+    scratch
+        .throng_with("bake hero.tscn -o case.throng --godot", &[&GODOT])
+        .fails(&["the clips \"wave\"", "res://moves.tres was not found"]);
+}
+
+#[test]
+#[ignore = "runs Godot"]
 fn a_props_tree_does_not_take_the_place_of_the_characters_player() {
     let scratch = Scratch::new();
     scratch.write(

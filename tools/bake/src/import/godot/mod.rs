@@ -58,6 +58,8 @@ pub(super) struct File {
     options: ImportOptions,
     /// If Godot has resolved it, the files that went into it.
     resolved_from: Option<Vec<PathBuf>>,
+    /// The files that Godot did not find. They may be why the import fails.
+    left_out: Vec<Diagnostic>,
     /// The library to put its clips in.
     pub library: Option<String>,
 }
@@ -69,7 +71,14 @@ impl File {
         options: ImportOptions,
     ) -> Result<Self, Diagnostic> {
         let document = text::parse(bytes, path, &mut Uids::default())?;
-        Ok(Self { document, path: path.into(), options, resolved_from: None, library: None })
+        Ok(Self {
+            document,
+            path: path.into(),
+            options,
+            resolved_from: None,
+            left_out: Vec::new(),
+            library: None,
+        })
     }
 
     /// Parses what the [`RESOLVER`] has made of the file at `path`, and of the others `from`.
@@ -88,9 +97,10 @@ impl File {
         files: &mut Vec<PathBuf>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
-        let first = files.len();
-        let text = engine::resolve(godot, path, files, warnings)?;
-        Self::resolved(&text, path, files[first..].to_vec())
+        let (first, mut left_out) = (files.len(), Vec::new());
+        let text = engine::resolve(godot, path, files, &mut left_out)?;
+        warnings.extend_from_slice(&left_out);
+        Ok(Self { left_out, ..Self::resolved(&text, path, files[first..].to_vec())? })
     }
 
     /// The root node, if the file is only a graph.
@@ -112,7 +122,8 @@ pub(super) fn add_all(mut files: Vec<File>, assembly: &mut Assembly) -> Result<(
     files.sort_by_key(|file| file.lone_graph().is_some());
     let mut project = Project::default();
     let added = files.iter().try_for_each(|file| {
-        add(file, &mut project, assembly).map_err(|error| error.in_file(&file.path))
+        add(file, &mut project, assembly)
+            .map_err(|error| error.and(&file.left_out).in_file(&file.path))
     });
     assembly.imported.files.append(&mut project.files);
     added

@@ -40,7 +40,8 @@ struct Dependency {
     has_stand_in: bool,
 }
 
-/// The text of the scene or the resource at `path`. `files` gets those that went into it.
+/// The text of the scene or the resource at `path`. `files` gets those that went into it, and `warnings`
+/// names those that were not found.
 pub(super) fn resolve(
     godot: &Path,
     path: &Path,
