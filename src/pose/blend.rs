@@ -122,8 +122,11 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
         first: bool,
         next: [u32; M],
     ) {
-        let (keys, distances, len) =
-            (self.keys.as_ptr(), self.distances.as_ptr(), self.wanted.group_len);
+        let len = self.wanted.group_len;
+        let next = next.map(|frame| {
+            let start = frame as usize * len;
+            (self.keys.as_ptr().wrapping_add(start), self.distances.as_ptr().wrapping_add(start))
+        });
         let (mut poses, weights) =
             ([self.cached(samples[0].0, self.wanted); N], samples.map(|it| it.1));
         for index in 1..N {
@@ -143,11 +146,11 @@ impl<'a, V: Lanes, const ROWS: usize> Blender<'a, V, ROWS> {
                     adding(V::splat(weights[index]))(vector, &mut sum, poses[index].vector(vector));
                 }
                 sums[vector] = sum;
-                for frame in next {
-                    prefetch_beyond(keys, frame as usize * len + vector);
-                    prefetch_beyond(keys, frame as usize * len + len + vector);
+                for (keys, distances) in next {
+                    prefetch_beyond(keys, vector);
+                    prefetch_beyond(keys, len + vector);
                     if are_rotations(ROWS) {
-                        prefetch_beyond(distances, frame as usize * len + vector);
+                        prefetch_beyond(distances, vector);
                     }
                 }
             },

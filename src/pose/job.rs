@@ -284,7 +284,12 @@ impl<V: Lanes> Blends<'_, V> {
             for index in (0..samples.len() / 2).map(|pair| 2 * pair) {
                 let (pair, next) =
                     ([weighted(index), weighted(index + 1)], [next(index + 2), next(index + 3)]);
-                rotations.blend_cached(lane, pair, index == 0, next);
+                // Each case gets a loop of its own, with no branch in it.
+                if index == 0 {
+                    rotations.blend_cached(lane, pair, true, next);
+                } else {
+                    rotations.blend_cached(lane, pair, false, next);
+                }
                 scalars.blend_cached(lane, pair, index == 0, next);
             }
             if samples.len() % 2 == 1 {
