@@ -102,14 +102,14 @@ impl fmt::Display for Backend {
 /// Does `work` with wider vectors than the build can count on, if the processor has them. It is for
 /// plain loops, which the compiler vectorises. It fuses nothing, so the bits are the same either way.
 ///
-/// An unoptimised build gives each use a stack frame of its own. Inlined, the frames of all a function's
-/// uses would add up, and a deep graph would overflow WebAssembly's stack.
+/// On every processor the work has a stack frame of its own, and in an unoptimised build so has this
+/// call. Inlined, the frames of all a function's uses would add up, and a deep graph would overflow the stack.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     return avx2::if_supported(work);
     #[cfg(not(target_arch = "x86_64"))]
-    work()
+    wide::f32x4::out_of_line(work)
 }
 
 /// Work that can be done at any vector width.
